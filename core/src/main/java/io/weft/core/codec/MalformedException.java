@@ -1,0 +1,10 @@
+package io.weft.core.codec;
+
+/** Bytes from a peer do not follow the format that they claim to. */
+public final class MalformedException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public MalformedException(String problem) {
+    super(problem);
+  }
+}

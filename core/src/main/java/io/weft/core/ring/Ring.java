@@ -1,0 +1,81 @@
+package io.weft.core.ring;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * The newest bytes of a topic's log. The node's thread writes; any thread, process or card may
+ * read, and may then see bytes that are being overwritten, which {@link LogRecord} detects.
+ *
+ * <pre>
+ *   0  head: the log position after the last whole record
+ * 128  capacity bytes; log position p is at 128 + p % capacity
+ * </pre>
+ */
+public final class Ring {
+  /** Where the log's bytes start in the region. */
+  public static final int DATA_OFFSET = 128;
+
+  private static final VarHandle LONG =
+      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private final long id;
+  private final Region region;
+  private final ByteBuffer buffer;
+  private final int capacity;
+
+  /** Lays a ring over a region of {@link #DATA_OFFSET} plus a power of two bytes. */
+  public Ring(long id, Region region) {
+    this.id = id;
+    this.region = region;
+    buffer = region.buffer();
+    capacity = buffer.capacity() - DATA_OFFSET;
+    if (capacity <= 0 || Integer.bitCount(capacity) != 1) {
+      throw new IllegalArgumentException("A ring cannot hold " + capacity + " bytes");
+    }
+  }
+
+  /** Never used again by the same incarnation of a node. */
+  public long id() {
+    return id;
+  }
+
+  public Region region() {
+    return region;
+  }
+
+  public int capacity() {
+    return capacity;
+  }
+
+  public long head() {
+    return (long) LONG.getVolatile(buffer, 0);
+  }
+
+  /** A volatile write, so that it is ordered before the look at a reader's sleeping flag. */
+  public void publish(long head) {
+    LONG.setVolatile(buffer, 0, head);
+  }
+
+  /** Writes up to a capacity's worth of bytes at a log position. */
+  public void write(long position, byte[] source, int offset, int length) {
+    int index = (int) position & (capacity - 1);
+    int first = Math.min(length, capacity - index);
+    buffer.put(DATA_OFFSET + index, source, offset, first);
+    if (first < length) {
+      buffer.put(DATA_OFFSET, source, offset + first, length - first);
+    }
+  }
+
+  /** Copies up to a capacity's worth of bytes from where a log position is, or was. */
+  public void read(long position, byte[] target, int offset, int length) {
+    int index = (int) position & (capacity - 1);
+    int first = Math.min(length, capacity - index);
+    buffer.get(DATA_OFFSET + index, target, offset, first);
+    if (first < length) {
+      buffer.get(DATA_OFFSET, target, offset + first, length - first);
+    }
+  }
+}

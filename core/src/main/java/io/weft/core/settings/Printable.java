@@ -1,0 +1,40 @@
+package io.weft.core.settings;
+
+import java.util.List;
+import java.util.Objects;
+
+/** Makes text from a user or a peer safe to put in a log line or an error. */
+public final class Printable {
+  private static final int LONGEST = 300;
+
+  private Printable() {}
+
+  /** Quotes text, escaping whatever could start a new line or drive a terminal. */
+  public static String quote(String text) {
+    StringBuilder quoted = new StringBuilder("\"");
+    for (int i = 0; i < Math.min(text.length(), LONGEST); i++) {
+      char each = text.charAt(i);
+      switch (Character.getType(each)) {
+        case Character.CONTROL,
+            Character.FORMAT,
+            Character.LINE_SEPARATOR,
+            Character.PARAGRAPH_SEPARATOR ->
+            quoted.append(String.format("\\u%04x", (int) each));
+        default -> quoted.append(each == '"' || each == '\\' ? "\\" : "").append(each);
+      }
+    }
+    return quoted.append(text.length() > LONGEST ? "...\"" : "\"").toString();
+  }
+
+  /** A size in the largest unit that divides it. */
+  public static String size(long bytes) {
+    List<String> units = List.of("bytes", "KiB", "MiB", "GiB");
+    int unit = bytes == 0 ? 0 : Math.min(units.size() - 1, Long.numberOfTrailingZeros(bytes) / 10);
+    return (bytes >> (10 * unit)) + " " + units.get(unit);
+  }
+
+  /** What an exception says, or its name if it says nothing. */
+  public static String reason(Throwable failure) {
+    return Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
+  }
+}

@@ -1,0 +1,85 @@
+package io.weft.core.settings;
+
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * One setting: its name, default and meaning, and how to read it from text.
+ *
+ * @param defaultText the default, as a user would write it
+ * @param parser throws {@link IllegalArgumentException} with what it expected
+ */
+public record Setting<T>(
+    String name, String defaultText, String meaning, Function<String, T> parser) {
+  private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,15}) ?(?:([kmg])(?:i?b)?|b)?");
+
+  /** Reads a value, or throws an {@link IllegalArgumentException} that names this setting. */
+  public T parse(String text) {
+    try {
+      return parser.apply(text.strip());
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          name + " must be " + e.getMessage() + ", not " + Printable.quote(text), e);
+    }
+  }
+
+  static Setting<String> text(String name, String defaultText, String meaning) {
+    return new Setting<>(name, defaultText, meaning, text -> text);
+  }
+
+  static Setting<Boolean> flag(String name, String defaultText, String meaning) {
+    return new Setting<>(
+        name,
+        defaultText,
+        meaning,
+        text -> {
+          require(text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"), "true or false");
+          return Boolean.valueOf(text);
+        });
+  }
+
+  static Setting<Long> number(String name, String defaultText, long min, long max, String meaning) {
+    String expected = "a whole number from " + min + " to " + max;
+    return new Setting<>(
+        name,
+        defaultText,
+        meaning,
+        text -> {
+          require(text.matches("-?\\d{1,18}"), expected);
+          long value = Long.parseLong(text);
+          require(value >= min && value <= max, expected);
+          return value;
+        });
+  }
+
+  static Setting<Long> millis(String name, String defaultText, long min, String meaning) {
+    return number(name, defaultText, min, Integer.MAX_VALUE, meaning);
+  }
+
+  static Setting<Long> size(String name, String defaultText, long min, long max, String meaning) {
+    String expected = "a size from " + min + " to " + max + " bytes, such as 65536, 64k or 4MiB";
+    return new Setting<>(
+        name,
+        defaultText,
+        meaning,
+        text -> {
+          Matcher size = SIZE.matcher(text);
+          require(size.matches(), expected);
+          int shift =
+              size.group(2) == null
+                  ? 0
+                  : 10 * (1 + "kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT)));
+          long count = Long.parseLong(size.group(1));
+          require(count <= max >> shift && count << shift >= min, expected);
+          return count << shift;
+        });
+  }
+
+  static void require(boolean holds, String expected) {
+    if (!holds) {
+      throw new IllegalArgumentException(expected);
+    }
+  }
+}

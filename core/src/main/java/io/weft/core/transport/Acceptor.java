@@ -1,0 +1,24 @@
+package io.weft.core.transport;
+
+import io.weft.core.ring.Region;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/** A node's side of one transport. */
+public interface Acceptor extends AutoCloseable {
+  /** Prepares for one client. Called on the hello thread, so it must not wait for the client. */
+  Invitation invite(SocketChannel socket) throws IOException;
+
+  /**
+   * Memory for a ring, if this transport can share only memory of its own making. Called on the
+   * node's worker thread.
+   */
+  default @Nullable Region allocate(int size) throws IOException {
+    return null;
+  }
+
+  /** Frees all that is left. Called after the links and shares have been closed. */
+  @Override
+  void close();
+}

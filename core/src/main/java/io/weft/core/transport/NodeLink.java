@@ -1,0 +1,18 @@
+package io.weft.core.transport;
+
+import io.weft.core.ring.Ring;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The node's end of a link. */
+public interface NodeLink extends Link {
+  /**
+   * Lets the client read a ring by itself, for one subscription. Unlike the link's other methods
+   * this may block, and is called on the node's worker thread, while the link is in use or even
+   * closed.
+   *
+   * @return null if this kind of link cannot; the node then pushes the log over the link
+   * @throws IOException if it cannot just now; the link lives on, and the node pushes
+   */
+  @Nullable RingShare share(Ring ring) throws IOException;
+}

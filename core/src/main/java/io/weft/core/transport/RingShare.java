@@ -1,0 +1,22 @@
+package io.weft.core.transport;
+
+import org.jspecify.annotations.Nullable;
+
+/** One subscription's access to a ring, on the node's side. It keeps the ring's region alive. */
+public interface RingShare extends AutoCloseable {
+  /** What the client needs to find the ring. */
+  byte[] descriptor();
+
+  /**
+   * How this reader hears of a new head, or null if the node must tell it over the link. Shares
+   * that return the same object are served by one call of it.
+   */
+  @Nullable Announcer announcer();
+
+  /**
+   * Ends the access. Called once, on the node's worker thread, after the client has closed its view
+   * or its link has been closed.
+   */
+  @Override
+  void close();
+}

@@ -1,0 +1,37 @@
+package io.weft.core.transport;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * A client's access to a ring. Nothing that it returns is trusted: the feed checks every record.
+ *
+ * <p>It is used like its link, and never at the same time as its link or that link's other views.
+ * No method blocks. The link is polled between calls.
+ */
+public interface RingView extends AutoCloseable {
+  /** The highest head that a notice has named, or 0. */
+  long head();
+
+  /** Forgets the notices so far, since one of them may have been false. */
+  void forgetHead();
+
+  /** False if notices cannot reach this view, so that the node must send them over the link. */
+  boolean hearsNotices();
+
+  /**
+   * Copies ring bytes from a log position into a heap buffer, and moves its position past them. The
+   * buffer has room for no more than the ring's capacity.
+   *
+   * @return how many, which may be fewer than there is room for; or 0 while they are on their way.
+   *     The caller then asks again, and a call for another position abandons them.
+   */
+  int read(long position, ByteBuffer into) throws IOException;
+
+  /**
+   * Ends the access, before or after the link's own close. Whatever is offered to the link from now
+   * on reaches the node after this view's last read has ended. A second call does nothing.
+   */
+  @Override
+  void close();
+}

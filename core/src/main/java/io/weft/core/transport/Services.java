@@ -1,0 +1,32 @@
+package io.weft.core.transport;
+
+import io.weft.core.settings.Printable;
+import java.io.IOException;
+import java.util.ServiceLoader;
+
+/** Finds the parts of Weft that live in other modules. */
+public final class Services {
+  private Services() {}
+
+  /** The transport for a scheme; fails if its module is not on the class path. */
+  public static Transport transport(String scheme) throws IOException {
+    for (Transport each : all(Transport.class)) {
+      if (each.scheme().equals(scheme)) {
+        return each;
+      }
+    }
+    throw new IOException("no transport for " + Printable.quote(scheme) + " is on the class path");
+  }
+
+  /** The implementation of a service; fails, naming the artifact, if there is none. */
+  public static <T> T one(Class<T> service, String artifact) throws IOException {
+    return all(service)
+        .findFirst()
+        .orElseThrow(() -> new IOException(artifact + " is not on the class path"));
+  }
+
+  // Weft's own loader, since a container's thread may carry one that cannot see it.
+  private static <T> ServiceLoader<T> all(Class<T> service) {
+    return ServiceLoader.load(service, Services.class.getClassLoader());
+  }
+}

@@ -1,0 +1,31 @@
+package io.weft.core.transport;
+
+import io.weft.core.settings.Settings;
+import io.weft.core.wait.Deadline;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+
+/**
+ * A way to carry a connection once its TCP hello is done, found by {@link java.util.ServiceLoader}.
+ * Any thread may call.
+ *
+ * <p>The message of an {@link IOException} from here is shown to users: it says what is wrong and
+ * what to do. A link owns the hello's non-blocking socket once it has been returned, and a failure
+ * before that leaves the socket open and untouched, for the next transport.
+ */
+public interface Transport {
+  String scheme();
+
+  /** Fails if this host cannot use the transport at all, which spares asking the node. */
+  default void checkUsable() throws IOException {}
+
+  /**
+   * Starts the node's side. Called when the transport is first needed.
+   *
+   * @param incarnation a random number that names this run of the node
+   */
+  Acceptor serve(Settings settings, long incarnation) throws IOException;
+
+  /** Takes up a node's {@link Invitation#offer}. May block until the deadline. */
+  ClientLink connect(byte[] offer, SocketChannel socket, Deadline deadline) throws IOException;
+}
