@@ -65,6 +65,16 @@ public final class NodeSettings {
           "",
           "The IP address to offer for RDMA; by default those of all active RDMA ports.");
 
+  /**
+   * Only for {@code vm://} URLs, so not in {@link #ALL}. Empty, or fit for {@link Endpoint#parse}.
+   */
+  public static final Setting<String> LISTEN =
+      new Setting<>(
+          "listen",
+          "",
+          "The host:port on which an embedded node also serves other processes.",
+          NodeSettings::listenAddress);
+
   public static final List<Setting<?>> ALL =
       List.of(
           DATA,
@@ -79,4 +89,15 @@ public final class NodeSettings {
           RDMA_ADDRESS);
 
   private NodeSettings() {}
+
+  private static String listenAddress(String text) {
+    try {
+      if (!text.isEmpty()) {
+        Endpoint.parse("weft", text);
+      }
+      return text;
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("host:port, such as 127.0.0.1:7650 or [::1]:0", e);
+    }
+  }
 }
