@@ -1,0 +1,205 @@
+package io.weft.core.hello;
+
+import io.weft.core.codec.MalformedException;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.Printable;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.Services;
+import io.weft.core.transport.Transport;
+import io.weft.core.wait.Deadline;
+import io.weft.core.wait.Quietly;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
+import org.jspecify.annotations.Nullable;
+
+/** The client's side of one hello socket. Its methods block, up to a deadline or an interrupt. */
+final class Call implements AutoCloseable {
+  private final Selector selector = Selector.open();
+  private final Endpoint endpoint;
+  private final long timeoutMillis;
+  private @Nullable Line line;
+
+  private record Line(SocketChannel socket, Wire wire) {}
+
+  Call(Endpoint endpoint, long timeoutMillis) throws IOException {
+    this.endpoint = endpoint;
+    this.timeoutMillis = timeoutMillis;
+  }
+
+  /** This transport cannot be had, but another one may. */
+  static final class Declined extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    Declined(String reason, @Nullable Throwable cause) {
+      super(reason, cause);
+    }
+  }
+
+  /**
+   * Makes a link, which then owns the socket.
+   *
+   * @throws IOException if the node cannot be reached at all
+   */
+  ClientLink take(String scheme) throws IOException, Declined {
+    Transport transport = usable(scheme);
+    Line open = line == null ? reach() : line;
+    line = open;
+    Deadline deadline = Deadline.afterMillis(timeoutMillis);
+    Step.Offer offer = ask(open, new Step.Propose(scheme), Step.Offer.class, deadline);
+    ClientLink link;
+    try {
+      link = transport.connect(offer.details(), open.socket(), deadline);
+    } catch (IOException | MalformedException e) {
+      checkInterrupt();
+      throw new Declined(Printable.reason(e), e);
+    }
+    // A refusal from here on costs the socket, so the next transport starts with a new one.
+    line = null;
+    boolean ready = false;
+    try {
+      ask(open, new Step.Confirm(), Step.Ready.class, deadline);
+      ready = true;
+      return link;
+    } finally {
+      if (!ready) {
+        link.close();
+      }
+    }
+  }
+
+  private static Transport usable(String scheme) throws Declined {
+    try {
+      Transport transport = Services.transport(scheme);
+      transport.checkUsable();
+      return transport;
+    } catch (IOException e) {
+      throw new Declined(Printable.reason(e), e);
+    }
+  }
+
+  private Line reach() throws IOException {
+    InetAddress[] addresses = resolve();
+    Deadline deadline = Deadline.afterMillis(timeoutMillis);
+    for (int i = 0; ; i++) {
+      int left = addresses.length - i;
+      try {
+        // An address that swallows packets must leave time for the others.
+        return greet(
+            addresses[i], Deadline.afterMillis(deadline.remainingMillis() / left), deadline);
+      } catch (IOException e) {
+        checkInterrupt();
+        if (left == 1) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private InetAddress[] resolve() throws IOException {
+    try {
+      return InetAddress.getAllByName(endpoint.host());
+    } catch (UnknownHostException e) {
+      throw new IOException("the host is unknown. Check its name.", e);
+    }
+  }
+
+  private Line greet(InetAddress address, Deadline toConnect, Deadline toAnswer)
+      throws IOException {
+    SocketChannel socket = SocketChannel.open();
+    boolean greeted = false;
+    try {
+      Wire wire = new Wire(socket);
+      connect(socket, new InetSocketAddress(address, endpoint.port()), toConnect);
+      wire.sendVersion();
+      Integer version;
+      while ((version = wire.pollVersion()) == null) {
+        await(socket, SelectionKey.OP_READ, toAnswer);
+      }
+      if (version != Wire.VERSION) {
+        throw new IOException(
+            "the node speaks protocol version %d and this client version %d. Use the same release of Weft for both."
+                .formatted(version, Wire.VERSION));
+      }
+      greeted = true;
+      return new Line(socket, wire);
+    } catch (EOFException e) {
+      throw new IOException(
+          "it hung up without a greeting, so it is not a Weft node, or is one that is stopping.",
+          e);
+    } finally {
+      if (!greeted) {
+        Quietly.close(socket);
+      }
+    }
+  }
+
+  private void connect(SocketChannel socket, InetSocketAddress address, Deadline deadline)
+      throws IOException {
+    try {
+      socket.connect(address);
+      while (!socket.finishConnect()) {
+        await(socket, SelectionKey.OP_CONNECT, deadline);
+      }
+    } catch (ConnectException e) {
+      throw new IOException(
+          "the connection was refused. Check that a node is running and listens on that address.",
+          e);
+    } catch (UnsupportedAddressTypeException e) {
+      throw new IOException("this JVM cannot use IPv6. Give an IPv4 address.", e);
+    }
+  }
+
+  private <T extends Step> T ask(Line open, Step question, Class<T> expected, Deadline deadline)
+      throws IOException, Declined {
+    checkInterrupt();
+    open.wire().send(question);
+    Step answer;
+    while ((answer = open.wire().poll()) == null) {
+      await(open.socket(), SelectionKey.OP_READ, deadline);
+    }
+    if (answer instanceof Step.Refusal refusal) {
+      throw new Declined("the node says " + Printable.quote(refusal.reason()), null);
+    }
+    if (!expected.isInstance(answer)) {
+      throw new MalformedException("a hello message out of turn");
+    }
+    return expected.cast(answer);
+  }
+
+  private void await(SocketChannel socket, int operation, Deadline deadline) throws IOException {
+    long millis = deadline.remainingMillis();
+    if (millis == 0) {
+      throw new IOException(
+          "it never answered within %d ms. Check the address and any firewall, or raise %s."
+              .formatted(timeoutMillis, ClientSettings.CONNECT_TIMEOUT.name()));
+    }
+    socket.register(selector, operation);
+    selector.select(key -> {}, millis);
+    checkInterrupt();
+  }
+
+  static void checkInterrupt() throws InterruptedIOException {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException("Interrupted while connecting to a node");
+    }
+  }
+
+  /** Closes the socket too, unless a link has it. */
+  @Override
+  public void close() {
+    Quietly.close(selector);
+    if (line != null) {
+      Quietly.close(line.socket());
+    }
+  }
+}

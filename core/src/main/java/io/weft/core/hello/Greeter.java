@@ -1,0 +1,195 @@
+package io.weft.core.hello;
+
+import io.weft.core.ring.Region;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.NodeLink;
+import io.weft.core.wait.Deadline;
+import io.weft.core.wait.Quietly;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.net.Inet4Address;
+import java.net.InetSocketAddress;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.time.ZoneId;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/** A node's port. It serves hellos on a thread of its own. Any thread may call. */
+public final class Greeter implements AutoCloseable {
+  private static final Logger LOG = System.getLogger("io.weft.hello");
+
+  /** Few enough that a flood cannot push a client out of the lobby before its greeting is read. */
+  private static final int ACCEPTS_PER_TURN = 32;
+
+  private static final long ACCEPT_PAUSE_MILLIS = 50;
+  private static final long WARNING_PAUSE_MILLIS = 60_000;
+  private static final long STOP_MILLIS = 30_000;
+
+  private final Acceptors acceptors;
+  private final Lobby lobby;
+  private final Selector selector;
+  private final ServerSocketChannel port;
+  private final InetSocketAddress address;
+  private final Thread thread;
+  private final AtomicBoolean warnedOfPrivateRings = new AtomicBoolean();
+  private volatile boolean stopping;
+  private Deadline nextAccept = Deadline.afterMillis(0);
+  private Deadline nextWarning = Deadline.afterMillis(0);
+
+  /**
+   * Binds the port and starts to serve.
+   *
+   * @param onLink takes charge of each new link; runs on the greeter's thread and must not block
+   * @throws IOException with a message for users
+   */
+  public Greeter(
+      InetSocketAddress bind, Settings settings, long incarnation, Consumer<NodeLink> onLink)
+      throws IOException {
+    loadWhatNeedsDescriptors();
+    acceptors = new Acceptors(settings, incarnation);
+    lobby = new Lobby(acceptors, settings.get(NodeSettings.HELLO_TIMEOUT), onLink);
+    selector = Selector.open();
+    try {
+      port = listen(bind, settings);
+    } catch (IOException | UnsupportedOperationException e) {
+      Quietly.close(selector);
+      String where = Printable.quote(bind.getHostString()) + " port " + bind.getPort();
+      throw new IOException("Cannot listen on " + where + ": " + Printable.reason(e), e);
+    }
+    address = new InetSocketAddress(bind.getAddress(), port.socket().getLocalPort());
+    thread = new Thread(this::run, "weft-hello-" + address.getPort());
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /**
+   * The JDK opens descriptors when it first closes a socket and first dates a log line, and if it
+   * has none left then, it can never do either again.
+   */
+  private static void loadWhatNeedsDescriptors() throws IOException {
+    SocketChannel.open().close();
+    Objects.requireNonNull(ZoneId.systemDefault().getRules());
+  }
+
+  private static ServerSocketChannel listen(InetSocketAddress bind, Settings settings)
+      throws IOException {
+    if (bind.isUnresolved()) {
+      throw new IOException("the host is unknown. Check its name.");
+    }
+    if (!bind.getAddress().isLoopbackAddress() && !settings.get(NodeSettings.ALLOW_ANONYMOUS)) {
+      throw new IOException(
+          "beyond loopback, anyone who can reach the node may use it. To accept that, give"
+              + " --allow-anonymous (allowAnonymous=true in a vm:// URL).");
+    }
+    ServerSocketChannel port =
+        ServerSocketChannel.open(
+            bind.getAddress() instanceof Inet4Address
+                ? StandardProtocolFamily.INET
+                : StandardProtocolFamily.INET6);
+    try {
+      port.bind(bind, Lobby.CAPACITY).configureBlocking(false);
+      return port;
+    } catch (IOException e) {
+      Quietly.close(port);
+      throw new IOException(Printable.reason(e) + ". Choose another address or port.", e);
+    }
+  }
+
+  /** The address as bound, with the port that was picked if 0 was asked for. */
+  public InetSocketAddress address() {
+    return address;
+  }
+
+  /** Memory for a ring: such that other processes can map it, if that can be had. May block. */
+  public Region allocate(int size) {
+    try {
+      Region shared = acceptors.get("shm").allocate(size);
+      if (shared != null) {
+        return shared;
+      }
+    } catch (IOException e) {
+      LOG.log(
+          warnedOfPrivateRings.getAndSet(true) ? Level.DEBUG : Level.WARNING,
+          "A topic's ring cannot go in shared memory, so its subscribers on this host will be slower: "
+              + Printable.reason(e));
+    }
+    return Region.allocate(size);
+  }
+
+  private void run() {
+    try {
+      SelectionKey accepting = port.register(selector, 0);
+      while (!stopping) {
+        long pause = nextAccept.remainingMillis();
+        accepting.interestOps(pause == 0 ? SelectionKey.OP_ACCEPT : 0);
+        // Nothing here uses interrupts, and a stray one would end every select at once.
+        Thread.interrupted();
+        selector.select(Math.min(lobby.expire(), pause == 0 ? Integer.MAX_VALUE : pause));
+        boolean acceptable = selector.selectedKeys().remove(accepting);
+        selector.selectedKeys().stream().filter(SelectionKey::isValid).forEach(lobby::serve);
+        selector.selectedKeys().clear();
+        if (acceptable) {
+          accept();
+        }
+      }
+    } catch (IOException e) {
+      LOG.log(Level.ERROR, "The node no longer listens on " + address, e);
+    } finally {
+      lobby.clear();
+      Quietly.close(port);
+      Quietly.close(selector);
+    }
+  }
+
+  private void accept() {
+    try {
+      for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
+        SocketChannel socket = port.accept();
+        if (socket == null) {
+          return;
+        }
+        lobby.admit(socket, selector);
+      }
+    } catch (IOException e) {
+      makeRoom(e);
+    }
+  }
+
+  /** The port stays ready while descriptors are short, so trying again at once would spin. */
+  private void makeRoom(IOException failure) {
+    nextAccept = Deadline.afterMillis(ACCEPT_PAUSE_MILLIS);
+    int evicted = 0;
+    while (evicted < ACCEPTS_PER_TURN && lobby.evictStranger()) {
+      evicted++;
+    }
+    if (nextWarning.hasPassed()) {
+      nextWarning = Deadline.afterMillis(WARNING_PAUSE_MILLIS);
+      LOG.log(
+          Level.WARNING,
+          "Cannot accept a connection on %s: %s. If descriptors have run out, raise ulimit -n."
+              .formatted(address, Printable.reason(failure)));
+    }
+  }
+
+  /** Closes the port and the unfinished hellos. No link is handed over once this has returned. */
+  public void stopListening() {
+    stopping = true;
+    selector.wakeup();
+    Quietly.join(thread, STOP_MILLIS);
+  }
+
+  /** Also frees the transports, so the links and shares must have been closed. */
+  @Override
+  public void close() {
+    stopListening();
+    acceptors.close();
+  }
+}

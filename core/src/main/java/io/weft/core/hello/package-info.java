@@ -1,0 +1,10 @@
+/**
+ * The TCP exchange that opens every remote connection and picks its transport. May use {@code
+ * transport} and what that may use, and {@code codec}.
+ */
+@Internal
+@NullMarked
+package io.weft.core.hello;
+
+import io.weft.core.Internal;
+import org.jspecify.annotations.NullMarked;
