@@ -1,0 +1,178 @@
+package io.weft.fallback.memory;
+
+import io.weft.core.ring.Region;
+import io.weft.core.ring.Ring;
+import io.weft.core.transport.Announcer;
+import io.weft.core.transport.Link;
+import io.weft.core.transport.RingShare;
+import io.weft.core.wait.Bell;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One end of a link made of two {@link Lane}s.
+ *
+ * <p>The doorbell is rung only for a sleeper. The sleeper stores what it wants and then looks at
+ * the indexes; its peer stores an index and then looks at what is wanted. All four are volatile, so
+ * at least one of the two sees the other.
+ */
+public abstract class MemoryLink implements Link {
+  /** The bytes of zeroed memory that a link needs. */
+  public static final int SIZE = 2 * Lane.SIZE;
+
+  private static final long NEWS = 1;
+  private static final long CREDIT = 2;
+
+  /** Which end a link is. */
+  public enum End {
+    CLIENT,
+    NODE
+  }
+
+  private final Region region;
+  private final Doorbell doorbell;
+  private final Lane out;
+  private final Lane in;
+  private final Announcer announcer = new WakeReader();
+  private @Nullable Bell bell;
+  private boolean refused;
+  private boolean closed;
+
+  /** Takes over one reference to a region, whose last {@link #SIZE} bytes it uses. */
+  protected MemoryLink(Region region, End end, Doorbell doorbell) {
+    this.region = region;
+    this.doorbell = doorbell;
+    int toNode = region.buffer().capacity() - SIZE;
+    int toClient = toNode + Lane.SIZE;
+    out = new Lane(region.buffer(), end == End.CLIENT ? toNode : toClient);
+    in = new Lane(region.buffer(), end == End.CLIENT ? toClient : toNode);
+  }
+
+  @Override
+  public final void attach(Bell bell) throws IOException {
+    checkOpen();
+    this.bell = bell;
+    doorbell.attach(bell);
+  }
+
+  @Override
+  public final int offer(ByteBuffer bytes) throws IOException {
+    checkOpen();
+    int count = out.write(bytes);
+    refused = bytes.hasRemaining();
+    if (count > 0) {
+      wake(NEWS);
+    } else if (refused && isPeerGone()) {
+      throw peerGone();
+    }
+    return count;
+  }
+
+  @Override
+  public final int poll(ByteBuffer into) throws IOException {
+    checkOpen();
+    if (in.isEmpty()) {
+      if (!isPeerGone()) {
+        return 0;
+      }
+      // It may have written just before it went.
+      if (in.isEmpty()) {
+        throw peerGone();
+      }
+    }
+    int count = in.read(into);
+    if (in.free()) {
+      wake(CREDIT);
+    }
+    return count;
+  }
+
+  @Override
+  public final void arm(boolean forCredit) throws IOException {
+    checkOpen();
+    out.want(forCredit ? NEWS | CREDIT : NEWS);
+    // The caller's last poll would not show credit that has come since the refusal.
+    if (forCredit && refused && out.room(1) > 0 && bell != null) {
+      refused = false;
+      bell.ring();
+    }
+  }
+
+  @Override
+  public final void disarm() {
+    if (!closed) {
+      out.want(0);
+    }
+  }
+
+  /**
+   * Shares a ring with the other end. Any thread may call, also after {@link #close}.
+   *
+   * @param onClose runs before the ring is let go
+   */
+  protected final RingShare newShare(Ring ring, byte[] descriptor, Runnable onClose)
+      throws IOException {
+    try {
+      // The announcer touches the link's memory, perhaps while another thread closes the link.
+      region.retain();
+    } catch (IllegalStateException e) {
+      throw new IOException("the link is closed", e);
+    }
+    Region shared = ring.region().retain();
+    return new MemoryShare(
+        descriptor,
+        announcer,
+        () -> {
+          onClose.run();
+          shared.release();
+          region.release();
+        });
+  }
+
+  private void wake(long event) {
+    if (in.claimWakeUp(event)) {
+      doorbell.ring();
+    }
+  }
+
+  private boolean isPeerGone() {
+    return doorbell.isCut() || in.isClosed();
+  }
+
+  private static EOFException peerGone() {
+    return new EOFException("the other end closed the connection");
+  }
+
+  private void checkOpen() throws IOException {
+    if (closed) {
+      throw new IOException("the link is closed");
+    }
+  }
+
+  @Override
+  public final void close() {
+    if (!closed) {
+      closed = true;
+      out.markClosed();
+      doorbell.close();
+      region.release();
+    }
+  }
+
+  /** The reader looks at the ring's own head, so a notice has only to wake it. */
+  private final class WakeReader implements Announcer {
+    @Override
+    public void announce(long head) {
+      if (!closed) {
+        wake(NEWS);
+      }
+    }
+
+    @Override
+    public boolean isLossy() {
+      return false;
+    }
+  }
+}

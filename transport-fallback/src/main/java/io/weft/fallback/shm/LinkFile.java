@@ -1,0 +1,134 @@
+package io.weft.fallback.shm;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.Encoder;
+import io.weft.core.ring.Region;
+import io.weft.fallback.memory.MemoryLink;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/**
+ * The file of one link, and the proof that both ends see the same one.
+ *
+ * <pre>
+ *   0  16 bytes  a nonce, which the offer repeats
+ *  16  long      1 once a client has joined
+ * 128            the link's memory
+ * </pre>
+ *
+ * <p>The offer comes from a node that may be anywhere. So the client writes only to a file that is
+ * named and sized like a link, in a folder named like a node's, holds the nonce, and is not in use.
+ */
+final class LinkFile {
+  private static final String KIND = "link";
+  private static final Pattern NAME = Pattern.compile(KIND + "-\\d+");
+  private static final int NONCE_SIZE = 16;
+  private static final int JOINED = 16;
+  private static final int SIZE = 128 + MemoryLink.SIZE;
+  private static final SecureRandom RANDOM = new SecureRandom();
+  private static final VarHandle LONG =
+      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private final Region region;
+
+  private LinkFile(Region region) {
+    this.region = region;
+  }
+
+  /** For the node. */
+  static LinkFile create(NodeFolder folder) throws IOException {
+    byte[] nonce = new byte[NONCE_SIZE];
+    RANDOM.nextBytes(nonce);
+    Region region = folder.newFile(KIND, SIZE);
+    region.buffer().put(0, nonce);
+    return new LinkFile(region);
+  }
+
+  /** For the client. */
+  static LinkFile join(byte[] offer) throws IOException {
+    Decoder in = new Decoder(offer);
+    Path file = locate(in.getText());
+    byte[] nonce = in.getBytes();
+    LinkFile link;
+    try {
+      link = new LinkFile(Mapper.map(file, FileChannel.MapMode.READ_WRITE, () -> {}));
+    } catch (IOException e) {
+      throw new IOException("cannot map the node's file (" + NodeFolder.describe(e) + ")", e);
+    }
+    ByteBuffer memory = link.region.buffer();
+    if (memory.capacity() != SIZE
+        || !Arrays.equals(nonce, link.nonce())
+        || !LONG.compareAndSet(memory, JOINED, 0L, 1L)) {
+      link.region.release();
+      throw notALink();
+    }
+    return link;
+  }
+
+  private static Path locate(String name) throws IOException {
+    Path file;
+    try {
+      Path named = Path.of(name);
+      // On Windows, merely looking at a network path would call that server.
+      if (!looksLikeALink(named) || named.toString().startsWith("\\\\")) {
+        throw new InvalidPathException(name, "not a link");
+      }
+      file = named.toRealPath();
+    } catch (AccessDeniedException e) {
+      throw new IOException("the node runs as another user, whose files this one may not open", e);
+    } catch (IOException | InvalidPathException e) {
+      throw new IOException(
+          "the node is on another host or in another container: its files are not here", e);
+    }
+    if (!looksLikeALink(file) || !Files.isRegularFile(file)) {
+      throw notALink();
+    }
+    return file;
+  }
+
+  private static boolean looksLikeALink(Path file) {
+    int names = file.getNameCount();
+    return file.isAbsolute()
+        && names >= 2
+        && NodeFolder.NAME.matcher(file.getName(names - 2).toString()).matches()
+        && NAME.matcher(file.getName(names - 1).toString()).matches();
+  }
+
+  private static IOException notALink() {
+    return new IOException("the file that the node named is not the link that it offered");
+  }
+
+  Region region() {
+    return region;
+  }
+
+  Path path() {
+    return Objects.requireNonNull(region.file());
+  }
+
+  byte[] offer() {
+    return new Encoder(128).putString(path().toString()).putBytes(nonce()).toArray();
+  }
+
+  boolean isJoined() {
+    return (long) LONG.getVolatile(region.buffer(), JOINED) != 0;
+  }
+
+  private byte[] nonce() {
+    byte[] nonce = new byte[NONCE_SIZE];
+    region.buffer().get(0, nonce);
+    return nonce;
+  }
+}

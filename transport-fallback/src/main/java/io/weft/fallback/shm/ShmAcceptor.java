@@ -1,0 +1,71 @@
+package io.weft.fallback.shm;
+
+import io.weft.core.ring.Region;
+import io.weft.core.transport.Acceptor;
+import io.weft.core.transport.Invitation;
+import io.weft.core.transport.NodeLink;
+import io.weft.fallback.memory.MemoryLink;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+
+/** A node's side of shared memory: it makes the files of links and rings. */
+final class ShmAcceptor implements Acceptor {
+  private final NodeFolder folder;
+
+  ShmAcceptor(NodeFolder folder) {
+    this.folder = folder;
+  }
+
+  @Override
+  public Invitation invite(SocketChannel socket) throws IOException {
+    return new OpenFile(LinkFile.create(folder), socket);
+  }
+
+  @Override
+  public Region allocate(int size) throws IOException {
+    return folder.newFile(ShmLink.RING, size);
+  }
+
+  @Override
+  public void close() {
+    folder.close();
+  }
+
+  private static final class OpenFile implements Invitation {
+    private final LinkFile file;
+    private final SocketChannel socket;
+    private final byte[] offer;
+    private boolean ended;
+
+    OpenFile(LinkFile file, SocketChannel socket) {
+      this.file = file;
+      this.socket = socket;
+      offer = file.offer();
+    }
+
+    @Override
+    public byte[] offer() {
+      return offer;
+    }
+
+    @Override
+    public NodeLink complete() throws IOException {
+      if (ended || !file.isJoined()) {
+        cancel();
+        throw new IOException("the client has not opened the link's file");
+      }
+      ended = true;
+      // Both ends have it mapped, so the memory now goes with the last of them, however it ends.
+      NodeFolder.unlink(file.path());
+      return new ShmLink(file, MemoryLink.End.NODE, socket);
+    }
+
+    @Override
+    public void cancel() {
+      if (!ended) {
+        ended = true;
+        file.region().release();
+      }
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.weft.fallback.shm;
+
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.Acceptor;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.Transport;
+import io.weft.core.wait.Deadline;
+import io.weft.fallback.memory.MemoryLink;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+
+/** Carries a connection through files that the client and the node both map. */
+public final class ShmTransport implements Transport {
+  static final String SCHEME = "shm";
+
+  @Override
+  public String scheme() {
+    return SCHEME;
+  }
+
+  @Override
+  public Acceptor serve(Settings settings, long incarnation) throws IOException {
+    String given = settings.get(NodeSettings.SHM_FOLDER);
+    String parent = given.isEmpty() ? defaultFolder() : given;
+    try {
+      return new ShmAcceptor(new NodeFolder(Path.of(parent)));
+    } catch (IOException | InvalidPathException e) {
+      throw new IOException(
+          "cannot make a folder in %s (%s). Set shmFolder to a place that the node may write to."
+              .formatted(Printable.quote(parent), NodeFolder.describe(e)),
+          e);
+    }
+  }
+
+  private static String defaultFolder() {
+    Path memory = Path.of("/dev/shm");
+    return Files.isDirectory(memory) && Files.isWritable(memory)
+        ? memory.toString()
+        : System.getProperty("java.io.tmpdir");
+  }
+
+  @Override
+  public ClientLink connect(byte[] offer, SocketChannel socket, Deadline deadline)
+      throws IOException {
+    return new ShmLink(LinkFile.join(offer), MemoryLink.End.CLIENT, socket);
+  }
+}
