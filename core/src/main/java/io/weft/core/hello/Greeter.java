@@ -18,6 +18,8 @@ import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -28,6 +30,9 @@ public final class Greeter implements AutoCloseable {
 
   /** Few enough that a flood cannot push a client out of the lobby before its greeting is read. */
   private static final int ACCEPTS_PER_TURN = 32;
+
+  /** Left free by accepting, for what a hello opens: a link's file, or a class in a folder. */
+  private static final int SPARE_DESCRIPTORS = 4;
 
   private static final long ACCEPT_PAUSE_MILLIS = 50;
   private static final long WARNING_PAUSE_MILLIS = 60_000;
@@ -41,6 +46,7 @@ public final class Greeter implements AutoCloseable {
   private final Thread thread;
   private final AtomicBoolean warnedOfPrivateRings = new AtomicBoolean();
   private volatile boolean stopping;
+  private boolean starved;
   private Deadline nextAccept = Deadline.afterMillis(0);
   private Deadline nextWarning = Deadline.afterMillis(0);
 
@@ -75,7 +81,7 @@ public final class Greeter implements AutoCloseable {
    * has none left then, it can never do either again.
    */
   private static void loadWhatNeedsDescriptors() throws IOException {
-    SocketChannel.open().close();
+    Quietly.close(SocketChannel.open());
     Objects.requireNonNull(ZoneId.systemDefault().getRules());
   }
 
@@ -150,32 +156,45 @@ public final class Greeter implements AutoCloseable {
   }
 
   private void accept() {
+    List<SocketChannel> spare = new ArrayList<>();
+    List<SocketChannel> accepted = new ArrayList<>();
+    IOException failure = null;
     try {
-      for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
-        SocketChannel socket = port.accept();
-        if (socket == null) {
-          return;
-        }
-        lobby.admit(socket, selector);
+      while (spare.size() < SPARE_DESCRIPTORS) {
+        spare.add(SocketChannel.open());
+      }
+      SocketChannel socket;
+      while (accepted.size() < ACCEPTS_PER_TURN && (socket = port.accept()) != null) {
+        accepted.add(socket);
+        starved = false;
       }
     } catch (IOException e) {
-      makeRoom(e);
+      failure = e;
+    }
+    spare.forEach(Quietly::close);
+    accepted.forEach(socket -> lobby.admit(socket, selector));
+    if (failure != null) {
+      makeRoom(failure);
     }
   }
 
-  /** The port stays ready while descriptors are short, so trying again at once would spin. */
+  /**
+   * The port stays ready while descriptors are short, so trying again at once would spin. Strangers
+   * go only after one pause, in which the clients among them can greet.
+   */
   private void makeRoom(IOException failure) {
     nextAccept = Deadline.afterMillis(ACCEPT_PAUSE_MILLIS);
     int evicted = 0;
-    while (evicted < ACCEPTS_PER_TURN && lobby.evictStranger()) {
+    while (starved && evicted < ACCEPTS_PER_TURN && lobby.evictStranger()) {
       evicted++;
     }
+    starved = true;
     if (nextWarning.hasPassed()) {
       nextWarning = Deadline.afterMillis(WARNING_PAUSE_MILLIS);
       LOG.log(
           Level.WARNING,
           "Cannot accept a connection on %s: %s. If descriptors have run out, raise ulimit -n."
-              .formatted(address, Printable.reason(failure)));
+              .formatted(address, failure.getMessage()));
     }
   }
 
