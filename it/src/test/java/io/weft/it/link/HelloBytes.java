@@ -1,0 +1,63 @@
+package io.weft.it.link;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.codec.Bytes;
+import io.weft.core.codec.Encoder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.Socket;
+import java.net.SocketException;
+
+/** The hello's bytes, spelled out here so that a change to the wire format fails a test. */
+final class HelloBytes {
+  static final byte[] GREETING = greeting(1);
+  static final byte[] CONFIRM = step(4, new byte[0]);
+  static final byte[] READY = step(5, new byte[0]);
+
+  private HelloBytes() {}
+
+  static byte[] greeting(int version) {
+    return new byte[] {'W', 'E', 'F', 'T', (byte) version, 0, 0, 0};
+  }
+
+  static byte[] propose(String scheme) {
+    return step(1, new Encoder(16).putString(scheme).toArray());
+  }
+
+  static byte[] offer(byte[] details) {
+    return step(2, details);
+  }
+
+  static byte[] refusal(String reason) {
+    return step(3, new Encoder(16).putString(reason).toArray());
+  }
+
+  static byte[] step(int kind, byte[] fields) {
+    return new Encoder(16)
+        .putInt(1 + fields.length)
+        .putByte(kind)
+        .putRaw(fields, 0, fields.length)
+        .toArray();
+  }
+
+  /** Reads one step, and returns its kind and fields. */
+  static byte[] readStep(Socket socket) throws IOException {
+    InputStream in = socket.getInputStream();
+    return in.readNBytes(Bytes.getInt(in.readNBytes(Integer.BYTES), 0));
+  }
+
+  static void greet(Socket socket) throws IOException {
+    socket.getOutputStream().write(GREETING);
+    assertThat(socket.getInputStream().readNBytes(GREETING.length)).isEqualTo(GREETING);
+  }
+
+  /** Reads on until the other end closes. One that leaves bytes unread does it with a reset. */
+  static void awaitClose(Socket socket) throws IOException {
+    try {
+      socket.getInputStream().readAllBytes();
+    } catch (SocketException reset) {
+      assertThat(reset).hasMessageContaining("reset");
+    }
+  }
+}

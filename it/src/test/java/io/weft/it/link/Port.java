@@ -1,0 +1,73 @@
+package io.weft.it.link;
+
+import io.weft.core.hello.Dialer;
+import io.weft.core.hello.Greeter;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.Link;
+import io.weft.core.transport.NodeLink;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+
+/** A greeter on a free port, and the links that it has made. */
+final class Port implements AutoCloseable {
+  private final BlockingQueue<NodeLink> arrived = new LinkedBlockingQueue<>();
+  private final List<Link> links = new CopyOnWriteArrayList<>();
+  final Greeter greeter;
+
+  Port(String host, Settings settings) throws IOException {
+    greeter =
+        new Greeter(
+            new InetSocketAddress(host, 0),
+            settings,
+            new SecureRandom().nextLong(),
+            link -> {
+              links.add(link);
+              arrived.add(link);
+            });
+  }
+
+  static Port onLoopback(Settings settings) throws IOException {
+    return new Port("127.0.0.1", settings);
+  }
+
+  Endpoint endpoint(String scheme) {
+    return new Endpoint(scheme, greeter.address().getHostString(), greeter.address().getPort());
+  }
+
+  ClientLink dial(String scheme) throws IOException {
+    Settings patient =
+        Settings.DEFAULTS.with(ClientSettings.CONNECT_TIMEOUT, "" + LinkEnd.PATIENCE_MILLIS);
+    ClientLink link = Dialer.dial(endpoint(scheme), patient);
+    links.add(link);
+    return link;
+  }
+
+  NodeLink nextLink() throws InterruptedException {
+    return Objects.requireNonNull(arrived.poll(LinkEnd.PATIENCE_MILLIS, TimeUnit.MILLISECONDS));
+  }
+
+  /** A plain socket to the port. */
+  Socket open() throws IOException {
+    Socket socket = new Socket(greeter.address().getAddress(), greeter.address().getPort());
+    socket.setSoTimeout((int) LinkEnd.PATIENCE_MILLIS);
+    return socket;
+  }
+
+  @Override
+  public void close() {
+    greeter.stopListening();
+    links.forEach(Link::close);
+    greeter.close();
+  }
+}
