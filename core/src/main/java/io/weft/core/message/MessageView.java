@@ -1,0 +1,119 @@
+package io.weft.core.message;
+
+import io.weft.core.codec.Bytes;
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.Encoder;
+import io.weft.core.codec.MalformedException;
+import java.util.Arrays;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads headers and properties from an encoded message, in place. It can be pointed at one message
+ * after another. What is malformed reads as null, since a bad message must not stop whoever routes
+ * it. Not thread-safe.
+ */
+public final class MessageView {
+  private static final int ROOM_FOR_PROPERTIES = 256;
+
+  private byte[] bytes = new byte[0];
+  private final Decoder in = new Decoder(bytes);
+  private int offset;
+  private int length;
+
+  /** Points this view at a message that has passed {@link Envelope#check}. */
+  public MessageView wrap(byte[] bytes, int offset, int length) {
+    this.bytes = bytes;
+    this.offset = offset;
+    this.length = length;
+    return this;
+  }
+
+  public boolean isPersistent() {
+    return Envelope.isPersistent(bytes, offset);
+  }
+
+  public int priority() {
+    return Envelope.priority(bytes, offset);
+  }
+
+  public long timestamp() {
+    return Envelope.timestamp(bytes, offset);
+  }
+
+  public long expiration() {
+    return Envelope.expiration(bytes, offset);
+  }
+
+  public String messageId() {
+    return Envelope.messageId(Envelope.session(bytes, offset), Envelope.sequence(bytes, offset));
+  }
+
+  public @Nullable Address destination() {
+    try {
+      return Address.read(Sections.atDestination(in, bytes, offset));
+    } catch (MalformedException e) {
+      return null;
+    }
+  }
+
+  public @Nullable String correlationId() {
+    try {
+      return Values.correlationText(
+          Values.readCorrelationId(Sections.atCorrelationId(in, bytes, offset)));
+    } catch (MalformedException e) {
+      return null;
+    }
+  }
+
+  public @Nullable String type() {
+    try {
+      return Sections.atType(in, bytes, offset).getString();
+    } catch (MalformedException e) {
+      return null;
+    }
+  }
+
+  /** A string or a boxed primitive, or null if there is no such property. */
+  public @Nullable Object property(String name) {
+    try {
+      boolean found = Sections.findProperty(Sections.atProperties(in, bytes, offset), name);
+      return found ? Values.readProperty(in) : null;
+    } catch (MalformedException e) {
+      return null;
+    }
+  }
+
+  /**
+   * A copy for a dead-letter or expiry queue: it has these properties set, never expires, and shows
+   * no hints. Its JMSDestination stays. A message whose properties are malformed gains none.
+   */
+  public byte[] rerouted(Map<String, Object> addedProperties) {
+    byte[] copy;
+    try {
+      copy = copyWith(addedProperties);
+    } catch (MalformedException e) {
+      copy = Arrays.copyOfRange(bytes, offset, offset + length);
+    }
+    Bytes.putLong(copy, Envelope.EXPIRATION, 0);
+    copy[Envelope.FLAGS] = (byte) (copy[Envelope.FLAGS] & ~Envelope.HINTS);
+    return copy;
+  }
+
+  private byte[] copyWith(Map<String, Object> added) {
+    Encoder out = new Encoder(Math.max(length, length + ROOM_FOR_PROPERTIES));
+    Sections.atProperties(in, bytes, offset);
+    out.putRaw(bytes, offset, in.position() - offset);
+    while (in.remaining() > 0) {
+      int start = in.position();
+      String name = in.getText();
+      Values.skip(in);
+      if (!added.containsKey(name)) {
+        out.putRaw(bytes, start, in.position() - start);
+      }
+    }
+    added.forEach((name, value) -> Values.write(out.putString(name), value));
+    Bytes.putInt(out.array(), Envelope.BODY_OFFSET, out.size());
+    return out.putRaw(bytes, in.position(), offset + length - in.position()).toArray();
+  }
+}

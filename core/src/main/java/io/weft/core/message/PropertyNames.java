@@ -1,0 +1,51 @@
+package io.weft.core.message;
+
+/** The property names that mean something to Weft, and the rule that every name follows. */
+public final class PropertyNames {
+  public static final String GROUP_ID = "JMSXGroupID";
+  public static final String GROUP_SEQUENCE = "JMSXGroupSeq";
+  public static final String DELIVERY_COUNT = "JMSXDeliveryCount";
+  public static final String DUPLICATE_ID = "_AMQ_DUPL_ID";
+  public static final String LAST_VALUE = "_AMQ_LVQ_NAME";
+  public static final String SCHEDULED_DELIVERY = "_AMQ_SCHED_DELIVERY";
+
+  private static final String[] RESERVED = {
+    "NULL", "TRUE", "FALSE", "NOT", "AND", "OR", "BETWEEN", "LIKE", "IN", "IS", "ESCAPE"
+  };
+
+  private PropertyNames() {}
+
+  /** Whether a selector could refer to this name. */
+  public static boolean isIdentifier(String name) {
+    return !name.isEmpty() && wordEnd(name, 0) == name.length() && !isReserved(name);
+  }
+
+  /** Where the Java identifier at {@code start} ends; {@code start} if there is none. */
+  public static int wordEnd(String text, int start) {
+    int end = start;
+    while (end < text.length()) {
+      int next = text.codePointAt(end);
+      if (!(end == start
+          ? Character.isJavaIdentifierStart(next)
+          : Character.isJavaIdentifierPart(next))) {
+        break;
+      }
+      end += Character.charCount(next);
+    }
+    return end;
+  }
+
+  /** Whether this is a word of the selector language, in any case. */
+  public static boolean isReserved(String word) {
+    for (String reserved : RESERVED) {
+      if (reserved.equalsIgnoreCase(word)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static boolean isHint(String name) {
+    return name.equals(GROUP_ID) || name.equals(DUPLICATE_ID) || name.equals(LAST_VALUE);
+  }
+}
