@@ -1,0 +1,81 @@
+package io.weft.core.selector;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Numbers as Java source writes them. */
+final class NumberLiterals {
+  private static final String DIGITS = "\\d[\\d_]*+(?<!_)";
+  private static final String HEX = "\\p{XDigit}[\\p{XDigit}_]*+(?<!_)";
+  private static final String EXPONENT = "[+-]?" + DIGITS;
+  private static final Pattern EXACT =
+      Pattern.compile("(?i)(?:0x(" + HEX + ")|0b(" + DIGITS + ")|(" + DIGITS + "))(l)?");
+  private static final Pattern APPROXIMATE =
+      Pattern.compile(
+          "(?i)(?:0x"
+              + fraction(HEX)
+              + "p"
+              + EXPONENT
+              + "|"
+              + fraction(DIGITS)
+              + "(?:e"
+              + EXPONENT
+              + ")?)[fd]?");
+
+  private NumberLiterals() {}
+
+  private static String fraction(String digits) {
+    return "(?:" + digits + "(?:\\.(?:" + digits + ")?)?|\\." + digits + ")";
+  }
+
+  /** Where the literal that starts at {@code start}, with a digit or a point and a digit, ends. */
+  static int end(String text, int start) {
+    return Math.max(end(EXACT, text, start), end(APPROXIMATE, text, start));
+  }
+
+  private static int end(Pattern pattern, String text, int start) {
+    Matcher literal = pattern.matcher(text).region(start, text.length());
+    return literal.lookingAt() ? literal.end() : start;
+  }
+
+  /**
+   * The value of a literal. It takes its sign here, since the lowest long has no positive twin.
+   *
+   * @throws NumberFormatException if it is out of range, or has a digit that its base lacks
+   */
+  static Number parse(String literal, boolean negative) {
+    String plain = literal.replace("_", "");
+    Matcher exact = EXACT.matcher(plain);
+    return exact.matches() ? exact(exact, negative) : approximate((negative ? "-" : "") + plain);
+  }
+
+  private static Number exact(Matcher literal, boolean negative) {
+    String digits = literal.group(3);
+    long value;
+    if (digits != null && !digits.startsWith("0")) {
+      value = Long.parseLong(negative ? "-" + digits : digits);
+    } else {
+      int group = digits != null ? 3 : literal.group(2) != null ? 2 : 1;
+      int radix = group == 3 ? 8 : group == 2 ? 2 : 16;
+      long bits = Long.parseUnsignedLong(literal.group(group), radix);
+      value = negative ? -bits : bits;
+    }
+    if (literal.group(4) == null && value == (int) value) {
+      return (int) value;
+    }
+    return value;
+  }
+
+  private static Number approximate(String literal) {
+    Number value;
+    if (literal.endsWith("f") || literal.endsWith("F")) {
+      value = Float.valueOf(literal);
+    } else {
+      value = Double.valueOf(literal);
+    }
+    if (Double.isInfinite(value.doubleValue())) {
+      throw new NumberFormatException();
+    }
+    return value;
+  }
+}
