@@ -35,9 +35,26 @@ public final class ClientSettings {
           0,
           1 << 30,
           "The most that a consumer fetches ahead; 0 takes a queue's messages one at a time.");
+  public static final Setting<String> DESERIALIZATION_ALLOW_LIST =
+      Setting.text(
+          "deserializationAllowList",
+          "*",
+          "The classes and packages, separated by commas, that an ObjectMessage may hold; * is all.");
+  public static final Setting<String> DESERIALIZATION_DENY_LIST =
+      Setting.text(
+          "deserializationDenyList",
+          "",
+          "The classes and packages, separated by commas, that an ObjectMessage may never hold.");
 
   public static final List<Setting<?>> ALL =
-      List.of(CONNECT_TIMEOUT, CALL_TIMEOUT, SEND_TIMEOUT, RECEIVE_GRACE, CONSUMER_WINDOW_SIZE);
+      List.of(
+          CONNECT_TIMEOUT,
+          CALL_TIMEOUT,
+          SEND_TIMEOUT,
+          RECEIVE_GRACE,
+          CONSUMER_WINDOW_SIZE,
+          DESERIALIZATION_ALLOW_LIST,
+          DESERIALIZATION_DENY_LIST);
 
   private ClientSettings() {}
 }

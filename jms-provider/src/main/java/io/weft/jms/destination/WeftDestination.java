@@ -1,0 +1,87 @@
+package io.weft.jms.destination;
+
+import io.weft.core.message.Address;
+import io.weft.core.settings.Printable;
+import jakarta.jms.Destination;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.JMSException;
+import jakarta.jms.Queue;
+import jakarta.jms.Topic;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/** A queue or a topic. Immutable, and equal to any other with the same address. */
+public abstract sealed class WeftDestination implements Destination, Serializable
+    permits WeftQueue, WeftTopic {
+  private static final long serialVersionUID = 1L;
+
+  private final Address address;
+
+  WeftDestination(Address address) {
+    this.address = address;
+  }
+
+  /** The destination at an address. Only a temporary one has any use for the owner. */
+  public static WeftDestination of(Address address, @Nullable TemporaryOwner owner) {
+    return switch (address.kind()) {
+      case QUEUE -> new WeftQueue(address);
+      case TOPIC -> new WeftTopic(address);
+      case TEMPORARY_QUEUE -> new WeftTemporaryQueue(address, owner);
+      case TEMPORARY_TOPIC -> new WeftTemporaryTopic(address, owner);
+    };
+  }
+
+  /** One of Weft's destinations as it is, or Weft's namesake of another provider's. */
+  public static WeftDestination from(@Nullable Destination destination) throws JMSException {
+    if (destination instanceof WeftDestination ours) {
+      return ours;
+    }
+    if (destination instanceof Queue queue) {
+      return WeftQueue.named(queue.getQueueName());
+    }
+    if (destination instanceof Topic topic) {
+      return WeftTopic.named(topic.getTopicName());
+    }
+    throw new InvalidDestinationException(
+        "A destination must be a queue or a topic, not "
+            + (destination == null ? "null" : "a " + destination.getClass().getName()));
+  }
+
+  static Address checkedAddress(Address.Kind kind, @Nullable String name)
+      throws InvalidDestinationException {
+    if (name == null || name.isEmpty() || name.length() > Address.LONGEST_NAME) {
+      throw new InvalidDestinationException(
+          "A destination's name must have 1 to "
+              + Address.LONGEST_NAME
+              + " characters, not be "
+              + (name == null ? "null" : Printable.quote(name)));
+    }
+    return new Address(kind, name);
+  }
+
+  final void deleteThrough(@Nullable TemporaryOwner owner) throws JMSException {
+    if (owner == null) {
+      throw new JMSException("Only the connection that created the " + this + " can delete it");
+    }
+    owner.deleteTemporary(address);
+  }
+
+  public final Address address() {
+    return address;
+  }
+
+  @Override
+  public final boolean equals(@Nullable Object other) {
+    return other instanceof WeftDestination that && address.equals(that.address);
+  }
+
+  @Override
+  public final int hashCode() {
+    return address.hashCode();
+  }
+
+  @Override
+  public final String toString() {
+    return address.toString();
+  }
+}

@@ -1,0 +1,24 @@
+package io.weft.jms.destination;
+
+import io.weft.core.message.Address;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** A queue. */
+public sealed class WeftQueue extends WeftDestination implements Queue permits WeftTemporaryQueue {
+  private static final long serialVersionUID = 1L;
+
+  WeftQueue(Address address) {
+    super(address);
+  }
+
+  public static WeftQueue named(@Nullable String name) throws InvalidDestinationException {
+    return new WeftQueue(checkedAddress(Address.Kind.QUEUE, name));
+  }
+
+  @Override
+  public String getQueueName() {
+    return address().name();
+  }
+}

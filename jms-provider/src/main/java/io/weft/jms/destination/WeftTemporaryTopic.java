@@ -1,0 +1,23 @@
+package io.weft.jms.destination;
+
+import io.weft.core.message.Address;
+import jakarta.jms.JMSException;
+import jakarta.jms.TemporaryTopic;
+import org.jspecify.annotations.Nullable;
+
+/** A topic that ends with its connection. A serialized copy can be sent to, but not deleted. */
+public final class WeftTemporaryTopic extends WeftTopic implements TemporaryTopic {
+  private static final long serialVersionUID = 1L;
+
+  private final transient @Nullable TemporaryOwner owner;
+
+  WeftTemporaryTopic(Address address, @Nullable TemporaryOwner owner) {
+    super(address);
+    this.owner = owner;
+  }
+
+  @Override
+  public void delete() throws JMSException {
+    deleteThrough(owner);
+  }
+}

@@ -1,0 +1,70 @@
+package io.weft.jms.message;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.ObjectInputFilter;
+import java.io.ObjectInputStream;
+import java.io.ObjectStreamClass;
+import java.lang.reflect.Proxy;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deserializes the body of one message with the context class loader. A class is judged by name
+ * before it is loaded, and then by the JVM's serial filter.
+ */
+final class FilteredObjectInput extends ObjectInputStream {
+  private static final int ELEMENTS_PER_BYTE = 16;
+  private static final int SPARE_ELEMENTS = 1 << 20;
+
+  private final ClassFilter classes;
+
+  /** An array is allocated before its elements are read, so a few bytes could ask for the heap. */
+  private long elementsLeft;
+
+  FilteredObjectInput(byte[] bytes, int offset, int length, ClassFilter classes)
+      throws IOException {
+    super(new ByteArrayInputStream(bytes, offset, length));
+    this.classes = classes;
+    elementsLeft = (long) ELEMENTS_PER_BYTE * length + SPARE_ELEMENTS;
+    setObjectInputFilter(ObjectInputFilter.merge(this::chargeForArray, getObjectInputFilter()));
+  }
+
+  private ObjectInputFilter.Status chargeForArray(ObjectInputFilter.FilterInfo next) {
+    elementsLeft -= Math.max(0, next.arrayLength());
+    return elementsLeft < 0
+        ? ObjectInputFilter.Status.REJECTED
+        : ObjectInputFilter.Status.UNDECIDED;
+  }
+
+  @Override
+  protected Class<?> resolveClass(ObjectStreamClass description)
+      throws IOException, ClassNotFoundException {
+    classes.check(description.getName());
+    try {
+      return Class.forName(description.getName(), false, contextLoader());
+    } catch (ClassNotFoundException e) {
+      return super.resolveClass(description);
+    }
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Only getProxyClass gives the class without an instance.
+  protected Class<?> resolveProxyClass(String[] names) throws IOException, ClassNotFoundException {
+    for (String name : names) {
+      classes.check(name);
+    }
+    try {
+      Class<?>[] interfaces = new Class<?>[names.length];
+      for (int i = 0; i < names.length; i++) {
+        interfaces[i] = Class.forName(names[i], false, contextLoader());
+      }
+      return Proxy.getProxyClass(contextLoader(), interfaces);
+    } catch (ClassNotFoundException | IllegalArgumentException e) {
+      return super.resolveProxyClass(names);
+    }
+  }
+
+  private static @Nullable ClassLoader contextLoader() {
+    return Thread.currentThread().getContextClassLoader();
+  }
+}

@@ -1,0 +1,252 @@
+package io.weft.jms.message;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.message.MessageWriter;
+import io.weft.core.message.PropertyNames;
+import io.weft.core.message.Sections;
+import io.weft.core.message.Values;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageFormatException;
+import jakarta.jms.MessageNotWriteableException;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The properties of a message. A received message looks each one up in its bytes, until something
+ * needs them all.
+ */
+abstract class PropertyFields extends HeaderFields {
+  private static final int NOT_DELIVERED = 0;
+
+  private @Nullable Map<String, @Nullable Object> properties;
+  private boolean propertiesPacked;
+  private boolean propertiesReadOnly;
+
+  /** JMSXDeliveryCount, kept apart so that delivering a message unpacks nothing. */
+  private int deliveryCount = NOT_DELIVERED;
+
+  PropertyFields(MessageContext context, byte @Nullable [] received) {
+    super(context, received);
+    propertiesPacked = received != null;
+    propertiesReadOnly = received != null;
+  }
+
+  /**
+   * Sets a property of any name, even if the properties are read-only. Damaged ones stay as they
+   * are, so that the application learns of the damage when it reads them.
+   */
+  public void putProviderProperty(String name, Object value) {
+    try {
+      decodeProperties();
+    } catch (MalformedException e) {
+      return;
+    }
+    store(name, value);
+  }
+
+  final void setDeliveryCount(int count) {
+    deliveryCount = count;
+  }
+
+  /** Adds to properties that are not packed. */
+  final void store(String name, @Nullable Object value) {
+    if (properties == null) {
+      properties = new LinkedHashMap<>();
+    }
+    properties.put(name, value);
+  }
+
+  @Override
+  final long scheduledDelivery() {
+    decodeProperties();
+    Object time = properties == null ? null : properties.get(PropertyNames.SCHEDULED_DELIVERY);
+    return (time instanceof Long || time instanceof Integer)
+        ? ((Number) time).longValue()
+        : Long.MIN_VALUE;
+  }
+
+  final void writeProperties(MessageWriter writer) {
+    decodeProperties();
+    if (properties != null) {
+      for (Map.Entry<String, @Nullable Object> property : properties.entrySet()) {
+        if (!property.getKey().equals(PropertyNames.DELIVERY_COUNT)) {
+          writer.property(property.getKey(), property.getValue());
+        }
+      }
+    }
+  }
+
+  final void unpackProperties() throws MessageFormatException {
+    try {
+      decodeProperties();
+    } catch (MalformedException e) {
+      throw damaged(e);
+    }
+  }
+
+  private void decodeProperties() {
+    if (propertiesPacked) {
+      Decoder in = packedProperties();
+      Map<String, @Nullable Object> decoded = new LinkedHashMap<>();
+      while (in.remaining() > 0) {
+        decoded.putIfAbsent(in.getText(), Values.readProperty(in));
+      }
+      properties = decoded;
+      propertiesPacked = false;
+    }
+  }
+
+  private Decoder packedProperties() {
+    return Sections.atProperties(new Decoder(received), received, 0);
+  }
+
+  private boolean isDeliveryCount(@Nullable String name) {
+    return deliveryCount != NOT_DELIVERED && PropertyNames.DELIVERY_COUNT.equals(name);
+  }
+
+  @Override
+  public @Nullable Object getObjectProperty(@Nullable String name) throws JMSException {
+    if (isDeliveryCount(name)) {
+      return deliveryCount;
+    }
+    if (!propertiesPacked || name == null) {
+      return properties == null ? null : properties.get(name);
+    }
+    try {
+      Decoder in = packedProperties();
+      return Sections.findProperty(in, name) ? Values.readProperty(in) : null;
+    } catch (MalformedException e) {
+      throw damaged(e);
+    }
+  }
+
+  @Override
+  public boolean propertyExists(@Nullable String name) throws JMSException {
+    if (isDeliveryCount(name)) {
+      return true;
+    }
+    if (!propertiesPacked || name == null) {
+      return properties != null && properties.containsKey(name);
+    }
+    try {
+      return Sections.findProperty(packedProperties(), name);
+    } catch (MalformedException e) {
+      throw damaged(e);
+    }
+  }
+
+  @Override
+  public Enumeration<String> getPropertyNames() throws JMSException {
+    unpackProperties();
+    Set<String> names = new LinkedHashSet<>(properties == null ? Set.of() : properties.keySet());
+    if (deliveryCount != NOT_DELIVERED) {
+      names.add(PropertyNames.DELIVERY_COUNT);
+    }
+    return Collections.enumeration(names);
+  }
+
+  @Override
+  public void setObjectProperty(String name, @Nullable Object value) throws JMSException {
+    Admission.checkPropertyName(name);
+    if (propertiesReadOnly) {
+      throw new MessageNotWriteableException(
+          "The properties of a received message are read-only; call clearProperties first");
+    }
+    Admission.checkPropertyValue(value);
+    store(name, value);
+  }
+
+  @Override
+  public void clearProperties() {
+    properties = null;
+    propertiesPacked = false;
+    propertiesReadOnly = false;
+    deliveryCount = NOT_DELIVERED;
+  }
+
+  @Override
+  public boolean getBooleanProperty(String name) throws JMSException {
+    return Conversions.toBoolean(getObjectProperty(name));
+  }
+
+  @Override
+  public byte getByteProperty(String name) throws JMSException {
+    return Conversions.toByte(getObjectProperty(name));
+  }
+
+  @Override
+  public short getShortProperty(String name) throws JMSException {
+    return Conversions.toShort(getObjectProperty(name));
+  }
+
+  @Override
+  public int getIntProperty(String name) throws JMSException {
+    return Conversions.toInt(getObjectProperty(name));
+  }
+
+  @Override
+  public long getLongProperty(String name) throws JMSException {
+    return Conversions.toLong(getObjectProperty(name));
+  }
+
+  @Override
+  public float getFloatProperty(String name) throws JMSException {
+    return Conversions.toFloat(getObjectProperty(name));
+  }
+
+  @Override
+  public double getDoubleProperty(String name) throws JMSException {
+    return Conversions.toDouble(getObjectProperty(name));
+  }
+
+  @Override
+  public @Nullable String getStringProperty(String name) throws JMSException {
+    return Conversions.toText(getObjectProperty(name));
+  }
+
+  @Override
+  public void setBooleanProperty(String name, boolean value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public void setByteProperty(String name, byte value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public void setShortProperty(String name, short value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public void setIntProperty(String name, int value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public void setLongProperty(String name, long value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public void setFloatProperty(String name, float value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public void setDoubleProperty(String name, double value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public void setStringProperty(String name, @Nullable String value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+}

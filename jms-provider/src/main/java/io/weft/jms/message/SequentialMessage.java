@@ -1,0 +1,82 @@
+package io.weft.jms.message;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.Encoder;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageEOFException;
+import jakarta.jms.MessageNotReadableException;
+import jakarta.jms.MessageNotWriteableException;
+import org.jspecify.annotations.Nullable;
+
+/** A message whose body is write-only until it is reset or received, and read-only from then on. */
+abstract class SequentialMessage extends WeftMessage {
+  private static final int SMALLEST_BUFFER = 64;
+
+  private @Nullable Encoder written;
+  private @Nullable Decoder reader;
+
+  SequentialMessage(MessageContext context, byte @Nullable [] received) {
+    super(context, received);
+    reader = received == null ? null : receivedBody();
+  }
+
+  /** Makes the body read-only, and goes back to its start. */
+  public void reset() {
+    reader = wholeBody();
+  }
+
+  @Override
+  public void clearBody() {
+    super.clearBody();
+    written = null;
+    reader = null;
+  }
+
+  @Override
+  final void encodeBody(Encoder out) {
+    if (written != null) {
+      out.putRaw(written.array(), 0, written.size());
+    }
+  }
+
+  /** A decoder of its own over the body, in either mode. */
+  final Decoder wholeBody() {
+    if (isBodyReceived()) {
+      return receivedBody();
+    }
+    return written == null
+        ? new Decoder(received, 0, 0)
+        : new Decoder(written.array(), 0, written.size());
+  }
+
+  /** Where to append. A body that is written in one call gets a buffer of just its size. */
+  final Encoder writer(int expectedBytes) throws MessageNotWriteableException {
+    if (reader != null) {
+      throw readOnlyBody();
+    }
+    if (written == null) {
+      written = new Encoder(Math.max(SMALLEST_BUFFER, expectedBytes));
+    }
+    return written;
+  }
+
+  final Encoder writer() throws MessageNotWriteableException {
+    return writer(0);
+  }
+
+  final Decoder reader() throws MessageNotReadableException {
+    if (reader == null) {
+      throw new MessageNotReadableException("The body is write-only; call reset first");
+    }
+    return reader;
+  }
+
+  /** The reader, which has at least this many bytes left. */
+  final Decoder reader(int neededBytes) throws JMSException {
+    Decoder in = reader();
+    if (in.remaining() < neededBytes) {
+      throw new MessageEOFException("The body ends before the value that was asked for");
+    }
+    return in;
+  }
+}
