@@ -1,0 +1,112 @@
+package io.weft.rdma;
+
+import io.weft.rdma.verbs.Libraries;
+import io.weft.rdma.verbs.LockedMemory;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out whether RDMA works on this host, for {@code weft doctor}. */
+public final class Checkup {
+  /** Enough for a full-size ring and a few dozen links. */
+  private static final long AMPLE_LOCKED_MEMORY = 16 << 20;
+
+  /** A warning means that RDMA works, but not as well as it could. */
+  public enum Status {
+    OK,
+    WARNING,
+    FAILED
+  }
+
+  /** One thing that was looked at; any that is not OK says what to do. */
+  public record Finding(Status status, String subject, String detail, @Nullable String remedy) {
+    static Finding ok(String subject, String detail) {
+      return new Finding(Status.OK, subject, detail, null);
+    }
+
+    static Finding warning(String subject, String detail, String remedy) {
+      return new Finding(Status.WARNING, subject, detail, remedy);
+    }
+
+    static Finding failed(String subject, String detail, String remedy) {
+      return new Finding(Status.FAILED, subject, detail, remedy);
+    }
+  }
+
+  private Checkup() {}
+
+  /**
+   * Looks at the host and then, at each RDMA address, connects to itself, sends, reads a ring and
+   * multicasts a notice. It never throws, and takes up to some seconds for each test that fails.
+   */
+  public static List<Finding> run() {
+    return run(Host.THIS);
+  }
+
+  static List<Finding> run(Host host) {
+    List<Finding> findings = new ArrayList<>();
+    if (host.isSupported()) {
+      findings.add(libraries());
+      if (!host.devices().isEmpty()) {
+        findings.add(Finding.ok("devices", String.join(", ", host.devices())));
+      }
+      host.ports().forEach(port -> findings.add(describe(port)));
+      findings.add(lockedMemory());
+    }
+    host.obstacle().ifPresent(findings::add);
+    if (findings.stream().noneMatch(each -> each.status() == Status.FAILED)) {
+      testAddresses(host, findings);
+    }
+    return List.copyOf(findings);
+  }
+
+  private static Finding libraries() {
+    try {
+      Libraries.load();
+      return Finding.ok("libraries", "libibverbs.so.1 and librdmacm.so.1 are loaded");
+    } catch (Libraries.Unavailable e) {
+      return Finding.failed("libraries", e.problem(), e.remedy());
+    }
+  }
+
+  private static Finding describe(Host.Port port) {
+    String subject = "port " + port.name();
+    return port.isActive()
+        ? Finding.ok(subject, "active, " + port.linkLayer() + ", " + port.rate())
+        : Finding.warning(
+            subject,
+            "Its state is " + port.state() + ".",
+            "Bring it up if it is meant to be used.");
+  }
+
+  private static Finding lockedMemory() {
+    return LockedMemory.limit() >= AMPLE_LOCKED_MEMORY
+        ? Finding.ok("locked memory", LockedMemory.describe())
+        : Finding.warning(
+            "locked memory",
+            "The limit is %s; a link pins 192 KiB, and each topic that a node shares its whole ring."
+                .formatted(LockedMemory.describe()),
+            LockedMemory.REMEDY);
+  }
+
+  private static void testAddresses(Host host, List<Finding> findings) {
+    List<InetAddress> addresses;
+    try {
+      addresses = host.addresses();
+    } catch (IOException e) {
+      addresses = List.of();
+    }
+    if (addresses.isEmpty()) {
+      findings.add(Host.NO_ADDRESS);
+      return;
+    }
+    findings.add(
+        Finding.ok(
+            "addresses",
+            addresses.stream().map(InetAddress::getHostAddress).collect(Collectors.joining(", "))));
+    addresses.forEach(address -> findings.addAll(SelfTest.run(address)));
+  }
+}

@@ -1,0 +1,109 @@
+package io.weft.rdma.cm;
+
+import io.weft.core.settings.Printable;
+import io.weft.core.wait.Deadline;
+import io.weft.core.wait.Quietly;
+import io.weft.rdma.verbs.CmEvent;
+import io.weft.rdma.verbs.CmId;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection manager's side of one reliable connection. One thread takes it through its steps;
+ * any may ask whether it has ended.
+ */
+public final class Connection {
+  /** 134 ms: with its retries, a connection rides out about a second of silence. */
+  private static final int ACK_TIMEOUT = 15;
+
+  private static final int RETRIES = 7;
+
+  /** Credit prevents receiver-not-ready; a peer that causes one anyway is soon given up. */
+  private static final int NOT_READY_RETRIES = 1;
+
+  private static final int LONGEST_STEP_MILLIS = 60_000;
+
+  private final CmId id;
+  private final Alarm alarm = new Alarm();
+  private final Map<CmEvent.Type, CompletableFuture<CmEvent>> steps =
+      Map.of(
+          CmEvent.Type.ADDR_RESOLVED, new CompletableFuture<>(),
+          CmEvent.Type.ROUTE_RESOLVED, new CompletableFuture<>(),
+          CmEvent.Type.ESTABLISHED, new CompletableFuture<>());
+  private volatile @Nullable String end;
+
+  /** Takes over the events of an id, such as that of a connect request. */
+  public Connection(CmId id) {
+    this.id = id;
+    id.onEvent(this::onEvent);
+  }
+
+  /** Finds the device and the route by which a peer is reached. */
+  public static Connection resolve(Scope owner, InetSocketAddress peer, Deadline deadline)
+      throws IOException {
+    CmId id = owner.own(owner.fabric().events().newConnectedId());
+    Connection connection = new Connection(id);
+    id.resolveAddress(peer, millis(deadline));
+    connection.await(CmEvent.Type.ADDR_RESOLVED, deadline, "resolving the address");
+    id.resolveRoute(millis(deadline));
+    connection.await(CmEvent.Type.ROUTE_RESOLVED, deadline, "resolving the route");
+    return connection;
+  }
+
+  private static int millis(Deadline deadline) {
+    return (int) Math.max(1, Math.min(deadline.remainingMillis(), LONGEST_STEP_MILLIS));
+  }
+
+  public CmId id() {
+    return id;
+  }
+
+  /** Raised when the connection ends, and by whatever else its link has to wake for. */
+  public Alarm alarm() {
+    return alarm;
+  }
+
+  /** Connects the id's queue pair as the end that reads and cannot be read. */
+  public void connect(byte[] token, int reads, Deadline deadline) throws IOException {
+    shortenAckTimeout();
+    id.connect(new CmId.Terms(reads, 0, RETRIES, NOT_READY_RETRIES), token);
+    await(CmEvent.Type.ESTABLISHED, deadline, "connecting");
+  }
+
+  /** Accepts as the end that can be read. The queue pair can send once this returns. */
+  public void accept(int reads) throws IOException {
+    shortenAckTimeout();
+    id.accept(new CmId.Terms(0, reads, RETRIES, NOT_READY_RETRIES));
+  }
+
+  private void shortenAckTimeout() {
+    Quietly.close(() -> id.setAckTimeout(ACK_TIMEOUT)); // Kernels before 5.1 lack the option.
+  }
+
+  /** Why the connection has ended, or null while it lasts. */
+  public @Nullable String end() {
+    return end;
+  }
+
+  private void await(CmEvent.Type step, Deadline deadline, String name) throws IOException {
+    Answers.await(Objects.requireNonNull(steps.get(step)), deadline, name);
+  }
+
+  private void onEvent(CmEvent event) {
+    CompletableFuture<CmEvent> step = steps.get(event.type());
+    if (step != null) {
+      step.complete(event);
+    } else if (event.type() != CmEvent.Type.ADDR_CHANGE && event.type() != CmEvent.Type.UNKNOWN) {
+      String said = new String(event.privateData(), StandardCharsets.UTF_8).trim();
+      String reason = said.isEmpty() ? event.toString() : "the node says " + Printable.quote(said);
+      end = reason;
+      steps.values().forEach(each -> each.completeExceptionally(new IOException(reason)));
+      alarm.raise();
+    }
+  }
+}

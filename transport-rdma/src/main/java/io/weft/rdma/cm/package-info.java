@@ -1,0 +1,10 @@
+/**
+ * Connection management, shared by RC and UD: the RDMA threads, the order of tear-down, connects
+ * and multicast joins. May use {@code verbs}.
+ */
+@Internal
+@NullMarked
+package io.weft.rdma.cm;
+
+import io.weft.core.Internal;
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,113 @@
+package io.weft.rdma.feed;
+
+import io.weft.core.transport.RingView;
+import io.weft.rdma.cm.Scope;
+import io.weft.rdma.verbs.MemoryRegion;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A view of a ring in another process's memory, with at most one fetch in flight. */
+final class RemoteRing implements RingView {
+  private final RingReader reader;
+  private final Scope scope;
+  private final RingDescriptor ring;
+  private final MemoryRegion window;
+  private final NoticeReceiver.@Nullable Ear ear;
+  private boolean reading;
+  private boolean closed;
+
+  /** What the window holds or is about to; a length of 0 if that is nothing of use. */
+  private long windowPosition;
+
+  private int windowLength;
+
+  RemoteRing(
+      RingReader reader,
+      Scope scope,
+      RingDescriptor ring,
+      MemoryRegion window,
+      NoticeReceiver.@Nullable Ear ear) {
+    this.reader = reader;
+    this.scope = scope;
+    this.ring = ring;
+    this.window = window;
+    this.ear = ear;
+  }
+
+  RingDescriptor ring() {
+    return ring;
+  }
+
+  MemoryRegion window() {
+    return window;
+  }
+
+  @Override
+  public long head() {
+    return ear == null ? 0 : ear.head.get();
+  }
+
+  @Override
+  public void forgetHead() {
+    if (ear != null) {
+      ear.head.set(0);
+    }
+  }
+
+  @Override
+  public boolean hearsNotices() {
+    return ear != null && !ear.receiver.hasEnded();
+  }
+
+  @Override
+  public int read(long position, ByteBuffer into) throws IOException {
+    reader.checkOpen();
+    if (closed) {
+      throw new IOException("the view is closed");
+    }
+    if (position != windowPosition) {
+      windowLength = 0;
+    }
+    if (reading || !into.hasRemaining()) {
+      return 0;
+    }
+    if (windowLength > 0) {
+      int length = Math.min(windowLength, into.remaining());
+      into.put(into.position(), window.buffer(), 0, length).position(into.position() + length);
+      windowLength = 0;
+      return length;
+    }
+    int length = Math.min(into.remaining(), window.buffer().capacity());
+    if (reader.start(this, position, length)) {
+      reading = true;
+      windowPosition = position;
+      windowLength = length;
+    }
+    return 0;
+  }
+
+  void readEnded() {
+    reading = false;
+    if (closed) {
+      scope.close();
+    }
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    if (reading) {
+      reader.closedWhileReading();
+    } else {
+      scope.close();
+    }
+  }
+}

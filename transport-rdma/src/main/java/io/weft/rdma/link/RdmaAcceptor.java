@@ -1,0 +1,142 @@
+package io.weft.rdma.link;
+
+import io.weft.core.settings.Printable;
+import io.weft.core.transport.Acceptor;
+import io.weft.core.transport.Invitation;
+import io.weft.core.transport.NodeLink;
+import io.weft.rdma.cm.Connection;
+import io.weft.rdma.cm.Domain;
+import io.weft.rdma.cm.Listener;
+import io.weft.rdma.cm.Scope;
+import io.weft.rdma.feed.SharedRings;
+import io.weft.rdma.verbs.CmEvent;
+import io.weft.rdma.verbs.CmId;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Listens at a node's RDMA addresses, and accepts the connects that carry an invitation's token.
+ */
+public final class RdmaAcceptor implements Acceptor {
+  private static final Logger LOG = System.getLogger("io.weft.rdma");
+
+  /** What the clients that come by one device share. */
+  private record Side(Domain domain, SharedRings rings) {}
+
+  private final Scope scope;
+  private final List<InetSocketAddress> addresses = new ArrayList<>();
+  private final Map<Token, Pending> unused = new ConcurrentHashMap<>();
+  private final Set<Pending> unfinished = ConcurrentHashMap.newKeySet();
+
+  private RdmaAcceptor(Scope scope, List<InetAddress> hosts, long incarnation) throws IOException {
+    this.scope = scope;
+    Map<Long, Side> sides = new HashMap<>();
+    for (InetAddress host : hosts.subList(0, Math.min(hosts.size(), Offer.MOST_ADDRESSES))) {
+      Listener listener = scope.own(Listener.bind(host));
+      CmId id = listener.id();
+      if (!sides.containsKey(id.context())) {
+        Domain domain = scope.own(Domain.on(id));
+        sides.put(id.context(), new Side(domain, new SharedRings(domain, incarnation)));
+      }
+      Side side = Objects.requireNonNull(sides.get(id.context()));
+      listener.start(request -> onRequest(request, side));
+      addresses.add(id.localAddress());
+    }
+  }
+
+  public static Acceptor listen(List<InetAddress> hosts, long incarnation) throws IOException {
+    return Scope.build(scope -> new RdmaAcceptor(scope, hosts, incarnation));
+  }
+
+  @Override
+  public Invitation invite(SocketChannel socket) {
+    Pending pending = new Pending(socket);
+    unfinished.add(pending);
+    unused.put(pending.token, pending);
+    return pending;
+  }
+
+  /** Runs on the control thread. */
+  private void onRequest(CmEvent request, Side side) {
+    Pending pending = unused.remove(Token.decode(request.privateData()));
+    if (pending == null) {
+      Listener.refuse(request, "the token is unknown, used or expired");
+      request.id().close();
+      return;
+    }
+    try {
+      Scope.build(owner -> accept(owner, request, side, pending));
+    } catch (IOException e) {
+      LOG.log(Level.WARNING, "An RDMA connect was refused: {0}", e.getMessage());
+      Listener.refuse(request, Printable.reason(e));
+      pending.cancel();
+    }
+  }
+
+  private static Wire accept(Scope owner, CmEvent request, Side side, Pending pending)
+      throws IOException {
+    Connection connection = new Connection(owner.own(request.id()));
+    Wire wire = new Wire(owner, connection, side.domain);
+    // Before the accept, or the client's word could reach the hello thread first.
+    pending.arrive(wire, side.rings);
+    connection.accept(Math.min(request.readsWanted(), side.domain.device().maxReadsIn()));
+    return wire;
+  }
+
+  @Override
+  public void close() {
+    unfinished.forEach(Pending::cancel);
+    scope.close();
+  }
+
+  private final class Pending implements Invitation {
+    private final Token token = Token.random();
+    private final SocketChannel socket;
+    private @Nullable RdmaNodeLink link;
+
+    Pending(SocketChannel socket) {
+      this.socket = socket;
+    }
+
+    @Override
+    public byte[] offer() {
+      return new Offer(token, addresses).encode();
+    }
+
+    synchronized void arrive(Wire wire, SharedRings rings) throws IOException {
+      if (!unfinished.contains(this)) {
+        throw new IOException("the hello has ended");
+      }
+      link = new RdmaNodeLink(wire, socket, rings);
+    }
+
+    @Override
+    public synchronized NodeLink complete() throws IOException {
+      if (link == null || !unfinished.remove(this)) {
+        cancel();
+        throw new IOException("The client has not connected by RDMA");
+      }
+      return link;
+    }
+
+    @Override
+    public synchronized void cancel() {
+      unused.remove(token);
+      if (unfinished.remove(this) && link != null) {
+        link.wire.close();
+      }
+    }
+  }
+}

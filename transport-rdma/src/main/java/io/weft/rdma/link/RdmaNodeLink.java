@@ -1,0 +1,24 @@
+package io.weft.rdma.link;
+
+import io.weft.core.ring.Ring;
+import io.weft.core.transport.NodeLink;
+import io.weft.core.transport.RingShare;
+import io.weft.rdma.feed.SharedRings;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+
+/** The node's end of a link. */
+final class RdmaNodeLink extends RdmaLink implements NodeLink {
+  private final SharedRings rings;
+
+  RdmaNodeLink(Wire wire, SocketChannel socket, SharedRings rings) {
+    super(wire, socket);
+    this.rings = rings;
+  }
+
+  @Override
+  public RingShare share(Ring ring) throws IOException {
+    wire.checkOpen();
+    return rings.share(ring);
+  }
+}

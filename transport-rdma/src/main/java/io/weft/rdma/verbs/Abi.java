@@ -1,0 +1,264 @@
+package io.weft.rdma.verbs;
+
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+
+/**
+ * The constants and struct offsets of 64-bit Linux. A wrong one crashes the JVM, so a test compiles
+ * each against the C headers: a constant by its name, a member by its name in lower case, and
+ * {@code SIZE} as the struct's size.
+ */
+final class Abi {
+  /** The C name of a struct, or of a member where it is not the field's own. */
+  @Retention(RetentionPolicy.RUNTIME)
+  @interface C {
+    String value();
+  }
+
+  static final int AF_INET = 2;
+  static final int AF_INET6 = 10;
+  static final int EPERM = 1;
+  static final int ENOMEM = 12;
+  static final int F_SETFL = 4;
+  static final int O_NONBLOCK = 0x800;
+  static final int EFD_NONBLOCK = 0x800;
+  static final int EFD_CLOEXEC = 0x80000;
+  static final int POLLIN = 1;
+
+  static final int IBV_ACCESS_LOCAL_WRITE = 1;
+  static final int IBV_ACCESS_REMOTE_READ = 4;
+  static final int IBV_QPT_RC = 2;
+  static final int IBV_QPT_UD = 4;
+  static final int IBV_WR_SEND = 2;
+  static final int IBV_WR_RDMA_READ = 4;
+  static final int IBV_SEND_SIGNALED = 2;
+  static final int IBV_SEND_INLINE = 8;
+  static final int IBV_WC_SUCCESS = 0;
+  static final int IBV_WC_WR_FLUSH_ERR = 5;
+  static final int IBV_WC_RETRY_EXC_ERR = 12;
+  static final int IBV_EVENT_CQ_ERR = 0;
+  static final int IBV_EVENT_DEVICE_FATAL = 8;
+
+  static final int RDMA_PS_TCP = 0x106;
+  static final int RDMA_PS_UDP = 0x111;
+  static final int RDMA_OPTION_ID = 0;
+  static final int RDMA_OPTION_ID_ACK_TIMEOUT = 3;
+  static final int RDMA_CM_JOIN_MC_ATTR_ADDRESS = 1;
+  static final int RDMA_CM_JOIN_MC_ATTR_JOIN_FLAGS = 2;
+  static final int RDMA_MC_JOIN_FLAG_FULLMEMBER = 0;
+  static final int RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER = 1;
+
+  private Abi() {}
+
+  @C("pollfd")
+  interface PollFd {
+    int SIZE = 8;
+    int FD = 0;
+    int EVENTS = 4;
+    int REVENTS = 6;
+  }
+
+  @C("sockaddr_in")
+  interface Inet4 {
+    int SIN_FAMILY = 0;
+    int SIN_PORT = 2;
+    int SIN_ADDR = 4;
+  }
+
+  @C("sockaddr_in6")
+  interface Inet6 {
+    int SIZE = 28;
+    int SIN6_FAMILY = 0;
+    int SIN6_PORT = 2;
+    int SIN6_ADDR = 8;
+  }
+
+  @C("ibv_context")
+  interface Context {
+    int DEVICE = 0;
+
+    @C("ops.poll_cq")
+    int POLL_CQ = 96;
+
+    @C("ops.req_notify_cq")
+    int REQ_NOTIFY_CQ = 104;
+
+    @C("ops.post_send")
+    int POST_SEND = 208;
+
+    @C("ops.post_recv")
+    int POST_RECV = 216;
+
+    int ASYNC_FD = 268;
+  }
+
+  @C("ibv_device_attr")
+  interface DeviceAttr {
+    int SIZE = 232;
+    int MAX_QP_RD_ATOM = 144;
+    int MAX_QP_INIT_RD_ATOM = 156;
+  }
+
+  @C("ibv_async_event")
+  interface AsyncEvent {
+    int SIZE = 16;
+    int ELEMENT = 0;
+    int EVENT_TYPE = 8;
+  }
+
+  @C("ibv_comp_channel")
+  interface CompChannel {
+    int FD = 8;
+  }
+
+  @C("ibv_mr")
+  interface Mr {
+    int LKEY = 36;
+    int RKEY = 40;
+  }
+
+  @C("ibv_ah_attr")
+  interface AhAttr {
+    int SIZE = 32;
+  }
+
+  @C("ibv_qp_init_attr")
+  interface QpInitAttr {
+    int SIZE = 64;
+    int SEND_CQ = 8;
+    int RECV_CQ = 16;
+
+    @C("cap.max_send_wr")
+    int MAX_SEND_WR = 32;
+
+    @C("cap.max_recv_wr")
+    int MAX_RECV_WR = 36;
+
+    @C("cap.max_send_sge")
+    int MAX_SEND_SGE = 40;
+
+    @C("cap.max_recv_sge")
+    int MAX_RECV_SGE = 44;
+
+    @C("cap.max_inline_data")
+    int MAX_INLINE_DATA = 48;
+
+    int QP_TYPE = 52;
+  }
+
+  @C("ibv_sge")
+  interface Sge {
+    int SIZE = 16;
+    int ADDR = 0;
+    int LENGTH = 8;
+    int LKEY = 12;
+  }
+
+  @C("ibv_send_wr")
+  interface SendWr {
+    int SIZE = 128;
+    int WR_ID = 0;
+    int NEXT = 8;
+    int SG_LIST = 16;
+    int NUM_SGE = 24;
+    int OPCODE = 28;
+    int SEND_FLAGS = 32;
+
+    @C("wr.rdma.remote_addr")
+    int REMOTE_ADDR = 40;
+
+    @C("wr.rdma.rkey")
+    int RKEY = 48;
+
+    @C("wr.ud.ah")
+    int AH = 40;
+
+    @C("wr.ud.remote_qpn")
+    int REMOTE_QPN = 48;
+
+    @C("wr.ud.remote_qkey")
+    int REMOTE_QKEY = 52;
+  }
+
+  @C("ibv_recv_wr")
+  interface RecvWr {
+    int SIZE = 32;
+    int WR_ID = 0;
+    int NEXT = 8;
+    int SG_LIST = 16;
+    int NUM_SGE = 24;
+  }
+
+  @C("ibv_wc")
+  interface Wc {
+    int SIZE = 48;
+    int WR_ID = 0;
+    int STATUS = 8;
+    int BYTE_LEN = 20;
+  }
+
+  @C("rdma_event_channel")
+  interface Channel {
+    int FD = 0;
+  }
+
+  @C("rdma_cm_id")
+  interface Id {
+    int VERBS = 0;
+    int QP = 24;
+
+    @C("route.addr.src_addr")
+    int SRC_ADDR = 32;
+
+    int PORT_NUM = 348;
+  }
+
+  @C("rdma_conn_param")
+  interface ConnParam {
+    int SIZE = 24;
+    int PRIVATE_DATA = 0;
+    int PRIVATE_DATA_LEN = 8;
+    int RESPONDER_RESOURCES = 9;
+    int INITIATOR_DEPTH = 10;
+    int RETRY_COUNT = 12;
+    int RNR_RETRY_COUNT = 13;
+  }
+
+  @C("rdma_cm_event")
+  interface Event {
+    int SIZE = 80;
+    int ID = 0;
+    int LISTEN_ID = 8;
+    int EVENT = 16;
+    int STATUS = 20;
+
+    @C("param.conn.private_data")
+    int PRIVATE_DATA = 24;
+
+    @C("param.conn.private_data_len")
+    int PRIVATE_DATA_LEN = 32;
+
+    @C("param.conn.responder_resources")
+    int RESPONDER_RESOURCES = 33;
+
+    @C("param.ud.private_data")
+    int JOIN_CONTEXT = 24;
+
+    @C("param.ud.ah_attr")
+    int AH_ATTR = 40;
+
+    @C("param.ud.qp_num")
+    int QP_NUM = 72;
+
+    @C("param.ud.qkey")
+    int QKEY = 76;
+  }
+
+  @C("rdma_cm_join_mc_attr_ex")
+  interface JoinAttr {
+    int SIZE = 16;
+    int COMP_MASK = 0;
+    int JOIN_FLAGS = 4;
+    int ADDR = 8;
+  }
+}

@@ -1,0 +1,165 @@
+package io.weft.rdma.verbs;
+
+import io.weft.rdma.verbs.Abi.ConnParam;
+import io.weft.rdma.verbs.Abi.JoinAttr;
+import io.weft.rdma.verbs.Abi.QpInitAttr;
+import java.io.IOException;
+import java.lang.ref.Reference;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import java.util.function.LongToIntFunction;
+
+/** An {@code rdma_cm_id}. No call waits for the fabric: answers come as events. */
+public final class CmId implements AutoCloseable {
+  /** What one end asks of a connection. */
+  public record Terms(int readsOut, int readsIn, int retries, int notReadyRetries) {}
+
+  private static final Rdmacm CM = Rdmacm.CALL;
+
+  private final Handle handle;
+  private final int pairType;
+  private volatile Consumer<CmEvent> listener = event -> {};
+
+  CmId(Handle handle, int pairType) {
+    this.handle = handle;
+    this.pairType = pairType;
+  }
+
+  /** Names who gets this id's events, on the thread that takes them from the channel. */
+  public void onEvent(Consumer<CmEvent> newListener) {
+    listener = newListener;
+  }
+
+  void deliver(CmEvent event) {
+    listener.accept(event);
+  }
+
+  /** Binds to a free port at an address, which must be that of an RDMA device. */
+  public void bind(InetAddress address) throws IOException {
+    call("rdma_bind_addr", id -> CM.rdmaBindAddr(id, SocketAddresses.encode(address, 0)));
+    context();
+  }
+
+  public void listen(int backlog) throws IOException {
+    call("rdma_listen", id -> CM.rdmaListen(id, backlog));
+  }
+
+  public void resolveAddress(InetSocketAddress peer, int timeoutMillis) throws IOException {
+    ByteBuffer address = SocketAddresses.encode(peer.getAddress(), peer.getPort());
+    call("rdma_resolve_addr", id -> CM.rdmaResolveAddr(id, 0, address, timeoutMillis));
+  }
+
+  public void resolveRoute(int timeoutMillis) throws IOException {
+    call("rdma_resolve_route", id -> CM.rdmaResolveRoute(id, timeoutMillis));
+  }
+
+  /** Sets the wait for an acknowledgement to 4.096 µs times two to a power. */
+  public void setAckTimeout(int exponent) throws IOException {
+    byte[] value = {(byte) exponent};
+    call(
+        "rdma_set_option",
+        id -> CM.rdmaSetOption(id, Abi.RDMA_OPTION_ID, Abi.RDMA_OPTION_ID_ACK_TIMEOUT, value, 1));
+  }
+
+  public InetSocketAddress localAddress() throws IOException {
+    return handle.use(id -> SocketAddresses.decode(id + Abi.Id.SRC_ADDR));
+  }
+
+  public String deviceName() throws IOException {
+    return Ibverbs.CALL.ibvGetDeviceName(Native.pointerAt(context() + Abi.Context.DEVICE));
+  }
+
+  public int devicePort() throws IOException {
+    return handle.use(id -> Byte.toUnsignedInt(Native.at(id + Abi.Id.PORT_NUM, 1).get()));
+  }
+
+  /** Names the device that this id is bound to: equal for all ids on the same one. */
+  public long context() throws IOException {
+    long context = handle.use(id -> Native.pointerAt(id + Abi.Id.VERBS));
+    if (context == 0) {
+      throw new IOException("the address is not that of an RDMA device");
+    }
+    return context;
+  }
+
+  /** Makes this id's queue pair, whose two queues complete on the same completion queue. */
+  public QueuePair newQueuePair(
+      ProtectionDomain domain, CompletionQueue completions, int sends, int receives, int inline)
+      throws IOException {
+    long context = context();
+    ByteBuffer attributes = Native.allocate(QpInitAttr.SIZE);
+    long queue = completions.handle.use(pointer -> pointer);
+    attributes
+        .putLong(QpInitAttr.SEND_CQ, queue)
+        .putLong(QpInitAttr.RECV_CQ, queue)
+        .putInt(QpInitAttr.MAX_SEND_WR, sends)
+        .putInt(QpInitAttr.MAX_RECV_WR, receives)
+        .putInt(QpInitAttr.MAX_SEND_SGE, 1)
+        .putInt(QpInitAttr.MAX_RECV_SGE, 1)
+        .putInt(QpInitAttr.MAX_INLINE_DATA, inline)
+        .putInt(QpInitAttr.QP_TYPE, pairType);
+    domain.handle.use(pd -> call("rdma_create_qp", id -> CM.rdmaCreateQp(id, pd, attributes)));
+    Handle pair =
+        handle.use(id -> new Handle(Native.pointerAt(id + Abi.Id.QP), qp -> CM.rdmaDestroyQp(id)));
+    return new QueuePair(context, pair, inline);
+  }
+
+  public void connect(Terms terms, byte[] privateData) throws IOException {
+    call("rdma_connect", id -> CM.rdmaConnect(id, encode(terms, privateData)));
+  }
+
+  public void accept(Terms terms) throws IOException {
+    call("rdma_accept", id -> CM.rdmaAccept(id, encode(terms, new byte[0])));
+  }
+
+  public void reject(byte[] privateData) throws IOException {
+    call("rdma_reject", id -> CM.rdmaReject(id, privateData, (byte) privateData.length));
+  }
+
+  private static ByteBuffer encode(Terms terms, byte[] privateData) {
+    ByteBuffer struct = Native.allocate(ConnParam.SIZE + privateData.length);
+    return struct
+        .put(ConnParam.SIZE, privateData)
+        .putLong(ConnParam.PRIVATE_DATA, Native.address(struct) + ConnParam.SIZE)
+        .put(ConnParam.PRIVATE_DATA_LEN, (byte) privateData.length)
+        .put(ConnParam.INITIATOR_DEPTH, (byte) terms.readsOut())
+        .put(ConnParam.RESPONDER_RESOURCES, (byte) terms.readsIn())
+        .put(ConnParam.RETRY_COUNT, (byte) terms.retries())
+        .put(ConnParam.RNR_RETRY_COUNT, (byte) terms.notReadyRetries());
+  }
+
+  /** Joins a group. A full member's queue pair, if it has one, is attached with the answer. */
+  public void join(InetAddress group, boolean sendOnly, int tag) throws IOException {
+    ByteBuffer address = SocketAddresses.encode(group, 0);
+    int flags =
+        sendOnly ? Abi.RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER : Abi.RDMA_MC_JOIN_FLAG_FULLMEMBER;
+    ByteBuffer attributes =
+        Native.allocate(JoinAttr.SIZE)
+            .putInt(
+                JoinAttr.COMP_MASK,
+                Abi.RDMA_CM_JOIN_MC_ATTR_ADDRESS | Abi.RDMA_CM_JOIN_MC_ATTR_JOIN_FLAGS)
+            .putInt(JoinAttr.JOIN_FLAGS, flags)
+            .putLong(JoinAttr.ADDR, Native.address(address));
+    try {
+      call("rdma_join_multicast_ex", id -> CM.rdmaJoinMulticastEx(id, attributes, tag));
+    } finally {
+      Reference.reachabilityFence(address);
+    }
+  }
+
+  public void leave(InetAddress group) throws IOException {
+    call("rdma_leave_multicast", id -> CM.rdmaLeaveMulticast(id, SocketAddresses.encode(group, 0)));
+  }
+
+  private int call(String function, LongToIntFunction body) throws IOException {
+    return handle.use(id -> Native.check(function, body.applyAsInt(id)));
+  }
+
+  /** Ends any connection. Its groups must have been left and its queue pair closed. */
+  @Override
+  public void close() {
+    handle.close();
+  }
+}

@@ -1,0 +1,45 @@
+package io.weft.rdma.verbs;
+
+import java.io.IOException;
+
+/** A queue pair, to which {@link SendRequests} and {@link ReceiveRequests} post. */
+public final class QueuePair implements AutoCloseable {
+  private final Handle handle;
+  private final long sendFunction;
+  private final long receiveFunction;
+  private final int inlineLimit;
+
+  QueuePair(long context, Handle handle, int inlineLimit) {
+    this.handle = handle;
+    this.inlineLimit = inlineLimit;
+    sendFunction = Native.pointerAt(context + Abi.Context.POST_SEND);
+    receiveFunction = Native.pointerAt(context + Abi.Context.POST_RECV);
+  }
+
+  int inlineLimit() {
+    return inlineLimit;
+  }
+
+  void postSend(long first, long refusedOut) throws IOException {
+    post("ibv_post_send", sendFunction, first, refusedOut);
+  }
+
+  void postReceive(long first, long refusedOut) throws IOException {
+    post("ibv_post_recv", receiveFunction, first, refusedOut);
+  }
+
+  private void post(String name, long function, long first, long refusedOut) throws IOException {
+    long pair = handle.enter();
+    int errno = Native.call(function, pair, first, refusedOut);
+    handle.exit();
+    if (errno != 0) {
+      throw Native.failure(name, Math.abs(errno));
+    }
+  }
+
+  /** Must not run at the same time as {@link EventChannel#take}, which may modify the pair. */
+  @Override
+  public void close() {
+    handle.close();
+  }
+}
