@@ -126,6 +126,9 @@ public class WeftContext implements JMSContext {
   /** A listener that is running keeps the use of the context until the session has closed. */
   @Override
   public void close() {
+    if (closed) {
+      return;
+    }
     try {
       ContextSession open = session;
       if (open != null) {
