@@ -12,4 +12,13 @@
   <artifactId>weft-core</artifactId>
   <name>Weft core</name>
   <description>What both ends share: frames, messages, rings, feeds and settings.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.artemis</groupId>
+      <artifactId>artemis-selector</artifactId>
+      <version>2.57.0</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>
