@@ -4,6 +4,8 @@ import java.util.List;
 
 /** The options of a connection, given in its URL. */
 public final class ClientSettings {
+  public static final Setting<String> CLIENT_ID =
+      Setting.text("clientID", "", "The client id of each connection.");
   public static final Setting<Long> CONNECT_TIMEOUT =
       Setting.millis(
           "connectTimeout",
@@ -25,7 +27,7 @@ public final class ClientSettings {
   public static final Setting<Long> RECEIVE_GRACE =
       Setting.millis(
           "receiveGrace",
-          "2000",
+          "1000",
           1,
           "Milliseconds that receiveNoWait and shorter receives allow the node to say that it has nothing.");
   public static final Setting<Long> CONSUMER_WINDOW_SIZE =
@@ -48,6 +50,7 @@ public final class ClientSettings {
 
   public static final List<Setting<?>> ALL =
       List.of(
+          CLIENT_ID,
           CONNECT_TIMEOUT,
           CALL_TIMEOUT,
           SEND_TIMEOUT,

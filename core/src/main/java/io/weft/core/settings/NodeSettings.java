@@ -33,6 +33,40 @@ public final class NodeSettings {
           0,
           MOST,
           "Heap for waiting messages, of which one queue may take half; 0 is a third of the heap.");
+  public static final Setting<Long> TRANSACTION_LIMIT =
+      Setting.size(
+          "transactionLimit",
+          "0",
+          0,
+          MOST,
+          "Heap for uncommitted sends, past which a transaction fails; 0 is a sixth of the heap.");
+  public static final Setting<Long> MAX_DELIVERY_ATTEMPTS =
+      Setting.number(
+          "maxDeliveryAttempts",
+          "10",
+          -1,
+          30_000,
+          "Deliveries that a message gets before it goes to DLQ; -1 is no limit.");
+  public static final Setting<Long> REDELIVERY_DELAY =
+      Setting.millis("redeliveryDelay", "0", 0, "Milliseconds before a message's second delivery.");
+  public static final Setting<Double> REDELIVERY_DELAY_MULTIPLIER =
+      Setting.factor(
+          "redeliveryDelayMultiplier", "2", "How much longer each further redelivery waits.");
+  public static final Setting<Long> MAX_REDELIVERY_DELAY =
+      Setting.millis(
+          "maxRedeliveryDelay", "60000", 0, "Milliseconds at which that delay stops growing.");
+  public static final Setting<Long> ID_CACHE_SIZE =
+      Setting.number(
+          "idCacheSize",
+          "100000",
+          0,
+          100_000_000,
+          "How many of the latest _AMQ_DUPL_ID values the node remembers, over all destinations.");
+  public static final Setting<String> LAST_VALUE_QUEUES =
+      Setting.text(
+          "lastValueQueues",
+          "",
+          "Names or wildcards, between commas, of queues that keep one message for each _AMQ_LVQ_NAME.");
   public static final Setting<Long> RING_SIZE =
       Setting.size(
           "ringSize",
@@ -82,6 +116,13 @@ public final class NodeSettings {
           HELLO_TIMEOUT,
           MAX_MESSAGE_SIZE,
           MEMORY_LIMIT,
+          TRANSACTION_LIMIT,
+          MAX_DELIVERY_ATTEMPTS,
+          REDELIVERY_DELAY,
+          REDELIVERY_DELAY_MULTIPLIER,
+          MAX_REDELIVERY_DELAY,
+          ID_CACHE_SIZE,
+          LAST_VALUE_QUEUES,
           RING_SIZE,
           RING_MEMORY,
           SPILL_LIMIT,

@@ -54,6 +54,18 @@ public record Setting<T>(
         });
   }
 
+  static Setting<Double> factor(String name, String defaultText, String meaning) {
+    return new Setting<>(
+        name,
+        defaultText,
+        meaning,
+        text -> {
+          require(
+              text.matches("[1-9]\\d{0,2}(\\.\\d{1,9})?"), "a number from 1 to 999, such as 1.5");
+          return Double.valueOf(text);
+        });
+  }
+
   static Setting<Long> millis(String name, String defaultText, long min, String meaning) {
     return number(name, defaultText, min, Integer.MAX_VALUE, meaning);
   }
