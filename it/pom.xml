@@ -55,4 +55,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These need a device, so io.weft.it.fabric runs them where there is one. -->
+          <excludedGroups>rdma</excludedGroups>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

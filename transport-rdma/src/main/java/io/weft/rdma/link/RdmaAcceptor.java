@@ -79,7 +79,8 @@ public final class RdmaAcceptor implements Acceptor {
     try {
       Scope.build(owner -> accept(owner, request, side, pending));
     } catch (IOException e) {
-      LOG.log(Level.WARNING, "An RDMA connect was refused: {0}", e.getMessage());
+      Level level = unfinished.contains(pending) ? Level.WARNING : Level.DEBUG;
+      LOG.log(level, "An RDMA connect was refused: {0}", e.getMessage());
       Listener.refuse(request, Printable.reason(e));
       pending.cancel();
     }

@@ -1,0 +1,106 @@
+package io.weft.it.fabric;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.TestTag;
+import org.junit.platform.engine.discovery.ClassNameFilter;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.ClassSource;
+import org.junit.platform.launcher.LauncherDiscoveryRequest;
+import org.junit.platform.launcher.TagFilter;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+
+/**
+ * Runs, in one JVM, the tests that need RDMA. Its argument is a pattern that is looked for in their
+ * classes' names. It prints as it goes, so that a crash or a hang shows where it happened.
+ */
+final class FabricSuite implements TestExecutionListener {
+  static final String PREFIX = "On RDMA: ";
+  static final String PASSED = PREFIX + "all passed";
+
+  private static final List<String> TAGS = List.of("everyScheme", "rdma");
+
+  private final Map<String, Integer> passedByTag = new TreeMap<>();
+  private final Map<String, String> names = new HashMap<>();
+  private final Map<String, Long> starts = new HashMap<>();
+  private final List<String> failures = new ArrayList<>();
+
+  private FabricSuite() {}
+
+  public static void main(String[] pattern) throws Exception {
+    Path classes =
+        Path.of(FabricSuite.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    LauncherDiscoveryRequest request =
+        LauncherDiscoveryRequestBuilder.request()
+            .selectors(DiscoverySelectors.selectClasspathRoots(Set.of(classes)))
+            .filters(
+                ClassNameFilter.includeClassNamePatterns(".*(" + pattern[0] + ").*"),
+                TagFilter.includeTags(TAGS))
+            .configurationParameter("junit.jupiter.execution.timeout.default", "3m")
+            .configurationParameter("jqwik.database", "")
+            .configurationParameter("jqwik.reporting.onlyFailures", "true")
+            .build();
+    FabricSuite suite = new FabricSuite();
+    LauncherFactory.create().execute(request, suite);
+
+    if (suite.passedByTag.size() < (pattern[0].equals(".*") ? TAGS.size() : 1)) {
+      suite.failures.add("Tests are missing; by tag, these passed: " + suite.passedByTag);
+    }
+    suite.failures.forEach(failure -> System.out.println(PREFIX + "FAILED " + failure));
+    if (suite.failures.isEmpty()) {
+      System.out.println(PASSED + " " + suite.passedByTag);
+    }
+    System.exit(suite.failures.isEmpty() ? 0 : 1);
+  }
+
+  @Override
+  public void executionStarted(TestIdentifier test) {
+    String parent = test.getParentId().map(names::get).orElse("");
+    String own = test.getParentId().isEmpty() ? "" : test.getDisplayName();
+    names.put(test.getUniqueId(), (parent + " " + own).strip());
+    starts.put(test.getUniqueId(), System.nanoTime());
+    if (test.isTest()) {
+      System.out.println("> " + names.get(test.getUniqueId()));
+    }
+  }
+
+  @Override
+  public void executionFinished(TestIdentifier test, TestExecutionResult result) {
+    String name = names.get(test.getUniqueId());
+    if (result.getStatus() == TestExecutionResult.Status.FAILED) {
+      Throwable cause = result.getThrowable().orElseThrow();
+      failures.add(name + ": " + cause.toString().strip().replaceAll("\\s+", " "));
+      print(cause);
+    } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
+      System.out.println(PREFIX + "skipped " + name);
+    } else if (test.isTest()) {
+      test.getTags().stream()
+          .map(TestTag::getName)
+          .filter(TAGS::contains)
+          .forEach(tag -> passedByTag.merge(tag, 1, Integer::sum));
+    } else if (test.getSource().orElse(null) instanceof ClassSource && !name.contains(" ")) {
+      long nanos = System.nanoTime() - starts.get(test.getUniqueId());
+      System.out.println(PREFIX + name + " took " + TimeUnit.NANOSECONDS.toSeconds(nanos) + " s");
+    }
+  }
+
+  private static void print(Throwable failure) {
+    for (Throwable each = failure; each != null; each = each.getCause()) {
+      System.out.println((each == failure ? "FAILED: " : "Caused by: ") + each);
+      Stream.of(each.getStackTrace())
+          .filter(frame -> frame.getClassName().startsWith("io.weft"))
+          .forEach(frame -> System.out.println("    at " + frame));
+    }
+  }
+}

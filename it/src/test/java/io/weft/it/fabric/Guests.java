@@ -1,0 +1,123 @@
+package io.weft.it.fabric;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Runs commands in Soft-RoCE guests, through {@code softroce/run}. */
+final class Guests {
+  static final String FIRST = "192.0.2.1";
+
+  /** Relative to the module's folder, in which tests run. */
+  private static final String RUN = "softroce/run";
+
+  private static final int TIMEOUT_SECONDS = 1200;
+
+  /** How a command ended, and all that it printed. */
+  record Outcome(int status, String output) {
+    /** Returns the output if the command succeeded, and else fails with it. */
+    String orFail() {
+      if (status != 0) {
+        throw new AssertionError("The command ended with status " + status + ":\n" + output);
+      }
+      return output;
+    }
+  }
+
+  private Guests() {}
+
+  static void assumeWanted() {
+    assumeTrue(!"false".equals(System.getProperty("weft.fabric")), "-Dweft.fabric=false");
+  }
+
+  /** Skips the test, saying what to install, unless guests can run; in CI, fails it. */
+  static void assumeAvailable() throws InterruptedException {
+    String lack;
+    try {
+      Outcome check = run(new ProcessBuilder(RUN, "--check"));
+      lack = check.status == 0 ? "" : check.output.strip();
+    } catch (IOException e) {
+      lack = "They need Linux with bash: " + e.getMessage();
+    }
+    if (!lack.isEmpty()) {
+      String advice = "The RDMA tests cannot run. " + lack;
+      assertThat(System.getenv("CI")).as(advice).isNotEqualTo("true");
+      System.err.println(advice);
+      assumeTrue(false, advice);
+    }
+  }
+
+  /** The command for a class of these tests, with flags that suit an emulated processor. */
+  static List<String> java(Class<?> main, List<String> flags, String... arguments) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g", "-ea"));
+    command.addAll(List.of("-XX:ErrorFile=target/hs_err_%p.log"));
+    command.addAll(flags);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of(arguments));
+    return command;
+  }
+
+  static ProcessBuilder one(List<String> command) {
+    ProcessBuilder builder = guests();
+    builder.command().addAll(command);
+    return builder;
+  }
+
+  static ProcessBuilder pair(List<String> first, List<String> second, Path capture) {
+    ProcessBuilder builder = guests();
+    builder.command().addAll(List.of("--pair", shell(first), shell(second)));
+    builder.environment().put("GUEST_PCAP", capture.toString());
+    return builder;
+  }
+
+  private static ProcessBuilder guests() {
+    ProcessBuilder builder = new ProcessBuilder(RUN);
+    builder.environment().put("GUEST_TIMEOUT", "" + TIMEOUT_SECONDS);
+    builder.environment().put("GUEST_KEEP", foldersInUse());
+    return builder;
+  }
+
+  /** A guest has a /tmp of its own, which would hide a checkout, repository or JDK there. */
+  private static String foldersInUse() {
+    Stream<Path> code =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+            .map(entry -> Path.of(entry).toAbsolutePath().getParent());
+    Path checkout = Path.of("").toAbsolutePath().getParent();
+    return Stream.concat(Stream.of(checkout, Path.of(System.getProperty("java.home"))), code)
+        .map(Path::toString)
+        .collect(Collectors.joining(":"));
+  }
+
+  private static String shell(List<String> command) {
+    return command.stream()
+        .map(word -> "'" + word.replace("'", "'\\''") + "'")
+        .collect(Collectors.joining(" "));
+  }
+
+  /** An interrupt, such as that of a test's timeout, ends the command. */
+  static Outcome run(ProcessBuilder builder) throws IOException, InterruptedException {
+    Path log = Files.createTempFile("weft-fabric", ".log");
+    try {
+      Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+      try {
+        int status = process.waitFor();
+        return new Outcome(status, new String(Files.readAllBytes(log), StandardCharsets.UTF_8));
+      } finally {
+        process.destroy();
+      }
+    } finally {
+      Files.delete(log);
+    }
+  }
+}
