@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
 import io.weft.core.ring.Ring;
+import io.weft.core.transport.Announcer;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.InProcess;
 import io.weft.core.transport.RingShare;
 import io.weft.core.transport.RingView;
+import io.weft.core.wait.Sleeper;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
@@ -64,6 +66,31 @@ class RdmaFeedTest {
     }
 
     announceUntilHeard(7);
+  }
+
+  @Test
+  void aNoticeWakesOnlyItsOwnLinkAndTheOthersCanStillBeWoken() throws Exception {
+    Sleeper sleeper = rig.own(new Sleeper());
+    List<Integer> woken = new ArrayList<>();
+    List<Announcer> announcers = new ArrayList<>();
+    for (int number : List.of(0, 1)) {
+      InProcess.Pair ends = rig.pairWithLifeline();
+      RingShare own = rig.own(ends.node().share(rig.ring(4096)));
+      ends.client().attach(sleeper.newBell(() -> woken.add(number)));
+      ends.client().arm(false);
+      rig.own(ends.client().view(own.descriptor()));
+      announcers.add(own.announcer());
+    }
+
+    for (int number : List.of(0, 1)) {
+      Rig.until(
+          () -> {
+            announcers.get(number).announce(1);
+            return sleeper.sleep(100) > 0;
+          });
+      assertThat(woken).containsExactly(number);
+      woken.clear();
+    }
   }
 
   @Test

@@ -18,7 +18,9 @@ import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.it.Schemes;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -50,13 +52,27 @@ final class Rig implements AutoCloseable {
   }
 
   ClientLink connect(byte[] offer) throws IOException {
+    return connect(offer, own(SocketChannel.open()));
+  }
+
+  private ClientLink connect(byte[] offer, SocketChannel socket) throws IOException {
     Deadline deadline = Deadline.afterMillis(PATIENCE.toMillis());
-    return own(transport.connect(offer, own(SocketChannel.open()), deadline));
+    return own(transport.connect(offer, socket, deadline));
   }
 
   InProcess.Pair pair() throws IOException {
     Invitation invitation = invite();
     return new InProcess.Pair(connect(invitation.offer()), own(invitation.complete()));
+  }
+
+  /** A pair whose client can be given a bell, since its socket is connected. */
+  InProcess.Pair pairWithLifeline() throws IOException {
+    ServerSocketChannel port =
+        own(ServerSocketChannel.open()).bind(new InetSocketAddress("127.0.0.1", 0));
+    SocketChannel socket = own(SocketChannel.open(port.getLocalAddress()));
+    socket.configureBlocking(false);
+    Invitation invitation = acceptor.invite(own(port.accept()));
+    return new InProcess.Pair(connect(invitation.offer(), socket), own(invitation.complete()));
   }
 
   /** A ring in which the byte at each position is {@link #byteAt} it. */

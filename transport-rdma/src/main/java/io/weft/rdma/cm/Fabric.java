@@ -8,7 +8,9 @@ import io.weft.rdma.verbs.Libraries;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,9 @@ final class Fabric {
   private final EventChannel events;
   private final EventLoop control;
   private final EventLoop completions;
-  private int users;
+
+  /** Holding them keeps the collector from freeing memory that a device may still write. */
+  private final Set<Scope> users = new HashSet<>();
 
   private Fabric() throws IOException {
     ArrayDeque<AutoCloseable> undo = new ArrayDeque<>();
@@ -48,25 +52,27 @@ final class Fabric {
     }
   }
 
-  static Fabric acquire() throws IOException {
+  static Scope newScope() throws IOException {
     Libraries.load();
     LOCK.lock();
     try {
       if (current == null) {
         current = new Fabric();
       }
-      current.users++;
-      return current;
+      Scope scope = new Scope(current);
+      current.users.add(scope);
+      return scope;
     } finally {
       LOCK.unlock();
     }
   }
 
   /** Called on the control thread. */
-  void release() {
+  void release(Scope scope) {
     LOCK.lock();
     try {
-      if (--users > 0) {
+      users.remove(scope);
+      if (!users.isEmpty()) {
         return;
       }
       current = null;

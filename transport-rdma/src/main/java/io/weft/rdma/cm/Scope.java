@@ -26,13 +26,13 @@ public final class Scope implements AutoCloseable {
   private final AtomicInteger references = new AtomicInteger(1);
   private final CompletableFuture<Boolean> freed = new CompletableFuture<>();
 
-  private Scope(Fabric fabric) {
+  Scope(Fabric fabric) {
     this.fabric = fabric;
   }
 
   /** Builds something that takes charge of a new scope, which is closed if building fails. */
   public static <T> T build(Builder<T> builder) throws IOException {
-    Scope scope = new Scope(Fabric.acquire());
+    Scope scope = Fabric.newScope();
     boolean built = false;
     try {
       T result = builder.build(scope);
@@ -102,7 +102,7 @@ public final class Scope implements AutoCloseable {
   private void free() {
     resources.forEach(Quietly::close);
     resources.clear();
-    fabric.release();
+    fabric.release(this);
     freed.complete(true);
   }
 }

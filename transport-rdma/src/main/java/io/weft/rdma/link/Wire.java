@@ -64,9 +64,7 @@ final class Wire implements AutoCloseable {
 
   int offer(ByteBuffer bytes) throws IOException {
     checkOpen();
-    if (failure != null) {
-      throw failure;
-    }
+    checkAlive();
     int start = bytes.position();
     while (bytes.hasRemaining() && credits.allowsData() && !reader.holdsBackSends()) {
       int payload = Math.min(bytes.remaining(), Inbox.SLOT_SIZE - Inbox.HEADER);
@@ -77,6 +75,7 @@ final class Wire implements AutoCloseable {
     }
     if (bytes.position() > start) {
       post();
+      checkAlive();
     }
     return bytes.position() - start;
   }
@@ -94,10 +93,16 @@ final class Wire implements AutoCloseable {
       outbox.add(credits.spend(), nothing, 0);
       post();
     }
-    if (failure != null && moved == 0 && inbox.isEmpty()) {
-      throw failure;
+    if (moved == 0 && inbox.isEmpty()) {
+      checkAlive();
     }
     return moved;
+  }
+
+  private void checkAlive() throws IOException {
+    if (failure != null) {
+      throw failure;
+    }
   }
 
   private void takeCompletions() {
@@ -120,13 +125,12 @@ final class Wire implements AutoCloseable {
     }
   }
 
-  private void post() throws IOException {
+  private void post() {
     try {
       inbox.repost();
       outbox.post();
     } catch (IOException e) {
       fail(e);
-      throw e;
     }
   }
 
