@@ -3,6 +3,7 @@ package io.weft.it.fabric;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -10,7 +11,6 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.platform.engine.TestExecutionResult;
-import org.junit.platform.engine.TestTag;
 import org.junit.platform.engine.discovery.ClassNameFilter;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.ClassSource;
@@ -31,9 +31,10 @@ final class FabricSuite implements TestExecutionListener {
 
   private static final List<String> TAGS = List.of("everyScheme", "rdma");
 
+  private record Started(String name, Set<String> tags, long nanos) {}
+
   private final Map<String, Integer> passedByTag = new TreeMap<>();
-  private final Map<String, String> names = new HashMap<>();
-  private final Map<String, Long> starts = new HashMap<>();
+  private final Map<String, Started> started = new HashMap<>();
   private final List<String> failures = new ArrayList<>();
 
   private FabricSuite() {}
@@ -66,18 +67,21 @@ final class FabricSuite implements TestExecutionListener {
 
   @Override
   public void executionStarted(TestIdentifier test) {
-    String parent = test.getParentId().map(names::get).orElse("");
-    String own = test.getParentId().isEmpty() ? "" : test.getDisplayName();
-    names.put(test.getUniqueId(), (parent + " " + own).strip());
-    starts.put(test.getUniqueId(), System.nanoTime());
+    Started parent = test.getParentId().map(started::get).orElse(null);
+    String name = parent == null ? "" : (parent.name + " " + test.getDisplayName()).strip();
+    // The tests of a parameterized class do not report its tags as their own.
+    Set<String> tags = new HashSet<>(parent == null ? Set.of() : parent.tags);
+    test.getTags().forEach(tag -> tags.add(tag.getName()));
+    started.put(test.getUniqueId(), new Started(name, tags, System.nanoTime()));
     if (test.isTest()) {
-      System.out.println("> " + names.get(test.getUniqueId()));
+      System.out.println("> " + name);
     }
   }
 
   @Override
   public void executionFinished(TestIdentifier test, TestExecutionResult result) {
-    String name = names.get(test.getUniqueId());
+    Started start = started.remove(test.getUniqueId());
+    String name = start.name;
     if (result.getStatus() == TestExecutionResult.Status.FAILED) {
       Throwable cause = result.getThrowable().orElseThrow();
       failures.add(name + ": " + cause.toString().strip().replaceAll("\\s+", " "));
@@ -85,12 +89,11 @@ final class FabricSuite implements TestExecutionListener {
     } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
       System.out.println(PREFIX + "skipped " + name);
     } else if (test.isTest()) {
-      test.getTags().stream()
-          .map(TestTag::getName)
+      start.tags.stream()
           .filter(TAGS::contains)
           .forEach(tag -> passedByTag.merge(tag, 1, Integer::sum));
     } else if (test.getSource().orElse(null) instanceof ClassSource && !name.contains(" ")) {
-      long nanos = System.nanoTime() - starts.get(test.getUniqueId());
+      long nanos = System.nanoTime() - start.nanos;
       System.out.println(PREFIX + name + " took " + TimeUnit.NANOSECONDS.toSeconds(nanos) + " s");
     }
   }
