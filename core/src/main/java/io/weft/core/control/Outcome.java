@@ -1,0 +1,10 @@
+package io.weft.core.control;
+
+/** What became of a delivery. */
+public enum Outcome {
+  ACKNOWLEDGED,
+  /** The application saw it and wants it again; this counts towards the limit. */
+  FAILED,
+  /** It expired before it could be handed over. */
+  EXPIRED
+}

@@ -1,0 +1,220 @@
+package io.weft.core.feed;
+
+import io.weft.core.codec.MalformedException;
+import io.weft.core.ring.LogRecord;
+import io.weft.core.transport.RingView;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One subscriber's way through a topic's log.
+ *
+ * <p>Bytes come from the ring where there is a view of it, and count only once their record's
+ * position and checksum are right. Where there is no view, or the writer has been there first, they
+ * are fetched over the link, which is trusted. Used like its link: by one thread at a time.
+ */
+public final class Feed implements AutoCloseable {
+  /** Sends a {@code FETCH} frame. */
+  public interface Fetcher {
+    void fetch(long keep, long from, long until);
+  }
+
+  private final CRC32C crc = new CRC32C();
+  private final Fetcher fetcher;
+  private final int ringCapacity;
+  private final int window;
+  private final int largestRecord;
+  private @Nullable RingView view;
+
+  private byte[] bytes = new byte[4096];
+  private ByteBuffer target = ByteBuffer.wrap(bytes);
+  private int start;
+  private int end;
+
+  /** The log position of {@code bytes[start]}. */
+  private long position;
+
+  /** Buffered bytes before this came over the link. */
+  private long trusted;
+
+  private long requested;
+  private long reported;
+  private long confirmedHead;
+  private long head;
+
+  /**
+   * Starts at a record's position.
+   *
+   * @param window the most to hold at once, unless one record is larger
+   */
+  public Feed(Fetcher fetcher, long position, int ringCapacity, int window, int maxMessageSize) {
+    this.fetcher = fetcher;
+    this.position = position;
+    this.ringCapacity = ringCapacity;
+    this.window = window;
+    largestRecord = LogRecord.HEADER + maxMessageSize;
+    reported = position;
+  }
+
+  /** Reads from the ring from now on. The feed closes the view. */
+  public void use(RingView ring) {
+    view = ring;
+  }
+
+  /** Takes in a {@code LOG} frame. */
+  public void onLog(long logHead, long from, byte[] source, int offset, int length) {
+    confirmedHead = Math.max(confirmedHead, logHead);
+    head = Math.max(head, logHead);
+    if (length > 0) {
+      if (from != fetched() || from + length > requested) {
+        throw new MalformedException("log bytes at " + from + " that were not asked for");
+      }
+      makeRoom(length);
+      System.arraycopy(source, offset, bytes, end, length);
+      end += length;
+      trusted = fetched();
+    }
+  }
+
+  /**
+   * Finds the next record, without passing it.
+   *
+   * @return its offset in {@link #bytes}, or -1 if it has not come yet
+   */
+  public int peek() throws IOException {
+    while (true) {
+      int needed = LogRecord.HEADER;
+      if (end - start >= needed) {
+        needed = LogRecord.length(bytes, start);
+        if (!isPlausible(needed)) {
+          return distrust();
+        }
+        if (end - start >= needed) {
+          boolean sound = position + needed <= trusted || LogRecord.isIntact(crc, bytes, start);
+          return sound ? start : distrust();
+        }
+      }
+      if (!fill(needed)) {
+        return -1;
+      }
+    }
+  }
+
+  /** Holds the record that {@link #peek} found, until the next call of any other method. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  /** Passes the record that {@link #peek} found. */
+  public void advance() {
+    int length = LogRecord.length(bytes, start);
+    start += length;
+    position += length;
+    if (view == null && position - reported >= window / 4) {
+      request(window);
+    } else if (position - reported >= ringCapacity / 4) {
+      reported = position;
+      fetcher.fetch(position, 0, 0);
+    }
+  }
+
+  /** Where the next record starts. */
+  public long position() {
+    return position;
+  }
+
+  /** The highest head that the node has named over the link. */
+  public long confirmedHead() {
+    return confirmedHead;
+  }
+
+  private long fetched() {
+    return position + (end - start);
+  }
+
+  private boolean isPlausible(int length) {
+    return LogRecord.position(bytes, start) == position
+        && length >= LogRecord.HEADER
+        && length <= largestRecord
+        && position + length <= head;
+  }
+
+  private boolean fill(int needed) throws IOException {
+    if (requested > fetched()) {
+      return false;
+    }
+    if (view == null) {
+      request(needed);
+      return false;
+    }
+    head = Math.max(head, view.head());
+    long behind = head - fetched();
+    if (behind > ringCapacity) {
+      dropUntrusted();
+      request(needed);
+      return false;
+    }
+    if (behind <= 0) {
+      return false;
+    }
+    int length = (int) Math.min(behind, window);
+    makeRoom(length);
+    int count = view.read(fetched(), target.limit(end + length).position(end));
+    end += count;
+    return count > 0;
+  }
+
+  /** The read was torn, or a notice was false. */
+  private int distrust() {
+    if (fetched() <= trusted) {
+      throw new MalformedException("a damaged record at " + position + " of a topic's log");
+    }
+    dropUntrusted();
+    request(window);
+    return -1;
+  }
+
+  private void dropUntrusted() {
+    end = start + (int) Math.max(0, trusted - position);
+    head = confirmedHead;
+    if (view != null) {
+      view.forgetHead();
+    }
+  }
+
+  private void request(int needed) {
+    requested =
+        Math.max(
+            requested, position + Math.max(needed, view == null ? window : end - start + window));
+    reported = position;
+    fetcher.fetch(position, fetched(), requested);
+  }
+
+  private void makeRoom(int length) {
+    int held = end - start;
+    if (held > 0 && length <= bytes.length - end) {
+      return;
+    }
+    int needed = held + length;
+    boolean outgrown = needed > bytes.length || held > bytes.length / 2;
+    boolean oversized = held == 0 && bytes.length > 8L * Math.max(window, length);
+    byte[] source = bytes;
+    if (outgrown || oversized) {
+      bytes = new byte[(int) Math.min(Integer.MAX_VALUE - 16, 2L * needed)];
+      target = ByteBuffer.wrap(bytes);
+    }
+    System.arraycopy(source, start, bytes, 0, held);
+    start = 0;
+    end = held;
+  }
+
+  @Override
+  public void close() {
+    if (view != null) {
+      view.close();
+      view = null;
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package io.weft.core.transport;
+
+import io.weft.core.settings.Settings;
+import java.io.IOException;
+
+/** Runs nodes inside this JVM, for {@code vm://}. Found by {@link java.util.ServiceLoader}. */
+public interface Embedder {
+  /** Keeps a node running. Any thread may call. */
+  interface Lease extends AutoCloseable {
+    ClientLink connect() throws IOException;
+
+    /** Stops the node's threads if this is its last lease. A second call does nothing. */
+    @Override
+    void close();
+  }
+
+  /** Starts the node of this name, unless it is running. */
+  Lease lease(String name, Settings settings) throws IOException;
+}
