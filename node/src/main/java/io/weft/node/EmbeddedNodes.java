@@ -1,0 +1,146 @@
+package io.weft.node;
+
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Setting;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.Embedder;
+import io.weft.core.transport.InProcess;
+import io.weft.core.transport.Services;
+import io.weft.node.broker.Broker;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The nodes inside this JVM, by name. One has threads only while it is leased; its messages stay
+ * from one lease to the next.
+ */
+public final class EmbeddedNodes implements Embedder {
+  private static final ReentrantLock LOCK = new ReentrantLock();
+  private static final Map<String, Embedded> BY_NAME = new HashMap<>();
+
+  /** For {@link java.util.ServiceLoader}. */
+  public EmbeddedNodes() {}
+
+  @Override
+  public Lease lease(String name, Settings settings) throws IOException {
+    InProcess links = Services.one(InProcess.class, "weft-transport-fallback");
+    LOCK.lock();
+    try {
+      Embedded embedded = BY_NAME.get(name);
+      if (embedded == null) {
+        embedded = new Embedded(name, settings);
+        BY_NAME.put(name, embedded);
+      }
+      return new NodeLease(embedded, embedded.retain(settings), links);
+    } finally {
+      LOCK.unlock();
+    }
+  }
+
+  /** Guarded by {@link #LOCK}. */
+  private static final class Embedded {
+    private final Worker worker = new Worker();
+    private final String name;
+    private final Settings settings;
+    private final Broker broker;
+    private @Nullable Node node;
+    private String listening = "";
+    private int leases;
+
+    Embedded(String name, Settings settings) throws IOException {
+      if (!settings.get(NodeSettings.DATA).isEmpty()) {
+        throw new IOException(
+            "an embedded node cannot keep its messages in a folder; leave out data");
+      }
+      this.name = name;
+      this.settings = settings;
+      broker = Node.newBroker(settings, worker);
+    }
+
+    Node retain(Settings wanted) throws IOException {
+      leases++;
+      try {
+        for (Setting<?> setting : NodeSettings.ALL) {
+          if (wanted.isGiven(setting) && !wanted.get(setting).equals(settings.get(setting))) {
+            throw new IOException("the node already exists with another " + setting.name());
+          }
+        }
+        if (node == null) {
+          node = new Node(settings, broker, worker);
+        }
+        listen(node, wanted.get(NodeSettings.LISTEN));
+        return node;
+      } catch (IOException | RuntimeException e) {
+        release();
+        throw e;
+      }
+    }
+
+    private void listen(Node running, String address) throws IOException {
+      if (address.isEmpty() || address.equals(listening)) {
+        return;
+      }
+      if (!listening.isEmpty()) {
+        throw new IOException("the node already listens on " + listening);
+      }
+      Endpoint endpoint = Endpoint.parse("weft", address);
+      running.listen(new InetSocketAddress(endpoint.host(), endpoint.port()));
+      listening = address;
+    }
+
+    void release() {
+      if (--leases > 0) {
+        return;
+      }
+      boolean failed = false;
+      if (node != null) {
+        node.close();
+        failed = node.hasFailed();
+      }
+      node = null;
+      listening = "";
+      if (failed || broker.isBlank()) {
+        BY_NAME.remove(name);
+      }
+    }
+  }
+
+  private static final class NodeLease implements Lease {
+    private final Embedded embedded;
+    private final Node node;
+    private final InProcess links;
+    private boolean closed;
+
+    NodeLease(Embedded embedded, Node node, InProcess links) {
+      this.embedded = embedded;
+      this.node = node;
+      this.links = links;
+    }
+
+    @Override
+    public ClientLink connect() {
+      InProcess.Pair pair = links.newPair();
+      node.admit(pair.node());
+      return pair.client();
+    }
+
+    @Override
+    public void close() {
+      LOCK.lock();
+      try {
+        if (!closed) {
+          closed = true;
+          embedded.release();
+        }
+      } finally {
+        LOCK.unlock();
+      }
+    }
+  }
+}

@@ -1,0 +1,193 @@
+package io.weft.node;
+
+import io.weft.core.hello.Greeter;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.NodeLink;
+import io.weft.core.wait.Quietly;
+import io.weft.core.wait.Sleeper;
+import io.weft.core.wait.Spin;
+import io.weft.node.broker.Broker;
+import io.weft.node.turn.Agenda;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.net.InetSocketAddress;
+import java.security.SecureRandom;
+import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A running node: the thread that drives its broker, and the port that it listens on. Any thread
+ * may call.
+ */
+public final class Node implements AutoCloseable {
+  private static final Logger LOG = System.getLogger("io.weft.node");
+  private static final long TICK_NANOS = 1_000_000_000;
+
+  /** How often a node that is kept busy by some peers looks for the bells of the others. */
+  private static final long LOOK_NANOS = 50_000;
+
+  private final Sleeper sleeper = new Sleeper();
+  private final ReentrantLock admission = new ReentrantLock();
+  private final Settings settings;
+  private final Broker broker;
+  private final Worker worker;
+  private final Poller poller;
+  private final Thread thread = daemon("weft-node", this::run);
+  private volatile @Nullable Greeter greeter;
+  private volatile boolean stopping;
+  private volatile @Nullable Throwable failure;
+
+  /** Runs a broker, which may have run before. */
+  Node(Settings settings, Broker broker, Worker worker) throws IOException {
+    this.settings = settings;
+    this.broker = broker;
+    this.worker = worker;
+    poller = new Poller(broker, sleeper);
+    worker.start(sleeper);
+    thread.start();
+  }
+
+  /** Starts a node that serves clients at an address. The exception's message is for users. */
+  public static Node start(Settings settings, InetSocketAddress address) throws IOException {
+    Worker worker = new Worker();
+    Node node = new Node(settings, newBroker(settings, worker), worker);
+    try {
+      node.listen(address);
+    } catch (IOException | RuntimeException e) {
+      node.close();
+      throw e;
+    }
+    return node;
+  }
+
+  static Broker newBroker(Settings settings, Worker worker) {
+    if (!settings.get(NodeSettings.DATA).isEmpty()) {
+      LOG.log(
+          Level.WARNING, "This node has no journal: persistent messages are kept in memory only");
+    }
+    return new Broker(settings, worker, new SecureRandom().nextLong());
+  }
+
+  static Thread daemon(String name, Runnable work) {
+    Thread made = new Thread(work, name);
+    made.setDaemon(true);
+    return made;
+  }
+
+  void listen(InetSocketAddress address) throws IOException {
+    Greeter listening = new Greeter(address, settings, broker.incarnation(), this::admit);
+    worker.allocateWith(listening);
+    greeter = listening;
+  }
+
+  /** Where it listens. */
+  public InetSocketAddress address() {
+    return Objects.requireNonNull(greeter, "This node does not listen").address();
+  }
+
+  /** Takes over a link, and closes it if the node has stopped. */
+  void admit(NodeLink link) {
+    admission.lock();
+    try {
+      if (stopping) {
+        link.close();
+      } else {
+        sleeper.execute(() -> poller.add(link));
+      }
+    } finally {
+      admission.unlock();
+    }
+  }
+
+  private void run() {
+    try {
+      serve();
+    } catch (IOException | RuntimeException | Error e) {
+      failure = e;
+      LOG.log(Level.ERROR, "The node has stopped: " + Printable.reason(e), e);
+    } finally {
+      shutDown();
+    }
+  }
+
+  private void serve() throws IOException {
+    Agenda agenda = broker.agenda();
+    long lastTick = System.nanoTime();
+    long lastLook = lastTick;
+    long lastWork = lastTick;
+    while (!stopping) {
+      long now = System.nanoTime();
+      agenda.beginTurn();
+      if (now - lastTick >= TICK_NANOS) {
+        lastTick = now;
+        broker.tick();
+      }
+      boolean look = now - lastLook >= LOOK_NANOS;
+      boolean worked = (look ? sleeper.sleep(0) : sleeper.runTasks()) > 0;
+      lastLook = look ? now : lastLook;
+      worked |= poller.poll(now);
+      worked |= broker.endTurn();
+      if (worked) {
+        lastWork = now;
+      } else if (poller.isIdle()) {
+        sleeper.sleep(
+            Math.min(agenda.millisUntilTimer(), (lastTick + TICK_NANOS - now) / 1_000_000 + 1));
+        lastLook = System.nanoTime();
+      } else {
+        Spin.pause(now - lastWork);
+      }
+    }
+  }
+
+  private void shutDown() {
+    refuseLinks();
+    Greeter listening = greeter;
+    try {
+      if (listening != null) {
+        listening.stopListening();
+      }
+      sleeper.runTasks();
+      do {
+        broker.disconnectAll(failure == null ? "The node is shutting down" : "The node has failed");
+        broker.endTurn();
+      } while (!worker.isIdle() && sleeper.sleep(10_000) > 0);
+    } catch (IOException e) {
+      LOG.log(Level.WARNING, "The node did not stop cleanly", e);
+    } finally {
+      worker.stop();
+      Quietly.close(listening);
+      sleeper.close();
+    }
+  }
+
+  private void refuseLinks() {
+    admission.lock();
+    try {
+      stopping = true;
+    } finally {
+      admission.unlock();
+    }
+  }
+
+  /** Waits until the node has stopped, and returns why, or null if it was closed. */
+  public @Nullable Throwable awaitStop() throws InterruptedException {
+    thread.join();
+    return failure;
+  }
+
+  boolean hasFailed() {
+    return failure != null;
+  }
+
+  /** Ends every connection, and returns once the node has stopped. */
+  @Override
+  public void close() {
+    refuseLinks();
+    sleeper.execute(() -> {});
+    Quietly.join(thread, Long.MAX_VALUE);
+  }
+}

@@ -1,0 +1,97 @@
+package io.weft.node;
+
+import io.weft.core.transport.NodeLink;
+import io.weft.core.wait.Sleeper;
+import io.weft.core.wait.Spin;
+import io.weft.node.broker.Broker;
+import io.weft.node.broker.Peer;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Polls the peers that are busy, and leaves the others to ring a bell, so that idle connections
+ * cost nothing. For the node's thread.
+ */
+final class Poller {
+  private final List<Polled> busy = new ArrayList<>();
+  private final Broker broker;
+  private final Sleeper sleeper;
+  private long now;
+
+  private final class Polled {
+    final NodeLink link;
+    final Peer peer;
+    boolean listed;
+    long lastActive;
+
+    Polled(NodeLink link) {
+      this.link = link;
+      peer = broker.accept(link, this::wake);
+    }
+
+    void wake() {
+      if (!listed && !peer.isClosed()) {
+        listed = true;
+        lastActive = System.nanoTime();
+        link.disarm();
+        busy.add(this);
+      }
+    }
+
+    /** Polls once; arms the link instead if it has been quiet for long enough. */
+    boolean poll() {
+      boolean moved = peer.poll();
+      if (!moved && now - lastActive > Spin.LIMIT_NANOS) {
+        peer.arm();
+        moved = peer.poll();
+        listed = moved;
+        if (moved) {
+          link.disarm();
+        }
+      }
+      if (moved) {
+        lastActive = now;
+      }
+      listed &= !peer.isClosed();
+      return moved;
+    }
+  }
+
+  Poller(Broker broker, Sleeper sleeper) {
+    this.broker = broker;
+    this.sleeper = sleeper;
+  }
+
+  void add(NodeLink link) {
+    Polled polled = new Polled(link);
+    try {
+      link.attach(sleeper.newBell(polled::wake));
+    } catch (IOException e) {
+      // The first poll finds it closed, and ends the peer.
+      link.close();
+    }
+    polled.wake();
+  }
+
+  boolean isIdle() {
+    return busy.isEmpty();
+  }
+
+  /** Polls each busy peer once, and tells whether any bytes moved. */
+  boolean poll(long nanos) {
+    now = nanos;
+    boolean moved = false;
+    for (int i = 0; i < busy.size(); ) {
+      Polled polled = busy.get(i);
+      moved |= polled.poll();
+      if (polled.listed) {
+        i++;
+      } else {
+        busy.set(i, busy.get(busy.size() - 1));
+        busy.remove(busy.size() - 1);
+      }
+    }
+    return moved;
+  }
+}

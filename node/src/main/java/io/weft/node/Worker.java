@@ -1,0 +1,82 @@
+package io.weft.node;
+
+import io.weft.core.hello.Greeter;
+import io.weft.core.ring.Region;
+import io.weft.core.settings.Printable;
+import io.weft.node.turn.Host;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The real {@link Host}: the system's clock, and a thread for jobs that exists while a node runs.
+ */
+final class Worker implements Host {
+  private volatile @Nullable Greeter greeter;
+  private @Nullable ExecutorService thread;
+  private Executor node = Runnable::run;
+  private int outstanding;
+
+  /** Answers go to {@code nodeThread} from now on. Called before that thread starts. */
+  void start(Executor nodeThread) {
+    node = nodeThread;
+    greeter = null;
+    thread = Executors.newSingleThreadExecutor(work -> Node.daemon("weft-node-worker", work));
+  }
+
+  /** Makes rings that this greeter's clients can share. Any thread may call. */
+  void allocateWith(Greeter listening) {
+    greeter = listening;
+  }
+
+  boolean isIdle() {
+    return outstanding == 0;
+  }
+
+  void stop() {
+    Objects.requireNonNull(thread).shutdown();
+  }
+
+  @Override
+  public long millis() {
+    return System.currentTimeMillis();
+  }
+
+  @Override
+  public <T> void offload(Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
+    outstanding++;
+    Executor replyTo = node;
+    Objects.requireNonNull(thread)
+        .execute(
+            () -> {
+              Runnable answer = attempt(job, onDone, onFailure);
+              replyTo.execute(
+                  () -> {
+                    outstanding--;
+                    answer.run();
+                  });
+            });
+  }
+
+  private static <T> Runnable attempt(
+      Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
+    try {
+      T result = job.run();
+      return () -> onDone.accept(result);
+    } catch (IOException e) {
+      return () -> onFailure.accept(e);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      return () -> onFailure.accept(new IOException(Printable.reason(e), e));
+    }
+  }
+
+  @Override
+  public Region allocate(int size) {
+    Greeter listening = greeter;
+    return listening == null ? Region.allocate(size) : listening.allocate(size);
+  }
+}

@@ -1,0 +1,42 @@
+package io.weft.node.broker;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The node's budget for bytes that producers may send without asking again. */
+final class Allowances {
+  /** Every route may have this much, whatever the budget says. */
+  static final int SMALLEST = 8 * 1024;
+
+  private static final int LARGEST = 1 << 20;
+
+  private final List<Route> starved = new ArrayList<>();
+  private long left;
+
+  Allowances(long budget) {
+    left = budget;
+  }
+
+  /** The next size of a window that is being used up. */
+  int widen(int window) {
+    if (window >= LARGEST || left < window) {
+      return window;
+    }
+    left -= window;
+    return 2 * window;
+  }
+
+  void close(Route route, int window) {
+    left += window - SMALLEST;
+    starved.remove(route);
+  }
+
+  void starve(Route route) {
+    starved.add(route);
+  }
+
+  /** Tops up the routes whose destinations have room again, and tells whether there were any. */
+  boolean feedStarved() {
+    return !starved.isEmpty() && starved.removeIf(Route::tryTopUp);
+  }
+}

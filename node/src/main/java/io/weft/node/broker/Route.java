@@ -1,0 +1,72 @@
+package io.weft.node.broker;
+
+import io.weft.core.codec.MalformedException;
+import io.weft.core.control.Reply;
+import io.weft.core.frame.FrameKind;
+import io.weft.node.destination.Destination;
+import io.weft.node.turn.Outlet;
+
+/** One connection's way to one destination, and the bytes that it may still send there. */
+final class Route {
+  final Destination destination;
+  private final int id;
+  private final Outlet outlet;
+  private final Allowances allowances;
+  private final Runnable onDeletion = this::onDeletion;
+  private int window = Allowances.SMALLEST;
+  private long allowance;
+  private boolean starved;
+
+  Route(int id, Destination destination, Outlet outlet, Allowances allowances) {
+    this.id = id;
+    this.destination = destination;
+    this.outlet = outlet;
+    this.allowances = allowances;
+    destination.retain();
+    destination.watch(onDeletion);
+    topUp();
+  }
+
+  private void onDeletion() {
+    outlet.write().answer(0, new Reply.RouteClosed(id));
+  }
+
+  /** Any allowance at all admits one whole message. */
+  void spend(int length) {
+    if (allowance <= 0) {
+      throw new MalformedException("a send to " + destination.address() + " beyond its allowance");
+    }
+    allowance -= FrameKind.cost(length);
+  }
+
+  /** Renews the allowance once half of it has gone, or as soon after as there is room. */
+  void renew() {
+    if (allowance <= window / 2 && !starved) {
+      window = allowances.widen(window);
+      topUp();
+    }
+  }
+
+  private void topUp() {
+    if (!tryTopUp()) {
+      starved = true;
+      allowances.starve(this);
+    }
+  }
+
+  boolean tryTopUp() {
+    if (!destination.hasRoom()) {
+      return false;
+    }
+    outlet.write().allowance(id, (int) (window - allowance));
+    allowance = window;
+    starved = false;
+    return true;
+  }
+
+  void close() {
+    allowances.close(this, window);
+    destination.unwatch(onDeletion);
+    destination.release();
+  }
+}

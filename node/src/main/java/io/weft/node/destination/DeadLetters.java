@@ -1,0 +1,56 @@
+package io.weft.node.destination;
+
+import io.weft.core.message.Address;
+import io.weft.node.queue.Heap;
+import io.weft.node.queue.QueueContext;
+import io.weft.node.queue.Stored;
+import io.weft.node.turn.Agenda;
+import java.lang.System.Logger.Level;
+import java.util.Map;
+
+/** Moves messages to {@code DLQ} and {@code ExpiryQueue}, marked as Artemis marks them. */
+final class DeadLetters implements QueueContext.Discards {
+  static final Address DLQ = new Address(Address.Kind.QUEUE, "DLQ");
+
+  private static final String EXPIRY_QUEUE = "ExpiryQueue";
+  private static final String ORIGINAL_ADDRESS = "_AMQ_ORIG_ADDRESS";
+
+  private final Destinations destinations;
+  private final Agenda agenda;
+  private final Heap heap;
+  private boolean warned;
+
+  DeadLetters(Destinations destinations, Agenda agenda, Heap heap) {
+    this.destinations = destinations;
+    this.agenda = agenda;
+    this.heap = heap;
+  }
+
+  /** Nobody is owed an expired message, so one that would crowd out live ones is dropped. */
+  @Override
+  public void expired(Address from, Stored message) {
+    QueueDestination target = destinations.queue(EXPIRY_QUEUE);
+    if (target.hasRoom()) {
+      move(
+          message,
+          target,
+          Map.of(ORIGINAL_ADDRESS, from.name(), "_AMQ_ACTUAL_EXPIRY", agenda.now()));
+    } else if (!warned) {
+      warned = true;
+      System.getLogger("io.weft.node")
+          .log(Level.WARNING, "Expired messages are dropped while " + EXPIRY_QUEUE + " is full");
+    }
+  }
+
+  @Override
+  public void undeliverable(Address from, Stored message) {
+    move(message, destinations.queue(DLQ.name()), Map.of(ORIGINAL_ADDRESS, from.name()));
+  }
+
+  private void move(Stored message, QueueDestination target, Map<String, Object> marks) {
+    byte[] marked = heap.view(message).rerouted(marks);
+    Stored copy = heap.store(marked, 0, marked.length);
+    target.accept(copy, Sender.NODE);
+    heap.release(copy);
+  }
+}

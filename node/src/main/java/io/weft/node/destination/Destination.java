@@ -1,0 +1,71 @@
+package io.weft.node.destination;
+
+import io.weft.core.message.Address;
+import io.weft.node.queue.Stored;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Something that can be sent to. For the node's thread. */
+public abstract sealed class Destination permits QueueDestination, Topic {
+  private final Address address;
+  private final Set<Runnable> onDeletion = new LinkedHashSet<>();
+  private int users;
+  private boolean deleted;
+
+  /** The origin of the connection that made it, if it is temporary. */
+  long owner;
+
+  Destination(Address address) {
+    this.address = address;
+  }
+
+  public Address address() {
+    return address;
+  }
+
+  public boolean isDeleted() {
+    return deleted;
+  }
+
+  /** Keeps it from being forgotten while it is empty. */
+  public void retain() {
+    users++;
+  }
+
+  public void release() {
+    users--;
+  }
+
+  public void watch(Runnable listener) {
+    onDeletion.add(listener);
+  }
+
+  public void unwatch(Runnable listener) {
+    onDeletion.remove(listener);
+  }
+
+  boolean isUnused() {
+    return users == 0 && !address.isTemporary() && holdsNothing();
+  }
+
+  void delete() {
+    deleted = true;
+    List.copyOf(onDeletion).forEach(Runnable::run);
+    clear();
+  }
+
+  /** Whether producers may be allowed more. */
+  public abstract boolean hasRoom();
+
+  abstract void accept(Stored message, Sender sender);
+
+  abstract boolean isConsumed();
+
+  abstract boolean holdsNothing();
+
+  /** Housekeeping, about once a second. */
+  abstract void sweep();
+
+  abstract void clear();
+}

@@ -1,0 +1,214 @@
+package io.weft.node.destination;
+
+import io.weft.core.control.Problem;
+import io.weft.core.control.Redelivery;
+import io.weft.core.message.Address;
+import io.weft.core.message.PropertyNames;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Settings;
+import io.weft.node.queue.Heap;
+import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.QueueContext;
+import io.weft.node.queue.Stored;
+import io.weft.node.topic.Logs;
+import io.weft.node.turn.Agenda;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * A node's destinations. They are made on first use, and forgotten once they are empty and unused.
+ * For the node's thread.
+ */
+public final class Destinations {
+  private final Map<Address, Destination> byAddress = new LinkedHashMap<>();
+  private final Map<Topic, Wildcard> wildcards = new LinkedHashMap<>();
+  private final List<Wildcard> lastValueQueues;
+  private final DuplicateIds duplicateIds;
+  private final QueueContext context;
+  private final Logs logs;
+  private final Subscriptions subscriptions;
+
+  public Destinations(Agenda agenda, Heap heap, Settings settings) {
+    context =
+        new QueueContext(
+            agenda, heap, Redelivery.of(settings), new DeadLetters(this, agenda, heap));
+    logs = new Logs(agenda, settings, heap.limit() / 4);
+    subscriptions = new Subscriptions(this, context);
+    duplicateIds = new DuplicateIds(settings.get(NodeSettings.ID_CACHE_SIZE));
+    lastValueQueues =
+        Arrays.stream(settings.get(NodeSettings.LAST_VALUE_QUEUES).split(",", -1))
+            .map(String::strip)
+            .filter(pattern -> !pattern.isEmpty())
+            .map(Wildcard::new)
+            .toList();
+  }
+
+  public Subscriptions subscriptions() {
+    return subscriptions;
+  }
+
+  public QueueContext context() {
+    return context;
+  }
+
+  /** Finds a destination, or makes it unless it is temporary. */
+  public Destination find(Address address) throws Refusal {
+    if (address.name().isEmpty() || address.name().length() > Address.LONGEST_NAME) {
+      throw new Refusal(
+          Problem.INVALID_DESTINATION,
+          "A destination's name must have 1 to " + Address.LONGEST_NAME + " characters");
+    }
+    if (address.kind() == Address.Kind.QUEUE) {
+      return queue(address.name());
+    }
+    Destination found = byAddress.get(address);
+    if (found == null && address.isTemporary()) {
+      throw deleted(address);
+    }
+    return found == null ? create(address) : found;
+  }
+
+  public boolean exists(Address address) {
+    return byAddress.containsKey(address);
+  }
+
+  public static Refusal deleted(Address address) {
+    return new Refusal(Problem.INVALID_DESTINATION, "The " + address + " has been deleted");
+  }
+
+  QueueDestination queue(String text) {
+    QueueName name = QueueName.parse(text);
+    Address address = new Address(Address.Kind.QUEUE, name.name());
+    Destination found = byAddress.get(address);
+    QueueDestination queue = (QueueDestination) (found == null ? create(address) : found);
+    if (!name.lastValueKey().isEmpty()) {
+      queue.queue().keepLastValues(name.lastValueKey());
+    } else if (lastValueQueues.stream().anyMatch(pattern -> pattern.matches(name.name()))) {
+      queue.queue().keepLastValues(PropertyNames.LAST_VALUE);
+    }
+    return queue;
+  }
+
+  private Destination create(Address address) {
+    Destination made;
+    if (address.isTopic()) {
+      made = createTopic(address);
+    } else {
+      Redelivery usual = context.redelivery();
+      Redelivery redelivery =
+          address.equals(DeadLetters.DLQ)
+              ? new Redelivery(-1, usual.delay(), usual.multiplier(), usual.longestDelay())
+              : usual;
+      made = new QueueDestination(address, new MessageQueue(context, address, redelivery));
+    }
+    byAddress.put(address, made);
+    return made;
+  }
+
+  private Topic createTopic(Address address) {
+    Topic made = new Topic(address, context, logs);
+    if (address.isTemporary()) {
+      return made;
+    }
+    wildcards.forEach(
+        (topic, wildcard) -> {
+          if (wildcard.matches(address.name())) {
+            made.audience.add(topic);
+          }
+        });
+    if (Wildcard.isPattern(address.name())) {
+      Wildcard wildcard = new Wildcard(address.name());
+      wildcards.put(made, wildcard);
+      topics()
+          .filter(
+              topic -> !topic.address().isTemporary() && wildcard.matches(topic.address().name()))
+          .forEach(topic -> topic.audience.add(made));
+    }
+    return made;
+  }
+
+  private Stream<Topic> topics() {
+    return byAddress.values().stream().filter(Topic.class::isInstance).map(Topic.class::cast);
+  }
+
+  public QueueDestination queueToConsume(Address address, long origin) throws Refusal {
+    if (toConsume(address, origin) instanceof QueueDestination queue) {
+      return queue;
+    }
+    throw new Refusal(Problem.INVALID_DESTINATION, "The " + address + " is not a queue");
+  }
+
+  public Topic topicToConsume(Address address, long origin) throws Refusal {
+    if (toConsume(address, origin) instanceof Topic topic) {
+      return topic;
+    }
+    throw new Refusal(Problem.INVALID_DESTINATION, "The " + address + " is not a topic");
+  }
+
+  private Destination toConsume(Address address, long origin) throws Refusal {
+    Destination found = find(address);
+    if (address.isTemporary() && found.owner != origin) {
+      throw new Refusal(
+          Problem.INVALID_DESTINATION, "The " + address + " belongs to another connection");
+    }
+    return found;
+  }
+
+  public Destination createTemporary(Address address, long origin) throws Refusal {
+    if (!address.isTemporary() || byAddress.containsKey(address)) {
+      throw new Refusal(Problem.INVALID_DESTINATION, "The " + address + " cannot be made");
+    }
+    Destination made = create(address);
+    made.owner = origin;
+    return made;
+  }
+
+  public void deleteTemporary(Destination temporary) throws Refusal {
+    if (temporary.isConsumed()) {
+      throw new Refusal(
+          Problem.ILLEGAL_STATE, "The " + temporary.address() + " still has a consumer");
+    }
+    discard(temporary);
+  }
+
+  /** Deletes a temporary destination whose connection has ended. */
+  public void discard(Destination temporary) {
+    byAddress.remove(temporary.address());
+    temporary.delete();
+  }
+
+  /** Puts a message where it belongs, unless its duplicate id has been seen there. */
+  public void publish(Destination destination, Stored message, Sender sender) {
+    Object id = context.heap().hint(message, PropertyNames.DUPLICATE_ID);
+    if (id == null || duplicateIds.add(DuplicateIds.hash(destination.address(), id))) {
+      destination.accept(message, sender);
+    }
+  }
+
+  /** Housekeeping, about once a second. */
+  public void sweep() {
+    for (Destination each : List.copyOf(byAddress.values())) {
+      each.sweep();
+      if (each.isUnused()) {
+        byAddress.remove(each.address());
+        if (each instanceof Topic topic && wildcards.remove(topic) != null) {
+          topics().forEach(other -> other.audience.remove(topic));
+        }
+      }
+    }
+  }
+
+  /** Frees the rings, once every connection has ended. */
+  public void closeLogs() {
+    topics().forEach(Topic::closeLog);
+  }
+
+  /** Whether forgetting the node would lose nothing. */
+  public boolean isBlank() {
+    return duplicateIds.isEmpty()
+        && byAddress.values().stream().allMatch(Destination::holdsNothing);
+  }
+}

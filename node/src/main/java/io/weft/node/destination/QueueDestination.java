@@ -1,0 +1,49 @@
+package io.weft.node.destination;
+
+import io.weft.core.message.Address;
+import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.Stored;
+
+/** A queue under its name. */
+public final class QueueDestination extends Destination {
+  private final MessageQueue queue;
+
+  QueueDestination(Address address, MessageQueue queue) {
+    super(address);
+    this.queue = queue;
+  }
+
+  public MessageQueue queue() {
+    return queue;
+  }
+
+  @Override
+  public boolean hasRoom() {
+    return queue.hasRoom();
+  }
+
+  @Override
+  void accept(Stored message, Sender sender) {
+    queue.add(message);
+  }
+
+  @Override
+  boolean isConsumed() {
+    return queue.isConsumed();
+  }
+
+  @Override
+  boolean holdsNothing() {
+    return queue.isEmpty();
+  }
+
+  @Override
+  void sweep() {
+    queue.sweep();
+  }
+
+  @Override
+  void clear() {
+    queue.delete();
+  }
+}

@@ -1,0 +1,27 @@
+package io.weft.node.destination;
+
+import io.weft.core.control.Terms;
+import io.weft.core.message.MessageView;
+import io.weft.core.selector.MessageSelector;
+import io.weft.core.settings.Printable;
+import io.weft.node.queue.MessageQueue;
+import org.jspecify.annotations.Nullable;
+
+/** A durable or shared subscription: a queue that a topic fills. */
+public record Subscription(
+    Key key, Terms terms, Topic topic, @Nullable MessageSelector selector, MessageQueue queue) {
+  /** Durable subscriptions, shared or not, have one space of names, and the others another. */
+  public record Key(String clientId, String name, boolean durable) {
+    @Override
+    public String toString() {
+      return "subscription "
+          + Printable.quote(name)
+          + (clientId.isEmpty() ? "" : " of client " + Printable.quote(clientId));
+    }
+  }
+
+  boolean wants(MessageView message, Sender sender) {
+    return !(terms.noLocal() && key.clientId().equals(sender.clientId()))
+        && (selector == null || selector.matches(message, 1));
+  }
+}

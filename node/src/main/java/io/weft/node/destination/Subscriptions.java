@@ -1,0 +1,104 @@
+package io.weft.node.destination;
+
+import io.weft.core.control.Problem;
+import io.weft.core.control.Terms;
+import io.weft.core.selector.MessageSelector;
+import io.weft.core.selector.SelectorException;
+import io.weft.core.settings.Printable;
+import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.QueueContext;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A node's durable and shared subscriptions, by name. For the node's thread. */
+public final class Subscriptions {
+  private final Map<Subscription.Key, Subscription> byKey = new HashMap<>();
+  private final Destinations destinations;
+  private final QueueContext context;
+
+  Subscriptions(Destinations destinations, QueueContext context) {
+    this.destinations = destinations;
+    this.context = context;
+  }
+
+  public static @Nullable MessageSelector compile(String selector) throws Refusal {
+    try {
+      return MessageSelector.compile(selector);
+    } catch (SelectorException e) {
+      throw new Refusal(Problem.INVALID_SELECTOR, Printable.reason(e));
+    }
+  }
+
+  /** Finds the subscription for a new consumer. One on other terms that is idle is replaced. */
+  public Subscription join(Sender client, String name, Terms terms) throws Refusal {
+    Subscription.Key key = new Subscription.Key(client.clientId(), name, terms.durable());
+    if (!terms.shared() && client.clientId().isEmpty()) {
+      throw new Refusal(
+          Problem.ILLEGAL_STATE, "An unshared durable subscription needs a client id");
+    }
+    if (terms.durable() && terms.topic().isTemporary()) {
+      throw new Refusal(
+          Problem.INVALID_DESTINATION, "A temporary topic cannot have a durable subscription");
+    }
+    MessageSelector selector = compile(terms.selector());
+    Topic topic = destinations.topicToConsume(terms.topic(), client.origin());
+    Subscription existing = byKey.get(key);
+    if (existing != null) {
+      checkJoinable(existing, terms);
+      if (existing.terms().equals(terms)) {
+        return existing;
+      }
+      delete(existing);
+    }
+    Subscription made =
+        new Subscription(
+            key,
+            terms,
+            topic,
+            selector,
+            new MessageQueue(context, terms.topic(), context.redelivery()));
+    byKey.put(key, made);
+    topic.subscriptions.add(made);
+    return made;
+  }
+
+  private static void checkJoinable(Subscription existing, Terms terms) throws Refusal {
+    String obstacle = null;
+    if (existing.terms().shared() != terms.shared()) {
+      obstacle = terms.shared() ? "exists, and is not shared" : "exists, and is shared";
+    } else if (existing.queue().isConsumed() && !terms.shared()) {
+      obstacle = "already has a consumer";
+    } else if (existing.queue().isConsumed() && !existing.terms().equals(terms)) {
+      obstacle = "has consumers with another topic or selector";
+    }
+    if (obstacle != null) {
+      throw new Refusal(Problem.ILLEGAL_STATE, "The " + existing.key() + " " + obstacle);
+    }
+  }
+
+  /** A consumer has left; a subscription that is not durable ends with its last one. */
+  public void leave(Subscription subscription) {
+    if (!subscription.terms().durable() && !subscription.queue().isConsumed()) {
+      delete(subscription);
+    }
+  }
+
+  public void unsubscribe(Sender client, String name) throws Refusal {
+    Subscription.Key key = new Subscription.Key(client.clientId(), name, true);
+    Subscription subscription = byKey.get(key);
+    if (subscription == null) {
+      throw new Refusal(Problem.INVALID_DESTINATION, "There is no durable " + key);
+    }
+    if (subscription.queue().isConsumed()) {
+      throw new Refusal(Problem.ILLEGAL_STATE, "The " + key + " still has a consumer");
+    }
+    delete(subscription);
+  }
+
+  private void delete(Subscription subscription) {
+    byKey.remove(subscription.key());
+    subscription.topic().subscriptions.remove(subscription);
+    subscription.queue().delete();
+  }
+}

@@ -1,0 +1,156 @@
+package io.weft.node.destination;
+
+import io.weft.core.message.Address;
+import io.weft.node.queue.Delays;
+import io.weft.node.queue.QueueContext;
+import io.weft.node.queue.Stored;
+import io.weft.node.topic.Logs;
+import io.weft.node.topic.TopicLog;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic, or a wildcard over topics: a log for its plain subscribers, and a queue for each named
+ * subscription.
+ */
+public final class Topic extends Destination {
+  /** A log outlasts its last reader by so many sweeps, in case another comes. */
+  private static final int LINGER = 10;
+
+  final List<Subscription> subscriptions = new ArrayList<>();
+
+  /** This topic, and the wildcards that match it. */
+  final List<Topic> audience = new ArrayList<>();
+
+  private final List<Waiting> waiting = new ArrayList<>();
+  private final QueueContext context;
+  private final Logs logs;
+  private @Nullable TopicLog log;
+  private int idleSweeps;
+
+  private record Waiting(Consumer<TopicLog> onOpen, Consumer<IOException> onFailure) {}
+
+  Topic(Address address, QueueContext context, Logs logs) {
+    super(address);
+    this.context = context;
+    this.logs = logs;
+    audience.add(this);
+  }
+
+  /** Hands over the topic's log, at once or when its ring has been made. */
+  public void withLog(Consumer<TopicLog> onOpen, Consumer<IOException> onFailure) {
+    idleSweeps = 0;
+    if (log != null) {
+      onOpen.accept(log);
+      return;
+    }
+    waiting.add(new Waiting(onOpen, onFailure));
+    if (waiting.size() == 1) {
+      logs.open(
+          address(),
+          this::onLog,
+          failure -> takeWaiting().forEach(each -> each.onFailure().accept(failure)));
+    }
+  }
+
+  private void onLog(TopicLog opened) {
+    log = opened;
+    takeWaiting().forEach(each -> each.onOpen().accept(opened));
+    if (isDeleted()) {
+      closeLog();
+    }
+  }
+
+  private List<Waiting> takeWaiting() {
+    List<Waiting> all = List.copyOf(waiting);
+    waiting.clear();
+    return all;
+  }
+
+  @Override
+  public boolean hasRoom() {
+    for (int i = 0; i < audience.size(); i++) {
+      Topic topic = audience.get(i);
+      for (int j = 0; j < topic.subscriptions.size(); j++) {
+        if (!topic.subscriptions.get(j).queue().hasRoom()) {
+          return false;
+        }
+      }
+      if (topic.log != null && !topic.log.hasRoom()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  void accept(Stored message, Sender sender) {
+    long accepted = context.agenda().stamp();
+    for (int i = 0; i < audience.size(); i++) {
+      Topic topic = audience.get(i);
+      for (int j = 0; j < topic.subscriptions.size(); j++) {
+        Subscription subscription = topic.subscriptions.get(j);
+        if (subscription.wants(context.heap().view(message), sender)) {
+          subscription.queue().add(message);
+        }
+      }
+      topic.append(message, accepted, sender.origin());
+    }
+  }
+
+  private void append(Stored message, long accepted, long origin) {
+    if (log == null || !log.hasReaders()) {
+      return;
+    }
+    long time = Delays.deliveryTime(message.bytes());
+    if (time <= context.agenda().now()) {
+      log.append(message.bytes(), message.length(), accepted, origin);
+    } else {
+      message.retain();
+      context
+          .agenda()
+          .at(
+              time,
+              () -> {
+                append(message, accepted, origin);
+                context.heap().release(message);
+              });
+    }
+  }
+
+  @Override
+  boolean isConsumed() {
+    return !waiting.isEmpty()
+        || (log != null && log.hasReaders())
+        || subscriptions.stream().anyMatch(each -> each.queue().isConsumed());
+  }
+
+  @Override
+  boolean holdsNothing() {
+    return log == null && waiting.isEmpty() && subscriptions.isEmpty();
+  }
+
+  @Override
+  void sweep() {
+    List.copyOf(subscriptions).forEach(each -> each.queue().sweep());
+    idleSweeps = log == null || log.hasReaders() ? 0 : idleSweeps + 1;
+    if (idleSweeps > LINGER) {
+      closeLog();
+    }
+  }
+
+  @Override
+  void clear() {
+    closeLog();
+  }
+
+  void closeLog() {
+    if (log != null && !log.hasReaders()) {
+      log.close();
+      log = null;
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package io.weft.node.destination;
+
+import java.util.Arrays;
+
+/** A pattern over names made of words and dots: {@code *} is one word, {@code #} any number. */
+final class Wildcard {
+  private final String[] words;
+
+  Wildcard(String pattern) {
+    words = split(pattern);
+  }
+
+  static boolean isPattern(String name) {
+    return Arrays.stream(split(name)).anyMatch(word -> word.equals("*") || word.equals("#"));
+  }
+
+  private static String[] split(String name) {
+    return name.split("\\.", -1);
+  }
+
+  /** Goes back only to the latest {@code #}, so the time is at worst the product of the lengths. */
+  boolean matches(String name) {
+    String[] given = split(name);
+    int at = 0;
+    int afterHash = -1;
+    int hashEnd = 0;
+    for (int next = 0; next < given.length; ) {
+      if (at < words.length && words[at].equals("#")) {
+        afterHash = ++at;
+        hashEnd = next;
+      } else if (at < words.length && (words[at].equals("*") || words[at].equals(given[next]))) {
+        at++;
+        next++;
+      } else if (afterHash >= 0) {
+        at = afterHash;
+        next = ++hashEnd;
+      } else {
+        return false;
+      }
+    }
+    return Arrays.stream(words, at, words.length).allMatch("#"::equals);
+  }
+}

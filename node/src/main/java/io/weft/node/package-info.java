@@ -1,0 +1,10 @@
+/**
+ * A node and its threads, on their own or inside an application. May use the rest of this module,
+ * and core.
+ */
+@Internal
+@NullMarked
+package io.weft.node;
+
+import io.weft.core.Internal;
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,95 @@
+package io.weft.node.queue;
+
+import io.weft.core.message.Envelope;
+import io.weft.core.message.MessageView;
+import io.weft.core.message.PropertyNames;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Holds messages within the node's memory budget, and reuses the arrays of small ones. */
+public final class Heap {
+  private static final int STEP = 64;
+  private static final int LARGEST_POOLED = 4096;
+  private static final int POOL_BYTES = 8 << 20;
+
+  /** A queue with less than this is being consumed, so a backlog elsewhere should not stop it. */
+  private static final int NEARLY_EMPTY = 64 * 1024;
+
+  private final List<ArrayDeque<Stored>> pools = new ArrayList<>();
+  private final MessageView view = new MessageView();
+  private final long limit;
+  private long used;
+  private long staged;
+  private long pooled;
+
+  public Heap(long limit) {
+    this.limit = limit;
+    for (int size = 0; size <= LARGEST_POOLED; size += STEP) {
+      pools.add(new ArrayDeque<>());
+    }
+  }
+
+  public long limit() {
+    return limit;
+  }
+
+  /** Copies a checked message. The caller holds its first reference. */
+  public Stored store(byte[] source, int offset, int length) {
+    Stored message = obtain(length);
+    System.arraycopy(source, offset, message.bytes, 0, length);
+    message.length = length;
+    message.references = 1;
+    message.group = hint(message, PropertyNames.GROUP_ID) instanceof String id ? id : null;
+    used += message.footprint();
+    return message;
+  }
+
+  private Stored obtain(int length) {
+    if (length > LARGEST_POOLED) {
+      return new Stored(length);
+    }
+    int steps = (length + STEP - 1) / STEP;
+    Stored spare = pools.get(steps).pollLast();
+    if (spare == null) {
+      return new Stored(steps * STEP);
+    }
+    pooled -= spare.footprint();
+    return spare;
+  }
+
+  public void release(Stored message) {
+    if (--message.references == 0) {
+      used -= message.footprint();
+      if (message.bytes.length <= LARGEST_POOLED && pooled < Math.min(POOL_BYTES, limit / 4)) {
+        pooled += message.footprint();
+        pools.get(message.bytes.length / STEP).addLast(message);
+      }
+    }
+  }
+
+  /** The message's headers and properties, good until the next call. */
+  public MessageView view(Stored message) {
+    return view.wrap(message.bytes, 0, message.length);
+  }
+
+  /** A property that steers the node, found at no cost on the many messages that have none. */
+  public @Nullable Object hint(Stored message, String name) {
+    return Envelope.hasHints(message.bytes, 0) ? view(message).property(name) : null;
+  }
+
+  /** Counts bytes as uncommitted, which have a limit of their own, and returns the new total. */
+  public long stage(long bytes) {
+    staged += bytes;
+    return staged;
+  }
+
+  /** Whether producers may add to a queue that holds so many bytes. */
+  boolean hasRoom(long queueBytes) {
+    long waiting = used - staged;
+    return queueBytes < Math.min(NEARLY_EMPTY, limit / 2)
+        ? waiting < limit + Math.max(limit / 4, 4 << 20)
+        : queueBytes < limit / 2 && waiting < limit;
+  }
+}

@@ -1,0 +1,194 @@
+package io.weft.node.queue;
+
+import io.weft.core.control.Outcome;
+import io.weft.core.control.Taking;
+import io.weft.core.frame.FrameKind;
+import io.weft.core.message.PropertyNames;
+import io.weft.core.selector.MessageSelector;
+import io.weft.node.turn.Outlet;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One client's consumer or browser of a queue. For the node's thread. */
+public final class QueueConsumer {
+  private final InFlight inFlight = new InFlight();
+  private final @Nullable Cursor[] cursors = new Cursor[10];
+  private final List<Runnable> drains = new ArrayList<>();
+  private final int id;
+  private final MessageQueue queue;
+  private final Outlet outlet;
+  private final @Nullable MessageSelector selector;
+  private final Taking taking;
+  private final InFlight.Action remove;
+  private long credit;
+  private long delivered;
+  private int epoch;
+  private boolean attached = true;
+
+  public QueueConsumer(
+      int id,
+      MessageQueue queue,
+      Outlet outlet,
+      @Nullable MessageSelector selector,
+      Taking taking) {
+    this.id = id;
+    this.queue = queue;
+    this.outlet = outlet;
+    this.selector = selector;
+    this.taking = taking;
+    remove = queue::remove;
+    queue.dispatcher.add(this);
+  }
+
+  boolean isBrowser() {
+    return taking == Taking.BROWSE;
+  }
+
+  /** Takes in an {@code ACK} frame. */
+  public void acknowledge(long delivery, int moreCredit) {
+    inFlight.take(0, delivery, remove);
+    if (moreCredit > 0) {
+      credit += moreCredit;
+      queue.dispatcher.wake();
+    }
+  }
+
+  public void settle(long first, long last, Outcome outcome) {
+    InFlight.Action action =
+        switch (outcome) {
+          case ACKNOWLEDGED -> remove;
+          case FAILED -> queue::fail;
+          case EXPIRED -> queue::expire;
+        };
+    inFlight.take(first, last, action);
+  }
+
+  /** Takes back what the application never saw, and stops until there is new credit. */
+  public void giveBack(long handed) {
+    delivered = Math.min(delivered, Math.max(0, handed));
+    inFlight.take(delivered + 1, Long.MAX_VALUE, queue::restore);
+    credit = 0;
+    epoch++;
+  }
+
+  /** Runs {@code done} once all that is ready for this consumer has been sent. */
+  public void drain(Runnable done) {
+    drains.add(done);
+    queue.dispatcher.drain(this);
+  }
+
+  boolean finishDrains() {
+    if (attached && credit > 0 && !outlet.hasRoom(queue.dispatcher.chore)) {
+      return false;
+    }
+    drains.forEach(Runnable::run);
+    drains.clear();
+    return true;
+  }
+
+  /** Ends deliveries. */
+  public void detach() {
+    attached = false;
+    finishDrains();
+    for (Lane lane : queue.lanes()) {
+      Cursor cursor = cursors[lane.priority];
+      if (cursor != null) {
+        lane.close(cursor);
+      }
+    }
+    queue.dispatcher.remove(this);
+  }
+
+  /** Gives up what a client that closed in good order has left unsettled. */
+  public void release() {
+    inFlight.take(0, Long.MAX_VALUE, queue::fail);
+  }
+
+  /**
+   * Gives up what a lost client had. Only the oldest counts as a failure: it may be what killed the
+   * client, while the others may never have left its buffer.
+   */
+  public void lose() {
+    if (taking == Taking.AT_MOST_ONCE) {
+      inFlight.take(0, Long.MAX_VALUE, remove);
+    } else {
+      inFlight.take(0, inFlight.oldest(), queue::fail);
+      inFlight.take(0, Long.MAX_VALUE, queue::doubt);
+    }
+  }
+
+  /** Whether to go back for a message that has become ready behind the cursor. */
+  boolean wouldReturnFor(Chunk chunk, int index) {
+    return !isBrowser() && selects(chunk, index);
+  }
+
+  private boolean selects(Chunk chunk, int index) {
+    return selector == null
+        || selector.matches(
+            queue.context.heap().view(chunk.message(index)), chunk.deliveryCount(index));
+  }
+
+  /** Sends the best ready message that is for this consumer, if it has credit and there is one. */
+  boolean deliverOne() {
+    if (credit <= 0 || !outlet.hasRoom(queue.dispatcher.chore)) {
+      return false;
+    }
+    List<Lane> lanes = queue.lanes();
+    for (int i = 0; i < lanes.size(); i++) {
+      if (deliverFrom(lanes.get(i))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean deliverFrom(Lane lane) {
+    Cursor cursor = cursors[lane.priority];
+    if (cursor == null) {
+      cursor = lane.open(this);
+      cursors[lane.priority] = cursor;
+    }
+    for (Chunk chunk = lane.seek(cursor); chunk != null; chunk = lane.seek(cursor)) {
+      int index = cursor.index();
+      cursor.position++;
+      Stored message = chunk.message(index);
+      if (queue.hasExpired(message)) {
+        queue.expire(chunk, index);
+      } else if (selects(chunk, index) && claimsGroup(message)) {
+        deliver(chunk, index, message);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean claimsGroup(Stored message) {
+    String group = message.group;
+    if (group == null || isBrowser()) {
+      return true;
+    }
+    Groups groups = queue.dispatcher.groups;
+    if (!groups.claim(group, this)) {
+      return false;
+    }
+    if (queue.context.heap().hint(message, PropertyNames.GROUP_SEQUENCE) instanceof Number sequence
+        && sequence.longValue() == -1) {
+      groups.close(group);
+      queue.dispatcher.reconsider();
+    }
+    return true;
+  }
+
+  private void deliver(Chunk chunk, int index, Stored message) {
+    delivered++;
+    credit -= FrameKind.cost(message.length);
+    outlet
+        .write()
+        .deliver(id, epoch, delivered, chunk.deliveryCount(index), message.bytes, message.length);
+    if (!isBrowser()) {
+      queue.take(chunk, index);
+      inFlight.add(delivered, chunk, index);
+    }
+  }
+}

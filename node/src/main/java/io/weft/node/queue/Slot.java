@@ -1,0 +1,12 @@
+package io.weft.node.queue;
+
+/** One message's place, for those who must find it again later. */
+record Slot(Chunk chunk, long position) {
+  static Slot of(Chunk chunk, int index) {
+    return new Slot(chunk, chunk.base + index);
+  }
+
+  int index() {
+    return (int) position & (Chunk.SIZE - 1);
+  }
+}

@@ -1,0 +1,66 @@
+package io.weft.node.topic;
+
+import java.io.IOException;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The pages of one log that have left its ring while a subscriber still needs them. */
+final class Overflow {
+  private final NavigableMap<Long, Page> pages = new TreeMap<>();
+  private final Logs logs;
+  private final int pageSize;
+
+  /** In the heap if its place is negative; else on disk, or on its way there. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Page(byte @Nullable [] bytes, int place) {}
+
+  Overflow(Logs logs, int pageSize) {
+    this.logs = logs;
+    this.pageSize = pageSize;
+  }
+
+  /** Keeps the page at a log position; {@code onLoss} hears if the disk refuses it. */
+  void add(long position, byte[] bytes, Consumer<IOException> onLoss) {
+    if (logs.tryKeepInMemory(pageSize)) {
+      pages.put(position, new Page(bytes, -1));
+      return;
+    }
+    int place = logs.file.reserve();
+    pages.put(position, new Page(null, place));
+    logs.addSpilling(pageSize);
+    logs.agenda
+        .host()
+        .offload(
+            () -> logs.file.write(place, bytes),
+            written -> logs.addSpilling(-pageSize),
+            failure -> {
+              logs.addSpilling(-pageSize);
+              onLoss.accept(failure);
+            });
+  }
+
+  /** Hands over the page at a log position, at once or when it has been read. */
+  void load(long position, Consumer<byte[]> onLoaded, Consumer<IOException> onFailure) {
+    Page page = Objects.requireNonNull(pages.get(position));
+    if (page.bytes() != null) {
+      onLoaded.accept(page.bytes());
+    } else {
+      logs.agenda.host().offload(() -> logs.file.read(page.place(), pageSize), onLoaded, onFailure);
+    }
+  }
+
+  /** Drops the pages that lie wholly before a position. */
+  void dropBefore(long position) {
+    while (!pages.isEmpty() && pages.firstKey() + pageSize <= position) {
+      Page page = pages.pollFirstEntry().getValue();
+      if (page.place() < 0) {
+        logs.returnMemory(pageSize);
+      } else if (logs.file.free(page.place())) {
+        logs.agenda.host().dispose(logs.file::close);
+      }
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package io.weft.node.turn;
+
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+
+/**
+ * The node's time, and the work that it has put off. Putting work off until the end of a turn is
+ * what makes batches. For the node's thread.
+ */
+public final class Agenda {
+  private final ArrayDeque<Chore> chores = new ArrayDeque<>();
+  private final PriorityQueue<Timer> timers =
+      new PriorityQueue<>(Comparator.comparingLong(Timer::millis).thenComparingLong(Timer::order));
+  private final Host host;
+  private long timersSet;
+  private long now;
+  private long lastStamp;
+
+  private record Timer(long millis, long order, Runnable work) {}
+
+  public Agenda(Host host) {
+    this.host = host;
+    now = host.millis();
+  }
+
+  public Host host() {
+    return host;
+  }
+
+  /** When this turn began, in milliseconds since the epoch. */
+  public long now() {
+    return now;
+  }
+
+  /** The time in nanoseconds since the epoch, later at each call. */
+  public long stamp() {
+    lastStamp = Math.max(lastStamp + 1, now * 1_000_000);
+    return lastStamp;
+  }
+
+  public void soon(Chore chore) {
+    if (!chore.due) {
+      chore.due = true;
+      chores.add(chore);
+    }
+  }
+
+  public void at(long millis, Runnable work) {
+    timers.add(new Timer(millis, timersSet++, work));
+  }
+
+  /** Reads the clock, and runs the timers that are due. */
+  public void beginTurn() {
+    now = host.millis();
+    while (!timers.isEmpty() && timers.element().millis() <= now) {
+      timers.remove().work().run();
+    }
+  }
+
+  /** Runs chores until none is left, and returns how many ran. */
+  public int endTurn() {
+    int count = 0;
+    for (Chore chore = chores.poll(); chore != null; chore = chores.poll()) {
+      chore.due = false;
+      chore.work.run();
+      count++;
+    }
+    return count;
+  }
+
+  public long millisUntilTimer() {
+    return timers.isEmpty() ? Long.MAX_VALUE : Math.max(0, timers.element().millis() - now);
+  }
+}

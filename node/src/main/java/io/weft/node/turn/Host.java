@@ -1,0 +1,33 @@
+package io.weft.node.turn;
+
+import io.weft.core.ring.Region;
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/** What the node's logic needs from the world. A simulation can stand in for it. */
+public interface Host {
+  /** Work that may block. */
+  interface Job<T> {
+    T run() throws IOException;
+  }
+
+  /** Milliseconds since the epoch. */
+  long millis();
+
+  /** Runs jobs in order off the node's thread, and then one of the callbacks on it. */
+  <T> void offload(Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure);
+
+  /** Memory for a ring. Called from a job. */
+  Region allocate(int size);
+
+  /** Runs a tear-down step off the node's thread. */
+  default void dispose(Runnable step) {
+    offload(
+        () -> {
+          step.run();
+          return true;
+        },
+        done -> {},
+        failure -> {});
+  }
+}

@@ -1,0 +1,60 @@
+package io.weft.node.turn;
+
+import io.weft.core.frame.FrameWriter;
+import io.weft.core.transport.Link;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/**
+ * The frames on their way to one client, sent together at the end of a turn. For the node's thread.
+ */
+public final class Outlet {
+  /** Deliveries stop at this many waiting bytes. */
+  private static final int FULL = 128 * 1024;
+
+  private final FrameWriter writer = new FrameWriter();
+  private final Set<Chore> stalled = new LinkedHashSet<>();
+  private final Agenda agenda;
+  private final Chore flush;
+
+  /** {@code flush} is run at the end of each turn that wrote something. */
+  public Outlet(Agenda agenda, Runnable flush) {
+    this.agenda = agenda;
+    this.flush = new Chore(flush);
+  }
+
+  public FrameWriter write() {
+    agenda.soon(flush);
+    return writer;
+  }
+
+  public int pending() {
+    return writer.pending();
+  }
+
+  /** Whether there is room for a delivery. If not, {@code retry} is run once there is. */
+  public boolean hasRoom(Chore retry) {
+    if (writer.pending() < FULL) {
+      return true;
+    }
+    stalled.add(retry);
+    return false;
+  }
+
+  /** Returns how many bytes the link took. */
+  public int flush(Link link) throws IOException {
+    int taken = writer.flush(link);
+    if (!stalled.isEmpty() && writer.pending() < FULL) {
+      for (Chore retry : stalled) {
+        agenda.soon(retry);
+      }
+      stalled.clear();
+    }
+    return taken;
+  }
+
+  public void trim() {
+    writer.trim();
+  }
+}
