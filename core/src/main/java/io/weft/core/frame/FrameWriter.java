@@ -100,6 +100,12 @@ public final class FrameWriter {
     return taken;
   }
 
+  /** Forgets what is pending. */
+  public void discard() {
+    sent = 0;
+    complete = 0;
+  }
+
   /** Gives back memory that has not been needed since the last call. */
   public void trim() {
     if (!used && complete == 0 && out.array().length > SMALL) {

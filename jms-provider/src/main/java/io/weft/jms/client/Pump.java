@@ -1,0 +1,303 @@
+package io.weft.jms.client;
+
+import io.weft.core.settings.Printable;
+import io.weft.core.wait.Deadline;
+import io.weft.core.wait.Sleeper;
+import io.weft.core.wait.Spin;
+import io.weft.jms.engine.Engine;
+import io.weft.jms.engine.Failure;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares the driving of one engine between the threads that wait on it, so that a message seldom
+ * passes from one thread to another.
+ *
+ * <p>A thread that waits first <em>spins</em>, polling the link itself. Then it <em>watches</em>,
+ * asleep until the link rings, or if another thread is doing either, parks until that one finds its
+ * condition true. The I/O thread fills the gaps: while the application is busy it only looks in now
+ * and then, and otherwise it watches. Everything is guarded by the lock.
+ */
+final class Pump {
+  /** How soon packed frames leave, and parked threads are looked after. */
+  static final long SOON = 100_000;
+
+  /** How soon acknowledgements leave. */
+  static final long LATER = 1_000_000;
+
+  private static final long NEVER = Long.MAX_VALUE;
+
+  final ReentrantLock lock = new ReentrantLock();
+  private final List<Waiter> waiters = new ArrayList<>();
+  private final Sleeper sleeper;
+  private final Engine engine;
+  private final Thread ioThread;
+  private @Nullable Thread watcher;
+  private boolean watchingForCredit;
+  private boolean spinning;
+  private long spins;
+
+  /**
+   * The soonest look that was asked of the I/O thread since its last, and when its next will be.
+   */
+  private long wanted = NEVER;
+
+  private long promised;
+  private boolean summoned;
+
+  private static final class Waiter {
+    final Thread thread = Thread.currentThread();
+    final BooleanSupplier condition;
+    boolean woken;
+
+    Waiter(BooleanSupplier condition) {
+      this.condition = condition;
+    }
+  }
+
+  /** {@code onEnd} runs on the I/O thread, without the lock, once the engine has failed. */
+  Pump(Engine engine, Sleeper sleeper, Runnable onEnd) {
+    this.engine = engine;
+    this.sleeper = sleeper;
+    ioThread =
+        new Thread(
+            () -> {
+              run();
+              onEnd.run();
+            },
+            "weft-io");
+    ioThread.setDaemon(true);
+  }
+
+  Thread ioThread() {
+    return ioThread;
+  }
+
+  /**
+   * Waits until a condition holds, which any thread may test under the lock.
+   *
+   * @return false if the deadline passes or the thread is interrupted first; the flag is kept
+   */
+  boolean await(BooleanSupplier condition, Deadline deadline) {
+    if (condition.getAsBoolean()) {
+      return true;
+    }
+    engine.flush();
+    boolean mayPoll = Spin.isAllowed();
+    try {
+      return (mayPoll && !spinning && spin(condition, deadline))
+          || sleep(condition, deadline, mayPoll);
+    } finally {
+      if (mayPoll) {
+        lookWithin(waiters.isEmpty() ? LATER : SOON);
+      }
+    }
+  }
+
+  private boolean spin(BooleanSupplier condition, Deadline deadline) {
+    spinning = true;
+    spins++;
+    lookWithin(LATER);
+    try {
+      long lastWork = System.nanoTime();
+      for (long idle = 0; idle < Spin.LIMIT_NANOS && !Thread.currentThread().isInterrupted(); ) {
+        boolean worked = turn();
+        if (condition.getAsBoolean()) {
+          return true;
+        }
+        long now = System.nanoTime();
+        lastWork = worked ? now : lastWork;
+        idle = now - lastWork;
+        if (deadline.hasPassed()) {
+          break;
+        }
+        if (!engine.flush() && !engine.isUnfinished()) {
+          int holds = release();
+          Spin.pause(idle);
+          reacquire(holds);
+        } else if (lock.hasQueuedThreads()) {
+          reacquire(release());
+        }
+      }
+      return false;
+    } finally {
+      spinning = false;
+    }
+  }
+
+  private boolean sleep(BooleanSupplier condition, Deadline deadline, boolean mayWatch) {
+    Waiter waiter = new Waiter(condition);
+    waiters.add(waiter);
+    long spinsSeen = spins;
+    try {
+      while (true) {
+        waiter.woken = false;
+        if (condition.getAsBoolean()) {
+          return true;
+        }
+        engine.flushAll();
+        if (deadline.hasPassed() || waiter.thread.isInterrupted()) {
+          return false;
+        }
+        // While another thread keeps spinning, a watcher would only be woken for nothing.
+        boolean busy = spinning || spins != spinsSeen;
+        if (mayWatch && !busy && watcher == null && engine.failure() == null) {
+          watch(deadline.remainingMillis());
+        } else {
+          arrangeCare(busy);
+          int holds = release();
+          LockSupport.parkNanos(this, deadline.remainingNanos());
+          reacquire(holds);
+        }
+      }
+    } finally {
+      waiters.remove(waiter);
+    }
+  }
+
+  /** Makes sure that someone will poll for a thread that is about to park. */
+  private void arrangeCare(boolean busy) {
+    if (busy || engine.isBlocked() || engine.isUnfinished()) {
+      lookWithin(SOON);
+    } else if (watcher == null) {
+      summoned = true;
+      LockSupport.unpark(ioThread);
+    }
+  }
+
+  private void watch(long millis) {
+    watcher = Thread.currentThread();
+    watchingForCredit = engine.isBlocked();
+    engine.arm();
+    boolean busy = turn() || engine.isUnfinished() || (engine.isBlocked() && !watchingForCredit);
+    if (!busy && engine.failure() == null) {
+      Exception trouble = null;
+      int holds = release();
+      try {
+        sleeper.sleep(Math.min(millis, Integer.MAX_VALUE));
+      } catch (IOException | java.nio.channels.ClosedSelectorException e) {
+        trouble = e;
+      } finally {
+        reacquire(holds);
+      }
+      if (trouble != null) {
+        engine.fail(
+            new Failure(null, "The connection cannot wait: " + Printable.reason(trouble), trouble));
+      }
+    }
+    watcher = null;
+    engine.link().disarm();
+    turn();
+  }
+
+  /** Moves frames both ways and wakes whom that concerns; tells whether any moved. */
+  boolean turn() {
+    boolean worked = engine.poll();
+    signal();
+    return engine.flush() || worked;
+  }
+
+  /** Wakes the threads whose conditions hold. Call after changing what they may depend on. */
+  void signal() {
+    for (int i = 0; i < waiters.size(); i++) {
+      Waiter waiter = waiters.get(i);
+      if (!waiter.woken && waiter.condition.getAsBoolean()) {
+        waiter.woken = true;
+        wake(waiter.thread);
+      }
+    }
+    if (engine.failure() != null && promised != 0) {
+      lookWithin(0);
+    }
+  }
+
+  private void wake(Thread thread) {
+    if (thread.equals(watcher)) {
+      sleeper.execute(() -> {});
+    } else if (!thread.equals(Thread.currentThread())) {
+      LockSupport.unpark(thread);
+    }
+  }
+
+  /** Has the I/O thread take a turn within so many nanoseconds; nearly free if it will anyway. */
+  void lookWithin(long nanos) {
+    wanted = Math.min(wanted, nanos);
+    if (promised > nanos) {
+      promised = 0;
+      wake(ioThread);
+    }
+  }
+
+  private void run() {
+    lock.lock();
+    try {
+      long nextTick = System.nanoTime() + Engine.TICK_NANOS;
+      while (engine.failure() == null) {
+        promised = 0;
+        long now = System.nanoTime();
+        if (now - nextTick >= 0) {
+          nextTick = now + Engine.TICK_NANOS;
+          engine.tick();
+        }
+        long limit = Math.min(nextTick - now, engine.inboxes().nanosUntilAlarm(now));
+        turn();
+        engine.flushAll();
+        rest(limit);
+      }
+    } catch (RuntimeException | Error e) {
+      engine.fail(new Failure(null, "The connection has failed: " + Printable.reason(e), e));
+    } finally {
+      signal();
+      lock.unlock();
+      sleeper.close();
+    }
+  }
+
+  private void rest(long limit) {
+    long pause = spinning ? Math.min(wanted, LATER) : summoned ? NEVER : wanted;
+    wanted = NEVER;
+    summoned = false;
+    promised = pause;
+    if (engine.failure() != null) {
+      return;
+    }
+    if (pause == NEVER && watcher == null) {
+      watch((limit + 999_999) / 1_000_000);
+      return;
+    }
+    if (watcher != null && (engine.isUnfinished() || (engine.isBlocked() && !watchingForCredit))) {
+      wake(watcher);
+    }
+    boolean inBackground = pause != NEVER && waiters.isEmpty();
+    lock.unlock();
+    LockSupport.parkNanos(this, Math.min(pause, limit));
+    // An application that is busy in the engine does its own flushing, so let it be for a while.
+    for (int tries = inBackground ? 4 : 0; tries > 0; tries--) {
+      if (lock.tryLock()) {
+        return;
+      }
+      LockSupport.parkNanos(this, pause);
+    }
+    lock.lock();
+  }
+
+  private int release() {
+    int holds = lock.getHoldCount();
+    for (int i = 0; i < holds; i++) {
+      lock.unlock();
+    }
+    return holds;
+  }
+
+  @SuppressWarnings("LockNotBeforeTry") // It restores the holds of a caller, who releases them.
+  private void reacquire(int holds) {
+    for (int i = 0; i < holds; i++) {
+      lock.lock();
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package io.weft.jms.engine;
+
+import io.weft.core.control.Problem;
+import io.weft.core.control.Reply;
+import io.weft.jms.error.Errors;
+import jakarta.jms.InvalidClientIDException;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.InvalidSelectorException;
+import jakarta.jms.JMSException;
+import jakarta.jms.ResourceAllocationException;
+import jakarta.jms.TransactionRolledBackException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why something failed. Each caller that it ends gets an exception, and a stack trace, of its own.
+ */
+public record Failure(@Nullable Problem problem, String reason, @Nullable Throwable cause) {
+  static Failure of(Reply.Failed failed) {
+    return new Failure(failed.problem(), failed.reason(), null);
+  }
+
+  public JMSException toException() {
+    JMSException exception =
+        problem == null
+            ? new JMSException(reason)
+            : switch (problem) {
+              case INVALID_DESTINATION -> new InvalidDestinationException(reason);
+              case INVALID_SELECTOR -> new InvalidSelectorException(reason);
+              case INVALID_CLIENT_ID -> new InvalidClientIDException(reason);
+              case ILLEGAL_STATE -> new jakarta.jms.IllegalStateException(reason);
+              case LIMIT -> new ResourceAllocationException(reason);
+              case ROLLED_BACK -> new TransactionRolledBackException(reason);
+            };
+    return cause == null ? exception : Errors.causedBy(exception, cause);
+  }
+}

@@ -1,0 +1,203 @@
+package io.weft.jms.engine;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.control.Redelivery;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.feed.Feed;
+import io.weft.core.frame.FrameKind;
+import io.weft.core.message.Address;
+import io.weft.core.message.Envelope;
+import io.weft.core.message.MessageView;
+import io.weft.core.ring.LogRecord;
+import io.weft.core.selector.MessageSelector;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.transport.RingView;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A plain subscriber's messages. The node keeps nothing for it but its place in the log, so it
+ * selects, expires and redelivers by itself.
+ */
+public final class FeedInbox extends Inbox {
+  /** How many records one look may pass over, so that other threads get the connection too. */
+  private static final int SKIP_LIMIT = 4096;
+
+  private final PriorityQueue<Delivery> again =
+      new PriorityQueue<>(
+          Comparator.<Delivery>comparingLong(each -> each.time)
+              .thenComparingLong(each -> each.number));
+  private final MessageView view = new MessageView();
+  private final Address topic;
+  private final @Nullable MessageSelector selector;
+  private final boolean noLocal;
+  private final long createdAt;
+  private @Nullable Feed feed;
+  private @Nullable Delivery next;
+  private long since;
+
+  FeedInbox(Engine engine, Address topic, @Nullable MessageSelector selector, boolean noLocal)
+      throws JMSException {
+    super(engine);
+    this.topic = topic;
+    this.selector = selector;
+    this.noLocal = noLocal;
+    createdAt = engine.nanoClock.getAsLong();
+  }
+
+  void onSubscribed(Reply reply) {
+    Reply.Subscribed start = (Reply.Subscribed) reply;
+    long window =
+        Math.max(
+            4096,
+            Math.min(
+                engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE),
+                start.descriptor().length == 0 ? 1 << 30 : 256 << 10));
+    since = start.since();
+    feed =
+        new Feed(
+            (keep, from, until) -> engine.writer.fetch(id, keep, from, until),
+            start.position(),
+            start.capacity(),
+            (int) window,
+            engine.terms().maxMessageSize());
+  }
+
+  /** Reads the ring itself from now on, and closes the view in the end. */
+  public void use(RingView ring) {
+    if (feed == null || closed || engine.failure() != null) {
+      ring.close();
+      return;
+    }
+    feed.use(ring);
+    if (!ring.hearsNotices()) {
+      engine.tell(new Request.WantNotices(id));
+    }
+  }
+
+  @Override
+  void onFrame(FrameKind kind, Decoder frame) {
+    if (kind != FrameKind.LOG) {
+      throw new MalformedException("a queue's delivery for a topic's subscriber");
+    }
+    if (feed != null && !closed) {
+      feed.onLog(
+          frame.getLong(), frame.getLong(), frame.array(), frame.position(), frame.remaining());
+    }
+  }
+
+  @Override
+  public @Nullable Delivery peek() {
+    while (!again.isEmpty() && again.element().time <= engine.nanoClock.getAsLong() - createdAt) {
+      if (!hasExpired(again.element().message, 0)) {
+        return again.element();
+      }
+      again.remove();
+    }
+    if (next != null && hasExpired(next.message, 0)) {
+      next = null;
+    }
+    if (next == null && feed != null && !closed && engine.failure() == null) {
+      try {
+        next = read(feed);
+      } catch (IOException | MalformedException e) {
+        engine.lose(e);
+      }
+    }
+    return next;
+  }
+
+  private @Nullable Delivery read(Feed from) throws IOException {
+    for (int skipped = 0; skipped < SKIP_LIMIT; skipped++) {
+      int record = from.peek();
+      if (record < 0) {
+        return null;
+      }
+      byte[] bytes = from.bytes();
+      int start = record + LogRecord.HEADER;
+      int end = record + LogRecord.length(bytes, record);
+      Envelope.check(bytes, start, end - start);
+      boolean wanted =
+          LogRecord.accepted(bytes, record) >= since
+              && !(noLocal && LogRecord.origin(bytes, record) == engine.origin)
+              && !hasExpired(bytes, start)
+              && (selector == null || selector.matches(view.wrap(bytes, start, end - start), 1));
+      Delivery delivery =
+          wanted
+              ? new Delivery(
+                  Arrays.copyOfRange(bytes, start, end), LogRecord.number(bytes, record), 1, 0)
+              : null;
+      from.advance();
+      if (delivery != null) {
+        return delivery;
+      }
+    }
+    engine.markUnfinished();
+    return null;
+  }
+
+  @Override
+  void remove(Delivery delivery) {
+    if (delivery == next) {
+      next = null;
+    } else {
+      again.remove();
+    }
+  }
+
+  @Override
+  void acknowledge(Receipt receipt) {}
+
+  @Override
+  void redeliver(Receipt receipt) {
+    if (closed) {
+      return;
+    }
+    Redelivery redelivery = engine.terms().redelivery();
+    long now = engine.nanoClock.getAsLong();
+    for (Delivery failed : Objects.requireNonNull(receipt.kept)) {
+      long delay = TimeUnit.MILLISECONDS.toNanos(redelivery.delayAfter(failed.count));
+      if (redelivery.isSpent(failed.count)) {
+        engine.tell(new Request.DeadLetter(topic, failed.message));
+      } else if (delay == 0) {
+        again.add(new Delivery(failed.message, failed.number, failed.count + 1, 0));
+      } else {
+        again.add(
+            new Delivery(failed.message, failed.number, failed.count + 1, now - createdAt + delay));
+        engine.inboxes.setAlarm(now + delay);
+      }
+    }
+  }
+
+  @Override
+  public BooleanSupplier drain() {
+    Feed open = Objects.requireNonNull(feed);
+    long[] head = {0};
+    Call call = engine.call(new Request.Drain(id), reply -> head[0] = open.confirmedHead());
+    return () -> call.isDone() && open.position() >= head[0];
+  }
+
+  @Override
+  long stop() {
+    onLinkClosing();
+    again.clear();
+    next = null;
+    return 0;
+  }
+
+  @Override
+  void onLinkClosing() {
+    if (feed != null) {
+      feed.close();
+    }
+  }
+}

@@ -1,0 +1,158 @@
+package io.weft.jms.engine;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.control.Outcome;
+import io.weft.core.control.Request;
+import io.weft.core.control.Taking;
+import io.weft.core.frame.FrameKind;
+import io.weft.core.message.Envelope;
+import io.weft.core.settings.ClientSettings;
+import jakarta.jms.JMSException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The messages that the node has pushed to a consumer of a queue or of a named subscription. */
+final class QueueInbox extends Inbox {
+  /** A message that has waited here for so many ticks goes back to the node. */
+  private static final int STALE_TICKS = 3;
+
+  private final ArrayDeque<Delivery> buffer = new ArrayDeque<>();
+  private final Window window;
+  private final boolean browsing;
+  private int epoch;
+  private long handed;
+  private long ticks;
+  private long acknowledged;
+  private int credit;
+  private boolean owing;
+
+  QueueInbox(Engine engine, Taking taking) throws JMSException {
+    super(engine);
+    window = new Window(engine.nanoClock, engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE));
+    browsing = taking == Taking.BROWSE;
+  }
+
+  @Override
+  void onFrame(FrameKind kind, Decoder frame) {
+    if (kind != FrameKind.DELIVER) {
+      throw new MalformedException("a topic's log for a queue's consumer");
+    }
+    if (frame.getInt() == epoch && !closed) {
+      long number = frame.getLong();
+      int count = frame.getInt();
+      int start = frame.position();
+      Envelope.check(frame.array(), start, frame.remaining());
+      buffer.add(
+          new Delivery(
+              Arrays.copyOfRange(frame.array(), start, start + frame.remaining()),
+              number,
+              count,
+              ticks));
+    }
+  }
+
+  @Override
+  public @Nullable Delivery peek() {
+    Delivery next = buffer.peek();
+    while (next != null && hasExpired(next.message, 0)) {
+      remove(next);
+      engine.tell(new Request.Settle(id, next.number, next.number, Outcome.EXPIRED));
+      next = buffer.peek();
+    }
+    if (next == null && !closed) {
+      grant(window.onEmpty());
+    }
+    return next;
+  }
+
+  @Override
+  void remove(Delivery delivery) {
+    buffer.remove();
+    handed = delivery.number;
+    grant(window.onHanded(FrameKind.cost(delivery.message.length)));
+  }
+
+  private void grant(int more) {
+    if (more > 0) {
+      credit += more;
+      owe();
+      engine.inboxes.writeAcks();
+    }
+  }
+
+  private void owe() {
+    if (!owing) {
+      owing = true;
+      engine.inboxes.owe(this);
+    }
+  }
+
+  void writeAck() {
+    engine.writer.ack(id, acknowledged, credit);
+    credit = 0;
+    owing = false;
+  }
+
+  @Override
+  void acknowledge(Receipt receipt) {
+    if (unsettled == 1) {
+      acknowledged = Math.max(acknowledged, receipt.last);
+      owe();
+    } else {
+      engine.tell(new Request.Settle(id, receipt.first, receipt.last, Outcome.ACKNOWLEDGED));
+    }
+  }
+
+  /** What was fetched ahead goes back too, so that the order holds. */
+  @Override
+  void redeliver(Receipt receipt) {
+    rest();
+    engine.tell(new Request.Settle(id, receipt.first, receipt.last, Outcome.FAILED));
+  }
+
+  @Override
+  public BooleanSupplier drain() {
+    return new BooleanSupplier() {
+      private long asked = handed;
+      private Call call = engine.call(new Request.Drain(id));
+
+      /** Asks again if the answer only meant that the credit went on expired messages. */
+      @Override
+      public boolean getAsBoolean() {
+        if (call.isDone() && asked != handed && !closed) {
+          asked = handed;
+          call = engine.call(new Request.Drain(id));
+        }
+        return call.isDone();
+      }
+    };
+  }
+
+  @Override
+  public void rest() {
+    if (!closed && !browsing && (window.hasCredit() || !buffer.isEmpty())) {
+      engine.tell(new Request.GiveBack(id, stop()));
+    }
+  }
+
+  @Override
+  long stop() {
+    buffer.clear();
+    window.reset();
+    epoch++;
+    return handed;
+  }
+
+  @Override
+  void tick() {
+    ticks++;
+    window.tick();
+    Delivery oldest = buffer.peek();
+    if (oldest != null && ticks - oldest.time >= STALE_TICKS) {
+      rest();
+    }
+  }
+}

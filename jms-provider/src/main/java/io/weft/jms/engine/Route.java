@@ -1,0 +1,44 @@
+package io.weft.jms.engine;
+
+import io.weft.core.message.Address;
+
+/** The connection's way to one destination, and the bytes that it may still send there. */
+public final class Route {
+  final int id;
+  final Address address;
+  Call binding = Call.done();
+  long allowance;
+  boolean closed;
+  boolean used;
+
+  /** Senders that are waiting on it. */
+  int holds;
+
+  Route(int id, Address address) {
+    this.id = id;
+    this.address = address;
+  }
+
+  /** Any allowance at all admits one whole message. */
+  public boolean isOpen() {
+    return allowance > 0 && !closed;
+  }
+
+  /** A closed route is replaced by asking {@link Routes} again. */
+  public boolean isClosed() {
+    return closed;
+  }
+
+  public Call binding() {
+    return binding;
+  }
+
+  /** Keeps the route from being closed for lack of use, until {@link #release}. */
+  public void hold() {
+    holds++;
+  }
+
+  public void release() {
+    holds--;
+  }
+}

@@ -1,0 +1,74 @@
+package io.weft.jms.engine;
+
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.frame.IdTable;
+import io.weft.core.message.Address;
+import jakarta.jms.JMSException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A connection's routes, which its producers share, so that a new producer costs no round trip. */
+public final class Routes {
+  /** Past this many, routes that have not been used lately are closed. */
+  private static final int KEPT = 16_384;
+
+  private final IdTable<Route> table = new IdTable<>("route");
+  private final Map<Address, Route> byAddress = new HashMap<>();
+  private final Engine engine;
+
+  Routes(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** The route to an address, which may still be binding. */
+  public Route to(Address address) throws JMSException {
+    Route known = byAddress.get(address);
+    if (known != null) {
+      return known;
+    }
+    if (byAddress.size() >= KEPT) {
+      closeUnused();
+    }
+    Route route = new Route(Engine.freeId(table, "destinations in use"), address);
+    table.put(route.id, route);
+    byAddress.put(address, route);
+    route.binding =
+        engine.call(
+            new Request.Bind(route.id, address),
+            reply -> {
+              if (reply instanceof Reply.Failed) {
+                route.closed = true;
+                byAddress.remove(address);
+                table.remove(route.id);
+              }
+            });
+    return route;
+  }
+
+  private void closeUnused() {
+    for (Route route : List.copyOf(byAddress.values())) {
+      if (!route.used && route.holds == 0 && route.binding.isDone()) {
+        close(route);
+      }
+      route.used = false;
+    }
+  }
+
+  private void close(Route route) {
+    if (!route.closed) {
+      route.closed = true;
+      byAddress.remove(route.address);
+      engine.call(new Request.Unbind(route.id), reply -> table.remove(route.id));
+    }
+  }
+
+  void onAllowance(int id, int bytes) {
+    table.get(id).allowance += bytes;
+  }
+
+  void onClosed(int id) {
+    close(table.get(id));
+  }
+}

@@ -1,0 +1,89 @@
+package io.weft.jms.session;
+
+import io.weft.jms.client.Client;
+import io.weft.jms.engine.Receipt;
+import io.weft.jms.message.Acknowledger;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What one session has been handed and has not settled. Needs the lock, except where it says. */
+final class Ledger {
+  private final Client client;
+  private final AckMode mode;
+  private final Acknowledger checkOpen;
+  private final Acknowledger acknowledgeAll = this::acknowledge;
+  private final List<Receipt> receipts = new ArrayList<>();
+  private int pruneAt = 64;
+
+  /** {@code checkOpen} throws once the session is closed. */
+  Ledger(Client client, AckMode mode, Acknowledger checkOpen) {
+    this.client = client;
+    this.mode = mode;
+    this.checkOpen = checkOpen;
+  }
+
+  /** Enters a receipt that has just been made. */
+  void add(Receipt receipt) {
+    if (receipts.size() >= pruneAt) {
+      receipts.removeIf(Receipt::isSettled);
+      pruneAt = 64 + 2 * receipts.size();
+    }
+    receipts.add(receipt);
+  }
+
+  /** What {@link Message#acknowledge} does for a message under this receipt. */
+  Acknowledger acknowledger(Receipt receipt) {
+    return switch (mode) {
+      case CLIENT -> acknowledgeAll;
+      case INDIVIDUAL -> () -> acknowledge(List.of(receipt));
+      default -> checkOpen;
+    };
+  }
+
+  /** The application acknowledges everything. Takes the lock. */
+  void acknowledge() throws JMSException {
+    acknowledge(receipts);
+  }
+
+  private void acknowledge(List<Receipt> chosen) throws JMSException {
+    client.lock();
+    try {
+      checkOpen.acknowledge();
+      client.engine().checkAlive();
+      chosen.forEach(Receipt::acknowledge);
+      client.flush();
+    } finally {
+      client.unlock();
+    }
+  }
+
+  /** The session acknowledges everything. A persistent message's is on its way before the next. */
+  void acknowledgeAutomatically() {
+    boolean urgent = false;
+    for (int i = 0; i < receipts.size(); i++) {
+      urgent |= receipts.get(i).isPersistent();
+      receipts.get(i).acknowledge();
+    }
+    receipts.clear();
+    if (urgent && mode != AckMode.DUPS_OK) {
+      client.flush();
+    } else {
+      client.flushLazily();
+    }
+  }
+
+  /** Has everything delivered again. */
+  void fail() {
+    takeAll().forEach(Receipt::fail);
+    client.signal();
+    client.flushLazily();
+  }
+
+  List<Receipt> takeAll() {
+    List<Receipt> all = List.copyOf(receipts);
+    receipts.clear();
+    return all;
+  }
+}

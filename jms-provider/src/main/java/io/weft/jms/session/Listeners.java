@@ -1,0 +1,204 @@
+package io.weft.jms.session;
+
+import io.weft.core.wait.Deadline;
+import io.weft.core.wait.Quietly;
+import io.weft.jms.client.Client;
+import io.weft.jms.engine.Delivery;
+import io.weft.jms.engine.Failure;
+import io.weft.jms.engine.Receipt;
+import io.weft.jms.message.Messages;
+import io.weft.jms.message.WeftMessage;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageListener;
+import jakarta.jms.Session;
+import java.lang.System.Logger.Level;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls one session's message listeners, one message at a time: its consumers' on a thread of its
+ * own, and the session's own in {@link Session#run}. Needs the lock, except where it says.
+ */
+final class Listeners {
+  volatile @Nullable MessageListener sessionListener;
+  private final ArrayDeque<Loaded> loaded = new ArrayDeque<>();
+  private final Set<WeftConsumer> reported = new HashSet<>();
+  private final WeftSession session;
+  private final Client client;
+  private volatile @Nullable Thread thread;
+
+  /** The thread that is in a listener. */
+  private volatile @Nullable Thread inside;
+
+  private @Nullable WeftConsumer serving;
+  private int next;
+
+  /** A message that a connection consumer has given to this session. */
+  private record Loaded(Delivery delivery, Receipt receipt) {}
+
+  Listeners(WeftSession session) {
+    this.session = session;
+    client = session.client;
+  }
+
+  boolean isBusy() {
+    return inside != null;
+  }
+
+  boolean isServing(WeftConsumer consumer) {
+    return serving == consumer;
+  }
+
+  /** Needs no lock. */
+  boolean isInside() {
+    return Thread.currentThread().equals(inside);
+  }
+
+  /** Needs no lock. */
+  void checkNotInside(String action) throws JMSException {
+    if (isInside()) {
+      throw new jakarta.jms.IllegalStateException("A message listener cannot " + action);
+    }
+  }
+
+  WeftMessage decode(Delivery delivery, Receipt receipt) {
+    WeftMessage message = Messages.decode(delivery.message(), session.messageContext());
+    message.markDelivered(
+        delivery.count(), delivery.count() > 1, session.ledger.acknowledger(receipt));
+    return message;
+  }
+
+  /** The thread is no daemon: an application that only listens must not exit. */
+  void start() {
+    if (thread == null) {
+      Thread started = new Thread(this::run, "weft-listener");
+      started.setDaemon(false);
+      thread = started;
+      started.start();
+    }
+  }
+
+  private void run() {
+    BooleanSupplier due = () -> isFinished() || findDue() != null;
+    client.lock();
+    try {
+      while (!isFinished()) {
+        WeftConsumer consumer = findDue();
+        if (consumer == null) {
+          client.awaitUninterruptibly(due, Deadline.NEVER);
+        } else {
+          next++;
+          serve(consumer);
+        }
+      }
+    } finally {
+      client.unlock();
+    }
+  }
+
+  private boolean isFinished() {
+    return session.isClosing() || client.engine().failure() != null;
+  }
+
+  /** The next consumer in turn that has a listener, and a message or a new failure for it. */
+  private @Nullable WeftConsumer findDue() {
+    List<WeftConsumer> consumers = session.consumers;
+    for (int left = session.isRunning() ? consumers.size() : 0; left > 0; left--, next++) {
+      next = next < consumers.size() ? next : 0;
+      WeftConsumer consumer = consumers.get(next);
+      if (consumer.activeListener() != null
+          && (consumer.inbox.peek() != null
+              || (consumer.inbox.failure() != null && !reported.contains(consumer)))) {
+        return consumer;
+      }
+    }
+    return null;
+  }
+
+  private void serve(WeftConsumer consumer) {
+    Delivery delivery = consumer.inbox.peek();
+    MessageListener listener = consumer.activeListener();
+    Failure failure = consumer.inbox.failure();
+    if (delivery != null && listener != null) {
+      serving = consumer;
+      call(listener, consumer.take(delivery));
+    } else if (failure != null) {
+      reported.add(consumer);
+      client.unlock();
+      try {
+        session.connection.report(failure);
+      } finally {
+        client.lock();
+      }
+    }
+  }
+
+  private void call(MessageListener listener, WeftMessage message) {
+    if (session.mode == AckMode.PRE) {
+      session.ledger.acknowledgeAutomatically();
+    }
+    client.flushLazily();
+    inside = Thread.currentThread();
+    boolean returned = false;
+    client.unlock();
+    try {
+      listener.onMessage(message);
+      returned = true;
+    } catch (Throwable e) {
+      WeftConnection.LOG.log(Level.WARNING, "A message listener threw", e);
+    } finally {
+      client.lock();
+    }
+    inside = null;
+    serving = null;
+    if (session.mode.isAutomatic() && returned) {
+      session.ledger.acknowledgeAutomatically();
+    } else if (session.mode.isAutomatic()) {
+      session.ledger.fail();
+    }
+    client.wakeWaiters();
+  }
+
+  void load(Delivery delivery, Receipt receipt) {
+    loaded.add(new Loaded(delivery, receipt));
+  }
+
+  /** Gives back what was loaded and never run. */
+  void unload() {
+    loaded.forEach(each -> each.receipt().fail());
+    loaded.clear();
+  }
+
+  /** Passes the loaded messages to the session's listener. Takes the lock. */
+  void runLoaded() {
+    client.lock();
+    try {
+      while (!loaded.isEmpty()) {
+        client.awaitUninterruptibly(() -> session.isRunning() || isFinished(), Deadline.NEVER);
+        MessageListener listener = sessionListener;
+        if (listener == null || isFinished()) {
+          unload();
+          client.signal();
+        } else if (!loaded.isEmpty()) {
+          Loaded each = loaded.remove();
+          session.ledger.add(each.receipt());
+          call(listener, decode(each.delivery(), each.receipt()));
+        }
+      }
+    } finally {
+      client.unlock();
+    }
+  }
+
+  /** The caller does not hold the lock. */
+  void join() {
+    Thread started = thread;
+    if (started != null) {
+      Quietly.join(started, Client.PATIENCE_MILLIS);
+    }
+  }
+}

@@ -1,0 +1,337 @@
+package io.weft.jms.session;
+
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.message.Address;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.wait.Deadline;
+import io.weft.jms.client.Client;
+import io.weft.jms.engine.Failure;
+import io.weft.jms.message.ClassFilter;
+import io.weft.jms.message.MessageContext;
+import jakarta.jms.ConnectionConsumer;
+import jakarta.jms.ConnectionMetaData;
+import jakarta.jms.Destination;
+import jakarta.jms.ExceptionListener;
+import jakarta.jms.InvalidClientIDException;
+import jakarta.jms.JMSException;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueConnection;
+import jakarta.jms.QueueSession;
+import jakarta.jms.ServerSessionPool;
+import jakarta.jms.Session;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicConnection;
+import jakarta.jms.TopicSession;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A connection. Any thread may call. */
+public class WeftConnection implements QueueConnection, TopicConnection {
+  static final Logger LOG = System.getLogger("io.weft.jms");
+
+  final Client client;
+  final MessageContext messageContext;
+  final Set<WeftSession> sessions = new LinkedHashSet<>();
+  private final Domain domain;
+  private volatile @Nullable ExceptionListener exceptionListener;
+  private volatile @Nullable String clientId;
+  private volatile boolean closed;
+
+  /** Something has been done, so that it is too late to set a client id. */
+  private volatile boolean used;
+
+  private boolean closing;
+  private boolean started;
+
+  /** Takes over a client, and closes it if its URL's client id is refused. */
+  public WeftConnection(Client client, Domain domain) throws JMSException {
+    this.client = client;
+    this.domain = domain;
+    messageContext =
+        new MessageContext(
+            ClassFilter.from(client.settings()),
+            address -> call(new Request.DeleteTemporary(address)));
+    String configured = client.settings().get(ClientSettings.CLIENT_ID);
+    try {
+      if (!configured.isEmpty()) {
+        claim(configured);
+      }
+    } catch (JMSException e) {
+      client.close();
+      throw e;
+    }
+    client.onFailure(this::report);
+  }
+
+  /** Tells the exception listener, or else the log. The caller does not hold the lock. */
+  final void report(Failure failure) {
+    ExceptionListener listener = exceptionListener;
+    if (listener == null) {
+      LOG.log(Level.WARNING, failure.reason());
+      return;
+    }
+    try {
+      listener.onException(failure.toException());
+    } catch (RuntimeException e) {
+      LOG.log(Level.WARNING, "An exception listener threw", e);
+    }
+  }
+
+  final Reply call(Request request) throws JMSException {
+    client.lock();
+    try {
+      checkOpen();
+      return client.call(request);
+    } finally {
+      client.unlock();
+    }
+  }
+
+  final void checkOpen() throws JMSException {
+    if (closed) {
+      throw new jakarta.jms.IllegalStateException("The connection is closed");
+    }
+  }
+
+  private void use() throws JMSException {
+    checkOpen();
+    used = true;
+  }
+
+  /** Whether messages may be handed over. Needs the lock. */
+  final boolean isStarted() {
+    return started;
+  }
+
+  /** Needs the lock. */
+  final boolean isClosing() {
+    return closing;
+  }
+
+  @Override
+  public Session createSession() throws JMSException {
+    return createSession(Session.AUTO_ACKNOWLEDGE);
+  }
+
+  @Override
+  public Session createSession(int sessionMode) throws JMSException {
+    return open(sessionMode, Domain.ANY);
+  }
+
+  @Override
+  public Session createSession(boolean transacted, int acknowledgeMode) throws JMSException {
+    return open(mode(transacted, acknowledgeMode), Domain.ANY);
+  }
+
+  @Override
+  public QueueSession createQueueSession(boolean transacted, int acknowledgeMode)
+      throws JMSException {
+    return open(mode(transacted, acknowledgeMode), Domain.QUEUES);
+  }
+
+  @Override
+  public TopicSession createTopicSession(boolean transacted, int acknowledgeMode)
+      throws JMSException {
+    return open(mode(transacted, acknowledgeMode), Domain.TOPICS);
+  }
+
+  private static int mode(boolean transacted, int acknowledgeMode) throws JMSException {
+    if (!transacted && acknowledgeMode == Session.SESSION_TRANSACTED) {
+      throw new JMSException("A session that is not transacted needs an acknowledgement mode");
+    }
+    return transacted ? Session.SESSION_TRANSACTED : acknowledgeMode;
+  }
+
+  final WeftSession open(int mode, Domain sessionDomain) throws JMSException {
+    client.lock();
+    try {
+      use();
+      client.engine().checkAlive();
+      if (closing) {
+        throw new jakarta.jms.IllegalStateException("The connection is closing");
+      }
+      WeftSession session = new WeftSession(this, AckMode.of(mode), sessionDomain);
+      sessions.add(session);
+      return session;
+    } finally {
+      client.unlock();
+    }
+  }
+
+  @Override
+  public @Nullable String getClientID() throws JMSException {
+    checkOpen();
+    return clientId;
+  }
+
+  @Override
+  public void setClientID(@Nullable String id) throws JMSException {
+    client.lock();
+    try {
+      checkOpen();
+      if (clientId != null || used) {
+        throw new jakarta.jms.IllegalStateException(
+            "A client id can be set only once, and before anything else is done");
+      }
+      claim(id);
+    } finally {
+      client.unlock();
+    }
+  }
+
+  private void claim(@Nullable String id) throws JMSException {
+    if (id == null || id.isEmpty() || id.length() > Address.LONGEST_NAME) {
+      throw new InvalidClientIDException(
+          "A client id must have 1 to " + Address.LONGEST_NAME + " characters");
+    }
+    clientId = id;
+    try {
+      call(new Request.ClaimClientId(id));
+    } catch (JMSException e) {
+      clientId = null;
+      throw e;
+    }
+  }
+
+  @Override
+  public ConnectionMetaData getMetaData() throws JMSException {
+    checkOpen();
+    return new MetaData();
+  }
+
+  @Override
+  public @Nullable ExceptionListener getExceptionListener() throws JMSException {
+    checkOpen();
+    return exceptionListener;
+  }
+
+  @Override
+  public void setExceptionListener(@Nullable ExceptionListener listener) throws JMSException {
+    checkOpen();
+    exceptionListener = listener;
+  }
+
+  @Override
+  public void start() throws JMSException {
+    client.lock();
+    try {
+      use();
+      client.engine().checkAlive();
+      started = !closing;
+      client.signal();
+    } finally {
+      client.unlock();
+    }
+  }
+
+  @Override
+  public void stop() throws JMSException {
+    client.lock();
+    try {
+      use();
+      for (WeftSession session : sessions) {
+        session.listeners.checkNotInside("stop its own connection");
+      }
+      started = false;
+      sessions.forEach(WeftSession::rest);
+      client.signal();
+      client.awaitUninterruptibly(
+          () -> started || sessions.stream().noneMatch(session -> session.listeners.isBusy()),
+          Deadline.NEVER);
+    } finally {
+      client.unlock();
+    }
+  }
+
+  @Override
+  public void close() throws JMSException {
+    List<WeftSession> open;
+    client.lock();
+    try {
+      for (WeftSession session : sessions) {
+        session.checkMayClose();
+      }
+      if (closing) {
+        client.awaitUninterruptibly(() -> closed, Deadline.NEVER);
+        return;
+      }
+      closing = true;
+      started = false;
+      open = List.copyOf(sessions);
+      open.forEach(WeftSession::beginClosing);
+      open.forEach(WeftSession::awaitCallbacks);
+      open.forEach(WeftSession::finishClosing);
+      closed = true;
+      client.signal();
+    } finally {
+      client.unlock();
+    }
+    client.close();
+    open.forEach(WeftSession::joinThreads);
+  }
+
+  @Override
+  public ConnectionConsumer createConnectionConsumer(
+      Destination destination, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    return PoolFeeder.start(
+        this, pool, maxMessages, session -> session.createConsumer(destination, selector));
+  }
+
+  @Override
+  public ConnectionConsumer createConnectionConsumer(
+      Queue queue, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    return createConnectionConsumer((Destination) queue, selector, pool, maxMessages);
+  }
+
+  @Override
+  public ConnectionConsumer createConnectionConsumer(
+      Topic topic, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    return createConnectionConsumer((Destination) topic, selector, pool, maxMessages);
+  }
+
+  @Override
+  public ConnectionConsumer createSharedConnectionConsumer(
+      Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    domain.require(Domain.TOPICS);
+    return PoolFeeder.start(
+        this, pool, maxMessages, session -> session.createSharedConsumer(topic, name, selector));
+  }
+
+  @Override
+  public ConnectionConsumer createDurableConnectionConsumer(
+      Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    domain.require(Domain.TOPICS);
+    return PoolFeeder.start(
+        this,
+        pool,
+        maxMessages,
+        session -> session.createDurableConsumer(topic, name, selector, false));
+  }
+
+  @Override
+  public ConnectionConsumer createSharedDurableConnectionConsumer(
+      Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    domain.require(Domain.TOPICS);
+    return PoolFeeder.start(
+        this,
+        pool,
+        maxMessages,
+        session -> session.createSharedDurableConsumer(topic, name, selector));
+  }
+
+  @Override
+  public String toString() {
+    return "Weft connection to " + client;
+  }
+}

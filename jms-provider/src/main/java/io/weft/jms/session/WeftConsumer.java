@@ -1,0 +1,212 @@
+package io.weft.jms.session;
+
+import io.weft.core.wait.Deadline;
+import io.weft.jms.client.Client;
+import io.weft.jms.context.BodyReceiver;
+import io.weft.jms.destination.WeftDestination;
+import io.weft.jms.engine.Call;
+import io.weft.jms.engine.Delivery;
+import io.weft.jms.engine.Inbox;
+import io.weft.jms.engine.Receipt;
+import io.weft.jms.message.Messages;
+import io.weft.jms.message.WeftMessage;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageFormatException;
+import jakarta.jms.MessageListener;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueReceiver;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicSubscriber;
+import org.jspecify.annotations.Nullable;
+
+/** A consumer of a queue, a topic or a named subscription. */
+public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyReceiver {
+  final Inbox inbox;
+  final Waits waits;
+  private final WeftSession session;
+  private final Client client;
+  private final WeftDestination destination;
+  private final String selector;
+  private final boolean noLocal;
+  private volatile @Nullable MessageListener listener;
+  private volatile boolean closed;
+  private @Nullable Receipt latest;
+
+  WeftConsumer(
+      WeftSession session,
+      Inbox inbox,
+      WeftDestination destination,
+      String selector,
+      boolean noLocal) {
+    this.session = session;
+    this.inbox = inbox;
+    this.destination = destination;
+    this.selector = selector;
+    this.noLocal = noLocal;
+    client = session.client;
+    waits = new Waits(client, inbox, session::isRunning, () -> closed || session.isClosing());
+  }
+
+  private void checkOpen() throws JMSException {
+    session.checkOpen();
+    if (closed) {
+      throw new jakarta.jms.IllegalStateException("The consumer is closed");
+    }
+  }
+
+  /** Its listener, unless it is closed. */
+  @Nullable MessageListener activeListener() {
+    return closed ? null : listener;
+  }
+
+  @Override
+  public @Nullable String getMessageSelector() throws JMSException {
+    checkOpen();
+    return selector.isEmpty() ? null : selector;
+  }
+
+  @Override
+  public @Nullable Queue getQueue() throws JMSException {
+    checkOpen();
+    return destination instanceof Queue queue ? queue : null;
+  }
+
+  @Override
+  public @Nullable Topic getTopic() throws JMSException {
+    checkOpen();
+    return destination instanceof Topic topic ? topic : null;
+  }
+
+  @Override
+  public boolean getNoLocal() throws JMSException {
+    checkOpen();
+    return noLocal;
+  }
+
+  @Override
+  public @Nullable MessageListener getMessageListener() throws JMSException {
+    checkOpen();
+    return listener;
+  }
+
+  @Override
+  public void setMessageListener(@Nullable MessageListener newListener) throws JMSException {
+    client.lock();
+    try {
+      checkOpen();
+      listener = newListener;
+      if (newListener == null) {
+        inbox.rest();
+      } else {
+        session.listeners.start();
+      }
+      client.signal();
+    } finally {
+      client.unlock();
+    }
+  }
+
+  @Override
+  public @Nullable Message receive() throws JMSException {
+    return receive(0);
+  }
+
+  @Override
+  public @Nullable Message receiveNoWait() throws JMSException {
+    return receive(Waits.NO_WAIT);
+  }
+
+  @Override
+  public @Nullable Message receive(long timeout) throws JMSException {
+    client.lock();
+    try {
+      Delivery delivery = next(timeout);
+      return delivery == null ? null : handOver(delivery);
+    } finally {
+      client.unlock();
+    }
+  }
+
+  private @Nullable Delivery next(long timeout) throws JMSException {
+    checkOpen();
+    if (listener != null) {
+      throw new jakarta.jms.IllegalStateException(
+          "A consumer that has a listener cannot also receive");
+    }
+    return waits.next(timeout);
+  }
+
+  private WeftMessage handOver(Delivery delivery) {
+    WeftMessage message = take(delivery);
+    if (session.mode.isAutomatic()) {
+      session.ledger.acknowledgeAutomatically();
+    } else {
+      client.flushLazily();
+    }
+    return message;
+  }
+
+  /** Takes a message from the inbox into the session's ledger. Needs the lock. */
+  WeftMessage take(Delivery delivery) {
+    Receipt receipt = inbox.take(delivery, session.mode == AckMode.INDIVIDUAL ? null : latest);
+    if (receipt != latest) {
+      latest = receipt;
+      session.ledger.add(receipt);
+    }
+    return session.listeners.decode(delivery, receipt);
+  }
+
+  /** A body of the wrong type is left for the next receive, unless the application acknowledges. */
+  @Override
+  public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) throws JMSException {
+    WeftMessage message;
+    client.lock();
+    try {
+      Delivery delivery = next(timeoutMillis);
+      if (delivery == null) {
+        return null;
+      }
+      message =
+          session.mode.isAutomatic()
+              ? Messages.decode(delivery.message(), session.messageContext())
+              : handOver(delivery);
+      if (session.mode.isAutomatic()) {
+        T body = bodyOf(message, type);
+        handOver(delivery);
+        return body;
+      }
+    } finally {
+      client.unlock();
+    }
+    return bodyOf(message, type);
+  }
+
+  private static <T> @Nullable T bodyOf(WeftMessage message, Class<T> type) throws JMSException {
+    if (!message.hasBodyFor(type)) {
+      throw new MessageFormatException("The next message has no body of type " + type.getName());
+    }
+    return message.getBody(type);
+  }
+
+  @Override
+  public void close() {
+    client.lock();
+    try {
+      if (session.isClosed()) {
+        return;
+      }
+      if (!session.listeners.isInside()) {
+        listener = null;
+        client.awaitUninterruptibly(() -> !session.listeners.isServing(this), Deadline.NEVER);
+      }
+      closed = true;
+      session.consumers.remove(this);
+      Call detached = inbox.close();
+      client.signal();
+      client.awaitBriefly(detached);
+    } finally {
+      client.unlock();
+    }
+  }
+}

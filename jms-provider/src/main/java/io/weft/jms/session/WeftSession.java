@@ -1,0 +1,263 @@
+package io.weft.jms.session;
+
+import io.weft.core.wait.Deadline;
+import io.weft.jms.client.Client;
+import io.weft.jms.destination.WeftDestination;
+import io.weft.jms.engine.Call;
+import io.weft.jms.engine.Inbox;
+import io.weft.jms.engine.Outbox;
+import io.weft.jms.engine.Receipt;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageListener;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueBrowser;
+import jakarta.jms.QueueSender;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicPublisher;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A session: its transaction, its recovery and its end. One thread uses it; any may close it. */
+public class WeftSession extends SessionConsumers {
+  final Ledger ledger;
+  final Listeners listeners;
+  final Completions completions;
+  final Sender sender;
+  final List<WeftConsumer> consumers = new ArrayList<>();
+  final Set<Inbox> browsing = new LinkedHashSet<>();
+  private final Outbox outbox;
+  private volatile boolean closed;
+
+  /**
+   * No more messages are handed over, though a listener that is running keeps the session's use.
+   */
+  private boolean closing;
+
+  /** Needs the lock. */
+  WeftSession(WeftConnection connection, AckMode mode, Domain domain) throws JMSException {
+    super(connection, mode, domain);
+    outbox = new Outbox(client.engine(), Client.randomName(), mode == AckMode.TRANSACTED);
+    ledger = new Ledger(client, mode, this::checkOpen);
+    listeners = new Listeners(this);
+    completions = new Completions(client, outbox);
+    sender = new Sender(this, outbox);
+  }
+
+  @Override
+  final void checkOpen() throws JMSException {
+    if (closed) {
+      throw new jakarta.jms.IllegalStateException("The session is closed");
+    }
+  }
+
+  final boolean isClosed() {
+    return closed;
+  }
+
+  /** Needs the lock. */
+  final boolean isClosing() {
+    return closing;
+  }
+
+  /** Whether messages may be handed over. Needs the lock. */
+  final boolean isRunning() {
+    return !closing && connection.isStarted() && client.engine().failure() == null;
+  }
+
+  @Override
+  final WeftConsumer adopt(
+      Inbox inbox, WeftDestination destination, String selector, boolean noLocal)
+      throws JMSException {
+    client.lock();
+    try {
+      if (closed) {
+        inbox.close();
+        client.flush();
+        checkOpen();
+      }
+      WeftConsumer consumer = new WeftConsumer(this, inbox, destination, selector, noLocal);
+      consumers.add(consumer);
+      return consumer;
+    } finally {
+      client.unlock();
+    }
+  }
+
+  @Override
+  public QueueBrowser createBrowser(Queue queue, @Nullable String selector) throws JMSException {
+    checkOpenFor(Domain.QUEUES);
+    return WeftBrowser.open(this, WeftDestination.from(queue), checked(selector));
+  }
+
+  @Override
+  public WeftProducer createProducer(@Nullable Destination destination) throws JMSException {
+    checkOpen();
+    WeftDestination target = destination == null ? null : WeftDestination.from(destination);
+    if (target != null && target.address().isTemporary()) {
+      sender.checkExists(target.address());
+    }
+    return new WeftProducer(this, target);
+  }
+
+  @Override
+  public QueueSender createSender(@Nullable Queue queue) throws JMSException {
+    return createProducer(queue);
+  }
+
+  @Override
+  public TopicPublisher createPublisher(@Nullable Topic topic) throws JMSException {
+    return createProducer(topic);
+  }
+
+  @Override
+  public boolean getTransacted() throws JMSException {
+    checkOpen();
+    return mode == AckMode.TRANSACTED;
+  }
+
+  @Override
+  public int getAcknowledgeMode() throws JMSException {
+    checkOpen();
+    return mode.code;
+  }
+
+  @Override
+  public void acknowledge() throws JMSException {
+    checkOpen();
+    if (mode == AckMode.CLIENT || mode == AckMode.INDIVIDUAL) {
+      ledger.acknowledge();
+    }
+  }
+
+  @Override
+  public void commit() throws JMSException {
+    client.lock();
+    try {
+      prepareToEndTransaction("commit");
+      client.await(outbox.commit(ledger.takeAll()));
+    } finally {
+      client.signal();
+      client.unlock();
+    }
+  }
+
+  @Override
+  public void rollback() throws JMSException {
+    client.lock();
+    try {
+      prepareToEndTransaction("roll back");
+      ledger.fail();
+      client.await(outbox.rollback());
+    } finally {
+      client.unlock();
+    }
+  }
+
+  private void prepareToEndTransaction(String verb) throws JMSException {
+    if (!getTransacted()) {
+      throw new jakarta.jms.IllegalStateException(
+          "Cannot " + verb + " a session that is not transacted");
+    }
+    completions.checkNotInside(verb + " its own session");
+    completions.awaitAll();
+    checkOpen();
+  }
+
+  @Override
+  public void recover() throws JMSException {
+    client.lock();
+    try {
+      if (getTransacted()) {
+        throw new jakarta.jms.IllegalStateException(
+            "Cannot recover a transacted session; roll it back");
+      }
+      client.engine().checkAlive();
+      ledger.fail();
+    } finally {
+      client.unlock();
+    }
+  }
+
+  @Override
+  public @Nullable MessageListener getMessageListener() throws JMSException {
+    checkOpen();
+    return listeners.sessionListener;
+  }
+
+  @Override
+  public void setMessageListener(@Nullable MessageListener listener) throws JMSException {
+    checkOpen();
+    listeners.sessionListener = listener;
+  }
+
+  @Override
+  public void run() {
+    listeners.runLoaded();
+  }
+
+  /** Lets other consumers have what this session has fetched. Needs the lock. */
+  final void rest() {
+    consumers.forEach(consumer -> consumer.inbox.rest());
+  }
+
+  @Override
+  public final void checkMayClose() throws JMSException {
+    listeners.checkNotInside("close its own session or connection");
+    completions.checkNotInside("close its own session or connection");
+  }
+
+  @Override
+  public void close() throws JMSException {
+    client.lock();
+    try {
+      checkMayClose();
+      beginClosing();
+      awaitCallbacks();
+      Call last = finishClosing();
+      if (last != null) {
+        client.awaitBriefly(last);
+      }
+    } finally {
+      client.unlock();
+    }
+    joinThreads();
+  }
+
+  /** Ends waiting receives and sends, and starts no more listeners. Needs the lock. */
+  final void beginClosing() {
+    closing = true;
+    client.signal();
+  }
+
+  /** Needs the lock. */
+  final void awaitCallbacks() {
+    client.awaitUninterruptibly(() -> !listeners.isBusy(), Deadline.NEVER);
+    completions.finish();
+  }
+
+  /** Returns the call after whose answer the node has it all, unless another thread was first. */
+  final @Nullable Call finishClosing() {
+    if (closed) {
+      return null;
+    }
+    closed = true;
+    connection.sessions.remove(this);
+    consumers.forEach(consumer -> consumer.inbox.close());
+    browsing.forEach(Inbox::close);
+    listeners.unload();
+    ledger.takeAll().forEach(Receipt::fail);
+    Call last = outbox.close();
+    client.signal();
+    return last;
+  }
+
+  /** The caller does not hold the lock. */
+  final void joinThreads() {
+    listeners.join();
+    completions.join();
+  }
+}
