@@ -3,21 +3,25 @@ package io.weft.node;
 import io.weft.core.hello.Greeter;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.Printable;
+import io.weft.core.wait.Quietly;
 import io.weft.node.turn.Host;
 import java.io.IOException;
-import java.util.Objects;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The real {@link Host}: the system's clock, and a thread for jobs that exists while a node runs.
- */
+/** The real {@link Host}: the system's clock, and threads for jobs that exist while a node runs. */
 final class Worker implements Host {
   private volatile @Nullable Greeter greeter;
-  private @Nullable ExecutorService thread;
+  private final Map<Line, ExecutorService> lines = new EnumMap<>(Line.class);
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private Executor node = Runnable::run;
   private int outstanding;
 
@@ -25,7 +29,6 @@ final class Worker implements Host {
   void start(Executor nodeThread) {
     node = nodeThread;
     greeter = null;
-    thread = Executors.newSingleThreadExecutor(work -> Node.daemon("weft-node-worker", work));
   }
 
   /** Makes rings that this greeter's clients can share. Any thread may call. */
@@ -38,7 +41,19 @@ final class Worker implements Host {
   }
 
   void stop() {
-    Objects.requireNonNull(thread).shutdown();
+    lines.values().forEach(ExecutorService::shutdown);
+    threads.forEach(thread -> Quietly.join(thread, 10_000));
+    lines.clear();
+    threads.clear();
+  }
+
+  private ExecutorService open(Line line) {
+    return Executors.newSingleThreadExecutor(
+        work -> {
+          Thread thread = Node.daemon("weft-node-" + line.name().toLowerCase(Locale.ROOT), work);
+          threads.add(thread);
+          return thread;
+        });
   }
 
   @Override
@@ -47,10 +62,12 @@ final class Worker implements Host {
   }
 
   @Override
-  public <T> void offload(Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
+  public <T> void offload(
+      Line line, Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
     outstanding++;
     Executor replyTo = node;
-    Objects.requireNonNull(thread)
+    lines
+        .computeIfAbsent(line, this::open)
         .execute(
             () -> {
               Runnable answer = attempt(job, onDone, onFailure);

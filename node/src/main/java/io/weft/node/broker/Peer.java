@@ -95,7 +95,7 @@ public final class Peer {
 
   private void handle(FrameKind kind, Decoder frame) {
     if (ended) {
-      throw new MalformedException("a frame after its goodbye");
+      return;
     }
     switch (kind) {
       case SEND -> producers.send(frame, client());

@@ -11,11 +11,23 @@ public interface Host {
     T run() throws IOException;
   }
 
+  /** Jobs of one line run in order, and do not wait for those of another. */
+  enum Line {
+    GENERAL,
+    JOURNAL,
+    PAGING,
+    COMPACTION
+  }
+
   /** Milliseconds since the epoch. */
   long millis();
 
-  /** Runs jobs in order off the node's thread, and then one of the callbacks on it. */
-  <T> void offload(Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure);
+  /** Runs a job off the node's thread, and then one of the callbacks on it. */
+  <T> void offload(Line line, Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure);
+
+  default <T> void offload(Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
+    offload(Line.GENERAL, job, onDone, onFailure);
+  }
 
   /** Memory for a ring. Called from a job. */
   Region allocate(int size);
