@@ -1,0 +1,34 @@
+package io.weft.cli;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The command line is an application plus picocli, so an application needs all the rest. */
+@Command(name = "classpath", description = "Prints the class path that an application needs.")
+final class ClasspathCommand implements Callable<Integer> {
+  @Override
+  public Integer call() throws IOException, URISyntaxException {
+    List<Path> own = List.of(homeOf(ClasspathCommand.class), homeOf(CommandLine.class));
+    StringJoiner needed = new StringJoiner(File.pathSeparator);
+    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+      Path path = Path.of(entry);
+      if (!entry.isEmpty() && Files.exists(path) && !own.contains(path.toRealPath())) {
+        needed.add(path.toAbsolutePath().toString());
+      }
+    }
+    System.out.println(needed);
+    return 0;
+  }
+
+  private static Path homeOf(Class<?> type) throws IOException, URISyntaxException {
+    return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()).toRealPath();
+  }
+}

@@ -1,0 +1,77 @@
+package io.weft.cli;
+
+import io.weft.cli.demo.Kind;
+import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.Trial;
+import io.weft.cli.process.Child;
+import io.weft.core.settings.Printable;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** Starts a node, runs the demo's trials against it and prints how they went. */
+@Command(
+    name = "demo",
+    description = "Runs a queue and a topic between processes, and checks every message.")
+final class DemoCommand implements Callable<Integer> {
+  private static final List<String> SCHEMES = List.of("weft", "shm", "tcp", "rdma");
+  private static final int SUBSCRIBERS = 3;
+
+  @Spec private CommandSpec spec = CommandSpec.create();
+
+  @Option(
+      names = "--url",
+      paramLabel = "SCHEME",
+      description = "weft (the default) takes the fastest transport; shm, tcp and rdma force one.")
+  private String url = "weft";
+
+  @Option(
+      names = "--messages",
+      paramLabel = "N",
+      description = "How many messages each stream has. Default: ${DEFAULT-VALUE}.")
+  private int messages = 500_000;
+
+  @Override
+  public Integer call() throws IOException, JMSException {
+    String scheme = url.replaceFirst("://$", "");
+    if (!SCHEMES.contains(scheme)) {
+      throw new ParameterException(
+          spec.commandLine(), "--url must be one of " + SCHEMES + ", not " + Printable.quote(url));
+    }
+    if (messages < 1) {
+      throw new ParameterException(spec.commandLine(), "--messages must be at least 1");
+    }
+    try (Child node = NodeProcess.start(List.of())) {
+      String nodeUrl = NodeProcess.awaitUrl(node, scheme);
+      System.out.printf("A node runs at %s. Each client is a process of its own.%n", nodeUrl);
+      print("Queue to 1 consumer", new Trial(nodeUrl, Kind.QUEUE, 1, messages).run());
+      print(
+          "Topic to " + SUBSCRIBERS + " subscribers",
+          new Trial(nodeUrl, Kind.TOPIC, SUBSCRIBERS, messages).run());
+    }
+    System.out.printf("%nEvery message arrived once, in order and intact.%n");
+    System.out.println("These times include the JVMs' warm-up; ./weft bench leaves it out.");
+    return 0;
+  }
+
+  private void print(String title, Trial.Result result) {
+    System.out.printf("%n%s, over %s%n", title, result.transport());
+    System.out.printf(
+        Locale.ROOT,
+        "  stream      %,.0f messages a second (%,d of %d bytes)%n"
+            + "  round trip  p50 %,.1f us, p90 %,.1f us, p99 %,.1f us%n",
+        result.rate(),
+        messages,
+        Numbered.SIZE,
+        result.roundTripMicros(50),
+        result.roundTripMicros(90),
+        result.roundTripMicros(99));
+  }
+}
