@@ -1,0 +1,5 @@
+/** Short programs to copy. Of Weft they name only the connection factory. */
+@NullMarked
+package io.weft.examples;
+
+import org.jspecify.annotations.NullMarked;
