@@ -1,0 +1,23 @@
+package io.weft.it.command;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import java.io.File;
+import org.junit.jupiter.api.Test;
+
+class DoctorCommandTest {
+  @Test
+  void withoutADeviceItSaysWhyRdmaDoesNotWorkAndWhatToDo() throws Exception {
+    String[] devices = new File("/sys/class/infiniband").list();
+    assumeFalse(devices != null && devices.length > 0, "This host has an RDMA device");
+
+    try (Run doctor = Run.weft("doctor")) {
+      assertThat(doctor.status()).isEqualTo(1);
+      assertThat(doctor.out())
+          .containsPattern("(?m)^failed +\\S.*\\R +\\S")
+          .contains("RDMA does not work here");
+      assertThat(doctor.out() + doctor.err()).doesNotContain("Exception", "\tat ");
+    }
+  }
+}

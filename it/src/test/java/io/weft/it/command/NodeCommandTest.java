@@ -1,0 +1,116 @@
+package io.weft.it.command;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Setting;
+import io.weft.jms.WeftConnectionFactory;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSContext;
+import jakarta.jms.Queue;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class NodeCommandTest {
+  @TempDir Path data;
+
+  @Test
+  void itServesAtTheUrlThatItPrintsUntilItIsTerminated() throws Exception {
+    Path shm = Files.createDirectory(data.resolve("shm"));
+    try (Run node =
+        Run.weft(
+            "node",
+            "--allow-anonymous",
+            "--port",
+            "0",
+            "--data",
+            data + "/node",
+            "--shm-folder",
+            "" + shm)) {
+      assertThat(node.url()).matches("weft://127\\.0\\.0\\.1:[1-9]\\d*");
+      try (JMSContext context = new WeftConnectionFactory(node.url()).createContext()) {
+        Queue queue = context.createQueue("q");
+        context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(queue, "hello");
+        assertThat(context.createConsumer(queue).receiveBody(String.class, 60_000))
+            .isEqualTo("hello");
+        assertThat(shm).isNotEmptyDirectory();
+      }
+
+      node.process.destroy();
+
+      assertThat(node.status()).isEqualTo(143);
+      assertThat(shm).as("what closing the node removes").isEmptyDirectory();
+      assertThat(node.out()).hasLineCount(1);
+    }
+  }
+
+  @Test
+  void itLogsOneLineForAnEvent() throws Exception {
+    try (Run node = Run.weft("node", "--port", "0");
+        Socket stranger = new Socket("127.0.0.1", URI.create(node.url()).getPort())) {
+      stranger.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(StandardCharsets.UTF_8));
+
+      await().atMost(Run.PATIENCE).until(() -> node.err().contains("WARNING"));
+
+      assertThat(node.err().lines()).allMatch(line -> line.matches("[-\\d]+ [:.\\d]+ [A-Z]+ .+"));
+    }
+  }
+
+  @Test
+  void itsHelpHasAFlagForEverySetting() throws Exception {
+    try (Run help = Run.weft("node", "--help")) {
+      String text = help.success();
+
+      assertThat(text).contains("--bind", "--port", "--max-message-size", "64MiB");
+      for (Setting<?> setting : NodeSettings.ALL) {
+        assertThat(text.replace("-", "")).containsIgnoringCase(setting.name());
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "node --ring-size huge, --ring-size must be a size",
+    "node --port 70000, --port must be from 0 to 65535",
+    "node --port, --port",
+    "node --colour, --colour",
+    "nod, nod",
+    "demo --url vm, --url must be one of",
+    "demo --messages 0, --messages must be at least 1"
+  })
+  void aWrongCallIsToldInOneLineWithStatus2(String arguments, String complaint) throws Exception {
+    try (Run run = Run.weft(arguments.split(" "))) {
+      assertThat(run.status()).isEqualTo(2);
+      assertThat(run.err()).hasLineCount(1).contains(complaint, "--help");
+      assertThat(run.out()).isEmpty();
+    }
+  }
+
+  @Test
+  void aPortInUseIsToldInOneLineWithStatus1() throws Exception {
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+        Run node = Run.weft("node", "--port", "" + taken.getLocalPort())) {
+      assertThat(node.status()).isEqualTo(1);
+      assertThat(node.err()).hasLineCount(1).contains("" + taken.getLocalPort());
+      assertThat(node.out()).isEmpty();
+    }
+  }
+
+  @Test
+  void itRefusesToListenBeyondLoopbackUnlessAllowed() throws Exception {
+    try (Run node = Run.weft("node", "--bind", "0.0.0.0", "--port", "0")) {
+      assertThat(node.status()).isEqualTo(1);
+      assertThat(node.err()).hasLineCount(1).containsIgnoringCase("anonymous");
+    }
+  }
+}

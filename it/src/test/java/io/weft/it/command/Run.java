@@ -1,0 +1,90 @@
+package io.weft.it.command;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.weft.cli.Main;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** A real process, with its output in files. Closing it kills it. */
+final class Run implements AutoCloseable {
+  static final String TEST_CLASS_PATH = System.getProperty("java.class.path");
+  static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  final Process process;
+  private final Path out;
+  private final Path err;
+
+  private Run(List<String> command) throws IOException {
+    out = Files.createTempFile("weft-command", ".out");
+    err = Files.createTempFile("weft-command", ".err");
+    ProcessBuilder builder = new ProcessBuilder(command);
+    // The JVM announces these on standard error, which the tests read.
+    builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
+    process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+  }
+
+  static Run weft(String... arguments) throws IOException {
+    return java(TEST_CLASS_PATH, Main.class, arguments);
+  }
+
+  static Run java(String classPath, Class<?> main, String... arguments) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1"));
+    command.addAll(List.of("-cp", classPath, main.getName()));
+    command.addAll(List.of(arguments));
+    return new Run(command);
+  }
+
+  /** Waits for the process to end. */
+  int status() throws InterruptedException {
+    assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).as("it ended").isTrue();
+    return process.exitValue();
+  }
+
+  /** Waits for the process to end well, and returns its standard output. */
+  String success() throws IOException, InterruptedException {
+    int status = status();
+    assertThat(status).as("the status, after: %s", err()).isZero();
+    return out();
+  }
+
+  /** Waits for a whole first line of standard output. */
+  String firstLine() throws IOException {
+    await().atMost(PATIENCE).until(() -> !process.isAlive() || out().contains("\n"));
+    assertThat(out()).as("the output, after: %s", err()).contains("\n");
+    return out().lines().findFirst().orElseThrow();
+  }
+
+  /** Waits for a node to serve, and returns its URL. */
+  String url() throws IOException {
+    String line = firstLine();
+    assertThat(line).startsWith("weft node ready");
+    return line.substring(line.lastIndexOf(' ') + 1);
+  }
+
+  String out() throws IOException {
+    return Files.readString(out);
+  }
+
+  String err() throws IOException {
+    return Files.readString(err);
+  }
+
+  @Override
+  public void close() throws IOException, InterruptedException {
+    process.destroy();
+    if (!process.waitFor(30, TimeUnit.SECONDS)) {
+      process.destroyForcibly().waitFor();
+    }
+    Files.delete(out);
+    Files.delete(err);
+  }
+}
