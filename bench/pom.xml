@@ -13,10 +13,38 @@
   <name>Weft benchmarks</name>
   <description>Weft measured beside its peers.</description>
 
+  <properties>
+    <artemis.version>2.57.0</artemis.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.weft</groupId>
       <artifactId>weft-jms</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-cli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.artemis</groupId>
+      <artifactId>artemis-jakarta-client</artifactId>
+      <version>${artemis.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.artemis</groupId>
+      <artifactId>artemis-jakarta-server</artifactId>
+      <version>${artemis.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <version>2.0.20</version>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 </project>
