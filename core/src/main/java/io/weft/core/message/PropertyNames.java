@@ -1,5 +1,7 @@
 package io.weft.core.message;
 
+import java.util.Set;
+
 /** The property names that mean something to Weft, and the rule that every name follows. */
 public final class PropertyNames {
   public static final String GROUP_ID = "JMSXGroupID";
@@ -9,15 +11,17 @@ public final class PropertyNames {
   public static final String LAST_VALUE = "_AMQ_LVQ_NAME";
   public static final String SCHEDULED_DELIVERY = "_AMQ_SCHED_DELIVERY";
 
-  private static final String[] RESERVED = {
-    "NULL", "TRUE", "FALSE", "NOT", "AND", "OR", "BETWEEN", "LIKE", "IN", "IS", "ESCAPE"
-  };
+  private static final Set<String> RESERVED =
+      Set.of("NULL", "TRUE", "FALSE", "NOT", "AND", "OR", "BETWEEN", "LIKE", "IN", "IS", "ESCAPE");
 
   private PropertyNames() {}
 
-  /** Whether a selector could refer to this name. */
+  /**
+   * Whether a property may have this name. The specification lists the selector's words in
+   * capitals, and applications do use names such as {@code true}, which no selector can refer to.
+   */
   public static boolean isIdentifier(String name) {
-    return !name.isEmpty() && wordEnd(name, 0) == name.length() && !isReserved(name);
+    return !name.isEmpty() && wordEnd(name, 0) == name.length() && !RESERVED.contains(name);
   }
 
   /** Where the Java identifier at {@code start} ends; {@code start} if there is none. */

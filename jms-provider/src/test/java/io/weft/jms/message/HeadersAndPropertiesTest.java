@@ -95,12 +95,20 @@ class HeadersAndPropertiesTest {
 
   @ParameterizedTest
   @NullAndEmptySource
-  @ValueSource(strings = {"1st", "a-b", "a.b", "a b", "null", "Between"})
+  @ValueSource(strings = {"1st", "a-b", "a.b", "a b", "NULL", "BETWEEN"})
   void aPropertyNameMustBeASelectorIdentifier(String name) throws JMSException {
     assertThatThrownBy(() -> message.setIntProperty(name, 1))
         .isInstanceOf(IllegalArgumentException.class);
     assertThat(received(message).getObjectProperty(name)).isNull();
     assertThat(received(message).propertyExists(name)).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "in", "Between"})
+  void aSelectorsWordIsAPropertyNameUnlessItIsInCapitals(String name) throws JMSException {
+    message.setIntProperty(name, 1);
+
+    assertThat(received(message).getIntProperty(name)).isEqualTo(1);
   }
 
   @Test
