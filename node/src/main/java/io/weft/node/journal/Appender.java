@@ -1,0 +1,79 @@
+package io.weft.node.journal;
+
+import java.io.Closeable;
+import java.io.IOException;
+
+/** Writes batches and checkpoints. Used by one job of the journal's line at a time. */
+final class Appender implements Closeable {
+  private static final int MOST_ZEROS = 1 << 20;
+
+  private final Disk disk;
+  private final Space space;
+  private final long identity;
+  private Disk.Handle file;
+  private long firstId;
+  private int end;
+  private long allocated;
+
+  Appender(Disk disk, Space space, Catalog catalog) throws IOException {
+    this.disk = disk;
+    this.space = space;
+    this.identity = catalog.identity;
+    this.file = disk.open(catalog.active().name);
+    this.firstId = catalog.active().firstId;
+    this.end = catalog.active().length;
+    this.allocated = end;
+  }
+
+  void append(Batch batch) throws IOException {
+    int size = batch.size();
+    batch.seal(identity, firstId);
+    space.insist(size, () -> file.write(end, batch.bytes(), 0, size));
+    end += size;
+    if (end > allocated) {
+      allocateAhead(size);
+    }
+    file.sync();
+  }
+
+  /**
+   * A sync within the file's size has no metadata to write, and is much faster. Large batches go
+   * without, as writing each byte twice would cost them more.
+   */
+  private void allocateAhead(int batchSize) throws IOException {
+    space.measure();
+    allocated = end;
+    int zeros = Math.min(MOST_ZEROS, space.segmentBytes - end);
+    if (batchSize < zeros / 8 && space.free() > 2L * zeros) {
+      try {
+        file.resize((long) end + zeros);
+        allocated += zeros;
+      } catch (Disk.FullException e) {
+        file.resize(end);
+      }
+    }
+  }
+
+  /** Moves on to an empty segment, which a checkpoint must name before anything is appended. */
+  void roll(Segment next) throws IOException {
+    trim();
+    file.close();
+    space.writeFile(next.name, Format.segmentHeader(identity, next));
+    disk.syncNames();
+    file = disk.open(next.name);
+    firstId = next.firstId;
+    end = Format.SEGMENT_HEADER;
+    allocated = end;
+  }
+
+  /** Gives back the zeros ahead. */
+  void trim() throws IOException {
+    file.resize(end);
+    allocated = end;
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

@@ -1,0 +1,75 @@
+package io.weft.node.journal;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * The file that says which segments make up the journal, how much of each is known to be synced,
+ * and which of their holds are released. Replacing it is the one step that adds or drops a segment.
+ *
+ * <pre>
+ * preamble | for each segment, in id order | checksum (4)
+ *            number (8) | packed (1) | first id (8) | length (4) | n (4) | released bits (n)
+ * </pre>
+ *
+ * @param segments with their lengths and released slots, but no entries yet
+ */
+record Checkpoint(long identity, List<Segment> segments) {
+  private static final int PER_SEGMENT = 25;
+
+  static byte[] encode(long identity, List<Segment> segments) {
+    List<byte[]> released = segments.stream().map(Segment::releasedBits).toList();
+    int size = released.stream().mapToInt(bits -> PER_SEGMENT + bits.length).sum();
+    ByteBuffer out = Format.begin(Format.PREAMBLE + size + Integer.BYTES, identity);
+    for (int i = 0; i < segments.size(); i++) {
+      Segment segment = segments.get(i);
+      out.putLong(segment.number).put((byte) (segment.isPacked ? 1 : 0));
+      out.putLong(segment.firstId).putInt(segment.length);
+      out.putInt(released.get(i).length).put(released.get(i));
+    }
+    return Format.finish(out);
+  }
+
+  /** Replaces the checkpoint durably. The segments that it names must be durable already. */
+  static void write(Disk disk, Space space, byte[] bytes) throws IOException {
+    space.writeFile(Format.NEXT_CHECKPOINT, bytes);
+    space.insist(0, () -> disk.rename(Format.NEXT_CHECKPOINT, Format.CHECKPOINT));
+    disk.syncNames();
+  }
+
+  static Checkpoint read(Disk disk) throws IOException {
+    byte[] bytes;
+    try (Disk.Handle file = disk.open(Format.CHECKPOINT)) {
+      bytes = new byte[(int) Math.min(file.size(), 1 << 30)];
+      file.read(0, bytes, 0, bytes.length);
+    }
+    if (Format.isNewer(bytes)) {
+      throw Format.newer(disk, Format.CHECKPOINT, bytes);
+    }
+    if (!Format.isWhole(bytes)) {
+      throw new DamageException(disk, Format.CHECKPOINT, 0, "the file's checksum is wrong");
+    }
+    ByteBuffer in = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).position(Format.PREAMBLE);
+    List<Segment> segments = new ArrayList<>();
+    while (in.remaining() > Integer.BYTES) {
+      long number = in.getLong();
+      boolean isPacked = in.get() != 0;
+      long firstId = in.getLong();
+      int length = in.getInt();
+      byte[] released = new byte[in.getInt()];
+      in.get(released);
+      Segment segment = new Segment(number, isPacked, firstId, BitSet.valueOf(released));
+      segment.length = length;
+      segments.add(segment);
+    }
+    return new Checkpoint(Format.identity(bytes), segments);
+  }
+
+  Segment active() {
+    return segments.get(segments.size() - 1);
+  }
+}

@@ -1,0 +1,328 @@
+package io.weft.node.journal;
+
+import io.weft.core.settings.Printable;
+import io.weft.core.wait.Quietly;
+import io.weft.node.turn.Host;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Opaque entries under rising ids, durable until they are released.
+ *
+ * <p>An entry has one or more holds, each with an id of its own, and is dead when all of them are
+ * released. Whatever is added or released between two calls of {@link #flush} survives a crash
+ * together or not at all, and never without what came before it.
+ *
+ * <p>Only {@link #open} and {@link #close} block. Everything between them belongs to the node's
+ * thread. The journal has no thread and no clock of its own.
+ */
+public final class Journal implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger("io.weft.node");
+
+  /** 512 MiB, and room for what a caller puts before a body of that size. */
+  private static final int LARGEST_ENTRY = 513 << 20;
+
+  private static final int MOST_HOLDS = 1 << 24;
+
+  private final Disk disk;
+  private final Space space;
+  private final Catalog catalog;
+  private final Appender appender;
+  private final Compactor compactor;
+  private final Jobs jobs = new Jobs();
+  private final ArrayDeque<Runnable> confirmed = new ArrayDeque<>();
+  private final Jobs.Task appendJob = this::append;
+  private final Runnable onAppended = this::onAppended;
+
+  private Batch gathering = new Batch();
+  private Batch writing = new Batch();
+  private long nextId;
+
+  /** Whether a batch or a checkpoint is being written. There is never more than one. */
+  private boolean isBusy;
+
+  private boolean isFlushed = true;
+  private boolean isCheckpointBehind;
+  private boolean wasQuiet;
+  private boolean wantsCheckpoint;
+  private boolean wantsRoll;
+  private boolean hasRefused;
+
+  private Journal(Disk disk, Space space, Catalog catalog) throws IOException {
+    this.disk = disk;
+    this.space = space;
+    this.catalog = catalog;
+    this.appender = new Appender(disk, space, catalog);
+    this.compactor = new Compactor(disk, space, catalog, jobs);
+    this.nextId = catalog.active().endId();
+    this.isCheckpointBehind = catalog.active().length > Format.SEGMENT_HEADER;
+  }
+
+  /**
+   * Recovers the folder's journal, or makes one. The journal owns the disk from here on, and closes
+   * it if this fails.
+   *
+   * @param quotaBytes the most that the files may take, or 0 for the disk's own limit
+   * @param segmentBytes the size of a file; less is used if the quota or the disk is small
+   */
+  public static Journal open(Disk disk, long quotaBytes, int segmentBytes, Replay replay)
+      throws IOException {
+    try {
+      Space space = new Space(disk, quotaBytes, segmentBytes);
+      if (Recovery.isUnused(disk)) {
+        Recovery.create(disk, space, disk.random() | 1, List.of(), 1);
+      }
+      Recovery recovery = new Recovery(disk, replay);
+      recovery.repair(space);
+      space.replenish();
+      return new Journal(disk, space, recovery.catalog);
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      Quietly.close(disk);
+      throw e;
+    }
+  }
+
+  /** After {@code onFatal}, which is called at most once, nothing is written or confirmed. */
+  public void start(Host host, Consumer<IOException> onFatal) {
+    jobs.start(host, onFatal);
+  }
+
+  /** A random number other than 0, fixed when the folder was first used. */
+  public long identity() {
+    return catalog.identity;
+  }
+
+  /** The id that the next entry will get. */
+  public long nextId() {
+    return nextId;
+  }
+
+  /** Copies head and body into one entry with consecutive ids, and returns the first of them. */
+  public long add(int holds, byte[] head, int headLength, byte[] body, int bodyLength) {
+    long length = (long) headLength + bodyLength;
+    if (holds < 1 || holds > MOST_HOLDS || length > LARGEST_ENTRY) {
+      throw new IllegalArgumentException(
+          "The journal cannot keep an entry of " + length + " bytes with " + holds + " holds.");
+    }
+    long id = nextId;
+    gathering.add(id, holds, head, headLength, body, bodyLength);
+    nextId += holds;
+    isFlushed = false;
+    return id;
+  }
+
+  public void release(long id) {
+    if (id < 1 || id >= nextId) {
+      throw new IllegalArgumentException("The journal never gave out id " + id + ".");
+    }
+    gathering.release(id);
+    isFlushed = false;
+  }
+
+  /** Ends an atomic group, and starts whatever write is due. Call it at the end of every turn. */
+  public void flush() {
+    isFlushed = true;
+    if (compactor.isDue()) {
+      compactor.reclaim(isShort());
+    }
+    if (isBusy || jobs.isStopped()) {
+      return;
+    }
+    if (isCheckpointDue()) {
+      checkpoint();
+    } else if (!gathering.isEmpty()) {
+      swapBatches();
+      isBusy = true;
+      jobs.run(Host.Line.JOURNAL, appendJob, onAppended);
+    }
+  }
+
+  /** Runs a callback, after all earlier ones, once everything so far is durable. */
+  public void whenSynced(Runnable callback) {
+    if (jobs.isStopped()) {
+      return;
+    }
+    if (!gathering.isEmpty()) {
+      gathering.waiters.add(callback);
+    } else if (!writing.isEmpty()) {
+      writing.waiters.add(callback);
+    } else if (!confirmed.isEmpty()) {
+      confirmed.add(callback);
+    } else {
+      callback.run();
+    }
+  }
+
+  /** False while over 16 MiB waits for the disk, or over a sixteenth of a small quota or disk. */
+  public boolean isKeepingUp() {
+    return unsyncedBytes() <= space.fullReserve / 2;
+  }
+
+  /** Whether this many more bytes leave the space that releases and compaction need. */
+  public boolean hasRoomFor(long bytes) {
+    if (admits(bytes)) {
+      return true;
+    }
+    if (!hasRefused) {
+      hasRefused = true;
+      hurry();
+    }
+    return false;
+  }
+
+  /**
+   * Answers later with the entries of a prefix of the ids: at least one, and no more once they add
+   * up to {@code maxBytes}. The ids must be ascending, and held and synced now.
+   */
+  public void read(long[] ids, int maxBytes, Consumer<List<byte[]>> onRead) {
+    jobs.call(Host.Line.PAGING, new Fetch(disk, catalog, ids, maxBytes), onRead);
+  }
+
+  /** Call about once a second. */
+  public void tick() {
+    boolean isShort = isShort();
+    if (wasQuiet && gathering.isEmpty() && writing.isEmpty()) {
+      // Once a checkpoint covers the last batch, damage to it cannot pass for a torn write.
+      wantsCheckpoint |= isCheckpointBehind;
+      wantsRoll |= isActiveWasteful();
+      gathering.shrink();
+      writing.shrink();
+    }
+    if (isShort) {
+      hurry();
+    }
+    compactor.tick(isShort);
+    wasQuiet = true;
+    hasRefused = false;
+  }
+
+  /** Whether there is nothing to write, and no job to wait for. */
+  public boolean isIdle() {
+    return jobs.isIdle() && (jobs.isStopped() || (gathering.isEmpty() && !isCheckpointDue()));
+  }
+
+  /** Frees the files and the lock. Call it when the host's jobs are done. No callback runs. */
+  @Override
+  public void close() {
+    boolean mayWrite = !jobs.isStopped() && !isBusy;
+    jobs.stop();
+    try {
+      if (mayWrite) {
+        writeLast();
+      }
+    } catch (IOException e) {
+      LOG.log(System.Logger.Level.WARNING, "Closing the journal: " + Printable.reason(e));
+    } finally {
+      Quietly.close(appender);
+      Quietly.close(disk);
+    }
+  }
+
+  private void writeLast() throws IOException {
+    if (isFlushed && !gathering.isEmpty()) {
+      swapBatches();
+      append();
+      catalog.apply(writing);
+      isCheckpointBehind = true;
+    }
+    appender.trim();
+    if (isCheckpointBehind) {
+      Checkpoint.write(disk, space, Checkpoint.encode(catalog.identity, catalog.segments()));
+    }
+  }
+
+  private void swapBatches() {
+    Batch full = gathering;
+    full.finish(catalog.active().length);
+    gathering = writing;
+    writing = full;
+  }
+
+  private void append() throws IOException {
+    appender.append(writing);
+  }
+
+  private void onAppended() {
+    catalog.apply(writing);
+    writing.clear();
+    isBusy = false;
+    isCheckpointBehind = true;
+    wasQuiet = false;
+    if (isShort()) {
+      hurry();
+    } else if (catalog.takeNewlyDead()) {
+      compactor.lookAgain();
+    }
+    while (!writing.waiters.isEmpty()) {
+      confirmed.add(writing.waiters.remove());
+    }
+    while (!confirmed.isEmpty() && !jobs.isStopped()) {
+      confirmed.remove().run();
+    }
+  }
+
+  private boolean isCheckpointDue() {
+    return wantsCheckpoint || isRollDue() || compactor.needsCheckpoint();
+  }
+
+  private boolean isRollDue() {
+    return wantsRoll || catalog.isActiveFull(space.segmentBytes);
+  }
+
+  private void checkpoint() {
+    boolean rolls = isRollDue();
+    if (rolls) {
+      compactor.onSealed(catalog.active());
+      catalog.roll();
+      compactor.reclaim(isShort());
+    }
+    Segment active = catalog.active();
+    byte[] bytes = Checkpoint.encode(catalog.identity, catalog.segments());
+    Runnable deleteRetired = compactor.onCheckpoint();
+    wantsRoll = false;
+    wantsCheckpoint = false;
+    isCheckpointBehind = false;
+    isBusy = true;
+    jobs.run(
+        Host.Line.JOURNAL,
+        () -> {
+          if (rolls) {
+            appender.roll(active);
+          }
+          Checkpoint.write(disk, space, bytes);
+        },
+        () -> {
+          isBusy = false;
+          deleteRetired.run();
+        });
+  }
+
+  private long unsyncedBytes() {
+    return (long) gathering.size() + writing.size();
+  }
+
+  private boolean admits(long bytes) {
+    return space.admits(compactor.usedBytes(), unsyncedBytes() + Math.min(bytes, 1L << 62));
+  }
+
+  private boolean isShort() {
+    return hasRefused || !admits(space.segmentBytes);
+  }
+
+  /** Goes after garbage that would otherwise be left for later. */
+  private void hurry() {
+    wantsRoll |= catalog.active().garbage() >= garbageWorthARoll();
+    compactor.lookAgain();
+  }
+
+  private boolean isActiveWasteful() {
+    Segment active = catalog.active();
+    return active.garbage() >= Math.max(active.liveBytes(), garbageWorthARoll());
+  }
+
+  private int garbageWorthARoll() {
+    return Math.max(1, Math.min(space.segmentBytes / 2, space.fullReserve / 8));
+  }
+}

@@ -1,0 +1,68 @@
+package io.weft.node.journal;
+
+import java.io.Closeable;
+import java.io.IOException;
+
+/** Writes a packed segment: entries only, in id order. Used by one job. */
+final class Packer implements Closeable {
+  private static final int LARGEST_BUFFER = 256 << 10;
+
+  final Segment segment;
+
+  private final Space space;
+  private final long identity;
+  private final byte[] buffer;
+  private final Disk.Handle file;
+  private int buffered;
+  private int written;
+
+  Packer(Disk disk, Space space, long identity, Segment segment) throws IOException {
+    this.segment = segment;
+    this.space = space;
+    this.identity = identity;
+    this.buffer = new byte[Math.min(LARGEST_BUFFER, space.segmentBytes)];
+    space.request(0, () -> disk.create(segment.name).close());
+    this.file = disk.open(segment.name);
+    buffered = Format.SEGMENT_HEADER;
+    System.arraycopy(Format.segmentHeader(identity, segment), 0, buffer, 0, buffered);
+  }
+
+  /** Copies the entry that the reader has found. */
+  void add(SegmentReader reader) throws IOException {
+    int size = reader.recordSize();
+    Records.sealHeader(reader.bytes(), reader.at(), segment.slots(), identity);
+    segment.add(reader.id(), reader.holds(), segment.length, size);
+    segment.length += size;
+    if (size > buffer.length - buffered) {
+      drain();
+    }
+    if (size > buffer.length) {
+      write(reader.bytes(), reader.at(), size);
+    } else {
+      System.arraycopy(reader.bytes(), reader.at(), buffer, buffered, size);
+      buffered += size;
+    }
+  }
+
+  /** Syncs the file's contents, but not its name. */
+  void finish() throws IOException {
+    drain();
+    file.sync();
+    segment.trim();
+  }
+
+  private void drain() throws IOException {
+    write(buffer, 0, buffered);
+    buffered = 0;
+  }
+
+  private void write(byte[] bytes, int offset, int length) throws IOException {
+    space.request(length, () -> file.write(written, bytes, offset, length));
+    written += length;
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

@@ -1,0 +1,85 @@
+package io.weft.node.journal;
+
+import io.weft.core.codec.Bytes;
+import java.util.function.LongConsumer;
+
+/**
+ * The layout of a record that starts at {@code at} in an array.
+ *
+ * <pre>
+ * 0                 4               8        12      16     20   28
+ * header checksum | body checksum | length | holds | slot | id | body
+ *
+ *            holds       slot                       id           body
+ * entry      1 or more   holds before it in file    its first    its bytes
+ * releases   0           0                          0            ids
+ * batch      -1          bytes of the whole batch   its offset   none
+ * </pre>
+ *
+ * <p>The header's checksum is salted with the journal's identity, so that a message which contains
+ * another journal is never taken for records of this one.
+ */
+final class Records {
+  static final int HEADER = 28;
+  static final int RELEASES = 0;
+  static final int BATCH = -1;
+
+  private Records() {}
+
+  /** Writes a header, but for its checksums and slot. */
+  static void begin(byte[] bytes, int at, int length, int holds, long id) {
+    Bytes.putInt(bytes, at + 8, length);
+    Bytes.putInt(bytes, at + 12, holds);
+    Bytes.putLong(bytes, at + 20, id);
+  }
+
+  static void sealBody(byte[] bytes, int at) {
+    Bytes.putInt(bytes, at + 4, Format.checksum(bytes, at + HEADER, length(bytes, at)));
+  }
+
+  static void sealHeader(byte[] bytes, int at, int slot, long identity) {
+    Bytes.putInt(bytes, at + 16, slot);
+    Bytes.putInt(bytes, at, headerChecksum(bytes, at, identity));
+  }
+
+  static boolean isHeaderWhole(byte[] bytes, int at, long identity) {
+    return length(bytes, at) >= 0
+        && holds(bytes, at) >= BATCH
+        && Bytes.getInt(bytes, at) == headerChecksum(bytes, at, identity);
+  }
+
+  static boolean isBodyWhole(byte[] header, int at, byte[] body, int bodyAt) {
+    return Bytes.getInt(header, at + 4) == Format.checksum(body, bodyAt, length(header, at));
+  }
+
+  static int length(byte[] bytes, int at) {
+    return Bytes.getInt(bytes, at + 8);
+  }
+
+  static int size(byte[] bytes, int at) {
+    return HEADER + length(bytes, at);
+  }
+
+  static int holds(byte[] bytes, int at) {
+    return Bytes.getInt(bytes, at + 12);
+  }
+
+  static int slot(byte[] bytes, int at) {
+    return Bytes.getInt(bytes, at + 16);
+  }
+
+  static long id(byte[] bytes, int at) {
+    return Bytes.getLong(bytes, at + 20);
+  }
+
+  static void forEachRelease(byte[] bytes, int at, LongConsumer action) {
+    int end = at + size(bytes, at);
+    for (int each = at + HEADER; each < end; each += Long.BYTES) {
+      action.accept(Bytes.getLong(bytes, each));
+    }
+  }
+
+  private static int headerChecksum(byte[] bytes, int at, long identity) {
+    return Format.checksum(bytes, at + 4, HEADER - 4) ^ Long.hashCode(identity);
+  }
+}

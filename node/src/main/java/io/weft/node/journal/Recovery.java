@@ -1,0 +1,164 @@
+package io.weft.node.journal;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.LongPredicate;
+
+/** Reads a folder back. Everything is checked before {@link #repair} makes the first change. */
+final class Recovery {
+  private static final System.Logger LOG = System.getLogger("io.weft.node");
+
+  final Catalog catalog;
+  final Tail tail;
+
+  private final Disk disk;
+
+  /** Checks every record and replays the entries that are held. */
+  Recovery(Disk disk, Replay replay) throws IOException {
+    this.disk = disk;
+    Checkpoint checkpoint = readCheckpoint(disk);
+    Segment active = checkpoint.active();
+    try (SegmentReader reader = new SegmentReader(disk, active.name, checkpoint.identity())) {
+      reader.requireHeaderOf(active);
+      tail = Tail.scan(reader, active.length);
+    }
+    active.length = tail.end();
+    catalog = new Catalog(checkpoint.identity(), checkpoint.segments(), tail.releases().length);
+    for (Segment segment : catalog.segments()) {
+      load(segment, replay);
+    }
+  }
+
+  /** Whether the folder has no journal, or only what a crash left of the making of one. */
+  static boolean isUnused(Disk disk) throws IOException {
+    for (String name : disk.list()) {
+      boolean isEmptyFirst = name.equals(Format.segmentName(1, false)) && !hasRecords(disk, name);
+      if (name.equals(Format.CHECKPOINT) || (Format.isSegment(name) && !isEmptyFirst)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Makes a journal of these segments and an empty active one. */
+  static void create(Disk disk, Space space, long identity, List<Segment> sealed, long nextId)
+      throws IOException {
+    List<Segment> segments = new ArrayList<>(sealed);
+    Segment active = new Segment(sealed.size() + 1L, false, nextId);
+    segments.add(active);
+    space.writeFile(active.name, Format.segmentHeader(identity, active));
+    disk.syncNames();
+    Checkpoint.write(disk, space, Checkpoint.encode(identity, segments));
+  }
+
+  private static boolean hasRecords(Disk disk, String name) throws IOException {
+    try (Disk.Handle file = disk.open(name)) {
+      return file.size() > Format.SEGMENT_HEADER;
+    }
+  }
+
+  private static Checkpoint readCheckpoint(Disk disk) throws IOException {
+    Set<String> names = new LinkedHashSet<>(disk.list());
+    if (!names.contains(Format.CHECKPOINT)) {
+      throw new DamageException(disk, Format.CHECKPOINT, 0, "the file is missing");
+    }
+    Checkpoint checkpoint = Checkpoint.read(disk);
+    for (Segment segment : checkpoint.segments()) {
+      if (!names.remove(segment.name)) {
+        throw new DamageException(disk, segment.name, 0, "the file is missing");
+      }
+    }
+    for (String name : names) {
+      if (isLaterLog(name, checkpoint) && hasRecords(disk, name)) {
+        throw new DamageException(disk, name, 0, "the file is newer than the checkpoint");
+      }
+    }
+    return checkpoint;
+  }
+
+  static boolean isLaterLog(String name, Checkpoint checkpoint) {
+    return Format.isSegment(name)
+        && !Format.isPacked(name)
+        && Format.number(name) > checkpoint.active().number;
+  }
+
+  private void load(Segment segment, Replay replay) throws IOException {
+    LongPredicate isHeld =
+        id -> {
+          int slot = segment.slotOf(id);
+          return slot >= 0 && segment.isHeld(slot);
+        };
+    try (SegmentReader reader = new SegmentReader(disk, segment.name, catalog.identity)) {
+      reader.requireHeaderOf(segment);
+      for (int at = Format.SEGMENT_HEADER; at < segment.length; at += reader.recordSize()) {
+        reader.requireRecord(at);
+        if (reader.holds() > 0 && index(segment, reader, at)) {
+          replay.entry(
+              reader.id(),
+              reader.holds(),
+              isHeld,
+              reader.bytes(),
+              reader.at() + Records.HEADER,
+              reader.recordSize() - Records.HEADER);
+        }
+      }
+    }
+    segment.trim();
+  }
+
+  /** Indexes the entry that the reader has found, and says whether it is live. */
+  private boolean index(Segment segment, SegmentReader reader, int offset) throws IOException {
+    long id = reader.id();
+    int slot = segment.slots();
+    long end = id + reader.holds();
+    if (reader.slot() != slot || id < segment.endId() || catalog.segmentOf(end - 1) != segment) {
+      throw reader.damage(offset, "entry " + id + " does not belong there");
+    }
+    segment.add(id, reader.holds(), offset, reader.recordSize());
+    for (long each = id; each < end; each++) {
+      if (tail.releases(each)) {
+        segment.release(each);
+      }
+    }
+    return segment.isLive(slot);
+  }
+
+  /**
+   * Cuts off a torn tail, deletes what an interrupted step left, and makes durable what was read,
+   * since a process that died may have left it in the page cache only.
+   */
+  void repair(Space space) throws IOException {
+    Segment active = catalog.active();
+    if (tail.isTorn()) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "Cutting off a write that a crash tore, at offset "
+              + tail.end()
+              + " of "
+              + disk.locate(active.name));
+    }
+    try (Disk.Handle file = disk.open(active.name)) {
+      file.resize(tail.end());
+      // Linux marks pages as clean when their sync fails, so only writing them again saves them.
+      byte[] part = new byte[Math.min(1 << 20, tail.end() - tail.lastBatch())];
+      for (int at = tail.lastBatch(); at < tail.end(); at += part.length) {
+        int position = at;
+        int length = Math.min(part.length, tail.end() - at);
+        file.read(position, part, 0, length);
+        space.insist(length, () -> file.write(position, part, 0, length));
+      }
+      file.sync();
+    }
+    disk.syncNames();
+    Set<String> unlisted = new LinkedHashSet<>(disk.list());
+    catalog.segments().forEach(segment -> unlisted.remove(segment.name));
+    for (String name : unlisted) {
+      if (Format.isSegment(name) || name.equals(Format.NEXT_CHECKPOINT)) {
+        disk.delete(name);
+      }
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package io.weft.node.journal;
+
+import io.weft.core.wait.Quietly;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+
+/** Reads and checks a segment's records through a window that moves along the file. */
+final class SegmentReader implements Closeable {
+  private static final int READ_AHEAD = 256 << 10;
+
+  private final Disk disk;
+  private final String name;
+  private final long identity;
+  private final Disk.Handle file;
+  private final int size;
+
+  private byte[] window = new byte[0];
+  private int windowStart;
+  private int windowEnd;
+  private int at;
+
+  SegmentReader(Disk disk, String name, long identity) throws IOException {
+    this.disk = disk;
+    this.name = name;
+    this.identity = identity;
+    this.file = disk.open(name);
+    try {
+      this.size = (int) Math.min(file.size(), Integer.MAX_VALUE);
+    } catch (IOException e) {
+      Quietly.close(file);
+      throw e;
+    }
+  }
+
+  int fileSize() {
+    return size;
+  }
+
+  /** The array that has the record last found, until the next is looked for. */
+  byte[] bytes() {
+    return window;
+  }
+
+  /** Where that record starts in {@link #bytes}. */
+  int at() {
+    return at;
+  }
+
+  int holds() {
+    return Records.holds(window, at);
+  }
+
+  int slot() {
+    return Records.slot(window, at);
+  }
+
+  long id() {
+    return Records.id(window, at);
+  }
+
+  int recordSize() {
+    return Records.size(window, at);
+  }
+
+  void requireHeaderOf(Segment segment) throws IOException {
+    byte[] expected = Format.segmentHeader(identity, segment);
+    if (!load(0, expected.length)
+        || !Arrays.equals(window, at, at + expected.length, expected, 0, expected.length)) {
+      throw damage(0, "the header is not that of this segment of this journal");
+    }
+  }
+
+  boolean findHeader(int offset) throws IOException {
+    return load(offset, Records.HEADER) && Records.isHeaderWhole(window, at, identity);
+  }
+
+  boolean findRecord(int offset) throws IOException {
+    return findHeader(offset)
+        && load(offset, (long) Records.HEADER + Records.length(window, at))
+        && Records.isBodyWhole(window, at, window, at + Records.HEADER);
+  }
+
+  boolean findBatch(int offset) throws IOException {
+    return load(offset, Records.HEADER)
+        && holds() == Records.BATCH
+        && id() == offset
+        && findRecord(offset);
+  }
+
+  void requireRecord(int offset) throws IOException {
+    if (!findRecord(offset)) {
+      throw badRecord(offset);
+    }
+  }
+
+  DamageException badRecord(int offset) {
+    return damage(offset, "a record that was synced is cut short or has a wrong checksum");
+  }
+
+  DamageException damage(int offset, String problem) {
+    return new DamageException(disk, name, offset, problem);
+  }
+
+  private boolean load(int offset, long length) throws IOException {
+    if (offset + length > size) {
+      return false;
+    }
+    if (offset < windowStart || offset + length > windowEnd) {
+      int count = (int) Math.max(length, Math.min(READ_AHEAD, size - offset));
+      if (count > window.length) {
+        window = new byte[count];
+      }
+      file.read(offset, window, 0, count);
+      windowStart = offset;
+      windowEnd = offset + count;
+    }
+    at = offset - windowStart;
+    return true;
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}
