@@ -6,8 +6,9 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.transport.Embedder;
 import io.weft.core.wait.Quietly;
 import io.weft.jms.client.Client;
-import io.weft.jms.client.Dialed;
+import io.weft.jms.client.Nodes;
 import io.weft.jms.context.WeftContext;
+import io.weft.jms.context.WeftXaContext;
 import io.weft.jms.error.Errors;
 import io.weft.jms.session.Domain;
 import io.weft.jms.session.WeftConnection;
@@ -18,7 +19,13 @@ import jakarta.jms.QueueConnection;
 import jakarta.jms.QueueConnectionFactory;
 import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicConnectionFactory;
-import java.io.IOException;
+import jakarta.jms.XAConnection;
+import jakarta.jms.XAJMSContext;
+import jakarta.jms.XAQueueConnection;
+import jakarta.jms.XAQueueConnectionFactory;
+import jakarta.jms.XATopicConnection;
+import jakarta.jms.XATopicConnectionFactory;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -30,13 +37,18 @@ import org.jspecify.annotations.Nullable;
  * URL is refused by the constructor and the setter, with an {@link IllegalArgumentException}.
  */
 public class WeftConnectionFactory
-    implements QueueConnectionFactory, TopicConnectionFactory, AutoCloseable {
+    implements XAQueueConnectionFactory,
+        XATopicConnectionFactory,
+        QueueConnectionFactory,
+        TopicConnectionFactory,
+        AutoCloseable {
   private final ReentrantLock lock = new ReentrantLock();
+  private final AtomicLong subscriberGaps = new AtomicLong();
   private volatile String url;
   private volatile ConnectionUrl parsed;
 
-  /** Keeps an embedded node that others connect to running between this factory's connections. */
-  private Embedder.@Nullable Lease listening;
+  /** Keeps an embedded node that listens, or has a journal, running between connections. */
+  private Embedder.@Nullable Lease lease;
 
   /** A factory for {@code weft://localhost:7650}, until {@link #setUrl} names another node. */
   public WeftConnectionFactory() {
@@ -65,23 +77,29 @@ public class WeftConnectionFactory
     this.url = url;
   }
 
-  private WeftConnection connect(Domain domain) throws JMSException {
-    ConnectionUrl target = parsed;
-    if (!target.settings().get(NodeSettings.LISTEN).isEmpty()) {
-      keepListening(target);
-    }
-    return new WeftConnection(Client.connect(target), domain);
+  /**
+   * How many times a plain topic subscriber of this factory's connections has missed messages, or
+   * may have, while it had no link. Its next message has the long property {@code JMS_WeftMissed}.
+   */
+  public long getSubscriberGaps() {
+    return subscriberGaps.get();
   }
 
-  private void keepListening(ConnectionUrl target) throws JMSException {
-    Endpoint node = target.endpoints().get(0);
+  private WeftConnection connect(Domain domain) throws JMSException {
+    ConnectionUrl target = parsed;
+    if (!target.settings().get(NodeSettings.LISTEN).isEmpty()
+        || !target.settings().get(NodeSettings.DATA).isEmpty()) {
+      keepRunning(target);
+    }
+    return new WeftConnection(Client.connect(target), domain, subscriberGaps);
+  }
+
+  private void keepRunning(ConnectionUrl target) throws JMSException {
     lock.lock();
     try {
-      if (listening == null) {
-        listening = Dialed.lease(node, target.settings());
+      if (lease == null) {
+        lease = Nodes.lease(target.endpoints().get(0), target.settings());
       }
-    } catch (IOException e) {
-      throw Dialed.cannotConnect(node, e);
     } finally {
       lock.unlock();
     }
@@ -147,16 +165,63 @@ public class WeftConnectionFactory
     }
   }
 
+  @Override
+  public XAConnection createXAConnection() throws JMSException {
+    return connect(Domain.ANY);
+  }
+
+  @Override
+  public XAConnection createXAConnection(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return createXAConnection();
+  }
+
+  @Override
+  public XAQueueConnection createXAQueueConnection() throws JMSException {
+    return connect(Domain.QUEUES);
+  }
+
+  @Override
+  public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return createXAQueueConnection();
+  }
+
+  @Override
+  public XATopicConnection createXATopicConnection() throws JMSException {
+    return connect(Domain.TOPICS);
+  }
+
+  @Override
+  public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return createXATopicConnection();
+  }
+
+  @Override
+  public XAJMSContext createXAContext() {
+    return createXAContext(null, null);
+  }
+
+  @Override
+  public XAJMSContext createXAContext(@Nullable String user, @Nullable String password) {
+    try {
+      return new WeftXaContext(createXAConnection(user, password));
+    } catch (JMSException e) {
+      throw Errors.unchecked(e);
+    }
+  }
+
   /**
-   * Lets an embedded node that was opened with {@code listen} stop with its last local connection.
-   * Connections stay open, and the factory can be used again.
+   * Lets an embedded node that was opened with {@code listen} or {@code data} stop with its last
+   * local connection. Connections stay open, and the factory can be used again.
    */
   @Override
   public void close() {
     lock.lock();
     try {
-      Quietly.close(listening);
-      listening = null;
+      Quietly.close(lease);
+      lease = null;
     } finally {
       lock.unlock();
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The nodes inside this JVM, by name. One has threads only while it is leased; its messages stay
- * from one lease to the next.
+ * from one lease to the next, in the heap or, if it has a folder, in its journal.
  */
 public final class EmbeddedNodes implements Embedder {
   private static final ReentrantLock LOCK = new ReentrantLock();
@@ -54,10 +54,7 @@ public final class EmbeddedNodes implements Embedder {
     private int leases;
 
     Embedded(String name, Settings settings) throws IOException {
-      if (!settings.get(NodeSettings.DATA).isEmpty()) {
-        throw new IOException(
-            "an embedded node cannot keep its messages in a folder; leave out data");
-      }
+
       this.name = name;
       this.settings = settings;
       broker = Node.newBroker(settings, worker);
@@ -105,7 +102,7 @@ public final class EmbeddedNodes implements Embedder {
       }
       node = null;
       listening = "";
-      if (failed || broker.isBlank()) {
+      if (failed || !broker.isIrreplaceable()) {
         BY_NAME.remove(name);
       }
     }

@@ -9,11 +9,15 @@ import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
 import io.weft.node.broker.Broker;
+import io.weft.node.journal.Disk;
+import io.weft.node.journal.FileDisk;
 import io.weft.node.turn.Agenda;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
@@ -64,12 +68,16 @@ public final class Node implements AutoCloseable {
     return node;
   }
 
-  static Broker newBroker(Settings settings, Worker worker) {
-    if (!settings.get(NodeSettings.DATA).isEmpty()) {
-      LOG.log(
-          Level.WARNING, "This node has no journal: persistent messages are kept in memory only");
+  /** Replays the journal, if the settings name a folder. */
+  static Broker newBroker(Settings settings, Worker worker) throws IOException {
+    String data = settings.get(NodeSettings.DATA);
+    Disk disk;
+    try {
+      disk = data.isEmpty() ? null : FileDisk.open(Path.of(data));
+    } catch (InvalidPathException e) {
+      throw new IOException("The data folder " + Printable.quote(data) + " is not a path", e);
     }
-    return new Broker(settings, worker, new SecureRandom().nextLong());
+    return new Broker(settings, worker, new SecureRandom().nextLong(), disk);
   }
 
   static Thread daemon(String name, Runnable work) {
@@ -108,6 +116,7 @@ public final class Node implements AutoCloseable {
       serve();
     } catch (IOException | RuntimeException | Error e) {
       failure = e;
+      broker.abandon();
       LOG.log(Level.ERROR, "The node has stopped: " + Printable.reason(e), e);
     } finally {
       shutDown();
@@ -155,10 +164,12 @@ public final class Node implements AutoCloseable {
         broker.disconnectAll(failure == null ? "The node is shutting down" : "The node has failed");
         broker.endTurn();
       } while (!worker.isIdle() && sleeper.sleep(10_000) > 0);
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
+      failure = failure == null ? e : failure;
       LOG.log(Level.WARNING, "The node did not stop cleanly", e);
     } finally {
       worker.stop();
+      broker.close();
       Quietly.close(listening);
       sleeper.close();
     }

@@ -7,5 +7,9 @@ public enum Problem {
   INVALID_CLIENT_ID,
   ILLEGAL_STATE,
   LIMIT,
-  ROLLED_BACK
+  ROLLED_BACK,
+  /** Nothing has changed, and the call can be made again. */
+  DISK_FULL,
+  /** Not the node's word: the link was lost before its answer came. */
+  LINK_LOST
 }

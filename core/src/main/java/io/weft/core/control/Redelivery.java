@@ -17,6 +17,10 @@ public record Redelivery(int attempts, long delay, double multiplier, long longe
         settings.get(NodeSettings.MAX_REDELIVERY_DELAY));
   }
 
+  public Redelivery withoutLimit() {
+    return new Redelivery(-1, delay, multiplier, longestDelay);
+  }
+
   public boolean isSpent(int failures) {
     return attempts >= 0 && failures >= Math.max(1, attempts);
   }

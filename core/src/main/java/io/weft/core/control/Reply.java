@@ -15,7 +15,12 @@ public sealed interface Reply {
               RouteClosed.class,
               SendRejected.class,
               ConsumerFailed.class,
-              Disconnected.class));
+              Disconnected.class,
+              Taken.class,
+              Stalled.class,
+              Vote.class,
+              InDoubt.class,
+              XaFailed.class));
 
   Reply DONE = new Done();
 
@@ -23,17 +28,44 @@ public sealed interface Reply {
 
   record Failed(Problem problem, String reason) implements Reply {}
 
-  /** {@code incarnation} is random, and names this run of the node. */
-  record Opened(long incarnation, int maxMessageSize, Redelivery redelivery) implements Reply {}
+  /**
+   * The node's terms.
+   *
+   * @param incarnation a random number that names this run of the node
+   * @param journal a random number that names its journal, or 0 if it has none
+   */
+  record Opened(long incarnation, long journal, int maxMessageSize, Redelivery redelivery)
+      implements Reply {
+    /** Whether this node has what an earlier one had confirmed. */
+    public boolean continues(Opened earlier) {
+      return incarnation == earlier.incarnation || (journal != 0 && journal == earlier.journal);
+    }
+  }
+
+  /** The session's sends and commits up to here are safe, and none after them will be taken. */
+  record Taken(long sequence) implements Reply {}
+
+  /** News: the session's sends are dropped, from one that found no room on, until it resumes. */
+  record Stalled(int session, String reason) implements Reply {}
+
+  record Vote(int vote) implements Reply {}
+
+  record InDoubt(List<BranchId> xids) implements Reply {}
+
+  record XaFailed(int code, String reason) implements Reply {}
 
   /**
    * Where a subscription starts.
    *
+   * @param ring names the log, within this run of the node
+   * @param head the log's position, and {@code number} its next message's number, at this moment
    * @param since records accepted before this are not for the subscriber
    * @param descriptor how to find the ring; empty if the log must be fetched over the link
    */
   @SuppressWarnings("ArrayRecordComponent")
-  record Subscribed(long position, long since, int capacity, byte[] descriptor) implements Reply {}
+  record Subscribed(
+      long ring, long position, long head, long number, long since, int capacity, byte[] descriptor)
+      implements Reply {}
 
   /** News: the route's destination has been deleted. */
   record RouteClosed(int route) implements Reply {}

@@ -30,18 +30,42 @@ public sealed interface Request {
               GiveBack.class,
               Settle.class,
               Detach.class,
-              Release.class));
+              Release.class,
+              Resume.class,
+              Ping.class,
+              Sync.class,
+              XaStart.class,
+              XaEnd.class,
+              XaPrepare.class,
+              XaCommitAlone.class,
+              XaCommit.class,
+              XaRollback.class,
+              XaRecover.class));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
+
+  /** A call about a transaction. */
+  sealed interface Transacting extends Request {}
 
   /** A call about one consumer. */
   sealed interface Receiving extends Request {
     int consumer();
   }
 
-  /** The first call. {@code origin} is random, and names the connection. */
-  record Open(long origin) implements Request {}
+  /**
+   * The first call on each link. It ends any earlier link of the same connection.
+   *
+   * @param origin a random number that names the connection
+   * @param silenceMillis how long the client may be silent before it counts as dead
+   */
+  record Open(long origin, long silenceMillis) implements Request {}
+
+  /** A heartbeat, answered at once. */
+  record Ping() implements Request {}
+
+  /** Is answered once all that came before it is on the disk. */
+  record Sync() implements Request {}
 
   record ClaimClientId(String clientId) implements Request {}
 
@@ -55,7 +79,14 @@ public sealed interface Request {
   /** Deletes a durable subscription. */
   record Unsubscribe(String name) implements Request {}
 
-  record OpenSession(int session) implements Sending {}
+  /** {@code name} is random, and the same on each link of the connection. */
+  record OpenSession(int session, long name) implements Sending {
+    /** How long a node remembers what it took from a session that was lost. */
+    public static final int LEASE_SECONDS = 24 * 3600;
+  }
+
+  /** Asks what the node has {@link Reply.Taken}, so that the session can send the rest again. */
+  record Resume(int session) implements Sending {}
 
   /** Also rolls back the session's sends. */
   record CloseSession(int session) implements Sending {}
@@ -65,11 +96,34 @@ public sealed interface Request {
 
   record Unbind(int route) implements Sending {}
 
-  /** Publishes the session's sends and acknowledges deliveries, all or nothing. */
-  record Commit(int session, List<Deliveries> consumed) implements Sending {}
+  /**
+   * Publishes the session's sends and acknowledges deliveries, all or nothing. It is numbered like
+   * a send.
+   */
+  record Commit(int session, long sequence, List<Deliveries> consumed) implements Transacting {}
 
   /** Drops the session's sends. Its deliveries are given back with {@link Settle}. */
-  record Rollback(int session) implements Sending {}
+  record Rollback(int session) implements Transacting {}
+
+  record XaStart(int session, BranchId xid, int flags, int timeoutSeconds) implements Transacting {
+    /** What a timeout of 0 stands for. */
+    public static final int DEFAULT_TIMEOUT_SECONDS = 300;
+  }
+
+  /** Also hands the branch what the session has consumed in it. */
+  record XaEnd(int session, BranchId xid, int flags, List<Deliveries> consumed)
+      implements Transacting {}
+
+  record XaPrepare(BranchId xid) implements Transacting {}
+
+  /** A commit in one phase, numbered like a {@link Commit}. */
+  record XaCommitAlone(int session, long sequence, BranchId xid) implements Transacting {}
+
+  record XaCommit(BranchId xid) implements Transacting {}
+
+  record XaRollback(BranchId xid) implements Transacting {}
+
+  record XaRecover() implements Transacting {}
 
   /** Hands in a message that a subscriber to a feed has failed on too often. */
   @SuppressWarnings("ArrayRecordComponent")
@@ -82,8 +136,11 @@ public sealed interface Request {
   /** Opens a consumer of a durable or shared subscription, which is made if need be. */
   record Join(int consumer, String name, Terms terms, Taking taking) implements Receiving {}
 
-  /** Opens a reader of a topic's log. */
-  record Subscribe(int consumer, Address topic) implements Receiving {}
+  /**
+   * Opens a reader of a topic's log: at {@code position} if that is in the ring named, else at the
+   * head.
+   */
+  record Subscribe(int consumer, Address topic, long ring, long position) implements Receiving {}
 
   /** Says that a reader hears no notices but those on the link. */
   record WantNotices(int consumer) implements Receiving {}

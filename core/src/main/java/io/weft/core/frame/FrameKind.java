@@ -17,7 +17,10 @@ public enum FrameKind {
   CONFIRM,
   /** To the client: {@code int route, int bytes} more that it may send. */
   ALLOWANCE,
-  /** To the client: {@code int consumer, int epoch, long delivery, int count, message}. */
+  /**
+   * To the client: {@code int consumer, int epoch, long delivery, long id, int count, message}. The
+   * id is the message's in its queue: good in one journal if positive, else in one run of the node.
+   */
   DELIVER,
   /** To the node: {@code int consumer, long delivery, int credit}. Acknowledges up to there. */
   ACK,

@@ -50,11 +50,12 @@ public final class FrameWriter {
   }
 
   public void deliver(
-      int consumer, int epoch, long delivery, int count, byte[] message, int length) {
+      int consumer, int epoch, long delivery, long id, int count, byte[] message, int length) {
     begin(FrameKind.DELIVER)
         .putInt(consumer)
         .putInt(epoch)
         .putLong(delivery)
+        .putLong(id)
         .putInt(count)
         .putRaw(message, 0, length);
     end();

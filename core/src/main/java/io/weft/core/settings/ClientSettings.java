@@ -17,7 +17,55 @@ public final class ClientSettings {
           "callTimeout",
           "30000",
           1,
-          "Milliseconds that the node has to answer a call before the connection is given up.");
+          "Milliseconds that the node has to answer a call before the link counts as lost.");
+  public static final Setting<Long> CONNECTION_TTL =
+      Setting.millis(
+          "connectionTTL",
+          "15000",
+          1500,
+          "Milliseconds of silence after which each end takes the other for dead.");
+  public static final Setting<Long> INITIAL_CONNECT_ATTEMPTS =
+      Setting.number(
+          "initialConnectAttempts",
+          "1",
+          -1,
+          Integer.MAX_VALUE,
+          "Rounds through the URL's nodes for a new connection; -1 is no limit.");
+  public static final Setting<Long> RECONNECT_ATTEMPTS =
+      Setting.number(
+          "reconnectAttempts",
+          "-1",
+          -1,
+          Integer.MAX_VALUE,
+          "Rounds through the URL's nodes after a link is lost; 0 gives up at once, -1 is no limit.");
+  public static final Setting<Long> RECONNECT_TIMEOUT =
+      Setting.millis(
+          "reconnectTimeout",
+          "30000",
+          1,
+          "Milliseconds after which reconnecting is given up. If reconnectAttempts is given, this applies only if it is given too.");
+  public static final Setting<Long> RETRY_INTERVAL =
+      Setting.millis(
+          "retryInterval",
+          "100",
+          1,
+          "Milliseconds before the second round, less up to half at random.");
+  public static final Setting<Double> RETRY_INTERVAL_MULTIPLIER =
+      Setting.factor("retryIntervalMultiplier", "2", "How much longer each further round waits.");
+  public static final Setting<Long> MAX_RETRY_INTERVAL =
+      Setting.millis(
+          "maxRetryInterval", "2000", 1, "Milliseconds at which that wait stops growing.");
+  public static final Setting<Long> DISK_FULL_TIMEOUT =
+      Setting.millis(
+          "diskFullTimeout",
+          "10000",
+          0,
+          "Milliseconds that a persistent send or a commit waits for room on the node's disk.");
+  public static final Setting<Boolean> BLOCK_ON_ACKNOWLEDGE =
+      Setting.flag(
+          "blockOnAcknowledge",
+          "false",
+          "Makes a persistent message's acknowledgement wait until it is on the node's disk.");
   public static final Setting<Long> SEND_TIMEOUT =
       Setting.millis(
           "sendTimeout",
@@ -53,6 +101,15 @@ public final class ClientSettings {
           CLIENT_ID,
           CONNECT_TIMEOUT,
           CALL_TIMEOUT,
+          CONNECTION_TTL,
+          INITIAL_CONNECT_ATTEMPTS,
+          RECONNECT_ATTEMPTS,
+          RECONNECT_TIMEOUT,
+          RETRY_INTERVAL,
+          RETRY_INTERVAL_MULTIPLIER,
+          MAX_RETRY_INTERVAL,
+          DISK_FULL_TIMEOUT,
+          BLOCK_ON_ACKNOWLEDGE,
           SEND_TIMEOUT,
           RECEIVE_GRACE,
           CONSUMER_WINDOW_SIZE,

@@ -10,7 +10,16 @@ public final class NodeSettings {
       Setting.text(
           "data",
           "",
-          "The node's folder. Without one, slow subscribers' messages spill to the temporary folder.");
+          "The folder for the node's journal. Without one, persistent messages last only as long as the node.");
+  public static final Setting<Long> DISK_LIMIT =
+      Setting.size(
+          "diskLimit",
+          "0",
+          0,
+          MOST,
+          "The most that the journal may take; 0 is all that the disk has.");
+  public static final Setting<Long> SEGMENT_SIZE =
+      Setting.size("segmentSize", "32MiB", 64 * 1024, 1 << 29, "The size of the journal's files.");
   public static final Setting<Boolean> ALLOW_ANONYMOUS =
       Setting.flag(
           "allowAnonymous",
@@ -112,6 +121,8 @@ public final class NodeSettings {
   public static final List<Setting<?>> ALL =
       List.of(
           DATA,
+          DISK_LIMIT,
+          SEGMENT_SIZE,
           ALLOW_ANONYMOUS,
           HELLO_TIMEOUT,
           MAX_MESSAGE_SIZE,

@@ -72,7 +72,7 @@ abstract class JmsFixture {
   void open(TestInfo test) throws Exception {
     NodeWith settings = test.getTestMethod().orElseThrow().getAnnotation(NodeWith.class);
     node = closing(TestNode.start(scheme, settings == null ? new String[0] : settings.value()));
-    factory = node.factory();
+    factory = node.factory(options());
     connection = connect();
     session = connection.createSession();
     senderSession = connection.createSession();
@@ -87,6 +87,11 @@ abstract class JmsFixture {
     assertThat(listenerFailures).isEmpty();
   }
 
+  /** The options of connections that name none of their own. */
+  String[] options() {
+    return new String[0];
+  }
+
   /** Closes this after the test, before all that was opened earlier. */
   final <T extends AutoCloseable> T closing(T resource) {
     opened.push(resource);
@@ -95,7 +100,8 @@ abstract class JmsFixture {
 
   /** Another started connection. */
   final Connection connect(String... options) throws JMSException {
-    Connection another = closing(node.factory(options).createConnection());
+    Connection another =
+        closing(node.factory(options.length == 0 ? options() : options).createConnection());
     another.start();
     return another;
   }

@@ -20,11 +20,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** What clients see when their node goes away. */
+/** What clients that do not reconnect see when their node goes away. */
 @Tag("everyScheme")
 @ParameterizedClass(name = "{0}")
 @MethodSource("io.weft.it.Schemes#remote")
 class NodeLossTest extends JmsFixture {
+  @Override
+  String[] options() {
+    return new String[] {"reconnectAttempts=0"};
+  }
+
   @Test
   void theExceptionListenerIsToldAndLaterCallsFail() throws Exception {
     Inbox<JMSException> problems = new Inbox<>();

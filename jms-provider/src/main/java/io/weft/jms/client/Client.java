@@ -5,10 +5,9 @@ import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.ConnectionUrl;
-import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
-import io.weft.core.transport.Embedder;
+import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
@@ -23,9 +22,9 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
 import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A connection as its threads see it: an engine, the one lock that guards it and the JMS objects
@@ -38,61 +37,96 @@ public final class Client {
   public static final long PATIENCE_MILLIS = 3000;
 
   private final Engine engine;
+  private final ReentrantLock lock = new ReentrantLock();
   private final Pump pump;
   private final Packer packer;
+  private final Reconnector reconnector;
   private final Settings settings;
-  private final Endpoint endpoint;
-  private final Embedder.@Nullable Lease lease;
-  private final long callTimeout;
+  private final Nodes nodes;
   private volatile Consumer<Failure> onFailure = failure -> {};
   private volatile boolean leaving;
+  private volatile String scheme = "";
 
-  private Client(Dialed dialed, Settings settings, Sleeper sleeper) {
+  /** The node's last sign of life, if closing has already waited in vain for another. */
+  private long silentSince = -1;
+
+  private Client(Nodes nodes, Settings settings, Sleeper sleeper) {
     this.settings = settings;
-    endpoint = dialed.endpoint();
-    lease = dialed.lease();
-    callTimeout = settings.get(ClientSettings.CALL_TIMEOUT);
-    engine =
-        new Engine(
-            dialed.link(),
-            endpoint.toString(),
-            settings,
-            RANDOM.nextLong(),
-            java.time.Clock.systemUTC(),
-            System::nanoTime);
-    pump = new Pump(engine, sleeper, this::onEnd);
+    this.nodes = nodes;
+    engine = new Engine(settings, RANDOM.nextLong(), java.time.Clock.systemUTC(), System::nanoTime);
+    reconnector = new Reconnector(engine, lock, nodes, sleeper, settings);
+    pump = new Pump(engine, lock, sleeper, this::maintain, this::onEnd);
     packer = new Packer(engine, pump);
   }
 
   /** Connects and opens. Needs no lock. */
   public static Client connect(ConnectionUrl url) throws JMSException {
-    Dialed dialed = Dialed.dial(url);
-    Sleeper sleeper = null;
+    Nodes nodes = new Nodes(url.endpoints());
+    Retries retries = Retries.forFirstLink(url.settings());
+    while (true) {
+      try {
+        return connectOnce(nodes, url.settings(), retries);
+      } catch (JMSException e) {
+        if (!retries.hasNext() || Thread.currentThread().isInterrupted()) {
+          nodes.close();
+          throw e;
+        }
+      }
+    }
+  }
+
+  private static Client connectOnce(Nodes nodes, Settings settings, Retries retries)
+      throws JMSException {
+    Sleeper sleeper;
     try {
       sleeper = new Sleeper();
-      dialed.link().attach(sleeper.newBell(() -> {}));
     } catch (IOException e) {
-      Quietly.close(sleeper);
-      dialed.close();
-      throw Dialed.cannotConnect(dialed.endpoint(), e);
+      retries.next();
+      throw Errors.causedBy(
+          new JMSException("Cannot make a connection: " + Printable.reason(e)), e);
     }
-    Client client = new Client(dialed, url.settings(), sleeper);
-    client.open();
+    ClientLink link;
+    try {
+      link = nodes.dialRound(retries, sleeper);
+    } catch (JMSException e) {
+      sleeper.close();
+      throw e;
+    }
+    Client client = new Client(nodes, settings, sleeper);
+    client.open(link);
     return client;
   }
 
-  private void open() throws JMSException {
-    pump.ioThread().start();
-    boolean opened = false;
+  private void open(ClientLink link) throws JMSException {
+    long millis = settings.get(ClientSettings.CONNECT_TIMEOUT);
+    scheme = link.scheme();
     lock();
     try {
-      await(engine.open(), settings.get(ClientSettings.CONNECT_TIMEOUT));
-      opened = true;
+      engine.connect(link);
+      pump.ioThread().start();
+      if (!awaitUninterruptibly(
+          () -> engine.isUp() || engine.failure() != null, Deadline.afterMillis(millis))) {
+        engine.fail(
+            new Failure(
+                null,
+                "The node at " + nodes.current() + " did not answer within " + millis + " ms",
+                null));
+        pump.signal();
+      }
+      engine.checkAlive();
+      reconnector.setEstablished(true);
     } finally {
       unlock();
-      if (!opened) {
-        close();
-      }
+    }
+  }
+
+  private void maintain() {
+    reconnector.maintain();
+    ClientLink link = engine.link();
+    scheme = link == null ? scheme : link.scheme();
+    FeedInbox inbox = engine.inboxes().takeViewless();
+    if (inbox != null) {
+      viewRing(inbox);
     }
   }
 
@@ -121,11 +155,11 @@ public final class Client {
 
   @SuppressWarnings("LockNotBeforeTry")
   public void lock() {
-    pump.lock.lock();
+    lock.lock();
   }
 
   public void unlock() {
-    pump.lock.unlock();
+    lock.unlock();
   }
 
   /** Wakes the threads whose conditions now hold, and sends what the caller has written. */
@@ -139,33 +173,31 @@ public final class Client {
     pump.signal();
   }
 
-  /** Has a subscriber read the ring itself, if it can. The caller does not hold the lock. */
-  public void viewRing(FeedInbox inbox) throws JMSException {
-    byte[] descriptor = ((Reply.Subscribed) inbox.opening().get()).descriptor();
-    if (descriptor.length == 0) {
+  /** Has a subscriber read the ring itself, if it can. Lets go of the lock meanwhile. */
+  public void viewRing(FeedInbox inbox) {
+    FeedInbox.Offer offer = inbox.offer();
+    if (offer == null) {
       return;
     }
     RingView view;
+    unlock();
     try {
-      view = engine.link().view(descriptor);
+      view = offer.link().view(offer.descriptor());
     } catch (IOException e) {
-      System.getLogger("io.weft")
+      System.getLogger("io.weft.jms")
           .log(Level.WARNING, "Fetching a topic over the link: " + Printable.reason(e));
       return;
-    }
-    lock();
-    try {
-      inbox.use(view);
-      flush();
     } finally {
-      unlock();
+      lock();
     }
+    inbox.use(offer, view);
+    signal();
   }
 
   /** Sends everything now. */
   public void flush() {
     engine.flushAll();
-    if (engine.isBlocked() || engine.failure() != null) {
+    if (engine.isBlocked() || engine.link() == null) {
       pump.signal();
       pump.lookWithin(Pump.SOON);
     }
@@ -218,47 +250,67 @@ public final class Client {
     return holds;
   }
 
-  public Reply call(Request request) throws JMSException {
-    return await(engine.call(request));
+  /** Waits until a condition holds, or throws because the connection has failed first. */
+  public void awaitAlive(BooleanSupplier condition) throws JMSException {
+    awaitUninterruptibly(
+        () -> condition.getAsBoolean() || engine.failure() != null, Deadline.NEVER);
+    if (!condition.getAsBoolean()) {
+      engine.checkAlive();
+    }
   }
 
-  /** Waits for a call's answer. An interrupt does not end it, since its effect would be unknown. */
+  /**
+   * Waits until a call is done. Heartbeats and the limit on reconnecting bound the wait; an
+   * interrupt does not end it, since the call's effect would be unknown.
+   */
+  public Call settle(Call call) throws JMSException {
+    awaitAlive(call::isDone);
+    return call;
+  }
+
   public Reply await(Call call) throws JMSException {
-    return await(call, callTimeout);
-  }
-
-  private Reply await(Call call, long millis) throws JMSException {
-    if (!awaitUninterruptibly(call::isDone, Deadline.afterMillis(millis))) {
-      giveUp(millis);
+    if (settle(call).hasFailedWith(Problem.LINK_LOST)) {
+      engine.checkAlive();
     }
     return call.get();
   }
 
-  public Deadline callDeadline() {
-    return Deadline.afterMillis(callTimeout);
+  /** Makes a call, and waits until it is done. */
+  public interface Attempt {
+    Call make() throws JMSException;
   }
 
-  /** Fails the connection, since the node has let a {@link #callDeadline} pass. */
-  public void giveUp() {
-    giveUp(callTimeout);
+  /** Repeats an attempt while the node's disk is full, for up to {@code diskFullTimeout}. */
+  public Call whileDiskIsFull(Attempt attempt) throws JMSException {
+    Call call = attempt.make();
+    Deadline deadline = Deadline.NEVER;
+    while (call.hasFailedWith(Problem.DISK_FULL)) {
+      deadline =
+          deadline == Deadline.NEVER
+              ? Deadline.afterMillis(settings.get(ClientSettings.DISK_FULL_TIMEOUT))
+              : deadline;
+      if (deadline.hasPassed() || Thread.currentThread().isInterrupted()) {
+        break;
+      }
+      awaitUninterruptibly(() -> engine.failure() != null, Deadline.afterMillis(200));
+      call = attempt.make();
+    }
+    return call;
   }
 
-  private void giveUp(long millis) {
-    engine.fail(
-        new Failure(
-            null, "The node at " + endpoint + " did not answer within " + millis + " ms", null));
-    pump.signal();
-  }
-
-  /** Waits for a call of a closing object, but only while the node shows signs of life. */
-  public boolean awaitBriefly(Call call) {
-    int pending;
-    do {
-      pending = engine.pending();
-    } while (!awaitUninterruptibly(call::isDone, Deadline.afterMillis(PATIENCE_MILLIS))
-        && engine.pending() < pending
-        && engine.isBlocked());
-    return call.isDone();
+  /** Waits for something that closing would like, but only while the node shows signs of life. */
+  public boolean awaitBriefly(BooleanSupplier condition) {
+    BooleanSupplier over = () -> condition.getAsBoolean() || engine.failure() != null;
+    for (int rounds = 0;
+        silentSince != engine.signsOfLife() && (rounds < 2 || engine.isBlocked());
+        rounds++) {
+      long before = engine.signsOfLife();
+      if (awaitUninterruptibly(over, Deadline.afterMillis(PATIENCE_MILLIS))) {
+        break;
+      }
+      silentSince = before;
+    }
+    return condition.getAsBoolean();
   }
 
   /** Says goodbye if the node is there, and frees everything. The caller does not hold the lock. */
@@ -266,24 +318,29 @@ public final class Client {
     lock();
     try {
       leaving = true;
-      if (engine.failure() == null && !awaitBriefly(engine.call(new Request.Goodbye()))) {
-        System.getLogger("io.weft")
+      if (!awaitBriefly(engine::hasNoSessions) && engine.failure() == null) {
+        System.getLogger("io.weft.jms")
             .log(
                 Level.WARNING,
-                "Closing, though " + endpoint + " has not said that it has everything");
+                "Closing, though " + nodes.current() + " has not said that it has everything");
       }
+      reconnector.setEstablished(false);
+      Call goodbye = engine.call(new Request.Goodbye());
+      flush();
+      awaitBriefly(goodbye::isDone);
       engine.fail(new Failure(Problem.ILLEGAL_STATE, "The connection is closed", null));
+      reconnector.abort();
       pump.signal();
     } finally {
       unlock();
     }
     Quietly.join(pump.ioThread(), PATIENCE_MILLIS);
-    Quietly.close(lease);
+    nodes.close();
   }
 
   /** Needs no lock. */
   @Override
   public String toString() {
-    return endpoint + " over " + engine.link().scheme();
+    return nodes.current() + " over " + scheme;
   }
 }

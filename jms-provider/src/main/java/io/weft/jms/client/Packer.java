@@ -65,7 +65,7 @@ final class Packer {
     // Follows a cheaper write at once, and a dearer one slowly: it may only have been pre-empted.
     writeCost = Math.min(writtenAt - now, writeCost + writeCost / 4 + 1000);
     packed = 0;
-    if (engine.isBlocked() || engine.failure() != null) {
+    if (engine.isBlocked() || engine.link() == null) {
       pump.signal();
       pump.lookWithin(Pump.SOON);
     }

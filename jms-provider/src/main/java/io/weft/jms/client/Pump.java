@@ -1,6 +1,7 @@
 package io.weft.jms.client;
 
 import io.weft.core.settings.Printable;
+import io.weft.core.transport.ClientLink;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
@@ -32,12 +33,14 @@ final class Pump {
 
   private static final long NEVER = Long.MAX_VALUE;
 
-  final ReentrantLock lock = new ReentrantLock();
+  private final ReentrantLock lock;
+  private final Runnable maintain;
   private final List<Waiter> waiters = new ArrayList<>();
   private final Sleeper sleeper;
   private final Engine engine;
   private final Thread ioThread;
   private @Nullable Thread watcher;
+  private @Nullable ClientLink watched;
   private boolean watchingForCredit;
   private boolean spinning;
   private long spins;
@@ -60,8 +63,15 @@ final class Pump {
     }
   }
 
-  /** {@code onEnd} runs on the I/O thread, without the lock, once the engine has failed. */
-  Pump(Engine engine, Sleeper sleeper, Runnable onEnd) {
+  /**
+   * Makes a pump whose I/O thread is yet to be started.
+   *
+   * @param maintain runs at each of that thread's turns, and may let go of the lock to reconnect
+   * @param onEnd runs on that thread, without the lock, once the engine has failed
+   */
+  Pump(Engine engine, ReentrantLock lock, Sleeper sleeper, Runnable maintain, Runnable onEnd) {
+    this.lock = lock;
+    this.maintain = maintain;
     this.engine = engine;
     this.sleeper = sleeper;
     ioThread =
@@ -88,7 +98,7 @@ final class Pump {
       return true;
     }
     engine.flush();
-    boolean mayPoll = Spin.isAllowed();
+    boolean mayPoll = Spin.isAllowed() && engine.link() != null;
     try {
       return (mayPoll && !spinning && spin(condition, deadline))
           || sleep(condition, deadline, mayPoll);
@@ -146,7 +156,7 @@ final class Pump {
         }
         // While another thread keeps spinning, a watcher would only be woken for nothing.
         boolean busy = spinning || spins != spinsSeen;
-        if (mayWatch && !busy && watcher == null && engine.failure() == null) {
+        if (mayWatch && !busy && watcher == null && engine.link() != null) {
           watch(deadline.remainingMillis());
         } else {
           arrangeCare(busy);
@@ -172,10 +182,11 @@ final class Pump {
 
   private void watch(long millis) {
     watcher = Thread.currentThread();
+    watched = engine.link();
     watchingForCredit = engine.isBlocked();
     engine.arm();
     boolean busy = turn() || engine.isUnfinished() || (engine.isBlocked() && !watchingForCredit);
-    if (!busy && engine.failure() == null) {
+    if (!busy && engine.link() != null) {
       Exception trouble = null;
       int holds = release();
       try {
@@ -191,7 +202,7 @@ final class Pump {
       }
     }
     watcher = null;
-    engine.link().disarm();
+    engine.disarm();
     turn();
   }
 
@@ -199,7 +210,11 @@ final class Pump {
   boolean turn() {
     boolean worked = engine.poll();
     signal();
-    return engine.flush() || worked;
+    boolean flushed = engine.flush();
+    if (flushed) {
+      signal();
+    }
+    return flushed || worked;
   }
 
   /** Wakes the threads whose conditions hold. Call after changing what they may depend on. */
@@ -211,7 +226,7 @@ final class Pump {
         wake(waiter.thread);
       }
     }
-    if (engine.failure() != null && promised != 0) {
+    if (promised != 0 && (engine.link() == null || engine.inboxes().hasViewless())) {
       lookWithin(0);
     }
   }
@@ -239,6 +254,7 @@ final class Pump {
       long nextTick = System.nanoTime() + Engine.TICK_NANOS;
       while (engine.failure() == null) {
         promised = 0;
+        maintain.run();
         long now = System.nanoTime();
         if (now - nextTick >= 0) {
           nextTick = now + Engine.TICK_NANOS;
@@ -263,14 +279,17 @@ final class Pump {
     wanted = NEVER;
     summoned = false;
     promised = pause;
-    if (engine.failure() != null) {
+    if (engine.link() == null || engine.inboxes().hasViewless()) {
       return;
     }
     if (pause == NEVER && watcher == null) {
       watch((limit + 999_999) / 1_000_000);
       return;
     }
-    if (watcher != null && (engine.isUnfinished() || (engine.isBlocked() && !watchingForCredit))) {
+    if (watcher != null
+        && (watched != engine.link()
+            || engine.isUnfinished()
+            || (engine.isBlocked() && !watchingForCredit))) {
       wake(watcher);
     }
     boolean inBackground = pause != NEVER && waiters.isEmpty();

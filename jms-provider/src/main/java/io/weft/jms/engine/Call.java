@@ -1,48 +1,46 @@
 package io.weft.jms.engine;
 
+import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
 import jakarta.jms.JMSException;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A request to the node, and in time its answer. */
+/**
+ * Something that was asked of the node, and in time its outcome. If the engine fails first, it has
+ * none.
+ */
 public final class Call {
-  private final Consumer<Reply> onAnswer;
+  /** The answer to a call whose link was lost first. */
+  static final Reply LOST =
+      new Reply.Failed(Problem.LINK_LOST, "The link to the node was lost before it answered");
+
   private @Nullable Reply reply;
-  private @Nullable Failure failure;
 
-  Call(Consumer<Reply> onAnswer) {
-    this.onAnswer = onAnswer;
-  }
-
-  /** A call that needed no round trip. */
-  static Call done() {
-    Call call = new Call(reply -> {});
-    call.answer(Reply.DONE);
+  public static Call answered(Reply reply) {
+    Call call = new Call();
+    call.answer(reply);
     return call;
   }
 
   void answer(Reply answer) {
-    onAnswer.accept(answer);
-    reply = answer;
-    if (answer instanceof Reply.Failed failed) {
-      failure = Failure.of(failed);
+    if (reply == null) {
+      reply = answer;
     }
   }
 
-  void fail(Failure cause) {
-    failure = cause;
+  public boolean isDone() {
+    return reply != null;
   }
 
-  public boolean isDone() {
-    return reply != null || failure != null;
+  public boolean hasFailedWith(Problem problem) {
+    return reply instanceof Reply.Failed failed && failed.problem() == problem;
   }
 
   /** The answer of a call that is done. */
   public Reply get() throws JMSException {
-    if (failure != null) {
-      throw failure.toException();
+    if (reply instanceof Reply.Failed failed) {
+      throw Failure.of(failed).toException();
     }
     return Objects.requireNonNull(reply);
   }

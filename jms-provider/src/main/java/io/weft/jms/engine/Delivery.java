@@ -8,10 +8,16 @@ public final class Delivery {
   final long number;
   final int count;
 
+  /** The node's id for it in its queue. */
+  final long id;
+
+  long missed;
+
   /** When it arrived or is due, on a scale that its inbox chooses. */
   final long time;
 
-  Delivery(byte[] message, long number, int count, long time) {
+  Delivery(byte[] message, long number, long id, int count, long time) {
+    this.id = id;
     this.message = message;
     this.number = number;
     this.count = count;
@@ -26,6 +32,13 @@ public final class Delivery {
   /** The JMSXDeliveryCount. */
   public int count() {
     return count;
+  }
+
+  /**
+   * How many messages a subscriber missed just before this one: 0 for none, -1 if it is not known.
+   */
+  public long missed() {
+    return missed;
   }
 
   public boolean isPersistent() {

@@ -2,27 +2,31 @@ package io.weft.jms.engine;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
+import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
 import io.weft.core.frame.FrameReader;
 import io.weft.core.frame.FrameWriter;
 import io.weft.core.frame.IdTable;
+import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's end of the protocol: frames in and out of its link, and calls and their answers.
+ * One connection's end of the protocol, over one link after another. When a link is lost the engine
+ * is <em>down</em>; given a new one, it restores what the node knew of it, and is <em>up</em>
+ * again.
  */
 public final class Engine {
   /** How often {@link #tick} is to be called. */
@@ -32,60 +36,95 @@ public final class Engine {
   final IdTable<Outbox> outboxes = new IdTable<>("session");
   final Inboxes inboxes = new Inboxes(this);
   final Routes routes = new Routes(this);
+  final Standing standing = new Standing(this);
   final Settings settings;
   final java.time.Clock wallClock;
   final LongSupplier nanoClock;
   final long origin;
 
-  private final FrameReader reader = new FrameReader();
-  private final Map<Integer, Call> calls = new HashMap<>();
-  private final ClientLink link;
-  private final String node;
+  private final Calls calls = new Calls();
+  private final Heartbeat heartbeat;
+  private FrameReader reader = new FrameReader();
+  private @Nullable ClientLink link;
   private Reply.@Nullable Opened terms;
+  private @Nullable Throwable lastLoss;
   private @Nullable Failure failure;
-  private int lastCall;
+  private boolean up;
   private boolean blocked;
   private boolean unfinished;
+  private boolean syncing;
+  private long batchesHeard;
+  private long restorations;
 
-  /**
-   * Takes over a link.
-   *
-   * @param node how errors name the other end
-   * @param origin a random number that names this connection
-   */
-  public Engine(
-      ClientLink link,
-      String node,
-      Settings settings,
-      long origin,
-      java.time.Clock wallClock,
-      LongSupplier nanoClock) {
-    this.link = link;
-    this.node = node;
+  /** {@code origin} is a random number that names this connection. */
+  public Engine(Settings settings, long origin, java.time.Clock wallClock, LongSupplier nanoClock) {
     this.settings = settings;
     this.origin = origin;
     this.wallClock = wallClock;
     this.nanoClock = nanoClock;
+    heartbeat = new Heartbeat(settings);
   }
 
-  /** The first call; nothing else may be asked before its answer. */
-  public Call open() {
-    return call(
-        new Request.Open(origin),
+  static long ticks(long millis) {
+    return (TimeUnit.MILLISECONDS.toNanos(millis) + TICK_NANOS - 1) / TICK_NANOS;
+  }
+
+  /** Takes over a link, while it has none. */
+  public void connect(ClientLink newLink) {
+    if (failure != null) {
+      newLink.close();
+      return;
+    }
+    link = newLink;
+    reader = new FrameReader();
+    heartbeat.onHeard();
+    callAtOnce(
+        new Request.Open(origin, settings.get(ClientSettings.CONNECTION_TTL)),
         reply -> {
           if (reply instanceof Reply.Opened opened) {
-            terms = opened;
             reader.allowMessagesOf(opened.maxMessageSize());
+            standing.restore(() -> restore(opened));
           }
         });
   }
 
-  Reply.Opened terms() {
+  private void restore(Reply.Opened opened) {
+    boolean first = terms == null;
+    terms = opened;
+    up = true;
+    standing.repeat();
+    outboxes.all().forEach(Outbox::onLink);
+    inboxes.table.all().forEach(Inbox::onLink);
+    if (!first) {
+      call(new Request.Sync(), reply -> restorations += reply instanceof Reply.Done ? 1 : 0);
+    }
+  }
+
+  /** The latest link's terms. */
+  public Reply.Opened terms() {
     return Objects.requireNonNull(terms);
   }
 
-  public ClientLink link() {
+  public @Nullable ClientLink link() {
     return link;
+  }
+
+  public boolean isUp() {
+    return up;
+  }
+
+  /** How many times a new link has been made to work in full. */
+  public long restorations() {
+    return restorations;
+  }
+
+  /** Rises whenever the node shows that it is there. */
+  public long signsOfLife() {
+    return batchesHeard;
+  }
+
+  public @Nullable Throwable lastLoss() {
+    return lastLoss;
   }
 
   public Inboxes inboxes() {
@@ -96,27 +135,39 @@ public final class Engine {
     return routes;
   }
 
-  public Call call(Request request) {
-    return call(request, reply -> {});
+  public Standing standing() {
+    return standing;
   }
 
-  /** {@code onAnswer} runs as the answer is read, before any frame that follows it. */
-  Call call(Request request, Consumer<Reply> onAnswer) {
-    Call call = new Call(onAnswer);
-    if (failure == null) {
-      lastCall = lastCall == Integer.MAX_VALUE ? 1 : lastCall + 1;
-      calls.put(lastCall, call);
-      inboxes.writeAcks();
-      writer.call(lastCall, request);
-    } else {
-      call.fail(failure);
-    }
+  /** Whether every session has closed, and so has had all its sends taken. */
+  public boolean hasNoSessions() {
+    return outboxes.all().isEmpty();
+  }
+
+  /** Makes a call on the current link only; without one it fails with {@link Problem#LINK_LOST}. */
+  public Call call(Request request) {
+    Call call = new Call();
+    call(request, call::answer);
     return call;
   }
 
-  /** Makes a request that cannot be refused, and so needs no answer. */
+  /** {@code onAnswer} runs as the answer is read, before any frame that follows it. */
+  void call(Request request, Consumer<Reply> onAnswer) {
+    if (up) {
+      inboxes.writeAcks();
+      callAtOnce(request, onAnswer);
+    } else {
+      onAnswer.accept(Call.LOST);
+    }
+  }
+
+  void callAtOnce(Request request, Consumer<Reply> onAnswer) {
+    writer.call(calls.add(onAnswer, request instanceof Request.Drain, heartbeat.now()), request);
+  }
+
+  /** Makes a request that needs no answer, and that means nothing on any other link. */
   void tell(Request request) {
-    if (failure == null) {
+    if (up) {
       inboxes.writeAcks();
       writer.call(0, request);
     }
@@ -132,24 +183,23 @@ public final class Engine {
 
   /** Handles one batch of frames, and tells whether there was anything to do. */
   public boolean poll() {
-    if (failure != null) {
-      return false;
-    }
     boolean worked = unfinished;
     unfinished = false;
     try {
-      if (reader.poll(link) == 0) {
+      if (link == null || reader.poll(link) == 0) {
         return worked;
       }
-      while (failure == null) {
-        FrameKind kind = reader.next();
-        if (kind == null) {
-          break;
-        }
+      batchesHeard++;
+      heartbeat.onHeard();
+      for (FrameKind kind = reader.next();
+          kind != null;
+          kind = link == null ? null : reader.next()) {
         handle(kind, reader.body());
       }
-    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+    } catch (IOException | MalformedException e) {
       lose(e);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      fail(new Failure(null, "The connection has failed: " + Printable.reason(e), e));
     }
     return true;
   }
@@ -168,20 +218,24 @@ public final class Engine {
       case DELIVER, LOG -> inboxes.table.get(frame.getInt()).onFrame(kind, frame);
       case ALLOWANCE -> routes.onAllowance(frame.getInt(), frame.getInt());
       case CONFIRM -> outboxes.get(frame.getInt()).onConfirm(frame.getLong());
-      case ANSWER -> onAnswer(frame.getInt(), Reply.CODEC.read(frame));
+      case ANSWER -> {
+        int call = frame.getInt();
+        Reply reply = Reply.CODEC.read(frame);
+        if (!calls.answer(call, reply)) {
+          onNews(reply);
+        }
+      }
       default -> throw new MalformedException("a " + kind + " frame, which only a client sends");
     }
   }
 
-  private void onAnswer(int id, Reply reply) {
-    Call call = calls.get(id);
-    if (call != null) {
-      call.answer(reply);
-      calls.remove(id);
-    } else if (reply instanceof Reply.RouteClosed closed) {
+  private void onNews(Reply reply) {
+    if (reply instanceof Reply.RouteClosed closed) {
       routes.onClosed(closed.route());
     } else if (reply instanceof Reply.SendRejected rejected) {
-      outboxes.get(rejected.session()).onRejected(rejected.sequence(), Failure.of(rejected.why()));
+      outboxes.get(rejected.session()).reject(rejected.sequence(), Failure.of(rejected.why()));
+    } else if (reply instanceof Reply.Stalled stalled) {
+      outboxes.get(stalled.session()).onStalled(stalled.reason());
     } else if (reply instanceof Reply.ConsumerFailed failed) {
       inboxes.table.get(failed.consumer()).failure = Failure.of(failed.why());
     } else if (reply instanceof Reply.Disconnected disconnected) {
@@ -203,22 +257,24 @@ public final class Engine {
 
   /** Sends the frames that are waiting, if any, and with them the acknowledgements. */
   public boolean flush() {
-    if (writer.pending() == 0) {
+    ClientLink current = link;
+    if (writer.pending() == 0 || current == null) {
       return false;
     }
     inboxes.writeAcks();
-    if (failure != null) {
-      writer.discard();
-      return false;
-    }
     try {
-      int taken = writer.flush(link);
+      boolean moved = writer.flush(current) > 0;
+      if (moved && blocked) {
+        batchesHeard++;
+        heartbeat.onUploaded();
+      }
       blocked = writer.pending() > 0;
-      return taken > 0;
+      return moved;
     } catch (IOException e) {
       // What the node said before it went, such as why, is still to be read.
-      for (int batches = 0; batches < 1000 && poll(); batches++) {
-        writer.discard();
+      int batches = 0;
+      while (link != null && batches < 1000 && poll()) {
+        batches++;
       }
       lose(e);
       return true;
@@ -234,37 +290,78 @@ public final class Engine {
   /** Asks the link to ring its bell at the next news; poll once more before sleeping. */
   public void arm() {
     try {
-      link.arm(blocked);
+      if (link != null) {
+        link.arm(blocked);
+      }
     } catch (IOException e) {
       lose(e);
     }
   }
 
+  public void disarm() {
+    if (link != null) {
+      link.disarm();
+    }
+  }
+
   public void tick() {
+    String trouble = link == null ? null : heartbeat.tick(calls);
+    if (trouble != null) {
+      lose(new IOException(trouble));
+    }
+    if (heartbeat.isPingDue() && !blocked) {
+      call(new Request.Ping(), reply -> {});
+    }
     inboxes.table.all().forEach(Inbox::tick);
+    outboxes.all().forEach(Outbox::tick);
+    syncIfUseful();
     reader.trim();
     writer.trim();
   }
 
-  void lose(Throwable cause) {
-    String what = cause instanceof MalformedException ? "it sent " : "";
-    fail(
-        new Failure(
-            null,
-            "The connection to " + node + " is lost: " + what + Printable.reason(cause),
-            cause));
+  /** Learns which acknowledgements are safe, and notices a disk that confirms nothing. */
+  private void syncIfUseful() {
+    List<Runnable> forget =
+        inboxes.table.all().stream().map(Inbox::checkpoint).filter(Objects::nonNull).toList();
+    if (!syncing && (!forget.isEmpty() || outboxes.all().stream().anyMatch(Outbox::isAwaiting))) {
+      syncing = true;
+      call(
+          new Request.Sync(),
+          reply -> {
+            syncing = false;
+            if (reply instanceof Reply.Done) {
+              forget.forEach(Runnable::run);
+            }
+          });
+    }
+  }
+
+  /** Drops the link, unless it has none. */
+  public void lose(Throwable cause) {
+    ClientLink lost = link;
+    if (lost == null) {
+      return;
+    }
+    link = null;
+    lastLoss =
+        cause instanceof MalformedException
+            ? new IOException("it sent " + cause.getMessage(), cause)
+            : cause;
+    up = false;
+    blocked = false;
+    inboxes.onLinkLost();
+    lost.close();
+    outboxes.all().forEach(Outbox::onLinkLost);
+    calls.loseAll();
+    routes.onLinkLost();
+    writer.discard();
   }
 
   /** Ends the connection for good, unless it has ended already. */
   public void fail(Failure why) {
     if (failure == null) {
       failure = why;
-      blocked = false;
-      writer.discard();
-      inboxes.table.all().forEach(Inbox::onLinkClosing);
-      link.close();
-      calls.values().forEach(call -> call.fail(why));
-      calls.clear();
+      lose(new IOException(why.reason()));
     }
   }
 

@@ -29,7 +29,8 @@ public record Failure(@Nullable Problem problem, String reason, @Nullable Throwa
               case INVALID_CLIENT_ID -> new InvalidClientIDException(reason);
               case ILLEGAL_STATE -> new jakarta.jms.IllegalStateException(reason);
               case LIMIT -> new ResourceAllocationException(reason);
-              case ROLLED_BACK -> new TransactionRolledBackException(reason);
+              case ROLLED_BACK, DISK_FULL -> new TransactionRolledBackException(reason);
+              case LINK_LOST -> new JMSException(reason);
             };
     return cause == null ? exception : Errors.causedBy(exception, cause);
   }

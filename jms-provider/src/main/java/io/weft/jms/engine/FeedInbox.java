@@ -13,6 +13,7 @@ import io.weft.core.message.MessageView;
 import io.weft.core.ring.LogRecord;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.settings.ClientSettings;
+import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.RingView;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -45,6 +46,26 @@ public final class FeedInbox extends Inbox {
   private @Nullable Delivery next;
   private long since;
 
+  /**
+   * Where it stands, for a new link: the node's run, the log, the position and the message's
+   * number.
+   */
+  private long incarnation;
+
+  private long ring;
+  private long position;
+  private long number;
+
+  /** Rises with each record, in whichever log. */
+  private long order;
+
+  private long missed;
+  private @Nullable Offer offer;
+
+  /** A ring that a link can view, for one of this inbox's feeds. */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record Offer(ClientLink link, byte[] descriptor) {}
+
   FeedInbox(Engine engine, Address topic, @Nullable MessageSelector selector, boolean noLocal)
       throws JMSException {
     super(engine);
@@ -54,7 +75,14 @@ public final class FeedInbox extends Inbox {
     createdAt = engine.nanoClock.getAsLong();
   }
 
-  void onSubscribed(Reply reply) {
+  @Override
+  Request request() {
+    return new Request.Subscribe(
+        id, topic, incarnation == engine.terms().incarnation() ? ring : 0, position);
+  }
+
+  @Override
+  void onAttached(Reply reply) {
     Reply.Subscribed start = (Reply.Subscribed) reply;
     long window =
         Math.max(
@@ -62,7 +90,25 @@ public final class FeedInbox extends Inbox {
             Math.min(
                 engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE),
                 start.descriptor().length == 0 ? 1 << 30 : 256 << 10));
-    since = start.since();
+    boolean again = opening().isDone();
+    boolean sameLog = incarnation == engine.terms().incarnation() && ring == start.ring();
+    if (!sameLog || position != start.position()) {
+      if (again) {
+        reportGap(sameLog ? start.number() - number : -1);
+      } else {
+        since = start.since();
+      }
+      number = start.number();
+    }
+    incarnation = engine.terms().incarnation();
+    ring = start.ring();
+    offer =
+        start.descriptor().length == 0
+            ? null
+            : new Offer(Objects.requireNonNull(engine.link()), start.descriptor());
+    if (again && offer != null) {
+      engine.inboxes.viewless.add(this);
+    }
     feed =
         new Feed(
             (keep, from, until) -> engine.writer.fetch(id, keep, from, until),
@@ -72,14 +118,30 @@ public final class FeedInbox extends Inbox {
             engine.terms().maxMessageSize());
   }
 
-  /** Reads the ring itself from now on, and closes the view in the end. */
-  public void use(RingView ring) {
-    if (feed == null || closed || engine.failure() != null) {
-      ring.close();
+  private void reportGap(long count) {
+    missed = missed < 0 || count < 0 ? -1 : missed + count;
+    engine.inboxes.onGap.accept(
+        "A subscriber to "
+            + topic
+            + (count < 0 ? " may have missed messages" : " missed " + count + " messages")
+            + " while it had no link");
+  }
+
+  public @Nullable Offer offer() {
+    return offer;
+  }
+
+  /**
+   * Reads the ring itself from now on, if that offer still stands, and closes the view in the end.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  public void use(Offer taken, RingView view) {
+    if (feed == null || taken != offer) {
+      view.close();
       return;
     }
-    feed.use(ring);
-    if (!ring.hearsNotices()) {
+    feed.use(view);
+    if (!view.hearsNotices()) {
       engine.tell(new Request.WantNotices(id));
     }
   }
@@ -106,7 +168,7 @@ public final class FeedInbox extends Inbox {
     if (next != null && hasExpired(next.message, 0)) {
       next = null;
     }
-    if (next == null && feed != null && !closed && engine.failure() == null) {
+    if (next == null && feed != null && !closed) {
       try {
         next = read(feed);
       } catch (IOException | MalformedException e) {
@@ -132,12 +194,12 @@ public final class FeedInbox extends Inbox {
               && !hasExpired(bytes, start)
               && (selector == null || selector.matches(view.wrap(bytes, start, end - start), 1));
       Delivery delivery =
-          wanted
-              ? new Delivery(
-                  Arrays.copyOfRange(bytes, start, end), LogRecord.number(bytes, record), 1, 0)
-              : null;
+          wanted ? new Delivery(Arrays.copyOfRange(bytes, start, end), ++order, 0, 1, 0) : null;
+      number = LogRecord.number(bytes, record) + 1;
       from.advance();
       if (delivery != null) {
+        delivery.missed = missed;
+        missed = 0;
         return delivery;
       }
     }
@@ -167,12 +229,13 @@ public final class FeedInbox extends Inbox {
     for (Delivery failed : Objects.requireNonNull(receipt.kept)) {
       long delay = TimeUnit.MILLISECONDS.toNanos(redelivery.delayAfter(failed.count));
       if (redelivery.isSpent(failed.count)) {
-        engine.tell(new Request.DeadLetter(topic, failed.message));
+        engine.standing.ask(new Request.DeadLetter(topic, failed.message));
       } else if (delay == 0) {
-        again.add(new Delivery(failed.message, failed.number, failed.count + 1, 0));
+        again.add(new Delivery(failed.message, failed.number, 0, failed.count + 1, 0));
       } else {
         again.add(
-            new Delivery(failed.message, failed.number, failed.count + 1, now - createdAt + delay));
+            new Delivery(
+                failed.message, failed.number, 0, failed.count + 1, now - createdAt + delay));
         engine.inboxes.setAlarm(now + delay);
       }
     }
@@ -180,24 +243,35 @@ public final class FeedInbox extends Inbox {
 
   @Override
   public BooleanSupplier drain() {
-    Feed open = Objects.requireNonNull(feed);
-    long[] head = {0};
-    Call call = engine.call(new Request.Drain(id), reply -> head[0] = open.confirmedHead());
-    return () -> call.isDone() && open.position() >= head[0];
+    Feed open = feed;
+    if (open == null) {
+      return () -> true;
+    }
+    long[] head = {Long.MAX_VALUE};
+    engine.call(new Request.Drain(id), reply -> head[0] = open.confirmedHead());
+    return () -> feed != open || open.position() >= head[0];
   }
 
   @Override
   long stop() {
-    onLinkClosing();
+    closeFeed();
     again.clear();
     next = null;
     return 0;
   }
 
   @Override
-  void onLinkClosing() {
+  void onLinkLost() {
+    closeFeed();
+    super.onLinkLost();
+  }
+
+  private void closeFeed() {
+    offer = null;
     if (feed != null) {
+      position = feed.position();
       feed.close();
+      feed = null;
     }
   }
 }

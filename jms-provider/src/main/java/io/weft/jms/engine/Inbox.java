@@ -7,45 +7,77 @@ import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Envelope;
 import jakarta.jms.JMSException;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One consumer's messages. After it is closed, its id lives on at the node until its receipts have
- * been settled.
+ * One consumer's messages. It opens itself again on each new link. After it is closed, its id lives
+ * on at the node until its receipts have been settled.
  */
 public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   final Engine engine;
   final int id;
-  Call opening = Call.done();
   @Nullable Failure failure;
+
+  /** Receipts of the current link that the node is waiting for. */
   int unsettled;
+
+  int linksLost;
+
+  /** The node knows it on the current link. */
+  boolean attached;
+
   boolean closed;
-  private boolean detached;
+  boolean pinned;
+  private final Call opening = new Call();
+  private final Call closing = new Call();
+  private boolean attaching;
 
   Inbox(Engine engine) throws JMSException {
     this.engine = engine;
     id = Engine.freeId(engine.inboxes.table, "consumers");
   }
 
-  /** Asks the node for this consumer. If it refuses, the inbox is finished. */
-  void open(Request request, Consumer<Reply> onOpen) {
-    engine.inboxes.table.put(id, this);
-    opening =
-        engine.call(
-            request,
-            reply -> {
-              if (reply instanceof Reply.Failed) {
-                closed = true;
-                engine.inboxes.table.remove(id);
-              } else {
-                onOpen.accept(reply);
-              }
-            });
-  }
-
+  /** Is done once the node has taken or refused this consumer. */
   public Call opening() {
     return opening;
+  }
+
+  void onLink() {
+    if (failure != null || !engine.isUp()) {
+      return;
+    }
+    attaching = true;
+    engine.call(
+        request(),
+        reply -> {
+          attaching = false;
+          if (!Call.LOST.equals(reply)) {
+            onAnswer(reply);
+          }
+        });
+  }
+
+  private void onAnswer(Reply reply) {
+    if (reply instanceof Reply.Failed failed) {
+      failure = Failure.of(failed);
+      closed |= !opening.isDone();
+    } else {
+      attached = true;
+      onAttached(reply);
+    }
+    opening.answer(reply);
+    if (closed) {
+      detach();
+    }
+  }
+
+  void onLinkLost() {
+    linksLost++;
+    unsettled = 0;
+    attached = false;
+    if (closed) {
+      finish();
+    }
   }
 
   /** The next message, without taking it; or null, having asked the node for one. */
@@ -54,14 +86,14 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   /**
    * Hands over what {@link #peek} returned.
    *
-   * @param latest this inbox's latest receipt, which is extended if it is not settled
+   * @param latest this inbox's latest receipt, which is extended if it is still open
    */
   public Receipt take(Delivery delivery, @Nullable Receipt latest) {
     remove(delivery);
     Receipt receipt = latest;
-    if (receipt == null || receipt.isSettled()) {
+    if (receipt == null || receipt.isSettled() || receipt.isStale()) {
       receipt = new Receipt(this, delivery.number, this instanceof FeedInbox);
-      unsettled++;
+      unsettled += receipt.isLocal() ? 0 : 1;
     }
     receipt.add(delivery);
     return receipt;
@@ -73,21 +105,39 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   /** The application found nothing and may not be back soon, so others should get what comes. */
   public void rest() {}
 
+  /**
+   * While it is pinned, the application is looking at the next message, which is not given back.
+   */
+  public void pin(boolean value) {
+    pinned = value;
+  }
+
   /** Why no more messages will come, or null. */
   public @Nullable Failure failure() {
     return failure;
   }
 
-  /** Ends deliveries; the answer means that others can have what this consumer had fetched. */
+  /** Ends deliveries; once the call is done, others can have what this consumer had fetched. */
   public Call close() {
-    if (closed) {
-      return Call.done();
+    if (!closed) {
+      closed = true;
+      if (!attaching) {
+        detach();
+      }
     }
-    closed = true;
-    return engine.call(
-        new Request.Detach(id, stop()),
+    return closing;
+  }
+
+  private void detach() {
+    long handed = stop();
+    if (!attached) {
+      finish();
+      return;
+    }
+    engine.call(
+        new Request.Detach(id, handed),
         reply -> {
-          detached = true;
+          closing.answer(Reply.DONE);
           releaseIfDone();
         });
   }
@@ -98,8 +148,16 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   }
 
   private void releaseIfDone() {
-    if (detached && unsettled == 0) {
+    if (attached && closing.isDone() && unsettled == 0) {
+      attached = false;
       engine.tell(new Request.Release(id));
+      finish();
+    }
+  }
+
+  private void finish() {
+    closing.answer(Reply.DONE);
+    if (engine.inboxes.table.find(id) == this) {
       engine.inboxes.table.remove(id);
     }
   }
@@ -108,6 +166,11 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     long expiration = Envelope.expiration(message, offset);
     return expiration != 0 && expiration <= engine.wallClock.millis();
   }
+
+  /** The call that opens it on the current link. */
+  abstract Request request();
+
+  abstract void onAttached(Reply reply);
 
   abstract void onFrame(FrameKind kind, Decoder frame);
 
@@ -122,5 +185,8 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   void tick() {}
 
-  void onLinkClosing() {}
+  /** What to run once the node has synced all that it has been told so far, if anything. */
+  @Nullable Runnable checkpoint() {
+    return null;
+  }
 }

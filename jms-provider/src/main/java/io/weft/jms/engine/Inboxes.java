@@ -7,9 +7,11 @@ import io.weft.core.frame.IdTable;
 import io.weft.core.message.Address;
 import io.weft.core.selector.MessageSelector;
 import jakarta.jms.JMSException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's inboxes, and the acknowledgements that they have yet to write. */
@@ -17,6 +19,8 @@ public final class Inboxes {
   final IdTable<Inbox> table = new IdTable<>("consumer");
   private final List<QueueInbox> owing = new ArrayList<>();
   private final Engine engine;
+  final ArrayDeque<FeedInbox> viewless = new ArrayDeque<>();
+  Consumer<String> onGap = reason -> {};
 
   /** When a message that an inbox holds back is due, by the nano clock. */
   private final PriorityQueue<Long> alarms = new PriorityQueue<>((a, b) -> Long.signum(a - b));
@@ -26,22 +30,43 @@ public final class Inboxes {
   }
 
   public Inbox consume(Address queue, String selector, Taking taking) throws JMSException {
-    QueueInbox inbox = new QueueInbox(engine, taking);
-    inbox.open(new Request.Consume(inbox.id, queue, selector, taking), reply -> {});
-    return inbox;
+    return open(
+        new QueueInbox(engine, taking, id -> new Request.Consume(id, queue, selector, taking)));
   }
 
   public Inbox join(String name, Terms terms, Taking taking) throws JMSException {
-    QueueInbox inbox = new QueueInbox(engine, taking);
-    inbox.open(new Request.Join(inbox.id, name, terms, taking), reply -> {});
-    return inbox;
+    return open(new QueueInbox(engine, taking, id -> new Request.Join(id, name, terms, taking)));
   }
 
   public FeedInbox subscribe(Address topic, @Nullable MessageSelector selector, boolean noLocal)
       throws JMSException {
-    FeedInbox inbox = new FeedInbox(engine, topic, selector, noLocal);
-    inbox.open(new Request.Subscribe(inbox.id, topic), inbox::onSubscribed);
+    return open(new FeedInbox(engine, topic, selector, noLocal));
+  }
+
+  private <T extends Inbox> T open(T inbox) {
+    table.put(inbox.id, inbox);
+    inbox.onLink();
     return inbox;
+  }
+
+  /** Names who is told, with the reason, when a subscriber has missed messages. */
+  public void onGap(Consumer<String> listener) {
+    onGap = listener;
+  }
+
+  /** A subscriber that has come back on a new link and has no view of its ring yet, if any. */
+  public @Nullable FeedInbox takeViewless() {
+    return viewless.poll();
+  }
+
+  public boolean hasViewless() {
+    return !viewless.isEmpty();
+  }
+
+  void onLinkLost() {
+    owing.clear();
+    viewless.clear();
+    table.all().forEach(Inbox::onLinkLost);
   }
 
   void owe(QueueInbox inbox) {

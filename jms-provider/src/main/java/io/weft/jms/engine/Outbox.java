@@ -1,38 +1,75 @@
 package io.weft.jms.engine;
 
 import io.weft.core.codec.Encoder;
-import io.weft.core.control.Deliveries;
+import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
+import io.weft.core.message.Envelope;
+import io.weft.core.message.MessageView;
+import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Printable;
+import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One session's sends, which it numbers, and the node's word on them. */
+/**
+ * One session's sends and commits, which it numbers. After a lost link or a full disk it asks the
+ * node how far it got, and sends the rest again, so that nothing is lost and nothing arrives twice.
+ */
 public final class Outbox {
   private final Map<Long, Failure> rejections = new HashMap<>();
+  private final Unconfirmed unconfirmed = new Unconfirmed();
+  private final ArrayDeque<Unconfirmed.Send> toRepeat = new ArrayDeque<>();
   private final Engine engine;
   private final int id;
   private final long name;
-  private final boolean transacted;
+  private final Call closed = new Call();
+
+  /** The node that has had this session's sends, and when it was lost by the wall clock. */
+  private Reply.Opened node;
+
+  private long lostAt;
   private long sequence;
   private long confirmed;
+  private long awaited;
+
+  /** Nothing is sent until the node has said what it has. */
+  private boolean paused;
+
+  private boolean asking;
+  private boolean closing;
+  private boolean saidClose;
+  private boolean uncommitted;
+  private boolean doomed;
+  private @Nullable Call inDoubt;
+  private @Nullable String stall;
+  private long stalledTicks;
+
+  /** The route that the next repeat is waiting for. */
+  private @Nullable Route repeatRoute;
 
   /** {@code name} is a random number, and the first part of its messages' ids. */
-  public Outbox(Engine engine, long name, boolean transacted) throws JMSException {
+  public Outbox(Engine engine, long name) throws JMSException {
     this.engine = engine;
     this.name = name;
-    this.transacted = transacted;
+    node = engine.terms();
     id = Engine.freeId(engine.outboxes, "sessions");
     engine.outboxes.put(id, this);
-    engine.tell(new Request.OpenSession(id));
+    paused = !engine.isUp();
+    engine.tell(new Request.OpenSession(id, name));
+  }
+
+  public int id() {
+    return id;
   }
 
   public long name() {
@@ -44,14 +81,18 @@ public final class Outbox {
     return sequence + 1;
   }
 
+  /** Whether it may send or commit now. */
+  public boolean isReady() {
+    return !paused && toRepeat.isEmpty();
+  }
+
   /**
    * Packs a message for a route that is open.
    *
-   * @param confirm whether the node is to say when it has it
+   * @param flags those of a {@link FrameKind#SEND}
    * @param message appends the encoded message
    */
-  public void send(Route route, boolean confirm, Consumer<Encoder> message) throws JMSException {
-    int flags = (confirm ? FrameKind.CONFIRMED : 0) | (transacted ? FrameKind.TRANSACTED : 0);
+  public void send(Route route, int flags, Consumer<Encoder> message) throws JMSException {
     Encoder out = engine.writer.begin(FrameKind.SEND).putInt(id).putInt(route.id).putByte(flags);
     int start = out.size();
     message.accept(out);
@@ -64,47 +105,244 @@ public final class Outbox {
               + " bytes is past the node's maxMessageSize of "
               + Printable.size(limit));
     }
+    if (flags != FrameKind.TRANSACTED) {
+      unconfirmed.add(flags, out.array(), start, length);
+    }
     engine.writer.end();
-    sequence++;
+    sequence = Math.max(sequence, Envelope.sequence(out.array(), start));
+    awaited = (flags & FrameKind.CONFIRMED) != 0 ? sequence : awaited;
+    uncommitted |= (flags & FrameKind.TRANSACTED) != 0;
     route.allowance -= FrameKind.cost(length);
     route.used = true;
   }
 
-  public boolean isConfirmed(long sent) {
-    return confirmed >= sent;
+  /** Whether the fate of a send that asked for confirmation is known. */
+  public boolean isDecided(long sent) {
+    return confirmed >= sent || (!rejections.isEmpty() && rejections.containsKey(sent));
   }
 
-  /** Why the node did not take a confirmed send, or null if it did. Ask once. */
+  /** Why the node did not take a decided send, or null if it did. Ask once. */
   public @Nullable Failure takeRejection(long sent) {
     return rejections.isEmpty() ? null : rejections.remove(sent);
   }
 
-  void onConfirm(long upTo) {
-    confirmed = Math.max(confirmed, upTo);
+  boolean isAwaiting() {
+    return awaited > confirmed && !unconfirmed.isEmpty();
   }
 
-  void onRejected(long sent, Failure why) {
+  void onConfirm(long upTo) {
+    if (upTo > confirmed) {
+      confirmed = upTo;
+      stalledTicks = 0;
+    }
+    unconfirmed.dropUpTo(upTo);
+  }
+
+  void reject(long sent, Failure why) {
     rejections.put(sent, why);
   }
 
+  /** Whether a lost link has taken some of the transaction's sends with it. */
+  public boolean isDoomed() {
+    return doomed;
+  }
+
+  public void endTransaction() {
+    doomed = false;
+    uncommitted = false;
+  }
+
   /**
-   * Commits the sends and the receipts. If the node refuses, the receipts fail, as in a rollback.
+   * Commits, while it is ready. The outcome is true even if the link is lost meanwhile; if the disk
+   * is full, the transaction stays open.
    */
-  public Call commit(List<Receipt> receipts) {
-    List<Deliveries> consumed = new ArrayList<>();
-    receipts.forEach(receipt -> receipt.addTo(consumed));
-    return engine.call(
-        new Request.Commit(id, consumed),
-        reply ->
-            receipts.forEach(reply instanceof Reply.Failed ? Receipt::fail : Receipt::committed));
+  public Call commit(LongFunction<Request> numbered) {
+    Call outcome = new Call();
+    engine.call(
+        numbered.apply(++sequence),
+        reply -> {
+          if (Call.LOST.equals(reply)) {
+            inDoubt = outcome;
+          } else {
+            outcome.answer(reply);
+          }
+        });
+    return outcome;
   }
 
-  public Call rollback() {
-    return engine.call(new Request.Rollback(id));
-  }
-
-  /** Its answer means that the node has everything that the session has sent. */
+  /** Ends the session once the node has taken all its sends. */
   public Call close() {
-    return engine.call(new Request.CloseSession(id), reply -> engine.outboxes.remove(id));
+    if (!closing) {
+      closing = true;
+      if (isReady() && !unconfirmed.isEmpty()) {
+        ask();
+      }
+      closeIfDone();
+    }
+    return closed;
+  }
+
+  private void closeIfDone() {
+    if (closing
+        && !saidClose
+        && !asking
+        && unconfirmed.isEmpty()
+        && toRepeat.isEmpty()
+        && inDoubt == null) {
+      saidClose = true;
+      engine.call(
+          new Request.CloseSession(id),
+          reply -> {
+            engine.outboxes.remove(id);
+            closed.answer(Reply.DONE);
+          });
+    }
+  }
+
+  void onLinkLost() {
+    lostAt = paused && lostAt != 0 ? lostAt : engine.wallClock.millis();
+    paused = true;
+    stall = null;
+    doomed |= uncommitted;
+  }
+
+  void onLink() {
+    engine.tell(new Request.OpenSession(id, name));
+    ask();
+  }
+
+  void onStalled(String reason) {
+    paused = true;
+    stall = reason;
+  }
+
+  void tick() {
+    unconfirmed.trim();
+    if (stall != null && !asking) {
+      stalledTicks++;
+      ask();
+    }
+  }
+
+  private void ask() {
+    paused = true;
+    asking = true;
+    engine.call(
+        new Request.Resume(id),
+        reply -> {
+          asking = false;
+          if (reply instanceof Reply.Taken taken) {
+            resume(taken.sequence());
+          }
+        });
+  }
+
+  private void resume(long taken) {
+    Reply.Opened now = engine.terms();
+    boolean sameRun = now.incarnation() == node.incarnation();
+    boolean forgotten =
+        lostAt != 0
+            && engine.wallClock.millis() - lostAt > Request.OpenSession.LEASE_SECONDS * 900L;
+    if (inDoubt != null) {
+      inDoubt.answer(verdict(taken, !forgotten && now.continues(node)));
+      inDoubt = null;
+    }
+    onConfirm(taken);
+    List<Unconfirmed.Send> rest = unconfirmed.takeAll();
+    rest.addAll(toRepeat);
+    toRepeat.clear();
+    boolean outOfTime =
+        stall != null
+            && stalledTicks >= Engine.ticks(engine.settings.get(ClientSettings.DISK_FULL_TIMEOUT));
+    for (Unconfirmed.Send send : rest) {
+      if (send.has(FrameKind.TRANSACTED)) {
+        drop(
+            send,
+            new Failure(
+                Problem.ROLLED_BACK, "The transaction was lost with the link to the node", null));
+      } else if (forgotten || (!sameRun && !send.isPersistent())) {
+        drop(
+            send,
+            new Failure(
+                null,
+                "The node has restarted, or forgotten this session, and may not have had the message",
+                null));
+      } else if (outOfTime && send.isPersistent()) {
+        drop(send, new Failure(Problem.LIMIT, Objects.requireNonNull(stall), null));
+      } else {
+        toRepeat.add(send);
+      }
+    }
+    stalledTicks = outOfTime ? 0 : stalledTicks;
+    stall = null;
+    node = now;
+    lostAt = 0;
+    paused = false;
+    repeatRoute = null;
+    repeat();
+  }
+
+  private Reply verdict(long taken, boolean remembers) {
+    if (taken >= sequence) {
+      return Reply.DONE;
+    }
+    return remembers
+        ? new Reply.Failed(
+            Problem.ROLLED_BACK, "The transaction was lost with the link to the node")
+        : new Reply.Failed(
+            Problem.LINK_LOST,
+            "The link was lost during the commit, and the node that answers now has no record to say whether it happened");
+  }
+
+  private void drop(Unconfirmed.Send send, Failure why) {
+    if (send.has(FrameKind.CONFIRMED)) {
+      reject(send.sequence(), why);
+    }
+  }
+
+  /** Sends again what it can. Called whenever a route may have opened. */
+  void repeat() {
+    boolean repeated = false;
+    while (!paused && !toRepeat.isEmpty() && repeatOne(toRepeat.element())) {
+      toRepeat.remove();
+      repeatRoute = null;
+      repeated = true;
+    }
+    if (!toRepeat.isEmpty() && !paused) {
+      engine.routes.notifyOfChange(this);
+    } else if (closing && repeated && !unconfirmed.isEmpty()) {
+      ask();
+    } else {
+      closeIfDone();
+    }
+  }
+
+  /** False if it must wait for its route. */
+  private boolean repeatOne(Unconfirmed.Send send) {
+    byte[] message = send.message();
+    try {
+      if (repeatRoute != null && repeatRoute.binding.isDone()) {
+        repeatRoute.binding.get();
+      }
+      Route route =
+          engine.routes.to(
+              Objects.requireNonNull(
+                  new MessageView().wrap(message, 0, message.length).destination()));
+      repeatRoute = route;
+      if (!route.isOpen()) {
+        return false;
+      }
+      send(route, send.flags(), out -> out.putRaw(message, 0, message.length));
+    } catch (JMSException e) {
+      drop(
+          send,
+          new Failure(
+              e instanceof InvalidDestinationException
+                  ? Problem.INVALID_DESTINATION
+                  : Problem.LIMIT,
+              Printable.reason(e),
+              null));
+    }
+    return true;
   }
 }

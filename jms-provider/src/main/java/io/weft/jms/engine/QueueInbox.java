@@ -3,6 +3,7 @@ package io.weft.jms.engine;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.control.Outcome;
+import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.control.Taking;
 import io.weft.core.frame.FrameKind;
@@ -12,6 +13,7 @@ import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The messages that the node has pushed to a consumer of a queue or of a named subscription. */
@@ -20,8 +22,11 @@ final class QueueInbox extends Inbox {
   private static final int STALE_TICKS = 3;
 
   private final ArrayDeque<Delivery> buffer = new ArrayDeque<>();
+  private final AckMemory memory = new AckMemory();
+  private final IntFunction<Request> request;
   private final Window window;
   private final boolean browsing;
+  private Reply.Opened node;
   private int epoch;
   private long handed;
   private long ticks;
@@ -29,10 +34,42 @@ final class QueueInbox extends Inbox {
   private int credit;
   private boolean owing;
 
-  QueueInbox(Engine engine, Taking taking) throws JMSException {
+  QueueInbox(Engine engine, Taking taking, IntFunction<Request> request) throws JMSException {
     super(engine);
+    this.request = request;
+    node = engine.terms();
     window = new Window(engine.nanoClock, engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE));
     browsing = taking == Taking.BROWSE;
+  }
+
+  @Override
+  Request request() {
+    memory.onLink(node, engine.terms());
+    node = engine.terms();
+    return request.apply(id);
+  }
+
+  @Override
+  void onAttached(Reply reply) {}
+
+  @Override
+  void onLinkLost() {
+    stop();
+    epoch = 0;
+    handed = 0;
+    acknowledged = 0;
+    credit = 0;
+    owing = false;
+    memory.onLinkLost();
+    if (browsing) {
+      failure = new Failure(null, "The link to the node was lost while browsing", null);
+    }
+    super.onLinkLost();
+  }
+
+  @Override
+  @Nullable Runnable checkpoint() {
+    return memory.checkpoint();
   }
 
   @Override
@@ -42,6 +79,7 @@ final class QueueInbox extends Inbox {
     }
     if (frame.getInt() == epoch && !closed) {
       long number = frame.getLong();
+      long messageId = frame.getLong();
       int count = frame.getInt();
       int start = frame.position();
       Envelope.check(frame.array(), start, frame.remaining());
@@ -49,6 +87,7 @@ final class QueueInbox extends Inbox {
           new Delivery(
               Arrays.copyOfRange(frame.array(), start, start + frame.remaining()),
               number,
+              messageId,
               count,
               ticks));
     }
@@ -57,12 +96,20 @@ final class QueueInbox extends Inbox {
   @Override
   public @Nullable Delivery peek() {
     Delivery next = buffer.peek();
-    while (next != null && hasExpired(next.message, 0)) {
+    for (; next != null; next = buffer.peek()) {
+      boolean known = memory.recognizes(next);
+      if (!known && !hasExpired(next.message, 0)) {
+        break;
+      }
       remove(next);
-      engine.tell(new Request.Settle(id, next.number, next.number, Outcome.EXPIRED));
-      next = buffer.peek();
+      engine.tell(
+          new Request.Settle(
+              id, next.number, next.number, known ? Outcome.ACKNOWLEDGED : Outcome.EXPIRED));
+      if (known) {
+        memory.add(next.id);
+      }
     }
-    if (next == null && !closed) {
+    if (next == null && attached && !closed) {
       grant(window.onEmpty());
     }
     return next;
@@ -98,6 +145,17 @@ final class QueueInbox extends Inbox {
 
   @Override
   void acknowledge(Receipt receipt) {
+    if (receipt.isStale()) {
+      for (int i = 0; i < receipt.count(); i++) {
+        if (AckMemory.meansTheSame(receipt.id(i), receipt.node, node)) {
+          memory.expect(receipt.id(i));
+        }
+      }
+      return;
+    }
+    for (int i = 0; i < receipt.count() && !browsing; i++) {
+      memory.add(receipt.id(i));
+    }
     if (unsettled == 1) {
       acknowledged = Math.max(acknowledged, receipt.last);
       owe();
@@ -115,6 +173,9 @@ final class QueueInbox extends Inbox {
 
   @Override
   public BooleanSupplier drain() {
+    if (!attached) {
+      return () -> true;
+    }
     return new BooleanSupplier() {
       private long asked = handed;
       private Call call = engine.call(new Request.Drain(id));
@@ -122,7 +183,7 @@ final class QueueInbox extends Inbox {
       /** Asks again if the answer only meant that the credit went on expired messages. */
       @Override
       public boolean getAsBoolean() {
-        if (call.isDone() && asked != handed && !closed) {
+        if (call.isDone() && asked != handed && attached && !closed) {
           asked = handed;
           call = engine.call(new Request.Drain(id));
         }
@@ -133,7 +194,7 @@ final class QueueInbox extends Inbox {
 
   @Override
   public void rest() {
-    if (!closed && !browsing && (window.hasCredit() || !buffer.isEmpty())) {
+    if (attached && !closed && !browsing && (window.hasCredit() || !buffer.isEmpty())) {
       engine.tell(new Request.GiveBack(id, stop()));
     }
   }
@@ -151,7 +212,7 @@ final class QueueInbox extends Inbox {
     ticks++;
     window.tick();
     Delivery oldest = buffer.peek();
-    if (oldest != null && ticks - oldest.time >= STALE_TICKS) {
+    if (oldest != null && !pinned && ticks - oldest.time >= STALE_TICKS) {
       rest();
     }
   }

@@ -1,7 +1,9 @@
 package io.weft.jms.engine;
 
 import io.weft.core.control.Deliveries;
+import io.weft.core.control.Reply;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,17 +11,26 @@ import org.jspecify.annotations.Nullable;
 public final class Receipt {
   final long first;
   long last;
-  boolean persistent;
+
+  /** The terms of the link that they came over. */
+  final Reply.Opened node;
 
   /** The deliveries themselves, where the node does not keep them. */
   final @Nullable List<Delivery> kept;
 
   private final Inbox inbox;
+  private final int link;
+  private long firstId;
+  private long @Nullable [] moreIds;
+  private int count;
+  private boolean persistent;
   private boolean settled;
 
   Receipt(Inbox inbox, long first, boolean keep) {
     this.inbox = inbox;
     this.first = first;
+    link = inbox.linksLost;
+    node = inbox.engine.terms();
     kept = keep ? new ArrayList<>(1) : null;
   }
 
@@ -28,11 +39,32 @@ public final class Receipt {
     persistent |= delivery.isPersistent();
     if (kept != null) {
       kept.add(delivery);
+    } else if (count++ == 0) {
+      firstId = delivery.id;
+    } else {
+      if (moreIds == null || moreIds.length < count) {
+        moreIds = moreIds == null ? new long[8] : Arrays.copyOf(moreIds, 2 * count);
+      }
+      moreIds[count - 1] = delivery.id;
     }
+  }
+
+  int count() {
+    return count;
+  }
+
+  /** The node's id for one of the messages. */
+  long id(int index) {
+    return index == 0 || moreIds == null ? firstId : moreIds[index];
   }
 
   public boolean isSettled() {
     return settled;
+  }
+
+  /** Whether its link has been lost, so that the node has taken the messages back. */
+  public boolean isStale() {
+    return kept == null && link != inbox.linksLost;
   }
 
   /** Whether the node keeps any of them on disk, so that their acknowledgement should not wait. */
@@ -40,32 +72,39 @@ public final class Receipt {
     return persistent && kept == null;
   }
 
+  /** Whether only this client knows of them, as with a plain subscriber's. */
+  public boolean isLocal() {
+    return kept != null;
+  }
+
   public void acknowledge() {
     if (!settled) {
       inbox.acknowledge(this);
-      committed();
+      forget();
     }
   }
 
   /** Has them delivered again, or dead-lettered. */
   public void fail() {
-    if (!settled) {
+    if (!settled && !isStale()) {
       inbox.redeliver(this);
-      committed();
     }
+    forget();
   }
 
-  void addTo(List<Deliveries> consumed) {
-    if (kept == null && !settled) {
-      consumed.add(new Deliveries(inbox.id, first, last));
-    }
-  }
-
-  /** The node needs to hear no more of them. */
-  void committed() {
-    if (!settled) {
-      settled = true;
+  /** The node has settled them, or has them in a transaction. */
+  public void forget() {
+    if (!settled && !isLocal() && !isStale()) {
       inbox.onSettled();
     }
+    settled = true;
+  }
+
+  /** How a commit names those of some receipts that the node knows of. */
+  public static List<Deliveries> describe(List<Receipt> receipts) {
+    return receipts.stream()
+        .filter(each -> !each.settled && !each.isLocal())
+        .map(each -> new Deliveries(each.inbox.id, each.first, each.last))
+        .toList();
   }
 }

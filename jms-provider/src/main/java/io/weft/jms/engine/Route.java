@@ -6,7 +6,7 @@ import io.weft.core.message.Address;
 public final class Route {
   final int id;
   final Address address;
-  Call binding = Call.done();
+  final Call binding = new Call();
   long allowance;
   boolean closed;
   boolean used;

@@ -6,8 +6,10 @@ import io.weft.core.frame.IdTable;
 import io.weft.core.message.Address;
 import jakarta.jms.JMSException;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** A connection's routes, which its producers share, so that a new producer costs no round trip. */
 public final class Routes {
@@ -16,6 +18,7 @@ public final class Routes {
 
   private final IdTable<Route> table = new IdTable<>("route");
   private final Map<Address, Route> byAddress = new HashMap<>();
+  private final Set<Outbox> waiting = new LinkedHashSet<>();
   private final Engine engine;
 
   Routes(Engine engine) {
@@ -34,17 +37,39 @@ public final class Routes {
     Route route = new Route(Engine.freeId(table, "destinations in use"), address);
     table.put(route.id, route);
     byAddress.put(address, route);
-    route.binding =
-        engine.call(
-            new Request.Bind(route.id, address),
-            reply -> {
-              if (reply instanceof Reply.Failed) {
-                route.closed = true;
-                byAddress.remove(address);
-                table.remove(route.id);
-              }
-            });
+    engine.call(
+        new Request.Bind(route.id, address),
+        reply -> {
+          route.binding.answer(Call.LOST.equals(reply) ? Reply.DONE : reply);
+          if (reply instanceof Reply.Failed) {
+            route.closed = true;
+            byAddress.remove(address);
+            table.remove(route.id);
+            onChange();
+          }
+        });
     return route;
+  }
+
+  /** Has an outbox repeat its sends at the next allowance or closing. */
+  void notifyOfChange(Outbox outbox) {
+    waiting.add(outbox);
+  }
+
+  private void onChange() {
+    if (!waiting.isEmpty()) {
+      List<Outbox> all = List.copyOf(waiting);
+      waiting.clear();
+      all.forEach(Outbox::repeat);
+    }
+  }
+
+  void onLinkLost() {
+    for (Route route : table.all()) {
+      route.closed = true;
+      table.remove(route.id);
+    }
+    byAddress.clear();
   }
 
   private void closeUnused() {
@@ -66,9 +91,11 @@ public final class Routes {
 
   void onAllowance(int id, int bytes) {
     table.get(id).allowance += bytes;
+    onChange();
   }
 
   void onClosed(int id) {
     close(table.get(id));
+    onChange();
   }
 }

@@ -67,36 +67,23 @@ final class Completions {
 
   /** Waits until every listener has been called and has returned. */
   void awaitAll() {
-    while (!pending.isEmpty()) {
-      Pending head = pending.element();
-      if (!client.awaitUninterruptibly(() -> isReported(head), client.callDeadline())
-          && !isDecided(head)) {
-        client.giveUp();
-      }
-    }
+    client.awaitUninterruptibly(pending::isEmpty, Deadline.NEVER);
   }
 
   /** Like {@link #awaitAll}, but reports as failed what a silent node has not confirmed. */
   void finish() {
-    while (!pending.isEmpty()) {
-      Pending head = pending.element();
-      if (!client.awaitUninterruptibly(
-              () -> isReported(head), Deadline.afterMillis(Client.PATIENCE_MILLIS))
-          && !isDecided(head)) {
-        abandoned = true;
-        client.signal();
-      }
+    if (!client.awaitBriefly(() -> pending.isEmpty() || isDecided(pending.getLast()))) {
+      abandoned = true;
+      client.signal();
     }
+    awaitAll();
     finished = true;
-  }
-
-  private boolean isReported(Pending send) {
-    return pending.isEmpty() || pending.element().sequence() > send.sequence();
+    client.wakeWaiters();
   }
 
   private boolean isDecided(@Nullable Pending send) {
     return send != null
-        && (outbox.isConfirmed(send.sequence()) || abandoned || client.engine().failure() != null);
+        && (outbox.isDecided(send.sequence()) || abandoned || client.engine().failure() != null);
   }
 
   private void run() {
@@ -121,7 +108,7 @@ final class Completions {
   }
 
   private @Nullable Failure outcome(Pending send) {
-    if (outbox.isConfirmed(send.sequence())) {
+    if (outbox.isDecided(send.sequence())) {
       return outbox.takeRejection(send.sequence());
     }
     return Objects.requireNonNullElse(

@@ -1,6 +1,11 @@
 package io.weft.jms.session;
 
+import io.weft.core.control.Problem;
+import io.weft.core.control.Request;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.wait.Deadline;
 import io.weft.jms.client.Client;
+import io.weft.jms.engine.Call;
 import io.weft.jms.engine.Receipt;
 import io.weft.jms.message.Acknowledger;
 import jakarta.jms.JMSException;
@@ -11,7 +16,8 @@ import java.util.List;
 /** What one session has been handed and has not settled. Needs the lock, except where it says. */
 final class Ledger {
   private final Client client;
-  private final AckMode mode;
+  private final boolean blocking;
+  AckMode mode;
   private final Acknowledger checkOpen;
   private final Acknowledger acknowledgeAll = this::acknowledge;
   private final List<Receipt> receipts = new ArrayList<>();
@@ -22,6 +28,7 @@ final class Ledger {
     this.client = client;
     this.mode = mode;
     this.checkOpen = checkOpen;
+    blocking = client.settings().get(ClientSettings.BLOCK_ON_ACKNOWLEDGE);
   }
 
   /** Enters a receipt that has just been made. */
@@ -52,11 +59,26 @@ final class Ledger {
     try {
       checkOpen.acknowledge();
       client.engine().checkAlive();
+      boolean waits =
+          blocking && chosen.stream().anyMatch(each -> each.isPersistent() && !each.isSettled());
+      boolean stale =
+          waits && chosen.stream().anyMatch(each -> each.isStale() && !each.isSettled());
       chosen.forEach(Receipt::acknowledge);
       client.flush();
+      if (waits && (stale || !sync())) {
+        throw new jakarta.jms.IllegalStateException(
+            "The link to the node was lost before it had the acknowledgement; the messages may come again");
+      }
     } finally {
       client.unlock();
     }
+  }
+
+  /** Waits for the node's disk, and tells whether the link lasted. */
+  private boolean sync() {
+    Call call = client.engine().call(new Request.Sync());
+    client.awaitUninterruptibly(call::isDone, Deadline.NEVER);
+    return !call.hasFailedWith(Problem.LINK_LOST);
   }
 
   /** The session acknowledges everything. A persistent message's is on its way before the next. */
@@ -67,7 +89,9 @@ final class Ledger {
       receipts.get(i).acknowledge();
     }
     receipts.clear();
-    if (urgent && mode != AckMode.DUPS_OK) {
+    if (urgent && mode != AckMode.DUPS_OK && blocking) {
+      sync();
+    } else if (urgent && mode != AckMode.DUPS_OK) {
       client.flush();
     } else {
       client.flushLazily();

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * own, and the session's own in {@link Session#run}. Needs the lock, except where it says.
  */
 final class Listeners {
+  private static final String MISSED = "JMS_WeftMissed";
+
   volatile @Nullable MessageListener sessionListener;
   private final ArrayDeque<Loaded> loaded = new ArrayDeque<>();
   private final Set<WeftConsumer> reported = new HashSet<>();
@@ -69,6 +71,9 @@ final class Listeners {
     WeftMessage message = Messages.decode(delivery.message(), session.messageContext());
     message.markDelivered(
         delivery.count(), delivery.count() > 1, session.ledger.acknowledger(receipt));
+    if (delivery.missed() != 0) {
+      message.putProviderProperty(MISSED, delivery.missed());
+    }
     return message;
   }
 

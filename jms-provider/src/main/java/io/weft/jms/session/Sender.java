@@ -1,5 +1,6 @@
 package io.weft.jms.session;
 
+import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Address;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.wait.Deadline;
@@ -63,13 +64,15 @@ final class Sender {
       @Nullable CompletionListener listener)
       throws JMSException {
     WeftMessage message = Messages.adopt(original, session.messageContext());
-    boolean waits = listener == null && terms.persistent() && session.mode != AckMode.TRANSACTED;
+
     client.lock();
     try {
       if (listener != null) {
         session.completions.awaitRoom();
       }
       Route route = openRoute(producer, destination);
+      boolean transacted = session.mode == AckMode.TRANSACTED;
+      boolean waits = listener == null && terms.persistent() && !transacted;
       long sequence = outbox.nextSequence();
       long now = System.currentTimeMillis();
       message.stamp(
@@ -85,7 +88,11 @@ final class Sender {
         Messages.copyHeaders(message, original);
       }
       int pending = engine.pending();
-      outbox.send(route, waits || listener != null, message::encode);
+      outbox.send(
+          route,
+          (waits || listener != null ? FrameKind.CONFIRMED : 0)
+              | (transacted ? FrameKind.TRANSACTED : 0),
+          message::encode);
       if (waits) {
         awaitConfirmation(sequence);
       } else {
@@ -109,50 +116,36 @@ final class Sender {
     while (true) {
       producer.checkOpen();
       engine.checkAlive();
-      if (route == null || route.isClosed()) {
+      if (outbox.isReady() && (route == null || route.isClosed())) {
         route = engine.routes().to(destination.address());
         lastDestination = destination;
         lastRoute = route;
       }
-      if (route.isOpen() && engine.pending() < BACKLOG) {
+      if (route != null && hasRoom(route)) {
         return route;
       }
       if (deadline == null) {
         deadline = sendTimeout == 0 ? Deadline.NEVER : Deadline.afterMillis(sendTimeout);
       }
-      awaitRoom(producer, route, destination, deadline);
+      if (route == null || !outbox.isReady()) {
+        await(outbox::isReady, producer, destination, deadline);
+      } else {
+        awaitRoom(producer, route, destination, deadline);
+      }
     }
+  }
+
+  private boolean hasRoom(Route route) {
+    return route.isOpen() && outbox.isReady() && engine.pending() < BACKLOG;
   }
 
   private void awaitRoom(
       WeftProducer producer, Route route, WeftDestination destination, Deadline deadline)
       throws JMSException {
-    BooleanSupplier ready =
-        () ->
-            route.isClosed()
-                || (route.isOpen() && engine.pending() < BACKLOG)
-                || engine.failure() != null;
-    BooleanSupplier ended =
-        () -> ready.getAsBoolean() || session.isClosing() || producer.isClosed();
     route.hold();
     try {
-      if (!route.binding().isDone()) {
-        client.awaitUninterruptibly(route.binding()::isDone, Deadline.afterMillis(SETTLING_MILLIS));
-      }
-      if (!client.await(ended, deadline)) {
-        throw new ResourceAllocationException(
-            "The "
-                + destination.address()
-                + " had no room for "
-                + sendTimeout
-                + " ms (sendTimeout)");
-      }
-      // A listener may finish its work in a closing session, but not wait long for room.
-      if (!client.awaitUninterruptibly(
-          ready, Deadline.afterMillis(session.listeners.isInside() ? 2 * SETTLING_MILLIS : 0))) {
-        throw new jakarta.jms.IllegalStateException(
-            "The producer was closed while it waited for room");
-      }
+      client.awaitUninterruptibly(route.binding()::isDone, Deadline.afterMillis(SETTLING_MILLIS));
+      await(() -> route.isClosed() || hasRoom(route), producer, destination, deadline);
       if (route.binding().isDone()) {
         route.binding().get();
       }
@@ -161,13 +154,38 @@ final class Sender {
     }
   }
 
-  private void awaitConfirmation(long sequence) throws JMSException {
-    BooleanSupplier known = () -> outbox.isConfirmed(sequence) || engine.failure() != null;
-    if (!client.awaitUninterruptibly(known, Deadline.afterMillis(SETTLING_MILLIS))
-        && !client.await(() -> known.getAsBoolean() || session.isClosed(), client.callDeadline())) {
-      client.giveUp();
+  private void await(
+      BooleanSupplier condition,
+      WeftProducer producer,
+      WeftDestination destination,
+      Deadline deadline)
+      throws JMSException {
+    BooleanSupplier ready = () -> condition.getAsBoolean() || engine.failure() != null;
+    if (!client.await(
+        () -> ready.getAsBoolean() || session.isClosing() || producer.isClosed(), deadline)) {
+      throw new ResourceAllocationException(
+          (engine.isUp()
+                  ? "The " + destination.address() + " had no room"
+                  : "There was no link to the node")
+              + " for "
+              + sendTimeout
+              + " ms (sendTimeout)");
     }
-    if (!outbox.isConfirmed(sequence)) {
+    // A listener may finish its work in a closing session, but not wait long for room.
+    if (!client.awaitUninterruptibly(
+        ready, Deadline.afterMillis(session.listeners.isInside() ? 2 * SETTLING_MILLIS : 0))) {
+      throw new jakarta.jms.IllegalStateException(
+          "The producer was closed while it waited for room");
+    }
+  }
+
+  private void awaitConfirmation(long sequence) throws JMSException {
+    BooleanSupplier known = () -> outbox.isDecided(sequence) || engine.failure() != null;
+    if (!client.awaitUninterruptibly(known, Deadline.afterMillis(SETTLING_MILLIS))) {
+      client.await(() -> known.getAsBoolean() || session.isClosing(), Deadline.NEVER);
+      client.awaitBriefly(known);
+    }
+    if (!outbox.isDecided(sequence)) {
       engine.checkAlive();
       throw new jakarta.jms.IllegalStateException(
           "The session was closed before the node confirmed the message");

@@ -29,7 +29,9 @@ abstract class SessionConsumers extends SessionFactories {
   private static final int NAME_LIMIT = Address.LONGEST_NAME;
 
   final Client client;
-  final AckMode mode;
+
+  /** An XA session's changes, under the lock, as it enters and leaves transactions. */
+  volatile AckMode mode;
 
   /** Asks the node for an inbox. Called with the lock. */
   interface Opener<T extends Inbox> {
@@ -104,7 +106,12 @@ abstract class SessionConsumers extends SessionFactories {
   private Inbox subscribe(Address topic, @Nullable MessageSelector selector, boolean noLocal)
       throws JMSException {
     FeedInbox inbox = open(inboxes -> inboxes.subscribe(topic, selector, noLocal));
-    client.viewRing(inbox);
+    client.lock();
+    try {
+      client.viewRing(inbox);
+    } finally {
+      client.unlock();
+    }
     return inbox;
   }
 

@@ -33,7 +33,7 @@ final class Waits {
     grace = client.settings().get(ClientSettings.RECEIVE_GRACE);
   }
 
-  private @Nullable Delivery peek() {
+  @Nullable Delivery peek() {
     return mayTake.getAsBoolean() && !ended.getAsBoolean() ? inbox.peek() : null;
   }
 
@@ -83,11 +83,6 @@ final class Waits {
       overdue = inbox.drain();
     }
     return peek();
-  }
-
-  /** Whether the last {@link #ask} ran out of time. */
-  boolean isOverdue() {
-    return !overdue.getAsBoolean();
   }
 
   /** True if the receiver is closed; throws if it has failed. */

@@ -2,6 +2,7 @@ package io.weft.jms.session;
 
 import io.weft.core.control.Taking;
 import io.weft.core.message.Address;
+import io.weft.core.wait.Deadline;
 import io.weft.jms.client.Client;
 import io.weft.jms.destination.WeftDestination;
 import io.weft.jms.engine.Delivery;
@@ -132,11 +133,8 @@ final class WeftBrowser implements QueueBrowser {
     }
 
     private @Nullable WeftMessage fetch() throws JMSException {
-      Delivery delivery = waits.ask(client.callDeadline());
+      Delivery delivery = waits.ask(Deadline.NEVER);
       if (delivery == null) {
-        if (waits.isOverdue()) {
-          client.giveUp();
-        }
         if (!waits.hasEnded()) {
           end(inbox);
         }

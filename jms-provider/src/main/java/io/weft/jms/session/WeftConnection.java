@@ -16,27 +16,32 @@ import jakarta.jms.ExceptionListener;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
-import jakarta.jms.QueueConnection;
 import jakarta.jms.QueueSession;
 import jakarta.jms.ServerSessionPool;
 import jakarta.jms.Session;
 import jakarta.jms.Topic;
-import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicSession;
+import jakarta.jms.XAQueueConnection;
+import jakarta.jms.XAQueueSession;
+import jakarta.jms.XASession;
+import jakarta.jms.XATopicConnection;
+import jakarta.jms.XATopicSession;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A connection. Any thread may call. */
-public class WeftConnection implements QueueConnection, TopicConnection {
+public class WeftConnection implements XAQueueConnection, XATopicConnection {
   static final Logger LOG = System.getLogger("io.weft.jms");
 
   final Client client;
   final MessageContext messageContext;
   final Set<WeftSession> sessions = new LinkedHashSet<>();
+  final LocalBranches branches = new LocalBranches();
   private final Domain domain;
   private volatile @Nullable ExceptionListener exceptionListener;
   private volatile @Nullable String clientId;
@@ -49,8 +54,22 @@ public class WeftConnection implements QueueConnection, TopicConnection {
   private boolean started;
 
   /** Takes over a client, and closes it if its URL's client id is refused. */
-  public WeftConnection(Client client, Domain domain) throws JMSException {
+  public WeftConnection(Client client, Domain domain, AtomicLong subscriberGaps)
+      throws JMSException {
     this.client = client;
+    client.lock();
+    try {
+      client
+          .engine()
+          .inboxes()
+          .onGap(
+              reason -> {
+                subscriberGaps.incrementAndGet();
+                LOG.log(Level.WARNING, reason);
+              });
+    } finally {
+      client.unlock();
+    }
     this.domain = domain;
     messageContext =
         new MessageContext(
@@ -86,7 +105,7 @@ public class WeftConnection implements QueueConnection, TopicConnection {
     client.lock();
     try {
       checkOpen();
-      return client.call(request);
+      return client.await(client.engine().standing().ask(request));
     } finally {
       client.unlock();
     }
@@ -147,7 +166,30 @@ public class WeftConnection implements QueueConnection, TopicConnection {
     return transacted ? Session.SESSION_TRANSACTED : acknowledgeMode;
   }
 
+  @Override
+  public XASession createXASession() throws JMSException {
+    return open(() -> new WeftXaSession(this, Domain.ANY));
+  }
+
+  @Override
+  public XAQueueSession createXAQueueSession() throws JMSException {
+    return open(() -> new WeftXaSession(this, Domain.QUEUES));
+  }
+
+  @Override
+  public XATopicSession createXATopicSession() throws JMSException {
+    return open(() -> new WeftXaSession(this, Domain.TOPICS));
+  }
+
   final WeftSession open(int mode, Domain sessionDomain) throws JMSException {
+    return open(() -> new WeftSession(this, AckMode.of(mode), sessionDomain));
+  }
+
+  private interface SessionMaker<T> {
+    T make() throws JMSException;
+  }
+
+  private <T extends WeftSession> T open(SessionMaker<T> maker) throws JMSException {
     client.lock();
     try {
       use();
@@ -155,7 +197,7 @@ public class WeftConnection implements QueueConnection, TopicConnection {
       if (closing) {
         throw new jakarta.jms.IllegalStateException("The connection is closing");
       }
-      WeftSession session = new WeftSession(this, AckMode.of(mode), sessionDomain);
+      T session = maker.make();
       sessions.add(session);
       return session;
     } finally {
@@ -257,7 +299,8 @@ public class WeftConnection implements QueueConnection, TopicConnection {
         session.checkMayClose();
       }
       if (closing) {
-        client.awaitUninterruptibly(() -> closed, Deadline.NEVER);
+        client.awaitUninterruptibly(
+            () -> closed && client.engine().failure() != null, Deadline.NEVER);
         return;
       }
       closing = true;

@@ -160,26 +160,41 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
   /** A body of the wrong type is left for the next receive, unless the application acknowledges. */
   @Override
   public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) throws JMSException {
-    WeftMessage message;
+    if (!session.mode.isAutomatic()) {
+      Message message = receive(timeoutMillis);
+      return message == null ? null : bodyOf((WeftMessage) message, type);
+    }
     client.lock();
     try {
-      Delivery delivery = next(timeoutMillis);
-      if (delivery == null) {
-        return null;
+      for (Delivery delivery = next(timeoutMillis);
+          delivery != null;
+          delivery = next(timeoutMillis)) {
+        T body = bodyWithoutLock(delivery, type);
+        if (waits.peek() == delivery) {
+          handOver(delivery);
+          return body;
+        }
+        if (waits.hasEnded()) {
+          break;
+        }
       }
-      message =
-          session.mode.isAutomatic()
-              ? Messages.decode(delivery.message(), session.messageContext())
-              : handOver(delivery);
-      if (session.mode.isAutomatic()) {
-        T body = bodyOf(message, type);
-        handOver(delivery);
-        return body;
-      }
+      return null;
     } finally {
       client.unlock();
     }
-    return bodyOf(message, type);
+  }
+
+  /** Deserializing runs the application's code, which must not hold up the connection. */
+  private <T> @Nullable T bodyWithoutLock(Delivery delivery, Class<T> type) throws JMSException {
+    WeftMessage message = Messages.decode(delivery.message(), session.messageContext());
+    inbox.pin(true);
+    client.unlock();
+    try {
+      return bodyOf(message, type);
+    } finally {
+      client.lock();
+      inbox.pin(false);
+    }
   }
 
   private static <T> @Nullable T bodyOf(WeftMessage message, Class<T> type) throws JMSException {
@@ -204,7 +219,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
       session.consumers.remove(this);
       Call detached = inbox.close();
       client.signal();
-      client.awaitBriefly(detached);
+      client.awaitBriefly(detached::isDone);
     } finally {
       client.unlock();
     }

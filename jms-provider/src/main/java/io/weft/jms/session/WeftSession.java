@@ -1,5 +1,8 @@
 package io.weft.jms.session;
 
+import io.weft.core.control.Problem;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
 import io.weft.core.wait.Deadline;
 import io.weft.jms.client.Client;
 import io.weft.jms.destination.WeftDestination;
@@ -29,7 +32,7 @@ public class WeftSession extends SessionConsumers {
   final Sender sender;
   final List<WeftConsumer> consumers = new ArrayList<>();
   final Set<Inbox> browsing = new LinkedHashSet<>();
-  private final Outbox outbox;
+  final Outbox outbox;
   private volatile boolean closed;
 
   /**
@@ -40,7 +43,7 @@ public class WeftSession extends SessionConsumers {
   /** Needs the lock. */
   WeftSession(WeftConnection connection, AckMode mode, Domain domain) throws JMSException {
     super(connection, mode, domain);
-    outbox = new Outbox(client.engine(), Client.randomName(), mode == AckMode.TRANSACTED);
+    outbox = new Outbox(client.engine(), Client.randomName());
     ledger = new Ledger(client, mode, this::checkOpen);
     listeners = new Listeners(this);
     completions = new Completions(client, outbox);
@@ -52,6 +55,12 @@ public class WeftSession extends SessionConsumers {
     if (closed) {
       throw new jakarta.jms.IllegalStateException("The session is closed");
     }
+  }
+
+  /** Needs the lock. */
+  final void setMode(AckMode newMode) {
+    mode = newMode;
+    ledger.mode = newMode;
   }
 
   final boolean isClosed() {
@@ -138,11 +147,41 @@ public class WeftSession extends SessionConsumers {
     client.lock();
     try {
       prepareToEndTransaction("commit");
-      client.await(outbox.commit(ledger.takeAll()));
+      commit(ledger.takeAll());
     } finally {
       client.signal();
       client.unlock();
     }
+  }
+
+  private void commit(List<Receipt> receipts) throws JMSException {
+    try {
+      client.await(client.whileDiskIsFull(() -> tryCommit(receipts)));
+      receipts.forEach(Receipt::forget);
+    } catch (JMSException e) {
+      receipts.forEach(Receipt::fail);
+      client.engine().call(new Request.Rollback(outbox.id()));
+      throw e;
+    } finally {
+      outbox.endTransaction();
+    }
+  }
+
+  private Call tryCommit(List<Receipt> receipts) throws JMSException {
+    client.engine().checkAlive();
+    if (outbox.isDoomed() || receipts.stream().anyMatch(Receipt::isStale)) {
+      return Call.answered(
+          new Reply.Failed(
+              Problem.ROLLED_BACK, "The transaction was lost with the link to the node"));
+    }
+    if (!outbox.isReady()) {
+      // Had the node known of any of this transaction, the lost link would have doomed it.
+      client.awaitAlive(outbox::isReady);
+      return tryCommit(receipts);
+    }
+    return client.settle(
+        outbox.commit(
+            sequence -> new Request.Commit(outbox.id(), sequence, Receipt.describe(receipts))));
   }
 
   @Override
@@ -151,7 +190,9 @@ public class WeftSession extends SessionConsumers {
     try {
       prepareToEndTransaction("roll back");
       ledger.fail();
-      client.await(outbox.rollback());
+      outbox.endTransaction();
+      client.settle(client.engine().call(new Request.Rollback(outbox.id())));
+      client.engine().checkAlive();
     } finally {
       client.unlock();
     }
@@ -219,7 +260,7 @@ public class WeftSession extends SessionConsumers {
       awaitCallbacks();
       Call last = finishClosing();
       if (last != null) {
-        client.awaitBriefly(last);
+        client.awaitBriefly(last::isDone);
       }
     } finally {
       client.unlock();
@@ -244,6 +285,7 @@ public class WeftSession extends SessionConsumers {
     if (closed) {
       return null;
     }
+    beforeClosing();
     closed = true;
     connection.sessions.remove(this);
     consumers.forEach(consumer -> consumer.inbox.close());
@@ -254,6 +296,9 @@ public class WeftSession extends SessionConsumers {
     client.signal();
     return last;
   }
+
+  /** Needs the lock. */
+  void beforeClosing() {}
 
   /** The caller does not hold the lock. */
   final void joinThreads() {

@@ -6,13 +6,20 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.destination.Destinations;
+import io.weft.node.destination.Publisher;
+import io.weft.node.journal.Disk;
 import io.weft.node.queue.Heap;
+import io.weft.node.store.Store;
 import io.weft.node.turn.Agenda;
 import io.weft.node.turn.Host;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All of a node's logic and state. It owns no thread, clock or socket: whoever drives it calls from
@@ -23,22 +30,40 @@ public final class Broker {
   final Agenda agenda;
   final Heap heap;
   final Destinations destinations;
+  final Publisher publisher;
+  final Store store = new Store();
+  final Branches branches = new Branches(this);
+  final Temporaries temporaries;
+  final Map<Long, Peer> byOrigin = new HashMap<>();
   final Allowances allowances;
   final Reply.Opened terms;
   final long transactionLimit;
   final Set<String> clientIds = new HashSet<>();
   final Set<Peer> peers = new LinkedHashSet<>();
 
-  /** {@code incarnation} is a random number that names this run of the node. */
-  public Broker(Settings settings, Host host, long incarnation) {
+  /**
+   * Makes a broker, from what its journal holds if it has a disk.
+   *
+   * @param incarnation a random number that names this run of the node
+   */
+  public Broker(Settings settings, Host host, long incarnation, @Nullable Disk disk)
+      throws IOException {
     agenda = new Agenda(host);
     heap = new Heap(orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
     transactionLimit = orShareOfHeap(settings.get(NodeSettings.TRANSACTION_LIMIT), 6);
-    destinations = new Destinations(agenda, heap, settings);
+    destinations = new Destinations(agenda, heap, store, settings);
+    publisher = destinations.publisher();
+    temporaries = new Temporaries(destinations);
     allowances = new Allowances(heap.limit() / 8);
+    if (disk != null) {
+      Restart restart = new Restart(this);
+      store.open(disk, settings, host, restart);
+      restart.finish();
+    }
     terms =
         new Reply.Opened(
             incarnation,
+            store.identity(),
             settings.get(NodeSettings.MAX_MESSAGE_SIZE).intValue(),
             Redelivery.of(settings));
   }
@@ -66,16 +91,21 @@ public final class Broker {
 
   /** Does the work that the turn has put off, and tells whether there was any. */
   public boolean endTurn() {
-    int chores = agenda.endTurn();
-    while (allowances.feedStarved()) {
+    int chores = 0;
+    do {
       chores += agenda.endTurn();
-    }
+    } while (allowances.feedStarved() || store.flush());
+    destinations.context().cache().evict();
     return chores > 0;
   }
 
   /** Housekeeping, to be called about once a second. */
   public void tick() {
     destinations.sweep();
+    destinations.context().withdrawExposures();
+    branches.tick();
+    temporaries.tick();
+    store.tick();
     List.copyOf(peers).forEach(Peer::tick);
   }
 
@@ -83,10 +113,23 @@ public final class Broker {
   public void disconnectAll(String reason) {
     List.copyOf(peers).forEach(peer -> peer.disconnect(reason));
     destinations.closeLogs();
+    destinations.context().withdrawExposures();
   }
 
-  /** Whether forgetting the node would lose nothing. */
-  public boolean isBlank() {
-    return destinations.isBlank();
+  /**
+   * Keeps whatever happens from now on out of the journal, since its state is not to be trusted.
+   */
+  public void abandon() {
+    store.abandon();
+  }
+
+  /** Frees the journal, once the host has no jobs left. */
+  public void close() {
+    store.close();
+  }
+
+  /** Whether it holds messages or transactions that a new broker would not have. */
+  public boolean isIrreplaceable() {
+    return !store.isDurable() && !(destinations.isBlank() && branches.isEmpty());
   }
 }

@@ -75,12 +75,16 @@ final class Consumers {
   void handle(Request.Receiving request, Sender client, Consumer<Reply> answer) throws Refusal {
     int id = request.consumer();
     if (request instanceof Request.Subscribe subscribe) {
-      subscribe(id, destinations.topicToConsume(subscribe.topic(), client.origin()), answer);
+      subscribe(subscribe, destinations.topicToConsume(subscribe.topic(), client.origin()), answer);
     } else if (request instanceof Request.Drain && entries.get(id).consumer != null) {
       queueConsumer(id).drain(() -> answer.accept(Reply.DONE));
     } else {
       handleAtOnce(request, client);
-      answer.accept(Reply.DONE);
+      if (request instanceof Request.Join join && join.terms().durable()) {
+        destinations.context().store().whenSynced(() -> answer.accept(Reply.DONE));
+      } else {
+        answer.accept(Reply.DONE);
+      }
     }
   }
 
@@ -129,7 +133,8 @@ final class Consumers {
     entries.put(id, entry);
   }
 
-  private void subscribe(int id, Topic topic, Consumer<Reply> answer) {
+  private void subscribe(Request.Subscribe call, Topic topic, Consumer<Reply> answer) {
+    int id = call.consumer();
     Entry entry = new Entry();
     entries.put(id, entry);
     topic.withLog(
@@ -138,7 +143,7 @@ final class Consumers {
             answer.accept(
                 new Reply.Failed(Problem.ILLEGAL_STATE, "The subscriber has been closed"));
           } else {
-            entry.reader = new Reader(id, log, outlet);
+            entry.reader = new Reader(call, log, outlet);
             entry.reader.start(link, answer);
           }
         },

@@ -7,19 +7,14 @@ import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
 import io.weft.core.frame.FrameReader;
-import io.weft.core.message.Address;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
-import io.weft.node.destination.Destination;
-import io.weft.node.destination.Destinations;
 import io.weft.node.destination.Refusal;
 import io.weft.node.destination.Sender;
 import io.weft.node.turn.Outlet;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -34,14 +29,20 @@ public final class Peer {
   private static final int UNREAD_LIMIT = 16 << 20;
 
   private final FrameReader reader = new FrameReader();
-  private final Map<Address, Destination> temporaries = new LinkedHashMap<>();
+
   private final Broker broker;
   private final NodeLink link;
   private final Runnable onBlocked;
   private final Outlet outlet;
   private final Consumers consumers;
   private final Producers producers;
+  private final Commits commits;
   private @Nullable Sender client;
+
+  /** The node's ticks measure silence, so that a pause of its own is not held against a client. */
+  private long silentTicks;
+
+  private long allowedSilence = 30;
 
   /** The connection's state is gone, though its link may stay until the client has closed it. */
   private boolean ended;
@@ -54,7 +55,8 @@ public final class Peer {
     this.onBlocked = onBlocked;
     outlet = new Outlet(broker.agenda, this::flush);
     consumers = new Consumers(broker.destinations, link, outlet);
-    producers = new Producers(broker, outlet, consumers);
+    producers = new Producers(broker, outlet);
+    commits = new Commits(broker, producers.sessions, consumers);
     reader.allowMessagesOf(broker.terms.maxMessageSize());
   }
 
@@ -70,6 +72,7 @@ public final class Peer {
     try {
       int moved = reader.poll(link);
       if (moved > 0) {
+        silentTicks = 0;
         for (FrameKind kind = reader.next(); kind != null && !closed; kind = reader.next()) {
           handle(kind, reader.body());
         }
@@ -124,35 +127,63 @@ public final class Peer {
         };
     try {
       if (request instanceof Request.Open open && client == null) {
-        client = new Sender(open.origin(), "");
+        open(open);
         answer.accept(broker.terms);
-      } else if (request instanceof Request.Receiving receiving) {
-        consumers.handle(receiving, client(), answer);
       } else {
-        handleAtOnce(request, client());
-        answer.accept(Reply.DONE);
+        handle(request, client(), answer);
       }
     } catch (Refusal refusal) {
       answer.accept(refusal.toReply());
     }
   }
 
-  private void handleAtOnce(Request request, Sender sender) throws Refusal {
-    Destinations destinations = broker.destinations;
-    if (request instanceof Request.Sending sending) {
-      producers.handle(sending, sender);
-    } else if (request instanceof Request.ClaimClientId claim) {
-      claim(sender, claim.clientId());
-    } else if (request instanceof Request.CreateTemporary create) {
-      temporaries.put(
-          create.address(), destinations.createTemporary(create.address(), sender.origin()));
-    } else if (request instanceof Request.DeleteTemporary delete) {
-      deleteTemporary(delete.address());
-    } else if (request instanceof Request.Unsubscribe unsubscribe) {
-      destinations.subscriptions().unsubscribe(sender, unsubscribe.name());
+  private void open(Request.Open open) {
+    Peer earlier = broker.byOrigin.get(open.origin());
+    if (earlier != null) {
+      earlier.close();
+    }
+    broker.byOrigin.put(open.origin(), this);
+    broker.temporaries.arrive(open.origin());
+    client = new Sender(open.origin(), "");
+    allowedSilence = Math.max(1, open.silenceMillis() / 1000) + 1;
+  }
+
+  private void handle(Request request, Sender sender, Consumer<Reply> answer) throws Refusal {
+    if (request instanceof Request.Receiving receiving) {
+      consumers.handle(receiving, sender, answer);
+    } else if (request instanceof Request.Sending sending) {
+      producers.handle(sending, answer);
+    } else if (request instanceof Request.Transacting transacting) {
+      commits.handle(transacting, sender, answer);
+    } else if (handleDurably(request, sender)) {
+      broker.store.whenSynced(() -> answer.accept(Reply.DONE));
+    } else {
+      handleAtOnce(request, sender);
+      answer.accept(Reply.DONE);
+    }
+  }
+
+  /** Carries out the calls whose answers wait for a sync, and tells whether this was one. */
+  private boolean handleDurably(Request request, Sender sender) throws Refusal {
+    if (request instanceof Request.Unsubscribe unsubscribe) {
+      broker.destinations.subscriptions().unsubscribe(sender, unsubscribe.name());
     } else if (request instanceof Request.Goodbye) {
       end(true);
+      broker.destinations.context().withdrawExposures();
     } else {
+      return request instanceof Request.Sync;
+    }
+    return true;
+  }
+
+  private void handleAtOnce(Request request, Sender sender) throws Refusal {
+    if (request instanceof Request.ClaimClientId claim) {
+      claim(sender, claim.clientId());
+    } else if (request instanceof Request.CreateTemporary create) {
+      broker.temporaries.create(create.address(), sender.origin());
+    } else if (request instanceof Request.DeleteTemporary delete) {
+      broker.temporaries.delete(delete.address(), sender.origin());
+    } else if (!(request instanceof Request.Ping)) {
       throw new MalformedException("a second opening");
     }
   }
@@ -169,22 +200,12 @@ public final class Peer {
     client = new Sender(sender.origin(), clientId);
   }
 
-  private void deleteTemporary(Address address) throws Refusal {
-    Destination temporary = temporaries.get(address);
-    if (temporary != null) {
-      broker.destinations.deleteTemporary(temporary);
-      temporaries.remove(address);
-    } else if (broker.destinations.exists(address)) {
-      throw new Refusal(
-          Problem.INVALID_DESTINATION, "The " + address + " belongs to another connection");
-    }
-  }
-
   private void flush() {
     if (closed) {
       return;
     }
     try {
+      producers.writeConfirmations();
       outlet.flush(link);
       if (outlet.pending() > (long) UNREAD_LIMIT + broker.terms.maxMessageSize()) {
         lose(new IOException("it does not read its answers"));
@@ -200,6 +221,10 @@ public final class Peer {
   void tick() {
     reader.trim();
     outlet.trim();
+    if (++silentTicks > allowedSilence) {
+      LOG.log(Level.INFO, "Closed a connection that was silent for " + allowedSilence + " seconds");
+      close();
+    }
   }
 
   /** Tells the client why, if its link has room, and closes it. */
@@ -230,10 +255,14 @@ public final class Peer {
   private void end(boolean clean) {
     if (!ended) {
       ended = true;
-      producers.close();
       consumers.close(clean);
-      temporaries.values().forEach(broker.destinations::discard);
+      producers.close(clean);
       if (client != null) {
+        if (!clean) {
+          broker.branches.lose(client.origin());
+        }
+        broker.temporaries.leave(client.origin(), clean);
+        broker.byOrigin.remove(client.origin());
         broker.clientIds.remove(client.clientId());
       }
     }

@@ -2,8 +2,6 @@ package io.weft.node.broker;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
-import io.weft.core.control.Deliveries;
-import io.weft.core.control.Outcome;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
@@ -15,51 +13,104 @@ import io.weft.node.destination.Refusal;
 import io.weft.node.destination.Sender;
 import io.weft.node.queue.Stored;
 import io.weft.node.turn.Outlet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** One connection's sessions and routes: all that it sends. */
 final class Producers {
-  private final IdTable<Transaction> sessions = new IdTable<>("session");
+  static final String DISK_FULL =
+      "The node's disk, or its diskLimit, has no room for more persistent messages";
+
+  final IdTable<PeerSession> sessions = new IdTable<>("session");
   private final IdTable<Route> routes = new IdTable<>("route");
+
+  /** Sessions with confirmations that no one is waiting for, which ride on other frames. */
+  private final List<PeerSession> owed = new ArrayList<>();
+
   private final Broker broker;
   private final Outlet outlet;
-  private final Consumers consumers;
 
-  Producers(Broker broker, Outlet outlet, Consumers consumers) {
+  Producers(Broker broker, Outlet outlet) {
     this.broker = broker;
     this.outlet = outlet;
-    this.consumers = consumers;
   }
 
   /** Takes in a {@code SEND} frame. */
   void send(Decoder frame, Sender sender) {
-    int sessionId = frame.getInt();
-    Transaction session = sessions.get(sessionId);
+    PeerSession session = sessions.get(frame.getInt());
     Route route = routes.get(frame.getInt());
     int flags = frame.getByte();
     route.spend(frame.remaining());
     Stored message = store(frame.array(), frame.position(), frame.remaining());
+    boolean transacted = (flags & FrameKind.TRANSACTED) != 0;
+    boolean journalled = !transacted && broker.publisher.needsJournal(message);
+    if (journalled && !session.stalled && !broker.store.hasRoomFor(message.footprint())) {
+      session.stalled = true;
+      outlet.write().answer(0, new Reply.Stalled(session.id, DISK_FULL));
+    }
     long sequence = Envelope.sequence(message.bytes(), 0);
-    boolean confirmed = (flags & FrameKind.CONFIRMED) != 0;
-    Destination destination = route.destination;
-    if (destination.isDeleted()) {
-      if (confirmed) {
-        outlet
-            .write()
-            .answer(
-                0,
-                new Reply.SendRejected(
-                    sessionId, sequence, Destinations.deleted(destination.address()).toReply()));
+    boolean awaited = (flags & FrameKind.CONFIRMED) != 0;
+    if (!session.stalled && sequence > session.mark.sequence()) {
+      broker.store.marks().advance(session.mark, sequence, journalled);
+      Destination destination = route.destination;
+      if (destination.isDeleted()) {
+        reject(session, sequence, destination, awaited);
+      } else if (transacted) {
+        session.stage(destination, message, sender);
+      } else {
+        broker.publisher.publish(destination, message, sender, false);
       }
-    } else if ((flags & FrameKind.TRANSACTED) != 0) {
-      session.stage(destination, message);
-    } else {
-      broker.destinations.publish(destination, message, sender);
+      confirm(session, sequence, journalled, awaited);
     }
     broker.heap.release(message);
-    route.renew();
-    if (confirmed) {
-      outlet.write().confirm(sessionId, sequence);
+    route.renew(journalled);
+  }
+
+  private void reject(PeerSession session, long sequence, Destination deleted, boolean awaited) {
+    if (awaited) {
+      outlet
+          .write()
+          .answer(
+              0,
+              new Reply.SendRejected(
+                  session.id, sequence, Destinations.deleted(deleted.address()).toReply()));
     }
+  }
+
+  private void confirm(PeerSession session, long sequence, boolean journalled, boolean awaited) {
+    if (journalled || (awaited && session.unsynced > 0)) {
+      session.unsynced++;
+      broker.store.whenSynced(
+          () -> {
+            session.unsynced--;
+            markSafe(session, sequence, true);
+          });
+    } else if (session.unsynced == 0) {
+      markSafe(session, sequence, awaited);
+    }
+  }
+
+  private void markSafe(PeerSession session, long sequence, boolean awaited) {
+    if (session.told == session.safe) {
+      owed.add(session);
+    }
+    session.safe = sequence;
+    if (awaited) {
+      outlet.write();
+    }
+  }
+
+  /** Called when frames are about to leave anyway. */
+  void writeConfirmations() {
+    for (int i = 0; i < owed.size(); i++) {
+      PeerSession session = owed.get(i);
+      if (!session.closed) {
+        outlet.append().confirm(session.id, session.safe);
+      }
+      session.told = session.safe;
+    }
+    owed.clear();
   }
 
   private Stored store(byte[] bytes, int offset, int length) {
@@ -71,38 +122,46 @@ final class Producers {
     return broker.heap.store(bytes, offset, length);
   }
 
-  void handle(Request.Sending request, Sender sender) throws Refusal {
+  /** Carries out a call, and answers it now or after a sync. */
+  void handle(Request.Sending request, Consumer<Reply> answer) throws Refusal {
     if (request instanceof Request.OpenSession open) {
-      sessions.put(open.session(), new Transaction(broker));
+      sessions.checkFree(open.session());
+      sessions.put(
+          open.session(),
+          new PeerSession(
+              open.session(), broker.store.marks().open(open.name()), new Transaction(broker)));
+    } else if (request instanceof Request.Resume resume) {
+      PeerSession session = sessions.get(resume.session());
+      session.stalled = false;
+      Reply taken = new Reply.Taken(session.mark.sequence());
+      broker.store.whenSynced(() -> answer.accept(taken));
+      return;
     } else if (request instanceof Request.CloseSession close) {
-      sessions.remove(close.session()).rollback();
+      close(sessions.remove(close.session()), true);
     } else if (request instanceof Request.Bind bind) {
       routes.checkFree(bind.route());
       routes.put(
           bind.route(),
-          new Route(
-              bind.route(), broker.destinations.find(bind.address()), outlet, broker.allowances));
+          new Route(bind.route(), broker.destinations.find(bind.address()), outlet, broker));
     } else if (request instanceof Request.Unbind unbind) {
       routes.remove(unbind.route()).close();
-    } else if (request instanceof Request.Commit commit) {
-      commit.consumed().forEach(run -> consumers.queueConsumer(run.consumer()));
-      sessions.get(commit.session()).commit(sender);
-      for (Deliveries run : commit.consumed()) {
-        consumers
-            .queueConsumer(run.consumer())
-            .settle(run.first(), run.last(), Outcome.ACKNOWLEDGED);
-      }
-    } else if (request instanceof Request.Rollback rollback) {
-      sessions.get(rollback.session()).rollback();
     } else if (request instanceof Request.DeadLetter letter) {
       Stored message = store(letter.message(), 0, letter.message().length);
       broker.destinations.context().discards().undeliverable(letter.from(), message);
       broker.heap.release(message);
     }
+    answer.accept(Reply.DONE);
   }
 
-  void close() {
-    sessions.all().forEach(Transaction::rollback);
+  private void close(PeerSession session, boolean clean) {
+    session.closed = true;
+    session.local.rollback();
+    broker.branches.leave(session);
+    broker.store.marks().close(session.mark, clean);
+  }
+
+  void close(boolean clean) {
+    sessions.all().forEach(session -> close(session, clean));
     routes.all().forEach(Route::close);
   }
 }

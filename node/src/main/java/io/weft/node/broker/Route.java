@@ -4,6 +4,7 @@ import io.weft.core.codec.MalformedException;
 import io.weft.core.control.Reply;
 import io.weft.core.frame.FrameKind;
 import io.weft.node.destination.Destination;
+import io.weft.node.store.Store;
 import io.weft.node.turn.Outlet;
 
 /** One connection's way to one destination, and the bytes that it may still send there. */
@@ -12,16 +13,19 @@ final class Route {
   private final int id;
   private final Outlet outlet;
   private final Allowances allowances;
+  private final Store store;
   private final Runnable onDeletion = this::onDeletion;
   private int window = Allowances.SMALLEST;
   private long allowance;
   private boolean starved;
+  private boolean journalled;
 
-  Route(int id, Destination destination, Outlet outlet, Allowances allowances) {
+  Route(int id, Destination destination, Outlet outlet, Broker broker) {
     this.id = id;
     this.destination = destination;
     this.outlet = outlet;
-    this.allowances = allowances;
+    allowances = broker.allowances;
+    store = broker.store;
     destination.retain();
     destination.watch(onDeletion);
     topUp();
@@ -40,7 +44,8 @@ final class Route {
   }
 
   /** Renews the allowance once half of it has gone, or as soon after as there is room. */
-  void renew() {
+  void renew(boolean lastWasJournalled) {
+    journalled |= lastWasJournalled;
     if (allowance <= window / 2 && !starved) {
       window = allowances.widen(window);
       topUp();
@@ -55,12 +60,13 @@ final class Route {
   }
 
   boolean tryTopUp() {
-    if (!destination.hasRoom()) {
+    if (!destination.hasRoom() || (journalled && !store.isKeepingUp())) {
       return false;
     }
     outlet.write().allowance(id, (int) (window - allowance));
     allowance = window;
     starved = false;
+    journalled = false;
     return true;
   }
 

@@ -30,7 +30,9 @@ final class DeadLetters implements QueueContext.Discards {
   @Override
   public void expired(Address from, Stored message) {
     QueueDestination target = destinations.queue(EXPIRY_QUEUE);
-    if (target.hasRoom()) {
+    if (target.hasRoom()
+        && (!destinations.publisher().needsJournal(message)
+            || destinations.context().store().hasRoomFor(message.footprint()))) {
       move(
           message,
           target,
@@ -50,7 +52,7 @@ final class DeadLetters implements QueueContext.Discards {
   private void move(Stored message, QueueDestination target, Map<String, Object> marks) {
     byte[] marked = heap.view(message).rerouted(marks);
     Stored copy = heap.store(marked, 0, marked.length);
-    target.accept(copy, Sender.NODE);
+    destinations.publisher().publish(target, copy, Sender.NODE, false);
     heap.release(copy);
   }
 }

@@ -1,6 +1,7 @@
 package io.weft.node.destination;
 
 import io.weft.core.message.Address;
+import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Stored;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -58,7 +59,11 @@ public abstract sealed class Destination permits QueueDestination, Topic {
   /** Whether producers may be allowed more. */
   public abstract boolean hasRoom();
 
-  abstract void accept(Stored message, Sender sender);
+  /** Lists the queues that are to hold a message. */
+  abstract void addQueues(Stored message, Sender sender, List<MessageQueue> queues);
+
+  /** Writes a message for plain subscribers. */
+  void appendToLogs(Stored message, long accepted, long origin) {}
 
   abstract boolean isConsumed();
 

@@ -9,7 +9,8 @@ import io.weft.core.settings.Settings;
 import io.weft.node.queue.Heap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueContext;
-import io.weft.node.queue.Stored;
+import io.weft.node.store.Entry;
+import io.weft.node.store.Store;
 import io.weft.node.topic.Logs;
 import io.weft.node.turn.Agenda;
 import java.util.Arrays;
@@ -26,18 +27,18 @@ public final class Destinations {
   private final Map<Address, Destination> byAddress = new LinkedHashMap<>();
   private final Map<Topic, Wildcard> wildcards = new LinkedHashMap<>();
   private final List<Wildcard> lastValueQueues;
-  private final DuplicateIds duplicateIds;
+  private final Publisher publisher;
+  private final Redelivery redelivery;
   private final QueueContext context;
   private final Logs logs;
   private final Subscriptions subscriptions;
 
-  public Destinations(Agenda agenda, Heap heap, Settings settings) {
-    context =
-        new QueueContext(
-            agenda, heap, Redelivery.of(settings), new DeadLetters(this, agenda, heap));
+  public Destinations(Agenda agenda, Heap heap, Store store, Settings settings) {
+    context = new QueueContext(agenda, heap, store, new DeadLetters(this, agenda, heap));
+    redelivery = Redelivery.of(settings);
     logs = new Logs(agenda, settings, heap.limit() / 4);
-    subscriptions = new Subscriptions(this, context);
-    duplicateIds = new DuplicateIds(settings.get(NodeSettings.ID_CACHE_SIZE));
+    subscriptions = new Subscriptions(this, context, redelivery);
+    publisher = new Publisher(agenda, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
     lastValueQueues =
         Arrays.stream(settings.get(NodeSettings.LAST_VALUE_QUEUES).split(",", -1))
             .map(String::strip)
@@ -48,6 +49,10 @@ public final class Destinations {
 
   public Subscriptions subscriptions() {
     return subscriptions;
+  }
+
+  public Publisher publisher() {
+    return publisher;
   }
 
   public QueueContext context() {
@@ -97,12 +102,15 @@ public final class Destinations {
     if (address.isTopic()) {
       made = createTopic(address);
     } else {
-      Redelivery usual = context.redelivery();
-      Redelivery redelivery =
-          address.equals(DeadLetters.DLQ)
-              ? new Redelivery(-1, usual.delay(), usual.multiplier(), usual.longestDelay())
-              : usual;
-      made = new QueueDestination(address, new MessageQueue(context, address, redelivery));
+      Entry definition = address.isTemporary() ? null : new Entry.QueueDefined(address);
+      made =
+          new QueueDestination(
+              address,
+              new MessageQueue(
+                  context,
+                  address,
+                  address.equals(DeadLetters.DLQ) ? redelivery.withoutLimit() : redelivery,
+                  definition));
     }
     byAddress.put(address, made);
     return made;
@@ -180,20 +188,13 @@ public final class Destinations {
     temporary.delete();
   }
 
-  /** Puts a message where it belongs, unless its duplicate id has been seen there. */
-  public void publish(Destination destination, Stored message, Sender sender) {
-    Object id = context.heap().hint(message, PropertyNames.DUPLICATE_ID);
-    if (id == null || duplicateIds.add(DuplicateIds.hash(destination.address(), id))) {
-      destination.accept(message, sender);
-    }
-  }
-
   /** Housekeeping, about once a second. */
   public void sweep() {
     for (Destination each : List.copyOf(byAddress.values())) {
       each.sweep();
       if (each.isUnused()) {
         byAddress.remove(each.address());
+        each.delete();
         if (each instanceof Topic topic && wildcards.remove(topic) != null) {
           topics().forEach(other -> other.audience.remove(topic));
         }
@@ -208,7 +209,7 @@ public final class Destinations {
 
   /** Whether forgetting the node would lose nothing. */
   public boolean isBlank() {
-    return duplicateIds.isEmpty()
+    return publisher.duplicateIds().isEmpty()
         && byAddress.values().stream().allMatch(Destination::holdsNothing);
   }
 }

@@ -3,6 +3,7 @@ package io.weft.node.destination;
 import io.weft.core.message.Address;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Stored;
+import java.util.List;
 
 /** A queue under its name. */
 public final class QueueDestination extends Destination {
@@ -23,8 +24,8 @@ public final class QueueDestination extends Destination {
   }
 
   @Override
-  void accept(Stored message, Sender sender) {
-    queue.add(message);
+  void addQueues(Stored message, Sender sender, List<MessageQueue> queues) {
+    queues.add(queue);
   }
 
   @Override

@@ -1,12 +1,14 @@
 package io.weft.node.destination;
 
 import io.weft.core.control.Problem;
+import io.weft.core.control.Redelivery;
 import io.weft.core.control.Terms;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.selector.SelectorException;
 import io.weft.core.settings.Printable;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueContext;
+import io.weft.node.store.Entry;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +18,10 @@ public final class Subscriptions {
   private final Map<Subscription.Key, Subscription> byKey = new HashMap<>();
   private final Destinations destinations;
   private final QueueContext context;
+  private final Redelivery redelivery;
 
-  Subscriptions(Destinations destinations, QueueContext context) {
+  Subscriptions(Destinations destinations, QueueContext context, Redelivery redelivery) {
+    this.redelivery = redelivery;
     this.destinations = destinations;
     this.context = context;
   }
@@ -51,13 +55,16 @@ public final class Subscriptions {
       }
       delete(existing);
     }
+    Entry definition =
+        terms.durable() ? new Entry.SubscriptionDefined(key.clientId(), name, terms) : null;
     Subscription made =
         new Subscription(
             key,
             terms,
             topic,
             selector,
-            new MessageQueue(context, terms.topic(), context.redelivery()));
+            new MessageQueue(context, terms.topic(), redelivery, definition));
+    made.queue().records().define();
     byKey.put(key, made);
     topic.subscriptions.add(made);
     return made;

@@ -2,6 +2,7 @@ package io.weft.node.destination;
 
 import io.weft.core.message.Address;
 import io.weft.node.queue.Delays;
+import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueContext;
 import io.weft.node.queue.Stored;
 import io.weft.node.topic.Logs;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * subscription.
  */
 public final class Topic extends Destination {
-  /** A log outlasts its last reader by so many sweeps, in case another comes. */
+  /** A log outlasts its last reader by so many sweeps, in case one comes back. */
   private static final int LINGER = 10;
 
   final List<Subscription> subscriptions = new ArrayList<>();
@@ -87,22 +88,27 @@ public final class Topic extends Destination {
   }
 
   @Override
-  void accept(Stored message, Sender sender) {
-    long accepted = context.agenda().stamp();
+  void addQueues(Stored message, Sender sender, List<MessageQueue> queues) {
     for (int i = 0; i < audience.size(); i++) {
       Topic topic = audience.get(i);
       for (int j = 0; j < topic.subscriptions.size(); j++) {
         Subscription subscription = topic.subscriptions.get(j);
         if (subscription.wants(context.heap().view(message), sender)) {
-          subscription.queue().add(message);
+          queues.add(subscription.queue());
         }
       }
-      topic.append(message, accepted, sender.origin());
+    }
+  }
+
+  @Override
+  void appendToLogs(Stored message, long accepted, long origin) {
+    for (int i = 0; i < audience.size(); i++) {
+      audience.get(i).append(message, accepted, origin);
     }
   }
 
   private void append(Stored message, long accepted, long origin) {
-    if (log == null || !log.hasReaders()) {
+    if (log == null) {
       return;
     }
     long time = Delays.deliveryTime(message.bytes());

@@ -1,5 +1,6 @@
 package io.weft.node.queue;
 
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,10 @@ final class Chunk {
   static final int SIZE = Long.SIZE;
 
   final Lane lane;
-  final @Nullable Stored[] messages = new Stored[SIZE];
+
+  /** Each message's id: its hold in the journal, or a negative number if it has none. */
+  final long[] ids = new long[SIZE];
+
   @Nullable Chunk previous;
   @Nullable Chunk next;
 
@@ -26,13 +30,15 @@ final class Chunk {
   /** Live places that are neither with a consumer nor waiting for their time. */
   long ready;
 
-  /** Places whose message an application may have seen, though no failure was counted. */
-  long doubted;
+  /** Places whose bytes are both here and in the journal. */
+  long cached;
 
   /** Nothing here expires before this. */
   long soonestExpiry = Long.MAX_VALUE;
 
+  private @Nullable Stored @Nullable [] messages;
   private short @Nullable [] failures;
+  private long @Nullable [] expirations;
 
   Chunk(Lane lane) {
     this.lane = lane;
@@ -41,14 +47,34 @@ final class Chunk {
   void reuse(long newBase) {
     base = newBase;
     filled = 0;
-    doubted = 0;
     soonestExpiry = Long.MAX_VALUE;
     failures = null;
+    expirations = null;
     next = null;
   }
 
-  Stored message(int index) {
-    return Objects.requireNonNull(messages[index]);
+  /** Null if its bytes are only in the journal. */
+  @Nullable Stored message(int index) {
+    return messages == null ? null : messages[index];
+  }
+
+  void setMessage(int index, @Nullable Stored message) {
+    if (messages == null) {
+      messages = new Stored[SIZE];
+    }
+    messages[index] = message;
+  }
+
+  /** Lets go of the array of messages if it is empty. */
+  void shrink() {
+    if (messages != null && Arrays.stream(messages).allMatch(Objects::isNull)) {
+      messages = null;
+    }
+  }
+
+  /** Whether a place still has this message, though the chunk may have been used again. */
+  boolean holds(int index, long id) {
+    return (live & 1L << index) != 0 && ids[index] == id;
   }
 
   boolean isReady(int index) {
@@ -68,6 +94,21 @@ final class Chunk {
 
   /** The JMSXDeliveryCount of the next delivery. */
   int deliveryCount(int index) {
-    return Math.max(failures(index), (int) (doubted >>> index) & 1) + 1;
+    return failures(index) + 1;
+  }
+
+  /** {@link Long#MAX_VALUE} if it never expires. */
+  long expiration(int index) {
+    return expirations == null || expirations[index] == 0 ? Long.MAX_VALUE : expirations[index];
+  }
+
+  void setExpiration(int index, long millis) {
+    if (millis != 0) {
+      if (expirations == null) {
+        expirations = new long[SIZE];
+      }
+      expirations[index] = millis;
+      soonestExpiry = Math.min(soonestExpiry, millis);
+    }
   }
 }

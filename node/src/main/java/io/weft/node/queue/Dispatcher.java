@@ -8,6 +8,7 @@ import java.util.List;
 final class Dispatcher {
   final Groups groups = new Groups();
   final Chore chore = new Chore(this::run);
+  final Chore reconsidering = new Chore(this::reconsider);
   private final List<QueueConsumer> consumers = new ArrayList<>();
   private final List<QueueConsumer> draining = new ArrayList<>();
   private final MessageQueue queue;
@@ -29,7 +30,7 @@ final class Dispatcher {
   }
 
   /** Has every consumer look again at what it passed over, since a group is free. */
-  void reconsider() {
+  private void reconsider() {
     queue.lanes().forEach(Lane::rewindAll);
     wake();
   }

@@ -13,6 +13,7 @@ public final class Heap {
   private static final int STEP = 64;
   private static final int LARGEST_POOLED = 4096;
   private static final int POOL_BYTES = 8 << 20;
+  private static final long LARGEST_CACHE = 128 << 20;
 
   /** A queue with less than this is being consumed, so a backlog elsewhere should not stop it. */
   private static final int NEARLY_EMPTY = 64 * 1024;
@@ -22,6 +23,7 @@ public final class Heap {
   private final long limit;
   private long used;
   private long staged;
+  private long cached;
   private long pooled;
 
   public Heap(long limit) {
@@ -41,6 +43,7 @@ public final class Heap {
     System.arraycopy(source, offset, message.bytes, 0, length);
     message.length = length;
     message.references = 1;
+    message.cached = false;
     message.group = hint(message, PropertyNames.GROUP_ID) instanceof String id ? id : null;
     used += message.footprint();
     return message;
@@ -61,12 +64,28 @@ public final class Heap {
 
   public void release(Stored message) {
     if (--message.references == 0) {
-      used -= message.footprint();
+      if (message.cached) {
+        cached -= message.footprint();
+      } else {
+        used -= message.footprint();
+      }
       if (message.bytes.length <= LARGEST_POOLED && pooled < Math.min(POOL_BYTES, limit / 4)) {
         pooled += message.footprint();
         pools.get(message.bytes.length / STEP).addLast(message);
       }
     }
+  }
+
+  void markCached(Stored message) {
+    if (!message.cached) {
+      message.cached = true;
+      used -= message.footprint();
+      cached += message.footprint();
+    }
+  }
+
+  boolean isCacheFull() {
+    return cached > Math.min(limit / 4, LARGEST_CACHE);
   }
 
   /** The message's headers and properties, good until the next call. */

@@ -3,17 +3,25 @@ package io.weft.node.queue;
 import io.weft.core.control.Redelivery;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
+import io.weft.node.store.Entry;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The messages of a queue, or of a durable or shared subscription. For the node's thread. */
 public final class MessageQueue {
   private static final int PRIORITIES = 10;
 
+  /** How many expired messages may be on their way back from the journal. */
+  private static final int EXPIRING = 256;
+
   final QueueContext context;
   final Dispatcher dispatcher;
+  final Pager pager;
+  private final QueueRecords records;
   private final Address address;
   private final Redelivery redelivery;
   private final Heap heap;
@@ -25,22 +33,52 @@ public final class MessageQueue {
   private @Nullable LastValues lastValues;
   private long size;
   private long readyCount;
+
+  /** The heap taken by messages that are not in the journal. */
   private long bytes;
+
+  private int holders;
+  private int expiring;
   private boolean deleted;
 
-  /** {@code address} is where its messages were sent. */
-  public MessageQueue(QueueContext context, Address address, Redelivery redelivery) {
+  /** What recovery knows of a message beyond its bytes. */
+  public interface History {
+    /** The id of the entry that counts its failures, or 0. */
+    long failuresEntry(long message);
+
+    /** Asked once, for a message that has such an entry. */
+    int takeFailures(long message);
+
+    /** Who claims it for a prepared transaction, if anyone does. */
+    @Nullable Consumer<Claim> claimant(long message);
+  }
+
+  /**
+   * Makes an empty queue.
+   *
+   * @param address where its messages are sent
+   * @param definition how the journal names it; null if it ends with the node
+   */
+  public MessageQueue(
+      QueueContext context, Address address, Redelivery redelivery, @Nullable Entry definition) {
     this.context = context;
     this.address = address;
     this.redelivery = redelivery;
     heap = context.heap();
     dispatcher = new Dispatcher(this);
+    pager = new Pager(context, dispatcher::wake);
+    records = new QueueRecords(context.store(), definition, dispatcher::wake);
+  }
+
+  public QueueRecords records() {
+    return records;
   }
 
   /** From now on, a message replaces a waiting one with the same value of this property. */
   public void keepLastValues(String property) {
     if (lastValues == null) {
       lastValues = new LastValues(property);
+      records.setLastValueKey(property);
     }
   }
 
@@ -57,25 +95,30 @@ public final class MessageQueue {
     return dispatcher.hasTakers();
   }
 
-  public void add(Stored message) {
+  /** Adds a message under a hold that has been synced, or under none if {@code hold} is 0. */
+  public void add(Stored message, long hold) {
     if (deleted) {
+      records.remove(hold);
       return;
     }
     Chunk chunk = lane(Envelope.priority(message.bytes, 0)).append();
     int index = chunk.filled - 1;
-    chunk.messages[index] = message.retain();
     size++;
-    bytes += message.footprint();
-    long expiration = Envelope.expiration(message.bytes, 0);
-    if (expiration != 0) {
-      chunk.soonestExpiry = Math.min(chunk.soonestExpiry, expiration);
+    if (hold > 0) {
+      chunk.ids[index] = hold;
+      context.cache().put(chunk, index, message);
+    } else {
+      chunk.ids[index] = context.nextTransientId();
+      chunk.setMessage(index, message.retain());
+      bytes += message.footprint();
     }
+    chunk.setExpiration(index, Envelope.expiration(message.bytes, 0));
     if (lastValues != null) {
       replaceOlder(lastValues, message, Slot.of(chunk, index));
     }
     long deliveryTime = Delays.deliveryTime(message.bytes);
     if (deliveryTime > context.agenda().now()) {
-      restoreAt(deliveryTime, Slot.of(chunk, index));
+      restoreAt(deliveryTime, chunk, index);
     } else {
       markReady(chunk, index);
     }
@@ -84,8 +127,42 @@ public final class MessageQueue {
   private void replaceOlder(LastValues values, Stored message, Slot slot) {
     Object key = heap.view(message).property(values.property);
     Slot older = key == null ? null : values.put(key.toString(), slot);
-    if (older != null && older.chunk().isReady(older.index())) {
+    // In recovery, an older one may belong to a prepared transaction; finishRecovery decides.
+    if (older != null && older.chunk().isReady(older.index()) && !context.store().isReplaying()) {
       remove(older.chunk(), older.index());
+    }
+  }
+
+  /** Applies what the journal said about the messages after it had added them. */
+  public void finishRecovery(History history) {
+    long[] last = {0};
+    forEach(
+        chunk -> chunk.live,
+        (chunk, index) -> {
+          long id = chunk.ids[index];
+          last[0] = Math.max(last[0], id);
+          recover(chunk, index, id, history);
+        });
+    records.limitInherited(last[0]);
+    records.withdrawExposure(isEmpty());
+  }
+
+  private void recover(Chunk chunk, int index, long id, History history) {
+    long entry = history.failuresEntry(id);
+    if (entry != 0) {
+      records.restoreFailures(id, entry);
+      chunk.setFailures(index, history.takeFailures(id));
+    } else if (chunk.isReady(index) && records.wasExposed(id)) {
+      chunk.setFailures(index, 1);
+    }
+    Consumer<Claim> claimant = history.claimant(id);
+    if (claimant != null && chunk.isReady(index)) {
+      take(chunk, index);
+      // Its rollback counts the delivery, so that the exposure must not.
+      chunk.setFailures(index, entry == 0 ? 0 : chunk.failures(index));
+      claimant.accept(new Claim(this, chunk, index));
+    } else if (chunk.isReady(index) && isReplaced(chunk, index)) {
+      remove(chunk, index);
     }
   }
 
@@ -108,36 +185,57 @@ public final class MessageQueue {
     return readyCount > 0;
   }
 
+  /** Someone who can have messages of this queue in hand has come. */
+  void addHolder() {
+    holders++;
+    context.deserted.remove(this);
+  }
+
+  void removeHolder() {
+    if (--holders == 0 && records.isDurable()) {
+      context.deserted.add(this);
+    }
+  }
+
   private void markReady(Chunk chunk, int index) {
     chunk.ready |= 1L << index;
     readyCount++;
     dispatcher.wake();
   }
 
-  /** A consumer has the message now. */
+  /** The message is in someone's hands, if it was not already. */
   void take(Chunk chunk, int index) {
-    chunk.ready &= ~(1L << index);
-    readyCount--;
+    if (chunk.isReady(index)) {
+      chunk.ready &= ~(1L << index);
+      readyCount--;
+    }
   }
 
   void remove(Chunk chunk, int index) {
-    if (chunk.isReady(index)) {
-      readyCount--;
-    }
+    take(chunk, index);
     if (lastValues != null) {
       lastValues.forget(Slot.of(chunk, index));
     }
-    Stored message = chunk.message(index);
-    chunk.messages[index] = null;
+    if (chunk.ids[index] > 0) {
+      records.remove(chunk.ids[index]);
+      context.cache().drop(chunk, index);
+    } else {
+      Stored message = Objects.requireNonNull(chunk.message(index));
+      chunk.setMessage(index, null);
+      bytes -= message.footprint();
+      heap.release(message);
+    }
     size--;
-    bytes -= message.footprint();
-    heap.release(message);
     chunk.lane.remove(chunk, index);
+  }
+
+  private boolean isReplaced(Chunk chunk, int index) {
+    return lastValues != null && lastValues.isReplaced(Slot.of(chunk, index));
   }
 
   /** Makes a message that was taken or held back ready again, in its old place. */
   void restore(Chunk chunk, int index) {
-    if (deleted || (lastValues != null && lastValues.isReplaced(Slot.of(chunk, index)))) {
+    if (deleted || isReplaced(chunk, index)) {
       remove(chunk, index);
     } else {
       markReady(chunk, index);
@@ -145,77 +243,98 @@ public final class MessageQueue {
     }
   }
 
-  /** Restores a message that an application may or may not have seen. */
+  /** Restores a message that an application may have seen, flagging it as redelivered. */
   void doubt(Chunk chunk, int index) {
-    chunk.doubted |= 1L << index;
+    if (chunk.failures(index) == 0) {
+      countFailure(chunk, index);
+    }
     restore(chunk, index);
+  }
+
+  private int countFailure(Chunk chunk, int index) {
+    int failures = chunk.failures(index) + 1;
+    chunk.setFailures(index, failures);
+    records.countFailures(chunk.ids[index], failures);
+    return failures;
   }
 
   /** Counts a failed delivery, and restores the message now, later or never. */
   void fail(Chunk chunk, int index) {
-    int failures = chunk.deliveryCount(index);
-    chunk.setFailures(index, failures);
+    int failures = countFailure(chunk, index);
     long delay = redelivery.delayAfter(failures);
     if (redelivery.isSpent(failures) && !deleted) {
-      context.discards().undeliverable(address, chunk.message(index));
-      remove(chunk, index);
+      pager.withMessage(
+          chunk,
+          index,
+          message -> {
+            context.discards().undeliverable(address, message);
+            remove(chunk, index);
+          });
     } else if (delay > 0) {
-      restoreAt(context.agenda().now() + delay, Slot.of(chunk, index));
+      restoreAt(context.agenda().now() + delay, chunk, index);
     } else {
       restore(chunk, index);
     }
   }
 
-  private void restoreAt(long millis, Slot slot) {
-    context.agenda().at(millis, () -> restore(slot.chunk(), slot.index()));
+  private void restoreAt(long millis, Chunk chunk, int index) {
+    context.agenda().at(millis, () -> restore(chunk, index));
   }
 
-  boolean hasExpired(Stored message) {
-    long expiration = Envelope.expiration(message.bytes, 0);
-    return expiration != 0 && expiration <= context.agenda().now();
+  boolean hasExpired(Chunk chunk, int index) {
+    return chunk.expiration(index) <= context.agenda().now();
   }
 
   void expire(Chunk chunk, int index) {
-    context.discards().expired(address, chunk.message(index));
-    remove(chunk, index);
+    take(chunk, index);
+    expiring++;
+    pager.withMessage(
+        chunk,
+        index,
+        message -> {
+          context.discards().expired(address, message);
+          remove(chunk, index);
+          if (expiring-- == EXPIRING) {
+            context.agenda().at(context.agenda().now() + 1, this::sweep);
+          }
+        });
   }
 
   /** Expires messages that no consumer has come for. Called about once a second. */
   public void sweep() {
-    for (Lane lane : List.copyOf(lanes)) {
-      lane.trim();
-      for (Chunk chunk = lane.first(); chunk != null; ) {
-        Chunk next = chunk.next;
-        if (chunk.soonestExpiry <= context.agenda().now()) {
-          sweep(chunk);
-        }
-        chunk = next;
-      }
-    }
-  }
-
-  private void sweep(Chunk chunk) {
-    chunk.soonestExpiry = Long.MAX_VALUE;
-    for (long rest = chunk.live; rest != 0; rest &= rest - 1) {
-      int index = Long.numberOfTrailingZeros(rest);
-      Stored message = chunk.message(index);
-      long expiration = Envelope.expiration(message.bytes, 0);
-      if (chunk.isReady(index) && hasExpired(message)) {
-        expire(chunk, index);
-      } else if (expiration != 0) {
-        chunk.soonestExpiry = Math.min(chunk.soonestExpiry, expiration);
-      }
-    }
+    long now = context.agenda().now();
+    lanes.forEach(Lane::trim);
+    forEach(
+        chunk -> {
+          boolean due = chunk.soonestExpiry <= now && expiring < EXPIRING;
+          chunk.soonestExpiry = due ? Long.MAX_VALUE : chunk.soonestExpiry;
+          return due ? chunk.live : 0;
+        },
+        (chunk, index) -> {
+          if (chunk.isReady(index) && hasExpired(chunk, index)) {
+            expire(chunk, index);
+          } else {
+            chunk.soonestExpiry = Math.min(chunk.soonestExpiry, chunk.expiration(index));
+          }
+        });
   }
 
   /** Drops every message: those that wait now, and the others when they come back. */
   public void delete() {
     deleted = true;
-    for (Lane lane : lanes) {
+    forEach(chunk -> chunk.ready, this::remove);
+    records.delete();
+  }
+
+  /**
+   * Visits the places that a mask picks in each chunk. The action may remove the one it is given.
+   */
+  private void forEach(java.util.function.ToLongFunction<Chunk> mask, InFlight.Action action) {
+    for (Lane lane : List.copyOf(lanes)) {
       for (Chunk chunk = lane.first(); chunk != null; ) {
         Chunk next = chunk.next;
-        for (long rest = chunk.ready; rest != 0; rest &= rest - 1) {
-          remove(chunk, Long.numberOfTrailingZeros(rest));
+        for (long rest = mask.applyAsLong(chunk); rest != 0; rest &= rest - 1) {
+          action.apply(chunk, Long.numberOfTrailingZeros(rest));
         }
         chunk = next;
       }

@@ -8,6 +8,7 @@ import io.weft.core.selector.MessageSelector;
 import io.weft.node.turn.Outlet;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One client's consumer or browser of a queue. For the node's thread. */
@@ -26,6 +27,9 @@ public final class QueueConsumer {
   private int epoch;
   private boolean attached = true;
 
+  /** Its next message is on its way from the disk, or may not go out before a sync. */
+  private boolean awaitingDisk;
+
   public QueueConsumer(
       int id,
       MessageQueue queue,
@@ -39,6 +43,7 @@ public final class QueueConsumer {
     this.taking = taking;
     remove = queue::remove;
     queue.dispatcher.add(this);
+    queue.addHolder();
   }
 
   boolean isBrowser() {
@@ -64,6 +69,12 @@ public final class QueueConsumer {
     inFlight.take(first, last, action);
   }
 
+  /** Hands deliveries over to a global transaction. */
+  public void yieldTo(long first, long last, Consumer<Claim> transaction) {
+    inFlight.take(
+        first, last, (chunk, index) -> transaction.accept(new Claim(queue, chunk, index)));
+  }
+
   /** Takes back what the application never saw, and stops until there is new credit. */
   public void giveBack(long handed) {
     delivered = Math.min(delivered, Math.max(0, handed));
@@ -79,7 +90,9 @@ public final class QueueConsumer {
   }
 
   boolean finishDrains() {
-    if (attached && credit > 0 && !outlet.hasRoom(queue.dispatcher.chore)) {
+    if (attached
+        && credit > 0
+        && ((awaitingDisk && queue.hasReady()) || !outlet.hasRoom(queue.dispatcher.chore))) {
       return false;
     }
     drains.forEach(Runnable::run);
@@ -103,6 +116,7 @@ public final class QueueConsumer {
   /** Gives up what a client that closed in good order has left unsettled. */
   public void release() {
     inFlight.take(0, Long.MAX_VALUE, queue::fail);
+    queue.removeHolder();
   }
 
   /**
@@ -116,17 +130,17 @@ public final class QueueConsumer {
       inFlight.take(0, inFlight.oldest(), queue::fail);
       inFlight.take(0, Long.MAX_VALUE, queue::doubt);
     }
+    queue.removeHolder();
   }
 
   /** Whether to go back for a message that has become ready behind the cursor. */
   boolean wouldReturnFor(Chunk chunk, int index) {
-    return !isBrowser() && selects(chunk, index);
+    Stored message = chunk.message(index);
+    return !isBrowser() && (message == null || selects(message, chunk.deliveryCount(index)));
   }
 
-  private boolean selects(Chunk chunk, int index) {
-    return selector == null
-        || selector.matches(
-            queue.context.heap().view(chunk.message(index)), chunk.deliveryCount(index));
+  private boolean selects(Stored message, int deliveryCount) {
+    return selector == null || selector.matches(queue.context.heap().view(message), deliveryCount);
   }
 
   /** Sends the best ready message that is for this consumer, if it has credit and there is one. */
@@ -135,7 +149,8 @@ public final class QueueConsumer {
       return false;
     }
     List<Lane> lanes = queue.lanes();
-    for (int i = 0; i < lanes.size(); i++) {
+    awaitingDisk = false;
+    for (int i = 0; i < lanes.size() && !awaitingDisk; i++) {
       if (deliverFrom(lanes.get(i))) {
         return true;
       }
@@ -151,14 +166,26 @@ public final class QueueConsumer {
     }
     for (Chunk chunk = lane.seek(cursor); chunk != null; chunk = lane.seek(cursor)) {
       int index = cursor.index();
-      cursor.position++;
       Stored message = chunk.message(index);
-      if (queue.hasExpired(message)) {
-        queue.expire(chunk, index);
-      } else if (selects(chunk, index) && claimsGroup(message)) {
-        deliver(chunk, index, message);
-        return true;
+      if (message == null) {
+        queue.pager.loadFrom(chunk, index);
+        awaitingDisk = true;
+        return false;
       }
+      if (queue.hasExpired(chunk, index)) {
+        queue.expire(chunk, index);
+      } else if (selects(message, chunk.deliveryCount(index))) {
+        awaitingDisk = !isBrowser() && !queue.records().expose(chunk.ids[index]);
+        if (awaitingDisk) {
+          return false;
+        }
+        if (claimsGroup(message)) {
+          cursor.position = chunk.base + index + 1;
+          deliver(chunk, index, message);
+          return true;
+        }
+      }
+      cursor.position++;
     }
     return false;
   }
@@ -175,7 +202,7 @@ public final class QueueConsumer {
     if (queue.context.heap().hint(message, PropertyNames.GROUP_SEQUENCE) instanceof Number sequence
         && sequence.longValue() == -1) {
       groups.close(group);
-      queue.dispatcher.reconsider();
+      queue.context.agenda().soon(queue.dispatcher.reconsidering);
     }
     return true;
   }
@@ -185,7 +212,14 @@ public final class QueueConsumer {
     credit -= FrameKind.cost(message.length);
     outlet
         .write()
-        .deliver(id, epoch, delivered, chunk.deliveryCount(index), message.bytes, message.length);
+        .deliver(
+            id,
+            epoch,
+            delivered,
+            chunk.ids[index],
+            chunk.deliveryCount(index),
+            message.bytes,
+            message.length);
     if (!isBrowser()) {
       queue.take(chunk, index);
       inFlight.add(delivered, chunk, index);

@@ -8,6 +8,9 @@ public final class Stored {
   int length;
   int references;
 
+  /** It is in the journal too, so it counts against the cache and not the budget. */
+  boolean cached;
+
   /** The message's group, read once since each consumer would ask. */
   @Nullable String group;
 

@@ -4,6 +4,7 @@ import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.Announcer;
@@ -40,23 +41,31 @@ public final class Reader {
 
   private long pagePosition = -1;
 
-  /** Starts at the log's head. */
-  public Reader(int id, TopicLog log, Outlet outlet) {
-    this.id = id;
+  /** Starts where the call asks if the ring still holds that, else at the log's head. */
+  public Reader(Request.Subscribe call, TopicLog log, Outlet outlet) {
+    id = call.consumer();
     this.log = log;
     this.outlet = outlet;
-    keep = log.head();
-    toldHead = keep;
+    boolean resumes =
+        call.ring() == log.ring.id()
+            && call.position() >= log.tail()
+            && call.position() <= log.head();
+    keep = resumes ? call.position() : log.head();
+    toldHead = log.head();
     log.add(this);
   }
 
   /** Offers the client the ring if its link can, and then says where the subscription starts. */
   public void start(NodeLink link, Consumer<Reply> answer) {
     long position = keep;
+    long head = log.head();
+    long number = log.messages();
     long since = log.logs.agenda.stamp();
     Consumer<byte[]> reply =
         descriptor ->
-            answer.accept(new Reply.Subscribed(position, since, log.ring.capacity(), descriptor));
+            answer.accept(
+                new Reply.Subscribed(
+                    log.ring.id(), position, head, number, since, log.ring.capacity(), descriptor));
     log.logs
         .agenda
         .host()

@@ -38,6 +38,10 @@ public final class TopicLog {
     return head;
   }
 
+  long messages() {
+    return messages;
+  }
+
   /** The ring holds the log from here on, which is the start of a page. */
   long tail() {
     return Math.max(0, ((head + pageSize - 1) & -pageSize) - ring.capacity());
@@ -52,9 +56,6 @@ public final class TopicLog {
   }
 
   public void append(byte[] message, int length, long accepted, long origin) {
-    if (readers.isEmpty()) {
-      return;
-    }
     LogRecord.writeHeader(logs.header, length, head, messages++, accepted, origin);
     LogRecord.seal(logs.crc, logs.header, message, 0);
     write(logs.header, LogRecord.HEADER);

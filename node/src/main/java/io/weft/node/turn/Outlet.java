@@ -29,6 +29,11 @@ public final class Outlet {
     return writer;
   }
 
+  /** Adds to frames that are about to leave. */
+  public FrameWriter append() {
+    return writer;
+  }
+
   public int pending() {
     return writer.pending();
   }

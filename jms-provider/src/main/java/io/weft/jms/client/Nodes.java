@@ -1,0 +1,100 @@
+package io.weft.jms.client;
+
+import io.weft.core.hello.Dialer;
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.Embedder;
+import io.weft.core.transport.Services;
+import io.weft.core.wait.Quietly;
+import io.weft.core.wait.Sleeper;
+import io.weft.jms.error.Errors;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes that a URL names, and the way to a link to one of them. One thread dials at a time. */
+public final class Nodes implements AutoCloseable {
+  private final List<Endpoint> endpoints;
+  private volatile Embedder.@Nullable Lease lease;
+  private volatile int current;
+
+  Nodes(List<Endpoint> endpoints) {
+    this.endpoints = endpoints;
+  }
+
+  /** Starts an embedded node, unless it is running. */
+  public static Embedder.Lease lease(Endpoint endpoint, Settings settings) throws JMSException {
+    try {
+      return Services.one(Embedder.class, "weft-node").lease(endpoint.host(), settings);
+    } catch (IOException e) {
+      throw Errors.causedBy(new JMSException(describe(endpoint, e)), e);
+    }
+  }
+
+  private static String describe(Endpoint endpoint, IOException failure) {
+    String reason = Printable.reason(failure);
+    return reason.contains(endpoint.toString())
+        ? reason
+        : "Cannot connect to " + endpoint + ": " + reason;
+  }
+
+  /** The node that was reached last. */
+  Endpoint current() {
+    return endpoints.get(current);
+  }
+
+  /** Has the next round begin with another node. */
+  void rotate() {
+    current = (current + 1) % endpoints.size();
+  }
+
+  /** Waits, then tries each node once. An interrupt ends it, and its flag is kept. */
+  ClientLink dialRound(Retries retries, Sleeper sleeper) throws JMSException {
+    try {
+      Thread.sleep(retries.next());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Errors.causedBy(new JMSException("Interrupted while connecting"), e);
+    }
+    StringJoiner reasons = new StringJoiner("; ");
+    IOException last = new IOException();
+    for (int left = endpoints.size(); left > 0; left--, rotate()) {
+      try {
+        return attached(dial(current(), retries.settingsForDial()), sleeper);
+      } catch (IOException e) {
+        reasons.add(describe(current(), e));
+        last = e;
+      }
+    }
+    throw Errors.causedBy(new JMSException(reasons.toString()), last);
+  }
+
+  private ClientLink dial(Endpoint endpoint, Settings settings) throws IOException, JMSException {
+    if (!endpoint.scheme().equals("vm")) {
+      return Dialer.dial(endpoint, settings);
+    }
+    Embedder.Lease held = lease == null ? lease(endpoint, settings) : lease;
+    lease = held;
+    return Objects.requireNonNull(held).connect();
+  }
+
+  private static ClientLink attached(ClientLink link, Sleeper sleeper) throws IOException {
+    try {
+      link.attach(sleeper.newBell(() -> {}));
+      return link;
+    } catch (IOException e) {
+      link.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    Quietly.close(lease);
+  }
+}

@@ -1,0 +1,121 @@
+package io.weft.jms.client;
+
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.wait.Sleeper;
+import io.weft.jms.engine.Engine;
+import io.weft.jms.engine.Failure;
+import jakarta.jms.JMSException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives an engine that has lost its link a new one, or gives up. For the I/O thread, with the lock.
+ */
+final class Reconnector {
+  private static final Logger LOG = System.getLogger("io.weft.jms");
+
+  private final Engine engine;
+  private final ReentrantLock lock;
+  private final Nodes nodes;
+  private final Sleeper sleeper;
+  private final Settings settings;
+  private @Nullable Retries outage;
+  private String loss = "";
+  private @Nullable Throwable lastTrouble;
+  private long restorations;
+  private boolean established;
+  private boolean connected;
+  private @Nullable Thread dialing;
+
+  Reconnector(Engine engine, ReentrantLock lock, Nodes nodes, Sleeper sleeper, Settings settings) {
+    this.engine = engine;
+    this.lock = lock;
+    this.nodes = nodes;
+    this.sleeper = sleeper;
+    this.settings = settings;
+  }
+
+  /** A link that is lost from now on is replaced; until now, it fails the connection. */
+  void setEstablished(boolean value) {
+    established = value;
+  }
+
+  /** Makes one round if there is no link, letting go of the lock meanwhile. */
+  void maintain() {
+    if (outage != null && engine.restorations() != restorations) {
+      outage = null;
+      LOG.log(Level.INFO, "Connected again, to " + nodes.current());
+    }
+    if (outage != null && outage.isOutOfTime()) {
+      giveUp(outage);
+    } else if (engine.link() == null && engine.failure() == null) {
+      Retries retries = outage == null ? beginOutage() : outage;
+      if (established && retries.hasNext()) {
+        redial(retries);
+      } else {
+        giveUp(retries);
+      }
+    }
+  }
+
+  private Retries beginOutage() {
+    lastTrouble = Objects.requireNonNull(engine.lastLoss());
+    loss = "The connection to " + nodes.current() + " is lost: " + Printable.reason(lastTrouble);
+    restorations = engine.restorations();
+    connected = false;
+    outage = Retries.forLostLink(settings);
+    if (established && outage.hasNext()) {
+      LOG.log(Level.WARNING, loss + ". Reconnecting");
+    }
+    return outage;
+  }
+
+  private void redial(Retries retries) {
+    if (connected) {
+      // That node took the link and then failed, so another deserves the first try.
+      nodes.rotate();
+      lastTrouble = engine.lastLoss();
+    }
+    ClientLink link = null;
+    dialing = Thread.currentThread();
+    lock.unlock();
+    try {
+      link = nodes.dialRound(retries, sleeper);
+    } catch (JMSException e) {
+      lastTrouble = e;
+    } finally {
+      relock();
+    }
+    connected = link != null;
+    if (link != null) {
+      engine.connect(link);
+    }
+  }
+
+  @SuppressWarnings("LockNotBeforeTry") // It restores the caller's hold.
+  private void relock() {
+    lock.lock();
+    dialing = null;
+    Thread.interrupted();
+  }
+
+  private void giveUp(Retries retries) {
+    String tried =
+        retries.made() == 0 || lastTrouble == null
+            ? ""
+            : ". Gave up after " + retries.made() + " attempts: " + Printable.reason(lastTrouble);
+    engine.fail(new Failure(null, loss + tried, lastTrouble));
+  }
+
+  /** Ends a round that is under way. Any thread may call, with the lock. */
+  void abort() {
+    if (dialing != null) {
+      dialing.interrupt();
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package io.weft.jms.engine;
+
+import io.weft.core.control.Problem;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.message.Address;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a connection has told the node of itself, or is still asking, and must say again on a new
+ * link.
+ */
+public final class Standing {
+  private final Set<Address> temporaries = new LinkedHashSet<>();
+  private final Map<Call, Request> unanswered = new LinkedHashMap<>();
+  private final Engine engine;
+  private String clientId = "";
+
+  Standing(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Makes a call that can be repeated, on as many links as it takes. */
+  public Call ask(Request request) {
+    Call call = new Call();
+    unanswered.put(call, request);
+    if (engine.isUp()) {
+      send(call, request, false);
+    }
+    return call;
+  }
+
+  private void send(Call call, Request request, boolean perhapsAgain) {
+    engine.call(
+        request,
+        reply -> {
+          if (!Call.LOST.equals(reply)) {
+            unanswered.remove(call);
+            boolean doneBefore =
+                perhapsAgain
+                    && request instanceof Request.Unsubscribe
+                    && reply instanceof Reply.Failed failed
+                    && failed.problem() == Problem.INVALID_DESTINATION;
+            call.answer(doneBefore ? Reply.DONE : reply);
+            if (reply instanceof Reply.Done) {
+              remember(request);
+            }
+          }
+        });
+  }
+
+  private void remember(Request request) {
+    if (request instanceof Request.ClaimClientId claim) {
+      clientId = claim.clientId();
+    } else if (request instanceof Request.CreateTemporary create) {
+      temporaries.add(create.address());
+    } else if (request instanceof Request.DeleteTemporary delete) {
+      temporaries.remove(delete.address());
+    }
+  }
+
+  /** Runs {@code then} once the link has its client id again, since much depends on that. */
+  void restore(Runnable then) {
+    if (clientId.isEmpty()) {
+      then.run();
+      return;
+    }
+    engine.callAtOnce(
+        new Request.ClaimClientId(clientId),
+        reply -> {
+          if (reply instanceof Reply.Done) {
+            then.run();
+          } else if (!Call.LOST.equals(reply) && reply instanceof Reply.Failed failed) {
+            engine.fail(Failure.of(failed));
+          }
+        });
+  }
+
+  void repeat() {
+    temporaries.forEach(address -> engine.tell(new Request.CreateTemporary(address)));
+    new LinkedHashMap<>(unanswered).forEach((call, request) -> send(call, request, true));
+  }
+}

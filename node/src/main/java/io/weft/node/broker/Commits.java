@@ -1,0 +1,93 @@
+package io.weft.node.broker;
+
+import io.weft.core.control.Deliveries;
+import io.weft.core.control.Outcome;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.frame.IdTable;
+import io.weft.core.settings.Printable;
+import io.weft.node.destination.Refusal;
+import io.weft.node.destination.Sender;
+import java.util.List;
+import java.util.function.Consumer;
+import javax.transaction.xa.XAException;
+
+/** One connection's calls about transactions. An outcome is told only once it is on the disk. */
+final class Commits {
+  private final Broker broker;
+  private final IdTable<PeerSession> sessions;
+  private final Consumers consumers;
+
+  Commits(Broker broker, IdTable<PeerSession> sessions, Consumers consumers) {
+    this.broker = broker;
+    this.sessions = sessions;
+    this.consumers = consumers;
+  }
+
+  void handle(Request.Transacting request, Sender client, Consumer<Reply> answer) throws Refusal {
+    Reply reply;
+    try {
+      reply = decide(request, client);
+    } catch (XAException e) {
+      reply = new Reply.XaFailed(e.errorCode, Printable.reason(e));
+    }
+    if (request instanceof Request.XaStart || request instanceof Request.XaEnd) {
+      answer.accept(reply);
+    } else {
+      Reply decided = reply;
+      broker.store.whenSynced(() -> answer.accept(decided));
+    }
+  }
+
+  private Reply decide(Request.Transacting request, Sender client) throws Refusal, XAException {
+    Branches branches = broker.branches;
+    if (request instanceof Request.Commit commit) {
+      commit(commit);
+    } else if (request instanceof Request.Rollback rollback) {
+      sessions.get(rollback.session()).local.rollback();
+    } else if (request instanceof Request.XaStart start) {
+      sessions.get(start.session()).hasJoined = true;
+      branches.start(start, sessions.get(start.session()), client.origin());
+    } else if (request instanceof Request.XaEnd end) {
+      check(end.consumed());
+      branches.end(
+          end,
+          sessions.get(end.session()),
+          work ->
+              end.consumed()
+                  .forEach(
+                      run ->
+                          consumers
+                              .queueConsumer(run.consumer())
+                              .yieldTo(run.first(), run.last(), work::claim)));
+    } else if (request instanceof Request.XaPrepare prepare) {
+      return new Reply.Vote(branches.prepare(prepare.xid()));
+    } else if (request instanceof Request.XaCommitAlone alone) {
+      PeerSession session = sessions.get(alone.session());
+      branches.commitInOnePhase(
+          alone.xid(), () -> broker.store.marks().advance(session.mark, alone.sequence(), true));
+    } else if (request instanceof Request.XaCommit commit) {
+      branches.commit(commit.xid());
+    } else if (request instanceof Request.XaRollback rollback) {
+      branches.rollback(rollback.xid());
+    } else if (request instanceof Request.XaRecover) {
+      return new Reply.InDoubt(branches.inDoubt());
+    }
+    return Reply.DONE;
+  }
+
+  private void check(List<Deliveries> consumed) {
+    consumed.forEach(run -> consumers.queueConsumer(run.consumer()));
+  }
+
+  private void commit(Request.Commit commit) throws Refusal {
+    check(commit.consumed());
+    PeerSession session = sessions.get(commit.session());
+    session.local.check();
+    broker.store.marks().advance(session.mark, commit.sequence(), true);
+    session.local.commit();
+    for (Deliveries run : commit.consumed()) {
+      consumers.queueConsumer(run.consumer()).settle(run.first(), run.last(), Outcome.ACKNOWLEDGED);
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package io.weft.node.broker;
+
+import io.weft.node.destination.Destination;
+import io.weft.node.destination.Sender;
+import io.weft.node.queue.Stored;
+import io.weft.node.store.Mark;
+import org.jspecify.annotations.Nullable;
+
+/** The node's side of one session: its transaction, and how far its sends are confirmed. */
+final class PeerSession {
+  final int id;
+  final Mark mark;
+  final Transaction local;
+
+  /** The global transaction that it is working in. */
+  @Nullable Branch branch;
+
+  boolean hasJoined;
+
+  /** The disk had no room for a send, so that all after it are dropped until the client resumes. */
+  boolean stalled;
+
+  /** Confirmations that are waiting for a sync. */
+  int unsynced;
+
+  /** Sends up to here are safe; the client has been told up to {@link #told}. */
+  long safe;
+
+  long told;
+  boolean closed;
+
+  PeerSession(int id, Mark mark, Transaction local) {
+    this.id = id;
+    this.mark = mark;
+    this.local = local;
+  }
+
+  void stage(Destination destination, Stored message, Sender sender) {
+    if (branch == null) {
+      local.stage(destination, message, sender);
+    } else if (branch.doom == 0) {
+      branch.work.stage(destination, message, sender);
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package io.weft.node.broker;
+
+import io.weft.core.settings.Printable;
+import io.weft.node.destination.Refusal;
+import io.weft.node.destination.Sender;
+import io.weft.node.queue.Claim;
+import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.Stored;
+import io.weft.node.store.Entry;
+import io.weft.node.store.Store;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Rebuilds a broker from what its journal holds. */
+final class Restart implements Store.Recovery, MessageQueue.History {
+  private final Map<Long, MessageQueue> queues = new LinkedHashMap<>();
+  private final Map<Long, Counted> failures = new HashMap<>();
+  private final Map<Long, Entry.Staged> staged = new HashMap<>();
+  private final Map<Long, Transaction> claimants = new HashMap<>();
+  private final Broker broker;
+
+  private record Counted(long entry, int count) {}
+
+  Restart(Broker broker) {
+    this.broker = broker;
+  }
+
+  @Override
+  public void message(long id, long queue, byte[] bytes, int offset, int length) {
+    MessageQueue target = queues.get(queue);
+    if (target == null) {
+      broker.store.release(id);
+      return;
+    }
+    Stored message = broker.heap.store(bytes, offset, length);
+    target.add(message, id);
+    broker.heap.release(message);
+    broker.destinations.context().cache().evict();
+  }
+
+  @Override
+  public void entry(long id, Entry entry) throws IOException {
+    try {
+      restore(id, entry);
+    } catch (Refusal e) {
+      throw new IOException(
+          "The journal's entry " + id + " cannot be restored: " + Printable.reason(e), e);
+    }
+  }
+
+  private void restore(long id, Entry entry) throws Refusal {
+    if (entry instanceof Entry.QueueDefined defined) {
+      define(id, broker.destinations.queueToConsume(defined.address(), 0).queue());
+    } else if (entry instanceof Entry.SubscriptionDefined defined) {
+      define(
+          id,
+          broker
+              .destinations
+              .subscriptions()
+              .join(new Sender(0, defined.clientId()), defined.name(), defined.terms())
+              .queue());
+    } else if (entry instanceof Entry.LastValueKey key && queues.get(key.queue()) != null) {
+      MessageQueue queue = Objects.requireNonNull(queues.get(key.queue()));
+      queue.keepLastValues(key.property());
+      queue.records().restoreLastValueKey(id);
+    } else if (entry instanceof Entry.Exposure exposure && queues.get(exposure.queue()) != null) {
+      Objects.requireNonNull(queues.get(exposure.queue()))
+          .records()
+          .restoreExposure(id, exposure.upTo());
+    } else if (entry instanceof Entry.Failures counted) {
+      failures.put(counted.message(), new Counted(id, counted.count()));
+    } else if (entry instanceof Entry.SessionMark mark) {
+      broker.store.marks().restore(id, mark);
+    } else if (entry instanceof Entry.DuplicateId hash) {
+      broker.publisher.duplicateIds().restore(id, hash);
+    } else if (entry instanceof Entry.Staged message) {
+      staged.put(id, message);
+    } else if (entry instanceof Entry.Prepared prepared) {
+      restorePrepared(id, prepared);
+    } else {
+      broker.store.release(id);
+    }
+  }
+
+  private void define(long id, MessageQueue queue) {
+    queue.records().restoreDefinition(id);
+    queues.put(id, queue);
+  }
+
+  private void restorePrepared(long id, Entry.Prepared prepared) throws Refusal {
+    Transaction work = new Transaction(broker);
+    for (long entry : prepared.staged()) {
+      Entry.Staged send = staged.remove(entry);
+      if (send != null) {
+        Stored message = broker.heap.store(send.message(), 0, send.message().length);
+        work.add(
+            broker.destinations.find(send.to()),
+            message,
+            new Sender(send.origin(), send.clientId()));
+        broker.heap.release(message);
+        work.own(entry);
+      }
+    }
+    work.own(id);
+    prepared.consumed().forEach(message -> claimants.put(message, work));
+    broker.branches.restore(prepared.xid(), work);
+  }
+
+  /**
+   * Called once the whole journal has been replayed. Entries that nothing refers to are released.
+   */
+  void finish() {
+    queues.values().forEach(queue -> queue.finishRecovery(this));
+    failures.values().forEach(counted -> broker.store.release(counted.entry()));
+    staged.keySet().forEach(broker.store::release);
+  }
+
+  @Override
+  public long failuresEntry(long message) {
+    Counted counted = failures.isEmpty() ? null : failures.get(message);
+    return counted == null ? 0 : counted.entry();
+  }
+
+  @Override
+  public int takeFailures(long message) {
+    return Objects.requireNonNull(failures.remove(message)).count();
+  }
+
+  @Override
+  public @Nullable Consumer<Claim> claimant(long message) {
+    Transaction work = claimants.isEmpty() ? null : claimants.get(message);
+    return work == null ? null : work::claim;
+  }
+}

@@ -1,0 +1,49 @@
+package io.weft.node.queue;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/**
+ * The journalled messages that are also in the heap. When there are too many, those that have been
+ * there longest are dropped, to be read again when they are needed.
+ */
+public final class Cache {
+  private final Set<Chunk> chunks = new LinkedHashSet<>();
+  private final Heap heap;
+
+  public Cache(Heap heap) {
+    this.heap = heap;
+  }
+
+  void put(Chunk chunk, int index, Stored message) {
+    heap.markCached(message);
+    chunk.setMessage(index, message.retain());
+    if (chunk.cached == 0) {
+      chunks.add(chunk);
+    }
+    chunk.cached |= 1L << index;
+  }
+
+  void drop(Chunk chunk, int index) {
+    Stored message = chunk.message(index);
+    if (message != null) {
+      heap.release(message);
+      chunk.setMessage(index, null);
+      chunk.cached &= ~(1L << index);
+      if (chunk.cached == 0) {
+        chunks.remove(chunk);
+      }
+    }
+  }
+
+  /** Called between turns, so that what has just been read is used first. */
+  public void evict() {
+    while (heap.isCacheFull() && !chunks.isEmpty()) {
+      Chunk oldest = chunks.iterator().next();
+      while (oldest.cached != 0) {
+        drop(oldest, Long.numberOfTrailingZeros(oldest.cached));
+      }
+      oldest.shrink();
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package io.weft.node.queue;
+
+import io.weft.node.store.Entry;
+import io.weft.node.store.Store;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the journal holds about one queue, apart from its messages.
+ *
+ * <p>Deliveries are not journalled one by one. Instead the queue's <em>exposure</em>, an id well
+ * past the messages that have gone out, is synced ahead of them. After a crash all up to there are
+ * flagged as redelivered; when the last consumer leaves in good order, it is withdrawn.
+ */
+public final class QueueRecords {
+  private static final long EXPOSURE_STEP = 1 << 14;
+
+  private final Map<Long, Long> failureEntries = new HashMap<>();
+  private final Store store;
+  private final @Nullable Entry definition;
+  private final Runnable onExposed;
+  private long id;
+  private String lastValueKey = "";
+  private long lastValueEntry;
+  private long exposureEntry;
+  private long exposureAsked;
+  private long exposureSynced;
+
+  /** The latest exposure entry that has been withdrawn. */
+  private long withdrawn;
+
+  /** The exposure that a crash left, which holds until those messages have gone. */
+  private long inherited;
+
+  /** A queue without a {@code definition} ends with the node. */
+  QueueRecords(Store store, @Nullable Entry definition, Runnable onExposed) {
+    this.store = store;
+    this.definition = definition;
+    this.onExposed = onExposed;
+  }
+
+  public boolean isDurable() {
+    return definition != null && store.isDurable();
+  }
+
+  /** The id of a durable queue, which is journalled now if it has not been. */
+  public long define() {
+    if (id == 0 && definition != null) {
+      id = store.add(definition);
+      writeLastValueKey();
+    }
+    return id;
+  }
+
+  void setLastValueKey(String property) {
+    lastValueKey = property;
+    writeLastValueKey();
+  }
+
+  private void writeLastValueKey() {
+    if (id != 0 && !lastValueKey.isEmpty()) {
+      lastValueEntry = store.replace(lastValueEntry, new Entry.LastValueKey(id, lastValueKey));
+    }
+  }
+
+  public void restoreDefinition(long entry) {
+    id = entry;
+  }
+
+  public void restoreLastValueKey(long entry) {
+    store.release(lastValueEntry);
+    lastValueEntry = entry;
+  }
+
+  public void restoreExposure(long entry, long upTo) {
+    exposureEntry = entry;
+    inherited = upTo;
+    exposureAsked = upTo;
+    exposureSynced = upTo;
+  }
+
+  void restoreFailures(long message, long entry) {
+    failureEntries.put(message, entry);
+  }
+
+  boolean wasExposed(long message) {
+    return message <= inherited;
+  }
+
+  /** Recovery has found no message after this one, so later ones were never exposed. */
+  void limitInherited(long lastMessage) {
+    inherited = Math.min(inherited, lastMessage);
+  }
+
+  /** Whether a message may go out now. If not, {@code onExposed} runs when it may. */
+  boolean expose(long message) {
+    if (message > 0 && message > exposureAsked - EXPOSURE_STEP / 2) {
+      long upTo = message + EXPOSURE_STEP;
+      exposureAsked = upTo;
+      long entry = store.replace(exposureEntry, new Entry.Exposure(id, upTo));
+      exposureEntry = entry;
+      store.whenSynced(
+          () -> {
+            exposureSynced = entry > withdrawn ? upTo : exposureSynced;
+            onExposed.run();
+          });
+    }
+    return message <= exposureSynced;
+  }
+
+  /** Nothing is with a consumer, and whatever one saw has had its failure counted. */
+  void withdrawExposure(boolean empty) {
+    inherited = empty ? 0 : inherited;
+    if (exposureAsked > inherited) {
+      withdrawn = exposureEntry;
+      store.release(exposureEntry);
+      exposureEntry = inherited == 0 ? 0 : store.add(new Entry.Exposure(id, inherited));
+      exposureAsked = inherited;
+      exposureSynced = inherited;
+    }
+  }
+
+  void countFailures(long message, int count) {
+    if (message > 0) {
+      failureEntries.put(
+          message,
+          store.replace(
+              failureEntries.getOrDefault(message, 0L), new Entry.Failures(message, count)));
+    }
+  }
+
+  void remove(long message) {
+    store.release(message);
+    Long failures = failureEntries.isEmpty() ? null : failureEntries.remove(message);
+    if (failures != null) {
+      store.release(failures);
+    }
+  }
+
+  /** Ends the queue. Recovery drops any message of it that is left. */
+  void delete() {
+    withdrawExposure(true);
+    store.release(lastValueEntry);
+    store.release(id);
+    lastValueEntry = 0;
+    id = 0;
+  }
+}

@@ -1,0 +1,50 @@
+package io.weft.node.store;
+
+import io.weft.core.codec.RecordCodec;
+import io.weft.core.control.BranchId;
+import io.weft.core.control.Terms;
+import io.weft.core.message.Address;
+import java.util.List;
+
+/**
+ * A journal entry that is not a queued message. These records are part of the journal's format:
+ * change none, and add new ones at the end of the list. A queue is named by the id of the entry
+ * that defines it, and a message by the id of its hold.
+ */
+public sealed interface Entry {
+  RecordCodec<Entry> CODEC =
+      new RecordCodec<>(
+          List.of(
+              QueueDefined.class,
+              SubscriptionDefined.class,
+              LastValueKey.class,
+              Exposure.class,
+              Failures.class,
+              SessionMark.class,
+              DuplicateId.class,
+              Staged.class,
+              Prepared.class));
+
+  record QueueDefined(Address address) implements Entry {}
+
+  record SubscriptionDefined(String clientId, String name, Terms terms) implements Entry {}
+
+  record LastValueKey(long queue, String property) implements Entry {}
+
+  /** Consumers may have been sent the queue's messages up to this one. */
+  record Exposure(long queue, long upTo) implements Entry {}
+
+  record Failures(long message, int count) implements Entry {}
+
+  /** The session's sends and commits up to this number have been taken. */
+  record SessionMark(long session, long sequence) implements Entry {}
+
+  /** A hash of a destination and an {@code _AMQ_DUPL_ID} that was sent there. */
+  record DuplicateId(long high, long low) implements Entry {}
+
+  /** A message that a prepared transaction will send. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Staged(Address to, long origin, String clientId, byte[] message) implements Entry {}
+
+  record Prepared(BranchId xid, List<Long> staged, List<Long> consumed) implements Entry {}
+}

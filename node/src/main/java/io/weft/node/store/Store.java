@@ -1,0 +1,222 @@
+package io.weft.node.store;
+
+import io.weft.core.codec.Bytes;
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.Encoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.message.Envelope;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.node.journal.Disk;
+import io.weft.node.journal.Journal;
+import io.weft.node.turn.Host;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The node's durable state. All that changes in one turn is journalled together or not at all. On a
+ * node without a folder every id is 0 and everything is synced at once. For the node's thread.
+ *
+ * <pre>
+ * a message:  byte 0, varint n, n longs (its queues: one hold for each), the message
+ * the rest:   byte 1, an {@link Entry}
+ * </pre>
+ */
+public final class Store {
+  private static final byte[] NOTHING = {};
+  private static final int MESSAGE = 0;
+  private static final int ENTRY = 1;
+
+  private final Encoder head = new Encoder(256);
+  private final Marks marks = new Marks(this);
+  private final List<Runnable> awaitingMarks = new ArrayList<>();
+  private final List<Long> releasedInReplay = new ArrayList<>();
+  private @Nullable Journal journal;
+  private boolean replaying;
+  private boolean abandoned;
+
+  /** Takes in what the journal holds, in the order in which it was added. */
+  public interface Recovery {
+    void message(long id, long queue, byte[] bytes, int offset, int length);
+
+    void entry(long id, Entry entry) throws IOException;
+  }
+
+  /**
+   * Replays a journal, and keeps everything in it from now on. A failure of the disk is thrown on
+   * the node's thread.
+   */
+  public void open(Disk disk, Settings settings, Host host, Recovery recovery) throws IOException {
+    replaying = true;
+    Journal opened =
+        Journal.open(
+            disk,
+            settings.get(NodeSettings.DISK_LIMIT),
+            settings.get(NodeSettings.SEGMENT_SIZE).intValue(),
+            (id, holds, isHeld, bytes, offset, length) ->
+                replay(id, isHeld, new Decoder(bytes, offset, length), recovery));
+    opened.start(
+        host,
+        failure -> {
+          throw new UncheckedIOException(Printable.reason(failure), failure);
+        });
+    journal = opened;
+    replaying = false;
+    releasedInReplay.forEach(opened::release);
+    releasedInReplay.clear();
+  }
+
+  private static void replay(
+      long id, java.util.function.LongPredicate isHeld, Decoder in, Recovery recovery)
+      throws IOException {
+    try {
+      if (in.getByte() != MESSAGE) {
+        recovery.entry(id, Entry.CODEC.read(in));
+        return;
+      }
+      long holds = in.getVarint();
+      int queues = in.skip(holds * Long.BYTES);
+      Envelope.check(in.array(), in.position(), in.remaining());
+      for (int i = 0; i < holds; i++) {
+        if (isHeld.test(id + i)) {
+          recovery.message(
+              id + i,
+              Bytes.getLong(in.array(), queues + i * Long.BYTES),
+              in.array(),
+              in.position(),
+              in.remaining());
+        }
+      }
+    } catch (MalformedException e) {
+      throw new IOException("The journal's entry " + id + " holds " + e.getMessage(), e);
+    }
+  }
+
+  public boolean isDurable() {
+    return journal != null;
+  }
+
+  public boolean isReplaying() {
+    return replaying;
+  }
+
+  /** Names the journal for all its life; 0 if there is none. */
+  public long identity() {
+    return journal == null ? 0 : journal.identity();
+  }
+
+  public Marks marks() {
+    return marks;
+  }
+
+  public long add(Entry entry) {
+    if (journal == null) {
+      return 0;
+    }
+    head.clear(4096);
+    Entry.CODEC.write(entry, head.putByte(ENTRY));
+    return journal.add(1, head.array(), head.size(), NOTHING, 0);
+  }
+
+  /** Adds a message once for all its queues, and returns its id in the first; the others follow. */
+  public long addMessage(long[] queues, byte[] message, int length) {
+    head.clear(4096);
+    head.putByte(MESSAGE).putVarint(queues.length);
+    for (long queue : queues) {
+      head.putLong(queue);
+    }
+    return Objects.requireNonNull(journal)
+        .add(queues.length, head.array(), head.size(), message, length);
+  }
+
+  /** Ends a hold, if {@code id} is one. */
+  public void release(long id) {
+    if (id > 0 && journal != null) {
+      journal.release(id);
+    } else if (id > 0) {
+      releasedInReplay.add(id);
+    }
+  }
+
+  public long replace(long id, Entry entry) {
+    release(id);
+    return add(entry);
+  }
+
+  /** Reads the first few of some messages, whose ids rise, and hands over each one's bytes. */
+  public void read(long[] ids, int maxBytes, Consumer<List<Decoder>> onRead) {
+    Objects.requireNonNull(journal)
+        .read(
+            ids,
+            maxBytes,
+            entries -> onRead.accept(entries.stream().map(Store::skipHead).toList()));
+  }
+
+  private static Decoder skipHead(byte[] entry) {
+    Decoder in = new Decoder(entry);
+    in.skip(1);
+    in.skip(in.getVarint() * Long.BYTES);
+    return in;
+  }
+
+  /** Runs an action, in order with the others, once every change so far is on the disk. */
+  public void whenSynced(Runnable action) {
+    if (journal == null) {
+      action.run();
+    } else if (marks.isDirty()) {
+      awaitingMarks.add(action);
+    } else {
+      journal.whenSynced(action);
+    }
+  }
+
+  public boolean hasRoomFor(long bytes) {
+    return journal == null || journal.hasRoomFor(bytes);
+  }
+
+  /** False while producers should wait for the disk. */
+  public boolean isKeepingUp() {
+    return journal == null || journal.isKeepingUp();
+  }
+
+  /** Ends a turn's changes. Tells whether that ran anything that may have made more. */
+  public boolean flush() {
+    if (journal == null || abandoned) {
+      return false;
+    }
+    boolean marked = marks.isDirty();
+    if (marked) {
+      marks.write();
+      List<Runnable> actions = List.copyOf(awaitingMarks);
+      awaitingMarks.clear();
+      actions.forEach(journal::whenSynced);
+    }
+    journal.flush();
+    return marked;
+  }
+
+  public void tick() {
+    marks.tick();
+    if (journal != null) {
+      journal.tick();
+    }
+  }
+
+  /** Writes nothing more: the node has failed, perhaps halfway through a change. */
+  public void abandon() {
+    abandoned = true;
+  }
+
+  /** Frees the folder, once the host has no jobs left. */
+  public void close() {
+    if (journal != null) {
+      journal.close();
+    }
+  }
+}
