@@ -1,0 +1,31 @@
+package io.weft.it.durability;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** Sizes and removal of data folders. */
+final class Folders {
+  private Folders() {}
+
+  /** The bytes in a folder's files, which may come and go meanwhile. */
+  static long size(Path folder) {
+    File[] files = folder.toFile().listFiles();
+    return files == null
+        ? 0
+        : Stream.of(files)
+            .mapToLong(file -> file.isDirectory() ? size(file.toPath()) : file.length())
+            .sum();
+  }
+
+  static void delete(Path folder) throws IOException {
+    try (Stream<Path> paths = Files.walk(folder)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    }
+  }
+}
