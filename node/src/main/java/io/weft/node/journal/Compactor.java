@@ -50,6 +50,11 @@ final class Compactor {
     return isDue;
   }
 
+  /** Whether space is on its way. */
+  boolean isWorking() {
+    return !packing.isEmpty() || undeleted > 0;
+  }
+
   boolean needsCheckpoint() {
     return !retired.isEmpty();
   }
@@ -75,7 +80,7 @@ final class Compactor {
       retire(dead);
     }
     // One copy at a time, so that compaction never needs more than one segment's space.
-    if (packing.isEmpty() && undeleted == 0 && !waitsForSpace) {
+    if (!isWorking() && !waitsForSpace) {
       packing = new Victims(catalog.sealed(), space, isShort).choose();
       if (!packing.isEmpty()) {
         List<Segment> sources = packing.stream().map(Segment::copy).toList();

@@ -39,6 +39,7 @@ public final class Journal implements AutoCloseable {
   private Batch gathering = new Batch();
   private Batch writing = new Batch();
   private long nextId;
+  private int checkpointBytes;
 
   /** Whether a batch or a checkpoint is being written. There is never more than one. */
   private boolean isBusy;
@@ -56,6 +57,7 @@ public final class Journal implements AutoCloseable {
     this.catalog = catalog;
     this.appender = new Appender(disk, space, catalog);
     this.compactor = new Compactor(disk, space, catalog, jobs);
+    this.checkpointBytes = Checkpoint.encode(catalog.identity, catalog.segments()).length;
     this.nextId = catalog.active().endId();
     this.isCheckpointBehind = catalog.active().length > Format.SEGMENT_HEADER;
   }
@@ -124,6 +126,7 @@ public final class Journal implements AutoCloseable {
   /** Ends an atomic group, and starts whatever write is due. Call it at the end of every turn. */
   public void flush() {
     isFlushed = true;
+    space.promise(unsyncedBytes() + checkpointBytes);
     if (compactor.isDue()) {
       compactor.reclaim(isShort());
     }
@@ -132,7 +135,7 @@ public final class Journal implements AutoCloseable {
     }
     if (isCheckpointDue()) {
       checkpoint();
-    } else if (!gathering.isEmpty()) {
+    } else if (!gathering.isEmpty() && !waitsForSpace()) {
       swapBatches();
       isBusy = true;
       jobs.run(Host.Line.JOURNAL, appendJob, onAppended);
@@ -263,6 +266,11 @@ public final class Journal implements AutoCloseable {
     }
   }
 
+  /** On a full disk, a run of small batches must not spend the reserve before space comes back. */
+  private boolean waitsForSpace() {
+    return compactor.isWorking() && space.spare() < 0;
+  }
+
   private boolean isCheckpointDue() {
     return wantsCheckpoint || isRollDue() || compactor.needsCheckpoint();
   }
@@ -280,6 +288,7 @@ public final class Journal implements AutoCloseable {
     }
     Segment active = catalog.active();
     byte[] bytes = Checkpoint.encode(catalog.identity, catalog.segments());
+    checkpointBytes = bytes.length;
     Runnable deleteRetired = compactor.onCheckpoint();
     wantsRoll = false;
     wantsCheckpoint = false;
@@ -304,7 +313,8 @@ public final class Journal implements AutoCloseable {
   }
 
   private boolean admits(long bytes) {
-    return space.admits(compactor.usedBytes(), unsyncedBytes() + Math.min(bytes, 1L << 62));
+    long more = unsyncedBytes() + checkpointBytes + Math.min(bytes, 1L << 62);
+    return space.admits(compactor.usedBytes() + checkpointBytes, more);
   }
 
   private boolean isShort() {
@@ -323,6 +333,6 @@ public final class Journal implements AutoCloseable {
   }
 
   private int garbageWorthARoll() {
-    return Math.max(1, Math.min(space.segmentBytes / 2, space.fullReserve / 8));
+    return Math.max(1, Math.min(space.segmentBytes / 2, space.fullReserve / 16));
   }
 }

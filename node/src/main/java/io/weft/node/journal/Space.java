@@ -2,6 +2,7 @@ package io.weft.node.journal;
 
 import java.io.IOException;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
 
 /**
  * How much of the disk the journal may use, and the reserve: a file of zeros that is given up bit
@@ -30,6 +31,7 @@ final class Space {
   private final ReentrantLock reserveLock = new ReentrantLock();
   private volatile long reserve;
   private volatile long free;
+  private volatile long promised;
 
   Space(Disk disk, long quotaBytes, int wantedSegmentBytes) throws IOException {
     this.disk = disk;
@@ -39,7 +41,7 @@ final class Space {
     long largest = Math.min(LARGEST_SEGMENT, limit / 32);
     segmentBytes = (int) Math.max(SMALLEST_SEGMENT, Math.min(wantedSegmentBytes, largest));
     fullReserve = (int) Math.min(LARGEST_RESERVE, limit / 8);
-    // Two segments of releases, one being compacted, one of zeros ahead, and two checkpoints.
+    // Two segments of releases, one being compacted, one of zeros ahead, and some bookkeeping.
     heldBack = 4L * segmentBytes + Math.min(limit / 64, LARGEST_RESERVE);
     if (disk.list().contains(Format.RESERVE)) {
       try (Disk.Handle file = disk.open(Format.RESERVE)) {
@@ -60,9 +62,21 @@ final class Space {
     return free;
   }
 
-  /** What compaction may take. The other half of the reserve is for releases. */
+  /** Says how many bytes were accepted and wait to be written. */
+  void promise(long bytes) {
+    if (promised != bytes) {
+      promised = bytes;
+    }
+  }
+
+  /** What compaction may take; negative if even the promised bytes are hard to place. */
   long spare() {
-    return free + Math.max(0, reserve - fullReserve / 2);
+    return free + reserve - untouchable();
+  }
+
+  /** The last quarter of the reserve is for releases and checkpoints. */
+  private long untouchable() {
+    return fullReserve / 4 + promised;
   }
 
   void measure() throws IOException {
@@ -87,12 +101,12 @@ final class Space {
 
   /** Runs a step that writes about this many bytes, with the whole reserve behind it. */
   void insist(long bytes, Step step) throws IOException {
-    attempt(bytes, 0, step);
+    attempt(bytes, () -> 0, step);
   }
 
   /** Runs a step that writes about this many bytes, with only {@link #spare} space behind it. */
   void request(long bytes, Step step) throws IOException {
-    attempt(bytes, fullReserve / 2, step);
+    attempt(bytes, this::untouchable, step);
   }
 
   /** Makes a small file and syncs its contents, but not its name. */
@@ -107,26 +121,26 @@ final class Space {
         });
   }
 
-  private void attempt(long bytes, long untouchable, Step step) throws IOException {
+  private void attempt(long bytes, LongSupplier floor, Step step) throws IOException {
     while (true) {
       try {
         step.run();
         return;
       } catch (Disk.FullException e) {
-        if (!giveUp(Math.max(bytes, fullReserve / 64 + 1), untouchable)) {
+        if (!giveUp(Math.max(bytes, fullReserve / 64 + 1), floor.getAsLong())) {
           throw e;
         }
       }
     }
   }
 
-  private boolean giveUp(long bytes, long untouchable) throws IOException {
+  private boolean giveUp(long bytes, long floor) throws IOException {
     reserveLock.lock();
     try {
-      if (reserve <= untouchable) {
+      if (reserve <= floor) {
         return false;
       }
-      resizeReserve(Math.max(untouchable, reserve - bytes));
+      resizeReserve(Math.max(floor, reserve - bytes));
       return true;
     } finally {
       reserveLock.unlock();

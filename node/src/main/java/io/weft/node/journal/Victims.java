@@ -50,7 +50,7 @@ final class Victims {
     if (segment.liveBytes() > spare) {
       return false;
     }
-    if (isShort && segment.garbage() >= segment.length / 4) {
+    if (isShort && segment.garbage() >= segment.length / (segment.isDraining ? 2 : 8)) {
       return true;
     }
     // A segment that consumers are working through will most likely die without being copied.
