@@ -11,6 +11,7 @@ import picocli.CommandLine.Command;
       DemoCommand.class,
       NodeCommand.class,
       DoctorCommand.class,
+      JournalCommand.class,
       ClasspathCommand.class
     },
     footer = "%nIn a checkout, ./weft bench measures Weft beside its peers.")

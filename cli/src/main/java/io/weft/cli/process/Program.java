@@ -15,7 +15,6 @@ public final class Program {
     LogLines.install();
     CommandLine line = new CommandLine(command);
     prepare(line);
-    line.getSubcommands().values().forEach(Program::prepare);
     line.setExpandAtFiles(false)
         .setParameterExceptionHandler((misuse, given) -> report(misuse))
         .setExecutionExceptionHandler((failure, failed, parsed) -> report(nameOf(failed), failure));
@@ -32,6 +31,7 @@ public final class Program {
         .sortOptions(false)
         .width(110)
         .longOptionsMaxWidth(34);
+    line.getSubcommands().values().forEach(Program::prepare);
   }
 
   private static int report(ParameterException misuse) {

@@ -43,6 +43,13 @@ final class Recovery {
     return true;
   }
 
+  static void requireUsed(Disk disk) throws IOException {
+    if (isUnused(disk)) {
+      throw new IOException(
+          "There is no journal in " + disk.locate("") + ". Name a node's data folder.");
+    }
+  }
+
   /** Makes a journal of these segments and an empty active one. */
   static void create(Disk disk, Space space, long identity, List<Segment> sealed, long nextId)
       throws IOException {
@@ -72,17 +79,19 @@ final class Recovery {
       }
     }
     for (String name : names) {
-      if (isLaterLog(name, checkpoint) && hasRecords(disk, name)) {
+      if (isNewerThan(checkpoint, disk, name)) {
         throw new DamageException(disk, name, 0, "the file is newer than the checkpoint");
       }
     }
     return checkpoint;
   }
 
-  static boolean isLaterLog(String name, Checkpoint checkpoint) {
+  /** Batches go only to a segment that a durable checkpoint names, so no crash leaves this. */
+  static boolean isNewerThan(Checkpoint checkpoint, Disk disk, String name) throws IOException {
     return Format.isSegment(name)
         && !Format.isPacked(name)
-        && Format.number(name) > checkpoint.active().number;
+        && Format.number(name) > checkpoint.active().number
+        && hasRecords(disk, name);
   }
 
   private void load(Segment segment, Replay replay) throws IOException {

@@ -71,7 +71,11 @@ final class SegmentReader implements Closeable {
     }
   }
 
-  boolean findHeader(int offset) throws IOException {
+  boolean isZero(int offset) throws IOException {
+    return load(offset, 1) && window[at] == 0;
+  }
+
+  private boolean findHeader(int offset) throws IOException {
     return load(offset, Records.HEADER) && Records.isHeaderWhole(window, at, identity);
   }
 

@@ -44,11 +44,11 @@ record Tail(int lastBatch, int end, boolean isTorn, long[] releases) {
       throw reader.badRecord(offset);
     }
     boolean isTorn = offset > end;
-    for (int later = offset; later <= reader.fileSize() - Records.HEADER; later++) {
+    for (int later = offset; later < reader.fileSize(); later++) {
       if (reader.findBatch(later)) {
         throw reader.badRecord(offset);
       }
-      isTorn |= reader.bytes()[reader.at()] != 0;
+      isTorn |= !reader.isZero(later);
     }
     return new Tail(
         lastBatch, end, isTorn, releases.build().limit(wholeReleases).sorted().toArray());

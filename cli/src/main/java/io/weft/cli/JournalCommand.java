@@ -1,0 +1,76 @@
+package io.weft.cli;
+
+import io.weft.core.settings.Printable;
+import io.weft.node.journal.Census;
+import io.weft.node.journal.Disk;
+import io.weft.node.journal.FileDisk;
+import io.weft.node.journal.Salvage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Looks after the data folder of a node that is not running. */
+@Command(name = "journal", description = "Checks or salvages a stopped node's data folder.")
+final class JournalCommand {
+  @Command(name = "check", description = "Checks every record, and changes nothing.")
+  void check(@Parameters(paramLabel = "DIR", description = "The data folder.") Path folder)
+      throws IOException {
+    try (Disk disk = existing(folder)) {
+      Census census = Census.take(disk);
+      System.out.printf(
+          Locale.ROOT,
+          "The journal is sound. Entries: %d, of %d bytes in all. Segments: %d.%n",
+          census.entries(),
+          census.bytes(),
+          census.segments());
+      if (census.hasTornTail()) {
+        System.out.println("It ends in an unfinished write, which the node will cut off.");
+      }
+    }
+  }
+
+  @Command(name = "salvage", description = "Copies what can be read into a new data folder.")
+  void salvage(
+      @Parameters(paramLabel = "DIR", description = "The data folder, which is left as it is.")
+          Path folder,
+      @Option(
+              names = "--into",
+              paramLabel = "NEW",
+              description = "The folder to make (default: DIR-salvaged).")
+          @Nullable Path into)
+      throws IOException {
+    try (Disk from = existing(folder)) {
+      Path target = into == null ? Path.of(folder.toRealPath() + "-salvaged") : into;
+      if (Files.exists(target) && Files.isSameFile(folder, target)) {
+        throw new IOException("Salvage leaves the original as it is. Name another folder.");
+      }
+      try (Disk to = FileDisk.open(target)) {
+        print(Salvage.run(from, to), Printable.quote(target.toString()));
+      }
+    }
+  }
+
+  private static void print(Salvage.Report report, String target) {
+    report.losses().forEach(loss -> System.out.println("Lost: " + loss));
+    System.out.println(
+        report.losses().isEmpty()
+            ? "Nothing was lost."
+            : "Messages stored there are gone, messages acknowledged there will be delivered"
+                + " again, and a transaction there may be incomplete.");
+    System.out.println("Entries saved: " + report.entries() + ".");
+    System.out.println("Start the node with --data " + target + ".");
+  }
+
+  private static Disk existing(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      throw new IOException(
+          "There is no folder " + Printable.quote(folder.toString()) + ". Name a node's --data.");
+    }
+    return FileDisk.open(folder);
+  }
+}
