@@ -1,0 +1,177 @@
+package io.weft.node.journal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class DamageTest {
+  private final SimulatedDisk disk = new SimulatedDisk(1, 1 << 30);
+  private final TreeSet<Long> held = new TreeSet<>();
+  private final TreeSet<Long> heldBeforeLastBatch = new TreeSet<>();
+  private Opened original;
+
+  /** Leaves packed, sealed and active segments, with releases in the checkpoint and after it. */
+  @BeforeEach
+  void writeASmallJournal() throws IOException {
+    original = new Opened(disk, 0, 700);
+    for (int i = 0; i < 15; i++) {
+      long id = original.add(2, 60);
+      held.addAll(List.of(id, id + 1));
+      original.settle();
+    }
+    release(1, 2, 5, 6, 7, 9, 10, 11, 12, 14);
+    original.rest();
+    while (Folders.contents(disk).get(active()).length > Format.SEGMENT_HEADER) {
+      held.add(original.addDurably(100));
+    }
+    held.add(original.addDurably(20));
+    release(16);
+    heldBeforeLastBatch.addAll(held);
+    held.add(original.add(1, 20));
+    release(17);
+    assertThat(Folders.segments(disk)).anyMatch(Format::isPacked);
+  }
+
+  private void release(long... ids) {
+    for (long id : ids) {
+      original.journal.release(id);
+      held.remove(id);
+    }
+    original.settle();
+  }
+
+  private String active() throws IOException {
+    return Checkpoint.read(disk).active().name;
+  }
+
+  private interface Judge {
+    void judge(SimulatedDisk damaged, String file, int offset) throws IOException;
+  }
+
+  private void damageEveryByte(Judge judge) throws IOException {
+    Map<String, byte[]> files = Folders.contents(disk);
+    for (String name : files.keySet()) {
+      for (int offset = 0; offset < files.get(name).length; offset++) {
+        SimulatedDisk damaged = Folders.diskOf(files);
+        Folders.flip(damaged, name, offset, 1 << (offset % 8));
+        judge.judge(damaged, name, offset);
+      }
+    }
+  }
+
+  @Test
+  void afterACrashEveryDamagedByteIsReportedOrLiesInTheTailThatIsCut() throws IOException {
+    String active = active();
+    Tail tail = new Recovery(disk, (id, holds, isHeld, bytes, offset, length) -> {}).tail;
+    damageEveryByte(
+        (damaged, file, offset) -> {
+          if (!file.equals(active) || offset < tail.lastBatch()) {
+            assertRefused(damaged, file);
+          } else {
+            assertThat(new Opened(damaged).replayed)
+                .isEqualTo(offset < tail.end() ? heldBeforeLastBatch : held);
+          }
+        });
+  }
+
+  @Test
+  void afterACloseEveryDamagedByteIsReported() throws IOException {
+    original.close();
+    damageEveryByte((damaged, file, offset) -> assertRefused(damaged, file));
+  }
+
+  @Test
+  void afterAQuietSecondTheLastBatchCannotPassForTorn() throws IOException {
+    original.rest();
+    Folders.flip(disk, active(), Checkpoint.read(disk).active().length - 1, 1);
+    assertRefused(disk, active());
+  }
+
+  @Test
+  void aMissingOrShortenedFileIsReportedAndSalvaged() throws IOException {
+    original.close();
+    for (String name : Folders.contents(disk).keySet()) {
+      Map<String, byte[]> files = Folders.contents(disk);
+      byte[] bytes = files.remove(name);
+      for (int length : new int[] {-1, 0, Format.SEGMENT_HEADER, bytes.length - 1}) {
+        if (length >= 0) {
+          files.put(name, Arrays.copyOf(bytes, length));
+        }
+        assertRefused(Folders.diskOf(files), name);
+        SimulatedDisk target = new SimulatedDisk(2, 1 << 30);
+        assertThat(Salvage.run(Folders.diskOf(files), target).losses())
+            .anyMatch(s -> s.contains(name));
+        assertThat(new Opened(target).replayed).isNotEmpty();
+      }
+    }
+  }
+
+  @Test
+  void anOutdatedCheckpointIsReportedAndSalvaged() throws IOException {
+    byte[] outdated = Folders.contents(disk).get(Format.CHECKPOINT);
+    held.add(original.addDurably(1000));
+    held.add(original.addDurably(10));
+    Map<String, byte[]> files = Folders.contents(disk);
+    files.put(Format.CHECKPOINT, outdated);
+    assertRefused(Folders.diskOf(files), active());
+
+    SimulatedDisk target = new SimulatedDisk(2, 1 << 30);
+    assertThat(Salvage.run(Folders.diskOf(files), target).losses()).isNotEmpty();
+    assertThat(new Opened(target).replayed).isEqualTo(held);
+  }
+
+  @Test
+  void aNewerFormatIsRefusedByName() throws IOException {
+    Folders.flip(disk, Format.CHECKPOINT, 4, 3);
+    assertThatThrownBy(() -> new Opened(disk)).hasMessageContaining("format version 2");
+    assertThatThrownBy(() -> Salvage.run(disk, new SimulatedDisk(2, 1 << 30)))
+        .hasMessageContaining("format version 2");
+  }
+
+  @Test
+  void salvageLosesAtMostTheDamagedRecordAndSaysSo() throws IOException {
+    original.close();
+    damageEveryByte(
+        (damaged, file, offset) -> {
+          boolean isCheckpoint = file.equals(Format.CHECKPOINT);
+          if (isCheckpoint && Format.isNewer(Folders.contents(damaged).get(file))) {
+            return;
+          }
+          Map<String, byte[]> before = Folders.contents(damaged);
+          SimulatedDisk target = new SimulatedDisk(2, 1 << 20);
+          Salvage.Report report = Salvage.run(damaged, target);
+          Folders.assertUnchanged(damaged, before);
+          target.crash();
+
+          Opened salvaged = new Opened(target);
+          assertThat(salvaged.journal.nextId()).isGreaterThan(held.last());
+          assertThat(held.stream().filter(id -> !salvaged.replayed.contains(id)))
+              .hasSizeLessThanOrEqualTo(isCheckpoint ? 0 : 2);
+          assertThat(isCheckpoint || held.containsAll(salvaged.replayed)).isTrue();
+          assertThat(report.losses().isEmpty())
+              .isEqualTo(!isCheckpoint && offset < Format.SEGMENT_HEADER);
+        });
+  }
+
+  @Test
+  void salvageNeverWritesOverAJournal() throws IOException {
+    SimulatedDisk other = Folders.diskOf(Folders.contents(disk));
+    assertThatThrownBy(() -> Salvage.run(disk, other)).hasMessageContaining("Name an empty folder");
+  }
+
+  private static void assertRefused(SimulatedDisk damaged, String file) throws IOException {
+    Map<String, byte[]> before = Folders.contents(damaged);
+    assertThatThrownBy(() -> new Opened(damaged))
+        .isInstanceOf(IOException.class)
+        .hasMessageContaining(file)
+        .hasMessageMatching(".*(at offset \\d+|format version).*");
+    Folders.assertUnchanged(damaged, before);
+  }
+}
