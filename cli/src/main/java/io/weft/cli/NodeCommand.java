@@ -7,6 +7,7 @@ import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
 import io.weft.node.Node;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -43,7 +44,12 @@ final class NodeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Node node = Node.start(settings(), address());
+    Settings settings = settings();
+    Node node = Node.start(settings, address());
+    if (!settings.isGiven(NodeSettings.DATA)) {
+      System.getLogger("io.weft.node")
+          .log(Level.INFO, "Without --data, persistent messages last only as long as this node");
+    }
     Runtime.getRuntime().addShutdownHook(new Thread(node::close, "weft-shutdown"));
     InetSocketAddress bound = node.address();
     System.out.println(

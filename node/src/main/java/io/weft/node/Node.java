@@ -5,6 +5,7 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
+import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
@@ -30,11 +31,12 @@ import org.jspecify.annotations.Nullable;
 public final class Node implements AutoCloseable {
   private static final Logger LOG = System.getLogger("io.weft.node");
   private static final long TICK_NANOS = 1_000_000_000;
+  private static final long SHUTDOWN_MILLIS = 30_000;
 
   /** How often a node that is kept busy by some peers looks for the bells of the others. */
   private static final long LOOK_NANOS = 50_000;
 
-  private final Sleeper sleeper = new Sleeper();
+  private final Sleeper sleeper;
   private final ReentrantLock admission = new ReentrantLock();
   private final Settings settings;
   private final Broker broker;
@@ -45,11 +47,20 @@ public final class Node implements AutoCloseable {
   private volatile boolean stopping;
   private volatile @Nullable Throwable failure;
 
-  /** Runs a broker, which may have run before. */
+  /**
+   * Runs a broker, which may have run before. Its journal is closed when the node stops, or cannot
+   * start.
+   */
   Node(Settings settings, Broker broker, Worker worker) throws IOException {
     this.settings = settings;
     this.broker = broker;
     this.worker = worker;
+    try {
+      sleeper = new Sleeper();
+    } catch (IOException e) {
+      broker.close();
+      throw e;
+    }
     poller = new Poller(broker, sleeper);
     worker.start(sleeper);
     thread.start();
@@ -160,10 +171,10 @@ public final class Node implements AutoCloseable {
         listening.stopListening();
       }
       sleeper.runTasks();
-      do {
-        broker.disconnectAll(failure == null ? "The node is shutting down" : "The node has failed");
-        broker.endTurn();
-      } while (!worker.isIdle() && sleeper.sleep(10_000) > 0);
+      Deadline deadline = Deadline.afterMillis(SHUTDOWN_MILLIS);
+      while (!windDown() && !deadline.hasPassed()) {
+        sleeper.sleep(deadline.remainingMillis());
+      }
     } catch (IOException | RuntimeException e) {
       failure = failure == null ? e : failure;
       LOG.log(Level.WARNING, "The node did not stop cleanly", e);
@@ -173,6 +184,13 @@ public final class Node implements AutoCloseable {
       Quietly.close(listening);
       sleeper.close();
     }
+  }
+
+  /** Tells whether nothing is left to write or free. */
+  private boolean windDown() {
+    broker.disconnectAll(failure == null ? "The node is shutting down" : "The node has failed");
+    broker.endTurn();
+    return worker.isIdle();
   }
 
   private void refuseLinks() {

@@ -125,9 +125,12 @@ public sealed interface Request {
 
   record XaRecover() implements Transacting {}
 
-  /** Hands in a message that a subscriber to a feed has failed on too often. */
+  /**
+   * Hands in a message that a subscriber to a feed has failed on too often. {@code number} is new
+   * for each one of a connection, so that a repeated call does nothing.
+   */
   @SuppressWarnings("ArrayRecordComponent")
-  record DeadLetter(Address from, byte[] message) implements Sending {}
+  record DeadLetter(long number, Address from, byte[] message) implements Sending {}
 
   /** Opens a consumer of a queue. It gets nothing until it gives credit. */
   record Consume(int consumer, Address queue, String selector, Taking taking)

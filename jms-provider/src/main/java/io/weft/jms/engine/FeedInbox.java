@@ -229,7 +229,8 @@ public final class FeedInbox extends Inbox {
     for (Delivery failed : Objects.requireNonNull(receipt.kept)) {
       long delay = TimeUnit.MILLISECONDS.toNanos(redelivery.delayAfter(failed.count));
       if (redelivery.isSpent(failed.count)) {
-        engine.standing.ask(new Request.DeadLetter(topic, failed.message));
+        engine.standing.ask(
+            new Request.DeadLetter(++engine.inboxes.deadLetters, topic, failed.message));
       } else if (delay == 0) {
         again.add(new Delivery(failed.message, failed.number, 0, failed.count + 1, 0));
       } else {

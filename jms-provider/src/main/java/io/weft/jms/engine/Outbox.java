@@ -46,6 +46,7 @@ public final class Outbox {
   private boolean paused;
 
   private boolean asking;
+  private boolean committing;
   private boolean closing;
   private boolean saidClose;
   private boolean uncommitted;
@@ -53,6 +54,7 @@ public final class Outbox {
   private @Nullable Call inDoubt;
   private @Nullable String stall;
   private long stalledTicks;
+  private long repeatTicks;
 
   /** The route that the next repeat is waiting for. */
   private @Nullable Route repeatRoute;
@@ -136,6 +138,7 @@ public final class Outbox {
       stalledTicks = 0;
     }
     unconfirmed.dropUpTo(upTo);
+    closeIfDone();
   }
 
   void reject(long sent, Failure why) {
@@ -158,16 +161,29 @@ public final class Outbox {
    */
   public Call commit(LongFunction<Request> numbered) {
     Call outcome = new Call();
+    committing = true;
     engine.call(
         numbered.apply(++sequence),
         reply -> {
           if (Call.LOST.equals(reply)) {
             inDoubt = outcome;
           } else {
-            outcome.answer(reply);
+            finishCommit(outcome, reply);
           }
         });
     return outcome;
+  }
+
+  private void finishCommit(Call outcome, Reply reply) {
+    committing = false;
+    inDoubt = null;
+    outcome.answer(reply);
+    closeIfDone();
+  }
+
+  /** Once this is true, its id may be another session's. */
+  public boolean isClosing() {
+    return closing;
   }
 
   /** Ends the session once the node has taken all its sends. */
@@ -188,7 +204,7 @@ public final class Outbox {
         && !asking
         && unconfirmed.isEmpty()
         && toRepeat.isEmpty()
-        && inDoubt == null) {
+        && !committing) {
       saidClose = true;
       engine.call(
           new Request.CloseSession(id),
@@ -218,10 +234,28 @@ public final class Outbox {
 
   void tick() {
     unconfirmed.trim();
-    if (stall != null && !asking) {
-      stalledTicks++;
+    stalledTicks += stall == null ? 0 : 1;
+    if (!asking && (stall != null || (closing && isReady() && !unconfirmed.isEmpty()))) {
       ask();
     }
+    repeatTicks = paused || toRepeat.isEmpty() ? 0 : repeatTicks + 1;
+    long timeout = engine.settings.get(ClientSettings.SEND_TIMEOUT);
+    if (timeout > 0 && repeatTicks > Engine.ticks(timeout)) {
+      giveUpAwaitedRepeats(timeout);
+    }
+  }
+
+  /** The node is known to lack them, so refusing them is the truth. */
+  private void giveUpAwaitedRepeats(long timeout) {
+    Failure why =
+        new Failure(
+            Problem.LIMIT,
+            "The destination had no room for " + timeout + " ms (sendTimeout)",
+            null);
+    toRepeat.forEach(send -> drop(send, why));
+    toRepeat.removeIf(send -> send.has(FrameKind.CONFIRMED));
+    repeatRoute = null;
+    repeat();
   }
 
   private void ask() {
@@ -230,9 +264,12 @@ public final class Outbox {
     engine.call(
         new Request.Resume(id),
         reply -> {
-          asking = false;
           if (reply instanceof Reply.Taken taken) {
             resume(taken.sequence());
+          }
+          asking = false;
+          if (!Call.LOST.equals(reply)) {
+            closeIfDone();
           }
         });
   }
@@ -244,8 +281,7 @@ public final class Outbox {
         lostAt != 0
             && engine.wallClock.millis() - lostAt > Request.OpenSession.LEASE_SECONDS * 900L;
     if (inDoubt != null) {
-      inDoubt.answer(verdict(taken, !forgotten && now.continues(node)));
-      inDoubt = null;
+      finishCommit(inDoubt, verdict(taken, !forgotten && now.continues(node)));
     }
     onConfirm(taken);
     List<Unconfirmed.Send> rest = unconfirmed.takeAll();
@@ -302,16 +338,14 @@ public final class Outbox {
 
   /** Sends again what it can. Called whenever a route may have opened. */
   void repeat() {
-    boolean repeated = false;
+
     while (!paused && !toRepeat.isEmpty() && repeatOne(toRepeat.element())) {
       toRepeat.remove();
       repeatRoute = null;
-      repeated = true;
+      repeatTicks = 0;
     }
     if (!toRepeat.isEmpty() && !paused) {
       engine.routes.notifyOfChange(this);
-    } else if (closing && repeated && !unconfirmed.isEmpty()) {
-      ask();
     } else {
       closeIfDone();
     }

@@ -55,6 +55,13 @@ final class Completions {
     }
   }
 
+  /** Once the session has begun to close, no thread may be left to report a send. */
+  void checkAccepting() throws JMSException {
+    if (finished) {
+      throw new jakarta.jms.IllegalStateException("The session is closing");
+    }
+  }
+
   void add(long sequence, Message message, CompletionListener listener) {
     pending.add(new Pending(sequence, message, listener));
     if (thread == null) {

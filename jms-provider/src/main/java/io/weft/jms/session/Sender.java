@@ -71,6 +71,9 @@ final class Sender {
         session.completions.awaitRoom();
       }
       Route route = openRoute(producer, destination);
+      if (listener != null) {
+        session.completions.checkAccepting();
+      }
       boolean transacted = session.mode == AckMode.TRANSACTED;
       boolean waits = listener == null && terms.persistent() && !transacted;
       long sequence = outbox.nextSequence();

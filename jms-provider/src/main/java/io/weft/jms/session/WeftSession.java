@@ -160,7 +160,9 @@ public class WeftSession extends SessionConsumers {
       receipts.forEach(Receipt::forget);
     } catch (JMSException e) {
       receipts.forEach(Receipt::fail);
-      client.engine().call(new Request.Rollback(outbox.id()));
+      if (!outbox.isClosing()) {
+        client.engine().call(new Request.Rollback(outbox.id()));
+      }
       throw e;
     } finally {
       outbox.endTransaction();
@@ -169,6 +171,10 @@ public class WeftSession extends SessionConsumers {
 
   private Call tryCommit(List<Receipt> receipts) throws JMSException {
     client.engine().checkAlive();
+    if (outbox.isClosing()) {
+      return Call.answered(
+          new Reply.Failed(Problem.ROLLED_BACK, "The session was closed before it could commit"));
+    }
     if (outbox.isDoomed() || receipts.stream().anyMatch(Receipt::isStale)) {
       return Call.answered(
           new Reply.Failed(
@@ -176,7 +182,7 @@ public class WeftSession extends SessionConsumers {
     }
     if (!outbox.isReady()) {
       // Had the node known of any of this transaction, the lost link would have doomed it.
-      client.awaitAlive(outbox::isReady);
+      client.awaitAlive(() -> outbox.isReady() || outbox.isClosing());
       return tryCommit(receipts);
     }
     return client.settle(

@@ -152,7 +152,7 @@ public final class Peer {
     if (request instanceof Request.Receiving receiving) {
       consumers.handle(receiving, sender, answer);
     } else if (request instanceof Request.Sending sending) {
-      producers.handle(sending, answer);
+      producers.handle(sending, sender, answer);
     } else if (request instanceof Request.Transacting transacting) {
       commits.handle(transacting, sender, answer);
     } else if (handleDurably(request, sender)) {

@@ -123,7 +123,7 @@ final class Producers {
   }
 
   /** Carries out a call, and answers it now or after a sync. */
-  void handle(Request.Sending request, Consumer<Reply> answer) throws Refusal {
+  void handle(Request.Sending request, Sender sender, Consumer<Reply> answer) throws Refusal {
     if (request instanceof Request.OpenSession open) {
       sessions.checkFree(open.session());
       sessions.put(
@@ -146,11 +146,23 @@ final class Producers {
     } else if (request instanceof Request.Unbind unbind) {
       routes.remove(unbind.route()).close();
     } else if (request instanceof Request.DeadLetter letter) {
-      Stored message = store(letter.message(), 0, letter.message().length);
-      broker.destinations.context().discards().undeliverable(letter.from(), message);
-      broker.heap.release(message);
+      deadLetter(letter, sender);
+      broker.store.whenSynced(() -> answer.accept(Reply.DONE));
+      return;
     }
     answer.accept(Reply.DONE);
+  }
+
+  private void deadLetter(Request.DeadLetter letter, Sender sender) {
+    Stored message = store(letter.message(), 0, letter.message().length);
+    String id = "dead letter " + letter.number() + " of " + sender.origin();
+    if (broker
+        .publisher
+        .duplicateIds()
+        .add(letter.from(), id, broker.publisher.needsJournal(message))) {
+      broker.destinations.context().discards().undeliverable(letter.from(), message);
+    }
+    broker.heap.release(message);
   }
 
   private void close(PeerSession session, boolean clean) {

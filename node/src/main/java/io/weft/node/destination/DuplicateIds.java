@@ -36,7 +36,7 @@ public final class DuplicateIds {
   }
 
   /** Remembers an id, and tells whether it is new. */
-  boolean add(Address address, Object id, boolean durable) {
+  public boolean add(Address address, Object id, boolean durable) {
     Entry.DuplicateId hash = hash(address, id);
     if (seen.containsKey(hash)) {
       return false;

@@ -26,6 +26,11 @@ public final class Heap {
   private long cached;
   private long pooled;
 
+  /**
+   * What is left for the places and timers of waiting messages, which the disk cannot take over.
+   */
+  private long bookkeeping = Runtime.getRuntime().maxMemory() / 2;
+
   public Heap(long limit) {
     this.limit = limit;
     for (int size = 0; size <= LARGEST_POOLED; size += STEP) {
@@ -102,6 +107,14 @@ public final class Heap {
   public long stage(long bytes) {
     staged += bytes;
     return staged;
+  }
+
+  void chargeBookkeeping(int bytes) {
+    bookkeeping -= bytes;
+  }
+
+  boolean canKeepMoreBooks() {
+    return bookkeeping > 0;
   }
 
   /** Whether producers may add to a queue that holds so many bytes. */

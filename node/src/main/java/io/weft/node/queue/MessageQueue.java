@@ -18,6 +18,14 @@ public final class MessageQueue {
   /** How many expired messages may be on their way back from the journal. */
   private static final int EXPIRING = 256;
 
+  /** The heap that a message takes even when its bytes are on disk, and more if it has a timer. */
+  private static final int PLACE_BYTES = 22;
+
+  private static final int TIMER_BYTES = 72;
+
+  /** A queue with fewer messages is being consumed, so a backlog elsewhere should not stop it. */
+  private static final int FEW = 256;
+
   final QueueContext context;
   final Dispatcher dispatcher;
   final Pager pager;
@@ -87,7 +95,7 @@ public final class MessageQueue {
   }
 
   public boolean hasRoom() {
-    return heap.hasRoom(bytes);
+    return heap.hasRoom(bytes) && (size < FEW || heap.canKeepMoreBooks());
   }
 
   /** Whether it has consumers, not counting browsers. */
@@ -104,6 +112,7 @@ public final class MessageQueue {
     Chunk chunk = lane(Envelope.priority(message.bytes, 0)).append();
     int index = chunk.filled - 1;
     size++;
+    heap.chargeBookkeeping(PLACE_BYTES);
     if (hold > 0) {
       chunk.ids[index] = hold;
       context.cache().put(chunk, index, message);
@@ -226,6 +235,7 @@ public final class MessageQueue {
       heap.release(message);
     }
     size--;
+    heap.chargeBookkeeping(-PLACE_BYTES);
     chunk.lane.remove(chunk, index);
   }
 
@@ -278,7 +288,15 @@ public final class MessageQueue {
   }
 
   private void restoreAt(long millis, Chunk chunk, int index) {
-    context.agenda().at(millis, () -> restore(chunk, index));
+    heap.chargeBookkeeping(TIMER_BYTES);
+    context
+        .agenda()
+        .at(
+            millis,
+            () -> {
+              heap.chargeBookkeeping(-TIMER_BYTES);
+              restore(chunk, index);
+            });
   }
 
   boolean hasExpired(Chunk chunk, int index) {
