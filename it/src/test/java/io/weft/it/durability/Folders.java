@@ -21,6 +21,11 @@ final class Folders {
             .sum();
   }
 
+  /** The size of a data folder without its reserve, which is the same whatever the node holds. */
+  static long journalSize(Path data) {
+    return size(data) - data.resolve("journal.reserve").toFile().length();
+  }
+
   static void delete(Path folder) throws IOException {
     try (Stream<Path> paths = Files.walk(folder)) {
       for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {

@@ -23,13 +23,6 @@ import org.junit.jupiter.api.io.TempDir;
  * -Dweft.kills.seed} chooses the moments.
  */
 class KillTest {
-  private static final List<String> QUICK_START =
-      List.of(
-          "-Xmx128m",
-          "-XX:TieredStopAtLevel=1",
-          "-XX:+UseSerialGC",
-          "-Xshare:auto",
-          "-XX:-UsePerfData");
 
   /** Held, so that the level set on it lasts. */
   private static final java.util.logging.Logger CLIENT_LOG =
@@ -61,10 +54,10 @@ class KillTest {
   private void run(Path folder, int kills) throws Exception {
     long began = System.nanoTime();
     CLIENT_LOG.setLevel(java.util.logging.Level.SEVERE);
-    try (NodeProcess node =
-        new NodeProcess(
+    try (KillableNode node =
+        new KillableNode(
             folder,
-            QUICK_START,
+            KillableNode.QUICK_START,
             "--segment-size=256k",
             "--ring-size=64k",
             "--max-delivery-attempts=-1")) {
@@ -78,7 +71,7 @@ class KillTest {
         load.awaitProgress();
         node.kill();
         for (int kill = 2; kill <= kills; kill++) {
-          runAndKill(node, load);
+          runAndKill(node, load, kill % 10);
           if (kill % 25 == 0) {
             System.out.println(
                 kill + " kills, " + secondsSince(began) + " s, settled " + load.flows);
@@ -98,21 +91,20 @@ class KillTest {
     }
   }
 
-  private void start(NodeProcess node) throws IOException {
+  private void start(KillableNode node) throws IOException {
     long began = System.nanoTime();
     node.start();
     startMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began);
   }
 
-  private void runAndKill(NodeProcess node, Load load) throws Exception {
-    int moment = random.nextInt(10);
+  private void runAndKill(KillableNode node, Load load, int moment) throws Exception {
     double share = random.nextDouble();
-    if (moment == 0) {
+    if (moment == 3) {
       whileStarting++;
       node.launch();
       // The journal is opened late in a start.
       Thread.sleep((long) (startMillis * (0.6 + 0.4 * share)));
-    } else if (moment == 1) {
+    } else if (moment == 7) {
       whileReconnecting++;
       start(node);
       Thread.sleep((long) (150 * share));
@@ -122,11 +114,11 @@ class KillTest {
       Thread.sleep((long) (150 * share));
     }
     node.kill();
-    largestJournal = Math.max(largestJournal, Folders.size(node.data()));
+    largestJournal = Math.max(largestJournal, Folders.journalSize(node.data()));
   }
 
   /** A new client remembers nothing, so it would see any message that the node had wrongly kept. */
-  private void assertOnlyTheOldMessageIsLeft(NodeProcess node) throws Exception {
+  private void assertOnlyTheOldMessageIsLeft(KillableNode node) throws Exception {
     node.kill();
     start(node);
     String url = node.url("tcp") + "?receiveGrace=" + TestNode.PATIENCE_MILLIS;
@@ -146,7 +138,7 @@ class KillTest {
     System.out.printf(
         "Passed %d kills in %d s with seed %d: %d while starting, %d while reconnecting, the rest under load.%n"
             + "%d confirmed sends, %d commits, %d rollbacks, %d flagged repeats after a rollback; settled %s.%n"
-            + "None lost, repeated or out of order. The journal was at most %d KiB.%n",
+            + "None lost, repeated or out of order. Without its reserve, the journal was at most %d KiB.%n",
         kills,
         seconds,
         seed,

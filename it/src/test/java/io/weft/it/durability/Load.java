@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.core.wait.Deadline;
 import io.weft.it.TestNode;
 import io.weft.jms.WeftConnectionFactory;
+import jakarta.jms.CompletionListener;
 import jakarta.jms.Connection;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -31,7 +32,7 @@ import java.util.stream.Stream;
  * <pre>
  * send ─► in ─► one transaction ─┬► left ─► transacted reader
  *                                └► right ─► auto-acknowledging reader
- * send ─► direct ─► auto-acknowledging reader
+ * asynchronous send ─► direct ─► auto-acknowledging reader
  * send ─► topic news ─► durable subscription ─► transacted reader
  * </pre>
  */
@@ -39,6 +40,7 @@ final class Load implements AutoCloseable {
   private static final String OPTIONS =
       "?reconnectAttempts=-1&retryInterval=20&maxRetryInterval=40";
   private static final int MOST_WAITING = 1000;
+  private static final int MOST_UNCONFIRMED = 16;
 
   private final Flow in = new Flow("in");
   private final Flow left = new Flow("left");
@@ -50,11 +52,12 @@ final class Load implements AutoCloseable {
   final AtomicLong rollbacks = new AtomicLong();
 
   private final Map<Flow, AtomicLong> confirmed = new HashMap<>();
+  private final List<BooleanSupplier> allConfirmed = new ArrayList<>();
   private final List<Connection> connections = new ArrayList<>();
   private final List<Thread> senders = new ArrayList<>();
   private final List<Thread> readers = new ArrayList<>();
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
-  private final NodeProcess node;
+  private final KillableNode node;
   private volatile boolean sending = true;
   private volatile boolean reading = true;
 
@@ -62,7 +65,7 @@ final class Load implements AutoCloseable {
     void run() throws JMSException, InterruptedException;
   }
 
-  Load(NodeProcess node) {
+  Load(KillableNode node) {
     this.node = node;
   }
 
@@ -97,16 +100,33 @@ final class Load implements AutoCloseable {
     Session session = session(Session.AUTO_ACKNOWLEDGE);
     MessageProducer producer = session.createProducer(destination);
     AtomicLong count = new AtomicLong();
+    AtomicLong sent = new AtomicLong();
+    CompletionListener counter =
+        new CompletionListener() {
+          @Override
+          public void onCompletion(Message message) {
+            count.incrementAndGet();
+          }
+
+          @Override
+          public void onException(Message message, Exception e) {
+            failure.compareAndSet(null, e);
+          }
+        };
     Stream.of(reached).forEach(flow -> confirmed.put(flow, count));
+    allConfirmed.add(() -> count.get() == sent.get());
     senders.add(
         repeat(
             () -> sending,
             () -> {
-              if (Stream.of(reached)
-                  .anyMatch(flow -> count.get() - flow.settled() > MOST_WAITING)) {
+              if (sent.get() - count.get() >= MOST_UNCONFIRMED
+                  || Stream.of(reached)
+                      .anyMatch(flow -> sent.get() - flow.settled() > MOST_WAITING)) {
                 Thread.sleep(1);
+              } else if (reached[0] == direct) {
+                producer.send(Flow.message(session, sent.getAndIncrement()), counter);
               } else {
-                producer.send(Flow.message(session, count.get()));
+                producer.send(Flow.message(session, sent.getAndIncrement()));
                 count.incrementAndGet();
               }
             }));
@@ -195,6 +215,9 @@ final class Load implements AutoCloseable {
   void finish() throws InterruptedException {
     sending = false;
     until("the sends return", () -> senders.stream().noneMatch(Thread::isAlive));
+    until(
+        "every send is confirmed",
+        () -> allConfirmed.stream().allMatch(BooleanSupplier::getAsBoolean));
     until(
         "all that was confirmed arrives",
         () -> flows.stream().allMatch(flow -> flow.settled() == confirmed.get(flow).get()));

@@ -11,7 +11,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 
 /** A call that runs on a thread of its own. */
-final class Background<T> {
+public final class Background<T> {
   private final FutureTask<T> task;
   private final Thread thread;
 
@@ -21,14 +21,14 @@ final class Background<T> {
     thread.setDaemon(true);
   }
 
-  static <T> Background<T> start(Callable<T> call) {
+  public static <T> Background<T> start(Callable<T> call) {
     Background<T> background = new Background<>(call);
     background.thread.start();
     return background;
   }
 
   /** Starts the call and returns once it is asleep. */
-  static <T> Background<T> blocked(Callable<T> call) {
+  public static <T> Background<T> blocked(Callable<T> call) {
     Background<T> background = start(call);
     JmsFixture.eventually().until(() -> background.isAsleep() || background.isDone());
     assertThat(background.task).as("a call that should wait").isNotDone();
@@ -42,19 +42,19 @@ final class Background<T> {
         || (stack.contains("LockSupport.park") && !stack.contains("ReentrantLock.lock("));
   }
 
-  boolean isDone() {
+  public boolean isDone() {
     return task.isDone();
   }
 
-  void interrupt() {
+  public void interrupt() {
     thread.interrupt();
   }
 
-  T result() throws Exception {
+  public T result() throws Exception {
     return task.get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
   }
 
-  Throwable failure() {
+  public Throwable failure() {
     Throwable thrown = catchThrowable(this::result);
     assertThat(thrown).isInstanceOf(ExecutionException.class);
     return thrown.getCause();

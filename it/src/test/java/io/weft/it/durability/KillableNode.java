@@ -14,18 +14,26 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A real {@code weft node} on one folder and port, which can be killed and started again. */
-final class NodeProcess implements AutoCloseable {
+final class KillableNode implements AutoCloseable {
+  static final List<String> QUICK_START =
+      List.of(
+          "-Xmx128m",
+          "-XX:TieredStopAtLevel=1",
+          "-XX:+UseSerialGC",
+          "-Xshare:auto",
+          "-XX:-UsePerfData");
+
   private final List<String> command = new ArrayList<>();
   private final Path data;
   private final Path log;
   private final int port = freePort();
   private Process process;
 
-  NodeProcess(Path folder, List<String> jvmFlags, String... nodeFlags) throws IOException {
+  KillableNode(Path folder, List<String> jvmFlags, String... nodeFlags) throws IOException {
     data = folder.resolve("data");
     log = folder.resolve("node.log");
     Path shm = Files.createDirectories(folder.resolve("shm"));
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(tool("java"));
     command.add("--enable-native-access=ALL-UNNAMED");
     command.addAll(jvmFlags);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
@@ -49,8 +57,21 @@ final class NodeProcess implements AutoCloseable {
     return data;
   }
 
-  long pid() {
-    return process.pid();
+  /** The bytes of heap that survive a full collection. */
+  long liveHeap() throws IOException {
+    Process histogram =
+        new ProcessBuilder(tool("jcmd"), "" + process.pid(), "GC.class_histogram")
+            .redirectErrorStream(true)
+            .start();
+    try (BufferedReader lines = histogram.inputReader()) {
+      String total = lines.lines().reduce("", (earlier, line) -> line);
+      assertThat(total).as(() -> "the histogram's last line, after: " + log()).startsWith("Total");
+      return Long.parseLong(total.substring(total.lastIndexOf(' ') + 1));
+    }
+  }
+
+  private static String tool(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
   }
 
   /** Starts the process, and does not wait for it to serve. */
@@ -76,6 +97,10 @@ final class NodeProcess implements AutoCloseable {
     assertThat(process.destroyForcibly().waitFor())
         .as(() -> "the node's status, after: " + log())
         .isEqualTo(128 + 9);
+  }
+
+  int awaitStatus() throws InterruptedException {
+    return process.waitFor();
   }
 
   /** The end of what its runs have logged. */
