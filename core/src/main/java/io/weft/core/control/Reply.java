@@ -20,7 +20,8 @@ public sealed interface Reply {
               Stalled.class,
               Vote.class,
               InDoubt.class,
-              XaFailed.class));
+              XaFailed.class,
+              BranchEnded.class));
 
   Reply DONE = new Done();
 
@@ -53,6 +54,9 @@ public sealed interface Reply {
   record InDoubt(List<BranchId> xids) implements Reply {}
 
   record XaFailed(int code, String reason) implements Reply {}
+
+  /** News: a watched branch's outcome. It comes before the messages that a rollback frees. */
+  record BranchEnded(BranchId xid, boolean committed) implements Reply {}
 
   /**
    * Where a subscription starts.

@@ -110,9 +110,21 @@ public sealed interface Request {
     public static final int DEFAULT_TIMEOUT_SECONDS = 300;
   }
 
-  /** Also hands the branch what the session has consumed in it. */
-  record XaEnd(int session, BranchId xid, int flags, List<Deliveries> consumed)
-      implements Transacting {}
+  /**
+   * Also hands the branch what the session has consumed in it.
+   *
+   * @param watch asks for {@link Reply.BranchEnded}, and so rules out a read-only vote
+   */
+  record XaEnd(int session, BranchId xid, int flags, List<Deliveries> consumed, boolean watch)
+      implements Transacting {
+    /** Stands for a session that has closed, and in closing has ended its work. */
+    public static final int CLOSED_SESSION = -1;
+
+    /** Does not watch. */
+    public XaEnd(int session, BranchId xid, int flags, List<Deliveries> consumed) {
+      this(session, xid, flags, consumed, false);
+    }
+  }
 
   record XaPrepare(BranchId xid) implements Transacting {}
 

@@ -49,6 +49,7 @@ public final class Engine {
   private Reply.@Nullable Opened terms;
   private @Nullable Throwable lastLoss;
   private @Nullable Failure failure;
+  private Consumer<Reply.BranchEnded> onBranchEnded = ended -> {};
   private boolean up;
   private boolean blocked;
   private boolean unfinished;
@@ -137,6 +138,10 @@ public final class Engine {
 
   public Standing standing() {
     return standing;
+  }
+
+  public void onBranchEnded(Consumer<Reply.BranchEnded> listener) {
+    onBranchEnded = listener;
   }
 
   /** Whether every session has closed, and so has had all its sends taken. */
@@ -238,6 +243,8 @@ public final class Engine {
       outboxes.get(stalled.session()).onStalled(stalled.reason());
     } else if (reply instanceof Reply.ConsumerFailed failed) {
       inboxes.table.get(failed.consumer()).failure = Failure.of(failed.why());
+    } else if (reply instanceof Reply.BranchEnded ended) {
+      onBranchEnded.accept(ended);
     } else if (reply instanceof Reply.Disconnected disconnected) {
       lose(new IOException(Printable.quote(disconnected.reason())));
     } else {

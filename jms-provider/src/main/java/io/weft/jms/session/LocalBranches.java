@@ -1,6 +1,7 @@
 package io.weft.jms.session;
 
 import io.weft.core.control.BranchId;
+import io.weft.core.control.Reply;
 import io.weft.jms.engine.Receipt;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -8,13 +9,14 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a connection must still do for its global transactions: redeliver its plain subscribers'
- * messages on a rollback, and keep its queues in order. Needs the lock.
+ * What a connection must still do for its global transactions when they are rolled back: redeliver
+ * its plain subscribers' messages, and keep its queues in order. Needs the lock.
  */
 final class LocalBranches {
-  /** Branches that are completed through another connection are never reported, so old ones go. */
+  /** News of an outcome can be lost with a link, so old branches go. */
   private static final int LIMIT = 10_000;
 
   private final Map<BranchId, Held> held = new LinkedHashMap<>();
@@ -22,48 +24,39 @@ final class LocalBranches {
   private static final class Held {
     final Set<WeftSession> sessions = new LinkedHashSet<>();
     final List<Receipt> receipts = new ArrayList<>();
+    Reply.@Nullable Opened preparedOn;
+  }
 
-    /** The node voted read-only, and has forgotten the branch. */
-    boolean onlyLocal;
+  private Held entry(BranchId branch) {
+    Held entry = held.computeIfAbsent(branch, key -> new Held());
+    if (held.size() > LIMIT) {
+      finish(held.keySet().iterator().next(), true);
+    }
+    return entry;
   }
 
   void hold(BranchId branch, WeftSession session, List<Receipt> receipts) {
-    Held entry = held.computeIfAbsent(branch, key -> new Held());
+    Held entry = entry(branch);
     entry.sessions.add(session);
     receipts.stream().filter(Receipt::isLocal).forEach(entry.receipts::add);
-    if (held.size() > LIMIT) {
-      held.remove(held.keySet().iterator().next());
-    }
   }
 
-  boolean keepIfLocal(BranchId branch) {
-    Held entry = held.get(branch);
-    if (entry != null) {
-      entry.onlyLocal = true;
-    }
-    return entry != null;
+  void onPrepared(BranchId branch, Reply.Opened node) {
+    entry(branch).preparedOn = node;
   }
 
-  boolean isOnlyLocal(BranchId branch) {
+  /** The node that prepared a branch, if it did so for this connection. */
+  Reply.@Nullable Opened preparedOn(BranchId branch) {
     Held entry = held.get(branch);
-    return entry != null && entry.onlyLocal;
-  }
-
-  /** Gives back what was fetched ahead, so that the messages that come back are first again. */
-  void beforeRollback(BranchId branch) {
-    Held entry = held.get(branch);
-    if (entry != null) {
-      entry.sessions.forEach(WeftSession::rest);
-    }
+    return entry == null ? null : entry.preparedOn;
   }
 
   void finish(BranchId branch, boolean committed) {
-    if (!committed) {
-      beforeRollback(branch);
-    }
     Held entry = held.remove(branch);
-    if (entry != null) {
-      entry.receipts.forEach(committed ? Receipt::forget : Receipt::fail);
+    if (entry != null && !committed) {
+      // Gives back what was fetched ahead, so that the messages that come back are first again.
+      entry.sessions.forEach(WeftSession::rest);
+      entry.receipts.forEach(Receipt::fail);
     }
   }
 }

@@ -59,6 +59,7 @@ public class WeftConnection implements XAQueueConnection, XATopicConnection {
     this.client = client;
     client.lock();
     try {
+      client.engine().onBranchEnded(ended -> branches.finish(ended.xid(), ended.committed()));
       client
           .engine()
           .inboxes()

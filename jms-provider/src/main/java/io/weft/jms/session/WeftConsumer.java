@@ -157,6 +157,11 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     return session.listeners.decode(delivery, receipt);
   }
 
+  /** Has the next message start a receipt of its own. Needs the lock. */
+  void closeReceipt() {
+    latest = null;
+  }
+
   /** A body of the wrong type is left for the next receive, unless the application acknowledges. */
   @Override
   public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) throws JMSException {

@@ -11,9 +11,9 @@ import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Outbox;
 import io.weft.jms.engine.Receipt;
 import jakarta.jms.JMSException;
-import jakarta.jms.TransactionRolledBackException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -21,18 +21,19 @@ import org.jspecify.annotations.Nullable;
 
 /** One XA session's part in global transactions. Any thread may call. */
 final class WeftXaResource implements XAResource {
+  private static final Reply LOST =
+      new Reply.XaFailed(
+          XAException.XA_RBCOMMFAIL, "The transaction was lost with the link to the node");
+
   private final WeftSession session;
   private final Client client;
   private final Engine engine;
+  private final LocalBranches branches;
 
   /** The branch that the session is working in, and the link on which it started. */
   private @Nullable BranchId current;
 
   private Reply.@Nullable Opened startedOn;
-
-  /** The branch whose work the session ended by closing. */
-  private @Nullable BranchId endedByClose;
-
   private volatile int timeoutSeconds;
 
   private interface Step<T> {
@@ -43,6 +44,7 @@ final class WeftXaResource implements XAResource {
     this.session = session;
     client = session.client;
     engine = client.engine();
+    branches = session.connection.branches;
   }
 
   private static XAException error(int code, String reason) {
@@ -68,28 +70,27 @@ final class WeftXaResource implements XAResource {
     }
   }
 
+  private static boolean isUnknown(Reply reply) {
+    return reply instanceof Reply.XaFailed failed && failed.code() == XAException.XAER_NOTA;
+  }
+
+  private static Reply checked(Reply reply) throws XAException {
+    if (reply instanceof Reply.XaFailed failed) {
+      throw error(failed.code(), failed.reason());
+    }
+    return reply;
+  }
+
   private <T> T locked(Step<T> step) throws XAException {
     client.lock();
     try {
       return step.run();
     } catch (JMSException e) {
-      int code =
-          e instanceof TransactionRolledBackException
-              ? XAException.XA_RBROLLBACK
-              : XAException.XAER_RMFAIL;
-      throw (XAException) error(code, Printable.reason(e)).initCause(e);
+      throw (XAException) error(XAException.XAER_RMFAIL, Printable.reason(e)).initCause(e);
     } finally {
       client.signal();
       client.unlock();
     }
-  }
-
-  private Reply result(Call call) throws JMSException, XAException {
-    Reply reply = client.await(call);
-    if (reply instanceof Reply.XaFailed failed) {
-      throw error(failed.code(), failed.reason());
-    }
-    return reply;
   }
 
   /** Makes a call on the first link that there is. */
@@ -98,27 +99,39 @@ final class WeftXaResource implements XAResource {
     return client.settle(engine.call(request));
   }
 
+  /** Asynchronous sends belong on the side of a transaction's edge where they were made. */
+  private void awaitSends() throws XAException {
+    try {
+      session.completions.checkNotInside("start or end its own session's transaction");
+    } catch (JMSException e) {
+      throw error(XAException.XAER_PROTO, Printable.reason(e));
+    }
+    session.completions.awaitAll();
+  }
+
   @Override
   public void start(Xid xid, int flags) throws XAException {
     BranchId branch = id(xid);
     checkFlags(flags, TMNOFLAGS, TMJOIN, TMRESUME);
-    locked(
-        () -> {
-          session.checkOpen();
-          if (current != null) {
-            throw error(
-                XAException.XAER_PROTO, "The session is still in the transaction " + current);
-          }
-          session.completions.awaitAll();
-          client.awaitAlive(session.outbox::isReady);
-          Reply.Opened link = engine.terms();
-          Reply reply =
-              result(call(new Request.XaStart(session.outbox.id(), branch, flags, timeoutSeconds)));
-          current = branch;
-          startedOn = link;
-          session.setMode(AckMode.TRANSACTED);
-          return reply;
-        });
+    locked(() -> enter(branch, flags));
+  }
+
+  private Reply enter(BranchId branch, int flags) throws XAException, JMSException {
+    awaitSends();
+    client.awaitAlive(() -> session.outbox.isReady() || session.isClosed());
+    session.checkOpen();
+    if (current != null) {
+      throw error(XAException.XAER_PROTO, "The session is still in the transaction " + current);
+    }
+    Reply.Opened link = engine.terms();
+    Request start = new Request.XaStart(session.outbox.id(), branch, flags, timeoutSeconds);
+    Reply reply = checked(client.await(engine.call(start)));
+    // If another thread has closed the session meanwhile, the node has doomed the branch.
+    session.checkOpen();
+    current = branch;
+    startedOn = link;
+    session.setMode(AckMode.TRANSACTED);
+    return reply;
   }
 
   @Override
@@ -127,42 +140,44 @@ final class WeftXaResource implements XAResource {
     checkFlags(flags, TMSUCCESS, TMFAIL, TMSUSPEND);
     locked(
         () -> {
+          awaitSends();
           if (branch.equals(current)) {
-            session.completions.awaitAll();
-            return result(leave(branch, flags));
+            Call call = client.settle(leave(branch, flags));
+            return checkedOutcome(
+                branch, call.hasFailedWith(Problem.LINK_LOST) ? LOST : call.get());
           }
-          if (session.isClosed()) {
-            return flags == TMFAIL && branch.equals(endedByClose)
-                ? result(call(new Request.XaRollback(branch)))
-                : Reply.DONE;
-          }
-          return result(call(new Request.XaEnd(session.outbox.id(), branch, flags, List.of())));
+          client.awaitAlive(engine::isUp);
+          int id = session.isClosed() ? Request.XaEnd.CLOSED_SESSION : session.outbox.id();
+          Request end = new Request.XaEnd(id, branch, flags, List.of());
+          return checkedOutcome(branch, client.await(engine.call(end)));
         });
   }
 
-  /** Hands the session's work to its branch, which a lost link has rolled back already. */
+  /** Hands the session's work to its branch, unless a lost link has rolled that back. */
   @SuppressWarnings("ReferenceEquality") // Each link has terms of its own, equal or not.
   private Call leave(BranchId branch, int flags) {
+    int id = session.outbox.id();
     List<Receipt> receipts = session.ledger.takeAll();
     current = null;
+    session.consumers.forEach(WeftConsumer::closeReceipt);
     session.setMode(AckMode.AUTO);
     session.outbox.endTransaction();
     if (startedOn != engine.terms()
         || !engine.isUp()
         || receipts.stream().anyMatch(Receipt::isStale)) {
+      branches.finish(branch, false);
       receipts.forEach(Receipt::fail);
-      engine.call(new Request.Rollback(session.outbox.id()));
-      engine.call(new Request.XaEnd(session.outbox.id(), branch, TMFAIL, List.of()));
-      return Call.answered(
-          new Reply.XaFailed(
-              XAException.XA_RBCOMMFAIL, "The transaction was lost with the link to the node"));
+      // What the session has sent over a new link waits in its local transaction.
+      engine.call(new Request.Rollback(id));
+      engine.call(new Request.XaEnd(id, branch, TMFAIL, List.of()));
+      return Call.answered(LOST);
     }
-    if (!receipts.isEmpty()) {
-      session.connection.branches.hold(branch, session, receipts);
+    boolean consumed = !receipts.isEmpty();
+    if (consumed) {
+      branches.hold(branch, session, receipts);
     }
     Call call =
-        engine.call(
-            new Request.XaEnd(session.outbox.id(), branch, flags, Receipt.describe(receipts)));
+        engine.call(new Request.XaEnd(id, branch, flags, Receipt.describe(receipts), consumed));
     receipts.stream().filter(receipt -> !receipt.isLocal()).forEach(Receipt::forget);
     return call;
   }
@@ -172,9 +187,17 @@ final class WeftXaResource implements XAResource {
    */
   void onSessionClosing() {
     if (current != null) {
-      endedByClose = current;
       leave(current, TMSUCCESS);
     }
+  }
+
+  /** Does this connection's part of a rollback that a reply tells of, whose news may be lost. */
+  private Reply checkedOutcome(BranchId branch, Reply reply) throws XAException {
+    if (isUnknown(reply)
+        || (reply instanceof Reply.XaFailed failed && failed.code() >= XAException.XA_RBBASE)) {
+      branches.finish(branch, false);
+    }
+    return checked(reply);
   }
 
   @Override
@@ -182,34 +205,25 @@ final class WeftXaResource implements XAResource {
     BranchId branch = id(xid);
     return locked(
         () -> {
-          try {
-            Call call = client.whileDiskIsFull(() -> call(new Request.XaPrepare(branch)));
-            int vote = ((Reply.Vote) result(rollBackIfDiskIsFull(call, branch))).vote();
-            // The node does not know of a plain subscriber's messages, which still need the
-            // outcome.
-            return vote == XA_RDONLY && session.connection.branches.keepIfLocal(branch)
-                ? XA_OK
-                : vote;
-          } catch (XAException | TransactionRolledBackException e) {
-            failIfRolledBack(branch, e);
-            throw e;
+          Reply reply = decide(branch, () -> call(new Request.XaPrepare(branch)));
+          int vote = ((Reply.Vote) checkedOutcome(branch, reply)).vote();
+          if (vote == XA_OK) {
+            branches.onPrepared(branch, engine.terms());
           }
+          return vote;
         });
   }
 
-  private Call rollBackIfDiskIsFull(Call call, BranchId branch) throws JMSException {
+  /** Prepares or commits an open branch, and rolls it back if the disk stays too full for that. */
+  private Reply decide(BranchId branch, Client.Attempt attempt) throws JMSException {
+    Call call = client.whileDiskIsFull(attempt);
     if (!call.hasFailedWith(Problem.DISK_FULL)) {
-      return call;
+      return client.await(call);
     }
-    call(new Request.XaRollback(branch));
-    return call;
-  }
-
-  private void failIfRolledBack(BranchId branch, Exception e) {
-    if (!(e instanceof XAException xa)
-        || (xa.errorCode >= XAException.XA_RBBASE && xa.errorCode <= XAException.XA_RBEND)) {
-      session.connection.branches.finish(branch, false);
-    }
+    repeatUntilAnswered(branch, new Request.XaRollback(branch));
+    return new Reply.XaFailed(
+        XAException.XA_RBOTHER,
+        "The transaction was rolled back: the node's disk, or its diskLimit, has no room for it");
   }
 
   @Override
@@ -217,52 +231,59 @@ final class WeftXaResource implements XAResource {
     BranchId branch = id(xid);
     locked(
         () -> {
-          try {
-            Reply reply =
-                onePhase ? commitAlone(branch) : finish(branch, new Request.XaCommit(branch));
-            session.connection.branches.finish(branch, true);
-            return reply;
-          } catch (XAException | TransactionRolledBackException e) {
-            failIfRolledBack(branch, e);
-            throw e;
+          Reply reply =
+              onePhase
+                  ? decide(branch, () -> commitAlone(branch))
+                  : repeatUntilAnswered(branch, new Request.XaCommit(branch));
+          // A prepared branch that is unknown has most likely been committed by recovery.
+          if (reply instanceof Reply.Done || (!onePhase && isUnknown(reply))) {
+            branches.finish(branch, true);
           }
+          return checkedOutcome(branch, reply);
         });
   }
 
-  /** Uses a session of its own, whose mark tells what happened if the link is lost. */
-  private Reply commitAlone(BranchId branch) throws JMSException, XAException {
+  /**
+   * Uses a session of its own, whose mark tells whether a commit that lost its link happened. One
+   * that did not is made again, since the branch outlives a link that did no work in it.
+   */
+  private Call commitAlone(BranchId branch) throws JMSException {
     Outbox outbox = new Outbox(engine, Client.randomName());
     try {
-      Call call =
-          client.whileDiskIsFull(
-              () -> {
-                client.awaitAlive(outbox::isReady);
-                return client.settle(
-                    outbox.commit(
-                        sequence -> new Request.XaCommitAlone(outbox.id(), sequence, branch)));
-              });
-      return result(rollBackIfDiskIsFull(call, branch));
+      for (boolean repeated = false; ; repeated = true) {
+        client.awaitAlive(outbox::isReady);
+        Call call =
+            client.settle(
+                outbox.commit(number -> new Request.XaCommitAlone(outbox.id(), number, branch)));
+        if (call.hasFailedWith(Problem.DISK_FULL)) {
+          return call;
+        }
+        if (!call.hasFailedWith(Problem.ROLLED_BACK)) {
+          return repeated && isUnknown(client.await(call)) ? Call.answered(LOST) : call;
+        }
+      }
     } finally {
       outbox.close();
     }
   }
 
-  /** Repeats a second phase until it is answered. Unknown on a repeat means that it was done. */
-  private Reply finish(BranchId branch, Request request) throws JMSException, XAException {
-    if (session.connection.branches.isOnlyLocal(branch)) {
-      return Reply.DONE;
-    }
-    client.awaitAlive(engine::isUp);
-    Reply.Opened asked = engine.terms();
+  /** A branch that is unknown on a repeat was finished by the call whose answer was lost. */
+  private Reply repeatUntilAnswered(BranchId branch, Request request) throws JMSException {
+    Reply.Opened home = Objects.requireNonNullElse(branches.preparedOn(branch), engine.terms());
     Call call = call(request);
     boolean repeated = call.hasFailedWith(Problem.LINK_LOST);
     while (call.hasFailedWith(Problem.LINK_LOST)) {
       call = call(request);
     }
-    boolean unknown =
-        client.await(call) instanceof Reply.XaFailed failed
-            && failed.code() == XAException.XAER_NOTA;
-    return repeated && unknown && engine.terms().continues(asked) ? Reply.DONE : result(call);
+    Reply reply = call.get();
+    if (!isUnknown(reply)) {
+      return reply;
+    }
+    if (!engine.terms().continues(home)) {
+      // Told that it is unknown, a manager would forget a branch that may still be in doubt.
+      throw new JMSException("The node that answers now is not the one that had " + branch);
+    }
+    return repeated ? Reply.DONE : reply;
   }
 
   @Override
@@ -271,10 +292,9 @@ final class WeftXaResource implements XAResource {
     locked(
         () -> {
           try {
-            session.connection.branches.beforeRollback(branch);
-            return finish(branch, new Request.XaRollback(branch));
+            return checked(repeatUntilAnswered(branch, new Request.XaRollback(branch)));
           } finally {
-            session.connection.branches.finish(branch, false);
+            branches.finish(branch, false);
           }
         });
   }
@@ -292,11 +312,8 @@ final class WeftXaResource implements XAResource {
     if ((flags & TMSTARTRSCAN) == 0) {
       return new Xid[0];
     }
-    return locked(
-        () ->
-            ((Reply.InDoubt) result(engine.standing().ask(new Request.XaRecover())))
-                .xids()
-                .toArray(Xid[]::new));
+    Reply reply = locked(() -> client.await(engine.standing().ask(new Request.XaRecover())));
+    return ((Reply.InDoubt) reply).xids().toArray(Xid[]::new);
   }
 
   @Override

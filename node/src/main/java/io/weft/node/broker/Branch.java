@@ -1,46 +1,170 @@
 package io.weft.node.broker;
 
 import io.weft.core.control.BranchId;
+import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.Set;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
 
-/** One branch of a global transaction. */
+/**
+ * One branch of a global transaction. It is open, then prepared or doomed. A doomed branch's work
+ * has been rolled back, and it is kept only to tell its manager so.
+ */
 final class Branch {
+  /** Why a branch was rolled back. */
+  enum Doom {
+    ASKED(XAException.XA_RBROLLBACK, "has been rolled back"),
+    TIMED_OUT(XAException.XA_RBTIMEOUT, "has timed out"),
+    LINK_LOST(XAException.XA_RBCOMMFAIL, "was lost with a link to the node"),
+    TOO_LARGE(XAException.XA_RBOTHER, "was rolled back: it passed the node's transactionLimit");
+
+    private final int code;
+    private final String text;
+
+    Doom(int code, String text) {
+      this.code = code;
+      this.text = text;
+    }
+  }
+
   final BranchId xid;
   final Transaction work;
-
-  /** The sessions that are working in it, and those that have suspended their work. */
-  final Set<PeerSession> active = new LinkedHashSet<>();
-
-  final Set<PeerSession> suspended = new LinkedHashSet<>();
 
   /** The connections that have worked in it. */
   final Set<Long> origins = new HashSet<>();
 
+  /** Those of them that have consumed in it, and so must hear its outcome. */
+  final Set<Long> watchers = new HashSet<>();
+
   boolean prepared;
 
-  /** The XA code that says why its work was rolled back early, or 0. */
-  int doom;
+  private final Broker broker;
+
+  /** The sessions that are working in it, or have suspended their work. */
+  private final Set<PeerSession> sessions = new HashSet<>();
+
+  private @Nullable Doom doom;
 
   /** Until it times out or, once doomed, until it is forgotten. */
-  long ticksLeft;
+  private long ticksLeft;
 
-  Branch(BranchId xid, Transaction work) {
+  Branch(Broker broker, BranchId xid, Transaction work, int timeoutSeconds) {
+    this.broker = broker;
     this.xid = xid;
     this.work = work;
+    ticksLeft = timeoutSeconds > 0 ? timeoutSeconds : Request.XaStart.DEFAULT_TIMEOUT_SECONDS;
   }
 
-  void doom(int code) {
-    if (doom == 0) {
-      doom = code;
-      ticksLeft = Request.XaStart.DEFAULT_TIMEOUT_SECONDS;
-      work.rollback();
+  static XAException error(int code, BranchId xid, String what) {
+    XAException error = new XAException("The transaction " + xid + " " + what);
+    error.errorCode = code;
+    return error;
+  }
+
+  /** A session has gone. Work that it neither ended nor suspended can only be rolled back. */
+  static void abandonAll(PeerSession session, boolean clean) {
+    if (session.branch != null) {
+      session.branch.sessions.remove(session);
+      session.branch.doom(clean ? Doom.ASKED : Doom.LINK_LOST);
+    }
+    session.suspended.forEach(branch -> branch.sessions.remove(session));
+  }
+
+  boolean isDoomed() {
+    return doom != null;
+  }
+
+  /** Throws unless it is open. */
+  void checkOpen() throws XAException {
+    if (doom != null) {
+      throw error(doom.code, xid, doom.text);
+    }
+    if (prepared) {
+      throw error(XAException.XAER_PROTO, xid, "is prepared");
     }
   }
 
-  boolean isInUse() {
-    return !active.isEmpty() || !suspended.isEmpty();
+  void checkEnded() throws XAException {
+    if (!sessions.isEmpty()) {
+      throw error(XAException.XAER_PROTO, xid, "has not been ended by all its sessions");
+    }
+  }
+
+  void start(PeerSession session, long origin, int flags) throws XAException {
+    checkOpen();
+    if (!session.suspended.remove(this) && flags == XAResource.TMRESUME) {
+      throw error(XAException.XAER_PROTO, xid, "was not suspended in this session");
+    }
+    sessions.add(session);
+    origins.add(origin);
+    session.branch = this;
+  }
+
+  void endActive(PeerSession session, int flags) throws XAException {
+    session.branch = null;
+    if (doom != null) {
+      // What the session has just handed over goes the way of the rest.
+      doom(doom);
+    } else if (flags == XAResource.TMSUSPEND) {
+      session.suspended.add(this);
+      return;
+    }
+    sessions.remove(session);
+    end(flags);
+  }
+
+  void endSuspended(PeerSession session, int flags) throws XAException {
+    checkOpen();
+    if (flags == XAResource.TMSUSPEND || !session.suspended.remove(this)) {
+      throw error(XAException.XAER_PROTO, xid, "is not active in this session");
+    }
+    sessions.remove(session);
+    end(flags);
+  }
+
+  /** All that is left to do once a session is no longer in it. */
+  void end(int flags) throws XAException {
+    checkOpen();
+    if (flags == XAResource.TMFAIL) {
+      doom(Doom.ASKED);
+    }
+  }
+
+  void commit() {
+    tellWatchers(true);
+    work.commit();
+  }
+
+  /** Rolls back its work. The first reason stands. */
+  void doom(Doom why) {
+    if (doom == null) {
+      doom = why;
+      ticksLeft = Request.XaStart.DEFAULT_TIMEOUT_SECONDS;
+    }
+    sessions.forEach(session -> session.suspended.remove(this));
+    tellWatchers(false);
+    work.rollback();
+  }
+
+  private void tellWatchers(boolean committed) {
+    for (long origin : watchers) {
+      Peer peer = broker.byOrigin.get(origin);
+      if (peer != null) {
+        peer.tell(new Reply.BranchEnded(xid, committed));
+      }
+    }
+  }
+
+  /** Counts a second, and tells whether it is time to forget the branch. */
+  boolean tick() {
+    if (prepared || ticksLeft-- > 0) {
+      return false;
+    }
+    boolean forgotten = isDoomed();
+    doom(Doom.TIMED_OUT);
+    return forgotten;
   }
 }

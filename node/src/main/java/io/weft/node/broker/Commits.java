@@ -46,20 +46,9 @@ final class Commits {
     } else if (request instanceof Request.Rollback rollback) {
       sessions.get(rollback.session()).local.rollback();
     } else if (request instanceof Request.XaStart start) {
-      sessions.get(start.session()).hasJoined = true;
       branches.start(start, sessions.get(start.session()), client.origin());
     } else if (request instanceof Request.XaEnd end) {
-      check(end.consumed());
-      branches.end(
-          end,
-          sessions.get(end.session()),
-          work ->
-              end.consumed()
-                  .forEach(
-                      run ->
-                          consumers
-                              .queueConsumer(run.consumer())
-                              .yieldTo(run.first(), run.last(), work::claim)));
+      end(end, client.origin());
     } else if (request instanceof Request.XaPrepare prepare) {
       return new Reply.Vote(branches.prepare(prepare.xid()));
     } else if (request instanceof Request.XaCommitAlone alone) {
@@ -74,6 +63,29 @@ final class Commits {
       return new Reply.InDoubt(branches.inDoubt());
     }
     return Reply.DONE;
+  }
+
+  private void end(Request.XaEnd end, long origin) throws XAException {
+    if (end.session() == Request.XaEnd.CLOSED_SESSION) {
+      broker.branches.find(end.xid()).end(end.flags());
+      return;
+    }
+    check(end.consumed());
+    PeerSession session = sessions.get(end.session());
+    Branch branch = session.branch;
+    if (branch != null && branch.xid.equals(end.xid())) {
+      for (Deliveries run : end.consumed()) {
+        consumers
+            .queueConsumer(run.consumer())
+            .yieldTo(run.first(), run.last(), branch.work::claim);
+      }
+      if (end.watch()) {
+        branch.watchers.add(origin);
+      }
+      branch.endActive(session, end.flags());
+    } else {
+      broker.branches.find(end.xid()).endSuspended(session, end.flags());
+    }
   }
 
   private void check(List<Deliveries> consumed) {

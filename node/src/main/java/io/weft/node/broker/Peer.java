@@ -227,9 +227,13 @@ public final class Peer {
     }
   }
 
+  void tell(Reply news) {
+    outlet.write().answer(0, news);
+  }
+
   /** Tells the client why, if its link has room, and closes it. */
   void disconnect(String reason) {
-    outlet.write().answer(0, new Reply.Disconnected(reason));
+    tell(new Reply.Disconnected(reason));
     flush();
     close();
   }

@@ -4,6 +4,8 @@ import io.weft.node.destination.Destination;
 import io.weft.node.destination.Sender;
 import io.weft.node.queue.Stored;
 import io.weft.node.store.Mark;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The node's side of one session: its transaction, and how far its sends are confirmed. */
@@ -15,7 +17,8 @@ final class PeerSession {
   /** The global transaction that it is working in. */
   @Nullable Branch branch;
 
-  boolean hasJoined;
+  /** Those in which it has suspended its work. */
+  final Set<Branch> suspended = new HashSet<>();
 
   /** The disk had no room for a send, so that all after it are dropped until the client resumes. */
   boolean stalled;
@@ -38,7 +41,7 @@ final class PeerSession {
   void stage(Destination destination, Stored message, Sender sender) {
     if (branch == null) {
       local.stage(destination, message, sender);
-    } else if (branch.doom == 0) {
+    } else if (!branch.isDoomed()) {
       branch.work.stage(destination, message, sender);
     }
   }

@@ -168,7 +168,7 @@ final class Producers {
   private void close(PeerSession session, boolean clean) {
     session.closed = true;
     session.local.rollback();
-    broker.branches.leave(session);
+    Branch.abandonAll(session, clean);
     broker.store.marks().close(session.mark, clean);
   }
 
