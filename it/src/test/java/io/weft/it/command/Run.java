@@ -13,11 +13,11 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** A real process, with its output in files. Closing it kills it. */
-final class Run implements AutoCloseable {
+public final class Run implements AutoCloseable {
   static final String TEST_CLASS_PATH = System.getProperty("java.class.path");
   static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  final Process process;
+  public final Process process;
   private final Path out;
   private final Path err;
 
@@ -30,7 +30,7 @@ final class Run implements AutoCloseable {
     process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
   }
 
-  static Run weft(String... arguments) throws IOException {
+  public static Run weft(String... arguments) throws IOException {
     return java(TEST_CLASS_PATH, Main.class, arguments);
   }
 
@@ -64,7 +64,7 @@ final class Run implements AutoCloseable {
   }
 
   /** Waits for a node to serve, and returns its URL. */
-  String url() throws IOException {
+  public String url() throws IOException {
     String line = firstLine();
     assertThat(line).startsWith("weft node ready");
     return line.substring(line.lastIndexOf(' ') + 1);
