@@ -12,6 +12,7 @@ import picocli.CommandLine.Command;
       NodeCommand.class,
       DoctorCommand.class,
       JournalCommand.class,
+      XaCommand.class,
       ClasspathCommand.class
     },
     footer = "%nIn a checkout, ./weft bench measures Weft beside its peers.")
