@@ -1,8 +1,5 @@
 package io.weft.it.xa;
 
-import java.lang.reflect.Method;
-import java.io.Serializable;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,7 +18,9 @@ import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.MessageConsumer;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.TransactionManager;
+import java.io.Serializable;
 import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.sql.ResultSet;

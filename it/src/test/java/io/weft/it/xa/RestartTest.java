@@ -17,6 +17,7 @@ class RestartTest extends XaFixture {
   String bystander() {
     return "b#2";
   }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aPreparedBranchWaitsForItsOutcomeWhichThenLasts(boolean commit) throws Exception {
