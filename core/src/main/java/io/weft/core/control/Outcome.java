@@ -6,5 +6,7 @@ public enum Outcome {
   /** The application saw it and wants it again; this counts towards the limit. */
   FAILED,
   /** It expired before it could be handed over. */
-  EXPIRED
+  EXPIRED,
+  /** The application never saw it after all. */
+  UNSEEN
 }

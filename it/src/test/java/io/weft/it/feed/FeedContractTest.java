@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -108,6 +109,29 @@ class FeedContractTest {
       assertThat(subscriber.isAtHead()).isTrue();
       assertThat(viewed).isEqualTo(!scheme.equals("tcp"));
       assertThat(views).allSatisfy(view -> assertThat(view.faults()).isPositive());
+    }
+  }
+
+  @Test
+  void theLastOfABurstWakesASubscriberThatIsAlreadyWaiting() throws Exception {
+    try (Stage stage = new Stage(scheme, Settings.DEFAULTS)) {
+      RawClient publisher = stage.connect();
+      RawClient subscriber = subscriber(stage);
+      for (int burst = 0; burst < 10; burst++) {
+        List<byte[]> sent = messages(1 + 3 * burst, 50);
+        FutureTask<Boolean> publishing =
+            new FutureTask<>(
+                () -> {
+                  publisher.publish(sent);
+                  return true;
+                });
+        new Thread(publishing).start();
+        try {
+          expect(subscriber, sent);
+        } finally {
+          publishing.get();
+        }
+      }
     }
   }
 

@@ -321,6 +321,7 @@ public final class Engine {
     }
     inboxes.table.all().forEach(Inbox::tick);
     outboxes.all().forEach(Outbox::tick);
+    routes.tick();
     syncIfUseful();
     reader.trim();
     writer.trim();

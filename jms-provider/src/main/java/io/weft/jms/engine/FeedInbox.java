@@ -2,6 +2,7 @@ package io.weft.jms.engine;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
+import io.weft.core.control.Outcome;
 import io.weft.core.control.Redelivery;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
@@ -220,7 +221,7 @@ public final class FeedInbox extends Inbox {
   void acknowledge(Receipt receipt) {}
 
   @Override
-  void redeliver(Receipt receipt) {
+  void redeliver(Receipt receipt, Outcome outcome) {
     if (closed) {
       return;
     }
@@ -228,7 +229,9 @@ public final class FeedInbox extends Inbox {
     long now = engine.nanoClock.getAsLong();
     for (Delivery failed : Objects.requireNonNull(receipt.kept)) {
       long delay = TimeUnit.MILLISECONDS.toNanos(redelivery.delayAfter(failed.count));
-      if (redelivery.isSpent(failed.count)) {
+      if (outcome == Outcome.UNSEEN) {
+        again.add(failed);
+      } else if (redelivery.isSpent(failed.count)) {
         engine.standing.ask(
             new Request.DeadLetter(++engine.inboxes.deadLetters, topic, failed.message));
       } else if (delay == 0) {

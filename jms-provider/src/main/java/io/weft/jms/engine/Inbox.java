@@ -1,6 +1,7 @@
 package io.weft.jms.engine;
 
 import io.weft.core.codec.Decoder;
+import io.weft.core.control.Outcome;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
@@ -178,7 +179,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   abstract void acknowledge(Receipt receipt);
 
-  abstract void redeliver(Receipt receipt);
+  abstract void redeliver(Receipt receipt, Outcome outcome);
 
   /** Drops what has not been handed over, and returns the number of the last that was. */
   abstract long stop();

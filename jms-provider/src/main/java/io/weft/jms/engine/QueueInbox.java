@@ -166,9 +166,9 @@ final class QueueInbox extends Inbox {
 
   /** What was fetched ahead goes back too, so that the order holds. */
   @Override
-  void redeliver(Receipt receipt) {
+  void redeliver(Receipt receipt, Outcome outcome) {
     rest();
-    engine.tell(new Request.Settle(id, receipt.first, receipt.last, Outcome.FAILED));
+    engine.tell(new Request.Settle(id, receipt.first, receipt.last, outcome));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.weft.jms.engine;
 
 import io.weft.core.control.Deliveries;
+import io.weft.core.control.Outcome;
 import io.weft.core.control.Reply;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -86,8 +87,17 @@ public final class Receipt {
 
   /** Has them delivered again, or dead-lettered. */
   public void fail() {
+    redeliver(Outcome.FAILED);
+  }
+
+  /** Has them delivered again as if for the first time. */
+  public void giveBack() {
+    redeliver(Outcome.UNSEEN);
+  }
+
+  private void redeliver(Outcome outcome) {
     if (!settled && !isStale()) {
-      inbox.redeliver(this);
+      inbox.redeliver(this, outcome);
     }
     forget();
   }

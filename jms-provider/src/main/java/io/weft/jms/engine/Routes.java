@@ -16,10 +16,14 @@ public final class Routes {
   /** Past this many, routes that have not been used lately are closed. */
   private static final int KEPT = 16_384;
 
+  /** So are those that stay unused for this long, which returns their allowances to the node. */
+  private static final int IDLE_TICKS = 20;
+
   private final IdTable<Route> table = new IdTable<>("route");
   private final Map<Address, Route> byAddress = new HashMap<>();
   private final Set<Outbox> waiting = new LinkedHashSet<>();
   private final Engine engine;
+  private int ticks;
 
   Routes(Engine engine) {
     this.engine = engine;
@@ -70,6 +74,13 @@ public final class Routes {
       table.remove(route.id);
     }
     byAddress.clear();
+  }
+
+  void tick() {
+    if (++ticks % IDLE_TICKS == 0) {
+      closeUnused();
+      onChange();
+    }
   }
 
   private void closeUnused() {

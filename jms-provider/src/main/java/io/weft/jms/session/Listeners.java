@@ -98,6 +98,8 @@ final class Listeners {
         } else {
           next++;
           serve(consumer);
+          // An interrupt that one listener left behind is not meant for the next.
+          Thread.interrupted();
         }
       }
     } finally {
@@ -174,7 +176,7 @@ final class Listeners {
 
   /** Gives back what was loaded and never run. */
   void unload() {
-    loaded.forEach(each -> each.receipt().fail());
+    loaded.forEach(each -> each.receipt().giveBack());
     loaded.clear();
   }
 

@@ -2,6 +2,7 @@ package io.weft.jms.session;
 
 import io.weft.core.settings.Printable;
 import io.weft.core.wait.Deadline;
+import io.weft.core.wait.Quietly;
 import io.weft.jms.client.Client;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Failure;
@@ -22,6 +23,7 @@ final class PoolFeeder implements ConnectionConsumer {
   private final ServerSessionPool pool;
   private final int batch;
   private final Client client;
+  private final Thread thread = new Thread(this::run, "weft-connection-consumer");
 
   /** Opens the consumer that messages come from. */
   interface Source {
@@ -46,9 +48,8 @@ final class PoolFeeder implements ConnectionConsumer {
     WeftSession home = connection.open(Session.CLIENT_ACKNOWLEDGE, Domain.ANY);
     try {
       PoolFeeder feeder = new PoolFeeder(home, source.open(home), pool, Math.max(1, maxMessages));
-      Thread thread = new Thread(feeder::run, "weft-connection-consumer");
-      thread.setDaemon(true);
-      thread.start();
+      feeder.thread.setDaemon(true);
+      feeder.thread.start();
       return feeder;
     } catch (JMSException e) {
       home.close();
@@ -137,5 +138,7 @@ final class PoolFeeder implements ConnectionConsumer {
   @Override
   public void close() throws JMSException {
     home.close();
+    // Bounded, since it may be waiting in the pool for the very session that is closing it.
+    Quietly.join(thread, RETRY_MILLIS);
   }
 }

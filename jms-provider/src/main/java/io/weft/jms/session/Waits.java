@@ -1,5 +1,6 @@
 package io.weft.jms.session;
 
+import io.weft.core.control.Request;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.wait.Deadline;
 import io.weft.jms.client.Client;
@@ -22,7 +23,7 @@ final class Waits {
   private final BooleanSupplier ready = this::isReady;
   private final long grace;
 
-  /** A question that the node did not answer in its time. */
+  /** Whether the node has spoken since it last let a question run out of time. */
   private BooleanSupplier overdue = () -> true;
 
   Waits(Client client, Inbox inbox, BooleanSupplier mayTake, BooleanSupplier ended) {
@@ -80,7 +81,7 @@ final class Waits {
     BooleanSupplier drained = inbox.drain();
     BooleanSupplier known = () -> isReady() || drained.getAsBoolean();
     if (!client.await(known, deadline)) {
-      overdue = inbox.drain();
+      overdue = client.engine().call(new Request.Ping())::isDone;
     }
     return peek();
   }

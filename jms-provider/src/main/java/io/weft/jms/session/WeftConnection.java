@@ -28,6 +28,7 @@ import jakarta.jms.XATopicConnection;
 import jakarta.jms.XATopicSession;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -195,11 +196,13 @@ public class WeftConnection implements XAQueueConnection, XATopicConnection {
     try {
       use();
       client.engine().checkAlive();
-      if (closing) {
-        throw new jakarta.jms.IllegalStateException("The connection is closing");
-      }
+
       T session = maker.make();
       sessions.add(session);
+      if (closing) {
+        // A listener that is still running may open one, and send through it.
+        session.beginClosing();
+      }
       return session;
     } finally {
       client.unlock();
@@ -283,9 +286,7 @@ public class WeftConnection implements XAQueueConnection, XATopicConnection {
       started = false;
       sessions.forEach(WeftSession::rest);
       client.signal();
-      client.awaitUninterruptibly(
-          () -> started || sessions.stream().noneMatch(session -> session.listeners.isBusy()),
-          Deadline.NEVER);
+      client.awaitUninterruptibly(() -> started || hasNoRunningListener(), Deadline.NEVER);
     } finally {
       client.unlock();
     }
@@ -293,7 +294,7 @@ public class WeftConnection implements XAQueueConnection, XATopicConnection {
 
   @Override
   public void close() throws JMSException {
-    List<WeftSession> open;
+    List<WeftSession> ended = new ArrayList<>();
     client.lock();
     try {
       for (WeftSession session : sessions) {
@@ -306,17 +307,25 @@ public class WeftConnection implements XAQueueConnection, XATopicConnection {
       }
       closing = true;
       started = false;
-      open = List.copyOf(sessions);
-      open.forEach(WeftSession::beginClosing);
-      open.forEach(WeftSession::awaitCallbacks);
-      open.forEach(WeftSession::finishClosing);
+      sessions.forEach(WeftSession::beginClosing);
+      client.awaitUninterruptibly(this::hasNoRunningListener, Deadline.NEVER);
+      while (!sessions.isEmpty()) {
+        WeftSession session = sessions.iterator().next();
+        session.awaitCallbacks();
+        session.finishClosing();
+        ended.add(session);
+      }
       closed = true;
       client.signal();
     } finally {
       client.unlock();
     }
     client.close();
-    open.forEach(WeftSession::joinThreads);
+    ended.forEach(WeftSession::joinThreads);
+  }
+
+  private boolean hasNoRunningListener() {
+    return sessions.stream().noneMatch(session -> session.listeners.isBusy());
   }
 
   @Override

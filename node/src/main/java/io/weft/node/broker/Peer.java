@@ -70,9 +70,9 @@ public final class Peer {
       return false;
     }
     try {
-      int moved = reader.poll(link);
+      int moved = read();
       if (moved > 0) {
-        silentTicks = 0;
+        silentTicks = ended ? silentTicks : 0;
         for (FrameKind kind = reader.next(); kind != null && !closed; kind = reader.next()) {
           handle(kind, reader.body());
         }
@@ -85,6 +85,15 @@ public final class Peer {
       disconnect("The client sent " + e.getMessage());
     }
     return true;
+  }
+
+  private int read() throws IOException {
+    try {
+      return reader.poll(link);
+    } catch (OutOfMemoryError e) {
+      // Only the reader's buffer was growing, so the rest of the node is sound.
+      throw new MalformedException("a message that the node's heap has no room for");
+    }
   }
 
   /** Asks the link to ring its bell; poll once more before sleeping. */

@@ -20,7 +20,7 @@ final class PeerSession {
   /** Those in which it has suspended its work. */
   final Set<Branch> suspended = new HashSet<>();
 
-  /** The disk had no room for a send, so that all after it are dropped until the client resumes. */
+  /** There was no room for a send, so that all after it are dropped until the client resumes. */
   boolean stalled;
 
   /** Confirmations that are waiting for a sync. */

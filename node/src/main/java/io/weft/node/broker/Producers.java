@@ -45,9 +45,10 @@ final class Producers {
     Stored message = store(frame.array(), frame.position(), frame.remaining());
     boolean transacted = (flags & FrameKind.TRANSACTED) != 0;
     boolean journalled = !transacted && broker.publisher.needsJournal(message);
-    if (journalled && !session.stalled && !broker.store.hasRoomFor(message.footprint())) {
-      session.stalled = true;
-      outlet.write().answer(0, new Reply.Stalled(session.id, DISK_FULL));
+    if (journalled && !broker.store.hasRoomFor(message.footprint())) {
+      stall(session, DISK_FULL);
+    } else if (!transacted && broker.heap.isOverrunBefore(message)) {
+      stall(session, "The node's memoryLimit has no room for more messages");
     }
     long sequence = Envelope.sequence(message.bytes(), 0);
     boolean awaited = (flags & FrameKind.CONFIRMED) != 0;
@@ -65,6 +66,13 @@ final class Producers {
     }
     broker.heap.release(message);
     route.renew(journalled);
+  }
+
+  private void stall(PeerSession session, String reason) {
+    if (!session.stalled) {
+      session.stalled = true;
+      outlet.write().answer(0, new Reply.Stalled(session.id, reason));
+    }
   }
 
   private void reject(PeerSession session, long sequence, Destination deleted, boolean awaited) {
@@ -160,7 +168,7 @@ final class Producers {
         .publisher
         .duplicateIds()
         .add(letter.from(), id, broker.publisher.needsJournal(message))) {
-      broker.destinations.context().discards().undeliverable(letter.from(), message);
+      broker.destinations.deadLetters().offer(letter.from(), message);
     }
     broker.heap.release(message);
   }

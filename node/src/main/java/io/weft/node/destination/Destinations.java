@@ -28,13 +28,15 @@ public final class Destinations {
   private final Map<Topic, Wildcard> wildcards = new LinkedHashMap<>();
   private final List<Wildcard> lastValueQueues;
   private final Publisher publisher;
+  private final DeadLetters deadLetters;
   private final Redelivery redelivery;
   private final QueueContext context;
   private final Logs logs;
   private final Subscriptions subscriptions;
 
   public Destinations(Agenda agenda, Heap heap, Store store, Settings settings) {
-    context = new QueueContext(agenda, heap, store, new DeadLetters(this, agenda, heap));
+    deadLetters = new DeadLetters(this, agenda, heap);
+    context = new QueueContext(agenda, heap, store, deadLetters);
     redelivery = Redelivery.of(settings);
     logs = new Logs(agenda, settings, heap.limit() / 4);
     subscriptions = new Subscriptions(this, context, redelivery);
@@ -51,6 +53,10 @@ public final class Destinations {
     return subscriptions;
   }
 
+  public DeadLetters deadLetters() {
+    return deadLetters;
+  }
+
   public Publisher publisher() {
     return publisher;
   }
@@ -61,11 +67,7 @@ public final class Destinations {
 
   /** Finds a destination, or makes it unless it is temporary. */
   public Destination find(Address address) throws Refusal {
-    if (address.name().isEmpty() || address.name().length() > Address.LONGEST_NAME) {
-      throw new Refusal(
-          Problem.INVALID_DESTINATION,
-          "A destination's name must have 1 to " + Address.LONGEST_NAME + " characters");
-    }
+    checkName(address.name());
     if (address.kind() == Address.Kind.QUEUE) {
       return queue(address.name());
     }
@@ -74,6 +76,14 @@ public final class Destinations {
       throw deleted(address);
     }
     return found == null ? create(address) : found;
+  }
+
+  static void checkName(String name) throws Refusal {
+    if (name.isEmpty() || name.length() > Address.LONGEST_NAME) {
+      throw new Refusal(
+          Problem.INVALID_DESTINATION,
+          "A name must have 1 to " + Address.LONGEST_NAME + " characters");
+    }
   }
 
   public boolean exists(Address address) {
@@ -166,6 +176,7 @@ public final class Destinations {
   }
 
   public Destination createTemporary(Address address, long origin) throws Refusal {
+    checkName(address.name());
     if (!address.isTemporary() || byAddress.containsKey(address)) {
       throw new Refusal(Problem.INVALID_DESTINATION, "The " + address + " cannot be made");
     }

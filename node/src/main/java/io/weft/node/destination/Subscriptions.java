@@ -37,6 +37,7 @@ public final class Subscriptions {
   /** Finds the subscription for a new consumer. One on other terms that is idle is replaced. */
   public Subscription join(Sender client, String name, Terms terms) throws Refusal {
     Subscription.Key key = new Subscription.Key(client.clientId(), name, terms.durable());
+    Destinations.checkName(name);
     if (!terms.shared() && client.clientId().isEmpty()) {
       throw new Refusal(
           Problem.ILLEGAL_STATE, "An unshared durable subscription needs a client id");

@@ -32,6 +32,9 @@ public final class Topic extends Destination {
   private @Nullable TopicLog log;
   private int idleSweeps;
 
+  /** The heap taken by messages that wait to be written to the log. */
+  private long delayedBytes;
+
   private record Waiting(Consumer<TopicLog> onOpen, Consumer<IOException> onFailure) {}
 
   Topic(Address address, QueueContext context, Logs logs) {
@@ -80,7 +83,8 @@ public final class Topic extends Destination {
           return false;
         }
       }
-      if (topic.log != null && !topic.log.hasRoom()) {
+      if ((topic.log != null && !topic.log.hasRoom())
+          || (topic.delayedBytes > 0 && !context.heap().hasRoom(topic.delayedBytes))) {
         return false;
       }
     }
@@ -116,12 +120,14 @@ public final class Topic extends Destination {
       log.append(message.bytes(), message.length(), accepted, origin);
     } else {
       message.retain();
+      delayedBytes += message.footprint();
       context
           .agenda()
           .at(
               time,
               () -> {
                 append(message, accepted, origin);
+                delayedBytes -= message.footprint();
                 context.heap().release(message);
               });
     }

@@ -6,13 +6,14 @@ import java.util.List;
 
 /** Deals one queue's ready messages to its consumers in turn, at the end of the node's turn. */
 final class Dispatcher {
-  final Groups groups = new Groups();
+  final Groups groups = new Groups(this::reconsider);
   final Chore chore = new Chore(this::run);
-  final Chore reconsidering = new Chore(this::reconsider);
+
   private final List<QueueConsumer> consumers = new ArrayList<>();
   private final List<QueueConsumer> draining = new ArrayList<>();
   private final MessageQueue queue;
   private int next;
+  private boolean groupFreed;
 
   Dispatcher(MessageQueue queue) {
     this.queue = queue;
@@ -24,14 +25,12 @@ final class Dispatcher {
 
   void remove(QueueConsumer consumer) {
     consumers.remove(consumer);
-    if (groups.release(consumer)) {
-      reconsider();
-    }
+    groups.releaseAfter(consumer, 0);
   }
 
   /** Has every consumer look again at what it passed over, since a group is free. */
   private void reconsider() {
-    queue.lanes().forEach(Lane::rewindAll);
+    groupFreed = true;
     wake();
   }
 
@@ -53,6 +52,11 @@ final class Dispatcher {
 
   private void run() {
     for (int declined = 0; declined < consumers.size() && queue.hasReady(); ) {
+      if (groupFreed) {
+        groupFreed = false;
+        declined = 0;
+        queue.lanes().forEach(Lane::rewindAll);
+      }
       if (next >= consumers.size()) {
         next = 0;
       }

@@ -117,8 +117,16 @@ public final class Heap {
     return bookkeeping > 0;
   }
 
+  /**
+   * Whether to refuse a message that has just been stored, in spite of its allowance: each of many
+   * allowances admits a whole message, however large.
+   */
+  public boolean isOverrunBefore(Stored message) {
+    return used - staged - message.footprint() > limit + limit / 4 + (8 << 20);
+  }
+
   /** Whether producers may add to a queue that holds so many bytes. */
-  boolean hasRoom(long queueBytes) {
+  public boolean hasRoom(long queueBytes) {
     long waiting = used - staged;
     return queueBytes < Math.min(NEARLY_EMPTY, limit / 2)
         ? waiting < limit + Math.max(limit / 4, 4 << 20)

@@ -65,6 +65,7 @@ public final class QueueConsumer {
           case ACKNOWLEDGED -> remove;
           case FAILED -> queue::fail;
           case EXPIRED -> queue::expire;
+          case UNSEEN -> queue::restore;
         };
     inFlight.take(first, last, action);
   }
@@ -77,7 +78,10 @@ public final class QueueConsumer {
 
   /** Takes back what the application never saw, and stops until there is new credit. */
   public void giveBack(long handed) {
-    delivered = Math.min(delivered, Math.max(0, handed));
+    if (handed < delivered) {
+      delivered = Math.max(0, handed);
+      queue.dispatcher.groups.releaseAfter(this, delivered);
+    }
     inFlight.take(delivered + 1, Long.MAX_VALUE, queue::restore);
     credit = 0;
     epoch++;
@@ -196,13 +200,12 @@ public final class QueueConsumer {
       return true;
     }
     Groups groups = queue.dispatcher.groups;
-    if (!groups.claim(group, this)) {
+    if (!groups.claim(group, this, delivered + 1)) {
       return false;
     }
     if (queue.context.heap().hint(message, PropertyNames.GROUP_SEQUENCE) instanceof Number sequence
         && sequence.longValue() == -1) {
       groups.close(group);
-      queue.context.agenda().soon(queue.dispatcher.reconsidering);
     }
     return true;
   }

@@ -92,6 +92,8 @@ public abstract class MemoryLink implements Link {
   @Override
   public final void arm(boolean forCredit) throws IOException {
     checkOpen();
+    // Old doorbells are taken in first: the caller's last poll would take a new one with them.
+    doorbell.isCut();
     out.want(forCredit ? NEWS | CREDIT : NEWS);
     // The caller's last poll would not show credit that has come since the refusal.
     if (forCredit && refused && out.room(1) > 0 && bell != null) {
