@@ -1,0 +1,121 @@
+package io.weft.it.simulation;
+
+import io.weft.core.codec.MalformedException;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.Settings;
+import io.weft.jms.engine.Engine;
+import jakarta.jms.JMSException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A client process: one connection's engine, and the actors that use it. It can die and return. */
+final class Application {
+  final World world;
+  final History history;
+
+  private final List<Function<Application, Actor>> roles = new ArrayList<>();
+  private final List<Actor> actors = new ArrayList<>();
+  private final List<Wire> wires = new ArrayList<>();
+  private final SimulatedNode node;
+  private final Settings settings;
+  private @Nullable Engine engine;
+  private long nextTick;
+  private long nextDial;
+
+  Application(World world, History history, SimulatedNode node) {
+    this.world = world;
+    this.history = history;
+    this.node = node;
+    settings =
+        Settings.DEFAULTS
+            .with(ClientSettings.CONNECTION_TTL, "" + world.anyOf(1500, 3000))
+            .with(ClientSettings.CALL_TIMEOUT, "" + world.anyOf(2000, 30_000))
+            .with(ClientSettings.DISK_FULL_TIMEOUT, "" + world.anyOf(0, 1000, 10_000))
+            .with(ClientSettings.CONSUMER_WINDOW_SIZE, "" + world.anyOf(0, 8192, 1 << 20));
+  }
+
+  /** Each life of the process has a new actor in this role. */
+  void employ(Function<Application, Actor> role) {
+    roles.add(role);
+  }
+
+  Engine engine() {
+    return Objects.requireNonNull(engine);
+  }
+
+  /** The latest link, whatever its state. */
+  Optional<Wire> wire() {
+    return wires.isEmpty() ? Optional.empty() : Optional.of(wires.get(wires.size() - 1));
+  }
+
+  /** Whether the node has given up the link, which the engine may not know yet. */
+  boolean isCutOff() {
+    return wire().map(wire -> wire.node.isClosed()).orElse(true);
+  }
+
+  void step() throws JMSException {
+    if (engine == null) {
+      // Until then the dead process counts as a second consumer, and order is not promised.
+      if (wires.stream().allMatch(wire -> wire.node.isClosed())) {
+        wires.clear();
+        engine = new Engine(settings, world.random.nextLong(), world.wallClock(), world::nanos);
+      }
+      return;
+    }
+    if (engine.link() == null && world.millis() >= nextDial) {
+      dial(engine);
+    }
+    if (world.nanos() >= nextTick) {
+      nextTick = world.nanos() + Engine.TICK_NANOS;
+      engine.tick();
+    }
+    engine.poll();
+    if (actors.isEmpty() && engine.isUp()) {
+      roles.forEach(role -> actors.add(role.apply(this)));
+    }
+    for (Actor actor : actors) {
+      actor.step();
+    }
+    if (!world.oneIn(4)) {
+      engine.flushAll();
+    }
+    engine.checkAlive();
+  }
+
+  private void dial(Engine down) {
+    Throwable loss = down.lastLoss();
+    if (loss != null && loss.getCause() instanceof MalformedException) {
+      throw new AssertionError("The client could not understand the node", loss);
+    }
+    nextDial = world.millis() + world.upTo(300);
+    node.accept()
+        .ifPresent(
+            wire -> {
+              wires.add(wire);
+              down.connect(wire.client);
+            });
+  }
+
+  void kill() {
+    world.note(Event.CLIENT_KILLED, "");
+    wire().ifPresent(wire -> wire.client.vanish(world.oneIn(4)));
+    actors.forEach(Actor::onDeath);
+    actors.clear();
+    engine = null;
+  }
+
+  /** What it is still busy with, if anything. */
+  Optional<String> unfinished() {
+    if (engine == null || !engine.isUp() || actors.size() < roles.size()) {
+      return Optional.of("a client has no link");
+    }
+    return actors.stream()
+        .filter(actor -> !actor.isIdle())
+        .findFirst()
+        .map(actor -> actor + " is waiting");
+  }
+}

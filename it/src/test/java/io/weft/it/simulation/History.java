@@ -1,0 +1,71 @@
+package io.weft.it.simulation;
+
+import io.weft.core.message.Address;
+import io.weft.jms.engine.Delivery;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Every message of a run, and the checks that hold wherever one arrives. */
+final class History {
+  private final List<Sent> messages = new ArrayList<>();
+  private final List<Audience> audiences = new ArrayList<>();
+  private final World world;
+  private long lastArrival;
+
+  /** Someone who is owed the messages that are sent to one address. */
+  interface Audience {
+    void onSent(Sent message);
+
+    /** A message that should have come by now and has not, given the node's current run. */
+    Optional<Sent> missing(long run);
+  }
+
+  History(World world) {
+    this.world = world;
+  }
+
+  void add(Audience audience) {
+    audiences.add(audience);
+  }
+
+  int nextNumber() {
+    return messages.size();
+  }
+
+  void onSent(Sent message) {
+    world.note(Event.SENT, message);
+    messages.add(message);
+    audiences.forEach(audience -> audience.onSent(message));
+  }
+
+  /** Tells which message a consumer has been given, once it is sure that it may have it. */
+  Sent identify(Delivery delivery, Address from) {
+    Sent message = identify(delivery);
+    world.note(delivery.count() > 1 ? Event.DELIVERED_AGAIN : Event.DELIVERED, message);
+    world.check(message.to().equals(from), "A message went astray", message);
+    world.check(!message.hasExpired(world.millis()), "An expired message was delivered", message);
+    world.check(
+        world.millis() >= message.time() + message.delay(), "A message came early", message);
+    if (message.delay() > 0) {
+      world.note(Event.DELIVERED_AFTER_DELAY, message);
+    }
+    return message;
+  }
+
+  Sent identify(Delivery delivery) {
+    Sent message = messages.get(Sent.numberOf(delivery.message()));
+    world.check(message.isIntactIn(delivery.message()), "A message was damaged", message);
+    message.work().onEffect();
+    lastArrival = world.millis();
+    return message;
+  }
+
+  long lastArrival() {
+    return lastArrival;
+  }
+
+  Optional<Sent> missing(long run) {
+    return audiences.stream().flatMap(audience -> audience.missing(run).stream()).findFirst();
+  }
+}

@@ -1,0 +1,57 @@
+package io.weft.it.simulation;
+
+import io.weft.core.message.Address;
+import io.weft.jms.engine.Engine;
+import io.weft.jms.engine.Outbox;
+import io.weft.jms.engine.Route;
+import jakarta.jms.JMSException;
+
+/** One session's sends, made as the JMS layer makes them. */
+final class Sending {
+  /** The most that a connection packs while its link has no credit. */
+  private static final int BACKLOG = 256 * 1024;
+
+  final Outbox outbox;
+
+  private final Application application;
+  private final World world;
+  private final Engine engine;
+
+  Sending(Application application) throws JMSException {
+    this.application = application;
+    world = application.world;
+    engine = application.engine();
+    outbox = new Outbox(engine, world.random.nextLong());
+  }
+
+  /**
+   * Sends a message of any size, now and then with a delay, an expiry or a priority. False if it
+   * must wait for room.
+   */
+  boolean trySend(Work work, Address to, boolean persistent, int flags) throws JMSException {
+    if (!outbox.isReady() || engine.pending() >= BACKLOG) {
+      return false;
+    }
+    Route route = engine.routes().to(to);
+    if (!route.isOpen()) {
+      return false;
+    }
+    Sent message =
+        new Sent(
+            application.history.nextNumber(),
+            work,
+            outbox.name(),
+            to,
+            persistent,
+            world.upTo(world.oneIn(30) ? 40_000 : 3000),
+            engine.terms().incarnation(),
+            world.millis(),
+            world.oneIn(25) ? world.upTo(2000) : 0,
+            world.oneIn(25) ? world.upTo(3000) : 0,
+            world.oneIn(10) ? 9 : 4);
+    application.history.onSent(message);
+    long sequence = outbox.nextSequence();
+    outbox.send(route, flags, out -> message.encode(out, sequence));
+    return true;
+  }
+}

@@ -1,0 +1,194 @@
+package io.weft.it.simulation;
+
+import io.weft.core.control.BranchId;
+import io.weft.core.control.Terms;
+import io.weft.core.message.Address;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run: a node and its clients under faults, then in peace until all has drained, and then
+ * through one more crash. Everything follows from the seed.
+ *
+ * <pre>
+ * producers ─► inbound ─► two forwarders ─► outbound ─► a transacted consumer
+ *           ─► global ──► an XA forwarder ─► direct ──► a receiver
+ *           ─► direct
+ * all that send ─► news ─► two durable subscriptions and a plain subscriber
+ * </pre>
+ */
+final class Simulation {
+  private static final Address DIRECT = new Address(Address.Kind.QUEUE, "direct");
+  private static final Address INBOUND = new Address(Address.Kind.QUEUE, "inbound");
+  private static final Address OUTBOUND = new Address(Address.Kind.QUEUE, "outbound");
+  private static final Address GLOBAL = new Address(Address.Kind.QUEUE, "global");
+  private static final Address NEWS = new Address(Address.Kind.TOPIC, "news");
+
+  private static final int FAULTY_MILLIS = 15_000;
+  private static final int DRAINING_MILLIS = 300_000;
+
+  /** Longer than any delay, freeze or time-out that the faults can have left behind. */
+  private static final int SILENCE_MILLIS = 6000;
+
+  private final List<Application> applications = new ArrayList<>();
+  private final List<Source> sources = new ArrayList<>();
+  private final List<Runnable> faults = new ArrayList<>();
+  private final World world;
+  private final History history;
+  private final SimulatedNode node;
+
+  private Simulation(long seed) {
+    world = new World(seed);
+    history = new History(world);
+    node = new SimulatedNode(world);
+    for (int count = world.between(2, 5); count > 0; count--) {
+      applications.add(new Application(world, history, node));
+    }
+    employActors();
+    chooseFaults();
+  }
+
+  /** Returns what happened, or throws an error that says how to replay it. */
+  static World run(long seed) {
+    try {
+      return new Simulation(seed).run();
+    } catch (IOException | JMSException | RuntimeException | AssertionError e) {
+      throw new AssertionError(
+          "Seed "
+              + seed
+              + " failed. "
+              + e.getMessage()
+              + "\nReplay it with: mvn verify -Dquick -pl it -am -Dtest=SimulationTest -Dweft.seed="
+              + seed,
+          e);
+    }
+  }
+
+  private void employActors() {
+    List<Address> entrances = List.of(DIRECT, INBOUND, GLOBAL, NEWS);
+    employ(app -> new Producer(app, entrances));
+    employ(app -> new Producer(app, List.of(world.anyOf(entrances))));
+    employ(app -> new LocalTransactor(app, null, entrances));
+
+    Source inbound = source(INBOUND, null).forOneMoreConsumer();
+    employ(app -> new LocalTransactor(app, inbound, List.of(OUTBOUND, NEWS)));
+    employ(app -> new LocalTransactor(app, inbound, List.of(OUTBOUND)));
+    Source outbound = source(OUTBOUND, null);
+    employ(app -> new LocalTransactor(app, outbound, List.of()));
+
+    Source global = source(GLOBAL, null);
+    Set<BranchId> log = new HashSet<>();
+    employ(app -> new XaTransactor(app, global, List.of(DIRECT, NEWS), log));
+    Source direct = source(DIRECT, null);
+    employ(app -> new Receiver(app, direct));
+
+    Source own = source(NEWS, new Terms(NEWS, "", false, true, false));
+    Source shared = source(NEWS, new Terms(NEWS, "", false, true, true));
+    applications.get(0).employ(app -> new Receiver(app, own));
+    applications.get(1).employ(app -> new LocalTransactor(app, shared, List.of()));
+    employ(app -> new Subscriber(app, NEWS));
+    employ(app -> new Undertaker(app, "DLQ", message -> onDiscarded(Event.DEAD_LETTERED, message)));
+    employ(
+        app -> new Undertaker(app, "ExpiryQueue", message -> onDiscarded(Event.EXPIRED, message)));
+  }
+
+  private void onDiscarded(Event how, Sent message) {
+    world.note(how, message);
+    boolean mayBe =
+        how == Event.EXPIRED ? message.hasExpired(world.millis()) : node.limitsDeliveries();
+    world.check(mayBe, "A message was discarded without cause", message);
+    sources.forEach(source -> source.onDiscarded(message));
+  }
+
+  private void employ(Function<Application, Actor> role) {
+    world.anyOf(applications).employ(role);
+  }
+
+  private Source source(Address address, @Nullable Terms subscription) {
+    Source source = new Source(world, history, address, subscription).forOneMoreConsumer();
+    sources.add(source);
+    return source;
+  }
+
+  /** Each run leaves some kinds out, so that one kind does not hide what another would show. */
+  private void chooseFaults() {
+    faults.add(() -> world.anyOf(applications).wire().ifPresent(Wire::cutSoon));
+    List<List<Runnable>> kinds =
+        List.of(
+            List.of(
+                () ->
+                    world
+                        .anyOf(applications)
+                        .wire()
+                        .ifPresent(wire -> wire.freeze(world.upTo(5000)))),
+            List.of(node::crash, node::crashInDiskWork),
+            List.of(node::stop),
+            List.of(node::fillDisk),
+            List.of(node::slowDisk),
+            List.of(node::failNextSync),
+            List.of(() -> world.anyOf(applications).kill()));
+    kinds.stream().filter(kind -> world.oneIn(2)).forEach(faults::addAll);
+  }
+
+  private World run() throws IOException, JMSException {
+    int roundsPerFault = world.anyOf(100, 300, 1000);
+    for (long end = world.millis() + FAULTY_MILLIS; world.millis() < end; ) {
+      if (world.oneIn(roundsPerFault)) {
+        world.anyOf(faults).run();
+      }
+      round(3000);
+    }
+    world.quiet = true;
+    drain();
+    sources.forEach(Source::endDoubts);
+    drain();
+    node.crash();
+    drain();
+    return world;
+  }
+
+  private void round(int mostMicros) throws IOException, JMSException {
+    world.advance(mostMicros);
+    node.step();
+    for (Application application : applications) {
+      if (!world.oneIn(4)) {
+        application.step();
+      }
+    }
+  }
+
+  private void drain() throws IOException, JMSException {
+    long start = world.millis();
+    Optional<String> unfinished;
+    do {
+      for (int i = 0; i < 200; i++) {
+        round(10_000);
+      }
+      unfinished = unfinished(start);
+    } while (unfinished.isPresent() && world.millis() < start + DRAINING_MILLIS);
+    world.check(unfinished.isEmpty(), "It never came to rest", unfinished.orElse(""));
+  }
+
+  private Optional<String> unfinished(long since) {
+    if (!node.isServing()
+        || world.millis() < Math.max(since, history.lastArrival()) + SILENCE_MILLIS) {
+      return Optional.of("messages keep arriving");
+    }
+    return applications.stream()
+        .flatMap(application -> application.unfinished().stream())
+        .findFirst()
+        .or(() -> history.missing(node.incarnation()).map(message -> "lost the " + message))
+        .or(
+            () ->
+                node.wastedSpace().stream()
+                    .mapToObj(bytes -> "the journal keeps " + bytes + " bytes")
+                    .findFirst());
+  }
+}

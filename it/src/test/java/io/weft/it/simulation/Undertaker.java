@@ -1,0 +1,39 @@
+package io.weft.it.simulation;
+
+import io.weft.core.control.Taking;
+import io.weft.core.message.Address;
+import io.weft.jms.engine.Delivery;
+import io.weft.jms.engine.Inbox;
+import jakarta.jms.JMSException;
+import java.util.function.Consumer;
+
+/** Empties the queue of dead letters, or that of expired messages. */
+final class Undertaker extends Actor {
+  private final Address queue;
+  private final Consumer<Sent> witness;
+
+  Undertaker(Application application, String queue, Consumer<Sent> witness) {
+    super(application);
+    this.queue = new Address(Address.Kind.QUEUE, queue);
+    this.witness = witness;
+  }
+
+  @Override
+  void begin() throws JMSException {
+    Inbox inbox = engine.inboxes().consume(queue, "", Taking.AT_LEAST_ONCE);
+    proceed(() -> receive(inbox));
+  }
+
+  private void receive(Inbox inbox) throws JMSException {
+    Delivery delivery = peek(inbox);
+    if (delivery != null) {
+      witness.accept(application.history.identify(delivery));
+      inbox.take(delivery, null).acknowledge();
+    }
+  }
+
+  @Override
+  boolean isIdle() {
+    return true;
+  }
+}

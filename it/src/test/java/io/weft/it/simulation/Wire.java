@@ -1,0 +1,162 @@
+package io.weft.it.simulation;
+
+import io.weft.core.ring.Ring;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.NodeLink;
+import io.weft.core.transport.RingShare;
+import io.weft.core.transport.RingView;
+import io.weft.core.wait.Bell;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A link whose bytes move in pieces of any size, and that can freeze, or break at any byte. */
+final class Wire {
+  final End client;
+  final End node;
+
+  private final World world;
+  private final int largestPiece;
+
+  Wire(World world) {
+    this.world = world;
+    largestPiece = world.quiet ? 1 << 16 : world.anyOf(300, 4096, 1 << 16, 1 << 16);
+    client = new End();
+    node = new End();
+  }
+
+  /** Breaks it once one of the ends has read a few more bytes. */
+  void cutSoon() {
+    (world.oneIn(2) ? client : node).bytesUntilCut = world.upTo(3000) - 1;
+  }
+
+  /** Holds up one direction or both. */
+  void freeze(int millis) {
+    int which = world.between(1, 3);
+    client.frozenUntil = (which & 1) == 0 ? client.frozenUntil : world.millis() + millis;
+    node.frozenUntil = (which & 2) == 0 ? node.frozenUntil : world.millis() + millis;
+    world.note(Event.LINK_FROZEN, millis);
+  }
+
+  /** Some of what is under way still arrives. Each end then hears of the break, or nothing. */
+  private void cut() {
+    world.note(Event.LINK_CUT, "");
+    client.sever(world.oneIn(6));
+    node.sever(world.oneIn(6));
+  }
+
+  /** One end, and the bytes on their way to it. */
+  final class End implements ClientLink, NodeLink {
+    private final ByteBuffer arriving =
+        ByteBuffer.allocate(world.anyOf(2048, 16_384, 65_536)).flip();
+    private long bytesUntilCut = Long.MAX_VALUE;
+    private long frozenUntil;
+    private boolean severed;
+    private boolean unaware;
+    private boolean closed;
+
+    private End other() {
+      return this == client ? node : client;
+    }
+
+    private void sever(boolean silently) {
+      if (!severed) {
+        severed = true;
+        unaware = silently;
+        if (world.oneIn(2)) {
+          arriving.limit(arriving.position() + world.between(0, arriving.remaining()));
+        }
+        if (silently) {
+          world.note(Event.LINK_HALF_OPEN, "");
+        }
+      }
+    }
+
+    boolean isClosed() {
+      return closed;
+    }
+
+    @Override
+    public int offer(ByteBuffer bytes) throws IOException {
+      if (closed || (severed && !unaware && world.oneIn(2))) {
+        throw new IOException("the wire is broken");
+      }
+      End to = other();
+      int credit = to.arriving.capacity() - to.arriving.remaining();
+      int count = Math.min(bytes.remaining(), Math.min(credit, world.between(1, largestPiece)));
+      if (credit == 0) {
+        world.note(Event.LINK_OUT_OF_CREDIT, "");
+      } else if (!to.severed) {
+        to.arriving.compact().put(bytes.slice(bytes.position(), count)).flip();
+      }
+      bytes.position(bytes.position() + count);
+      return count;
+    }
+
+    @Override
+    public int poll(ByteBuffer into) throws IOException {
+      if (closed) {
+        throw new IOException("the wire is closed");
+      }
+      if (world.millis() < frozenUntil) {
+        return 0;
+      }
+      if (!arriving.hasRemaining()) {
+        if (severed && !unaware) {
+          throw new EOFException("the wire is broken");
+        }
+        return 0;
+      }
+      int count =
+          Math.min(
+              arriving.remaining(), Math.min(into.remaining(), world.between(1, largestPiece)));
+      count = (int) Math.min(count, bytesUntilCut);
+      into.put(arriving.slice(arriving.position(), count));
+      arriving.position(arriving.position() + count);
+      bytesUntilCut -= count;
+      if (bytesUntilCut == 0) {
+        arriving.position(arriving.limit());
+        cut();
+      }
+      return count;
+    }
+
+    @Override
+    public void close() {
+      vanish(false);
+    }
+
+    /** Ends with its process, or {@code silently} with its machine. */
+    void vanish(boolean silently) {
+      if (!closed) {
+        closed = true;
+        other().sever(silently);
+      }
+    }
+
+    @Override
+    public String scheme() {
+      return "simulated";
+    }
+
+    @Override
+    public void attach(Bell bell) {}
+
+    @Override
+    public void arm(boolean forCredit) {}
+
+    @Override
+    public void disarm() {}
+
+    @Override
+    public @Nullable RingShare share(Ring ring) {
+      return null;
+    }
+
+    @Override
+    public RingView view(byte[] descriptor) throws IOException {
+      throw new IOException("a wire shares no rings");
+    }
+  }
+}
