@@ -116,7 +116,8 @@ final class Compactor {
   }
 
   private void copyLive(Segment source, Packer packer) throws IOException {
-    try (SegmentReader reader = new SegmentReader(disk, source.name, catalog.identity)) {
+    try (SegmentReader reader =
+        new SegmentReader(disk, source.name, catalog.identity, source.length)) {
       for (int slot = 0; slot < source.slots(); slot = source.nextEntry(slot)) {
         if (source.isLive(slot)) {
           reader.requireRecord(source.offset(slot));

@@ -21,12 +21,17 @@ final class SegmentReader implements Closeable {
   private int at;
 
   SegmentReader(Disk disk, String name, long identity) throws IOException {
+    this(disk, name, identity, Integer.MAX_VALUE);
+  }
+
+  /** Reads nothing past a limit, beyond which another thread may be cutting the file. */
+  SegmentReader(Disk disk, String name, long identity, int limit) throws IOException {
     this.disk = disk;
     this.name = name;
     this.identity = identity;
     this.file = disk.open(name);
     try {
-      this.size = (int) Math.min(file.size(), Integer.MAX_VALUE);
+      this.size = (int) Math.min(file.size(), limit);
     } catch (IOException e) {
       Quietly.close(file);
       throw e;
