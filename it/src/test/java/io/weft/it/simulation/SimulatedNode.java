@@ -4,7 +4,6 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.node.broker.Broker;
 import io.weft.node.broker.Peer;
-import io.weft.node.journal.Disk;
 import io.weft.node.journal.SimulatedDisk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -96,13 +95,10 @@ final class SimulatedNode {
         turn(running);
       }
     } catch (UncheckedIOException e) {
-      // The journal stops if it had accepted more than its reserve when the disk was filled.
-      boolean outrun =
-          e.getCause() instanceof Disk.FullException && world.millis() < fullUntil + 100;
-      if (!outrun && !isFailedSync(e)) {
+      if (!isFailedSync(e)) {
         throw e;
       }
-      world.note(outrun ? Event.NODE_STOPPED_BY_FULL_DISK : Event.NODE_STOPPED_BY_FAILED_SYNC, "");
+      world.note(Event.NODE_STOPPED_BY_FAILED_SYNC, "");
       running.abandon();
       stopping = true;
     }

@@ -42,19 +42,15 @@ class SimulationTest {
     long first = chosen == null ? 1 : chosen;
     long seeds = Long.getLong("weft.seeds", chosen == null ? USUAL_SEEDS : 1);
     Map<Event, Long> counts = new EnumMap<>(Event.class);
-    long outrun = 0;
 
     for (long seed = first; seed < first + seeds; seed++) {
       Map<Event, Long> run = Simulation.run(seed).counts;
       run.forEach((event, count) -> counts.merge(event, count, Long::sum));
-      outrun += run.containsKey(Event.NODE_STOPPED_BY_FULL_DISK) ? 1 : 0;
     }
 
     System.out.println(seeds + " seeds: " + counts);
     if (seeds >= USUAL_SEEDS) {
-      assertThat(counts.keySet())
-          .containsAll(EnumSet.complementOf(EnumSet.of(Event.NODE_STOPPED_BY_FULL_DISK)));
-      assertThat(outrun).as("seeds in which a full disk stopped the node").isLessThan(seeds / 50);
+      assertThat(counts.keySet()).containsAll(EnumSet.allOf(Event.class));
     }
   }
 

@@ -54,12 +54,15 @@ final class Appender implements Closeable {
     }
   }
 
-  /** Moves on to an empty segment, which a checkpoint must name before anything is appended. */
+  /**
+   * Moves on to an empty segment, which a checkpoint must name before anything is appended. Until
+   * then it can be repeated.
+   */
   void roll(Segment next) throws IOException {
     trim();
-    file.close();
     space.writeFile(next.name, Format.segmentHeader(identity, next));
     disk.syncNames();
+    file.close();
     file = disk.open(next.name);
     firstId = next.firstId;
     end = Format.SEGMENT_HEADER;

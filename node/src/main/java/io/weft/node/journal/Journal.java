@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opaque entries under rising ids, durable until they are released.
@@ -50,6 +51,9 @@ public final class Journal implements AutoCloseable {
   private boolean wantsCheckpoint;
   private boolean wantsRoll;
   private boolean hasRefused;
+
+  /** Repeats a write that even the reserve had no room for. Nothing else is written meanwhile. */
+  private @Nullable Runnable refusedWrite;
 
   private Journal(Disk disk, Space space, Catalog catalog) throws IOException {
     this.disk = disk;
@@ -137,8 +141,7 @@ public final class Journal implements AutoCloseable {
       checkpoint();
     } else if (!gathering.isEmpty() && !waitsForSpace()) {
       swapBatches();
-      isBusy = true;
-      jobs.run(Host.Line.JOURNAL, appendJob, onAppended);
+      write(appendJob, onAppended);
     }
   }
 
@@ -185,6 +188,9 @@ public final class Journal implements AutoCloseable {
 
   /** Call about once a second. */
   public void tick() {
+    if (refusedWrite != null) {
+      refusedWrite.run();
+    }
     boolean isShort = isShort();
     if (wasQuiet && gathering.isEmpty() && writing.isEmpty()) {
       // Once a checkpoint covers the last batch, damage to it cannot pass for a torn write.
@@ -234,6 +240,35 @@ public final class Journal implements AutoCloseable {
     if (isCheckpointBehind) {
       Checkpoint.write(disk, space, Checkpoint.encode(catalog.identity, catalog.segments()));
     }
+  }
+
+  /** A refused write, unlike a failed sync, leaves nothing unknown, and so can wait for space. */
+  private void write(Jobs.Task task, Runnable onDone) {
+    isBusy = true;
+    boolean isRepeat = refusedWrite != null;
+    refusedWrite = null;
+    jobs.call(
+        Host.Line.JOURNAL,
+        () -> {
+          try {
+            task.run();
+            return "";
+          } catch (Disk.FullException e) {
+            return Printable.reason(e);
+          }
+        },
+        refusal -> {
+          if (refusal.isEmpty()) {
+            onDone.run();
+            return;
+          }
+          refusedWrite = () -> write(task, onDone);
+          if (!isRepeat) {
+            LOG.log(
+                System.Logger.Level.WARNING,
+                refusal + " Nothing is confirmed until there is space.");
+          }
+        });
   }
 
   private void swapBatches() {
@@ -293,9 +328,7 @@ public final class Journal implements AutoCloseable {
     wantsRoll = false;
     wantsCheckpoint = false;
     isCheckpointBehind = false;
-    isBusy = true;
-    jobs.run(
-        Host.Line.JOURNAL,
+    write(
         () -> {
           if (rolls) {
             appender.roll(active);
@@ -314,7 +347,7 @@ public final class Journal implements AutoCloseable {
 
   private boolean admits(long bytes) {
     long more = unsyncedBytes() + checkpointBytes + Math.min(bytes, 1L << 62);
-    return space.admits(compactor.usedBytes() + checkpointBytes, more);
+    return refusedWrite == null && space.admits(compactor.usedBytes() + checkpointBytes, more);
   }
 
   private boolean isShort() {

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -85,15 +86,27 @@ class SpaceTest {
   }
 
   @Test
-  void aWriteThatTheReserveCannotCoverIsFatal() throws IOException {
+  void aWriteThatTheReserveCannotCoverWaitsForSpace() throws IOException {
     Opened opened = new Opened(disk, 4 * MIB, MIB);
     long kept = opened.addDurably(10);
-    opened.add(1, 2 * MIB);
+    long large = opened.add(1, 2 * MIB);
+    AtomicBoolean confirmed = new AtomicBoolean();
+    opened.journal.whenSynced(() -> confirmed.set(true));
     disk.setCapacity(disk.usedBytes());
-    opened.settle();
-    assertThat(opened.failures).singleElement().isInstanceOf(Disk.FullException.class);
+    turn(opened);
+    opened.journal.tick();
+    turn(opened);
+    assertThat(confirmed).isFalse();
+    assertThat(opened.journal.hasRoomFor(1)).isFalse();
+
+    disk.setCapacity(16 * MIB);
+    opened.journal.tick();
+    turn(opened);
+
+    assertThat(confirmed).isTrue();
+    assertThat(opened.failures).isEmpty();
     disk.revive();
-    assertThat(new Opened(disk).replayed).containsExactly(kept);
+    assertThat(new Opened(disk).replayed).containsExactly(kept, large);
   }
 
   private void fill(Opened opened, List<Long> held) {
