@@ -77,7 +77,7 @@ class ConnectionUrlTest {
         "weft://a?callTimeout=soon | callTimeout must be a whole number",
         "weft://a?callTimeout=1&callTimeout=2 | given twice",
         "weft://a?CALLTIMEOT=1 | did you mean callTimeout?",
-        "weft://a?sslEnabled=true | the options are connectTimeout,",
+        "weft://a?sslEnabled=true | the options are clientID, connectTimeout,",
         "weft://a?data=x | only a vm:// URL",
         "vm://a?data=100% | %25",
         "vm://a?listen=a:b | listen must be host:port",
