@@ -197,10 +197,7 @@ public final class Client {
   /** Sends everything now. */
   public void flush() {
     engine.flushAll();
-    if (engine.isBlocked() || engine.link() == null) {
-      pump.signal();
-      pump.lookWithin(Pump.SOON);
-    }
+    pump.afterFlush();
   }
 
   /** Sends any frames now, and the acknowledgements that have nothing to ride on in a moment. */

@@ -65,9 +65,6 @@ final class Packer {
     // Follows a cheaper write at once, and a dearer one slowly: it may only have been pre-empted.
     writeCost = Math.min(writtenAt - now, writeCost + writeCost / 4 + 1000);
     packed = 0;
-    if (engine.isBlocked() || engine.link() == null) {
-      pump.signal();
-      pump.lookWithin(Pump.SOON);
-    }
+    pump.afterFlush();
   }
 }

@@ -217,6 +217,14 @@ final class Pump {
     return flushed || worked;
   }
 
+  /** Has the I/O thread take over if an application thread's flush was refused or lost the link. */
+  void afterFlush() {
+    if (engine.isBlocked() || engine.link() == null) {
+      signal();
+      lookWithin(SOON);
+    }
+  }
+
   /** Wakes the threads whose conditions hold. Call after changing what they may depend on. */
   void signal() {
     for (int i = 0; i < waiters.size(); i++) {

@@ -12,19 +12,20 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** What one session has been handed and has not settled. Needs the lock, except where it says. */
 final class Ledger {
   private final Client client;
   private final boolean blocking;
-  AckMode mode;
+  private final Supplier<AckMode> mode;
   private final Acknowledger checkOpen;
   private final Acknowledger acknowledgeAll = this::acknowledge;
   private final List<Receipt> receipts = new ArrayList<>();
   private int pruneAt = 64;
 
   /** {@code checkOpen} throws once the session is closed. */
-  Ledger(Client client, AckMode mode, Acknowledger checkOpen) {
+  Ledger(Client client, Supplier<AckMode> mode, Acknowledger checkOpen) {
     this.client = client;
     this.mode = mode;
     this.checkOpen = checkOpen;
@@ -42,7 +43,7 @@ final class Ledger {
 
   /** What {@link Message#acknowledge} does for a message under this receipt. */
   Acknowledger acknowledger(Receipt receipt) {
-    return switch (mode) {
+    return switch (mode.get()) {
       case CLIENT -> acknowledgeAll;
       case INDIVIDUAL -> () -> acknowledge(List.of(receipt));
       default -> checkOpen;
@@ -89,12 +90,12 @@ final class Ledger {
       receipts.get(i).acknowledge();
     }
     receipts.clear();
-    if (urgent && mode != AckMode.DUPS_OK && blocking) {
-      sync();
-    } else if (urgent && mode != AckMode.DUPS_OK) {
-      client.flush();
-    } else {
+    if (!urgent || mode.get() == AckMode.DUPS_OK) {
       client.flushLazily();
+    } else if (blocking) {
+      sync();
+    } else {
+      client.flush();
     }
   }
 

@@ -44,7 +44,7 @@ public class WeftSession extends SessionConsumers {
   WeftSession(WeftConnection connection, AckMode mode, Domain domain) throws JMSException {
     super(connection, mode, domain);
     outbox = new Outbox(client.engine(), Client.randomName());
-    ledger = new Ledger(client, mode, this::checkOpen);
+    ledger = new Ledger(client, () -> this.mode, this::checkOpen);
     listeners = new Listeners(this);
     completions = new Completions(client, outbox);
     sender = new Sender(this, outbox);
@@ -60,7 +60,6 @@ public class WeftSession extends SessionConsumers {
   /** Needs the lock. */
   final void setMode(AckMode newMode) {
     mode = newMode;
-    ledger.mode = newMode;
   }
 
   final boolean isClosed() {
