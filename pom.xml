@@ -25,6 +25,7 @@
     <module>jms-provider</module>
     <module>examples</module>
     <module>cli</module>
+    <module>bom</module>
     <module>bench</module>
     <module>it</module>
   </modules>
@@ -32,6 +33,13 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+
+    <!-- A module that sets this is a product: it is installed, with source and Javadoc jars, and is in the BOM. -->
+    <module.name/>
+    <!-- Reads as true only where there is no module name. A product that is not a jar sets it to false. -->
+    <unpublished>true${module.name}</unpublished>
+    <!-- The files that a product's Javadoc shows, separated by commas. -->
+    <javadoc.sources>**/*.java</javadoc.sources>
   </properties>
 
   <dependencyManagement>
@@ -156,10 +164,23 @@
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
+          <configuration>
+            <skip>${unpublished}</skip>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -181,6 +202,16 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <!-- The products' poms need this one. -->
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <skip>false</skip>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -264,6 +295,57 @@
                 <phase>validate</phase>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- The products' source and Javadoc jars. -Dquick leaves them out. -->
+    <profile>
+      <id>documented</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <configuration>
+              <skipSource>${unpublished}</skipSource>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <skip>${unpublished}</skip>
+              <sourceFileIncludes>${javadoc.sources}</sourceFileIncludes>
+              <legacyMode>true</legacyMode>
+              <!-- The files that are not shown must still be found. -->
+              <additionalOptions>-sourcepath '${project.build.sourceDirectory}'</additionalOptions>
+              <doclint>none</doclint>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <use>false</use>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
                 </goals>
               </execution>
             </executions>

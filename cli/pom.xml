@@ -13,6 +13,11 @@
   <name>Weft command line</name>
   <description>The weft command.</description>
 
+  <properties>
+    <module.name>io.weft.cli</module.name>
+    <javadoc.sources>**/package-info.java,io/weft/*/*.java</javadoc.sources>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.weft</groupId>

@@ -13,6 +13,11 @@
   <name>Weft core</name>
   <description>What both ends share: frames, messages, rings, feeds and settings.</description>
 
+  <properties>
+    <module.name>io.weft.core</module.name>
+    <javadoc.sources>**/package-info.java,io/weft/*/*.java</javadoc.sources>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.artemis</groupId>

@@ -13,10 +13,20 @@
   <name>Weft JMS provider</name>
   <description>The one dependency that an application needs.</description>
 
+  <properties>
+    <module.name>io.weft.jms</module.name>
+    <javadoc.sources>io/weft/jms/*.java,io/weft/jms/jndi/*.java,io/weft/jms/pool/*.java</javadoc.sources>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>jakarta.jms</groupId>
       <artifactId>jakarta.jms-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-pool2</artifactId>
+      <version>2.13.1</version>
     </dependency>
     <dependency>
       <groupId>io.weft</groupId>

@@ -13,6 +13,11 @@
   <name>Weft node</name>
   <description>Destinations, subscriptions and transactions.</description>
 
+  <properties>
+    <module.name>io.weft.node</module.name>
+    <javadoc.sources>**/package-info.java,io/weft/*/*.java</javadoc.sources>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.weft</groupId>

@@ -13,6 +13,11 @@
   <name>Weft fallback transports</name>
   <description>TCP, shared memory and in-process links.</description>
 
+  <properties>
+    <module.name>io.weft.fallback</module.name>
+    <javadoc.sources>**/package-info.java,**/*Transport.java</javadoc.sources>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.weft</groupId>

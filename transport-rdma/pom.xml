@@ -13,6 +13,11 @@
   <name>Weft RDMA transport</name>
   <description>Links on RC queue pairs, and feeds on UD multicast and RDMA Read.</description>
 
+  <properties>
+    <module.name>io.weft.rdma</module.name>
+    <javadoc.sources>**/package-info.java,io/weft/*/*.java</javadoc.sources>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.weft</groupId>
