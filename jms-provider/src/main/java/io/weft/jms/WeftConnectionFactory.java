@@ -1,17 +1,21 @@
 package io.weft.jms;
 
+import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Setting;
 import io.weft.core.transport.Embedder;
 import io.weft.core.wait.Quietly;
 import io.weft.jms.client.Client;
 import io.weft.jms.client.Nodes;
 import io.weft.jms.context.WeftContext;
 import io.weft.jms.context.WeftXaContext;
+import io.weft.jms.destination.References;
 import io.weft.jms.error.Errors;
 import io.weft.jms.session.Domain;
-import io.weft.jms.session.WeftConnection;
+import io.weft.jms.session.JmsConnection;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -25,8 +29,14 @@ import jakarta.jms.XAQueueConnection;
 import jakarta.jms.XAQueueConnectionFactory;
 import jakarta.jms.XATopicConnection;
 import jakarta.jms.XATopicConnectionFactory;
-import java.util.concurrent.atomic.AtomicLong;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
+import javax.naming.Reference;
+import javax.naming.Referenceable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,47 +44,143 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@code weft://host:port} takes the fastest transport that works; {@code rdma://}, {@code
  * shm://} and {@code tcp://} force one; {@code vm://name} runs a node inside this JVM. A malformed
- * URL is refused by the constructor and the setter, with an {@link IllegalArgumentException}.
+ * URL or option is refused by the constructor or the setter, with an {@link
+ * IllegalArgumentException}. Each connection is a {@link WeftConnection}. A serialized factory
+ * holds its password in the clear.
  */
 public class WeftConnectionFactory
     implements XAQueueConnectionFactory,
         XATopicConnectionFactory,
         QueueConnectionFactory,
         TopicConnectionFactory,
-        AutoCloseable {
+        AutoCloseable,
+        Serializable,
+        Referenceable {
+  private static final long serialVersionUID = 1L;
+
   private final ReentrantLock lock = new ReentrantLock();
-  private final AtomicLong subscriberGaps = new AtomicLong();
+
+  /** The URL, as it was given. */
   private volatile String url;
-  private volatile ConnectionUrl parsed;
+
+  /** What the setters have put over the URL's options, oldest first. */
+  private LinkedHashMap<String, String> options = new LinkedHashMap<>();
+
+  private transient volatile ConnectionUrl parsed;
+  private transient Meters meters = new Meters();
 
   /** Keeps an embedded node that listens, or has a journal, running between connections. */
-  private Embedder.@Nullable Lease lease;
+  private transient Embedder.@Nullable Lease lease;
 
   /** A factory for {@code weft://localhost:7650}, until {@link #setUrl} names another node. */
   public WeftConnectionFactory() {
     this("weft://localhost:" + Endpoint.DEFAULT_PORT);
   }
 
+  /** A factory for the node or nodes that a URL names. */
   public WeftConnectionFactory(String url) {
-    parsed = parse(url);
+    this(url, null, null);
+  }
+
+  /** A factory whose connections are this user's, unless they name another. */
+  public WeftConnectionFactory(String url, @Nullable String user, @Nullable String password) {
+    if (user != null) {
+      options.put(ClientSettings.USER.name(), user);
+    }
+    if (password != null) {
+      options.put(ClientSettings.PASSWORD.name(), password);
+    }
+    parsed = parse(url, options);
     this.url = url;
   }
 
-  private static ConnectionUrl parse(@Nullable String url) {
+  private static ConnectionUrl parse(@Nullable String url, Map<String, String> options) {
     if (url == null) {
       throw new IllegalArgumentException("The URL is null");
     }
-    return ConnectionUrl.parse(url);
+    ConnectionUrl parsed = ConnectionUrl.parse(url, options);
+    parsed.warnings().forEach(LogOnce::warn);
+    return parsed;
   }
 
+  /** The URL as it was given, so with any password that is in it. */
   public String getUrl() {
     return url;
   }
 
-  /** Applies to connections that are made from now on. */
+  /** Like every setter, this applies to connections that are made from now on. */
   public void setUrl(String url) {
-    parsed = parse(url);
-    this.url = url;
+    lock.lock();
+    try {
+      parsed = parse(url, options);
+      this.url = url;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** {@link #setUrl}, by the name that bean definitions for ActiveMQ use. */
+  public void setBrokerURL(String url) {
+    setUrl(url);
+  }
+
+  /**
+   * Sets any option that the URL could give, and overrides the URL's; null takes that back. An
+   * embedded node's settings can be set only once the URL is a {@code vm://} one.
+   */
+  public void setOption(String name, @Nullable String value) {
+    lock.lock();
+    try {
+      LinkedHashMap<String, String> changed = new LinkedHashMap<>(options);
+      changed.remove(name);
+      if (value != null) {
+        changed.put(name, value);
+      }
+      parsed = parse(url, changed);
+      options = changed;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** The user of connections that name none, or null. */
+  public @Nullable String getUser() {
+    return textOf(ClientSettings.USER);
+  }
+
+  /** Sets the option {@code user}. */
+  public void setUser(@Nullable String user) {
+    setOption(ClientSettings.USER.name(), user);
+  }
+
+  /** {@link #setUser}, by the name that bean definitions for ActiveMQ use. */
+  public void setUserName(@Nullable String user) {
+    setUser(user);
+  }
+
+  /** Sets the option {@code password}. */
+  public void setPassword(@Nullable String password) {
+    setOption(ClientSettings.PASSWORD.name(), password);
+  }
+
+  /** The client id of each connection, or null. */
+  public @Nullable String getClientID() {
+    return textOf(ClientSettings.CLIENT_ID);
+  }
+
+  /** Sets the option {@code clientID}. */
+  public void setClientID(@Nullable String id) {
+    setOption(ClientSettings.CLIENT_ID.name(), id);
+  }
+
+  private @Nullable String textOf(Setting<String> setting) {
+    String text = parsed.settings().get(setting);
+    return text.isEmpty() ? null : text;
+  }
+
+  /** A figure over all the connections that this factory has made. It never waits for one. */
+  public long getMetric(WeftMetric metric) {
+    return meters.read(metric);
   }
 
   /**
@@ -82,16 +188,36 @@ public class WeftConnectionFactory
    * may have, while it had no link. Its next message has the long property {@code JMS_WeftMissed}.
    */
   public long getSubscriberGaps() {
-    return subscriberGaps.get();
+    return getMetric(WeftMetric.SUBSCRIBER_GAPS);
   }
 
-  private WeftConnection connect(Domain domain) throws JMSException {
+  @Override
+  public Reference getReference() {
+    lock.lock();
+    try {
+      Map<String, String> properties = new LinkedHashMap<>(Map.of("url", url));
+      properties.putAll(options);
+      return References.of(WeftConnectionFactory.class, properties);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+    in.defaultReadObject();
+    parsed = parse(url, options);
+    meters = new Meters();
+  }
+
+  private JmsConnection connect(Domain domain) throws JMSException {
     ConnectionUrl target = parsed;
     if (!target.settings().get(NodeSettings.LISTEN).isEmpty()
         || !target.settings().get(NodeSettings.DATA).isEmpty()) {
       keepRunning(target);
     }
-    return new WeftConnection(Client.connect(target), domain, subscriberGaps);
+    Client client = Client.connect(target);
+    meters.add(client.engine().counts());
+    return new FactoryConnection(client, domain);
   }
 
   private void keepRunning(ConnectionUrl target) throws JMSException {

@@ -38,6 +38,11 @@ public final class RdmaTransport implements Transport {
   }
 
   @Override
+  public String surroundings() {
+    return Host.THIS.obstacle().isEmpty() ? "a device" : "";
+  }
+
+  @Override
   public Acceptor serve(Settings settings, long incarnation) throws IOException {
     checkUsable();
     String named = settings.get(NodeSettings.RDMA_ADDRESS);

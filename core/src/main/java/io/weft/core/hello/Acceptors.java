@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /** A node's transports, each started when it is first needed. Any thread may call. */
 final class Acceptors implements AutoCloseable {
@@ -17,6 +18,7 @@ final class Acceptors implements AutoCloseable {
   private final Settings settings;
   private final long incarnation;
   private boolean closed;
+  private volatile @Nullable String surroundings;
 
   Acceptors(Settings settings, long incarnation) {
     this.settings = settings;
@@ -27,6 +29,16 @@ final class Acceptors implements AutoCloseable {
   Acceptor get(String scheme) throws IOException {
     Acceptor acceptor = started.get(scheme);
     return acceptor != null ? acceptor : start(scheme);
+  }
+
+  /** This node's {@link Surroundings}, which are looked at once. */
+  String surroundings() {
+    String known = surroundings;
+    if (known == null) {
+      known = Surroundings.describe();
+      surroundings = known;
+    }
+    return known;
   }
 
   private Acceptor start(String scheme) throws IOException {

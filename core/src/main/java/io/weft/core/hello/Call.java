@@ -28,6 +28,7 @@ final class Call implements AutoCloseable {
   private final Endpoint endpoint;
   private final long timeoutMillis;
   private @Nullable Line line;
+  private String nodeSurroundings = "";
 
   private record Line(SocketChannel socket, Wire wire) {}
 
@@ -67,7 +68,7 @@ final class Call implements AutoCloseable {
     line = null;
     boolean ready = false;
     try {
-      ask(open, new Step.Confirm(), Step.Ready.class, deadline);
+      nodeSurroundings = ask(open, new Step.Confirm(), Step.Ready.class, deadline).surroundings();
       ready = true;
       return link;
     } finally {
@@ -75,6 +76,11 @@ final class Call implements AutoCloseable {
         link.close();
       }
     }
+  }
+
+  /** What the node said of its {@link Surroundings} as the link was made. */
+  String nodeSurroundings() {
+    return nodeSurroundings;
   }
 
   private static Transport usable(String scheme) throws Declined {

@@ -3,6 +3,7 @@ package io.weft.core.hello;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
@@ -11,16 +12,12 @@ import java.io.InterruptedIOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** The client's side of the hello: picks a transport and makes the link. Any thread may call. */
 public final class Dialer {
   private static final Logger LOG = System.getLogger("io.weft.hello");
   private static final String CHOOSE = "weft";
   private static final List<String> FASTEST_FIRST = List.of("shm", "rdma", "tcp");
-  private static final int MOST_REMEMBERED = 1024;
-  private static final Set<String> LOGGED = ConcurrentHashMap.newKeySet();
 
   private Dialer() {}
 
@@ -35,9 +32,14 @@ public final class Dialer {
     Call.checkInterrupt();
     String failed = "Cannot connect to " + endpoint + ": ";
     try (Call call = new Call(endpoint, settings.get(ClientSettings.CONNECT_TIMEOUT))) {
-      return endpoint.scheme().equals(CHOOSE)
-          ? choose(call, endpoint)
-          : call.take(endpoint.scheme());
+      if (endpoint.scheme().equals(CHOOSE)) {
+        return choose(call, endpoint);
+      }
+      ClientLink link = call.take(endpoint.scheme());
+      if (link.scheme().equals("tcp") && LogOnce.isNew("Faster than " + endpoint)) {
+        suggestFaster(endpoint, call.nodeSurroundings());
+      }
+      return link;
     } catch (MalformedException e) {
       throw new IOException(
           failed + "it is not a Weft node; it sent " + e.getMessage() + ". Check the port.", e);
@@ -52,7 +54,10 @@ public final class Dialer {
     for (String scheme : FASTEST_FIRST) {
       try {
         ClientLink link = call.take(scheme);
-        logOnce("Connected to " + endpoint + " by " + scheme + ".", whyNot);
+        String outcome = "Connected to " + endpoint + " by " + scheme + ".";
+        if (LogOnce.isNew(outcome)) {
+          LOG.log(Level.INFO, outcome + whyNot);
+        }
         return link;
       } catch (Call.Declined e) {
         String reason = Printable.reason(e).strip().replaceAll("\\s+", " ");
@@ -63,12 +68,16 @@ public final class Dialer {
     throw new IOException("no transport works." + whyNot);
   }
 
-  private static void logOnce(String outcome, CharSequence whyNot) {
-    if (LOGGED.size() >= MOST_REMEMBERED) {
-      LOGGED.clear();
-    }
-    if (LOGGED.add(outcome)) {
-      LOG.log(Level.INFO, outcome + whyNot);
-    }
+  private static void suggestFaster(Endpoint endpoint, String nodeSurroundings) {
+    Surroundings.sharedWith(nodeSurroundings)
+        .ifPresent(
+            scheme ->
+                LOG.log(
+                    Level.INFO,
+                    "Connected to %s. %s would be faster, since both ends have %s."
+                        .formatted(
+                            endpoint,
+                            new Endpoint(CHOOSE, endpoint.host(), endpoint.port()),
+                            scheme.equals("shm") ? "the same shared memory" : "RDMA")));
   }
 }

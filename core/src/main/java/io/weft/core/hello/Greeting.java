@@ -100,7 +100,7 @@ final class Greeting {
       return null;
     }
     try {
-      wire.send(new Step.Ready());
+      wire.send(new Step.Ready(link.scheme().equals("tcp") ? acceptors.surroundings() : ""));
       return link;
     } catch (IOException e) {
       link.close();

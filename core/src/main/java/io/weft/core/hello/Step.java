@@ -36,7 +36,7 @@ sealed interface Step {
           new Offer(Arrays.copyOfRange(in.array(), in.position(), in.position() + in.remaining()));
       case REFUSAL -> new Refusal(in.getText());
       case CONFIRM -> new Confirm();
-      case READY -> new Ready();
+      case READY -> new Ready(in.remaining() == 0 ? "" : in.getText());
       default -> throw new MalformedException("a hello message of the unknown kind " + kind);
     };
   }
@@ -72,10 +72,14 @@ sealed interface Step {
     }
   }
 
-  record Ready() implements Step {
+  /** The node's {@link Surroundings} come only with a TCP link. */
+  record Ready(String surroundings) implements Step {
     @Override
     public void encode(Encoder out) {
       out.putByte(READY);
+      if (!surroundings.isEmpty()) {
+        out.putString(surroundings);
+      }
     }
   }
 }

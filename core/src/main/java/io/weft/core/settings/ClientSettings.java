@@ -6,6 +6,13 @@ import java.util.List;
 public final class ClientSettings {
   public static final Setting<String> CLIENT_ID =
       Setting.text("clientID", "", "The client id of each connection.");
+  public static final Setting<String> USER =
+      Setting.text(
+          "user",
+          "",
+          "The user of a connection that names none. A node without users does not ask.");
+  public static final Setting<String> PASSWORD =
+      Setting.text("password", "", "That user's password.");
   public static final Setting<Long> CONNECT_TIMEOUT =
       Setting.millis(
           "connectTimeout",
@@ -99,6 +106,8 @@ public final class ClientSettings {
   public static final List<Setting<?>> ALL =
       List.of(
           CLIENT_ID,
+          USER,
+          PASSWORD,
           CONNECT_TIMEOUT,
           CALL_TIMEOUT,
           CONNECTION_TTL,

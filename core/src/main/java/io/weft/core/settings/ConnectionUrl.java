@@ -1,48 +1,88 @@
 package io.weft.core.settings;
 
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What a URL such as {@code weft://host:7650?callTimeout=5000} or {@code (weft://a,weft://b)} says.
  *
  * @param endpoints at least one, in the order given; a vm endpoint is always alone
+ * @param warnings one for each option that is ignored
  */
-public record ConnectionUrl(List<Endpoint> endpoints, Settings settings) {
+public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<String> warnings) {
   private static final int LONGEST = 16_384;
+  private static final Pattern FAILOVER = Pattern.compile("(?i)^failover:(//)?\\s*");
+  private static final Pattern LIST = Pattern.compile("(?s)\\((.*?)\\)\\s*/?(?:\\?(.*))?");
+
+  /** Among options, a comma ends a node only if another follows. */
+  private static final Pattern NEXT_NODE = Pattern.compile(",(?=\\s*[a-zA-Z+]{1,16}://)");
 
   public ConnectionUrl {
     endpoints = List.copyOf(endpoints);
+    warnings = List.copyOf(warnings);
+  }
+
+  public static ConnectionUrl parse(String url) {
+    return parse(url, Map.of());
   }
 
   /**
-   * Reads a URL.
+   * Reads a URL, and options that override its own.
    *
    * @throws IllegalArgumentException with the cause. Of the URL it repeats only a scheme or an
    *     option's name, since any other part of a mistyped URL may be a password.
    */
-  public static ConnectionUrl parse(String url) {
-    String text = url.strip();
+  public static ConnectionUrl parse(String url, Map<String, String> overrides) {
+    String text = Printable.trim(url);
     Setting.require(!text.isEmpty(), "The URL is empty; write it as in weft://localhost:7650");
     Setting.require(text.length() <= LONGEST, "The URL has more than " + LONGEST + " characters");
-    String[] parts = text.split("\\?", 2);
-    List<Endpoint> endpoints = parseEndpoints(parts[0].strip());
+    Matcher failover = FAILOVER.matcher(text);
+    boolean persistent = failover.find();
+    List<String> queries = new ArrayList<>();
+    List<Endpoint> endpoints = parseList(failover.replaceFirst(""), queries);
     boolean embedded = endpoints.stream().anyMatch(each -> each.scheme().equals(Endpoint.VM));
     Setting.require(!embedded || endpoints.size() == 1, "A failover list cannot hold vm://");
+
+    UrlOptions options = new UrlOptions(embedded);
+    queries.forEach(options::addQuery);
+    overrides.forEach(options::override);
+    List<String> warnings = new ArrayList<>();
+    Settings settings = options.finish(warnings::add);
     return new ConnectionUrl(
-        endpoints, parts.length == 1 ? Settings.DEFAULTS : UrlOptions.parse(parts[1], embedded));
+        endpoints, persistent && !embedded ? keepTrying(settings) : settings, warnings);
   }
 
-  private static List<Endpoint> parseEndpoints(String text) {
-    String listForm = "Write a failover list as in (weft://a:7650,weft://b:7650)?option=value";
-    if (!text.startsWith("(")) {
-      Setting.require(text.indexOf(',') < 0, listForm);
-      return List.of(parseEndpoint(text));
+  /** Applications that write {@code failover:} count on waiting for a node, at the start too. */
+  private static Settings keepTrying(Settings settings) {
+    String attempts = settings.get(ClientSettings.RECONNECT_ATTEMPTS).toString();
+    return settings
+        .withDefault(ClientSettings.RECONNECT_ATTEMPTS, attempts)
+        .withDefault(ClientSettings.INITIAL_CONNECT_ATTEMPTS, attempts);
+  }
+
+  /** The options of each node and of the list all go to {@code queries}. */
+  private static List<Endpoint> parseList(String text, List<String> queries) {
+    String nodes = text;
+    if (text.startsWith("(")) {
+      Matcher list = LIST.matcher(text);
+      Setting.require(
+          list.matches(), "Write a failover list as in (weft://a:7650,weft://b:7650)?option=value");
+      nodes = list.group(1);
+      queries.add(Objects.requireNonNullElse(list.group(2), ""));
     }
-    Setting.require(text.endsWith(")"), listForm);
-    return Arrays.stream(text.substring(1, text.length() - 1).split(",", -1))
-        .map(each -> parseEndpoint(each.strip()))
-        .toList();
+    List<Endpoint> endpoints = new ArrayList<>();
+    for (String node : NEXT_NODE.split(nodes, -1)) {
+      String[] parts = node.split("\\?", 2);
+      for (String each : parts[0].split(",", -1)) {
+        endpoints.add(parseEndpoint(each.strip()));
+      }
+      queries.add(parts.length == 2 ? parts[1] : "");
+    }
+    return endpoints;
   }
 
   private static Endpoint parseEndpoint(String text) {

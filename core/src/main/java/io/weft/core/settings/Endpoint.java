@@ -54,6 +54,15 @@ public record Endpoint(String scheme, String host, int port) {
 
   private static String knownScheme(String scheme) {
     String lower = scheme.toLowerCase(Locale.ROOT);
+    if (lower.matches("(auto\\+)?nio|auto")) {
+      return "tcp";
+    }
+    if (lower.matches("([a-z]{1,4}\\+){0,2}(ssl|tls)|amqps|amqpwss|wss|https")) {
+      throw new IllegalArgumentException(
+          "The scheme "
+              + Printable.quote(scheme)
+              + " asks for TLS, which Weft does not have. Use weft:// only if the network is trusted");
+    }
     if (!SCHEMES.contains(lower)) {
       throw new IllegalArgumentException(
           "The scheme "

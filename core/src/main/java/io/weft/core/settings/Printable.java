@@ -26,6 +26,25 @@ public final class Printable {
     return quoted.append(text.length() > LONGEST ? "...\"" : "\"").toString();
   }
 
+  /** Drops white space from both ends, with the kinds that editors and web pages hide there. */
+  public static String trim(String text) {
+    int start = 0;
+    int end = text.length();
+    while (start < end && isInvisible(text.charAt(start))) {
+      start++;
+    }
+    while (start < end && isInvisible(text.charAt(end - 1))) {
+      end--;
+    }
+    return text.substring(start, end);
+  }
+
+  private static boolean isInvisible(char each) {
+    return Character.isWhitespace(each)
+        || Character.isSpaceChar(each)
+        || Character.getType(each) == Character.FORMAT;
+  }
+
   /** A size in the largest unit that divides it. */
   public static String size(long bytes) {
     List<String> units = List.of("bytes", "KiB", "MiB", "GiB");

@@ -23,6 +23,11 @@ public final class Settings {
     return new Settings(more);
   }
 
+  /** Adds a value unless one has been given. */
+  Settings withDefault(Setting<?> setting, String text) {
+    return isGiven(setting) ? this : with(setting, text);
+  }
+
   public <T> T get(Setting<T> setting) {
     return setting.parse(given.getOrDefault(setting.name(), setting.defaultText()));
   }

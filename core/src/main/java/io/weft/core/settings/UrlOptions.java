@@ -2,45 +2,90 @@ package io.weft.core.settings;
 
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Reads what follows a URL's question mark. No error repeats a value, which may be a password. */
+/**
+ * Collects a connection's options, Weft's own and other providers'. No error or warning repeats a
+ * value, which may be a password.
+ */
 final class UrlOptions {
-  private static final int NEAR_MISS = 2;
-  private static final List<Setting<?>> EMBEDDED =
+  private static final Map<String, Setting<?>> BY_KEY =
       Stream.of(ClientSettings.ALL, NodeSettings.ALL, List.<Setting<?>>of(NodeSettings.LISTEN))
           .flatMap(List::stream)
-          .toList();
+          .collect(Collectors.toMap(each -> ForeignOptions.key(each.name()), each -> each));
 
-  private UrlOptions() {}
+  private final boolean embedded;
+  private final Map<Setting<?>, String> inUrl = new HashMap<>();
+  private final List<Unknown> unknown = new ArrayList<>();
+  private Settings settings = Settings.DEFAULTS;
 
-  static Settings parse(String query, boolean embedded) {
-    Settings settings = Settings.DEFAULTS;
+  /** {@code shown} is what a message calls it. */
+  private record Unknown(String shown, String key, String value) {}
+
+  UrlOptions(boolean embedded) {
+    this.embedded = embedded;
+  }
+
+  /** Reads what follows a question mark. */
+  void addQuery(String query) {
+    boolean afterPassword = false;
     for (String option : query.split("[&;]", -1)) {
       if (!option.isBlank()) {
         String[] parts = option.split("=", 2);
         Setting.require(parts.length == 2, "An option has no value; write each as name=value");
-        Setting<?> setting = find(decode(parts[0]).strip(), embedded);
-        Setting.require(!settings.isGiven(setting), setting.name() + " is given twice");
+        String name = decode(parts[0]).strip();
         String value = decode(parts[1]).strip();
-        check(setting, value);
-        settings = settings.with(setting, value);
+        // Its name may be the rest of a password that holds a separator.
+        Setting<?> setting = add(name, value, afterPassword);
+        if (setting != null) {
+          Setting.require(
+              inUrl.computeIfAbsent(setting, first -> value).equals(value),
+              setting.name() + " is given twice");
+        }
+        afterPassword = ForeignOptions.key(name).endsWith("password");
       }
     }
-    return settings;
   }
 
-  private static void check(Setting<?> setting, String value) {
+  /** Sets an option, whatever was given for it before. */
+  void override(String name, String value) {
+    add(name.strip(), value, false);
+  }
+
+  private @Nullable Setting<?> add(String name, String value, boolean secret) {
+    Setting.require(name.matches("[\\w.-]{1,100}"), "An option's name is missing or malformed");
+    String key = ForeignOptions.key(name);
+    Setting<?> setting = BY_KEY.getOrDefault(key, ForeignOptions.alias(key));
+    if (setting == null) {
+      String shown = secret ? "after the password" : Printable.quote(name);
+      unknown.add(new Unknown(shown, key, value.strip()));
+      return null;
+    }
+    Setting.require(
+        isAllowed(setting),
+        setting.name() + " is a node's setting, which only a vm:// URL can give");
+    String text = ForeignOptions.value(setting, value.strip());
     try {
-      Objects.requireNonNull(setting.parser().apply(value));
+      Objects.requireNonNull(setting.parser().apply(text));
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(setting.name() + " must be " + e.getMessage(), e);
     }
+    settings = settings.with(setting, text);
+    return setting;
+  }
+
+  private boolean isAllowed(Setting<?> setting) {
+    return embedded || ClientSettings.ALL.contains(setting);
   }
 
   private static String decode(String text) {
@@ -51,40 +96,28 @@ final class UrlOptions {
     return URLDecoder.decode(text.replace("+", "%2B"), StandardCharsets.UTF_8);
   }
 
-  private static Setting<?> find(String name, boolean embedded) {
-    Setting.require(name.matches("[\\w.-]{1,64}"), "An option's name is missing or malformed");
-    List<Setting<?>> allowed = embedded ? EMBEDDED : ClientSettings.ALL;
-    for (Setting<?> each : EMBEDDED) {
-      if (each.name().equals(name)) {
-        Setting.require(
-            allowed.contains(each), name + " is a node's setting, which only a vm:// URL can give");
-        return each;
+  /** Judges the options that are not Weft's, once all are known, and returns the settings. */
+  Settings finish(Consumer<String> warnings) {
+    for (Unknown each : unknown) {
+      if (ForeignOptions.turnsPrefetchOff(each.key(), each.value())) {
+        settings = settings.withDefault(ClientSettings.CONSUMER_WINDOW_SIZE, "0");
+      } else if (!ForeignOptions.isHonoured(each.key(), each.value(), settings)) {
+        Optional<String> refusal =
+            suggestion(each.key()).or(() -> ForeignOptions.objection(each.key(), each.value()));
+        if (refusal.isPresent()) {
+          throw new IllegalArgumentException("The option " + each.shown() + " " + refusal.get());
+        }
+        warnings.accept(
+            "The option %s means nothing to Weft, and is ignored.%s"
+                .formatted(each.shown(), ForeignOptions.advice(each.key())));
       }
     }
-    throw new IllegalArgumentException(
-        "The option " + Printable.quote(name) + " is unknown; " + advice(name, allowed));
+    return settings;
   }
 
-  private static String advice(String name, List<Setting<?>> allowed) {
-    List<String> names = allowed.stream().map(Setting::name).toList();
-    return names.stream()
-        .filter(each -> distance(name, each) <= NEAR_MISS)
-        .min(Comparator.comparingInt(each -> distance(name, each)))
-        .map(each -> "did you mean " + each + "?")
-        .orElse("the options are " + String.join(", ", names));
-  }
-
-  /** How many letters must be added, dropped or changed, case aside. */
-  private static int distance(String from, String to) {
-    int[] row = IntStream.rangeClosed(0, to.length()).toArray();
-    for (int i = 0; i < from.length(); i++) {
-      int diagonal = row[0]++;
-      for (int j = 0; j < to.length(); j++) {
-        int changed = diagonal + (from.regionMatches(true, i, to, j, 1) ? 0 : 1);
-        diagonal = row[j + 1];
-        row[j + 1] = Math.min(changed, 1 + Math.min(row[j], diagonal));
-      }
-    }
-    return row[to.length()];
+  private Optional<String> suggestion(String key) {
+    return Spelling.nearest(
+            key, BY_KEY.values().stream().filter(this::isAllowed).map(Setting::name).toList())
+        .map(name -> "is unknown; did you mean " + name + "?");
   }
 }

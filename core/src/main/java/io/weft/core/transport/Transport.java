@@ -20,6 +20,14 @@ public interface Transport {
   default void checkUsable() throws IOException {}
 
   /**
+   * Text that is the same at two ends between which this transport should work, or empty if it
+   * cannot work here. Only for advice, so it starts nothing and loads no library.
+   */
+  default String surroundings() {
+    return "";
+  }
+
+  /**
    * Starts the node's side. Called when the transport is first needed.
    *
    * @param incarnation a random number that names this run of the node

@@ -45,7 +45,6 @@ public final class Client {
   private final Nodes nodes;
   private volatile Consumer<Failure> onFailure = failure -> {};
   private volatile boolean leaving;
-  private volatile String scheme = "";
 
   /** The node's last sign of life, if closing has already waited in vain for another. */
   private long silentSince = -1;
@@ -63,13 +62,17 @@ public final class Client {
   public static Client connect(ConnectionUrl url) throws JMSException {
     Nodes nodes = new Nodes(url.endpoints());
     Retries retries = Retries.forFirstLink(url.settings());
-    while (true) {
+    for (int round = 1; ; round++) {
       try {
         return connectOnce(nodes, url.settings(), retries);
       } catch (JMSException e) {
         if (!retries.hasNext() || Thread.currentThread().isInterrupted()) {
           nodes.close();
           throw e;
+        }
+        if (round == 1) {
+          System.getLogger("io.weft.jms")
+              .log(Level.WARNING, "Waiting for a node. " + Printable.reason(e));
         }
       }
     }
@@ -99,7 +102,6 @@ public final class Client {
 
   private void open(ClientLink link) throws JMSException {
     long millis = settings.get(ClientSettings.CONNECT_TIMEOUT);
-    scheme = link.scheme();
     lock();
     try {
       engine.connect(link);
@@ -122,8 +124,7 @@ public final class Client {
 
   private void maintain() {
     reconnector.maintain();
-    ClientLink link = engine.link();
-    scheme = link == null ? scheme : link.scheme();
+
     FeedInbox inbox = engine.inboxes().takeViewless();
     if (inbox != null) {
       viewRing(inbox);
@@ -338,6 +339,6 @@ public final class Client {
   /** Needs no lock. */
   @Override
   public String toString() {
-    return nodes.current() + " over " + scheme;
+    return nodes.current() + " over " + engine.counts().transport();
   }
 }

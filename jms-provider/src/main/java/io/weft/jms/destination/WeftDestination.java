@@ -6,12 +6,17 @@ import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
+import jakarta.jms.TemporaryQueue;
+import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
 import java.io.Serializable;
+import java.util.Map;
+import javax.naming.Reference;
+import javax.naming.Referenceable;
 import org.jspecify.annotations.Nullable;
 
 /** A queue or a topic. Immutable, and equal to any other with the same address. */
-public abstract sealed class WeftDestination implements Destination, Serializable
+public abstract sealed class WeftDestination implements Destination, Serializable, Referenceable
     permits WeftQueue, WeftTopic {
   private static final long serialVersionUID = 1L;
 
@@ -68,6 +73,18 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
 
   public final Address address() {
     return address;
+  }
+
+  @Override
+  public final Reference getReference() {
+    Class<?> type =
+        switch (address.kind()) {
+          case QUEUE -> Queue.class;
+          case TOPIC -> Topic.class;
+          case TEMPORARY_QUEUE -> TemporaryQueue.class;
+          case TEMPORARY_TOPIC -> TemporaryTopic.class;
+        };
+    return References.of(type, Map.of("physicalName", address.name()));
   }
 
   @Override

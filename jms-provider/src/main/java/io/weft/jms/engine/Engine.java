@@ -37,6 +37,7 @@ public final class Engine {
   final Inboxes inboxes = new Inboxes(this);
   final Routes routes = new Routes(this);
   final Standing standing = new Standing(this);
+  final Counts counts = new Counts();
   final Settings settings;
   final java.time.Clock wallClock;
   final LongSupplier nanoClock;
@@ -77,6 +78,7 @@ public final class Engine {
       return;
     }
     link = newLink;
+    counts.setTransport(newLink.scheme());
     reader = new FrameReader();
     heartbeat.onHeard();
     callAtOnce(
@@ -97,6 +99,7 @@ public final class Engine {
     outboxes.all().forEach(Outbox::onLink);
     inboxes.table.all().forEach(Inbox::onLink);
     if (!first) {
+      counts.add(Counts.Count.RECONNECTS, 1);
       call(new Request.Sync(), reply -> restorations += reply instanceof Reply.Done ? 1 : 0);
     }
   }
@@ -126,6 +129,11 @@ public final class Engine {
 
   public @Nullable Throwable lastLoss() {
     return lastLoss;
+  }
+
+  /** Needs no lock. */
+  public Counts counts() {
+    return counts;
   }
 
   public Inboxes inboxes() {
@@ -369,6 +377,7 @@ public final class Engine {
   public void fail(Failure why) {
     if (failure == null) {
       failure = why;
+      counts.end();
       lose(new IOException(why.reason()));
     }
   }

@@ -121,6 +121,7 @@ public final class FeedInbox extends Inbox {
 
   private void reportGap(long count) {
     missed = missed < 0 || count < 0 ? -1 : missed + count;
+    engine.counts.add(Counts.Count.GAPS, 1);
     engine.inboxes.onGap.accept(
         "A subscriber to "
             + topic

@@ -90,6 +90,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
    * @param latest this inbox's latest receipt, which is extended if it is still open
    */
   public Receipt take(Delivery delivery, @Nullable Receipt latest) {
+    engine.counts.add(Counts.Count.RECEIVED, 1);
     remove(delivery);
     Receipt receipt = latest;
     if (receipt == null || receipt.isSettled() || receipt.isStale()) {

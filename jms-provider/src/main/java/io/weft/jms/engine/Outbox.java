@@ -116,6 +116,7 @@ public final class Outbox {
     uncommitted |= (flags & FrameKind.TRANSACTED) != 0;
     route.allowance -= FrameKind.cost(length);
     route.used = true;
+    engine.counts.add(Counts.Count.SENT, 1);
   }
 
   /** Whether the fate of a send that asked for confirmation is known. */

@@ -136,7 +136,7 @@ final class Completions {
         send.listener().onException(send.message(), failure.toException());
       }
     } catch (Throwable e) {
-      WeftConnection.LOG.log(Level.WARNING, "A completion listener threw", e);
+      JmsConnection.LOG.log(Level.WARNING, "A completion listener threw", e);
     }
   }
 

@@ -156,7 +156,7 @@ final class Listeners {
       listener.onMessage(message);
       returned = true;
     } catch (Throwable e) {
-      WeftConnection.LOG.log(Level.WARNING, "A message listener threw", e);
+      JmsConnection.LOG.log(Level.WARNING, "A message listener threw", e);
     } finally {
       client.lock();
     }

@@ -39,7 +39,7 @@ final class PoolFeeder implements ConnectionConsumer {
   }
 
   static PoolFeeder start(
-      WeftConnection connection, @Nullable ServerSessionPool pool, int maxMessages, Source source)
+      JmsConnection connection, @Nullable ServerSessionPool pool, int maxMessages, Source source)
       throws JMSException {
     connection.checkOpen();
     if (pool == null) {
@@ -117,7 +117,7 @@ final class PoolFeeder implements ConnectionConsumer {
     client.lock();
     try {
       if (!home.isClosing()) {
-        WeftConnection.LOG.log(
+        JmsConnection.LOG.log(
             Level.WARNING, "A server session pool failed; trying again in a second", cause);
       }
       if (target != null) {

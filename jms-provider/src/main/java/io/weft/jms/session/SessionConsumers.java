@@ -38,7 +38,7 @@ abstract class SessionConsumers extends SessionFactories {
     T open(Inboxes inboxes) throws JMSException;
   }
 
-  SessionConsumers(WeftConnection connection, AckMode mode, Domain domain) {
+  SessionConsumers(JmsConnection connection, AckMode mode, Domain domain) {
     super(connection, domain);
     this.mode = mode;
     client = connection.client;

@@ -27,10 +27,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a session that makes messages and destinations. */
 abstract class SessionFactories implements ContextSession, QueueSession, TopicSession {
-  final WeftConnection connection;
+  final JmsConnection connection;
   final Domain domain;
 
-  SessionFactories(WeftConnection connection, Domain domain) {
+  SessionFactories(JmsConnection connection, Domain domain) {
     this.connection = connection;
     this.domain = domain;
   }

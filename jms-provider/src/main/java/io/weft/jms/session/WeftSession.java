@@ -41,7 +41,7 @@ public class WeftSession extends SessionConsumers {
   private boolean closing;
 
   /** Needs the lock. */
-  WeftSession(WeftConnection connection, AckMode mode, Domain domain) throws JMSException {
+  WeftSession(JmsConnection connection, AckMode mode, Domain domain) throws JMSException {
     super(connection, mode, domain);
     outbox = new Outbox(client.engine(), Client.randomName());
     ledger = new Ledger(client, () -> this.mode, this::checkOpen);

@@ -13,6 +13,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 
 /** Carries a connection through files that the client and the node both map. */
 public final class ShmTransport implements Transport {
@@ -34,6 +35,21 @@ public final class ShmTransport implements Transport {
           "cannot make a folder in %s (%s). Set shmFolder to a place that the node may write to."
               .formatted(Printable.quote(parent), NodeFolder.describe(e)),
           e);
+    }
+  }
+
+  /** One boot of one kernel, one mount of the folder, and one user. */
+  @Override
+  public String surroundings() {
+    try {
+      Path boot = Path.of("/proc/sys/kernel/random/boot_id");
+      BasicFileAttributes folder =
+          Files.readAttributes(Path.of(defaultFolder()), BasicFileAttributes.class);
+      return (Files.exists(boot) ? Files.readString(boot) : folder.creationTime().toString())
+          + folder.fileKey()
+          + System.getProperty("user.name");
+    } catch (IOException | InvalidPathException e) {
+      return "";
     }
   }
 

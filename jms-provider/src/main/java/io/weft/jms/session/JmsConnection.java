@@ -32,11 +32,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A connection. Any thread may call. */
-public class WeftConnection implements XAQueueConnection, XATopicConnection {
+public class JmsConnection implements XAQueueConnection, XATopicConnection {
   static final Logger LOG = System.getLogger("io.weft.jms");
 
   final Client client;
@@ -55,20 +54,12 @@ public class WeftConnection implements XAQueueConnection, XATopicConnection {
   private boolean started;
 
   /** Takes over a client, and closes it if its URL's client id is refused. */
-  public WeftConnection(Client client, Domain domain, AtomicLong subscriberGaps)
-      throws JMSException {
+  public JmsConnection(Client client, Domain domain) throws JMSException {
     this.client = client;
     client.lock();
     try {
       client.engine().onBranchEnded(ended -> branches.finish(ended.xid(), ended.committed()));
-      client
-          .engine()
-          .inboxes()
-          .onGap(
-              reason -> {
-                subscriberGaps.incrementAndGet();
-                LOG.log(Level.WARNING, reason);
-              });
+      client.engine().inboxes().onGap(reason -> LOG.log(Level.WARNING, reason));
     } finally {
       client.unlock();
     }
@@ -122,6 +113,14 @@ public class WeftConnection implements XAQueueConnection, XATopicConnection {
   private void use() throws JMSException {
     checkOpen();
     used = true;
+  }
+
+  public String getTransport() {
+    return client.engine().counts().transport();
+  }
+
+  public boolean isUsable() {
+    return !closed && !client.engine().counts().hasEnded();
   }
 
   /** Whether messages may be handed over. Needs the lock. */

@@ -1,0 +1,113 @@
+package io.weft.core.settings;
+
+import static java.util.Map.entry;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What the options of Artemis, ActiveMQ Classic and Qpid JMS mean here. */
+final class ForeignOptions {
+  private static final String FOR_EVER = String.valueOf(Integer.MAX_VALUE);
+  private static final Pattern PREFIXES = Pattern.compile("^((jms|failover|nested|transport)\\.)+");
+  private static final Pattern SECURITY =
+      Pattern.compile(
+          "ssl|tls|trust|keystore|keyalias|keypass|verifyhost|cipher|enabledprotocols|snihost|crl"
+              + "|cert|sasl|auth|kerberos|credential|passw|secret|secur|crypt|token|deserial"
+              + "|proxy|socks");
+
+  /** By {@link #key}. */
+  private static final Map<String, Setting<?>> ALIASES =
+      Map.ofEntries(
+          entry("username", ClientSettings.USER),
+          entry("connectiontimeout", ClientSettings.CONNECT_TIMEOUT),
+          entry("connect-timeout-millis", ClientSettings.CONNECT_TIMEOUT),
+          entry("requesttimeout", ClientSettings.CALL_TIMEOUT),
+          entry("wireformat.maxinactivityduration", ClientSettings.CONNECTION_TTL),
+          entry("amqp.idletimeout", ClientSettings.CONNECTION_TTL),
+          entry("startupmaxreconnectattempts", ClientSettings.INITIAL_CONNECT_ATTEMPTS),
+          entry("maxreconnectattempts", ClientSettings.RECONNECT_ATTEMPTS),
+          entry("initialreconnectdelay", ClientSettings.RETRY_INTERVAL),
+          entry("backoffmultiplier", ClientSettings.RETRY_INTERVAL_MULTIPLIER),
+          entry("reconnectbackoffmultiplier", ClientSettings.RETRY_INTERVAL_MULTIPLIER),
+          entry("maxreconnectdelay", ClientSettings.MAX_RETRY_INTERVAL),
+          entry("trustedpackages", ClientSettings.DESERIALIZATION_ALLOW_LIST),
+          entry("deserializationwhitelist", ClientSettings.DESERIALIZATION_ALLOW_LIST),
+          entry("deserializationpolicy.whitelist", ClientSettings.DESERIALIZATION_ALLOW_LIST),
+          entry("deserializationpolicy.allowlist", ClientSettings.DESERIALIZATION_ALLOW_LIST),
+          entry("deserializationblacklist", ClientSettings.DESERIALIZATION_DENY_LIST),
+          entry("deserializationpolicy.blacklist", ClientSettings.DESERIALIZATION_DENY_LIST),
+          entry("deserializationpolicy.denylist", ClientSettings.DESERIALIZATION_DENY_LIST));
+
+  /** The values by which others say "no limit" or "at once", and Weft's nearest. */
+  private static final Map<String, String> VALUES =
+      Map.ofEntries(
+          entry("connectTimeout=-1", FOR_EVER),
+          entry("connectTimeout=0", FOR_EVER),
+          entry("callTimeout=-1", FOR_EVER),
+          entry("connectionTTL=-1", FOR_EVER),
+          entry("connectionTTL=0", FOR_EVER),
+          entry("sendTimeout=-1", "0"),
+          entry("retryInterval=0", "1"),
+          entry("consumerWindowSize=-1", "16MiB"));
+
+  private ForeignOptions() {}
+
+  /** A name without what varies between providers: its case and its prefixes. */
+  static String key(String name) {
+    return PREFIXES.matcher(name.toLowerCase(Locale.ROOT)).replaceFirst("");
+  }
+
+  static @Nullable Setting<?> alias(String key) {
+    return ALIASES.get(key);
+  }
+
+  static String value(Setting<?> setting, String text) {
+    return VALUES.getOrDefault(setting.name() + "=" + text, text);
+  }
+
+  /** Whether it asks that a consumer take one message at a time. */
+  static boolean turnsPrefetchOff(String key, String value) {
+    return key.matches("prefetchpolicy\\.(all|queueprefetch)") && value.matches("[01]");
+  }
+
+  /** Whether it asks for what Weft does anyway. */
+  static boolean isHonoured(String key, String value, Settings settings) {
+    boolean on = value.equalsIgnoreCase("true");
+    boolean off = value.equalsIgnoreCase("false");
+    return switch (key) {
+      case "sslenabled" -> off;
+      case "trustallpackages" ->
+          on || (off && settings.isGiven(ClientSettings.DESERIALIZATION_ALLOW_LIST));
+      case "broker.persistent" -> settings.isGiven(NodeSettings.DATA) ? on : off;
+      default -> false;
+    };
+  }
+
+  /** Why an option that is not honoured cannot be ignored either, if that is so. */
+  static Optional<String> objection(String key, String value) {
+    if (key.equals("broker.persistent") && !value.equalsIgnoreCase("false")) {
+      return Optional.of("needs a folder for the journal; add data=FOLDER");
+    }
+    if (key.equals("trustallpackages")) {
+      return Optional.of("needs the packages to trust; give them as deserializationAllowList");
+    }
+    if (key.equals("brokerconfig")) {
+      return Optional.of("names another broker's configuration; give the node's settings instead");
+    }
+    return SECURITY.matcher(key).find()
+        ? Optional.of(
+            "is about security, and Weft cannot honour it: it has no TLS, SASL or proxy. Remove it"
+                + " only if the network is trusted")
+        : Optional.empty();
+  }
+
+  /** What to add to the warning about an ignored option. */
+  static String advice(String key) {
+    return key.startsWith("redeliverypolicy.")
+        ? " The node decides on redelivery: see its maxDeliveryAttempts and redeliveryDelay."
+        : "";
+  }
+}

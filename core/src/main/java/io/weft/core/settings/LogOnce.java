@@ -1,0 +1,27 @@
+package io.weft.core.settings;
+
+import java.lang.System.Logger.Level;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Keeps a line that each new connection or factory would repeat to one. Any thread may call. */
+public final class LogOnce {
+  private static final int MOST_REMEMBERED = 1024;
+  private static final Set<String> SEEN = ConcurrentHashMap.newKeySet();
+
+  private LogOnce() {}
+
+  /** True the first time that this JVM meets a subject. */
+  public static boolean isNew(String subject) {
+    if (SEEN.size() >= MOST_REMEMBERED) {
+      SEEN.clear();
+    }
+    return SEEN.add(subject);
+  }
+
+  public static void warn(String line) {
+    if (isNew(line)) {
+      System.getLogger("io.weft.settings").log(Level.WARNING, line);
+    }
+  }
+}

@@ -1,0 +1,180 @@
+package io.weft.core.settings;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** URLs that were written for Artemis, ActiveMQ Classic or Qpid JMS. */
+class ForeignUrlTest {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "(tcp://a:1,tcp://[::1]:2)?ha=true",
+        "(tcp://a:1?useNio=true,tcp://[::1]:2?useNio=true)?ha=true;reconnectAttempts=-1",
+        "failover:(tcp://a:1,tcp://[::1]:2)",
+        "FAILOVER://( TCP://a:1 , tcp://[::1]:2 )?randomize=false \r",
+        "failover:tcp://a:1,tcp://[::1]:2",
+        "failover:(tcp://a:1?jms.trustedPackages=x,y,tcp://[::1]:2)",
+        "tcp://a:1,tcp://[::1]:2?ha=true",
+      })
+  void everyFormOfListNamesTheSameNodes(String url) {
+    assertThat(ConnectionUrl.parse(url).endpoints())
+        .containsExactly(new Endpoint("tcp", "a", 1), new Endpoint("tcp", "::1", 2));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "jms.clientID=till-7 | clientID | till-7",
+        "clientId=till-7 | clientID | till-7",
+        "jms.userName=ann | user | ann",
+        "jms.username=ann | user | ann",
+        "jms.password=a%26b | password | a&b",
+        "connect-timeout-millis=7 | connectTimeout | 7",
+        "failover.nested.transport.connectTimeout=7 | connectTimeout | 7",
+        "connectionTTL=-1 | connectionTTL | 2147483647",
+        "wireFormat.maxInactivityDuration=9000 | connectionTTL | 9000",
+        "consumerWindowSize=-1 | consumerWindowSize | 16777216",
+        "jms.prefetchPolicy.queuePrefetch=1 | consumerWindowSize | 0",
+        "jms.prefetchPolicy.all=0&consumerWindowSize=9 | consumerWindowSize | 9",
+        "failover.maxReconnectAttempts=4 | reconnectAttempts | 4",
+        "initialReconnectDelay=40 | retryInterval | 40",
+        "jms.trustAllPackages=false&jms.trustedPackages=a.b,c | deserializationAllowList | a.b,c",
+        "jms.deserializationPolicy.denyList=a.b | deserializationDenyList | a.b",
+        "deserializationWhiteList=a.b | deserializationAllowList | a.b",
+      })
+  void anOptionWithAMeaningHereIsHonoured(String option, String name, String value) {
+    ConnectionUrl url = ConnectionUrl.parse("tcp://a?" + option);
+    Setting<?> setting =
+        ClientSettings.ALL.stream()
+            .filter(each -> each.name().equals(name))
+            .findAny()
+            .orElseThrow();
+
+    assertThat(url.settings().get(setting)).hasToString(value);
+    assertThat(url.warnings()).isEmpty();
+  }
+
+  @Test
+  void failoverWaitsForANodeAsLongAsItWouldReconnect() {
+    Settings endless = ConnectionUrl.parse("failover:(tcp://a)").settings();
+    Settings limited = ConnectionUrl.parse("failover:(tcp://a)?maxReconnectAttempts=3").settings();
+    Settings own = ConnectionUrl.parse("(tcp://a)").settings();
+
+    assertThat(endless.get(ClientSettings.INITIAL_CONNECT_ATTEMPTS)).isEqualTo(-1);
+    assertThat(endless.isGiven(ClientSettings.RECONNECT_ATTEMPTS)).isTrue();
+    assertThat(limited.get(ClientSettings.INITIAL_CONNECT_ATTEMPTS)).isEqualTo(3);
+    assertThat(own.get(ClientSettings.INITIAL_CONNECT_ATTEMPTS)).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ha",
+        "useNio",
+        "useEpoll",
+        "tcpNoDelay",
+        "tcpSendBufferSize",
+        "producerWindowSize",
+        "confirmationWindowSize",
+        "clientFailureCheckPeriod",
+        "callFailoverTimeout",
+        "blockOnDurableSend",
+        "minLargeMessageSize",
+        "consumerMaxRate",
+        "type",
+        "randomize",
+        "timeout",
+        "soTimeout",
+        "keepAlive",
+        "jms.closeTimeout",
+        "jms.useAsyncSend",
+        "jms.prefetchPolicy.all",
+        "wireFormat.tightEncodingEnabled",
+        "failover.reconnectDelay",
+        "jms.forceAsyncSend",
+        "priorityBackup",
+        "create",
+        "waitForStart",
+        "broker.useJmx"
+      })
+  void aTuningOptionGetsAWarningThatNamesIt(String name) {
+    for (String node : List.of("tcp://a", "vm://a")) {
+      assertThat(ConnectionUrl.parse(node + "?" + name + "=5").warnings())
+          .containsExactly("The option \"" + name + "\" means nothing to Weft, and is ignored.");
+    }
+  }
+
+  @Test
+  void aRedeliveryPolicyIsPointedToTheNode() {
+    assertThat(ConnectionUrl.parse("tcp://a?jms.redeliveryPolicy.maximumRedeliveries=2").warnings())
+        .singleElement()
+        .asString()
+        .contains("maxDeliveryAttempts");
+  }
+
+  @Test
+  void aWarningDoesNotRepeatWhatMayBeTheRestOfAPassword() {
+    assertThat(ConnectionUrl.parse("tcp://a?password=x;hunter2=y").warnings())
+        .singleElement()
+        .asString()
+        .doesNotContain("hunter2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ssl://a",
+        "SSL://a",
+        "nio+ssl://a",
+        "auto+nio+ssl://a",
+        "amqps://a",
+        "wss://a",
+        "https://a",
+        "failover:(tcp://a,ssl://b)",
+        "tcp://a?sslEnabled=true",
+        "tcp://a?SSLENABLED=yes",
+        "(tcp://a?sslEnabled=true,tcp://b)",
+        "tcp://a?sslEnable=true",
+        "tcp://a?trustStorePath=x",
+        "tcp://a?keyStorePassword=x",
+        "tcp://a?verifyHost=true",
+        "tcp://a?needClientAuth=true",
+        "tcp://a?enabledProtocols=TLSv1.3",
+        "tcp://a?transport.trustStoreLocation=x",
+        "tcp://a?amqp.saslMechanisms=GSSAPI",
+        "tcp://a?socket.enabledCipherSuites=x",
+      })
+  void aSecurityOptionThatCannotBeHonouredIsRefused(String url) {
+    assertThatThrownBy(() -> ConnectionUrl.parse(url))
+        .isExactlyInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("TLS");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "tcp://a?sslEnabled=false",
+        "tcp://a?jms.trustAllPackages=true",
+        "vm://a?broker.persistent=false",
+        "vm://a?broker.persistent=true&data=here"
+      })
+  void askingForWhatWeftDoesAnywayGetsNoWarning(String url) {
+    assertThat(ConnectionUrl.parse(url).warnings()).isEmpty();
+  }
+
+  @Test
+  void anOverrideWinsUnderAnyOfItsNames() {
+    Settings settings =
+        ConnectionUrl.parse("tcp://a?user=ann", Map.of("userName", "bo")).settings();
+
+    assertThat(settings.get(ClientSettings.USER)).isEqualTo("bo");
+  }
+}

@@ -1,0 +1,35 @@
+package io.weft.jms;
+
+import io.weft.jms.engine.Counts;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Adds up the counts of a factory's connections, past and present. Any thread may call. */
+final class Meters {
+  private final List<Counts> open = new ArrayList<>();
+  private final Map<WeftMetric, Long> ofEnded = new EnumMap<>(WeftMetric.class);
+
+  synchronized void add(Counts connection) {
+    open.removeIf(this::retire);
+    open.add(connection);
+  }
+
+  synchronized long read(WeftMetric metric) {
+    open.removeIf(this::retire);
+    return ofEnded.getOrDefault(metric, 0L) + open.stream().mapToLong(metric::read).sum();
+  }
+
+  private boolean retire(Counts connection) {
+    if (!connection.hasEnded()) {
+      return false;
+    }
+    for (WeftMetric metric : WeftMetric.values()) {
+      if (metric.isCounter()) {
+        ofEnded.merge(metric, metric.read(connection), Long::sum);
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,12 @@
+package io.weft.jms;
+
+import jakarta.jms.Connection;
+
+/** What Weft adds to a connection. Cast any of its connections to this. Any thread may call. */
+public interface WeftConnection extends Connection {
+  /** The transport in use, or last used: {@code rdma}, {@code shm}, {@code tcp} or {@code vm}. */
+  String getTransport();
+
+  /** False once it is closed or has failed for good; true while it is still reconnecting. */
+  boolean isUsable();
+}
