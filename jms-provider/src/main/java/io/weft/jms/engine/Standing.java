@@ -6,6 +6,7 @@ import io.weft.core.control.Request;
 import io.weft.core.message.Address;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -31,6 +32,16 @@ public final class Standing {
       send(call, request, false);
     }
     return call;
+  }
+
+  /** Whether the node has answered all that was asked. */
+  public boolean isAnswered() {
+    return unanswered.isEmpty();
+  }
+
+  /** The temporary destinations that have been made and not deleted. */
+  public List<Address> temporaries() {
+    return List.copyOf(temporaries);
   }
 
   private void send(Call call, Request request, boolean perhapsAgain) {

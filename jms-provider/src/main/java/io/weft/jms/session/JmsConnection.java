@@ -11,15 +11,12 @@ import io.weft.jms.message.ClassFilter;
 import io.weft.jms.message.MessageContext;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ConnectionMetaData;
-import jakarta.jms.Destination;
 import jakarta.jms.ExceptionListener;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
-import jakarta.jms.Queue;
 import jakarta.jms.QueueSession;
 import jakarta.jms.ServerSessionPool;
 import jakarta.jms.Session;
-import jakarta.jms.Topic;
 import jakarta.jms.TopicSession;
 import jakarta.jms.XAQueueConnection;
 import jakarta.jms.XAQueueSession;
@@ -35,14 +32,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A connection. Any thread may call. */
-public class JmsConnection implements XAQueueConnection, XATopicConnection {
+public class JmsConnection extends ConnectionConsumers
+    implements XAQueueConnection, XATopicConnection {
   static final Logger LOG = System.getLogger("io.weft.jms");
 
   final Client client;
   final MessageContext messageContext;
   final Set<WeftSession> sessions = new LinkedHashSet<>();
   final LocalBranches branches = new LocalBranches();
-  private final Domain domain;
   private volatile @Nullable ExceptionListener exceptionListener;
   private volatile @Nullable String clientId;
   private volatile boolean closed;
@@ -55,6 +52,7 @@ public class JmsConnection implements XAQueueConnection, XATopicConnection {
 
   /** Takes over a client, and closes it if its URL's client id is refused. */
   public JmsConnection(Client client, Domain domain) throws JMSException {
+    super(domain);
     this.client = client;
     client.lock();
     try {
@@ -63,11 +61,7 @@ public class JmsConnection implements XAQueueConnection, XATopicConnection {
     } finally {
       client.unlock();
     }
-    this.domain = domain;
-    messageContext =
-        new MessageContext(
-            ClassFilter.from(client.settings()),
-            address -> call(new Request.DeleteTemporary(address)));
+    messageContext = messageContext(ClassFilter.from(client.settings()));
     String configured = client.settings().get(ClientSettings.CLIENT_ID);
     try {
       if (!configured.isEmpty()) {
@@ -78,6 +72,23 @@ public class JmsConnection implements XAQueueConnection, XATopicConnection {
       throw e;
     }
     client.onFailure(this::report);
+  }
+
+  /** Borrows the client of a connection that is not in use, until {@link #letGo}. */
+  protected JmsConnection(JmsConnection lender, Domain domain) {
+    super(domain);
+    client = lender.client;
+    clientId = lender.clientId;
+    messageContext = messageContext(lender.messageContext.classes());
+    client.onFailure(this::report);
+  }
+
+  private MessageContext messageContext(ClassFilter classes) {
+    return new MessageContext(classes, address -> call(new Request.DeleteTemporary(address)));
+  }
+
+  public final Client client() {
+    return client;
   }
 
   /** Tells the exception listener, or else the log. The caller does not hold the lock. */
@@ -300,8 +311,7 @@ public class JmsConnection implements XAQueueConnection, XATopicConnection {
         session.checkMayClose();
       }
       if (closing) {
-        client.awaitUninterruptibly(
-            () -> closed && client.engine().failure() != null, Deadline.NEVER);
+        client.awaitUninterruptibly(() -> closed && hasLetGo(), Deadline.NEVER);
         return;
       }
       closing = true;
@@ -319,8 +329,18 @@ public class JmsConnection implements XAQueueConnection, XATopicConnection {
     } finally {
       client.unlock();
     }
-    client.close();
+    letGo();
     ended.forEach(WeftSession::joinThreads);
+  }
+
+  /** The last step of closing, taken once and without the lock. */
+  protected void letGo() {
+    client.close();
+  }
+
+  /** Needs the lock. */
+  protected boolean hasLetGo() {
+    return client.engine().failure() != null;
   }
 
   private boolean hasNoRunningListener() {
@@ -328,58 +348,9 @@ public class JmsConnection implements XAQueueConnection, XATopicConnection {
   }
 
   @Override
-  public ConnectionConsumer createConnectionConsumer(
-      Destination destination, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+  final ConnectionConsumer feed(ServerSessionPool pool, int maxMessages, PoolFeeder.Source source)
       throws JMSException {
-    return PoolFeeder.start(
-        this, pool, maxMessages, session -> session.createConsumer(destination, selector));
-  }
-
-  @Override
-  public ConnectionConsumer createConnectionConsumer(
-      Queue queue, @Nullable String selector, ServerSessionPool pool, int maxMessages)
-      throws JMSException {
-    return createConnectionConsumer((Destination) queue, selector, pool, maxMessages);
-  }
-
-  @Override
-  public ConnectionConsumer createConnectionConsumer(
-      Topic topic, @Nullable String selector, ServerSessionPool pool, int maxMessages)
-      throws JMSException {
-    return createConnectionConsumer((Destination) topic, selector, pool, maxMessages);
-  }
-
-  @Override
-  public ConnectionConsumer createSharedConnectionConsumer(
-      Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
-      throws JMSException {
-    domain.require(Domain.TOPICS);
-    return PoolFeeder.start(
-        this, pool, maxMessages, session -> session.createSharedConsumer(topic, name, selector));
-  }
-
-  @Override
-  public ConnectionConsumer createDurableConnectionConsumer(
-      Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
-      throws JMSException {
-    domain.require(Domain.TOPICS);
-    return PoolFeeder.start(
-        this,
-        pool,
-        maxMessages,
-        session -> session.createDurableConsumer(topic, name, selector, false));
-  }
-
-  @Override
-  public ConnectionConsumer createSharedDurableConnectionConsumer(
-      Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
-      throws JMSException {
-    domain.require(Domain.TOPICS);
-    return PoolFeeder.start(
-        this,
-        pool,
-        maxMessages,
-        session -> session.createSharedDurableConsumer(topic, name, selector));
+    return PoolFeeder.start(this, pool, maxMessages, source);
   }
 
   @Override

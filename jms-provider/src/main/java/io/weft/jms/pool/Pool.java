@@ -1,0 +1,169 @@
+package io.weft.jms.pool;
+
+import io.weft.core.settings.Printable;
+import io.weft.core.wait.Deadline;
+import io.weft.core.wait.Quietly;
+import io.weft.jms.WeftConnectionFactory;
+import io.weft.jms.client.Client;
+import io.weft.jms.error.Errors;
+import io.weft.jms.session.Domain;
+import io.weft.jms.session.JmsConnection;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import jakarta.jms.ResourceAllocationException;
+import java.time.Duration;
+import java.util.NoSuchElementException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.pool2.impl.GenericKeyedObjectPool;
+import org.apache.commons.pool2.impl.GenericKeyedObjectPoolConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool that is running. Any thread may call.
+ *
+ * <p>Borrowers wait at a semaphore. Commons Pool would queue them by user, which is not fair across
+ * users, and would open a waiter's connection on the thread that is closing another.
+ */
+final class Pool {
+  private static final Duration EVICTION_INTERVAL = Duration.ofSeconds(1);
+  private static final long RETRY_NANOS = 5_000_000;
+
+  private final WeftConnectionFactory factory;
+  private final GenericKeyedObjectPool<Login, Lender> lenders;
+  private final Set<Connection> borrowed = ConcurrentHashMap.newKeySet();
+  private final Semaphore places;
+  private final long maxWaitMillis;
+  private volatile boolean closed;
+
+  Pool(WeftConnectionFactory factory, int maxConnections, Duration maxWait, Duration idleTimeout) {
+    this.factory = factory;
+    places = new Semaphore(maxConnections, true);
+    maxWaitMillis = TimeUnit.MILLISECONDS.convert(maxWait);
+
+    GenericKeyedObjectPoolConfig<Lender> config = new GenericKeyedObjectPoolConfig<>();
+    config.setJmxEnabled(false);
+    config.setMaxTotal(maxConnections);
+    config.setMaxTotalPerKey(-1);
+    config.setMaxIdlePerKey(-1);
+    config.setBlockWhenExhausted(false);
+    config.setTestOnBorrow(true);
+    config.setTestOnReturn(true);
+    config.setTestWhileIdle(true);
+    config.setNumTestsPerEvictionRun(-1);
+    config.setTimeBetweenEvictionRuns(EVICTION_INTERVAL);
+    // Commons Pool counts in milliseconds, in a long, and takes zero as never.
+    long idleMillis = Math.max(1, TimeUnit.MILLISECONDS.convert(idleTimeout));
+    config.setMinEvictableIdleDuration(Duration.ofMillis(idleTimeout.isZero() ? 0 : idleMillis));
+    lenders = new GenericKeyedObjectPool<>(new Lenders(factory), config);
+  }
+
+  static JMSException closedPool() {
+    return new jakarta.jms.IllegalStateException("The connection pool is closed");
+  }
+
+  /** Borrows as the factory's own user. */
+  JmsConnection borrow(Domain domain) throws JMSException {
+    return borrow(domain, new Login(factory.getReference(), false, null, null));
+  }
+
+  JmsConnection borrow(Domain domain, @Nullable String user, @Nullable String password)
+      throws JMSException {
+    return borrow(domain, new Login(factory.getReference(), true, user, password));
+  }
+
+  private JmsConnection borrow(Domain domain, Login login) throws JMSException {
+    takePlace();
+    Lender lender = null;
+    try {
+      lender = takeLender(login);
+    } finally {
+      if (lender == null) {
+        places.release();
+      }
+    }
+    return lend(login, lender, domain);
+  }
+
+  private void takePlace() throws JMSException {
+    try {
+      if (!places.tryAcquire(maxWaitMillis, TimeUnit.MILLISECONDS)) {
+        throw closed ? closedPool() : exhausted();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Errors.causedBy(new JMSException("Interrupted while waiting for a connection"), e);
+    }
+  }
+
+  private JMSException exhausted() {
+    return new ResourceAllocationException(
+        "All of the pool's connections are in use (maxConnections is "
+            + lenders.getMaxTotal()
+            + "), and none came back within "
+            + maxWaitMillis
+            + " ms (maxWait). Close each connection after use, or raise maxConnections.");
+  }
+
+  /** Needs a place. Even so it may be early: an evicted connection counts until it has closed. */
+  private Lender takeLender(Login login) throws JMSException {
+    Deadline deadline = Deadline.afterMillis(2 * Client.PATIENCE_MILLIS);
+    while (true) {
+      try {
+        return lenders.borrowObject(login);
+      } catch (JMSException e) {
+        throw e;
+      } catch (Exception e) {
+        if (closed) {
+          throw closedPool();
+        }
+        if (!(e instanceof NoSuchElementException) || deadline.hasPassed()) {
+          throw Errors.causedBy(
+              new JMSException("The pool cannot get a connection: " + Printable.reason(e)), e);
+        }
+        LockSupport.parkNanos(RETRY_NANOS);
+      }
+    }
+  }
+
+  private JmsConnection lend(Login login, Lender lender, Domain domain) throws JMSException {
+    JmsConnection connection = new Loan(lender, domain, ended -> takeBack(login, lender, ended));
+    borrowed.add(connection);
+    if (closed) {
+      connection.close();
+      throw closedPool();
+    }
+    return connection;
+  }
+
+  private void takeBack(Login login, Lender lender, Connection ended) {
+    try {
+      lenders.returnObject(login, lender);
+    } finally {
+      borrowed.remove(ended);
+      places.release();
+    }
+  }
+
+  int active() {
+    return borrowed.size();
+  }
+
+  int idle() {
+    return lenders.getNumIdle();
+  }
+
+  int waiting() {
+    return places.getQueueLength();
+  }
+
+  /** Each waiter is woken by a place that comes back, finds the pool closed and passes it on. */
+  void close() {
+    closed = true;
+    lenders.close();
+    borrowed.forEach(Quietly::close);
+  }
+}
