@@ -26,6 +26,7 @@
     <module>examples</module>
     <module>cli</module>
     <module>bom</module>
+    <module>distribution</module>
     <module>bench</module>
     <module>it</module>
   </modules>

@@ -1,0 +1,149 @@
+package io.weft.distribution;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The archive, used as someone without Maven would: unpacked at a path with spaces. */
+class ArchiveTest {
+  private static final Path APP =
+      Build.ROOT.resolve("distribution/src/consumer/src/main/java/app/App.java");
+
+  @TempDir static Path folder;
+  private static Shell shell;
+  private static Path home;
+  private static Path weft;
+  private static Process node;
+  private static String address;
+  private static String classPath;
+
+  @BeforeAll
+  static void startANode() throws Exception {
+    shell = new Shell(folder);
+    home = Build.unpack("tar.gz", folder.resolve("my programs"));
+    weft = home.resolve("bin/weft");
+    classPath = shell.succeed(weft, "classpath");
+    Path log = folder.resolve("node.log");
+    node =
+        shell
+            .prepare(weft, "node", "--port", "0", "--data", "my data")
+            .redirectOutput(log.toFile())
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    await()
+        .atMost(Shell.PATIENCE)
+        .until(() -> !node.isAlive() || Files.readString(log).contains("\n"));
+    String ready = Files.readString(log).strip();
+    assertThat(ready).startsWith("weft node ready");
+    address = ready.substring(ready.lastIndexOf("://"));
+  }
+
+  @AfterAll
+  static void stopTheNode() throws InterruptedException {
+    if (node != null) {
+      node.destroy();
+      node.waitFor();
+    }
+  }
+
+  @Test
+  void aProgramOnItsClassPathSendsAndReceivesThroughItsNode() throws Exception {
+    String said =
+        shell.succeed(Shell.jdk("java"), "-cp", classPath, APP, "tcp" + address, "shm" + address);
+
+    assertThat(said.lines()).containsExactly("hello over tcp", "hello over shm");
+    assertThat(folder.resolve("my data")).isNotEmptyDirectory();
+  }
+
+  @Test
+  void theClassPathHasWhatAnApplicationNeedsAndNothingElse() throws Exception {
+    assertThat(
+            Stream.of(classPath.split(":"))
+                .map(jar -> Path.of(jar).getFileName().toString().replaceFirst("-\\d.*", ""))
+                .distinct())
+        .containsExactlyInAnyOrderElementsOf(
+            Files.readAllLines(Build.ROOT.resolve("distribution/src/consumer/dependencies.txt")));
+  }
+
+  @Test
+  void aModularProgramSendsAndReceives() throws Exception {
+    Path descriptor = Files.createDirectory(folder.resolve("app")).resolve("module-info.java");
+    Files.writeString(
+        descriptor,
+        "module app { requires io.weft.jms; requires jakarta.messaging; requires java.naming; }");
+    shell.succeed(Shell.jdk("javac"), "-p", classPath, "-d", "classes", descriptor, APP);
+
+    String said =
+        shell.succeed(
+            Shell.jdk("java"),
+            "--module-path=classes:" + classPath,
+            "--add-modules=ALL-MODULE-PATH,ALL-DEFAULT",
+            "--module=app/app.App",
+            "vm://app?data=modular",
+            "tcp" + address,
+            "shm" + address);
+
+    assertThat(said.lines()).containsExactly("hello over vm", "hello over tcp", "hello over shm");
+  }
+
+  /** The doctor calls libibverbs through jnr-ffi, whether or not there is a device. */
+  @Test
+  void nativeCallsWorkOnTheModulePathAsOnTheClassPath() throws Exception {
+    Shell.Outcome modular =
+        shell.run(
+            Shell.jdk("java"),
+            "--module-path=" + home.resolve("lib"),
+            "--add-modules=ALL-MODULE-PATH,ALL-DEFAULT",
+            "--module=io.weft.cli/io.weft.cli.Main",
+            "doctor");
+
+    assertThat(modular.out()).as("%s", modular).contains("libibverbs");
+    assertThat(modular.out()).isEqualTo(shell.run(weft, "doctor").out());
+  }
+
+  @Test
+  void itRunsThroughAChainOfSymbolicLinks() throws Exception {
+    Path bin = Files.createDirectories(folder.resolve("local bin"));
+    Path relative = Files.createSymbolicLink(bin.resolve("weft"), bin.relativize(weft));
+    Files.createSymbolicLink(folder.resolve("w"), relative);
+
+    assertThat(shell.succeed("./w", "classpath")).isEqualTo(classPath);
+  }
+
+  @Test
+  void theDemoRuns() throws Exception {
+    assertThat(shell.succeed(weft, "demo", "--messages", "500")).contains("Every message arrived");
+  }
+
+  @Test
+  void benchSaysWhereItIsToBeHad() throws Exception {
+    Shell.Outcome outcome = shell.run(weft, "bench");
+
+    assertThat(outcome.status()).isOne();
+    assertThat(outcome.err()).contains("./weft bench in a checkout");
+  }
+
+  @Test
+  void aCopyOfTheScriptAloneSaysWhatIsMissing() throws Exception {
+    Path copy = Files.copy(weft, Files.createDirectories(folder.resolve("bin")).resolve("weft"));
+
+    assertThat(shell.run("bash", copy, "node").err()).contains("make a link to it");
+  }
+
+  @Test
+  void theZipHoldsTheSameAndRunsToo() throws Exception {
+    Path other = Build.unpack("zip", folder.resolve("zip"));
+
+    assertThat(shell.succeed("diff", "-r", home, other)).isEmpty();
+    assertThat(other.resolve("LICENSE")).hasSameBinaryContentAs(Build.ROOT.resolve("LICENSE"));
+    assertThat(other.resolve("README.md")).content().contains("bin/weft node");
+    assertThat(shell.succeed(other.resolve("bin/weft"), "--help")).contains("classpath");
+  }
+}
