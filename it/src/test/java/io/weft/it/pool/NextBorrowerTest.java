@@ -26,13 +26,15 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What one borrower leaves behind, the next must not find. */
-@ParameterizedClass
+@Tag("everyScheme")
+@ParameterizedClass(name = "{0}")
 @MethodSource("io.weft.it.Schemes#all")
 class NextBorrowerTest extends PoolFixture {
   @Parameter String scheme;

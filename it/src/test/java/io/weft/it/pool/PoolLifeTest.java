@@ -16,6 +16,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
@@ -131,6 +132,26 @@ class PoolLifeTest extends PoolFixture {
     node.close();
     await().atMost(PATIENCE).until(() -> threads("weft").isEmpty());
     await().atMost(PATIENCE).until(() -> threads("commons-pool").isEmpty());
+  }
+
+  @Test
+  void aListenerMayCloseThePoolAndItsOwnConnectionEndsWhenItIsGivenBack() throws Exception {
+    send("a");
+    CompletableFuture<Void> closed = new CompletableFuture<>();
+    try (JMSContext context = pool.createContext()) {
+      context
+          .createConsumer(QUEUE)
+          .setMessageListener(
+              message -> {
+                pool.close();
+                closed.complete(null);
+              });
+      assertThat(closed).succeedsWithin(PATIENCE);
+
+      assertThatThrownBy(pool::createConnection).hasMessageContaining("pool is closed");
+    }
+
+    assertThat(links()).isEmpty();
   }
 
   @Test

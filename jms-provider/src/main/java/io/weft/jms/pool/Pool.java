@@ -160,10 +160,11 @@ final class Pool {
     return places.getQueueLength();
   }
 
-  /** Each waiter is woken by a place that comes back, finds the pool closed and passes it on. */
   void close() {
     closed = true;
     lenders.close();
+    // Each waiter in turn takes this place, finds the pool closed and passes it on.
+    places.release();
     borrowed.forEach(Quietly::close);
   }
 }
