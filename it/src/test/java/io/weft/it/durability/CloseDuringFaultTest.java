@@ -1,12 +1,14 @@
 package io.weft.it.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.weft.it.TestNode;
 import io.weft.it.jms.Background;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.Connection;
 import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
@@ -22,13 +24,28 @@ class CloseDuringFaultTest extends DurableFixture {
   private static final String LARGE = "x".repeat(1 << 20);
 
   @Test
+  void aCommitOfNothingDoesNotWaitForALink() throws Exception {
+    start();
+    Session session =
+        connect(url(), "reconnectAttempts=-1").createSession(Session.SESSION_TRANSACTED);
+    stop();
+
+    assertThatCode(session::commit).doesNotThrowAnyException();
+  }
+
+  @Test
   void closingASessionEndsACommitThatWaitsForALink() throws Exception {
     start();
     Connection connection = connect(url(), "reconnectAttempts=-1");
     Session session = connection.createSession(Session.SESSION_TRANSACTED);
+    // A plain subscriber's message is the only work that a lost link does not undo.
+    MessageConsumer subscriber = session.createConsumer(TOPIC);
+    send(TOPIC, "news");
+    next(subscriber);
     stop();
     // A rollback returns only once the client has seen that the link is gone.
     session.rollback();
+    next(subscriber);
     Background<Void> commit = blocked(session::commit);
 
     session.close();

@@ -101,6 +101,9 @@ class FrozenPeerTest extends DurableFixture {
     Session sender = connection.createSession();
     MessageProducer producer = sender.createProducer(queue("out"));
     Session transacted = connection.createSession(Session.SESSION_TRANSACTED);
+    MessageConsumer subscriber = transacted.createConsumer(TOPIC);
+    send(sender, TOPIC, "something to commit");
+    next(subscriber);
 
     Session opener = connection.createSession();
 

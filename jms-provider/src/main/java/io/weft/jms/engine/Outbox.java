@@ -151,6 +151,11 @@ public final class Outbox {
     return doomed;
   }
 
+  /** Whether the open transaction has sent anything. */
+  public boolean hasUncommitted() {
+    return uncommitted;
+  }
+
   public void endTransaction() {
     doomed = false;
     uncommitted = false;

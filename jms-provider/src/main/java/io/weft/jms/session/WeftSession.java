@@ -179,6 +179,10 @@ public class WeftSession extends SessionConsumers {
           new Reply.Failed(
               Problem.ROLLED_BACK, "The transaction was lost with the link to the node"));
     }
+    if (receipts.isEmpty() && !outbox.hasUncommitted()) {
+      // Listener containers commit after each empty poll, and could not stop while that waited.
+      return Call.answered(Reply.DONE);
+    }
     if (!outbox.isReady()) {
       // Had the node known of any of this transaction, the lost link would have doomed it.
       client.awaitAlive(() -> outbox.isReady() || outbox.isClosing());
