@@ -52,6 +52,7 @@ public final class EmbeddedNodes implements Embedder {
     private @Nullable Node node;
     private String listening = "";
     private int leases;
+    private boolean discarded;
 
     Embedded(String name, Settings settings) throws IOException {
 
@@ -102,7 +103,7 @@ public final class EmbeddedNodes implements Embedder {
       }
       node = null;
       listening = "";
-      if (failed || !broker.isIrreplaceable()) {
+      if (failed || discarded || !broker.isIrreplaceable()) {
         BY_NAME.remove(name);
       }
     }
@@ -125,6 +126,16 @@ public final class EmbeddedNodes implements Embedder {
       InProcess.Pair pair = links.newPair();
       node.admit(pair.node());
       return pair.client();
+    }
+
+    @Override
+    public void discardOnStop() {
+      LOCK.lock();
+      try {
+        embedded.discarded = true;
+      } finally {
+        LOCK.unlock();
+      }
     }
 
     @Override

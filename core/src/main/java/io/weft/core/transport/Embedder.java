@@ -9,6 +9,9 @@ public interface Embedder {
   interface Lease extends AutoCloseable {
     ClientLink connect() throws IOException;
 
+    /** Has the node forget what is not in a journal, once its last lease is closed. */
+    void discardOnStop();
+
     /** Stops the node's threads if this is its last lease. A second call does nothing. */
     @Override
     void close();
