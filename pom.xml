@@ -24,6 +24,11 @@
     <module>node</module>
     <module>jms-provider</module>
     <module>examples</module>
+    <module>integration/spring-boot-starter</module>
+    <module>integration/spring-boot-starter/it</module>
+    <module>integration/spring-boot-starter/it/spring-boot-3</module>
+    <module>integration/spring-boot-starter/it/spring-boot-4</module>
+    <module>examples/spring-boot</module>
     <module>cli</module>
     <module>bom</module>
     <module>distribution</module>
@@ -32,6 +37,9 @@
   </modules>
 
   <properties>
+    <junit.version>5.14.5</junit.version>
+    <spring-boot-3.version>3.5.16</spring-boot-3.version>
+    <spring-boot-4.version>4.2.0</spring-boot-4.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 
@@ -83,7 +91,7 @@
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>5.14.5</version>
+        <version>${junit.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -50,6 +50,11 @@
         <artifactId>weft-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

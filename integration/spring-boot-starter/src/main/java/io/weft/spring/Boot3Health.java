@@ -1,0 +1,24 @@
+package io.weft.spring;
+
+import org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.actuate.health.Health;
+import org.springframework.boot.actuate.health.HealthIndicator;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Boot 3's {@code jms} health indicator. Boot's own backs off for one of this name. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
+@ConditionalOnEnabledHealthIndicator("jms")
+final class Boot3Health {
+  @Bean
+  @ConditionalOnMissingBean(name = {"jmsHealthIndicator", "jmsHealthContributor"})
+  HealthIndicator jmsHealthIndicator(Provider weft) {
+    return () -> {
+      Probe.Finding finding = weft.probe().check();
+      return Health.status(finding.status()).withDetails(finding.details()).build();
+    };
+  }
+}

@@ -1,0 +1,164 @@
+package io.weft.spring;
+
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.NodeSettings;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.system.ApplicationTemp;
+
+/** What {@code spring.artemis.*} and {@code spring.activemq.*} mean for Weft's properties. */
+final class FormerProperties {
+  private static final Logger LOG = System.getLogger("io.weft.spring");
+  private static final String ARTEMIS = "spring.artemis";
+  private static final String CLASSIC = "spring.activemq";
+  private static final String DEFAULT_BROKER = "tcp://localhost:61616";
+  private static final int DEFAULT_SESSIONS = 500;
+  private static final Pattern SECURITY = Pattern.compile("ssl|tls|trust|key-?store|secur");
+
+  private final Lookup lookup;
+  private final Set<ConfigurationPropertyName> consulted = new HashSet<>();
+  private final Map<Key, String> translated = new HashMap<>();
+  private final Set<Key> disputed = new HashSet<>();
+
+  FormerProperties(Lookup lookup) {
+    this.lookup = lookup;
+    readArtemis();
+    readClassic();
+    for (String prefix : List.of(ARTEMIS, CLASSIC)) {
+      text(prefix + ".user").ifPresent(user -> put(Key.ofClient(ClientSettings.USER), user));
+      text(prefix + ".password")
+          .ifPresent(password -> put(Key.ofClient(ClientSettings.PASSWORD), password));
+      readPool(prefix + ".pool.");
+    }
+  }
+
+  Optional<String> get(Key key) {
+    if (disputed.contains(key)) {
+      throw new IllegalArgumentException(
+          ARTEMIS
+              + ".* and "
+              + CLASSIC
+              + ".* disagree on "
+              + key.name()
+              + "; set that, or remove one of them");
+    }
+    return Optional.ofNullable(translated.get(key));
+  }
+
+  /** Warns once of those that mean nothing here, and refuses any that is about security. */
+  void reportUnused() {
+    List<String> unused =
+        Stream.of(ARTEMIS, CLASSIC)
+            .flatMap(prefix -> lookup.namesUnder(prefix).stream())
+            .filter(name -> !consulted.contains(name))
+            .map(ConfigurationPropertyName::toString)
+            .toList();
+    for (String name : unused) {
+      if (SECURITY.matcher(name).find()) {
+        throw new IllegalArgumentException(
+            "Weft cannot honour "
+                + name
+                + ", which is about security; remove it to go on without it");
+      }
+    }
+    if (!unused.isEmpty()) {
+      LOG.log(Level.WARNING, "These properties mean nothing to Weft: " + String.join(", ", unused));
+    }
+  }
+
+  private void readArtemis() {
+    String mode = text(ARTEMIS + ".mode").orElse("").strip().toLowerCase(Locale.ROOT);
+    if (!List.of("", "native", "embedded").contains(mode)) {
+      throw new IllegalArgumentException(ARTEMIS + ".mode must be native or embedded");
+    }
+    Optional<String> url = text(ARTEMIS + ".broker-url");
+    boolean mayEmbed = flag(ARTEMIS + ".embedded.enabled", true);
+    // Boot gives a user only to a broker in another process.
+    boolean remote = url.isPresent() || !mayEmbed || text(ARTEMIS + ".user").isPresent();
+    if (mode.isEmpty() ? remote : mode.equals("native")) {
+      put(Key.URL, url.orElse(DEFAULT_BROKER));
+    }
+    if (flag(ARTEMIS + ".embedded.persistent", false)) {
+      // Beside Artemis's own journal, which Weft can neither read nor share a folder with.
+      Path folder =
+          text(ARTEMIS + ".embedded.data-directory")
+              .map(Path::of)
+              .orElseGet(() -> new ApplicationTemp().getDir().toPath());
+      put(Key.ofNode(NodeSettings.DATA), folder.resolve("weft").toString());
+    }
+  }
+
+  private void readClassic() {
+    boolean enabled = flag(CLASSIC + ".embedded.enabled", true);
+    boolean inMemory = flag(CLASSIC + ".in-memory", true);
+    text(CLASSIC + ".broker-url")
+        .or(() -> enabled && inMemory ? Optional.empty() : Optional.of(DEFAULT_BROKER))
+        .ifPresent(url -> put(Key.URL, url));
+    value(CLASSIC + ".send-timeout", Duration.class)
+        .ifPresent(timeout -> put(Key.ofClient(ClientSettings.SEND_TIMEOUT), timeout));
+
+    Optional<String> trusted = text(CLASSIC + ".packages.trusted");
+    // Classic's own default list is java.lang, and packages that only Classic uses.
+    value(CLASSIC + ".packages.trust-all", Boolean.class)
+        .map(all -> all ? "*" : trusted.orElse("java.lang"))
+        .or(() -> trusted)
+        .ifPresent(list -> put(Key.ofClient(ClientSettings.DESERIALIZATION_ALLOW_LIST), list));
+  }
+
+  private void readPool(String prefix) {
+    if (!flag(prefix + "enabled", false)) {
+      return;
+    }
+    put(Key.POOL_ENABLED, true);
+    // That pool shares a connection between borrowers, and bounds their sessions; ours lends it to
+    // one at a time. The same number of connections would let one listener starve every sender.
+    long connections = value(prefix + "max-connections", Integer.class).orElse(1);
+    int sessions =
+        value(prefix + "max-sessions-per-connection", Integer.class)
+            .filter(count -> count > 0)
+            .orElse(DEFAULT_SESSIONS);
+    put(Key.POOL_MAX_CONNECTIONS, Math.min(connections * sessions, Integer.MAX_VALUE));
+    Optional<Duration> wait = time(prefix + "block-if-full-timeout");
+    (flag(prefix + "block-if-full", true) ? wait : Optional.of(Duration.ZERO))
+        .ifPresent(time -> put(Key.POOL_MAX_WAIT, time));
+    time(prefix + "idle-timeout").ifPresent(time -> put(Key.POOL_IDLE_TIMEOUT, time));
+  }
+
+  private void put(Key key, Object value) {
+    String earlier = translated.put(key, value.toString());
+    if (earlier != null && !earlier.equals(value.toString())) {
+      disputed.add(key);
+    }
+  }
+
+  /** A negative one means no limit, and leaves Weft its default. */
+  private Optional<Duration> time(String name) {
+    return value(name, Duration.class).filter(time -> !time.isNegative());
+  }
+
+  private boolean flag(String name, boolean byDefault) {
+    return value(name, Boolean.class).orElse(byDefault);
+  }
+
+  private <T> Optional<T> value(String name, Class<T> type) {
+    consulted.add(ConfigurationPropertyName.of(name));
+    return lookup.value(name, type);
+  }
+
+  private Optional<String> text(String name) {
+    consulted.add(ConfigurationPropertyName.of(name));
+    return lookup.text(name);
+  }
+}

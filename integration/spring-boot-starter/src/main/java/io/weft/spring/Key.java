@@ -1,0 +1,119 @@
+package io.weft.spring;
+
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Setting;
+import io.weft.jms.pool.WeftPooledConnectionFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@code weft.*} property. The starter's own are declared here; the rest are Weft's settings
+ * under Spring's spelling.
+ *
+ * @param defaultText empty if there is none
+ * @param setting the URL option that it stands for, if any
+ */
+record Key(
+    String name, Class<?> type, String defaultText, String meaning, @Nullable Setting<?> setting) {
+  private static final WeftPooledConnectionFactory POOL = new WeftPooledConnectionFactory();
+
+  static final Key URL =
+      own(
+          "url",
+          String.class,
+          "",
+          "The node's URL, such as weft://host:7650. Without one, a node is embedded.");
+  static final Key HEALTH_TIMEOUT =
+      own(
+          "health-timeout",
+          Duration.class,
+          "5s",
+          "How long the health check waits for each answer from a node.");
+  static final Key POOL_ENABLED =
+      own(
+          "pool.enabled",
+          Boolean.class,
+          "false",
+          "Pools connections, in place of Spring's cache of sessions on one connection.");
+  static final Key POOL_MAX_CONNECTIONS =
+      own(
+          "pool.max-connections",
+          Integer.class,
+          "" + POOL.getMaxConnections(),
+          "The most connections that the pool holds. Each running listener container keeps one.");
+  static final Key POOL_MAX_WAIT =
+      own(
+          "pool.max-wait",
+          Duration.class,
+          POOL.getMaxWait().toSeconds() + "s",
+          "How long a caller waits for a connection when all are in use.");
+  static final Key POOL_IDLE_TIMEOUT =
+      own(
+          "pool.idle-timeout",
+          Duration.class,
+          POOL.getIdleTimeout().toSeconds() + "s",
+          "How long an unused connection stays in the pool; 0 is for ever.");
+
+  private static final String NODE = "weft.node.";
+
+  static final List<Key> ALL =
+      Stream.of(
+              Stream.of(
+                  URL,
+                  HEALTH_TIMEOUT,
+                  POOL_ENABLED,
+                  POOL_MAX_CONNECTIONS,
+                  POOL_MAX_WAIT,
+                  POOL_IDLE_TIMEOUT),
+              ClientSettings.ALL.stream().map(Key::ofClient),
+              NodeSettings.ALL.stream().map(Key::ofNode),
+              Stream.of(ofNode(NodeSettings.LISTEN)))
+          .flatMap(Function.identity())
+          .toList();
+
+  private static Key own(String name, Class<?> type, String defaultText, String meaning) {
+    return new Key("weft." + name, type, defaultText, meaning, null);
+  }
+
+  static Key ofClient(Setting<?> setting) {
+    return of("weft.", setting);
+  }
+
+  static Key ofNode(Setting<?> setting) {
+    return of(NODE, setting);
+  }
+
+  private static Key of(String prefix, Setting<?> setting) {
+    String dashed = setting.name().replaceAll("(?<=[a-z])(?=[A-Z])", "-").toLowerCase(Locale.ROOT);
+    return new Key(
+        prefix + dashed, typeOf(setting), setting.defaultText(), setting.meaning(), setting);
+  }
+
+  /** What an IDE should accept. A size is text, since it may have a unit. */
+  private static Class<?> typeOf(Setting<?> setting) {
+    if (setting.meaning().startsWith("Milliseconds")) {
+      return Duration.class;
+    }
+    Object byDefault = setting.parse(setting.defaultText());
+    boolean plain = byDefault instanceof Boolean || byDefault instanceof Number;
+    return plain && !accepts(setting, byDefault + "b") ? byDefault.getClass() : String.class;
+  }
+
+  private static boolean accepts(Setting<?> setting, String text) {
+    try {
+      setting.parse(text);
+      return true;
+    } catch (IllegalArgumentException e) {
+      return false;
+    }
+  }
+
+  boolean isForNode() {
+    return name.startsWith(NODE);
+  }
+}

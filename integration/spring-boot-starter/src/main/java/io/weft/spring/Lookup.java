@@ -1,0 +1,58 @@
+package io.weft.spring;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
+import org.springframework.core.env.Environment;
+
+/** Reads an application's properties as text, in any of the spellings that Boot allows. */
+final class Lookup {
+  private final Environment environment;
+  private final Binder binder;
+
+  Lookup(Environment environment) {
+    this.environment = environment;
+    binder = Binder.get(environment);
+  }
+
+  /** A list, as YAML writes one, comes with commas between its entries. Blank counts as absent. */
+  Optional<String> text(String name) {
+    String text =
+        binder.bind(name + "[0]", String.class).isBound()
+            ? String.join(",", binder.bind(name, Bindable.listOf(String.class)).orElseGet(List::of))
+            : binder.bind(name, String.class).orElseGet(() -> "");
+    return Optional.of(text).filter(each -> !each.isBlank());
+  }
+
+  <T> Optional<T> value(String name, Class<T> type) {
+    return Optional.ofNullable(binder.bind(name, type).orElse(null));
+  }
+
+  /**
+   * The names under a prefix, without indexes. As in Boot, those of the process's environment and
+   * system properties are left out, since others write there too: Kubernetes sets WEFT_PORT for a
+   * service called weft.
+   */
+  List<ConfigurationPropertyName> namesUnder(String prefix) {
+    List<ConfigurationPropertyName> names = new ArrayList<>();
+    for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+      if (source instanceof IterableConfigurationPropertySource listed
+          && new UnboundElementsSourceFilter().apply(source)) {
+        listed.stream()
+            .filter(ConfigurationPropertyName.of(prefix)::isAncestorOf)
+            .map(
+                name ->
+                    name.isNumericIndex(name.getNumberOfElements() - 1) ? name.getParent() : name)
+            .forEach(names::add);
+      }
+    }
+    return names.stream().distinct().toList();
+  }
+}

@@ -1,0 +1,104 @@
+package io.weft.spring;
+
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Setting;
+import io.weft.core.settings.Settings;
+import io.weft.core.settings.Spelling;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.convert.ApplicationConversionService;
+import org.springframework.core.convert.ConversionException;
+import org.springframework.core.env.Environment;
+
+/**
+ * An application's settings. A {@code weft.*} property comes first, then an option of the URL, then
+ * the former provider's property. It is no bean, so the actuator cannot print its password.
+ */
+final class WeftProperties {
+  private final Lookup lookup;
+  private final FormerProperties former;
+
+  WeftProperties(Environment environment) {
+    lookup = new Lookup(environment);
+    former = new FormerProperties(lookup);
+  }
+
+  /** Refuses a {@code weft.*} property that does not exist, and reports the former provider's. */
+  void checkNames() {
+    List<String> known = Key.ALL.stream().map(Key::name).toList();
+    for (ConfigurationPropertyName name : lookup.namesUnder("weft")) {
+      if (known.stream().map(ConfigurationPropertyName::of).noneMatch(name::equals)) {
+        throw new IllegalArgumentException(
+            "The property "
+                + name
+                + " is unknown; "
+                + Spelling.nearest(name.toString(), known)
+                    .map(near -> "did you mean " + near + "?")
+                    .orElse("the properties are " + String.join(", ", known)));
+      }
+    }
+    former.reportUnused();
+  }
+
+  <T> Optional<T> get(Key key, Class<T> type) {
+    return lookup
+        .text(key.name())
+        .or(() -> former.get(key))
+        .or(() -> Optional.of(key.defaultText()).filter(text -> !text.isEmpty()))
+        .map(text -> convert(key, text, type));
+  }
+
+  /** The options to lay over those of a URL, by name, each one checked. */
+  Map<String, String> options(Settings ofUrl, boolean embedded) {
+    Map<String, String> options = new LinkedHashMap<>();
+    for (Key key : Key.ALL) {
+      Setting<?> setting = key.setting();
+      if (setting == null) {
+        continue;
+      }
+      Optional<String> own = lookup.text(key.name());
+      if (embedded || !key.isForNode()) {
+        own.or(() -> ofUrl.isGiven(setting) ? Optional.empty() : former.get(key))
+            .ifPresent(text -> options.put(setting.name(), checked(key, setting, text)));
+      } else if (own.isPresent()) {
+        throw new IllegalArgumentException(
+            key.name()
+                + " is for an embedded node, but the URL names a node elsewhere; set it on that node");
+      }
+    }
+    return options;
+  }
+
+  private static String checked(Key key, Setting<?> setting, String text) {
+    String option =
+        key.type() == Duration.class
+            ? Long.toString(convert(key, text, Duration.class).toMillis())
+            : text;
+    try {
+      setting.parse(option);
+      return option;
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(key.name() + " is wrong: " + e.getMessage(), e);
+    }
+  }
+
+  private static <T> T convert(Key key, String text, Class<T> type) {
+    try {
+      return Objects.requireNonNull(
+          ApplicationConversionService.getSharedInstance()
+              .convert(type == String.class ? text : text.strip(), type));
+    } catch (ConversionException e) {
+      String expected =
+          type == Duration.class
+              ? "a time such as 500ms or 30s"
+              : type == Boolean.class ? "true or false" : "a whole number";
+      throw new IllegalArgumentException(
+          key.name() + " must be " + expected + ", not " + Printable.quote(text), e);
+    }
+  }
+}
