@@ -34,6 +34,7 @@
     <module>distribution</module>
     <module>bench</module>
     <module>it</module>
+    <module>it/migration</module>
   </modules>
 
   <properties>

@@ -32,8 +32,10 @@ import jakarta.jms.XATopicConnectionFactory;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.Serializable;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import javax.naming.Reference;
 import javax.naming.Referenceable;
@@ -129,13 +131,17 @@ public class WeftConnectionFactory
    * embedded node's settings can be set only once the URL is a {@code vm://} one.
    */
   public void setOption(String name, @Nullable String value) {
+    setOptions(Collections.singletonMap(name, value));
+  }
+
+  /** Like {@link #setOption} for each entry, but all or none of them. */
+  public void setOptions(Map<String, ? extends @Nullable String> more) {
     lock.lock();
     try {
       LinkedHashMap<String, String> changed = new LinkedHashMap<>(options);
-      changed.remove(name);
-      if (value != null) {
-        changed.put(name, value);
-      }
+      changed.keySet().removeAll(more.keySet());
+      changed.putAll(more);
+      changed.values().removeIf(Objects::isNull);
       parsed = parse(url, changed);
       options = changed;
     } finally {

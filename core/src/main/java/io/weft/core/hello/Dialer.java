@@ -72,7 +72,7 @@ public final class Dialer {
     Surroundings.sharedWith(nodeSurroundings)
         .ifPresent(
             scheme ->
-                LOG.log(
+                LogOnce.LOG.log(
                     Level.INFO,
                     "Connected to %s. %s would be faster, since both ends have %s."
                         .formatted(

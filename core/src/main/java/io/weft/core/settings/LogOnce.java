@@ -1,11 +1,15 @@
 package io.weft.core.settings;
 
+import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Keeps a line that each new connection or factory would repeat to one. Any thread may call. */
 public final class LogOnce {
+  /** For what a user should know about a URL or a setting. */
+  public static final Logger LOG = System.getLogger("io.weft.settings");
+
   private static final int MOST_REMEMBERED = 1024;
   private static final Set<String> SEEN = ConcurrentHashMap.newKeySet();
 
@@ -21,7 +25,7 @@ public final class LogOnce {
 
   public static void warn(String line) {
     if (isNew(line)) {
-      System.getLogger("io.weft.settings").log(Level.WARNING, line);
+      LOG.log(Level.WARNING, line);
     }
   }
 }

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ModuleRulesTest {
   private static final Set<String> FOR_APPLICATIONS =
-      Set.of("io.weft.jms", "io.weft.jms.pool", "io.weft.examples");
+      Set.of("io.weft.jms", "io.weft.jms.jndi", "io.weft.jms.pool", "io.weft.examples");
   private static final JavaClasses WEFT =
       new ClassFileImporter()
           .withImportOption(location -> !location.contains("/test-classes/"))
@@ -56,7 +56,12 @@ class ModuleRulesTest {
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
-            "io.weft.examples", "io.weft.jms", "jakarta.jms", "java..", "org.jspecify..")
+            "io.weft.examples",
+            "io.weft.jms",
+            "jakarta.jms",
+            "java..",
+            "javax.naming",
+            "org.jspecify..")
         .check(WEFT);
   }
 

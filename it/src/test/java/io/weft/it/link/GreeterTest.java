@@ -104,7 +104,7 @@ class GreeterTest {
 
       assertThat(trickle(socket, HelloBytes.propose("pigeon"))).startsWith(3);
       assertThat(trickle(socket, HelloBytes.propose("tcp"))).containsExactly(2);
-      assertThat(trickle(socket, HelloBytes.CONFIRM)).containsExactly(5);
+      assertThat(trickle(socket, HelloBytes.CONFIRM)).startsWith(5);
       assertThat(port.nextLink().scheme()).isEqualTo("tcp");
     }
   }

@@ -8,10 +8,15 @@ import java.util.logging.Logger;
 
 /** Collects what the hello logs at INFO and above, in place of the console. */
 final class HelloLog extends Handler implements AutoCloseable {
-  private final Logger logger = Logger.getLogger("io.weft.hello");
+  private final Logger logger;
   private final List<LogRecord> records = new CopyOnWriteArrayList<>();
 
   HelloLog() {
+    this("io.weft.hello");
+  }
+
+  HelloLog(String name) {
+    logger = Logger.getLogger(name);
     logger.addHandler(this);
     logger.setUseParentHandlers(false);
   }

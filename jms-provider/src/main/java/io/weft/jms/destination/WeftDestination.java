@@ -52,7 +52,7 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
             + (destination == null ? "null" : "a " + destination.getClass().getName()));
   }
 
-  static Address checkedAddress(Address.Kind kind, @Nullable String name)
+  public static Address checkedAddress(Address.Kind kind, @Nullable String name)
       throws InvalidDestinationException {
     if (name == null || name.isEmpty() || name.length() > Address.LONGEST_NAME) {
       throw new InvalidDestinationException(
