@@ -23,12 +23,14 @@
     <module>transport-rdma</module>
     <module>node</module>
     <module>jms-provider</module>
+    <module>integration/resource-adapter</module>
     <module>examples</module>
     <module>integration/spring-boot-starter</module>
     <module>integration/spring-boot-starter/it</module>
     <module>integration/spring-boot-starter/it/spring-boot-3</module>
     <module>integration/spring-boot-starter/it/spring-boot-4</module>
     <module>examples/spring-boot</module>
+    <module>examples/mdb</module>
     <module>cli</module>
     <module>bom</module>
     <module>distribution</module>
@@ -375,6 +377,20 @@
       <build>
         <directory>${project.basedir}/target/quick</directory>
       </build>
+    </profile>
+
+    <!-- -Dweft.servers=false leaves out the tests in application servers, and their downloads. -->
+    <profile>
+      <id>servers</id>
+      <activation>
+        <property>
+          <name>weft.servers</name>
+          <value>!false</value>
+        </property>
+      </activation>
+      <modules>
+        <module>it/servers</module>
+      </modules>
     </profile>
   </profiles>
 </project>

@@ -55,6 +55,17 @@
         <artifactId>weft-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-ra</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-ra</artifactId>
+        <version>${project.version}</version>
+        <type>rar</type>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -1,0 +1,12 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Payara: which adapter each bean gets its messages from. -->
+<glassfish-ejb-jar>
+  <enterprise-beans>
+    <ejb>
+      <ejb-name>OrderBean</ejb-name>
+      <mdb-resource-adapter>
+        <resource-adapter-mid>weft-ra</resource-adapter-mid>
+      </mdb-resource-adapter>
+    </ejb>
+  </enterprise-beans>
+</glassfish-ejb-jar>

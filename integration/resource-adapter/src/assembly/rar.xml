@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>rar</id>
+  <formats>
+    <format>rar</format>
+  </formats>
+  <includeBaseDirectory>false</includeBaseDirectory>
+  <files>
+    <file>
+      <source>src/main/rar/META-INF/ra.xml</source>
+      <outputDirectory>META-INF</outputDirectory>
+      <filtered>true</filtered>
+    </file>
+    <file>
+      <source>src/main/rar/META-INF/ironjacamar.xml</source>
+      <outputDirectory>META-INF</outputDirectory>
+    </file>
+    <file>
+      <source>../../LICENSE</source>
+      <outputDirectory>META-INF</outputDirectory>
+    </file>
+  </files>
+  <dependencySets>
+    <dependencySet>
+      <scope>runtime</scope>
+      <excludes>
+        <!-- The server has its own. -->
+        <exclude>jakarta.jms:*</exclude>
+        <!-- It is inside the adapter's jar: see StubLoader. -->
+        <exclude>com.github.jnr:jffi:jar:native</exclude>
+      </excludes>
+    </dependencySet>
+  </dependencySets>
+</assembly>

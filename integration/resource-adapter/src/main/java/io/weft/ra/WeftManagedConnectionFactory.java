@@ -1,0 +1,139 @@
+package io.weft.ra;
+
+import io.weft.ra.connect.Login;
+import io.weft.ra.connect.Target;
+import io.weft.ra.outbound.FactoryHandle;
+import io.weft.ra.outbound.PooledSession;
+import jakarta.jms.JMSException;
+import jakarta.resource.NotSupportedException;
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.CommException;
+import jakarta.resource.spi.ConnectionManager;
+import jakarta.resource.spi.ConnectionRequestInfo;
+import jakarta.resource.spi.InvalidPropertyException;
+import jakarta.resource.spi.ManagedConnection;
+import jakarta.resource.spi.ManagedConnectionFactory;
+import jakarta.resource.spi.ValidatingManagedConnectionFactory;
+import jakarta.resource.spi.security.PasswordCredential;
+import java.io.PrintWriter;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import javax.security.auth.Subject;
+import org.jspecify.annotations.Nullable;
+
+/** Makes what a server pools behind a {@code ConnectionFactory}. Any thread may call. */
+@SuppressWarnings("rawtypes") // The Connectors API has raw sets.
+public class WeftManagedConnectionFactory extends ClientProperties
+    implements ManagedConnectionFactory, ValidatingManagedConnectionFactory {
+  private static final long serialVersionUID = 1;
+
+  private transient volatile @Nullable PrintWriter logWriter;
+
+  /** The same for a {@code QueueConnectionFactory}: servers want a class for each interface. */
+  public static class ForQueues extends WeftManagedConnectionFactory {
+    private static final long serialVersionUID = 1;
+
+    /** For the server. */
+    public ForQueues() {}
+  }
+
+  /** The same for a {@code TopicConnectionFactory}. */
+  public static class ForTopics extends WeftManagedConnectionFactory {
+    private static final long serialVersionUID = 1;
+
+    /** For the server. */
+    public ForTopics() {}
+  }
+
+  /** For the server. */
+  public WeftManagedConnectionFactory() {}
+
+  @Override
+  public Object createConnectionFactory(ConnectionManager pool) {
+    return new FactoryHandle(this, pool);
+  }
+
+  /** Outside a server, the provider's own factory is all that it takes. */
+  @Override
+  public Object createConnectionFactory() throws ResourceException {
+    throw new NotSupportedException("Outside a server, use io.weft.jms.WeftConnectionFactory");
+  }
+
+  final Target target() throws InvalidPropertyException {
+    return adapter().target(this);
+  }
+
+  /** The server's login comes before the application's, and that before the factory's. */
+  private Login login(@Nullable Subject subject, @Nullable ConnectionRequestInfo request)
+      throws ResourceException {
+    Login login = (request instanceof Login asked ? asked : Login.NONE).or(target().login());
+    if (subject != null) {
+      for (PasswordCredential each : subject.getPrivateCredentials(PasswordCredential.class)) {
+        if (equals(each.getManagedConnectionFactory())) {
+          return new Login(each.getUserName(), new String(each.getPassword())).or(login);
+        }
+      }
+    }
+    return login;
+  }
+
+  @Override
+  public ManagedConnection createManagedConnection(
+      @Nullable Subject subject, @Nullable ConnectionRequestInfo request) throws ResourceException {
+    Target target = new Target(target().factory(), login(subject, request));
+    try {
+      return new PooledSession(
+          this, target.login(), adapter().connections().open(target, getClientId()));
+    } catch (JMSException e) {
+      throw new CommException(e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public @Nullable ManagedConnection matchManagedConnections(
+      Set candidates, @Nullable Subject subject, @Nullable ConnectionRequestInfo request)
+      throws ResourceException {
+    Login login = login(subject, request);
+    for (Object each : candidates) {
+      if (each instanceof PooledSession pooled && pooled.matches(this, login)) {
+        return pooled;
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public Set getInvalidConnections(Set candidates) {
+    Set<Object> invalid = new HashSet<>();
+    for (Object each : candidates) {
+      if (each instanceof PooledSession pooled && !pooled.isUsable()) {
+        invalid.add(pooled);
+      }
+    }
+    return invalid;
+  }
+
+  @Override
+  public void setLogWriter(@Nullable PrintWriter writer) {
+    logWriter = writer;
+  }
+
+  @Override
+  public @Nullable PrintWriter getLogWriter() {
+    return logWriter;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof WeftManagedConnectionFactory that
+        && connectionValues().equals(that.connectionValues())
+        && Objects.equals(getClientId(), that.getClientId())
+        && Objects.equals(getResourceAdapter(), that.getResourceAdapter());
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(connectionValues(), getClientId());
+  }
+}

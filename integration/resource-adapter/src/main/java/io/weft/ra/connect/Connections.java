@@ -1,0 +1,117 @@
+package io.weft.ra.connect;
+
+import io.weft.core.wait.Quietly;
+import io.weft.jms.WeftConnection;
+import io.weft.jms.WeftConnectionFactory;
+import jakarta.jms.JMSException;
+import jakarta.jms.XAConnection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** All that one adapter has opened for pools and for recovery. Any thread may call. */
+public final class Connections implements AutoCloseable {
+  private final Map<String, WeftConnectionFactory> factories = new ConcurrentHashMap<>();
+  private final Set<Share> shares = ConcurrentHashMap.newKeySet();
+
+  /** Held while a connection with a client id is found, opened or closed. */
+  private final ReentrantLock naming = new ReentrantLock();
+
+  /** One user's share of a connection, which closes with its last share. */
+  public final class Share implements AutoCloseable {
+    private final Target target;
+    private final @Nullable String clientId;
+    private final XAConnection connection;
+    private volatile Consumer<JMSException> onFailure = failure -> {};
+
+    private Share(Target target, @Nullable String clientId, XAConnection connection) {
+      this.target = target;
+      this.clientId = clientId;
+      this.connection = connection;
+      shares.add(this);
+    }
+
+    public XAConnection connection() {
+      return connection;
+    }
+
+    public boolean isUsable() {
+      return ((WeftConnection) connection).isUsable();
+    }
+
+    /** Whether others may be using the connection too. */
+    public boolean isShared() {
+      return clientId != null;
+    }
+
+    /** Says whom to tell, on the connection's own thread, when it has failed for good. */
+    public void onFailure(Consumer<JMSException> listener) {
+      onFailure = listener;
+    }
+
+    @Override
+    public void close() {
+      if (!isShared()) {
+        shares.remove(this);
+        Quietly.close(connection);
+        return;
+      }
+      naming.lock();
+      try {
+        if (shares.remove(this) && sharesOf(connection).isEmpty()) {
+          Quietly.close(connection);
+        }
+      } finally {
+        naming.unlock();
+      }
+    }
+  }
+
+  /** One factory for each URL, which keeps an embedded node running until the adapter stops. */
+  public WeftConnectionFactory factory(String url) {
+    return factories.computeIfAbsent(url, key -> new WeftConnectionFactory(key));
+  }
+
+  /** Only one connection can have a client id, so all who ask for the same one share it. */
+  public Share open(Target target, @Nullable String wantedId) throws JMSException {
+    String clientId = wantedId == null ? target.factory().getClientID() : wantedId;
+    if (clientId == null || clientId.isEmpty()) {
+      return connect(target, null);
+    }
+    naming.lock();
+    try {
+      for (Share other : shares) {
+        if (clientId.equals(other.clientId) && target.equals(other.target) && other.isUsable()) {
+          return new Share(target, clientId, other.connection);
+        }
+      }
+      return connect(target, clientId);
+    } finally {
+      naming.unlock();
+    }
+  }
+
+  private Share connect(Target target, @Nullable String clientId) throws JMSException {
+    XAConnection connection = target.connect(clientId);
+    connection.setExceptionListener(
+        failure ->
+            sharesOf(connection).stream()
+                .filter(share -> !share.isUsable())
+                .forEach(share -> share.onFailure.accept(failure)));
+    return new Share(target, clientId, connection);
+  }
+
+  private List<Share> sharesOf(XAConnection connection) {
+    return shares.stream().filter(share -> share.connection.equals(connection)).toList();
+  }
+
+  @Override
+  public void close() {
+    shares.forEach(Share::close);
+    factories.values().forEach(WeftConnectionFactory::close);
+  }
+}

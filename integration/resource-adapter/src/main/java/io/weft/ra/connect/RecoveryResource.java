@@ -1,0 +1,75 @@
+package io.weft.ra.connect;
+
+import jakarta.jms.JMSException;
+import java.util.concurrent.locks.ReentrantLock;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An XA resource for recovery. A server may keep it for good, so it connects when it is used, and
+ * again after a failure. Any thread may call.
+ */
+public final class RecoveryResource extends ForwardingResource {
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Connections connections;
+  private final Target target;
+  private @Nullable Open open;
+  private boolean closed;
+
+  private record Open(Connections.Share share, XAResource resource) {}
+
+  public RecoveryResource(Connections connections, Target target) {
+    this.connections = connections;
+    this.target = target;
+  }
+
+  @Override
+  XAResource delegate() throws XAException {
+    lock.lock();
+    try {
+      if (closed) {
+        throw new JMSException("The resource adapter has stopped");
+      }
+      if (open == null || !open.share().isUsable()) {
+        disconnect();
+        open = connect();
+      }
+      return open.resource();
+    } catch (JMSException e) {
+      XAException failure = new XAException(e.getMessage());
+      failure.errorCode = XAException.XAER_RMFAIL;
+      throw (XAException) failure.initCause(e);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Open connect() throws JMSException {
+    Connections.Share share = connections.open(target, null);
+    try {
+      return new Open(share, share.connection().createXASession().getXAResource());
+    } catch (JMSException e) {
+      share.close();
+      throw e;
+    }
+  }
+
+  private void disconnect() {
+    if (open != null) {
+      open.share().close();
+      open = null;
+    }
+  }
+
+  /** Disconnects for good. */
+  public void close() {
+    lock.lock();
+    try {
+      closed = true;
+      disconnect();
+    } finally {
+      lock.unlock();
+    }
+  }
+}

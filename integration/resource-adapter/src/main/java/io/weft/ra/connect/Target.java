@@ -1,0 +1,38 @@
+package io.weft.ra.connect;
+
+import io.weft.core.wait.Quietly;
+import io.weft.jms.WeftConnectionFactory;
+import jakarta.jms.JMSException;
+import jakarta.jms.XAConnection;
+import org.jspecify.annotations.Nullable;
+
+/** Where to connect, and as whom. */
+public record Target(WeftConnectionFactory factory, Login login) {
+  /** Opens a connection, which claims the client id unless that is null. */
+  public XAConnection connect(@Nullable String clientId) throws JMSException {
+    XAConnection connection = dial();
+    try {
+      if (clientId != null && !clientId.equals(connection.getClientID())) {
+        connection.setClientID(clientId);
+      }
+      return connection;
+    } catch (JMSException e) {
+      Quietly.close(connection);
+      throw e;
+    }
+  }
+
+  /** Weft's threads inherit the context loader, and outlive the application that asks. */
+  private XAConnection dial() throws JMSException {
+    Thread thread = Thread.currentThread();
+    ClassLoader applications = thread.getContextClassLoader();
+    thread.setContextClassLoader(StubLoader.INSTANCE);
+    try {
+      return login.user() == null
+          ? factory.createXAConnection()
+          : factory.createXAConnection(login.user(), login.password());
+    } finally {
+      thread.setContextClassLoader(applications);
+    }
+  }
+}

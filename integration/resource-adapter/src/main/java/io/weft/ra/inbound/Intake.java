@@ -1,0 +1,49 @@
+package io.weft.ra.inbound;
+
+import io.weft.core.wait.Quietly;
+import jakarta.jms.ConnectionConsumer;
+import jakarta.jms.ExceptionListener;
+import jakarta.jms.JMSException;
+import jakarta.jms.XAConnection;
+import jakarta.resource.spi.endpoint.MessageEndpointFactory;
+import jakarta.resource.spi.work.WorkManager;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One connection, and a bean's sessions and consumers on it. */
+final class Intake implements AutoCloseable {
+  private final List<BeanSession> sessions = new ArrayList<>();
+  private final List<ConnectionConsumer> consumers = new ArrayList<>();
+  private final Gate gate = new Gate();
+  private final XAConnection connection;
+
+  /** Connects and starts to deliver. {@code onFailure} may be called before this returns. */
+  Intake(Plan plan, MessageEndpointFactory beans, WorkManager works, ExceptionListener onFailure)
+      throws JMSException {
+    connection = plan.target().connect(plan.clientId());
+    try {
+      connection.setExceptionListener(onFailure);
+      for (int i = 0; i < plan.sessions(); i++) {
+        BeanSession session =
+            new BeanSession(connection, plan.acknowledgeMode(), beans, works, gate);
+        sessions.add(session);
+        consumers.add(plan.subscription().open(connection, session));
+      }
+      connection.start();
+    } catch (JMSException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** Lets the running deliveries end first, or their messages would come again. Called once. */
+  @Override
+  public void close() {
+    gate.shut();
+    sessions.forEach(BeanSession::releaseEndpoint);
+    Quietly.close(connection);
+    gate.dismiss();
+    // This waits for their threads.
+    consumers.forEach(consumer -> Quietly.close(consumer::close));
+  }
+}

@@ -1,0 +1,26 @@
+package io.weft.ra.inbound;
+
+import io.weft.ra.connect.Target;
+import jakarta.resource.spi.InvalidPropertyException;
+import javax.naming.NamingException;
+import org.jspecify.annotations.Nullable;
+
+/** A bean's activation properties, with all their names looked up. */
+public record Plan(
+    Target target,
+    @Nullable String clientId,
+    Subscription subscription,
+    int sessions,
+    int acknowledgeMode) {
+
+  /** Makes a plan once the names that it needs are bound. */
+  public interface Source {
+    /**
+     * Looks up what has not been found yet.
+     *
+     * @throws NamingException if a name is not bound, which may change
+     * @throws InvalidPropertyException if a name is bound to the wrong thing
+     */
+    Plan resolve() throws NamingException, InvalidPropertyException;
+  }
+}

@@ -1,0 +1,161 @@
+package io.weft.it.servers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.weft.it.servers.wildfly.Crash;
+import io.weft.jms.WeftConnectionFactory;
+import jakarta.jms.XAJMSContext;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.jboss.arquillian.container.test.api.ContainerController;
+import org.jboss.arquillian.container.test.api.Deployer;
+import org.jboss.arquillian.container.test.api.Deployment;
+import org.jboss.arquillian.junit5.ArquillianExtension;
+import org.jboss.arquillian.test.api.ArquillianResource;
+import org.jboss.as.controller.client.ModelControllerClient;
+import org.jboss.as.controller.client.helpers.Operations;
+import org.jboss.dmr.ModelNode;
+import org.jboss.shrinkwrap.api.ShrinkWrap;
+import org.jboss.shrinkwrap.api.spec.ResourceAdapterArchive;
+import org.jboss.shrinkwrap.api.spec.WebArchive;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+@Tag("wildfly")
+@ExtendWith({WildFlyTest.Setup.class, ArquillianExtension.class})
+public class WildFlyTest extends Scenarios {
+  private static final String SERVER = "wildfly";
+  private static final List<String> DEPLOYMENTS = List.of("adapter", "example", "application");
+  private static final int MANAGEMENT_PORT = Stage.freePort();
+
+  private static boolean started;
+  private static boolean deployed;
+
+  @ArquillianResource private ContainerController servers;
+  @ArquillianResource private Deployer deployer;
+
+  /** The stock configuration, with free ports and with recovery every few seconds. */
+  static final class Setup implements BeforeAllCallback {
+    @Override
+    public void beforeAll(ExtensionContext context) throws IOException {
+      Path stock = Path.of(System.getProperty("weft.test.wildfly"), "standalone/configuration");
+      Path own = Files.createDirectories(Stage.RUN.resolve("configuration"));
+      Files.createDirectories(Stage.RUN.resolve("deployments"));
+      try (Stream<Path> files = Files.list(stock)) {
+        for (Path file : files.toList()) {
+          Files.copy(file, own.resolve(file.getFileName()));
+        }
+      }
+      Path configuration = own.resolve("standalone-full.xml");
+      Files.writeString(
+          configuration,
+          Pattern.compile("port=\"\\d+\"")
+              .matcher(Files.readString(configuration))
+              .replaceAll(fixed -> "port=\"" + Stage.freePort() + "\""));
+      Stage.set("management", MANAGEMENT_PORT);
+      Stage.set(
+          "jvm",
+          String.join(
+              " -D",
+              Stage.JVM_OPTIONS,
+              "jboss.server.base.dir=" + Stage.RUN,
+              "jboss.http.port=" + Stage.HTTP_PORT,
+              "jboss.https.port=" + Stage.freePort(),
+              "jboss.management.http.port=" + MANAGEMENT_PORT,
+              "RecoveryEnvironmentBean.periodicRecoveryPeriod=3",
+              "RecoveryEnvironmentBean.recoveryBackoffPeriod=1"));
+    }
+  }
+
+  @Deployment(name = "adapter", managed = false, testable = false)
+  public static ResourceAdapterArchive adapter() {
+    return ShrinkWrap.createFromZipFile(ResourceAdapterArchive.class, Stage.ADAPTER.toFile());
+  }
+
+  @Deployment(name = "example", managed = false, testable = false)
+  public static WebArchive example() {
+    return Stage.example();
+  }
+
+  @Deployment(name = "application", managed = false, testable = false)
+  public static WebArchive application() {
+    return Stage.application().addPackage(Crash.class.getPackage());
+  }
+
+  @Override
+  void startServer() {
+    if (!started) {
+      started = true;
+      servers.start(SERVER);
+      DEPLOYMENTS.forEach(deployer::deploy);
+      deployed = true;
+    }
+    assertThat(deployed).as("the first deployment worked").isTrue();
+  }
+
+  private static List<String> weftsThreads() throws IOException {
+    ModelNode dump =
+        Operations.createOperation(
+            "dump-all-threads",
+            Operations.createAddress("core-service", "platform-mbean", "type", "threading"));
+    dump.get("locked-monitors").set(false);
+    dump.get("locked-synchronizers").set(false);
+    try (ModelControllerClient client =
+        ModelControllerClient.Factory.create("127.0.0.1", MANAGEMENT_PORT)) {
+      return Operations.readResult(client.execute(dump)).asList().stream()
+          .filter(thread -> Pattern.compile("io\\.weft|jnr\\.").matcher(thread.toString()).find())
+          .map(thread -> thread.get("thread-name").asString())
+          .toList();
+    }
+  }
+
+  @Test
+  void undeployingLeavesNoThreadAndDeployingAgainWorksWithTheNativeLibrary() throws Exception {
+    assertSells("old");
+    String rdma = ask("rdma");
+    assertThat(rdma).as("only rdma-core may be missing").matches("loaded|libibverbs.*");
+    assertThat(weftsThreads()).isNotEmpty();
+
+    List.of("application", "example", "adapter").forEach(deployer::undeploy);
+    try {
+      await().atMost(PATIENCE).untilAsserted(() -> assertThat(weftsThreads()).isEmpty());
+    } finally {
+      DEPLOYMENTS.forEach(deployer::deploy);
+    }
+
+    assertSells("new");
+    assertThat(ask("rdma")).isEqualTo(rdma);
+  }
+
+  private static Xid[] inDoubt() throws XAException {
+    try (XAJMSContext context = new WeftConnectionFactory("vm://node").createXAContext()) {
+      return context.getXAResource().recover(XAResource.TMSTARTRSCAN);
+    }
+  }
+
+  @Test
+  void aTransactionThatACrashLeftInDoubtIsRecovered() throws Exception {
+    assertThatThrownBy(() -> ask("crash")).isInstanceOf(IOException.class);
+    try {
+      assertThat(inDoubt()).hasSize(1);
+      assertEmpty("recovered");
+    } finally {
+      servers.stop(SERVER);
+      servers.start(SERVER);
+    }
+    assertThat(next("recovered")).isEqualTo("in doubt");
+    assertThat(inDoubt()).isEmpty();
+  }
+}

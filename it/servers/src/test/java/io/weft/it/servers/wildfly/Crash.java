@@ -1,0 +1,85 @@
+package io.weft.it.servers.wildfly;
+
+import jakarta.annotation.Resource;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSContext;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.annotation.WebServlet;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.transaction.TransactionManager;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+
+/** Sends a message in a transaction, and halts the server once it has logged the commit. */
+@WebServlet("/do/crash")
+public class Crash extends HttpServlet {
+  private static final long serialVersionUID = 1;
+
+  @Resource(lookup = "java:/jms/WeftConnectionFactory")
+  private ConnectionFactory factory;
+
+  @Resource(lookup = "java:/TransactionManager")
+  private TransactionManager transactions;
+
+  @Override
+  protected void doGet(HttpServletRequest request, HttpServletResponse response)
+      throws ServletException {
+    try {
+      transactions.begin();
+      // Branches commit in the order in which they were enlisted.
+      transactions.getTransaction().enlistResource(new Halting());
+      try (JMSContext context = factory.createContext()) {
+        context.createProducer().send(context.createQueue("recovered"), "in doubt");
+      }
+      transactions.commit();
+    } catch (Exception e) {
+      throw new ServletException(e);
+    }
+  }
+
+  private static final class Halting implements XAResource {
+    @Override
+    public void commit(Xid xid, boolean onePhase) {
+      Runtime.getRuntime().halt(1);
+    }
+
+    @Override
+    public void start(Xid xid, int flags) {}
+
+    @Override
+    public void end(Xid xid, int flags) {}
+
+    @Override
+    public int prepare(Xid xid) {
+      return XA_OK;
+    }
+
+    @Override
+    public void rollback(Xid xid) {}
+
+    @Override
+    public void forget(Xid xid) {}
+
+    @Override
+    public Xid[] recover(int flags) {
+      return new Xid[0];
+    }
+
+    @Override
+    public boolean isSameRM(XAResource other) {
+      return false;
+    }
+
+    @Override
+    public int getTransactionTimeout() {
+      return 0;
+    }
+
+    @Override
+    public boolean setTransactionTimeout(int seconds) {
+      return false;
+    }
+  }
+}
