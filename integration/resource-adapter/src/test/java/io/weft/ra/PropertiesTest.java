@@ -134,6 +134,19 @@ class PropertiesTest extends AdapterFixture {
   }
 
   @Test
+  void aFactorysUserComesBeforeTheAdaptersAndThatBeforeTheSystemProperty() throws Exception {
+    System.setProperty("weft.user", "system");
+    try {
+      assertThat(server.managed().target().login().user()).isEqualTo("system");
+      server.adapter.setUser("adapter");
+      assertThat(server.managed().target().login().user()).isEqualTo("adapter");
+      assertThat(server.managed("user=own").target().login().user()).isEqualTo("own");
+    } finally {
+      System.clearProperty("weft.user");
+    }
+  }
+
+  @Test
   void aBlankAliasDoesNotUndoAProperty() throws Exception {
     WeftResourceAdapter adapter =
         Server.configure(

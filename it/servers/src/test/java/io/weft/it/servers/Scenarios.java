@@ -8,6 +8,7 @@ import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.Topic;
+import jakarta.jms.XAJMSContext;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -17,6 +18,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -27,7 +31,7 @@ import org.junit.jupiter.api.Test;
  * deployment.
  */
 abstract class Scenarios {
-  static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("weft.test.patience", 60));
+  static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private static final WeftConnectionFactory NODE =
       new WeftConnectionFactory(
@@ -78,6 +82,17 @@ abstract class Scenarios {
     try (JMSConsumer consumer = outside.createConsumer(outside.createQueue(queue))) {
       assertThat(consumer.receiveNoWait()).isNull();
     }
+  }
+
+  static Xid[] inDoubt() throws XAException {
+    try (XAJMSContext context = NODE.createXAContext()) {
+      return context.getXAResource().recover(XAResource.TMSTARTRSCAN);
+    }
+  }
+
+  /** A reply can arrive while another branch of its transaction is still to be committed. */
+  static void awaitNothingInDoubt() {
+    await().atMost(PATIENCE).until(() -> inDoubt().length == 0);
   }
 
   /** The receipt goes to a queue that is named after the item. */
@@ -171,6 +186,7 @@ abstract class Scenarios {
   @Test
   void theBeansAndThePoolsResumeAfterTheNodeRestarts() throws Exception {
     assertSells("before");
+    awaitNothingInDoubt();
     outside.close();
     NODE.close();
     outside = NODE.createContext();

@@ -5,17 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.it.servers.wildfly.Crash;
-import io.weft.jms.WeftConnectionFactory;
-import jakarta.jms.XAJMSContext;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import javax.transaction.xa.XAException;
-import javax.transaction.xa.XAResource;
-import javax.transaction.xa.Xid;
 import org.jboss.arquillian.container.test.api.ContainerController;
 import org.jboss.arquillian.container.test.api.Deployer;
 import org.jboss.arquillian.container.test.api.Deployment;
@@ -139,14 +134,9 @@ public class WildFlyTest extends Scenarios {
     assertThat(ask("rdma")).isEqualTo(rdma);
   }
 
-  private static Xid[] inDoubt() throws XAException {
-    try (XAJMSContext context = new WeftConnectionFactory("vm://node").createXAContext()) {
-      return context.getXAResource().recover(XAResource.TMSTARTRSCAN);
-    }
-  }
-
   @Test
   void aTransactionThatACrashLeftInDoubtIsRecovered() throws Exception {
+    awaitNothingInDoubt();
     assertThatThrownBy(() -> ask("crash")).isInstanceOf(IOException.class);
     try {
       assertThat(inDoubt()).hasSize(1);
