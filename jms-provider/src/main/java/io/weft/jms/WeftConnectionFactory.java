@@ -60,6 +60,9 @@ public class WeftConnectionFactory
         Referenceable {
   private static final long serialVersionUID = 1L;
 
+  private static final String NO_USERS =
+      "A Weft node has no users, so the name and password are not checked.";
+
   private final ReentrantLock lock = new ReentrantLock();
 
   /** The URL, as it was given. */
@@ -216,10 +219,17 @@ public class WeftConnectionFactory
   }
 
   private JmsConnection connect(Domain domain) throws JMSException {
+    return connect(domain, parsed.settings().get(ClientSettings.PASSWORD));
+  }
+
+  private JmsConnection connect(Domain domain, @Nullable String password) throws JMSException {
     ConnectionUrl target = parsed;
     if (!target.settings().get(NodeSettings.LISTEN).isEmpty()
         || !target.settings().get(NodeSettings.DATA).isEmpty()) {
       keepRunning(target);
+    }
+    if (password != null && !password.isEmpty()) {
+      LogOnce.warn(NO_USERS);
     }
     Client client = Client.connect(target);
     meters.add(client.engine().counts());
@@ -246,7 +256,7 @@ public class WeftConnectionFactory
   @Override
   public Connection createConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return createConnection();
+    return connect(Domain.ANY, password);
   }
 
   @Override
@@ -257,7 +267,7 @@ public class WeftConnectionFactory
   @Override
   public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return createQueueConnection();
+    return connect(Domain.QUEUES, password);
   }
 
   @Override
@@ -268,7 +278,7 @@ public class WeftConnectionFactory
   @Override
   public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return createTopicConnection();
+    return connect(Domain.TOPICS, password);
   }
 
   @Override
@@ -305,7 +315,7 @@ public class WeftConnectionFactory
   @Override
   public XAConnection createXAConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return createXAConnection();
+    return connect(Domain.ANY, password);
   }
 
   @Override
@@ -316,7 +326,7 @@ public class WeftConnectionFactory
   @Override
   public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return createXAQueueConnection();
+    return connect(Domain.QUEUES, password);
   }
 
   @Override
@@ -327,7 +337,7 @@ public class WeftConnectionFactory
   @Override
   public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return createXATopicConnection();
+    return connect(Domain.TOPICS, password);
   }
 
   @Override

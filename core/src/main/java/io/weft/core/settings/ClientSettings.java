@@ -4,6 +4,8 @@ import java.util.List;
 
 /** The options of a connection, given in its URL. */
 public final class ClientSettings {
+  static final int SHORTEST_TTL = 1500;
+
   public static final Setting<String> CLIENT_ID =
       Setting.text("clientID", "", "The client id of each connection.");
   public static final Setting<String> USER =
@@ -29,7 +31,7 @@ public final class ClientSettings {
       Setting.millis(
           "connectionTTL",
           "15000",
-          1500,
+          SHORTEST_TTL,
           "Milliseconds of silence after which each end takes the other for dead.");
   public static final Setting<Long> INITIAL_CONNECT_ATTEMPTS =
       Setting.number(

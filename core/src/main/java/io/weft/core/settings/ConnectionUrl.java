@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  * What a URL such as {@code weft://host:7650?callTimeout=5000} or {@code (weft://a,weft://b)} says.
  *
  * @param endpoints at least one, in the order given; a vm endpoint is always alone
- * @param warnings one for each option that is ignored
+ * @param warnings one for each option that is ignored or overridden
  */
 public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<String> warnings) {
   private static final int LONGEST = 16_384;
@@ -50,10 +50,9 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
     UrlOptions options = new UrlOptions(embedded);
     queries.forEach(options::addQuery);
     overrides.forEach(options::override);
-    List<String> warnings = new ArrayList<>();
-    Settings settings = options.finish(warnings::add);
+    Settings settings = options.finish();
     return new ConnectionUrl(
-        endpoints, persistent && !embedded ? keepTrying(settings) : settings, warnings);
+        endpoints, persistent && !embedded ? keepTrying(settings) : settings, options.warnings());
   }
 
   /** Applications that write {@code failover:} count on waiting for a node, at the start too. */

@@ -2,6 +2,7 @@ package io.weft.core.settings;
 
 import static java.util.Map.entry;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -14,9 +15,32 @@ final class ForeignOptions {
   private static final Pattern PREFIXES = Pattern.compile("^((jms|failover|nested|transport)\\.)+");
   private static final Pattern SECURITY =
       Pattern.compile(
-          "ssl|tls|trust|keystore|keyalias|keypass|verifyhost|cipher|enabledprotocols|snihost|crl"
+          "(?<!compre)ssl|tls|trust|keystore|keyalias|keypass|verifyhost|cipher|enabledprotocols|snihost|crl"
               + "|cert|sasl|auth|kerberos|credential|passw|secret|secur|crypt|token|deserial"
               + "|proxy|socks");
+
+  /** What stands between a security option and a value that has swallowed it. */
+  private static final Pattern SWALLOWED = Pattern.compile("[?,\\s]([\\w.-]+)\\s*=");
+
+  /** An allow list that no class is on. */
+  private static final String NOTHING = "-";
+
+  /** The system properties by which the others limit deserialization. */
+  private static final Map<Setting<?>, List<String>> CLASS_LISTS =
+      Map.of(
+          ClientSettings.DESERIALIZATION_ALLOW_LIST,
+          List.of(
+              "org.apache.activemq.SERIALIZABLE_PACKAGES",
+              "org.apache.activemq.artemis.jms.deserialization.allowlist",
+              "org.apache.activemq.artemis.jms.deserialization.whitelist",
+              "org.apache.qpid.jms.deserialization.allow_list",
+              "org.apache.qpid.jms.deserialization.white_list"),
+          ClientSettings.DESERIALIZATION_DENY_LIST,
+          List.of(
+              "org.apache.activemq.artemis.jms.deserialization.denylist",
+              "org.apache.activemq.artemis.jms.deserialization.blacklist",
+              "org.apache.qpid.jms.deserialization.deny_list",
+              "org.apache.qpid.jms.deserialization.black_list"));
 
   /** By {@link #key}. */
   private static final Map<String, Setting<?>> ALIASES =
@@ -25,6 +49,7 @@ final class ForeignOptions {
           entry("connectiontimeout", ClientSettings.CONNECT_TIMEOUT),
           entry("connect-timeout-millis", ClientSettings.CONNECT_TIMEOUT),
           entry("requesttimeout", ClientSettings.CALL_TIMEOUT),
+          entry("timeout", ClientSettings.SEND_TIMEOUT),
           entry("wireformat.maxinactivityduration", ClientSettings.CONNECTION_TTL),
           entry("amqp.idletimeout", ClientSettings.CONNECTION_TTL),
           entry("startupmaxreconnectattempts", ClientSettings.INITIAL_CONNECT_ATTEMPTS),
@@ -47,6 +72,8 @@ final class ForeignOptions {
           entry("connectTimeout=-1", FOR_EVER),
           entry("connectTimeout=0", FOR_EVER),
           entry("callTimeout=-1", FOR_EVER),
+          entry("callTimeout=0", FOR_EVER),
+          entry("maxRetryInterval=0", "1"),
           entry("connectionTTL=-1", FOR_EVER),
           entry("connectionTTL=0", FOR_EVER),
           entry("sendTimeout=-1", "0"),
@@ -64,8 +91,47 @@ final class ForeignOptions {
     return ALIASES.get(key);
   }
 
-  static String value(Setting<?> setting, String text) {
+  static String value(String key, Setting<?> setting, String text) {
+    if (text.isBlank()
+        && key.matches("trustedpackages|deserializationpolicy\\.(allow|white)list")) {
+      return NOTHING;
+    }
+    if (setting.equals(ClientSettings.CONNECTION_TTL) && text.matches("[1-9]\\d{0,3}")) {
+      return String.valueOf(Math.max(Integer.parseInt(text), ClientSettings.SHORTEST_TTL));
+    }
     return VALUES.getOrDefault(setting.name() + "=" + text, text);
+  }
+
+  /** Adds the class lists that this JVM was given for another provider, where there are none. */
+  static Settings withClassLists(Settings given) {
+    Settings settings = given;
+    for (Map.Entry<Setting<?>, List<String>> each : CLASS_LISTS.entrySet()) {
+      for (String property : each.getValue()) {
+        String list = System.getProperty(property);
+        if (list != null) {
+          boolean emptyIsNothing =
+              each.getKey().equals(ClientSettings.DESERIALIZATION_ALLOW_LIST)
+                  && !property.contains("artemis");
+          settings =
+              settings.withDefault(
+                  each.getKey(), list.isBlank() && emptyIsNothing ? NOTHING : list);
+        }
+      }
+    }
+    return settings;
+  }
+
+  /** Whether a value holds a security option, after a separator that is not one. */
+  static boolean hidesSecurityOption(String value) {
+    return SWALLOWED
+        .matcher(value)
+        .results()
+        .anyMatch(found -> SECURITY.matcher(key(found.group(1))).find());
+  }
+
+  /** Whether it is known to be another's, though it looks like a slip for one of Weft's. */
+  static boolean isLookAlike(String key) {
+    return key.equals("readtimeout");
   }
 
   /** Whether it asks that a consumer take one message at a time. */
@@ -78,7 +144,8 @@ final class ForeignOptions {
     boolean on = value.equalsIgnoreCase("true");
     boolean off = value.equalsIgnoreCase("false");
     return switch (key) {
-      case "sslenabled" -> off;
+      case "sslenabled", "verifyhost", "amqp.sasllayer" -> off;
+      case "amqp.saslmechanisms" -> value.equalsIgnoreCase("anonymous");
       case "trustallpackages" ->
           on || (off && settings.isGiven(ClientSettings.DESERIALIZATION_ALLOW_LIST));
       case "broker.persistent" -> settings.isGiven(NodeSettings.DATA) ? on : off;

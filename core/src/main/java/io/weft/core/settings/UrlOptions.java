@@ -4,11 +4,13 @@ import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -26,6 +28,7 @@ final class UrlOptions {
 
   private final boolean embedded;
   private final Map<Setting<?>, String> inUrl = new HashMap<>();
+  private final List<String> warnings = new ArrayList<>();
   private final List<Unknown> unknown = new ArrayList<>();
   private Settings settings = Settings.DEFAULTS;
 
@@ -38,6 +41,7 @@ final class UrlOptions {
 
   /** Reads what follows a question mark. */
   void addQuery(String query) {
+    Set<String> names = new HashSet<>();
     boolean afterPassword = false;
     for (String option : query.split("[&;]", -1)) {
       if (!option.isBlank()) {
@@ -45,15 +49,27 @@ final class UrlOptions {
         Setting.require(parts.length == 2, "An option has no value; write each as name=value");
         String name = decode(parts[0]).strip();
         String value = decode(parts[1]).strip();
-        // Its name may be the rest of a password that holds a separator.
+        String key = ForeignOptions.key(name);
+        Setting.require(
+            key.endsWith("password") || !ForeignOptions.hidesSecurityOption(value),
+            "A security option is part of another option's value; put '&' before it");
+        // An unknown name may be the rest of a password that holds a separator.
         Setting<?> setting = add(name, value, afterPassword);
         if (setting != null) {
-          Setting.require(
-              inUrl.computeIfAbsent(setting, first -> value).equals(value),
-              setting.name() + " is given twice");
+          checkRepeat(setting, value, names.add(name.toLowerCase(Locale.ROOT)));
         }
-        afterPassword = ForeignOptions.key(name).endsWith("password");
+        afterPassword = key.endsWith("password") || (afterPassword && setting == null);
       }
+    }
+  }
+
+  /** Other providers have a timeout for each layer and each node, where Weft has one. */
+  private void checkRepeat(Setting<?> setting, String value, boolean inNewPlace) {
+    if (!inUrl.computeIfAbsent(setting, first -> value).equals(value)) {
+      Setting.require(
+          inNewPlace && settings.get(setting) instanceof Number,
+          setting.name() + " is given twice");
+      warnings.add("Several options set " + setting.name() + ", and the last one counts.");
     }
   }
 
@@ -74,11 +90,11 @@ final class UrlOptions {
     Setting.require(
         isAllowed(setting),
         setting.name() + " is a node's setting, which only a vm:// URL can give");
-    String text = ForeignOptions.value(setting, value.strip());
+    String text = ForeignOptions.value(key, setting, value.strip());
     try {
       Objects.requireNonNull(setting.parser().apply(text));
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(setting.name() + " must be " + e.getMessage(), e);
+      throw new IllegalArgumentException(name + " must be " + e.getMessage(), e);
     }
     settings = settings.with(setting, text);
     return setting;
@@ -97,7 +113,7 @@ final class UrlOptions {
   }
 
   /** Judges the options that are not Weft's, once all are known, and returns the settings. */
-  Settings finish(Consumer<String> warnings) {
+  Settings finish() {
     for (Unknown each : unknown) {
       if (ForeignOptions.turnsPrefetchOff(each.key(), each.value())) {
         settings = settings.withDefault(ClientSettings.CONSUMER_WINDOW_SIZE, "0");
@@ -107,17 +123,22 @@ final class UrlOptions {
         if (refusal.isPresent()) {
           throw new IllegalArgumentException("The option " + each.shown() + " " + refusal.get());
         }
-        warnings.accept(
+        warnings.add(
             "The option %s means nothing to Weft, and is ignored.%s"
                 .formatted(each.shown(), ForeignOptions.advice(each.key())));
       }
     }
-    return settings;
+    return ForeignOptions.withClassLists(settings);
+  }
+
+  List<String> warnings() {
+    return warnings;
   }
 
   private Optional<String> suggestion(String key) {
     return Spelling.nearest(
             key, BY_KEY.values().stream().filter(this::isAllowed).map(Setting::name).toList())
+        .filter(name -> !ForeignOptions.isLookAlike(key))
         .map(name -> "is unknown; did you mean " + name + "?");
   }
 }

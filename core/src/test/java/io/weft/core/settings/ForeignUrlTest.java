@@ -41,6 +41,10 @@ class ForeignUrlTest {
         "failover.nested.transport.connectTimeout=7 | connectTimeout | 7",
         "connectionTTL=-1 | connectionTTL | 2147483647",
         "wireFormat.maxInactivityDuration=9000 | connectionTTL | 9000",
+        "nested.wireFormat.maxInactivityDuration=1000 | connectionTTL | 1500",
+        "timeout=3000 | sendTimeout | 3000",
+        "jms.trustedPackages= | deserializationAllowList | -",
+        "jms.deserializationPolicy.allowList= | deserializationAllowList | -",
         "consumerWindowSize=-1 | consumerWindowSize | 16777216",
         "jms.prefetchPolicy.queuePrefetch=1 | consumerWindowSize | 0",
         "jms.prefetchPolicy.all=0&consumerWindowSize=9 | consumerWindowSize | 9",
@@ -91,7 +95,8 @@ class ForeignUrlTest {
         "consumerMaxRate",
         "type",
         "randomize",
-        "timeout",
+        "readTimeout",
+        "compressLargeMessage",
         "soTimeout",
         "keepAlive",
         "jms.closeTimeout",
@@ -122,10 +127,9 @@ class ForeignUrlTest {
 
   @Test
   void aWarningDoesNotRepeatWhatMayBeTheRestOfAPassword() {
-    assertThat(ConnectionUrl.parse("tcp://a?password=x;hunter2=y").warnings())
-        .singleElement()
-        .asString()
-        .doesNotContain("hunter2");
+    assertThat(ConnectionUrl.parse("tcp://a?password=x;hunter2=y&hunter2b=z").warnings())
+        .hasSize(2)
+        .noneMatch(line -> line.contains("hunter2"));
   }
 
   @ParameterizedTest
@@ -161,13 +165,41 @@ class ForeignUrlTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "tcp://a?sslEnabled=false",
+        "tcp://a?sslEnabled=false&verifyHost=false&amqp.saslMechanisms=ANONYMOUS",
         "tcp://a?jms.trustAllPackages=true",
         "vm://a?broker.persistent=false",
         "vm://a?broker.persistent=true&data=here"
       })
   void askingForWhatWeftDoesAnywayGetsNoWarning(String url) {
     assertThat(ConnectionUrl.parse(url).warnings()).isEmpty();
+  }
+
+  @Test
+  void timeoutsForSeveralLayersOrNodesBecomeOneWithAWarning() {
+    ConnectionUrl url =
+        ConnectionUrl.parse("failover:(tcp://a?connectionTimeout=1,tcp://b?connectionTimeout=5)");
+
+    assertThat(url.settings().get(ClientSettings.CONNECT_TIMEOUT)).isEqualTo(5);
+    assertThat(url.warnings()).singleElement().asString().contains("connectTimeout");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "org.apache.activemq.SERIALIZABLE_PACKAGES, com.shop, com.shop, ''",
+    "org.apache.qpid.jms.deserialization.allow_list, '', -, ''",
+    "org.apache.activemq.artemis.jms.deserialization.denylist, java.util, *, java.util"
+  })
+  void aClassListThatWasGivenToTheJvmStillHolds(
+      String property, String value, String allowed, String denied) {
+    System.setProperty(property, value);
+    try {
+      Settings settings = ConnectionUrl.parse("tcp://a").settings();
+
+      assertThat(settings.get(ClientSettings.DESERIALIZATION_ALLOW_LIST)).isEqualTo(allowed);
+      assertThat(settings.get(ClientSettings.DESERIALIZATION_DENY_LIST)).isEqualTo(denied);
+    } finally {
+      System.clearProperty(property);
+    }
   }
 
   @Test

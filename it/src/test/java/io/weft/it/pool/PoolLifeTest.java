@@ -46,6 +46,35 @@ class PoolLifeTest extends PoolFixture {
   }
 
   @Test
+  void closingFailsABorrowerThatIsWaitingForANode() throws Exception {
+    pool.setConnectionFactory(node.factory("initialConnectAttempts=-1"));
+    node.close();
+    java.util.concurrent.FutureTask<Boolean> borrowing =
+        new java.util.concurrent.FutureTask<>(
+            () -> {
+              assertThatThrownBy(pool::createConnection).hasMessageContaining("pool is closed");
+              return Thread.interrupted();
+            });
+    Thread borrower = new Thread(borrowing);
+    borrower.start();
+    await().atMost(PATIENCE).until(() -> borrower.getState() == Thread.State.TIMED_WAITING);
+
+    pool.close();
+
+    assertThat(borrowing.get()).as("left interrupted").isFalse();
+  }
+
+  @Test
+  void anIdleLinkGivesUpItsClientIdToAnotherLogin() throws Exception {
+    pool.setConnectionFactory(node.factory("clientID=till"));
+    pool.createConnection().close();
+
+    try (Connection other = pool.createConnection("ann", "")) {
+      assertThat(other.getClientID()).isEqualTo("till");
+    }
+  }
+
+  @Test
   void aBorrowerIsNotGivenADeadConnection() throws Exception {
     pool.setConnectionFactory(node.factory("reconnectAttempts=0"));
     pool.createConnection().close();

@@ -22,10 +22,17 @@ final class Administered {
   /** Every factory is an XA factory. */
   private static final String XA = "xa";
 
-  /** ActiveMQ Classic's options for a destination's consumers. */
-  private static final Pattern DESTINATION_OPTIONS = Pattern.compile("\\?consumer\\..*=.*");
+  /**
+   * Classic's and Artemis's options after a destination's name. Weft's own last-value ones stay.
+   */
+  private static final Pattern DESTINATION_OPTIONS =
+      Pattern.compile("\\?(?!.*last-value)[\\w.-]+=.*");
 
   private Administered() {}
+
+  static boolean isUrl(String property) {
+    return URL_KEYS.contains(property.toLowerCase(Locale.ROOT));
+  }
 
   /**
    * A URL among the properties wins over {@code url}; without either, the default node is meant.
@@ -35,10 +42,9 @@ final class Administered {
     String chosen = url;
     Map<String, String> options = new LinkedHashMap<>();
     for (Map.Entry<String, String> each : properties.entrySet()) {
-      String key = each.getKey().toLowerCase(Locale.ROOT);
-      if (URL_KEYS.contains(key)) {
+      if (isUrl(each.getKey())) {
         chosen = each.getValue().isBlank() ? chosen : each.getValue();
-      } else if (!key.equals(XA)) {
+      } else if (!each.getKey().equalsIgnoreCase(XA)) {
         options.put(each.getKey(), each.getValue());
       }
     }
@@ -57,7 +63,7 @@ final class Administered {
       throws NamingException {
     String name = DESTINATION_OPTIONS.matcher(typed).replaceFirst("");
     if (!name.equals(typed)) {
-      LogOnce.warn(what + " has consumer options, which mean nothing to Weft and are ignored.");
+      LogOnce.warn(what + " has options, which mean nothing to Weft and are ignored.");
     }
     return destination(what, kind, name);
   }

@@ -1,11 +1,16 @@
 package io.weft.jms.jndi;
+import io.weft.core.settings.ClientSettings;
+import java.util.stream.Collectors;
+import io.weft.core.settings.Setting;
 
 import io.weft.core.message.Address;
 import io.weft.core.settings.Printable;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import javax.naming.ConfigurationException;
@@ -23,13 +28,17 @@ final class Bindings {
           "XAQueueConnectionFactory",
           "XATopicConnectionFactory");
 
-  /**
-   * Those that Classic takes from the top level. Any other entry there may be the application's.
-   */
+  /** The options that count at the top level. Any other entry there may be the application's. */
   private static final Pattern FOR_EVERY_FACTORY =
       Pattern.compile(
-          "(?i)brokerURL|userName|password|clientID|sendTimeout|trustedPackages|trustAllPackages"
-              + "|(prefetch|redelivery)Policy\\..+");
+          ClientSettings.ALL.stream()
+              .map(Setting::name)
+              .collect(
+                  Collectors.joining(
+                      "|",
+                      "(?i)(jms\\.)?(",
+                      "|brokerURL|userName|trustedPackages|trustAllPackages|sslEnabled|(trust|key)Store\\w*"
+                          + "|(prefetch|redelivery|deserialization)Policy\\..+)")));
 
   private final NavigableMap<String, Object> bound = new TreeMap<>();
   private final Entries entries;
@@ -54,7 +63,7 @@ final class Bindings {
   }
 
   private void bindFactories() throws NamingException {
-    if (!entries.get(Context.SECURITY_PROTOCOL).isEmpty()) {
+    if (!entries.get(Context.SECURITY_PROTOCOL).matches("(?i)(none|plain)?")) {
       throw new ConfigurationException(
           Context.SECURITY_PROTOCOL
               + " asks for TLS, which Weft does not have. Remove it only if the network is trusted");
@@ -67,7 +76,12 @@ final class Bindings {
     }
     String providerUrl = entries.get(Context.PROVIDER_URL);
     // Beside a factory for another host, a default one for this host would be a trap.
-    if (!providerUrl.isEmpty() || urls.values().stream().allMatch(String::isEmpty)) {
+    boolean hasOwnUrl = urls.values().stream().anyMatch(url -> !url.isEmpty());
+    for (String name : urls.keySet()) {
+      hasOwnUrl |=
+          propertiesOf(name, urls.keySet()).keySet().stream().anyMatch(Administered::isUrl);
+    }
+    if (!providerUrl.isEmpty() || !hasOwnUrl) {
       DEFAULT_FACTORIES.stream()
           .filter(name -> !bound.containsKey(name))
           .forEach(name -> urls.putIfAbsent(name, ""));
@@ -76,15 +90,30 @@ final class Bindings {
       String name = each.getKey();
       Map<String, String> properties = commonProperties();
       if (!each.getValue().isEmpty()) {
-        properties.keySet().removeIf("brokerURL"::equalsIgnoreCase);
+        properties.keySet().removeIf(Administered::isUrl);
       }
-      properties.putAll(entries.under("connection." + name + "."));
-      properties.putAll(entries.under("property.connectionfactory." + name + "."));
+
+      properties.putAll(propertiesOf(name, urls.keySet()));
       String url = each.getValue().isEmpty() ? providerUrl : each.getValue();
       bind(
           name,
           Administered.factory("The connection factory " + Printable.quote(name), url, properties));
     }
+  }
+
+  /** Names may hold dots, so an entry belongs to the longest name that starts it. */
+  private Map<String, String> propertiesOf(String name, Set<String> names) throws NamingException {
+    Map<String, String> all = entries.under("connection.");
+    all.putAll(entries.under("property.connectionfactory."));
+    Map<String, String> own = new LinkedHashMap<>();
+    all.forEach(
+        (key, value) ->
+            names.stream()
+                .filter(each -> key.startsWith(each + "."))
+                .max(Comparator.comparingInt(String::length))
+                .filter(name::equals)
+                .ifPresent(owner -> own.put(key.substring(owner.length() + 1), value)));
+    return own;
   }
 
   private Map<String, String> commonProperties() throws NamingException {

@@ -22,7 +22,7 @@ import javax.naming.ConfigurationException;
 import javax.naming.Context;
 import javax.naming.NamingException;
 
-/** A context's environment, as its author meant it. Keys are matched whatever their case. */
+/** A context's environment, as its author meant it. Keys and prefixes are matched in any case. */
 final class Entries {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{([^}]+?)(?::-([^}]*))?}");
 
@@ -58,7 +58,9 @@ final class Entries {
       file.load(in);
       return file;
     } catch (IOException | IllegalArgumentException e) {
-      throw Administered.refusal("The file that " + Context.PROVIDER_URL + " names", e);
+      throw Administered.refusal(
+          "The file that " + Context.PROVIDER_URL + " names",
+          new IOException("Give the path of a file that can be read: " + Printable.reason(e), e));
     }
   }
 
@@ -78,7 +80,12 @@ final class Entries {
 
   /** Empty if it is absent. */
   String get(String key) throws NamingException {
-    return under(key).getOrDefault("", "");
+    for (Map.Entry<String, String> each : values.entrySet()) {
+      if (each.getKey().equalsIgnoreCase(key)) {
+        return expand(key, each.getValue());
+      }
+    }
+    return "";
   }
 
   /** The entries whose keys start with a prefix, by the rest of their keys. */

@@ -12,6 +12,7 @@ import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.NoSuchElementException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,6 +36,10 @@ final class Pool {
   private final WeftConnectionFactory factory;
   private final GenericKeyedObjectPool<Login, Lender> lenders;
   private final Set<Connection> borrowed = ConcurrentHashMap.newKeySet();
+
+  /** Borrowers that may be waiting for a node, which only an interrupt ends. */
+  private final Set<Thread> connecting = new HashSet<>();
+
   private final Semaphore places;
   private final long maxWaitMillis;
   private volatile boolean closed;
@@ -78,9 +83,17 @@ final class Pool {
   private JmsConnection borrow(Domain domain, Login login) throws JMSException {
     takePlace();
     Lender lender = null;
+    synchronized (connecting) {
+      connecting.add(Thread.currentThread());
+    }
     try {
       lender = takeLender(login);
     } finally {
+      synchronized (connecting) {
+        if (!connecting.remove(Thread.currentThread())) {
+          Thread.interrupted(); // It came from close.
+        }
+      }
       if (lender == null) {
         places.release();
       }
@@ -114,11 +127,16 @@ final class Pool {
     while (true) {
       try {
         return lenders.borrowObject(login);
-      } catch (JMSException e) {
-        throw e;
       } catch (Exception e) {
         if (closed) {
           throw closedPool();
+        }
+        if (e instanceof jakarta.jms.InvalidClientIDException && lenders.getNumIdle() > 0) {
+          lenders.clear(); // Another login's idle link has the URL's client id.
+          continue;
+        }
+        if (e instanceof JMSException cause) {
+          throw cause;
         }
         if (!(e instanceof NoSuchElementException) || deadline.hasPassed()) {
           throw Errors.causedBy(
@@ -163,6 +181,10 @@ final class Pool {
   void close() {
     closed = true;
     lenders.close();
+    synchronized (connecting) {
+      connecting.forEach(Thread::interrupt);
+      connecting.clear();
+    }
     // Each waiter in turn takes this place, finds the pool closed and passes it on.
     places.release();
     borrowed.forEach(Quietly::close);

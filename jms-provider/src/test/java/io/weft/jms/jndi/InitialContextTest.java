@@ -124,6 +124,25 @@ class InitialContextTest {
   }
 
   @Test
+  void aFactorysPropertiesAreItsAloneAndNoDefaultLeadsElsewhere() throws Exception {
+    Context context =
+        context(
+            "connectionFactoryNames=a, A, a.b",
+            "connection.a.brokerURL=tcp://remote:1",
+            "connection.a.b.clientID=till",
+            "user=ann",
+            "userFile=${absent}");
+
+    assertThat(factory(context, "a"))
+        .extracting("url", "user", "clientID")
+        .containsExactly("tcp://remote:1", "ann", null);
+    assertThat(factory(context, "A").getUrl()).doesNotContain("remote");
+    assertThat(factory(context, "a.b").getClientID()).isEqualTo("till");
+    assertThatThrownBy(() -> context.lookup("ConnectionFactory"))
+        .isInstanceOf(NameNotFoundException.class);
+  }
+
+  @Test
   void theStandardPrincipalIsTheUser() throws Exception {
     assertThat(
             factory(context("java.naming.security.principal=ann"), "ConnectionFactory").getUser())
@@ -137,6 +156,9 @@ class InitialContextTest {
     assertThat(context.lookup("in/a")).isEqualTo(WeftQueue.named("A"));
     assertThat(context.lookup("b")).isEqualTo(WeftTopic.named("B.#"));
     assertThat(context.lookup("c")).isEqualTo(WeftQueue.named("C"));
+    assertThat(context.lookup("dynamicQueues/d?exclusive=true")).isEqualTo(WeftQueue.named("d"));
+    assertThat(context.lookup("dynamicQueues/e?last-value=true"))
+        .isEqualTo(WeftQueue.named("e?last-value=true"));
     assertThat(context.lookup("dynamicQueues/x/y")).isEqualTo(WeftQueue.named("x/y"));
     assertThat(context.lookup(new CompositeName("dynamicTopics/it's")))
         .isEqualTo(WeftTopic.named("it's"));
@@ -194,6 +216,8 @@ class InitialContextTest {
         "connection.ConnectionFactory.trustStorePassword=hunter2 | about security",
         "java.naming.security.protocol=ssl | TLS",
         "connectionFactory.f=tcp://a?password=${hunter2} | \"connectionFactory.f\" uses a ${variable}",
+        "sslEnabled=true | about security",
+        "trustStore=client.ts | about security",
         "queue.a= | \"queue.a\" cannot be used",
         "queue.a=x%topic.a=y | Two entries",
         "java.naming.provider.url=absent.properties | The file that",

@@ -8,12 +8,16 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
 import jakarta.jms.Topic;
 import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Properties;
 import javax.naming.Context;
 import javax.naming.InitialContext;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.qpid.jms.JmsConnectionFactory;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each provider's own context factory is the oracle for its dialect. Nothing here connects. */
 class SameFileTest {
@@ -61,6 +65,31 @@ class SameFileTest {
         topic.myTopic = ${absent.variable:-news}
         """,
         "myFactory other myQueue myTopic");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      classes = {
+        ActiveMQConnectionFactory.class,
+        JmsConnectionFactory.class,
+        org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory.class
+      })
+  void ofAFactorysOwnPropertiesOnlyThoseAboutSecurityAreRefused(Class<?> factory) throws Exception {
+    List<String> refused = new ArrayList<>();
+    for (java.beans.PropertyDescriptor property :
+        java.beans.Introspector.getBeanInfo(factory).getPropertyDescriptors()) {
+      try {
+        if (property.getWriteMethod() != null) {
+          new WeftConnectionFactory()
+              .setOption(
+                  property.getName(), property.getPropertyType() == boolean.class ? "true" : "2");
+        }
+      } catch (IllegalArgumentException e) {
+        refused.add(property.getName());
+      }
+    }
+
+    assertThat(refused).isSubsetOf("sslContext", "passwordCodec", "deserializationPolicy");
   }
 
   private static void assertSameLookups(Class<?> original, String file, String names)
