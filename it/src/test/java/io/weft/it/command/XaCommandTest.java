@@ -50,7 +50,11 @@ class XaCommandTest {
     try (Run run = Run.weft(arguments)) {
       assertThat(run.status()).isEqualTo(status);
       assertThat(run.out()).isEmpty();
-      assertThat(run.err()).hasLineCount(1).startsWith("weft xa: ").contains(problem);
+      assertThat(run.err().lines().filter(line -> !line.contains("would be faster")))
+          .singleElement()
+          .asString()
+          .startsWith("weft xa: ")
+          .contains(problem);
     }
   }
 

@@ -1,10 +1,9 @@
 package io.weft.jms.jndi;
-import io.weft.core.settings.ClientSettings;
-import java.util.stream.Collectors;
-import io.weft.core.settings.Setting;
 
 import io.weft.core.message.Address;
+import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.Setting;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +12,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import javax.naming.ConfigurationException;
 import javax.naming.Context;
 import javax.naming.NamingException;
