@@ -13,7 +13,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.system.ApplicationTemp;
@@ -25,7 +24,6 @@ final class FormerProperties {
   private static final String CLASSIC = "spring.activemq";
   private static final String DEFAULT_BROKER = "tcp://localhost:61616";
   private static final int DEFAULT_SESSIONS = 500;
-  private static final Pattern SECURITY = Pattern.compile("ssl|tls|trust|key-?store|secur");
 
   private final Lookup lookup;
   private final Set<ConfigurationPropertyName> consulted = new HashSet<>();
@@ -65,14 +63,8 @@ final class FormerProperties {
             .filter(name -> !consulted.contains(name))
             .map(ConfigurationPropertyName::toString)
             .toList();
-    for (String name : unused) {
-      if (SECURITY.matcher(name).find()) {
-        throw new IllegalArgumentException(
-            "Weft cannot honour "
-                + name
-                + ", which is about security; remove it to go on without it");
-      }
-    }
+    lookup.refuseSecurity(ARTEMIS, consulted);
+    lookup.refuseSecurity(CLASSIC, consulted);
     if (!unused.isEmpty()) {
       LOG.log(Level.WARNING, "These properties mean nothing to Weft: " + String.join(", ", unused));
     }

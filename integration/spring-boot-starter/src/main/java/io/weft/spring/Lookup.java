@@ -1,8 +1,11 @@
 package io.weft.spring;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -14,6 +17,12 @@ import org.springframework.core.env.Environment;
 
 /** Reads an application's properties as text, in any of the spellings that Boot allows. */
 final class Lookup {
+  private static final Pattern SECURITY = Pattern.compile("ssl|tls|trust|key[-.]?store|secur");
+
+  /** The variables for a service such as weft-tls, or for a port of that name. */
+  private static final Pattern KUBERNETES =
+      Pattern.compile("weft\\.(.*\\.)?(service\\.host|port(\\..*)?)");
+
   private final Environment environment;
   private final Binder binder;
 
@@ -41,10 +50,34 @@ final class Lookup {
    * service called weft.
    */
   List<ConfigurationPropertyName> namesUnder(String prefix) {
+    return namesUnder(prefix, new UnboundElementsSourceFilter()::apply);
+  }
+
+  /** Refuses any name under a prefix, from any source, that is about security and is not read. */
+  void refuseSecurity(String prefix, Collection<ConfigurationPropertyName> read) {
+    List<String> known = read.stream().map(Lookup::letters).toList();
+    for (ConfigurationPropertyName name : namesUnder(prefix, source -> true)) {
+      if (SECURITY.matcher(name.toString()).find()
+          && !KUBERNETES.matcher(name.toString()).matches()
+          && !known.contains(letters(name))) {
+        throw new IllegalArgumentException(
+            "Weft cannot honour "
+                + name
+                + ", which is about security; remove it to go on without it");
+      }
+    }
+  }
+
+  /** A variable's underscore may stand for a dot or for a dash. */
+  private static String letters(ConfigurationPropertyName name) {
+    return name.toString().replaceAll("[.-]", "");
+  }
+
+  private List<ConfigurationPropertyName> namesUnder(
+      String prefix, Predicate<ConfigurationPropertySource> wanted) {
     List<ConfigurationPropertyName> names = new ArrayList<>();
     for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
-      if (source instanceof IterableConfigurationPropertySource listed
-          && new UnboundElementsSourceFilter().apply(source)) {
+      if (source instanceof IterableConfigurationPropertySource listed && wanted.test(source)) {
         listed.stream()
             .filter(ConfigurationPropertyName.of(prefix)::isAncestorOf)
             .map(

@@ -14,6 +14,7 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jms.connection.CachingConnectionFactory;
@@ -38,10 +39,8 @@ final class Provider implements AutoCloseable {
   Provider(WeftProperties properties) throws JMSException {
     this.properties = properties;
     properties.checkNames();
-    String url =
-        properties
-            .get(Key.URL, String.class)
-            .orElseGet(() -> "vm://spring-" + NODES.incrementAndGet());
+    Optional<String> given = properties.get(Key.URL, String.class);
+    String url = given.orElseGet(() -> "vm://spring-" + NODES.incrementAndGet());
     ConnectionUrl parsed = ConnectionUrl.parse(url);
     Endpoint first = parsed.endpoints().get(0);
     boolean embedded = first.scheme().equals("vm");
@@ -53,6 +52,10 @@ final class Provider implements AutoCloseable {
             properties.get(Key.HEALTH_TIMEOUT, Duration.class).orElseThrow());
     identified = factory.getClientID() == null ? null : sharing(factory);
     node = embedded ? embed(first, ConnectionUrl.parse(url, options).settings()) : null;
+    // A node that the application names may hold the messages of others in this JVM.
+    if (node != null && given.isEmpty()) {
+      node.discardOnStop();
+    }
   }
 
   private static WeftConnectionFactory newFactory(String url, Map<String, String> options) {
@@ -116,7 +119,6 @@ final class Provider implements AutoCloseable {
     factory.close();
     probe.close();
     if (node != null) {
-      node.discardOnStop();
       node.close();
     }
   }

@@ -42,6 +42,7 @@ final class WeftProperties {
                     .orElse("the properties are " + String.join(", ", known)));
       }
     }
+    lookup.refuseSecurity("weft", known.stream().map(ConfigurationPropertyName::of).toList());
     former.reportUnused();
   }
 

@@ -8,6 +8,7 @@ import jakarta.jms.ConnectionFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -56,10 +57,29 @@ class EmbeddedNodeTest {
 
   @Test
   void withoutAJournalItsMessagesEndWithTheContext() {
-    ApplicationContextRunner named = UNCACHED.withPropertyValues("weft.url=vm://0");
-    named.run(context -> template(context).convertAndSend("orders", "gone"));
+    AtomicReference<String> url = new AtomicReference<>();
+    UNCACHED.run(
+        context -> {
+          url.set(context.getBean(WeftConnectionFactory.class).getUrl());
+          template(context).convertAndSend("orders", "gone");
+        });
 
-    named.run(context -> assertThat(template(context).receive("orders")).isNull());
+    UNCACHED
+        .withPropertyValues("weft.url=" + url.get())
+        .run(context -> assertThat(template(context).receive("orders")).isNull());
+  }
+
+  @Test
+  void aNodeThatTheApplicationNamesKeepsTheMessagesOfOthers() {
+    JmsTemplate other = new JmsTemplate(new WeftConnectionFactory("vm://shared"));
+    other.setReceiveTimeout(JmsTemplate.RECEIVE_TIMEOUT_NO_WAIT);
+    other.convertAndSend("orders", "theirs");
+
+    UNCACHED
+        .withPropertyValues("weft.url=vm://shared")
+        .run(context -> assertThat(context).hasNotFailed());
+
+    assertThat(other.receiveAndConvert("orders")).isEqualTo("theirs");
   }
 
   @Test

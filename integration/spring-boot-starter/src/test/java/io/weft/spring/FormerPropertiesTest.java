@@ -10,11 +10,13 @@ import io.weft.jms.pool.WeftPooledConnectionFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 class FormerPropertiesTest {
   @ParameterizedTest
@@ -122,6 +124,39 @@ class FormerPropertiesTest {
           """)
   void whatCannotBeHonouredIsRefused(String properties, String cause) {
     assertThat(refusal(properties.split(" "))).contains(cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "SPRING_ARTEMIS_SSL_ENABLED,true",
+    "SPRING_ACTIVEMQ_KEY_STORE,true",
+    "WEFT_SSL_ENABLED,true",
+    "SPRING_ACTIVEMQ_PACKAGES_TRUST_ALL,false",
+    "SPRING_ACTIVEMQ_PACKAGES_TRUSTALL,false",
+    "WEFT_TLS_SERVICE_HOST,false",
+    "WEFT_SERVICE_PORT_TLS,false"
+  })
+  void aVariableAboutSecurityIsHonouredOrRefused(String name, boolean refused) {
+    var variables = new SystemEnvironmentPropertySource("systemEnvironment", Map.of(name, "true"));
+    Contexts.with()
+        .withInitializer(
+            context -> context.getEnvironment().getPropertySources().addFirst(variables))
+        .run(
+            context -> {
+              if (refused) {
+                assertThat(context).getFailure().hasStackTraceContaining("about security");
+              } else {
+                assertThat(context).hasNotFailed();
+              }
+            });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"spring.artemis.ssl.enabled", "weft.ssl.enabled"})
+  void aSystemPropertyAboutSecurityIsRefused(String name) {
+    Contexts.with()
+        .withSystemProperties(name + "=true")
+        .run(context -> assertThat(context).getFailure().hasStackTraceContaining("honour " + name));
   }
 
   @Test
