@@ -14,11 +14,11 @@
       <validation>
         <validate-on-match>true</validate-on-match>
       </validation>
-      <!-- WildFly recovers no pool that has no credentials for it. -->
+      <!-- WildFly recovers no pool that has no credentials for it. The adapter takes these for none. -->
       <recovery>
         <recover-credential>
-          <user-name>${weft.user:anonymous}</user-name>
-          <password>${weft.password:anonymous}</password>
+          <user-name>weft-no-login</user-name>
+          <password>weft-no-login</password>
         </recover-credential>
       </recovery>
     </connection-definition>

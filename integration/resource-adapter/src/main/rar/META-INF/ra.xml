@@ -29,6 +29,43 @@
       <config-property-type>java.lang.String</config-property-type>
       <config-property-confidential>true</config-property-confidential>
     </config-property>
+    <config-property>
+      <config-property-name>connectionParameters</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+      <config-property-confidential>true</config-property-confidential>
+    </config-property>
+    <config-property>
+      <config-property-name>sslEnabled</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>trustStore</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>keyStore</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>trustedPackages</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>deserializationAllowList</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>deserializationDenyList</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>deserializationWhiteList</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>deserializationBlackList</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
     <outbound-resourceadapter>
       <connection-definition>
         <managedconnectionfactory-class>io.weft.ra.WeftManagedConnectionFactory</managedconnectionfactory-class>
@@ -57,6 +94,23 @@
           <config-property-name>clientId</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
+        <config-property>
+          <config-property-name>connectionParameters</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
+        </config-property>
+        <config-property>
+          <config-property-name>sslEnabled</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>trustStore</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>keyStore</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
         <connectionfactory-interface>jakarta.jms.ConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.weft.ra.outbound.FactoryHandle</connectionfactory-impl-class>
         <connection-interface>java.lang.AutoCloseable</connection-interface>
@@ -66,6 +120,14 @@
         <managedconnectionfactory-class>io.weft.ra.WeftManagedConnectionFactory$ForQueues</managedconnectionfactory-class>
         <config-property>
           <config-property-name>url</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>serverUrl</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>user</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>
@@ -79,6 +141,23 @@
         </config-property>
         <config-property>
           <config-property-name>clientId</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>connectionParameters</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
+        </config-property>
+        <config-property>
+          <config-property-name>sslEnabled</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>trustStore</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>keyStore</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <connectionfactory-interface>jakarta.jms.QueueConnectionFactory</connectionfactory-interface>
@@ -93,6 +172,14 @@
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>
+          <config-property-name>serverUrl</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>user</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
           <config-property-name>userName</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
@@ -103,6 +190,23 @@
         </config-property>
         <config-property>
           <config-property-name>clientId</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>connectionParameters</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
+        </config-property>
+        <config-property>
+          <config-property-name>sslEnabled</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>trustStore</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>keyStore</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <connectionfactory-interface>jakarta.jms.TopicConnectionFactory</connectionfactory-interface>

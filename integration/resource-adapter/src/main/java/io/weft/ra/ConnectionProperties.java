@@ -1,7 +1,6 @@
 package io.weft.ra;
 
 import io.weft.ra.connect.Login;
-import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * gives none, the adapter's applies. A blank value is no value, since servers set those that nobody
  * gave.
  */
-public abstract class ConnectionProperties implements Serializable {
+public abstract class ConnectionProperties extends RefusedProperties {
   private static final long serialVersionUID = 1;
 
   private @Nullable String url;

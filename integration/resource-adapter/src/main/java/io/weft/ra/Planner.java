@@ -1,18 +1,28 @@
 package io.weft.ra;
 
+import io.weft.core.settings.ConnectionUrl;
+import io.weft.core.settings.Endpoint;
+import io.weft.ra.connect.Target;
 import io.weft.ra.inbound.Plan;
 import io.weft.ra.inbound.Subscription;
 import jakarta.jms.Destination;
 import jakarta.jms.Topic;
 import jakarta.resource.spi.InvalidPropertyException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import javax.naming.NameNotFoundException;
 import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what a valid activation spec asks for. One thread calls at a time. */
 final class Planner implements Plan.Source {
+  private static final Logger LOG = System.getLogger("io.weft.ra");
+
   private final WeftActivationSpec spec;
+  private final Claims claims;
   private final String beanName;
 
   /** For a subscription that belongs to this activation alone. */
@@ -20,7 +30,8 @@ final class Planner implements Plan.Source {
 
   private volatile @Nullable Destination destination;
 
-  Planner(WeftActivationSpec spec, String beanName) {
+  Planner(WeftActivationSpec spec, String beanName, Claims claims) {
+    this.claims = claims;
     this.spec = spec;
     this.beanName = beanName;
   }
@@ -29,19 +40,39 @@ final class Planner implements Plan.Source {
   public Plan resolve() throws NamingException, InvalidPropertyException {
     Destination source = destination == null ? checked(findDestination()) : destination;
     destination = source;
+    Target target = spec.target(spec.adapter());
+    String givenId = clientId(target);
+    // Servers that share a subscription cannot all hold its client id.
+    String clientId = spec.isSharing() ? null : givenId;
+    String name = subscriptionName(givenId);
+    if (spec.isDurable()) {
+      List<Endpoint> nodes = ConnectionUrl.parse(target.factory().getUrl()).endpoints();
+      claims.claim(this, new Claims.Durable(nodes, clientId, name), spec.isSharing());
+    }
     return new Plan(
-        spec.target(spec.adapter()),
-        // Servers that share a subscription cannot all hold its client id.
-        spec.isSharing() ? null : spec.getClientId(),
-        new Subscription(source, spec.getMessageSelector(), subscriptionName(), spec.isDurable()),
+        spec.adapter().connections().withoutClientId(target),
+        clientId,
+        new Subscription(source, spec.getMessageSelector(), name, spec.isDurable()),
         spec.sessions(),
         spec.sessionMode());
   }
 
-  private String subscriptionName() throws InvalidPropertyException {
+  @Override
+  public void release() {
+    claims.release(this);
+  }
+
+  /** Many beans may have one URL, so its id goes only to those whose subscription it names. */
+  private @Nullable String clientId(Target target) throws InvalidPropertyException {
+    return spec.getClientId() == null && (spec.isDurable() || spec.isSharing())
+        ? target.factory().getClientID()
+        : spec.getClientId();
+  }
+
+  private String subscriptionName(@Nullable String clientId) throws InvalidPropertyException {
     String name = Objects.requireNonNullElse(spec.getSubscriptionName(), beanName);
     if (spec.isSharing()) {
-      return spec.getClientId() == null ? name : spec.getClientId() + "." + name;
+      return clientId == null ? name : clientId + "." + name;
     }
     return spec.isDurable() ? name : privateName;
   }
@@ -60,11 +91,21 @@ final class Planner implements Plan.Source {
     try {
       return Names.destination(name);
     } catch (NamingException e) {
-      if (name.startsWith("java:")) {
+      if (name.startsWith("java:") || !meansUnbound(e)) {
         throw e;
       }
+      LOG.log(
+          name.contains("/") ? Level.WARNING : Level.INFO,
+          name
+              + " is not bound in JNDI, so it is taken for the destination's own name. Set useJNDI to say which is meant");
       return named(name);
     }
+  }
+
+  /** Payara wraps the exception that says so. */
+  private static boolean meansUnbound(@Nullable Throwable failure) {
+    return failure != null
+        && (failure instanceof NameNotFoundException || meansUnbound(failure.getCause()));
   }
 
   private Destination named(String name) throws InvalidPropertyException {

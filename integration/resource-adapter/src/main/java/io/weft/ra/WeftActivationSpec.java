@@ -34,6 +34,7 @@ public class WeftActivationSpec extends ClientProperties implements ActivationSp
 
   @Override
   public void validate() throws InvalidPropertyException {
+    checkNoneRefused();
     if (destination == null && destinationLookup == null) {
       throw new InvalidPropertyException("A bean needs destinationLookup or destination");
     }

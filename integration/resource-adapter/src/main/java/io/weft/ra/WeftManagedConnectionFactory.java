@@ -28,6 +28,9 @@ public class WeftManagedConnectionFactory extends ClientProperties
     implements ManagedConnectionFactory, ValidatingManagedConnectionFactory {
   private static final long serialVersionUID = 1;
 
+  /** The user in ironjacamar.xml, where WildFly demands one for recovery. */
+  private static final String NO_LOGIN = "weft-no-login";
+
   private transient volatile @Nullable PrintWriter logWriter;
 
   /** The same for a {@code QueueConnectionFactory}: servers want a class for each interface. */
@@ -50,7 +53,8 @@ public class WeftManagedConnectionFactory extends ClientProperties
   public WeftManagedConnectionFactory() {}
 
   @Override
-  public Object createConnectionFactory(ConnectionManager pool) {
+  public Object createConnectionFactory(ConnectionManager pool) throws ResourceException {
+    checkNoneRefused();
     return new FactoryHandle(this, pool);
   }
 
@@ -70,7 +74,7 @@ public class WeftManagedConnectionFactory extends ClientProperties
     Login login = (request instanceof Login asked ? asked : Login.NONE).or(target().login());
     if (subject != null) {
       for (PasswordCredential each : subject.getPrivateCredentials(PasswordCredential.class)) {
-        if (equals(each.getManagedConnectionFactory())) {
+        if (equals(each.getManagedConnectionFactory()) && !NO_LOGIN.equals(each.getUserName())) {
           return new Login(each.getUserName(), new String(each.getPassword())).or(login);
         }
       }
@@ -82,9 +86,13 @@ public class WeftManagedConnectionFactory extends ClientProperties
   public ManagedConnection createManagedConnection(
       @Nullable Subject subject, @Nullable ConnectionRequestInfo request) throws ResourceException {
     Target target = new Target(target().factory(), login(subject, request));
+    // An id in the adapter's URL is left for a durable bean: a pool that held it would lock that
+    // out.
+    String clientId =
+        given(getClientId(), getUrl() == null ? null : target.factory().getClientID());
     try {
       return new PooledSession(
-          this, target.login(), adapter().connections().open(target, getClientId()));
+          this, target.login(), adapter().connections().open(target, clientId));
     } catch (JMSException e) {
       throw new CommException(e.getMessage(), e);
     }

@@ -1,6 +1,7 @@
 package io.weft.ra;
 
 import io.weft.core.wait.Quietly;
+import io.weft.jms.WeftConnectionFactory;
 import io.weft.ra.connect.Connections;
 import io.weft.ra.connect.Login;
 import io.weft.ra.connect.RecoveryResource;
@@ -16,9 +17,11 @@ import jakarta.resource.spi.ResourceAdapterInternalException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
 import jakarta.resource.spi.work.WorkManager;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.naming.NamingException;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +34,8 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
   private static final long serialVersionUID = 1;
   private static final String DEFAULT_URL = "weft://localhost:7650";
 
+  private static final String NOT_RUNNING = "The resource adapter is not running";
+
   /** Null unless started. */
   private transient volatile @Nullable Running running;
 
@@ -40,7 +45,9 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
       WorkManager works,
       Connections connections,
       Map<Endpoint, Activation> activations,
-      Map<Target, RecoveryResource> recoveries) {}
+      Claims claims,
+      Map<Object, RecoveryResource> recoveries,
+      AtomicBoolean stopping) {}
 
   /** For the server. */
   public WeftResourceAdapter() {}
@@ -52,7 +59,9 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
             server.getWorkManager(),
             new Connections(),
             new ConcurrentHashMap<>(),
-            new ConcurrentHashMap<>());
+            new Claims(),
+            new ConcurrentHashMap<>(),
+            new AtomicBoolean());
     try {
       target(this);
     } catch (InvalidPropertyException e) {
@@ -63,19 +72,21 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
 
   @Override
   public void stop() {
-    Running stopping = running;
-    if (stopping != null) {
-      stopping.activations().values().forEach(Activation::close);
+    Running now = running;
+    if (now != null) {
+      now.stopping().set(true);
+      // Deliveries that are ending still need the pools.
+      now.activations().values().forEach(Activation::close);
       running = null;
-      stopping.recoveries().values().forEach(RecoveryResource::close);
-      stopping.connections().close();
+      now.recoveries().values().forEach(RecoveryResource::close);
+      now.connections().close();
     }
   }
 
   private Running running() throws InvalidPropertyException {
     Running now = running;
     if (now == null) {
-      throw new InvalidPropertyException("The resource adapter is not running");
+      throw new InvalidPropertyException(NOT_RUNNING);
     }
     return now;
   }
@@ -86,15 +97,27 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
 
   /** Where a factory or a bean connects. */
   final Target target(ConnectionProperties own) throws InvalidPropertyException {
+    own.checkNoneRefused();
     String url = given(own.getUrl(), given(getUrl(), System.getProperty("weft.url")));
-    Login system = new Login(System.getProperty("weft.user"), System.getProperty("weft.password"));
     try {
-      return new Target(
-          connections().factory(url == null ? DEFAULT_URL : url),
-          own.login().or(login()).or(system).or(Login.NONE));
+      WeftConnectionFactory factory = connections().factory(url == null ? DEFAULT_URL : url);
+      return new Target(factory, firstLogin(own, factory.getUser() != null));
     } catch (IllegalArgumentException e) {
       throw new InvalidPropertyException("The property url is wrong: " + e.getMessage(), e);
     }
+  }
+
+  /** A user in the URL ends the search with whoever gave that URL. */
+  private Login firstLogin(ConnectionProperties own, boolean userInUrl) {
+    Login login = Login.NONE;
+    for (ConnectionProperties each : List.of(own, this)) {
+      login = login.or(each.login());
+      if (userInUrl && each.getUrl() != null) {
+        return login;
+      }
+    }
+    return login.or(
+        new Login(System.getProperty("weft.user"), System.getProperty("weft.password")));
   }
 
   @Override
@@ -110,10 +133,26 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
     Running now = running();
     String bean = beans.getEndpointClass().getName();
     // WildFly gives all beans one activation name.
-    Planner planner = new Planner(weft, beans.getActivationName() + "/" + bean);
+    Planner planner = new Planner(weft, beans.getActivationName() + "/" + bean, now.claims());
     Activation activation = new Activation("The bean " + bean, planner, beans, now.works());
-    activation.start();
-    Quietly.close(now.activations().put(new Endpoint(beans, spec), activation));
+    Endpoint endpoint = new Endpoint(beans, spec);
+    // Either stop() finds the activation, or this finds that the adapter is stopping.
+    Quietly.close(now.activations().put(endpoint, activation));
+    try {
+      checkNotStopping(now);
+      activation.start();
+      checkNotStopping(now);
+    } catch (ResourceException | RuntimeException e) {
+      now.activations().remove(endpoint, activation);
+      activation.close();
+      throw e;
+    }
+  }
+
+  private static void checkNotStopping(Running now) throws ResourceException {
+    if (now.stopping().get()) {
+      throw new ResourceException(NOT_RUNNING);
+    }
   }
 
   @Override
@@ -131,17 +170,23 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
     Set<XAResource> resources = new LinkedHashSet<>();
     for (ActivationSpec spec : specs) {
       if (spec instanceof WeftActivationSpec weft) {
-        try {
-          resources.add(
-              now.recoveries()
-                  .computeIfAbsent(
-                      weft.target(this), to -> new RecoveryResource(now.connections(), to)));
-        } catch (NamingException e) {
-          throw new ResourceException("Cannot look up a bean's connectionFactoryLookup", e);
-        }
+        resources.add(recovery(now, weft));
       }
     }
     return resources.toArray(XAResource[]::new);
+  }
+
+  /** A spec whose target cannot be found gets a resource of its own, which tries at each use. */
+  private RecoveryResource recovery(Running now, WeftActivationSpec spec) {
+    try {
+      Target target = spec.target(this);
+      return now.recoveries()
+          .computeIfAbsent(target, key -> new RecoveryResource(now.connections(), () -> target));
+    } catch (NamingException | InvalidPropertyException e) {
+      return now.recoveries()
+          .computeIfAbsent(
+              spec, key -> new RecoveryResource(now.connections(), () -> spec.target(this)));
+    }
   }
 
   @Override

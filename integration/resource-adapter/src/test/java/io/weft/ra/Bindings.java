@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.naming.Context;
 import javax.naming.NameNotFoundException;
+import javax.naming.NamingException;
 import javax.naming.spi.InitialContextFactory;
 
 /** A server's JNDI, which jndi.properties names. */
@@ -19,6 +20,9 @@ public final class Bindings implements InitialContextFactory {
         (proxy, method, arguments) -> {
           if (!method.getName().equals("lookup")) {
             return null;
+          }
+          if (BOUND.get(arguments[0]) instanceof NamingException failure) {
+            throw failure;
           }
           return Optional.ofNullable(BOUND.get(arguments[0]))
               .orElseThrow(() -> new NameNotFoundException((String) arguments[0]));

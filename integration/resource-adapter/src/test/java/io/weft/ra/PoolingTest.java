@@ -196,6 +196,15 @@ class PoolingTest extends AdapterFixture {
   }
 
   @Test
+  void aFactorysClientIdComesBeforeThatOfItsOwnUrl() throws Exception {
+    String own = "url=" + url + "?clientID=shop";
+    try (JMSContext one = server.factory(pool, own).createContext();
+        JMSContext two = server.factory(new Pool(), own, "clientId=till").createContext()) {
+      assertThat(List.of(one.getClientID(), two.getClientID())).containsExactly("shop", "till");
+    }
+  }
+
+  @Test
   void aPoolWithAClientIdHasSeveralSessionsAtOnceAndGivesTheIdUpWithTheLast() throws Exception {
     factory = server.factory(pool, "clientId=shop");
     try (JMSContext one = factory.createContext();

@@ -5,17 +5,22 @@ import io.weft.jms.WeftConnection;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.XAConnection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import javax.naming.RefAddr;
 import org.jspecify.annotations.Nullable;
 
 /** All that one adapter has opened for pools and for recovery. Any thread may call. */
 public final class Connections implements AutoCloseable {
   private final Map<String, WeftConnectionFactory> factories = new ConcurrentHashMap<>();
+  private final Map<Map<String, String>, WeftConnectionFactory> copies = new ConcurrentHashMap<>();
   private final Set<Share> shares = ConcurrentHashMap.newKeySet();
 
   /** Held while a connection with a client id is found, opened or closed. */
@@ -76,10 +81,34 @@ public final class Connections implements AutoCloseable {
     return factories.computeIfAbsent(url, key -> new WeftConnectionFactory(key));
   }
 
-  /** Only one connection can have a client id, so all who ask for the same one share it. */
-  public Share open(Target target, @Nullable String wantedId) throws JMSException {
-    String clientId = wantedId == null ? target.factory().getClientID() : wantedId;
-    if (clientId == null || clientId.isEmpty()) {
+  /** The same target, except that its connections claim no client id by themselves. */
+  public Target withoutClientId(Target target) {
+    if (target.factory().getClientID() == null) {
+      return target;
+    }
+    Map<String, String> properties = new LinkedHashMap<>();
+    for (RefAddr each : Collections.list(target.factory().getReference().getAll())) {
+      properties.put(each.getType(), (String) each.getContent());
+    }
+    return new Target(copies.computeIfAbsent(properties, Connections::copy), target.login());
+  }
+
+  private static WeftConnectionFactory copy(Map<String, String> properties) {
+    Map<String, String> options = new LinkedHashMap<>(properties);
+    WeftConnectionFactory copy =
+        new WeftConnectionFactory(Objects.requireNonNull(options.remove("url")));
+    copy.setOptions(options);
+    copy.setClientID("");
+    return copy;
+  }
+
+  /**
+   * Connects with this client id or none, whatever the URL says. Only one connection can have an
+   * id, so all who ask for the same one share it.
+   */
+  public Share open(Target wanted, @Nullable String clientId) throws JMSException {
+    Target target = withoutClientId(wanted);
+    if (clientId == null) {
       return connect(target, null);
     }
     naming.lock();
@@ -113,5 +142,6 @@ public final class Connections implements AutoCloseable {
   public void close() {
     shares.forEach(Share::close);
     factories.values().forEach(WeftConnectionFactory::close);
+    copies.values().forEach(WeftConnectionFactory::close);
   }
 }

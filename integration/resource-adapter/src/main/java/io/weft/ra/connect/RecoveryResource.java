@@ -1,7 +1,9 @@
 package io.weft.ra.connect;
 
 import jakarta.jms.JMSException;
+import jakarta.resource.ResourceException;
 import java.util.concurrent.locks.ReentrantLock;
+import javax.naming.NamingException;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
@@ -13,13 +15,18 @@ import org.jspecify.annotations.Nullable;
 public final class RecoveryResource extends ForwardingResource {
   private final ReentrantLock lock = new ReentrantLock();
   private final Connections connections;
-  private final Target target;
+  private final Source target;
   private @Nullable Open open;
   private boolean closed;
 
   private record Open(Connections.Share share, XAResource resource) {}
 
-  public RecoveryResource(Connections connections, Target target) {
+  /** Finds the target, which a name that is not bound yet may stand for. */
+  public interface Source {
+    Target find() throws NamingException, ResourceException;
+  }
+
+  public RecoveryResource(Connections connections, Source target) {
     this.connections = connections;
     this.target = target;
   }
@@ -36,7 +43,7 @@ public final class RecoveryResource extends ForwardingResource {
         open = connect();
       }
       return open.resource();
-    } catch (JMSException e) {
+    } catch (JMSException | NamingException | ResourceException e) {
       XAException failure = new XAException(e.getMessage());
       failure.errorCode = XAException.XAER_RMFAIL;
       throw (XAException) failure.initCause(e);
@@ -45,8 +52,8 @@ public final class RecoveryResource extends ForwardingResource {
     }
   }
 
-  private Open connect() throws JMSException {
-    Connections.Share share = connections.open(target, null);
+  private Open connect() throws JMSException, NamingException, ResourceException {
+    Connections.Share share = connections.open(target.find(), null);
     try {
       return new Open(share, share.connection().createXASession().getXAResource());
     } catch (JMSException e) {

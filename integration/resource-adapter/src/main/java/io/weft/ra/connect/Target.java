@@ -12,7 +12,7 @@ public record Target(WeftConnectionFactory factory, Login login) {
   public XAConnection connect(@Nullable String clientId) throws JMSException {
     XAConnection connection = dial();
     try {
-      if (clientId != null && !clientId.equals(connection.getClientID())) {
+      if (clientId != null) {
         connection.setClientID(clientId);
       }
       return connection;
@@ -28,9 +28,10 @@ public record Target(WeftConnectionFactory factory, Login login) {
     ClassLoader applications = thread.getContextClassLoader();
     thread.setContextClassLoader(StubLoader.INSTANCE);
     try {
-      return login.user() == null
+      String user = login.user() == null ? factory.getUser() : login.user();
+      return login.equals(Login.NONE)
           ? factory.createXAConnection()
-          : factory.createXAConnection(login.user(), login.password());
+          : factory.createXAConnection(user, login.password());
     } finally {
       thread.setContextClassLoader(applications);
     }

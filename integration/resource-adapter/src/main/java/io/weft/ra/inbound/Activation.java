@@ -58,7 +58,10 @@ public final class Activation implements AutoCloseable {
     this.works = works;
   }
 
-  /** Waits for the first attempt, and fails only for what no further attempt could cure. */
+  /**
+   * Waits for the first attempt, and fails only for what no further attempt could cure. The caller
+   * then closes this.
+   */
   public void start() throws ResourceException {
     try {
       // Only the deploying thread may see the application's own names.
@@ -72,7 +75,6 @@ public final class Activation implements AutoCloseable {
     } catch (ExecutionException e) {
       Throwable cause = Objects.requireNonNull(e.getCause());
       if (isHopeless(cause)) {
-        close();
         throw new InvalidPropertyException(name + ": " + cause.getMessage(), cause);
       }
     } catch (TimeoutException e) {
@@ -172,6 +174,7 @@ public final class Activation implements AutoCloseable {
 
   private synchronized void stopConnecting() {
     closed.countDown();
+    firstAttempt.complete(false);
     if (connecting != null) {
       connecting.interrupt();
     }
@@ -182,13 +185,14 @@ public final class Activation implements AutoCloseable {
     intake = null;
   }
 
-  /** Returns once the deliveries that are running have ended. */
+  /** Returns once the deliveries that are running have ended, or are given up with their node. */
   @Override
   public void close() {
     stopConnecting();
     lock.lock();
     try {
       closeIntake();
+      plan.release();
     } finally {
       lock.unlock();
     }

@@ -143,6 +143,7 @@ final class BeanSession implements ServerSessionPool, ServerSession, Work {
       returned = true;
     } finally {
       if (!returned && resource != null) {
+        // The server may have thrown before it reached the bean, and would then commit.
         resource.failBranch();
       }
     }

@@ -1,6 +1,9 @@
 package io.weft.ra.inbound;
 
 import io.weft.core.wait.Quietly;
+import io.weft.jms.client.Client;
+import io.weft.jms.engine.Failure;
+import io.weft.jms.session.JmsConnection;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ExceptionListener;
 import jakarta.jms.JMSException;
@@ -36,10 +39,37 @@ final class Intake implements AutoCloseable {
     }
   }
 
-  /** Lets the running deliveries end first, or their messages would come again. Called once. */
+  /**
+   * Lets the running deliveries end first, or their messages would come again. Without a link they
+   * might never end, so then the wait is bounded. Called once.
+   */
   @Override
   public void close() {
     gate.shut();
+    boolean failed = false;
+    while (!gate.awaitEmpty(Client.PATIENCE_MILLIS) && !failed) {
+      failed = failIfDown();
+    }
+    gate.whenEmpty(this::release);
+  }
+
+  /** Ends every wait for a link. Closing would too, but only after waiting for the bean. */
+  private boolean failIfDown() {
+    Client client = ((JmsConnection) connection).client();
+    client.lock();
+    try {
+      if (client.engine().isUp()) {
+        return false;
+      }
+      client.engine().fail(new Failure(null, "The bean was deactivated during an outage", null));
+      client.wakeWaiters();
+      return true;
+    } finally {
+      client.unlock();
+    }
+  }
+
+  private void release() {
     sessions.forEach(BeanSession::releaseEndpoint);
     Quietly.close(connection);
     gate.dismiss();

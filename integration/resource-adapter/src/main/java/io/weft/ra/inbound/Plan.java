@@ -19,8 +19,12 @@ public record Plan(
      * Looks up what has not been found yet.
      *
      * @throws NamingException if a name is not bound, which may change
-     * @throws InvalidPropertyException if a name is bound to the wrong thing
+     * @throws InvalidPropertyException if a name is bound to the wrong thing, or another bean has
+     *     the subscription
      */
     Plan resolve() throws NamingException, InvalidPropertyException;
+
+    /** Lets another bean have the plan's subscription. */
+    void release();
   }
 }

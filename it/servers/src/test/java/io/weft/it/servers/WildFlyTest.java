@@ -135,6 +135,12 @@ public class WildFlyTest extends Scenarios {
   }
 
   @Test
+  void aTransactionThatTimesOutDeliversNoneOfItsSends() throws Exception {
+    assertThat(ask("overrun")).isEqualTo("refused");
+    assertEmpty("overrun");
+  }
+
+  @Test
   void aTransactionThatACrashLeftInDoubtIsRecovered() throws Exception {
     awaitNothingInDoubt();
     assertThatThrownBy(() -> ask("crash")).isInstanceOf(IOException.class);
