@@ -25,6 +25,14 @@ public interface Link extends AutoCloseable {
   int offer(ByteBuffer bytes) throws IOException;
 
   /**
+   * Like {@link #offer}, for part of a large message, which the link may carry in another way. The
+   * bytes keep their place in the stream.
+   */
+  default int offerLarge(ByteBuffer bytes) throws IOException {
+    return offer(bytes);
+  }
+
+/**
    * Moves bytes that have arrived into a heap buffer.
    *
    * @return how many; 0 if there are none yet

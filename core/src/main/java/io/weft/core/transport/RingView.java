@@ -19,7 +19,17 @@ public interface RingView extends AutoCloseable {
   /** False if notices cannot reach this view, so that the node must send them over the link. */
   boolean hearsNotices();
 
-  /**
+  /** How many notices have arrived by a way that can lose them, or -1 if none come that way. */
+  default long noticesHeard() {
+    return -1;
+  }
+
+  /** How many notices were sent between those, and never arrived. */
+  default long noticesLost() {
+    return 0;
+  }
+
+/**
    * Copies ring bytes from a log position into a heap buffer, and moves its position past them. The
    * buffer has room for no more than the ring's capacity.
    *
