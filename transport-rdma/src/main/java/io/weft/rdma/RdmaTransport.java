@@ -51,13 +51,13 @@ public final class RdmaTransport implements Transport {
       if (found.isEmpty()) {
         throw new IOException(Host.NO_ADDRESS.detail() + " " + Host.NO_ADDRESS.remedy());
       }
-      return RdmaAcceptor.listen(found, incarnation);
+      return RdmaAcceptor.listen(found, settings, incarnation);
     }
     try {
       if (!IP_LITERAL.matcher(named).matches()) {
         throw new IOException("it is not an IP address");
       }
-      return RdmaAcceptor.listen(List.of(InetAddress.getByName(named)), incarnation);
+      return RdmaAcceptor.listen(List.of(InetAddress.getByName(named)), settings, incarnation);
     } catch (IOException e) {
       throw new IOException(
           "Cannot listen at rdmaAddress %s: %s. Name one that weft doctor lists."

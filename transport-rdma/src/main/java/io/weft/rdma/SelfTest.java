@@ -3,6 +3,7 @@ package io.weft.rdma;
 import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
 import io.weft.core.transport.Announcer;
 import io.weft.core.transport.ClientLink;
@@ -36,7 +37,8 @@ final class SelfTest {
   private static final long NOTICE_MILLIS = 3_000;
   private static final byte[] PROBE = "weft doctor".getBytes(StandardCharsets.US_ASCII);
   private static final String NO_MULTICAST_REMEDY =
-      "Topics still work, but notices come over each link. Check the driver and the switch.";
+      "Topics still work, but notices come over each link. Check the driver and the switch, or on"
+          + " iWARP start the node with --notices udp.";
 
   private interface Attempt {
     boolean succeeds() throws IOException;
@@ -67,7 +69,10 @@ final class SelfTest {
   }
 
   private void connectAndTry() throws IOException {
-    Acceptor acceptor = open(RdmaAcceptor.listen(List.of(address), new SecureRandom().nextLong()));
+    Acceptor acceptor =
+        open(
+            RdmaAcceptor.listen(
+                List.of(address), Settings.DEFAULTS, new SecureRandom().nextLong()));
     // There is no hello, so the lifelines are sockets that never connect.
     Invitation invitation = acceptor.invite(open(SocketChannel.open()));
     ClientLink client =
@@ -104,9 +109,7 @@ final class SelfTest {
     return repeat(client, heard, NOTICE_MILLIS)
         ? Finding.ok(subject, "a notice arrived")
         : Finding.warning(
-            subject,
-            "A group was joined, but no notice arrived.",
-            "Subscribers will lag by up to 250 ms. Check that the fabric forwards multicast.");
+            subject, "A group was joined, but no notice arrived.", NO_MULTICAST_REMEDY);
   }
 
   private static void expect(String what, ByteBuffer arrived, Link client, Attempt attempt)

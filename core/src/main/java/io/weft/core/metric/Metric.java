@@ -1,4 +1,5 @@
 package io.weft.core.metric;
+
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A figure of this whole process. Any thread may call; none is touched for each message. */

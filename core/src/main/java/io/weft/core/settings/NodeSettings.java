@@ -1,6 +1,7 @@
 package io.weft.core.settings;
 
 import java.util.List;
+import java.util.Locale;
 
 /** The settings of a node, given as flags of {@code weft node} or in a {@code vm://} URL. */
 public final class NodeSettings {
@@ -107,6 +108,28 @@ public final class NodeSettings {
           "rdmaAddress",
           "",
           "The IP address to offer for RDMA; by default those of all active RDMA ports.");
+  public static final Setting<String> NOTICES =
+      new Setting<>(
+          "notices",
+          "multicast",
+          "How RDMA subscribers hear of new messages: multicast (the fabric's own), udp or link.",
+          NodeSettings::noticeWay);
+  public static final Setting<Long> NOTICE_PORT =
+      Setting.number("noticePort", "7651", 1, 65_535, "The port of notices that go by UDP.");
+  public static final Setting<Long> NOTICE_SERVICE_LEVEL =
+      Setting.number(
+          "noticeServiceLevel",
+          "-1",
+          -1,
+          15,
+          "The service level of the fabric's multicast notices; -1 is that of their group.");
+  public static final Setting<Long> NOTICE_TRAFFIC_CLASS =
+      Setting.number(
+          "noticeTrafficClass",
+          "-1",
+          -1,
+          255,
+          "The traffic class of multicast and UDP notices, four times the DSCP; -1 is that of their group.");
 
   /**
    * Only for {@code vm://} URLs, so not in {@link #ALL}. Empty, or fit for {@link Endpoint#parse}.
@@ -138,9 +161,19 @@ public final class NodeSettings {
           RING_MEMORY,
           SPILL_LIMIT,
           SHM_FOLDER,
-          RDMA_ADDRESS);
+          RDMA_ADDRESS,
+          NOTICES,
+          NOTICE_PORT,
+          NOTICE_SERVICE_LEVEL,
+          NOTICE_TRAFFIC_CLASS);
 
   private NodeSettings() {}
+
+  private static String noticeWay(String text) {
+    String way = text.toLowerCase(Locale.ROOT);
+    Setting.require(way.matches("multicast|udp|link"), "multicast, udp or link");
+    return way;
+  }
 
   private static String listenAddress(String text) {
     try {

@@ -32,7 +32,7 @@ public interface Link extends AutoCloseable {
     return offer(bytes);
   }
 
-/**
+  /**
    * Moves bytes that have arrived into a heap buffer.
    *
    * @return how many; 0 if there are none yet

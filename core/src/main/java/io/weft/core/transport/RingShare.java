@@ -13,12 +13,14 @@ public interface RingShare extends AutoCloseable {
    */
   @Nullable Announcer announcer();
 
-  /** Whether it holds pinned memory, which is scarce, and so is given back while the ring is idle. */
+  /**
+   * Whether it holds pinned memory, which is scarce, and so is given back while the ring is idle.
+   */
   default boolean isPinned() {
     return false;
   }
 
-/**
+  /**
    * Ends the access. Called once, on the node's worker thread, after the client has closed its view
    * or its link has been closed.
    */

@@ -29,7 +29,7 @@ public interface RingView extends AutoCloseable {
     return 0;
   }
 
-/**
+  /**
    * Copies ring bytes from a log position into a heap buffer, and moves its position past them. The
    * buffer has room for no more than the ring's capacity.
    *

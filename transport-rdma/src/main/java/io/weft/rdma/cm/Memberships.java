@@ -21,6 +21,13 @@ public final class Memberships {
 
   private static final long JOIN_MILLIS = 5_000;
 
+  /** Stands in for a fabric that refuses joins, which Soft-RoCE never does. */
+  public interface Warden {
+    void admit(boolean sendOnly) throws IOException;
+  }
+
+  private static volatile Warden warden = sendOnly -> {};
+
   private static final class Membership {
     final CompletableFuture<CmEvent> joined = new CompletableFuture<>();
     int users;
@@ -36,6 +43,11 @@ public final class Memberships {
     control = owner.fabric().control();
     id.onEvent(this::onEvent);
     owner.onFree(() -> groups.keySet().forEach(this::quit));
+  }
+
+  /** Only for tests. */
+  public static void setWarden(Warden newWarden) {
+    warden = newWarden;
   }
 
   /** Joins a group, or counts one more user of it, and returns the fabric's answer. May block. */
@@ -55,6 +67,7 @@ public final class Memberships {
     Membership membership = groups.computeIfAbsent(group, unused -> new Membership());
     if (membership.users++ == 0) {
       try {
+        warden.admit(sendOnly);
         id.join(addressOf(group), sendOnly, group);
       } catch (IOException e) {
         membership.joined.completeExceptionally(e);
@@ -88,7 +101,7 @@ public final class Memberships {
     }
   }
 
-  private static InetAddress addressOf(int group) throws IOException {
+  public static InetAddress addressOf(int group) throws IOException {
     return InetAddress.getByAddress(new byte[] {(byte) 239, (byte) 192, 118, (byte) group});
   }
 }

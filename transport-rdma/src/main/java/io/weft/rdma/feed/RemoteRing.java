@@ -61,6 +61,16 @@ final class RemoteRing implements RingView {
   }
 
   @Override
+  public long noticesHeard() {
+    return ear == null ? -1 : ear.tally.heard();
+  }
+
+  @Override
+  public long noticesLost() {
+    return ear == null ? 0 : ear.tally.lost();
+  }
+
+  @Override
   public int read(long position, ByteBuffer into) throws IOException {
     reader.checkOpen();
     if (closed) {

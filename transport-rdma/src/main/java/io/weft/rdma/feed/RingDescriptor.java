@@ -8,20 +8,26 @@ import java.io.IOException;
 /**
  * What a client needs to read a ring.
  *
+ * @param series of its notices, or 0 if they come over the link
+ * @param port the UDP port of its notices, or 0 if they come by the fabric's own multicast
  * @param address of the log's bytes, in the node's memory
- * @param announced whether the node multicasts notices for it
  */
 record RingDescriptor(
-    long incarnation, long ring, long address, int key, int capacity, boolean announced) {
+    long incarnation, long series, int port, long address, int key, int capacity) {
+
+  /** Whether the node multicasts notices for it. */
+  boolean announced() {
+    return series != 0;
+  }
 
   byte[] encode() {
     return new Encoder(64)
         .putLong(incarnation)
-        .putLong(ring)
+        .putLong(series)
+        .putInt(port)
         .putLong(address)
         .putInt(key)
         .putInt(capacity)
-        .putBoolean(announced)
         .toArray();
   }
 
@@ -30,9 +36,12 @@ record RingDescriptor(
       Decoder in = new Decoder(bytes);
       RingDescriptor found =
           new RingDescriptor(
-              in.getLong(), in.getLong(), in.getLong(), in.getInt(), in.getInt(), in.getBoolean());
+              in.getLong(), in.getLong(), in.getInt(), in.getLong(), in.getInt(), in.getInt());
       if (in.remaining() > 0 || found.capacity <= 0 || Integer.bitCount(found.capacity) != 1) {
         throw new MalformedException("it names no ring");
+      }
+      if (found.port < 0 || found.port > 0xFFFF) {
+        throw new MalformedException("it names the port " + found.port);
       }
       return found;
     } catch (MalformedException e) {

@@ -1,115 +1,147 @@
 package io.weft.rdma.feed;
 
-import io.weft.core.ring.Region;
+import io.weft.core.metric.Metric;
 import io.weft.core.ring.Ring;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Settings;
 import io.weft.core.transport.Announcer;
 import io.weft.core.transport.RingShare;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
-import io.weft.rdma.cm.Domain;
 import io.weft.rdma.cm.Scope;
-import io.weft.rdma.verbs.MemoryRegion;
+import io.weft.rdma.feed.ExposedRings.Exposure;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.net.InetAddress;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rings that the clients of one protection domain may read. Each is registered once, for as
- * long as it has a share. Any thread may call, and may be blocked.
+ * Shares rings with the clients that come by one address. They get notices of their own, because a
+ * device's addresses can be on different ports, VLANs or partitions. Any thread may call, and may
+ * be blocked.
  */
 public final class SharedRings {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
+  private static final AtomicLong LAST_SERIES = new AtomicLong();
   private static final long DEREGISTER_MILLIS = 10_000;
 
-  private final Domain domain;
-  private final long incarnation;
-  private final ReentrantLock lock = new ReentrantLock();
-  private final Map<Ring, Registration> rings = new ConcurrentHashMap<>();
-  private @Nullable NoticeSender sender;
-  private boolean toldOfNoMulticast;
+  /** A join can take seconds to fail, which not every new subscriber should wait for. */
+  private static final long RETRY_MILLIS = 60_000;
 
-  public SharedRings(Domain domain, long incarnation) {
-    this.domain = domain;
+  private record Series(Scope scope, long id, Announcer announcer) {}
+
+  private final ExposedRings exposed;
+  private final InetAddress address;
+  private final Settings settings;
+  private final long incarnation;
+  private final boolean overLinks;
+
+  /** As in {@link RingDescriptor#port}. */
+  private final int port;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Map<Ring, Series> announced = new ConcurrentHashMap<>();
+  private @Nullable NoticeSender sender;
+  private @Nullable Deadline retry;
+
+  public SharedRings(
+      ExposedRings exposed, InetAddress address, Settings settings, long incarnation) {
+    this.exposed = exposed;
+    this.address = address;
+    this.settings = settings;
     this.incarnation = incarnation;
+    String way = settings.get(NodeSettings.NOTICES);
+    overLinks = way.equals("link");
+    port = way.equals("udp") ? settings.get(NodeSettings.NOTICE_PORT).intValue() : 0;
   }
 
   public RingShare share(Ring ring) throws IOException {
+    Exposure exposure = exposed.retain(ring);
+    Series series = overLinks ? null : retainSeries(ring);
+    if (series == null && !overLinks) {
+      Metric.MULTICAST_FALLBACKS.add(1);
+    }
+    RingDescriptor descriptor =
+        new RingDescriptor(
+            incarnation,
+            series == null ? 0 : series.id,
+            port,
+            exposure.memory().address(),
+            exposure.memory().remoteKey(),
+            ring.capacity());
+    return new Share(descriptor, exposure, series, new AtomicBoolean());
+  }
+
+  private @Nullable Series retainSeries(Ring ring) {
     lock.lock();
     try {
-      Registration registration = rings.get(ring);
-      if (registration == null || !registration.scope.tryRetain()) {
-        registration = Scope.build(scope -> register(scope, ring));
-        rings.put(ring, registration);
+      Series series = announced.get(ring);
+      if (series != null && series.scope.tryRetain()) {
+        return series;
       }
-      return new Share(registration, new AtomicBoolean());
+      return retry == null || retry.hasPassed() ? Scope.build(scope -> begin(scope, ring)) : null;
+    } catch (IOException e) {
+      LOG.log(
+          retry == null ? Level.INFO : Level.DEBUG,
+          "{0} cannot multicast, so notices go over the links: {1}",
+          address.getHostAddress(),
+          e.getMessage());
+      retry = Deadline.afterMillis(RETRY_MILLIS);
+      return null;
     } finally {
       lock.unlock();
     }
   }
 
-  private Registration register(Scope scope, Ring ring) throws IOException {
-    Region region = ring.region().retain();
-    scope.onFree(region::release);
-    MemoryRegion memory =
-        domain.expose(scope, region.buffer().slice(Ring.DATA_OFFSET, ring.capacity()));
-    Announcer announcer = announcerOf(scope, ring);
-    Registration registration =
-        new Registration(
-            scope,
-            new RingDescriptor(
-                incarnation,
-                ring.id(),
-                memory.address(),
-                memory.remoteKey(),
-                ring.capacity(),
-                announcer != null),
-            announcer);
-    scope.onFree(() -> rings.remove(ring, registration));
-    return registration;
-  }
-
-  private @Nullable Announcer announcerOf(Scope owner, Ring ring) {
-    try {
-      if (sender == null || !sender.scope().tryRetain()) {
-        sender = Scope.build(scope -> new NoticeSender(scope, domain, incarnation));
-      }
-      owner.own(sender.scope());
-      return sender.announcerOf(ring.id());
-    } catch (IOException e) {
-      LOG.log(
-          toldOfNoMulticast ? Level.DEBUG : Level.INFO,
-          "{0} cannot multicast, so notices go over the links: {1}",
-          domain.device().name(),
-          e.getMessage());
-      toldOfNoMulticast = true;
-      return null;
+  private Series begin(Scope scope, Ring ring) throws IOException {
+    if (sender == null || !sender.scope().tryRetain()) {
+      sender = Scope.build(this::newSender);
     }
+    scope.own(sender.scope());
+    long id = LAST_SERIES.incrementAndGet();
+    Series series = new Series(scope, id, sender.announcerOf(id));
+    announced.put(ring, series);
+    scope.onFree(() -> announced.remove(ring, series));
+    return series;
   }
 
-  private record Registration(
-      Scope scope, RingDescriptor descriptor, @Nullable Announcer announcer) {}
+  private NoticeSender newSender(Scope scope) throws IOException {
+    return port == 0
+        ? new FabricSender(scope, exposed.domain(), address, settings, incarnation)
+        : new SocketSender(scope, address, settings, incarnation);
+  }
 
-  private record Share(Registration registration, AtomicBoolean closed) implements RingShare {
+  private record Share(
+      RingDescriptor ring, Exposure exposure, @Nullable Series series, AtomicBoolean closed)
+      implements RingShare {
     @Override
     public byte[] descriptor() {
-      return registration.descriptor.encode();
+      return ring.encode();
     }
 
     @Override
     public @Nullable Announcer announcer() {
-      return registration.announcer;
+      return series == null ? null : series.announcer;
+    }
+
+    @Override
+    public boolean isPinned() {
+      return true;
     }
 
     @Override
     public void close() {
       if (!closed.getAndSet(true)) {
-        Quietly.close(
-            () -> registration.scope.closeAndWait(Deadline.afterMillis(DEREGISTER_MILLIS)));
+        if (series != null) {
+          series.scope.close();
+        }
+        Quietly.close(() -> exposure.scope().closeAndWait(Deadline.afterMillis(DEREGISTER_MILLIS)));
       }
     }
   }

@@ -1,6 +1,7 @@
 package io.weft.rdma.link;
 
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
 import io.weft.core.transport.Invitation;
 import io.weft.core.transport.NodeLink;
@@ -8,6 +9,7 @@ import io.weft.rdma.cm.Connection;
 import io.weft.rdma.cm.Domain;
 import io.weft.rdma.cm.Listener;
 import io.weft.rdma.cm.Scope;
+import io.weft.rdma.feed.ExposedRings;
 import io.weft.rdma.feed.SharedRings;
 import io.weft.rdma.verbs.CmEvent;
 import io.weft.rdma.verbs.CmId;
@@ -21,7 +23,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class RdmaAcceptor implements Acceptor {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
 
-  /** What the clients that come by one device share. */
+  /** What the clients that come by one address share. */
   private record Side(Domain domain, SharedRings rings) {}
 
   private final Scope scope;
@@ -40,24 +41,27 @@ public final class RdmaAcceptor implements Acceptor {
   private final Map<Token, Pending> unused = new ConcurrentHashMap<>();
   private final Set<Pending> unfinished = ConcurrentHashMap.newKeySet();
 
-  private RdmaAcceptor(Scope scope, List<InetAddress> hosts, long incarnation) throws IOException {
+  private RdmaAcceptor(Scope scope, List<InetAddress> hosts, Settings settings, long incarnation)
+      throws IOException {
     this.scope = scope;
-    Map<Long, Side> sides = new HashMap<>();
+    Map<Long, ExposedRings> devices = new HashMap<>();
     for (InetAddress host : hosts.subList(0, Math.min(hosts.size(), Offer.MOST_ADDRESSES))) {
       Listener listener = scope.own(Listener.bind(host));
       CmId id = listener.id();
-      if (!sides.containsKey(id.context())) {
-        Domain domain = scope.own(Domain.on(id));
-        sides.put(id.context(), new Side(domain, new SharedRings(domain, incarnation)));
+      ExposedRings exposed = devices.get(id.context());
+      if (exposed == null) {
+        exposed = new ExposedRings(scope.own(Domain.on(id)));
+        devices.put(id.context(), exposed);
       }
-      Side side = Objects.requireNonNull(sides.get(id.context()));
+      Side side = new Side(exposed.domain(), new SharedRings(exposed, host, settings, incarnation));
       listener.start(request -> onRequest(request, side));
       addresses.add(id.localAddress());
     }
   }
 
-  public static Acceptor listen(List<InetAddress> hosts, long incarnation) throws IOException {
-    return Scope.build(scope -> new RdmaAcceptor(scope, hosts, incarnation));
+  public static Acceptor listen(List<InetAddress> hosts, Settings settings, long incarnation)
+      throws IOException {
+    return Scope.build(scope -> new RdmaAcceptor(scope, hosts, settings, incarnation));
   }
 
   @Override

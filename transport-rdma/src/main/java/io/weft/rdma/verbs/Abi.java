@@ -120,6 +120,10 @@ final class Abi {
   @C("ibv_ah_attr")
   interface AhAttr {
     int SIZE = 32;
+    int SL = 26;
+
+    @C("grh.traffic_class")
+    int TRAFFIC_CLASS = 22;
   }
 
   @C("ibv_qp_init_attr")

@@ -75,6 +75,16 @@ public final class CmEvent {
     return (int) struct.getLong(Event.JOIN_CONTEXT);
   }
 
+  /** Changes how datagrams will travel to the group that was joined; -1 keeps the fabric's word. */
+  public void reclassify(int serviceLevel, int trafficClass) {
+    if (serviceLevel >= 0) {
+      addressAttributes().put(Abi.AhAttr.SL, (byte) serviceLevel);
+    }
+    if (trafficClass >= 0) {
+      addressAttributes().put(Abi.AhAttr.TRAFFIC_CLASS, (byte) trafficClass);
+    }
+  }
+
   ByteBuffer addressAttributes() {
     return struct.slice(Event.AH_ATTR, Abi.AhAttr.SIZE);
   }

@@ -1,0 +1,115 @@
+package io.weft.rdma.feed;
+
+import io.weft.rdma.cm.Domain;
+import io.weft.rdma.cm.Memberships;
+import io.weft.rdma.cm.Scope;
+import io.weft.rdma.verbs.CmId;
+import io.weft.rdma.verbs.CompletionQueue;
+import io.weft.rdma.verbs.MemoryRegion;
+import io.weft.rdma.verbs.ReceiveRequests;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+
+/**
+ * Hears notices on one UD queue pair. Links that are awake drain it themselves, so a notice costs
+ * no hand-off. While any sleeps, the completion thread does.
+ */
+final class FabricReceiver extends NoticeReceiver {
+  private static final int SLOTS = 256;
+  private static final int REPOST_EVERY = 32;
+  private static final int ROUTING_HEADER = 40;
+  private static final int STRIDE = ROUTING_HEADER + Notice.SIZE;
+
+  /**
+   * A datagram that does not fit would break the queue pair, so each slot can take the largest. The
+   * slots overlap: a stranger's datagram can garble some hints, which a forged notice can do too.
+   */
+  private static final int SLOT_LENGTH = ROUTING_HEADER + 4096;
+
+  private final ByteBuffer slots;
+  private final CompletionQueue completions;
+  private final ReceiveRequests requests;
+  private final Memberships memberships;
+  private int taken;
+
+  FabricReceiver(Scope scope, InetAddress address) throws IOException {
+    super(scope);
+    CmId id = scope.newDatagramId(address);
+    Domain domain = scope.own(Domain.on(id));
+    MemoryRegion memory = domain.allocate(scope, SLOTS * STRIDE + SLOT_LENGTH);
+    Domain.Queues queues = domain.newQueues(scope, id, 1, SLOTS, this::onEvent);
+    slots = memory.buffer();
+    completions = queues.completions();
+    requests = new ReceiveRequests(queues.pair(), memory, SLOTS, STRIDE, SLOT_LENGTH);
+    memberships = new Memberships(scope, id);
+  }
+
+  @Override
+  void join(Scope owner, int group) throws IOException {
+    memberships.join(group, false);
+    owner.onFree(() -> memberships.leave(group));
+  }
+
+  @Override
+  void poll() {
+    if (lock.tryLock()) {
+      try {
+        drain(false);
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  @Override
+  void arm() {
+    lock.lock();
+    try {
+      drain(true);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void onEvent() {
+    lock.lock();
+    try {
+      drain(false);
+      if (hasSleeper()) {
+        drain(true);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void drain(boolean armFirst) {
+    try {
+      if (!hasEnded()) {
+        if (armFirst) {
+          completions.arm();
+        }
+        takeNotices();
+      }
+    } catch (IOException e) {
+      fail(e);
+    }
+  }
+
+  private void takeNotices() throws IOException {
+    int count = completions.poll();
+    for (int i = 0; i < count; i++) {
+      completions.check(i);
+      if (completions.length(i) == STRIDE) {
+        hear(slots, completions.id(i) * STRIDE + ROUTING_HEADER);
+      }
+      requests.add(completions.id(i));
+    }
+    taken += count;
+    if (taken >= REPOST_EVERY) {
+      taken = 0;
+      requests.post();
+    }
+  }
+}

@@ -1,0 +1,198 @@
+package io.weft.rdma.feed;
+
+import io.weft.core.metric.Metric;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.Announcer;
+import io.weft.rdma.cm.Domain;
+import io.weft.rdma.cm.Memberships;
+import io.weft.rdma.cm.Scope;
+import io.weft.rdma.verbs.CmEvent;
+import io.weft.rdma.verbs.CompletionQueue;
+import io.weft.rdma.verbs.GroupAddress;
+import io.weft.rdma.verbs.MemoryRegion;
+import io.weft.rdma.verbs.SendRequests;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.net.InetAddress;
+import java.util.ArrayDeque;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends notices on one UD queue pair.
+ *
+ * <p>When its send queue is full, each series keeps only its newest head, and the completion thread
+ * sends that as soon as there is room. There is no lock: a thread that finds the other one sending
+ * leaves its work to that one.
+ */
+final class FabricSender implements NoticeSender {
+  private static final Logger LOG = System.getLogger("io.weft.rdma");
+  private static final int DEPTH = 128;
+  private static final int SIGNAL_EVERY = DEPTH / 2;
+
+  private final Scope scope;
+  private final Domain domain;
+  private final long incarnation;
+  private final int serviceLevel;
+  private final int trafficClass;
+  private final MemoryRegion memory;
+  private final CompletionQueue completions;
+  private final SendRequests requests;
+  private final Memberships memberships;
+  private final Map<Integer, GroupAddress> groups = new ConcurrentHashMap<>();
+  private boolean sendOnlyRefused;
+
+  /** The series that have been announced since the last round, as a linked stack. */
+  private final AtomicReference<@Nullable Series> announced = new AtomicReference<>();
+
+  /** Calls of {@link #flush} that are not yet served. Whoever raises it from 0 owns the rest. */
+  private final AtomicInteger calls = new AtomicInteger();
+
+  private final ArrayDeque<Series> waiting = new ArrayDeque<>();
+  private int next;
+  private int room = DEPTH;
+  private volatile boolean ended;
+
+  FabricSender(Scope scope, Domain domain, InetAddress address, Settings settings, long incarnation)
+      throws IOException {
+    this.scope = scope;
+    this.domain = domain;
+    this.incarnation = incarnation;
+    serviceLevel = settings.get(NodeSettings.NOTICE_SERVICE_LEVEL).intValue();
+    trafficClass = settings.get(NodeSettings.NOTICE_TRAFFIC_CLASS).intValue();
+    memory = domain.allocate(scope, DEPTH * Notice.SIZE);
+    scope.onFree(() -> groups.values().forEach(GroupAddress::close));
+    Domain.Queues queues =
+        domain.newQueues(scope, scope.newDatagramId(address), DEPTH, 1, this::flush);
+    completions = queues.completions();
+    requests = new SendRequests(queues.pair(), DEPTH, 0);
+    // Joining by an id without a queue pair means that even a full member receives nothing.
+    memberships = new Memberships(scope, scope.newDatagramId(address));
+    scope.onFree(() -> ended = true);
+  }
+
+  @Override
+  public Scope scope() {
+    return scope;
+  }
+
+  @Override
+  public Announcer announcerOf(long series) throws IOException {
+    int group = Notice.groupOf(incarnation, series);
+    GroupAddress address = groups.get(group);
+    if (address == null) {
+      CmEvent joined = join(group);
+      joined.reclassify(serviceLevel, trafficClass);
+      address = domain.addressOf(joined);
+      groups.put(group, address);
+    }
+    return new Series(series, address);
+  }
+
+  /** A refusal can take the form of a time-out, so it is not asked for twice. */
+  private CmEvent join(int group) throws IOException {
+    if (!sendOnlyRefused) {
+      try {
+        return memberships.join(group, true);
+      } catch (IOException e) {
+        LOG.log(Level.DEBUG, "A send-only join was refused: {0}", e.getMessage());
+      }
+    }
+    CmEvent joined = memberships.join(group, false);
+    sendOnlyRefused = true;
+    Metric.FULL_JOINS.add(1);
+    return joined;
+  }
+
+  private void flush() {
+    if (calls.getAndIncrement() == 0) {
+      for (int served = 1; served > 0; served = calls.addAndGet(-served)) {
+        sendOrArm();
+      }
+    }
+  }
+
+  private void sendOrArm() {
+    for (Series each = announced.getAndSet(null); each != null; each = each.below) {
+      waiting.add(each);
+    }
+    try {
+      if (!ended && !sendWaiting()) {
+        completions.arm();
+        sendWaiting();
+      }
+    } catch (IOException e) {
+      LOG.log(
+          ended ? Level.DEBUG : Level.WARNING,
+          "Notices can no longer be multicast on {0}: {1}",
+          domain.device().name(),
+          e.getMessage());
+      ended = true;
+    }
+  }
+
+  /** Returns whether all have been sent. */
+  private boolean sendWaiting() throws IOException {
+    if (room < waiting.size()) {
+      for (int i = completions.poll() - 1; i >= 0; i--) {
+        completions.check(i);
+        room += SIGNAL_EVERY;
+      }
+    }
+    int count = Math.min(room, waiting.size());
+    for (int i = 0; i < count; i++) {
+      Series series = waiting.remove();
+      series.queued.set(false); // Before the head is read, so that no newer one is left behind.
+      int at = next * Notice.SIZE;
+      Notice.write(memory.buffer(), at, incarnation, series.id, series.head, ++series.sent);
+      requests.setDestination(next, series.group);
+      requests.addSend(next, memory, at, Notice.SIZE, (next + 1) % SIGNAL_EVERY == 0);
+      next = (next + 1) % DEPTH;
+    }
+    room -= count;
+    requests.post();
+    Metric.NOTICES_SENT.add(count);
+    return waiting.isEmpty();
+  }
+
+  private final class Series implements Announcer {
+    final long id;
+    final GroupAddress group;
+    final AtomicBoolean queued = new AtomicBoolean();
+    volatile long head;
+    long sent;
+    @Nullable Series below;
+
+    Series(long id, GroupAddress group) {
+      this.id = id;
+      this.group = group;
+    }
+
+    @Override
+    public void announce(long newHead) {
+      if (ended) {
+        return;
+      }
+      head = newHead;
+      if (queued.getAndSet(true)) {
+        Metric.NOTICES_MERGED.add(1);
+        return;
+      }
+      do {
+        below = announced.get();
+      } while (!announced.compareAndSet(below, this));
+      flush();
+    }
+
+    @Override
+    public boolean isLossy() {
+      return true;
+    }
+  }
+}

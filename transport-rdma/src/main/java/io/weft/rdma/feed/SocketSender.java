@@ -1,0 +1,82 @@
+package io.weft.rdma.feed;
+
+import io.weft.core.metric.Metric;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.Announcer;
+import io.weft.rdma.cm.Scope;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.net.InetAddress;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.DatagramChannel;
+
+/**
+ * Sends notices by UDP, to the subnet alone. One that the socket has no room for is left to the
+ * next, since the node repeats the last.
+ */
+final class SocketSender implements NoticeSender {
+  private static final Logger LOG = System.getLogger("io.weft.rdma");
+
+  private final Scope scope;
+  private final long incarnation;
+  private final DatagramChannel socket;
+  private final ByteBuffer notice =
+      ByteBuffer.allocateDirect(Notice.SIZE).order(ByteOrder.LITTLE_ENDIAN);
+  private boolean toldOfFailure;
+
+  SocketSender(Scope scope, InetAddress address, Settings settings, long incarnation)
+      throws IOException {
+    this.scope = scope;
+    this.incarnation = incarnation;
+    int trafficClass = settings.get(NodeSettings.NOTICE_TRAFFIC_CLASS).intValue();
+    socket = scope.own(DatagramChannel.open(StandardProtocolFamily.INET));
+    socket
+        .setOption(StandardSocketOptions.IP_MULTICAST_IF, Notice.interfaceOf(address))
+        .setOption(StandardSocketOptions.IP_MULTICAST_TTL, 1)
+        .setOption(StandardSocketOptions.IP_TOS, Math.max(0, trafficClass))
+        .connect(Notice.udpGroup(settings.get(NodeSettings.NOTICE_PORT).intValue()))
+        .configureBlocking(false);
+  }
+
+  @Override
+  public Scope scope() {
+    return scope;
+  }
+
+  @Override
+  public Announcer announcerOf(long series) {
+    return new Announcer() {
+      private long sent;
+
+      @Override
+      public void announce(long head) {
+        Notice.write(notice.clear(), 0, incarnation, series, head, sent + 1);
+        sent += send() ? 1 : 0;
+      }
+
+      @Override
+      public boolean isLossy() {
+        return true;
+      }
+    };
+  }
+
+  private boolean send() {
+    try {
+      boolean sent = socket.write(notice) > 0;
+      (sent ? Metric.NOTICES_SENT : Metric.NOTICES_MERGED).add(1);
+      return sent;
+    } catch (IOException e) {
+      if (!toldOfFailure && socket.isOpen()) {
+        toldOfFailure = true;
+        LOG.log(Level.WARNING, "A notice could not be sent by UDP: {0}", e.getMessage());
+      }
+      return false;
+    }
+  }
+}
