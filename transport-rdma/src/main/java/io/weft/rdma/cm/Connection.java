@@ -3,14 +3,18 @@ package io.weft.rdma.cm;
 import io.weft.core.settings.Printable;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
+import io.weft.rdma.path.Router;
 import io.weft.rdma.verbs.CmEvent;
 import io.weft.rdma.verbs.CmId;
+import io.weft.rdma.verbs.PathRecord;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +40,10 @@ public final class Connection {
           CmEvent.Type.ROUTE_RESOLVED, new CompletableFuture<>(),
           CmEvent.Type.ESTABLISHED, new CompletableFuture<>());
   private volatile @Nullable String end;
+  private @Nullable Route route;
+
+  /** What the end that connects needs in order to take a bad path out of the cache. */
+  private record Route(Scope owner, Runnable drop) {}
 
   /** Takes over the events of an id, such as that of a connect request. */
   public Connection(CmId id) {
@@ -50,8 +58,7 @@ public final class Connection {
     Connection connection = new Connection(id);
     id.resolveAddress(peer, millis(deadline));
     connection.await(CmEvent.Type.ADDR_RESOLVED, deadline, "resolving the address");
-    id.resolveRoute(millis(deadline));
-    connection.await(CmEvent.Type.ROUTE_RESOLVED, deadline, "resolving the route");
+    connection.route = new Route(owner, Routes.SHARED.find(id, connection.new Routing(deadline)));
     return connection;
   }
 
@@ -72,7 +79,22 @@ public final class Connection {
   public void connect(byte[] token, int reads, Deadline deadline) throws IOException {
     shortenAckTimeout();
     id.connect(new CmId.Terms(reads, 0, RETRIES, NOT_READY_RETRIES), token);
-    await(CmEvent.Type.ESTABLISHED, deadline, "connecting");
+    Route taken = Objects.requireNonNull(route);
+    try {
+      await(CmEvent.Type.ESTABLISHED, deadline, "connecting");
+    } catch (IOException e) {
+      taken.drop().run();
+      throw e;
+    }
+    // Being newer than the queue pair, this step of the tear-down finds it still open.
+    taken.owner().own(() -> dropIfBroken(taken));
+  }
+
+  /** A queue pair fails when its packets go unanswered, which an orderly end does not cause. */
+  private void dropIfBroken(Route taken) throws IOException {
+    if (id.hasBrokenPair()) {
+      taken.drop().run();
+    }
   }
 
   /** Accepts as the end that can be read. The queue pair can send once this returns. */
@@ -95,6 +117,9 @@ public final class Connection {
   }
 
   private void onEvent(CmEvent event) {
+    if (event.type() == CmEvent.Type.ADDR_CHANGE || event.type() == CmEvent.Type.DEVICE_REMOVAL) {
+      Routes.SHARED.forget();
+    }
     CompletableFuture<CmEvent> step = steps.get(event.type());
     if (step != null) {
       step.complete(event);
@@ -104,6 +129,39 @@ public final class Connection {
       end = reason;
       steps.values().forEach(each -> each.completeExceptionally(new IOException(reason)));
       alarm.raise();
+    }
+  }
+
+  private final class Routing implements Router.Connect<PathRecord> {
+    private static final String STEP = "resolving the route";
+
+    private final Deadline deadline;
+
+    Routing(Deadline deadline) {
+      this.deadline = deadline;
+    }
+
+    @Override
+    public Optional<PathRecord> query() throws IOException {
+      id.resolveRoute(millis(deadline));
+      Connection.this.await(CmEvent.Type.ROUTE_RESOLVED, deadline, STEP);
+      return id.path();
+    }
+
+    @Override
+    public boolean apply(PathRecord path) throws IOException {
+      try {
+        id.setPath(path);
+      } catch (IOException refused) {
+        return false;
+      }
+      Connection.this.await(CmEvent.Type.ROUTE_RESOLVED, deadline, STEP);
+      return true;
+    }
+
+    @Override
+    public <T> T await(Future<T> answer) throws IOException {
+      return Answers.await(answer, deadline, STEP);
     }
   }
 }

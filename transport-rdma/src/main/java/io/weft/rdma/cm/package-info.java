@@ -1,6 +1,6 @@
 /**
  * Connection management, shared by RC and UD: the RDMA threads, the order of tear-down, connects
- * and multicast joins. May use {@code verbs}.
+ * and multicast joins. May use {@code verbs} and {@code path}.
  */
 @Internal
 @NullMarked

@@ -43,10 +43,19 @@ final class Abi {
   static final int RDMA_PS_UDP = 0x111;
   static final int RDMA_OPTION_ID = 0;
   static final int RDMA_OPTION_ID_ACK_TIMEOUT = 3;
+  static final int RDMA_OPTION_IB = 1;
+  static final int RDMA_OPTION_IB_PATH = 1;
   static final int RDMA_CM_JOIN_MC_ATTR_ADDRESS = 1;
   static final int RDMA_CM_JOIN_MC_ATTR_JOIN_FLAGS = 2;
   static final int RDMA_MC_JOIN_FLAG_FULLMEMBER = 0;
   static final int RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER = 1;
+
+  static final int IBV_PATH_FLAG_GMP = 1;
+  static final int IBV_PATH_FLAG_PRIMARY = 2;
+  static final int IBV_PATH_FLAG_BIDIRECTIONAL = 40;
+  static final int IBV_LINK_LAYER_INFINIBAND = 1;
+  static final int IBV_QP_STATE = 1;
+  static final int IBV_QPS_ERR = 6;
 
   private Abi() {}
 
@@ -214,7 +223,94 @@ final class Abi {
     @C("route.addr.src_addr")
     int SRC_ADDR = 32;
 
+    @C("route.addr.addr.ibaddr.sgid")
+    int SGID = 288;
+
+    @C("route.addr.addr.ibaddr.dgid")
+    int DGID = 304;
+
+    @C("route.addr.addr.ibaddr.pkey")
+    int PKEY = 320;
+
+    @C("route.path_rec")
+    int PATH_REC = 328;
+
     int PORT_NUM = 348;
+  }
+
+  @C("ibv_sa_path_rec")
+  interface SaPath {
+    int SIZE = 64;
+    int DGID = 0;
+    int SGID = 16;
+    int DLID = 32;
+    int SLID = 34;
+    int FLOW_LABEL = 40;
+    int HOP_LIMIT = 44;
+    int TRAFFIC_CLASS = 45;
+    int REVERSIBLE = 48;
+    int PKEY = 54;
+    int SL = 56;
+    int MTU = 58;
+    int RATE = 60;
+    int PACKET_LIFE_TIME = 62;
+  }
+
+  @C("ibv_path_data")
+  interface PathData {
+    int SIZE = 72;
+    int FLAGS = 0;
+
+    @C("path.dgid")
+    int DGID = 16;
+
+    @C("path.sgid")
+    int SGID = 32;
+
+    @C("path.dlid")
+    int DLID = 48;
+
+    @C("path.slid")
+    int SLID = 50;
+
+    @C("path.flowlabel_hoplimit")
+    int FLOWLABEL_HOPLIMIT = 52;
+
+    @C("path.tclass")
+    int TCLASS = 56;
+
+    @C("path.reversible_numpath")
+    int REVERSIBLE_NUMPATH = 57;
+
+    @C("path.pkey")
+    int PKEY = 58;
+
+    @C("path.qosclass_sl")
+    int QOSCLASS_SL = 60;
+
+    @C("path.mtu")
+    int MTU = 62;
+
+    @C("path.rate")
+    int RATE = 63;
+
+    @C("path.packetlifetime")
+    int PACKETLIFETIME = 64;
+  }
+
+  @C("ibv_port_attr")
+  interface PortAttr {
+    int SIZE = 52;
+    int STATE = 0;
+    int LID = 34;
+    int SM_LID = 36;
+    int LINK_LAYER = 46;
+  }
+
+  @C("ibv_qp_attr")
+  interface QpAttr {
+    int SIZE = 144;
+    int QP_STATE = 0;
   }
 
   @C("rdma_conn_param")

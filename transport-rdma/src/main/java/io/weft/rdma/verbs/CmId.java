@@ -8,6 +8,9 @@ import java.lang.ref.Reference;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.HexFormat;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongToIntFunction;
 
@@ -53,6 +56,50 @@ public final class CmId implements AutoCloseable {
 
   public void resolveRoute(int timeoutMillis) throws IOException {
     call("rdma_resolve_route", id -> CM.rdmaResolveRoute(id, timeoutMillis));
+  }
+
+  /** The ends of the path of an id whose address is resolved. The GIDs are in hexadecimal. */
+  public record Ends(String sourceGid, String destinationGid, int partition) {}
+
+  public Ends ends() throws IOException {
+    return handle.use(
+        id ->
+            new Ends(
+                gidAt(id + Abi.Id.SGID),
+                gidAt(id + Abi.Id.DGID),
+                Native.at(id + Abi.Id.PKEY, 2).order(ByteOrder.BIG_ENDIAN).getChar()));
+  }
+
+  private static String gidAt(long address) {
+    byte[] gid = new byte[PathRecord.GID_SIZE];
+    Native.at(address, gid.length).get(gid);
+    return HexFormat.of().formatHex(gid);
+  }
+
+  /** The record of a resolved route. iWARP has none. */
+  public Optional<PathRecord> path() throws IOException {
+    return handle.use(
+        id ->
+            Optional.of(Native.pointerAt(id + Abi.Id.PATH_REC))
+                .filter(struct -> struct != 0)
+                .map(struct -> new PathRecord(Native.at(struct, Abi.SaPath.SIZE))));
+  }
+
+  /** Takes the place of {@link #resolveRoute}, which may still be called if this fails. */
+  public void setPath(PathRecord path) throws IOException {
+    byte[] data = path.bytes();
+    call(
+        "rdma_set_option",
+        id -> CM.rdmaSetOption(id, Abi.RDMA_OPTION_IB, Abi.RDMA_OPTION_IB_PATH, data, data.length));
+  }
+
+  /** Whether its queue pair, which must still be open, is in the error state. */
+  public boolean hasBrokenPair() throws IOException {
+    ByteBuffer now = Native.allocate(Abi.QpAttr.SIZE);
+    ByteBuffer initial = Native.allocate(QpInitAttr.SIZE);
+    long pair = handle.use(id -> Native.pointerAt(id + Abi.Id.QP));
+    return Queries.CALL.ibvQueryQp(pair, now, Abi.IBV_QP_STATE, initial) != 0
+        || now.getInt(Abi.QpAttr.QP_STATE) == Abi.IBV_QPS_ERR;
   }
 
   /** Sets the wait for an acknowledgement to 4.096 µs times two to a power. */
