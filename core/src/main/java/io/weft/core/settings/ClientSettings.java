@@ -33,6 +33,11 @@ public final class ClientSettings {
           "15000",
           SHORTEST_TTL,
           "Milliseconds of silence after which each end takes the other for dead.");
+  public static final Setting<Boolean> RANDOMIZE =
+      Setting.flag(
+          "randomize",
+          "true",
+          "Starts at this process's own, random place in the URL's nodes; false starts at the first.");
   public static final Setting<Long> INITIAL_CONNECT_ATTEMPTS =
       Setting.number(
           "initialConnectAttempts",
@@ -113,6 +118,7 @@ public final class ClientSettings {
           CONNECT_TIMEOUT,
           CALL_TIMEOUT,
           CONNECTION_TTL,
+          RANDOMIZE,
           INITIAL_CONNECT_ATTEMPTS,
           RECONNECT_ATTEMPTS,
           RECONNECT_TIMEOUT,

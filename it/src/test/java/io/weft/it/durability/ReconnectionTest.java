@@ -109,7 +109,9 @@ class ReconnectionTest extends DurableFixture {
   void aFailoverListLeadsToWhicheverNodeHasTheFolder() throws Exception {
     start();
     int standby = KillableNode.freePort();
-    Session session = connect("(tcp://127.0.0.1:" + standby + "," + url() + ")").createSession();
+    Session session =
+        connect("(tcp://127.0.0.1:" + standby + "," + url() + ")", "randomize=false")
+            .createSession();
     send(session, QUEUE, "before");
 
     stop();
@@ -131,7 +133,8 @@ class ReconnectionTest extends DurableFixture {
     next(there.createConsumer(QUEUE));
     there.close();
     Session session =
-        connect("(" + url() + "," + otherUrl + ")").createSession(Session.CLIENT_ACKNOWLEDGE);
+        connect("(" + url() + "," + otherUrl + ")", "randomize=false")
+            .createSession(Session.CLIENT_ACKNOWLEDGE);
     MessageConsumer consumer = session.createConsumer(QUEUE);
     Message held = next(consumer);
 

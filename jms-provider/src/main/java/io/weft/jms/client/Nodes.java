@@ -1,6 +1,7 @@
 package io.weft.jms.client;
 
 import io.weft.core.hello.Dialer;
+import io.weft.core.metric.Metric;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
@@ -12,6 +13,7 @@ import io.weft.core.wait.Sleeper;
 import io.weft.jms.error.Errors;
 import jakarta.jms.JMSException;
 import java.io.IOException;
+import java.security.SecureRandom;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
@@ -19,12 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The nodes that a URL names, and the way to a link to one of them. One thread dials at a time. */
 public final class Nodes implements AutoCloseable {
-  private final List<Endpoint> endpoints;
+  /** One for the process, so that its connections all start at the same node. */
+  private static final long PLACE = new SecureRandom().nextLong();
+
+  private final Rotation order;
   private volatile Embedder.@Nullable Lease lease;
-  private volatile int current;
 
   Nodes(List<Endpoint> endpoints) {
-    this.endpoints = endpoints;
+    order = new Rotation(endpoints);
   }
 
   /** Starts an embedded node, unless it is running. */
@@ -45,16 +49,20 @@ public final class Nodes implements AutoCloseable {
 
   /** The node that was reached last. */
   Endpoint current() {
-    return endpoints.get(current);
+    return order.current();
   }
 
   /** Has the next round begin with another node. */
   void rotate() {
-    current = (current + 1) % endpoints.size();
+    order.advance();
   }
 
   /** Waits, then tries each node once. An interrupt ends it, and its flag is kept. */
   ClientLink dialRound(Retries retries, Sleeper sleeper) throws JMSException {
+    order.begin(retries.settingsForDial(), PLACE);
+    if (retries.made() > 0) {
+      Metric.CONNECT_RETRIES.add(1);
+    }
     try {
       Thread.sleep(retries.next());
     } catch (InterruptedException e) {
@@ -63,7 +71,7 @@ public final class Nodes implements AutoCloseable {
     }
     StringJoiner reasons = new StringJoiner("; ");
     IOException last = new IOException();
-    for (int left = endpoints.size(); left > 0; left--, rotate()) {
+    for (int left = order.size(); left > 0; left--, rotate()) {
       try {
         return attached(dial(current(), retries.settingsForDial()), sleeper);
       } catch (IOException e) {

@@ -1,0 +1,66 @@
+package io.weft.it.durability;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.core.metric.Metric;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** New connections to a list of nodes. */
+class NodeListTest extends DurableFixture {
+  @Test
+  void allOfAProcesssConnectionsMeetAtOneNode() throws Exception {
+    List<String> urls = twoNodes();
+    for (int i = 0; i < 12; i++) {
+      send(connect(list(urls)).createSession(), QUEUE, "hello");
+      Collections.reverse(urls);
+    }
+
+    assertThat(List.of(count(urls.get(0)), count(urls.get(1)))).containsExactlyInAnyOrder(0, 12);
+  }
+
+  @Test
+  void withoutRandomizeTheFirstNodeIsTaken() throws Exception {
+    List<String> urls = twoNodes();
+    for (int i = 0; i < 2; i++) {
+      send(connect(list(urls), "randomize=false").createSession(), QUEUE, "hello");
+
+      assertThat(count(urls.get(0))).isEqualTo(1);
+      Collections.reverse(urls);
+    }
+  }
+
+  @Test
+  void roundsAfterTheFirstAreCounted() throws Exception {
+    String nobody = cable().url();
+    long before = Metric.CONNECT_RETRIES.get();
+
+    assertThatThrownBy(() -> connect(nobody, "initialConnectAttempts=4"))
+        .isInstanceOf(JMSException.class);
+
+    // The count is the whole process's, so another client may have added to it.
+    assertThat(Metric.CONNECT_RETRIES.get() - before).isGreaterThanOrEqualTo(3);
+  }
+
+  private List<String> twoNodes() throws IOException {
+    start();
+    int other = own(startNode(folder.resolve("other"), 0)).address().getPort();
+    return Arrays.asList(url(), "tcp://127.0.0.1:" + other);
+  }
+
+  private static String list(List<String> urls) {
+    return "(" + String.join(",", urls) + ")";
+  }
+
+  private int count(String url) throws JMSException {
+    try (Connection connection = connect(url)) {
+      return drain(connection.createSession().createConsumer(QUEUE)).size();
+    }
+  }
+}

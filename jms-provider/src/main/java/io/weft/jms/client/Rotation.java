@@ -1,0 +1,53 @@
+package io.weft.jms.client;
+
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.Settings;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** The order in which one connection tries a URL's nodes. One thread turns it; any may look. */
+public final class Rotation {
+  private final List<Endpoint> endpoints;
+  private volatile int current;
+  private boolean begun;
+
+  public Rotation(List<Endpoint> endpoints) {
+    this.endpoints = endpoints;
+  }
+
+  /**
+   * Begins a round. A later one goes on where the last ended; the first starts at the first node,
+   * or with {@code randomize} at the one that draws the highest lot. A lot depends only on the seed
+   * and the node's address, so lists of the same nodes start at the same one, whatever their order
+   * and schemes.
+   */
+  public void begin(Settings settings, long seed) {
+    if (!begun && settings.get(ClientSettings.RANDOMIZE)) {
+      current =
+          endpoints.indexOf(
+              Collections.max(endpoints, Comparator.comparingLong(each -> lot(each, seed))));
+    }
+    begun = true;
+  }
+
+  private static long lot(Endpoint node, long seed) {
+    long address = ((long) node.host().hashCode() << 16) | node.port();
+    return new SplittableRandom(seed ^ address).nextLong();
+  }
+
+  public Endpoint current() {
+    return endpoints.get(current);
+  }
+
+  public void advance() {
+    current = (current + 1) % endpoints.size();
+  }
+
+  /** How many nodes a round tries. */
+  public int size() {
+    return endpoints.size();
+  }
+}

@@ -1,0 +1,61 @@
+package io.weft.jms.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.settings.ConnectionUrl;
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class RotationTest {
+  private static Rotation rotation(String url, long seed) {
+    ConnectionUrl parsed = ConnectionUrl.parse(url);
+    Rotation rotation = new Rotation(parsed.endpoints());
+    rotation.begin(parsed.settings(), seed);
+    return rotation;
+  }
+
+  @Test
+  void processesSpreadEvenlyOverNodesWhoseAddressesAreAlike() {
+    Map<Endpoint, Long> starts =
+        LongStream.range(0, 3000)
+            .mapToObj(seed -> rotation("(tcp://n1:1,tcp://n1:2,tcp://n2:1)", seed << 20).current())
+            .collect(Collectors.groupingBy(each -> each, Collectors.counting()));
+
+    assertThat(starts.values()).hasSize(3).allMatch(count -> count > 900);
+  }
+
+  @Test
+  void oneProcessStartsAtTheSameNodeHoweverTheListIsWritten() {
+    for (long seed = 0; seed < 100; seed++) {
+      assertThat(rotation("(tcp://a,tcp://b,tcp://c)", seed).current().host())
+          .isEqualTo(rotation("(weft://c,weft://b,weft://a)", seed).current().host());
+    }
+  }
+
+  @Test
+  void aLaterRoundGoesOnWhereTheLastEnded() {
+    Rotation rotation = rotation("(tcp://a,tcp://b)", 1);
+    Endpoint first = rotation.current();
+    rotation.advance();
+
+    rotation.begin(Settings.DEFAULTS, 1);
+
+    assertThat(rotation.current()).isNotEqualTo(first);
+  }
+
+  @Test
+  void withoutRandomizeTheOrderIsTheLists() {
+    for (long seed = 0; seed < 100; seed++) {
+      Rotation rotation = rotation("(tcp://a,tcp://b,tcp://c)?randomize=false", seed);
+      for (String host : List.of("a", "b", "c", "a")) {
+        assertThat(rotation.current().host()).isEqualTo(host);
+        rotation.advance();
+      }
+    }
+  }
+}
