@@ -10,6 +10,7 @@ import picocli.CommandLine.Command;
     subcommands = {
       DemoCommand.class,
       NodeCommand.class,
+      StatCommand.class,
       DoctorCommand.class,
       JournalCommand.class,
       XaCommand.class,

@@ -18,7 +18,7 @@ final class Meters {
 
   synchronized long read(WeftMetric metric) {
     open.removeIf(this::retire);
-    return ofEnded.getOrDefault(metric, 0L) + open.stream().mapToLong(metric::read).sum();
+    return ofEnded.getOrDefault(metric, 0L) + metric.over(open);
   }
 
   private boolean retire(Counts connection) {
@@ -26,8 +26,8 @@ final class Meters {
       return false;
     }
     for (WeftMetric metric : WeftMetric.values()) {
-      if (metric.isCounter()) {
-        ofEnded.merge(metric, metric.read(connection), Long::sum);
+      if (metric.outlivesConnections()) {
+        ofEnded.merge(metric, metric.over(List.of(connection)), Long::sum);
       }
     }
     return true;

@@ -21,7 +21,13 @@ public sealed interface Reply {
               Vote.class,
               InDoubt.class,
               XaFailed.class,
-              BranchEnded.class));
+              BranchEnded.class,
+              RingOffered.class,
+              RingWithdrawn.class,
+              Spilled.class,
+              Skipped.class,
+              Lags.class,
+              Stat.class));
 
   Reply DONE = new Done();
 
@@ -70,6 +76,33 @@ public sealed interface Reply {
   record Subscribed(
       long ring, long position, long head, long number, long since, int capacity, byte[] descriptor)
       implements Reply {}
+
+  /** News for one plain subscriber. */
+  sealed interface FeedNews extends Reply {
+    int consumer();
+  }
+
+  /** It may read the ring from now on. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record RingOffered(int consumer, byte[] descriptor) implements FeedNews {}
+
+  /** It is to stop reading the ring, and say {@link Request.RingClosed}. */
+  record RingWithdrawn(int consumer) implements FeedNews {}
+
+  /** The ring has overtaken it, and what follows comes from the overflow. */
+  record Spilled(int consumer) implements FeedNews {}
+
+  /** The ring has overtaken it, and it goes on at this record. */
+  record Skipped(int consumer, long position, long number) implements FeedNews {}
+
+  /** The lags that concern a connection, worst first. */
+  record Lags(List<Lag> lags) implements Reply {}
+
+  /** The node's subscribers, worst first, and its process's metrics. */
+  record Stat(List<Lag> subscribers, List<Figure> metrics) implements Reply {
+    /** One metric. */
+    public record Figure(String name, long value) {}
+  }
 
   /** News: the route's destination has been deleted. */
   record RouteClosed(int route) implements Reply {}

@@ -40,7 +40,10 @@ public sealed interface Request {
               XaCommitAlone.class,
               XaCommit.class,
               XaRollback.class,
-              XaRecover.class));
+              XaRecover.class,
+              RingClosed.class,
+              Lags.class,
+              Stat.class));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
@@ -58,8 +61,15 @@ public sealed interface Request {
    *
    * @param origin a random number that names the connection
    * @param silenceMillis how long the client may be silent before it counts as dead
+   * @param largeSize the size from which it wants messages delivered in pieces
    */
-  record Open(long origin, long silenceMillis) implements Request {}
+  record Open(long origin, long silenceMillis, int largeSize) implements Request {}
+
+  /** Asks for {@link Reply.Lags}. */
+  record Lags() implements Request {}
+
+  /** Asks for a {@link Reply.Stat}. */
+  record Stat() implements Request {}
 
   /** A heartbeat, answered at once. */
   record Ping() implements Request {}
@@ -159,6 +169,9 @@ public sealed interface Request {
 
   /** Says that a reader hears no notices but those on the link. */
   record WantNotices(int consumer) implements Receiving {}
+
+  /** Says that a reader has stopped reading the ring that it was offered, or could not start. */
+  record RingClosed(int consumer) implements Receiving {}
 
   /** Is answered after all that waits for the consumer has been sent, or announced. */
   record Drain(int consumer) implements Receiving {}

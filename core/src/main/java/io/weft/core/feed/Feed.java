@@ -63,6 +63,26 @@ public final class Feed implements AutoCloseable {
     view = ring;
   }
 
+  /** Closes the view, if there is one, and fetches over the link from now on. */
+  public void dropView() {
+    if (view != null) {
+      dropUntrusted();
+      close();
+    }
+  }
+
+  /** Goes on at a later record, since the node no longer has what comes before it. */
+  public void skipTo(long later) {
+    if (later <= fetched() || requested <= fetched()) {
+      throw new MalformedException("a skip to " + later + " that nothing led to");
+    }
+    position = later;
+    trusted = later;
+    start = end;
+    confirmedHead = Math.max(confirmedHead, later);
+    head = Math.max(head, later);
+  }
+
   /** Takes in a {@code LOG} frame. */
   public void onLog(long logHead, long from, byte[] source, int offset, int length) {
     confirmedHead = Math.max(confirmedHead, logHead);
@@ -115,9 +135,21 @@ public final class Feed implements AutoCloseable {
     if (view == null && position - reported >= window / 4) {
       request(window);
     } else if (position - reported >= ringCapacity / 4) {
+      report();
+    }
+  }
+
+  /** Tells the node the position, unless it knows. */
+  public void report() {
+    if (reported != position) {
       reported = position;
       fetcher.fetch(position, 0, 0);
     }
+  }
+
+  /** Whether the log is known to go on past the position. */
+  public boolean isBehind() {
+    return position < Math.max(confirmedHead, view == null ? 0 : view.head());
   }
 
   /** Where the next record starts. */

@@ -32,7 +32,14 @@ public enum FrameKind {
   /**
    * To the client: {@code int consumer, long head, long position, bytes}. Empty, it is a notice.
    */
-  LOG;
+  LOG,
+  /**
+   * Either way: {@code int length}, then the fields of a {@link #SEND} or a {@link #DELIVER}, whose
+   * message of that length follows in pieces.
+   */
+  PARCEL,
+  /** Either way: the next bytes of the oldest {@link #PARCEL} that is not whole. */
+  PIECE;
 
   /** A flag of {@link #SEND}: the sender waits for a {@link #CONFIRM}. */
   public static final int CONFIRMED = 1;

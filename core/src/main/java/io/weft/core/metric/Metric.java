@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicLong;
 @SuppressWarnings("ImmutableEnumChecker")
 public enum Metric {
   SPILLED_BYTES("Bytes that left a ring while a subscriber still needed them."),
-  DROPPED_MESSAGES("Messages that subscribers were moved past, under the policy drop."),
+  SUBSCRIBER_SKIPS("Times that a subscriber was moved ahead, under the policy drop."),
   SUBSCRIBERS_CUT_OFF("Subscribers that were failed for being too far behind."),
   PRODUCER_STALLS("Times that a full destination held back a producer's credit."),
   NOTICES_SENT("Notices sent to a multicast group."),

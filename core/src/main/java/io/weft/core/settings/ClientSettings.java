@@ -99,6 +99,13 @@ public final class ClientSettings {
           0,
           1 << 30,
           "The most that a consumer fetches ahead; 0 takes a queue's messages one at a time.");
+  public static final Setting<Long> MIN_LARGE_MESSAGE_SIZE =
+      Setting.size(
+          "minLargeMessageSize",
+          "256KiB",
+          0,
+          Integer.MAX_VALUE,
+          "The size from which a message crosses in pieces, between other sessions' frames; less than 8 KiB counts as 8 KiB.");
   public static final Setting<String> DESERIALIZATION_ALLOW_LIST =
       Setting.text(
           "deserializationAllowList",
@@ -130,6 +137,7 @@ public final class ClientSettings {
           SEND_TIMEOUT,
           RECEIVE_GRACE,
           CONSUMER_WINDOW_SIZE,
+          MIN_LARGE_MESSAGE_SIZE,
           DESERIALIZATION_ALLOW_LIST,
           DESERIALIZATION_DENY_LIST);
 

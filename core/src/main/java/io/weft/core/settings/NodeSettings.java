@@ -98,6 +98,18 @@ public final class NodeSettings {
           0,
           MOST,
           "How far a subscriber may fall behind its topic's ring before it is failed.");
+  public static final Setting<List<TopicRule>> TOPIC_POLICIES =
+      new Setting<>(
+          "topicPolicies",
+          "",
+          "What topics do about a slow subscriber, as in prices.#=drop,audit=block. The first match counts; with none it is spill.",
+          TopicRule::parseAll);
+  public static final Setting<Long> RING_IDLE_TIMEOUT =
+      Setting.millis(
+          "ringIdleTimeout",
+          "30000",
+          1000,
+          "Milliseconds without a message after which a ring's pinned memory is given back.");
   public static final Setting<String> SHM_FOLDER =
       Setting.text(
           "shmFolder",
@@ -160,6 +172,8 @@ public final class NodeSettings {
           RING_SIZE,
           RING_MEMORY,
           SPILL_LIMIT,
+          TOPIC_POLICIES,
+          RING_IDLE_TIMEOUT,
           SHM_FOLDER,
           RDMA_ADDRESS,
           NOTICES,

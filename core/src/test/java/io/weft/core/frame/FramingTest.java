@@ -11,9 +11,12 @@ import io.weft.core.wait.Bell;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -51,6 +54,93 @@ class FramingTest {
       }
     }
     assertThat(writer.pending()).isZero();
+  }
+
+  @Property(tries = 30, seed = "2")
+  void parcelsArriveWholeAndInOrderAmongOtherFrames(@ForAll long seed) throws IOException {
+    Random random = new Random(seed);
+    Ends ends = new Ends(new Pipe(random));
+    List<ByteBuffer> sent = new ArrayList<>();
+    int frames = 0;
+    while (sent.size() < 4
+        || !ends.writer.isEmpty()
+        || ends.whole.size() < 4
+        || ends.small < frames) {
+      if (sent.size() < 4 && random.nextInt(20) == 0) {
+        byte[] message =
+            new byte[FrameWriter.SMALLEST_PARCEL + random.nextInt(1 << random.nextInt(22))];
+        random.nextBytes(message);
+        sent.add(ByteBuffer.wrap(message));
+        ends.send(message);
+      } else if (sent.size() < 4 && random.nextBoolean()) {
+        ends.writer.confirm(frames++, 0);
+      }
+      ends.step();
+    }
+    assertThat(ends.whole).isEqualTo(sent);
+    assertThat(ends.told).isEqualTo(4);
+  }
+
+  @Test
+  void aSmallFrameWaitsForNoMoreThanAPieceOfALargeMessage() throws IOException {
+    Ends ends = new Ends(new Pipe(new Random(1)));
+    ends.send(new byte[8 << 20]);
+    for (int frames = 1; frames <= 8; frames++) {
+      int before = ends.pipe.bytes.size();
+      ends.writer.confirm(frames - 1, 0);
+      ends.writer.flush(ends.pipe);
+      while (ends.writer.pending() > 0) {
+        ends.writer.flush(ends.pipe);
+      }
+      assertThat(ends.pipe.bytes.size() - before).isLessThan(600_000);
+    }
+    assertThat(ends.told).isZero();
+  }
+
+  @Test
+  void aPieceBeyondItsParcelIsMalformed() {
+    Parcels parcels = new Parcels();
+    assertThatThrownBy(() -> parcels.onPiece(new Decoder(new byte[1])))
+        .isInstanceOf(MalformedException.class);
+    parcels.expect(10, whole -> {});
+    assertThatThrownBy(() -> parcels.onPiece(new Decoder(new byte[11])))
+        .isInstanceOf(MalformedException.class);
+  }
+
+  /** A writer and a reader of parcels and of numbered small frames. */
+  private static final class Ends {
+    final FrameWriter writer = new FrameWriter();
+    final List<ByteBuffer> whole = new ArrayList<>();
+    final Pipe pipe;
+    int small;
+    int told;
+    private final FrameReader reader = new FrameReader();
+    private final Parcels parcels = new Parcels();
+
+    Ends(Pipe pipe) {
+      this.pipe = pipe;
+    }
+
+    void send(byte[] message) {
+      writer.begin(FrameKind.PARCEL).putInt(message.length);
+      writer.endParcel(message, message.length, () -> told++);
+    }
+
+    void step() throws IOException {
+      writer.flush(pipe);
+      writer.trim();
+      reader.poll(pipe);
+      for (FrameKind kind = reader.next(); kind != null; kind = reader.next()) {
+        switch (kind) {
+          case PARCEL ->
+              parcels.expect(
+                  Parcels.readLength(reader.body(), 8 << 20),
+                  bytes -> whole.add(ByteBuffer.wrap(bytes)));
+          case PIECE -> parcels.onPiece(reader.body());
+          default -> assertThat(reader.body().getInt()).isEqualTo(small++);
+        }
+      }
+    }
   }
 
   @ParameterizedTest

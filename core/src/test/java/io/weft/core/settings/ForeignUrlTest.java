@@ -92,7 +92,6 @@ class ForeignUrlTest {
         "clientFailureCheckPeriod",
         "callFailoverTimeout",
         "blockOnDurableSend",
-        "minLargeMessageSize",
         "consumerMaxRate",
         "type",
         "readTimeout",

@@ -17,7 +17,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ModuleRulesTest {
   private static final Set<String> FOR_APPLICATIONS =
-      Set.of("io.weft.jms", "io.weft.jms.jndi", "io.weft.jms.pool", "io.weft.examples");
+      Set.of(
+          "io.weft.jms",
+          "io.weft.jms.congestion",
+          "io.weft.jms.jndi",
+          "io.weft.jms.pool",
+          "io.weft.examples");
   private static final JavaClasses WEFT =
       new ClassFileImporter()
           .withImportOption(location -> !location.contains("/test-classes/"))

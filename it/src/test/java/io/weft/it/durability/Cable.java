@@ -7,9 +7,11 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A TCP proxy on loopback that can be cut or frozen. Any thread may call. */
@@ -22,6 +24,7 @@ final class Cable implements AutoCloseable {
   private final ServerSocket port = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final List<Pair> pairs = new CopyOnWriteArrayList<>();
   private final AtomicInteger arrivals = new AtomicInteger();
+  private final Map<Way, Semaphore> rations = new ConcurrentHashMap<>();
   private final int target;
   private volatile boolean refusing;
   private volatile boolean deaf;
@@ -62,6 +65,20 @@ final class Cable implements AutoCloseable {
     freeze(Way.values());
   }
 
+  /** From now on, only as many bytes pass in a direction as {@link #allow} lets. */
+  void ration(Way way) {
+    rations.put(way, new Semaphore(0));
+  }
+
+  void allow(Way way, int bytes) {
+    rations.get(way).release(bytes);
+  }
+
+  /** Whether bytes are waiting for their ration. */
+  boolean isStarved(Way way) {
+    return rations.get(way).hasQueuedThreads();
+  }
+
   /** Lets new connections through. */
   void mend() {
     refusing = false;
@@ -96,6 +113,7 @@ final class Cable implements AutoCloseable {
   public void close() throws IOException {
     port.close();
     unplug();
+    rations.values().forEach(ration -> ration.release(1 << 29));
   }
 
   private final class Pair {
@@ -130,6 +148,9 @@ final class Cable implements AutoCloseable {
           if (frozen.contains(way)) {
             holding = true;
             return;
+          }
+          if (rations.containsKey(way)) {
+            rations.get(way).acquireUninterruptibly(length);
           }
           to.getOutputStream().write(buffer, 0, length);
         }

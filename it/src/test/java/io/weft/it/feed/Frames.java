@@ -30,7 +30,7 @@ final class Frames {
   private Frames() {}
 
   static Request open(long origin) {
-    return new Request.Open(origin, 10 * RawClient.PATIENCE_MILLIS);
+    return new Request.Open(origin, 10 * RawClient.PATIENCE_MILLIS, Integer.MAX_VALUE);
   }
 
   static Request openSession(long name) {

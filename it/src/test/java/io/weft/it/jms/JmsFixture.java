@@ -73,7 +73,8 @@ abstract class JmsFixture {
     NodeWith settings = test.getTestMethod().orElseThrow().getAnnotation(NodeWith.class);
     node = closing(TestNode.start(scheme, settings == null ? new String[0] : settings.value()));
     factory = node.factory(options());
-    connection = connect();
+    connection = closing(factory.createConnection());
+    connection.start();
     session = connection.createSession();
     senderSession = connection.createSession();
     sender = senderSession.createProducer(null);

@@ -90,7 +90,7 @@ class GreeterTest {
   @Test
   void aClientOfAnotherVersionIsToldTheNodesVersion() throws Exception {
     try (Socket socket = port.open()) {
-      socket.getOutputStream().write(HelloBytes.greeting(2));
+      socket.getOutputStream().write(HelloBytes.greeting(1));
 
       assertThat(socket.getInputStream().readAllBytes()).isEqualTo(HelloBytes.GREETING);
     }

@@ -11,7 +11,7 @@ import java.net.SocketException;
 
 /** The hello's bytes, spelled out here so that a change to the wire format fails a test. */
 final class HelloBytes {
-  static final byte[] GREETING = greeting(1);
+  static final byte[] GREETING = greeting(2);
   static final byte[] CONFIRM = step(4, new byte[0]);
   static final byte[] READY = step(5, new byte[0]);
 

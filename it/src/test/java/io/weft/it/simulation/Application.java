@@ -35,6 +35,7 @@ final class Application {
             .with(ClientSettings.CONNECTION_TTL, "" + world.anyOf(1500, 3000))
             .with(ClientSettings.CALL_TIMEOUT, "" + world.anyOf(2000, 30_000))
             .with(ClientSettings.DISK_FULL_TIMEOUT, "" + world.anyOf(0, 1000, 10_000))
+            .with(ClientSettings.MIN_LARGE_MESSAGE_SIZE, "" + world.anyOf(0, 0, 1 << 20))
             .with(ClientSettings.CONSUMER_WINDOW_SIZE, "" + world.anyOf(0, 8192, 1 << 20));
   }
 

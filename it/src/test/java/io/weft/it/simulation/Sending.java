@@ -1,5 +1,6 @@
 package io.weft.it.simulation;
 
+import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Outbox;
@@ -51,7 +52,13 @@ final class Sending {
             world.oneIn(10) ? 9 : 4);
     application.history.onSent(message);
     long sequence = outbox.nextSequence();
-    outbox.send(route, flags, out -> message.encode(out, sequence));
+    Encoder encoded = new Encoder(0);
+    message.encode(encoded, sequence);
+    if (outbox.isLarge(encoded.size())) {
+      outbox.sendLarge(route, flags, encoded.toArray());
+    } else {
+      outbox.send(route, flags, out -> message.encode(out, sequence));
+    }
     return true;
   }
 }

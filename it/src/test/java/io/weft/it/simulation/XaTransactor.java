@@ -86,6 +86,10 @@ final class XaTransactor extends Transactor {
 
   @Override
   void end() {
+    if (outbox().isUploading()) {
+      waitFor(() -> !outbox().isUploading(), this::end);
+      return;
+    }
     outbox().endTransaction();
     if (startedOn != engine.link() || hasStaleReceipts()) {
       receipts.forEach(Receipt::fail);

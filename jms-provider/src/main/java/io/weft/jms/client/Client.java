@@ -5,6 +5,7 @@ import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.ConnectionUrl;
+import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
@@ -16,6 +17,7 @@ import io.weft.jms.engine.Call;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Failure;
 import io.weft.jms.engine.FeedInbox;
+import io.weft.jms.engine.RingAccess;
 import io.weft.jms.error.Errors;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -176,22 +178,26 @@ public final class Client {
 
   /** Has a subscriber read the ring itself, if it can. Lets go of the lock meanwhile. */
   public void viewRing(FeedInbox inbox) {
-    FeedInbox.Offer offer = inbox.offer();
-    if (offer == null) {
+    RingAccess access = inbox.ringAccess();
+    RingAccess.Offer offer = access == null ? null : access.offer();
+    if (access == null || offer == null) {
       return;
     }
-    RingView view;
+    RingView view = null;
     unlock();
     try {
       view = offer.link().view(offer.descriptor());
     } catch (IOException e) {
-      System.getLogger("io.weft.jms")
-          .log(Level.WARNING, "Fetching a topic over the link: " + Printable.reason(e));
-      return;
+      String line = "Fetching a topic over the link: " + Printable.reason(e);
+      System.getLogger("io.weft.jms").log(LogOnce.isNew(line) ? Level.INFO : Level.DEBUG, line);
     } finally {
       lock();
     }
-    inbox.use(offer, view);
+    if (view == null) {
+      access.decline(offer);
+    } else {
+      access.use(offer, view);
+    }
     signal();
   }
 

@@ -131,7 +131,7 @@ final class Pump {
           Spin.pause(idle);
           reacquire(holds);
         } else if (lock.hasQueuedThreads()) {
-          reacquire(release());
+          letOthersIn();
         }
       }
       return false;
@@ -204,6 +204,9 @@ final class Pump {
     watcher = null;
     engine.disarm();
     turn();
+    if (busy && lock.hasQueuedThreads()) {
+      letOthersIn();
+    }
   }
 
   /** Moves frames both ways and wakes whom that concerns; tells whether any moved. */
@@ -219,7 +222,7 @@ final class Pump {
 
   /** Has the I/O thread take over if an application thread's flush was refused or lost the link. */
   void afterFlush() {
-    if (engine.isBlocked() || engine.link() == null) {
+    if (engine.isBlocked() || engine.isUnfinished() || engine.link() == null) {
       signal();
       lookWithin(SOON);
     }
@@ -311,6 +314,18 @@ final class Pump {
       LockSupport.parkNanos(this, pause);
     }
     lock.lock();
+  }
+
+  /**
+   * The lock is not fair, so taking it again at once would keep it through a whole large message.
+   */
+  private void letOthersIn() {
+    int holds = release();
+    long until = System.nanoTime() + SOON;
+    while (lock.hasQueuedThreads() && !lock.isLocked() && System.nanoTime() - until < 0) {
+      Spin.pause(Spin.LIMIT_NANOS);
+    }
+    reacquire(holds);
   }
 
   private int release() {

@@ -2,23 +2,37 @@ package io.weft.jms.engine;
 
 import java.util.concurrent.atomic.AtomicLongArray;
 
-/** What one connection has done. Only its engine writes; any thread may read, without the lock. */
+/** What one connection has done. Writers hold its lock; any thread may read, without the lock. */
 public final class Counts {
   /** What is counted. */
   public enum Count {
     SENT,
     RECEIVED,
     RECONNECTS,
-    GAPS
+    GAPS,
+    MISSED,
+    HIDDEN,
+    LAPS,
+    SPILLS,
+    LOST_NOTICES,
+    CREDIT_STALLS,
+    STALLED_SENDS,
+    LAG_MESSAGES,
+    LAG_BYTES,
+    LAG_MILLIS
   }
 
   private final AtomicLongArray values = new AtomicLongArray(Count.values().length);
   private volatile String transport = "";
   private volatile boolean ended;
 
+  public void add(Count count, long amount) {
+    set(count, get(count) + amount);
+  }
+
   @SuppressWarnings("EnumOrdinal")
-  void add(Count count, long amount) {
-    values.setOpaque(count.ordinal(), values.getPlain(count.ordinal()) + amount);
+  void set(Count count, long value) {
+    values.setOpaque(count.ordinal(), value);
   }
 
   @SuppressWarnings("EnumOrdinal")

@@ -4,7 +4,9 @@ import io.weft.core.message.Envelope;
 
 /** One message on its way to the application. */
 public final class Delivery {
-  final byte[] message;
+  /** Empty while a large one is arriving. */
+  byte[] message;
+
   final long number;
   final int count;
 
@@ -14,7 +16,7 @@ public final class Delivery {
   long missed;
 
   /** When it arrived or is due, on a scale that its inbox chooses. */
-  final long time;
+  long time;
 
   Delivery(byte[] message, long number, long id, int count, long time) {
     this.id = id;
@@ -22,6 +24,17 @@ public final class Delivery {
     this.number = number;
     this.count = count;
     this.time = time;
+  }
+
+  /** Its next delivery, which tells of the same gap. */
+  Delivery again(long due) {
+    Delivery next = new Delivery(message, number, id, count + 1, due);
+    next.missed = missed;
+    return next;
+  }
+
+  boolean isArriving() {
+    return message.length == 0;
   }
 
   /** Never changed, so any number of message objects can share it. */

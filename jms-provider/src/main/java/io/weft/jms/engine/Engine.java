@@ -9,6 +9,7 @@ import io.weft.core.frame.FrameKind;
 import io.weft.core.frame.FrameReader;
 import io.weft.core.frame.FrameWriter;
 import io.weft.core.frame.IdTable;
+import io.weft.core.frame.Parcels;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
@@ -37,15 +38,20 @@ public final class Engine {
   final Inboxes inboxes = new Inboxes(this);
   final Routes routes = new Routes(this);
   final Standing standing = new Standing(this);
+  final Lags lags = new Lags(this);
   final Counts counts = new Counts();
   final Settings settings;
   final java.time.Clock wallClock;
   final LongSupplier nanoClock;
   final long origin;
 
+  /** The size from which a message goes as a parcel. */
+  final int largeSize;
+
   private final Calls calls = new Calls();
   private final Heartbeat heartbeat;
   private FrameReader reader = new FrameReader();
+  private Parcels parcels = new Parcels();
   private @Nullable ClientLink link;
   private Reply.@Nullable Opened terms;
   private @Nullable Throwable lastLoss;
@@ -65,6 +71,10 @@ public final class Engine {
     this.wallClock = wallClock;
     this.nanoClock = nanoClock;
     heartbeat = new Heartbeat(settings);
+    largeSize =
+        (int)
+            Math.max(
+                FrameWriter.SMALLEST_PARCEL, settings.get(ClientSettings.MIN_LARGE_MESSAGE_SIZE));
   }
 
   static long ticks(long millis) {
@@ -82,7 +92,7 @@ public final class Engine {
     reader = new FrameReader();
     heartbeat.onHeard();
     callAtOnce(
-        new Request.Open(origin, settings.get(ClientSettings.CONNECTION_TTL)),
+        new Request.Open(origin, settings.get(ClientSettings.CONNECTION_TTL), largeSize),
         reply -> {
           if (reply instanceof Reply.Opened opened) {
             reader.allowMessagesOf(opened.maxMessageSize());
@@ -138,6 +148,10 @@ public final class Engine {
 
   public Inboxes inboxes() {
     return inboxes;
+  }
+
+  public Lags lags() {
+    return lags;
   }
 
   public Routes routes() {
@@ -229,6 +243,12 @@ public final class Engine {
   private void handle(FrameKind kind, Decoder frame) {
     switch (kind) {
       case DELIVER, LOG -> inboxes.table.get(frame.getInt()).onFrame(kind, frame);
+      case PARCEL -> {
+        // The node's own properties can take a message past its limit.
+        int length = Parcels.readLength(frame, terms().maxMessageSize() + FrameReader.OVERHEAD);
+        parcels.expect(length, inboxes.table.get(frame.getInt()).onParcel(frame));
+      }
+      case PIECE -> parcels.onPiece(frame);
       case ALLOWANCE -> routes.onAllowance(frame.getInt(), frame.getInt());
       case CONFIRM -> outboxes.get(frame.getInt()).onConfirm(frame.getLong());
       case ANSWER -> {
@@ -250,7 +270,10 @@ public final class Engine {
     } else if (reply instanceof Reply.Stalled stalled) {
       outboxes.get(stalled.session()).onStalled(stalled.reason());
     } else if (reply instanceof Reply.ConsumerFailed failed) {
-      inboxes.table.get(failed.consumer()).failure = Failure.of(failed.why());
+      inboxes.table.get(failed.consumer()).onFailed(Failure.of(failed.why()));
+    } else if (reply instanceof Reply.FeedNews news
+        && inboxes.table.get(news.consumer()) instanceof FeedInbox subscriber) {
+      subscriber.onNews(news);
     } else if (reply instanceof Reply.BranchEnded ended) {
       onBranchEnded.accept(ended);
     } else if (reply instanceof Reply.Disconnected disconnected) {
@@ -265,7 +288,7 @@ public final class Engine {
     return writer.pending();
   }
 
-  /** Whether the link refused some of the last flush. */
+  /** Whether the last flush left something to send. */
   public boolean isBlocked() {
     return blocked;
   }
@@ -273,7 +296,7 @@ public final class Engine {
   /** Sends the frames that are waiting, if any, and with them the acknowledgements. */
   public boolean flush() {
     ClientLink current = link;
-    if (writer.pending() == 0 || current == null) {
+    if (writer.isEmpty() || current == null) {
       return false;
     }
     inboxes.writeAcks();
@@ -283,7 +306,7 @@ public final class Engine {
         batchesHeard++;
         heartbeat.onUploaded();
       }
-      blocked = writer.pending() > 0;
+      blocked = !writer.isEmpty();
       return moved;
     } catch (IOException e) {
       // What the node said before it went, such as why, is still to be read.
@@ -330,6 +353,7 @@ public final class Engine {
     inboxes.table.all().forEach(Inbox::tick);
     outboxes.all().forEach(Outbox::tick);
     routes.tick();
+    lags.tick();
     syncIfUseful();
     reader.trim();
     writer.trim();
@@ -371,6 +395,7 @@ public final class Engine {
     calls.loseAll();
     routes.onLinkLost();
     writer.discard();
+    parcels = new Parcels();
   }
 
   /** Ends the connection for good, unless it has ended already. */

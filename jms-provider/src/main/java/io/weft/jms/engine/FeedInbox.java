@@ -14,8 +14,6 @@ import io.weft.core.message.MessageView;
 import io.weft.core.ring.LogRecord;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.settings.ClientSettings;
-import io.weft.core.transport.ClientLink;
-import io.weft.core.transport.RingView;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.util.Arrays;
@@ -61,11 +59,7 @@ public final class FeedInbox extends Inbox {
   private long order;
 
   private long missed;
-  private @Nullable Offer offer;
-
-  /** A ring that a link can view, for one of this inbox's feeds. */
-  @SuppressWarnings("ArrayRecordComponent")
-  public record Offer(ClientLink link, byte[] descriptor) {}
+  private @Nullable RingAccess access;
 
   FeedInbox(Engine engine, Address topic, @Nullable MessageSelector selector, boolean noLocal)
       throws JMSException {
@@ -95,7 +89,7 @@ public final class FeedInbox extends Inbox {
     boolean sameLog = incarnation == engine.terms().incarnation() && ring == start.ring();
     if (!sameLog || position != start.position()) {
       if (again) {
-        reportGap(sameLog ? start.number() - number : -1);
+        reportGap(sameLog ? start.number() - number : -1, " while it had no link");
       } else {
         since = start.since();
       }
@@ -103,13 +97,6 @@ public final class FeedInbox extends Inbox {
     }
     incarnation = engine.terms().incarnation();
     ring = start.ring();
-    offer =
-        start.descriptor().length == 0
-            ? null
-            : new Offer(Objects.requireNonNull(engine.link()), start.descriptor());
-    if (again && offer != null) {
-      engine.inboxes.viewless.add(this);
-    }
     feed =
         new Feed(
             (keep, from, until) -> engine.writer.fetch(id, keep, from, until),
@@ -117,34 +104,79 @@ public final class FeedInbox extends Inbox {
             start.capacity(),
             (int) window,
             engine.terms().maxMessageSize());
+    access = new RingAccess(engine, id, feed);
+    if (start.descriptor().length > 0) {
+      access.onOffer(start.descriptor());
+      if (again) {
+        engine.inboxes.viewless.add(this);
+      }
+    }
   }
 
-  private void reportGap(long count) {
+  void onNews(Reply.FeedNews news) {
+    if (feed == null || access == null) {
+      return;
+    }
+    if (news instanceof Reply.RingOffered offered) {
+      access.onOffer(offered.descriptor());
+      engine.inboxes.viewless.add(this);
+    } else if (news instanceof Reply.RingWithdrawn) {
+      access.giveBack();
+    } else if (news instanceof Reply.Skipped skipped) {
+      engine.counts.add(Counts.Count.LAPS, 1);
+      feed.skipTo(skipped.position());
+      reportGap(skipped.number() - number, ", because it was too slow for the policy drop");
+      number = skipped.number();
+    } else {
+      engine.counts.add(Counts.Count.LAPS, 1);
+      engine.counts.add(Counts.Count.SPILLS, 1);
+    }
+  }
+
+  @Override
+  void onFailed(Failure why) {
+    super.onFailed(why);
+    if (access != null) {
+      access.giveBack();
+    }
+  }
+
+  private void addMissed(long count) {
     missed = missed < 0 || count < 0 ? -1 : missed + count;
+  }
+
+  private void reportGap(long count, String why) {
+    addMissed(count);
     engine.counts.add(Counts.Count.GAPS, 1);
+    engine.counts.add(Counts.Count.MISSED, Math.max(0, count));
     engine.inboxes.onGap.accept(
         "A subscriber to "
             + topic
             + (count < 0 ? " may have missed messages" : " missed " + count + " messages")
-            + " while it had no link");
+            + why);
   }
 
-  public @Nullable Offer offer() {
-    return offer;
+  /** Its use of the ring on the current link, if it has one. */
+  public @Nullable RingAccess ringAccess() {
+    return access;
   }
 
-  /**
-   * Reads the ring itself from now on, if that offer still stands, and closes the view in the end.
-   */
-  @SuppressWarnings("ReferenceEquality")
-  public void use(Offer taken, RingView view) {
-    if (feed == null || taken != offer) {
-      view.close();
-      return;
+  boolean isBehind() {
+    return feed != null && failure == null && feed.isBehind();
+  }
+
+  /** Keeps the node's view of its lag fresh. */
+  void report() {
+    if (feed != null) {
+      feed.report();
     }
-    feed.use(view);
-    if (!view.hearsNotices()) {
-      engine.tell(new Request.WantNotices(id));
+  }
+
+  @Override
+  void tick() {
+    report();
+    if (access != null) {
+      access.tick();
     }
   }
 
@@ -168,6 +200,7 @@ public final class FeedInbox extends Inbox {
       again.remove();
     }
     if (next != null && hasExpired(next.message, 0)) {
+      addMissed(next.missed);
       next = null;
     }
     if (next == null && feed != null && !closed) {
@@ -190,9 +223,13 @@ public final class FeedInbox extends Inbox {
       int start = record + LogRecord.HEADER;
       int end = record + LogRecord.length(bytes, record);
       Envelope.check(bytes, start, end - start);
+      boolean hidden = noLocal && LogRecord.origin(bytes, record) == engine.origin;
+      if (hidden) {
+        engine.counts.add(Counts.Count.HIDDEN, 1);
+      }
       boolean wanted =
           LogRecord.accepted(bytes, record) >= since
-              && !(noLocal && LogRecord.origin(bytes, record) == engine.origin)
+              && !hidden
               && !hasExpired(bytes, start)
               && (selector == null || selector.matches(view.wrap(bytes, start, end - start), 1));
       Delivery delivery =
@@ -236,11 +273,9 @@ public final class FeedInbox extends Inbox {
         engine.standing.ask(
             new Request.DeadLetter(++engine.inboxes.deadLetters, topic, failed.message));
       } else if (delay == 0) {
-        again.add(new Delivery(failed.message, failed.number, 0, failed.count + 1, 0));
+        again.add(failed.again(0));
       } else {
-        again.add(
-            new Delivery(
-                failed.message, failed.number, 0, failed.count + 1, now - createdAt + delay));
+        again.add(failed.again(now - createdAt + delay));
         engine.inboxes.setAlarm(now + delay);
       }
     }
@@ -272,7 +307,10 @@ public final class FeedInbox extends Inbox {
   }
 
   private void closeFeed() {
-    offer = null;
+    if (access != null) {
+      access.end();
+      access = null;
+    }
     if (feed != null) {
       position = feed.position();
       feed.close();

@@ -1,6 +1,7 @@
 package io.weft.jms.engine;
 
 import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
 import io.weft.core.control.Outcome;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
@@ -8,6 +9,7 @@ import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Envelope;
 import jakarta.jms.JMSException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -114,6 +116,10 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     pinned = value;
   }
 
+  void onFailed(Failure why) {
+    failure = why;
+  }
+
   /** Why no more messages will come, or null. */
   public @Nullable Failure failure() {
     return failure;
@@ -175,6 +181,11 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   abstract void onAttached(Reply reply);
 
   abstract void onFrame(FrameKind kind, Decoder frame);
+
+  /** Takes in the rest of a {@code PARCEL} frame, and returns what is to get its message. */
+  Consumer<byte[]> onParcel(Decoder frame) {
+    throw new MalformedException("a queue's delivery for a topic's subscriber");
+  }
 
   abstract void remove(Delivery delivery);
 

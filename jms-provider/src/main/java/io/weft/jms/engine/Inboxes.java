@@ -55,7 +55,7 @@ public final class Inboxes {
     onGap = listener;
   }
 
-  /** A subscriber that has come back on a new link and has no view of its ring yet, if any. */
+  /** A subscriber that has been offered its ring while the application was not looking, if any. */
   public @Nullable FeedInbox takeViewless() {
     return viewless.poll();
   }

@@ -41,9 +41,13 @@ public final class Outbox {
   private long sequence;
   private long confirmed;
   private long awaited;
+  private long transactions;
 
   /** Nothing is sent until the node has said what it has. */
   private boolean paused;
+
+  /** A large message is leaving, and nothing of this session may pass it. */
+  private boolean uploading;
 
   private boolean asking;
   private boolean committing;
@@ -85,7 +89,16 @@ public final class Outbox {
 
   /** Whether it may send or commit now. */
   public boolean isReady() {
-    return !paused && toRepeat.isEmpty();
+    return !paused && !uploading && toRepeat.isEmpty();
+  }
+
+  public boolean isUploading() {
+    return uploading;
+  }
+
+  /** Whether a message of this length is to go by {@link #sendLarge}. */
+  public boolean isLarge(long length) {
+    return length >= engine.largeSize;
   }
 
   /**
@@ -99,6 +112,45 @@ public final class Outbox {
     int start = out.size();
     message.accept(out);
     int length = out.size() - start;
+    checkLength(length);
+    if (flags != FrameKind.TRANSACTED) {
+      unconfirmed.add(flags, out.array(), start, length);
+    }
+    engine.writer.end();
+    onSent(route, flags, Envelope.sequence(out.array(), start), length);
+  }
+
+  /** Like {@link #send}, but it keeps the array, and is not ready until the link has taken it. */
+  public void sendLarge(Route route, int flags, byte[] message) throws JMSException {
+    checkLength(message.length);
+    if (flags != FrameKind.TRANSACTED) {
+      unconfirmed.addLarge(flags, message);
+    }
+    engine
+        .writer
+        .begin(FrameKind.PARCEL)
+        .putInt(message.length)
+        .putInt(id)
+        .putInt(route.id)
+        .putByte(flags);
+    engine.writer.endParcel(message, message.length, () -> onUploaded(route));
+    uploading = true;
+    route.uploading = true;
+    onSent(route, flags, Envelope.sequence(message, 0), message.length);
+  }
+
+  private void onUploaded(Route route) {
+    uploading = false;
+    route.uploading = false;
+    // Any thread's flush may get here, and the sender must be woken.
+    engine.markUnfinished();
+    if (closing && isReady() && !unconfirmed.isEmpty()) {
+      ask();
+    }
+    closeIfDone();
+  }
+
+  private void checkLength(int length) throws JMSException {
     int limit = engine.terms().maxMessageSize();
     if (length > limit) {
       throw new ResourceAllocationException(
@@ -107,11 +159,10 @@ public final class Outbox {
               + " bytes is past the node's maxMessageSize of "
               + Printable.size(limit));
     }
-    if (flags != FrameKind.TRANSACTED) {
-      unconfirmed.add(flags, out.array(), start, length);
-    }
-    engine.writer.end();
-    sequence = Math.max(sequence, Envelope.sequence(out.array(), start));
+  }
+
+  private void onSent(Route route, int flags, long sent, int length) {
+    sequence = Math.max(sequence, sent);
     awaited = (flags & FrameKind.CONFIRMED) != 0 ? sequence : awaited;
     uncommitted |= (flags & FrameKind.TRANSACTED) != 0;
     route.allowance -= FrameKind.cost(length);
@@ -156,7 +207,13 @@ public final class Outbox {
     return uncommitted;
   }
 
+  /** How many transactions have ended. */
+  public long transactions() {
+    return transactions;
+  }
+
   public void endTransaction() {
+    transactions++;
     doomed = false;
     uncommitted = false;
   }
@@ -208,6 +265,7 @@ public final class Outbox {
     if (closing
         && !saidClose
         && !asking
+        && !uploading
         && unconfirmed.isEmpty()
         && toRepeat.isEmpty()
         && !committing) {
@@ -226,6 +284,7 @@ public final class Outbox {
     paused = true;
     stall = null;
     doomed |= uncommitted;
+    uploading = false;
   }
 
   void onLink() {
@@ -241,7 +300,9 @@ public final class Outbox {
   void tick() {
     unconfirmed.trim();
     stalledTicks += stall == null ? 0 : 1;
-    if (!asking && (stall != null || (closing && isReady() && !unconfirmed.isEmpty()))) {
+    if (!asking
+        && !uploading
+        && (stall != null || (closing && isReady() && !unconfirmed.isEmpty()))) {
       ask();
     }
     repeatTicks = paused || toRepeat.isEmpty() ? 0 : repeatTicks + 1;

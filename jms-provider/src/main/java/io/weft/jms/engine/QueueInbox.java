@@ -13,6 +13,7 @@ import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -93,10 +94,33 @@ final class QueueInbox extends Inbox {
     }
   }
 
+  /** The delivery keeps its place meanwhile, so later ones wait behind it. */
+  @Override
+  Consumer<byte[]> onParcel(Decoder frame) {
+    if (frame.getInt() != epoch || closed) {
+      return unwanted -> {};
+    }
+    Delivery delivery =
+        new Delivery(new byte[0], frame.getLong(), frame.getLong(), frame.getInt(), ticks);
+    buffer.add(delivery);
+    return whole -> {
+      Envelope.check(whole, 0, whole.length);
+      delivery.message = whole;
+      delivery.time = ticks;
+    };
+  }
+
+  private boolean isNextArriving() {
+    return !buffer.isEmpty() && buffer.element().isArriving();
+  }
+
   @Override
   public @Nullable Delivery peek() {
     Delivery next = buffer.peek();
     for (; next != null; next = buffer.peek()) {
+      if (next.isArriving()) {
+        return null;
+      }
       boolean known = memory.recognizes(next);
       if (!known && !hasExpired(next.message, 0)) {
         break;
@@ -167,7 +191,7 @@ final class QueueInbox extends Inbox {
   /** What was fetched ahead goes back too, so that the order holds. */
   @Override
   void redeliver(Receipt receipt, Outcome outcome) {
-    rest();
+    giveBack();
     engine.tell(new Request.Settle(id, receipt.first, receipt.last, outcome));
   }
 
@@ -187,13 +211,20 @@ final class QueueInbox extends Inbox {
           asked = handed;
           call = engine.call(new Request.Drain(id));
         }
-        return call.isDone();
+        return call.isDone() && !isNextArriving();
       }
     };
   }
 
+  /** A large message is let finish, or short receives on a slow link would never get it. */
   @Override
   public void rest() {
+    if (!isNextArriving()) {
+      giveBack();
+    }
+  }
+
+  private void giveBack() {
     if (attached && !closed && !browsing && (window.hasCredit() || !buffer.isEmpty())) {
       engine.tell(new Request.GiveBack(id, stop()));
     }

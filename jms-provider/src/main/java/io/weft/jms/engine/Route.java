@@ -11,6 +11,9 @@ public final class Route {
   boolean closed;
   boolean used;
 
+  /** A large message is leaving. Another would keep the allowance from small ones. */
+  boolean uploading;
+
   /** Senders that are waiting on it. */
   int holds;
 
@@ -22,6 +25,10 @@ public final class Route {
   /** Any allowance at all admits one whole message. */
   public boolean isOpen() {
     return allowance > 0 && !closed;
+  }
+
+  public boolean isUploading() {
+    return uploading;
   }
 
   /** A closed route is replaced by asking {@link Routes} again. */

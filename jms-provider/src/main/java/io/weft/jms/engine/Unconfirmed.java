@@ -3,6 +3,7 @@ package io.weft.jms.engine;
 import io.weft.core.codec.Bytes;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Envelope;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,8 +16,14 @@ final class Unconfirmed {
   private static final int SMALL = 256;
   private static final int HEADER = Integer.BYTES + 1;
 
+  /** A flag beside those of a send. */
+  private static final int LARGE = 0x40;
+
   /** Each is an int length, a byte of flags, and the message. */
   private final Encoder sends = new Encoder(SMALL);
+
+  /** Large messages are not copied. Each has only its envelope among the others. */
+  private final ArrayDeque<byte[]> large = new ArrayDeque<>();
 
   private int start;
   private boolean used;
@@ -51,9 +58,22 @@ final class Unconfirmed {
     used |= sends.size() > sends.array().length / 8;
   }
 
+  /** Keeps the array, which holds the message alone. */
+  void addLarge(int flags, byte[] message) {
+    add(flags | LARGE, message, 0, Envelope.SIZE);
+    large.add(message);
+  }
+
+  private boolean isNextLarge() {
+    return (sends.array()[start + Integer.BYTES] & LARGE) != 0;
+  }
+
   void dropUpTo(long sequence) {
     byte[] bytes = sends.array();
     while (!isEmpty() && Envelope.sequence(bytes, start + HEADER) <= sequence) {
+      if (isNextLarge()) {
+        large.remove();
+      }
       start += HEADER + Bytes.getInt(bytes, start);
     }
     if (isEmpty()) {
@@ -67,8 +87,9 @@ final class Unconfirmed {
     byte[] bytes = sends.array();
     while (!isEmpty()) {
       int end = start + HEADER + Bytes.getInt(bytes, start);
-      all.add(
-          new Send(bytes[start + Integer.BYTES], Arrays.copyOfRange(bytes, start + HEADER, end)));
+      byte[] message =
+          isNextLarge() ? large.remove() : Arrays.copyOfRange(bytes, start + HEADER, end);
+      all.add(new Send(bytes[start + Integer.BYTES] & ~LARGE, message));
       start = end;
     }
     return all;

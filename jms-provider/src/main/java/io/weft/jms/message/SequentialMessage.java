@@ -33,6 +33,11 @@ abstract class SequentialMessage extends WeftMessage {
   }
 
   @Override
+  final long writtenSize() {
+    return written == null ? 0 : written.size();
+  }
+
+  @Override
   final void encodeBody(Encoder out) {
     if (written != null) {
       out.putRaw(written.array(), 0, written.size());

@@ -190,6 +190,18 @@ public final class WeftMapMessage extends WeftMessage implements MapMessage {
   }
 
   @Override
+  long writtenSize() {
+    long size = 0;
+    for (Object value : entries.values()) {
+      size +=
+          value instanceof byte[] bytes
+              ? bytes.length
+              : value instanceof String text ? text.length() : 0;
+    }
+    return size;
+  }
+
+  @Override
   void encodeBody(Encoder out) {
     entries.forEach((name, value) -> Values.write(out.putString(name), value));
   }

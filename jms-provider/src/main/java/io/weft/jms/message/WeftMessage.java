@@ -39,6 +39,16 @@ public class WeftMessage extends PropertyFields {
     }
   }
 
+  /** About how many bytes the body encodes to, and never more. */
+  public final long bodySize() {
+    return bodyReceived ? received.length - Envelope.bodyOffset(received, 0) : writtenSize();
+  }
+
+  /** {@link #bodySize} of a body that was written here. */
+  long writtenSize() {
+    return 0;
+  }
+
   /** Sets what a consumer sets as it hands a message over; a count of 0 sets no count. */
   public final void markDelivered(
       int deliveryCount, boolean redelivered, @Nullable Acknowledger acknowledger) {

@@ -89,6 +89,11 @@ public final class WeftObjectMessage extends WeftMessage implements ObjectMessag
   }
 
   @Override
+  long writtenSize() {
+    return serialized.length;
+  }
+
+  @Override
   void encodeBody(Encoder out) {
     out.putRaw(serialized, 0, serialized.length);
   }

@@ -46,6 +46,11 @@ public final class WeftTextMessage extends WeftMessage implements TextMessage {
   }
 
   @Override
+  long writtenSize() {
+    return text == null ? 0 : text.length();
+  }
+
+  @Override
   void encodeBody(Encoder out) {
     out.putString(text);
   }

@@ -6,6 +6,7 @@ import io.weft.core.message.Address;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.wait.Deadline;
 import io.weft.jms.client.Client;
+import io.weft.jms.congestion.CongestionListener;
 import io.weft.jms.engine.Failure;
 import io.weft.jms.message.ClassFilter;
 import io.weft.jms.message.MessageContext;
@@ -29,6 +30,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A connection. Any thread may call. */
@@ -41,6 +43,8 @@ public class JmsConnection extends ConnectionConsumers
   final Set<WeftSession> sessions = new LinkedHashSet<>();
   final LocalBranches branches = new LocalBranches();
   private volatile @Nullable ExceptionListener exceptionListener;
+  private final AtomicReference<@Nullable CongestionWatch> congestionWatch =
+      new AtomicReference<>();
   private volatile @Nullable String clientId;
   private volatile boolean closed;
 
@@ -57,7 +61,7 @@ public class JmsConnection extends ConnectionConsumers
     client.lock();
     try {
       client.engine().onBranchEnded(ended -> branches.finish(ended.xid(), ended.committed()));
-      client.engine().inboxes().onGap(reason -> LOG.log(Level.WARNING, reason));
+      client.engine().inboxes().onGap(new GapLog());
     } finally {
       client.unlock();
     }
@@ -132,6 +136,26 @@ public class JmsConnection extends ConnectionConsumers
 
   public boolean isUsable() {
     return !closed && !client.engine().counts().hasEnded();
+  }
+
+  public void setCongestionListener(@Nullable CongestionListener listener) throws JMSException {
+    CongestionWatch previous;
+    client.lock();
+    try {
+      checkOpen();
+      previous =
+          congestionWatch.getAndSet(
+              listener == null ? null : new CongestionWatch(client, listener));
+    } finally {
+      client.unlock();
+    }
+    stop(previous);
+  }
+
+  private static void stop(@Nullable CongestionWatch watch) {
+    if (watch != null) {
+      watch.stop();
+    }
   }
 
   /** Whether messages may be handed over. Needs the lock. */
@@ -329,6 +353,7 @@ public class JmsConnection extends ConnectionConsumers
     } finally {
       client.unlock();
     }
+    stop(congestionWatch.getAndSet(null));
     letGo();
     ended.forEach(WeftSession::joinThreads);
   }

@@ -1,11 +1,13 @@
 package io.weft.jms.session;
 
+import io.weft.core.codec.Encoder;
 import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Address;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.wait.Deadline;
 import io.weft.jms.client.Client;
 import io.weft.jms.destination.WeftDestination;
+import io.weft.jms.engine.Counts;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Failure;
 import io.weft.jms.engine.Outbox;
@@ -26,6 +28,9 @@ final class Sender {
 
   /** How long an interrupt is put off for a send that has left, so that its fate is known. */
   private static final long SETTLING_MILLIS = 500;
+
+  /** A wait for credit that is longer counts as a stall. */
+  private static final long STALL_MILLIS = 10;
 
   private final WeftSession session;
   private final Client client;
@@ -70,32 +75,23 @@ final class Sender {
       if (listener != null) {
         session.completions.awaitRoom();
       }
-      Route route = openRoute(producer, destination);
+      boolean large = outbox.isLarge(message.bodySize());
+      Route route = openRoute(producer, destination, large);
       if (listener != null) {
         session.completions.checkAccepting();
       }
       boolean transacted = session.mode == AckMode.TRANSACTED;
       boolean waits = listener == null && terms.persistent() && !transacted;
-      long sequence = outbox.nextSequence();
-      long now = System.currentTimeMillis();
-      message.stamp(
-          destination,
-          terms.persistent(),
-          terms.priority(),
-          now,
-          terms.timeToLive() > 0 ? later(now, terms.timeToLive()) : 0,
-          later(now, terms.delay()),
-          outbox.name(),
-          sequence);
-      if (message != original) {
-        Messages.copyHeaders(message, original);
-      }
-      int pending = engine.pending();
-      outbox.send(
-          route,
+      int flags =
           (waits || listener != null ? FrameKind.CONFIRMED : 0)
-              | (transacted ? FrameKind.TRANSACTED : 0),
-          message::encode);
+              | (transacted ? FrameKind.TRANSACTED : 0);
+      long sequence = stamp(message, original, destination, terms);
+      int pending = engine.pending();
+      if (large) {
+        sendLarge(producer, destination, message, flags, listener != null);
+      } else {
+        outbox.send(route, flags, message::encode);
+      }
       if (waits) {
         awaitConfirmation(sequence);
       } else {
@@ -103,17 +99,88 @@ final class Sender {
           session.completions.add(sequence, original, listener);
         }
         client.sent(pending);
+        if (outbox.isUploading()) {
+          awaitUpload();
+        }
       }
     } finally {
       client.unlock();
     }
   }
 
+  /** Returns the message's sequence number. */
+  private long stamp(
+      WeftMessage message, Message original, WeftDestination destination, Terms terms)
+      throws JMSException {
+    long sequence = outbox.nextSequence();
+    long now = System.currentTimeMillis();
+    message.stamp(
+        destination,
+        terms.persistent(),
+        terms.priority(),
+        now,
+        terms.timeToLive() > 0 ? later(now, terms.timeToLive()) : 0,
+        later(now, terms.delay()),
+        outbox.name(),
+        sequence);
+    if (message != original) {
+      Messages.copyHeaders(message, original);
+    }
+    return sequence;
+  }
+
+  /** Encodes without the lock, so that the connection's other sessions go on meanwhile. */
+  private void sendLarge(
+      WeftProducer producer,
+      WeftDestination destination,
+      WeftMessage message,
+      int flags,
+      boolean asynchronous)
+      throws JMSException {
+    long sequence = outbox.nextSequence();
+    long transactions = outbox.transactions();
+    AckMode mode = session.mode;
+    Encoder out = new Encoder(0);
+    client.unlock();
+    byte[] encoded;
+    try {
+      message.encode(out);
+      encoded = out.size() == out.array().length ? out.array() : out.toArray();
+    } finally {
+      client.lock();
+    }
+    Route route = openRoute(producer, destination, true);
+    if (outbox.nextSequence() != sequence
+        || outbox.transactions() != transactions
+        || session.mode != mode) {
+      throw new jakarta.jms.IllegalStateException(
+          "Another thread has used the session, or ended its transaction, during this send");
+    }
+    if (asynchronous) {
+      session.completions.checkAccepting();
+    }
+    outbox.sendLarge(route, flags, encoded);
+  }
+
+  /** So that later calls on the connection see the send. It goes on even if this wait is ended. */
+  private void awaitUpload() {
+    try {
+      client.await(() -> !outbox.isUploading() || session.isClosing(), sendDeadline());
+    } catch (JMSException interrupted) {
+      // The flag is kept.
+    }
+  }
+
+  private Deadline sendDeadline() {
+    return sendTimeout == 0 ? Deadline.NEVER : Deadline.afterMillis(sendTimeout);
+  }
+
   private static long later(long now, long millis) {
     return millis > Long.MAX_VALUE - now ? Long.MAX_VALUE : now + millis;
   }
 
-  private Route openRoute(WeftProducer producer, WeftDestination destination) throws JMSException {
+  private Route openRoute(WeftProducer producer, WeftDestination destination, boolean large)
+      throws JMSException {
     Route route = destination.equals(lastDestination) ? lastRoute : null;
     Deadline deadline = null;
     while (true) {
@@ -124,31 +191,48 @@ final class Sender {
         lastDestination = destination;
         lastRoute = route;
       }
-      if (route != null && hasRoom(route)) {
+      if (route != null && hasRoom(route, large)) {
         return route;
       }
       if (deadline == null) {
-        deadline = sendTimeout == 0 ? Deadline.NEVER : Deadline.afterMillis(sendTimeout);
+        deadline = sendDeadline();
       }
       if (route == null || !outbox.isReady()) {
         await(outbox::isReady, producer, destination, deadline);
       } else {
-        awaitRoom(producer, route, destination, deadline);
+        awaitRoom(producer, route, large, destination, deadline);
       }
     }
   }
 
-  private boolean hasRoom(Route route) {
-    return route.isOpen() && outbox.isReady() && engine.pending() < BACKLOG;
+  private boolean hasRoom(Route route, boolean large) {
+    return route.isOpen()
+        && !(large && route.isUploading())
+        && outbox.isReady()
+        && engine.pending() < BACKLOG;
   }
 
   private void awaitRoom(
-      WeftProducer producer, Route route, WeftDestination destination, Deadline deadline)
+      WeftProducer producer,
+      Route route,
+      boolean large,
+      WeftDestination destination,
+      Deadline deadline)
       throws JMSException {
     route.hold();
     try {
       client.awaitUninterruptibly(route.binding()::isDone, Deadline.afterMillis(SETTLING_MILLIS));
-      await(() -> route.isClosed() || hasRoom(route), producer, destination, deadline);
+      BooleanSupplier room = () -> route.isClosed() || hasRoom(route, large);
+      if (!client.awaitUninterruptibly(
+          room, Deadline.afterMillis(Math.min(STALL_MILLIS, deadline.remainingMillis())))) {
+        engine.counts().add(Counts.Count.CREDIT_STALLS, 1);
+        engine.counts().add(Counts.Count.STALLED_SENDS, 1);
+        try {
+          await(room, producer, destination, deadline);
+        } finally {
+          engine.counts().add(Counts.Count.STALLED_SENDS, -1);
+        }
+      }
       if (route.binding().isDone()) {
         route.binding().get();
       }

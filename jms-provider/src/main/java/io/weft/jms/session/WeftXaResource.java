@@ -141,6 +141,7 @@ final class WeftXaResource implements XAResource {
     locked(
         () -> {
           awaitSends();
+          client.awaitAlive(() -> flags == TMFAIL || !session.outbox.isUploading());
           if (branch.equals(current)) {
             Call call = client.settle(leave(branch, flags));
             return checkedOutcome(

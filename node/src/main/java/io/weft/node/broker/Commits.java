@@ -44,7 +44,9 @@ final class Commits {
     if (request instanceof Request.Commit commit) {
       commit(commit);
     } else if (request instanceof Request.Rollback rollback) {
-      sessions.get(rollback.session()).local.rollback();
+      PeerSession session = sessions.get(rollback.session());
+      session.breaks++;
+      session.local.rollback();
     } else if (request instanceof Request.XaStart start) {
       branches.start(start, sessions.get(start.session()), client.origin());
     } else if (request instanceof Request.XaEnd end) {
@@ -82,7 +84,10 @@ final class Commits {
       if (end.watch()) {
         branch.watchers.add(origin);
       }
-      branch.endActive(session, end.flags());
+      // Without a send that has not arrived, the work is not whole.
+      session.breaks++;
+      branch.endActive(
+          session, session.receivingParcel ? javax.transaction.xa.XAResource.TMFAIL : end.flags());
     } else {
       broker.branches.find(end.xid()).endSuspended(session, end.flags());
     }

@@ -18,7 +18,9 @@ import io.weft.node.destination.Topic;
 import io.weft.node.queue.QueueConsumer;
 import io.weft.node.topic.Reader;
 import io.weft.node.turn.Outlet;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's consumers, browsers and subscribers: all that it receives. */
@@ -71,11 +73,22 @@ final class Consumers {
     return reader;
   }
 
+  Stream<Reader> readers() {
+    return entries.all().stream()
+        .map(entry -> entry.reader)
+        .filter(Objects::nonNull)
+        .filter(Reader::isOpen);
+  }
+
   /** Carries out a call, and answers it now or later. */
   void handle(Request.Receiving request, Sender client, Consumer<Reply> answer) throws Refusal {
     int id = request.consumer();
     if (request instanceof Request.Subscribe subscribe) {
-      subscribe(subscribe, destinations.topicToConsume(subscribe.topic(), client.origin()), answer);
+      subscribe(
+          subscribe,
+          destinations.topicToConsume(subscribe.topic(), client.origin()),
+          client,
+          answer);
     } else if (request instanceof Request.Drain && entries.get(id).consumer != null) {
       queueConsumer(id).drain(() -> answer.accept(Reply.DONE));
     } else {
@@ -109,6 +122,8 @@ final class Consumers {
           () -> destinations.subscriptions().leave(subscription));
     } else if (request instanceof Request.WantNotices) {
       reader(id).wantNotices();
+    } else if (request instanceof Request.RingClosed) {
+      reader(id).onRingClosed();
     } else if (request instanceof Request.Drain) {
       reader(id).tellHead();
     } else if (request instanceof Request.GiveBack back) {
@@ -133,7 +148,8 @@ final class Consumers {
     entries.put(id, entry);
   }
 
-  private void subscribe(Request.Subscribe call, Topic topic, Consumer<Reply> answer) {
+  private void subscribe(
+      Request.Subscribe call, Topic topic, Sender client, Consumer<Reply> answer) {
     int id = call.consumer();
     Entry entry = new Entry();
     entries.put(id, entry);
@@ -143,8 +159,10 @@ final class Consumers {
             answer.accept(
                 new Reply.Failed(Problem.ILLEGAL_STATE, "The subscriber has been closed"));
           } else {
-            entry.reader = new Reader(call, log, outlet);
-            entry.reader.start(link, answer);
+            entry.reader =
+                new Reader(
+                    call, log, new Reader.Client(client.origin(), client.clientId(), link, outlet));
+            entry.reader.start(answer);
           }
         },
         failure -> {

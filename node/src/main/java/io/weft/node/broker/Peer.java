@@ -7,6 +7,7 @@ import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
 import io.weft.core.frame.FrameReader;
+import io.weft.core.message.Address;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.destination.Refusal;
@@ -77,7 +78,7 @@ public final class Peer {
           handle(kind, reader.body());
         }
       }
-      return (outlet.pending() > 0 ? outlet.flush(link) : 0) + moved > 0;
+      return outlet.flush(link) + moved > 0;
     } catch (IOException e) {
       lose(e);
     } catch (MalformedException e) {
@@ -99,7 +100,7 @@ public final class Peer {
   /** Asks the link to ring its bell; poll once more before sleeping. */
   public void arm() {
     try {
-      link.arm(outlet.pending() > 0);
+      link.arm(!outlet.isEmpty());
     } catch (IOException e) {
       lose(e);
     }
@@ -111,6 +112,8 @@ public final class Peer {
     }
     switch (kind) {
       case SEND -> producers.send(frame, client());
+      case PARCEL -> producers.announce(frame, client());
+      case PIECE -> producers.piece(frame);
       case ACK ->
           consumers.queueConsumer(frame.getInt()).acknowledge(frame.getLong(), frame.getInt());
       case FETCH ->
@@ -154,6 +157,7 @@ public final class Peer {
     broker.byOrigin.put(open.origin(), this);
     broker.temporaries.arrive(open.origin());
     client = new Sender(open.origin(), "");
+    outlet.setLargeSize(open.largeSize());
     allowedSilence = Math.max(1, open.silenceMillis() / 1000) + 1;
   }
 
@@ -164,6 +168,10 @@ public final class Peer {
       producers.handle(sending, sender, answer);
     } else if (request instanceof Request.Transacting transacting) {
       commits.handle(transacting, sender, answer);
+    } else if (request instanceof Request.Lags) {
+      answer.accept(Figures.lags(consumers.readers(), producers.destinations(), sender.origin()));
+    } else if (request instanceof Request.Stat) {
+      answer.accept(Figures.stat(broker.destinations, sender.origin()));
     } else if (handleDurably(request, sender)) {
       broker.store.whenSynced(() -> answer.accept(Reply.DONE));
     } else {
@@ -198,8 +206,10 @@ public final class Peer {
   }
 
   private void claim(Sender sender, String clientId) throws Refusal {
-    if (!sender.clientId().isEmpty() || clientId.isEmpty()) {
-      throw new MalformedException("a second or empty client id");
+    if (!sender.clientId().isEmpty()
+        || clientId.isEmpty()
+        || clientId.length() > Address.LONGEST_NAME) {
+      throw new MalformedException("a second, empty or overlong client id");
     }
     if (!broker.clientIds.add(clientId)) {
       throw new Refusal(
@@ -218,7 +228,7 @@ public final class Peer {
       outlet.flush(link);
       if (outlet.pending() > (long) UNREAD_LIMIT + broker.terms.maxMessageSize()) {
         lose(new IOException("it does not read its answers"));
-      } else if (outlet.pending() > 0) {
+      } else if (!outlet.isEmpty()) {
         onBlocked.run();
       }
     } catch (IOException e) {

@@ -23,6 +23,11 @@ final class PeerSession {
   /** There was no room for a send, so that all after it are dropped until the client resumes. */
   boolean stalled;
 
+  /** Counts its transactions' ends, which a large message that is arriving must not outlive. */
+  long breaks;
+
+  boolean receivingParcel;
+
   /** Confirmations that are waiting for a sync. */
   int unsynced;
 

@@ -6,6 +6,7 @@ import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
 import io.weft.core.frame.IdTable;
+import io.weft.core.frame.Parcels;
 import io.weft.core.message.Envelope;
 import io.weft.node.destination.Destination;
 import io.weft.node.destination.Destinations;
@@ -16,6 +17,7 @@ import io.weft.node.turn.Outlet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** One connection's sessions and routes: all that it sends. */
 final class Producers {
@@ -25,9 +27,13 @@ final class Producers {
   final IdTable<PeerSession> sessions = new IdTable<>("session");
   private final IdTable<Route> routes = new IdTable<>("route");
 
+  /** Routes that the client has closed, which a large message may still be using. */
+  private final List<Route> unbound = new ArrayList<>();
+
   /** Sessions with confirmations that no one is waiting for, which ride on other frames. */
   private final List<PeerSession> owed = new ArrayList<>();
 
+  private final Parcels parcels = new Parcels();
   private final Broker broker;
   private final Outlet outlet;
 
@@ -43,6 +49,56 @@ final class Producers {
     int flags = frame.getByte();
     route.spend(frame.remaining());
     Stored message = store(frame.array(), frame.position(), frame.remaining());
+    route.renew(take(session, route.destination, flags, message, sender, false));
+  }
+
+  /** Takes in a {@code PARCEL} frame. Its route goes on serving other sessions meanwhile. */
+  void announce(Decoder frame, Sender sender) {
+    int length = Parcels.readLength(frame, broker.terms.maxMessageSize());
+    PeerSession session = sessions.get(frame.getInt());
+    Route route = routes.get(frame.getInt());
+    int flags = frame.getByte();
+    if (session.receivingParcel) {
+      throw new MalformedException("two large messages of one session at once");
+    }
+    route.spend(length);
+    route.hold();
+    session.receivingParcel = true;
+    long breaks = session.breaks;
+    parcels.expect(
+        length,
+        whole -> {
+          session.receivingParcel = false;
+          Envelope.check(whole, 0, length);
+          route.letGo(
+              !session.closed
+                  && take(
+                      session,
+                      route.destination,
+                      flags,
+                      broker.heap.adopt(whole),
+                      sender,
+                      session.breaks != breaks));
+        });
+  }
+
+  /** Takes in a {@code PIECE} frame. */
+  void piece(Decoder frame) {
+    parcels.onPiece(frame);
+  }
+
+  /**
+   * Takes over a message, and tells whether it needed the journal.
+   *
+   * @param late whether the transaction that it was sent in, if any, has ended since
+   */
+  private boolean take(
+      PeerSession session,
+      Destination destination,
+      int flags,
+      Stored message,
+      Sender sender,
+      boolean late) {
     boolean transacted = (flags & FrameKind.TRANSACTED) != 0;
     boolean journalled = !transacted && broker.publisher.needsJournal(message);
     if (journalled && !broker.store.hasRoomFor(message.footprint())) {
@@ -54,18 +110,18 @@ final class Producers {
     boolean awaited = (flags & FrameKind.CONFIRMED) != 0;
     if (!session.stalled && sequence > session.mark.sequence()) {
       broker.store.marks().advance(session.mark, sequence, journalled);
-      Destination destination = route.destination;
+
       if (destination.isDeleted()) {
         reject(session, sequence, destination, awaited);
-      } else if (transacted) {
-        session.stage(destination, message, sender);
-      } else {
+      } else if (!transacted) {
         broker.publisher.publish(destination, message, sender, false);
+      } else if (!late) {
+        session.stage(destination, message, sender);
       }
       confirm(session, sequence, journalled, awaited);
     }
     broker.heap.release(message);
-    route.renew(journalled);
+    return journalled;
   }
 
   private void stall(PeerSession session, String reason) {
@@ -152,7 +208,10 @@ final class Producers {
           bind.route(),
           new Route(bind.route(), broker.destinations.find(bind.address()), outlet, broker));
     } else if (request instanceof Request.Unbind unbind) {
-      routes.remove(unbind.route()).close();
+      Route route = routes.remove(unbind.route());
+      unbound.removeIf(Route::isGone);
+      route.unbind();
+      unbound.add(route);
     } else if (request instanceof Request.DeadLetter letter) {
       deadLetter(letter, sender);
       broker.store.whenSynced(() -> answer.accept(Reply.DONE));
@@ -183,5 +242,11 @@ final class Producers {
   void close(boolean clean) {
     sessions.all().forEach(session -> close(session, clean));
     routes.all().forEach(Route::close);
+    unbound.forEach(Route::close);
+  }
+
+  /** The destinations that it has lately sent to. */
+  Stream<Destination> destinations() {
+    return routes.all().stream().map(route -> route.destination);
   }
 }

@@ -3,6 +3,7 @@ package io.weft.node.broker;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.control.Reply;
 import io.weft.core.frame.FrameKind;
+import io.weft.core.metric.Metric;
 import io.weft.node.destination.Destination;
 import io.weft.node.store.Store;
 import io.weft.node.turn.Outlet;
@@ -19,6 +20,11 @@ final class Route {
   private long allowance;
   private boolean starved;
   private boolean journalled;
+  private boolean bound = true;
+  private boolean closed;
+
+  /** Large messages that are arriving for it. */
+  private int holds;
 
   Route(int id, Destination destination, Outlet outlet, Broker broker) {
     this.id = id;
@@ -52,8 +58,40 @@ final class Route {
     }
   }
 
+  /** Keeps the destination for a large message whose allowance has been spent. */
+  void hold() {
+    // Only the first is renewed before it has arrived, or many could pass a destination's limit.
+    if (holds++ == 0) {
+      renew(false);
+    }
+  }
+
+  void letGo(boolean wasJournalled) {
+    holds--;
+    if (bound) {
+      renew(wasJournalled);
+    } else if (holds == 0) {
+      close();
+    }
+  }
+
+  /** Ends the route for the client, whose id for it is free from now on. */
+  void unbind() {
+    bound = false;
+    allowances.close(this, window);
+    destination.unwatch(onDeletion);
+    if (holds == 0) {
+      close();
+    }
+  }
+
+  boolean isGone() {
+    return closed;
+  }
+
   private void topUp() {
     if (!tryTopUp()) {
+      Metric.PRODUCER_STALLS.add(1);
       starved = true;
       allowances.starve(this);
     }
@@ -71,8 +109,12 @@ final class Route {
   }
 
   void close() {
-    allowances.close(this, window);
-    destination.unwatch(onDeletion);
-    destination.release();
+    if (bound) {
+      unbind();
+    }
+    if (!closed) {
+      closed = true;
+      destination.release();
+    }
   }
 }

@@ -6,12 +6,14 @@ import io.weft.core.message.Address;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
+import io.weft.core.settings.TopicRule;
 import io.weft.node.queue.Heap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueContext;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
 import io.weft.node.topic.Logs;
+import io.weft.node.topic.Reader;
 import io.weft.node.turn.Agenda;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -27,6 +29,7 @@ public final class Destinations {
   private final Map<Address, Destination> byAddress = new LinkedHashMap<>();
   private final Map<Topic, Wildcard> wildcards = new LinkedHashMap<>();
   private final List<Wildcard> lastValueQueues;
+  private final List<TopicRule> topicRules;
   private final Publisher publisher;
   private final DeadLetters deadLetters;
   private final Redelivery redelivery;
@@ -41,6 +44,7 @@ public final class Destinations {
     logs = new Logs(agenda, settings, heap.limit() / 4);
     subscriptions = new Subscriptions(this, context, redelivery);
     publisher = new Publisher(agenda, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
+    topicRules = settings.get(NodeSettings.TOPIC_POLICIES);
     lastValueQueues =
         Arrays.stream(settings.get(NodeSettings.LAST_VALUE_QUEUES).split(",", -1))
             .map(String::strip)
@@ -127,7 +131,13 @@ public final class Destinations {
   }
 
   private Topic createTopic(Address address) {
-    Topic made = new Topic(address, context, logs);
+    TopicRule.Policy policy =
+        topicRules.stream()
+            .filter(rule -> new Wildcard(rule.pattern()).covers(address.name()))
+            .map(TopicRule::policy)
+            .findFirst()
+            .orElse(TopicRule.Policy.SPILL);
+    Topic made = new Topic(address, context, logs, policy);
     if (address.isTemporary()) {
       return made;
     }
@@ -150,6 +160,11 @@ public final class Destinations {
 
   private Stream<Topic> topics() {
     return byAddress.values().stream().filter(Topic.class::isInstance).map(Topic.class::cast);
+  }
+
+  /** Every plain subscriber. */
+  public Stream<Reader> readers() {
+    return topics().flatMap(Topic::readers);
   }
 
   public QueueDestination queueToConsume(Address address, long origin) throws Refusal {

@@ -1,16 +1,19 @@
 package io.weft.node.destination;
 
 import io.weft.core.message.Address;
+import io.weft.core.settings.TopicRule;
 import io.weft.node.queue.Delays;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueContext;
 import io.weft.node.queue.Stored;
 import io.weft.node.topic.Logs;
+import io.weft.node.topic.Reader;
 import io.weft.node.topic.TopicLog;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,7 @@ public final class Topic extends Destination {
   private final List<Waiting> waiting = new ArrayList<>();
   private final QueueContext context;
   private final Logs logs;
+  private final TopicRule.Policy policy;
   private @Nullable TopicLog log;
   private int idleSweeps;
 
@@ -37,8 +41,9 @@ public final class Topic extends Destination {
 
   private record Waiting(Consumer<TopicLog> onOpen, Consumer<IOException> onFailure) {}
 
-  Topic(Address address, QueueContext context, Logs logs) {
+  Topic(Address address, QueueContext context, Logs logs, TopicRule.Policy policy) {
     super(address);
+    this.policy = policy;
     this.context = context;
     this.logs = logs;
     audience.add(this);
@@ -55,6 +60,7 @@ public final class Topic extends Destination {
     if (waiting.size() == 1) {
       logs.open(
           address(),
+          policy,
           this::onLog,
           failure -> takeWaiting().forEach(each -> each.onFailure().accept(failure)));
     }
@@ -72,6 +78,15 @@ public final class Topic extends Destination {
     List<Waiting> all = List.copyOf(waiting);
     waiting.clear();
     return all;
+  }
+
+  Stream<Reader> readers() {
+    return log == null ? Stream.empty() : log.readers();
+  }
+
+  /** The plain subscribers that get what is published here. */
+  public Stream<Reader> audienceReaders() {
+    return audience.stream().flatMap(Topic::readers);
   }
 
   @Override
@@ -148,6 +163,9 @@ public final class Topic extends Destination {
   @Override
   void sweep() {
     List.copyOf(subscriptions).forEach(each -> each.queue().sweep());
+    if (log != null) {
+      log.sweep();
+    }
     idleSweeps = log == null || log.hasReaders() ? 0 : idleSweeps + 1;
     if (idleSweeps > LINGER) {
       closeLog();

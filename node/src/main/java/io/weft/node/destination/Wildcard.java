@@ -18,9 +18,21 @@ final class Wildcard {
     return name.split("\\.", -1);
   }
 
-  /** Goes back only to the latest {@code #}, so the time is at worst the product of the lengths. */
   boolean matches(String name) {
-    String[] given = split(name);
+    return matches(split(name), false);
+  }
+
+  /** Whether it matches a name, or all that another pattern matches. */
+  boolean covers(String nameOrPattern) {
+    return matches(split(nameOrPattern), true);
+  }
+
+  private static boolean matchesWord(String word, String given, boolean givenIsPattern) {
+    return word.equals(given) || (word.equals("*") && !(givenIsPattern && given.equals("#")));
+  }
+
+  /** Goes back only to the latest {@code #}, so the time is at worst the product of the lengths. */
+  private boolean matches(String[] given, boolean givenIsPattern) {
     int at = 0;
     int afterHash = -1;
     int hashEnd = 0;
@@ -28,7 +40,7 @@ final class Wildcard {
       if (at < words.length && words[at].equals("#")) {
         afterHash = ++at;
         hashEnd = next;
-      } else if (at < words.length && (words[at].equals("*") || words[at].equals(given[next]))) {
+      } else if (at < words.length && matchesWord(words[at], given[next], givenIsPattern)) {
         at++;
         next++;
       } else if (afterHash >= 0) {

@@ -46,6 +46,15 @@ public final class Heap {
   public Stored store(byte[] source, int offset, int length) {
     Stored message = obtain(length);
     System.arraycopy(source, offset, message.bytes, 0, length);
+    return admit(message, length);
+  }
+
+  /** Like {@link #store}, but takes over the array of a message that is too large to be pooled. */
+  public Stored adopt(byte[] large) {
+    return admit(new Stored(large), large.length);
+  }
+
+  private Stored admit(Stored message, int length) {
     message.length = length;
     message.references = 1;
     message.cached = false;
@@ -56,12 +65,12 @@ public final class Heap {
 
   private Stored obtain(int length) {
     if (length > LARGEST_POOLED) {
-      return new Stored(length);
+      return new Stored(new byte[length]);
     }
     int steps = (length + STEP - 1) / STEP;
     Stored spare = pools.get(steps).pollLast();
     if (spare == null) {
-      return new Stored(steps * STEP);
+      return new Stored(new byte[steps * STEP]);
     }
     pooled -= spare.footprint();
     return spare;

@@ -27,8 +27,8 @@ public final class QueueConsumer {
   private int epoch;
   private boolean attached = true;
 
-  /** Its next message is on its way from the disk, or may not go out before a sync. */
-  private boolean awaitingDisk;
+  /** Its next message waits for the disk, for a sync, or for other large ones to leave. */
+  private boolean waiting;
 
   public QueueConsumer(
       int id,
@@ -96,7 +96,7 @@ public final class QueueConsumer {
   boolean finishDrains() {
     if (attached
         && credit > 0
-        && ((awaitingDisk && queue.hasReady()) || !outlet.hasRoom(queue.dispatcher.chore))) {
+        && ((waiting && queue.hasReady()) || !outlet.hasRoom(queue.dispatcher.chore))) {
       return false;
     }
     drains.forEach(Runnable::run);
@@ -153,8 +153,8 @@ public final class QueueConsumer {
       return false;
     }
     List<Lane> lanes = queue.lanes();
-    awaitingDisk = false;
-    for (int i = 0; i < lanes.size() && !awaitingDisk; i++) {
+    waiting = false;
+    for (int i = 0; i < lanes.size() && !waiting; i++) {
       if (deliverFrom(lanes.get(i))) {
         return true;
       }
@@ -173,14 +173,16 @@ public final class QueueConsumer {
       Stored message = chunk.message(index);
       if (message == null) {
         queue.pager.loadFrom(chunk, index);
-        awaitingDisk = true;
+        waiting = true;
         return false;
       }
       if (queue.hasExpired(chunk, index)) {
         queue.expire(chunk, index);
       } else if (selects(message, chunk.deliveryCount(index))) {
-        awaitingDisk = !isBrowser() && !queue.records().expose(chunk.ids[index]);
-        if (awaitingDisk) {
+        waiting =
+            (outlet.isLarge(message.length) && !outlet.hasRoomForParcel(queue.dispatcher.chore))
+                || (!isBrowser() && !queue.records().expose(chunk.ids[index]));
+        if (waiting) {
           return false;
         }
         if (claimsGroup(message)) {
@@ -222,7 +224,8 @@ public final class QueueConsumer {
             chunk.ids[index],
             chunk.deliveryCount(index),
             message.bytes,
-            message.length);
+            message.length,
+            outlet.isLarge(message.length));
     if (!isBrowser()) {
       queue.take(chunk, index);
       inFlight.add(delivered, chunk, index);

@@ -14,8 +14,8 @@ public final class Stored {
   /** The message's group, read once since each consumer would ask. */
   @Nullable String group;
 
-  Stored(int capacity) {
-    bytes = new byte[capacity];
+  Stored(byte[] bytes) {
+    this.bytes = bytes;
   }
 
   /** The message starts at offset 0. */

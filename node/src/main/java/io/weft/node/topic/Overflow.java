@@ -1,5 +1,6 @@
 package io.weft.node.topic;
 
+import io.weft.core.metric.Metric;
 import java.io.IOException;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -15,21 +16,27 @@ final class Overflow {
 
   /** In the heap if its place is negative; else on disk, or on its way there. */
   @SuppressWarnings("ArrayRecordComponent")
-  private record Page(byte @Nullable [] bytes, int place) {}
+  private record Page(byte @Nullable [] bytes, int place, @Nullable Milestone first) {}
 
   Overflow(Logs logs, int pageSize) {
     this.logs = logs;
     this.pageSize = pageSize;
   }
 
-  /** Keeps the page at a log position; {@code onLoss} hears if the disk refuses it. */
-  void add(long position, byte[] bytes, Consumer<IOException> onLoss) {
+  /**
+   * Keeps the page at a log position.
+   *
+   * @param first the first record that starts in it, if any does
+   * @param onLoss hears if the disk refuses it
+   */
+  void add(long position, byte[] bytes, @Nullable Milestone first, Consumer<IOException> onLoss) {
+    Metric.SPILLED_BYTES.add(pageSize);
     if (logs.tryKeepInMemory(pageSize)) {
-      pages.put(position, new Page(bytes, -1));
+      pages.put(position, new Page(bytes, -1, first));
       return;
     }
     int place = logs.file.reserve();
-    pages.put(position, new Page(null, place));
+    pages.put(position, new Page(null, place, first));
     logs.addSpilling(pageSize);
     logs.agenda
         .host()
@@ -40,6 +47,25 @@ final class Overflow {
               logs.addSpilling(-pageSize);
               onLoss.accept(failure);
             });
+  }
+
+  boolean isEmpty() {
+    return pages.isEmpty();
+  }
+
+  boolean holds(long position) {
+    return pages.containsKey(position);
+  }
+
+  /** Where the oldest page starts. */
+  long start() {
+    return pages.isEmpty() ? Long.MAX_VALUE : pages.firstKey();
+  }
+
+  /** The first record that starts in the page at a position, if there is such a page and record. */
+  @Nullable Milestone firstIn(long position) {
+    Page page = pages.get(position);
+    return page == null ? null : page.first();
   }
 
   /** Hands over the page at a log position, at once or when it has been read. */

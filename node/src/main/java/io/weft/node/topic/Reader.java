@@ -2,18 +2,18 @@ package io.weft.node.topic;
 
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
+import io.weft.core.control.Lag;
 import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
+import io.weft.core.metric.Metric;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.Announcer;
 import io.weft.core.transport.NodeLink;
-import io.weft.core.transport.RingShare;
 import io.weft.node.turn.Chore;
 import io.weft.node.turn.Outlet;
 import java.lang.System.Logger.Level;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,14 +22,17 @@ import org.jspecify.annotations.Nullable;
  * it has asked to have pushed. For the node's thread.
  */
 public final class Reader {
+  private static final long BEHIND_MILLIS = 1000;
+
   private final int id;
+  private final long name;
   private final TopicLog log;
+  private final Client client;
   private final Outlet outlet;
+  private final Sharing sharing;
   private final Chore serve = new Chore(this::serve);
-  private @Nullable RingShare share;
-  private @Nullable Announcer announcer;
   private boolean open = true;
-  private boolean closed;
+  private boolean spilling;
   private long keep;
   private long pushed;
   private long pushUntil;
@@ -41,63 +44,97 @@ public final class Reader {
 
   private long pagePosition = -1;
 
+  /** The record at which it stood when the ring last overtook it. */
+  private Milestone overtaken;
+
+  /** The connection that a reader belongs to. */
+  public record Client(long origin, String clientId, NodeLink link, Outlet outlet) {}
+
   /** Starts where the call asks if the ring still holds that, else at the log's head. */
-  public Reader(Request.Subscribe call, TopicLog log, Outlet outlet) {
+  public Reader(Request.Subscribe call, TopicLog log, Client client) {
     id = call.consumer();
+    name = log.logs.newReaderId();
     this.log = log;
-    this.outlet = outlet;
+    this.client = client;
+    outlet = client.outlet();
+    sharing = new Sharing(id, log, client.link(), outlet);
     boolean resumes =
         call.ring() == log.ring.id()
             && call.position() >= log.tail()
             && call.position() <= log.head();
     keep = resumes ? call.position() : log.head();
     toldHead = log.head();
+    overtaken = log.milestoneAt(keep);
     log.add(this);
   }
 
   /** Offers the client the ring if its link can, and then says where the subscription starts. */
-  public void start(NodeLink link, Consumer<Reply> answer) {
+  public void start(Consumer<Reply> answer) {
     long position = keep;
     long head = log.head();
     long number = log.messages();
     long since = log.logs.agenda.stamp();
-    Consumer<byte[]> reply =
+    sharing.prepare(
         descriptor ->
             answer.accept(
                 new Reply.Subscribed(
-                    log.ring.id(), position, head, number, since, log.ring.capacity(), descriptor));
-    log.logs
-        .agenda
-        .host()
-        .offload(
-            () -> Optional.ofNullable(link.share(log.ring)),
-            shared -> {
-              shared.ifPresent(this::adopt);
-              reply.accept(shared.map(RingShare::descriptor).orElse(new byte[0]));
-            },
-            failure -> {
-              System.getLogger("io.weft.node")
-                  .log(
-                      Level.WARNING,
-                      "Pushing " + log.topic + " over the link: " + Printable.reason(failure));
-              reply.accept(new byte[0]);
-            });
-  }
-
-  private void adopt(RingShare shared) {
-    if (closed) {
-      log.logs.agenda.host().dispose(shared::close);
-    } else {
-      share = shared;
-      announcer = shared.announcer();
-      log.regroup();
-    }
+                    log.ring.id(),
+                    position,
+                    head,
+                    number,
+                    since,
+                    log.ring.capacity(),
+                    descriptor)));
   }
 
   /** From now on, notices go over the link. */
   public void wantNotices() {
-    announcer = null;
-    log.regroup();
+    sharing.wantNotices();
+  }
+
+  public void onRingClosed() {
+    sharing.onClosed();
+  }
+
+  public boolean isOpen() {
+    return open;
+  }
+
+  /** Exact for a position in the ring, and to within a page for one behind it. */
+  public Lag lag(long askingOrigin) {
+    Milestone place =
+        keep >= log.tail() ? log.milestoneAt(keep) : log.overflow.firstIn(keep & -log.pageSize);
+    if (place == null || place.position() < overtaken.position()) {
+      place = overtaken;
+    }
+    long bytes = log.head() - keep;
+    long millis = Math.max(0, log.logs.agenda.now() - place.millis());
+    return new Lag(
+        name,
+        log.topic,
+        client.clientId(),
+        client.link().scheme(),
+        client.origin() == askingOrigin,
+        millis > BEHIND_MILLIS || bytes >= log.ring.capacity() / 2,
+        Math.max(0, log.messages() - place.number()),
+        bytes,
+        millis,
+        Math.max(0, log.tail() - Math.max(keep, log.overflow.start())));
+  }
+
+  /** A page is about to leave the ring. */
+  void onEviction(long page) {
+    if ((keep & -log.pageSize) == page) {
+      overtaken = log.milestoneAt(keep);
+    }
+  }
+
+  void sweep(boolean busy, boolean idle) {
+    sharing.sweep(busy, idle);
+    if (!sharing.isShared() && toldHead < log.head()) {
+      // A subscriber that has stopped fetching would not know that it lags.
+      notifyOverLink();
+    }
   }
 
   /** Takes in a {@code FETCH} frame. */
@@ -129,11 +166,11 @@ public final class Reader {
   }
 
   @Nullable Announcer announcer() {
-    return announcer;
+    return sharing.announcer();
   }
 
   void onHead() {
-    if (share != null && announcer == null) {
+    if (sharing.isShared() && sharing.announcer() == null) {
       notifyOverLink();
     } else if (pushed < pushUntil) {
       log.logs.agenda.soon(serve);
@@ -146,9 +183,9 @@ public final class Reader {
   }
 
   private void serve() {
-    boolean more = open;
-    while (more && pushed < Math.min(pushUntil, log.head())) {
-      more = outlet.hasRoom(serve) && pushPiece();
+    // One piece a time, so that the link's other consumers get their turns.
+    if (open && hasMoreToPush() && outlet.hasRoom(serve) && pushPiece() && hasMoreToPush()) {
+      log.logs.agenda.soon(serve);
     }
     if (open && owesNotice && outlet.hasRoom(serve)) {
       owesNotice = false;
@@ -158,25 +195,46 @@ public final class Reader {
     }
   }
 
+  private boolean hasMoreToPush() {
+    return pushed < Math.min(pushUntil, log.head());
+  }
+
   /** Pushes up to the end of one page; false if that page must first come from the disk. */
   private boolean pushPiece() {
     long start = pushed & -log.pageSize;
     int length = (int) (Math.min(Math.min(pushUntil, log.head()), start + log.pageSize) - pushed);
     if (pushed >= log.tail()) {
       page = null;
+      spilling = false;
       Encoder out = beginFrame();
       int offset = out.reserve(length);
       log.ring.read(pushed, out.array(), offset, length);
-    } else {
+      outlet.write().end();
+    } else if (log.overflow.holds(start)) {
       byte[] bytes = overflowPage(start);
       if (bytes == null) {
         return false;
       }
+      if (!spilling) {
+        spilling = true;
+        outlet.write().answer(0, new Reply.Spilled(id));
+      }
       beginFrame().putRaw(bytes, (int) (pushed - start), length);
+      outlet.write().end();
+      outlet.write().markLarge();
+    } else {
+      skip();
+      return true;
     }
-    outlet.write().end();
     pushed += length;
     return true;
+  }
+
+  private void skip() {
+    overtaken = log.placeToResume(pushed);
+    pushed = overtaken.position();
+    Metric.SUBSCRIBER_SKIPS.add(1);
+    outlet.write().answer(0, new Reply.Skipped(id, pushed, overtaken.number()));
   }
 
   private byte @Nullable [] overflowPage(long start) {
@@ -206,6 +264,7 @@ public final class Reader {
       String text = "A subscriber to " + log.topic + " has been cut off, because " + reason;
       System.getLogger("io.weft.node").log(Level.WARNING, text);
       outlet.write().answer(0, new Reply.ConsumerFailed(id, new Reply.Failed(Problem.LIMIT, text)));
+      Metric.SUBSCRIBERS_CUT_OFF.add(1);
       leaveLog();
     }
   }
@@ -221,10 +280,6 @@ public final class Reader {
     if (open) {
       leaveLog();
     }
-    closed = true;
-    if (share != null) {
-      log.logs.agenda.host().dispose(share::close);
-      share = null;
-    }
+    sharing.close();
   }
 }

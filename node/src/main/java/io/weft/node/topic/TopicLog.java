@@ -1,12 +1,15 @@
 package io.weft.node.topic;
 
 import io.weft.core.message.Address;
+import io.weft.core.message.Envelope;
 import io.weft.core.ring.LogRecord;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.TopicRule;
 import io.weft.node.turn.Chore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One topic's messages, each written once for all its subscribers. The newest bytes are in the
@@ -22,14 +25,30 @@ public final class TopicLog {
   private final List<Reader> readers = new ArrayList<>();
   private final Notices notices;
   private final Chore publish = new Chore(this::publish);
+  private final TopicRule.Policy policy;
+
+  /** For each page of the ring, the first record that starts in it; an older one if none does. */
+  private final long[] firstRecords;
+
   private long head;
   private long messages;
+  private long lastRecord;
+  private long sweptHead;
+  private long busyAt;
 
-  TopicLog(Logs logs, Address topic, Ring ring) {
+  /** Under drop, how much to keep behind the ring for a record that is too large for it. */
+  private long slack;
+
+  private long slackUntil;
+
+  TopicLog(Logs logs, Address topic, TopicRule.Policy policy, Ring ring) {
+    this.policy = policy;
+    busyAt = logs.agenda.now();
     this.logs = logs;
     this.topic = topic;
     this.ring = ring;
     pageSize = Math.min(SpillFile.PLACE, ring.capacity() / 4);
+    firstRecords = new long[ring.capacity() / pageSize];
     overflow = new Overflow(logs, pageSize);
     notices = new Notices(logs.agenda, ring, readers);
   }
@@ -52,13 +71,28 @@ public final class TopicLog {
   }
 
   public boolean hasRoom() {
-    return logs.isDiskKeepingUp();
+    return (logs.isDiskKeepingUp() || overflow.isEmpty())
+        && (policy != TopicRule.Policy.BLOCK
+            || head - Math.min(head, oldestNeeded()) < ring.capacity() / 2);
+  }
+
+  public Stream<Reader> readers() {
+    return readers.stream();
   }
 
   public void append(byte[] message, int length, long accepted, long origin) {
+    long position = head;
+    if (length > ring.capacity() / 2) {
+      slack = Math.max(head < slackUntil ? slack : 0, 2L * length);
+      slackUntil = head + length + slack + ring.capacity();
+    }
     LogRecord.writeHeader(logs.header, length, head, messages++, accepted, origin);
     LogRecord.seal(logs.crc, logs.header, message, 0);
     write(logs.header, LogRecord.HEADER);
+    if ((position & -pageSize) > lastRecord) {
+      firstRecords[indexOf(position)] = position;
+    }
+    lastRecord = position;
     write(message, length);
     logs.agenda.soon(publish);
   }
@@ -76,18 +110,30 @@ public final class TopicLog {
     }
   }
 
+  private int indexOf(long position) {
+    return (int) (position / pageSize % firstRecords.length);
+  }
+
   private void evict(long page) {
-    if (oldestNeeded() >= page + pageSize) {
+    for (int i = 0; i < readers.size(); i++) {
+      readers.get(i).onEviction(page);
+    }
+    if (oldestKept(page + pageSize) >= page + pageSize) {
+      trim();
       return;
     }
-    failBefore(
-        page - logs.spillLimit,
-        "it fell more than spillLimit (" + Printable.size(logs.spillLimit) + ") behind");
+    if (policy == TopicRule.Policy.SPILL && oldestNeeded() < page - logs.spillLimit) {
+      failBefore(
+          page - logs.spillLimit,
+          "it fell more than spillLimit (" + Printable.size(logs.spillLimit) + ") behind");
+    }
     byte[] bytes = new byte[pageSize];
     ring.read(page, bytes, 0, pageSize);
+    long first = firstRecords[indexOf(page)];
     overflow.add(
         page,
         bytes,
+        first >= page ? milestoneAt(first) : null,
         failure ->
             failBefore(
                 page + pageSize,
@@ -111,9 +157,58 @@ public final class TopicLog {
     return oldest;
   }
 
-  /** Frees the overflow that nobody needs. */
+  /** From where the log is kept, when the ring starts at {@code tail}. */
+  private long oldestKept(long tail) {
+    return policy == TopicRule.Policy.DROP
+        ? Math.max(oldestNeeded(), tail - (head < slackUntil ? slack : 0))
+        : oldestNeeded();
+  }
+
+  /** Frees the overflow that nobody needs, or may have. */
   void trim() {
-    overflow.dropBefore(oldestNeeded());
+    if (!overflow.isEmpty()) {
+      overflow.dropBefore(oldestKept(tail()));
+    }
+  }
+
+  /** Reads the header of a record that is in the ring. */
+  Milestone milestoneAt(long position) {
+    if (position == head) {
+      return new Milestone(head, messages, logs.agenda.now());
+    }
+    byte[] header = new byte[LogRecord.HEADER + Envelope.SIZE];
+    ring.read(position, header, 0, header.length);
+    long due = Envelope.deliveryTime(header, LogRecord.HEADER);
+    long accepted = LogRecord.accepted(header, 0) / 1_000_000;
+    boolean delayed = due > Envelope.timestamp(header, LogRecord.HEADER);
+    return new Milestone(
+        position, LogRecord.number(header, 0), delayed ? Math.max(accepted, due) : accepted);
+  }
+
+  /** Where an overtaken reader goes on: half a ring back, so that it is not overtaken at once. */
+  Milestone placeToResume(long after) {
+    for (long page = Math.max(tail(), (head - ring.capacity() / 2) & -pageSize);
+        page < head;
+        page += pageSize) {
+      if (firstRecords[indexOf(page)] >= page) {
+        return milestoneAt(firstRecords[indexOf(page)]);
+      }
+    }
+    if (lastRecord >= tail()) {
+      return milestoneAt(lastRecord);
+    }
+    return lastRecord > after && overflow.holds(lastRecord & -pageSize)
+        ? new Milestone(lastRecord, messages - 1, logs.agenda.now())
+        : milestoneAt(head);
+  }
+
+  /** Housekeeping, about once a second. */
+  public void sweep() {
+    boolean busy = head != sweptHead;
+    sweptHead = head;
+    busyAt = busy ? logs.agenda.now() : busyAt;
+    boolean idle = logs.agenda.now() - busyAt >= logs.idleMillis;
+    readers.forEach(reader -> reader.sweep(busy, idle));
   }
 
   private void publish() {

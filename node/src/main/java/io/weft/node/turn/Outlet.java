@@ -13,10 +13,14 @@ public final class Outlet {
   /** Deliveries stop at this many waiting bytes. */
   private static final int FULL = 128 * 1024;
 
+  /** Deliveries of large messages stop at this many. */
+  private static final int FULL_OF_PARCELS = 8 << 20;
+
   private final FrameWriter writer = new FrameWriter();
   private final Set<Chore> stalled = new LinkedHashSet<>();
   private final Agenda agenda;
   private final Chore flush;
+  private int largeSize = Integer.MAX_VALUE;
 
   /** {@code flush} is run at the end of each turn that wrote something. */
   public Outlet(Agenda agenda, Runnable flush) {
@@ -38,6 +42,28 @@ public final class Outlet {
     return writer.pending();
   }
 
+  public boolean isEmpty() {
+    return writer.isEmpty();
+  }
+
+  public void setLargeSize(int size) {
+    largeSize = Math.max(size, FrameWriter.SMALLEST_PARCEL);
+  }
+
+  /** Whether a message of this length goes as a parcel. */
+  public boolean isLarge(int length) {
+    return length >= largeSize;
+  }
+
+  /** Like {@link #hasRoom}, for a parcel. */
+  public boolean hasRoomForParcel(Chore retry) {
+    if (writer.parcelBytes() < FULL_OF_PARCELS) {
+      return true;
+    }
+    stalled.add(retry);
+    return false;
+  }
+
   /** Whether there is room for a delivery. If not, {@code retry} is run once there is. */
   public boolean hasRoom(Chore retry) {
     if (writer.pending() < FULL) {
@@ -50,7 +76,7 @@ public final class Outlet {
   /** Returns how many bytes the link took. */
   public int flush(Link link) throws IOException {
     int taken = writer.flush(link);
-    if (!stalled.isEmpty() && writer.pending() < FULL) {
+    if (taken > 0 && !stalled.isEmpty() && writer.pending() < FULL) {
       for (Chore retry : stalled) {
         agenda.soon(retry);
       }

@@ -7,8 +7,25 @@ import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class WildcardTest {
+  @ParameterizedTest
+  @CsvSource({
+    "a.#, a.*, true",
+    "a.#, a.#, true",
+    "#, *.b, true",
+    "a.*, a.*, true",
+    "a.*, a.#, false",
+    "a.b, a.*, false",
+    "a.#, #, false"
+  })
+  void aPatternCoversAnotherOnlyIfItMatchesAllThatTheOtherDoes(
+      String pattern, String other, boolean covers) {
+    assertThat(new Wildcard(pattern).covers(other)).isEqualTo(covers);
+  }
+
   @Property(tries = 3000, seed = "1")
   void aPatternMatchesWhatTryingEveryWayWould(@ForAll long seed) {
     Random random = new Random(seed);

@@ -1,0 +1,132 @@
+package io.weft.jms.session;
+
+import io.weft.core.control.Lag;
+import io.weft.core.wait.Deadline;
+import io.weft.core.wait.Quietly;
+import io.weft.jms.client.Client;
+import io.weft.jms.congestion.Congestion;
+import io.weft.jms.congestion.CongestionListener;
+import io.weft.jms.congestion.SubscriberLag;
+import io.weft.jms.engine.Counts;
+import io.weft.jms.engine.Counts.Count;
+import java.lang.System.Logger.Level;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** The thread that tells one listener of a connection's congestion. Any thread may call. */
+final class CongestionWatch {
+  private static final long INTERVAL_MILLIS = 500;
+
+  private final CountDownLatch stopped = new CountDownLatch(1);
+  private final Map<Count, Long> told = new EnumMap<>(Count.class);
+  private final Thread thread = new Thread(this::run, "weft-congestion");
+  private final Client client;
+  private final Counts counts;
+  private final CongestionListener listener;
+
+  private record Report(
+      List<SubscriberLag> getSubscribers,
+      long getStalledSends,
+      long getCreditStalls,
+      long getLostNotices,
+      long getLaps,
+      long getSpills,
+      long getMissedMessages)
+      implements Congestion {}
+
+  private record Behind(
+      long getId,
+      String getTopicName,
+      String getClientID,
+      boolean isOwn,
+      long getMessages,
+      long getBytes,
+      long getMillis,
+      long getSpilledBytes)
+      implements SubscriberLag {}
+
+  CongestionWatch(Client client, CongestionListener listener) {
+    this.client = client;
+    this.listener = listener;
+    counts = client.engine().counts();
+    Stream.of(Count.values()).forEach(count -> told.put(count, counts.get(count)));
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void run() {
+    boolean wasClear = true;
+    while (pause()) {
+      Congestion now = look();
+      if (!(wasClear && now.isClear()) && stopped.getCount() > 0) {
+        try {
+          listener.onCongestion(now);
+        } catch (RuntimeException e) {
+          JmsConnection.LOG.log(Level.WARNING, "A congestion listener threw", e);
+        }
+      }
+      wasClear = now.isClear();
+    }
+  }
+
+  /** Tells whether to go on. */
+  private boolean pause() {
+    // A listener may have left the flag set, and only stop ends this thread.
+    Thread.interrupted();
+    try {
+      return !stopped.await(INTERVAL_MILLIS, TimeUnit.MILLISECONDS) && !counts.hasEnded();
+    } catch (InterruptedException e) {
+      return true;
+    }
+  }
+
+  private Congestion look() {
+    List<Lag> lags;
+    client.lock();
+    try {
+      client.awaitUninterruptibly(
+          client.engine().lags().refresh()::isDone, Deadline.afterMillis(INTERVAL_MILLIS));
+      lags = client.engine().lags().latest();
+    } finally {
+      client.unlock();
+    }
+    return new Report(
+        lags.stream().filter(Lag::behind).map(CongestionWatch::describe).toList(),
+        counts.get(Count.STALLED_SENDS),
+        news(Count.CREDIT_STALLS),
+        news(Count.LOST_NOTICES),
+        news(Count.LAPS),
+        news(Count.SPILLS),
+        news(Count.MISSED));
+  }
+
+  private static SubscriberLag describe(Lag lag) {
+    return new Behind(
+        lag.subscriber(),
+        lag.topic().name(),
+        lag.clientId(),
+        lag.own(),
+        lag.messages(),
+        lag.bytes(),
+        lag.millis(),
+        lag.spilled());
+  }
+
+  private long news(Count count) {
+    long now = counts.get(count);
+    return now - Objects.requireNonNull(told.put(count, now));
+  }
+
+  /** Waits a while for a call that is under way. The caller does not hold the lock. */
+  void stop() {
+    stopped.countDown();
+    if (!thread.equals(Thread.currentThread())) {
+      Quietly.join(thread, Client.PATIENCE_MILLIS);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package io.weft.jms.session;
+
+import io.weft.core.wait.Deadline;
+import java.lang.System.Logger.Level;
+import java.util.function.Consumer;
+
+/** Logs a connection's gaps, but under the policy drop not each of a flood. Needs the lock. */
+final class GapLog implements Consumer<String> {
+  private static final long PAUSE_MILLIS = 10_000;
+
+  private Deadline quiet = Deadline.afterMillis(0);
+
+  @Override
+  public void accept(String reason) {
+    boolean due = quiet.hasPassed();
+    JmsConnection.LOG.log(due ? Level.WARNING : Level.DEBUG, reason);
+    quiet = due ? Deadline.afterMillis(PAUSE_MILLIS) : quiet;
+  }
+}
