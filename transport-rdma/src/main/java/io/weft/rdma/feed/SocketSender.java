@@ -8,7 +8,9 @@ import io.weft.rdma.cm.Scope;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.net.Inet4Address;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -39,6 +41,7 @@ final class SocketSender implements NoticeSender {
         .setOption(StandardSocketOptions.IP_MULTICAST_IF, Notice.interfaceOf(address))
         .setOption(StandardSocketOptions.IP_MULTICAST_TTL, 1)
         .setOption(StandardSocketOptions.IP_TOS, Math.max(0, trafficClass))
+        .bind(address instanceof Inet4Address ? new InetSocketAddress(address, 0) : null)
         .connect(Notice.udpGroup(settings.get(NodeSettings.NOTICE_PORT).intValue()))
         .configureBlocking(false);
   }
