@@ -37,7 +37,11 @@ final class Rig implements AutoCloseable {
   private long rings;
 
   Rig() throws IOException {
-    Settings settings = Settings.DEFAULTS.with(NodeSettings.RDMA_ADDRESS, Schemes.host());
+    this(Settings.DEFAULTS);
+  }
+
+  Rig(Settings given) throws IOException {
+    Settings settings = given.with(NodeSettings.RDMA_ADDRESS, Schemes.host());
     acceptor = own(transport.serve(settings, new SecureRandom().nextLong()));
   }
 
