@@ -26,6 +26,10 @@ enum Provider {
     return Duration.ofSeconds(isPeer() ? 30 : 10);
   }
 
+  String scheme() {
+    return this == WEFT_SHM ? "shm" : "tcp";
+  }
+
   Child startServer(List<String> jvmFlags, Workload workload) throws IOException {
     return switch (this) {
       case WEFT_SHM, WEFT_TCP -> NodeProcess.start(jvmFlags);
@@ -35,8 +39,7 @@ enum Provider {
 
   String awaitUrl(Child server) throws IOException {
     return switch (this) {
-      case WEFT_SHM -> NodeProcess.awaitUrl(server, "shm");
-      case WEFT_TCP -> NodeProcess.awaitUrl(server, "tcp");
+      case WEFT_SHM, WEFT_TCP -> NodeProcess.awaitUrl(server, scheme());
       case ARTEMIS -> server.awaitLine(ArtemisServer.READY);
     };
   }
