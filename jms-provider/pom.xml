@@ -26,7 +26,6 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-pool2</artifactId>
-      <version>2.13.1</version>
     </dependency>
     <dependency>
       <groupId>io.weft</groupId>

@@ -1,7 +1,7 @@
 package io.weft.rdma;
 
 import io.weft.rdma.verbs.Libraries;
-import io.weft.rdma.verbs.LockedMemory;
+import io.weft.rdma.verbs.PinBudget;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds out whether RDMA works on this host, for {@code weft doctor}. */
 public final class Checkup {
-  /** Enough for a full-size ring and a few dozen links. */
-  private static final long AMPLE_LOCKED_MEMORY = 16 << 20;
+  /** What a limit of 16 MiB gives: enough for a full-size ring and a few dozen links. */
+  private static final long AMPLE_BUDGET = 15 << 20;
 
   /** A warning means that RDMA works, but not as well as it could. */
   public enum Status {
@@ -83,13 +83,14 @@ public final class Checkup {
   }
 
   private static Finding lockedMemory() {
-    return LockedMemory.limit() >= AMPLE_LOCKED_MEMORY
-        ? Finding.ok("locked memory", LockedMemory.describe())
+    PinBudget budget = PinBudget.PROCESS;
+    return budget.size() >= AMPLE_BUDGET
+        ? Finding.ok("locked memory", budget.origin())
         : Finding.warning(
             "locked memory",
-            "The limit is %s; a link pins 192 KiB, and each topic that a node shares its whole ring."
-                .formatted(LockedMemory.describe()),
-            LockedMemory.REMEDY);
+            "A link pins 192 KiB, rings get half of what the links leave, and %s."
+                .formatted(budget.origin()),
+            budget.remedy());
   }
 
   private static void testAddresses(Host host, List<Finding> findings) {

@@ -70,7 +70,8 @@ public record Setting<T>(
     return number(name, defaultText, min, Integer.MAX_VALUE, meaning);
   }
 
-  static Setting<Long> size(String name, String defaultText, long min, long max, String meaning) {
+  public static Setting<Long> size(
+      String name, String defaultText, long min, long max, String meaning) {
     String expected = "a size from " + min + " to " + max + " bytes, such as 65536, 64k or 4MiB";
     return new Setting<>(
         name,

@@ -135,7 +135,7 @@ class BrokenLinkTest {
     }
   }
 
-  private static Object follow(Object from, String... fields) throws ReflectiveOperationException {
+  static Object follow(Object from, String... fields) throws ReflectiveOperationException {
     Object reached = from;
     for (String name : fields) {
       Field field =

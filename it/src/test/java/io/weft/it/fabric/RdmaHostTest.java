@@ -126,16 +126,25 @@ class RdmaHostTest {
     }
   }
 
-  @Test
-  void twentyConnectionsFitEightMegabytesAndPastTheLimitTheErrorNamesIt() throws Exception {
+  /** With a budget above the limit, it is the kernel that refuses. */
+  @ParameterizedTest
+  @ValueSource(strings = {"0", "1g"})
+  void twentyConnectionsFitEightMegabytesAndPastTheLimitTheErrorNamesIt(String budget)
+      throws Exception {
+    assertThat(runUnderEightMegabytes(UnderALimit.class, List.of("-Dweft.pinnedMemory=" + budget)))
+        .contains("Cannot register 4 MiB", "the locked-memory limit is 8 MiB", "ulimit -l");
+  }
+
+  /** Runs a class with that locked-memory limit and no privilege to pass it. */
+  static String runUnderEightMegabytes(Class<?> main, List<String> flags) throws Exception {
     List<String> command = new ArrayList<>(List.of("prlimit", "--memlock=" + (8 << 20)));
     if (System.getProperty("user.name").equals("root")) {
       command.addAll(List.of("setpriv", "--bounding-set=-ipc_lock"));
     }
-    command.addAll(Guests.java(UnderALimit.class, List.of("-Dweft.host=" + Schemes.host())));
-
-    assertThat(Guests.run(new ProcessBuilder(command)).orFail())
-        .contains("Cannot register 4 MiB", "the locked-memory limit is 8 MiB", "ulimit -l");
+    List<String> allFlags = new ArrayList<>(flags);
+    allFlags.add("-Dweft.host=" + Schemes.host());
+    command.addAll(Guests.java(main, allFlags));
+    return Guests.run(new ProcessBuilder(command)).orFail();
   }
 
   /** Holds both ends of the connections, and so has only half the limit for each side. */

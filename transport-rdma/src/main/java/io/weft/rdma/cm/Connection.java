@@ -30,6 +30,9 @@ public final class Connection {
   /** Credit prevents receiver-not-ready; a peer that causes one anyway is soon given up. */
   private static final int NOT_READY_RETRIES = 1;
 
+  /** A node reads only loans, one at a time, which any device with Reads can do and serve. */
+  private static final int NODE_READS = 1;
+
   private static final int LONGEST_STEP_MILLIS = 60_000;
 
   private final CmId id;
@@ -75,10 +78,10 @@ public final class Connection {
     return alarm;
   }
 
-  /** Connects the id's queue pair as the end that reads and cannot be read. */
+  /** Connects the id's queue pair as a client's, which may have so many Reads in flight. */
   public void connect(byte[] token, int reads, Deadline deadline) throws IOException {
     shortenAckTimeout();
-    id.connect(new CmId.Terms(reads, 0, RETRIES, NOT_READY_RETRIES), token);
+    id.connect(new CmId.Terms(reads, NODE_READS, RETRIES, NOT_READY_RETRIES), token);
     Route taken = Objects.requireNonNull(route);
     try {
       await(CmEvent.Type.ESTABLISHED, deadline, "connecting");
@@ -97,10 +100,10 @@ public final class Connection {
     }
   }
 
-  /** Accepts as the end that can be read. The queue pair can send once this returns. */
+  /** Accepts a client, and so many of its Reads. The queue pair can send once this returns. */
   public void accept(int reads) throws IOException {
     shortenAckTimeout();
-    id.accept(new CmId.Terms(0, reads, RETRIES, NOT_READY_RETRIES));
+    id.accept(new CmId.Terms(NODE_READS, reads, RETRIES, NOT_READY_RETRIES));
   }
 
   private void shortenAckTimeout() {

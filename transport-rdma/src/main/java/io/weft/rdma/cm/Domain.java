@@ -6,6 +6,7 @@ import io.weft.rdma.verbs.CompletionQueue;
 import io.weft.rdma.verbs.Device;
 import io.weft.rdma.verbs.GroupAddress;
 import io.weft.rdma.verbs.MemoryRegion;
+import io.weft.rdma.verbs.PinBudget.Need;
 import io.weft.rdma.verbs.ProtectionDomain;
 import io.weft.rdma.verbs.QueuePair;
 import java.io.IOException;
@@ -25,12 +26,17 @@ public final class Domain implements AutoCloseable {
   private final Device device;
   private final ProtectionDomain protection;
   private final InetAddress address;
+  private final BufferPool exposedBuffers;
+  private final BufferPool privateBuffers;
 
   private Domain(Scope scope, CmId bound) throws IOException {
     this.scope = scope;
     device = scope.fabric().deviceOf(bound);
     protection = scope.own(device.newDomain());
     address = bound.localAddress().getAddress();
+    exposedBuffers = scope.own(new BufferPool(scope, protection::allocateExposed));
+    privateBuffers =
+        scope.own(new BufferPool(scope, size -> protection.allocate(size, Need.OPTIONAL)));
   }
 
   /** Makes a domain on the device that an id is bound to. */
@@ -47,10 +53,25 @@ public final class Domain implements AutoCloseable {
     return address;
   }
 
-  /** Registers fresh private memory for an owner. */
+  /** Large buffers that this domain's peers can read. */
+  public BufferPool exposedBuffers() {
+    return exposedBuffers;
+  }
+
+  /** Large buffers to read into. */
+  public BufferPool privateBuffers() {
+    return privateBuffers;
+  }
+
+  /** Registers fresh private memory that an owner cannot do without. */
   public MemoryRegion allocate(Scope owner, int size) throws IOException {
+    return allocate(owner, size, Need.ESSENTIAL);
+  }
+
+  /** Registers fresh private memory for an owner. */
+  public MemoryRegion allocate(Scope owner, int size, Need need) throws IOException {
     owner.keep(scope);
-    return owner.own(protection.allocate(size));
+    return owner.own(protection.allocate(size, need));
   }
 
   /** Lets this domain's peers read a buffer, for as long as its owner lives. */

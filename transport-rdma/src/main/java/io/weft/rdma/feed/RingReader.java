@@ -5,6 +5,7 @@ import io.weft.rdma.cm.Alarm;
 import io.weft.rdma.cm.Domain;
 import io.weft.rdma.cm.Scope;
 import io.weft.rdma.verbs.MemoryRegion;
+import io.weft.rdma.verbs.PinBudget.Need;
 import io.weft.rdma.verbs.QueuePair;
 import io.weft.rdma.verbs.SendRequests;
 import java.io.IOException;
@@ -49,7 +50,8 @@ public final class RingReader {
     checkOpen();
     return Scope.build(
         scope -> {
-          MemoryRegion window = domain.allocate(scope, Math.min(WINDOW, ring.capacity()));
+          MemoryRegion window =
+              domain.allocate(scope, Math.min(WINDOW, ring.capacity()), Need.OPTIONAL);
           return new RemoteRing(
               this, scope, ring, window, ring.announced() ? listen(scope, ring) : null);
         });

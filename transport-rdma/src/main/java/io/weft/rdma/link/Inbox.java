@@ -6,22 +6,19 @@ import io.weft.rdma.verbs.ReceiveRequests;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/**
- * A link's receive buffers. Not thread-safe. Each send that arrives is:
- *
- * <pre>
- * 0  int  the buffers that it grants; not in immediate data, which iWARP lacks
- * 4       the stream's next bytes, or none in a bare update
- * </pre>
- */
+/** A link's receive buffers, each of which takes one send. Not thread-safe. */
 final class Inbox {
   static final int SLOTS = 16;
   static final int SLOT_SIZE = 8 * 1024;
-  static final int HEADER = Integer.BYTES;
+
+  /** In place of the length of a slot whose bytes the borrower has. */
+  private static final int LENT = -1;
 
   private final ByteBuffer memory;
   private final ReceiveRequests requests;
   private final Credits credits;
+  private final Lender lender;
+  private final Borrower borrower;
   private final int[] lengths = new int[SLOTS];
 
   /** The slots that hold unread data, oldest first. */
@@ -29,46 +26,75 @@ final class Inbox {
 
   private int oldest;
   private int count;
-  private int offset = HEADER;
+  private int offset = Header.SIZE;
 
-  Inbox(QueuePair pair, MemoryRegion region, Credits credits) throws IOException {
+  Inbox(QueuePair pair, MemoryRegion region, Credits credits, Lender lender, Borrower borrower)
+      throws IOException {
     this.credits = credits;
+    this.lender = lender;
+    this.borrower = borrower;
     memory = region.buffer();
     requests = new ReceiveRequests(pair, region, SLOTS, SLOT_SIZE, SLOT_SIZE);
   }
 
   void arrived(int slot, int length) throws IOException {
-    if (length < HEADER || !credits.receive(memory.getInt(slot * SLOT_SIZE))) {
+    int at = slot * SLOT_SIZE;
+    int header = memory.getInt(at);
+    if (length < Header.SIZE || !credits.receive(Header.grant(header))) {
       throw new IOException("the RDMA peer does not keep to the link's credit: " + credits);
     }
-    if (length == HEADER) {
-      free(slot, false);
-    } else {
-      lengths[slot] = length;
-      unread[(oldest + count++) % SLOTS] = slot;
+    int kind = Header.kind(header);
+    switch (kind) {
+      case Header.BYTES -> {
+        if (length == Header.SIZE) {
+          free(slot, false);
+        } else {
+          keep(slot, length);
+        }
+      }
+      case Header.LOAN -> {
+        borrower.add(Loan.decode(memory.slice(at + Header.SIZE, length - Header.SIZE)), slot);
+        keep(slot, LENT);
+      }
+      case Header.RETURN, Header.RETURN_AND_PAUSE -> {
+        lender.returned(kind == Header.RETURN_AND_PAUSE);
+        free(slot, true);
+      }
+      default -> throw new IOException("the RDMA peer has made a send of unknown kind " + kind);
     }
   }
 
-  boolean isEmpty() {
-    return count == 0;
+  private void keep(int slot, int length) {
+    lengths[slot] = length;
+    unread[(oldest + count++) % SLOTS] = slot;
+  }
+
+  /** Whether the stream's next byte is here. */
+  boolean isReadable() {
+    return count > 0 && (lengths[unread[oldest]] != LENT || borrower.isReadable());
   }
 
   int read(ByteBuffer into) {
     int start = into.position();
-    while (count > 0 && into.hasRemaining()) {
+    while (isReadable() && into.hasRemaining()) {
       int slot = unread[oldest];
-      int length = Math.min(lengths[slot] - offset, into.remaining());
-      into.put(into.position(), memory, slot * SLOT_SIZE + offset, length);
-      into.position(into.position() + length);
-      offset += length;
-      if (offset == lengths[slot]) {
-        offset = HEADER;
+      if (lengths[slot] == LENT ? borrower.read(into) : readSlot(slot, into)) {
+        offset = Header.SIZE;
         oldest = (oldest + 1) % SLOTS;
         count--;
         free(slot, true);
       }
     }
     return into.position() - start;
+  }
+
+  /** Tells whether that was the last of the slot's bytes. */
+  private boolean readSlot(int slot, ByteBuffer into) {
+    int length = Math.min(lengths[slot] - offset, into.remaining());
+    into.put(into.position(), memory, slot * SLOT_SIZE + offset, length);
+    into.position(into.position() + length);
+    offset += length;
+    return offset == lengths[slot];
   }
 
   private void free(int slot, boolean heldData) {

@@ -38,7 +38,7 @@ final class Outbox {
   }
 
   boolean hasRoomFor(int payload) {
-    int length = Inbox.HEADER + payload;
+    int length = Header.SIZE + payload;
     return sent - sentAndDone < REQUESTS && startOf(length) + length - stagedAndDone <= SIZE;
   }
 
@@ -49,11 +49,11 @@ final class Outbox {
   }
 
   /** Adds a send, for which there must be room, to the next post. */
-  void add(int grant, ByteBuffer source, int payload) {
-    int length = Inbox.HEADER + payload;
+  void add(int header, ByteBuffer source, int payload) {
+    int length = Header.SIZE + payload;
     long start = startOf(length);
     int at = (int) (start % SIZE);
-    memory.buffer().putInt(at, grant).put(at + Inbox.HEADER, source, source.position(), payload);
+    memory.buffer().putInt(at, header).put(at + Header.SIZE, source, source.position(), payload);
     source.position(source.position() + payload);
 
     int request = (int) (sent++ % REQUESTS);

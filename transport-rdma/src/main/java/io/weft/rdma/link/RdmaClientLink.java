@@ -14,7 +14,7 @@ import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** The client's end of a link, in a protection domain of its own where nothing is exposed. */
+/** The client's end of a link, in a protection domain of its own where only loans are exposed. */
 public final class RdmaClientLink extends RdmaLink implements ClientLink {
   private RdmaClientLink(Wire wire, SocketChannel socket) {
     super(wire, socket);

@@ -38,6 +38,12 @@ abstract class RdmaLink implements Link {
   }
 
   @Override
+  public final int offerLarge(ByteBuffer bytes) throws IOException {
+    checkLifeline();
+    return wire.offerLarge(bytes);
+  }
+
+  @Override
   public final int poll(ByteBuffer into) throws IOException {
     checkLifeline();
     return wire.poll(into);

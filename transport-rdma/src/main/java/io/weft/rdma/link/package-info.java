@@ -1,6 +1,6 @@
 /**
- * A link on an RC queue pair: its credit, its buffers, and how its two ends meet. May use {@code
- * feed}, {@code cm} and {@code verbs}.
+ * A link on an RC queue pair: its credit, its buffers, its loans, and how its two ends meet. May
+ * use {@code feed}, {@code cm} and {@code verbs}.
  */
 @Internal
 @NullMarked

@@ -11,9 +11,15 @@ public final class MemoryRegion implements AutoCloseable {
   private final int localKey;
   private final int remoteKey;
 
-  MemoryRegion(long pointer, ByteBuffer buffer) {
+  MemoryRegion(long pointer, ByteBuffer buffer, Runnable onUnpinned) {
     this.buffer = buffer;
-    handle = new Handle(pointer, Ibverbs.CALL::ibvDeregMr);
+    handle =
+        new Handle(
+            pointer,
+            region -> {
+              Ibverbs.CALL.ibvDeregMr(region);
+              onUnpinned.run();
+            });
     address = Native.address(buffer);
     localKey = Native.intAt(pointer + Abi.Mr.LKEY);
     remoteKey = Native.intAt(pointer + Abi.Mr.RKEY);

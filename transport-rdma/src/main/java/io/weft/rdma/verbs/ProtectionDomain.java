@@ -1,13 +1,25 @@
 package io.weft.rdma.verbs;
 
+import com.kenai.jffi.PageManager;
+import io.weft.core.metric.Metric;
 import io.weft.core.settings.Printable;
+import io.weft.rdma.verbs.PinBudget.Need;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** A protection domain: its queue pairs can use its memory, and no others can. */
+/**
+ * A protection domain: its queue pairs can use its memory, and no others can. Each registration is
+ * charged to the process's {@link PinBudget} in whole pages, as the kernel counts it.
+ */
 public final class ProtectionDomain implements AutoCloseable {
-  private static final int PAGE = 4096;
+  private static final int PAGE = (int) PageManager.getInstance().pageSize();
+  private static final PinBudget BUDGET = PinBudget.PROCESS;
+
+  /** Memory that need not exist until the budget has room for it. */
+  private interface Memory {
+    ByteBuffer get() throws IOException;
+  }
 
   final Handle handle;
 
@@ -19,40 +31,70 @@ public final class ProtectionDomain implements AutoCloseable {
   }
 
   /** Registers new memory that the device may write and no peer can reach. */
-  public MemoryRegion allocate(int size) throws IOException {
-    ByteBuffer memory;
-    try {
-      memory = ByteBuffer.allocateDirect(size + 2 * PAGE).alignedSlice(PAGE).slice(0, size);
-    } catch (OutOfMemoryError e) {
-      throw new IOException("No direct memory is left. Raise -XX:MaxDirectMemorySize.", e);
-    }
-    return register(memory.order(ByteOrder.LITTLE_ENDIAN), Abi.IBV_ACCESS_LOCAL_WRITE);
+  public MemoryRegion allocate(int size, Need need) throws IOException {
+    return register(() -> newPages(size), 0, size, Abi.IBV_ACCESS_LOCAL_WRITE, need);
+  }
+
+  /** Registers new memory as {@link #expose} does. */
+  public MemoryRegion allocateExposed(int size) throws IOException {
+    return register(() -> newPages(size), 0, size, Abi.IBV_ACCESS_REMOTE_READ, Need.OPTIONAL);
   }
 
   /** Registers a direct buffer that peers may read, and nobody may write through the device. */
   public MemoryRegion expose(ByteBuffer memory) throws IOException {
-    return register(memory, Abi.IBV_ACCESS_REMOTE_READ);
+    int inPage = (int) (Native.address(memory) & (PAGE - 1));
+    return register(
+        () -> memory, inPage, memory.capacity(), Abi.IBV_ACCESS_REMOTE_READ, Need.OPTIONAL);
   }
 
-  private MemoryRegion register(ByteBuffer memory, int access) throws IOException {
-    return handle.use(
-        domain -> {
-          long region =
-              Ibverbs.CALL.ibvRegMr(domain, Native.address(memory), memory.capacity(), access);
-          if (region == 0) {
-            throw cannotRegister(memory.capacity(), Native.errno());
-          }
-          return new MemoryRegion(region, memory);
-        });
+  private static ByteBuffer newPages(int size) throws IOException {
+    try {
+      ByteBuffer pages = ByteBuffer.allocateDirect(size + 2 * PAGE).alignedSlice(PAGE);
+      return pages.slice(0, size).order(ByteOrder.LITTLE_ENDIAN);
+    } catch (OutOfMemoryError e) {
+      throw new IOException("No direct memory is left. Raise -XX:MaxDirectMemorySize.", e);
+    }
   }
 
-  private IOException cannotRegister(int size, int errno) {
+  private MemoryRegion register(Memory source, int inPage, int size, int access, Need need)
+      throws IOException {
+    long pinned = ((long) inPage + size + PAGE - 1) / PAGE * PAGE;
+    if (!BUDGET.tryCharge(pinned, need)) {
+      throw cannotRegister(size, BUDGET.explain(need), need);
+    }
+    try {
+      ByteBuffer memory = source.get();
+      long region = handle.use(domain -> pin(domain, memory, access, need));
+      Metric.PINNED_BYTES.add(pinned);
+      return new MemoryRegion(
+          region,
+          memory,
+          () -> {
+            Metric.PINNED_BYTES.add(-pinned);
+            BUDGET.refund(pinned, need);
+          });
+    } catch (IOException e) {
+      BUDGET.refund(pinned, need);
+      throw e;
+    }
+  }
+
+  private long pin(long domain, ByteBuffer memory, int access, Need need) throws IOException {
+    long region = Ibverbs.CALL.ibvRegMr(domain, Native.address(memory), memory.capacity(), access);
+    if (region != 0) {
+      return region;
+    }
+    int errno = Native.errno();
     String cause =
         errno == Abi.ENOMEM || errno == Abi.EPERM
-            ? "the locked-memory limit is " + LockedMemory.describe() + ". " + LockedMemory.REMEDY
+            ? LockedMemory.describe(LockedMemory.limit()) + ". " + LockedMemory.REMEDY
             : Native.LIBC.strerror(errno);
-    return new IOException(
-        "Cannot register " + Printable.size(size) + " on " + device + ": " + cause);
+    throw cannotRegister(memory.capacity(), cause, need);
+  }
+
+  private IOException cannotRegister(int size, String cause, Need need) {
+    return BUDGET.refusal(
+        "Cannot register " + Printable.size(size) + " on " + device + ": " + cause, need);
   }
 
   /** Makes the address by which datagrams are sent to a group that has been joined. */

@@ -1,6 +1,7 @@
 /**
- * The binding to libibverbs, librdmacm and poll(2), with no policy. Calls on a closed object throw
- * instead of touching freed memory; closing in the right order is the caller's job.
+ * The binding to libibverbs, librdmacm and poll(2), with no policy but the budget of pinned memory.
+ * Calls on a closed object throw instead of touching freed memory; closing in the right order is
+ * the caller's job.
  */
 @Internal
 @NullMarked

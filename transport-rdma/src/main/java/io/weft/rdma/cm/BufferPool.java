@@ -1,0 +1,202 @@
+package io.weft.rdma.cm;
+
+import io.weft.core.wait.Deadline;
+import io.weft.core.wait.Quietly;
+import io.weft.rdma.verbs.MemoryRegion;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.commons.pool2.BasePooledObjectFactory;
+import org.apache.commons.pool2.PooledObject;
+import org.apache.commons.pool2.impl.DefaultPooledObject;
+import org.apache.commons.pool2.impl.GenericObjectPool;
+import org.apache.commons.pool2.impl.GenericObjectPoolConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Registered buffers for large messages, which the links of one domain share. No call waits: the
+ * control thread registers a buffer when a link orders one, and Commons Pool's evictor deregisters
+ * the idle ones. Until the first order there is no pool, and so no evictor.
+ */
+public final class BufferPool implements AutoCloseable {
+  public static final int BUFFER_SIZE = 256 * 1024;
+
+  private static final Logger LOG = System.getLogger("io.weft.rdma");
+  private static final int MOST_BUFFERS = 32;
+  private static final Duration LONGEST_IDLE = Duration.ofSeconds(3);
+  private static final Duration EVICTION_INTERVAL = Duration.ofSeconds(1);
+
+  /** For so long after an order has failed, links do without. */
+  private static final long RETRY_MILLIS = 1_000;
+
+  /** Registers a new buffer. */
+  interface Source {
+    MemoryRegion register(int size) throws IOException;
+  }
+
+  private final Scope domain;
+  private final Source source;
+  private final Set<MemoryRegion> registered = ConcurrentHashMap.newKeySet();
+
+  /** Lets {@link #close} wait for the evictor, since a domain cannot be freed before its memory. */
+  private final ReentrantLock deregistering = new ReentrantLock();
+
+  private volatile @Nullable GenericObjectPool<MemoryRegion> pool;
+  private volatile Deadline retry = Deadline.afterMillis(0);
+
+  BufferPool(Scope domain, Source source) {
+    this.domain = domain;
+    this.source = source;
+  }
+
+  /**
+   * Opens a link's account. It is opened before the link's queue pair is made, so that the buffers
+   * which it holds at the end come back only when the device can no longer touch them.
+   */
+  public Account open(Scope link, Alarm alarm) throws IOException {
+    Account account = new Account(alarm);
+    link.keep(domain);
+    link.onFree(() -> account.held.forEach(account::giveBack));
+    return account;
+  }
+
+  /** The buffers that one link holds. Used like the link. */
+  public final class Account {
+    private final Alarm alarm;
+    private final Set<MemoryRegion> held = ConcurrentHashMap.newKeySet();
+    private volatile boolean ordered;
+
+    private Account(Alarm alarm) {
+      this.alarm = alarm;
+    }
+
+    public int held() {
+      return held.size();
+    }
+
+    /** An idle buffer, if there is one. */
+    public @Nullable MemoryRegion take() {
+      GenericObjectPool<MemoryRegion> buffers = pool;
+      if (buffers == null || buffers.getNumIdle() == 0) {
+        return null;
+      }
+      try {
+        MemoryRegion buffer = buffers.borrowObject();
+        held.add(buffer);
+        return buffer;
+      } catch (Exception takenMeanwhile) {
+        return null;
+      }
+    }
+
+    /**
+     * Asks for a buffer, after {@link #take} has found none.
+     *
+     * @return true if the alarm will say when to try again; false if the link must do without
+     */
+    public boolean order() {
+      if (ordered) {
+        return true;
+      }
+      if (!retry.hasPassed() || !domain.tryRetain()) {
+        return false;
+      }
+      ordered = true;
+      domain.fabric().control().execute(this::fill);
+      return true;
+    }
+
+    private void fill() {
+      try {
+        grow();
+      } finally {
+        ordered = false;
+        alarm.raise();
+        domain.close();
+      }
+    }
+
+    public void giveBack(MemoryRegion buffer) {
+      if (held.remove(buffer)) {
+        Objects.requireNonNull(pool).returnObject(buffer);
+      }
+    }
+  }
+
+  /** Runs on the control thread. */
+  private void grow() {
+    try {
+      GenericObjectPool<MemoryRegion> buffers = pool;
+      if (buffers == null) {
+        buffers = newPool();
+        pool = buffers;
+      }
+      if (buffers.getNumIdle() == 0) {
+        buffers.addObject();
+      }
+    } catch (Exception e) {
+      retry = Deadline.afterMillis(RETRY_MILLIS);
+      LOG.log(Level.DEBUG, "Large messages go in fragments for now: {0}", e.getMessage());
+    }
+  }
+
+  private GenericObjectPool<MemoryRegion> newPool() {
+    GenericObjectPoolConfig<MemoryRegion> config = new GenericObjectPoolConfig<>();
+    config.setJmxEnabled(false);
+    // The factory keeps the bound. At its own, Commons Pool lets a borrower wait for a maker.
+    config.setMaxTotal(-1);
+    config.setMaxIdle(-1);
+    config.setBlockWhenExhausted(false);
+    config.setMinEvictableIdleDuration(LONGEST_IDLE);
+    config.setTimeBetweenEvictionRuns(EVICTION_INTERVAL);
+    config.setNumTestsPerEvictionRun(-1);
+    return new GenericObjectPool<>(new Factory(), config);
+  }
+
+  /** Made on the control thread, and registers on no other. */
+  private final class Factory extends BasePooledObjectFactory<MemoryRegion> {
+    private final Thread control = Thread.currentThread();
+
+    @Override
+    public MemoryRegion create() throws IOException {
+      if (!control.equals(Thread.currentThread()) || registered.size() >= MOST_BUFFERS) {
+        throw new IOException("all of the pool's buffers are in use");
+      }
+      MemoryRegion buffer = source.register(BUFFER_SIZE);
+      registered.add(buffer);
+      return buffer;
+    }
+
+    @Override
+    public PooledObject<MemoryRegion> wrap(MemoryRegion buffer) {
+      return new DefaultPooledObject<>(buffer);
+    }
+
+    @Override
+    public void destroyObject(PooledObject<MemoryRegion> pooled) {
+      deregister(pooled.getObject());
+    }
+  }
+
+  private void deregister(MemoryRegion buffer) {
+    deregistering.lock();
+    try {
+      buffer.close();
+      registered.remove(buffer);
+    } finally {
+      deregistering.unlock();
+    }
+  }
+
+  /** Called on the control thread, when the domain has no links left. */
+  @Override
+  public void close() {
+    Quietly.close(pool);
+    registered.forEach(this::deregister);
+  }
+}

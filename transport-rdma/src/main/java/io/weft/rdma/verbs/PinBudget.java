@@ -1,0 +1,122 @@
+package io.weft.rdma.verbs;
+
+import io.weft.core.metric.Metric;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Setting;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * How much memory may be registered. Any thread may call. Needs no native code.
+ *
+ * <p>Links come first. All that a link can stand in for may take only half of what the links leave,
+ * so half of the budget is always theirs, and they always find room to grow.
+ */
+public final class PinBudget {
+  private static final Logger LOG = System.getLogger("io.weft.rdma");
+
+  /** One part in so many of the limit is left to the queues, which most drivers pin as well. */
+  private static final int LEFT_TO_QUEUES = 16;
+
+  private static final Setting<Long> PROPERTY =
+      Setting.size(
+          "weft.pinnedMemory",
+          "0",
+          0,
+          1L << 50,
+          "The budget; 0 takes it from the process's limit.");
+
+  /** The one that every registration is charged to. */
+  public static final PinBudget PROCESS =
+      of(LockedMemory.limit(), System.getProperty(PROPERTY.name(), PROPERTY.defaultText()));
+
+  /** What memory is wanted for. */
+  public enum Need {
+    /** A link's buffers, and the few pages of notices. */
+    ESSENTIAL,
+    /** Rings, subscribers' windows and the buffers of large messages. */
+    OPTIONAL
+  }
+
+  private final long size;
+  private final String origin;
+  private final String remedy;
+  private final AtomicBoolean warned = new AtomicBoolean();
+  private long essential;
+  private long optional;
+
+  private PinBudget(long size, String origin, String remedy) {
+    this.size = size;
+    this.origin = origin;
+    this.remedy = remedy;
+  }
+
+  static PinBudget of(long limit, String property) {
+    try {
+      long named = PROPERTY.parse(property);
+      if (named > 0) {
+        return new PinBudget(
+            named, PROPERTY.name() + " is " + Printable.size(named), "Raise that system property.");
+      }
+    } catch (IllegalArgumentException e) {
+      LOG.log(Level.WARNING, "Ignoring a system property: {0}", e.getMessage());
+    }
+    return new PinBudget(
+        limit - limit / LEFT_TO_QUEUES, LockedMemory.describe(limit), LockedMemory.REMEDY);
+  }
+
+  public long size() {
+    return size;
+  }
+
+  /** Where the size comes from, as a clause. */
+  public String origin() {
+    return origin;
+  }
+
+  /** How to get more, as a sentence. */
+  public String remedy() {
+    return remedy;
+  }
+
+  /** Charges bytes, which must be refunded for the same need, unless there is no room for them. */
+  public synchronized boolean tryCharge(long bytes, Need need) {
+    long left = size - essential;
+    if (bytes > (need == Need.ESSENTIAL ? left : left / 2) - optional) {
+      return false;
+    }
+    add(bytes, need);
+    return true;
+  }
+
+  public synchronized void refund(long bytes, Need need) {
+    add(-bytes, need);
+  }
+
+  private void add(long bytes, Need need) {
+    if (need == Need.ESSENTIAL) {
+      essential += bytes;
+    } else {
+      optional += bytes;
+    }
+  }
+
+  /** Says why {@link #tryCharge} may refuse, and what to do. */
+  String explain(Need need) {
+    return origin + (need == Need.ESSENTIAL ? ". " : ", and links come first. ") + remedy;
+  }
+
+  /** Counts a refusal, this budget's or the kernel's. The first that fails nothing is logged. */
+  IOException refusal(String problem, Need need) {
+    Metric.PIN_REFUSALS.add(1);
+    if (need == Need.OPTIONAL && !warned.getAndSet(true)) {
+      LOG.log(
+          Level.WARNING,
+          "Some topics or large messages will go over the links, which is slower. {0}",
+          problem);
+    }
+    return new IOException(problem);
+  }
+}
