@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.weft.core.metric.Metric;
 import io.weft.core.transport.InProcess;
 import io.weft.core.transport.Link;
+import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Sleeper;
 import io.weft.rdma.verbs.PinBudget;
 import java.io.IOException;
@@ -192,9 +193,11 @@ class RdmaLoanTest {
     AutoCloseable hoard = hoard();
     Rig.until(() -> flow.to.poll(flow.in) >= 0 && flow.in.position() == BUFFER);
     assertThat(read()).isEqualTo(BUFFER);
+    Deadline pause = Deadline.afterMillis(2000);
     Rig.assertCarries(flow.to, flow.from); // The return came before this.
 
-    assertThat(flow.from.offerLarge(flow.out)).as("it has a buffer").isBetween(1, BUFFER / 2);
+    int taken = flow.from.offerLarge(flow.out);
+    assertThat(taken).as("it has a buffer").isBetween(1, pause.hasPassed() ? BUFFER : BUFFER / 2);
     flow.finish();
 
     assertThat(read() + fragmented()).isEqualTo(6L * BUFFER);

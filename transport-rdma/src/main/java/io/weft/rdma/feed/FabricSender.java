@@ -110,6 +110,11 @@ final class FabricSender implements NoticeSender {
     return joined;
   }
 
+  @Override
+  public boolean hasEnded() {
+    return ended;
+  }
+
   private void flush() {
     if (calls.getAndIncrement() == 0) {
       for (int served = 1; served > 0; served = calls.addAndGet(-served)) {
@@ -127,7 +132,7 @@ final class FabricSender implements NoticeSender {
         completions.arm();
         sendWaiting();
       }
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       LOG.log(
           ended ? Level.DEBUG : Level.WARNING,
           "Notices can no longer be multicast on {0}: {1}",

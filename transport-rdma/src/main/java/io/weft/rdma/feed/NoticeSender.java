@@ -9,6 +9,11 @@ interface NoticeSender {
   /** It works for as long as this is held. */
   Scope scope();
 
+  /** Whether it has failed, and sends no more. */
+  default boolean hasEnded() {
+    return false;
+  }
+
   /** May block, to join the series' group. One thread at a time may call. */
   Announcer announcerOf(long series) throws IOException;
 }

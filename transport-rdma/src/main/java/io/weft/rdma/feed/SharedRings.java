@@ -100,7 +100,7 @@ public final class SharedRings {
   }
 
   private Series begin(Scope scope, Ring ring) throws IOException {
-    if (sender == null || !sender.scope().tryRetain()) {
+    if (sender == null || sender.hasEnded() || !sender.scope().tryRetain()) {
       sender = Scope.build(this::newSender);
     }
     scope.own(sender.scope());

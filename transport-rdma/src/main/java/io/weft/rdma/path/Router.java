@@ -56,10 +56,17 @@ public final class Router<R> {
     } catch (CancellationException askerLeft) {
       return route(key, connect);
     }
-    if (path.isPresent() && connect.apply(path.get())) {
+    boolean applied = false;
+    try {
+      applied = path.isPresent() && connect.apply(path.get());
+    } finally {
+      if (!applied) {
+        share.drop();
+      }
+    }
+    if (applied) {
       Metric.PATH_HITS.add(1);
     } else {
-      share.drop();
       ask(connect);
     }
     return share::drop;

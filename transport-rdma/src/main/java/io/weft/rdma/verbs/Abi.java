@@ -26,6 +26,7 @@ final class Abi {
   static final int POLLIN = 1;
 
   static final int IBV_ACCESS_LOCAL_WRITE = 1;
+  static final int IBV_ACCESS_REMOTE_WRITE = 2;
   static final int IBV_ACCESS_REMOTE_READ = 4;
   static final int IBV_QPT_RC = 2;
   static final int IBV_QPT_UD = 4;

@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * How much memory may be registered. Any thread may call. Needs no native code.
  *
  * <p>Links come first. All that a link can stand in for may take only half of what the links leave,
- * so half of the budget is always theirs, and they always find room to grow.
+ * so half of the budget is always theirs.
  */
 public final class PinBudget {
   private static final Logger LOG = System.getLogger("io.weft.rdma");

@@ -7,6 +7,8 @@ import io.weft.rdma.verbs.PinBudget.Need;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /**
  * A protection domain: its queue pairs can use its memory, and no others can. Each registration is
@@ -24,15 +26,27 @@ public final class ProtectionDomain implements AutoCloseable {
   final Handle handle;
 
   private final String device;
+  private final int writable;
 
   ProtectionDomain(String device, long pointer) {
     this.device = device;
+    // iWARP answers a Read with a write to its target.
+    writable = Abi.IBV_ACCESS_LOCAL_WRITE | (isIwarp(device) ? Abi.IBV_ACCESS_REMOTE_WRITE : 0);
     handle = new Handle(pointer, Ibverbs.CALL::ibvDeallocPd);
   }
 
-  /** Registers new memory that the device may write and no peer can reach. */
+  private static boolean isIwarp(String device) {
+    try {
+      return Files.readString(Path.of("/sys/class/infiniband", device, "node_type"))
+          .contains("RNIC");
+    } catch (IOException unknown) {
+      return false;
+    }
+  }
+
+  /** Registers new memory that the device may write and no peer can read. */
   public MemoryRegion allocate(int size, Need need) throws IOException {
-    return register(() -> newPages(size), 0, size, Abi.IBV_ACCESS_LOCAL_WRITE, need);
+    return register(() -> newPages(size), 0, size, writable, need);
   }
 
   /** Registers new memory as {@link #expose} does. */
@@ -73,7 +87,7 @@ public final class ProtectionDomain implements AutoCloseable {
             Metric.PINNED_BYTES.add(-pinned);
             BUDGET.refund(pinned, need);
           });
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       BUDGET.refund(pinned, need);
       throw e;
     }
