@@ -39,6 +39,9 @@ final class ClientGuest {
   /** Three packets, where the MTU is 1,500. */
   private static final int LONG = 2500;
 
+  /** More than one piece, each a Read of hundreds of packets. */
+  private static final int LARGE = 300_000;
+
   private static final int DISCARD_PORT = 9;
 
   private interface Phase {
@@ -141,9 +144,13 @@ final class ClientGuest {
               Party.expect(each.getValue(), first, BURST);
             }
           }
-          for (JMSConsumer consumer : consumers.values()) {
-            assertThat(consumer.receiveNoWait()).isNull();
+          long read = Metric.LARGE_BYTES_READ.get();
+          for (Map.Entry<String, JMSConsumer> each : consumers.entrySet()) {
+            order("burst %s %d 1 %d".formatted(each.getKey(), BURSTS * BURST, LARGE));
+            Party.expect(each.getValue(), BURSTS * BURST, 1);
+            assertThat(each.getValue().receiveNoWait()).isNull();
           }
+          assertThat(Metric.LARGE_BYTES_READ.get()).isGreaterThan(read);
           onBoth("tc qdisc del dev eth0 root");
         });
   }
