@@ -299,12 +299,7 @@ public class WeftConnectionFactory
   @Override
   public JMSContext createContext(
       @Nullable String user, @Nullable String password, int sessionMode) {
-    WeftContext.checkMode(sessionMode);
-    try {
-      return new WeftContext(createConnection(user, password), sessionMode);
-    } catch (JMSException e) {
-      throw Errors.unchecked(e);
-    }
+    return WeftContext.open(() -> createConnection(user, password), sessionMode);
   }
 
   @Override

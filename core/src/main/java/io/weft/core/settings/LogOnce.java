@@ -23,6 +23,11 @@ public final class LogOnce {
     return SEEN.add(subject);
   }
 
+  /** Logs a line as information, and its repeats only for debugging. */
+  public static void inform(Logger logger, String line) {
+    logger.log(isNew(line) ? Level.INFO : Level.DEBUG, line);
+  }
+
   public static void warn(String line) {
     if (isNew(line)) {
       LOG.log(Level.WARNING, line);

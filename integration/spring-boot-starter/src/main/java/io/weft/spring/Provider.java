@@ -60,7 +60,7 @@ final class Provider implements AutoCloseable {
 
   private static WeftConnectionFactory newFactory(String url, Map<String, String> options) {
     WeftConnectionFactory made = new WeftConnectionFactory(url);
-    options.forEach(made::setOption);
+    made.setOptions(options);
     return made;
   }
 

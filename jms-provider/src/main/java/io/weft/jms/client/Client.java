@@ -64,7 +64,7 @@ public final class Client {
   public static Client connect(ConnectionUrl url) throws JMSException {
     Nodes nodes = new Nodes(url.endpoints());
     Retries retries = Retries.forFirstLink(url.settings());
-    for (int round = 1; ; round++) {
+    while (true) {
       try {
         return connectOnce(nodes, url.settings(), retries);
       } catch (JMSException e) {
@@ -72,7 +72,7 @@ public final class Client {
           nodes.close();
           throw e;
         }
-        if (round == 1) {
+        if (retries.made() == 1) {
           System.getLogger("io.weft.jms")
               .log(Level.WARNING, "Waiting for a node. " + Printable.reason(e));
         }
@@ -188,8 +188,9 @@ public final class Client {
     try {
       view = offer.link().view(offer.descriptor());
     } catch (IOException e) {
-      String line = "Fetching a topic over the link: " + Printable.reason(e);
-      System.getLogger("io.weft.jms").log(LogOnce.isNew(line) ? Level.INFO : Level.DEBUG, line);
+      LogOnce.inform(
+          System.getLogger("io.weft.jms"),
+          "Fetching a topic over the link: " + Printable.reason(e));
     } finally {
       lock();
     }

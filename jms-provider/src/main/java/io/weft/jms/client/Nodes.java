@@ -13,7 +13,6 @@ import io.weft.core.wait.Sleeper;
 import io.weft.jms.error.Errors;
 import jakarta.jms.JMSException;
 import java.io.IOException;
-import java.security.SecureRandom;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The nodes that a URL names, and the way to a link to one of them. One thread dials at a time. */
 public final class Nodes implements AutoCloseable {
   /** One for the process, so that its connections all start at the same node. */
-  private static final long PLACE = new SecureRandom().nextLong();
+  private static final long PLACE = Client.randomName();
 
   private final Rotation order;
   private volatile Embedder.@Nullable Lease lease;

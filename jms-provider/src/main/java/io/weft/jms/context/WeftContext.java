@@ -58,8 +58,23 @@ public class WeftContext implements JMSContext {
     this.sessionMode = sessionMode;
   }
 
+  /** Makes a connection. */
+  public interface Opener {
+    Connection open() throws JMSException;
+  }
+
+  /** A context on a new connection, which is not made if the mode is wrong. */
+  public static JMSContext open(Opener connection, int sessionMode) {
+    checkMode(sessionMode);
+    try {
+      return new WeftContext(connection.open(), sessionMode);
+    } catch (JMSException e) {
+      throw Errors.unchecked(e);
+    }
+  }
+
   /** Throws a {@link JMSRuntimeException} unless this is a session mode. */
-  public static void checkMode(int mode) {
+  private static void checkMode(int mode) {
     boolean standard = mode >= SESSION_TRANSACTED && mode <= DUPS_OK_ACKNOWLEDGE;
     if (!standard && mode != PRE_ACKNOWLEDGE && mode != INDIVIDUAL_ACKNOWLEDGE) {
       throw new JMSRuntimeException("A session mode must be 0 to 3, 100 or 101, not " + mode);

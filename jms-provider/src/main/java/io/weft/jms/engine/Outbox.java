@@ -144,7 +144,7 @@ public final class Outbox {
     route.uploading = false;
     // Any thread's flush may get here, and the sender must be woken.
     engine.markUnfinished();
-    if (closing && isReady() && !unconfirmed.isEmpty()) {
+    if (mustAskToClose()) {
       ask();
     }
     closeIfDone();
@@ -253,12 +253,16 @@ public final class Outbox {
   public Call close() {
     if (!closing) {
       closing = true;
-      if (isReady() && !unconfirmed.isEmpty()) {
+      if (mustAskToClose()) {
         ask();
       }
       closeIfDone();
     }
     return closed;
+  }
+
+  private boolean mustAskToClose() {
+    return closing && isReady() && !unconfirmed.isEmpty();
   }
 
   private void closeIfDone() {
@@ -300,9 +304,7 @@ public final class Outbox {
   void tick() {
     unconfirmed.trim();
     stalledTicks += stall == null ? 0 : 1;
-    if (!asking
-        && !uploading
-        && (stall != null || (closing && isReady() && !unconfirmed.isEmpty()))) {
+    if (!asking && !uploading && (stall != null || mustAskToClose())) {
       ask();
     }
     repeatTicks = paused || toRepeat.isEmpty() ? 0 : repeatTicks + 1;

@@ -86,9 +86,10 @@ final class Bindings {
           .filter(name -> !bound.containsKey(name))
           .forEach(name -> urls.putIfAbsent(name, ""));
     }
+    Map<String, String> common = commonProperties();
     for (Map.Entry<String, String> each : urls.entrySet()) {
       String name = each.getKey();
-      Map<String, String> properties = commonProperties();
+      Map<String, String> properties = new LinkedHashMap<>(common);
       if (!each.getValue().isEmpty()) {
         properties.keySet().removeIf(Administered::isUrl);
       }

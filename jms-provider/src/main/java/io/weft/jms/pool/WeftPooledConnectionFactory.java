@@ -2,7 +2,6 @@ package io.weft.jms.pool;
 
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.jms.context.WeftContext;
-import io.weft.jms.error.Errors;
 import io.weft.jms.session.Domain;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
@@ -188,12 +187,7 @@ public final class WeftPooledConnectionFactory
 
   @Override
   public JMSContext createContext(int sessionMode) {
-    WeftContext.checkMode(sessionMode);
-    try {
-      return new WeftContext(createConnection(), sessionMode);
-    } catch (JMSException e) {
-      throw Errors.unchecked(e);
-    }
+    return WeftContext.open(this::createConnection, sessionMode);
   }
 
   @Override
@@ -204,12 +198,7 @@ public final class WeftPooledConnectionFactory
   @Override
   public JMSContext createContext(
       @Nullable String user, @Nullable String password, int sessionMode) {
-    WeftContext.checkMode(sessionMode);
-    try {
-      return new WeftContext(createConnection(user, password), sessionMode);
-    } catch (JMSException e) {
-      throw Errors.unchecked(e);
-    }
+    return WeftContext.open(() -> createConnection(user, password), sessionMode);
   }
 
   /** Closes every connection, borrowed ones too, and fails the borrowers that are waiting. */

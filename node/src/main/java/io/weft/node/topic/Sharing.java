@@ -9,7 +9,6 @@ import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.RingShare;
 import io.weft.node.turn.Host;
 import io.weft.node.turn.Outlet;
-import java.lang.System.Logger.Level;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -69,9 +68,9 @@ final class Sharing {
           }
         },
         failure -> {
-          String line = "Pushing a topic over the link: " + Printable.reason(failure);
-          System.getLogger("io.weft.node")
-              .log(LogOnce.isNew(line) ? Level.INFO : Level.DEBUG, line);
+          LogOnce.inform(
+              System.getLogger("io.weft.node"),
+              "Pushing a topic over the link: " + Printable.reason(failure));
           if (state == State.PREPARING) {
             backOff();
           }

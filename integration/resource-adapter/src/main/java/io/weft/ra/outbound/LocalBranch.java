@@ -1,9 +1,9 @@
 package io.weft.ra.outbound;
 
+import io.weft.core.control.BranchId;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.LocalTransactionException;
-import java.nio.charset.StandardCharsets;
 import java.util.UUID;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -17,30 +17,13 @@ final class LocalBranch implements LocalTransaction {
   private final XAResource resource;
   private volatile @Nullable Xid current;
 
-  private record RandomXid(String id) implements Xid {
-    @Override
-    public int getFormatId() {
-      return FORMAT;
-    }
-
-    @Override
-    public byte[] getGlobalTransactionId() {
-      return id.getBytes(StandardCharsets.US_ASCII);
-    }
-
-    @Override
-    public byte[] getBranchQualifier() {
-      return new byte[] {1};
-    }
-  }
-
   LocalBranch(XAResource resource) {
     this.resource = resource;
   }
 
   @Override
   public void begin() throws ResourceException {
-    Xid xid = new RandomXid(UUID.randomUUID().toString());
+    Xid xid = new BranchId(FORMAT, UUID.randomUUID().toString().replace("-", ""), "01");
     try {
       resource.start(xid, XAResource.TMNOFLAGS);
       current = xid;
