@@ -72,7 +72,13 @@ class CloseDuringFaultTest extends DurableFixture {
   void closingASessionOnAFullDiskStillEndsItsSendAtTheTimeOut() throws Exception {
     start("diskLimit=1m");
     Session session = connect(url(), "diskFullTimeout=1500").createSession();
-    Background<Void> send = blocked(() -> send(session, QUEUE, LARGE));
+    Background<Void> send =
+        Background.blockedIn(
+            "awaitConfirmation",
+            () -> {
+              send(session, QUEUE, LARGE);
+              return null;
+            });
 
     session.close();
 

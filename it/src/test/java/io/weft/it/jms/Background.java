@@ -29,17 +29,23 @@ public final class Background<T> {
 
   /** Starts the call and returns once it is asleep. */
   public static <T> Background<T> blocked(Callable<T> call) {
+    return blockedIn("", call);
+  }
+
+  /** For a call that waits more than once: returns once it is asleep under the named method. */
+  public static <T> Background<T> blockedIn(String method, Callable<T> call) {
     Background<T> background = start(call);
-    JmsFixture.eventually().until(() -> background.isAsleep() || background.isDone());
+    JmsFixture.eventually().until(() -> background.isAsleepIn(method) || background.isDone());
     assertThat(background.task).as("a call that should wait").isNotDone();
     return background;
   }
 
   /** A thread's state would not do: one in a selector is RUNNABLE, and one at a lock WAITING. */
-  private boolean isAsleep() {
+  private boolean isAsleepIn(String method) {
     String stack = Arrays.toString(thread.getStackTrace());
-    return stack.contains("SelectorImpl.select(")
-        || (stack.contains("LockSupport.park") && !stack.contains("ReentrantLock.lock("));
+    return stack.contains(method)
+        && (stack.contains("SelectorImpl.select(")
+            || (stack.contains("LockSupport.park") && !stack.contains("ReentrantLock.lock(")));
   }
 
   public boolean isDone() {
