@@ -153,7 +153,7 @@ public final class Node implements AutoCloseable {
       worked |= broker.endTurn();
       if (worked) {
         lastWork = now;
-      } else if (poller.isIdle()) {
+      } else if (poller.isIdle() && !broker.isHoldingBack()) {
         sleeper.sleep(
             Math.min(agenda.millisUntilTimer(), (lastTick + TICK_NANOS - now) / 1_000_000 + 1));
         lastLook = System.nanoTime();
@@ -189,7 +189,9 @@ public final class Node implements AutoCloseable {
   /** Tells whether nothing is left to write or free. */
   private boolean windDown() {
     broker.disconnectAll(failure == null ? "The node is shutting down" : "The node has failed");
-    broker.endTurn();
+    do {
+      broker.endTurn();
+    } while (broker.isHoldingBack());
     return worker.isIdle();
   }
 

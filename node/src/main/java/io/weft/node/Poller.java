@@ -18,6 +18,7 @@ final class Poller {
   private final Broker broker;
   private final Sleeper sleeper;
   private long now;
+  private long patience;
 
   private final class Polled {
     final NodeLink link;
@@ -42,7 +43,7 @@ final class Poller {
     /** Polls once; arms the link instead if it has been quiet for long enough. */
     boolean poll() {
       boolean moved = peer.poll();
-      if (!moved && now - lastActive > Spin.LIMIT_NANOS) {
+      if (!moved && now - lastActive > patience) {
         peer.arm();
         moved = peer.poll();
         listed = moved;
@@ -81,6 +82,7 @@ final class Poller {
   /** Polls each busy peer once, and tells whether any bytes moved. */
   boolean poll(long nanos) {
     now = nanos;
+    patience = broker.pollingNanos(nanos);
     boolean moved = false;
     for (int i = 0; i < busy.size(); ) {
       Polled polled = busy.get(i);

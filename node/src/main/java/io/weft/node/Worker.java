@@ -62,6 +62,11 @@ final class Worker implements Host {
   }
 
   @Override
+  public long nanos() {
+    return System.nanoTime();
+  }
+
+  @Override
   public <T> void offload(
       Line line, Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
     outstanding++;

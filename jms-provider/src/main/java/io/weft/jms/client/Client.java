@@ -1,4 +1,5 @@
 package io.weft.jms.client;
+import io.weft.core.wait.Spin;
 
 import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
@@ -50,6 +51,8 @@ public final class Client {
 
   /** The node's last sign of life, if closing has already waited in vain for another. */
   private long silentSince = -1;
+
+  private boolean wasSyncQuick;
 
   private Client(Nodes nodes, Settings settings, Sleeper sleeper) {
     this.settings = settings;
@@ -230,7 +233,7 @@ public final class Client {
    */
   public boolean await(BooleanSupplier condition, Deadline deadline) throws JMSException {
     packer.onWait();
-    if (pump.await(condition, deadline)) {
+    if (pump.await(condition, deadline, Spin.LIMIT_NANOS)) {
       return true;
     }
     if (Thread.currentThread().isInterrupted()) {
@@ -242,16 +245,30 @@ public final class Client {
 
   /** Like {@link #await(BooleanSupplier, Deadline)}, but an interrupt is only kept for later. */
   public boolean awaitUninterruptibly(BooleanSupplier condition, Deadline deadline) {
+    return awaitUninterruptibly(condition, deadline, Spin.LIMIT_NANOS);
+  }
+
+  private boolean awaitUninterruptibly(BooleanSupplier condition, Deadline deadline, long spinNanos) {
     packer.onWait();
     boolean interrupted = false;
     boolean holds;
     do {
       interrupted |= Thread.interrupted();
-      holds = pump.await(condition, deadline);
+      holds = pump.await(condition, deadline, spinNanos);
     } while (!holds && !deadline.hasPassed());
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
+    return holds;
+  }
+
+  /** Waits uninterruptibly for an answer that follows a sync, and polls for it if those are quick. */
+  public boolean awaitSync(BooleanSupplier condition, Deadline deadline) {
+    long start = System.nanoTime();
+    boolean holds =
+        awaitUninterruptibly(
+            condition, deadline, wasSyncQuick ? Spin.SYNC_LIMIT_NANOS : Spin.LIMIT_NANOS);
+    wasSyncQuick = System.nanoTime() - start < Spin.SYNC_LIMIT_NANOS;
     return holds;
   }
 

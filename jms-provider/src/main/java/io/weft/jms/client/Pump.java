@@ -93,14 +93,14 @@ final class Pump {
    *
    * @return false if the deadline passes or the thread is interrupted first; the flag is kept
    */
-  boolean await(BooleanSupplier condition, Deadline deadline) {
+  boolean await(BooleanSupplier condition, Deadline deadline, long spinNanos) {
     if (condition.getAsBoolean()) {
       return true;
     }
     engine.flush();
     boolean mayPoll = Spin.isAllowed() && engine.link() != null;
     try {
-      return (mayPoll && !spinning && spin(condition, deadline))
+      return (mayPoll && !spinning && spin(condition, deadline, spinNanos))
           || sleep(condition, deadline, mayPoll);
     } finally {
       if (mayPoll) {
@@ -109,13 +109,13 @@ final class Pump {
     }
   }
 
-  private boolean spin(BooleanSupplier condition, Deadline deadline) {
+  private boolean spin(BooleanSupplier condition, Deadline deadline, long limit) {
     spinning = true;
     spins++;
     lookWithin(LATER);
     try {
       long lastWork = System.nanoTime();
-      for (long idle = 0; idle < Spin.LIMIT_NANOS && !Thread.currentThread().isInterrupted(); ) {
+      for (long idle = 0; idle < limit && !Thread.currentThread().isInterrupted(); ) {
         boolean worked = turn();
         if (condition.getAsBoolean()) {
           return true;

@@ -268,7 +268,7 @@ final class Sender {
 
   private void awaitConfirmation(long sequence) throws JMSException {
     BooleanSupplier known = () -> outbox.isDecided(sequence) || engine.failure() != null;
-    if (!client.awaitUninterruptibly(known, Deadline.afterMillis(SETTLING_MILLIS))) {
+    if (!client.awaitSync(known, Deadline.afterMillis(SETTLING_MILLIS))) {
       client.await(() -> known.getAsBoolean() || session.isClosing(), Deadline.NEVER);
       client.awaitBriefly(known);
     }

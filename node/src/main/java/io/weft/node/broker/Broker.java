@@ -1,4 +1,5 @@
 package io.weft.node.broker;
+import io.weft.core.wait.Spin;
 
 import io.weft.core.control.Redelivery;
 import io.weft.core.control.Reply;
@@ -97,6 +98,16 @@ public final class Broker {
     } while (allowances.feedStarved() || store.flush());
     destinations.context().cache().evict();
     return chores > 0;
+  }
+
+  /** Whether the next turn must come within microseconds, though nothing may happen meanwhile. */
+  public boolean isHoldingBack() {
+    return store.isHeldBack();
+  }
+
+  /** How long a quiet link is worth polling: longer while its client may be waiting for a sync. */
+  public long pollingNanos(long nanos) {
+    return store.isBrisk(nanos) ? Spin.SYNC_LIMIT_NANOS : Spin.LIMIT_NANOS;
   }
 
   /** Housekeeping, to be called about once a second. */

@@ -5,7 +5,9 @@ import java.io.IOException;
 
 /** Writes batches and checkpoints. Used by one job of the journal's line at a time. */
 final class Appender implements Closeable {
-  private static final int MOST_ZEROS = 1 << 20;
+  private static final int FEWEST_ZEROS = 1 << 20;
+  private static final int MOST_ZEROS = 8 << 20;
+  private static final int LARGE_BATCH = 128 << 10;
 
   private final Disk disk;
   private final Space space;
@@ -38,13 +40,15 @@ final class Appender implements Closeable {
 
   /**
    * A sync within the file's size has no metadata to write, and is much faster. Large batches go
-   * without, as writing each byte twice would cost them more.
+   * without, as writing each byte twice would cost them more. The steps grow with the file, since
+   * each holds up every sender.
    */
   private void allocateAhead(int batchSize) throws IOException {
     space.measure();
     allocated = end;
-    int zeros = Math.min(MOST_ZEROS, space.segmentBytes - end);
-    if (batchSize < zeros / 8 && space.free() > 2L * zeros) {
+    int step = Math.max(FEWEST_ZEROS, Math.min(end, MOST_ZEROS));
+    int zeros = Math.min(step, space.segmentBytes - end);
+    if (batchSize < Math.min(zeros / 8, LARGE_BATCH) && space.free() > 2L * zeros) {
       try {
         file.resize((long) end + zeros);
         allocated += zeros;

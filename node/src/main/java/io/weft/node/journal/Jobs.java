@@ -31,6 +31,10 @@ final class Jobs {
     return isStopped;
   }
 
+  long nanos() {
+    return host == null ? 0 : host.nanos();
+  }
+
   boolean isIdle() {
     return outstanding == 0;
   }

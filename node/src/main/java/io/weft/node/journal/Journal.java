@@ -33,6 +33,7 @@ public final class Journal implements AutoCloseable {
   private final Appender appender;
   private final Compactor compactor;
   private final Jobs jobs = new Jobs();
+  private final Company company = new Company();
   private final ArrayDeque<Runnable> confirmed = new ArrayDeque<>();
   private final Jobs.Task appendJob = this::append;
   private final Runnable onAppended = this::onAppended;
@@ -46,6 +47,7 @@ public final class Journal implements AutoCloseable {
   private boolean isBusy;
 
   private boolean isFlushed = true;
+  private boolean isHeldBack;
   private boolean isCheckpointBehind;
   private boolean wasQuiet;
   private boolean wantsCheckpoint;
@@ -134,15 +136,29 @@ public final class Journal implements AutoCloseable {
     if (compactor.isDue()) {
       compactor.reclaim(isShort());
     }
+    isHeldBack = false;
     if (isBusy || jobs.isStopped()) {
       return;
     }
     if (isCheckpointDue()) {
       checkpoint();
     } else if (!gathering.isEmpty() && !waitsForSpace()) {
-      swapBatches();
-      write(appendJob, onAppended);
+      isHeldBack = company.isAwaited(gathering.waiters.size(), gathering.size(), jobs.nanos());
+      if (!isHeldBack) {
+        swapBatches();
+        write(appendJob, onAppended);
+      }
     }
+  }
+
+  /** Whether the last flush left a batch waiting for company, so that another must follow soon. */
+  public boolean isHeldBack() {
+    return isHeldBack && !jobs.isStopped();
+  }
+
+  /** Whether syncs are quick and follow each other closely, at this time of the host's nanos. */
+  public boolean isBrisk(long nanos) {
+    return company.isBrisk(nanos);
   }
 
   /** Runs a callback, after all earlier ones, once everything so far is durable. */
@@ -293,6 +309,7 @@ public final class Journal implements AutoCloseable {
     } else if (catalog.takeNewlyDead()) {
       compactor.lookAgain();
     }
+    company.onSynced(writing.waiters.size(), gathering.waiters.size(), jobs.nanos());
     while (!writing.waiters.isEmpty()) {
       confirmed.add(writing.waiters.remove());
     }

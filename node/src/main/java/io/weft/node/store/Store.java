@@ -201,6 +201,16 @@ public final class Store {
     return marked;
   }
 
+  /** Whether the last flush left its changes waiting for more, so that another must follow soon. */
+  public boolean isHeldBack() {
+    return journal != null && !abandoned && journal.isHeldBack();
+  }
+
+  /** Whether syncs are quick and follow each other closely, at this time of the host's nanos. */
+  public boolean isBrisk(long nanos) {
+    return journal != null && journal.isBrisk(nanos);
+  }
+
   public void tick() {
     marks.tick();
     if (journal != null) {

@@ -22,6 +22,11 @@ public interface Host {
   /** Milliseconds since the epoch. */
   long millis();
 
+  /** A clock for timing the disk. While it stands still, no batch waits for company. */
+  default long nanos() {
+    return 0;
+  }
+
   /** Runs a job off the node's thread, and then one of the callbacks on it. */
   <T> void offload(Line line, Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure);
 

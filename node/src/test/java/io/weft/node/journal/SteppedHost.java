@@ -15,6 +15,8 @@ final class SteppedHost implements Host {
   private final Map<Line, ArrayDeque<Runnable>> jobs = new EnumMap<>(Line.class);
   private final Map<Line, ArrayDeque<Runnable>> answers = new EnumMap<>(Line.class);
 
+  long nanos;
+
   SteppedHost() {
     for (Line line : Line.values()) {
       jobs.put(line, new ArrayDeque<>());
@@ -67,6 +69,11 @@ final class SteppedHost implements Host {
   @Override
   public long millis() {
     throw new AssertionError("The journal must not read the clock.");
+  }
+
+  @Override
+  public long nanos() {
+    return nanos;
   }
 
   @Override
