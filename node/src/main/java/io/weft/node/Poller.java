@@ -2,7 +2,6 @@ package io.weft.node;
 
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Sleeper;
-import io.weft.core.wait.Spin;
 import io.weft.node.broker.Broker;
 import io.weft.node.broker.Peer;
 import java.io.IOException;

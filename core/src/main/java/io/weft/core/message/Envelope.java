@@ -3,7 +3,6 @@ package io.weft.core.message;
 import io.weft.core.codec.Bytes;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
-import java.util.HexFormat;
 
 /**
  * Reads the fixed header of an encoded message, in place. Journals keep messages in this layout, so
@@ -119,6 +118,14 @@ public final class Envelope {
 
   /** The JMSMessageID of a session's message. */
   public static String messageId(long session, long sequence) {
-    return "ID:" + HexFormat.of().toHexDigits(session) + "-" + sequence;
+    return appendMessageId(new StringBuilder(40), session, sequence).toString();
+  }
+
+  static StringBuilder appendMessageId(StringBuilder text, long session, long sequence) {
+    text.append("ID:");
+    for (int shift = Long.SIZE - 4; shift >= 0; shift -= 4) {
+      text.append(Character.forDigit((int) (session >>> shift) & 0xF, 16));
+    }
+    return text.append('-').append(sequence);
   }
 }

@@ -18,6 +18,7 @@ public final class MessageView {
 
   private byte[] bytes = new byte[0];
   private final Decoder in = new Decoder(bytes);
+  private Scalar[] scalars = {};
   private int offset;
   private int length;
 
@@ -45,8 +46,17 @@ public final class MessageView {
     return Envelope.expiration(bytes, offset);
   }
 
-  public String messageId() {
-    return Envelope.messageId(Envelope.session(bytes, offset), Envelope.sequence(bytes, offset));
+  /** One of the scalars that a selector works in, which are as many as it needs. */
+  public Scalar scalar(int index) {
+    while (scalars.length <= index) {
+      scalars = Arrays.copyOf(scalars, scalars.length + 1);
+      scalars[scalars.length - 1] = new Scalar();
+    }
+    return scalars[index];
+  }
+
+  public Scalar messageId(Scalar into) {
+    return into.setMessageId(Envelope.session(bytes, offset), Envelope.sequence(bytes, offset));
   }
 
   public @Nullable Address destination() {
@@ -57,20 +67,29 @@ public final class MessageView {
     }
   }
 
-  public @Nullable String correlationId() {
+  public Scalar correlationId(Scalar into) {
     try {
-      return Values.correlationText(
-          Values.readCorrelationId(Sections.atCorrelationId(in, bytes, offset)));
+      return Values.readCorrelationText(Sections.atCorrelationId(in, bytes, offset), into);
     } catch (MalformedException e) {
-      return null;
+      return into.setNull();
     }
   }
 
-  public @Nullable String type() {
+  public Scalar type(Scalar into) {
     try {
-      return Sections.atType(in, bytes, offset).getString();
+      return into.readString(Sections.atType(in, bytes, offset));
     } catch (MalformedException e) {
-      return null;
+      return into.setNull();
+    }
+  }
+
+  /** Like {@link #property(String)}, but allocates nothing. */
+  public Scalar property(String name, Scalar into) {
+    try {
+      boolean found = Sections.findProperty(Sections.atProperties(in, bytes, offset), name);
+      return found ? Values.readProperty(in, into) : into.setNull();
+    } catch (MalformedException e) {
+      return into.setNull();
     }
   }
 

@@ -106,6 +106,30 @@ public final class Values {
     return value;
   }
 
+  /** Like {@link #readProperty}, but allocates nothing, and gives null for a char or bytes. */
+  static Scalar readProperty(Decoder in, Scalar into) {
+    return switch (in.getByte()) {
+      case BOOLEAN -> into.setBoolean(in.getBoolean());
+      case BYTE -> into.setInt(in.getByte());
+      case SHORT -> into.setInt((short) twoBytes(in));
+      case INT -> into.setInt(in.getInt());
+      case LONG -> into.setLong(in.getLong());
+      case FLOAT -> into.setFloat(Float.intBitsToFloat(in.getInt()));
+      case DOUBLE -> into.setDouble(Double.longBitsToDouble(in.getLong()));
+      case STRING -> into.readString(in);
+      default -> into.setNull();
+    };
+  }
+
+  /** Reads what {@link #correlationText} would give, or null if it is neither text nor bytes. */
+  static Scalar readCorrelationText(Decoder in, Scalar into) {
+    return switch (in.getByte()) {
+      case STRING -> into.readString(in);
+      case BYTES -> into.readUtf8(in);
+      default -> into.setNull();
+    };
+  }
+
   /** Reads null, a string or bytes. */
   public static @Nullable Object readCorrelationId(Decoder in) {
     Object value = read(in);

@@ -1,6 +1,6 @@
 package io.weft.core.selector;
 
-import org.jspecify.annotations.Nullable;
+import io.weft.core.message.Scalar;
 
 /** The arithmetic operators, which give what Java's do. */
 enum Arithmetic {
@@ -15,24 +15,21 @@ enum Arithmetic {
     this.symbol = symbol;
   }
 
-  /** The result, or null (unknown) where Java would throw. */
-  @Nullable Number apply(Number left, Number right) {
-    Promotion type = Promotion.of(left, right);
-    if (type == Promotion.DOUBLE) {
-      return approximate(left.doubleValue(), right.doubleValue());
+  /** Sets a scalar, which may be either operand, to the result: null where Java would throw. */
+  Scalar apply(Scalar left, Scalar right, Scalar into) {
+    Scalar.Kind type = Promotion.of(left, right);
+    if (type == Scalar.Kind.DOUBLE) {
+      return into.setDouble(approximate(left.asDouble(), right.asDouble()));
     }
-    if (type == Promotion.FLOAT) {
+    if (type == Scalar.Kind.FLOAT) {
       // A double is wide enough that rounding twice gives the same float as rounding once.
-      return (float) approximate(left.floatValue(), right.floatValue());
+      return into.setFloat((float) approximate(left.asFloat(), right.asFloat()));
     }
-    if (this == DIVIDE && right.longValue() == 0) {
-      return null;
+    if (this == DIVIDE && right.asLong() == 0) {
+      return into.setNull();
     }
-    long result = exact(left.longValue(), right.longValue());
-    if (type == Promotion.INT) {
-      return (int) result;
-    }
-    return result;
+    long result = exact(left.asLong(), right.asLong());
+    return type == Scalar.Kind.INT ? into.setInt((int) result) : into.setLong(result);
   }
 
   private long exact(long left, long right) {

@@ -1,5 +1,7 @@
 package io.weft.core.selector;
 
+import io.weft.core.message.Scalar;
+
 /** The comparison operators. Each is false of two values that it cannot compare. */
 enum Comparison {
   EQUAL("="),
@@ -19,17 +21,22 @@ enum Comparison {
     return this != EQUAL && this != UNEQUAL;
   }
 
-  boolean holds(Object left, Object right) {
-    if (left instanceof Number first && right instanceof Number second) {
-      return switch (Promotion.of(first, second)) {
-        case INT, LONG -> orders(Long.compare(first.longValue(), second.longValue()), 0);
-        case FLOAT -> orders(first.floatValue(), second.floatValue());
-        case DOUBLE -> orders(first.doubleValue(), second.doubleValue());
+  boolean holds(Scalar left, Scalar right) {
+    if (left.isNumber() && right.isNumber()) {
+      return switch (Promotion.of(left, right)) {
+        case FLOAT -> orders(left.asFloat(), right.asFloat());
+        case DOUBLE -> orders(left.asDouble(), right.asDouble());
+        default -> orders(Long.compare(left.asLong(), right.asLong()), 0);
       };
     }
-    return !needsNumbers()
-        && left.getClass() == right.getClass()
-        && left.equals(right) == (this == EQUAL);
+    if (needsNumbers() || left.kind() != right.kind()) {
+      return false;
+    }
+    boolean isSame =
+        left.kind() == Scalar.Kind.TEXT
+            ? CharSequence.compare(left.text(), right.text()) == 0
+            : left.is(true) == right.is(true);
+    return isSame == (this == EQUAL);
   }
 
   private boolean orders(double left, double right) {

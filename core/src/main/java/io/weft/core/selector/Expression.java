@@ -1,11 +1,22 @@
 package io.weft.core.selector;
 
 import io.weft.core.message.MessageView;
-import org.jspecify.annotations.Nullable;
+import io.weft.core.message.Scalar;
+import java.util.List;
 
 /** A compiled part of a selector. */
 @FunctionalInterface
 interface Expression {
-  /** A string or a boxed primitive, or null for SQL's unknown. Never throws. */
-  @Nullable Object evaluate(MessageView message, int deliveryCount);
+  /**
+   * The value, which is null for SQL's unknown, and which the caller must not change. Never throws,
+   * and allocates nothing.
+   *
+   * @param free the first of the view's scalars that it may overwrite, and so return
+   */
+  Scalar evaluate(MessageView message, int deliveryCount, int free);
+
+  /** Keys that every message has of which this is true. */
+  default List<Key> keys() {
+    return List.of();
+  }
 }

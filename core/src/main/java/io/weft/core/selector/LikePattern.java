@@ -31,13 +31,13 @@ final class LikePattern {
   }
 
   /** Only the latest % is ever retried: it can take whatever an earlier one would have. */
-  boolean matches(String text) {
+  boolean matches(CharSequence text) {
     int element = 0;
     int position = 0;
     int afterRun = -1;
     int runEnd = 0;
     while (position < text.length()) {
-      int each = text.codePointAt(position);
+      int each = Character.codePointAt(text, position);
       if (elements[element] == ANY_RUN) {
         afterRun = ++element;
         runEnd = position;
@@ -49,7 +49,7 @@ final class LikePattern {
         position += Character.charCount(each);
       } else if (afterRun >= 0) {
         element = afterRun;
-        runEnd += Character.charCount(text.codePointAt(runEnd));
+        runEnd += Character.charCount(Character.codePointAt(text, runEnd));
         position = runEnd;
       } else {
         return false;

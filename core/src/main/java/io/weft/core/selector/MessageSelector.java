@@ -1,6 +1,7 @@
 package io.weft.core.selector;
 
 import io.weft.core.message.MessageView;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A compiled message selector. Immutable: threads may share it, each with a view of its own. */
@@ -14,12 +15,17 @@ public final class MessageSelector {
   /** The most characters in a LIKE pattern. Matching takes at most this many steps a character. */
   public static final int LONGEST_PATTERN = 1024;
 
+  /** The most keys that a selector has, however many things it tests. */
+  public static final int MOST_KEYS = 4;
+
   private final String text;
+  private final List<Key> keys;
   private final Expression condition;
 
   private MessageSelector(String text, Expression condition) {
     this.text = text;
     this.condition = condition;
+    keys = List.copyOf(condition.keys());
   }
 
   /** Compiles a selector. Null or blank text means that there is none, and gives null. */
@@ -39,7 +45,12 @@ public final class MessageSelector {
    * @param deliveryCount the value of JMSXDeliveryCount
    */
   public boolean matches(MessageView message, int deliveryCount) {
-    return condition.evaluate(message, deliveryCount) instanceof Boolean holds && holds;
+    return condition.evaluate(message, deliveryCount, 0).is(true);
+  }
+
+  /** Keys that each message has if it matches. One that has them all still may not. */
+  public List<Key> keys() {
+    return keys;
   }
 
   public String text() {

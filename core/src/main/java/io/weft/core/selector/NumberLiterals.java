@@ -1,5 +1,6 @@
 package io.weft.core.selector;
 
+import io.weft.core.message.Scalar;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -43,13 +44,13 @@ final class NumberLiterals {
    *
    * @throws NumberFormatException if it is out of range, or has a digit that its base lacks
    */
-  static Number parse(String literal, boolean negative) {
+  static Scalar parse(String literal, boolean negative) {
     String plain = literal.replace("_", "");
     Matcher exact = EXACT.matcher(plain);
     return exact.matches() ? exact(exact, negative) : approximate((negative ? "-" : "") + plain);
   }
 
-  private static Number exact(Matcher literal, boolean negative) {
+  private static Scalar exact(Matcher literal, boolean negative) {
     String digits = literal.group(3);
     long value;
     if (digits != null && !digits.startsWith("0")) {
@@ -61,19 +62,17 @@ final class NumberLiterals {
       value = negative ? -bits : bits;
     }
     if (literal.group(4) == null && value == (int) value) {
-      return (int) value;
+      return new Scalar().setInt((int) value);
     }
-    return value;
+    return new Scalar().setLong(value);
   }
 
-  private static Number approximate(String literal) {
-    Number value;
-    if (literal.endsWith("f") || literal.endsWith("F")) {
-      value = Float.valueOf(literal);
-    } else {
-      value = Double.valueOf(literal);
-    }
-    if (Double.isInfinite(value.doubleValue())) {
+  private static Scalar approximate(String literal) {
+    Scalar value =
+        literal.endsWith("f") || literal.endsWith("F")
+            ? new Scalar().setFloat(Float.parseFloat(literal))
+            : new Scalar().setDouble(Double.parseDouble(literal));
+    if (Double.isInfinite(value.asDouble())) {
       throw new NumberFormatException();
     }
     return value;

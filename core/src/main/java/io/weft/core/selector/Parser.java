@@ -1,10 +1,9 @@
 package io.weft.core.selector;
 
+import io.weft.core.message.Scalar;
 import io.weft.core.settings.Printable;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -114,7 +113,7 @@ final class Parser {
       return between(as(Type.NUMBER, subject), negated);
     }
     if (tokens.accept("IN")) {
-      return negatedIf(negated, Expressions.testString(as(Type.IDENTIFIER, subject), list()));
+      return negatedIf(negated, Expressions.in(as(Type.IDENTIFIER, subject), list()));
     }
     if (tokens.accept("LIKE")) {
       return negatedIf(negated, Expressions.testString(as(Type.IDENTIFIER, subject), pattern()));
@@ -141,17 +140,17 @@ final class Parser {
     return negated ? Expressions.or(bounds) : Expressions.and(bounds);
   }
 
-  private Predicate<String> list() throws SelectorException {
-    Set<String> members = new HashSet<>();
+  private List<String> list() throws SelectorException {
+    List<String> members = new ArrayList<>();
     tokens.expect("(");
     do {
       members.add(string());
     } while (tokens.accept(","));
     tokens.expect(")");
-    return members::contains;
+    return members;
   }
 
-  private Predicate<String> pattern() throws SelectorException {
+  private Predicate<CharSequence> pattern() throws SelectorException {
     int position = tokens.position();
     String pattern = string();
     if (pattern.length() > MessageSelector.LONGEST_PATTERN) {
@@ -215,7 +214,7 @@ final class Parser {
     return new Term(Expressions.signed(operand, negative), Type.NUMBER, position);
   }
 
-  private Number number(boolean negative) throws SelectorException {
+  private Scalar number(boolean negative) throws SelectorException {
     int position = tokens.position();
     String literal = tokens.take(Lexer.Kind.NUMBER, "a number");
     try {
@@ -234,10 +233,11 @@ final class Parser {
     }
     boolean truth = tokens.accept("TRUE");
     if (truth || tokens.accept("FALSE")) {
-      return new Term(Expressions.constant(truth), Type.CONDITION, position);
+      return new Term(
+          Expressions.constant(new Scalar().setBoolean(truth)), Type.CONDITION, position);
     }
     if (tokens.at(Lexer.Kind.STRING)) {
-      return new Term(Expressions.constant(string()), Type.STRING, position);
+      return new Term(Expressions.constant(new Scalar().setText(string())), Type.STRING, position);
     }
     if (tokens.at("NULL")) {
       throw tokens.problem(position, "NULL is not a value; write IS NULL or IS NOT NULL");

@@ -1,19 +1,12 @@
 package io.weft.core.selector;
 
-/** The type in which Java calculates with two numbers, or compares them. */
-enum Promotion {
-  INT,
-  LONG,
-  FLOAT,
-  DOUBLE;
+import io.weft.core.message.Scalar;
 
-  static Promotion of(Number left, Number right) {
-    if (left instanceof Double || right instanceof Double) {
-      return DOUBLE;
-    }
-    if (left instanceof Float || right instanceof Float) {
-      return FLOAT;
-    }
-    return left instanceof Long || right instanceof Long ? LONG : INT;
+/** The type in which Java calculates with two numbers, or compares them. */
+final class Promotion {
+  private Promotion() {}
+
+  static Scalar.Kind of(Scalar left, Scalar right) {
+    return left.kind().compareTo(right.kind()) > 0 ? left.kind() : right.kind();
   }
 }

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -112,10 +113,10 @@ class EnvelopeTest {
     assertThat(view.timestamp()).isEqualTo(1);
     assertThat(view.expiration()).isEqualTo(2);
     assertThat(Envelope.deliveryTime(bytes, 4)).isEqualTo(3);
-    assertThat(view.messageId()).isEqualTo("ID:00000000000000ab-5");
+    assertThat(view.messageId(new Scalar()).text()).hasToString("ID:00000000000000ab-5");
     assertThat(view.destination()).isEqualTo(ORDERS);
-    assertThat(view.correlationId()).isEqualTo("c");
-    assertThat(view.type()).isEqualTo("t");
+    assertThat(view.correlationId(new Scalar()).text()).hasToString("c");
+    assertThat(view.type(new Scalar()).text()).hasToString("t");
     assertThat(view.property("n")).isEqualTo(6);
     assertThat(view.property("absent")).isNull();
     assertThat(view.rerouted(Map.of())).isEqualTo(view(message).rerouted(Map.of()));
@@ -188,9 +189,28 @@ class EnvelopeTest {
     MessageView view = view(bytes);
     MessageView copy = view(view.rerouted(Map.of("added", 1)));
     assertThat(copy.destination()).isEqualTo(view.destination());
-    assertThat(copy.correlationId()).isEqualTo(view.correlationId());
-    assertThat(copy.type()).isEqualTo(view.type());
+    assertThat(text(copy::correlationId)).isEqualTo(text(view::correlationId));
+    assertThat(text(copy::type)).isEqualTo(text(view::type));
     assertThat(copy.property("n")).isEqualTo(view.property("n"));
     assertThat(copy.expiration()).isZero();
+  }
+
+  @Property(seed = "3", tries = 2000)
+  void aCorrelationIdOfBytesIsViewedAsTheTextThatAnApplicationGets(@ForAll Random random) {
+    MessageView view = new MessageView();
+    for (int longest : new int[] {300, 8, 8}) {
+      byte[] id = new byte[random.nextInt(longest)];
+      random.nextBytes(id);
+      byte[] bytes =
+          new MessageWriter(new Encoder(0), BodyType.NONE, ORDERS, null, id, null).body().toArray();
+
+      assertThat(view.wrap(bytes, 0, bytes.length).correlationId(view.scalar(0)).text())
+          .hasToString(Values.correlationText(id));
+    }
+  }
+
+  private static String text(UnaryOperator<Scalar> reader) {
+    Scalar value = reader.apply(new Scalar());
+    return value.isNull() ? null : value.text().toString();
   }
 }

@@ -36,6 +36,20 @@ final class RandomSelectors {
     };
   }
 
+  /** A condition that is likely to have keys. It compares unlike types too. */
+  String equalities(int depth) {
+    return switch (depth == 0 ? random.nextInt(4) : random.nextInt(10)) {
+      case 0 ->
+          pick("b", "h", "i", "l", "f", "d", "p") + " = " + pick("1", "-2", "3L", "1.5", "TRUE");
+      case 1 -> pick("0", "1", "2f", "'a'", "FALSE") + " = " + pick("i", "f", "t", "p", "none");
+      case 2 -> "t" + pick(" IN (", " NOT IN (") + quoted("ab") + ", " + quoted("ab") + ")";
+      case 3 -> predicate();
+      case 4 -> pick("(", "NOT (") + equalities(depth - 1) + ")";
+      case 5 -> "(" + equalities(depth - 1) + ") = " + pick("TRUE", "FALSE");
+      default -> equalities(depth - 1) + pick(" AND ", " OR ") + equalities(depth - 1);
+    };
+  }
+
   private String predicate() {
     String string = pick("s", "t", "none");
     String not = pick(" ", " NOT ");

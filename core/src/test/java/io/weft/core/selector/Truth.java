@@ -25,7 +25,7 @@ enum Truth {
     return negation.matches(message, DELIVERY_COUNT) ? FALSE : UNKNOWN;
   }
 
-  private static MessageView message(Map<String, Object> properties) {
+  static MessageView message(Map<String, Object> properties) {
     Address queue = new Address(Address.Kind.QUEUE, "q");
     MessageWriter writer =
         new MessageWriter(new Encoder(0), BodyType.NONE, queue, null, "request", null)

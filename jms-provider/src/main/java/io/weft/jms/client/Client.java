@@ -1,5 +1,4 @@
 package io.weft.jms.client;
-import io.weft.core.wait.Spin;
 
 import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
@@ -14,6 +13,7 @@ import io.weft.core.transport.RingView;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
+import io.weft.core.wait.Spin;
 import io.weft.jms.engine.Call;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Failure;
@@ -248,7 +248,8 @@ public final class Client {
     return awaitUninterruptibly(condition, deadline, Spin.LIMIT_NANOS);
   }
 
-  private boolean awaitUninterruptibly(BooleanSupplier condition, Deadline deadline, long spinNanos) {
+  private boolean awaitUninterruptibly(
+      BooleanSupplier condition, Deadline deadline, long spinNanos) {
     packer.onWait();
     boolean interrupted = false;
     boolean holds;
@@ -262,7 +263,9 @@ public final class Client {
     return holds;
   }
 
-  /** Waits uninterruptibly for an answer that follows a sync, and polls for it if those are quick. */
+  /**
+   * Waits uninterruptibly for an answer that follows a sync, and polls for it if those are quick.
+   */
   public boolean awaitSync(BooleanSupplier condition, Deadline deadline) {
     long start = System.nanoTime();
     boolean holds =

@@ -1,11 +1,11 @@
 package io.weft.node.broker;
-import io.weft.core.wait.Spin;
 
 import io.weft.core.control.Redelivery;
 import io.weft.core.control.Reply;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
+import io.weft.core.wait.Spin;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.Publisher;
 import io.weft.node.journal.Disk;

@@ -1,4 +1,5 @@
 package io.weft.node.journal;
+
 import io.weft.core.wait.Spin;
 
 /**
@@ -25,8 +26,6 @@ final class Company {
   private boolean isWaiting;
   private boolean wasQuick;
   private long syncedAt;
-
-  
 
   /** Whether a batch that could be written now should wait. If not, it must be written. */
   boolean isAwaited(int waiters, int bytes, long now) {

@@ -39,6 +39,7 @@ final class Chunk {
   private @Nullable Stored @Nullable [] messages;
   private short @Nullable [] failures;
   private long @Nullable [] expirations;
+  private @Nullable Tags tags;
 
   Chunk(Lane lane) {
     this.lane = lane;
@@ -51,6 +52,16 @@ final class Chunk {
     failures = null;
     expirations = null;
     next = null;
+    if (tags != null) {
+      tags.clear();
+    }
+  }
+
+  Tags tags() {
+    if (tags == null) {
+      tags = new Tags();
+    }
+    return tags;
   }
 
   /** Null if its bytes are only in the journal. */

@@ -2,6 +2,7 @@ package io.weft.node.queue;
 
 import io.weft.node.turn.Chore;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Deals one queue's ready messages to its consumers in turn, at the end of the node's turn. */
@@ -12,8 +13,15 @@ final class Dispatcher {
   private final List<QueueConsumer> consumers = new ArrayList<>();
   private final List<QueueConsumer> draining = new ArrayList<>();
   private final MessageQueue queue;
+
+  /** While dealing: the positions of the consumers that took a message when last asked. */
+  private int[] takers = {};
+
   private int next;
   private boolean groupFreed;
+
+  /** Something has happened that a consumer who has declined may care about, or that moves one. */
+  private boolean isDealVoid;
 
   Dispatcher(MessageQueue queue) {
     this.queue = queue;
@@ -21,16 +29,21 @@ final class Dispatcher {
 
   void add(QueueConsumer consumer) {
     consumers.add(consumer);
+    if (takers.length < consumers.size()) {
+      takers = Arrays.copyOf(takers, 2 * consumers.size());
+    }
   }
 
   void remove(QueueConsumer consumer) {
     consumers.remove(consumer);
+    isDealVoid = true;
     groups.releaseAfter(consumer, 0);
   }
 
   /** Has every consumer look again at what it passed over, since a group is free. */
   private void reconsider() {
     groupFreed = true;
+    isDealVoid = true;
     wake();
   }
 
@@ -51,19 +64,47 @@ final class Dispatcher {
   }
 
   private void run() {
-    for (int declined = 0; declined < consumers.size() && queue.hasReady(); ) {
-      if (groupFreed) {
+    do {
+      if (groupFreed && queue.hasReady()) {
         groupFreed = false;
-        declined = 0;
         queue.lanes().forEach(Lane::rewindAll);
       }
-      if (next >= consumers.size()) {
-        next = 0;
-      }
-      declined = consumers.get(next++).deliverOne() ? 0 : declined + 1;
-    }
+      isDealVoid = false;
+      deal();
+    } while (isDealVoid && queue.hasReady());
     if (!draining.isEmpty()) {
       draining.removeIf(QueueConsumer::finishDrains);
     }
+  }
+
+  /** Goes round the consumers, leaving out each from the time it declines. */
+  private void deal() {
+    int all = consumers.size();
+    int first = next < all ? next : 0;
+    int count = 0;
+    for (int i = 0; i < all && mayDeal(); i++) {
+      count = offer(first + i < all ? first + i : first + i - all, count);
+    }
+    while (count > 0 && mayDeal()) {
+      int asked = count;
+      count = 0;
+      for (int i = 0; i < asked && mayDeal(); i++) {
+        count = offer(takers[i], count);
+      }
+    }
+  }
+
+  private boolean mayDeal() {
+    return queue.hasReady() && !isDealVoid;
+  }
+
+  /** Asks one consumer, and returns how many takers there are now. */
+  private int offer(int position, int count) {
+    if (!consumers.get(position).deliverOne()) {
+      return count;
+    }
+    next = position + 1;
+    takers[count] = position;
+    return count + 1;
   }
 }

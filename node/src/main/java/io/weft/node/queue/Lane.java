@@ -93,7 +93,7 @@ final class Lane {
   }
 
   /**
-   * Moves a cursor to the first ready place at or after it, and returns that chunk if there is one.
+   * Moves a cursor on to the first ready place that may be for it, and returns that chunk, if any.
    */
   @Nullable Chunk seek(Cursor cursor) {
     for (Chunk chunk = cursor.chunk == null ? first : cursor.chunk;
@@ -101,7 +101,8 @@ final class Lane {
         chunk = chunk.next) {
       cursor.chunk = chunk;
       long passed = Math.max(0, cursor.position - chunk.base);
-      long ahead = passed >= Chunk.SIZE ? 0 : chunk.ready & -1L << passed;
+      long ahead =
+          passed >= Chunk.SIZE ? 0 : cursor.owner.narrow(chunk, chunk.ready & -1L << passed);
       if (ahead != 0) {
         cursor.position = chunk.base + Long.numberOfTrailingZeros(ahead);
         return chunk;

@@ -4,6 +4,7 @@ import io.weft.core.control.Outcome;
 import io.weft.core.control.Taking;
 import io.weft.core.frame.FrameKind;
 import io.weft.core.message.PropertyNames;
+import io.weft.core.selector.Key;
 import io.weft.core.selector.MessageSelector;
 import io.weft.node.turn.Outlet;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ public final class QueueConsumer {
   private final MessageQueue queue;
   private final Outlet outlet;
   private final @Nullable MessageSelector selector;
+  private final Key[] keys;
   private final Taking taking;
   private final InFlight.Action remove;
   private long credit;
@@ -40,6 +42,7 @@ public final class QueueConsumer {
     this.queue = queue;
     this.outlet = outlet;
     this.selector = selector;
+    keys = selector == null ? new Key[0] : selector.keys().toArray(new Key[0]);
     this.taking = taking;
     remove = queue::remove;
     queue.dispatcher.add(this);
@@ -140,7 +143,18 @@ public final class QueueConsumer {
   /** Whether to go back for a message that has become ready behind the cursor. */
   boolean wouldReturnFor(Chunk chunk, int index) {
     Stored message = chunk.message(index);
-    return !isBrowser() && (message == null || selects(message, chunk.deliveryCount(index)));
+    return !isBrowser()
+        && narrow(chunk, 1L << index) != 0
+        && (message == null || selects(message, chunk.deliveryCount(index)));
+  }
+
+  /** Those of some places that the selector may be true of, going by their tags. */
+  long narrow(Chunk chunk, long places) {
+    long left = places;
+    for (int i = 0; i < keys.length && left != 0; i++) {
+      left = chunk.tags().narrow(chunk, left, keys[i], queue.context.heap());
+    }
+    return left;
   }
 
   private boolean selects(Stored message, int deliveryCount) {

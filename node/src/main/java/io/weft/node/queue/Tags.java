@@ -1,0 +1,101 @@
+package io.weft.node.queue;
+
+import io.weft.core.selector.Key;
+import io.weft.core.selector.MessageSelector;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@link Key tags} of one chunk's messages, for the headers and properties that selectors ask
+ * about. A message is read once for each of those, whoever asks. After that a selector rules out a
+ * whole chunk in a few steps, even if its messages are only in the journal.
+ */
+final class Tags {
+  private final @Nullable Column[] columns = new Column[MessageSelector.MOST_KEYS];
+
+  /** One subject's tags, stored sideways: each plane holds one bit of all 64. */
+  private static final class Column {
+    final long[] planes = new long[Key.TAG_BITS];
+
+    /** Any key with this column's subject; null while it is free. */
+    @Nullable Key key;
+
+    long seen;
+
+    /** The places that have been seen, less those that may match any tag. */
+    long tagged;
+
+    void assign(Key first) {
+      key = first;
+      seen = 0;
+      tagged = 0;
+      Arrays.fill(planes, 0);
+    }
+
+    void set(int index, int tag) {
+      seen |= 1L << index;
+      if (tag != Key.ANY_TAG) {
+        tagged |= 1L << index;
+        for (int bit = 0; bit < Key.TAG_BITS; bit++) {
+          planes[bit] |= (long) ((tag >> bit) & 1) << index;
+        }
+      }
+    }
+
+    long having(int tag, long places) {
+      long left = places & tagged;
+      for (int bit = 0; bit < Key.TAG_BITS && left != 0; bit++) {
+        left &= planes[bit] ^ (((tag >> bit) & 1) - 1L);
+      }
+      return left;
+    }
+  }
+
+  /** Forgets every message, since the chunk is being used again. */
+  void clear() {
+    for (Column column : columns) {
+      if (column != null) {
+        column.key = null;
+      }
+    }
+  }
+
+  /** Those of some live places whose messages may have this key. */
+  long narrow(Chunk chunk, long places, Key key, Heap heap) {
+    Column column = columnFor(key);
+    if (column == null) {
+      return places;
+    }
+    for (long rest = places & ~column.seen; rest != 0; rest &= rest - 1) {
+      int index = Long.numberOfTrailingZeros(rest);
+      Stored message = chunk.message(index);
+      if (message != null) {
+        column.set(index, key.tagOf(heap.view(message)));
+      }
+    }
+    long possible = places & ~column.tagged;
+    for (int i = 0; i < key.tagCount(); i++) {
+      possible |= column.having(key.tag(i), places);
+    }
+    return possible;
+  }
+
+  /** Null if other subjects have taken every column. */
+  private @Nullable Column columnFor(Key key) {
+    for (int i = 0; i < columns.length; i++) {
+      Column column = columns[i];
+      if (column == null) {
+        column = new Column();
+        columns[i] = column;
+      }
+      Key owner = column.key;
+      if (owner == null) {
+        column.assign(key);
+      }
+      if (owner == null || owner.hasSubjectOf(key)) {
+        return column;
+      }
+    }
+    return null;
+  }
+}
