@@ -3,21 +3,30 @@ package io.weft.bench;
 import io.weft.bench.frozen.Policy;
 import io.weft.bench.frozen.Summary;
 import io.weft.bench.frozen.Trial;
-import io.weft.bench.workload.Workload;
+import io.weft.bench.measure.Schedule;
+import io.weft.bench.provider.Provider;
+import io.weft.bench.report.Json;
+import io.weft.bench.report.Label;
+import io.weft.bench.report.Machine;
+import io.weft.bench.report.Plot;
+import io.weft.bench.report.Results;
+import io.weft.bench.report.Table;
 import io.weft.cli.demo.Numbered;
 import io.weft.cli.process.Program;
+import io.weft.core.settings.Printable;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.EnumSet;
-import java.util.Objects;
-import java.util.Set;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.Spec;
 
 /** The {@code weft bench} command. */
@@ -25,43 +34,10 @@ import picocli.CommandLine.Spec;
     name = "weft bench",
     description = "Runs the same Jakarta Messaging code against Weft and its peers.")
 public final class Bench implements Callable<Integer> {
-  private static final int ROUNDS = 4;
-
   @Spec private CommandSpec spec = CommandSpec.create();
+  @Mixin private Options options = new Options();
 
-  @Option(
-      names = "--providers",
-      split = ",",
-      paramLabel = "NAME",
-      description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
-  private Set<Provider> providers = EnumSet.allOf(Provider.class);
-
-  @Option(
-      names = "--workloads",
-      split = ",",
-      paramLabel = "NAME",
-      description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
-  private Set<Workload> workloads = EnumSet.allOf(Workload.class);
-
-  @Option(
-      names = "--frozen",
-      description = "Measures instead what a frozen subscriber costs the other three of a topic.")
-  private boolean frozen;
-
-  @Option(
-      names = "--warmup",
-      paramLabel = "SECONDS",
-      description =
-          "How long a workload runs unmeasured. Default: 10 for Weft, 30 for a peer, 3 with --frozen.")
-  private @Nullable Integer warmUpSeconds;
-
-  @Option(
-      names = "--duration",
-      paramLabel = "SECONDS",
-      description = "How long it is then measured. Default: 10, or 1 for each phase with --frozen.")
-  private @Nullable Integer measuredSeconds;
-
-  private Bench() {}
+  Bench() {}
 
   public static void main(String[] arguments) {
     Program.run(new Bench(), arguments);
@@ -69,60 +45,76 @@ public final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    int seconds = Objects.requireNonNullElse(measuredSeconds, frozen ? 1 : 10);
-    if (seconds < 1 || (warmUpSeconds != null && warmUpSeconds < 0)) {
-      throw new ParameterException(
-          spec.commandLine(), "--duration must be at least 1, and --warmup at least 0");
+    try {
+      options.check();
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(spec.commandLine(), Printable.reason(e), e);
     }
-    if (frozen) {
-      freezeSubscribers(seconds);
-    } else {
-      compareProviders(seconds);
-    }
-    return 0;
+    PrintWriter out = spec.commandLine().getOut();
+    return options.frozen() ? freezeSubscribers(out) : compare(out);
   }
 
-  private void freezeSubscribers(int seconds) throws IOException, InterruptedException {
-    ParseResult given = spec.commandLine().getParseResult();
-    if (given.hasMatchedOption("--workloads")
-        || (given.hasMatchedOption("--providers") && providers.contains(Provider.ARTEMIS))) {
+  private int compare(PrintWriter out) throws IOException, InterruptedException {
+    List<Cell> cells = Plan.of(options);
+    if (cells.isEmpty()) {
       throw new ParameterException(
-          spec.commandLine(), "--frozen takes no --workloads, and only Weft's --providers");
+          spec.commandLine(), "Those workloads are not for those providers");
     }
-    Duration warmUp = Duration.ofSeconds(Objects.requireNonNullElse(warmUpSeconds, 3));
-    printSetting();
-    System.out.printf(
-        "Rates are for each of three subscribers: the median and range of %d rounds.%n", ROUNDS);
-    for (Provider provider : providers.stream().filter(each -> !each.isPeer()).toList()) {
+    Path json = emptyOutput().resolve("results.json");
+    Path data = options.data();
+    Map<String, String> machine = Machine.describe(data);
+    Results results = new Results();
+    List<Label> labels = cells.stream().map(Cell::label).toList();
+    try (Progress progress = Progress.onStandardError(labels)) {
+      for (Cell cell : cells) {
+        progress.next();
+        results.add(cell.label(), cell.measure(data));
+        // After each, so that a run that is cut short leaves what it has.
+        Files.writeString(json, Json.of(results, machine));
+      }
+    }
+    printSetting(out);
+    Table.lines(results).forEach(out::println);
+    out.println("Wrote " + json);
+    Path svg = json.resolveSibling("latency.svg");
+    Optional<String> plot = Plot.of(results);
+    if (plot.isPresent()) {
+      out.println("Wrote " + Files.writeString(svg, plot.get()));
+    }
+    return results.anyFailed() ? ExitCode.SOFTWARE : ExitCode.OK;
+  }
+
+  /** An earlier run's plot must not pass for this one's. */
+  private Path emptyOutput() throws IOException {
+    try {
+      Path folder = Files.createDirectories(options.output());
+      Files.deleteIfExists(folder.resolve("latency.svg"));
+      return folder;
+    } catch (IOException e) {
+      throw new IOException("Cannot write to " + options.output() + "; choose another --output", e);
+    }
+  }
+
+  private int freezeSubscribers(PrintWriter out) throws IOException, InterruptedException {
+    Schedule time = options.schedule(Label.Role.WEFT);
+    printSetting(out);
+    out.printf(
+        "Rates are for each of three subscribers: the median and range of %d rounds.%n",
+        time.rounds());
+    for (Provider provider : options.weftProviders()) {
       for (Policy policy : Policy.values()) {
-        System.out.printf("%n%s, %s%n", provider, policy);
+        out.printf("%n%s, %s%n", provider, policy);
         Summary.lines(
-                Trial.run(provider.scheme(), policy, warmUp, Duration.ofSeconds(seconds), ROUNDS))
-            .forEach(System.out::println);
+                Trial.run(provider.scheme(), policy, time.warmUp(), time.measured(), time.rounds()))
+            .forEach(out::println);
       }
     }
+    return ExitCode.OK;
   }
 
-  private void compareProviders(int seconds) throws IOException {
-    Table table = new Table();
-    for (Workload workload : workloads) {
-      for (Provider provider : providers) {
-        Duration warmUp =
-            warmUpSeconds == null ? provider.warmUp() : Duration.ofSeconds(warmUpSeconds);
-        System.err.printf(
-            "%s on %s: %d s of warm-up, %d s measured%n",
-            workload, provider, warmUp.toSeconds(), seconds);
-        Measurement.take(provider, workload, warmUp, Duration.ofSeconds(seconds))
-            .forEach((metric, value) -> table.add(provider, metric, value));
-      }
-    }
-    printSetting();
-    table.lines().forEach(System.out::println);
-  }
-
-  private static void printSetting() {
-    System.out.printf(
-        "%d-byte non-persistent messages; Java %s on %s, %d processors%n%n",
+  private static void printSetting(PrintWriter out) {
+    out.printf(
+        "%d-byte non-persistent messages unless said; Java %s on %s, %d processors%n%n",
         Numbered.SIZE,
         System.getProperty("java.version"),
         System.getProperty("os.name"),

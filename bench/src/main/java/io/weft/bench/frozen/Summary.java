@@ -1,5 +1,6 @@
 package io.weft.bench.frozen;
 
+import io.weft.bench.measure.Spread;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
@@ -21,10 +22,13 @@ public final class Summary {
   }
 
   private static String line(String title, List<Round> rounds, ToDoubleFunction<Round> figure) {
-    double[] sorted = rounds.stream().mapToDouble(figure).sorted().toArray();
-    int last = sorted.length - 1;
-    double median = (sorted[last / 2] + sorted[(last + 1) / 2]) / 2;
+    Spread spread = Spread.of(rounds.stream().mapToDouble(figure).boxed().toList());
     return String.format(
-        Locale.ROOT, "  %-28s%,12.0f  (%,.0f to %,.0f)", title, median, sorted[0], sorted[last]);
+        Locale.ROOT,
+        "  %-28s%,12.0f  (%,.0f to %,.0f)",
+        title,
+        spread.median(),
+        spread.least(),
+        spread.most());
   }
 }

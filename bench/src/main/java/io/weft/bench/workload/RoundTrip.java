@@ -1,63 +1,41 @@
 package io.weft.bench.workload;
 
-import jakarta.jms.JMSException;
-import jakarta.jms.MessageConsumer;
-import jakarta.jms.MessageProducer;
-import java.time.Duration;
-import java.util.Map;
-import org.HdrHistogram.Histogram;
+import io.weft.bench.measure.Crew;
+import io.weft.bench.measure.Figures;
+import io.weft.bench.measure.Schedule;
+import jakarta.jms.Session;
 import org.HdrHistogram.SingleWriterRecorder;
 
 /** One request at a time through a queue, each answered with a new message through another. */
 final class RoundTrip {
-  private static final String REQUESTS = "bench.requests";
-  private static final String REPLIES = "bench.replies";
+  private RoundTrip() {}
 
-  private final SingleWriterRecorder nanos = new SingleWriterRecorder(3);
-  private final Client requester;
-  private final Client responder;
-  private volatile boolean over;
-
-  RoundTrip(Client requester, Client responder) {
-    this.requester = requester;
-    this.responder = responder;
-  }
-
-  Map<Metric, Double> run(Duration warmUp, Duration measured)
-      throws JMSException, InterruptedException {
+  static Figures run(Stage stage, Schedule schedule) throws Exception {
+    Session requester = stage.connect();
+    Session responder = stage.connect();
+    Inbox requestsIn = new Inbox(responder, stage.queue(responder, 0));
+    Inbox repliesIn = new Inbox(requester, stage.queue(requester, 1));
+    Outbox requestsOut = new Outbox(requester, stage.queue(requester, 0));
+    Outbox repliesOut = new Outbox(responder, stage.queue(responder, 1));
+    SingleWriterRecorder nanos = new SingleWriterRecorder(3);
     try (Crew crew = new Crew()) {
-      crew.start(this::respond);
-      crew.start(this::request);
-      crew.runFor(warmUp);
-      nanos.reset();
-      crew.runFor(measured);
-      over = true;
-      crew.awaitAll();
-    }
-    Histogram times = nanos.getIntervalHistogram();
-    return Map.of(
-        Metric.ROUND_TRIP_MEDIAN, times.getValueAtPercentile(50) / 1e3,
-        Metric.ROUND_TRIP_P99, times.getValueAtPercentile(99) / 1e3);
-  }
-
-  private void request() throws JMSException {
-    MessageProducer requests = requester.producer(REQUESTS);
-    MessageConsumer replies = requester.consumer(REPLIES);
-    long number = 0;
-    do {
-      long began = System.nanoTime();
-      requester.send(requests, number);
-      requester.receive(replies, number++);
-      nanos.recordValue(System.nanoTime() - began);
-    } while (!over);
-    requester.sendEnd(requests, number);
-  }
-
-  private void respond() throws JMSException {
-    MessageConsumer requests = responder.consumer(REQUESTS);
-    MessageProducer replies = responder.producer(REPLIES);
-    for (long number = 0; responder.receive(requests, number); number++) {
-      responder.send(replies, number);
+      crew.start(
+          () -> {
+            while (requestsIn.take()) {
+              repliesOut.send();
+            }
+          });
+      crew.start(
+          () -> {
+            while (!crew.isOver()) {
+              long began = System.nanoTime();
+              requestsOut.send();
+              repliesIn.take(1);
+              nanos.recordValue(System.nanoTime() - began);
+            }
+            requestsOut.end();
+          });
+      return crew.times(schedule, nanos);
     }
   }
 }

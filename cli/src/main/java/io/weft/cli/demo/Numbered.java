@@ -5,12 +5,18 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.Random;
 
 /**
  * Makes and checks messages whose every byte follows from their number, so that a receiver notices
  * one that is lost, repeated, out of order or damaged. For one thread.
+ *
+ * <p>A body is its number, and then a stretch of fixed noise that starts where the number says. So
+ * making one costs only the provider's copy, and checking one a copy and a comparison.
  */
 public final class Numbered {
   public static final int SIZE = 128;
@@ -21,12 +27,40 @@ public final class Numbered {
   /** Odd, with its bits well mixed, so that neighbouring numbers give unlike bodies. */
   private static final long STRIDE = 0x9E3779B97F4A7C15L;
 
-  private final ByteBuffer expected = ByteBuffer.allocate(SIZE);
-  private final ByteBuffer actual = ByteBuffer.allocate(SIZE);
+  private static final int START_BITS = 9;
+
+  /** A large body is compared in pieces that stay in the processor's cache. */
+  private static final int PIECE = 16 << 10;
+
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
+  private final int size;
+  private final byte[] noise;
+  private final byte[] piece;
+
+  public Numbered() {
+    this(SIZE);
+  }
+
+  /** For bodies of this many bytes, at least eight. */
+  public Numbered(int size) {
+    this.size = size;
+    noise = new byte[size + (Long.BYTES << START_BITS)];
+    piece = new byte[Math.min(size, PIECE)];
+    new Random(STRIDE).nextBytes(noise);
+  }
 
   public BytesMessage make(Session session, long number) throws JMSException {
     BytesMessage message = session.createBytesMessage();
-    message.writeBytes(body(number));
+    int start = start(number);
+    long covered = (long) LONGS.get(noise, start);
+    LONGS.set(noise, start, number);
+    try {
+      message.writeBytes(noise, start, size);
+    } finally {
+      LONGS.set(noise, start, covered);
+    }
     return message;
   }
 
@@ -42,23 +76,38 @@ public final class Numbered {
 
   /** Throws unless this is the message with this number. */
   public void check(Message message, long number) throws JMSException {
-    if (!(message instanceof BytesMessage bytes) || bytes.getBodyLength() != SIZE) {
-      throw new JMSException("Message " + number + " is not a body of " + SIZE + " bytes");
+    if (!(message instanceof BytesMessage bytes)) {
+      throw new JMSException("Message " + number + " is not a body of " + size + " bytes");
     }
-    bytes.readBytes(actual.array());
-    if (actual.getLong(0) != number) {
-      throw new JMSException("Message " + actual.getLong(0) + " came in place of " + number);
+    long actual = read(bytes);
+    if (actual != number) {
+      throw new JMSException("Message " + actual + " came in place of " + number);
     }
-    if (!Arrays.equals(actual.array(), body(number))) {
+  }
+
+  /** Returns a message's number, and throws unless all of its body belongs to that number. */
+  public long read(BytesMessage message) throws JMSException {
+    if (message.getBodyLength() != size) {
+      throw new JMSException("A message has " + message.getBodyLength() + " bytes, not " + size);
+    }
+    int length = message.readBytes(piece);
+    long number = (long) LONGS.get(piece, 0);
+    int start = start(number);
+    compare(number, Long.BYTES, length, start);
+    for (int done = length; done < size; done += length) {
+      length = message.readBytes(piece);
+      compare(number, 0, length, start + done);
+    }
+    return number;
+  }
+
+  private void compare(long number, int from, int to, int inNoise) throws JMSException {
+    if (to < from || !Arrays.equals(piece, from, to, noise, inNoise + from, inNoise + to)) {
       throw new JMSException("Message " + number + " is damaged");
     }
   }
 
-  private byte[] body(long number) {
-    expected.putLong(0, number);
-    for (int at = Long.BYTES; at < SIZE; at += Long.BYTES) {
-      expected.putLong(at, (number * SIZE + at) * STRIDE);
-    }
-    return expected.array();
+  private static int start(long number) {
+    return (int) ((number * STRIDE) >>> (Long.SIZE - START_BITS)) * Long.BYTES;
   }
 }

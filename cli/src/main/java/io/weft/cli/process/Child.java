@@ -6,11 +6,12 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /**
  * Another JVM, with this one's class path, flags and standard error, which cannot outlive this one.
- * For one thread.
+ * For one thread, though any may close it.
  */
 public final class Child implements AutoCloseable {
   private static final long EXIT_MILLIS = 60_000;
@@ -33,6 +34,19 @@ public final class Child implements AutoCloseable {
    */
   public static Child start(String name, List<String> jvmFlags, Class<?> main, String... arguments)
       throws IOException {
+    return start(name, jvmFlags, Map.of(), main, arguments);
+  }
+
+  /**
+   * The same, with more in its environment, which other users cannot read as they can arguments.
+   */
+  public static Child start(
+      String name,
+      List<String> jvmFlags,
+      Map<String, String> environment,
+      Class<?> main,
+      String... arguments)
+      throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(jvmFlags);
@@ -42,9 +56,14 @@ public final class Child implements AutoCloseable {
     command.addAll(List.of(Tether.class.getName(), name, main.getName()));
     command.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(command);
+    builder.environment().putAll(environment);
     // On the command line it would hide, in a list of processes, which child this is.
     builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
     return new Child(name, builder.redirectError(ProcessBuilder.Redirect.INHERIT).start());
+  }
+
+  public long pid() {
+    return process.pid();
   }
 
   /**

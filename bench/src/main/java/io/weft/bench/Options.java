@@ -1,0 +1,190 @@
+package io.weft.bench;
+
+import io.weft.bench.measure.Schedule;
+import io.weft.bench.provider.Provider;
+import io.weft.bench.report.Label.Role;
+import io.weft.core.settings.ConnectionUrl;
+import io.weft.core.settings.Endpoint;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of {@code weft bench}, and their defaults. */
+final class Options {
+  private static final int LONGEST_SECONDS = 86_400;
+  private static final int MOST_ROUNDS = 100;
+  private static final int HIGHEST_RATE = 10_000_000;
+
+  @Option(
+      names = "--providers",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+  private Set<Provider> providers = EnumSet.noneOf(Provider.class);
+
+  @Option(
+      names = "--workloads",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all but scale.")
+  private Set<Choice> workloads = EnumSet.noneOf(Choice.class);
+
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      description = "Measures the Weft node that is running there, instead of the providers.")
+  private @Nullable String url;
+
+  @Option(
+      names = "--frozen",
+      description = "Measures instead what a frozen subscriber costs the other three of a topic.")
+  private boolean frozen;
+
+  @Option(names = "--no-floors", description = "Leaves out Aeron, bare TCP, the disk and perftest.")
+  private boolean noFloors;
+
+  @Option(
+      names = "--warmup",
+      paramLabel = "SECONDS",
+      description =
+          "How long a workload runs unmeasured. Default: 5 for Weft, 25 for a peer, 3 for a floor"
+              + " and with --frozen.")
+  private @Nullable Integer warmUp;
+
+  @Option(
+      names = "--duration",
+      paramLabel = "SECONDS",
+      description = "How long it is then measured. Default: 10, or 1 for each phase with --frozen.")
+  private @Nullable Integer duration;
+
+  @Option(
+      names = "--rounds",
+      paramLabel = "COUNT",
+      description = "How many rounds that time is cut into. Default: 5, or 4 with --frozen.")
+  private @Nullable Integer rounds;
+
+  @Option(
+      names = "--rate",
+      paramLabel = "COUNT",
+      description = "Messages a second in the latency workload. Default: ${DEFAULT-VALUE}.")
+  private int rate = 5_000;
+
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description =
+          "A folder on the disk to measure. Default: the temporary one, if it is on a disk.")
+  private @Nullable Path data;
+
+  @Option(
+      names = "--output",
+      paramLabel = "DIR",
+      description = "Where results.json and latency.svg go. Default: ${DEFAULT-VALUE}.")
+  private Path output = Path.of("weft-bench");
+
+  /** Throws {@link IllegalArgumentException} if they make no sense. */
+  void check() {
+    Schedule schedule = schedule(Role.WEFT);
+    within("--duration", schedule.measured().toSeconds(), 1, LONGEST_SECONDS);
+    within("--warmup", schedule.warmUp().toSeconds(), 0, LONGEST_SECONDS);
+    within("--rounds", schedule.rounds(), 1, MOST_ROUNDS);
+    within("--rate", rate, 1, HIGHEST_RATE);
+    require(data == null || Files.isDirectory(data), "--data must be a folder that exists");
+    require(
+        !frozen
+            || (workloads.isEmpty()
+                && url == null
+                && providers.stream().noneMatch(Provider::isPeer)),
+        "--frozen takes no --workloads or --url, and only Weft's --providers");
+    if (node() != null) {
+      require(providers.isEmpty(), "--url takes no --providers");
+      require(
+          workloads.stream().allMatch(Choice::worksWithUrl),
+          "--url cannot run embedded, vm or idle, which start their own node");
+    }
+  }
+
+  private static void within(String name, long value, int least, int most) {
+    require(value >= least && value <= most, name + " must be from " + least + " to " + most);
+  }
+
+  private static void require(boolean condition, String problem) {
+    if (!condition) {
+      throw new IllegalArgumentException(problem);
+    }
+  }
+
+  List<Provider> providers() {
+    return Stream.of(Provider.values())
+        .filter(each -> providers.isEmpty() || providers.contains(each))
+        .toList();
+  }
+
+  List<Provider> weftProviders() {
+    return providers().stream().filter(each -> !each.isPeer()).toList();
+  }
+
+  List<Choice> workloads() {
+    Predicate<Choice> usual = each -> each != Choice.SCALE && (url == null || each.worksWithUrl());
+    return Stream.of(Choice.values())
+        .filter(workloads.isEmpty() ? usual : workloads::contains)
+        .toList();
+  }
+
+  /** A peer has much more code for the JIT compiler to get through. */
+  Schedule schedule(Role role) {
+    int usualWarmUp = frozen || role == Role.FLOOR ? 3 : role == Role.PEER ? 25 : 5;
+    return new Schedule(
+        Duration.ofSeconds(Objects.requireNonNullElse(warmUp, usualWarmUp)),
+        Duration.ofSeconds(Objects.requireNonNullElse(duration, frozen ? 1 : 10)),
+        Objects.requireNonNullElse(rounds, frozen ? 4 : 5));
+  }
+
+  /** A temporary folder that is kept in memory would make every sync free. */
+  Path data() throws IOException {
+    if (data != null) {
+      return data;
+    }
+    Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+    return Files.getFileStore(temporary).type().equals("tmpfs") ? output : temporary;
+  }
+
+  /** Where a running node keeps its journal, only the user can say. */
+  boolean knowsTheDisk() {
+    return url == null || data != null;
+  }
+
+  @Nullable String url() {
+    return url;
+  }
+
+  /** The first node of the URL. */
+  @Nullable Endpoint node() {
+    return url == null ? null : ConnectionUrl.parse(url).endpoints().get(0);
+  }
+
+  boolean frozen() {
+    return frozen;
+  }
+
+  boolean floors() {
+    return !noFloors;
+  }
+
+  int rate() {
+    return rate;
+  }
+
+  Path output() {
+    return output;
+  }
+}

@@ -1,0 +1,179 @@
+package io.weft.bench;
+
+import io.weft.bench.floor.AeronIpc;
+import io.weft.bench.floor.DiskSync;
+import io.weft.bench.floor.Perftest;
+import io.weft.bench.floor.TcpPingPong;
+import io.weft.bench.measure.Outcome;
+import io.weft.bench.measure.Probe;
+import io.weft.bench.measure.Schedule;
+import io.weft.bench.provider.Clients;
+import io.weft.bench.provider.EmbeddedNode;
+import io.weft.bench.provider.Provider;
+import io.weft.bench.report.Label;
+import io.weft.bench.report.Label.Role;
+import io.weft.bench.workload.Workload;
+import io.weft.core.settings.Endpoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Works out the cells of a run from its options, in the order in which they are measured. */
+final class Plan {
+  private final List<Cell> cells = new ArrayList<>();
+  private final Options options;
+
+  private Plan(Options options) {
+    this.options = options;
+  }
+
+  static List<Cell> of(Options options) {
+    Plan plan = new Plan(options);
+    options.workloads().forEach(plan::add);
+    return plan.cells;
+  }
+
+  private void add(Choice choice) {
+    switch (choice) {
+      case ROUND_TRIP -> roundTrip();
+      case STREAM -> compare("queue stream", Workload.STREAM, 0);
+      case TOPIC ->
+          compare("topic, messages published and received by all four", Workload.TOPIC, 0);
+      case LARGE -> compare("1 MiB messages", Workload.LARGE, 0);
+      case PERSISTENT -> persistent();
+      case LATENCY ->
+          compare(
+              String.format(Locale.ROOT, "one way at %,d messages/s", options.rate()),
+              Workload.LATENCY,
+              options.rate());
+      case EMBEDDED -> embedded();
+      case VM -> {
+        inVm("in one JVM, queue round trip", Workload.ROUND_TRIP);
+        inVm("in one JVM, queue stream", Workload.STREAM);
+      }
+      case IDLE ->
+          options
+              .weftProviders()
+              .forEach(each -> serve("idle node, 100 connections", each, Workload.IDLE, 0));
+      case SCALE -> {
+        scale("connections", Workload.CONNECTIONS, 10, 100, 1_000);
+        scale("destinations", Workload.DESTINATIONS, 1_000, 10_000);
+        scale("selectors on a queue with a backlog", Workload.SELECTORS, 10, 100);
+      }
+    }
+  }
+
+  private void roundTrip() {
+    String row = "queue round trip";
+    compare(row, Workload.ROUND_TRIP, 0);
+    Endpoint node = options.node();
+    if (node == null) {
+      floor(row, "aeron-ipc", "spinning", (undo, time, folder) -> AeronIpc.roundTrip(undo, time));
+      floor(
+          row,
+          "bare-tcp",
+          "blocking",
+          (undo, time, folder) -> TcpPingPong.measure(new Probe(undo, time)));
+    } else if (node.scheme().equals("rdma")) {
+      for (Perftest test : Perftest.values()) {
+        String command = test.command(node.host()) + " " + node.host();
+        floor(
+            row,
+            test.toString(),
+            command,
+            (undo, time, folder) -> {
+              System.err.println(command);
+              return test.measure(undo, folder, node.host());
+            });
+      }
+    }
+  }
+
+  private void persistent() {
+    String row = "persistent 1 KiB, 16 producers";
+    compare(row, Workload.PERSISTENT, 0);
+    if (options.knowsTheDisk()) {
+      floor(
+          row,
+          "disk syncs x 16",
+          "16 KiB writes to a preallocated file, each with a data sync",
+          (undo, time, folder) ->
+              Outcome.measured(
+                  DiskSync.measure(
+                      folder, time, Workload.PERSISTENT_PRODUCERS, Workload.PERSISTENT_SIZE)));
+    }
+  }
+
+  private void embedded() {
+    String row = "embedded node, topic to another process";
+    if (!options.weftProviders().isEmpty()) {
+      cells.add(
+          new Cell(
+              label(row, "weft-shm", Role.WEFT, "defaults"),
+              (undo, time, folder) -> EmbeddedNode.measure(new Probe(undo, time))));
+      floor(row, "aeron-ipc", "spinning", (undo, time, folder) -> AeronIpc.stream(undo, time));
+    }
+  }
+
+  private void inVm(String row, Workload workload) {
+    if (!options.weftProviders().isEmpty()) {
+      inVm(label(row, "weft-vm", Role.WEFT, "defaults"), Provider.WEFT_SHM, workload);
+    }
+    if (options.providers().contains(Provider.ARTEMIS)) {
+      String settings = "the in-VM acceptor in place of " + Provider.ARTEMIS.settings(workload);
+      inVm(label(row, "artemis-vm", Role.PEER, settings), Provider.ARTEMIS, workload);
+    }
+  }
+
+  private void inVm(Label label, Provider provider, Workload workload) {
+    cells.add(
+        new Cell(
+            label,
+            (undo, time, folder) ->
+                Clients.measureInVm(new Probe(undo, time), provider, folder, workload)));
+  }
+
+  private void scale(String row, Workload workload, int... steps) {
+    for (Subject subject : subjects(options.weftProviders())) {
+      String previous = null;
+      for (int step : steps) {
+        String name = String.format(Locale.ROOT, "%s, %,d", subject.name(), step);
+        Schedule schedule = options.schedule(Role.WEFT);
+        Label label =
+            new Label(row, name, Role.WEFT, previous, subject.settings(workload), schedule);
+        cells.add(new Cell(label, subject.task(workload, step)));
+        previous = name;
+      }
+    }
+  }
+
+  private void compare(String row, Workload workload, int argument) {
+    subjects(options.providers()).forEach(subject -> add(row, subject, workload, argument));
+  }
+
+  private void serve(String row, Provider provider, Workload workload, int argument) {
+    add(row, new Subject.Started(provider), workload, argument);
+  }
+
+  private void add(String row, Subject subject, Workload workload, int argument) {
+    Label label = label(row, subject.name(), subject.role(), subject.settings(workload));
+    cells.add(new Cell(label, subject.task(workload, argument)));
+  }
+
+  private List<Subject> subjects(List<Provider> providers) {
+    String url = options.url();
+    return url == null
+        ? providers.stream().<Subject>map(Subject.Started::new).toList()
+        : List.of(new Subject.Running(url));
+  }
+
+  private void floor(String row, String name, String settings, Cell.Task task) {
+    if (options.floors()) {
+      cells.add(new Cell(label(row, name, Role.FLOOR, settings), task));
+    }
+  }
+
+  private Label label(String row, String subject, Role role, String settings) {
+    return new Label(row, subject, role, null, settings, options.schedule(role));
+  }
+}

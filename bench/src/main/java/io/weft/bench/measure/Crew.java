@@ -1,0 +1,109 @@
+package io.weft.bench.measure;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.SingleWriterRecorder;
+
+/**
+ * The threads of a measurement, and the clock that takes them through its rounds. The first of them
+ * to fail ends the wait for the others. Its jobs may call only {@link #isOver}.
+ */
+public final class Crew implements AutoCloseable {
+  /** What one thread does, until the crew's time is over. */
+  public interface Job {
+    void run() throws Exception;
+  }
+
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final BlockingQueue<Future<Boolean>> ended = new LinkedBlockingQueue<>();
+  private int running;
+  private volatile boolean over;
+
+  public void start(Job job) {
+    FutureTask<Boolean> task =
+        new FutureTask<>(
+            () -> {
+              job.run();
+              return true;
+            });
+    running++;
+    threads.execute(
+        () -> {
+          task.run();
+          ended.add(task);
+        });
+  }
+
+  public boolean isOver() {
+    return over;
+  }
+
+  /** Runs to the end, and gives how fast the count rose in each round. */
+  public Figures rate(Schedule schedule, LongSupplier count) throws Exception {
+    record Reading(long count, long nanos) {}
+    List<Reading> readings = run(schedule, () -> new Reading(count.getAsLong(), System.nanoTime()));
+    List<Double> rates = new ArrayList<>();
+    for (int round = 1; round < readings.size(); round++) {
+      Reading before = readings.get(round - 1);
+      Reading after = readings.get(round);
+      rates.add((after.count() - before.count()) * 1e9 / (after.nanos() - before.nanos()));
+    }
+    return Figures.of(Metric.RATE, rates);
+  }
+
+  /** Runs to the end, and gives the nanoseconds that were recorded in each round. */
+  public Figures times(Schedule schedule, SingleWriterRecorder nanos) throws Exception {
+    List<Histogram> readings = run(schedule, nanos::getIntervalHistogram);
+    return Figures.ofTimes(readings.subList(1, readings.size()));
+  }
+
+  /** Takes a reading after the warm-up, and one after each round. */
+  private <T> List<T> run(Schedule schedule, Supplier<T> reading) throws Exception {
+    List<T> readings = new ArrayList<>();
+    while (readings.size() <= schedule.rounds()) {
+      Duration time = readings.isEmpty() ? schedule.warmUp() : schedule.round();
+      Future<Boolean> job = ended.poll(time.toNanos(), TimeUnit.NANOSECONDS);
+      if (job != null) {
+        check(job);
+        throw new IllegalStateException("A thread of the workload ended too soon");
+      }
+      readings.add(reading.get());
+    }
+    over = true;
+    awaitAll();
+    return readings;
+  }
+
+  public void awaitAll() throws Exception {
+    while (running > 0) {
+      check(ended.take());
+    }
+  }
+
+  private void check(Future<Boolean> job) throws Exception {
+    running--;
+    try {
+      job.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof Exception cause ? cause : e;
+    }
+  }
+
+  @Override
+  public void close() {
+    over = true;
+    threads.shutdownNow();
+  }
+}

@@ -1,0 +1,56 @@
+package io.weft.bench.measure;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.HdrHistogram.Histogram;
+
+/**
+ * What one measurement found.
+ *
+ * @param rounds each metric's value in every round
+ * @param curve the latencies of all the rounds together, if any were taken
+ */
+public record Figures(Map<Metric, List<Double>> rounds, List<Point> curve) {
+  public static final Figures NONE = new Figures(Map.of(), List.of());
+
+  private static final int POINTS_FOR_EACH_NINE = 10;
+  private static final int MOST_NINES = 5;
+
+  /** The time within which this percentage of the messages arrived. */
+  public record Point(double percentile, double micros) {}
+
+  public static Figures of(Metric metric, List<Double> rounds) {
+    return new Figures(Map.of(metric, rounds), List.of());
+  }
+
+  /** From each round's nanoseconds. A round in which nothing arrived shows in the next one. */
+  public static Figures ofTimes(List<Histogram> rounds) {
+    List<Histogram> filled = rounds.stream().filter(each -> each.getTotalCount() > 0).toList();
+    if (filled.isEmpty()) {
+      throw new IllegalStateException("Nothing arrived in the measured time");
+    }
+    Histogram all = new Histogram(3);
+    filled.forEach(all::add);
+    List<Point> curve = new ArrayList<>();
+    double nines = Math.min(MOST_NINES, Math.log10((double) all.getTotalCount()));
+    for (int step = 0; step <= nines * POINTS_FOR_EACH_NINE; step++) {
+      double percentile = 100 - 100 / Math.pow(10, (double) step / POINTS_FOR_EACH_NINE);
+      curve.add(new Point(percentile, micros(all, percentile)));
+    }
+    return new Figures(
+        Map.of(
+            Metric.MEDIAN, filled.stream().map(each -> micros(each, 50)).toList(),
+            Metric.P99, filled.stream().map(each -> micros(each, 99)).toList()),
+        curve);
+  }
+
+  public Optional<Spread> spread(Metric metric) {
+    return Optional.ofNullable(rounds.get(metric)).map(Spread::of);
+  }
+
+  private static double micros(Histogram nanos, double percentile) {
+    return nanos.getValueAtPercentile(percentile) / 1e3;
+  }
+}

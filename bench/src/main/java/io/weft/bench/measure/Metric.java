@@ -1,0 +1,38 @@
+package io.weft.bench.measure;
+
+import java.util.Locale;
+
+/** A kind of figure. */
+public enum Metric {
+  MEDIAN("median", "us", "%,.1f"),
+  P99("p99", "us", "%,.1f"),
+  RATE("rate", "messages/s", "%,.0f"),
+  CPU("CPU", "% of a core", "%.2f");
+
+  private final String title;
+  private final String unit;
+  private final String format;
+
+  Metric(String title, String unit, String format) {
+    this.title = title;
+    this.unit = unit;
+    this.format = format;
+  }
+
+  public String title() {
+    return title;
+  }
+
+  public String unit() {
+    return unit;
+  }
+
+  public String format(double value) {
+    return String.format(Locale.ROOT, format, value);
+  }
+
+  /** How many times better one value is than another; under 1 if it is worse. */
+  public double advantage(double value, double other) {
+    return this == RATE ? value / other : other / value;
+  }
+}

@@ -1,0 +1,128 @@
+package io.weft.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.bench.report.Label;
+import io.weft.cli.NodeProcess;
+import io.weft.cli.process.Child;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
+
+class BenchTest {
+  private final StringWriter printed = new StringWriter();
+
+  @TempDir private Path folder;
+
+  @Test
+  void everyServerRunsInAProcessOfItsOwnAndLeavesNoFiles() throws IOException {
+    assertThat(run("--workloads=persistent --providers=weft-shm,artemis,classic"))
+        .as("%s", printed)
+        .isZero();
+
+    assertThat(printed.toString()).containsSubsequence("weft-shm", "artemis", "classic", "floor");
+    try (Stream<Path> left = Files.list(folder)) {
+      assertThat(left).containsExactly(folder.resolve("results.json"));
+    }
+  }
+
+  @Test
+  void anEmbeddedNodeIsComparedWithAeron() {
+    assertThat(run("--workloads=embedded")).as("%s", printed).isZero();
+
+    assertThat(printed.toString()).containsSubsequence("weft-shm", "aeron-ipc");
+  }
+
+  @Test
+  void aRunningNodeIsMeasuredAndItsPasswordIsNeverShown() throws IOException {
+    try (Child node = NodeProcess.start(List.of())) {
+      String url = NodeProcess.awaitUrl(node, "tcp") + "?user=a&password=hunter2";
+
+      assertThat(run("--workloads=latency --rate=100 --url=" + url)).as("%s", printed).isZero();
+    }
+
+    assertThat(printed + Files.readString(folder.resolve("results.json")))
+        .contains("weft-tcp", "at 100 messages/s")
+        .doesNotContain("hunter2");
+    assertThat(folder.resolve("latency.svg")).isNotEmptyFile();
+  }
+
+  @Test
+  void aFailedCellGivesItsCauseAndFailsTheRunButKeepsTheOtherFigures() {
+    assertThat(run("--workloads=persistent --url=vm://small?maxMessageSize=1KiB")).isOne();
+
+    assertThat(printed.toString())
+        .containsSubsequence("floor", "weft-vm", "FAILED: ", "maxMessageSize");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--rate=0, --rate must be from 1",
+    "--frozen --providers=classic, only Weft's --providers",
+    "--url=vm://a --providers=artemis, takes no --providers",
+    "--url=vm://a --workloads=idle, start their own node",
+    "--url=tcp://a:hunter2@localhost, before the host",
+    "--providers=classic --workloads=scale, not for those providers"
+  })
+  void optionsThatMakeNoSenseAreRefused(String options, String cause) {
+    assertThat(run(options)).isEqualTo(2);
+
+    assertThat(printed.toString()).contains(cause).doesNotContain("hunter2");
+  }
+
+  @Test
+  void theDefaultRunIsPlannedForAQuarterOfAnHour() {
+    Duration total =
+        Plan.of(new Options()).stream()
+            .map(cell -> cell.label().schedule().total())
+            .reduce(Duration.ZERO, Duration::plus);
+
+    assertThat(total).isLessThan(Duration.ofMinutes(14));
+  }
+
+  @Test
+  void progressIsOneLineOnATerminalAndALineForEachCellElsewhere() {
+    assertThat(progress(false))
+        .containsPattern(
+            "^\\[1/2, 0:3\\d left] weft-shm: queue stream\\R\\[2/2, 0:1\\d left] weft-tcp");
+    assertThat(progress(true)).contains("\r\033[K[2/2").doesNotContain("\n");
+  }
+
+  private static String progress(boolean terminal) {
+    Options options =
+        CommandLine.populateCommand(
+            new Options(), "--workloads=stream", "--providers=weft-shm,weft-tcp");
+    List<Label> labels = Plan.of(options).stream().map(Cell::label).toList();
+    ByteArrayOutputStream shown = new ByteArrayOutputStream();
+    try (Progress progress = new Progress(new PrintStream(shown), terminal, labels)) {
+      progress.next();
+      progress.next();
+    }
+    return shown.toString(StandardCharsets.UTF_8);
+  }
+
+  private int run(String options) {
+    List<String> arguments = new ArrayList<>(List.of(options.split(" ", -1)));
+    arguments.addAll(
+        List.of("--warmup=0", "--duration=1", "--output=" + folder, "--data=" + folder));
+    PrintWriter writer = new PrintWriter(printed, true);
+    return new CommandLine(new Bench())
+        .setOut(writer)
+        .setErr(writer)
+        .execute(arguments.toArray(String[]::new));
+  }
+}
