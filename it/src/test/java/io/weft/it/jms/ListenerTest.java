@@ -39,6 +39,27 @@ class ListenerTest extends OverEveryScheme {
     assertThat(overlaps.next(200)).containsOnly(1);
   }
 
+  @Test
+  void aQuietListenerAmongManyGetsWhatComesLaterWhetherSmallOrLarge() throws Exception {
+    Inbox<String> heard = new Inbox<>();
+    for (String name : numbers(50)) {
+      session
+          .createConsumer(session.createQueue(name))
+          .setMessageListener(listener(message -> heard.add(name + text(message))));
+    }
+
+    for (String text : List.of("small", "large".repeat(100_000), "after a stop")) {
+      for (String name : List.of("49", "0", "17")) {
+        send(session.createQueue(name), text);
+        assertThat(heard.next()).isEqualTo(name + text);
+      }
+      if (text.startsWith("large")) {
+        connection.stop();
+        connection.start();
+      }
+    }
+  }
+
   @OnQueueAndTopic
   void aStuckListenerHoldsUpNoOtherSession(Destination destination) throws Exception {
     Gate gate = stuckListener(session.createConsumer(destination), destination);

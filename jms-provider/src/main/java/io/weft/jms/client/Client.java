@@ -53,6 +53,7 @@ public final class Client {
   private long silentSince = -1;
 
   private boolean wasSyncQuick;
+  private int awaitingListeners;
 
   private Client(Nodes nodes, Settings settings, Sleeper sleeper) {
     this.settings = settings;
@@ -273,6 +274,20 @@ public final class Client {
             condition, deadline, wasSyncQuick ? Spin.SYNC_LIMIT_NANOS : Spin.LIMIT_NANOS);
     wasSyncQuick = System.nanoTime() - start < Spin.SYNC_LIMIT_NANOS;
     return holds;
+  }
+
+  /** Waits uninterruptibly for a condition that a message listener's return may make true. */
+  public void awaitListeners(BooleanSupplier condition) {
+    awaitingListeners++;
+    try {
+      awaitUninterruptibly(condition, Deadline.NEVER);
+    } finally {
+      awaitingListeners--;
+    }
+  }
+
+  public boolean isAwaitingListeners() {
+    return awaitingListeners > 0;
   }
 
   /** Waits until a condition holds, or throws because the connection has failed first. */

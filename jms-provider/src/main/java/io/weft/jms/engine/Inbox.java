@@ -34,6 +34,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   private final Call opening = new Call();
   private final Call closing = new Call();
   private boolean attaching;
+  private @Nullable Runnable watcher;
 
   Inbox(Engine engine) throws JMSException {
     this.engine = engine;
@@ -69,6 +70,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
       onAttached(reply);
     }
     opening.answer(reply);
+    stir();
     if (closed) {
       detach();
     }
@@ -118,6 +120,28 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   void onFailed(Failure why) {
     failure = why;
+    stir();
+  }
+
+  /** Names what runs at each {@link #stir}. */
+  public void watch(Runnable onStir) {
+    watcher = onStir;
+  }
+
+  public boolean isWatched() {
+    return watcher != null;
+  }
+
+  /** Says that {@link #peek} or {@link #failure} is worth calling again. */
+  public void stir() {
+    if (watcher != null) {
+      watcher.run();
+    }
+  }
+
+  /** Whether one that had nothing needs no look until it stirs. A topic's ring fills silently. */
+  public boolean stirsWhenDue() {
+    return this instanceof QueueInbox;
   }
 
   /** Why no more messages will come, or null. */

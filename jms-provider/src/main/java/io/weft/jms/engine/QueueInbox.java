@@ -91,6 +91,7 @@ final class QueueInbox extends Inbox {
               messageId,
               count,
               ticks));
+      stir();
     }
   }
 
@@ -107,6 +108,7 @@ final class QueueInbox extends Inbox {
       Envelope.check(whole, 0, whole.length);
       delivery.message = whole;
       delivery.time = ticks;
+      stir();
     };
   }
 
@@ -235,6 +237,7 @@ final class QueueInbox extends Inbox {
     buffer.clear();
     window.reset();
     epoch++;
+    stir();
     return handed;
   }
 

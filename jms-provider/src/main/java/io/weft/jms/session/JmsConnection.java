@@ -320,7 +320,7 @@ public class JmsConnection extends ConnectionConsumers
       started = false;
       sessions.forEach(WeftSession::rest);
       client.signal();
-      client.awaitUninterruptibly(() -> started || hasNoRunningListener(), Deadline.NEVER);
+      client.awaitListeners(() -> started || hasNoRunningListener());
     } finally {
       client.unlock();
     }
@@ -341,7 +341,7 @@ public class JmsConnection extends ConnectionConsumers
       closing = true;
       started = false;
       sessions.forEach(WeftSession::beginClosing);
-      client.awaitUninterruptibly(this::hasNoRunningListener, Deadline.NEVER);
+      client.awaitListeners(this::hasNoRunningListener);
       while (!sessions.isEmpty()) {
         WeftSession session = sessions.iterator().next();
         session.awaitCallbacks();

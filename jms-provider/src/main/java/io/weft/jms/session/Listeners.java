@@ -14,7 +14,6 @@ import jakarta.jms.Session;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +28,7 @@ final class Listeners {
   volatile @Nullable MessageListener sessionListener;
   private final ArrayDeque<Loaded> loaded = new ArrayDeque<>();
   private final Set<WeftConsumer> reported = new HashSet<>();
+  private final Rota rota = new Rota(this::isDue);
   private final WeftSession session;
   private final Client client;
   private volatile @Nullable Thread thread;
@@ -37,7 +37,6 @@ final class Listeners {
   private volatile @Nullable Thread inside;
 
   private @Nullable WeftConsumer serving;
-  private int next;
 
   /** A message that a connection consumer has given to this session. */
   private record Loaded(Delivery delivery, Receipt receipt) {}
@@ -77,8 +76,9 @@ final class Listeners {
     return message;
   }
 
-  /** The thread is no daemon: an application that only listens must not exit. */
-  void start() {
+  /** Serves a consumer. The thread is no daemon: an application that only listens must not exit. */
+  void start(WeftConsumer consumer) {
+    rota.enter(consumer);
     if (thread == null) {
       Thread started = new Thread(this::run, "weft-listener");
       started.setDaemon(false);
@@ -96,7 +96,7 @@ final class Listeners {
         if (consumer == null) {
           client.awaitUninterruptibly(due, Deadline.NEVER);
         } else {
-          next++;
+          rota.pass();
           serve(consumer);
           // An interrupt that one listener left behind is not meant for the next.
           Thread.interrupted();
@@ -113,17 +113,12 @@ final class Listeners {
 
   /** The next consumer in turn that has a listener, and a message or a new failure for it. */
   private @Nullable WeftConsumer findDue() {
-    List<WeftConsumer> consumers = session.consumers;
-    for (int left = session.isRunning() ? consumers.size() : 0; left > 0; left--, next++) {
-      next = next < consumers.size() ? next : 0;
-      WeftConsumer consumer = consumers.get(next);
-      if (consumer.activeListener() != null
-          && (consumer.inbox.peek() != null
-              || (consumer.inbox.failure() != null && !reported.contains(consumer)))) {
-        return consumer;
-      }
-    }
-    return null;
+    return session.isRunning() ? rota.find() : null;
+  }
+
+  private boolean isDue(WeftConsumer consumer) {
+    return consumer.inbox.peek() != null
+        || (consumer.inbox.failure() != null && !reported.contains(consumer));
   }
 
   private void serve(WeftConsumer consumer) {
@@ -160,6 +155,8 @@ final class Listeners {
     } finally {
       client.lock();
     }
+    // Only this thread waits on the session's own inboxes, and testing every waiter is not cheap.
+    boolean concernsOthers = serving == null || client.isAwaitingListeners();
     inside = null;
     serving = null;
     if (session.mode.isAutomatic() && returned) {
@@ -167,7 +164,9 @@ final class Listeners {
     } else if (session.mode.isAutomatic()) {
       session.ledger.fail();
     }
-    client.wakeWaiters();
+    if (concernsOthers || !returned) {
+      client.wakeWaiters();
+    }
   }
 
   void load(Delivery delivery, Receipt receipt) {

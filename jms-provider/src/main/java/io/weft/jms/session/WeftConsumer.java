@@ -1,6 +1,5 @@
 package io.weft.jms.session;
 
-import io.weft.core.wait.Deadline;
 import io.weft.jms.client.Client;
 import io.weft.jms.context.BodyReceiver;
 import io.weft.jms.destination.WeftDestination;
@@ -99,7 +98,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
       if (newListener == null) {
         inbox.rest();
       } else {
-        session.listeners.start();
+        session.listeners.start(this);
       }
       client.signal();
     } finally {
@@ -218,7 +217,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
       }
       if (!session.listeners.isInside()) {
         listener = null;
-        client.awaitUninterruptibly(() -> !session.listeners.isServing(this), Deadline.NEVER);
+        client.awaitListeners(() -> !session.listeners.isServing(this));
       }
       closed = true;
       session.consumers.remove(this);

@@ -3,7 +3,6 @@ package io.weft.jms.session;
 import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
-import io.weft.core.wait.Deadline;
 import io.weft.jms.client.Client;
 import io.weft.jms.destination.WeftDestination;
 import io.weft.jms.engine.Call;
@@ -285,7 +284,7 @@ public class WeftSession extends SessionConsumers {
 
   /** Needs the lock. */
   final void awaitCallbacks() {
-    client.awaitUninterruptibly(() -> !listeners.isBusy(), Deadline.NEVER);
+    client.awaitListeners(() -> !listeners.isBusy());
     completions.finish();
   }
 
