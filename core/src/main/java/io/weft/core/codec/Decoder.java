@@ -29,7 +29,10 @@ public final class Decoder {
 
   /** Points this decoder at other bytes. */
   public Decoder wrap(byte[] source, int offset, int length) {
-    bytes = source;
+    // Storing a reference costs the collector a memory fence, and it is seldom another.
+    if (bytes != source) {
+      bytes = source;
+    }
     position = offset;
     end = offset + length;
     return this;

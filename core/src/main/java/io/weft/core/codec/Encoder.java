@@ -19,7 +19,17 @@ public final class Encoder {
   private int size;
 
   public Encoder(int capacity) {
-    bytes = new byte[capacity];
+    this(new byte[capacity], 0);
+  }
+
+  private Encoder(byte[] bytes, int size) {
+    this.bytes = bytes;
+    this.size = size;
+  }
+
+  /** Takes over an array, as if all of it had been appended. */
+  public static Encoder holding(byte[] bytes) {
+    return new Encoder(bytes, bytes.length);
   }
 
   /** The backing array, which the next write may replace. */

@@ -132,8 +132,8 @@ public final class Feed implements AutoCloseable {
     int length = LogRecord.length(bytes, start);
     start += length;
     position += length;
-    if (view == null && position - reported >= window / 4) {
-      request(window);
+    if (position - reported >= window / 4 && (view == null || isLapped())) {
+      fetchUntil(position + window);
     } else if (position - reported >= ringCapacity / 4) {
       report();
     }
@@ -160,6 +160,11 @@ public final class Feed implements AutoCloseable {
   /** The highest head that the node has named over the link. */
   public long confirmedHead() {
     return confirmedHead;
+  }
+
+  /** Whether what comes next has left the ring, so that it may as well be asked for early. */
+  private boolean isLapped() {
+    return requested > position && confirmedHead - requested > ringCapacity;
   }
 
   private long fetched() {
@@ -217,16 +222,19 @@ public final class Feed implements AutoCloseable {
   }
 
   private void request(int needed) {
-    requested =
-        Math.max(
-            requested, position + Math.max(needed, view == null ? window : end - start + window));
+    fetchUntil(position + Math.max(needed, view == null ? window : end - start + window));
+  }
+
+  private void fetchUntil(long until) {
+    requested = Math.max(requested, until);
     reported = position;
     fetcher.fetch(position, fetched(), requested);
   }
 
   private void makeRoom(int length) {
     int held = end - start;
-    if (held > 0 && length <= bytes.length - end) {
+    // Moving a little back to the start is cheaper than going on into memory that is not cached.
+    if (held > start / 16 && length <= bytes.length - end) {
       return;
     }
     int needed = held + length;

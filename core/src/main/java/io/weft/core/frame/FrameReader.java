@@ -28,6 +28,9 @@ public final class FrameReader {
   private int largest = OVERHEAD;
   private boolean used;
 
+  /** What is yet to come of a {@code PIECE} that has been handed over in part. */
+  private int restOfPiece;
+
   /** Raises the limit on a frame's length to fit such a message. */
   public void allowMessagesOf(int size) {
     largest = size + OVERHEAD;
@@ -63,8 +66,14 @@ public final class FrameReader {
     start = 0;
   }
 
-  /** Moves to the next whole frame, if there is one. */
+  /**
+   * Moves to the next whole frame, if there is one. A {@code PIECE} is not waited for, but comes as
+   * several smaller ones.
+   */
   public @Nullable FrameKind next() {
+    if (restOfPiece > 0) {
+      return nextOfPiece();
+    }
     if (end - start < Integer.BYTES) {
       return null;
     }
@@ -74,11 +83,24 @@ public final class FrameReader {
           "a frame of " + Integer.toUnsignedString(length) + " bytes; the limit is " + largest);
     }
     if (end - start - Integer.BYTES < length) {
-      return null;
+      if (end - start == Integer.BYTES || bytes[start + Integer.BYTES] != FrameKind.PIECE.code()) {
+        return null;
+      }
+      start += Integer.BYTES + 1;
+      restOfPiece = length - 1;
+      return nextOfPiece();
     }
     body.wrap(bytes, start + Integer.BYTES, length);
     start += Integer.BYTES + length;
     return body.getChoice(FrameKind.ALL);
+  }
+
+  private @Nullable FrameKind nextOfPiece() {
+    int length = Math.min(restOfPiece, end - start);
+    body.wrap(bytes, start, length);
+    start += length;
+    restOfPiece -= length;
+    return length == 0 ? null : FrameKind.PIECE;
   }
 
   /** The current frame's fields, good until the next call of any other method. */

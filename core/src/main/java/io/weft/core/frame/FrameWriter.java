@@ -36,13 +36,31 @@ public final class FrameWriter {
   /** The frames before this are offered as large. */
   private int largeUntil;
 
-  /** {@code piece} is the part of the message that is being sent. */
-  private record Parcel(ByteBuffer piece, int length, Runnable onSent) {}
+  /** Part of a large message. {@code piece} is what is being sent of it. */
+  private record Parcel(ByteBuffer piece, Runnable onSent) {}
 
   /** Starts a frame, dropping one that was begun and not ended. */
   public Encoder begin(FrameKind kind) {
+    begin(kind, 0);
+    return out;
+  }
+
+  /** Starts a frame with room for its fields, and returns their offset. */
+  private int begin(FrameKind kind, int fields) {
     out.truncate(complete);
-    return out.putInt(0).putByte(kind.code());
+    int at = out.reserve(Integer.BYTES + 1 + fields) + Integer.BYTES;
+    out.array()[at] = (byte) kind.code();
+    return at + 1;
+  }
+
+  /** Starts a {@code SEND} or a {@code DELIVER}, or the {@code PARCEL} that stands for it. */
+  private int beginMessage(FrameKind kind, int fields, int parcelLength) {
+    if (parcelLength == 0) {
+      return begin(kind, fields);
+    }
+    int at = begin(FrameKind.PARCEL, Integer.BYTES + fields);
+    Bytes.putInt(out.array(), at, parcelLength);
+    return at + Integer.BYTES;
   }
 
   public void end() {
@@ -50,11 +68,21 @@ public final class FrameWriter {
     complete = out.size();
   }
 
-  /** Ends a {@code PARCEL} frame. The message must not change until {@code onSent} has run. */
-  public void endParcel(byte[] message, int length, Runnable onSent) {
+  /** Ends a {@code PARCEL} frame, whose message must not change until {@code onSent} has run. */
+  public void endParcel(ByteBuffer message, Runnable onSent) {
     end();
-    parcels.add(new Parcel(ByteBuffer.wrap(message, 0, 0), length, onSent));
-    parcelBytes += length;
+    addParcel(message, onSent);
+  }
+
+  /** The same, for a message in two parts. */
+  public void endParcel(ByteBuffer head, ByteBuffer body, Runnable onSent) {
+    endParcel(head, () -> {});
+    addParcel(body, onSent);
+  }
+
+  private void addParcel(ByteBuffer part, Runnable onSent) {
+    parcels.add(new Parcel(part.slice().limit(0), onSent));
+    parcelBytes += part.remaining();
   }
 
   /** Says that the frames so far hold part of something large. */
@@ -82,23 +110,27 @@ public final class FrameWriter {
     end();
   }
 
-  public void deliver(
-      int consumer,
-      int epoch,
-      long delivery,
-      long id,
-      int count,
-      byte[] message,
-      int length,
-      boolean large) {
-    Encoder frame = large ? begin(FrameKind.PARCEL).putInt(length) : begin(FrameKind.DELIVER);
-    frame.putInt(consumer).putInt(epoch).putLong(delivery).putLong(id).putInt(count);
-    if (large) {
-      endParcel(message, length, () -> {});
-    } else {
-      frame.putRaw(message, 0, length);
-      end();
-    }
+  /** Starts a {@code SEND} up to its message, or a {@code PARCEL} if that length is not 0. */
+  public Encoder beginSend(int session, int route, int flags, int parcelLength) {
+    int at = beginMessage(FrameKind.SEND, 9, parcelLength);
+    byte[] bytes = out.array();
+    Bytes.putInt(bytes, at, session);
+    Bytes.putInt(bytes, at + 4, route);
+    bytes[at + 8] = (byte) flags;
+    return out;
+  }
+
+  /** Like {@link #beginSend}, for a {@code DELIVER}. */
+  public Encoder beginDelivery(
+      int consumer, int epoch, long delivery, long id, int count, int parcelLength) {
+    int at = beginMessage(FrameKind.DELIVER, 28, parcelLength);
+    byte[] bytes = out.array();
+    Bytes.putInt(bytes, at, consumer);
+    Bytes.putInt(bytes, at + 4, epoch);
+    Bytes.putLong(bytes, at + 8, delivery);
+    Bytes.putLong(bytes, at + 16, id);
+    Bytes.putInt(bytes, at + 24, count);
+    return out;
   }
 
   public void ack(int consumer, long delivery, int credit) {
@@ -123,7 +155,7 @@ public final class FrameWriter {
 
   /** Whether there is nothing to flush. */
   public boolean isEmpty() {
-    return sent == complete && parcelBytes == 0;
+    return sent == complete && parcels.isEmpty();
   }
 
   /** Offers the frames that are pending and one piece, and returns how much the link took. */
@@ -159,7 +191,7 @@ public final class FrameWriter {
   private int flushPiece(Link link, Parcel parcel) throws IOException {
     ByteBuffer piece = parcel.piece;
     if (pieceAt < 0) {
-      piece.limit(Math.min(parcel.length, piece.position() + PIECE));
+      piece.limit(Math.min(piece.capacity(), piece.position() + PIECE));
       out.truncate(complete);
       complete = out.putInt(1 + piece.remaining()).putByte(FrameKind.PIECE.code()).size();
       pieceAt = complete;
@@ -168,9 +200,9 @@ public final class FrameWriter {
     taken += sent == pieceAt ? offer(link, piece, true) : 0;
     if (!piece.hasRemaining()) {
       pieceAt = -1;
-      if (piece.position() == parcel.length) {
+      if (piece.position() == piece.capacity()) {
         parcels.remove();
-        parcelBytes -= parcel.length;
+        parcelBytes -= piece.capacity();
         parcel.onSent.run();
       }
     }

@@ -3,21 +3,28 @@ package io.weft.core.frame;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /**
  * The large messages that are on their way in, each announced by a {@code PARCEL} frame. Pieces
  * fill the oldest, whose array grows only as they arrive. Not thread-safe.
  */
 public final class Parcels {
-  private static final int FIRST_SIZE = 1 << 20;
+  private static final byte[] NOTHING = {};
+  private static final int FIRST_SIZE = 2 << 20;
 
   private final ArrayDeque<Expected> expected = new ArrayDeque<>();
-  private byte[] bytes = new byte[0];
+  private final IntFunction<byte[]> arrays;
+  private byte[] bytes = NOTHING;
   private int filled;
 
   private record Expected(int length, Consumer<byte[]> onWhole) {}
+
+  /** {@code arrays} gives an array of at least the length that it is asked for. */
+  public Parcels(IntFunction<byte[]> arrays) {
+    this.arrays = arrays;
+  }
 
   /** Reads the length that starts a {@code PARCEL} frame. */
   public static int readLength(Decoder frame, int maxMessageSize) {
@@ -29,7 +36,7 @@ public final class Parcels {
     return length;
   }
 
-  /** {@code onWhole} gets an array of exactly that length, to keep. */
+  /** {@code onWhole} gets the array that starts with the message, to keep. */
   public void expect(int length, Consumer<byte[]> onWhole) {
     if (expected.size() >= IdTable.LIMIT) {
       throw new MalformedException("more than " + IdTable.LIMIT + " large messages at once");
@@ -51,7 +58,7 @@ public final class Parcels {
     filled += length;
     if (filled == oldest.length) {
       byte[] whole = bytes;
-      bytes = new byte[0];
+      bytes = NOTHING;
       filled = 0;
       expected.remove();
       oldest.onWhole.accept(whole);
@@ -60,7 +67,9 @@ public final class Parcels {
 
   private void grow(int size) {
     try {
-      bytes = Arrays.copyOf(bytes, size);
+      byte[] larger = arrays.apply(size);
+      System.arraycopy(bytes, 0, larger, 0, filled);
+      bytes = larger;
     } catch (OutOfMemoryError e) {
       // Only this array was growing, so the rest of the process is sound.
       throw new MalformedException("a message that the heap has no room for");

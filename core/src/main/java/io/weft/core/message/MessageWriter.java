@@ -50,6 +50,19 @@ public final class MessageWriter {
     out.putString(type);
   }
 
+  /** Starts a message by copying its {@link #blank}, which is quicker. */
+  public MessageWriter(Encoder out, BodyType bodyType, byte[] blank) {
+    this.out = out;
+    start = out.size();
+    out.putRaw(blank, 0, blank.length).array()[start + Envelope.BODY_TYPE] = bodyType.code;
+  }
+
+  /** How every message to a destination starts if it has no reply-to, correlation id or type. */
+  public static byte[] blank(Address destination) {
+    return new MessageWriter(new Encoder(2 * Envelope.SIZE), BodyType.NONE, destination)
+        .out.toArray();
+  }
+
   public MessageWriter persistent(boolean persistent) {
     byte[] bytes = out.array();
     int others = bytes[start + Envelope.FLAGS] & ~Envelope.PERSISTENT;

@@ -31,11 +31,28 @@ public final class LogRecord {
   /** Fills in a header, all but its checksum. */
   public static void writeHeader(
       byte[] header, int messageLength, long position, long number, long accepted, long origin) {
-    Bytes.putInt(header, LENGTH, HEADER + messageLength);
-    Bytes.putLong(header, POSITION, position);
-    Bytes.putLong(header, NUMBER, number);
-    Bytes.putLong(header, ACCEPTED, accepted);
-    Bytes.putLong(header, ORIGIN, origin);
+    writeHeader(header, 0, messageLength, position, number, accepted, origin);
+  }
+
+  /** The same, for a record at an offset. */
+  public static void writeHeader(
+      byte[] bytes,
+      int record,
+      int messageLength,
+      long position,
+      long number,
+      long accepted,
+      long origin) {
+    Bytes.putInt(bytes, record + LENGTH, HEADER + messageLength);
+    Bytes.putLong(bytes, record + POSITION, position);
+    Bytes.putLong(bytes, record + NUMBER, number);
+    Bytes.putLong(bytes, record + ACCEPTED, accepted);
+    Bytes.putLong(bytes, record + ORIGIN, origin);
+  }
+
+  /** Completes a record, all of which is in the array, with its checksum. */
+  public static void seal(CRC32C crc, byte[] bytes, int record) {
+    Bytes.putInt(bytes, record, checksum(crc, bytes, record));
   }
 
   /** Completes a header with the checksum of itself and its message. */
@@ -48,9 +65,13 @@ public final class LogRecord {
 
   /** Whether a record, all of which must be in the array, matches its checksum. */
   public static boolean isIntact(CRC32C crc, byte[] bytes, int record) {
+    return checksum(crc, bytes, record) == Bytes.getInt(bytes, record);
+  }
+
+  private static int checksum(CRC32C crc, byte[] bytes, int record) {
     crc.reset();
     crc.update(bytes, record + LENGTH, length(bytes, record) - LENGTH);
-    return (int) crc.getValue() == Bytes.getInt(bytes, record);
+    return (int) crc.getValue();
   }
 
   public static int length(byte[] bytes, int record) {

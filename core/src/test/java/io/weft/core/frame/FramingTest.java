@@ -99,7 +99,7 @@ class FramingTest {
 
   @Test
   void aPieceBeyondItsParcelIsMalformed() {
-    Parcels parcels = new Parcels();
+    Parcels parcels = new Parcels(byte[]::new);
     assertThatThrownBy(() -> parcels.onPiece(new Decoder(new byte[1])))
         .isInstanceOf(MalformedException.class);
     parcels.expect(10, whole -> {});
@@ -115,7 +115,7 @@ class FramingTest {
     int small;
     int told;
     private final FrameReader reader = new FrameReader();
-    private final Parcels parcels = new Parcels();
+    private final Parcels parcels = new Parcels(byte[]::new);
 
     Ends(Pipe pipe) {
       this.pipe = pipe;
@@ -123,7 +123,11 @@ class FramingTest {
 
     void send(byte[] message) {
       writer.begin(FrameKind.PARCEL).putInt(message.length);
-      writer.endParcel(message, message.length, () -> told++);
+      int head = message.length % 100;
+      writer.endParcel(
+          ByteBuffer.wrap(message, 0, head),
+          ByteBuffer.wrap(message, head, message.length - head),
+          () -> told++);
     }
 
     void step() throws IOException {

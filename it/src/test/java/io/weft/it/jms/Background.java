@@ -45,7 +45,7 @@ public final class Background<T> {
     String stack = Arrays.toString(thread.getStackTrace());
     return stack.contains(method)
         && (stack.contains("SelectorImpl.select(")
-            || (stack.contains("LockSupport.park") && !stack.contains("ReentrantLock.lock(")));
+            || (stack.contains("LockSupport.park") && !stack.contains("EngineLock.")));
   }
 
   public boolean isDone() {

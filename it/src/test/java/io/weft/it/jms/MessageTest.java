@@ -13,6 +13,7 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageNotWriteableException;
+import jakarta.jms.MessageProducer;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
@@ -219,6 +220,49 @@ class MessageTest extends OverEveryScheme {
     sender.send(QUEUE, message);
     try (MessageConsumer consumer = session.createConsumer(QUEUE)) {
       return receive(consumer);
+    }
+  }
+
+  @Test
+  void aLargeBodyThatIsChangedAfterItsSendArrivesAsItWasSent() throws Exception {
+    byte[] sent = new byte[300_000];
+    Arrays.fill(sent, (byte) 1);
+    byte[] reused = sent.clone();
+    MessageProducer producer = session.createProducer(QUEUE);
+    BytesMessage message = session.createBytesMessage();
+    message.writeBytes(reused);
+    Arrays.fill(reused, (byte) 2);
+
+    producer.send(message);
+    message.writeByte((byte) 3);
+    producer.send(message);
+    message.clearBody();
+    message.writeBytes(reused);
+    producer.send(message);
+
+    MessageConsumer consumer = session.createConsumer(QUEUE);
+    assertThat(receive(consumer).getBody(byte[].class)).isEqualTo(sent);
+    assertThat(receive(consumer).getBody(byte[].class)).hasSize(300_001).endsWith(1, 3);
+    assertThat(receive(consumer).getBody(byte[].class)).isEqualTo(reused);
+  }
+
+  @Test
+  void withTimestampsDisabledTheFirstSendAfterAPauseStillHasTheTime() throws Exception {
+    MessageProducer producer = session.createProducer(QUEUE);
+    producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    producer.setDisableMessageTimestamp(true);
+    MessageConsumer consumer = elsewhere().createConsumer(QUEUE);
+    Message message = session.createMessage();
+    for (int round = 0; round < 3; round++) {
+      long before = System.currentTimeMillis();
+      for (int i = 0; i < 20; i++) {
+        producer.send(message);
+        assertThat(message.getJMSDeliveryTime()).isBetween(before, System.currentTimeMillis());
+      }
+      for (int i = 0; i < 20; i++) {
+        receive(consumer);
+      }
+      awaitClockPast(System.currentTimeMillis() + 1);
     }
   }
 }

@@ -2,10 +2,13 @@ package io.weft.it.simulation;
 
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
+import io.weft.core.message.Envelope;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Outbox;
 import io.weft.jms.engine.Route;
 import jakarta.jms.JMSException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** One session's sends, made as the JMS layer makes them. */
 final class Sending {
@@ -55,7 +58,12 @@ final class Sending {
     Encoder encoded = new Encoder(0);
     message.encode(encoded, sequence);
     if (outbox.isLarge(encoded.size())) {
-      outbox.sendLarge(route, flags, encoded.toArray());
+      int body = Envelope.bodyOffset(encoded.array(), 0);
+      outbox.sendLarge(
+          route,
+          flags,
+          Arrays.copyOf(encoded.array(), body),
+          ByteBuffer.wrap(encoded.array(), body, encoded.size() - body));
     } else {
       outbox.send(route, flags, out -> message.encode(out, sequence));
     }

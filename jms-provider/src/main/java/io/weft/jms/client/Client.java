@@ -25,7 +25,6 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
 import java.util.Objects;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -40,7 +39,7 @@ public final class Client {
   public static final long PATIENCE_MILLIS = 3000;
 
   private final Engine engine;
-  private final ReentrantLock lock = new ReentrantLock();
+  private final EngineLock lock = new EngineLock();
   private final Pump pump;
   private final Packer packer;
   private final Reconnector reconnector;
@@ -160,7 +159,6 @@ public final class Client {
     return settings;
   }
 
-  @SuppressWarnings("LockNotBeforeTry")
   public void lock() {
     lock.lock();
   }
@@ -219,6 +217,11 @@ public final class Client {
     } else {
       pump.lookWithin(Pump.LATER);
     }
+  }
+
+  /** The time of day for a send, which in a burst may be a few milliseconds old. */
+  public long roughMillis() {
+    return packer.roughMillis();
   }
 
   /** Sends a message that has just been packed, now or with those that follow it. */

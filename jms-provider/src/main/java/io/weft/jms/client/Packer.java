@@ -11,12 +11,24 @@ final class Packer {
   private static final long SHORTEST_PAUSE = 5_000;
   private static final long LONGEST_PAUSE = 2_000_000;
 
+  /**
+   * With so many more full batches than lone writes, the sender is expected to flush the next one
+   * too.
+   */
+  private static final int STREAM = 8;
+
   private final Engine engine;
   private final Pump pump;
   private long writtenAt;
   private long writeCost;
   private int packed;
   private boolean waited = true;
+  private int fullBatches;
+  private long reading;
+  private long looksAtReading = -1;
+
+  /** What the link refused at the last flush; trying again at each send would be in vain. */
+  private int refused;
 
   Packer(Engine engine, Pump pump) {
     this.engine = engine;
@@ -33,22 +45,43 @@ final class Packer {
     return packed > 0 && !waited && engine.pending() >= packed;
   }
 
+  /**
+   * Reading the clock would be a sixth of a packed send. Each such send has the I/O thread look in
+   * soon, and a reading is good until it has.
+   */
+  long roughMillis() {
+    if (waited || pump.looks() != looksAtReading) {
+      reading = System.currentTimeMillis();
+      looksAtReading = pump.looks();
+    }
+    return reading;
+  }
+
   /** Sends the frames that have just been written, now or soon. */
   void onWritten(int pendingBefore) {
     int pending = engine.pending();
-    if (pending >= BATCH) {
+    refused = Math.min(refused, pendingBefore);
+    if (pending - refused >= BATCH) {
       engine.flush();
       pump.turn();
-      pump.lookWithin(Pump.SOON);
+      fullBatches = Math.min(2 * STREAM, fullBatches + 1);
+      refused = engine.pending();
+      packed = refused;
+      looksAtReading = -1;
       writtenAt = System.nanoTime();
-      packed = 0;
+      lookSoon();
     } else if (!waited && packed > 0 && pendingBefore >= packed) {
       packed = pending;
-      pump.lookWithin(Pump.SOON);
+      lookSoon();
     } else {
       writeUnlessClose(pending);
     }
     waited = false;
+  }
+
+  /** Waking the I/O thread ten thousand times a second would take a tenth of a stream's time. */
+  private void lookSoon() {
+    pump.lookWithin(fullBatches < STREAM ? Pump.SOON : Pump.LATER);
   }
 
   private void writeUnlessClose(int pending) {
@@ -57,13 +90,15 @@ final class Packer {
     if (!waited
         && now - writtenAt < Math.max(SHORTEST_PAUSE, Math.min(4 * writeCost, LONGEST_PAUSE))) {
       packed = pending;
-      pump.lookWithin(Pump.SOON);
+      lookSoon();
       return;
     }
+    fullBatches = now - writtenAt > LONGEST_PAUSE && !waited ? 0 : Math.max(0, fullBatches - 1);
     engine.flush();
     writtenAt = System.nanoTime();
     // Follows a cheaper write at once, and a dearer one slowly: it may only have been pre-empted.
     writeCost = Math.min(writtenAt - now, writeCost + writeCost / 4 + 1000);
+    looksAtReading = -1;
     packed = 0;
     pump.afterFlush();
   }

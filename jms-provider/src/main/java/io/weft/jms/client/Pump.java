@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +32,7 @@ final class Pump {
 
   private static final long NEVER = Long.MAX_VALUE;
 
-  private final ReentrantLock lock;
+  private final EngineLock lock;
   private final Runnable maintain;
   private final List<Waiter> waiters = new ArrayList<>();
   private final Sleeper sleeper;
@@ -44,6 +43,7 @@ final class Pump {
   private boolean watchingForCredit;
   private boolean spinning;
   private long spins;
+  private long looks;
 
   /**
    * The soonest look that was asked of the I/O thread since its last, and when its next will be.
@@ -69,7 +69,7 @@ final class Pump {
    * @param maintain runs at each of that thread's turns, and may let go of the lock to reconnect
    * @param onEnd runs on that thread, without the lock, once the engine has failed
    */
-  Pump(Engine engine, ReentrantLock lock, Sleeper sleeper, Runnable maintain, Runnable onEnd) {
+  Pump(Engine engine, EngineLock lock, Sleeper sleeper, Runnable maintain, Runnable onEnd) {
     this.lock = lock;
     this.maintain = maintain;
     this.engine = engine;
@@ -82,6 +82,11 @@ final class Pump {
             },
             "weft-io");
     ioThread.setDaemon(true);
+  }
+
+  /** How many turns the I/O thread has taken. */
+  long looks() {
+    return looks;
   }
 
   Thread ioThread() {
@@ -127,9 +132,9 @@ final class Pump {
           break;
         }
         if (!engine.flush() && !engine.isUnfinished()) {
-          int holds = release();
+          long holds = lock.unlockFully();
           Spin.pause(idle);
-          reacquire(holds);
+          lock.relock(holds);
         } else if (lock.hasQueuedThreads()) {
           letOthersIn();
         }
@@ -160,9 +165,9 @@ final class Pump {
           watch(deadline.remainingMillis());
         } else {
           arrangeCare(busy);
-          int holds = release();
+          long holds = lock.unlockFully();
           LockSupport.parkNanos(this, deadline.remainingNanos());
-          reacquire(holds);
+          lock.relock(holds);
         }
       }
     } finally {
@@ -188,13 +193,13 @@ final class Pump {
     boolean busy = turn() || engine.isUnfinished() || (engine.isBlocked() && !watchingForCredit);
     if (!busy && engine.link() != null) {
       Exception trouble = null;
-      int holds = release();
+      long holds = lock.unlockFully();
       try {
         sleeper.sleep(Math.min(millis, Integer.MAX_VALUE));
       } catch (IOException | java.nio.channels.ClosedSelectorException e) {
         trouble = e;
       } finally {
-        reacquire(holds);
+        lock.relock(holds);
       }
       if (trouble != null) {
         engine.fail(
@@ -265,6 +270,7 @@ final class Pump {
       long nextTick = System.nanoTime() + Engine.TICK_NANOS;
       while (engine.failure() == null) {
         promised = 0;
+        looks++;
         maintain.run();
         long now = System.nanoTime();
         if (now - nextTick >= 0) {
@@ -320,26 +326,11 @@ final class Pump {
    * The lock is not fair, so taking it again at once would keep it through a whole large message.
    */
   private void letOthersIn() {
-    int holds = release();
+    long holds = lock.unlockFully();
     long until = System.nanoTime() + SOON;
     while (lock.hasQueuedThreads() && !lock.isLocked() && System.nanoTime() - until < 0) {
       Spin.pause(Spin.LIMIT_NANOS);
     }
-    reacquire(holds);
-  }
-
-  private int release() {
-    int holds = lock.getHoldCount();
-    for (int i = 0; i < holds; i++) {
-      lock.unlock();
-    }
-    return holds;
-  }
-
-  @SuppressWarnings("LockNotBeforeTry") // It restores the holds of a caller, who releases them.
-  private void reacquire(int holds) {
-    for (int i = 0; i < holds; i++) {
-      lock.lock();
-    }
+    lock.relock(holds);
   }
 }

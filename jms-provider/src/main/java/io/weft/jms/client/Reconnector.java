@@ -10,7 +10,6 @@ import jakarta.jms.JMSException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Objects;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +19,7 @@ final class Reconnector {
   private static final Logger LOG = System.getLogger("io.weft.jms");
 
   private final Engine engine;
-  private final ReentrantLock lock;
+  private final EngineLock lock;
   private final Nodes nodes;
   private final Sleeper sleeper;
   private final Settings settings;
@@ -32,7 +31,7 @@ final class Reconnector {
   private boolean connected;
   private @Nullable Thread dialing;
 
-  Reconnector(Engine engine, ReentrantLock lock, Nodes nodes, Sleeper sleeper, Settings settings) {
+  Reconnector(Engine engine, EngineLock lock, Nodes nodes, Sleeper sleeper, Settings settings) {
     this.engine = engine;
     this.lock = lock;
     this.nodes = nodes;

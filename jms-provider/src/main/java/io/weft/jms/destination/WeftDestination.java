@@ -1,6 +1,7 @@
 package io.weft.jms.destination;
 
 import io.weft.core.message.Address;
+import io.weft.core.message.MessageWriter;
 import io.weft.core.settings.Printable;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
@@ -21,6 +22,7 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
   private static final long serialVersionUID = 1L;
 
   private final Address address;
+  private transient volatile byte @Nullable [] blank;
 
   WeftDestination(Address address) {
     this.address = address;
@@ -73,6 +75,16 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
 
   public final Address address() {
     return address;
+  }
+
+  /** See {@link MessageWriter#blank}. The caller must not change it. */
+  public final byte[] blankMessage() {
+    byte[] known = blank;
+    if (known == null) {
+      known = MessageWriter.blank(address);
+      blank = known;
+    }
+    return known;
   }
 
   @Override

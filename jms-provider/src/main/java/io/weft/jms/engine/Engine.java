@@ -51,7 +51,7 @@ public final class Engine {
   private final Calls calls = new Calls();
   private final Heartbeat heartbeat;
   private FrameReader reader = new FrameReader();
-  private Parcels parcels = new Parcels();
+  private Parcels parcels = new Parcels(byte[]::new);
   private @Nullable ClientLink link;
   private Reply.@Nullable Opened terms;
   private @Nullable Throwable lastLoss;
@@ -395,7 +395,7 @@ public final class Engine {
     calls.loseAll();
     routes.onLinkLost();
     writer.discard();
-    parcels = new Parcels();
+    parcels = new Parcels(byte[]::new);
   }
 
   /** Ends the connection for good, unless it has ended already. */

@@ -203,14 +203,19 @@ public final class FeedInbox extends Inbox {
       addMissed(next.missed);
       next = null;
     }
-    if (next == null && feed != null && !closed) {
-      try {
-        next = read(feed);
-      } catch (IOException | MalformedException e) {
-        engine.lose(e);
-      }
+    if (next == null) {
+      next = read();
     }
     return next;
+  }
+
+  private @Nullable Delivery read() {
+    try {
+      return feed == null || closed ? null : read(feed);
+    } catch (IOException | MalformedException e) {
+      engine.lose(e);
+      return null;
+    }
   }
 
   private @Nullable Delivery read(Feed from) throws IOException {
@@ -257,6 +262,13 @@ public final class FeedInbox extends Inbox {
 
   @Override
   void acknowledge(Receipt receipt) {}
+
+  @Override
+  public @Nullable Delivery takeForGood() {
+    Delivery taken = again.isEmpty() && next == null ? read() : null;
+    engine.counts.add(Counts.Count.RECEIVED, taken == null ? 0 : 1);
+    return taken;
+  }
 
   @Override
   void redeliver(Receipt receipt, Outcome outcome) {

@@ -105,6 +105,12 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     return receipt;
   }
 
+  /**
+   * Hands over the next message and acknowledges it at once; null if none is here, or if it needs
+   * more care than that.
+   */
+  public abstract @Nullable Delivery takeForGood();
+
   /** Asks the node what is waiting. The result turns true once {@link #peek} has seen all of it. */
   public abstract BooleanSupplier drain();
 

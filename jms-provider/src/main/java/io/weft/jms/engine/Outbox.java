@@ -5,19 +5,17 @@ import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
+import io.weft.core.message.Encodable;
 import io.weft.core.message.Envelope;
-import io.weft.core.message.MessageView;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Printable;
-import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
-import java.util.ArrayDeque;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Outbox {
   private final Map<Long, Failure> rejections = new HashMap<>();
   private final Unconfirmed unconfirmed = new Unconfirmed();
-  private final ArrayDeque<Unconfirmed.Send> toRepeat = new ArrayDeque<>();
+  private final Repeats toRepeat;
   private final Engine engine;
   private final int id;
   private final long name;
@@ -58,15 +56,12 @@ public final class Outbox {
   private @Nullable Call inDoubt;
   private @Nullable String stall;
   private long stalledTicks;
-  private long repeatTicks;
-
-  /** The route that the next repeat is waiting for. */
-  private @Nullable Route repeatRoute;
 
   /** {@code name} is a random number, and the first part of its messages' ids. */
   public Outbox(Engine engine, long name) throws JMSException {
     this.engine = engine;
     this.name = name;
+    toRepeat = new Repeats(engine, this);
     node = engine.terms();
     id = Engine.freeId(engine.outboxes, "sessions");
     engine.outboxes.put(id, this);
@@ -105,12 +100,11 @@ public final class Outbox {
    * Packs a message for a route that is open.
    *
    * @param flags those of a {@link FrameKind#SEND}
-   * @param message appends the encoded message
    */
-  public void send(Route route, int flags, Consumer<Encoder> message) throws JMSException {
-    Encoder out = engine.writer.begin(FrameKind.SEND).putInt(id).putInt(route.id).putByte(flags);
+  public void send(Route route, int flags, Encodable message) throws JMSException {
+    Encoder out = engine.writer.beginSend(id, route.id, flags, 0);
     int start = out.size();
-    message.accept(out);
+    message.encode(out);
     int length = out.size() - start;
     checkLength(length);
     if (flags != FrameKind.TRANSACTED) {
@@ -120,23 +114,23 @@ public final class Outbox {
     onSent(route, flags, Envelope.sequence(out.array(), start), length);
   }
 
-  /** Like {@link #send}, but it keeps the array, and is not ready until the link has taken it. */
-  public void sendLarge(Route route, int flags, byte[] message) throws JMSException {
-    checkLength(message.length);
+  /**
+   * Like {@link #send}, but it is not ready until the link has taken the message.
+   *
+   * @param head the message up to its body
+   * @param body is kept, and must never change
+   */
+  public void sendLarge(Route route, int flags, byte[] head, ByteBuffer body) throws JMSException {
+    checkLength((long) head.length + body.remaining());
+    int length = head.length + body.remaining();
     if (flags != FrameKind.TRANSACTED) {
-      unconfirmed.addLarge(flags, message);
+      unconfirmed.addLarge(flags, head, body);
     }
-    engine
-        .writer
-        .begin(FrameKind.PARCEL)
-        .putInt(message.length)
-        .putInt(id)
-        .putInt(route.id)
-        .putByte(flags);
-    engine.writer.endParcel(message, message.length, () -> onUploaded(route));
+    engine.writer.beginSend(id, route.id, flags, length);
+    engine.writer.endParcel(ByteBuffer.wrap(head), body, () -> onUploaded(route));
     uploading = true;
     route.uploading = true;
-    onSent(route, flags, Envelope.sequence(message, 0), message.length);
+    onSent(route, flags, Envelope.sequence(head, 0), length);
   }
 
   private void onUploaded(Route route) {
@@ -150,7 +144,7 @@ public final class Outbox {
     closeIfDone();
   }
 
-  private void checkLength(int length) throws JMSException {
+  private void checkLength(long length) throws JMSException {
     int limit = engine.terms().maxMessageSize();
     if (length > limit) {
       throw new ResourceAllocationException(
@@ -307,24 +301,9 @@ public final class Outbox {
     if (!asking && !uploading && (stall != null || mustAskToClose())) {
       ask();
     }
-    repeatTicks = paused || toRepeat.isEmpty() ? 0 : repeatTicks + 1;
-    long timeout = engine.settings.get(ClientSettings.SEND_TIMEOUT);
-    if (timeout > 0 && repeatTicks > Engine.ticks(timeout)) {
-      giveUpAwaitedRepeats(timeout);
+    if (toRepeat.tick(paused)) {
+      repeat();
     }
-  }
-
-  /** The node is known to lack them, so refusing them is the truth. */
-  private void giveUpAwaitedRepeats(long timeout) {
-    Failure why =
-        new Failure(
-            Problem.LIMIT,
-            "The destination had no room for " + timeout + " ms (sendTimeout)",
-            null);
-    toRepeat.forEach(send -> drop(send, why));
-    toRepeat.removeIf(send -> send.has(FrameKind.CONFIRMED));
-    repeatRoute = null;
-    repeat();
   }
 
   private void ask() {
@@ -354,8 +333,7 @@ public final class Outbox {
     }
     onConfirm(taken);
     List<Unconfirmed.Send> rest = unconfirmed.takeAll();
-    rest.addAll(toRepeat);
-    toRepeat.clear();
+    rest.addAll(toRepeat.takeAll());
     boolean outOfTime =
         stall != null
             && stalledTicks >= Engine.ticks(engine.settings.get(ClientSettings.DISK_FULL_TIMEOUT));
@@ -383,7 +361,6 @@ public final class Outbox {
     node = now;
     lostAt = 0;
     paused = false;
-    repeatRoute = null;
     repeat();
   }
 
@@ -399,7 +376,7 @@ public final class Outbox {
             "The link was lost during the commit, and the node that answers now has no record to say whether it happened");
   }
 
-  private void drop(Unconfirmed.Send send, Failure why) {
+  void drop(Unconfirmed.Send send, Failure why) {
     if (send.has(FrameKind.CONFIRMED)) {
       reject(send.sequence(), why);
     }
@@ -408,44 +385,13 @@ public final class Outbox {
   /** Sends again what it can. Called whenever a route may have opened. */
   void repeat() {
 
-    while (!paused && !toRepeat.isEmpty() && repeatOne(toRepeat.element())) {
-      toRepeat.remove();
-      repeatRoute = null;
-      repeatTicks = 0;
+    if (!paused) {
+      toRepeat.send();
     }
     if (!toRepeat.isEmpty() && !paused) {
       engine.routes.notifyOfChange(this);
     } else {
       closeIfDone();
     }
-  }
-
-  /** False if it must wait for its route. */
-  private boolean repeatOne(Unconfirmed.Send send) {
-    byte[] message = send.message();
-    try {
-      if (repeatRoute != null && repeatRoute.binding.isDone()) {
-        repeatRoute.binding.get();
-      }
-      Route route =
-          engine.routes.to(
-              Objects.requireNonNull(
-                  new MessageView().wrap(message, 0, message.length).destination()));
-      repeatRoute = route;
-      if (!route.isOpen()) {
-        return false;
-      }
-      send(route, send.flags(), out -> out.putRaw(message, 0, message.length));
-    } catch (JMSException e) {
-      drop(
-          send,
-          new Failure(
-              e instanceof InvalidDestinationException
-                  ? Problem.INVALID_DESTINATION
-                  : Problem.LIMIT,
-              Printable.reason(e),
-              null));
-    }
-    return true;
   }
 }

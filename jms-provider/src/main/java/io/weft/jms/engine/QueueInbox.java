@@ -190,6 +190,20 @@ final class QueueInbox extends Inbox {
     }
   }
 
+  @Override
+  public @Nullable Delivery takeForGood() {
+    Delivery next = unsettled > 0 || buffer.isEmpty() ? null : peek();
+    if (next == null || next.isPersistent()) {
+      return null;
+    }
+    engine.counts.add(Counts.Count.RECEIVED, 1);
+    memory.add(next.id);
+    acknowledged = next.number;
+    owe();
+    remove(next);
+    return next;
+  }
+
   /** What was fetched ahead goes back too, so that the order holds. */
   @Override
   void redeliver(Receipt receipt, Outcome outcome) {

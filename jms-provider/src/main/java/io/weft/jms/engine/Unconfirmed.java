@@ -1,31 +1,30 @@
 package io.weft.jms.engine;
 
 import io.weft.core.codec.Bytes;
-import io.weft.core.codec.Encoder;
 import io.weft.core.message.Envelope;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies of one session's sends, oldest first, until the node has confirmed them. Allowances bound
  * it, since each comes with a confirmation.
+ *
+ * <p>They are kept in blocks, so that a confirmation frees many at once without reading them, and
+ * the next sends go to memory that is still in the processor's cache.
  */
 final class Unconfirmed {
-  private static final int SMALL = 256;
+  private static final int SMALLEST_BLOCK = 256;
+  private static final int LARGEST_BLOCK = 32 * 1024;
   private static final int HEADER = Integer.BYTES + 1;
 
-  /** A flag beside those of a send. */
-  private static final int LARGE = 0x40;
-
-  /** Each is an int length, a byte of flags, and the message. */
-  private final Encoder sends = new Encoder(SMALL);
-
-  /** Large messages are not copied. Each has only its envelope among the others. */
-  private final ArrayDeque<byte[]> large = new ArrayDeque<>();
-
-  private int start;
+  private final ArrayDeque<Block> blocks = new ArrayDeque<>();
+  private final ArrayDeque<Block> spares = new ArrayDeque<>();
+  private @Nullable Block last;
+  private int blockSize = SMALLEST_BLOCK;
+  private long confirmed;
   private boolean used;
 
   @SuppressWarnings("ArrayRecordComponent")
@@ -43,63 +42,96 @@ final class Unconfirmed {
     }
   }
 
+  /** Sends in a row, each an int length, a byte of flags, and the message. */
+  private static final class Block {
+    final byte[] bytes;
+    int size;
+    long lastSequence;
+
+    /** The rest of the last message, if that is a large one. */
+    @Nullable ByteBuffer body;
+
+    Block(int capacity) {
+      bytes = new byte[capacity];
+    }
+  }
+
   boolean isEmpty() {
-    return start == sends.size();
+    return blocks.isEmpty();
   }
 
   void add(int flags, byte[] message, int offset, int length) {
-    int size = sends.size();
-    if (start > size / 2 && length + HEADER > sends.array().length - size) {
-      System.arraycopy(sends.array(), start, sends.array(), 0, size - start);
-      sends.truncate(size - start);
-      start = 0;
+    Block block = last;
+    if (block == null || block.body != null || HEADER + length > block.bytes.length - block.size) {
+      block = addBlock(HEADER + length);
     }
-    sends.putInt(length).putByte(flags).putRaw(message, offset, length);
-    used |= sends.size() > sends.array().length / 8;
+    Bytes.putInt(block.bytes, block.size, length);
+    block.bytes[block.size + Integer.BYTES] = (byte) flags;
+    System.arraycopy(message, offset, block.bytes, block.size + HEADER, length);
+    block.size += HEADER + length;
+    block.lastSequence = Envelope.sequence(message, offset);
   }
 
-  /** Keeps the array, which holds the message alone. */
-  void addLarge(int flags, byte[] message) {
-    add(flags | LARGE, message, 0, Envelope.SIZE);
-    large.add(message);
+  /** Keeps the body without copying it. */
+  void addLarge(int flags, byte[] head, ByteBuffer body) {
+    add(flags, head, 0, head.length);
+    blocks.getLast().body = body;
   }
 
-  private boolean isNextLarge() {
-    return (sends.array()[start + Integer.BYTES] & LARGE) != 0;
+  private Block addBlock(int needed) {
+    used = true;
+    blockSize = blocks.isEmpty() ? blockSize : Math.min(LARGEST_BLOCK, 2 * blockSize);
+    int capacity = Math.max(blockSize, needed);
+    Block block = spares.pollLast();
+    if (block == null || block.bytes.length < capacity) {
+      block = new Block(capacity);
+    }
+    blocks.add(block);
+    last = block;
+    return block;
   }
 
   void dropUpTo(long sequence) {
-    byte[] bytes = sends.array();
-    while (!isEmpty() && Envelope.sequence(bytes, start + HEADER) <= sequence) {
-      if (isNextLarge()) {
-        large.remove();
-      }
-      start += HEADER + Bytes.getInt(bytes, start);
+    confirmed = Math.max(confirmed, sequence);
+    while (!blocks.isEmpty() && blocks.getFirst().lastSequence <= confirmed) {
+      Block block = blocks.removeFirst();
+      block.size = 0;
+      block.body = null;
+      spares.add(block);
     }
-    if (isEmpty()) {
-      start = 0;
-      sends.truncate(0);
-    }
+    last = blocks.peekLast();
   }
 
   List<Send> takeAll() {
     List<Send> all = new ArrayList<>();
-    byte[] bytes = sends.array();
-    while (!isEmpty()) {
-      int end = start + HEADER + Bytes.getInt(bytes, start);
-      byte[] message =
-          isNextLarge() ? large.remove() : Arrays.copyOfRange(bytes, start + HEADER, end);
-      all.add(new Send(bytes[start + Integer.BYTES] & ~LARGE, message));
-      start = end;
+    for (Block block : blocks) {
+      for (int at = 0; at < block.size; at += HEADER + Bytes.getInt(block.bytes, at)) {
+        if (Envelope.sequence(block.bytes, at + HEADER) > confirmed) {
+          all.add(copyOf(block, at));
+        }
+      }
     }
+    blocks.clear();
+    last = null;
     return all;
+  }
+
+  private static Send copyOf(Block block, int at) {
+    int length = Bytes.getInt(block.bytes, at);
+    ByteBuffer body =
+        block.body != null && at + HEADER + length == block.size
+            ? block.body.duplicate()
+            : ByteBuffer.allocate(0);
+    ByteBuffer message = ByteBuffer.allocate(length + body.remaining());
+    message.put(block.bytes, at + HEADER, length).put(body);
+    return new Send(block.bytes[at + Integer.BYTES], message.array());
   }
 
   /** Gives back memory that has not been needed since the last call. */
   void trim() {
-    if (!used && isEmpty()) {
-      start = 0;
-      sends.clear(SMALL);
+    if (!used) {
+      spares.clear();
+      blockSize = SMALLEST_BLOCK;
     }
     used = false;
   }

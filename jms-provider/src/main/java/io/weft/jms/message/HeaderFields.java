@@ -99,19 +99,33 @@ abstract class HeaderFields implements Message {
   /** The time before which the properties ask not to be delivered, or the lowest long. */
   abstract long scheduledDelivery();
 
-  final MessageWriter writeHeaders(Encoder out, BodyType bodyType) {
+  /** Appends all but the body. */
+  final void writeHead(Encoder out, BodyType bodyType) {
     decodeHeaders();
     if (!(destination instanceof WeftDestination to)) {
       throw new IllegalStateException("A message must be stamped before it is encoded");
     }
-    return new MessageWriter(out, bodyType, to.address(), replyAddress, correlationId, type)
+    // Each branch has its own writer, which the compiler can then keep off the heap.
+    if (replyAddress == null && correlationId == null && type == null) {
+      writeHead(new MessageWriter(out, bodyType, to.blankMessage()));
+    } else {
+      writeHead(new MessageWriter(out, bodyType, to.address(), replyAddress, correlationId, type));
+    }
+  }
+
+  private void writeHead(MessageWriter writer) {
+    writer
         .persistent(deliveryMode == DeliveryMode.PERSISTENT)
         .priority(priority)
         .timestamp(timestamp)
         .expiration(expiration)
         .deliveryTime(deliveryTime)
         .id(session, sequence);
+    writeProperties(writer);
+    writer.body();
   }
+
+  abstract void writeProperties(MessageWriter writer);
 
   final void unpackHeaders() throws MessageFormatException {
     try {

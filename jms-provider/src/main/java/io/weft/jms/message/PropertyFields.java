@@ -71,6 +71,7 @@ abstract class PropertyFields extends HeaderFields {
         : Long.MIN_VALUE;
   }
 
+  @Override
   final void writeProperties(MessageWriter writer) {
     decodeProperties();
     if (properties != null) {

@@ -6,6 +6,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.MessageEOFException;
 import jakarta.jms.MessageNotReadableException;
 import jakarta.jms.MessageNotWriteableException;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A message whose body is write-only until it is reset or received, and read-only from then on. */
@@ -46,27 +47,35 @@ abstract class SequentialMessage extends WeftMessage {
 
   /** A decoder of its own over the body, in either mode. */
   final Decoder wholeBody() {
-    if (isBodyReceived()) {
-      return receivedBody();
-    }
+    return isBodyReceived() ? receivedBody() : writtenBody();
+  }
+
+  /** Writes only append, and {@link #clearBody} starts a new array. */
+  @Override
+  final Decoder writtenBody() {
     return written == null
         ? new Decoder(received, 0, 0)
         : new Decoder(written.array(), 0, written.size());
   }
 
-  /** Where to append. A body that is written in one call gets a buffer of just its size. */
-  final Encoder writer(int expectedBytes) throws MessageNotWriteableException {
+  /** Where to append. */
+  final Encoder writer() throws MessageNotWriteableException {
     if (reader != null) {
       throw readOnlyBody();
     }
     if (written == null) {
-      written = new Encoder(Math.max(SMALLEST_BUFFER, expectedBytes));
+      written = new Encoder(SMALLEST_BUFFER);
     }
     return written;
   }
 
-  final Encoder writer() throws MessageNotWriteableException {
-    return writer(0);
+  /** A body that is written in one call gets an array of just its size, which is never zeroed. */
+  final void append(byte[] bytes, int offset, int length) throws MessageNotWriteableException {
+    if (written == null && reader == null) {
+      written = Encoder.holding(Arrays.copyOfRange(bytes, offset, offset + length));
+    } else {
+      writer().putRaw(bytes, offset, length);
+    }
   }
 
   final Decoder reader() throws MessageNotReadableException {

@@ -177,7 +177,7 @@ public final class WeftBytesMessage extends SequentialMessage implements BytesMe
   @Override
   public void writeBytes(byte[] value, int offset, int length) throws JMSException {
     Objects.checkFromIndexSize(offset, length, value.length);
-    writer(length).putRaw(value, offset, length);
+    append(value, offset, length);
   }
 
   @Override

@@ -3,11 +3,12 @@ package io.weft.jms.message;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.BodyType;
+import io.weft.core.message.Encodable;
 import io.weft.core.message.Envelope;
-import io.weft.core.message.MessageWriter;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageNotWriteableException;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A message with no body, and the base of those that have one. A received message owns its bytes
  * and decodes only what is asked for. Not thread-safe.
  */
-public class WeftMessage extends PropertyFields {
+public class WeftMessage extends PropertyFields implements Encodable {
   /** Whether the body is still the one that arrived, which cannot be changed but only cleared. */
   private boolean bodyReceived;
 
@@ -27,16 +28,33 @@ public class WeftMessage extends PropertyFields {
   }
 
   /** Appends this message, which has been stamped, and leaves it as it is. */
+  @Override
   public final void encode(Encoder out) {
-    MessageWriter writer = writeHeaders(out, bodyType());
-    writeProperties(writer);
-    writer.body();
+    encodeHead(out);
     if (bodyReceived) {
       int offset = Envelope.bodyOffset(received, 0);
       out.putRaw(received, offset, received.length - offset);
     } else {
       encodeBody(out);
     }
+  }
+
+  /** Like {@link #encode}, but stops where the body starts. */
+  public final void encodeHead(Encoder out) {
+    writeHead(out, bodyType());
+  }
+
+  /** The encoded body, which nothing will change. It is copied only if it must be. */
+  public final ByteBuffer frozenBody() {
+    Decoder body = bodyReceived ? receivedBody() : writtenBody();
+    return ByteBuffer.wrap(body.array(), body.position(), body.remaining());
+  }
+
+  /** A body that was written here, in bytes that nothing will change. */
+  Decoder writtenBody() {
+    Encoder out = new Encoder(0);
+    encodeBody(out);
+    return new Decoder(out.array(), 0, out.size());
   }
 
   /** About how many bytes the body encodes to, and never more. */

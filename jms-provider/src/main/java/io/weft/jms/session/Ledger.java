@@ -41,6 +41,15 @@ final class Ledger {
     receipts.add(receipt);
   }
 
+  boolean isEmpty() {
+    return receipts.isEmpty();
+  }
+
+  /** What {@link Message#acknowledge} does for a message that needs none. */
+  Acknowledger noAcknowledger() {
+    return checkOpen;
+  }
+
   /** What {@link Message#acknowledge} does for a message under this receipt. */
   Acknowledger acknowledger(Receipt receipt) {
     return switch (mode.get()) {

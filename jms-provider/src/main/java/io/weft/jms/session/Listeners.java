@@ -6,6 +6,7 @@ import io.weft.jms.client.Client;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Failure;
 import io.weft.jms.engine.Receipt;
+import io.weft.jms.message.Acknowledger;
 import io.weft.jms.message.Messages;
 import io.weft.jms.message.WeftMessage;
 import jakarta.jms.JMSException;
@@ -66,10 +67,9 @@ final class Listeners {
     }
   }
 
-  WeftMessage decode(Delivery delivery, Receipt receipt) {
+  WeftMessage decode(Delivery delivery, Acknowledger acknowledger) {
     WeftMessage message = Messages.decode(delivery.message(), session.messageContext());
-    message.markDelivered(
-        delivery.count(), delivery.count() > 1, session.ledger.acknowledger(receipt));
+    message.markDelivered(delivery.count(), delivery.count() > 1, acknowledger);
     if (delivery.missed() != 0) {
       message.putProviderProperty(MISSED, delivery.missed());
     }
@@ -192,7 +192,7 @@ final class Listeners {
         } else if (!loaded.isEmpty()) {
           Loaded each = loaded.remove();
           session.ledger.add(each.receipt());
-          call(listener, decode(each.delivery(), each.receipt()));
+          call(listener, decode(each.delivery(), session.ledger.acknowledger(each.receipt())));
         }
       }
     } finally {

@@ -14,11 +14,25 @@ abstract class ProducerSettings implements MessageProducer {
   private long timeToLive = Message.DEFAULT_TIME_TO_LIVE;
   private long deliveryDelay = Message.DEFAULT_DELIVERY_DELAY;
 
+  private Sender.Terms defaults = termsOf(deliveryMode, priority, timeToLive);
+
   abstract void checkOpen() throws JMSException;
 
   final Sender.Terms defaults() {
+    return defaults;
+  }
+
+  private Sender.Terms termsOf(int mode, int messagePriority, long messageTimeToLive) {
     return new Sender.Terms(
-        deliveryMode == DeliveryMode.PERSISTENT, priority, timeToLive, deliveryDelay);
+        mode == DeliveryMode.PERSISTENT,
+        messagePriority,
+        messageTimeToLive,
+        deliveryDelay,
+        withoutTimestamps && messageTimeToLive <= 0 && deliveryDelay == 0);
+  }
+
+  private void onChange() {
+    defaults = termsOf(deliveryMode, priority, timeToLive);
   }
 
   final Sender.Terms terms(int mode, int messagePriority, long messageTimeToLive)
@@ -26,8 +40,7 @@ abstract class ProducerSettings implements MessageProducer {
     checkOpen();
     checkMode(mode);
     checkPriority(messagePriority);
-    return new Sender.Terms(
-        mode == DeliveryMode.PERSISTENT, messagePriority, messageTimeToLive, deliveryDelay);
+    return termsOf(mode, messagePriority, messageTimeToLive);
   }
 
   private static void checkMode(int mode) throws JMSException {
@@ -55,11 +68,12 @@ abstract class ProducerSettings implements MessageProducer {
     return withoutIds;
   }
 
-  /** A hint that Weft does not take. */
+  /** Lets the messages of a burst share one reading of the clock. */
   @Override
   public final void setDisableMessageTimestamp(boolean value) throws JMSException {
     checkOpen();
     withoutTimestamps = value;
+    onChange();
   }
 
   @Override
@@ -73,6 +87,7 @@ abstract class ProducerSettings implements MessageProducer {
     checkOpen();
     checkMode(mode);
     deliveryMode = mode;
+    onChange();
   }
 
   @Override
@@ -86,6 +101,7 @@ abstract class ProducerSettings implements MessageProducer {
     checkOpen();
     checkPriority(value);
     priority = value;
+    onChange();
   }
 
   @Override
@@ -98,6 +114,7 @@ abstract class ProducerSettings implements MessageProducer {
   public final void setTimeToLive(long millis) throws JMSException {
     checkOpen();
     timeToLive = millis;
+    onChange();
   }
 
   @Override
@@ -113,6 +130,7 @@ abstract class ProducerSettings implements MessageProducer {
       throw new JMSException("A delivery delay cannot be negative: " + millis);
     }
     deliveryDelay = millis;
+    onChange();
   }
 
   @Override

@@ -18,6 +18,7 @@ import jakarta.jms.CompletionListener;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.ResourceAllocationException;
+import java.nio.ByteBuffer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +42,7 @@ final class Sender {
   private @Nullable Route lastRoute;
 
   /** What a producer asks for one message. Times are in milliseconds. */
-  record Terms(boolean persistent, int priority, long timeToLive, long delay) {}
+  record Terms(boolean persistent, int priority, long timeToLive, long delay, boolean roughTime) {}
 
   Sender(WeftSession session, Outbox outbox) {
     this.session = session;
@@ -90,7 +91,7 @@ final class Sender {
       if (large) {
         sendLarge(producer, destination, message, flags, listener != null);
       } else {
-        outbox.send(route, flags, message::encode);
+        outbox.send(route, flags, message);
       }
       if (waits) {
         awaitConfirmation(sequence);
@@ -113,7 +114,7 @@ final class Sender {
       WeftMessage message, Message original, WeftDestination destination, Terms terms)
       throws JMSException {
     long sequence = outbox.nextSequence();
-    long now = System.currentTimeMillis();
+    long now = terms.roughTime() ? client.roughMillis() : System.currentTimeMillis();
     message.stamp(
         destination,
         terms.persistent(),
@@ -140,12 +141,12 @@ final class Sender {
     long sequence = outbox.nextSequence();
     long transactions = outbox.transactions();
     AckMode mode = session.mode;
-    Encoder out = new Encoder(0);
+    Encoder head = new Encoder(256);
     client.unlock();
-    byte[] encoded;
+    ByteBuffer body;
     try {
-      message.encode(out);
-      encoded = out.size() == out.array().length ? out.array() : out.toArray();
+      message.encodeHead(head);
+      body = message.frozenBody();
     } finally {
       client.lock();
     }
@@ -159,7 +160,7 @@ final class Sender {
     if (asynchronous) {
       session.completions.checkAccepting();
     }
-    outbox.sendLarge(route, flags, encoded);
+    outbox.sendLarge(route, flags, head.toArray(), body);
   }
 
   /** So that later calls on the connection see the send. It goes on even if this wait is ended. */

@@ -120,23 +120,35 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
   public @Nullable Message receive(long timeout) throws JMSException {
     client.lock();
     try {
-      Delivery delivery = next(timeout);
+      checkReceiving();
+      boolean automatic = session.mode.isAutomatic() && session.ledger.isEmpty();
+      Delivery delivery = automatic && session.isRunning() ? inbox.takeForGood() : null;
+      if (delivery != null) {
+        client.flushLazily();
+        return session.listeners.decode(delivery, session.ledger.noAcknowledger());
+      }
+      delivery = waits.next(timeout);
       return delivery == null ? null : handOver(delivery);
     } finally {
       client.unlock();
     }
   }
 
-  private @Nullable Delivery next(long timeout) throws JMSException {
+  private void checkReceiving() throws JMSException {
     checkOpen();
     if (listener != null) {
       throw new jakarta.jms.IllegalStateException(
           "A consumer that has a listener cannot also receive");
     }
+  }
+
+  private @Nullable Delivery next(long timeout) throws JMSException {
+    checkReceiving();
     return waits.next(timeout);
   }
 
   private WeftMessage handOver(Delivery delivery) {
+
     WeftMessage message = take(delivery);
     if (session.mode.isAutomatic()) {
       session.ledger.acknowledgeAutomatically();
@@ -153,7 +165,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
       latest = receipt;
       session.ledger.add(receipt);
     }
-    return session.listeners.decode(delivery, receipt);
+    return session.listeners.decode(delivery, session.ledger.acknowledger(receipt));
   }
 
   /** Has the next message start a receipt of its own. Needs the lock. */

@@ -8,7 +8,7 @@ final class Allowances {
   /** Every route may have this much, whatever the budget says. */
   static final int SMALLEST = 8 * 1024;
 
-  private static final int LARGEST = 1 << 20;
+  static final int LARGEST = 1 << 20;
 
   private final List<Route> starved = new ArrayList<>();
   private long left;
@@ -37,6 +37,17 @@ final class Allowances {
 
   /** Tops up the routes whose destinations have room again, and tells whether there were any. */
   boolean feedStarved() {
-    return !starved.isEmpty() && starved.removeIf(Route::tryTopUp);
+    int kept = 0;
+    int count = starved.size();
+    for (int i = 0; i < count; i++) {
+      Route route = starved.get(i);
+      if (!route.tryTopUp()) {
+        starved.set(kept++, route);
+      }
+    }
+    while (starved.size() > kept) {
+      starved.remove(starved.size() - 1);
+    }
+    return kept < count;
   }
 }

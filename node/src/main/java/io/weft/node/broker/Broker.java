@@ -113,6 +113,7 @@ public final class Broker {
   /** Housekeeping, to be called about once a second. */
   public void tick() {
     destinations.sweep();
+    heap.trim();
     destinations.context().withdrawExposures();
     branches.tick();
     temporaries.tick();

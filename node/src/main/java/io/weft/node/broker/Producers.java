@@ -33,13 +33,14 @@ final class Producers {
   /** Sessions with confirmations that no one is waiting for, which ride on other frames. */
   private final List<PeerSession> owed = new ArrayList<>();
 
-  private final Parcels parcels = new Parcels();
+  private final Parcels parcels;
   private final Broker broker;
   private final Outlet outlet;
 
   Producers(Broker broker, Outlet outlet) {
     this.broker = broker;
     this.outlet = outlet;
+    parcels = new Parcels(broker.heap::lend);
   }
 
   /** Takes in a {@code SEND} frame. */
@@ -76,7 +77,7 @@ final class Producers {
                       session,
                       route.destination,
                       flags,
-                      broker.heap.adopt(whole),
+                      broker.heap.adopt(whole, length),
                       sender,
                       session.breaks != breaks));
         });

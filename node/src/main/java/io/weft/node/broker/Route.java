@@ -6,7 +6,9 @@ import io.weft.core.frame.FrameKind;
 import io.weft.core.metric.Metric;
 import io.weft.node.destination.Destination;
 import io.weft.node.store.Store;
+import io.weft.node.turn.Agenda;
 import io.weft.node.turn.Outlet;
+import io.weft.node.turn.Pace;
 
 /** One connection's way to one destination, and the bytes that it may still send there. */
 final class Route {
@@ -15,9 +17,11 @@ final class Route {
   private final Outlet outlet;
   private final Allowances allowances;
   private final Store store;
+  private final Agenda agenda;
   private final Runnable onDeletion = this::onDeletion;
   private int window = Allowances.SMALLEST;
   private long allowance;
+  private long heldUntil;
   private boolean starved;
   private boolean journalled;
   private boolean bound = true;
@@ -32,6 +36,7 @@ final class Route {
     this.outlet = outlet;
     allowances = broker.allowances;
     store = broker.store;
+    agenda = broker.agenda;
     destination.retain();
     destination.watch(onDeletion);
     topUp();
@@ -90,15 +95,27 @@ final class Route {
   }
 
   private void topUp() {
+    heldUntil = agenda.now() + Pace.HOLD_MILLIS;
     if (!tryTopUp()) {
-      Metric.PRODUCER_STALLS.add(1);
+      Metric.PRODUCER_STALLS.add(hasRoom() ? 0 : 1);
+      // Each turn looks at the starved, so there need only be one.
+      agenda.wakeAt(heldUntil);
       starved = true;
       allowances.starve(this);
     }
   }
 
+  private boolean hasRoom() {
+    return destination.hasRoom() && (!journalled || store.isKeepingUp());
+  }
+
+  /** Only a route with a wide window gives way, since only it can run far ahead. */
+  private boolean givesWay() {
+    return window == Allowances.LARGEST && agenda.now() < heldUntil && destination.isCatchingUp();
+  }
+
   boolean tryTopUp() {
-    if (!destination.hasRoom() || (journalled && !store.isKeepingUp())) {
+    if (!hasRoom() || givesWay()) {
       return false;
     }
     outlet.write().allowance(id, (int) (window - allowance));

@@ -59,6 +59,9 @@ public abstract sealed class Destination permits QueueDestination, Topic {
   /** Whether producers may be allowed more. */
   public abstract boolean hasRoom();
 
+  /** Whether producers should give way to its consumers for a moment; see {@link Pace}. */
+  public abstract boolean isCatchingUp();
+
   /** Lists the queues that are to hold a message. */
   abstract void addQueues(Stored message, Sender sender, List<MessageQueue> queues);
 

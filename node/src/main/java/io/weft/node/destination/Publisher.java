@@ -48,10 +48,15 @@ public final class Publisher {
     if (id != null && !duplicateIds.add(destination.address(), id, journalled)) {
       return;
     }
+    boolean waits = journalled || (afterSync && store.isDurable());
+    if (!waits && destination instanceof QueueDestination only) {
+      only.queue().add(message, 0);
+      return;
+    }
     targets.clear();
     destination.addQueues(message, sender, targets);
     long accepted = agenda.stamp();
-    if (journalled || (afterSync && store.isDurable())) {
+    if (waits) {
       publishAfterSync(destination, message, journalled, accepted, sender.origin());
       return;
     }

@@ -24,6 +24,11 @@ public final class QueueDestination extends Destination {
   }
 
   @Override
+  public boolean isCatchingUp() {
+    return queue.isCatchingUp();
+  }
+
+  @Override
   void addQueues(Stored message, Sender sender, List<MessageQueue> queues) {
     queues.add(queue);
   }

@@ -107,6 +107,11 @@ public final class Topic extends Destination {
   }
 
   @Override
+  public boolean isCatchingUp() {
+    return log != null && log.isCatchingUp();
+  }
+
+  @Override
   void addQueues(Stored message, Sender sender, List<MessageQueue> queues) {
     for (int i = 0; i < audience.size(); i++) {
       Topic topic = audience.get(i);

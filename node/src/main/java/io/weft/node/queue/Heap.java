@@ -3,28 +3,22 @@ package io.weft.node.queue;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
 import io.weft.core.message.PropertyNames;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Holds messages within the node's memory budget, and reuses the arrays of small ones. */
+/** Holds messages within the node's memory budget, and reuses their arrays. */
 public final class Heap {
-  private static final int STEP = 64;
-  private static final int LARGEST_POOLED = 4096;
-  private static final int POOL_BYTES = 8 << 20;
+  private static final long SPARE_BYTES = 16 << 20;
   private static final long LARGEST_CACHE = 128 << 20;
 
   /** A queue with less than this is being consumed, so a backlog elsewhere should not stop it. */
   private static final int NEARLY_EMPTY = 64 * 1024;
 
-  private final List<ArrayDeque<Stored>> pools = new ArrayList<>();
+  private final Spares spares;
   private final MessageView view = new MessageView();
   private final long limit;
   private long used;
   private long staged;
   private long cached;
-  private long pooled;
 
   /**
    * What is left for the places and timers of waiting messages, which the disk cannot take over.
@@ -33,9 +27,7 @@ public final class Heap {
 
   public Heap(long limit) {
     this.limit = limit;
-    for (int size = 0; size <= LARGEST_POOLED; size += STEP) {
-      pools.add(new ArrayDeque<>());
-    }
+    spares = new Spares(Math.min(SPARE_BYTES, limit / 4));
   }
 
   public long limit() {
@@ -44,14 +36,19 @@ public final class Heap {
 
   /** Copies a checked message. The caller holds its first reference. */
   public Stored store(byte[] source, int offset, int length) {
-    Stored message = obtain(length);
+    Stored message = spares.take(length);
     System.arraycopy(source, offset, message.bytes, 0, length);
     return admit(message, length);
   }
 
-  /** Like {@link #store}, but takes over the array of a message that is too large to be pooled. */
-  public Stored adopt(byte[] large) {
-    return admit(new Stored(large), large.length);
+  /** An array of at least this length, for a large message that is arriving. */
+  public byte[] lend(int length) {
+    return spares.take(length).bytes;
+  }
+
+  /** Like {@link #store}, for a message at the start of an array that {@link #lend} gave. */
+  public Stored adopt(byte[] lent, int length) {
+    return admit(new Stored(lent), length);
   }
 
   private Stored admit(Stored message, int length) {
@@ -63,19 +60,6 @@ public final class Heap {
     return message;
   }
 
-  private Stored obtain(int length) {
-    if (length > LARGEST_POOLED) {
-      return new Stored(new byte[length]);
-    }
-    int steps = (length + STEP - 1) / STEP;
-    Stored spare = pools.get(steps).pollLast();
-    if (spare == null) {
-      return new Stored(new byte[steps * STEP]);
-    }
-    pooled -= spare.footprint();
-    return spare;
-  }
-
   public void release(Stored message) {
     if (--message.references == 0) {
       if (message.cached) {
@@ -83,11 +67,15 @@ public final class Heap {
       } else {
         used -= message.footprint();
       }
-      if (message.bytes.length <= LARGEST_POOLED && pooled < Math.min(POOL_BYTES, limit / 4)) {
-        pooled += message.footprint();
-        pools.get(message.bytes.length / STEP).addLast(message);
+      if (message.leaving == 0) {
+        spares.offer(message);
       }
     }
+  }
+
+  /** Housekeeping, about once a second. */
+  public void trim() {
+    spares.trim();
   }
 
   void markCached(Stored message) {

@@ -1,78 +1,116 @@
 package io.weft.node.queue;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One consumer's deliveries that have not been settled, by their rising numbers. */
+/**
+ * One consumer's deliveries that have not been settled, by their rising numbers. Those in a row
+ * from one chunk share a <em>run</em>, so that most cost only a bit.
+ */
 final class InFlight {
   /** What to do with a place that is taken out. */
   interface Action {
     void apply(Chunk chunk, int index);
   }
 
-  private long[] numbers = new long[16];
-  private @Nullable Chunk[] chunks = new Chunk[16];
-  private byte[] indexes = new byte[16];
+  private @Nullable Chunk[] chunks = new Chunk[8];
+
+  /** The number of each run's first delivery; the others follow in the order of their places. */
+  private long[] firsts = new long[8];
+
+  private long[] places = new long[8];
+  private long[] unsettled = new long[8];
   private int start;
   private int end;
-  private int count;
 
   void add(long number, Chunk chunk, int index) {
-    if (end == numbers.length) {
-      compact();
+    int run = end - 1;
+    if (run < start || !continues(run, number, chunk, index)) {
+      if (end == firsts.length) {
+        compact();
+      }
+      run = end++;
+      chunks[run] = chunk;
+      firsts[run] = number;
+      places[run] = 0;
+      unsettled[run] = 0;
     }
-    numbers[end] = number;
-    chunks[end] = chunk;
-    indexes[end++] = (byte) index;
-    count++;
+    places[run] |= 1L << index;
+    unsettled[run] |= 1L << index;
+  }
+
+  private boolean continues(int run, long number, Chunk chunk, int index) {
+    return chunks[run] == chunk
+        && number == firsts[run] + Long.bitCount(places[run])
+        && places[run] >>> index == 0;
   }
 
   /** Takes out those from {@code first} to {@code last}, in order. */
   void take(long first, long last, Action action) {
-    int at = start;
-    if (at < end && numbers[at] < first) {
-      int found = Arrays.binarySearch(numbers, start, end, first);
-      at = found < 0 ? -found - 1 : found;
+    int run = start;
+    if (run < end && firsts[run] < first) {
+      int found = Arrays.binarySearch(firsts, start, end, first);
+      run = found < 0 ? -found - 2 : found;
     }
-    for (; at < end && numbers[at] <= last; at++) {
-      Chunk chunk = chunks[at];
-      if (chunk != null) {
-        chunks[at] = null;
-        count--;
-        action.apply(chunk, indexes[at]);
+    for (; run < end && firsts[run] <= last; run++) {
+      takeFrom(run, first, last, action);
+    }
+    while (start < end && unsettled[start] == 0) {
+      chunks[start++] = null;
+    }
+    while (end > start && unsettled[end - 1] == 0) {
+      chunks[--end] = null;
+    }
+    if (start < end) {
+      forgetSettledEnd(end - 1);
+    }
+  }
+
+  private void takeFrom(int run, long first, long last, Action action) {
+    Chunk chunk = Objects.requireNonNull(chunks[run]);
+    long number = firsts[run];
+    for (long rest = places[run]; rest != 0 && number <= last; rest &= rest - 1, number++) {
+      long place = Long.lowestOneBit(rest);
+      if (number >= first && (unsettled[run] & place) != 0) {
+        unsettled[run] &= ~place;
+        action.apply(chunk, Long.numberOfTrailingZeros(place));
       }
     }
-    while (start < end && chunks[start] == null) {
-      start++;
-    }
-    while (end > start && chunks[end - 1] == null) {
-      end--;
-    }
+  }
+
+  /** The numbers of deliveries that were given back are used again. */
+  private void forgetSettledEnd(int run) {
+    places[run] &= -1L >>> Long.numberOfLeadingZeros(unsettled[run]);
   }
 
   /** The lowest number, or {@link Long#MAX_VALUE}. */
   long oldest() {
-    return start < end ? numbers[start] : Long.MAX_VALUE;
+    return start == end
+        ? Long.MAX_VALUE
+        : firsts[start] + Long.bitCount(places[start] & (Long.lowestOneBit(unsettled[start]) - 1));
   }
 
-  /** Squeezes out the holes, and grows if that leaves less than half free. */
+  /** Squeezes out the settled runs, and grows if that leaves less than half free. */
   private void compact() {
     int kept = 0;
-    for (int at = start; at < end; at++) {
-      Chunk chunk = chunks[at];
-      if (chunk != null) {
-        chunks[at] = null;
-        numbers[kept] = numbers[at];
+    for (int run = start; run < end; run++) {
+      Chunk chunk = chunks[run];
+      chunks[run] = null;
+      if (unsettled[run] != 0) {
         chunks[kept] = chunk;
-        indexes[kept++] = indexes[at];
+        firsts[kept] = firsts[run];
+        places[kept] = places[run];
+        unsettled[kept++] = unsettled[run];
       }
     }
     start = 0;
     end = kept;
-    if (count > numbers.length / 2) {
-      numbers = Arrays.copyOf(numbers, 2 * numbers.length);
-      chunks = Arrays.copyOf(chunks, numbers.length);
-      indexes = Arrays.copyOf(indexes, numbers.length);
+    if (kept > firsts.length / 2) {
+      chunks = Arrays.copyOf(chunks, 2 * chunks.length);
+      firsts = Arrays.copyOf(firsts, chunks.length);
+      places = Arrays.copyOf(places, chunks.length);
+      unsettled = Arrays.copyOf(unsettled, chunks.length);
     }
   }
 }

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * acknowledged, so one that comes back is in order again at no cost.
  */
 final class Lane {
+  private static final int MOST_SPARES = 512;
+
   final int priority;
   private final List<Cursor> cursors = new ArrayList<>();
   private @Nullable Chunk first;
@@ -16,6 +18,7 @@ final class Lane {
   private @Nullable Chunk spare;
   private int spares;
   private long end;
+  private long endAtTrim;
 
   Lane(int priority) {
     this.priority = priority;
@@ -79,17 +82,20 @@ final class Lane {
     }
     chunk.previous = null;
     chunk.next = null;
-    if (spares < 256) {
+    if (spares < MOST_SPARES) {
       chunk.next = spare;
       spare = chunk;
       spares++;
     }
   }
 
-  /** Lets go of the chunks kept for reuse. */
+  /** Lets go of the chunks kept for reuse, unless messages have come since the last call. */
   void trim() {
-    spare = null;
-    spares = 0;
+    if (end == endAtTrim) {
+      spare = null;
+      spares = 0;
+    }
+    endAtTrim = end;
   }
 
   /**

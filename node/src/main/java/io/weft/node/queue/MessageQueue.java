@@ -4,6 +4,7 @@ import io.weft.core.control.Redelivery;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.node.store.Entry;
+import io.weft.node.turn.Pace;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -26,6 +27,9 @@ public final class MessageQueue {
   /** A queue with fewer messages is being consumed, so a backlog elsewhere should not stop it. */
   private static final int FEW = 256;
 
+  /** The bytes from which producers give way to a quick consumer. */
+  private static final long AHEAD = 2 << 20;
+
   final QueueContext context;
   final Dispatcher dispatcher;
   final Pager pager;
@@ -33,6 +37,7 @@ public final class MessageQueue {
   private final Address address;
   private final Redelivery redelivery;
   private final Heap heap;
+  private final Pace pace;
 
   /** The lanes that have been used, highest priority first. */
   private final List<Lane> lanes = new ArrayList<>();
@@ -73,6 +78,7 @@ public final class MessageQueue {
     this.address = address;
     this.redelivery = redelivery;
     heap = context.heap();
+    pace = new Pace(context.agenda());
     dispatcher = new Dispatcher(this);
     pager = new Pager(context, dispatcher::wake);
     records = new QueueRecords(context.store(), definition, dispatcher::wake);
@@ -96,6 +102,11 @@ public final class MessageQueue {
 
   public boolean hasRoom() {
     return heap.hasRoom(bytes) && (size < FEW || heap.canKeepMoreBooks());
+  }
+
+  /** Whether it has a backlog that is being consumed quickly. */
+  public boolean isCatchingUp() {
+    return pace.isQuick() && bytes > AHEAD;
   }
 
   /** Whether it has consumers, not counting browsers. */
@@ -232,6 +243,7 @@ public final class MessageQueue {
       Stored message = Objects.requireNonNull(chunk.message(index));
       chunk.setMessage(index, null);
       bytes -= message.footprint();
+      pace.onConsumed(message.footprint());
       heap.release(message);
     }
     size--;

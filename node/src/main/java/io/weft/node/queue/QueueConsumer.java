@@ -1,12 +1,15 @@
 package io.weft.node.queue;
 
+import io.weft.core.codec.Encoder;
 import io.weft.core.control.Outcome;
 import io.weft.core.control.Taking;
 import io.weft.core.frame.FrameKind;
+import io.weft.core.frame.FrameWriter;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.selector.Key;
 import io.weft.core.selector.MessageSelector;
 import io.weft.node.turn.Outlet;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -229,17 +232,23 @@ public final class QueueConsumer {
   private void deliver(Chunk chunk, int index, Stored message) {
     delivered++;
     credit -= FrameKind.cost(message.length);
-    outlet
-        .write()
-        .deliver(
+    boolean large = outlet.isLarge(message.length);
+    FrameWriter writer = outlet.write();
+    Encoder frame =
+        writer.beginDelivery(
             id,
             epoch,
             delivered,
             chunk.ids[index],
             chunk.deliveryCount(index),
-            message.bytes,
-            message.length,
-            outlet.isLarge(message.length));
+            large ? message.length : 0);
+    if (large) {
+      message.leaving++;
+      writer.endParcel(ByteBuffer.wrap(message.bytes, 0, message.length), () -> message.leaving--);
+    } else {
+      frame.putRaw(message.bytes, 0, message.length);
+      writer.end();
+    }
     if (!isBrowser()) {
       queue.take(chunk, index);
       inFlight.add(delivered, chunk, index);

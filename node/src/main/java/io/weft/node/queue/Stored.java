@@ -8,6 +8,9 @@ public final class Stored {
   int length;
   int references;
 
+  /** How many links are reading its array, which must not be reused meanwhile. */
+  int leaving;
+
   /** It is in the journal too, so it counts against the cache and not the budget. */
   boolean cached;
 

@@ -25,6 +25,7 @@ public final class Logs {
   final SpillFile file;
   final long spillLimit;
   final long idleMillis;
+  final Sealer sealer = new Sealer();
   final CRC32C crc = new CRC32C();
   final byte[] header = new byte[LogRecord.HEADER];
   private final int ringSize;
@@ -69,6 +70,7 @@ public final class Logs {
   }
 
   void free(Ring ring) {
+    sealer.flush();
     ringBytesLeft += ring.capacity();
     agenda.host().dispose(ring.region()::release);
   }

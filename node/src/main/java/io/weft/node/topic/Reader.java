@@ -13,6 +13,7 @@ import io.weft.core.transport.Announcer;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.turn.Chore;
 import io.weft.node.turn.Outlet;
+import io.weft.node.turn.Pace;
 import java.lang.System.Logger.Level;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Reader {
   private static final long BEHIND_MILLIS = 1000;
 
+  final Pace pace;
   private final int id;
   private final long name;
   private final TopicLog log;
@@ -55,6 +57,7 @@ public final class Reader {
     id = call.consumer();
     name = log.logs.newReaderId();
     this.log = log;
+    pace = new Pace(log.logs.agenda);
     this.client = client;
     outlet = client.outlet();
     sharing = new Sharing(id, log, client.link(), outlet);
@@ -145,6 +148,7 @@ public final class Reader {
     if (newKeep < keep || newKeep > log.head() || (until > 0 && from < newKeep)) {
       throw new MalformedException("a fetch outside the log of " + log.topic);
     }
+    pace.onConsumed(newKeep - keep);
     keep = newKeep;
     pushed = Math.max(pushed, Math.max(keep, from));
     pushUntil = Math.max(pushUntil, until);
@@ -155,7 +159,6 @@ public final class Reader {
   /** Names the head at once, for a subscriber that must know whether there is more. */
   public void tellHead() {
     if (open) {
-      log.ring.publish(log.head());
       beginFrame();
       outlet.write().end();
     }
@@ -208,7 +211,7 @@ public final class Reader {
       spilling = false;
       Encoder out = beginFrame();
       int offset = out.reserve(length);
-      log.ring.read(pushed, out.array(), offset, length);
+      log.read(pushed, out.array(), offset, length);
       outlet.write().end();
     } else if (log.overflow.holds(start)) {
       byte[] bytes = overflowPage(start);
@@ -255,6 +258,8 @@ public final class Reader {
   }
 
   private Encoder beginFrame() {
+    // The reader may go to the ring for whatever a frame names.
+    log.publishHead();
     toldHead = log.head();
     return outlet.write().begin(FrameKind.LOG).putInt(id).putLong(toldHead).putLong(pushed);
   }

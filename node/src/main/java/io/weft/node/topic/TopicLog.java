@@ -31,6 +31,7 @@ public final class TopicLog {
   private final long[] firstRecords;
 
   private long head;
+
   private long messages;
   private long lastRecord;
   private long sweptHead;
@@ -45,6 +46,7 @@ public final class TopicLog {
     this.policy = policy;
     busyAt = logs.agenda.now();
     this.logs = logs;
+
     this.topic = topic;
     this.ring = ring;
     pageSize = Math.min(SpillFile.PLACE, ring.capacity() / 4);
@@ -76,6 +78,16 @@ public final class TopicLog {
             || head - Math.min(head, oldestNeeded()) < ring.capacity() / 2);
   }
 
+  /** Whether a quick reader is about to spill. A slow one never holds back a publisher. */
+  public boolean isCatchingUp() {
+    boolean catchingUp = false;
+    for (int i = 0; i < readers.size() && policy == TopicRule.Policy.SPILL; i++) {
+      Reader reader = readers.get(i);
+      catchingUp |= reader.pace.isQuick() && head - reader.keep() > ring.capacity() / 2;
+    }
+    return catchingUp;
+  }
+
   public Stream<Reader> readers() {
     return readers.stream();
   }
@@ -86,15 +98,40 @@ public final class TopicLog {
       slack = Math.max(head < slackUntil ? slack : 0, 2L * length);
       slackUntil = head + length + slack + ring.capacity();
     }
-    LogRecord.writeHeader(logs.header, length, head, messages++, accepted, origin);
-    LogRecord.seal(logs.crc, logs.header, message, 0);
-    write(logs.header, LogRecord.HEADER);
+    int size = LogRecord.HEADER + length;
+    int inPage = (int) head & (pageSize - 1);
+    if (inPage > 0 && size <= Math.min(pageSize - inPage, Sealer.CAPACITY)) {
+      logs.sealer.add(ring, message, length, position, messages++, accepted, origin);
+      head += size;
+      noteRecord(position);
+    } else {
+      logs.sealer.flush();
+      LogRecord.writeHeader(logs.header, length, position, messages++, accepted, origin);
+      LogRecord.seal(logs.crc, logs.header, message, 0);
+      write(logs.header, LogRecord.HEADER);
+      noteRecord(position);
+      write(message, length);
+    }
+    logs.agenda.soon(publish);
+  }
+
+  private void noteRecord(long position) {
     if ((position & -pageSize) > lastRecord) {
       firstRecords[indexOf(position)] = position;
     }
     lastRecord = position;
-    write(message, length);
-    logs.agenda.soon(publish);
+  }
+
+  /** Copies bytes that are in the ring. */
+  void read(long position, byte[] target, int offset, int length) {
+    logs.sealer.flush();
+    ring.read(position, target, offset, length);
+  }
+
+  /** Lets those who read the ring themselves see all of it. */
+  void publishHead() {
+    logs.sealer.flush();
+    ring.publish(head);
   }
 
   private void write(byte[] bytes, int length) {
@@ -177,7 +214,7 @@ public final class TopicLog {
       return new Milestone(head, messages, logs.agenda.now());
     }
     byte[] header = new byte[LogRecord.HEADER + Envelope.SIZE];
-    ring.read(position, header, 0, header.length);
+    read(position, header, 0, header.length);
     long due = Envelope.deliveryTime(header, LogRecord.HEADER);
     long accepted = LogRecord.accepted(header, 0) / 1_000_000;
     boolean delayed = due > Envelope.timestamp(header, LogRecord.HEADER);
@@ -213,7 +250,7 @@ public final class TopicLog {
 
   private void publish() {
     if (!readers.isEmpty()) {
-      ring.publish(head);
+      publishHead();
       notices.announce();
     }
   }

@@ -16,6 +16,7 @@ public final class Agenda {
   private long timersSet;
   private long now;
   private long lastStamp;
+  private long watchUntil;
 
   private record Timer(long millis, long order, Runnable work) {}
 
@@ -50,6 +51,11 @@ public final class Agenda {
     timers.add(new Timer(millis, timersSet++, work));
   }
 
+  /** Has turns taken, a millisecond apart at most, until this time has come. */
+  public void wakeAt(long millis) {
+    watchUntil = Math.max(watchUntil, millis);
+  }
+
   /** Reads the clock, and runs the timers that are due. */
   public void beginTurn() {
     now = host.millis();
@@ -70,6 +76,7 @@ public final class Agenda {
   }
 
   public long millisUntilTimer() {
-    return timers.isEmpty() ? Long.MAX_VALUE : Math.max(0, timers.element().millis() - now);
+    long most = now < watchUntil ? 1 : Long.MAX_VALUE;
+    return timers.isEmpty() ? most : Math.min(most, Math.max(0, timers.element().millis() - now));
   }
 }

@@ -3,8 +3,8 @@ package io.weft.node.turn;
 import io.weft.core.frame.FrameWriter;
 import io.weft.core.transport.Link;
 import java.io.IOException;
-import java.util.LinkedHashSet;
-import java.util.Set;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The frames on their way to one client, sent together at the end of a turn. For the node's thread.
@@ -17,7 +17,7 @@ public final class Outlet {
   private static final int FULL_OF_PARCELS = 8 << 20;
 
   private final FrameWriter writer = new FrameWriter();
-  private final Set<Chore> stalled = new LinkedHashSet<>();
+  private final List<Chore> stalled = new ArrayList<>();
   private final Agenda agenda;
   private final Chore flush;
   private int largeSize = Integer.MAX_VALUE;
@@ -57,19 +57,18 @@ public final class Outlet {
 
   /** Like {@link #hasRoom}, for a parcel. */
   public boolean hasRoomForParcel(Chore retry) {
-    if (writer.parcelBytes() < FULL_OF_PARCELS) {
-      return true;
-    }
-    stalled.add(retry);
-    return false;
+    return writer.parcelBytes() < FULL_OF_PARCELS || stall(retry);
   }
 
   /** Whether there is room for a delivery. If not, {@code retry} is run once there is. */
   public boolean hasRoom(Chore retry) {
-    if (writer.pending() < FULL) {
-      return true;
+    return writer.pending() < FULL || stall(retry);
+  }
+
+  private boolean stall(Chore retry) {
+    if (!stalled.contains(retry)) {
+      stalled.add(retry);
     }
-    stalled.add(retry);
     return false;
   }
 
@@ -77,8 +76,8 @@ public final class Outlet {
   public int flush(Link link) throws IOException {
     int taken = writer.flush(link);
     if (taken > 0 && !stalled.isEmpty() && writer.pending() < FULL) {
-      for (Chore retry : stalled) {
-        agenda.soon(retry);
+      for (int i = 0; i < stalled.size(); i++) {
+        agenda.soon(stalled.get(i));
       }
       stalled.clear();
     }

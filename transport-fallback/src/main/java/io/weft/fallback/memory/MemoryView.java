@@ -7,6 +7,9 @@ import java.nio.ByteBuffer;
 
 /** A ring that is read in place. It owes nothing to its link, so either may be closed first. */
 public final class MemoryView implements RingView {
+  /** What is read is then still in the processor's cache when it is used. */
+  private static final int LONGEST_READ = 32 * 1024;
+
   private final Ring ring;
   private boolean closed;
 
@@ -36,7 +39,7 @@ public final class MemoryView implements RingView {
     if (closed) {
       throw new IOException("the view is closed");
     }
-    int length = Math.min(into.remaining(), ring.capacity());
+    int length = Math.min(into.remaining(), Math.min(LONGEST_READ, ring.capacity()));
     ring.read(position, into.array(), into.arrayOffset() + into.position(), length);
     into.position(into.position() + length);
     return length;

@@ -1,0 +1,94 @@
+package io.weft.jms.engine;
+
+import io.weft.core.control.Problem;
+import io.weft.core.frame.FrameKind;
+import io.weft.core.message.MessageView;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.Printable;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.JMSException;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The sends of one session that the node is known to lack, on their way to it again. */
+final class Repeats {
+  private final ArrayDeque<Unconfirmed.Send> sends = new ArrayDeque<>();
+  private final Engine engine;
+  private final Outbox outbox;
+  private long waitedTicks;
+
+  /** The route that the next one is waiting for. */
+  private @Nullable Route route;
+
+  Repeats(Engine engine, Outbox outbox) {
+    this.engine = engine;
+    this.outbox = outbox;
+  }
+
+  boolean isEmpty() {
+    return sends.isEmpty();
+  }
+
+  void add(Unconfirmed.Send send) {
+    sends.add(send);
+  }
+
+  List<Unconfirmed.Send> takeAll() {
+    List<Unconfirmed.Send> all = List.copyOf(sends);
+    sends.clear();
+    route = null;
+    return all;
+  }
+
+  /** Sends them in order, until one must wait for its route. */
+  void send() {
+    while (!sends.isEmpty() && trySend(sends.element())) {
+      sends.remove();
+      route = null;
+      waitedTicks = 0;
+    }
+  }
+
+  private boolean trySend(Unconfirmed.Send send) {
+    byte[] message = send.message();
+    try {
+      if (route != null && route.binding.isDone()) {
+        route.binding.get();
+      }
+      Route next =
+          engine.routes.to(
+              Objects.requireNonNull(
+                  new MessageView().wrap(message, 0, message.length).destination()));
+      route = next;
+      if (!next.isOpen()) {
+        return false;
+      }
+      outbox.send(next, send.flags(), out -> out.putRaw(message, 0, message.length));
+    } catch (JMSException e) {
+      Problem problem =
+          e instanceof InvalidDestinationException ? Problem.INVALID_DESTINATION : Problem.LIMIT;
+      outbox.drop(send, new Failure(problem, Printable.reason(e), null));
+    }
+    return true;
+  }
+
+  /** After {@code sendTimeout} without room, refuses those that someone waits for, and says so. */
+  boolean tick(boolean paused) {
+    waitedTicks = paused || sends.isEmpty() ? 0 : waitedTicks + 1;
+    long timeout = engine.settings.get(ClientSettings.SEND_TIMEOUT);
+    if (timeout == 0 || waitedTicks <= Engine.ticks(timeout)) {
+      return false;
+    }
+    Failure why =
+        new Failure(
+            Problem.LIMIT,
+            "The destination had no room for " + timeout + " ms (sendTimeout)",
+            null);
+    sends.forEach(send -> outbox.drop(send, why));
+    sends.removeIf(send -> send.has(FrameKind.CONFIRMED));
+    route = null;
+    return true;
+  }
+}
