@@ -8,7 +8,6 @@ import java.net.InetAddress;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * The resources of one owner. When its last reference is closed they are freed on the control
@@ -23,7 +22,7 @@ public final class Scope implements AutoCloseable {
 
   private final Fabric fabric;
   private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
-  private final AtomicInteger references = new AtomicInteger(1);
+  private final References references = new References();
   private final CompletableFuture<Boolean> freed = new CompletableFuture<>();
 
   Scope(Fabric fabric) {
@@ -57,7 +56,7 @@ public final class Scope implements AutoCloseable {
 
   /** Adds a reference, unless the last one has been closed. */
   public boolean tryRetain() {
-    return references.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+    return references.tryRetain();
   }
 
   /** Keeps another scope alive until this place in the tear-down. */
@@ -92,7 +91,7 @@ public final class Scope implements AutoCloseable {
   }
 
   private boolean giveUp() {
-    boolean last = references.getAndUpdate(count -> Math.max(0, count - 1)) == 1;
+    boolean last = references.release();
     if (last) {
       fabric.control().execute(this::free);
     }

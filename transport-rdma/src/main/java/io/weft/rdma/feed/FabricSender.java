@@ -16,20 +16,14 @@ import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.net.InetAddress;
-import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends notices on one UD queue pair.
  *
  * <p>When its send queue is full, each series keeps only its newest head, and the completion thread
- * sends that as soon as there is room. There is no lock: a thread that finds the other one sending
- * leaves its work to that one.
+ * sends that as soon as there is room.
  */
 final class FabricSender implements NoticeSender {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
@@ -48,13 +42,7 @@ final class FabricSender implements NoticeSender {
   private final Map<Integer, GroupAddress> groups = new ConcurrentHashMap<>();
   private boolean sendOnlyRefused;
 
-  /** The series that have been announced since the last round, as a linked stack. */
-  private final AtomicReference<@Nullable Series> announced = new AtomicReference<>();
-
-  /** Calls of {@link #flush} that are not yet served. Whoever raises it from 0 owns the rest. */
-  private final AtomicInteger calls = new AtomicInteger();
-
-  private final ArrayDeque<Series> waiting = new ArrayDeque<>();
+  private final Heads<Series> heads = new Heads<>(this::sendOrArm);
   private int next;
   private int room = DEPTH;
   private volatile boolean ended;
@@ -69,7 +57,7 @@ final class FabricSender implements NoticeSender {
     memory = domain.allocate(scope, DEPTH * Notice.SIZE);
     scope.onFree(() -> groups.values().forEach(GroupAddress::close));
     Domain.Queues queues =
-        domain.newQueues(scope, scope.newDatagramId(address), DEPTH, 1, this::flush);
+        domain.newQueues(scope, scope.newDatagramId(address), DEPTH, 1, heads::flush);
     completions = queues.completions();
     requests = new SendRequests(queues.pair(), DEPTH, 0);
     // Joining by an id without a queue pair means that even a full member receives nothing.
@@ -115,18 +103,7 @@ final class FabricSender implements NoticeSender {
     return ended;
   }
 
-  private void flush() {
-    if (calls.getAndIncrement() == 0) {
-      for (int served = 1; served > 0; served = calls.addAndGet(-served)) {
-        sendOrArm();
-      }
-    }
-  }
-
   private void sendOrArm() {
-    for (Series each = announced.getAndSet(null); each != null; each = each.below) {
-      waiting.add(each);
-    }
     try {
       if (!ended && !sendWaiting()) {
         completions.arm();
@@ -144,18 +121,18 @@ final class FabricSender implements NoticeSender {
 
   /** Returns whether all have been sent. */
   private boolean sendWaiting() throws IOException {
-    if (room < waiting.size()) {
+    int waiting = heads.count();
+    if (room < waiting) {
       for (int i = completions.poll() - 1; i >= 0; i--) {
         completions.check(i);
         room += SIGNAL_EVERY;
       }
     }
-    int count = Math.min(room, waiting.size());
+    int count = Math.min(room, waiting);
     for (int i = 0; i < count; i++) {
-      Series series = waiting.remove();
-      series.queued.set(false); // Before the head is read, so that no newer one is left behind.
+      Series series = heads.take();
       int at = next * Notice.SIZE;
-      Notice.write(memory.buffer(), at, incarnation, series.id, series.head, ++series.sent);
+      Notice.write(memory.buffer(), at, incarnation, series.id, series.head(), ++series.sent);
       requests.setDestination(next, series.group);
       requests.addSend(next, memory, at, Notice.SIZE, (next + 1) % SIGNAL_EVERY == 0);
       next = (next + 1) % DEPTH;
@@ -163,16 +140,13 @@ final class FabricSender implements NoticeSender {
     room -= count;
     requests.post();
     Metric.NOTICES_SENT.add(count);
-    return waiting.isEmpty();
+    return count == waiting;
   }
 
-  private final class Series implements Announcer {
+  private final class Series extends Heads.Entry<Series> implements Announcer {
     final long id;
     final GroupAddress group;
-    final AtomicBoolean queued = new AtomicBoolean();
-    volatile long head;
     long sent;
-    @Nullable Series below;
 
     Series(long id, GroupAddress group) {
       this.id = id;
@@ -181,18 +155,9 @@ final class FabricSender implements NoticeSender {
 
     @Override
     public void announce(long newHead) {
-      if (ended) {
-        return;
-      }
-      head = newHead;
-      if (queued.getAndSet(true)) {
+      if (!ended && !heads.put(this, newHead)) {
         Metric.NOTICES_MERGED.add(1);
-        return;
       }
-      do {
-        below = announced.get();
-      } while (!announced.compareAndSet(below, this));
-      flush();
     }
 
     @Override

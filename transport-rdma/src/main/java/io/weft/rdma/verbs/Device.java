@@ -4,6 +4,7 @@ import io.weft.rdma.verbs.Abi.AsyncEvent;
 import io.weft.rdma.verbs.Abi.DeviceAttr;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -17,7 +18,11 @@ public final class Device implements AutoCloseable {
   private final ByteBuffer attributes = Native.allocate(DeviceAttr.SIZE);
   private final ByteBuffer eventOut = Native.allocate(2 * Long.BYTES);
   private final long eventOutAddress = Native.address(eventOut);
-  private final Map<Long, CompletionQueue> queues = new ConcurrentHashMap<>();
+  private final ByteBuffer eventQueue = eventOut.slice(0, Long.BYTES);
+
+  /** By the bytes of their pointers, so that an event is looked up where it lies, unboxed. */
+  private final Map<ByteBuffer, CompletionQueue> queues = new ConcurrentHashMap<>();
+
   private final long channel;
 
   /** Opens the device that an id is bound to. */
@@ -58,12 +63,16 @@ public final class Device implements AutoCloseable {
             "ibv_create_cq", Ibverbs.CALL.ibvCreateCq(context, entries, 0, channel, 0));
     CompletionQueue queue =
         new CompletionQueue(context, new Handle(pointer, this::destroy), entries, onEvent);
-    queues.put(pointer, queue);
+    queues.put(keyOf(pointer), queue);
     return queue;
   }
 
+  private static ByteBuffer keyOf(long pointer) {
+    return ByteBuffer.allocate(Long.BYTES).order(ByteOrder.nativeOrder()).putLong(0, pointer);
+  }
+
   private void destroy(long queue) {
-    queues.remove(queue);
+    queues.remove(keyOf(queue));
     Ibverbs.CALL.ibvDestroyCq(queue);
   }
 
@@ -75,9 +84,8 @@ public final class Device implements AutoCloseable {
   /** Passes a waiting event to its queue. Always called by the same thread. */
   public void takeCompletionEvent() {
     if (Ibverbs.CALL.ibvGetCqEvent(channel, eventOutAddress, eventOutAddress + Long.BYTES) == 0) {
-      long pointer = eventOut.getLong(0);
-      CompletionQueue queue = queues.get(pointer);
-      Ibverbs.CALL.ibvAckCqEvents(pointer, 1);
+      CompletionQueue queue = queues.get(eventQueue);
+      Ibverbs.CALL.ibvAckCqEvents(eventOut.getLong(0), 1);
       if (queue != null) {
         queue.fire();
       }
@@ -96,7 +104,7 @@ public final class Device implements AutoCloseable {
       return;
     }
     int type = event.getInt(AsyncEvent.EVENT_TYPE);
-    CompletionQueue named = queues.get(event.getLong(AsyncEvent.ELEMENT));
+    CompletionQueue named = queues.get(keyOf(event.getLong(AsyncEvent.ELEMENT)));
     Ibverbs.CALL.ibvAckAsyncEvent(event);
     if (type == Abi.IBV_EVENT_DEVICE_FATAL) {
       queues.values().forEach(CompletionQueue::markBroken);
