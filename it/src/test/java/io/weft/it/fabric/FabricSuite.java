@@ -22,14 +22,15 @@ import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
 /**
- * Runs, in one JVM, the tests that need RDMA. Its argument is a pattern that is looked for in their
- * classes' names. It prints as it goes, so that a crash or a hang shows where it happened.
+ * Runs, in one JVM, the tests that need RDMA. Its arguments are a pattern that is looked for in
+ * their classes' names, and their tags. It prints as it goes, so that a crash or a hang shows where
+ * it happened.
  */
 final class FabricSuite implements TestExecutionListener {
   static final String PREFIX = "On RDMA: ";
   static final String PASSED = PREFIX + "all passed";
 
-  private static final List<String> TAGS = List.of("everyScheme", "rdma");
+  static final List<String> TAGS = List.of("everyScheme", "rdma");
 
   private record Started(String name, Set<String> tags, long nanos) {}
 
@@ -39,15 +40,15 @@ final class FabricSuite implements TestExecutionListener {
 
   private FabricSuite() {}
 
-  public static void main(String[] pattern) throws Exception {
+  public static void main(String[] arguments) throws Exception {
     Path classes =
         Path.of(FabricSuite.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     LauncherDiscoveryRequest request =
         LauncherDiscoveryRequestBuilder.request()
             .selectors(DiscoverySelectors.selectClasspathRoots(Set.of(classes)))
             .filters(
-                ClassNameFilter.includeClassNamePatterns(".*(" + pattern[0] + ").*"),
-                TagFilter.includeTags(TAGS))
+                ClassNameFilter.includeClassNamePatterns(".*(" + arguments[0] + ").*"),
+                TagFilter.includeTags(List.of(arguments).subList(1, arguments.length)))
             .configurationParameter("junit.jupiter.execution.timeout.default", "3m")
             .configurationParameter("jqwik.database", "")
             .configurationParameter("jqwik.reporting.onlyFailures", "true")
@@ -55,9 +56,6 @@ final class FabricSuite implements TestExecutionListener {
     FabricSuite suite = new FabricSuite();
     LauncherFactory.create().execute(request, suite);
 
-    if (suite.passedByTag.size() < (pattern[0].equals(".*") ? TAGS.size() : 1)) {
-      suite.failures.add("Tests are missing; by tag, these passed: " + suite.passedByTag);
-    }
     suite.failures.forEach(failure -> System.out.println(PREFIX + "FAILED " + failure));
     if (suite.failures.isEmpty()) {
       System.out.println(PASSED + " " + suite.passedByTag);

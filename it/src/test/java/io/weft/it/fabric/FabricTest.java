@@ -2,32 +2,66 @@ package io.weft.it.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Runs {@link FabricSuite} where there is RDMA: on a named device, or else in one guest. */
+/**
+ * Runs {@link FabricSuite} where there is RDMA: on a named device, or else in guests. A guest has
+ * one processor, so there is one for each tag, and they run side by side.
+ */
 class FabricTest {
+  private static final String DEVICE = System.getProperty("weft.rdma.address", "");
+  private static final String ALL = ".*";
+  private static final String CLASSES = System.getProperty("weft.fabric.classes", ALL);
+
   @Test
   @Timeout(value = 25, unit = TimeUnit.MINUTES)
   void everySchemesTestsAndTheRdmaOnlyTestsPassOnRealRdma() throws Exception {
     Guests.assumeWanted();
-    String device = System.getProperty("weft.rdma.address", "");
-    if (device.isEmpty()) {
+    if (DEVICE.isEmpty()) {
       Guests.assumeAvailable();
     }
+    int atOnce = DEVICE.isEmpty() ? Runtime.getRuntime().availableProcessors() : 1;
+    ExecutorService threads = Executors.newFixedThreadPool(atOnce);
+    List<String> report = new ArrayList<>();
+    try {
+      List<Future<String>> outputs =
+          FabricSuite.TAGS.stream().map(tag -> threads.submit(() -> run(tag))).toList();
+      for (Future<String> output : outputs) {
+        output
+            .get()
+            .lines()
+            .filter(line -> line.startsWith(FabricSuite.PREFIX))
+            .forEach(report::add);
+      }
+    } finally {
+      threads.shutdownNow();
+    }
+
+    report.forEach(System.out::println);
+    assertThat(FabricSuite.TAGS)
+        .as("the tags of which tests have passed")
+        .filteredOn(tag -> report.stream().anyMatch(line -> line.contains(tag + "=")))
+        .hasSizeGreaterThanOrEqualTo(CLASSES.equals(ALL) ? FabricSuite.TAGS.size() : 1);
+  }
+
+  private static String run(String tag) throws IOException, InterruptedException {
+    String host = DEVICE.isEmpty() ? Guests.FIRST : DEVICE;
     List<String> suite =
         Guests.java(
-            FabricSuite.class,
-            List.of(
-                "-Dweft.schemes=rdma", "-Dweft.host=" + (device.isEmpty() ? Guests.FIRST : device)),
-            System.getProperty("weft.fabric.classes", ".*"));
+            FabricSuite.class, List.of("-Dweft.schemes=rdma", "-Dweft.host=" + host), CLASSES, tag);
 
     String output =
-        Guests.run(device.isEmpty() ? Guests.one(suite) : new ProcessBuilder(suite)).orFail();
+        Guests.run(DEVICE.isEmpty() ? Guests.one(suite) : new ProcessBuilder(suite)).orFail();
 
     assertThat(output).contains(FabricSuite.PASSED);
-    output.lines().filter(line -> line.startsWith(FabricSuite.PREFIX)).forEach(System.out::println);
+    return output;
   }
 }

@@ -61,7 +61,8 @@ final class Guests {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g", "-ea"));
-    command.addAll(List.of("-XX:ErrorFile=target/hs_err_%p.log"));
+    command.addAll(List.of("-Xms256m", "-XX:-UsePerfData", "-XX:ErrorFile=target/hs_err_%p.log"));
+    command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"));
     command.addAll(flags);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     command.addAll(List.of(arguments));
