@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.nio.file.Path;
 
 /** Changes the network of the guest that this runs in, and refuses to anywhere else. */
 final class ThisGuest {
@@ -20,6 +21,13 @@ final class ThisGuest {
 
   static void assumeInside() {
     assumeTrue(INSIDE, "it would disturb a real network");
+  }
+
+  /** Outside a guest it does nothing. */
+  static void runThisThreadAndItsChildrenUntilTheyWait() throws IOException, InterruptedException {
+    if (INSIDE) {
+      run("chrt --fifo --pid 1 " + Path.of("/proc/thread-self").toRealPath().getFileName());
+    }
   }
 
   static void run(String script) throws IOException, InterruptedException {
