@@ -1,0 +1,33 @@
+package io.weft.micro.stress;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
+import io.weft.jms.engine.Counts;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.JJ_Result;
+
+/** A connection's count is read twice without its lock, while both halves of it change. */
+@JCStressTest
+@Outcome(
+    id = {"0, 0", "0, 4294967297", "4294967297, 4294967297"},
+    expect = ACCEPTABLE)
+@Outcome(expect = FORBIDDEN, desc = "The count was torn, or fell.")
+@State
+public class CountsStress {
+  private final Counts counts = new Counts();
+
+  @Actor
+  public void writer() {
+    counts.add(Counts.Count.SENT, (1L << 32) + 1);
+  }
+
+  @Actor
+  public void reader(JJ_Result result) {
+    result.r1 = counts.get(Counts.Count.SENT);
+    result.r2 = counts.get(Counts.Count.SENT);
+  }
+}
