@@ -9,7 +9,6 @@ import java.util.logging.Logger;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
-import org.apache.activemq.artemis.core.io.aio.AIOSequentialFileFactory;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.ActiveMQServers;
 import org.apache.activemq.artemis.core.server.JournalType;
@@ -34,7 +33,7 @@ public final class ArtemisServer {
   /** The options of the acceptor and of the clients' URL, and the journal if there is one. */
   record Tuning(String acceptor, String client, @Nullable Journal journal) {}
 
-  /** It syncs every send before it answers, as it does by default. */
+  /** It syncs every send before it answers. NIO measured faster than libaio or a mapped file. */
   record Journal(JournalType type, int bufferTimeoutNanos) {}
 
   private ArtemisServer() {}
@@ -55,9 +54,7 @@ public final class ArtemisServer {
           new Tuning(
               "directDeliver=false",
               "consumerWindowSize=-1&producerWindowSize=1048576",
-              new Journal(
-                  AIOSequentialFileFactory.isSupported() ? JournalType.ASYNCIO : JournalType.NIO,
-                  100_000));
+              new Journal(JournalType.NIO, 20_000));
       default -> new Tuning("directDeliver=true", "consumerWindowSize=-1", null);
     };
   }
@@ -103,7 +100,6 @@ public final class ArtemisServer {
     if (journal != null) {
       configuration
           .setJournalType(journal.type())
-          .setJournalBufferTimeout_AIO(journal.bufferTimeoutNanos())
           .setJournalBufferTimeout_NIO(journal.bufferTimeoutNanos())
           .setJournalMinFiles(JOURNAL_FILES)
           .setJournalPoolFiles(4 * JOURNAL_FILES)

@@ -20,7 +20,12 @@ import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
  */
 public final class ClassicServer {
   private static final String HOST = "tcp://127.0.0.1:";
+
+  /**
+   * Must hold more than a prefetch, or a full queue waits for acknowledgements that are held back.
+   */
   private static final long QUEUE_BYTES = 64 << 20;
+
   private static final String EVERY_CLIENT =
       "jms.copyMessageOnSend=false&jms.alwaysSessionAsync=false&jms.watchTopicAdvisories=false"
           + "&jms.checkForDuplicates=false";
