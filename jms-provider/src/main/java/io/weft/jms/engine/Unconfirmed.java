@@ -25,7 +25,7 @@ final class Unconfirmed {
   private @Nullable Block last;
   private int blockSize = SMALLEST_BLOCK;
   private long confirmed;
-  private boolean used;
+  private int fewestSpares;
 
   @SuppressWarnings("ArrayRecordComponent")
   record Send(int flags, byte[] message) {
@@ -79,10 +79,11 @@ final class Unconfirmed {
   }
 
   private Block addBlock(int needed) {
-    used = true;
+
     blockSize = blocks.isEmpty() ? blockSize : Math.min(LARGEST_BLOCK, 2 * blockSize);
     int capacity = Math.max(blockSize, needed);
-    Block block = spares.pollLast();
+    Block block = capacity > LARGEST_BLOCK ? null : spares.pollLast();
+    fewestSpares = Math.min(fewestSpares, spares.size());
     if (block == null || block.bytes.length < capacity) {
       block = new Block(capacity);
     }
@@ -97,7 +98,9 @@ final class Unconfirmed {
       Block block = blocks.removeFirst();
       block.size = 0;
       block.body = null;
-      spares.add(block);
+      if (block.bytes.length <= LARGEST_BLOCK) {
+        spares.add(block);
+      }
     }
     last = blocks.peekLast();
   }
@@ -129,10 +132,10 @@ final class Unconfirmed {
 
   /** Gives back memory that has not been needed since the last call. */
   void trim() {
-    if (!used) {
-      spares.clear();
-      blockSize = SMALLEST_BLOCK;
+    for (; fewestSpares > 0; fewestSpares--) {
+      spares.removeFirst();
     }
-    used = false;
+    fewestSpares = spares.size();
+    blockSize = spares.isEmpty() && isEmpty() ? SMALLEST_BLOCK : blockSize;
   }
 }

@@ -12,6 +12,7 @@ import io.weft.node.destination.Destination;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.Refusal;
 import io.weft.node.destination.Sender;
+import io.weft.node.destination.Topic;
 import io.weft.node.queue.Stored;
 import io.weft.node.turn.Outlet;
 import java.util.ArrayList;
@@ -48,9 +49,33 @@ final class Producers {
     PeerSession session = sessions.get(frame.getInt());
     Route route = routes.get(frame.getInt());
     int flags = frame.getByte();
-    route.spend(frame.remaining());
-    Stored message = store(frame.array(), frame.position(), frame.remaining());
-    route.renew(take(session, route.destination, flags, message, sender, false));
+    byte[] bytes = frame.array();
+    int offset = frame.position();
+    int length = frame.remaining();
+    route.spend(length);
+    check(bytes, offset, length);
+    if (flags == 0
+        && route.destination instanceof Topic topic
+        && topic.needsOnlyLog(bytes, offset)) {
+      long sequence = Envelope.sequence(bytes, offset);
+      if (isNext(session, sequence, false)) {
+        topic.appendToLog(bytes, offset, length, sender.origin());
+        confirm(session, sequence, false, false);
+      }
+      route.renew(false);
+    } else {
+      Stored message = broker.heap.store(bytes, offset, length);
+      route.renew(take(session, route.destination, flags, message, sender, false));
+    }
+  }
+
+  /** Tells whether a send is to be taken, and if so counts it as taken. */
+  private boolean isNext(PeerSession session, long sequence, boolean journalled) {
+    if (session.stalled || sequence <= session.mark.sequence()) {
+      return false;
+    }
+    broker.store.marks().advance(session.mark, sequence, journalled);
+    return true;
   }
 
   /** Takes in a {@code PARCEL} frame. Its route goes on serving other sessions meanwhile. */
@@ -109,8 +134,7 @@ final class Producers {
     }
     long sequence = Envelope.sequence(message.bytes(), 0);
     boolean awaited = (flags & FrameKind.CONFIRMED) != 0;
-    if (!session.stalled && sequence > session.mark.sequence()) {
-      broker.store.marks().advance(session.mark, sequence, journalled);
+    if (isNext(session, sequence, journalled)) {
 
       if (destination.isDeleted()) {
         reject(session, sequence, destination, awaited);
@@ -178,13 +202,12 @@ final class Producers {
     owed.clear();
   }
 
-  private Stored store(byte[] bytes, int offset, int length) {
+  private void check(byte[] bytes, int offset, int length) {
     if (length > broker.terms.maxMessageSize()) {
       throw new MalformedException(
           "a message of " + length + " bytes, which is past maxMessageSize");
     }
     Envelope.check(bytes, offset, length);
-    return broker.heap.store(bytes, offset, length);
   }
 
   /** Carries out a call, and answers it now or after a sync. */
@@ -222,7 +245,8 @@ final class Producers {
   }
 
   private void deadLetter(Request.DeadLetter letter, Sender sender) {
-    Stored message = store(letter.message(), 0, letter.message().length);
+    check(letter.message(), 0, letter.message().length);
+    Stored message = broker.heap.store(letter.message(), 0, letter.message().length);
     String id = "dead letter " + letter.number() + " of " + sender.origin();
     if (broker
         .publisher

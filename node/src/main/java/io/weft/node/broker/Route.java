@@ -8,7 +8,6 @@ import io.weft.node.destination.Destination;
 import io.weft.node.store.Store;
 import io.weft.node.turn.Agenda;
 import io.weft.node.turn.Outlet;
-import io.weft.node.turn.Pace;
 
 /** One connection's way to one destination, and the bytes that it may still send there. */
 final class Route {
@@ -21,7 +20,7 @@ final class Route {
   private final Runnable onDeletion = this::onDeletion;
   private int window = Allowances.SMALLEST;
   private long allowance;
-  private long heldUntil;
+  private long heldSince;
   private boolean starved;
   private boolean journalled;
   private boolean bound = true;
@@ -95,11 +94,11 @@ final class Route {
   }
 
   private void topUp() {
-    heldUntil = agenda.now() + Pace.HOLD_MILLIS;
+    heldSince = agenda.now();
     if (!tryTopUp()) {
       Metric.PRODUCER_STALLS.add(hasRoom() ? 0 : 1);
       // Each turn looks at the starved, so there need only be one.
-      agenda.wakeAt(heldUntil);
+      agenda.stayAwake();
       starved = true;
       allowances.starve(this);
     }
@@ -111,7 +110,7 @@ final class Route {
 
   /** Only a route with a wide window gives way, since only it can run far ahead. */
   private boolean givesWay() {
-    return window == Allowances.LARGEST && agenda.now() < heldUntil && destination.isCatchingUp();
+    return window == Allowances.LARGEST && agenda.isRecent(heldSince) && destination.isCatchingUp();
   }
 
   boolean tryTopUp() {

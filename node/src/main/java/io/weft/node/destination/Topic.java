@@ -1,6 +1,7 @@
 package io.weft.node.destination;
 
 import io.weft.core.message.Address;
+import io.weft.core.message.Envelope;
 import io.weft.core.settings.TopicRule;
 import io.weft.node.queue.Delays;
 import io.weft.node.queue.MessageQueue;
@@ -131,13 +132,32 @@ public final class Topic extends Destination {
     }
   }
 
+  /**
+   * Whether nothing has to hold a message, so that it can go straight from its frame to the log.
+   */
+  public boolean needsOnlyLog(byte[] bytes, int offset) {
+    return !isDeleted()
+        && audience.size() == 1
+        && subscriptions.isEmpty()
+        && !Envelope.isPersistent(bytes, offset)
+        && !Envelope.hasHints(bytes, offset)
+        && Envelope.deliveryTime(bytes, offset) <= Envelope.timestamp(bytes, offset);
+  }
+
+  /** Publishes a message that {@link #needsOnlyLog}. */
+  public void appendToLog(byte[] bytes, int offset, int length, long origin) {
+    if (log != null) {
+      log.append(bytes, offset, length, context.agenda().stamp(), origin);
+    }
+  }
+
   private void append(Stored message, long accepted, long origin) {
     if (log == null) {
       return;
     }
     long time = Delays.deliveryTime(message.bytes());
     if (time <= context.agenda().now()) {
-      log.append(message.bytes(), message.length(), accepted, origin);
+      log.append(message.bytes(), 0, message.length(), accepted, origin);
     } else {
       message.retain();
       delayedBytes += message.footprint();

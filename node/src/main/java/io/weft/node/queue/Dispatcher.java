@@ -72,6 +72,9 @@ final class Dispatcher {
       isDealVoid = false;
       deal();
     } while (isDealVoid && queue.hasReady());
+    if (!queue.hasReady()) {
+      queue.onCaughtUp();
+    }
     if (!draining.isEmpty()) {
       draining.removeIf(QueueConsumer::finishDrains);
     }

@@ -89,11 +89,11 @@ final class Lane {
     }
   }
 
-  /** Lets go of the chunks kept for reuse, unless messages have come since the last call. */
+  /** Keeps no more chunks for reuse than messages have filled since the last call. */
   void trim() {
-    if (end == endAtTrim) {
-      spare = null;
-      spares = 0;
+    while (spare != null && spares > (end - endAtTrim) / Chunk.SIZE) {
+      spare = spare.next;
+      spares--;
     }
     endAtTrim = end;
   }

@@ -50,6 +50,7 @@ public final class MessageQueue {
   /** The heap taken by messages that are not in the journal. */
   private long bytes;
 
+  private long unwanted;
   private int holders;
   private int expiring;
   private boolean deleted;
@@ -106,7 +107,13 @@ public final class MessageQueue {
 
   /** Whether it has a backlog that is being consumed quickly. */
   public boolean isCatchingUp() {
-    return pace.isQuick() && bytes > AHEAD;
+    unwanted = Math.min(unwanted, bytes);
+    return pace.isQuick() && bytes - unwanted > AHEAD;
+  }
+
+  /** A consumer has all that is for it, so nobody need give way for what is here now. */
+  void onCaughtUp() {
+    unwanted = bytes;
   }
 
   /** Whether it has consumers, not counting browsers. */

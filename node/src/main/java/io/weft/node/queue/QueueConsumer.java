@@ -176,6 +176,9 @@ public final class QueueConsumer {
         return true;
       }
     }
+    if (!waiting) {
+      queue.onCaughtUp();
+    }
     return false;
   }
 

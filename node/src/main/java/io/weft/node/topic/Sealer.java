@@ -20,13 +20,20 @@ final class Sealer {
 
   /** Adds a record of up to {@link #CAPACITY}, which reaches the ring by the next flush. */
   void add(
-      Ring to, byte[] message, int length, long position, long number, long accepted, long origin) {
+      Ring to,
+      byte[] message,
+      int offset,
+      int length,
+      long position,
+      long number,
+      long accepted,
+      long origin) {
     if (to != ring || LogRecord.HEADER + length > CAPACITY - size) {
       flush();
       ring = to;
     }
     LogRecord.writeHeader(records, size, length, position, number, accepted, origin);
-    System.arraycopy(message, 0, records, size + LogRecord.HEADER, length);
+    System.arraycopy(message, offset, records, size + LogRecord.HEADER, length);
     size += LogRecord.HEADER + length;
   }
 

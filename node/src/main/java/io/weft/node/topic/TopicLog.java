@@ -92,7 +92,7 @@ public final class TopicLog {
     return readers.stream();
   }
 
-  public void append(byte[] message, int length, long accepted, long origin) {
+  public void append(byte[] message, int offset, int length, long accepted, long origin) {
     long position = head;
     if (length > ring.capacity() / 2) {
       slack = Math.max(head < slackUntil ? slack : 0, 2L * length);
@@ -101,16 +101,16 @@ public final class TopicLog {
     int size = LogRecord.HEADER + length;
     int inPage = (int) head & (pageSize - 1);
     if (inPage > 0 && size <= Math.min(pageSize - inPage, Sealer.CAPACITY)) {
-      logs.sealer.add(ring, message, length, position, messages++, accepted, origin);
+      logs.sealer.add(ring, message, offset, length, position, messages++, accepted, origin);
       head += size;
       noteRecord(position);
     } else {
       logs.sealer.flush();
       LogRecord.writeHeader(logs.header, length, position, messages++, accepted, origin);
-      LogRecord.seal(logs.crc, logs.header, message, 0);
-      write(logs.header, LogRecord.HEADER);
+      LogRecord.seal(logs.crc, logs.header, message, offset);
+      write(logs.header, 0, LogRecord.HEADER);
       noteRecord(position);
-      write(message, length);
+      write(message, offset, length);
     }
     logs.agenda.soon(publish);
   }
@@ -134,14 +134,14 @@ public final class TopicLog {
     ring.publish(head);
   }
 
-  private void write(byte[] bytes, int length) {
+  private void write(byte[] bytes, int offset, int length) {
     for (int done = 0; done < length; ) {
       int inPage = (int) head & (pageSize - 1);
       if (inPage == 0 && head >= ring.capacity()) {
         evict(head - ring.capacity());
       }
       int step = Math.min(length - done, pageSize - inPage);
-      ring.write(head, bytes, done, step);
+      ring.write(head, bytes, offset + done, step);
       head += step;
       done += step;
     }

@@ -16,7 +16,7 @@ public final class Agenda {
   private long timersSet;
   private long now;
   private long lastStamp;
-  private long watchUntil;
+  private long awakeSince = Long.MAX_VALUE;
 
   private record Timer(long millis, long order, Runnable work) {}
 
@@ -51,9 +51,14 @@ public final class Agenda {
     timers.add(new Timer(millis, timersSet++, work));
   }
 
-  /** Has turns taken, a millisecond apart at most, until this time has come. */
-  public void wakeAt(long millis) {
-    watchUntil = Math.max(watchUntil, millis);
+  /** Has a turn taken each millisecond for as long as this moment {@link #isRecent}. */
+  public void stayAwake() {
+    awakeSince = now;
+  }
+
+  /** Whether a time lies within the last {@link Pace#HOLD_MILLIS}, however the clock was set. */
+  public boolean isRecent(long millis) {
+    return now >= millis && now - millis < Pace.HOLD_MILLIS;
   }
 
   /** Reads the clock, and runs the timers that are due. */
@@ -76,7 +81,7 @@ public final class Agenda {
   }
 
   public long millisUntilTimer() {
-    long most = now < watchUntil ? 1 : Long.MAX_VALUE;
+    long most = isRecent(awakeSince) ? 1 : Long.MAX_VALUE;
     return timers.isEmpty() ? most : Math.min(most, Math.max(0, timers.element().millis() - now));
   }
 }

@@ -4,7 +4,10 @@ import io.weft.core.frame.FrameWriter;
 import io.weft.core.transport.Link;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 
 /**
  * The frames on their way to one client, sent together at the end of a turn. For the node's thread.
@@ -18,6 +21,10 @@ public final class Outlet {
 
   private final FrameWriter writer = new FrameWriter();
   private final List<Chore> stalled = new ArrayList<>();
+
+  /** The same chores, in a set that allocates nothing for each. */
+  private final Set<Chore> known = Collections.newSetFromMap(new IdentityHashMap<>(2));
+
   private final Agenda agenda;
   private final Chore flush;
   private int largeSize = Integer.MAX_VALUE;
@@ -66,7 +73,7 @@ public final class Outlet {
   }
 
   private boolean stall(Chore retry) {
-    if (!stalled.contains(retry)) {
+    if (known.add(retry)) {
       stalled.add(retry);
     }
     return false;
@@ -78,6 +85,7 @@ public final class Outlet {
     if (taken > 0 && !stalled.isEmpty() && writer.pending() < FULL) {
       for (int i = 0; i < stalled.size(); i++) {
         agenda.soon(stalled.get(i));
+        known.remove(stalled.get(i));
       }
       stalled.clear();
     }

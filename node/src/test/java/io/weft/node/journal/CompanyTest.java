@@ -36,7 +36,7 @@ class CompanyTest {
   }
 
   @Test
-  void aLoneSenderNeverWaits() {
+  void oneWaiterForEachSyncNeverWaitsForCompany() {
     for (int round = 0; round < 5; round++) {
       send(1);
       assertThat(sync(SYNC)).isEqualTo(1);
