@@ -1,5 +1,6 @@
 package io.weft.node;
 
+import io.weft.core.access.Caller;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
@@ -124,7 +125,7 @@ public final class EmbeddedNodes implements Embedder {
     @Override
     public ClientLink connect() {
       InProcess.Pair pair = links.newPair();
-      node.admit(pair.node());
+      node.admit(pair.node(), Caller.IN_PROCESS);
       return pair.client();
     }
 

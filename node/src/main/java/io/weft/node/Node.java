@@ -1,5 +1,7 @@
 package io.weft.node;
 
+import io.weft.core.access.Caller;
+import io.weft.core.access.Users;
 import io.weft.core.hello.Greeter;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
@@ -44,6 +46,8 @@ public final class Node implements AutoCloseable {
   private final Poller poller;
   private final Thread thread = daemon("weft-node", this::run);
   private volatile @Nullable Greeter greeter;
+  private volatile Users users = Users.NONE;
+  private boolean refreshing;
   private volatile boolean stopping;
   private volatile @Nullable Throwable failure;
 
@@ -98,7 +102,8 @@ public final class Node implements AutoCloseable {
   }
 
   void listen(InetSocketAddress address) throws IOException {
-    Greeter listening = new Greeter(address, settings, broker.incarnation(), this::admit);
+    users = Users.of(settings);
+    Greeter listening = new Greeter(address, settings, users, broker.incarnation(), this::admit);
     worker.allocateWith(listening);
     greeter = listening;
   }
@@ -109,13 +114,13 @@ public final class Node implements AutoCloseable {
   }
 
   /** Takes over a link, and closes it if the node has stopped. */
-  void admit(NodeLink link) {
+  void admit(NodeLink link, Caller caller) {
     admission.lock();
     try {
       if (stopping) {
         link.close();
       } else {
-        sleeper.execute(() -> poller.add(link));
+        sleeper.execute(() -> poller.add(link, caller));
       }
     } finally {
       admission.unlock();
@@ -145,6 +150,7 @@ public final class Node implements AutoCloseable {
       if (now - lastTick >= TICK_NANOS) {
         lastTick = now;
         broker.tick();
+        refreshUsers();
       }
       boolean look = now - lastLook >= LOOK_NANOS;
       boolean worked = (look ? sleeper.sleep(0) : sleeper.runTasks()) > 0;
@@ -160,6 +166,19 @@ public final class Node implements AutoCloseable {
       } else {
         Spin.pause(now - lastWork);
       }
+    }
+  }
+
+  private void refreshUsers() {
+    if (users.areRequired() && !refreshing) {
+      refreshing = true;
+      worker.offload(
+          () -> {
+            users.refresh();
+            return true;
+          },
+          done -> refreshing = false,
+          failed -> refreshing = false);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.weft.node;
 
+import io.weft.core.access.Caller;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Sleeper;
 import io.weft.node.broker.Broker;
@@ -25,9 +26,9 @@ final class Poller {
     boolean listed;
     long lastActive;
 
-    Polled(NodeLink link) {
+    Polled(NodeLink link, Caller caller) {
       this.link = link;
-      peer = broker.accept(link, this::wake);
+      peer = broker.accept(link, caller, this::wake);
     }
 
     void wake() {
@@ -63,8 +64,8 @@ final class Poller {
     this.sleeper = sleeper;
   }
 
-  void add(NodeLink link) {
-    Polled polled = new Polled(link);
+  void add(NodeLink link, Caller caller) {
+    Polled polled = new Polled(link, caller);
     try {
       link.attach(sleeper.newBell(polled::wake));
     } catch (IOException e) {

@@ -1,5 +1,6 @@
 package io.weft.rdma;
 
+import io.weft.core.access.Account;
 import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.Printable;
@@ -74,7 +75,7 @@ final class SelfTest {
             RdmaAcceptor.listen(
                 List.of(address), Settings.DEFAULTS, new SecureRandom().nextLong()));
     // There is no hello, so the lifelines are sockets that never connect.
-    Invitation invitation = acceptor.invite(open(SocketChannel.open()));
+    Invitation invitation = acceptor.invite(open(SocketChannel.open()), Account.TRUSTED);
     ClientLink client =
         open(
             RdmaClientLink.connect(

@@ -11,5 +11,7 @@ public enum Problem {
   /** Nothing has changed, and the call can be made again. */
   DISK_FULL,
   /** Not the node's word: the link was lost before its answer came. */
-  LINK_LOST
+  LINK_LOST,
+  /** The user has not the right, or could not log in. */
+  FORBIDDEN
 }

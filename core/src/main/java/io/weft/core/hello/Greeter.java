@@ -1,5 +1,7 @@
 package io.weft.core.hello;
 
+import io.weft.core.access.Caller;
+import io.weft.core.access.Users;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
@@ -22,7 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 
 /** A node's port. It serves hellos on a thread of its own. Any thread may call. */
 public final class Greeter implements AutoCloseable {
@@ -57,7 +59,11 @@ public final class Greeter implements AutoCloseable {
    * @throws IOException with a message for users
    */
   public Greeter(
-      InetSocketAddress bind, Settings settings, long incarnation, Consumer<NodeLink> onLink)
+      InetSocketAddress bind,
+      Settings settings,
+      Users users,
+      long incarnation,
+      BiConsumer<NodeLink, Caller> onLink)
       throws IOException {
     loadWhatNeedsDescriptors();
     acceptors = new Acceptors(settings, incarnation);

@@ -1,5 +1,7 @@
 package io.weft.core.hello;
 
+import io.weft.core.access.Account;
+import io.weft.core.access.Caller;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.Invitation;
@@ -36,6 +38,10 @@ final class Greeting {
   /** Whether the peer has yet to show that it is a Weft client. */
   boolean isStranger() {
     return !greeted;
+  }
+
+  Caller caller() {
+    return new Caller(Account.TRUSTED, peer(), false);
   }
 
   String peer() {
@@ -83,7 +89,7 @@ final class Greeting {
       throw new MalformedException("more than " + MOST_PROPOSALS + " proposals");
     }
     try {
-      invitation = acceptors.get(proposal.scheme()).invite(socket);
+      invitation = acceptors.get(proposal.scheme()).invite(socket, Account.TRUSTED);
       return new Step.Offer(invitation.offer());
     } catch (IOException e) {
       return new Step.Refusal(Printable.reason(e));

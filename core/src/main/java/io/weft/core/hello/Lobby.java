@@ -1,5 +1,6 @@
 package io.weft.core.hello;
 
+import io.weft.core.access.Caller;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
@@ -14,7 +15,7 @@ import java.nio.channels.SocketChannel;
 import java.util.LinkedHashSet;
 import java.util.ServiceConfigurationError;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 
 /** The hellos that are under way, bounded in number and time. Owned by the greeter's thread. */
 final class Lobby {
@@ -27,9 +28,9 @@ final class Lobby {
 
   private final Acceptors acceptors;
   private final long timeoutMillis;
-  private final Consumer<NodeLink> onLink;
+  private final BiConsumer<NodeLink, Caller> onLink;
 
-  Lobby(Acceptors acceptors, long timeoutMillis, Consumer<NodeLink> onLink) {
+  Lobby(Acceptors acceptors, long timeoutMillis, BiConsumer<NodeLink, Caller> onLink) {
     this.acceptors = acceptors;
     this.timeoutMillis = timeoutMillis;
     this.onLink = onLink;
@@ -68,7 +69,7 @@ final class Lobby {
       if (link != null) {
         waiting.remove(greeting);
         key.cancel();
-        onLink.accept(link);
+        onLink.accept(link, greeting.caller());
       }
     } catch (MalformedException e) {
       drop(greeting, Level.WARNING, "it sent " + e.getMessage());

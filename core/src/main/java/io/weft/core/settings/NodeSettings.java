@@ -21,6 +21,9 @@ public final class NodeSettings {
           "The most that the journal may take; 0 is all that the disk has.");
   public static final Setting<Long> SEGMENT_SIZE =
       Setting.size("segmentSize", "32MiB", 64 * 1024, 1 << 29, "The size of the journal's files.");
+  public static final Setting<String> USERS =
+      Setting.text(
+          "users", "", "The file of users and roles. With one, every remote client must log in.");
   public static final Setting<Boolean> ALLOW_ANONYMOUS =
       Setting.flag(
           "allowAnonymous",
@@ -158,6 +161,7 @@ public final class NodeSettings {
           DATA,
           DISK_LIMIT,
           SEGMENT_SIZE,
+          USERS,
           ALLOW_ANONYMOUS,
           HELLO_TIMEOUT,
           MAX_MESSAGE_SIZE,

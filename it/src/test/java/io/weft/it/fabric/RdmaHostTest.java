@@ -3,6 +3,7 @@ package io.weft.it.fabric;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.core.access.Users;
 import io.weft.core.hello.Dialer;
 import io.weft.core.hello.Greeter;
 import io.weft.core.settings.ClientSettings;
@@ -62,7 +63,12 @@ class RdmaHostTest {
         Settings.DEFAULTS.with(ClientSettings.CONNECT_TIMEOUT, "" + Rig.PATIENCE.toMillis());
     BlockingQueue<NodeLink> arrived = new LinkedBlockingQueue<>();
     try (Greeter port =
-            new Greeter(new InetSocketAddress(Schemes.host(), 0), settings, 1, arrived::add);
+            new Greeter(
+                new InetSocketAddress(Schemes.host(), 0),
+                settings,
+                Users.NONE,
+                1,
+                (link, caller) -> arrived.add(link));
         Link client =
             Dialer.dial(new Endpoint("weft", Schemes.host(), port.address().getPort()), patient);
         Link node = arrived.take()) {

@@ -3,6 +3,7 @@ package io.weft.it.fabric;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.core.access.Account;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.InProcess;
 import io.weft.core.transport.Invitation;
@@ -84,7 +85,7 @@ class RdmaLinkTest {
   @Test
   void cancellingEndsAConnectionAndLeavesTheSocketOpen() throws Exception {
     SocketChannel socket = rig.own(SocketChannel.open());
-    Invitation invitation = rig.acceptor.invite(socket);
+    Invitation invitation = rig.acceptor.invite(socket, Account.TRUSTED);
     ClientLink client = rig.connect(invitation.offer());
 
     invitation.cancel();

@@ -2,6 +2,7 @@ package io.weft.it.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.access.Account;
 import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.NodeSettings;
@@ -52,7 +53,7 @@ final class Rig implements AutoCloseable {
 
   /** Its socket never connects, so all that the link learns, it learns by RDMA. */
   Invitation invite() throws IOException {
-    return acceptor.invite(own(SocketChannel.open()));
+    return acceptor.invite(own(SocketChannel.open()), Account.TRUSTED);
   }
 
   ClientLink connect(byte[] offer) throws IOException {
@@ -75,7 +76,7 @@ final class Rig implements AutoCloseable {
         own(ServerSocketChannel.open()).bind(new InetSocketAddress("127.0.0.1", 0));
     SocketChannel socket = own(SocketChannel.open(port.getLocalAddress()));
     socket.configureBlocking(false);
-    Invitation invitation = acceptor.invite(own(port.accept()));
+    Invitation invitation = acceptor.invite(own(port.accept()), Account.TRUSTED);
     return new InProcess.Pair(connect(invitation.offer(), socket), own(invitation.complete()));
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.weft.core.access.Account;
 import io.weft.core.codec.Encoder;
 import io.weft.core.hello.Dialer;
 import io.weft.core.settings.ClientSettings;
@@ -130,7 +131,7 @@ class DialerTest {
     try (Acceptor shm = Services.transport("shm").serve(settings, 1);
         SocketChannel unused = SocketChannel.open();
         Socket first = server.accept()) {
-      Invitation invitation = shm.invite(unused);
+      Invitation invitation = shm.invite(unused, Account.TRUSTED);
       HelloBytes.greet(first);
       HelloBytes.readStep(first);
       first.getOutputStream().write(HelloBytes.offer(invitation.offer()));

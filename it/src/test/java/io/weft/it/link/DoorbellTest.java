@@ -2,6 +2,7 @@ package io.weft.it.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.access.Users;
 import io.weft.core.hello.Dialer;
 import io.weft.core.hello.Greeter;
 import io.weft.core.ring.Region;
@@ -24,7 +25,12 @@ class DoorbellTest {
   void theLastPollBeforeSleepingDoesNotSwallowANewRing() throws Exception {
     BlockingQueue<NodeLink> links = new LinkedBlockingQueue<>();
     try (Greeter greeter =
-            new Greeter(new InetSocketAddress("127.0.0.1", 0), Settings.DEFAULTS, 1, links::add);
+            new Greeter(
+                new InetSocketAddress("127.0.0.1", 0),
+                Settings.DEFAULTS,
+                Users.NONE,
+                1,
+                (link, caller) -> links.add(link));
         Sleeper sleeper = new Sleeper();
         Sleeper nodeSleeper = new Sleeper();
         ClientLink client =

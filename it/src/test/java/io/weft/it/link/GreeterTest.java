@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.weft.core.access.Users;
 import io.weft.core.hello.Greeter;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
-import io.weft.core.transport.Link;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Quietly;
 import java.io.IOException;
@@ -213,7 +213,10 @@ class GreeterTest {
   void aPortThatIsTakenIsNamed() {
     InetSocketAddress taken = port.greeter.address();
 
-    assertThatThrownBy(() -> new Greeter(taken, Settings.DEFAULTS, 1, Link::close).close())
+    assertThatThrownBy(
+            () ->
+                new Greeter(taken, Settings.DEFAULTS, Users.NONE, 1, (link, caller) -> link.close())
+                    .close())
         .isInstanceOf(IOException.class)
         .hasMessageContainingAll("Cannot listen", "port " + taken.getPort());
   }

@@ -1,5 +1,6 @@
 package io.weft.it.link;
 
+import io.weft.core.access.Users;
 import io.weft.core.hello.Dialer;
 import io.weft.core.hello.Greeter;
 import io.weft.core.settings.ClientSettings;
@@ -30,8 +31,9 @@ final class Port implements AutoCloseable {
         new Greeter(
             new InetSocketAddress(host, 0),
             settings,
+            Users.NONE,
             new SecureRandom().nextLong(),
-            link -> {
+            (link, caller) -> {
               links.add(link);
               arrived.add(link);
             });

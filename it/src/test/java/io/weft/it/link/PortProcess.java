@@ -1,5 +1,6 @@
 package io.weft.it.link;
 
+import io.weft.core.access.Users;
 import io.weft.core.hello.Greeter;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
@@ -29,8 +30,9 @@ final class PortProcess {
             new Greeter(
                 new InetSocketAddress("127.0.0.1", 0),
                 settings,
+                Users.NONE,
                 1,
-                link -> {
+                (link, caller) -> {
                   links.add(link);
                   welcome(link, sleeper);
                 })) {

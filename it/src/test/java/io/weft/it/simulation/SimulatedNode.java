@@ -1,5 +1,6 @@
 package io.weft.it.simulation;
 
+import io.weft.core.access.Caller;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.node.broker.Broker;
@@ -64,7 +65,7 @@ final class SimulatedNode {
     }
     Wire wire = new Wire(world);
     wires.add(wire);
-    peers.add(broker.accept(wire.node, () -> {}));
+    peers.add(broker.accept(wire.node, Caller.IN_PROCESS, () -> {}));
     world.note(Event.LINK_MADE, "");
     return Optional.of(wire);
   }

@@ -7,6 +7,7 @@ import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.TransactionRolledBackException;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ public record Failure(@Nullable Problem problem, String reason, @Nullable Throwa
               case ILLEGAL_STATE -> new jakarta.jms.IllegalStateException(reason);
               case LIMIT -> new ResourceAllocationException(reason);
               case ROLLED_BACK, DISK_FULL -> new TransactionRolledBackException(reason);
+              case FORBIDDEN -> new JMSSecurityException(reason);
               case LINK_LOST -> new JMSException(reason);
             };
     return cause == null ? exception : Errors.causedBy(exception, cause);

@@ -1,5 +1,6 @@
 package io.weft.node.broker;
 
+import io.weft.core.access.Caller;
 import io.weft.core.control.Redelivery;
 import io.weft.core.control.Reply;
 import io.weft.core.settings.NodeSettings;
@@ -84,8 +85,8 @@ public final class Broker {
   /**
    * Takes over a link. {@code onBlocked} runs when its peer has output that must wait for credit.
    */
-  public Peer accept(NodeLink link, Runnable onBlocked) {
-    Peer peer = new Peer(this, link, onBlocked);
+  public Peer accept(NodeLink link, Caller caller, Runnable onBlocked) {
+    Peer peer = new Peer(this, link, caller, onBlocked);
     peers.add(peer);
     return peer;
   }

@@ -1,5 +1,6 @@
 package io.weft.node.broker;
 
+import io.weft.core.access.Caller;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.control.Problem;
@@ -33,6 +34,7 @@ public final class Peer {
 
   private final Broker broker;
   private final NodeLink link;
+  private final Caller caller;
   private final Runnable onBlocked;
   private final Outlet outlet;
   private final Consumers consumers;
@@ -50,7 +52,8 @@ public final class Peer {
 
   private boolean closed;
 
-  Peer(Broker broker, NodeLink link, Runnable onBlocked) {
+  Peer(Broker broker, NodeLink link, Caller caller, Runnable onBlocked) {
+    this.caller = caller;
     this.broker = broker;
     this.link = link;
     this.onBlocked = onBlocked;
@@ -240,7 +243,9 @@ public final class Peer {
   void tick() {
     reader.trim();
     outlet.trim();
-    if (++silentTicks > allowedSilence) {
+    if (caller.account().isRevoked()) {
+      disconnect("The rights or the password of " + caller.account() + " have changed");
+    } else if (++silentTicks > allowedSilence) {
       LOG.log(Level.INFO, "Closed a connection that was silent for " + allowedSilence + " seconds");
       close();
     }

@@ -4,6 +4,7 @@ import io.weft.core.control.Problem;
 import io.weft.core.control.Redelivery;
 import io.weft.core.message.Address;
 import io.weft.core.message.PropertyNames;
+import io.weft.core.message.Wildcard;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.settings.TopicRule;

@@ -1,5 +1,6 @@
 package io.weft.fallback.shm;
 
+import io.weft.core.access.Account;
 import io.weft.core.ring.Region;
 import io.weft.core.transport.Acceptor;
 import io.weft.core.transport.Invitation;
@@ -17,7 +18,7 @@ final class ShmAcceptor implements Acceptor {
   }
 
   @Override
-  public Invitation invite(SocketChannel socket) throws IOException {
+  public Invitation invite(SocketChannel socket, Account account) throws IOException {
     return new OpenFile(LinkFile.create(folder), socket);
   }
 

@@ -1,5 +1,6 @@
 package io.weft.fallback.tcp;
 
+import io.weft.core.access.Account;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
 import io.weft.core.transport.ClientLink;
@@ -22,7 +23,7 @@ public final class TcpTransport implements Transport {
   public Acceptor serve(Settings settings, long incarnation) {
     return new Acceptor() {
       @Override
-      public Invitation invite(SocketChannel socket) {
+      public Invitation invite(SocketChannel socket, Account account) {
         return new StayHere(socket);
       }
 

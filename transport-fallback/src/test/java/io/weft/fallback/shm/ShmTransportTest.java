@@ -3,6 +3,7 @@ package io.weft.fallback.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.core.access.Account;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.ring.Region;
@@ -191,7 +192,7 @@ class ShmTransportTest {
   }
 
   private Invitation invite() throws IOException {
-    Invitation invitation = acceptor.invite(keep(SocketChannel.open()));
+    Invitation invitation = acceptor.invite(keep(SocketChannel.open()), Account.TRUSTED);
     opened.push(invitation::cancel);
     return invitation;
   }

@@ -1,5 +1,6 @@
 package io.weft.rdma.link;
 
+import io.weft.core.access.Account;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
@@ -65,7 +66,7 @@ public final class RdmaAcceptor implements Acceptor {
   }
 
   @Override
-  public Invitation invite(SocketChannel socket) {
+  public Invitation invite(SocketChannel socket, Account account) {
     Pending pending = new Pending(socket);
     unfinished.add(pending);
     unused.put(pending.token, pending);

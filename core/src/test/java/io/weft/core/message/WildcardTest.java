@@ -1,4 +1,4 @@
-package io.weft.node.destination;
+package io.weft.core.message;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,16 +1,16 @@
-package io.weft.node.destination;
+package io.weft.core.message;
 
 import java.util.Arrays;
 
 /** A pattern over names made of words and dots: {@code *} is one word, {@code #} any number. */
-final class Wildcard {
+public final class Wildcard {
   private final String[] words;
 
-  Wildcard(String pattern) {
+  public Wildcard(String pattern) {
     words = split(pattern);
   }
 
-  static boolean isPattern(String name) {
+  public static boolean isPattern(String name) {
     return Arrays.stream(split(name)).anyMatch(word -> word.equals("*") || word.equals("#"));
   }
 
@@ -18,12 +18,12 @@ final class Wildcard {
     return name.split("\\.", -1);
   }
 
-  boolean matches(String name) {
+  public boolean matches(String name) {
     return matches(split(name), false);
   }
 
   /** Whether it matches a name, or all that another pattern matches. */
-  boolean covers(String nameOrPattern) {
+  public boolean covers(String nameOrPattern) {
     return matches(split(nameOrPattern), true);
   }
 

@@ -1,0 +1,104 @@
+package io.weft.core.access;
+
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.settings.TextFile;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** A node's users, kept equal to their file. Any thread may call. */
+public final class Users {
+  /** Those of a node that has none, where everyone is {@link Account#TRUSTED}. */
+  public static final Users NONE = new Users(null);
+
+  private static final System.Logger LOG = System.getLogger("io.weft.access");
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final @Nullable Path file;
+  private volatile Map<String, Account> accounts = Map.of();
+  private List<String> applied = List.of();
+  private List<String> lastSeen = List.of();
+  private String lastTrouble = "";
+
+  private Users(@Nullable Path file) {
+    this.file = file;
+  }
+
+  /** Reads the file that the settings name, if any. The exception's message is for users. */
+  public static Users of(Settings settings) throws IOException {
+    String name = settings.get(NodeSettings.USERS);
+    if (name.isEmpty()) {
+      return NONE;
+    }
+    Path file;
+    try {
+      file = Path.of(name);
+    } catch (InvalidPathException e) {
+      throw new IOException("The users file " + Printable.quote(name) + " is not a path", e);
+    }
+    Users users = new Users(file);
+    users.apply(file, TextFile.readLines(file));
+    if (users.accounts.isEmpty()) {
+      throw new IOException(Printable.quote(name) + " has no users. Add one with weft user add.");
+    }
+    return users;
+  }
+
+  /** Whether a client must log in. */
+  public boolean areRequired() {
+    return file != null;
+  }
+
+  public @Nullable Account find(String name) {
+    return accounts.get(name);
+  }
+
+  /**
+   * Takes in a change to the file once two calls in a row have seen it, so that one that an editor
+   * is still writing revokes nobody. A file with a mistake changes nothing. May block.
+   */
+  public void refresh() {
+    if (file == null) {
+      return;
+    }
+    lock.lock();
+    try {
+      List<String> lines = TextFile.readLines(file);
+      if (lines.equals(lastSeen) && !lines.equals(applied)) {
+        apply(file, lines);
+        LOG.log(System.Logger.Level.INFO, "The users file has changed, and is in force");
+      }
+      lastSeen = lines;
+      lastTrouble = "";
+    } catch (IOException e) {
+      if (!lastTrouble.equals(Printable.reason(e))) {
+        lastTrouble = Printable.reason(e);
+        LOG.log(System.Logger.Level.WARNING, "The users stay as they were. " + lastTrouble);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void apply(Path from, List<String> lines) throws IOException {
+    Map<String, Account> next = new HashMap<>(UsersFile.parse(from, lines));
+    for (Account old : accounts.values()) {
+      Account newer = next.get(old.name());
+      if (newer != null && old.growInto(newer)) {
+        next.put(old.name(), old);
+      }
+    }
+    Collection<Account> before = accounts.values();
+    accounts = Map.copyOf(next);
+    before.stream().filter(old -> !old.equals(next.get(old.name()))).forEach(Account::revoke);
+    applied = lines;
+  }
+}
