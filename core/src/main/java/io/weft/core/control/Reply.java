@@ -27,7 +27,8 @@ public sealed interface Reply {
               Spilled.class,
               Skipped.class,
               Lags.class,
-              Stat.class));
+              Stat.class,
+              Seen.class));
 
   Reply DONE = new Done();
 
@@ -103,6 +104,9 @@ public sealed interface Reply {
     /** One metric. */
     public record Figure(String name, long value) {}
   }
+
+  /** What the user who asked may see of the node. */
+  record Seen(Snapshot snapshot) implements Reply {}
 
   /** News: the route's destination has been deleted. */
   record RouteClosed(int route) implements Reply {}

@@ -43,13 +43,17 @@ public sealed interface Request {
               XaRecover.class,
               RingClosed.class,
               Lags.class,
-              Stat.class));
+              Stat.class,
+              Look.class));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
 
   /** A call about a transaction. */
   sealed interface Transacting extends Request {}
+
+  /** A call for the node's figures. */
+  sealed interface Watching extends Request {}
 
   /** A call about one consumer. */
   sealed interface Receiving extends Request {
@@ -69,7 +73,13 @@ public sealed interface Request {
   record Lags() implements Request {}
 
   /** Asks for a {@link Reply.Stat}. */
-  record Stat() implements Request {}
+  record Stat() implements Watching {}
+
+  /** Asks for {@link Reply.Seen}, with at most so many rows in each list. */
+  record Look(int rows) implements Watching {
+    /** The node sends no more than this, whatever is asked. */
+    public static final int MOST_ROWS = 5000;
+  }
 
   /** A heartbeat, answered at once. */
   record Ping() implements Request {}

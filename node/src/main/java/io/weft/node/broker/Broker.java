@@ -42,6 +42,7 @@ public final class Broker {
   final long transactionLimit;
   final Set<String> clientIds = new HashSet<>();
   final Set<Peer> peers = new LinkedHashSet<>();
+  long peersAccepted;
 
   /**
    * Makes a broker, from what its journal holds if it has a disk.

@@ -6,6 +6,7 @@ import io.weft.core.codec.MalformedException;
 import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
+import io.weft.core.control.Snapshot;
 import io.weft.core.frame.FrameKind;
 import io.weft.core.frame.FrameReader;
 import io.weft.core.message.Address;
@@ -13,11 +14,13 @@ import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.destination.Refusal;
 import io.weft.node.destination.Sender;
+import io.weft.node.topic.Reader;
 import io.weft.node.turn.Outlet;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +43,8 @@ public final class Peer {
   private final Consumers consumers;
   private final Producers producers;
   private final Commits commits;
+  private final Figures figures;
+  private final long number;
   private @Nullable Sender client;
 
   /** The node's ticks measure silence, so that a pause of its own is not held against a client. */
@@ -61,7 +66,24 @@ public final class Peer {
     consumers = new Consumers(broker.destinations, link, outlet);
     producers = new Producers(broker, outlet);
     commits = new Commits(broker, producers.sessions, consumers);
+    figures = new Figures(broker, caller.account());
+    number = ++broker.peersAccepted;
     reader.allowMessagesOf(broker.terms.maxMessageSize());
+  }
+
+  Snapshot.Client describe() {
+    String clientId = client == null ? "" : client.clientId();
+    return new Snapshot.Client(
+        number,
+        caller.account().name(),
+        clientId,
+        caller.address(),
+        link.scheme(),
+        caller.encrypted());
+  }
+
+  Stream<Reader> readers() {
+    return consumers.readers();
   }
 
   public boolean isClosed() {
@@ -173,8 +195,8 @@ public final class Peer {
       commits.handle(transacting, sender, answer);
     } else if (request instanceof Request.Lags) {
       answer.accept(Figures.lags(consumers.readers(), producers.destinations(), sender.origin()));
-    } else if (request instanceof Request.Stat) {
-      answer.accept(Figures.stat(broker.destinations, sender.origin()));
+    } else if (request instanceof Request.Watching watching) {
+      figures.handle(watching, answer);
     } else if (handleDurably(request, sender)) {
       broker.store.whenSynced(() -> answer.accept(Reply.DONE));
     } else {

@@ -1,5 +1,6 @@
 package io.weft.node.destination;
 
+import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Stored;
@@ -61,6 +62,9 @@ public abstract sealed class Destination permits QueueDestination, Topic {
 
   /** Whether producers should give way to its consumers for a moment; see {@link Pace}. */
   public abstract boolean isCatchingUp();
+
+  /** Adds its figures, and those of its named subscriptions. */
+  public abstract void describe(List<Snapshot.Backlog> rows);
 
   /** Lists the queues that are to hold a message. */
   abstract void addQueues(Stored message, Sender sender, List<MessageQueue> queues);

@@ -14,9 +14,10 @@ import io.weft.node.queue.QueueContext;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
 import io.weft.node.topic.Logs;
-import io.weft.node.topic.Reader;
 import io.weft.node.turn.Agenda;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -163,9 +164,8 @@ public final class Destinations {
     return byAddress.values().stream().filter(Topic.class::isInstance).map(Topic.class::cast);
   }
 
-  /** Every plain subscriber. */
-  public Stream<Reader> readers() {
-    return topics().flatMap(Topic::readers);
+  public Collection<Destination> all() {
+    return Collections.unmodifiableCollection(byAddress.values());
   }
 
   public QueueDestination queueToConsume(Address address, long origin) throws Refusal {

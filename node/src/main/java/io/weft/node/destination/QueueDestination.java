@@ -1,5 +1,6 @@
 package io.weft.node.destination;
 
+import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Stored;
@@ -26,6 +27,11 @@ public final class QueueDestination extends Destination {
   @Override
   public boolean isCatchingUp() {
     return queue.isCatchingUp();
+  }
+
+  @Override
+  public void describe(List<Snapshot.Backlog> rows) {
+    rows.add(Snapshot.Backlog.of(address(), !hasRoom(), queue.flow()));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.weft.node.destination;
 
+import io.weft.core.control.Snapshot;
 import io.weft.core.control.Terms;
 import io.weft.core.message.MessageView;
 import io.weft.core.selector.MessageSelector;
@@ -18,6 +19,11 @@ public record Subscription(
           + Printable.quote(name)
           + (clientId.isEmpty() ? "" : " of client " + Printable.quote(clientId));
     }
+  }
+
+  Snapshot.Backlog describe() {
+    return new Snapshot.Backlog(
+        terms.topic(), key.name(), key.clientId(), key.durable(), !queue.hasRoom(), queue.flow());
   }
 
   boolean wants(MessageView message, Sender sender) {

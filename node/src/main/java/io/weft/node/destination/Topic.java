@@ -1,5 +1,6 @@
 package io.weft.node.destination;
 
+import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.settings.TopicRule;
@@ -36,6 +37,10 @@ public final class Topic extends Destination {
   private final TopicRule.Policy policy;
   private @Nullable TopicLog log;
   private int idleSweeps;
+  private long published;
+
+  /** Messages that the readers of its earlier logs passed. */
+  private long passedEarlier;
 
   /** The heap taken by messages that wait to be written to the log. */
   private long delayedBytes;
@@ -113,6 +118,16 @@ public final class Topic extends Destination {
   }
 
   @Override
+  public void describe(List<Snapshot.Backlog> rows) {
+    Snapshot.Flow flow =
+        log == null
+            ? new Snapshot.Flow(0, 0, 0, 0, published, passedEarlier)
+            : log.flow(published, passedEarlier);
+    rows.add(Snapshot.Backlog.of(address(), !hasRoom(), flow));
+    subscriptions.forEach(each -> rows.add(each.describe()));
+  }
+
+  @Override
   void addQueues(Stored message, Sender sender, List<MessageQueue> queues) {
     for (int i = 0; i < audience.size(); i++) {
       Topic topic = audience.get(i);
@@ -128,6 +143,7 @@ public final class Topic extends Destination {
   @Override
   void appendToLogs(Stored message, long accepted, long origin) {
     for (int i = 0; i < audience.size(); i++) {
+      audience.get(i).published++;
       audience.get(i).append(message, accepted, origin);
     }
   }
@@ -146,6 +162,7 @@ public final class Topic extends Destination {
 
   /** Publishes a message that {@link #needsOnlyLog}. */
   public void appendToLog(byte[] bytes, int offset, int length, long origin) {
+    published++;
     if (log != null) {
       log.append(bytes, offset, length, context.agenda().stamp(), origin);
     }
@@ -204,6 +221,7 @@ public final class Topic extends Destination {
 
   void closeLog() {
     if (log != null && !log.hasReaders()) {
+      passedEarlier += log.passed();
       log.close();
       log = null;
     }

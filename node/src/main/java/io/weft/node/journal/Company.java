@@ -17,6 +17,10 @@ final class Company {
   /** A larger batch takes longer to write than to sync, so company saves it little. */
   private static final int LARGEST_BATCH = 256 << 10;
 
+  /** The syncs that it has seen, and the time that they took. */
+  long syncs;
+
+  long syncNanos;
   private long startedAt;
   private long waitUntil;
   private int expected;
@@ -54,6 +58,8 @@ final class Company {
   void onSynced(int answered, int gathered, long now) {
     wasQuick = answered > 0 && now - startedAt < Spin.SYNC_LIMIT_NANOS;
     syncedAt = now;
+    syncs++;
+    syncNanos += now - startedAt;
     if (toSkip > 0) {
       toSkip--;
     } else if (answered > 0) {

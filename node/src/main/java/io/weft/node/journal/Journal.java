@@ -182,6 +182,17 @@ public final class Journal implements AutoCloseable {
     return unsyncedBytes() <= space.fullReserve / 2;
   }
 
+  /**
+   * With less than 1 MiB or a small file left, it counts as full, since the next message may not
+   * fit.
+   */
+  public Usage usage() {
+    long used = compactor.usedBytes() + checkpointBytes;
+    boolean hasRoom = admits(Math.min(space.segmentBytes, 1 << 20));
+    return new Usage(
+        used, used + Math.max(0, space.room(used)), hasRoom, company.syncs, company.syncNanos);
+  }
+
   /** Whether this many more bytes leave the space that releases and compaction need. */
   public boolean hasRoomFor(long bytes) {
     if (admits(bytes)) {

@@ -53,9 +53,11 @@ final class Space {
 
   /** Whether {@code more} bytes fit besides the {@code used} ones that segments take. */
   boolean admits(long used, long more) {
-    return more <= quota - used - heldBack - fullReserve
-        && more <= free - heldBack
-        && reserve >= fullReserve;
+    return more <= room(used) && reserve >= fullReserve;
+  }
+
+  long room(long used) {
+    return Math.min(quota - used - fullReserve, free) - heldBack;
   }
 
   long free() {

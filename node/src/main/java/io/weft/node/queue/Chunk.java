@@ -16,6 +16,9 @@ final class Chunk {
   /** Each message's id: its hold in the journal, or a negative number if it has none. */
   final long[] ids = new long[SIZE];
 
+  /** Each message's length, which must be known while its bytes are only in the journal. */
+  final int[] lengths = new int[SIZE];
+
   @Nullable Chunk previous;
   @Nullable Chunk next;
 
@@ -40,6 +43,10 @@ final class Chunk {
   private short @Nullable [] failures;
   private long @Nullable [] expirations;
   private @Nullable Tags tags;
+  private long firstArrival;
+
+  /** Whole seconds after the first arrival; a backlog that grows quickly never needs them. */
+  private int @Nullable [] laterArrivals;
 
   Chunk(Lane lane) {
     this.lane = lane;
@@ -62,6 +69,27 @@ final class Chunk {
       tags = new Tags();
     }
     return tags;
+  }
+
+  /** Called for each place in turn. */
+  void setArrival(int index, long millis) {
+    if (index == 0) {
+      firstArrival = millis;
+    } else if (laterArrivals == null && millis - firstArrival >= 1000) {
+      laterArrivals = new int[SIZE];
+    }
+    if (laterArrivals != null) {
+      laterArrivals[index] = (int) ((millis - firstArrival) / 1000);
+    }
+  }
+
+  /** When the first message that is still here arrived, to within a second. */
+  long oldestArrival() {
+    if (live == 0) {
+      return Long.MAX_VALUE;
+    }
+    int index = Long.numberOfTrailingZeros(live);
+    return firstArrival + (laterArrivals == null ? 0 : 1000L * laterArrivals[index]);
   }
 
   /** Null if its bytes are only in the journal. */

@@ -51,6 +51,14 @@ final class Dispatcher {
     return consumers.stream().anyMatch(consumer -> !consumer.isBrowser());
   }
 
+  int countTakers() {
+    int count = 0;
+    for (QueueConsumer consumer : consumers) {
+      count += consumer.isBrowser() ? 0 : 1;
+    }
+    return count;
+  }
+
   void wake() {
     queue.context.agenda().soon(chore);
   }

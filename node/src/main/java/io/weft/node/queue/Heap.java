@@ -34,6 +34,16 @@ public final class Heap {
     return limit;
   }
 
+  /** What counts against the limit. */
+  public long waiting() {
+    return used - staged;
+  }
+
+  /** Whether only queues that are nearly empty may still grow. */
+  public boolean isFull() {
+    return waiting() >= limit || !canKeepMoreBooks();
+  }
+
   /** Copies a checked message. The caller holds its first reference. */
   public Stored store(byte[] source, int offset, int length) {
     Stored message = spares.take(length);
@@ -124,7 +134,7 @@ public final class Heap {
 
   /** Whether producers may add to a queue that holds so many bytes. */
   public boolean hasRoom(long queueBytes) {
-    long waiting = used - staged;
+    long waiting = waiting();
     return queueBytes < Math.min(NEARLY_EMPTY, limit / 2)
         ? waiting < limit + Math.max(limit / 4, 4 << 20)
         : queueBytes < limit / 2 && waiting < limit;

@@ -1,6 +1,7 @@
 package io.weft.node.queue;
 
 import io.weft.core.control.Redelivery;
+import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.node.store.Entry;
@@ -20,7 +21,7 @@ public final class MessageQueue {
   private static final int EXPIRING = 256;
 
   /** The heap that a message takes even when its bytes are on disk, and more if it has a timer. */
-  private static final int PLACE_BYTES = 22;
+  private static final int PLACE_BYTES = 27;
 
   private static final int TIMER_BYTES = 72;
 
@@ -46,6 +47,10 @@ public final class MessageQueue {
   private @Nullable LastValues lastValues;
   private long size;
   private long readyCount;
+  private long added;
+
+  /** The length of all its messages, wherever their bytes are. */
+  private long length;
 
   /** The heap taken by messages that are not in the journal. */
   private long bytes;
@@ -121,6 +126,18 @@ public final class MessageQueue {
     return dispatcher.hasTakers();
   }
 
+  /** Its figures, in which a message counts until it is acknowledged. */
+  public Snapshot.Flow flow() {
+    long now = context.agenda().now();
+    long oldest = now;
+    for (Lane lane : lanes) {
+      Chunk first = lane.first();
+      oldest = first == null ? oldest : Math.min(oldest, first.oldestArrival());
+    }
+    return new Snapshot.Flow(
+        size, length, now - oldest, dispatcher.countTakers(), added, added - size);
+  }
+
   /** Adds a message under a hold that has been synced, or under none if {@code hold} is 0. */
   public void add(Stored message, long hold) {
     if (deleted) {
@@ -130,6 +147,10 @@ public final class MessageQueue {
     Chunk chunk = lane(Envelope.priority(message.bytes, 0)).append();
     int index = chunk.filled - 1;
     size++;
+    added++;
+    length += message.length;
+    chunk.lengths[index] = message.length;
+    chunk.setArrival(index, arrival(message));
     heap.chargeBookkeeping(PLACE_BYTES);
     if (hold > 0) {
       chunk.ids[index] = hold;
@@ -149,6 +170,13 @@ public final class MessageQueue {
     } else {
       markReady(chunk, index);
     }
+  }
+
+  /** The journal keeps no time of arrival, so a recovered message goes by its sender's clock. */
+  private long arrival(Stored message) {
+    long now = context.agenda().now();
+    long sent = context.store().isReplaying() ? Envelope.timestamp(message.bytes, 0) : 0;
+    return sent > 0 ? Math.min(sent, now) : now;
   }
 
   private void replaceOlder(LastValues values, Stored message, Slot slot) {
@@ -254,6 +282,7 @@ public final class MessageQueue {
       heap.release(message);
     }
     size--;
+    length -= chunk.lengths[index];
     heap.chargeBookkeeping(-PLACE_BYTES);
     chunk.lane.remove(chunk, index);
   }

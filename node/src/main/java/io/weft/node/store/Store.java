@@ -10,6 +10,7 @@ import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.Journal;
+import io.weft.node.journal.Usage;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -178,6 +179,10 @@ public final class Store {
 
   public boolean hasRoomFor(long bytes) {
     return journal == null || journal.hasRoomFor(bytes);
+  }
+
+  public Usage usage() {
+    return journal == null ? Usage.NONE : journal.usage();
   }
 
   /** False while producers should wait for the disk. */

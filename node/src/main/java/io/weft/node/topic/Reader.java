@@ -41,6 +41,9 @@ public final class Reader {
   private long toldHead;
   private boolean owesNotice;
 
+  /** The messages before this number are in its log's total. */
+  private long counted;
+
   /** The overflow page that is being pushed. */
   private byte @Nullable [] page;
 
@@ -68,6 +71,7 @@ public final class Reader {
     keep = resumes ? call.position() : log.head();
     toldHead = log.head();
     overtaken = log.milestoneAt(keep);
+    counted = overtaken.number();
     log.add(this);
   }
 
@@ -123,6 +127,13 @@ public final class Reader {
         bytes,
         millis,
         Math.max(0, log.tail() - Math.max(keep, log.overflow.start())));
+  }
+
+  /** Tells how many messages before this number it had not been counted as passing. */
+  long advanceTo(long number) {
+    long step = Math.max(0, number - counted);
+    counted += step;
+    return step;
   }
 
   /** A page is about to leave the ring. */

@@ -1,5 +1,7 @@
 package io.weft.node.topic;
 
+import io.weft.core.control.Lag;
+import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.ring.LogRecord;
@@ -33,6 +35,7 @@ public final class TopicLog {
   private long head;
 
   private long messages;
+  private long passed;
   private long lastRecord;
   private long sweptHead;
   private long busyAt;
@@ -90,6 +93,27 @@ public final class TopicLog {
 
   public Stream<Reader> readers() {
     return readers.stream();
+  }
+
+  /** The messages that its readers had read or skipped when they were last counted. */
+  public long passed() {
+    return passed;
+  }
+
+  /** The figures of its slowest reader, with totals that go on from the topic's. */
+  public Snapshot.Flow flow(long published, long passedEarlier) {
+    long depth = 0;
+    long bytes = 0;
+    long millis = 0;
+    for (Reader reader : readers) {
+      Lag lag = reader.lag(0);
+      passed += reader.advanceTo(messages - lag.messages());
+      depth = Math.max(depth, lag.messages());
+      bytes = Math.max(bytes, lag.bytes());
+      millis = Math.max(millis, lag.millis());
+    }
+    return new Snapshot.Flow(
+        depth, bytes, millis, readers.size(), published, passedEarlier + passed);
   }
 
   public void append(byte[] message, int offset, int length, long accepted, long origin) {
@@ -260,6 +284,7 @@ public final class TopicLog {
   }
 
   void remove(Reader reader) {
+    passed += reader.advanceTo(messages - reader.lag(0).messages());
     readers.remove(reader);
     notices.regroup();
     trim();

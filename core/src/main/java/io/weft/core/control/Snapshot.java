@@ -1,0 +1,78 @@
+package io.weft.core.control;
+
+import io.weft.core.message.Address;
+import io.weft.core.message.Wildcard;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * A node's figures at one moment, as far as one user may see them. Immutable.
+ *
+ * @param incarnation names this run of the node; totals start again with each
+ * @param millis when it was made, by the node's clock
+ * @param metrics empty, like {@code connections}, for a user who does not manage everything
+ */
+public record Snapshot(
+    long incarnation,
+    long millis,
+    List<Backlog> destinations,
+    List<Subscriber> subscribers,
+    List<Client> connections,
+    List<Reply.Stat.Figure> metrics,
+    Omitted omitted) {
+
+  /**
+   * A queue, a topic, or a named subscription. A topic's backlog is that of its slowest plain
+   * subscriber.
+   *
+   * @param subscription its name, and empty for a queue or a topic
+   * @param full whether it holds back its producers
+   */
+  public record Backlog(
+      Address address,
+      String subscription,
+      String clientId,
+      boolean durable,
+      boolean full,
+      Flow flow) {
+    /** The queue or topic itself. */
+    public static Backlog of(Address address, boolean full, Flow flow) {
+      return new Backlog(address, "", "", false, full, flow);
+    }
+
+    /** With its names, this sets it apart from every other. */
+    public String kind() {
+      if (!subscription.isEmpty()) {
+        return durable ? "durable_subscription" : "shared_subscription";
+      }
+      return address.kind() == Address.Kind.TOPIC && Wildcard.isPattern(address.name())
+          ? "wildcard"
+          : address.kind().name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** What waits in a destination, and how many messages have come and gone since it was made. */
+  public record Flow(long depth, long bytes, long ageMillis, int consumers, long in, long out) {}
+
+  /** A plain subscriber, and the number of its connection. */
+  public record Subscriber(long connection, Lag lag) {}
+
+  /**
+   * A connection.
+   *
+   * @param number names it within this run of the node
+   * @param address empty for one in the node's process
+   */
+  public record Client(
+      long number,
+      String user,
+      String clientId,
+      String address,
+      String transport,
+      boolean encrypted) {}
+
+  /** How many rows a limit has cut from each list. */
+  public record Omitted(int destinations, int subscribers, int connections) {
+    public static final Omitted NOTHING = new Omitted(0, 0, 0);
+  }
+}
