@@ -40,8 +40,11 @@ public final class TestNode implements AutoCloseable {
     if (scheme.equals("vm")) {
       return new TestNode(null, embedded);
     }
+    Settings given = ConnectionUrl.parse(embedded).settings();
     Settings open =
-        ConnectionUrl.parse(embedded).settings().with(NodeSettings.ALLOW_ANONYMOUS, "true");
+        given.isGiven(NodeSettings.USERS)
+            ? given
+            : given.with(NodeSettings.ALLOW_ANONYMOUS, "true");
     Node node = Node.start(open, new InetSocketAddress(Schemes.host(), 0));
     return new TestNode(node, scheme + "://" + Schemes.host() + ":" + node.address().getPort());
   }

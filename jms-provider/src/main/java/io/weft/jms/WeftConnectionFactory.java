@@ -60,9 +60,6 @@ public class WeftConnectionFactory
         Referenceable {
   private static final long serialVersionUID = 1L;
 
-  private static final String NO_USERS =
-      "A Weft node has no users, so the name and password are not checked.";
-
   private final ReentrantLock lock = new ReentrantLock();
 
   /** The URL, as it was given. */
@@ -219,18 +216,17 @@ public class WeftConnectionFactory
   }
 
   private JmsConnection connect(Domain domain) throws JMSException {
-    return connect(domain, parsed.settings().get(ClientSettings.PASSWORD));
+    return connect(domain, null, null);
   }
 
-  private JmsConnection connect(Domain domain, @Nullable String password) throws JMSException {
-    ConnectionUrl target = parsed;
+  private JmsConnection connect(Domain domain, @Nullable String user, @Nullable String password)
+      throws JMSException {
+    ConnectionUrl target = parsed.withLogin(user, password);
     if (!target.settings().get(NodeSettings.LISTEN).isEmpty()
         || !target.settings().get(NodeSettings.DATA).isEmpty()) {
       keepRunning(target);
     }
-    if (password != null && !password.isEmpty()) {
-      LogOnce.warn(NO_USERS);
-    }
+
     Client client = Client.connect(target);
     meters.add(client.engine().counts());
     return new FactoryConnection(client, domain);
@@ -252,11 +248,15 @@ public class WeftConnectionFactory
     return connect(Domain.ANY);
   }
 
-  /** A node has no users, so the name and password are not sent. */
+  /**
+   * Logs in as this user, or with a null user as the factory's. A node without users does not ask.
+   *
+   * @throws jakarta.jms.JMSSecurityException if the login is refused
+   */
   @Override
   public Connection createConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(Domain.ANY, password);
+    return connect(Domain.ANY, user, password);
   }
 
   @Override
@@ -267,7 +267,7 @@ public class WeftConnectionFactory
   @Override
   public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(Domain.QUEUES, password);
+    return connect(Domain.QUEUES, user, password);
   }
 
   @Override
@@ -278,7 +278,7 @@ public class WeftConnectionFactory
   @Override
   public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(Domain.TOPICS, password);
+    return connect(Domain.TOPICS, user, password);
   }
 
   @Override
@@ -310,7 +310,7 @@ public class WeftConnectionFactory
   @Override
   public XAConnection createXAConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(Domain.ANY, password);
+    return connect(Domain.ANY, user, password);
   }
 
   @Override
@@ -321,7 +321,7 @@ public class WeftConnectionFactory
   @Override
   public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(Domain.QUEUES, password);
+    return connect(Domain.QUEUES, user, password);
   }
 
   @Override
@@ -332,7 +332,7 @@ public class WeftConnectionFactory
   @Override
   public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(Domain.TOPICS, password);
+    return connect(Domain.TOPICS, user, password);
   }
 
   @Override

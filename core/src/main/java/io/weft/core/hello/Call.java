@@ -4,6 +4,7 @@ import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.Services;
 import io.weft.core.transport.Transport;
@@ -27,14 +28,16 @@ final class Call implements AutoCloseable {
   private final Selector selector = Selector.open();
   private final Endpoint endpoint;
   private final long timeoutMillis;
+  private final Introduction introduction;
   private @Nullable Line line;
   private String nodeSurroundings = "";
 
   private record Line(SocketChannel socket, Wire wire) {}
 
-  Call(Endpoint endpoint, long timeoutMillis) throws IOException {
+  Call(Endpoint endpoint, Settings settings) throws IOException {
     this.endpoint = endpoint;
-    this.timeoutMillis = timeoutMillis;
+    timeoutMillis = settings.get(ClientSettings.CONNECT_TIMEOUT);
+    introduction = new Introduction(settings);
   }
 
   /** This transport cannot be had, but another one may. */
@@ -53,8 +56,7 @@ final class Call implements AutoCloseable {
    */
   ClientLink take(String scheme) throws IOException, Declined {
     Transport transport = usable(scheme);
-    Line open = line == null ? reach() : line;
-    line = open;
+    Line open = line == null ? enter() : line;
     Deadline deadline = Deadline.afterMillis(timeoutMillis);
     Step.Offer offer = ask(open, new Step.Propose(scheme), Step.Offer.class, deadline);
     ClientLink link;
@@ -91,6 +93,31 @@ final class Call implements AutoCloseable {
     } catch (IOException e) {
       throw new Declined(Printable.reason(e), e);
     }
+  }
+
+  private Line enter() throws IOException {
+    Line open = reach();
+    line = open;
+    try {
+      if (hear(open, Step.Welcome.class, Deadline.afterMillis(timeoutMillis)).needsLogin()) {
+        introduction.logIn(asking(open), new byte[0]);
+      } else {
+        introduction.skip(endpoint);
+      }
+      return open;
+    } catch (Declined e) {
+      throw new IOException(Printable.reason(e), e);
+    }
+  }
+
+  /** Each question has a deadline of its own, so that hashing the password uses up none. */
+  private Introduction.Asking asking(Line open) {
+    return new Introduction.Asking() {
+      @Override
+      public <T extends Step> T ask(Step question, Class<T> expected) throws IOException, Declined {
+        return Call.this.ask(open, question, expected, Deadline.afterMillis(timeoutMillis));
+      }
+    };
   }
 
   private Line reach() throws IOException {
@@ -169,6 +196,11 @@ final class Call implements AutoCloseable {
       throws IOException, Declined {
     checkInterrupt();
     open.wire().send(question);
+    return hear(open, expected, deadline);
+  }
+
+  private <T extends Step> T hear(Line open, Class<T> expected, Deadline deadline)
+      throws IOException, Declined {
     Step answer;
     while ((answer = open.wire().poll()) == null) {
       await(open.socket(), SelectionKey.OP_READ, deadline);
@@ -176,8 +208,11 @@ final class Call implements AutoCloseable {
     if (answer instanceof Step.Refusal refusal) {
       throw new Declined("the node says " + Printable.quote(refusal.reason()), null);
     }
+    if (answer instanceof Step.Denied denied) {
+      throw new DeniedException("the node says " + Printable.quote(denied.reason()));
+    }
     if (!expected.isInstance(answer)) {
-      throw new MalformedException("a hello message out of turn");
+      throw Step.outOfTurn();
     }
     return expected.cast(answer);
   }

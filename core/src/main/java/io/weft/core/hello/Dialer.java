@@ -26,12 +26,13 @@ public final class Dialer {
    * bounds reaching it, and again each transport that is tried.
    *
    * @throws InterruptedIOException if the thread is interrupted, which it stays
+   * @throws DeniedException if the login fails
    * @throws IOException with a message for users
    */
   public static ClientLink dial(Endpoint endpoint, Settings settings) throws IOException {
     Call.checkInterrupt();
     String failed = "Cannot connect to " + endpoint + ": ";
-    try (Call call = new Call(endpoint, settings.get(ClientSettings.CONNECT_TIMEOUT))) {
+    try (Call call = new Call(endpoint, settings)) {
       if (endpoint.scheme().equals(CHOOSE)) {
         return choose(call, endpoint);
       }
@@ -43,6 +44,8 @@ public final class Dialer {
     } catch (MalformedException e) {
       throw new IOException(
           failed + "it is not a Weft node; it sent " + e.getMessage() + ". Check the port.", e);
+    } catch (DeniedException e) {
+      throw new DeniedException("Cannot log in to " + endpoint + ": " + e.getMessage());
     } catch (IOException | Call.Declined e) {
       Call.checkInterrupt();
       throw new IOException(failed + Printable.reason(e), e);

@@ -67,10 +67,10 @@ public final class Greeter implements AutoCloseable {
       throws IOException {
     loadWhatNeedsDescriptors();
     acceptors = new Acceptors(settings, incarnation);
-    lobby = new Lobby(acceptors, settings.get(NodeSettings.HELLO_TIMEOUT), onLink);
+    lobby = new Lobby(acceptors, users, settings.get(NodeSettings.HELLO_TIMEOUT), onLink);
     selector = Selector.open();
     try {
-      port = listen(bind, settings);
+      port = listen(bind, users.areRequired(), settings.get(NodeSettings.ALLOW_ANONYMOUS));
     } catch (IOException | UnsupportedOperationException e) {
       Quietly.close(selector);
       String where = Printable.quote(bind.getHostString()) + " port " + bind.getPort();
@@ -91,15 +91,21 @@ public final class Greeter implements AutoCloseable {
     Objects.requireNonNull(ZoneId.systemDefault().getRules());
   }
 
-  private static ServerSocketChannel listen(InetSocketAddress bind, Settings settings)
-      throws IOException {
+  private static ServerSocketChannel listen(
+      InetSocketAddress bind, boolean hasUsers, boolean anonymous) throws IOException {
     if (bind.isUnresolved()) {
       throw new IOException("the host is unknown. Check its name.");
     }
-    if (!bind.getAddress().isLoopbackAddress() && !settings.get(NodeSettings.ALLOW_ANONYMOUS)) {
+    if (hasUsers && anonymous) {
       throw new IOException(
-          "beyond loopback, anyone who can reach the node may use it. To accept that, give"
-              + " --allow-anonymous (allowAnonymous=true in a vm:// URL).");
+          "a node with users makes every client log in, so it cannot allow anonymous ones too."
+              + " Give either users or allowAnonymous.");
+    }
+    if (!bind.getAddress().isLoopbackAddress() && !hasUsers && !anonymous) {
+      throw new IOException(
+          "beyond loopback, anyone who can reach the node could use it. Make a file of users with"
+              + " weft user add and give it as --users, or accept that with --allow-anonymous"
+              + " (users=FILE or allowAnonymous=true in a vm:// URL).");
     }
     ServerSocketChannel port =
         ServerSocketChannel.open(
@@ -144,7 +150,7 @@ public final class Greeter implements AutoCloseable {
         accepting.interestOps(pause == 0 ? SelectionKey.OP_ACCEPT : 0);
         // Nothing here uses interrupts, and a stray one would end every select at once.
         Thread.interrupted();
-        selector.select(Math.min(lobby.expire(), pause == 0 ? Integer.MAX_VALUE : pause));
+        selector.select(Math.min(lobby.tend(), pause == 0 ? Integer.MAX_VALUE : pause));
         boolean acceptable = selector.selectedKeys().remove(accepting);
         selector.selectedKeys().stream().filter(SelectionKey::isValid).forEach(lobby::serve);
         selector.selectedKeys().clear();

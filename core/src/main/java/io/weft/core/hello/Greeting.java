@@ -9,7 +9,9 @@ import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The node's side of one unfinished hello. Owned by the {@link Greeter}'s thread. */
@@ -17,17 +19,27 @@ final class Greeting {
   private static final int MOST_PROPOSALS = 8;
 
   private final SocketChannel socket;
+  private final InetSocketAddress peer;
   private final Wire wire;
   private final Acceptors acceptors;
+  private final Doorkeeper doorkeeper;
   private final Deadline deadline;
   private boolean greeted;
+  private @Nullable Challenged challenged;
+  private Doorkeeper.@Nullable Attempt attempt;
+  private @Nullable Account account;
   private int proposals;
   private @Nullable Invitation invitation;
 
-  Greeting(SocketChannel socket, Acceptors acceptors, Deadline deadline) throws IOException {
+  private record Challenged(String user, Scram scram) {}
+
+  Greeting(SocketChannel socket, Acceptors acceptors, Doorkeeper doorkeeper, Deadline deadline)
+      throws IOException {
     this.socket = socket;
     this.acceptors = acceptors;
+    this.doorkeeper = doorkeeper;
     this.deadline = deadline;
+    peer = (InetSocketAddress) socket.getRemoteAddress();
     wire = new Wire(socket);
   }
 
@@ -40,12 +52,22 @@ final class Greeting {
     return !greeted;
   }
 
+  boolean isLoggedIn() {
+    return account != null;
+  }
+
+  /** The proof that waits for {@link #judge}, if there is one. */
+  Doorkeeper.@Nullable Attempt attempt() {
+    return attempt;
+  }
+
   Caller caller() {
-    return new Caller(Account.TRUSTED, peer(), false);
+    return new Caller(Objects.requireNonNull(account), peer(), false);
   }
 
   String peer() {
-    return String.valueOf(socket.socket().getRemoteSocketAddress());
+    String host = peer.getAddress().getHostAddress();
+    return (host.indexOf(':') < 0 ? host : "[" + host + "]") + ":" + peer.getPort();
   }
 
   /**
@@ -60,12 +82,17 @@ final class Greeting {
       return null;
     }
     Step step = wire.poll();
-    if (step instanceof Step.Propose proposal) {
-      wire.send(answer(proposal));
+    if (step == null) {
+      return null;
+    }
+    if (account == null) {
+      logIn(step);
+    } else if (step instanceof Step.Propose proposal) {
+      wire.send(answer(proposal, account));
     } else if (step instanceof Step.Confirm && invitation != null) {
       return complete(invitation);
-    } else if (step != null) {
-      throw new MalformedException("a hello message out of turn");
+    } else {
+      throw Step.outOfTurn();
     }
     return null;
   }
@@ -80,16 +107,48 @@ final class Greeting {
             "protocol version " + version + " to a node of version " + Wire.VERSION);
       }
       greeted = true;
+      account = doorkeeper.needsLogin() ? null : Account.TRUSTED;
+      wire.send(new Step.Welcome(account == null));
     }
   }
 
-  private Step answer(Step.Propose proposal) {
+  private void logIn(Step step) throws IOException {
+    if (step instanceof Step.Claim claim && challenged == null) {
+      conclude(doorkeeper.judge(claim, null, peer()));
+    } else if (step instanceof Step.Login login && challenged == null) {
+      Step.Challenge challenge = doorkeeper.challenge(login.user());
+      challenged = new Challenged(login.user(), new Scram(login, challenge, new byte[0]));
+      wire.send(challenge);
+    } else if (step instanceof Step.Proof proof && challenged != null && attempt == null) {
+      Throttle.Source source = Throttle.Source.of(challenged.user, peer.getAddress());
+      attempt = new Doorkeeper.Attempt(source, challenged.scram, proof, Doorkeeper.now());
+    } else {
+      throw Step.outOfTurn();
+    }
+  }
+
+  /** Has the waiting proof checked, and answers it. */
+  void judge(long now) throws IOException {
+    Doorkeeper.Attempt due = Objects.requireNonNull(attempt);
+    attempt = null;
+    conclude(doorkeeper.judge(due, peer(), now));
+  }
+
+  private void conclude(Doorkeeper.Verdict verdict) throws IOException {
+    wire.send(verdict.answer());
+    account = verdict.account();
+    if (account == null) {
+      throw new DeniedException("its login was refused");
+    }
+  }
+
+  private Step answer(Step.Propose proposal, Account user) {
     cancelInvitation();
     if (++proposals > MOST_PROPOSALS) {
       throw new MalformedException("more than " + MOST_PROPOSALS + " proposals");
     }
     try {
-      invitation = acceptors.get(proposal.scheme()).invite(socket, Account.TRUSTED);
+      invitation = acceptors.get(proposal.scheme()).invite(socket, user);
       return new Step.Offer(invitation.offer());
     } catch (IOException e) {
       return new Step.Refusal(Printable.reason(e));

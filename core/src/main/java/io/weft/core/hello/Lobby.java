@@ -1,6 +1,7 @@
 package io.weft.core.hello;
 
 import io.weft.core.access.Caller;
+import io.weft.core.access.Users;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
@@ -12,7 +13,11 @@ import java.lang.System.Logger.Level;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -26,23 +31,39 @@ final class Lobby {
   /** Oldest first, which is also the order of their deadlines. */
   private final Set<Greeting> waiting = new LinkedHashSet<>();
 
+  /** Those whose proofs have yet to be checked, in the order in which the proofs came. */
+  private final Map<Greeting, Doorkeeper.Attempt> proving = new LinkedHashMap<>();
+
+  private final Complaints complaints = new Complaints();
   private final Acceptors acceptors;
+  private final Doorkeeper doorkeeper;
   private final long timeoutMillis;
   private final BiConsumer<NodeLink, Caller> onLink;
 
-  Lobby(Acceptors acceptors, long timeoutMillis, BiConsumer<NodeLink, Caller> onLink) {
+  private interface Move {
+    void make() throws IOException;
+  }
+
+  Lobby(Acceptors acceptors, Users users, long timeoutMillis, BiConsumer<NodeLink, Caller> onLink) {
     this.acceptors = acceptors;
     this.timeoutMillis = timeoutMillis;
     this.onLink = onLink;
+    doorkeeper = new Doorkeeper(users, complaints);
   }
 
   /** Never turns a newcomer away, or connections that say nothing could lock clients out. */
   void admit(SocketChannel socket, Selector selector) {
     if (waiting.size() >= CAPACITY && !evictStranger()) {
-      drop(waiting.iterator().next(), Level.WARNING, CAPACITY + " newer hellos are under way");
+      Greeting oldest =
+          waiting.stream()
+              .filter(each -> !each.isLoggedIn())
+              .findFirst()
+              .orElse(waiting.iterator().next());
+      complain(oldest, "crowd", CAPACITY + " newer hellos are under way");
     }
     try {
-      Greeting greeting = new Greeting(socket, acceptors, Deadline.afterMillis(timeoutMillis));
+      Greeting greeting =
+          new Greeting(socket, acceptors, doorkeeper, Deadline.afterMillis(timeoutMillis));
       socket.register(selector, SelectionKey.OP_READ, greeting);
       waiting.add(greeting);
     } catch (IOException alreadyGone) {
@@ -54,7 +75,7 @@ final class Lobby {
   boolean evictStranger() {
     for (Greeting each : waiting) {
       if (each.isStranger()) {
-        drop(each, Level.DEBUG, "it is silent and its place is needed");
+        drop(each, "it is silent and its place is needed");
         return true;
       }
     }
@@ -63,51 +84,115 @@ final class Lobby {
 
   void serve(SelectionKey key) {
     Greeting greeting = (Greeting) key.attachment();
-    NodeLink link = null;
+    guard(
+        greeting,
+        () -> {
+          NodeLink link = greeting.advance();
+          Doorkeeper.Attempt attempt = greeting.attempt();
+          if (link != null) {
+            key.cancel();
+            handOver(greeting, link);
+          } else if (attempt != null) {
+            proving.put(greeting, attempt);
+          }
+        });
+  }
+
+  private void handOver(Greeting greeting, NodeLink link) {
+    forget(greeting);
+    boolean taken = false;
     try {
-      link = greeting.advance();
-      if (link != null) {
-        waiting.remove(greeting);
-        key.cancel();
-        onLink.accept(link, greeting.caller());
+      onLink.accept(link, greeting.caller());
+      taken = true;
+    } finally {
+      if (!taken) {
+        Quietly.close(link);
       }
+    }
+  }
+
+  /** Whatever goes wrong ends only this hello. */
+  private void guard(Greeting greeting, Move move) {
+    try {
+      move.make();
     } catch (MalformedException e) {
-      drop(greeting, Level.WARNING, "it sent " + e.getMessage());
+      complain(greeting, "garbage", "it sent " + e.getMessage());
     } catch (IOException e) {
       // Health checks and clients that give up end here.
-      drop(greeting, Level.DEBUG, Printable.reason(e));
+      drop(greeting, Printable.reason(e));
     } catch (RuntimeException | LinkageError | ServiceConfigurationError | OutOfMemoryError e) {
-      Quietly.close(link);
-      waiting.remove(greeting);
+      forget(greeting);
       greeting.abandon();
       LOG.log(Level.ERROR, "The hello from " + greeting.peer() + " failed", e);
     }
   }
 
-  /** Closes the hellos that are overdue, and returns the milliseconds until the next one is. */
-  long expire() {
+  /** Does what is due, and returns the milliseconds until more is, which are at least one. */
+  long tend() {
+    return Math.min(expire(), checkProofs());
+  }
+
+  private long expire() {
     while (!waiting.isEmpty()) {
       Greeting oldest = waiting.iterator().next();
       long millis = oldest.deadline().remainingMillis();
       if (millis > 0) {
         return millis;
       }
-      drop(
-          oldest,
-          oldest.isStranger() ? Level.DEBUG : Level.WARNING,
-          "its hello took more than helloTimeout, " + timeoutMillis + " ms");
+      String reason = "its hello took more than helloTimeout, " + timeoutMillis + " ms";
+      if (oldest.isStranger()) {
+        drop(oldest, reason);
+      } else {
+        complain(oldest, "timeout", reason);
+      }
     }
     return Long.MAX_VALUE;
   }
 
-  private void drop(Greeting greeting, Level level, String reason) {
-    waiting.remove(greeting);
+  private long checkProofs() {
+    long now = Doorkeeper.now();
+    List<Map.Entry<Greeting, Doorkeeper.Attempt>> due =
+        proving.entrySet().stream()
+            .filter(each -> doorkeeper.delay(each.getValue(), now) == 0)
+            .map(each -> Map.entry(each.getKey(), each.getValue()))
+            .sorted(Comparator.comparingInt(each -> doorkeeper.suspicion(each.getValue(), now)))
+            .toList();
+    for (Map.Entry<Greeting, Doorkeeper.Attempt> each : due) {
+      // A failure just now may have put it off again.
+      if (doorkeeper.delay(each.getValue(), now) == 0) {
+        proving.remove(each.getKey());
+        guard(each.getKey(), () -> each.getKey().judge(now));
+      }
+    }
+    return proving.values().stream()
+        .mapToLong(attempt -> Math.max(1, doorkeeper.delay(attempt, now)))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  private void drop(Greeting greeting, String reason) {
+    LOG.log(Level.DEBUG, close(greeting, reason));
+  }
+
+  private void complain(Greeting greeting, String subject, String reason) {
+    complaints.warn(subject, close(greeting, reason));
+  }
+
+  /** Returns a line for the log. */
+  private String close(Greeting greeting, String reason) {
+    forget(greeting);
     greeting.abandon();
-    LOG.log(level, "Closed the connection from " + greeting.peer() + ": " + reason);
+    return "Closed the connection from " + greeting.peer() + ": " + reason;
+  }
+
+  private void forget(Greeting greeting) {
+    waiting.remove(greeting);
+    proving.remove(greeting);
   }
 
   void clear() {
     waiting.forEach(Greeting::abandon);
     waiting.clear();
+    proving.clear();
   }
 }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Garbage is a {@link MalformedException}. Not thread-safe.
  */
 final class Wire {
-  static final int VERSION = 2;
+  static final int VERSION = 3;
   static final int LONGEST_STEP = 8192;
 
   private static final byte[] MAGIC = {'W', 'E', 'F', 'T'};

@@ -18,6 +18,8 @@ public enum Metric {
   PINNED_BYTES("Memory that is registered for RDMA.", false),
   PIN_REFUSALS("Registrations that the budget or the kernel refused."),
   RINGS_GIVEN_BACK("Times that a subscriber was taken off an idle ring, to unpin it."),
+  LOGINS_FAILED("Logins that were refused."),
+  LOGINS_PUT_OFF("Logins that were sent away unchecked, because too many others had failed."),
   PATH_QUERIES("Routes that were asked of the fabric."),
   PATH_HITS("Routes that came from the cache."),
   CONNECT_RETRIES("Rounds of connecting that followed a failed one.");

@@ -14,7 +14,7 @@ public final class ClientSettings {
           "",
           "The user of a connection that names none. A node without users does not ask.");
   public static final Setting<String> PASSWORD =
-      Setting.text("password", "", "That user's password.");
+      Setting.secret("password", "That user's password.");
   public static final Setting<Long> CONNECT_TIMEOUT =
       Setting.millis(
           "connectTimeout",

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a URL such as {@code weft://host:7650?callTimeout=5000} or {@code (weft://a,weft://b)} says.
@@ -53,6 +54,21 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
     Settings settings = options.finish();
     return new ConnectionUrl(
         endpoints, persistent && !embedded ? keepTrying(settings) : settings, options.warnings());
+  }
+
+  /**
+   * The same for a connection that names its own user. A null or empty user leaves this one's, and
+   * then so does a null or empty password; another user never gets this one's password.
+   */
+  public ConnectionUrl withLogin(@Nullable String user, @Nullable String password) {
+    String secret = Objects.requireNonNullElse(password, "");
+    Settings changed = settings;
+    if (user != null && !user.isEmpty()) {
+      changed = changed.with(ClientSettings.USER, user).with(ClientSettings.PASSWORD, secret);
+    } else if (!secret.isEmpty()) {
+      changed = changed.with(ClientSettings.PASSWORD, secret);
+    }
+    return new ConnectionUrl(endpoints, changed, warnings);
   }
 
   /** Applications that write {@code failover:} count on waiting for a node, at the start too. */

@@ -15,10 +15,23 @@ public record Setting<T>(
     String name, String defaultText, String meaning, Function<String, T> parser) {
   private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,15}) ?(?:([kmg])(?:i?b)?|b)?");
 
+  /** Marks the settings that are passwords. */
+  private record Verbatim() implements Function<String, String> {
+    @Override
+    public String apply(String text) {
+      return text;
+    }
+  }
+
+  /** Whether it is a password, whose value is never trimmed and must never be shown. */
+  public boolean isSecret() {
+    return parser instanceof Verbatim;
+  }
+
   /** Reads a value, or throws an {@link IllegalArgumentException} that names this setting. */
   public T parse(String text) {
     try {
-      return parser.apply(text.strip());
+      return parser.apply(isSecret() ? text : text.strip());
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           name + " must be " + e.getMessage() + ", not " + Printable.quote(text), e);
@@ -27,6 +40,10 @@ public record Setting<T>(
 
   static Setting<String> text(String name, String defaultText, String meaning) {
     return new Setting<>(name, defaultText, meaning, text -> text);
+  }
+
+  static Setting<String> secret(String name, String meaning) {
+    return new Setting<>(name, "", meaning, new Verbatim());
   }
 
   static Setting<Boolean> flag(String name, String defaultText, String meaning) {

@@ -48,7 +48,7 @@ final class UrlOptions {
         String[] parts = option.split("=", 2);
         Setting.require(parts.length == 2, "An option has no value; write each as name=value");
         String name = decode(parts[0]).strip();
-        String value = decode(parts[1]).strip();
+        String value = decode(parts[1].strip());
         String key = ForeignOptions.key(name);
         Setting.require(
             key.endsWith("password") || !ForeignOptions.hidesSecurityOption(value),
@@ -90,7 +90,7 @@ final class UrlOptions {
     Setting.require(
         isAllowed(setting),
         setting.name() + " is a node's setting, which only a vm:// URL can give");
-    String text = ForeignOptions.value(key, setting, value.strip());
+    String text = setting.isSecret() ? value : ForeignOptions.value(key, setting, value.strip());
     try {
       Objects.requireNonNull(setting.parser().apply(text));
     } catch (IllegalArgumentException e) {

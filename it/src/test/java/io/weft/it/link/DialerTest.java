@@ -111,7 +111,7 @@ class DialerTest {
     Future<ClientLink> dial = dialInBackground("weft");
 
     try (Socket socket = server.accept()) {
-      HelloBytes.greet(socket);
+      HelloBytes.welcome(socket, HelloBytes.WELCOME);
       HelloBytes.readStep(socket);
       socket.getOutputStream().write(HelloBytes.offer(offer));
       grantOnlyTcp(socket);
@@ -132,7 +132,7 @@ class DialerTest {
         SocketChannel unused = SocketChannel.open();
         Socket first = server.accept()) {
       Invitation invitation = shm.invite(unused, Account.TRUSTED);
-      HelloBytes.greet(first);
+      HelloBytes.welcome(first, HelloBytes.WELCOME);
       HelloBytes.readStep(first);
       first.getOutputStream().write(HelloBytes.offer(invitation.offer()));
       HelloBytes.readStep(first);
@@ -141,7 +141,7 @@ class DialerTest {
       invitation.cancel();
     }
     try (Socket second = server.accept()) {
-      HelloBytes.greet(second);
+      HelloBytes.welcome(second, HelloBytes.WELCOME);
       grantOnlyTcp(second);
       dial.get().close();
     }
@@ -209,7 +209,7 @@ class DialerTest {
     dialler.start();
 
     try (Socket socket = server.accept()) {
-      HelloBytes.greet(socket);
+      HelloBytes.welcome(socket, HelloBytes.WELCOME);
       dialler.interrupt();
 
       assertThat(failure.get()).isInstanceOf(InterruptedIOException.class);

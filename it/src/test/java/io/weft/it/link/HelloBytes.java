@@ -11,7 +11,9 @@ import java.net.SocketException;
 
 /** The hello's bytes, spelled out here so that a change to the wire format fails a test. */
 final class HelloBytes {
-  static final byte[] GREETING = greeting(2);
+  static final byte[] GREETING = greeting(3);
+  static final byte[] WELCOME = step(6, new byte[] {0});
+  static final byte[] WELCOME_TO_LOG_IN = step(6, new byte[] {1});
   static final byte[] CONFIRM = step(4, new byte[0]);
   static final byte[] READY = step(5, new byte[0]);
 
@@ -47,7 +49,19 @@ final class HelloBytes {
     return in.readNBytes(Bytes.getInt(in.readNBytes(Integer.BYTES), 0));
   }
 
-  static void greet(Socket socket) throws IOException {
+  /** Plays a client, and returns the node's welcome. */
+  static byte[] greet(Socket socket) throws IOException {
+    swapGreetings(socket);
+    return readStep(socket);
+  }
+
+  /** Plays a node. */
+  static void welcome(Socket socket, byte[] welcome) throws IOException {
+    swapGreetings(socket);
+    socket.getOutputStream().write(welcome);
+  }
+
+  private static void swapGreetings(Socket socket) throws IOException {
     socket.getOutputStream().write(GREETING);
     assertThat(socket.getInputStream().readNBytes(GREETING.length)).isEqualTo(GREETING);
   }

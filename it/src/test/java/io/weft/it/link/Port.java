@@ -31,7 +31,7 @@ final class Port implements AutoCloseable {
         new Greeter(
             new InetSocketAddress(host, 0),
             settings,
-            Users.NONE,
+            Users.of(settings),
             new SecureRandom().nextLong(),
             (link, caller) -> {
               links.add(link);

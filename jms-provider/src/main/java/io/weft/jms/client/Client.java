@@ -71,7 +71,7 @@ public final class Client {
       try {
         return connectOnce(nodes, url.settings(), retries);
       } catch (JMSException e) {
-        if (!retries.hasNext() || Thread.currentThread().isInterrupted()) {
+        if (Nodes.isDenial(e) || !retries.hasNext() || Thread.currentThread().isInterrupted()) {
           nodes.close();
           throw e;
         }

@@ -1,8 +1,11 @@
 package io.weft.jms.client;
 
+import io.weft.core.hello.DeniedException;
 import io.weft.core.hello.Dialer;
 import io.weft.core.metric.Metric;
+import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
@@ -12,6 +15,7 @@ import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import io.weft.jms.error.Errors;
 import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -56,6 +60,11 @@ public final class Nodes implements AutoCloseable {
     order.advance();
   }
 
+  /** Whether a round has failed in a way that another would not mend. */
+  static boolean isDenial(@Nullable Throwable failure) {
+    return failure != null && failure.getCause() instanceof DeniedException;
+  }
+
   /** Waits, then tries each node once. An interrupt ends it, and its flag is kept. */
   ClientLink dialRound(Retries retries, Sleeper sleeper) throws JMSException {
     order.begin(retries.settingsForDial(), PLACE);
@@ -73,6 +82,8 @@ public final class Nodes implements AutoCloseable {
     for (int left = order.size(); left > 0; left--, rotate()) {
       try {
         return attached(dial(current(), retries.settingsForDial()), sleeper);
+      } catch (DeniedException e) {
+        throw Errors.causedBy(new JMSSecurityException(e.getMessage()), e);
       } catch (IOException e) {
         reasons.add(describe(current(), e));
         last = e;
@@ -84,6 +95,9 @@ public final class Nodes implements AutoCloseable {
   private ClientLink dial(Endpoint endpoint, Settings settings) throws IOException, JMSException {
     if (!endpoint.scheme().equals("vm")) {
       return Dialer.dial(endpoint, settings);
+    }
+    if (!settings.get(ClientSettings.PASSWORD).isEmpty()) {
+      LogOnce.warn("A vm:// connection is trusted, so the name and password are not checked.");
     }
     Embedder.Lease held = lease == null ? lease(endpoint, settings) : lease;
     lease = held;

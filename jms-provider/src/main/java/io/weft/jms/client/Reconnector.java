@@ -1,5 +1,6 @@
 package io.weft.jms.client;
 
+import io.weft.core.control.Problem;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
@@ -54,7 +55,7 @@ final class Reconnector {
       giveUp(outage);
     } else if (engine.link() == null && engine.failure() == null) {
       Retries retries = outage == null ? beginOutage() : outage;
-      if (established && retries.hasNext()) {
+      if (established && retries.hasNext() && !Nodes.isDenial(lastTrouble)) {
         redial(retries);
       } else {
         giveUp(retries);
@@ -104,6 +105,11 @@ final class Reconnector {
   }
 
   private void giveUp(Retries retries) {
+    if (lastTrouble != null && Nodes.isDenial(lastTrouble)) {
+      String reason = loss + ". " + Printable.reason(lastTrouble);
+      engine.fail(new Failure(Problem.FORBIDDEN, reason, lastTrouble));
+      return;
+    }
     String tried =
         retries.made() == 0 || lastTrouble == null
             ? ""

@@ -1,0 +1,38 @@
+package io.weft.core.hello;
+
+import io.weft.core.access.Credential;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+
+/**
+ * Makes up a hash for a name that has none, so that a stranger cannot tell which users exist.
+ *
+ * <p>Its salt must stay the same, as a real one does, and come from a secret. The host's id
+ * outlasts a restart. A key made from the real hashes would too, but would let a stranger test
+ * guesses against the salt.
+ */
+final class Decoys {
+  private static final Path HOST_ID = Path.of("/etc/machine-id");
+  private static final byte[] SECRET = secret();
+
+  private Decoys() {}
+
+  private static byte[] secret() {
+    try {
+      byte[] id = Files.readAllBytes(HOST_ID);
+      return id.length >= Scram.PROOF_BYTES ? id : Scram.random(Scram.PROOF_BYTES);
+    } catch (IOException absent) {
+      return Scram.random(Scram.PROOF_BYTES);
+    }
+  }
+
+  /** No proof matches it. */
+  static Credential credentialOf(String user) {
+    byte[] salt = Credential.hmac(SECRET, Scram.utf8("Weft's salt for " + user));
+    byte[] noKey = new byte[Scram.PROOF_BYTES];
+    return new Credential(
+        Credential.ITERATIONS, Arrays.copyOf(salt, Credential.SALT_BYTES), noKey, noKey);
+  }
+}
