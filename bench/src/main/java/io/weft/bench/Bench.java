@@ -5,7 +5,7 @@ import io.weft.bench.frozen.Summary;
 import io.weft.bench.frozen.Trial;
 import io.weft.bench.measure.Schedule;
 import io.weft.bench.provider.Provider;
-import io.weft.bench.report.Json;
+import io.weft.bench.report.JsonReport;
 import io.weft.bench.report.Label;
 import io.weft.bench.report.Machine;
 import io.weft.bench.report.Plot;
@@ -70,7 +70,7 @@ public final class Bench implements Callable<Integer> {
         progress.next();
         results.add(cell.label(), cell.measure(data));
         // After each, so that a run that is cut short leaves what it has.
-        Files.writeString(json, Json.of(results, machine));
+        Files.writeString(json, JsonReport.of(results, machine));
       }
     }
     printSetting(out);

@@ -73,7 +73,7 @@ class ReportTest {
     add("row", "weft", Role.WEFT, Metric.RATE, 30.0, 10.0, 20.0);
     add("row", "peer", Role.PEER, Metric.RATE, 5.0);
 
-    JsonNode json = new ObjectMapper().readTree(Json.of(results, Map.of("processors", "2")));
+    JsonNode json = new ObjectMapper().readTree(JsonReport.of(results, Map.of("processors", "2")));
 
     assertThat(json.at("/machine/processors").asText()).isEqualTo("2");
     assertThat(json.at("/results/0/settings").asText()).isEqualTo("as \"given\"");

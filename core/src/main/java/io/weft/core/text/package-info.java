@@ -1,0 +1,7 @@
+/** Text for programs to read. Uses nothing else of Weft. */
+@Internal
+@NullMarked
+package io.weft.core.text;
+
+import io.weft.core.Internal;
+import org.jspecify.annotations.NullMarked;
