@@ -1,7 +1,9 @@
 package io.weft.cli;
 
+import io.weft.cli.process.Console;
 import io.weft.cli.process.Program;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 
 /** The {@code weft} command. */
 @Command(
@@ -18,9 +20,23 @@ import picocli.CommandLine.Command;
     },
     footer = "%nIn a checkout, ./weft bench measures Weft beside its peers.")
 public final class Main {
-  private Main() {}
+  private final Console console;
+
+  private Main(Console console) {
+    this.console = console;
+  }
 
   public static void main(String[] arguments) {
-    Program.run(new Main(), arguments);
+    Program.run(new Main(Console.ofProcess()), arguments);
+  }
+
+  /** Runs a command within this process, and returns its exit status. */
+  public static int execute(Console console, String... arguments) {
+    return Program.execute(new Main(console), console, arguments);
+  }
+
+  /** The console of the run that a command is part of. */
+  static Console console(CommandSpec command) {
+    return ((Main) command.root().userObject()).console;
   }
 }

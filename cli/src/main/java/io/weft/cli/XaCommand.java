@@ -5,6 +5,7 @@ import io.weft.core.settings.Printable;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.XAConnection;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -15,8 +16,8 @@ import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
@@ -41,13 +42,12 @@ final class XaCommand implements Callable<Integer> {
       description = "The transaction to settle, as list prints it.")
   private @Nullable String xid;
 
-  @Option(names = "--url", required = true, paramLabel = "URL", description = "The node's URL.")
-  private String url = "";
+  @Mixin private NodeOptions node = new NodeOptions();
 
   @Override
-  public Integer call() throws JMSException, XAException {
+  public Integer call() throws IOException, JMSException, XAException {
     checkArguments();
-    try (WeftConnectionFactory factory = new WeftConnectionFactory(url);
+    try (WeftConnectionFactory factory = node.factory();
         XAConnection connection = factory.createXAConnection()) {
       XAResource resource = connection.createXASession().getXAResource();
       Map<String, Xid> inDoubt = new LinkedHashMap<>();
@@ -55,7 +55,9 @@ final class XaCommand implements Callable<Integer> {
         inDoubt.put(BranchId.of(each).toString(), each);
       }
       if (xid == null) {
-        inDoubt.keySet().forEach(System.out::println);
+        for (String each : inDoubt.keySet()) {
+          Main.console(spec).println(each);
+        }
       } else {
         settle(resource, inDoubt, xid);
       }
@@ -78,7 +80,7 @@ final class XaCommand implements Callable<Integer> {
 
   /** Takes only what is in doubt, since a rollback would also end an application's live work. */
   private void settle(XAResource resource, Map<String, Xid> inDoubt, String name)
-      throws XAException {
+      throws IOException, XAException {
     Xid chosen = inDoubt.get(name.toLowerCase(Locale.ROOT));
     if (chosen == null) {
       throw new XAException(
@@ -86,10 +88,10 @@ final class XaCommand implements Callable<Integer> {
     }
     if (action.equals("commit")) {
       resource.commit(chosen, false);
-      System.out.println("Committed " + name);
+      Main.console(spec).println("Committed " + name);
     } else {
       resource.rollback(chosen);
-      System.out.println("Rolled back " + name);
+      Main.console(spec).println("Rolled back " + name);
     }
   }
 }

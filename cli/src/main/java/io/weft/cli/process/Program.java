@@ -1,6 +1,9 @@
 package io.weft.cli.process;
 
 import io.weft.core.settings.Printable;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
 import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.OptionSpec;
@@ -13,12 +16,20 @@ public final class Program {
   /** Exits with the command's status: 1 if it failed, and 2 if it was called wrongly. */
   public static void run(Object command, String[] arguments) {
     LogLines.install();
+    System.exit(execute(command, Console.ofProcess(), arguments));
+  }
+
+  /** Like {@link #run}, but returns the status. */
+  public static int execute(Object command, Console console, String[] arguments) {
     CommandLine line = new CommandLine(command);
     prepare(line);
-    line.setExpandAtFiles(false)
-        .setParameterExceptionHandler((misuse, given) -> report(misuse))
-        .setExecutionExceptionHandler((failure, failed, parsed) -> report(nameOf(failed), failure));
-    System.exit(line.execute(arguments));
+    PrintStream err = console.err();
+    return line.setExpandAtFiles(false)
+        .setOut(new PrintWriter(console.out(), true, StandardCharsets.UTF_8))
+        .setParameterExceptionHandler((misuse, given) -> report(err, misuse))
+        .setExecutionExceptionHandler(
+            (failure, failed, parsed) -> report(err, nameOf(failed), failure))
+        .execute(arguments);
   }
 
   private static void prepare(CommandLine line) {
@@ -34,15 +45,15 @@ public final class Program {
     line.getSubcommands().values().forEach(Program::prepare);
   }
 
-  private static int report(ParameterException misuse) {
+  private static int report(PrintStream err, ParameterException misuse) {
     String name = nameOf(misuse.getCommandLine());
     String problem = LogLines.oneLine(Printable.reason(misuse));
-    System.err.println(name + ": " + problem + ". See " + name + " --help.");
+    err.println(name + ": " + problem.replaceFirst("\\.$", "") + ". See " + name + " --help.");
     return ExitCode.USAGE;
   }
 
-  static int report(String name, Throwable failure) {
-    System.err.println(name + ": " + LogLines.oneLine(LogLines.describe(failure)));
+  static int report(PrintStream err, String name, Throwable failure) {
+    err.println(name + ": " + LogLines.oneLine(LogLines.describe(failure)));
     return ExitCode.SOFTWARE;
   }
 

@@ -31,7 +31,8 @@ final class Tether {
       Class.forName(arguments[1]).getMethod("main", String[].class).invoke(null, rest);
       System.exit(0);
     } catch (InvocationTargetException e) {
-      System.exit(Program.report(arguments[0], Objects.requireNonNullElse(e.getCause(), e)));
+      System.exit(
+          Program.report(System.err, arguments[0], Objects.requireNonNullElse(e.getCause(), e)));
     }
   }
 
@@ -39,7 +40,7 @@ final class Tether {
     try {
       System.in.transferTo(OutputStream.nullOutputStream());
     } catch (IOException e) {
-      Program.report("standard input", e);
+      Program.report(System.err, "standard input", e);
     }
     Thread exit = new Thread(() -> System.exit(1), "weft-exit");
     exit.start();

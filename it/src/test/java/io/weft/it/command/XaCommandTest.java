@@ -40,22 +40,14 @@ class XaCommandTest {
     return xid;
   }
 
-  private String succeed(String... arguments) throws Exception {
-    try (Run run = Run.weft(arguments)) {
-      return run.success();
-    }
+  private String succeed(String... arguments) {
+    return new Weft().run(arguments).success();
   }
 
-  private void assertFails(int status, String problem, String... arguments) throws Exception {
-    try (Run run = Run.weft(arguments)) {
-      assertThat(run.status()).isEqualTo(status);
-      assertThat(run.out()).isEmpty();
-      assertThat(run.err().lines().filter(line -> !line.contains("would be faster")))
-          .singleElement()
-          .asString()
-          .startsWith("weft xa: ")
-          .contains(problem);
-    }
+  private void assertFails(int status, String problem, String... arguments) {
+    Weft.Outcome outcome = new Weft().run(arguments);
+    assertThat(outcome.failure(status)).startsWith("weft xa: ").contains(problem);
+    assertThat(outcome.out()).isEmpty();
   }
 
   @Test

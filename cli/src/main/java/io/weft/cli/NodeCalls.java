@@ -1,0 +1,31 @@
+package io.weft.cli;
+
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.settings.ConnectionUrl;
+import io.weft.jms.client.Client;
+import jakarta.jms.JMSException;
+
+/** A connection for the calls that Jakarta Messaging has no words for. For one thread. */
+final class NodeCalls implements AutoCloseable {
+  private final Client client;
+
+  NodeCalls(ConnectionUrl url) throws JMSException {
+    client = Client.connect(url);
+  }
+
+  /** Waits for the answer, and throws if it is a refusal. */
+  Reply call(Request request) throws JMSException {
+    client.lock();
+    try {
+      return client.await(client.engine().call(request));
+    } finally {
+      client.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+}

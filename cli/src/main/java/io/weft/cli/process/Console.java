@@ -1,0 +1,78 @@
+package io.weft.cli.process;
+
+import io.weft.core.settings.Printable;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * What a command has of its process, so that a test can run it in its own.
+ *
+ * @param out unbuffered, and unlike {@link System#out} it throws when a write fails
+ * @param isTerminal whether {@code out} goes to a terminal
+ * @param prompt asks for a password without showing it; empty if there is nobody to ask
+ */
+public record Console(
+    Map<String, String> environment,
+    InputStream in,
+    OutputStream out,
+    PrintStream err,
+    boolean isTerminal,
+    Function<String, Optional<String>> prompt) {
+
+  public static Console ofProcess() {
+    return new Console(
+        System.getenv(),
+        System.in,
+        new FileOutputStream(FileDescriptor.out),
+        System.err,
+        writesToTerminal(),
+        question ->
+            Optional.ofNullable(System.console())
+                .map(console -> console.readPassword("%s", question))
+                .map(String::new));
+  }
+
+  /** Java has a console only if the input is a terminal too, so Linux is asked first. */
+  @SuppressWarnings("SystemConsoleNull")
+  private static boolean writesToTerminal() {
+    try {
+      String device = Files.readSymbolicLink(Path.of("/proc/self/fd/1")).toString();
+      return device.matches("/dev/(pts/|tty|console|hvc).*");
+    } catch (IOException e) {
+      return System.console() != null;
+    }
+  }
+
+  /** One that is empty counts as not set. */
+  public Optional<String> variable(String name) {
+    return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
+  }
+
+  /** Writes a line in UTF-8. */
+  public void println(String line) throws IOException {
+    write((line + System.lineSeparator()).getBytes(StandardCharsets.UTF_8));
+  }
+
+  public void write(byte[] bytes) throws IOException {
+    try {
+      out.write(bytes);
+    } catch (IOException e) {
+      throw new IOException("Cannot write to standard output: " + Printable.reason(e), e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "Console";
+  }
+}
