@@ -12,6 +12,7 @@ import picocli.CommandLine.Model.CommandSpec;
     subcommands = {
       DemoCommand.class,
       NodeCommand.class,
+      UserCommand.class,
       StatCommand.class,
       DoctorCommand.class,
       JournalCommand.class,

@@ -15,14 +15,12 @@ import org.jspecify.annotations.Nullable;
  * protection domain, may be kept under this object's identity.
  */
 public final class Account {
-  /** For a node without users, and for a client in the node's own process. It may do anything. */
-  public static final Account TRUSTED =
-      new Account(
-          "",
-          null,
-          Stream.of(Right.values())
-              .map(right -> new Grant(right, Grant.EVERYTHING))
-              .collect(Collectors.toSet()));
+  /** For the clients of a node without users. It may do anything. */
+  public static final Account TRUSTED = new Account("", null, Grant.everywhere(Right.values()));
+
+  /** So may a client in the node's own process. No user can have this name. */
+  static final Account IN_PROCESS =
+      new Account("in process", null, Grant.everywhere(Right.values()));
 
   private final String name;
   private final @Nullable Credential credential;

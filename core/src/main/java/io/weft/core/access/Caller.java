@@ -7,5 +7,5 @@ package io.weft.core.access;
  * @param encrypted whether the link itself is under TLS
  */
 public record Caller(Account account, String address, boolean encrypted) {
-  public static final Caller IN_PROCESS = new Caller(Account.TRUSTED, "", false);
+  public static final Caller IN_PROCESS = new Caller(Account.IN_PROCESS, "", false);
 }

@@ -1,4 +1,7 @@
 package io.weft.core.access;
+import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.stream.Stream;
 
 import io.weft.core.message.Address;
 import io.weft.core.message.Wildcard;
@@ -23,6 +26,10 @@ public record Grant(Right right, String pattern) {
     if (KIND.matcher(pattern).replaceFirst("").isEmpty()) {
       throw new IllegalArgumentException("the pattern has no name");
     }
+  }
+
+  static Set<Grant> everywhere(Right... rights) {
+    return Stream.of(rights).map(right -> new Grant(right, EVERYTHING)).collect(Collectors.toSet());
   }
 
   /** Whether it reaches a destination, or every topic that a wildcard stands for. */

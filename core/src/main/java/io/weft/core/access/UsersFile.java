@@ -46,15 +46,11 @@ public final class UsersFile {
   private record Line(int number, boolean isUser, String name, List<String> list, String rest) {}
 
   private UsersFile() {
-    roles.put(MESSAGING, everywhere(Right.SEND, Right.CONSUME, Right.CREATE));
-    roles.put(ADMIN, everywhere(Right.values()));
+    roles.put(MESSAGING, Grant.everywhere(Right.SEND, Right.CONSUME, Right.CREATE));
+    roles.put(ADMIN, Grant.everywhere(Right.values()));
   }
 
-  private static Set<Grant> everywhere(Right... rights) {
-    return Stream.of(rights)
-        .map(right -> new Grant(right, Grant.EVERYTHING))
-        .collect(Collectors.toSet());
-  }
+  
 
   /** The accounts by name. The exception's message is for users, and names the file and line. */
   public static Map<String, Account> parse(Path file, List<String> text) throws IOException {
@@ -82,7 +78,11 @@ public final class UsersFile {
 
   /** Whether a line of a file that {@link #parse} accepts is this user's. */
   public static boolean isLineOf(String user, String text) {
-    return split(text, 0).filter(line -> line.isUser && line.name.equals(user)).isPresent();
+    return userOn(text).equals(Optional.of(user));
+  }
+
+  public static Optional<String> userOn(String text) {
+    return split(text, 0).filter(Line::isUser).map(Line::name);
   }
 
   /** The roles on a user's line. */

@@ -55,6 +55,11 @@ public sealed interface Request {
   /** A call for the node's figures. */
   sealed interface Watching extends Request {}
 
+  /** A call about one branch of a global transaction. */
+  sealed interface OfBranch extends Transacting {
+    BranchId xid();
+  }
+
   /** A call about one consumer. */
   sealed interface Receiving extends Request {
     int consumer();
@@ -125,7 +130,7 @@ public sealed interface Request {
   /** Drops the session's sends. Its deliveries are given back with {@link Settle}. */
   record Rollback(int session) implements Transacting {}
 
-  record XaStart(int session, BranchId xid, int flags, int timeoutSeconds) implements Transacting {
+  record XaStart(int session, BranchId xid, int flags, int timeoutSeconds) implements OfBranch {
     /** What a timeout of 0 stands for. */
     public static final int DEFAULT_TIMEOUT_SECONDS = 300;
   }
@@ -135,8 +140,7 @@ public sealed interface Request {
    *
    * @param watch asks for {@link Reply.BranchEnded}, and so rules out a read-only vote
    */
-  record XaEnd(int session, BranchId xid, int flags, List<Deliveries> consumed, boolean watch)
-      implements Transacting {
+  record XaEnd(int session, BranchId xid, int flags, List<Deliveries> consumed, boolean watch) implements OfBranch {
     /** Stands for a session that has closed, and in closing has ended its work. */
     public static final int CLOSED_SESSION = -1;
 
@@ -146,14 +150,14 @@ public sealed interface Request {
     }
   }
 
-  record XaPrepare(BranchId xid) implements Transacting {}
+  record XaPrepare(BranchId xid) implements OfBranch {}
 
   /** A commit in one phase, numbered like a {@link Commit}. */
-  record XaCommitAlone(int session, long sequence, BranchId xid) implements Transacting {}
+  record XaCommitAlone(int session, long sequence, BranchId xid) implements OfBranch {}
 
-  record XaCommit(BranchId xid) implements Transacting {}
+  record XaCommit(BranchId xid) implements OfBranch {}
 
-  record XaRollback(BranchId xid) implements Transacting {}
+  record XaRollback(BranchId xid) implements OfBranch {}
 
   record XaRecover() implements Transacting {}
 

@@ -1,4 +1,5 @@
 package io.weft.core.settings;
+import java.util.stream.Stream;
 
 import java.util.List;
 import java.util.Locale;
@@ -156,7 +157,7 @@ public final class NodeSettings {
           "The host:port on which an embedded node also serves other processes.",
           NodeSettings::listenAddress);
 
-  public static final List<Setting<?>> ALL =
+  private static final List<Setting<?>> OWN =
       List.of(
           DATA,
           DISK_LIMIT,
@@ -185,7 +186,10 @@ public final class NodeSettings {
           NOTICE_SERVICE_LEVEL,
           NOTICE_TRAFFIC_CLASS);
 
-  private NodeSettings() {}
+  public static final List<Setting<?>> ALL =
+      Stream.of(OWN, LimitSettings.ALL).flatMap(List::stream).toList();
+
+private NodeSettings() {}
 
   private static String noticeWay(String text) {
     String way = text.toLowerCase(Locale.ROOT);

@@ -1,4 +1,5 @@
 package io.weft.it.durability;
+import java.util.HexFormat;
 
 import static io.weft.it.TestNode.queue;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -180,6 +181,13 @@ class FormatOneTest extends DurableFixture {
   }
 
   @Test
+  void anOwnersEntryKeepsItsBytes() {
+    byte[] stored = HexFormat.of().parseHex("09" + "2a00000000000000" + "07616e6e");
+
+    assertThat(Entry.CODEC.read(new Decoder(stored))).isEqualTo(new Entry.OwnedBy(42, "ann"));
+  }
+
+@Test
   void aMessageHasAllItsParts() throws Exception {
     start();
 

@@ -97,11 +97,22 @@ public final class Engine {
           if (reply instanceof Reply.Opened opened) {
             reader.allowMessagesOf(opened.maxMessageSize());
             standing.restore(() -> restore(opened));
+          } else if (reply instanceof Reply.Failed failed && !Call.LOST.equals(reply)) {
+            onRefused(failed);
           }
         });
   }
 
-  private void restore(Reply.Opened opened) {
+  /** A node that is full may have room again at the next try, if the connection has earned one. */
+  private void onRefused(Reply.Failed why) {
+    if (terms == null) {
+      fail(Failure.of(why));
+    } else {
+      lose(new IOException(why.reason()));
+    }
+  }
+
+private void restore(Reply.Opened opened) {
     boolean first = terms == null;
     terms = opened;
     up = true;
@@ -200,10 +211,9 @@ public final class Engine {
     }
   }
 
-  static int freeId(IdTable<?> table, String kind) throws JMSException {
-    if (table.freeId() >= IdTable.LIMIT) {
-      throw new ResourceAllocationException(
-          "A connection can have at most " + IdTable.LIMIT + " " + kind);
+  static int freeId(IdTable<?> table, int limit, String kind) throws JMSException {
+    if (table.freeId() >= limit) {
+      throw new ResourceAllocationException("A connection can have at most " + limit + " " + kind);
     }
     return table.freeId();
   }

@@ -63,7 +63,7 @@ public final class Outbox {
     this.name = name;
     toRepeat = new Repeats(engine, this);
     node = engine.terms();
-    id = Engine.freeId(engine.outboxes, "sessions");
+    id = Engine.freeId(engine.outboxes, node.limits().sessions(), "sessions (maxSessions)");
     engine.outboxes.put(id, this);
     paused = !engine.isUp();
     engine.tell(new Request.OpenSession(id, name));
@@ -106,7 +106,7 @@ public final class Outbox {
     int start = out.size();
     message.encode(out);
     int length = out.size() - start;
-    checkLength(length);
+    checkLength(length, Envelope.bodyOffset(out.array(), start));
     if (flags != FrameKind.TRANSACTED) {
       unconfirmed.add(flags, out.array(), start, length);
     }
@@ -121,7 +121,7 @@ public final class Outbox {
    * @param body is kept, and must never change
    */
   public void sendLarge(Route route, int flags, byte[] head, ByteBuffer body) throws JMSException {
-    checkLength((long) head.length + body.remaining());
+    checkLength((long) head.length + body.remaining(), head.length);
     int length = head.length + body.remaining();
     if (flags != FrameKind.TRANSACTED) {
       unconfirmed.addLarge(flags, head, body);
@@ -144,14 +144,19 @@ public final class Outbox {
     closeIfDone();
   }
 
-  private void checkLength(long length) throws JMSException {
-    int limit = engine.terms().maxMessageSize();
-    if (length > limit) {
+  private void checkLength(long length, int headLength) throws JMSException {
+    Reply.Opened terms = engine.terms();
+    checkSize("A message", length, terms.maxMessageSize(), "maxMessageSize");
+    checkSize(
+        "A set of headers and properties", headLength, terms.limits().propertiesSize(), "maxPropertiesSize");
+  }
+
+  private static void checkSize(String what, long size, int limit, String setting)
+      throws JMSException {
+    if (size > limit) {
       throw new ResourceAllocationException(
-          "A message of "
-              + length
-              + " bytes is past the node's maxMessageSize of "
-              + Printable.size(limit));
+          "%s of %d bytes is past the node's %s of %s"
+              .formatted(what, size, setting, Printable.size(limit)));
     }
   }
 

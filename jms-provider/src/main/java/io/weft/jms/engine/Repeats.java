@@ -7,6 +7,7 @@ import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Printable;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
@@ -68,7 +69,9 @@ final class Repeats {
       outbox.send(next, send.flags(), out -> out.putRaw(message, 0, message.length));
     } catch (JMSException e) {
       Problem problem =
-          e instanceof InvalidDestinationException ? Problem.INVALID_DESTINATION : Problem.LIMIT;
+          e instanceof InvalidDestinationException
+              ? Problem.INVALID_DESTINATION
+              : e instanceof JMSSecurityException ? Problem.FORBIDDEN : Problem.LIMIT;
       outbox.drop(send, new Failure(problem, Printable.reason(e), null));
     }
     return true;

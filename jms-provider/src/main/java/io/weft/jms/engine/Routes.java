@@ -38,7 +38,7 @@ public final class Routes {
     if (byAddress.size() >= KEPT) {
       closeUnused();
     }
-    Route route = new Route(Engine.freeId(table, "destinations in use"), address);
+    Route route = new Route(Engine.freeId(table, IdTable.LIMIT, "destinations in use"), address);
     table.put(route.id, route);
     byAddress.put(address, route);
     engine.call(

@@ -1,4 +1,5 @@
 package io.weft.node.broker;
+import io.weft.node.store.Owner;
 
 import io.weft.core.control.BranchId;
 import io.weft.core.control.Reply;
@@ -32,6 +33,7 @@ final class Branch {
 
   final BranchId xid;
   final Transaction work;
+  final Owner owner = new Owner();
 
   /** The connections that have worked in it. */
   final Set<Long> origins = new HashSet<>();
@@ -136,6 +138,7 @@ final class Branch {
   void commit() {
     tellWatchers(true);
     work.commit();
+    owner.release(broker.store);
   }
 
   /** Rolls back its work. The first reason stands. */
@@ -147,6 +150,7 @@ final class Branch {
     sessions.forEach(session -> session.suspended.remove(this));
     tellWatchers(false);
     work.rollback();
+    owner.release(broker.store);
   }
 
   private void tellWatchers(boolean committed) {

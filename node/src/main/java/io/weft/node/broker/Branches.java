@@ -1,4 +1,6 @@
 package io.weft.node.broker;
+import io.weft.core.access.Right;
+import io.weft.node.destination.Sender;
 
 import io.weft.core.control.BranchId;
 import io.weft.core.control.Request;
@@ -12,12 +14,15 @@ import javax.transaction.xa.XAResource;
 
 /** The node's XA transaction branches. A call that is out of turn changes nothing. */
 final class Branches {
-  private static final int LIMIT = 100_000;
+  
 
   private final Map<BranchId, Branch> byId = new LinkedHashMap<>();
   private final Broker broker;
 
-  Branches(Broker broker) {
+  private final long limit;
+
+  Branches(Broker broker, long limit) {
+    this.limit = limit;
     this.broker = broker;
   }
 
@@ -29,23 +34,38 @@ final class Branches {
     return branch;
   }
 
-  void start(Request.XaStart start, PeerSession session, long origin) throws XAException {
+  /** Refuses a call about another user's branch. */
+  void checkOwner(Request.Transacting request, Sender client) throws Refusal {
+    if (request instanceof Request.OfBranch call) {
+      Branch branch = byId.get(call.xid());
+      if (branch != null && !mayUse(client, branch)) {
+        throw client.forbid("may not use the transaction " + branch.xid + ", which is another user's");
+      }
+    }
+  }
+
+  private static boolean mayUse(Sender client, Branch branch) {
+    return branch.owner.is(client.account().name()) || client.account().hasEverywhere(Right.MANAGE);
+  }
+
+  void start(Request.XaStart start, PeerSession session, Sender client) throws XAException {
     BranchId xid = start.xid();
     if (session.branch != null) {
       throw Branch.error(XAException.XAER_PROTO, xid, "cannot start in a session that is in one");
     }
     Branch branch =
         start.flags() == XAResource.TMNOFLAGS ? create(xid, start.timeoutSeconds()) : find(xid);
-    branch.start(session, origin, start.flags());
+    branch.start(session, client.id(), start.flags());
+    branch.owner.claim(client.account().name());
   }
 
   private Branch create(BranchId xid, int timeoutSeconds) throws XAException {
     if (byId.containsKey(xid)) {
       throw Branch.error(XAException.XAER_DUPID, xid, "already exists");
     }
-    if (byId.size() >= LIMIT) {
+    if (byId.size() >= limit) {
       throw Branch.error(
-          XAException.XAER_RMERR, xid, "is past the node's limit of " + LIMIT + " open ones");
+          XAException.XAER_RMERR, xid, "is past the node's limit of " + limit + " open ones (maxTransactions)");
     }
     Branch branch = new Branch(broker, xid, new Transaction(broker), timeoutSeconds);
     byId.put(xid, branch);
@@ -59,7 +79,7 @@ final class Branches {
       byId.remove(xid);
       return XAResource.XA_RDONLY;
     }
-    branch.work.prepare(xid);
+    branch.owner.write(broker.store, branch.work.prepare(xid));
     branch.prepared = true;
     return XAResource.XA_OK;
   }
@@ -100,17 +120,18 @@ final class Branches {
     byId.remove(xid);
   }
 
-  List<BranchId> inDoubt() {
+  List<BranchId> inDoubt(Sender client) {
     return byId.values().stream()
-        .filter(branch -> branch.prepared)
+        .filter(branch -> branch.prepared && mayUse(client, branch))
         .map(branch -> branch.xid)
         .toList();
   }
 
-  void restore(BranchId xid, Transaction work) {
+  Branch restore(BranchId xid, Transaction work) {
     Branch branch = new Branch(broker, xid, work, 0);
     branch.prepared = true;
     byId.put(xid, branch);
+    return branch;
   }
 
   /** Rolls back what a lost connection had not prepared. */

@@ -1,4 +1,6 @@
 package io.weft.node.broker;
+import io.weft.core.settings.LimitSettings;
+import io.weft.core.control.Limits;
 
 import io.weft.core.access.Caller;
 import io.weft.core.control.Redelivery;
@@ -34,7 +36,8 @@ public final class Broker {
   final Destinations destinations;
   final Publisher publisher;
   final Store store = new Store();
-  final Branches branches = new Branches(this);
+  final Branches branches;
+  final Gate gate;
   final Temporaries temporaries;
   final Map<Long, Peer> byOrigin = new HashMap<>();
   final Allowances allowances;
@@ -57,6 +60,8 @@ public final class Broker {
     destinations = new Destinations(agenda, heap, store, settings);
     publisher = destinations.publisher();
     temporaries = new Temporaries(destinations);
+    branches = new Branches(this, settings.get(LimitSettings.MAX_TRANSACTIONS));
+    gate = new Gate(settings, destinations, branches);
     allowances = new Allowances(heap.limit() / 8);
     if (disk != null) {
       Restart restart = new Restart(this);
@@ -68,7 +73,7 @@ public final class Broker {
             incarnation,
             store.identity(),
             settings.get(NodeSettings.MAX_MESSAGE_SIZE).intValue(),
-            Redelivery.of(settings));
+            Redelivery.of(settings), Limits.of(settings));
   }
 
   private static long orShareOfHeap(long given, int share) {
@@ -89,6 +94,9 @@ public final class Broker {
   public Peer accept(NodeLink link, Caller caller, Runnable onBlocked) {
     Peer peer = new Peer(this, link, caller, onBlocked);
     peers.add(peer);
+    if (gate.isSwamped(peers.size())) {
+      peer.disconnect("The node has no room for another connection (maxConnections)");
+    }
     return peer;
   }
 

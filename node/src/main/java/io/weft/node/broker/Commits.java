@@ -48,9 +48,9 @@ final class Commits {
       session.breaks++;
       session.local.rollback();
     } else if (request instanceof Request.XaStart start) {
-      branches.start(start, sessions.get(start.session()), client.origin());
+      branches.start(start, sessions.get(start.session()), client);
     } else if (request instanceof Request.XaEnd end) {
-      end(end, client.origin());
+      end(end, client.id());
     } else if (request instanceof Request.XaPrepare prepare) {
       return new Reply.Vote(branches.prepare(prepare.xid()));
     } else if (request instanceof Request.XaCommitAlone alone) {
@@ -62,7 +62,7 @@ final class Commits {
     } else if (request instanceof Request.XaRollback rollback) {
       branches.rollback(rollback.xid());
     } else if (request instanceof Request.XaRecover) {
-      return new Reply.InDoubt(branches.inDoubt());
+      return new Reply.InDoubt(branches.inDoubt(client));
     }
     return Reply.DONE;
   }

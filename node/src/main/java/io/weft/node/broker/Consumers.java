@@ -86,7 +86,7 @@ final class Consumers {
     if (request instanceof Request.Subscribe subscribe) {
       subscribe(
           subscribe,
-          destinations.topicToConsume(subscribe.topic(), client.origin()),
+          destinations.topicToConsume(subscribe.topic(), client.id()),
           client,
           answer);
     } else if (request instanceof Request.Drain && entries.get(id).consumer != null) {
@@ -106,7 +106,7 @@ final class Consumers {
     if (request instanceof Request.Consume consume) {
       entries.checkFree(id);
       MessageSelector selector = Subscriptions.compile(consume.selector());
-      QueueDestination queue = destinations.queueToConsume(consume.queue(), client.origin());
+      QueueDestination queue = destinations.queueToConsume(consume.queue(), client.id());
       queue.retain();
       add(
           id,

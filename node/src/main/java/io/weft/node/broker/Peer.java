@@ -98,7 +98,7 @@ public final class Peer {
     try {
       int moved = read();
       if (moved > 0) {
-        silentTicks = ended ? silentTicks : 0;
+        silentTicks = ended || client == null ? silentTicks : 0;
         for (FrameKind kind = reader.next(); kind != null && !closed; kind = reader.next()) {
           handle(kind, reader.body());
         }
@@ -143,7 +143,7 @@ public final class Peer {
           consumers.queueConsumer(frame.getInt()).acknowledge(frame.getLong(), frame.getInt());
       case FETCH ->
           consumers.reader(frame.getInt()).fetch(frame.getLong(), frame.getLong(), frame.getLong());
-      case CALL -> call(frame.getInt(), Request.CODEC.read(frame));
+      case CALL -> call(frame.getInt(), frame.remaining(), Request.CODEC.read(frame));
       default -> throw new MalformedException("a " + kind + " frame, which only a node sends");
     }
   }
@@ -155,7 +155,7 @@ public final class Peer {
     return client;
   }
 
-  private void call(int call, Request request) {
+  private void call(int call, int size, Request request) {
     Consumer<Reply> answer =
         reply -> {
           if (call != 0) {
@@ -167,21 +167,25 @@ public final class Peer {
         open(open);
         answer.accept(broker.terms);
       } else {
-        handle(request, client(), answer);
+        broker.gate.checkFrame(request, size);
+        broker.gate.check(request, client());
+handle(request, client(), answer);
       }
     } catch (Refusal refusal) {
       answer.accept(refusal.toReply());
     }
   }
 
-  private void open(Request.Open open) {
-    Peer earlier = broker.byOrigin.get(open.origin());
+  private void open(Request.Open open) throws Refusal {
+    Sender opened = Sender.of(open.origin(), caller.account());
+    Peer earlier = broker.byOrigin.get(opened.id());
     if (earlier != null) {
       earlier.close();
     }
-    broker.byOrigin.put(open.origin(), this);
-    broker.temporaries.arrive(open.origin());
-    client = new Sender(open.origin(), "");
+    broker.gate.checkConnections(broker.byOrigin.size() + 1);
+    broker.byOrigin.put(opened.id(), this);
+    broker.temporaries.arrive(opened.id());
+    client = opened;
     outlet.setLargeSize(open.largeSize());
     allowedSilence = Math.max(1, open.silenceMillis() / 1000) + 1;
   }
@@ -222,9 +226,9 @@ public final class Peer {
     if (request instanceof Request.ClaimClientId claim) {
       claim(sender, claim.clientId());
     } else if (request instanceof Request.CreateTemporary create) {
-      broker.temporaries.create(create.address(), sender.origin());
+      broker.temporaries.create(create.address(), sender.id());
     } else if (request instanceof Request.DeleteTemporary delete) {
-      broker.temporaries.delete(delete.address(), sender.origin());
+      broker.temporaries.delete(delete.address(), sender.id());
     } else if (!(request instanceof Request.Ping)) {
       throw new MalformedException("a second opening");
     }
@@ -241,7 +245,7 @@ public final class Peer {
           Problem.INVALID_CLIENT_ID,
           "Another connection has the client id " + Printable.quote(clientId));
     }
-    client = new Sender(sender.origin(), clientId);
+    client = sender.withClientId(clientId);
   }
 
   private void flush() {
@@ -309,10 +313,10 @@ public final class Peer {
       producers.close(clean);
       if (client != null) {
         if (!clean) {
-          broker.branches.lose(client.origin());
+          broker.branches.lose(client.id());
         }
-        broker.temporaries.leave(client.origin(), clean);
-        broker.byOrigin.remove(client.origin());
+        broker.temporaries.leave(client.id(), clean);
+        broker.byOrigin.remove(client.id());
         broker.clientIds.remove(client.clientId());
       }
     }

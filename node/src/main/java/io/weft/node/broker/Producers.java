@@ -95,7 +95,7 @@ final class Producers {
         length,
         whole -> {
           session.receivingParcel = false;
-          Envelope.check(whole, 0, length);
+          check(whole, 0, length);
           route.letGo(
               !session.closed
                   && take(
@@ -208,6 +208,9 @@ final class Producers {
           "a message of " + length + " bytes, which is past maxMessageSize");
     }
     Envelope.check(bytes, offset, length);
+    if (Envelope.bodyOffset(bytes, offset) > broker.terms.limits().propertiesSize()) {
+      throw new MalformedException("a message whose properties are past maxPropertiesSize");
+    }
   }
 
   /** Carries out a call, and answers it now or after a sync. */
@@ -217,7 +220,7 @@ final class Producers {
       sessions.put(
           open.session(),
           new PeerSession(
-              open.session(), broker.store.marks().open(open.name()), new Transaction(broker)));
+              open.session(), broker.store.marks().open(Sender.own(open.name(), sender.account())), new Transaction(broker)));
     } else if (request instanceof Request.Resume resume) {
       PeerSession session = sessions.get(resume.session());
       session.stalled = false;
@@ -247,7 +250,7 @@ final class Producers {
   private void deadLetter(Request.DeadLetter letter, Sender sender) {
     check(letter.message(), 0, letter.message().length);
     Stored message = broker.heap.store(letter.message(), 0, letter.message().length);
-    String id = "dead letter " + letter.number() + " of " + sender.origin();
+    String id = "dead letter " + letter.number() + " of " + sender.id();
     if (broker
         .publisher
         .duplicateIds()

@@ -1,4 +1,6 @@
 package io.weft.node.broker;
+import io.weft.node.store.Owner;
+import io.weft.node.destination.Subscription;
 
 import io.weft.core.settings.Printable;
 import io.weft.node.destination.Refusal;
@@ -22,7 +24,8 @@ final class Restart implements Store.Recovery, MessageQueue.History {
   private final Map<Long, Counted> failures = new HashMap<>();
   private final Map<Long, Entry.Staged> staged = new HashMap<>();
   private final Map<Long, Transaction> claimants = new HashMap<>();
-  private final Broker broker;
+  private final Map<Long, Owner> owners = new HashMap<>();
+private final Broker broker;
 
   private record Counted(long entry, int count) {}
 
@@ -57,13 +60,15 @@ final class Restart implements Store.Recovery, MessageQueue.History {
     if (entry instanceof Entry.QueueDefined defined) {
       define(id, broker.destinations.queueToConsume(defined.address(), 0).queue());
     } else if (entry instanceof Entry.SubscriptionDefined defined) {
-      define(
-          id,
+      Subscription subscription =
           broker
               .destinations
               .subscriptions()
-              .join(new Sender(0, defined.clientId()), defined.name(), defined.terms())
-              .queue());
+              .join(new Sender(0, defined.clientId()), defined.name(), defined.terms());
+      define(id, subscription.queue());
+      owners.put(id, subscription.owner());
+    } else if (entry instanceof Entry.OwnedBy owned && owners.containsKey(owned.entry())) {
+      Objects.requireNonNull(owners.get(owned.entry())).restore(id, owned);
     } else if (entry instanceof Entry.LastValueKey key && queues.get(key.queue()) != null) {
       MessageQueue queue = Objects.requireNonNull(queues.get(key.queue()));
       queue.keepLastValues(key.property());
@@ -108,7 +113,7 @@ final class Restart implements Store.Recovery, MessageQueue.History {
     }
     work.own(id);
     prepared.consumed().forEach(message -> claimants.put(message, work));
-    broker.branches.restore(prepared.xid(), work);
+    owners.put(id, broker.branches.restore(prepared.xid(), work).owner);
   }
 
   /**

@@ -77,8 +77,8 @@ final class Transaction {
     }
   }
 
-  /** Journals all that a commit after a restart needs. */
-  void prepare(BranchId xid) {
+  /** Journals all that a commit after a restart needs, and returns the entry that names it. */
+  long prepare(BranchId xid) {
     for (Send send : sends) {
       if (broker.publisher.needsJournal(send.message())
           && !send.destination().address().isTemporary()) {
@@ -93,7 +93,9 @@ final class Transaction {
       }
     }
     List<Long> consumed = claims.stream().map(Claim::id).filter(id -> id > 0).toList();
-    own(broker.store.add(new Entry.Prepared(xid, List.copyOf(entries), consumed)));
+    long prepared = broker.store.add(new Entry.Prepared(xid, List.copyOf(entries), consumed));
+    own(prepared);
+    return prepared;
   }
 
   void commit() {

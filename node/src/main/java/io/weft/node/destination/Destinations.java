@@ -96,6 +96,26 @@ public final class Destinations {
     return byAddress.containsKey(address);
   }
 
+  /** How many destinations and named subscriptions there are. */
+  public int count() {
+    return byAddress.size() + subscriptions.count();
+  }
+
+  /** The destination that an address stands for, whatever options follow a queue's name. */
+  public static Address withoutOptions(Address address) {
+    return address.kind() == Address.Kind.QUEUE
+        ? new Address(Address.Kind.QUEUE, QueueName.parse(address.name()).name())
+        : address;
+  }
+
+  /** Whether its options would make a queue one that drops older messages. */
+  public boolean wouldChange(Address address) {
+    return address.kind() == Address.Kind.QUEUE
+        && !QueueName.parse(address.name()).lastValueKey().isEmpty()
+        && !(byAddress.get(withoutOptions(address)) instanceof QueueDestination known
+            && known.queue().keepsLastValues());
+  }
+
   public static Refusal deleted(Address address) {
     return new Refusal(Problem.INVALID_DESTINATION, "The " + address + " has been deleted");
   }

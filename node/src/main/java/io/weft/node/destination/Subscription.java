@@ -1,4 +1,5 @@
 package io.weft.node.destination;
+import io.weft.node.store.Owner;
 
 import io.weft.core.control.Snapshot;
 import io.weft.core.control.Terms;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A durable or shared subscription: a queue that a topic fills. */
 public record Subscription(
-    Key key, Terms terms, Topic topic, @Nullable MessageSelector selector, MessageQueue queue) {
+    Key key, Terms terms, Topic topic, @Nullable MessageSelector selector, MessageQueue queue, Owner owner) {
   /** Durable subscriptions, shared or not, have one space of names, and the others another. */
   public record Key(String clientId, String name, boolean durable) {
     @Override

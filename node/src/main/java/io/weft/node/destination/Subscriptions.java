@@ -1,4 +1,9 @@
 package io.weft.node.destination;
+import io.weft.core.access.Account;
+import io.weft.core.message.Address;
+import java.util.List;
+import io.weft.node.store.Owner;
+import io.weft.core.access.Right;
 
 import io.weft.core.control.Problem;
 import io.weft.core.control.Redelivery;
@@ -34,6 +39,48 @@ public final class Subscriptions {
     }
   }
 
+  int count() {
+    return byKey.size();
+  }
+
+  public @Nullable Subscription find(Sender client, String name, boolean durable) {
+    return byKey.get(new Subscription.Key(client.clientId(), name, durable));
+  }
+
+  /** Refuses a client id that would keep another user from their durable subscriptions. */
+  public void checkClientId(Sender client, String clientId) throws Refusal {
+    if (!client.account().hasEverywhere(Right.MANAGE)) {
+      List<Subscription> held =
+          byKey.values().stream().filter(each -> each.key().clientId().equals(clientId)).toList();
+      if (!held.isEmpty() && held.stream().noneMatch(each -> mayUse(client, each))) {
+        throw client.forbid(
+            "may not take the client id "
+                + Printable.quote(clientId)
+                + ", which another user's subscription has");
+      }
+    }
+  }
+
+  private static boolean mayUse(Sender client, Subscription subscription) {
+    Account account = client.account();
+    Address topic = subscription.terms().topic();
+    return subscription.owner().isNobody()
+        ? account.allows(Right.CONSUME, topic)
+        : subscription.owner().is(account.name()) || account.allows(Right.MANAGE, topic);
+  }
+
+  private static void checkOwner(Sender client, Subscription subscription) throws Refusal {
+    if (!mayUse(client, subscription)) {
+      throw client.forbid("may not use the " + subscription.key() + ", which is another user's");
+    }
+  }
+
+  private Subscription claim(Sender client, Subscription subscription) {
+    subscription.owner().claim(client.account().name());
+    subscription.owner().write(context.store(), subscription.queue().records().define());
+    return subscription;
+  }
+
   /** Finds the subscription for a new consumer. One on other terms that is idle is replaced. */
   public Subscription join(Sender client, String name, Terms terms) throws Refusal {
     Subscription.Key key = new Subscription.Key(client.clientId(), name, terms.durable());
@@ -47,12 +94,13 @@ public final class Subscriptions {
           Problem.INVALID_DESTINATION, "A temporary topic cannot have a durable subscription");
     }
     MessageSelector selector = compile(terms.selector());
-    Topic topic = destinations.topicToConsume(terms.topic(), client.origin());
+    Topic topic = destinations.topicToConsume(terms.topic(), client.id());
     Subscription existing = byKey.get(key);
     if (existing != null) {
+      checkOwner(client, existing);
       checkJoinable(existing, terms);
       if (existing.terms().equals(terms)) {
-        return existing;
+        return claim(client, existing);
       }
       delete(existing);
     }
@@ -64,11 +112,10 @@ public final class Subscriptions {
             terms,
             topic,
             selector,
-            new MessageQueue(context, terms.topic(), redelivery, definition));
-    made.queue().records().define();
+            new MessageQueue(context, terms.topic(), redelivery, definition), new Owner());
     byKey.put(key, made);
     topic.subscriptions.add(made);
-    return made;
+    return claim(client, made);
   }
 
   private static void checkJoinable(Subscription existing, Terms terms) throws Refusal {
@@ -98,7 +145,8 @@ public final class Subscriptions {
     if (subscription == null) {
       throw new Refusal(Problem.INVALID_DESTINATION, "There is no durable " + key);
     }
-    if (subscription.queue().isConsumed()) {
+    checkOwner(client, subscription);
+if (subscription.queue().isConsumed()) {
       throw new Refusal(Problem.ILLEGAL_STATE, "The " + key + " still has a consumer");
     }
     delete(subscription);
@@ -108,5 +156,6 @@ public final class Subscriptions {
     byKey.remove(subscription.key());
     subscription.topic().subscriptions.remove(subscription);
     subscription.queue().delete();
+    subscription.owner().release(context.store());
   }
 }

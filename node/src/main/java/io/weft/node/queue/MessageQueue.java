@@ -102,7 +102,11 @@ public final class MessageQueue {
     }
   }
 
-  public boolean isEmpty() {
+  public boolean keepsLastValues() {
+    return lastValues != null;
+  }
+
+public boolean isEmpty() {
     return size == 0;
   }
 

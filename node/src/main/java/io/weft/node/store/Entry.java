@@ -23,7 +23,8 @@ public sealed interface Entry {
               SessionMark.class,
               DuplicateId.class,
               Staged.class,
-              Prepared.class));
+              Prepared.class,
+              OwnedBy.class));
 
   record QueueDefined(Address address) implements Entry {}
 
@@ -47,4 +48,7 @@ public sealed interface Entry {
   record Staged(Address to, long origin, String clientId, byte[] message) implements Entry {}
 
   record Prepared(BranchId xid, List<Long> staged, List<Long> consumed) implements Entry {}
+
+  /** Whose a durable subscription or a prepared transaction is. */
+  record OwnedBy(long entry, String user) implements Entry {}
 }

@@ -1,0 +1,16 @@
+package io.weft.core.control;
+import io.weft.core.settings.Settings;
+
+import io.weft.core.settings.LimitSettings;
+/**
+ * The limits of a node that a client keeps by itself, since the frames that they concern get no
+ * answer. The node closes the link of one that does not.
+ */
+public record Limits(int sessions, int consumers, int propertiesSize) {
+  public static Limits of(Settings settings) {
+    return new Limits(
+        settings.get(LimitSettings.MAX_SESSIONS).intValue(),
+        settings.get(LimitSettings.MAX_CONSUMERS).intValue(),
+        settings.get(LimitSettings.MAX_PROPERTIES_SIZE).intValue());
+  }
+}

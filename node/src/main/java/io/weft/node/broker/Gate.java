@@ -1,0 +1,161 @@
+package io.weft.node.broker;
+import io.weft.core.message.Address;
+import io.weft.node.destination.Destinations;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.control.Problem;
+import io.weft.node.destination.Refusal;
+import io.weft.core.control.Request;
+import io.weft.core.settings.Settings;
+import io.weft.node.destination.Subscription;
+
+import io.weft.core.access.Right;
+import io.weft.core.control.Limits;
+import io.weft.core.settings.LimitSettings;
+import io.weft.core.settings.Setting;
+import io.weft.node.destination.Sender;
+import io.weft.core.control.Terms;
+/**
+ * Refuses the calls that a user has no right to make, or that would pass a limit, before they have
+ * any effect. A message needs no check of its own: it can only follow a route that was let through.
+ */
+final class Gate {
+  private static final int HEAP_FOR_A_DESTINATION = 8 * 1024;
+  private static final int SPARE_LINKS = 256;
+
+  private final Destinations destinations;
+  private final Branches branches;
+  private final Limits limits;
+  private final long mostConnections;
+  private final long mostDestinations;
+  private final long longestName;
+  private final long longestSelector;
+  private final long largestFrame;
+
+  Gate(Settings settings, Destinations destinations, Branches branches) {
+    this.destinations = destinations;
+    this.branches = branches;
+    limits = Limits.of(settings);
+    mostConnections = settings.get(LimitSettings.MAX_CONNECTIONS);
+    long given = settings.get(LimitSettings.MAX_DESTINATIONS);
+    mostDestinations = given > 0 ? given : Runtime.getRuntime().maxMemory() / HEAP_FOR_A_DESTINATION;
+    longestName = settings.get(LimitSettings.MAX_NAME_LENGTH);
+    longestSelector = settings.get(LimitSettings.MAX_SELECTOR_LENGTH);
+    largestFrame = settings.get(LimitSettings.MAX_FRAME_SIZE);
+  }
+
+  void checkConnections(int count) throws Refusal {
+    atMost(count, mostConnections, LimitSettings.MAX_CONNECTIONS, "connections");
+  }
+
+  /** Links have room beyond the connections, for those that replace one or are being told no. */
+  boolean isSwamped(int links) {
+    return links > mostConnections + SPARE_LINKS;
+  }
+
+void checkFrame(Request request, int size) throws Refusal {
+    if (!(request instanceof Request.DeadLetter)) {
+      atMost(size, largestFrame, LimitSettings.MAX_FRAME_SIZE, "bytes in a call");
+    }
+  }
+
+  void check(Request request, Sender sender) throws Refusal {
+    if (request instanceof Request.Bind bind) {
+      checkUse(sender, Right.SEND, bind.address());
+    } else if (request instanceof Request.Receiving receiving) {
+      checkReceiving(receiving, sender);
+    } else if (request instanceof Request.Transacting transacting) {
+      branches.checkOwner(transacting, sender);
+    } else if (request instanceof Request.OpenSession open && open.session() >= limits.sessions()) {
+      throw new MalformedException("a session past maxSessions");
+    } else if (request instanceof Request.DeadLetter letter) {
+      checkDeadLetter(letter.from(), sender);
+    } else if (request instanceof Request.CreateTemporary create) {
+      checkName(create.address().name());
+      sender.require(Right.CREATE, create.address());
+      checkRoom(destinations.exists(create.address()) ? 0 : 1);
+    } else if (request instanceof Request.ClaimClientId claim) {
+      checkName(claim.clientId());
+      destinations.subscriptions().checkClientId(sender, claim.clientId());
+    }
+  }
+
+  private static void checkDeadLetter(Address from, Sender sender) throws Refusal {
+    if (!from.isTopic()) {
+      throw new MalformedException("a dead letter from a queue, which only the node makes");
+    }
+    sender.require(Right.CONSUME, from);
+  }
+
+  private void checkReceiving(Request.Receiving request, Sender sender) throws Refusal {
+    if (request.consumer() >= limits.consumers()) {
+      throw new MalformedException("a consumer past maxConsumers");
+    }
+    if (request instanceof Request.Consume consume) {
+      checkSelector(consume.selector());
+      checkUse(sender, Right.CONSUME, consume.queue());
+    } else if (request instanceof Request.Subscribe subscribe) {
+      checkUse(sender, Right.CONSUME, subscribe.topic());
+    } else if (request instanceof Request.Join join) {
+      checkJoin(join.name(), join.terms(), sender);
+    }
+  }
+
+  private void checkJoin(String name, Terms terms, Sender sender) throws Refusal {
+    checkName(name);
+    checkSelector(terms.selector());
+    checkUse(sender, Right.CONSUME, terms.topic());
+    Subscription existing = destinations.subscriptions().find(sender, name, terms.durable());
+    if (terms.durable() && (existing == null || !existing.terms().equals(terms))) {
+      sender.require(Right.CREATE, terms.topic());
+    }
+    if (existing == null) {
+      checkRoom(destinations.exists(terms.topic()) ? 1 : 2);
+    }
+  }
+
+  /**
+   * A topic holds nothing by itself, so only a queue needs the right to create it. One that a role
+   * spells out does not, since the node forgets a queue whenever it is empty and unused.
+   */
+  private void checkUse(Sender sender, Right right, Address given) throws Refusal {
+    checkName(given.name());
+    Address address = Destinations.withoutOptions(given);
+    sender.require(right, address);
+    boolean isNew = !address.isTemporary() && !destinations.exists(address);
+    if ((isNew && !address.isTopic() && !sender.account().names(address))
+        || destinations.wouldChange(given)) {
+      sender.require(Right.CREATE, address);
+    }
+    checkRoom(isNew ? 1 : 0);
+  }
+
+  private void checkRoom(int more) throws Refusal {
+    if (more > 0) {
+      atMost(
+          (long) destinations.count() + more,
+          mostDestinations,
+          LimitSettings.MAX_DESTINATIONS,
+          "destinations and subscriptions");
+    }
+  }
+
+  private void checkName(String name) throws Refusal {
+    atMost(name.length(), longestName, LimitSettings.MAX_NAME_LENGTH, "characters in a name");
+  }
+
+  private void checkSelector(String selector) throws Refusal {
+    atMost(
+        selector.length(),
+        longestSelector,
+        LimitSettings.MAX_SELECTOR_LENGTH,
+        "characters in a selector");
+  }
+
+  private static void atMost(long count, long limit, Setting<?> setting, String what)
+      throws Refusal {
+    if (count > limit) {
+      throw new Refusal(
+          Problem.LIMIT, "The node takes at most " + limit + " " + what + " (" + setting.name() + ")");
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package io.weft.node.broker;
+import io.weft.core.message.Address;
+import io.weft.core.wait.Bell;
+import io.weft.core.message.BodyType;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import io.weft.core.codec.Encoder;
+import io.weft.core.frame.FrameKind;
+import io.weft.core.frame.FrameReader;
+import io.weft.core.frame.FrameWriter;
+import java.io.IOException;
+import java.util.List;
+import io.weft.core.message.MessageWriter;
+import io.weft.core.transport.NodeLink;
+import io.weft.core.control.Problem;
+import io.weft.core.ring.Region;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.ring.Ring;
+import io.weft.core.transport.RingShare;
+import java.util.Set;
+import io.weft.core.settings.Settings;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import java.io.UncheckedIOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.access.Account;
+import io.weft.core.access.Caller;
+import io.weft.core.access.Grant;
+import io.weft.core.access.Right;
+import io.weft.core.settings.LimitSettings;
+import io.weft.core.control.Taking;
+import io.weft.node.turn.Host;
+/** A client of our own making, which does not keep to the rules that Weft's client keeps. */
+class ImpostorTest {
+  private static final Address QUEUE = new Address(Address.Kind.QUEUE, "q");
+  private static final long ORIGIN = 42;
+  private static final long SESSION = 43;
+
+  private final Broker broker =
+      new Broker(
+          Settings.DEFAULTS
+              .with(LimitSettings.MAX_CONNECTIONS, "3")
+              .with(LimitSettings.MAX_SESSIONS, "2")
+              .with(LimitSettings.MAX_CONSUMERS, "2")
+              .with(LimitSettings.MAX_PROPERTIES_SIZE, "4096"),
+          new QueuedHost(),
+          1,
+          null);
+
+  ImpostorTest() throws IOException {}
+
+  private RawLine connect(String user) {
+    Set<Grant> grants = Set.of(new Grant(Right.SEND, "#"), new Grant(Right.CREATE, "#"), new Grant(Right.CONSUME, "q"));
+    RawLine line = new RawLine(broker, new Caller(new Account(user, null, grants), "", false));
+    line.call(new Request.Open(ORIGIN, 60_000, Integer.MAX_VALUE));
+    line.call(new Request.OpenSession(0, SESSION));
+    line.call(new Request.Bind(0, QUEUE));
+    return line;
+  }
+
+  private static byte[] message(long sequence, String note) {
+    return new MessageWriter(new Encoder(0), BodyType.NONE, QUEUE)
+        .id(SESSION, sequence)
+        .property("note", note)
+        .body()
+        .toArray();
+  }
+
+  @Test
+  void anotherUsersNumberTakesOverNeitherTheirConnectionNorItsTemporaryQueue() {
+    Address temporary = new Address(Address.Kind.TEMPORARY_QUEUE, "t");
+    RawLine ann = connect("ann");
+    ann.call(new Request.CreateTemporary(temporary));
+
+    RawLine bob = connect("bob");
+
+    assertThat(ann.peer.isClosed()).isFalse();
+    assertThat(bob.call(new Request.DeleteTemporary(temporary))).isInstanceOf(Reply.Failed.class);
+    connect("ann");
+    assertThat(ann.peer.isClosed()).as("after her own reconnection").isTrue();
+  }
+
+  @Test
+  void anotherUsersSessionNumberDoesNotMakeTheirSendsPassForRepeats() {
+    RawLine ann = connect("ann");
+    RawLine bob = connect("bob");
+
+    bob.send(message(1000, ""));
+    ann.send(message(1, ""));
+
+    assertThat(ann.call(new Request.Resume(0))).isEqualTo(new Reply.Taken(1));
+  }
+
+  @Test
+  void aDeadLetterIsNoWayIntoTheDeadLetterQueue() {
+    Request letter = new Request.DeadLetter(1, new Address(Address.Kind.TOPIC, "t"), message(1, ""));
+
+    assertThat(connect("ann").call(letter))
+        .isInstanceOfSatisfying(
+            Reply.Failed.class, failed -> assertThat(failed.problem()).isEqualTo(Problem.FORBIDDEN));
+  }
+
+  @Test
+  void theNodeKeepsTheLimitsThatAClientShould() {
+    List<RawLine> lines = List.of(connect("ann"), connect("bob"), connect("cy"));
+
+    lines.get(0).call(new Request.OpenSession(2, 7));
+    lines.get(1).call(new Request.Consume(2, QUEUE, "", Taking.AT_LEAST_ONCE));
+    lines.get(2).send(message(1, "x".repeat(4096)));
+
+    assertThat(lines).allMatch(line -> line.peer.isClosed());
+  }
+
+  @Test
+  void linksThatNeverOpenAreBoundedInNumberAndTime() {
+    List<RawLine> lines = Stream.generate(() -> new RawLine(broker, Caller.IN_PROCESS)).limit(300).toList();
+    assertThat(lines.get(299).peer.isClosed()).isTrue();
+
+    RawLine trickling = lines.get(0);
+    trickling.toNode.putInt(Integer.reverseBytes(1000));
+    for (int second = 0; second <= 30; second++) {
+      trickling.toNode.put((byte) 0);
+      trickling.turn();
+      broker.tick();
+    }
+
+    assertThat(lines).allMatch(line -> line.peer.isClosed());
+  }
+}

@@ -1,0 +1,58 @@
+package io.weft.node.broker;
+import io.weft.core.message.Address;
+import io.weft.core.message.BodyType;
+import io.weft.core.codec.Encoder;
+import java.io.IOException;
+import io.weft.core.message.MessageWriter;
+import java.nio.file.Path;
+import io.weft.core.control.Request;
+import io.weft.core.settings.Settings;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+import io.weft.core.access.Caller;
+import io.weft.core.control.Taking;
+import io.weft.node.journal.FileDisk;
+class SyncedAllocationTest {
+  private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+  private static final Address QUEUE = new Address(Address.Kind.QUEUE, "q");
+  private static final int BATCH = 1000;
+
+  @TempDir Path folder;
+
+  @Test
+  void persistentMessagesThatShareASyncAllocateNothingEach() throws IOException {
+    QueuedHost host = new QueuedHost();
+    Broker broker = new Broker(Settings.DEFAULTS, host, 1, FileDisk.open(folder));
+    RawLine line = new RawLine(broker, Caller.IN_PROCESS);
+    line.call(new Request.Open(1, 60_000, Integer.MAX_VALUE));
+    line.call(new Request.OpenSession(0, 1));
+    line.call(new Request.Bind(0, QUEUE));
+    line.call(new Request.Consume(0, QUEUE, "", Taking.AT_LEAST_ONCE));
+
+    long least = Long.MAX_VALUE;
+    for (long sent = 0; sent < 10 * BATCH; ) {
+      line.writer.ack(0, sent, 1 << 20);
+      for (int i = 0; i < BATCH; i++) {
+        line.pack(
+            new MessageWriter(new Encoder(0), BodyType.NONE, QUEUE)
+                .persistent(true)
+                .id(1, ++sent)
+                .body()
+                .toArray());
+      }
+      long before = THREADS.getCurrentThreadAllocatedBytes();
+      do {
+        line.turn();
+      } while (host.runOne());
+      least = Math.min(least, THREADS.getCurrentThreadAllocatedBytes() - before);
+      assertThat(line.deliveries).isEqualTo(sent);
+    }
+    broker.close();
+
+    assertThat(least).as("bytes for %d messages; an object takes 16", BATCH).isLessThan(8L * BATCH);
+  }
+}
