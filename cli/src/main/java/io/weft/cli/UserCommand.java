@@ -1,23 +1,24 @@
 package io.weft.cli;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.weft.core.settings.Printable;
-import java.nio.charset.StandardCharsets;
 
 import io.weft.core.access.Credential;
 import io.weft.core.access.UsersFile;
+import io.weft.core.settings.Printable;
 import io.weft.core.settings.TextFile;
-import java.io.Console;
 import java.io.BufferedReader;
+import java.io.Console;
+import java.io.IOException;
 import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+
 /** Edits a users file, which a running node takes in by itself. */
 @Command(name = "user", description = "Adds, removes and lists the users of a node.")
 final class UserCommand {

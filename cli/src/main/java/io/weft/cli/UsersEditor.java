@@ -1,19 +1,20 @@
 package io.weft.cli;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Objects;
-import java.nio.file.Path;
-import io.weft.core.settings.Printable;
 
+import io.weft.core.settings.Printable;
 import io.weft.core.settings.TextFile;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.AccessDeniedException;
+import java.util.List;
+import java.util.Objects;
+
 /** Changes a users file in one step, so that neither a node nor a crash sees half of a change. */
 final class UsersEditor {
   private static final List<String> NEW_FILE =

@@ -3,8 +3,6 @@ package io.weft.core.access;
 import io.weft.core.message.Address;
 import io.weft.core.settings.Printable;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**

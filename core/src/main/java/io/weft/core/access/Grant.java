@@ -1,11 +1,11 @@
 package io.weft.core.access;
-import java.util.stream.Collectors;
-import java.util.Set;
-import java.util.stream.Stream;
 
 import io.weft.core.message.Address;
 import io.weft.core.message.Wildcard;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * One right over the destinations of a pattern: a name or wildcard for both queues and topics, the

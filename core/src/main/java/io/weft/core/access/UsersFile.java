@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -49,8 +48,6 @@ public final class UsersFile {
     roles.put(MESSAGING, Grant.everywhere(Right.SEND, Right.CONSUME, Right.CREATE));
     roles.put(ADMIN, Grant.everywhere(Right.values()));
   }
-
-  
 
   /** The accounts by name. The exception's message is for users, and names the file and line. */
   public static Map<String, Account> parse(Path file, List<String> text) throws IOException {

@@ -30,12 +30,17 @@ public final class RecordCodec<T> {
     this.types = List.copyOf(types);
   }
 
-  public void write(T value, Encoder out) {
-    int index = types.indexOf(value.getClass());
+  /** The byte that records of a class start with. */
+  public int codeOf(Class<?> type) {
+    int index = types.indexOf(type);
     if (index < 0) {
-      throw new IllegalArgumentException(value.getClass() + " has no code");
+      throw new IllegalArgumentException(type + " has no code");
     }
-    writeValue(value, out.putByte(index));
+    return index;
+  }
+
+  public void write(T value, Encoder out) {
+    writeValue(value, out.putByte(codeOf(value.getClass())));
   }
 
   public T read(Decoder in) {

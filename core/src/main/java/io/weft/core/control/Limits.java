@@ -1,7 +1,8 @@
 package io.weft.core.control;
-import io.weft.core.settings.Settings;
 
 import io.weft.core.settings.LimitSettings;
+import io.weft.core.settings.Settings;
+
 /**
  * The limits of a node that a client keeps by itself, since the frames that they concern get no
  * answer. The node closes the link of one that does not.

@@ -42,7 +42,8 @@ public sealed interface Reply {
    * @param incarnation a random number that names this run of the node
    * @param journal a random number that names its journal, or 0 if it has none
    */
-  record Opened(long incarnation, long journal, int maxMessageSize, Redelivery redelivery, Limits limits)
+  record Opened(
+      long incarnation, long journal, int maxMessageSize, Redelivery redelivery, Limits limits)
       implements Reply {
     /** Whether this node has what an earlier one had confirmed. */
     public boolean continues(Opened earlier) {

@@ -140,7 +140,8 @@ public sealed interface Request {
    *
    * @param watch asks for {@link Reply.BranchEnded}, and so rules out a read-only vote
    */
-  record XaEnd(int session, BranchId xid, int flags, List<Deliveries> consumed, boolean watch) implements OfBranch {
+  record XaEnd(int session, BranchId xid, int flags, List<Deliveries> consumed, boolean watch)
+      implements OfBranch {
     /** Stands for a session that has closed, and in closing has ended its work. */
     public static final int CLOSED_SESSION = -1;
 

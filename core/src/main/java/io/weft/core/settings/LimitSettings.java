@@ -1,7 +1,8 @@
 package io.weft.core.settings;
-import java.util.List;
 
 import io.weft.core.message.Address;
+import java.util.List;
+
 /** How much of each thing a node takes. Those of memory and disk are in {@link NodeSettings}. */
 public final class LimitSettings {
   public static final Setting<Long> MAX_CONNECTIONS =
@@ -20,7 +21,11 @@ public final class LimitSettings {
           "The most queues, topics, temporary destinations and named subscriptions together; 0 is one for each 8 KiB of heap.");
   public static final Setting<Long> MAX_TRANSACTIONS =
       Setting.number(
-          "maxTransactions", "100000", 1, 100_000_000, "The most XA transactions that are open or in doubt.");
+          "maxTransactions",
+          "100000",
+          1,
+          100_000_000,
+          "The most XA transactions that are open or in doubt.");
   public static final Setting<Long> MAX_NAME_LENGTH =
       Setting.number(
           "maxNameLength",

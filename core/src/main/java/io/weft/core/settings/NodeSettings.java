@@ -1,8 +1,8 @@
 package io.weft.core.settings;
-import java.util.stream.Stream;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The settings of a node, given as flags of {@code weft node} or in a {@code vm://} URL. */
 public final class NodeSettings {
@@ -189,7 +189,7 @@ public final class NodeSettings {
   public static final List<Setting<?>> ALL =
       Stream.of(OWN, LimitSettings.ALL).flatMap(List::stream).toList();
 
-private NodeSettings() {}
+  private NodeSettings() {}
 
   private static String noticeWay(String text) {
     String way = text.toLowerCase(Locale.ROOT);

@@ -1,21 +1,24 @@
 package io.weft.core.access;
-import io.weft.core.message.Address;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import io.weft.core.settings.NodeSettings;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.weft.core.settings.Settings;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.core.message.Address;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Settings;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import java.nio.charset.Charset;
+
 class UsersTest {
   private static final Credential SECRET = Credential.of("pencil", Credential.FEWEST_ITERATIONS);
   private static final String HASH = SECRET.text();
@@ -47,7 +50,10 @@ class UsersTest {
     byte[] salt = Base64.getDecoder().decode("W22ZaJ0SNY7soEsUEjb6gQ==");
     String nonce = "rOprNGfwEbeRWgbNEkqO%hvYDpWUa2RaTCAfuxFIlj)hNlF$k0";
     String exchange =
-        "n=user,r=rOprNGfwEbeRWgbNEkqO,r=" + nonce + ",s=W22ZaJ0SNY7soEsUEjb6gQ==,i=4096,c=biws,r=" + nonce;
+        "n=user,r=rOprNGfwEbeRWgbNEkqO,r="
+            + nonce
+            + ",s=W22ZaJ0SNY7soEsUEjb6gQ==,i=4096,c=biws,r="
+            + nonce;
 
     byte[] key = Credential.serverKey(Credential.saltedPassword("pencil", salt, 4096));
 

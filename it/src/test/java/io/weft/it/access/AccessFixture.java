@@ -1,20 +1,26 @@
 package io.weft.it.access;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayDeque;
-import jakarta.jms.Connection;
-import java.util.Deque;
-import jakarta.jms.Destination;
-import java.io.IOException;
-import jakarta.jms.JMSException;
-import jakarta.jms.MessageConsumer;
-import java.nio.file.Path;
-import io.weft.core.wait.Quietly;
-import jakarta.jms.Session;
-import org.junit.jupiter.api.io.TempDir;
-import io.weft.it.TestNode;
+
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.core.wait.Quietly;
+import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
+import jakarta.jms.Connection;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.Session;
+import jakarta.jms.XAConnection;
+import jakarta.jms.XASession;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+
 /** A durable node with users, which keeps its folder when it is restarted. */
 abstract class AccessFixture {
   @TempDir Path folder;
@@ -69,6 +75,8 @@ abstract class AccessFixture {
   }
 
   static void assertRefused(ThrowingCallable call, String... words) {
-    assertThatThrownBy(call).isInstanceOf(JMSSecurityException.class).hasMessageContainingAll(words);
+    assertThatThrownBy(call)
+        .isInstanceOf(JMSSecurityException.class)
+        .hasMessageContainingAll(words);
   }
 }

@@ -1,26 +1,31 @@
 package io.weft.it.access;
-import org.junit.jupiter.api.AfterEach;
-import io.weft.core.control.BranchId;
-import jakarta.jms.Connection;
-import java.nio.file.Files;
-import jakarta.jms.JMSException;
-import jakarta.jms.Message;
-import jakarta.jms.MessageConsumer;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import jakarta.jms.Session;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.weft.it.TestNode;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.core.control.BranchId;
+import io.weft.it.TestNode;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.ResourceAllocationException;
+import jakarta.jms.Session;
+import jakarta.jms.XAConnection;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+
 /** Past each limit the refusal names its setting, and the connection goes on. */
 class LimitsTest {
   @TempDir Path folder;
@@ -125,7 +130,9 @@ class LimitsTest {
     start(setting);
     String selector = "colour = '" + "x".repeat(20_000) + "'";
 
-    assertPast(setting.substring(0, setting.indexOf('=')), () -> session.createConsumer(queue("q"), selector));
+    assertPast(
+        setting.substring(0, setting.indexOf('=')),
+        () -> session.createConsumer(queue("q"), selector));
 
     assertStillServes();
   }

@@ -1,20 +1,25 @@
 package io.weft.it.access;
-import io.weft.core.control.BranchId;
-import jakarta.jms.Connection;
-import org.junit.jupiter.params.ParameterizedTest;
-import jakarta.jms.Session;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
 import static io.weft.it.TestUsers.user;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.core.control.BranchId;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSSecurityException;
+import jakarta.jms.Session;
+import jakarta.jms.Topic;
+import jakarta.jms.XASession;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
-import jakarta.jms.Topic;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+
 /** Ann and Bob have the same rights, and must still keep off each other's things. */
 class OwnershipTest extends AccessFixture {
   private static final String[] USERS = {

@@ -1,23 +1,26 @@
 package io.weft.it.access;
-import java.time.Duration;
-import java.io.IOException;
-import jakarta.jms.JMSException;
-import java.util.List;
-import jakarta.jms.MessageConsumer;
-import jakarta.jms.MessageProducer;
-import jakarta.jms.Session;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.weft.it.TestNode;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
 import static io.weft.it.TestUsers.user;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
+
+import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
+import jakarta.jms.Session;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 class RightsTest extends AccessFixture {
   private static final Queue ORDERS = queue("orders");
   private static final String ROOT = user("root", "admin");

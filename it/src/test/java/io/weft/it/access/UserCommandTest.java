@@ -1,21 +1,23 @@
 package io.weft.it.access;
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.util.List;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.cli.Main;
 import io.weft.core.access.Account;
 import io.weft.core.access.Credential;
 import io.weft.core.access.Right;
 import io.weft.core.access.UsersFile;
-import io.weft.cli.Main;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class UserCommandTest {
   @TempDir Path folder;
 
@@ -28,7 +30,8 @@ class UserCommandTest {
   private Result user(String input, String... arguments) throws Exception {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName(), "user"));
+    command.addAll(
+        List.of("-cp", System.getProperty("java.class.path"), Main.class.getName(), "user"));
     command.addAll(List.of(arguments));
     command.addAll(List.of("--users", file().toString()));
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();

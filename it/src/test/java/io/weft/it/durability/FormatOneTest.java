@@ -1,5 +1,4 @@
 package io.weft.it.durability;
-import java.util.HexFormat;
 
 import static io.weft.it.TestNode.queue;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,6 +25,7 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -187,7 +187,7 @@ class FormatOneTest extends DurableFixture {
     assertThat(Entry.CODEC.read(new Decoder(stored))).isEqualTo(new Entry.OwnedBy(42, "ann"));
   }
 
-@Test
+  @Test
   void aMessageHasAllItsParts() throws Exception {
     start();
 

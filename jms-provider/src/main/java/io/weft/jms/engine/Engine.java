@@ -112,7 +112,7 @@ public final class Engine {
     }
   }
 
-private void restore(Reply.Opened opened) {
+  private void restore(Reply.Opened opened) {
     boolean first = terms == null;
     terms = opened;
     up = true;

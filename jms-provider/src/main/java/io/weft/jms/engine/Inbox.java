@@ -38,7 +38,9 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   Inbox(Engine engine) throws JMSException {
     this.engine = engine;
-    id = Engine.freeId(engine.inboxes.table, engine.terms().limits().consumers(), "consumers (maxConsumers)");
+    id =
+        Engine.freeId(
+            engine.inboxes.table, engine.terms().limits().consumers(), "consumers (maxConsumers)");
   }
 
   /** Is done once the node has taken or refused this consumer. */

@@ -148,7 +148,10 @@ public final class Outbox {
     Reply.Opened terms = engine.terms();
     checkSize("A message", length, terms.maxMessageSize(), "maxMessageSize");
     checkSize(
-        "A set of headers and properties", headLength, terms.limits().propertiesSize(), "maxPropertiesSize");
+        "A set of headers and properties",
+        headLength,
+        terms.limits().propertiesSize(),
+        "maxPropertiesSize");
   }
 
   private static void checkSize(String what, long size, int limit, String setting)

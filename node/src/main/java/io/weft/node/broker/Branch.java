@@ -1,9 +1,9 @@
 package io.weft.node.broker;
-import io.weft.node.store.Owner;
 
 import io.weft.core.control.BranchId;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
+import io.weft.node.store.Owner;
 import java.util.HashSet;
 import java.util.Set;
 import javax.transaction.xa.XAException;

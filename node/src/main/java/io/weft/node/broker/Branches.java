@@ -1,11 +1,11 @@
 package io.weft.node.broker;
-import io.weft.core.access.Right;
-import io.weft.node.destination.Sender;
 
+import io.weft.core.access.Right;
 import io.weft.core.control.BranchId;
 import io.weft.core.control.Request;
 import io.weft.node.broker.Branch.Doom;
 import io.weft.node.destination.Refusal;
+import io.weft.node.destination.Sender;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,6 @@ import javax.transaction.xa.XAResource;
 
 /** The node's XA transaction branches. A call that is out of turn changes nothing. */
 final class Branches {
-  
 
   private final Map<BranchId, Branch> byId = new LinkedHashMap<>();
   private final Broker broker;
@@ -39,7 +38,8 @@ final class Branches {
     if (request instanceof Request.OfBranch call) {
       Branch branch = byId.get(call.xid());
       if (branch != null && !mayUse(client, branch)) {
-        throw client.forbid("may not use the transaction " + branch.xid + ", which is another user's");
+        throw client.forbid(
+            "may not use the transaction " + branch.xid + ", which is another user's");
       }
     }
   }
@@ -65,7 +65,9 @@ final class Branches {
     }
     if (byId.size() >= limit) {
       throw Branch.error(
-          XAException.XAER_RMERR, xid, "is past the node's limit of " + limit + " open ones (maxTransactions)");
+          XAException.XAER_RMERR,
+          xid,
+          "is past the node's limit of " + limit + " open ones (maxTransactions)");
     }
     Branch branch = new Branch(broker, xid, new Transaction(broker), timeoutSeconds);
     byId.put(xid, branch);

@@ -1,10 +1,10 @@
 package io.weft.node.broker;
-import io.weft.core.settings.LimitSettings;
-import io.weft.core.control.Limits;
 
 import io.weft.core.access.Caller;
+import io.weft.core.control.Limits;
 import io.weft.core.control.Redelivery;
 import io.weft.core.control.Reply;
+import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
@@ -73,7 +73,8 @@ public final class Broker {
             incarnation,
             store.identity(),
             settings.get(NodeSettings.MAX_MESSAGE_SIZE).intValue(),
-            Redelivery.of(settings), Limits.of(settings));
+            Redelivery.of(settings),
+            Limits.of(settings));
   }
 
   private static long orShareOfHeap(long given, int share) {

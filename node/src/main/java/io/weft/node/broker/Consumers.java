@@ -85,10 +85,7 @@ final class Consumers {
     int id = request.consumer();
     if (request instanceof Request.Subscribe subscribe) {
       subscribe(
-          subscribe,
-          destinations.topicToConsume(subscribe.topic(), client.id()),
-          client,
-          answer);
+          subscribe, destinations.topicToConsume(subscribe.topic(), client.id()), client, answer);
     } else if (request instanceof Request.Drain && entries.get(id).consumer != null) {
       queueConsumer(id).drain(() -> answer.accept(Reply.DONE));
     } else {

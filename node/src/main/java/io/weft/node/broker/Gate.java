@@ -1,19 +1,20 @@
 package io.weft.node.broker;
-import io.weft.core.message.Address;
-import io.weft.node.destination.Destinations;
-import io.weft.core.codec.MalformedException;
-import io.weft.core.control.Problem;
-import io.weft.node.destination.Refusal;
-import io.weft.core.control.Request;
-import io.weft.core.settings.Settings;
-import io.weft.node.destination.Subscription;
 
 import io.weft.core.access.Right;
+import io.weft.core.codec.MalformedException;
 import io.weft.core.control.Limits;
+import io.weft.core.control.Problem;
+import io.weft.core.control.Request;
+import io.weft.core.control.Terms;
+import io.weft.core.message.Address;
 import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.Setting;
+import io.weft.core.settings.Settings;
+import io.weft.node.destination.Destinations;
+import io.weft.node.destination.Refusal;
 import io.weft.node.destination.Sender;
-import io.weft.core.control.Terms;
+import io.weft.node.destination.Subscription;
+
 /**
  * Refuses the calls that a user has no right to make, or that would pass a limit, before they have
  * any effect. A message needs no check of its own: it can only follow a route that was let through.
@@ -37,7 +38,8 @@ final class Gate {
     limits = Limits.of(settings);
     mostConnections = settings.get(LimitSettings.MAX_CONNECTIONS);
     long given = settings.get(LimitSettings.MAX_DESTINATIONS);
-    mostDestinations = given > 0 ? given : Runtime.getRuntime().maxMemory() / HEAP_FOR_A_DESTINATION;
+    mostDestinations =
+        given > 0 ? given : Runtime.getRuntime().maxMemory() / HEAP_FOR_A_DESTINATION;
     longestName = settings.get(LimitSettings.MAX_NAME_LENGTH);
     longestSelector = settings.get(LimitSettings.MAX_SELECTOR_LENGTH);
     largestFrame = settings.get(LimitSettings.MAX_FRAME_SIZE);
@@ -52,7 +54,7 @@ final class Gate {
     return links > mostConnections + SPARE_LINKS;
   }
 
-void checkFrame(Request request, int size) throws Refusal {
+  void checkFrame(Request request, int size) throws Refusal {
     if (!(request instanceof Request.DeadLetter)) {
       atMost(size, largestFrame, LimitSettings.MAX_FRAME_SIZE, "bytes in a call");
     }
@@ -155,7 +157,8 @@ void checkFrame(Request request, int size) throws Refusal {
       throws Refusal {
     if (count > limit) {
       throw new Refusal(
-          Problem.LIMIT, "The node takes at most " + limit + " " + what + " (" + setting.name() + ")");
+          Problem.LIMIT,
+          "The node takes at most " + limit + " " + what + " (" + setting.name() + ")");
     }
   }
 }

@@ -169,7 +169,7 @@ public final class Peer {
       } else {
         broker.gate.checkFrame(request, size);
         broker.gate.check(request, client());
-handle(request, client(), answer);
+        handle(request, client(), answer);
       }
     } catch (Refusal refusal) {
       answer.accept(refusal.toReply());

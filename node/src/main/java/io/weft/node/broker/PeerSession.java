@@ -6,6 +6,7 @@ import io.weft.node.queue.Stored;
 import io.weft.node.store.Mark;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The node's side of one session: its transaction, and how far its sends are confirmed. */
@@ -28,8 +29,14 @@ final class PeerSession {
 
   boolean receivingParcel;
 
-  /** Confirmations that are waiting for a sync. */
-  int unsynced;
+  /** The numbers of the sends whose confirmations wait for a sync: a ring, oldest first. */
+  private long[] unsynced = {};
+
+  private int oldest;
+  private int waiting;
+
+  /** To be run once for each of them. */
+  final Runnable onSynced;
 
   /** Sends up to here are safe; the client has been told up to {@link #told}. */
   long safe;
@@ -37,10 +44,34 @@ final class PeerSession {
   long told;
   boolean closed;
 
-  PeerSession(int id, Mark mark, Transaction local) {
+  PeerSession(int id, Mark mark, Transaction local, ObjLongConsumer<PeerSession> onSafe) {
+    onSynced = () -> onSafe.accept(this, takeOldest());
     this.id = id;
     this.mark = mark;
     this.local = local;
+  }
+
+  boolean isAwaitingSync() {
+    return waiting > 0;
+  }
+
+  void awaitSync(long sequence) {
+    if (waiting == unsynced.length) {
+      long[] larger = new long[2 * waiting + 1];
+      for (int i = 0; i < waiting; i++) {
+        larger[i] = unsynced[(oldest + i) % waiting];
+      }
+      unsynced = larger;
+      oldest = 0;
+    }
+    unsynced[(oldest + waiting++) % unsynced.length] = sequence;
+  }
+
+  private long takeOldest() {
+    long sequence = unsynced[oldest];
+    oldest = (oldest + 1) % unsynced.length;
+    waiting--;
+    return sequence;
   }
 
   void stage(Destination destination, Stored message, Sender sender) {

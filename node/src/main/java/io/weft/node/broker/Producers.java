@@ -168,14 +168,10 @@ final class Producers {
   }
 
   private void confirm(PeerSession session, long sequence, boolean journalled, boolean awaited) {
-    if (journalled || (awaited && session.unsynced > 0)) {
-      session.unsynced++;
-      broker.store.whenSynced(
-          () -> {
-            session.unsynced--;
-            markSafe(session, sequence, true);
-          });
-    } else if (session.unsynced == 0) {
+    if (journalled || (awaited && session.isAwaitingSync())) {
+      session.awaitSync(sequence);
+      broker.store.whenSynced(session.onSynced);
+    } else if (!session.isAwaitingSync()) {
       markSafe(session, sequence, awaited);
     }
   }
@@ -220,7 +216,10 @@ final class Producers {
       sessions.put(
           open.session(),
           new PeerSession(
-              open.session(), broker.store.marks().open(Sender.own(open.name(), sender.account())), new Transaction(broker)));
+              open.session(),
+              broker.store.marks().open(Sender.own(open.name(), sender.account())),
+              new Transaction(broker),
+              (session, sequence) -> markSafe(session, sequence, true)));
     } else if (request instanceof Request.Resume resume) {
       PeerSession session = sessions.get(resume.session());
       session.stalled = false;

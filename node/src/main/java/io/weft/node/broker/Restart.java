@@ -1,14 +1,14 @@
 package io.weft.node.broker;
-import io.weft.node.store.Owner;
-import io.weft.node.destination.Subscription;
 
 import io.weft.core.settings.Printable;
 import io.weft.node.destination.Refusal;
 import io.weft.node.destination.Sender;
+import io.weft.node.destination.Subscription;
 import io.weft.node.queue.Claim;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Stored;
 import io.weft.node.store.Entry;
+import io.weft.node.store.Owner;
 import io.weft.node.store.Store;
 import java.io.IOException;
 import java.util.HashMap;
@@ -25,7 +25,7 @@ final class Restart implements Store.Recovery, MessageQueue.History {
   private final Map<Long, Entry.Staged> staged = new HashMap<>();
   private final Map<Long, Transaction> claimants = new HashMap<>();
   private final Map<Long, Owner> owners = new HashMap<>();
-private final Broker broker;
+  private final Broker broker;
 
   private record Counted(long entry, int count) {}
 

@@ -7,20 +7,26 @@ import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Stored;
 import io.weft.node.store.Store;
 import io.weft.node.turn.Agenda;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Puts messages where they belong. A persistent one is journalled first, and no consumer sees it
  * until that is synced, so that a send which is repeated after a crash cannot arrive twice.
  */
 public final class Publisher {
+  private static final int MOST_SPARES = 4096;
+
   private final List<MessageQueue> targets = new ArrayList<>();
+  private final ArrayDeque<Unsynced> spares = new ArrayDeque<>();
+  private final Consumer<Unsynced> onFree = this::free;
   private final DuplicateIds duplicateIds;
   private final Agenda agenda;
   private final Heap heap;
   private final Store store;
+  private long[] durable = {};
 
   Publisher(Agenda agenda, Heap heap, Store store, long idCacheSize) {
     this.agenda = agenda;
@@ -53,44 +59,43 @@ public final class Publisher {
       only.queue().add(message, 0);
       return;
     }
-    targets.clear();
-    destination.addQueues(message, sender, targets);
-    long accepted = agenda.stamp();
     if (waits) {
-      publishAfterSync(destination, message, journalled, accepted, sender.origin());
+      publishAfterSync(destination, message, sender, journalled);
       return;
     }
+    targets.clear();
+    destination.addQueues(message, sender, targets);
     for (int i = 0; i < targets.size(); i++) {
       targets.get(i).add(message, 0);
     }
-    destination.appendToLogs(message, accepted, sender.origin());
+    destination.appendToLogs(message, agenda.stamp(), sender.origin());
   }
 
   private void publishAfterSync(
-      Destination destination, Stored message, boolean journalled, long accepted, long origin) {
-    List<MessageQueue> queues = List.copyOf(targets);
-    long[] durable = new long[queues.size()];
+      Destination destination, Stored message, Sender sender, boolean journalled) {
+    Unsynced waiting = spares.isEmpty() ? new Unsynced(heap, onFree) : spares.removeLast();
+    destination.addQueues(message, sender, waiting.queues);
+    long hold = journalled ? journal(message, waiting.queues) : 0;
+    waiting.keep(destination, message, hold, agenda.stamp(), sender.origin());
+    store.whenSynced(waiting);
+  }
+
+  private long journal(Stored message, List<MessageQueue> queues) {
+    if (durable.length < queues.size()) {
+      durable = new long[2 * queues.size()];
+    }
     int count = 0;
-    for (MessageQueue queue : queues) {
-      if (journalled && queue.records().isDurable()) {
-        durable[count++] = queue.records().define();
+    for (int i = 0; i < queues.size(); i++) {
+      if (queues.get(i).records().isDurable()) {
+        durable[count++] = queues.get(i).records().define();
       }
     }
-    long first =
-        count == 0
-            ? 0
-            : store.addMessage(Arrays.copyOf(durable, count), message.bytes(), message.length());
-    destination.retain();
-    message.retain();
-    store.whenSynced(
-        () -> {
-          long hold = first;
-          for (MessageQueue queue : queues) {
-            queue.add(message, journalled && queue.records().isDurable() ? hold++ : 0);
-          }
-          destination.appendToLogs(message, accepted, origin);
-          heap.release(message);
-          destination.release();
-        });
+    return count == 0 ? 0 : store.addMessage(durable, count, message.bytes(), message.length());
+  }
+
+  private void free(Unsynced done) {
+    if (spares.size() < MOST_SPARES) {
+      spares.add(done);
+    }
   }
 }

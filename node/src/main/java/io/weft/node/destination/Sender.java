@@ -1,12 +1,13 @@
 package io.weft.node.destination;
-import io.weft.core.message.Address;
-import io.weft.core.codec.Bytes;
-import io.weft.core.codec.Encoder;
-import io.weft.core.control.Problem;
 
 import io.weft.core.access.Account;
 import io.weft.core.access.Credential;
 import io.weft.core.access.Right;
+import io.weft.core.codec.Bytes;
+import io.weft.core.codec.Encoder;
+import io.weft.core.control.Problem;
+import io.weft.core.message.Address;
+
 /**
  * The connection that a message or a call came from.
  *

@@ -1,5 +1,4 @@
 package io.weft.node.destination;
-import io.weft.node.store.Owner;
 
 import io.weft.core.control.Snapshot;
 import io.weft.core.control.Terms;
@@ -7,11 +6,17 @@ import io.weft.core.message.MessageView;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.settings.Printable;
 import io.weft.node.queue.MessageQueue;
+import io.weft.node.store.Owner;
 import org.jspecify.annotations.Nullable;
 
 /** A durable or shared subscription: a queue that a topic fills. */
 public record Subscription(
-    Key key, Terms terms, Topic topic, @Nullable MessageSelector selector, MessageQueue queue, Owner owner) {
+    Key key,
+    Terms terms,
+    Topic topic,
+    @Nullable MessageSelector selector,
+    MessageQueue queue,
+    Owner owner) {
   /** Durable subscriptions, shared or not, have one space of names, and the others another. */
   public record Key(String clientId, String name, boolean durable) {
     @Override

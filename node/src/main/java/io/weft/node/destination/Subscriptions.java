@@ -1,20 +1,20 @@
 package io.weft.node.destination;
-import io.weft.core.access.Account;
-import io.weft.core.message.Address;
-import java.util.List;
-import io.weft.node.store.Owner;
-import io.weft.core.access.Right;
 
+import io.weft.core.access.Account;
+import io.weft.core.access.Right;
 import io.weft.core.control.Problem;
 import io.weft.core.control.Redelivery;
 import io.weft.core.control.Terms;
+import io.weft.core.message.Address;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.selector.SelectorException;
 import io.weft.core.settings.Printable;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueContext;
 import io.weft.node.store.Entry;
+import io.weft.node.store.Owner;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -112,7 +112,8 @@ public final class Subscriptions {
             terms,
             topic,
             selector,
-            new MessageQueue(context, terms.topic(), redelivery, definition), new Owner());
+            new MessageQueue(context, terms.topic(), redelivery, definition),
+            new Owner());
     byKey.put(key, made);
     topic.subscriptions.add(made);
     return claim(client, made);
@@ -146,7 +147,7 @@ public final class Subscriptions {
       throw new Refusal(Problem.INVALID_DESTINATION, "There is no durable " + key);
     }
     checkOwner(client, subscription);
-if (subscription.queue().isConsumed()) {
+    if (subscription.queue().isConsumed()) {
       throw new Refusal(Problem.ILLEGAL_STATE, "The " + key + " still has a consumer");
     }
     delete(subscription);

@@ -106,7 +106,7 @@ public final class MessageQueue {
     return lastValues != null;
   }
 
-public boolean isEmpty() {
+  public boolean isEmpty() {
     return size == 0;
   }
 

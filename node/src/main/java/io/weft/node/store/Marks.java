@@ -55,10 +55,12 @@ public final class Marks {
   }
 
   void write() {
-    for (Mark mark : dirty) {
+    for (int i = 0; i < dirty.size(); i++) {
+      Mark mark = dirty.get(i);
       if (mark.dirty) {
         mark.dirty = false;
-        mark.entry = store.replace(mark.entry, new Entry.SessionMark(mark.session, mark.sequence));
+        store.release(mark.entry);
+        mark.entry = store.addMark(mark.session, mark.sequence);
       }
     }
     dirty.clear();

@@ -14,6 +14,7 @@ import io.weft.node.journal.Usage;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -33,10 +34,11 @@ public final class Store {
   private static final byte[] NOTHING = {};
   private static final int MESSAGE = 0;
   private static final int ENTRY = 1;
+  private static final int MARK = Entry.CODEC.codeOf(Entry.SessionMark.class);
 
   private final Encoder head = new Encoder(256);
   private final Marks marks = new Marks(this);
-  private final List<Runnable> awaitingMarks = new ArrayList<>();
+  private final ArrayDeque<Runnable> awaitingMarks = new ArrayDeque<>();
   private final List<Long> releasedInReplay = new ArrayList<>();
   private @Nullable Journal journal;
   private boolean replaying;
@@ -126,14 +128,20 @@ public final class Store {
   }
 
   /** Adds a message once for all its queues, and returns its id in the first; the others follow. */
-  public long addMessage(long[] queues, byte[] message, int length) {
+  public long addMessage(long[] queues, int count, byte[] message, int length) {
     head.clear(4096);
-    head.putByte(MESSAGE).putVarint(queues.length);
-    for (long queue : queues) {
-      head.putLong(queue);
+    head.putByte(MESSAGE).putVarint(count);
+    for (int i = 0; i < count; i++) {
+      head.putLong(queues[i]);
     }
-    return Objects.requireNonNull(journal)
-        .add(queues.length, head.array(), head.size(), message, length);
+    return Objects.requireNonNull(journal).add(count, head.array(), head.size(), message, length);
+  }
+
+  /** Adds an {@link Entry.SessionMark} without the codec, since most sends come with one. */
+  long addMark(long session, long sequence) {
+    head.clear(4096);
+    head.putByte(ENTRY).putByte(MARK).putLong(session).putLong(sequence);
+    return Objects.requireNonNull(journal).add(1, head.array(), head.size(), NOTHING, 0);
   }
 
   /** Ends a hold, if {@code id} is one. */
@@ -198,9 +206,9 @@ public final class Store {
     boolean marked = marks.isDirty();
     if (marked) {
       marks.write();
-      List<Runnable> actions = List.copyOf(awaitingMarks);
-      awaitingMarks.clear();
-      actions.forEach(journal::whenSynced);
+      for (int left = awaitingMarks.size(); left > 0; left--) {
+        journal.whenSynced(awaitingMarks.remove());
+      }
     }
     journal.flush();
     return marked;

@@ -1,37 +1,27 @@
 package io.weft.node.broker;
-import io.weft.core.message.Address;
-import io.weft.core.wait.Bell;
-import io.weft.core.message.BodyType;
-import java.nio.ByteBuffer;
-import java.util.function.Consumer;
-import io.weft.core.codec.Encoder;
-import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameReader;
-import io.weft.core.frame.FrameWriter;
-import java.io.IOException;
-import java.util.List;
-import io.weft.core.message.MessageWriter;
-import io.weft.core.transport.NodeLink;
-import io.weft.core.control.Problem;
-import io.weft.core.ring.Region;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.ring.Ring;
-import io.weft.core.transport.RingShare;
-import java.util.Set;
-import io.weft.core.settings.Settings;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.access.Account;
 import io.weft.core.access.Caller;
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
-import io.weft.core.settings.LimitSettings;
+import io.weft.core.codec.Encoder;
+import io.weft.core.control.Problem;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
 import io.weft.core.control.Taking;
-import io.weft.node.turn.Host;
+import io.weft.core.message.Address;
+import io.weft.core.message.BodyType;
+import io.weft.core.message.MessageWriter;
+import io.weft.core.settings.LimitSettings;
+import io.weft.core.settings.Settings;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 /** A client of our own making, which does not keep to the rules that Weft's client keeps. */
 class ImpostorTest {
   private static final Address QUEUE = new Address(Address.Kind.QUEUE, "q");
@@ -52,7 +42,11 @@ class ImpostorTest {
   ImpostorTest() throws IOException {}
 
   private RawLine connect(String user) {
-    Set<Grant> grants = Set.of(new Grant(Right.SEND, "#"), new Grant(Right.CREATE, "#"), new Grant(Right.CONSUME, "q"));
+    Set<Grant> grants =
+        Set.of(
+            new Grant(Right.SEND, "#"),
+            new Grant(Right.CREATE, "#"),
+            new Grant(Right.CONSUME, "q"));
     RawLine line = new RawLine(broker, new Caller(new Account(user, null, grants), "", false));
     line.call(new Request.Open(ORIGIN, 60_000, Integer.MAX_VALUE));
     line.call(new Request.OpenSession(0, SESSION));
@@ -95,11 +89,13 @@ class ImpostorTest {
 
   @Test
   void aDeadLetterIsNoWayIntoTheDeadLetterQueue() {
-    Request letter = new Request.DeadLetter(1, new Address(Address.Kind.TOPIC, "t"), message(1, ""));
+    Request letter =
+        new Request.DeadLetter(1, new Address(Address.Kind.TOPIC, "t"), message(1, ""));
 
     assertThat(connect("ann").call(letter))
         .isInstanceOfSatisfying(
-            Reply.Failed.class, failed -> assertThat(failed.problem()).isEqualTo(Problem.FORBIDDEN));
+            Reply.Failed.class,
+            failed -> assertThat(failed.problem()).isEqualTo(Problem.FORBIDDEN));
   }
 
   @Test
@@ -115,7 +111,8 @@ class ImpostorTest {
 
   @Test
   void linksThatNeverOpenAreBoundedInNumberAndTime() {
-    List<RawLine> lines = Stream.generate(() -> new RawLine(broker, Caller.IN_PROCESS)).limit(300).toList();
+    List<RawLine> lines =
+        Stream.generate(() -> new RawLine(broker, Caller.IN_PROCESS)).limit(300).toList();
     assertThat(lines.get(299).peer.isClosed()).isTrue();
 
     RawLine trickling = lines.get(0);

@@ -1,10 +1,11 @@
 package io.weft.node.broker;
+
+import io.weft.core.ring.Region;
+import io.weft.node.turn.Host;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
-import java.io.IOException;
-import io.weft.core.ring.Region;
 
-import io.weft.node.turn.Host;
 /** A host whose clock stands still, and whose jobs wait until the test runs them. */
 final class QueuedHost implements Host {
   private final ArrayDeque<Job<Runnable>> jobs = new ArrayDeque<>();
@@ -15,7 +16,8 @@ final class QueuedHost implements Host {
   }
 
   @Override
-  public <T> void offload(Line line, Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
+  public <T> void offload(
+      Line line, Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
     jobs.add(
         () -> {
           T result = job.run();

@@ -1,91 +1,74 @@
 package io.weft.node.broker;
-import io.weft.core.message.Address;
-import io.weft.core.wait.Bell;
-import io.weft.core.message.BodyType;
-import java.nio.ByteBuffer;
-import java.util.function.Consumer;
-import io.weft.core.codec.Encoder;
+
+import io.weft.core.access.Caller;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
 import io.weft.core.frame.FrameReader;
 import io.weft.core.frame.FrameWriter;
-import java.io.IOException;
-import java.util.List;
-import io.weft.core.message.MessageWriter;
-import io.weft.core.transport.NodeLink;
-import io.weft.core.control.Problem;
-import io.weft.core.ring.Region;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
 import io.weft.core.ring.Ring;
+import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.RingShare;
-import java.util.Set;
-import io.weft.core.settings.Settings;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import io.weft.core.wait.Bell;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.ByteBuffer;
 
-import io.weft.core.access.Account;
-import io.weft.core.access.Caller;
-import io.weft.core.access.Grant;
-import io.weft.core.access.Right;
-import io.weft.core.settings.LimitSettings;
-import io.weft.core.control.Taking;
-import io.weft.node.turn.Host;
-  /** Both ends of a link, with the broker's turns taken as they are needed. */
-  final class RawLine {
-    final ByteBuffer toNode = ByteBuffer.allocate(1 << 17);
-    final ByteBuffer toClient = ByteBuffer.allocate(1 << 17);
-    final Peer peer;
- long deliveries;
- private final Broker broker;
-    private final End near = new End(toNode, toClient);
-    final FrameWriter writer = new FrameWriter();
-    private final FrameReader reader = new FrameReader();
+/** Both ends of a link, with the broker's turns taken as they are needed. */
+final class RawLine {
+  final ByteBuffer toNode = ByteBuffer.allocate(1 << 17);
+  final ByteBuffer toClient = ByteBuffer.allocate(1 << 17);
+  final Peer peer;
+  long deliveries;
+  private final Broker broker;
+  private final End near = new End(toNode, toClient);
+  final FrameWriter writer = new FrameWriter();
+  private final FrameReader reader = new FrameReader();
 
-    RawLine(Broker broker, Caller caller) {
- this.broker = broker;
-      peer = broker.accept(new End(toClient, toNode), caller, () -> {});
-    }
+  RawLine(Broker broker, Caller caller) {
+    this.broker = broker;
+    peer = broker.accept(new End(toClient, toNode), caller, () -> {});
+  }
 
-    Reply call(Request request) {
-      writer.call(1, request);
-      return turn();
-    }
+  Reply call(Request request) {
+    writer.call(1, request);
+    return turn();
+  }
 
-    void send(byte[] message) {
-      pack(message);
-      turn();
-    }
+  void send(byte[] message) {
+    pack(message);
+    turn();
+  }
 
-    /** Leaves a message for the next turn. */
-    void pack(byte[] message) {
-      writer.beginSend(0, 0, 0, 0).putRaw(message, 0, message.length);
-      writer.end();
-    }
+  /** Leaves a message for the next turn. */
+  void pack(byte[] message) {
+    writer.beginSend(0, 0, 0, 0).putRaw(message, 0, message.length);
+    writer.end();
+  }
 
-    /** Returns the node's last reply. */
-    Reply turn() {
-      Reply last = null;
-      try {
-        writer.flush(near);
-        while (toNode.position() > 0 && !peer.isClosed()) {
-          peer.poll();
+  /** Returns the node's last reply. */
+  Reply turn() {
+    Reply last = null;
+    try {
+      writer.flush(near);
+      while (toNode.position() > 0 && !peer.isClosed()) {
+        peer.poll();
+      }
+      broker.endTurn();
+      while (reader.poll(near) > 0) {
+        for (FrameKind kind = reader.next(); kind != null; kind = reader.next()) {
+          reader.body().getInt();
+          last = kind == FrameKind.ANSWER ? Reply.CODEC.read(reader.body()) : last;
+          deliveries += kind == FrameKind.DELIVER ? 1 : 0;
         }
-        broker.endTurn();
-        while (reader.poll(near) > 0) {
-      for (FrameKind kind = reader.next(); kind != null; kind = reader.next()) {
-        reader.body().getInt();
-        last = kind == FrameKind.ANSWER ? Reply.CODEC.read(reader.body()) : last;
-        deliveries += kind == FrameKind.DELIVER ? 1 : 0;
       }
-      }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-      return last;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    private record End(ByteBuffer out, ByteBuffer in) implements NodeLink {
+    return last;
+  }
+
+  private record End(ByteBuffer out, ByteBuffer in) implements NodeLink {
     @Override
     public int offer(ByteBuffer bytes) {
       int count = bytes.remaining();
@@ -123,5 +106,4 @@ import io.weft.node.turn.Host;
     @Override
     public void close() {}
   }
-
 }

@@ -1,21 +1,23 @@
 package io.weft.node.broker;
-import io.weft.core.message.Address;
-import io.weft.core.message.BodyType;
-import io.weft.core.codec.Encoder;
-import java.io.IOException;
-import io.weft.core.message.MessageWriter;
-import java.nio.file.Path;
-import io.weft.core.control.Request;
-import io.weft.core.settings.Settings;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import java.lang.management.ManagementFactory;
 import io.weft.core.access.Caller;
+import io.weft.core.codec.Encoder;
+import io.weft.core.control.Request;
 import io.weft.core.control.Taking;
+import io.weft.core.message.Address;
+import io.weft.core.message.BodyType;
+import io.weft.core.message.MessageWriter;
+import io.weft.core.settings.Settings;
 import io.weft.node.journal.FileDisk;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class SyncedAllocationTest {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
   private static final Address QUEUE = new Address(Address.Kind.QUEUE, "q");

@@ -1,0 +1,61 @@
+package io.weft.node.destination;
+
+import io.weft.node.queue.Heap;
+import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.Stored;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message that waits for a sync before any consumer may see it. It is used again afterwards, so
+ * that persistent messages make no garbage.
+ */
+final class Unsynced implements Runnable {
+  /** Those that are to hold the message. */
+  final List<MessageQueue> queues = new ArrayList<>();
+
+  private final Heap heap;
+  private final Consumer<Unsynced> onFree;
+  private @Nullable Destination destination;
+  private @Nullable Stored message;
+  private long firstHold;
+  private long accepted;
+  private long origin;
+
+  Unsynced(Heap heap, Consumer<Unsynced> onFree) {
+    this.heap = heap;
+    this.onFree = onFree;
+  }
+
+  /** {@code hold} is the message's in the first of its durable queues, or 0 if it has none. */
+  void keep(Destination to, Stored kept, long hold, long acceptedAt, long from) {
+    to.retain();
+    destination = to;
+    message = kept.retain();
+    firstHold = hold;
+    accepted = acceptedAt;
+    origin = from;
+  }
+
+  /** Publishes it. */
+  @Override
+  public void run() {
+    Destination to = Objects.requireNonNull(destination);
+    Stored synced = Objects.requireNonNull(message);
+    long hold = firstHold;
+    for (int i = 0; i < queues.size(); i++) {
+      MessageQueue queue = queues.get(i);
+      queue.add(synced, hold > 0 && queue.records().isDurable() ? hold++ : 0);
+    }
+    to.appendToLogs(synced, accepted, origin);
+    heap.release(synced);
+    to.release();
+    queues.clear();
+    destination = null;
+    message = null;
+    onFree.accept(this);
+  }
+}
