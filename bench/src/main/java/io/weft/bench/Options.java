@@ -56,7 +56,7 @@ final class Options {
       names = "--warmup",
       paramLabel = "SECONDS",
       description =
-          "How long a workload runs unmeasured. Default: 5 for Weft, 25 for a peer, 3 for a floor"
+          "How long a workload runs unmeasured. Default: 10 for Weft, 25 for a peer, 3 for a floor"
               + " and with --frozen.")
   private @Nullable Integer warmUp;
 
@@ -142,7 +142,7 @@ final class Options {
 
   /** A peer has much more code for the JIT compiler to get through. */
   Schedule schedule(Role role) {
-    int usualWarmUp = frozen || role == Role.FLOOR ? 3 : role == Role.PEER ? 25 : 5;
+    int usualWarmUp = frozen || role == Role.FLOOR ? 3 : role == Role.PEER ? 25 : 10;
     return new Schedule(
         Duration.ofSeconds(Objects.requireNonNullElse(warmUp, usualWarmUp)),
         Duration.ofSeconds(Objects.requireNonNullElse(duration, frozen ? 1 : 10)),
