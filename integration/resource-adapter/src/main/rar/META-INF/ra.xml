@@ -43,8 +43,18 @@
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
     <config-property>
+      <config-property-name>trustStorePassword</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+      <config-property-confidential>true</config-property-confidential>
+    </config-property>
+    <config-property>
       <config-property-name>keyStore</config-property-name>
       <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>keyStorePassword</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+      <config-property-confidential>true</config-property-confidential>
     </config-property>
     <config-property>
       <config-property-name>trustedPackages</config-property-name>
@@ -108,8 +118,18 @@
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>
+          <config-property-name>trustStorePassword</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
+        </config-property>
+        <config-property>
           <config-property-name>keyStore</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>keyStorePassword</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
         </config-property>
         <connectionfactory-interface>jakarta.jms.ConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.weft.ra.outbound.FactoryHandle</connectionfactory-impl-class>
@@ -157,8 +177,18 @@
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>
+          <config-property-name>trustStorePassword</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
+        </config-property>
+        <config-property>
           <config-property-name>keyStore</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>keyStorePassword</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
         </config-property>
         <connectionfactory-interface>jakarta.jms.QueueConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.weft.ra.outbound.FactoryHandle</connectionfactory-impl-class>
@@ -206,8 +236,18 @@
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>
+          <config-property-name>trustStorePassword</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
+        </config-property>
+        <config-property>
           <config-property-name>keyStore</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>keyStorePassword</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
         </config-property>
         <connectionfactory-interface>jakarta.jms.TopicConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.weft.ra.outbound.FactoryHandle</connectionfactory-impl-class>

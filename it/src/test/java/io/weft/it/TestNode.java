@@ -34,8 +34,13 @@ public final class TestNode implements AutoCloseable {
     this.url = url;
   }
 
-  /** Starts a node with settings such as {@code ringSize=4096}. */
+  /** Starts a node with settings such as {@code ringSize=4096}. The scheme ssl is tcp with TLS. */
   public static TestNode start(String scheme, String... settings) throws IOException {
+    if (scheme.equals("ssl")) {
+      TestNode plain = start("tcp", String.join("&", settings), TestCertificate.NODE.shown());
+      String url = plain.url.replace("tcp:", "ssl:");
+      return new TestNode(plain.node, withOptions(url, TestCertificate.NODE.trusted()));
+    }
     String embedded = withOptions("vm://test-" + NAMES.incrementAndGet(), settings);
     if (scheme.equals("vm")) {
       return new TestNode(null, embedded);

@@ -5,6 +5,9 @@ import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
+import io.weft.core.tls.Tls;
+import io.weft.core.tls.TlsChannel;
+import io.weft.core.tls.TlsLink;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.Services;
 import io.weft.core.transport.Transport;
@@ -21,23 +24,27 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** The client's side of one hello socket. Its methods block, up to a deadline or an interrupt. */
 final class Call implements AutoCloseable {
-  private final Selector selector = Selector.open();
+  private final Selector selector;
+  private final @Nullable Tls tls;
   private final Endpoint endpoint;
   private final long timeoutMillis;
   private final Introduction introduction;
   private @Nullable Line line;
   private String nodeSurroundings = "";
 
-  private record Line(SocketChannel socket, Wire wire) {}
+  private record Line(SocketChannel socket, Wire wire, @Nullable TlsChannel channel) {}
 
   Call(Endpoint endpoint, Settings settings) throws IOException {
     this.endpoint = endpoint;
     timeoutMillis = settings.get(ClientSettings.CONNECT_TIMEOUT);
     introduction = new Introduction(settings);
+    tls = Tls.ofClient(settings);
+    selector = Selector.open();
   }
 
   /** This transport cannot be had, but another one may. */
@@ -55,6 +62,12 @@ final class Call implements AutoCloseable {
    * @throws IOException if the node cannot be reached at all
    */
   ClientLink take(String scheme) throws IOException, Declined {
+    if (tls != null && !tls.allows(scheme)) {
+      throw new Declined(
+          "it is not encrypted, and this connection asks for TLS. If the fabric is trusted, give"
+              + " trustedFabric=true here and on the node.",
+          null);
+    }
     Transport transport = usable(scheme);
     Line open = line == null ? enter() : line;
     Deadline deadline = Deadline.afterMillis(timeoutMillis);
@@ -72,7 +85,8 @@ final class Call implements AutoCloseable {
     try {
       nodeSurroundings = ask(open, new Step.Confirm(), Step.Ready.class, deadline).surroundings();
       ready = true;
-      return link;
+      TlsChannel channel = open.channel();
+      return channel != null && scheme.equals("tcp") ? new TlsLink(link, channel) : link;
     } finally {
       if (!ready) {
         link.close();
@@ -100,7 +114,8 @@ final class Call implements AutoCloseable {
     line = open;
     try {
       if (hear(open, Step.Welcome.class, Deadline.afterMillis(timeoutMillis)).needsLogin()) {
-        introduction.logIn(asking(open), new byte[0]);
+        TlsChannel channel = open.channel();
+        introduction.logIn(asking(open), channel == null ? new byte[0] : channel.binding());
       } else {
         introduction.skip(endpoint);
       }
@@ -131,7 +146,7 @@ final class Call implements AutoCloseable {
             addresses[i], Deadline.afterMillis(deadline.remainingMillis() / left), deadline);
       } catch (IOException e) {
         checkInterrupt();
-        if (left == 1) {
+        if (left == 1 || e instanceof SSLException) {
           throw e;
         }
       }
@@ -151,20 +166,22 @@ final class Call implements AutoCloseable {
     SocketChannel socket = SocketChannel.open();
     boolean greeted = false;
     try {
-      Wire wire = new Wire(socket);
+      Wire.prepare(socket);
       connect(socket, new InetSocketAddress(address, endpoint.port()), toConnect);
+      TlsChannel channel = tls == null ? null : secure(tls, socket, toAnswer);
+      Wire wire =
+          channel == null
+              ? new Wire(socket::read, socket::write)
+              : new Wire(channel::read, channel::write);
       wire.sendVersion();
-      Integer version;
-      while ((version = wire.pollVersion()) == null) {
-        await(socket, SelectionKey.OP_READ, toAnswer);
-      }
+      int version = hearVersion(wire, socket, toAnswer);
       if (version != Wire.VERSION) {
         throw new IOException(
             "the node speaks protocol version %d and this client version %d. Use the same release of Weft for both."
                 .formatted(version, Wire.VERSION));
       }
       greeted = true;
-      return new Line(socket, wire);
+      return new Line(socket, wire, channel);
     } catch (EOFException e) {
       throw new IOException(
           "it hung up without a greeting, so it is not a Weft node, or is one that is stopping.",
@@ -173,6 +190,34 @@ final class Call implements AutoCloseable {
       if (!greeted) {
         Quietly.close(socket);
       }
+    }
+  }
+
+  private TlsChannel secure(Tls own, SocketChannel socket, Deadline deadline) throws IOException {
+    TlsChannel channel = own.connect(endpoint, socket::read, socket::write);
+    while (true) {
+      switch (channel.shake()) {
+        case WORK -> channel.work();
+        case BYTES -> await(socket, SelectionKey.OP_READ, deadline);
+        case ROOM -> await(socket, SelectionKey.OP_WRITE, deadline);
+        case NOTHING -> {
+          return channel;
+        }
+      }
+    }
+  }
+
+  private int hearVersion(Wire wire, SocketChannel socket, Deadline deadline) throws IOException {
+    while (true) {
+      byte[] foreign = wire.pollForeign();
+      if (foreign != null) {
+        throw Wire.notAGreeting(foreign);
+      }
+      Integer version = wire.version();
+      if (version != null) {
+        return version;
+      }
+      await(socket, SelectionKey.OP_READ, deadline);
     }
   }
 

@@ -6,12 +6,15 @@ import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
+import io.weft.core.tls.TlsLink;
 import io.weft.core.transport.ClientLink;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.security.cert.CertificateException;
 import java.util.List;
+import javax.net.ssl.SSLException;
 
 /** The client's side of the hello: picks a transport and makes the link. Any thread may call. */
 public final class Dialer {
@@ -27,6 +30,7 @@ public final class Dialer {
    *
    * @throws InterruptedIOException if the thread is interrupted, which it stays
    * @throws DeniedException if the login fails
+   * @throws SSLException if TLS fails
    * @throws IOException with a message for users
    */
   public static ClientLink dial(Endpoint endpoint, Settings settings) throws IOException {
@@ -37,19 +41,36 @@ public final class Dialer {
         return choose(call, endpoint);
       }
       ClientLink link = call.take(endpoint.scheme());
-      if (link.scheme().equals("tcp") && LogOnce.isNew("Faster than " + endpoint)) {
+      boolean plain = link.scheme().equals("tcp") && !(link instanceof TlsLink);
+      if (plain && LogOnce.isNew("Faster than " + endpoint)) {
         suggestFaster(endpoint, call.nodeSurroundings());
       }
       return link;
     } catch (MalformedException e) {
       throw new IOException(
           failed + "it is not a Weft node; it sent " + e.getMessage() + ". Check the port.", e);
+    } catch (SSLException e) {
+      throw new SSLException(failed + explain(e), e);
     } catch (DeniedException e) {
       throw new DeniedException("Cannot log in to " + endpoint + ": " + e.getMessage());
     } catch (IOException | Call.Declined e) {
       Call.checkInterrupt();
       throw new IOException(failed + Printable.reason(e), e);
     }
+  }
+
+  private static String explain(SSLException failure) {
+    String reason = Printable.quote(Printable.reason(failure));
+    if (failure.getCause() instanceof CertificateException) {
+      return "the node's certificate is refused: "
+          + reason
+          + ". It must name the URL's host, be in date, and be trusted by trustStorePath.";
+    }
+    return "TLS failed: "
+        + reason
+        + (reason.contains("certificate")
+            ? ". The node must trust a certificate in this client's keyStorePath."
+            : ".");
   }
 
   private static ClientLink choose(Call call, Endpoint endpoint) throws IOException {

@@ -6,6 +6,7 @@ import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
+import io.weft.core.tls.Tls;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
@@ -67,19 +68,29 @@ public final class Greeter implements AutoCloseable {
       throws IOException {
     loadWhatNeedsDescriptors();
     acceptors = new Acceptors(settings, incarnation);
-    lobby = new Lobby(acceptors, users, settings.get(NodeSettings.HELLO_TIMEOUT), onLink);
+    Tls tls;
+    try {
+      tls = Tls.ofNode(settings);
+    } catch (IOException e) {
+      throw cannotListen(bind, e);
+    }
+    lobby = new Lobby(acceptors, users, tls, settings.get(NodeSettings.HELLO_TIMEOUT), onLink);
     selector = Selector.open();
     try {
       port = listen(bind, users.areRequired(), settings.get(NodeSettings.ALLOW_ANONYMOUS));
     } catch (IOException | UnsupportedOperationException e) {
       Quietly.close(selector);
-      String where = Printable.quote(bind.getHostString()) + " port " + bind.getPort();
-      throw new IOException("Cannot listen on " + where + ": " + Printable.reason(e), e);
+      throw cannotListen(bind, e);
     }
     address = new InetSocketAddress(bind.getAddress(), port.socket().getLocalPort());
     thread = new Thread(this::run, "weft-hello-" + address.getPort());
     thread.setDaemon(true);
     thread.start();
+  }
+
+  private static IOException cannotListen(InetSocketAddress bind, Exception cause) {
+    String where = Printable.quote(bind.getHostString()) + " port " + bind.getPort();
+    return new IOException("Cannot listen on " + where + ": " + Printable.reason(cause), cause);
   }
 
   /**

@@ -4,12 +4,16 @@ import io.weft.core.access.Account;
 import io.weft.core.access.Caller;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.Printable;
+import io.weft.core.tls.Tls;
+import io.weft.core.tls.TlsChannel;
+import io.weft.core.tls.TlsLink;
 import io.weft.core.transport.Invitation;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +24,11 @@ final class Greeting {
 
   private final SocketChannel socket;
   private final InetSocketAddress peer;
-  private final Wire wire;
+  private final Entrance entrance;
   private final Acceptors acceptors;
   private final Doorkeeper doorkeeper;
   private final Deadline deadline;
-  private boolean greeted;
+
   private @Nullable Challenged challenged;
   private Doorkeeper.@Nullable Attempt attempt;
   private @Nullable Account account;
@@ -33,23 +37,25 @@ final class Greeting {
 
   private record Challenged(String user, Scram scram) {}
 
-  Greeting(SocketChannel socket, Acceptors acceptors, Doorkeeper doorkeeper, Deadline deadline)
-      throws IOException {
-    this.socket = socket;
-    this.acceptors = acceptors;
-    this.doorkeeper = doorkeeper;
+  /** What all of a port's hellos share. */
+  record House(
+      Acceptors acceptors, Doorkeeper doorkeeper, @Nullable Tls tls, Handshakes handshakes) {}
+
+  Greeting(SelectionKey key, House house, Deadline deadline) throws IOException {
     this.deadline = deadline;
+    socket = (SocketChannel) key.channel();
+    acceptors = house.acceptors;
+    doorkeeper = house.doorkeeper;
     peer = (InetSocketAddress) socket.getRemoteAddress();
-    wire = new Wire(socket);
+    entrance = new Entrance(key, peer.getAddress(), house.tls, house.handshakes);
   }
 
   Deadline deadline() {
     return deadline;
   }
 
-  /** Whether the peer has yet to show that it is a Weft client. */
   boolean isStranger() {
-    return !greeted;
+    return entrance.isStranger();
   }
 
   boolean isLoggedIn() {
@@ -61,8 +67,8 @@ final class Greeting {
     return attempt;
   }
 
-  Caller caller() {
-    return new Caller(Objects.requireNonNull(account), peer(), false);
+  Caller caller(NodeLink link) {
+    return new Caller(Objects.requireNonNull(account), peer(), link instanceof TlsLink);
   }
 
   String peer() {
@@ -77,18 +83,24 @@ final class Greeting {
    * @throws MalformedException if the peer breaks the protocol
    */
   @Nullable NodeLink advance() throws IOException {
-    if (!greeted) {
+    NodeLink link = answerNext();
+    entrance.rest();
+    return link;
+  }
+
+  private @Nullable NodeLink answerNext() throws IOException {
+    if (!entrance.isPassed()) {
       greet();
       return null;
     }
-    Step step = wire.poll();
+    Step step = entrance.wire().poll();
     if (step == null) {
       return null;
     }
     if (account == null) {
       logIn(step);
     } else if (step instanceof Step.Propose proposal) {
-      wire.send(answer(proposal, account));
+      entrance.wire().send(answer(proposal, account));
     } else if (step instanceof Step.Confirm && invitation != null) {
       return complete(invitation);
     } else {
@@ -98,27 +110,22 @@ final class Greeting {
   }
 
   private void greet() throws IOException {
-    Integer version = wire.pollVersion();
-    if (version != null) {
-      // Sent to a client of any version, so that it can tell its user what is wrong.
-      wire.sendVersion();
-      if (version != Wire.VERSION) {
-        throw new MalformedException(
-            "protocol version " + version + " to a node of version " + Wire.VERSION);
-      }
-      greeted = true;
+    entrance.advance();
+    if (entrance.isPassed()) {
       account = doorkeeper.needsLogin() ? null : Account.TRUSTED;
-      wire.send(new Step.Welcome(account == null));
+      entrance.wire().send(new Step.Welcome(account == null));
     }
   }
 
   private void logIn(Step step) throws IOException {
+    TlsChannel tls = entrance.channel();
     if (step instanceof Step.Claim claim && challenged == null) {
-      conclude(doorkeeper.judge(claim, null, peer()));
+      conclude(doorkeeper.judge(claim, tls == null ? null : tls.peerName(), peer()));
     } else if (step instanceof Step.Login login && challenged == null) {
       Step.Challenge challenge = doorkeeper.challenge(login.user());
-      challenged = new Challenged(login.user(), new Scram(login, challenge, new byte[0]));
-      wire.send(challenge);
+      byte[] binding = tls == null ? new byte[0] : tls.binding();
+      challenged = new Challenged(login.user(), new Scram(login, challenge, binding));
+      entrance.wire().send(challenge);
     } else if (step instanceof Step.Proof proof && challenged != null && attempt == null) {
       Throttle.Source source = Throttle.Source.of(challenged.user, peer.getAddress());
       attempt = new Doorkeeper.Attempt(source, challenged.scram, proof, Doorkeeper.now());
@@ -132,10 +139,11 @@ final class Greeting {
     Doorkeeper.Attempt due = Objects.requireNonNull(attempt);
     attempt = null;
     conclude(doorkeeper.judge(due, peer(), now));
+    entrance.rest();
   }
 
   private void conclude(Doorkeeper.Verdict verdict) throws IOException {
-    wire.send(verdict.answer());
+    entrance.wire().send(verdict.answer());
     account = verdict.account();
     if (account == null) {
       throw new DeniedException("its login was refused");
@@ -146,6 +154,9 @@ final class Greeting {
     cancelInvitation();
     if (++proposals > MOST_PROPOSALS) {
       throw new MalformedException("more than " + MOST_PROPOSALS + " proposals");
+    }
+    if (!entrance.allows(proposal.scheme())) {
+      return new Step.Refusal("it is not encrypted, and this node has TLS without trustedFabric");
     }
     try {
       invitation = acceptors.get(proposal.scheme()).invite(socket, user);
@@ -161,12 +172,14 @@ final class Greeting {
     try {
       link = confirmed.complete();
     } catch (IOException e) {
-      wire.send(new Step.Refusal(Printable.reason(e)));
+      entrance.wire().send(new Step.Refusal(Printable.reason(e)));
       return null;
     }
     try {
-      wire.send(new Step.Ready(link.scheme().equals("tcp") ? acceptors.surroundings() : ""));
-      return link;
+      boolean stays = link.scheme().equals("tcp");
+      entrance.wire().send(new Step.Ready(stays ? acceptors.surroundings() : ""));
+      TlsChannel tls = entrance.channel();
+      return stays && tls != null ? new TlsLink(link, tls) : link;
     } catch (IOException e) {
       link.close();
       throw e;
@@ -181,8 +194,13 @@ final class Greeting {
     }
   }
 
+  /** Turns the peer away, and keeps the socket until it has left. */
+  void part() {
+    entrance.part();
+  }
+
   void abandon() {
     cancelInvitation();
-    Quietly.close(socket);
+    entrance.abandon();
   }
 }

@@ -4,6 +4,7 @@ import io.weft.core.access.Caller;
 import io.weft.core.access.Users;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.Printable;
+import io.weft.core.tls.Tls;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The hellos that are under way, bounded in number and time. Owned by the greeter's thread. */
 final class Lobby {
@@ -35,7 +37,8 @@ final class Lobby {
   private final Map<Greeting, Doorkeeper.Attempt> proving = new LinkedHashMap<>();
 
   private final Complaints complaints = new Complaints();
-  private final Acceptors acceptors;
+  private final Handshakes handshakes = new Handshakes();
+  private final Greeting.House house;
   private final Doorkeeper doorkeeper;
   private final long timeoutMillis;
   private final BiConsumer<NodeLink, Caller> onLink;
@@ -44,11 +47,16 @@ final class Lobby {
     void make() throws IOException;
   }
 
-  Lobby(Acceptors acceptors, Users users, long timeoutMillis, BiConsumer<NodeLink, Caller> onLink) {
-    this.acceptors = acceptors;
+  Lobby(
+      Acceptors acceptors,
+      Users users,
+      @Nullable Tls tls,
+      long timeoutMillis,
+      BiConsumer<NodeLink, Caller> onLink) {
     this.timeoutMillis = timeoutMillis;
     this.onLink = onLink;
     doorkeeper = new Doorkeeper(users, complaints);
+    house = new Greeting.House(acceptors, doorkeeper, tls, handshakes);
   }
 
   /** Never turns a newcomer away, or connections that say nothing could lock clients out. */
@@ -62,9 +70,10 @@ final class Lobby {
       complain(oldest, "crowd", CAPACITY + " newer hellos are under way");
     }
     try {
-      Greeting greeting =
-          new Greeting(socket, acceptors, doorkeeper, Deadline.afterMillis(timeoutMillis));
-      socket.register(selector, SelectionKey.OP_READ, greeting);
+      Wire.prepare(socket);
+      SelectionKey key = socket.register(selector, SelectionKey.OP_READ);
+      Greeting greeting = new Greeting(key, house, Deadline.afterMillis(timeoutMillis));
+      key.attach(greeting);
       waiting.add(greeting);
     } catch (IOException alreadyGone) {
       Quietly.close(socket);
@@ -102,7 +111,7 @@ final class Lobby {
     forget(greeting);
     boolean taken = false;
     try {
-      onLink.accept(link, greeting.caller());
+      onLink.accept(link, greeting.caller(link));
       taken = true;
     } finally {
       if (!taken) {
@@ -115,6 +124,9 @@ final class Lobby {
   private void guard(Greeting greeting, Move move) {
     try {
       move.make();
+    } catch (Misfit e) {
+      greeting.part();
+      complaints.warn(e.subject(), closing(greeting, Printable.reason(e)));
     } catch (MalformedException e) {
       complain(greeting, "garbage", "it sent " + e.getMessage());
     } catch (IOException e) {
@@ -129,7 +141,13 @@ final class Lobby {
 
   /** Does what is due, and returns the milliseconds until more is, which are at least one. */
   long tend() {
-    return Math.min(expire(), checkProofs());
+    long overdue = expire();
+    long stalled = handshakes.tend(this::serve, this::evictStalled);
+    return Math.min(Math.min(overdue, stalled), checkProofs());
+  }
+
+  private void evictStalled(SelectionKey key) {
+    complain((Greeting) key.attachment(), "stalled", "its TLS handshake is slow, and others wait");
   }
 
   private long expire() {
@@ -182,6 +200,10 @@ final class Lobby {
   private String close(Greeting greeting, String reason) {
     forget(greeting);
     greeting.abandon();
+    return closing(greeting, reason);
+  }
+
+  private static String closing(Greeting greeting, String reason) {
     return "Closed the connection from " + greeting.peer() + ": " + reason;
   }
 
@@ -194,5 +216,6 @@ final class Lobby {
     waiting.forEach(Greeting::abandon);
     waiting.clear();
     proving.clear();
+    handshakes.close();
   }
 }

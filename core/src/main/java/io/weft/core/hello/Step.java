@@ -7,7 +7,8 @@ import io.weft.core.codec.MalformedException;
 import java.util.Arrays;
 
 /**
- * One message of the hello. After both ends have sent their magic and version:
+ * One message of the hello. After any TLS handshake, and after both ends have sent their magic and
+ * version:
  *
  * <pre>
  * client                      node

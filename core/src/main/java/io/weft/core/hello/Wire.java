@@ -5,6 +5,8 @@ import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.Printable;
+import io.weft.core.tls.Flow;
+import io.weft.core.wait.Quietly;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
@@ -16,7 +18,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The hello's framing on a non-blocking socket: "WEFT" and an int version, then {@link Step}s, each
+ * The hello's framing on a non-blocking stream: "WEFT" and an int version, then {@link Step}s, each
  * after an int length. It never reads ahead, since what follows the hello belongs to the link.
  *
  * <p>Garbage is a {@link MalformedException}. Not thread-safe.
@@ -27,15 +29,20 @@ final class Wire {
 
   private static final byte[] MAGIC = {'W', 'E', 'F', 'T'};
 
-  private final SocketChannel socket;
+  private final Flow source;
+  private final Flow sink;
   private final ByteBuffer preamble = ByteBuffer.allocate(MAGIC.length + Integer.BYTES);
   private final ByteBuffer length =
       ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
   private @Nullable ByteBuffer step;
 
-  /** Also readies the socket for the link, whose frames and doorbells must not be delayed. */
-  Wire(SocketChannel socket) throws IOException {
-    this.socket = socket;
+  Wire(Flow source, Flow sink) {
+    this.source = source;
+    this.sink = sink;
+  }
+
+  /** Readies a socket for the hello, and for the link, whose frames and doorbells must not wait. */
+  static void prepare(SocketChannel socket) throws IOException {
     socket.configureBlocking(false);
     socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
   }
@@ -44,16 +51,28 @@ final class Wire {
     write(new Encoder(preamble.capacity()).putRaw(MAGIC, 0, MAGIC.length).putInt(VERSION));
   }
 
-  /** The peer's protocol version, or null if it is not all here yet. */
-  @Nullable Integer pollVersion() throws IOException {
-    boolean whole = fill(preamble);
+  /** Reads on in the peer's greeting, and returns its first bytes if it is not Weft's. */
+  byte @Nullable [] pollForeign() throws IOException {
+    fill(preamble);
     int seen = Math.min(preamble.position(), MAGIC.length);
-    if (!Arrays.equals(preamble.array(), 0, seen, MAGIC, 0, seen)) {
-      String start =
-          new String(preamble.array(), 0, preamble.position(), StandardCharsets.ISO_8859_1);
-      throw new MalformedException(Printable.quote(start) + " in place of Weft's greeting");
+    if (Arrays.equals(preamble.array(), 0, seen, MAGIC, 0, seen)) {
+      return null;
     }
-    return whole ? Bytes.getInt(preamble.array(), MAGIC.length) : null;
+    ByteBuffer first = ByteBuffer.allocate(Foreigners.TELLING_BYTES).put(preamble.flip());
+    // What is here says enough, even if the peer has gone.
+    Quietly.close(() -> source.move(first));
+    return Arrays.copyOf(first.array(), first.position());
+  }
+
+  /** The peer's protocol version, or null if {@link #pollForeign} has not read all of it yet. */
+  @Nullable Integer version() {
+    return preamble.hasRemaining() ? null : Bytes.getInt(preamble.array(), MAGIC.length);
+  }
+
+  /** Shows few of the bytes, since another protocol may open with a password. */
+  static MalformedException notAGreeting(byte[] first) {
+    String start = new String(first, 0, Math.min(first.length, 8), StandardCharsets.ISO_8859_1);
+    return new MalformedException(Printable.quote(start) + " in place of Weft's greeting");
   }
 
   void send(Step next) throws IOException {
@@ -85,7 +104,7 @@ final class Wire {
   }
 
   private boolean fill(ByteBuffer buffer) throws IOException {
-    if (socket.read(buffer) < 0) {
+    if (source.move(buffer) < 0) {
       throw new EOFException("the other end closed the connection during the hello");
     }
     return !buffer.hasRemaining();
@@ -93,7 +112,7 @@ final class Wire {
 
   // The ends take turns, so the socket has room for a step unless the peer breaks the rules.
   private void write(Encoder out) throws IOException {
-    if (socket.write(ByteBuffer.wrap(out.array(), 0, out.size())) < out.size()) {
+    if (sink.move(ByteBuffer.wrap(out.array(), 0, out.size())) < out.size()) {
       throw new IOException("the other end does not read the hello");
     }
   }

@@ -1,6 +1,7 @@
 package io.weft.core.settings;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The options of a connection, given in its URL. */
 public final class ClientSettings {
@@ -117,7 +118,7 @@ public final class ClientSettings {
           "",
           "The classes and packages, separated by commas, that an ObjectMessage may never hold.");
 
-  public static final List<Setting<?>> ALL =
+  private static final List<Setting<?>> OWN =
       List.of(
           CLIENT_ID,
           USER,
@@ -140,6 +141,9 @@ public final class ClientSettings {
           MIN_LARGE_MESSAGE_SIZE,
           DESERIALIZATION_ALLOW_LIST,
           DESERIALIZATION_DENY_LIST);
+
+  public static final List<Setting<?>> ALL =
+      Stream.of(OWN, TlsSettings.OF_CLIENT).flatMap(List::stream).toList();
 
   private ClientSettings() {}
 }

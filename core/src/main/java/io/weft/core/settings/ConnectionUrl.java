@@ -22,6 +22,9 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
   /** Among options, a comma ends a node only if another follows. */
   private static final Pattern NEXT_NODE = Pattern.compile(",(?=\\s*[a-zA-Z+]{1,16}://)");
 
+  /** ActiveMQ Classic's names for {@code tcp://} with {@code sslEnabled}. */
+  private static final Pattern TLS_SCHEME = Pattern.compile("(?i)^(auto\\+)?(nio\\+)?(ssl|tls)://");
+
   public ConnectionUrl {
     endpoints = List.copyOf(endpoints);
     warnings = List.copyOf(warnings);
@@ -44,13 +47,17 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
     Matcher failover = FAILOVER.matcher(text);
     boolean persistent = failover.find();
     List<String> queries = new ArrayList<>();
-    List<Endpoint> endpoints = parseList(failover.replaceFirst(""), queries);
+    List<String> nodes = splitList(failover.replaceFirst(""), queries);
+    List<Endpoint> endpoints = nodes.stream().map(ConnectionUrl::parseEndpoint).toList();
     boolean embedded = endpoints.stream().anyMatch(each -> each.scheme().equals(Endpoint.VM));
     Setting.require(!embedded || endpoints.size() == 1, "A failover list cannot hold vm://");
 
     UrlOptions options = new UrlOptions(embedded);
     queries.forEach(options::addQuery);
     overrides.forEach(options::override);
+    if (nodes.stream().anyMatch(TLS_SCHEME.asPredicate())) {
+      options.askForTls(nodes.stream().allMatch(TLS_SCHEME.asPredicate()));
+    }
     Settings settings = options.finish();
     return new ConnectionUrl(
         endpoints, persistent && !embedded ? keepTrying(settings) : settings, options.warnings());
@@ -80,7 +87,7 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
   }
 
   /** The options of each node and of the list all go to {@code queries}. */
-  private static List<Endpoint> parseList(String text, List<String> queries) {
+  private static List<String> splitList(String text, List<String> queries) {
     String nodes = text;
     if (text.startsWith("(")) {
       Matcher list = LIST.matcher(text);
@@ -89,11 +96,11 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
       nodes = list.group(1);
       queries.add(Objects.requireNonNullElse(list.group(2), ""));
     }
-    List<Endpoint> endpoints = new ArrayList<>();
+    List<String> endpoints = new ArrayList<>();
     for (String node : NEXT_NODE.split(nodes, -1)) {
       String[] parts = node.split("\\?", 2);
       for (String each : parts[0].split(",", -1)) {
-        endpoints.add(parseEndpoint(each.strip()));
+        endpoints.add(each.strip());
       }
       queries.add(parts.length == 2 ? parts[1] : "");
     }
@@ -101,7 +108,7 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
   }
 
   private static Endpoint parseEndpoint(String text) {
-    String[] parts = text.split("://", 2);
+    String[] parts = TLS_SCHEME.matcher(text).replaceFirst("tcp://").split("://", 2);
     Setting.require(parts.length == 2, "The scheme is missing; write it as in weft://host:7650");
     String address = parts[1].replaceFirst("/$", "");
     Setting.require(address.indexOf('/') < 0, "The URL cannot have a path after its host");

@@ -61,7 +61,7 @@ public record Endpoint(String scheme, String host, int port) {
       throw new IllegalArgumentException(
           "The scheme "
               + Printable.quote(scheme)
-              + " asks for TLS, which Weft does not have. Use weft:// only if the network is trusted");
+              + " asks for another protocol over TLS. Use ssl://, or weft:// with sslEnabled=true");
     }
     if (!SCHEMES.contains(lower)) {
       throw new IllegalArgumentException(

@@ -16,7 +16,7 @@ final class ForeignOptions {
   private static final Pattern SECURITY =
       Pattern.compile(
           "(?<!compre)ssl|tls|trust|keystore|keyalias|keypass|verifyhost|cipher|enabledprotocols|snihost|crl"
-              + "|cert|sasl|auth|kerberos|credential|passw|secret|secur|crypt|token|deserial"
+              + "|disabledprotocols|cert|sasl|auth|kerberos|credential|passw|secret|secur|crypt|token|deserial"
               + "|proxy|socks");
 
   /** What stands between a security option and a value that has swallowed it. */
@@ -46,6 +46,14 @@ final class ForeignOptions {
   private static final Map<String, Setting<?>> ALIASES =
       Map.ofEntries(
           entry("username", ClientSettings.USER),
+          entry("keystore", TlsSettings.KEYS.path()),
+          entry("keystorelocation", TlsSettings.KEYS.path()),
+          entry("truststore", TlsSettings.TRUST.path()),
+          entry("truststorelocation", TlsSettings.TRUST.path()),
+          entry("verifyhostname", TlsSettings.VERIFY_HOST),
+          entry("socket.verifyhostname", TlsSettings.VERIFY_HOST),
+          entry("socket.enabledprotocols", TlsSettings.ENABLED_PROTOCOLS),
+          entry("socket.enabledciphersuites", TlsSettings.ENABLED_CIPHER_SUITES),
           entry("connectiontimeout", ClientSettings.CONNECT_TIMEOUT),
           entry("connect-timeout-millis", ClientSettings.CONNECT_TIMEOUT),
           entry("requesttimeout", ClientSettings.CALL_TIMEOUT),
@@ -144,7 +152,7 @@ final class ForeignOptions {
     boolean on = value.equalsIgnoreCase("true");
     boolean off = value.equalsIgnoreCase("false");
     return switch (key) {
-      case "sslenabled", "verifyhost", "amqp.sasllayer" -> off;
+      case "trustall", "amqp.sasllayer" -> off;
       case "amqp.saslmechanisms" -> value.equalsIgnoreCase("anonymous");
       case "trustallpackages" ->
           on || (off && settings.isGiven(ClientSettings.DESERIALIZATION_ALLOW_LIST));
@@ -166,8 +174,8 @@ final class ForeignOptions {
     }
     return SECURITY.matcher(key).find()
         ? Optional.of(
-            "is about security, and Weft cannot honour it: it has no TLS, SASL or proxy. Remove it"
-                + " only if the network is trusted")
+            "is about security, and Weft cannot honour it. It has TLS, under sslEnabled, but no"
+                + " SASL or proxy")
         : Optional.empty();
   }
 

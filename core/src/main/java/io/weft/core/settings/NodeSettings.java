@@ -29,7 +29,7 @@ public final class NodeSettings {
       Setting.flag(
           "allowAnonymous",
           "false",
-          "Lets the node listen beyond loopback, where anyone who can reach it may use it.");
+          "Lets a node without users listen beyond loopback, where anyone who can reach it may use it.");
   public static final Setting<Long> HELLO_TIMEOUT =
       Setting.millis(
           "helloTimeout", "30000", 1, "Milliseconds that a client has to finish connecting.");
@@ -187,7 +187,7 @@ public final class NodeSettings {
           NOTICE_TRAFFIC_CLASS);
 
   public static final List<Setting<?>> ALL =
-      Stream.of(OWN, LimitSettings.ALL).flatMap(List::stream).toList();
+      Stream.of(OWN, LimitSettings.ALL, TlsSettings.OF_NODE).flatMap(List::stream).toList();
 
   private NodeSettings() {}
 

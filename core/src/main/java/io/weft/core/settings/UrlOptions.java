@@ -24,6 +24,7 @@ final class UrlOptions {
   private static final Map<String, Setting<?>> BY_KEY =
       Stream.of(ClientSettings.ALL, NodeSettings.ALL, List.<Setting<?>>of(NodeSettings.LISTEN))
           .flatMap(List::stream)
+          .distinct()
           .collect(Collectors.toMap(each -> ForeignOptions.key(each.name()), each -> each));
 
   private final boolean embedded;
@@ -112,6 +113,18 @@ final class UrlOptions {
     return URLDecoder.decode(text.replace("+", "%2B"), StandardCharsets.UTF_8);
   }
 
+  /** For a URL in which some node, or every node, has a scheme that means TLS. */
+  void askForTls(boolean everyNode) {
+    if (everyNode) {
+      settings = settings.withDefault(TlsSettings.SSL_ENABLED, "true");
+    }
+    Setting.require(
+        settings.get(TlsSettings.SSL_ENABLED),
+        everyNode
+            ? "The scheme asks for TLS, and sslEnabled turns it off; remove one of them"
+            : "Only some of the nodes ask for TLS; a connection uses it for all or for none");
+  }
+
   /** Judges the options that are not Weft's, once all are known, and returns the settings. */
   Settings finish() {
     for (Unknown each : unknown) {
@@ -128,6 +141,7 @@ final class UrlOptions {
                 .formatted(each.shown(), ForeignOptions.advice(each.key())));
       }
     }
+    TlsSettings.checkNotForgotten(settings);
     return ForeignOptions.withClassLists(settings);
   }
 

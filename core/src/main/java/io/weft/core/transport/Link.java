@@ -20,7 +20,8 @@ public interface Link extends AutoCloseable {
   /**
    * Sends as many bytes of a heap buffer as there is credit for, and moves its position past them.
    *
-   * @return how many it took; 0 means "try again". Credit may return only during {@link #poll}.
+   * @return how many it took; 0 means "try again". Credit may return only during {@link #poll}, and
+   *     the last bytes that were taken may leave only then, in which case the bell rings for it.
    */
   int offer(ByteBuffer bytes) throws IOException;
 

@@ -134,26 +134,24 @@ class ForeignUrlTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "ssl://a",
-        "SSL://a",
-        "nio+ssl://a",
-        "auto+nio+ssl://a",
         "amqps://a",
         "wss://a",
         "https://a",
         "failover:(tcp://a,ssl://b)",
-        "tcp://a?sslEnabled=true",
-        "tcp://a?SSLENABLED=yes",
-        "(tcp://a?sslEnabled=true,tcp://b)",
-        "tcp://a?sslEnable=true",
+        "ssl://a?sslEnabled=false",
         "tcp://a?trustStorePath=x",
         "tcp://a?keyStorePassword=x",
         "tcp://a?verifyHost=true",
-        "tcp://a?needClientAuth=true",
+        "vm://a?needClientAuth=true",
         "tcp://a?enabledProtocols=TLSv1.3",
         "tcp://a?transport.trustStoreLocation=x",
         "tcp://a?amqp.saslMechanisms=GSSAPI",
         "tcp://a?socket.enabledCipherSuites=x",
+        "ssl://a?trustAll=true",
+        "ssl://a?keyStoreAlias=x",
+        "ssl://a?sniHost=x",
+        "ssl://a?crlPath=x",
+        "ssl://a?transport.disabledProtocols=TLSv1.2",
       })
   void aSecurityOptionThatCannotBeHonouredIsRefused(String url) {
     assertThatThrownBy(() -> ConnectionUrl.parse(url))
@@ -171,6 +169,32 @@ class ForeignUrlTest {
       })
   void askingForWhatWeftDoesAnywayGetsNoWarning(String url) {
     assertThat(ConnectionUrl.parse(url).warnings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ssl://a?trustStore=x",
+        "SSL://a?transport.trustStoreLocation=x",
+        "auto+nio+ssl://a?trustStorePath=x",
+        "failover:(ssl://a,nio+ssl://b)?trustStorePath=x",
+        "tcp://a?trustStorePath=x;SSLENABLED=true",
+        "(tcp://a?sslEnabled=true,tcp://b)?trustStorePath=x"
+      })
+  void everyWayToAskForTlsIsHonoured(String text) {
+    ConnectionUrl url = ConnectionUrl.parse(text);
+
+    assertThat(url.endpoints().get(0)).isEqualTo(new Endpoint("tcp", "a", Endpoint.DEFAULT_PORT));
+    assertThat(url.settings().get(TlsSettings.SSL_ENABLED)).isTrue();
+    assertThat(url.settings().get(TlsSettings.TRUST.path())).isEqualTo("x");
+    assertThat(url.warnings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"SSLENABLED=yes", "sslEnable=true", "needClientAuth=true"})
+  void aSlipInAskingForTlsIsRefused(String option) {
+    assertThatThrownBy(() -> ConnectionUrl.parse("tcp://a?" + option))
+        .isExactlyInstanceOf(IllegalArgumentException.class);
   }
 
   @Test

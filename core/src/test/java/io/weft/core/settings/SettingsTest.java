@@ -20,7 +20,8 @@ class SettingsTest {
     all.addAll(NodeSettings.ALL);
     all.add(NodeSettings.LISTEN);
 
-    assertThat(all).extracting(Setting::name).doesNotHaveDuplicates();
+    assertThat(all).allMatch(each -> each.isSecret() == each.name().matches(".*[Pp]assword"));
+    assertThat(all.stream().distinct()).extracting(Setting::name).doesNotHaveDuplicates();
     assertThat(all).allMatch(each -> Settings.DEFAULTS.get(each) != null);
   }
 

@@ -30,7 +30,7 @@ public abstract class ConnectionProperties extends RefusedProperties {
 
   /** What {@code equals} compares. */
   final List<@Nullable Object> connectionValues() {
-    return Arrays.asList(url, user, password);
+    return Arrays.asList(url, user, password, tlsValues());
   }
 
   public @Nullable String getUrl() {

@@ -1,8 +1,6 @@
 package io.weft.ra;
 
 import jakarta.resource.spi.InvalidPropertyException;
-import java.io.Serializable;
-import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Other adapters' properties that bear on security. They exist to be refused, since a server only
  * warns of a property that has no setter.
  */
-public abstract class RefusedProperties implements Serializable {
+public abstract class RefusedProperties extends TlsProperties {
   private static final long serialVersionUID = 1;
 
   private final TreeMap<String, String> values = new TreeMap<>();
@@ -25,22 +23,17 @@ public abstract class RefusedProperties implements Serializable {
 
   /** The message repeats no value, which may hold a password. */
   final void checkNoneRefused() throws InvalidPropertyException {
-    for (Map.Entry<String, String> each : values.entrySet()) {
-      String name = each.getKey();
-      if (!name.equals("sslEnabled") || !each.getValue().equalsIgnoreCase("false")) {
-        throw new InvalidPropertyException(
-            "Weft cannot honour the property " + name + ": " + advice(name));
-      }
+    if (!values.isEmpty()) {
+      String name = values.firstKey();
+      throw new InvalidPropertyException(
+          "Weft cannot honour the property " + name + ": " + advice(name));
     }
   }
 
   private static String advice(String name) {
-    return switch (name) {
-      case "connectionParameters" -> "give the host, the port and any options as the property url";
-      case "sslEnabled", "trustStore", "keyStore" ->
-          "it has no TLS. Remove the property only if the network is trusted";
-      default -> "give it as an option of the property url";
-    };
+    return name.equals("connectionParameters")
+        ? "give the host, the port and any options as the property url"
+        : "give it as an option of the property url";
   }
 
   public @Nullable String getConnectionParameters() {
@@ -49,30 +42,6 @@ public abstract class RefusedProperties implements Serializable {
 
   public void setConnectionParameters(@Nullable String value) {
     put("connectionParameters", value);
-  }
-
-  public @Nullable String getSslEnabled() {
-    return values.get("sslEnabled");
-  }
-
-  public void setSslEnabled(@Nullable String value) {
-    put("sslEnabled", value);
-  }
-
-  public @Nullable String getTrustStore() {
-    return values.get("trustStore");
-  }
-
-  public void setTrustStore(@Nullable String value) {
-    put("trustStore", value);
-  }
-
-  public @Nullable String getKeyStore() {
-    return values.get("keyStore");
-  }
-
-  public void setKeyStore(@Nullable String value) {
-    put("keyStore", value);
   }
 
   public @Nullable String getTrustedPackages() {

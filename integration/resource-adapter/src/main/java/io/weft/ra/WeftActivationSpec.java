@@ -98,6 +98,10 @@ public class WeftActivationSpec extends ClientProperties implements ActivationSp
     if (connectionFactoryLookup == null) {
       return adapter.target(this);
     }
+    if (!tlsOptions(this).isEmpty()) {
+      throw new InvalidPropertyException(
+          "A bean with connectionFactoryLookup has that factory's TLS; set it there");
+    }
     Target found = lookedUp == null ? Names.factory(connectionFactoryLookup) : lookedUp;
     lookedUp = found;
     return new Target(found.factory(), login().or(found.login()));

@@ -100,10 +100,12 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
     own.checkNoneRefused();
     String url = given(own.getUrl(), given(getUrl(), System.getProperty("weft.url")));
     try {
-      WeftConnectionFactory factory = connections().factory(url == null ? DEFAULT_URL : url);
+      WeftConnectionFactory factory =
+          connections().factory(url == null ? DEFAULT_URL : url, own.tlsOptions(this));
       return new Target(factory, firstLogin(own, factory.getUser() != null));
     } catch (IllegalArgumentException e) {
-      throw new InvalidPropertyException("The property url is wrong: " + e.getMessage(), e);
+      throw new InvalidPropertyException(
+          "The property url is wrong, or one of TLS is: " + e.getMessage(), e);
     }
   }
 

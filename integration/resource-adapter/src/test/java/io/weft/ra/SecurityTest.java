@@ -3,18 +3,25 @@ package io.weft.ra;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.core.access.Credential;
+import io.weft.jms.WeftConnectionFactory;
 import io.weft.ra.connect.Login;
+import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSSecurityException;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.ResourceAdapterInternalException;
 import jakarta.resource.spi.security.PasswordCredential;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import javax.security.auth.Subject;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -65,9 +72,6 @@ class SecurityTest extends AdapterFixture {
   @ValueSource(
       strings = {
         "connectionParameters=host=localhost;sslEnabled=true;trustStorePassword=s3cret",
-        "sslEnabled=true",
-        "trustStore=s3cret",
-        "keyStore=s3cret",
         "trustedPackages=a.b",
         "deserializationAllowList=a.b",
         "deserializationDenyList=a.b",
@@ -88,6 +92,63 @@ class SecurityTest extends AdapterFixture {
     assertThatThrownBy(() -> server.activate(new Bean(true), "destination=orders", property))
         .hasMessageContaining(name);
     assertThat(elements("config-property-name", descriptor("ra.xml"))).contains(name);
+  }
+
+  @Test
+  void aNodeWithUsersChecksTheFactorysLoginAndTheApplications(@TempDir Path folder)
+      throws Exception {
+    Path users =
+        Files.writeString(
+            folder.resolve("users"), "user ann admin " + Credential.of(" right", 4096).text());
+    String address = "127.0.0.1:" + Server.freePort();
+    try (WeftConnectionFactory node =
+        new WeftConnectionFactory("vm://guarded?users=" + users + "&listen=" + address)) {
+      node.createConnection().close();
+      WeftManagedConnectionFactory managed =
+          server.managed("url=tcp://" + address, "user=ann", "password= right");
+
+      managed.createManagedConnection(null, null).destroy();
+      ConnectionFactory pooled = (ConnectionFactory) managed.createConnectionFactory(pool);
+      try (Connection guesser = pooled.createConnection("ann", "wrong")) {
+        assertThatThrownBy(guesser::createSession).isInstanceOf(JMSSecurityException.class);
+      }
+    }
+  }
+
+  @Test
+  void theTlsPropertiesAreInheritedAndBecomeOptions() throws Exception {
+    Server.configure(server.adapter, "sslEnabled=true", "trustStore=a", "trustStorePassword= b");
+
+    assertThat(optionsOf("url=tcp://a", "keyStore=c", "keyStorePassword=d", "trustStore=e"))
+        .containsOnly(
+            "url=tcp://a",
+            "sslEnabled=true",
+            "trustStore=e",
+            "trustStorePassword= b",
+            "keyStore=c",
+            "keyStorePassword=d");
+    assertThat(optionsOf("url=tcp://a?sslEnabled=true", "sslEnabled=false"))
+        .containsOnly("url=tcp://a?sslEnabled=true");
+  }
+
+  private List<String> optionsOf(String... properties) throws Exception {
+    return Collections.list(server.managed(properties).target().factory().getReference().getAll())
+        .stream()
+        .map(each -> each.getType() + "=" + each.getContent())
+        .toList();
+  }
+
+  @Test
+  void aTlsPropertyThatWouldHaveNoEffectIsRefused() {
+    assertThatThrownBy(() -> optionsOf("keyStorePassword=s3cret"))
+        .hasMessageContaining("TLS is not on")
+        .hasMessageNotContaining("s3cret");
+    assertThatThrownBy(
+            () ->
+                Server.configure(
+                        new WeftActivationSpec(), "connectionFactoryLookup=f", "sslEnabled=true")
+                    .target(server.adapter))
+        .hasMessageContaining("that factory's TLS");
   }
 
   @Test

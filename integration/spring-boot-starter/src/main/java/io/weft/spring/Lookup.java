@@ -55,11 +55,11 @@ final class Lookup {
 
   /** Refuses any name under a prefix, from any source, that is about security and is not read. */
   void refuseSecurity(String prefix, Collection<ConfigurationPropertyName> read) {
-    List<String> known = read.stream().map(Lookup::letters).toList();
+
     for (ConfigurationPropertyName name : namesUnder(prefix, source -> true)) {
       if (SECURITY.matcher(name.toString()).find()
           && !KUBERNETES.matcher(name.toString()).matches()
-          && !known.contains(letters(name))) {
+          && read.stream().noneMatch(each -> isReadAs(name, each))) {
         throw new IllegalArgumentException(
             "Weft cannot honour "
                 + name
@@ -68,7 +68,13 @@ final class Lookup {
     }
   }
 
-  /** A variable's underscore may stand for a dot or for a dash. */
+  /** A variable's underscore may stand for a dot or for a dash, but a property's dot may not. */
+  private boolean isReadAs(ConfigurationPropertyName name, ConfigurationPropertyName known) {
+    return name.equals(known)
+        || (letters(name).equals(letters(known))
+            && binder.bind(known, Bindable.of(String.class)).isBound());
+  }
+
   private static String letters(ConfigurationPropertyName name) {
     return name.toString().replaceAll("[.-]", "");
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Settings;
+import io.weft.core.settings.TlsSettings;
 import io.weft.jms.pool.WeftPooledConnectionFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -115,8 +116,8 @@ class FormerPropertiesTest {
       delimiter = '|',
       textBlock =
           """
-          spring.artemis.broker-url=tcp://localhost:1?sslEnabled=true        | sslEnabled
-          spring.activemq.broker-url=ssl://localhost:1                       | ssl
+          spring.artemis.broker-url=ssl://localhost:1?trustAll=true          | trustAll
+          spring.activemq.broker-url=amqps://localhost:1                     | amqps
           spring.artemis.ssl.bundle=shop                                     | cannot honour spring.artemis.ssl.bundle
           spring.activemq.packages.trustd=a.b                                | cannot honour spring.activemq.packages.trustd
           spring.artemis.mode=remote                                         | must be native or embedded
@@ -130,7 +131,8 @@ class FormerPropertiesTest {
   @CsvSource({
     "SPRING_ARTEMIS_SSL_ENABLED,true",
     "SPRING_ACTIVEMQ_KEY_STORE,true",
-    "WEFT_SSL_ENABLED,true",
+    "WEFT_SSL_BUNDLE,true",
+    "WEFT_SSL_ENABLED,false",
     "SPRING_ACTIVEMQ_PACKAGES_TRUST_ALL,false",
     "SPRING_ACTIVEMQ_PACKAGES_TRUSTALL,false",
     "WEFT_TLS_SERVICE_HOST,false",
@@ -149,6 +151,25 @@ class FormerPropertiesTest {
                 assertThat(context).hasNotFailed();
               }
             });
+  }
+
+  @Test
+  void tlsCanBeAskedForByAVariableAndSetUpByProperties() {
+    var variables =
+        new SystemEnvironmentPropertySource(
+            "systemEnvironment", Map.of("WEFT_SSL_ENABLED", "true"));
+
+    Settings given =
+        Contexts.target(
+                Contexts.with(
+                        "spring.artemis.broker-url=tcp://localhost:1", "weft.trust-store-path=a")
+                    .withInitializer(
+                        context ->
+                            context.getEnvironment().getPropertySources().addFirst(variables)))
+            .settings();
+
+    assertThat(given.get(TlsSettings.SSL_ENABLED)).isTrue();
+    assertThat(given.get(TlsSettings.TRUST.path())).isEqualTo("a");
   }
 
   @ParameterizedTest

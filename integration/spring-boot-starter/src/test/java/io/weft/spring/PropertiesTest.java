@@ -109,7 +109,8 @@ class PropertiesTest {
           """
           weft.call-timout=1                             | weft.call-timout is unknown; did you mean weft.call-timeout?
           weft.uri=tcp://localhost                       | weft.uri is unknown; did you mean weft.url?
-          weft.ssl.enabled=true                          | weft.ssl.enabled is unknown; the properties are weft.url,
+          weft.ssl.enabled=true                          | weft.ssl.enabled is unknown; did you mean weft.ssl-enabled?
+          weft.colour=blue                               | weft.colour is unknown; the properties are weft.url,
           weft.call-timeout=soon                         | weft.call-timeout must be a time such as
           weft.node.ring-size=big                        | weft.node.ring-size is wrong: ringSize must be a size
           weft.pool.enabled=perhaps                      | weft.pool.enabled must be true or false

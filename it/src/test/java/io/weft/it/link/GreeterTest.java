@@ -19,6 +19,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -85,6 +87,28 @@ class GreeterTest {
 
     port.dial("tcp");
     assertThat(log.lines()).singleElement().asString().contains("greeting").doesNotContain("\n");
+  }
+
+  /** Artemis's and ActiveMQ Classic's real clients are among the tests of migration. */
+  @ParameterizedTest
+  @CsvSource({
+    "414d515000010000, an AMQP client",
+    "434f4e4e4543540a6c6f67696e3a, a STOMP client",
+    "101000044d5154540402003c, an MQTT client",
+    "434f4e4e45435420613a31, an HTTP client",
+    "16030100c8010000c4, a TLS client"
+  })
+  void anotherProtocolIsNamedHoweverMuchGarbageCameBefore(String hex, String name)
+      throws Exception {
+    for (int i = 0; i <= 30; i++) {
+      try (Socket socket = port.open()) {
+        socket.getOutputStream().write(i < 30 ? new byte[] {1} : HexFormat.of().parseHex(hex));
+        HelloBytes.awaitClose(socket);
+      }
+    }
+
+    port.dial("tcp");
+    assertThat(log.lines()).hasSize(11).last().asString().contains(name);
   }
 
   @Test
@@ -203,10 +227,10 @@ class GreeterTest {
   }
 
   @Test
-  void listeningBeyondLoopbackNeedsTheFlag() {
+  void listeningBeyondLoopbackNeedsUsersOrTheFlag() {
     assertThatThrownBy(() -> new Port("0.0.0.0", Settings.DEFAULTS).close())
         .isInstanceOf(IOException.class)
-        .hasMessageContaining("--allow-anonymous");
+        .hasMessageContainingAll("--users", "--allow-anonymous");
   }
 
   @Test

@@ -17,7 +17,23 @@ final class HelloBytes {
   static final byte[] CONFIRM = step(4, new byte[0]);
   static final byte[] READY = step(5, new byte[0]);
 
+  static final byte[] WRONG_PROOF = step(9, new byte[32]);
+
   private HelloBytes() {}
+
+  static byte[] login(String user) {
+    return step(7, new Encoder(16).putString(user).putRaw(new byte[18], 0, 18).toArray());
+  }
+
+  static byte[] challenge(int iterations) {
+    return step(8, new Encoder(16).putInt(iterations).putRaw(new byte[34], 0, 34).toArray());
+  }
+
+  /** Reads one step, and returns it as it can be sent again. */
+  static byte[] copyStep(InputStream in) throws IOException {
+    int length = Bytes.getInt(in.readNBytes(Integer.BYTES), 0);
+    return step(in.read(), in.readNBytes(length - 1));
+  }
 
   static byte[] greeting(int version) {
     return new byte[] {'W', 'E', 'F', 'T', (byte) version, 0, 0, 0};

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
-import io.weft.core.settings.NodeSettings;
-import io.weft.core.settings.Settings;
 import io.weft.core.transport.Announcer;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.InProcess;
@@ -17,6 +15,7 @@ import io.weft.core.transport.RingView;
 import io.weft.core.transport.Services;
 import io.weft.core.wait.Quietly;
 import io.weft.it.Schemes;
+import io.weft.it.TestCertificate;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,8 +23,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -39,7 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What every transport's link must do. */
 @Tag("everyScheme")
 @ParameterizedClass(name = "{0}")
-@MethodSource("io.weft.it.Schemes#all")
+@MethodSource("schemes")
 class LinkContractTest {
   private static final int RING_CAPACITY = 4096;
 
@@ -49,18 +50,34 @@ class LinkContractTest {
   private LinkEnd<ClientLink> client;
   private LinkEnd<NodeLink> node;
 
+  /** Wherever TCP is tested, it is tested under TLS too. */
+  static Stream<String> schemes() {
+    return Schemes.all().stream()
+        .flatMap(each -> each.equals("tcp") ? Stream.of(each, "ssl") : Stream.of(each));
+  }
+
+  private boolean isTls() {
+    return scheme.equals("ssl");
+  }
+
+  private String transport() {
+    return isTls() ? "tcp" : scheme;
+  }
+
   @BeforeEach
   void connect() throws Exception {
     port =
         new Port(
             Schemes.host(),
-            Settings.DEFAULTS
-                .with(NodeSettings.ALLOW_ANONYMOUS, "true")
-                .with(NodeSettings.HELLO_TIMEOUT, "" + LinkEnd.PATIENCE_MILLIS));
+            Port.settings(
+                "allowAnonymous=true",
+                "helloTimeout=" + LinkEnd.PATIENCE_MILLIS,
+                isTls() ? TestCertificate.NODE.shown() : ""));
+    String options = isTls() ? TestCertificate.NODE.trusted() : "";
     InProcess.Pair pair =
         scheme.equals("vm")
             ? Services.one(InProcess.class, "weft-transport-fallback").newPair()
-            : new InProcess.Pair(port.dial(scheme), port.nextLink());
+            : new InProcess.Pair(port.dial(transport(), options), port.nextLink());
     client = new LinkEnd<>(pair.client());
     node = new LinkEnd<>(pair.node());
   }
@@ -75,7 +92,7 @@ class LinkContractTest {
   @Test
   void aNewLinkNamesItsSchemeAndIsEmpty() throws Exception {
     for (LinkEnd<?> end : List.of(client, node)) {
-      assertThat(end.link.scheme()).isEqualTo(scheme);
+      assertThat(end.link.scheme()).isEqualTo(transport());
       assertThat(end.link.offer(ByteBuffer.allocate(0))).isZero();
       end.tend();
     }
@@ -86,8 +103,9 @@ class LinkContractTest {
     byte[] up = bytes(1, 1_500_000);
     byte[] down = bytes(2, 1_500_000);
 
-    Future<byte[]> atNode = inBackground(() -> exchange(node, down, new Random(3)));
-    byte[] atClient = exchange(client, up, new Random(4));
+    CountDownLatch unfinished = new CountDownLatch(2);
+    Future<byte[]> atNode = inBackground(() -> exchange(node, down, new Random(3), unfinished));
+    byte[] atClient = exchange(client, up, new Random(4), unfinished);
 
     assertThat(Arrays.mismatch(atClient, down)).isEqualTo(-1);
     assertThat(Arrays.mismatch(atNode.get(), up)).isEqualTo(-1);
@@ -121,10 +139,16 @@ class LinkContractTest {
     long sent = fill(sender, pattern);
 
     sender.arm(true);
-    for (long read = 0; read < sent; read += pattern.length) {
-      int length = (int) Math.min(pattern.length, sent - read);
-      assertThat(receiver.receive(length)).isEqualTo(Arrays.copyOf(pattern, length));
-    }
+    Future<?> draining = inBackground(() -> drain(receiver, pattern, sent));
+    // Under TLS the end of the last record leaves only when its sender polls.
+    LinkEnd.until(
+        () -> {
+          if (isTls() && sender.hasRung()) {
+            sender.tend();
+          }
+          return draining.isDone();
+        });
+    draining.get();
     LinkEnd.until(
         () -> {
           receiver.tend();
@@ -133,6 +157,25 @@ class LinkContractTest {
 
     sender.send(bytes(6, 100));
     assertThat(receiver.receive(100)).isEqualTo(bytes(6, 100));
+  }
+
+  @Test
+  void aSenderThatDoesNotAskForCreditIsRungIfItMustPollForItsBytesToLeave() throws Exception {
+    byte[] pattern = bytes(10, 65_521);
+    client.arm(false);
+    long sent = fill(client, pattern);
+
+    Future<Object> draining = inBackground(() -> drain(node, pattern, sent));
+    LinkEnd.until(
+        () -> {
+          if (client.hasRung()) {
+            client.arm(false);
+            client.tend();
+          }
+          return draining.isDone();
+        });
+
+    assertThat(draining.get()).isEqualTo(sent);
   }
 
   @Test
@@ -205,7 +248,7 @@ class LinkContractTest {
     Ring ring = newRing();
     try (RingShare share = node.link.share(ring)) {
       if (share == null) {
-        assertThat(scheme).as("a link that cannot share").isEqualTo("tcp");
+        assertThat(transport()).as("a link that cannot share").isEqualTo("tcp");
         return;
       }
       try (RingView view = client.link.view(share.descriptor())) {
@@ -323,9 +366,18 @@ class LinkContractTest {
     return sent;
   }
 
+  /** Receives what {@link #fill} has sent. */
+  private static Object drain(LinkEnd<?> receiver, byte[] pattern, long sent) throws IOException {
+    for (long read = 0; read < sent; read += pattern.length) {
+      int length = (int) Math.min(pattern.length, sent - read);
+      assertThat(receiver.receive(length)).isEqualTo(Arrays.copyOf(pattern, length));
+    }
+    return sent;
+  }
+
   /** Sends bytes and receives as many, in pieces of every size, sleeping whenever it is stuck. */
-  private static byte[] exchange(LinkEnd<?> end, byte[] outgoing, Random random)
-      throws IOException {
+  private static byte[] exchange(
+      LinkEnd<?> end, byte[] outgoing, Random random, CountDownLatch unfinished) throws Exception {
     ByteBuffer out = ByteBuffer.wrap(outgoing);
     ByteBuffer in = ByteBuffer.allocate(outgoing.length);
     boolean armed = false;
@@ -344,6 +396,12 @@ class LinkContractTest {
         armed = true;
       }
     }
+    unfinished.countDown();
+    LinkEnd.until(
+        () -> {
+          end.tend();
+          return unfinished.getCount() == 0;
+        });
     return in.array();
   }
 

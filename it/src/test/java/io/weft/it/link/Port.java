@@ -1,9 +1,11 @@
 package io.weft.it.link;
 
+import io.weft.core.access.Caller;
 import io.weft.core.access.Users;
 import io.weft.core.hello.Dialer;
 import io.weft.core.hello.Greeter;
 import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
@@ -23,6 +25,7 @@ import java.util.concurrent.TimeUnit;
 /** A greeter on a free port, and the links that it has made. */
 final class Port implements AutoCloseable {
   private final BlockingQueue<NodeLink> arrived = new LinkedBlockingQueue<>();
+  private final BlockingQueue<Caller> callers = new LinkedBlockingQueue<>();
   private final List<Link> links = new CopyOnWriteArrayList<>();
   final Greeter greeter;
 
@@ -36,6 +39,7 @@ final class Port implements AutoCloseable {
             (link, caller) -> {
               links.add(link);
               arrived.add(link);
+              callers.add(caller);
             });
   }
 
@@ -47,9 +51,18 @@ final class Port implements AutoCloseable {
     return new Endpoint(scheme, greeter.address().getHostString(), greeter.address().getPort());
   }
 
-  ClientLink dial(String scheme) throws IOException {
+  /** Reads the options of either end, such as {@code user=ann}. */
+  static Settings settings(String... options) {
+    return ConnectionUrl.parse("vm://port?" + String.join("&", options)).settings();
+  }
+
+  Caller nextCaller() throws InterruptedException {
+    return Objects.requireNonNull(callers.poll(LinkEnd.PATIENCE_MILLIS, TimeUnit.MILLISECONDS));
+  }
+
+  ClientLink dial(String scheme, String... options) throws IOException {
     Settings patient =
-        Settings.DEFAULTS.with(ClientSettings.CONNECT_TIMEOUT, "" + LinkEnd.PATIENCE_MILLIS);
+        settings(options).with(ClientSettings.CONNECT_TIMEOUT, "" + LinkEnd.PATIENCE_MILLIS);
     ClientLink link = Dialer.dial(endpoint(scheme), patient);
     links.add(link);
     return link;

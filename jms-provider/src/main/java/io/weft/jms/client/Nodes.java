@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes that a URL names, and the way to a link to one of them. One thread dials at a time. */
@@ -89,7 +90,9 @@ public final class Nodes implements AutoCloseable {
         last = e;
       }
     }
-    throw Errors.causedBy(new JMSException(reasons.toString()), last);
+    String all = reasons.toString();
+    throw Errors.causedBy(
+        last instanceof SSLException ? new JMSSecurityException(all) : new JMSException(all), last);
   }
 
   private ClientLink dial(Endpoint endpoint, Settings settings) throws IOException, JMSException {

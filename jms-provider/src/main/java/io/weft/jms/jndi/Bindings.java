@@ -4,6 +4,7 @@ import io.weft.core.message.Address;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Setting;
+import io.weft.core.settings.TlsSettings;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,7 +38,7 @@ final class Bindings {
                   Collectors.joining(
                       "|",
                       "(?i)(jms\\.)?(",
-                      "|brokerURL|userName|trustedPackages|trustAllPackages|sslEnabled|(trust|key)Store\\w*"
+                      "|brokerURL|userName|trustedPackages|trustAllPackages|(trust|key)Store\\w*"
                           + "|(prefetch|redelivery|deserialization)Policy\\..+)")));
 
   private final NavigableMap<String, Object> bound = new TreeMap<>();
@@ -63,11 +64,7 @@ final class Bindings {
   }
 
   private void bindFactories() throws NamingException {
-    if (!entries.get(Context.SECURITY_PROTOCOL).matches("(?i)(none|plain)?")) {
-      throw new ConfigurationException(
-          Context.SECURITY_PROTOCOL
-              + " asks for TLS, which Weft does not have. Remove it only if the network is trusted");
-    }
+
     Map<String, String> urls = entries.under("connectionFactory.");
     for (String name : entries.get("connectionFactoryNames").split(",", -1)) {
       if (!name.isBlank()) {
@@ -128,6 +125,14 @@ final class Bindings {
       }
     }
     properties.putAll(entries.under("default.connectionfactory."));
+    String protocol = entries.get(Context.SECURITY_PROTOCOL);
+    if (protocol.matches("(?i)ssl|tls")) {
+      properties.keySet().removeIf(TlsSettings.SSL_ENABLED.name()::equalsIgnoreCase);
+      properties.put(TlsSettings.SSL_ENABLED.name(), "true");
+    } else if (!protocol.matches("(?i)(none|plain)?")) {
+      throw new ConfigurationException(
+          Context.SECURITY_PROTOCOL + " must be ssl, for TLS, or none");
+    }
     return properties;
   }
 

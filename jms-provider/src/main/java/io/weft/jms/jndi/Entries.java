@@ -43,7 +43,10 @@ final class Entries {
     entries.forEach(
         (key, value) -> {
           if (key instanceof String name) {
-            values.put(clean(name), clean(value.toString()));
+            // JNDI lets a password come as characters, and no file gives those.
+            values.put(
+                clean(name),
+                value instanceof char[] password ? new String(password) : clean(value.toString()));
           }
         });
   }

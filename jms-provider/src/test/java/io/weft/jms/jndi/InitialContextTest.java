@@ -22,6 +22,8 @@ import javax.naming.NameClassPair;
 import javax.naming.NameNotFoundException;
 import javax.naming.NamingException;
 import javax.naming.OperationNotSupportedException;
+import javax.naming.Reference;
+import javax.naming.Referenceable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -211,13 +213,13 @@ class InitialContextTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "connectionFactory.f=tcp://a?password=hunter2&sslEnabled=true | factory \"f\" cannot be used",
-        "java.naming.provider.url=ssl://a?password=hunter2 | TLS",
-        "connection.ConnectionFactory.trustStorePassword=hunter2 | about security",
-        "java.naming.security.protocol=ssl | TLS",
+        "connectionFactory.f=tcp://a?password=hunter2&sslEnabled=maybe | factory \"f\" cannot be used",
+        "java.naming.provider.url=amqps://a?password=hunter2 | TLS",
+        "connection.ConnectionFactory.trustStorePassword=hunter2 | TLS is not on",
+        "java.naming.security.protocol=kerberos | must be ssl",
         "connectionFactory.f=tcp://a?password=${hunter2} | \"connectionFactory.f\" uses a ${variable}",
-        "sslEnabled=true | about security",
-        "trustStore=client.ts | about security",
+        "sslEnabled=true%keyStoreKeyPassword=hunter2 | about security",
+        "trustStore=client.ts | TLS is not on",
         "queue.a= | \"queue.a\" cannot be used",
         "queue.a=x%topic.a=y | Two entries",
         "java.naming.provider.url=absent.properties | The file that",
@@ -227,5 +229,15 @@ class InitialContextTest {
         .isInstanceOf(ConfigurationException.class)
         .hasMessageContaining(cause)
         .satisfies(failure -> assertThat(failure.toString()).doesNotContain("hunter2"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sslEnabled=true", "java.naming.security.protocol=SSL"})
+  void anEntryTurnsTlsOnForEveryFactory(String entry) throws Exception {
+    Object factory = context(entry, "trustStore=client.ts").lookup("ConnectionFactory");
+
+    Reference options = ((Referenceable) factory).getReference();
+    assertThat(options.get("sslEnabled").getContent()).isEqualTo("true");
+    assertThat(options.get("trustStore").getContent()).isEqualTo("client.ts");
   }
 }

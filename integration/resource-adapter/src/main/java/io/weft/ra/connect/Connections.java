@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All that one adapter has opened for pools and for recovery. Any thread may call. */
 public final class Connections implements AutoCloseable {
-  private final Map<String, WeftConnectionFactory> factories = new ConcurrentHashMap<>();
+  private final Map<Recipe, WeftConnectionFactory> factories = new ConcurrentHashMap<>();
   private final Map<Map<String, String>, WeftConnectionFactory> copies = new ConcurrentHashMap<>();
   private final Set<Share> shares = ConcurrentHashMap.newKeySet();
 
@@ -76,9 +76,17 @@ public final class Connections implements AutoCloseable {
     }
   }
 
-  /** One factory for each URL, which keeps an embedded node running until the adapter stops. */
-  public WeftConnectionFactory factory(String url) {
-    return factories.computeIfAbsent(url, key -> new WeftConnectionFactory(key));
+  /** One for each URL and options, which keeps an embedded node running until the adapter stops. */
+  public WeftConnectionFactory factory(String url, Map<String, String> options) {
+    return factories.computeIfAbsent(new Recipe(url, options), Recipe::make);
+  }
+
+  private record Recipe(String url, Map<String, String> options) {
+    WeftConnectionFactory make() {
+      WeftConnectionFactory factory = new WeftConnectionFactory(url);
+      factory.setOptions(options);
+      return factory;
+    }
   }
 
   /** The same target, except that its connections claim no client id by themselves. */
@@ -95,9 +103,8 @@ public final class Connections implements AutoCloseable {
 
   private static WeftConnectionFactory copy(Map<String, String> properties) {
     Map<String, String> options = new LinkedHashMap<>(properties);
-    WeftConnectionFactory copy =
-        new WeftConnectionFactory(Objects.requireNonNull(options.remove("url")));
-    copy.setOptions(options);
+    String url = Objects.requireNonNull(options.remove("url"));
+    WeftConnectionFactory copy = new Recipe(url, options).make();
     copy.setClientID("");
     return copy;
   }
