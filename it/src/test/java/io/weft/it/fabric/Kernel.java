@@ -30,11 +30,15 @@ final class Kernel {
         .toList();
   }
 
+  static int count(String kind) throws Exception {
+    return resources(kind).size();
+  }
+
   /** How many resources there are of each kind. */
   static Map<String, Integer> resourceCounts() throws Exception {
     Map<String, Integer> counts = new TreeMap<>();
     for (String kind : List.of("qp", "cq", "mr", "pd", "cm_id")) {
-      counts.put(kind, resources(kind).size());
+      counts.put(kind, count(kind));
     }
     return counts;
   }

@@ -66,7 +66,11 @@ final class Rig implements AutoCloseable {
   }
 
   InProcess.Pair pair() throws IOException {
-    Invitation invitation = invite();
+    return pair(Account.TRUSTED);
+  }
+
+  InProcess.Pair pair(Account user) throws IOException {
+    Invitation invitation = acceptor.invite(own(SocketChannel.open()), user);
     return new InProcess.Pair(connect(invitation.offer()), own(invitation.complete()));
   }
 

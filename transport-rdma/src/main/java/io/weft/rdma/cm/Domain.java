@@ -44,6 +44,16 @@ public final class Domain implements AutoCloseable {
     return Scope.build(scope -> new Domain(scope, bound));
   }
 
+  /** Adds a user, who must close it, unless the last one has. */
+  public boolean tryRetain() {
+    return scope.tryRetain();
+  }
+
+  /** Has a step run on the control thread when the domain is freed. */
+  public void onFree(Runnable step) {
+    scope.onFree(step);
+  }
+
   public Device device() {
     return device;
   }

@@ -8,6 +8,7 @@ import io.weft.rdma.cm.Domain;
 import io.weft.rdma.cm.Memberships;
 import io.weft.rdma.cm.Scope;
 import io.weft.rdma.verbs.CmEvent;
+import io.weft.rdma.verbs.CmId;
 import io.weft.rdma.verbs.CompletionQueue;
 import io.weft.rdma.verbs.GroupAddress;
 import io.weft.rdma.verbs.MemoryRegion;
@@ -47,17 +48,17 @@ final class FabricSender implements NoticeSender {
   private int room = DEPTH;
   private volatile boolean ended;
 
-  FabricSender(Scope scope, Domain domain, InetAddress address, Settings settings, long incarnation)
+  FabricSender(Scope scope, InetAddress address, Settings settings, long incarnation)
       throws IOException {
     this.scope = scope;
-    this.domain = domain;
+    CmId id = scope.newDatagramId(address);
+    domain = scope.own(Domain.on(id));
     this.incarnation = incarnation;
     serviceLevel = settings.get(NodeSettings.NOTICE_SERVICE_LEVEL).intValue();
     trafficClass = settings.get(NodeSettings.NOTICE_TRAFFIC_CLASS).intValue();
     memory = domain.allocate(scope, DEPTH * Notice.SIZE);
     scope.onFree(() -> groups.values().forEach(GroupAddress::close));
-    Domain.Queues queues =
-        domain.newQueues(scope, scope.newDatagramId(address), DEPTH, 1, heads::flush);
+    Domain.Queues queues = domain.newQueues(scope, id, DEPTH, 1, heads::flush);
     completions = queues.completions();
     requests = new SendRequests(queues.pair(), DEPTH, 0);
     // Joining by an id without a queue pair means that even a full member receives nothing.

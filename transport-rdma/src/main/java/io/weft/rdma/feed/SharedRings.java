@@ -36,7 +36,6 @@ public final class SharedRings {
 
   private record Series(Scope scope, long id, Announcer announcer) {}
 
-  private final ExposedRings exposed;
   private final InetAddress address;
   private final Settings settings;
   private final long incarnation;
@@ -50,9 +49,7 @@ public final class SharedRings {
   private @Nullable NoticeSender sender;
   private @Nullable Deadline retry;
 
-  public SharedRings(
-      ExposedRings exposed, InetAddress address, Settings settings, long incarnation) {
-    this.exposed = exposed;
+  public SharedRings(InetAddress address, Settings settings, long incarnation) {
     this.address = address;
     this.settings = settings;
     this.incarnation = incarnation;
@@ -61,7 +58,8 @@ public final class SharedRings {
     port = way.equals("udp") ? settings.get(NodeSettings.NOTICE_PORT).intValue() : 0;
   }
 
-  public RingShare share(Ring ring) throws IOException {
+  /** Exposes a ring in one user's domain. All users hear the same notices. */
+  public RingShare share(Ring ring, ExposedRings exposed) throws IOException {
     Exposure exposure = exposed.retain(ring);
     Series series = overLinks ? null : retainSeries(ring);
     if (series == null && !overLinks) {
@@ -113,7 +111,7 @@ public final class SharedRings {
 
   private NoticeSender newSender(Scope scope) throws IOException {
     return port == 0
-        ? new FabricSender(scope, exposed.domain(), address, settings, incarnation)
+        ? new FabricSender(scope, address, settings, incarnation)
         : new SocketSender(scope, address, settings, incarnation);
   }
 

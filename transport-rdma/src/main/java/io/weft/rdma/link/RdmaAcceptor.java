@@ -7,13 +7,11 @@ import io.weft.core.transport.Acceptor;
 import io.weft.core.transport.Invitation;
 import io.weft.core.transport.NodeLink;
 import io.weft.rdma.cm.Connection;
-import io.weft.rdma.cm.Domain;
 import io.weft.rdma.cm.Listener;
 import io.weft.rdma.cm.Scope;
 import io.weft.rdma.feed.ExposedRings;
 import io.weft.rdma.feed.SharedRings;
 import io.weft.rdma.verbs.CmEvent;
-import io.weft.rdma.verbs.CmId;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -21,7 +19,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,10 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class RdmaAcceptor implements Acceptor {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
 
-  /** What the clients that come by one address share. */
-  private record Side(Domain domain, SharedRings rings) {}
-
   private final Scope scope;
+  private final UserDomains domains = new UserDomains();
   private final List<InetSocketAddress> addresses = new ArrayList<>();
   private final Map<Token, Pending> unused = new ConcurrentHashMap<>();
   private final Set<Pending> unfinished = ConcurrentHashMap.newKeySet();
@@ -45,18 +40,12 @@ public final class RdmaAcceptor implements Acceptor {
   private RdmaAcceptor(Scope scope, List<InetAddress> hosts, Settings settings, long incarnation)
       throws IOException {
     this.scope = scope;
-    Map<Long, ExposedRings> devices = new HashMap<>();
+
     for (InetAddress host : hosts.subList(0, Math.min(hosts.size(), Offer.MOST_ADDRESSES))) {
       Listener listener = scope.own(Listener.bind(host));
-      CmId id = listener.id();
-      ExposedRings exposed = devices.get(id.context());
-      if (exposed == null) {
-        exposed = new ExposedRings(scope.own(Domain.on(id)));
-        devices.put(id.context(), exposed);
-      }
-      Side side = new Side(exposed.domain(), new SharedRings(exposed, host, settings, incarnation));
-      listener.start(request -> onRequest(request, side));
-      addresses.add(id.localAddress());
+      SharedRings rings = new SharedRings(host, settings, incarnation);
+      listener.start(request -> onRequest(request, rings));
+      addresses.add(listener.id().localAddress());
     }
   }
 
@@ -67,14 +56,14 @@ public final class RdmaAcceptor implements Acceptor {
 
   @Override
   public Invitation invite(SocketChannel socket, Account account) {
-    Pending pending = new Pending(socket);
+    Pending pending = new Pending(socket, account);
     unfinished.add(pending);
     unused.put(pending.token, pending);
     return pending;
   }
 
   /** Runs on the control thread. */
-  private void onRequest(CmEvent request, Side side) {
+  private void onRequest(CmEvent request, SharedRings rings) {
     Pending pending = unused.remove(Token.decode(request.privateData()));
     if (pending == null) {
       Listener.refuse(request, "the token is unknown, used or expired");
@@ -82,7 +71,7 @@ public final class RdmaAcceptor implements Acceptor {
       return;
     }
     try {
-      Scope.build(owner -> accept(owner, request, side, pending));
+      Scope.build(owner -> accept(owner, request, rings, pending));
     } catch (IOException e) {
       Level level = unfinished.contains(pending) ? Level.WARNING : Level.DEBUG;
       LOG.log(level, "An RDMA connect was refused: {0}", e.getMessage());
@@ -91,13 +80,14 @@ public final class RdmaAcceptor implements Acceptor {
     }
   }
 
-  private static Wire accept(Scope owner, CmEvent request, Side side, Pending pending)
+  private Wire accept(Scope owner, CmEvent request, SharedRings rings, Pending pending)
       throws IOException {
     Connection connection = new Connection(owner.own(request.id()));
-    Wire wire = new Wire(owner, connection, side.domain);
+    ExposedRings exposed = domains.enter(owner, pending.account, request.id());
+    Wire wire = new Wire(owner, connection, exposed.domain());
     // Before the accept, or the client's word could reach the hello thread first.
-    pending.arrive(wire, side.rings);
-    connection.accept(Math.min(request.readsWanted(), side.domain.device().maxReadsIn()));
+    pending.arrive(wire, rings, exposed);
+    connection.accept(Math.min(request.readsWanted(), exposed.domain().device().maxReadsIn()));
     return wire;
   }
 
@@ -110,9 +100,11 @@ public final class RdmaAcceptor implements Acceptor {
   private final class Pending implements Invitation {
     private final Token token = Token.random();
     private final SocketChannel socket;
+    private final Account account;
     private @Nullable RdmaNodeLink link;
 
-    Pending(SocketChannel socket) {
+    Pending(SocketChannel socket, Account account) {
+      this.account = account;
       this.socket = socket;
     }
 
@@ -121,11 +113,12 @@ public final class RdmaAcceptor implements Acceptor {
       return new Offer(token, addresses).encode();
     }
 
-    synchronized void arrive(Wire wire, SharedRings rings) throws IOException {
+    synchronized void arrive(Wire wire, SharedRings rings, ExposedRings exposed)
+        throws IOException {
       if (!unfinished.contains(this)) {
         throw new IOException("the hello has ended");
       }
-      link = new RdmaNodeLink(wire, socket, rings);
+      link = new RdmaNodeLink(wire, socket, rings, exposed);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.weft.rdma.link;
 import io.weft.core.ring.Ring;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.RingShare;
+import io.weft.rdma.feed.ExposedRings;
 import io.weft.rdma.feed.SharedRings;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
@@ -10,15 +11,17 @@ import java.nio.channels.SocketChannel;
 /** The node's end of a link. */
 final class RdmaNodeLink extends RdmaLink implements NodeLink {
   private final SharedRings rings;
+  private final ExposedRings exposed;
 
-  RdmaNodeLink(Wire wire, SocketChannel socket, SharedRings rings) {
+  RdmaNodeLink(Wire wire, SocketChannel socket, SharedRings rings, ExposedRings exposed) {
     super(wire, socket);
     this.rings = rings;
+    this.exposed = exposed;
   }
 
   @Override
   public RingShare share(Ring ring) throws IOException {
     wire.checkOpen();
-    return rings.share(ring);
+    return rings.share(ring, exposed);
   }
 }

@@ -1,0 +1,61 @@
+package io.weft.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.frame.FrameKind;
+import io.weft.core.frame.FrameReader;
+import io.weft.core.frame.FrameWriter;
+import io.weft.core.hello.Dialer;
+import io.weft.core.settings.ConnectionUrl;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.wait.Deadline;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A client that finishes the hello properly, and then sends whatever a test likes. */
+public final class RawPeer implements AutoCloseable {
+  private static final AtomicLong ORIGINS = new AtomicLong();
+
+  private final FrameWriter writer = new FrameWriter();
+  private final FrameReader reader = new FrameReader();
+  private final ClientLink link;
+  private final Reply.Opened terms;
+
+  public RawPeer(String url) throws IOException {
+    ConnectionUrl parsed = ConnectionUrl.parse(url);
+    link = Dialer.dial(parsed.endpoints().get(0), parsed.settings());
+    long origin = ORIGINS.incrementAndGet();
+    terms = (Reply.Opened) call(new Request.Open(origin, 600_000, 0));
+    call(new Request.OpenSession(0, origin));
+  }
+
+  public ClientLink link() {
+    return link;
+  }
+
+  public int maxMessageSize() {
+    return terms.maxMessageSize();
+  }
+
+  /** Returns the answer, and passes over all other frames. */
+  public Reply call(Request request) throws IOException {
+    writer.call(1, request);
+    for (Deadline deadline = Deadline.afterMillis(TestNode.PATIENCE_MILLIS); ; Thread.yield()) {
+      for (FrameKind kind = reader.next(); kind != null; kind = reader.next()) {
+        if (kind == FrameKind.ANSWER && reader.body().getInt() == 1) {
+          return Reply.CODEC.read(reader.body());
+        }
+      }
+      assertThat(deadline.hasPassed()).as("patience has run out").isFalse();
+      writer.flush(link);
+      reader.poll(link);
+    }
+  }
+
+  @Override
+  public void close() {
+    link.close();
+  }
+}

@@ -1,0 +1,36 @@
+package io.weft.rdma.link;
+
+import io.weft.core.access.Account;
+import io.weft.rdma.cm.Domain;
+import io.weft.rdma.cm.Scope;
+import io.weft.rdma.feed.ExposedRings;
+import io.weft.rdma.verbs.CmId;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * A node's protection domains, one for each account and device. A key is easily guessed, and good
+ * for every queue pair in its domain, so only the domains keep users apart. Each lasts until its
+ * last link and ring are gone. For the control thread.
+ */
+final class UserDomains {
+  /** Accounts are equal only by identity, so a user who has lost a right starts afresh. */
+  private record Key(Account account, long device) {}
+
+  private final Map<Key, ExposedRings> domains = new HashMap<>();
+
+  /** Keeps the account's domain on an id's device for as long as a link lives. */
+  ExposedRings enter(Scope link, Account account, CmId id) throws IOException {
+    Key key = new Key(account, id.context());
+    ExposedRings known = domains.get(key);
+    if (known != null && known.domain().tryRetain()) {
+      link.own(known.domain());
+      return known;
+    }
+    ExposedRings fresh = new ExposedRings(link.own(Domain.on(id)));
+    domains.put(key, fresh);
+    fresh.domain().onFree(() -> domains.remove(key, fresh));
+    return fresh;
+  }
+}
