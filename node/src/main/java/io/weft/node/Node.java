@@ -7,6 +7,7 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
+import io.weft.core.transport.Services;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
@@ -65,6 +66,7 @@ public final class Node implements AutoCloseable {
       broker.close();
       throw e;
     }
+    Services.cleanUp(settings);
     poller = new Poller(broker, sleeper);
     worker.start(sleeper);
     thread.start();

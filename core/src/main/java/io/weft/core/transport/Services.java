@@ -1,6 +1,8 @@
 package io.weft.core.transport;
 
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.wait.Quietly;
 import java.io.IOException;
 import java.util.ServiceLoader;
 
@@ -16,6 +18,11 @@ public final class Services {
       }
     }
     throw new IOException("no transport for " + Printable.quote(scheme) + " is on the class path");
+  }
+
+  /** Has each transport {@link Transport#cleanUp clean up}, as far as it can. */
+  public static void cleanUp(Settings settings) {
+    all(Transport.class).forEach(each -> Quietly.close(() -> each.cleanUp(settings)));
   }
 
   /** The implementation of a service; fails, naming the artifact, if there is none. */

@@ -27,6 +27,9 @@ public interface Transport {
     return "";
   }
 
+  /** Removes what dead nodes have left on this host. Called at each node's start. */
+  default void cleanUp(Settings settings) throws IOException {}
+
   /**
    * Starts the node's side. Called when the transport is first needed.
    *

@@ -24,16 +24,19 @@ import java.util.regex.Pattern;
  *
  * <pre>
  *   0  16 bytes  a nonce, which the offer repeats
- *  16  long      1 once a client has joined
+ *  16  long      0, and then the offer's ticket, which a client writes to join
  * 128            the link's memory
  * </pre>
+ *
+ * <p>The ticket travels only on the hello's socket. So whoever merely finds the file cannot take up
+ * the link, and with it the rights of the user who logged in there.
  *
  * <p>The offer comes from a node that may be anywhere. So the client writes only to a file that is
  * named and sized like a link, in a folder named like a node's, holds the nonce, and is not in use.
  */
 final class LinkFile {
   private static final String KIND = "link";
-  private static final Pattern NAME = Pattern.compile(KIND + "-\\d+");
+  private static final Pattern NAME = NodeFolder.namesOf(KIND);
   private static final int NONCE_SIZE = 16;
   private static final int JOINED = 16;
   private static final int SIZE = 128 + MemoryLink.SIZE;
@@ -43,7 +46,10 @@ final class LinkFile {
 
   private final Region region;
 
-  private LinkFile(Region region) {
+  private final long ticket;
+
+  private LinkFile(Region region, long ticket) {
+    this.ticket = ticket;
     this.region = region;
   }
 
@@ -53,7 +59,7 @@ final class LinkFile {
     RANDOM.nextBytes(nonce);
     Region region = folder.newFile(KIND, SIZE);
     region.buffer().put(0, nonce);
-    return new LinkFile(region);
+    return new LinkFile(region, RANDOM.nextLong() | 1);
   }
 
   /** For the client. */
@@ -61,16 +67,17 @@ final class LinkFile {
     Decoder in = new Decoder(offer);
     Path file = locate(in.getText());
     byte[] nonce = in.getBytes();
+    long ticket = in.getLong();
     LinkFile link;
     try {
-      link = new LinkFile(Mapper.map(file, FileChannel.MapMode.READ_WRITE, () -> {}));
+      link = new LinkFile(Mapper.map(file, FileChannel.MapMode.READ_WRITE, () -> {}), ticket);
     } catch (IOException e) {
       throw new IOException("cannot map the node's file (" + NodeFolder.describe(e) + ")", e);
     }
     ByteBuffer memory = link.region.buffer();
     if (memory.capacity() != SIZE
         || !Arrays.equals(nonce, link.nonce())
-        || !LONG.compareAndSet(memory, JOINED, 0L, 1L)) {
+        || !LONG.compareAndSet(memory, JOINED, 0L, ticket)) {
       link.region.release();
       throw notALink();
     }
@@ -119,11 +126,15 @@ final class LinkFile {
   }
 
   byte[] offer() {
-    return new Encoder(128).putString(path().toString()).putBytes(nonce()).toArray();
+    return new Encoder(128)
+        .putString(path().toString())
+        .putBytes(nonce())
+        .putLong(ticket)
+        .toArray();
   }
 
   boolean isJoined() {
-    return (long) LONG.getVolatile(region.buffer(), JOINED) != 0;
+    return (long) LONG.getVolatile(region.buffer(), JOINED) == ticket;
   }
 
   private byte[] nonce() {

@@ -24,8 +24,8 @@ import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The private folder of one running node. The node holds a lock on a file in it, which the system
@@ -35,6 +35,7 @@ final class NodeFolder implements AutoCloseable {
   static final Pattern NAME = Pattern.compile("weft-\\d+-\\d+-\\p{XDigit}{16}");
 
   private static final Logger LOG = System.getLogger("io.weft.shm");
+  private static final SecureRandom RANDOM = new SecureRandom();
   private static final String LOCK = "lock";
   private static final byte[] ZEROS = new byte[8192];
 
@@ -51,11 +52,10 @@ final class NodeFolder implements AutoCloseable {
 
   private final Path path;
   private final FileChannel lock;
-  private final AtomicLong files = new AtomicLong();
 
   /** Makes a folder in {@code parent}, and deletes those that dead nodes left there. */
   NodeFolder(Path parent) throws IOException {
-    String name = OWN_PREFIX + HexFormat.of().toHexDigits(new SecureRandom().nextLong());
+    String name = OWN_PREFIX + randomHex(8);
     Path real = Files.createDirectories(parent.toAbsolutePath()).toRealPath();
     path = Files.createDirectory(real.resolve(name), only(real, "rwx------"));
     try {
@@ -65,6 +65,32 @@ final class NodeFolder implements AutoCloseable {
       throw e;
     }
     sweep(real);
+  }
+
+  /** Deletes the folders that dead nodes left in {@code parent}, and leaves none of its own. */
+  static void cleanUp(Path parent) throws IOException {
+    try (Stream<Path> content = Files.list(parent)) {
+      if (content.anyMatch(NodeFolder::isOfAnotherProcess)) {
+        // Only a folder of its own tells a process which owner is its user.
+        new NodeFolder(parent).close();
+      }
+    }
+  }
+
+  private static boolean isOfAnotherProcess(Path folder) {
+    String name = String.valueOf(folder.getFileName());
+    return NAME.matcher(name).matches() && !name.startsWith(OWN_PREFIX);
+  }
+
+  /** The names that {@link #newFile} gives. They are random, so that none leads to another. */
+  static Pattern namesOf(String kind) {
+    return Pattern.compile(kind + "-\\p{XDigit}{32}");
+  }
+
+  private static String randomHex(int size) {
+    byte[] bytes = new byte[size];
+    RANDOM.nextBytes(bytes);
+    return HexFormat.of().formatHex(bytes);
   }
 
   // The file gets its name once it is locked, so that nobody takes a starting node for a dead one.
@@ -104,10 +130,8 @@ final class NodeFolder implements AutoCloseable {
   }
 
   private boolean isAbandoned(Path folder) {
-    String name = String.valueOf(folder.getFileName());
     try {
-      if (!NAME.matcher(name).matches()
-          || name.startsWith(OWN_PREFIX)
+      if (!isOfAnotherProcess(folder)
           || !Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
           || !Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(path))) {
         return false;
@@ -125,7 +149,7 @@ final class NodeFolder implements AutoCloseable {
    * written first: a full disk is then an exception here, and not a fault at some later store.
    */
   Region newFile(String kind, int size) throws IOException {
-    Path file = path.resolve(kind + "-" + files.incrementAndGet());
+    Path file = path.resolve(kind + "-" + randomHex(16));
     try {
       Files.createFile(file, only(path, "rw-------"));
       // Unlike a channel, this stream outlives an interrupt.

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class ShmLink extends MemoryLink implements ClientLink, NodeLink {
   static final String RING = "ring";
 
-  private static final Pattern RING_NAME = Pattern.compile(RING + "-\\d{1,19}");
+  private static final Pattern RING_NAME = NodeFolder.namesOf(RING);
 
   private final Path file;
 

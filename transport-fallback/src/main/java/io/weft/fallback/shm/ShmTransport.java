@@ -26,8 +26,7 @@ public final class ShmTransport implements Transport {
 
   @Override
   public Acceptor serve(Settings settings, long incarnation) throws IOException {
-    String given = settings.get(NodeSettings.SHM_FOLDER);
-    String parent = given.isEmpty() ? defaultFolder() : given;
+    String parent = folderOf(settings);
     try {
       return new ShmAcceptor(new NodeFolder(Path.of(parent)));
     } catch (IOException | InvalidPathException e) {
@@ -36,6 +35,16 @@ public final class ShmTransport implements Transport {
               .formatted(Printable.quote(parent), NodeFolder.describe(e)),
           e);
     }
+  }
+
+  @Override
+  public void cleanUp(Settings settings) throws IOException {
+    NodeFolder.cleanUp(Path.of(folderOf(settings)));
+  }
+
+  private static String folderOf(Settings settings) {
+    String given = settings.get(NodeSettings.SHM_FOLDER);
+    return given.isEmpty() ? defaultFolder() : given;
   }
 
   /** One boot of one kernel, one mount of the folder, and one user. */

@@ -25,6 +25,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.FutureTask;
@@ -40,6 +42,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ShmTransportTest {
   private static final String NODE_NAME = "weft-1-1-0123456789abcdef";
+
+  private static final String RANDOM = "0123456789abcdef0123456789abcdef";
 
   private final ShmTransport transport = new ShmTransport();
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
@@ -82,6 +86,29 @@ class ShmTransportTest {
   }
 
   @Test
+  void whoeverFindsALinksFileWithoutItsOfferCannotTakeUpTheLink() throws IOException {
+    Invitation invitation = invite();
+    Path file = fileOf(invitation);
+    byte[] nonce = Arrays.copyOf(Files.readAllBytes(file), 16);
+
+    connect(new Encoder(16).putString(file.toString()).putBytes(nonce).putLong(1).toArray());
+
+    assertThatThrownBy(invitation::complete).hasMessageContaining("has not opened");
+  }
+
+  @Test
+  void oneFilesNameSaysNothingOfAnothers() throws IOException {
+    List<String> names = new ArrayList<>();
+    for (int i = 0; i < 8; i++) {
+      Region ring = acceptor.allocate(4096);
+      opened.push(ring::release);
+      names.add(ring.file().getFileName().toString());
+    }
+
+    assertThat(names).map(name -> name.substring(0, "ring-".length() + 16)).doesNotHaveDuplicates();
+  }
+
+  @Test
   void anOfferIsGoodForOneClient() throws IOException {
     Invitation invitation = invite();
     connect(invitation.offer());
@@ -90,11 +117,11 @@ class ShmTransportTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"documents/link-1, 0", NODE_NAME + "/ring-1, 0", NODE_NAME + "/link-1, -1"})
+  @CsvSource({"documents/link-, 0", NODE_NAME + "/ring-, 0", NODE_NAME + "/link-, -1"})
   void aFileThatIsNotALinkIsLeftAloneEvenIfTheNodeKnowsItsContent(String name, int sizeChange)
       throws IOException {
     byte[] zeros = new byte[(int) Files.size(fileOf(invite())) + sizeChange];
-    Path file = write(name, zeros);
+    Path file = write(name + RANDOM, zeros);
 
     assertThatThrownBy(() -> connect(offerOf(file))).isInstanceOf(IOException.class);
     assertThat(Files.readAllBytes(file)).isEqualTo(zeros);
@@ -103,19 +130,19 @@ class ShmTransportTest {
   @Test
   @DisabledOnOs(OS.WINDOWS)
   void aSymbolicLinkDoesNotMakeAFileALink() throws IOException {
-    Path file = write("documents/link-1", new byte[(int) Files.size(fileOf(invite()))]);
+    Path file = write("documents/link-" + RANDOM, new byte[(int) Files.size(fileOf(invite()))]);
     Path disguise = Files.createSymbolicLink(folder.resolve(NODE_NAME), file.getParent());
 
-    assertThatThrownBy(() -> connect(offerOf(disguise.resolve("link-1"))))
+    assertThatThrownBy(() -> connect(offerOf(disguise.resolve("link-" + RANDOM))))
         .hasMessageContaining("not the link");
   }
 
   @Test
   void aViewOpensOnlyRingsBesideItsLink() throws IOException {
-    write("ring-1", new byte[Ring.DATA_OFFSET + 64]);
+    write("ring-" + RANDOM, new byte[Ring.DATA_OFFSET + 64]);
     ClientLink client = connect(invite().offer());
 
-    for (String name : List.of("../ring-1", "lock", "ring-99")) {
+    for (String name : List.of("../ring-" + RANDOM, "lock", "ring-" + RANDOM)) {
       assertThatThrownBy(() -> client.view(name.getBytes(StandardCharsets.US_ASCII)))
           .isInstanceOf(IOException.class);
     }
@@ -224,7 +251,7 @@ class ShmTransportTest {
   }
 
   private static byte[] offerOf(Path file) {
-    return new Encoder(16).putString(file.toString()).putBytes(new byte[16]).toArray();
+    return new Encoder(16).putString(file.toString()).putBytes(new byte[16]).putLong(1).toArray();
   }
 
   private static String permissions(Path file) throws IOException {
