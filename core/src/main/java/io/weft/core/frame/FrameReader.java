@@ -31,6 +31,9 @@ public final class FrameReader {
   /** What is yet to come of a {@code PIECE} that has been handed over in part. */
   private int restOfPiece;
 
+  /** The size, with its length, of the frame that {@link #next} found to be there in part. */
+  private int awaited;
+
   /** Raises the limit on a frame's length to fit such a message. */
   public void allowMessagesOf(int size) {
     largest = size + OVERHEAD;
@@ -40,23 +43,34 @@ public final class FrameReader {
    * Takes in one batch of bytes, and returns its size. Call {@link #next} until null in between.
    */
   public int poll(Link link) throws IOException {
-    makeRoom();
+    return poll(link, false);
+  }
+
+  /** The same; if {@code frugal}, the buffer does not grow for the sake of larger batches. */
+  public int poll(Link link, boolean frugal) throws IOException {
+    makeRoom(frugal);
     int count = link.poll(view.limit(bytes.length).position(end));
     end += count;
     used |= end > bytes.length / 8;
     return count;
   }
 
-  private void makeRoom() {
+  private void makeRoom(boolean frugal) {
     int held = end - start;
-    boolean filled = end == bytes.length;
-    if (filled && (held == bytes.length || bytes.length < BATCH)) {
-      resize((int) Math.min(2L * bytes.length, largest + (long) Integer.BYTES));
+    if (end == bytes.length && bytes.length < BATCH && !frugal) {
+      resize(Math.min(2 * bytes.length, BATCH));
+    } else if (held == bytes.length) {
+      resize((int) Math.min(2L * bytes.length, roomFor(awaited)));
     } else if (start > 0) {
       System.arraycopy(bytes, start, bytes, 0, held);
       start = 0;
       end = held;
     }
+  }
+
+  /** In whole pages, so that frames of about one size do not each need a new buffer. */
+  private static int roomFor(int frame) {
+    return (frame + SMALL - 1) & -SMALL;
   }
 
   private void resize(int size) {
@@ -71,6 +85,7 @@ public final class FrameReader {
    * several smaller ones.
    */
   public @Nullable FrameKind next() {
+    awaited = 0;
     if (restOfPiece > 0) {
       return nextOfPiece();
     }
@@ -84,6 +99,7 @@ public final class FrameReader {
     }
     if (end - start - Integer.BYTES < length) {
       if (end - start == Integer.BYTES || bytes[start + Integer.BYTES] != FrameKind.PIECE.code()) {
+        awaited = Integer.BYTES + length;
         return null;
       }
       start += Integer.BYTES + 1;
@@ -108,11 +124,40 @@ public final class FrameReader {
     return body;
   }
 
+  /** Whether part of a frame is here that the smallest buffer could not hold. */
+  public boolean isAmidLongFrame() {
+    return awaited > SMALL;
+  }
+
+  /** The size of the buffer, beyond the smallest. */
+  public int held() {
+    return bytes.length - SMALL;
+  }
+
+  /** What it will have {@link #held} once the frame that is arriving is whole. */
+  public int wanted() {
+    return Math.max(bytes.length, roomFor(awaited)) - SMALL;
+  }
+
+  /** Gives back the buffer if it is more than half empty. */
+  public void shrink() {
+    if (bytes.length > Math.max(SMALL, 2L * (end - start))) {
+      resize(Math.max(SMALL, end - start));
+      body.wrap(bytes, 0, 0);
+    }
+  }
+
+  /** Forgets what has arrived. */
+  public void discard() {
+    start = end;
+    awaited = 0;
+    shrink();
+  }
+
   /** Gives back memory that has not been needed since the last call. */
   public void trim() {
-    if (!used && start == end && bytes.length > SMALL) {
-      resize(SMALL);
-      body.wrap(bytes, 0, 0);
+    if (!used) {
+      shrink();
     }
     used = false;
   }

@@ -11,13 +11,17 @@ import java.util.function.IntFunction;
  * fill the oldest, whose array grows only as they arrive. Not thread-safe.
  */
 public final class Parcels {
+  /** What a message's first piece takes, if the message is as long, to spare copying. */
+  public static final int FIRST_SIZE = 2 << 20;
+
   private static final byte[] NOTHING = {};
-  private static final int FIRST_SIZE = 2 << 20;
 
   private final ArrayDeque<Expected> expected = new ArrayDeque<>();
   private final IntFunction<byte[]> arrays;
   private byte[] bytes = NOTHING;
   private int filled;
+  private int taken;
+  private boolean frugal;
 
   private record Expected(int length, Consumer<byte[]> onWhole) {}
 
@@ -52,7 +56,8 @@ public final class Parcels {
       throw new MalformedException("a piece of no large message");
     }
     if (length > bytes.length - filled) {
-      grow((int) Math.min(oldest.length, Math.max(FIRST_SIZE, 4L * (filled + length))));
+      long needed = (long) filled + length;
+      grow((int) Math.min(oldest.length, frugal ? 2 * needed : Math.max(FIRST_SIZE, 4 * needed)));
     }
     System.arraycopy(frame.array(), frame.position(), bytes, filled, length);
     filled += length;
@@ -60,9 +65,37 @@ public final class Parcels {
       byte[] whole = bytes;
       bytes = NOTHING;
       filled = 0;
+      taken++;
       expected.remove();
       oldest.onWhole.accept(whole);
     }
+  }
+
+  /** Says whether memory is short, so that an array should be little larger than its content. */
+  public void setFrugal(boolean frugal) {
+    this.frugal = frugal;
+  }
+
+  /** The size of the array that is being filled. */
+  public int held() {
+    return bytes.length;
+  }
+
+  /** The length of the message that is here in part, or 0. */
+  public int wanted() {
+    return filled == 0 ? 0 : expected.element().length;
+  }
+
+  /** Changes with each message that becomes whole. */
+  public int taken() {
+    return taken;
+  }
+
+  /** Forgets the messages that are not whole. */
+  public void discard() {
+    expected.clear();
+    bytes = NOTHING;
+    filled = 0;
   }
 
   private void grow(int size) {

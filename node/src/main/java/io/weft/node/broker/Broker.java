@@ -4,6 +4,7 @@ import io.weft.core.access.Caller;
 import io.weft.core.control.Limits;
 import io.weft.core.control.Redelivery;
 import io.weft.core.control.Reply;
+import io.weft.core.frame.Parcels;
 import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
@@ -41,6 +42,7 @@ public final class Broker {
   final Temporaries temporaries;
   final Map<Long, Peer> byOrigin = new HashMap<>();
   final Allowances allowances;
+  final Arrivals arrivals;
   final Reply.Opened terms;
   final long transactionLimit;
   final Set<String> clientIds = new HashSet<>();
@@ -63,6 +65,7 @@ public final class Broker {
     branches = new Branches(this, settings.get(LimitSettings.MAX_TRANSACTIONS));
     gate = new Gate(settings, destinations, branches);
     allowances = new Allowances(heap.limit() / 8);
+    arrivals = new Arrivals(Math.max(heap.limit() / 3, 2L * Parcels.FIRST_SIZE));
     if (disk != null) {
       Restart restart = new Restart(this);
       store.open(disk, settings, host, restart);
@@ -72,7 +75,8 @@ public final class Broker {
         new Reply.Opened(
             incarnation,
             store.identity(),
-            settings.get(NodeSettings.MAX_MESSAGE_SIZE).intValue(),
+            // On its way through the node and its journal, a message is in the heap several times.
+            (int) Math.min(settings.get(NodeSettings.MAX_MESSAGE_SIZE), orShareOfHeap(0, 8)),
             Redelivery.of(settings),
             Limits.of(settings));
   }

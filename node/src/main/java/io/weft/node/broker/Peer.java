@@ -8,7 +8,6 @@ import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.control.Snapshot;
 import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameReader;
 import io.weft.core.message.Address;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
@@ -33,7 +32,7 @@ public final class Peer {
   /** Answers that a client may leave unread, beyond one message. */
   private static final int UNREAD_LIMIT = 16 << 20;
 
-  private final FrameReader reader = new FrameReader();
+  private final Intake intake;
 
   private final Broker broker;
   private final NodeLink link;
@@ -68,7 +67,7 @@ public final class Peer {
     commits = new Commits(broker, producers.sessions, consumers);
     figures = new Figures(broker, caller.account());
     number = ++broker.peersAccepted;
-    reader.allowMessagesOf(broker.terms.maxMessageSize());
+    intake = new Intake(broker, producers.parcels, onBlocked);
   }
 
   Snapshot.Client describe() {
@@ -96,36 +95,34 @@ public final class Peer {
       return false;
     }
     try {
-      int moved = read();
+      int moved = intake.poll(link);
       if (moved > 0) {
         silentTicks = ended || client == null ? silentTicks : 0;
-        for (FrameKind kind = reader.next(); kind != null && !closed; kind = reader.next()) {
-          handle(kind, reader.body());
+        for (FrameKind kind = intake.next(); kind != null; kind = closed ? null : intake.next()) {
+          handle(kind, intake.body());
         }
       }
       return outlet.flush(link) + moved > 0;
     } catch (IOException e) {
       lose(e);
     } catch (MalformedException e) {
-      LOG.log(Level.WARNING, "Closed a connection that sent " + e.getMessage());
-      disconnect("The client sent " + e.getMessage());
+      expel(e.getMessage());
     }
     return true;
   }
 
-  private int read() throws IOException {
-    try {
-      return reader.poll(link);
-    } catch (OutOfMemoryError e) {
-      // Only the reader's buffer was growing, so the rest of the node is sound.
-      throw new MalformedException("a message that the node's heap has no room for");
-    }
+  private void expel(@Nullable String whatItSent) {
+    LOG.log(Level.WARNING, "Closed a connection that sent " + whatItSent);
+    disconnect("The client sent " + whatItSent);
   }
 
   /** Asks the link to ring its bell; poll once more before sleeping. */
   public void arm() {
     try {
-      link.arm(!outlet.isEmpty());
+      // A socket that is not being read would ring without end.
+      if (!intake.isWaiting() || !outlet.isEmpty()) {
+        link.arm(!outlet.isEmpty());
+      }
     } catch (IOException e) {
       lose(e);
     }
@@ -156,10 +153,13 @@ public final class Peer {
   }
 
   private void call(int call, int size, Request request) {
+    if (outlet.isIgnored()) {
+      throw new MalformedException("call after call, and did not read the answers");
+    }
     Consumer<Reply> answer =
         reply -> {
           if (call != 0) {
-            outlet.write().answer(call, reply);
+            outlet.answer(call, reply);
           }
         };
     try {
@@ -267,11 +267,13 @@ public final class Peer {
   }
 
   void tick() {
-    reader.trim();
+
     outlet.trim();
     if (caller.account().isRevoked()) {
       disconnect("The rights or the password of " + caller.account() + " have changed");
-    } else if (++silentTicks > allowedSilence) {
+    } else if (!intake.tick()) {
+      expel(Intake.TOO_SLOW);
+    } else if (!intake.isWaiting() && ++silentTicks > allowedSilence) {
       LOG.log(Level.INFO, "Closed a connection that was silent for " + allowedSilence + " seconds");
       close();
     }
@@ -301,6 +303,7 @@ public final class Peer {
     if (!closed) {
       closed = true;
       link.close();
+      intake.close();
       end(false);
       broker.peers.remove(this);
     }

@@ -34,7 +34,7 @@ final class Producers {
   /** Sessions with confirmations that no one is waiting for, which ride on other frames. */
   private final List<PeerSession> owed = new ArrayList<>();
 
-  private final Parcels parcels;
+  final Parcels parcels;
   private final Broker broker;
   private final Outlet outlet;
 
@@ -267,6 +267,7 @@ final class Producers {
   }
 
   void close(boolean clean) {
+    parcels.discard();
     sessions.all().forEach(session -> close(session, clean));
     routes.all().forEach(Route::close);
     unbound.forEach(Route::close);

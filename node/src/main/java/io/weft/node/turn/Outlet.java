@@ -1,5 +1,6 @@
 package io.weft.node.turn;
 
+import io.weft.core.control.Reply;
 import io.weft.core.frame.FrameWriter;
 import io.weft.core.transport.Link;
 import java.io.IOException;
@@ -19,6 +20,9 @@ public final class Outlet {
   /** Deliveries of large messages stop at this many. */
   private static final int FULL_OF_PARCELS = 8 << 20;
 
+  /** So many bytes of answers may be added to an outlet that stays full. */
+  private static final int UNREAD_ANSWERS = 1 << 20;
+
   private final FrameWriter writer = new FrameWriter();
   private final List<Chore> stalled = new ArrayList<>();
 
@@ -28,6 +32,7 @@ public final class Outlet {
   private final Agenda agenda;
   private final Chore flush;
   private int largeSize = Integer.MAX_VALUE;
+  private long unreadAnswers;
 
   /** {@code flush} is run at the end of each turn that wrote something. */
   public Outlet(Agenda agenda, Runnable flush) {
@@ -38,6 +43,17 @@ public final class Outlet {
   public FrameWriter write() {
     agenda.soon(flush);
     return writer;
+  }
+
+  public void answer(int call, Reply reply) {
+    int before = writer.pending();
+    write().answer(call, reply);
+    unreadAnswers += before < FULL ? 0 : writer.pending() - before;
+  }
+
+  /** Whether the client has left too many answers unread to be given more. */
+  public boolean isIgnored() {
+    return unreadAnswers > UNREAD_ANSWERS;
   }
 
   /** Adds to frames that are about to leave. */
@@ -82,6 +98,7 @@ public final class Outlet {
   /** Returns how many bytes the link took. */
   public int flush(Link link) throws IOException {
     int taken = writer.flush(link);
+    unreadAnswers = writer.pending() < FULL ? 0 : unreadAnswers;
     if (taken > 0 && !stalled.isEmpty() && writer.pending() < FULL) {
       for (int i = 0; i < stalled.size(); i++) {
         agenda.soon(stalled.get(i));
