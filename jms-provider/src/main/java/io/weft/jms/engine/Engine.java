@@ -255,7 +255,8 @@ public final class Engine {
       case DELIVER, LOG -> inboxes.table.get(frame.getInt()).onFrame(kind, frame);
       case PARCEL -> {
         // The node's own properties can take a message past its limit.
-        int length = Parcels.readLength(frame, terms().maxMessageSize() + FrameReader.OVERHEAD);
+        int largest = terms == null ? 0 : terms.maxMessageSize() + FrameReader.OVERHEAD;
+        int length = Parcels.readLength(frame, largest);
         parcels.expect(length, inboxes.table.get(frame.getInt()).onParcel(frame));
       }
       case PIECE -> parcels.onPiece(frame);

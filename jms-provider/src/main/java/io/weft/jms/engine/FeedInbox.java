@@ -78,7 +78,9 @@ public final class FeedInbox extends Inbox {
 
   @Override
   void onAttached(Reply reply) {
-    Reply.Subscribed start = (Reply.Subscribed) reply;
+    if (!(reply instanceof Reply.Subscribed start)) {
+      throw new MalformedException("an answer that starts no subscription");
+    }
     long window =
         Math.max(
             4096,

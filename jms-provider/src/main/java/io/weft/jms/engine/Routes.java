@@ -1,5 +1,6 @@
 package io.weft.jms.engine;
 
+import io.weft.core.codec.MalformedException;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.IdTable;
@@ -106,7 +107,11 @@ public final class Routes {
   }
 
   void onClosed(int id) {
-    close(table.get(id));
+    Route route = table.get(id);
+    if (!route.binding.isDone()) {
+      throw new MalformedException("the end of a route that it had not opened");
+    }
+    close(route);
     onChange();
   }
 }

@@ -1,8 +1,9 @@
 package io.weft.node.journal;
 
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -53,20 +54,32 @@ record Checkpoint(long identity, List<Segment> segments) {
     if (!Format.isWhole(bytes)) {
       throw new DamageException(disk, Format.CHECKPOINT, 0, "the file's checksum is wrong");
     }
-    ByteBuffer in = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).position(Format.PREAMBLE);
+    Decoder in =
+        new Decoder(bytes, Format.PREAMBLE, bytes.length - Format.PREAMBLE - Integer.BYTES);
     List<Segment> segments = new ArrayList<>();
-    while (in.remaining() > Integer.BYTES) {
-      long number = in.getLong();
-      boolean isPacked = in.get() != 0;
-      long firstId = in.getLong();
-      int length = in.getInt();
-      byte[] released = new byte[in.getInt()];
-      in.get(released);
-      Segment segment = new Segment(number, isPacked, firstId, BitSet.valueOf(released));
-      segment.length = length;
-      segments.add(segment);
+    try {
+      do {
+        segments.add(readSegment(in));
+      } while (in.remaining() > 0);
+    } catch (MalformedException e) {
+      throw new DamageException(disk, Format.CHECKPOINT, in.position(), "it has " + e.getMessage());
     }
     return new Checkpoint(Format.identity(bytes), segments);
+  }
+
+  private static Segment readSegment(Decoder in) {
+    long number = in.getLong();
+    boolean isPacked = in.getBoolean();
+    long firstId = in.getLong();
+    int length = in.getInt();
+    if (firstId < 0 || length < Format.SEGMENT_HEADER) {
+      throw new MalformedException("a segment of " + length + " bytes from entry " + firstId);
+    }
+    int size = in.getInt();
+    BitSet released = BitSet.valueOf(ByteBuffer.wrap(in.array(), in.skip(size), size));
+    Segment segment = new Segment(number, isPacked, firstId, released);
+    segment.length = length;
+    return segment;
   }
 
   Segment active() {

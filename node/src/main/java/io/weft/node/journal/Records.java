@@ -44,8 +44,16 @@ final class Records {
 
   static boolean isHeaderWhole(byte[] bytes, int at, long identity) {
     return length(bytes, at) >= 0
-        && holds(bytes, at) >= BATCH
+        && isOfAKnownShape(bytes, at)
         && Bytes.getInt(bytes, at) == headerChecksum(bytes, at, identity);
+  }
+
+  private static boolean isOfAKnownShape(byte[] bytes, int at) {
+    return switch (holds(bytes, at)) {
+      case BATCH -> slot(bytes, at) >= HEADER;
+      case RELEASES -> length(bytes, at) % Long.BYTES == 0;
+      default -> holds(bytes, at) > 0;
+    };
   }
 
   static boolean isBodyWhole(byte[] header, int at, byte[] body, int bodyAt) {

@@ -11,6 +11,9 @@ import java.util.function.LongPredicate;
 final class Recovery {
   private static final System.Logger LOG = System.getLogger("io.weft.node");
 
+  /** Each hold takes memory, so an entry is believed to have more only if it is as long. */
+  private static final int FREE_HOLDS = 1 << 16;
+
   final Catalog catalog;
   final Tail tail;
 
@@ -123,7 +126,11 @@ final class Recovery {
     long id = reader.id();
     int slot = segment.slots();
     long end = id + reader.holds();
-    if (reader.slot() != slot || id < segment.endId() || catalog.segmentOf(end - 1) != segment) {
+    boolean fits =
+        id >= segment.endId()
+            && id - segment.firstId <= Integer.MAX_VALUE - reader.holds()
+            && reader.holds() <= Math.max(FREE_HOLDS, reader.recordSize());
+    if (reader.slot() != slot || !fits || catalog.segmentOf(end - 1) != segment) {
       throw reader.damage(offset, "entry " + id + " does not belong there");
     }
     segment.add(id, reader.holds(), offset, reader.recordSize());

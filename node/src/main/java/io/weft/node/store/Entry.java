@@ -4,6 +4,7 @@ import io.weft.core.codec.RecordCodec;
 import io.weft.core.control.BranchId;
 import io.weft.core.control.Terms;
 import io.weft.core.message.Address;
+import io.weft.core.message.Envelope;
 import java.util.List;
 
 /**
@@ -45,7 +46,11 @@ public sealed interface Entry {
 
   /** A message that a prepared transaction will send. */
   @SuppressWarnings("ArrayRecordComponent")
-  record Staged(Address to, long origin, String clientId, byte[] message) implements Entry {}
+  record Staged(Address to, long origin, String clientId, byte[] message) implements Entry {
+    public Staged {
+      Envelope.check(message, 0, message.length);
+    }
+  }
 
   record Prepared(BranchId xid, List<Long> staged, List<Long> consumed) implements Entry {}
 
