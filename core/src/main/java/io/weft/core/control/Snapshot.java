@@ -21,6 +21,14 @@ public record Snapshot(
     List<Reply.Stat.Figure> metrics,
     Omitted omitted) {
 
+  /** The value of a {@code Metric} or a {@code NodeMetric}; 0 if it is not here. */
+  public long metric(Enum<?> metric) {
+    return metrics.stream()
+        .filter(each -> each.name().equals(metric.name()))
+        .mapToLong(Reply.Stat.Figure::value)
+        .sum();
+  }
+
   /**
    * A queue, a topic, or a named subscription. A topic's backlog is that of its slowest plain
    * subscriber.

@@ -1,0 +1,89 @@
+package io.weft.it.monitor;
+import org.junit.jupiter.api.AfterEach;
+import java.util.ArrayDeque;
+import io.weft.core.settings.ConnectionUrl;
+import java.util.Deque;
+import jakarta.jms.Destination;
+import java.time.Duration;
+import java.io.IOException;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSProducer;
+import java.nio.file.Path;
+import io.weft.core.wait.Quietly;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.control.Snapshot;
+import org.junit.jupiter.api.io.TempDir;
+import io.weft.it.TestNode;
+import io.weft.it.TestUsers;
+import static org.awaitility.Awaitility.await;
+
+import io.weft.jms.client.Client;
+
+/** What the tests of a node's figures have in common. */
+abstract class Watched {
+  static final Duration PATIENCE = Duration.ofMillis(TestNode.PATIENCE_MILLIS);
+
+  @TempDir Path folder;
+
+  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+
+  @AfterEach
+  void closeAll() {
+    opened.forEach(Quietly::close);
+  }
+
+  <T extends AutoCloseable> T keep(T resource) {
+    opened.push(resource);
+    return resource;
+  }
+
+  TestNode start(String... settings) throws IOException {
+    return keep(TestNode.start("tcp", settings));
+  }
+
+  JMSContext connect(TestNode node, String... options) {
+    return keep(node.factory(options).createContext());
+  }
+
+  /** The setting for a node whose root manages all, clerk the orders, and app nothing. */
+  String users() throws IOException {
+    return TestUsers.write(
+        folder,
+        "role orders manage orders.#",
+        TestUsers.user("root", "admin"),
+        TestUsers.user("clerk", "orders"),
+        TestUsers.user("app", "messaging"));
+  }
+
+  static String[] as(String user) {
+    return new String[] {"user=" + user, "password=" + TestUsers.password(user).replace(" ", "%20")};
+  }
+
+  static void send(JMSContext context, Destination to, int count, int length) {
+    JMSProducer producer = context.createProducer();
+    for (int i = 0; i < count; i++) {
+      producer.send(to, new byte[length]);
+    }
+  }
+
+  static Reply call(TestNode node, Request request, String... options) throws JMSException {
+    Client client = Client.connect(ConnectionUrl.parse(node.url(options)));
+    client.lock();
+    try {
+      return client.await(client.engine().call(request));
+    } finally {
+      client.unlock();
+      client.close();
+    }
+  }
+
+  static Snapshot look(TestNode node, String... options) throws JMSException {
+    return ((Reply.Seen) call(node, new Request.Look(Integer.MAX_VALUE), options)).snapshot();
+  }
+
+  static void eventually(org.awaitility.core.ThrowingRunnable assertion) {
+    await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(25)).atMost(PATIENCE).untilAsserted(assertion);
+  }
+}

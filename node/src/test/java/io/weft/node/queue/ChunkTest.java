@@ -1,0 +1,25 @@
+package io.weft.node.queue;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ChunkTest {
+  @Test
+  void theOldestArrivalIsThatOfTheFirstMessageThatIsLeft() {
+    Lane lane = new Lane(4);
+    Chunk chunk = lane.append();
+    chunk.setArrival(0, 50_000);
+    lane.append().setArrival(1, 50_400);
+    lane.append().setArrival(2, 3_650_700);
+
+    List<Long> oldest = new ArrayList<>();
+    for (int index = 0; index < 3; index++) {
+      oldest.add(chunk.oldestArrival());
+      lane.remove(chunk, index);
+    }
+
+    assertThat(oldest).containsExactly(50_000L, 50_000L, 3_650_000L);
+    assertThat(chunk.oldestArrival()).isEqualTo(Long.MAX_VALUE);
+  }
+}
