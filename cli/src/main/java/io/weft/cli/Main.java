@@ -14,6 +14,7 @@ import picocli.CommandLine.Model.CommandSpec;
       NodeCommand.class,
       UserCommand.class,
       StatCommand.class,
+      TopCommand.class,
       DoctorCommand.class,
       JournalCommand.class,
       XaCommand.class,

@@ -45,6 +45,9 @@ final class NodeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Settings settings = settings();
+    // The JDK's HTTP server has only a limit for the whole JVM, which an embedded node must not
+    // set.
+    System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "4096");
     Node node = Node.start(settings, address());
     if (!settings.isGiven(NodeSettings.DATA)) {
       System.getLogger("io.weft.node")

@@ -3,61 +3,150 @@ package io.weft.cli;
 import io.weft.core.control.Lag;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
-import io.weft.core.settings.ConnectionUrl;
-import io.weft.core.settings.Endpoint;
-import io.weft.core.settings.Printable;
-import io.weft.jms.client.Client;
+import io.weft.core.control.Snapshot;
+import io.weft.core.metric.Tables;
+import io.weft.core.text.Json;
 import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
-/** Shows congestion from the node's end. */
+/** Prints one snapshot of a node, in exact figures. */
 @Command(
     name = "stat",
-    description = "Prints each plain subscriber's lag, worst first, and the node's metrics.")
+    description =
+        "Prints each plain subscriber's lag, and the node's destinations, connections and metrics.")
 final class StatCommand implements Callable<Integer> {
-  private static final String ROW = "%10s %10s %12s %8s %12s  %-9s  %s%n";
+  private static final String SUBSCRIBER = "%10s %10s %12s %8s %12s  %-9s  %s";
+  private static final String DESTINATION = "%10s %12s %10s %9s %12s %12s  %-20s  %s";
+  private static final String CONNECTION = "%10s  %-9s  %-3s  %s";
+
+  @Spec private CommandSpec spec = CommandSpec.create();
+
+  @Mixin private NodeOptions node = new NodeOptions();
 
   @Option(
-      names = "--url",
-      paramLabel = "URL",
-      description = "The node's URL; by default ${DEFAULT-VALUE}.")
-  private String url = "weft://localhost:" + Endpoint.DEFAULT_PORT;
+      names = "--rows",
+      paramLabel = "N",
+      description = "The most rows in each list, worst first. Default: ${DEFAULT-VALUE}.")
+  private int rows = 500;
+
+  @Option(names = "--json", description = "Prints one JSON object.")
+  private boolean json;
 
   @Override
-  public Integer call() throws JMSException {
-    Reply.Stat stat = ask();
-    System.out.printf(
-        ROW, "subscriber", "messages", "bytes", "millis", "spilled", "transport", "topic");
-    for (Lag lag : stat.subscribers()) {
-      String client = lag.clientId().isEmpty() ? "" : " for " + Printable.quote(lag.clientId());
-      System.out.printf(
-          ROW,
-          lag.subscriber(),
-          lag.messages(),
-          lag.bytes(),
-          lag.millis(),
-          lag.spilled(),
-          lag.transport(),
-          Printable.quote(lag.topic().name()) + client);
+  public Integer call() throws IOException, JMSException {
+    if (rows < 0 || rows > Request.Look.MOST_ROWS) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--rows must be from 0 to " + Request.Look.MOST_ROWS + ", not " + rows);
     }
-    System.out.println();
-    for (Reply.Stat.Figure figure : stat.metrics()) {
-      System.out.printf("%-26s %d%n", figure.name().toLowerCase(Locale.ROOT), figure.value());
+    Snapshot snapshot;
+    try (NodeCalls calls = node.connect()) {
+      snapshot = Snapshots.take(calls, rows);
     }
+    Main.console(spec)
+        .println(
+            json
+                ? Json.line(Tables.tree(snapshot))
+                : String.join(System.lineSeparator(), text(snapshot)));
     return 0;
   }
 
-  private Reply.Stat ask() throws JMSException {
-    Client client = Client.connect(ConnectionUrl.parse(url));
-    client.lock();
-    try {
-      return (Reply.Stat) client.await(client.engine().call(new Request.Stat()));
-    } finally {
-      client.unlock();
-      client.close();
+  private static List<String> text(Snapshot snapshot) {
+    List<String> lines = new ArrayList<>();
+    addSubscribers(snapshot, lines);
+    lines.add("");
+    addDestinations(snapshot, lines);
+    lines.add("");
+    if (snapshot.metrics().isEmpty()) {
+      lines.add("Connections and the node's metrics need the right manage over #.");
+      return lines;
     }
+    addConnections(snapshot, lines);
+    lines.add("");
+    for (Reply.Stat.Figure figure : snapshot.metrics()) {
+      lines.add(
+          Snapshots.format("%-26s %d", figure.name().toLowerCase(Locale.ROOT), figure.value()));
+    }
+    return lines;
+  }
+
+  private static void addSubscribers(Snapshot snapshot, List<String> lines) {
+    lines.add(
+        Snapshots.format(
+            SUBSCRIBER,
+            "subscriber",
+            "messages",
+            "bytes",
+            "millis",
+            "spilled",
+            "transport",
+            "topic"));
+    for (Snapshot.Subscriber row : snapshot.subscribers()) {
+      Lag lag = row.lag();
+      lines.add(
+          Snapshots.format(
+              SUBSCRIBER,
+              lag.subscriber(),
+              lag.messages(),
+              lag.bytes(),
+              lag.millis(),
+              lag.spilled(),
+              lag.transport(),
+              Snapshots.nameOf(lag)));
+    }
+    Snapshots.noteCut(lines, snapshot.omitted().subscribers());
+  }
+
+  private static void addDestinations(Snapshot snapshot, List<String> lines) {
+    lines.add(
+        Snapshots.format(
+            DESTINATION,
+            "depth",
+            "bytes",
+            "millis",
+            "consumers",
+            "in",
+            "out",
+            "kind",
+            "destination"));
+    for (Snapshot.Backlog row : snapshot.destinations()) {
+      Snapshot.Flow flow = row.flow();
+      lines.add(
+          Snapshots.format(
+              DESTINATION,
+              flow.depth(),
+              flow.bytes(),
+              flow.ageMillis(),
+              flow.consumers(),
+              flow.in(),
+              flow.out(),
+              row.kind(),
+              Snapshots.nameOf(row) + (row.full() ? " (full)" : "")));
+    }
+    Snapshots.noteCut(lines, snapshot.omitted().destinations());
+  }
+
+  private static void addConnections(Snapshot snapshot, List<String> lines) {
+    lines.add(Snapshots.format(CONNECTION, "connection", "transport", "tls", "from"));
+    for (Snapshot.Client row : snapshot.connections()) {
+      lines.add(
+          Snapshots.format(
+              CONNECTION,
+              row.number(),
+              row.transport(),
+              row.encrypted() ? "yes" : "no",
+              Snapshots.originOf(row) + Snapshots.ofClient(row.clientId())));
+    }
+    Snapshots.noteCut(lines, snapshot.omitted().connections());
   }
 }

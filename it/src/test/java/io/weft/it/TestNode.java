@@ -71,6 +71,11 @@ public final class TestNode implements AutoCloseable {
         options);
   }
 
+  /** Of a node that is not embedded, and was given an {@code httpPort}. */
+  public String statusPage() {
+    return node.statusPage().orElseThrow();
+  }
+
   /** A factory for {@link #url}, which is closed with the node. */
   public WeftConnectionFactory factory(String... options) {
     WeftConnectionFactory factory = new WeftConnectionFactory(url(options));

@@ -4,6 +4,7 @@ import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.LogOnce;
+import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
 import io.weft.core.transport.Embedder;
@@ -223,7 +224,8 @@ public class WeftConnectionFactory
       throws JMSException {
     ConnectionUrl target = parsed.withLogin(user, password);
     if (!target.settings().get(NodeSettings.LISTEN).isEmpty()
-        || !target.settings().get(NodeSettings.DATA).isEmpty()) {
+        || !target.settings().get(NodeSettings.DATA).isEmpty()
+        || MonitorSettings.wantsHttp(target.settings())) {
       keepRunning(target);
     }
 

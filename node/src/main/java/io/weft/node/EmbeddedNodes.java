@@ -72,6 +72,7 @@ public final class EmbeddedNodes implements Embedder {
         }
         if (node == null) {
           node = new Node(settings, broker, worker);
+          node.show("vm://" + name);
         }
         listen(node, wanted.get(NodeSettings.LISTEN));
         return node;

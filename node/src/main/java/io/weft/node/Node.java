@@ -3,6 +3,7 @@ package io.weft.node;
 import io.weft.core.access.Caller;
 import io.weft.core.access.Users;
 import io.weft.core.hello.Greeter;
+import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
@@ -13,8 +14,11 @@ import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
 import io.weft.node.broker.Broker;
+import io.weft.node.broker.Survey;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
+import io.weft.node.monitor.Monitor;
+import io.weft.node.monitor.Observer;
 import io.weft.node.turn.Agenda;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -24,6 +28,9 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +54,7 @@ public final class Node implements AutoCloseable {
   private final Poller poller;
   private final Thread thread = daemon("weft-node", this::run);
   private volatile @Nullable Greeter greeter;
+  private final AtomicReference<@Nullable Monitor> monitor = new AtomicReference<>();
   private volatile Users users = Users.NONE;
   private boolean refreshing;
   private volatile boolean stopping;
@@ -78,6 +86,7 @@ public final class Node implements AutoCloseable {
     Node node = new Node(settings, newBroker(settings, worker), worker);
     try {
       node.listen(address);
+      node.show(address.getHostString() + ":" + node.address().getPort());
     } catch (IOException | RuntimeException e) {
       node.close();
       throw e;
@@ -103,8 +112,30 @@ public final class Node implements AutoCloseable {
     return made;
   }
 
+  /** Starts the JMX bean and the HTTP endpoint, as far as the settings ask for them. */
+  void show(String name) throws IOException {
+    if (MonitorSettings.wantsHttp(settings)) {
+      loadUsers();
+    }
+    // As a timer, a survey runs at the start of a turn, when the clock has just been read.
+    Executor nextTurn = task -> sleeper.execute(() -> broker.agenda().at(0, task));
+    monitor.set(
+        new Monitor(name, settings, users, new Observer(nextTurn, () -> Survey.of(broker))));
+  }
+
+  /** The URL of its status page, if it has one. */
+  public Optional<String> statusPage() {
+    return Optional.ofNullable(monitor.get()).flatMap(Monitor::url);
+  }
+
+  private void loadUsers() throws IOException {
+    if (!users.areRequired()) {
+      users = Users.of(settings);
+    }
+  }
+
   void listen(InetSocketAddress address) throws IOException {
-    users = Users.of(settings);
+    loadUsers();
     Greeter listening = new Greeter(address, settings, users, broker.incarnation(), this::admit);
     worker.allocateWith(listening);
     greeter = listening;
@@ -186,6 +217,7 @@ public final class Node implements AutoCloseable {
 
   private void shutDown() {
     refuseLinks();
+    Quietly.close(monitor.getAndSet(null));
     Greeter listening = greeter;
     try {
       if (listening != null) {
@@ -241,5 +273,7 @@ public final class Node implements AutoCloseable {
     refuseLinks();
     sleeper.execute(() -> {});
     Quietly.join(thread, Long.MAX_VALUE);
+    // A node that failed at once has stopped before it was shown.
+    Quietly.close(monitor.getAndSet(null));
   }
 }

@@ -1,10 +1,13 @@
 package io.weft.core.hello;
 
+import io.weft.core.access.Account;
 import io.weft.core.access.Credential;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes up a hash for a name that has none, so that a stranger cannot tell which users exist.
@@ -13,7 +16,7 @@ import java.util.Arrays;
  * outlasts a restart. A key made from the real hashes would too, but would let a stranger test
  * guesses against the salt.
  */
-final class Decoys {
+public final class Decoys {
   private static final Path HOST_ID = Path.of("/etc/machine-id");
   private static final byte[] SECRET = secret();
 
@@ -26,6 +29,12 @@ final class Decoys {
     } catch (IOException absent) {
       return Scram.random(Scram.PROOF_BYTES);
     }
+  }
+
+  /** A user's hash, or else a decoy. It makes the decoy in either case, so both take as long. */
+  public static Credential credentialOf(String user, @Nullable Account account) {
+    Credential decoy = credentialOf(user);
+    return Objects.requireNonNullElse(account == null ? null : account.credential(), decoy);
   }
 
   /** No proof matches it. */

@@ -5,7 +5,6 @@ import io.weft.core.access.Credential;
 import io.weft.core.access.Users;
 import io.weft.core.metric.Metric;
 import io.weft.core.settings.Printable;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,15 +45,9 @@ final class Doorkeeper {
   }
 
   Step.Challenge challenge(String user) {
-    Credential credential = credentialOf(user, users.find(user));
+    Credential credential = Decoys.credentialOf(user, users.find(user));
     return new Step.Challenge(
         credential.iterations(), credential.salt(), Scram.random(Scram.NONCE_BYTES));
-  }
-
-  /** Makes the decoy in either case, so that both take as long. */
-  private static Credential credentialOf(String user, @Nullable Account account) {
-    Credential decoy = Decoys.credentialOf(user);
-    return Objects.requireNonNullElse(account == null ? null : account.credential(), decoy);
   }
 
   /** Milliseconds until {@link #judge} may be called. */
@@ -77,7 +70,7 @@ final class Doorkeeper {
       return new Verdict(new Step.Refusal(busy), null);
     }
     Account account = users.find(user);
-    Credential credential = credentialOf(user, account);
+    Credential credential = Decoys.credentialOf(user, account);
     if (attempt.scram.isProof(attempt.proof.bytes(), credential) && account != null) {
       throttle.succeed(attempt.source);
       return new Verdict(

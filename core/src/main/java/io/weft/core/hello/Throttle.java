@@ -12,7 +12,7 @@ import java.util.Objects;
  * <p>A user at an address from which they have logged in waits only for failures of that same pair,
  * so a guesser elsewhere cannot keep them out. Times are in milliseconds. Not thread-safe.
  */
-final class Throttle {
+public final class Throttle {
   static final long FIRST_DELAY = 25;
   static final long LONGEST_FOR_ADDRESS = 4000;
 
@@ -27,8 +27,8 @@ final class Throttle {
   private final Recent<Source, Failures> familiar = new Recent<>(CAPACITY);
 
   /** Who tries, and from where. */
-  record Source(String user, String network) {
-    static Source of(String user, InetAddress address) {
+  public record Source(String user, String network) {
+    public static Source of(String user, InetAddress address) {
       return new Source(user, networkOf(address));
     }
   }
@@ -58,7 +58,7 @@ final class Throttle {
   }
 
   /** How long a check must still wait. */
-  long delay(Source source, long now) {
+  public long delay(Source source, long now) {
     Failures own = familiar.get(source);
     return own != null
         ? own.delay(now, LONGEST_FOR_ADDRESS)
@@ -72,7 +72,7 @@ final class Throttle {
     return find(addresses, source.network).countAt(now);
   }
 
-  void fail(Source source, long now) {
+  public void fail(Source source, long now) {
     addresses.put(source.network, find(addresses, source.network).plusOne(now));
     names.put(source.user, find(names, source.user).plusOne(now));
     Failures own = familiar.get(source);
@@ -82,7 +82,7 @@ final class Throttle {
   }
 
   /** Forgives nothing, or a user's logins would clear the way for a guesser beside them. */
-  void succeed(Source source) {
+  public void succeed(Source source) {
     if (familiar.get(source) == null) {
       familiar.put(source, Failures.NONE);
     }

@@ -187,7 +187,9 @@ public final class NodeSettings {
           NOTICE_TRAFFIC_CLASS);
 
   public static final List<Setting<?>> ALL =
-      Stream.of(OWN, LimitSettings.ALL, TlsSettings.OF_NODE).flatMap(List::stream).toList();
+      Stream.of(OWN, LimitSettings.ALL, TlsSettings.OF_NODE, MonitorSettings.ALL)
+          .flatMap(List::stream)
+          .toList();
 
   private NodeSettings() {}
 

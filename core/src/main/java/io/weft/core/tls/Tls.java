@@ -130,6 +130,19 @@ public final class Tls {
 
   /** Begins a node's handshake, of which the first bytes have been read. */
   public TlsChannel accept(byte[] first, Flow source, Flow sink) throws IOException {
+    return new TlsChannel(newNodeEngine(), first, source, sink);
+  }
+
+  /** With {@link #nodeParameters}, this is for a server that makes its own engines. */
+  public SSLContext context() {
+    return context;
+  }
+
+  public SSLParameters nodeParameters() {
+    return newNodeEngine().getSSLParameters();
+  }
+
+  private SSLEngine newNodeEngine() {
     SSLEngine engine = context.createSSLEngine();
     engine.setUseClientMode(false);
     if (settings.get(TlsSettings.NEED_CLIENT_AUTH)) {
@@ -137,7 +150,7 @@ public final class Tls {
     } else {
       engine.setWantClientAuth(settings.get(TlsSettings.WANT_CLIENT_AUTH));
     }
-    return new TlsChannel(restrict(engine), first, source, sink);
+    return restrict(engine);
   }
 
   private SSLEngine restrict(SSLEngine engine) {

@@ -35,9 +35,15 @@ public final class Run implements AutoCloseable {
   }
 
   static Run java(String classPath, Class<?> main, String... arguments) throws IOException {
+    return java(List.of(), classPath, main, arguments);
+  }
+
+  static Run java(List<String> flags, String classPath, Class<?> main, String... arguments)
+      throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1"));
+    command.addAll(flags);
     command.addAll(List.of("-cp", classPath, main.getName()));
     command.addAll(List.of(arguments));
     return new Run(command);

@@ -2,10 +2,15 @@ package io.weft.it.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.it.TestNode;
+import io.weft.it.TestUsers;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Topic;
+import java.nio.file.Path;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class StatCommandTest {
   @Test
@@ -27,6 +32,48 @@ class StatCommandTest {
                 "(?m)^ +1 +20 +2\\d{4} +\\d+ +[12]\\d{4}  shm +\"prices\\\\u000a\" for \"screen\"$")
             .containsPattern("(?m)^spilled_bytes +[12]\\d{4}$");
       }
+    }
+  }
+
+  @Test
+  void itShowsDestinationsAndConnectionsAndWhatItHasCut() throws Exception {
+    try (TestNode node = TestNode.start("tcp");
+        JMSContext context = node.factory("clientID=shop").createContext()) {
+      context
+          .createProducer()
+          .send(TestNode.queue("a\u001b"), "1")
+          .send(TestNode.queue("a\u001b"), "2")
+          .send(TestNode.queue("b"), "3");
+
+      assertThat(new Weft().run("stat", "--url", node.url(), "--rows", "1").success())
+          .containsPattern("(?m)^ +2 +\\d+ +\\d+ +0 +2 +0  queue +\"a\\\\u001b\"\n... and 1 more$")
+          .containsPattern("(?m)^ +1  tcp +no +127.0.0.1:\\d+ for \"shop\"$");
+      assertThat(new Weft().run("stat", "--url", node.url(), "--json").success())
+          .hasLineCount(1)
+          .contains(
+              "{\"kind\":\"queue\",\"name\":\"b\",\"subscription\":\"\",\"clientId\":\"\",\"depth\":1,",
+              "\"accepting\":1");
+      assertThat(new Weft().run("stat", "--rows", "5001").failure(2)).contains("5000");
+    }
+  }
+
+  @Test
+  void aUserIsToldWhatTheyMayNotSee(@TempDir Path folder) throws Exception {
+    String users =
+        TestUsers.write(
+            folder,
+            "role orders manage orders",
+            TestUsers.user("clerk", "orders"),
+            TestUsers.user("app", "messaging"));
+    try (TestNode node = TestNode.start("tcp", users)) {
+      Function<String, Weft.Outcome> stat =
+          user ->
+              new Weft()
+                  .with("WEFT_PASSWORD", TestUsers.password(user))
+                  .run("stat", "--url", node.url(), "--user", user);
+
+      assertThat(stat.apply("clerk").success()).contains("need the right manage over #");
+      assertThat(stat.apply("app").failure(1)).contains("manage", "\"app\"");
     }
   }
 

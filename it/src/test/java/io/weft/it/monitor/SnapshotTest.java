@@ -1,32 +1,33 @@
 package io.weft.it.monitor;
-import io.weft.core.settings.ConnectionUrl;
-import java.util.stream.IntStream;
-import jakarta.jms.JMSConsumer;
-import jakarta.jms.JMSContext;
-import java.util.List;
-import io.weft.core.metric.NodeMetric;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.control.Snapshot;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.weft.it.TestNode;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.control.Snapshot;
 import io.weft.core.control.Snapshot.Backlog;
 import io.weft.core.control.Snapshot.Flow;
 import io.weft.core.metric.Metric;
+import io.weft.core.metric.NodeMetric;
+import io.weft.core.settings.ConnectionUrl;
+import io.weft.it.TestNode;
 import io.weft.jms.client.Client;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
 import jakarta.jms.JMSSecurityException;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class SnapshotTest extends Watched {
   private static Flow flow(Snapshot snapshot, String kind) {
-    List<Backlog> rows = snapshot.destinations().stream().filter(row -> row.kind().equals(kind)).toList();
+    List<Backlog> rows =
+        snapshot.destinations().stream().filter(row -> row.kind().equals(kind)).toList();
     assertThat(rows).hasSize(1);
     return rows.get(0).flow();
   }
@@ -62,8 +63,11 @@ class SnapshotTest extends Watched {
     TestNode node = start(settings);
     Snapshot after = look(node);
 
-    assertThat(flow(after, "queue").bytes()).isEqualTo(flow(before, "queue").bytes()).isGreaterThan(200_000);
-    assertThat(after.millis() - flow(after, "queue").ageMillis()).isBetween(sentBy - 60_000, sentBy);
+    assertThat(flow(after, "queue").bytes())
+        .isEqualTo(flow(before, "queue").bytes())
+        .isGreaterThan(200_000);
+    assertThat(after.millis() - flow(after, "queue").ageMillis())
+        .isBetween(sentBy - 60_000, sentBy);
     assertThat(before.metric(NodeMetric.JOURNAL_SYNCS)).isGreaterThanOrEqualTo(100);
     assertThat(before.metric(NodeMetric.JOURNAL_SYNC_NANOS)).isPositive();
     assertThat(before.metric(NodeMetric.DISK_BYTES)).isGreaterThan(200_000);
@@ -71,7 +75,8 @@ class SnapshotTest extends Watched {
 
     JMSConsumer consumer = connect(node).createConsumer(queue("orders"));
     IntStream.range(0, 100).forEach(i -> consumer.receive());
-    eventually(() -> assertThat(flow(look(node), "queue")).isEqualTo(new Flow(0, 0, 0, 1, 100, 100)));
+    eventually(
+        () -> assertThat(flow(look(node), "queue")).isEqualTo(new Flow(0, 0, 0, 1, 100, 100)));
   }
 
   @Test
@@ -89,7 +94,13 @@ class SnapshotTest extends Watched {
         () -> {
           Snapshot snapshot = look(node);
           assertThat(snapshot.destinations())
-              .extracting(Backlog::kind, Backlog::subscription, row -> row.flow().depth(), row -> row.flow().consumers(), row -> row.flow().in(), row -> row.flow().out())
+              .extracting(
+                  Backlog::kind,
+                  Backlog::subscription,
+                  row -> row.flow().depth(),
+                  row -> row.flow().consumers(),
+                  row -> row.flow().in(),
+                  row -> row.flow().out())
               .containsExactlyInAnyOrder(
                   tuple("topic", "", 10L, 2, 10L, 10L),
                   tuple("wildcard", "", 0L, 0, 10L, 0L),
@@ -126,7 +137,9 @@ class SnapshotTest extends Watched {
 
     Snapshot snapshot = ((Reply.Seen) call(node, new Request.Look(2))).snapshot();
 
-    assertThat(snapshot.destinations()).extracting(row -> row.address().name()).containsExactly("q5", "q4");
+    assertThat(snapshot.destinations())
+        .extracting(row -> row.address().name())
+        .containsExactly("q5", "q4");
     assertThat(snapshot.omitted()).isEqualTo(new Snapshot.Omitted(3, 0, 0));
   }
 
@@ -140,7 +153,9 @@ class SnapshotTest extends Watched {
 
     Snapshot snapshot = look(node);
 
-    assertThat(snapshot.destinations()).isNotEmpty().hasSize(1500 - snapshot.omitted().destinations());
+    assertThat(snapshot.destinations())
+        .isNotEmpty()
+        .hasSize(1500 - snapshot.omitted().destinations());
   }
 
   @Test
@@ -150,7 +165,10 @@ class SnapshotTest extends Watched {
     try {
       assertThatThrownBy(
               () -> {
-                for (var call : Stream.generate(() -> client.engine().call(new Request.Look(1))).limit(1000).toList()) {
+                for (var call :
+                    Stream.generate(() -> client.engine().call(new Request.Look(1)))
+                        .limit(1000)
+                        .toList()) {
                   client.await(call);
                 }
               })
@@ -177,17 +195,28 @@ class SnapshotTest extends Watched {
     Reply.Stat stat = (Reply.Stat) call(node, new Request.Stat(), as("clerk"));
     Snapshot all = look(node, as("root"));
 
-    assertThat(part.destinations()).hasSize(3).allMatch(row -> row.address().name().equals("orders.new"));
-    assertThat(part.subscribers()).extracting(row -> row.lag().topic().name()).containsExactly("orders.new");
+    assertThat(part.destinations())
+        .hasSize(3)
+        .allMatch(row -> row.address().name().equals("orders.new"));
+    assertThat(part.subscribers())
+        .extracting(row -> row.lag().topic().name())
+        .containsExactly("orders.new");
     assertThat(part.connections()).isEmpty();
     assertThat(part.metrics()).isEmpty();
     assertThat(part.omitted()).isEqualTo(Snapshot.Omitted.NOTHING);
-    assertThat(stat.subscribers()).extracting(lag -> lag.topic().name()).containsExactly("orders.new");
+    assertThat(stat.subscribers())
+        .extracting(lag -> lag.topic().name())
+        .containsExactly("orders.new");
     assertThat(stat.metrics()).isEmpty();
     assertThat(all.destinations()).hasSize(7);
     assertThat(all.connections())
         .filteredOn(row -> row.number() == all.subscribers().get(0).connection())
-        .extracting(Snapshot.Client::user, Snapshot.Client::clientId, row -> row.address().replaceAll(":\\d+$", ""), Snapshot.Client::transport, Snapshot.Client::encrypted)
+        .extracting(
+            Snapshot.Client::user,
+            Snapshot.Client::clientId,
+            row -> row.address().replaceAll(":\\d+$", ""),
+            Snapshot.Client::transport,
+            Snapshot.Client::encrypted)
         .containsExactly(tuple("app", "shop", "127.0.0.1", "tcp", false));
   }
 

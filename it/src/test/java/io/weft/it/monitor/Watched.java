@@ -1,25 +1,26 @@
 package io.weft.it.monitor;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayDeque;
-import io.weft.core.settings.ConnectionUrl;
-import java.util.Deque;
-import jakarta.jms.Destination;
-import java.time.Duration;
-import java.io.IOException;
-import jakarta.jms.JMSContext;
-import jakarta.jms.JMSException;
-import jakarta.jms.JMSProducer;
-import java.nio.file.Path;
-import io.weft.core.wait.Quietly;
+
+import static org.awaitility.Awaitility.await;
+
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.control.Snapshot;
-import org.junit.jupiter.api.io.TempDir;
+import io.weft.core.settings.ConnectionUrl;
+import io.weft.core.wait.Quietly;
 import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
-import static org.awaitility.Awaitility.await;
-
 import io.weft.jms.client.Client;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSProducer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the tests of a node's figures have in common. */
 abstract class Watched {
@@ -58,7 +59,9 @@ abstract class Watched {
   }
 
   static String[] as(String user) {
-    return new String[] {"user=" + user, "password=" + TestUsers.password(user).replace(" ", "%20")};
+    return new String[] {
+      "user=" + user, "password=" + TestUsers.password(user).replace(" ", "%20")
+    };
   }
 
   static void send(JMSContext context, Destination to, int count, int length) {
@@ -84,6 +87,10 @@ abstract class Watched {
   }
 
   static void eventually(org.awaitility.core.ThrowingRunnable assertion) {
-    await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(25)).atMost(PATIENCE).untilAsserted(assertion);
+    await()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(25))
+        .atMost(PATIENCE)
+        .untilAsserted(assertion);
   }
 }

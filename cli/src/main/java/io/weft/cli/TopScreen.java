@@ -1,0 +1,153 @@
+package io.weft.cli;
+
+import io.weft.core.control.Lag;
+import io.weft.core.control.Snapshot;
+import io.weft.core.control.Snapshot.Backlog;
+import io.weft.core.control.Snapshot.Flow;
+import io.weft.core.metric.Metric;
+import io.weft.core.metric.NodeMetric;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One refresh of {@code weft top}, in round figures. */
+record TopScreen(Snapshot snapshot, Rates rates) {
+  private static final String SUBSCRIBER = "%-6s %8s %9s %10s  %-9s  %s";
+  private static final String DESTINATION = "%-6s %8s %9s %10s %8s %8s %9s  %s";
+
+  /** The headings, the blank lines before them, and the notes that rows were cut. */
+  private static final int FRAME_LINES = 6;
+
+  /** At most {@code height} lines, unless that leaves no room for the headings. */
+  List<String> lines(int height) {
+    List<String> lines = new ArrayList<>();
+    addSummary(lines);
+    int room = Math.max(0, height - lines.size() - FRAME_LINES);
+    int subscribers =
+        Math.min(
+            snapshot.subscribers().size(),
+            Math.max(room / 2, room - snapshot.destinations().size()));
+    addSubscribers(lines, subscribers);
+    addDestinations(lines, Math.min(snapshot.destinations().size(), room - subscribers));
+    return lines;
+  }
+
+  private void addSummary(List<String> lines) {
+    String time =
+        Instant.ofEpochMilli(snapshot.millis()).truncatedTo(ChronoUnit.SECONDS).toString();
+    if (snapshot.metrics().isEmpty()) {
+      lines.add(time);
+      return;
+    }
+    lines.add(
+        Snapshots.format(
+            "%s  connections %d  destinations %d  credit stalls %d%s",
+            time,
+            snapshot.metric(NodeMetric.CONNECTIONS),
+            snapshot.metric(NodeMetric.DESTINATIONS),
+            rates.rise(Metric.PRODUCER_STALLS),
+            snapshot.metric(NodeMetric.ACCEPTING) > 0 ? "" : "  FULL"));
+    String usage = "memory " + share(NodeMetric.MEMORY_BYTES, NodeMetric.MEMORY_LIMIT_BYTES);
+    if (snapshot.metric(NodeMetric.DISK_LIMIT_BYTES) > 0) {
+      usage += "  disk " + share(NodeMetric.DISK_BYTES, NodeMetric.DISK_LIMIT_BYTES);
+    }
+    long syncs = rates.rise(NodeMetric.JOURNAL_SYNCS);
+    if (syncs > 0) {
+      usage +=
+          Snapshots.format(
+              "  sync %.2f ms", rates.rise(NodeMetric.JOURNAL_SYNC_NANOS) / 1e6 / syncs);
+    }
+    long pinned = snapshot.metric(Metric.PINNED_BYTES);
+    lines.add(pinned == 0 ? usage : usage + "  pinned " + size(pinned));
+  }
+
+  private String share(NodeMetric used, NodeMetric limit) {
+    return size(snapshot.metric(used)) + " of " + size(snapshot.metric(limit));
+  }
+
+  private void addSubscribers(List<String> lines, int count) {
+    Map<Long, String> origins = new HashMap<>();
+    snapshot
+        .connections()
+        .forEach(row -> origins.put(row.number(), " from " + Snapshots.originOf(row)));
+    lines.add("");
+    lines.add(
+        Snapshots.format(SUBSCRIBER, "", "lag", "messages", "size", "transport", "subscriber"));
+    for (Snapshot.Subscriber row : snapshot.subscribers().subList(0, count)) {
+      Lag lag = row.lag();
+      lines.add(
+          Snapshots.format(
+              SUBSCRIBER,
+              lag.behind() ? "BEHIND" : "",
+              age(lag.millis()),
+              lag.messages(),
+              size(lag.bytes()),
+              lag.transport(),
+              Snapshots.nameOf(lag) + origins.getOrDefault(row.connection(), "")));
+    }
+    Snapshots.noteCut(
+        lines, snapshot.subscribers().size() - count + snapshot.omitted().subscribers());
+  }
+
+  private void addDestinations(List<String> lines, int count) {
+    lines.add("");
+    lines.add(
+        Snapshots.format(
+            DESTINATION,
+            "",
+            "oldest",
+            "depth",
+            "size",
+            "in/s",
+            "out/s",
+            "consumers",
+            "destination"));
+    snapshot.destinations().stream()
+        .sorted(
+            Comparator.<Backlog>comparingLong(row -> -row.flow().ageMillis() / 1000)
+                .thenComparingDouble(
+                    row -> -Objects.requireNonNullElse(rates.of(row, Flow::in), 0.0)))
+        .limit(count)
+        .forEach(row -> lines.add(line(row)));
+    Snapshots.noteCut(
+        lines, snapshot.destinations().size() - count + snapshot.omitted().destinations());
+  }
+
+  private String line(Backlog row) {
+    Flow flow = row.flow();
+    return Snapshots.format(
+        DESTINATION,
+        row.full() ? "FULL" : "",
+        age(flow.ageMillis()),
+        flow.depth(),
+        size(flow.bytes()),
+        rate(rates.of(row, Flow::in)),
+        rate(rates.of(row, Flow::out)),
+        flow.consumers(),
+        row.kind().replace('_', ' ') + " " + Snapshots.nameOf(row));
+  }
+
+  private static String rate(@Nullable Double perSecond) {
+    return perSecond == null ? "-" : Snapshots.format(perSecond < 10 ? "%.1f" : "%.0f", perSecond);
+  }
+
+  private static String age(long millis) {
+    if (millis < 120_000) {
+      return Snapshots.format("%.1f s", millis / 1e3);
+    }
+    return millis < 7_200_000 ? millis / 60_000 + " min" : millis / 3_600_000 + " h";
+  }
+
+  private static String size(long bytes) {
+    int unit = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10;
+    return unit == 0
+        ? bytes + " B"
+        : Snapshots.format("%.1f %ciB", bytes / Math.pow(1024, unit), "KMGTPE".charAt(unit - 1));
+  }
+}

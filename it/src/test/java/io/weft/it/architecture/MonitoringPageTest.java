@@ -1,0 +1,28 @@
+package io.weft.it.architecture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.metric.Table;
+import io.weft.core.metric.Tables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Keeps the manual's list of metrics equal to their declarations. */
+class MonitoringPageTest {
+  @Test
+  void thePageListsEveryMetricAndNoOther() throws IOException {
+    List<String> page = Files.readAllLines(Path.of("..", "docs", "monitoring.md"));
+
+    assertThat(page.stream().filter(line -> line.startsWith("| `weft_")))
+        .containsExactlyElementsOf(Tables.ALL.stream().flatMap(MonitoringPageTest::lines).toList());
+  }
+
+  private static <T> Stream<String> lines(Table<T> table) {
+    return table.measures().stream()
+        .map(each -> "| `%s` | %s |".formatted(table.metricName(each), each.meaning()));
+  }
+}

@@ -1,0 +1,35 @@
+package io.weft.it.command;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.examples.QueueExample;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Runs an application on a JVM that has neither java.management nor jdk.httpserver. */
+class SmallJvmTest {
+  private static Run example(String url) throws IOException {
+    return Run.java(
+        List.of("--limit-modules", "java.naming,java.transaction.xa,jdk.unsupported"),
+        Run.TEST_CLASS_PATH,
+        QueueExample.class,
+        url);
+  }
+
+  @Test
+  void anEmbeddedNodeRunsWithoutAWord() throws Exception {
+    try (Run run = example("vm://small")) {
+      assertThat(run.success()).contains("3 apples");
+      assertThat(run.err()).doesNotContain("Error", "JMX");
+    }
+  }
+
+  @Test
+  void anEndpointIsRefusedWithTheModulesName() throws Exception {
+    try (Run run = example("vm://small?httpPort=0")) {
+      assertThat(run.status()).isNotZero();
+      assertThat(run.err()).contains("httpPort needs the module jdk.httpserver");
+    }
+  }
+}
