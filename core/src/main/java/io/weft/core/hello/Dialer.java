@@ -66,11 +66,13 @@ public final class Dialer {
           + reason
           + ". It must name the URL's host, be in date, and be trusted by trustStorePath.";
     }
-    return "TLS failed: "
-        + reason
-        + (reason.contains("certificate")
-            ? ". The node must trust a certificate in this client's keyStorePath."
-            : ".");
+    String advice = "";
+    if (reason.contains("certificate")) {
+      advice = " The node must trust a certificate in this client's keyStorePath.";
+    } else if (reason.contains("handshake_failure")) {
+      advice = " The node's log says why; it may need another cipher suite, or a keyStorePath.";
+    }
+    return "TLS failed: " + reason + "." + advice;
   }
 
   private static ClientLink choose(Call call, Endpoint endpoint) throws IOException {
