@@ -28,7 +28,8 @@ public sealed interface Reply {
               Skipped.class,
               Lags.class,
               Stat.class,
-              Seen.class));
+              Seen.class,
+              Progress.class));
 
   Reply DONE = new Done();
 
@@ -108,6 +109,15 @@ public sealed interface Reply {
 
   /** What the user who asked may see of the node. */
   record Seen(Snapshot snapshot) implements Reply {}
+
+  /**
+   * What a purge, move or deletion has done so far, all of which is on the disk.
+   *
+   * @param held messages that were left because they are in someone's hands
+   * @param declined messages that were left because they have no queue to go back to
+   */
+  record Progress(long taken, long held, long declined, boolean isOver, boolean isDeleted)
+      implements Reply {}
 
   /** News: the route's destination has been deleted. */
   record RouteClosed(int route) implements Reply {}

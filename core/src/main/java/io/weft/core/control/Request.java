@@ -44,7 +44,12 @@ public sealed interface Request {
               RingClosed.class,
               Lags.class,
               Stat.class,
-              Look.class));
+              Look.class,
+              Find.class,
+              Purge.class,
+              Move.class,
+              Delete.class,
+              Proceed.class));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
@@ -59,6 +64,9 @@ public sealed interface Request {
   sealed interface OfBranch extends Transacting {
     BranchId xid();
   }
+
+  /** An operator's call. All but {@link Find} are answered with {@link Reply.Progress}. */
+  sealed interface Managing extends Request {}
 
   /** A call about one consumer. */
   sealed interface Receiving extends Request {
@@ -204,4 +212,25 @@ public sealed interface Request {
 
   /** Frees a detached consumer's id. What it has not settled is delivered again. */
   record Release(int consumer) implements Receiving {}
+
+  /** Fails unless a queue exists, and the user may consume it. */
+  record Find(String queue) implements Managing {}
+
+  /** Begins to drop up to {@code most} waiting messages. */
+  record Purge(NamedQueue source, String selector, long most) implements Managing {}
+
+  /**
+   * Begins to move up to {@code most} waiting messages.
+   *
+   * @param target a queue; empty sends each back to the one where it died or expired
+   * @param create whether the target may be made
+   */
+  record Move(NamedQueue source, String selector, long most, String target, boolean create)
+      implements Managing {}
+
+  /** Begins to empty what nobody consumes, and then deletes it. */
+  record Delete(NamedQueue source) implements Managing {}
+
+  /** Does the next slice of what was begun last, also after one that found no room. */
+  record Proceed() implements Managing {}
 }

@@ -92,6 +92,11 @@ public final class Envelope {
     return (bytes[offset + FLAGS] & HINTS) != 0;
   }
 
+  /** Makes the node look for the hints of a message that starts its array. */
+  public static void showHints(byte[] message) {
+    message[FLAGS] |= HINTS;
+  }
+
   public static int priority(byte[] bytes, int offset) {
     return bytes[offset + PRIORITY] & 0xFF;
   }

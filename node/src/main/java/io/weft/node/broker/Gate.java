@@ -75,6 +75,8 @@ final class Gate {
       checkName(create.address().name());
       sender.require(Right.CREATE, create.address());
       checkRoom(destinations.exists(create.address()) ? 0 : 1);
+    } else if (request instanceof Request.Move move && move.create()) {
+      checkUse(sender, Right.MANAGE, new Address(Address.Kind.QUEUE, move.target()));
     } else if (request instanceof Request.ClaimClientId claim) {
       checkName(claim.clientId());
       destinations.subscriptions().checkClientId(sender, claim.clientId());
@@ -131,7 +133,7 @@ final class Gate {
     checkRoom(isNew ? 1 : 0);
   }
 
-  private void checkRoom(int more) throws Refusal {
+  void checkRoom(int more) throws Refusal {
     if (more > 0) {
       atMost(
           (long) destinations.count() + more,
@@ -145,7 +147,7 @@ final class Gate {
     atMost(name.length(), longestName, LimitSettings.MAX_NAME_LENGTH, "characters in a name");
   }
 
-  private void checkSelector(String selector) throws Refusal {
+  void checkSelector(String selector) throws Refusal {
     atMost(
         selector.length(),
         longestSelector,

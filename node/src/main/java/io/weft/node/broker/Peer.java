@@ -42,6 +42,7 @@ public final class Peer {
   private final Consumers consumers;
   private final Producers producers;
   private final Commits commits;
+  private final Management management;
   private final Figures figures;
   private final long number;
   private @Nullable Sender client;
@@ -68,6 +69,7 @@ public final class Peer {
     figures = new Figures(broker, caller.account());
     number = ++broker.peersAccepted;
     intake = new Intake(broker, producers.parcels, onBlocked);
+    management = new Management(broker);
   }
 
   Snapshot.Client describe() {
@@ -197,6 +199,8 @@ public final class Peer {
       producers.handle(sending, sender, answer);
     } else if (request instanceof Request.Transacting transacting) {
       commits.handle(transacting, sender, answer);
+    } else if (request instanceof Request.Managing managing) {
+      management.handle(managing, sender, answer);
     } else if (request instanceof Request.Lags) {
       answer.accept(Figures.lags(consumers.readers(), producers.destinations(), sender.origin()));
     } else if (request instanceof Request.Watching watching) {

@@ -15,7 +15,7 @@ public final class DeadLetters implements QueueContext.Discards {
   static final Address DLQ = new Address(Address.Kind.QUEUE, "DLQ");
 
   private static final String EXPIRY_QUEUE = "ExpiryQueue";
-  private static final String ORIGINAL_ADDRESS = "_AMQ_ORIG_ADDRESS";
+  static final String ORIGINAL_ADDRESS = "_AMQ_ORIG_ADDRESS";
 
   private final Destinations destinations;
   private final Agenda agenda;

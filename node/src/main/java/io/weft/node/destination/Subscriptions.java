@@ -153,7 +153,7 @@ public final class Subscriptions {
     delete(subscription);
   }
 
-  private void delete(Subscription subscription) {
+  void delete(Subscription subscription) {
     byKey.remove(subscription.key());
     subscription.topic().subscriptions.remove(subscription);
     subscription.queue().delete();

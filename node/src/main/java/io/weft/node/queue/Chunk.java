@@ -33,6 +33,9 @@ final class Chunk {
   /** Live places that are neither with a consumer nor waiting for their time. */
   long ready;
 
+  /** Live places that wait for their time. */
+  long delayed;
+
   /** Places whose bytes are both here and in the journal. */
   long cached;
 

@@ -28,6 +28,11 @@ final class Lane {
     return first;
   }
 
+  /** The position that the next message will have. */
+  long end() {
+    return end;
+  }
+
   /** Adds a live place that is not ready yet; it is the last filled one of the chunk returned. */
   Chunk append() {
     Chunk chunk = last == null || last.filled == Chunk.SIZE ? grow() : last;
@@ -59,6 +64,7 @@ final class Lane {
   void remove(Chunk chunk, int index) {
     chunk.live &= ~(1L << index);
     chunk.ready &= ~(1L << index);
+    chunk.delayed &= ~(1L << index);
     if (chunk.live == 0 && chunk.filled == Chunk.SIZE) {
       unlink(chunk);
     }

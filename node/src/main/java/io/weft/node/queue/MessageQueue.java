@@ -56,7 +56,7 @@ public final class MessageQueue {
   private long bytes;
 
   private long unwanted;
-  private int holders;
+  int holders;
   private int expiring;
   private boolean deleted;
 
@@ -341,13 +341,18 @@ public final class MessageQueue {
 
   private void restoreAt(long millis, Chunk chunk, int index) {
     heap.chargeBookkeeping(TIMER_BYTES);
+    long id = chunk.ids[index];
+    chunk.delayed |= 1L << index;
     context
         .agenda()
         .at(
             millis,
             () -> {
               heap.chargeBookkeeping(-TIMER_BYTES);
-              restore(chunk, index);
+              if (chunk.holds(index, id)) {
+                chunk.delayed &= ~(1L << index);
+                restore(chunk, index);
+              }
             });
   }
 

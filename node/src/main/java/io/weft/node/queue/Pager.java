@@ -56,7 +56,8 @@ final class Pager {
     }
   }
 
-  private void load(List<Slot> slots, Runnable then) {
+  /** Reads the first few of some places of one lane, which are in order. */
+  void load(List<Slot> slots, Runnable then) {
     long[] ids = slots.stream().mapToLong(slot -> slot.chunk().ids[slot.index()]).toArray();
     context
         .store()

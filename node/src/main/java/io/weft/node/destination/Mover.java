@@ -1,0 +1,130 @@
+package io.weft.node.destination;
+
+import io.weft.core.access.Right;
+import io.weft.core.control.Problem;
+import io.weft.core.message.Address;
+import io.weft.core.message.Envelope;
+import io.weft.core.message.MessageView;
+import io.weft.core.message.PropertyNames;
+import io.weft.node.queue.Heap;
+import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.Stored;
+import io.weft.node.queue.Walk;
+import io.weft.node.queue.Walk.Verdict;
+import io.weft.node.store.Store;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts the messages that a {@link Walk} takes into another queue. Each is journalled there in the
+ * turn that releases it here, so a crash leaves it in exactly one. For the node's thread.
+ */
+public final class Mover implements Walk.Judge {
+  private final NamedQueues queues;
+  private final Destinations destinations;
+  private final MessageQueue source;
+  private final String target;
+  private final Heap heap;
+  private final Store store;
+  private @Nullable Refusal obstacle;
+
+  /** The queue of the last message, which is likely to be that of the next. */
+  private @Nullable QueueDestination last;
+
+  /** An empty {@code target} sends each message back to where it died or expired. */
+  Mover(NamedQueues queues, Destinations destinations, MessageQueue source, String target) {
+    this.queues = queues;
+    this.destinations = destinations;
+    this.source = source;
+    this.target = target;
+    heap = destinations.context().heap();
+    store = destinations.context().store();
+  }
+
+  /** Why the slice that has just ended was cut short, if it was. */
+  public @Nullable Refusal endSlice() {
+    Refusal met = obstacle;
+    obstacle = null;
+    last = null;
+    return met;
+  }
+
+  @Override
+  public Verdict judge(Stored message) {
+    String name = target.isEmpty() ? originOf(heap.view(message)) : target;
+    if (name.isEmpty()) {
+      return Verdict.DECLINE;
+    }
+    try {
+      QueueDestination to = last;
+      if (to == null || to.isDeleted() || !to.address().name().equals(name)) {
+        to = queues.queue(queues.permitted(name, Right.MANAGE));
+        last = to;
+      }
+      if (to.queue().equals(source)) {
+        return Verdict.DECLINE;
+      }
+      put(message, to);
+      return Verdict.TAKE;
+    } catch (Refusal refusal) {
+      obstacle = refusal;
+      return Verdict.PAUSE;
+    }
+  }
+
+  /**
+   * The queue that a dead message came from, or nothing. Its mark holds only a name, which is a
+   * queue's only if the message was sent to one.
+   */
+  private static String originOf(MessageView message) {
+    Address sentTo = message.destination();
+    return sentTo != null
+            && sentTo.kind() == Address.Kind.QUEUE
+            && message.property(DeadLetters.ORIGINAL_ADDRESS) instanceof String name
+            && name.length() <= Address.LONGEST_NAME
+        ? name
+        : "";
+  }
+
+  /**
+   * Goes round the publisher, which would drop a message whose duplicate id the target has seen.
+   */
+  private void put(Stored message, QueueDestination to) throws Refusal {
+    boolean journalled = destinations.publisher().needsJournal(message);
+    if (!to.hasRoom()) {
+      throw new Refusal(
+          Problem.LIMIT,
+          "The " + to.address() + " is full. Consume from it, or raise the node's memoryLimit");
+    }
+    if (journalled && !(store.isKeepingUp() && store.hasRoomFor(message.footprint()))) {
+      throw new Refusal(
+          Problem.LIMIT,
+          "The node's disk has no room for the messages. Free some, or raise its diskLimit");
+    }
+    Stored moved = withHints(message);
+    MessageQueue queue = to.queue();
+    long hold =
+        journalled
+            ? store.addMessage(
+                new long[] {queue.records().define()}, 1, moved.bytes(), moved.length())
+            : 0;
+    to.retain();
+    store.whenSynced(
+        () -> {
+          queue.add(moved, hold);
+          heap.release(moved);
+          to.release();
+        });
+  }
+
+  /** A dead message's group was hidden, and counts again from now on. The caller releases it. */
+  private Stored withHints(Stored message) {
+    if (Envelope.hasHints(message.bytes(), 0)
+        || heap.view(message).property(PropertyNames.GROUP_ID) == null) {
+      return message.retain();
+    }
+    byte[] copy = Arrays.copyOf(message.bytes(), message.length());
+    Envelope.showHints(copy);
+    return heap.store(copy, 0, copy.length);
+  }
+}
