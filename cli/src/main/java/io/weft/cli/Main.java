@@ -12,13 +12,20 @@ import picocli.CommandLine.Model.CommandSpec;
     subcommands = {
       DemoCommand.class,
       NodeCommand.class,
+      SendCommand.class,
+      ReceiveCommand.class,
+      BrowseCommand.class,
+      PurgeCommand.class,
+      MoveCommand.class,
+      DeleteCommand.class,
       UserCommand.class,
       StatCommand.class,
       TopCommand.class,
       DoctorCommand.class,
       JournalCommand.class,
       XaCommand.class,
-      ClasspathCommand.class
+      ClasspathCommand.class,
+      CompletionCommand.class
     },
     footer = "%nIn a checkout, ./weft bench measures Weft beside its peers.")
 public final class Main {

@@ -1,16 +1,24 @@
 package io.weft.cli;
 
+import io.weft.cli.config.Names;
+import io.weft.cli.config.NodeConfig;
+import io.weft.cli.process.Console;
+import io.weft.cli.process.Termination;
+import io.weft.core.access.Users;
+import io.weft.core.hello.Greeter;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Setting;
-import io.weft.core.settings.Settings;
+import io.weft.core.tls.Tls;
 import io.weft.node.Node;
 import java.io.IOException;
+import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
-import java.util.Locale;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Model.CommandSpec;
@@ -22,86 +30,102 @@ import picocli.CommandLine.Spec;
 /** Runs a node until the process is told to end. */
 @Command(
     name = "node",
-    description = "Runs a node in the foreground.",
+    description = {
+      "Runs a node in the foreground.",
+      "A flag counts over its variable, as in WEFT_MEMORY_LIMIT, and that over the file."
+    },
     modelTransformer = NodeCommand.SettingFlags.class)
 final class NodeCommand implements Callable<Integer> {
   /** What the line with the node's URL starts with. */
   static final String READY = "weft node ready at ";
 
+  private static final Logger LOG = System.getLogger("io.weft.node");
+
   @Spec private CommandSpec spec = CommandSpec.create();
 
   @Option(
-      names = "--bind",
-      paramLabel = "ADDRESS",
-      description = "The address to listen on. Default: ${DEFAULT-VALUE}.")
-  private String bind = "127.0.0.1";
+      names = "--config",
+      paramLabel = "FILE",
+      description = "A file of name = value lines. Default: " + Names.CONFIG_VARIABLE + ".")
+  private @Nullable Path file;
 
-  @Option(
-      names = "--port",
-      paramLabel = "N",
-      description = "The TCP port; 0 takes a free one. Default: ${DEFAULT-VALUE}.")
-  private int port = Endpoint.DEFAULT_PORT;
+  @Option(names = "--check", description = "Prints the settings in force, and does not start.")
+  private boolean check;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Settings settings = settings();
+    Console console = Main.console(spec);
+    NodeConfig config = read(console);
+    if (check) {
+      config.warnings().forEach(console.err()::println);
+      for (String line : config.describe()) {
+        console.println(line);
+      }
+      checkAccess(config);
+    } else {
+      config.warnings().forEach(warning -> LOG.log(Level.WARNING, warning));
+      serve(config, console);
+    }
+    return 0;
+  }
+
+  private NodeConfig read(Console console) {
+    NodeConfig config = new NodeConfig();
+    try {
+      Path named =
+          file != null ? file : console.variable(Names.CONFIG_VARIABLE).map(Path::of).orElse(null);
+      if (named != null) {
+        config.addFile(named);
+      }
+      config.addEnvironment(console.environment());
+      for (Setting<?> setting : Names.ALL) {
+        String text = spec.findOption(Names.flag(setting)).getValue();
+        if (text != null) {
+          config.addFlag(setting, text);
+        }
+      }
+    } catch (IOException | IllegalArgumentException e) {
+      throw new ParameterException(spec.commandLine(), Printable.reason(e), e);
+    }
+    return config;
+  }
+
+  private static void checkAccess(NodeConfig config) throws IOException {
+    boolean hasUsers = Users.of(config.settings()).areRequired();
+    try {
+      Tls.ofNode(config.settings());
+      Greeter.checkExposure(
+          config.address(), hasUsers, config.settings().get(NodeSettings.ALLOW_ANONYMOUS));
+    } catch (IOException e) {
+      throw new IOException("The node would not start: " + Printable.reason(e), e);
+    }
+  }
+
+  private static void serve(NodeConfig config, Console console)
+      throws IOException, InterruptedException {
     // The JDK's HTTP server has only a limit for the whole JVM, which an embedded node must not
     // set.
     System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "4096");
-    Node node = Node.start(settings, address());
-    if (!settings.isGiven(NodeSettings.DATA)) {
-      System.getLogger("io.weft.node")
-          .log(Level.INFO, "Without --data, persistent messages last only as long as this node");
+    Node node = Node.start(config.settings(), config.address());
+    Termination.onRequest(node::close);
+    if (config.settings().get(NodeSettings.DATA).isEmpty()) {
+      LOG.log(Level.INFO, "Without --data, persistent messages last only as long as this node");
     }
-    Runtime.getRuntime().addShutdownHook(new Thread(node::close, "weft-shutdown"));
     InetSocketAddress bound = node.address();
-    System.out.println(
+    console.println(
         READY + new Endpoint("weft", bound.getAddress().getHostAddress(), bound.getPort()));
     Throwable failure = node.awaitStop();
     if (failure != null) {
       throw new IOException("The node stopped: " + Printable.reason(failure), failure);
     }
-    return 0;
-  }
-
-  private InetSocketAddress address() {
-    if (port < 0 || port > 65_535) {
-      throw misuse("--port must be from 0 to 65535, not " + port);
-    }
-    InetSocketAddress address = new InetSocketAddress(bind, port);
-    if (address.isUnresolved()) {
-      throw misuse("--bind must be an IP address or a known host, not " + Printable.quote(bind));
-    }
-    return address;
-  }
-
-  private Settings settings() {
-    Settings settings = Settings.DEFAULTS;
-    for (Setting<?> setting : NodeSettings.ALL) {
-      String flag = flag(setting);
-      String text = spec.findOption(flag).getValue();
-      try {
-        settings = text == null ? settings : settings.with(setting, text);
-      } catch (IllegalArgumentException e) {
-        throw misuse(Printable.reason(e).replaceFirst("^" + setting.name(), flag));
-      }
-    }
-    return settings;
-  }
-
-  private ParameterException misuse(String problem) {
-    return new ParameterException(spec.commandLine(), problem);
-  }
-
-  private static String flag(Setting<?> setting) {
-    return "--" + setting.name().replaceAll("([a-z])([A-Z])", "$1-$2").toLowerCase(Locale.ROOT);
+    LOG.log(Level.INFO, "The node has stopped cleanly");
   }
 
   /** Gives the command a flag for each of the node's settings. */
   static final class SettingFlags implements IModelTransformer {
     @Override
     public CommandSpec transform(CommandSpec command) {
-      NodeSettings.ALL.forEach(setting -> command.addOption(option(setting)));
+      Names.ALL.forEach(setting -> command.addOption(option(setting)));
       return command;
     }
 
@@ -109,13 +133,15 @@ final class NodeCommand implements Callable<Integer> {
       String byDefault = setting.defaultText();
       String help = setting.meaning() + (byDefault.isEmpty() ? "" : " Default: " + byDefault + ".");
       OptionSpec.Builder option =
-          OptionSpec.builder(flag(setting)).type(String.class).description(help.replace("%", "%%"));
+          OptionSpec.builder(Names.flag(setting))
+              .type(String.class)
+              .description(help.replace("%", "%%"));
       Object value = setting.parse(byDefault);
       if (value instanceof Boolean) {
         return option.arity("0..1").fallbackValue("true").paramLabel("BOOL").build();
       }
       String label = value instanceof Number ? "N" : "TEXT";
-      return option.paramLabel(setting.equals(NodeSettings.DATA) ? "DIR" : label).build();
+      return option.paramLabel(setting.isPath() ? "PATH" : label).build();
     }
   }
 }

@@ -102,8 +102,9 @@ public final class Greeter implements AutoCloseable {
     Objects.requireNonNull(ZoneId.systemDefault().getRules());
   }
 
-  private static ServerSocketChannel listen(
-      InetSocketAddress bind, boolean hasUsers, boolean anonymous) throws IOException {
+  /** Throws, with the end of a sentence for users, if a node must not listen there. */
+  public static void checkExposure(InetSocketAddress bind, boolean hasUsers, boolean anonymous)
+      throws IOException {
     if (bind.isUnresolved()) {
       throw new IOException("the host is unknown. Check its name.");
     }
@@ -118,6 +119,11 @@ public final class Greeter implements AutoCloseable {
               + " weft user add and give it as --users, or accept that with --allow-anonymous"
               + " (users=FILE or allowAnonymous=true in a vm:// URL).");
     }
+  }
+
+  private static ServerSocketChannel listen(
+      InetSocketAddress bind, boolean hasUsers, boolean anonymous) throws IOException {
+    checkExposure(bind, hasUsers, anonymous);
     ServerSocketChannel port =
         ServerSocketChannel.open(
             bind.getAddress() instanceof Inet4Address

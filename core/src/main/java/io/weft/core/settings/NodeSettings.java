@@ -9,9 +9,8 @@ public final class NodeSettings {
   private static final long MOST = 1L << 50;
 
   public static final Setting<String> DATA =
-      Setting.text(
+      Setting.path(
           "data",
-          "",
           "The folder for the node's journal. Without one, persistent messages last only as long as the node.");
   public static final Setting<Long> DISK_LIMIT =
       Setting.size(
@@ -23,8 +22,8 @@ public final class NodeSettings {
   public static final Setting<Long> SEGMENT_SIZE =
       Setting.size("segmentSize", "32MiB", 64 * 1024, 1 << 29, "The size of the journal's files.");
   public static final Setting<String> USERS =
-      Setting.text(
-          "users", "", "The file of users and roles. With one, every remote client must log in.");
+      Setting.path(
+          "users", "The file of users and roles. With one, every remote client must log in.");
   public static final Setting<Boolean> ALLOW_ANONYMOUS =
       Setting.flag(
           "allowAnonymous",
@@ -115,9 +114,8 @@ public final class NodeSettings {
           1000,
           "Milliseconds without a message after which a ring's pinned memory is given back.");
   public static final Setting<String> SHM_FOLDER =
-      Setting.text(
+      Setting.path(
           "shmFolder",
-          "",
           "Where shared-memory files go; by default /dev/shm, or else the temporary folder.");
   public static final Setting<String> RDMA_ADDRESS =
       Setting.text(

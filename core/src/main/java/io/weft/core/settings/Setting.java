@@ -23,6 +23,19 @@ public record Setting<T>(
     }
   }
 
+  /** Marks the settings that name a file or a folder. */
+  private record Location() implements Function<String, String> {
+    @Override
+    public String apply(String text) {
+      return text;
+    }
+  }
+
+  /** Whether it names a file or a folder, which a configuration file gives relative to itself. */
+  public boolean isPath() {
+    return parser instanceof Location;
+  }
+
   /** Whether it is a password, whose value is never trimmed and must never be shown. */
   public boolean isSecret() {
     return parser instanceof Verbatim;
@@ -40,6 +53,10 @@ public record Setting<T>(
 
   static Setting<String> text(String name, String defaultText, String meaning) {
     return new Setting<>(name, defaultText, meaning, text -> text);
+  }
+
+  static Setting<String> path(String name, String meaning) {
+    return new Setting<>(name, "", meaning, new Location());
   }
 
   static Setting<String> secret(String name, String meaning) {

@@ -57,7 +57,7 @@ public final class TlsSettings {
 
   private static Store store(String name, String meaning) {
     return new Store(
-        Setting.text(name + "Path", "", meaning + "; by default the JVM's."),
+        Setting.path(name + "Path", meaning + "; by default the JVM's."),
         Setting.secret(name + "Password", "That file's password."),
         Setting.text(name + "Type", "", "That file's type. PKCS12, JKS and PEM need not be named."),
         "javax.net.ssl." + name);

@@ -2,13 +2,16 @@ package io.weft.it.architecture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.cli.config.Names;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
+import io.weft.it.command.Weft;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -24,6 +27,38 @@ class SettingsPageTest {
   @Test
   void thePageListsEverySettingOfANode() throws IOException {
     assertThat(Files.readString(PAGE)).contains(table(NodeSettings.ALL));
+  }
+
+  @Test
+  void thePageListsTheSettingsThatOnlyTheCommandHas() throws IOException {
+    assertThat(Files.readString(PAGE)).contains(table(List.of(Names.BIND, Names.PORT)));
+  }
+
+  @Test
+  void thePageListsNothingElse() throws IOException {
+    assertThat(Files.readAllLines(PAGE))
+        .filteredOn(line -> line.matches("\\| `\\w+` \\|.*"))
+        .hasSize(ClientSettings.ALL.size() + Names.ALL.size());
+  }
+
+  /** The page gives a rule and not a list, so each name must follow the rule. */
+  @Test
+  void eachSettingHasTheFlagAndTheVariableThatThePageLeadsOneToExpect() throws IOException {
+    assertThat(Files.readString(PAGE))
+        .contains("`memoryLimit`", "`--memory-limit`", "`WEFT_MEMORY_LIMIT`");
+    for (Setting<?> setting : Names.ALL) {
+      String words = setting.name().replaceAll("[A-Z]", "-$0");
+      String flag = "--" + words.toLowerCase(Locale.ROOT);
+      String variable = "WEFT_" + words.toUpperCase(Locale.ROOT).replace('-', '_');
+      String value = setting.defaultText().isEmpty() ? "drop" : setting.defaultText();
+
+      assertThat(new Weft().run("node", "--check", flag + "=" + value).toString())
+          .contains(flag)
+          .doesNotContain("Unknown");
+      assertThat(new Weft().with(variable, value).run("node", "--check").toString())
+          .contains(variable)
+          .doesNotContain("ignored");
+    }
   }
 
   private static String table(List<Setting<?>> settings) {

@@ -6,8 +6,11 @@ import static org.awaitility.Awaitility.await;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
 import io.weft.jms.WeftConnectionFactory;
-import jakarta.jms.DeliveryMode;
+import io.weft.node.journal.Census;
+import io.weft.node.journal.Disk;
+import io.weft.node.journal.FileDisk;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -16,6 +19,7 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,32 +29,35 @@ class NodeCommandTest {
   @TempDir Path data;
 
   @Test
-  void itServesAtTheUrlThatItPrintsUntilItIsTerminated() throws Exception {
+  void itServesFromItsFileUntilSigtermAndThenStopsCleanly() throws Exception {
     Path shm = Files.createDirectory(data.resolve("shm"));
-    try (Run node =
-        Run.weft(
-            "node",
-            "--allow-anonymous",
-            "--port",
-            "0",
-            "--data",
-            data + "/node",
-            "--shm-folder",
-            "" + shm)) {
+    Path file = Files.writeString(data.resolve("weft.conf"), "data = node\nshmFolder = shm\n");
+    try (Run node = Run.weft("node", "--config", "" + file, "--allow-anonymous", "--port", "0");
+        JMSContext context =
+            new WeftConnectionFactory(node.url() + "?reconnectAttempts=0").createContext()) {
       assertThat(node.url()).matches("weft://127\\.0\\.0\\.1:[1-9]\\d*");
-      try (JMSContext context = new WeftConnectionFactory(node.url()).createContext()) {
-        Queue queue = context.createQueue("q");
-        context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(queue, "hello");
-        assertThat(context.createConsumer(queue).receiveBody(String.class, 60_000))
-            .isEqualTo("hello");
-        assertThat(shm).isNotEmptyDirectory();
-      }
+      CompletableFuture<JMSException> told = new CompletableFuture<>();
+      context.setExceptionListener(told::complete);
+      context.createConsumer(context.createTopic("t"));
+      Queue queue = context.createQueue("q");
+      context.createProducer().send(queue, "hello").send(queue, "kept");
+      assertThat(context.createConsumer(queue).receiveBody(String.class, 60_000))
+          .isEqualTo("hello");
+      assertThat(shm).isNotEmptyDirectory();
 
-      node.process.destroy();
+      // Unlike the process's own destroy, this leaves its streams alone.
+      node.process.toHandle().destroy();
 
-      assertThat(node.status()).isEqualTo(143);
+      assertThat(node.status()).isZero();
+      assertThat(told.join()).hasMessageContaining("The node is shutting down");
       assertThat(shm).as("what closing the node removes").isEmptyDirectory();
       assertThat(node.out()).hasLineCount(1);
+      assertThat(node.err()).contains("stopped cleanly");
+    }
+    try (Disk disk = FileDisk.open(data.resolve("node"))) {
+      Census census = Census.take(disk);
+      assertThat(census.hasTornTail()).isFalse();
+      assertThat(census.entries()).isPositive();
     }
   }
 

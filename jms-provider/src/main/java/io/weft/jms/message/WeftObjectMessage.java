@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A message that holds a serialized object. Each read deserializes a copy of its own. */
@@ -68,6 +69,12 @@ public final class WeftObjectMessage extends WeftMessage implements ObjectMessag
         | StackOverflowError e) {
       throw failure("deserialize the message's object", e);
     }
+  }
+
+  /** The object's serialized form, for whoever must show it without running its code. */
+  public byte[] serializedForm() throws MessageFormatException {
+    Decoder body = isBodyReceived() ? receivedBody() : new Decoder(serialized);
+    return Arrays.copyOfRange(body.array(), body.position(), body.position() + body.remaining());
   }
 
   private static MessageFormatException failure(String action, Throwable cause) {

@@ -1,0 +1,54 @@
+package io.weft.cli;
+
+import io.weft.cli.message.MessagePrinter;
+import io.weft.core.control.Request;
+import io.weft.jms.WeftConnectionFactory;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.Session;
+import java.io.IOException;
+import java.util.Enumeration;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Shows a queue's waiting messages. */
+@Command(name = "browse", description = "Writes a queue's waiting messages, and leaves them there.")
+final class BrowseCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec = CommandSpec.create();
+
+  @Parameters(
+      paramLabel = "QUEUE",
+      converter = Converters.Name.class,
+      description = "A queue that exists.")
+  private String name = "";
+
+  @Mixin private Choice choice = new Choice();
+  @Mixin private FormOptions form = new FormOptions();
+  @Mixin private NodeOptions node = new NodeOptions();
+
+  @Override
+  @SuppressWarnings("JdkObsolete") // The API gives an Enumeration.
+  public Integer call() throws IOException, JMSException {
+    MessagePrinter printer = form.printer(spec);
+    // A browser would make the queue, and so pass a mistyped name off as an empty one.
+    try (NodeCalls calls = node.connect()) {
+      calls.call(new Request.Find(name));
+    }
+    try (WeftConnectionFactory factory = node.factory();
+        Connection connection = factory.createConnection()) {
+      Session session = connection.createSession();
+      Enumeration<?> messages =
+          session.createBrowser(session.createQueue(name), choice.selector).getEnumeration();
+      long left = choice.countOr(Long.MAX_VALUE);
+      for (; left > 0 && messages.hasMoreElements(); left--) {
+        printer.print((Message) messages.nextElement());
+      }
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,38 @@
+package io.weft.cli;
+
+import io.weft.core.control.NamedQueue;
+import io.weft.core.control.Reply.Progress;
+import io.weft.core.control.Request;
+import io.weft.core.text.Json;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** Removes a queue or a durable subscription. */
+@Command(
+    name = "delete",
+    description = {
+      "Deletes a queue or a durable subscription, with its messages.",
+      "It is refused while there are consumers."
+    })
+final class DeleteCommand implements Callable<Integer> {
+  @Mixin private Operation operation = new Operation();
+  @Mixin private NodeOptions node = new NodeOptions();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    NamedQueue source = operation.source();
+    Progress done = operation.run(node, new Request.Delete(source), "Dropped", 0);
+    String dropped = Operation.messages(done.taken());
+    operation.report(
+        done.isDeleted()
+            ? "Deleted the " + source + " and " + dropped + "."
+            : "Dropped " + dropped + ".",
+        Json.object("deleted", done.isDeleted(), "dropped", done.taken()));
+    if (!done.isDeleted()) {
+      throw new IOException("The " + source + " stays, since a producer is using it");
+    }
+    return 0;
+  }
+}

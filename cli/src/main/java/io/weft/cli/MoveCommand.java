@@ -1,0 +1,72 @@
+package io.weft.cli;
+
+import io.weft.core.control.NamedQueue;
+import io.weft.core.control.Reply.Progress;
+import io.weft.core.control.Request;
+import io.weft.core.settings.Printable;
+import io.weft.core.text.Json;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Moves waiting messages to another queue, or back to their own. */
+@Command(
+    name = "move",
+    description = {
+      "Moves waiting messages to another queue, or from DLQ back to where they came from.",
+      "The exit status is 1 if some had no queue to go back to."
+    })
+final class MoveCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec = CommandSpec.create();
+  @Mixin private Operation operation = new Operation();
+
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "TARGET",
+      converter = Converters.Name.class,
+      description = "A queue. Default: for each message, the one where it died or expired.")
+  private String target = "";
+
+  @Option(names = "--create", description = "Makes TARGET if it does not exist.")
+  private boolean create;
+
+  @Mixin private Choice choice = new Choice();
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      converter = Converters.Millis.class,
+      description = "How long to wait when the target or the disk is full. Default: 10s.")
+  private long timeout = 10_000;
+
+  @Mixin private NodeOptions node = new NodeOptions();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    if (create && target.isEmpty()) {
+      throw new ParameterException(spec.commandLine(), "--create needs a TARGET");
+    }
+    NamedQueue source = operation.source();
+    Request move =
+        new Request.Move(source, choice.selector, choice.countOr(Long.MAX_VALUE), target, create);
+    Progress done = operation.run(node, move, "Moved", timeout);
+    String where = target.isEmpty() ? "back" : "to the queue " + Printable.quote(target);
+    operation.report(
+        "Moved " + Operation.messages(done.taken()) + " from the " + source + " " + where + ".",
+        Json.object("moved", done.taken(), "held", done.held(), "withoutOrigin", done.declined()));
+    if (done.declined() > 0) {
+      throw new IOException(
+          "Left "
+              + Operation.messages(done.declined())
+              + " with no queue to go back to, as is so of a topic's. Name a TARGET for those");
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,31 @@
+package io.weft.cli;
+
+import io.weft.core.control.NamedQueue;
+import io.weft.core.control.Reply.Progress;
+import io.weft.core.control.Request;
+import io.weft.core.text.Json;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** Drops waiting messages. */
+@Command(
+    name = "purge",
+    description = "Drops the waiting messages of a queue or a durable subscription.")
+final class PurgeCommand implements Callable<Integer> {
+  @Mixin private Operation operation = new Operation();
+  @Mixin private Choice choice = new Choice();
+  @Mixin private NodeOptions node = new NodeOptions();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    NamedQueue source = operation.source();
+    Request purge = new Request.Purge(source, choice.selector, choice.countOr(Long.MAX_VALUE));
+    Progress done = operation.run(node, purge, "Purged", 0);
+    operation.report(
+        "Purged " + Operation.messages(done.taken()) + " from the " + source + ".",
+        Json.object("purged", done.taken(), "held", done.held()));
+    return 0;
+  }
+}

@@ -1,0 +1,56 @@
+package io.weft.cli.message;
+
+import io.weft.core.settings.Printable;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a stream into bodies: all of it as one, or each line as one. */
+public final class Bodies {
+  /** No node takes a larger message. */
+  private static final int LARGEST = 1 << 29;
+
+  private final InputStream in;
+  private final boolean byLine;
+  private boolean ended;
+
+  public Bodies(InputStream in, boolean byLine) {
+    this.in = new BufferedInputStream(in);
+    this.byLine = byLine;
+  }
+
+  /** Null after the last. */
+  public byte @Nullable [] next() throws IOException {
+    if (ended) {
+      return null;
+    }
+    ended = !byLine;
+    byte[] body = byLine ? readLine() : in.readNBytes(LARGEST + 1);
+    if (body != null && body.length > LARGEST) {
+      throw new IOException("A body cannot be larger than " + Printable.size(LARGEST));
+    }
+    return body;
+  }
+
+  /** Whether asking for the next may have to wait for whoever writes the stream. */
+  public boolean isIdle() throws IOException {
+    return ended || in.available() == 0;
+  }
+
+  private byte @Nullable [] readLine() throws IOException {
+    ByteArrayOutputStream line = new ByteArrayOutputStream();
+    int next = in.read();
+    for (; next >= 0 && next != '\n' && line.size() <= LARGEST; next = in.read()) {
+      line.write(next);
+    }
+    ended = next < 0;
+    byte[] bytes = line.toByteArray();
+    if (bytes.length == 0) {
+      return ended ? null : bytes;
+    }
+    return bytes[bytes.length - 1] == '\r' ? Arrays.copyOf(bytes, bytes.length - 1) : bytes;
+  }
+}
