@@ -25,6 +25,18 @@
       <fileMode>0644</fileMode>
     </file>
   </files>
+  <fileSets>
+    <fileSet>
+      <directory>src/main/archive</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>etc/*</include>
+        <include>share/*</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>

@@ -118,8 +118,51 @@ class ArchiveTest {
   }
 
   @Test
-  void theDemoRuns() throws Exception {
-    assertThat(shell.succeed(weft, "demo", "--messages", "500")).contains("Every message arrived");
+  void theDemoRunsAndLeavesARealNodesFolderAlone() throws Exception {
+    assertThat(shell.succeed("env", "WEFT_DATA=real", weft, "demo", "--messages", "500"))
+        .contains("Every message arrived");
+    assertThat(folder.resolve("real")).doesNotExist();
+  }
+
+  @Test
+  void theUnitsCommandAcceptsTheSampleAndSystemdAcceptsTheUnit() throws Exception {
+    Path link = Files.createSymbolicLink(folder.resolve("opt"), home);
+    String unit =
+        Files.readString(home.resolve("etc/weft.service"))
+            .replace("/opt/weft", link.toString())
+            .replace("/etc/weft", link + "/etc");
+    String start = unit.lines().filter(line -> line.startsWith("ExecStart=")).findAny().orElseThrow();
+
+    assertThat(shell.succeed("bash", "-c", start.split("=", 2)[1] + " --check"))
+        .contains("data = /var/lib/weft");
+    assertThat(unit.lines())
+        .contains("User=weft", "LimitMEMLOCK=infinity", "LimitNOFILE=65536")
+        .noneMatch(line -> line.matches("(PrivateDevices|ProtectClock|MemoryDeny\\w+)=.*"));
+    if (Files.isExecutable(Path.of("/usr/bin/systemd-analyze"))) {
+      Path file = Files.writeString(folder.resolve("weft.service"), unit);
+      Shell.Outcome verdict = shell.run("systemd-analyze", "verify", file);
+      assertThat(verdict.status()).as("%s", verdict).isZero();
+      assertThat(verdict.err()).doesNotContain("weft");
+    }
+  }
+
+  @Test
+  void theCompletionScriptLoads() throws Exception {
+    String load = "PATH=$0/bin:$PATH; source \"$0/share/weft-completion.bash\"; complete -p weft";
+
+    assertThat(shell.succeed("bash", "-c", load, home)).contains("_complete_weft");
+  }
+
+  @Test
+  void aBodyIsEscapedOnARealTerminalAndNotInAFile() throws Exception {
+    String url = "--url=tcp" + address;
+    shell.succeed(weft, "send", "hostile", "a\033[2J", url);
+    String browse = "'" + weft + "' browse hostile " + url + " </dev/null";
+
+    assertThat(shell.succeed("bash", "-c", browse)).isEqualTo("a\033[2J");
+    if (Files.isExecutable(Path.of("/usr/bin/script"))) {
+      assertThat(shell.succeed("script", "-qec", browse, "/dev/null")).contains("a\\u001b[2J");
+    }
   }
 
   @Test
