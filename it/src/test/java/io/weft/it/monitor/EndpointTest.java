@@ -178,7 +178,7 @@ class EndpointTest extends Watched {
     assertThat(Http.ask(secure, page, "GET /metrics", Http.login("root")).body())
         .containsPattern("weft_connection_tls.*user=\"app\".* 1\n");
     assertThat(Http.ask(secure, page, "GET /metrics").status()).isEqualTo(401);
-    assertThat(plain.getInputStream().read()).isNotEqualTo((int) 'H');
+    assertThat(Http.firstByte(plain)).isNotEqualTo((int) 'H');
   }
 
   @Test
@@ -227,7 +227,7 @@ class EndpointTest extends Watched {
 
     Http.write(slow, "GET /metrics HTTP/1.1\r\nHo");
 
-    assertThat(slow.getInputStream().read()).isEqualTo(-1);
+    assertThat(Http.firstByte(slow)).isEqualTo(-1);
   }
 
   @Test

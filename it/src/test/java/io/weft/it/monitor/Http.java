@@ -5,6 +5,7 @@ import io.weft.it.TestUsers;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
@@ -39,6 +40,15 @@ record Http(int status, String head, String body) {
     Socket socket = sockets.createSocket("127.0.0.1", URI.create(page).getPort());
     socket.setSoTimeout((int) TestNode.PATIENCE_MILLIS);
     return socket;
+  }
+
+  /** -1 if the server has closed or reset the connection. */
+  static int firstByte(Socket socket) throws IOException {
+    try {
+      return socket.getInputStream().read();
+    } catch (SocketException reset) {
+      return -1;
+    }
   }
 
   static void write(Socket socket, String text) throws IOException {
