@@ -147,7 +147,7 @@ class SnapshotTest extends Watched {
   void theLongestNamesStillFitInAFrame() throws Exception {
     TestNode node = start("maxMessageSize=1024");
     JMSContext context = connect(node);
-    for (int i = 0; i < 1500; i++) {
+    for (int i = 0; i < 2200; i++) {
       context.createConsumer(queue(i + "€".repeat(1020)));
     }
 
@@ -155,7 +155,7 @@ class SnapshotTest extends Watched {
 
     assertThat(snapshot.destinations())
         .isNotEmpty()
-        .hasSize(1500 - snapshot.omitted().destinations());
+        .hasSize(2200 - snapshot.omitted().destinations());
   }
 
   @Test
