@@ -21,7 +21,7 @@ public final class MessageQueue {
   private static final int EXPIRING = 256;
 
   /** The heap that a message takes even when its bytes are on disk, and more if it has a timer. */
-  private static final int PLACE_BYTES = 27;
+  private static final int PLACE_BYTES = 26;
 
   private static final int TIMER_BYTES = 72;
 
