@@ -40,14 +40,13 @@ class FuzzTest {
   @MethodSource("targets")
   @Timeout(value = 1, unit = TimeUnit.DAYS)
   void noInputThrowsHangsOrFillsTheHeap(Fuzzer.Kind kind) throws Exception {
-    List<byte[]> seeds = kind.newTarget().seeds();
-    for (int i = 0; i < seeds.size(); i++) {
-
-      Files.write(corpus.resolve("seed-" + i), seeds.get(i));
+    List<String> seeds = new ArrayList<>();
+    for (byte[] seed : kind.newTarget().seeds()) {
+      seeds.add(Files.write(corpus.resolve("" + seeds.size()), seed).toString());
     }
     Path log = Files.createDirectories(OUT).resolve(kind + ".log");
     Process jazzer =
-        new ProcessBuilder(command(kind))
+        new ProcessBuilder(command(kind, seeds))
             .directory(OUT.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
@@ -67,7 +66,7 @@ class FuzzTest {
     }
   }
 
-  private List<String> command(Fuzzer.Kind kind) {
+  private static List<String> command(Fuzzer.Kind kind, List<String> seeds) {
     String classPath =
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
             .map(entry -> Path.of(entry).toAbsolutePath().toString())
@@ -90,8 +89,11 @@ class FuzzTest {
       command.addAll(List.of("-max_total_time=" + SECONDS, "--keep_going=10"));
     } else {
       command.addAll(List.of("-seed=1", "-runs=" + kind.runs));
+      // Identity hashes would steer each run another way.
+      command.addAll(1, List.of("-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"));
     }
-    command.add(corpus.toString());
+    // Unlike a folder, a list has an order.
+    command.add("-seed_inputs=" + String.join(",", seeds));
     return command;
   }
 }

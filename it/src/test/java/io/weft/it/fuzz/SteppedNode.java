@@ -30,10 +30,7 @@ final class SteppedNode implements Host {
           .with(NodeSettings.MAX_DELIVERY_ATTEMPTS, "2");
   private static final Caller RESTRICTED =
       new Caller(
-          new Account(
-              "few", null, Set.of(new Grant(Right.SEND, "q"), new Grant(Right.CONSUME, "t"))),
-          "127.0.0.1:1",
-          false);
+          new Account("few", null, Set.of(new Grant(Right.SEND, "q"))), "127.0.0.1:1", false);
 
   private final ArrayDeque<Runnable> jobs = new ArrayDeque<>();
   private final Pipe[] pipes = new Pipe[3];

@@ -1,11 +1,11 @@
 package io.weft.it.fuzz;
 
+import io.weft.core.access.Credential;
 import io.weft.core.access.UsersFile;
 import io.weft.core.message.MessageView;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.selector.SelectorException;
 import io.weft.core.settings.ConnectionUrl;
-import io.weft.it.TestUsers;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -14,6 +14,10 @@ import java.util.Objects;
 
 /** The parsers of text, each of which may refuse only with its own kind of exception. */
 final class TextTargets {
+  /** With a fixed salt and keys, so that each run has the same seeds. */
+  private static final String HASH =
+      new Credential(4096, new byte[16], new byte[32], new byte[32]).text();
+
   private TextTargets() {}
 
   private interface Parser {
@@ -76,7 +80,7 @@ final class TextTargets {
         IOException.class,
         List.of(
             "# Who may do what\nrole r send, consume topic:a.*.#\n"
-                + TestUsers.user("a", "r", "admin"),
+                + UsersFile.lineOf("a", List.of("r", "admin"), HASH),
             "ROLE t create temporary:#\nuser b t,messaging certificate"));
   }
 }
