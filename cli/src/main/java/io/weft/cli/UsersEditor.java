@@ -41,6 +41,8 @@ final class UsersEditor {
         FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
       lock.lock();
       replace(file, change.apply(read(file)));
+      // Under sudo, a lock that stayed root's would keep the file's owner out.
+      Files.setOwner(lockFile, Files.getOwner(file));
     } catch (NoSuchFileException | AccessDeniedException e) {
       throw new IOException(
           "Cannot write "
@@ -62,6 +64,11 @@ final class UsersEditor {
         view.setPermissions(old.permissions());
       }
       Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+      if (view != null) {
+        try (FileChannel folder = FileChannel.open(file.getParent())) {
+          folder.force(true);
+        }
+      }
     } finally {
       Files.deleteIfExists(draft);
     }

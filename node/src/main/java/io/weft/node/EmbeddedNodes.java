@@ -1,6 +1,5 @@
 package io.weft.node;
 
-import io.weft.core.access.Caller;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
@@ -126,7 +125,7 @@ public final class EmbeddedNodes implements Embedder {
     @Override
     public ClientLink connect() {
       InProcess.Pair pair = links.newPair();
-      node.admit(pair.node(), Caller.IN_PROCESS);
+      node.admitInProcess(pair.node());
       return pair.client();
     }
 

@@ -146,6 +146,10 @@ public final class Node implements AutoCloseable {
     return Objects.requireNonNull(greeter, "This node does not listen").address();
   }
 
+  void admitInProcess(NodeLink link) {
+    admit(link, Caller.inProcessOf(settings));
+  }
+
   /** Takes over a link, and closes it if the node has stopped. */
   void admit(NodeLink link, Caller caller) {
     admission.lock();

@@ -1,5 +1,8 @@
 package io.weft.core.access;
 
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Settings;
+
 /**
  * Who is at the other end of a link, as its hello found.
  *
@@ -7,5 +10,13 @@ package io.weft.core.access;
  * @param encrypted whether the link itself is under TLS
  */
 public record Caller(Account account, String address, boolean encrypted) {
-  public static final Caller IN_PROCESS = new Caller(Account.IN_PROCESS, "", false);
+  /** A client in the process of a node without users. */
+  public static final Caller IN_PROCESS = new Caller(Account.TRUSTED, "", false);
+
+  /** Where the node has users, what its own process makes is kept from them under a name. */
+  public static Caller inProcessOf(Settings node) {
+    return node.get(NodeSettings.USERS).isEmpty()
+        ? IN_PROCESS
+        : new Caller(Account.IN_PROCESS, "", false);
+  }
 }

@@ -42,13 +42,24 @@ public sealed interface Reply {
    *
    * @param incarnation a random number that names this run of the node
    * @param journal a random number that names its journal, or 0 if it has none
+   * @param user whom it takes the client for; empty on a node without users
    */
   record Opened(
-      long incarnation, long journal, int maxMessageSize, Redelivery redelivery, Limits limits)
+      long incarnation,
+      long journal,
+      int maxMessageSize,
+      Redelivery redelivery,
+      Limits limits,
+      String user)
       implements Reply {
-    /** Whether this node has what an earlier one had confirmed. */
+    public Opened forUser(String name) {
+      return new Opened(incarnation, journal, maxMessageSize, redelivery, limits, name);
+    }
+
+    /** Whether this node has what an earlier one had confirmed, and lets this user at it. */
     public boolean continues(Opened earlier) {
-      return incarnation == earlier.incarnation || (journal != 0 && journal == earlier.journal);
+      return user.equals(earlier.user)
+          && (incarnation == earlier.incarnation || (journal != 0 && journal == earlier.journal));
     }
   }
 

@@ -11,6 +11,7 @@ import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
@@ -46,11 +47,10 @@ class LimitsTest {
     node.close();
   }
 
-  private void assertPast(String setting, ThrowingCallable call) throws JMSException {
+  private static void assertPast(String setting, ThrowingCallable call) {
     assertThatThrownBy(call)
         .isInstanceOf(ResourceAllocationException.class)
         .hasMessageContaining(setting);
-    assertThat(connection.getMetaData()).isNotNull();
   }
 
   private void assertStillServes() throws JMSException {
@@ -107,6 +107,20 @@ class LimitsTest {
     assertPast("maxDestinations", () -> session.createSharedConsumer(topic("t"), "more"));
 
     assertStillServes();
+  }
+
+  @Test
+  void wildcardsThatMatchEachOtherCountForMore() throws Exception {
+    start("maxDestinations=300");
+    MessageProducer producer = session.createProducer(null);
+
+    assertPast(
+        "maxDestinations",
+        () -> {
+          for (int hashes = 1; hashes < 290; hashes++) {
+            producer.send(topic("#.".repeat(hashes) + "#"), session.createMessage());
+          }
+        });
   }
 
   @Test

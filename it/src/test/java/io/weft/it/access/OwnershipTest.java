@@ -100,6 +100,15 @@ class OwnershipTest extends AccessFixture {
   }
 
   @Test
+  void aTransactionManagerIsToldThatTwoUsersNeedBranchesOfTheirOwn() throws Exception {
+    start(USERS);
+    XAResource ann = xa("ann").getXAResource();
+
+    assertThat(ann.isSameRM(xa("ann").getXAResource())).isTrue();
+    assertThat(ann.isSameRM(xa("bob").getXAResource())).isFalse();
+  }
+
+  @Test
   void anOpenTransactionIsItsUsers() throws Exception {
     start(USERS);
     XAResource ann = workAsAnn();

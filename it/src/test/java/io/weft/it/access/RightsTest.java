@@ -10,7 +10,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
-import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
@@ -127,7 +126,7 @@ class RightsTest extends AccessFixture {
 
     send(ann, roots, "reply");
 
-    assertThatThrownBy(() -> ann.createConsumer(roots)).isInstanceOf(JMSException.class);
+    assertThatThrownBy(() -> ann.createConsumer(roots)).hasMessageContaining("connection");
     assertThat(next(root.createConsumer(roots))).isEqualTo("reply");
   }
 

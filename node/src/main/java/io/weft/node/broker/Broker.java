@@ -78,7 +78,8 @@ public final class Broker {
             // On its way through the node and its journal, a message is in the heap several times.
             (int) Math.min(settings.get(NodeSettings.MAX_MESSAGE_SIZE), orShareOfHeap(0, 8)),
             Redelivery.of(settings),
-            Limits.of(settings));
+            Limits.of(settings),
+            "");
   }
 
   private static long orShareOfHeap(long given, int share) {

@@ -158,7 +158,7 @@ final class Consumers {
           } else {
             entry.reader =
                 new Reader(
-                    call, log, new Reader.Client(client.origin(), client.clientId(), link, outlet));
+                    call, log, new Reader.Client(client.id(), client.clientId(), link, outlet));
             entry.reader.start(answer);
           }
         },

@@ -7,6 +7,8 @@ import io.weft.core.control.Problem;
 import io.weft.core.control.Request;
 import io.weft.core.control.Terms;
 import io.weft.core.message.Address;
+import io.weft.core.message.Envelope;
+import io.weft.core.message.MessageView;
 import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
@@ -70,7 +72,7 @@ final class Gate {
     } else if (request instanceof Request.OpenSession open && open.session() >= limits.sessions()) {
       throw new MalformedException("a session past maxSessions");
     } else if (request instanceof Request.DeadLetter letter) {
-      checkDeadLetter(letter.from(), sender);
+      checkDeadLetter(letter.from(), letter.message(), sender);
     } else if (request instanceof Request.CreateTemporary create) {
       checkName(create.address().name());
       sender.require(Right.CREATE, create.address());
@@ -83,11 +85,17 @@ final class Gate {
     }
   }
 
-  private static void checkDeadLetter(Address from, Sender sender) throws Refusal {
-    if (!from.isTopic()) {
-      throw new MalformedException("a dead letter from a queue, which only the node makes");
-    }
+  /** It must not pass for a queue's, which an operator might move back there. */
+  private void checkDeadLetter(Address from, byte[] message, Sender sender) throws Refusal {
+    Envelope.check(message, 0, message.length);
+    Address sentTo = new MessageView().wrap(message, 0, message.length).destination();
     sender.require(Right.CONSUME, from);
+    if (!from.isTopic() || sentTo == null || !sentTo.isTopic()) {
+      throw sender.forbid("may hand in only a topic's message as a dead letter");
+    }
+    if (from.isTemporary() && destinations.exists(from)) {
+      destinations.topicToConsume(from, sender.id());
+    }
   }
 
   private void checkReceiving(Request.Receiving request, Sender sender) throws Refusal {

@@ -93,7 +93,7 @@ public final class Peer {
 
   /** Handles one batch of frames, and tells whether any bytes moved. */
   public boolean poll() {
-    if (closed) {
+    if (closed || endIfRevoked()) {
       return false;
     }
     try {
@@ -111,6 +111,14 @@ public final class Peer {
       expel(e.getMessage());
     }
     return true;
+  }
+
+  /** The client reconnects if it may, and all that it had is then checked afresh. */
+  private boolean endIfRevoked() {
+    if (caller.account().isRevoked()) {
+      disconnect("The rights or the password of " + caller.account() + " have changed");
+    }
+    return closed;
   }
 
   private void expel(@Nullable String whatItSent) {
@@ -167,7 +175,7 @@ public final class Peer {
     try {
       if (request instanceof Request.Open open && client == null) {
         open(open);
-        answer.accept(broker.terms);
+        answer.accept(broker.terms.forUser(caller.account().name()));
       } else {
         broker.gate.checkFrame(request, size);
         broker.gate.check(request, client());
@@ -202,7 +210,7 @@ public final class Peer {
     } else if (request instanceof Request.Managing managing) {
       management.handle(managing, sender, answer);
     } else if (request instanceof Request.Lags) {
-      answer.accept(Figures.lags(consumers.readers(), producers.destinations(), sender.origin()));
+      answer.accept(Figures.lags(consumers.readers(), producers.destinations(), sender.id()));
     } else if (request instanceof Request.Watching watching) {
       figures.handle(watching, answer);
     } else if (handleDurably(request, sender)) {

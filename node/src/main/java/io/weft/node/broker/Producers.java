@@ -1,6 +1,8 @@
 package io.weft.node.broker;
 
+import io.weft.core.access.Right;
 import io.weft.core.codec.Decoder;
+import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
@@ -54,6 +56,7 @@ final class Producers {
     int length = frame.remaining();
     route.spend(length);
     check(bytes, offset, length);
+    route.checkDestination(bytes, offset, length);
     if (flags == 0
         && route.destination instanceof Topic topic
         && topic.needsOnlyLog(bytes, offset)) {
@@ -96,6 +99,7 @@ final class Producers {
         whole -> {
           session.receivingParcel = false;
           check(whole, 0, length);
+          route.checkDestination(whole, 0, length);
           route.letGo(
               !session.closed
                   && take(
@@ -230,9 +234,13 @@ final class Producers {
       close(sessions.remove(close.session()), true);
     } else if (request instanceof Request.Bind bind) {
       routes.checkFree(bind.route());
+      Encoder header = new Encoder(0);
+      if (!sender.account().hasEverywhere(Right.SEND)) {
+        bind.address().write(header);
+      }
+      Destination destination = broker.destinations.find(bind.address());
       routes.put(
-          bind.route(),
-          new Route(bind.route(), broker.destinations.find(bind.address()), outlet, broker));
+          bind.route(), new Route(bind.route(), destination, header.toArray(), outlet, broker));
     } else if (request instanceof Request.Unbind unbind) {
       Route route = routes.remove(unbind.route());
       unbound.removeIf(Route::isGone);

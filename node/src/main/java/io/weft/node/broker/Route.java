@@ -3,16 +3,19 @@ package io.weft.node.broker;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.control.Reply;
 import io.weft.core.frame.FrameKind;
+import io.weft.core.message.Envelope;
 import io.weft.core.metric.Metric;
 import io.weft.node.destination.Destination;
 import io.weft.node.store.Store;
 import io.weft.node.turn.Agenda;
 import io.weft.node.turn.Outlet;
+import java.util.Arrays;
 
 /** One connection's way to one destination, and the bytes that it may still send there. */
 final class Route {
   final Destination destination;
   private final int id;
+  private final byte[] header;
   private final Outlet outlet;
   private final Allowances allowances;
   private final Store store;
@@ -29,7 +32,9 @@ final class Route {
   /** Large messages that are arriving for it. */
   private int holds;
 
-  Route(int id, Destination destination, Outlet outlet, Broker broker) {
+  /** {@code header} is how each message must go on after its envelope. */
+  Route(int id, Destination destination, byte[] header, Outlet outlet, Broker broker) {
+    this.header = header;
     this.id = id;
     this.destination = destination;
     this.outlet = outlet;
@@ -43,6 +48,15 @@ final class Route {
 
   private void onDeletion() {
     outlet.write().answer(0, new Reply.RouteClosed(id));
+  }
+
+  /** Keeps a user from making a message look as if it had been sent where they may not send. */
+  void checkDestination(byte[] bytes, int offset, int length) {
+    int start = offset + Envelope.SIZE;
+    int end = Math.min(start + header.length, offset + length);
+    if (header.length > 0 && !Arrays.equals(bytes, start, end, header, 0, header.length)) {
+      throw new MalformedException("a message that names another destination than its route");
+    }
   }
 
   /** Any allowance at all admits one whole message. */

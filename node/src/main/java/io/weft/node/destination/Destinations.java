@@ -28,6 +28,8 @@ import java.util.stream.Stream;
  * For the node's thread.
  */
 public final class Destinations {
+  private static final int MATCHES_FOR_ONE = 256;
+
   private final Map<Address, Destination> byAddress = new LinkedHashMap<>();
   private final Map<Topic, Wildcard> wildcards = new LinkedHashMap<>();
   private final List<Wildcard> lastValueQueues;
@@ -38,6 +40,7 @@ public final class Destinations {
   private final QueueContext context;
   private final Logs logs;
   private final Subscriptions subscriptions;
+  private long matches;
 
   public Destinations(Agenda agenda, Heap heap, Store store, Settings settings) {
     deadLetters = new DeadLetters(this, agenda, heap);
@@ -96,9 +99,12 @@ public final class Destinations {
     return byAddress.containsKey(address);
   }
 
-  /** How many destinations and named subscriptions there are. */
+  /**
+   * How many destinations and named subscriptions there are. Wildcards that match many topics count
+   * for the heap that this takes, which could otherwise grow with the square of their number.
+   */
   public int count() {
-    return byAddress.size() + subscriptions.count();
+    return byAddress.size() + subscriptions.count() + (int) (matches / MATCHES_FOR_ONE);
   }
 
   /** The destination that an address stands for, whatever options follow a queue's name. */
@@ -166,7 +172,7 @@ public final class Destinations {
     wildcards.forEach(
         (topic, wildcard) -> {
           if (wildcard.matches(address.name())) {
-            made.audience.add(topic);
+            match(made, topic);
           }
         });
     if (Wildcard.isPattern(address.name())) {
@@ -175,9 +181,14 @@ public final class Destinations {
       topics()
           .filter(
               topic -> !topic.address().isTemporary() && wildcard.matches(topic.address().name()))
-          .forEach(topic -> topic.audience.add(made));
+          .forEach(topic -> match(topic, made));
     }
     return made;
+  }
+
+  private void match(Topic topic, Topic wildcard) {
+    topic.audience.add(wildcard);
+    matches++;
   }
 
   private Stream<Topic> topics() {
@@ -247,6 +258,7 @@ public final class Destinations {
         }
       }
     }
+    matches = matches == 0 ? 0 : topics().mapToLong(topic -> topic.audience.size() - 1).sum();
   }
 
   /** Frees the rings, once every connection has ended. */

@@ -6,6 +6,7 @@ import io.weft.core.access.Account;
 import io.weft.core.access.Caller;
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
+import io.weft.core.access.Users;
 import io.weft.core.codec.Encoder;
 import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
@@ -15,12 +16,16 @@ import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
 import io.weft.core.message.MessageWriter;
 import io.weft.core.settings.LimitSettings;
+import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A client of our own making, which does not keep to the rules that Weft's client keeps. */
 class ImpostorTest {
@@ -44,7 +49,7 @@ class ImpostorTest {
   private RawLine connect(String user) {
     Set<Grant> grants =
         Set.of(
-            new Grant(Right.SEND, "#"),
+            new Grant(Right.SEND, "q"),
             new Grant(Right.CREATE, "#"),
             new Grant(Right.CONSUME, "q"));
     RawLine line = new RawLine(broker, new Caller(new Account(user, null, grants), "", false));
@@ -89,13 +94,55 @@ class ImpostorTest {
 
   @Test
   void aDeadLetterIsNoWayIntoTheDeadLetterQueue() {
+    Address topic = new Address(Address.Kind.TOPIC, "t");
     Request letter =
-        new Request.DeadLetter(1, new Address(Address.Kind.TOPIC, "t"), message(1, ""));
+        new Request.DeadLetter(
+            1, topic, new MessageWriter(new Encoder(0), BodyType.NONE, topic).body().toArray());
 
     assertThat(connect("ann").call(letter))
         .isInstanceOfSatisfying(
             Reply.Failed.class,
             failed -> assertThat(failed.problem()).isEqualTo(Problem.FORBIDDEN));
+  }
+
+  @Test
+  void aDeadLetterCannotPassForAQueues() {
+    Address temporary = new Address(Address.Kind.TEMPORARY_TOPIC, "q");
+    RawLine line = new RawLine(broker, Caller.IN_PROCESS);
+    line.call(new Request.Open(ORIGIN, 60_000, Integer.MAX_VALUE));
+
+    assertThat(line.call(new Request.DeadLetter(1, temporary, message(1, ""))))
+        .isInstanceOf(Reply.Failed.class);
+  }
+
+  @Test
+  void aMessageCannotNameADestinationThatItWasNotSentTo() {
+    RawLine ann = connect("ann");
+    ann.send(message(1, ""));
+    assertThat(ann.peer.isClosed()).isFalse();
+
+    ann.send(
+        new MessageWriter(new Encoder(0), BodyType.NONE, new Address(Address.Kind.QUEUE, "r"))
+            .id(SESSION, 2)
+            .body()
+            .toArray());
+
+    assertThat(ann.peer.isClosed()).isTrue();
+  }
+
+  @Test
+  void aRevokedConnectionIsClosedBeforeItsNextCallInsteadOfRefused(@TempDir Path folder)
+      throws IOException {
+    Path file = Files.writeString(folder.resolve("users"), "user ann admin certificate");
+    Users users = Users.of(Settings.DEFAULTS.with(NodeSettings.USERS, file.toString()));
+    RawLine ann = new RawLine(broker, new Caller(users.find("ann"), "", false));
+    ann.call(new Request.Open(ORIGIN, 60_000, Integer.MAX_VALUE));
+
+    Files.writeString(file, "user ann messaging certificate");
+    users.refresh();
+    users.refresh();
+
+    assertThat(ann.call(new Request.Bind(0, QUEUE))).isInstanceOf(Reply.Disconnected.class);
   }
 
   @Test
