@@ -38,7 +38,7 @@ public final class NodeSettings {
           "64MiB",
           1024,
           1 << 29,
-          "The largest message, with its headers and properties; never more than an eighth of the heap.");
+          "The largest message, with its headers and properties; unless given, no more than an eighth of the heap.");
   public static final Setting<Long> MEMORY_LIMIT =
       Setting.size(
           "memoryLimit",

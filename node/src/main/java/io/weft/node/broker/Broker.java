@@ -75,11 +75,17 @@ public final class Broker {
         new Reply.Opened(
             incarnation,
             store.identity(),
-            // On its way through the node and its journal, a message is in the heap several times.
-            (int) Math.min(settings.get(NodeSettings.MAX_MESSAGE_SIZE), orShareOfHeap(0, 8)),
+            maxMessageSize(settings),
             Redelivery.of(settings),
             Limits.of(settings),
             "");
+  }
+
+  /** On its way through the node and its journal, a message is in the heap several times. */
+  private static int maxMessageSize(Settings settings) {
+    long size = settings.get(NodeSettings.MAX_MESSAGE_SIZE);
+    boolean given = settings.isGiven(NodeSettings.MAX_MESSAGE_SIZE);
+    return (int) (given ? size : Math.min(size, orShareOfHeap(0, 8)));
   }
 
   private static long orShareOfHeap(long given, int share) {

@@ -279,11 +279,11 @@ public final class Peer {
   }
 
   void tick() {
-
     outlet.trim();
-    if (caller.account().isRevoked()) {
-      disconnect("The rights or the password of " + caller.account() + " have changed");
-    } else if (!intake.tick()) {
+    if (endIfRevoked()) {
+      return;
+    }
+    if (!intake.tick()) {
       expel(Intake.TOO_SLOW);
     } else if (!intake.isWaiting() && ++silentTicks > allowedSilence) {
       LOG.log(Level.INFO, "Closed a connection that was silent for " + allowedSilence + " seconds");
