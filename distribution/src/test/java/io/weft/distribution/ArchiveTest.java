@@ -131,7 +131,8 @@ class ArchiveTest {
         Files.readString(home.resolve("etc/weft.service"))
             .replace("/opt/weft", link.toString())
             .replace("/etc/weft", link + "/etc");
-    String start = unit.lines().filter(line -> line.startsWith("ExecStart=")).findAny().orElseThrow();
+    String start =
+        unit.lines().filter(line -> line.startsWith("ExecStart=")).findAny().orElseThrow();
 
     assertThat(shell.succeed("bash", "-c", start.split("=", 2)[1] + " --check"))
         .contains("data = /var/lib/weft");

@@ -22,6 +22,7 @@ record Line(Setting<?> setting, String value) {
 
   private static final Pattern SPACED = Pattern.compile("(?s)([\\w.-]{1,100})\\h+([^=:\\h].*)");
   private static final Pattern MARK = Pattern.compile("(?<=^|\\h)#|(?<=\\h)(;|//)");
+  private static final Pattern HIDDEN_PASSWORD = Pattern.compile("(?i)password\\h*[=:]");
   private static final String OPENING = "\"'“„‘";
   private static final List<String> CLOSING = List.of("\"", "'", "”", "“", "’");
 
@@ -39,7 +40,11 @@ record Line(Setting<?> setting, String value) {
     for (Matcher form : List.of(assigned, SPACED.matcher(text))) {
       Setting<?> setting = form.matches() ? Names.find(form.group(1)) : null;
       if (setting != null) {
-        return new Line(setting, valueOf(Printable.trim(form.group(2))));
+        String value = valueOf(Printable.trim(form.group(2)));
+        require(
+            setting.isSecret() || !HIDDEN_PASSWORD.matcher(value).find(),
+            "the value holds another setting; put each on a line of its own");
+        return new Line(setting, value);
       }
     }
     throw new IllegalArgumentException(
@@ -60,7 +65,10 @@ record Line(Setting<?> setting, String value) {
     if (text.startsWith("[")) {
       return "this file has no sections; remove the line";
     }
-    return word.length() < text.length() && ASSIGNED.matcher(text).matches() && word.equals(name)
+    return !text.endsWith("=")
+            && word.length() < text.length()
+            && ASSIGNED.matcher(text).matches()
+            && word.equals(name)
         ? Printable.quote(word) + " is no setting of a node"
         : "this is not name = value; a comment starts with #";
   }

@@ -29,7 +29,8 @@ public sealed interface Reply {
               Lags.class,
               Stat.class,
               Seen.class,
-              Progress.class));
+              Progress.class,
+              Queued.class));
 
   Reply DONE = new Done();
 
@@ -138,6 +139,9 @@ public sealed interface Reply {
 
   /** News: the consumer will get nothing more. */
   record ConsumerFailed(int consumer, Failed why) implements Reply {}
+
+  /** News, each second: the link is not being read until the node has memory for its message. */
+  record Queued() implements Reply {}
 
   /** News: the node is closing the link. */
   record Disconnected(String reason) implements Reply {}

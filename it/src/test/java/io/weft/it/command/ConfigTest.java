@@ -139,7 +139,9 @@ class ConfigTest {
         "keyStorePassword = 'hunter2",
         "keyStorePassword = #hunter2",
         "keyStorePassword = hunter2\nkeyStorePassword = hunter2",
-        "keyStorePassword =\n  hunter2"
+        "keyStorePassword =\n  hunter2",
+        "keyStorePassword:\n  hunter2==",
+        "sslEnabled=true;keyStorePath=k.p12;keyStorePassword=hunter2"
       })
   void aSecretIsNeverRepeated(String text) throws Exception {
     assertThat(check(text).toString()).doesNotContain("hunter2");

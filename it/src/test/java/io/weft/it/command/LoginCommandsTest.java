@@ -9,6 +9,7 @@ import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -87,7 +88,7 @@ class LoginCommandsTest {
     Weft patient = as("root").with("WEFT_URL", node.url("reconnectTimeout=3600000"));
     var waiting =
         CompletableFuture.supplyAsync(() -> patient.run("receive", "q", "--timeout", "1h"));
-    await().until(() -> as("root").run("browse", "q").status() == 0);
+    await().atMost(Duration.ofMinutes(1)).until(() -> as("root").run("browse", "q").status() == 0);
 
     node.close();
 

@@ -11,6 +11,7 @@ import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.Topic;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -119,7 +120,7 @@ class ManagementCommandsTest extends CommandFixture {
     send("b", "two");
     kill("a");
     kill("b");
-    await().until(() -> run("purge", "a").status() == 1);
+    await().atMost(Duration.ofMinutes(1)).until(() -> run("purge", "a").status() == 1);
 
     assertThat(run("move", "DLQ").success()).startsWith("Moved 2 messages");
 

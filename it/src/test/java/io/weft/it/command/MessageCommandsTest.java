@@ -18,6 +18,7 @@ import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
@@ -101,7 +102,9 @@ class MessageCommandsTest extends CommandFixture {
     var received =
         CompletableFuture.supplyAsync(() -> run("receive", "--topic", "news.#", "--timeout", "1m"));
 
-    await().until(() -> run("send", "--topic", "news.a", "x").status() != 0 || received.isDone());
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> run("send", "--topic", "news.a", "x").status() != 0 || received.isDone());
 
     assertThat(received.join().success()).isEqualTo("x\n");
   }

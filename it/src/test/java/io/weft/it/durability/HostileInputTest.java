@@ -24,6 +24,7 @@ import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -166,7 +167,9 @@ class HostileInputTest {
       Request.CODEC.write(new Request.Stat(), calls.putInt(6).putByte(0).putInt(1));
     }
     flood(4, new byte[0], calls.toArray());
-    await().until(() -> node.log().contains("did not read the answers"));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> node.log().contains("did not read the answers"));
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.weft.it.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.codec.Encoder;
+import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
 import io.weft.it.fuzz.Script.Action;
@@ -59,6 +60,19 @@ class ArrivalsTest {
     node.settle();
 
     assertThat(List.of(slow, waiting)).allMatch(ArrivalsTest::isConfirmed);
+  }
+
+  @Test
+  void oneThatWaitsIsToldThatTheNodeIsAlive() {
+    begin(0, 64 * 1024);
+    Pipe waiting = begin(1, LENGTH);
+    waiting.takeFrames();
+
+    tick(1);
+    node.settle();
+
+    assertThat(waiting.takeFrames())
+        .anyMatch(frame -> frame[frame.length - 1] == Reply.CODEC.codeOf(Reply.Queued.class));
   }
 
   /** Opens a connection, and gives it so many bytes of a large message. */

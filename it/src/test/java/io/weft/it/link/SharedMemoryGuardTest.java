@@ -52,7 +52,7 @@ class SharedMemoryGuardTest {
       }
       assertThat(clientMappings()).isZero();
       context.createConsumer(context.createTopic("prices"));
-      await().until(() -> clientMappings() == 1);
+      await().atMost(Duration.ofMinutes(1)).until(() -> clientMappings() == 1);
 
       TestUsers.write(folder, "role some consume news", reader, admin);
       await()

@@ -287,6 +287,8 @@ public final class Engine {
       subscriber.onNews(news);
     } else if (reply instanceof Reply.BranchEnded ended) {
       onBranchEnded.accept(ended);
+    } else if (reply instanceof Reply.Queued) {
+      heartbeat.onUploaded();
     } else if (reply instanceof Reply.Disconnected disconnected) {
       lose(new IOException(Printable.quote(disconnected.reason())));
     } else {

@@ -285,7 +285,12 @@ public final class Peer {
     }
     if (!intake.tick()) {
       expel(Intake.TOO_SLOW);
-    } else if (!intake.isWaiting() && ++silentTicks > allowedSilence) {
+    } else if (intake.isWaiting()) {
+      // Its heartbeats are stuck behind its message, so it would take the node for dead.
+      if (outlet.isEmpty()) {
+        tell(new Reply.Queued());
+      }
+    } else if (++silentTicks > allowedSilence) {
       LOG.log(Level.INFO, "Closed a connection that was silent for " + allowedSilence + " seconds");
       close();
     }
