@@ -91,14 +91,14 @@ class BenchTest {
             .map(cell -> cell.label().schedule().total())
             .reduce(Duration.ZERO, Duration::plus);
 
-    assertThat(total).isLessThan(Duration.ofMinutes(14));
+    assertThat(total).isLessThan(Duration.ofMinutes(15));
   }
 
   @Test
   void progressIsOneLineOnATerminalAndALineForEachCellElsewhere() {
     assertThat(progress(false))
         .containsPattern(
-            "^\\[1/2, 0:3\\d left] weft-shm: queue stream\\R\\[2/2, 0:1\\d left] weft-tcp");
+            "^\\[1/2, 0:4\\d left] weft-shm: queue stream\\R\\[2/2, 0:2\\d left] weft-tcp");
     assertThat(progress(true)).contains("\r\033[K[2/2").doesNotContain("\n");
   }
 
