@@ -10,7 +10,8 @@ import java.util.Locale;
  *
  * @param incarnation names this run of the node; totals start again with each
  * @param millis when it was made, by the node's clock
- * @param metrics empty, like {@code connections}, for a user who does not manage everything
+ * @param replicas those of its group, by name; empty on a single node
+ * @param metrics empty, like {@code connections} and {@code replicas}, for a user who does not manage everything
  */
 public record Snapshot(
     long incarnation,
@@ -18,6 +19,7 @@ public record Snapshot(
     List<Backlog> destinations,
     List<Subscriber> subscribers,
     List<Client> connections,
+    List<Replica> replicas,
     List<Reply.Stat.Figure> metrics,
     Omitted omitted) {
 
@@ -78,6 +80,25 @@ public record Snapshot(
       String address,
       String transport,
       boolean encrypted) {}
+
+  /**
+   * A replica, as the one that made the snapshot knows it.
+   *
+   * @param address where the other replicas reach it
+   * @param self whether it made the snapshot
+   * @param lag how many of the changes that a majority has it lacks
+   * @param silentMillis since the leader last heard from it; a follower knows this only of the leader
+   */
+  public record Replica(
+      String name, String address, Role role, boolean self, long lag, long silentMillis) {
+    /** Its part in the group. */
+    public enum Role {
+      LEADER,
+      FOLLOWER,
+      /** It does not count towards a majority until it has caught up. */
+      JOINING
+    }
+  }
 
   /** How many rows a limit has cut from each list. */
   public record Omitted(int destinations, int subscribers, int connections) {

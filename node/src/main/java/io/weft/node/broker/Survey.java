@@ -38,6 +38,7 @@ public final class Survey {
         backlogs,
         subscribers,
         connections,
+        List.of(),
         metrics(broker, backlogs.size()),
         Snapshot.Omitted.NOTHING);
   }
