@@ -11,7 +11,8 @@ import java.util.Locale;
  * @param incarnation names this run of the node; totals start again with each
  * @param millis when it was made, by the node's clock
  * @param replicas those of its group, by name; empty on a single node
- * @param metrics empty, like {@code connections} and {@code replicas}, for a user who does not manage everything
+ * @param metrics empty, like {@code connections} and {@code replicas}, for a user who does not
+ *     manage everything
  */
 public record Snapshot(
     long incarnation,
@@ -87,7 +88,8 @@ public record Snapshot(
    * @param address where the other replicas reach it
    * @param self whether it made the snapshot
    * @param lag how many of the changes that a majority has it lacks
-   * @param silentMillis since the leader last heard from it; a follower knows this only of the leader
+   * @param silentMillis since the leader last heard from it; a follower knows this only of the
+   *     leader
    */
   public record Replica(
       String name, String address, Role role, boolean self, long lag, long silentMillis) {

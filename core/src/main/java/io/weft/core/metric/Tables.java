@@ -7,6 +7,7 @@ import io.weft.core.control.Snapshot;
 import io.weft.core.control.Snapshot.Backlog;
 import io.weft.core.control.Snapshot.Client;
 import io.weft.core.control.Snapshot.Omitted;
+import io.weft.core.control.Snapshot.Replica;
 import io.weft.core.control.Snapshot.Subscriber;
 import io.weft.core.metric.Table.Label;
 import io.weft.core.metric.Table.Measure;
@@ -102,6 +103,27 @@ public final class Tables {
                   "1 for a connection whose messages travel under TLS, else 0.",
                   Client::encrypted)));
 
+  public static final Table<Replica> REPLICAS =
+      new Table<>(
+          "replicas",
+          "weft_replica_",
+          Snapshot::replicas,
+          List.of(
+              new Label<>("name", Replica::name),
+              new Label<>("address", Replica::address),
+              new Label<>("role", row -> row.role().name().toLowerCase(Locale.ROOT))),
+          List.of(
+              flag(
+                  "leader",
+                  "1 for the replica that leads, else 0.",
+                  row -> row.role() == Replica.Role.LEADER),
+              flag("self", "1 for the replica that gave this answer, else 0.", Replica::self),
+              gauge("lagChanges", "Changes that a majority has and it lacks.", Replica::lag),
+              gauge(
+                  "silentSeconds",
+                  "The time since the replica that answered last heard from it.",
+                  row -> row.silentMillis() * MILLI)));
+
   public static final Table<Snapshot> NODE =
       new Table<>(
           "node",
@@ -136,7 +158,7 @@ public final class Tables {
                   Omitted::connections)));
 
   public static final List<Table<?>> ALL =
-      List.of(DESTINATIONS, SUBSCRIBERS, CONNECTIONS, NODE, OMITTED);
+      List.of(DESTINATIONS, SUBSCRIBERS, CONNECTIONS, REPLICAS, NODE, OMITTED);
 
   private Tables() {}
 

@@ -60,6 +60,7 @@ final class NodeBean implements DynamicMBean {
     addTable(Tables.DESTINATIONS);
     addTable(Tables.SUBSCRIBERS);
     addTable(Tables.CONNECTIONS);
+    addTable(Tables.REPLICAS);
   }
 
   /** Closing the result unregisters the bean. */
