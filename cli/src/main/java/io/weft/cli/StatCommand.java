@@ -4,6 +4,7 @@ import io.weft.core.control.Lag;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.control.Snapshot;
+import io.weft.core.metric.Standing;
 import io.weft.core.metric.Tables;
 import io.weft.core.text.Json;
 import jakarta.jms.JMSException;
@@ -61,8 +62,16 @@ final class StatCommand implements Callable<Integer> {
     return 0;
   }
 
-  private static List<String> text(Snapshot snapshot) {
+  static List<String> text(Snapshot snapshot) {
     List<String> lines = new ArrayList<>();
+    Standing standing = Standing.of(snapshot);
+    if (standing != Standing.ALONE) {
+      lines.addAll(ReplicaLines.of(snapshot, millis -> millis + " ms"));
+      if (!standing.serves()) {
+        return lines;
+      }
+      lines.add("");
+    }
     addSubscribers(snapshot, lines);
     lines.add("");
     addDestinations(snapshot, lines);

@@ -6,6 +6,7 @@ import io.weft.core.control.Snapshot.Backlog;
 import io.weft.core.control.Snapshot.Flow;
 import io.weft.core.metric.Metric;
 import io.weft.core.metric.NodeMetric;
+import io.weft.core.metric.Standing;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -27,7 +28,15 @@ record TopScreen(Snapshot snapshot, Rates rates) {
   /** At most {@code height} lines, unless that leaves no room for the headings. */
   List<String> lines(int height) {
     List<String> lines = new ArrayList<>();
-    addSummary(lines);
+    Standing standing = Standing.of(snapshot);
+    addSummary(lines, standing);
+    if (standing != Standing.ALONE) {
+      lines.add("");
+      lines.addAll(ReplicaLines.of(snapshot, TopScreen::age));
+    }
+    if (!standing.serves()) {
+      return lines;
+    }
     int room = Math.max(0, height - lines.size() - FRAME_LINES);
     int subscribers =
         Math.min(
@@ -38,10 +47,10 @@ record TopScreen(Snapshot snapshot, Rates rates) {
     return lines;
   }
 
-  private void addSummary(List<String> lines) {
+  private void addSummary(List<String> lines, Standing standing) {
     String time =
         Instant.ofEpochMilli(snapshot.millis()).truncatedTo(ChronoUnit.SECONDS).toString();
-    if (snapshot.metrics().isEmpty()) {
+    if (snapshot.metrics().isEmpty() || !standing.serves()) {
       lines.add(time);
       return;
     }

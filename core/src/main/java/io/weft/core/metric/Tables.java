@@ -122,7 +122,10 @@ public final class Tables {
               gauge(
                   "silentSeconds",
                   "The time since the replica that answered last heard from it.",
-                  row -> row.silentMillis() * MILLI)));
+                  row -> row.silentMillis() * MILLI),
+              flag("behind", "1 while it lacks over 1,000 changes, else 0.", Standing::isBehind),
+              flag(
+                  "silent", "1 while its silence is over 2 seconds, else 0.", Standing::isSilent)));
 
   public static final Table<Snapshot> NODE =
       new Table<>(

@@ -1,21 +1,51 @@
 package io.weft.it.monitor;
 
+import static io.weft.core.control.Snapshot.Replica.Role.FOLLOWER;
+import static io.weft.core.control.Snapshot.Replica.Role.JOINING;
+import static io.weft.core.control.Snapshot.Replica.Role.LEADER;
 import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.control.Snapshot.Replica;
+import io.weft.core.wait.Quietly;
 import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
 import jakarta.jms.JMSContext;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class StatusPageTest extends Watched {
   private static final String MARKUP =
       "<img src=http://127.0.0.1:1/x onerror=alert(1)></td><b>&amp;";
 
+  @TempDir private static Path profile;
+  private static Browser browser;
+
+  @BeforeAll
+  static void startBrowser() throws Exception {
+    browser = new Browser(profile);
+  }
+
+  @AfterAll
+  static void stopBrowser() {
+    Quietly.close(browser);
+  }
+
+  @BeforeEach
+  void forgetTheLastPage() throws Exception {
+    browser.setWidth(1280);
+    browser.open("about:blank");
+    browser.requests();
+    browser.console();
+  }
+
   @Test
   void thePageMarksAFrozenSubscriberKeepsNamesAsTextAndSaysWhenTheNodeIsGone() throws Exception {
-    Browser browser = keep(new Browser(folder));
     TestNode node = start("httpPort=0", users());
     JMSContext quick = connect(node, as("app"));
     quick.setClientID("quick");
@@ -25,9 +55,6 @@ class StatusPageTest extends Watched {
     frozen.createConsumer(topic("prices"));
     send(frozen, topic("prices"), 7, 1);
     send(frozen, queue(MARKUP + "\u202e"), 1, 1);
-    browser.setWidth(1280);
-    browser.open("about:blank");
-    browser.requests();
 
     browser.open(
         node.statusPage()
@@ -48,6 +75,7 @@ class StatusPageTest extends Watched {
               .contains("L");
         });
     assertThat(browser.texts("#subscribers tr")).anyMatch(row -> row.startsWith("OK quick"));
+    assertThat(shown()).containsExactly("subscribers", "destinations", "connections");
     assertThat(browser.texts("#destinations td")).contains(MARKUP + "\\u202e");
     assertThat(browser.texts("#connections tr"))
         .anyMatch(row -> row.matches("tcp quick app 127.0.0.1:\\d+ \\d+"));
@@ -74,5 +102,60 @@ class StatusPageTest extends Watched {
                 .singleElement()
                 .asString()
                 .contains("does not answer"));
+  }
+
+  @Test
+  void onAReplicaThePageMarksTroubleAndFollowsEachChangeOfRole() throws Exception {
+    StagedReplica replica = keep(new StagedReplica());
+    replica.show(
+        new Replica("a", "a:1", LEADER, true, 0, 0),
+        new Replica("b", "b:1", FOLLOWER, false, 1001, 100),
+        new Replica(MARKUP, "c:1", FOLLOWER, false, 7, 2500),
+        new Replica("d", "d:1", JOINING, false, 9000, 0),
+        new Replica("e", "e:1", FOLLOWER, false, 1000, 2000));
+
+    browser.open(replica.page());
+
+    awaitAlerts(
+        "Replica b is 1,001 changes behind.",
+        "Replica " + MARKUP + " has been silent for 2.5 s and is 7 changes behind.");
+    assertThat(browser.texts("#replicas tr:has(td)"))
+        .map(String::strip)
+        .containsExactly(
+            "OK a (this one) leader a:1 – 0",
+            "Behind b follower b:1 0.1 s 1,001",
+            "Silent " + MARKUP + " follower c:1 2.5 s 7",
+            "Joining d joining d:1 0.0 s 9,000",
+            "OK e follower e:1 2.0 s 1,000");
+    assertThat(browser.texts("#replicas tr.bad")).hasSize(2);
+    assertThat(shown()).containsExactly("replicas", "subscribers", "destinations", "connections");
+    browser.setWidth(360);
+    assertThat(browser.evaluate("document.documentElement.scrollWidth <= 360")).isEqualTo("true");
+
+    Replica self = new Replica("a", "a:1", FOLLOWER, true, 0, 0);
+    replica.show(self, new Replica(MARKUP, "c:1", FOLLOWER, false, 0, 0));
+    awaitAlerts("This replica knows of no leader. Clients wait until a majority elects one.");
+    assertThat(shown()).containsExactly("replicas");
+
+    replica.leave();
+    eventually(() -> assertThat(browser.texts("#state")).containsExactly("No answer"));
+    replica.show(self, new Replica(MARKUP, "c:1", LEADER, false, 0, 0));
+    awaitAlerts();
+    assertThat(browser.texts("#state, #elsewhere"))
+        .containsExactly("Live", "Destinations and clients are on the leader, " + MARKUP + ".");
+    assertThat(shown()).containsExactly("replicas", "elsewhere");
+    assertThat(browser.console()).doesNotContain("Uncaught");
+  }
+
+  private static void awaitAlerts(String... alerts) {
+    eventually(() -> assertThat(browser.texts("#alerts p")).containsExactly(alerts));
+  }
+
+  private static String[] shown() throws Exception {
+    return browser
+        .evaluate(
+            "[...document.querySelectorAll('section, #elsewhere')]"
+                + ".filter(each => each.offsetHeight).map(each => each.id)")
+        .split(",", -1);
   }
 }

@@ -6,6 +6,7 @@ import com.sun.net.httpserver.HttpHandler;
 import io.weft.core.access.Account;
 import io.weft.core.control.Snapshot;
 import io.weft.core.metric.NodeMetric;
+import io.weft.core.metric.Standing;
 import io.weft.core.metric.Tables;
 import io.weft.core.settings.Printable;
 import io.weft.core.text.Json;
@@ -41,6 +42,7 @@ final class Site implements HttpHandler {
           "/status.js", file("status.js", "text/javascript"),
           "/charts.js", file("charts.js", "text/javascript"),
           "/format.js", file("format.js", "text/javascript"),
+          "/replicas.js", file("replicas.js", "text/javascript"),
           "/icon.svg", file("icon.svg", "image/svg+xml"));
 
   private final String name;
@@ -91,7 +93,7 @@ final class Site implements HttpHandler {
     reception.screen(exchange);
     String path = exchange.getRequestURI().getRawPath();
     if (path.equals("/health")) {
-      return snapshots.get().filter(each -> each.metric(NodeMetric.ACCEPTING) > 0).isPresent()
+      return snapshots.get().filter(Site::isHealthy).isPresent()
           ? Answer.text(200, "ok")
           : Answer.text(503, "unavailable");
     }
@@ -108,6 +110,14 @@ final class Site implements HttpHandler {
       }
       default ->
           FILES.getOrDefault(path, Answer.text(404, "The paths are /, /metrics and /health."));
+    };
+  }
+
+  private static boolean isHealthy(Snapshot snapshot) {
+    return switch (Standing.of(snapshot)) {
+      case ALONE, LEADING -> snapshot.metric(NodeMetric.ACCEPTING) > 0;
+      case FOLLOWING -> true;
+      case OUTSIDE, LEADERLESS -> false;
     };
   }
 

@@ -2,6 +2,7 @@
 
 import {HISTORY_MILLIS, drawChart, period, sparkline, swatch} from './charts.js';
 import {age, brief, count, instant, plain, plural, rate, size} from './format.js';
+import {digestReplicas, replicaAlerts} from './replicas.js';
 
 const REFRESH_MILLIS = 1000;
 const PATIENCE_MILLIS = 6000;
@@ -31,6 +32,8 @@ function element(name, className, ...children) {
   made.append(...children);
   return made;
 }
+
+const named = name => element('bdi', '', plain(name));
 
 // Leaves alone what has not changed, so that a selection survives a refresh.
 function fill(parent, children) {
@@ -63,6 +66,7 @@ function digest(now, before) {
     histories.set(key, points);
     return points;
   };
+  digestReplicas(now, track);
   digestSubscribers(now, track);
   digestDestinations(now, earlier, seconds, track);
   const total = (rows, value) => earlier && sum(rows, value);
@@ -124,23 +128,25 @@ function stateOf(row, slowTopics) {
 
 // Plain subscribers, and named subscriptions that someone is reading, slowest first.
 function readers(now) {
-  const named = now.destinations.filter(row => row.subscription && row.consumers > 0)
+  const subscriptions = now.destinations.filter(row => row.subscription && row.consumers > 0)
       .map(row => ({...row, lagSeconds: row.oldestAgeSeconds, lagMessages: row.depth}));
-  return [...now.subscribers, ...named].sort((a, b) => a.state.rank - b.state.rank || b.lagSeconds - a.lagSeconds);
+  return [...now.subscribers, ...subscriptions]
+      .sort((a, b) => a.state.rank - b.state.rank || b.lagSeconds - a.lagSeconds);
 }
 
 // Drawing
 
 function drawAlerts(now) {
   const slow = readers(now).filter(row => row.state !== STATES.fine);
-  const lines = slow.slice(0, MOST_ALERTS).map(row => ['Slow subscriber: ', element('bdi', '', plain(row.title)),
+  const lines = slow.slice(0, MOST_ALERTS).map(row => ['Slow subscriber: ', named(row.title),
     ` is ${age(row.lagSeconds)} and ${plural(row.lagMessages, 'message')} behind.`]);
   if (slow.length > MOST_ALERTS) {
     lines.push([`More slow subscribers are listed below: ${count(slow.length - MOST_ALERTS)}.`]);
   }
-  if (now.node?.accepting === 0) {
+  if (now.serves && now.node?.accepting === 0) {
     lines.unshift(['The node is full: its memory or its disk has no room for more messages.']);
   }
+  lines.unshift(...replicaAlerts(now, named));
   fill(byId('alerts'), lines.map(parts => element('p', 'alert', ...parts)));
 }
 
@@ -180,7 +186,7 @@ function drawTiles(now) {
 function drawFigure(id, series, time, scale) {
   drawChart(byId(`${id}-chart`), series, time, scale);
   fill(byId(`${id}-legend`), series.map(each =>
-    element('li', '', swatch(each.style), element('bdi', '', plain(each.title)), element('b', '', each.value))));
+    element('li', '', swatch(each.style), named(each.title), element('b', '', each.value))));
 }
 
 function drawFigures(now) {
@@ -204,6 +210,16 @@ function drawFigures(now) {
 // A column is its heading, its classes, and what its cell holds.
 const STATE = ['State', 'badge', row => row.state.word];
 const COLUMNS = {
+  replicas: [
+    STATE,
+    ['Name', 'name', row => plain(row.name) + (row.self ? ' (this one)' : '')],
+    ['Role', 'role', row => row.leader ? element('b', '', row.role) : row.role],
+    ['Address', 'kind faint medium', row => plain(row.address)],
+    ['Silent', 'number', row => row.isHeard ? age(row.silentSeconds) : '–'],
+    ['Lag', 'number', row => count(row.lagChanges)],
+    ['Trend of lag', 'trend wide', (row, time) =>
+      sparkline([{points: row.lags, style: row.state.level === 'bad' ? 'bad' : ''}], time, 100)],
+  ],
   subscribers: [
     STATE,
     ['Client', 'name', row => plain(row.client)],
@@ -249,8 +265,18 @@ function drawTable(name, now) {
       ? 'are shown only to a user who manages everything' : (rows.length ? count(rows.length) : 'none') + cut;
 }
 
+// Only the leader of a group has destinations and clients to show.
+function drawStanding(now) {
+  document.body.classList.toggle('standby', !now.serves);
+  byId('replicas').hidden = now.replicas.length === 0;
+  byId('elsewhere').hidden = now.serves || !now.leader;
+  fill(byId('elsewhere'), now.leader
+      ? [element('span', '', 'Destinations and clients are on the leader, ', named(now.leader.name), '.')] : []);
+}
+
 function draw(now) {
   byId('name').textContent = plain(now.name);
+  drawStanding(now);
   drawAlerts(now);
   drawTiles(now);
   drawFigures(now);

@@ -1,0 +1,62 @@
+package io.weft.it.monitor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.control.Snapshot.Replica;
+import io.weft.core.control.Snapshot.Replica.Role;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ReplicaEndpointTest extends Watched {
+  private StagedReplica staged(Role own, Role other) throws Exception {
+    StagedReplica replica = keep(new StagedReplica());
+    replica.show(
+        new Replica("a", "a:1", own, true, 0, 0), new Replica("b", "b:1", other, false, 7, 2500));
+    return replica;
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "LEADER, JOINING, 200",
+    "FOLLOWER, LEADER, 200",
+    "FOLLOWER, FOLLOWER, 503",
+    "JOINING, LEADER, 503"
+  })
+  void aReplicaIsHealthyOnceItVotesAndKnowsTheLeader(Role own, Role other, int status)
+      throws Exception {
+    assertThat(Http.get(staged(own, other).page(), "/health").status()).isEqualTo(status);
+  }
+
+  @Test
+  void aFullLeaderIsUnhealthy() throws Exception {
+    StagedReplica replica = staged(Role.LEADER, Role.FOLLOWER);
+    replica.fill();
+
+    assertThat(Http.get(replica.page(), "/health").status()).isEqualTo(503);
+  }
+
+  @Test
+  void aReplicaThatWasRemovedIsUnhealthy() throws Exception {
+    StagedReplica replica = keep(new StagedReplica());
+    replica.show(new Replica("b", "b:1", Role.LEADER, false, 0, 0));
+
+    assertThat(Http.get(replica.page(), "/health").status()).isEqualTo(503);
+  }
+
+  @Test
+  void theMetricsNameTheLeaderAndEachFollowersLag() throws Exception {
+    String leader = "{name=\"a\",address=\"a:1\",role=\"leader\"} ";
+    String follower = "{name=\"b\",address=\"b:1\",role=\"follower\"} ";
+
+    assertThat(Http.get(staged(Role.LEADER, Role.FOLLOWER).page(), "/metrics").body().lines())
+        .contains(
+            "weft_replica_leader" + leader + 1,
+            "weft_replica_self" + leader + 1,
+            "weft_replica_leader" + follower + 0,
+            "weft_replica_lag_changes" + follower + 7,
+            "weft_replica_silent_seconds" + follower + 2.5,
+            "weft_replica_behind" + follower + 0,
+            "weft_replica_silent" + follower + 1);
+  }
+}

@@ -1,0 +1,65 @@
+package io.weft.it.monitor;
+
+import io.weft.core.access.Users;
+import io.weft.core.control.Reply.Stat.Figure;
+import io.weft.core.control.Snapshot;
+import io.weft.core.control.Snapshot.Replica;
+import io.weft.core.metric.NodeMetric;
+import io.weft.core.settings.MonitorSettings;
+import io.weft.core.settings.Settings;
+import io.weft.node.monitor.Monitor;
+import io.weft.node.monitor.Observer;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A real HTTP endpoint over snapshots that the test makes up. */
+final class StagedReplica implements AutoCloseable {
+  private final Monitor monitor;
+  private volatile @Nullable List<Replica> replicas;
+  private volatile boolean full;
+
+  StagedReplica() throws IOException {
+    Settings settings =
+        Settings.DEFAULTS.with(MonitorSettings.HTTP_PORT, "0").with(MonitorSettings.JMX, "false");
+    monitor = new Monitor("staged", settings, Users.NONE, new Observer(Runnable::run, this::look));
+  }
+
+  private Snapshot look() {
+    List<Replica> rows = Objects.requireNonNull(replicas, "The replica is away");
+    boolean leads = rows.stream().anyMatch(row -> row.self() && row.role() == Replica.Role.LEADER);
+    return new Snapshot(
+        rows.hashCode(),
+        System.currentTimeMillis(),
+        List.of(),
+        List.of(),
+        List.of(),
+        rows,
+        List.of(new Figure(NodeMetric.ACCEPTING.name(), leads && !full ? 1 : 0)),
+        Snapshot.Omitted.NOTHING);
+  }
+
+  String page() {
+    return monitor.url().orElseThrow();
+  }
+
+  /** Each group that is shown is another incarnation. */
+  void show(Replica... rows) {
+    replicas = List.of(rows);
+  }
+
+  void fill() {
+    full = true;
+  }
+
+  /** There is no snapshot until the next group is shown. */
+  void leave() {
+    replicas = null;
+  }
+
+  @Override
+  public void close() {
+    monitor.close();
+  }
+}
