@@ -22,6 +22,7 @@
     <module>transport-fallback</module>
     <module>transport-rdma</module>
     <module>node</module>
+    <module>replication</module>
     <module>jms-provider</module>
     <module>integration/resource-adapter</module>
     <module>examples</module>
@@ -65,6 +66,11 @@
       <dependency>
         <groupId>io.weft</groupId>
         <artifactId>weft-node</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-replication</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

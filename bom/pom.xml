@@ -37,6 +37,11 @@
       </dependency>
       <dependency>
         <groupId>io.weft</groupId>
+        <artifactId>weft-replication</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
         <artifactId>weft-transport-fallback</artifactId>
         <version>${project.version}</version>
       </dependency>

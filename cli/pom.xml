@@ -29,6 +29,10 @@
     </dependency>
     <dependency>
       <groupId>io.weft</groupId>
+      <artifactId>weft-replication</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
       <artifactId>weft-transport-rdma</artifactId>
     </dependency>
     <dependency>

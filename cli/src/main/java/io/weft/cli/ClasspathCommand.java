@@ -1,5 +1,6 @@
 package io.weft.cli;
 
+import io.weft.replication.Replica;
 import java.io.File;
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -8,19 +9,27 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** The command line is an application plus picocli, so an application needs all the rest. */
+/** The command line is an application plus picocli and replication, so it needs all the rest. */
 @Command(name = "classpath", description = "Prints the class path that an application needs.")
 final class ClasspathCommand implements Callable<Integer> {
+  private static final Pattern OF_REPLICAS =
+      Pattern.compile("(ratis|slf4j|jakarta\\.annotation)-.*\\.jar");
+
   @Override
   public Integer call() throws IOException, URISyntaxException {
-    List<Path> own = List.of(homeOf(ClasspathCommand.class), homeOf(CommandLine.class));
+    List<Path> own =
+        List.of(homeOf(ClasspathCommand.class), homeOf(CommandLine.class), homeOf(Replica.class));
     StringJoiner needed = new StringJoiner(File.pathSeparator);
     for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
       Path path = Path.of(entry);
-      if (!entry.isEmpty() && Files.exists(path) && !own.contains(path.toRealPath())) {
+      if (!entry.isEmpty()
+          && Files.exists(path)
+          && !own.contains(path.toRealPath())
+          && !OF_REPLICAS.matcher(new File(entry).getName()).matches()) {
         needed.add(path.toAbsolutePath().toString());
       }
     }

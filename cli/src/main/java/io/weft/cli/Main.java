@@ -24,6 +24,7 @@ import picocli.CommandLine.Model.CommandSpec;
       DoctorCommand.class,
       JournalCommand.class,
       XaCommand.class,
+      ReplicaCommand.class,
       ClasspathCommand.class,
       CompletionCommand.class
     },

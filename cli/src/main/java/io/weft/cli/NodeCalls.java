@@ -2,7 +2,6 @@ package io.weft.cli;
 
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
-import io.weft.core.settings.ConnectionUrl;
 import io.weft.jms.client.Client;
 import jakarta.jms.JMSException;
 
@@ -10,8 +9,8 @@ import jakarta.jms.JMSException;
 final class NodeCalls implements AutoCloseable {
   private final Client client;
 
-  NodeCalls(ConnectionUrl url) throws JMSException {
-    client = Client.connect(url);
+  NodeCalls(Client client) {
+    this.client = client;
   }
 
   /** Waits for the answer, and throws if it is a refusal. */

@@ -5,13 +5,16 @@ import io.weft.cli.config.NodeConfig;
 import io.weft.cli.process.Console;
 import io.weft.cli.process.Termination;
 import io.weft.core.access.Users;
-import io.weft.core.hello.Greeter;
+import io.weft.core.hello.Port;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Setting;
 import io.weft.core.tls.Tls;
 import io.weft.node.Node;
+import io.weft.node.Running;
+import io.weft.replication.Replica;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -94,8 +97,11 @@ final class NodeCommand implements Callable<Integer> {
     boolean hasUsers = Users.of(config.settings()).areRequired();
     try {
       Tls.ofNode(config.settings());
-      Greeter.checkExposure(
+      Port.checkExposure(
           config.address(), hasUsers, config.settings().get(NodeSettings.ALLOW_ANONYMOUS));
+      if (ReplicaSettings.wantsReplica(config.settings())) {
+        Replica.check(config.settings(), config.address());
+      }
     } catch (IOException e) {
       throw new IOException("The node would not start: " + Printable.reason(e), e);
     }
@@ -106,7 +112,10 @@ final class NodeCommand implements Callable<Integer> {
     // The JDK's HTTP server has only a limit for the whole JVM, which an embedded node must not
     // set.
     System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "4096");
-    Node node = Node.start(config.settings(), config.address());
+    Running node =
+        ReplicaSettings.wantsReplica(config.settings())
+            ? Replica.start(config.settings(), config.address())
+            : Node.start(config.settings(), config.address());
     Termination.onRequest(node::close);
     if (config.settings().get(NodeSettings.DATA).isEmpty()) {
       LOG.log(Level.INFO, "Without --data, persistent messages last only as long as this node");

@@ -10,6 +10,7 @@ import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
 import io.weft.core.settings.TextFile;
 import io.weft.jms.WeftConnectionFactory;
+import io.weft.jms.client.Client;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -62,7 +63,14 @@ final class NodeOptions {
   }
 
   NodeCalls connect() throws IOException, JMSException {
-    return new NodeCalls(ConnectionUrl.parse(url(), options()));
+    return new NodeCalls(Client.connect(ConnectionUrl.parse(url(), options())));
+  }
+
+  /**
+   * Connects for figures: to the node or the leader, or at once to a replica that does not lead.
+   */
+  NodeCalls visit() throws IOException, JMSException {
+    return new NodeCalls(Client.visit(ConnectionUrl.parse(url(), options())));
   }
 
   private String url() {

@@ -51,7 +51,7 @@ final class StatCommand implements Callable<Integer> {
           "--rows must be from 0 to " + Request.Look.MOST_ROWS + ", not " + rows);
     }
     Snapshot snapshot;
-    try (NodeCalls calls = node.connect()) {
+    try (NodeCalls calls = node.visit()) {
       snapshot = Snapshots.take(calls, rows);
     }
     Main.console(spec)

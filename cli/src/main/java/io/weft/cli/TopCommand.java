@@ -56,7 +56,7 @@ final class TopCommand implements Callable<Integer> {
   public Integer call() throws IOException, JMSException, InterruptedException {
     checkArguments();
     Console console = Main.console(spec);
-    try (NodeCalls calls = node.connect()) {
+    try (NodeCalls calls = node.visit()) {
       Snapshot before = Snapshots.take(calls, Request.Look.MOST_ROWS);
       for (long done = 0; done < count; done++) {
         // Rates need two snapshots, but nobody should wait long for the first screen.

@@ -100,7 +100,7 @@ public final class EmbeddedNodes implements Embedder {
       boolean failed = false;
       if (node != null) {
         node.close();
-        failed = node.hasFailed();
+        failed = node.failure() != null;
       }
       node = null;
       listening = "";

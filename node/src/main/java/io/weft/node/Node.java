@@ -2,7 +2,10 @@ package io.weft.node;
 
 import io.weft.core.access.Caller;
 import io.weft.core.access.Users;
+import io.weft.core.control.Snapshot;
+import io.weft.core.hello.Door;
 import io.weft.core.hello.Greeter;
+import io.weft.core.hello.Port;
 import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
@@ -24,12 +27,12 @@ import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * A running node: the thread that drives its broker, and the port that it listens on. Any thread
  * may call.
  */
-public final class Node implements AutoCloseable {
+public final class Node implements Running {
   private static final Logger LOG = System.getLogger("io.weft.node");
   private static final long TICK_NANOS = 1_000_000_000;
   private static final long SHUTDOWN_MILLIS = 30_000;
@@ -58,6 +61,7 @@ public final class Node implements AutoCloseable {
   private volatile Users users = Users.NONE;
   private boolean refreshing;
   private volatile boolean stopping;
+  private volatile String farewell = "The node is shutting down";
   private volatile @Nullable Throwable failure;
 
   /**
@@ -99,11 +103,22 @@ public final class Node implements AutoCloseable {
     String data = settings.get(NodeSettings.DATA);
     Disk disk;
     try {
-      disk = data.isEmpty() ? null : FileDisk.open(Path.of(data));
+      disk = data.isEmpty() ? null : openOwn(Path.of(data));
     } catch (InvalidPathException e) {
       throw new IOException("The data folder " + Printable.quote(data) + " is not a path", e);
     }
     return new Broker(settings, worker, new SecureRandom().nextLong(), disk);
+  }
+
+  /** A replica's journal may lack what its group has confirmed, and must get nothing else. */
+  private static Disk openOwn(Path folder) throws IOException {
+    Path replica = folder.resolve(Station.REPLICA_FOLDER);
+    if (Files.exists(replica.resolve(Station.MEMBERSHIP_FILE))) {
+      throw new IOException(
+          "The data folder %s is a replica's. Start it with weft node --name, or see docs/replication.md on going back to one node."
+              .formatted(Printable.quote(folder.toString())));
+    }
+    return FileDisk.open(folder);
   }
 
   static Thread daemon(String name, Runnable work) {
@@ -117,10 +132,17 @@ public final class Node implements AutoCloseable {
     if (MonitorSettings.wantsHttp(settings)) {
       loadUsers();
     }
-    // As a timer, a survey runs at the start of a turn, when the clock has just been read.
-    Executor nextTurn = task -> sleeper.execute(() -> broker.agenda().at(0, task));
-    monitor.set(
-        new Monitor(name, settings, users, new Observer(nextTurn, () -> Survey.of(broker))));
+    monitor.set(new Monitor(name, settings, users, new Observer(this::atNextTurn, this::survey)));
+  }
+
+  /** As a timer, the task runs at the start of a turn, when the clock has just been read. */
+  void atNextTurn(Runnable task) {
+    sleeper.execute(() -> broker.agenda().at(0, task));
+  }
+
+  /** For the node's thread. */
+  Snapshot survey() {
+    return Survey.of(broker);
   }
 
   /** The URL of its status page, if it has one. */
@@ -136,12 +158,20 @@ public final class Node implements AutoCloseable {
 
   void listen(InetSocketAddress address) throws IOException {
     loadUsers();
-    Greeter listening = new Greeter(address, settings, users, broker.incarnation(), this::admit);
+    adopt(new Greeter(address, settings, users, broker.incarnation(), this::admit));
+  }
+
+  void listen(Port port, Door door) throws IOException {
+    users = door.users();
+    adopt(new Greeter(port, door, settings, broker.incarnation(), this::admit));
+  }
+
+  private void adopt(Greeter listening) {
     worker.allocateWith(listening);
     greeter = listening;
   }
 
-  /** Where it listens. */
+  @Override
   public InetSocketAddress address() {
     return Objects.requireNonNull(greeter, "This node does not listen").address();
   }
@@ -245,7 +275,7 @@ public final class Node implements AutoCloseable {
 
   /** Tells whether nothing is left to write or free. */
   private boolean windDown() {
-    broker.disconnectAll(failure == null ? "The node is shutting down" : "The node has failed");
+    broker.disconnectAll(failure == null ? farewell : "The node has failed");
     do {
       broker.endTurn();
     } while (broker.isHoldingBack());
@@ -261,17 +291,22 @@ public final class Node implements AutoCloseable {
     }
   }
 
-  /** Waits until the node has stopped, and returns why, or null if it was closed. */
+  @Override
   public @Nullable Throwable awaitStop() throws InterruptedException {
     thread.join();
     return failure;
   }
 
-  boolean hasFailed() {
-    return failure != null;
+  @Nullable Throwable failure() {
+    return failure;
   }
 
-  /** Ends every connection, and returns once the node has stopped. */
+  /** Closes it, and gives its clients a reason. */
+  void close(String reason) {
+    farewell = reason;
+    close();
+  }
+
   @Override
   public void close() {
     refuseLinks();

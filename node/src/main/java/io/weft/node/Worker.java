@@ -15,18 +15,28 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The real {@link Host}: the system's clock, and threads for jobs that exist while a node runs. */
-final class Worker implements Host {
+public final class Worker implements Host {
+  private final LongSupplier nanoClock;
   private volatile @Nullable Greeter greeter;
   private final Map<Line, ExecutorService> lines = new EnumMap<>(Line.class);
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private Executor node = Runnable::run;
   private int outstanding;
 
+  Worker() {
+    this(System::nanoTime);
+  }
+
+  public Worker(LongSupplier nanoClock) {
+    this.nanoClock = nanoClock;
+  }
+
   /** Answers go to {@code nodeThread} from now on. Called before that thread starts. */
-  void start(Executor nodeThread) {
+  public void start(Executor nodeThread) {
     node = nodeThread;
     greeter = null;
   }
@@ -36,11 +46,11 @@ final class Worker implements Host {
     greeter = listening;
   }
 
-  boolean isIdle() {
+  public boolean isIdle() {
     return outstanding == 0;
   }
 
-  void stop() {
+  public void stop() {
     lines.values().forEach(ExecutorService::shutdown);
     threads.forEach(thread -> Quietly.join(thread, 10_000));
     lines.clear();
@@ -63,7 +73,7 @@ final class Worker implements Host {
 
   @Override
   public long nanos() {
-    return System.nanoTime();
+    return nanoClock.getAsLong();
   }
 
   @Override

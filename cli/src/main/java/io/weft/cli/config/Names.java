@@ -2,6 +2,7 @@ package io.weft.cli.config;
 
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Setting;
 import io.weft.core.settings.Spelling;
 import java.net.InetSocketAddress;
@@ -23,7 +24,9 @@ public final class Names {
           "port", "" + Endpoint.DEFAULT_PORT, "The TCP port; 0 takes a free one.", Names::port);
 
   public static final List<Setting<?>> ALL =
-      Stream.concat(Stream.of(BIND, PORT), NodeSettings.ALL.stream()).toList();
+      Stream.of(List.<Setting<?>>of(BIND, PORT), NodeSettings.ALL, ReplicaSettings.ALL)
+          .flatMap(List::stream)
+          .toList();
 
   /** Names the configuration file. */
   public static final String CONFIG_VARIABLE = "WEFT_CONFIG";

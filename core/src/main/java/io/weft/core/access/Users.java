@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -52,8 +53,20 @@ public final class Users {
     return users;
   }
 
+  /** One user with no rights, who must log in by a password. */
+  public static Users only(String name, Credential credential) {
+    Users users = new Users(null);
+    users.accounts = Map.of(name, new Account(name, credential, Set.of()));
+    return users;
+  }
+
   /** Whether a client must log in. */
   public boolean areRequired() {
+    return !equals(NONE);
+  }
+
+  /** Whether a trusted certificate in a user's name counts as that user's login. */
+  public boolean acceptCertificates() {
     return file != null;
   }
 

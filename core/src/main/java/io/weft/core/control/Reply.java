@@ -30,7 +30,8 @@ public sealed interface Reply {
               Stat.class,
               Seen.class,
               Progress.class,
-              Queued.class));
+              Queued.class,
+              Regrouping.class));
 
   Reply DONE = new Done();
 
@@ -130,6 +131,8 @@ public sealed interface Reply {
    */
   record Progress(long taken, long held, long declined, boolean isOver, boolean isDeleted)
       implements Reply {}
+
+  record Regrouping(boolean isOver) implements Reply {}
 
   /** News: the route's destination has been deleted. */
   record RouteClosed(int route) implements Reply {}

@@ -49,7 +49,8 @@ public sealed interface Request {
               Purge.class,
               Move.class,
               Delete.class,
-              Proceed.class));
+              Proceed.class,
+              Regroup.class));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
@@ -233,4 +234,10 @@ public sealed interface Request {
 
   /** Does the next slice of what was begun last, also after one that found no room. */
   record Proceed() implements Managing {}
+
+  /**
+   * Adds a replica, or with an empty address removes one. It is to be repeated until its {@link
+   * Reply.Regrouping} says that it is over.
+   */
+  record Regroup(String name, String address) implements Request {}
 }

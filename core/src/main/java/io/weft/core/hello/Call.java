@@ -32,14 +32,19 @@ final class Call implements AutoCloseable {
   private final Selector selector;
   private final @Nullable Tls tls;
   private final Endpoint endpoint;
+  private final Approach approach;
   private final long timeoutMillis;
   private final Introduction introduction;
   private @Nullable Line line;
   private String nodeSurroundings = "";
 
+  /** What an answer is being awaited for, at most. */
+  private long patienceMillis;
+
   private record Line(SocketChannel socket, Wire wire, @Nullable TlsChannel channel) {}
 
-  Call(Endpoint endpoint, Settings settings) throws IOException {
+  Call(Endpoint endpoint, Settings settings, Approach approach) throws IOException {
+    this.approach = approach;
     this.endpoint = endpoint;
     timeoutMillis = settings.get(ClientSettings.CONNECT_TIMEOUT);
     introduction = new Introduction(settings);
@@ -110,14 +115,21 @@ final class Call implements AutoCloseable {
   }
 
   private Line enter() throws IOException {
+    patienceMillis = Math.min(timeoutMillis, approach.reachMillis);
     Line open = reach();
     line = open;
+    patienceMillis = timeoutMillis;
     try {
-      if (hear(open, Step.Welcome.class, Deadline.afterMillis(timeoutMillis)).needsLogin()) {
+      Step.Welcome welcome = hear(open, Step.Welcome.class, Deadline.afterMillis(timeoutMillis));
+      approach.hasMetReplica |= welcome.isReplica();
+      if (welcome.needsLogin()) {
         TlsChannel channel = open.channel();
         introduction.logIn(asking(open), channel == null ? new byte[0] : channel.binding());
       } else {
-        introduction.skip(endpoint);
+        introduction.skip(endpoint, approach.purpose);
+      }
+      if (approach.purpose == Approach.Purpose.VISIT) {
+        open.wire().send(new Step.Visit());
       }
       return open;
     } catch (Declined e) {
@@ -137,7 +149,7 @@ final class Call implements AutoCloseable {
 
   private Line reach() throws IOException {
     InetAddress[] addresses = resolve();
-    Deadline deadline = Deadline.afterMillis(timeoutMillis);
+    Deadline deadline = Deadline.afterMillis(patienceMillis);
     for (int i = 0; ; i++) {
       int left = addresses.length - i;
       try {
@@ -256,6 +268,9 @@ final class Call implements AutoCloseable {
     if (answer instanceof Step.Denied denied) {
       throw new DeniedException("the node says " + Printable.quote(denied.reason()));
     }
+    if (answer instanceof Step.Referred referred) {
+      throw new NotLeaderException(endpoint, referred.referral());
+    }
     if (!expected.isInstance(answer)) {
       throw Step.outOfTurn();
     }
@@ -267,7 +282,7 @@ final class Call implements AutoCloseable {
     if (millis == 0) {
       throw new IOException(
           "it never answered within %d ms. Check the address and any firewall, or raise %s."
-              .formatted(timeoutMillis, ClientSettings.CONNECT_TIMEOUT.name()));
+              .formatted(patienceMillis, ClientSettings.CONNECT_TIMEOUT.name()));
     }
     socket.register(selector, operation);
     selector.select(key -> {}, millis);

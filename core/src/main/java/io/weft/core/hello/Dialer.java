@@ -34,15 +34,23 @@ public final class Dialer {
    * @throws IOException with a message for users
    */
   public static ClientLink dial(Endpoint endpoint, Settings settings) throws IOException {
+    return dial(endpoint, settings, new Approach(Approach.Purpose.USE));
+  }
+
+  /** The same, and throws a {@link NotLeaderException} for a replica that turns it away. */
+  public static ClientLink dial(Endpoint endpoint, Settings settings, Approach approach)
+      throws IOException {
     Call.checkInterrupt();
     String failed = "Cannot connect to " + endpoint + ": ";
-    try (Call call = new Call(endpoint, settings)) {
+    try (Call call = new Call(endpoint, settings, approach)) {
       if (endpoint.scheme().equals(CHOOSE)) {
         return choose(call, endpoint);
       }
       ClientLink link = call.take(endpoint.scheme());
       boolean plain = link.scheme().equals("tcp") && !(link instanceof TlsLink);
-      if (plain && LogOnce.isNew("Faster than " + endpoint)) {
+      if (plain
+          && approach.purpose == Approach.Purpose.USE
+          && LogOnce.isNew("Faster than " + endpoint)) {
         suggestFaster(endpoint, call.nodeSurroundings());
       }
       return link;
@@ -51,6 +59,8 @@ public final class Dialer {
           failed + "it is not a Weft node; it sent " + e.getMessage() + ". Check the port.", e);
     } catch (SSLException e) {
       throw new SSLException(failed + explain(e), e);
+    } catch (NotLeaderException e) {
+      throw e;
     } catch (DeniedException e) {
       throw new DeniedException("Cannot log in to " + endpoint + ": " + e.getMessage());
     } catch (IOException | Call.Declined e) {

@@ -90,7 +90,7 @@ final class Doorkeeper {
    * @param certified the name in its verified certificate, if it has one
    */
   Verdict judge(Step.Claim claim, @Nullable String certified, String peer) {
-    if (certified == null) {
+    if (certified == null || !users.acceptCertificates()) {
       return deny(claim.user(), peer, "a user name and a password are needed", "no password came");
     }
     Account account = users.find(certified);

@@ -6,19 +6,15 @@ import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
-import io.weft.core.tls.Tls;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.net.Inet4Address;
 import java.net.InetSocketAddress;
-import java.net.StandardProtocolFamily;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
-import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -44,8 +40,8 @@ public final class Greeter implements AutoCloseable {
   private final Acceptors acceptors;
   private final Lobby lobby;
   private final Selector selector;
-  private final ServerSocketChannel port;
-  private final InetSocketAddress address;
+  private final Port port;
+  private final boolean ownsPort;
   private final Thread thread;
   private final AtomicBoolean warnedOfPrivateRings = new AtomicBoolean();
   private volatile boolean stopping;
@@ -66,31 +62,48 @@ public final class Greeter implements AutoCloseable {
       long incarnation,
       BiConsumer<NodeLink, Caller> onLink)
       throws IOException {
-    loadWhatNeedsDescriptors();
-    acceptors = new Acceptors(settings, incarnation);
-    Tls tls;
-    try {
-      tls = Tls.ofNode(settings);
-    } catch (IOException e) {
-      throw cannotListen(bind, e);
-    }
-    lobby = new Lobby(acceptors, users, tls, settings.get(NodeSettings.HELLO_TIMEOUT), onLink);
-    selector = Selector.open();
-    try {
-      port = listen(bind, users.areRequired(), settings.get(NodeSettings.ALLOW_ANONYMOUS));
-    } catch (IOException | UnsupportedOperationException e) {
-      Quietly.close(selector);
-      throw cannotListen(bind, e);
-    }
-    address = new InetSocketAddress(bind.getAddress(), port.socket().getLocalPort());
-    thread = new Thread(this::run, "weft-hello-" + address.getPort());
-    thread.setDaemon(true);
-    thread.start();
+    this(
+        Door.of(settings, users, bind),
+        Port.bind(bind, users.areRequired(), settings.get(NodeSettings.ALLOW_ANONYMOUS)),
+        true,
+        settings,
+        incarnation,
+        onLink);
   }
 
-  private static IOException cannotListen(InetSocketAddress bind, Exception cause) {
-    String where = Printable.quote(bind.getHostString()) + " port " + bind.getPort();
-    return new IOException("Cannot listen on " + where + ": " + Printable.reason(cause), cause);
+  /** Starts to serve a port that stays open afterwards. */
+  public Greeter(
+      Port port,
+      Door door,
+      Settings settings,
+      long incarnation,
+      BiConsumer<NodeLink, Caller> onLink)
+      throws IOException {
+    this(door, port, false, settings, incarnation, onLink);
+  }
+
+  private Greeter(
+      Door door,
+      Port port,
+      boolean ownsPort,
+      Settings settings,
+      long incarnation,
+      BiConsumer<NodeLink, Caller> onLink)
+      throws IOException {
+    this.port = port;
+    this.ownsPort = ownsPort;
+    acceptors = new Acceptors(settings, incarnation);
+    lobby = new Lobby(acceptors, door, settings.get(NodeSettings.HELLO_TIMEOUT), onLink);
+    try {
+      loadWhatNeedsDescriptors();
+      selector = Selector.open();
+    } catch (IOException e) {
+      Quietly.close(ownsPort ? port : null);
+      throw e;
+    }
+    thread = new Thread(this::run, "weft-hello-" + address().getPort());
+    thread.setDaemon(true);
+    thread.start();
   }
 
   /**
@@ -102,45 +115,9 @@ public final class Greeter implements AutoCloseable {
     Objects.requireNonNull(ZoneId.systemDefault().getRules());
   }
 
-  /** Throws, with the end of a sentence for users, if a node must not listen there. */
-  public static void checkExposure(InetSocketAddress bind, boolean hasUsers, boolean anonymous)
-      throws IOException {
-    if (bind.isUnresolved()) {
-      throw new IOException("the host is unknown. Check its name.");
-    }
-    if (hasUsers && anonymous) {
-      throw new IOException(
-          "a node with users makes every client log in, so it cannot allow anonymous ones too."
-              + " Give either users or allowAnonymous.");
-    }
-    if (!bind.getAddress().isLoopbackAddress() && !hasUsers && !anonymous) {
-      throw new IOException(
-          "beyond loopback, anyone who can reach the node could use it. Make a file of users with"
-              + " weft user add and give it as --users, or accept that with --allow-anonymous"
-              + " (users=FILE or allowAnonymous=true in a vm:// URL).");
-    }
-  }
-
-  private static ServerSocketChannel listen(
-      InetSocketAddress bind, boolean hasUsers, boolean anonymous) throws IOException {
-    checkExposure(bind, hasUsers, anonymous);
-    ServerSocketChannel port =
-        ServerSocketChannel.open(
-            bind.getAddress() instanceof Inet4Address
-                ? StandardProtocolFamily.INET
-                : StandardProtocolFamily.INET6);
-    try {
-      port.bind(bind, Lobby.CAPACITY).configureBlocking(false);
-      return port;
-    } catch (IOException e) {
-      Quietly.close(port);
-      throw new IOException(Printable.reason(e) + ". Choose another address or port.", e);
-    }
-  }
-
   /** The address as bound, with the port that was picked if 0 was asked for. */
   public InetSocketAddress address() {
-    return address;
+    return port.address();
   }
 
   /** Memory for a ring: such that other processes can map it, if that can be had. May block. */
@@ -161,7 +138,7 @@ public final class Greeter implements AutoCloseable {
 
   private void run() {
     try {
-      SelectionKey accepting = port.register(selector, 0);
+      SelectionKey accepting = port.channel.register(selector, 0);
       while (!stopping) {
         long pause = nextAccept.remainingMillis();
         accepting.interestOps(pause == 0 ? SelectionKey.OP_ACCEPT : 0);
@@ -176,10 +153,10 @@ public final class Greeter implements AutoCloseable {
         }
       }
     } catch (IOException e) {
-      LOG.log(Level.ERROR, "The node no longer listens on " + address, e);
+      LOG.log(Level.ERROR, "The node no longer listens on " + address(), e);
     } finally {
       lobby.clear();
-      Quietly.close(port);
+      Quietly.close(ownsPort ? port : null);
       Quietly.close(selector);
     }
   }
@@ -193,7 +170,7 @@ public final class Greeter implements AutoCloseable {
         spare.add(SocketChannel.open());
       }
       SocketChannel socket;
-      while (accepted.size() < ACCEPTS_PER_TURN && (socket = port.accept()) != null) {
+      while (accepted.size() < ACCEPTS_PER_TURN && (socket = port.channel.accept()) != null) {
         accepted.add(socket);
         starved = false;
       }
@@ -223,11 +200,13 @@ public final class Greeter implements AutoCloseable {
       LOG.log(
           Level.WARNING,
           "Cannot accept a connection on %s: %s. If descriptors have run out, raise ulimit -n."
-              .formatted(address, failure.getMessage()));
+              .formatted(address(), failure.getMessage()));
     }
   }
 
-  /** Closes the port and the unfinished hellos. No link is handed over once this has returned. */
+  /**
+   * Closes its own port and the unfinished hellos. No link is handed over once this has returned.
+   */
   public void stopListening() {
     stopping = true;
     selector.wakeup();

@@ -4,7 +4,6 @@ import io.weft.core.access.Account;
 import io.weft.core.access.Caller;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.Printable;
-import io.weft.core.tls.Tls;
 import io.weft.core.tls.TlsChannel;
 import io.weft.core.tls.TlsLink;
 import io.weft.core.transport.Invitation;
@@ -16,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The node's side of one unfinished hello. Owned by the {@link Greeter}'s thread. */
@@ -27,27 +27,29 @@ final class Greeting {
   private final Entrance entrance;
   private final Acceptors acceptors;
   private final Doorkeeper doorkeeper;
+  private final Door door;
   private final Deadline deadline;
 
   private @Nullable Challenged challenged;
   private Doorkeeper.@Nullable Attempt attempt;
   private @Nullable Account account;
   private int proposals;
+  private boolean isVisit;
   private @Nullable Invitation invitation;
 
   private record Challenged(String user, Scram scram) {}
 
   /** What all of a port's hellos share. */
-  record House(
-      Acceptors acceptors, Doorkeeper doorkeeper, @Nullable Tls tls, Handshakes handshakes) {}
+  record House(Acceptors acceptors, Doorkeeper doorkeeper, Door door, Handshakes handshakes) {}
 
   Greeting(SelectionKey key, House house, Deadline deadline) throws IOException {
     this.deadline = deadline;
     socket = (SocketChannel) key.channel();
     acceptors = house.acceptors;
     doorkeeper = house.doorkeeper;
+    door = house.door;
     peer = (InetSocketAddress) socket.getRemoteAddress();
-    entrance = new Entrance(key, peer.getAddress(), house.tls, house.handshakes);
+    entrance = new Entrance(key, peer.getAddress(), door.tls(), house.handshakes);
   }
 
   Deadline deadline() {
@@ -99,6 +101,8 @@ final class Greeting {
     }
     if (account == null) {
       logIn(step);
+    } else if (step instanceof Step.Visit && !isVisit) {
+      isVisit = true;
     } else if (step instanceof Step.Propose proposal) {
       entrance.wire().send(answer(proposal, account));
     } else if (step instanceof Step.Confirm && invitation != null) {
@@ -113,7 +117,7 @@ final class Greeting {
     entrance.advance();
     if (entrance.isPassed()) {
       account = doorkeeper.needsLogin() ? null : Account.TRUSTED;
-      entrance.wire().send(new Step.Welcome(account == null));
+      entrance.wire().send(new Step.Welcome(account == null, door.isReplica()));
     }
   }
 
@@ -154,6 +158,10 @@ final class Greeting {
     cancelInvitation();
     if (++proposals > MOST_PROPOSALS) {
       throw new MalformedException("more than " + MOST_PROPOSALS + " proposals");
+    }
+    Supplier<Referral> referral = door.referral();
+    if (referral != null && !isVisit) {
+      return new Step.Referred(referral.get());
     }
     if (!entrance.allows(proposal.scheme())) {
       return new Step.Refusal("it is not encrypted, and this node has TLS without trustedFabric");

@@ -24,7 +24,10 @@ final class Introduction {
   }
 
   /** For a node that asks for no login. */
-  void skip(Endpoint node) {
+  void skip(Endpoint node, Approach.Purpose purpose) throws DeniedException {
+    if (!password.isEmpty() && purpose == Approach.Purpose.REPLICATE) {
+      throw new DeniedException("it asks for no secret, so it cannot prove that it knows it.");
+    }
     if (!password.isEmpty()) {
       LogOnce.warn(
           "The node at " + node + " has no users, so the name and password are not checked.");

@@ -1,10 +1,8 @@
 package io.weft.core.hello;
 
 import io.weft.core.access.Caller;
-import io.weft.core.access.Users;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.Printable;
-import io.weft.core.tls.Tls;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
@@ -22,7 +20,6 @@ import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** The hellos that are under way, bounded in number and time. Owned by the greeter's thread. */
 final class Lobby {
@@ -47,16 +44,11 @@ final class Lobby {
     void make() throws IOException;
   }
 
-  Lobby(
-      Acceptors acceptors,
-      Users users,
-      @Nullable Tls tls,
-      long timeoutMillis,
-      BiConsumer<NodeLink, Caller> onLink) {
+  Lobby(Acceptors acceptors, Door door, long timeoutMillis, BiConsumer<NodeLink, Caller> onLink) {
     this.timeoutMillis = timeoutMillis;
     this.onLink = onLink;
-    doorkeeper = new Doorkeeper(users, complaints);
-    house = new Greeting.House(acceptors, doorkeeper, tls, handshakes);
+    doorkeeper = new Doorkeeper(door.users(), complaints);
+    house = new Greeting.House(acceptors, doorkeeper, door, handshakes);
   }
 
   /** Never turns a newcomer away, or connections that say nothing could lock clients out. */

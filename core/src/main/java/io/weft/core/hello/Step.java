@@ -22,8 +22,11 @@ import java.util.Arrays;
  *   Claim(user)      ──►
  *                    ◄──  Admitted or Denied
  *
+ *   (if it only wants figures:)
+ *   Visit            ──►
+ *
  *   Propose(scheme)  ──►
- *                    ◄──  Offer or Refusal
+ *                    ◄──  Offer, Refusal or Referred
  *   (connects; if it cannot, or was refused, it may propose another)
  *   Confirm          ──►
  *                    ◄──  Ready or Refusal
@@ -45,6 +48,8 @@ sealed interface Step {
   byte CLAIM = 10;
   byte ADMITTED = 11;
   byte DENIED = 12;
+  byte VISIT = 13;
+  byte REFERRED = 14;
 
   void encode(Encoder out);
 
@@ -56,7 +61,7 @@ sealed interface Step {
       case REFUSAL -> new Refusal(in.getText());
       case CONFIRM -> new Confirm();
       case READY -> new Ready(in.remaining() == 0 ? "" : in.getText());
-      case WELCOME -> new Welcome(in.getBoolean());
+      case WELCOME -> new Welcome(in.getBoolean(), in.getBoolean());
       case LOGIN -> new Login(user(in), fixed(in, Scram.NONCE_BYTES));
       case CHALLENGE ->
           new Challenge(
@@ -65,6 +70,8 @@ sealed interface Step {
       case CLAIM -> new Claim(user(in));
       case ADMITTED -> new Admitted(fixed(in, in.remaining()));
       case DENIED -> new Denied(in.getText());
+      case VISIT -> new Visit();
+      case REFERRED -> new Referred(new Referral(in.getText(), in.getBoolean()));
       default -> throw new MalformedException("a hello message of the unknown kind " + kind);
     };
   }
@@ -87,10 +94,10 @@ sealed interface Step {
     return new MalformedException("a hello message out of turn");
   }
 
-  record Welcome(boolean needsLogin) implements Step {
+  record Welcome(boolean needsLogin, boolean isReplica) implements Step {
     @Override
     public void encode(Encoder out) {
-      out.putByte(WELCOME).putBoolean(needsLogin);
+      out.putByte(WELCOME).putBoolean(needsLogin).putBoolean(isReplica);
     }
   }
 
@@ -137,6 +144,20 @@ sealed interface Step {
     @Override
     public void encode(Encoder out) {
       out.putByte(DENIED).putString(reason);
+    }
+  }
+
+  record Visit() implements Step {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(VISIT);
+    }
+  }
+
+  record Referred(Referral referral) implements Step {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(REFERRED).putString(referral.reason()).putBoolean(referral.hasLeader());
     }
   }
 

@@ -24,7 +24,11 @@ import org.jspecify.annotations.Nullable;
  * <p>Garbage is a {@link MalformedException}. Not thread-safe.
  */
 final class Wire {
+  /**
+   * Replicas are upgraded one at a time, so between them a later release must speak this one too.
+   */
   static final int VERSION = 3;
+
   static final int LONGEST_STEP = 8192;
 
   private static final byte[] MAGIC = {'W', 'E', 'F', 'T'};

@@ -100,7 +100,7 @@ final class ClientTarget implements Target {
     private void reconnect() {
       if (engine.link() == null) {
         pipe = new Pipe();
-        engine.connect(pipe);
+        engine.connect(pipe, false);
       }
       engine.flushAll();
     }

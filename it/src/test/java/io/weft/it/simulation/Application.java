@@ -97,7 +97,7 @@ final class Application {
         .ifPresent(
             wire -> {
               wires.add(wire);
-              down.connect(wire.client);
+              down.connect(wire.client, false);
             });
   }
 

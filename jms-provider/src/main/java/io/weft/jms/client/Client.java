@@ -65,7 +65,15 @@ public final class Client {
 
   /** Connects and opens. Needs no lock. */
   public static Client connect(ConnectionUrl url) throws JMSException {
-    Nodes nodes = new Nodes(url.endpoints());
+    return connect(url, new Nodes(url.endpoints(), false));
+  }
+
+  /** Connects only to ask for figures, which a replica gives even if it does not lead. */
+  public static Client visit(ConnectionUrl url) throws JMSException {
+    return connect(url, new Nodes(url.endpoints(), true));
+  }
+
+  private static Client connect(ConnectionUrl url, Nodes nodes) throws JMSException {
     Retries retries = Retries.forFirstLink(url.settings());
     while (true) {
       try {
@@ -101,7 +109,16 @@ public final class Client {
       throw e;
     }
     Client client = new Client(nodes, settings, sleeper);
-    client.open(link);
+    try {
+      client.open(link);
+    } catch (JMSException e) {
+      if (nodes.areReplicas() && e.getClass() == JMSException.class) {
+        // It was deposed between the hello and the opening.
+        nodes.rotate();
+        retries.awaitLeader();
+      }
+      throw e;
+    }
     return client;
   }
 
@@ -109,7 +126,7 @@ public final class Client {
     long millis = settings.get(ClientSettings.CONNECT_TIMEOUT);
     lock();
     try {
-      engine.connect(link);
+      engine.connect(link, nodes.areReplicas());
       pump.ioThread().start();
       if (!awaitUninterruptibly(
           () -> engine.isUp() || engine.failure() != null, Deadline.afterMillis(millis))) {

@@ -1,7 +1,9 @@
 package io.weft.jms.client;
 
+import io.weft.core.hello.Approach;
 import io.weft.core.hello.DeniedException;
 import io.weft.core.hello.Dialer;
+import io.weft.core.hello.NotLeaderException;
 import io.weft.core.metric.Metric;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Endpoint;
@@ -29,9 +31,13 @@ public final class Nodes implements AutoCloseable {
   private static final long PLACE = Client.randomName();
 
   private final Rotation order;
+  private final Approach approach = new Approach(Approach.Purpose.USE);
+  private final boolean mayVisit;
   private volatile Embedder.@Nullable Lease lease;
 
-  Nodes(List<Endpoint> endpoints) {
+  /** With {@code mayVisit}, a round that finds no leader settles for another replica. */
+  Nodes(List<Endpoint> endpoints, boolean mayVisit) {
+    this.mayVisit = mayVisit;
     order = new Rotation(endpoints);
   }
 
@@ -54,6 +60,10 @@ public final class Nodes implements AutoCloseable {
   /** The node that was reached last. */
   Endpoint current() {
     return order.current();
+  }
+
+  boolean areReplicas() {
+    return approach.hasMetReplica();
   }
 
   /** Has the next round begin with another node. */
@@ -81,14 +91,31 @@ public final class Nodes implements AutoCloseable {
     StringJoiner reasons = new StringJoiner("; ");
     IOException last = new IOException();
     for (int left = order.size(); left > 0; left--, rotate()) {
+      if (areReplicas() && order.size() > 1) {
+        approach.reachWithin(retries.reachMillis());
+      }
       try {
         return attached(dial(current(), retries.settingsForDial()), sleeper);
       } catch (DeniedException e) {
         throw Errors.causedBy(new JMSSecurityException(e.getMessage()), e);
       } catch (IOException e) {
         reasons.add(describe(current(), e));
-        last = e;
+        last = last instanceof NotLeaderException ? last : e;
       }
+    }
+    if (mayVisit && last instanceof NotLeaderException follower) {
+      try {
+        Approach visit = new Approach(Approach.Purpose.VISIT);
+        return attached(Dialer.dial(follower.replica(), retries.settingsForDial(), visit), sleeper);
+      } catch (IOException e) {
+        reasons.add(describe(follower.replica(), e));
+      }
+    }
+    // A lone follower of another will not lead soon: the URL lacks the other replicas.
+    boolean isFutile =
+        order.size() == 1 && last instanceof NotLeaderException not && not.hasLeader();
+    if (areReplicas() && !isFutile && !(last instanceof SSLException)) {
+      retries.awaitLeader();
     }
     String all = reasons.toString();
     throw Errors.causedBy(
@@ -97,7 +124,7 @@ public final class Nodes implements AutoCloseable {
 
   private ClientLink dial(Endpoint endpoint, Settings settings) throws IOException, JMSException {
     if (!endpoint.scheme().equals("vm")) {
-      return Dialer.dial(endpoint, settings);
+      return Dialer.dial(endpoint, settings, approach);
     }
     if (!settings.get(ClientSettings.PASSWORD).isEmpty()) {
       LogOnce.warn("A vm:// connection is trusted, so the name and password are not checked.");

@@ -68,6 +68,10 @@ final class Reconnector {
     loss = "The connection to " + nodes.current() + " is lost: " + Printable.reason(lastTrouble);
     restorations = engine.restorations();
     connected = false;
+    if (nodes.areReplicas()) {
+      // It has died or been deposed, and may take long to say so.
+      nodes.rotate();
+    }
     outage = Retries.forLostLink(settings);
     if (established && outage.hasNext()) {
       LOG.log(Level.WARNING, loss + ". Reconnecting");
@@ -93,7 +97,7 @@ final class Reconnector {
     }
     connected = link != null;
     if (link != null) {
-      engine.connect(link);
+      engine.connect(link, nodes.areReplicas());
     }
   }
 

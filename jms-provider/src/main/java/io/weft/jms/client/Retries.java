@@ -5,14 +5,25 @@ import io.weft.core.settings.Settings;
 import io.weft.core.wait.Deadline;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** The rounds of connecting that are left, and the waits between them: exponential, with jitter. */
 public final class Retries {
+  /** Slow enough that a leader is found soon after its election, however long that took. */
+  private static final double ELECTION_MULTIPLIER = 1.1;
+
+  private static final long REACH_MILLIS = 500;
   private final Deadline deadline;
   private final long rounds;
   private final Settings settings;
   private final RandomGenerator jitter;
   private long made;
+
+  /** When waiting for replicas to have a leader ends; null until it has begun. */
+  private @Nullable Deadline election;
+
+  private int leaderlessRounds;
+  private boolean awaitsLeader;
 
   private Retries(Settings settings, long rounds, Deadline deadline, RandomGenerator jitter) {
     this.jitter = jitter;
@@ -44,7 +55,22 @@ public final class Retries {
   }
 
   public boolean hasNext() {
-    return made < rounds && !isOutOfTime();
+    return (awaitsLeader || made < rounds) && !isOutOfTime();
+  }
+
+  /**
+   * The last round met replicas and no leader. For {@code reconnectTimeout}, those do not count.
+   */
+  void awaitLeader() {
+    if (election == null) {
+      election = Deadline.afterMillis(settings.get(ClientSettings.RECONNECT_TIMEOUT));
+    }
+    awaitsLeader = !election.hasPassed();
+  }
+
+  /** How long to wait for a replica's greeting, so that a dead one does not hide the leader. */
+  long reachMillis() {
+    return REACH_MILLIS + 100 * (made + leaderlessRounds);
   }
 
   boolean isOutOfTime() {
@@ -52,19 +78,25 @@ public final class Retries {
   }
 
   long made() {
-    return made;
+    return made + leaderlessRounds;
   }
 
   /** Starts a round, and returns the milliseconds to wait before it. */
   public long next() {
+    if (awaitsLeader) {
+      awaitsLeader = false;
+      return pause(Math.pow(ELECTION_MULTIPLIER, leaderlessRounds++));
+    }
     if (made++ == 0) {
       return 0;
     }
+    return pause(Math.pow(settings.get(ClientSettings.RETRY_INTERVAL_MULTIPLIER), made - 2.0));
+  }
+
+  private long pause(double growth) {
     long first = settings.get(ClientSettings.RETRY_INTERVAL);
-    double full =
-        Math.min(
-            (double) Math.max(first, settings.get(ClientSettings.MAX_RETRY_INTERVAL)),
-            first * Math.pow(settings.get(ClientSettings.RETRY_INTERVAL_MULTIPLIER), made - 2.0));
+    double longest = (double) Math.max(first, settings.get(ClientSettings.MAX_RETRY_INTERVAL));
+    double full = Math.min(longest, first * growth);
     return Math.min(deadline.remainingMillis(), (long) (full * jitter.nextDouble(0.5, 1)));
   }
 

@@ -82,7 +82,7 @@ public final class Engine {
   }
 
   /** Takes over a link, while it has none. */
-  public void connect(ClientLink newLink) {
+  public void connect(ClientLink newLink, boolean isReplica) {
     if (failure != null) {
       newLink.close();
       return;
@@ -90,7 +90,7 @@ public final class Engine {
     link = newLink;
     counts.setTransport(newLink.scheme());
     reader = new FrameReader();
-    heartbeat.onHeard();
+    heartbeat.onLink(isReplica);
     callAtOnce(
         new Request.Open(origin, settings.get(ClientSettings.CONNECTION_TTL), largeSize),
         reply -> {

@@ -9,16 +9,31 @@ import org.jspecify.annotations.Nullable;
  * that a pause of this process is not held against the node.
  */
 final class Heartbeat {
-  private final long silenceLimit;
+  /** By then the other replicas have elected a leader in place of one that has died. */
+  private static final long REPLICA_SILENCE_MILLIS = 2000;
+
+  private final long nodeSilenceLimit;
+  private final long replicaSilenceLimit;
   private final long callLimit;
+  private long silenceLimit;
   private long silent;
   private long sincePing;
   private long patientTicks;
   private boolean uploading;
 
   Heartbeat(Settings settings) {
-    silenceLimit = Engine.ticks(settings.get(ClientSettings.CONNECTION_TTL));
+    nodeSilenceLimit = Engine.ticks(settings.get(ClientSettings.CONNECTION_TTL));
+    replicaSilenceLimit =
+        settings.isGiven(ClientSettings.CONNECTION_TTL)
+            ? nodeSilenceLimit
+            : Engine.ticks(REPLICA_SILENCE_MILLIS);
+    silenceLimit = nodeSilenceLimit;
     callLimit = Engine.ticks(settings.get(ClientSettings.CALL_TIMEOUT));
+  }
+
+  void onLink(boolean isReplica) {
+    silenceLimit = isReplica ? replicaSilenceLimit : nodeSilenceLimit;
+    onHeard();
   }
 
   void onHeard() {

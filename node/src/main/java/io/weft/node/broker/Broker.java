@@ -13,6 +13,8 @@ import io.weft.core.wait.Spin;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.Publisher;
 import io.weft.node.journal.Disk;
+import io.weft.node.journal.Entries;
+import io.weft.node.journal.Journal;
 import io.weft.node.queue.Heap;
 import io.weft.node.store.Store;
 import io.weft.node.turn.Agenda;
@@ -39,6 +41,10 @@ public final class Broker {
   final Store store = new Store();
   final Branches branches;
   final Gate gate;
+
+  /** Null on a single node. */
+  final @Nullable Group group;
+
   final Temporaries temporaries;
   final Map<Long, Peer> byOrigin = new HashMap<>();
   final Allowances allowances;
@@ -56,6 +62,18 @@ public final class Broker {
    */
   public Broker(Settings settings, Host host, long incarnation, @Nullable Disk disk)
       throws IOException {
+    this(settings, host, incarnation, disk == null ? null : Journal.on(disk, settings), null);
+  }
+
+  /** A replica's broker has its group's entries while it leads, and otherwise none. */
+  public Broker(
+      Settings settings,
+      Host host,
+      long incarnation,
+      Entries.@Nullable Source entries,
+      @Nullable Group group)
+      throws IOException {
+    this.group = group;
     agenda = new Agenda(host);
     heap = new Heap(orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
     transactionLimit = orShareOfHeap(settings.get(NodeSettings.TRANSACTION_LIMIT), 6);
@@ -66,9 +84,9 @@ public final class Broker {
     gate = new Gate(settings, destinations, branches);
     allowances = new Allowances(heap.limit() / 8);
     arrivals = new Arrivals(Math.max(heap.limit() / 3, 2L * Parcels.FIRST_SIZE));
-    if (disk != null) {
+    if (entries != null) {
       Restart restart = new Restart(this);
-      store.open(disk, settings, host, restart);
+      store.open(entries, host, restart);
       restart.finish();
     }
     terms =
@@ -90,6 +108,11 @@ public final class Broker {
 
   private static long orShareOfHeap(long given, int share) {
     return given > 0 ? given : Runtime.getRuntime().maxMemory() / share;
+  }
+
+  /** Whether it belongs to a replica that does not lead, and so may only give figures. */
+  boolean isStandingBy() {
+    return group != null && !store.isDurable();
   }
 
   public Agenda agenda() {

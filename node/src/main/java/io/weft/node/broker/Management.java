@@ -17,8 +17,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's purge, move or deletion. Each call does one slice, and is answered when that is
- * on the disk. So the work goes at the disk's pace, and stops when its client does.
+ * One connection's work as an operator. Each call of a purge, move or deletion does one slice, and
+ * is answered when that is on the disk. So the work goes at the disk's pace, and stops when its
+ * client does.
  */
 final class Management {
   private final Broker broker;
@@ -62,6 +63,16 @@ final class Management {
     }
     answering = true;
     current.walk().slice(current.mover(), () -> endSlice(current, queues, answer));
+  }
+
+  Reply regroup(Request.Regroup change, Sender operator) throws Refusal {
+    if (!operator.account().hasEverywhere(Right.MANAGE)) {
+      throw operator.forbid("needs the right manage over # to change the replicas");
+    }
+    if (broker.group == null) {
+      throw new Refusal(Problem.ILLEGAL_STATE, "This is a single node, and has no replicas");
+    }
+    return new Reply.Regrouping(broker.group.regroup(change));
   }
 
   private Job begin(Request.Managing request, NamedQueues queues) throws Refusal {

@@ -175,14 +175,35 @@ public final class Peer {
     try {
       if (request instanceof Request.Open open && client == null) {
         open(open);
-        answer.accept(broker.terms.forUser(caller.account().name()));
+        welcome(() -> answer.accept(broker.terms.forUser(caller.account().name())));
       } else {
+        checkVisit(request);
         broker.gate.checkFrame(request, size);
         broker.gate.check(request, client());
         handle(request, client(), answer);
       }
     } catch (Refusal refusal) {
       answer.accept(refusal.toReply());
+    }
+  }
+
+  /** A leader may have been deposed unawares. A sync shows that it knows all that was confirmed. */
+  private void welcome(Runnable answer) {
+    if (broker.group == null) {
+      answer.run();
+    } else {
+      broker.store.whenSynced(answer);
+    }
+  }
+
+  private void checkVisit(Request request) throws Refusal {
+    if (broker.isStandingBy()
+        && !(request instanceof Request.Watching
+            || request instanceof Request.Ping
+            || request instanceof Request.Sync
+            || request instanceof Request.Goodbye)) {
+      throw new Refusal(
+          Problem.ILLEGAL_STATE, "This replica does not lead, and only gives figures");
     }
   }
 
@@ -209,6 +230,8 @@ public final class Peer {
       commits.handle(transacting, sender, answer);
     } else if (request instanceof Request.Managing managing) {
       management.handle(managing, sender, answer);
+    } else if (request instanceof Request.Regroup change) {
+      answer.accept(management.regroup(change, sender));
     } else if (request instanceof Request.Lags) {
       answer.accept(Figures.lags(consumers.readers(), producers.destinations(), sender.id()));
     } else if (request instanceof Request.Watching watching) {

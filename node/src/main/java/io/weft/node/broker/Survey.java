@@ -38,7 +38,7 @@ public final class Survey {
         backlogs,
         subscribers,
         connections,
-        List.of(),
+        broker.group == null ? List.of() : broker.group.replicas(),
         metrics(broker, backlogs.size()),
         Snapshot.Omitted.NOTHING);
   }

@@ -36,11 +36,12 @@ final class Batch {
     return bytes;
   }
 
-  void add(long id, int holds, byte[] head, int headLength, byte[] body, int bodyLength) {
+  void add(
+      long id, int holds, byte[] head, int headLength, byte[] body, int bodyAt, int bodyLength) {
     makeRoom(Records.HEADER + headLength + bodyLength);
     Records.begin(bytes, end, headLength + bodyLength, holds, id);
     System.arraycopy(head, 0, bytes, end + Records.HEADER, headLength);
-    System.arraycopy(body, 0, bytes, end + Records.HEADER + headLength, bodyLength);
+    System.arraycopy(body, bodyAt, bytes, end + Records.HEADER + headLength, bodyLength);
     end += Records.size(bytes, end);
   }
 

@@ -104,7 +104,7 @@ final class Compactor {
   private boolean pack(List<Segment> sources, Segment target) throws IOException {
     try (Packer packer = new Packer(disk, space, catalog.identity, target)) {
       for (Segment source : sources) {
-        copyLive(source, packer);
+        source.forEachLive(disk, catalog.identity, packer::add);
       }
       packer.finish();
     } catch (Disk.FullException e) {
@@ -113,21 +113,6 @@ final class Compactor {
     }
     disk.syncNames();
     return true;
-  }
-
-  private void copyLive(Segment source, Packer packer) throws IOException {
-    try (SegmentReader reader =
-        new SegmentReader(disk, source.name, catalog.identity, source.length)) {
-      for (int slot = 0; slot < source.slots(); slot = source.nextEntry(slot)) {
-        if (source.isLive(slot)) {
-          reader.requireRecord(source.offset(slot));
-          if (reader.id() != source.id(slot) || reader.recordSize() != source.size(slot)) {
-            throw reader.badRecord(source.offset(slot));
-          }
-          packer.add(reader);
-        }
-      }
-    }
   }
 
   private void adopt(Segment packed, boolean isWritten) {

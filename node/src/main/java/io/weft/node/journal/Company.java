@@ -10,7 +10,7 @@ import io.weft.core.wait.Spin;
  * halves the syncs, and pays if they are back sooner than a sync takes. Where they do not come
  * back, it is tried less and less often. For the node's thread.
  */
-final class Company {
+public final class Company {
   private static final long LONGEST_WAIT_NANOS = 1_000_000;
   private static final int MOST_SKIPPED = 64;
 
@@ -18,9 +18,9 @@ final class Company {
   private static final int LARGEST_BATCH = 256 << 10;
 
   /** The syncs that it has seen, and the time that they took. */
-  long syncs;
+  private long syncs;
 
-  long syncNanos;
+  private long syncNanos;
   private long startedAt;
   private long waitUntil;
   private int expected;
@@ -32,7 +32,7 @@ final class Company {
   private long syncedAt;
 
   /** Whether a batch that could be written now should wait. If not, it must be written. */
-  boolean isAwaited(int waiters, int bytes, long now) {
+  public boolean isAwaited(int waiters, int bytes, long now) {
     boolean isShort = waiters < expected && bytes < LARGEST_BATCH;
     if (isShort && now - waitUntil < 0) {
       isWaiting = true;
@@ -49,13 +49,18 @@ final class Company {
     return false;
   }
 
+  /** A journal's usage, with these syncs in it. */
+  public Usage usage(long bytes, long limit, boolean hasRoom) {
+    return new Usage(bytes, limit, hasRoom, syncs, syncNanos);
+  }
+
   /** Whether syncs are quick and follow each other closely, so that senders will be back soon. */
-  boolean isBrisk(long now) {
+  public boolean isBrisk(long now) {
     return wasQuick && now - syncedAt < Spin.SYNC_LIMIT_NANOS;
   }
 
   /** A sync has answered some waiters, while others gathered for the next. */
-  void onSynced(int answered, int gathered, long now) {
+  public void onSynced(int answered, int gathered, long now) {
     wasQuick = answered > 0 && now - startedAt < Spin.SYNC_LIMIT_NANOS;
     syncedAt = now;
     syncs++;

@@ -1,9 +1,12 @@
 package io.weft.node.journal;
 
+import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
 import io.weft.core.wait.Quietly;
 import io.weft.node.turn.Host;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.function.Consumer;
@@ -19,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Only {@link #open} and {@link #close} block. Everything between them belongs to the node's
  * thread. The journal has no thread and no clock of its own.
  */
-public final class Journal implements AutoCloseable {
+public final class Journal implements Entries {
   private static final System.Logger LOG = System.getLogger("io.weft.node");
 
   /** 512 MiB, and room for what a caller puts before a body of that size. */
@@ -92,12 +95,32 @@ public final class Journal implements AutoCloseable {
     }
   }
 
+  /**
+   * A folder's journal as a node keeps it. A failure of the disk is thrown on the node's thread.
+   */
+  public static Source on(Disk disk, Settings settings) {
+    return (host, replay) -> {
+      Journal opened = open(disk, settings, replay);
+      opened.start(
+          host,
+          failure -> {
+            throw new UncheckedIOException(Printable.reason(failure), failure);
+          });
+      return opened;
+    };
+  }
+
+  public static Journal open(Disk disk, Settings settings, Replay replay) throws IOException {
+    int segmentBytes = settings.get(NodeSettings.SEGMENT_SIZE).intValue();
+    return open(disk, settings.get(NodeSettings.DISK_LIMIT), segmentBytes, replay);
+  }
+
   /** After {@code onFatal}, which is called at most once, nothing is written or confirmed. */
   public void start(Host host, Consumer<IOException> onFatal) {
     jobs.start(host, onFatal);
   }
 
-  /** A random number other than 0, fixed when the folder was first used. */
+  @Override
   public long identity() {
     return catalog.identity;
   }
@@ -107,20 +130,29 @@ public final class Journal implements AutoCloseable {
     return nextId;
   }
 
-  /** Copies head and body into one entry with consecutive ids, and returns the first of them. */
+  @Override
   public long add(int holds, byte[] head, int headLength, byte[] body, int bodyLength) {
-    long length = (long) headLength + bodyLength;
+    long id = admit(holds, (long) headLength + bodyLength);
+    gathering.add(id, holds, head, headLength, body, 0, bodyLength);
+    return id;
+  }
+
+  /** Adds an entry that lies within an array. */
+  public void copy(int holds, byte[] bytes, int offset, int length) {
+    gathering.add(admit(holds, length), holds, bytes, 0, bytes, offset, length);
+  }
+
+  private long admit(int holds, long length) {
     if (holds < 1 || holds > MOST_HOLDS || length > LARGEST_ENTRY) {
       throw new IllegalArgumentException(
           "The journal cannot keep an entry of " + length + " bytes with " + holds + " holds.");
     }
-    long id = nextId;
-    gathering.add(id, holds, head, headLength, body, bodyLength);
-    nextId += holds;
     isFlushed = false;
-    return id;
+    nextId += holds;
+    return nextId - holds;
   }
 
+  @Override
   public void release(long id) {
     if (id < 1 || id >= nextId) {
       throw new IllegalArgumentException("The journal never gave out id " + id + ".");
@@ -129,7 +161,7 @@ public final class Journal implements AutoCloseable {
     isFlushed = false;
   }
 
-  /** Ends an atomic group, and starts whatever write is due. Call it at the end of every turn. */
+  @Override
   public void flush() {
     isFlushed = true;
     space.promise(unsyncedBytes() + checkpointBytes);
@@ -151,17 +183,17 @@ public final class Journal implements AutoCloseable {
     }
   }
 
-  /** Whether the last flush left a batch waiting for company, so that another must follow soon. */
+  @Override
   public boolean isHeldBack() {
     return isHeldBack && !jobs.isStopped();
   }
 
-  /** Whether syncs are quick and follow each other closely, at this time of the host's nanos. */
+  @Override
   public boolean isBrisk(long nanos) {
     return company.isBrisk(nanos);
   }
 
-  /** Runs a callback, after all earlier ones, once everything so far is durable. */
+  @Override
   public void whenSynced(Runnable callback) {
     if (jobs.isStopped()) {
       return;
@@ -178,6 +210,7 @@ public final class Journal implements AutoCloseable {
   }
 
   /** False while over 16 MiB waits for the disk, or over a sixteenth of a small quota or disk. */
+  @Override
   public boolean isKeepingUp() {
     return unsyncedBytes() <= space.fullReserve / 2;
   }
@@ -186,14 +219,14 @@ public final class Journal implements AutoCloseable {
    * With less than 1 MiB or a small file left, it counts as full, since the next message may not
    * fit.
    */
+  @Override
   public Usage usage() {
     long used = compactor.usedBytes() + checkpointBytes;
     boolean hasRoom = admits(Math.min(space.segmentBytes, 1 << 20));
-    return new Usage(
-        used, used + Math.max(0, space.room(used)), hasRoom, company.syncs, company.syncNanos);
+    return company.usage(used, used + Math.max(0, space.room(used)), hasRoom);
   }
 
-  /** Whether this many more bytes leave the space that releases and compaction need. */
+  @Override
   public boolean hasRoomFor(long bytes) {
     if (admits(bytes)) {
       return true;
@@ -205,15 +238,18 @@ public final class Journal implements AutoCloseable {
     return false;
   }
 
-  /**
-   * Answers later with the entries of a prefix of the ids: at least one, and no more once they add
-   * up to {@code maxBytes}. The ids must be ascending, and held and synced now.
-   */
+  @Override
   public void read(long[] ids, int maxBytes, Consumer<List<byte[]>> onRead) {
     jobs.call(Host.Line.PAGING, new Fetch(disk, catalog, ids, maxBytes), onRead);
   }
 
-  /** Call about once a second. */
+  /** Runs a job on what has been synced so far, and then {@code onDone}. Reads wait for it. */
+  public void inspect(Image.Job job, Runnable onDone) {
+    Image image = new Image(disk, catalog);
+    jobs.run(Host.Line.PAGING, () -> job.run(image), onDone);
+  }
+
+  @Override
   public void tick() {
     if (refusedWrite != null) {
       refusedWrite.run();
@@ -232,6 +268,11 @@ public final class Journal implements AutoCloseable {
     compactor.tick(isShort);
     wasQuiet = true;
     hasRefused = false;
+  }
+
+  /** Writes and confirms nothing more. */
+  public void abandon() {
+    jobs.stop();
   }
 
   /** Whether there is nothing to write, and no job to wait for. */

@@ -98,23 +98,13 @@ final class Recovery {
   }
 
   private void load(Segment segment, Replay replay) throws IOException {
-    LongPredicate isHeld =
-        id -> {
-          int slot = segment.slotOf(id);
-          return slot >= 0 && segment.isHeld(slot);
-        };
+    LongPredicate isHeld = segment::holds;
     try (SegmentReader reader = new SegmentReader(disk, segment.name, catalog.identity)) {
       reader.requireHeaderOf(segment);
       for (int at = Format.SEGMENT_HEADER; at < segment.length; at += reader.recordSize()) {
         reader.requireRecord(at);
         if (reader.holds() > 0 && index(segment, reader, at)) {
-          replay.entry(
-              reader.id(),
-              reader.holds(),
-              isHeld,
-              reader.bytes(),
-              reader.at() + Records.HEADER,
-              reader.recordSize() - Records.HEADER);
+          reader.replayTo(replay, isHeld);
         }
       }
     }

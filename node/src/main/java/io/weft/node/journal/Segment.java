@@ -1,5 +1,6 @@
 package io.weft.node.journal;
 
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +47,7 @@ final class Segment {
     this(number, isPacked, firstId, new BitSet());
   }
 
-  /** A view of a finished segment that later releases do not change. */
+  /** A view that later entries and releases do not change. */
   Segment copy() {
     Segment copy = new Segment(number, isPacked, firstId, (BitSet) released.clone());
     copy.length = length;
@@ -107,6 +108,30 @@ final class Segment {
 
   boolean isHeld(int slot) {
     return !released.get(slot);
+  }
+
+  /** Whether an id is one of this segment's, and has not been released. */
+  boolean holds(long id) {
+    int slot = slotOf(id);
+    return slot >= 0 && isHeld(slot);
+  }
+
+  /** Has a reader find each live entry in turn. For a job, on a {@link #copy}. */
+  void forEachLive(Disk disk, long identity, SegmentReader.Visitor visitor) throws IOException {
+    if (liveBytes == 0) {
+      return;
+    }
+    try (SegmentReader reader = new SegmentReader(disk, name, identity, length)) {
+      for (int slot = 0; slot < slots; slot = nextEntry(slot)) {
+        if (isLive(slot)) {
+          reader.requireRecord(offset(slot));
+          if (reader.id() != id(slot) || reader.recordSize() != size(slot)) {
+            throw reader.badRecord(offset(slot));
+          }
+          visitor.visit(reader);
+        }
+      }
+    }
   }
 
   /** Whether any hold is left on the entry that this slot belongs to. */

@@ -4,10 +4,16 @@ import io.weft.core.wait.Quietly;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.function.LongPredicate;
 
 /** Reads and checks a segment's records through a window that moves along the file. */
 final class SegmentReader implements Closeable {
   private static final int READ_AHEAD = 256 << 10;
+
+  /** Is shown a reader that has found an entry. */
+  interface Visitor {
+    void visit(SegmentReader reader) throws IOException;
+  }
 
   private final Disk disk;
   private final String name;
@@ -66,6 +72,10 @@ final class SegmentReader implements Closeable {
 
   int recordSize() {
     return Records.size(window, at);
+  }
+
+  void replayTo(Replay replay, LongPredicate isHeld) throws IOException {
+    replay.entry(id(), holds(), isHeld, window, at + Records.HEADER, Records.length(window, at));
   }
 
   void requireHeaderOf(Segment segment) throws IOException {

@@ -5,15 +5,10 @@ import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Envelope;
-import io.weft.core.settings.NodeSettings;
-import io.weft.core.settings.Printable;
-import io.weft.core.settings.Settings;
-import io.weft.node.journal.Disk;
-import io.weft.node.journal.Journal;
+import io.weft.node.journal.Entries;
 import io.weft.node.journal.Usage;
 import io.weft.node.turn.Host;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +35,7 @@ public final class Store {
   private final Marks marks = new Marks(this);
   private final ArrayDeque<Runnable> awaitingMarks = new ArrayDeque<>();
   private final List<Long> releasedInReplay = new ArrayList<>();
-  private @Nullable Journal journal;
+  private @Nullable Entries journal;
   private boolean replaying;
   private boolean abandoned;
 
@@ -51,24 +46,14 @@ public final class Store {
     void entry(long id, Entry entry) throws IOException;
   }
 
-  /**
-   * Replays a journal, and keeps everything in it from now on. A failure of the disk is thrown on
-   * the node's thread.
-   */
-  public void open(Disk disk, Settings settings, Host host, Recovery recovery) throws IOException {
+  /** Replays a journal, and keeps everything in it from now on. */
+  public void open(Entries.Source source, Host host, Recovery recovery) throws IOException {
     replaying = true;
-    Journal opened =
-        Journal.open(
-            disk,
-            settings.get(NodeSettings.DISK_LIMIT),
-            settings.get(NodeSettings.SEGMENT_SIZE).intValue(),
+    Entries opened =
+        source.open(
+            host,
             (id, holds, isHeld, bytes, offset, length) ->
                 replay(id, isHeld, new Decoder(bytes, offset, length), recovery));
-    opened.start(
-        host,
-        failure -> {
-          throw new UncheckedIOException(Printable.reason(failure), failure);
-        });
     journal = opened;
     replaying = false;
     releasedInReplay.forEach(opened::release);

@@ -1,0 +1,126 @@
+package io.weft.cli;
+
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.control.Snapshot;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Roster;
+import io.weft.core.text.Json;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Changes a group's replicas, one at a time. */
+@Command(
+    name = "replica",
+    description = {
+      "Adds a replica to a group, or removes one. The URL lists the group's nodes.",
+      "Start a new replica first, with an empty folder; add returns once it has caught up."
+    })
+final class ReplicaCommand implements Callable<Integer> {
+  private static final long ASK_MILLIS = 100;
+
+  /** Removing the leader costs one. */
+  private static final int MOST_CONNECTIONS = 5;
+
+  @Spec private CommandSpec spec = CommandSpec.create();
+
+  @Parameters(index = "0", paramLabel = "ACTION", description = "add or remove.")
+  private String action = "";
+
+  @Parameters(
+      index = "1",
+      paramLabel = "REPLICA",
+      description = "NAME=HOST:PORT to add, as in --replicas, or the NAME to remove.")
+  private String replica = "";
+
+  @Option(names = "--json", description = "Writes the outcome as JSON.")
+  private boolean json;
+
+  @Mixin private NodeOptions node = new NodeOptions();
+
+  private boolean hasAsked;
+
+  @Override
+  public Integer call() throws IOException, JMSException, InterruptedException {
+    Request.Regroup change = change();
+    for (int connections = 1; ; connections++) {
+      NodeCalls calls = node.connect();
+      try (calls) {
+        String replicas = carryOut(change, calls);
+        Main.console(spec)
+            .println(
+                json ? Json.line(Map.of("replicas", replicas)) : "The replicas are " + replicas);
+        return 0;
+      } catch (JMSException e) {
+        boolean isLinkLost = e.getClass() == JMSException.class;
+        if (!isLinkLost || connections == MOST_CONNECTIONS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private Request.Regroup change() {
+    if (action.equals("remove")) {
+      return new Request.Regroup(replica.strip(), "");
+    }
+    if (!action.equals("add")) {
+      throw misuse("ACTION must be add or remove, not " + Printable.quote(action));
+    }
+    Roster added;
+    try {
+      added = Roster.parse(replica);
+    } catch (IllegalArgumentException e) {
+      throw misuse(
+          "REPLICA must be one of " + e.getMessage() + ", not " + Printable.quote(replica));
+    }
+    if (added.size() != 1) {
+      throw misuse("Add one replica at a time, as NAME=HOST:PORT");
+    }
+    String name = added.names().iterator().next();
+    return new Request.Regroup(name, added.addressOf(name));
+  }
+
+  private ParameterException misuse(String problem) {
+    return new ParameterException(spec.commandLine(), problem);
+  }
+
+  /** Returns the list that {@code --replicas} is to be from now on. */
+  private String carryOut(Request.Regroup change, NodeCalls calls)
+      throws IOException, JMSException, InterruptedException {
+    // To the node, removing a name that it lacks is a repeat, and no mistake.
+    List<Snapshot.Replica> before = Snapshots.take(calls, 0).replicas();
+    if (!hasAsked
+        && change.address().isEmpty()
+        && !before.isEmpty()
+        && before.stream().noneMatch(each -> each.name().equals(change.name()))) {
+      throw new IOException(
+          "There is no replica " + Printable.quote(change.name()) + " among " + listOf(before));
+    }
+    hasAsked = true;
+    while (!((Reply.Regrouping) calls.call(change)).isOver()) {
+      Thread.sleep(ASK_MILLIS);
+    }
+    return listOf(
+        Snapshots.take(calls, 0).replicas().stream()
+            .filter(each -> !change.address().isEmpty() || !each.name().equals(change.name()))
+            .toList());
+  }
+
+  private static String listOf(List<Snapshot.Replica> replicas) {
+    return replicas.stream()
+        .map(each -> each.name() + "=" + each.address())
+        .collect(Collectors.joining(","));
+  }
+}

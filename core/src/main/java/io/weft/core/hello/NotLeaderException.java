@@ -1,0 +1,28 @@
+package io.weft.core.hello;
+
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.Printable;
+import java.io.IOException;
+
+/** A replica has turned a client away, because it does not lead. The message is for users. */
+public final class NotLeaderException extends IOException {
+  private static final long serialVersionUID = 1L;
+
+  private final transient Endpoint replica;
+  private final boolean hasLeader;
+
+  NotLeaderException(Endpoint replica, Referral referral) {
+    super("Cannot connect to " + replica + ": the node says " + Printable.quote(referral.reason()));
+    this.replica = replica;
+    hasLeader = referral.hasLeader();
+  }
+
+  public Endpoint replica() {
+    return replica;
+  }
+
+  /** Whether it follows another. If not, it may be the next to lead. */
+  public boolean hasLeader() {
+    return hasLeader;
+  }
+}

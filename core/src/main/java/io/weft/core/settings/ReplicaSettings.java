@@ -1,0 +1,50 @@
+package io.weft.core.settings;
+
+import java.util.List;
+
+/** The settings that make {@code weft node} one replica of a group. */
+public final class ReplicaSettings {
+  public static final Setting<String> NAME =
+      new Setting<>(
+          "name",
+          "",
+          "Which of the replicas this node is.",
+          text -> text.isEmpty() ? text : Roster.name(text));
+
+  public static final Setting<Roster> REPLICAS =
+      new Setting<>(
+          "replicas",
+          "",
+          "The group's replicas and the ports on which they talk to each other, as in a=HOST:PORT,b=HOST:PORT,c=HOST:PORT. A replica that has joined remembers them.",
+          Roster::parse);
+
+  public static final Setting<String> SECRET =
+      Setting.secret(
+          "replicaSecret",
+          "What the replicas prove to each other that they know: 16 or more random characters.");
+
+  public static final Setting<Long> ELECTION_TIMEOUT =
+      Setting.number(
+          "electionTimeout",
+          "400",
+          100,
+          60_000,
+          "Milliseconds without a leader after which a replica may stand for election; it waits up to twice as long.");
+
+  public static final Setting<Long> LOG_SIZE =
+      Setting.size(
+          "replicaLogSize",
+          "256MiB",
+          1 << 20,
+          1L << 40,
+          "How much of the latest changes a replica keeps. One that has missed more gets a snapshot.");
+
+  public static final List<Setting<?>> ALL =
+      List.of(NAME, REPLICAS, SECRET, ELECTION_TIMEOUT, LOG_SIZE);
+
+  private ReplicaSettings() {}
+
+  public static boolean wantsReplica(Settings settings) {
+    return !settings.get(NAME).isEmpty() || settings.get(REPLICAS).size() > 0;
+  }
+}

@@ -1,0 +1,17 @@
+package io.weft.node.broker;
+
+import io.weft.core.control.Request;
+import io.weft.core.control.Snapshot;
+import io.weft.node.destination.Refusal;
+import java.util.List;
+
+/** The replicas that a node is one of. For the node's thread, so nothing here may block. */
+public interface Group {
+  List<Snapshot.Replica> replicas();
+
+  /**
+   * Works towards a change of the group, and tells whether it has been made. It is to be asked
+   * again until it has, or is refused.
+   */
+  boolean regroup(Request.Regroup change) throws Refusal;
+}

@@ -1,0 +1,176 @@
+package io.weft.replication;
+
+import io.weft.core.settings.Settings;
+import io.weft.core.wait.Quietly;
+import io.weft.node.Running;
+import io.weft.node.Station;
+import io.weft.replication.folder.Folder;
+import io.weft.replication.folder.Membership;
+import io.weft.replication.journal.Change;
+import io.weft.replication.journal.ReplicatedJournal;
+import io.weft.replication.journal.Threads;
+import io.weft.replication.raft.Raft;
+import io.weft.replication.wire.Switchboard;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A running replica. Its thread has it join its group, and gives its {@link Station} a node with
+ * the group's entries for as long as it leads. Any thread may call.
+ */
+public final class Replica implements Running {
+  private static final Logger LOG = System.getLogger("io.weft.replication");
+  private static final long LOOK_NANOS = 100_000_000;
+
+  private final Thread thread = Threads.daemon("weft-replica", this::run);
+  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private final Member member;
+  private final Station station;
+
+  private volatile boolean isStopping;
+  private volatile boolean hasLostChange;
+
+  /** The term in which the station's node leads, or 0. */
+  private long servedTerm;
+
+  private String lastLeader = "";
+
+  private final class Listener implements Raft.Listener {
+    @Override
+    public void onNews() {
+      LockSupport.unpark(thread);
+    }
+
+    @Override
+    public void onFatal(Throwable cause) {
+      if (!isStopping) {
+        failure.compareAndSet(null, cause);
+      }
+      onNews();
+    }
+  }
+
+  private Replica(Settings settings, InetSocketAddress address) throws IOException {
+    member = new Member(settings, address, new Listener());
+    Station listening = null;
+    try {
+      listening = new Station(settings, address, member, member::referral);
+      member.recover();
+    } catch (IOException | RuntimeException e) {
+      Quietly.close(listening);
+      member.close();
+      throw e;
+    }
+    station = listening;
+  }
+
+  /** Returns once it listens, leader or not. The exception's message is for users. */
+  public static Replica start(Settings settings, InetSocketAddress address) throws IOException {
+    Replica replica = new Replica(settings, address);
+    replica.thread.start();
+    return replica;
+  }
+
+  /** Throws what {@link #start} would of the settings, and changes nothing. */
+  public static void check(Settings settings, InetSocketAddress address) throws IOException {
+    Path data = Enrolment.dataOf(settings);
+    Membership stored = Files.isDirectory(data) ? new Folder(data).membership() : null;
+    Switchboard.check(Enrolment.of(settings, stored).bind(address), settings);
+  }
+
+  private void run() {
+    try {
+      while (!isStopping && failure.get() == null) {
+        step();
+        LockSupport.parkNanos(LOOK_NANOS);
+      }
+    } catch (IOException | RuntimeException | Error e) {
+      failure.compareAndSet(null, e);
+    } finally {
+      isStopping = true;
+      station.close();
+      Raft raft = member.raft();
+      if (raft != null && raft.leadingTerm() != 0) {
+        Quietly.close(raft::handOver);
+      }
+      member.close();
+    }
+  }
+
+  private void step() throws IOException {
+    Raft raft = member.raft();
+    if (station.failure() != null) {
+      failure.compareAndSet(null, station.failure());
+    } else if (raft == null) {
+      member.join();
+    } else if (raft.isRunning()) {
+      keepRole(raft);
+    } else if (raft.isRemoved()) {
+      LOG.log(Level.WARNING, "This replica has been removed from its group, and stops");
+      isStopping = true;
+    } else {
+      throw new IOException("Ratis has stopped; the log says why");
+    }
+  }
+
+  private void keepRole(Raft raft) throws IOException {
+    if (servedTerm != 0 && (hasLostChange || raft.leadingTerm() != servedTerm)) {
+      servedTerm = 0;
+      station.follow();
+      LOG.log(Level.WARNING, "This replica has lost the lead, and has dropped its clients");
+    }
+    long term = raft.leadingTerm();
+    if (servedTerm == 0 && term != 0 && isStillLeading(raft, term)) {
+      hasLostChange = false;
+      station.lead(
+          ReplicatedJournal.on(member.journal, change -> raft.propose(change, term), this::onLost));
+      servedTerm = term;
+      LOG.log(Level.INFO, "This replica leads the group, in term " + term);
+    }
+    String leader = raft.leader();
+    if (!leader.equals(lastLeader)) {
+      lastLeader = leader;
+      LOG.log(Level.INFO, leader.isEmpty() ? "There is no leader" : "The leader is " + leader);
+    }
+  }
+
+  /** Also settles any change that an earlier node of the same term has left in doubt. */
+  private static boolean isStillLeading(Raft raft, long term) {
+    try {
+      raft.propose(new Change(0), term);
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void onLost() {
+    hasLostChange = true;
+    LockSupport.unpark(thread);
+  }
+
+  @Override
+  public InetSocketAddress address() {
+    return station.address();
+  }
+
+  @Override
+  public @Nullable Throwable awaitStop() throws InterruptedException {
+    thread.join();
+    return failure.get();
+  }
+
+  @Override
+  public void close() {
+    isStopping = true;
+    LockSupport.unpark(thread);
+    Quietly.join(thread, Long.MAX_VALUE);
+  }
+}

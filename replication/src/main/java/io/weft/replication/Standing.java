@@ -1,0 +1,33 @@
+package io.weft.replication;
+
+import io.weft.core.codec.RecordCodec;
+import java.util.List;
+
+/**
+ * What a replica tells another that has yet to join a group.
+ *
+ * @param roster as {@link Roster#parse} reads it
+ * @param group the identity of its group's journal, or 0
+ */
+public record Standing(String name, String roster, Stage stage, long group) {
+  static final RecordCodec<Standing> CODEC = new RecordCodec<>(List.of(Standing.class));
+
+  /** How far it has come. Add new ones at the end. */
+  public enum Stage {
+    EMPTY,
+    /** It is empty, and will found a group unless it finds a reason not to. */
+    CLAIMING,
+    /** It has a single node's journal, with which it will found the group. */
+    BRINGING,
+    /** It has founded a group that has never had a leader, and so has confirmed nothing. */
+    FOUNDER,
+    /** It belongs to a group, and knows no leader. Its roster may be out of date. */
+    MEMBER,
+    /** It belongs to a group that has a leader. */
+    LED
+  }
+
+  boolean hasGroup() {
+    return group != 0;
+  }
+}

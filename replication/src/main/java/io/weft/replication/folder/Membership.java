@@ -1,0 +1,74 @@
+package io.weft.replication.folder;
+
+import io.weft.core.settings.Roster;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Which group a data folder belongs to, and as what.
+ *
+ * @param group the identity of the group's journal
+ * @param listedAt the place in the log of the change that made this roster; 0 if it was given
+ * @param isVoter false until a replica that came empty has caught up. It may have confirmed changes
+ *     on a disk that it has since lost, and must not help to elect a leader that lacks them.
+ */
+public record Membership(String name, long group, Roster roster, long listedAt, boolean isVoter) {
+  /** Covers all that is in the replica's folder, and the changes in its log. */
+  private static final int FORMAT = 1;
+
+  private static final Pattern VERSION = Pattern.compile("format (\\d{1,9})\n");
+  private static final Pattern TEXT =
+      Pattern.compile(
+          "format 1\nname (\\S+)\ngroup (\\p{XDigit}{1,16})\nreplicas (\\S+)\nlisted (\\d{1,18})\nvoter (true|false)\n");
+
+  /** Throws an {@link IllegalArgumentException} with the end of a sentence about the file. */
+  static Membership parse(String text) {
+    Matcher version = VERSION.matcher(text);
+    if (version.lookingAt() && Integer.parseInt(version.group(1)) > FORMAT) {
+      throw new IllegalArgumentException(
+          "has format %s, but this Weft reads up to %d. Run the Weft that wrote it, or a later one."
+              .formatted(version.group(1), FORMAT));
+    }
+    Matcher fields = TEXT.matcher(text);
+    try {
+      if (fields.matches()) {
+        return new Membership(
+            fields.group(1),
+            Long.parseUnsignedLong(fields.group(2), 16),
+            Roster.parse(fields.group(3)),
+            Long.parseLong(fields.group(4)),
+            Boolean.parseBoolean(fields.group(5)));
+      }
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("has a damaged list of replicas.", e);
+    }
+    throw new IllegalArgumentException("is damaged, or has been edited.");
+  }
+
+  String text() {
+    return "format "
+        + FORMAT
+        + "\nname "
+        + name
+        + "\ngroup "
+        + Long.toHexString(group)
+        + "\nreplicas "
+        + roster
+        + "\nlisted "
+        + listedAt
+        + "\nvoter "
+        + isVoter
+        + "\n";
+  }
+
+  public Membership asVoter() {
+    return new Membership(name, group, roster, listedAt, true);
+  }
+
+  /** Takes in a change of the group, unless it is old news, or leaves this replica out. */
+  public Membership listing(Roster changed, long index) {
+    return index > listedAt && changed.contains(name) && !changed.equals(roster)
+        ? new Membership(name, group, changed, index, isVoter)
+        : this;
+  }
+}

@@ -1,0 +1,253 @@
+package io.weft.replication.folder;
+
+import io.weft.core.settings.Printable;
+import io.weft.core.wait.Deadline;
+import io.weft.node.journal.Disk;
+import io.weft.node.journal.FileDisk;
+import io.weft.node.journal.Image;
+import io.weft.replication.journal.LocalJournal;
+import io.weft.replication.journal.Threads;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.storage.FileInfo;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.statemachine.SnapshotRetentionPolicy;
+import org.apache.ratis.statemachine.StateMachineStorage;
+import org.apache.ratis.statemachine.impl.FileListSnapshotInfo;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replica's snapshots. Each is a folder named {@code TERM_INDEX} that holds an {@link Image} of a
+ * journal with every change up to that index, and perhaps later ones. Its segments are hard links,
+ * so making one copies nothing.
+ *
+ * <p>A replica restarts from its journal, which is never behind a snapshot that it has made or
+ * <em>adopted</em>. Snapshots are there to be sent. Any thread may call.
+ */
+public final class Snapshots implements StateMachineStorage {
+  /** Where every group's history begins, so that each replica gets its journal from the founder. */
+  public static final TermIndex FOUNDING = TermIndex.valueOf(1, 1);
+
+  private static final Pattern NAME = Pattern.compile("(\\d{1,18})_(\\d{1,18})");
+  private static final String ADOPTED = "adopted";
+  private static final long ABANDONED_MILLIS = 60_000;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Folder folder;
+  private final LocalJournal journal;
+  private final Path home;
+
+  private volatile @Nullable SnapshotInfo latest;
+  private volatile Deadline arrival = Deadline.afterMillis(0);
+
+  /** The file may have grown since, through the journal's own link to it. */
+  private static final class Part extends FileInfo {
+    private final long length;
+
+    Part(Path path, long length) {
+      super(path, null);
+      this.length = length;
+    }
+
+    @Override
+    public long getFileSize() {
+      return length;
+    }
+  }
+
+  public Snapshots(Folder folder, LocalJournal journal) {
+    this.folder = folder;
+    this.journal = journal;
+    home = folder.ofRatis().resolve("sm");
+  }
+
+  /** Opens the journal that belongs with the latest snapshot, after any crash. */
+  public void recover() throws IOException {
+    // Ratis moves the old snapshots aside, puts the one that has arrived there, and deletes them.
+    for (Path aside : Durably.list(folder.ofRatis())) {
+      if (aside.getFileName().toString().startsWith("sm.")) {
+        if (Files.exists(home)) {
+          Durably.delete(aside);
+        } else {
+          Durably.move(aside, home);
+        }
+      }
+    }
+    SnapshotInfo found = look();
+    boolean isAdopted = found != null && Files.exists(pathOf(found).resolve(ADOPTED));
+    if (found != null && !folder.isFormatted()) {
+      throw lost("log");
+    } else if (found != null && !isAdopted) {
+      adopt();
+    } else if (isAdopted != journal.exists()) {
+      throw lost(isAdopted ? "journal" : "snapshot");
+    } else if (isAdopted) {
+      journal.open();
+    }
+  }
+
+  private IOException lost(String part) {
+    return new IOException(
+        "The data folder %s has lost its %s. Empty it, and the replica will catch up."
+            .formatted(folder, part));
+  }
+
+  /** Makes a new group's first one, before Ratis has ever run. */
+  public void found() throws IOException {
+    folder.format();
+    take(FOUNDING);
+  }
+
+  /** Makes one of the journal, which must have every change up to there. */
+  public void take(TermIndex upTo) throws IOException {
+    Path staging = folder.root().resolve("staging");
+    Durably.delete(staging);
+    Durably.makeFolder(staging);
+    CompletableFuture<Boolean> written = new CompletableFuture<>();
+    // A failure in here is not the journal's, and must not stop it.
+    journal.inspect(image -> write(image, staging, written));
+    Threads.await(written);
+    lock.lock();
+    try {
+      Durably.makeFolder(home);
+      Durably.move(staging, home.resolve(nameOf(upTo)));
+      look();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void write(Image image, Path staging, CompletableFuture<Boolean> outcome) {
+    try (Disk target = FileDisk.open(staging)) {
+      Files.createFile(staging.resolve(ADOPTED));
+      image.writeTo(target, name -> link(name, folder.data, staging));
+      outcome.complete(true);
+    } catch (IOException e) {
+      outcome.completeExceptionally(e);
+    }
+  }
+
+  private void link(String name, Path from, Path to) throws IOException {
+    try {
+      Files.createLink(to.resolve(name), from.resolve(name));
+    } catch (IOException | UnsupportedOperationException e) {
+      throw new IOException(
+          "A replica needs hard links in " + folder + ", but: " + Printable.reason(e), e);
+    }
+  }
+
+  /** Says that part of a snapshot is arriving, and that it may be there at any moment. */
+  public void expect() {
+    arrival = Deadline.afterMillis(ABANDONED_MILLIS);
+  }
+
+  /** Puts the snapshot that has arrived in the journal's place. A crash only has it done again. */
+  public TermIndex adopt() throws IOException {
+    SnapshotInfo arrived = Objects.requireNonNull(look());
+    arrival = Deadline.afterMillis(0);
+    Path source = pathOf(arrived);
+    for (FileInfo part : arrived.getFiles()) {
+      Durably.sync(part.getPath());
+    }
+    for (Path each : List.of(source, home, folder.ofRatis())) {
+      Durably.sync(each);
+    }
+    journal.replace(
+        () -> {
+          for (FileInfo part : arrived.getFiles()) {
+            link(part.getPath().getFileName().toString(), source, folder.data);
+          }
+          Durably.sync(folder.data);
+          Durably.replace(source.resolve(ADOPTED), "");
+        });
+    return arrived.getTermIndex();
+  }
+
+  /** Deletes all but the latest, and what is left of any that never finished arriving. */
+  public void prune() throws IOException {
+    if (arrival.hasPassed()) {
+      long keep = latestIndex();
+      for (TermIndex each : all()) {
+        if (each.getIndex() < keep) {
+          Durably.delete(home.resolve(nameOf(each)));
+        }
+      }
+      for (Path unfinished : Durably.list(folder.ofRatis().resolve("tmp"))) {
+        if (arrival.hasPassed()) {
+          Durably.delete(unfinished);
+        }
+      }
+    }
+  }
+
+  private List<TermIndex> all() throws IOException {
+    return Durably.list(home).stream()
+        .map(each -> NAME.matcher(each.getFileName().toString()))
+        .filter(Matcher::matches)
+        .map(
+            name -> TermIndex.valueOf(Long.parseLong(name.group(1)), Long.parseLong(name.group(2))))
+        .toList();
+  }
+
+  private @Nullable SnapshotInfo look() throws IOException {
+    lock.lock();
+    try {
+      TermIndex newest = all().stream().max(Comparator.naturalOrder()).orElse(null);
+      if (newest != null && newest.getIndex() > latestIndex()) {
+        Path path = home.resolve(nameOf(newest));
+        List<FileInfo> parts = new ArrayList<>();
+        Image.partsIn(path).forEach((name, size) -> parts.add(new Part(path.resolve(name), size)));
+        latest = new FileListSnapshotInfo(parts, newest);
+      }
+      return latest;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private static String nameOf(TermIndex upTo) {
+    return upTo.getTerm() + "_" + upTo.getIndex();
+  }
+
+  private Path pathOf(SnapshotInfo snapshot) {
+    return home.resolve(nameOf(snapshot.getTermIndex()));
+  }
+
+  /** Negative if there is none. */
+  public long latestIndex() {
+    SnapshotInfo known = latest;
+    return known == null ? RaftLog.INVALID_LOG_INDEX : known.getIndex();
+  }
+
+  /** Ratis drops its log as soon as one has arrived, and from then on must vote by that one. */
+  @Override
+  public @Nullable SnapshotInfo getLatestSnapshot() {
+    try {
+      return arrival.hasPassed() ? latest : look();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void init(RaftStorage storage) {}
+
+  @Override
+  public void format() {}
+
+  @Override
+  public void cleanupOldSnapshots(SnapshotRetentionPolicy policy) {}
+}

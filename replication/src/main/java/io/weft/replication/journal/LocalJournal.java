@@ -1,0 +1,269 @@
+package io.weft.replication.journal;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.wait.Quietly;
+import io.weft.node.Worker;
+import io.weft.node.journal.Disk;
+import io.weft.node.journal.FileDisk;
+import io.weft.node.journal.Image;
+import io.weft.node.journal.Journal;
+import io.weft.node.journal.Usage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replica's own journal, which gets a change only once a majority has it. The replicas' log has
+ * it on disk by then, so this one is synced at leisure.
+ *
+ * <p>Any thread may call. Whoever holds the lock is the journal's one thread.
+ */
+public final class LocalJournal implements AutoCloseable {
+  private static final long SYNC_MILLIS = 50;
+  private static final int SYNC_BYTES = 4 << 20;
+
+  /** Puts another journal's files in the folder. */
+  public interface Filler {
+    void fill() throws IOException;
+  }
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition jobDone = lock.newCondition();
+  private final Set<CompletableFuture<?>> awaited = new HashSet<>();
+  private final Worker worker = new Worker(() -> 0);
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(work -> Threads.daemon("weft-replica-sync", work));
+  private final Path folder;
+  private final Settings settings;
+  private final Consumer<IOException> onFatal;
+
+  private Disk disk;
+  private @Nullable Journal journal;
+  private int unflushedBytes;
+  private boolean isOver;
+
+  /** Locks the folder, and changes nothing in it. */
+  public LocalJournal(Path folder, Settings settings, Consumer<IOException> onFatal)
+      throws IOException {
+    this.folder = folder;
+    this.settings = settings;
+    this.onFatal = onFatal;
+    disk = FileDisk.open(folder);
+    worker.start(this::answer);
+    every(SYNC_MILLIS, Journal::flush);
+    every(1000, Journal::tick);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Failures go to onFatal.
+  private void every(long millis, Consumer<Journal> chore) {
+    Runnable task = () -> answer(() -> Optional.ofNullable(journal).ifPresent(chore));
+    timer.scheduleWithFixedDelay(task, millis, millis, TimeUnit.MILLISECONDS);
+  }
+
+  private void answer(Runnable task) {
+    lock.lock();
+    try {
+      task.run();
+      if (journal != null && !awaited.isEmpty()) {
+        journal.flush();
+      }
+    } catch (RuntimeException | OutOfMemoryError e) {
+      fail(new IOException(Printable.reason(e), e));
+    } finally {
+      jobDone.signalAll();
+      lock.unlock();
+    }
+  }
+
+  private void fail(IOException cause) {
+    isOver = true;
+    onFatal.accept(cause);
+    dismiss(cause);
+  }
+
+  private void dismiss(IOException cause) {
+    awaited.forEach(each -> each.completeExceptionally(cause));
+    awaited.clear();
+  }
+
+  private <T> T locked(Supplier<T> work) {
+    lock.lock();
+    try {
+      return work.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Whether the folder has a journal. */
+  public boolean exists() throws IOException {
+    return Image.isIn(locked(() -> disk));
+  }
+
+  /** Recovers the folder's journal, or makes one, unless it is open. */
+  public void open() throws IOException {
+    lock.lock();
+    try {
+      if (journal == null && !isOver) {
+        Journal opened = Journal.open(disk, settings, (id, holds, isHeld, bytes, at, size) -> {});
+        opened.start(worker, this::fail);
+        journal = opened;
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Deletes the journal, and opens the one that takes its place. */
+  public void replace(Filler filler) throws IOException {
+    lock.lock();
+    try {
+      if (shut() && !isOver) {
+        disk = FileDisk.open(folder);
+      }
+      if (isOver) {
+        throw closed();
+      }
+      for (String name : disk.list()) {
+        if (Image.isPart(name)) {
+          disk.delete(name);
+        }
+      }
+      filler.fill();
+      disk.syncNames();
+      open();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Closes the journal with its disk, and tells whether there was one. */
+  private boolean shut() {
+    Journal closing = journal;
+    journal = null;
+    if (closing != null) {
+      closing.flush();
+      while (!worker.isIdle()) {
+        jobDone.awaitUninterruptibly();
+      }
+      closing.close();
+      dismiss(closed());
+    }
+    return closing != null;
+  }
+
+  private static IOException closed() {
+    return new IOException("The replica's journal is closed");
+  }
+
+  /** The open journal's. */
+  public long identity() {
+    return locked(() -> Objects.requireNonNull(journal).identity());
+  }
+
+  /**
+   * Makes a change, and waits first if the disk is behind. Once the journal is closed or has failed
+   * this does nothing: the change is applied after the next start.
+   */
+  public void apply(Decoder change) throws IOException {
+    lock.lock();
+    try {
+      while (!isOver && journal != null && !journal.isKeepingUp()) {
+        journal.flush();
+        jobDone.awaitUninterruptibly();
+      }
+      if (!isOver) {
+        Journal open = Objects.requireNonNull(journal, "A change came before any snapshot");
+        unflushedBytes += change.remaining();
+        Change.apply(change, open);
+        if (unflushedBytes >= SYNC_BYTES) {
+          unflushedBytes = 0;
+          open.flush();
+        }
+      }
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      // Half of a change must never be written.
+      Optional.ofNullable(journal).ifPresent(Journal::abandon);
+      isOver = true;
+      throw e;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Runs a job once every change so far is in the files, and waits for it. */
+  public void inspect(Image.Job job) throws IOException {
+    CompletableFuture<Boolean> inspected =
+        whenSynced((synced, done) -> synced.inspect(job, () -> done.accept(true)));
+    Threads.await(inspected);
+  }
+
+  /** Does not wait. Where the entries lie is settled before any later release takes effect. */
+  CompletableFuture<List<byte[]>> read(long[] ids, int maxBytes) {
+    return whenSynced((synced, done) -> synced.read(ids, maxBytes, done));
+  }
+
+  private <T> CompletableFuture<T> whenSynced(BiConsumer<Journal, Consumer<T>> work) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    Consumer<T> done =
+        value -> {
+          awaited.remove(result);
+          result.complete(value);
+        };
+    answer(
+        () -> {
+          Journal open = journal;
+          if (open == null || isOver) {
+            result.completeExceptionally(closed());
+          } else {
+            awaited.add(result);
+            open.whenSynced(() -> work.accept(open, done));
+          }
+        });
+    return result;
+  }
+
+  boolean hasRoomFor(long bytes) {
+    lock.lock();
+    try {
+      return journal != null && journal.hasRoomFor(bytes);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  public Usage usage() {
+    return locked(() -> journal == null ? Usage.NONE : journal.usage());
+  }
+
+  @Override
+  public void close() {
+    timer.shutdown();
+    lock.lock();
+    try {
+      isOver = true;
+      jobDone.signalAll();
+      shut();
+      Quietly.close(disk);
+    } finally {
+      lock.unlock();
+    }
+    worker.stop();
+  }
+}

@@ -1,0 +1,184 @@
+package io.weft.replication.journal;
+
+import io.weft.node.journal.Company;
+import io.weft.node.journal.Entries;
+import io.weft.node.journal.Usage;
+import io.weft.node.turn.Host;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/**
+ * A group's entries, for as long as one node leads it. Here "synced" means that a majority has a
+ * change on disk. One change is under way at a time, and the next gathers meanwhile.
+ *
+ * <p>A callback always waits for a change that was proposed after it was given, if need be an empty
+ * one. So a leader that has been deposed unawares answers nothing from what it remembers. After one
+ * failed proposal nothing more is confirmed. For the node's thread.
+ */
+public final class ReplicatedJournal implements Entries {
+  private static final int MOST_UNSYNCED = 8 << 20;
+
+  /** Gets a change to a majority and into the local journal. It blocks, and may fail either way. */
+  public interface Proposer {
+    void propose(Change change) throws IOException;
+  }
+
+  private final Company company = new Company();
+  private final LocalJournal local;
+  private final Host host;
+  private final long identity;
+  private final Runnable onLost;
+  private final Host.Job<Boolean> proposal;
+  private final Consumer<Boolean> onSynced = done -> confirm();
+  private final Consumer<IOException> onFailure = failure -> lose();
+
+  private Change gathering;
+  private Change proposed = new Change(0);
+  private ArrayDeque<Runnable> waiting = new ArrayDeque<>();
+  private ArrayDeque<Runnable> confirming = new ArrayDeque<>();
+  private boolean isBusy;
+  private boolean isHeldBack;
+  private boolean isLost;
+
+  private ReplicatedJournal(
+      LocalJournal local, Host host, long nextId, Proposer proposer, Runnable onLost) {
+    this.local = local;
+    this.host = host;
+    this.onLost = onLost;
+    identity = local.identity();
+    gathering = new Change(nextId);
+    proposal =
+        () -> {
+          proposer.propose(proposed);
+          return true;
+        };
+  }
+
+  /**
+   * The entries of a local journal that has every change that the group has made.
+   *
+   * @param onLost runs on the node's thread, which is to be stopped
+   */
+  public static Source on(LocalJournal local, Proposer proposer, Runnable onLost) {
+    return (host, replay) -> {
+      AtomicLong nextId = new AtomicLong();
+      local.inspect(
+          image -> {
+            image.replay(replay);
+            nextId.set(image.nextId());
+          });
+      return new ReplicatedJournal(local, host, nextId.get(), proposer, onLost);
+    };
+  }
+
+  @Override
+  public long identity() {
+    return identity;
+  }
+
+  @Override
+  public long add(int holds, byte[] head, int headLength, byte[] body, int bodyLength) {
+    return gathering.add(holds, head, headLength, body, bodyLength);
+  }
+
+  @Override
+  public void release(long id) {
+    // In the log, a wrong id would stop every replica.
+    if (id < 1 || id >= gathering.nextId()) {
+      throw new IllegalArgumentException("The journal never gave out id " + id + ".");
+    }
+    gathering.release(id);
+  }
+
+  @Override
+  public void whenSynced(Runnable callback) {
+    waiting.add(callback);
+  }
+
+  @Override
+  public void flush() {
+    isHeldBack = false;
+    if (isBusy || isLost || (gathering.isEmpty() && waiting.isEmpty())) {
+      return;
+    }
+    isHeldBack = company.isAwaited(waiting.size(), gathering.size(), host.nanos());
+    if (!isHeldBack) {
+      swap();
+      isBusy = true;
+      host.offload(Host.Line.JOURNAL, proposal, onSynced, onFailure);
+    }
+  }
+
+  private void swap() {
+    Change full = gathering;
+    gathering = proposed;
+    gathering.begin(full.nextId());
+    proposed = full;
+    ArrayDeque<Runnable> none = confirming;
+    confirming = waiting;
+    waiting = none;
+  }
+
+  private void confirm() {
+    isBusy = false;
+    proposed.begin(0);
+    company.onSynced(confirming.size(), waiting.size(), host.nanos());
+    while (!confirming.isEmpty()) {
+      confirming.remove().run();
+    }
+  }
+
+  private void lose() {
+    isLost = true;
+    onLost.run();
+  }
+
+  @Override
+  public boolean isHeldBack() {
+    return isHeldBack;
+  }
+
+  /** Never, since polling would take the processor from the threads that replicate. */
+  @Override
+  public boolean isBrisk(long nanos) {
+    return false;
+  }
+
+  @Override
+  public boolean isKeepingUp() {
+    return unsyncedBytes() <= MOST_UNSYNCED;
+  }
+
+  private long unsyncedBytes() {
+    return (long) gathering.size() + proposed.size();
+  }
+
+  @Override
+  public Usage usage() {
+    Usage own = local.usage();
+    return company.usage(own.bytes(), own.limit(), own.hasRoom());
+  }
+
+  @Override
+  public boolean hasRoomFor(long bytes) {
+    return local.hasRoomFor(unsyncedBytes() + Math.min(bytes, 1L << 61));
+  }
+
+  @Override
+  public void read(long[] ids, int maxBytes, Consumer<List<byte[]>> onRead) {
+    CompletableFuture<List<byte[]>> entries = local.read(ids.clone(), maxBytes);
+    host.offload(Host.Line.PAGING, () -> Threads.await(entries), onRead, onFailure);
+  }
+
+  /** The local journal has a clock of its own. */
+  @Override
+  public void tick() {}
+
+  /** The local journal outlasts the node. */
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,251 @@
+package io.weft.replication.raft;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.Encoder;
+import io.weft.replication.folder.Folder;
+import io.weft.replication.folder.Membership;
+import io.weft.replication.folder.Snapshots;
+import io.weft.replication.wire.Contact;
+import io.weft.replication.wire.Dialing;
+import io.weft.replication.wire.Kind;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
+import java.net.InetSocketAddress;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
+import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
+import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.rpc.RpcFactory;
+import org.apache.ratis.rpc.RpcType;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.RaftServerRpc;
+import org.apache.ratis.server.ServerFactory;
+import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.server.leader.LogAppender;
+import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
+import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
+import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
+
+/**
+ * Ratis's transport: it carries Ratis's calls to the other replicas, and brings theirs to it. In
+ * both directions it keeps a replica out of elections until it {@linkplain Membership#isVoter may
+ * vote}. Any thread may call.
+ */
+public final class Carrier implements ServerFactory, RaftServerRpc {
+  private static final String PARAMETER = "weft.carrier";
+
+  /** The leader's, by the name of their follower. */
+  final Map<String, Shipper> shippers = new ConcurrentHashMap<>();
+
+  private final Map<RaftPeerId, RaftPeer> peers = new ConcurrentHashMap<>();
+  private final Folder folder;
+  private final Snapshots snapshots;
+  private final Dialing dialing;
+  private final InetSocketAddress address;
+
+  private volatile boolean isDismissed;
+
+  /** Ratis finds a transport by the name of a class like this. */
+  public static final class Type implements RpcType {
+    @Override
+    public String name() {
+      return Type.class.getName();
+    }
+
+    @Override
+    public RpcFactory newFactory(Parameters parameters) {
+      return parameters.getNonNull(PARAMETER, Carrier.class);
+    }
+  }
+
+  Carrier(Folder folder, Snapshots snapshots, Dialing dialing, InetSocketAddress address) {
+    this.folder = folder;
+    this.snapshots = snapshots;
+    this.dialing = dialing;
+    this.address = address;
+  }
+
+  Parameters asParameters() {
+    Parameters parameters = new Parameters();
+    parameters.put(PARAMETER, this, Carrier.class);
+    return parameters;
+  }
+
+  /** Whether a leader has said that this replica is no longer one of the group. */
+  boolean isDismissed() {
+    return isDismissed;
+  }
+
+  void answer(RaftServer server, Kind kind, Decoder in, Encoder out) throws IOException {
+    switch (kind) {
+      case VOTE -> {
+        RequestVoteRequestProto request = read(RequestVoteRequestProto.parser(), in);
+        checkIsForMe(request.getServerRequest());
+        write(vote(server, request), out);
+      }
+      case APPEND, APPEND_LAST -> {
+        AppendEntriesRequestProto request = read(AppendEntriesRequestProto.parser(), in);
+        checkIsForMe(request.getServerRequest());
+        AppendEntriesReplyProto reply = server.appendEntries(request);
+        if (kind == Kind.APPEND_LAST
+            && reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS
+            && !folder.member().isVoter()) {
+          folder.amend(Membership::asVoter);
+          System.getLogger("io.weft.replication").log(Level.INFO, "This replica has caught up");
+        }
+        write(reply, out);
+      }
+      case SNAPSHOT -> {
+        InstallSnapshotRequestProto request = read(InstallSnapshotRequestProto.parser(), in);
+        checkIsForMe(request.getServerRequest());
+        write(server.installSnapshot(request), out);
+      }
+      case TAKE_OVER ->
+          write(
+              server.startLeaderElection(read(StartLeaderElectionRequestProto.parser(), in)), out);
+      case STANDING -> throw new IllegalArgumentException("That is no call of Ratis's");
+    }
+  }
+
+  /**
+   * Ratis discounts the vote of one that has nothing, in case it has lost it. One that may vote has
+   * lost nothing, and the founder needs it.
+   */
+  private RequestVoteReplyProto vote(RaftServer server, RequestVoteRequestProto request)
+      throws IOException {
+    checkMayVote();
+    RequestVoteReplyProto reply = server.requestVote(request);
+    return snapshots.latestIndex() < 0
+        ? reply.toBuilder().setLastEntry(Snapshots.FOUNDING.toProto()).build()
+        : reply;
+  }
+
+  /** One replica that answered under two names would be counted twice. */
+  private void checkIsForMe(RaftRpcRequestProto request) throws IOException {
+    String name = folder.member().name();
+    if (!request.getReplyId().toStringUtf8().equals(name)) {
+      throw new IOException("this is the replica " + name);
+    }
+  }
+
+  private void checkMayVote() throws IOException {
+    if (!folder.member().isVoter()) {
+      throw new IOException("this replica came empty, and does not vote until it has caught up");
+    }
+  }
+
+  Contact contact(RaftPeer peer) {
+    return dialing.contact(peer.getId().toString(), Peers.addressOf(peer));
+  }
+
+  <A> A call(Contact contact, Kind kind, MessageLite question, Parser<A> answer)
+      throws IOException {
+    return read(answer, contact.call(kind, folder.member().group(), out -> write(question, out)));
+  }
+
+  private <A> A callOnce(RaftRpcRequestProto to, Kind kind, MessageLite question, Parser<A> answer)
+      throws IOException {
+    RaftPeer peer = Objects.requireNonNull(peers.get(RaftPeerId.valueOf(to.getReplyId())));
+    try (Contact contact = contact(peer)) {
+      return call(contact, kind, question, answer);
+    }
+  }
+
+  private static <T> T read(Parser<T> parser, Decoder in) throws IOException {
+    return parser.parseFrom(in.array(), in.position(), in.remaining());
+  }
+
+  private static void write(MessageLite message, Encoder out) {
+    int size = message.getSerializedSize();
+    int offset = out.reserve(size);
+    try {
+      message.writeTo(CodedOutputStream.newInstance(out.array(), offset, size));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+    checkMayVote();
+    if (snapshots.latestIndex() < 0) {
+      throw new IOException("this replica has no journal to lead with");
+    }
+    RequestVoteReplyProto reply =
+        callOnce(request.getServerRequest(), Kind.VOTE, request, RequestVoteReplyProto.parser());
+    if (reply.getShouldShutdown()) {
+      isDismissed = true;
+    }
+    return reply;
+  }
+
+  @Override
+  public StartLeaderElectionReplyProto startLeaderElection(StartLeaderElectionRequestProto request)
+      throws IOException {
+    return callOnce(
+        request.getServerRequest(),
+        Kind.TAKE_OVER,
+        request,
+        StartLeaderElectionReplyProto.parser());
+  }
+
+  @Override
+  public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request) {
+    throw new UnsupportedOperationException("A shipper sends these");
+  }
+
+  @Override
+  public InstallSnapshotReplyProto installSnapshot(InstallSnapshotRequestProto request) {
+    throw new UnsupportedOperationException("A shipper sends these");
+  }
+
+  @Override
+  public LogAppender newLogAppender(
+      RaftServer.Division division, LeaderState leader, FollowerInfo follower) {
+    return new Shipper(division, leader, follower, this);
+  }
+
+  @Override
+  public RaftServerRpc newRaftServerRpc(RaftServer server) {
+    return this;
+  }
+
+  @Override
+  public RpcType getRpcType() {
+    return new Type();
+  }
+
+  @Override
+  public void addRaftPeers(Collection<RaftPeer> more) {
+    more.forEach(peer -> peers.put(peer.getId(), peer));
+  }
+
+  @Override
+  public InetSocketAddress getInetSocketAddress() {
+    return address;
+  }
+
+  @Override
+  public void handleException(RaftPeerId peer, Exception failure, boolean reconnect) {}
+
+  /** The port is open before Ratis starts, and after it has stopped. */
+  @Override
+  public void start() {}
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,185 @@
+package io.weft.replication.raft;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.Encoder;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Roster;
+import io.weft.replication.folder.Folder;
+import io.weft.replication.folder.Snapshots;
+import io.weft.replication.journal.Change;
+import io.weft.replication.journal.LocalJournal;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.statemachine.StateMachineStorage;
+import org.apache.ratis.statemachine.TransactionContext;
+import org.apache.ratis.statemachine.impl.BaseStateMachine;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+import org.apache.ratis.util.LifeCycle;
+import org.apache.ratis.util.ProtoUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies what a majority has agreed on to the local journal. A {@link Change} is cut into parts,
+ * one for each entry of the log, and takes effect with its last.
+ *
+ * <pre>
+ * a part:  flags (1) | the term of the node that made it (8) | bytes of the change
+ * </pre>
+ *
+ * <p>Ratis applies on one thread. It tells of events on any, with its locks held.
+ */
+final class Machine extends BaseStateMachine {
+  static final int LARGEST_PART = 1 << 20;
+
+  /** The answer to a part that has not been applied. */
+  static final Message STALE = Message.valueOf("stale");
+
+  private static final int FIRST = 1;
+  private static final int LAST = 2;
+  private static final int HEADER = 1 + Long.BYTES;
+
+  private final Folder folder;
+  private final Snapshots snapshots;
+  private final LocalJournal journal;
+  private final Raft.Listener listener;
+
+  /** The parts so far of a change that is not whole, and the term of their entries. */
+  private ByteString gathered = ByteString.EMPTY;
+
+  private long gatheredIn;
+  private volatile TermIndex whole = TermIndex.INITIAL_VALUE;
+
+  Machine(Folder folder, Snapshots snapshots, LocalJournal journal, Raft.Listener listener) {
+    this.folder = folder;
+    this.snapshots = snapshots;
+    this.journal = journal;
+    this.listener = listener;
+    Optional.ofNullable(snapshots.getLatestSnapshot())
+        .ifPresent(latest -> restartAt(latest.getTermIndex()));
+  }
+
+  /** The part of a change that starts at an offset. */
+  static Message part(Change change, int offset, long term) {
+    int length = Math.min(LARGEST_PART, change.size() - offset);
+    int flags = (offset == 0 ? FIRST : 0) | (offset + length == change.size() ? LAST : 0);
+    Encoder part = new Encoder(HEADER + length).putByte(flags).putLong(term);
+    return Message.valueOf(
+        UnsafeByteOperations.unsafeWrap(part.putRaw(change.bytes(), offset, length).array()));
+  }
+
+  /** The last entry up to which no change is half applied, which is where a snapshot can be. */
+  TermIndex whole() {
+    return whole;
+  }
+
+  @Override
+  public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
+    LogEntryProto entry = transaction.getLogEntry();
+    try {
+      boolean isApplied = apply(entry.getStateMachineLogEntry().getLogData(), entry.getTerm());
+      notifyTermIndexUpdated(entry.getTerm(), entry.getIndex());
+      return CompletableFuture.completedFuture(isApplied ? Message.EMPTY : STALE);
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      listener.onFatal(e);
+      throw new IllegalStateException(Printable.reason(e), e);
+    }
+  }
+
+  private boolean apply(ByteString part, long term) throws IOException {
+    Decoder header = new Decoder(part.substring(0, HEADER).toByteArray());
+    int flags = header.getByte();
+    // Its replica has lost the lead and won it back, and the node that made it knew of neither.
+    if (header.getLong() != term) {
+      return false;
+    }
+    gathered = ((flags & FIRST) != 0 ? ByteString.EMPTY : gathered).concat(part.substring(HEADER));
+    gatheredIn = term;
+    if ((flags & LAST) != 0) {
+      Decoder change = new Decoder(gathered.toByteArray());
+      gathered = ByteString.EMPTY;
+      journal.apply(change);
+    }
+    return true;
+  }
+
+  @Override
+  public void notifyTermIndexUpdated(long term, long index) {
+    updateLastAppliedTermIndex(term, index);
+    if (term != gatheredIn) {
+      gathered = ByteString.EMPTY;
+    }
+    if (gathered.isEmpty()) {
+      whole = getLastAppliedTermIndex();
+    }
+  }
+
+  private void restartAt(TermIndex snapshot) {
+    gathered = ByteString.EMPTY;
+    setLastAppliedTermIndex(snapshot);
+    whole = snapshot;
+  }
+
+  @Override
+  public StateMachineStorage getStateMachineStorage() {
+    return snapshots;
+  }
+
+  /**
+   * Comes before each piece of a snapshot. That goes to files of its own, so nothing need pause.
+   */
+  @Override
+  public void pause() {
+    snapshots.expect();
+  }
+
+  /** Ratis looks at this only to insist on it, before {@link #reinitialize}. */
+  @Override
+  public LifeCycle.State getLifeCycleState() {
+    return LifeCycle.State.PAUSED;
+  }
+
+  @Override
+  public void reinitialize() throws IOException {
+    try {
+      restartAt(snapshots.adopt());
+    } catch (IOException | RuntimeException e) {
+      listener.onFatal(e);
+      throw e;
+    }
+  }
+
+  @Override
+  public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto changed) {
+    if (changed.getOldPeersCount() == 0) {
+      Roster roster = Peers.rosterOf(ProtoUtils.toRaftPeers(changed.getPeersList()));
+      try {
+        folder.amend(membership -> membership.listing(roster, index));
+      } catch (IOException e) {
+        listener.onFatal(e);
+      }
+    }
+  }
+
+  @Override
+  public void notifyLeaderReady() {
+    listener.onNews();
+  }
+
+  @Override
+  public void notifyNotLeader(Collection<TransactionContext> unanswered) {
+    listener.onNews();
+  }
+
+  @Override
+  public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
+    listener.onFatal(
+        new IOException("The replica's log cannot be written: " + Printable.reason(cause), cause));
+  }
+}

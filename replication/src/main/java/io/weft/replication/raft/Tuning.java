@@ -1,0 +1,71 @@
+package io.weft.replication.raft;
+
+import io.weft.core.settings.ReplicaSettings;
+import io.weft.core.settings.Settings;
+import io.weft.replication.folder.Folder;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.RaftConfigKeys;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.server.RaftServerConfigKeys.Log;
+import org.apache.ratis.util.SizeInBytes;
+import org.apache.ratis.util.TimeDuration;
+
+/** Ratis's settings, where its defaults do not suit. */
+public final class Tuning {
+  private static final long LARGEST_FILE = 4 << 20;
+
+  /** Held, or the level would be forgotten with it. */
+  private static final java.util.logging.Logger RATIS_LOG =
+      java.util.logging.Logger.getLogger("org.apache.ratis");
+
+  private Tuning() {}
+
+  /** Ratis tells of every step. Unless the user has asked for more, only its errors are shown. */
+  public static void quieten() {
+    if (RATIS_LOG.getLevel() == null) {
+      RATIS_LOG.setLevel(java.util.logging.Level.SEVERE);
+    }
+  }
+
+  static RaftProperties of(Settings settings, Folder folder) {
+    RaftProperties properties = new RaftProperties();
+    RaftConfigKeys.Rpc.setType(properties, new Carrier.Type());
+    RaftServerConfigKeys.setStorageDir(properties, List.of(folder.root().toFile()));
+    setTimes(properties, settings.get(ReplicaSettings.ELECTION_TIMEOUT));
+    setLog(properties, Math.min(LARGEST_FILE, settings.get(ReplicaSettings.LOG_SIZE) / 4));
+    return properties;
+  }
+
+  private static void setTimes(RaftProperties properties, long electionMillis) {
+    RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(electionMillis));
+    RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(2 * electionMillis));
+    RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(
+        properties, millis(2 * electionMillis));
+    RaftServerConfigKeys.setStagingTimeout(properties, millis(25 * electionMillis));
+    // A replica that has been paused is to carry on as a follower, and not to end.
+    RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(3650, TimeUnit.DAYS));
+    // No proposal is ever repeated.
+    RaftServerConfigKeys.RetryCache.setExpiryTime(properties, millis(100));
+  }
+
+  private static void setLog(RaftProperties properties, long fileBytes) {
+    Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(fileBytes));
+    Log.setPreallocatedSize(properties, SizeInBytes.valueOf(fileBytes));
+    Log.setSegmentCacheNumMax(properties, 2);
+    Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(4 * LARGEST_FILE));
+    Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(2L * Machine.LARGEST_PART));
+    Log.setWriteBufferSize(properties, SizeInBytes.valueOf(3L * Machine.LARGEST_PART));
+    Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf(Machine.LARGEST_PART));
+    Log.setPurgeGap(properties, 1);
+    // An entry for each commit would double the syncs.
+    Log.setLogMetadataEnabled(properties, false);
+    // Otherwise a write that a crash has torn would keep the replica from starting.
+    Log.setCorruptionPolicy(properties, Log.CorruptionPolicy.WARN_AND_RETURN);
+  }
+
+  private static TimeDuration millis(long millis) {
+    return TimeDuration.valueOf(millis, TimeUnit.MILLISECONDS);
+  }
+}
