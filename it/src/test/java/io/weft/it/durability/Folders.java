@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** Sizes and removal of data folders. */
-final class Folders {
+public final class Folders {
   private Folders() {}
 
   /** The bytes in a folder's files, which may come and go meanwhile. */
@@ -26,7 +26,7 @@ final class Folders {
     return size(data) - data.resolve("journal.reserve").toFile().length();
   }
 
-  static void delete(Path folder) throws IOException {
+  public static void delete(Path folder) throws IOException {
     try (Stream<Path> paths = Files.walk(folder)) {
       for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(path);

@@ -14,8 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A real {@code weft node} on one folder and port, which can be killed and started again. */
-final class KillableNode implements AutoCloseable {
-  static final List<String> QUICK_START =
+public final class KillableNode implements AutoCloseable {
+  public static final List<String> QUICK_START =
       List.of(
           "-Xmx128m",
           "-XX:TieredStopAtLevel=1",
@@ -26,20 +26,44 @@ final class KillableNode implements AutoCloseable {
   private final List<String> command = new ArrayList<>();
   private final Path data;
   private final Path log;
-  private final int port = freePort();
+  private final int port;
   private Process process;
 
   KillableNode(Path folder, List<String> jvmFlags, String... nodeFlags) throws IOException {
+    this(List.of(), freePort(), folder, jvmFlags, nodeFlags);
+  }
+
+  /** The launcher is a command that runs the words after it, and ends with their status. */
+  public KillableNode(
+      List<String> launcher, int port, Path folder, List<String> jvmFlags, String... nodeFlags)
+      throws IOException {
+    this.port = port;
     data = folder.resolve("data");
     log = folder.resolve("node.log");
     Path shm = Files.createDirectories(folder.resolve("shm"));
-    command.add(tool("java"));
-    command.add("--enable-native-access=ALL-UNNAMED");
-    command.addAll(jvmFlags);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    command.addAll(launcher);
+    command.addAll(java(jvmFlags, Main.class));
     command.addAll(
         List.of("node", "--port", "" + port, "--data", "" + data, "--shm-folder", "" + shm));
     command.addAll(List.of(nodeFlags));
+  }
+
+  /** The command that runs a class with this JVM's class path. */
+  public static List<String> java(List<String> flags, Class<?> main) {
+    List<String> words =
+        new ArrayList<>(List.of(tool("java"), "--enable-native-access=ALL-UNNAMED"));
+    words.addAll(flags);
+    words.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    return words;
+  }
+
+  /** The process at the end of a launcher's chain, or this one if it has started no other. */
+  public static ProcessHandle innermost(Process launched) {
+    return launched
+        .descendants()
+        .filter(each -> each.children().findAny().isEmpty())
+        .findAny()
+        .orElse(launched.toHandle());
   }
 
   /** A loopback port on which nothing listens. */
@@ -53,7 +77,7 @@ final class KillableNode implements AutoCloseable {
     return scheme + "://127.0.0.1:" + port;
   }
 
-  Path data() {
+  public Path data() {
     return data;
   }
 
@@ -75,7 +99,7 @@ final class KillableNode implements AutoCloseable {
   }
 
   /** Starts the process, and does not wait for it to serve. */
-  void launch() throws IOException {
+  public void launch() throws IOException {
     process =
         new ProcessBuilder(command)
             .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()))
@@ -83,8 +107,12 @@ final class KillableNode implements AutoCloseable {
   }
 
   /** Starts the process, and returns once it serves. */
-  void start() throws IOException {
+  public void start() throws IOException {
     launch();
+    awaitReady();
+  }
+
+  public void awaitReady() throws IOException {
     BufferedReader out = process.inputReader();
     String line = out.readLine();
     assertThat(line)
@@ -93,18 +121,31 @@ final class KillableNode implements AutoCloseable {
   }
 
   /** Sends SIGKILL to a process that must still be running. */
-  void kill() throws InterruptedException {
-    assertThat(process.destroyForcibly().waitFor())
-        .as(() -> "the node's status, after: " + log())
-        .isEqualTo(128 + 9);
+  public void kill() throws InterruptedException {
+    innermost(process).destroyForcibly();
+    assertThat(process.waitFor()).as(() -> "the node's status, after: " + log()).isEqualTo(128 + 9);
   }
 
-  int awaitStatus() throws InterruptedException {
+  /** Sends a signal, such as STOP, to a process that must still be running. */
+  public void signal(String name) throws IOException, InterruptedException {
+    String kill = "kill -" + name + " " + innermost(process).pid();
+    assertThat(new ProcessBuilder("sh", "-c", kill).start().waitFor()).as(kill).isZero();
+  }
+
+  public boolean isRunning() {
+    return process.isAlive();
+  }
+
+  public int awaitStatus() throws InterruptedException {
     return process.waitFor();
   }
 
   /** The end of what its runs have logged. */
   String log() {
+    return endOf(log);
+  }
+
+  public static String endOf(Path log) {
     try {
       String all = Files.readString(log);
       return all.substring(Math.max(0, all.length() - 4000));
@@ -116,7 +157,8 @@ final class KillableNode implements AutoCloseable {
   @Override
   public void close() {
     if (process != null) {
-      process.destroyForcibly().onExit().join();
+      innermost(process).destroyForcibly();
+      process.onExit().join();
     }
   }
 }

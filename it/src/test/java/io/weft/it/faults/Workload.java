@@ -1,0 +1,200 @@
+package io.weft.it.faults;
+
+import static io.weft.it.TestNode.queue;
+import static io.weft.it.TestNode.topic;
+
+import io.weft.it.faults.History.Work;
+import io.weft.jms.WeftConnectionFactory;
+import jakarta.jms.CompletionListener;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSProducer;
+import jakarta.jms.Message;
+import jakarta.jms.XAJMSContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import javax.transaction.xa.XAException;
+
+/**
+ * Applications that know nothing of faults, except that a transaction may be rolled back. Each has
+ * its own connection, by {@code tcp://} or {@code weft://} in turn. One thread directs them.
+ *
+ * <pre>
+ * small, large ─► in ─► transaction ─► middle ─► two phases ─► out ─► transaction
+ * asynchronous ─► direct ─► automatic acknowledgement
+ * publisher ─► topic news ─► durable subscription ─► transaction
+ * delayed ─► later ─► transaction
+ * keeper, a lasting prepared branch ─► kept, which is read only at the end
+ * </pre>
+ */
+final class Workload {
+  static final String TOPIC = "news";
+
+  /** The one queue that is read outside a transaction. */
+  static final String ACKNOWLEDGED = "direct";
+
+  private static final String OPTIONS =
+      "?initialConnectAttempts=-1&reconnectAttempts=-1&maxRetryInterval=200";
+  private static final String ASYNCHRONOUS = "asynchronous";
+  private static final String KEPT = "kept";
+
+  /** A producer pauses after each send, and while it has {@code most} messages underway. */
+  private record Source(String producer, String place, int pauseMillis, long most) {}
+
+  private static final List<Source> SOURCES =
+      List.of(
+          new Source("small", "in", 2, 100),
+          new Source(Letter.LARGE, "in", 500, 2),
+          new Source(ASYNCHRONOUS, ACKNOWLEDGED, 2, 100),
+          new Source("publisher", TOPIC, 5, 100),
+          new Source(Letter.DELAYED, "later", 20, 100),
+          new Source("keeper", KEPT, 20, Long.MAX_VALUE));
+
+  private final AtomicReference<Throwable> failure = new AtomicReference<>();
+  private final Crew senders = new Crew(failure);
+  private final Crew readers = new Crew(failure);
+  private final List<JMSContext> contexts = new ArrayList<>();
+  private final History history;
+  private final List<String> nodes;
+  private final Random seeds;
+  private final Coordinator coordinator;
+
+  /** Starts the applications. Each node is a host and a port. */
+  Workload(History history, List<String> nodes, long seed) throws JMSException, XAException {
+    this.history = history;
+    this.nodes = nodes;
+    seeds = new Random(seed);
+    transact("in", "middle");
+    transact("out");
+    transact(TOPIC);
+    transact("later");
+    Reader direct = new Reader(history, connect(JMSContext.AUTO_ACKNOWLEDGE), ACKNOWLEDGED);
+    readers.repeat(direct.name(), direct::acknowledge);
+    XAJMSContext context = own(factory().createXAContext());
+    Reader middle = new Reader(history, context, "middle", "out");
+    coordinator = new Coordinator(history, context, middle, new Letter(KEPT, "branch", 0));
+    Random random = new Random(seeds.nextLong());
+    readers.repeat(middle.name(), () -> coordinator.transact(random));
+    SOURCES.forEach(this::send);
+  }
+
+  static Destination destination(String place) {
+    return place.equals(TOPIC) ? topic(place) : queue(place);
+  }
+
+  private WeftConnectionFactory factory() {
+    String scheme = contexts.size() % 2 == 0 ? "tcp://" : "weft://";
+    String list =
+        nodes.stream().map(node -> scheme + node).collect(Collectors.joining(",", "(", ")"));
+    return new WeftConnectionFactory(list + OPTIONS);
+  }
+
+  private JMSContext connect(int mode) {
+    return own(factory().createContext(mode));
+  }
+
+  private <C extends JMSContext> C own(C context) {
+    contexts.add(context);
+    context.setExceptionListener(e -> failure.compareAndSet(null, e));
+    return context;
+  }
+
+  private void transact(String place, String... onward) {
+    Reader reader = new Reader(history, connect(JMSContext.SESSION_TRANSACTED), place, onward);
+    Random random = new Random(seeds.nextLong());
+    readers.repeat(reader.name(), () -> reader.transact(random));
+  }
+
+  private void send(Source source) {
+    JMSContext context = connect(JMSContext.AUTO_ACKNOWLEDGE);
+    AtomicLong numbers = new AtomicLong();
+    senders.repeat(
+        source.producer,
+        () -> {
+          if (history.underway(source.producer) < source.most) {
+            send(context, new Letter(source.place, source.producer, numbers.getAndIncrement()));
+          }
+          Thread.sleep(source.pauseMillis);
+        });
+  }
+
+  private void send(JMSContext context, Letter letter) throws JMSException {
+    Work work = history.begin(letter.producer());
+    JMSProducer producer = context.createProducer();
+    if (letter.producer().equals(ASYNCHRONOUS)) {
+      producer.setAsync(confirming(work));
+    } else if (letter.producer().equals(Letter.DELAYED)) {
+      producer.setDeliveryDelay(100 + letter.number() % 10 * 300);
+    }
+    producer.send(destination(letter.place()), work.sending(letter, context));
+    if (producer.getAsync() == null) {
+      work.confirmed();
+    }
+  }
+
+  private CompletionListener confirming(Work work) {
+    return new CompletionListener() {
+      @Override
+      public void onCompletion(Message message) {
+        work.confirmed();
+      }
+
+      @Override
+      public void onException(Message message, Exception e) {
+        failure.compareAndSet(null, e);
+      }
+    };
+  }
+
+  /** Returns once a branch is prepared, which then stays so until {@link #awaitProgress}. */
+  void holdBranch() throws InterruptedException {
+    coordinator.hold(true);
+    readers.await("a branch is prepared", coordinator::isHolding);
+  }
+
+  /** Waits until each application has begun something new, and has had it confirmed. */
+  void awaitProgress() throws InterruptedException {
+    coordinator.hold(false);
+    long before = history.latestWork();
+    for (Crew crew : List.of(readers, senders)) {
+      for (String application : crew.applications()) {
+        crew.await(application + " goes on", () -> history.hasConfirmedAfter(before, application));
+      }
+    }
+  }
+
+  /** Stops sending, lets the readers finish, and closes. Says whether all arrived in time. */
+  boolean finish() throws InterruptedException {
+    senders.stop();
+    boolean arrived =
+        readers.comesTrue(
+            () ->
+                SOURCES.stream()
+                    .allMatch(
+                        source ->
+                            source.place.equals(KEPT) || history.underway(source.producer) <= 0));
+    readers.stop();
+    contexts.forEach(JMSContext::close);
+    return arrived;
+  }
+
+  /**
+   * Reads all that is left, as a new client, which remembers nothing and so passes over nothing. It
+   * leaves out {@code direct}, since an automatic acknowledgement may be lost with a leader.
+   */
+  void sweep() throws JMSException, XAException {
+    WeftConnectionFactory factory = factory();
+    try (XAJMSContext recovery = factory.createXAContext();
+        JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
+      coordinator.recover(recovery.getXAResource());
+      for (String place : List.of(KEPT, "in", "middle", "out", TOPIC, "later", "DLQ")) {
+        new Reader(history, context, place).drain();
+      }
+    }
+  }
+}
