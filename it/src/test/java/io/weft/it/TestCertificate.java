@@ -22,6 +22,7 @@ import javax.net.ssl.TrustManagerFactory;
 public enum TestCertificate {
   NODE("CN=node"),
   ANN("CN=ann,O=Shop"),
+  REPLICA("CN=replica"),
   STRANGER("CN=stranger,O=CN\\=ann");
 
   public static final String PASSWORD = "store-secret";

@@ -12,7 +12,8 @@ import io.weft.node.journal.Journal;
 import io.weft.node.journal.Usage;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashSet;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -45,7 +46,7 @@ public final class LocalJournal implements AutoCloseable {
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition jobDone = lock.newCondition();
-  private final Set<CompletableFuture<?>> awaited = new HashSet<>();
+  private final Set<CompletableFuture<?>> awaited = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Worker worker = new Worker(() -> 0);
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(work -> Threads.daemon("weft-replica-sync", work));

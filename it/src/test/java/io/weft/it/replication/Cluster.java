@@ -1,0 +1,250 @@
+package io.weft.it.replication;
+
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import io.weft.jms.client.Client;
+import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentHashMap;
+import org.awaitility.core.ConditionFactory;
+import io.weft.core.settings.ConnectionUrl;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import jakarta.jms.JMSException;
+import java.util.List;
+import java.util.Map;
+import io.weft.cli.config.Names;
+import io.weft.core.metric.NodeMetric;
+import io.weft.core.settings.NodeSettings;
+import java.nio.file.Path;
+import java.util.Random;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import java.net.ServerSocket;
+import io.weft.core.settings.Setting;
+import io.weft.core.settings.Settings;
+import io.weft.core.control.Snapshot;
+import java.util.stream.Stream;
+import io.weft.it.TestNode;
+import static org.awaitility.Awaitility.await;
+import io.weft.replication.Replica;
+
+/** Replicas in this JVM, each of which keeps its folder and ports when it is started again. */
+final class Cluster implements AutoCloseable {
+  /** Below those that the system gives to outgoing connections, which would take a stopped one's. */
+  private static final AtomicInteger PORTS = new AtomicInteger(new Random().nextInt(10_000));
+
+  private final Map<String, Replica> running = new ConcurrentHashMap<>();
+  private final Map<String, Integer> ports = new HashMap<>();
+  private final Path folder;
+
+  private List<String> options = List.of();
+  private String listed = "abc";
+
+  Cluster(Path folder) {
+    this.folder = folder;
+  }
+
+  /** Settings such as {@code replicaLogSize=1m}, for every replica that starts from now on. */
+  void use(String... settings) {
+    options = List.of(settings);
+  }
+
+  /** The replicas in the list that is given from now on, a letter for each. */
+  void list(String names) {
+    listed = names;
+  }
+
+  private int port(String key) {
+    return ports.computeIfAbsent(key, unused -> freePort());
+  }
+
+  private static int freePort() {
+    while (true) {
+      int port = 20_000 + PORTS.incrementAndGet() % 10_000;
+      try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+        return probe.getLocalPort();
+      } catch (IOException taken) {
+        continue;
+      }
+    }
+  }
+
+  String entry(String name) {
+    return name + "=127.0.0.1:" + replicaPort(name);
+  }
+
+  int replicaPort(String name) {
+    return port("of " + name);
+  }
+
+  String roster(String names) {
+    return each(names).map(this::entry).collect(Collectors.joining(","));
+  }
+
+  private static Stream<String> each(String names) {
+    return names.chars().mapToObj(Character::toString);
+  }
+
+  Path data(String name) {
+    return folder.resolve(name);
+  }
+
+  InetSocketAddress address(String name) {
+    return new InetSocketAddress("127.0.0.1", port(name));
+  }
+
+  String url(String names, String... more) {
+    return each(names)
+            .map(name -> "weft://127.0.0.1:" + port(name))
+            .collect(Collectors.joining(",", "(", ")?receiveGrace=" + TestNode.PATIENCE_MILLIS))
+        + Stream.of(more).map(option -> "&" + option).collect(Collectors.joining());
+  }
+
+  /** Those of a single node on a replica's folder. */
+  Settings settings(String name, String... more) {
+    Settings settings =
+        Settings.DEFAULTS
+            .with(NodeSettings.DATA, data(name).toString())
+            .with(NodeSettings.SEGMENT_SIZE, "256k")
+            .with(NodeSettings.DISK_LIMIT, "128m");
+    for (String pair : String.join("&", more).split("&")) {
+      for (Setting<?> setting : Names.ALL) {
+        if (pair.startsWith(setting.name() + "=")) {
+          settings = settings.with(setting, pair.substring(setting.name().length() + 1));
+        }
+      }
+    }
+    return settings;
+  }
+
+  void start(String names, String... more) throws IOException {
+    for (String name : each(names).toList()) {
+      List<String> all = new ArrayList<>(List.of("name=" + name, "replicas=" + roster(listed)));
+      all.addAll(options);
+      all.addAll(List.of(more));
+      running.put(name, Replica.start(settings(name, all.toArray(String[]::new)), address(name)));
+    }
+  }
+
+  /** Starts the listed replicas, and waits until all of them may vote. */
+  void form() throws IOException {
+    start(listed);
+    awaitLevel();
+  }
+
+  void stop(String names) {
+    each(names).forEach(name -> running.remove(name).close());
+  }
+
+  /** Waits for a replica to stop by itself, and returns its failure, if any. */
+  Throwable awaitEnd(String name) throws InterruptedException {
+    return running.remove(name).awaitStop();
+  }
+
+  void wipe(String name) throws IOException {
+    delete(data(name));
+  }
+
+  static void delete(Path tree) throws IOException {
+    try (Stream<Path> files = Files.walk(tree)) {
+      for (Path each : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(each);
+      }
+    }
+  }
+
+  /** What a replica says of its node and its group. */
+  Snapshot look(String name, String... login) throws JMSException {
+    Client client = Client.visit(ConnectionUrl.parse(url(name, login)));
+    client.lock();
+    try {
+      return ((Reply.Seen) client.await(client.engine().call(new Request.Look(10)))).snapshot();
+    } finally {
+      client.unlock();
+      client.close();
+    }
+  }
+
+  /** Waits until a replica leads, and every other that runs has caught up. Returns the leader. */
+  String awaitLevel(String... login) {
+    return eventually()
+        .ignoreExceptions()
+        .until(() -> levelLeader(login), leader -> !leader.isEmpty());
+  }
+
+  /** Waits until a replica serves clients, and returns it. */
+  String awaitLeader() {
+    return eventually()
+        .ignoreExceptions()
+        .until(() -> running.keySet().stream().filter(this::serves).findAny(), Optional::isPresent)
+        .orElseThrow();
+  }
+
+  private boolean serves(String name) {
+    return assertDoesNotThrow(() -> look(name)).metric(NodeMetric.DISK_LIMIT_BYTES) > 0;
+  }
+
+  private String levelLeader(String... login) throws JMSException {
+    for (String name : running.keySet()) {
+      Snapshot seen = look(name, login);
+      List<Snapshot.Replica> up =
+          seen.replicas().stream().filter(each -> running.containsKey(each.name())).toList();
+      if (seen.metric(NodeMetric.DISK_LIMIT_BYTES) > 0
+          && up.size() == running.size()
+          && up.stream().allMatch(Cluster::isLevel)
+          && running.keySet().stream().allMatch(this::isVoter)) {
+        return name;
+      }
+    }
+    return "";
+  }
+
+  private static boolean isLevel(Snapshot.Replica replica) {
+    return replica.role() != Snapshot.Replica.Role.JOINING
+        && replica.lag() == 0
+        && replica.silentMillis() < 500;
+  }
+
+  private boolean isVoter(String name) {
+    try {
+      return Files.readString(data(name).resolve("replica/membership")).contains("voter true");
+    } catch (IOException notYet) {
+      return false;
+    }
+  }
+
+  /** The listed replicas but one. */
+  String others(String name) {
+    return listed.replace(name, "");
+  }
+
+  /** The bytes of the files in a replica's folder whose paths have this in them. */
+  long bytes(String name, String part) throws IOException {
+    try (Stream<Path> files = Files.walk(data(name))) {
+      return files
+          .filter(each -> data(name).relativize(each).toString().contains(part))
+          .mapToLong(each -> each.toFile().length())
+          .sum();
+    }
+  }
+
+  static ConditionFactory eventually() {
+    return await()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(50))
+        .atMost(Duration.ofMillis(2 * TestNode.PATIENCE_MILLIS));
+  }
+
+  @Override
+  public void close() {
+    running.values().parallelStream().forEach(Replica::close);
+  }
+}

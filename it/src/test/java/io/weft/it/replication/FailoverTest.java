@@ -1,0 +1,207 @@
+package io.weft.it.replication;
+
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.weft.it.jms.Background;
+import io.weft.core.control.BranchId;
+import io.weft.jms.client.Client;
+import java.util.concurrent.CompletableFuture;
+import jakarta.jms.Connection;
+import io.weft.core.settings.ConnectionUrl;
+import java.util.concurrent.CopyOnWriteArrayList;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import java.util.List;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Queue;
+import io.weft.core.control.Request;
+import jakarta.jms.Session;
+import io.weft.core.control.Snapshot;
+import org.junit.jupiter.api.Test;
+import io.weft.it.TestNode;
+import jakarta.jms.Topic;
+import io.weft.it.command.Weft;
+import io.weft.jms.WeftConnectionFactory;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import io.weft.it.xa.Party;
+
+class FailoverTest extends GroupFixture {
+  private static final Topic TOPIC = TestNode.topic("t");
+
+  @Test
+  void whatIsDurableCarriesOverToTheNextLeaderAndTheRestDoesNot() throws Exception {
+    group.form();
+    String url = group.url("abc");
+    BranchId xid = new BranchId(7, "01", "02");
+    Queue later = TestNode.queue("later");
+    Queue staged = TestNode.queue("staged");
+    String large = "x".repeat(3 << 20);
+    try (JMSContext context = new WeftConnectionFactory(url + "&clientID=me").createContext()) {
+      context.createDurableConsumer(TOPIC, "kept").close();
+      context.createProducer().send(TOPIC, "published").send(QUEUE, "one").send(QUEUE, large);
+      context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(QUEUE, "lost");
+      context.createProducer().setDeliveryDelay(3_600_000).send(later, "in an hour");
+      context.createProducer().setDeliveryDelay(1000).send(later, "in a second");
+    }
+    Party party = new Party(own(new WeftConnectionFactory(url).createXAConnection()));
+    party.start(xid);
+    party.send(staged, "prepared");
+    party.endAndPrepare(xid);
+
+    group.stop(group.awaitLevel());
+
+    assertThat(drain(url)).containsExactly("one", large);
+    Session session = connect(url + "&clientID=me").createSession();
+    assertThat(drain(session.createDurableConsumer(TOPIC, "kept"))).containsExactly("published");
+    MessageConsumer delayed = session.createConsumer(later);
+    assertThat(delayed.receive(TestNode.PATIENCE_MILLIS).getBody(String.class))
+        .isEqualTo("in a second");
+    assertThat(drain(delayed)).isEmpty();
+    assertThat(group.look(group.awaitLevel()).destinations())
+        .anyMatch(each -> each.address().name().equals("later") && each.flow().depth() == 1);
+    Party recovery = new Party(own(new WeftConnectionFactory(url).createXAConnection()));
+    assertThat(recovery.inDoubt()).containsExactly(xid);
+    assertThat(recovery.drain(staged)).isEmpty();
+    recovery.xa.commit(xid, false);
+    assertThat(recovery.drain(staged)).containsExactly("prepared#1");
+  }
+
+  @Test
+  void aProducerAndAConsumerGoOnThroughOneLeaderAfterAnother() throws Exception {
+    group.form();
+    Connection connection = connect(group.url("abc"));
+    Session sending = connection.createSession();
+    MessageProducer producer = sending.createProducer(QUEUE);
+    List<String> received = new CopyOnWriteArrayList<>();
+    connection
+        .createSession()
+        .createConsumer(QUEUE)
+        .setMessageListener(message -> received.add(textOf(message)));
+    AtomicBoolean isOver = new AtomicBoolean();
+    List<String> sent = new ArrayList<>();
+    CompletableFuture<Void> load =
+        CompletableFuture.runAsync(() -> sendUntil(isOver, sending, producer, sent));
+
+    for (int round = 0; round < 3; round++) {
+      String leader = group.awaitLeader();
+      group.stop(leader);
+      int before = received.size();
+      Cluster.eventually().until(() -> load.isDone() || received.size() > before + 50);
+      group.start(leader);
+    }
+    isOver.set(true);
+    load.get();
+
+    Cluster.eventually().until(() -> received.size() >= sent.size());
+    assertThat(received).isEqualTo(sent);
+    
+  }
+
+  private static String textOf(Message message) {
+    return assertDoesNotThrow(() -> message.getBody(String.class));
+  }
+
+  private static void sendUntil(
+      AtomicBoolean isOver, Session session, MessageProducer producer, List<String> sent) {
+    while (!isOver.get()) {
+      String text = "" + sent.size();
+      assertDoesNotThrow(() -> producer.send(session.createTextMessage(text)));
+      sent.add(text);
+    }
+  }
+
+  @Test
+  void withoutAMajorityALeaderConfirmsNothingAndCallsFailWithTheReason() throws Exception {
+    group.form();
+    String leader = group.awaitLevel();
+    Connection impatient = connect(group.url("abc", "reconnectTimeout=1000"));
+    CompletableFuture<JMSException> reported = new CompletableFuture<>();
+    impatient.setExceptionListener(reported::complete);
+    Session session = impatient.createSession();
+    MessageProducer producer = session.createProducer(TestNode.queue("in doubt"));
+    Session patient = connect(group.url("abc", "reconnectAttempts=-1")).createSession();
+    MessageProducer waiting = patient.createProducer(QUEUE);
+
+    group.stop(group.others(leader));
+    Background<Void> blocked =
+        Background.blocked(
+            () -> {
+              waiting.send(patient.createTextMessage("waited"));
+              return null;
+            });
+
+    assertThatThrownBy(() -> producer.send(session.createTextMessage("never confirmed")))
+        .isInstanceOf(JMSException.class)
+        .hasMessageContaining("a majority of the replicas must be up");
+    assertThat(reported.get()).hasMessageContaining("Gave up");
+    assertThatThrownBy(() -> connect(group.url("abc", "reconnectTimeout=300")))
+        .hasMessageContaining("a majority of the replicas must be up");
+    assertThat(group.look(leader).connections()).hasSize(1);
+    assertThat(new Weft().run("stat", "--url", group.url("abc")).success()).contains("no leader");
+
+    group.start(group.others(leader));
+    blocked.result();
+    assertThat(drain(group.url("abc"))).containsExactly("waited");
+  }
+
+  @Test
+  void aFollowerSendsClientsOnAndGivesOnlyFigures() throws Exception {
+    group.form();
+    String leader = group.awaitLevel();
+    String follower = group.others(leader).substring(0, 1);
+
+    Connection connection = connect(group.url(group.others(leader) + leader, "randomize=false"));
+    assertThat(group.look(leader).connections()).allMatch(each -> each.transport().equals("shm"));
+    connection.close();
+    assertThatThrownBy(() -> connect(group.url(follower)))
+        .hasMessageContaining("the replica " + follower + ", which follows " + leader);
+
+    Client visitor = Client.visit(ConnectionUrl.parse(group.url(follower)));
+    own(visitor::close);
+    visitor.lock();
+    try {
+      assertThatThrownBy(() -> visitor.await(visitor.engine().call(new Request.OpenSession(0, 1))))
+          .hasMessageContaining("only gives figures");
+    } finally {
+      visitor.unlock();
+    }
+  }
+
+  @Test
+  void theLeaderShowsHowFarAFollowerIsBehindAndNonPersistentMessagesAddNothingToIt()
+      throws Exception {
+    group.form();
+    String leader = group.awaitLevel();
+    String absent = group.others(leader).substring(0, 1);
+    group.stop(absent);
+    Session session = connect(group.url("abc")).createSession();
+    MessageProducer producer = session.createProducer(QUEUE);
+    for (int i = 0; i < 100; i++) {
+      producer.send(session.createTextMessage("persistent"));
+    }
+    long behind = lagOf(absent, leader);
+    assertThat(behind).isGreaterThanOrEqualTo(100);
+
+    producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    for (int i = 0; i < 10_000; i++) {
+      producer.send(session.createTextMessage("non-persistent"));
+    }
+    assertThat(session.createBrowser(QUEUE).getEnumeration().hasMoreElements()).isTrue();
+
+    assertThat(lagOf(absent, leader)).isLessThan(behind + 100);
+    group.start(absent);
+    group.awaitLevel();
+  }
+
+  private long lagOf(String name, String leader) throws JMSException {
+    return group.look(leader).replicas().stream()
+        .filter(each -> each.name().equals(name))
+        .mapToLong(Snapshot.Replica::lag)
+        .sum();
+  }
+}

@@ -1,0 +1,102 @@
+package io.weft.it.replication;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import java.io.IOException;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.Test;
+import io.weft.it.TestCertificate;
+import io.weft.it.TestUsers;
+import io.weft.it.command.Weft;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+class GuardTest extends GroupFixture {
+  private static final String SECRET = "replicaSecret=0123456789abcdef";
+  private static final String[] OPERATOR = {"user=root", "password=" + TestUsers.password("root")};
+
+  private String users() throws IOException {
+    return TestUsers.write(
+        folder,
+        "role all send,consume,create,manage #",
+        "role some send,consume,create,manage q",
+        TestUsers.user("root", "all"),
+        TestUsers.user("ann", "some"));
+  }
+
+  @Test
+  void replicasWithUsersASecretAndTlsServeOnlyThoseWhoMay() throws Exception {
+    TestCertificate node = TestCertificate.NODE;
+    String tls = node.shown() + "&" + node.trusted().replace("sslEnabled=true&", "");
+    group.use(users(), SECRET, tls, "needClientAuth=true");
+    group.start("abc");
+    String[] login = {OPERATOR[0], OPERATOR[1], tls};
+    String ann = group.url("abc", "user=ann", "password=" + TestUsers.password("ann"), tls);
+    send(ann, QUEUE, "secret");
+
+    group.stop(group.awaitLevel(login));
+
+    assertThat(drain(ann)).containsExactly("secret");
+    assertThat(new Weft().run("replica", "remove", "a", "--url", ann).failure(1))
+        .contains("needs the right manage over #");
+    assertThatThrownBy(() -> connect(group.url("abc", "user=ann", "password=wrong", tls)))
+        .isInstanceOf(JMSSecurityException.class);
+  }
+
+  @Test
+  void aNodeWithUsersDoesNotOpenAPortThatGetsRoundThem() throws Exception {
+    assertThatThrownBy(() -> group.start("a", users())).hasMessageContaining("get round the users");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "replicaSecret=another one of sixteen, the password is wrong",
+    "replicaSecret=, cannot prove that it knows it"
+  })
+  void aReplicaWithoutTheSecretIsNeitherHeardNorTrusted(String secret, String reason)
+      throws Exception {
+    group.list("ab");
+    group.start("a", SECRET);
+    group.start("b", secret);
+
+    awaitLogged("No answer from the replica b", reason, "the same replicaSecret");
+    awaitLogged("No answer from the replica a", "the same replicaSecret");
+    assertThat(group.data("a").resolve("replica")).doesNotExist();
+  }
+
+  @Test
+  void aReplicaThatIsNotTrustedOrHasNoTlsIsNotSpokenTo() throws Exception {
+    String trusted = TestCertificate.NODE.trusted();
+    group.use(SECRET);
+    group.start("a", TestCertificate.NODE.shown(), trusted);
+    group.start("b", TestCertificate.STRANGER.shown(), trusted);
+    group.start("c");
+
+    awaitLogged("No answer from the replica b", "certificate is refused");
+    awaitLogged("No answer from the replica a", "needs TLS");
+  }
+
+  @Test
+  void aClientsCertificateInTheReplicasNameDoesNotOpenTheirPort() throws Exception {
+    TestCertificate client = TestCertificate.REPLICA;
+    group.start("a", SECRET, TestCertificate.NODE.shown(), client.trusted(), "needClientAuth=true");
+
+    String options = client.shown() + "&" + TestCertificate.NODE.trusted().replace("sslEnabled=true&", "");
+    assertThatThrownBy(() -> connect("tcp://127.0.0.1:" + group.replicaPort("a") + "?" + options))
+        .isInstanceOf(JMSSecurityException.class)
+        .hasMessageContaining("a password are needed");
+  }
+
+  @Test
+  void aClientThatCallsAtTheReplicasPortDoesNoHarm() throws Exception {
+    group.list("a");
+    group.form();
+
+    assertThatThrownBy(
+            () -> connect("tcp://127.0.0.1:" + group.replicaPort("a") + "?connectTimeout=5000"))
+        .isInstanceOf(JMSException.class);
+
+    send(group.url("a"), QUEUE, "served");
+    assertThat(drain(group.url("a"))).containsExactly("served");
+  }
+}
