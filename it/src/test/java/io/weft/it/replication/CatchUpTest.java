@@ -1,20 +1,22 @@
 package io.weft.it.replication;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.util.List;
-import io.weft.node.Node;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import jakarta.jms.Session;
-import java.nio.file.StandardOpenOption;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.weft.it.command.Weft;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.it.command.Weft;
+import io.weft.node.Node;
+import jakarta.jms.Session;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class CatchUpTest extends GroupFixture {
   @Test
   void snapshotsBoundTheLogAndBringBackAReplicaThatHasMissedIt() throws Exception {
@@ -32,9 +34,7 @@ class CatchUpTest extends GroupFixture {
     makeLeader(absent);
 
     assertThat(drain(group.url("abc"))).isEqualTo(sent);
-    Cluster.eventually()
-        .ignoreExceptions()
-        .until(() -> group.bytes(absent, "journal-") < 2 << 20);
+    Cluster.eventually().ignoreExceptions().until(() -> group.bytes(absent, "journal-") < 2 << 20);
   }
 
   @Test
@@ -78,9 +78,11 @@ class CatchUpTest extends GroupFixture {
     group.stop("abc");
     for (String name : List.of("a", "b", "c")) {
       try (Stream<Path> files = Files.walk(group.data(name))) {
-        Path log = files.filter(each -> each.toString().contains("inprogress")).findAny().orElseThrow();
+        Path log =
+            files.filter(each -> each.toString().contains("inprogress")).findAny().orElseThrow();
         // A length and part of an entry, in the zeros that the file is grown by.
-        Files.write(log, Arrays.copyOf(new byte[] {100, 8, 1, 16}, 4096), StandardOpenOption.APPEND);
+        Files.write(
+            log, Arrays.copyOf(new byte[] {100, 8, 1, 16}, 4096), StandardOpenOption.APPEND);
       }
     }
 
@@ -123,14 +125,20 @@ class CatchUpTest extends GroupFixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"journal, lost its journal", "sm, lost its snapshot", "current, lost its log", "membership, is missing"})
+  @CsvSource({
+    "journal, lost its journal",
+    "sm, lost its snapshot",
+    "current, lost its log",
+    "membership, is missing"
+  })
   void aFolderThatHasLostAPartIsRefused(String part, String reason) throws Exception {
     group.list("a");
     group.use("electionTimeout=100");
     group.form();
     group.stop("a");
     try (Stream<Path> files = Files.walk(group.data("a"), part.equals("journal") ? 1 : 3)) {
-      for (Path each : files.filter(file -> file.getFileName().toString().startsWith(part)).toList()) {
+      for (Path each :
+          files.filter(file -> file.getFileName().toString().startsWith(part)).toList()) {
         Cluster.delete(each);
       }
     }

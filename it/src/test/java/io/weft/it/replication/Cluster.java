@@ -1,43 +1,46 @@
 package io.weft.it.replication;
 
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
-import java.util.Comparator;
-import java.util.Optional;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.weft.jms.client.Client;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import org.awaitility.core.ConditionFactory;
+
+import io.weft.cli.config.Names;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.control.Snapshot;
+import io.weft.core.metric.NodeMetric;
 import io.weft.core.settings.ConnectionUrl;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashMap;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Setting;
+import io.weft.core.settings.Settings;
+import io.weft.it.TestNode;
+import io.weft.jms.client.Client;
+import io.weft.replication.Replica;
+import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import jakarta.jms.JMSException;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.weft.cli.config.Names;
-import io.weft.core.metric.NodeMetric;
-import io.weft.core.settings.NodeSettings;
-import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Random;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import java.net.ServerSocket;
-import io.weft.core.settings.Setting;
-import io.weft.core.settings.Settings;
-import io.weft.core.control.Snapshot;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.weft.it.TestNode;
-import static org.awaitility.Awaitility.await;
-import io.weft.replication.Replica;
+import org.awaitility.core.ConditionFactory;
 
 /** Replicas in this JVM, each of which keeps its folder and ports when it is started again. */
 final class Cluster implements AutoCloseable {
-  /** Below those that the system gives to outgoing connections, which would take a stopped one's. */
+  /**
+   * Below those that the system gives to outgoing connections, which would take a stopped one's.
+   */
   private static final AtomicInteger PORTS = new AtomicInteger(new Random().nextInt(10_000));
 
   private final Map<String, Replica> running = new ConcurrentHashMap<>();

@@ -1,34 +1,35 @@
 package io.weft.it.replication;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.weft.it.jms.Background;
+
 import io.weft.core.control.BranchId;
-import io.weft.jms.client.Client;
-import java.util.concurrent.CompletableFuture;
-import jakarta.jms.Connection;
+import io.weft.core.control.Request;
+import io.weft.core.control.Snapshot;
 import io.weft.core.settings.ConnectionUrl;
-import java.util.concurrent.CopyOnWriteArrayList;
+import io.weft.it.TestNode;
+import io.weft.it.command.Weft;
+import io.weft.it.jms.Background;
+import io.weft.it.xa.Party;
+import io.weft.jms.WeftConnectionFactory;
+import io.weft.jms.client.Client;
+import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
-import java.util.List;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
-import io.weft.core.control.Request;
 import jakarta.jms.Session;
-import io.weft.core.control.Snapshot;
-import org.junit.jupiter.api.Test;
-import io.weft.it.TestNode;
 import jakarta.jms.Topic;
-import io.weft.it.command.Weft;
-import io.weft.jms.WeftConnectionFactory;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.weft.it.xa.Party;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
 
 class FailoverTest extends GroupFixture {
   private static final Topic TOPIC = TestNode.topic("t");
@@ -99,7 +100,6 @@ class FailoverTest extends GroupFixture {
 
     Cluster.eventually().until(() -> received.size() >= sent.size());
     assertThat(received).isEqualTo(sent);
-    
   }
 
   private static String textOf(Message message) {

@@ -1,31 +1,30 @@
 package io.weft.it.replication;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import jakarta.jms.Connection;
-import java.util.concurrent.CopyOnWriteArrayList;
-import jakarta.jms.Destination;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import jakarta.jms.JMSContext;
-import jakarta.jms.JMSException;
-import java.util.List;
-import jakarta.jms.Message;
-import jakarta.jms.MessageConsumer;
-import java.nio.file.Path;
-import jakarta.jms.Queue;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.weft.core.wait.Quietly;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import io.weft.it.TestNode;
 import io.weft.jms.WeftConnectionFactory;
-import static org.assertj.core.api.Assertions.assertThat;
+import jakarta.jms.Connection;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.Queue;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
-import java.util.logging.Handler;
-import java.util.logging.LogRecord;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.logging.Logger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A group that each test forms as it needs, its clients, and its log. */
 abstract class GroupFixture {
@@ -59,7 +58,8 @@ abstract class GroupFixture {
   /** Waits for a line of the replicas' log that has all of these in it. */
   void awaitLogged(String... parts) {
     Cluster.eventually()
-        .untilAsserted(() -> assertThat(logged).anySatisfy(line -> assertThat(line).contains(parts)));
+        .untilAsserted(
+            () -> assertThat(logged).anySatisfy(line -> assertThat(line).contains(parts)));
   }
 
   Connection connect(String url) throws JMSException {

@@ -1,16 +1,18 @@
 package io.weft.it.replication;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import jakarta.jms.JMSException;
-import jakarta.jms.JMSSecurityException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.weft.it.TestCertificate;
 import io.weft.it.TestUsers;
 import io.weft.it.command.Weft;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class GuardTest extends GroupFixture {
   private static final String SECRET = "replicaSecret=0123456789abcdef";
   private static final String[] OPERATOR = {"user=root", "password=" + TestUsers.password("root")};
@@ -81,7 +83,8 @@ class GuardTest extends GroupFixture {
     TestCertificate client = TestCertificate.REPLICA;
     group.start("a", SECRET, TestCertificate.NODE.shown(), client.trusted(), "needClientAuth=true");
 
-    String options = client.shown() + "&" + TestCertificate.NODE.trusted().replace("sslEnabled=true&", "");
+    String options =
+        client.shown() + "&" + TestCertificate.NODE.trusted().replace("sslEnabled=true&", "");
     assertThatThrownBy(() -> connect("tcp://127.0.0.1:" + group.replicaPort("a") + "?" + options))
         .isInstanceOf(JMSSecurityException.class)
         .hasMessageContaining("a password are needed");

@@ -1,15 +1,17 @@
 package io.weft.it.replication;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.util.List;
-import io.weft.node.Node;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import io.weft.it.command.Weft;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.it.command.Weft;
+import io.weft.node.Node;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class MembershipTest extends GroupFixture {
   private Weft.Outcome replica(String action, String which) {
     return new Weft().run("replica", action, which, "--url", group.url("abcd"));
@@ -68,14 +70,14 @@ class MembershipTest extends GroupFixture {
 
     assertThat(replica("remove", "x").failure(1)).contains("no replica \"x\"", group.roster("abc"));
     assertThat(replica("add", "a=127.0.0.1:1").failure(1)).contains("Remove a first");
-    assertThat(replica("add", group.entry("a").replace("a=", "e=")).failure(1)).contains("each address once");
+    assertThat(replica("add", group.entry("a").replace("a=", "e=")).failure(1))
+        .contains("each address once");
     assertThat(replica("add", "d").failure(2)).contains("a=HOST:PORT");
-    assertThat(replica("add", group.entry("d")).failure(1)).contains("does not answer", "Start it first");
+    assertThat(replica("add", group.entry("d")).failure(1))
+        .contains("does not answer", "Start it first");
     assertThat(replica("remove", up).failure(1)).contains("Too few of the others are up");
     replica("remove", down).success();
   }
-
-  
 
   @Test
   void aSingleNodeHasNoReplicasToChange() throws Exception {

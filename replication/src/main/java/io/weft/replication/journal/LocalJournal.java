@@ -46,7 +46,8 @@ public final class LocalJournal implements AutoCloseable {
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition jobDone = lock.newCondition();
-  private final Set<CompletableFuture<?>> awaited = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Set<CompletableFuture<?>> awaited =
+      Collections.newSetFromMap(new IdentityHashMap<>());
   private final Worker worker = new Worker(() -> 0);
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(work -> Threads.daemon("weft-replica-sync", work));

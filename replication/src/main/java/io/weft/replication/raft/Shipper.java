@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
@@ -25,6 +26,7 @@ import org.apache.ratis.server.leader.LogAppenderBase;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.util.LifeCycle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,7 @@ final class Shipper extends LogAppenderBase {
 
   private volatile @Nullable Thread thread;
   private volatile boolean cameEmpty;
+  private volatile boolean hasAnswered;
 
   Shipper(
       RaftServer.Division division, LeaderState leader, FollowerInfo follower, Carrier carrier) {
@@ -67,6 +70,17 @@ final class Shipper extends LogAppenderBase {
     } finally {
       carrier.shippers.remove(name, this);
     }
+  }
+
+  /**
+   * Does not wait for the thread: Ratis would, with a lock that the thread may be waiting for. What
+   * it sends until then is of the term that it has led in, and so does no harm.
+   */
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public CompletableFuture<LifeCycle.State> stopAsync() {
+    super.stopAsync();
+    return CompletableFuture.completedFuture(LifeCycle.State.CLOSING);
   }
 
   /** Unlike Ratis's own signal, this is not lost on a thread that is about to wait. */
@@ -114,7 +128,7 @@ final class Shipper extends LogAppenderBase {
       onFollowerTerm(reply.getTerm());
       throw new IOException("it follows another");
     }
-    follower.updateLastRpcResponseTime();
+    onAnswer();
     if (reply.getResult() != AppendEntriesReplyProto.AppendResult.SUCCESS) {
       goBackTo(Math.min(reply.getNextIndex(), end));
       return;
@@ -168,13 +182,18 @@ final class Shipper extends LogAppenderBase {
         onFollowerTerm(reply.getTerm());
         throw new IOException("it answers " + result);
       }
-      follower.updateLastRpcResponseTime();
+      onAnswer();
       if (result == InstallSnapshotResult.ALREADY_INSTALLED) {
         break;
       }
     }
     follower.setSnapshotIndex(snapshot.getIndex());
     follower.setAttemptedToInstallSnapshot();
+  }
+
+  private void onAnswer() {
+    hasAnswered = true;
+    follower.updateLastRpcResponseTime();
   }
 
   /** The index of the first entry that the follower is not known to have. */
@@ -187,7 +206,7 @@ final class Shipper extends LogAppenderBase {
   }
 
   boolean isAnswering() {
-    return silentMillis() < 2L * getServer().properties().maxRpcTimeoutMs();
+    return hasAnswered && silentMillis() < 2L * getServer().properties().maxRpcTimeoutMs();
   }
 
   boolean isJoining() {
