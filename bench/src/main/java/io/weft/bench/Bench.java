@@ -32,7 +32,8 @@ import picocli.CommandLine.Spec;
 /** The {@code weft bench} command. */
 @Command(
     name = "weft bench",
-    description = "Runs the same Jakarta Messaging code against Weft and its peers.")
+    description = "Runs the same Jakarta Messaging code against Weft and its peers.",
+    footer = "%nReplicas are measured by --workloads replicated,failover, in about five minutes.")
 public final class Bench implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
   @Mixin private Options options = new Options();
@@ -64,8 +65,7 @@ public final class Bench implements Callable<Integer> {
     Path data = options.data();
     Map<String, String> machine = Machine.describe(data);
     Results results = new Results();
-    List<Label> labels = cells.stream().map(Cell::label).toList();
-    try (Progress progress = Progress.onStandardError(labels)) {
+    try (Progress progress = Progress.onStandardError(cells)) {
       for (Cell cell : cells) {
         progress.next();
         results.add(cell.label(), cell.measure(data));

@@ -5,9 +5,22 @@ import io.weft.bench.measure.Schedule;
 import io.weft.bench.measure.Undo;
 import io.weft.bench.report.Label;
 import java.nio.file.Path;
+import java.time.Duration;
 
-/** One subject in one workload, and how to measure it. */
-record Cell(Label label, Task task) {
+/**
+ * One subject in one workload, and how to measure it.
+ *
+ * @param overhead about what it takes beyond its schedule, to start and end processes above all
+ */
+record Cell(Label label, Duration overhead, Task task) {
+  Cell(Label label, Task task) {
+    this(label, Duration.ofSeconds(2), task);
+  }
+
+  Duration expectedTime() {
+    return label.schedule().total().plus(overhead);
+  }
+
   /** Whatever it starts, it gives to the undo. */
   interface Task {
     Outcome run(Undo undo, Schedule schedule, Path folder) throws Exception;

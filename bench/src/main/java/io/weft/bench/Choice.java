@@ -13,11 +13,18 @@ enum Choice {
   EMBEDDED,
   VM,
   IDLE,
-  SCALE;
+  SCALE,
+  REPLICATED,
+  FAILOVER;
+
+  /** Whether it runs without being asked for. */
+  boolean isUsual() {
+    return this != SCALE && this != REPLICATED && this != FAILOVER;
+  }
 
   /** Whether it can run against a node that someone else has started. */
   boolean worksWithUrl() {
-    return this != EMBEDDED && this != VM && this != IDLE;
+    return this != EMBEDDED && this != VM && this != IDLE && this != REPLICATED && this != FAILOVER;
   }
 
   /** As it is written on the command line. */

@@ -35,7 +35,8 @@ final class Options {
       names = "--workloads",
       split = ",",
       paramLabel = "NAME",
-      description = "Any of ${COMPLETION-CANDIDATES}. Default: all but scale.")
+      description =
+          "Any of ${COMPLETION-CANDIDATES}. Default: all but scale, replicated and failover.")
   private Set<Choice> workloads = EnumSet.noneOf(Choice.class);
 
   @Option(
@@ -49,27 +50,34 @@ final class Options {
       description = "Measures instead what a frozen subscriber costs the other three of a topic.")
   private boolean frozen;
 
-  @Option(names = "--no-floors", description = "Leaves out Aeron, bare TCP, the disk and perftest.")
+  @Option(
+      names = "--no-floors",
+      description =
+          "Leaves out Aeron, bare TCP, the disk, perftest, and the single node beside replicas.")
   private boolean noFloors;
 
   @Option(
       names = "--warmup",
       paramLabel = "SECONDS",
       description =
-          "How long a workload runs unmeasured. Default: 10 for Weft, 25 for a peer, 3 for a floor"
-              + " and with --frozen.")
+          "How long a workload runs unmeasured. Default: 10 for Weft, 25 for a peer and for"
+              + " replicas, 3 for a floor, in failover and with --frozen.")
   private @Nullable Integer warmUp;
 
   @Option(
       names = "--duration",
       paramLabel = "SECONDS",
-      description = "How long it is then measured. Default: 10, or 1 for each phase with --frozen.")
+      description =
+          "How long it is then measured. Default: 10, 7 in failover, or 1 for each phase with"
+              + " --frozen.")
   private @Nullable Integer duration;
 
   @Option(
       names = "--rounds",
       paramLabel = "COUNT",
-      description = "How many rounds that time is cut into. Default: 5, or 4 with --frozen.")
+      description =
+          "How many rounds that time is cut into; in failover a leader dies after each. Default:"
+              + " 5, 7 in failover, or 4 with --frozen.")
   private @Nullable Integer rounds;
 
   @Option(
@@ -109,7 +117,7 @@ final class Options {
       require(providers.isEmpty(), "--url takes no --providers");
       require(
           workloads.stream().allMatch(Choice::worksWithUrl),
-          "--url cannot run embedded, vm or idle, which start their own node");
+          "--url cannot run embedded, vm, idle, replicated or failover, which start their own node");
     }
   }
 
@@ -134,7 +142,7 @@ final class Options {
   }
 
   List<Choice> workloads() {
-    Predicate<Choice> usual = each -> each != Choice.SCALE && (url == null || each.worksWithUrl());
+    Predicate<Choice> usual = each -> each.isUsual() && (url == null || each.worksWithUrl());
     return Stream.of(Choice.values())
         .filter(workloads.isEmpty() ? usual : workloads::contains)
         .toList();
@@ -143,10 +151,18 @@ final class Options {
   /** A peer has much more code for the JIT compiler to get through. */
   Schedule schedule(Role role) {
     int usualWarmUp = frozen || role == Role.FLOOR ? 3 : role == Role.PEER ? 25 : 10;
+    return frozen ? schedule(usualWarmUp, 1, 4) : schedule(usualWarmUp, 10, 5);
+  }
+
+  Schedule failoverSchedule() {
+    return schedule(3, 7, 7);
+  }
+
+  private Schedule schedule(int usualWarmUp, int usualDuration, int usualRounds) {
     return new Schedule(
         Duration.ofSeconds(Objects.requireNonNullElse(warmUp, usualWarmUp)),
-        Duration.ofSeconds(Objects.requireNonNullElse(duration, frozen ? 1 : 10)),
-        Objects.requireNonNullElse(rounds, frozen ? 4 : 5));
+        Duration.ofSeconds(Objects.requireNonNullElse(duration, usualDuration)),
+        Objects.requireNonNullElse(rounds, usualRounds));
   }
 
   /** A temporary folder that is kept in memory would make every sync free. */

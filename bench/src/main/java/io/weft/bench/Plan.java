@@ -60,6 +60,8 @@ final class Plan {
         scale("destinations", Workload.DESTINATIONS, 1_000, 10_000);
         scale("selectors on a queue with a backlog", Workload.SELECTORS, 10, 100);
       }
+      case REPLICATED -> cells.addAll(ReplicaPlan.rates(options));
+      case FAILOVER -> cells.addAll(ReplicaPlan.failovers(options));
     }
   }
 

@@ -17,31 +17,28 @@ import java.util.concurrent.TimeUnit;
  * second on a terminal, and elsewhere in a line for each cell.
  */
 final class Progress implements AutoCloseable {
-  /** About what a cell's processes take to start and end. */
-  private static final Duration OVERHEAD = Duration.ofSeconds(2);
-
   private static final String ERASE = "\r\033[K";
   private static final int COLUMNS = 79;
 
   private final ScheduledExecutorService ticks = Executors.newSingleThreadScheduledExecutor();
   private final PrintStream out;
   private final boolean terminal;
-  private final List<Label> labels;
+  private final List<Cell> cells;
   private int current = -1;
   private long began;
 
   @SuppressWarnings("FutureReturnValueIgnored") // Closing cancels it.
-  Progress(PrintStream out, boolean terminal, List<Label> labels) {
+  Progress(PrintStream out, boolean terminal, List<Cell> cells) {
     this.out = out;
     this.terminal = terminal;
-    this.labels = labels;
+    this.cells = cells;
     if (terminal) {
       ticks.scheduleAtFixedRate(this::show, 1, 1, TimeUnit.SECONDS);
     }
   }
 
-  static Progress onStandardError(List<Label> labels) {
-    return new Progress(System.err, errorsGoToTerminal(), labels);
+  static Progress onStandardError(List<Cell> cells) {
+    return new Progress(System.err, errorsGoToTerminal(), cells);
   }
 
   /** Java can tell only whether standard input and output are a terminal, but Linux knows more. */
@@ -66,16 +63,17 @@ final class Progress implements AutoCloseable {
     if (current < 0 || ticks.isShutdown()) {
       return;
     }
-    Label label = labels.get(current);
+    Cell cell = cells.get(current);
+    Label label = cell.label();
     long left =
-        Math.max(0, seconds(label) - Duration.ofNanos(System.nanoTime() - began).toSeconds());
-    left += labels.stream().skip(current + 1L).mapToLong(Progress::seconds).sum();
+        Math.max(0, seconds(cell) - Duration.ofNanos(System.nanoTime() - began).toSeconds());
+    left += cells.stream().skip(current + 1L).mapToLong(Progress::seconds).sum();
     String line =
         String.format(
             Locale.ROOT,
             "[%d/%d, %d:%02d left] %s: %s",
             current + 1,
-            labels.size(),
+            cells.size(),
             left / 60,
             left % 60,
             label.subject(),
@@ -88,8 +86,8 @@ final class Progress implements AutoCloseable {
     }
   }
 
-  private static long seconds(Label label) {
-    return label.schedule().total().plus(OVERHEAD).toSeconds();
+  private static long seconds(Cell cell) {
+    return cell.expectedTime().toSeconds();
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.weft.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
-import io.weft.bench.report.Label;
 import io.weft.cli.NodeProcess;
 import io.weft.cli.process.Child;
 import java.io.ByteArrayOutputStream;
@@ -41,6 +41,28 @@ class BenchTest {
   }
 
   @Test
+  void anArtemisPairIsMeasuredWithItsBackupInSync() {
+    assertThat(run("--workloads=replicated --providers=artemis")).as("%s", printed).isZero();
+
+    assertThat(printed.toString())
+        .containsSubsequence("median", "artemis-pair", "rate", "artemis-pair");
+  }
+
+  @Test
+  void replicasArePlannedBesideOneNodeAndThePair() {
+    Options options = CommandLine.populateCommand(new Options(), "--workloads=replicated");
+
+    assertThat(Plan.of(options))
+        .extracting(cell -> cell.label().subject(), cell -> cell.label().previous())
+        .containsExactly(
+            tuple("weft-shm", null),
+            tuple("weft-shm-replicas", "weft-shm"),
+            tuple("weft-tcp", null),
+            tuple("weft-tcp-replicas", "weft-tcp"),
+            tuple("artemis-pair", null));
+  }
+
+  @Test
   void anEmbeddedNodeIsComparedWithAeron() {
     assertThat(run("--workloads=embedded")).as("%s", printed).isZero();
 
@@ -75,6 +97,7 @@ class BenchTest {
     "--frozen --providers=classic, only Weft's --providers",
     "--url=vm://a --providers=artemis, takes no --providers",
     "--url=vm://a --workloads=idle, start their own node",
+    "--url=vm://a --workloads=failover, start their own node",
     "--url=tcp://a:hunter2@localhost, before the host",
     "--providers=classic --workloads=scale, not for those providers"
   })
@@ -106,9 +129,8 @@ class BenchTest {
     Options options =
         CommandLine.populateCommand(
             new Options(), "--workloads=stream", "--providers=weft-shm,weft-tcp");
-    List<Label> labels = Plan.of(options).stream().map(Cell::label).toList();
     ByteArrayOutputStream shown = new ByteArrayOutputStream();
-    try (Progress progress = new Progress(new PrintStream(shown), terminal, labels)) {
+    try (Progress progress = new Progress(new PrintStream(shown), terminal, Plan.of(options))) {
       progress.next();
       progress.next();
     }

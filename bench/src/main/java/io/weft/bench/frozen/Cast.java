@@ -1,6 +1,7 @@
 package io.weft.bench.frozen;
 
 import io.weft.bench.frozen.Board.Cell;
+import io.weft.bench.measure.Signal;
 import io.weft.cli.Main;
 import io.weft.cli.NodeProcess;
 import io.weft.cli.demo.Numbered;
@@ -34,7 +35,7 @@ final class Cast implements AutoCloseable {
   /** A stopped process would not notice that this one has ended. */
   private final Thread thawAtExit = new Thread(() -> Quietly.close(this::thaw));
 
-  private volatile String lastPid = "";
+  private volatile long lastPid;
   private volatile boolean frozen;
 
   Cast() throws IOException {
@@ -54,9 +55,8 @@ final class Cast implements AutoCloseable {
         NodeProcess.awaitUrl(add("node", NODE_FLAGS, Main.class, command), scheme) + OPTIONS;
     for (int i = 0; i < Board.SUBSCRIBERS; i++) {
       String[] arguments = {url, file.toString(), Integer.toString(i)};
-      lastPid =
-          add("subscriber " + (i + 1), CLIENT_FLAGS, Subscriber.class, arguments)
-              .awaitLine(Subscriber.READY);
+      Child subscriber = add("subscriber " + (i + 1), CLIENT_FLAGS, Subscriber.class, arguments);
+      lastPid = Long.parseLong(subscriber.awaitLine(Subscriber.READY));
     }
     await(
         "all have subscribed",
@@ -105,20 +105,13 @@ final class Cast implements AutoCloseable {
   /** Stops the last subscriber. */
   void freeze() throws IOException {
     frozen = true;
-    signal("STOP");
+    Signal.STOP.sendTo(lastPid);
   }
 
   void thaw() throws IOException {
     if (frozen) {
-      signal("CONT");
+      Signal.CONT.sendTo(lastPid);
       frozen = false;
-    }
-  }
-
-  private void signal(String name) throws IOException {
-    Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + lastPid).start();
-    if (kill.onExit().join().exitValue() != 0) {
-      throw new IOException("Cannot send SIG" + name + " to the subscriber, process " + lastPid);
     }
   }
 

@@ -73,17 +73,21 @@ public final class Crew implements AutoCloseable {
   private <T> List<T> run(Schedule schedule, Supplier<T> reading) throws Exception {
     List<T> readings = new ArrayList<>();
     while (readings.size() <= schedule.rounds()) {
-      Duration time = readings.isEmpty() ? schedule.warmUp() : schedule.round();
-      Future<Boolean> job = ended.poll(time.toNanos(), TimeUnit.NANOSECONDS);
-      if (job != null) {
-        check(job);
-        throw new IllegalStateException("A thread of the workload ended too soon");
-      }
+      runFor(readings.isEmpty() ? schedule.warmUp() : schedule.round());
       readings.add(reading.get());
     }
     over = true;
     awaitAll();
     return readings;
+  }
+
+  /** Waits so long, and throws as soon as a job has ended. */
+  public void runFor(Duration time) throws Exception {
+    Future<Boolean> job = ended.poll(time.toNanos(), TimeUnit.NANOSECONDS);
+    if (job != null) {
+      check(job);
+      throw new IllegalStateException("A thread of the workload ended too soon");
+    }
   }
 
   public void awaitAll() throws Exception {

@@ -1,6 +1,7 @@
 package io.weft.bench.measure;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +45,13 @@ public record Figures(Map<Metric, List<Double>> rounds, List<Point> curve) {
             Metric.MEDIAN, filled.stream().map(each -> micros(each, 50)).toList(),
             Metric.P99, filled.stream().map(each -> micros(each, 99)).toList()),
         curve);
+  }
+
+  /** These rates, with the latencies of another measurement. */
+  public Figures and(Figures times) {
+    Map<Metric, List<Double>> both = new HashMap<>(rounds);
+    both.putAll(times.rounds);
+    return new Figures(both, times.curve);
   }
 
   public Optional<Spread> spread(Metric metric) {

@@ -7,7 +7,8 @@ public enum Metric {
   MEDIAN("median", "us", "%,.1f"),
   P99("p99", "us", "%,.1f"),
   RATE("rate", "messages/s", "%,.0f"),
-  CPU("CPU", "% of a core", "%.2f");
+  CPU("CPU", "% of a core", "%.2f"),
+  OUTAGE("time to the next confirmed send", "ms", "%,.0f");
 
   private final String title;
   private final String unit;

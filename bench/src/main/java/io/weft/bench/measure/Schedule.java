@@ -16,6 +16,11 @@ public record Schedule(Duration warmUp, Duration measured, int rounds) {
     return warmUp.plus(measured);
   }
 
+  /** For a second measurement in processes that this one has warmed up: half as long. */
+  public Schedule sequel() {
+    return new Schedule(round().dividedBy(2), measured.dividedBy(2), rounds);
+  }
+
   String encode() {
     return warmUp + " " + measured + " " + rounds;
   }

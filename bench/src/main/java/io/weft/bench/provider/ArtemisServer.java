@@ -23,15 +23,24 @@ import org.jspecify.annotations.Nullable;
  * fetched.
  */
 public final class ArtemisServer {
+  static final String HOST = "tcp://" + Ports.LOOPBACK + ":";
+
   private static final String ACCEPTOR = "bench";
-  private static final String HOST = "tcp://127.0.0.1:";
   private static final String IN_VM = "vm://0";
   private static final long QUEUE_BYTES = 64 << 20;
   private static final int JOURNAL_FILES = 10;
   private static final Logger LOG = Logger.getLogger("org.apache.activemq.artemis.core.server");
 
   /** The options of the acceptor and of the clients' URL, and the journal if there is one. */
-  record Tuning(String acceptor, String client, @Nullable Journal journal) {}
+  record Tuning(String acceptor, String client, @Nullable Journal journal) {
+    String acceptorAt(String address) {
+      return address + "?protocols=CORE;" + acceptor;
+    }
+
+    String urlOf(String address) {
+      return address + "?" + client;
+    }
+  }
 
   /** It syncs every send before it answers. NIO measured faster than libaio or a mapped file. */
   record Journal(JournalType type, int bufferTimeoutNanos) {}
@@ -62,16 +71,16 @@ public final class ArtemisServer {
   /** Takes the name of a workload and a folder, and serves until the process is ended. */
   public static void main(String[] arguments) throws Exception {
     Tuning tuning = tuning(Workload.valueOf(arguments[0]));
-    String acceptor = HOST + "0?protocols=CORE;" + tuning.acceptor();
-    ActiveMQServer server = start(acceptor, tuning.journal(), Path.of(arguments[1]));
+    String acceptor = tuning.acceptorAt(HOST + 0);
+    ActiveMQServer server = start(configure(acceptor, tuning.journal(), Path.of(arguments[1])));
     int port = server.getRemotingService().getAcceptor(ACCEPTOR).getActualPort();
-    System.out.println(Probe.READY + HOST + port + "?" + tuning.client());
+    System.out.println(Probe.READY + tuning.urlOf(HOST + port));
     new CountDownLatch(1).await();
   }
 
   /** Returns the URL of a broker in this process. */
   static String startInVm(Workload workload, Path folder) throws Exception {
-    start(IN_VM, null, folder);
+    start(configure(IN_VM, null, folder));
     return IN_VM + "?" + tuning(workload).client().replace("batchDelay=50&", "");
   }
 
@@ -79,7 +88,7 @@ public final class ArtemisServer {
     return new ActiveMQConnectionFactory(url + "&cacheDestinations=true");
   }
 
-  private static ActiveMQServer start(String acceptor, @Nullable Journal journal, Path folder)
+  static Configuration configure(String acceptor, @Nullable Journal journal, Path folder)
       throws Exception {
     // As on a Weft node, a full queue makes its producer wait.
     AddressSettings everyQueue =
@@ -105,6 +114,10 @@ public final class ArtemisServer {
           .setJournalPoolFiles(4 * JOURNAL_FILES)
           .setJournalCompactMinFiles(2 * JOURNAL_FILES);
     }
+    return configuration;
+  }
+
+  static ActiveMQServer start(Configuration configuration) throws Exception {
     ActiveMQServer server = ActiveMQServers.newActiveMQServer(configuration);
     server.start();
     // It would warn each time that a full queue blocks, which is the steady state here.

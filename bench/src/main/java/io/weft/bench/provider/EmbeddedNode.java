@@ -8,8 +8,6 @@ import io.weft.bench.workload.Workload;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.JMSException;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.util.concurrent.CountDownLatch;
 
 /** A publisher's process with the node inside it, which its subscriber reaches by shared memory. */
@@ -24,16 +22,10 @@ public final class EmbeddedNode {
   /** Publishes, and then keeps the node up until the process is ended. */
   public static void main(String[] arguments)
       throws IOException, JMSException, InterruptedException {
-    String address = "127.0.0.1:" + freePort();
+    String address = Ports.LOOPBACK + ":" + Ports.free(1).get(0);
     Stage stage =
         new Stage(new WeftConnectionFactory("vm://bench?listen=" + address), Clients.PREFIX);
     Broadcast.publish(stage, () -> System.out.println(Probe.READY + "shm://" + address));
     new CountDownLatch(1).await();
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 }

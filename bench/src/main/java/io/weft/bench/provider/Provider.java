@@ -50,7 +50,7 @@ public enum Provider {
       return Clients.measure(probe, this, url, workload, argument);
     }
     List<String> command = new ArrayList<>(List.of("node", "--port=0"));
-    if (workload == Workload.PERSISTENT) {
+    if (workload == Workload.PERSISTENT || workload == Workload.REPLICATED) {
       command.add("--data=" + folder);
     }
     Child node =

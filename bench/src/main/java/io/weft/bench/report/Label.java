@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * What a measurement is of.
  *
  * @param row the workload's title; only subjects in one row are compared
- * @param previous the subject that is this one at a tenth of its scale
+ * @param previous the subject that is this one at a tenth of its scale, or without replicas
  */
 public record Label(
     String row,

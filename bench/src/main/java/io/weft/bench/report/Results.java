@@ -36,8 +36,8 @@ public final class Results {
   }
 
   /**
-   * For Weft: against the fastest peer, a rate's floor and the previous step. A peer that failed
-   * may have been the fastest, so then there is no ratio to the peers.
+   * For Weft: against the fastest peer, and a rate against its previous step or else its floors. A
+   * peer that failed may have been the fastest, so then there is no ratio to the peers.
    */
   List<Ratio> ratios(Result result, Metric metric) {
     Label label = result.label();
@@ -55,8 +55,11 @@ public final class Results {
           .ifPresent(ratios::add);
     }
     for (Result other : row) {
-      boolean isFloor = other.label().role() == Label.Role.FLOOR && metric == Metric.RATE;
-      if (isFloor || other.label().subject().equals(label.previous())) {
+      boolean isYardstick =
+          label.previous() == null
+              ? other.label().role() == Label.Role.FLOOR
+              : other.label().subject().equals(label.previous());
+      if (isYardstick && metric == Metric.RATE) {
         ratio(result, other, metric).ifPresent(ratios::add);
       }
     }

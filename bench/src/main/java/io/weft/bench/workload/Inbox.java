@@ -59,6 +59,14 @@ final class Inbox {
     }
   }
 
+  /** Takes messages until every sender has rightly ended. */
+  void takeAll() throws JMSException {
+    boolean more = true;
+    while (more) {
+      more = take();
+    }
+  }
+
   private void expect(long number) throws JMSException {
     long sender = number >>> Outbox.SENDER_SHIFT;
     long index = sender - firstSender;

@@ -11,6 +11,8 @@ public enum Workload {
   TOPIC,
   LARGE,
   PERSISTENT,
+  /** {@link #PERSISTENT}, and then a {@link LoneSend} in the processes that it has warmed up. */
+  REPLICATED,
   /** Its argument is the messages a second. */
   LATENCY,
   /** The subscriber of a {@link Broadcast}. */
@@ -34,6 +36,10 @@ public enum Workload {
       case LARGE -> new Flow(1 << 20, 1, 1, false).run(stage, schedule);
       case PERSISTENT ->
           new Flow(PERSISTENT_SIZE, PERSISTENT_PRODUCERS, 1, true).run(stage, schedule);
+      case REPLICATED ->
+          PERSISTENT
+              .run(stage, schedule, argument)
+              .and(LoneSend.run(stage, schedule.sequel(), PERSISTENT_SIZE));
       case LATENCY -> FixedRate.run(stage, schedule, argument);
       case SUBSCRIBER -> Broadcast.subscribe(stage, schedule);
       case IDLE -> Idle.run(stage, schedule, argument);

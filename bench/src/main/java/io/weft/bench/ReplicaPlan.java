@@ -1,0 +1,79 @@
+package io.weft.bench;
+
+import io.weft.bench.measure.Schedule;
+import io.weft.bench.provider.ArtemisPair;
+import io.weft.bench.provider.Failover;
+import io.weft.bench.provider.Provider;
+import io.weft.bench.provider.Replicas;
+import io.weft.bench.report.Label;
+import io.weft.bench.report.Label.Role;
+import io.weft.bench.workload.Workload;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The part of a {@link Plan} that measures replicas. */
+final class ReplicaPlan {
+  private static final String ROW = "persistent 1 KiB, the rate of 16 producers and a lone send";
+  private static final String SETTINGS = "three replicas with defaults";
+  private static final Duration START = Duration.ofSeconds(4);
+
+  /** From one leader's death until it has caught up again. */
+  private static final Duration RECOVERY = Duration.ofSeconds(5);
+
+  private ReplicaPlan() {}
+
+  static List<Cell> rates(Options options) {
+    // The Raft library is as slow to warm up as a peer.
+    Schedule schedule = options.schedule(Role.PEER);
+    List<Cell> cells = new ArrayList<>();
+    for (Provider provider : options.weftProviders()) {
+      String single = provider.toString();
+      if (options.floors()) {
+        cells.add(
+            rate(
+                new Label(ROW, single, Role.FLOOR, null, "defaults", options.schedule(Role.WEFT)),
+                new Subject.Started(provider).task(Workload.REPLICATED, 0)));
+      }
+      cells.add(
+          rate(
+              new Label(ROW, name(provider), Role.WEFT, single, SETTINGS, schedule),
+              (undo, time, folder) -> Replicas.measure(undo, time, folder, provider)));
+    }
+    if (options.providers().contains(Provider.ARTEMIS)) {
+      cells.add(
+          rate(
+              new Label(ROW, "artemis-pair", Role.PEER, null, ArtemisPair.SETTINGS, schedule),
+              ArtemisPair::measure));
+    }
+    return cells;
+  }
+
+  private static Cell rate(Label label, Cell.Task task) {
+    return new Cell(label, START.plus(label.schedule().sequel().total()), task);
+  }
+
+  /** Over TCP unless that is left out, since a leader's host that dies is another host. */
+  static List<Cell> failovers(Options options) {
+    List<Provider> providers = options.weftProviders();
+    if (providers.isEmpty()) {
+      return List.of();
+    }
+    Provider provider =
+        providers.contains(Provider.WEFT_TCP) ? Provider.WEFT_TCP : Provider.WEFT_SHM;
+    Schedule schedule = options.failoverSchedule();
+    List<Cell> cells = new ArrayList<>();
+    for (Failover failover : Failover.values()) {
+      cells.add(
+          new Cell(
+              new Label(failover.title(), name(provider), Role.WEFT, null, SETTINGS, schedule),
+              START.plus(RECOVERY.multipliedBy(schedule.rounds())),
+              (undo, time, folder) -> failover.measure(undo, time, folder, provider)));
+    }
+    return cells;
+  }
+
+  private static String name(Provider provider) {
+    return provider + "-replicas";
+  }
+}

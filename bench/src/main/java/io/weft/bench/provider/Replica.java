@@ -1,0 +1,95 @@
+package io.weft.bench.provider;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.weft.bench.measure.Probe;
+import io.weft.bench.measure.Signal;
+import io.weft.cli.Main;
+import io.weft.cli.NodeProcess;
+import io.weft.cli.process.Child;
+import io.weft.cli.process.Console;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** One process of a replica with default settings. For one thread, though any may close it. */
+final class Replica implements AutoCloseable {
+  /** What stays the same from one of a replica's processes to the next. */
+  record Seat(String name, String group, int port, Path data) {
+    String url(String scheme) {
+      return scheme + "://" + Ports.LOOPBACK + ":" + port;
+    }
+  }
+
+  private final Seat seat;
+  private final Child child;
+  private final Optional<ProcessHandle> process;
+
+  Replica(Seat seat) throws IOException {
+    this.seat = seat;
+    child =
+        Child.start(
+            "replica " + seat.name(),
+            Probe.JVM_FLAGS,
+            Main.class,
+            "node",
+            "--name=" + seat.name(),
+            "--replicas=" + seat.group(),
+            "--bind=" + Ports.LOOPBACK,
+            "--port=" + seat.port(),
+            "--data=" + seat.data());
+    process = ProcessHandle.of(child.pid());
+  }
+
+  Seat seat() {
+    return seat;
+  }
+
+  void awaitReady() throws IOException {
+    NodeProcess.awaitUrl(child, "tcp");
+  }
+
+  /** The group as this replica sees it, or nothing if it cannot say now. Throws if it has died. */
+  JsonNode view() throws IOException {
+    child.checkNotFailed();
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    Console console =
+        new Console(
+            Map.of(),
+            InputStream.nullInputStream(),
+            out,
+            new PrintStream(OutputStream.nullOutputStream()),
+            false,
+            question -> Optional.empty());
+    return Main.execute(console, "stat", "--json", "--url=" + seat.url("tcp")) == 0
+        ? new ObjectMapper().readTree(out.toByteArray()).path("replicas")
+        : MissingNode.getInstance();
+  }
+
+  /** Sends SIGSTOP, and returns once the process has stopped. Needs Linux. */
+  void freeze() throws IOException, InterruptedException {
+    Signal.STOP.sendTo(child.pid());
+    Path status = Path.of("/proc/" + child.pid() + "/status");
+    while (!Files.readString(status).contains("State:\tT")) {
+      Thread.sleep(1);
+    }
+  }
+
+  /** Sends SIGKILL, which ends a frozen process too, and returns once it has gone. */
+  void kill() {
+    process.ifPresent(ProcessHandle::destroyForcibly);
+    child.close();
+  }
+
+  @Override
+  public void close() {
+    kill();
+  }
+}

@@ -1,0 +1,110 @@
+package io.weft.bench.provider;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.weft.bench.measure.Outcome;
+import io.weft.bench.measure.Probe;
+import io.weft.bench.measure.Schedule;
+import io.weft.bench.measure.Undo;
+import io.weft.bench.provider.Replica.Seat;
+import io.weft.bench.workload.Workload;
+import io.weft.cli.demo.Numbered;
+import io.weft.core.wait.Deadline;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
+/** Three Weft replicas on loopback, which an undo ends. For one thread. */
+public final class Replicas {
+  private static final List<String> NAMES = List.of("a", "b", "c");
+  private static final long LOOK_MILLIS = 100;
+
+  /** While sends go on, a follower that keeps up may still lack the last few. */
+  private static final int CAUGHT_UP_CHANGES = 16;
+
+  private final List<Replica> members = new ArrayList<>();
+  private final Undo undo;
+
+  private Replicas(Undo undo) {
+    this.undo = undo;
+  }
+
+  /** Fails unless both followers are there at the end, and have caught up. */
+  public static Outcome measure(Undo undo, Schedule schedule, Path folder, Provider provider)
+      throws IOException, InterruptedException {
+    Replicas replicas = start(undo, folder);
+    Probe probe = new Probe(undo, schedule);
+    Outcome outcome =
+        Clients.measure(probe, provider, replicas.url(provider), Workload.REPLICATED, 0);
+    if (outcome.status() == Outcome.Status.MEASURED) {
+      replicas.awaitSettled();
+    }
+    return outcome;
+  }
+
+  static Replicas start(Undo undo, Path folder) throws IOException, InterruptedException {
+    List<Integer> ports = Ports.free(2 * NAMES.size());
+    StringJoiner group = new StringJoiner(",");
+    for (int i = 0; i < NAMES.size(); i++) {
+      group.add(NAMES.get(i) + "=" + Ports.LOOPBACK + ":" + ports.get(NAMES.size() + i));
+    }
+    Replicas replicas = new Replicas(undo);
+    for (int i = 0; i < NAMES.size(); i++) {
+      String name = NAMES.get(i);
+      Seat seat = new Seat(name, group.toString(), ports.get(i), folder.resolve(name));
+      replicas.members.add(undo.add(new Replica(seat)));
+    }
+    for (Replica member : replicas.members) {
+      member.awaitReady();
+    }
+    replicas.awaitSettled();
+    return replicas;
+  }
+
+  String url(Provider provider) {
+    return members.stream()
+        .map(member -> member.seat().url(provider.scheme()))
+        .collect(Collectors.joining(",", "(", ")"));
+  }
+
+  /** Kills a replica if it still lives, and starts it again on the data that it left. */
+  void restart(Replica old) throws IOException {
+    old.kill();
+    Replica next = undo.add(new Replica(old.seat()));
+    members.set(members.indexOf(old), next);
+    next.awaitReady();
+  }
+
+  /** Waits until one replica leads and says that the others have caught up, and returns it. */
+  Replica awaitSettled() throws IOException, InterruptedException {
+    Deadline deadline = Deadline.afterMillis(Numbered.PATIENCE_MILLIS);
+    while (true) {
+      List<JsonNode> views = new ArrayList<>();
+      for (Replica member : members) {
+        JsonNode view = member.view();
+        if (isSettled(view, member.seat().name())) {
+          return member;
+        }
+        views.add(view);
+      }
+      if (deadline.hasPassed()) {
+        throw new IOException("No leader has followers that keep up; the replicas say " + views);
+      }
+      Thread.sleep(LOOK_MILLIS);
+    }
+  }
+
+  private static boolean isSettled(JsonNode view, String leader) {
+    int settled = 0;
+    for (JsonNode replica : view) {
+      String role = replica.path("name").asText().equals(leader) ? "leader" : "follower";
+      if (replica.path("role").asText().equals(role)
+          && replica.required("lagChanges").asLong() <= CAUGHT_UP_CHANGES) {
+        settled++;
+      }
+    }
+    return settled == NAMES.size();
+  }
+}
