@@ -36,7 +36,7 @@ public enum Failover {
     if (this == SILENT && !Files.isDirectory(Path.of("/proc/self"))) {
       return Outcome.skipped("it needs Linux");
     }
-    Replicas replicas = Replicas.start(undo, folder);
+    Replicas replicas = Replicas.start(undo, folder, QuietNode.class);
     List<Double> millis = new ArrayList<>();
     try (Stage stage = new Stage(provider.factory(replicas.url(provider)), Clients.PREFIX);
         SteadySender sender = SteadySender.start(stage)) {

@@ -22,7 +22,7 @@ import java.util.Optional;
 /** One process of a replica with default settings. For one thread, though any may close it. */
 final class Replica implements AutoCloseable {
   /** What stays the same from one of a replica's processes to the next. */
-  record Seat(String name, String group, int port, Path data) {
+  record Seat(Class<?> main, String name, String group, int port, Path data) {
     String url(String scheme) {
       return scheme + "://" + Ports.LOOPBACK + ":" + port;
     }
@@ -38,7 +38,7 @@ final class Replica implements AutoCloseable {
         Child.start(
             "replica " + seat.name(),
             Probe.JVM_FLAGS,
-            Main.class,
+            seat.main(),
             "node",
             "--name=" + seat.name(),
             "--replicas=" + seat.group(),

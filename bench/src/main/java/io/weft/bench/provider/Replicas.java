@@ -7,6 +7,7 @@ import io.weft.bench.measure.Schedule;
 import io.weft.bench.measure.Undo;
 import io.weft.bench.provider.Replica.Seat;
 import io.weft.bench.workload.Workload;
+import io.weft.cli.Main;
 import io.weft.cli.demo.Numbered;
 import io.weft.core.wait.Deadline;
 import java.io.IOException;
@@ -14,12 +15,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Collectors;
 
 /** Three Weft replicas on loopback, which an undo ends. For one thread. */
 public final class Replicas {
   private static final List<String> NAMES = List.of("a", "b", "c");
   private static final long LOOK_MILLIS = 100;
+  private static final Logger CLIENT_LOG = Logger.getLogger("io.weft.jms");
 
   /** While sends go on, a follower that keeps up may still lack the last few. */
   private static final int CAUGHT_UP_CHANGES = 16;
@@ -34,7 +38,7 @@ public final class Replicas {
   /** Fails unless both followers are there at the end, and have caught up. */
   public static Outcome measure(Undo undo, Schedule schedule, Path folder, Provider provider)
       throws IOException, InterruptedException {
-    Replicas replicas = start(undo, folder);
+    Replicas replicas = start(undo, folder, Main.class);
     Probe probe = new Probe(undo, schedule);
     Outcome outcome =
         Clients.measure(probe, provider, replicas.url(provider), Workload.REPLICATED, 0);
@@ -44,7 +48,13 @@ public final class Replicas {
     return outcome;
   }
 
-  static Replicas start(Undo undo, Path folder) throws IOException, InterruptedException {
+  /** Runs the command by this class, and returns once the group has settled. */
+  static Replicas start(Undo undo, Path folder, Class<?> main)
+      throws IOException, InterruptedException {
+    // This process's clients would tell of every connection that they make or lose.
+    Level usual = CLIENT_LOG.getLevel();
+    CLIENT_LOG.setLevel(Level.SEVERE);
+    undo.add(() -> CLIENT_LOG.setLevel(usual));
     List<Integer> ports = Ports.free(2 * NAMES.size());
     StringJoiner group = new StringJoiner(",");
     for (int i = 0; i < NAMES.size(); i++) {
@@ -53,7 +63,7 @@ public final class Replicas {
     Replicas replicas = new Replicas(undo);
     for (int i = 0; i < NAMES.size(); i++) {
       String name = NAMES.get(i);
-      Seat seat = new Seat(name, group.toString(), ports.get(i), folder.resolve(name));
+      Seat seat = new Seat(main, name, group.toString(), ports.get(i), folder.resolve(name));
       replicas.members.add(undo.add(new Replica(seat)));
     }
     for (Replica member : replicas.members) {
