@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** The measurements of a run so far, and how Weft's compare with the others. */
 public final class Results {
@@ -36,8 +37,8 @@ public final class Results {
   }
 
   /**
-   * For Weft: against the fastest peer, and a rate against its previous step or else its floors. A
-   * peer that failed may have been the fastest, so then there is no ratio to the peers.
+   * For Weft: against the fastest peer, and a rate against its previous step and floors. A peer
+   * that failed may have been the fastest, so then there is no ratio to the peers.
    */
   List<Ratio> ratios(Result result, Metric metric) {
     Label label = result.label();
@@ -54,16 +55,18 @@ public final class Results {
           .min(Comparator.comparingDouble(Ratio::times))
           .ifPresent(ratios::add);
     }
-    for (Result other : row) {
-      boolean isYardstick =
-          label.previous() == null
-              ? other.label().role() == Label.Role.FLOOR
-              : other.label().subject().equals(label.previous());
-      if (isYardstick && metric == Metric.RATE) {
-        ratio(result, other, metric).ifPresent(ratios::add);
-      }
+    if (metric == Metric.RATE) {
+      yardsticks(label, row).forEach(other -> ratio(result, other, metric).ifPresent(ratios::add));
     }
     return ratios;
+  }
+
+  /** A subject whose previous step is a floor has that one alone. */
+  private static List<Result> yardsticks(Label label, List<Result> row) {
+    Predicate<Result> isPrevious = each -> each.label().subject().equals(label.previous());
+    Predicate<Result> isFloor = each -> each.label().role() == Label.Role.FLOOR;
+    boolean hasOwnFloor = row.stream().anyMatch(isPrevious.and(isFloor));
+    return row.stream().filter(hasOwnFloor ? isPrevious : isPrevious.or(isFloor)).toList();
   }
 
   private static Optional<Ratio> ratio(Result ours, Result theirs, Metric metric) {

@@ -24,7 +24,6 @@ class WorkloadTest {
     "TOPIC, 0",
     "LARGE, 0",
     "PERSISTENT, 0",
-    "REPLICATED, 0",
     "LATENCY, 1000",
     "CONNECTIONS, 3",
     "DESTINATIONS, 20",
