@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** A real {@code weft node} on one folder and port, which can be killed and started again. */
 public final class KillableNode implements AutoCloseable {
@@ -29,7 +30,7 @@ public final class KillableNode implements AutoCloseable {
   private final int port;
   private Process process;
 
-  KillableNode(Path folder, List<String> jvmFlags, String... nodeFlags) throws IOException {
+  public KillableNode(Path folder, List<String> jvmFlags, String... nodeFlags) throws IOException {
     this(List.of(), freePort(), folder, jvmFlags, nodeFlags);
   }
 
@@ -73,7 +74,7 @@ public final class KillableNode implements AutoCloseable {
     }
   }
 
-  String url(String scheme) {
+  public String url(String scheme) {
     return scheme + "://127.0.0.1:" + port;
   }
 
@@ -92,6 +93,15 @@ public final class KillableNode implements AutoCloseable {
       assertThat(total).as(() -> "the histogram's last line, after: " + log()).startsWith("Total");
       return Long.parseLong(total.substring(total.lastIndexOf(' ') + 1));
     }
+  }
+
+  /** Writes what each thread is doing, or else why that cannot be had. */
+  public void dumpThreads(Path file) throws IOException, InterruptedException {
+    new ProcessBuilder(tool("jcmd"), "" + innermost(process).pid(), "Thread.print", "-l")
+        .redirectErrorStream(true)
+        .redirectOutput(file.toFile())
+        .start()
+        .waitFor(30, TimeUnit.SECONDS);
   }
 
   private static String tool(String name) {

@@ -7,12 +7,12 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
+import io.weft.it.durability.Folders;
 import io.weft.it.durability.KillableNode;
 import io.weft.it.faults.Event.Kind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.LocalTime;
 import java.time.ZoneId;
@@ -69,21 +69,29 @@ class FaultTest {
     return folder.resolve("history.txt");
   }
 
-  private boolean run(Network network) throws IOException {
+  private boolean run(Network network) throws IOException, InterruptedException {
     try (Replicas replicas = new Replicas(network, folder)) {
       assertTimeoutPreemptively(STEP, () -> replicas.start(Network.REPLICAS));
       try (Clients clients =
           new Clients(network, historyFile(), folder.resolve("clients.log"), seed)) {
-        Saboteur saboteur = new Saboteur(network, replicas, clients, random, this::note);
-        assertTimeoutPreemptively(STEP, saboteur::begin);
-        for (int i = 0; i < plan.size(); i++) {
-          Fault fault = plan.get(i);
-          boolean withPreparedBranch = i == 0 || random.nextBoolean();
-          assertTimeoutPreemptively(STEP, () -> saboteur.inflict(fault, withPreparedBranch));
+        return inflictAll(new Saboteur(network, replicas, clients, random, this::note));
+      } catch (Exception | AssertionError e) {
+        for (String name : Network.REPLICAS) {
+          replicas.get(name).dumpThreads(folder.resolve(name + ".threads"));
         }
-        return assertTimeoutPreemptively(STEP, saboteur::finish);
+        throw e;
       }
     }
+  }
+
+  private boolean inflictAll(Saboteur saboteur) {
+    assertTimeoutPreemptively(STEP, saboteur::begin);
+    for (int i = 0; i < plan.size(); i++) {
+      Fault fault = plan.get(i);
+      boolean withPreparedBranch = i == 0 || random.nextBoolean();
+      assertTimeoutPreemptively(STEP, () -> saboteur.inflict(fault, withPreparedBranch));
+    }
+    return assertTimeoutPreemptively(STEP, saboteur::finish);
   }
 
   private void note(String step) {
@@ -121,20 +129,23 @@ class FaultTest {
     return history.stream().filter(event -> event.kind() == kind).map(Event::work).collect(toSet());
   }
 
-  /** Also copies the history and the logs to where they outlast the test. */
+  /** Also copies the history, logs and thread dumps to where they outlast the test. */
   private String report(Throwable failure) throws IOException {
     StringBuilder report = new StringBuilder("Failed with seed " + seed + ": " + failure + "\n");
     diary.forEach(step -> report.append(step).append('\n'));
     Map<String, Path> files = new TreeMap<>();
-    Network.REPLICAS.forEach(
-        name -> files.put(name + ".log", folder.resolve(name).resolve("node.log")));
+    for (String name : Network.REPLICAS) {
+      files.put(name + ".log", folder.resolve(name).resolve("node.log"));
+      files.put(name + ".threads", folder.resolve(name + ".threads"));
+    }
     files.put("clients.log", folder.resolve("clients.log"));
     files.put("history.txt", historyFile());
     files.values().removeIf(Files::notExists);
-    Files.createDirectories(EVIDENCE);
+    Folders.delete(Files.createDirectories(EVIDENCE));
+    Files.createDirectory(EVIDENCE);
     for (Map.Entry<String, Path> file : files.entrySet()) {
       Path copy = EVIDENCE.resolve(file.getKey()).toAbsolutePath();
-      Files.copy(file.getValue(), copy, StandardCopyOption.REPLACE_EXISTING);
+      Files.copy(file.getValue(), copy);
       if (file.getKey().endsWith(".log")) {
         report.append("--- The end of ").append(copy).append('\n').append(KillableNode.endOf(copy));
       }
