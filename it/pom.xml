@@ -109,10 +109,29 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- These need a device, so io.weft.it.fabric runs them where there is one. -->
-          <excludedGroups>rdma</excludedGroups>
-        </configuration>
+        <executions>
+          <!-- One at a time. The rdma ones need a device, so io.weft.it.fabric runs them where there is one. -->
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>rdma | everyScheme | computing</excludedGroups>
+            </configuration>
+          </execution>
+          <!--
+            A busy machine cannot fail these: the everyScheme ones also pass on an emulated processor, and the
+            computing ones have no clock and no socket.
+          -->
+          <execution>
+            <id>side-by-side</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>everyScheme | computing</groups>
+              <forkCount>2</forkCount>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

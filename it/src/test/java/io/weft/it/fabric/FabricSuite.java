@@ -1,5 +1,6 @@
 package io.weft.it.fabric;
 
+import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,17 +15,16 @@ import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.ClassNameFilter;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.ClassSource;
-import org.junit.platform.launcher.LauncherDiscoveryRequest;
 import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.TestPlan;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
 /**
- * Runs, in one JVM, the tests that need RDMA. Its arguments are a pattern that is looked for in
- * their classes' names, and their tags. It prints as it goes, so that a crash or a hang shows where
- * it happened.
+ * Runs, in one JVM, the tests that need RDMA. Its arguments are their tag, and their classes. It
+ * prints as it goes, so that a crash or a hang shows where it happened.
  */
 final class FabricSuite implements TestExecutionListener {
   static final String PREFIX = "On RDMA: ";
@@ -40,27 +40,54 @@ final class FabricSuite implements TestExecutionListener {
 
   private FabricSuite() {}
 
-  public static void main(String[] arguments) throws Exception {
+  public static void main(String[] arguments) {
+    System.exit(run(arguments[0], List.of(arguments).subList(1, arguments.length)) ? 0 : 1);
+  }
+
+  /**
+   * The classes that have tests with the tag, and the pattern in their names. It loads every test
+   * class, so it is for the host to call.
+   */
+  static List<String> find(String tag, String pattern) throws URISyntaxException {
     Path classes =
         Path.of(FabricSuite.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    LauncherDiscoveryRequest request =
-        LauncherDiscoveryRequestBuilder.request()
-            .selectors(DiscoverySelectors.selectClasspathRoots(Set.of(classes)))
-            .filters(
-                ClassNameFilter.includeClassNamePatterns(".*(" + arguments[0] + ").*"),
-                TagFilter.includeTags(List.of(arguments).subList(1, arguments.length)))
-            .configurationParameter("junit.jupiter.execution.timeout.default", "3m")
-            .configurationParameter("jqwik.database", "")
-            .configurationParameter("jqwik.reporting.onlyFailures", "true")
-            .build();
+    TestPlan plan =
+        LauncherFactory.create()
+            .discover(
+                request(tag)
+                    .selectors(DiscoverySelectors.selectClasspathRoots(Set.of(classes)))
+                    .filters(ClassNameFilter.includeClassNamePatterns(".*(" + pattern + ").*"))
+                    .build());
+    return plan.getRoots().stream()
+        .flatMap(engine -> plan.getChildren(engine).stream())
+        .map(test -> ((ClassSource) test.getSource().orElseThrow()).getClassName())
+        .distinct()
+        .toList();
+  }
+
+  /** Returns whether all have passed. */
+  static boolean run(String tag, List<String> classes) {
     FabricSuite suite = new FabricSuite();
-    LauncherFactory.create().execute(request, suite);
+    LauncherFactory.create()
+        .execute(
+            request(tag)
+                .selectors(classes.stream().map(DiscoverySelectors::selectClass).toList())
+                .build(),
+            suite);
 
     suite.failures.forEach(failure -> System.out.println(PREFIX + "FAILED " + failure));
     if (suite.failures.isEmpty()) {
       System.out.println(PASSED + " " + suite.passedByTag);
     }
-    System.exit(suite.failures.isEmpty() ? 0 : 1);
+    return suite.failures.isEmpty();
+  }
+
+  private static LauncherDiscoveryRequestBuilder request(String tag) {
+    return LauncherDiscoveryRequestBuilder.request()
+        .filters(TagFilter.includeTags(tag))
+        .configurationParameter("junit.jupiter.execution.timeout.default", "3m")
+        .configurationParameter("jqwik.database", "")
+        .configurationParameter("jqwik.reporting.onlyFailures", "true");
   }
 
   @Override

@@ -2,7 +2,6 @@ package io.weft.it.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -52,11 +51,15 @@ class FabricTest {
         .hasSizeGreaterThanOrEqualTo(CLASSES.equals(ALL) ? FabricSuite.TAGS.size() : 1);
   }
 
-  private static String run(String tag) throws IOException, InterruptedException {
+  private static String run(String tag) throws Exception {
     String host = DEVICE.isEmpty() ? Guests.FIRST : DEVICE;
+    List<String> arguments = new ArrayList<>(List.of(tag));
+    arguments.addAll(FabricSuite.find(tag, CLASSES));
     List<String> suite =
-        Guests.java(
-            FabricSuite.class, List.of("-Dweft.schemes=rdma", "-Dweft.host=" + host), CLASSES, tag);
+        GuestJvm.command(
+            FabricSuite.class,
+            List.of("-Dweft.schemes=rdma", "-Dweft.host=" + host),
+            arguments.toArray(String[]::new));
 
     String output =
         Guests.run(DEVICE.isEmpty() ? Guests.one(suite) : new ProcessBuilder(suite)).orFail();

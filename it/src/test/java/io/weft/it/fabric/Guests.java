@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -56,33 +55,21 @@ final class Guests {
     }
   }
 
-  /** The command for a class of these tests, with flags that suit an emulated processor. */
-  static List<String> java(Class<?> main, List<String> flags, String... arguments) {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g", "-ea"));
-    command.addAll(List.of("-Xms256m", "-XX:-UsePerfData", "-XX:ErrorFile=target/hs_err_%p.log"));
-    command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"));
-    command.addAll(flags);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
-    command.addAll(List.of(arguments));
-    return command;
-  }
-
-  static ProcessBuilder one(List<String> command) {
+  static ProcessBuilder one(List<String> command) throws IOException, InterruptedException {
     ProcessBuilder builder = guests();
     builder.command().addAll(command);
     return builder;
   }
 
-  static ProcessBuilder pair(List<String> first, List<String> second, Path capture) {
+  static ProcessBuilder pair(List<String> first, List<String> second, Path capture)
+      throws IOException, InterruptedException {
     ProcessBuilder builder = guests();
     builder.command().addAll(List.of("--pair", shell(first), shell(second)));
     builder.environment().put("GUEST_PCAP", capture.toString());
     return builder;
   }
 
-  private static ProcessBuilder guests() {
+  private static ProcessBuilder guests() throws IOException, InterruptedException {
     ProcessBuilder builder = new ProcessBuilder(RUN);
     builder.environment().put("GUEST_TIMEOUT", "" + TIMEOUT_SECONDS);
     builder.environment().put("GUEST_KEEP", foldersInUse());
@@ -90,9 +77,9 @@ final class Guests {
   }
 
   /** A guest has a /tmp of its own, which would hide a checkout, repository or JDK there. */
-  private static String foldersInUse() {
+  private static String foldersInUse() throws IOException, InterruptedException {
     Stream<Path> code =
-        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        Stream.of(GuestJvm.classPath().split(File.pathSeparator))
             .map(entry -> Path.of(entry).toAbsolutePath().getParent());
     Path checkout = Path.of("").toAbsolutePath().getParent();
     return Stream.concat(Stream.of(checkout, Path.of(System.getProperty("java.home"))), code)

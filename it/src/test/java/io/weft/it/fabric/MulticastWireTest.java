@@ -37,8 +37,8 @@ class MulticastWireTest {
     Path capture = folder.resolve("wire.pcap");
     ProcessBuilder pair =
         Guests.pair(
-            Guests.java(NodeGuest.class, List.of()),
-            Guests.java(ClientGuest.class, List.of()),
+            GuestJvm.command(NodeGuest.class, List.of()),
+            GuestJvm.command(ClientGuest.class, List.of()),
             capture);
     pair.environment().put("GUEST_MTU", "1500");
 

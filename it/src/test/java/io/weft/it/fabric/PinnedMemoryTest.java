@@ -69,7 +69,7 @@ class PinnedMemoryTest {
     public static void main(String[] none) throws Exception {
       Process node =
           new ProcessBuilder(
-                  Guests.java(LimitedNode.class, List.of("-Dweft.host=" + Schemes.host())))
+                  GuestJvm.command(LimitedNode.class, List.of("-Dweft.host=" + Schemes.host())))
               .redirectError(ProcessBuilder.Redirect.INHERIT)
               .start();
       Watch watch = new Watch();

@@ -149,7 +149,7 @@ class RdmaHostTest {
     }
     List<String> allFlags = new ArrayList<>(flags);
     allFlags.add("-Dweft.host=" + Schemes.host());
-    command.addAll(Guests.java(main, allFlags));
+    command.addAll(GuestJvm.command(main, allFlags));
     return Guests.run(new ProcessBuilder(command)).orFail();
   }
 

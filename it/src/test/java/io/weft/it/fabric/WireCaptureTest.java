@@ -28,8 +28,8 @@ class WireCaptureTest {
     String output =
         Guests.run(
                 Guests.pair(
-                    Guests.java(WireScenario.class, List.of(), "node"),
-                    Guests.java(WireScenario.class, List.of(), "client"),
+                    GuestJvm.command(WireScenario.class, List.of(), "node"),
+                    GuestJvm.command(WireScenario.class, List.of(), "client"),
                     capture))
             .orFail();
     count(capture);

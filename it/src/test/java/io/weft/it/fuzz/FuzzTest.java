@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * random one for {@code -Dweft.fuzz.seconds}. {@code -Dweft.fuzz.targets} is a pattern of names.
  */
 @EnabledOnOs({OS.LINUX, OS.MAC})
+@Tag("computing")
 class FuzzTest {
   private static final int SECONDS = Integer.getInteger("weft.fuzz.seconds", 0);
   private static final Path OUT = Path.of("target", "fuzz").toAbsolutePath();

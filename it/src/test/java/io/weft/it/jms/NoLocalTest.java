@@ -3,12 +3,15 @@ package io.weft.it.jms;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.weft.it.fabric.GuestJvm;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Loopback is suppressed for the sending connection, and for nobody else on its host. */
@@ -34,16 +37,14 @@ class NoLocalTest extends OverEveryScheme {
   void anotherProcessOnTheHostGetsThemAndIsHeard() throws Exception {
     assumeFalse(scheme.equals("vm"), "no other process can reach the node");
     MessageConsumer own = session.createConsumer(TOPIC, null, true);
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(GuestJvm.inheritedFlags());
+    command.addAll(
+        List.of("-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path")));
+    command.addAll(List.of(Neighbour.class.getName(), node.url()));
     Process neighbour =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Neighbour.class.getName(),
-                node.url())
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     closing(() -> neighbour.destroyForcibly().waitFor());
     assertThat(neighbour.inputReader().readLine()).isEqualTo("subscribed");
 

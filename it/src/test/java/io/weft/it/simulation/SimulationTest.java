@@ -13,12 +13,14 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
  * Runs {@code -Dweft.seeds} seeds from 1, or that many (by default one) from {@code -Dweft.seed}.
  */
+@Tag("computing")
 class SimulationTest {
   private static final int USUAL_SEEDS = 300;
   private static final Logger NODE_LOG = Logger.getLogger("io.weft.node");
