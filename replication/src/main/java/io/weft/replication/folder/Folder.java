@@ -11,10 +11,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.ratis.server.RaftServerConfigKeys.Log.CorruptionPolicy;
+import org.apache.ratis.server.raftlog.segmented.LogSegment;
+import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.util.SizeInBytes;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 public final class Folder {
   /** Ratis can run many groups in a process. Here there is one, and all have the same id. */
   public static final UUID GROUP = new UUID(0x57454654L, 1);
+
+  /** The most that one entry of the log takes. */
+  public static final SizeInBytes LARGEST_ENTRY = SizeInBytes.valueOf(2 << 20);
 
   private static final Pattern SEALED = Pattern.compile("log_(\\d{1,18})-(\\d{1,18})");
 
@@ -124,6 +131,38 @@ public final class Folder {
   /** Whether a leader has ever written to this replica's log. */
   public boolean hasLog() throws IOException {
     return logFolder().stream().anyMatch(each -> each.getFileName().toString().startsWith("log_"));
+  }
+
+  /**
+   * A crash as a snapshot arrives can leave the log that it replaces. Ratis would go on in that
+   * one's open file, across the gap.
+   */
+  void dropLogEndingBefore(long index) throws IOException {
+    List<LogSegmentPath> log =
+        logFolder().stream()
+            .map(LogSegmentPath::matchLogSegment)
+            .filter(Objects::nonNull)
+            .sorted(Comparator.comparing(LogSegmentPath::getStartEnd))
+            .toList();
+    if (!log.isEmpty() && lastIndexIn(log.get(log.size() - 1)) < index) {
+      for (LogSegmentPath each : log) {
+        Durably.delete(each.getPath());
+      }
+      Durably.sync(ofRatis().resolve("current"));
+    }
+  }
+
+  private static long lastIndexIn(LogSegmentPath file) throws IOException {
+    String name = file.getPath().toFile().getName();
+    AtomicLong last = new AtomicLong(Long.parseLong(name.replaceAll("^\\D+|-.*", "")) - 1);
+    LogSegment.readSegmentFile(
+        file.getPath().toFile(),
+        file.getStartEnd(),
+        LARGEST_ENTRY,
+        CorruptionPolicy.WARN_AND_RETURN,
+        null,
+        entry -> last.set(entry.getIndex()));
+    return last.get();
   }
 
   /** Newest first. */

@@ -1,6 +1,7 @@
 package io.weft.replication.folder;
 
 import io.weft.core.settings.Roster;
+import java.io.IOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -59,6 +60,12 @@ public record Membership(String name, long group, Roster roster, long listedAt, 
         + "\nvoter "
         + isVoter
         + "\n";
+  }
+
+  public void checkMayVote() throws IOException {
+    if (!isVoter) {
+      throw new IOException("this replica came empty, and does not vote until it has caught up");
+    }
   }
 
   public Membership asVoter() {

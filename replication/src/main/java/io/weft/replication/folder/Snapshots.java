@@ -97,6 +97,7 @@ public final class Snapshots implements StateMachineStorage {
     } else if (isAdopted) {
       journal.open();
     }
+    folder.dropLogEndingBefore(latestIndex());
   }
 
   private IOException lost(String part) {
@@ -154,17 +155,17 @@ public final class Snapshots implements StateMachineStorage {
     arrival = Deadline.afterMillis(ABANDONED_MILLIS);
   }
 
+  /** Makes what has arrived so far durable. */
+  public void syncArriving() throws IOException {
+    Durably.syncTree(folder.ofRatis().resolve("tmp"));
+  }
+
   /** Puts the snapshot that has arrived in the journal's place. A crash only has it done again. */
   public TermIndex adopt() throws IOException {
     SnapshotInfo arrived = Objects.requireNonNull(look());
     arrival = Deadline.afterMillis(0);
     Path source = pathOf(arrived);
-    for (FileInfo part : arrived.getFiles()) {
-      Durably.sync(part.getPath());
-    }
-    for (Path each : List.of(source, home, folder.ofRatis())) {
-      Durably.sync(each);
-    }
+    Durably.sync(folder.ofRatis());
     journal.replace(
         () -> {
           for (FileInfo part : arrived.getFiles()) {

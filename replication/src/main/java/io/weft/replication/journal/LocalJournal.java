@@ -12,12 +12,10 @@ import io.weft.node.journal.Journal;
 import io.weft.node.journal.Usage;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -46,8 +44,7 @@ public final class LocalJournal implements AutoCloseable {
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition jobDone = lock.newCondition();
-  private final Set<CompletableFuture<?>> awaited =
-      Collections.newSetFromMap(new IdentityHashMap<>());
+  private final List<CompletableFuture<?>> awaited = new ArrayList<>();
   private final Worker worker = new Worker(() -> 0);
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(work -> Threads.daemon("weft-replica-sync", work));
@@ -225,8 +222,8 @@ public final class LocalJournal implements AutoCloseable {
     CompletableFuture<T> result = new CompletableFuture<>();
     Consumer<T> done =
         value -> {
-          awaited.remove(result);
           result.complete(value);
+          awaited.removeIf(CompletableFuture::isDone);
         };
     answer(
         () -> {

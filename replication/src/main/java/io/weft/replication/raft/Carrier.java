@@ -10,7 +10,6 @@ import io.weft.replication.wire.Dialing;
 import io.weft.replication.wire.Kind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.Map;
@@ -41,9 +40,9 @@ import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
 
 /**
- * Ratis's transport: it carries Ratis's calls to the other replicas, and brings theirs to it. In
- * both directions it keeps a replica out of elections until it {@linkplain Membership#isVoter may
- * vote}. Any thread may call.
+ * Ratis's transport: it carries Ratis's calls to the other replicas, whose {@link Inlet} takes
+ * them. It keeps a replica from standing until it {@linkplain Membership#isVoter may vote}. Any
+ * thread may call.
  */
 public final class Carrier implements ServerFactory, RaftServerRpc {
   private static final String PARAMETER = "weft.carrier";
@@ -90,64 +89,6 @@ public final class Carrier implements ServerFactory, RaftServerRpc {
     return isDismissed;
   }
 
-  void answer(RaftServer server, Kind kind, Decoder in, Encoder out) throws IOException {
-    switch (kind) {
-      case VOTE -> {
-        RequestVoteRequestProto request = read(RequestVoteRequestProto.parser(), in);
-        checkIsForMe(request.getServerRequest());
-        write(vote(server, request), out);
-      }
-      case APPEND, APPEND_LAST -> {
-        AppendEntriesRequestProto request = read(AppendEntriesRequestProto.parser(), in);
-        checkIsForMe(request.getServerRequest());
-        AppendEntriesReplyProto reply = server.appendEntries(request);
-        if (kind == Kind.APPEND_LAST
-            && reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS
-            && !folder.member().isVoter()) {
-          folder.amend(Membership::asVoter);
-          System.getLogger("io.weft.replication").log(Level.INFO, "This replica has caught up");
-        }
-        write(reply, out);
-      }
-      case SNAPSHOT -> {
-        InstallSnapshotRequestProto request = read(InstallSnapshotRequestProto.parser(), in);
-        checkIsForMe(request.getServerRequest());
-        write(server.installSnapshot(request), out);
-      }
-      case TAKE_OVER ->
-          write(
-              server.startLeaderElection(read(StartLeaderElectionRequestProto.parser(), in)), out);
-      case STANDING -> throw new IllegalArgumentException("That is no call of Ratis's");
-    }
-  }
-
-  /**
-   * Ratis discounts the vote of one that has nothing, in case it has lost it. One that may vote has
-   * lost nothing, and the founder needs it.
-   */
-  private RequestVoteReplyProto vote(RaftServer server, RequestVoteRequestProto request)
-      throws IOException {
-    checkMayVote();
-    RequestVoteReplyProto reply = server.requestVote(request);
-    return snapshots.latestIndex() < 0
-        ? reply.toBuilder().setLastEntry(Snapshots.FOUNDING.toProto()).build()
-        : reply;
-  }
-
-  /** One replica that answered under two names would be counted twice. */
-  private void checkIsForMe(RaftRpcRequestProto request) throws IOException {
-    String name = folder.member().name();
-    if (!request.getReplyId().toStringUtf8().equals(name)) {
-      throw new IOException("this is the replica " + name);
-    }
-  }
-
-  private void checkMayVote() throws IOException {
-    if (!folder.member().isVoter()) {
-      throw new IOException("this replica came empty, and does not vote until it has caught up");
-    }
-  }
-
   Contact contact(RaftPeer peer) {
     return dialing.contact(peer.getId().toString(), Peers.addressOf(peer));
   }
@@ -165,11 +106,11 @@ public final class Carrier implements ServerFactory, RaftServerRpc {
     }
   }
 
-  private static <T> T read(Parser<T> parser, Decoder in) throws IOException {
+  static <T> T read(Parser<T> parser, Decoder in) throws IOException {
     return parser.parseFrom(in.array(), in.position(), in.remaining());
   }
 
-  private static void write(MessageLite message, Encoder out) {
+  static void write(MessageLite message, Encoder out) {
     int size = message.getSerializedSize();
     int offset = out.reserve(size);
     try {
@@ -181,7 +122,7 @@ public final class Carrier implements ServerFactory, RaftServerRpc {
 
   @Override
   public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
-    checkMayVote();
+    folder.member().checkMayVote();
     if (snapshots.latestIndex() < 0) {
       throw new IOException("this replica has no journal to lead with");
     }

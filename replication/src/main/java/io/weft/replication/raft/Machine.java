@@ -16,6 +16,7 @@ import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.statemachine.StateMachineStorage;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
@@ -77,6 +78,12 @@ final class Machine extends BaseStateMachine {
   /** The last entry up to which no change is half applied, which is where a snapshot can be. */
   TermIndex whole() {
     return whole;
+  }
+
+  /** The index of the last entry that has been applied. */
+  long applied() {
+    TermIndex last = getLastAppliedTermIndex();
+    return last == null ? RaftLog.INVALID_LOG_INDEX : last.getIndex();
   }
 
   @Override

@@ -52,6 +52,7 @@ public final class Raft implements AutoCloseable {
 
   private final ClientId proposer = ClientId.randomId();
   private final RaftServer server;
+  private final Inlet inlet;
   private final Folder folder;
 
   /** Starts it, for a replica that has joined a group. */
@@ -80,6 +81,7 @@ public final class Raft implements AutoCloseable {
             .setParameters(carrier.asParameters())
             .setStateMachine(machine)
             .build();
+    inlet = new Inlet(server, folder, snapshots, machine);
     try {
       server.start();
       division = server.getDivision(GROUP);
@@ -98,7 +100,7 @@ public final class Raft implements AutoCloseable {
 
   /** Answers another replica of the same group. */
   public void answer(Kind kind, Decoder question, Encoder answer) throws IOException {
-    carrier.answer(server, kind, question, answer);
+    Carrier.write(inlet.answer(kind, question), answer);
   }
 
   /** The term in which it leads and has applied all earlier ones, or else 0. */

@@ -108,6 +108,10 @@ final class Shipper extends LogAppenderBase {
     } catch (IOException | IllegalStateException e) {
       // The latter is for a term that has ended, or a snapshot that a newer one has replaced.
       LOG.log(Level.DEBUG, () -> "Shipping to " + follower.getId() + " is tried again", e);
+      if (getLeaderState().isFollowerBootstrapping(follower)) {
+        // This only has Ratis look at a newcomer's time-out, which a busy leader never would.
+        getLeaderState().onFollowerSuccessAppendEntries(follower);
+      }
       Thread.sleep(RETRY_MILLIS);
     }
   }

@@ -55,7 +55,7 @@ public final class Tuning {
     Log.setPreallocatedSize(properties, SizeInBytes.valueOf(fileBytes));
     Log.setSegmentCacheNumMax(properties, 2);
     Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(4 * LARGEST_FILE));
-    Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(2L * Machine.LARGEST_PART));
+    Log.Appender.setBufferByteLimit(properties, Folder.LARGEST_ENTRY);
     Log.setWriteBufferSize(properties, SizeInBytes.valueOf(3L * Machine.LARGEST_PART));
     Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf(Machine.LARGEST_PART));
     Log.setPurgeGap(properties, 1);

@@ -1,0 +1,46 @@
+package io.weft.replication.folder;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.weft.core.settings.Roster;
+import org.junit.jupiter.api.Test;
+
+class MembershipTest {
+  private static final String TEXT =
+      "format 1\nname b\ngroup fffffffffffffffd\nreplicas a=h:1,b=[::1]:2\nlisted 7\nvoter false\n";
+  private static final Membership MEMBER =
+      new Membership("b", -3, Roster.parse("a=h:1,b=[::1]:2"), 7, false);
+
+  @Test
+  void itsTextStaysAsItIs() {
+    assertThat(MEMBER.text()).isEqualTo(TEXT);
+    assertThat(Membership.parse(TEXT)).isEqualTo(MEMBER);
+  }
+
+  @Test
+  void aFileThatIsCutAnywhereIsRefused() {
+    for (int length = 0; length < TEXT.length(); length++) {
+      String cut = TEXT.substring(0, length);
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> Membership.parse(cut))
+          .withMessageContaining("damaged");
+    }
+  }
+
+  @Test
+  void aLaterFormatIsRefusedAsSuch() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Membership.parse("format 2\nanything"))
+        .withMessageContaining("has format 2, but this Weft reads up to 1");
+  }
+
+  @Test
+  void itTakesInOnlyALaterListThatHasThisReplica() {
+    Roster more = MEMBER.roster().with("c", "h:3");
+
+    assertThat(MEMBER.listing(more, 8).roster()).isEqualTo(more);
+    assertThat(MEMBER.listing(more, 7)).isEqualTo(MEMBER);
+    assertThat(MEMBER.listing(more.without("b"), 8)).isEqualTo(MEMBER);
+  }
+}

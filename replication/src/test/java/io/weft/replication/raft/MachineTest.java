@@ -1,0 +1,94 @@
+package io.weft.replication.raft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.replication.folder.Folder;
+import io.weft.replication.folder.Snapshots;
+import io.weft.replication.journal.Change;
+import io.weft.replication.journal.Journals;
+import io.weft.replication.journal.LocalJournal;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
+import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
+import org.apache.ratis.protocol.Message;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MachineTest implements Raft.Listener {
+  private static final String LARGE = "x".repeat(Machine.LARGEST_PART);
+
+  private LocalJournal journal;
+  private Machine machine;
+  private long index;
+
+  @BeforeEach
+  void open(@TempDir Path data) throws IOException {
+    journal = Journals.open(data);
+    Folder folder = new Folder(data);
+    machine = new Machine(folder, new Snapshots(folder, journal), journal, this);
+  }
+
+  @AfterEach
+  void close() {
+    journal.close();
+  }
+
+  @Override
+  public void onNews() {}
+
+  @Override
+  public void onFatal(Throwable cause) {
+    throw new AssertionError(cause);
+  }
+
+  private static Message part(String text, int number, long madeIn) {
+    Change change = new Change(1);
+    Journals.add(change, 1, text);
+    return Machine.part(change, number * Machine.LARGEST_PART, madeIn);
+  }
+
+  private Message apply(Message part, long term) {
+    LogEntryProto entry =
+        LogEntryProto.newBuilder()
+            .setTerm(term)
+            .setIndex(++index)
+            .setStateMachineLogEntry(
+                StateMachineLogEntryProto.newBuilder().setLogData(part.getContent()))
+            .build();
+    return machine.applyTransaction(machine.startTransaction(entry, RaftPeerRole.FOLLOWER)).join();
+  }
+
+  @Test
+  void aChangeTakesEffectWithItsLastPartAndNoSnapshotLiesBetweenThem() throws IOException {
+    apply(part(LARGE, 0, 2), 2);
+    assertThat(Journals.held(journal)).isEmpty();
+    assertThat(machine.whole().getIndex()).isLessThan(1);
+
+    apply(part(LARGE, 1, 2), 2);
+
+    assertThat(Journals.held(journal).values()).containsExactly(LARGE);
+    assertThat(machine.whole().getIndex()).isEqualTo(2);
+  }
+
+  @Test
+  void aChangeThatItsLeaderNeverFinishedIsDropped() throws IOException {
+    apply(part(LARGE, 0, 2), 2);
+
+    machine.notifyTermIndexUpdated(3, ++index);
+    assertThat(machine.whole().getIndex()).isEqualTo(2);
+    apply(part("next", 0, 3), 3);
+
+    assertThat(Journals.held(journal).values()).containsExactly("next");
+  }
+
+  @Test
+  void aChangeFromAnEarlierTermThanItsEntrysIsNotApplied() throws IOException {
+    assertThat(apply(part("late", 0, 2), 4)).isSameAs(Machine.STALE);
+
+    assertThat(Journals.held(journal)).isEmpty();
+  }
+}
