@@ -1,6 +1,7 @@
 package io.weft.cli;
 
 import io.weft.core.settings.Printable;
+import io.weft.node.Station;
 import io.weft.node.journal.Census;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
@@ -31,6 +32,9 @@ final class JournalCommand {
       if (census.hasTornTail()) {
         System.out.println("It ends in an unfinished write, which the node will cut off.");
       }
+      if (Station.isReplicas(folder)) {
+        System.out.println("This is a replica's folder. Its log of changes has not been checked.");
+      }
     }
   }
 
@@ -50,18 +54,26 @@ final class JournalCommand {
         throw new IOException("Salvage leaves the original as it is. Name another folder.");
       }
       try (Disk to = FileDisk.open(target)) {
-        print(Salvage.run(from, to), Printable.quote(target.toString()));
+        print(
+            Salvage.run(from, to), Station.isReplicas(folder), Printable.quote(target.toString()));
       }
     }
   }
 
-  private static void print(Salvage.Report report, String target) {
+  private static void print(Salvage.Report report, boolean isReplicas, String target) {
     report.losses().forEach(loss -> System.out.println("Lost: " + loss));
-    System.out.println(
-        report.losses().isEmpty()
-            ? "Nothing was lost."
-            : "Messages stored there are gone, messages acknowledged there will be delivered"
-                + " again, and a transaction there may be incomplete.");
+    if (!report.losses().isEmpty()) {
+      System.out.println(
+          "Messages stored there are gone, messages acknowledged there will be delivered"
+              + " again, and a transaction there may be incomplete.");
+    } else if (!isReplicas) {
+      System.out.println("Nothing was lost.");
+    }
+    if (isReplicas) {
+      System.out.println(
+          "This is a replica's folder, and its journal may lack the group's latest changes. If a"
+              + " majority is left, do not use this copy: empty the folder, and the replica will catch up.");
+    }
     System.out.println("Entries saved: " + report.entries() + ".");
     System.out.println("Start the node with --data " + target + ".");
   }

@@ -27,7 +27,6 @@ import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -112,8 +111,7 @@ public final class Node implements Running {
 
   /** A replica's journal may lack what its group has confirmed, and must get nothing else. */
   private static Disk openOwn(Path folder) throws IOException {
-    Path replica = folder.resolve(Station.REPLICA_FOLDER);
-    if (Files.exists(replica.resolve(Station.MEMBERSHIP_FILE))) {
+    if (Station.isReplicas(folder)) {
       throw new IOException(
           "The data folder %s is a replica's. Start it with weft node --name, or see docs/replication.md on going back to one node."
               .formatted(Printable.quote(folder.toString())));

@@ -14,6 +14,8 @@ import io.weft.node.monitor.Monitor;
 import io.weft.node.monitor.Observer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -69,6 +71,11 @@ public final class Station implements AutoCloseable {
       close();
       throw e;
     }
+  }
+
+  /** Whether a data folder is a replica's. Any thread may call. */
+  public static boolean isReplicas(Path data) {
+    return Files.exists(data.resolve(REPLICA_FOLDER).resolve(MEMBERSHIP_FILE));
   }
 
   private Node newNode(Entries.@Nullable Source entries) throws IOException {

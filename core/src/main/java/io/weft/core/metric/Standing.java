@@ -6,7 +6,7 @@ import io.weft.core.control.Snapshot.Replica.Role;
 
 /** Where the node that made a snapshot stands in its group. */
 public enum Standing {
-  /** A single node, or one whose replicas the user may not see. */
+  /** A single node. */
   ALONE,
   LEADING,
   FOLLOWING,

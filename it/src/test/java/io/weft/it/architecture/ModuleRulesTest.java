@@ -43,6 +43,28 @@ class ModuleRulesTest {
   }
 
   @Test
+  void replicationUsesOnlyCoreAndTheNode() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.weft.replication..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.weft.jms..", "io.weft.fallback..", "io.weft.rdma..")
+        .check(WEFT);
+  }
+
+  @Test
+  void onlyReplicationUsesRatis() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.weft.replication..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.ratis..")
+        .check(WEFT);
+  }
+
+  @Test
   void onlyTheProviderAndWhatIsAboveItUseJakartaMessaging() {
     noClasses()
         .that()

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.cli.config.Names;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Setting;
 import io.weft.it.command.Weft;
 import java.io.IOException;
@@ -32,6 +33,11 @@ class SettingsPageTest {
   @Test
   void thePageListsTheSettingsThatOnlyTheCommandHas() throws IOException {
     assertThat(Files.readString(PAGE)).contains(table(List.of(Names.BIND, Names.PORT)));
+  }
+
+  @Test
+  void thePageListsEverySettingOfAReplica() throws IOException {
+    assertThat(Files.readString(PAGE)).contains(table(ReplicaSettings.ALL));
   }
 
   @Test

@@ -56,7 +56,7 @@ public final class Run implements AutoCloseable {
   }
 
   /** Waits for the process to end well, and returns its standard output. */
-  String success() throws IOException, InterruptedException {
+  public String success() throws IOException, InterruptedException {
     int status = status();
     assertThat(status).as("the status, after: %s", err()).isZero();
     return out();

@@ -3,9 +3,13 @@ package io.weft.it.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.it.command.Weft;
+import io.weft.it.TestNode;
+import io.weft.it.command.Run;
+import io.weft.it.durability.Folders;
 import io.weft.node.Node;
+import io.weft.replication.folder.Folder;
 import jakarta.jms.Session;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -35,6 +39,39 @@ class CatchUpTest extends GroupFixture {
 
     assertThat(drain(group.url("abc"))).isEqualTo(sent);
     Cluster.eventually().ignoreExceptions().until(() -> group.bytes(absent, "journal-") < 2 << 20);
+  }
+
+  @Test
+  void aReplicaThatDiedBetweenGettingASnapshotAndDroppingItsLogGoesOn() throws Exception {
+    group.use("replicaLogSize=1m");
+    group.form();
+    String leader = group.awaitLevel();
+    String absent = group.others(leader).substring(0, 1);
+    Path log = group.data(absent).resolve("replica/" + Folder.GROUP + "/current");
+    group.stop(absent);
+    Path open = logFiles(log).get(0);
+    byte[] old = Files.readAllBytes(open);
+    List<String> sent = fill(group.url("abc"), 40);
+    Cluster.eventually().ignoreExceptions().until(() -> group.bytes(leader, "/log_") < 2 << 20);
+    group.start(absent);
+    group.awaitLevel();
+    group.stop(absent);
+
+    for (Path each : logFiles(log)) {
+      Files.delete(each);
+    }
+    Files.write(open, old);
+    send(group.url("abc"), TestNode.queue("aside"), "after the snapshot");
+    group.start(absent);
+
+    makeLeader(absent);
+    assertThat(drain(group.url("abc"))).isEqualTo(sent);
+  }
+
+  private static List<Path> logFiles(Path folder) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.filter(each -> each.getFileName().toString().startsWith("log_")).toList();
+    }
   }
 
   @Test
@@ -117,11 +154,20 @@ class CatchUpTest extends GroupFixture {
 
     assertThatThrownBy(() -> Node.start(group.settings("a"), group.address("a")))
         .hasMessageContaining("is a replica's");
-    new Weft().run("journal", "check", group.data("a").toString()).success();
-    Cluster.delete(group.data("a").resolve("replica"));
+    assertThat(journal("check")).contains("is sound", "log of changes has not been checked");
+    assertThat(journal("salvage"))
+        .contains("may lack the group's latest changes")
+        .doesNotContain("Nothing was lost");
+    Folders.delete(group.data("a").resolve("replica"));
     own(Node.start(group.settings("a"), group.address("a")));
 
     assertThat(drain(group.url("a"))).containsExactly("kept");
+  }
+
+  private String journal(String action) throws Exception {
+    try (Run run = Run.weft("journal", action, group.data("a").toString())) {
+      return run.success();
+    }
   }
 
   @ParameterizedTest
@@ -139,7 +185,7 @@ class CatchUpTest extends GroupFixture {
     try (Stream<Path> files = Files.walk(group.data("a"), part.equals("journal") ? 1 : 3)) {
       for (Path each :
           files.filter(file -> file.getFileName().toString().startsWith(part)).toList()) {
-        Cluster.delete(each);
+        Folders.delete(each);
       }
     }
 

@@ -13,6 +13,7 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
 import io.weft.it.TestNode;
+import io.weft.it.durability.Folders;
 import io.weft.jms.client.Client;
 import io.weft.replication.Replica;
 import jakarta.jms.JMSException;
@@ -24,7 +25,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +49,7 @@ final class Cluster implements AutoCloseable {
 
   private List<String> options = List.of();
   private String listed = "abc";
+  private String host = "127.0.0.1";
 
   Cluster(Path folder) {
     this.folder = folder;
@@ -62,6 +63,11 @@ final class Cluster implements AutoCloseable {
   /** The replicas in the list that is given from now on, a letter for each. */
   void list(String names) {
     listed = names;
+  }
+
+  /** The address at which they serve clients. They talk to each other over loopback. */
+  void serveAt(String address) {
+    host = address;
   }
 
   private int port(String key) {
@@ -100,12 +106,12 @@ final class Cluster implements AutoCloseable {
   }
 
   InetSocketAddress address(String name) {
-    return new InetSocketAddress("127.0.0.1", port(name));
+    return new InetSocketAddress(host, port(name));
   }
 
   String url(String names, String... more) {
     return each(names)
-            .map(name -> "weft://127.0.0.1:" + port(name))
+            .map(name -> "weft://" + host + ":" + port(name))
             .collect(Collectors.joining(",", "(", ")?receiveGrace=" + TestNode.PATIENCE_MILLIS))
         + Stream.of(more).map(option -> "&" + option).collect(Collectors.joining());
   }
@@ -152,15 +158,7 @@ final class Cluster implements AutoCloseable {
   }
 
   void wipe(String name) throws IOException {
-    delete(data(name));
-  }
-
-  static void delete(Path tree) throws IOException {
-    try (Stream<Path> files = Files.walk(tree)) {
-      for (Path each : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(each);
-      }
-    }
+    Folders.delete(data(name));
   }
 
   /** What a replica says of its node and its group. */

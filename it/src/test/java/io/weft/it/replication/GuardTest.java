@@ -9,6 +9,8 @@ import io.weft.it.command.Weft;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,10 +41,27 @@ class GuardTest extends GroupFixture {
     group.stop(group.awaitLevel(login));
 
     assertThat(drain(ann)).containsExactly("secret");
+    assertThat(new Weft().run("stat", "--url", ann).success()).contains("leader", "follower");
     assertThat(new Weft().run("replica", "remove", "a", "--url", ann).failure(1))
         .contains("needs the right manage over #");
     assertThatThrownBy(() -> connect(group.url("abc", "user=ann", "password=wrong", tls)))
         .isInstanceOf(JMSSecurityException.class);
+  }
+
+  @Test
+  void aFollowerWhoseUsersAreBehindDoesNotKeepAClientFromTheLeader() throws Exception {
+    group.use(users(), SECRET);
+    group.start("abc");
+    String leader = group.awaitLevel(OPERATOR);
+    String follower = group.others(leader).substring(0, 1);
+    Path other = Files.createDirectory(folder.resolve("other"));
+    group.stop(follower);
+    group.start(follower, TestUsers.write(other, "role all manage #", TestUsers.user("bo", "all")));
+    String url = group.url(follower + group.others(follower), OPERATOR) + "&randomize=false";
+
+    send(url.replace("weft:", "tcp:"), QUEUE, "let in");
+
+    assertThat(drain(url)).containsExactly("let in");
   }
 
   @Test

@@ -8,6 +8,7 @@ import io.weft.node.Node;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -73,8 +74,12 @@ class MembershipTest extends GroupFixture {
     assertThat(replica("add", group.entry("a").replace("a=", "e=")).failure(1))
         .contains("each address once");
     assertThat(replica("add", "d").failure(2)).contains("a=HOST:PORT");
-    assertThat(replica("add", group.entry("d")).failure(1))
-        .contains("does not answer", "Start it first");
+    CompletableFuture<Weft.Outcome> added =
+        CompletableFuture.supplyAsync(() -> replica("add", group.entry("d")));
+    while (!added.isDone()) {
+      send(group.url("abc"), QUEUE, "the group is never idle meanwhile");
+    }
+    assertThat(added.get().failure(1)).contains("does not answer", "Start it first");
     assertThat(replica("remove", up).failure(1)).contains("Too few of the others are up");
     replica("remove", down).success();
   }

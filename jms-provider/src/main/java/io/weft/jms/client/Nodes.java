@@ -95,13 +95,22 @@ public final class Nodes implements AutoCloseable {
         approach.reachWithin(retries.reachMillis());
       }
       try {
-        return attached(dial(current(), retries.settingsForDial()), sleeper);
-      } catch (DeniedException e) {
-        throw Errors.causedBy(new JMSSecurityException(e.getMessage()), e);
+        ClientLink link = attached(dial(current(), retries.settingsForDial()), sleeper);
+        if (areReplicas()) {
+          order.rememberLeader();
+        }
+        return link;
       } catch (IOException e) {
         reasons.add(describe(current(), e));
-        last = last instanceof NotLeaderException ? last : e;
+        last = weight(e) >= weight(last) ? e : last;
+        // Each replica has a users file of its own, and this one's may be behind the leader's.
+        if (e instanceof DeniedException && !areReplicas()) {
+          break;
+        }
       }
+    }
+    if (last instanceof DeniedException) {
+      throw Errors.causedBy(new JMSSecurityException(last.getMessage()), last);
     }
     if (mayVisit && last instanceof NotLeaderException follower) {
       try {
@@ -120,6 +129,14 @@ public final class Nodes implements AutoCloseable {
     String all = reasons.toString();
     throw Errors.causedBy(
         last instanceof SSLException ? new JMSSecurityException(all) : new JMSException(all), last);
+  }
+
+  /** Of a round's failures the weightiest counts. A replica that refers has accepted the login. */
+  private static int weight(IOException failure) {
+    if (failure instanceof NotLeaderException) {
+      return 2;
+    }
+    return failure instanceof DeniedException ? 1 : 0;
   }
 
   private ClientLink dial(Endpoint endpoint, Settings settings) throws IOException, JMSException {

@@ -6,10 +6,17 @@ import io.weft.core.settings.Settings;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The order in which one connection tries a URL's nodes. One thread turns it; any may look. */
 public final class Rotation {
+  private static final int MOST_GROUPS = 1024;
+
+  /** Where this process last found each group's leader, so that a dead host delays it only once. */
+  private static final Map<List<Endpoint>, Integer> LEADERS = new ConcurrentHashMap<>();
+
   private final List<Endpoint> endpoints;
   private volatile int current;
   private boolean begun;
@@ -25,7 +32,10 @@ public final class Rotation {
    * and schemes.
    */
   public void begin(Settings settings, long seed) {
-    if (!begun && settings.get(ClientSettings.RANDOMIZE)) {
+    Integer leader = begun ? null : LEADERS.get(endpoints);
+    if (leader != null) {
+      current = leader;
+    } else if (!begun && settings.get(ClientSettings.RANDOMIZE)) {
       current =
           endpoints.indexOf(
               Collections.max(endpoints, Comparator.comparingLong(each -> lot(each, seed))));
@@ -36,6 +46,14 @@ public final class Rotation {
   private static long lot(Endpoint node, long seed) {
     long address = ((long) node.host().hashCode() << 16) | node.port();
     return new SplittableRandom(seed ^ address).nextLong();
+  }
+
+  /** Has this process's later connections to these nodes begin at the current one. */
+  void rememberLeader() {
+    if (LEADERS.size() >= MOST_GROUPS) {
+      LEADERS.clear();
+    }
+    LEADERS.put(endpoints, current);
   }
 
   public Endpoint current() {

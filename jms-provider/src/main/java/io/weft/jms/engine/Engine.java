@@ -360,8 +360,9 @@ public final class Engine {
     if (trouble != null) {
       lose(new IOException(trouble));
     }
-    if (heartbeat.isPingDue() && !blocked) {
-      call(new Request.Ping(), reply -> {});
+    // Also before it is up, since a replica's welcome waits for the disks of a majority.
+    if (heartbeat.isPingDue() && !blocked && link != null) {
+      callAtOnce(new Request.Ping(), reply -> {});
     }
     inboxes.table.all().forEach(Inbox::tick);
     outboxes.all().forEach(Outbox::tick);

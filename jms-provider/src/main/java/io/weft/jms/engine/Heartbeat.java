@@ -56,7 +56,9 @@ final class Heartbeat {
     patientTicks += uploading ? 0 : 1;
     uploading = false;
     if (++silent > silenceLimit) {
-      return "it was silent for longer than connectionTTL";
+      return silenceLimit == nodeSilenceLimit
+          ? "it was silent for longer than connectionTTL"
+          : "it was silent for 2 s, the limit for a replica unless connectionTTL is given";
     }
     return calls.hasAnyFromBefore(patientTicks - callLimit)
         ? "it did not answer within callTimeout"

@@ -27,4 +27,18 @@ class RetriesTest {
 
     assertThat(lastWaits).hasSizeGreaterThan(80);
   }
+
+  @Test
+  void roundsThatMeetReplicasWithoutALeaderDoNotCountAndStayShort() {
+    Retries retries = Retries.forFirstLink(Settings.DEFAULTS, new SplittableRandom(1));
+    retries.next();
+
+    for (int round = 0; round < 10; round++) {
+      retries.awaitLeader();
+      assertThat(retries.hasNext()).isTrue();
+      assertThat(retries.next()).isBetween(50L, 250L);
+    }
+
+    assertThat(retries.hasNext()).isFalse();
+  }
 }

@@ -38,6 +38,17 @@ class RotationTest {
   }
 
   @Test
+  void aNewConnectionStartsWhereTheGroupsLeaderWasLastFound() {
+    String url = "(tcp://dead,tcp://leader,tcp://follower)?randomize=false";
+    Rotation first = rotation(url, 1);
+    first.advance();
+
+    first.rememberLeader();
+
+    assertThat(rotation(url, 1).current().host()).isEqualTo("leader");
+  }
+
+  @Test
   void aLaterRoundGoesOnWhereTheLastEnded() {
     Rotation rotation = rotation("(tcp://a,tcp://b)", 1);
     Endpoint first = rotation.current();

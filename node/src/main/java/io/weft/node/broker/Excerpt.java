@@ -71,7 +71,7 @@ public record Excerpt(Account account, int rows, long letters) {
         backlogs.subList(0, backlogsKept),
         subscribers.subList(0, subscribersKept),
         connections.subList(0, connectionsKept),
-        seesAll ? whole.replicas() : List.of(),
+        whole.replicas(),
         seesAll ? whole.metrics() : List.of(),
         new Snapshot.Omitted(
             backlogs.size() - backlogsKept,

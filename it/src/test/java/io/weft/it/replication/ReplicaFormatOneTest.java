@@ -1,0 +1,76 @@
+package io.weft.it.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.it.durability.Folders;
+import io.weft.it.durability.KillableNode;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Every version must open {@code replica-format-1.zip}, so that file never changes. {@link #main}
+ * shows how it was made.
+ */
+class ReplicaFormatOneTest extends GroupFixture {
+  private static final String LARGE = "x".repeat(3 << 19);
+
+  /**
+   * Zips the folder of a lone replica as a power cut might leave it: its log has changes, one of
+   * them in two parts, that its journal lacks.
+   */
+  public static void main(String[] archive) throws Exception {
+    Path folder = Files.createTempDirectory("weft-format");
+    String[] flags = {"--name=a", "--replicas=a=127.0.0.1:7660", "--disk-limit=16m"};
+    try (KillableNode node = new KillableNode(folder, List.of(), flags);
+        FileSystem zip = FileSystems.newFileSystem(Path.of(archive[0]), Map.of("create", true))) {
+      node.start();
+      send(node.url("tcp"), QUEUE, "in the journal");
+      Path snapshots = node.data().resolve("replica/00000000-5745-4654-0000-000000000001/sm");
+      Cluster.eventually().until(() -> Files.notExists(snapshots.resolve("1_1")));
+      node.kill();
+      copy(node.data(), zip.getPath("/"), "(?!.*/log_|journal.reserve).*");
+      node.start();
+      send(node.url("tcp"), QUEUE, "only in the log", LARGE);
+      node.kill();
+      Files.delete(zip.getPath(node.data().relativize(snapshots) + "/../current/raft-meta"));
+      copy(node.data(), zip.getPath("/"), ".*/log_.*|.*/raft-meta");
+    }
+    Folders.delete(folder);
+  }
+
+  private static void copy(Path from, Path to, String pattern) throws IOException {
+    try (Stream<Path> files = Files.walk(from)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        String name = from.relativize(file).toString();
+        if (name.matches(pattern)) {
+          Files.createDirectories(to.resolve(name).getParent());
+          Files.copy(file, to.resolve(name));
+        }
+      }
+    }
+  }
+
+  @Test
+  void itOpensWithWhatItsJournalAndItsLogHold() throws Exception {
+    Path archive = Path.of(getClass().getResource("/replica-format-1.zip").toURI());
+    try (FileSystem zip = FileSystems.newFileSystem(archive)) {
+      copy(zip.getPath("/"), group.data("a"), ".*");
+    }
+    group.list("a");
+    // The stored port may be taken here, and a lone replica never calls it.
+    Path membership = group.data("a").resolve("replica/membership");
+    Files.writeString(
+        membership, Files.readString(membership).replace("a=127.0.0.1:7660", group.entry("a")));
+
+    group.start("a");
+
+    assertThat(drain(group.url("a"))).containsExactly("in the journal", "only in the log", LARGE);
+  }
+}
