@@ -60,8 +60,8 @@ final class Options {
       names = "--warmup",
       paramLabel = "SECONDS",
       description =
-          "How long a workload runs unmeasured. Default: 10 for Weft, 25 for a peer and for"
-              + " replicas, 3 for a floor, in failover and with --frozen.")
+          "How long a workload runs unmeasured. Default: 10 for Weft, 25 for a peer, 60 for"
+              + " replicas and a pair, 3 for a floor, in failover and with --frozen.")
   private @Nullable Integer warmUp;
 
   @Option(
@@ -152,6 +152,11 @@ final class Options {
   Schedule schedule(Role role) {
     int usualWarmUp = frozen || role == Role.FLOOR ? 3 : role == Role.PEER ? 25 : 10;
     return frozen ? schedule(usualWarmUp, 1, 4) : schedule(usualWarmUp, 10, 5);
+  }
+
+  /** Several servers share the cores, and their JIT compilers take that much longer. */
+  Schedule groupSchedule() {
+    return schedule(60, 10, 5);
   }
 
   Schedule failoverSchedule() {

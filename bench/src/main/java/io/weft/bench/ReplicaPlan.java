@@ -24,8 +24,7 @@ final class ReplicaPlan {
   private ReplicaPlan() {}
 
   static List<Cell> rates(Options options) {
-    // The Raft library is as slow to warm up as a peer.
-    Schedule schedule = options.schedule(Role.PEER);
+    Schedule schedule = options.groupSchedule();
     List<Cell> cells = new ArrayList<>();
     for (Provider provider : options.weftProviders()) {
       String single = provider.toString();

@@ -290,8 +290,7 @@ public final class Client {
   public boolean awaitSync(BooleanSupplier condition, Deadline deadline) {
     long start = System.nanoTime();
     boolean holds =
-        awaitUninterruptibly(
-            condition, deadline, wasSyncQuick ? Spin.SYNC_LIMIT_NANOS : Spin.LIMIT_NANOS);
+        awaitUninterruptibly(condition, deadline, wasSyncQuick ? Spin.SYNC_LIMIT_NANOS : 0);
     wasSyncQuick = System.nanoTime() - start < Spin.SYNC_LIMIT_NANOS;
     return holds;
   }

@@ -30,6 +30,9 @@ final class Pump {
   /** How soon acknowledgements leave. */
   static final long LATER = 1_000_000;
 
+  /** How soon a link is looked after that nobody waits on, between slow answers. */
+  private static final long AT_LEISURE = 20_000_000;
+
   private static final long NEVER = Long.MAX_VALUE;
 
   private final EngineLock lock;
@@ -96,6 +99,7 @@ final class Pump {
   /**
    * Waits until a condition holds, which any thread may test under the lock.
    *
+   * @param spinNanos 0 if the answer will be slow
    * @return false if the deadline passes or the thread is interrupted first; the flag is kept
    */
   boolean await(BooleanSupplier condition, Deadline deadline, long spinNanos) {
@@ -105,11 +109,12 @@ final class Pump {
     engine.flush();
     boolean mayPoll = Spin.isAllowed() && engine.link() != null;
     try {
-      return (mayPoll && !spinning && spin(condition, deadline, spinNanos))
+      return (mayPoll && spinNanos > 0 && !spinning && spin(condition, deadline, spinNanos))
           || sleep(condition, deadline, mayPoll);
     } finally {
       if (mayPoll) {
-        lookWithin(waiters.isEmpty() ? LATER : SOON);
+        long unwatched = spinNanos > 0 ? LATER : AT_LEISURE;
+        lookWithin(waiters.isEmpty() ? unwatched : SOON);
       }
     }
   }
