@@ -15,7 +15,7 @@
 
   <properties>
     <module.name>io.weft.replication</module.name>
-    <javadoc.sources>**/package-info.java,io/weft/replication/Replica.java</javadoc.sources>
+    <javadoc.sources>**/package-info.java,io/weft/replication/*.java</javadoc.sources>
     <ratis.version>3.2.0</ratis.version>
   </properties>
 

@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * What a replica tells another that has yet to join a group.
  *
- * @param roster as {@link Roster#parse} reads it
+ * @param roster written as the setting {@code replicas} is
  * @param group the identity of its group's journal, or 0
  */
 public record Standing(String name, String roster, Stage stage, long group) {

@@ -33,8 +33,6 @@ public final class ReplicatedJournal implements Entries {
   private final long identity;
   private final Runnable onLost;
   private final Host.Job<Boolean> proposal;
-  private final Consumer<Boolean> onSynced = done -> confirm();
-  private final Consumer<IOException> onFailure = failure -> lose();
 
   private Change gathering;
   private Change proposed = new Change(0);
@@ -109,7 +107,7 @@ public final class ReplicatedJournal implements Entries {
     if (!isHeldBack) {
       swap();
       isBusy = true;
-      host.offload(Host.Line.JOURNAL, proposal, onSynced, onFailure);
+      host.offload(Host.Line.JOURNAL, proposal, done -> confirm(), failure -> lose());
     }
   }
 
@@ -171,7 +169,7 @@ public final class ReplicatedJournal implements Entries {
   @Override
   public void read(long[] ids, int maxBytes, Consumer<List<byte[]>> onRead) {
     CompletableFuture<List<byte[]>> entries = local.read(ids.clone(), maxBytes);
-    host.offload(Host.Line.PAGING, () -> Threads.await(entries), onRead, onFailure);
+    host.offload(Host.Line.PAGING, () -> Threads.await(entries), onRead, failure -> lose());
   }
 
   /** The local journal has a clock of its own. */
