@@ -322,7 +322,7 @@ final class Pump {
       if (lock.tryLock()) {
         return;
       }
-      LockSupport.parkNanos(this, pause);
+      LockSupport.parkNanos(this, Math.min(pause, LATER));
     }
     lock.lock();
   }

@@ -22,14 +22,6 @@ final class Durably {
     }
   }
 
-  static void syncTree(Path tree) throws IOException {
-    try (Stream<Path> files = Files.walk(tree)) {
-      for (Path each : files.toList()) {
-        sync(each);
-      }
-    }
-  }
-
   static void makeFolder(Path folder) throws IOException {
     if (!Files.isDirectory(folder)) {
       makeFolder(parentOf(folder));

@@ -155,9 +155,14 @@ public final class Snapshots implements StateMachineStorage {
     arrival = Deadline.afterMillis(ABANDONED_MILLIS);
   }
 
-  /** Makes what has arrived so far durable. */
-  public void syncArriving() throws IOException {
-    Durably.syncTree(folder.ofRatis().resolve("tmp"));
+  /** Makes one file of an arriving snapshot durable. Both arguments are as Ratis has sent them. */
+  public void syncArrived(String transfer, String file) throws IOException {
+    Path arriving = folder.ofRatis().resolve("tmp").resolve("snapshot-" + transfer);
+    Path sent = Path.of(file);
+    Path snapshot = arriving.resolve(sent.getName(sent.getNameCount() - 2));
+    for (Path each : List.of(snapshot.resolve(sent.getFileName()), snapshot, arriving)) {
+      Durably.sync(each);
+    }
   }
 
   /** Puts the snapshot that has arrived in the journal's place. A crash only has it done again. */

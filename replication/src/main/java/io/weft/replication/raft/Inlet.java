@@ -14,6 +14,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.FileChunkProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto.SnapshotChunkProto;
@@ -100,16 +101,17 @@ final class Inlet {
   private AppendEntriesReplyProto append(AppendEntriesRequestProto request, Kind kind)
       throws IOException {
     checkIsForMe(request.getServerRequest());
-    if (taken >= STRIDE_BYTES && request.getEntriesCount() > 0) {
-      // Entries up to the one that is due are never put off, or it might never come.
-      if (machine.applied() < due && request.getEntries(0).getIndex() > due) {
-        return putOff(request);
-      }
-      taken = 0;
-      due = Math.min(request.getLeaderCommit(), request.getPreviousLog().getIndex());
+    boolean beginsStride = taken >= STRIDE_BYTES && request.getEntriesCount() > 0;
+    if (beginsStride && machine.applied() < due) {
+      return putOff(request);
     }
     AppendEntriesReplyProto reply = ratis.appendEntries(request);
     if (reply.getResult() == AppendResult.SUCCESS) {
+      if (beginsStride) {
+        // It has this entry, and knows that it is committed, so no leader need tell it more.
+        due = Math.min(request.getLeaderCommit(), request.getPreviousLog().getIndex());
+        taken = 0;
+      }
       taken += request.getSerializedSize();
       if (kind == Kind.APPEND_LAST && !folder.member().isVoter()) {
         folder.amend(Membership::asVoter);
@@ -133,8 +135,8 @@ final class Inlet {
   }
 
   /**
-   * At the last piece Ratis drops the old snapshot and the log, with nothing synced. So that piece
-   * is made into two, with a sync between them.
+   * At the last piece Ratis drops the old snapshot and the log, with nothing synced. So each file
+   * is synced as it ends, and that piece is made into two.
    */
   private InstallSnapshotReplyProto install(InstallSnapshotRequestProto request)
       throws IOException {
@@ -145,10 +147,17 @@ final class Inlet {
       throw new IOException("this replica is still opening the last snapshot");
     }
     InstallSnapshotReplyProto reply = install(request, piece.toBuilder().setDone(false));
-    if (!piece.getDone() || reply.getResult() != InstallSnapshotResult.SUCCESS) {
+    if (reply.getResult() != InstallSnapshotResult.SUCCESS) {
       return reply;
     }
-    snapshots.syncArriving();
+    for (FileChunkProto chunk : piece.getFileChunksList()) {
+      if (chunk.getDone()) {
+        snapshots.syncArrived(piece.getRequestId(), chunk.getFilename());
+      }
+    }
+    if (!piece.getDone()) {
+      return reply;
+    }
     return install(
         request, piece.toBuilder().clearFileChunks().setRequestIndex(piece.getRequestIndex() + 1));
   }

@@ -14,7 +14,6 @@ import io.weft.replication.journal.LocalJournal;
 import io.weft.replication.wire.Kind;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -54,7 +53,6 @@ class InletTest {
     journal = Journals.open(data);
     Folder folder = new Folder(data);
     folder.join(new Membership("a", 1, Roster.parse("a=h:1"), 0, true));
-    Files.createDirectories(folder.root().resolve(Folder.GROUP + "/tmp"));
     snapshots = new Snapshots(folder, journal);
     machine = new Machine(folder, snapshots, journal, null);
     Object ratis =
