@@ -3,8 +3,11 @@ package io.weft.distribution;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -93,19 +96,31 @@ class ArchiveTest {
     assertThat(said.lines()).containsExactly("hello over vm", "hello over tcp", "hello over shm");
   }
 
-  /** The doctor calls libibverbs through jnr-ffi, whether or not there is a device. */
+  /**
+   * The doctor calls libibverbs through jnr-ffi, whether or not there is a device. It stands in for
+   * an application, so the replicas' jars, which cannot be modules, stay on the class path.
+   */
   @Test
   void nativeCallsWorkOnTheModulePathAsOnTheClassPath() throws Exception {
     Shell.Outcome modular =
         shell.run(
             Shell.jdk("java"),
-            "--module-path=" + home.resolve("lib"),
+            "--module-path=" + classPath + ":" + jars("{weft-cli,picocli}-*.jar"),
+            "--class-path=" + jars("{weft-replication,ratis,slf4j}-*.jar"),
             "--add-modules=ALL-MODULE-PATH,ALL-DEFAULT",
             "--module=io.weft.cli/io.weft.cli.Main",
             "doctor");
 
     assertThat(modular.out()).as("%s", modular).contains("libibverbs");
     assertThat(modular.out()).isEqualTo(shell.run(weft, "doctor").out());
+  }
+
+  private static String jars(String glob) throws IOException {
+    StringJoiner path = new StringJoiner(":");
+    try (DirectoryStream<Path> jars = Files.newDirectoryStream(home.resolve("lib"), glob)) {
+      jars.forEach(jar -> path.add(jar.toString()));
+    }
+    return path.toString();
   }
 
   @Test
