@@ -107,21 +107,27 @@ class RdmaLinkTest {
 
   @Test
   void connectsThatRunOutOfTimeAtAnyStepLeaveTheAcceptorServing() throws Exception {
-    int timedOut = 0;
-    for (int millis = 0; millis < 40; millis += 3) {
-      Invitation invitation = rig.invite();
-      try (SocketChannel socket = SocketChannel.open()) {
-        rig.transport.connect(invitation.offer(), socket, Deadline.afterMillis(millis)).close();
-      } catch (IOException e) {
-        assertThat(e).hasMessageMatching(".*(timed out).*");
-        timedOut++;
-      }
-      invitation.cancel();
+    // Even with no time at all, each step's answer can be there before it is looked for.
+    Rig.until(() -> connectTimesOut(0));
+    for (int millis = 1; millis < 40; millis += 3) {
+      connectTimesOut(millis);
     }
 
-    assertThat(timedOut).isPositive();
     InProcess.Pair pair = rig.pair();
     Rig.assertCarries(pair.client(), pair.node());
+  }
+
+  private boolean connectTimesOut(int millis) throws IOException {
+    Invitation invitation = rig.invite();
+    try (SocketChannel socket = SocketChannel.open()) {
+      rig.transport.connect(invitation.offer(), socket, Deadline.afterMillis(millis)).close();
+      return false;
+    } catch (IOException e) {
+      assertThat(e).hasMessageContaining("timed out");
+      return true;
+    } finally {
+      invitation.cancel();
+    }
   }
 
   @Test
