@@ -14,18 +14,23 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The real {@link Host}: the system's clock, and threads for jobs that exist while a node runs. */
 public final class Worker implements Host {
+  /** What all the running nodes of this process keep in its heap. */
+  private static final AtomicLong KEPT = new AtomicLong();
+
   private final LongSupplier nanoClock;
   private volatile @Nullable Greeter greeter;
   private final Map<Line, ExecutorService> lines = new EnumMap<>(Line.class);
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private Executor node = Runnable::run;
   private int outstanding;
+  private long kept;
 
   Worker() {
     this(System::nanoTime);
@@ -55,6 +60,7 @@ public final class Worker implements Host {
     threads.forEach(thread -> Quietly.join(thread, 10_000));
     lines.clear();
     threads.clear();
+    shareHeap(0);
   }
 
   private ExecutorService open(Line line) {
@@ -110,5 +116,12 @@ public final class Worker implements Host {
   public Region allocate(int size) {
     Greeter listening = greeter;
     return listening == null ? Region.allocate(size) : listening.allocate(size);
+  }
+
+  @Override
+  public long shareHeap(long now) {
+    long change = now - kept;
+    kept = now;
+    return (change == 0 ? KEPT.get() : KEPT.addAndGet(change)) - now;
   }
 }

@@ -153,6 +153,11 @@ public final class FrameWriter {
     return parcelBytes;
   }
 
+  /** The size of its buffer. */
+  public int capacity() {
+    return out.array().length;
+  }
+
   /** Whether there is nothing to flush. */
   public boolean isEmpty() {
     return sent == complete && parcels.isEmpty();

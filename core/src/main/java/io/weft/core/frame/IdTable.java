@@ -24,6 +24,10 @@ public final class IdTable<T> {
     return taken.nextClearBit(0);
   }
 
+  public int size() {
+    return taken.cardinality();
+  }
+
   /** Throws unless a peer may give something this id. */
   public void checkFree(int id) {
     if (id < 0 || id >= LIMIT || taken.get(id)) {

@@ -120,7 +120,7 @@ public final class MessageView {
   }
 
   private byte[] copyWith(Map<String, Object> added) {
-    Encoder out = new Encoder(Math.max(length, length + ROOM_FOR_PROPERTIES));
+    Encoder out = new Encoder(Envelope.bodyOffset(bytes, offset) + ROOM_FOR_PROPERTIES);
     Sections.atProperties(in, bytes, offset);
     out.putRaw(bytes, offset, in.position() - offset);
     while (in.remaining() > 0) {
@@ -133,6 +133,10 @@ public final class MessageView {
     }
     added.forEach((name, value) -> Values.write(out.putString(name), value));
     Bytes.putInt(out.array(), Envelope.BODY_OFFSET, out.size());
-    return out.putRaw(bytes, in.position(), offset + length - in.position()).toArray();
+    // The body may be large, so it is copied only once.
+    int body = offset + length - in.position();
+    byte[] copy = Arrays.copyOf(out.array(), out.size() + body);
+    System.arraycopy(bytes, in.position(), copy, out.size(), body);
+    return copy;
   }
 }

@@ -7,6 +7,7 @@ public enum NodeMetric {
   DESTINATIONS("Queues, topics and named subscriptions."),
   MEMORY_BYTES("Heap that waiting messages take, not counting the journal's cache."),
   MEMORY_LIMIT_BYTES("The most that they may take."),
+  HEAP_BYTES("Heap that the node's memory account has allocated or reserved, for all purposes."),
   DISK_BYTES("Disk that the journal takes."),
   DISK_LIMIT_BYTES("The size at which the journal will refuse messages; 0 without a journal."),
   JOURNAL_SYNCS("Batches that the journal has written and synced."),

@@ -85,9 +85,20 @@ public final class TlsLink implements ClientLink, NodeLink {
   }
 
   @Override
+  public void armForCredit() throws IOException {
+    armed = false;
+    carrier.armForCredit();
+  }
+
+  @Override
   public void disarm() {
     armed = false;
     carrier.disarm();
+  }
+
+  @Override
+  public boolean canShare() {
+    return false;
   }
 
   @Override

@@ -50,6 +50,14 @@ public interface Link extends AutoCloseable {
    */
   void arm(boolean forCredit) throws IOException;
 
+  /**
+   * Like {@link #arm}, for a caller that waits for credit and is leaving bytes unread. Those do not
+   * keep the bell ringing.
+   */
+  default void armForCredit() throws IOException {
+    arm(true);
+  }
+
   /** Says that the caller is polling again, which may spare the peer from ringing. */
   void disarm();
 

@@ -15,4 +15,9 @@ public interface NodeLink extends Link {
    * @throws IOException if it cannot just now; the link lives on, and the node pushes
    */
   @Nullable RingShare share(Ring ring) throws IOException;
+
+  /** False if {@link #share} never succeeds, so that no ring need be made for it. */
+  default boolean canShare() {
+    return true;
+  }
 }

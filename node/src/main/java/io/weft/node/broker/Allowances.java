@@ -35,6 +35,11 @@ final class Allowances {
     starved.add(route);
   }
 
+  /** Housekeeping, about once a second. */
+  void tick() {
+    starved.forEach(Route::warnIfStuck);
+  }
+
   /** Tops up the routes whose destinations have room again, and tells whether there were any. */
   boolean feedStarved() {
     int kept = 0;

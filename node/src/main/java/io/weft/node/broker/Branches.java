@@ -149,6 +149,10 @@ final class Branches {
     byId.values().removeIf(Branch::tick);
   }
 
+  int count() {
+    return byId.size();
+  }
+
   boolean isEmpty() {
     return byId.isEmpty();
   }

@@ -15,6 +15,8 @@ import io.weft.node.destination.Publisher;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.Entries;
 import io.weft.node.journal.Journal;
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.Use;
 import io.weft.node.queue.Heap;
 import io.weft.node.store.Store;
 import io.weft.node.turn.Agenda;
@@ -34,7 +36,13 @@ import org.jspecify.annotations.Nullable;
  * between.
  */
 public final class Broker {
+  /** About the heap that a queue, a subscription, or a topic with its log takes when empty. */
+  private static final int DESTINATION_BYTES = 1200;
+
+  private static final int BRANCH_BYTES = 800;
+
   final Agenda agenda;
+  final MemoryAccount account;
   final Heap heap;
   final Destinations destinations;
   final Publisher publisher;
@@ -50,7 +58,7 @@ public final class Broker {
   final Allowances allowances;
   final Arrivals arrivals;
   final Reply.Opened terms;
-  final long transactionLimit;
+  private final long givenTransactionLimit;
   final Set<String> clientIds = new HashSet<>();
   final Set<Peer> peers = new LinkedHashSet<>();
   long peersAccepted;
@@ -75,15 +83,20 @@ public final class Broker {
       throws IOException {
     this.group = group;
     agenda = new Agenda(host);
-    heap = new Heap(orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
-    transactionLimit = orShareOfHeap(settings.get(NodeSettings.TRANSACTION_LIMIT), 6);
+    account = new MemoryAccount(smallestHeap(), entries != null);
+    account.watchJournal(store::heapBytes);
+    heap = new Heap(account, orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
+    givenTransactionLimit = settings.get(NodeSettings.TRANSACTION_LIMIT);
     destinations = new Destinations(agenda, heap, store, settings);
     publisher = destinations.publisher();
     temporaries = new Temporaries(destinations);
     branches = new Branches(this, settings.get(LimitSettings.MAX_TRANSACTIONS));
-    gate = new Gate(settings, destinations, branches);
-    allowances = new Allowances(heap.limit() / 8);
-    arrivals = new Arrivals(Math.max(heap.limit() / 3, 2L * Parcels.FIRST_SIZE));
+    gate = new Gate(settings, account, destinations, branches);
+    allowances = new Allowances(Math.min(heap.limit() / 8, account.heap() / 24));
+    arrivals =
+        new Arrivals(
+            account,
+            Math.max(Math.min(heap.limit() / 3, account.heap() / 9), 2L * Parcels.FIRST_SIZE));
     if (entries != null) {
       Restart restart = new Restart(this);
       store.open(entries, host, restart);
@@ -100,14 +113,22 @@ public final class Broker {
   }
 
   /** On its way through the node and its journal, a message is in the heap several times. */
-  private static int maxMessageSize(Settings settings) {
+  private int maxMessageSize(Settings settings) {
     long size = settings.get(NodeSettings.MAX_MESSAGE_SIZE);
     boolean given = settings.isGiven(NodeSettings.MAX_MESSAGE_SIZE);
     return (int) (given ? size : Math.min(size, orShareOfHeap(0, 8)));
   }
 
-  private static long orShareOfHeap(long given, int share) {
-    return given > 0 ? given : Runtime.getRuntime().maxMemory() / share;
+  private long orShareOfHeap(long given, int share) {
+    return given > 0 ? given : account.heap() / share;
+  }
+
+  private long smallestHeap() {
+    return agenda.host().maxHeap();
+  }
+
+  long transactionLimit() {
+    return orShareOfHeap(givenTransactionLimit, 6);
   }
 
   /** Whether it belongs to a replica that does not lead, and so may only give figures. */
@@ -140,8 +161,10 @@ public final class Broker {
     int chores = 0;
     do {
       chores += agenda.endTurn();
-    } while (allowances.feedStarved() || store.flush());
-    destinations.context().cache().evict();
+      heap.cache().evict();
+    } while (allowances.feedStarved() || account.wakeNext() || store.flush());
+    destinations.context().paging().pageOut();
+    arrivals.endTurn();
     return chores > 0;
   }
 
@@ -164,6 +187,17 @@ public final class Broker {
     temporaries.tick();
     store.tick();
     List.copyOf(peers).forEach(Peer::tick);
+    allowances.tick();
+    recount();
+  }
+
+  /** Brings up to date the parts of the account that are not charged as they change. */
+  void recount() {
+    account.setHeap(smallestHeap());
+    account.set(
+        Use.DESTINATIONS,
+        (long) destinations.count() * DESTINATION_BYTES + (long) branches.count() * BRANCH_BYTES);
+    account.setOtherNodes(agenda.host().shareHeap(account.kept()));
   }
 
   /** Ends every connection and frees the rings. Waiting messages stay. */
@@ -183,6 +217,7 @@ public final class Broker {
   /** Frees the journal, once the host has no jobs left. */
   public void close() {
     store.close();
+    destinations.close();
   }
 
   /** Whether it holds messages or transactions that a new broker would not have. */

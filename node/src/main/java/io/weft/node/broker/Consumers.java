@@ -1,12 +1,10 @@
 package io.weft.node.broker;
 
 import io.weft.core.codec.MalformedException;
-import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.IdTable;
 import io.weft.core.selector.MessageSelector;
-import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.QueueDestination;
@@ -30,7 +28,7 @@ final class Consumers {
   private final NodeLink link;
   private final Outlet outlet;
 
-  /** Has a consumer or a reader, except while a topic's ring is being made. */
+  /** Has a consumer or a reader. */
   private static final class Entry {
     @Nullable QueueConsumer consumer;
     @Nullable Reader reader;
@@ -71,6 +69,10 @@ final class Consumers {
       throw new MalformedException("a subscriber's frame for the consumer " + id);
     }
     return reader;
+  }
+
+  int count() {
+    return entries.size();
   }
 
   Stream<Reader> readers() {
@@ -150,30 +152,10 @@ final class Consumers {
     int id = call.consumer();
     Entry entry = new Entry();
     entries.put(id, entry);
-    topic.withLog(
-        log -> {
-          if (entry.detached) {
-            answer.accept(
-                new Reply.Failed(Problem.ILLEGAL_STATE, "The subscriber has been closed"));
-          } else {
-            entry.reader =
-                new Reader(
-                    call, log, new Reader.Client(client.id(), client.clientId(), link, outlet));
-            entry.reader.start(answer);
-          }
-        },
-        failure -> {
-          if (entries.find(id) == entry) {
-            entries.remove(id);
-          }
-          answer.accept(
-              new Reply.Failed(
-                  Problem.LIMIT,
-                  "The node cannot make a ring for "
-                      + topic.address()
-                      + ": "
-                      + Printable.reason(failure)));
-        });
+    entry.reader =
+        new Reader(
+            call, topic.log(), new Reader.Client(client.id(), client.clientId(), link, outlet));
+    entry.reader.start(answer);
   }
 
   private static void end(Entry entry, boolean clean) {

@@ -10,12 +10,14 @@ import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
 import io.weft.core.settings.LimitSettings;
+import io.weft.core.settings.Printable;
 import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.Refusal;
 import io.weft.node.destination.Sender;
 import io.weft.node.destination.Subscription;
+import io.weft.node.memory.MemoryAccount;
 
 /**
  * Refuses the calls that a user has no right to make, or that would pass a limit, before they have
@@ -28,20 +30,21 @@ final class Gate {
   private final Destinations destinations;
   private final Branches branches;
   private final Limits limits;
+  private final MemoryAccount account;
   private final long mostConnections;
   private final long mostDestinations;
   private final long longestName;
   private final long longestSelector;
   private final long largestFrame;
 
-  Gate(Settings settings, Destinations destinations, Branches branches) {
+  Gate(Settings settings, MemoryAccount account, Destinations destinations, Branches branches) {
+    this.account = account;
     this.destinations = destinations;
     this.branches = branches;
     limits = Limits.of(settings);
     mostConnections = settings.get(LimitSettings.MAX_CONNECTIONS);
     long given = settings.get(LimitSettings.MAX_DESTINATIONS);
-    mostDestinations =
-        given > 0 ? given : Runtime.getRuntime().maxMemory() / HEAP_FOR_A_DESTINATION;
+    mostDestinations = given > 0 ? given : account.heap() / HEAP_FOR_A_DESTINATION;
     longestName = settings.get(LimitSettings.MAX_NAME_LENGTH);
     longestSelector = settings.get(LimitSettings.MAX_SELECTOR_LENGTH);
     largestFrame = settings.get(LimitSettings.MAX_FRAME_SIZE);
@@ -49,6 +52,20 @@ final class Gate {
 
   void checkConnections(int count) throws Refusal {
     atMost(count, mostConnections, LimitSettings.MAX_CONNECTIONS, "connections");
+    checkHeap("connection", account.heap() / 64);
+  }
+
+  /** {@code overdraft} lets those who come to consume into a node that backlogs have filled. */
+  private void checkHeap(String what, long overdraft) throws Refusal {
+    if (account.freeOfBacklog() < -overdraft) {
+      throw new Refusal(
+          Problem.LIMIT,
+          "The node's heap of "
+              + Printable.size(account.heap())
+              + " has no room for another "
+              + what
+              + ". Close or consume some, or give the node a larger heap (-Xmx)");
+    }
   }
 
   /** Links have room beyond the connections, for those that replace one or are being told no. */
@@ -65,10 +82,14 @@ final class Gate {
   void check(Request request, Sender sender) throws Refusal {
     if (request instanceof Request.Bind bind) {
       checkUse(sender, Right.SEND, bind.address());
+      checkHeap("producer", account.heap() / 64);
     } else if (request instanceof Request.Receiving receiving) {
       checkReceiving(receiving, sender);
     } else if (request instanceof Request.Transacting transacting) {
       branches.checkOwner(transacting, sender);
+      if (request instanceof Request.XaStart) {
+        checkHeap("transaction", account.heap() / 64);
+      }
     } else if (request instanceof Request.OpenSession open && open.session() >= limits.sessions()) {
       throw new MalformedException("a session past maxSessions");
     } else if (request instanceof Request.DeadLetter letter) {
@@ -101,6 +122,11 @@ final class Gate {
   private void checkReceiving(Request.Receiving request, Sender sender) throws Refusal {
     if (request.consumer() >= limits.consumers()) {
       throw new MalformedException("a consumer past maxConsumers");
+    }
+    if (request instanceof Request.Consume
+        || request instanceof Request.Subscribe
+        || request instanceof Request.Join) {
+      checkHeap("consumer", account.heap() / 32);
     }
     if (request instanceof Request.Consume consume) {
       checkSelector(consume.selector());
@@ -148,6 +174,7 @@ final class Gate {
           mostDestinations,
           LimitSettings.MAX_DESTINATIONS,
           "destinations and subscriptions");
+      checkHeap("destination", 0);
     }
   }
 

@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 /** Reads one connection's frames, within the node's budget for {@link Arrivals}. */
 final class Intake {
   /** While others wait, a message must grow by so many bytes in so many ticks. */
-  private static final int LEAST_PROGRESS = 256 * 1024;
+  private static final int LEAST_PROGRESS = 16 * 1024;
 
   private static final int PATIENCE_TICKS = 5;
 
   static final String TOO_SLOW =
-      "a large message at less than 256 KiB in 5 seconds, while others waited for its memory";
+      "a large message at less than 16 KiB in 5 seconds, while others waited for its memory";
 
   private final FrameReader reader = new FrameReader();
   private final ByteBuffer noRoom = ByteBuffer.allocate(0);
@@ -101,7 +101,7 @@ final class Intake {
   boolean tick() {
     reader.trim();
     share.hold(held(), false);
-    if (progress >= LEAST_PROGRESS || !arrivals.isContended() || isWaiting() || !isAmidMessage()) {
+    if (progress >= LEAST_PROGRESS || !share.isInTheWay() || isWaiting() || !isAmidMessage()) {
       progress = 0;
       slowTicks = 0;
       return true;

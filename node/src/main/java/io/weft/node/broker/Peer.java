@@ -13,6 +13,7 @@ import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.destination.Refusal;
 import io.weft.node.destination.Sender;
+import io.weft.node.memory.Use;
 import io.weft.node.topic.Reader;
 import io.weft.node.turn.Outlet;
 import java.io.IOException;
@@ -31,6 +32,16 @@ public final class Peer {
 
   /** Answers that a client may leave unread, beyond one message. */
   private static final int UNREAD_LIMIT = 16 << 20;
+
+  /** About the heap that a connection takes, and each thing that it has. */
+  private static final int CONNECTION_BYTES = 8 * 1024;
+
+  private static final int SESSION_BYTES = 500;
+  private static final int ROUTE_BYTES = 250;
+  private static final int CONSUMER_BYTES = 600;
+
+  /** How long a client may leave a large message unread while others wait for its memory. */
+  private static final int UNREAD_TICKS = 30;
 
   private final Intake intake;
 
@@ -52,6 +63,9 @@ public final class Peer {
 
   private long allowedSilence = 30;
 
+  private int unreadTicks;
+  private long charged;
+
   /** The connection's state is gone, though its link may stay until the client has closed it. */
   private boolean ended;
 
@@ -62,7 +76,7 @@ public final class Peer {
     this.broker = broker;
     this.link = link;
     this.onBlocked = onBlocked;
-    outlet = new Outlet(broker.agenda, this::flush);
+    outlet = new Outlet(broker.agenda, broker.account, this::flush);
     consumers = new Consumers(broker.destinations, link, outlet);
     producers = new Producers(broker, outlet);
     commits = new Commits(broker, producers.sessions, consumers);
@@ -130,8 +144,10 @@ public final class Peer {
   public void arm() {
     try {
       // A socket that is not being read would ring without end.
-      if (!intake.isWaiting() || !outlet.isEmpty()) {
+      if (!intake.isWaiting()) {
         link.arm(!outlet.isEmpty());
+      } else if (!outlet.isEmpty()) {
+        link.armForCredit();
       }
     } catch (IOException e) {
       lose(e);
@@ -184,6 +200,22 @@ public final class Peer {
       }
     } catch (Refusal refusal) {
       answer.accept(refusal.toReply());
+    }
+    recount();
+  }
+
+  private void recount() {
+    long bytes =
+        ended
+            ? 0
+            : CONNECTION_BYTES
+                + (long) producers.sessions.size() * SESSION_BYTES
+                + (long) producers.countRoutes() * ROUTE_BYTES
+                + (long) consumers.count() * CONSUMER_BYTES;
+    if (bytes != charged) {
+      broker.account.charge(Use.CONNECTIONS, bytes - charged);
+      charged = bytes;
+      broker.recount();
     }
   }
 
@@ -306,7 +338,15 @@ public final class Peer {
     if (endIfRevoked()) {
       return;
     }
-    if (!intake.tick()) {
+    unreadTicks = outlet.takeIsStuck() && broker.account.isContended() ? unreadTicks + 1 : 0;
+    if (unreadTicks > UNREAD_TICKS) {
+      LOG.log(
+          Level.WARNING,
+          "Closed a connection that left a large message unread for "
+              + UNREAD_TICKS
+              + " seconds, while others waited for its memory");
+      close();
+    } else if (!intake.tick()) {
       expel(Intake.TOO_SLOW);
     } else if (intake.isWaiting()) {
       // Its heartbeats are stuck behind its message, so it would take the node for dead.
@@ -345,6 +385,7 @@ public final class Peer {
       link.close();
       intake.close();
       end(false);
+      outlet.close();
       broker.peers.remove(this);
     }
   }
@@ -362,6 +403,7 @@ public final class Peer {
         broker.byOrigin.remove(client.id());
         broker.clientIds.remove(client.clientId());
       }
+      recount();
     }
   }
 }

@@ -254,17 +254,17 @@ final class Producers {
     answer.accept(Reply.DONE);
   }
 
-  private void deadLetter(Request.DeadLetter letter, Sender sender) {
+  private void deadLetter(Request.DeadLetter letter, Sender sender) throws Refusal {
     check(letter.message(), 0, letter.message().length);
-    Stored message = broker.heap.store(letter.message(), 0, letter.message().length);
-    String id = "dead letter " + letter.number() + " of " + sender.id();
-    if (broker
-        .publisher
-        .duplicateIds()
-        .add(letter.from(), id, broker.publisher.needsJournal(message))) {
-      broker.destinations.deadLetters().offer(letter.from(), message);
+    Stored message = broker.heap.take(letter.message(), 0, letter.message().length);
+    try {
+      broker
+          .destinations
+          .deadLetters()
+          .handIn(letter.from(), letter.number() + " of " + sender.id(), message);
+    } finally {
+      broker.heap.release(message);
     }
-    broker.heap.release(message);
   }
 
   private void close(PeerSession session, boolean clean) {
@@ -279,6 +279,10 @@ final class Producers {
     sessions.all().forEach(session -> close(session, clean));
     routes.all().forEach(Route::close);
     unbound.forEach(Route::close);
+  }
+
+  int countRoutes() {
+    return routes.size();
   }
 
   /** The destinations that it has lately sent to. */

@@ -1,5 +1,6 @@
 package io.weft.node.broker;
 
+import io.weft.core.message.Address;
 import io.weft.core.settings.Printable;
 import io.weft.node.destination.Refusal;
 import io.weft.node.destination.Sender;
@@ -22,12 +23,14 @@ import org.jspecify.annotations.Nullable;
 final class Restart implements Store.Recovery, MessageQueue.History {
   private final Map<Long, MessageQueue> queues = new LinkedHashMap<>();
   private final Map<Long, Counted> failures = new HashMap<>();
-  private final Map<Long, Entry.Staged> staged = new HashMap<>();
+  private final Map<Long, Staged> staged = new HashMap<>();
   private final Map<Long, Transaction> claimants = new HashMap<>();
   private final Map<Long, Owner> owners = new HashMap<>();
   private final Broker broker;
 
   private record Counted(long entry, int count) {}
+
+  private record Staged(Address to, Sender sender, Stored message) {}
 
   Restart(Broker broker) {
     this.broker = broker;
@@ -43,7 +46,7 @@ final class Restart implements Store.Recovery, MessageQueue.History {
     Stored message = broker.heap.store(bytes, offset, length);
     target.add(message, id);
     broker.heap.release(message);
-    broker.destinations.context().cache().evict();
+    broker.heap.cache().evict();
   }
 
   @Override
@@ -83,8 +86,15 @@ final class Restart implements Store.Recovery, MessageQueue.History {
       broker.store.marks().restore(id, mark);
     } else if (entry instanceof Entry.DuplicateId hash) {
       broker.publisher.duplicateIds().restore(id, hash);
-    } else if (entry instanceof Entry.Staged message) {
-      staged.put(id, message);
+    } else if (entry instanceof Entry.DeadLetterId hash) {
+      broker
+          .destinations
+          .deadLetters()
+          .handedIn()
+          .restore(id, new Entry.DuplicateId(hash.high(), hash.low()));
+    } else if (entry instanceof Entry.Staged send) {
+      Stored message = broker.heap.take(send.message(), 0, send.message().length);
+      staged.put(id, new Staged(send.to(), new Sender(send.origin(), send.clientId()), message));
     } else if (entry instanceof Entry.Prepared prepared) {
       restorePrepared(id, prepared);
     } else {
@@ -100,14 +110,10 @@ final class Restart implements Store.Recovery, MessageQueue.History {
   private void restorePrepared(long id, Entry.Prepared prepared) throws Refusal {
     Transaction work = new Transaction(broker);
     for (long entry : prepared.staged()) {
-      Entry.Staged send = staged.remove(entry);
+      Staged send = staged.remove(entry);
       if (send != null) {
-        Stored message = broker.heap.store(send.message(), 0, send.message().length);
-        work.add(
-            broker.destinations.find(send.to()),
-            message,
-            new Sender(send.origin(), send.clientId()));
-        broker.heap.release(message);
+        work.add(broker.destinations.find(send.to()), send.message(), send.sender());
+        broker.heap.release(send.message());
         work.own(entry);
       }
     }
@@ -123,6 +129,7 @@ final class Restart implements Store.Recovery, MessageQueue.History {
     queues.values().forEach(queue -> queue.finishRecovery(this));
     failures.values().forEach(counted -> broker.store.release(counted.entry()));
     staged.keySet().forEach(broker.store::release);
+    staged.values().forEach(send -> broker.heap.release(send.message()));
   }
 
   @Override

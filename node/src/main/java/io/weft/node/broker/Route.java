@@ -6,6 +6,7 @@ import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Envelope;
 import io.weft.core.metric.Metric;
 import io.weft.node.destination.Destination;
+import io.weft.node.memory.MemoryAccount;
 import io.weft.node.store.Store;
 import io.weft.node.turn.Agenda;
 import io.weft.node.turn.Outlet;
@@ -14,11 +15,16 @@ import java.util.Arrays;
 /** One connection's way to one destination, and the bytes that it may still send there. */
 final class Route {
   final Destination destination;
+
+  /** A shorter wait for credit is ordinary flow control. */
+  private static final long STUCK_MILLIS = 3000;
+
   private final int id;
   private final byte[] header;
   private final Outlet outlet;
   private final Allowances allowances;
   private final Store store;
+  private final MemoryAccount account;
   private final Agenda agenda;
   private final Runnable onDeletion = this::onDeletion;
   private int window = Allowances.SMALLEST;
@@ -40,6 +46,7 @@ final class Route {
     this.outlet = outlet;
     allowances = broker.allowances;
     store = broker.store;
+    account = broker.account;
     agenda = broker.agenda;
     destination.retain();
     destination.watch(onDeletion);
@@ -119,7 +126,15 @@ final class Route {
   }
 
   private boolean hasRoom() {
-    return destination.hasRoom() && (!journalled || store.isKeepingUp());
+    return destination.hasRoom()
+        && (!journalled || (store.isKeepingUp() && account.isDiskKeepingUp()));
+  }
+
+  /** For a route that is starved. */
+  void warnIfStuck() {
+    if (agenda.now() - heldSince >= STUCK_MILLIS && !destination.hasRoom()) {
+      destination.warnOfFull("Senders wait", destination::whyFull);
+    }
   }
 
   /** Only a route with a wide window gives way, since only it can run far ahead. */

@@ -54,6 +54,7 @@ public final class Survey {
             case DESTINATIONS -> destinations;
             case MEMORY_BYTES -> broker.heap.waiting();
             case MEMORY_LIMIT_BYTES -> broker.heap.limit();
+            case HEAP_BYTES -> broker.account.total();
             case DISK_BYTES -> disk.bytes();
             case DISK_LIMIT_BYTES -> disk.limit();
             case JOURNAL_SYNCS -> disk.syncs();

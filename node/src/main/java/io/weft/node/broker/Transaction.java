@@ -6,24 +6,35 @@ import io.weft.core.settings.Printable;
 import io.weft.node.destination.Destination;
 import io.weft.node.destination.Refusal;
 import io.weft.node.destination.Sender;
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.Use;
 import io.weft.node.queue.Claim;
 import io.weft.node.queue.Stored;
 import io.weft.node.store.Entry;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends that wait for a commit and, in a global transaction, the deliveries that it has taken over.
  */
 final class Transaction {
-  private final List<Send> sends = new ArrayList<>();
-  private final List<Claim> claims = new ArrayList<>();
+  /** The heap that a send or a claim takes here, apart from its message. */
+  private static final int ITEM_BYTES = 32;
+
+  /** A list that has grown past this is not kept for the next transaction. */
+  private static final int LONG_LIST = 1024;
+
+  private List<Send> sends = new ArrayList<>();
+  private List<Claim> claims = new ArrayList<>();
   private final List<Long> entries = new ArrayList<>();
   private final Broker broker;
   private long journalBytes;
-  private boolean overLimit;
+  private long promised;
+
+  /** Which limit it has passed, and so cannot commit. */
+  private @Nullable String overLimit;
 
   private record Send(Destination destination, Stored message, Sender sender) {}
 
@@ -32,10 +43,36 @@ final class Transaction {
   }
 
   void stage(Destination destination, Stored message, Sender sender) {
-    if (!overLimit && add(destination, message, sender) > broker.transactionLimit) {
-      dropSends();
-      overLimit = true;
+    if (overLimit != null) {
+      return;
     }
+    long staged = add(destination, message, sender);
+    if (staged > broker.transactionLimit()) {
+      overLimit =
+          "uncommitted sends passed the node's transactionLimit of "
+              + Printable.size(broker.transactionLimit());
+    } else if (!fitsInHeap(staged)) {
+      overLimit =
+          "the node's heap of "
+              + Printable.size(broker.account.heap())
+              + " has no room for more uncommitted sends beside all else that it holds";
+    }
+    if (overLimit != null) {
+      dropSends();
+    }
+  }
+
+  /** Waiting for room could last for ever, since only a commit may be able to make some. */
+  private boolean fitsInHeap(long staged) {
+    MemoryAccount account = broker.account;
+    long kept =
+        staged + account.used(Use.PROMISED) + broker.destinations.context().paging().unpageable();
+    return kept < account.freeOfBacklog() + account.heap() / 64;
+  }
+
+  private void promise(long bytes) {
+    promised += bytes;
+    broker.account.charge(Use.PROMISED, bytes);
   }
 
   /** Stages a message whatever the limit, and returns the bytes that the node has staged. */
@@ -43,11 +80,13 @@ final class Transaction {
     destination.retain();
     sends.add(new Send(destination, message.retain(), sender));
     journalBytes += broker.publisher.needsJournal(message) ? message.footprint() : 0;
+    promise(ITEM_BYTES + broker.publisher.costOf(destination, message));
     return broker.heap.stage(message.footprint());
   }
 
   void claim(Claim claim) {
     claims.add(claim);
+    promise(ITEM_BYTES);
   }
 
   /** Takes charge of a journal entry, to be released when the transaction ends. */
@@ -56,21 +95,19 @@ final class Transaction {
   }
 
   boolean isOverLimit() {
-    return overLimit;
+    return overLimit != null;
   }
 
   boolean isEmpty() {
-    return sends.isEmpty() && claims.isEmpty() && !overLimit;
+    return sends.isEmpty() && claims.isEmpty() && overLimit == null;
   }
 
   /** Refuses a transaction that cannot commit: for good, having rolled it back, or for now. */
   void check() throws Refusal {
-    if (overLimit) {
+    String passed = overLimit;
+    if (passed != null) {
       rollback();
-      throw new Refusal(
-          Problem.ROLLED_BACK,
-          "The transaction was rolled back: uncommitted sends passed the node's transactionLimit of "
-              + Printable.size(broker.transactionLimit));
+      throw new Refusal(Problem.ROLLED_BACK, "The transaction was rolled back: " + passed);
     }
     if (journalBytes > 0 && !broker.store.hasRoomFor(journalBytes)) {
       throw new Refusal(Problem.DISK_FULL, Producers.DISK_FULL);
@@ -82,14 +119,13 @@ final class Transaction {
     for (Send send : sends) {
       if (broker.publisher.needsJournal(send.message())
           && !send.destination().address().isTemporary()) {
-        byte[] bytes = Arrays.copyOf(send.message().bytes(), send.message().length());
         own(
-            broker.store.add(
-                new Entry.Staged(
-                    send.destination().address(),
-                    send.sender().origin(),
-                    send.sender().clientId(),
-                    bytes)));
+            broker.store.addStaged(
+                send.destination().address(),
+                send.sender().origin(),
+                send.sender().clientId(),
+                send.message().bytes(),
+                send.message().length()));
       }
     }
     List<Long> consumed = claims.stream().map(Claim::id).filter(id -> id > 0).toList();
@@ -111,11 +147,11 @@ final class Transaction {
 
   private void end(Consumer<Claim> settle) {
     claims.forEach(settle);
-    claims.clear();
+    claims = emptied(claims);
     entries.forEach(broker.store::release);
     entries.clear();
     dropSends();
-    overLimit = false;
+    overLimit = null;
   }
 
   private void dropSends() {
@@ -124,7 +160,16 @@ final class Transaction {
       broker.heap.stage(-send.message().footprint());
       broker.heap.release(send.message());
     }
-    sends.clear();
+    sends = emptied(sends);
     journalBytes = 0;
+    promise(-promised);
+  }
+
+  private static <T> List<T> emptied(List<T> list) {
+    if (list.size() > LONG_LIST) {
+      return new ArrayList<>();
+    }
+    list.clear();
+    return list;
   }
 }

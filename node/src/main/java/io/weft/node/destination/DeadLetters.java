@@ -1,71 +1,133 @@
 package io.weft.node.destination;
 
+import io.weft.core.control.Problem;
 import io.weft.core.message.Address;
+import io.weft.node.queue.Discards;
 import io.weft.node.queue.Heap;
-import io.weft.node.queue.QueueContext;
+import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Stored;
+import io.weft.node.store.Entry;
+import io.weft.node.store.Store;
 import io.weft.node.turn.Agenda;
-import java.lang.System.Logger.Level;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 
 /** Moves messages to {@code DLQ} and {@code ExpiryQueue}, marked as Artemis marks them. */
-public final class DeadLetters implements QueueContext.Discards {
+public final class DeadLetters implements Discards.Target {
   static final Address DLQ = new Address(Address.Kind.QUEUE, "DLQ");
-
   private static final String EXPIRY_QUEUE = "ExpiryQueue";
   static final String ORIGINAL_ADDRESS = "_AMQ_ORIG_ADDRESS";
 
   private final Destinations destinations;
   private final Agenda agenda;
   private final Heap heap;
-  private final Set<String> warned = new HashSet<>();
+  private final Store store;
 
-  DeadLetters(Destinations destinations, Agenda agenda, Heap heap) {
+  /** The plain subscribers' failures that have been taken, since a client may repeat its call. */
+  private final DuplicateIds handedIn;
+
+  DeadLetters(Destinations destinations, Agenda agenda, Heap heap, Store store) {
     this.destinations = destinations;
     this.agenda = agenda;
     this.heap = heap;
+    this.store = store;
+    long most = heap.account().heap() / 64 / DuplicateIds.ID_BYTES;
+    handedIn =
+        new DuplicateIds(
+            store,
+            heap.account(),
+            Math.min(100_000, most),
+            id -> new Entry.DeadLetterId(id.high(), id.low()));
+  }
+
+  public DuplicateIds handedIn() {
+    return handedIn;
+  }
+
+  @Override
+  public boolean take(
+      Discards.Reason reason, Address from, Stored message, long sourceIndex, Runnable remove) {
+    return reason == Discards.Reason.EXPIRED
+        ? expire(from, message, sourceIndex, remove)
+        : deadLetter(from, message, sourceIndex, remove);
   }
 
   /** Nobody is owed an expired message, so one that would crowd out live ones is dropped. */
-  @Override
-  public void expired(Address from, Stored message) {
-    moveIfRoom(
-        message,
-        EXPIRY_QUEUE,
-        Map.of(ORIGINAL_ADDRESS, from.name(), "_AMQ_ACTUAL_EXPIRY", agenda.now()));
-  }
-
-  /** Takes a plain subscriber's failure if there is room: nothing would slow a flood of them. */
-  public void offer(Address from, Stored message) {
-    moveIfRoom(message, DLQ.name(), Map.of(ORIGINAL_ADDRESS, from.name()));
-  }
-
-  private void moveIfRoom(Stored message, String queue, Map<String, Object> marks) {
-    QueueDestination target = destinations.queue(queue);
-    boolean needsDisk = destinations.publisher().needsJournal(message);
-    if (target.hasRoom()
-        && (!needsDisk || destinations.context().store().hasRoomFor(message.footprint()))) {
-      move(message, target, marks);
-    } else if (warned.add(queue)) {
-      System.getLogger("io.weft.node")
-          .log(
-              Level.WARNING,
-              queue
-                  + " is full, so expired messages and plain subscribers' failures that are meant for it are dropped");
+  private boolean expire(Address from, Stored message, long sourceIndex, Runnable remove) {
+    QueueDestination target = destinations.queue(EXPIRY_QUEUE);
+    MessageQueue queue = target.queue();
+    boolean journalled = destinations.publisher().needsJournal(message);
+    boolean hasRoom = journalled ? store.hasRoomFor(message.footprint()) : queue.hasHeapRoom();
+    if (hasRoom && queue.hasIndexRoom(sourceIndex)) {
+      return move(
+          message,
+          target,
+          Map.of(ORIGINAL_ADDRESS, from.name(), "_AMQ_ACTUAL_EXPIRY", agenda.now()),
+          remove);
     }
+    if (!hasRoom && !journalled && queue.canPage()) {
+      return false;
+    }
+    target.warnOfFull(
+        "Expired messages are dropped",
+        () -> journalled && !hasRoom ? "the disk, or diskLimit, has no room" : queue.whyFull());
+    remove.run();
+    return true;
   }
 
-  @Override
-  public void undeliverable(Address from, Stored message) {
-    move(message, destinations.queue(DLQ.name()), Map.of(ORIGINAL_ADDRESS, from.name()));
+  /**
+   * While DLQ is full, a message stays in its own queue. So only the senders to that queue wait for
+   * it. A full disk does not stop the move, which frees as much as it takes.
+   */
+  private boolean deadLetter(Address from, Stored message, long sourceIndex, Runnable remove) {
+    QueueDestination target = destinations.queue(DLQ.name());
+    MessageQueue queue = target.queue();
+    boolean hasRoom = destinations.publisher().needsJournal(message) || queue.isUnderOwnLimits();
+    if (hasRoom && queue.hasIndexRoom(sourceIndex)) {
+      return move(message, target, Map.of(ORIGINAL_ADDRESS, from.name()), remove);
+    }
+    if (hasRoom || !queue.canPage()) {
+      target.warnOfFull("Dead letters wait in their own queues", queue::whyFull);
+    }
+    return false;
   }
 
-  private void move(Stored message, QueueDestination target, Map<String, Object> marks) {
-    byte[] marked = heap.view(message).rerouted(marks);
-    Stored copy = heap.store(marked, 0, marked.length);
+  /**
+   * Takes a plain subscriber's failure, once for each id.
+   *
+   * @throws Refusal if there is no room now; the subscriber keeps the message, and tries again
+   */
+  public void handIn(Address from, String id, Stored message) throws Refusal {
+    if (handedIn.contains(from, id)) {
+      return;
+    }
+    QueueDestination target = destinations.queue(DLQ.name());
+    boolean journalled = destinations.publisher().needsJournal(message);
+    if (journalled && !(store.hasRoomFor(message.footprint()) && store.isKeepingUp())) {
+      throw new Refusal(
+          Problem.LIMIT, "DLQ is full: the node's disk, or its diskLimit, has no room");
+    }
+    if (!target.hasRoom()
+        || !move(message, target, Map.of(ORIGINAL_ADDRESS, from.name()), () -> {})) {
+      throw new Refusal(Problem.LIMIT, "DLQ is full: " + target.whyFull());
+    }
+    handedIn.add(from, id, journalled);
+  }
+
+  /** The original goes before the journal copies the new one, so there are never three at once. */
+  private boolean move(
+      Stored message, QueueDestination target, Map<String, Object> marks, Runnable remove) {
+    byte[] marked;
+    try {
+      marked = heap.view(message).rerouted(marks);
+    } catch (OutOfMemoryError e) {
+      // Only the copy was being made, so the node is sound.
+      heap.dropEvictable();
+      return false;
+    }
+    Stored copy = heap.take(marked, 0, marked.length);
+    remove.run();
     destinations.publisher().publish(target, copy, Sender.NODE, false);
     heap.release(copy);
+    return true;
   }
 }

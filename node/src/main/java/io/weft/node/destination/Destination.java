@@ -4,16 +4,24 @@ import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Stored;
+import java.lang.System.Logger.Level;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Something that can be sent to. For the node's thread. */
 public abstract sealed class Destination permits QueueDestination, Topic {
+  /** A destination is logged as full again only after it has not been for so many sweeps. */
+  private static final int QUIET_SWEEPS = 600;
+
   private final Address address;
   private final Set<Runnable> onDeletion = new LinkedHashSet<>();
   private int users;
   private boolean deleted;
+
+  /** Sweeps until it may be logged as full again. */
+  private int quietSweeps;
 
   /** The origin of the connection that made it, if it is temporary. */
   long owner;
@@ -60,6 +68,28 @@ public abstract sealed class Destination permits QueueDestination, Topic {
   /** Whether producers may be allowed more. */
   public abstract boolean hasRoom();
 
+  /** Which limit keeps it from having room, for an operator. */
+  public abstract String whyFull();
+
+  /** Logs that it is full and what follows from that, unless that has lately been said. */
+  public void warnOfFull(String effect, Supplier<String> cause) {
+    if (quietSweeps == 0) {
+      System.getLogger("io.weft.node")
+          .log(
+              Level.WARNING,
+              effect
+                  + ", because the "
+                  + address
+                  + " is full: "
+                  + cause.get()
+                  + ". Consume from it or purge it, or raise that limit.");
+    }
+    quietSweeps = QUIET_SWEEPS;
+  }
+
+  /** The most queues that a message sent to it goes to. */
+  abstract int countQueues();
+
   /** Whether producers should give way to its consumers for a moment; see {@link Pace}. */
   public abstract boolean isCatchingUp();
 
@@ -77,7 +107,9 @@ public abstract sealed class Destination permits QueueDestination, Topic {
   abstract boolean holdsNothing();
 
   /** Housekeeping, about once a second. */
-  abstract void sweep();
+  void sweep() {
+    quietSweeps = Math.max(0, quietSweeps - 1);
+  }
 
   abstract void clear();
 }

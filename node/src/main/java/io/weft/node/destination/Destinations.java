@@ -10,8 +10,10 @@ import io.weft.core.settings.Settings;
 import io.weft.core.settings.TopicRule;
 import io.weft.node.queue.Heap;
 import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.Paging;
 import io.weft.node.queue.QueueContext;
 import io.weft.node.store.Entry;
+import io.weft.node.store.SpillFile;
 import io.weft.node.store.Store;
 import io.weft.node.topic.Logs;
 import io.weft.node.turn.Agenda;
@@ -43,10 +45,17 @@ public final class Destinations {
   private long matches;
 
   public Destinations(Agenda agenda, Heap heap, Store store, Settings settings) {
-    deadLetters = new DeadLetters(this, agenda, heap);
-    context = new QueueContext(agenda, heap, store, deadLetters);
+    deadLetters = new DeadLetters(this, agenda, heap, store);
+    String folder = settings.get(NodeSettings.DATA);
+    Paging paging =
+        new Paging(
+            agenda,
+            heap,
+            folder.isEmpty() ? null : new SpillFile(agenda.host(), folder),
+            settings.get(NodeSettings.SPILL_LIMIT));
+    context = new QueueContext(agenda, heap, store, paging, deadLetters);
     redelivery = Redelivery.of(settings);
-    logs = new Logs(agenda, settings, heap.limit() / 4);
+    logs = new Logs(agenda, heap.account(), settings, heap.limit() / 4);
     subscriptions = new Subscriptions(this, context, redelivery);
     publisher = new Publisher(agenda, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
     topicRules = settings.get(NodeSettings.TOPIC_POLICIES);
@@ -248,6 +257,7 @@ public final class Destinations {
 
   /** Housekeeping, about once a second. */
   public void sweep() {
+    context.paging().tick();
     for (Destination each : List.copyOf(byAddress.values())) {
       each.sweep();
       if (each.isUnused()) {
@@ -264,6 +274,12 @@ public final class Destinations {
   /** Frees the rings, once every connection has ended. */
   public void closeLogs() {
     topics().forEach(Topic::closeLog);
+  }
+
+  /** Frees the spill files, once the host has no jobs left. */
+  public void close() {
+    context.paging().close();
+    logs.close();
   }
 
   /** Whether forgetting the node would lose nothing. */

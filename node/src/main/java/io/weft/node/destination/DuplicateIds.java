@@ -3,22 +3,34 @@ package io.weft.node.destination;
 import io.weft.core.codec.Bytes;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.Use;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
 import java.security.MessageDigest;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * The latest duplicate ids, as hashes of a fixed size. Those of persistent messages are journalled.
  */
 public final class DuplicateIds {
+  /** The heap that one takes, here and in the journal's index. */
+  static final int ID_BYTES = 112;
+
   private final Map<Entry.DuplicateId, Long> seen = new LinkedHashMap<>();
   private final Store store;
   private final long limit;
+  private final MemoryAccount account;
+  private final Function<Entry.DuplicateId, Entry> toEntry;
 
-  DuplicateIds(Store store, long limit) {
+  /** {@code toEntry} gives the journal entry by which a restart knows an id to be of this table. */
+  DuplicateIds(
+      Store store, MemoryAccount account, long limit, Function<Entry.DuplicateId, Entry> toEntry) {
+    this.account = account;
+    this.toEntry = toEntry;
     this.store = store;
     this.limit = limit;
   }
@@ -35,22 +47,29 @@ public final class DuplicateIds {
     }
   }
 
+  boolean contains(Address address, Object id) {
+    return seen.containsKey(hash(address, id));
+  }
+
   /** Remembers an id, and tells whether it is new. */
-  public boolean add(Address address, Object id, boolean durable) {
+  boolean add(Address address, Object id, boolean durable) {
     Entry.DuplicateId hash = hash(address, id);
     if (seen.containsKey(hash)) {
       return false;
     }
-    restore(durable ? store.add(hash) : 0, hash);
+    restore(durable ? store.add(toEntry.apply(hash)) : 0, hash);
     return true;
   }
 
   public void restore(long entry, Entry.DuplicateId hash) {
-    seen.put(hash, entry);
+    if (seen.put(hash, entry) == null) {
+      account.charge(Use.DUPLICATE_IDS, ID_BYTES);
+    }
     if (seen.size() > limit) {
       Iterator<Long> oldest = seen.values().iterator();
       store.release(oldest.next());
       oldest.remove();
+      account.charge(Use.DUPLICATE_IDS, -ID_BYTES);
     }
   }
 

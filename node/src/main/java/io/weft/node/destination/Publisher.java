@@ -2,6 +2,7 @@ package io.weft.node.destination;
 
 import io.weft.core.message.Envelope;
 import io.weft.core.message.PropertyNames;
+import io.weft.core.settings.LogOnce;
 import io.weft.node.queue.Heap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Stored;
@@ -32,7 +33,20 @@ public final class Publisher {
     this.agenda = agenda;
     this.heap = heap;
     this.store = store;
-    duplicateIds = new DuplicateIds(store, idCacheSize);
+    duplicateIds = new DuplicateIds(store, heap.account(), fitInHeap(idCacheSize), id -> id);
+  }
+
+  /** Ids never leave to make room, so they must not fill the account. */
+  private long fitInHeap(long idCacheSize) {
+    long most = heap.account().heap() / 4 / DuplicateIds.ID_BYTES;
+    if (idCacheSize > most) {
+      LogOnce.inform(
+          LogOnce.LOG,
+          "The node remembers at most "
+              + most
+              + " duplicate ids, fewer than idCacheSize, since more would take over a quarter of its heap");
+    }
+    return Math.min(idCacheSize, most);
   }
 
   public DuplicateIds duplicateIds() {
@@ -41,6 +55,13 @@ public final class Publisher {
 
   public boolean needsJournal(Stored message) {
     return store.isDurable() && Envelope.isPersistent(message.bytes(), 0);
+  }
+
+  /** The further heap that publishing a message may take for a while, at the most. */
+  public long costOf(Destination destination, Stored message) {
+    return (store.isDurable() ? Unsynced.BYTES : 0)
+        + (needsJournal(message) ? message.length() : 0)
+        + (long) destination.countQueues() * MessageQueue.PLACE_BYTES;
   }
 
   /**

@@ -25,6 +25,16 @@ public final class QueueDestination extends Destination {
   }
 
   @Override
+  public String whyFull() {
+    return queue.whyFull();
+  }
+
+  @Override
+  int countQueues() {
+    return 1;
+  }
+
+  @Override
   public boolean isCatchingUp() {
     return queue.isCatchingUp();
   }
@@ -51,6 +61,7 @@ public final class QueueDestination extends Destination {
 
   @Override
   void sweep() {
+    super.sweep();
     queue.sweep();
   }
 

@@ -4,6 +4,7 @@ import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.settings.TopicRule;
+import io.weft.node.memory.Use;
 import io.weft.node.queue.Delays;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueContext;
@@ -11,10 +12,8 @@ import io.weft.node.queue.Stored;
 import io.weft.node.topic.Logs;
 import io.weft.node.topic.Reader;
 import io.weft.node.topic.TopicLog;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +25,13 @@ public final class Topic extends Destination {
   /** A log outlasts its last reader by so many sweeps, in case one comes back. */
   private static final int LINGER = 10;
 
+  private static final int TIMER_BYTES = 80;
+
   final List<Subscription> subscriptions = new ArrayList<>();
 
   /** This topic, and the wildcards that match it. */
   final List<Topic> audience = new ArrayList<>();
 
-  private final List<Waiting> waiting = new ArrayList<>();
   private final QueueContext context;
   private final Logs logs;
   private final TopicRule.Policy policy;
@@ -45,8 +45,6 @@ public final class Topic extends Destination {
   /** The heap taken by messages that wait to be written to the log. */
   private long delayedBytes;
 
-  private record Waiting(Consumer<TopicLog> onOpen, Consumer<IOException> onFailure) {}
-
   Topic(Address address, QueueContext context, Logs logs, TopicRule.Policy policy) {
     super(address);
     this.policy = policy;
@@ -55,35 +53,13 @@ public final class Topic extends Destination {
     audience.add(this);
   }
 
-  /** Hands over the topic's log, at once or when its ring has been made. */
-  public void withLog(Consumer<TopicLog> onOpen, Consumer<IOException> onFailure) {
+  /** The log for a new plain subscriber. */
+  public TopicLog log() {
     idleSweeps = 0;
-    if (log != null) {
-      onOpen.accept(log);
-      return;
+    if (log == null) {
+      log = logs.open(address(), policy);
     }
-    waiting.add(new Waiting(onOpen, onFailure));
-    if (waiting.size() == 1) {
-      logs.open(
-          address(),
-          policy,
-          this::onLog,
-          failure -> takeWaiting().forEach(each -> each.onFailure().accept(failure)));
-    }
-  }
-
-  private void onLog(TopicLog opened) {
-    log = opened;
-    takeWaiting().forEach(each -> each.onOpen().accept(opened));
-    if (isDeleted()) {
-      closeLog();
-    }
-  }
-
-  private List<Waiting> takeWaiting() {
-    List<Waiting> all = List.copyOf(waiting);
-    waiting.clear();
-    return all;
+    return log;
   }
 
   Stream<Reader> readers() {
@@ -110,6 +86,30 @@ public final class Topic extends Destination {
       }
     }
     return true;
+  }
+
+  @Override
+  public String whyFull() {
+    for (Topic topic : audience) {
+      for (Subscription each : topic.subscriptions) {
+        if (!each.queue().hasRoom()) {
+          return "for its " + each.key() + ", " + each.queue().whyFull();
+        }
+      }
+      if (topic.log != null && !topic.log.hasRoom()) {
+        return topic.log.whyFull();
+      }
+    }
+    return "its delayed messages have reached their part of memoryLimit";
+  }
+
+  @Override
+  int countQueues() {
+    int count = 0;
+    for (int i = 0; i < audience.size(); i++) {
+      count += audience.get(i).subscriptions.size();
+    }
+    return count;
   }
 
   @Override
@@ -178,6 +178,7 @@ public final class Topic extends Destination {
     } else {
       message.retain();
       delayedBytes += message.footprint();
+      context.heap().account().charge(Use.INDEX, TIMER_BYTES);
       context
           .agenda()
           .at(
@@ -185,6 +186,7 @@ public final class Topic extends Destination {
               () -> {
                 append(message, accepted, origin);
                 delayedBytes -= message.footprint();
+                context.heap().account().charge(Use.INDEX, -TIMER_BYTES);
                 context.heap().release(message);
               });
     }
@@ -192,18 +194,18 @@ public final class Topic extends Destination {
 
   @Override
   boolean isConsumed() {
-    return !waiting.isEmpty()
-        || (log != null && log.hasReaders())
+    return (log != null && log.hasReaders())
         || subscriptions.stream().anyMatch(each -> each.queue().isConsumed());
   }
 
   @Override
   boolean holdsNothing() {
-    return log == null && waiting.isEmpty() && subscriptions.isEmpty();
+    return log == null && subscriptions.isEmpty();
   }
 
   @Override
   void sweep() {
+    super.sweep();
     List.copyOf(subscriptions).forEach(each -> each.queue().sweep());
     if (log != null) {
       log.sweep();

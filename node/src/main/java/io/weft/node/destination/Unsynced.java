@@ -1,5 +1,6 @@
 package io.weft.node.destination;
 
+import io.weft.node.memory.Use;
 import io.weft.node.queue.Heap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Stored;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * that persistent messages make no garbage.
  */
 final class Unsynced implements Runnable {
+  /** The heap that one takes, with its place among the journal's callbacks. */
+  static final int BYTES = 144;
+
   /** Those that are to hold the message. */
   final List<MessageQueue> queues = new ArrayList<>();
 
@@ -38,6 +42,11 @@ final class Unsynced implements Runnable {
     firstHold = hold;
     accepted = acceptedAt;
     origin = from;
+    heap.account().charge(Use.PROMISED, promised());
+  }
+
+  private long promised() {
+    return BYTES + (long) queues.size() * MessageQueue.PLACE_BYTES;
   }
 
   /** Publishes it. */
@@ -46,6 +55,7 @@ final class Unsynced implements Runnable {
     Destination to = Objects.requireNonNull(destination);
     Stored synced = Objects.requireNonNull(message);
     long hold = firstHold;
+    heap.account().charge(Use.PROMISED, -promised());
     for (int i = 0; i < queues.size(); i++) {
       MessageQueue queue = queues.get(i);
       queue.add(synced, hold > 0 && queue.records().isDurable() ? hold++ : 0);

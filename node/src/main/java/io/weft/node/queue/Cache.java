@@ -4,20 +4,20 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /**
- * The journalled messages that are also in the heap. When there are too many, those that have been
+ * The messages that are on disk and also in the heap. When there are too many, those that have been
  * there longest are dropped, to be read again when they are needed.
  */
 public final class Cache {
   private final Set<Chunk> chunks = new LinkedHashSet<>();
   private final Heap heap;
 
-  public Cache(Heap heap) {
+  Cache(Heap heap) {
     this.heap = heap;
   }
 
   void put(Chunk chunk, int index, Stored message) {
-    heap.markCached(message);
-    chunk.setMessage(index, message.retain());
+    heap.addCached(message);
+    chunk.setMessage(index, message);
     if (chunk.cached == 0) {
       chunks.add(chunk);
     }
@@ -27,7 +27,7 @@ public final class Cache {
   void drop(Chunk chunk, int index) {
     Stored message = chunk.message(index);
     if (message != null) {
-      heap.release(message);
+      heap.releaseCached(message);
       chunk.setMessage(index, null);
       chunk.cached &= ~(1L << index);
       if (chunk.cached == 0) {
@@ -39,11 +39,21 @@ public final class Cache {
   /** Called between turns, so that what has just been read is used first. */
   public void evict() {
     while (heap.isCacheFull() && !chunks.isEmpty()) {
-      Chunk oldest = chunks.iterator().next();
-      while (oldest.cached != 0) {
-        drop(oldest, Long.numberOfTrailingZeros(oldest.cached));
-      }
-      oldest.shrink();
+      dropOldest();
     }
+  }
+
+  void clear() {
+    while (!chunks.isEmpty()) {
+      dropOldest();
+    }
+  }
+
+  private void dropOldest() {
+    Chunk oldest = chunks.iterator().next();
+    while (oldest.cached != 0) {
+      drop(oldest, Long.numberOfTrailingZeros(oldest.cached));
+    }
+    oldest.shrink();
   }
 }

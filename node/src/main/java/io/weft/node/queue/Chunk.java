@@ -11,12 +11,17 @@ import org.jspecify.annotations.Nullable;
 final class Chunk {
   static final int SIZE = Long.SIZE;
 
+  /** The heap that it takes with its ids and lengths. */
+  private static final int BYTES = 920;
+
+  private static final int ARRAY_HEADER = 16;
+
   final Lane lane;
 
   /** Each message's id: its hold in the journal, or a negative number if it has none. */
   final long[] ids = new long[SIZE];
 
-  /** Each message's length, which must be known while its bytes are only in the journal. */
+  /** Each message's length, which must be known while its bytes are only on disk. */
   final int[] lengths = new int[SIZE];
 
   @Nullable Chunk previous;
@@ -36,8 +41,20 @@ final class Chunk {
   /** Live places that wait for their time. */
   long delayed;
 
-  /** Places whose bytes are both here and in the journal. */
+  /** Places whose bytes are both here and on disk. */
   long cached;
+
+  /** Live places that are on their way to ExpiryQueue. */
+  long expired;
+
+  /** Live places that are on their way to DLQ. */
+  long undeliverable;
+
+  /** Live places without a hold whose bytes are in the spill file. */
+  long paged;
+
+  /** Where those are. */
+  @Nullable Extent extents;
 
   /** Nothing here expires before this. */
   long soonestExpiry = Long.MAX_VALUE;
@@ -51,14 +68,34 @@ final class Chunk {
   /** Whole seconds after the first arrival; a backlog that grows quickly never needs them. */
   private int @Nullable [] laterArrivals;
 
+  /** What it has charged to its queue's share. */
+  private int footprint;
+
   Chunk(Lane lane) {
     this.lane = lane;
+    charge(BYTES);
+  }
+
+  void charge(int bytes) {
+    footprint += bytes;
+    lane.share.charge(bytes);
+  }
+
+  /** Gives back all that it has charged. It is not used afterwards. */
+  void discard() {
+    charge(-footprint);
+  }
+
+  private static int arrayOf(int elementBytes) {
+    return ARRAY_HEADER + SIZE * elementBytes;
   }
 
   void reuse(long newBase) {
     base = newBase;
     filled = 0;
     soonestExpiry = Long.MAX_VALUE;
+    charge(-(failures == null ? 0 : arrayOf(Short.BYTES)));
+    charge(-(expirations == null ? 0 : arrayOf(Long.BYTES)));
     failures = null;
     expirations = null;
     next = null;
@@ -70,6 +107,7 @@ final class Chunk {
   Tags tags() {
     if (tags == null) {
       tags = new Tags();
+      charge(Tags.BYTES);
     }
     return tags;
   }
@@ -80,6 +118,7 @@ final class Chunk {
       firstArrival = millis;
     } else if (laterArrivals == null && millis - firstArrival >= 1000) {
       laterArrivals = new int[SIZE];
+      charge(arrayOf(Integer.BYTES));
     }
     if (laterArrivals != null) {
       laterArrivals[index] = (int) ((millis - firstArrival) / 1000);
@@ -95,7 +134,7 @@ final class Chunk {
     return firstArrival + (laterArrivals == null ? 0 : 1000L * laterArrivals[index]);
   }
 
-  /** Null if its bytes are only in the journal. */
+  /** Null if its bytes are only on disk. */
   @Nullable Stored message(int index) {
     return messages == null ? null : messages[index];
   }
@@ -103,6 +142,7 @@ final class Chunk {
   void setMessage(int index, @Nullable Stored message) {
     if (messages == null) {
       messages = new Stored[SIZE];
+      charge(arrayOf(Integer.BYTES));
     }
     messages[index] = message;
   }
@@ -111,12 +151,8 @@ final class Chunk {
   void shrink() {
     if (messages != null && Arrays.stream(messages).allMatch(Objects::isNull)) {
       messages = null;
+      charge(-arrayOf(Integer.BYTES));
     }
-  }
-
-  /** Whether a place still has this message, though the chunk may have been used again. */
-  boolean holds(int index, long id) {
-    return (live & 1L << index) != 0 && ids[index] == id;
   }
 
   boolean isReady(int index) {
@@ -130,6 +166,7 @@ final class Chunk {
   void setFailures(int index, int count) {
     if (failures == null) {
       failures = new short[SIZE];
+      charge(arrayOf(Short.BYTES));
     }
     failures[index] = (short) Math.min(count, Short.MAX_VALUE);
   }
@@ -148,6 +185,7 @@ final class Chunk {
     if (millis != 0) {
       if (expirations == null) {
         expirations = new long[SIZE];
+        charge(arrayOf(Long.BYTES));
       }
       expirations[index] = millis;
       soonestExpiry = Math.min(soonestExpiry, millis);

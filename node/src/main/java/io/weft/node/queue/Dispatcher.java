@@ -7,8 +7,9 @@ import java.util.List;
 
 /** Deals one queue's ready messages to its consumers in turn, at the end of the node's turn. */
 final class Dispatcher {
-  final Groups groups = new Groups(this::reconsider);
+  final Groups groups;
   final Chore chore = new Chore(this::run);
+  final Runnable wake = this::wake;
 
   private final List<QueueConsumer> consumers = new ArrayList<>();
   private final List<QueueConsumer> draining = new ArrayList<>();
@@ -25,6 +26,7 @@ final class Dispatcher {
 
   Dispatcher(MessageQueue queue) {
     this.queue = queue;
+    groups = new Groups(queue);
   }
 
   void add(QueueConsumer consumer) {
@@ -41,8 +43,13 @@ final class Dispatcher {
   }
 
   /** Has every consumer look again at what it passed over, since a group is free. */
-  private void reconsider() {
+  void reconsider() {
     groupFreed = true;
+    dealAgain();
+  }
+
+  /** Asks every consumer again, also those that have declined in this turn. */
+  void dealAgain() {
     isDealVoid = true;
     wake();
   }

@@ -3,31 +3,43 @@ package io.weft.node.queue;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
 import io.weft.core.message.PropertyNames;
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.Use;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Holds messages within the node's memory budget, and reuses their arrays. */
+/** Holds messages, charges each to the {@link MemoryAccount}, and reuses their arrays. */
 public final class Heap {
   private static final long SPARE_BYTES = 16 << 20;
   private static final long LARGEST_CACHE = 128 << 20;
+  private static final byte[] NOTHING = {};
 
   /** A queue with less than this is being consumed, so a backlog elsewhere should not stop it. */
   private static final int NEARLY_EMPTY = 64 * 1024;
 
+  /** A message from this size on is not copied if that can be avoided. */
+  private static final int LARGE = 256 * 1024;
+
+  private final MemoryAccount account;
   private final Spares spares;
-  private final MessageView view = new MessageView();
+  private final Cache cache = new Cache(this);
   private final long limit;
-  private long used;
+  private MessageView view = new MessageView();
   private long staged;
-  private long cached;
 
-  /**
-   * What is left for the places and timers of waiting messages, which the disk cannot take over.
-   */
-  private long bookkeeping = Runtime.getRuntime().maxMemory() / 2;
-
-  public Heap(long limit) {
+  /** {@code limit} is the {@code memoryLimit}: the most for messages that are only in the heap. */
+  public Heap(MemoryAccount account, long limit) {
+    this.account = account;
     this.limit = limit;
-    spares = new Spares(Math.min(SPARE_BYTES, limit / 4));
+    spares = new Spares(Math.min(Math.min(SPARE_BYTES, limit / 4), account.heap() / 32));
+  }
+
+  public MemoryAccount account() {
+    return account;
+  }
+
+  public Cache cache() {
+    return cache;
   }
 
   public long limit() {
@@ -36,12 +48,14 @@ public final class Heap {
 
   /** What counts against the limit. */
   public long waiting() {
-    return used - staged;
+    return account.used(Use.MESSAGES) - staged;
   }
 
   /** Whether only queues that are nearly empty may still grow. */
   public boolean isFull() {
-    return waiting() >= limit || !canKeepMoreBooks();
+    return waiting() >= limit
+        || account.free() <= 0
+        || account.used(Use.INDEX) >= 10 * account.freeOfBacklog();
   }
 
   /** Copies a checked message. The caller holds its first reference. */
@@ -51,35 +65,118 @@ public final class Heap {
     return admit(message, length);
   }
 
+  /** Like {@link #store}, but a large message keeps the array, if it is at the array's end. */
+  public Stored take(byte[] source, int offset, int length) {
+    if (length < LARGE || offset > length / 16 || offset + length < source.length) {
+      return store(source, offset, length);
+    }
+    System.arraycopy(source, offset, source, 0, length);
+    return admit(new Stored(source), length);
+  }
+
   /** An array of at least this length, for a large message that is arriving. */
   public byte[] lend(int length) {
-    return spares.take(length).bytes;
+    try {
+      return spares.take(length).bytes;
+    } catch (OutOfMemoryError e) {
+      dropEvictable();
+      return spares.take(length).bytes;
+    }
+  }
+
+  /**
+   * Frees what is kept only for speed. Some collectors never move a large array, so a heap with
+   * room enough can lack it in one piece.
+   */
+  public void dropEvictable() {
+    cache.clear();
+    spares.clear();
   }
 
   /** Like {@link #store}, for a message at the start of an array that {@link #lend} gave. */
   public Stored adopt(byte[] lent, int length) {
-    return admit(new Stored(lent), length);
+    Stored message = new Stored(lent);
+    message.reusable = lent.length <= Spares.LARGEST;
+    return admit(message, length);
   }
 
   private Stored admit(Stored message, int length) {
     message.length = length;
     message.references = 1;
-    message.cached = false;
-    message.group = hint(message, PropertyNames.GROUP_ID) instanceof String id ? id : null;
-    used += message.footprint();
+    message.admitted = false;
+    message.group =
+        hint(message, PropertyNames.GROUP_ID) instanceof String id ? Groups.hash(id) : 0;
+    message.use = Use.MESSAGES;
+    account.charge(Use.MESSAGES, message.footprint());
     return message;
   }
 
   public void release(Stored message) {
-    if (--message.references == 0) {
-      if (message.cached) {
-        cached -= message.footprint();
+    message.references--;
+    recharge(message);
+  }
+
+  void addCached(Stored message) {
+    message.retain().cachedReferences++;
+    recharge(message);
+  }
+
+  void releaseCached(Stored message) {
+    message.cachedReferences--;
+    release(message);
+  }
+
+  /**
+   * Whether a link may start to read a message's array. That keeps the cache from freeing it, so it
+   * takes a turn at the account, and {@code retry} runs when that has come.
+   */
+  boolean mayPin(Stored message, Runnable retry) {
+    return message.use != Use.CACHE
+        || message.admitted
+        || account.admits(message.footprint(), retry);
+  }
+
+  /** Keeps a message's array as it is, whoever releases the message, until {@link #unpin}. */
+  void pin(Stored message) {
+    message.admitted = false;
+    message.leaving++;
+    recharge(message);
+  }
+
+  void unpin(Stored message) {
+    message.leaving--;
+    recharge(message);
+  }
+
+  private static @Nullable Use useOf(Stored message) {
+    if (message.references > message.cachedReferences) {
+      return Use.MESSAGES;
+    }
+    if (message.leaving > 0) {
+      return Use.LEAVING;
+    }
+    return message.references > 0 ? Use.CACHE : null;
+  }
+
+  private void recharge(Stored message) {
+    Use before = Objects.requireNonNull(message.use);
+    Use now = useOf(message);
+    if (now != before) {
+      message.use = now;
+      account.charge(before, -message.footprint());
+      if (now != null) {
+        account.charge(now, message.footprint());
       } else {
-        used -= message.footprint();
+        free(message);
       }
-      if (message.leaving == 0) {
-        spares.offer(message);
-      }
+    }
+  }
+
+  private void free(Stored message) {
+    if (!spares.offer(message) && message.length >= LARGE) {
+      // Neither a caller's variable nor the view may keep an array that is no longer counted.
+      message.bytes = NOTHING;
+      view = new MessageView();
     }
   }
 
@@ -88,16 +185,10 @@ public final class Heap {
     spares.trim();
   }
 
-  void markCached(Stored message) {
-    if (!message.cached) {
-      message.cached = true;
-      used -= message.footprint();
-      cached += message.footprint();
-    }
-  }
-
   boolean isCacheFull() {
-    return cached > Math.min(limit / 4, LARGEST_CACHE);
+    account.set(Use.SPARES, spares.bytes());
+    long cached = account.used(Use.CACHE);
+    return cached > Math.min(limit / 4, LARGEST_CACHE) || cached > account.roomForCache();
   }
 
   /** The message's headers and properties, good until the next call. */
@@ -116,27 +207,25 @@ public final class Heap {
     return staged;
   }
 
-  void chargeBookkeeping(int bytes) {
-    bookkeeping -= bytes;
-  }
-
-  boolean canKeepMoreBooks() {
-    return bookkeeping > 0;
-  }
-
   /**
    * Whether to refuse a message that has just been stored, in spite of its allowance: each of many
    * allowances admits a whole message, however large.
    */
   public boolean isOverrunBefore(Stored message) {
-    return used - staged - message.footprint() > limit + limit / 4 + (8 << 20);
+    return waiting() - message.footprint() > limit + limit / 4 + (8 << 20)
+        || account.free() + message.footprint() < -account.heap() / 32;
   }
 
-  /** Whether producers may add to a queue that holds so many bytes. */
+  /** Whether a queue that has so many bytes in the heap is under its own part of the limit. */
+  public boolean isUnderQueueLimit(long queueBytes) {
+    return queueBytes < limit / 2;
+  }
+
+  /** Whether producers may add to a queue that has so many bytes in the heap. */
   public boolean hasRoom(long queueBytes) {
     long waiting = waiting();
     return queueBytes < Math.min(NEARLY_EMPTY, limit / 2)
-        ? waiting < limit + Math.max(limit / 4, 4 << 20)
-        : queueBytes < limit / 2 && waiting < limit;
+        ? waiting < limit + Math.max(limit / 4, 4 << 20) && account.free() > -account.heap() / 64
+        : isUnderQueueLimit(queueBytes) && waiting < limit && account.free() > 0;
   }
 }

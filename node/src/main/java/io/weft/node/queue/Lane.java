@@ -1,5 +1,6 @@
 package io.weft.node.queue;
 
+import io.weft.node.memory.IndexShare;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ final class Lane {
   private static final int MOST_SPARES = 512;
 
   final int priority;
+  final IndexShare share;
   private final List<Cursor> cursors = new ArrayList<>();
   private @Nullable Chunk first;
   private @Nullable Chunk last;
@@ -20,8 +22,16 @@ final class Lane {
   private long end;
   private long endAtTrim;
 
-  Lane(int priority) {
+  /**
+   * The first place that paging has not passed, and a chunk at or before it, or null for the first.
+   */
+  private long pagedUpTo;
+
+  private @Nullable Chunk pagingAt;
+
+  Lane(int priority, IndexShare share) {
     this.priority = priority;
+    this.share = share;
   }
 
   @Nullable Chunk first() {
@@ -65,6 +75,8 @@ final class Lane {
     chunk.live &= ~(1L << index);
     chunk.ready &= ~(1L << index);
     chunk.delayed &= ~(1L << index);
+    chunk.expired &= ~(1L << index);
+    chunk.undeliverable &= ~(1L << index);
     if (chunk.live == 0 && chunk.filled == Chunk.SIZE) {
       unlink(chunk);
     }
@@ -82,22 +94,24 @@ final class Lane {
       chunk.next.previous = chunk.previous;
     }
     for (int i = 0; i < cursors.size(); i++) {
-      if (cursors.get(i).chunk == chunk) {
-        cursors.get(i).chunk = chunk.previous;
-      }
+      cursors.get(i).onUnlink(chunk);
     }
+    pagingAt = pagingAt == chunk ? chunk.previous : pagingAt;
     chunk.previous = null;
     chunk.next = null;
     if (spares < MOST_SPARES) {
       chunk.next = spare;
       spare = chunk;
       spares++;
+    } else {
+      chunk.discard();
     }
   }
 
   /** Keeps no more chunks for reuse than messages have filled since the last call. */
   void trim() {
     while (spare != null && spares > (end - endAtTrim) / Chunk.SIZE) {
+      spare.discard();
       spare = spare.next;
       spares--;
     }
@@ -128,15 +142,46 @@ final class Lane {
   void revisit(Chunk chunk, int index) {
     for (int i = 0; i < cursors.size(); i++) {
       Cursor cursor = cursors.get(i);
-      if (cursor.position > chunk.base + index && cursor.owner.wouldReturnFor(chunk, index)) {
-        cursor.chunk = chunk;
-        cursor.position = chunk.base + index;
+      if (cursor.hasPassed(chunk.base + index) && cursor.owner.wouldReturnFor(chunk, index)) {
+        cursor.returnTo(chunk, chunk.base + index);
       }
     }
   }
 
+  /** Has the consumers look again for the messages of a group that has come free. */
+  void revisit(Groups.Group group, @Nullable Chunk near) {
+    long from = group.firstPassed(priority);
+    for (Cursor cursor : cursors) {
+      if (cursor.hasPassed(from) && !cursor.owner.isBrowser()) {
+        cursor.returnFor(
+            group, near != null && near.lane == this && near.base <= from ? near : null, from);
+      }
+    }
+  }
+
+  /** The next live place that paging has not passed, which it passes now. */
+  @Nullable Slot nextToPage() {
+    for (Chunk chunk = pagingAt == null ? first : pagingAt; chunk != null; chunk = chunk.next) {
+      pagingAt = chunk;
+      long passed = Math.max(0, pagedUpTo - chunk.base);
+      long ahead = passed >= Chunk.SIZE ? 0 : chunk.live & -1L << passed;
+      if (ahead != 0) {
+        Slot slot = Slot.of(chunk, Long.numberOfTrailingZeros(ahead));
+        pagedUpTo = slot.position() + 1;
+        return slot;
+      }
+    }
+    return null;
+  }
+
+  /** Has paging look at every place again, since a write has failed. */
+  void rewindPaging() {
+    pagedUpTo = 0;
+    pagingAt = null;
+  }
+
   Cursor open(QueueConsumer owner) {
-    Cursor cursor = new Cursor(owner);
+    Cursor cursor = new Cursor(owner, priority);
     cursors.add(cursor);
     return cursor;
   }

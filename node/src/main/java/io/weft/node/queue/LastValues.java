@@ -1,22 +1,29 @@
 package io.weft.node.queue;
 
+import io.weft.node.memory.IndexShare;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Where the newest message for each value of one property is, in a last-value queue. */
 final class LastValues {
+  /** The heap that a message's entries take, apart from the letters of its key. */
+  private static final int ENTRY_BYTES = 160;
+
   final String property;
+  private final IndexShare share;
   private final Map<String, Slot> newest = new HashMap<>();
   private final Map<Slot, String> keys = new HashMap<>();
 
-  LastValues(String property) {
+  LastValues(String property, IndexShare share) {
+    this.share = share;
     this.property = property;
   }
 
   /** Records a message, and returns the one that it replaces. */
   @Nullable Slot put(String key, Slot slot) {
     keys.put(slot, key);
+    share.charge(footprint(key));
     return newest.put(key, slot);
   }
 
@@ -29,6 +36,11 @@ final class LastValues {
     String key = keys.remove(slot);
     if (key != null) {
       newest.remove(key, slot);
+      share.charge(-footprint(key));
     }
+  }
+
+  private static long footprint(String key) {
+    return ENTRY_BYTES + 2L * key.length();
   }
 }

@@ -4,6 +4,8 @@ import io.weft.core.control.Redelivery;
 import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
+import io.weft.core.settings.Printable;
+import io.weft.node.memory.IndexShare;
 import io.weft.node.store.Entry;
 import io.weft.node.turn.Pace;
 import java.util.ArrayList;
@@ -15,18 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The messages of a queue, or of a durable or shared subscription. For the node's thread. */
 public final class MessageQueue {
-  private static final int PRIORITIES = 10;
+  static final int PRIORITIES = 10;
 
-  /** How many expired messages may be on their way back from the journal. */
-  private static final int EXPIRING = 256;
+  /** The heap that the journal's index takes for each hold. */
+  private static final int HOLD_BYTES = 9;
 
-  /** The heap that a message takes even when its bytes are on disk, and more if it has a timer. */
-  private static final int PLACE_BYTES = 26;
-
-  private static final int TIMER_BYTES = 72;
-
-  /** A queue with fewer messages is being consumed, so a backlog elsewhere should not stop it. */
-  private static final int FEW = 256;
+  /** About the heap that one more message takes in a queue, without its bytes. */
+  public static final int PLACE_BYTES = 32;
 
   /** The bytes from which producers give way to a quick consumer. */
   private static final long AHEAD = 2 << 20;
@@ -39,6 +36,10 @@ public final class MessageQueue {
   private final Redelivery redelivery;
   private final Heap heap;
   private final Pace pace;
+  private final IndexShare share;
+  private final Timers timers;
+  private @Nullable Discards expired;
+  private @Nullable Discards undeliverable;
 
   /** The lanes that have been used, highest priority first. */
   private final List<Lane> lanes = new ArrayList<>();
@@ -52,12 +53,17 @@ public final class MessageQueue {
   /** The length of all its messages, wherever their bytes are. */
   private long length;
 
-  /** The heap taken by messages that are not in the journal. */
+  /** The heap taken by messages that are not on disk. */
   private long bytes;
+
+  /** The length of the messages that are in the spill file. */
+  private long pagedBytes;
+
+  private boolean isKnownToPaging;
 
   private long unwanted;
   int holders;
-  private int expiring;
+
   private boolean deleted;
 
   /** What recovery knows of a message beyond its bytes. */
@@ -85,9 +91,11 @@ public final class MessageQueue {
     this.redelivery = redelivery;
     heap = context.heap();
     pace = new Pace(context.agenda());
+    share = new IndexShare(heap.account());
+    timers = new Timers(context.agenda(), share, this::restore);
     dispatcher = new Dispatcher(this);
-    pager = new Pager(context, dispatcher::wake);
-    records = new QueueRecords(context.store(), definition, dispatcher::wake);
+    pager = new Pager(context, dispatcher.wake);
+    records = new QueueRecords(context.store(), heap.account(), definition, dispatcher.wake);
   }
 
   public QueueRecords records() {
@@ -97,7 +105,7 @@ public final class MessageQueue {
   /** From now on, a message replaces a waiting one with the same value of this property. */
   public void keepLastValues(String property) {
     if (lastValues == null) {
-      lastValues = new LastValues(property);
+      lastValues = new LastValues(property, share);
       records.setLastValueKey(property);
     }
   }
@@ -110,8 +118,61 @@ public final class MessageQueue {
     return size == 0;
   }
 
+  Address address() {
+    return address;
+  }
+
+  long indexBytes() {
+    return share.bytes();
+  }
+
+  long residentBytes() {
+    return bytes;
+  }
+
+  /** Whether producers may add to it. */
   public boolean hasRoom() {
-    return heap.hasRoom(bytes) && (size < FEW || heap.canKeepMoreBooks());
+    return heap.hasRoom(bytes) && share.hasRoom(0) && pagedBytes <= context.paging().limit();
+  }
+
+  /** Which limit keeps producers waiting, for an operator. */
+  public String whyFull() {
+    if (pagedBytes > context.paging().limit()) {
+      return "its non-persistent backlog on disk has reached spillLimit ("
+          + Printable.size(context.paging().limit())
+          + ")";
+    }
+    if (!share.hasRoom(0) || heap.account().free() <= 0) {
+      return "the node's heap ("
+          + Printable.size(heap.account().heap())
+          + ") has no room to keep track of more messages";
+    }
+    return (heap.isUnderQueueLimit(bytes)
+            ? "all waiting messages together have reached"
+            : "its waiting messages have reached half of")
+        + " memoryLimit ("
+        + Printable.size(heap.limit())
+        + ")";
+  }
+
+  /** Whether it can keep track of one more message, from a queue whose index takes so much. */
+  public boolean hasIndexRoom(long sourceIndex) {
+    return share.hasRoom(sourceIndex);
+  }
+
+  /** Whether it is under its own limits for messages that the journal does not have. */
+  public boolean isUnderOwnLimits() {
+    return heap.isUnderQueueLimit(bytes) && pagedBytes <= context.paging().limit();
+  }
+
+  /** Whether paging will make room in the heap for more such messages. */
+  public boolean canPage() {
+    return context.paging().isAvailable() && pagedBytes <= context.paging().limit();
+  }
+
+  /** Whether the heap has room for more such messages now. */
+  public boolean hasHeapRoom() {
+    return heap.hasRoom(bytes) && isUnderOwnLimits();
   }
 
   /** Whether it has a backlog that is being consumed quickly. */
@@ -155,14 +216,18 @@ public final class MessageQueue {
     length += message.length;
     chunk.lengths[index] = message.length;
     chunk.setArrival(index, arrival(message));
-    heap.chargeBookkeeping(PLACE_BYTES);
     if (hold > 0) {
+      share.charge(HOLD_BYTES);
       chunk.ids[index] = hold;
       context.cache().put(chunk, index, message);
     } else {
       chunk.ids[index] = context.nextTransientId();
       chunk.setMessage(index, message.retain());
       bytes += message.footprint();
+      if (!isKnownToPaging) {
+        isKnownToPaging = true;
+        context.paging().watch(this);
+      }
     }
     chunk.setExpiration(index, Envelope.expiration(message.bytes, 0));
     if (lastValues != null) {
@@ -170,7 +235,7 @@ public final class MessageQueue {
     }
     long deliveryTime = Delays.deliveryTime(message.bytes);
     if (deliveryTime > context.agenda().now()) {
-      restoreAt(deliveryTime, chunk, index);
+      timers.add(deliveryTime, chunk, index);
     } else {
       markReady(chunk, index);
     }
@@ -228,7 +293,7 @@ public final class MessageQueue {
   private Lane lane(int priority) {
     Lane lane = byPriority[priority];
     if (lane == null) {
-      lane = new Lane(priority);
+      lane = new Lane(priority, share);
       byPriority[priority] = lane;
       lanes.add(lane);
       lanes.sort(Comparator.comparingInt(each -> -each.priority));
@@ -278,17 +343,39 @@ public final class MessageQueue {
     if (chunk.ids[index] > 0) {
       records.remove(chunk.ids[index]);
       context.cache().drop(chunk, index);
+      share.charge(-HOLD_BYTES);
+    } else if ((chunk.paged & 1L << index) != 0) {
+      context.cache().drop(chunk, index);
+      context.paging().release(chunk, index);
+      pagedBytes -= chunk.lengths[index];
     } else {
-      Stored message = Objects.requireNonNull(chunk.message(index));
-      chunk.setMessage(index, null);
-      bytes -= message.footprint();
-      pace.onConsumed(message.footprint());
-      heap.release(message);
+      pace.onConsumed(releaseBytes(chunk, index));
     }
     size--;
     length -= chunk.lengths[index];
-    heap.chargeBookkeeping(-PLACE_BYTES);
     chunk.lane.remove(chunk, index);
+  }
+
+  /** Lets go of a message that is not on disk, and returns its footprint. */
+  private int releaseBytes(Chunk chunk, int index) {
+    Stored message = Objects.requireNonNull(chunk.message(index));
+    int footprint = message.footprint();
+    chunk.setMessage(index, null);
+    bytes -= footprint;
+    heap.release(message);
+    return footprint;
+  }
+
+  /** A message's bytes are in the spill file now. */
+  void onPagedOut(Chunk chunk, int index) {
+    releaseBytes(chunk, index);
+    chunk.paged |= 1L << index;
+    pagedBytes += chunk.lengths[index];
+  }
+
+  /** Paging has passed all of its messages, and must be told of the next. */
+  void onAllPaging() {
+    isKnownToPaging = false;
   }
 
   private boolean isReplaced(Chunk chunk, int index) {
@@ -325,35 +412,15 @@ public final class MessageQueue {
     int failures = countFailure(chunk, index);
     long delay = redelivery.delayAfter(failures);
     if (redelivery.isSpent(failures) && !deleted) {
-      pager.withMessage(
-          chunk,
-          index,
-          message -> {
-            context.discards().undeliverable(address, message);
-            remove(chunk, index);
-          });
+      undeliverable =
+          Objects.requireNonNullElseGet(
+              undeliverable, () -> new Discards(this, Discards.Reason.UNDELIVERABLE));
+      undeliverable.add(chunk, index);
     } else if (delay > 0) {
-      restoreAt(context.agenda().now() + delay, chunk, index);
+      timers.add(context.agenda().now() + delay, chunk, index);
     } else {
       restore(chunk, index);
     }
-  }
-
-  private void restoreAt(long millis, Chunk chunk, int index) {
-    heap.chargeBookkeeping(TIMER_BYTES);
-    long id = chunk.ids[index];
-    chunk.delayed |= 1L << index;
-    context
-        .agenda()
-        .at(
-            millis,
-            () -> {
-              heap.chargeBookkeeping(-TIMER_BYTES);
-              if (chunk.holds(index, id)) {
-                chunk.delayed &= ~(1L << index);
-                restore(chunk, index);
-              }
-            });
   }
 
   boolean hasExpired(Chunk chunk, int index) {
@@ -362,17 +429,9 @@ public final class MessageQueue {
 
   void expire(Chunk chunk, int index) {
     take(chunk, index);
-    expiring++;
-    pager.withMessage(
-        chunk,
-        index,
-        message -> {
-          context.discards().expired(address, message);
-          remove(chunk, index);
-          if (expiring-- == EXPIRING) {
-            context.agenda().at(context.agenda().now() + 1, this::sweep);
-          }
-        });
+    expired =
+        Objects.requireNonNullElseGet(expired, () -> new Discards(this, Discards.Reason.EXPIRED));
+    expired.add(chunk, index);
   }
 
   /** Expires messages that no consumer has come for. Called about once a second. */
@@ -381,7 +440,7 @@ public final class MessageQueue {
     lanes.forEach(Lane::trim);
     forEach(
         chunk -> {
-          boolean due = chunk.soonestExpiry <= now && expiring < EXPIRING;
+          boolean due = chunk.soonestExpiry <= now;
           chunk.soonestExpiry = due ? Long.MAX_VALUE : chunk.soonestExpiry;
           return due ? chunk.live : 0;
         },
@@ -397,8 +456,11 @@ public final class MessageQueue {
   /** Drops every message: those that wait now, and the others when they come back. */
   public void delete() {
     deleted = true;
-    forEach(chunk -> chunk.ready, this::remove);
+    forEach(chunk -> chunk.ready | chunk.delayed, this::remove);
     records.delete();
+    dispatcher.groups.evict(Integer.MAX_VALUE);
+    context.paging().unwatch(this);
+    share.close();
   }
 
   /**

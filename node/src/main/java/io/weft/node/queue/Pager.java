@@ -1,14 +1,19 @@
 package io.weft.node.queue;
 
 import io.weft.core.codec.Decoder;
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.Use;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Reads one queue's messages back from the journal. */
+/** Reads one queue's messages back into the cache, from the journal or the spill file. */
 final class Pager {
   private static final int RUN = 512;
   private static final int RUN_BYTES = 1 << 20;
+
+  /** The pause before another try, if the heap had no place for a message. */
+  private static final int RETRY_MILLIS = 200;
 
   private final QueueContext context;
   private final Runnable onLoaded;
@@ -30,51 +35,88 @@ final class Pager {
     for (Chunk chunk = first;
         chunk != null && passed < RUN;
         chunk = chunk.next, from = -1, passed += Chunk.SIZE) {
-      for (long rest = chunk.ready & from; rest != 0; rest &= rest - 1) {
-        int at = Long.numberOfTrailingZeros(rest);
-        if (chunk.message(at) == null) {
-          slots.add(Slot.of(chunk, at));
-        }
-      }
+      addPagedOut(chunk, chunk.ready & from, slots);
     }
-    loading = true;
-    load(
-        slots,
+    Runnable then =
         () -> {
           loading = false;
           onLoaded.run();
-        });
+        };
+    loading = load(slots, 1, onLoaded, then);
   }
 
-  /** Hands over the bytes of a message that no one else will touch meanwhile, now or once read. */
-  void withMessage(Chunk chunk, int index, Consumer<Stored> action) {
-    Stored message = chunk.message(index);
-    if (message == null) {
-      load(List.of(Slot.of(chunk, index)), () -> withMessage(chunk, index, action));
-    } else {
-      action.accept(message);
+  /** Lists those of some places whose bytes are only on disk. */
+  static void addPagedOut(Chunk chunk, long places, List<Slot> slots) {
+    for (long rest = places; rest != 0; rest &= rest - 1) {
+      int at = Long.numberOfTrailingZeros(rest);
+      if (chunk.message(at) == null) {
+        slots.add(Slot.of(chunk, at));
+      }
     }
   }
 
-  /** Reads the first few of some places of one lane, which are in order. */
-  void load(List<Slot> slots, Runnable then) {
-    long[] ids = slots.stream().mapToLong(slot -> slot.chunk().ids[slot.index()]).toArray();
-    context
-        .store()
-        .read(
-            ids,
-            RUN_BYTES,
-            messages -> {
-              for (int i = 0; i < messages.size(); i++) {
-                fill(slots.get(i), ids[i], messages.get(i));
-              }
-              then.run();
-            });
+  /**
+   * Starts to read the first few of some places of one lane, which are in order, and tells whether
+   * the account had room for that.
+   *
+   * @param copies how often each message will be in the heap while the caller deals with it
+   * @param retry runs if there was no room, once there is
+   * @param then runs after the read, in the turn in which the messages are in the cache
+   */
+  boolean load(List<Slot> slots, int copies, Runnable retry, Runnable then) {
+    MemoryAccount account = context.heap().account();
+    List<Slot> run = firstRun(slots, Math.min(RUN_BYTES, account.heap() / 256));
+    long bytes = copies * run.stream().mapToLong(Slot::length).sum();
+    if (!account.admits(bytes, retry)) {
+      return false;
+    }
+    account.charge(Use.RESERVED, bytes);
+    Consumer<List<Decoder>> onRead =
+        messages -> {
+          account.charge(Use.RESERVED, -bytes);
+          if (messages.isEmpty()) {
+            context.heap().dropEvictable();
+            context.agenda().at(context.agenda().now() + RETRY_MILLIS, then);
+            return;
+          }
+          for (int i = 0; i < messages.size(); i++) {
+            fill(run.get(i), messages.get(i));
+          }
+          then.run();
+        };
+    if (isJournalled(run.get(0))) {
+      long[] ids = run.stream().mapToLong(slot -> slot.chunk().ids[slot.index()]).toArray();
+      context.store().read(ids, Integer.MAX_VALUE, onRead);
+    } else {
+      context.paging().read(run, onRead);
+    }
+    return true;
   }
 
-  private void fill(Slot slot, long id, Decoder bytes) {
-    if (slot.chunk().holds(slot.index(), id) && slot.chunk().message(slot.index()) == null) {
-      Stored message = context.heap().store(bytes.array(), bytes.position(), bytes.remaining());
+  /** The first place, and those after it that are in the same file and fit in so many bytes. */
+  private static List<Slot> firstRun(List<Slot> slots, long most) {
+    List<Slot> run = new ArrayList<>();
+    long bytes = 0;
+    for (Slot slot : slots) {
+      if (isJournalled(slot) == isJournalled(slots.get(0))) {
+        bytes += slot.length();
+        if (bytes > most && !run.isEmpty()) {
+          break;
+        }
+        run.add(slot);
+      }
+    }
+    return run;
+  }
+
+  private static boolean isJournalled(Slot slot) {
+    return slot.chunk().ids[slot.index()] > 0;
+  }
+
+  private void fill(Slot slot, Decoder bytes) {
+    if (slot.isLive() && slot.chunk().message(slot.index()) == null) {
+      Stored message = context.heap().take(bytes.array(), bytes.position(), bytes.remaining());
+      message.admitted = true;
       context.cache().put(slot.chunk(), slot.index(), message);
       context.heap().release(message);
     }

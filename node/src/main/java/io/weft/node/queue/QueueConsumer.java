@@ -56,6 +56,10 @@ public final class QueueConsumer {
     return taking == Taking.BROWSE;
   }
 
+  boolean hasSelector() {
+    return selector != null;
+  }
+
   /** Takes in an {@code ACK} frame. */
   public void acknowledge(long delivery, int moreCredit) {
     inFlight.take(0, delivery, remove);
@@ -188,48 +192,67 @@ public final class QueueConsumer {
       cursor = lane.open(this);
       cursors[lane.priority] = cursor;
     }
-    for (Chunk chunk = lane.seek(cursor); chunk != null; chunk = lane.seek(cursor)) {
+    for (Chunk chunk = seek(lane, cursor); chunk != null; chunk = seek(lane, cursor)) {
       int index = cursor.index();
       Stored message = chunk.message(index);
-      if (message == null) {
-        queue.pager.loadFrom(chunk, index);
-        waiting = true;
-        return false;
-      }
       if (queue.hasExpired(chunk, index)) {
         queue.expire(chunk, index);
-      } else if (selects(message, chunk.deliveryCount(index))) {
-        waiting =
-            (outlet.isLarge(message.length) && !outlet.hasRoomForParcel(queue.dispatcher.chore))
-                || (!isBrowser() && !queue.records().expose(chunk.ids[index]));
+        // That may have freed the chunk, and the place is not ready any more.
+        continue;
+      }
+      if (message == null) {
+        waiting = true;
+        if (hasRoomFor(chunk.lengths[index])) {
+          queue.pager.loadFrom(chunk, index);
+        }
+        return false;
+      }
+      if (selects(message, chunk.deliveryCount(index))) {
+        waiting = !maySend(message, chunk.ids[index]);
         if (waiting) {
           return false;
         }
-        if (claimsGroup(message)) {
+        boolean isGrouped = message.group != 0 && !isBrowser();
+        Groups groups = queue.dispatcher.groups;
+        if (!isGrouped || groups.claim(message.group, this, delivered + 1, chunk, index)) {
           cursor.position = chunk.base + index + 1;
           deliver(chunk, index, message);
+          if (isGrouped) {
+            closeGroupIfLast(message, chunk);
+          }
           return true;
         }
+        groups.enforceLimits();
       }
       cursor.position++;
     }
     return false;
   }
 
-  private boolean claimsGroup(Stored message) {
-    String group = message.group;
-    if (group == null || isBrowser()) {
-      return true;
-    }
+  private static @Nullable Chunk seek(Lane lane, Cursor cursor) {
+    cursor.resumeIfDone();
+    return lane.seek(cursor);
+  }
+
+  private boolean hasRoomFor(int length) {
+    return !outlet.isLarge(length) || outlet.hasRoomForParcel(queue.dispatcher.chore);
+  }
+
+  /** If not, the dispatcher is woken when it may. */
+  private boolean maySend(Stored message, long hold) {
+    return hasRoomFor(message.length)
+        && (isBrowser() || queue.records().expose(hold))
+        && (!outlet.isLarge(message.length)
+            || queue.context.heap().mayPin(message, queue.dispatcher.wake));
+  }
+
+  private void closeGroupIfLast(Stored message, Chunk chunk) {
     Groups groups = queue.dispatcher.groups;
-    if (!groups.claim(group, this, delivered + 1)) {
-      return false;
-    }
     if (queue.context.heap().hint(message, PropertyNames.GROUP_SEQUENCE) instanceof Number sequence
         && sequence.longValue() == -1) {
-      groups.close(group);
+      groups.close(message.group, chunk);
     }
-    return true;
+    groups.enforceLimits();
   }
 
   private void deliver(Chunk chunk, int index, Stored message) {
@@ -246,8 +269,10 @@ public final class QueueConsumer {
             chunk.deliveryCount(index),
             large ? message.length : 0);
     if (large) {
-      message.leaving++;
-      writer.endParcel(ByteBuffer.wrap(message.bytes, 0, message.length), () -> message.leaving--);
+      Heap heap = queue.context.heap();
+      heap.pin(message);
+      outlet.endParcel(
+          ByteBuffer.wrap(message.bytes, 0, message.length), () -> heap.unpin(message));
     } else {
       frame.putRaw(message.bytes, 0, message.length);
       writer.end();

@@ -1,6 +1,5 @@
 package io.weft.node.queue;
 
-import io.weft.core.message.Address;
 import io.weft.node.store.Store;
 import io.weft.node.turn.Agenda;
 import java.util.LinkedHashSet;
@@ -11,26 +10,23 @@ public final class QueueContext {
   /** Queues whose last consumer has gone, and that are still exposed in case another comes. */
   final Set<MessageQueue> deserted = new LinkedHashSet<>();
 
+  final GroupTables groupTables;
+
   private final Agenda agenda;
   private final Heap heap;
-  private final Cache cache;
+  private final Paging paging;
   private final Store store;
-  private final Discards discards;
+  private final Discards.Target discards;
   private long lastTransientId;
 
-  /** Takes the messages that no consumer will get. */
-  public interface Discards {
-    void expired(Address from, Stored message);
-
-    void undeliverable(Address from, Stored message);
-  }
-
-  public QueueContext(Agenda agenda, Heap heap, Store store, Discards discards) {
+  public QueueContext(
+      Agenda agenda, Heap heap, Store store, Paging paging, Discards.Target discards) {
     this.agenda = agenda;
     this.heap = heap;
     this.store = store;
     this.discards = discards;
-    cache = new Cache(heap);
+    this.paging = paging;
+    groupTables = new GroupTables(heap.account());
   }
 
   public Agenda agenda() {
@@ -42,14 +38,18 @@ public final class QueueContext {
   }
 
   public Cache cache() {
-    return cache;
+    return heap.cache();
+  }
+
+  public Paging paging() {
+    return paging;
   }
 
   public Store store() {
     return store;
   }
 
-  public Discards discards() {
+  Discards.Target discards() {
     return discards;
   }
 

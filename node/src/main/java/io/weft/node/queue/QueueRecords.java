@@ -1,5 +1,7 @@
 package io.weft.node.queue;
 
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.Use;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
 import java.util.HashMap;
@@ -16,7 +18,11 @@ import org.jspecify.annotations.Nullable;
 public final class QueueRecords {
   private static final long EXPOSURE_STEP = 1 << 14;
 
-  private final Map<Long, Long> failureEntries = new HashMap<>();
+  /** The heap that a message's entry of failures takes, here and in the journal's index. */
+  private static final int FAILURES_BYTES = 100;
+
+  private final MemoryAccount account;
+  private Map<Long, Long> failureEntries = new HashMap<>();
   private final Store store;
   private final @Nullable Entry definition;
   private final Runnable onExposed;
@@ -30,12 +36,15 @@ public final class QueueRecords {
   /** The latest exposure entry that has been withdrawn. */
   private long withdrawn;
 
-  /** The exposure that a crash left, which holds until those messages have gone. */
+  /**
+   * The exposure that a crash or uncounted failures left. It holds until those messages have gone.
+   */
   private long inherited;
 
   /** A queue without a {@code definition} ends with the node. */
-  QueueRecords(Store store, @Nullable Entry definition, Runnable onExposed) {
+  QueueRecords(Store store, MemoryAccount account, @Nullable Entry definition, Runnable onExposed) {
     this.store = store;
+    this.account = account;
     this.definition = definition;
     this.onExposed = onExposed;
   }
@@ -82,6 +91,7 @@ public final class QueueRecords {
 
   void restoreFailures(long message, long entry) {
     failureEntries.put(message, entry);
+    account.charge(Use.FAILURES, FAILURES_BYTES);
   }
 
   boolean wasExposed(long message) {
@@ -121,12 +131,22 @@ public final class QueueRecords {
     }
   }
 
+  /**
+   * Journals a message's count of failed deliveries. A thirty-second of the heap is for such
+   * counts. Past that a message stays exposed instead, so that a restart still flags it as
+   * redelivered.
+   */
   void countFailures(long message, int count) {
-    if (message > 0) {
-      failureEntries.put(
-          message,
-          store.replace(
-              failureEntries.getOrDefault(message, 0L), new Entry.Failures(message, count)));
+    if (message <= 0) {
+      return;
+    }
+    Long earlier = failureEntries.get(message);
+    if (earlier != null) {
+      failureEntries.put(message, store.replace(earlier, new Entry.Failures(message, count)));
+    } else if (account.used(Use.FAILURES) < account.heap() / 32) {
+      restoreFailures(message, store.add(new Entry.Failures(message, count)));
+    } else {
+      inherited = Math.max(inherited, message);
     }
   }
 
@@ -135,6 +155,9 @@ public final class QueueRecords {
     Long failures = failureEntries.isEmpty() ? null : failureEntries.remove(message);
     if (failures != null) {
       store.release(failures);
+      account.charge(Use.FAILURES, -FAILURES_BYTES);
+      // A table keeps the array of its largest size.
+      failureEntries = failureEntries.isEmpty() ? new HashMap<>() : failureEntries;
     }
   }
 

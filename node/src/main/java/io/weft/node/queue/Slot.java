@@ -9,4 +9,13 @@ record Slot(Chunk chunk, long position) {
   int index() {
     return (int) position & (Chunk.SIZE - 1);
   }
+
+  int length() {
+    return chunk.lengths[index()];
+  }
+
+  /** Whether its message is still in the queue, though the chunk may have been used again. */
+  boolean isLive() {
+    return chunk.base == position - index() && (chunk.live & 1L << index()) != 0;
+  }
 }

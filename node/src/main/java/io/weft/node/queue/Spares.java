@@ -10,7 +10,7 @@ import java.util.Arrays;
  */
 final class Spares {
   private static final int STEP = 64;
-  private static final int LARGEST = 4 << 20;
+  static final int LARGEST = 4 << 20;
 
   private final Shelf[] shelves = new Shelf[indexOf(LARGEST) + 1];
   private final long limit;
@@ -45,7 +45,9 @@ final class Spares {
     shelf.used = true;
     Stored spare = shelf.messages.pollFirst();
     if (spare == null) {
-      return new Stored(new byte[roundUp(length)]);
+      Stored made = new Stored(new byte[roundUp(length)]);
+      made.reusable = true;
+      return made;
     }
     bytes -= spare.footprint();
     return spare;
@@ -55,12 +57,23 @@ final class Spares {
     return ((length - 1) | ((1 << shiftOf(length)) - 1)) + 1;
   }
 
-  /** Keeps a message that came from {@link #take}, if there is room. */
-  void offer(Stored message) {
-    if (message.bytes.length <= LARGEST && bytes + message.footprint() <= limit) {
-      shelves[indexOf(message.bytes.length)].messages.addLast(message);
-      bytes += message.footprint();
+  /** Keeps a message that came from {@link #take} if there is room, and tells whether it did. */
+  boolean offer(Stored message) {
+    if (!message.reusable || bytes + message.footprint() > limit) {
+      return false;
     }
+    shelves[indexOf(message.bytes.length)].messages.addLast(message);
+    bytes += message.footprint();
+    return true;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  void clear() {
+    Arrays.setAll(shelves, index -> new Shelf());
+    bytes = 0;
   }
 
   /** Lets go of the sizes that nobody has asked for since the last call. */

@@ -1,21 +1,31 @@
 package io.weft.node.queue;
 
+import io.weft.node.memory.Use;
 import org.jspecify.annotations.Nullable;
 
 /** A message's bytes in the node's heap, shared by all the queues that hold it. */
 public final class Stored {
-  final byte[] bytes;
+  byte[] bytes;
   int length;
   int references;
 
-  /** How many links are reading its array, which must not be reused meanwhile. */
+  /** How many of the references are the cache's, which can be dropped at any time. */
+  int cachedReferences;
+
+  /** How many links or writes are reading its array, which must not be reused meanwhile. */
   int leaving;
 
-  /** It is in the journal too, so it counts against the cache and not the budget. */
-  boolean cached;
+  /** What it is charged to; null once it is free. */
+  @Nullable Use use;
 
-  /** The message's group, read once since each consumer would ask. */
-  @Nullable String group;
+  /** A hash of the message's group, read once since each consumer would ask; 0 if it has none. */
+  long group;
+
+  /** Its array has one of the sizes of {@link Spares}. */
+  boolean reusable;
+
+  /** It has had its turn at the account to be read, and needs no second turn to be sent. */
+  boolean admitted;
 
   Stored(byte[] bytes) {
     this.bytes = bytes;

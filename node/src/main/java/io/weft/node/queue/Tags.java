@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
  * whole chunk in a few steps, even if its messages are only in the journal.
  */
 final class Tags {
+  /** The heap that it takes without its columns. */
+  static final int BYTES = 48;
+
+  private static final int COLUMN_BYTES = 56 + Key.TAG_BITS * Long.BYTES;
+
   private final @Nullable Column[] columns = new Column[MessageSelector.MOST_KEYS];
 
   /** One subject's tags, stored sideways: each plane holds one bit of all 64. */
@@ -62,7 +67,7 @@ final class Tags {
 
   /** Those of some live places whose messages may have this key. */
   long narrow(Chunk chunk, long places, Key key, Heap heap) {
-    Column column = columnFor(key);
+    Column column = columnFor(chunk, key);
     if (column == null) {
       return places;
     }
@@ -81,12 +86,13 @@ final class Tags {
   }
 
   /** Null if other subjects have taken every column. */
-  private @Nullable Column columnFor(Key key) {
+  private @Nullable Column columnFor(Chunk chunk, Key key) {
     for (int i = 0; i < columns.length; i++) {
       Column column = columns[i];
       if (column == null) {
         column = new Column();
         columns[i] = column;
+        chunk.charge(COLUMN_BYTES);
       }
       Key owner = column.key;
       if (owner == null) {

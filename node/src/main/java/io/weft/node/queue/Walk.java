@@ -29,6 +29,9 @@ public final class Walk {
   private int visited;
   private long visitedBytes;
 
+  /** Goes on with the current slice. */
+  private Runnable resume = () -> {};
+
   /** What is to become of a message. */
   public enum Verdict {
     /** It leaves the queue in this turn. */
@@ -114,14 +117,15 @@ public final class Walk {
   }
 
   /**
-   * Does one slice, and then runs {@code done}: at once, or when the journal has been read.
+   * Does one slice, and then runs {@code done}: at once, or when the disk has been read.
    *
    * @param judge null takes every selected message, and so reads none unless there is a selector
    */
   public void slice(@Nullable Judge judge, Runnable done) {
     visited = 0;
     visitedBytes = 0;
-    proceed(judge, done);
+    resume = () -> proceed(judge, done);
+    resume.run();
   }
 
   private void proceed(@Nullable Judge judge, Runnable done) {
@@ -138,7 +142,7 @@ public final class Walk {
       } else if (judge == null && selector == null) {
         take(chunk, index);
       } else if (chunk.message(index) == null) {
-        queue.pager.load(pagedOut(stretch, chunk), () -> proceed(judge, done));
+        queue.pager.load(pagedOut(stretch, chunk), 2, resume, resume);
         return;
       } else if (!visit(chunk, index, judge)) {
         break;
@@ -150,7 +154,7 @@ public final class Walk {
   }
 
   private static long waiting(Chunk chunk) {
-    return chunk.ready | chunk.delayed;
+    return chunk.ready | chunk.delayed | chunk.expired | chunk.undeliverable;
   }
 
   /** Tells whether the slice goes on. */
@@ -182,12 +186,7 @@ public final class Walk {
     for (Chunk chunk = first; chunk != null && left > 0; chunk = chunk.next) {
       long places = stretch.from(chunk);
       left -= Long.bitCount(chunk.live & places);
-      for (long rest = waiting(chunk) & places; rest != 0; rest &= rest - 1) {
-        int index = Long.numberOfTrailingZeros(rest);
-        if (chunk.message(index) == null) {
-          slots.add(Slot.of(chunk, index));
-        }
-      }
+      Pager.addPagedOut(chunk, waiting(chunk) & places, slots);
     }
     return slots;
   }

@@ -25,7 +25,8 @@ public sealed interface Entry {
               DuplicateId.class,
               Staged.class,
               Prepared.class,
-              OwnedBy.class));
+              OwnedBy.class,
+              DeadLetterId.class));
 
   record QueueDefined(Address address) implements Entry {}
 
@@ -56,4 +57,7 @@ public sealed interface Entry {
 
   /** Whose a durable subscription or a prepared transaction is. */
   record OwnedBy(long entry, String user) implements Entry {}
+
+  /** A hash of a topic and of a plain subscriber's failure that has been put in DLQ. */
+  record DeadLetterId(long high, long low) implements Entry {}
 }

@@ -4,6 +4,7 @@ import io.weft.core.codec.Bytes;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
+import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.node.journal.Entries;
 import io.weft.node.journal.Usage;
@@ -30,6 +31,8 @@ public final class Store {
   private static final int MESSAGE = 0;
   private static final int ENTRY = 1;
   private static final int MARK = Entry.CODEC.codeOf(Entry.SessionMark.class);
+
+  private static final int STAGED = Entry.CODEC.codeOf(Entry.Staged.class);
 
   private final Encoder head = new Encoder(256);
   private final Marks marks = new Marks(this);
@@ -122,6 +125,14 @@ public final class Store {
     return Objects.requireNonNull(journal).add(count, head.array(), head.size(), message, length);
   }
 
+  /** Adds an {@link Entry.Staged} without the codec, which would copy the message twice. */
+  public long addStaged(Address to, long origin, String clientId, byte[] message, int length) {
+    head.clear(4096);
+    to.write(head.putByte(ENTRY).putByte(STAGED));
+    head.putLong(origin).putString(clientId).putVarint(length + 1L);
+    return Objects.requireNonNull(journal).add(1, head.array(), head.size(), message, length);
+  }
+
   /** Adds an {@link Entry.SessionMark} without the codec, since most sends come with one. */
   long addMark(long session, long sequence) {
     head.clear(4096);
@@ -176,6 +187,11 @@ public final class Store {
 
   public Usage usage() {
     return journal == null ? Usage.NONE : journal.usage();
+  }
+
+  /** The heap that the journal holds for what it has not synced. */
+  public long heapBytes() {
+    return 0;
   }
 
   /** False while producers should wait for the disk. */

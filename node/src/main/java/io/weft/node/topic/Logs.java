@@ -2,14 +2,13 @@ package io.weft.node.topic;
 
 import io.weft.core.message.Address;
 import io.weft.core.ring.LogRecord;
-import io.weft.core.ring.Ring;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.settings.TopicRule;
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.Use;
+import io.weft.node.store.SpillFile;
 import io.weft.node.turn.Agenda;
-import io.weft.node.turn.Host;
-import java.io.IOException;
-import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 
 /**
@@ -21,77 +20,99 @@ public final class Logs {
   /** Publishers wait while this much is on its way to the disk. */
   private static final long SPILL_BACKLOG = 16 << 20;
 
+  /** Each shared ring is a mapping, of which Linux gives a process 65,530 in all. */
+  private static final int MOST_SHARED_RINGS = 8192;
+
   final Agenda agenda;
+  final MemoryAccount account;
   final SpillFile file;
   final long spillLimit;
   final long idleMillis;
   final Sealer sealer = new Sealer();
   final CRC32C crc = new CRC32C();
   final byte[] header = new byte[LogRecord.HEADER];
+
   private final int ringSize;
+  private final long overflowLimit;
   private long ringBytesLeft;
-  private long overflowBytesLeft;
-  private long spilling;
+
+  /** Rings are outside the heap, where the JVM allows as much as the heap unless told otherwise. */
+  private long directBytesLeft;
+
+  private int sharedRings;
   private long lastRingId;
   private long lastReaderId;
 
   /** {@code overflowMemory} is how much of all overflows stays in the heap. */
-  public Logs(Agenda agenda, Settings settings, long overflowMemory) {
+  public Logs(Agenda agenda, MemoryAccount account, Settings settings, long overflowMemory) {
     this.agenda = agenda;
-    file = new SpillFile(settings.get(NodeSettings.DATA));
+    this.account = account;
+    file = new SpillFile(agenda.host(), settings.get(NodeSettings.DATA));
     spillLimit = settings.get(NodeSettings.SPILL_LIMIT);
     idleMillis = settings.get(NodeSettings.RING_IDLE_TIMEOUT);
     ringSize = Integer.highestOneBit(settings.get(NodeSettings.RING_SIZE).intValue());
     ringBytesLeft = settings.get(NodeSettings.RING_MEMORY);
-    overflowBytesLeft = overflowMemory;
+    directBytesLeft = account.heap() / 2;
+    overflowLimit = overflowMemory;
   }
 
-  /** Makes a log off the node's thread, and hands it to one of the callbacks. */
-  public void open(
-      Address topic,
-      TopicRule.Policy policy,
-      Consumer<TopicLog> onOpen,
-      Consumer<IOException> onFailure) {
-    int capacity = ringBytesLeft >= ringSize ? ringSize : Math.min(ringSize, SMALL_RING);
+  /** Makes a log, whose ring takes no memory until it is needed. */
+  public TopicLog open(Address topic, TopicRule.Policy policy) {
+    int capacity;
+    if (ringBytesLeft >= ringSize && directBytesLeft - ringSize >= account.heap() / 4) {
+      capacity = ringSize;
+    } else {
+      capacity = Math.min(ringSize, directBytesLeft >= SMALL_RING ? SMALL_RING : LazyRing.IN_HEAP);
+    }
     ringBytesLeft -= capacity;
-    long id = ++lastRingId;
-    Host host = agenda.host();
-    host.offload(
-        () -> new Ring(id, host.allocate(Ring.DATA_OFFSET + capacity)),
-        ring -> onOpen.accept(new TopicLog(this, topic, policy, ring)),
-        failure -> {
-          ringBytesLeft += capacity;
-          onFailure.accept(failure);
-        });
+    directBytesLeft -= capacity;
+    return new TopicLog(this, topic, policy, new LazyRing(this, ++lastRingId, capacity));
+  }
+
+  /** Whether this is the size that the settings ask for, and not one that a shortage led to. */
+  boolean isRingSize(int capacity) {
+    return capacity == ringSize;
   }
 
   long newReaderId() {
     return ++lastReaderId;
   }
 
-  void free(Ring ring) {
+  void free(LazyRing ring) {
     sealer.flush();
     ringBytesLeft += ring.capacity();
-    agenda.host().dispose(ring.region()::release);
+    directBytesLeft += ring.capacity();
+    ring.close();
   }
 
-  boolean tryKeepInMemory(int bytes) {
-    if (overflowBytesLeft < bytes) {
+  boolean tryAddSharedRing() {
+    if (sharedRings == MOST_SHARED_RINGS) {
       return false;
     }
-    overflowBytesLeft -= bytes;
+    sharedRings++;
     return true;
   }
 
-  void returnMemory(int bytes) {
-    overflowBytesLeft += bytes;
+  void removeSharedRing() {
+    sharedRings--;
   }
 
-  void addSpilling(int bytes) {
-    spilling += bytes;
+  boolean mayKeepInHeap(int bytes) {
+    return account.used(Use.OVERFLOW) + bytes <= overflowLimit
+        && account.free() > account.heap() / 16;
   }
 
   boolean isDiskKeepingUp() {
-    return spilling < SPILL_BACKLOG;
+    return account.used(Use.SPILLING) < Math.min(SPILL_BACKLOG, account.heap() / 16);
+  }
+
+  /** Whether one turn has evicted more than the heap can hold until the disk has it. */
+  boolean isDiskOverrun() {
+    return account.used(Use.SPILLING) > account.heap() / 8;
+  }
+
+  /** Frees the spill file, once the host has no jobs left. */
+  public void close() {
+    file.close();
   }
 }

@@ -1,6 +1,5 @@
 package io.weft.node.topic;
 
-import io.weft.core.ring.Ring;
 import io.weft.core.transport.Announcer;
 import io.weft.node.turn.Agenda;
 import java.util.ArrayList;
@@ -16,7 +15,7 @@ final class Notices {
 
   private final List<Announcer> announcers = new ArrayList<>();
   private final Agenda agenda;
-  private final Ring ring;
+  private final LazyRing ring;
   private final List<Reader> readers;
   private final Runnable repeat = this::repeat;
   private final Runnable backUp = this::backUp;
@@ -25,7 +24,7 @@ final class Notices {
   private boolean repeating;
   private boolean backingUp;
 
-  Notices(Agenda agenda, Ring ring, List<Reader> readers) {
+  Notices(Agenda agenda, LazyRing ring, List<Reader> readers) {
     this.agenda = agenda;
     this.ring = ring;
     this.readers = readers;

@@ -1,7 +1,14 @@
 package io.weft.node.topic;
 
 import io.weft.core.metric.Metric;
+import io.weft.node.memory.IndexShare;
+import io.weft.node.memory.Use;
+import io.weft.node.turn.Chore;
+import io.weft.node.turn.Host;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -10,47 +17,93 @@ import org.jspecify.annotations.Nullable;
 
 /** The pages of one log that have left its ring while a subscriber still needs them. */
 final class Overflow {
+  /** The heap that a page takes even when its bytes are on disk. */
+  private static final int PAGE_BYTES = 136;
+
   private final NavigableMap<Long, Page> pages = new TreeMap<>();
   private final Logs logs;
+  private final IndexShare share;
   private final int pageSize;
 
-  /** In the heap if its place is negative; else on disk, or on its way there. */
-  @SuppressWarnings("ArrayRecordComponent")
-  private record Page(byte @Nullable [] bytes, int place, @Nullable Milestone first) {}
+  /** In the heap if it has its bytes; else on disk, or on its way there. */
+  private static final class Page {
+    byte @Nullable [] bytes;
+    @Nullable Milestone first;
+    long place;
+    boolean isBeingWritten;
+    boolean isDropped;
+  }
 
   Overflow(Logs logs, int pageSize) {
     this.logs = logs;
     this.pageSize = pageSize;
+    share = new IndexShare(logs.account);
   }
 
   /**
    * Keeps the page at a log position.
    *
    * @param first the first record that starts in it, if any does
-   * @param onLoss hears if the disk refuses it
+   * @param onLoss hears later if the disk refuses it
    */
   void add(long position, byte[] bytes, @Nullable Milestone first, Consumer<IOException> onLoss) {
     Metric.SPILLED_BYTES.add(pageSize);
-    if (logs.tryKeepInMemory(pageSize)) {
-      pages.put(position, new Page(bytes, -1, first));
+    Page page = new Page();
+    page.first = first;
+    pages.put(position, page);
+    share.charge(PAGE_BYTES);
+    if (logs.mayKeepInHeap(pageSize)) {
+      page.bytes = bytes;
+      logs.account.charge(Use.OVERFLOW, pageSize);
       return;
     }
-    int place = logs.file.reserve();
-    pages.put(position, new Page(null, place, first));
-    logs.addSpilling(pageSize);
+    long place = logs.file.reserve(pageSize);
+    page.place = place;
+    Host.Job<Boolean> write = () -> logs.file.write(place, List.of(ByteBuffer.wrap(bytes)));
+    if (logs.isDiskOverrun()) {
+      writeAtOnce(write, onLoss);
+      return;
+    }
+    page.isBeingWritten = true;
+    logs.account.charge(Use.SPILLING, pageSize);
     logs.agenda
         .host()
         .offload(
-            () -> logs.file.write(place, bytes),
-            written -> logs.addSpilling(-pageSize),
+            Host.Line.SPILL,
+            write,
+            written -> onWritten(page),
             failure -> {
-              logs.addSpilling(-pageSize);
+              onWritten(page);
               onLoss.accept(failure);
             });
   }
 
+  /**
+   * A large message for many wildcards is copied into each log within one turn, so nothing but the
+   * disk itself can slow that down.
+   */
+  private void writeAtOnce(Host.Job<Boolean> write, Consumer<IOException> onLoss) {
+    try {
+      write.run();
+    } catch (IOException e) {
+      logs.agenda.soon(new Chore(() -> onLoss.accept(e)));
+    }
+  }
+
+  private void onWritten(Page page) {
+    logs.account.charge(Use.SPILLING, -pageSize);
+    page.isBeingWritten = false;
+    if (page.isDropped) {
+      logs.file.free(page.place, pageSize);
+    }
+  }
+
   boolean isEmpty() {
     return pages.isEmpty();
+  }
+
+  boolean hasRoom() {
+    return share.hasRoom(0);
   }
 
   boolean holds(long position) {
@@ -65,16 +118,22 @@ final class Overflow {
   /** The first record that starts in the page at a position, if there is such a page and record. */
   @Nullable Milestone firstIn(long position) {
     Page page = pages.get(position);
-    return page == null ? null : page.first();
+    return page == null ? null : page.first;
   }
 
-  /** Hands over the page at a log position, at once or when it has been read. */
-  void load(long position, Consumer<byte[]> onLoaded, Consumer<IOException> onFailure) {
-    Page page = Objects.requireNonNull(pages.get(position));
-    if (page.bytes() != null) {
-      onLoaded.accept(page.bytes());
+  /** Hands over some bytes of one page, at once or when they have been read. */
+  void load(long position, int length, Consumer<byte[]> onLoaded, Consumer<IOException> onFailure) {
+    int offset = (int) position & (pageSize - 1);
+    Page page = Objects.requireNonNull(pages.get(position - offset));
+    byte[] bytes = page.bytes;
+    if (bytes != null) {
+      onLoaded.accept(
+          length == pageSize ? bytes : Arrays.copyOfRange(bytes, offset, offset + length));
     } else {
-      logs.agenda.host().offload(() -> logs.file.read(page.place(), pageSize), onLoaded, onFailure);
+      long place = page.place + offset;
+      logs.agenda
+          .host()
+          .offload(Host.Line.SPILL, () -> logs.file.read(place, length), onLoaded, onFailure);
     }
   }
 
@@ -82,10 +141,12 @@ final class Overflow {
   void dropBefore(long position) {
     while (!pages.isEmpty() && pages.firstKey() + pageSize <= position) {
       Page page = pages.pollFirstEntry().getValue();
-      if (page.place() < 0) {
-        logs.returnMemory(pageSize);
-      } else if (logs.file.free(page.place())) {
-        logs.agenda.host().dispose(logs.file::close);
+      page.isDropped = true;
+      share.charge(-PAGE_BYTES);
+      if (page.bytes != null) {
+        logs.account.charge(Use.OVERFLOW, -pageSize);
+      } else if (!page.isBeingWritten) {
+        logs.file.free(page.place, pageSize);
       }
     }
   }

@@ -11,6 +11,7 @@ import io.weft.core.metric.Metric;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.Announcer;
 import io.weft.core.transport.NodeLink;
+import io.weft.node.memory.Use;
 import io.weft.node.turn.Chore;
 import io.weft.node.turn.Outlet;
 import io.weft.node.turn.Pace;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Reader {
   private static final long BEHIND_MILLIS = 1000;
+
+  /** The most that is pushed at once while the outlets are short of memory. */
+  private static final int SHORT_PIECE = 4096;
 
   final Pace pace;
   private final int id;
@@ -44,10 +48,11 @@ public final class Reader {
   /** The messages before this number are in its log's total. */
   private long counted;
 
-  /** The overflow page that is being pushed. */
-  private byte @Nullable [] page;
+  /** The part of an overflow page that is being pushed; null while it is being read. */
+  private byte @Nullable [] loaded;
 
-  private long pagePosition = -1;
+  private long loadedFrom;
+  private int loadedLength;
 
   /** The record at which it stood when the ring last overtook it. */
   private Milestone overtaken;
@@ -216,24 +221,29 @@ public final class Reader {
   /** Pushes up to the end of one page; false if that page must first come from the disk. */
   private boolean pushPiece() {
     long start = pushed & -log.pageSize;
-    int length = (int) (Math.min(Math.min(pushUntil, log.head()), start + log.pageSize) - pushed);
+    long end =
+        outlet.isShort()
+            ? Math.min(start + log.pageSize, pushed + SHORT_PIECE)
+            : start + log.pageSize;
+    int length = (int) (Math.min(Math.min(pushUntil, log.head()), end) - pushed);
     if (pushed >= log.tail()) {
-      page = null;
+      expect(0, 0);
       spilling = false;
       Encoder out = beginFrame();
       int offset = out.reserve(length);
       log.read(pushed, out.array(), offset, length);
       outlet.write().end();
     } else if (log.overflow.holds(start)) {
-      byte[] bytes = overflowPage(start);
+      byte[] bytes = loadUpTo(end);
       if (bytes == null) {
         return false;
       }
+      length = (int) Math.min(length, loadedFrom + loadedLength - pushed);
       if (!spilling) {
         spilling = true;
         outlet.write().answer(0, new Reply.Spilled(id));
       }
-      beginFrame().putRaw(bytes, (int) (pushed - start), length);
+      beginFrame().putRaw(bytes, (int) (pushed - loadedFrom), length);
       outlet.write().end();
       outlet.write().markLarge();
     } else {
@@ -241,6 +251,9 @@ public final class Reader {
       return true;
     }
     pushed += length;
+    if (pushed >= loadedFrom + loadedLength) {
+      expect(0, 0);
+    }
     return true;
   }
 
@@ -251,21 +264,37 @@ public final class Reader {
     outlet.write().answer(0, new Reply.Skipped(id, pushed, overtaken.number()));
   }
 
-  private byte @Nullable [] overflowPage(long start) {
-    if (pagePosition != start) {
-      pagePosition = start;
-      page = null;
+  /** The overflow's bytes from what is to be pushed next, or null until they have been read. */
+  private byte @Nullable [] loadUpTo(long end) {
+    if (pushed < loadedFrom || pushed >= loadedFrom + loadedLength) {
+      long from = pushed;
+      int length = (int) (end - from);
+      expect(from, length);
       log.overflow.load(
-          start,
-          loaded -> {
-            if (pagePosition == start) {
-              page = loaded;
+          from,
+          length,
+          bytes -> {
+            if (loadedFrom == from && loadedLength == length) {
+              loaded = bytes;
               log.logs.agenda.soon(serve);
             }
           },
-          failure -> fail("its backlog could not be read from disk: " + Printable.reason(failure)));
+          failure -> {
+            // A read that nobody waits for may have found its page gone.
+            if (loadedFrom == from && loadedLength == length) {
+              fail("its backlog could not be read from disk: " + Printable.reason(failure));
+            }
+          });
     }
-    return page;
+    return loaded;
+  }
+
+  /** Lets go of what it had loaded, and charges what it will load. */
+  private void expect(long from, int length) {
+    log.logs.account.charge(Use.OUTPUT, (long) length - loadedLength);
+    loaded = null;
+    loadedFrom = from;
+    loadedLength = length;
   }
 
   private Encoder beginFrame() {
@@ -287,7 +316,7 @@ public final class Reader {
 
   private void leaveLog() {
     open = false;
-    page = null;
+    expect(0, 0);
     log.remove(this);
   }
 

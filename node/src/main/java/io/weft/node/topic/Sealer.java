@@ -1,7 +1,6 @@
 package io.weft.node.topic;
 
 import io.weft.core.ring.LogRecord;
-import io.weft.core.ring.Ring;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -15,12 +14,12 @@ final class Sealer {
 
   private final CRC32C crc = new CRC32C();
   private final byte[] records = new byte[CAPACITY];
-  private @Nullable Ring ring;
+  private @Nullable LazyRing ring;
   private int size;
 
   /** Adds a record of up to {@link #CAPACITY}, which reaches the ring by the next flush. */
   void add(
-      Ring to,
+      LazyRing to,
       byte[] message,
       int offset,
       int length,

@@ -2,6 +2,7 @@ package io.weft.node.topic;
 
 import io.weft.core.control.Reply;
 import io.weft.core.metric.Metric;
+import io.weft.core.ring.Ring;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.Announcer;
@@ -53,9 +54,26 @@ final class Sharing {
 
   /** Shares the ring, and hands over its descriptor, or an empty one if it cannot. */
   void prepare(Consumer<byte[]> then) {
+    if (!link.canShare()) {
+      state = State.NEVER;
+      then.accept(new byte[0]);
+      return;
+    }
     state = State.PREPARING;
+    log.ring.share(
+        ring -> {
+          if (ring != null && state == State.PREPARING) {
+            share(ring, then);
+          } else {
+            onFailure(then);
+          }
+        });
+  }
+
+  private void share(Ring ring, Consumer<byte[]> then) {
     host.offload(
-        () -> Optional.ofNullable(link.share(log.ring)),
+        Host.Line.RINGS,
+        () -> Optional.ofNullable(link.share(ring)),
         shared -> {
           if (state == State.PREPARING && shared.isPresent()) {
             state = State.SHARED;
@@ -63,7 +81,7 @@ final class Sharing {
             then.accept(shared.get().descriptor());
           } else {
             state = State.NEVER;
-            shared.ifPresent(late -> host.dispose(late::close));
+            shared.ifPresent(late -> host.dispose(Host.Line.RINGS, late::close));
             then.accept(new byte[0]);
           }
         },
@@ -71,11 +89,15 @@ final class Sharing {
           LogOnce.inform(
               System.getLogger("io.weft.node"),
               "Pushing a topic over the link: " + Printable.reason(failure));
-          if (state == State.PREPARING) {
-            backOff();
-          }
-          then.accept(new byte[0]);
+          onFailure(then);
         });
+  }
+
+  private void onFailure(Consumer<byte[]> then) {
+    if (state == State.PREPARING) {
+      backOff();
+    }
+    then.accept(new byte[0]);
   }
 
   private void backOff() {
@@ -86,7 +108,7 @@ final class Sharing {
   private void set(@Nullable RingShare next) {
     RingShare previous = share;
     if (previous != null) {
-      host.dispose(previous::close);
+      host.dispose(Host.Line.RINGS, previous::close);
     }
     share = next;
     announcer = next == null ? null : next.announcer();

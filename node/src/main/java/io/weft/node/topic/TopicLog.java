@@ -5,7 +5,6 @@ import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.ring.LogRecord;
-import io.weft.core.ring.Ring;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.TopicRule;
 import io.weft.node.turn.Chore;
@@ -19,9 +18,11 @@ import java.util.stream.Stream;
  * message larger than the ring needs no special case. For the node's thread.
  */
 public final class TopicLog {
+  private static final int LARGEST_PAGE = 64 * 1024;
+
   final Logs logs;
   final Address topic;
-  final Ring ring;
+  final LazyRing ring;
   final Overflow overflow;
   final int pageSize;
   private final List<Reader> readers = new ArrayList<>();
@@ -45,14 +46,14 @@ public final class TopicLog {
 
   private long slackUntil;
 
-  TopicLog(Logs logs, Address topic, TopicRule.Policy policy, Ring ring) {
+  TopicLog(Logs logs, Address topic, TopicRule.Policy policy, LazyRing ring) {
     this.policy = policy;
     busyAt = logs.agenda.now();
     this.logs = logs;
 
     this.topic = topic;
     this.ring = ring;
-    pageSize = Math.min(SpillFile.PLACE, ring.capacity() / 4);
+    pageSize = Math.min(LARGEST_PAGE, ring.capacity() / 4);
     firstRecords = new long[ring.capacity() / pageSize];
     overflow = new Overflow(logs, pageSize);
     notices = new Notices(logs.agenda, ring, readers);
@@ -76,9 +77,19 @@ public final class TopicLog {
   }
 
   public boolean hasRoom() {
-    return (logs.isDiskKeepingUp() || overflow.isEmpty())
+    return (overflow.isEmpty() || (logs.isDiskKeepingUp() && overflow.hasRoom()))
         && (policy != TopicRule.Policy.BLOCK
             || head - Math.min(head, oldestNeeded()) < ring.capacity() / 2);
+  }
+
+  /** Which limit keeps it from having room, for an operator. */
+  public String whyFull() {
+    if (overflow.isEmpty() || (logs.isDiskKeepingUp() && overflow.hasRoom())) {
+      return "a subscriber is half of ringSize behind, and its topicPolicies say block";
+    }
+    return overflow.hasRoom()
+        ? "the disk does not keep up with a slow subscriber's backlog"
+        : "the node's heap has no room to keep track of a slow subscriber's backlog";
   }
 
   /** Whether a quick reader is about to spill. A slow one never holds back a publisher. */

@@ -14,6 +14,9 @@ public interface Host {
   /** Jobs of one line run in order, and do not wait for those of another. */
   enum Line {
     GENERAL,
+    /** Making and sharing rings, which can take seconds on a fabric. */
+    RINGS,
+    SPILL,
     JOURNAL,
     PAGING,
     COMPACTION
@@ -38,13 +41,26 @@ public interface Host {
   Region allocate(int size);
 
   /** Runs a tear-down step off the node's thread. */
-  default void dispose(Runnable step) {
+  default void dispose(Line line, Runnable step) {
     offload(
+        line,
         () -> {
           step.run();
           return true;
         },
         done -> {},
         failure -> {});
+  }
+
+  /**
+   * Tells the process's other nodes what this one keeps in the heap, and returns what they keep.
+   */
+  default long shareHeap(long kept) {
+    return 0;
+  }
+
+  /** The most that the process's heap can hold. */
+  default long maxHeap() {
+    return Runtime.getRuntime().maxMemory();
   }
 }

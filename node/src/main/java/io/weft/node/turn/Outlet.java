@@ -3,7 +3,11 @@ package io.weft.node.turn;
 import io.weft.core.control.Reply;
 import io.weft.core.frame.FrameWriter;
 import io.weft.core.transport.Link;
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.Use;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -20,6 +24,12 @@ public final class Outlet {
   /** Deliveries of large messages stop at this many. */
   private static final int FULL_OF_PARCELS = 8 << 20;
 
+  /** What {@link #FULL} comes down to while all outlets together take much of the heap. */
+  private static final int FULL_WHEN_SHORT = 4 * 1024;
+
+  /** A longer message goes as a parcel whatever the client asks, since a frame is a second copy. */
+  private static final int LARGEST_IN_A_FRAME = 256 * 1024;
+
   /** So many bytes of answers may be added to an outlet that stays full. */
   private static final int UNREAD_ANSWERS = 1 << 20;
 
@@ -29,13 +39,22 @@ public final class Outlet {
   /** The same chores, in a set that allocates nothing for each. */
   private final Set<Chore> known = Collections.newSetFromMap(new IdentityHashMap<>(2));
 
+  /** What to run as each parcel leaves, oldest first. */
+  private final ArrayDeque<Runnable> parcels = new ArrayDeque<>(1);
+
+  private final Runnable onParcelSent = () -> parcels.remove().run();
+  private final MemoryAccount account;
   private final Agenda agenda;
   private final Chore flush;
-  private int largeSize = Integer.MAX_VALUE;
+  private int largeSize = LARGEST_IN_A_FRAME;
+  private int charged;
+  private boolean closed;
+  private boolean hasMoved;
   private long unreadAnswers;
 
   /** {@code flush} is run at the end of each turn that wrote something. */
-  public Outlet(Agenda agenda, Runnable flush) {
+  public Outlet(Agenda agenda, MemoryAccount account, Runnable flush) {
+    this.account = account;
     this.agenda = agenda;
     this.flush = new Chore(flush);
   }
@@ -70,22 +89,53 @@ public final class Outlet {
   }
 
   public void setLargeSize(int size) {
-    largeSize = Math.max(size, FrameWriter.SMALLEST_PARCEL);
+    largeSize = Math.min(Math.max(size, FrameWriter.SMALLEST_PARCEL), LARGEST_IN_A_FRAME);
   }
 
   /** Whether a message of this length goes as a parcel. */
   public boolean isLarge(int length) {
-    return length >= largeSize;
+    return length >= FrameWriter.SMALLEST_PARCEL && (length >= largeSize || isShort());
+  }
+
+  /** Whether so many clients read slowly that each must do with a small buffer. */
+  public boolean isShort() {
+    return account.used(Use.OUTPUT) > account.heap() / 16;
+  }
+
+  /** Ends a {@code PARCEL} frame. {@code onGone} runs when its message is no longer needed. */
+  public void endParcel(ByteBuffer message, Runnable onGone) {
+    parcels.add(onGone);
+    writer.endParcel(message, onParcelSent);
+  }
+
+  /** Whether it has a parcel, and the link has taken nothing since the last call. */
+  public boolean takeIsStuck() {
+    boolean isStuck = !parcels.isEmpty() && !hasMoved;
+    hasMoved = false;
+    return isStuck;
   }
 
   /** Like {@link #hasRoom}, for a parcel. */
   public boolean hasRoomForParcel(Chore retry) {
-    return writer.parcelBytes() < FULL_OF_PARCELS || stall(retry);
+    return parcels.isEmpty()
+        || (!account.isContended()
+            && writer.parcelBytes() < Math.min(FULL_OF_PARCELS, account.heap() / 128))
+        || stall(retry);
   }
 
   /** Whether there is room for a delivery. If not, {@code retry} is run once there is. */
   public boolean hasRoom(Chore retry) {
-    return writer.pending() < FULL || stall(retry);
+    charge();
+    int pending = writer.pending();
+    return pending < FULL_WHEN_SHORT || (pending < FULL && !isShort()) || stall(retry);
+  }
+
+  private void charge() {
+    int size = closed ? 0 : writer.capacity();
+    if (size != charged) {
+      account.charge(Use.OUTPUT, size - charged);
+      charged = size;
+    }
   }
 
   private boolean stall(Chore retry) {
@@ -98,6 +148,7 @@ public final class Outlet {
   /** Returns how many bytes the link took. */
   public int flush(Link link) throws IOException {
     int taken = writer.flush(link);
+    hasMoved |= taken > 0;
     unreadAnswers = writer.pending() < FULL ? 0 : unreadAnswers;
     if (taken > 0 && !stalled.isEmpty() && writer.pending() < FULL) {
       for (int i = 0; i < stalled.size(); i++) {
@@ -111,5 +162,18 @@ public final class Outlet {
 
   public void trim() {
     writer.trim();
+    charge();
+  }
+
+  /** Frees what was waiting for a link that has been closed. */
+  public void close() {
+    closed = true;
+    writer.discard();
+    while (!parcels.isEmpty()) {
+      parcels.remove().run();
+    }
+    // The first call only forgets that the buffer was in use.
+    writer.trim();
+    trim();
   }
 }

@@ -2,6 +2,8 @@ package io.weft.node.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.node.memory.IndexShare;
+import io.weft.node.memory.MemoryAccount;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -9,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class ChunkTest {
   @Test
   void theOldestArrivalIsThatOfTheFirstMessageThatIsLeft() {
-    Lane lane = new Lane(4);
+    Lane lane = new Lane(4, new IndexShare(new MemoryAccount(1 << 30, false)));
     Chunk chunk = lane.append();
     chunk.setArrival(0, 50_000);
     lane.append().setArrival(1, 50_400);

@@ -2,6 +2,8 @@ package io.weft.node.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.node.memory.IndexShare;
+import io.weft.node.memory.MemoryAccount;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +18,10 @@ class InFlightTest {
   @Property(tries = 200, seed = "7")
   void itBehavesAsASortedMapOfNumbersToPlaces(@ForAll long seed) {
     Random random = new Random(seed);
-    List<Chunk> chunks = List.of(new Chunk(new Lane(4)), new Chunk(new Lane(4)));
+    List<Chunk> chunks =
+        List.of(
+            new Chunk(new Lane(4, new IndexShare(new MemoryAccount(1 << 30, false)))),
+            new Chunk(new Lane(4, new IndexShare(new MemoryAccount(1 << 30, false)))));
     InFlight inFlight = new InFlight();
     TreeMap<Long, Place> model = new TreeMap<>();
     long number = 0;

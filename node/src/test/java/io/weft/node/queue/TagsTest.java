@@ -8,12 +8,15 @@ import io.weft.core.message.BodyType;
 import io.weft.core.message.MessageWriter;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.selector.SelectorException;
+import io.weft.node.memory.IndexShare;
+import io.weft.node.memory.MemoryAccount;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class TagsTest {
-  private final Heap heap = new Heap(1 << 20);
-  private final Chunk chunk = new Chunk(new Lane(4));
+  private final Heap heap = new Heap(new MemoryAccount(1 << 30, false), 1 << 20);
+  private final Chunk chunk =
+      new Chunk(new Lane(4, new IndexShare(new MemoryAccount(1 << 30, false))));
 
   @Test
   void onlyThePlacesWithOneOfTheValuesAreLeft() throws SelectorException {

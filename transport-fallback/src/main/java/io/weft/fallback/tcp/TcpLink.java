@@ -85,9 +85,22 @@ final class TcpLink implements ClientLink, NodeLink {
   public void arm(boolean forCredit) throws IOException {
     checkOpen();
     armed = true;
+    watch(SelectionKey.OP_READ | (forCredit ? SelectionKey.OP_WRITE : 0));
+  }
+
+  @Override
+  public void armForCredit() throws IOException {
+    checkOpen();
+    armed = false;
+    watch(SelectionKey.OP_WRITE);
+  }
+
+  private void watch(int wanted) throws IOException {
     SelectionKey watched = Objects.requireNonNull(key, "The link has no bell");
-    int wanted = SelectionKey.OP_READ | (forCredit ? SelectionKey.OP_WRITE : 0);
     try {
+      if (wanted == SelectionKey.OP_WRITE) {
+        watched.interestOpsAnd(wanted);
+      }
       if ((watched.interestOpsOr(wanted) & wanted) != wanted) {
         // A select that is under way on another thread does not see the change.
         watched.selector().wakeup();
@@ -116,6 +129,11 @@ final class TcpLink implements ClientLink, NodeLink {
     } catch (CancelledKeyException closedMeanwhile) {
       key = null;
     }
+  }
+
+  @Override
+  public boolean canShare() {
+    return false;
   }
 
   @Override

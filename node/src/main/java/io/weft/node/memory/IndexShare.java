@@ -1,0 +1,46 @@
+package io.weft.node.memory;
+
+/**
+ * One backlog's part of {@link Use#INDEX}. It may grow to ten times what is still free, so one
+ * backlog can have most of the heap, and yet each leaves room for the next. For the node's thread.
+ */
+public final class IndexShare {
+  private static final int TIMES_FREE = 10;
+
+  /** A backlog with less than this is being consumed, so others should not stop it. */
+  private static final int NEARLY_EMPTY = 16 * 1024;
+
+  private final MemoryAccount account;
+  private long bytes;
+  private boolean closed;
+
+  public IndexShare(MemoryAccount account) {
+    this.account = account;
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  /** Adds to it, or with a negative number takes from it. */
+  public void charge(long more) {
+    if (!closed) {
+      bytes += more;
+      account.charge(Use.INDEX, more);
+    }
+  }
+
+  /** Whether it may grow, given that so many bytes elsewhere are on their way to being freed. */
+  public boolean hasRoom(long beingFreed) {
+    long free = account.freeOfBacklog() + beingFreed;
+    return bytes < NEARLY_EMPTY
+        ? free > 0
+        : bytes < TIMES_FREE * free && free > account.heap() / 64;
+  }
+
+  /** Gives everything back, and ignores later charges. */
+  public void close() {
+    charge(-bytes);
+    closed = true;
+  }
+}

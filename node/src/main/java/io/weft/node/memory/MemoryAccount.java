@@ -1,0 +1,183 @@
+package io.weft.node.memory;
+
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one account of a node's heap. For the node's thread.
+ *
+ * <p>What clients can make the node keep must fit in a <em>limit</em>, a little over half of the
+ * heap. Past it producers wait, backlogs go to disk, and new destinations are refused.
+ *
+ * <p>A further quarter of the heap is the <em>reserve</em>, which holds two copies of the largest
+ * message. It is only for transfers, which end by themselves: reading a message back, sending it,
+ * moving it to DLQ, receiving one that is too large for the limit. They {@linkplain #admits take
+ * turns} at it, so a full node can always drain. The rest of the heap is the garbage collector's.
+ */
+@SuppressWarnings("EnumOrdinal") // Arrays, since each message is charged several times.
+public final class MemoryAccount {
+  /** What a node takes before it has any input. */
+  private static final long BASE = 4 << 20;
+
+  private final long[] byUse = new long[Use.values().length];
+  private final long[] byKind = new long[Use.Kind.values().length];
+
+  /** The transfers that wait, in the order of asking, with the bytes that each needs. */
+  private final Map<Runnable, Long> waiting = new LinkedHashMap<>();
+
+  private final boolean journalled;
+  private final long smallTransfer;
+  private LongSupplier journalBytes = () -> 0;
+  private long heap;
+  private long limit;
+  private long otherNodes;
+  private long smallTransfers;
+
+  /** The waiter that has just been woken, and so goes before the others. */
+  private @Nullable Runnable woken;
+
+  /** A node without a journal makes fewer copies, and so may keep a little more. */
+  public MemoryAccount(long heap, boolean journalled) {
+    this.journalled = journalled;
+    smallTransfer = heap / 64;
+    setHeap(heap);
+  }
+
+  /** A leader goes by the smallest heap in its group, since any replica may have to lead. */
+  public void setHeap(long bytes) {
+    heap = bytes;
+    limit = heap / 16 * (journalled ? 9 : 10) - Math.min(BASE, heap / 8);
+  }
+
+  /** Counts the journal's copy of what it has not synced as a transfer. */
+  public void watchJournal(LongSupplier unsyncedBytes) {
+    journalBytes = unsyncedBytes;
+  }
+
+  /** Says what other nodes in this process keep, which counts against this one's limit too. */
+  public void setOtherNodes(long bytes) {
+    otherNodes = bytes;
+  }
+
+  public long heap() {
+    return heap;
+  }
+
+  public long limit() {
+    return limit;
+  }
+
+  /** Adds to a use, or with a negative number takes from it. */
+  public void charge(Use use, long bytes) {
+    byUse[use.ordinal()] += bytes;
+    byKind[use.kind.ordinal()] += bytes;
+    if ((use == Use.RESERVED || use == Use.LEAVING) && Math.abs(bytes) <= smallTransfer) {
+      smallTransfers += bytes;
+    }
+  }
+
+  /** For a use whose owner knows its total. */
+  public void set(Use use, long bytes) {
+    charge(use, bytes - used(use));
+  }
+
+  public long used(Use use) {
+    return byUse[use.ordinal()];
+  }
+
+  private long used(Use.Kind kind) {
+    return byKind[kind.ordinal()];
+  }
+
+  /** What this node has against the limit. */
+  public long kept() {
+    return used(Use.Kind.BACKLOG) + used(Use.Kind.FIXED);
+  }
+
+  /** Everything that is allocated or reserved. */
+  public long total() {
+    return Arrays.stream(byKind).sum() + journalBytes.getAsLong();
+  }
+
+  /** What is left of the limit. It is negative while what was already allowed passes it. */
+  public long free() {
+    return limit - kept() - otherNodes;
+  }
+
+  /** What would be left of the limit if every message were on disk. */
+  public long freeOfBacklog() {
+    return free() + used(Use.Kind.BACKLOG);
+  }
+
+  /** False while so much waits for the disk that those who would add to it should wait too. */
+  public boolean isDiskKeepingUp() {
+    return journalBytes.getAsLong() + used(Use.SPILLING) <= heap / 16;
+  }
+
+  /** The cache has what nothing else needs, and always enough for a read. */
+  public long roomForCache() {
+    return Math.max(smallTransfer, free() - used(Use.SPARES));
+  }
+
+  /**
+   * Whether a transfer may take this many bytes now. If so the caller charges them, as {@link
+   * Use#RESERVED} or {@link Use#LEAVING}, in one sum that it later takes back in one.
+   *
+   * @param retry otherwise runs when it is this caller's turn; it must pass the same object again
+   */
+  public boolean admits(long bytes, Runnable retry) {
+    boolean hasTurn = waiting.isEmpty() || retry.equals(woken);
+    if (hasTurn && fits(bytes)) {
+      woken = null;
+      return true;
+    }
+    if (mayOvertake(bytes)) {
+      return true;
+    }
+    waiting.merge(retry, bytes, Math::max);
+    return false;
+  }
+
+  private boolean fits(long bytes) {
+    long reserve = heap / 4;
+    long room = Math.min(reserve + Math.max(0, free()), heap / 8 * 3);
+    // A message that has just been read is in the cache until the end of the turn.
+    long overCache = Math.max(0, used(Use.CACHE) - roomForCache());
+    long taken = used(Use.Kind.TRANSFER) + journalBytes.getAsLong() + overCache;
+    // However large a transfer is, it gets its turn, and small ones cannot keep it from that.
+    return taken - Math.min(smallTransfers, heap / 32) + Math.min(bytes, reserve / 8 * 7) <= room;
+  }
+
+  /** Small transfers have some room of their own, so that they do not wait for large ones. */
+  private boolean mayOvertake(long bytes) {
+    return bytes <= smallTransfer && smallTransfers + bytes <= heap / 32;
+  }
+
+  /** Whether a transfer waits for others to end. */
+  public boolean isContended() {
+    return !waiting.isEmpty();
+  }
+
+  /** Wakes one waiter that can go on, if there is one. Call it until there is none. */
+  public boolean wakeNext() {
+    woken = null;
+    if (waiting.isEmpty()) {
+      return false;
+    }
+    boolean first = true;
+    for (Map.Entry<Runnable, Long> each : waiting.entrySet()) {
+      if ((first && fits(each.getValue())) || mayOvertake(each.getValue())) {
+        Runnable retry = each.getKey();
+        waiting.remove(retry);
+        woken = first ? retry : null;
+        retry.run();
+        return true;
+      }
+      first = false;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,7 @@
+/** The node's one account of its heap. Uses nothing else of the node. */
+@Internal
+@NullMarked
+package io.weft.node.memory;
+
+import io.weft.core.Internal;
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,66 @@
+package io.weft.node.queue;
+
+import io.weft.node.memory.IndexShare;
+import io.weft.node.turn.Agenda;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds back one queue's messages until their time. Neighbours with the same time share a timer, so
+ * the rollback of a large transaction needs few.
+ */
+final class Timers {
+  private static final int TIMER_BYTES = 88;
+
+  private final Agenda agenda;
+  private final IndexShare share;
+  private final InFlight.Action onDue;
+  private @Nullable Timer latest;
+
+  private final class Timer implements Runnable {
+    final Chunk chunk;
+    final long base;
+    final long millis;
+    long places;
+
+    Timer(Chunk chunk, long millis) {
+      this.chunk = chunk;
+      this.millis = millis;
+      base = chunk.base;
+    }
+
+    @Override
+    public void run() {
+      share.charge(-TIMER_BYTES);
+      latest = equals(latest) ? null : latest;
+      for (long rest = places; rest != 0; rest &= rest - 1) {
+        long place = Long.lowestOneBit(rest);
+        // An operator may have taken the message, and the chunk may have been used again.
+        if (chunk.base == base && (chunk.delayed & place) != 0) {
+          chunk.delayed &= ~place;
+          onDue.apply(chunk, Long.numberOfTrailingZeros(place));
+        }
+      }
+    }
+  }
+
+  Timers(Agenda agenda, IndexShare share, InFlight.Action onDue) {
+    this.agenda = agenda;
+    this.share = share;
+    this.onDue = onDue;
+  }
+
+  void add(long millis, Chunk chunk, int index) {
+    Timer timer = latest;
+    if (timer == null
+        || timer.chunk != chunk
+        || timer.base != chunk.base
+        || timer.millis != millis) {
+      timer = new Timer(chunk, millis);
+      latest = timer;
+      share.charge(TIMER_BYTES);
+      agenda.at(millis, timer);
+    }
+    timer.places |= 1L << index;
+    chunk.delayed |= 1L << index;
+  }
+}
