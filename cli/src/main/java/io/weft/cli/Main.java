@@ -2,13 +2,17 @@ package io.weft.cli;
 
 import io.weft.cli.process.Console;
 import io.weft.cli.process.Program;
+import java.util.Objects;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 
 /** The {@code weft} command. */
 @Command(
     name = "weft",
     description = "Jakarta Messaging on RDMA, shared memory and TCP.",
+    versionProvider = Main.Version.class,
     subcommands = {
       DemoCommand.class,
       NodeCommand.class,
@@ -31,6 +35,21 @@ import picocli.CommandLine.Model.CommandSpec;
     footer = "%nIn a checkout, ./weft bench measures Weft beside its peers.")
 public final class Main {
   private final Console console;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Prints Weft's version.")
+  boolean version;
+
+  /** Reads the manifest of the command's jar. */
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Main.class.getPackage().getImplementationVersion();
+      return new String[] {"weft " + Objects.requireNonNullElse(version, "(not run from its jar)")};
+    }
+  }
 
   private Main(Console console) {
     this.console = console;

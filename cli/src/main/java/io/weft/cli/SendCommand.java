@@ -89,7 +89,7 @@ final class SendCommand implements Callable<Integer> {
     try (InputStream in = input();
         WeftConnectionFactory factory = node.factory();
         Connection connection = factory.createConnection()) {
-      sendAll(new Bodies(in, lines), connection.createSession(Session.SESSION_TRANSACTED));
+      sendAll(new Bodies(in, lines, !bytes), connection.createSession(Session.SESSION_TRANSACTED));
     } catch (IOException | JMSException e) {
       throw new IOException((sent == 0 ? "" : summary() + " ") + Printable.reason(e), e);
     }

@@ -5,7 +5,7 @@ import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
 import io.weft.core.transport.ClientLink;
-import io.weft.core.transport.Transport;
+import io.weft.core.transport.FabricTransport;
 import io.weft.core.wait.Deadline;
 import io.weft.rdma.link.RdmaAcceptor;
 import io.weft.rdma.link.RdmaClientLink;
@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Links on RC queue pairs, and feeds on UD multicast and RDMA Read. */
-public final class RdmaTransport implements Transport {
+public final class RdmaTransport implements FabricTransport {
   private static final Pattern IP_LITERAL =
       Pattern.compile(
           "((25[0-5]|2[0-4]\\d|1?\\d?\\d)(\\.(?!$)|$)){4}|\\p{XDigit}*:[\\p{XDigit}:.]+");

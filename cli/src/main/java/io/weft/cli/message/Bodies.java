@@ -5,6 +5,7 @@ import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -13,11 +14,16 @@ public final class Bodies {
   /** No node takes a larger message. */
   private static final int LARGEST = 1 << 29;
 
+  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(StandardCharsets.UTF_8);
+
   private final InputStream in;
   private final boolean byLine;
+  private final boolean isText;
   private boolean ended;
 
-  public Bodies(InputStream in, boolean byLine) {
+  /** A body that {@code isText} loses the byte-order mark that an editor has put before it. */
+  public Bodies(InputStream in, boolean byLine, boolean isText) {
+    this.isText = isText;
     this.in = new BufferedInputStream(in);
     this.byLine = byLine;
   }
@@ -28,7 +34,7 @@ public final class Bodies {
       return null;
     }
     ended = !byLine;
-    byte[] body = byLine ? readLine() : in.readNBytes(LARGEST + 1);
+    byte[] body = byLine ? readLine() : unmarked(in.readNBytes(LARGEST + 1));
     if (body != null && body.length > LARGEST) {
       throw new IOException("A body cannot be larger than " + Printable.size(LARGEST));
     }
@@ -40,6 +46,15 @@ public final class Bodies {
     return ended || in.available() == 0;
   }
 
+  /** Any line may have a mark, since files that are joined keep theirs. */
+  private byte[] unmarked(byte[] body) {
+    int size = BYTE_ORDER_MARK.length;
+    boolean isMarked =
+        isText && body.length >= size && Arrays.equals(body, 0, size, BYTE_ORDER_MARK, 0, size);
+    // What is past the limit has been cut short, and must stay past it.
+    return isMarked && body.length <= LARGEST ? Arrays.copyOfRange(body, size, body.length) : body;
+  }
+
   private byte @Nullable [] readLine() throws IOException {
     ByteArrayOutputStream line = new ByteArrayOutputStream();
     int next = in.read();
@@ -47,7 +62,7 @@ public final class Bodies {
       line.write(next);
     }
     ended = next < 0;
-    byte[] bytes = line.toByteArray();
+    byte[] bytes = unmarked(line.toByteArray());
     if (bytes.length == 0) {
       return ended ? null : bytes;
     }

@@ -6,6 +6,7 @@ import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.text.Normalizer;
 import java.util.Base64;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.crypto.Mac;
@@ -63,12 +64,13 @@ public record Credential(int iterations, byte[] salt, byte[] storedKey, byte[] s
 
   public String text() {
     Base64.Encoder base64 = Base64.getEncoder();
-    return "SCRAM-SHA-256$%d:%s$%s:%s"
-        .formatted(
-            iterations,
-            base64.encodeToString(salt),
-            base64.encodeToString(storedKey),
-            base64.encodeToString(serverKey));
+    return String.format(
+        Locale.ROOT,
+        "SCRAM-SHA-256$%d:%s$%s:%s",
+        iterations,
+        base64.encodeToString(salt),
+        base64.encodeToString(storedKey),
+        base64.encodeToString(serverKey));
   }
 
   /** The slow step. The password is normalized, since keyboards compose accents differently. */

@@ -66,6 +66,11 @@ final class Entrance {
     return stage == Stage.GREETED;
   }
 
+  /** Whether TLS holds bytes of the hello, for which the socket will not become readable again. */
+  boolean hasUnread() {
+    return channel != null && stage != Stage.SHAKING && channel.hasUnread();
+  }
+
   /** Whether the peer has begun nothing that could end in a link. */
   boolean isStranger() {
     return stage == Stage.SILENT || stage == Stage.PARTING;

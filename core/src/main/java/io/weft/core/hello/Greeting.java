@@ -85,7 +85,10 @@ final class Greeting {
    * @throws MalformedException if the peer breaks the protocol
    */
   @Nullable NodeLink advance() throws IOException {
-    NodeLink link = answerNext();
+    NodeLink link;
+    do {
+      link = answerNext();
+    } while (link == null && entrance.hasUnread());
     entrance.rest();
     return link;
   }

@@ -7,7 +7,8 @@ enum Arithmetic {
   PLUS("+"),
   MINUS("-"),
   TIMES("*"),
-  DIVIDE("/");
+  DIVIDE("/"),
+  REMAINDER("%");
 
   final String symbol;
 
@@ -25,7 +26,7 @@ enum Arithmetic {
       // A double is wide enough that rounding twice gives the same float as rounding once.
       return into.setFloat((float) approximate(left.asFloat(), right.asFloat()));
     }
-    if (this == DIVIDE && right.asLong() == 0) {
+    if ((this == DIVIDE || this == REMAINDER) && right.asLong() == 0) {
       return into.setNull();
     }
     long result = exact(left.asLong(), right.asLong());
@@ -38,6 +39,7 @@ enum Arithmetic {
       case MINUS -> left - right;
       case TIMES -> left * right;
       case DIVIDE -> left / right;
+      case REMAINDER -> left % right;
     };
   }
 
@@ -47,6 +49,7 @@ enum Arithmetic {
       case MINUS -> left - right;
       case TIMES -> left * right;
       case DIVIDE -> left / right;
+      case REMAINDER -> left % right;
     };
   }
 }

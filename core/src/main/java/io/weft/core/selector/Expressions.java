@@ -138,20 +138,23 @@ final class Expressions {
     return left instanceof Constant ? keysOfEquality(right, left) : List.of();
   }
 
-  static Expression in(Expression operand, List<String> members) {
+  static Expression in(Expression operand, List<String> members, boolean negated) {
     CharSequence[] sorted = members.stream().sorted().toArray(CharSequence[]::new);
-    return keyed(
-        testString(operand, text -> Arrays.binarySearch(sorted, text, TEXT_ORDER) >= 0),
-        Key.of(operand, members.stream().mapToInt(Key::tagOf)));
+    Expression test =
+        testString(operand, text -> Arrays.binarySearch(sorted, text, TEXT_ORDER) >= 0, negated);
+    return negated ? test : keyed(test, Key.of(operand, members.stream().mapToInt(Key::tagOf)));
   }
 
-  /** IN and LIKE: unknown of null, and false of anything else that is not a string. */
-  static Expression testString(Expression operand, Predicate<CharSequence> test) {
+  /**
+   * IN and LIKE, with or without NOT: unknown of null, and false of anything else that is not a
+   * string.
+   */
+  static Expression testString(Expression operand, Predicate<CharSequence> test, boolean negated) {
     return (message, count, free) -> {
       Scalar value = operand.evaluate(message, count, free);
       return value.isNull()
           ? UNKNOWN
-          : truth(value.kind() == Scalar.Kind.TEXT && test.test(value.text()));
+          : truth(value.kind() == Scalar.Kind.TEXT && test.test(value.text()) != negated);
     };
   }
 

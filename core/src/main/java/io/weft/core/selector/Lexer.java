@@ -17,7 +17,7 @@ final class Lexer {
 
   private static final String WHITE_SPACE = " \t\f\r\n";
   private static final List<String> SYMBOLS =
-      List.of("<>", "<=", ">=", "<", ">", "=", "+", "-", "*", "/", "(", ")", ",");
+      List.of("<>", "<=", ">=", "<", ">", "=", "+", "-", "*", "/", "%", "(", ")", ",");
 
   private final String text;
   private Kind kind = Kind.END;

@@ -30,13 +30,27 @@ public final class MessageSelector {
 
   /** Compiles a selector. Null or blank text means that there is none, and gives null. */
   public static @Nullable MessageSelector compile(@Nullable String text) throws SelectorException {
+    return compile(text, false);
+  }
+
+  /**
+   * Compiles the selector of a durable subscription that may exist already. A journal can hold one
+   * that compares unlike types, such as {@code TRUE = 5}, and that comparison is false.
+   */
+  public static @Nullable MessageSelector compileStored(@Nullable String text)
+      throws SelectorException {
+    return compile(text, true);
+  }
+
+  private static @Nullable MessageSelector compile(@Nullable String text, boolean allowsUnlikeTypes)
+      throws SelectorException {
     if (text == null || text.isBlank()) {
       return null;
     }
     if (text.length() > LONGEST) {
       throw new SelectorException(text, LONGEST, "it is longer than " + LONGEST + " characters");
     }
-    return new MessageSelector(text, new Parser(text).selector());
+    return new MessageSelector(text, new Parser(text, allowsUnlikeTypes).selector());
   }
 
   /**

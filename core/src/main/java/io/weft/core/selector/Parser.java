@@ -19,11 +19,15 @@ import org.jspecify.annotations.Nullable;
  * predicate = sum [comparison sum | [NOT] BETWEEN sum AND sum]
  *           | identifier (IS [NOT] NULL | [NOT] IN (strings) | [NOT] LIKE string [ESCAPE string])
  * sum       = product {(+ | -) product}
- * product   = signed {(* | /) signed}
+ * product   = signed {(* | / | %) signed}
  * signed    = (+ | -) signed | literal | identifier | (or)
  * </pre>
  */
 final class Parser {
+  private static final List<Arithmetic> SUM_OPERATORS = List.of(Arithmetic.PLUS, Arithmetic.MINUS);
+  private static final List<Arithmetic> PRODUCT_OPERATORS =
+      List.of(Arithmetic.TIMES, Arithmetic.DIVIDE, Arithmetic.REMAINDER);
+
   /** What is known of a term before there is a message. An identifier can have any type. */
   private enum Type {
     CONDITION("a condition"),
@@ -45,9 +49,11 @@ final class Parser {
   }
 
   private final Lexer tokens;
+  private final boolean allowsUnlikeTypes;
   private int depth;
 
-  Parser(String text) throws SelectorException {
+  Parser(String text, boolean allowsUnlikeTypes) throws SelectorException {
+    this.allowsUnlikeTypes = allowsUnlikeTypes;
     tokens = new Lexer(text);
   }
 
@@ -100,23 +106,24 @@ final class Parser {
       if (tokens.accept(comparison.symbol)) {
         return comparison.needsNumbers()
             ? Expressions.compare(as(Type.NUMBER, subject), comparison, as(Type.NUMBER, sum()))
-            : Expressions.compare(subject.expression(), comparison, sum().expression());
+            : Expressions.compare(subject.expression(), comparison, comparedWith(subject, sum()));
       }
     }
     if (tokens.accept("IS")) {
       boolean negated = tokens.accept("NOT");
       tokens.expect("NULL");
-      return negatedIf(negated, Expressions.isNull(as(Type.IDENTIFIER, subject)));
+      Expression isNull = Expressions.isNull(as(Type.IDENTIFIER, subject));
+      return negated ? Expressions.not(isNull) : isNull;
     }
     boolean negated = tokens.accept("NOT");
     if (tokens.accept("BETWEEN")) {
       return between(as(Type.NUMBER, subject), negated);
     }
     if (tokens.accept("IN")) {
-      return negatedIf(negated, Expressions.in(as(Type.IDENTIFIER, subject), list()));
+      return Expressions.in(as(Type.IDENTIFIER, subject), list(), negated);
     }
     if (tokens.accept("LIKE")) {
-      return negatedIf(negated, Expressions.testString(as(Type.IDENTIFIER, subject), pattern()));
+      return Expressions.testString(as(Type.IDENTIFIER, subject), pattern(), negated);
     }
     if (negated) {
       throw tokens.expected("BETWEEN, IN or LIKE");
@@ -124,8 +131,11 @@ final class Parser {
     return null;
   }
 
-  private static Expression negatedIf(boolean negated, Expression test) {
-    return negated ? Expressions.not(test) : test;
+  /** The right side of = or {@code <>}, which must be able to have the type of the left. */
+  private Expression comparedWith(Term left, Term right) throws SelectorException {
+    return allowsUnlikeTypes || left.type() == Type.IDENTIFIER
+        ? right.expression()
+        : as(left.type(), right);
   }
 
   /** NOT BETWEEN is not the negation of BETWEEN: both are false of a string. */
@@ -176,28 +186,36 @@ final class Parser {
   }
 
   private Term sum() throws SelectorException {
-    return calculation(this::product, Arithmetic.PLUS, Arithmetic.MINUS);
+    return calculation(this::product, SUM_OPERATORS);
   }
 
   private Term product() throws SelectorException {
-    return calculation(this::signed, Arithmetic.TIMES, Arithmetic.DIVIDE);
+    return calculation(this::signed, PRODUCT_OPERATORS);
   }
 
-  private Term calculation(Rule operand, Arithmetic one, Arithmetic other)
-      throws SelectorException {
+  private Term calculation(Rule operand, List<Arithmetic> choices) throws SelectorException {
     Term first = operand.parse();
-    if (!tokens.at(one.symbol) && !tokens.at(other.symbol)) {
+    Arithmetic operator = operatorAmong(choices);
+    if (operator == null) {
       return first;
     }
     List<Expression> operands = new ArrayList<>(List.of(as(Type.NUMBER, first)));
     List<Arithmetic> operators = new ArrayList<>();
-    while (tokens.at(one.symbol) || tokens.at(other.symbol)) {
-      Arithmetic operator = tokens.at(one.symbol) ? one : other;
+    for (; operator != null; operator = operatorAmong(choices)) {
       tokens.expect(operator.symbol);
       operators.add(operator);
       operands.add(as(Type.NUMBER, operand.parse()));
     }
     return new Term(Expressions.calculate(operands, operators), Type.NUMBER, first.position());
+  }
+
+  private @Nullable Arithmetic operatorAmong(List<Arithmetic> choices) {
+    for (Arithmetic operator : choices) {
+      if (tokens.at(operator.symbol)) {
+        return operator;
+      }
+    }
+    return null;
   }
 
   private Term signed() throws SelectorException {

@@ -37,6 +37,9 @@ public final class TlsChannel {
   private Flow sink;
   private boolean heard;
 
+  /** What ended the stream behind bytes that {@link #read} still had to return. */
+  private @Nullable IOException ending;
+
   // Each holds its bytes from position to limit, and gets its full size only when it is used.
   private ByteBuffer arrived;
   private ByteBuffer decrypted = ByteBuffer.allocate(0);
@@ -110,9 +113,25 @@ public final class TlsChannel {
   /**
    * Moves what has arrived into a buffer, and decrypts no record that it has no room for.
    *
-   * @throws EOFException at the end of the stream
+   * @throws EOFException at the end of the stream, once all that came before it has been returned
    */
   public int read(ByteBuffer into) throws IOException {
+    if (ending != null) {
+      throw ending;
+    }
+    int start = into.position();
+    try {
+      decryptInto(into);
+    } catch (IOException e) {
+      if (into.position() == start) {
+        throw e;
+      }
+      ending = e;
+    }
+    return into.position() - start;
+  }
+
+  private void decryptInto(ByteBuffer into) throws IOException {
     int start = into.position();
     for (boolean mayFill = true; into.hasRemaining(); ) {
       if (decrypted.hasRemaining()) {
@@ -127,7 +146,6 @@ public final class TlsChannel {
         break;
       }
     }
-    return into.position() - start;
   }
 
   /** TLS 1.3 sends tickets and new keys, which are cheap. A second handshake would not be. */
@@ -167,8 +185,8 @@ public final class TlsChannel {
   }
 
   /** Whether {@link #read} can go on though the stream has nothing new. */
-  boolean hasUnread() {
-    return decrypted.hasRemaining() || hasWholeRecord();
+  public boolean hasUnread() {
+    return ending != null || decrypted.hasRemaining() || hasWholeRecord();
   }
 
   private boolean hasWholeRecord() {

@@ -4,6 +4,8 @@ import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Quietly;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.ServiceLoader;
 
 /** Finds the parts of Weft that live in other modules. */
@@ -12,7 +14,7 @@ public final class Services {
 
   /** The transport for a scheme; fails if its module is not on the class path. */
   public static Transport transport(String scheme) throws IOException {
-    for (Transport each : all(Transport.class)) {
+    for (Transport each : transports()) {
       if (each.scheme().equals(scheme)) {
         return each;
       }
@@ -22,7 +24,7 @@ public final class Services {
 
   /** Has each transport {@link Transport#cleanUp clean up}, as far as it can. */
   public static void cleanUp(Settings settings) {
-    all(Transport.class).forEach(each -> Quietly.close(() -> each.cleanUp(settings)));
+    transports().forEach(each -> Quietly.close(() -> each.cleanUp(settings)));
   }
 
   /** The implementation of a service; fails, naming the artifact, if there is none. */
@@ -30,6 +32,13 @@ public final class Services {
     return all(service)
         .findFirst()
         .orElseThrow(() -> new IOException(artifact + " is not on the class path"));
+  }
+
+  private static List<Transport> transports() {
+    List<Transport> found = new ArrayList<>();
+    all(Transport.class).forEach(found::add);
+    all(FabricTransport.class).forEach(found::add);
+    return found;
   }
 
   // Weft's own loader, since a container's thread may carry one that cannot see it.

@@ -37,7 +37,9 @@ class ArtemisComparisonTest {
           i <> none                    | UNKNOWN
           i = none                     | UNKNOWN
           s <> 1                       | FALSE
-          s + s = 'aa'                 | UNKNOWN
+          i NOT IN ('a')               | FALSE
+          i NOT LIKE 'a'               | FALSE
+          s + s = s + s                | UNKNOWN
           f * 3 = f * 3.0              | FALSE
           i > b                        | TRUE
           -(0.0) = 0                   | TRUE

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.weft.core.message.MessageView;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -62,7 +63,10 @@ class MessageSelectorTest {
         "nan <> nan AND 0.0 = -0.0 AND 1 / 0.0 > big",
         "i BETWEEN 7 AND 7 AND i NOT BETWEEN 8 AND 6",
         "i NOT BETWEEN none AND 3",
-        "s IN ('a', 'it''s') AND s NOT IN ('a') AND i NOT IN ('7')",
+        "s IN ('a', 'it''s') AND s NOT IN ('a')",
+        "i % 4 = 3 AND -i % 4 = -3 AND i % 2.5 = 2 AND 7.5f % 2 = 1.5 AND big % 10 = 7",
+        "1 + i % 4 * 2 = 7 AND 2 * i % 4 = 2 AND -2147483648 % -1 = 0",
+        "NOT i IN ('7') AND NOT i = '7'",
         "s LIKE 'i_''%' AND s LIKE '%%' AND s NOT LIKE 'i_' AND s LIKE '%s%'",
         "größe LIKE 'a!_!%__' ESCAPE '!'",
         "s LIKE 'it''s' ESCAPE 't'",
@@ -90,7 +94,14 @@ class MessageSelectorTest {
         "s NOT BETWEEN 1 AND 2",
         "i BETWEEN none AND 3",
         "i IN ('7')",
+        "i NOT IN ('north')",
+        "yes NOT IN ('north')",
         "i LIKE '7'",
+        "i NOT LIKE 'north'",
+        "f NOT LIKE 'north'",
+        "i <> 'north'",
+        "yes NOT BETWEEN 1 AND 2",
+        "i % 0.0 = 0",
         "s LIKE 'i.*'",
         "s LIKE ''",
         "none = 1 AND FALSE",
@@ -112,6 +123,8 @@ class MessageSelectorTest {
         "-none < 0",
         "digits + 1 = 3",
         "i / 0 = 0",
+        "i % 0 = 0",
+        "s % 2 = 0",
         "none BETWEEN 1 AND 2",
         "i NOT BETWEEN none AND 9",
         "none NOT IN ('a')",
@@ -142,6 +155,12 @@ class MessageSelectorTest {
           a AND 'x'                | 7  | expected a condition but found a string
           a > 'x'                  | 5  | expected a number but found a string
           TRUE > 0                 | 1  | expected a number but found a condition
+          TRUE = 5                 | 8  | expected a condition but found a number
+          5 <> TRUE                | 6  | expected a number but found a condition
+          'a' = 5                  | 7  | expected a string but found a number
+          a + 1 = 'x'              | 9  | expected a number but found a string
+          (a > 1) <> 'x'           | 12 | expected a condition but found a string
+          a % 'x' = 1              | 5  | expected a number but found a string
           a = NULL                 | 5  | write IS NULL
           escape > 0               | 1  | expected an identifier
           a NOT NULL               | 7  | BETWEEN, IN or LIKE
@@ -162,6 +181,15 @@ class MessageSelectorTest {
         .withMessageContaining(why)
         .extracting(SelectorException::position)
         .isEqualTo(position);
+  }
+
+  @Test
+  void aStoredSelectorMayCompareUnlikeTypesWhichIsFalse() throws SelectorException {
+    MessageView message = Truth.message(PROPERTIES);
+
+    assertThat(MessageSelector.compileStored("TRUE = 5 OR 'a' <> 5").matches(message, 1)).isFalse();
+    assertThat(MessageSelector.compileStored("NOT TRUE = 5 AND i = 7").matches(message, 1))
+        .isTrue();
   }
 
   @Test
@@ -218,7 +246,7 @@ class MessageSelectorTest {
   @Property(seed = "1", tries = 5000)
   void anyRunOfTokensIsRefusedOrEvaluated(@ForAll Random random) {
     String[] tokens =
-        "i s yes none nan 0 1. 0x 1e _ . ' 'a' ( ) , + - * / = < > NOT AND OR IN IS NULL LIKE BETWEEN"
+        "i s yes none nan 0 1. 0x 1e _ . ' 'a' ( ) , + - * / % = < > NOT AND OR IN IS NULL LIKE BETWEEN"
             .split(" ");
     String text =
         random

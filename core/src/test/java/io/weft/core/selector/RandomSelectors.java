@@ -79,7 +79,7 @@ final class RandomSelectors {
       case 0 -> pick("b", "h", "i", "l", "f", "d");
       case 1 -> pick("0", "1", "2", "-1", "3L", "0x2", "02", "1.5", "2.", ".5", "2E0");
       case 2 -> pick("(", "-(") + side(depth - 1) + ")";
-      case 3 -> number(depth - 1) + " / 2.0";
+      case 3 -> number(depth - 1) + pick(" / 2.0", " % 2", " % 1.5");
       default -> number(depth - 1) + pick(" + ", " - ", " * ") + number(depth - 1);
     };
   }

@@ -23,14 +23,14 @@ final class Planner implements Plan.Source {
 
   private final WeftActivationSpec spec;
   private final Claims claims;
-  private final String beanName;
+  private final @Nullable String beanName;
 
   /** For a subscription that belongs to this activation alone. */
   private final String privateName = UUID.randomUUID().toString();
 
   private volatile @Nullable Destination destination;
 
-  Planner(WeftActivationSpec spec, String beanName, Claims claims) {
+  Planner(WeftActivationSpec spec, @Nullable String beanName, Claims claims) {
     this.claims = claims;
     this.spec = spec;
     this.beanName = beanName;
@@ -70,11 +70,15 @@ final class Planner implements Plan.Source {
   }
 
   private String subscriptionName(@Nullable String clientId) throws InvalidPropertyException {
-    String name = Objects.requireNonNullElse(spec.getSubscriptionName(), beanName);
-    if (spec.isSharing()) {
-      return clientId == null ? name : clientId + "." + name;
+    if (!spec.isSharing() && !spec.isDurable()) {
+      return privateName;
     }
-    return spec.isDurable() ? name : privateName;
+    String name = spec.getSubscriptionName() == null ? beanName : spec.getSubscriptionName();
+    if (name == null) {
+      throw new InvalidPropertyException(
+          "The container gives this bean no name for its subscription; set subscriptionName");
+    }
+    return spec.isSharing() && clientId != null ? clientId + "." + name : name;
   }
 
   private Destination findDestination() throws NamingException, InvalidPropertyException {

@@ -19,6 +19,7 @@ import jakarta.resource.spi.work.WorkManager;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -133,9 +134,11 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
     }
     weft.validate();
     Running now = running();
-    String bean = beans.getEndpointClass().getName();
-    // WildFly gives all beans one activation name.
-    Planner planner = new Planner(weft, beans.getActivationName() + "/" + bean, now.claims());
+    // WildFly gives all beans one activation name, and Spring gives them no class.
+    Class<?> type = beans.getEndpointClass();
+    String name = beans.getActivationName();
+    String bean = type == null ? Objects.requireNonNullElse(name, "with no name") : type.getName();
+    Planner planner = new Planner(weft, type == null ? name : name + "/" + bean, now.claims());
     Activation activation = new Activation("The bean " + bean, planner, beans, now.works());
     Endpoint endpoint = new Endpoint(beans, spec);
     // Either stop() finds the activation, or this finds that the adapter is stopping.

@@ -47,6 +47,33 @@ class ActivationTest extends AdapterFixture {
     return inBackground(Executors.callable(() -> server.adapter.endpointDeactivation(bean, spec)));
   }
 
+  @Test
+  void beansWithNoClassAreToldApartByTheirActivationNames() throws Exception {
+    bean.endpointClass = null;
+    second.endpointClass = null;
+    second.activationName = "other";
+    server.activate(bean, "destination=news", "subscriptionDurability=Durable");
+    server.activate(second, "destination=news", "subscriptionDurability=Durable");
+
+    send(news, "a");
+
+    assertThat(bean.nextText()).isEqualTo("a");
+    assertThat(second.nextText()).isEqualTo("a");
+  }
+
+  @Test
+  void aBeanWithNoClassAndNoNameNeedsANameOnlyForASubscription() throws Exception {
+    bean.endpointClass = null;
+    bean.activationName = null;
+
+    assertThatThrownBy(
+            () -> server.activate(bean, "destination=news", "subscriptionDurability=Durable"))
+        .hasMessageContaining("set subscriptionName");
+    server.activate(bean, ORDERS);
+    send(orders, "a");
+    assertThat(bean.nextText()).isEqualTo("a");
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void deactivationEndsThoughADeliveryWaitsForALostNode(boolean insideTheBean) throws Exception {

@@ -25,6 +25,8 @@ final class Bean implements MessageEndpointFactory {
   final AtomicInteger refusals = new AtomicInteger();
   volatile Body body = message -> {};
   volatile Pool.Ending ending = Transaction::commit;
+  volatile String activationName = "shop/Bean";
+  volatile Class<?> endpointClass = Endpoint.class;
   private final boolean transacted;
 
   interface Body {
@@ -65,12 +67,12 @@ final class Bean implements MessageEndpointFactory {
 
   @Override
   public String getActivationName() {
-    return "shop/Bean";
+    return activationName;
   }
 
   @Override
   public Class<?> getEndpointClass() {
-    return Endpoint.class;
+    return endpointClass;
   }
 
   private final class Endpoint implements MessageEndpoint, MessageListener {

@@ -30,6 +30,8 @@ class UserCommandTest {
   private Result user(String input, String... arguments) throws Exception {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    // This locale has digits of its own, which must not reach the file.
+    command.addAll(List.of("-Duser.language=ar", "-Duser.country=EG"));
     command.addAll(
         List.of("-cp", System.getProperty("java.class.path"), Main.class.getName(), "user"));
     command.addAll(List.of(arguments));

@@ -75,6 +75,20 @@ class MessageCommandsTest extends CommandFixture {
   }
 
   @Test
+  void aByteOrderMarkIsNoPartOfTextButIsOfBytes() throws Exception {
+    byte[] input = "\uFEFFa\r\n\uFEFFb\n\uFEFF".getBytes(StandardCharsets.UTF_8);
+
+    assertThat(weft().reading(input).run("send", "lines", "--lines").success()).contains("Sent 2 ");
+    weft().reading(input).run("send", "whole").success();
+    weft().reading(input).run("send", "bytes", "--bytes").success();
+
+    assertThat(take("lines").getBody(String.class)).isEqualTo("a");
+    assertThat(take("lines").getBody(String.class)).isEqualTo("b");
+    assertThat(take("whole").getBody(String.class)).isEqualTo("a\r\n\uFEFFb\n\uFEFF");
+    assertThat(take("bytes").getBody(byte[].class)).isEqualTo(input);
+  }
+
+  @Test
   void aFileComesBackByteForByteAndIsNeverMangledIntoText() throws Exception {
     byte[] bytes = {0, -1, '\n', -128};
     String file = Files.write(folder.resolve("body"), bytes).toString();

@@ -153,6 +153,49 @@ class MessageTest extends OverEveryScheme {
     assertThat(received.getJMSMessageID()).isNotNull().isEqualTo(foreign.getJMSMessageID());
   }
 
+  /** Another provider's message, one of whose methods throws. */
+  private Message refusing(String refused, Exception failure, Message inner) {
+    return (Message)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {TextMessage.class},
+            (proxy, method, arguments) -> {
+              if (method.getName().equals(refused)) {
+                throw failure;
+              }
+              return method.invoke(inner, arguments);
+            });
+  }
+
+  @Test
+  void anotherProvidersMessageIsSentThoughItRefusesWhatItDoesNotHave() throws Exception {
+    MessageConsumer consumer = session.createConsumer(QUEUE);
+
+    for (Exception failure : List.of(new JMSException("no"), new NullPointerException())) {
+      for (String method :
+          List.of("getJMSCorrelationIDAsBytes", "setJMSDestination", "setJMSDeliveryTime")) {
+        sender.send(QUEUE, refusing(method, failure, session.createTextMessage(method)));
+
+        Message received = receive(consumer);
+        assertThat(text(received)).isEqualTo(method);
+        assertThat(received.getJMSCorrelationID()).isNull();
+      }
+    }
+  }
+
+  @Test
+  void aCorrelationIdThatCannotBeReadAsTextIsSentAsBytesOrFailsTheSend() throws Exception {
+    Message inner = session.createTextMessage();
+    Message foreign = refusing("getJMSCorrelationID", new JMSException("not text"), inner);
+    assertThatThrownBy(() -> sender.send(QUEUE, foreign)).hasMessageContaining("not text");
+
+    inner.setJMSCorrelationIDAsBytes(new byte[] {-1, 2});
+    sender.send(QUEUE, foreign);
+
+    assertThat(receive(session.createConsumer(QUEUE)).getJMSCorrelationIDAsBytes())
+        .containsExactly(-1, 2);
+  }
+
   @Test
   void theUrlsDenyListIsAppliedOnlyWhenTheObjectIsAskedFor() throws Exception {
     sender.send(QUEUE, session.createObjectMessage(new Random(1)));

@@ -19,10 +19,12 @@ import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Quietly;
 import io.weft.it.TestCertificate;
 import io.weft.it.TestUsers;
+import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -217,6 +219,49 @@ class TlsTest {
       node.arm(false);
 
       assertThat(node.hasRung()).isTrue();
+    }
+  }
+
+  @Test
+  void helloStepsThatArriveTogetherAreAllAnswered() throws Exception {
+    listen(NODE.shown());
+    ByteArrayOutputStream together = new ByteArrayOutputStream();
+    together.write(HelloBytes.GREETING);
+    together.write(HelloBytes.propose("none"));
+    together.write(HelloBytes.propose("tcp"));
+
+    try (Socket socket = openTls()) {
+      together.writeTo(socket.getOutputStream());
+
+      assertThat(socket.getInputStream().readNBytes(HelloBytes.GREETING.length))
+          .isEqualTo(HelloBytes.GREETING);
+      assertThat(HelloBytes.copyStep(socket.getInputStream())).isEqualTo(HelloBytes.WELCOME);
+      assertThat(HelloBytes.readStep(socket)).as("a refusal").startsWith(3);
+      assertThat(HelloBytes.readStep(socket)).as("an offer").containsExactly(2);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"TLSv1.2", "TLSv1.3"})
+  void bytesThatArriveWithTheEndOfTlsAreReadBeforeIt(String protocol) throws Exception {
+    listen(NODE.shown(), "enabledProtocols=" + protocol);
+
+    try (Socket socket = openTls()) {
+      HelloBytes.greet(socket);
+      for (byte[] step : List.of(HelloBytes.propose("tcp"), HelloBytes.CONFIRM)) {
+        socket.getOutputStream().write(step);
+        HelloBytes.readStep(socket);
+      }
+      socket.setTcpNoDelay(true);
+      socket.getOutputStream().write(new byte[] {1, 2, 3});
+      socket.shutdownOutput();
+      NodeLink link = port.nextLink();
+      ByteBuffer into = ByteBuffer.allocate(100);
+
+      assertThat(await().until(() -> link.poll(into), count -> count > 0)).isEqualTo(3);
+      await()
+          .untilAsserted(
+              () -> assertThatThrownBy(() -> link.poll(into)).isInstanceOf(EOFException.class));
     }
   }
 

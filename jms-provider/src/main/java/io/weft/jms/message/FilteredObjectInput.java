@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Deserializes the body of one message with the context class loader. A class is judged by name
- * before it is loaded, and then by the JVM's serial filter.
+ * before it is loaded, by its methods before it is initialized, and then by the JVM's serial
+ * filter.
  */
 final class FilteredObjectInput extends ObjectInputStream {
   private static final int ELEMENTS_PER_BYTE = 16;
@@ -27,6 +28,7 @@ final class FilteredObjectInput extends ObjectInputStream {
     this.classes = classes;
     elementsLeft = (long) ELEMENTS_PER_BYTE * length + SPARE_ELEMENTS;
     setObjectInputFilter(ObjectInputFilter.merge(this::chargeForArray, getObjectInputFilter()));
+    enableResolveObject(classes.deniesAny());
   }
 
   private ObjectInputFilter.Status chargeForArray(ObjectInputFilter.FilterInfo next) {
@@ -39,7 +41,25 @@ final class FilteredObjectInput extends ObjectInputStream {
   @Override
   protected Class<?> resolveClass(ObjectStreamClass description)
       throws IOException, ClassNotFoundException {
-    classes.check(description.getName());
+    classes.checkName(description.getName());
+    Class<?> type = load(description);
+    classes.checkClass(type);
+    return type;
+  }
+
+  /**
+   * A String, a LocalDate and any other object that is written as something else has no name to
+   * judge.
+   */
+  @Override
+  protected @Nullable Object resolveObject(@Nullable Object object) throws IOException {
+    if (object != null) {
+      classes.checkNotDenied(object.getClass());
+    }
+    return object;
+  }
+
+  private Class<?> load(ObjectStreamClass description) throws IOException, ClassNotFoundException {
     try {
       return Class.forName(description.getName(), false, contextLoader());
     } catch (ClassNotFoundException e) {
@@ -50,9 +70,7 @@ final class FilteredObjectInput extends ObjectInputStream {
   @Override
   @SuppressWarnings("deprecation") // Only getProxyClass gives the class without an instance.
   protected Class<?> resolveProxyClass(String[] names) throws IOException, ClassNotFoundException {
-    for (String name : names) {
-      classes.check(name);
-    }
+    classes.checkProxy(names);
     try {
       Class<?>[] interfaces = new Class<?>[names.length];
       for (int i = 0; i < names.length; i++) {

@@ -11,6 +11,8 @@ import jakarta.jms.MessageEOFException;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
@@ -19,16 +21,18 @@ import org.jspecify.annotations.Nullable;
 /** Copies to and from the messages of other providers, through the standard interfaces alone. */
 final class ForeignMessages {
   private static final int CHUNK = 8192;
+  private static final Logger LOG = System.getLogger("io.weft.jms");
+
+  private interface HeaderSetter {
+    void set() throws JMSException;
+  }
 
   private ForeignMessages() {}
 
   static WeftMessage copy(Message foreign, MessageContext context) throws JMSException {
     WeftMessage copy = copyBody(foreign, context);
     copy.setJMSType(foreign.getJMSType());
-    copy.setJMSCorrelationID(foreign.getJMSCorrelationID());
-    if (copy.getJMSCorrelationID() == null) {
-      copy.setJMSCorrelationIDAsBytes(correlationBytes(foreign));
-    }
+    copyCorrelationId(foreign, copy);
     copy.setJMSReplyTo(replyTo(foreign));
     // Names are not checked: other providers allow more, and add properties of their own.
     for (String name : names(foreign.getPropertyNames())) {
@@ -39,20 +43,50 @@ final class ForeignMessages {
     return copy;
   }
 
-  static void copySentHeaders(WeftMessage from, Message foreign) throws JMSException {
-    foreign.setJMSMessageID(from.getJMSMessageID());
-    foreign.setJMSDeliveryMode(from.getJMSDeliveryMode());
-    foreign.setJMSPriority(from.getJMSPriority());
-    foreign.setJMSTimestamp(from.getJMSTimestamp());
-    foreign.setJMSExpiration(from.getJMSExpiration());
-    foreign.setJMSDeliveryTime(from.getJMSDeliveryTime());
-    foreign.setJMSDestination(from.getJMSDestination());
+  static void copySentHeaders(WeftMessage from, Message foreign) {
+    setIfAccepted(() -> foreign.setJMSMessageID(from.getJMSMessageID()));
+    setIfAccepted(() -> foreign.setJMSDeliveryMode(from.getJMSDeliveryMode()));
+    setIfAccepted(() -> foreign.setJMSPriority(from.getJMSPriority()));
+    setIfAccepted(() -> foreign.setJMSTimestamp(from.getJMSTimestamp()));
+    setIfAccepted(() -> foreign.setJMSExpiration(from.getJMSExpiration()));
+    setIfAccepted(() -> foreign.setJMSDeliveryTime(from.getJMSDeliveryTime()));
+    setIfAccepted(() -> foreign.setJMSDestination(from.getJMSDestination()));
   }
 
-  private static byte @Nullable [] correlationBytes(Message foreign) throws JMSException {
+  /** The copy has been accepted, so a failure here would have the application send it twice. */
+  private static void setIfAccepted(HeaderSetter setter) {
+    try {
+      setter.set();
+    } catch (JMSException | RuntimeException refused) {
+      LOG.log(
+          Level.DEBUG, "Another provider's message refuses a header that sending sets", refused);
+    }
+  }
+
+  /** A provider may throw from the getter of the form that the id does not have. */
+  private static void copyCorrelationId(Message foreign, WeftMessage copy) throws JMSException {
+    String text;
+    try {
+      text = foreign.getJMSCorrelationID();
+    } catch (JMSException | RuntimeException notText) {
+      byte[] bytes = correlationBytes(foreign);
+      if (bytes == null) {
+        throw notText;
+      }
+      copy.setJMSCorrelationIDAsBytes(bytes);
+      return;
+    }
+    if (text == null) {
+      copy.setJMSCorrelationIDAsBytes(correlationBytes(foreign));
+    } else {
+      copy.setJMSCorrelationID(text);
+    }
+  }
+
+  private static byte @Nullable [] correlationBytes(Message foreign) {
     try {
       return foreign.getJMSCorrelationIDAsBytes();
-    } catch (UnsupportedOperationException optional) {
+    } catch (JMSException | RuntimeException notBytes) {
       return null;
     }
   }

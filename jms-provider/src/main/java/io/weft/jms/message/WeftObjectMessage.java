@@ -78,9 +78,11 @@ public final class WeftObjectMessage extends WeftMessage implements ObjectMessag
   }
 
   private static MessageFormatException failure(String action, Throwable cause) {
-    return Errors.causedBy(
-        new MessageFormatException("Cannot " + action + ": " + Printable.quote(cause.toString())),
-        cause);
+    String reason =
+        cause instanceof ClassFilter.RefusedClassException
+            ? cause.getMessage()
+            : Printable.quote(cause.toString());
+    return Errors.causedBy(new MessageFormatException("Cannot " + action + ": " + reason), cause);
   }
 
   @Override

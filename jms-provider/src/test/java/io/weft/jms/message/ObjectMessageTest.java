@@ -15,6 +15,8 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -84,7 +86,7 @@ class ObjectMessageTest {
       textBlock =
           """
           *                                                | ''          | true
-          ''                                               | io.wef      | true
+          *                                                | io.wef      | true
           java.lang, io.weft                               | ''          | true
           java.lang, io.weft.jms.message.ObjectMessageTest | ''          | true
           java.lang                                        | ''          | false
@@ -92,6 +94,9 @@ class ObjectMessageTest {
           *                                                | io.weft.jms | false
           *                                                | io.weft.*   | false
           java.lang, io.weft                               | *           | false
+          * | io.weft.jms.message.ObjectMessageTest.Parcel | false
+          * | io.weft.jms.message.ObjectMessageTest$Parcel | false
+          java.lang, io.weft.jms.message.ObjectMessageTest.Parcel | '' | true
           """)
   void theListsJudgeEveryClassInTheBody(String allow, String deny, boolean allowed)
       throws JMSException {
@@ -108,6 +113,16 @@ class ObjectMessageTest {
           .hasMessageContaining("this connection's deserialization");
       assertThat(READS).hasValue(0);
     }
+  }
+
+  @Test
+  void aDeniedClassIsRefusedThoughItIsWrittenAsAnother() throws JMSException {
+    assertThatThrownBy(received(LocalDate.EPOCH, "*", "java.time.LocalDate")::getObject)
+        .hasMessageContainingAll("java.time.LocalDate", "deserializationDenyList");
+    assertThatThrownBy(received("text", "*", "*")::getObject)
+        .hasMessageContainingAll("java.lang.String", "deserializationDenyList");
+    assertThat(received(Duration.ZERO, "*", "java.time.LocalDate").getObject())
+        .isEqualTo(Duration.ZERO);
   }
 
   @Test

@@ -17,7 +17,6 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.regex.Pattern;
 
 /**
  * The file of one link, and the proof that both ends see the same one.
@@ -35,8 +34,6 @@ import java.util.regex.Pattern;
  * named and sized like a link, in a folder named like a node's, holds the nonce, and is not in use.
  */
 final class LinkFile {
-  private static final String KIND = "link";
-  private static final Pattern NAME = NodeFolder.namesOf(KIND);
   private static final int NONCE_SIZE = 16;
   private static final int JOINED = 16;
   private static final int SIZE = 128 + MemoryLink.SIZE;
@@ -57,7 +54,7 @@ final class LinkFile {
   static LinkFile create(NodeFolder folder) throws IOException {
     byte[] nonce = new byte[NONCE_SIZE];
     RANDOM.nextBytes(nonce);
-    Region region = folder.newFile(KIND, SIZE);
+    Region region = folder.newFile(FileKind.LINK, SIZE);
     region.buffer().put(0, nonce);
     return new LinkFile(region, RANDOM.nextLong() | 1);
   }
@@ -70,7 +67,9 @@ final class LinkFile {
     long ticket = in.getLong();
     LinkFile link;
     try {
-      link = new LinkFile(Mapper.map(file, FileChannel.MapMode.READ_WRITE, () -> {}), ticket);
+      link =
+          new LinkFile(
+              Mapper.map(FileKind.LINK, file, FileChannel.MapMode.READ_WRITE, () -> {}), ticket);
     } catch (IOException e) {
       throw new IOException("cannot map the node's file (" + NodeFolder.describe(e) + ")", e);
     }
@@ -110,7 +109,7 @@ final class LinkFile {
     return file.isAbsolute()
         && names >= 2
         && NodeFolder.NAME.matcher(file.getName(names - 2).toString()).matches()
-        && NAME.matcher(file.getName(names - 1).toString()).matches();
+        && FileKind.LINK.isFileName(file.getName(names - 1).toString());
   }
 
   private static IOException notALink() {

@@ -32,20 +32,33 @@ final class Mapper {
    *
    * @param afterUnmap runs when the region has been freed
    */
-  static Region map(Path file, MapMode mode, Runnable afterUnmap) throws IOException {
+  static Region map(FileKind kind, Path file, MapMode mode, Runnable afterUnmap)
+      throws IOException {
+    kind.reserveMapping();
+    Mapping mapping;
+    try {
+      mapping = mapUninterruptibly(file, mode);
+    } catch (IOException | RuntimeException e) {
+      kind.releaseMapping();
+      throw e;
+    }
+    return new Region(
+        mapping.buffer(),
+        file,
+        () -> {
+          Quietly.close(mapping.unmap());
+          kind.releaseMapping();
+          afterUnmap.run();
+        });
+  }
+
+  private static Mapping mapUninterruptibly(Path file, MapMode mode) throws IOException {
     boolean interrupted = false;
     try {
       while (true) {
         interrupted |= Thread.interrupted();
         try {
-          Mapping mapping = mapOnce(file, mode);
-          return new Region(
-              mapping.buffer(),
-              file,
-              () -> {
-                Quietly.close(mapping.unmap());
-                afterUnmap.run();
-              });
+          return mapOnce(file, mode);
         } catch (ClosedByInterruptException e) {
           interrupted = true;
         }

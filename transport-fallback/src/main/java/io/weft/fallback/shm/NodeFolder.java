@@ -20,6 +20,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -51,7 +52,9 @@ final class NodeFolder implements AutoCloseable {
           + "-";
 
   private final Path path;
-  private final FileChannel lock;
+  private final UserPrincipal owner;
+  private FileChannel lock;
+  private boolean closed;
 
   /** Makes a folder in {@code parent}, and deletes those that dead nodes left there. */
   NodeFolder(Path parent) throws IOException {
@@ -59,6 +62,7 @@ final class NodeFolder implements AutoCloseable {
     Path real = Files.createDirectories(parent.toAbsolutePath()).toRealPath();
     path = Files.createDirectory(real.resolve(name), only(real, "rwx------"));
     try {
+      owner = Files.getOwner(path);
       lock = takeLock(path);
     } catch (IOException e) {
       delete(path);
@@ -80,11 +84,6 @@ final class NodeFolder implements AutoCloseable {
   private static boolean isOfAnotherProcess(Path folder) {
     String name = String.valueOf(folder.getFileName());
     return NAME.matcher(name).matches() && !name.startsWith(OWN_PREFIX);
-  }
-
-  /** The names that {@link #newFile} gives. They are random, so that none leads to another. */
-  static Pattern namesOf(String kind) {
-    return Pattern.compile(kind + "-\\p{XDigit}{32}");
   }
 
   private static String randomHex(int size) {
@@ -133,7 +132,7 @@ final class NodeFolder implements AutoCloseable {
     try {
       if (!isOfAnotherProcess(folder)
           || !Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
-          || !Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(path))) {
+          || !Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS).equals(owner)) {
         return false;
       }
       try (FileChannel probe = FileChannel.open(folder.resolve(LOCK), StandardOpenOption.WRITE)) {
@@ -148,9 +147,12 @@ final class NodeFolder implements AutoCloseable {
    * Makes and maps a file of zeros, which is deleted when the region is freed. Every page is
    * written first: a full disk is then an exception here, and not a fault at some later store.
    */
-  Region newFile(String kind, int size) throws IOException {
-    Path file = path.resolve(kind + "-" + randomHex(16));
+  Region newFile(FileKind kind, int size) throws IOException {
+    kind.checkRoom();
+    // The name is random, so that no file's leads to another.
+    Path file = path.resolve(kind.fileName(randomHex(16)));
     try {
+      restore();
       Files.createFile(file, only(path, "rw-------"));
       // Unlike a channel, this stream outlives an interrupt.
       try (OutputStream out = new FileOutputStream(file.toFile())) {
@@ -158,13 +160,35 @@ final class NodeFolder implements AutoCloseable {
           out.write(ZEROS, 0, Math.min(left, ZEROS.length));
         }
       }
-      return Mapper.map(file, FileChannel.MapMode.READ_WRITE, () -> unlink(file));
+      return Mapper.map(kind, file, FileChannel.MapMode.READ_WRITE, () -> unlink(file));
     } catch (IOException e) {
       unlink(file);
       throw new IOException(
           "cannot make a file of %d bytes in %s (%s). Free some space there, or set shmFolder."
               .formatted(size, Printable.quote(String.valueOf(path.getParent())), describe(e)),
           e);
+    }
+  }
+
+  /**
+   * Makes the folder and its lock again if they have been deleted, as systemd does when the user
+   * logs out. The name stays, since open links look for rings there.
+   */
+  private synchronized void restore() throws IOException {
+    if (closed) {
+      throw new IOException("the node is stopping");
+    }
+    if (Files.notExists(path, LinkOption.NOFOLLOW_LINKS)) {
+      Path parent = Files.createDirectories(Objects.requireNonNull(path.getParent()));
+      Files.createDirectory(path, only(parent, "rwx------"));
+    }
+    if (!Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
+        || !Files.getOwner(path, LinkOption.NOFOLLOW_LINKS).equals(owner)) {
+      throw new IOException("something else has taken the place of the node's folder");
+    }
+    if (Files.notExists(path.resolve(LOCK))) {
+      Quietly.close(lock);
+      lock = takeLock(path);
     }
   }
 
@@ -197,7 +221,8 @@ final class NodeFolder implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    closed = true;
     Quietly.close(lock);
     delete(path);
   }

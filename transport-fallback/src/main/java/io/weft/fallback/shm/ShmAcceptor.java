@@ -24,7 +24,7 @@ final class ShmAcceptor implements Acceptor {
 
   @Override
   public Region allocate(int size) throws IOException {
-    return folder.newFile(ShmLink.RING, size);
+    return folder.newFile(FileKind.RING, size);
   }
 
   @Override

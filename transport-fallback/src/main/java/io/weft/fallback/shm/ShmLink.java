@@ -18,7 +18,6 @@ import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +25,6 @@ import org.jspecify.annotations.Nullable;
  * descriptor is the name of its file, which lies beside the link's.
  */
 final class ShmLink extends MemoryLink implements ClientLink, NodeLink {
-  static final String RING = "ring";
-
-  private static final Pattern RING_NAME = NodeFolder.namesOf(RING);
-
   private final Path file;
 
   ShmLink(LinkFile file, End end, SocketChannel socket) {
@@ -55,10 +50,12 @@ final class ShmLink extends MemoryLink implements ClientLink, NodeLink {
   @Override
   public RingView view(byte[] descriptor) throws IOException {
     String name = new String(descriptor, StandardCharsets.US_ASCII);
-    if (!RING_NAME.matcher(name).matches()) {
+    if (!FileKind.RING.isFileName(name)) {
       throw new IOException("the node named " + Printable.quote(name) + ", which is not a ring");
     }
-    Region region = Mapper.map(file.resolveSibling(name), FileChannel.MapMode.READ_ONLY, () -> {});
+    Region region =
+        Mapper.map(
+            FileKind.RING, file.resolveSibling(name), FileChannel.MapMode.READ_ONLY, () -> {});
     try {
       return new MemoryView(new Ring(0, region));
     } catch (IllegalArgumentException e) {

@@ -39,6 +39,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ShmTransportTest {
   private static final String NODE_NAME = "weft-1-1-0123456789abcdef";
@@ -211,6 +212,70 @@ class ShmTransportTest {
 
     assertThat(dead).doesNotExist();
     assertThat(List.of(starting, unrelated, live)).allMatch(Files::exists);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2})
+  @DisabledOnOs(OS.WINDOWS)
+  void aDeletedFolderIsMadeAgainForNewLinksAndOldOnes(int depth) throws IOException {
+    Invitation invitation = invite();
+    Path own = fileOf(invitation).getParent();
+    ClientLink client = connect(invitation.offer());
+    NodeLink node = keep(invitation.complete());
+    for (Path each : List.of(own.resolve("lock"), own, folder).subList(0, depth + 1)) {
+      Files.delete(each);
+    }
+
+    connect(invite().offer());
+    Ring ring = newRing();
+    ring.publish(7);
+
+    assertThat(keep(client.view(keep(node.share(ring)).descriptor())).head()).isEqualTo(7);
+    assertThat(permissions(own)).isEqualTo("rwx------");
+    assertThat(own.resolve("lock")).exists();
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void aSymbolicLinkInPlaceOfTheFolderIsNotUsed() throws IOException {
+    Path own = fileOf(invite()).getParent();
+    Files.createSymbolicLink(own, Files.move(own, folder.resolve("elsewhere")));
+
+    assertThatThrownBy(this::invite).hasMessageContaining("taken the place of the node's folder");
+  }
+
+  @Test
+  void aClosedFolderIsNotMadeAgain() {
+    acceptor.close();
+
+    assertThatThrownBy(this::newRing).hasMessageContaining("stopping");
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void ringsAreRefusedLongBeforeTheSystemsLimitAndLinksAreStillMade() throws IOException {
+    Invitation invitation = invite();
+    ClientLink client = connect(invitation.offer());
+    byte[] descriptor = keep(keep(invitation.complete()).share(newRing())).descriptor();
+    byte[] missing = ("ring-" + RANDOM).getBytes(StandardCharsets.US_ASCII);
+    assertThatThrownBy(() -> client.view(missing)).isInstanceOf(IOException.class);
+    RingView first = keep(client.view(descriptor));
+    for (int mapped = 2; mapped < FileKind.MOST_MAPPED; mapped++) {
+      keep(client.view(descriptor));
+    }
+
+    assertThatThrownBy(() -> client.view(descriptor)).hasMessageContaining("vm.max_map_count");
+    assertThatThrownBy(this::newRing).hasMessageContaining("vm.max_map_count");
+    connect(invite().offer());
+    first.close();
+    keep(client.view(descriptor));
+  }
+
+  private Ring newRing() throws IOException {
+    Region region = acceptor.allocate(Ring.DATA_OFFSET + 64);
+    opened.push(region::release);
+    return new Ring(1, region);
   }
 
   private Acceptor newAcceptor() throws IOException {
