@@ -61,8 +61,9 @@ class MappingsTest {
       subscribe(context);
       context.close();
 
-      await().atMost(PATIENCE).until(() -> mappings("") == 0);
+      await().atMost(PATIENCE).until(() -> views() + mappings("/link-") == 0);
     }
+    assertThat(mappings("")).isZero();
   }
 
   @Test

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.core.access.Caller;
+import io.weft.core.hello.Approach;
 import io.weft.core.hello.DeniedException;
 import io.weft.core.hello.Dialer;
 import io.weft.core.settings.ConnectionUrl;
@@ -241,6 +242,20 @@ class TlsTest {
     }
   }
 
+  /** As {@code weft stat} does on a follower. It sends two steps without waiting in between. */
+  @Test
+  void aVisitIsAnsweredEveryTime() throws Exception {
+    listen(NODE.shown());
+
+    for (int i = 0; i < 20; i++) {
+      Approach visit = new Approach(Approach.Purpose.VISIT);
+      try (ClientLink link =
+          Dialer.dial(port.endpoint("tcp"), Port.settings(NODE.trusted()), visit)) {
+        assertThat(link.scheme()).isEqualTo("tcp");
+      }
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"TLSv1.2", "TLSv1.3"})
   void bytesThatArriveWithTheEndOfTlsAreReadBeforeIt(String protocol) throws Exception {
@@ -255,13 +270,15 @@ class TlsTest {
       socket.setTcpNoDelay(true);
       socket.getOutputStream().write(new byte[] {1, 2, 3});
       socket.shutdownOutput();
-      NodeLink link = port.nextLink();
       ByteBuffer into = ByteBuffer.allocate(100);
 
-      assertThat(await().until(() -> link.poll(into), count -> count > 0)).isEqualTo(3);
-      await()
-          .untilAsserted(
-              () -> assertThatThrownBy(() -> link.poll(into)).isInstanceOf(EOFException.class));
+      // The link is closed first, or closing the socket waits for its answer.
+      try (NodeLink link = port.nextLink()) {
+        assertThat(await().until(() -> link.poll(into), count -> count > 0)).isEqualTo(3);
+        await()
+            .untilAsserted(
+                () -> assertThatThrownBy(() -> link.poll(into)).isInstanceOf(EOFException.class));
+      }
     }
   }
 
