@@ -15,8 +15,8 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A TCP proxy on loopback that can be cut or frozen. Any thread may call. */
-final class Cable implements AutoCloseable {
-  enum Way {
+public final class Cable implements AutoCloseable {
+  public enum Way {
     TO_NODE,
     TO_CLIENT
   }
@@ -29,12 +29,12 @@ final class Cable implements AutoCloseable {
   private volatile boolean refusing;
   private volatile boolean deaf;
 
-  Cable(int target) throws IOException {
+  public Cable(int target) throws IOException {
     this.target = target;
     spawn(this::accept);
   }
 
-  String url() {
+  public String url() {
     return "tcp://127.0.0.1:" + port.getLocalPort();
   }
 
@@ -66,12 +66,17 @@ final class Cable implements AutoCloseable {
   }
 
   /** From now on, only as many bytes pass in a direction as {@link #allow} lets. */
-  void ration(Way way) {
+  public void ration(Way way) {
     rations.put(way, new Semaphore(0));
   }
 
   void allow(Way way, int bytes) {
     rations.get(way).release(bytes);
+  }
+
+  /** Like {@link #allow}, but what was not used does not add up. */
+  public void allowAtMost(Way way, int bytes) {
+    allow(way, Math.max(0, bytes - rations.get(way).availablePermits()));
   }
 
   /** Whether bytes are waiting for their ration. */

@@ -16,6 +16,7 @@ import io.weft.node.Node;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Destination;
+import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -156,6 +157,12 @@ abstract class DurableFixture {
   }
 
   static Message next(MessageConsumer consumer) throws JMSException {
+    Message message = consumer.receive(PATIENCE_MILLIS);
+    assertThat(message).as("the next message").isNotNull();
+    return message;
+  }
+
+  static Message next(JMSConsumer consumer) {
     Message message = consumer.receive(PATIENCE_MILLIS);
     assertThat(message).as("the next message").isNotNull();
     return message;

@@ -83,7 +83,7 @@ public final class KillableNode implements AutoCloseable {
   }
 
   /** The bytes of heap that survive a full collection. */
-  long liveHeap() throws IOException {
+  public long liveHeap() throws IOException {
     Process histogram =
         new ProcessBuilder(tool("jcmd"), "" + process.pid(), "GC.class_histogram")
             .redirectErrorStream(true)
@@ -93,6 +93,11 @@ public final class KillableNode implements AutoCloseable {
       assertThat(total).as(() -> "the histogram's last line, after: " + log()).startsWith("Total");
       return Long.parseLong(total.substring(total.lastIndexOf(' ') + 1));
     }
+  }
+
+  /** How many mappings its process has. Only Linux says. */
+  int countMappings() throws IOException {
+    return Files.readAllLines(Path.of("/proc", "" + process.pid(), "maps")).size();
   }
 
   /** Writes what each thread is doing, or else why that cannot be had. */
@@ -151,7 +156,7 @@ public final class KillableNode implements AutoCloseable {
   }
 
   /** The end of what its runs have logged. */
-  String log() {
+  public String log() {
     return endOf(log);
   }
 

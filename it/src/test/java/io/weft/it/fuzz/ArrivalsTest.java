@@ -49,7 +49,7 @@ class ArrivalsTest {
 
   @Test
   void neitherASlowSenderNorOneThatWaitsForItPastItsHeartbeatIsClosed() {
-    int step = 64 * 1024;
+    int step = 32 * 1024;
     Pipe slow = begin(0, step);
     Pipe waiting = begin(1, LENGTH);
 

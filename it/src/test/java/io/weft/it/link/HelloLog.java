@@ -7,7 +7,7 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
 /** Collects what the hello logs at INFO and above, in place of the console. */
-final class HelloLog extends Handler implements AutoCloseable {
+public final class HelloLog extends Handler implements AutoCloseable {
   private final Logger logger;
   private final List<LogRecord> records = new CopyOnWriteArrayList<>();
 
@@ -15,14 +15,14 @@ final class HelloLog extends Handler implements AutoCloseable {
     this("io.weft.hello");
   }
 
-  HelloLog(String name) {
+  public HelloLog(String name) {
     logger = Logger.getLogger(name);
     logger.addHandler(this);
     logger.setUseParentHandlers(false);
   }
 
   /** Each as its level and message, followed by the exception if one was logged. */
-  List<String> lines() {
+  public List<String> lines() {
     return records.stream()
         .map(
             each ->

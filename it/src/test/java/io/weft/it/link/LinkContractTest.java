@@ -207,6 +207,23 @@ class LinkContractTest {
   }
 
   @Test
+  void bytesThatAreLeftUnreadDoNotRingForOneWhoWaitsOnlyForCredit() throws Exception {
+    client.send(bytes(1, 100));
+    fill(node, new byte[65_536]);
+
+    // What was under way may ring a few times, but not each time.
+    LinkEnd.until(
+        () -> {
+          node.link.poll(ByteBuffer.allocate(0));
+          node.link.offer(ByteBuffer.allocate(65_536));
+          node.armForCredit();
+          return !node.hasRung();
+        });
+
+    assertThat(node.receive(100)).isEqualTo(bytes(1, 100));
+  }
+
+  @Test
   void aSenderThatWaitsForCreditLearnsOfTheOtherEndsClose() throws Exception {
     fill(client, new byte[65_536]);
     client.arm(true);

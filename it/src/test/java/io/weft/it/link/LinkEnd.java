@@ -41,6 +41,12 @@ final class LinkEnd<L extends Link> implements AutoCloseable {
     link.arm(forCredit);
   }
 
+  void armForCredit() throws IOException {
+    sleeper.sleep(0);
+    rung = false;
+    link.armForCredit();
+  }
+
   boolean hasRung() throws IOException {
     sleeper.sleep(0);
     return rung;

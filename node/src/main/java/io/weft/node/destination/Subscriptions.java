@@ -39,6 +39,17 @@ public final class Subscriptions {
     }
   }
 
+  /**
+   * A subscription that exists keeps its selector, even one that a new subscription may not have.
+   */
+  private static @Nullable MessageSelector compileStored(String selector) throws Refusal {
+    try {
+      return MessageSelector.compileStored(selector);
+    } catch (SelectorException e) {
+      throw new Refusal(Problem.INVALID_SELECTOR, Printable.reason(e));
+    }
+  }
+
   int count() {
     return byKey.size();
   }
@@ -93,9 +104,12 @@ public final class Subscriptions {
       throw new Refusal(
           Problem.INVALID_DESTINATION, "A temporary topic cannot have a durable subscription");
     }
-    MessageSelector selector = compile(terms.selector());
-    Topic topic = destinations.topicToConsume(terms.topic(), client.id());
     Subscription existing = byKey.get(key);
+    boolean isStored =
+        context.store().isReplaying() || (existing != null && existing.terms().equals(terms));
+    MessageSelector selector =
+        isStored ? compileStored(terms.selector()) : compile(terms.selector());
+    Topic topic = destinations.topicToConsume(terms.topic(), client.id());
     if (existing != null) {
       checkOwner(client, existing);
       checkJoinable(existing, terms);

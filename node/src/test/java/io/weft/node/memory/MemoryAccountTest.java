@@ -1,0 +1,111 @@
+package io.weft.node.memory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MemoryAccountTest {
+  private static final long HEAP = 256 << 20;
+  private static final long LARGEST = HEAP / 8;
+
+  private final MemoryAccount account = new MemoryAccount(HEAP, true);
+  private final List<Transfer> running = new ArrayList<>();
+  private final List<Transfer> admitted = new ArrayList<>();
+
+  private final class Transfer implements Runnable {
+    final long bytes;
+
+    Transfer(long bytes) {
+      this.bytes = bytes;
+      run();
+    }
+
+    @Override
+    public void run() {
+      if (account.admits(bytes, this)) {
+        account.charge(Use.RESERVED, bytes);
+        running.add(this);
+        admitted.add(this);
+      }
+    }
+
+    void end() {
+      running.remove(this);
+      account.charge(Use.RESERVED, -bytes);
+      while (account.wakeNext()) {
+        assertThat(running).isNotEmpty();
+      }
+    }
+  }
+
+  @Test
+  void aFullNodeStillMovesItsLargestMessage() {
+    account.charge(Use.INDEX, account.limit() + HEAP / 32);
+
+    Transfer move = new Transfer(2 * LARGEST);
+
+    assertThat(running).containsExactly(move);
+  }
+
+  @Test
+  void largeTransfersGoInTheOrderOfAskingAndSmallOnesPassThem() {
+    account.charge(Use.INDEX, account.limit());
+    Transfer first = new Transfer(LARGEST);
+    Transfer second = new Transfer(2 * LARGEST);
+    Transfer third = new Transfer(LARGEST);
+    Transfer small = new Transfer(1000);
+
+    first.end();
+    second.end();
+
+    assertThat(admitted).containsExactly(first, small, second, third);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
+  void everyTransferGetsItsTurnAndTheHeapIsNeverFull(long seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    account.charge(
+        Use.INDEX, random.nextBoolean() ? account.limit() : random.nextLong(account.limit()));
+    List<Transfer> asked = new ArrayList<>();
+    while (asked.size() < 2000 || !running.isEmpty()) {
+      if (asked.size() < 2000 && (running.isEmpty() || random.nextBoolean())) {
+        asked.add(new Transfer(1 + random.nextLong(2 * LARGEST >> random.nextInt(12))));
+      } else {
+        running.get(random.nextInt(running.size())).end();
+      }
+      assertThat(account.total()).isLessThan(HEAP / 8 * 7);
+    }
+
+    assertThat(admitted).containsExactlyInAnyOrderElementsOf(asked);
+    assertThat(account.isContended()).isFalse();
+  }
+
+  @Test
+  void eachBacklogLeavesRoomForOthers() {
+    List<Long> sizes = new ArrayList<>();
+    for (int i = 0; i < 100; i++) {
+      IndexShare share = new IndexShare(account);
+      while (share.hasRoom(0)) {
+        share.charge(1000);
+      }
+      sizes.add(share.bytes());
+    }
+
+    assertThat(sizes.get(0)).isGreaterThan(HEAP * 48 / 100);
+    assertThat(sizes.get(1)).isGreaterThan(HEAP / 50);
+    assertThat(sizes).allMatch(size -> size >= 16_000);
+  }
+
+  @Test
+  void anotherNodeOfTheProcessTakesFromTheSameLimit() {
+    account.setOtherNodes(account.limit());
+
+    assertThat(new IndexShare(account).hasRoom(0)).isFalse();
+  }
+}
