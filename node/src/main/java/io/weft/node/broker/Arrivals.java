@@ -43,6 +43,11 @@ final class Arrivals {
     return used() > limit / 2 || account.free() < limit / 2;
   }
 
+  /** Whether a buffer of this size is to be given back as soon as its frame has been handled. */
+  boolean isTooLargeToKeep(int bytes) {
+    return bytes > account.heap() / 64;
+  }
+
   boolean isContended() {
     return !waiting.isEmpty();
   }

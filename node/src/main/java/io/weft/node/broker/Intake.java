@@ -86,7 +86,8 @@ final class Intake {
     parcelsTaken = parcels.taken();
     tookFrame = false;
     slowTicks = finished ? 0 : slowTicks;
-    if ((frugal || arrivals.isContended()) && parcels.wanted() == 0) {
+    if ((frugal || arrivals.isContended() || arrivals.isTooLargeToKeep(reader.held()))
+        && parcels.wanted() == 0) {
       reader.shrink();
     }
     share.hold(held(), finished);

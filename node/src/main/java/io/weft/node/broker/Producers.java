@@ -21,11 +21,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One connection's sessions and routes: all that it sends. */
 final class Producers {
   static final String DISK_FULL =
       "The node's disk, or its diskLimit, has no room for more persistent messages";
+
+  private static final String MEMORY_FULL =
+      "The node's heap, or its memoryLimit, has no room for more messages";
 
   final IdTable<PeerSession> sessions = new IdTable<>("session");
   private final IdTable<Route> routes = new IdTable<>("route");
@@ -67,8 +71,21 @@ final class Producers {
       }
       route.renew(false);
     } else {
-      Stored message = broker.heap.store(bytes, offset, length);
-      route.renew(take(session, route.destination, flags, message, sender, false));
+      Stored message = store(session, bytes, offset, length);
+      route.renew(
+          message != null && take(session, route.destination, flags, message, sender, false));
+    }
+  }
+
+  /** Copies a message out of its frame, or else has the client send it again later. */
+  private @Nullable Stored store(PeerSession session, byte[] bytes, int offset, int length) {
+    try {
+      return broker.heap.store(bytes, offset, length);
+    } catch (OutOfMemoryError e) {
+      // Only the copy was being made, so the node is sound.
+      broker.heap.dropEvictable();
+      stall(session, MEMORY_FULL);
+      return null;
     }
   }
 
@@ -134,7 +151,7 @@ final class Producers {
     if (journalled && !broker.store.hasRoomFor(message.footprint())) {
       stall(session, DISK_FULL);
     } else if (!transacted && broker.heap.isOverrunBefore(message)) {
-      stall(session, "The node's memoryLimit has no room for more messages");
+      stall(session, MEMORY_FULL);
     }
     long sequence = Envelope.sequence(message.bytes(), 0);
     boolean awaited = (flags & FrameKind.CONFIRMED) != 0;
