@@ -16,7 +16,7 @@
   <properties>
     <module.name>io.weft.replication</module.name>
     <javadoc.sources>**/package-info.java,io/weft/replication/*.java</javadoc.sources>
-    <ratis.version>3.2.0</ratis.version>
+    <ratis.version>3.2.2</ratis.version>
   </properties>
 
   <dependencies>
@@ -33,6 +33,13 @@
       <groupId>org.apache.ratis</groupId>
       <artifactId>ratis-server</artifactId>
       <version>${ratis.version}</version>
+      <exclusions>
+        <!-- Only an annotation on generated code. -->
+        <exclusion>
+          <groupId>jakarta.annotation</groupId>
+          <artifactId>jakarta.annotation-api</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- Ratis needs somewhere to put its metrics and its log lines. -->
     <dependency>

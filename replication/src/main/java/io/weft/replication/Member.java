@@ -218,6 +218,12 @@ final class Member implements Group, AutoCloseable {
   }
 
   @Override
+  public long smallestHeap() {
+    Members known = members;
+    return known == null ? Runtime.getRuntime().maxMemory() : known.smallestHeap();
+  }
+
+  @Override
   public boolean regroup(Request.Regroup change) throws Refusal {
     return Objects.requireNonNull(members).regroup(change);
   }

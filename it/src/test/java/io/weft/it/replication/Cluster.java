@@ -207,7 +207,7 @@ final class Cluster implements AutoCloseable {
     return "";
   }
 
-  private static boolean isLevel(Snapshot.Replica replica) {
+  static boolean isLevel(Snapshot.Replica replica) {
     return replica.role() != Snapshot.Replica.Role.JOINING
         && replica.lag() == 0
         && replica.silentMillis() < 500;

@@ -1,6 +1,7 @@
 package io.weft.node.journal;
 
 import io.weft.core.codec.Bytes;
+import java.util.zip.CRC32C;
 
 /** Puts checksums right, so that a fuzzer's changes reach the code behind them. */
 public final class Forgery {
@@ -13,7 +14,9 @@ public final class Forgery {
     }
     sealUpTo(file, Format.SEGMENT_HEADER);
     for (int at = Format.SEGMENT_HEADER; isRecord(file, at); at += Records.size(file, at)) {
-      Records.sealBody(file, at);
+      CRC32C body = new CRC32C();
+      body.update(file, at + Records.HEADER, Records.length(file, at));
+      Records.sealBody(file, at, body);
       Records.sealHeader(file, at, Records.slot(file, at), Format.identity(file));
     }
   }

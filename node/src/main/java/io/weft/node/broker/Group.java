@@ -10,6 +10,12 @@ public interface Group {
   List<Snapshot.Replica> replicas();
 
   /**
+   * The smallest maximum heap among the replicas, as far as they have told of theirs. It is cheap,
+   * and any thread may ask.
+   */
+  long smallestHeap();
+
+  /**
    * Works towards a change of the group, and tells whether it has been made. It is to be asked
    * again until it has, or is refused.
    */

@@ -30,7 +30,7 @@ final class Appender implements Closeable {
   void append(Batch batch) throws IOException {
     int size = batch.size();
     batch.seal(identity, firstId);
-    space.insist(size, () -> file.write(end, batch.bytes(), 0, size));
+    space.insist(size, () -> batch.writeTo(file, end));
     end += size;
     if (end > allocated) {
       allocateAhead(size);

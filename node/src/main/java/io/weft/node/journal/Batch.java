@@ -2,8 +2,12 @@ package io.weft.node.journal;
 
 import io.weft.core.codec.Bytes;
 import io.weft.core.settings.Printable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.Arrays;
+import java.util.Queue;
+import java.util.function.LongConsumer;
+import java.util.zip.CRC32C;
 
 /**
  * What one write and one sync make durable, all or nothing: a batch record, entries, and a record
@@ -13,99 +17,119 @@ final class Batch {
   /** With the largest segment before it, a batch still ends at an offset that fits an int. */
   private static final int LARGEST = 1700 << 20;
 
-  private static final int SMALL = 16 << 10;
-  private static final int LARGEST_KEPT = 32 << 20;
-
   /** What to run once the batch is durable. */
   final ArrayDeque<Runnable> waiters = new ArrayDeque<>();
 
-  private byte[] bytes = new byte[SMALL];
-  private int end = Records.HEADER;
-  private long[] releases = new long[SMALL / Long.BYTES];
-  private int releaseCount;
+  private final ChunkedBuffer records = new ChunkedBuffer();
+  private final ChunkedBuffer releases = new ChunkedBuffer();
+  private final CRC32C checksum = new CRC32C();
+
+  /** The header of the record at hand, which may lie across two of the buffer's arrays. */
+  private final byte[] header = new byte[Records.HEADER];
+
+  private final byte[] id = new byte[Long.BYTES];
 
   boolean isEmpty() {
-    return end == Records.HEADER && releaseCount == 0;
+    return size() == 0;
   }
 
   int size() {
-    return isEmpty() ? 0 : end + releaseCount * Long.BYTES;
+    return records.size() + releases.size();
   }
 
-  byte[] bytes() {
-    return bytes;
+  void add(long firstId, int holds, byte[] head, int headLength, byte[] body, int bodyLength) {
+    begin(headLength + bodyLength, holds, firstId);
+    records.put(head, 0, headLength);
+    records.put(body, 0, bodyLength);
   }
 
-  void add(
-      long id, int holds, byte[] head, int headLength, byte[] body, int bodyAt, int bodyLength) {
-    makeRoom(Records.HEADER + headLength + bodyLength);
-    Records.begin(bytes, end, headLength + bodyLength, holds, id);
-    System.arraycopy(head, 0, bytes, end + Records.HEADER, headLength);
-    System.arraycopy(body, bodyAt, bytes, end + Records.HEADER + headLength, bodyLength);
-    end += Records.size(bytes, end);
+  void add(long firstId, int holds, int length, Queue<ByteBuffer> source) {
+    begin(length, holds, firstId);
+    records.put(source, length);
   }
 
-  void release(long id) {
-    if (releaseCount == releases.length) {
-      releases = Arrays.copyOf(releases, releaseCount * 2);
+  private void begin(int length, int holds, long firstId) {
+    if ((long) records.size() + Records.HEADER + length > LARGEST) {
+      throw new IllegalStateException(
+          "More than " + Printable.size(LARGEST) + " would wait for the journal's disk at once.");
     }
-    releases[releaseCount++] = id;
+    leaveRoomForBatchRecord();
+    Records.begin(header, 0, length, holds, firstId);
+    records.put(header, 0, Records.HEADER);
+  }
+
+  private void leaveRoomForBatchRecord() {
+    if (records.size() == 0) {
+      records.reserve(Records.HEADER);
+    }
+  }
+
+  void release(long released) {
+    leaveRoomForBatchRecord();
+    Bytes.putLong(id, 0, released);
+    releases.put(id, 0, Long.BYTES);
   }
 
   /** Ends the batch, which is to lie at this offset of its segment. */
   void finish(int offset) {
-    if (releaseCount > 0) {
-      int length = releaseCount * Long.BYTES;
-      makeRoom(Records.HEADER + length);
-      Records.begin(bytes, end, length, Records.RELEASES, 0);
-      end += Records.HEADER;
-      for (int i = 0; i < releaseCount; i++, end += Long.BYTES) {
-        Bytes.putLong(bytes, end, releases[i]);
+    if (releases.size() > 0) {
+      begin(releases.size(), Records.RELEASES, 0);
+      for (int at = 0; at < releases.size(); at += Long.BYTES) {
+        releases.get(at, id, Long.BYTES);
+        records.put(id, 0, Long.BYTES);
       }
-      releaseCount = 0;
+      releases.shrink();
     }
-    Records.begin(bytes, 0, 0, Records.BATCH, offset);
+    Records.begin(header, 0, 0, Records.BATCH, offset);
+    records.set(0, header, 0, Records.HEADER);
   }
 
   /** Works out the checksums. Called from the job, to spare the node's thread. */
   void seal(long identity, long segmentsFirstId) {
-    for (int at = 0; at < end; at += Records.size(bytes, at)) {
+    for (int at = 0; at < records.size(); at += Records.size(header, 0)) {
+      records.get(at, header, Records.HEADER);
       int slot =
-          switch (Records.holds(bytes, at)) {
-            case Records.BATCH -> end;
+          switch (Records.holds(header, 0)) {
+            case Records.BATCH -> records.size();
             case Records.RELEASES -> 0;
-            default -> (int) (Records.id(bytes, at) - segmentsFirstId);
+            default -> (int) (Records.id(header, 0) - segmentsFirstId);
           };
-      Records.sealBody(bytes, at);
-      Records.sealHeader(bytes, at, slot, identity);
+      checksum.reset();
+      records.update(checksum, at + Records.HEADER, Records.length(header, 0));
+      Records.sealBody(header, 0, checksum);
+      Records.sealHeader(header, 0, slot, identity);
+      records.set(at, header, 0, Records.HEADER);
     }
   }
 
-  void clear() {
-    end = Records.HEADER;
-    if (bytes.length > LARGEST_KEPT) {
-      shrink();
+  void writeTo(Disk.Handle file, long position) throws IOException {
+    records.writeTo(file, position);
+  }
+
+  /** Indexes the entries of a finished batch at the end of a segment, and tells of its releases. */
+  void applyTo(Segment segment, LongConsumer onRelease) {
+    for (int at = Records.HEADER; at < records.size(); at += Records.size(header, 0)) {
+      records.get(at, header, Records.HEADER);
+      int holds = Records.holds(header, 0);
+      int size = Records.size(header, 0);
+      if (holds == Records.RELEASES) {
+        for (int each = at + Records.HEADER; each < at + size; each += Long.BYTES) {
+          records.get(each, id, Long.BYTES);
+          onRelease.accept(Bytes.getLong(id, 0));
+        }
+      } else {
+        segment.add(Records.id(header, 0), holds, segment.length + at, size);
+      }
     }
+    segment.length += records.size();
+  }
+
+  void clear() {
+    records.clear();
   }
 
   /** Gives back the memory that a burst took. The batch must be empty. */
   void shrink() {
-    if (bytes.length > SMALL) {
-      bytes = new byte[SMALL];
-    }
-    if (releases.length > SMALL / Long.BYTES) {
-      releases = new long[SMALL / Long.BYTES];
-    }
-  }
-
-  private void makeRoom(int more) {
-    long needed = (long) end + more;
-    if (needed > LARGEST) {
-      throw new IllegalStateException(
-          "More than " + Printable.size(LARGEST) + " would wait for the journal's disk at once.");
-    }
-    if (needed > bytes.length) {
-      bytes = Arrays.copyOf(bytes, (int) Math.min(LARGEST, Math.max(needed + SMALL, end * 3L / 2)));
-    }
+    records.shrink();
   }
 }

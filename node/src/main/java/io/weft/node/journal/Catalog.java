@@ -10,7 +10,8 @@ import java.util.function.LongConsumer;
  */
 final class Catalog {
   /** Recovery keeps the last segment's releases in memory, so there is a limit to them. */
-  private static final int MOST_RELEASES = 1 << 20;
+  private static final int MOST_RELEASES =
+      (int) Math.min(1 << 20, Runtime.getRuntime().maxMemory() / 1024);
 
   private static final int MOST_SLOTS = 1 << 20;
 
@@ -76,17 +77,7 @@ final class Catalog {
 
   /** Takes in a batch that was synced at the end of the active segment. */
   void apply(Batch batch) {
-    Segment active = active();
-    byte[] bytes = batch.bytes();
-    for (int at = Records.HEADER; at < batch.size(); at += Records.size(bytes, at)) {
-      int holds = Records.holds(bytes, at);
-      if (holds == Records.RELEASES) {
-        Records.forEachRelease(bytes, at, release);
-      } else {
-        active.add(Records.id(bytes, at), holds, active.length + at, Records.size(bytes, at));
-      }
-    }
-    active.length += batch.size();
+    batch.applyTo(active(), release);
   }
 
   /** Whether a sealed segment has lost its last entry since this was last asked. */

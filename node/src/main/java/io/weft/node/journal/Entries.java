@@ -38,6 +38,12 @@ public interface Entries extends AutoCloseable {
   /** False while so much waits to be synced that producers should wait too. */
   boolean isKeepingUp();
 
+  /**
+   * The heap that is held for what has been added and is not yet in this node's files. It is cheap
+   * to ask. On a replica it falls a little after the last callback, with no event to say so.
+   */
+  long heapBytes();
+
   Usage usage();
 
   /** Whether this many more bytes leave the space that releases and compaction need. */
@@ -45,7 +51,8 @@ public interface Entries extends AutoCloseable {
 
   /**
    * Answers later with the entries of a prefix of the ids: at least one, and no more once they add
-   * up to {@code maxBytes}. The ids must be ascending, and held and synced now.
+   * up to {@code maxBytes}. If the heap has no room for an entry the answer ends before it, and so
+   * may be empty. The ids must be ascending, and held and synced now.
    */
   void read(long[] ids, int maxBytes, Consumer<List<byte[]>> onRead);
 

@@ -9,7 +9,7 @@ import java.util.List;
 /** One read of entries: where they lie is settled on the node's thread, and a job gets them. */
 final class Fetch implements Host.Job<List<byte[]>> {
   private static final int LARGEST_GAP = 8 << 10;
-  private static final int LARGEST_SPAN = 1 << 20;
+  private static final int LARGEST_SPAN = 256 << 10;
 
   private record Place(long id, String file, int offset, int size) {
     int end() {
@@ -46,6 +46,9 @@ final class Fetch implements Host.Job<List<byte[]>> {
         while (isIn(entries.size(), name)) {
           readNeighbours(file);
         }
+      } catch (OutOfMemoryError e) {
+        // The caller can free memory, and then asks for the rest.
+        break;
       }
     }
     return entries;

@@ -7,8 +7,10 @@ import io.weft.core.wait.Quietly;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,7 @@ public final class Journal implements Entries {
   private static final int LARGEST_ENTRY = 513 << 20;
 
   private static final int MOST_HOLDS = 1 << 24;
+  private static final long MOST_UNSYNCED = Runtime.getRuntime().maxMemory() / 32;
 
   private final Disk disk;
   private final Space space;
@@ -133,13 +136,13 @@ public final class Journal implements Entries {
   @Override
   public long add(int holds, byte[] head, int headLength, byte[] body, int bodyLength) {
     long id = admit(holds, (long) headLength + bodyLength);
-    gathering.add(id, holds, head, headLength, body, 0, bodyLength);
+    gathering.add(id, holds, head, headLength, body, bodyLength);
     return id;
   }
 
-  /** Adds an entry that lies within an array. */
-  public void copy(int holds, byte[] bytes, int offset, int length) {
-    gathering.add(admit(holds, length), holds, bytes, 0, bytes, offset, length);
+  /** Adds an entry whose bytes are next in a queue, and removes each buffer that it empties. */
+  public void copy(int holds, int length, Queue<ByteBuffer> source) {
+    gathering.add(admit(holds, length), holds, length, source);
   }
 
   private long admit(int holds, long length) {
@@ -209,10 +212,18 @@ public final class Journal implements Entries {
     }
   }
 
-  /** False while over 16 MiB waits for the disk, or over a sixteenth of a small quota or disk. */
+  /**
+   * False while over 16 MiB waits for the disk, or over a sixteenth of a small quota or disk, or a
+   * thirty-second of a small heap.
+   */
   @Override
   public boolean isKeepingUp() {
-    return unsyncedBytes() <= space.fullReserve / 2;
+    return unsyncedBytes() <= Math.min(space.fullReserve / 2, MOST_UNSYNCED);
+  }
+
+  @Override
+  public long heapBytes() {
+    return unsyncedBytes();
   }
 
   /**

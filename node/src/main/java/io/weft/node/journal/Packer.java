@@ -33,14 +33,19 @@ final class Packer implements Closeable {
     Records.sealHeader(reader.bytes(), reader.at(), segment.slots(), identity);
     segment.add(reader.id(), reader.holds(), segment.length, size);
     segment.length += size;
-    if (size > buffer.length - buffered) {
+    put(reader.bytes(), reader.at(), Records.HEADER);
+    reader.readBody(this::put);
+  }
+
+  private void put(byte[] bytes, int offset, int length) throws IOException {
+    if (length > buffer.length - buffered) {
       drain();
     }
-    if (size > buffer.length) {
-      write(reader.bytes(), reader.at(), size);
+    if (length > buffer.length) {
+      write(bytes, offset, length);
     } else {
-      System.arraycopy(reader.bytes(), reader.at(), buffer, buffered, size);
-      buffered += size;
+      System.arraycopy(bytes, offset, buffer, buffered, length);
+      buffered += length;
     }
   }
 

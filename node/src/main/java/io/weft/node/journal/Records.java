@@ -1,7 +1,7 @@
 package io.weft.node.journal;
 
 import io.weft.core.codec.Bytes;
-import java.util.function.LongConsumer;
+import java.util.zip.Checksum;
 
 /**
  * The layout of a record that starts at {@code at} in an array.
@@ -33,8 +33,8 @@ final class Records {
     Bytes.putLong(bytes, at + 20, id);
   }
 
-  static void sealBody(byte[] bytes, int at) {
-    Bytes.putInt(bytes, at + 4, Format.checksum(bytes, at + HEADER, length(bytes, at)));
+  static void sealBody(byte[] bytes, int at, Checksum ofBody) {
+    Bytes.putInt(bytes, at + 4, (int) ofBody.getValue());
   }
 
   static void sealHeader(byte[] bytes, int at, int slot, long identity) {
@@ -60,6 +60,10 @@ final class Records {
     return Bytes.getInt(header, at + 4) == Format.checksum(body, bodyAt, length(header, at));
   }
 
+  static boolean isBodyWhole(byte[] header, int at, Checksum ofBody) {
+    return Bytes.getInt(header, at + 4) == (int) ofBody.getValue();
+  }
+
   static int length(byte[] bytes, int at) {
     return Bytes.getInt(bytes, at + 8);
   }
@@ -78,13 +82,6 @@ final class Records {
 
   static long id(byte[] bytes, int at) {
     return Bytes.getLong(bytes, at + 20);
-  }
-
-  static void forEachRelease(byte[] bytes, int at, LongConsumer action) {
-    int end = at + size(bytes, at);
-    for (int each = at + HEADER; each < end; each += Long.BYTES) {
-      action.accept(Bytes.getLong(bytes, each));
-    }
   }
 
   private static int headerChecksum(byte[] bytes, int at, long identity) {

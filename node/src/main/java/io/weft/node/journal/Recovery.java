@@ -149,7 +149,7 @@ final class Recovery {
     try (Disk.Handle file = disk.open(active.name)) {
       file.resize(tail.end());
       // Linux marks pages as clean when their sync fails, so only writing them again saves them.
-      byte[] part = new byte[Math.min(1 << 20, tail.end() - tail.lastBatch())];
+      byte[] part = new byte[Math.min(ChunkedBuffer.CHUNK, tail.end() - tail.lastBatch())];
       for (int at = tail.lastBatch(); at < tail.end(); at += part.length) {
         int position = at;
         int length = Math.min(part.length, tail.end() - at);

@@ -71,10 +71,10 @@ final class Remains implements Closeable {
         + (found == null ? "." : ", after id " + (found.endId() - 1) + ".");
   }
 
-  private void take(SegmentReader reader, int offset, LongConsumer onRelease) {
+  private void take(SegmentReader reader, int offset, LongConsumer onRelease) throws IOException {
     long id = reader.id();
     if (reader.holds() == Records.RELEASES) {
-      Records.forEachRelease(reader.bytes(), reader.at(), onRelease);
+      reader.forEachRelease(onRelease);
     } else if (reader.holds() > 0 && id >= endId()) {
       if (found == null) {
         found = new Segment(listed.number, listed.isPacked, id);

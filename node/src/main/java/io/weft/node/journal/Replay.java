@@ -5,6 +5,9 @@ import java.util.function.LongPredicate;
 
 /** Is told what a journal holds when it is opened. */
 public interface Replay {
+  /** For those who only check or keep a journal. No entry is read into memory for it. */
+  Replay NONE = (firstId, holds, isHeld, bytes, offset, length) -> {};
+
   /**
    * Called in id order for each entry that has a hold left. The array and the predicate are good
    * only during the call.

@@ -1,18 +1,31 @@
 package io.weft.node.journal;
 
+import io.weft.core.codec.Bytes;
 import io.weft.core.wait.Quietly;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
+import java.util.zip.CRC32C;
 
-/** Reads and checks a segment's records through a window that moves along the file. */
+/**
+ * Reads and checks a segment's records through a window that moves along the file. A record that is
+ * larger than the window is read in parts, unless its body is asked for as a whole.
+ */
 final class SegmentReader implements Closeable {
-  private static final int READ_AHEAD = 256 << 10;
+  private static final int READ_AHEAD = 2 * ChunkedBuffer.CHUNK;
+
+  private static final byte[] NONE = {};
 
   /** Is shown a reader that has found an entry. */
   interface Visitor {
     void visit(SegmentReader reader) throws IOException;
+  }
+
+  /** Is shown the parts of a record's body in turn. */
+  interface Sink {
+    void accept(byte[] bytes, int offset, int length) throws IOException;
   }
 
   private final Disk disk;
@@ -21,7 +34,7 @@ final class SegmentReader implements Closeable {
   private final Disk.Handle file;
   private final int size;
 
-  private byte[] window = new byte[0];
+  private byte[] window = NONE;
   private int windowStart;
   private int windowEnd;
   private int at;
@@ -48,7 +61,7 @@ final class SegmentReader implements Closeable {
     return size;
   }
 
-  /** The array that has the record last found, until the next is looked for. */
+  /** The array that has the header last found, until the reader is used again. */
   byte[] bytes() {
     return window;
   }
@@ -75,7 +88,32 @@ final class SegmentReader implements Closeable {
   }
 
   void replayTo(Replay replay, LongPredicate isHeld) throws IOException {
-    replay.entry(id(), holds(), isHeld, window, at + Records.HEADER, Records.length(window, at));
+    if (!replay.equals(Replay.NONE)) {
+      load(windowStart + at, recordSize());
+      replay.entry(id(), holds(), isHeld, window, at + Records.HEADER, Records.length(window, at));
+    }
+  }
+
+  void forEachRelease(LongConsumer action) throws IOException {
+    readBody(
+        (bytes, offset, length) -> {
+          for (int each = offset; each < offset + length; each += Long.BYTES) {
+            action.accept(Bytes.getLong(bytes, each));
+          }
+        });
+  }
+
+  /** Reads the body of the record last found, in parts that cut no id of a release in two. */
+  void readBody(Sink sink) throws IOException {
+    int start = windowStart + at;
+    int end = start + recordSize();
+    for (int next = start + Records.HEADER; next < end; ) {
+      int length = Math.min(READ_AHEAD, end - next);
+      load(next, length);
+      sink.accept(window, at, length);
+      next += length;
+    }
+    load(start, Records.HEADER);
   }
 
   void requireHeaderOf(Segment segment) throws IOException {
@@ -95,9 +133,19 @@ final class SegmentReader implements Closeable {
   }
 
   boolean findRecord(int offset) throws IOException {
-    return findHeader(offset)
-        && load(offset, (long) Records.HEADER + Records.length(window, at))
-        && Records.isBodyWhole(window, at, window, at + Records.HEADER);
+    if (!findHeader(offset)) {
+      return false;
+    }
+    long length = (long) Records.HEADER + Records.length(window, at);
+    if (length <= Math.max(READ_AHEAD, window.length)) {
+      return load(offset, length) && Records.isBodyWhole(window, at, window, at + Records.HEADER);
+    }
+    if (offset + length > size) {
+      return false;
+    }
+    CRC32C checksum = new CRC32C();
+    readBody(checksum::update);
+    return Records.isBodyWhole(window, at, checksum);
   }
 
   boolean findBatch(int offset) throws IOException {
@@ -128,6 +176,8 @@ final class SegmentReader implements Closeable {
     if (offset < windowStart || offset + length > windowEnd) {
       int count = (int) Math.max(length, Math.min(READ_AHEAD, size - offset));
       if (count > window.length) {
+        // The old one must not be in the way of a large one.
+        window = NONE;
         window = new byte[count];
       }
       file.read(offset, window, 0, count);

@@ -28,7 +28,7 @@ record Tail(int lastBatch, int end, boolean isTorn, long[] releases) {
       long count = 0;
       while (offset < batchEnd && reader.findRecord(offset)) {
         if (reader.holds() == Records.RELEASES) {
-          Records.forEachRelease(reader.bytes(), reader.at(), releases);
+          reader.forEachRelease(releases);
           count += (reader.recordSize() - Records.HEADER) / Long.BYTES;
         }
         offset += reader.recordSize();

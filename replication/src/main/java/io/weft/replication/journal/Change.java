@@ -1,10 +1,14 @@
 package io.weft.replication.journal;
 
-import io.weft.core.codec.Decoder;
-import io.weft.core.codec.Encoder;
+import io.weft.core.codec.Bytes;
 import io.weft.core.settings.Printable;
+import io.weft.node.journal.ChunkedBuffer;
 import io.weft.node.journal.Journal;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
 
 /**
  * What a leader adds and releases at one time. It is part of the replicas' log, and so of their
@@ -21,13 +25,12 @@ import java.io.IOException;
  */
 public final class Change {
   private static final int RELEASE = 0;
-  private static final int SMALL = 16 << 10;
-  private static final int LARGEST_KEPT = 4 << 20;
 
   /** Each replica must be able to put it in one batch of its journal. */
   private static final int LARGEST = 1 << 30;
 
-  private Encoder out = new Encoder(SMALL);
+  private final ChunkedBuffer out = new ChunkedBuffer();
+  private final byte[] number = new byte[Long.BYTES];
   private long nextId;
 
   public Change(long firstId) {
@@ -36,9 +39,8 @@ public final class Change {
 
   /** Empties it. */
   void begin(long firstId) {
-    out = out.array().length > LARGEST_KEPT ? new Encoder(SMALL) : out;
-    out.truncate(0);
-    out.putLong(firstId);
+    out.clear();
+    putLong(firstId);
     nextId = firstId;
   }
 
@@ -47,14 +49,27 @@ public final class Change {
       throw new IllegalStateException(
           "More than " + Printable.size(LARGEST) + " would wait for the replicas at once.");
     }
-    out.putInt(holds).putInt(headLength + bodyLength);
-    out.putRaw(head, 0, headLength).putRaw(body, 0, bodyLength);
+    putInt(holds);
+    putInt(headLength + bodyLength);
+    out.put(head, 0, headLength);
+    out.put(body, 0, bodyLength);
     nextId += holds;
     return nextId - holds;
   }
 
   void release(long id) {
-    out.putInt(RELEASE).putLong(id);
+    putInt(RELEASE);
+    putLong(id);
+  }
+
+  private void putInt(int value) {
+    Bytes.putInt(number, 0, value);
+    out.put(number, 0, Integer.BYTES);
+  }
+
+  private void putLong(long value) {
+    Bytes.putLong(number, 0, value);
+    out.put(number, 0, Long.BYTES);
   }
 
   long nextId() {
@@ -65,33 +80,66 @@ public final class Change {
     return out.size() == Long.BYTES;
   }
 
-  public byte[] bytes() {
-    return out.array();
+  /**
+   * Returns some of its bytes in small arrays, and lets go of all up to their end. So a large
+   * change is not in memory twice while it goes into the log.
+   */
+  public List<ByteBuffer> take(int offset, int length) {
+    List<ByteBuffer> taken = new ArrayList<>();
+    for (int at = offset; at < offset + length; at += ChunkedBuffer.CHUNK) {
+      byte[] chunk = new byte[Math.min(ChunkedBuffer.CHUNK, offset + length - at)];
+      out.get(at, chunk, chunk.length);
+      taken.add(ByteBuffer.wrap(chunk));
+    }
+    out.discardBefore(offset + length);
+    return taken;
   }
 
   public int size() {
     return out.size();
   }
 
-  /** Makes a change in a journal, as far as that lacks it. */
-  static void apply(Decoder change, Journal journal) throws IOException {
-    long firstId = change.getLong();
+  /** Makes a change in a journal, as far as that lacks it, and empties the queue as it goes. */
+  static void apply(Queue<ByteBuffer> change, Journal journal) throws IOException {
+    long firstId = read(change, Long.BYTES);
     if (firstId > journal.nextId()) {
       throw new IOException(
           "This replica's journal lacks the entries %d to %d, so it is not the one that belongs with its log. Empty the data folder, and the replica will catch up."
               .formatted(journal.nextId(), firstId - 1));
     }
     boolean isNew = firstId == journal.nextId();
-    while (change.remaining() > 0) {
-      int holds = change.getInt();
+    while (!change.isEmpty()) {
+      int holds = (int) read(change, Integer.BYTES);
       if (holds == RELEASE) {
-        journal.release(change.getLong());
+        journal.release(read(change, Long.BYTES));
+      } else if (isNew) {
+        journal.copy(holds, (int) read(change, Integer.BYTES), change);
       } else {
-        int length = change.getInt();
-        int offset = change.skip(length);
-        if (isNew) {
-          journal.copy(holds, change.array(), offset, length);
-        }
+        skip(change, (int) read(change, Integer.BYTES));
+      }
+    }
+  }
+
+  /** A little-endian number, which may lie across buffers. */
+  private static long read(Queue<ByteBuffer> source, int bytes) {
+    long value = 0;
+    for (int i = 0; i < bytes; i++) {
+      ByteBuffer next = source.element();
+      value |= Byte.toUnsignedLong(next.get()) << (Byte.SIZE * i);
+      if (!next.hasRemaining()) {
+        source.remove();
+      }
+    }
+    return value;
+  }
+
+  private static void skip(Queue<ByteBuffer> source, int bytes) {
+    for (int left = bytes; left > 0; ) {
+      ByteBuffer next = source.element();
+      int count = Math.min(left, next.remaining());
+      left -= count;
+      if (!next.position(next.position() + count).hasRemaining()) {
+        source.remove();
       }
     }
   }

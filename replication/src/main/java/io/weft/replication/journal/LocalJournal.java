@@ -1,6 +1,5 @@
 package io.weft.replication.journal;
 
-import io.weft.core.codec.Decoder;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Quietly;
@@ -9,13 +8,16 @@ import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.journal.Image;
 import io.weft.node.journal.Journal;
+import io.weft.node.journal.Replay;
 import io.weft.node.journal.Usage;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -35,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LocalJournal implements AutoCloseable {
   private static final long SYNC_MILLIS = 50;
-  private static final int SYNC_BYTES = 4 << 20;
+  private static final long SYNC_BYTES = Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 256);
 
   /** Puts another journal's files in the folder. */
   public interface Filler {
@@ -54,7 +56,8 @@ public final class LocalJournal implements AutoCloseable {
 
   private Disk disk;
   private @Nullable Journal journal;
-  private int unflushedBytes;
+  private long unflushedBytes;
+  private volatile long heapBytes;
   private boolean isOver;
 
   /** Locks the folder, and changes nothing in it. */
@@ -85,6 +88,7 @@ public final class LocalJournal implements AutoCloseable {
     } catch (RuntimeException | OutOfMemoryError e) {
       fail(new IOException(Printable.reason(e), e));
     } finally {
+      heapBytes = journal == null ? 0 : journal.heapBytes();
       jobDone.signalAll();
       lock.unlock();
     }
@@ -120,7 +124,7 @@ public final class LocalJournal implements AutoCloseable {
     lock.lock();
     try {
       if (journal == null && !isOver) {
-        Journal opened = Journal.open(disk, settings, (id, holds, isHeld, bytes, at, size) -> {});
+        Journal opened = Journal.open(disk, settings, Replay.NONE);
         opened.start(worker, this::fail);
         journal = opened;
       }
@@ -176,21 +180,37 @@ public final class LocalJournal implements AutoCloseable {
     return locked(() -> Objects.requireNonNull(journal).identity());
   }
 
-  /**
-   * Makes a change, and waits first if the disk is behind. Once the journal is closed or has failed
-   * this does nothing: the change is applied after the next start.
-   */
-  public void apply(Decoder change) throws IOException {
+  /** Waits while the disk is behind, so that no more of a change piles up in memory. */
+  public void awaitDisk() {
     lock.lock();
     try {
       while (!isOver && journal != null && !journal.isKeepingUp()) {
         journal.flush();
         jobDone.awaitUninterruptibly();
       }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** The heap that changes take until they are in the files. It takes no lock. */
+  public long heapBytes() {
+    return heapBytes;
+  }
+
+  /**
+   * Makes a change, whose buffers must not be empty. Once the journal is closed or has failed this
+   * does nothing: the change is applied after the next start.
+   */
+  public void apply(Queue<ByteBuffer> change) throws IOException {
+    lock.lock();
+    try {
       if (!isOver) {
         Journal open = Objects.requireNonNull(journal, "A change came before any snapshot");
-        unflushedBytes += change.remaining();
+        long before = open.heapBytes();
         Change.apply(change, open);
+        heapBytes = open.heapBytes();
+        unflushedBytes += heapBytes - before;
         if (unflushedBytes >= SYNC_BYTES) {
           unflushedBytes = 0;
           open.flush();

@@ -20,7 +20,8 @@ import java.util.function.Consumer;
  * failed proposal nothing more is confirmed. For the node's thread.
  */
 public final class ReplicatedJournal implements Entries {
-  private static final int MOST_UNSYNCED = 8 << 20;
+  private static final long MOST_UNSYNCED =
+      Math.min(8 << 20, Runtime.getRuntime().maxMemory() / 32);
 
   /** Gets a change to a majority and into the local journal. It blocks, and may fail either way. */
   public interface Proposer {
@@ -149,6 +150,11 @@ public final class ReplicatedJournal implements Entries {
   @Override
   public boolean isKeepingUp() {
     return unsyncedBytes() <= MOST_UNSYNCED;
+  }
+
+  @Override
+  public long heapBytes() {
+    return unsyncedBytes() + local.heapBytes();
   }
 
   private long unsyncedBytes() {

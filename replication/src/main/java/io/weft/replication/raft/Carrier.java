@@ -15,6 +15,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -36,6 +37,7 @@ import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppender;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
+import org.apache.ratis.thirdparty.com.google.protobuf.Message;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
 
@@ -49,6 +51,8 @@ public final class Carrier implements ServerFactory, RaftServerRpc {
 
   /** The leader's, by the name of their follower. */
   final Map<String, Shipper> shippers = new ConcurrentHashMap<>();
+
+  final Capacities capacities;
 
   private final Map<RaftPeerId, RaftPeer> peers = new ConcurrentHashMap<>();
   private final Folder folder;
@@ -73,6 +77,7 @@ public final class Carrier implements ServerFactory, RaftServerRpc {
 
   Carrier(Folder folder, Snapshots snapshots, Dialing dialing, InetSocketAddress address) {
     this.folder = folder;
+    capacities = new Capacities(folder);
     this.snapshots = snapshots;
     this.dialing = dialing;
     this.address = address;
@@ -93,12 +98,20 @@ public final class Carrier implements ServerFactory, RaftServerRpc {
     return dialing.contact(peer.getId().toString(), Peers.addressOf(peer));
   }
 
-  <A> A call(Contact contact, Kind kind, MessageLite question, Parser<A> answer)
+  <A extends Message> A call(Contact contact, Kind kind, MessageLite question, Parser<A> parser)
       throws IOException {
-    return read(answer, contact.call(kind, folder.member().group(), out -> write(question, out)));
+    Consumer<Encoder> call =
+        out -> {
+          write(question, out);
+          capacities.addToCall(out);
+        };
+    A answer = read(parser, contact.call(kind, folder.member().group(), call));
+    capacities.onAnswer(contact.name(), answer);
+    return answer;
   }
 
-  private <A> A callOnce(RaftRpcRequestProto to, Kind kind, MessageLite question, Parser<A> answer)
+  private <A extends Message> A callOnce(
+      RaftRpcRequestProto to, Kind kind, MessageLite question, Parser<A> answer)
       throws IOException {
     RaftPeer peer = Objects.requireNonNull(peers.get(RaftPeerId.valueOf(to.getReplyId())));
     try (Contact contact = contact(peer)) {

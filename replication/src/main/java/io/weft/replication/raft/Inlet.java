@@ -1,6 +1,7 @@
 package io.weft.replication.raft;
 
 import io.weft.core.codec.Decoder;
+import io.weft.core.wait.Deadline;
 import io.weft.replication.folder.Folder;
 import io.weft.replication.folder.Membership;
 import io.weft.replication.folder.Snapshots;
@@ -34,23 +35,31 @@ import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
  */
 final class Inlet {
   /** Ratis keeps an entry in memory until it is applied, so about twice this may wait. */
-  static final long STRIDE_BYTES = 8 << 20;
+  static final long STRIDE_BYTES = Math.min(8 << 20, Tuning.HEAP / 128);
 
   private static final long TURN_MILLIS = 1000;
-  private static final long PAUSE_NANOS = 20_000_000;
+  private static final long PATIENCE_MILLIS = 20;
+  private static final long PAUSE_NANOS = 200_000;
 
   private final ReentrantLock turn = new ReentrantLock();
   private final RaftServerProtocol ratis;
   private final Folder folder;
   private final Snapshots snapshots;
   private final Machine machine;
+  private final Capacities capacities;
 
   /** The bytes taken in this stride, and what must be applied before the next one begins. */
   private long taken;
 
   private long due = Long.MIN_VALUE;
 
-  Inlet(RaftServerProtocol ratis, Folder folder, Snapshots snapshots, Machine machine) {
+  Inlet(
+      RaftServerProtocol ratis,
+      Folder folder,
+      Snapshots snapshots,
+      Machine machine,
+      Capacities capacities) {
+    this.capacities = capacities;
     this.ratis = ratis;
     this.folder = folder;
     this.snapshots = snapshots;
@@ -102,11 +111,12 @@ final class Inlet {
       throws IOException {
     checkIsForMe(request.getServerRequest());
     boolean beginsStride = taken >= STRIDE_BYTES && request.getEntriesCount() > 0;
-    if (beginsStride && machine.applied() < due) {
+    if (beginsStride && !awaitApplied(due)) {
       return putOff(request);
     }
     AppendEntriesReplyProto reply = ratis.appendEntries(request);
     if (reply.getResult() == AppendResult.SUCCESS) {
+      capacities.onAppend(request);
       if (beginsStride) {
         // It has this entry, and knows that it is committed, so no leader need tell it more.
         due = Math.min(request.getLeaderCommit(), request.getPreviousLog().getIndex());
@@ -121,13 +131,21 @@ final class Inlet {
     return reply;
   }
 
+  private boolean awaitApplied(long index) {
+    Deadline deadline = Deadline.afterMillis(PATIENCE_MILLIS);
+    while (machine.applied() < index && !deadline.hasPassed()) {
+      LockSupport.parkNanos(PAUSE_NANOS);
+    }
+    return machine.applied() >= index;
+  }
+
   /** Takes an append as a heartbeat, and asks for its entries again. */
   private AppendEntriesReplyProto putOff(AppendEntriesRequestProto request) throws IOException {
     AppendEntriesReplyProto reply = ratis.appendEntries(request.toBuilder().clearEntries().build());
     if (reply.getResult() != AppendResult.SUCCESS) {
       return reply;
     }
-    LockSupport.parkNanos(PAUSE_NANOS);
+
     return reply.toBuilder()
         .setResult(AppendResult.INCONSISTENCY)
         .setNextIndex(request.getEntries(0).getIndex())

@@ -9,8 +9,11 @@ import io.weft.replication.folder.Snapshots;
 import io.weft.replication.journal.Change;
 import io.weft.replication.journal.LocalJournal;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
@@ -37,7 +40,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Ratis applies on one thread. It tells of events on any, with its locks held.
  */
 final class Machine extends BaseStateMachine {
-  static final int LARGEST_PART = 1 << 20;
 
   /** The answer to a part that has not been applied. */
   static final Message STALE = Message.valueOf("stale");
@@ -52,7 +54,7 @@ final class Machine extends BaseStateMachine {
   private final Raft.Listener listener;
 
   /** The parts so far of a change that is not whole, and the term of their entries. */
-  private ByteString gathered = ByteString.EMPTY;
+  private final Queue<ByteBuffer> gathered = new ArrayDeque<>();
 
   private long gatheredIn;
   private volatile TermIndex whole = TermIndex.INITIAL_VALUE;
@@ -66,13 +68,16 @@ final class Machine extends BaseStateMachine {
         .ifPresent(latest -> restartAt(latest.getTermIndex()));
   }
 
-  /** The part of a change that starts at an offset. */
-  static Message part(Change change, int offset, long term) {
-    int length = Math.min(LARGEST_PART, change.size() - offset);
+  /** Takes the part that starts at an offset out of a change. */
+  static Message part(Change change, int offset, int largest, long term) {
+    int length = Math.min(largest, change.size() - offset);
     int flags = (offset == 0 ? FIRST : 0) | (offset + length == change.size() ? LAST : 0);
-    Encoder part = new Encoder(HEADER + length).putByte(flags).putLong(term);
-    return Message.valueOf(
-        UnsafeByteOperations.unsafeWrap(part.putRaw(change.bytes(), offset, length).array()));
+    ByteString part =
+        UnsafeByteOperations.unsafeWrap(new Encoder(HEADER).putByte(flags).putLong(term).array());
+    for (ByteBuffer chunk : change.take(offset, length)) {
+      part = part.concat(UnsafeByteOperations.unsafeWrap(chunk));
+    }
+    return Message.valueOf(part);
   }
 
   /** The last entry up to which no change is half applied, which is where a snapshot can be. */
@@ -106,12 +111,15 @@ final class Machine extends BaseStateMachine {
     if (header.getLong() != term) {
       return false;
     }
-    gathered = ((flags & FIRST) != 0 ? ByteString.EMPTY : gathered).concat(part.substring(HEADER));
+    if ((flags & FIRST) != 0) {
+      gathered.clear();
+    }
+    journal.awaitDisk();
+    gathered.addAll(part.substring(HEADER).asReadOnlyByteBufferList());
     gatheredIn = term;
     if ((flags & LAST) != 0) {
-      Decoder change = new Decoder(gathered.toByteArray());
-      gathered = ByteString.EMPTY;
-      journal.apply(change);
+      journal.apply(gathered);
+      gathered.clear();
     }
     return true;
   }
@@ -120,7 +128,7 @@ final class Machine extends BaseStateMachine {
   public void notifyTermIndexUpdated(long term, long index) {
     updateLastAppliedTermIndex(term, index);
     if (term != gatheredIn) {
-      gathered = ByteString.EMPTY;
+      gathered.clear();
     }
     if (gathered.isEmpty()) {
       whole = getLastAppliedTermIndex();
@@ -128,7 +136,7 @@ final class Machine extends BaseStateMachine {
   }
 
   private void restartAt(TermIndex snapshot) {
-    gathered = ByteString.EMPTY;
+    gathered.clear();
     setLastAppliedTermIndex(snapshot);
     whole = snapshot;
   }

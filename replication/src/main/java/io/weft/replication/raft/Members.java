@@ -46,6 +46,11 @@ public final class Members implements Group {
     return all.names().stream().map(name -> describe(name, all.addressOf(name))).toList();
   }
 
+  @Override
+  public long smallestHeap() {
+    return raft.carrier.capacities.smallestHeap();
+  }
+
   private Snapshot.Replica describe(String name, String address) {
     boolean isSelf = name.equals(folder.member().name());
     if (name.equals(raft.leader())) {

@@ -81,7 +81,7 @@ public final class Raft implements AutoCloseable {
             .setParameters(carrier.asParameters())
             .setStateMachine(machine)
             .build();
-    inlet = new Inlet(server, folder, snapshots, machine);
+    inlet = new Inlet(server, folder, snapshots, machine, carrier.capacities);
     try {
       server.start();
       division = server.getDivision(GROUP);
@@ -101,6 +101,7 @@ public final class Raft implements AutoCloseable {
   /** Answers another replica of the same group. */
   public void answer(Kind kind, Decoder question, Encoder answer) throws IOException {
     Carrier.write(inlet.answer(kind, question), answer);
+    carrier.capacities.addToAnswer(answer);
   }
 
   /** The term in which it leads and has applied all earlier ones, or else 0. */
@@ -143,7 +144,8 @@ public final class Raft implements AutoCloseable {
    * @param term the one in which the change was made
    */
   public void propose(Change change, long term) throws IOException {
-    for (int offset = 0; offset < change.size(); offset += Machine.LARGEST_PART) {
+    int partBytes = Tuning.partBytes(carrier.capacities.smallestHeap());
+    for (int offset = 0; offset < change.size(); offset += partBytes) {
       RaftClientRequest request =
           RaftClientRequest.newBuilder()
               .setClientId(proposer)
@@ -151,7 +153,7 @@ public final class Raft implements AutoCloseable {
               .setGroupId(GROUP)
               .setCallId(CallId.getAndIncrement())
               .setType(RaftClientRequest.writeRequestType())
-              .setMessage(Machine.part(change, offset, term))
+              .setMessage(Machine.part(change, offset, partBytes, term))
               .build();
       RaftClientReply reply = check(server.submitClientRequest(request));
       if (reply.getMessage().getContent().equals(Machine.STALE.getContent())) {

@@ -149,14 +149,17 @@ final class Shipper extends LogAppenderBase {
 
   private List<LogEntryProto> read(long from, long end) throws IOException {
     List<LogEntryProto> entries = new ArrayList<>();
-    int bytes = 0;
-    for (long index = from; index < end && bytes < Machine.LARGEST_PART; index++) {
+    int room = Tuning.partBytes(carrier.capacities.smallestHeap());
+    for (long index = from; index < end; index++) {
       LogEntryProto entry = getRaftLog().get(index);
       if (entry == null) {
         throw new IOException("entry " + index + " has left the log");
       }
+      room -= entry.getSerializedSize();
+      if (room < 0 && !entries.isEmpty()) {
+        break;
+      }
       entries.add(entry);
-      bytes += entry.getSerializedSize();
     }
     return entries;
   }

@@ -2,6 +2,7 @@ package io.weft.replication.raft;
 
 import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Settings;
+import io.weft.node.journal.ChunkedBuffer;
 import io.weft.replication.folder.Folder;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -14,7 +15,13 @@ import org.apache.ratis.util.TimeDuration;
 
 /** Ratis's settings, where its defaults do not suit. */
 public final class Tuning {
-  private static final long LARGEST_FILE = 4 << 20;
+  static final long HEAP = Runtime.getRuntime().maxMemory();
+
+  /** Ratis has its open file in memory, and reads an older one as a whole. */
+  private static final long LARGEST_FILE = Math.min(4 << 20, HEAP / 128);
+
+  /** With what surrounds it in a call, it still fits one region of the heap. */
+  private static final int LARGEST_PART = 8 * ChunkedBuffer.CHUNK - 4096;
 
   /** Held, or the level would be forgotten with it. */
   private static final java.util.logging.Logger RATIS_LOG =
@@ -27,6 +34,11 @@ public final class Tuning {
     if (RATIS_LOG.getLevel() == null) {
       RATIS_LOG.setLevel(java.util.logging.Level.SEVERE);
     }
+  }
+
+  /** The most that one entry or one call carries to a replica with this heap. */
+  static int partBytes(long heap) {
+    return (int) Math.min(LARGEST_PART, heap / 256);
   }
 
   static RaftProperties of(Settings settings, Folder folder) {
@@ -54,10 +66,10 @@ public final class Tuning {
     Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(fileBytes));
     Log.setPreallocatedSize(properties, SizeInBytes.valueOf(fileBytes));
     Log.setSegmentCacheNumMax(properties, 2);
-    Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(4 * LARGEST_FILE));
+    Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(2 * LARGEST_FILE));
     Log.Appender.setBufferByteLimit(properties, Folder.LARGEST_ENTRY);
-    Log.setWriteBufferSize(properties, SizeInBytes.valueOf(3L * Machine.LARGEST_PART));
-    Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf(Machine.LARGEST_PART));
+    Log.setWriteBufferSize(properties, SizeInBytes.valueOf(3 << 20));
+    Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf(partBytes(HEAP)));
     Log.setPurgeGap(properties, 1);
     // An entry for each commit would double the syncs.
     Log.setLogMetadataEnabled(properties, false);

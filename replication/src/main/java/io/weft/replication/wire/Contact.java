@@ -26,6 +26,10 @@ public final class Contact implements AutoCloseable {
     this.address = address;
   }
 
+  public String name() {
+    return name;
+  }
+
   /** Waits for the answer, which is good until the next call. */
   public Decoder call(Kind kind, long group, Consumer<Encoder> question) throws IOException {
     Decoder answer;

@@ -19,6 +19,7 @@ import java.nio.ByteBuffer;
 final class Line implements AutoCloseable {
   private static final int LARGEST_FRAME = 8 << 20;
   private static final int SMALL = 64 << 10;
+  private static final int SLACK = 1 << 10;
 
   private final Link link;
   private final Sleeper sleeper;
@@ -74,7 +75,7 @@ final class Line implements AutoCloseable {
     }
     int size = Integer.BYTES + length;
     if (size > in.capacity()) {
-      in = ByteBuffer.allocate(size + SMALL).put(in.flip());
+      in = ByteBuffer.allocate(size + SLACK).put(in.flip());
     }
     fill(size);
     if (in.position() > size) {

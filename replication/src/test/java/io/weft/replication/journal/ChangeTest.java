@@ -3,12 +3,14 @@ package io.weft.replication.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import io.weft.core.codec.Decoder;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Queue;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
@@ -28,8 +30,17 @@ class ChangeTest {
 
   private static void apply(List<Change> changes, LocalJournal journal) throws IOException {
     for (Change change : changes) {
-      journal.apply(new Decoder(change.bytes(), 0, change.size()));
+      journal.apply(inSlices(change));
     }
+  }
+
+  /** Slices so short that numbers lie across them. */
+  private static Queue<ByteBuffer> inSlices(Change change) {
+    Queue<ByteBuffer> slices = new ArrayDeque<>();
+    for (int at = 0; at < change.size(); at += 11) {
+      slices.addAll(change.take(at, Math.min(11, change.size() - at)));
+    }
+    return slices;
   }
 
   private Change randomChange(long firstId, Random random) {
@@ -85,7 +96,7 @@ class ChangeTest {
     Journals.add(change, 2, "hi");
     change.release(3);
 
-    assertThat(HexFormat.of().formatHex(change.bytes(), 0, change.size()))
+    assertThat(HexFormat.of().formatHex(change.take(0, change.size()).get(0).array()))
         .isEqualTo("0700000000000000" + "02000000020000006869" + "000000000300000000000000");
   }
 }

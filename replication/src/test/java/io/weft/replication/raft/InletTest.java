@@ -39,7 +39,8 @@ import org.junit.jupiter.api.io.TempDir;
 class InletTest {
   private static final RaftRpcRequestProto TO_ME =
       RaftRpcRequestProto.newBuilder().setReplyId(ByteString.copyFromUtf8("a")).build();
-  private static final ByteString PART = ByteString.copyFrom(new byte[Machine.LARGEST_PART]);
+  private static final ByteString PART =
+      ByteString.copyFrom(new byte[(int) (Inlet.STRIDE_BYTES / 8)]);
 
   private final List<Object> calls = new CopyOnWriteArrayList<>();
   private final Semaphore disk = new Semaphore(1000);
@@ -66,7 +67,8 @@ class InletTest {
                   ? AppendEntriesReplyProto.getDefaultInstance()
                   : InstallSnapshotReplyProto.getDefaultInstance();
             });
-    inlet = new Inlet((RaftServerProtocol) ratis, folder, snapshots, machine);
+    inlet =
+        new Inlet((RaftServerProtocol) ratis, folder, snapshots, machine, new Capacities(folder));
   }
 
   @AfterEach
@@ -115,7 +117,7 @@ class InletTest {
       next++;
     }
 
-    assertThat((next - 1) * PART.size()).isEqualTo(2 * Inlet.STRIDE_BYTES);
+    assertThat(next - 1).isEqualTo(2 * 8);
     assertThat(append(next).getNextIndex()).isEqualTo(next);
     assertThat(((AppendEntriesRequestProto) calls.get(calls.size() - 1)).getEntriesCount())
         .isZero();

@@ -19,7 +19,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class MachineTest implements Raft.Listener {
-  private static final String LARGE = "x".repeat(Machine.LARGEST_PART);
+  private static final int PART = 300_000;
+  private static final String LARGE = "x".repeat(PART);
 
   private LocalJournal journal;
   private Machine machine;
@@ -48,7 +49,7 @@ class MachineTest implements Raft.Listener {
   private static Message part(String text, int number, long madeIn) {
     Change change = new Change(1);
     Journals.add(change, 1, text);
-    return Machine.part(change, number * Machine.LARGEST_PART, madeIn);
+    return Machine.part(change, number * PART, PART, madeIn);
   }
 
   private Message apply(Message part, long term) {
