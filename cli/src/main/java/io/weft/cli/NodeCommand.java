@@ -87,6 +87,7 @@ final class NodeCommand implements Callable<Integer> {
           config.addFlag(setting, text);
         }
       }
+      config.chooseDataFolder();
     } catch (IOException | IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), Printable.reason(e), e);
     }
@@ -117,9 +118,12 @@ final class NodeCommand implements Callable<Integer> {
             ? Replica.start(config.settings(), config.address())
             : Node.start(config.settings(), config.address());
     Termination.onRequest(node::close);
-    if (config.settings().get(NodeSettings.DATA).isEmpty()) {
-      LOG.log(Level.INFO, "Without --data, persistent messages last only as long as this node");
-    }
+    String data = config.settings().get(NodeSettings.DATA);
+    LOG.log(
+        Level.INFO,
+        data.isEmpty()
+            ? "With --in-memory, persistent messages last only as long as this node"
+            : "The data folder is " + Printable.quote(Path.of(data).toAbsolutePath().toString()));
     InetSocketAddress bound = node.address();
     console.println(
         READY + new Endpoint("weft", bound.getAddress().getHostAddress(), bound.getPort()));

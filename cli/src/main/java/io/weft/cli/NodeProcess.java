@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A node with default settings in a child process, on a free port of loopback. */
+/** A node without a data folder, in a child process, on a free port of loopback. */
 public final class NodeProcess {
   private NodeProcess() {}
 
@@ -15,7 +15,7 @@ public final class NodeProcess {
     // The variables of a real node on this host must not give this one its folder.
     Map<String, String> unset = new HashMap<>(Map.of(Names.CONFIG_VARIABLE, ""));
     Names.ALL.forEach(setting -> unset.put(Names.variable(setting), ""));
-    return Child.start("node", jvmFlags, unset, Main.class, "node", "--port", "0");
+    return Child.start("node", jvmFlags, unset, Main.class, "node", "--in-memory", "--port", "0");
   }
 
   /** Waits until the node serves, and returns the URL that reaches it by this scheme. */

@@ -7,6 +7,7 @@ import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
+import io.weft.core.settings.Settings;
 import io.weft.core.transport.Embedder;
 import io.weft.core.wait.Quietly;
 import io.weft.jms.client.Client;
@@ -223,15 +224,20 @@ public class WeftConnectionFactory
   private JmsConnection connect(Domain domain, @Nullable String user, @Nullable String password)
       throws JMSException {
     ConnectionUrl target = parsed.withLogin(user, password);
-    if (!target.settings().get(NodeSettings.LISTEN).isEmpty()
-        || !target.settings().get(NodeSettings.DATA).isEmpty()
-        || MonitorSettings.wantsHttp(target.settings())) {
+    if (outlivesConnections(target.endpoints().get(0), target.settings())) {
       keepRunning(target);
     }
 
     Client client = Client.connect(target);
     meters.add(client.engine().counts());
     return new FactoryConnection(client, domain);
+  }
+
+  private static boolean outlivesConnections(Endpoint node, Settings settings) {
+    return node.isEmbedded()
+        && (!settings.get(NodeSettings.LISTEN).isEmpty()
+            || !NodeSettings.dataOfEmbedded(node.host(), settings).isEmpty()
+            || MonitorSettings.wantsHttp(settings));
   }
 
   private void keepRunning(ConnectionUrl target) throws JMSException {
@@ -352,8 +358,8 @@ public class WeftConnectionFactory
   }
 
   /**
-   * Lets an embedded node that was opened with {@code listen} or {@code data} stop with its last
-   * local connection. Connections stay open, and the factory can be used again.
+   * Lets an embedded node that listens or has a journal stop with its last local connection.
+   * Connections stay open, and the factory can be used again.
    */
   @Override
   public void close() {

@@ -30,6 +30,7 @@ public final class EmbeddedNodes implements Embedder {
   @Override
   public Lease lease(String name, Settings settings) throws IOException {
     InProcess links = Services.one(InProcess.class, "weft-transport-fallback");
+    checkModules();
     LOCK.lock();
     try {
       Embedded embedded = BY_NAME.get(name);
@@ -40,6 +41,16 @@ public final class EmbeddedNodes implements Embedder {
       return new NodeLease(embedded, embedded.retain(settings), links);
     } finally {
       LOCK.unlock();
+    }
+  }
+
+  /** A client needs the module only for XA, so an image that was made for one may lack it. */
+  private static void checkModules() throws IOException {
+    try {
+      Class.forName("javax.transaction.xa.XAException");
+    } catch (ClassNotFoundException e) {
+      throw new IOException(
+          "an embedded node needs the module java.transaction.xa. Add it to this JVM.", e);
     }
   }
 
@@ -54,10 +65,10 @@ public final class EmbeddedNodes implements Embedder {
     private int leases;
     private boolean discarded;
 
-    Embedded(String name, Settings settings) throws IOException {
+    Embedded(String name, Settings given) throws IOException {
 
       this.name = name;
-      this.settings = settings;
+      settings = given.with(NodeSettings.DATA, NodeSettings.dataOfEmbedded(name, given));
       broker = Node.newBroker(settings, worker);
     }
 
@@ -68,6 +79,11 @@ public final class EmbeddedNodes implements Embedder {
           if (wanted.isGiven(setting) && !wanted.get(setting).equals(settings.get(setting))) {
             throw new IOException("the node already exists with another " + setting.name());
           }
+        }
+        if (wanted.isGiven(NodeSettings.PERSISTENT)
+            && wanted.get(NodeSettings.PERSISTENT)
+            && settings.get(NodeSettings.DATA).isEmpty()) {
+          throw new IOException("the node already exists with broker.persistent=false");
         }
         if (node == null) {
           node = new Node(settings, broker, worker);

@@ -49,7 +49,11 @@ final class Cast implements AutoCloseable {
 
   void start(String scheme, Policy policy) throws IOException, InterruptedException {
     String[] command = {
-      "node", "--port=0", "--spill-limit=64GiB", "--topic-policies=" + TOPIC + "=" + policy
+      "node",
+      "--in-memory",
+      "--port=0",
+      "--spill-limit=64GiB",
+      "--topic-policies=" + TOPIC + "=" + policy
     };
     String url =
         NodeProcess.awaitUrl(add("node", NODE_FLAGS, Main.class, command), scheme) + OPTIONS;

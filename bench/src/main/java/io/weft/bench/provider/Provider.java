@@ -52,6 +52,8 @@ public enum Provider {
     List<String> command = new ArrayList<>(List.of("node", "--port=0"));
     if (workload == Workload.PERSISTENT || workload == Workload.REPLICATED) {
       command.add("--data=" + folder);
+    } else {
+      command.add("--in-memory");
     }
     Child node =
         undo.add(Child.start("node", Probe.JVM_FLAGS, Main.class, command.toArray(String[]::new)));

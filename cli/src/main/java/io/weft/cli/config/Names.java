@@ -23,8 +23,14 @@ public final class Names {
       new Setting<>(
           "port", "" + Endpoint.DEFAULT_PORT, "The TCP port; 0 takes a free one.", Names::port);
 
+  public static final Setting<Boolean> IN_MEMORY =
+      Setting.flag(
+          "inMemory",
+          "false",
+          "Runs without a data folder, so that persistent messages last only as long as the node.");
+
   public static final List<Setting<?>> ALL =
-      Stream.of(List.<Setting<?>>of(BIND, PORT), NodeSettings.ALL, ReplicaSettings.ALL)
+      Stream.of(List.<Setting<?>>of(BIND, PORT, IN_MEMORY), NodeSettings.ALL, ReplicaSettings.ALL)
           .flatMap(List::stream)
           .toList();
 

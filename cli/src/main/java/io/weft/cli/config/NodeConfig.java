@@ -1,6 +1,8 @@
 package io.weft.cli.config;
 
+import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
 import io.weft.core.settings.TextFile;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -23,6 +26,8 @@ import java.util.TreeMap;
 public final class NodeConfig {
   /** Weft's variables that are not a node's settings, though one may be spelled like one. */
   private static final Set<String> OTHER_VARIABLES = Set.of("WEFT_USER");
+
+  private static final String DEFAULT_DATA = "weft-data";
 
   private final Map<Setting<?>, Given> given = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
@@ -115,6 +120,33 @@ public final class NodeConfig {
           Printable.reason(e).replaceFirst("^" + setting.name(), name), e);
     }
     given.put(setting, new Given(text, origin));
+  }
+
+  /**
+   * Gives the node its default folder, unless it has one or is to have none. Call it once all else
+   * has been added. A replica gets no default: in the wrong working folder it would pass for a
+   * replaced machine, and a majority of those form a new, empty group.
+   */
+  public void chooseDataFolder() {
+    Given data = given.get(NodeSettings.DATA);
+    boolean named = !settings.get(NodeSettings.DATA).isEmpty();
+    if (settings.get(Names.IN_MEMORY)) {
+      if (named) {
+        throw new IllegalArgumentException(
+            "data (%s) names a folder, and inMemory (%s) asks for none; remove one of them"
+                .formatted(originOf(NodeSettings.DATA), originOf(Names.IN_MEMORY)));
+      }
+    } else if (data != null && !named) {
+      throw new IllegalArgumentException(
+          "data (%s) is empty; name a folder, or give --in-memory to run without one"
+              .formatted(data.origin));
+    } else if (!named && !ReplicaSettings.wantsReplica(settings)) {
+      put(NodeSettings.DATA, Path.of(DEFAULT_DATA).toAbsolutePath().toString(), "data", "default");
+    }
+  }
+
+  private String originOf(Setting<?> setting) {
+    return Objects.requireNonNull(given.get(setting)).origin;
   }
 
   public Settings settings() {

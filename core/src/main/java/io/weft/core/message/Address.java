@@ -6,13 +6,34 @@ import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.Printable;
 import java.io.Serializable;
 import java.util.List;
+import java.util.regex.Pattern;
 
-/** Names a destination. A queue and a topic of the same name are different destinations. */
+/**
+ * Names a destination. A queue and a topic of the same name are different destinations. A temporary
+ * one's name is a prefix and a UUID, so that the name alone tells what it stands for.
+ */
 public record Address(Kind kind, String name) implements Serializable {
   /** The most characters in a name. */
   public static final int LONGEST_NAME = 1024;
 
   private static final List<Kind> KINDS = List.of(Kind.values());
+
+  private static final String TEMPORARY_PREFIX = "weft-temp-";
+  private static final String QUEUE_PREFIX = TEMPORARY_PREFIX + "queue-";
+  private static final String TOPIC_PREFIX = TEMPORARY_PREFIX + "topic-";
+  private static final int UUID_LENGTH = 36;
+  private static final Pattern TEMPORARY_NAME =
+      Pattern.compile(
+          TEMPORARY_PREFIX + "(queue|topic)-\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+  /** A temporary destination may be given by its UUID alone, as stored messages may have it. */
+  public Address {
+    if (name.length() == UUID_LENGTH && kind == Kind.TEMPORARY_QUEUE) {
+      name = QUEUE_PREFIX + name;
+    } else if (name.length() == UUID_LENGTH && kind == Kind.TEMPORARY_TOPIC) {
+      name = TOPIC_PREFIX + name;
+    }
+  }
 
   /** The sort of destination. Journals hold the codes, which follow the order of declaration. */
   public enum Kind {
@@ -26,6 +47,24 @@ public record Address(Kind kind, String name) implements Serializable {
     Kind(int code) {
       this.code = code;
     }
+
+    public boolean isTopic() {
+      return this == TOPIC || this == TEMPORARY_TOPIC;
+    }
+  }
+
+  /** Whether a name is that of a temporary queue or topic, which may be gone. */
+  public static boolean isTemporaryName(String name) {
+    return name.startsWith(TEMPORARY_PREFIX) && TEMPORARY_NAME.matcher(name).matches();
+  }
+
+  /** What a name stands for: a temporary destination if it is one's, and else one of this kind. */
+  public static Address named(Kind kind, String name) {
+    if (!isTemporaryName(name)) {
+      return new Address(kind, name);
+    }
+    return new Address(
+        name.startsWith(QUEUE_PREFIX) ? Kind.TEMPORARY_QUEUE : Kind.TEMPORARY_TOPIC, name);
   }
 
   public static Address read(Decoder in) {
@@ -47,7 +86,7 @@ public record Address(Kind kind, String name) implements Serializable {
   }
 
   public boolean isTopic() {
-    return kind == Kind.TOPIC || kind == Kind.TEMPORARY_TOPIC;
+    return kind.isTopic();
   }
 
   public boolean isTemporary() {

@@ -37,8 +37,8 @@ public final class ClientSettings {
   public static final Setting<Boolean> RANDOMIZE =
       Setting.flag(
           "randomize",
-          "true",
-          "Starts at this process's own, random place in the URL's nodes; false starts at the first.");
+          "false",
+          "Starts at this process's own, random place in the URL's nodes, and not at the first.");
   public static final Setting<Long> INITIAL_CONNECT_ATTEMPTS =
       Setting.number(
           "initialConnectAttempts",
@@ -58,7 +58,7 @@ public final class ClientSettings {
           "reconnectTimeout",
           "30000",
           1,
-          "Milliseconds after which reconnecting is given up. If reconnectAttempts is given, this applies only if it is given too.");
+          "Milliseconds after which reconnecting is given up; unless given, twice as long if the URL has a host name. If reconnectAttempts is given, this applies only if it is given too.");
   public static final Setting<Long> RETRY_INTERVAL =
       Setting.millis(
           "retryInterval",

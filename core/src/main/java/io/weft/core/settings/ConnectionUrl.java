@@ -49,10 +49,10 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
     List<String> queries = new ArrayList<>();
     List<String> nodes = splitList(failover.replaceFirst(""), queries);
     List<Endpoint> endpoints = nodes.stream().map(ConnectionUrl::parseEndpoint).toList();
-    boolean embedded = endpoints.stream().anyMatch(each -> each.scheme().equals(Endpoint.VM));
+    boolean embedded = endpoints.stream().anyMatch(Endpoint::isEmbedded);
     Setting.require(!embedded || endpoints.size() == 1, "A failover list cannot hold vm://");
 
-    UrlOptions options = new UrlOptions(embedded);
+    UrlOptions options = new UrlOptions(embedded ? endpoints.get(0).host() : null);
     queries.forEach(options::addQuery);
     overrides.forEach(options::override);
     if (nodes.stream().anyMatch(TLS_SCHEME.asPredicate())) {
@@ -114,7 +114,7 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
     Setting.require(address.indexOf('/') < 0, "The URL cannot have a path after its host");
     Endpoint endpoint = Endpoint.parse(parts[0], address);
     Setting.require(
-        endpoint.port() != 0 || endpoint.scheme().equals(Endpoint.VM),
+        endpoint.port() != 0 || endpoint.isEmbedded(),
         "The port cannot be 0; give the one that the node listens on");
     return endpoint;
   }

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 public record Endpoint(String scheme, String host, int port) {
   public static final int DEFAULT_PORT = 7650;
 
-  static final String VM = "vm";
+  private static final String VM = "vm";
 
   private static final List<String> SCHEMES = List.of("weft", "rdma", "shm", "tcp", VM);
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_.-]{1,255}");
@@ -83,9 +83,19 @@ public record Endpoint(String scheme, String host, int port) {
     return port;
   }
 
+  /** Whether the node runs inside this JVM. */
+  public boolean isEmbedded() {
+    return scheme.equals(VM);
+  }
+
+  /** Whether the host is a name, which may come to stand for another address. */
+  public boolean canMove() {
+    return !isEmbedded() && !host.matches("(?i)localhost|[\\d.]+|.*:.*");
+  }
+
   @Override
   public String toString() {
-    if (scheme.equals(VM)) {
+    if (isEmbedded()) {
       return "vm://" + host;
     }
     return scheme + "://" + (host.indexOf(':') < 0 ? host : "[" + host + "]") + ":" + port;

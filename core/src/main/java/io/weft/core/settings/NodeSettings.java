@@ -11,7 +11,7 @@ public final class NodeSettings {
   public static final Setting<String> DATA =
       Setting.path(
           "data",
-          "The folder for the node's journal. Without one, persistent messages last only as long as the node.");
+          "The folder for the node's journal. By default weft node uses weft-data, vm://localhost uses weft-data-localhost, and other embedded nodes have none.");
   public static final Setting<Long> DISK_LIMIT =
       Setting.size(
           "diskLimit",
@@ -155,6 +155,18 @@ public final class NodeSettings {
           "The host:port on which an embedded node also serves other processes.",
           NodeSettings::listenAddress);
 
+  /**
+   * ActiveMQ Classic's option, so not in {@link #ALL}. It counts only when {@code vm://localhost}
+   * starts; a URL that joins the running node need not repeat it.
+   */
+  public static final Setting<Boolean> PERSISTENT =
+      Setting.flag("broker.persistent", "true", "Whether vm://localhost has a journal.");
+
+  /** The embedded node that ActiveMQ Classic's applications expect to keep their messages. */
+  static final String CLASSIC_NODE = "localhost";
+
+  static final String CLASSIC_FOLDER = "weft-data-localhost";
+
   private static final List<Setting<?>> OWN =
       List.of(
           DATA,
@@ -190,6 +202,14 @@ public final class NodeSettings {
           .toList();
 
   private NodeSettings() {}
+
+  /** The folder with which the embedded node of this name starts; empty if it has no journal. */
+  public static String dataOfEmbedded(String name, Settings settings) {
+    String data = settings.get(DATA);
+    return data.isEmpty() && name.equals(CLASSIC_NODE) && settings.get(PERSISTENT)
+        ? CLASSIC_FOLDER
+        : data;
+  }
 
   private static String noticeWay(String text) {
     String way = text.toLowerCase(Locale.ROOT);

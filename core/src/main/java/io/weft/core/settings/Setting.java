@@ -63,7 +63,7 @@ public record Setting<T>(
     return new Setting<>(name, "", meaning, new Verbatim());
   }
 
-  static Setting<Boolean> flag(String name, String defaultText, String meaning) {
+  public static Setting<Boolean> flag(String name, String defaultText, String meaning) {
     return new Setting<>(
         name,
         defaultText,

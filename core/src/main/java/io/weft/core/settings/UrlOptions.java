@@ -2,6 +2,7 @@ package io.weft.core.settings;
 
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,6 +29,7 @@ final class UrlOptions {
           .collect(Collectors.toMap(each -> ForeignOptions.key(each.name()), each -> each));
 
   private final boolean embedded;
+  private final boolean classicNode;
   private final Map<Setting<?>, String> inUrl = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
   private final List<Unknown> unknown = new ArrayList<>();
@@ -36,8 +38,10 @@ final class UrlOptions {
   /** {@code shown} is what a message calls it. */
   private record Unknown(String shown, String key, String value) {}
 
-  UrlOptions(boolean embedded) {
-    this.embedded = embedded;
+  /** Takes the name of the embedded node, if the URL is a {@code vm://} one. */
+  UrlOptions(@Nullable String node) {
+    embedded = node != null;
+    classicNode = NodeSettings.CLASSIC_NODE.equals(node);
   }
 
   /** Reads what follows a question mark. */
@@ -127,6 +131,9 @@ final class UrlOptions {
 
   /** Judges the options that are not Weft's, once all are known, and returns the settings. */
   Settings finish() {
+    if (classicNode && settings.get(NodeSettings.DATA).isEmpty()) {
+      takeClassicStore();
+    }
     for (Unknown each : unknown) {
       if (ForeignOptions.turnsPrefetchOff(each.key(), each.value())) {
         settings = settings.withDefault(ClientSettings.CONSUMER_WINDOW_SIZE, "0");
@@ -143,6 +150,27 @@ final class UrlOptions {
     }
     TlsSettings.checkNotForgotten(settings);
     return ForeignOptions.withClassLists(settings);
+  }
+
+  /** Reads the options by which ActiveMQ Classic says whether and where it keeps messages. */
+  private void takeClassicStore() {
+    take(NodeSettings.PERSISTENT.name())
+        .ifPresent(value -> settings = settings.with(NodeSettings.PERSISTENT, value));
+    if (settings.get(NodeSettings.PERSISTENT)) {
+      Setting.require(
+          !settings.isGiven(NodeSettings.DATA),
+          "data is empty; name a folder, or write broker.persistent=false to run without one");
+      take("broker.datadirectory")
+          .map(parent -> Path.of(parent, NodeSettings.CLASSIC_FOLDER).toString())
+          .ifPresent(data -> settings = settings.with(NodeSettings.DATA, data));
+    }
+  }
+
+  /** Removes an option from the unknown ones, and returns its last value. */
+  private Optional<String> take(String key) {
+    List<Unknown> found = unknown.stream().filter(each -> each.key().equals(key)).toList();
+    unknown.removeAll(found);
+    return found.stream().map(Unknown::value).reduce((earlier, later) -> later);
   }
 
   List<String> warnings() {

@@ -83,6 +83,8 @@ class ConnectionUrlTest {
         "weft://a?CALLTIMEOT=1 | did you mean callTimeout?",
         "weft://a?usr=1 | did you mean user?",
         "vm://a?broker.persistent=true | add data=FOLDER",
+        "vm://localhost?data= | data is empty",
+        "vm://localhost?broker.persistent=no | true or false",
         "vm://a?brokerConfig=xbean:activemq.xml | another broker's configuration",
         "(weft://a?user=ann,weft://b?user=bo) | given twice",
         "weft://a?ha=true?sslEnabled=true | put '&' before it",

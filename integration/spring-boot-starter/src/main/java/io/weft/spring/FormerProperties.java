@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.boot.system.ApplicationTemp;
 
 /** What {@code spring.artemis.*} and {@code spring.activemq.*} mean for Weft's properties. */
 final class FormerProperties {
@@ -23,12 +22,14 @@ final class FormerProperties {
   private static final String ARTEMIS = "spring.artemis";
   private static final String CLASSIC = "spring.activemq";
   private static final String DEFAULT_BROKER = "tcp://localhost:61616";
+  private static final String DEFAULT_FOLDER = "weft-data-spring";
   private static final int DEFAULT_SESSIONS = 500;
 
   private final Lookup lookup;
   private final Set<ConfigurationPropertyName> consulted = new HashSet<>();
   private final Map<Key, String> translated = new HashMap<>();
   private final Set<Key> disputed = new HashSet<>();
+  private boolean asksToEmbed;
 
   FormerProperties(Lookup lookup) {
     this.lookup = lookup;
@@ -53,6 +54,11 @@ final class FormerProperties {
               + "; set that, or remove one of them");
     }
     return Optional.ofNullable(translated.get(key));
+  }
+
+  /** Whether a property says in so many words that the former broker was embedded. */
+  boolean asksToEmbed() {
+    return asksToEmbed;
   }
 
   /** Warns once of those that mean nothing here, and refuses any that is about security. */
@@ -82,19 +88,24 @@ final class FormerProperties {
     if (mode.isEmpty() ? remote : mode.equals("native")) {
       put(Key.URL, url.orElse(DEFAULT_BROKER));
     }
-    if (flag(ARTEMIS + ".embedded.persistent", false)) {
+    boolean persistent = flag(ARTEMIS + ".embedded.persistent", false);
+    asksToEmbed |=
+        mode.equals("embedded") || persistent || flag(ARTEMIS + ".embedded.enabled", false);
+    if (persistent) {
       // Beside Artemis's own journal, which Weft can neither read nor share a folder with.
-      Path folder =
+      put(
+          Key.ofNode(NodeSettings.DATA),
           text(ARTEMIS + ".embedded.data-directory")
-              .map(Path::of)
-              .orElseGet(() -> new ApplicationTemp().getDir().toPath());
-      put(Key.ofNode(NodeSettings.DATA), folder.resolve("weft").toString());
+              .map(directory -> Path.of(directory, "weft").toString())
+              .orElse(DEFAULT_FOLDER));
     }
   }
 
   private void readClassic() {
     boolean enabled = flag(CLASSIC + ".embedded.enabled", true);
     boolean inMemory = flag(CLASSIC + ".in-memory", true);
+    asksToEmbed |=
+        flag(CLASSIC + ".embedded.enabled", false) || flag(CLASSIC + ".in-memory", false);
     text(CLASSIC + ".broker-url")
         .or(() -> enabled && inMemory ? Optional.empty() : Optional.of(DEFAULT_BROKER))
         .ifPresent(url -> put(Key.URL, url));

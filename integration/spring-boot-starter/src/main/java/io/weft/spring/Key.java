@@ -27,7 +27,7 @@ record Key(
           "url",
           String.class,
           "",
-          "The node's URL, such as weft://host:7650. Without one, a node is embedded.");
+          "The node's URL; vm://name embeds one. By default weft://localhost:7650, or an embedded node with any weft.node property or in a Spring test.");
   static final Key HEALTH_TIMEOUT =
       own(
           "health-timeout",

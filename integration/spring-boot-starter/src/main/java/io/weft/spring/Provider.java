@@ -40,10 +40,10 @@ final class Provider implements AutoCloseable {
     this.properties = properties;
     properties.checkNames();
     Optional<String> given = properties.get(Key.URL, String.class);
-    String url = given.orElseGet(() -> "vm://spring-" + NODES.incrementAndGet());
+    String url = given.orElseGet(() -> defaultUrl(properties));
     ConnectionUrl parsed = ConnectionUrl.parse(url);
     Endpoint first = parsed.endpoints().get(0);
-    boolean embedded = first.scheme().equals("vm");
+    boolean embedded = first.isEmbedded();
     Map<String, String> options = properties.options(parsed.settings(), embedded);
     factory = newFactory(url, options);
     probe =
@@ -56,6 +56,29 @@ final class Provider implements AutoCloseable {
     if (node != null && given.isEmpty()) {
       node.discardOnStop();
     }
+  }
+
+  /** An embedded node's messages reach no other application, so one is never the plain default. */
+  private static String defaultUrl(WeftProperties properties) {
+    if (properties.asksToEmbed() || isStartedBySpringTest()) {
+      return "vm://spring-" + NODES.incrementAndGet();
+    }
+    String url = new WeftConnectionFactory().getUrl();
+    LOG.log(Level.INFO, "weft.url is not set, so connections go to " + url);
+    return url;
+  }
+
+  /** The class path would not tell, since an application may ship Spring's test jars. */
+  private static boolean isStartedBySpringTest() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames
+                    .map(StackWalker.StackFrame::getClassName)
+                    .anyMatch(
+                        name ->
+                            name.startsWith("org.springframework.test.context.")
+                                || name.startsWith("org.springframework.boot.test.context.")));
   }
 
   private static WeftConnectionFactory newFactory(String url, Map<String, String> options) {
@@ -72,7 +95,7 @@ final class Provider implements AutoCloseable {
 
   private static Embedder.Lease embed(Endpoint endpoint, Settings settings) throws JMSException {
     Embedder.Lease lease = Nodes.lease(endpoint, settings);
-    String data = settings.get(NodeSettings.DATA);
+    String data = NodeSettings.dataOfEmbedded(endpoint.host(), settings);
     LOG.log(
         Level.INFO,
         "Embedded the node "

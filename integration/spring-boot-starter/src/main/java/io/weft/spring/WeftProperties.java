@@ -54,6 +54,12 @@ final class WeftProperties {
         .map(text -> convert(key, text, type));
   }
 
+  /** Whether any property is one that only an embedded node can honour. */
+  boolean asksToEmbed() {
+    return former.asksToEmbed()
+        || Key.ALL.stream().anyMatch(key -> key.isForNode() && lookup.text(key.name()).isPresent());
+  }
+
   /** The options to lay over those of a URL, by name, each one checked. */
   Map<String, String> options(Settings ofUrl, boolean embedded) {
     Map<String, String> options = new LinkedHashMap<>();

@@ -18,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.mock.env.MockEnvironment;
 
 class FormerPropertiesTest {
   @ParameterizedTest
@@ -83,6 +84,15 @@ class FormerPropertiesTest {
         "spring.artemis.embedded.data-directory=" + folder);
 
     assertThat(folder.resolve("weft")).isNotEmptyDirectory();
+  }
+
+  @Test
+  void withoutADirectoryItsJournalIsWhereANewBuildWillFindIt() {
+    var environment =
+        new MockEnvironment().withProperty("spring.artemis.embedded.persistent", "true");
+
+    assertThat(new WeftProperties(environment).options(Settings.DEFAULTS, true))
+        .containsEntry("data", "weft-data-spring");
   }
 
   @ParameterizedTest

@@ -32,7 +32,8 @@ class SettingsPageTest {
 
   @Test
   void thePageListsTheSettingsThatOnlyTheCommandHas() throws IOException {
-    assertThat(Files.readString(PAGE)).contains(table(List.of(Names.BIND, Names.PORT)));
+    assertThat(Files.readString(PAGE))
+        .contains(table(List.of(Names.BIND, Names.PORT, Names.IN_MEMORY)));
   }
 
   @Test

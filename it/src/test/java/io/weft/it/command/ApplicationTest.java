@@ -41,7 +41,7 @@ class ApplicationTest {
 
   @Test
   void theExamplesRunAgainstANode() throws Exception {
-    try (Run node = Run.weft("node", "--port", "0")) {
+    try (Run node = Run.weft("node", "--in-memory", "--port", "0")) {
       runExamples(node.url());
     }
   }

@@ -170,6 +170,24 @@ class ConfigTest {
   }
 
   @Test
+  void theDataFolderIsInTheWorkingFolderUnlessNoneIsAskedFor() throws Exception {
+    assertThat(check("").success()).contains(Path.of("weft-data").toAbsolutePath().toString());
+    String inMemory = check("inMemory = true").success();
+    assertThat(inMemory).contains("data = \"\"");
+    assertThat(check(inMemory).success()).contains("data = \"\"");
+  }
+
+  @Test
+  void aFolderTogetherWithNoneIsRefusedAndSoIsAnEmptyName() throws Exception {
+    assertThat(check("data = a\ninMemory = true").failure(2))
+        .contains("data (line 1)", "inMemory (line 2)");
+    assertThat(new Weft().with("WEFT_DATA", "a").run("node", "--check", "--in-memory").failure(2))
+        .contains("data (WEFT_DATA)", "inMemory (--in-memory)");
+    assertThat(new Weft().run("node", "--check", "--data", "").failure(2))
+        .contains("is empty", "--in-memory");
+  }
+
+  @Test
   void checkStartsNothingButFindsWhatWouldStopTheNode() throws Exception {
     check("data = journal").success();
     assertThat(folder.resolve("journal")).doesNotExist();

@@ -12,7 +12,7 @@ class HttpPortTest {
   @Test
   void silentConnectionsToTheHttpPortCannotTakeAllOfANodesDescriptors() throws Exception {
     List<Socket> silent = new ArrayList<>();
-    try (Run node = Run.weft("node", "--port", "0", "--http-port", "0")) {
+    try (Run node = Run.weft("node", "--in-memory", "--port", "0", "--http-port", "0")) {
       node.url();
       int port =
           Integer.parseInt(

@@ -63,7 +63,7 @@ class NodeCommandTest {
 
   @Test
   void itLogsOneLineForAnEvent() throws Exception {
-    try (Run node = Run.weft("node", "--port", "0");
+    try (Run node = Run.weft("node", "--in-memory", "--port", "0");
         Socket stranger = new Socket("127.0.0.1", URI.create(node.url()).getPort())) {
       stranger.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(StandardCharsets.UTF_8));
 
@@ -106,7 +106,7 @@ class NodeCommandTest {
   @Test
   void aPortInUseIsToldInOneLineWithStatus1() throws Exception {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
-        Run node = Run.weft("node", "--port", "" + taken.getLocalPort())) {
+        Run node = Run.weft("node", "--in-memory", "--port", "" + taken.getLocalPort())) {
       assertThat(node.status()).isEqualTo(1);
       assertThat(node.err()).hasLineCount(1).contains("" + taken.getLocalPort());
       assertThat(node.out()).isEmpty();
@@ -115,7 +115,7 @@ class NodeCommandTest {
 
   @Test
   void itRefusesToListenBeyondLoopbackUnlessAllowed() throws Exception {
-    try (Run node = Run.weft("node", "--bind", "0.0.0.0", "--port", "0")) {
+    try (Run node = Run.weft("node", "--in-memory", "--bind", "0.0.0.0", "--port", "0")) {
       assertThat(node.status()).isEqualTo(1);
       assertThat(node.err()).hasLineCount(1).containsIgnoringCase("anonymous");
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.cli.Main;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +12,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A real process, with its output in files. Closing it kills it. */
 public final class Run implements AutoCloseable {
@@ -21,10 +25,11 @@ public final class Run implements AutoCloseable {
   private final Path out;
   private final Path err;
 
-  private Run(List<String> command) throws IOException {
+  private Run(List<String> command, @Nullable Path folder) throws IOException {
     out = Files.createTempFile("weft-command", ".out");
     err = Files.createTempFile("weft-command", ".err");
-    ProcessBuilder builder = new ProcessBuilder(command);
+    ProcessBuilder builder =
+        new ProcessBuilder(command).directory(folder == null ? null : folder.toFile());
     // The JVM announces these on standard error, which the tests read.
     builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
     process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
@@ -40,13 +45,27 @@ public final class Run implements AutoCloseable {
 
   static Run java(List<String> flags, String classPath, Class<?> main, String... arguments)
       throws IOException {
+    return new Run(command(flags, classPath, main, arguments), null);
+  }
+
+  /** Runs a class of the tests' class path in a working folder. */
+  static Run in(Path folder, Class<?> main, String... arguments) throws IOException {
+    String classPath =
+        Stream.of(TEST_CLASS_PATH.split(File.pathSeparator))
+            .map(each -> Path.of(each).toAbsolutePath().toString())
+            .collect(Collectors.joining(File.pathSeparator));
+    return new Run(command(List.of(), classPath, main, arguments), folder);
+  }
+
+  private static List<String> command(
+      List<String> flags, String classPath, Class<?> main, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1"));
     command.addAll(flags);
     command.addAll(List.of("-cp", classPath, main.getName()));
     command.addAll(List.of(arguments));
-    return new Run(command);
+    return command;
   }
 
   /** Waits for the process to end. */

@@ -10,11 +10,12 @@ import org.junit.jupiter.api.Test;
 /** Runs an application on a JVM that has neither java.management nor jdk.httpserver. */
 class SmallJvmTest {
   private static Run example(String url) throws IOException {
+    return example("java.naming,java.transaction.xa,jdk.unsupported", url);
+  }
+
+  private static Run example(String modules, String url) throws IOException {
     return Run.java(
-        List.of("--limit-modules", "java.naming,java.transaction.xa,jdk.unsupported"),
-        Run.TEST_CLASS_PATH,
-        QueueExample.class,
-        url);
+        List.of("--limit-modules", modules), Run.TEST_CLASS_PATH, QueueExample.class, url);
   }
 
   @Test
@@ -30,6 +31,14 @@ class SmallJvmTest {
     try (Run run = example("vm://small?httpPort=0")) {
       assertThat(run.status()).isNotZero();
       assertThat(run.err()).contains("httpPort needs the module jdk.httpserver");
+    }
+  }
+
+  @Test
+  void anEmbeddedNodeNamesTheModuleThatItLacks() throws Exception {
+    try (Run run = example("java.naming", "vm://small")) {
+      assertThat(run.status()).isNotZero();
+      assertThat(run.err()).contains("vm://small", "needs the module java.transaction.xa");
     }
   }
 }

@@ -17,7 +17,14 @@ class StatCommandTest {
   void itShowsEachSubscribersLagAndTheNodesMetrics() throws Exception {
     try (Run node =
             Run.weft(
-                "node", "--port", "0", "--ring-size", "4096", "--topic-policies", "other.#=drop");
+                "node",
+                "--in-memory",
+                "--port",
+                "0",
+                "--ring-size",
+                "4096",
+                "--topic-policies",
+                "other.#=drop");
         JMSContext context =
             new WeftConnectionFactory(node.url() + "?clientID=screen").createContext()) {
       Topic topic = context.createTopic("prices\n");

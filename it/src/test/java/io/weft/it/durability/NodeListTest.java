@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.core.metric.Metric;
+import io.weft.node.Node;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
+import jakarta.jms.Session;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
@@ -15,10 +17,10 @@ import org.junit.jupiter.api.Test;
 /** New connections to a list of nodes. */
 class NodeListTest extends DurableFixture {
   @Test
-  void allOfAProcesssConnectionsMeetAtOneNode() throws Exception {
+  void withRandomizeAllOfAProcesssConnectionsMeetAtOneNode() throws Exception {
     List<String> urls = twoNodes();
     for (int i = 0; i < 12; i++) {
-      send(connect(list(urls)).createSession(), QUEUE, "hello");
+      send(connect(list(urls), "randomize=true").createSession(), QUEUE, "hello");
       Collections.reverse(urls);
     }
 
@@ -29,11 +31,28 @@ class NodeListTest extends DurableFixture {
   void withoutRandomizeTheFirstNodeIsTaken() throws Exception {
     List<String> urls = twoNodes();
     for (int i = 0; i < 2; i++) {
-      send(connect(list(urls), "randomize=false").createSession(), QUEUE, "hello");
+      send(connect(list(urls)).createSession(), QUEUE, "hello");
 
       assertThat(count(urls.get(0))).isEqualTo(1);
       Collections.reverse(urls);
     }
+  }
+
+  @Test
+  void aConnectionThatLosesABackupGoesWhereNewConnectionsGo() throws Exception {
+    Node backup = own(startNode(folder.resolve("backup"), 0));
+    Node spare = own(startNode(folder.resolve("spare"), 0));
+    Session session = connect(list(List.of(url(), urlOf(backup), urlOf(spare)))).createSession();
+    start();
+
+    backup.close();
+    send(session, QUEUE, "hello");
+
+    assertThat(count(url())).isEqualTo(1);
+  }
+
+  private static String urlOf(Node node) {
+    return "tcp://127.0.0.1:" + node.address().getPort();
   }
 
   @Test
@@ -50,8 +69,7 @@ class NodeListTest extends DurableFixture {
 
   private List<String> twoNodes() throws IOException {
     start();
-    int other = own(startNode(folder.resolve("other"), 0)).address().getPort();
-    return Arrays.asList(url(), "tcp://127.0.0.1:" + other);
+    return Arrays.asList(url(), urlOf(own(startNode(folder.resolve("other"), 0))));
   }
 
   private static String list(List<String> urls) {

@@ -3,10 +3,12 @@ package io.weft.it.jms;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.jms.jndi.WeftInitialContextFactory;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
@@ -16,8 +18,12 @@ import jakarta.jms.QueueRequestor;
 import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
+import jakarta.jms.Topic;
 import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicRequestor;
+import java.util.List;
+import java.util.Properties;
+import javax.naming.Context;
 import org.junit.jupiter.api.Test;
 
 /** Temporary destinations, and the requestors that are built on them. */
@@ -105,6 +111,52 @@ class TemporaryDestinationTest extends OverEveryScheme {
         () -> elsewhere().createProducer(temporary).send(message("b")));
     send(QUEUE, "c");
     assertThat(drain(QUEUE)).containsExactly("c");
+  }
+
+  @OnQueueAndTopic
+  void itSurvivesBeingPassedByItsName(Destination kind) throws Exception {
+    Destination temporary = temporary(session, kind);
+    String name = nameOf(temporary);
+    MessageConsumer consumer = session.createConsumer(named(session, kind, name));
+    Session other = elsewhere();
+    JMSContext context = closing(factory.createContext());
+    boolean isQueue = kind instanceof Queue;
+    Context jndi = new WeftInitialContextFactory().getInitialContext(new Properties());
+
+    for (Destination found :
+        List.of(
+            named(other, kind, name),
+            named(other, kind, temporary.toString()),
+            isQueue ? context.createQueue(name) : context.createTopic(name),
+            (Destination) jndi.lookup((isQueue ? "dynamicQueues/" : "dynamicTopics/") + name),
+            isQueue ? (Queue) () -> name : (Topic) () -> name)) {
+      other.createProducer(found).send(message("a"));
+      assertThat(receive(consumer).getJMSDestination()).isEqualTo(temporary);
+    }
+  }
+
+  @OnQueueAndTopic
+  void itsNameNeverBecomesAPermanentDestination(Destination kind) throws Exception {
+    Destination temporary = temporary(session, kind);
+    String name = nameOf(temporary);
+    delete(temporary);
+    Session other = elsewhere();
+
+    assertEachThrows(
+        InvalidDestinationException.class,
+        () -> other.createProducer(named(other, kind, name)).send(message("a")),
+        () -> other.createConsumer(named(other, kind, name)),
+        () -> named(other, kind instanceof Queue ? TOPIC : QUEUE, name));
+  }
+
+  private static String nameOf(Destination destination) throws JMSException {
+    return destination instanceof Queue queue
+        ? queue.getQueueName()
+        : ((Topic) destination).getTopicName();
+  }
+
+  private static Destination named(Session in, Destination kind, String name) throws JMSException {
+    return kind instanceof Queue ? in.createQueue(name) : in.createTopic(name);
   }
 
   @Test

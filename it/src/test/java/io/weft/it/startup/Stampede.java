@@ -69,9 +69,7 @@ final class Stampede {
     random = new SplittableRandom(seed);
     Settings patient = Settings.DEFAULTS.with(ClientSettings.INITIAL_CONNECT_ATTEMPTS, "-1");
     Settings placed =
-        measures.contains(Measure.OWN_PLACE)
-            ? patient
-            : patient.with(ClientSettings.RANDOMIZE, "false");
+        patient.with(ClientSettings.RANDOMIZE, "" + measures.contains(Measure.OWN_PLACE));
     settings =
         measures.contains(Measure.BACK_OFF)
             ? placed

@@ -33,11 +33,13 @@ public final class Nodes implements AutoCloseable {
   private final Rotation order;
   private final Approach approach = new Approach(Approach.Purpose.USE);
   private final boolean mayVisit;
+  private final boolean canMove;
   private volatile Embedder.@Nullable Lease lease;
 
   /** With {@code mayVisit}, a round that finds no leader settles for another replica. */
   Nodes(List<Endpoint> endpoints, boolean mayVisit) {
     this.mayVisit = mayVisit;
+    canMove = endpoints.stream().anyMatch(Endpoint::canMove);
     order = new Rotation(endpoints);
   }
 
@@ -64,6 +66,21 @@ public final class Nodes implements AutoCloseable {
 
   boolean areReplicas() {
     return approach.hasMetReplica();
+  }
+
+  /** Whether any of them is named by a host name, whose address may change. */
+  boolean canMove() {
+    return canMove;
+  }
+
+  /** Sets the order of the rounds that follow the loss of a link. */
+  void onLinkLost() {
+    if (areReplicas()) {
+      // The leader has died or been deposed, and may take long to say so.
+      order.advance();
+    } else {
+      order.preferCurrent();
+    }
   }
 
   /** Has the next round begin with another node. */
@@ -140,7 +157,7 @@ public final class Nodes implements AutoCloseable {
   }
 
   private ClientLink dial(Endpoint endpoint, Settings settings) throws IOException, JMSException {
-    if (!endpoint.scheme().equals("vm")) {
+    if (!endpoint.isEmbedded()) {
       return Dialer.dial(endpoint, settings, approach);
     }
     if (!settings.get(ClientSettings.PASSWORD).isEmpty()) {

@@ -68,11 +68,8 @@ final class Reconnector {
     loss = "The connection to " + nodes.current() + " is lost: " + Printable.reason(lastTrouble);
     restorations = engine.restorations();
     connected = false;
-    if (nodes.areReplicas()) {
-      // It has died or been deposed, and may take long to say so.
-      nodes.rotate();
-    }
-    outage = Retries.forLostLink(settings);
+    nodes.onLinkLost();
+    outage = Retries.forLostLink(settings, nodes.canMove());
     if (established && outage.hasNext()) {
       LOG.log(Level.WARNING, loss + ". Reconnecting");
     }

@@ -13,6 +13,10 @@ public final class Retries {
   private static final double ELECTION_MULTIPLIER = 1.1;
 
   private static final long REACH_MILLIS = 500;
+
+  /** How long a JVM keeps a name's address by default. Nothing lets a library look past that. */
+  private static final long NAME_CACHE_MILLIS = 30_000;
+
   private final Deadline deadline;
   private final long rounds;
   private final Settings settings;
@@ -41,16 +45,20 @@ public final class Retries {
     return new Retries(settings, rounds == 0 ? 1 : rounds, Deadline.NEVER, jitter);
   }
 
-  static Retries forLostLink(Settings settings) {
-    boolean timed =
-        settings.isGiven(ClientSettings.RECONNECT_TIMEOUT)
-            || !settings.isGiven(ClientSettings.RECONNECT_ATTEMPTS);
+  /**
+   * With {@code canMove}, the default time is longer by that in which rounds may still go to a
+   * name's former address.
+   */
+  static Retries forLostLink(Settings settings, boolean canMove) {
+    boolean given = settings.isGiven(ClientSettings.RECONNECT_TIMEOUT);
+    boolean timed = given || !settings.isGiven(ClientSettings.RECONNECT_ATTEMPTS);
+    long millis =
+        settings.get(ClientSettings.RECONNECT_TIMEOUT)
+            + (canMove && !given ? NAME_CACHE_MILLIS : 0);
     return new Retries(
         settings,
         settings.get(ClientSettings.RECONNECT_ATTEMPTS),
-        timed
-            ? Deadline.afterMillis(settings.get(ClientSettings.RECONNECT_TIMEOUT))
-            : Deadline.NEVER,
+        timed ? Deadline.afterMillis(millis) : Deadline.NEVER,
         new SplittableRandom());
   }
 

@@ -19,23 +19,29 @@ public final class Rotation {
 
   private final List<Endpoint> endpoints;
   private volatile int current;
+
+  /** A round tries this node, and then the others from the start of the list. */
+  private int preferred;
+
   private boolean begun;
+  private boolean randomized;
 
   public Rotation(List<Endpoint> endpoints) {
     this.endpoints = endpoints;
   }
 
   /**
-   * Begins a round. A later one goes on where the last ended; the first starts at the first node,
-   * or with {@code randomize} at the one that draws the highest lot. A lot depends only on the seed
-   * and the node's address, so lists of the same nodes start at the same one, whatever their order
-   * and schemes.
+   * Begins a round. A later one goes on where the last ended; the first starts at the group's last
+   * known leader, else at the first node, or with {@code randomize} at the one that draws the
+   * highest lot. A lot depends only on the seed and the node's address, so lists of the same nodes
+   * start at the same one, whatever their order and schemes.
    */
   public void begin(Settings settings, long seed) {
+    randomized = settings.get(ClientSettings.RANDOMIZE);
     Integer leader = begun ? null : LEADERS.get(endpoints);
     if (leader != null) {
       current = leader;
-    } else if (!begun && settings.get(ClientSettings.RANDOMIZE)) {
+    } else if (!begun && randomized) {
       current =
           endpoints.indexOf(
               Collections.max(endpoints, Comparator.comparingLong(each -> lot(each, seed))));
@@ -60,8 +66,20 @@ public final class Rotation {
     return endpoints.get(current);
   }
 
+  /**
+   * For a connection that has lost the current node. That one may still know its sessions, so it
+   * comes first; failing that, the connection goes where new ones go.
+   */
+  void preferCurrent() {
+    preferred = randomized ? 0 : current;
+  }
+
   public void advance() {
-    current = (current + 1) % endpoints.size();
+    int next = current == preferred ? 0 : current + 1;
+    if (next == preferred) {
+      next++;
+    }
+    current = next < endpoints.size() ? next : preferred;
   }
 
   /** How many nodes a round tries. */

@@ -12,6 +12,7 @@ import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
 import java.io.Serializable;
 import java.util.Map;
+import java.util.regex.Pattern;
 import javax.naming.Reference;
 import javax.naming.Referenceable;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,12 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class WeftDestination implements Destination, Serializable, Referenceable
     permits WeftQueue, WeftTopic {
   private static final long serialVersionUID = 1L;
+
+  /** What ActiveMQ Classic and Artemis take for an option after a destination's name. */
+  private static final Pattern FOREIGN_OPTION =
+      Pattern.compile(
+          "[?&](consumer\\.[\\w.]+|exclusive|consumer-priority|max-consumers|non-destructive"
+              + "|purge-on-no-consumers|ring-size|group-(rebalance|buckets|first-key))=");
 
   private final Address address;
   private transient volatile byte @Nullable [] blank;
@@ -54,6 +61,7 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
             + (destination == null ? "null" : "a " + destination.getClass().getName()));
   }
 
+  /** The address that a name stands for, where a queue's or a topic's is expected. */
   public static Address checkedAddress(Address.Kind kind, @Nullable String name)
       throws InvalidDestinationException {
     if (name == null || name.isEmpty() || name.length() > Address.LONGEST_NAME) {
@@ -63,12 +71,33 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
               + " characters, not be "
               + (name == null ? "null" : Printable.quote(name)));
     }
-    return new Address(kind, name);
+    Address address = Address.named(kind, name);
+    if (address.isTopic() != kind.isTopic()) {
+      throw new InvalidDestinationException(
+          "The " + address + " cannot be used as a " + (kind.isTopic() ? "topic" : "queue"));
+    }
+    refuseForeignSyntax(address);
+    return address;
+  }
+
+  /** Taken as written, such a name would be a destination that the other side never uses. */
+  private static void refuseForeignSyntax(Address address) throws InvalidDestinationException {
+    String name = address.name();
+    if (name.indexOf('?') >= 0 && FOREIGN_OPTION.matcher(name).find()) {
+      throw new InvalidDestinationException(
+          "The name of the "
+              + address
+              + " has another broker's option, which Weft lacks. Remove it");
+    }
+    if (address.isTopic() && (name.equals(">") || name.endsWith(".>"))) {
+      throw new InvalidDestinationException(
+          "The name of the " + address + " has ActiveMQ Classic's wildcard. Write # for >");
+    }
   }
 
   final void deleteThrough(@Nullable TemporaryOwner owner) throws JMSException {
     if (owner == null) {
-      throw new JMSException("Only the connection that created the " + this + " can delete it");
+      throw new JMSException("Only the connection that created the " + address + " can delete it");
     }
     owner.deleteTemporary(address);
   }
@@ -109,8 +138,9 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
     return address.hashCode();
   }
 
+  /** The name, so that a destination also survives being passed as this text. */
   @Override
   public final String toString() {
-    return address.toString();
+    return address.name();
   }
 }

@@ -14,7 +14,7 @@ public sealed class WeftQueue extends WeftDestination implements Queue permits W
   }
 
   public static WeftQueue named(@Nullable String name) throws InvalidDestinationException {
-    return new WeftQueue(checkedAddress(Address.Kind.QUEUE, name));
+    return (WeftQueue) of(checkedAddress(Address.Kind.QUEUE, name), null);
   }
 
   @Override

@@ -14,7 +14,7 @@ public sealed class WeftTopic extends WeftDestination implements Topic permits W
   }
 
   public static WeftTopic named(@Nullable String name) throws InvalidDestinationException {
-    return new WeftTopic(checkedAddress(Address.Kind.TOPIC, name));
+    return (WeftTopic) of(checkedAddress(Address.Kind.TOPIC, name), null);
   }
 
   @Override

@@ -23,7 +23,10 @@ class RotationTest {
   void processesSpreadEvenlyOverNodesWhoseAddressesAreAlike() {
     Map<Endpoint, Long> starts =
         LongStream.range(0, 3000)
-            .mapToObj(seed -> rotation("(tcp://n1:1,tcp://n1:2,tcp://n2:1)", seed << 20).current())
+            .mapToObj(
+                seed ->
+                    rotation("(tcp://n1:1,tcp://n1:2,tcp://n2:1)?randomize=true", seed << 20)
+                        .current())
             .collect(Collectors.groupingBy(each -> each, Collectors.counting()));
 
     assertThat(starts.values()).hasSize(3).allMatch(count -> count > 900);
@@ -32,14 +35,15 @@ class RotationTest {
   @Test
   void oneProcessStartsAtTheSameNodeHoweverTheListIsWritten() {
     for (long seed = 0; seed < 100; seed++) {
-      assertThat(rotation("(tcp://a,tcp://b,tcp://c)", seed).current().host())
-          .isEqualTo(rotation("(weft://c,weft://b,weft://a)", seed).current().host());
+      assertThat(rotation("(tcp://a,tcp://b,tcp://c)?randomize=true", seed).current().host())
+          .isEqualTo(
+              rotation("(weft://c,weft://b,weft://a)?randomize=true", seed).current().host());
     }
   }
 
   @Test
   void aNewConnectionStartsWhereTheGroupsLeaderWasLastFound() {
-    String url = "(tcp://dead,tcp://leader,tcp://follower)?randomize=false";
+    String url = "(tcp://dead,tcp://leader,tcp://follower)";
     Rotation first = rotation(url, 1);
     first.advance();
 
@@ -62,11 +66,24 @@ class RotationTest {
   @Test
   void withoutRandomizeTheOrderIsTheLists() {
     for (long seed = 0; seed < 100; seed++) {
-      Rotation rotation = rotation("(tcp://a,tcp://b,tcp://c)?randomize=false", seed);
+      Rotation rotation = rotation("(tcp://a,tcp://b,tcp://c)", seed);
       for (String host : List.of("a", "b", "c", "a")) {
         assertThat(rotation.current().host()).isEqualTo(host);
         rotation.advance();
       }
+    }
+  }
+
+  @Test
+  void afterALostLinkItsNodeComesFirstAndThenTheListFromItsStart() {
+    Rotation rotation = rotation("(tcp://a,tcp://b,tcp://c)", 1);
+    rotation.advance();
+
+    rotation.preferCurrent();
+
+    for (String host : List.of("b", "a", "c", "b", "a", "c")) {
+      assertThat(rotation.current().host()).isEqualTo(host);
+      rotation.advance();
     }
   }
 }

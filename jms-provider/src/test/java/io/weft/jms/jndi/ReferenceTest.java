@@ -56,7 +56,7 @@ class ReferenceTest {
   @ParameterizedTest
   @EnumSource
   void aDestinationSurvivesSerializationAndAReference(Address.Kind kind) throws Exception {
-    WeftDestination destination = WeftDestination.of(new Address(kind, " a?consumer.b=c "), null);
+    WeftDestination destination = WeftDestination.of(new Address(kind, " a?b=c "), null);
 
     assertThat(copied(destination)).isEqualTo(destination);
     assertThat(resolved(destination.getReference()))

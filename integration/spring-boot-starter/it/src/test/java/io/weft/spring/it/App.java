@@ -29,6 +29,7 @@ final class App implements AutoCloseable {
     return start(List.of(), properties);
   }
 
+  /** Without a URL among the properties, it embeds a node of its own. */
   static App start(List<Class<?>> beans, String... properties) {
     return new App(
         new SpringApplicationBuilder(beans.toArray(Class<?>[]::new))
@@ -39,6 +40,7 @@ final class App implements AutoCloseable {
             .properties(
                 "spring.jms.template.receive-timeout=" + PATIENCE,
                 "spring.jms.listener.receive-timeout=50ms",
+                "spring.activemq.in-memory=true",
                 "logging.level.org.apache=warn")
             .properties(properties)
             .run());

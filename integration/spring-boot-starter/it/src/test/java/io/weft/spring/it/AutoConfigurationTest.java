@@ -40,7 +40,7 @@ class AutoConfigurationTest {
   }
 
   @Test
-  void withNoSettingsWeftIsTakenOverTheOtherProviders() throws JMSException {
+  void weftIsTakenOverTheOtherProviders() throws JMSException {
     try (App app = App.start()) {
       assertThat(provider(app)).isEqualTo("Weft");
       assertThat(app.context().getBeanNamesForType(ConnectionFactory.class))

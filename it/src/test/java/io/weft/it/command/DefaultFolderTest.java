@@ -1,0 +1,121 @@
+package io.weft.it.command;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.cli.Main;
+import io.weft.jms.WeftConnectionFactory;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSContext;
+import jakarta.jms.Queue;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Where a node keeps persistent messages when nobody names a folder. */
+class DefaultFolderTest {
+  @TempDir Path folder;
+
+  /** Prints the message that waits, leaves another, and ends without closing its factory. */
+  public static final class Application {
+    private Application() {}
+
+    public static void main(String[] arguments) {
+      WeftConnectionFactory factory = new WeftConnectionFactory(arguments[0]);
+      System.out.print(swap(factory, "persistent", DeliveryMode.PERSISTENT, "a"));
+      swap(factory, "volatile", DeliveryMode.NON_PERSISTENT, "b");
+      System.out.print(" " + swap(factory, "volatile", DeliveryMode.NON_PERSISTENT, "b"));
+    }
+  }
+
+  private static String swap(WeftConnectionFactory factory, String text, int mode, String name) {
+    factory.setOption("receiveGrace", "60000");
+    try (JMSContext context = factory.createContext()) {
+      Queue queue = context.createQueue(name);
+      String found;
+      try (var consumer = context.createConsumer(queue)) {
+        found = String.valueOf(consumer.receiveBodyNoWait(String.class));
+      }
+      context.createProducer().setDeliveryMode(mode).send(queue, text);
+      return found;
+    }
+  }
+
+  private static String swap(WeftConnectionFactory factory) {
+    return swap(factory, "kept", DeliveryMode.PERSISTENT, "q");
+  }
+
+  private String application(String url) throws Exception {
+    try (Run run = Run.in(folder, Application.class, url)) {
+      return run.success();
+    }
+  }
+
+  @Test
+  void aNodeKeepsThemInItsWorkingFolderWhichASecondNodeCannotShare() throws Exception {
+    try (Run node = Run.in(folder, Main.class, "node", "--port", "0")) {
+      swap(new WeftConnectionFactory(node.url()));
+      assertThat(node.err()).contains("The data folder is");
+      try (Run second = Run.in(folder, Main.class, "node", "--port", "0")) {
+        assertThat(second.status()).isOne();
+        assertThat(second.err()).contains("in use");
+      }
+      assertThat(application("vm://localhost")).as("beside the node").isEqualTo("null volatile");
+      node.process.destroyForcibly().waitFor();
+    }
+
+    try (Run node = Run.in(folder, Main.class, "node", "--port", "0")) {
+      assertThat(swap(new WeftConnectionFactory(node.url()))).isEqualTo("kept");
+    }
+    assertThat(folder.resolve("weft-data")).isNotEmptyDirectory();
+  }
+
+  @Test
+  void aNodeInMemoryWritesNothing() throws Exception {
+    try (Run node = Run.in(folder, Main.class, "node", "--in-memory", "--port", "0")) {
+      swap(new WeftConnectionFactory(node.url()));
+      assertThat(folder).isEmptyDirectory();
+    }
+  }
+
+  @Test
+  void classicsEmbeddedNodeKeepsThemForTheNextProcess() throws Exception {
+    assertThat(application("vm://localhost")).isEqualTo("null volatile");
+    assertThat(application("vm://localhost?broker.persistent=true"))
+        .isEqualTo("persistent volatile");
+    assertThat(folder.resolve("weft-data-localhost")).isNotEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"vm://localhost?broker.persistent=false", "vm://0"})
+  void otherEmbeddedNodesWriteNothing(String url) throws Exception {
+    assertThat(application(url)).isEqualTo("null volatile");
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void aPlainUrlJoinsClassicsNodeAsItWasStarted() {
+    try (JMSContext first =
+            new WeftConnectionFactory("vm://localhost?broker.persistent=false").createContext();
+        var plain = new WeftConnectionFactory("vm://localhost");
+        var durable = new WeftConnectionFactory("vm://localhost?broker.persistent=true")) {
+      swap(plain);
+
+      assertThat(first.createConsumer(first.createQueue("q")).receiveBody(String.class, 60_000))
+          .isEqualTo("kept");
+      assertThatThrownBy(durable::createContext).hasMessageContaining("broker.persistent=false");
+    }
+  }
+
+  @Test
+  void classicsDataDirectoryHoldsTheFolder() {
+    try (var factory = new WeftConnectionFactory("vm://localhost")) {
+      factory.setOption("broker.dataDirectory", folder.toString());
+      swap(factory);
+    }
+
+    assertThat(folder.resolve("weft-data-localhost")).isNotEmptyDirectory();
+  }
+}
