@@ -1,5 +1,6 @@
 package io.weft.core.settings;
 
+import io.weft.core.text.ClassList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -108,15 +109,17 @@ public final class ClientSettings {
           Integer.MAX_VALUE,
           "The size from which a message crosses in pieces, between other sessions' frames; less than 8 KiB counts as 8 KiB.");
   public static final Setting<String> DESERIALIZATION_ALLOW_LIST =
-      Setting.text(
+      Setting.checkedText(
           "deserializationAllowList",
-          "*",
-          "The classes and packages, separated by commas, that an ObjectMessage may hold; * is all.");
+          ClassList.DEFAULT,
+          "The classes and packages, separated by commas, that an ObjectMessage may hold; default is plain data, and * is all.",
+          ClassList::allowing);
   public static final Setting<String> DESERIALIZATION_DENY_LIST =
-      Setting.text(
+      Setting.checkedText(
           "deserializationDenyList",
           "",
-          "The classes and packages, separated by commas, that an ObjectMessage may never hold.");
+          "The classes and packages, separated by commas, that an ObjectMessage may never hold.",
+          ClassList::denying);
 
   private static final List<Setting<?>> OWN =
       List.of(

@@ -147,6 +147,11 @@ final class ForeignOptions {
     return key.matches("prefetchpolicy\\.(all|queueprefetch)") && value.matches("[01]");
   }
 
+  /** Whether it lets an ObjectMessage hold any class. */
+  static boolean trustsAllPackages(String key, String value) {
+    return key.equals("trustallpackages") && value.equalsIgnoreCase("true");
+  }
+
   /** Whether it asks for what Weft does anyway. */
   static boolean isHonoured(String key, String value, Settings settings) {
     boolean on = value.equalsIgnoreCase("true");
@@ -154,8 +159,7 @@ final class ForeignOptions {
     return switch (key) {
       case "trustall", "amqp.sasllayer" -> off;
       case "amqp.saslmechanisms" -> value.equalsIgnoreCase("anonymous");
-      case "trustallpackages" ->
-          on || (off && settings.isGiven(ClientSettings.DESERIALIZATION_ALLOW_LIST));
+      case "trustallpackages" -> off;
       case "broker.persistent" -> settings.isGiven(NodeSettings.DATA) ? on : off;
       default -> false;
     };
@@ -167,7 +171,7 @@ final class ForeignOptions {
       return Optional.of("needs a folder for the journal; add data=FOLDER");
     }
     if (key.equals("trustallpackages")) {
-      return Optional.of("needs the packages to trust; give them as deserializationAllowList");
+      return Optional.of("must be true or false");
     }
     if (key.equals("brokerconfig")) {
       return Optional.of("names another broker's configuration; give the node's settings instead");

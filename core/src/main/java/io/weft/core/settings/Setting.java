@@ -1,6 +1,7 @@
 package io.weft.core.settings;
 
 import java.util.Locale;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -53,6 +54,19 @@ public record Setting<T>(
 
   static Setting<String> text(String name, String defaultText, String meaning) {
     return new Setting<>(name, defaultText, meaning, text -> text);
+  }
+
+  /** Text that {@code check} must not throw on. */
+  static Setting<String> checkedText(
+      String name, String defaultText, String meaning, Consumer<String> check) {
+    return new Setting<>(
+        name,
+        defaultText,
+        meaning,
+        text -> {
+          check.accept(text);
+          return text;
+        });
   }
 
   static Setting<String> path(String name, String meaning) {

@@ -134,9 +134,13 @@ final class UrlOptions {
     if (classicNode && settings.get(NodeSettings.DATA).isEmpty()) {
       takeClassicStore();
     }
+    // A list counts over trustAllPackages, so that of two instructions the safer one holds.
+    settings = ForeignOptions.withClassLists(settings);
     for (Unknown each : unknown) {
       if (ForeignOptions.turnsPrefetchOff(each.key(), each.value())) {
         settings = settings.withDefault(ClientSettings.CONSUMER_WINDOW_SIZE, "0");
+      } else if (ForeignOptions.trustsAllPackages(each.key(), each.value())) {
+        settings = settings.withDefault(ClientSettings.DESERIALIZATION_ALLOW_LIST, "*");
       } else if (!ForeignOptions.isHonoured(each.key(), each.value(), settings)) {
         Optional<String> refusal =
             suggestion(each.key()).or(() -> ForeignOptions.objection(each.key(), each.value()));
@@ -149,7 +153,7 @@ final class UrlOptions {
       }
     }
     TlsSettings.checkNotForgotten(settings);
-    return ForeignOptions.withClassLists(settings);
+    return settings;
   }
 
   /** Reads the options by which ActiveMQ Classic says whether and where it keeps messages. */

@@ -85,6 +85,7 @@ class ConnectionUrlTest {
         "vm://a?broker.persistent=true | add data=FOLDER",
         "vm://localhost?data= | data is empty",
         "vm://localhost?broker.persistent=no | true or false",
+        "weft://a?deserializationDenyList=com.exam* | with commas between them",
         "vm://a?brokerConfig=xbean:activemq.xml | another broker's configuration",
         "(weft://a?user=ann,weft://b?user=bo) | given twice",
         "weft://a?ha=true?sslEnabled=true | put '&' before it",

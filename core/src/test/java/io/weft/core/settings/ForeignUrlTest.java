@@ -51,6 +51,9 @@ class ForeignUrlTest {
         "failover.maxReconnectAttempts=4 | reconnectAttempts | 4",
         "failover.randomize=false | randomize | false",
         "initialReconnectDelay=40 | retryInterval | 40",
+        "jms.trustAllPackages=true | deserializationAllowList | *",
+        "jms.trustAllPackages=false | deserializationAllowList | default",
+        "jms.trustAllPackages=true&jms.trustedPackages=a.b | deserializationAllowList | a.b",
         "jms.trustAllPackages=false&jms.trustedPackages=a.b,c | deserializationAllowList | a.b,c",
         "jms.deserializationPolicy.denyList=a.b | deserializationDenyList | a.b",
         "deserializationWhiteList=a.b | deserializationAllowList | a.b",
@@ -210,7 +213,7 @@ class ForeignUrlTest {
   @CsvSource({
     "org.apache.activemq.SERIALIZABLE_PACKAGES, com.shop, com.shop, ''",
     "org.apache.qpid.jms.deserialization.allow_list, '', -, ''",
-    "org.apache.activemq.artemis.jms.deserialization.denylist, java.util, *, java.util"
+    "org.apache.activemq.artemis.jms.deserialization.denylist, java.util, default, java.util"
   })
   void aClassListThatWasGivenToTheJvmStillHolds(
       String property, String value, String allowed, String denied) {

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.jms.WeftMetric;
 import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
+import jakarta.jms.TemporaryQueue;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
@@ -59,6 +61,19 @@ class TemplateTest {
     assertThat(app.receive("things", 4))
         .containsExactly("text", Map.of("size", 3), new byte[] {1, 2}, new UUID(1, 2));
     app.assertEmpty("things");
+  }
+
+  @Test
+  void aTemporaryQueueIsReachedByItsName() throws JMSException {
+    try (App app = App.start();
+        JMSContext asker = app.bean(ConnectionFactory.class).createContext()) {
+      TemporaryQueue replies = asker.createTemporaryQueue();
+
+      app.jms().convertAndSend(replies.getQueueName(), "answer");
+
+      assertThat(asker.createConsumer(replies).receiveBody(String.class, App.PATIENCE.toMillis()))
+          .isEqualTo("answer");
+    }
   }
 
   @ParameterizedTest
