@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.UUID;
 import javax.naming.NameNotFoundException;
 import javax.naming.NamingException;
+import javax.naming.NoInitialContextException;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what a valid activation spec asks for. One thread calls at a time. */
@@ -98,18 +99,28 @@ final class Planner implements Plan.Source {
       if (name.startsWith("java:") || !meansUnbound(e)) {
         throw e;
       }
+      // The server may bind it later, and a bean on a queue of this name would then get nothing.
+      if (name.contains("/")) {
+        throw (NamingException)
+            new NameNotFoundException(
+                    name
+                        + " is not bound in JNDI yet. If it is the destination's own name, set useJNDI to false")
+                .initCause(e);
+      }
       LOG.log(
-          name.contains("/") ? Level.WARNING : Level.INFO,
+          Level.INFO,
           name
               + " is not bound in JNDI, so it is taken for the destination's own name. Set useJNDI to say which is meant");
       return named(name);
     }
   }
 
-  /** Payara wraps the exception that says so. */
+  /** Payara wraps the exception that says so, and outside a server there may be no JNDI at all. */
   private static boolean meansUnbound(@Nullable Throwable failure) {
     return failure != null
-        && (failure instanceof NameNotFoundException || meansUnbound(failure.getCause()));
+        && (failure instanceof NameNotFoundException
+            || failure instanceof NoInitialContextException
+            || meansUnbound(failure.getCause()));
   }
 
   private Destination named(String name) throws InvalidPropertyException {

@@ -21,6 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import javax.naming.NameNotFoundException;
 import javax.naming.NamingException;
+import javax.naming.NoInitialContextException;
 import javax.naming.ServiceUnavailableException;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -215,9 +216,7 @@ class ActivationTest extends AdapterFixture {
   }
 
   @Test
-  void anUnboundNameThatLooksLikeJndisIsWarnedOf() throws Exception {
-    // Payara wraps the exception that says so.
-    Bindings.BOUND.put("jms/orders", new NamingException().initCause(new NameNotFoundException()));
+  void anUnboundNameThatLooksLikeJndisIsWaitedFor() throws Exception {
     java.util.logging.Logger log = java.util.logging.Logger.getLogger("io.weft.ra");
     List<String> lines = new CopyOnWriteArrayList<>();
     log.setFilter(line -> lines.add(line.getLevel() + " " + line.getMessage()));
@@ -226,9 +225,30 @@ class ActivationTest extends AdapterFixture {
     } finally {
       log.setFilter(null);
     }
-    assertThat(lines).anyMatch(line -> line.startsWith("WARNING jms/orders is not bound"));
-    send(outside.createQueue("jms/orders"), "a");
+    assertThat(lines)
+        .anyMatch(line -> line.startsWith("WARNING") && line.contains("set useJNDI to false"));
+    send(outside.createQueue("jms/orders"), "by its own name");
+    send(orders, "by JNDI");
+    Bindings.BOUND.put("jms/orders", orders);
+    assertThat(bean.nextText()).isEqualTo("by JNDI");
+
+    server.activate(second, "destination=jms/orders", "useJNDI=false");
+    assertThat(second.nextText()).isEqualTo("by its own name");
+  }
+
+  @Test
+  void aPlainNameIsTheQueuesOwnHoweverJndiSaysThatItLacksIt() throws Exception {
+    // Payara wraps the exception that says so, and a plain JVM has no JNDI.
+    Bindings.BOUND.put("orders", new NamingException().initCause(new NameNotFoundException()));
+    Bindings.BOUND.put("other", new NoInitialContextException());
+    server.activate(bean, ORDERS);
+    server.activate(second, "destination=other");
+
+    send(orders, "a");
+    send(outside.createQueue("other"), "b");
+
     assertThat(bean.nextText()).isEqualTo("a");
+    assertThat(second.nextText()).isEqualTo("b");
   }
 
   @Test
