@@ -31,5 +31,8 @@ class TemporaryNameTest extends CommandFixture {
 
     assertThat(run("send", name, "answer").failure(1)).contains("has been deleted");
     assertThat(run("receive", name).failure(1)).contains("has been deleted");
+    send("parked", "answer");
+    assertThat(run("move", "parked", name, "--create").failure(1)).contains("temporary");
+    assertThat(waiting("parked")).containsExactly("answer");
   }
 }

@@ -131,11 +131,11 @@ class SwarmTest {
   }
 
   /**
-   * The margin is a sixteenth of the heap, and as much again on a replica for Ratis. Expiry and
+   * The margin is a sixteenth of the heap, and a sixth on a replica, for Ratis. Expiry and
    * dead-lettering may still be moving memory, so it looks until they have settled.
    */
   private static void checkAccounts(Round round, Nodes nodes, long[] atStart) {
-    long margin = WARM_UP + round.heap() / (round.nodes() == 1 ? 16 : 8);
+    long margin = WARM_UP + round.heap() / (round.nodes() == 1 ? 16 : 6);
     for (int i = 0; i < atStart.length; i++) {
       int node = i;
       await()

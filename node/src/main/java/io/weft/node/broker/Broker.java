@@ -16,6 +16,7 @@ import io.weft.node.journal.Disk;
 import io.weft.node.journal.Entries;
 import io.weft.node.journal.Journal;
 import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.MemoryAccount.Storage;
 import io.weft.node.memory.Use;
 import io.weft.node.queue.Heap;
 import io.weft.node.store.Store;
@@ -46,7 +47,7 @@ public final class Broker {
   final Heap heap;
   final Destinations destinations;
   final Publisher publisher;
-  final Store store = new Store();
+  final Store store;
   final Branches branches;
   final Gate gate;
 
@@ -82,8 +83,10 @@ public final class Broker {
       @Nullable Group group)
       throws IOException {
     this.group = group;
+    store = new Store(group != null);
     agenda = new Agenda(host);
-    account = new MemoryAccount(smallestHeap(), entries != null);
+    Storage storage = entries == null ? Storage.NONE : Storage.JOURNAL;
+    account = new MemoryAccount(smallestHeap(), group == null ? storage : Storage.REPLICAS);
     account.watchJournal(store::heapBytes);
     heap = new Heap(account, orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
     givenTransactionLimit = settings.get(NodeSettings.TRANSACTION_LIMIT);
@@ -124,7 +127,8 @@ public final class Broker {
   }
 
   private long smallestHeap() {
-    return agenda.host().maxHeap();
+    long own = agenda.host().maxHeap();
+    return group == null ? own : Math.min(own, group.smallestHeap());
   }
 
   long transactionLimit() {
@@ -165,6 +169,11 @@ public final class Broker {
     } while (allowances.feedStarved() || account.wakeNext() || store.flush());
     destinations.context().paging().pageOut();
     arrivals.endTurn();
+    if (group != null
+        && (!account.isDiskKeepingUp() || (account.isContended() && store.heapBytes() > 0))) {
+      // A replica's journal frees its memory on another thread, and wakes nobody.
+      agenda.stayAwake();
+    }
     return chores > 0;
   }
 

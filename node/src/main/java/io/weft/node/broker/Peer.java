@@ -191,7 +191,8 @@ public final class Peer {
     try {
       if (request instanceof Request.Open open && client == null) {
         open(open);
-        welcome(() -> answer.accept(broker.terms.forUser(caller.account().name())));
+        broker.store.whenStillLeading(
+            () -> answer.accept(broker.terms.forUser(caller.account().name())));
       } else {
         checkVisit(request);
         broker.gate.checkFrame(request, size);
@@ -216,15 +217,6 @@ public final class Peer {
       broker.account.charge(Use.CONNECTIONS, bytes - charged);
       charged = bytes;
       broker.recount();
-    }
-  }
-
-  /** A leader may have been deposed unawares. A sync shows that it knows all that was confirmed. */
-  private void welcome(Runnable answer) {
-    if (broker.group == null) {
-      answer.run();
-    } else {
-      broker.store.whenSynced(answer);
     }
   }
 

@@ -5,6 +5,7 @@ import io.weft.core.control.NamedQueue;
 import io.weft.core.control.Problem;
 import io.weft.core.control.Request;
 import io.weft.core.message.Address;
+import io.weft.core.settings.Printable;
 import io.weft.node.queue.MessageQueue;
 
 /** Finds queues and durable subscriptions for one operator, within that user's rights. */
@@ -60,6 +61,12 @@ public final class NamedQueues {
     Destinations.checkName(queue);
     Address address = Destinations.withoutOptions(new Address(Address.Kind.QUEUE, queue));
     operator.require(right, address);
+    if (Address.isTemporaryName(address.name())) {
+      throw new Refusal(
+          Problem.INVALID_DESTINATION,
+          Printable.quote(address.name())
+              + " names a temporary destination, which cannot be purged, moved or deleted, nor be a move's target");
+    }
     return address;
   }
 

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The one account of a node's heap. For the node's thread.
  *
- * <p>What clients can make the node keep must fit in a <em>limit</em>, a little over half of the
- * heap. Past it producers wait, backlogs go to disk, and new destinations are refused.
+ * <p>What clients can make the node keep must fit in a <em>limit</em>, about half of the heap. Past
+ * it producers wait, backlogs go to disk, and new destinations are refused.
  *
  * <p>A further quarter of the heap is the <em>reserve</em>, which holds two copies of the largest
  * message. It is only for transfers, which end by themselves: reading a message back, sending it,
@@ -28,7 +28,7 @@ public final class MemoryAccount {
   /** The transfers that wait, in the order of asking, with the bytes that each needs. */
   private final Map<Runnable, Long> waiting = new LinkedHashMap<>();
 
-  private final boolean journalled;
+  private final Storage storage;
   private final long smallTransfer;
   private LongSupplier journalBytes = () -> 0;
   private long heap;
@@ -39,9 +39,23 @@ public final class MemoryAccount {
   /** The waiter that has just been woken, and so goes before the others. */
   private @Nullable Runnable woken;
 
-  /** A node without a journal makes fewer copies, and so may keep a little more. */
-  public MemoryAccount(long heap, boolean journalled) {
-    this.journalled = journalled;
+  /**
+   * Where a node keeps persistent messages. Each copy that it must make leaves less for the limit.
+   */
+  public enum Storage {
+    NONE(10),
+    JOURNAL(9),
+    REPLICAS(8);
+
+    private final int sixteenths;
+
+    Storage(int sixteenths) {
+      this.sixteenths = sixteenths;
+    }
+  }
+
+  public MemoryAccount(long heap, Storage storage) {
+    this.storage = storage;
     smallTransfer = heap / 64;
     setHeap(heap);
   }
@@ -49,7 +63,7 @@ public final class MemoryAccount {
   /** A leader goes by the smallest heap in its group, since any replica may have to lead. */
   public void setHeap(long bytes) {
     heap = bytes;
-    limit = heap / 16 * (journalled ? 9 : 10) - Math.min(BASE, heap / 8);
+    limit = heap / 16 * storage.sixteenths - Math.min(BASE, heap / 8);
   }
 
   /** Counts the journal's copy of what it has not synced as a transfer. */

@@ -92,7 +92,7 @@ public final class MessageQueue {
     heap = context.heap();
     pace = new Pace(context.agenda());
     share = new IndexShare(heap.account());
-    timers = new Timers(context.agenda(), share, this::restore);
+    timers = new Timers(context.agenda(), context.store(), share, this::restore);
     dispatcher = new Dispatcher(this);
     pager = new Pager(context, dispatcher.wake);
     records = new QueueRecords(context.store(), heap.account(), definition, dispatcher.wake);

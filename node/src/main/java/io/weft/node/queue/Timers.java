@@ -1,6 +1,7 @@
 package io.weft.node.queue;
 
 import io.weft.node.memory.IndexShare;
+import io.weft.node.store.Store;
 import io.weft.node.turn.Agenda;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ final class Timers {
   private static final int TIMER_BYTES = 88;
 
   private final Agenda agenda;
+  private final Store store;
   private final IndexShare share;
   private final InFlight.Action onDue;
   private @Nullable Timer latest;
@@ -30,8 +32,13 @@ final class Timers {
 
     @Override
     public void run() {
-      share.charge(-TIMER_BYTES);
       latest = equals(latest) ? null : latest;
+      // A new leader that recovered before this time takes these messages for undelivered.
+      store.whenStillLeading(this::release);
+    }
+
+    private void release() {
+      share.charge(-TIMER_BYTES);
       for (long rest = places; rest != 0; rest &= rest - 1) {
         long place = Long.lowestOneBit(rest);
         // An operator may have taken the message, and the chunk may have been used again.
@@ -43,8 +50,9 @@ final class Timers {
     }
   }
 
-  Timers(Agenda agenda, IndexShare share, InFlight.Action onDue) {
+  Timers(Agenda agenda, Store store, IndexShare share, InFlight.Action onDue) {
     this.agenda = agenda;
+    this.store = store;
     this.share = share;
     this.onDue = onDue;
   }

@@ -39,6 +39,7 @@ public final class Store {
   private final ArrayDeque<Runnable> awaitingMarks = new ArrayDeque<>();
   private final List<Long> releasedInReplay = new ArrayList<>();
   private @Nullable Entries journal;
+  private final boolean replicated;
   private boolean replaying;
   private boolean abandoned;
 
@@ -47,6 +48,10 @@ public final class Store {
     void message(long id, long queue, byte[] bytes, int offset, int length);
 
     void entry(long id, Entry entry) throws IOException;
+  }
+
+  public Store(boolean replicated) {
+    this.replicated = replicated;
   }
 
   /** Replays a journal, and keeps everything in it from now on. */
@@ -181,6 +186,18 @@ public final class Store {
     }
   }
 
+  /**
+   * Runs an action once this node is known to lead still: at once on a single node. A leader may
+   * have been deposed unawares, which only a sync can rule out.
+   */
+  public void whenStillLeading(Runnable action) {
+    if (replicated) {
+      whenSynced(action);
+    } else {
+      action.run();
+    }
+  }
+
   public boolean hasRoomFor(long bytes) {
     return journal == null || journal.hasRoomFor(bytes);
   }
@@ -191,7 +208,7 @@ public final class Store {
 
   /** The heap that the journal holds for what it has not synced. */
   public long heapBytes() {
-    return 0;
+    return journal == null ? 0 : journal.heapBytes();
   }
 
   /** False while producers should wait for the disk. */

@@ -13,7 +13,7 @@ class MemoryAccountTest {
   private static final long HEAP = 256 << 20;
   private static final long LARGEST = HEAP / 8;
 
-  private final MemoryAccount account = new MemoryAccount(HEAP, true);
+  private final MemoryAccount account = new MemoryAccount(HEAP, MemoryAccount.Storage.JOURNAL);
   private final List<Transfer> running = new ArrayList<>();
   private final List<Transfer> admitted = new ArrayList<>();
 

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class ChunkTest {
   @Test
   void theOldestArrivalIsThatOfTheFirstMessageThatIsLeft() {
-    Lane lane = new Lane(4, new IndexShare(new MemoryAccount(1 << 30, false)));
+    Lane lane = new Lane(4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)));
     Chunk chunk = lane.append();
     chunk.setArrival(0, 50_000);
     lane.append().setArrival(1, 50_400);

@@ -20,8 +20,12 @@ class InFlightTest {
     Random random = new Random(seed);
     List<Chunk> chunks =
         List.of(
-            new Chunk(new Lane(4, new IndexShare(new MemoryAccount(1 << 30, false)))),
-            new Chunk(new Lane(4, new IndexShare(new MemoryAccount(1 << 30, false)))));
+            new Chunk(
+                new Lane(
+                    4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)))),
+            new Chunk(
+                new Lane(
+                    4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)))));
     InFlight inFlight = new InFlight();
     TreeMap<Long, Place> model = new TreeMap<>();
     long number = 0;

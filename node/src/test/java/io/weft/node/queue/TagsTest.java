@@ -14,9 +14,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class TagsTest {
-  private final Heap heap = new Heap(new MemoryAccount(1 << 30, false), 1 << 20);
+  private final Heap heap =
+      new Heap(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE), 1 << 20);
   private final Chunk chunk =
-      new Chunk(new Lane(4, new IndexShare(new MemoryAccount(1 << 30, false))));
+      new Chunk(
+          new Lane(4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE))));
 
   @Test
   void onlyThePlacesWithOneOfTheValuesAreLeft() throws SelectorException {
