@@ -72,7 +72,8 @@ class ObjectMessageTest {
   void anObjectIsDeserializedOnlyWhenAskedForAndThenOnce() throws JMSException {
     Parcel parcel = new Parcel("a");
     READS.set(0);
-    WeftMessage message = Trips.received((WeftMessage) received(parcel, "*", ""));
+    Settings all = Settings.DEFAULTS.with(ClientSettings.DESERIALIZATION_ALLOW_LIST, "*");
+    WeftMessage message = Trips.decoded(Trips.sent(received(parcel, "*", "")), Trips.context(all));
     assertThat(READS).hasValue(0);
 
     assertThat(message.hasBodyFor(Parcel.class)).isTrue();

@@ -152,15 +152,13 @@ class PlainDataTest {
   public static final class External implements Externalizable {
     private static final long serialVersionUID = 1L;
 
-    public External() {
-      RUNS.incrementAndGet();
-    }
-
     @Override
     public void writeExternal(ObjectOutput out) {}
 
     @Override
-    public void readExternal(ObjectInput in) {}
+    public void readExternal(ObjectInput in) {
+      RUNS.incrementAndGet();
+    }
   }
 
   private record Ranking() implements Comparator<String>, Serializable {
@@ -186,82 +184,90 @@ class PlainDataTest {
   }
 
   @SuppressWarnings({"JavaUtilDate", "JdkObsolete"}) // Applications send these too.
-  static Stream<Arguments> ordinary() throws Exception {
+  static Stream<Arguments> values() throws Exception {
+    return named(
+        "text",
+        1,
+        2L,
+        3.0,
+        'c',
+        true,
+        new StringBuilder("a"),
+        BigInteger.TWO,
+        BigDecimal.ONE,
+        new UUID(1, 2),
+        Locale.CANADA,
+        Currency.getInstance("EUR"),
+        new BitSet(),
+        Pattern.compile("a"),
+        Instant.EPOCH,
+        LocalDate.EPOCH,
+        Duration.ZERO,
+        Instant.EPOCH.atZone(ZoneId.of("Europe/Oslo")),
+        DayOfWeek.MONDAY,
+        JapaneseDate.of(2020, 1, 1),
+        new Date(0),
+        new Timestamp(0),
+        new GregorianCalendar(TimeZone.getTimeZone("Europe/Oslo")),
+        DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar("2020-01-01"),
+        DatatypeFactory.newDefaultInstance().newDuration(1),
+        new QName("a"),
+        URI.create("urn:a"),
+        new File("a"),
+        InetAddress.getLoopbackAddress(),
+        new AtomicLong(),
+        new LongAdder(),
+        new int[][] {{1}},
+        new Object[] {1, null},
+        new Serializable[] {"a"},
+        new Reading[0],
+        int.class,
+        Order.class,
+        new UncheckedIOException(new IOException("a")),
+        new SQLException("a"),
+        new TimeoutException("a"),
+        new NamingException("a"),
+        new JMSException("a"),
+        new OutOfStockException(),
+        new Order(),
+        new Basket(),
+        WeftDestination.from((jakarta.jms.Queue) () -> "orders"));
+  }
+
+  @SuppressWarnings("JdkObsolete") // Applications send these too.
+  static Stream<Arguments> collections() {
     List<String> words = List.of("a", "b");
     Map<String, Integer> counts = Map.of("a", 1);
-    return Stream.<Object>of(
-            "text",
-            1,
-            2L,
-            3.0,
-            'c',
-            true,
-            new StringBuilder("a"),
-            BigInteger.TWO,
-            BigDecimal.ONE,
-            new UUID(1, 2),
-            Locale.CANADA,
-            Currency.getInstance("EUR"),
-            new BitSet(),
-            Pattern.compile("a"),
-            Instant.EPOCH,
-            LocalDate.EPOCH,
-            Duration.ZERO,
-            Instant.EPOCH.atZone(ZoneId.of("Europe/Oslo")),
-            DayOfWeek.MONDAY,
-            JapaneseDate.of(2020, 1, 1),
-            new Date(0),
-            new Timestamp(0),
-            new GregorianCalendar(TimeZone.getTimeZone("Europe/Oslo")),
-            DatatypeFactory.newDefaultInstance().newXMLGregorianCalendar("2020-01-01"),
-            DatatypeFactory.newDefaultInstance().newDuration(1),
-            new QName("a"),
-            URI.create("urn:a"),
-            new File("a"),
-            InetAddress.getLoopbackAddress(),
-            words,
-            Set.of(1),
-            counts,
-            words.stream().toList(),
-            Arrays.asList(1, 2),
-            new LinkedList<>(words),
-            Collections.unmodifiableList(new ArrayList<>(words)),
-            Collections.synchronizedMap(new HashMap<>(counts)),
-            Collections.checkedList(new ArrayList<CharSequence>(words), CharSequence.class),
-            new LinkedHashMap<>(counts),
-            new TreeSet<>(String.CASE_INSENSITIVE_ORDER),
-            new TreeMap<>(Comparator.<String>reverseOrder()),
-            new PriorityQueue<>(words),
-            new Properties(),
-            EnumSet.allOf(Status.class),
-            new EnumMap<>(Map.of(Status.PAID, 1)),
-            new ConcurrentHashMap<>(counts),
-            ConcurrentHashMap.newKeySet(),
-            new ConcurrentSkipListMap<>(counts),
-            new CopyOnWriteArrayList<>(words),
-            new LinkedBlockingQueue<>(words),
-            new AtomicLong(),
-            new LongAdder(),
-            new int[][] {{1}},
-            new Object[] {1, null},
-            new Serializable[] {"a"},
-            new Reading[0],
-            int.class,
-            Order.class,
-            new UncheckedIOException(new IOException("a")),
-            new SQLException("a"),
-            new TimeoutException("a"),
-            new NamingException("a"),
-            new JMSException("a"),
-            new OutOfStockException(),
-            new Order(),
-            new Basket(),
-            WeftDestination.from((jakarta.jms.Queue) () -> "orders"))
-        .map(each -> arguments(Named.of(each.getClass().getName(), each)));
+    return named(
+        words,
+        Set.of(1),
+        counts,
+        words.stream().toList(),
+        Arrays.asList(1, 2),
+        new LinkedList<>(words),
+        Collections.unmodifiableList(new ArrayList<>(words)),
+        Collections.synchronizedMap(new HashMap<>(counts)),
+        Collections.checkedList(new ArrayList<CharSequence>(words), CharSequence.class),
+        new LinkedHashMap<>(counts),
+        new TreeSet<>(String.CASE_INSENSITIVE_ORDER),
+        new TreeMap<>(Comparator.<String>reverseOrder()),
+        new PriorityQueue<>(words),
+        new Properties(),
+        EnumSet.allOf(Status.class),
+        new EnumMap<>(Map.of(Status.PAID, 1)),
+        new ConcurrentHashMap<>(counts),
+        ConcurrentHashMap.newKeySet(),
+        new ConcurrentSkipListMap<>(counts),
+        new CopyOnWriteArrayList<>(words),
+        new LinkedBlockingQueue<>(words));
+  }
+
+  private static Stream<Arguments> named(Object... payloads) {
+    return Stream.of(payloads).map(each -> arguments(Named.of(each.getClass().getName(), each)));
   }
 
   @ParameterizedTest
-  @MethodSource("ordinary")
+  @MethodSource({"values", "collections"})
   void anOrdinaryPayloadArrives(Object payload) throws JMSException {
     assertThat(received(payload, "default").getObject()).hasSameClassAs(payload);
   }
@@ -327,6 +333,15 @@ class PlainDataTest {
 
     assertThatThrownBy(received(lambda, "default")::getObject)
         .hasMessageContaining("SerializedLambda");
+  }
+
+  @Test
+  void aConnectionWithNoListHasTheDefault() throws JMSException {
+    byte[] plain = Trips.sent(received(new Order(), "*"));
+    byte[] withCode = Trips.sent(received(new Reading(), "*"));
+
+    assertThat(Trips.decoded(plain, Trips.CONTEXT).isBodyAssignableTo(Order.class)).isTrue();
+    assertThat(Trips.decoded(withCode, Trips.CONTEXT).isBodyAssignableTo(Reading.class)).isFalse();
   }
 
   @Test
