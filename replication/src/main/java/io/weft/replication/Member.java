@@ -8,7 +8,9 @@ import io.weft.core.control.Snapshot;
 import io.weft.core.hello.Referral;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.Roster;
 import io.weft.core.settings.Settings;
+import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.node.broker.Group;
 import io.weft.node.destination.Refusal;
@@ -34,6 +36,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -45,6 +49,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Member implements Group, AutoCloseable {
   private static final Logger LOG = System.getLogger("io.weft.replication");
+
+  private static final long PROBE_MILLIS = 500;
 
   final LocalJournal journal;
 
@@ -62,6 +68,9 @@ final class Member implements Group, AutoCloseable {
   private volatile @Nullable Raft raft;
   private volatile @Nullable Members members;
 
+  private final Set<String> probing = ConcurrentHashMap.newKeySet();
+  private Deadline nextProbe = Deadline.afterMillis(0);
+
   /** Locks the folder and listens. The exception's message is for users. */
   Member(Settings settings, InetSocketAddress ofClients, Raft.Listener listener)
       throws IOException {
@@ -75,7 +84,9 @@ final class Member implements Group, AutoCloseable {
       self = Enrolment.of(settings, folder.membership());
       snapshots = new Snapshots(folder, journal);
       dialing = new Dialing(settings);
-      muster = new Muster(self.name(), self.roster(), journal.exists(), this::ask);
+      muster =
+          new Muster(
+              self.name(), self.roster(), journal.exists(), other -> ask(other, self.roster()));
       switchboard = new Switchboard(self.bind(ofClients), settings, this::answer);
     } catch (IOException | RuntimeException e) {
       journal.close();
@@ -137,8 +148,31 @@ final class Member implements Group, AutoCloseable {
     return raft;
   }
 
-  private Optional<Standing> ask(String other) {
-    try (Contact contact = dialing.contact(other, self.roster().endpointOf(other))) {
+  /**
+   * While there is no leader, calls the replicas that have been quiet, so that the figures tell
+   * which are down. For the thread that had it join; it does not block.
+   */
+  void probe() {
+    if (!leader().isEmpty()) {
+      dialing.resetSilences();
+    } else if (nextProbe.hasPassed()) {
+      nextProbe = Deadline.afterMillis(PROBE_MILLIS);
+      Roster others = folder.member().roster().without(self.name());
+      for (String other : others.names()) {
+        if (dialing.silentMillis(other) > PROBE_MILLIS && probing.add(other)) {
+          Runnable call =
+              () -> {
+                ask(other, others);
+                probing.remove(other);
+              };
+          Threads.daemon("weft-replica-probe", call).start();
+        }
+      }
+    }
+  }
+
+  private Optional<Standing> ask(String other, Roster roster) {
+    try (Contact contact = dialing.contact(other, roster.endpointOf(other))) {
       Standing standing = Standing.CODEC.read(contact.call(Kind.STANDING, 0, nothing -> {}));
       if (standing.name().equals(other)) {
         return Optional.of(standing);
@@ -170,9 +204,10 @@ final class Member implements Group, AutoCloseable {
       return muster.standing();
     }
     Stage stage = leader().isEmpty() ? Stage.MEMBER : Stage.LED;
+    // A follower gets the first snapshot only from a leader, and so with a term.
     if (stage == Stage.MEMBER
         && snapshots.latestIndex() == Snapshots.FOUNDING.getIndex()
-        && !folder.hasLog()) {
+        && folder.term() == 0) {
       stage = Stage.FOUNDER;
     }
     return new Standing(member.name(), member.roster().toString(), stage, member.group());
@@ -213,7 +248,7 @@ final class Member implements Group, AutoCloseable {
                     Snapshot.Replica.Role.JOINING,
                     name.equals(self.name()),
                     0,
-                    0))
+                    name.equals(self.name()) ? 0 : dialing.silentMillis(name)))
         .toList();
   }
 
@@ -236,5 +271,6 @@ final class Member implements Group, AutoCloseable {
     journal.close();
     Quietly.close(() -> trimming.awaitTermination(1, TimeUnit.MINUTES));
     Quietly.close(raft);
+    folder.logSync().close();
   }
 }

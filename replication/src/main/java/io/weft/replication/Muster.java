@@ -17,12 +17,13 @@ import java.util.function.Function;
  * Finds the group for a replica that has none, by asking the others. One replica <em>founds</em> a
  * group with its journal, and the rest join it empty.
  *
- * <p>The founder is the one that has a single node's data, or else the first by name of a majority
- * that is all empty. This is no consensus, and need not be: a group is named by its journal, and
- * replicas of two groups refuse each other. {@link #standing} is for any thread, the rest for one.
+ * <p>The founder is the one that has a single node's data, or else the first by name once all have
+ * said that they are empty. This is no consensus, and need not be: a group is named by its journal,
+ * and replicas of two groups refuse each other. {@link #standing} is for any thread, the rest for
+ * one.
  */
 final class Muster {
-  /** How long a majority waits for the rest, one of which may bring data. */
+  /** How long one that brings data waits for the rest, once it has a majority. */
   private static final long GRACE_MILLIS = 5000;
 
   private static final Logger LOG = System.getLogger("io.weft.replication");
@@ -94,6 +95,12 @@ final class Muster {
     if (others.size() + 1 < roster.majority()) {
       grace = Deadline.NEVER;
       return waitSince("A group needs " + roster.majority() + " of its replicas to form.");
+    }
+    boolean areAllEmpty =
+        stage != Stage.BRINGING && others.stream().allMatch(other -> other.stage() == Stage.EMPTY);
+    if (areAllEmpty && others.size() + 1 < roster.size()) {
+      return waitSince(
+          "A new group forms once all of its replicas have answered, since any of them may have data.");
     }
     return isFounder(others) ? new Found() : new Wait();
   }

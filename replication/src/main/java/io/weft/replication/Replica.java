@@ -112,6 +112,7 @@ public final class Replica implements Running {
       member.join();
     } else if (raft.isRunning()) {
       keepRole(raft);
+      member.probe();
     } else if (raft.isRemoved()) {
       LOG.log(Level.WARNING, "This replica has been removed from its group, and stops");
       isStopping = true;
@@ -130,7 +131,8 @@ public final class Replica implements Running {
     if (servedTerm == 0 && term != 0 && isStillLeading(raft, term)) {
       hasLostChange = false;
       station.lead(
-          ReplicatedJournal.on(member.journal, change -> raft.propose(change, term), this::onLost));
+          ReplicatedJournal.on(
+              member.journal, change -> raft.propose(change, term), raft::groupRoom, this::onLost));
       servedTerm = term;
       LOG.log(Level.INFO, "This replica leads the group, in term " + term);
     }

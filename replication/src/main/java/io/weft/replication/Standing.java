@@ -19,7 +19,7 @@ public record Standing(String name, String roster, Stage stage, long group) {
     CLAIMING,
     /** It has a single node's journal, with which it will found the group. */
     BRINGING,
-    /** It has founded a group that has never had a leader, and so has confirmed nothing. */
+    /** It has founded a group that has never held an election, and so has confirmed nothing. */
     FOUNDER,
     /** It belongs to a group, and knows no leader. Its roster may be out of date. */
     MEMBER,

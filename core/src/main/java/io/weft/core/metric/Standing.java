@@ -38,7 +38,7 @@ public enum Standing {
 
   /** Whether it expects to hear from that replica, and so knows its silence. */
   public boolean listensTo(Replica row) {
-    return !row.self() && (this == LEADING || row.role() == Role.LEADER);
+    return !row.self() && (this == LEADING || this == LEADERLESS || row.role() == Role.LEADER);
   }
 
   public static boolean isSilent(Replica row) {

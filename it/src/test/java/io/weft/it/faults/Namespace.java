@@ -7,29 +7,36 @@ import com.sun.security.auth.module.UnixSystem;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A network namespace without a name. A process holds it until its input ends, so the kernel
- * removes it, with its links and rules, even if the test's JVM is killed.
+ * A network or mount namespace without a name. A process holds it until its input ends, so the
+ * kernel removes it, with its links and rules, even if the test's JVM is killed.
  */
-final class Namespace implements AutoCloseable {
+public final class Namespace implements AutoCloseable {
   private final Process holder;
   private final long pid;
+  private final String kind;
 
   Namespace() throws IOException {
-    holder = asRoot("unshare", "--net", "sh", "-c", "echo $$; exec cat").start();
+    this("--net");
+  }
+
+  private Namespace(String kind) throws IOException {
+    this.kind = kind;
+    holder = asRoot("unshare", kind, "sh", "-c", "echo $$; exec cat").start();
     String line = holder.inputReader().readLine();
     if (line == null || !line.matches("\\d+")) {
       close();
-      throw new IOException("Cannot make a network namespace: " + line);
+      throw new IOException("Cannot make a namespace:  " + line);
     }
     pid = Long.parseLong(line);
   }
 
   /** Skips the test, saying why, unless namespaces can be made and filtered; in CI, fails it. */
-  static void assumeAvailable() throws InterruptedException {
+  public static void assumeAvailable() throws InterruptedException {
     try {
       if (!System.getProperty("os.name").equals("Linux")) {
         throw new IOException("This is not Linux");
@@ -56,9 +63,21 @@ final class Namespace implements AutoCloseable {
   }
 
   private ProcessBuilder inside(String... words) {
-    ProcessBuilder builder = asRoot("nsenter", "--net", "--target", "" + pid);
+    ProcessBuilder builder = asRoot("nsenter", kind, "--target", "" + pid);
     builder.command().addAll(List.of(words));
     return builder;
+  }
+
+  /** One in which a folder is a disk of its own, of this size. */
+  public static Namespace withDisk(Path folder, int mebibytes)
+      throws IOException, InterruptedException {
+    Namespace made = new Namespace("--mount");
+    made.shell("mount -t tmpfs -o size=%dm tmpfs '%s'".formatted(mebibytes, folder));
+    return made;
+  }
+
+  public void shell(String command) throws IOException, InterruptedException {
+    feed(inside("sh"), command);
   }
 
   long pid() {
@@ -69,7 +88,7 @@ final class Namespace implements AutoCloseable {
    * Runs the words after it in here, as the test's user. The shell stays in between, because sudo
    * would stop itself when its own child is frozen.
    */
-  List<String> launcher() {
+  public List<String> launcher() {
     UnixSystem user = new UnixSystem();
     return inside(
             "--setuid=" + user.getUid(),

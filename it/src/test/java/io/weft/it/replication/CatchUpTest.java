@@ -7,9 +7,7 @@ import io.weft.it.TestNode;
 import io.weft.it.command.Run;
 import io.weft.it.durability.Folders;
 import io.weft.node.Node;
-import io.weft.replication.folder.Folder;
 import jakarta.jms.Session;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -47,9 +45,9 @@ class CatchUpTest extends GroupFixture {
     group.form();
     String leader = group.awaitLevel();
     String absent = group.others(leader).substring(0, 1);
-    Path log = group.data(absent).resolve("replica/" + Folder.GROUP + "/current");
+
     group.stop(absent);
-    Path open = logFiles(log).get(0);
+    Path open = group.logFiles(absent).get(0);
     byte[] old = Files.readAllBytes(open);
     List<String> sent = fill(group.url("abc"), 40);
     Cluster.eventually().ignoreExceptions().until(() -> group.bytes(leader, "/log_") < 2 << 20);
@@ -57,7 +55,7 @@ class CatchUpTest extends GroupFixture {
     group.awaitLevel();
     group.stop(absent);
 
-    for (Path each : logFiles(log)) {
+    for (Path each : group.logFiles(absent)) {
       Files.delete(each);
     }
     Files.write(open, old);
@@ -66,12 +64,6 @@ class CatchUpTest extends GroupFixture {
 
     makeLeader(absent);
     assertThat(drain(group.url("abc"))).isEqualTo(sent);
-  }
-
-  private static List<Path> logFiles(Path folder) throws IOException {
-    try (Stream<Path> files = Files.list(folder)) {
-      return files.filter(each -> each.getFileName().toString().startsWith("log_")).toList();
-    }
   }
 
   @Test

@@ -16,6 +16,7 @@ import io.weft.it.TestNode;
 import io.weft.it.durability.Folders;
 import io.weft.jms.client.Client;
 import io.weft.replication.Replica;
+import io.weft.replication.folder.Folder;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -25,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -213,11 +215,27 @@ final class Cluster implements AutoCloseable {
         && replica.silentMillis() < 500;
   }
 
-  private boolean isVoter(String name) {
+  boolean isVoter(String name) {
     try {
       return Files.readString(data(name).resolve("replica/membership")).contains("voter true");
     } catch (IOException notYet) {
       return false;
+    }
+  }
+
+  Path logFolder(String name) {
+    return data(name).resolve("replica/" + Folder.GROUP + "/current");
+  }
+
+  /** Oldest first. */
+  List<Path> logFiles(String name) throws IOException {
+    try (Stream<Path> files = Files.list(logFolder(name))) {
+      return files
+          .filter(each -> each.getFileName().toString().startsWith("log_"))
+          .sorted(
+              Comparator.comparing(
+                  each -> Long.valueOf(each.getFileName().toString().replaceAll("^\\D+|-.*", ""))))
+          .toList();
     }
   }
 

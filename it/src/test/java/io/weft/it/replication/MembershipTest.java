@@ -3,6 +3,8 @@ package io.weft.it.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.core.control.Snapshot;
+import io.weft.core.metric.Standing;
 import io.weft.it.command.Weft;
 import io.weft.node.Node;
 import java.nio.file.Files;
@@ -92,11 +94,23 @@ class MembershipTest extends GroupFixture {
   }
 
   @Test
-  void aMajorityFormsAGroupWhichTakesInAnEmptyLatecomerButNoOtherData() throws Exception {
-    Node.start(group.settings("a"), group.address("a")).close();
+  void emptyReplicasWaitForTheOneThatMayHaveData() throws Exception {
+    Node single = Node.start(group.settings("a"), group.address("a"));
+    send(group.url("a"), QUEUE, "from the single node");
+    single.close();
     group.start("bc");
-    send(group.url("abc"), QUEUE, "early");
+    awaitLogged("forms once all of its replicas have answered");
+    group.start("a");
+    assertThat(drain(group.url("abc"))).containsExactly("from the single node");
+  }
 
+  @Test
+  void aGroupTakesInAnEmptyLatecomerButNoOtherData() throws Exception {
+    group.form();
+    group.stop("a");
+    group.wipe("a");
+    Node.start(group.settings("a"), group.address("a")).close();
+    send(group.url("abc"), QUEUE, "early");
     group.start("a");
     assertThat(group.awaitEnd("a")).hasMessageContaining("belongs to a group already");
     assertThat(group.data("a").resolve("replica")).doesNotExist();
@@ -140,5 +154,26 @@ class MembershipTest extends GroupFixture {
       })
   void aReplicaThatIsSetUpWronglyDoesNotPassTheCheck(String flags, String reason) {
     assertThat(new Weft().run(("node --check " + flags).split(" ")).failure(1)).contains(reason);
+  }
+
+  @Test
+  void withoutALeaderADeadReplicaIsShownAsSilentAndALiveOneIsNot() throws Exception {
+    group.form();
+    String leader = group.awaitLevel();
+    String survivor = group.others(leader).substring(0, 1);
+    String emptied = group.others(leader).substring(1);
+    group.stop(emptied + leader);
+    group.wipe(emptied);
+    group.start(emptied);
+    for (String asked : List.of(survivor, emptied)) {
+      Cluster.eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(group.look(asked).replicas())
+                      .noneMatch(row -> row.role() == Snapshot.Replica.Role.LEADER)
+                      .filteredOn(Standing::isSilent)
+                      .map(Snapshot.Replica::name)
+                      .containsExactly(leader));
+    }
   }
 }

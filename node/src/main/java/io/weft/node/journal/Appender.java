@@ -1,5 +1,6 @@
 package io.weft.node.journal;
 
+import io.weft.core.wait.Quietly;
 import java.io.Closeable;
 import java.io.IOException;
 
@@ -12,6 +13,7 @@ final class Appender implements Closeable {
   private final Disk disk;
   private final Space space;
   private final long identity;
+  private final byte[] marker = new byte[Records.HEADER];
   private Disk.Handle file;
   private long firstId;
   private int end;
@@ -25,6 +27,14 @@ final class Appender implements Closeable {
     this.firstId = catalog.active().firstId;
     this.end = catalog.active().length;
     this.allocated = end;
+    if (end > Format.SEGMENT_HEADER) {
+      try {
+        markSynced();
+      } catch (IOException e) {
+        Quietly.close(file);
+        throw e;
+      }
+    }
   }
 
   void append(Batch batch) throws IOException {
@@ -36,6 +46,22 @@ final class Appender implements Closeable {
       allocateAhead(size);
     }
     file.sync();
+    markSynced();
+  }
+
+  /**
+   * Writes an empty batch where the next one will go. It shows that all before it was synced, so
+   * that damage there cannot pass for a torn write. It is not synced itself, but outlasts a kill.
+   */
+  private void markSynced() throws IOException {
+    Records.begin(marker, 0, 0, Records.BATCH, end);
+    Records.sealHeader(marker, 0, Records.HEADER, identity);
+    try {
+      file.write(end, marker, 0, marker.length);
+    } catch (Disk.FullException e) {
+      // The next checkpoint will say the same.
+      trim();
+    }
   }
 
   /**

@@ -10,8 +10,9 @@ import java.util.function.LongConsumer;
 import java.util.zip.CRC32C;
 
 /**
- * What one write and one sync make durable, all or nothing: a batch record, entries, and a record
- * of releases. The node's thread fills it, and leaves its bytes alone while a job writes them.
+ * What one write and one sync make durable, all or nothing: a batch record, entries, a record of
+ * releases, and a replica's position. The node's thread fills it, and leaves its bytes alone while
+ * a job writes them.
  */
 final class Batch {
   /** With the largest segment before it, a batch still ends at an offset that fits an int. */
@@ -28,6 +29,8 @@ final class Batch {
   private final byte[] header = new byte[Records.HEADER];
 
   private final byte[] id = new byte[Long.BYTES];
+
+  private LogPosition position = LogPosition.NONE;
 
   boolean isEmpty() {
     return size() == 0;
@@ -70,6 +73,20 @@ final class Batch {
     releases.put(id, 0, Long.BYTES);
   }
 
+  LogPosition position() {
+    return position;
+  }
+
+  void setPosition(LogPosition reached) {
+    leaveRoomForBatchRecord();
+    position = reached;
+  }
+
+  private void putLong(long value) {
+    Bytes.putLong(id, 0, value);
+    records.put(id, 0, Long.BYTES);
+  }
+
   /** Ends the batch, which is to lie at this offset of its segment. */
   void finish(int offset) {
     if (releases.size() > 0) {
@@ -79,6 +96,11 @@ final class Batch {
         records.put(id, 0, Long.BYTES);
       }
       releases.shrink();
+    }
+    if (position.isKnown()) {
+      begin(LogPosition.BYTES, Records.POSITION, 0);
+      putLong(position.term());
+      putLong(position.index());
     }
     Records.begin(header, 0, 0, Records.BATCH, offset);
     records.set(0, header, 0, Records.HEADER);
@@ -91,7 +113,7 @@ final class Batch {
       int slot =
           switch (Records.holds(header, 0)) {
             case Records.BATCH -> records.size();
-            case Records.RELEASES -> 0;
+            case Records.RELEASES, Records.POSITION -> 0;
             default -> (int) (Records.id(header, 0) - segmentsFirstId);
           };
       checksum.reset();
@@ -117,7 +139,7 @@ final class Batch {
           records.get(each, id, Long.BYTES);
           onRelease.accept(Bytes.getLong(id, 0));
         }
-      } else {
+      } else if (holds > 0) {
         segment.add(Records.id(header, 0), holds, segment.length + at, size);
       }
     }
@@ -126,6 +148,7 @@ final class Batch {
 
   void clear() {
     records.clear();
+    position = LogPosition.NONE;
   }
 
   /** Gives back the memory that a burst took. The batch must be empty. */

@@ -20,14 +20,24 @@ final class Catalog {
   private final List<Segment> segments;
   private final LongConsumer release = this::release;
   private long lastNumber;
+  private LogPosition position;
   private int releases;
   private boolean hasNewlyDead;
 
-  Catalog(long identity, List<Segment> segments, int releases) {
+  Catalog(long identity, List<Segment> segments, int releases, LogPosition position) {
+    this.position = position;
     this.identity = identity;
     this.segments = new ArrayList<>(segments);
     this.releases = releases;
     this.lastNumber = segments.stream().mapToLong(each -> each.number).max().orElseThrow();
+  }
+
+  LogPosition position() {
+    return position;
+  }
+
+  byte[] encodeCheckpoint() {
+    return new Checkpoint(identity, position, segments).encode();
   }
 
   List<Segment> segments() {
@@ -78,6 +88,7 @@ final class Catalog {
   /** Takes in a batch that was synced at the end of the active segment. */
   void apply(Batch batch) {
     batch.applyTo(active(), release);
+    position = batch.position().isKnown() ? batch.position() : position;
   }
 
   /** Whether a sealed segment has lost its last entry since this was last asked. */

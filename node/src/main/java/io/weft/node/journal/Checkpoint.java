@@ -13,19 +13,24 @@ import java.util.List;
  * and which of their holds are released. Replacing it is the one step that adds or drops a segment.
  *
  * <pre>
- * preamble | for each segment, in id order | checksum (4)
+ * preamble | in version 2: term (8), index (8) | for each segment, in id order | checksum (4)
  *            number (8) | packed (1) | first id (8) | length (4) | n (4) | released bits (n)
  * </pre>
  *
  * @param segments with their lengths and released slots, but no entries yet
  */
-record Checkpoint(long identity, List<Segment> segments) {
+record Checkpoint(long identity, LogPosition position, List<Segment> segments) {
   private static final int PER_SEGMENT = 25;
 
-  static byte[] encode(long identity, List<Segment> segments) {
+  byte[] encode() {
     List<byte[]> released = segments.stream().map(Segment::releasedBits).toList();
     int size = released.stream().mapToInt(bits -> PER_SEGMENT + bits.length).sum();
-    ByteBuffer out = Format.begin(Format.PREAMBLE + size + Integer.BYTES, identity);
+    int version = position.isKnown() ? Format.VERSION_WITH_POSITION : Format.VERSION;
+    size += Format.PREAMBLE + (position.isKnown() ? LogPosition.BYTES : 0) + Integer.BYTES;
+    ByteBuffer out = Format.begin(size, version, identity);
+    if (position.isKnown()) {
+      out.putLong(position.term()).putLong(position.index());
+    }
     for (int i = 0; i < segments.size(); i++) {
       Segment segment = segments.get(i);
       out.putLong(segment.number).put((byte) (segment.isPacked ? 1 : 0));
@@ -57,14 +62,18 @@ record Checkpoint(long identity, List<Segment> segments) {
     Decoder in =
         new Decoder(bytes, Format.PREAMBLE, bytes.length - Format.PREAMBLE - Integer.BYTES);
     List<Segment> segments = new ArrayList<>();
+    LogPosition position = LogPosition.NONE;
     try {
+      if (Format.version(bytes) == Format.VERSION_WITH_POSITION) {
+        position = LogPosition.read(bytes, in.skip(LogPosition.BYTES));
+      }
       do {
         segments.add(readSegment(in));
       } while (in.remaining() > 0);
     } catch (MalformedException e) {
       throw new DamageException(disk, Format.CHECKPOINT, in.position(), "it has " + e.getMessage());
     }
-    return new Checkpoint(Format.identity(bytes), segments);
+    return new Checkpoint(Format.identity(bytes), position, segments);
   }
 
   private static Segment readSegment(Decoder in) {

@@ -10,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +43,7 @@ public final class FileDisk implements Disk {
 
   /** Makes the folder if need be, and fails if it is in use, in this process or another. */
   public static FileDisk open(Path path) throws IOException {
-    makeDurably(path.toAbsolutePath());
+    makeDurably(path.toAbsolutePath(), ownerOnly(path));
     Path folder = path.toRealPath();
     FileStore store = Files.getFileStore(folder);
     if (!OPEN.add(folder)) {
@@ -55,14 +57,23 @@ public final class FileDisk implements Disk {
     }
   }
 
-  private static void makeDurably(Path folder) throws IOException {
+  /** The folder holds every message, so other users of the host must not get into it. */
+  private static FileAttribute<?>[] ownerOnly(Path path) {
+    return path.getFileSystem().supportedFileAttributeViews().contains("posix")
+        ? new FileAttribute<?>[] {
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"))
+        }
+        : new FileAttribute<?>[0];
+  }
+
+  private static void makeDurably(Path folder, FileAttribute<?>... rights) throws IOException {
     Path parent = folder.getParent();
     if (parent != null && !Files.isDirectory(folder)) {
       if (Files.exists(folder) && !Files.isDirectory(folder)) {
         throw new IOException(quote(folder) + " is not a folder. Name a folder for the journal.");
       }
       makeDurably(parent);
-      Files.createDirectories(folder);
+      Files.createDirectories(folder, rights);
       syncFolder(parent);
     }
   }

@@ -18,6 +18,10 @@ import java.util.zip.CRC32C;
  */
 final class Format {
   static final int VERSION = 1;
+
+  /** That of a checkpoint with a {@link LogPosition}, which only a replica's journal has. */
+  static final int VERSION_WITH_POSITION = 2;
+
   static final int PREAMBLE = 16;
   static final int SEGMENT_HEADER = 36;
 
@@ -34,6 +38,11 @@ final class Format {
     return String.format(Locale.ROOT, "journal-%012d.%s", number, isPacked ? "pack" : "log");
   }
 
+  /** Where recovery keeps what it cuts off a segment. */
+  static String cutName(long segment, int offset, int attempt) {
+    return String.format(Locale.ROOT, "journal.cut-%d-%d-%d", segment, offset, attempt);
+  }
+
   static boolean isSegment(String name) {
     return SEGMENT.matcher(name).matches();
   }
@@ -48,11 +57,11 @@ final class Format {
   }
 
   /** A buffer for a file's first bytes, positioned after the preamble. */
-  static ByteBuffer begin(int size, long identity) {
+  static ByteBuffer begin(int size, int version, long identity) {
     return ByteBuffer.allocate(size)
         .order(ByteOrder.LITTLE_ENDIAN)
         .putInt(MAGIC)
-        .putInt(VERSION)
+        .putInt(version)
         .putLong(identity);
   }
 
@@ -75,7 +84,9 @@ final class Format {
 
   /** Asked before any checksum, since a later format may keep that elsewhere. */
   static boolean isNewer(byte[] bytes) {
-    return bytes.length >= 8 && Bytes.getInt(bytes, 0) == MAGIC && version(bytes) > VERSION;
+    return bytes.length >= 8
+        && Bytes.getInt(bytes, 0) == MAGIC
+        && version(bytes) > VERSION_WITH_POSITION;
   }
 
   static IOException newer(Disk disk, String file, byte[] bytes) {
@@ -84,11 +95,11 @@ final class Format {
             + " has journal format version "
             + version(bytes)
             + ", but this Weft reads up to version "
-            + VERSION
+            + VERSION_WITH_POSITION
             + ". Run the Weft that wrote it, or a later one.");
   }
 
-  private static int version(byte[] bytes) {
+  static int version(byte[] bytes) {
     return Bytes.getInt(bytes, 4);
   }
 
@@ -97,7 +108,8 @@ final class Format {
   }
 
   static byte[] segmentHeader(long identity, Segment segment) {
-    return finish(begin(SEGMENT_HEADER, identity).putLong(segment.number).putLong(segment.firstId));
+    return finish(
+        begin(SEGMENT_HEADER, VERSION, identity).putLong(segment.number).putLong(segment.firstId));
   }
 
   static int checksum(byte[] bytes, int offset, int length) {

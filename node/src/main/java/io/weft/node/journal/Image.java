@@ -28,11 +28,13 @@ public final class Image {
 
   private final Disk disk;
   private final long identity;
+  private final LogPosition position;
   private final List<Segment> segments;
 
   Image(Disk disk, Catalog catalog) {
     this.disk = disk;
     identity = catalog.identity;
+    position = catalog.position();
     segments = catalog.segments().stream().map(Segment::copy).toList();
   }
 
@@ -54,6 +56,10 @@ public final class Image {
     }
     lengths.put(Format.CHECKPOINT, Files.size(folder.resolve(Format.CHECKPOINT)));
     return lengths;
+  }
+
+  public LogPosition position() {
+    return position;
   }
 
   /** The id that the next entry would get. */
@@ -79,7 +85,7 @@ public final class Image {
         linker.link(segment.name);
       }
     }
-    write(target, Format.CHECKPOINT, Checkpoint.encode(identity, segments));
+    write(target, Format.CHECKPOINT, new Checkpoint(identity, position, segments).encode());
     target.syncNames();
   }
 

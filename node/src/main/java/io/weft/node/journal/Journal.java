@@ -31,6 +31,7 @@ public final class Journal implements Entries {
   private static final int LARGEST_ENTRY = 513 << 20;
 
   private static final int MOST_HOLDS = 1 << 24;
+  private static final int TICKS_BETWEEN_WARNINGS = 60;
   private static final long MOST_UNSYNCED = Runtime.getRuntime().maxMemory() / 32;
 
   private final Disk disk;
@@ -60,6 +61,9 @@ public final class Journal implements Entries {
   private boolean wantsRoll;
   private boolean hasRefused;
 
+  /** Ticks with room that must pass before a shortage is logged again. */
+  private int untilNextWarning;
+
   /** Repeats a write that even the reserve had no room for. Nothing else is written meanwhile. */
   private @Nullable Runnable refusedWrite;
 
@@ -69,7 +73,7 @@ public final class Journal implements Entries {
     this.catalog = catalog;
     this.appender = new Appender(disk, space, catalog);
     this.compactor = new Compactor(disk, space, catalog, jobs);
-    this.checkpointBytes = Checkpoint.encode(catalog.identity, catalog.segments()).length;
+    this.checkpointBytes = catalog.encodeCheckpoint().length;
     this.nextId = catalog.active().endId();
     this.isCheckpointBehind = catalog.active().length > Format.SEGMENT_HEADER;
   }
@@ -138,6 +142,25 @@ public final class Journal implements Entries {
     long id = admit(holds, (long) headLength + bodyLength);
     gathering.add(id, holds, head, headLength, body, bodyLength);
     return id;
+  }
+
+  /** The last position that is in the files. */
+  public LogPosition position() {
+    return catalog.position();
+  }
+
+  /** Records how far a replica has come, together with what it adds and releases for that. */
+  public void setPosition(LogPosition reached) {
+    gathering.setPosition(reached);
+    isFlushed = false;
+  }
+
+  /**
+   * Leaves this much of the disk free from now on, if need be out of the reserve. Unlike the rest,
+   * it blocks.
+   */
+  public void keepFree(long bytes) throws IOException {
+    space.keepFree(bytes);
   }
 
   /** Adds an entry whose bytes are next in a queue, and removes each buffer that it empties. */
@@ -245,8 +268,16 @@ public final class Journal implements Entries {
     if (!hasRefused) {
       hasRefused = true;
       hurry();
+      warnOfShortage();
     }
     return false;
+  }
+
+  private void warnOfShortage() {
+    if (untilNextWarning == 0) {
+      LOG.log(System.Logger.Level.WARNING, space.explainShortage(compactor.usedBytes()));
+    }
+    untilNextWarning = TICKS_BETWEEN_WARNINGS;
   }
 
   @Override
@@ -275,6 +306,11 @@ public final class Journal implements Entries {
     }
     if (isShort) {
       hurry();
+    } else if (untilNextWarning > 0) {
+      untilNextWarning--;
+    }
+    if (!usage().hasRoom()) {
+      warnOfShortage();
     }
     compactor.tick(isShort);
     wasQuiet = true;
@@ -317,7 +353,7 @@ public final class Journal implements Entries {
     }
     appender.trim();
     if (isCheckpointBehind) {
-      Checkpoint.write(disk, space, Checkpoint.encode(catalog.identity, catalog.segments()));
+      Checkpoint.write(disk, space, catalog.encodeCheckpoint());
     }
   }
 
@@ -402,7 +438,7 @@ public final class Journal implements Entries {
       compactor.reclaim(isShort());
     }
     Segment active = catalog.active();
-    byte[] bytes = Checkpoint.encode(catalog.identity, catalog.segments());
+    byte[] bytes = catalog.encodeCheckpoint();
     checkpointBytes = bytes.length;
     Runnable deleteRetired = compactor.onCheckpoint();
     wantsRoll = false;

@@ -14,6 +14,7 @@ import java.util.zip.Checksum;
  * entry      1 or more   holds before it in file    its first    its bytes
  * releases   0           0                          0            ids
  * batch      -1          bytes of the whole batch   its offset   none
+ * position   -2          0                          0            term, index
  * </pre>
  *
  * <p>The header's checksum is salted with the journal's identity, so that a message which contains
@@ -23,6 +24,7 @@ final class Records {
   static final int HEADER = 28;
   static final int RELEASES = 0;
   static final int BATCH = -1;
+  static final int POSITION = -2;
 
   private Records() {}
 
@@ -51,6 +53,7 @@ final class Records {
   private static boolean isOfAKnownShape(byte[] bytes, int at) {
     return switch (holds(bytes, at)) {
       case BATCH -> slot(bytes, at) >= HEADER;
+      case POSITION -> length(bytes, at) == LogPosition.BYTES;
       case RELEASES -> length(bytes, at) % Long.BYTES == 0;
       default -> holds(bytes, at) > 0;
     };

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 
 /** Reads a folder back. Everything is checked before {@link #repair} makes the first change. */
 final class Recovery {
@@ -29,7 +30,9 @@ final class Recovery {
       tail = Tail.scan(reader, active.length);
     }
     active.length = tail.end();
-    catalog = new Catalog(checkpoint.identity(), checkpoint.segments(), tail.releases().length);
+    LogPosition position = tail.position().isKnown() ? tail.position() : checkpoint.position();
+    catalog =
+        new Catalog(checkpoint.identity(), checkpoint.segments(), tail.releases().length, position);
     for (Segment segment : catalog.segments()) {
       load(segment, replay);
     }
@@ -61,7 +64,7 @@ final class Recovery {
     segments.add(active);
     space.writeFile(active.name, Format.segmentHeader(identity, active));
     disk.syncNames();
-    Checkpoint.write(disk, space, Checkpoint.encode(identity, segments));
+    Checkpoint.write(disk, space, new Checkpoint(identity, LogPosition.NONE, segments).encode());
   }
 
   private static boolean hasRecords(Disk disk, String name) throws IOException {
@@ -144,7 +147,9 @@ final class Recovery {
           "Cutting off a write that a crash tore, at offset "
               + tail.end()
               + " of "
-              + disk.locate(active.name));
+              + disk.locate(active.name)
+              + ". "
+              + keepTornBytes(space));
     }
     try (Disk.Handle file = disk.open(active.name)) {
       file.resize(tail.end());
@@ -165,6 +170,38 @@ final class Recovery {
       if (Format.isSegment(name) || name.equals(Format.NEXT_CHECKPOINT)) {
         disk.delete(name);
       }
+    }
+  }
+
+  /** Copies them to a file of their own, and returns a sentence that says so. */
+  private String keepTornBytes(Space space) throws IOException {
+    List<String> taken = disk.list();
+    String name =
+        IntStream.iterate(1, attempt -> attempt + 1)
+            .mapToObj(attempt -> Format.cutName(catalog.active().number, tail.end(), attempt))
+            .filter(each -> !taken.contains(each))
+            .findFirst()
+            .orElseThrow();
+    try {
+      space.request(tail.tornEnd() - tail.end(), () -> copyTornBytes(name));
+    } catch (Disk.FullException e) {
+      disk.delete(name);
+      return "The disk has no room to keep its bytes.";
+    }
+    disk.syncNames();
+    return "Its bytes are kept in " + disk.locate(name) + ", which may be deleted.";
+  }
+
+  private void copyTornBytes(String name) throws IOException {
+    byte[] part = new byte[Math.min(ChunkedBuffer.CHUNK, tail.tornEnd() - tail.end())];
+    try (Disk.Handle from = disk.open(catalog.active().name);
+        Disk.Handle to = disk.create(name)) {
+      for (int at = tail.end(); at < tail.tornEnd(); at += part.length) {
+        int length = Math.min(part.length, tail.tornEnd() - at);
+        from.read(at, part, 0, length);
+        to.write((long) at - tail.end(), part, 0, length);
+      }
+      to.sync();
     }
   }
 }

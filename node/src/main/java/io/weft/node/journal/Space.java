@@ -1,5 +1,6 @@
 package io.weft.node.journal;
 
+import io.weft.core.settings.Printable;
 import java.io.IOException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
@@ -33,6 +34,9 @@ final class Space {
   private volatile long free;
   private volatile long promised;
 
+  /** Bytes of the disk that are left to a replica's log. */
+  private volatile long keptFree;
+
   Space(Disk disk, long quotaBytes, int wantedSegmentBytes) throws IOException {
     this.disk = disk;
     this.quota = quotaBytes > 0 ? quotaBytes : Long.MAX_VALUE;
@@ -57,11 +61,28 @@ final class Space {
   }
 
   long room(long used) {
-    return Math.min(quota - used - fullReserve, free) - heldBack;
+    return Math.min(quota - used - fullReserve, free()) - heldBack;
   }
 
   long free() {
-    return free;
+    return free - keptFree;
+  }
+
+  /** Says what is in the way of more entries, and what to do about it. */
+  String explainShortage(long used) {
+    String cause =
+        reserve >= fullReserve && quota - used - fullReserve <= free()
+            ? "has reached its diskLimit of %s. Consume messages, or raise the limit"
+                .formatted(Printable.size(quota))
+            : "is on a disk that has only %s free. Consume messages, or free some space"
+                .formatted(Printable.size(free));
+    return "The journal in %s takes %s, and %s. Until then, persistent messages wait."
+        .formatted(disk.locate(""), Printable.size(used), cause);
+  }
+
+  void keepFree(long bytes) throws IOException {
+    keptFree = bytes;
+    replenish();
   }
 
   /** Says how many bytes were accepted and wait to be written. */
@@ -73,7 +94,7 @@ final class Space {
 
   /** What compaction may take; negative if even the promised bytes are hard to place. */
   long spare() {
-    return free + reserve - untouchable();
+    return free - keptFree / 2 + reserve - untouchable();
   }
 
   /** The last quarter of the reserve is for releases and checkpoints. */
@@ -85,12 +106,16 @@ final class Space {
     free = disk.freeSpace();
   }
 
-  /** Brings the reserve to its full size, as far as there is space. */
+  /**
+   * Brings the reserve to its full size, as far as there is space, or gives some to a replica's
+   * log.
+   */
   void replenish() throws IOException {
     measure();
     reserveLock.lock();
     try {
-      long size = Math.min(fullReserve, reserve + Math.min(free, fullReserve));
+      long least = Math.min(reserve, fullReserve / 4);
+      long size = Math.min(fullReserve, Math.max(least, reserve + Math.min(free(), fullReserve)));
       if (size != reserve) {
         resizeReserve(size);
       }

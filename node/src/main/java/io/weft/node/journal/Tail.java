@@ -9,27 +9,34 @@ import java.util.stream.LongStream;
  *
  * <p>A batch is written only when the one before it is synced. So a bad batch was torn by a crash
  * only if the checkpoint does not cover it and no batch starts after it; anything else is damage.
+ * The {@link Appender} leaves an empty batch after the last one that it has synced, for that
+ * reason.
  *
  * @param lastBatch where the last whole batch starts
  * @param end where it ends
- * @param isTorn whether anything but zeros follows it
+ * @param tornEnd where the bytes other than zeros that follow it end, or {@code end} if none do
  * @param releases the ids that the whole batches release, sorted
+ * @param position the last that they record
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and too many ids to box.
-record Tail(int lastBatch, int end, boolean isTorn, long[] releases) {
+record Tail(int lastBatch, int end, int tornEnd, long[] releases, LogPosition position) {
   static Tail scan(SegmentReader reader, int syncedLength) throws IOException {
     LongStream.Builder releases = LongStream.builder();
     long wholeReleases = 0;
     int lastBatch = Format.SEGMENT_HEADER;
     int end = lastBatch;
     int offset = end;
-    while (reader.findBatch(offset)) {
+    LogPosition position = LogPosition.NONE;
+    while (reader.findBatch(offset) && reader.slot() > Records.HEADER) {
       int batchEnd = offset + reader.slot();
+      LogPosition reached = position;
       long count = 0;
       while (offset < batchEnd && reader.findRecord(offset)) {
         if (reader.holds() == Records.RELEASES) {
           reader.forEachRelease(releases);
           count += (reader.recordSize() - Records.HEADER) / Long.BYTES;
+        } else if (reader.holds() == Records.POSITION) {
+          reached = LogPosition.read(reader.bytes(), reader.at() + Records.HEADER);
         }
         offset += reader.recordSize();
       }
@@ -37,21 +44,31 @@ record Tail(int lastBatch, int end, boolean isTorn, long[] releases) {
         break;
       }
       wholeReleases += count;
+      position = reached;
       lastBatch = end;
       end = batchEnd;
     }
     if (end < syncedLength) {
       throw reader.badRecord(offset);
     }
-    boolean isTorn = offset > end;
-    for (int later = offset; later < reader.fileSize(); later++) {
+    int tornEnd = offset;
+    boolean isMarked = offset == end && reader.findBatch(end) && reader.slot() == Records.HEADER;
+    for (int later = offset + (isMarked ? Records.HEADER : 0); later < reader.fileSize(); later++) {
       if (reader.findBatch(later)) {
         throw reader.badRecord(offset);
       }
-      isTorn |= !reader.isZero(later);
+      tornEnd = reader.isZero(later) ? tornEnd : later + 1;
     }
     return new Tail(
-        lastBatch, end, isTorn, releases.build().limit(wholeReleases).sorted().toArray());
+        lastBatch,
+        end,
+        tornEnd,
+        releases.build().limit(wholeReleases).sorted().toArray(),
+        position);
+  }
+
+  boolean isTorn() {
+    return tornEnd > end;
   }
 
   boolean releases(long id) {

@@ -67,18 +67,45 @@ class DamageTest {
   }
 
   @Test
-  void afterACrashEveryDamagedByteIsReportedOrLiesInTheTailThatIsCut() throws IOException {
+  void afterAKillEveryDamagedByteThatWasSyncedIsReported() throws IOException {
     String active = active();
-    Tail tail = new Recovery(disk, (id, holds, isHeld, bytes, offset, length) -> {}).tail;
+    Tail tail = new Recovery(disk, Replay.NONE).tail;
     damageEveryByte(
         (damaged, file, offset) -> {
-          if (!file.equals(active) || offset < tail.lastBatch()) {
+          if (!file.equals(active) || offset < tail.end()) {
             assertRefused(damaged, file);
           } else {
-            assertThat(new Opened(damaged).replayed)
-                .isEqualTo(offset < tail.end() ? heldBeforeLastBatch : held);
+            assertThat(new Opened(damaged).replayed).isEqualTo(held);
           }
         });
+  }
+
+  @Test
+  void aBatchThatRecoveryHasSyncedCannotPassForTornEither() throws IOException {
+    int end = new Recovery(disk, Replay.NONE).tail.end();
+    disk.revive();
+    assertThat(new Opened(disk).replayed).isEqualTo(held);
+    Folders.flip(disk, active(), end - 1, 1);
+    assertRefused(disk, active());
+  }
+
+  @Test
+  void theBytesOfATornBatchAreKeptEachTimeThatOneIsCutOff() throws IOException {
+    Tail tail = new Recovery(disk, Replay.NONE).tail;
+    Map<String, byte[]> files = Folders.contents(disk);
+    byte[] torn = Arrays.copyOf(files.get(active()), tail.end());
+    torn[torn.length - 1] = -1;
+    byte[] cut = Arrays.copyOfRange(torn, tail.lastBatch(), tail.end());
+    for (int times = 1; times <= 2; times++) {
+      files.put(active(), torn);
+      SimulatedDisk crashed = Folders.diskOf(files);
+      assertThat(new Opened(crashed).replayed).isEqualTo(heldBeforeLastBatch);
+      files = Folders.contents(crashed);
+      assertThat(files.entrySet())
+          .filteredOn(each -> each.getKey().startsWith("journal.cut-"))
+          .hasSize(times)
+          .allSatisfy(each -> assertThat(each.getValue()).isEqualTo(cut));
+    }
   }
 
   @Test
@@ -129,10 +156,10 @@ class DamageTest {
 
   @Test
   void aNewerFormatIsRefusedByName() throws IOException {
-    Folders.flip(disk, Format.CHECKPOINT, 4, 3);
-    assertThatThrownBy(() -> new Opened(disk)).hasMessageContaining("format version 2");
+    Folders.flip(disk, Format.CHECKPOINT, 4, 2);
+    assertThatThrownBy(() -> new Opened(disk)).hasMessageContaining("format version 3");
     assertThatThrownBy(() -> Salvage.run(disk, new SimulatedDisk(2, 1 << 30)))
-        .hasMessageContaining("format version 2");
+        .hasMessageContaining("format version 3");
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -44,6 +45,13 @@ class FileDiskTest {
         .hasMessageContaining(data.toRealPath() + "\" is in use");
     first.close();
     FileDisk.open(data).close();
+  }
+
+  @Test
+  void onlyItsOwnerGetsIntoANewFolder() throws IOException {
+    FileDisk.open(folder.resolve("data")).close();
+    assertThat(Files.getPosixFilePermissions(folder.resolve("data")))
+        .isEqualTo(PosixFilePermissions.fromString("rwx------"));
   }
 
   @Test

@@ -50,7 +50,10 @@ final class Folders {
   }
 
   static long bytes(Disk disk) throws IOException {
-    return contents(disk).values().stream().mapToLong(each -> each.length).sum();
+    return contents(disk).entrySet().stream()
+        .filter(each -> Image.isPart(each.getKey()) || each.getKey().equals(Format.NEXT_CHECKPOINT))
+        .mapToLong(each -> each.getValue().length)
+        .sum();
   }
 
   static void assertUnchanged(Disk disk, Map<String, byte[]> before) throws IOException {

@@ -7,6 +7,7 @@ import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class JournalTest {
@@ -45,7 +46,7 @@ class JournalTest {
     long before = disk.operations();
     opened.settle();
     assertThat(events).containsExactly("a", "b", "c");
-    assertThat(disk.operations() - before).as("a write and a sync").isEqualTo(2);
+    assertThat(disk.operations() - before).as("a write, a sync and the record of it").isEqualTo(3);
     assertThat(opened.journal.isIdle()).isTrue();
   }
 
@@ -176,5 +177,42 @@ class JournalTest {
     assertThatThrownBy(() -> opened.journal.release(1)).hasMessageContaining("id 1");
     assertThatThrownBy(() -> opened.read(1, 1)).hasMessageContaining("Id 1");
     assertThat(opened.journal.isIdle()).isTrue();
+  }
+
+  @Test
+  void aPositionIsKeptWithItsBatchAndOutlastsThatSegment() throws IOException {
+    SimulatedDisk own = new SimulatedDisk(1, 1 << 30);
+    Opened first = new Opened(own);
+    first.journal.setPosition(new LogPosition(2, 7));
+    long id = first.addDurably(10);
+    first.journal.setPosition(new LogPosition(2, 8));
+    own.crash();
+    Opened second = new Opened(own);
+    assertThat(second.journal.position()).isEqualTo(new LogPosition(2, 7));
+    second.journal.release(id);
+    second.journal.release(second.addDurably(10_000));
+    second.rest();
+    assertThat(own.list()).doesNotContain(Format.segmentName(1, false));
+    own.crash();
+    assertThat(new Opened(own).journal.position()).isEqualTo(new LogPosition(2, 7));
+  }
+
+  @Test
+  void entriesAndReleasesThatSpanManyArraysAreWrittenPackedAndReplayed() throws IOException {
+    SimulatedDisk own = new SimulatedDisk(1, 1 << 30);
+    Opened first = new Opened(own, 0, 4 << 20);
+    // The header of the second lies across two arrays.
+    first.add(1, ChunkedBuffer.CHUNK - 2 * Records.HEADER - 5);
+    long large = first.add(1, 5 * ChunkedBuffer.CHUNK);
+    long many = first.add(50_000, 4 << 20);
+    LongStream.range(many, first.journal.nextId()).forEach(first.journal::release);
+    first.rest();
+    assertThat(Folders.segments(own)).anyMatch(Format::isPacked);
+    long last = first.addDurably(1);
+    long more = first.add(50_000, 1);
+    LongStream.range(more, first.journal.nextId()).forEach(first.journal::release);
+    first.settle();
+    own.crash();
+    assertThat(new Opened(own).replayed).containsExactly(1L, large, last);
   }
 }

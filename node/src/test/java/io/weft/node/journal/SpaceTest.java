@@ -9,6 +9,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -107,6 +109,33 @@ class SpaceTest {
     assertThat(opened.failures).isEmpty();
     disk.revive();
     assertThat(new Opened(disk).replayed).containsExactly(kept, large);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFullQuotaOrDiskIsLoggedOnceWithItsCause(boolean isQuota) throws IOException {
+    disk = new SimulatedDisk(1, isQuota ? 1 << 30 : MIB);
+    Opened opened = new Opened(disk, isQuota ? MIB : 0, MIB);
+    List<String> lines = new ArrayList<>();
+    Logger log = Logger.getLogger("io.weft.node");
+    Level before = log.getLevel();
+    log.setLevel(Level.WARNING);
+    log.setFilter(line -> !lines.add(line.getMessage()));
+    try {
+      List<Long> held = new ArrayList<>();
+      for (int round = 0; round < 3; round++) {
+        fill(opened, held);
+        opened.rest();
+        drain(opened, held, held.size() / 2);
+      }
+    } finally {
+      log.setFilter(null);
+      log.setLevel(before);
+    }
+    assertThat(lines)
+        .singleElement()
+        .asString()
+        .contains(isQuota ? "its diskLimit of" : "on a disk that has only");
   }
 
   private void fill(Opened opened, List<Long> held) {

@@ -3,6 +3,7 @@ package io.weft.replication.folder;
 import io.weft.core.settings.Printable;
 import io.weft.node.Station;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,13 +11,15 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.ratis.server.RaftServerConfigKeys.Log.CorruptionPolicy;
+import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.segmented.LogSegment;
 import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
 import org.apache.ratis.server.storage.RaftStorage;
@@ -28,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * replica/membership
+ * replica/synced           how far the log is known to have come
  * replica/GROUP/current/   Ratis's log, term and vote
  * replica/GROUP/sm/        snapshots
  * replica/GROUP/tmp/       one that is arriving
@@ -50,12 +54,14 @@ public final class Folder {
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Path file;
+  private final LogSync logSync;
   private volatile @Nullable Membership membership;
 
   /** The exception's message is for users. */
   public Folder(Path data) throws IOException {
     this.data = data.toRealPath();
     file = root().resolve(Station.MEMBERSHIP_FILE);
+    logSync = new LogSync(root().resolve("synced"), ofRatis().resolve("current"));
     if (Files.exists(file)) {
       try {
         membership = Membership.parse(Files.readString(file, StandardCharsets.ISO_8859_1));
@@ -67,6 +73,10 @@ public final class Folder {
 
   public Path root() {
     return data.resolve(Station.REPLICA_FOLDER);
+  }
+
+  public LogSync logSync() {
+    return logSync;
   }
 
   Path ofRatis() {
@@ -110,7 +120,36 @@ public final class Folder {
     return Files.exists(ofRatis().resolve("current").resolve("raft-meta"));
   }
 
+  /** The latest term that Ratis has stored, which is 0 until the first election. */
+  public long term() throws IOException {
+    Properties stored = new Properties();
+    try (InputStream in = Files.newInputStream(ofRatis().resolve("current").resolve("raft-meta"))) {
+      stored.load(in);
+    }
+    return Long.parseLong(stored.getProperty("term", "0"));
+  }
+
+  /** Makes durable the folders and files that Ratis has made as it started. */
+  public void syncAll() throws IOException {
+    logSync.syncNames();
+    Durably.sync(ofRatis());
+    Durably.sync(root());
+  }
+
+  /** Stores that the replica has found its group. Its log is empty. */
   public void join(Membership joined) throws IOException {
+    store(joined);
+    logSync.open(TermIndex.INITIAL_VALUE);
+  }
+
+  /** Has the folder name the current format, before anything of that format is written. */
+  void upgrade() throws IOException {
+    if (!Files.readString(file, StandardCharsets.ISO_8859_1).equals(member().text())) {
+      store(member());
+    }
+  }
+
+  private void store(Membership joined) throws IOException {
     Durably.makeFolder(root());
     Durably.replace(file, joined.text());
     membership = joined;
@@ -121,7 +160,7 @@ public final class Folder {
     try {
       Membership amended = change.apply(member());
       if (!amended.equals(membership)) {
-        join(amended);
+        store(amended);
       }
     } finally {
       lock.unlock();
@@ -129,40 +168,66 @@ public final class Folder {
   }
 
   /** Whether a leader has ever written to this replica's log. */
-  public boolean hasLog() throws IOException {
+  private boolean hasLog() throws IOException {
     return logFolder().stream().anyMatch(each -> each.getFileName().toString().startsWith("log_"));
   }
 
   /**
-   * A crash as a snapshot arrives can leave the log that it replaces. Ratis would go on in that
-   * one's open file, across the gap.
+   * How the log ends.
+   *
+   * @param isCut whether bytes that cannot be read follow its last entry
    */
-  void dropLogEndingBefore(long index) throws IOException {
-    List<LogSegmentPath> log =
-        logFolder().stream()
-            .map(LogSegmentPath::matchLogSegment)
-            .filter(Objects::nonNull)
-            .sorted(Comparator.comparing(LogSegmentPath::getStartEnd))
-            .toList();
-    if (!log.isEmpty() && lastIndexIn(log.get(log.size() - 1)) < index) {
-      for (LogSegmentPath each : log) {
-        Durably.delete(each.getPath());
+  record LogEnd(TermIndex last, boolean isCut) {}
+
+  LogEnd readLogEnd() throws IOException {
+    List<LogSegmentPath> log = logOldestFirst();
+    AtomicReference<TermIndex> last = new AtomicReference<>(TermIndex.INITIAL_VALUE);
+    boolean isCut = false;
+    for (int i = log.size() - 1; i >= 0 && TermIndex.INITIAL_VALUE.equals(last.get()); i--) {
+      try {
+        LogSegment.readSegmentFile(
+            log.get(i).getPath().toFile(),
+            log.get(i).getStartEnd(),
+            LARGEST_ENTRY,
+            CorruptionPolicy.EXCEPTION,
+            null,
+            entry -> last.set(TermIndex.valueOf(entry)));
+      } catch (IOException e) {
+        isCut = true;
       }
-      Durably.sync(ofRatis().resolve("current"));
+    }
+    return new LogEnd(Objects.requireNonNull(last.get()), isCut);
+  }
+
+  /**
+   * Deletes the files that a gap parts from the entries after a snapshot. A crash as a snapshot
+   * arrives can leave the log that it replaces, and so can a purge that Ratis drops for it.
+   */
+  void dropLogCutOffFrom(long snapshot, LogEnd end) throws IOException {
+    List<LogSegmentPath> log = logOldestFirst();
+    int dropped = end.last().getIndex() < snapshot ? log.size() : 0;
+    for (int i = dropped + 1; i < log.size() && firstIndexOf(log.get(i)) <= snapshot + 1; i++) {
+      String before = log.get(i - 1).getPath().toFile().getName();
+      dropped = before.endsWith("-" + (firstIndexOf(log.get(i)) - 1)) ? dropped : i;
+    }
+    for (LogSegmentPath each : log.subList(0, dropped)) {
+      Durably.delete(each.getPath());
+    }
+    if (dropped > 0) {
+      logSync.syncNames();
     }
   }
 
-  private static long lastIndexIn(LogSegmentPath file) throws IOException {
-    String name = file.getPath().toFile().getName();
-    AtomicLong last = new AtomicLong(Long.parseLong(name.replaceAll("^\\D+|-.*", "")) - 1);
-    LogSegment.readSegmentFile(
-        file.getPath().toFile(),
-        file.getStartEnd(),
-        LARGEST_ENTRY,
-        CorruptionPolicy.WARN_AND_RETURN,
-        null,
-        entry -> last.set(entry.getIndex()));
-    return last.get();
+  private static long firstIndexOf(LogSegmentPath file) {
+    return Long.parseLong(file.getPath().toFile().getName().replaceAll("^\\D+|-.*", ""));
+  }
+
+  private List<LogSegmentPath> logOldestFirst() throws IOException {
+    return logFolder().stream()
+        .map(LogSegmentPath::matchLogSegment)
+        .filter(Objects::nonNull)
+        .sorted(Comparator.comparing(LogSegmentPath::getStartEnd))
+        .toList();
   }
 
   /** Newest first. */

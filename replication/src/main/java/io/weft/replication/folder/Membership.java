@@ -10,17 +10,18 @@ import java.util.regex.Pattern;
  *
  * @param group the identity of the group's journal
  * @param listedAt the place in the log of the change that made this roster; 0 if it was given
- * @param isVoter false until a replica that came empty has caught up. It may have confirmed changes
- *     on a disk that it has since lost, and must not help to elect a leader that lacks them.
+ * @param isVoter false until a replica that came empty, or whose log was damaged, has caught up. It
+ *     may have confirmed changes on a disk that it has since lost, and must not help to elect a
+ *     leader that lacks them.
  */
 public record Membership(String name, long group, Roster roster, long listedAt, boolean isVoter) {
   /** Covers all that is in the replica's folder, and the changes in its log. */
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
 
   private static final Pattern VERSION = Pattern.compile("format (\\d{1,9})\n");
   private static final Pattern TEXT =
       Pattern.compile(
-          "format 1\nname (\\S+)\ngroup (\\p{XDigit}{1,16})\nreplicas (\\S+)\nlisted (\\d{1,18})\nvoter (true|false)\n");
+          "format [12]\nname (\\S+)\ngroup (\\p{XDigit}{1,16})\nreplicas (\\S+)\nlisted (\\d{1,18})\nvoter (true|false)\n");
 
   /** Throws an {@link IllegalArgumentException} with the end of a sentence about the file. */
   static Membership parse(String text) {
@@ -64,12 +65,17 @@ public record Membership(String name, long group, Roster roster, long listedAt, 
 
   public void checkMayVote() throws IOException {
     if (!isVoter) {
-      throw new IOException("this replica came empty, and does not vote until it has caught up");
+      throw new IOException(
+          "this replica came empty or with a damaged log, and does not vote until it has caught up");
     }
   }
 
   public Membership asVoter() {
     return new Membership(name, group, roster, listedAt, true);
+  }
+
+  Membership asNonVoter() {
+    return new Membership(name, group, roster, listedAt, false);
   }
 
   /** Takes in a change of the group, unless it is old news, or leaves this replica out. */

@@ -5,16 +5,19 @@ import io.weft.core.wait.Deadline;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.journal.Image;
+import io.weft.node.journal.LogPosition;
 import io.weft.replication.journal.LocalJournal;
 import io.weft.replication.journal.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Matcher;
@@ -41,6 +44,7 @@ public final class Snapshots implements StateMachineStorage {
   /** Where every group's history begins, so that each replica gets its journal from the founder. */
   public static final TermIndex FOUNDING = TermIndex.valueOf(1, 1);
 
+  private static final System.Logger LOG = System.getLogger("io.weft.replication");
   private static final Pattern NAME = Pattern.compile("(\\d{1,18})_(\\d{1,18})");
   private static final String ADOPTED = "adopted";
   private static final long ABANDONED_MILLIS = 60_000;
@@ -97,7 +101,56 @@ public final class Snapshots implements StateMachineStorage {
     } else if (isAdopted) {
       journal.open();
     }
-    folder.dropLogEndingBefore(latestIndex());
+    folder.upgrade();
+    Folder.LogEnd end = folder.readLogEnd();
+    checkLog(end);
+    skipApplied();
+    folder.dropLogCutOffFrom(latestIndex(), end);
+    folder.logSync().open(withSnapshot(end));
+  }
+
+  private TermIndex withSnapshot(Folder.LogEnd end) {
+    SnapshotInfo known = latest;
+    return known != null && known.getIndex() > end.last().getIndex()
+        ? known.getTermIndex()
+        : end.last();
+  }
+
+  /** Takes the vote from a replica whose log has lost entries that it has answered for. */
+  private void checkLog(Folder.LogEnd end) throws IOException {
+    TermIndex last = withSnapshot(end);
+    Optional<TermIndex> synced = folder.logSync().read();
+    long applied = journal.position().index();
+    boolean isShort = synced.map(each -> last.compareTo(each) < 0).orElse(end.isCut());
+    if (!isShort && (applied <= last.getIndex() || !journal.position().isKnown())) {
+      return;
+    }
+    long reached = Math.max(applied, synced.map(TermIndex::getIndex).orElse(last.getIndex() + 1));
+    String damage =
+        "The replica's log in %s is damaged: it ends at change %d, but had come to %d. "
+            .formatted(folder, last.getIndex(), reached);
+    if (folder.member().roster().size() > 1) {
+      folder.amend(Membership::asNonVoter);
+      LOG.log(Level.WARNING, damage + "This replica does not vote until it has caught up.");
+    } else if (synced.isPresent() && reached > applied) {
+      throw new IOException(
+          damage
+              + "No other replica has those changes. To go on without them, delete the folder \"replica\" in it.");
+    }
+  }
+
+  /**
+   * Has Ratis start where the journal is. It would otherwise read all of its log since the last
+   * snapshot, and keep that in memory until it next begins a file.
+   */
+  private void skipApplied() {
+    try {
+      if (journal.position().isKnown() && journal.position().index() > latestIndex()) {
+        take(TermIndex.INITIAL_VALUE);
+      }
+    } catch (IOException e) {
+      LOG.log(Level.WARNING, "The replica starts from an older snapshot: " + Printable.reason(e));
+    }
   }
 
   private IOException lost(String part) {
@@ -109,33 +162,44 @@ public final class Snapshots implements StateMachineStorage {
   /** Makes a new group's first one, before Ratis has ever run. */
   public void found() throws IOException {
     folder.format();
+    journal.restartAt(new LogPosition(FOUNDING.getTerm(), FOUNDING.getIndex()));
     take(FOUNDING);
   }
 
-  /** Makes one of the journal, which must have every change up to there. */
+  /**
+   * Makes one of the journal, which must have every change up to there, and may have come further.
+   */
   public void take(TermIndex upTo) throws IOException {
     Path staging = folder.root().resolve("staging");
     Durably.delete(staging);
     Durably.makeFolder(staging);
-    CompletableFuture<Boolean> written = new CompletableFuture<>();
+    CompletableFuture<LogPosition> written = new CompletableFuture<>();
     // A failure in here is not the journal's, and must not stop it.
     journal.inspect(image -> write(image, staging, written));
-    Threads.await(written);
+    LogPosition reached = Threads.await(written);
+    TermIndex last =
+        reached.index() > upTo.getIndex()
+            ? TermIndex.valueOf(reached.term(), reached.index())
+            : upTo;
     lock.lock();
     try {
-      Durably.makeFolder(home);
-      Durably.move(staging, home.resolve(nameOf(upTo)));
-      look();
+      if (last.getIndex() > latestIndex()) {
+        Durably.makeFolder(home);
+        Durably.move(staging, home.resolve(nameOf(last)));
+        look();
+      } else {
+        Durably.delete(staging);
+      }
     } finally {
       lock.unlock();
     }
   }
 
-  private void write(Image image, Path staging, CompletableFuture<Boolean> outcome) {
+  private void write(Image image, Path staging, CompletableFuture<LogPosition> outcome) {
     try (Disk target = FileDisk.open(staging)) {
       Files.createFile(staging.resolve(ADOPTED));
       image.writeTo(target, name -> link(name, folder.data, staging));
-      outcome.complete(true);
+      outcome.complete(image.position());
     } catch (IOException e) {
       outcome.completeExceptionally(e);
     }
@@ -153,6 +217,13 @@ public final class Snapshots implements StateMachineStorage {
   /** Says that part of a snapshot is arriving, and that it may be there at any moment. */
   public void expect() {
     arrival = Deadline.afterMillis(ABANDONED_MILLIS);
+  }
+
+  /** Frees the space of any that has begun to arrive. No piece may be arriving meanwhile. */
+  public void dropUnfinished() throws IOException {
+    for (Path unfinished : Durably.list(folder.ofRatis().resolve("tmp"))) {
+      Durably.delete(unfinished);
+    }
   }
 
   /** Makes one file of an arriving snapshot durable. Both arguments are as Ratis has sent them. */

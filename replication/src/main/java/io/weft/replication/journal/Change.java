@@ -20,8 +20,9 @@ import java.util.Queue;
  *   a release:  0 (4)     | id (8)
  * </pre>
  *
- * <p>Ids only rise, so a journal can tell which changes it has. Applying one again does nothing,
- * and no record is needed of how far a journal has come.
+ * <p>A journal records the entry of the log that it has come to. One in format 1 has no such
+ * record, but ids only rise, so it can tell which changes it has, and applying one again does
+ * nothing.
  */
 public final class Change {
   private static final int RELEASE = 0;
@@ -99,15 +100,29 @@ public final class Change {
     return out.size();
   }
 
-  /** Makes a change in a journal, as far as that lacks it, and empties the queue as it goes. */
-  static void apply(Queue<ByteBuffer> change, Journal journal) throws IOException {
+  /**
+   * Makes a change in a journal, as far as that lacks it, and empties the queue as it goes. Tells
+   * whether the journal has come exactly this far, which it does not know of an empty change.
+   *
+   * @param isNext whether the journal is known to lack it
+   */
+  static boolean apply(Queue<ByteBuffer> change, Journal journal, boolean isNext)
+      throws IOException {
     long firstId = read(change, Long.BYTES);
+    if (change.isEmpty()) {
+      return false;
+    }
     if (firstId > journal.nextId()) {
       throw new IOException(
           "This replica's journal lacks the entries %d to %d, so it is not the one that belongs with its log. Empty the data folder, and the replica will catch up."
               .formatted(journal.nextId(), firstId - 1));
     }
     boolean isNew = firstId == journal.nextId();
+    if (isNext && !isNew) {
+      throw new IOException(
+          "This replica's journal has entries %d to %d that the group's has not. Keep a copy of the data folder, then empty it, and the replica will catch up."
+              .formatted(firstId, journal.nextId() - 1));
+    }
     while (!change.isEmpty()) {
       int holds = (int) read(change, Integer.BYTES);
       if (holds == RELEASE) {
@@ -118,6 +133,7 @@ public final class Change {
         skip(change, (int) read(change, Integer.BYTES));
       }
     }
+    return isNew;
   }
 
   /** A little-endian number, which may lie across buffers. */

@@ -8,6 +8,7 @@ import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.journal.Image;
 import io.weft.node.journal.Journal;
+import io.weft.node.journal.LogPosition;
 import io.weft.node.journal.Replay;
 import io.weft.node.journal.Usage;
 import java.io.IOException;
@@ -54,10 +55,13 @@ public final class LocalJournal implements AutoCloseable {
   private final Settings settings;
   private final Consumer<IOException> onFatal;
 
+  private final LogSpace logSpace;
   private Disk disk;
   private @Nullable Journal journal;
   private long unflushedBytes;
   private volatile long heapBytes;
+  private volatile Usage usage = Usage.NONE;
+  private volatile LogPosition position = LogPosition.NONE;
   private boolean isOver;
 
   /** Locks the folder, and changes nothing in it. */
@@ -67,6 +71,12 @@ public final class LocalJournal implements AutoCloseable {
     this.settings = settings;
     this.onFatal = onFatal;
     disk = FileDisk.open(folder);
+    try {
+      logSpace = new LogSpace(folder, settings);
+    } catch (IOException e) {
+      Quietly.close(disk);
+      throw e;
+    }
     worker.start(this::answer);
     every(SYNC_MILLIS, Journal::flush);
     every(1000, Journal::tick);
@@ -88,10 +98,16 @@ public final class LocalJournal implements AutoCloseable {
     } catch (RuntimeException | OutOfMemoryError e) {
       fail(new IOException(Printable.reason(e), e));
     } finally {
-      heapBytes = journal == null ? 0 : journal.heapBytes();
+      publishFigures();
       jobDone.signalAll();
       lock.unlock();
     }
+  }
+
+  /** They are read without the lock, which is held for long while a snapshot is opened. */
+  private void publishFigures() {
+    heapBytes = journal == null ? 0 : journal.heapBytes();
+    usage = journal == null ? Usage.NONE : journal.usage();
   }
 
   private void fail(IOException cause) {
@@ -127,6 +143,9 @@ public final class LocalJournal implements AutoCloseable {
         Journal opened = Journal.open(disk, settings, Replay.NONE);
         opened.start(worker, this::fail);
         journal = opened;
+        position = opened.position();
+        opened.keepFree(logSpace.keptFree());
+        publishFigures();
       }
     } finally {
       lock.unlock();
@@ -180,6 +199,37 @@ public final class LocalJournal implements AutoCloseable {
     return locked(() -> Objects.requireNonNull(journal).identity());
   }
 
+  public LogSpace logSpace() {
+    return logSpace;
+  }
+
+  /** The disk's free bytes, once the journal's reserve has given the log what it can. */
+  public long freeSpace() throws IOException {
+    long free = logSpace.free();
+    if (free >= logSpace.keptFree() || !lock.tryLock()) {
+      return free;
+    }
+    try {
+      if (journal != null) {
+        journal.keepFree(logSpace.keptFree());
+      }
+      return logSpace.free();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** The entry of the log whose change was the last to be made. It takes no lock. */
+  public LogPosition position() {
+    return position;
+  }
+
+  /** Puts the open journal at the start of a new group's log, wherever it was in another's. */
+  public void restartAt(LogPosition first) {
+    answer(() -> Objects.requireNonNull(journal).setPosition(first));
+    position = first;
+  }
+
   /** Waits while the disk is behind, so that no more of a change piles up in memory. */
   public void awaitDisk() {
     lock.lock();
@@ -199,17 +249,20 @@ public final class LocalJournal implements AutoCloseable {
   }
 
   /**
-   * Makes a change, whose buffers must not be empty. Once the journal is closed or has failed this
-   * does nothing: the change is applied after the next start.
+   * Makes a change, unless the journal has come that far. No buffer may be empty. Once the journal
+   * is closed or has failed this does nothing: the change is applied after the next start.
    */
-  public void apply(Queue<ByteBuffer> change) throws IOException {
+  public void apply(Queue<ByteBuffer> change, LogPosition entry) throws IOException {
     lock.lock();
     try {
-      if (!isOver) {
+      if (!isOver && entry.index() > position.index()) {
         Journal open = Objects.requireNonNull(journal, "A change came before any snapshot");
         long before = open.heapBytes();
-        Change.apply(change, open);
-        heapBytes = open.heapBytes();
+        if (Change.apply(change, open, position.isKnown())) {
+          open.setPosition(entry);
+          position = entry;
+        }
+        publishFigures();
         unflushedBytes += heapBytes - before;
         if (unflushedBytes >= SYNC_BYTES) {
           unflushedBytes = 0;
@@ -268,7 +321,7 @@ public final class LocalJournal implements AutoCloseable {
   }
 
   public Usage usage() {
-    return locked(() -> journal == null ? Usage.NONE : journal.usage());
+    return usage;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.weft.replication.journal;
 
+import io.weft.core.settings.Printable;
 import io.weft.node.journal.Company;
 import io.weft.node.journal.Entries;
 import io.weft.node.journal.Usage;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /**
  * A group's entries, for as long as one node leads it. Here "synced" means that a majority has a
@@ -33,6 +35,7 @@ public final class ReplicatedJournal implements Entries {
   private final Host host;
   private final long identity;
   private final Runnable onLost;
+  private final LongSupplier groupRoom;
   private final Host.Job<Boolean> proposal;
 
   private Change gathering;
@@ -42,9 +45,16 @@ public final class ReplicatedJournal implements Entries {
   private boolean isBusy;
   private boolean isHeldBack;
   private boolean isLost;
+  private boolean hasWarned;
 
   private ReplicatedJournal(
-      LocalJournal local, Host host, long nextId, Proposer proposer, Runnable onLost) {
+      LocalJournal local,
+      Host host,
+      long nextId,
+      Proposer proposer,
+      LongSupplier groupRoom,
+      Runnable onLost) {
+    this.groupRoom = groupRoom;
     this.local = local;
     this.host = host;
     this.onLost = onLost;
@@ -60,9 +70,11 @@ public final class ReplicatedJournal implements Entries {
   /**
    * The entries of a local journal that has every change that the group has made.
    *
+   * @param groupRoom how many more bytes the disks of a majority take
    * @param onLost runs on the node's thread, which is to be stopped
    */
-  public static Source on(LocalJournal local, Proposer proposer, Runnable onLost) {
+  public static Source on(
+      LocalJournal local, Proposer proposer, LongSupplier groupRoom, Runnable onLost) {
     return (host, replay) -> {
       AtomicLong nextId = new AtomicLong();
       local.inspect(
@@ -70,7 +82,7 @@ public final class ReplicatedJournal implements Entries {
             image.replay(replay);
             nextId.set(image.nextId());
           });
-      return new ReplicatedJournal(local, host, nextId.get(), proposer, onLost);
+      return new ReplicatedJournal(local, host, nextId.get(), proposer, groupRoom, onLost);
     };
   }
 
@@ -164,12 +176,26 @@ public final class ReplicatedJournal implements Entries {
   @Override
   public Usage usage() {
     Usage own = local.usage();
-    return company.usage(own.bytes(), own.limit(), own.hasRoom());
+    long room = Math.max(0, Math.min(own.limit() - own.bytes(), groupRoom.getAsLong()));
+    return company.usage(own.bytes(), own.bytes() + room, own.hasRoom() && room > 0);
   }
 
   @Override
   public boolean hasRoomFor(long bytes) {
-    return local.hasRoomFor(unsyncedBytes() + Math.min(bytes, 1L << 61));
+    long wanted = unsyncedBytes() + Math.min(bytes, 1L << 61);
+    if (!local.hasRoomFor(wanted)) {
+      return false;
+    }
+    long room = groupRoom.getAsLong();
+    if (wanted > room && !hasWarned) {
+      hasWarned = true;
+      System.getLogger("io.weft.replication")
+          .log(
+              System.Logger.Level.WARNING,
+              "A majority of the replicas has room on disk for only %s more. Consume messages, or give each replica more disk or a higher diskLimit. Until then, persistent messages wait."
+                  .formatted(Printable.size(Math.max(0, room))));
+    }
+    return wanted <= room;
   }
 
   @Override

@@ -1,67 +1,162 @@
 package io.weft.replication.raft;
 
 import io.weft.core.codec.Encoder;
+import io.weft.node.journal.Usage;
 import io.weft.replication.folder.Folder;
 import io.weft.replication.folder.Membership;
+import io.weft.replication.journal.LocalJournal;
+import io.weft.replication.journal.LogSpace;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.ratis.thirdparty.com.google.protobuf.Message;
 
 /**
- * What the replicas can hold. Each tells of its own in fields that it adds to Ratis's answers, and
- * a leader passes the group's smallest heap on in its appends, for whoever leads next. Any thread
- * may call.
+ * What the replicas can hold. Each tells of its own heap and disk in fields that it adds to Ratis's
+ * answers, and a leader passes the group's smallest heap on in its appends, for whoever leads next.
+ * Any thread may call.
  */
 final class Capacities {
-  private static final int HEAP_FIELD = 1000;
+  static final int HEAP = 1000;
+  private static final int FREE = 1001;
+  private static final int SPARE = 1002;
+  static final int ROOM = 1003;
+  private static final int USED = 1004;
 
   /** Protobuf's wire type of eight little-endian bytes. */
   private static final int FIXED64 = 1;
 
+  /** Stands for a figure that has not been told. Sums of it do not overflow. */
+  private static final long UNKNOWN = Long.MAX_VALUE / 4;
+
+  /**
+   * One replica's disk, in bytes.
+   *
+   * @param free what the disk has free
+   * @param spare what entries may take, in the log and the journal together
+   * @param room what new messages may take
+   */
+  record DiskRoom(long free, long spare, long room) {
+    static final DiskRoom ANY = new DiskRoom(UNKNOWN, UNKNOWN, UNKNOWN);
+
+    /** What is in the log goes into the journal too. */
+    boolean takesEntries(long bytes) {
+      return 2 * bytes <= spare;
+    }
+
+    /** Some blocks must be left for names and votes. */
+    boolean takesSnapshot(long bytes) {
+      return bytes + (256 << 10) <= free;
+    }
+  }
+
   private final Map<String, Long> heaps = new ConcurrentHashMap<>();
+  private final Map<String, DiskRoom> disks = new ConcurrentHashMap<>();
   private final Folder folder;
+  private final LocalJournal journal;
+  private final Machine machine;
 
   /** What the last leader knew, which stands for the replicas that this one has not heard. */
-  private volatile long inheritedHeap = Long.MAX_VALUE;
+  private volatile long inheritedHeap = UNKNOWN;
 
   private volatile long smallestHeap = Tuning.HEAP;
+  private volatile long unapplied;
+  private volatile long ownRoom = UNKNOWN;
+  private volatile long followersRoom = UNKNOWN;
 
-  Capacities(Folder folder) {
+  Capacities(Folder folder, LocalJournal journal, Machine machine) {
     this.folder = folder;
+    this.journal = journal;
+    this.machine = machine;
   }
 
   long smallestHeap() {
     return smallestHeap;
   }
 
-  void addToCall(Encoder call) {
-    put(call, HEAP_FIELD, smallestHeap);
+  /** The bytes of new messages that the leader and enough followers for a majority can take. */
+  long groupRoom() {
+    return Math.min(ownRoom, followersRoom);
   }
 
-  void onAppend(Message append) {
-    inheritedHeap = get(append, HEAP_FIELD, inheritedHeap);
+  DiskRoom diskOf(String follower) {
+    return disks.getOrDefault(follower, DiskRoom.ANY);
+  }
+
+  /** Looks at this replica's own disk. */
+  DiskRoom measure() throws IOException {
+    long free = journal.freeSpace();
+    long unwritten = unapplied + machine.gatheredBytes() + journal.heapBytes();
+    LogSpace log = journal.logSpace();
+    long room = (free - unwritten - log.keptFree()) / 2;
+    ownRoom = room;
+    return new DiskRoom(free, free - unwritten - log.floor(), room);
+  }
+
+  void addToCall(Encoder call) {
+    put(call, HEAP, smallestHeap);
+  }
+
+  /** A leader has been heard, and this many bytes of its entries are not applied yet. */
+  void onAppend(Message append, long unappliedBytes) {
+    unapplied = unappliedBytes;
+    inheritedHeap = get(append, HEAP, inheritedHeap);
     heaps.clear();
+    disks.clear();
     smallestHeap = Math.min(Tuning.HEAP, inheritedHeap);
   }
 
-  void addToAnswer(Encoder answer) {
-    put(answer, HEAP_FIELD, Tuning.HEAP);
+  void addToAnswer(Encoder answer) throws IOException {
+    DiskRoom disk = measure();
+    Usage usage = journal.usage();
+    long inJournal = usage.hasRoom() ? usage.limit() - usage.bytes() : 0;
+    inJournal -= unapplied + machine.gatheredBytes() + journal.heapBytes();
+    put(answer, HEAP, Tuning.HEAP);
+    put(answer, FREE, disk.free());
+    put(answer, SPARE, disk.spare());
+    put(answer, ROOM, usage.equals(Usage.NONE) ? disk.room() : Math.min(disk.room(), inJournal));
+    put(answer, USED, usage.bytes());
   }
 
-  void onAnswer(String name, Message answer) {
-    heaps.put(name, get(answer, HEAP_FIELD, Long.MAX_VALUE));
+  /** One that is behind must first take what this replica's journal has and its own has not. */
+  void onAnswer(String name, Message answer, boolean isBehind) {
+    long lacking = isBehind ? journal.usage().bytes() - get(answer, USED, UNKNOWN) : 0;
+    long room = get(answer, ROOM, UNKNOWN) - Math.max(0, lacking);
+    heaps.put(name, get(answer, HEAP, UNKNOWN));
+    disks.put(name, new DiskRoom(get(answer, FREE, UNKNOWN), get(answer, SPARE, UNKNOWN), room));
+    unapplied = 0;
+    sumUp();
+  }
+
+  /** Its room is of no use while it does not answer. */
+  void onSilence(String name) {
+    disks.remove(name);
+    sumUp();
+  }
+
+  private void sumUp() {
     Membership self = folder.member();
     long smallest = Tuning.HEAP;
+    List<Long> rooms = new ArrayList<>();
     for (String each : self.roster().names()) {
+      DiskRoom disk = disks.get(each);
+      if (disk != null) {
+        rooms.add(disk.room());
+      }
       if (!each.equals(self.name())) {
         smallest = Math.min(smallest, heaps.getOrDefault(each, inheritedHeap));
       }
     }
+    rooms.sort(Comparator.reverseOrder());
+    int needed = Math.min(rooms.size(), self.roster().majority() - 1);
+    followersRoom = needed == 0 ? UNKNOWN : rooms.get(needed - 1);
     smallestHeap = smallest;
   }
 
-  private static void put(Encoder message, int field, long value) {
+  static void put(Encoder message, int field, long value) {
     message.putVarint(field << 3 | FIXED64).putLong(value);
   }
 

@@ -75,9 +75,14 @@ public final class Carrier implements ServerFactory, RaftServerRpc {
     }
   }
 
-  Carrier(Folder folder, Snapshots snapshots, Dialing dialing, InetSocketAddress address) {
+  Carrier(
+      Folder folder,
+      Snapshots snapshots,
+      Capacities capacities,
+      Dialing dialing,
+      InetSocketAddress address) {
     this.folder = folder;
-    capacities = new Capacities(folder);
+    this.capacities = capacities;
     this.snapshots = snapshots;
     this.dialing = dialing;
     this.address = address;
@@ -94,6 +99,10 @@ public final class Carrier implements ServerFactory, RaftServerRpc {
     return isDismissed;
   }
 
+  long silentMillis(String name) {
+    return dialing.silentMillis(name);
+  }
+
   Contact contact(RaftPeer peer) {
     return dialing.contact(peer.getId().toString(), Peers.addressOf(peer));
   }
@@ -106,7 +115,7 @@ public final class Carrier implements ServerFactory, RaftServerRpc {
           capacities.addToCall(out);
         };
     A answer = read(parser, contact.call(kind, folder.member().group(), call));
-    capacities.onAnswer(contact.name(), answer);
+    capacities.onAnswer(contact.name(), answer, kind != Kind.APPEND_LAST);
     return answer;
   }
 
@@ -138,6 +147,9 @@ public final class Carrier implements ServerFactory, RaftServerRpc {
     folder.member().checkMayVote();
     if (snapshots.latestIndex() < 0) {
       throw new IOException("this replica has no journal to lead with");
+    }
+    if (!request.getPreVote()) {
+      folder.logSync().syncNames();
     }
     RequestVoteReplyProto reply =
         callOnce(request.getServerRequest(), Kind.VOTE, request, RequestVoteReplyProto.parser());

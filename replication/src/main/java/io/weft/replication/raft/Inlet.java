@@ -9,6 +9,7 @@ import io.weft.replication.wire.Kind;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.lang.System.Logger.Level;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -20,11 +21,13 @@ import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto.SnapshotChunkProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.server.protocol.RaftServerProtocol;
+import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 
@@ -52,6 +55,12 @@ final class Inlet {
   private long taken;
 
   private long due = Long.MIN_VALUE;
+
+  /** The latest term that is known to be durable. */
+  private long syncedTerm;
+
+  /** The bytes of each append that has not been applied, by its last index. */
+  private final TreeMap<Long, Integer> unapplied = new TreeMap<>();
 
   Inlet(
       RaftServerProtocol ratis,
@@ -102,6 +111,9 @@ final class Inlet {
     checkIsForMe(request.getServerRequest());
     folder.member().checkMayVote();
     RequestVoteReplyProto reply = ratis.requestVote(request);
+    if (!request.getPreVote()) {
+      folder.logSync().syncNames();
+    }
     return snapshots.latestIndex() < 0
         ? reply.toBuilder().setLastEntry(Snapshots.FOUNDING.toProto()).build()
         : reply;
@@ -110,13 +122,21 @@ final class Inlet {
   private AppendEntriesReplyProto append(AppendEntriesRequestProto request, Kind kind)
       throws IOException {
     checkIsForMe(request.getServerRequest());
-    boolean beginsStride = taken >= STRIDE_BYTES && request.getEntriesCount() > 0;
-    if (beginsStride && !awaitApplied(due)) {
+    int count = request.getEntriesCount();
+    if (request.hasPreviousLog()) {
+      checkAgrees(request.getLeaderTerm(), TermIndex.valueOf(request.getPreviousLog()));
+    }
+    for (LogEntryProto entry : request.getEntriesList()) {
+      checkAgrees(request.getLeaderTerm(), TermIndex.valueOf(entry));
+    }
+    boolean beginsStride = taken >= STRIDE_BYTES && count > 0;
+    if ((beginsStride && !awaitApplied(due))
+        || (count > 0 && !capacities.measure().takesEntries(request.getSerializedSize()))) {
       return putOff(request);
     }
-    AppendEntriesReplyProto reply = ratis.appendEntries(request);
+    AppendEntriesReplyProto reply = pass(request);
     if (reply.getResult() == AppendResult.SUCCESS) {
-      capacities.onAppend(request);
+
       if (beginsStride) {
         // It has this entry, and knows that it is committed, so no leader need tell it more.
         due = Math.min(request.getLeaderCommit(), request.getPreviousLog().getIndex());
@@ -131,6 +151,37 @@ final class Inlet {
     return reply;
   }
 
+  /** Gives Ratis an append, and makes durable what Ratis leaves unsynced. */
+  private AppendEntriesReplyProto pass(AppendEntriesRequestProto request) throws IOException {
+    AppendEntriesReplyProto reply = ratis.appendEntries(request);
+    syncTerm(reply.getTerm());
+    if (reply.getResult() == AppendResult.SUCCESS && request.getEntriesCount() > 0) {
+      TermIndex last = TermIndex.valueOf(request.getEntries(request.getEntriesCount() - 1));
+      folder.logSync().onReceived(last);
+      unapplied.tailMap(request.getEntries(0).getIndex()).clear();
+      unapplied.put(last.getIndex(), request.getSerializedSize());
+    }
+    if (reply.getResult() != AppendResult.NOT_LEADER) {
+      unapplied.headMap(machine.applied(), true).clear();
+      capacities.onAppend(request, unapplied.values().stream().mapToLong(bytes -> bytes).sum());
+    }
+    return reply;
+  }
+
+  private void syncTerm(long term) throws IOException {
+    if (term > syncedTerm) {
+      folder.logSync().syncNames();
+      syncedTerm = term;
+    }
+  }
+
+  /** The log of a leader that has been deposed may well differ from what is committed. */
+  private void checkAgrees(long leaderTerm, TermIndex entry) throws IOException {
+    if (machine.differsFrom(entry) && leaderTerm >= folder.term()) {
+      machine.checkAgreesWith(entry);
+    }
+  }
+
   private boolean awaitApplied(long index) {
     Deadline deadline = Deadline.afterMillis(PATIENCE_MILLIS);
     while (machine.applied() < index && !deadline.hasPassed()) {
@@ -141,7 +192,7 @@ final class Inlet {
 
   /** Takes an append as a heartbeat, and asks for its entries again. */
   private AppendEntriesReplyProto putOff(AppendEntriesRequestProto request) throws IOException {
-    AppendEntriesReplyProto reply = ratis.appendEntries(request.toBuilder().clearEntries().build());
+    AppendEntriesReplyProto reply = pass(request.toBuilder().clearEntries().build());
     if (reply.getResult() != AppendResult.SUCCESS) {
       return reply;
     }
@@ -159,12 +210,29 @@ final class Inlet {
   private InstallSnapshotReplyProto install(InstallSnapshotRequestProto request)
       throws IOException {
     checkIsForMe(request.getServerRequest());
+    long term = folder.term();
+    if (request.getLeaderTerm() < term) {
+      // Ratis would refuse the piece too, but adopt the list of replicas that comes with it.
+      return InstallSnapshotReplyProto.newBuilder()
+          .setResult(InstallSnapshotResult.NOT_LEADER)
+          .setTerm(term)
+          .build();
+    }
     SnapshotChunkProto piece = request.getSnapshotChunk();
+    machine.checkAgreesWith(TermIndex.valueOf(piece.getTermIndex()));
     SnapshotInfo latest = snapshots.getLatestSnapshot();
     if (latest != null && machine.applied() < latest.getIndex()) {
       throw new IOException("this replica is still opening the last snapshot");
     }
+    boolean fits = capacities.measure().takesSnapshot(request.getSerializedSize());
+    if (piece.getRequestIndex() == 0 || !fits) {
+      snapshots.dropUnfinished();
+    }
+    if (!fits) {
+      throw new IOException("this replica's disk has no room for the snapshot");
+    }
     InstallSnapshotReplyProto reply = install(request, piece.toBuilder().setDone(false));
+    syncTerm(reply.getTerm());
     if (reply.getResult() != InstallSnapshotResult.SUCCESS) {
       return reply;
     }
@@ -176,8 +244,14 @@ final class Inlet {
     if (!piece.getDone()) {
       return reply;
     }
-    return install(
-        request, piece.toBuilder().clearFileChunks().setRequestIndex(piece.getRequestIndex() + 1));
+    reply =
+        install(
+            request,
+            piece.toBuilder().clearFileChunks().setRequestIndex(piece.getRequestIndex() + 1));
+    if (reply.getResult() == InstallSnapshotResult.SUCCESS) {
+      folder.logSync().onReceived(TermIndex.valueOf(piece.getTermIndex()));
+    }
+    return reply;
   }
 
   private InstallSnapshotReplyProto install(

@@ -4,6 +4,7 @@ import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Roster;
+import io.weft.node.journal.LogPosition;
 import io.weft.replication.folder.Folder;
 import io.weft.replication.folder.Snapshots;
 import io.weft.replication.journal.Change;
@@ -57,6 +58,7 @@ final class Machine extends BaseStateMachine {
   private final Queue<ByteBuffer> gathered = new ArrayDeque<>();
 
   private long gatheredIn;
+  private volatile long gatheredBytes;
   private volatile TermIndex whole = TermIndex.INITIAL_VALUE;
 
   Machine(Folder folder, Snapshots snapshots, LocalJournal journal, Raft.Listener listener) {
@@ -85,6 +87,43 @@ final class Machine extends BaseStateMachine {
     return whole;
   }
 
+  /** The bytes of a change that is not whole, which the journal has yet to take. */
+  long gatheredBytes() {
+    return gatheredBytes;
+  }
+
+  /** Whether the journal has a change that cannot be in the same log as this entry. */
+  boolean differsFrom(TermIndex entry) {
+    return journal.position().contradicts(entry.getTerm(), entry.getIndex());
+  }
+
+  /** Stops the replica, if its journal has a change that the group's log cannot have. */
+  void checkAgreesWith(TermIndex ofGroup) throws IOException {
+    LogPosition own = journal.position();
+    if (differsFrom(ofGroup)) {
+      IOException failure =
+          new IOException(
+              "The replicas differ: this one has applied change %d of term %d, but the group has change %d of term %d. So %s may hold confirmed messages that the group has lost. Keep a copy of it, then empty it, and the replica will catch up."
+                  .formatted(
+                      own.index(), own.term(), ofGroup.getIndex(), ofGroup.getTerm(), folder));
+      listener.onFatal(failure);
+      throw failure;
+    }
+  }
+
+  /**
+   * Ratis calls this before each sync of its log, and counts no entry as synced until it returns.
+   */
+  @Override
+  public CompletableFuture<Void> flush(long index) {
+    try {
+      folder.logSync().syncNewFile();
+      return CompletableFuture.allOf();
+    } catch (IOException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
   /** The index of the last entry that has been applied. */
   long applied() {
     TermIndex last = getLastAppliedTermIndex();
@@ -95,7 +134,10 @@ final class Machine extends BaseStateMachine {
   public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
     LogEntryProto entry = transaction.getLogEntry();
     try {
-      boolean isApplied = apply(entry.getStateMachineLogEntry().getLogData(), entry.getTerm());
+      checkAgreesWith(TermIndex.valueOf(entry));
+      boolean isApplied =
+          apply(entry.getStateMachineLogEntry().getLogData(), entry.getTerm(), entry.getIndex());
+      folder.logSync().onApplied(TermIndex.valueOf(entry));
       notifyTermIndexUpdated(entry.getTerm(), entry.getIndex());
       return CompletableFuture.completedFuture(isApplied ? Message.EMPTY : STALE);
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
@@ -104,7 +146,7 @@ final class Machine extends BaseStateMachine {
     }
   }
 
-  private boolean apply(ByteString part, long term) throws IOException {
+  private boolean apply(ByteString part, long term, long index) throws IOException {
     Decoder header = new Decoder(part.substring(0, HEADER).toByteArray());
     int flags = header.getByte();
     // Its replica has lost the lead and won it back, and the node that made it knew of neither.
@@ -112,14 +154,15 @@ final class Machine extends BaseStateMachine {
       return false;
     }
     if ((flags & FIRST) != 0) {
-      gathered.clear();
+      dropGathered();
     }
     journal.awaitDisk();
     gathered.addAll(part.substring(HEADER).asReadOnlyByteBufferList());
+    gatheredBytes += part.size();
     gatheredIn = term;
     if ((flags & LAST) != 0) {
-      journal.apply(gathered);
-      gathered.clear();
+      journal.apply(gathered, new LogPosition(term, index));
+      dropGathered();
     }
     return true;
   }
@@ -128,15 +171,20 @@ final class Machine extends BaseStateMachine {
   public void notifyTermIndexUpdated(long term, long index) {
     updateLastAppliedTermIndex(term, index);
     if (term != gatheredIn) {
-      gathered.clear();
+      dropGathered();
     }
     if (gathered.isEmpty()) {
       whole = getLastAppliedTermIndex();
     }
   }
 
-  private void restartAt(TermIndex snapshot) {
+  private void dropGathered() {
     gathered.clear();
+    gatheredBytes = 0;
+  }
+
+  private void restartAt(TermIndex snapshot) {
+    dropGathered();
     setLastAppliedTermIndex(snapshot);
     whole = snapshot;
   }

@@ -71,7 +71,8 @@ public final class Members implements Group {
           name, address, role, false, Math.max(0, lag), shipper.silentMillis());
     }
     Role role = isSelf && !folder.member().isVoter() ? Role.JOINING : Role.FOLLOWER;
-    return new Snapshot.Replica(name, address, role, isSelf, reportedLag(name), 0);
+    long silence = isSelf || !raft.leader().isEmpty() ? 0 : raft.carrier.silentMillis(name);
+    return new Snapshot.Replica(name, address, role, isSelf, reportedLag(name), silence);
   }
 
   /** A follower knows only how far the leader says that each has learnt of the commits. */

@@ -2,6 +2,7 @@ package io.weft.replication.raft;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
+import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Roster;
 import io.weft.core.settings.Settings;
@@ -67,8 +68,9 @@ public final class Raft implements AutoCloseable {
       throws IOException {
     this.folder = folder;
     Membership member = folder.member();
-    carrier = new Carrier(folder, snapshots, dialing, address);
     machine = new Machine(folder, snapshots, journal, listener);
+    carrier =
+        new Carrier(folder, snapshots, new Capacities(folder, journal, machine), dialing, address);
 
     // Until its log has a list, one that is told of no peers waits to be called.
     List<RaftPeer> peers = member.isVoter() ? Peers.of(member.roster()) : List.of();
@@ -77,7 +79,7 @@ public final class Raft implements AutoCloseable {
             .setServerId(RaftPeerId.valueOf(member.name()))
             .setGroup(RaftGroup.valueOf(GROUP, peers))
             .setOption(RaftStorage.StartupOption.RECOVER)
-            .setProperties(Tuning.of(settings, folder))
+            .setProperties(Tuning.of(settings, folder, journal.logSpace().fileBytes()))
             .setParameters(carrier.asParameters())
             .setStateMachine(machine)
             .build();
@@ -85,6 +87,11 @@ public final class Raft implements AutoCloseable {
     try {
       server.start();
       division = server.getDivision(GROUP);
+      folder.syncAll();
+      long first = division.getRaftLog().getStartIndex();
+      if (first > snapshots.latestIndex() + 1) {
+        throw new IOException("its changes before " + first + " are missing");
+      }
     } catch (IOException | RuntimeException e) {
       Quietly.close(server);
       throw new IOException(
@@ -146,6 +153,7 @@ public final class Raft implements AutoCloseable {
   public void propose(Change change, long term) throws IOException {
     int partBytes = Tuning.partBytes(carrier.capacities.smallestHeap());
     for (int offset = 0; offset < change.size(); offset += partBytes) {
+      checkRoom(Math.min(partBytes, change.size() - offset));
       RaftClientRequest request =
           RaftClientRequest.newBuilder()
               .setClientId(proposer)
@@ -160,6 +168,25 @@ public final class Raft implements AutoCloseable {
         throw new IOException("Term " + term + " is over");
       }
     }
+    carrier.capacities.measure();
+  }
+
+  /** A write that fails would stop Ratis, so a leader without room leaves the lead to another. */
+  private void checkRoom(int bytes) throws IOException {
+    if (!carrier.capacities.measure().takesEntries(bytes)) {
+      String reason =
+          "The disk of "
+              + folder
+              + " has no room for the replica's log, so this replica cannot lead. Free some space.";
+      LogOnce.warn(reason);
+      handOver();
+      throw new IOException(reason);
+    }
+  }
+
+  /** The bytes of new messages that a majority has room for. It does not block. */
+  public long groupRoom() {
+    return carrier.capacities.groupRoom();
   }
 
   /**
@@ -176,7 +203,7 @@ public final class Raft implements AutoCloseable {
   public void handOver() throws IOException {
     Optional<Shipper> heir =
         carrier.shippers.values().stream()
-            .filter(each -> each.isAnswering() && !each.isJoining())
+            .filter(each -> each.isAnswering() && !each.isJoining() && !each.isFull())
             .max(Comparator.comparingLong(Shipper::nextIndex));
     if (heir.isPresent()) {
       check(

@@ -1,5 +1,6 @@
 package io.weft.replication.raft;
 
+import io.weft.core.settings.LogOnce;
 import io.weft.replication.wire.Contact;
 import io.weft.replication.wire.Kind;
 import java.io.IOException;
@@ -25,6 +26,8 @@ import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppenderBase;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.raftlog.RaftLogIOException;
+import org.apache.ratis.server.storage.FileInfo;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.util.LifeCycle;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +43,11 @@ final class Shipper extends LogAppenderBase {
   private static final Logger LOG = System.getLogger("io.weft.replication");
   private static final long RETRY_MILLIS = 50;
 
+  /** The most that a call adds to its entries, and to each. */
+  private static final int APPEND_HEADER = 4096;
+
+  private static final int ENTRY_HEADER = 8;
+
   private final Carrier carrier;
   private final FollowerInfo follower;
 
@@ -47,11 +55,18 @@ final class Shipper extends LogAppenderBase {
   private volatile boolean cameEmpty;
   private volatile boolean hasAnswered;
 
+  /** The index of the first entry that the follower is not known to have. */
+  private volatile long next;
+
+  /** The size of the append that the follower's disk has no room for, or 0. */
+  private volatile long refusedBytes;
+
   Shipper(
       RaftServer.Division division, LeaderState leader, FollowerInfo follower, Carrier carrier) {
     super(division, leader, follower);
     this.carrier = carrier;
     this.follower = follower;
+    next = follower.getNextIndex();
   }
 
   @Override
@@ -69,6 +84,7 @@ final class Shipper extends LogAppenderBase {
       }
     } finally {
       carrier.shippers.remove(name, this);
+      carrier.capacities.onSilence(name);
     }
   }
 
@@ -83,6 +99,11 @@ final class Shipper extends LogAppenderBase {
     return CompletableFuture.completedFuture(LifeCycle.State.CLOSING);
   }
 
+  @Override
+  public boolean hasAppendEntries() {
+    return next < getRaftLog().getNextIndex();
+  }
+
   /** Unlike Ratis's own signal, this is not lost on a thread that is about to wait. */
   @Override
   public void notifyLogAppender() {
@@ -93,21 +114,31 @@ final class Shipper extends LogAppenderBase {
 
   private void ship(Contact contact) throws InterruptedException {
     try {
-      long before = follower.getNextIndex() - 1;
-      TermIndex previous = before < 0 ? null : getRaftLog().getTermIndex(before);
-      if (previous != null) {
-        append(contact, previous);
+      SnapshotInfo snapshot = getServer().getStateMachine().getLatestSnapshot();
+      TermIndex previous = next <= 0 ? null : getRaftLog().getTermIndex(next - 1);
+      if (previous == null && snapshot.getIndex() == next - 1) {
+        previous = snapshot.getTermIndex();
+      }
+      if (previous != null && appendNext(contact, previous, snapshot)) {
         return;
       }
-      SnapshotInfo snapshot = getServer().getStateMachine().getLatestSnapshot();
-      if (snapshot.getIndex() == before) {
-        append(contact, snapshot.getTermIndex());
-      } else {
+      long size = snapshot.getFiles().stream().mapToLong(FileInfo::getFileSize).sum();
+      if (snapshot.getIndex() >= next && disk().takesSnapshot(size)) {
         install(contact, snapshot);
+        return;
       }
+      if (!isFull() && !disk().takesSnapshot(size)) {
+        onRefused(size);
+      }
+      append(
+          contact, previous == null ? snapshot.getTermIndex() : previous, List.of(), Kind.APPEND);
+      releaseCache();
+      Thread.sleep(RETRY_MILLIS);
     } catch (IOException | IllegalStateException e) {
       // The latter is for a term that has ended, or a snapshot that a newer one has replaced.
       LOG.log(Level.DEBUG, () -> "Shipping to " + follower.getId() + " is tried again", e);
+      carrier.capacities.onSilence(follower.getId().toString());
+      releaseCache();
       if (getLeaderState().isFollowerBootstrapping(follower)) {
         // This only has Ratis look at a newcomer's time-out, which a busy leader never would.
         getLeaderState().onFollowerSuccessAppendEntries(follower);
@@ -116,16 +147,65 @@ final class Shipper extends LogAppenderBase {
     }
   }
 
-  private void append(Contact contact, TermIndex previous) throws IOException {
+  private Capacities.DiskRoom disk() {
+    return carrier.capacities.diskOf(follower.getId().toString());
+  }
+
+  private void onRefused(long bytes) {
+    refusedBytes = bytes;
+    LogOnce.warn(
+        "The replica %s has no room on its disk for the group's changes, and falls behind. Free some space there."
+            .formatted(follower.getId()));
+  }
+
+  /**
+   * Ratis keeps in memory what comes after the next index of its slowest follower. So one that is
+   * not reading the log is said to be at its end.
+   */
+  private void releaseCache() {
+    follower.setNextIndex(getRaftLog().getNextIndex());
+  }
+
+  /** Returns false if the entries do not fit its disk, or only a snapshot can stand in for them. */
+  private boolean appendNext(Contact contact, TermIndex previous, SnapshotInfo snapshot)
+      throws IOException {
+    if (isFull() && !disk().takesEntries(refusedBytes)) {
+      return false;
+    }
+    long end = getRaftLog().getNextIndex();
+    List<LogEntryProto> entries;
+    try {
+      entries = read(next, end);
+    } catch (RaftLogIOException e) {
+      // The file has been purged meanwhile, or is damaged.
+      if (snapshot.getIndex() < next) {
+        throw e;
+      }
+      return false;
+    }
+    long bytes = APPEND_HEADER;
+    for (LogEntryProto entry : entries) {
+      bytes += ENTRY_HEADER + entry.getSerializedSize();
+    }
+    if (!entries.isEmpty() && !disk().takesEntries(bytes)) {
+      onRefused(bytes);
+      return false;
+    }
+    refusedBytes = 0;
+    append(
+        contact, previous, entries, next + entries.size() == end ? Kind.APPEND_LAST : Kind.APPEND);
+    return true;
+  }
+
+  private void append(Contact contact, TermIndex previous, List<LogEntryProto> entries, Kind kind)
+      throws IOException {
     resetHeartbeatTrigger();
     long end = getRaftLog().getNextIndex();
-    List<LogEntryProto> entries = read(previous.getIndex() + 1, end);
-    long next = previous.getIndex() + 1 + entries.size();
     AppendEntriesRequestProto request =
         getLeaderState()
             .newAppendEntriesRequestProto(follower, entries, previous, CallId.getAndIncrement());
     follower.updateLastRpcSendTime(entries.isEmpty());
-    Kind kind = next == end ? Kind.APPEND_LAST : Kind.APPEND;
+
     AppendEntriesReplyProto reply =
         carrier.call(contact, kind, request, AppendEntriesReplyProto.parser());
     if (reply.getResult() == AppendEntriesReplyProto.AppendResult.NOT_LEADER) {
@@ -141,8 +221,9 @@ final class Shipper extends LogAppenderBase {
     getLeaderState().onFollowerCommitIndex(follower, reply.getFollowerCommit());
     // Only the answer to entries says that they are on its disk.
     if (!entries.isEmpty()) {
+      next += entries.size();
       follower.updateMatchIndex(next - 1);
-      follower.updateNextIndex(next);
+      follower.setNextIndex(next);
       getLeaderState().onFollowerSuccessAppendEntries(follower);
     }
   }
@@ -164,22 +245,25 @@ final class Shipper extends LogAppenderBase {
     return entries;
   }
 
-  private void goBackTo(long next) {
-    if (next <= follower.getMatchIndex()) {
+  private void goBackTo(long index) {
+    if (index <= follower.getMatchIndex()) {
       // It has lost what it had confirmed, which must not be counted again.
       follower.setSnapshotIndex(RaftLog.INVALID_LOG_INDEX);
     }
-    follower.setNextIndex(next);
+    next = index;
+    follower.setNextIndex(index);
   }
 
   private void install(Contact contact, SnapshotInfo snapshot) throws IOException {
-    cameEmpty = cameEmpty || follower.getNextIndex() == 0;
+    cameEmpty = cameEmpty || next == 0;
+    refusedBytes = 0;
     for (InstallSnapshotRequestProto piece :
         newInstallSnapshotRequests(UUID.randomUUID().toString(), snapshot)) {
       // A piece bears the term of the moment, which must be the one that this leads in.
       if (!isRunning()) {
         return;
       }
+      releaseCache();
       follower.updateLastRpcSendTime(false);
       InstallSnapshotReplyProto reply =
           carrier.call(contact, Kind.SNAPSHOT, piece, InstallSnapshotReplyProto.parser());
@@ -194,6 +278,7 @@ final class Shipper extends LogAppenderBase {
         break;
       }
     }
+    next = snapshot.getIndex() + 1;
     follower.setSnapshotIndex(snapshot.getIndex());
     follower.setAttemptedToInstallSnapshot();
   }
@@ -203,9 +288,12 @@ final class Shipper extends LogAppenderBase {
     follower.updateLastRpcResponseTime();
   }
 
-  /** The index of the first entry that the follower is not known to have. */
   long nextIndex() {
-    return follower.getNextIndex();
+    return next;
+  }
+
+  boolean isFull() {
+    return refusedBytes > 0;
   }
 
   long silentMillis() {

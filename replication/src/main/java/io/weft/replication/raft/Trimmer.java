@@ -6,14 +6,13 @@ import io.weft.core.wait.Deadline;
 import io.weft.replication.folder.Folder;
 import io.weft.replication.folder.Snapshots;
 import io.weft.replication.journal.LocalJournal;
-import io.weft.replication.journal.Threads;
 import java.io.IOException;
 import java.util.List;
 import org.apache.ratis.server.protocol.TermIndex;
 
 /**
  * Bounds the log: takes snapshots, and drops the entries that they cover and that are older than
- * {@code replicaLogSize}. For one thread, about once a second.
+ * {@code replicaLogSize}, or than an eighth of the free disk. For one thread, about once a second.
  */
 public final class Trimmer {
   /** A snapshot's links keep the space of what has since been consumed, so none may get old. */
@@ -42,14 +41,20 @@ public final class Trimmer {
     logBytes = settings.get(ReplicaSettings.LOG_SIZE);
   }
 
+  /** Does not wait for the purge, which Ratis drops without an answer if a snapshot arrives. */
+  @SuppressWarnings("FutureReturnValueIgnored")
   public void trim() throws IOException {
+    folder.logSync().sync();
     List<Folder.LogFile> files = folder.sealedLog();
-    long roomToCatchUp = STRETCH * logBytes + journal.usage().bytes();
+    long space =
+        raft.carrier.capacities.measure().free()
+            + files.stream().mapToLong(Folder.LogFile::bytes).sum();
+    long roomToCatchUp = Math.min(STRETCH * logBytes + journal.usage().bytes(), space / 2);
     if (isFeeding() && lastBeyond(files, roomToCatchUp, STRETCH * MOST_ENTRIES) < 0) {
       return;
     }
     snapshots.prune();
-    long cut = lastBeyond(files, logBytes, MOST_ENTRIES);
+    long cut = lastBeyond(files, Math.min(logBytes, space / 8), MOST_ENTRIES);
     TermIndex whole = raft.machine.whole();
     long latest = snapshots.latestIndex();
     if (whole.getIndex() > latest && (cut > latest || stale.hasPassed())) {
@@ -57,14 +62,18 @@ public final class Trimmer {
       stale = Deadline.afterMillis(OLDEST_SNAPSHOT_MILLIS);
     }
     if (cut >= 0) {
-      Threads.await(raft.division.getRaftLog().purge(Math.min(cut, snapshots.latestIndex())));
+      raft.division.getRaftLog().purge(Math.min(cut, snapshots.latestIndex()));
     }
   }
 
   /** A follower that is getting the snapshot, or the log before it, needs both to stay. */
   private boolean isFeeding() {
     return raft.carrier.shippers.values().stream()
-        .anyMatch(each -> each.isAnswering() && each.nextIndex() <= snapshots.latestIndex());
+        .anyMatch(
+            each ->
+                each.isAnswering()
+                    && !each.isFull()
+                    && each.nextIndex() <= snapshots.latestIndex());
   }
 
   /** The last index of the newest file that does not fit within the limits, or -1. */

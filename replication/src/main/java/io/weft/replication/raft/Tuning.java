@@ -17,9 +17,6 @@ import org.apache.ratis.util.TimeDuration;
 public final class Tuning {
   static final long HEAP = Runtime.getRuntime().maxMemory();
 
-  /** Ratis has its open file in memory, and reads an older one as a whole. */
-  private static final long LARGEST_FILE = Math.min(4 << 20, HEAP / 128);
-
   /** With what surrounds it in a call, it still fits one region of the heap. */
   private static final int LARGEST_PART = 8 * ChunkedBuffer.CHUNK - 4096;
 
@@ -41,12 +38,12 @@ public final class Tuning {
     return (int) Math.min(LARGEST_PART, heap / 256);
   }
 
-  static RaftProperties of(Settings settings, Folder folder) {
+  static RaftProperties of(Settings settings, Folder folder, long fileBytes) {
     RaftProperties properties = new RaftProperties();
     RaftConfigKeys.Rpc.setType(properties, new Carrier.Type());
     RaftServerConfigKeys.setStorageDir(properties, List.of(folder.root().toFile()));
     setTimes(properties, settings.get(ReplicaSettings.ELECTION_TIMEOUT));
-    setLog(properties, Math.min(LARGEST_FILE, settings.get(ReplicaSettings.LOG_SIZE) / 4));
+    setLog(properties, fileBytes);
     return properties;
   }
 
@@ -66,14 +63,15 @@ public final class Tuning {
     Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(fileBytes));
     Log.setPreallocatedSize(properties, SizeInBytes.valueOf(fileBytes));
     Log.setSegmentCacheNumMax(properties, 2);
-    Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(2 * LARGEST_FILE));
+    Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(2 * fileBytes));
     Log.Appender.setBufferByteLimit(properties, Folder.LARGEST_ENTRY);
     Log.setWriteBufferSize(properties, SizeInBytes.valueOf(3 << 20));
     Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf(partBytes(HEAP)));
     Log.setPurgeGap(properties, 1);
     // An entry for each commit would double the syncs.
     Log.setLogMetadataEnabled(properties, false);
-    // Otherwise a write that a crash has torn would keep the replica from starting.
+    // Otherwise a write that a crash has torn would keep the replica from starting. Damage is
+    // told from that before Ratis starts.
     Log.setCorruptionPolicy(properties, Log.CorruptionPolicy.WARN_AND_RETURN);
   }
 

@@ -40,16 +40,17 @@ public final class Contact implements AutoCloseable {
       question.accept(open.frame().putByte(kind.code()).putLong(group));
       open.send();
       answer = open.receive();
-      refusal = answer.getBoolean() ? "" : "It says " + Printable.quote(answer.getText());
+      refusal = answer.getBoolean() ? "" : Dialing.REFUSAL + Printable.quote(answer.getText());
     } catch (IOException | MalformedException e) {
       String at = line == null ? "" : "The link to " + address + " is lost: ";
       close();
       throw trouble(at + Printable.reason(e));
     }
+    dialing.onHeard(name);
     if (!refusal.isEmpty()) {
       throw trouble(refusal);
     }
-    dialing.onAnswer(name);
+    dialing.onAnswer(name, kind);
     return answer;
   }
 

@@ -8,10 +8,12 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 
 /** How this replica reaches the others, and which of them it cannot. Any thread may call. */
 public final class Dialing {
   static final String USER = "replica";
+  static final String REFUSAL = "It says ";
 
   private static final Logger LOG = System.getLogger("io.weft.replication");
 
@@ -19,6 +21,9 @@ public final class Dialing {
   final long patienceMillis;
 
   private final Map<String, String> troubles = new ConcurrentHashMap<>();
+
+  private final Map<String, Long> heardAt = new ConcurrentHashMap<>();
+  private volatile long expectedSince = System.nanoTime();
 
   /** A replica calls with the key and the trusted certificates of its node. */
   public Dialing(Settings node) {
@@ -40,8 +45,28 @@ public final class Dialing {
     }
   }
 
-  void onAnswer(String name) {
-    if (troubles.remove(name) != null) {
+  /** Any answer shows that a replica is up, even a refusal. */
+  void onHeard(String name) {
+    heardAt.put(name, System.nanoTime());
+  }
+
+  /** Counts every silence from now. Under a leader, followers do not call each other. */
+  public void resetSilences() {
+    expectedSince = System.nanoTime();
+  }
+
+  public long silentMillis(String name) {
+    long now = System.nanoTime();
+    long since = expectedSince;
+    return TimeUnit.NANOSECONDS.toMillis(
+        Math.min(now - since, now - heardAt.getOrDefault(name, since)));
+  }
+
+  /** One that tells how it stands may still refuse all else. */
+  void onAnswer(String name, Kind kind) {
+    boolean stillRefuses =
+        kind == Kind.STANDING && troubles.getOrDefault(name, "").startsWith(REFUSAL);
+    if (!stillRefuses && troubles.remove(name) != null) {
       LOG.log(Level.INFO, "The replica " + name + " answers");
     }
   }

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 
 class MembershipTest {
   private static final String TEXT =
-      "format 1\nname b\ngroup fffffffffffffffd\nreplicas a=h:1,b=[::1]:2\nlisted 7\nvoter false\n";
+      "format 2\nname b\ngroup fffffffffffffffd\nreplicas a=h:1,b=[::1]:2\nlisted 7\nvoter false\n";
   private static final Membership MEMBER =
       new Membership("b", -3, Roster.parse("a=h:1,b=[::1]:2"), 7, false);
 
@@ -16,6 +16,7 @@ class MembershipTest {
   void itsTextStaysAsItIs() {
     assertThat(MEMBER.text()).isEqualTo(TEXT);
     assertThat(Membership.parse(TEXT)).isEqualTo(MEMBER);
+    assertThat(Membership.parse(TEXT.replace("format 2", "format 1"))).isEqualTo(MEMBER);
   }
 
   @Test
@@ -31,8 +32,8 @@ class MembershipTest {
   @Test
   void aLaterFormatIsRefusedAsSuch() {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> Membership.parse("format 2\nanything"))
-        .withMessageContaining("has format 2, but this Weft reads up to 1");
+        .isThrownBy(() -> Membership.parse("format 3\nanything"))
+        .withMessageContaining("has format 3, but this Weft reads up to 2");
   }
 
   @Test

@@ -3,6 +3,11 @@ package io.weft.replication.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import io.weft.node.Worker;
+import io.weft.node.journal.FileDisk;
+import io.weft.node.journal.Journal;
+import io.weft.node.journal.LogPosition;
+import io.weft.node.journal.Replay;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -13,6 +18,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,10 +35,36 @@ class ChangeTest {
     return LongStream.range(0, 10);
   }
 
-  private static void apply(List<Change> changes, LocalJournal journal) throws IOException {
-    for (Change change : changes) {
-      journal.apply(inSlices(change));
+  /** The first of the changes is that of the entry after {@code before}. */
+  private static void apply(List<Change> changes, long before, LocalJournal journal)
+      throws IOException {
+    for (int i = 0; i < changes.size(); i++) {
+      journal.apply(inSlices(changes.get(i)), new LogPosition(1, before + 1 + i));
     }
+  }
+
+  /** Leaves a journal as one in format 1 is. */
+  private void writeWithoutPosition(List<Change> changes) throws Exception {
+    BlockingQueue<Runnable> answers = new LinkedBlockingQueue<>();
+    Worker worker = new Worker(() -> 0);
+    worker.start(answers::add);
+    try (Journal journal = Journal.open(FileDisk.open(folder), 32 << 20, 64 << 10, Replay.NONE)) {
+      journal.start(worker, IOException::printStackTrace);
+      for (Change change : changes) {
+        Change.apply(inSlices(change), journal, false);
+      }
+      for (journal.flush(); !worker.isIdle(); journal.flush()) {
+        answers.take().run();
+      }
+    } finally {
+      worker.stop();
+    }
+  }
+
+  private static Change adding(long firstId) {
+    Change change = new Change(firstId);
+    Journals.add(change, 1, "text");
+    return change;
   }
 
   /** Slices so short that numbers lie across them. */
@@ -62,16 +95,19 @@ class ChangeTest {
   /** After a restart, Ratis applies its log from a snapshot that may be far behind the journal. */
   @ParameterizedTest
   @MethodSource("seeds")
-  void applyingTheLogAgainFromAnyEarlierPlaceLeadsToTheSameEntries(long seed) throws IOException {
+  void applyingTheLogAgainFromAnyEarlierPlaceLeadsToTheSameEntries(long seed) throws Exception {
     Random random = new Random(seed);
     List<Change> log = new ArrayList<>(List.of(new Change(1)));
     while (log.size() < 200) {
       log.add(randomChange(log.get(log.size() - 1).nextId(), random));
     }
 
-    for (int reached = 0; reached < log.size(); reached += 40) {
+    writeWithoutPosition(log.subList(0, 40));
+    for (int reached = 40; reached < log.size(); reached += 40) {
       try (LocalJournal journal = Journals.open(folder)) {
-        apply(log.subList(random.nextInt(reached + 1), reached + 40), journal);
+
+        int from = random.nextInt(reached + 1);
+        apply(log.subList(from, reached + 40), from, journal);
       }
     }
 
@@ -84,8 +120,17 @@ class ChangeTest {
   void aJournalThatLacksEarlierChangesSaysSo() throws IOException {
     try (LocalJournal journal = Journals.open(folder)) {
       assertThatIOException()
-          .isThrownBy(() -> apply(List.of(new Change(5)), journal))
+          .isThrownBy(() -> apply(List.of(adding(5)), 0, journal))
           .withMessageContaining("lacks the entries 1 to 4");
+    }
+  }
+
+  @Test
+  void aJournalThatHasOtherEntriesSaysSo() throws IOException {
+    try (LocalJournal journal = Journals.open(folder)) {
+      assertThatIOException()
+          .isThrownBy(() -> apply(List.of(adding(1), adding(1)), 0, journal))
+          .withMessageContaining("has entries 1 to 1 that the group's has not");
     }
   }
 

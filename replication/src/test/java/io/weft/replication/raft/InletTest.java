@@ -14,6 +14,7 @@ import io.weft.replication.journal.LocalJournal;
 import io.weft.replication.wire.Kind;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -26,6 +27,7 @@ import org.apache.ratis.proto.RaftProtos.FileChunkProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto.SnapshotChunkProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.server.protocol.RaftServerProtocol;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
@@ -39,6 +41,7 @@ import org.junit.jupiter.api.io.TempDir;
 class InletTest {
   private static final RaftRpcRequestProto TO_ME =
       RaftRpcRequestProto.newBuilder().setReplyId(ByteString.copyFromUtf8("a")).build();
+  private static final long TERM = 5;
   private static final ByteString PART =
       ByteString.copyFrom(new byte[(int) (Inlet.STRIDE_BYTES / 8)]);
 
@@ -48,12 +51,15 @@ class InletTest {
   private Snapshots snapshots;
   private Machine machine;
   private Inlet inlet;
+  private Folder folder;
 
   @BeforeEach
   void open(@TempDir Path data) throws IOException {
     journal = Journals.open(data);
-    Folder folder = new Folder(data);
+    folder = new Folder(data);
     folder.join(new Membership("a", 1, Roster.parse("a=h:1"), 0, true));
+    Path log = Files.createDirectories(folder.root().resolve(Folder.GROUP + "/current"));
+    Files.writeString(log.resolve("raft-meta"), "term=" + TERM + "\nvotedFor=\n");
     snapshots = new Snapshots(folder, journal);
     machine = new Machine(folder, snapshots, journal, null);
     Object ratis =
@@ -68,12 +74,18 @@ class InletTest {
                   : InstallSnapshotReplyProto.getDefaultInstance();
             });
     inlet =
-        new Inlet((RaftServerProtocol) ratis, folder, snapshots, machine, new Capacities(folder));
+        new Inlet(
+            (RaftServerProtocol) ratis,
+            folder,
+            snapshots,
+            machine,
+            new Capacities(folder, journal, machine));
   }
 
   @AfterEach
   void close() {
     journal.close();
+    folder.logSync().close();
   }
 
   private AppendEntriesReplyProto append(long index) throws IOException {
@@ -85,10 +97,16 @@ class InletTest {
   }
 
   private void installLastPiece() throws IOException {
+    installLastPiece(TERM);
+  }
+
+  private MessageLite installLastPiece(long term) throws IOException {
     SnapshotChunkProto.Builder piece = SnapshotChunkProto.newBuilder().setRequestIndex(4);
     piece.setDone(true).addFileChunks(FileChunkProto.getDefaultInstance());
     InstallSnapshotRequestProto.Builder request = InstallSnapshotRequestProto.newBuilder();
-    call(Kind.SNAPSHOT, request.setServerRequest(TO_ME).setSnapshotChunk(piece).build());
+    return call(
+        Kind.SNAPSHOT,
+        request.setLeaderTerm(term).setServerRequest(TO_ME).setSnapshotChunk(piece).build());
   }
 
   private MessageLite call(Kind kind, MessageLite request) throws IOException {
@@ -136,11 +154,19 @@ class InletTest {
   }
 
   @Test
+  void aPieceFromADeposedLeaderNeverReachesRatis() throws IOException {
+    InstallSnapshotReplyProto reply = (InstallSnapshotReplyProto) installLastPiece(TERM - 1);
+    assertThat(reply.getResult()).isEqualTo(InstallSnapshotResult.NOT_LEADER);
+    assertThat(reply.getTerm()).isEqualTo(TERM);
+    assertThat(calls).isEmpty();
+  }
+
+  @Test
   void aSnapshotWaitsUntilTheLastOneHasTakenEffect() throws IOException {
     snapshots.take(Snapshots.FOUNDING);
 
     assertThatIOException()
-        .isThrownBy(this::installLastPiece)
+        .isThrownBy(() -> installLastPiece())
         .withMessageContaining("last snapshot");
 
     assertThat(calls).isEmpty();

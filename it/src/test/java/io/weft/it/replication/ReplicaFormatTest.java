@@ -12,13 +12,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Every version must open {@code replica-format-1.zip}, so that file never changes. {@link #main}
- * shows how it was made.
+ * Every version must open {@code replica-format-N.zip}, so those files never change. {@link #main}
+ * shows how each was made.
  */
-class ReplicaFormatOneTest extends GroupFixture {
+class ReplicaFormatTest extends GroupFixture {
   private static final String LARGE = "x".repeat(3 << 19);
 
   /**
@@ -57,20 +58,29 @@ class ReplicaFormatOneTest extends GroupFixture {
     }
   }
 
-  @Test
-  void itOpensWithWhatItsJournalAndItsLogHold() throws Exception {
-    Path archive = Path.of(getClass().getResource("/replica-format-1.zip").toURI());
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void itOpensWithWhatItsJournalAndItsLogHold(int format) throws Exception {
+    Path archive = Path.of(getClass().getResource("/replica-format-" + format + ".zip").toURI());
     try (FileSystem zip = FileSystems.newFileSystem(archive)) {
       copy(zip.getPath("/"), group.data("a"), ".*");
     }
     group.list("a");
-    // The stored port may be taken here, and a lone replica never calls it.
     Path membership = group.data("a").resolve("replica/membership");
-    Files.writeString(
-        membership, Files.readString(membership).replace("a=127.0.0.1:7660", group.entry("a")));
-
-    group.start("a");
+    start(membership);
 
     assertThat(drain(group.url("a"))).containsExactly("in the journal", "only in the log", LARGE);
+    assertThat(membership).content().startsWith("format 2");
+    send(group.url("a"), QUEUE, "after it");
+    group.stop("a");
+    start(membership);
+    assertThat(drain(group.url("a"))).containsExactly("after it");
+  }
+
+  /** The stored port may be taken here, and a lone replica never calls it. */
+  private void start(Path membership) throws IOException {
+    Files.writeString(
+        membership, Files.readString(membership).replace("a=127.0.0.1:7660", group.entry("a")));
+    group.start("a");
   }
 }

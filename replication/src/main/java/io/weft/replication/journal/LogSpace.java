@@ -1,0 +1,47 @@
+package io.weft.replication.journal;
+
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.ReplicaSettings;
+import io.weft.core.settings.Settings;
+import java.io.IOException;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The share of a replica's disk that its log needs. Any thread may call. */
+public final class LogSpace {
+  private static final long LARGEST_FILE = 4 << 20;
+
+  private final FileStore store;
+  private final long fileBytes;
+
+  LogSpace(Path folder, Settings settings) throws IOException {
+    store = Files.getFileStore(folder);
+    long quota = settings.get(NodeSettings.DISK_LIMIT);
+    long total = store.getTotalSpace();
+    long disk = Math.min(quota > 0 ? quota : Long.MAX_VALUE, total > 0 ? total : Long.MAX_VALUE);
+    // Ratis has its open file in memory, and reads an older one as a whole.
+    long memory = Runtime.getRuntime().maxMemory() / 128;
+    long logSize = settings.get(ReplicaSettings.LOG_SIZE);
+    fileBytes = Math.min(Math.min(LARGEST_FILE, logSize / 4), Math.min(memory, disk / 64));
+  }
+
+  /** The size of one file of the log, all of which Ratis takes when it begins the file. */
+  public long fileBytes() {
+    return fileBytes;
+  }
+
+  /** What new messages must leave free, so that releases still get into the log. */
+  public long keptFree() {
+    return 4 * fileBytes;
+  }
+
+  /** What no entry may take, so that the replica can still vote and start. */
+  public long floor() {
+    return 2 * fileBytes;
+  }
+
+  long free() throws IOException {
+    return store.getUsableSpace();
+  }
+}

@@ -1,0 +1,78 @@
+package io.weft.replication.raft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.codec.Encoder;
+import io.weft.core.settings.Roster;
+import io.weft.replication.folder.Folder;
+import io.weft.replication.folder.Membership;
+import io.weft.replication.folder.Snapshots;
+import io.weft.replication.journal.Journals;
+import io.weft.replication.journal.LocalJournal;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CapacitiesTest {
+  private static final long MIB = 1 << 20;
+
+  private LocalJournal journal;
+  private Folder folder;
+  private Capacities capacities;
+
+  @BeforeEach
+  void open(@TempDir Path data) throws IOException {
+    journal = Journals.open(data);
+    folder = new Folder(data);
+    folder.join(new Membership("a", 1, Roster.parse("a=h:1,b=h:2,c=h:3"), 0, true));
+    capacities = newCapacities();
+  }
+
+  private Capacities newCapacities() {
+    return new Capacities(
+        folder, journal, new Machine(folder, new Snapshots(folder, journal), journal, null));
+  }
+
+  @AfterEach
+  void close() {
+    journal.close();
+    folder.logSync().close();
+  }
+
+  private void hear(Capacities leader, String name, long heap, long room) throws IOException {
+    Encoder answer = new Encoder(0);
+    Capacities.put(answer, Capacities.HEAP, heap);
+    Capacities.put(answer, Capacities.ROOM, room);
+    leader.onAnswer(name, AppendEntriesReplyProto.parseFrom(answer.toArray()), false);
+  }
+
+  @Test
+  void aNewLeaderKnowsTheSmallHeapOfAReplicaThatIsDownUntilThatSaysOtherwise() throws IOException {
+    hear(capacities, "b", 32 * MIB, 0);
+    hear(capacities, "c", 16 * MIB, 0);
+    assertThat(capacities.smallestHeap()).isEqualTo(16 * MIB);
+
+    Encoder append = new Encoder(0);
+    capacities.addToCall(append);
+    Capacities heir = newCapacities();
+    heir.onAppend(AppendEntriesRequestProto.parseFrom(append.toArray()), 0);
+    hear(heir, "b", 32 * MIB, 0);
+    assertThat(heir.smallestHeap()).isEqualTo(16 * MIB);
+    hear(heir, "c", 48 * MIB, 0);
+    assertThat(heir.smallestHeap()).isEqualTo(32 * MIB);
+  }
+
+  @Test
+  void theGroupsRoomIsThatOfTheRoomiestMajorityThatAnswers() throws IOException {
+    hear(capacities, "b", MIB, 1000);
+    hear(capacities, "c", MIB, 5000);
+    assertThat(capacities.groupRoom()).isEqualTo(5000);
+    capacities.onSilence("c");
+    assertThat(capacities.groupRoom()).isEqualTo(1000);
+  }
+}
