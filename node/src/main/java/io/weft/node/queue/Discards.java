@@ -38,7 +38,9 @@ public final class Discards {
   /** The chunks that have such messages, and perhaps some that have them no longer. */
   private final ArrayDeque<Chunk> chunks = new ArrayDeque<>(1);
 
-  private final Runnable resume = () -> proceed(false);
+  /** Always the same object, by which the account knows whose turn it is. */
+  private final Runnable resume = this::resume;
+
   private final MessageQueue queue;
   private final QueueContext context;
   private final Reason reason;
@@ -69,6 +71,10 @@ public final class Discards {
 
   private long pending(Chunk chunk) {
     return reason == Reason.EXPIRED ? chunk.expired : chunk.undeliverable;
+  }
+
+  private void resume() {
+    proceed(false);
   }
 
   /** {@code wasRead} says that the first message has had its turn at the disk and the account. */

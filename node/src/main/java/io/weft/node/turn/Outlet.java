@@ -42,7 +42,7 @@ public final class Outlet {
   /** What to run as each parcel leaves, oldest first. */
   private final ArrayDeque<Runnable> parcels = new ArrayDeque<>(1);
 
-  private final Runnable onParcelSent = () -> parcels.remove().run();
+  private final Runnable onParcelSent = this::onParcelGone;
   private final MemoryAccount account;
   private final Agenda agenda;
   private final Chore flush;
@@ -108,6 +108,10 @@ public final class Outlet {
     writer.endParcel(message, onParcelSent);
   }
 
+  private void onParcelGone() {
+    parcels.remove().run();
+  }
+
   /** Whether it has a parcel, and the link has taken nothing since the last call. */
   public boolean takeIsStuck() {
     boolean isStuck = !parcels.isEmpty() && !hasMoved;
@@ -170,7 +174,7 @@ public final class Outlet {
     closed = true;
     writer.discard();
     while (!parcels.isEmpty()) {
-      parcels.remove().run();
+      onParcelGone();
     }
     // The first call only forgets that the buffer was in use.
     writer.trim();
