@@ -1,19 +1,16 @@
 package io.weft.cli;
 
 import io.weft.core.control.BranchId;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
 import io.weft.core.settings.Printable;
-import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.JMSException;
-import jakarta.jms.XAConnection;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
-import javax.transaction.xa.XAResource;
-import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,19 +24,23 @@ import picocli.CommandLine.Spec;
     name = "xa",
     description = {
       "Lists the XA transactions that are in doubt, or settles one.",
+      "The node keeps that outcome for the transaction manager, until it is forgotten.",
       "The exit status is 0 only if the node has done it."
     })
 final class XaCommand implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
 
-  @Parameters(index = "0", paramLabel = "ACTION", description = "list, commit or rollback.")
+  @Parameters(
+      index = "0",
+      paramLabel = "ACTION",
+      description = "list, commit, rollback, settled (lists the outcomes that are kept) or forget.")
   private String action = "";
 
   @Parameters(
       index = "1",
       arity = "0..1",
       paramLabel = "XID",
-      description = "The transaction to settle, as list prints it.")
+      description = "The transaction, as list or settled prints it.")
   private @Nullable String xid;
 
   @Mixin private NodeOptions node = new NodeOptions();
@@ -47,29 +48,34 @@ final class XaCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, JMSException, XAException {
     checkArguments();
-    try (WeftConnectionFactory factory = node.factory();
-        XAConnection connection = factory.createXAConnection()) {
-      XAResource resource = connection.createXASession().getXAResource();
-      Map<String, Xid> inDoubt = new LinkedHashMap<>();
-      for (Xid each : resource.recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN)) {
-        inDoubt.put(BranchId.of(each).toString(), each);
-      }
-      if (xid == null) {
-        for (String each : inDoubt.keySet()) {
-          Main.console(spec).println(each);
+    try (NodeCalls calls = node.connect()) {
+      Reply.InDoubt found = (Reply.InDoubt) calls.call(new Request.XaRecover());
+      switch (action) {
+        case "list" -> print(found.xids(), "");
+        case "settled" -> {
+          print(found.committed(), " committed");
+          print(found.rolledBack(), " rolled back");
         }
-      } else {
-        settle(resource, inDoubt, xid);
+        case "forget" -> forget(calls, found);
+        default -> settle(calls, found, action.equals("commit"));
       }
     }
     return 0;
   }
 
-  private void checkArguments() {
-    if (!List.of("list", "commit", "rollback").contains(action)) {
-      throw misuse("ACTION must be list, commit or rollback, not " + Printable.quote(action));
+  private void print(List<BranchId> branches, String suffix) throws IOException {
+    for (BranchId each : branches) {
+      Main.console(spec).println(each + suffix);
     }
-    if (action.equals("list") != (xid == null)) {
+  }
+
+  private void checkArguments() {
+    if (!List.of("list", "commit", "rollback", "settled", "forget").contains(action)) {
+      throw misuse(
+          "ACTION must be list, commit, rollback, settled or forget, not "
+              + Printable.quote(action));
+    }
+    if (List.of("list", "settled").contains(action) != (xid == null)) {
       throw misuse(action + (xid == null ? " needs an XID" : " takes no XID"));
     }
   }
@@ -79,19 +85,35 @@ final class XaCommand implements Callable<Integer> {
   }
 
   /** Takes only what is in doubt, since a rollback would also end an application's live work. */
-  private void settle(XAResource resource, Map<String, Xid> inDoubt, String name)
-      throws IOException, XAException {
-    Xid chosen = inDoubt.get(name.toLowerCase(Locale.ROOT));
-    if (chosen == null) {
-      throw new XAException(
-          "No transaction " + Printable.quote(name) + " is in doubt; see weft xa list");
-    }
-    if (action.equals("commit")) {
-      resource.commit(chosen, false);
-      Main.console(spec).println("Committed " + name);
-    } else {
-      resource.rollback(chosen);
-      Main.console(spec).println("Rolled back " + name);
+  private void settle(NodeCalls calls, Reply.InDoubt found, boolean commit)
+      throws IOException, JMSException, XAException {
+    BranchId chosen = choose(found.xids().stream(), "is in doubt; see weft xa list");
+    check(calls.call(new Request.XaDecide(chosen, commit)));
+    Main.console(spec).println((commit ? "Committed " : "Rolled back ") + xid);
+  }
+
+  private void forget(NodeCalls calls, Reply.InDoubt found)
+      throws IOException, JMSException, XAException {
+    BranchId chosen =
+        choose(
+            Stream.concat(found.committed().stream(), found.rolledBack().stream()),
+            "was settled by hand; see weft xa settled");
+    check(calls.call(new Request.XaForget(chosen)));
+    Main.console(spec).println("Forgot " + xid);
+  }
+
+  private BranchId choose(Stream<BranchId> branches, String wanted) throws XAException {
+    String name = Objects.requireNonNull(xid);
+    return branches
+        .filter(each -> each.toString().equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow(
+            () -> new XAException("No transaction " + Printable.quote(name) + " " + wanted));
+  }
+
+  private static void check(Reply reply) throws XAException {
+    if (reply instanceof Reply.XaFailed failed) {
+      throw new XAException(failed.reason());
     }
   }
 }

@@ -31,7 +31,9 @@ public sealed interface Reply {
               Seen.class,
               Progress.class,
               Queued.class,
-              Regrouping.class));
+              Regrouping.class,
+              NoRecord.class,
+              Time.class));
 
   Reply DONE = new Done();
 
@@ -45,6 +47,7 @@ public sealed interface Reply {
    * @param incarnation a random number that names this run of the node
    * @param journal a random number that names its journal, or 0 if it has none
    * @param user whom it takes the client for; empty on a node without users
+   * @param millis the time of day by its clock
    */
   record Opened(
       long incarnation,
@@ -52,10 +55,11 @@ public sealed interface Reply {
       int maxMessageSize,
       Redelivery redelivery,
       Limits limits,
-      String user)
+      String user,
+      long millis)
       implements Reply {
-    public Opened forUser(String name) {
-      return new Opened(incarnation, journal, maxMessageSize, redelivery, limits, name);
+    public Opened forUser(String name, long now) {
+      return new Opened(incarnation, journal, maxMessageSize, redelivery, limits, name, now);
     }
 
     /** Whether this node has what an earlier one had confirmed, and lets this user at it. */
@@ -68,12 +72,24 @@ public sealed interface Reply {
   /** The session's sends and commits up to here are safe, and none after them will be taken. */
   record Taken(long sequence) implements Reply {}
 
+  /**
+   * The node has no record of the session. Either it took nothing from it, or it has forgotten.
+   *
+   * @param forgottenUpTo it has forgotten no session that was lost later than this, by its clock
+   */
+  record NoRecord(long forgottenUpTo) implements Reply {}
+
+  /** The time of day by the node's clock. */
+  record Time(long millis) implements Reply {}
+
   /** News: the session's sends are dropped, from one that found no room on, until it resumes. */
   record Stalled(int session, String reason) implements Reply {}
 
   record Vote(int vote) implements Reply {}
 
-  record InDoubt(List<BranchId> xids) implements Reply {}
+  /** The prepared branches, and those that an operator has committed or rolled back. */
+  record InDoubt(List<BranchId> xids, List<BranchId> committed, List<BranchId> rolledBack)
+      implements Reply {}
 
   record XaFailed(int code, String reason) implements Reply {}
 

@@ -50,7 +50,12 @@ public sealed interface Request {
               Move.class,
               Delete.class,
               Proceed.class,
-              Regroup.class));
+              Regroup.class,
+              XaDecide.class,
+              XaForget.class,
+              Seen.class,
+              Rewind.class,
+              LimitSize.class));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
@@ -95,7 +100,7 @@ public sealed interface Request {
     public static final int MOST_ROWS = 5000;
   }
 
-  /** A heartbeat, answered at once. */
+  /** A heartbeat, answered at once with {@link Reply.Time}. */
   record Ping() implements Request {}
 
   /** Is answered once all that came before it is on the disk. */
@@ -119,7 +124,10 @@ public sealed interface Request {
     public static final int LEASE_SECONDS = 24 * 3600;
   }
 
-  /** Asks what the node has {@link Reply.Taken}, so that the session can send the rest again. */
+  /**
+   * Asks what the node has {@link Reply.Taken}, so that the session can send the rest again. The
+   * answer may also be {@link Reply.NoRecord}.
+   */
   record Resume(int session) implements Sending {}
 
   /** Also rolls back the session's sends. */
@@ -165,7 +173,13 @@ public sealed interface Request {
   /** A commit in one phase, numbered like a {@link Commit}. */
   record XaCommitAlone(int session, long sequence, BranchId xid) implements OfBranch {}
 
-  record XaCommit(BranchId xid) implements OfBranch {}
+  /** The second phase, numbered too, so that a lost answer need not be guessed. */
+  record XaCommit(int session, long sequence, BranchId xid) implements OfBranch {}
+
+  /** An operator's outcome for a prepared branch, which the node keeps until {@link XaForget}. */
+  record XaDecide(BranchId xid, boolean commit) implements OfBranch {}
+
+  record XaForget(BranchId xid) implements OfBranch {}
 
   record XaRollback(BranchId xid) implements OfBranch {}
 
@@ -207,6 +221,18 @@ public sealed interface Request {
   record GiveBack(int consumer, long handed) implements Receiving {}
 
   record Settle(int consumer, long first, long last, Outcome outcome) implements Receiving {}
+
+  /**
+   * Says that the application is about to see the deliveries up to this one, so that they count as
+   * failed if the link is lost. It is sent only for a message whose count matters.
+   */
+  record Seen(int consumer, long delivery) implements Receiving {}
+
+  /** Has the consumer pass over messages longer than this, which stay for other consumers. */
+  record LimitSize(int consumer, int longest) implements Receiving {}
+
+  /** Cancels a reader's fetches. After the answer, it may fetch again from its position. */
+  record Rewind(int consumer) implements Receiving {}
 
   /** A last {@link GiveBack}. What was handed over can still be settled. */
   record Detach(int consumer, long handed) implements Receiving {}

@@ -60,8 +60,14 @@ class XaCommandTest {
     succeed("xa", "commit", "--url", node.url(), "7:aa:01");
     succeed("xa", "rollback", "--url", node.url(), "7:bb:01");
 
-    assertThat(party.inDoubt()).isEmpty();
+    assertThat(succeed("xa", "list", "--url", node.url())).isEmpty();
     assertThat(party.drain(QUEUE)).containsExactly("aa#1");
+    assertThat(succeed("xa", "settled", "--url", node.url()).lines())
+        .containsExactly("7:aa:01 committed", "7:bb:01 rolled back");
+
+    succeed("xa", "forget", "--url", node.url(), "7:aa:01");
+    assertThat(party.inDoubt()).containsExactly(new BranchId(7, "bb", "01"));
+    assertFails(1, "was settled by hand", "xa", "forget", "--url", node.url(), "7:aa:01");
   }
 
   @Test
@@ -86,6 +92,6 @@ class XaCommandTest {
   @Test
   void itExplainsMisuse() throws Exception {
     assertFails(2, "commit needs an XID", "xa", "commit", "--url", node.url());
-    assertFails(2, "must be list, commit or rollback", "xa", "forget", "--url", node.url());
+    assertFails(2, "must be list, commit, rollback", "xa", "prepare", "--url", node.url());
   }
 }

@@ -2,20 +2,31 @@ package io.weft.it.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.it.TestNode;
 import io.weft.it.jms.Background;
+import io.weft.jms.WeftConnectionFactory;
+import io.weft.jms.pool.WeftPooledConnectionFactory;
+import io.weft.jms.session.JmsConnection;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.Connection;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
 import jakarta.jms.TransactionRolledBackException;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Closing from another thread, and time-outs, while something is wrong with the link or the disk.
@@ -122,5 +133,61 @@ class CloseDuringFaultTest extends DurableFixture {
     close.result();
 
     assertThat(completed).isCompleted();
+  }
+
+  private static void sendUnconfirmed(Connection connection, Cable cable) throws Exception {
+    Session session = connection.createSession();
+    MessageProducer producer = session.createProducer(QUEUE);
+    producer.send(session.createTextMessage("confirmed"));
+    producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    cable.freezeAll();
+    for (int i = 0; i < 20; i++) {
+      producer.send(session.createMessage());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void closeReleasesEverythingAndThenTellsOfTheSendsThatItDropped(boolean pooled) throws Exception {
+    start();
+    Cable cable = cable();
+    WeftConnectionFactory factory = factory(cable.url());
+    Connection connection =
+        connect(pooled ? own(new WeftPooledConnectionFactory(factory)) : factory);
+    sendUnconfirmed(connection, cable);
+    cable.unplug();
+
+    assertThatThrownBy(connection::close)
+        .isInstanceOf(JMSException.class)
+        .hasMessageContaining("not confirmed 20 of");
+    assertThat(((JmsConnection) connection).client().engine().counts().hasEnded()).isTrue();
+    assertThatCode(connection::close).doesNotThrowAnyException();
+  }
+
+  @Test
+  void closeDoesNotThrowAtAnApplicationThatHasHeardOfTheFailure() throws Exception {
+    start();
+    Cable cable = cable();
+    Connection connection = connect(cable.url(), "reconnectAttempts=0");
+    sendUnconfirmed(connection, cable);
+    cable.unplug();
+    reported.take();
+
+    assertThatCode(connection::close).doesNotThrowAnyException();
+  }
+
+  @Test
+  void aSendThatWaitsLongIsLoggedWithItsCause() throws Exception {
+    start("diskLimit=1m");
+    BlockingQueue<String> lines = new LinkedBlockingQueue<>();
+    Logger log = Logger.getLogger("io.weft.jms");
+    log.setFilter(
+        line -> !line.getMessage().contains("long-wait") || !lines.add(line.getMessage()));
+    own(() -> log.setFilter(null));
+    Session session = connect(url(), "diskFullTimeout=6000").createSession();
+
+    assertThatThrownBy(() -> send(session, TestNode.queue("long-wait"), LARGE))
+        .isInstanceOf(ResourceAllocationException.class);
+    assertThat(lines).singleElement().asString().contains("has waited", "diskLimit");
   }
 }

@@ -44,7 +44,7 @@ final class NodeTarget implements Target {
       seeds.add(busy(new Script(), 0).calls(0, request).add(Action.TICK, 0));
     }
     seeds.add(busy(busy(busy(new Script(), 0), 1), 2).add(Action.CUT, 0).add(Action.TICK, 9));
-    seeds.add(prepared().calls(0, new Request.XaCommit(XID)));
+    seeds.add(prepared().calls(0, new Request.XaCommit(0, 9, XID)));
     seeds.add(prepared().add(Action.CUT, 0).calls(1, open(1), new Request.XaRollback(XID)));
     seeds.add(
         send(busy(new Script(), 0), 0, 0, FrameKind.TRANSACTED, 7)

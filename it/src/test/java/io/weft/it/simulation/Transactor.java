@@ -49,9 +49,15 @@ abstract class Transactor extends Actor {
     return Objects.requireNonNull(session).outbox;
   }
 
+  final void openSession() throws JMSException {
+    if (session == null) {
+      session = new Sending(application);
+    }
+  }
+
   @Override
   void begin() throws JMSException {
-    session = new Sending(application);
+    openSession();
     if (source == null) {
       next();
     } else {

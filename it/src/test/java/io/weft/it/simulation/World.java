@@ -40,6 +40,10 @@ final class World {
     nanos += 1000L * between(1, mostMicros);
   }
 
+  void skip(long moreNanos) {
+    nanos += moreNanos;
+  }
+
   Clock wallClock() {
     return ((InstantSource) () -> Instant.ofEpochMilli(millis())).withZone(ZoneOffset.UTC);
   }

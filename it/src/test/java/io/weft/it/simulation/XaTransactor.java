@@ -35,7 +35,8 @@ final class XaTransactor extends Transactor {
   }
 
   @Override
-  void begin() {
+  void begin() throws JMSException {
+    openSession();
     recover(
         inDoubt -> {
           if (inDoubt.isEmpty()) {
@@ -158,11 +159,16 @@ final class XaTransactor extends Transactor {
   }
 
   /**
-   * Repeats the second phase until it is answered. Only a repeat may find a prepared branch gone.
+   * Repeats the second phase until it is answered. Only a repeated rollback may find a prepared
+   * branch gone.
    */
   private void finish(boolean mustBeKnown, Step then) {
+    if (log.contains(branch)) {
+      waitFor(outbox()::isReady, () -> commitPrepared(then));
+      return;
+    }
     call(
-        log.contains(branch) ? new Request.XaCommit(branch) : new Request.XaRollback(branch),
+        new Request.XaRollback(branch),
         call -> {
           if (call.hasFailedWith(Problem.LINK_LOST)) {
             finish(false, then);
@@ -173,6 +179,20 @@ final class XaTransactor extends Transactor {
                 !mustBeKnown && failed.code() == XAException.XAER_NOTA, failed.reason(), work);
           }
           then.run();
+        });
+  }
+
+  private void commitPrepared(Step then) {
+    Call call = outbox().commit(sequence -> new Request.XaCommit(outbox().id(), sequence, branch));
+    waitFor(
+        call,
+        () -> {
+          if (call.hasFailedWith(Problem.ROLLED_BACK)) {
+            finish(true, then);
+          } else {
+            world.check(call.get() instanceof Reply.Done, "A second phase failed", work);
+            then.run();
+          }
         });
   }
 }

@@ -11,6 +11,7 @@ import io.weft.jms.WeftConnectionFactory;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
@@ -207,5 +208,29 @@ class LostLinkTest extends XaFixture {
     cut();
     relayed.xa.commit(XID, false);
     assertCommitted();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aRollbackDuringALostSecondPhaseNeverReadsAsACommit(boolean isKept) throws Exception {
+    work(relayed);
+    relayed.endAndPrepare(XID);
+    relay.swallowCalls();
+    Callable<Boolean> rolledBack =
+        () -> {
+          if (!relay.hasSwallowed(BranchId.of(XID).global())) {
+            return false;
+          }
+          settleByHand(XID, false);
+          if (!isKept) {
+            onlooker.xa.forget(XID);
+          }
+          return true;
+        };
+
+    assertFails(
+        isKept ? XAException.XA_HEURRB : XAException.XAER_NOTA,
+        () -> cutDuring(() -> relayed.xa.commit(XID, false), rolledBack));
+    assertThat(onlooker.drain(OUT)).isEmpty();
   }
 }

@@ -87,4 +87,30 @@ class RestartTest extends XaFixture {
 
     assertThat(Party.drain(after)).containsExactly("b#2");
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anOperatorsOutcomeIsKeptUntilItIsForgotten(boolean commit) throws Exception {
+    work(party);
+    party.endAndPrepare(XID);
+    assertFails(XAException.XAER_NOTA, () -> party.xa.forget(XID));
+    restart();
+    settleByHand(XID, commit);
+
+    restart();
+    assertThat(party.inDoubt()).containsExactly(XID);
+    assertFails(
+        commit ? XAException.XA_HEURCOM : XAException.XA_HEURRB,
+        () -> party.xa.commit(XID, false),
+        () -> party.xa.rollback(XID));
+    party.xa.forget(XID);
+
+    restart();
+    assertFails(XAException.XAER_NOTA, () -> party.xa.commit(XID, false));
+    if (commit) {
+      assertCommitted();
+    } else {
+      assertRolledBack();
+    }
+  }
 }

@@ -5,11 +5,15 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.core.control.BranchId;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.it.RawPeer;
 import io.weft.it.TestNode;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Queue;
 import jakarta.jms.Topic;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -93,6 +97,14 @@ abstract class XaFixture {
       assertThat(Party.receive(consumer)).isEqualTo("a#1");
     }
     worker.send(OUT, "A");
+  }
+
+  /** Does what {@code weft xa commit} and {@code weft xa rollback} do. */
+  final void settleByHand(Xid xid, boolean commit) throws IOException {
+    try (RawPeer operator = new RawPeer(node.url())) {
+      assertThat(operator.call(new Request.XaDecide(BranchId.of(xid), commit)))
+          .isEqualTo(Reply.DONE);
+    }
   }
 
   /** How "b" is delivered, which the worker fetched ahead and never saw. */

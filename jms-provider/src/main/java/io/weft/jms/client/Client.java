@@ -61,6 +61,20 @@ public final class Client {
     reconnector = new Reconnector(engine, lock, nodes, sleeper, settings);
     pump = new Pump(engine, lock, sleeper, this::maintain, this::onEnd);
     packer = new Packer(engine, pump);
+    engine.onClockSkew(this::warnOfSkew);
+  }
+
+  private void warnOfSkew(long nodeAheadMillis) {
+    if (LogOnce.isNew("the clock of " + nodes.current())) {
+      System.getLogger("io.weft.jms")
+          .log(
+              Level.WARNING,
+              "The clock of %s is %d ms %s this machine's, so messages expire and are delivered early or late by as much. Synchronize the two clocks"
+                  .formatted(
+                      nodes.current(),
+                      Math.abs(nodeAheadMillis),
+                      nodeAheadMillis > 0 ? "ahead of" : "behind"));
+    }
   }
 
   /** Connects and opens. Needs no lock. */

@@ -14,6 +14,7 @@ public final class Delivery {
   final long id;
 
   long missed;
+  boolean announced;
 
   /** When it arrived or is due, on a scale that its inbox chooses. */
   long time;
@@ -52,6 +53,11 @@ public final class Delivery {
    */
   public long missed() {
     return missed;
+  }
+
+  /** Whether the node is being told that the application sees it. */
+  public boolean isAnnounced() {
+    return announced;
   }
 
   public boolean isPersistent() {

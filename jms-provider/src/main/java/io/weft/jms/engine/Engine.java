@@ -11,16 +11,20 @@ import io.weft.core.frame.FrameWriter;
 import io.weft.core.frame.IdTable;
 import io.weft.core.frame.Parcels;
 import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +37,8 @@ public final class Engine {
   /** How often {@link #tick} is to be called. */
   public static final long TICK_NANOS = 500_000_000;
 
+  static final Logger LOG = System.getLogger("io.weft.jms");
+
   final FrameWriter writer = new FrameWriter();
   final IdTable<Outbox> outboxes = new IdTable<>("session");
   final Inboxes inboxes = new Inboxes(this);
@@ -40,6 +46,8 @@ public final class Engine {
   final Standing standing = new Standing(this);
   final Lags lags = new Lags(this);
   final Counts counts = new Counts();
+  final DeadLetterSender deadLetters = new DeadLetterSender(this);
+  final NodeClock nodeClock;
   final Settings settings;
   final java.time.Clock wallClock;
   final LongSupplier nanoClock;
@@ -63,6 +71,10 @@ public final class Engine {
   private boolean syncing;
   private long batchesHeard;
   private long restorations;
+  private boolean isFailureKnown;
+
+  /** Sends that were dropped, with nobody to tell, while their sessions closed. */
+  private long droppedInClosing;
 
   /** {@code origin} is a random number that names this connection. */
   public Engine(Settings settings, long origin, java.time.Clock wallClock, LongSupplier nanoClock) {
@@ -71,6 +83,7 @@ public final class Engine {
     this.wallClock = wallClock;
     this.nanoClock = nanoClock;
     heartbeat = new Heartbeat(settings);
+    nodeClock = new NodeClock(wallClock);
     largeSize =
         (int)
             Math.max(
@@ -79,6 +92,12 @@ public final class Engine {
 
   static long ticks(long millis) {
     return (TimeUnit.MILLISECONDS.toNanos(millis) + TICK_NANOS - 1) / TICK_NANOS;
+  }
+
+  static void warnOnce(String line) {
+    if (LogOnce.isNew(line)) {
+      LOG.log(Level.WARNING, line);
+    }
   }
 
   /** Takes over a link, while it has none. */
@@ -91,11 +110,13 @@ public final class Engine {
     counts.setTransport(newLink.scheme());
     reader = new FrameReader();
     heartbeat.onLink(isReplica);
+    long askedAt = wallClock.millis();
     callAtOnce(
         new Request.Open(origin, settings.get(ClientSettings.CONNECTION_TTL), largeSize),
         reply -> {
           if (reply instanceof Reply.Opened opened) {
             reader.allowMessagesOf(opened.maxMessageSize());
+            nodeClock.onReading(askedAt, opened.millis());
             standing.restore(() -> restore(opened));
           } else if (reply instanceof Reply.Failed failed && !Call.LOST.equals(reply)) {
             onRefused(failed);
@@ -175,6 +196,33 @@ public final class Engine {
 
   public void onBranchEnded(Consumer<Reply.BranchEnded> listener) {
     onBranchEnded = listener;
+  }
+
+  /** Names who hears by how many milliseconds the node's clock is ahead, if it is far off. */
+  public void onClockSkew(LongConsumer listener) {
+    nodeClock.onSkew(listener);
+  }
+
+  void onDroppedInClosing() {
+    droppedInClosing++;
+  }
+
+  /**
+   * For a connection that closes: how many messages it has accepted that the node may lack, and of
+   * whose fate the application has heard nothing. Ask once.
+   */
+  public long takeUnconfirmed() {
+    long count = droppedInClosing + deadLetters.unfinished();
+    droppedInClosing = 0;
+    for (Outbox outbox : outboxes.all()) {
+      count += outbox.countUnwatched();
+    }
+    return isFailureKnown ? 0 : count;
+  }
+
+  /** The application has been told that the connection has failed. */
+  public void markFailureKnown() {
+    isFailureKnown = true;
   }
 
   /** Whether every session has closed, and so has had all its sends taken. */
@@ -362,15 +410,27 @@ public final class Engine {
     }
     // Also before it is up, since a replica's welcome waits for the disks of a majority.
     if (heartbeat.isPingDue() && !blocked && link != null) {
-      callAtOnce(new Request.Ping(), reply -> {});
+      ping();
     }
     inboxes.table.all().forEach(Inbox::tick);
     outboxes.all().forEach(Outbox::tick);
     routes.tick();
+    deadLetters.tick();
     lags.tick();
     syncIfUseful();
     reader.trim();
     writer.trim();
+  }
+
+  private void ping() {
+    long askedAt = wallClock.millis();
+    callAtOnce(
+        new Request.Ping(),
+        reply -> {
+          if (reply instanceof Reply.Time time) {
+            nodeClock.onReading(askedAt, time.millis());
+          }
+        });
   }
 
   /** Learns which acknowledgements are safe, and notices a disk that confirms nothing. */
@@ -427,6 +487,7 @@ public final class Engine {
 
   public void checkAlive() throws JMSException {
     if (failure != null) {
+      markFailureKnown();
       throw failure.toException();
     }
   }

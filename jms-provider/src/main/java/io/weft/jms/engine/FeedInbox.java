@@ -59,6 +59,10 @@ public final class FeedInbox extends Inbox {
   private long order;
 
   private long missed;
+
+  /** Its dead letters that wait for room in DLQ. It hands over nothing meanwhile. */
+  private int refusedLetters;
+
   private @Nullable RingAccess access;
 
   FeedInbox(Engine engine, Address topic, @Nullable MessageSelector selector, boolean noLocal)
@@ -92,6 +96,8 @@ public final class FeedInbox extends Inbox {
     if (!sameLog || position != start.position()) {
       if (again) {
         reportGap(sameLog ? start.number() - number : -1, " while it had no link");
+        // Another run took all of its messages after this subscription began, whatever its clock.
+        since = incarnation == engine.terms().incarnation() ? since : Long.MIN_VALUE;
       } else {
         since = start.since();
       }
@@ -163,6 +169,10 @@ public final class FeedInbox extends Inbox {
     return access;
   }
 
+  void countRefusedLetters(int change) {
+    refusedLetters += change;
+  }
+
   boolean isBehind() {
     return feed != null && failure == null && feed.isBehind();
   }
@@ -195,6 +205,9 @@ public final class FeedInbox extends Inbox {
 
   @Override
   public @Nullable Delivery peek() {
+    if (refusedLetters > 0) {
+      return null;
+    }
     while (!again.isEmpty() && again.element().time <= engine.nanoClock.getAsLong() - createdAt) {
       if (!hasExpired(again.element().message, 0)) {
         return again.element();
@@ -267,7 +280,7 @@ public final class FeedInbox extends Inbox {
 
   @Override
   public @Nullable Delivery takeForGood() {
-    Delivery taken = again.isEmpty() && next == null ? read() : null;
+    Delivery taken = again.isEmpty() && next == null && refusedLetters == 0 ? read() : null;
     engine.counts.add(Counts.Count.RECEIVED, taken == null ? 0 : 1);
     return taken;
   }
@@ -284,8 +297,7 @@ public final class FeedInbox extends Inbox {
       if (outcome == Outcome.UNSEEN) {
         again.add(failed);
       } else if (redelivery.isSpent(failed.count)) {
-        engine.standing.ask(
-            new Request.DeadLetter(++engine.inboxes.deadLetters, topic, failed.message));
+        engine.deadLetters.handIn(this, topic, failed.message);
       } else if (delay == 0) {
         again.add(failed.again(0));
       } else {
@@ -303,7 +315,7 @@ public final class FeedInbox extends Inbox {
     }
     long[] head = {Long.MAX_VALUE};
     engine.call(new Request.Drain(id), reply -> head[0] = open.confirmedHead());
-    return () -> feed != open || open.position() >= head[0];
+    return () -> feed != open || refusedLetters > 0 || open.position() >= head[0];
   }
 
   @Override

@@ -97,6 +97,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
    */
   public Receipt take(Delivery delivery, @Nullable Receipt latest) {
     engine.counts.add(Counts.Count.RECEIVED, 1);
+    announce(delivery);
     remove(delivery);
     Receipt receipt = latest;
     if (receipt == null || receipt.isSettled() || receipt.isStale()) {
@@ -112,6 +113,14 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
    * more care than that.
    */
   public abstract @Nullable Delivery takeForGood();
+
+  /**
+   * Tells the node that the application is about to see a message, if a loss of the link should
+   * then count as a failed delivery. If this is true, flush before the application does see it.
+   */
+  public boolean announce(Delivery delivery) {
+    return false;
+  }
 
   /** Asks the node what is waiting. The result turns true once {@link #peek} has seen all of it. */
   public abstract BooleanSupplier drain();

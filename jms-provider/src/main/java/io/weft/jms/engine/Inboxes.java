@@ -21,7 +21,6 @@ public final class Inboxes {
   private final Engine engine;
   final ArrayDeque<FeedInbox> viewless = new ArrayDeque<>();
   Consumer<String> onGap = reason -> {};
-  long deadLetters;
 
   /** When a message that an inbox holds back is due, by the nano clock. */
   private final PriorityQueue<Long> alarms = new PriorityQueue<>((a, b) -> Long.signum(a - b));

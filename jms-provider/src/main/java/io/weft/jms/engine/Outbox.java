@@ -11,12 +11,14 @@ import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Printable;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
+import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,11 @@ import org.jspecify.annotations.Nullable;
  * node how far it got, and sends the rest again, so that nothing is lost and nothing arrives twice.
  */
 public final class Outbox {
+  private static final long NOT_LOST = Long.MAX_VALUE;
+
+  /** How far apart two replicas' clocks may be before a forgotten session could pass for new. */
+  private static final long CLOCK_MARGIN_MILLIS = Request.OpenSession.LEASE_SECONDS * 100L;
+
   private final Map<Long, Failure> rejections = new HashMap<>();
   private final Unconfirmed unconfirmed = new Unconfirmed();
   private final Repeats toRepeat;
@@ -32,10 +39,12 @@ public final class Outbox {
   private final long name;
   private final Call closed = new Call();
 
-  /** The node that has had this session's sends, and when it was lost by the wall clock. */
+  /** The node that has had this session's sends. */
   private Reply.Opened node;
 
-  private long lostAt;
+  /** By its clock, a time before it lost this session. */
+  private long lostAfter = NOT_LOST;
+
   private long sequence;
   private long confirmed;
   private long awaited;
@@ -53,9 +62,13 @@ public final class Outbox {
   private boolean saidClose;
   private boolean uncommitted;
   private boolean doomed;
+  private boolean hasWarned;
   private @Nullable Call inDoubt;
   private @Nullable String stall;
   private long stalledTicks;
+
+  /** The reason for the latest stall, until the node confirms something. */
+  private @Nullable String lastStall;
 
   /** {@code name} is a random number, and the first part of its messages' ids. */
   public Outbox(Engine engine, long name) throws JMSException {
@@ -190,6 +203,7 @@ public final class Outbox {
     if (upTo > confirmed) {
       confirmed = upTo;
       stalledTicks = 0;
+      lastStall = null;
     }
     unconfirmed.dropUpTo(upTo);
     closeIfDone();
@@ -286,7 +300,7 @@ public final class Outbox {
   }
 
   void onLinkLost() {
-    lostAt = paused && lostAt != 0 ? lostAt : engine.wallClock.millis();
+    lostAfter = Math.min(lostAfter, engine.nodeClock.lastReading());
     paused = true;
     stall = null;
     doomed |= uncommitted;
@@ -301,6 +315,7 @@ public final class Outbox {
   void onStalled(String reason) {
     paused = true;
     stall = reason;
+    lastStall = reason;
   }
 
   void tick() {
@@ -321,7 +336,9 @@ public final class Outbox {
         new Request.Resume(id),
         reply -> {
           if (reply instanceof Reply.Taken taken) {
-            resume(taken.sequence());
+            resume(taken.sequence(), false);
+          } else if (reply instanceof Reply.NoRecord none) {
+            resume(0, none.forgottenUpTo() >= lostAfter - CLOCK_MARGIN_MILLIS);
           }
           asking = false;
           if (!Call.LOST.equals(reply)) {
@@ -330,12 +347,10 @@ public final class Outbox {
         });
   }
 
-  private void resume(long taken) {
+  private void resume(long taken, boolean mayBeForgotten) {
     Reply.Opened now = engine.terms();
     boolean sameRun = now.incarnation() == node.incarnation();
-    boolean forgotten =
-        lostAt != 0
-            && engine.wallClock.millis() - lostAt > Request.OpenSession.LEASE_SECONDS * 900L;
+    boolean forgotten = mayBeForgotten && now.continues(node);
     if (inDoubt != null) {
       finishCommit(inDoubt, verdict(taken, !forgotten && now.continues(node)));
     }
@@ -347,6 +362,7 @@ public final class Outbox {
             && stalledTicks >= Engine.ticks(engine.settings.get(ClientSettings.DISK_FULL_TIMEOUT));
     for (Unconfirmed.Send send : rest) {
       if (send.has(FrameKind.TRANSACTED)) {
+        doomed |= uncommitted;
         drop(
             send,
             new Failure(
@@ -356,7 +372,9 @@ public final class Outbox {
             send,
             new Failure(
                 null,
-                "The node has restarted, or forgotten this session, and may not have had the message",
+                forgotten
+                    ? "The node has forgotten this session, so it is unknown whether it had the message"
+                    : "The node has restarted, and may not have had the message",
                 null));
       } else if (outOfTime && send.isPersistent()) {
         drop(send, new Failure(Problem.LIMIT, Objects.requireNonNull(stall), null));
@@ -365,9 +383,11 @@ public final class Outbox {
       }
     }
     stalledTicks = outOfTime ? 0 : stalledTicks;
+    lastStall = outOfTime ? null : lastStall;
+    hasWarned = false;
     stall = null;
     node = now;
-    lostAt = 0;
+    lostAfter = NOT_LOST;
     paused = false;
     repeat();
   }
@@ -387,7 +407,35 @@ public final class Outbox {
   void drop(Unconfirmed.Send send, Failure why) {
     if (send.has(FrameKind.CONFIRMED)) {
       reject(send.sequence(), why);
+    } else if (closing) {
+      engine.onDroppedInClosing();
+    } else if (!hasWarned) {
+      hasWarned = true;
+      Engine.LOG.log(Level.WARNING, "Non-persistent sends were not repeated. " + why.reason());
     }
+  }
+
+  /** How many unconfirmed sends have neither a caller that waits nor a completion listener. */
+  long countUnwatched() {
+    return Stream.concat(unconfirmed.list().stream(), toRepeat.list().stream())
+        .filter(send -> !send.has(FrameKind.CONFIRMED))
+        .count();
+  }
+
+  /** What this session's sends are waiting for, unless it is room in their destination. */
+  public @Nullable String obstacle() {
+    if (!engine.isUp()) {
+      return "there was no link to the node";
+    }
+    if (lastStall != null) {
+      return "the node put it off: " + lastStall;
+    }
+    if (uploading) {
+      return "the node had not taken a large message";
+    }
+    return paused || (toRepeat.isEmpty() && isAwaiting())
+        ? "the node's disk or replicas had not confirmed what it was sent"
+        : null;
   }
 
   /** Sends again what it can. Called whenever a route may have opened. */

@@ -148,6 +148,20 @@ final class QueueInbox extends Inbox {
     grant(window.onHanded(FrameKind.cost(delivery.message.length)));
   }
 
+  /** A first delivery seldom does: its loss raises the count in any case, to flag the message. */
+  private boolean needsAnnouncing(Delivery delivery) {
+    return delivery.count > 1 || node.redelivery().isSpent(1);
+  }
+
+  @Override
+  public boolean announce(Delivery delivery) {
+    if (needsAnnouncing(delivery) && !browsing && !delivery.announced) {
+      delivery.announced = true;
+      engine.tell(new Request.Seen(id, delivery.number));
+    }
+    return delivery.announced;
+  }
+
   private void grant(int more) {
     if (more > 0) {
       credit += more;
@@ -193,7 +207,7 @@ final class QueueInbox extends Inbox {
   @Override
   public @Nullable Delivery takeForGood() {
     Delivery next = unsettled > 0 || buffer.isEmpty() ? null : peek();
-    if (next == null || next.isPersistent()) {
+    if (next == null || next.isPersistent() || needsAnnouncing(next)) {
       return null;
     }
     engine.counts.add(Counts.Count.RECEIVED, 1);

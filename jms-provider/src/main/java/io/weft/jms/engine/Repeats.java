@@ -36,8 +36,12 @@ final class Repeats {
     sends.add(send);
   }
 
+  List<Unconfirmed.Send> list() {
+    return List.copyOf(sends);
+  }
+
   List<Unconfirmed.Send> takeAll() {
-    List<Unconfirmed.Send> all = List.copyOf(sends);
+    List<Unconfirmed.Send> all = list();
     sends.clear();
     route = null;
     return all;
@@ -89,7 +93,9 @@ final class Repeats {
             Problem.LIMIT,
             "The destination had no room for " + timeout + " ms (sendTimeout)",
             null);
-    sends.forEach(send -> outbox.drop(send, why));
+    sends.stream()
+        .filter(send -> send.has(FrameKind.CONFIRMED))
+        .forEach(send -> outbox.drop(send, why));
     sends.removeIf(send -> send.has(FrameKind.CONFIRMED));
     route = null;
     return true;

@@ -4,11 +4,10 @@ import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.message.Address;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * What a connection has told the node of itself, or is still asking, and must say again on a new
@@ -16,9 +15,11 @@ import java.util.Set;
  */
 public final class Standing {
   private final Set<Address> temporaries = new LinkedHashSet<>();
-  private final Map<Call, Request> unanswered = new LinkedHashMap<>();
+  private final Set<Question> unanswered = new LinkedHashSet<>();
   private final Engine engine;
   private String clientId = "";
+
+  private record Question(Request request, Consumer<Reply> onAnswer) {}
 
   Standing(Engine engine) {
     this.engine = engine;
@@ -27,11 +28,16 @@ public final class Standing {
   /** Makes a call that can be repeated, on as many links as it takes. */
   public Call ask(Request request) {
     Call call = new Call();
-    unanswered.put(call, request);
-    if (engine.isUp()) {
-      send(call, request, false);
-    }
+    ask(request, call::answer);
     return call;
+  }
+
+  void ask(Request request, Consumer<Reply> onAnswer) {
+    Question question = new Question(request, onAnswer);
+    unanswered.add(question);
+    if (engine.isUp()) {
+      send(question, false);
+    }
   }
 
   /** Whether the node has answered all that was asked. */
@@ -44,18 +50,19 @@ public final class Standing {
     return List.copyOf(temporaries);
   }
 
-  private void send(Call call, Request request, boolean perhapsAgain) {
+  private void send(Question question, boolean perhapsAgain) {
+    Request request = question.request();
     engine.call(
         request,
         reply -> {
           if (!Call.LOST.equals(reply)) {
-            unanswered.remove(call);
+            unanswered.remove(question);
             boolean doneBefore =
                 perhapsAgain
                     && request instanceof Request.Unsubscribe
                     && reply instanceof Reply.Failed failed
                     && failed.problem() == Problem.INVALID_DESTINATION;
-            call.answer(doneBefore ? Reply.DONE : reply);
+            question.onAnswer().accept(doneBefore ? Reply.DONE : reply);
             if (reply instanceof Reply.Done) {
               remember(request);
             }
@@ -92,6 +99,6 @@ public final class Standing {
 
   void repeat() {
     temporaries.forEach(address -> engine.tell(new Request.CreateTemporary(address)));
-    new LinkedHashMap<>(unanswered).forEach((call, request) -> send(call, request, true));
+    List.copyOf(unanswered).forEach(question -> send(question, true));
   }
 }

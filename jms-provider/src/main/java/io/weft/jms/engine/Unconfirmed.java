@@ -106,6 +106,13 @@ final class Unconfirmed {
   }
 
   List<Send> takeAll() {
+    List<Send> all = list();
+    blocks.clear();
+    last = null;
+    return all;
+  }
+
+  List<Send> list() {
     List<Send> all = new ArrayList<>();
     for (Block block : blocks) {
       for (int at = 0; at < block.size; at += HEADER + Bytes.getInt(block.bytes, at)) {
@@ -114,8 +121,6 @@ final class Unconfirmed {
         }
       }
     }
-    blocks.clear();
-    last = null;
     return all;
   }
 

@@ -39,10 +39,17 @@ final class Lender {
     }
   }
 
-  /** Clears up after a loan whose sessions have closed. Needs the lock. */
-  void takeBack(boolean hadOwnClientId) {
+  /**
+   * Clears up after a loan whose sessions have closed. Needs the lock.
+   *
+   * @return how many of its messages the node has not confirmed
+   */
+  long takeBack(boolean hadOwnClientId) {
     client.onFailure(Lender::onIdleFailure);
-    spoiled = hadOwnClientId || !awaitSessionsEnded() || !deleteTemporaries();
+    spoiled = !awaitSessionsEnded() || hadOwnClientId || !deleteTemporaries();
+    long unconfirmed = client.engine().takeUnconfirmed();
+    spoiled |= unconfirmed > 0;
+    return unconfirmed;
   }
 
   private boolean awaitSessionsEnded() {

@@ -32,6 +32,7 @@ final class Lenders extends BaseKeyedPooledObjectFactory<Login, Lender> {
 
   @Override
   public void destroyObject(Login login, PooledObject<Lender> pooled) throws JMSException {
-    pooled.getObject().owner.close();
+    // Its last borrower has been told of any messages that this may lose.
+    pooled.getObject().owner.client().close();
   }
 }

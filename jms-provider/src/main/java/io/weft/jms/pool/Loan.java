@@ -56,10 +56,10 @@ final class Loan extends JmsConnection implements WeftConnection {
   }
 
   @Override
-  protected void letGo() {
+  protected long letGo() {
     client().lock();
     try {
-      lender.takeBack(ownClientId);
+      return lender.takeBack(ownClientId);
     } finally {
       returned = true;
       client().wakeWaiters();

@@ -102,6 +102,14 @@ public class JmsConnection extends ConnectionConsumers
       LOG.log(Level.WARNING, failure.reason());
       return;
     }
+    client.lock();
+    try {
+      if (client.engine().failure() != null) {
+        client.engine().markFailureKnown();
+      }
+    } finally {
+      client.unlock();
+    }
     try {
       listener.onException(failure.toException());
     } catch (RuntimeException e) {
@@ -354,13 +362,29 @@ public class JmsConnection extends ConnectionConsumers
       client.unlock();
     }
     stop(congestionWatch.getAndSet(null));
-    letGo();
+    long unconfirmed = letGo();
     ended.forEach(WeftSession::joinThreads);
+    if (unconfirmed > 0) {
+      throw new JMSException(
+          "The connection is closed, but the node has not confirmed "
+              + unconfirmed
+              + " of the messages that were sent through it, so they may be lost");
+    }
   }
 
-  /** The last step of closing, taken once and without the lock. */
-  protected void letGo() {
+  /**
+   * The last step of closing, taken once and without the lock.
+   *
+   * @return how many messages may have been lost without the application's knowing
+   */
+  protected long letGo() {
     client.close();
+    client.lock();
+    try {
+      return client.engine().takeUnconfirmed();
+    } finally {
+      client.unlock();
+    }
   }
 
   /** Needs the lock. */

@@ -68,6 +68,10 @@ final class Listeners {
   }
 
   WeftMessage decode(Delivery delivery, Acknowledger acknowledger) {
+    if (delivery.isAnnounced()) {
+      // The node must have heard before the message gets its chance to kill this process.
+      client.flush();
+    }
     WeftMessage message = Messages.decode(delivery.message(), session.messageContext());
     message.markDelivered(delivery.count(), delivery.count() > 1, acknowledger);
     if (delivery.missed() != 0) {
@@ -184,9 +188,10 @@ final class Listeners {
     client.lock();
     try {
       while (!loaded.isEmpty()) {
-        client.awaitUninterruptibly(() -> session.isRunning() || isFinished(), Deadline.NEVER);
+        client.awaitUninterruptibly(
+            () -> session.isRunning() || isFinished() || session.aborted() != null, Deadline.NEVER);
         MessageListener listener = sessionListener;
-        if (listener == null || isFinished()) {
+        if (listener == null || isFinished() || session.aborted() != null) {
           unload();
           client.signal();
         } else if (!loaded.isEmpty()) {

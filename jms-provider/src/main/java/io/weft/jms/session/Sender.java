@@ -4,6 +4,7 @@ import io.weft.core.codec.Encoder;
 import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Address;
 import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.LogOnce;
 import io.weft.core.wait.Deadline;
 import io.weft.jms.client.Client;
 import io.weft.jms.destination.WeftDestination;
@@ -18,6 +19,7 @@ import jakarta.jms.CompletionListener;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.ResourceAllocationException;
+import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,9 @@ final class Sender {
 
   /** A wait for credit that is longer counts as a stall. */
   private static final long STALL_MILLIS = 10;
+
+  /** A wait that is longer is logged. */
+  private static final long LONG_WAIT_MILLIS = 5000;
 
   private final WeftSession session;
   private final Client client;
@@ -94,7 +99,7 @@ final class Sender {
         outbox.send(route, flags, message);
       }
       if (waits) {
-        awaitConfirmation(sequence);
+        awaitConfirmation(sequence, destination);
       } else {
         if (listener != null) {
           session.completions.add(sequence, original, listener);
@@ -187,6 +192,7 @@ final class Sender {
     while (true) {
       producer.checkOpen();
       engine.checkAlive();
+      session.checkNotAborted();
       if (outbox.isReady() && (route == null || route.isClosed())) {
         route = engine.routes().to(destination.address());
         lastDestination = destination;
@@ -248,16 +254,15 @@ final class Sender {
       WeftDestination destination,
       Deadline deadline)
       throws JMSException {
-    BooleanSupplier ready = () -> condition.getAsBoolean() || engine.failure() != null;
-    if (!client.await(
-        () -> ready.getAsBoolean() || session.isClosing() || producer.isClosed(), deadline)) {
+    BooleanSupplier ready =
+        () -> condition.getAsBoolean() || engine.failure() != null || session.aborted() != null;
+    if (!awaitAndWarn(
+        () -> ready.getAsBoolean() || session.isClosing() || producer.isClosed(),
+        deadline,
+        destination)) {
       throw new ResourceAllocationException(
-          (engine.isUp()
-                  ? "The " + destination.address() + " had no room"
-                  : "There was no link to the node")
-              + " for "
-              + sendTimeout
-              + " ms (sendTimeout)");
+          "A send to the %s waited for %d ms (sendTimeout), because %s"
+              .formatted(destination.address(), sendTimeout, obstacle()));
     }
     // A listener may finish its work in a closing session, but not wait long for room.
     if (!client.awaitUninterruptibly(
@@ -267,10 +272,38 @@ final class Sender {
     }
   }
 
-  private void awaitConfirmation(long sequence) throws JMSException {
+  /** Like {@link Client#await}, and logs a long wait, once for each destination and cause. */
+  private boolean awaitAndWarn(
+      BooleanSupplier condition, Deadline deadline, WeftDestination destination)
+      throws JMSException {
+    while (deadline.remainingMillis() > LONG_WAIT_MILLIS) {
+      if (client.await(condition, Deadline.afterMillis(LONG_WAIT_MILLIS))) {
+        return true;
+      }
+      String line =
+          "A send to the %s has waited for %d seconds and goes on waiting, because %s"
+              .formatted(destination.address(), LONG_WAIT_MILLIS / 1000, obstacle());
+      if (LogOnce.isNew(line)) {
+        JmsConnection.LOG.log(Level.WARNING, line);
+      }
+    }
+    return client.await(condition, deadline);
+  }
+
+  private String obstacle() {
+    String ofSession = outbox.obstacle();
+    if (ofSession != null) {
+      return ofSession;
+    }
+    return engine.pending() >= BACKLOG
+        ? "the node is not reading from this connection fast enough"
+        : "the destination had no room. Consume from it, or raise the limit that the node's log names";
+  }
+
+  private void awaitConfirmation(long sequence, WeftDestination destination) throws JMSException {
     BooleanSupplier known = () -> outbox.isDecided(sequence) || engine.failure() != null;
     if (!client.awaitSync(known, Deadline.afterMillis(SETTLING_MILLIS))) {
-      client.await(() -> known.getAsBoolean() || session.isClosing(), Deadline.NEVER);
+      awaitAndWarn(() -> known.getAsBoolean() || session.isClosing(), Deadline.NEVER, destination);
       client.awaitBriefly(known);
     }
     if (!outbox.isDecided(sequence)) {

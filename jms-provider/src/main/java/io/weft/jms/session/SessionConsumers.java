@@ -74,6 +74,18 @@ abstract class SessionConsumers extends SessionFactories {
     return selector == null || compile(selector) == null ? "" : selector;
   }
 
+  /**
+   * Like {@link #checked}, for a durable subscription. One that is stored may have a selector that
+   * the node refuses for a new one.
+   */
+  private static String checkedStored(@Nullable String selector) throws JMSException {
+    try {
+      return selector == null || MessageSelector.compileStored(selector) == null ? "" : selector;
+    } catch (SelectorException e) {
+      throw Errors.causedBy(new InvalidSelectorException(Printable.reason(e)), e);
+    }
+  }
+
   private Taking taking() {
     return mode == AckMode.PRE ? Taking.AT_MOST_ONCE : Taking.AT_LEAST_ONCE;
   }
@@ -169,7 +181,7 @@ abstract class SessionConsumers extends SessionFactories {
   public final WeftConsumer createDurableConsumer(
       Topic topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
     return join(
-        name, topic, address -> new Terms(address, checked(selector), noLocal, true, false));
+        name, topic, address -> new Terms(address, checkedStored(selector), noLocal, true, false));
   }
 
   @Override
@@ -181,7 +193,8 @@ abstract class SessionConsumers extends SessionFactories {
   @Override
   public final WeftConsumer createSharedDurableConsumer(
       Topic topic, String name, @Nullable String selector) throws JMSException {
-    return join(name, topic, address -> new Terms(address, checked(selector), false, true, true));
+    return join(
+        name, topic, address -> new Terms(address, checkedStored(selector), false, true, true));
   }
 
   private interface TermsFor {

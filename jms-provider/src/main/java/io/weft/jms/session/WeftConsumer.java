@@ -44,7 +44,12 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     this.selector = selector;
     this.noLocal = noLocal;
     client = session.client;
-    waits = new Waits(client, inbox, session::isRunning, () -> closed || session.isClosing());
+    waits =
+        new Waits(
+            client,
+            inbox,
+            session::isRunning,
+            () -> closed || session.isClosing() || session.aborted() != null);
   }
 
   private void checkOpen() throws JMSException {
@@ -127,7 +132,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
         client.flushLazily();
         return session.listeners.decode(delivery, session.ledger.noAcknowledger());
       }
-      delivery = waits.next(timeout);
+      delivery = await(timeout);
       return delivery == null ? null : handOver(delivery);
     } finally {
       client.unlock();
@@ -136,6 +141,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
 
   private void checkReceiving() throws JMSException {
     checkOpen();
+    session.checkNotAborted();
     if (listener != null) {
       throw new jakarta.jms.IllegalStateException(
           "A consumer that has a listener cannot also receive");
@@ -144,7 +150,13 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
 
   private @Nullable Delivery next(long timeout) throws JMSException {
     checkReceiving();
-    return waits.next(timeout);
+    return await(timeout);
+  }
+
+  private @Nullable Delivery await(long timeout) throws JMSException {
+    Delivery delivery = waits.next(timeout);
+    session.checkNotAborted();
+    return delivery;
   }
 
   private WeftMessage handOver(Delivery delivery) {
@@ -190,6 +202,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
           handOver(delivery);
           return body;
         }
+        session.checkNotAborted();
         if (waits.hasEnded()) {
           break;
         }
@@ -203,6 +216,9 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
   /** Deserializing runs the application's code, which must not hold up the connection. */
   private <T> @Nullable T bodyWithoutLock(Delivery delivery, Class<T> type) throws JMSException {
     WeftMessage message = Messages.decode(delivery.message(), session.messageContext());
+    if (inbox.announce(delivery)) {
+      client.flush();
+    }
     inbox.pin(true);
     client.unlock();
     try {

@@ -1,5 +1,6 @@
 package io.weft.jms.session;
 
+import io.weft.core.control.BranchId;
 import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
@@ -17,6 +18,7 @@ import jakarta.jms.QueueBrowser;
 import jakarta.jms.QueueSender;
 import jakarta.jms.Topic;
 import jakarta.jms.TopicPublisher;
+import jakarta.jms.TransactionRolledBackException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,6 +40,9 @@ public class WeftSession extends SessionConsumers {
    * No more messages are handed over, though a listener that is running keeps the session's use.
    */
   private boolean closing;
+
+  /** The global transaction that was rolled back while the application was working in it. */
+  private @Nullable BranchId aborted;
 
   /** Needs the lock. */
   WeftSession(JmsConnection connection, AckMode mode, Domain domain) throws JMSException {
@@ -61,6 +66,26 @@ public class WeftSession extends SessionConsumers {
     mode = newMode;
   }
 
+  /** Needs the lock. */
+  final void setAborted(@Nullable BranchId branch) {
+    aborted = branch;
+  }
+
+  /** Needs the lock. */
+  final @Nullable BranchId aborted() {
+    return aborted;
+  }
+
+  /** Needs the lock. */
+  final void checkNotAborted() throws JMSException {
+    if (aborted != null) {
+      throw new TransactionRolledBackException(
+          "The transaction manager has rolled back "
+              + aborted
+              + ", as on a timeout. Start a new transaction, or use another session");
+    }
+  }
+
   final boolean isClosed() {
     return closed;
   }
@@ -72,7 +97,10 @@ public class WeftSession extends SessionConsumers {
 
   /** Whether messages may be handed over. Needs the lock. */
   final boolean isRunning() {
-    return !closing && connection.isStarted() && client.engine().failure() == null;
+    return !closing
+        && aborted == null
+        && connection.isStarted()
+        && client.engine().failure() == null;
   }
 
   @Override

@@ -14,6 +14,7 @@ import jakarta.jms.JMSException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -34,6 +35,10 @@ final class WeftXaResource implements XAResource {
   private @Nullable BranchId current;
 
   private Reply.@Nullable Opened startedOn;
+
+  /** The thread that started the session's latest branch. */
+  private @Nullable Thread worker;
+
   private volatile int timeoutSeconds;
 
   private interface Step<T> {
@@ -71,7 +76,11 @@ final class WeftXaResource implements XAResource {
   }
 
   private static boolean isUnknown(Reply reply) {
-    return reply instanceof Reply.XaFailed failed && failed.code() == XAException.XAER_NOTA;
+    return hasCode(reply, XAException.XAER_NOTA);
+  }
+
+  private static boolean hasCode(Reply reply, int code) {
+    return reply instanceof Reply.XaFailed failed && failed.code() == code;
   }
 
   private static Reply checked(Reply reply) throws XAException {
@@ -130,6 +139,8 @@ final class WeftXaResource implements XAResource {
     session.checkOpen();
     current = branch;
     startedOn = link;
+    worker = Thread.currentThread();
+    session.setAborted(null);
     session.setMode(AckMode.TRANSACTED);
     return reply;
   }
@@ -140,6 +151,11 @@ final class WeftXaResource implements XAResource {
     checkFlags(flags, TMSUCCESS, TMFAIL, TMSUSPEND);
     locked(
         () -> {
+          noteCompletion(branch);
+          if (flags == TMFAIL && branch.equals(current) && !Thread.currentThread().equals(worker)) {
+            // What the application did next would take effect outside any transaction.
+            session.setAborted(branch);
+          }
           awaitSends();
           client.awaitAlive(() -> flags == TMFAIL || !session.outbox.isUploading());
           if (branch.equals(current)) {
@@ -152,6 +168,13 @@ final class WeftXaResource implements XAResource {
           Request end = new Request.XaEnd(id, branch, flags, List.of());
           return checkedOutcome(branch, client.await(engine.call(end)));
         });
+  }
+
+  /** An application that ends or completes an aborted branch itself knows that it is over. */
+  private void noteCompletion(BranchId branch) {
+    if (branch.equals(session.aborted()) && Thread.currentThread().equals(worker)) {
+      session.setAborted(null);
+    }
   }
 
   /** Hands the session's work to its branch, unless a lost link has rolled that back. */
@@ -195,6 +218,7 @@ final class WeftXaResource implements XAResource {
   /** Does this connection's part of a rollback that a reply tells of, whose news may be lost. */
   private Reply checkedOutcome(BranchId branch, Reply reply) throws XAException {
     if (isUnknown(reply)
+        || hasCode(reply, XAException.XA_HEURRB)
         || (reply instanceof Reply.XaFailed failed && failed.code() >= XAException.XA_RBBASE)) {
       branches.finish(branch, false);
     }
@@ -206,6 +230,7 @@ final class WeftXaResource implements XAResource {
     BranchId branch = id(xid);
     return locked(
         () -> {
+          noteCompletion(branch);
           Reply reply = decide(branch, () -> call(new Request.XaPrepare(branch)));
           int vote = ((Reply.Vote) checkedOutcome(branch, reply)).vote();
           if (vote == XA_OK) {
@@ -232,12 +257,13 @@ final class WeftXaResource implements XAResource {
     BranchId branch = id(xid);
     locked(
         () -> {
+          noteCompletion(branch);
           Reply reply =
-              onePhase
-                  ? decide(branch, () -> commitAlone(branch))
-                  : repeatUntilAnswered(branch, new Request.XaCommit(branch));
+              onePhase ? decide(branch, () -> commitAlone(branch)) : commitPrepared(branch);
           // A prepared branch that is unknown has most likely been committed by recovery.
-          if (reply instanceof Reply.Done || (!onePhase && isUnknown(reply))) {
+          if (reply instanceof Reply.Done
+              || hasCode(reply, XAException.XA_HEURCOM)
+              || (!onePhase && isUnknown(reply))) {
             branches.finish(branch, true);
           }
           return checkedOutcome(branch, reply);
@@ -268,23 +294,52 @@ final class WeftXaResource implements XAResource {
     }
   }
 
-  /** A branch that is unknown on a repeat was finished by the call whose answer was lost. */
+  /**
+   * Numbered like {@link #commitAlone}. A branch that is unknown on a repeat was therefore not
+   * committed by the first try, and is reported as unknown.
+   */
+  private Reply commitPrepared(BranchId branch) throws JMSException {
+    Reply.Opened home = homeOf(branch);
+    Outbox outbox = new Outbox(engine, Client.randomName());
+    try {
+      Call call;
+      do {
+        client.awaitAlive(outbox::isReady);
+        call =
+            client.settle(
+                outbox.commit(number -> new Request.XaCommit(outbox.id(), number, branch)));
+      } while (call.hasFailedWith(Problem.ROLLED_BACK));
+      return checkedHome(branch, home, client.await(call));
+    } finally {
+      outbox.close();
+    }
+  }
+
+  private Reply.Opened homeOf(BranchId branch) {
+    return Objects.requireNonNullElse(branches.preparedOn(branch), engine.terms());
+  }
+
+  /** Told that it is unknown, a manager would forget a branch that may still be in doubt. */
+  private Reply checkedHome(BranchId branch, Reply.Opened home, Reply reply) throws JMSException {
+    if (isUnknown(reply) && !engine.terms().continues(home)) {
+      throw new JMSException("The node that answers now is not the one that had " + branch);
+    }
+    return reply;
+  }
+
+  /**
+   * For a rollback or a forget. A branch that is unknown on a repeat was ended by the call whose
+   * answer was lost, since an operator's outcome would still be there.
+   */
   private Reply repeatUntilAnswered(BranchId branch, Request request) throws JMSException {
-    Reply.Opened home = Objects.requireNonNullElse(branches.preparedOn(branch), engine.terms());
+    Reply.Opened home = homeOf(branch);
     Call call = call(request);
     boolean repeated = call.hasFailedWith(Problem.LINK_LOST);
     while (call.hasFailedWith(Problem.LINK_LOST)) {
       call = call(request);
     }
-    Reply reply = call.get();
-    if (!isUnknown(reply)) {
-      return reply;
-    }
-    if (!engine.terms().continues(home)) {
-      // Told that it is unknown, a manager would forget a branch that may still be in doubt.
-      throw new JMSException("The node that answers now is not the one that had " + branch);
-    }
-    return repeated ? Reply.DONE : reply;
+    Reply reply = checkedHome(branch, home, call.get());
+    return repeated && isUnknown(reply) ? Reply.DONE : reply;
   }
 
   @Override
@@ -292,19 +347,22 @@ final class WeftXaResource implements XAResource {
     BranchId branch = id(xid);
     locked(
         () -> {
+          noteCompletion(branch);
+          boolean committed = false;
           try {
-            return checked(repeatUntilAnswered(branch, new Request.XaRollback(branch)));
+            Reply reply = repeatUntilAnswered(branch, new Request.XaRollback(branch));
+            committed = hasCode(reply, XAException.XA_HEURCOM);
+            return checked(reply);
           } finally {
-            branches.finish(branch, false);
+            branches.finish(branch, committed);
           }
         });
   }
 
-  /** Weft never decides a branch by itself, so there is nothing to forget. */
   @Override
   public void forget(Xid xid) throws XAException {
-    throw error(
-        XAException.XAER_NOTA, "The transaction " + id(xid) + " was not completed heuristically");
+    BranchId branch = id(xid);
+    locked(() -> checked(repeatUntilAnswered(branch, new Request.XaForget(branch))));
   }
 
   @Override
@@ -314,7 +372,10 @@ final class WeftXaResource implements XAResource {
       return new Xid[0];
     }
     Reply reply = locked(() -> client.await(engine.standing().ask(new Request.XaRecover())));
-    return ((Reply.InDoubt) reply).xids().toArray(Xid[]::new);
+    Reply.InDoubt found = (Reply.InDoubt) reply;
+    return Stream.of(found.xids(), found.committed(), found.rolledBack())
+        .flatMap(List::stream)
+        .toArray(Xid[]::new);
   }
 
   @Override

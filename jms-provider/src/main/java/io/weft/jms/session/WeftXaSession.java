@@ -22,6 +22,20 @@ public final class WeftXaSession extends WeftSession implements XAQueueSession, 
     return resource;
   }
 
+  /**
+   * Lets the session work again after a manager has rolled back its branch from another thread. For
+   * a container that has told the application itself. Any thread may call.
+   */
+  public void clearAbort() {
+    client.lock();
+    try {
+      setAborted(null);
+      client.signal();
+    } finally {
+      client.unlock();
+    }
+  }
+
   @Override
   public Session getSession() throws JMSException {
     checkOpen();

@@ -3,6 +3,7 @@ package io.weft.node.broker;
 import io.weft.core.control.BranchId;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
+import io.weft.node.store.Entry;
 import io.weft.node.store.Owner;
 import java.util.HashSet;
 import java.util.Set;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One branch of a global transaction. It is open, then prepared or doomed. A doomed branch's work
- * has been rolled back, and it is kept only to tell its manager so.
+ * has been rolled back, and it is kept only to tell its manager so. So is a prepared one that an
+ * operator has completed, which XA calls a heuristic outcome.
  */
 final class Branch {
   /** Why a branch was rolled back. */
@@ -20,7 +22,9 @@ final class Branch {
     ASKED(XAException.XA_RBROLLBACK, "has been rolled back"),
     TIMED_OUT(XAException.XA_RBTIMEOUT, "has timed out"),
     LINK_LOST(XAException.XA_RBCOMMFAIL, "was lost with a link to the node"),
-    TOO_LARGE(XAException.XA_RBOTHER, "was rolled back: it passed the node's transactionLimit");
+    TOO_LARGE(
+        XAException.XA_RBOTHER,
+        "was rolled back: the node had no room for its sends (transactionLimit, memoryLimit or disk)");
 
     private final int code;
     private final String text;
@@ -49,6 +53,8 @@ final class Branch {
   private final Set<PeerSession> sessions = new HashSet<>();
 
   private @Nullable Doom doom;
+  private Entry.@Nullable Heuristic heuristic;
+  private long heuristicEntry;
 
   /** Until it times out or, once doomed, until it is forgotten. */
   private long ticksLeft;
@@ -81,7 +87,7 @@ final class Branch {
 
   /** Throws unless it is open. */
   void checkOpen() throws XAException {
-    if (doom != null) {
+    if (doom != null && !prepared) {
       throw error(doom.code, xid, doom.text);
     }
     if (prepared) {
@@ -138,6 +144,45 @@ final class Branch {
   void commit() {
     tellWatchers(true);
     work.commit();
+    owner.release(broker.store);
+  }
+
+  /** Completes it for an operator, and journals the outcome in the same turn. */
+  void decide(boolean commit) {
+    if (commit) {
+      commit();
+    } else {
+      doom(Doom.ASKED);
+    }
+    Entry.Heuristic outcome = new Entry.Heuristic(xid, commit);
+    keep(broker.store.add(outcome), outcome);
+    owner.write(broker.store, heuristicEntry);
+  }
+
+  void keep(long entry, Entry.Heuristic outcome) {
+    heuristicEntry = entry;
+    heuristic = outcome;
+  }
+
+  boolean isHeuristic() {
+    return heuristic != null;
+  }
+
+  boolean wasDecided(boolean committed) {
+    return heuristic != null && heuristic.committed() == committed;
+  }
+
+  /** Throws an operator's outcome, if it has one. */
+  void checkUndecided() throws XAException {
+    if (heuristic != null) {
+      throw heuristic.committed()
+          ? error(XAException.XA_HEURCOM, xid, "was committed by an operator")
+          : error(XAException.XA_HEURRB, xid, "was rolled back by an operator");
+    }
+  }
+
+  void forget() {
+    broker.store.release(heuristicEntry);
     owner.release(broker.store);
   }
 

@@ -2,13 +2,16 @@ package io.weft.node.broker;
 
 import io.weft.core.access.Right;
 import io.weft.core.control.BranchId;
+import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.node.broker.Branch.Doom;
 import io.weft.node.destination.Refusal;
 import io.weft.node.destination.Sender;
+import io.weft.node.store.Entry;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 
@@ -89,7 +92,7 @@ final class Branches {
   /** A branch that is ready to be prepared, or committed in one phase. */
   private Branch finishable(BranchId xid) throws XAException, Refusal {
     Branch branch = find(xid);
-    if (branch.isDoomed() || branch.work.isOverLimit()) {
+    if (!branch.prepared && (branch.isDoomed() || branch.work.isOverLimit())) {
       branch.doom(Doom.TOO_LARGE);
       byId.remove(xid);
     }
@@ -107,24 +110,57 @@ final class Branches {
     byId.remove(xid);
   }
 
-  void commit(BranchId xid) throws XAException {
+  /** {@code onDecided} runs as for {@link #commitInOnePhase}. */
+  void commit(BranchId xid, Runnable onDecided) throws XAException {
+    Branch branch = findInDoubt(xid);
+    onDecided.run();
+    branch.commit();
+    byId.remove(xid);
+  }
+
+  private Branch findInDoubt(BranchId xid) throws XAException {
     Branch branch = find(xid);
+    branch.checkUndecided();
     if (!branch.prepared) {
       throw Branch.error(XAException.XAER_PROTO, xid, "is not prepared");
     }
-    branch.commit();
+    return branch;
+  }
+
+  /** Does nothing if an operator has decided the same already, so that the call can be repeated. */
+  void decide(BranchId xid, boolean commit) throws XAException {
+    if (!find(xid).wasDecided(commit)) {
+      findInDoubt(xid).decide(commit);
+    }
+  }
+
+  void forget(BranchId xid) throws XAException {
+    Branch branch = find(xid);
+    if (!branch.isHeuristic()) {
+      throw Branch.error(XAException.XAER_NOTA, xid, "was not completed heuristically");
+    }
+    branch.forget();
     byId.remove(xid);
   }
 
   /** A manager may roll back a branch that is still in use; its sessions learn when they end it. */
   void rollback(BranchId xid) throws XAException {
-    find(xid).doom(Doom.ASKED);
+    Branch branch = find(xid);
+    branch.checkUndecided();
+    branch.doom(Doom.ASKED);
     byId.remove(xid);
   }
 
-  List<BranchId> inDoubt(Sender client) {
+  Reply.InDoubt inDoubt(Sender client) {
+    return new Reply.InDoubt(
+        list(client, branch -> branch.prepared && !branch.isHeuristic()),
+        list(client, branch -> branch.wasDecided(true)),
+        list(client, branch -> branch.wasDecided(false)));
+  }
+
+  private List<BranchId> list(Sender client, Predicate<Branch> wanted) {
     return byId.values().stream()
-        .filter(branch -> branch.prepared && mayUse(client, branch))
+        .filter(branch -> wanted.test(branch) && mayUse(client, branch))
         .map(branch -> branch.xid)
         .toList();
   }
@@ -133,6 +169,12 @@ final class Branches {
     Branch branch = new Branch(broker, xid, work, 0);
     branch.prepared = true;
     byId.put(xid, branch);
+    return branch;
+  }
+
+  Branch restore(long entry, Entry.Heuristic outcome) {
+    Branch branch = restore(outcome.xid(), new Transaction(broker));
+    branch.keep(entry, outcome);
     return branch;
   }
 

@@ -83,10 +83,12 @@ public final class Broker {
       @Nullable Group group)
       throws IOException {
     this.group = group;
-    store = new Store(group != null);
+    store = new Store(host, group != null);
     agenda = new Agenda(host);
+
     Storage storage = entries == null ? Storage.NONE : Storage.JOURNAL;
     account = new MemoryAccount(smallestHeap(), group == null ? storage : Storage.REPLICAS);
+
     account.watchJournal(store::heapBytes);
     heap = new Heap(account, orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
     givenTransactionLimit = settings.get(NodeSettings.TRANSACTION_LIMIT);
@@ -112,7 +114,8 @@ public final class Broker {
             maxMessageSize(settings),
             Redelivery.of(settings),
             Limits.of(settings),
-            "");
+            "",
+            0);
   }
 
   /** On its way through the node and its journal, a message is in the heap several times. */
@@ -194,6 +197,7 @@ public final class Broker {
     destinations.context().withdrawExposures();
     branches.tick();
     temporaries.tick();
+    destinations.subscriptions().tick();
     store.tick();
     List.copyOf(peers).forEach(Peer::tick);
     allowances.tick();
@@ -205,7 +209,9 @@ public final class Broker {
     account.setHeap(smallestHeap());
     account.set(
         Use.DESTINATIONS,
-        (long) destinations.count() * DESTINATION_BYTES + (long) branches.count() * BRANCH_BYTES);
+        store.marks().heapBytes()
+            + (long) destinations.count() * DESTINATION_BYTES
+            + (long) branches.count() * BRANCH_BYTES);
     account.setOtherNodes(agenda.host().shareHeap(account.kept()));
   }
 

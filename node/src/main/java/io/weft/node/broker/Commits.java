@@ -58,11 +58,17 @@ final class Commits {
       branches.commitInOnePhase(
           alone.xid(), () -> broker.store.marks().advance(session.mark, alone.sequence(), true));
     } else if (request instanceof Request.XaCommit commit) {
-      branches.commit(commit.xid());
+      PeerSession session = sessions.get(commit.session());
+      branches.commit(
+          commit.xid(), () -> broker.store.marks().advance(session.mark, commit.sequence(), true));
+    } else if (request instanceof Request.XaDecide decide) {
+      branches.decide(decide.xid(), decide.commit());
+    } else if (request instanceof Request.XaForget forget) {
+      branches.forget(forget.xid());
     } else if (request instanceof Request.XaRollback rollback) {
       branches.rollback(rollback.xid());
     } else if (request instanceof Request.XaRecover) {
-      return new Reply.InDoubt(branches.inDoubt(client));
+      return branches.inDoubt(client);
     }
     return Reply.DONE;
   }

@@ -33,6 +33,7 @@ final class Consumers {
     @Nullable QueueConsumer consumer;
     @Nullable Reader reader;
     Runnable onDetach = () -> {};
+    Runnable onLost = () -> {};
     boolean detached;
 
     void detach() {
@@ -119,12 +120,19 @@ final class Consumers {
           id,
           new QueueConsumer(id, subscription.queue(), outlet, null, join.taking()),
           () -> destinations.subscriptions().leave(subscription));
+      entries.get(id).onLost = () -> destinations.subscriptions().await(subscription, client.id());
     } else if (request instanceof Request.WantNotices) {
       reader(id).wantNotices();
     } else if (request instanceof Request.RingClosed) {
       reader(id).onRingClosed();
     } else if (request instanceof Request.Drain) {
       reader(id).tellHead();
+    } else if (request instanceof Request.Rewind) {
+      reader(id).rewind();
+    } else if (request instanceof Request.Seen seen) {
+      queueConsumer(id).onSeen(seen.delivery());
+    } else if (request instanceof Request.LimitSize limit) {
+      queueConsumer(id).limitSize(limit.longest());
     } else if (request instanceof Request.GiveBack back) {
       queueConsumer(id).giveBack(back.handed());
     } else if (request instanceof Request.Settle settle) {
@@ -159,6 +167,9 @@ final class Consumers {
   }
 
   private static void end(Entry entry, boolean clean) {
+    if (!clean && !entry.detached) {
+      entry.onLost.run();
+    }
     entry.detach();
     if (entry.consumer != null && clean) {
       entry.consumer.release();

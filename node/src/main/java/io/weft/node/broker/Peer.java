@@ -192,7 +192,9 @@ public final class Peer {
       if (request instanceof Request.Open open && client == null) {
         open(open);
         broker.store.whenStillLeading(
-            () -> answer.accept(broker.terms.forUser(caller.account().name())));
+            () ->
+                answer.accept(
+                    broker.terms.forUser(caller.account().name(), broker.agenda.host().millis())));
       } else {
         checkVisit(request);
         broker.gate.checkFrame(request, size);
@@ -256,6 +258,8 @@ public final class Peer {
       management.handle(managing, sender, answer);
     } else if (request instanceof Request.Regroup change) {
       answer.accept(management.regroup(change, sender));
+    } else if (request instanceof Request.Ping) {
+      answer.accept(new Reply.Time(broker.agenda.host().millis()));
     } else if (request instanceof Request.Lags) {
       answer.accept(Figures.lags(consumers.readers(), producers.destinations(), sender.id()));
     } else if (request instanceof Request.Watching watching) {
@@ -288,7 +292,7 @@ public final class Peer {
       broker.temporaries.create(create.address(), sender.id());
     } else if (request instanceof Request.DeleteTemporary delete) {
       broker.temporaries.delete(delete.address(), sender.id());
-    } else if (!(request instanceof Request.Ping)) {
+    } else {
       throw new MalformedException("a second opening");
     }
   }
@@ -390,6 +394,8 @@ public final class Peer {
       if (client != null) {
         if (!clean) {
           broker.branches.lose(client.id());
+        } else {
+          broker.destinations.subscriptions().stopAwaiting(client.id());
         }
         broker.temporaries.leave(client.id(), clean);
         broker.byOrigin.remove(client.id());

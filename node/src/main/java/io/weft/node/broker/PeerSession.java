@@ -74,6 +74,11 @@ final class PeerSession {
     return sequence;
   }
 
+  /** The transaction that its sends go to now. */
+  Transaction work() {
+    return branch == null ? local : branch.work;
+  }
+
   void stage(Destination destination, Stored message, Sender sender) {
     if (branch == null) {
       local.stage(destination, message, sender);

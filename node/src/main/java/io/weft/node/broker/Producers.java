@@ -165,6 +165,11 @@ final class Producers {
         session.stage(destination, message, sender);
       }
       confirm(session, sequence, journalled, awaited);
+    } else if (transacted && session.stalled && !late) {
+      // The client sends no transacted message again, so the transaction cannot be whole.
+      session
+          .work()
+          .doom("the node dropped one of its sends while an earlier send waited for room");
     }
     broker.heap.release(message);
     return journalled;
@@ -244,7 +249,7 @@ final class Producers {
     } else if (request instanceof Request.Resume resume) {
       PeerSession session = sessions.get(resume.session());
       session.stalled = false;
-      Reply taken = new Reply.Taken(session.mark.sequence());
+      Reply taken = broker.store.marks().describe(session.mark);
       broker.store.whenSynced(() -> answer.accept(taken));
       return;
     } else if (request instanceof Request.CloseSession close) {

@@ -84,6 +84,12 @@ final class Restart implements Store.Recovery, MessageQueue.History {
       failures.put(counted.message(), new Counted(id, counted.count()));
     } else if (entry instanceof Entry.SessionMark mark) {
       broker.store.marks().restore(id, mark);
+    } else if (entry instanceof Entry.SessionLost mark) {
+      broker.store.marks().restore(id, mark);
+    } else if (entry instanceof Entry.SessionsForgotten forgotten) {
+      broker.store.marks().restore(id, forgotten);
+    } else if (entry instanceof Entry.Heuristic outcome) {
+      owners.put(id, broker.branches.restore(id, outcome).owner);
     } else if (entry instanceof Entry.DuplicateId hash) {
       broker.publisher.duplicateIds().restore(id, hash);
     } else if (entry instanceof Entry.DeadLetterId hash) {
@@ -126,6 +132,7 @@ final class Restart implements Store.Recovery, MessageQueue.History {
    * Called once the whole journal has been replayed. Entries that nothing refers to are released.
    */
   void finish() {
+    broker.store.marks().finishRecovery();
     queues.values().forEach(queue -> queue.finishRecovery(this));
     failures.values().forEach(counted -> broker.store.release(counted.entry()));
     staged.keySet().forEach(broker.store::release);

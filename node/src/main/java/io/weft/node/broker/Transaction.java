@@ -62,6 +62,12 @@ final class Transaction {
     }
   }
 
+  /** Drops its sends, and leaves it no outcome but rollback. */
+  void doom(String why) {
+    overLimit = overLimit == null ? why : overLimit;
+    dropSends();
+  }
+
   /** Waiting for room could last for ever, since only a commit may be able to make some. */
   private boolean fitsInHeap(long staged) {
     MemoryAccount account = broker.account;

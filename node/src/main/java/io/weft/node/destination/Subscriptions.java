@@ -14,16 +14,27 @@ import io.weft.node.queue.QueueContext;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Owner;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A node's durable and shared subscriptions, by name. For the node's thread. */
 public final class Subscriptions {
+  /** How long a subscription that is not durable waits for a connection that was lost. */
+  private static final int GRACE_TICKS = 60;
+
   private final Map<Subscription.Key, Subscription> byKey = new HashMap<>();
+
+  /** For each such subscription, those connections and the tick at which each was lost. */
+  private final Map<Subscription.Key, Map<Long, Long>> absent = new LinkedHashMap<>();
+
   private final Destinations destinations;
   private final QueueContext context;
   private final Redelivery redelivery;
+  private long ticks;
 
   Subscriptions(Destinations destinations, QueueContext context, Redelivery redelivery) {
     this.redelivery = redelivery;
@@ -114,6 +125,12 @@ public final class Subscriptions {
       checkOwner(client, existing);
       checkJoinable(existing, terms);
       if (existing.terms().equals(terms)) {
+        absent.computeIfPresent(
+            key,
+            (same, origins) -> {
+              origins.remove(client.id());
+              return origins.isEmpty() ? null : origins;
+            });
         return claim(client, existing);
       }
       delete(existing);
@@ -149,8 +166,40 @@ public final class Subscriptions {
 
   /** A consumer has left; a subscription that is not durable ends with its last one. */
   public void leave(Subscription subscription) {
-    if (!subscription.terms().durable() && !subscription.queue().isConsumed()) {
+    if (!subscription.terms().durable()
+        && !subscription.queue().isConsumed()
+        && !absent.containsKey(subscription.key())) {
       delete(subscription);
+    }
+  }
+
+  /** A consumer's link is lost. Its subscription goes on for a while, so that it can come back. */
+  @SuppressWarnings("ReferenceEquality") // A deleted one's name may be another's by now.
+  public void await(Subscription subscription, long origin) {
+    if (!subscription.terms().durable() && byKey.get(subscription.key()) == subscription) {
+      absent.computeIfAbsent(subscription.key(), key -> new HashMap<>()).put(origin, ticks);
+    }
+  }
+
+  /** A connection has closed in good order, and so will not come back. */
+  public void stopAwaiting(long origin) {
+    stopAwaiting(lost -> lost.getKey() == origin);
+  }
+
+  /** Called about once a second. */
+  public void tick() {
+    ticks++;
+    stopAwaiting(lost -> ticks - lost.getValue() > GRACE_TICKS);
+  }
+
+  private void stopAwaiting(Predicate<Map.Entry<Long, Long>> isOver) {
+    for (Subscription.Key key : List.copyOf(absent.keySet())) {
+      Map<Long, Long> origins = Objects.requireNonNull(absent.get(key));
+      origins.entrySet().removeIf(isOver);
+      if (origins.isEmpty()) {
+        absent.remove(key);
+        leave(Objects.requireNonNull(byKey.get(key)));
+      }
     }
   }
 
@@ -169,6 +218,7 @@ public final class Subscriptions {
 
   void delete(Subscription subscription) {
     byKey.remove(subscription.key());
+    absent.remove(subscription.key());
     subscription.topic().subscriptions.remove(subscription);
     subscription.queue().delete();
     subscription.owner().release(context.store());

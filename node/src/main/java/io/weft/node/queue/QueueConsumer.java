@@ -29,6 +29,13 @@ public final class QueueConsumer {
   private final InFlight.Action remove;
   private long credit;
   private long delivered;
+
+  /** The client has said that its application sees the deliveries up to this one. */
+  private long seen;
+
+  /** The client's heap cannot hold a longer message. */
+  private int longest = Integer.MAX_VALUE;
+
   private int epoch;
   private boolean attached = true;
 
@@ -57,7 +64,7 @@ public final class QueueConsumer {
   }
 
   boolean hasSelector() {
-    return selector != null;
+    return selector != null || longest < Integer.MAX_VALUE;
   }
 
   /** Takes in an {@code ACK} frame. */
@@ -80,6 +87,20 @@ public final class QueueConsumer {
     inFlight.take(first, last, action);
   }
 
+  public void onSeen(long delivery) {
+    seen = Math.max(seen, delivery);
+  }
+
+  /**
+   * Passes over longer messages from now on, and goes back for those that a higher limit admits.
+   */
+  public void limitSize(int length) {
+    if (length > longest) {
+      queue.dispatcher.reconsider();
+    }
+    longest = length;
+  }
+
   /** Hands deliveries over to a global transaction. */
   public void yieldTo(long first, long last, Consumer<Claim> transaction) {
     inFlight.take(
@@ -92,6 +113,7 @@ public final class QueueConsumer {
       delivered = Math.max(0, handed);
       queue.dispatcher.groups.releaseAfter(this, delivered);
     }
+    seen = Math.min(seen, delivered);
     inFlight.take(delivered + 1, Long.MAX_VALUE, queue::restore);
     credit = 0;
     epoch++;
@@ -134,14 +156,14 @@ public final class QueueConsumer {
   }
 
   /**
-   * Gives up what a lost client had. Only the oldest counts as a failure: it may be what killed the
-   * client, while the others may never have left its buffer.
+   * Gives up what a lost client had. Only the oldest counts as a failure, and only if the
+   * application saw it: it may be what killed the client, while the others may never have arrived.
    */
   public void lose() {
     if (taking == Taking.AT_MOST_ONCE) {
       inFlight.take(0, Long.MAX_VALUE, remove);
     } else {
-      inFlight.take(0, inFlight.oldest(), queue::fail);
+      inFlight.take(0, Math.min(seen, inFlight.oldest()), queue::fail);
       inFlight.take(0, Long.MAX_VALUE, queue::doubt);
     }
     queue.removeHolder();
@@ -198,6 +220,10 @@ public final class QueueConsumer {
       if (queue.hasExpired(chunk, index)) {
         queue.expire(chunk, index);
         // That may have freed the chunk, and the place is not ready any more.
+        continue;
+      }
+      if (chunk.lengths[index] > longest) {
+        cursor.position++;
         continue;
       }
       if (message == null) {

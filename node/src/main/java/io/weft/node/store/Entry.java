@@ -26,7 +26,10 @@ public sealed interface Entry {
               Staged.class,
               Prepared.class,
               OwnedBy.class,
-              DeadLetterId.class));
+              DeadLetterId.class,
+              SessionLost.class,
+              SessionsForgotten.class,
+              Heuristic.class));
 
   record QueueDefined(Address address) implements Entry {}
 
@@ -60,4 +63,13 @@ public sealed interface Entry {
 
   /** A hash of a topic and of a plain subscriber's failure that has been put in DLQ. */
   record DeadLetterId(long high, long low) implements Entry {}
+
+  /** A {@link SessionMark} of a session whose link was lost at this time. */
+  record SessionLost(long session, long sequence, long millis) implements Entry {}
+
+  /** The marks of sessions that were lost up to this time may have been dropped. */
+  record SessionsForgotten(long millis) implements Entry {}
+
+  /** An operator has completed a prepared transaction, and its manager has not forgotten it. */
+  record Heuristic(BranchId xid, boolean committed) implements Entry {}
 }

@@ -2,13 +2,15 @@ package io.weft.node.store;
 
 /** How far the node has taken one session's numbered sends. It outlives the session's link. */
 public final class Mark {
+  static final long OPEN = Long.MAX_VALUE;
+
   final long session;
   long sequence;
   long entry;
   boolean dirty;
 
-  /** Ticks since its session was lost, or -1 while it is open. */
-  int absent = -1;
+  /** When its session was lost, or {@link #OPEN}. */
+  long lostAt = OPEN;
 
   Mark(long session) {
     this.session = session;

@@ -35,7 +35,7 @@ public final class Store {
   private static final int STAGED = Entry.CODEC.codeOf(Entry.Staged.class);
 
   private final Encoder head = new Encoder(256);
-  private final Marks marks = new Marks(this);
+  private final Marks marks;
   private final ArrayDeque<Runnable> awaitingMarks = new ArrayDeque<>();
   private final List<Long> releasedInReplay = new ArrayList<>();
   private @Nullable Entries journal;
@@ -50,8 +50,9 @@ public final class Store {
     void entry(long id, Entry entry) throws IOException;
   }
 
-  public Store(boolean replicated) {
+  public Store(Host host, boolean replicated) {
     this.replicated = replicated;
+    marks = new Marks(this, host);
   }
 
   /** Replays a journal, and keeps everything in it from now on. */

@@ -172,6 +172,12 @@ public final class Reader {
     log.logs.agenda.soon(serve);
   }
 
+  /** Forgets what it was asked to push, and what it has pushed past its position. */
+  public void rewind() {
+    pushed = keep;
+    pushUntil = keep;
+  }
+
   /** Names the head at once, for a subscriber that must know whether there is more. */
   public void tellHead() {
     if (open) {

@@ -1,5 +1,6 @@
 package io.weft.ra.connect;
 
+import io.weft.jms.session.WeftXaSession;
 import jakarta.jms.XASession;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A session's XA resource, which knows whether the session is in a branch. Any thread may call. */
 public final class SessionResource extends ForwardingResource {
+  private final XASession session;
   private final XAResource delegate;
   private final Runnable onAborted;
   private volatile @Nullable Branch branch;
@@ -22,6 +24,7 @@ public final class SessionResource extends ForwardingResource {
    * @param onAborted runs before a branch is failed behind its worker's back, as on a timeout
    */
   public SessionResource(XASession session, Runnable onAborted) {
+    this.session = session;
     this.delegate = session.getXAResource();
     this.onAborted = onAborted;
   }
@@ -43,7 +46,7 @@ public final class SessionResource extends ForwardingResource {
     }
   }
 
-  /** Rolls back the branch that the session is still in, if there is one. */
+  /** Rolls back the branch that the session is still in, if any, and frees it for its next user. */
   public void abandonBranch() throws XAException {
     Branch current = branch;
     if (current != null) {
@@ -51,6 +54,7 @@ public final class SessionResource extends ForwardingResource {
       delegate.end(current.xid(), TMFAIL);
       delegate.rollback(current.xid());
     }
+    ((WeftXaSession) session).clearAbort();
   }
 
   @Override

@@ -1,0 +1,245 @@
+package io.weft.it.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.access.Caller;
+import io.weft.core.codec.Encoder;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.message.Address;
+import io.weft.core.message.BodyType;
+import io.weft.core.message.Envelope;
+import io.weft.core.message.MessageWriter;
+import io.weft.core.ring.Region;
+import io.weft.core.settings.ConnectionUrl;
+import io.weft.core.settings.Settings;
+import io.weft.jms.engine.Call;
+import io.weft.jms.engine.Delivery;
+import io.weft.jms.engine.Engine;
+import io.weft.jms.engine.Inbox;
+import io.weft.jms.engine.Outbox;
+import io.weft.jms.engine.Route;
+import io.weft.node.broker.Broker;
+import io.weft.node.broker.Peer;
+import io.weft.node.journal.SimulatedDisk;
+import io.weft.node.turn.Host;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** A real broker and real engines on the test's thread, with only the faults that a test names. */
+final class Lockstep implements Host {
+  static final Address QUEUE = new Address(Address.Kind.QUEUE, "q");
+  static final Address TOPIC = new Address(Address.Kind.TOPIC, "t");
+  static final Address DLQ = new Address(Address.Kind.QUEUE, "DLQ");
+
+  /** How far the node's clock is ahead of the clients'. */
+  long skewMillis;
+
+  long heap = 256 << 20;
+
+  private final World world = new World(1);
+  private final SimulatedDisk disk = new SimulatedDisk(1, 256 << 20);
+  private final ArrayDeque<Runnable> jobs = new ArrayDeque<>();
+  private final List<Peer> peers = new ArrayList<>();
+  private final List<Connection> connections = new ArrayList<>();
+  private Settings settings;
+  private boolean durable;
+  private Broker broker;
+
+  void start(boolean withDisk, String... options) throws IOException {
+    world.quiet = true;
+    settings = ConnectionUrl.parse("vm://n?segmentSize=64k" + joined(options)).settings();
+    durable = withDisk;
+    broker = new Broker(settings, this, world.random.nextLong(), durable ? disk : null);
+    settle();
+  }
+
+  private static String joined(String... options) {
+    return options.length == 0 ? "" : "&" + String.join("&", options);
+  }
+
+  /** The node's process dies and comes back. Its clients stay away until they are plugged in. */
+  void restart() throws IOException {
+    connections.forEach(Connection::cut);
+    peers.clear();
+    disk.revive();
+    broker = new Broker(settings, this, world.random.nextLong(), durable ? disk : null);
+    settle();
+  }
+
+  Connection connect() {
+    Connection connection = new Connection();
+    connections.add(connection);
+    connection.plugIn();
+    return connection;
+  }
+
+  /** Runs until nothing moves. */
+  void settle() {
+    for (int quiet = 0; quiet < 20; quiet++) {
+      broker.agenda().beginTurn();
+      boolean moved = !jobs.isEmpty();
+      while (!jobs.isEmpty()) {
+        jobs.remove().run();
+      }
+      for (Peer peer : peers) {
+        moved |= peer.poll();
+      }
+      peers.removeIf(Peer::isClosed);
+      moved |= broker.endTurn();
+      for (Connection connection : connections) {
+        moved |= !connection.deaf && connection.engine.poll();
+        connection.engine.flushAll();
+      }
+      quiet = moved ? 0 : quiet;
+    }
+  }
+
+  /** Lets so many seconds pass. */
+  void pass(int seconds) {
+    for (int half = 0; half < 2 * seconds; half++) {
+      world.skip(Engine.TICK_NANOS);
+      connections.forEach(each -> each.engine.tick());
+      if (half % 2 == 1) {
+        broker.agenda().beginTurn();
+        broker.tick();
+      }
+      settle();
+    }
+  }
+
+  /** Runs, without letting time pass, until a condition holds or nothing more happens. */
+  boolean reaches(BooleanSupplier condition) {
+    for (int round = 0; round < 50 && !condition.getAsBoolean(); round++) {
+      settle();
+    }
+    return condition.getAsBoolean();
+  }
+
+  /** The next message, not yet taken, or null. */
+  Delivery peek(Inbox inbox) {
+    reaches(() -> inbox.peek() != null);
+    return inbox.peek();
+  }
+
+  /** Acknowledges all that comes, and returns the messages' sequence numbers. */
+  List<Long> drain(Inbox inbox) {
+    List<Long> numbers = new ArrayList<>();
+    for (Delivery next = peek(inbox); next != null; next = peek(inbox)) {
+      numbers.add(Envelope.sequence(next.message(), 0));
+      inbox.take(next, null).acknowledge();
+    }
+    return numbers;
+  }
+
+  @Override
+  public long millis() {
+    return world.millis() + skewMillis;
+  }
+
+  @Override
+  public long maxHeap() {
+    return heap;
+  }
+
+  @Override
+  public Region allocate(int size) {
+    return Region.allocate(size);
+  }
+
+  @Override
+  public <T> void offload(
+      Line line, Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
+    jobs.add(
+        () -> {
+          try {
+            onDone.accept(job.run());
+          } catch (IOException e) {
+            onFailure.accept(e);
+          }
+        });
+  }
+
+  final class Connection {
+    final Engine engine =
+        new Engine(Settings.DEFAULTS, world.random.nextLong(), world.wallClock(), world::nanos);
+
+    /** While this is set, it reads nothing. */
+    boolean deaf;
+
+    private Wire wire;
+
+    void plugIn() {
+      deaf = false;
+      wire = new Wire(world);
+      peers.add(broker.accept(wire.node, Caller.IN_PROCESS, () -> {}));
+      engine.connect(wire.client, false);
+      settle();
+    }
+
+    /** Loses the link, and what has not been flushed. */
+    void cut() {
+      engine.lose(new IOException("cut"));
+    }
+
+    void reset() {
+      cut();
+      settle();
+      plugIn();
+    }
+
+    Reply call(Request request) throws JMSException {
+      Call call = engine.call(request);
+      settle();
+      return call.get();
+    }
+
+    /** A session with an open route to a destination. */
+    Outbox session(Address to) throws JMSException {
+      Outbox outbox = new Outbox(engine, world.random.nextLong());
+      engine.routes().to(to);
+      settle();
+      return outbox;
+    }
+
+    /** Packs a message, and returns its sequence number. */
+    long pack(Outbox outbox, Address to, boolean persistent, int flags, int size)
+        throws JMSException {
+      Route route = engine.routes().to(to);
+      assertThat(reaches(() -> route.isOpen() && outbox.isReady())).as("room to send").isTrue();
+      long sequence = outbox.nextSequence();
+      byte[] message =
+          new MessageWriter(new Encoder(0), BodyType.BYTES, to)
+              .id(outbox.name(), sequence)
+              .persistent(persistent)
+              .body()
+              .putRaw(new byte[size], 0, size)
+              .toArray();
+      if (outbox.isLarge(size)) {
+        int head = message.length - size;
+        outbox.sendLarge(
+            route, flags, Arrays.copyOf(message, head), ByteBuffer.wrap(message, head, size));
+      } else {
+        outbox.send(route, flags, out -> out.putRaw(message, 0, message.length));
+      }
+      return sequence;
+    }
+
+    /** Sends persistent messages of these sizes, numbered from 1. */
+    void send(Address to, int... sizes) throws JMSException {
+      Outbox outbox = session(to);
+      for (int size : sizes) {
+        pack(outbox, to, true, 0, size);
+      }
+      outbox.close();
+      settle();
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package io.weft.jms.engine;
+
+import io.weft.core.control.Problem;
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.core.message.Address;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Hands the node the messages that plain subscribers have failed on too often. One for which DLQ
+ * has no room is offered again at each tick, and its subscriber waits.
+ */
+final class DeadLetterSender {
+  private final List<Runnable> retries = new ArrayList<>();
+  private final Engine engine;
+  private long numbered;
+  private int unfinished;
+
+  DeadLetterSender(Engine engine) {
+    this.engine = engine;
+  }
+
+  void handIn(FeedInbox from, Address topic, byte[] message) {
+    unfinished++;
+    offer(from, new Request.DeadLetter(++numbered, topic, message), false);
+  }
+
+  private void offer(FeedInbox from, Request.DeadLetter letter, boolean wasRefused) {
+    engine.standing.ask(
+        letter,
+        reply -> {
+          boolean full = reply instanceof Reply.Failed failed && failed.problem() == Problem.LIMIT;
+          if (reply instanceof Reply.Failed failed) {
+            Engine.warnOnce(
+                "A subscriber to the %s %s: %s"
+                    .formatted(
+                        letter.from(),
+                        full
+                            ? "waits until DLQ can take a message that it failed on"
+                            : "has dropped a message that it failed on",
+                        failed.reason()));
+          }
+          if (full != wasRefused) {
+            from.countRefusedLetters(full ? 1 : -1);
+          }
+          if (full) {
+            retries.add(() -> offer(from, letter, true));
+          } else {
+            unfinished--;
+          }
+        });
+  }
+
+  /** How many the node has not taken. */
+  int unfinished() {
+    return unfinished;
+  }
+
+  void tick() {
+    List<Runnable> due = List.copyOf(retries);
+    retries.clear();
+    due.forEach(Runnable::run);
+  }
+}
