@@ -5,6 +5,7 @@ import io.weft.core.ring.LogRecord;
 import io.weft.core.transport.RingView;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.IntPredicate;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -21,14 +22,17 @@ public final class Feed implements AutoCloseable {
     void fetch(long keep, long from, long until);
   }
 
+  private static final int SMALL = 4096;
+
   private final CRC32C crc = new CRC32C();
   private final Fetcher fetcher;
   private final int ringCapacity;
-  private final int window;
+  private int window;
   private final int largestRecord;
+  private IntPredicate hasRoom = length -> true;
   private @Nullable RingView view;
 
-  private byte[] bytes = new byte[4096];
+  private byte[] bytes = new byte[SMALL];
   private ByteBuffer target = ByteBuffer.wrap(bytes);
   private int start;
   private int end;
@@ -44,6 +48,12 @@ public final class Feed implements AutoCloseable {
   private long confirmedHead;
   private long head;
 
+  /** The position of the latest record that was larger than the window, and has its room. */
+  private long admitted = -1;
+
+  /** Bytes that were asked for earlier are still coming, and are ignored. */
+  private boolean rewinding;
+
   /**
    * Starts at a record's position.
    *
@@ -56,6 +66,70 @@ public final class Feed implements AutoCloseable {
     this.window = window;
     largestRecord = LogRecord.HEADER + maxMessageSize;
     reported = position;
+  }
+
+  /**
+   * Names who is asked, with its length, before a record that is larger than the window is read.
+   * While the answer is no, {@link #peek} finds nothing.
+   */
+  public void askBeforeLarge(IntPredicate owner) {
+    hasRoom = owner;
+  }
+
+  public int window() {
+    return window;
+  }
+
+  public void setWindow(int bytes) {
+    window = bytes;
+  }
+
+  /** Whether the window is what keeps it waiting. */
+  public boolean isBeyondWindow() {
+    return head - position > window / 2;
+  }
+
+  /**
+   * Drops all that it holds. Tell the node to do the same, and call {@link #resume} once it has.
+   */
+  public void rewind() {
+    report();
+    rewinding = true;
+    start = end;
+    trusted = position;
+    requested = position;
+    admitted = -1;
+    trim();
+  }
+
+  public void resume() {
+    rewinding = false;
+  }
+
+  public boolean isRewinding() {
+    return rewinding;
+  }
+
+  /**
+   * Passes, unread, the record for which there was no room. Call {@link #rewind} next.
+   *
+   * @return false if its header came from the ring, and is first being fetched over the link
+   */
+  public boolean passUnread() {
+    if (trusted < position + LogRecord.HEADER) {
+      distrust();
+      return false;
+    }
+    position += LogRecord.length(bytes, start);
+    return true;
+  }
+
+  /** Gives back a buffer that a large record needed. */
+  public void trim() {
+    int size = Math.max(SMALL, end - start);
+    if (size < bytes.length && admitted != position) {
+      moveTo(new byte[size]);
+    }
   }
 
   /** Reads from the ring from now on. The feed closes the view. */
@@ -87,7 +161,7 @@ public final class Feed implements AutoCloseable {
   public void onLog(long logHead, long from, byte[] source, int offset, int length) {
     confirmedHead = Math.max(confirmedHead, logHead);
     head = Math.max(head, logHead);
-    if (length > 0) {
+    if (length > 0 && !rewinding) {
       if (from != fetched() || from + length > requested) {
         throw new MalformedException("log bytes at " + from + " that were not asked for");
       }
@@ -104,7 +178,7 @@ public final class Feed implements AutoCloseable {
    * @return its offset in {@link #bytes}, or -1 if it has not come yet
    */
   public int peek() throws IOException {
-    while (true) {
+    while (!rewinding) {
       int needed = LogRecord.HEADER;
       if (end - start >= needed) {
         needed = LogRecord.length(bytes, start);
@@ -115,11 +189,30 @@ public final class Feed implements AutoCloseable {
           boolean sound = position + needed <= trusted || LogRecord.isIntact(crc, bytes, start);
           return sound ? start : distrust();
         }
+        if (needed > window && admitted != position && !admit(needed)) {
+          return -1;
+        }
       }
       if (!fill(needed)) {
         return -1;
       }
     }
+    return -1;
+  }
+
+  /** Makes all the room that a large record needs at once, since growing would need twice that. */
+  private boolean admit(int length) {
+    if (!hasRoom.test(length)) {
+      return false;
+    }
+    if (length + window > bytes.length) {
+      trim();
+      moveTo(new byte[length + window]);
+    } else if (length + window > bytes.length - start) {
+      moveTo(bytes);
+    }
+    admitted = position;
+    return true;
   }
 
   /** Holds the record that {@link #peek} found, until the next call of any other method. */
@@ -234,20 +327,24 @@ public final class Feed implements AutoCloseable {
   private void makeRoom(int length) {
     int held = end - start;
     // Moving a little back to the start is cheaper than going on into memory that is not cached.
-    if (held > start / 16 && length <= bytes.length - end) {
+    if ((held > start / 16 || admitted == position) && length <= bytes.length - end) {
       return;
     }
     int needed = held + length;
     boolean outgrown = needed > bytes.length || held > bytes.length / 2;
     boolean oversized = held == 0 && bytes.length > 8L * Math.max(window, length);
-    byte[] source = bytes;
-    if (outgrown || oversized) {
-      bytes = new byte[(int) Math.min(Integer.MAX_VALUE - 16, 2L * needed)];
+    boolean replaced = outgrown || (oversized && admitted != position);
+    moveTo(replaced ? new byte[(int) Math.min(Integer.MAX_VALUE - 16, 2L * needed)] : bytes);
+  }
+
+  private void moveTo(byte[] buffer) {
+    System.arraycopy(bytes, start, buffer, 0, end - start);
+    end -= start;
+    start = 0;
+    if (buffer != bytes) {
+      bytes = buffer;
       target = ByteBuffer.wrap(bytes);
     }
-    System.arraycopy(source, start, bytes, 0, held);
-    start = 0;
-    end = held;
   }
 
   @Override

@@ -10,6 +10,7 @@ import io.weft.core.frame.FrameWriter;
 import io.weft.core.message.Envelope;
 import io.weft.core.settings.Settings;
 import io.weft.it.fuzz.Script.Action;
+import io.weft.jms.engine.ClientMemory;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Failure;
@@ -93,7 +94,12 @@ final class ClientTarget implements Target {
 
     Application() {
       engine =
-          new Engine(Settings.DEFAULTS, 1, Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), () -> nanos);
+          new Engine(
+              Settings.DEFAULTS,
+              1,
+              Clock.fixed(Instant.EPOCH, ZoneOffset.UTC),
+              () -> nanos,
+              new ClientMemory(1 << 20));
       reconnect();
     }
 

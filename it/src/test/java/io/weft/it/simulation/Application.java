@@ -3,6 +3,7 @@ package io.weft.it.simulation;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Settings;
+import io.weft.jms.engine.ClientMemory;
 import io.weft.jms.engine.Engine;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
@@ -63,7 +64,9 @@ final class Application {
       // Until then the dead process counts as a second consumer, and order is not promised.
       if (wires.stream().allMatch(wire -> wire.node.isClosed())) {
         wires.clear();
-        engine = new Engine(settings, world.random.nextLong(), world.wallClock(), world::nanos);
+        ClientMemory memory = new ClientMemory(world.anyOf(256 << 10, 256 << 20));
+        engine =
+            new Engine(settings, world.random.nextLong(), world.wallClock(), world::nanos, memory);
       }
       return;
     }

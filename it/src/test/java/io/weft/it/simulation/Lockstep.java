@@ -14,6 +14,7 @@ import io.weft.core.ring.Region;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Settings;
 import io.weft.jms.engine.Call;
+import io.weft.jms.engine.ClientMemory;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Inbox;
@@ -43,6 +44,9 @@ final class Lockstep implements Host {
   long skewMillis;
 
   long heap = 256 << 20;
+
+  /** What the connections that are made from now on share. */
+  ClientMemory memory = new ClientMemory(256 << 20);
 
   private final World world = new World(1);
   private final SimulatedDisk disk = new SimulatedDisk(1, 256 << 20);
@@ -169,7 +173,8 @@ final class Lockstep implements Host {
 
   final class Connection {
     final Engine engine =
-        new Engine(Settings.DEFAULTS, world.random.nextLong(), world.wallClock(), world::nanos);
+        new Engine(
+            Settings.DEFAULTS, world.random.nextLong(), world.wallClock(), world::nanos, memory);
 
     /** While this is set, it reads nothing. */
     boolean deaf;

@@ -15,6 +15,7 @@ import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
 import io.weft.jms.engine.Call;
+import io.weft.jms.engine.ClientMemory;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Failure;
 import io.weft.jms.engine.FeedInbox;
@@ -57,11 +58,18 @@ public final class Client {
   private Client(Nodes nodes, Settings settings, Sleeper sleeper) {
     this.settings = settings;
     this.nodes = nodes;
-    engine = new Engine(settings, RANDOM.nextLong(), java.time.Clock.systemUTC(), System::nanoTime);
+    engine =
+        new Engine(
+            settings,
+            RANDOM.nextLong(),
+            java.time.Clock.systemUTC(),
+            System::nanoTime,
+            ClientMemory.PROCESS);
     reconnector = new Reconnector(engine, lock, nodes, sleeper, settings);
     pump = new Pump(engine, lock, sleeper, this::maintain, this::onEnd);
     packer = new Packer(engine, pump);
     engine.onClockSkew(this::warnOfSkew);
+    engine.onWake(pump::summon);
   }
 
   private void warnOfSkew(long nodeAheadMillis) {

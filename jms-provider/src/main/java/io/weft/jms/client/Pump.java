@@ -260,6 +260,12 @@ final class Pump {
     }
   }
 
+  /** Has some thread take a turn now. Any thread may call, without the lock. */
+  void summon() {
+    sleeper.execute(() -> {});
+    LockSupport.unpark(ioThread);
+  }
+
   /** Has the I/O thread take a turn within so many nanoseconds; nearly free if it will anyway. */
   void lookWithin(long nanos) {
     wanted = Math.min(wanted, nanos);

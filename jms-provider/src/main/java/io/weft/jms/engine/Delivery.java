@@ -4,8 +4,21 @@ import io.weft.core.message.Envelope;
 
 /** One message on its way to the application. */
 public final class Delivery {
-  /** Empty while a large one is arriving. */
+  static final byte[] NOTHING = {};
+
+  /** How much of it is here. Only a queue's can be anything but whole. */
+  enum State {
+    WHOLE,
+    ARRIVING,
+    /** The client had no memory for it, and ignores its bytes. */
+    REFUSED
+  }
+
   byte[] message;
+  State state = State.WHOLE;
+
+  /** The length of its message, even before that is here. */
+  int length;
 
   final long number;
   final int count;
@@ -22,6 +35,7 @@ public final class Delivery {
   Delivery(byte[] message, long number, long id, int count, long time) {
     this.id = id;
     this.message = message;
+    length = message.length;
     this.number = number;
     this.count = count;
     this.time = time;
@@ -35,7 +49,7 @@ public final class Delivery {
   }
 
   boolean isArriving() {
-    return message.length == 0;
+    return state == State.ARRIVING;
   }
 
   /** Never changed, so any number of message objects can share it. */

@@ -22,6 +22,8 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -37,6 +39,9 @@ public final class Engine {
   /** How often {@link #tick} is to be called. */
   public static final long TICK_NANOS = 500_000_000;
 
+  /** The most that any node delivers. It may hold messages from when its own limit was higher. */
+  private static final int LARGEST_DELIVERY = (512 << 20) + FrameReader.OVERHEAD;
+
   static final Logger LOG = System.getLogger("io.weft.jms");
 
   final FrameWriter writer = new FrameWriter();
@@ -49,6 +54,7 @@ public final class Engine {
   final DeadLetterSender deadLetters = new DeadLetterSender(this);
   final NodeClock nodeClock;
   final Settings settings;
+  final ClientMemory memory;
   final java.time.Clock wallClock;
   final LongSupplier nanoClock;
   final long origin;
@@ -59,12 +65,18 @@ public final class Engine {
   private final Calls calls = new Calls();
   private final Heartbeat heartbeat;
   private FrameReader reader = new FrameReader();
-  private Parcels parcels = new Parcels(byte[]::new);
+  private LargeDeliveries parcels = new LargeDeliveries();
   private @Nullable ClientLink link;
   private Reply.@Nullable Opened terms;
   private @Nullable Throwable lastLoss;
   private @Nullable Failure failure;
   private Consumer<Reply.BranchEnded> onBranchEnded = ended -> {};
+  private volatile Runnable onWake = () -> {};
+
+  /** The inboxes that have been granted memory, by any thread, since the last poll. */
+  private final Queue<Inbox> granted = new ConcurrentLinkedQueue<>();
+
+  private volatile boolean woken;
   private boolean up;
   private boolean blocked;
   private boolean unfinished;
@@ -77,8 +89,14 @@ public final class Engine {
   private long droppedInClosing;
 
   /** {@code origin} is a random number that names this connection. */
-  public Engine(Settings settings, long origin, java.time.Clock wallClock, LongSupplier nanoClock) {
+  public Engine(
+      Settings settings,
+      long origin,
+      java.time.Clock wallClock,
+      LongSupplier nanoClock,
+      ClientMemory memory) {
     this.settings = settings;
+    this.memory = memory;
     this.origin = origin;
     this.wallClock = wallClock;
     this.nanoClock = nanoClock;
@@ -111,8 +129,11 @@ public final class Engine {
     reader = new FrameReader();
     heartbeat.onLink(isReplica);
     long askedAt = wallClock.millis();
+    // A whole frame is buffered before its message can be refused, so it must not be large.
+    int longestWhole =
+        (int) Math.min(largeSize, Math.min(memory.heap() / 256, FrameReader.OVERHEAD / 2));
     callAtOnce(
-        new Request.Open(origin, settings.get(ClientSettings.CONNECTION_TTL), largeSize),
+        new Request.Open(origin, settings.get(ClientSettings.CONNECTION_TTL), longestWhole),
         reply -> {
           if (reply instanceof Reply.Opened opened) {
             reader.allowMessagesOf(opened.maxMessageSize());
@@ -268,7 +289,7 @@ public final class Engine {
 
   /** Handles one batch of frames, and tells whether there was anything to do. */
   public boolean poll() {
-    boolean worked = unfinished;
+    boolean worked = (woken && stirGranted()) || unfinished;
     unfinished = false;
     try {
       if (link == null || reader.poll(link) == 0) {
@@ -289,6 +310,28 @@ public final class Engine {
     return true;
   }
 
+  /** Names what has the engine polled soon. It runs on any thread, and must take no lock. */
+  public void onWake(Runnable listener) {
+    onWake = listener;
+  }
+
+  /** Memory has been granted to a session, or to an inbox. Any thread may call, with no lock. */
+  void wake(@Nullable Inbox inbox) {
+    if (inbox != null) {
+      granted.add(inbox);
+    }
+    woken = true;
+    onWake.run();
+  }
+
+  private boolean stirGranted() {
+    woken = false;
+    for (Inbox inbox = granted.poll(); inbox != null; inbox = granted.poll()) {
+      inbox.stir();
+    }
+    return true;
+  }
+
   /** Says that some work was cut short, so that nobody sleeps on it. */
   void markUnfinished() {
     unfinished = true;
@@ -302,10 +345,8 @@ public final class Engine {
     switch (kind) {
       case DELIVER, LOG -> inboxes.table.get(frame.getInt()).onFrame(kind, frame);
       case PARCEL -> {
-        // The node's own properties can take a message past its limit.
-        int largest = terms == null ? 0 : terms.maxMessageSize() + FrameReader.OVERHEAD;
-        int length = Parcels.readLength(frame, largest);
-        parcels.expect(length, inboxes.table.get(frame.getInt()).onParcel(frame));
+        int length = Parcels.readLength(frame, LARGEST_DELIVERY);
+        parcels.expect(length, inboxes.table.get(frame.getInt()).onParcel(frame, length));
       }
       case PIECE -> parcels.onPiece(frame);
       case ALLOWANCE -> routes.onAllowance(frame.getInt(), frame.getInt());
@@ -416,6 +457,8 @@ public final class Engine {
     outboxes.all().forEach(Outbox::tick);
     routes.tick();
     deadLetters.tick();
+    memory.receiving.tick(nanoClock.getAsLong());
+    memory.sending.tick(nanoClock.getAsLong());
     lags.tick();
     syncIfUseful();
     reader.trim();
@@ -469,7 +512,7 @@ public final class Engine {
     calls.loseAll();
     routes.onLinkLost();
     writer.discard();
-    parcels = new Parcels(byte[]::new);
+    parcels = new LargeDeliveries();
   }
 
   /** Ends the connection for good, unless it has ended already. */
@@ -478,6 +521,8 @@ public final class Engine {
       failure = why;
       counts.end();
       lose(new IOException(why.reason()));
+      inboxes.table.all().forEach(Inbox::stop);
+      outboxes.all().forEach(Outbox::onFailed);
     }
   }
 

@@ -36,13 +36,18 @@ public final class FeedInbox extends Inbox {
       new PriorityQueue<>(
           Comparator.<Delivery>comparingLong(each -> each.time)
               .thenComparingLong(each -> each.number));
-  private final MessageView view = new MessageView();
+  private MessageView view = new MessageView();
   private final Address topic;
   private final @Nullable MessageSelector selector;
   private final boolean noLocal;
   private final long createdAt;
   private @Nullable Feed feed;
+  private @Nullable FeedMemory memory;
   private @Nullable Delivery next;
+
+  /** What {@link #next} counts for in the account. */
+  private int nextBytes;
+
   private long since;
 
   /**
@@ -112,6 +117,7 @@ public final class FeedInbox extends Inbox {
             start.capacity(),
             (int) window,
             engine.terms().maxMessageSize());
+    memory = new FeedMemory(this, feed);
     access = new RingAccess(engine, id, feed);
     if (start.descriptor().length > 0) {
       access.onOffer(start.descriptor());
@@ -130,9 +136,13 @@ public final class FeedInbox extends Inbox {
       engine.inboxes.viewless.add(this);
     } else if (news instanceof Reply.RingWithdrawn) {
       access.giveBack();
+    } else if (feed.isRewinding()) {
+      // It concerns bytes that will be fetched again.
+      return;
     } else if (news instanceof Reply.Skipped skipped) {
       engine.counts.add(Counts.Count.LAPS, 1);
       feed.skipTo(skipped.position());
+      Objects.requireNonNull(memory).onPassed();
       reportGap(skipped.number() - number, ", because it was too slow for the policy drop");
       number = skipped.number();
     } else {
@@ -187,6 +197,12 @@ public final class FeedInbox extends Inbox {
   @Override
   void tick() {
     report();
+    if (memory != null) {
+      memory.tick();
+      // One that nobody takes must not keep memory from others, so it is counted only this long.
+      nextBytes = 0;
+      freeMemory();
+    }
     if (access != null) {
       access.tick();
     }
@@ -220,23 +236,47 @@ public final class FeedInbox extends Inbox {
     }
     if (next == null) {
       next = read();
+      nextBytes = next == null ? 0 : next.length;
+      freeMemory();
     }
     return next;
   }
 
   private @Nullable Delivery read() {
     try {
-      return feed == null || closed ? null : read(feed);
+      return feed == null || memory == null || closed ? null : read(feed, memory);
     } catch (IOException | MalformedException e) {
       engine.lose(e);
-      return null;
+    } catch (OutOfMemoryError e) {
+      Objects.requireNonNull(memory).onOutOfMemory();
+    }
+    return null;
+  }
+
+  private void onDry(FeedMemory room) {
+    room.onDry();
+    int length = room.wanted();
+    if (room.isTooLarge() && room.passOver()) {
+      number++;
+      reportGap(1, ": " + whyTooLarge(length));
     }
   }
 
-  private @Nullable Delivery read(Feed from) throws IOException {
+  @Override
+  void freeMemory() {
+    if (memory == null || !memory.isAmidLargeRecord()) {
+      long needed = withListeners + nextBytes + (memory == null ? 0 : memory.largeBuffer());
+      if (reservation.surplus(needed) > 0 || reservation.isWaiting()) {
+        reservation.hold(needed);
+      }
+    }
+  }
+
+  private @Nullable Delivery read(Feed from, FeedMemory room) throws IOException {
     for (int skipped = 0; skipped < SKIP_LIMIT; skipped++) {
       int record = from.peek();
       if (record < 0) {
+        onDry(room);
         return null;
       }
       byte[] bytes = from.bytes();
@@ -256,6 +296,13 @@ public final class FeedInbox extends Inbox {
           wanted ? new Delivery(Arrays.copyOfRange(bytes, start, end), ++order, 0, 1, 0) : null;
       number = LogRecord.number(bytes, record) + 1;
       from.advance();
+      if (room.isAmidLargeRecord()) {
+        room.onPassed();
+        // The view would keep the large buffer alive.
+        view = selector == null ? view : new MessageView();
+        reservation.hold(
+            withListeners + room.largeBuffer() + (delivery == null ? 0 : delivery.length));
+      }
       if (delivery != null) {
         delivery.missed = missed;
         missed = 0;
@@ -270,6 +317,8 @@ public final class FeedInbox extends Inbox {
   void remove(Delivery delivery) {
     if (delivery == next) {
       next = null;
+      nextBytes = 0;
+      freeMemory();
     } else {
       again.remove();
     }
@@ -282,6 +331,7 @@ public final class FeedInbox extends Inbox {
   public @Nullable Delivery takeForGood() {
     Delivery taken = again.isEmpty() && next == null && refusedLetters == 0 ? read() : null;
     engine.counts.add(Counts.Count.RECEIVED, taken == null ? 0 : 1);
+    freeMemory();
     return taken;
   }
 
@@ -320,9 +370,10 @@ public final class FeedInbox extends Inbox {
 
   @Override
   long stop() {
-    closeFeed();
     again.clear();
     next = null;
+    nextBytes = 0;
+    closeFeed();
     return 0;
   }
 
@@ -342,5 +393,10 @@ public final class FeedInbox extends Inbox {
       feed.close();
       feed = null;
     }
+    if (memory != null) {
+      memory.close();
+      memory = null;
+    }
+    freeMemory();
   }
 }

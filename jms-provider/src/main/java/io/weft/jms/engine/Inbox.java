@@ -7,9 +7,9 @@ import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Envelope;
+import io.weft.core.settings.Printable;
 import jakarta.jms.JMSException;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +31,14 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   boolean closed;
   boolean pinned;
+
+  /** For the messages that it has, and those that its listener has. */
+  final Reservation reservation;
+
+  /** The bytes of the messages that listeners have now. */
+  long withListeners;
+
+  private boolean listening;
   private final Call opening = new Call();
   private final Call closing = new Call();
   private boolean attaching;
@@ -38,6 +46,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   Inbox(Engine engine) throws JMSException {
     this.engine = engine;
+    reservation = new Reservation(engine.memory.receiving, () -> engine.wake(this));
     id =
         Engine.freeId(
             engine.inboxes.table, engine.terms().limits().consumers(), "consumers (maxConsumers)");
@@ -124,6 +133,38 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   /** Asks the node what is waiting. The result turns true once {@link #peek} has seen all of it. */
   public abstract BooleanSupplier drain();
+
+  /**
+   * Says whether it feeds listeners, so that no thread of the application waits in a call for it.
+   */
+  public void setListening(boolean value) {
+    listening = value;
+  }
+
+  boolean awaitMemory(long bytes) {
+    return reservation.await(withListeners + bytes, !listening);
+  }
+
+  /** Call before {@link #take}: the message stays in the account until {@link #release}. */
+  public void retain(Delivery delivery) {
+    withListeners += delivery.length;
+    if (!reservation.covers(withListeners)) {
+      reservation.hold(withListeners);
+    }
+  }
+
+  public void release(Delivery delivery) {
+    withListeners -= delivery.length;
+    freeMemory();
+  }
+
+  /** Gives back what it has reserved and no longer needs. */
+  abstract void freeMemory();
+
+  String whyTooLarge(long length) {
+    return "a message of %s, because this JVM's heap of %s has no room for it. Raise -Xmx"
+        .formatted(Printable.size(length), Printable.size(engine.memory.heap()));
+  }
 
   /** The application found nothing and may not be back soon, so others should get what comes. */
   public void rest() {}
@@ -224,7 +265,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   abstract void onFrame(FrameKind kind, Decoder frame);
 
   /** Takes in the rest of a {@code PARCEL} frame, and returns what is to get its message. */
-  Consumer<byte[]> onParcel(Decoder frame) {
+  LargeDeliveries.Target onParcel(Decoder frame, int length) {
     throw new MalformedException("a queue's delivery for a topic's subscriber");
   }
 

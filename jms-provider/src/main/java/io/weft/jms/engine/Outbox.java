@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * node how far it got, and sends the rest again, so that nothing is lost and nothing arrives twice.
  */
 public final class Outbox {
+  /** A session may keep this much unconfirmed, however short memory is. */
+  private static final int ALWAYS_KEPT = 64 * 1024;
+
   private static final long NOT_LOST = Long.MAX_VALUE;
 
   /** How far apart two replicas' clocks may be before a forgotten session could pass for new. */
@@ -38,6 +41,14 @@ public final class Outbox {
   private final int id;
   private final long name;
   private final Call closed = new Call();
+
+  /** For the sends that it keeps, and for the large one that is about to be encoded. */
+  private final Reservation kept;
+
+  private final Reservation encoding;
+
+  /** The length of a transacted large message that is leaving, of which no copy is kept. */
+  private int leaving;
 
   /** The node that has had this session's sends. */
   private Reply.Opened node;
@@ -75,6 +86,8 @@ public final class Outbox {
     this.engine = engine;
     this.name = name;
     toRepeat = new Repeats(engine, this);
+    kept = new Reservation(engine.memory.sending, () -> {});
+    encoding = new Reservation(engine.memory.sending, () -> engine.wake(null));
     node = engine.terms();
     id = Engine.freeId(engine.outboxes, node.limits().sessions(), "sessions (maxSessions)");
     engine.outboxes.put(id, this);
@@ -128,6 +141,35 @@ public final class Outbox {
   }
 
   /**
+   * Reserves the memory for encoding a large message, or waits in line, until {@link #endEncoding}.
+   */
+  public boolean reserveEncoding(long length) {
+    return encoding.await(length, true);
+  }
+
+  public void endEncoding() {
+    encoding.hold(0);
+  }
+
+  /**
+   * Call after a send. While memory is short, it pauses until the node has confirmed what it keeps,
+   * which the node would otherwise do at leisure.
+   */
+  public void limitUnconfirmed() {
+    if (unconfirmed.bytes() > ALWAYS_KEPT && engine.memory.sending.isShort() && isReady()) {
+      ask();
+    }
+  }
+
+  private void recount() {
+    kept.hold(engine.failure() == null ? unconfirmed.bytes() + toRepeat.bytes() + leaving : 0);
+  }
+
+  void onFailed() {
+    recount();
+  }
+
+  /**
    * Like {@link #send}, but it is not ready until the link has taken the message.
    *
    * @param head the message up to its body
@@ -143,6 +185,7 @@ public final class Outbox {
     engine.writer.endParcel(ByteBuffer.wrap(head), body, () -> onUploaded(route));
     uploading = true;
     route.uploading = true;
+    leaving = flags == FrameKind.TRANSACTED ? length : 0;
     onSent(route, flags, Envelope.sequence(head, 0), length);
   }
 
@@ -151,7 +194,14 @@ public final class Outbox {
     route.uploading = false;
     // Any thread's flush may get here, and the sender must be woken.
     engine.markUnfinished();
-    if (mustAskToClose()) {
+    leaving = 0;
+    recount();
+    if (!toRepeat.isEmpty()) {
+      repeat();
+    }
+    // Nothing else may come soon for its confirmation to ride on.
+    boolean holdsUpOthers = !engine.memory.sending.isNearlyEmpty() && awaited < sequence;
+    if (mustAskToClose() || (holdsUpOthers && isReady() && !unconfirmed.isEmpty())) {
       ask();
     }
     closeIfDone();
@@ -182,6 +232,7 @@ public final class Outbox {
     uncommitted |= (flags & FrameKind.TRANSACTED) != 0;
     route.allowance -= FrameKind.cost(length);
     route.used = true;
+    recount();
     engine.counts.add(Counts.Count.SENT, 1);
   }
 
@@ -206,6 +257,7 @@ public final class Outbox {
       lastStall = null;
     }
     unconfirmed.dropUpTo(upTo);
+    recount();
     closeIfDone();
   }
 
@@ -305,6 +357,8 @@ public final class Outbox {
     stall = null;
     doomed |= uncommitted;
     uploading = false;
+    leaving = 0;
+    recount();
   }
 
   void onLink() {
@@ -321,7 +375,9 @@ public final class Outbox {
   void tick() {
     unconfirmed.trim();
     stalledTicks += stall == null ? 0 : 1;
-    if (!asking && !uploading && (stall != null || mustAskToClose())) {
+    boolean holdsUpOthers =
+        engine.memory.sending.isContended() && isReady() && !committing && !unconfirmed.isEmpty();
+    if (!asking && !uploading && (stall != null || mustAskToClose() || holdsUpOthers)) {
       ask();
     }
     if (toRepeat.tick(paused)) {
@@ -427,6 +483,9 @@ public final class Outbox {
     if (!engine.isUp()) {
       return "there was no link to the node";
     }
+    if (encoding.isWaiting()) {
+      return "other sends that the node had not confirmed took this JVM's memory for sends (an eighth of -Xmx)";
+    }
     if (lastStall != null) {
       return "the node put it off: " + lastStall;
     }
@@ -444,6 +503,7 @@ public final class Outbox {
     if (!paused) {
       toRepeat.send();
     }
+    recount();
     if (!toRepeat.isEmpty() && !paused) {
       engine.routes.notifyOfChange(this);
     } else {

@@ -3,6 +3,7 @@ package io.weft.jms.engine;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.control.Outcome;
+import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
 import io.weft.core.control.Taking;
@@ -13,14 +14,26 @@ import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The messages that the node has pushed to a consumer of a queue or of a named subscription. */
+/**
+ * The messages that the node has pushed to a consumer of a queue or of a named subscription.
+ *
+ * <p>Each reserves its memory as it is announced. If there is none its bytes are ignored, so that
+ * the link goes on; when its turn comes it is given back, and asked for again with memory in hand.
+ */
 final class QueueInbox extends Inbox {
   /** A message that has waited here for so many ticks goes back to the node. */
   private static final int STALE_TICKS = 3;
+
+  /** A stream of small messages moves its reservation in such steps. */
+  private static final int STEP = 64 * 1024;
+
+  /** After so many allocations in a row have failed, shorter messages go first for a while. */
+  private static final int TRIES = 10;
+
+  private static final int PASSING_OVER_TICKS = 120;
 
   private final ArrayDeque<Delivery> buffer = new ArrayDeque<>();
   private final AckMemory memory = new AckMemory();
@@ -35,11 +48,30 @@ final class QueueInbox extends Inbox {
   private int credit;
   private boolean owing;
 
+  /** The bytes of the buffer's messages, less those that were refused. */
+  private long buffered;
+
+  /** The length of the message that it reserves memory for before it asks, or 0. */
+  private int wanted;
+
+  private boolean askedWithMemory;
+  private int asks;
+  private long refusals;
+  private int lastLength;
+  private long peekedAt;
+  private int failedAllocations;
+  private long pausedUntil;
+  private long passingOverUntil = -1;
+
   QueueInbox(Engine engine, Taking taking, IntFunction<Request> request) throws JMSException {
     super(engine);
     this.request = request;
     node = engine.terms();
-    window = new Window(engine.nanoClock, engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE));
+    window =
+        new Window(
+            engine.nanoClock,
+            engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE),
+            engine.memory.receiving);
     browsing = taking == Taking.BROWSE;
   }
 
@@ -84,32 +116,80 @@ final class QueueInbox extends Inbox {
       int count = frame.getInt();
       int start = frame.position();
       Envelope.check(frame.array(), start, frame.remaining());
-      buffer.add(
-          new Delivery(
-              Arrays.copyOfRange(frame.array(), start, start + frame.remaining()),
-              number,
-              messageId,
-              count,
-              ticks));
+      Delivery delivery = admit(frame.remaining(), number, messageId, count);
+      if (delivery.isArriving() && allocate(delivery, frame.array(), start)) {
+        delivery.state = Delivery.State.WHOLE;
+      }
       stir();
     }
   }
 
-  /** The delivery keeps its place meanwhile, so later ones wait behind it. */
-  @Override
-  Consumer<byte[]> onParcel(Decoder frame) {
-    if (frame.getInt() != epoch || closed) {
-      return unwanted -> {};
-    }
-    Delivery delivery =
-        new Delivery(new byte[0], frame.getLong(), frame.getLong(), frame.getInt(), ticks);
+  /** Gives a delivery its place, so that later ones wait behind it, and its memory if it can. */
+  private Delivery admit(int length, long number, long messageId, int count) {
+    Delivery delivery = new Delivery(Delivery.NOTHING, number, messageId, count, ticks);
+    delivery.length = length;
+    boolean admitted =
+        length <= engine.memory.largest()
+            && (buffer.isEmpty() || buffer.getLast().state != Delivery.State.REFUSED)
+            && reserve(withListeners + buffered + length);
+    delivery.state = admitted ? Delivery.State.ARRIVING : Delivery.State.REFUSED;
+    buffered += admitted ? length : 0;
     buffer.add(delivery);
-    return whole -> {
-      Envelope.check(whole, 0, whole.length);
-      delivery.message = whole;
+    if (wanted > 0) {
+      stopWanting();
+    }
+    return delivery;
+  }
+
+  private boolean reserve(long bytes) {
+    if (reservation.covers(bytes) || reservation.tryHold(bytes + Math.min(STEP, buffered))) {
+      return true;
+    }
+    if (browsing) {
+      // The node's cursor has passed the message, so a browser cannot ask for it again.
+      reservation.hold(bytes);
+    }
+    return browsing;
+  }
+
+  /** Starts a message with these bytes, or refuses it if the application has filled the heap. */
+  private boolean allocate(Delivery delivery, byte[] source, int start) {
+    try {
+      delivery.message = Arrays.copyOfRange(source, start, start + delivery.length);
+      failedAllocations = 0;
+      return true;
+    } catch (OutOfMemoryError e) {
+      delivery.state = Delivery.State.REFUSED;
+      buffered -= delivery.length;
+      failedAllocations++;
+      pausedUntil = ticks + 2;
+      freeMemory();
+      stir();
+      return false;
+    }
+  }
+
+  @Override
+  LargeDeliveries.Target onParcel(Decoder frame, int length) {
+    if (frame.getInt() != epoch || closed) {
+      return (piece, offset) -> {};
+    }
+    Delivery delivery = admit(length, frame.getLong(), frame.getLong(), frame.getInt());
+    stir();
+    return (piece, offset) -> fill(delivery, piece, offset);
+  }
+
+  private void fill(Delivery delivery, Decoder piece, int offset) {
+    if (!delivery.isArriving() || (offset == 0 && !allocate(delivery, Delivery.NOTHING, 0))) {
+      return;
+    }
+    System.arraycopy(piece.array(), piece.position(), delivery.message, offset, piece.remaining());
+    if (offset + piece.remaining() == delivery.length) {
+      Envelope.check(delivery.message, 0, delivery.length);
+      delivery.state = Delivery.State.WHOLE;
       delivery.time = ticks;
       stir();
-    };
+    }
   }
 
   private boolean isNextArriving() {
@@ -118,10 +198,15 @@ final class QueueInbox extends Inbox {
 
   @Override
   public @Nullable Delivery peek() {
+    peekedAt = ticks;
     Delivery next = buffer.peek();
     for (; next != null; next = buffer.peek()) {
       if (next.isArriving()) {
         return null;
+      }
+      if (next.state == Delivery.State.REFUSED) {
+        onRefused(next);
+        continue;
       }
       boolean known = memory.recognizes(next);
       if (!known && !hasExpired(next.message, 0)) {
@@ -136,16 +221,79 @@ final class QueueInbox extends Inbox {
       }
     }
     if (next == null && attached && !closed) {
-      grant(window.onEmpty());
+      askForMore();
     }
     return next;
+  }
+
+  private void onRefused(Delivery refused) {
+    boolean tooLarge = refused.length > engine.memory.largest();
+    if (browsing) {
+      failure = new Failure(Problem.LIMIT, "Cannot browse " + whyTooLarge(refused.length), null);
+      stop();
+      return;
+    }
+    giveBack();
+    if (tooLarge || failedAllocations >= TRIES) {
+      Engine.warnOnce("A consumer leaves in its queue " + whyTooLarge(refused.length));
+      engine.tell(new Request.LimitSize(id, tooLarge ? longest() : refused.length - 1));
+      passingOverUntil = tooLarge ? passingOverUntil : ticks + PASSING_OVER_TICKS;
+      failedAllocations = 0;
+    } else {
+      wanted = refused.length;
+    }
+    refusals++;
+  }
+
+  private int longest() {
+    return (int) Math.min(Integer.MAX_VALUE, engine.memory.largest());
+  }
+
+  private void askForMore() {
+    if (lastLength > Reservation.UNCOUNTED && engine.memory.receiving.isContended()) {
+      // The next is likely to be refused, and would then cross the link twice.
+      wanted = browsing || window.hasCredit() ? wanted : Math.max(wanted, lastLength);
+    }
+    lastLength = 0;
+    if (wanted == 0) {
+      grant(window.onEmpty());
+    } else if (!askedWithMemory && ticks >= pausedUntil && awaitMemory(wanted)) {
+      askedWithMemory = true;
+      grant(window.onEmpty());
+      int askedIn = ++asks;
+      engine.call(
+          new Request.Drain(id),
+          reply -> {
+            if (askedWithMemory && asks == askedIn) {
+              // Another consumer has had the message, and an idle one holds nothing.
+              stopWanting();
+            }
+          });
+    }
+  }
+
+  private void stopWanting() {
+    wanted = 0;
+    askedWithMemory = false;
+    reservation.hold(withListeners + buffered);
+  }
+
+  @Override
+  void freeMemory() {
+    long needed = withListeners + buffered;
+    if (wanted == 0 && reservation.surplus(needed) > (buffered == 0 ? 0 : 2 * STEP)) {
+      reservation.hold(needed);
+    }
   }
 
   @Override
   void remove(Delivery delivery) {
     buffer.remove();
     handed = delivery.number;
-    grant(window.onHanded(FrameKind.cost(delivery.message.length)));
+    buffered -= delivery.length;
+    lastLength = delivery.length;
+    freeMemory();
+    grant(window.onHanded(FrameKind.cost(delivery.length)));
   }
 
   /** A first delivery seldom does: its loss raises the count in any case, to flag the message. */
@@ -231,17 +379,19 @@ final class QueueInbox extends Inbox {
       return () -> true;
     }
     return new BooleanSupplier() {
-      private long asked = handed;
+      private long asked = handed + refusals;
       private Call call = engine.call(new Request.Drain(id));
 
-      /** Asks again if the answer only meant that the credit went on expired messages. */
+      /**
+       * Asks again if the answer only meant that the credit went on expired or refused messages.
+       */
       @Override
       public boolean getAsBoolean() {
-        if (call.isDone() && asked != handed && attached && !closed) {
-          asked = handed;
+        if (call.isDone() && asked != handed + refusals && attached && !closed) {
+          asked = handed + refusals;
           call = engine.call(new Request.Drain(id));
         }
-        return call.isDone() && !isNextArriving();
+        return call.isDone() && !isNextArriving() && wanted == 0;
       }
     };
   }
@@ -262,7 +412,15 @@ final class QueueInbox extends Inbox {
 
   @Override
   long stop() {
+    for (Delivery dropped : buffer) {
+      if (dropped.isArriving()) {
+        dropped.state = Delivery.State.REFUSED;
+        dropped.message = Delivery.NOTHING;
+      }
+    }
     buffer.clear();
+    buffered = 0;
+    stopWanting();
     window.reset();
     epoch++;
     stir();
@@ -276,6 +434,16 @@ final class QueueInbox extends Inbox {
     Delivery oldest = buffer.peek();
     if (oldest != null && !pinned && ticks - oldest.time >= STALE_TICKS) {
       rest();
+    }
+    if (wanted > 0 && ticks - peekedAt >= STALE_TICKS) {
+      stopWanting();
+    }
+    if (wanted > 0) {
+      // A listener's thread looks only when it is stirred, and must look to keep its place in line.
+      stir();
+    }
+    if (ticks == passingOverUntil && attached && !closed) {
+      engine.tell(new Request.LimitSize(id, longest()));
     }
   }
 }

@@ -108,6 +108,10 @@ public final class Receipt {
       inbox.onSettled();
     }
     settled = true;
+    if (kept != null) {
+      // A consumer remembers its latest receipt, which must not keep large messages alive.
+      kept.clear();
+    }
   }
 
   /** How a commit names those of some receipts that the node knows of. */

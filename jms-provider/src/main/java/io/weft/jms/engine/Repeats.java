@@ -8,6 +8,7 @@ import io.weft.core.settings.Printable;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
@@ -19,6 +20,7 @@ final class Repeats {
   private final Engine engine;
   private final Outbox outbox;
   private long waitedTicks;
+  private long bytes;
 
   /** The route that the next one is waiting for. */
   private @Nullable Route route;
@@ -34,6 +36,11 @@ final class Repeats {
 
   void add(Unconfirmed.Send send) {
     sends.add(send);
+    bytes += send.length();
+  }
+
+  long bytes() {
+    return bytes;
   }
 
   List<Unconfirmed.Send> list() {
@@ -43,14 +50,15 @@ final class Repeats {
   List<Unconfirmed.Send> takeAll() {
     List<Unconfirmed.Send> all = list();
     sends.clear();
+    bytes = 0;
     route = null;
     return all;
   }
 
   /** Sends them in order, until one must wait for its route. */
   void send() {
-    while (!sends.isEmpty() && trySend(sends.element())) {
-      sends.remove();
+    while (!sends.isEmpty() && !outbox.isUploading() && trySend(sends.element())) {
+      bytes -= sends.remove().length();
       route = null;
       waitedTicks = 0;
     }
@@ -67,10 +75,15 @@ final class Repeats {
               Objects.requireNonNull(
                   new MessageView().wrap(message, 0, message.length).destination()));
       route = next;
+      ByteBuffer body = send.body();
       if (!next.isOpen()) {
         return false;
       }
-      outbox.send(next, send.flags(), out -> out.putRaw(message, 0, message.length));
+      if (body == null) {
+        outbox.send(next, send.flags(), out -> out.putRaw(message, 0, message.length));
+      } else {
+        outbox.sendLarge(next, send.flags(), message, body);
+      }
     } catch (JMSException e) {
       Problem problem =
           e instanceof InvalidDestinationException
@@ -97,6 +110,7 @@ final class Repeats {
         .filter(send -> send.has(FrameKind.CONFIRMED))
         .forEach(send -> outbox.drop(send, why));
     sends.removeIf(send -> send.has(FrameKind.CONFIRMED));
+    bytes = sends.stream().mapToLong(Unconfirmed.Send::length).sum();
     route = null;
     return true;
   }

@@ -5,6 +5,7 @@ import io.weft.core.message.Envelope;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +26,16 @@ final class Unconfirmed {
   private @Nullable Block last;
   private int blockSize = SMALLEST_BLOCK;
   private long confirmed;
+  private long bytes;
   private int fewestSpares;
 
+  /** A large one has only its head in {@code message}, and the rest in {@code body}. */
   @SuppressWarnings("ArrayRecordComponent")
-  record Send(int flags, byte[] message) {
+  record Send(int flags, byte[] message, @Nullable ByteBuffer body) {
+    long length() {
+      return (long) message.length + (body == null ? 0 : body.remaining());
+    }
+
     long sequence() {
       return Envelope.sequence(message, 0);
     }
@@ -60,6 +67,11 @@ final class Unconfirmed {
     return blocks.isEmpty();
   }
 
+  /** The heap that the sends take. */
+  long bytes() {
+    return bytes;
+  }
+
   void add(int flags, byte[] message, int offset, int length) {
     Block block = last;
     if (block == null || block.body != null || HEADER + length > block.bytes.length - block.size) {
@@ -76,6 +88,7 @@ final class Unconfirmed {
   void addLarge(int flags, byte[] head, ByteBuffer body) {
     add(flags, head, 0, head.length);
     blocks.getLast().body = body;
+    bytes += body.remaining();
   }
 
   private Block addBlock(int needed) {
@@ -88,6 +101,7 @@ final class Unconfirmed {
       block = new Block(capacity);
     }
     blocks.add(block);
+    bytes += block.bytes.length;
     last = block;
     return block;
   }
@@ -96,6 +110,7 @@ final class Unconfirmed {
     confirmed = Math.max(confirmed, sequence);
     while (!blocks.isEmpty() && blocks.getFirst().lastSequence <= confirmed) {
       Block block = blocks.removeFirst();
+      bytes -= (long) block.bytes.length + (block.body == null ? 0 : block.body.remaining());
       block.size = 0;
       block.body = null;
       if (block.bytes.length <= LARGEST_BLOCK) {
@@ -108,6 +123,7 @@ final class Unconfirmed {
   List<Send> takeAll() {
     List<Send> all = list();
     blocks.clear();
+    bytes = 0;
     last = null;
     return all;
   }
@@ -126,13 +142,11 @@ final class Unconfirmed {
 
   private static Send copyOf(Block block, int at) {
     int length = Bytes.getInt(block.bytes, at);
-    ByteBuffer body =
-        block.body != null && at + HEADER + length == block.size
-            ? block.body.duplicate()
-            : ByteBuffer.allocate(0);
-    ByteBuffer message = ByteBuffer.allocate(length + body.remaining());
-    message.put(block.bytes, at + HEADER, length).put(body);
-    return new Send(block.bytes[at + Integer.BYTES], message.array());
+    int end = at + HEADER + length;
+    return new Send(
+        block.bytes[at + Integer.BYTES],
+        Arrays.copyOfRange(block.bytes, at + HEADER, end),
+        end == block.size ? block.body : null);
   }
 
   /** Gives back memory that has not been needed since the last call. */

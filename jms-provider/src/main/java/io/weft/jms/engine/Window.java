@@ -13,6 +13,7 @@ final class Window {
 
   private final LongSupplier clock;
   private final long largest;
+  private final MemoryPool pool;
   private long size = 1;
 
   /** Credit given, less the messages that have been handed over. */
@@ -23,7 +24,8 @@ final class Window {
   private long handedAt;
   private boolean away;
 
-  Window(LongSupplier clock, long largest) {
+  Window(LongSupplier clock, long largest, MemoryPool pool) {
+    this.pool = pool;
     this.clock = clock;
     this.largest = Math.max(1, largest);
   }
@@ -46,7 +48,11 @@ final class Window {
       handedAt = clock.getAsLong();
       return 0;
     }
-    size = Math.min(largest, size + cost);
+    if (pool.isContended()) {
+      size = Math.min(size, Reservation.UNCOUNTED / 2);
+    } else if (size < Reservation.UNCOUNTED / 2 || !pool.isShort()) {
+      size = Math.min(largest, size + cost);
+    }
     return outstanding <= size / 2 ? topUp() : 0;
   }
 

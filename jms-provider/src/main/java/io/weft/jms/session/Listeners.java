@@ -5,6 +5,7 @@ import io.weft.core.wait.Quietly;
 import io.weft.jms.client.Client;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Failure;
+import io.weft.jms.engine.Inbox;
 import io.weft.jms.engine.Receipt;
 import io.weft.jms.message.Acknowledger;
 import io.weft.jms.message.Messages;
@@ -40,7 +41,7 @@ final class Listeners {
   private @Nullable WeftConsumer serving;
 
   /** A message that a connection consumer has given to this session. */
-  private record Loaded(Delivery delivery, Receipt receipt) {}
+  private record Loaded(Inbox inbox, Delivery delivery, Receipt receipt) {}
 
   Listeners(WeftSession session) {
     this.session = session;
@@ -131,7 +132,9 @@ final class Listeners {
     Failure failure = consumer.inbox.failure();
     if (delivery != null && listener != null) {
       serving = consumer;
+      consumer.inbox.retain(delivery);
       call(listener, consumer.take(delivery));
+      consumer.inbox.release(delivery);
     } else if (failure != null) {
       reported.add(consumer);
       client.unlock();
@@ -173,13 +176,17 @@ final class Listeners {
     }
   }
 
-  void load(Delivery delivery, Receipt receipt) {
-    loaded.add(new Loaded(delivery, receipt));
+  void load(Inbox inbox, Delivery delivery) {
+    inbox.retain(delivery);
+    loaded.add(new Loaded(inbox, delivery, inbox.take(delivery, null)));
   }
 
   /** Gives back what was loaded and never run. */
   void unload() {
-    loaded.forEach(each -> each.receipt().giveBack());
+    for (Loaded each : loaded) {
+      each.receipt().giveBack();
+      each.inbox().release(each.delivery());
+    }
     loaded.clear();
   }
 
@@ -198,6 +205,7 @@ final class Listeners {
           Loaded each = loaded.remove();
           session.ledger.add(each.receipt());
           call(listener, decode(each.delivery(), session.ledger.acknowledger(each.receipt())));
+          each.inbox().release(each.delivery());
         }
       }
     } finally {

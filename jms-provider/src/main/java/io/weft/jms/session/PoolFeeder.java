@@ -72,6 +72,7 @@ final class PoolFeeder implements ConnectionConsumer {
   private boolean awaitMessage() throws JMSException {
     client.lock();
     try {
+      source.inbox.setListening(true);
       return source.waits.next(0) != null;
     } finally {
       client.unlock();
@@ -105,7 +106,7 @@ final class PoolFeeder implements ConnectionConsumer {
         if (delivery == null) {
           break;
         }
-        target.listeners.load(delivery, source.inbox.take(delivery, null));
+        target.listeners.load(source.inbox, delivery);
       }
       client.flushLazily();
     } finally {

@@ -94,9 +94,16 @@ final class Sender {
       long sequence = stamp(message, original, destination, terms);
       int pending = engine.pending();
       if (large) {
-        sendLarge(producer, destination, message, flags, listener != null);
+        try {
+          sendLarge(producer, destination, message, flags, listener != null);
+        } finally {
+          outbox.endEncoding();
+        }
       } else {
         outbox.send(route, flags, message);
+        if (!waits) {
+          outbox.limitUnconfirmed();
+        }
       }
       if (waits) {
         awaitConfirmation(sequence, destination);
@@ -146,6 +153,12 @@ final class Sender {
     long sequence = outbox.nextSequence();
     long transactions = outbox.transactions();
     AckMode mode = session.mode;
+    long size = message.bodySize();
+    if (!outbox.reserveEncoding(size)) {
+      await(() -> outbox.reserveEncoding(size), producer, destination, sendDeadline());
+      engine.checkAlive();
+      session.checkNotAborted();
+    }
     Encoder head = new Encoder(256);
     client.unlock();
     ByteBuffer body;

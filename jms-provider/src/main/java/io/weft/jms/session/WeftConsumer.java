@@ -100,6 +100,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     try {
       checkOpen();
       listener = newListener;
+      inbox.setListening(newListener != null);
       if (newListener == null) {
         inbox.rest();
       } else {

@@ -18,7 +18,8 @@ class HeartbeatTest {
 
   @Test
   void aReplicaIsAskedForASignOfLifeWhileItsWelcomeIsAwaitedAndIsGivenUpAfterTwoSeconds() {
-    Engine engine = new Engine(Settings.DEFAULTS, 1, Clock.systemUTC(), () -> 0);
+    Engine engine =
+        new Engine(Settings.DEFAULTS, 1, Clock.systemUTC(), () -> 0, ClientMemory.PROCESS);
     engine.connect(SILENT, true);
     int withoutPing = engine.pending();
 

@@ -22,7 +22,8 @@ class UnconfirmedTest {
     Unconfirmed unconfirmed = new Unconfirmed();
     List<Unconfirmed.Send> model = new ArrayList<>();
     for (long sequence = 1; sequence <= 500; sequence++) {
-      Unconfirmed.Send send = new Unconfirmed.Send(random.nextInt(4), message(random, sequence));
+      Unconfirmed.Send send =
+          new Unconfirmed.Send(random.nextInt(4), message(random, sequence), null);
       model.add(send);
       byte[] bytes = send.message();
       if (random.nextInt(20) == 0) {
@@ -41,6 +42,7 @@ class UnconfirmedTest {
         model.removeIf(each -> each.sequence() <= safe);
       }
       assertThat(unconfirmed.isEmpty()).isEqualTo(model.isEmpty());
+      assertThat(unconfirmed.bytes() == 0).isEqualTo(model.isEmpty());
     }
 
     List<Unconfirmed.Send> left = unconfirmed.takeAll();
@@ -48,7 +50,11 @@ class UnconfirmedTest {
     assertThat(left).hasSameSizeAs(model);
     for (int i = 0; i < left.size(); i++) {
       assertThat(left.get(i).flags()).isEqualTo(model.get(i).flags());
-      assertThat(left.get(i).message()).isEqualTo(model.get(i).message());
+      ByteBuffer whole = ByteBuffer.allocate((int) left.get(i).length()).put(left.get(i).message());
+      if (left.get(i).body() != null) {
+        whole.put(left.get(i).body());
+      }
+      assertThat(whole.array()).isEqualTo(model.get(i).message());
     }
   }
 

@@ -1,0 +1,151 @@
+package io.weft.it.simulation;
+
+import static io.weft.it.simulation.Lockstep.QUEUE;
+import static io.weft.it.simulation.Lockstep.TOPIC;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.control.Taking;
+import io.weft.core.message.Address;
+import io.weft.it.simulation.Lockstep.Connection;
+import io.weft.jms.engine.ClientMemory;
+import io.weft.jms.engine.Delivery;
+import io.weft.jms.engine.Engine;
+import io.weft.jms.engine.Inbox;
+import io.weft.jms.engine.Outbox;
+import jakarta.jms.JMSException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Consumers on several connections of a process whose heap is 4 MiB. */
+class ClientMemoryTest {
+  private static final int HEAP = 4 << 20;
+  private static final int LARGE = 400_000;
+
+  private final Lockstep node = new Lockstep();
+  private final ClientMemory memory = new ClientMemory(HEAP);
+  private Connection sender;
+
+  @BeforeEach
+  void start() throws Exception {
+    node.start(false);
+    sender = node.connect();
+    node.memory = memory;
+  }
+
+  private Inbox open(Address from) throws JMSException {
+    Engine engine = node.connect().engine;
+    Inbox inbox =
+        from.isTopic()
+            ? engine.inboxes().subscribe(from, null, false)
+            : engine.inboxes().consume(from, "", Taking.AT_LEAST_ONCE);
+    node.settle();
+    return inbox;
+  }
+
+  private static Address numbered(boolean topic, int number) {
+    return new Address(topic ? Address.Kind.TOPIC : Address.Kind.QUEUE, "d" + number);
+  }
+
+  /** Looks twice a second, as a thread that waits does. */
+  private Delivery await(Inbox inbox, int seconds) {
+    for (int i = 0; i < seconds && node.peek(inbox) == null; i++) {
+      node.pass(1);
+    }
+    return node.peek(inbox);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void consumersThatNobodyReadsGiveWayAndLoseNothing(boolean topic) throws Exception {
+    List<Inbox> unread = new ArrayList<>();
+    for (int i = 0; i < 10; i++) {
+      Inbox inbox = open(numbered(topic, i));
+      unread.add(inbox);
+      sender.send(numbered(topic, i), LARGE, 10);
+      for (int looks = 0; looks < 2; looks++) {
+        inbox.peek();
+        node.settle();
+      }
+      assertThat(memory.reserved()).isLessThan(HEAP / 2);
+    }
+
+    Inbox busy = open(numbered(topic, 99));
+    sender.send(numbered(topic, 99), LARGE);
+    assertThat(await(busy, 5)).isNotNull();
+    assertThat(node.drain(busy)).containsExactly(1L);
+    for (Inbox inbox : unread) {
+      assertThat(await(inbox, 5).count()).isEqualTo(1);
+      assertThat(node.drain(inbox)).containsExactly(1L, 2L);
+      inbox.close();
+    }
+    busy.close();
+    node.settle();
+    assertThat(memory.reserved()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void listenersThatWaitForAReplyDoNotKeepItOut(boolean topic) throws Exception {
+    int inside = 0;
+    List<Inbox> waiting = new ArrayList<>();
+    for (int i = 0; i < 6; i++) {
+      Inbox inbox = open(numbered(topic, i));
+      inbox.setListening(true);
+      sender.send(numbered(topic, i), LARGE);
+      Delivery request = await(inbox, 3);
+      if (request == null) {
+        waiting.add(inbox);
+      } else {
+        inbox.retain(request);
+        inbox.take(request, null);
+        inside++;
+      }
+    }
+    assertThat(inside).isBetween(2, 4);
+
+    Inbox replies = open(QUEUE);
+    sender.send(QUEUE, LARGE);
+    for (int i = 0; i < 3 && node.peek(replies) == null; i++) {
+      waiting.forEach(node::peek);
+      node.pass(1);
+    }
+    assertThat(node.drain(replies)).containsExactly(1L);
+  }
+
+  @Test
+  void aMessageThatIsTooLargeStaysInItsQueueForAnotherConsumer() throws Exception {
+    sender.send(QUEUE, 10, HEAP, 10);
+
+    assertThat(node.drain(open(QUEUE))).containsExactly(1L, 3L);
+    Inbox roomy = sender.engine.inboxes().consume(QUEUE, "", Taking.AT_LEAST_ONCE);
+    assertThat(node.peek(roomy).count()).isEqualTo(1);
+    assertThat(node.drain(roomy)).containsExactly(2L);
+  }
+
+  @Test
+  void aSubscriberIsToldOfAMessageThatIsTooLarge() throws Exception {
+    Inbox subscriber = open(TOPIC);
+    sender.send(TOPIC, HEAP, 10);
+
+    assertThat(node.peek(subscriber).missed()).isEqualTo(1);
+    assertThat(node.drain(subscriber)).containsExactly(2L);
+  }
+
+  @Test
+  void aLargeSendWaitsForAnotherConnectionsToBeConfirmed() throws Exception {
+    Connection first = node.connect();
+    Outbox holding = first.session(QUEUE);
+    Outbox waiting = node.connect().session(QUEUE);
+    first.pack(holding, QUEUE, false, 0, LARGE);
+
+    assertThat(waiting.reserveEncoding(LARGE)).isFalse();
+    node.settle();
+    assertThat(waiting.reserveEncoding(LARGE)).isTrue();
+    waiting.endEncoding();
+    assertThat(memory.reserved()).isZero();
+  }
+}

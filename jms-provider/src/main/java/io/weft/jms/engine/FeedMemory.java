@@ -1,0 +1,183 @@
+package io.weft.jms.engine;
+
+import io.weft.core.control.Request;
+import io.weft.core.feed.Feed;
+
+/**
+ * Keeps one feed within the client's account. Its window grows only with memory that is free, and a
+ * record that is larger than the window waits for room: for the record, and for its message's copy.
+ */
+final class FeedMemory {
+  private static final int SMALL_WINDOW = Reservation.UNCOUNTED / 2;
+
+  /** After so many ticks without use, it gives back what others need. */
+  private static final int STALE_TICKS = 3;
+
+  /** So often a record is tried, a second apart, while the application has filled the heap. */
+  private static final int TRIES = 10;
+
+  private final Inbox inbox;
+  private final Engine engine;
+  private final Feed feed;
+  private final Reservation window;
+  private final int largestWindow;
+
+  /** The length of the large record that it is reading or waiting for, or 0. */
+  private int wanted;
+
+  private boolean granted;
+
+  /** The size of the feed's buffer, if a large record has made it, and else 0. */
+  private int largeBuffer;
+
+  private long ticks;
+  private long lookedAt;
+  private long movedAt;
+  private long position;
+  private int failures;
+  private long pausedUntil;
+
+  FeedMemory(Inbox inbox, Feed feed) {
+    this.inbox = inbox;
+    this.feed = feed;
+    engine = inbox.engine;
+    largestWindow = feed.window();
+    window = new Reservation(engine.memory.windows, () -> {});
+    feed.setWindow(SMALL_WINDOW);
+    if (!engine.memory.windows.isShort()) {
+      tryWindow((int) Math.min(largestWindow, Math.max(SMALL_WINDOW, engine.memory.heap() / 128)));
+    }
+    feed.askBeforeLarge(this::admit);
+  }
+
+  /** A feed's buffer is about twice its window. */
+  private boolean tryWindow(int size) {
+    boolean held = window.tryHold(2L * size);
+    if (held) {
+      feed.setWindow(size);
+    }
+    return held;
+  }
+
+  private boolean admit(int length) {
+    if (wanted == 0
+        && length <= Math.min(largestWindow, engine.memory.heap() / 128)
+        && tryWindow((int) Math.min(largestWindow, 2L * length))) {
+      return true;
+    }
+    wanted = length;
+    if (isTooLarge() || ticks < pausedUntil) {
+      return false;
+    }
+    long needed = (long) Math.max(length, largeBuffer) + length;
+    granted = inbox.reservation.tryHold(inbox.withListeners + needed);
+    if (!granted && largeBuffer > 0) {
+      // Those who wait must hold nothing, or they could all wait for each other.
+      dropLargeBuffer();
+      inbox.reservation.hold(inbox.withListeners);
+    }
+    granted = granted || inbox.awaitMemory(2L * length);
+    return granted;
+  }
+
+  /** Whether the next record must be passed over. */
+  boolean isTooLarge() {
+    return wanted > 0 && (2L * wanted > engine.memory.largest() || failures >= TRIES);
+  }
+
+  int wanted() {
+    return wanted;
+  }
+
+  /** The application looked, and the next record has not come. */
+  void onDry() {
+    lookedAt = ticks;
+    if (feed.window() < largestWindow && wanted == 0 && feed.isBeyondWindow()) {
+      tryWindow((int) Math.min(largestWindow, 2L * feed.window()));
+    }
+  }
+
+  /** The feed has passed a record. */
+  void onPassed() {
+    if (wanted > 0) {
+      wanted = 0;
+      granted = false;
+      failures = 0;
+      largeBuffer = feed.bytes().length;
+      if (engine.memory.receiving.isShort()) {
+        dropLargeBuffer();
+      }
+    }
+  }
+
+  private void dropLargeBuffer() {
+    feed.trim();
+    largeBuffer = 0;
+  }
+
+  /** An allocation has failed, since the application has filled the heap. */
+  void onOutOfMemory() {
+    failures += wanted > 0 ? 1 : 0;
+    pausedUntil = ticks + 2;
+    rewind();
+  }
+
+  /** Passes the record that {@link #isTooLarge}, unless its header must first be confirmed. */
+  boolean passOver() {
+    wanted = 0;
+    if (!feed.passUnread()) {
+      return false;
+    }
+    failures = 0;
+    rewind();
+    return true;
+  }
+
+  private void rewind() {
+    wanted = 0;
+    granted = false;
+    largeBuffer = 0;
+    feed.rewind();
+    inbox.freeMemory();
+    engine.call(new Request.Rewind(inbox.id), reply -> feed.resume());
+  }
+
+  /** Whether its reservation must be left as it is. */
+  boolean isAmidLargeRecord() {
+    return wanted > 0;
+  }
+
+  int largeBuffer() {
+    return largeBuffer;
+  }
+
+  void tick() {
+    ticks++;
+    if (feed.position() != position) {
+      position = feed.position();
+      movedAt = ticks;
+      lookedAt = ticks;
+    }
+    if (wanted > 0) {
+      if (ticks - lookedAt >= STALE_TICKS && (!granted || engine.memory.receiving.isContended())) {
+        rewind();
+      }
+      return;
+    }
+    if (largeBuffer > 0 && (movedAt < ticks || engine.memory.receiving.isShort())) {
+      dropLargeBuffer();
+    }
+    if (ticks - movedAt >= STALE_TICKS
+        && feed.window() > SMALL_WINDOW
+        && engine.memory.windows.isShort()
+        && !feed.isRewinding()) {
+      feed.setWindow(SMALL_WINDOW);
+      window.hold(0);
+      rewind();
+    }
+  }
+
+  void close() {
+    window.hold(0);
+  }
+}

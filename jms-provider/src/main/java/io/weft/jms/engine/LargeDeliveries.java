@@ -1,0 +1,41 @@
+package io.weft.jms.engine;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.frame.IdTable;
+import java.util.ArrayDeque;
+
+/** Hands the pieces on a link to the large messages that have been announced, oldest first. */
+final class LargeDeliveries {
+  /** Takes or ignores the next bytes of one message. */
+  interface Target {
+    void onPiece(Decoder piece, int offset);
+  }
+
+  private record Expected(int length, Target target) {}
+
+  private final ArrayDeque<Expected> expected = new ArrayDeque<>();
+  private int filled;
+
+  void expect(int length, Target target) {
+    if (expected.size() >= IdTable.LIMIT) {
+      throw new MalformedException("more than " + IdTable.LIMIT + " large messages at once");
+    }
+    expected.add(new Expected(length, target));
+  }
+
+  /** Takes in a {@code PIECE} frame. */
+  void onPiece(Decoder frame) {
+    Expected oldest = expected.peek();
+    if (oldest == null || frame.remaining() > oldest.length() - filled) {
+      throw new MalformedException("a piece of no large message");
+    }
+    int offset = filled;
+    filled += frame.remaining();
+    if (filled == oldest.length()) {
+      filled = 0;
+      expected.remove();
+    }
+    oldest.target().onPiece(frame, offset);
+  }
+}

@@ -1,0 +1,69 @@
+package io.weft.jms.engine;
+
+/**
+ * What one consumer or session holds of a {@link MemoryPool}. Its owner calls with the connection's
+ * lock. The first few KiB are not counted, so that small messages never touch the shared pool.
+ */
+final class Reservation {
+  static final int UNCOUNTED = 8 * 1024;
+
+  /** Written only by the pool, under its monitor, like the two that follow. */
+  volatile long held;
+
+  long wanted;
+  boolean blocksThread;
+
+  private final MemoryPool pool;
+  private final Runnable onGranted;
+  private boolean waiting;
+
+  /** {@code onGranted} ends a wait. It runs on any thread, and must take no lock. */
+  Reservation(MemoryPool pool, Runnable onGranted) {
+    this.pool = pool;
+    this.onGranted = onGranted;
+  }
+
+  long lacking() {
+    return wanted - held;
+  }
+
+  void onGranted() {
+    onGranted.run();
+  }
+
+  boolean covers(long bytes) {
+    return bytes <= held + UNCOUNTED;
+  }
+
+  boolean isWaiting() {
+    return waiting;
+  }
+
+  /** How many bytes it holds beyond these. */
+  long surplus(long bytes) {
+    return held - Math.max(0, bytes - UNCOUNTED);
+  }
+
+  /** Holds at least so many bytes, if the pool has them now. */
+  boolean tryHold(long bytes) {
+    return covers(bytes) || (!waiting && pool.tryGrow(this, bytes - UNCOUNTED));
+  }
+
+  /**
+   * Like {@link #tryHold}, and otherwise waits in line, until {@link #hold} is called.
+   *
+   * @param forThread whether a thread of the application is blocked meanwhile
+   */
+  boolean await(long bytes, boolean forThread) {
+    waiting = (waiting || !covers(bytes)) && !pool.growOrWait(this, bytes - UNCOUNTED, forThread);
+    return !waiting;
+  }
+
+  /** Holds exactly so many bytes, whatever the pool's limit, and leaves the line. */
+  void hold(long bytes) {
+    if (waiting || surplus(bytes) != 0) {
+      waiting = false;
+      pool.set(this, Math.max(0, bytes - UNCOUNTED));
+    }
+  }
+}
