@@ -23,6 +23,7 @@ final class ClientProcess {
   public static void main(String[] arguments) throws Exception {
     switch (arguments[0]) {
       case "hold" -> hold(arguments[1]);
+      case "die" -> dieOfAMessage(arguments[1]);
       case "leftovers" -> printLeftovers(arguments[1]);
       default -> throw new IllegalArgumentException(arguments[0]);
     }
@@ -39,6 +40,20 @@ final class ClientProcess {
     consumer.receive();
     System.out.println("holding");
     System.in.read();
+  }
+
+  /** Ends as a crash would, the moment that its listener has a message. */
+  private static void dieOfAMessage(String url) throws Exception {
+    Connection connection = new WeftConnectionFactory(url).createConnection();
+    Session session = connection.createSession();
+    session
+        .createConsumer(session.createQueue("orders"))
+        .setMessageListener(
+            message -> {
+              System.out.println("dying");
+              Runtime.getRuntime().halt(1);
+            });
+    connection.start();
   }
 
   /** Prints what a node and its clients leave behind, and returns without System.exit. */

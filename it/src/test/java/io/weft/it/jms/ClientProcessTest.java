@@ -59,6 +59,22 @@ class ClientProcessTest {
     assertThat(process.exitValue()).isZero();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"tcp", "shm"})
+  void aMessageThatKillsItsConsumersJvmBecomesADeadLetter(String scheme) throws Exception {
+    try (TestNode node = TestNode.start(scheme, "maxDeliveryAttempts=2");
+        JMSContext context = node.factory().createContext()) {
+      context.createProducer().send(JmsFixture.QUEUE, "poison");
+      for (int i = 0; i < 2; i++) {
+        assertThat(firstLineOf("die", node.url())).isEqualTo("dying");
+        process.waitFor();
+      }
+
+      JMSConsumer dead = context.createConsumer(TestNode.queue("DLQ"));
+      assertThat(dead.receiveBody(String.class, TestNode.PATIENCE_MILLIS)).isEqualTo("poison");
+    }
+  }
+
   private String firstLineOf(String program, String argument) throws Exception {
     process =
         new ProcessBuilder(

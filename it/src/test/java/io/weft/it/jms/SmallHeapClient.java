@@ -14,8 +14,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The program that {@link SmallHeapTest} runs: twenty listeners on four connections. Those on a
- * queue pass their messages on. Its arguments are a URL, queue or topic, and the calls to wait for.
+ * The program that {@link SmallHeapClientTest} runs: twenty listeners on four connections. Those on
+ * a queue pass their messages on. Its arguments are a URL, queue or topic, and the calls to wait
+ * for.
  */
 final class SmallHeapClient {
   private static final AtomicInteger CALLS = new AtomicInteger();
@@ -55,7 +56,7 @@ final class SmallHeapClient {
     CALLS.incrementAndGet();
     try {
       if (message.getJMSRedelivered()
-          || ((BytesMessage) message).getBodyLength() != SmallHeapTest.SIZE) {
+          || ((BytesMessage) message).getBodyLength() != SmallHeapClientTest.SIZE) {
         FLAWS.incrementAndGet();
       }
       LockSupport.parkNanos(20_000_000);

@@ -24,15 +24,18 @@ import org.junit.jupiter.api.Timeout;
 class SimulationTest {
   private static final int USUAL_SEEDS = 300;
   private static final Logger NODE_LOG = Logger.getLogger("io.weft.node");
+  private static final Logger CLIENT_LOG = Logger.getLogger("io.weft.jms");
 
   @BeforeAll
   static void hideTheLogOfLostLinks() {
     NODE_LOG.setLevel(Level.SEVERE);
+    CLIENT_LOG.setLevel(Level.SEVERE);
   }
 
   @AfterAll
   static void showTheLog() {
     NODE_LOG.setLevel(null);
+    CLIENT_LOG.setLevel(null);
   }
 
   @Test

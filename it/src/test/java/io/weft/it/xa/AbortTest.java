@@ -11,24 +11,31 @@ import java.util.concurrent.CompletableFuture;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A manager rolls a branch back from its own thread, as on a timeout. */
 class AbortTest extends XaFixture {
   private void timeOut() throws Exception {
+    timeOut(XAResource.TMFAIL);
+  }
+
+  private void timeOut(int flags) throws Exception {
     Background.start(
             () -> {
-              party.xa.end(XID, XAResource.TMFAIL);
+              party.xa.end(XID, flags);
               party.xa.rollback(XID);
               return null;
             })
         .result();
   }
 
-  @Test
-  void theSessionRefusesWorkUntilANewBranchStarts() throws Exception {
+  @ParameterizedTest
+  @ValueSource(ints = {XAResource.TMFAIL, XAResource.TMSUCCESS})
+  void theSessionRefusesWorkUntilANewBranchStarts(int flags) throws Exception {
     work(party);
     MessageConsumer consumer = party.session.createConsumer(IN);
-    timeOut();
+    timeOut(flags);
 
     for (int i = 0; i < 2; i++) {
       assertThatThrownBy(() -> party.send(OUT, "late"))

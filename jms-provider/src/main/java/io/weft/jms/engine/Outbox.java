@@ -463,7 +463,7 @@ public final class Outbox {
   void drop(Unconfirmed.Send send, Failure why) {
     if (send.has(FrameKind.CONFIRMED)) {
       reject(send.sequence(), why);
-    } else if (closing) {
+    } else if (closing && why.problem() != Problem.INVALID_DESTINATION) {
       engine.onDroppedInClosing();
     } else if (!hasWarned) {
       hasWarned = true;

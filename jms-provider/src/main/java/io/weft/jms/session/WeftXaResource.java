@@ -39,6 +39,9 @@ final class WeftXaResource implements XAResource {
   /** The thread that started the session's latest branch. */
   private @Nullable Thread worker;
 
+  /** That branch, if another thread has ended it. Some managers do so with success on a timeout. */
+  private @Nullable BranchId endedElsewhere;
+
   private volatile int timeoutSeconds;
 
   private interface Step<T> {
@@ -140,6 +143,7 @@ final class WeftXaResource implements XAResource {
     current = branch;
     startedOn = link;
     worker = Thread.currentThread();
+    endedElsewhere = null;
     session.setAborted(null);
     session.setMode(AckMode.TRANSACTED);
     return reply;
@@ -152,9 +156,11 @@ final class WeftXaResource implements XAResource {
     locked(
         () -> {
           noteCompletion(branch);
-          if (flags == TMFAIL && branch.equals(current) && !Thread.currentThread().equals(worker)) {
-            // What the application did next would take effect outside any transaction.
-            session.setAborted(branch);
+          if (branch.equals(current) && !Thread.currentThread().equals(worker)) {
+            endedElsewhere = branch;
+          }
+          if (flags == TMFAIL) {
+            noteRollback(branch);
           }
           awaitSends();
           client.awaitAlive(() -> flags == TMFAIL || !session.outbox.isUploading());
@@ -170,11 +176,25 @@ final class WeftXaResource implements XAResource {
         });
   }
 
-  /** An application that ends or completes an aborted branch itself knows that it is over. */
+  /** An application that ends or completes a branch itself knows that it is over. */
   private void noteCompletion(BranchId branch) {
-    if (branch.equals(session.aborted()) && Thread.currentThread().equals(worker)) {
+    if (branch.equals(endedElsewhere) && Thread.currentThread().equals(worker)) {
+      endedElsewhere = null;
       session.setAborted(null);
     }
+  }
+
+  /** Unless it knows, what the application did next would take effect outside any transaction. */
+  private void noteRollback(BranchId branch) {
+    if (branch.equals(endedElsewhere)) {
+      session.setAborted(branch);
+    }
+  }
+
+  /** A container has told the application of the rollback. Needs the lock. */
+  void clearAbort() {
+    endedElsewhere = null;
+    session.setAborted(null);
   }
 
   /** Hands the session's work to its branch, unless a lost link has rolled that back. */
@@ -348,6 +368,7 @@ final class WeftXaResource implements XAResource {
     locked(
         () -> {
           noteCompletion(branch);
+          noteRollback(branch);
           boolean committed = false;
           try {
             Reply reply = repeatUntilAnswered(branch, new Request.XaRollback(branch));

@@ -29,7 +29,7 @@ public final class WeftXaSession extends WeftSession implements XAQueueSession, 
   public void clearAbort() {
     client.lock();
     try {
-      setAborted(null);
+      resource.clearAbort();
       client.signal();
     } finally {
       client.unlock();

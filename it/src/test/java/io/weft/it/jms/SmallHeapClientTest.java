@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A client whose heap of 64 MiB is less than one message for each of its listeners. */
-class SmallHeapTest {
+class SmallHeapClientTest {
   static final int SIZE = 5_000_000;
 
   private Process process;
