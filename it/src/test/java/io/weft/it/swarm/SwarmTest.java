@@ -31,7 +31,11 @@ import org.junit.jupiter.params.provider.MethodSource;
  * -Dweft.swarm.seeds=7,8} repeats some.
  */
 class SwarmTest {
-  private static final String QUICK_SEEDS = "1,2,3,4";
+  /**
+   * A backlog that expires while its node is down; replicas with transactions near their limit;
+   * twenty slow drains of large messages; and a mixture against a small client.
+   */
+  private static final String QUICK_SEEDS = "630,1073,50729,4";
 
   /** A JVM's classes, and the code's own tables, grow by about this much after its start. */
   private static final long WARM_UP = 3 << 20;
