@@ -25,7 +25,7 @@ public final class LimitSettings {
           "100000",
           1,
           100_000_000,
-          "The most XA transactions that are open or in doubt.");
+          "The most XA transactions that are open, in doubt, or settled by hand and not forgotten.");
   public static final Setting<Long> MAX_NAME_LENGTH =
       Setting.number(
           "maxNameLength",

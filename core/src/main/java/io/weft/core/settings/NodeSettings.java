@@ -45,7 +45,7 @@ public final class NodeSettings {
           "0",
           0,
           MOST,
-          "Heap for waiting messages, of which one queue may take half; 0 is a third of the heap.");
+          "Heap for waiting messages that are not on disk, of which one queue may take half; 0 is a third of the heap.");
   public static final Setting<Long> TRANSACTION_LIMIT =
       Setting.size(
           "transactionLimit",
@@ -93,14 +93,14 @@ public final class NodeSettings {
           "128MiB",
           0,
           MOST,
-          "Memory for full-size rings; further topics get rings of 64 KiB.");
+          "Memory for full-size rings, up to a quarter of the heap; further topics get rings of 64 KiB or less.");
   public static final Setting<Long> SPILL_LIMIT =
       Setting.size(
           "spillLimit",
           "4GiB",
           0,
           MOST,
-          "How far a subscriber may fall behind its topic's ring before it is failed.");
+          "How far a plain subscriber may fall behind its topic's ring before it is failed, and how much of a queue's non-persistent backlog may be on disk.");
   public static final Setting<List<TopicRule>> TOPIC_POLICIES =
       new Setting<>(
           "topicPolicies",
