@@ -84,7 +84,7 @@ final class MemoryPool {
     }
   }
 
-  private void move(Reservation holder, long bytes) {
+  private synchronized void move(Reservation holder, long bytes) {
     used += bytes - holder.held;
     holder.held = bytes;
   }
