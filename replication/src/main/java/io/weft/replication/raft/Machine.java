@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.protocol.Message;
@@ -58,7 +59,7 @@ final class Machine extends BaseStateMachine {
   private final Queue<ByteBuffer> gathered = new ArrayDeque<>();
 
   private long gatheredIn;
-  private volatile long gatheredBytes;
+  private final AtomicLong gatheredBytes = new AtomicLong();
   private volatile TermIndex whole = TermIndex.INITIAL_VALUE;
 
   Machine(Folder folder, Snapshots snapshots, LocalJournal journal, Raft.Listener listener) {
@@ -89,7 +90,7 @@ final class Machine extends BaseStateMachine {
 
   /** The bytes of a change that is not whole, which the journal has yet to take. */
   long gatheredBytes() {
-    return gatheredBytes;
+    return gatheredBytes.get();
   }
 
   /** Whether the journal has a change that cannot be in the same log as this entry. */
@@ -158,7 +159,7 @@ final class Machine extends BaseStateMachine {
     }
     journal.awaitDisk();
     gathered.addAll(part.substring(HEADER).asReadOnlyByteBufferList());
-    gatheredBytes += part.size();
+    gatheredBytes.addAndGet(part.size());
     gatheredIn = term;
     if ((flags & LAST) != 0) {
       journal.apply(gathered, new LogPosition(term, index));
@@ -180,7 +181,7 @@ final class Machine extends BaseStateMachine {
 
   private void dropGathered() {
     gathered.clear();
-    gatheredBytes = 0;
+    gatheredBytes.set(0);
   }
 
   private void restartAt(TermIndex snapshot) {
