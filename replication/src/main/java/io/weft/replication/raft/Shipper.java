@@ -221,7 +221,7 @@ final class Shipper extends LogAppenderBase {
     getLeaderState().onFollowerCommitIndex(follower, reply.getFollowerCommit());
     // Only the answer to entries says that they are on its disk.
     if (!entries.isEmpty()) {
-      next += entries.size();
+      next = previous.getIndex() + 1 + entries.size();
       follower.updateMatchIndex(next - 1);
       follower.setNextIndex(next);
       getLeaderState().onFollowerSuccessAppendEntries(follower);
