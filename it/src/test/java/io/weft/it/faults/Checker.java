@@ -86,7 +86,7 @@ final class Checker {
     if (outcomes.get(work) != Kind.ROLLED_BACK) {
       perhapsSent.add(letter);
     }
-    if (outcomes.get(work) == Kind.CONFIRMED) {
+    if (outcomes.get(work) == Kind.CONFIRMED && !letter.producer().equals(Letter.EXPIRING)) {
       owed.add(letter);
     }
     if (!hasMajority) {
@@ -121,7 +121,7 @@ final class Checker {
             List.of(letter.place(), letter.producer()), letter.number(), Math::max);
     if (!settled.add(letter)) {
       find(Flaw.SETTLED_TWICE, letter);
-    } else if (letter.number() < highest && !letter.producer().equals(Letter.DELAYED)) {
+    } else if (letter.number() < highest && letter.isOrdered()) {
       find(Flaw.OUT_OF_ORDER, letter);
     }
   }

@@ -13,12 +13,12 @@ enum Fault {
   LEADER_FROZEN,
   /** From the other replicas, while the clients still reach it. */
   LEADER_CUT,
+  /** Its packets reach the other replicas, and theirs do not reach it. */
+  LEADER_DEAF,
   /** From the clients too, except for those that share its memory. */
   LEADER_ISOLATED,
   /** It cannot call the other replicas, though they can call it. */
   LEADER_MUTE,
-  /** Its packets reach the other replicas, and theirs do not reach it. */
-  LEADER_DEAF,
   /** Frozen for less than an election takes. */
   LEADER_PAUSED,
   LEADER_TERMINATED,
@@ -32,12 +32,12 @@ enum Fault {
   ALL_CUT,
   ALL_KILLED;
 
-  /** Goes in rounds that have each kind once. The first three are a kill, a freeze and a cut. */
+  /** Goes in rounds that have each kind once. The first are a kill, a freeze and two cuts. */
   static List<Fault> plan(int count, Random random) {
     List<Fault> plan = new ArrayList<>();
     while (plan.size() < count) {
       List<Fault> round = new ArrayList<>(List.of(values()));
-      Collections.shuffle(round.subList(plan.isEmpty() ? 3 : 0, round.size()), random);
+      Collections.shuffle(round.subList(plan.isEmpty() ? 4 : 0, round.size()), random);
       plan.addAll(round);
     }
     return plan.subList(0, count);

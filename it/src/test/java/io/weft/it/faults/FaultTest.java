@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -24,13 +25,15 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Puts three real replicas through faults under a {@link Workload}, and checks the history. {@code
- * -Dweft.faults} says how many, and {@code -Dweft.faults.seed} chooses them.
+ * -Dweft.faults} says how many, and {@code -Dweft.faults.seed} chooses them. {@code
+ * -Dweft.faults.only=LEADER_DEAF} repeats one kind.
  */
 class FaultTest {
   /** Ends a step that hangs where it has no limit of its own, as in a read from a process. */
@@ -40,7 +43,8 @@ class FaultTest {
 
   private final long seed = Long.getLong("weft.faults.seed", 1);
   private final Random random = new Random(seed);
-  private final List<Fault> plan = Fault.plan(Integer.getInteger("weft.faults", 6), random);
+  private final List<Fault> plan =
+      plan(Integer.getInteger("weft.faults", 6), System.getProperty("weft.faults.only"));
   private final List<String> diary = new CopyOnWriteArrayList<>();
 
   @TempDir Path folder;
@@ -63,6 +67,12 @@ class FaultTest {
     } catch (Exception | AssertionError e) {
       throw new AssertionError(report(e), e);
     }
+  }
+
+  private List<Fault> plan(int count, @Nullable String only) {
+    return only == null
+        ? Fault.plan(count, random)
+        : Collections.nCopies(count, Fault.valueOf(only));
   }
 
   private Path historyFile() {
@@ -103,6 +113,7 @@ class FaultTest {
         history.stream()
             .filter(event -> event.kind() == Kind.RECEIVED || event.kind() == Kind.RECEIVED_FLAGGED)
             .filter(event -> !event.letter().place().equals(Workload.ACKNOWLEDGED))
+            .filter(event -> !event.letter().place().equals(Workload.DURABLE))
             .map(Event::work)
             .collect(toSet());
     Set<Long> confirmed = works(history, Kind.CONFIRMED);

@@ -84,8 +84,7 @@ final class History {
       if (!letter.isWholeIn(message)) {
         file.println(new Event(Kind.DAMAGED, number, letter));
       }
-      if (letter.producer().equals(Letter.DELAYED)
-          && System.currentTimeMillis() < message.getJMSDeliveryTime()) {
+      if (!letter.isOrdered() && System.currentTimeMillis() < message.getJMSDeliveryTime()) {
         file.println(new Event(Kind.EARLY, number, letter));
       }
       received.add(letter);

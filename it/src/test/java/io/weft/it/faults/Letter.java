@@ -18,9 +18,21 @@ record Letter(String place, String producer, long number) {
   /** The producer whose messages have delays, and so no order. */
   static final String DELAYED = "delayed";
 
+  /**
+   * The producer whose messages differ in priority, group, delay and size, and so have no order.
+   */
+  static final String MIXED = "mixed";
+
+  /** The producer whose messages live so briefly that they need not arrive. */
+  static final String EXPIRING = "expiring";
+
   static Letter of(String place, Message message) throws JMSException {
     return new Letter(
         place, message.getStringProperty("producer"), message.getLongProperty("number"));
+  }
+
+  boolean isOrdered() {
+    return !producer.equals(DELAYED) && !producer.equals(MIXED);
   }
 
   Letter at(String otherPlace) {
@@ -31,6 +43,9 @@ record Letter(String place, String producer, long number) {
     BytesMessage message = context.createBytesMessage();
     message.setStringProperty("producer", producer);
     message.setLongProperty("number", number);
+    if (producer.equals(MIXED) && number % 4 == 0) {
+      message.setStringProperty("JMSXGroupID", "group " + number % 7);
+    }
     message.writeBytes(body());
     return message;
   }
@@ -41,7 +56,8 @@ record Letter(String place, String producer, long number) {
 
   private byte[] body() {
     SplittableRandom random = new SplittableRandom(((long) producer.hashCode() << 32) + number);
-    byte[] body = new byte[(producer.equals(LARGE) ? 1 << 20 : 0) + 1 + random.nextInt(2048)];
+    boolean isLarge = producer.equals(LARGE) || (producer.equals(MIXED) && number % 200 == 199);
+    byte[] body = new byte[(isLarge ? 1 << 20 : 0) + 1 + random.nextInt(2048)];
     random.nextBytes(body);
     return body;
   }

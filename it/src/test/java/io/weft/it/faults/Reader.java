@@ -9,9 +9,11 @@ import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import jakarta.jms.Topic;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 
 /** The one reader of a queue or of the subscription, which may forward. One thread calls. */
 final class Reader {
@@ -30,6 +32,12 @@ final class Reader {
   }
 
   private JMSConsumer open() {
+    if (place.equals(Workload.DURABLE) || place.equals(Workload.SHARED)) {
+      Topic topic = context.createTopic(Workload.MIXED);
+      return place.equals(Workload.SHARED)
+          ? context.createSharedDurableConsumer(topic, place)
+          : context.createDurableConsumer(topic, place);
+    }
     return place.equals(Workload.TOPIC)
         ? context.createSharedDurableConsumer(context.createTopic(place), "reader")
         : context.createConsumer(queue(place));
@@ -82,6 +90,21 @@ final class Reader {
       context.rollback();
       work.rolledBack();
     } else {
+      commit(work);
+    }
+  }
+
+  /**
+   * One transaction that goes on receiving for as long as it is held, as a leader is deposed.
+   * Unlike an acknowledgement, its rollback leaves the client no way to pass over what comes again.
+   */
+  void transactWhile(BooleanSupplier isHeld) throws JMSException {
+    Work work = begin();
+    boolean hasAny = take(work, 100);
+    while (isHeld.getAsBoolean()) {
+      hasAny |= take(work, 100);
+    }
+    if (hasAny) {
       commit(work);
     }
   }

@@ -29,11 +29,19 @@ import javax.transaction.xa.XAException;
  * asynchronous ─► direct ─► automatic acknowledgement
  * publisher ─► topic news ─► durable subscription ─► transaction
  * delayed ─► later ─► transaction
+ * mixed, expiring ─► topic mixed ─► durable ─► automatic acknowledgement
+ *                            └─► shared ─► a lasting transaction
  * keeper, a lasting prepared branch ─► kept, which is read only at the end
  * </pre>
  */
 final class Workload {
   static final String TOPIC = "news";
+
+  /** A topic whose subscribers go on receiving while the leader can confirm nothing. */
+  static final String MIXED = "mixed";
+
+  static final String DURABLE = "durable";
+  static final String SHARED = "shared";
 
   /** The one queue that is read outside a transaction. */
   static final String ACKNOWLEDGED = "direct";
@@ -53,6 +61,8 @@ final class Workload {
           new Source(ASYNCHRONOUS, ACKNOWLEDGED, 2, 100),
           new Source("publisher", TOPIC, 5, 100),
           new Source(Letter.DELAYED, "later", 20, 100),
+          new Source(Letter.MIXED, MIXED, 5, 400),
+          new Source(Letter.EXPIRING, MIXED, 50, Long.MAX_VALUE),
           new Source("keeper", KEPT, 20, Long.MAX_VALUE));
 
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
@@ -63,6 +73,7 @@ final class Workload {
   private final List<String> nodes;
   private final Random seeds;
   private final Coordinator coordinator;
+  private volatile boolean isHolding;
 
   /** Starts the applications. Each node is a host and a port. */
   Workload(History history, List<String> nodes, long seed) throws JMSException, XAException {
@@ -75,6 +86,12 @@ final class Workload {
     transact("later");
     Reader direct = new Reader(history, connect(JMSContext.AUTO_ACKNOWLEDGE), ACKNOWLEDGED);
     readers.repeat(direct.name(), direct::acknowledge);
+    JMSContext named = factory().createContext();
+    named.setClientID("subscriber");
+    Reader durable = new Reader(history, own(named), DURABLE);
+    readers.repeat(durable.name(), durable::acknowledge);
+    Reader shared = new Reader(history, connect(JMSContext.SESSION_TRANSACTED), SHARED);
+    readers.repeat(shared.name(), () -> shared.transactWhile(() -> isHolding));
     XAJMSContext context = own(factory().createXAContext());
     Reader middle = new Reader(history, context, "middle", "out");
     coordinator = new Coordinator(history, context, middle, new Letter(KEPT, "branch", 0));
@@ -84,7 +101,7 @@ final class Workload {
   }
 
   static Destination destination(String place) {
-    return place.equals(TOPIC) ? topic(place) : queue(place);
+    return place.equals(TOPIC) || place.equals(MIXED) ? topic(place) : queue(place);
   }
 
   private WeftConnectionFactory factory() {
@@ -131,9 +148,26 @@ final class Workload {
     } else if (letter.producer().equals(Letter.DELAYED)) {
       producer.setDeliveryDelay(100 + letter.number() % 10 * 300);
     }
-    producer.send(destination(letter.place()), work.sending(letter, context));
+    Message message;
+    if (letter.place().equals(MIXED)) {
+      vary(producer.setAsync(confirming(work)), letter);
+      work.sending(letter.at(DURABLE), context);
+      message = work.sending(letter.at(SHARED), context);
+    } else {
+      message = work.sending(letter, context);
+    }
+    producer.send(destination(letter.place()), message);
     if (producer.getAsync() == null) {
       work.confirmed();
+    }
+  }
+
+  private static void vary(JMSProducer producer, Letter letter) {
+    if (letter.producer().equals(Letter.EXPIRING)) {
+      producer.setTimeToLive(1 + letter.number() % 10 * 20);
+    } else {
+      producer.setPriority((int) (letter.number() % 10));
+      producer.setDeliveryDelay(letter.number() % 3 == 0 ? letter.number() % 20 * 100 : 0);
     }
   }
 
@@ -151,15 +185,20 @@ final class Workload {
     };
   }
 
-  /** Returns once a branch is prepared, which then stays so until {@link #awaitProgress}. */
+  /**
+   * Returns once a branch is prepared. That, and one transaction, then stay open until {@link
+   * #awaitProgress}.
+   */
   void holdBranch() throws InterruptedException {
     coordinator.hold(true);
     readers.await("a branch is prepared", coordinator::isHolding);
+    isHolding = true;
   }
 
   /** Waits until each application has begun something new, and has had it confirmed. */
   void awaitProgress() throws InterruptedException {
     coordinator.hold(false);
+    isHolding = false;
     long before = history.latestWork();
     for (Crew crew : List.of(readers, senders)) {
       for (String application : crew.applications()) {
@@ -177,7 +216,8 @@ final class Workload {
                 SOURCES.stream()
                     .allMatch(
                         source ->
-                            source.place.equals(KEPT) || history.underway(source.producer) <= 0));
+                            source.most == Long.MAX_VALUE
+                                || history.underway(source.producer) <= 0));
     readers.stop();
     contexts.forEach(JMSContext::close);
     return arrived;
@@ -185,7 +225,8 @@ final class Workload {
 
   /**
    * Reads all that is left, as a new client, which remembers nothing and so passes over nothing. It
-   * leaves out {@code direct}, since an automatic acknowledgement may be lost with a leader.
+   * leaves out {@code direct} and the topic {@code mixed}, since an automatic acknowledgement may
+   * be lost with a leader.
    */
   void sweep() throws JMSException, XAException {
     WeftConnectionFactory factory = factory();

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class FailoverTest extends GroupFixture {
@@ -47,7 +48,7 @@ class FailoverTest extends GroupFixture {
       context.createProducer().send(TOPIC, "published").send(QUEUE, "one").send(QUEUE, large);
       context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(QUEUE, "lost");
       context.createProducer().setDeliveryDelay(3_600_000).send(later, "in an hour");
-      context.createProducer().setDeliveryDelay(1000).send(later, "in a second");
+      context.createProducer().setDeliveryDelay(600).send(later, "in a second");
     }
     Party party = new Party(own(new WeftConnectionFactory(url).createXAConnection()));
     party.start(xid);
@@ -203,5 +204,37 @@ class FailoverTest extends GroupFixture {
         .filter(each -> each.name().equals(name))
         .mapToLong(Snapshot.Replica::lag)
         .sum();
+  }
+
+  /** Another may lead by then, and would deliver it again without its flag. */
+  @Test
+  void aLeaderThatHearsNoMajorityDoesNotDeliverAMessageThatFallsDue() throws Exception {
+    group.form();
+    String followers = group.others(group.awaitLevel());
+    Session session = connect(group.url("abc")).createSession();
+    MessageConsumer consumer = session.createConsumer(QUEUE);
+    MessageProducer producer = session.createProducer(QUEUE);
+    producer.send(session.createTextMessage("at once"));
+    assertThat(consumer.receive(TestNode.PATIENCE_MILLIS)).isNotNull();
+    producer.setDeliveryDelay(1000);
+    Message delayed = session.createTextMessage("delayed");
+    producer.send(delayed);
+
+    // Each drops its links at once, and takes a second more to stop.
+    List<Thread> stopping =
+        Stream.of(followers.split("")).map(name -> new Thread(() -> group.stop(name))).toList();
+    stopping.forEach(Thread::start);
+    for (String name : followers.split("")) {
+      awaitLogged("No answer from the replica " + name, "is lost");
+    }
+    boolean isInTime = System.currentTimeMillis() < delayed.getJMSDeliveryTime();
+    Message received = consumer.receive(1200);
+    assertThat(received == null || !isInTime).as("it waits for a majority").isTrue();
+    for (Thread each : stopping) {
+      each.join();
+    }
+    group.start(followers);
+    received = received == null ? consumer.receive(TestNode.PATIENCE_MILLIS) : received;
+    assertThat(received.getBody(String.class)).isEqualTo("delayed");
   }
 }
