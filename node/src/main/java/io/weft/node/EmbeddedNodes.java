@@ -122,6 +122,8 @@ public final class EmbeddedNodes implements Embedder {
       listening = "";
       if (failed || discarded || !broker.isIrreplaceable()) {
         BY_NAME.remove(name);
+      } else {
+        broker.keepCounting();
       }
     }
   }

@@ -5,12 +5,16 @@ import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.control.Reply;
+import io.weft.core.control.Request;
+import io.weft.it.RawPeer;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.Queue;
+import jakarta.jms.ResourceAllocationRuntimeException;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -27,7 +31,6 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ordinary workloads, each of which is several times what the node's heap could hold at once. */
 class SmallHeapTest {
@@ -83,15 +86,22 @@ class SmallHeapTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {DeliveryMode.PERSISTENT, DeliveryMode.NON_PERSISTENT})
-  void slowLinksTakeTurnsAtLargeMessages(int mode) throws Exception {
+  @CsvSource({"true, true", "false, true", "false, false"})
+  void slowLinksTakeTurnsAtLargeMessages(boolean persistent, boolean isBacklog) throws Exception {
     start(64);
     int links = 20;
     byte[] body = new byte[6 << 20];
-    try (JMSContext context = factory.createContext()) {
-      for (int i = 0; i < links; i++) {
-        context.createProducer().setDeliveryMode(mode).send(queue("q" + i), body);
-      }
+    int mode = persistent ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT;
+    Runnable send =
+        () -> {
+          try (JMSContext context = factory.createContext()) {
+            for (int i = 0; i < links; i++) {
+              context.createProducer().setDeliveryMode(mode).send(queue("q" + i), body);
+            }
+          }
+        };
+    if (isBacklog) {
+      send.run();
     }
 
     try (Cable cable = new Cable(URI.create(node.url("tcp")).getPort());
@@ -112,12 +122,61 @@ class SmallHeapTest {
                   }
                 }));
       }
+      Future<?> sending = threads.submit(isBacklog ? () -> {} : send);
       while (!lengths.stream().allMatch(Future::isDone)) {
         cable.allowAtMost(Cable.Way.TO_CLIENT, 600_000);
         Thread.sleep(10);
       }
+      sending.get();
       for (Future<Integer> length : lengths) {
         assertThat(length.get()).isEqualTo(body.length);
+      }
+    }
+  }
+
+  @Test
+  void aThousandTcpConnectionsFitInLittleDirectMemory() throws Exception {
+    start(32);
+    List<RawPeer> peers = new ArrayList<>();
+    try {
+      while (peers.size() < 1000) {
+        peers.add(new RawPeer(node.url("tcp")));
+      }
+      assertThat(peers.get(0).call(new Request.Ping())).isInstanceOf(Reply.Time.class);
+    } finally {
+      peers.forEach(RawPeer::close);
+    }
+  }
+
+  /** Expiry then frees no chunk, and a selector's tags would add to each. */
+  @Test
+  void aNodeWhoseIndexIsFullStillAdmitsConsumersAndDrains() throws Exception {
+    start(32);
+    int lasting = 0;
+    try (WeftConnectionFactory impatient =
+            new WeftConnectionFactory(node.url("tcp") + "?sendTimeout=2000");
+        JMSContext context = impatient.createContext()) {
+      JMSProducer producer = context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+      long expiry = System.currentTimeMillis() + 5000;
+      for (int i = 0; ; i++) {
+        boolean lasts = i % 32 == 0;
+        try {
+          producer
+              .setTimeToLive(lasts ? 0 : Math.max(1, expiry - System.currentTimeMillis()))
+              .send(queue("q"), "");
+        } catch (ResourceAllocationRuntimeException full) {
+          break;
+        }
+        lasting += lasts ? 1 : 0;
+      }
+      Thread.sleep(Math.max(0, expiry - System.currentTimeMillis()) + 1000);
+      assertThat(context.createConsumer(queue("q"), "a = 1 AND b = 2").receive(1000)).isNull();
+    }
+
+    try (JMSContext context = factory.createContext()) {
+      JMSConsumer consumer = context.createConsumer(queue("q"));
+      for (int i = 0; i < lasting; i++) {
+        DurableFixture.next(consumer);
       }
     }
   }

@@ -236,6 +236,11 @@ public final class Broker {
     destinations.close();
   }
 
+  /** Tells the other nodes of the process that, though it has stopped, it keeps its messages. */
+  public void keepCounting() {
+    recount();
+  }
+
   /** Whether it holds messages or transactions that a new broker would not have. */
   public boolean isIrreplaceable() {
     return !store.isDurable() && !(destinations.isBlank() && branches.isEmpty());

@@ -32,10 +32,12 @@ public final class IndexShare {
 
   /** Whether it may grow, given that so many bytes elsewhere are on their way to being freed. */
   public boolean hasRoom(long beingFreed) {
-    long free = account.freeOfBacklog() + beingFreed;
-    return bytes < NEARLY_EMPTY
-        ? free > 0
-        : bytes < TIMES_FREE * free && free > account.heap() / 64;
+    long free = account.freeOfBacklog();
+    // What is being freed may not be: a chunk goes only with the last of its messages.
+    long expected = free + beingFreed;
+    return free > 0
+        && (bytes < NEARLY_EMPTY
+            || (bytes < TIMES_FREE * expected && expected > account.heap() / 64));
   }
 
   /** Gives everything back, and ignores later charges. */

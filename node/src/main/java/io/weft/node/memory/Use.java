@@ -33,7 +33,7 @@ public enum Use {
 
   /** Reserved for a read from disk, or for a message that does not fit in {@link #ARRIVING}. */
   RESERVED(Kind.TRANSFER),
-  /** Messages that are in the heap only because a link or a write is reading them. */
+  /** Large messages that links are reading. One that is not on disk is in {@link #MESSAGES} too. */
   LEAVING(Kind.TRANSFER),
   /** Bytes on their way to a spill file. */
   SPILLING(Kind.TRANSFER);

@@ -104,6 +104,10 @@ final class Chunk {
     }
   }
 
+  boolean hasTags() {
+    return tags != null;
+  }
+
   Tags tags() {
     if (tags == null) {
       tags = new Tags();

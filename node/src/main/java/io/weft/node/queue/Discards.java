@@ -18,6 +18,9 @@ public final class Discards {
   /** How soon to look again while the target has no room. */
   private static final int FULL_MILLIS = 100;
 
+  /** Each look may have to read the message again, so a large one looks less often. */
+  private static final int REREAD_BYTES_PER_MILLI = 10_000;
+
   /** Why no consumer will get a message. */
   public enum Reason {
     EXPIRED,
@@ -111,15 +114,16 @@ public final class Discards {
         return false;
       }
     }
-    return context
-            .discards()
-            .take(
-                reason,
-                queue.address(),
-                message,
-                queue.indexBytes(),
-                () -> queue.remove(chunk, index))
-        || retryIn(FULL_MILLIS);
+    Runnable remove = () -> queue.remove(chunk, index);
+    if (context.discards().take(reason, queue.address(), message, queue.indexBytes(), remove)) {
+      return true;
+    }
+    if (queue.isDeleted()) {
+      // It goes the way of the queue's other messages, since nobody could purge it any more.
+      remove.run();
+      return true;
+    }
+    return retryIn(Math.max(FULL_MILLIS, chunk.lengths[index] / REREAD_BYTES_PER_MILLI));
   }
 
   private boolean retryIn(int millis) {

@@ -5,7 +5,6 @@ import io.weft.core.message.MessageView;
 import io.weft.core.message.PropertyNames;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.Use;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Holds messages, charges each to the {@link MemoryAccount}, and reuses their arrays. */
@@ -127,24 +126,38 @@ public final class Heap {
   }
 
   /**
-   * Whether a link may start to read a message's array. That keeps the cache from freeing it, so it
-   * takes a turn at the account, and {@code retry} runs when that has come.
+   * Whether a link may start to read a message's array. Neither eviction nor paging can free it
+   * then, so this takes a turn at the account, and {@code retry} runs when that has come.
    */
   boolean mayPin(Stored message, Runnable retry) {
-    return message.use != Use.CACHE
-        || message.admitted
-        || account.admits(message.footprint(), retry);
+    return message.leaving > 0 || message.admitted || account.admits(message.footprint(), retry);
   }
 
-  /** Keeps a message's array as it is, whoever releases the message, until {@link #unpin}. */
+  /** Keeps a message's array as it is for a link, whoever releases it, until {@link #unpin}. */
   void pin(Stored message) {
     message.admitted = false;
-    message.leaving++;
+    if (message.leaving++ == 0) {
+      account.charge(Use.LEAVING, message.footprint());
+    }
     recharge(message);
   }
 
   void unpin(Stored message) {
-    message.leaving--;
+    if (--message.leaving == 0) {
+      account.charge(Use.LEAVING, -message.footprint());
+    }
+    recharge(message);
+  }
+
+  /** Like {@link #pin}, for a write to the spill file. */
+  void beginSpill(Stored message) {
+    message.spilling++;
+    account.charge(Use.SPILLING, message.footprint());
+  }
+
+  void endSpill(Stored message) {
+    message.spilling--;
+    account.charge(Use.SPILLING, -message.footprint());
     recharge(message);
   }
 
@@ -152,23 +165,23 @@ public final class Heap {
     if (message.references > message.cachedReferences) {
       return Use.MESSAGES;
     }
-    if (message.leaving > 0) {
-      return Use.LEAVING;
-    }
-    return message.references > 0 ? Use.CACHE : null;
+    return message.references > 0 && message.leaving == 0 ? Use.CACHE : null;
   }
 
   private void recharge(Stored message) {
-    Use before = Objects.requireNonNull(message.use);
+    Use before = message.use;
     Use now = useOf(message);
     if (now != before) {
       message.use = now;
-      account.charge(before, -message.footprint());
+      if (before != null) {
+        account.charge(before, -message.footprint());
+      }
       if (now != null) {
         account.charge(now, message.footprint());
-      } else {
-        free(message);
       }
+    }
+    if (message.references == 0 && message.leaving == 0 && message.spilling == 0) {
+      free(message);
     }
   }
 

@@ -122,6 +122,10 @@ public final class MessageQueue {
     return address;
   }
 
+  boolean isDeleted() {
+    return deleted;
+  }
+
   long indexBytes() {
     return share.bytes();
   }
@@ -458,6 +462,7 @@ public final class MessageQueue {
     deleted = true;
     forEach(chunk -> chunk.ready | chunk.delayed, this::remove);
     records.delete();
+    timers.cancel();
     dispatcher.groups.evict(Integer.MAX_VALUE);
     context.paging().unwatch(this);
     share.close();

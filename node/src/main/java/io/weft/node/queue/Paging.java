@@ -3,7 +3,6 @@ package io.weft.node.queue;
 import io.weft.core.codec.Decoder;
 import io.weft.core.settings.Printable;
 import io.weft.node.memory.MemoryAccount;
-import io.weft.node.memory.Use;
 import io.weft.node.store.SpillFile;
 import io.weft.node.turn.Agenda;
 import io.weft.node.turn.Host;
@@ -153,8 +152,8 @@ public final class Paging {
     long places = 0;
     for (Slot slot : slots) {
       Stored message = Objects.requireNonNull(slot.chunk().message(slot.index()));
-      heap.pin(message);
-      countWriting(message.footprint());
+      heap.beginSpill(message);
+      writing += message.footprint();
       messages.add(message);
       parts.add(ByteBuffer.wrap(message.bytes, 0, message.length));
       places |= 1L << slot.index();
@@ -174,11 +173,6 @@ public final class Paging {
             failure -> finish(write, failure));
   }
 
-  private void countWriting(int bytes) {
-    writing += bytes;
-    account.charge(Use.SPILLING, bytes);
-  }
-
   private void finish(Write write, @Nullable IOException failure) {
     Extent extent = write.extent();
     Chunk chunk = write.slots().get(0).chunk();
@@ -189,8 +183,8 @@ public final class Paging {
         extent.live |= 1L << slot.index();
         write.queue().onPagedOut(chunk, slot.index());
       }
-      countWriting(-message.footprint());
-      heap.unpin(message);
+      writing -= message.footprint();
+      heap.endSpill(message);
     }
     if (extent.live == 0) {
       free(extent);

@@ -179,6 +179,9 @@ public final class QueueConsumer {
 
   /** Those of some places that the selector may be true of, going by their tags. */
   long narrow(Chunk chunk, long places) {
+    if (keys.length == 0 || !(chunk.hasTags() || Tags.mayGrow(queue.context.heap()))) {
+      return places;
+    }
     long left = places;
     for (int i = 0; i < keys.length && left != 0; i++) {
       left = chunk.tags().narrow(chunk, left, keys[i], queue.context.heap());

@@ -12,10 +12,13 @@ public final class Stored {
   /** How many of the references are the cache's, which can be dropped at any time. */
   int cachedReferences;
 
-  /** How many links or writes are reading its array, which must not be reused meanwhile. */
+  /** How many links are reading its array, which must not be reused meanwhile. */
   int leaving;
 
-  /** What it is charged to; null once it is free. */
+  /** The same, for writes to the spill file. */
+  int spilling;
+
+  /** What its references are charged to, if anything. */
   @Nullable Use use;
 
   /** A hash of the message's group, read once since each consumer would ask; 0 if it has none. */

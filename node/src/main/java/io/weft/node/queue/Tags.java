@@ -56,6 +56,11 @@ final class Tags {
     }
   }
 
+  /** Tags only save time, so they get no memory that anything else may need. */
+  static boolean mayGrow(Heap heap) {
+    return heap.account().freeOfBacklog() > heap.account().heap() / 16;
+  }
+
   /** Forgets every message, since the chunk is being used again. */
   void clear() {
     for (Column column : columns) {
@@ -67,7 +72,7 @@ final class Tags {
 
   /** Those of some live places whose messages may have this key. */
   long narrow(Chunk chunk, long places, Key key, Heap heap) {
-    Column column = columnFor(chunk, key);
+    Column column = columnFor(chunk, key, heap);
     if (column == null) {
       return places;
     }
@@ -85,10 +90,13 @@ final class Tags {
     return possible;
   }
 
-  /** Null if other subjects have taken every column. */
-  private @Nullable Column columnFor(Chunk chunk, Key key) {
+  /** Null if other subjects have taken every column, or memory is short. */
+  private @Nullable Column columnFor(Chunk chunk, Key key, Heap heap) {
     for (int i = 0; i < columns.length; i++) {
       Column column = columns[i];
+      if (column == null && !mayGrow(heap)) {
+        return null;
+      }
       if (column == null) {
         column = new Column();
         columns[i] = column;

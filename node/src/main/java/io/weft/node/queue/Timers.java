@@ -17,6 +17,7 @@ final class Timers {
   private final IndexShare share;
   private final InFlight.Action onDue;
   private @Nullable Timer latest;
+  private int pending;
 
   private final class Timer implements Runnable {
     final Chunk chunk;
@@ -30,9 +31,14 @@ final class Timers {
       base = chunk.base;
     }
 
+    boolean belongsTo(Timers owner) {
+      return owner == Timers.this;
+    }
+
     @Override
     public void run() {
       latest = equals(latest) ? null : latest;
+      pending--;
       // A new leader that recovered before this time takes these messages for undelivered.
       store.whenStillLeading(this::release);
     }
@@ -67,8 +73,18 @@ final class Timers {
       latest = timer;
       share.charge(TIMER_BYTES);
       agenda.at(millis, timer);
+      pending++;
     }
     timer.places |= 1L << index;
     chunk.delayed |= 1L << index;
+  }
+
+  /** Drops the timers of a queue that has been deleted, which would keep it in the heap. */
+  void cancel() {
+    if (pending > 0) {
+      agenda.cancel(work -> work instanceof Timer timer && timer.belongsTo(this));
+      pending = 0;
+      latest = null;
+    }
   }
 }

@@ -1,7 +1,6 @@
 package io.weft.node.topic;
 
 import io.weft.core.metric.Metric;
-import io.weft.node.memory.IndexShare;
 import io.weft.node.memory.Use;
 import io.weft.node.turn.Chore;
 import io.weft.node.turn.Host;
@@ -22,7 +21,7 @@ final class Overflow {
 
   private final NavigableMap<Long, Page> pages = new TreeMap<>();
   private final Logs logs;
-  private final IndexShare share;
+
   private final int pageSize;
 
   /** In the heap if it has its bytes; else on disk, or on its way there. */
@@ -37,7 +36,6 @@ final class Overflow {
   Overflow(Logs logs, int pageSize) {
     this.logs = logs;
     this.pageSize = pageSize;
-    share = new IndexShare(logs.account);
   }
 
   /**
@@ -51,7 +49,7 @@ final class Overflow {
     Page page = new Page();
     page.first = first;
     pages.put(position, page);
-    share.charge(PAGE_BYTES);
+    logs.account.charge(Use.INDEX, PAGE_BYTES);
     if (logs.mayKeepInHeap(pageSize)) {
       page.bytes = bytes;
       logs.account.charge(Use.OVERFLOW, pageSize);
@@ -102,8 +100,11 @@ final class Overflow {
     return pages.isEmpty();
   }
 
+  /** Whether the heap can keep track of another page. */
   boolean hasRoom() {
-    return share.hasRoom(0);
+    long bytes = (long) pages.size() * PAGE_BYTES;
+    long heap = logs.account.heap();
+    return bytes < heap / 8 && (bytes < heap / 1024 || logs.account.freeOfBacklog() > 0);
   }
 
   boolean holds(long position) {
@@ -142,7 +143,7 @@ final class Overflow {
     while (!pages.isEmpty() && pages.firstKey() + pageSize <= position) {
       Page page = pages.pollFirstEntry().getValue();
       page.isDropped = true;
-      share.charge(-PAGE_BYTES);
+      logs.account.charge(Use.INDEX, -PAGE_BYTES);
       if (page.bytes != null) {
         logs.account.charge(Use.OVERFLOW, -pageSize);
       } else if (!page.isBeingWritten) {

@@ -77,19 +77,16 @@ public final class TopicLog {
   }
 
   public boolean hasRoom() {
-    return (overflow.isEmpty() || (logs.isDiskKeepingUp() && overflow.hasRoom()))
+    return (logs.isDiskKeepingUp() || overflow.isEmpty())
         && (policy != TopicRule.Policy.BLOCK
             || head - Math.min(head, oldestNeeded()) < ring.capacity() / 2);
   }
 
   /** Which limit keeps it from having room, for an operator. */
   public String whyFull() {
-    if (overflow.isEmpty() || (logs.isDiskKeepingUp() && overflow.hasRoom())) {
-      return "a subscriber is half of ringSize behind, and its topicPolicies say block";
-    }
-    return overflow.hasRoom()
-        ? "the disk does not keep up with a slow subscriber's backlog"
-        : "the node's heap has no room to keep track of a slow subscriber's backlog";
+    return logs.isDiskKeepingUp() || overflow.isEmpty()
+        ? "a subscriber is half of ringSize behind, and its topicPolicies say block"
+        : "the disk does not keep up with a slow subscriber's backlog";
   }
 
   /** Whether a quick reader is about to spill. A slow one never holds back a publisher. */
@@ -198,6 +195,9 @@ public final class TopicLog {
       failBefore(
           page - logs.spillLimit,
           "it fell more than spillLimit (" + Printable.size(logs.spillLimit) + ") behind");
+    }
+    if (policy == TopicRule.Policy.SPILL && !overflow.hasRoom()) {
+      failBefore(oldestNeeded() + 1, "the node's heap has no room to keep track of its backlog");
     }
     byte[] bytes = new byte[pageSize];
     ring.read(page, bytes, 0, pageSize);

@@ -3,6 +3,7 @@ package io.weft.node.turn;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.PriorityQueue;
+import java.util.function.Predicate;
 
 /**
  * The node's time, and the work that it has put off. Putting work off until the end of a turn is
@@ -49,6 +50,11 @@ public final class Agenda {
 
   public void at(long millis, Runnable work) {
     timers.add(new Timer(millis, timersSet++, work));
+  }
+
+  /** Drops the timers whose work is chosen. It looks at all of them. */
+  public void cancel(Predicate<Runnable> chosen) {
+    timers.removeIf(timer -> chosen.test(timer.work()));
   }
 
   /** Has a turn taken each millisecond for as long as this moment {@link #isRecent}. */

@@ -15,6 +15,7 @@ import java.nio.channels.CancelledKeyException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,16 +25,31 @@ import org.jspecify.annotations.Nullable;
 final class TcpLink implements ClientLink, NodeLink {
   private static final int CHUNK = 64 * 1024;
 
+  /** A node has many links on one thread, and no more direct memory than heap. */
+  private static final ThreadLocal<ByteBuffer> OF_THREAD =
+      ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(CHUNK));
+
   private final SocketChannel socket;
 
   /** Spares the JDK a temporary buffer. It holds nothing between calls, so it serves both ways. */
-  private final ByteBuffer staging = ByteBuffer.allocateDirect(CHUNK);
+  private final Supplier<ByteBuffer> stagingBuffer;
 
   private volatile @Nullable SelectionKey key;
   private volatile boolean armed = true;
 
-  TcpLink(SocketChannel socket) {
+  private TcpLink(SocketChannel socket, Supplier<ByteBuffer> stagingBuffer) {
     this.socket = socket;
+    this.stagingBuffer = stagingBuffer;
+  }
+
+  /** Any number of threads may use a client's link, so it has a buffer of its own. */
+  static TcpLink ofClient(SocketChannel socket) {
+    ByteBuffer own = ByteBuffer.allocateDirect(CHUNK);
+    return new TcpLink(socket, () -> own);
+  }
+
+  static TcpLink ofNode(SocketChannel socket) {
+    return new TcpLink(socket, OF_THREAD::get);
   }
 
   @Override
@@ -49,6 +65,7 @@ final class TcpLink implements ClientLink, NodeLink {
   @Override
   public int offer(ByteBuffer bytes) throws IOException {
     checkOpen();
+    ByteBuffer staging = stagingBuffer.get();
     int start = bytes.position();
     while (bytes.hasRemaining()) {
       int length = Math.min(CHUNK, bytes.remaining());
@@ -65,6 +82,7 @@ final class TcpLink implements ClientLink, NodeLink {
   @Override
   public int poll(ByteBuffer into) throws IOException {
     checkOpen();
+    ByteBuffer staging = stagingBuffer.get();
     int count;
     try {
       count = socket.read(staging.clear().limit(Math.min(CHUNK, into.remaining())));

@@ -34,7 +34,7 @@ public final class TcpTransport implements Transport {
 
   @Override
   public ClientLink connect(byte[] offer, SocketChannel socket, Deadline deadline) {
-    return new TcpLink(socket);
+    return TcpLink.ofClient(socket);
   }
 
   private record StayHere(SocketChannel socket) implements Invitation {
@@ -45,7 +45,7 @@ public final class TcpTransport implements Transport {
 
     @Override
     public NodeLink complete() {
-      return new TcpLink(socket);
+      return TcpLink.ofNode(socket);
     }
 
     @Override
