@@ -105,7 +105,7 @@ public final class Heap {
     message.admitted = false;
     message.group =
         hint(message, PropertyNames.GROUP_ID) instanceof String id ? Groups.hash(id) : 0;
-    message.use = Use.MESSAGES;
+    message.chargedAsMessage = true;
     account.charge(Use.MESSAGES, message.footprint());
     return message;
   }
@@ -161,24 +161,16 @@ public final class Heap {
     recharge(message);
   }
 
-  private static @Nullable Use useOf(Stored message) {
-    if (message.references > message.cachedReferences) {
-      return Use.MESSAGES;
-    }
-    return message.references > 0 && message.leaving == 0 ? Use.CACHE : null;
-  }
-
   private void recharge(Stored message) {
-    Use before = message.use;
-    Use now = useOf(message);
-    if (now != before) {
-      message.use = now;
-      if (before != null) {
-        account.charge(before, -message.footprint());
-      }
-      if (now != null) {
-        account.charge(now, message.footprint());
-      }
+    boolean isMessage = message.references > message.cachedReferences;
+    if (isMessage != message.chargedAsMessage) {
+      message.chargedAsMessage = isMessage;
+      account.charge(Use.MESSAGES, isMessage ? message.footprint() : -message.footprint());
+    }
+    boolean isCache = !isMessage && message.references > 0 && message.leaving == 0;
+    if (isCache != message.chargedAsCache) {
+      message.chargedAsCache = isCache;
+      account.charge(Use.CACHE, isCache ? message.footprint() : -message.footprint());
     }
     if (message.references == 0 && message.leaving == 0 && message.spilling == 0) {
       free(message);

@@ -1,8 +1,5 @@
 package io.weft.node.queue;
 
-import io.weft.node.memory.Use;
-import org.jspecify.annotations.Nullable;
-
 /** A message's bytes in the node's heap, shared by all the queues that hold it. */
 public final class Stored {
   byte[] bytes;
@@ -18,8 +15,11 @@ public final class Stored {
   /** The same, for writes to the spill file. */
   int spilling;
 
-  /** What its references are charged to, if anything. */
-  @Nullable Use use;
+  /** It is charged to {@code Use.MESSAGES}. Not a reference, which would cost a write barrier. */
+  boolean chargedAsMessage;
+
+  /** It is charged to {@code Use.CACHE}. */
+  boolean chargedAsCache;
 
   /** A hash of the message's group, read once since each consumer would ask; 0 if it has none. */
   long group;
