@@ -89,7 +89,7 @@ public record Snapshot(
    * @param self whether it made the snapshot
    * @param lag how many of the changes that a majority has it lacks
    * @param silentMillis since the leader last heard from it; a follower knows this only of the
-   *     leader
+   *     leader, and of every replica while there is none
    */
   public record Replica(
       String name, String address, Role role, boolean self, long lag, long silentMillis) {

@@ -27,7 +27,7 @@ final class Wire {
   /**
    * Replicas are upgraded one at a time, so between them a later release must speak this one too.
    */
-  static final int VERSION = 3;
+  static final int VERSION = 4;
 
   static final int LONGEST_STEP = 8192;
 

@@ -222,11 +222,17 @@ class ActivationTest extends AdapterFixture {
     log.setFilter(line -> lines.add(line.getLevel() + " " + line.getMessage()));
     try {
       server.activate(bean, "destination=jms/orders");
+      // The warning comes from the thread that keeps trying.
+      await()
+          .untilAsserted(
+              () ->
+                  assertThat(lines)
+                      .anyMatch(
+                          line ->
+                              line.startsWith("WARNING") && line.contains("set useJNDI to false")));
     } finally {
       log.setFilter(null);
     }
-    assertThat(lines)
-        .anyMatch(line -> line.startsWith("WARNING") && line.contains("set useJNDI to false"));
     send(outside.createQueue("jms/orders"), "by its own name");
     send(orders, "by JNDI");
     Bindings.BOUND.put("jms/orders", orders);

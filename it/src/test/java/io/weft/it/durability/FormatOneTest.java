@@ -35,7 +35,9 @@ import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Every version must open {@code journal-format-1.zip}, so that file never changes. {@link #main}
@@ -180,11 +182,23 @@ class FormatOneTest extends DurableFixture {
             "Prepared");
   }
 
-  @Test
-  void anOwnersEntryKeepsItsBytes() {
-    byte[] stored = HexFormat.of().parseHex("09" + "2a00000000000000" + "07616e6e");
+  static Stream<Arguments> laterKinds() {
+    String one = "0100000000000000";
+    String two = "0200000000000000";
+    String fortyTwo = "2a00000000000000";
+    return Stream.of(
+        Arguments.of("09" + fortyTwo + "07616e6e", new Entry.OwnedBy(42, "ann")),
+        Arguments.of("0a" + one + two, new Entry.DeadLetterId(1, 2)),
+        Arguments.of("0b" + one + two + fortyTwo, new Entry.SessionLost(1, 2, 42)),
+        Arguments.of("0c" + fortyTwo, new Entry.SessionsForgotten(42)),
+        Arguments.of(
+            "0d" + "07000000" + "0930313032" + "053033" + "01", new Entry.Heuristic(XID, true)));
+  }
 
-    assertThat(Entry.CODEC.read(new Decoder(stored))).isEqualTo(new Entry.OwnedBy(42, "ann"));
+  @ParameterizedTest
+  @MethodSource("laterKinds")
+  void aKindThatTheArchiveLacksKeepsItsBytes(String stored, Entry entry) {
+    assertThat(Entry.CODEC.read(new Decoder(HexFormat.of().parseHex(stored)))).isEqualTo(entry);
   }
 
   @Test
