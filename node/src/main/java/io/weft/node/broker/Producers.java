@@ -71,20 +71,25 @@ final class Producers {
       }
       route.renew(false);
     } else {
-      Stored message = store(session, bytes, offset, length);
+      Stored message = store(session, flags, bytes, offset, length);
       route.renew(
           message != null && take(session, route.destination, flags, message, sender, false));
     }
   }
 
-  /** Copies a message out of its frame, or else has the client send it again later. */
-  private @Nullable Stored store(PeerSession session, byte[] bytes, int offset, int length) {
+  /** Copies a message out of its frame. Failing that, it is sent again or its transaction fails. */
+  private @Nullable Stored store(
+      PeerSession session, int flags, byte[] bytes, int offset, int length) {
     try {
       return broker.heap.store(bytes, offset, length);
     } catch (OutOfMemoryError e) {
       // Only the copy was being made, so the node is sound.
       broker.heap.dropEvictable();
-      stall(session, MEMORY_FULL);
+      if ((flags & FrameKind.TRANSACTED) != 0) {
+        session.work().doom("the node's heap had no room for one of its sends");
+      } else {
+        stall(session, MEMORY_FULL);
+      }
       return null;
     }
   }

@@ -238,7 +238,10 @@ public final class MessageQueue {
       replaceOlder(lastValues, message, Slot.of(chunk, index));
     }
     long deliveryTime = Delays.deliveryTime(message.bytes);
-    if (deliveryTime > context.agenda().now()) {
+    // Even if it is due, a new leader may have recovered it before that; see Timers.
+    boolean needsLead =
+        deliveryTime > 0 && context.store().isReplicated() && !context.store().isReplaying();
+    if (needsLead || deliveryTime > context.agenda().now()) {
       timers.add(deliveryTime, chunk, index);
     } else {
       markReady(chunk, index);

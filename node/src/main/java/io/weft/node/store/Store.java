@@ -99,6 +99,10 @@ public final class Store {
     return journal != null;
   }
 
+  public boolean isReplicated() {
+    return replicated;
+  }
+
   public boolean isReplaying() {
     return replaying;
   }
