@@ -116,6 +116,63 @@ class ClientMemoryTest {
     assertThat(node.drain(replies)).containsExactly(1L);
   }
 
+  /** Hands the next message to a listener, which keeps it until the test releases it. */
+  private Delivery handToListener(Inbox inbox, int seconds) {
+    inbox.setListening(true);
+    Delivery delivery = await(inbox, seconds);
+    assertThat(delivery).isNotNull();
+    inbox.retain(delivery);
+    inbox.take(delivery, null);
+    return delivery;
+  }
+
+  @Test
+  void aLargeMessageThatMustWaitHoldsUpNoSmallerOnes() throws Exception {
+    Inbox slow = open(numbered(false, 1));
+    Inbox starved = open(numbered(false, 2));
+    sender.send(numbered(false, 1), HEAP / 3);
+    sender.send(numbered(false, 2), HEAP / 3);
+    Delivery inUse = handToListener(slow, 3);
+    starved.setListening(true);
+    assertThat(await(starved, 1)).isNull();
+
+    Inbox busy = open(QUEUE);
+    for (int i = 0; i < 100; i++) {
+      sender.send(QUEUE, 20_000);
+    }
+    assertThat(node.drain(busy)).hasSize(100);
+
+    assertThat(node.peek(starved)).isNull();
+    slow.release(inUse);
+    assertThat(node.drain(starved)).containsExactly(1L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aConnectionConsumerDoesNotWaitForWhatItsOwnListenerHasReleased(boolean topic)
+      throws Exception {
+    Address from = numbered(topic, 1);
+    Inbox inbox = open(from);
+    sender.send(from, HEAP * 3 / 10, HEAP * 3 / 10);
+    Delivery first = handToListener(inbox, 3);
+    assertThat(await(inbox, 1)).isNull();
+
+    inbox.release(first);
+    assertThat(node.peek(inbox)).isNotNull();
+  }
+
+  @Test
+  void aListenerGetsTheRequestThatAnotherListenerWaitsOn() throws Exception {
+    Inbox front = open(numbered(false, 1));
+    Inbox responder = open(numbered(false, 2));
+    sender.send(numbered(false, 1), HEAP * 9 / 40);
+    sender.send(numbered(false, 2), HEAP * 9 / 40);
+    handToListener(front, 3);
+
+    handToListener(responder, 15);
+    assertThat(memory.reserved()).isLessThanOrEqualTo(HEAP / 2);
+  }
+
   @Test
   void aMessageThatIsTooLargeStaysInItsQueueForAnotherConsumer() throws Exception {
     sender.send(QUEUE, 10, HEAP, 10);

@@ -155,6 +155,8 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   public void release(Delivery delivery) {
     withListeners -= delivery.length;
+    // A connection consumer waits for its next message while a listener still has this one.
+    reservation.shrinkInLine(delivery.length);
     freeMemory();
   }
 

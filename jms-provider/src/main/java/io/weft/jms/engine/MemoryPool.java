@@ -1,5 +1,6 @@
 package io.weft.jms.engine;
 
+import io.weft.core.settings.Printable;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -8,17 +9,32 @@ import java.util.Set;
  * One part of a {@link ClientMemory}. Those who must wait are served in order. Any thread may call,
  * with a connection's lock held; nothing here takes one.
  *
+ * <p>Small holders share an eighth of the limit, which they get even past a large waiter. So a
+ * large message that must wait long holds up no small one. It is not starved either, since a pool
+ * with no more than that eighth in use admits anything.
+ *
  * <p>Whoever holds the bytes may be waiting for one of the waiters, as a listener does that makes a
  * request. So when nobody has been served for a second, one waiter is let past the limit.
  */
 final class MemoryPool {
   private static final long PATIENCE_NANOS = 1_000_000_000;
+  private static final long LONG_WAIT_NANOS = 10 * PATIENCE_NANOS;
+  private static final long WARNING_NANOS = 30 * PATIENCE_NANOS;
 
   private final Set<Reservation> waiters = new LinkedHashSet<>();
+
+  /** Those of the waiters that will still be small once they are served. */
+  private final Set<Reservation> smallWaiters = new LinkedHashSet<>();
+
   private final long limit;
   private volatile long used;
+  private long usedBySmall;
   private volatile boolean contended;
+  private volatile boolean contendedBySmall;
+
+  /** Rises when the line moves. A small holder that passes the line does not move it. */
   private long served;
+
   private long servedAtLastLook = -1;
   private long lookedAt;
 
@@ -35,9 +51,19 @@ final class MemoryPool {
     return contended;
   }
 
+  /** Whether a holder of so many bytes would find others waiting ahead of it. */
+  boolean isContendedFor(long bytes) {
+    return isSmall(bytes) ? contendedBySmall : contended;
+  }
+
   /** Whether bytes that are not needed now should be given back. */
   boolean isShort() {
     return contended || used > limit / 2;
+  }
+
+  /** How much one consumer may fetch ahead while the pool {@link #isShort}. */
+  long modestWindow() {
+    return Math.max(Reservation.UNCOUNTED / 2, contendedBySmall ? 0 : limit / 256);
   }
 
   /** Whether it is so empty that anything is admitted, even what is larger than the limit. */
@@ -49,9 +75,23 @@ final class MemoryPool {
     return used + more <= limit || isNearlyEmpty();
   }
 
+  private boolean isSmall(long bytes) {
+    return bytes <= limit / 16;
+  }
+
+  private long ifSmall(long bytes) {
+    return isSmall(bytes) ? bytes : 0;
+  }
+
+  private boolean fitsAmongSmall(Reservation holder, long bytes) {
+    return isSmall(bytes) && usedBySmall - ifSmall(holder.held) + bytes <= limit / 8;
+  }
+
   /** Takes bytes that are free, unless others wait for them. */
   synchronized boolean tryGrow(Reservation holder, long bytes) {
-    boolean admitted = !contended && fits(bytes - holder.held);
+    boolean admitted =
+        (!contended && fits(bytes - holder.held))
+            || (!contendedBySmall && fitsAmongSmall(holder, bytes));
     if (admitted) {
       move(holder, bytes);
     }
@@ -60,46 +100,76 @@ final class MemoryPool {
 
   /** Like {@link #tryGrow}, and otherwise has the holder woken once it has them. */
   synchronized boolean growOrWait(Reservation holder, long bytes, boolean blocksThread) {
-    if (holder.held >= bytes) {
+    if (holder.held >= bytes || tryGrow(holder, bytes)) {
       set(holder, holder.held);
       return true;
     }
-    if (tryGrow(holder, bytes)) {
-      return true;
-    }
-    holder.wanted = bytes;
     holder.blocksThread = blocksThread;
     served += contended ? 0 : 1;
-    waiters.add(holder);
-    serve();
+    waitFor(holder, bytes);
     return holder.held >= bytes;
+  }
+
+  /** A holder that is in line already keeps its place. */
+  private void waitFor(Reservation holder, long bytes) {
+    holder.wanted = bytes;
+    waiters.add(holder);
+    if (isSmall(bytes)) {
+      smallWaiters.add(holder);
+    } else {
+      smallWaiters.remove(holder);
+    }
+    serve();
+  }
+
+  /** If the holder is in line, takes these bytes off both what it holds and what it waits for. */
+  synchronized void shrinkInLine(Reservation holder, long bytes) {
+    if (waiters.contains(holder)) {
+      move(holder, Math.max(0, holder.held - bytes));
+      waitFor(holder, Math.max(0, holder.wanted - bytes));
+    }
   }
 
   /** Gives a holder exactly so much, whatever the limit, and ends its wait. */
   synchronized void set(Reservation holder, long bytes) {
     move(holder, bytes);
     if (contended) {
-      waiters.remove(holder);
+      leaveLine(holder);
       serve();
     }
   }
 
   private synchronized void move(Reservation holder, long bytes) {
     used += bytes - holder.held;
+    usedBySmall += ifSmall(bytes) - ifSmall(holder.held);
     holder.held = bytes;
   }
 
+  private void leaveLine(Reservation holder) {
+    waiters.remove(holder);
+    smallWaiters.remove(holder);
+  }
+
   private void serve() {
-    while (!waiters.isEmpty() && fits(waiters.iterator().next().lacking())) {
-      grant(waiters.iterator().next());
+    while (!waiters.isEmpty() && fits(first(waiters).lacking())) {
+      grant(first(waiters));
+      served++;
+    }
+    while (!smallWaiters.isEmpty()
+        && fitsAmongSmall(first(smallWaiters), first(smallWaiters).wanted)) {
+      grant(first(smallWaiters));
     }
     contended = !waiters.isEmpty();
+    contendedBySmall = !smallWaiters.isEmpty();
+  }
+
+  private static Reservation first(Set<Reservation> line) {
+    return line.iterator().next();
   }
 
   private void grant(Reservation waiter) {
-    waiters.remove(waiter);
+    leaveLine(waiter);
     move(waiter, waiter.wanted);
-    served++;
     waiter.onGranted();
   }
 
@@ -109,18 +179,39 @@ final class MemoryPool {
       servedAtLastLook = served;
       lookedAt = nanos;
     } else if (contended && nanos - lookedAt >= PATIENCE_NANOS) {
-      waiters.stream()
-          .filter(this::mayOverdraw)
-          .min(
-              Comparator.<Reservation, Boolean>comparing(each -> !each.blocksThread)
-                  .thenComparingLong(Reservation::lacking))
-          .ifPresent(this::grant);
-      serve();
+      overdraw(nanos - lookedAt);
     }
   }
 
-  /** Listeners stop short, so that they always leave room for a thread that waits in a call. */
-  private boolean mayOverdraw(Reservation waiter) {
-    return waiter.blocksThread ? used <= 2 * limit : used + waiter.lacking() <= limit + limit / 2;
+  private void overdraw(long waitedNanos) {
+    Reservation chosen =
+        waiters.stream()
+            .filter(each -> mayOverdraw(each, waitedNanos))
+            .min(
+                Comparator.<Reservation, Boolean>comparing(each -> !each.blocksThread)
+                    .thenComparingLong(Reservation::lacking))
+            .orElse(null);
+    if (chosen != null) {
+      grant(chosen);
+      served++;
+      serve();
+    } else if (waitedNanos >= WARNING_NANOS) {
+      Engine.warnOnce(
+          ("A large message has waited 30 s for memory, because messages that are still in use"
+                  + " fill the %s that this JVM has for them. If their listeners wait for that"
+                  + " message, raise -Xmx")
+              .formatted(Printable.size(limit)));
+    }
+  }
+
+  /**
+   * Listeners never pass twice the limit, so that a thread that waits in a call can always be let
+   * in. They go that far only after a long wait, which suggests that listeners wait for each other.
+   */
+  private boolean mayOverdraw(Reservation waiter, long waitedNanos) {
+    if (waiter.blocksThread) {
+      return used <= 2 * limit;
+    }
+    return used + waiter.lacking() <= limit + (waitedNanos < LONG_WAIT_NANOS ? limit / 2 : limit);
   }
 }

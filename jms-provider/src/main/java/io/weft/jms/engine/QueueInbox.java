@@ -250,7 +250,8 @@ final class QueueInbox extends Inbox {
   }
 
   private void askForMore() {
-    if (lastLength > Reservation.UNCOUNTED && engine.memory.receiving.isContended()) {
+    if (lastLength > Reservation.UNCOUNTED
+        && engine.memory.receiving.isContendedFor(withListeners + lastLength)) {
       // The next is likely to be refused, and would then cross the link twice.
       wanted = browsing || window.hasCredit() ? wanted : Math.max(wanted, lastLength);
     }

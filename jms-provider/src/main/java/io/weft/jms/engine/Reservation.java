@@ -59,6 +59,13 @@ final class Reservation {
     return !waiting;
   }
 
+  /** If it waits in line, it needs so many bytes fewer, and gives them back but keeps its place. */
+  void shrinkInLine(long bytes) {
+    if (waiting) {
+      pool.shrinkInLine(this, bytes);
+    }
+  }
+
   /** Holds exactly so many bytes, whatever the pool's limit, and leaves the line. */
   void hold(long bytes) {
     if (waiting || surplus(bytes) != 0) {

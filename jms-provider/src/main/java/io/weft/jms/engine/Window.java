@@ -48,10 +48,11 @@ final class Window {
       handedAt = clock.getAsLong();
       return 0;
     }
-    if (pool.isContended()) {
-      size = Math.min(size, Reservation.UNCOUNTED / 2);
-    } else if (size < Reservation.UNCOUNTED / 2 || !pool.isShort()) {
+    if (!pool.isShort() || size < pool.modestWindow()) {
       size = Math.min(largest, size + cost);
+    }
+    if (pool.isContended()) {
+      size = Math.min(size, pool.modestWindow());
     }
     return outstanding <= size / 2 ? topUp() : 0;
   }
