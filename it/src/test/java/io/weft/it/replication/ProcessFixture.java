@@ -8,19 +8,21 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Replicas in JVMs of their own, which end at their first {@link OutOfMemoryError}. */
 abstract class ProcessFixture extends GroupFixture {
   final Map<String, KillableNode> nodes = new TreeMap<>();
 
-  void launch(String name, int heapMiB, List<String> launcher) throws IOException {
+  void launch(String name, int heapMiB, List<String> launcher, String... moreFlags) throws IOException {
     List<String> jvm =
         List.of(
             "-Xmx" + heapMiB + "m",
             "-XX:+UseG1GC",
             "-XX:TieredStopAtLevel=1",
             "-XX:+ExitOnOutOfMemoryError");
-    String[] flags = {"--name=" + name, "--replicas=" + group.roster("abc"), "--segment-size=8m"};
+    String[] flags =
+        Stream.concat(Stream.of("--name=" + name, "--replicas=" + group.roster("abc"), "--segment-size=8m"), Stream.of(moreFlags)).toArray(String[]::new);
     int port = group.address(name).getPort();
     nodes.put(name, own(new KillableNode(launcher, port, folder.resolve(name), jvm, flags)));
     nodes.get(name).launch();

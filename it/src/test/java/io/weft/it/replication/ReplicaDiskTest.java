@@ -8,11 +8,13 @@ import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.ResourceAllocationRuntimeException;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The founder, which leads first, has the machine's disk. The followers' are small, and real. */
@@ -42,6 +44,41 @@ class ReplicaDiskTest extends ProcessFixture {
       }
     }
     throw new AssertionError("The group took more than a majority has room for");
+  }
+
+  @Test
+  void aFollowerWithNoRoomForTheSnapshotGetsASmallerOneAfterTheBacklogIsDrained() throws Exception {
+    Namespace.assumeAvailable();
+    launch("a", 128, List.of(), "--replica-log-size=1m");
+    launch("b", 128, List.of(), "--replica-log-size=1m");
+    launchOnDisk("c", 24);
+    awaitAllLevel();
+    nodes.get("c").kill();
+
+    try (JMSContext context = new WeftConnectionFactory(group.url("ab")).createContext()) {
+      int count = 160;
+      for (int i = 0; i < count; i++) {
+        context.createProducer().send(QUEUE, new byte[MESSAGE_BYTES]);
+      }
+      Cluster.eventually().ignoreExceptions().until(() -> bytesUnder("a", "sm") > 30 << 20);
+      nodes.get("c").start();
+      Cluster.eventually().until(() -> logOf("a").contains("The replica c has no room"));
+
+      JMSConsumer consumer = context.createConsumer(QUEUE);
+      for (int i = 0; i < count; i++) {
+        assertThat(consumer.receive(TestNode.PATIENCE_MILLIS)).isNotNull();
+      }
+    }
+    awaitAllLevel();
+  }
+
+  private long bytesUnder(String name, String folderName) throws IOException {
+    try (Stream<Path> files = Files.walk(nodes.get(name).data())) {
+      return files
+          .filter(file -> file.toString().contains("/" + folderName + "/"))
+          .mapToLong(file -> file.toFile().length())
+          .sum();
+    }
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.weft.replication.folder;
 
+import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.node.Station;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * replica/membership
  * replica/synced           how far the log is known to have come
+ * replica/smallest-heap    the group's, as last heard
  * replica/GROUP/current/   Ratis's log, term and vote
  * replica/GROUP/sm/        snapshots
  * replica/GROUP/tmp/       one that is arriving
@@ -56,6 +59,7 @@ public final class Folder {
   private final Path file;
   private final LogSync logSync;
   private volatile @Nullable Membership membership;
+  private volatile long storedHeap;
 
   /** The exception's message is for users. */
   public Folder(Path data) throws IOException {
@@ -165,6 +169,35 @@ public final class Folder {
     } finally {
       lock.unlock();
     }
+  }
+
+  /** The smallest heap in the group, in bytes, if this replica has stored one that can be read. */
+  public OptionalLong smallestHeap() {
+    try {
+      return OptionalLong.of(Long.parseLong(Files.readString(heapFile()).strip()));
+    } catch (IOException | NumberFormatException e) {
+      return OptionalLong.empty();
+    }
+  }
+
+  /** Writes only if it has changed. A full disk must not stop the replica, so a failure is logged. */
+  public void storeSmallestHeap(long bytes) {
+    if (bytes == storedHeap) {
+      return;
+    }
+    lock.lock();
+    try {
+      storedHeap = bytes;
+      Durably.replace(heapFile(), bytes + "\n");
+    } catch (IOException e) {
+      LogOnce.warn("The group's smallest heap cannot be stored in " + this + ": " + Printable.reason(e));
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Path heapFile() {
+    return root().resolve("smallest-heap");
   }
 
   /** Whether a leader has ever written to this replica's log. */

@@ -95,10 +95,10 @@ public final class LocalJournal implements AutoCloseable {
       if (journal != null && !awaited.isEmpty()) {
         journal.flush();
       }
+      publishFigures();
     } catch (RuntimeException | OutOfMemoryError e) {
       fail(new IOException(Printable.reason(e), e));
     } finally {
-      publishFigures();
       jobDone.signalAll();
       lock.unlock();
     }

@@ -25,6 +25,7 @@ final class Capacities {
   private static final int SPARE = 1002;
   static final int ROOM = 1003;
   private static final int USED = 1004;
+  private static final int UNFINISHED = 1005;
 
   /** Protobuf's wire type of eight little-endian bytes. */
   private static final int FIXED64 = 1;
@@ -37,14 +38,20 @@ final class Capacities {
    *
    * @param free what the disk has free
    * @param spare what entries may take, in the log and the journal together
+   * @param unfinished what {@code spare} leaves out for a change whose last part has not come
    * @param room what new messages may take
    */
-  record DiskRoom(long free, long spare, long room) {
-    static final DiskRoom ANY = new DiskRoom(UNKNOWN, UNKNOWN, UNKNOWN);
+  record DiskRoom(long free, long spare, long unfinished, long room) {
+    static final DiskRoom ANY = new DiskRoom(UNKNOWN, UNKNOWN, 0, UNKNOWN);
 
-    /** What is in the log goes into the journal too. */
-    boolean takesEntries(long bytes) {
-      return 2 * bytes <= spare;
+    /**
+     * What is in the log goes into the journal too.
+     *
+     * @param continuesChange whether they add to the unfinished change. Any other entries drop it,
+     *     and so may have its room.
+     */
+    boolean takesEntries(long bytes, boolean continuesChange) {
+      return 2 * bytes <= spare + (continuesChange ? 0 : unfinished);
     }
 
     /** Some blocks must be left for names and votes. */
@@ -60,9 +67,9 @@ final class Capacities {
   private final Machine machine;
 
   /** What the last leader knew, which stands for the replicas that this one has not heard. */
-  private volatile long inheritedHeap = UNKNOWN;
+  private volatile long inheritedHeap;
 
-  private volatile long smallestHeap = Tuning.HEAP;
+  private volatile long smallestHeap;
   private volatile long unapplied;
   private volatile long ownRoom = UNKNOWN;
   private volatile long followersRoom = UNKNOWN;
@@ -71,6 +78,8 @@ final class Capacities {
     this.folder = folder;
     this.journal = journal;
     this.machine = machine;
+    inheritedHeap = folder.smallestHeap().orElse(UNKNOWN);
+    smallestHeap = Math.min(Tuning.HEAP, inheritedHeap);
   }
 
   long smallestHeap() {
@@ -82,6 +91,11 @@ final class Capacities {
     return Math.min(ownRoom, followersRoom);
   }
 
+  /** Whether the follower has told of its disk since the last call to it that failed. */
+  boolean knowsDiskOf(String follower) {
+    return disks.containsKey(follower);
+  }
+
   DiskRoom diskOf(String follower) {
     return disks.getOrDefault(follower, DiskRoom.ANY);
   }
@@ -89,11 +103,14 @@ final class Capacities {
   /** Looks at this replica's own disk. */
   DiskRoom measure() throws IOException {
     long free = journal.freeSpace();
-    long unwritten = unapplied + machine.gatheredBytes() + journal.heapBytes();
+    long waiting = unapplied;
+    long gathered = machine.gatheredBytes();
+    long unwritten = waiting + gathered + journal.heapBytes();
     LogSpace log = journal.logSpace();
     long room = (free - unwritten - log.keptFree()) / 2;
     ownRoom = room;
-    return new DiskRoom(free, free - unwritten - log.floor(), room);
+    // An entry that waits to be applied may be the change's last part.
+    return new DiskRoom(free, free - unwritten - log.floor(), waiting == 0 ? gathered : 0, room);
   }
 
   void addToCall(Encoder call) {
@@ -106,7 +123,13 @@ final class Capacities {
     inheritedHeap = get(append, HEAP, inheritedHeap);
     heaps.clear();
     disks.clear();
-    smallestHeap = Math.min(Tuning.HEAP, inheritedHeap);
+    setSmallestHeap(Math.min(Tuning.HEAP, inheritedHeap));
+  }
+
+  /** It is stored, since the replica that has it may still be down when all others have restarted. */
+  private void setSmallestHeap(long bytes) {
+    smallestHeap = bytes;
+    folder.storeSmallestHeap(bytes);
   }
 
   void addToAnswer(Encoder answer) throws IOException {
@@ -117,6 +140,7 @@ final class Capacities {
     put(answer, HEAP, Tuning.HEAP);
     put(answer, FREE, disk.free());
     put(answer, SPARE, disk.spare());
+    put(answer, UNFINISHED, disk.unfinished());
     put(answer, ROOM, usage.equals(Usage.NONE) ? disk.room() : Math.min(disk.room(), inJournal));
     put(answer, USED, usage.bytes());
   }
@@ -126,7 +150,8 @@ final class Capacities {
     long lacking = isBehind ? journal.usage().bytes() - get(answer, USED, UNKNOWN) : 0;
     long room = get(answer, ROOM, UNKNOWN) - Math.max(0, lacking);
     heaps.put(name, get(answer, HEAP, UNKNOWN));
-    disks.put(name, new DiskRoom(get(answer, FREE, UNKNOWN), get(answer, SPARE, UNKNOWN), room));
+    long free = get(answer, FREE, UNKNOWN);
+    disks.put(name, new DiskRoom(free, get(answer, SPARE, UNKNOWN), get(answer, UNFINISHED, 0), room));
     unapplied = 0;
     sumUp();
   }
@@ -153,7 +178,7 @@ final class Capacities {
     rooms.sort(Comparator.reverseOrder());
     int needed = Math.min(rooms.size(), self.roster().majority() - 1);
     followersRoom = needed == 0 ? UNKNOWN : rooms.get(needed - 1);
-    smallestHeap = smallest;
+    setSmallestHeap(smallest);
   }
 
   static void put(Encoder message, int field, long value) {

@@ -131,12 +131,11 @@ final class Inlet {
     }
     boolean beginsStride = taken >= STRIDE_BYTES && count > 0;
     if ((beginsStride && !awaitApplied(due))
-        || (count > 0 && !capacities.measure().takesEntries(request.getSerializedSize()))) {
+        || (count > 0 && !hasRoomFor(request))) {
       return putOff(request);
     }
     AppendEntriesReplyProto reply = pass(request);
     if (reply.getResult() == AppendResult.SUCCESS) {
-
       if (beginsStride) {
         // It has this entry, and knows that it is committed, so no leader need tell it more.
         due = Math.min(request.getLeaderCommit(), request.getPreviousLog().getIndex());
@@ -149,6 +148,11 @@ final class Inlet {
       }
     }
     return reply;
+  }
+
+  private boolean hasRoomFor(AppendEntriesRequestProto request) throws IOException {
+    boolean continuesChange = Machine.continuesChange(request.getEntriesList());
+    return capacities.measure().takesEntries(request.getSerializedSize(), continuesChange);
   }
 
   /** Gives Ratis an append, and makes durable what Ratis leaves unsynced. */

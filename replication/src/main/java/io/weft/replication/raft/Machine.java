@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -81,6 +82,16 @@ final class Machine extends BaseStateMachine {
       part = part.concat(UnsafeByteOperations.unsafeWrap(chunk));
     }
     return Message.valueOf(part);
+  }
+
+  /** Whether these entries go on with a change that an earlier entry has begun. */
+  static boolean continuesChange(List<LogEntryProto> entries) {
+    for (LogEntryProto entry : entries) {
+      if (entry.hasStateMachineLogEntry()) {
+        return (entry.getStateMachineLogEntry().getLogData().byteAt(0) & FIRST) == 0;
+      }
+    }
+    return false;
   }
 
   /** The last entry up to which no change is half applied, which is where a snapshot can be. */

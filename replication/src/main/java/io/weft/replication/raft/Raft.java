@@ -153,7 +153,7 @@ public final class Raft implements AutoCloseable {
   public void propose(Change change, long term) throws IOException {
     int partBytes = Tuning.partBytes(carrier.capacities.smallestHeap());
     for (int offset = 0; offset < change.size(); offset += partBytes) {
-      checkRoom(Math.min(partBytes, change.size() - offset));
+      checkRoom(Math.min(partBytes, change.size() - offset), offset > 0);
       RaftClientRequest request =
           RaftClientRequest.newBuilder()
               .setClientId(proposer)
@@ -172,8 +172,8 @@ public final class Raft implements AutoCloseable {
   }
 
   /** A write that fails would stop Ratis, so a leader without room leaves the lead to another. */
-  private void checkRoom(int bytes) throws IOException {
-    if (!carrier.capacities.measure().takesEntries(bytes)) {
+  private void checkRoom(int bytes, boolean continuesChange) throws IOException {
+    if (!carrier.capacities.measure().takesEntries(bytes, continuesChange)) {
       String reason =
           "The disk of "
               + folder

@@ -61,6 +61,8 @@ final class Shipper extends LogAppenderBase {
   /** The size of the append that the follower's disk has no room for, or 0. */
   private volatile long refusedBytes;
 
+  private boolean refusedContinuesChange;
+
   Shipper(
       RaftServer.Division division, LeaderState leader, FollowerInfo follower, Carrier carrier) {
     super(division, leader, follower);
@@ -123,7 +125,9 @@ final class Shipper extends LogAppenderBase {
         return;
       }
       long size = snapshot.getFiles().stream().mapToLong(FileInfo::getFileSize).sum();
-      if (snapshot.getIndex() >= next && disk().takesSnapshot(size)) {
+      // If its disk is not known, the heartbeat below asks first.
+      boolean isDiskKnown = carrier.capacities.knowsDiskOf(follower.getId().toString());
+      if (snapshot.getIndex() >= next && isDiskKnown && disk().takesSnapshot(size)) {
         install(contact, snapshot);
         return;
       }
@@ -169,7 +173,7 @@ final class Shipper extends LogAppenderBase {
   /** Returns false if the entries do not fit its disk, or only a snapshot can stand in for them. */
   private boolean appendNext(Contact contact, TermIndex previous, SnapshotInfo snapshot)
       throws IOException {
-    if (isFull() && !disk().takesEntries(refusedBytes)) {
+    if (isFull() && !disk().takesEntries(refusedBytes, refusedContinuesChange)) {
       return false;
     }
     long end = getRaftLog().getNextIndex();
@@ -187,7 +191,9 @@ final class Shipper extends LogAppenderBase {
     for (LogEntryProto entry : entries) {
       bytes += ENTRY_HEADER + entry.getSerializedSize();
     }
-    if (!entries.isEmpty() && !disk().takesEntries(bytes)) {
+    boolean continuesChange = Machine.continuesChange(entries);
+    if (!entries.isEmpty() && !disk().takesEntries(bytes, continuesChange)) {
+      refusedContinuesChange = continuesChange;
       onRefused(bytes);
       return false;
     }

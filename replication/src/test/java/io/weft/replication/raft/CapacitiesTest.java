@@ -53,18 +53,28 @@ class CapacitiesTest {
 
   @Test
   void aNewLeaderKnowsTheSmallHeapOfAReplicaThatIsDownUntilThatSaysOtherwise() throws IOException {
+    Capacities heir = newCapacities();
     hear(capacities, "b", 32 * MIB, 0);
     hear(capacities, "c", 16 * MIB, 0);
     assertThat(capacities.smallestHeap()).isEqualTo(16 * MIB);
 
     Encoder append = new Encoder(0);
     capacities.addToCall(append);
-    Capacities heir = newCapacities();
     heir.onAppend(AppendEntriesRequestProto.parseFrom(append.toArray()), 0);
     hear(heir, "b", 32 * MIB, 0);
     assertThat(heir.smallestHeap()).isEqualTo(16 * MIB);
     hear(heir, "c", 48 * MIB, 0);
     assertThat(heir.smallestHeap()).isEqualTo(32 * MIB);
+  }
+
+  @Test
+  void theSmallHeapOfAReplicaThatIsDownOutlastsARestartOfAllOthers() throws IOException {
+    hear(capacities, "c", 16 * MIB, 0);
+
+    Capacities restarted = newCapacities();
+    assertThat(restarted.smallestHeap()).isEqualTo(16 * MIB);
+    hear(restarted, "b", 32 * MIB, 0);
+    assertThat(restarted.smallestHeap()).isEqualTo(16 * MIB);
   }
 
   @Test

@@ -9,6 +9,7 @@ import io.weft.replication.journal.Journals;
 import io.weft.replication.journal.LocalJournal;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
 import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
@@ -23,13 +24,14 @@ class MachineTest implements Raft.Listener {
   private static final String LARGE = "x".repeat(PART);
 
   private LocalJournal journal;
+  private Folder folder;
   private Machine machine;
   private long index;
 
   @BeforeEach
   void open(@TempDir Path data) throws IOException {
     journal = Journals.open(data);
-    Folder folder = new Folder(data);
+    folder = new Folder(data);
     machine = new Machine(folder, new Snapshots(folder, journal), journal, this);
   }
 
@@ -52,14 +54,17 @@ class MachineTest implements Raft.Listener {
     return Machine.part(change, number * PART, PART, madeIn);
   }
 
-  private Message apply(Message part, long term) {
-    LogEntryProto entry =
-        LogEntryProto.newBuilder()
+  private LogEntryProto entry(Message part, long term) {
+    return LogEntryProto.newBuilder()
             .setTerm(term)
             .setIndex(++index)
             .setStateMachineLogEntry(
                 StateMachineLogEntryProto.newBuilder().setLogData(part.getContent()))
             .build();
+  }
+
+  private Message apply(Message part, long term) {
+    LogEntryProto entry = entry(part, term);
     return machine.applyTransaction(machine.startTransaction(entry, RaftPeerRole.FOLLOWER)).join();
   }
 
@@ -84,6 +89,20 @@ class MachineTest implements Raft.Listener {
     apply(part("next", 0, 3), 3);
 
     assertThat(Journals.held(journal).values()).containsExactly("next");
+  }
+
+  @Test
+  void theDiskThatAnUnfinishedChangeClaimsIsThereForTheEntriesThatDropIt() throws IOException {
+    apply(part(LARGE, 0, 2), 2);
+    Capacities.DiskRoom disk = new Capacities(folder, journal, machine).measure();
+    long pastSpare = disk.spare() / 2 + PART / 4;
+
+    List<LogEntryProto> nextPart = List.of(entry(part(LARGE, 1, 2), 2));
+    List<LogEntryProto> nextChange = List.of(entry(part("next", 0, 2), 2));
+    List<LogEntryProto> nextLeader = List.of(LogEntryProto.newBuilder().setTerm(3).build());
+    assertThat(disk.takesEntries(pastSpare, Machine.continuesChange(nextPart))).isFalse();
+    assertThat(disk.takesEntries(pastSpare, Machine.continuesChange(nextChange))).isTrue();
+    assertThat(disk.takesEntries(pastSpare, Machine.continuesChange(nextLeader))).isTrue();
   }
 
   @Test
