@@ -14,16 +14,25 @@ public final class Printable {
     StringBuilder quoted = new StringBuilder("\"");
     for (int i = 0; i < Math.min(text.length(), LONGEST); i++) {
       char each = text.charAt(i);
-      switch (Character.getType(each)) {
-        case Character.CONTROL,
-            Character.FORMAT,
-            Character.LINE_SEPARATOR,
-            Character.PARAGRAPH_SEPARATOR ->
-            quoted.append(String.format("\\u%04x", (int) each));
-        default -> quoted.append(each == '"' || each == '\\' ? "\\" : "").append(each);
+      if (needsEscape(each)) {
+        quoted.append(String.format("\\u%04x", (int) each));
+      } else {
+        quoted.append(each == '"' || each == '\\' ? "\\" : "").append(each);
       }
     }
     return quoted.append(text.length() > LONGEST ? "...\"" : "\"").toString();
+  }
+
+  /** The text itself, unless it could break a log's line or steer a terminal. */
+  public static String quoteIfUnsafe(String text) {
+    return text.chars().anyMatch(Printable::needsEscape) ? quote(text) : text;
+  }
+
+  private static boolean needsEscape(int character) {
+    return switch (Character.getType(character)) {
+      case Character.CONTROL, Character.FORMAT, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR -> true;
+      default -> false;
+    };
   }
 
   /** Drops white space from both ends, with the kinds that editors and web pages hide there. */

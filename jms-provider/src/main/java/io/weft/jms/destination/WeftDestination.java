@@ -138,9 +138,9 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
     return address.hashCode();
   }
 
-  /** The name, so that a destination also survives being passed as this text. */
+  /** The name, so that a destination also survives being passed as this text. Applications log it, so a name with control characters is quoted. */
   @Override
   public final String toString() {
-    return address.name();
+    return Printable.quoteIfUnsafe(address.name());
   }
 }
