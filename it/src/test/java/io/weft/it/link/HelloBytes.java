@@ -11,7 +11,7 @@ import java.net.SocketException;
 
 /** The hello's bytes, spelled out here so that a change to the wire format fails a test. */
 final class HelloBytes {
-  static final byte[] GREETING = greeting(3);
+  static final byte[] GREETING = greeting(4);
   static final byte[] WELCOME = step(6, new byte[] {0, 0});
   static final byte[] WELCOME_TO_LOG_IN = step(6, new byte[] {1, 0});
   static final byte[] CONFIRM = step(4, new byte[0]);
