@@ -80,9 +80,7 @@ class SameFileTest {
         java.beans.Introspector.getBeanInfo(factory).getPropertyDescriptors()) {
       try {
         if (property.getWriteMethod() != null) {
-          new WeftConnectionFactory()
-              .setOption(
-                  property.getName(), property.getPropertyType() == boolean.class ? "true" : "2");
+          new WeftConnectionFactory().setOption(property.getName(), aValueFor(property));
         }
       } catch (IllegalArgumentException e) {
         refused.add(property.getName());
@@ -90,6 +88,13 @@ class SameFileTest {
     }
 
     assertThat(refused).isSubsetOf("sslContext", "passwordCodec", "deserializationPolicy");
+  }
+
+  private static String aValueFor(java.beans.PropertyDescriptor property) {
+    if (property.getName().matches("trustedPackages|deserialization.*List")) {
+      return "com.example";
+    }
+    return property.getPropertyType() == boolean.class ? "true" : "2";
   }
 
   private static void assertSameLookups(Class<?> original, String file, String names)
