@@ -114,7 +114,7 @@
           <execution>
             <id>default-test</id>
             <configuration>
-              <excludedGroups>rdma | everyScheme | computing</excludedGroups>
+              <excludedGroups>rdma | everyScheme | computing | waiting</excludedGroups>
             </configuration>
           </execution>
           <!--
@@ -129,6 +129,20 @@
             <configuration>
               <groups>everyScheme | computing</groups>
               <forkCount>2</forkCount>
+            </configuration>
+          </execution>
+          <!-- These leave the processors idle, while they wait for elections and time-outs. -->
+          <execution>
+            <id>waiting</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>waiting</groups>
+              <forkCount>3</forkCount>
+              <systemPropertyVariables>
+                <weft.fork>${surefire.forkNumber}</weft.fork>
+              </systemPropertyVariables>
             </configuration>
           </execution>
         </executions>

@@ -13,10 +13,12 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A node's name moves to another address. It takes the 30 s for which a JVM keeps the old one. */
+@Tag("waiting")
 class MovedNameTest {
   private static final String HOSTS = "jdk.net.hosts.file";
 

@@ -15,10 +15,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("waiting")
 class CatchUpTest extends GroupFixture {
   @Test
   void snapshotsBoundTheLogAndBringBackAReplicaThatHasMissedIt() throws Exception {

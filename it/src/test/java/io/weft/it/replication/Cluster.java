@@ -42,8 +42,11 @@ import org.awaitility.core.ConditionFactory;
 final class Cluster implements AutoCloseable {
   /**
    * Below those that the system gives to outgoing connections, which would take a stopped one's.
+   * Each of the JVMs that run side by side has a range of its own.
    */
-  private static final AtomicInteger PORTS = new AtomicInteger(new Random().nextInt(10_000));
+  private static final int FIRST_PORT = 20_000 + Integer.getInteger("weft.fork", 0) % 4 * 2500;
+
+  private static final AtomicInteger PORTS = new AtomicInteger(new Random().nextInt(2500));
 
   private final Map<String, Replica> running = new ConcurrentHashMap<>();
   private final Map<String, Integer> ports = new HashMap<>();
@@ -78,7 +81,7 @@ final class Cluster implements AutoCloseable {
 
   private static int freePort() {
     while (true) {
-      int port = 20_000 + PORTS.incrementAndGet() % 10_000;
+      int port = FIRST_PORT + PORTS.incrementAndGet() % 2500;
       try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
         return probe.getLocalPort();
       } catch (IOException taken) {

@@ -11,10 +11,12 @@ import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("waiting")
 class GuardTest extends GroupFixture {
   private static final String SECRET = "replicaSecret=0123456789abcdef";
   private static final String[] OPERATOR = {"user=root", "password=" + TestUsers.password("root")};

@@ -11,10 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("waiting")
 class MembershipTest extends GroupFixture {
   private Weft.Outcome replica(String action, String which) {
     return new Weft().run("replica", action, which, "--url", group.url("abcd"));

@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 abstract class ProcessFixture extends GroupFixture {
   final Map<String, KillableNode> nodes = new TreeMap<>();
 
-  void launch(String name, int heapMiB, List<String> launcher, String... moreFlags) throws IOException {
+  void launch(String name, int heapMiB, List<String> launcher, String... moreFlags)
+      throws IOException {
     List<String> jvm =
         List.of(
             "-Xmx" + heapMiB + "m",
@@ -22,7 +23,11 @@ abstract class ProcessFixture extends GroupFixture {
             "-XX:TieredStopAtLevel=1",
             "-XX:+ExitOnOutOfMemoryError");
     String[] flags =
-        Stream.concat(Stream.of("--name=" + name, "--replicas=" + group.roster("abc"), "--segment-size=8m"), Stream.of(moreFlags)).toArray(String[]::new);
+        Stream.concat(
+                Stream.of(
+                    "--name=" + name, "--replicas=" + group.roster("abc"), "--segment-size=8m"),
+                Stream.of(moreFlags))
+            .toArray(String[]::new);
     int port = group.address(name).getPort();
     nodes.put(name, own(new KillableNode(launcher, port, folder.resolve(name), jvm, flags)));
     nodes.get(name).launch();

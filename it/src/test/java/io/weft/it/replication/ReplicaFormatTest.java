@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Every version must open {@code replica-format-N.zip}, so those files never change. {@link #main}
  * shows how each was made.
  */
+@Tag("waiting")
 class ReplicaFormatTest extends GroupFixture {
   private static final String LARGE = "x".repeat(3 << 19);
 

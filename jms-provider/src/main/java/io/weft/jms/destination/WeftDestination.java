@@ -138,7 +138,10 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
     return address.hashCode();
   }
 
-  /** The name, so that a destination also survives being passed as this text. Applications log it, so a name with control characters is quoted. */
+  /**
+   * The name, so that a destination also survives being passed as this text. Applications log it,
+   * so a name with control characters is quoted.
+   */
   @Override
   public final String toString() {
     return Printable.quoteIfUnsafe(address.name());

@@ -180,7 +180,9 @@ public final class Folder {
     }
   }
 
-  /** Writes only if it has changed. A full disk must not stop the replica, so a failure is logged. */
+  /**
+   * Writes only if it has changed. A full disk must not stop the replica, so a failure is logged.
+   */
   public void storeSmallestHeap(long bytes) {
     if (bytes == storedHeap) {
       return;
@@ -190,7 +192,8 @@ public final class Folder {
       storedHeap = bytes;
       Durably.replace(heapFile(), bytes + "\n");
     } catch (IOException e) {
-      LogOnce.warn("The group's smallest heap cannot be stored in " + this + ": " + Printable.reason(e));
+      LogOnce.warn(
+          "The group's smallest heap cannot be stored in " + this + ": " + Printable.reason(e));
     } finally {
       lock.unlock();
     }

@@ -126,7 +126,9 @@ final class Capacities {
     setSmallestHeap(Math.min(Tuning.HEAP, inheritedHeap));
   }
 
-  /** It is stored, since the replica that has it may still be down when all others have restarted. */
+  /**
+   * It is stored, since the replica that has it may still be down when all others have restarted.
+   */
   private void setSmallestHeap(long bytes) {
     smallestHeap = bytes;
     folder.storeSmallestHeap(bytes);
@@ -151,7 +153,8 @@ final class Capacities {
     long room = get(answer, ROOM, UNKNOWN) - Math.max(0, lacking);
     heaps.put(name, get(answer, HEAP, UNKNOWN));
     long free = get(answer, FREE, UNKNOWN);
-    disks.put(name, new DiskRoom(free, get(answer, SPARE, UNKNOWN), get(answer, UNFINISHED, 0), room));
+    disks.put(
+        name, new DiskRoom(free, get(answer, SPARE, UNKNOWN), get(answer, UNFINISHED, 0), room));
     unapplied = 0;
     sumUp();
   }

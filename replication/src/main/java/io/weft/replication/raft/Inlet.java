@@ -130,8 +130,7 @@ final class Inlet {
       checkAgrees(request.getLeaderTerm(), TermIndex.valueOf(entry));
     }
     boolean beginsStride = taken >= STRIDE_BYTES && count > 0;
-    if ((beginsStride && !awaitApplied(due))
-        || (count > 0 && !hasRoomFor(request))) {
+    if ((beginsStride && !awaitApplied(due)) || (count > 0 && !hasRoomFor(request))) {
       return putOff(request);
     }
     AppendEntriesReplyProto reply = pass(request);

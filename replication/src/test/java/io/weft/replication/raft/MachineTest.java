@@ -56,11 +56,11 @@ class MachineTest implements Raft.Listener {
 
   private LogEntryProto entry(Message part, long term) {
     return LogEntryProto.newBuilder()
-            .setTerm(term)
-            .setIndex(++index)
-            .setStateMachineLogEntry(
-                StateMachineLogEntryProto.newBuilder().setLogData(part.getContent()))
-            .build();
+        .setTerm(term)
+        .setIndex(++index)
+        .setStateMachineLogEntry(
+            StateMachineLogEntryProto.newBuilder().setLogData(part.getContent()))
+        .build();
   }
 
   private Message apply(Message part, long term) {
