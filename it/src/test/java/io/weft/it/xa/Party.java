@@ -88,7 +88,7 @@ public final class Party {
     return describe(message);
   }
 
-  private static String describe(Message message) throws JMSException {
+  static String describe(Message message) throws JMSException {
     return message.getBody(String.class) + "#" + message.getIntProperty("JMSXDeliveryCount");
   }
 }

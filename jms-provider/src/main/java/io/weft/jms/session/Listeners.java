@@ -118,7 +118,7 @@ final class Listeners {
 
   /** The next consumer in turn that has a listener, and a message or a new failure for it. */
   private @Nullable WeftConsumer findDue() {
-    return session.isRunning() ? rota.find() : null;
+    return session.mayCallListeners() ? rota.find() : null;
   }
 
   private boolean isDue(WeftConsumer consumer) {
@@ -151,6 +151,8 @@ final class Listeners {
       session.ledger.acknowledgeAutomatically();
     }
     client.flushLazily();
+    boolean refusing = session.guard.aborted() != null;
+    session.guard.onListenerCalled();
     inside = Thread.currentThread();
     boolean returned = false;
     client.unlock();
@@ -166,7 +168,11 @@ final class Listeners {
     boolean concernsOthers = serving == null || client.isAwaitingListeners();
     inside = null;
     serving = null;
-    if (session.mode.isAutomatic() && returned) {
+    session.guard.onListenerReturned();
+    if (session.mode.isAutomatic() && refusing) {
+      // The message joined no new branch, so the listener meant it for the aborted one.
+      session.guard.withhold(session.takeReceipts());
+    } else if (session.mode.isAutomatic() && returned) {
       session.ledger.acknowledgeAutomatically();
     } else if (session.mode.isAutomatic()) {
       session.ledger.fail();
@@ -196,9 +202,10 @@ final class Listeners {
     try {
       while (!loaded.isEmpty()) {
         client.awaitUninterruptibly(
-            () -> session.isRunning() || isFinished() || session.aborted() != null, Deadline.NEVER);
+            () -> session.mayCallListeners() || isFinished() || !session.guard.allowsListeners(),
+            Deadline.NEVER);
         MessageListener listener = sessionListener;
-        if (listener == null || isFinished() || session.aborted() != null) {
+        if (listener == null || isFinished() || !session.guard.allowsListeners()) {
           unload();
           client.signal();
         } else if (!loaded.isEmpty()) {

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a connection must still do for its global transactions when they are rolled back: redeliver
- * its plain subscribers' messages, and keep its queues in order. Needs the lock.
+ * its plain subscribers' messages, keep its queues in order, and tell the sessions that wait for
+ * the outcome. Needs the lock.
  */
 final class LocalBranches {
   /** News of an outcome can be lost with a link, so old branches go. */
@@ -24,6 +25,7 @@ final class LocalBranches {
   private static final class Held {
     final Set<WeftSession> sessions = new LinkedHashSet<>();
     final List<Receipt> receipts = new ArrayList<>();
+    final Set<AbortGuard> waiting = new LinkedHashSet<>();
     Reply.@Nullable Opened preparedOn;
   }
 
@@ -41,6 +43,11 @@ final class LocalBranches {
     receipts.stream().filter(Receipt::isLocal).forEach(entry.receipts::add);
   }
 
+  /** Has a guard told of the outcome, through whichever resource the branch is completed. */
+  void watch(BranchId branch, AbortGuard guard) {
+    entry(branch).waiting.add(guard);
+  }
+
   void onPrepared(BranchId branch, Reply.Opened node) {
     entry(branch).preparedOn = node;
   }
@@ -53,7 +60,11 @@ final class LocalBranches {
 
   void finish(BranchId branch, boolean committed) {
     Held entry = held.remove(branch);
-    if (entry != null && !committed) {
+    if (entry == null) {
+      return;
+    }
+    entry.waiting.forEach(guard -> guard.onOutcome(branch, committed));
+    if (!committed) {
       // Gives back what was fetched ahead, so that the messages that come back are first again.
       entry.sessions.forEach(WeftSession::rest);
       entry.receipts.forEach(Receipt::fail);

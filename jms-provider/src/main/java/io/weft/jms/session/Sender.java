@@ -157,7 +157,7 @@ final class Sender {
     if (!outbox.reserveEncoding(size)) {
       await(() -> outbox.reserveEncoding(size), producer, destination, sendDeadline());
       engine.checkAlive();
-      session.checkNotAborted();
+      session.guard.checkNotAborted();
     }
     Encoder head = new Encoder(256);
     client.unlock();
@@ -203,9 +203,12 @@ final class Sender {
     Route route = destination.equals(lastDestination) ? lastRoute : null;
     Deadline deadline = null;
     while (true) {
+      if (session.guard.holdsSends()) {
+        session.guard.awaitOutcome();
+      }
       producer.checkOpen();
       engine.checkAlive();
-      session.checkNotAborted();
+      session.guard.checkNotAborted();
       if (outbox.isReady() && (route == null || route.isClosed())) {
         route = engine.routes().to(destination.address());
         lastDestination = destination;
@@ -268,7 +271,8 @@ final class Sender {
       Deadline deadline)
       throws JMSException {
     BooleanSupplier ready =
-        () -> condition.getAsBoolean() || engine.failure() != null || session.aborted() != null;
+        () ->
+            condition.getAsBoolean() || engine.failure() != null || session.guard.aborted() != null;
     if (!awaitAndWarn(
         () -> ready.getAsBoolean() || session.isClosing() || producer.isClosed(),
         deadline,

@@ -49,7 +49,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
             client,
             inbox,
             session::isRunning,
-            () -> closed || session.isClosing() || session.aborted() != null);
+            () -> closed || session.isClosing() || session.guard.aborted() != null);
   }
 
   private void checkOpen() throws JMSException {
@@ -142,7 +142,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
 
   private void checkReceiving() throws JMSException {
     checkOpen();
-    session.checkNotAborted();
+    session.guard.checkNotAborted();
     if (listener != null) {
       throw new jakarta.jms.IllegalStateException(
           "A consumer that has a listener cannot also receive");
@@ -156,7 +156,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
 
   private @Nullable Delivery await(long timeout) throws JMSException {
     Delivery delivery = waits.next(timeout);
-    session.checkNotAborted();
+    session.guard.checkNotAborted();
     return delivery;
   }
 
@@ -203,7 +203,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
           handOver(delivery);
           return body;
         }
-        session.checkNotAborted();
+        session.guard.checkNotAborted();
         if (waits.hasEnded()) {
           break;
         }

@@ -1,6 +1,5 @@
 package io.weft.jms.session;
 
-import io.weft.core.control.BranchId;
 import io.weft.core.control.Problem;
 import io.weft.core.control.Reply;
 import io.weft.core.control.Request;
@@ -18,7 +17,6 @@ import jakarta.jms.QueueBrowser;
 import jakarta.jms.QueueSender;
 import jakarta.jms.Topic;
 import jakarta.jms.TopicPublisher;
-import jakarta.jms.TransactionRolledBackException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** A session: its transaction, its recovery and its end. One thread uses it; any may close it. */
 public class WeftSession extends SessionConsumers {
   final Ledger ledger;
+  final AbortGuard guard;
   final Listeners listeners;
   final Completions completions;
   final Sender sender;
@@ -41,14 +40,12 @@ public class WeftSession extends SessionConsumers {
    */
   private boolean closing;
 
-  /** The global transaction that was rolled back while the application was working in it. */
-  private @Nullable BranchId aborted;
-
   /** Needs the lock. */
   WeftSession(JmsConnection connection, AckMode mode, Domain domain) throws JMSException {
     super(connection, mode, domain);
     outbox = new Outbox(client.engine(), Client.randomName());
     ledger = new Ledger(client, () -> this.mode, this::checkOpen);
+    guard = new AbortGuard(client);
     listeners = new Listeners(this);
     completions = new Completions(client, outbox);
     sender = new Sender(this, outbox);
@@ -66,26 +63,6 @@ public class WeftSession extends SessionConsumers {
     mode = newMode;
   }
 
-  /** Needs the lock. */
-  final void setAborted(@Nullable BranchId branch) {
-    aborted = branch;
-  }
-
-  /** Needs the lock. */
-  final @Nullable BranchId aborted() {
-    return aborted;
-  }
-
-  /** Needs the lock. */
-  final void checkNotAborted() throws JMSException {
-    if (aborted != null) {
-      throw new TransactionRolledBackException(
-          "The transaction manager has rolled back "
-              + aborted
-              + ", as on a timeout. Start a new transaction, or use another session");
-    }
-  }
-
   final boolean isClosed() {
     return closed;
   }
@@ -97,10 +74,22 @@ public class WeftSession extends SessionConsumers {
 
   /** Whether messages may be handed over. Needs the lock. */
   final boolean isRunning() {
-    return !closing
-        && aborted == null
-        && connection.isStarted()
-        && client.engine().failure() == null;
+    return isStarted() && guard.allowsWork();
+  }
+
+  /** Whether messages may be handed to listeners. Needs the lock. */
+  final boolean mayCallListeners() {
+    return isStarted() && guard.allowsListeners();
+  }
+
+  private boolean isStarted() {
+    return !closing && connection.isStarted() && client.engine().failure() == null;
+  }
+
+  /** Takes everything out of the ledger, so that later messages get receipts of their own. */
+  final List<Receipt> takeReceipts() {
+    consumers.forEach(WeftConsumer::closeReceipt);
+    return ledger.takeAll();
   }
 
   @Override
@@ -327,6 +316,7 @@ public class WeftSession extends SessionConsumers {
     consumers.forEach(consumer -> consumer.inbox.close());
     browsing.forEach(Inbox::close);
     listeners.unload();
+    guard.clear();
     ledger.takeAll().forEach(Receipt::fail);
     Call last = outbox.close();
     client.signal();

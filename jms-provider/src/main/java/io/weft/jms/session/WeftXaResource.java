@@ -30,17 +30,12 @@ final class WeftXaResource implements XAResource {
   private final Client client;
   private final Engine engine;
   private final LocalBranches branches;
+  private final AbortGuard guard;
 
   /** The branch that the session is working in, and the link on which it started. */
   private @Nullable BranchId current;
 
   private Reply.@Nullable Opened startedOn;
-
-  /** The thread that started the session's latest branch. */
-  private @Nullable Thread worker;
-
-  /** That branch, if another thread has ended it. Some managers do so with success on a timeout. */
-  private @Nullable BranchId endedElsewhere;
 
   private volatile int timeoutSeconds;
 
@@ -53,6 +48,7 @@ final class WeftXaResource implements XAResource {
     client = session.client;
     engine = client.engine();
     branches = session.connection.branches;
+    guard = session.guard;
   }
 
   private static XAException error(int code, String reason) {
@@ -111,13 +107,16 @@ final class WeftXaResource implements XAResource {
     return client.settle(engine.call(request));
   }
 
-  /** Asynchronous sends belong on the side of a transaction's edge where they were made. */
-  private void awaitSends() throws XAException {
+  private void checkNotInCompletionListener() throws XAException {
     try {
       session.completions.checkNotInside("start or end its own session's transaction");
     } catch (JMSException e) {
       throw error(XAException.XAER_PROTO, Printable.reason(e));
     }
+  }
+
+  /** Asynchronous sends belong on the side of a transaction's edge where they were made. */
+  private void awaitSends() {
     session.completions.awaitAll();
   }
 
@@ -129,6 +128,7 @@ final class WeftXaResource implements XAResource {
   }
 
   private Reply enter(BranchId branch, int flags) throws XAException, JMSException {
+    checkNotInCompletionListener();
     awaitSends();
     client.awaitAlive(() -> session.outbox.isReady() || session.isClosed());
     session.checkOpen();
@@ -142,9 +142,7 @@ final class WeftXaResource implements XAResource {
     session.checkOpen();
     current = branch;
     startedOn = link;
-    worker = Thread.currentThread();
-    endedElsewhere = null;
-    session.setAborted(null);
+    guard.onStarted(session.listeners.isInside());
     session.setMode(AckMode.TRANSACTED);
     return reply;
   }
@@ -155,12 +153,13 @@ final class WeftXaResource implements XAResource {
     checkFlags(flags, TMSUCCESS, TMFAIL, TMSUSPEND);
     locked(
         () -> {
+          checkNotInCompletionListener();
           noteCompletion(branch);
-          if (branch.equals(current) && !Thread.currentThread().equals(worker)) {
-            endedElsewhere = branch;
+          if (branch.equals(current)) {
+            guard.onEnding(branch, flags == TMSUSPEND, session.listeners.isInside());
           }
           if (flags == TMFAIL) {
-            noteRollback(branch);
+            guard.onOutcome(branch, false);
           }
           awaitSends();
           client.awaitAlive(() -> flags == TMFAIL || !session.outbox.isUploading());
@@ -176,36 +175,29 @@ final class WeftXaResource implements XAResource {
         });
   }
 
-  /** An application that ends or completes a branch itself knows that it is over. */
   private void noteCompletion(BranchId branch) {
-    if (branch.equals(endedElsewhere) && Thread.currentThread().equals(worker)) {
-      endedElsewhere = null;
-      session.setAborted(null);
-    }
+    guard.onCompleting(branch, session.listeners.isInside());
   }
 
-  /** Unless it knows, what the application did next would take effect outside any transaction. */
-  private void noteRollback(BranchId branch) {
-    if (branch.equals(endedElsewhere)) {
-      session.setAborted(branch);
-    }
-  }
-
-  /** A container has told the application of the rollback. Needs the lock. */
-  void clearAbort() {
-    endedElsewhere = null;
-    session.setAborted(null);
+  /** A manager prepares or commits a branch only if the application has asked for a commit. */
+  private void noteCommit(BranchId branch) {
+    noteCompletion(branch);
+    guard.onOutcome(branch, true);
   }
 
   /** Hands the session's work to its branch, unless a lost link has rolled that back. */
   @SuppressWarnings("ReferenceEquality") // Each link has terms of its own, equal or not.
   private Call leave(BranchId branch, int flags) {
     int id = session.outbox.id();
-    List<Receipt> receipts = session.ledger.takeAll();
+    List<Receipt> receipts = session.takeReceipts();
     current = null;
-    session.consumers.forEach(WeftConsumer::closeReceipt);
     session.setMode(AckMode.AUTO);
     session.outbox.endTransaction();
+    guard.onLeft();
+    boolean awaitsOutcome = guard.isUndecided();
+    if (awaitsOutcome) {
+      branches.watch(branch, guard);
+    }
     if (startedOn != engine.terms()
         || !engine.isUp()
         || receipts.stream().anyMatch(Receipt::isStale)) {
@@ -220,8 +212,9 @@ final class WeftXaResource implements XAResource {
     if (consumed) {
       branches.hold(branch, session, receipts);
     }
+    boolean watch = consumed || awaitsOutcome;
     Call call =
-        engine.call(new Request.XaEnd(id, branch, flags, Receipt.describe(receipts), consumed));
+        engine.call(new Request.XaEnd(id, branch, flags, Receipt.describe(receipts), watch));
     receipts.stream().filter(receipt -> !receipt.isLocal()).forEach(Receipt::forget);
     return call;
   }
@@ -250,7 +243,7 @@ final class WeftXaResource implements XAResource {
     BranchId branch = id(xid);
     return locked(
         () -> {
-          noteCompletion(branch);
+          noteCommit(branch);
           Reply reply = decide(branch, () -> call(new Request.XaPrepare(branch)));
           int vote = ((Reply.Vote) checkedOutcome(branch, reply)).vote();
           if (vote == XA_OK) {
@@ -277,7 +270,7 @@ final class WeftXaResource implements XAResource {
     BranchId branch = id(xid);
     locked(
         () -> {
-          noteCompletion(branch);
+          noteCommit(branch);
           Reply reply =
               onePhase ? decide(branch, () -> commitAlone(branch)) : commitPrepared(branch);
           // A prepared branch that is unknown has most likely been committed by recovery.
@@ -368,7 +361,7 @@ final class WeftXaResource implements XAResource {
     locked(
         () -> {
           noteCompletion(branch);
-          noteRollback(branch);
+          guard.onOutcome(branch, false);
           boolean committed = false;
           try {
             Reply reply = repeatUntilAnswered(branch, new Request.XaRollback(branch));

@@ -29,7 +29,7 @@ public final class WeftXaSession extends WeftSession implements XAQueueSession, 
   public void clearAbort() {
     client.lock();
     try {
-      resource.clearAbort();
+      guard.clear();
       client.signal();
     } finally {
       client.unlock();

@@ -1,0 +1,198 @@
+package io.weft.jms.session;
+
+import io.weft.core.control.BranchId;
+import io.weft.core.control.Reply;
+import io.weft.core.wait.Deadline;
+import io.weft.jms.client.Client;
+import io.weft.jms.engine.Receipt;
+import jakarta.jms.JMSException;
+import jakarta.jms.TransactionRolledBackException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a session's work from taking effect outside any transaction after a manager has ended the
+ * session's branch from a thread of its own, as on a timeout. Work waits while that branch's
+ * outcome is open, and is refused after a rollback until the application has moved on. Needs the
+ * lock.
+ */
+final class AbortGuard {
+  /** Bounded, since the thread that waits may be the one that was to complete the branch. */
+  private static final long OUTCOME_WAIT_MILLIS = 5000;
+
+  private final Client client;
+
+  /** What a listener was handed during a refusal, and so took to be part of the aborted branch. */
+  private final List<Receipt> withheld = new ArrayList<>();
+
+  /** The thread that started the session's latest branch. */
+  private @Nullable Thread worker;
+
+  /** That branch, if another thread has ended it. Some managers do so with success on a timeout. */
+  private @Nullable BranchId endedElsewhere;
+
+  /** Null unless the session waits for the outcome of {@link #endedElsewhere}. */
+  private @Nullable Undecided undecided;
+
+  private boolean rolledBack;
+  private boolean inBranch;
+  private boolean inListener;
+  private boolean startedByListener;
+
+  /** The session's listener has been seen to keep a branch open from one message to the next. */
+  private boolean listenerSpansMessages;
+
+  /** The thread that ended a branch, and the link over which the node will tell its outcome. */
+  private record Undecided(Thread ender, Reply.Opened link) {}
+
+  AbortGuard(Client client) {
+    this.client = client;
+  }
+
+  void onStarted(boolean byListener) {
+    clear();
+    worker = Thread.currentThread();
+    inBranch = true;
+    startedByListener = byListener;
+  }
+
+  /** The calling thread has begun to end the session's current branch. */
+  void onEnding(BranchId branch, boolean suspends, boolean byListener) {
+    if (!isApplication(byListener)) {
+      endedElsewhere = branch;
+      // Work outside a transaction is the very purpose of suspending one.
+      undecided = suspends ? null : new Undecided(Thread.currentThread(), client.engine().terms());
+    }
+  }
+
+  void onLeft() {
+    inBranch = false;
+    clearIfListenerIsDone();
+  }
+
+  /** An application that ends or completes a branch itself knows that it is over. */
+  void onCompleting(BranchId branch, boolean byListener) {
+    if (branch.equals(endedElsewhere) && isApplication(byListener)) {
+      clear();
+    }
+  }
+
+  /** A server's pool may call one session's listener on a different thread each time. */
+  private boolean isApplication(boolean byListener) {
+    return Thread.currentThread().equals(worker) || (startedByListener && byListener);
+  }
+
+  /** A manager has decided to commit a branch, or to roll it back. */
+  void onOutcome(BranchId branch, boolean commits) {
+    if (branch.equals(endedElsewhere)) {
+      undecided = null;
+      rolledBack |= !commits;
+    }
+  }
+
+  void onListenerCalled() {
+    inListener = true;
+  }
+
+  void onListenerReturned() {
+    inListener = false;
+    listenerSpansMessages |= startedByListener && inBranch && endedElsewhere == null;
+    clearIfListenerIsDone();
+  }
+
+  /** The work of a branch that a listener starts for one message is over when that call is. */
+  private void clearIfListenerIsDone() {
+    if (startedByListener && !listenerSpansMessages && !inListener && !inBranch) {
+      clear();
+    }
+  }
+
+  /** Keeps messages unacknowledged until the refusal ends, and then has them delivered again. */
+  void withhold(List<Receipt> receipts) {
+    withheld.addAll(receipts);
+    if (aborted() == null) {
+      redeliverWithheld();
+    }
+  }
+
+  /** Lets the session work again. */
+  void clear() {
+    endedElsewhere = null;
+    undecided = null;
+    rolledBack = false;
+    redeliverWithheld();
+  }
+
+  private void redeliverWithheld() {
+    if (!withheld.isEmpty()) {
+      withheld.forEach(Receipt::fail);
+      withheld.clear();
+      client.flushLazily();
+    }
+  }
+
+  /**
+   * The branch for whose rollback the session refuses work. A lost link counts as a rollback: the
+   * node rolls back an unprepared branch with it, and the news of any outcome may be lost.
+   */
+  @SuppressWarnings("ReferenceEquality") // Each link has terms of its own, equal or not.
+  @Nullable BranchId aborted() {
+    boolean linkLost = undecided != null && undecided.link() != client.engine().terms();
+    return rolledBack || linkLost ? endedElsewhere : null;
+  }
+
+  boolean isUndecided() {
+    return undecided != null && aborted() == null;
+  }
+
+  /** Whether the session neither waits for an outcome nor refuses work. */
+  boolean allowsWork() {
+    return undecided == null && !rolledBack;
+  }
+
+  /** A listener that started an aborted branch must be called, or nobody could start the next. */
+  boolean allowsListeners() {
+    return allowsWork() || (startedByListener && !inBranch && aborted() != null);
+  }
+
+  /** For the thread that is about to send or receive. */
+  void checkNotAborted() throws JMSException {
+    if (allowsWork()) {
+      return;
+    }
+    BranchId branch = aborted();
+    if (branch != null) {
+      throw new TransactionRolledBackException(
+          "The transaction manager has rolled back "
+              + branch
+              + ", as on a timeout. Start a new transaction, or use another session");
+    }
+    if (isEnder()) {
+      // The application has moved to the thread that ended the branch, so it knows of the end.
+      undecided = null;
+    }
+  }
+
+  private boolean isEnder() {
+    return undecided != null && Thread.currentThread().equals(undecided.ender());
+  }
+
+  /** Whether a send by the calling thread must first {@link #awaitOutcome}. */
+  boolean holdsSends() {
+    return isUndecided() && !inBranch && !isEnder();
+  }
+
+  /** Returns once the outcome is known, or the session or its connection has ended. */
+  void awaitOutcome() throws JMSException {
+    BooleanSupplier over = () -> !isUndecided() || client.engine().failure() != null;
+    if (!client.await(over, Deadline.afterMillis(OUTCOME_WAIT_MILLIS))) {
+      throw new jakarta.jms.IllegalStateException(
+          "Another thread has ended "
+              + endedElsewhere
+              + ", which is neither committed nor rolled back, so a send would be outside it."
+              + " Complete it, start a new transaction, or use another session");
+    }
+  }
+}
