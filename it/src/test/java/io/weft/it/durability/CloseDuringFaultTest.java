@@ -19,11 +19,14 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
 import jakarta.jms.TransactionRolledBackException;
+import jakarta.jms.XAConnection;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.logging.Logger;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -174,6 +177,78 @@ class CloseDuringFaultTest extends DurableFixture {
     reported.take();
 
     assertThatCode(connection::close).doesNotThrowAnyException();
+  }
+
+  /** Has no exception listener, and fails for good with its first link. */
+  private XAConnection connectUnheard(Cable cable) throws JMSException {
+    XAConnection connection = own(factory(cable.url(), "reconnectAttempts=0").createXAConnection());
+    connection.start();
+    return connection;
+  }
+
+  private static void failWithUnconfirmed(Connection connection, Cable cable) throws Exception {
+    sendUnconfirmed(connection, cable);
+    cable.unplug();
+    eventually().until(() -> !((JmsConnection) connection).isUsable());
+  }
+
+  @Test
+  void closeDoesNotThrowAtAnApplicationWhoseCallHasFailed() throws Exception {
+    start();
+    Cable cable = cable();
+    Connection connection = connectUnheard(cable);
+    failWithUnconfirmed(connection, cable);
+    assertThatThrownBy(connection::createSession).isInstanceOf(JMSException.class);
+
+    assertThatCode(connection::close).doesNotThrowAnyException();
+  }
+
+  @Test
+  void closeThrowsIfOnlyAConnectionConsumersThreadHasSeenTheFailure() throws Exception {
+    start();
+    Cable cable = cable();
+    Connection connection = connectUnheard(cable);
+    connection.createConnectionConsumer(
+        TOPIC,
+        null,
+        () -> {
+          throw new JMSException("No message is expected");
+        },
+        1);
+    failWithUnconfirmed(connection, cable);
+    eventually()
+        .until(
+            () ->
+                Thread.getAllStackTraces().keySet().stream()
+                    .noneMatch(thread -> thread.getName().equals("weft-connection-consumer")));
+
+    assertThatThrownBy(connection::close).hasMessageContaining("not confirmed 20 of");
+  }
+
+  @Test
+  void closeThrowsIfOnlyATransactionManagerHasSeenTheFailure() throws Exception {
+    start();
+    Cable cable = cable();
+    XAConnection connection = connectUnheard(cable);
+    XAResource xa = connection.createXASession().getXAResource();
+    failWithUnconfirmed(connection, cable);
+    assertThatThrownBy(() -> xa.recover(XAResource.TMSTARTRSCAN)).isInstanceOf(XAException.class);
+
+    assertThatThrownBy(connection::close).hasMessageContaining("not confirmed 20 of");
+  }
+
+  @Test
+  void closeThrowsThoughItEndsAnotherThreadsCallWithAnException() throws Exception {
+    start();
+    Cable cable = cable();
+    Connection connection = connect(cable.url(), "reconnectAttempts=-1");
+    Session other = connection.createSession();
+    sendUnconfirmed(connection, cable);
+    cable.unplug();
+    Background<Void> call = blocked(other::createTemporaryQueue);
+
+    assertThatThrownBy(connection::close).hasMessageContaining("not confirmed 20 of");
+    assertThat(call.failure()).hasMessageContaining("closed");
   }
 
   @Test

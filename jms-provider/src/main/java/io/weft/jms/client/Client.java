@@ -394,8 +394,13 @@ public final class Client {
     return condition.getAsBoolean();
   }
 
-  /** Says goodbye if the node is there, and frees everything. The caller does not hold the lock. */
-  public void close() {
+  /**
+   * Says goodbye if the node is there, and frees everything. The caller does not hold the lock.
+   *
+   * @return how many messages may have been lost without the application's knowing
+   */
+  public long close() {
+    long unconfirmed;
     lock();
     try {
       leaving = true;
@@ -409,6 +414,8 @@ public final class Client {
       Call goodbye = engine.call(new Request.Goodbye());
       flush();
       awaitBriefly(goodbye::isDone);
+      // Counted first: a thread that is told "closed" has heard nothing of a loss.
+      unconfirmed = engine.takeUnconfirmed();
       engine.fail(new Failure(Problem.ILLEGAL_STATE, "The connection is closed", null));
       reconnector.abort();
       pump.signal();
@@ -417,6 +424,7 @@ public final class Client {
     }
     Quietly.join(pump.ioThread(), PATIENCE_MILLIS);
     nodes.close();
+    return unconfirmed;
   }
 
   /** Needs no lock. */

@@ -85,6 +85,9 @@ public final class Engine {
   private long restorations;
   private boolean isFailureKnown;
 
+  /** The first exception that told of the failure, unless the application never saw it. */
+  private @Nullable JMSException thrownFailure;
+
   /** Sends that were dropped, with nobody to tell, while their sessions closed. */
   private long droppedInClosing;
 
@@ -238,12 +241,23 @@ public final class Engine {
     for (Outbox outbox : outboxes.all()) {
       count += outbox.countUnwatched();
     }
-    return isFailureKnown ? 0 : count;
+    return isFailureKnown || thrownFailure != null ? 0 : count;
   }
 
-  /** The application has been told that the connection has failed. */
-  public void markFailureKnown() {
-    isFailureKnown = true;
+  /** The application's exception listener is being told of a failure, perhaps the connection's. */
+  public void onReported(Failure reported) {
+    isFailureKnown |= reported.equals(failure);
+  }
+
+  /**
+   * An exception will not reach the application, which so has not heard of the failure by it. Call
+   * before letting go of the lock under which it was thrown.
+   */
+  @SuppressWarnings("ReferenceEquality") // Each caller gets an exception of its own.
+  public void onIntercepted(JMSException exception) {
+    if (exception == thrownFailure) {
+      thrownFailure = null;
+    }
   }
 
   /** Whether every session has closed, and so has had all its sends taken. */
@@ -532,8 +546,9 @@ public final class Engine {
 
   public void checkAlive() throws JMSException {
     if (failure != null) {
-      markFailureKnown();
-      throw failure.toException();
+      JMSException exception = failure.toException();
+      thrownFailure = Objects.requireNonNullElse(thrownFailure, exception);
+      throw exception;
     }
   }
 }

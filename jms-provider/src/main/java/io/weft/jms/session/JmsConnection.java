@@ -104,9 +104,7 @@ public class JmsConnection extends ConnectionConsumers
     }
     client.lock();
     try {
-      if (client.engine().failure() != null) {
-        client.engine().markFailureKnown();
-      }
+      client.engine().onReported(failure);
     } finally {
       client.unlock();
     }
@@ -378,13 +376,7 @@ public class JmsConnection extends ConnectionConsumers
    * @return how many messages may have been lost without the application's knowing
    */
   protected long letGo() {
-    client.close();
-    client.lock();
-    try {
-      return client.engine().takeUnconfirmed();
-    } finally {
-      client.unlock();
-    }
+    return client.close();
   }
 
   /** Needs the lock. */

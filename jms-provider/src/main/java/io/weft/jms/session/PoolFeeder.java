@@ -74,6 +74,9 @@ final class PoolFeeder implements ConnectionConsumer {
     try {
       source.inbox.setListening(true);
       return source.waits.next(0) != null;
+    } catch (JMSException e) {
+      client.engine().onIntercepted(e);
+      throw e;
     } finally {
       client.unlock();
     }

@@ -94,6 +94,8 @@ final class WeftXaResource implements XAResource {
     try {
       return step.run();
     } catch (JMSException e) {
+      // A manager, such as one that scans for recovery, need not pass this on.
+      engine.onIntercepted(e);
       throw (XAException) error(XAException.XAER_RMFAIL, Printable.reason(e)).initCause(e);
     } finally {
       client.signal();
