@@ -201,7 +201,10 @@ public final class Outbox {
     }
     // Nothing else may come soon for its confirmation to ride on.
     boolean holdsUpOthers = !engine.memory.sending.isNearlyEmpty() && awaited < sequence;
-    if (mustAskToClose() || (holdsUpOthers && isReady() && !unconfirmed.isEmpty())) {
+    boolean wantsAnswer =
+        mustAskToClose() || (holdsUpOthers && isReady() && !unconfirmed.isEmpty());
+    // After a stall the next tick asks. Asking now would repeat the message without a pause.
+    if (wantsAnswer && lastStall == null) {
       ask();
     }
     closeIfDone();
@@ -499,7 +502,6 @@ public final class Outbox {
 
   /** Sends again what it can. Called whenever a route may have opened. */
   void repeat() {
-
     if (!paused) {
       toRepeat.send();
     }
