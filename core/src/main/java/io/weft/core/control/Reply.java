@@ -159,7 +159,10 @@ public sealed interface Reply {
   /** News: the consumer will get nothing more. */
   record ConsumerFailed(int consumer, Failed why) implements Reply {}
 
-  /** News, each second: the link is not being read until the node has memory for its message. */
+  /**
+   * News, each second: the node is there, but pings may be stuck behind messages. Those are
+   * crossing a slow link, or are not being read until the node has memory for them.
+   */
   record Queued() implements Reply {}
 
   /** News: the node is closing the link. */

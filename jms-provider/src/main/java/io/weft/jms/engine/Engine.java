@@ -459,7 +459,7 @@ public final class Engine {
   }
 
   public void tick() {
-    String trouble = link == null ? null : heartbeat.tick(calls);
+    String trouble = link == null ? null : heartbeat.tick(calls, blocked);
     if (trouble != null) {
       lose(new IOException(trouble));
     }
@@ -481,9 +481,11 @@ public final class Engine {
 
   private void ping() {
     long askedAt = wallClock.millis();
+    heartbeat.onPingSent();
     callAtOnce(
         new Request.Ping(),
         reply -> {
+          heartbeat.onPingEnded();
           if (reply instanceof Reply.Time time) {
             nodeClock.onReading(askedAt, time.millis());
           }

@@ -12,6 +12,9 @@ final class Heartbeat {
   /** By then the other replicas have elected a leader in place of one that has died. */
   private static final long REPLICA_SILENCE_MILLIS = 2000;
 
+  /** A node that is reading a slow link says so about once a second. */
+  private static final long LATELY_TICKS = 4;
+
   private final long nodeSilenceLimit;
   private final long replicaSilenceLimit;
   private final long callLimit;
@@ -19,6 +22,7 @@ final class Heartbeat {
   private long silent;
   private long sincePing;
   private long patientTicks;
+  private int unansweredPings;
   private boolean uploading;
 
   Heartbeat(Settings settings) {
@@ -51,9 +55,22 @@ final class Heartbeat {
     return patientTicks;
   }
 
-  /** Returns why the link counts as lost, or null. */
-  @Nullable String tick(Calls calls) {
-    patientTicks += uploading ? 0 : 1;
+  void onPingSent() {
+    unansweredPings++;
+  }
+
+  /** Its answer has come, or its link is lost. */
+  void onPingEnded() {
+    unansweredPings--;
+  }
+
+  /**
+   * Returns why the link counts as lost, or null. Calls do not age while the link moves but has a
+   * backlog, which an unanswered ping shows: a node answers one as soon as it reads it.
+   */
+  @Nullable String tick(Calls calls, boolean isLinkFull) {
+    boolean isSlow = (isLinkFull || unansweredPings > 0) && silent < LATELY_TICKS;
+    patientTicks += uploading || isSlow ? 0 : 1;
     uploading = false;
     if (++silent > silenceLimit) {
       return silenceLimit == nodeSilenceLimit

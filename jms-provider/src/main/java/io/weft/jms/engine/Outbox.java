@@ -496,7 +496,7 @@ public final class Outbox {
       return "the node had not taken a large message";
     }
     return paused || (toRepeat.isEmpty() && isAwaiting())
-        ? "the node's disk or replicas had not confirmed what it was sent"
+        ? "the node's disk or replicas had not confirmed what it was sent, or that was still crossing a slow link"
         : null;
   }
 

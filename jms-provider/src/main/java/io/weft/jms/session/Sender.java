@@ -314,7 +314,7 @@ final class Sender {
     }
     return engine.pending() >= BACKLOG
         ? "the node is not reading from this connection fast enough"
-        : "the destination had no room. Consume from it, or raise the limit that the node's log names";
+        : "the destination had no room. Consume from it, or raise the node's limit, which its log names once a send has waited 3 s";
   }
 
   private void awaitConfirmation(long sequence, WeftDestination destination) throws JMSException {

@@ -43,6 +43,11 @@ public final class Peer {
   /** How long a client may leave a large message unread while others wait for its memory. */
   private static final int UNREAD_TICKS = 30;
 
+  /** More bytes in a tick than pings make. The client's next ping may be far behind them. */
+  private static final int STREAMING_BYTES = 1024;
+
+  private static final long QUIET_MILLIS = 500;
+
   private final Intake intake;
 
   private final Broker broker;
@@ -63,6 +68,8 @@ public final class Peer {
 
   private long allowedSilence = 30;
 
+  private long readSinceTick;
+  private long flushedAt;
   private int unreadTicks;
   private long charged;
 
@@ -113,6 +120,7 @@ public final class Peer {
     try {
       int moved = intake.poll(link);
       if (moved > 0) {
+        readSinceTick += moved;
         silentTicks = ended || client == null ? silentTicks : 0;
         for (FrameKind kind = intake.next(); kind != null; kind = closed ? null : intake.next()) {
           handle(kind, intake.body());
@@ -317,7 +325,7 @@ public final class Peer {
     }
     try {
       producers.writeConfirmations();
-      outlet.flush(link);
+      flushedAt = outlet.flush(link) > 0 ? broker.agenda.now() : flushedAt;
       if (outlet.pending() > (long) UNREAD_LIMIT + broker.terms.maxMessageSize()) {
         lose(new IOException("it does not read its answers"));
       } else if (!outlet.isEmpty()) {
@@ -334,6 +342,12 @@ public final class Peer {
     if (endIfRevoked()) {
       return;
     }
+    boolean isUploadUnanswered =
+        readSinceTick >= STREAMING_BYTES
+            && client != null
+            && !ended
+            && broker.agenda.now() - flushedAt >= QUIET_MILLIS;
+    readSinceTick = 0;
     unreadTicks = outlet.takeIsStuck() && broker.account.isContended() ? unreadTicks + 1 : 0;
     if (unreadTicks > UNREAD_TICKS) {
       LOG.log(
@@ -344,8 +358,8 @@ public final class Peer {
       close();
     } else if (!intake.tick()) {
       expel(Intake.TOO_SLOW);
-    } else if (intake.isWaiting()) {
-      // Its heartbeats are stuck behind its message, so it would take the node for dead.
+    } else if (intake.isWaiting() || isUploadUnanswered) {
+      // Its heartbeats are stuck behind its messages, so it would take the node for dead.
       if (outlet.isEmpty()) {
         tell(new Reply.Queued());
       }

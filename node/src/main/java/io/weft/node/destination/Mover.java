@@ -94,7 +94,11 @@ public final class Mover implements Walk.Judge {
     if (!to.hasRoom()) {
       throw new Refusal(
           Problem.LIMIT,
-          "The " + to.address() + " is full. Consume from it, or raise the node's memoryLimit");
+          "The "
+              + to.address()
+              + " is full: "
+              + to.whyFull()
+              + ". Consume from it, or raise that limit");
     }
     if (journalled && !(store.isKeepingUp() && store.hasRoomFor(message.footprint()))) {
       throw new Refusal(
