@@ -15,6 +15,7 @@ import io.weft.jms.engine.Outbox;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -171,6 +172,35 @@ class ClientMemoryTest {
 
     handToListener(responder, 15);
     assertThat(memory.reserved()).isLessThanOrEqualTo(HEAP / 2);
+  }
+
+  @Test
+  void aSubscriberKeepsTheWindowThatItWaitsForThoughEachFetchTakesLongerThanATick()
+      throws Exception {
+    node.memory = new ClientMemory(256 << 10);
+    Connection slow = node.connect();
+    Inbox subscriber = slow.engine.inboxes().subscribe(TOPIC, null, false);
+    node.settle();
+    sender.send(TOPIC, IntStream.generate(() -> 1000).limit(200).toArray());
+
+    int taken = 0;
+    for (int fetch = 0; fetch < 60 && taken < 200; fetch++) {
+      for (int looks = 0; looks < 20; looks++) {
+        Delivery next = subscriber.peek();
+        if (next != null) {
+          subscriber.take(next, null).acknowledge();
+          taken++;
+        }
+      }
+      slow.deaf = true;
+      for (int second = 0; second < 2; second++) {
+        subscriber.peek();
+        node.pass(1);
+      }
+      slow.deaf = false;
+      node.settle();
+    }
+    assertThat(taken).isEqualTo(200);
   }
 
   @Test

@@ -167,7 +167,10 @@ final class FeedMemory {
     if (largeBuffer > 0 && (movedAt < ticks || engine.memory.receiving.isShort())) {
       dropLargeBuffer();
     }
+    // On a slow link it may not have moved only because what it has asked for is still coming.
+    boolean isAwaited = ticks - lookedAt < STALE_TICKS && feed.isBehind();
     if (ticks - movedAt >= STALE_TICKS
+        && !isAwaited
         && feed.window() > SMALL_WINDOW
         && engine.memory.windows.isShort()
         && !feed.isRewinding()) {
