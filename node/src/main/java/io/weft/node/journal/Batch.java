@@ -119,7 +119,7 @@ final class Batch {
       checksum.reset();
       records.update(checksum, at + Records.HEADER, Records.length(header, 0));
       Records.sealBody(header, 0, checksum);
-      Records.sealHeader(header, 0, slot, identity);
+      Records.sealHeader(header, 0, slot, identity, checksum);
       records.set(at, header, 0, Records.HEADER);
     }
   }

@@ -1,6 +1,7 @@
 package io.weft.node.journal;
 
 import io.weft.core.codec.Bytes;
+import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 
 /**
@@ -40,14 +41,19 @@ final class Records {
   }
 
   static void sealHeader(byte[] bytes, int at, int slot, long identity) {
+    sealHeader(bytes, at, slot, identity, new CRC32C());
+  }
+
+  /** For a caller that seals many, and so lends its checksum. */
+  static void sealHeader(byte[] bytes, int at, int slot, long identity, CRC32C crc) {
     Bytes.putInt(bytes, at + 16, slot);
-    Bytes.putInt(bytes, at, headerChecksum(bytes, at, identity));
+    Bytes.putInt(bytes, at, headerChecksum(bytes, at, identity, crc));
   }
 
   static boolean isHeaderWhole(byte[] bytes, int at, long identity) {
     return length(bytes, at) >= 0
         && isOfAKnownShape(bytes, at)
-        && Bytes.getInt(bytes, at) == headerChecksum(bytes, at, identity);
+        && Bytes.getInt(bytes, at) == headerChecksum(bytes, at, identity, new CRC32C());
   }
 
   private static boolean isOfAKnownShape(byte[] bytes, int at) {
@@ -87,7 +93,9 @@ final class Records {
     return Bytes.getLong(bytes, at + 20);
   }
 
-  private static int headerChecksum(byte[] bytes, int at, long identity) {
-    return Format.checksum(bytes, at + 4, HEADER - 4) ^ Long.hashCode(identity);
+  private static int headerChecksum(byte[] bytes, int at, long identity, CRC32C crc) {
+    crc.reset();
+    crc.update(bytes, at + 4, HEADER - 4);
+    return (int) crc.getValue() ^ Long.hashCode(identity);
   }
 }
