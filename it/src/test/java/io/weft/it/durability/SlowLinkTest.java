@@ -36,8 +36,8 @@ class SlowLinkTest extends DurableFixture {
     cable.ration(way);
     ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
     own(clock::shutdownNow);
-    var unused =
-        clock.scheduleAtFixedRate(() -> cable.allowAtMost(way, 8192), 0, 200, MILLISECONDS);
+
+    clock.scheduleAtFixedRate(() -> cable.allowAtMost(way, 8192), 0, 200, MILLISECONDS);
   }
 
   @Test
