@@ -7,6 +7,8 @@ import jakarta.jms.Connection;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageListener;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.util.concurrent.CountDownLatch;
@@ -15,8 +17,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * The program that {@link SmallHeapClientTest} runs: twenty listeners on four connections. Those on
- * a queue pass their messages on. Its arguments are a URL, queue or topic, and the calls to wait
- * for.
+ * a queue pass their messages on. Its arguments are a URL, queue or topic, the calls to wait for,
+ * and listener or loop. A loop is a thread that calls {@code receive}, as in Spring's containers.
  */
 final class SmallHeapClient {
   private static final AtomicInteger CALLS = new AtomicInteger();
@@ -34,13 +36,17 @@ final class SmallHeapClient {
         Session session = connection.createSession();
         Destination from = topic ? session.createTopic("in") : session.createQueue("in");
         MessageProducer onward = topic ? null : session.createProducer(session.createTopic("out"));
-        session
-            .createConsumer(from)
-            .setMessageListener(
-                message -> {
-                  handle(message, onward);
-                  expected.countDown();
-                });
+        MessageConsumer consumer = session.createConsumer(from);
+        MessageListener listener =
+            message -> {
+              handle(message, onward);
+              expected.countDown();
+            };
+        if (arguments[3].equals("loop")) {
+          new Thread(() -> receiveForEver(consumer, listener)).start();
+        } else {
+          consumer.setMessageListener(listener);
+        }
       }
       connection.start();
     }
@@ -52,6 +58,16 @@ final class SmallHeapClient {
     System.exit(0);
   }
 
+  private static void receiveForEver(MessageConsumer consumer, MessageListener listener) {
+    try {
+      while (true) {
+        listener.onMessage(consumer.receive());
+      }
+    } catch (JMSException e) {
+      FLAWS.incrementAndGet();
+    }
+  }
+
   private static void handle(Message message, MessageProducer onward) {
     CALLS.incrementAndGet();
     try {
@@ -59,7 +75,7 @@ final class SmallHeapClient {
           || ((BytesMessage) message).getBodyLength() != SmallHeapClientTest.SIZE) {
         FLAWS.incrementAndGet();
       }
-      LockSupport.parkNanos(20_000_000);
+      LockSupport.parkNanos(100_000_000);
       if (onward != null) {
         onward.send(message);
       }

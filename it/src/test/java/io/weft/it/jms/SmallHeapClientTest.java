@@ -24,9 +24,15 @@ class SmallHeapClientTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"tcp,queue,60", "tcp,topic,3", "shm,topic,3"})
+  @CsvSource({
+    "tcp,queue,60,listener",
+    "tcp,topic,3,listener",
+    "shm,topic,3,listener",
+    "tcp,queue,60,loop",
+    "shm,topic,3,loop"
+  })
   void eachListenerIsCalledOnceForEachMessage(
-      String scheme, String kind, int messages, @TempDir Path data) throws Exception {
+      String scheme, String kind, int messages, String style, @TempDir Path data) throws Exception {
     try (TestNode node = TestNode.start(scheme, "data=" + data);
         JMSContext context = node.factory().createContext()) {
       process =
@@ -40,7 +46,8 @@ class SmallHeapClientTest {
                   SmallHeapClient.class.getName(),
                   node.url(),
                   kind,
-                  "60")
+                  "60",
+                  style)
               .redirectError(ProcessBuilder.Redirect.INHERIT)
               .start();
       BufferedReader output = process.inputReader();

@@ -8,8 +8,10 @@ public final class ClientMemory {
   /** The one that all of this JVM's connections share. */
   public static final ClientMemory PROCESS = new ClientMemory(Runtime.getRuntime().maxMemory());
 
-  /** Messages that are arriving, waiting to be handed over, or with a listener. */
+  /** Messages that are arriving, waiting to be handed over, or in use by the application. */
   final MemoryPool receiving;
+
+  final ReturnedMessages returned;
 
   /** What plain subscribers read ahead. Nobody waits for it: a window just stays small. */
   final MemoryPool windows;
@@ -22,6 +24,7 @@ public final class ClientMemory {
   public ClientMemory(long heap) {
     this.heap = heap;
     receiving = new MemoryPool(heap / 4);
+    returned = new ReturnedMessages(receiving, heap / 256);
     windows = new MemoryPool(heap / 8);
     sending = new MemoryPool(heap / 8);
   }

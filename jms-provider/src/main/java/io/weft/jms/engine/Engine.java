@@ -471,6 +471,7 @@ public final class Engine {
     outboxes.all().forEach(Outbox::tick);
     routes.tick();
     deadLetters.tick();
+    memory.returned.tick(nanoClock.getAsLong());
     memory.receiving.tick(nanoClock.getAsLong());
     memory.sending.tick(nanoClock.getAsLong());
     lags.tick();

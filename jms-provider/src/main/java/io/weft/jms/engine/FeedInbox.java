@@ -330,7 +330,10 @@ public final class FeedInbox extends Inbox {
   @Override
   public @Nullable Delivery takeForGood() {
     Delivery taken = again.isEmpty() && next == null && refusedLetters == 0 ? read() : null;
-    engine.counts.add(Counts.Count.RECEIVED, taken == null ? 0 : 1);
+    if (taken != null) {
+      engine.counts.add(Counts.Count.RECEIVED, 1);
+      onReturning(taken);
+    }
     freeMemory();
     return taken;
   }

@@ -118,8 +118,8 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   }
 
   /**
-   * Hands over the next message and acknowledges it at once; null if none is here, or if it needs
-   * more care than that.
+   * Hands over the next message to a {@code receive} and acknowledges it at once; null if none is
+   * here, or if it needs more care than that.
    */
   public abstract @Nullable Delivery takeForGood();
 
@@ -158,6 +158,18 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     // A connection consumer waits for its next message while a listener still has this one.
     reservation.shrinkInLine(delivery.length);
     freeMemory();
+  }
+
+  /** The calling thread is about to receive, so it is done with the message that it got last. */
+  public void beginReceive() {
+    engine.memory.returned.releaseOwn();
+  }
+
+  /** The calling thread's {@code receive} is about to return this message. */
+  public void onReturning(Delivery delivery) {
+    if (engine.memory.returned.counts(delivery.length)) {
+      engine.memory.returned.add(this, delivery.length, engine.nanoClock.getAsLong());
+    }
   }
 
   /** Gives back what it has reserved and no longer needs. */
@@ -211,6 +223,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   /** Ends deliveries; once the call is done, others can have what this consumer had fetched. */
   public Call close() {
+    engine.memory.returned.releaseOf(this);
     if (!closed) {
       closed = true;
       if (!attaching) {

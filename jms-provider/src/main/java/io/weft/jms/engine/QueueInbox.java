@@ -363,6 +363,7 @@ final class QueueInbox extends Inbox {
     memory.add(next.id);
     acknowledged = next.number;
     owe();
+    onReturning(next);
     remove(next);
     return next;
   }

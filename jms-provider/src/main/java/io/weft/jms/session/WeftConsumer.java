@@ -127,6 +127,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     client.lock();
     try {
       checkReceiving();
+      inbox.beginReceive();
       boolean automatic = session.mode.isAutomatic() && session.ledger.isEmpty();
       Delivery delivery = automatic && session.isRunning() ? inbox.takeForGood() : null;
       if (delivery != null) {
@@ -151,6 +152,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
 
   private @Nullable Delivery next(long timeout) throws JMSException {
     checkReceiving();
+    inbox.beginReceive();
     return await(timeout);
   }
 
@@ -161,7 +163,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
   }
 
   private WeftMessage handOver(Delivery delivery) {
-
+    inbox.onReturning(delivery);
     WeftMessage message = take(delivery);
     if (session.mode.isAutomatic()) {
       session.ledger.acknowledgeAutomatically();

@@ -1,0 +1,76 @@
+package io.weft.jms.engine;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * Keeps the large messages that {@code receive} has returned in the account while they are probably
+ * in use. Threads that each receive in a loop, as Spring's listener containers do, then take turns
+ * as listeners would.
+ *
+ * <p>An application does not say when it is done with a message. So one counts until its thread
+ * receives again or its consumer is closed, and for ten seconds at most. Any thread may call.
+ */
+final class ReturnedMessages {
+  private static final long LONGEST_NANOS = 10_000_000_000L;
+
+  private record Hold(Object consumer, Reservation reservation, long since) {}
+
+  private final Map<Thread, Hold> holds = new HashMap<>();
+  private final MemoryPool pool;
+  private final long smallest;
+
+  /** Spares a stream of small messages the monitor. */
+  private volatile boolean isEmpty = true;
+
+  /** Messages of fewer than {@code smallest} bytes are not counted. */
+  ReturnedMessages(MemoryPool pool, long smallest) {
+    this.pool = pool;
+    this.smallest = smallest;
+  }
+
+  boolean counts(int length) {
+    return length >= smallest;
+  }
+
+  /** Counts a message that the calling thread is about to get. */
+  synchronized void add(Object consumer, int length, long nanos) {
+    releaseOwn();
+    Reservation reservation = new Reservation(pool, () -> {});
+    reservation.hold(length);
+    holds.put(Thread.currentThread(), new Hold(consumer, reservation, nanos));
+    isEmpty = false;
+  }
+
+  /** Stops counting the message that the calling thread got last. */
+  void releaseOwn() {
+    if (!isEmpty) {
+      release(hold -> hold.getKey().equals(Thread.currentThread()));
+    }
+  }
+
+  void releaseOf(Object consumer) {
+    if (!isEmpty) {
+      release(hold -> hold.getValue().consumer().equals(consumer));
+    }
+  }
+
+  /** Called at each tick of each connection. */
+  void tick(long nanos) {
+    if (!isEmpty) {
+      release(hold -> !hold.getKey().isAlive() || nanos - hold.getValue().since() >= LONGEST_NANOS);
+    }
+  }
+
+  private synchronized void release(Predicate<Map.Entry<Thread, Hold>> isDone) {
+    for (var each = holds.entrySet().iterator(); each.hasNext(); ) {
+      Map.Entry<Thread, Hold> hold = each.next();
+      if (isDone.test(hold)) {
+        hold.getValue().reservation().hold(0);
+        each.remove();
+      }
+    }
+    isEmpty = holds.isEmpty();
+  }
+}
