@@ -125,7 +125,7 @@ final class Arrivals {
         return false;
       }
       boolean hasRoom =
-          wanted <= ORDINARY || (account.isDiskKeepingUp() && account.free() >= wanted - held);
+          wanted <= ORDINARY || (account.isDiskKeepingUp() && account.unlent() >= wanted - held);
       awaitsAccount |= !hasRoom;
       return hasRoom;
     }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("EnumOrdinal") // Arrays, since each message is charged several times.
 public final class MemoryAccount {
-  /** What a node takes before it has any input. */
+  /** What a node takes before it has any input. On a replica, Ratis takes as much again. */
   private static final long BASE = 4 << 20;
 
   private final long[] byUse = new long[Use.values().length];
@@ -63,7 +63,8 @@ public final class MemoryAccount {
   /** A leader goes by the smallest heap in its group, since any replica may have to lead. */
   public void setHeap(long bytes) {
     heap = bytes;
-    limit = heap / 16 * storage.sixteenths - Math.min(BASE, heap / 8);
+    long base = Math.min(BASE, heap / 8) * (storage == Storage.REPLICAS ? 2 : 1);
+    limit = heap / 16 * storage.sixteenths - base;
   }
 
   /** Counts the journal's copy of what it has not synced as a transfer. */
@@ -121,6 +122,15 @@ public final class MemoryAccount {
     return limit - kept() - otherNodes;
   }
 
+  /** What is {@link #free} and has not been lent to transfers that outgrow the reserve. */
+  public long unlent() {
+    return free() - Math.max(0, transfers() - heap / 4);
+  }
+
+  private long transfers() {
+    return used(Use.Kind.TRANSFER) + journalBytes.getAsLong();
+  }
+
   /** What would be left of the limit if every message were on disk. */
   public long freeOfBacklog() {
     return free() + used(Use.Kind.BACKLOG);
@@ -133,7 +143,7 @@ public final class MemoryAccount {
 
   /** The cache has what nothing else needs, and always enough for a read. */
   public long roomForCache() {
-    return Math.max(smallTransfer, free() - used(Use.SPARES));
+    return Math.max(smallTransfer, unlent() - used(Use.SPARES));
   }
 
   /**
@@ -160,7 +170,7 @@ public final class MemoryAccount {
     long room = Math.min(reserve + Math.max(0, free()), heap / 8 * 3);
     // A message that has just been read is in the cache until the end of the turn.
     long overCache = Math.max(0, used(Use.CACHE) - roomForCache());
-    long taken = used(Use.Kind.TRANSFER) + journalBytes.getAsLong() + overCache;
+    long taken = transfers() + overCache;
     // However large a transfer is, it gets its turn, and small ones cannot keep it from that.
     return taken - Math.min(smallTransfers, heap / 32) + Math.min(bytes, reserve / 8 * 7) <= room;
   }

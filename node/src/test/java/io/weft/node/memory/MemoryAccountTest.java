@@ -53,6 +53,25 @@ class MemoryAccountTest {
   }
 
   @Test
+  void whatTransfersBorrowOfTheLimitIsNotTheCachesToo() {
+    long room = account.roomForCache();
+    new Transfer(2 * LARGEST);
+    assertThat(account.roomForCache()).isEqualTo(room);
+
+    Transfer borrower = new Transfer(LARGEST);
+
+    assertThat(running).contains(borrower);
+    assertThat(account.roomForCache()).isEqualTo(room - LARGEST);
+    assertThat(account.unlent()).isEqualTo(account.free() - LARGEST);
+  }
+
+  @Test
+  void aSmallReplicaLeavesRoomForRatis() {
+    assertThat(new MemoryAccount(64 << 20, MemoryAccount.Storage.REPLICAS).limit())
+        .isEqualTo(24 << 20);
+  }
+
+  @Test
   void largeTransfersGoInTheOrderOfAskingAndSmallOnesPassThem() {
     account.charge(Use.INDEX, account.limit());
     Transfer first = new Transfer(LARGEST);
