@@ -5,6 +5,7 @@ import io.weft.core.settings.Printable;
 import io.weft.node.Station;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -191,6 +192,9 @@ public final class Folder {
     try {
       storedHeap = bytes;
       Durably.replace(heapFile(), bytes + "\n");
+    } catch (ClosedByInterruptException e) {
+      // Ratis interrupts an appender that it replaces. The next caller writes instead.
+      storedHeap = 0;
     } catch (IOException e) {
       LogOnce.warn(
           "The group's smallest heap cannot be stored in " + this + ": " + Printable.reason(e));

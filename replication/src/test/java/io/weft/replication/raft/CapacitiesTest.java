@@ -78,6 +78,19 @@ class CapacitiesTest {
   }
 
   @Test
+  void aSmallHeapThatAnInterruptedThreadCouldNotStoreIsStoredAtTheNextAnswer() throws IOException {
+    Thread.currentThread().interrupt();
+    try {
+      hear(capacities, "c", 16 * MIB, 0);
+    } finally {
+      Thread.interrupted();
+    }
+    hear(capacities, "c", 16 * MIB, 0);
+
+    assertThat(newCapacities().smallestHeap()).isEqualTo(16 * MIB);
+  }
+
+  @Test
   void theGroupsRoomIsThatOfTheRoomiestMajorityThatAnswers() throws IOException {
     hear(capacities, "b", MIB, 1000);
     hear(capacities, "c", MIB, 5000);
