@@ -74,6 +74,10 @@ class SwarmTest {
           () -> slow.allowAtMost(Cable.Way.TO_CLIENT, SLOW_BYTES), 0, 10, TimeUnit.MILLISECONDS);
       nodes.start();
       play(round, nodes, slow);
+    } catch (Exception | AssertionError e) {
+      // Maven reports failures only at the end, which may be an hour away.
+      System.out.printf("Seed %d failed: %s%n", seed, e);
+      throw e;
     } finally {
       timer.shutdownNow();
     }
