@@ -141,9 +141,12 @@ public final class MemoryAccount {
     return journalBytes.getAsLong() + used(Use.SPILLING) <= heap / 16;
   }
 
-  /** The cache has what nothing else needs, and always enough for a read. */
+  /**
+   * The cache has what nothing else needs, and always enough for a read. It makes way for transfers
+   * even while they fit the reserve, since large arrays need a heap that is not nearly full.
+   */
   public long roomForCache() {
-    return Math.max(smallTransfer, unlent() - used(Use.SPARES));
+    return Math.max(smallTransfer, free() - transfers() - used(Use.SPARES));
   }
 
   /**

@@ -53,16 +53,25 @@ class MemoryAccountTest {
   }
 
   @Test
-  void whatTransfersBorrowOfTheLimitIsNotTheCachesToo() {
-    long room = account.roomForCache();
-    new Transfer(2 * LARGEST);
-    assertThat(account.roomForCache()).isEqualTo(room);
+  void whatTransfersBorrowOfTheLimitIsNotLentAgain() {
+    Transfer inReserve = new Transfer(2 * LARGEST);
+    assertThat(account.unlent()).isEqualTo(account.free());
 
     Transfer borrower = new Transfer(LARGEST);
 
-    assertThat(running).contains(borrower);
-    assertThat(account.roomForCache()).isEqualTo(room - LARGEST);
+    assertThat(running).containsExactly(inReserve, borrower);
     assertThat(account.unlent()).isEqualTo(account.free() - LARGEST);
+  }
+
+  @Test
+  void theCacheMakesWayForATransfer() {
+    long room = account.roomForCache();
+
+    Transfer transfer = new Transfer(LARGEST);
+    assertThat(account.roomForCache()).isEqualTo(room - LARGEST);
+
+    transfer.end();
+    assertThat(account.roomForCache()).isEqualTo(room);
   }
 
   @Test
