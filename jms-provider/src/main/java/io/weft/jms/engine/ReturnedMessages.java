@@ -21,7 +21,7 @@ final class ReturnedMessages {
   private final MemoryPool pool;
   private final long smallest;
 
-  /** Spares a stream of small messages the monitor. */
+  /** Read without the monitor, so that receiving takes no lock here while nothing is counted. */
   private volatile boolean isEmpty = true;
 
   /** Messages of fewer than {@code smallest} bytes are not counted. */
@@ -45,8 +45,15 @@ final class ReturnedMessages {
 
   /** Stops counting the message that the calling thread got last. */
   void releaseOwn() {
-    if (!isEmpty) {
-      release(hold -> hold.getKey().equals(Thread.currentThread()));
+    if (isEmpty) {
+      return;
+    }
+    synchronized (this) {
+      Hold own = holds.remove(Thread.currentThread());
+      if (own != null) {
+        own.reservation().hold(0);
+        isEmpty = holds.isEmpty();
+      }
     }
   }
 
