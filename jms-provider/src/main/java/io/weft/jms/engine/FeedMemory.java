@@ -167,7 +167,7 @@ final class FeedMemory {
     if (largeBuffer > 0 && (movedAt < ticks || engine.memory.receiving.isShort())) {
       dropLargeBuffer();
     }
-    // On a slow link it may not have moved only because what it has asked for is still coming.
+    // On a slow link a feed stands still while its fetch is under way, and must keep its window.
     boolean isAwaited = ticks - lookedAt < STALE_TICKS && feed.isBehind();
     if (ticks - movedAt >= STALE_TICKS
         && !isAwaited

@@ -12,7 +12,10 @@ final class Heartbeat {
   /** By then the other replicas have elected a leader in place of one that has died. */
   private static final long REPLICA_SILENCE_MILLIS = 2000;
 
-  /** A node that is reading a slow link says so about once a second. */
+  /**
+   * A link counts as moving if the node was heard within so many ticks. A node that is reading a
+   * slow link sends {@code Reply.Queued} about once a second.
+   */
   private static final long LATELY_TICKS = 4;
 
   private final long nodeSilenceLimit;
