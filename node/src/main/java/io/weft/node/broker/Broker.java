@@ -209,9 +209,7 @@ public final class Broker {
     account.setHeap(smallestHeap());
     account.set(
         Use.DESTINATIONS,
-        store.marks().heapBytes()
-            + (long) destinations.count() * DESTINATION_BYTES
-            + (long) branches.count() * BRANCH_BYTES);
+        (long) destinations.count() * DESTINATION_BYTES + (long) branches.count() * BRANCH_BYTES);
     account.set(Use.SESSION_RECORDS, store.marks().heapBytes());
     account.setOtherNodes(agenda.host().shareHeap(account.kept()));
   }
