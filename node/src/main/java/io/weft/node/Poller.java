@@ -14,11 +14,20 @@ import java.util.List;
  * cost nothing. For the node's thread.
  */
 final class Poller {
+  /**
+   * While one peer keeps the node awake, a few others stay polled through pauses this long, such as
+   * a consumer's between acknowledgements. Ringing would cost each end a system call.
+   */
+  private static final long PATIENCE_WHILE_AWAKE_NANOS = 2_000_000;
+
+  private static final int FEW = 4;
+
   private final List<Polled> busy = new ArrayList<>();
   private final Broker broker;
   private final Sleeper sleeper;
   private long now;
   private long patience;
+  private long lastMoved;
 
   private final class Polled {
     final NodeLink link;
@@ -83,6 +92,9 @@ final class Poller {
   boolean poll(long nanos) {
     now = nanos;
     patience = broker.pollingNanos(nanos);
+    if (now - lastMoved <= patience && busy.size() <= FEW) {
+      patience = PATIENCE_WHILE_AWAKE_NANOS;
+    }
     boolean moved = false;
     for (int i = 0; i < busy.size(); ) {
       Polled polled = busy.get(i);
@@ -94,6 +106,7 @@ final class Poller {
         busy.remove(busy.size() - 1);
       }
     }
+    lastMoved = moved ? now : lastMoved;
     return moved;
   }
 }

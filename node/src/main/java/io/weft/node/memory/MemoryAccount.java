@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * moving it to DLQ, receiving one that is too large for the limit. They {@linkplain #admits take
  * turns} at it, so a full node can always drain. The rest of the heap is the garbage collector's.
  */
-@SuppressWarnings("EnumOrdinal") // Arrays, since each message is charged several times.
+@SuppressWarnings("EnumOrdinal") // Arrays, since some uses are charged for each message.
 public final class MemoryAccount {
   /** What a node takes before it has any input. On a replica, Ratis takes as much again. */
   private static final long BASE = 4 << 20;
@@ -34,6 +34,10 @@ public final class MemoryAccount {
   private long heap;
   private long limit;
   private long otherNodes;
+
+  /** {@link Use#MESSAGES}, which changes twice for every message, is kept out of the arrays. */
+  private long messages;
+
   private long smallTransfers;
 
   /** The waiter that has just been woken, and so goes before the others. */
@@ -87,6 +91,10 @@ public final class MemoryAccount {
 
   /** Adds to a use, or with a negative number takes from it. */
   public void charge(Use use, long bytes) {
+    if (use == Use.MESSAGES) {
+      messages += bytes;
+      return;
+    }
     byUse[use.ordinal()] += bytes;
     byKind[use.kind.ordinal()] += bytes;
     if ((use == Use.RESERVED || use == Use.LEAVING) && Math.abs(bytes) <= smallTransfer) {
@@ -100,11 +108,11 @@ public final class MemoryAccount {
   }
 
   public long used(Use use) {
-    return byUse[use.ordinal()];
+    return use == Use.MESSAGES ? messages : byUse[use.ordinal()];
   }
 
   private long used(Use.Kind kind) {
-    return byKind[kind.ordinal()];
+    return byKind[kind.ordinal()] + (kind == Use.Kind.BACKLOG ? messages : 0);
   }
 
   /** What this node has against the limit. */
@@ -114,7 +122,7 @@ public final class MemoryAccount {
 
   /** Everything that is allocated or reserved. */
   public long total() {
-    return Arrays.stream(byKind).sum() + journalBytes.getAsLong();
+    return Arrays.stream(byKind).sum() + messages + journalBytes.getAsLong();
   }
 
   /** What is left of the limit. It is negative while what was already allowed passes it. */

@@ -54,6 +54,10 @@ final class Dispatcher {
     wake();
   }
 
+  boolean hasOneConsumer() {
+    return consumers.size() == 1;
+  }
+
   boolean hasTakers() {
     return consumers.stream().anyMatch(consumer -> !consumer.isBrowser());
   }
@@ -118,7 +122,7 @@ final class Dispatcher {
 
   /** Asks one consumer, and returns how many takers there are now. */
   private int offer(int position, int count) {
-    if (!consumers.get(position).deliverOne()) {
+    if (!consumers.get(position).deliverNext()) {
       return count;
     }
     next = position + 1;

@@ -111,8 +111,9 @@ public final class Heap {
   }
 
   public void release(Stored message) {
-    message.references--;
-    recharge(message);
+    if (--message.references <= message.cachedReferences || !message.chargedAsMessage) {
+      recharge(message);
+    }
   }
 
   void addCached(Stored message) {

@@ -193,8 +193,11 @@ public final class QueueConsumer {
     return selector == null || selector.matches(queue.context.heap().view(message), deliveryCount);
   }
 
-  /** Sends the best ready message that is for this consumer, if it has credit and there is one. */
-  boolean deliverOne() {
+  /**
+   * Sends the best ready message that is for this consumer, if it has credit and there is one. A
+   * queue's only consumer may be sent several.
+   */
+  boolean deliverNext() {
     if (credit <= 0 || !outlet.hasRoom(queue.dispatcher.chore)) {
       return false;
     }
@@ -248,6 +251,8 @@ public final class QueueConsumer {
           deliver(chunk, index, message);
           if (isGrouped) {
             closeGroupIfLast(message, chunk);
+          } else if (queue.dispatcher.hasOneConsumer() && !hasSelector()) {
+            deliverRun(cursor, chunk, index + 1);
           }
           return true;
         }
@@ -256,6 +261,26 @@ public final class QueueConsumer {
       cursor.position++;
     }
     return false;
+  }
+
+  /**
+   * Sends the messages that follow in a chunk without a search for each, up to the first that needs
+   * any care: one that is large, journalled, paged out, in a group or expired.
+   */
+  private void deliverRun(Cursor cursor, Chunk chunk, int from) {
+    for (int index = from; index < chunk.filled && chunk.isReady(index) && credit > 0; index++) {
+      Stored message = chunk.message(index);
+      if (message == null
+          || message.length >= FrameWriter.SMALLEST_PARCEL
+          || message.group != 0
+          || chunk.ids[index] > 0
+          || queue.hasExpired(chunk, index)
+          || !outlet.hasRoom(queue.dispatcher.chore)) {
+        return;
+      }
+      cursor.position++;
+      deliver(chunk, index, message);
+    }
   }
 
   private static @Nullable Chunk seek(Lane lane, Cursor cursor) {
