@@ -33,4 +33,9 @@ public final class Deadline {
   public boolean hasPassed() {
     return remainingNanos() == 0;
   }
+
+  /** The same, for a caller that has just read {@link System#nanoTime}. */
+  public boolean hasPassedAt(long now) {
+    return this != NEVER && nanos - now <= 0;
+  }
 }

@@ -8,6 +8,10 @@ import io.weft.jms.engine.Engine;
  */
 final class Packer {
   private static final int BATCH = 32 * 1024;
+
+  /** A stream needs fewer system calls with this, which still fits one loopback packet. */
+  private static final int STREAM_BATCH = 60 * 1024;
+
   private static final long SHORTEST_PAUSE = 5_000;
   private static final long LONGEST_PAUSE = 2_000_000;
 
@@ -61,7 +65,7 @@ final class Packer {
   void onWritten(int pendingBefore) {
     int pending = engine.pending();
     refused = Math.min(refused, pendingBefore);
-    if (pending - refused >= BATCH) {
+    if (pending - refused >= (fullBatches < STREAM ? BATCH : STREAM_BATCH)) {
       engine.flush();
       pump.turn();
       fullBatches = Math.min(2 * STREAM, fullBatches + 1);

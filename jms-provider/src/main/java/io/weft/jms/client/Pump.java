@@ -133,7 +133,7 @@ final class Pump {
         long now = System.nanoTime();
         lastWork = worked ? now : lastWork;
         idle = now - lastWork;
-        if (deadline.hasPassed()) {
+        if (deadline.hasPassedAt(now)) {
           break;
         }
         if (!engine.flush() && !engine.isUnfinished()) {

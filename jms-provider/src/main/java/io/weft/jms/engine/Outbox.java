@@ -50,6 +50,9 @@ public final class Outbox {
   /** The length of a transacted large message that is leaving, of which no copy is kept. */
   private int leaving;
 
+  /** The unconfirmed sends have taken more memory since {@link #limitUnconfirmed} last looked. */
+  private boolean hasGrown;
+
   /** The node that has had this session's sends. */
   private Reply.Opened node;
 
@@ -134,10 +137,19 @@ public final class Outbox {
     int length = out.size() - start;
     checkLength(length, Envelope.bodyOffset(out.array(), start));
     if (flags != FrameKind.TRANSACTED) {
-      unconfirmed.add(flags, out.array(), start, length);
+      keep(flags, out.array(), start, length);
     }
     engine.writer.end();
     onSent(route, flags, Envelope.sequence(out.array(), start), length);
+  }
+
+  private void keep(int flags, byte[] message, int offset, int length) {
+    long before = unconfirmed.bytes();
+    unconfirmed.add(flags, message, offset, length);
+    if (unconfirmed.bytes() != before) {
+      hasGrown = true;
+      recount();
+    }
   }
 
   /**
@@ -156,8 +168,11 @@ public final class Outbox {
    * which the node would otherwise do at leisure.
    */
   public void limitUnconfirmed() {
-    if (unconfirmed.bytes() > ALWAYS_KEPT && engine.memory.sending.isShort() && isReady()) {
-      ask();
+    if (hasGrown && isReady()) {
+      hasGrown = false;
+      if (unconfirmed.bytes() > ALWAYS_KEPT && engine.memory.sending.isShort()) {
+        ask();
+      }
     }
   }
 
@@ -186,6 +201,8 @@ public final class Outbox {
     uploading = true;
     route.uploading = true;
     leaving = flags == FrameKind.TRANSACTED ? length : 0;
+    hasGrown = true;
+    recount();
     onSent(route, flags, Envelope.sequence(head, 0), length);
   }
 
@@ -235,7 +252,6 @@ public final class Outbox {
     uncommitted |= (flags & FrameKind.TRANSACTED) != 0;
     route.allowance -= FrameKind.cost(length);
     route.used = true;
-    recount();
     engine.counts.add(Counts.Count.SENT, 1);
   }
 

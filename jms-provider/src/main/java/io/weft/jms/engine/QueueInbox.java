@@ -11,7 +11,6 @@ import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Envelope;
 import io.weft.core.settings.ClientSettings;
 import jakarta.jms.JMSException;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
@@ -35,11 +34,15 @@ final class QueueInbox extends Inbox {
 
   private static final int PASSING_OVER_TICKS = 120;
 
-  private final ArrayDeque<Delivery> buffer = new ArrayDeque<>();
+  private final DeliveryQueue buffer = new DeliveryQueue();
   private final AckMemory memory = new AckMemory();
   private final IntFunction<Request> request;
   private final Window window;
   private final boolean browsing;
+
+  /** The longest message that this JVM's heap can receive. */
+  private final int largest;
+
   private Reply.Opened node;
   private int epoch;
   private long handed;
@@ -50,6 +53,9 @@ final class QueueInbox extends Inbox {
 
   /** The bytes of the buffer's messages, less those that were refused. */
   private long buffered;
+
+  /** The buffer has a refused message. All that follow it are refused, to keep the order. */
+  private boolean refusing;
 
   /** The length of the message that it reserves memory for before it asks, or 0. */
   private int wanted;
@@ -73,6 +79,7 @@ final class QueueInbox extends Inbox {
             engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE),
             engine.memory.receiving);
     browsing = taking == Taking.BROWSE;
+    largest = (int) Math.min(Integer.MAX_VALUE, engine.memory.largest());
   }
 
   @Override
@@ -116,28 +123,32 @@ final class QueueInbox extends Inbox {
       int count = frame.getInt();
       int start = frame.position();
       Envelope.check(frame.array(), start, frame.remaining());
-      Delivery delivery = admit(frame.remaining(), number, messageId, count);
-      if (delivery.isArriving() && allocate(delivery, frame.array(), start)) {
-        delivery.state = Delivery.State.WHOLE;
+      int length = frame.remaining();
+      byte[] message = admit(length) ? allocate(frame.array(), start, length) : null;
+      if (message == null) {
+        addEmpty(length, number, messageId, count).state = Delivery.State.REFUSED;
+      } else {
+        buffer.add(new Delivery(message, number, messageId, count, ticks));
       }
       stir();
     }
   }
 
-  /** Gives a delivery its place, so that later ones wait behind it, and its memory if it can. */
-  private Delivery admit(int length, long number, long messageId, int count) {
-    Delivery delivery = new Delivery(Delivery.NOTHING, number, messageId, count, ticks);
-    delivery.length = length;
-    boolean admitted =
-        length <= engine.memory.largest()
-            && (buffer.isEmpty() || buffer.getLast().state != Delivery.State.REFUSED)
-            && reserve(withListeners + buffered + length);
-    delivery.state = admitted ? Delivery.State.ARRIVING : Delivery.State.REFUSED;
-    buffered += admitted ? length : 0;
-    buffer.add(delivery);
+  /** Reserves the memory for a message that has been announced, and tells whether there was any. */
+  private boolean admit(int length) {
+    refusing = refusing || length > largest || !reserve(withListeners + buffered + length);
+    buffered += refusing ? 0 : length;
     if (wanted > 0) {
       stopWanting();
     }
+    return !refusing;
+  }
+
+  /** Gives a delivery whose bytes are not here its place, so that later ones wait behind it. */
+  private Delivery addEmpty(int length, long number, long messageId, int count) {
+    Delivery delivery = new Delivery(Delivery.NOTHING, number, messageId, count, ticks);
+    delivery.length = length;
+    buffer.add(delivery);
     return delivery;
   }
 
@@ -152,20 +163,20 @@ final class QueueInbox extends Inbox {
     return browsing;
   }
 
-  /** Starts a message with these bytes, or refuses it if the application has filled the heap. */
-  private boolean allocate(Delivery delivery, byte[] source, int start) {
+  /** Starts an admitted message with these bytes; null if the application has filled the heap. */
+  private byte @Nullable [] allocate(byte[] source, int start, int length) {
     try {
-      delivery.message = Arrays.copyOfRange(source, start, start + delivery.length);
+      byte[] message = Arrays.copyOfRange(source, start, start + length);
       failedAllocations = 0;
-      return true;
+      return message;
     } catch (OutOfMemoryError e) {
-      delivery.state = Delivery.State.REFUSED;
-      buffered -= delivery.length;
+      refusing = true;
+      buffered -= length;
       failedAllocations++;
       pausedUntil = ticks + 2;
       freeMemory();
       stir();
-      return false;
+      return null;
     }
   }
 
@@ -174,14 +185,23 @@ final class QueueInbox extends Inbox {
     if (frame.getInt() != epoch || closed) {
       return (piece, offset) -> {};
     }
-    Delivery delivery = admit(length, frame.getLong(), frame.getLong(), frame.getInt());
+    Delivery delivery = addEmpty(length, frame.getLong(), frame.getLong(), frame.getInt());
+    delivery.state = admit(length) ? Delivery.State.ARRIVING : Delivery.State.REFUSED;
     stir();
     return (piece, offset) -> fill(delivery, piece, offset);
   }
 
   private void fill(Delivery delivery, Decoder piece, int offset) {
-    if (!delivery.isArriving() || (offset == 0 && !allocate(delivery, Delivery.NOTHING, 0))) {
+    if (!delivery.isArriving()) {
       return;
+    }
+    if (offset == 0) {
+      byte[] message = allocate(Delivery.NOTHING, 0, delivery.length);
+      if (message == null) {
+        delivery.state = Delivery.State.REFUSED;
+        return;
+      }
+      delivery.message = message;
     }
     System.arraycopy(piece.array(), piece.position(), delivery.message, offset, piece.remaining());
     if (offset + piece.remaining() == delivery.length) {
@@ -193,7 +213,8 @@ final class QueueInbox extends Inbox {
   }
 
   private boolean isNextArriving() {
-    return !buffer.isEmpty() && buffer.element().isArriving();
+    Delivery next = buffer.peek();
+    return next != null && next.isArriving();
   }
 
   @Override
@@ -227,7 +248,7 @@ final class QueueInbox extends Inbox {
   }
 
   private void onRefused(Delivery refused) {
-    boolean tooLarge = refused.length > engine.memory.largest();
+    boolean tooLarge = refused.length > largest;
     if (browsing) {
       failure = new Failure(Problem.LIMIT, "Cannot browse " + whyTooLarge(refused.length), null);
       stop();
@@ -236,17 +257,13 @@ final class QueueInbox extends Inbox {
     giveBack();
     if (tooLarge || failedAllocations >= TRIES) {
       Engine.warnOnce("A consumer leaves in its queue " + whyTooLarge(refused.length));
-      engine.tell(new Request.LimitSize(id, tooLarge ? longest() : refused.length - 1));
+      engine.tell(new Request.LimitSize(id, tooLarge ? largest : refused.length - 1));
       passingOverUntil = tooLarge ? passingOverUntil : ticks + PASSING_OVER_TICKS;
       failedAllocations = 0;
     } else {
       wanted = refused.length;
     }
     refusals++;
-  }
-
-  private int longest() {
-    return (int) Math.min(Integer.MAX_VALUE, engine.memory.largest());
   }
 
   private void askForMore() {
@@ -414,13 +431,14 @@ final class QueueInbox extends Inbox {
 
   @Override
   long stop() {
-    for (Delivery dropped : buffer) {
+    for (Delivery dropped = buffer.peek(); dropped != null; dropped = buffer.peek()) {
+      buffer.remove();
       if (dropped.isArriving()) {
         dropped.state = Delivery.State.REFUSED;
         dropped.message = Delivery.NOTHING;
       }
     }
-    buffer.clear();
+    refusing = false;
     buffered = 0;
     stopWanting();
     window.reset();
@@ -445,7 +463,7 @@ final class QueueInbox extends Inbox {
       stir();
     }
     if (ticks == passingOverUntil && attached && !closed) {
-      engine.tell(new Request.LimitSize(id, longest()));
+      engine.tell(new Request.LimitSize(id, largest));
     }
   }
 }

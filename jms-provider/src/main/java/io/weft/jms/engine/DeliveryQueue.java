@@ -1,0 +1,58 @@
+package io.weft.jms.engine;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The deliveries that wait in one inbox, oldest first. Its caller holds the connection's lock.
+ *
+ * <p>Storing a reference in a long-lived object, such as an {@code ArrayDeque}'s array, costs the
+ * garbage collector a memory fence. So they are kept in short arrays, each of which is used once.
+ */
+final class DeliveryQueue {
+  private static final int SEGMENT = 32;
+
+  private static final class Segment {
+    final @Nullable Delivery[] deliveries = new Delivery[SEGMENT];
+    @Nullable Segment next;
+  }
+
+  private Segment head = new Segment();
+  private Segment tail = head;
+
+  /** The index of the oldest in the head, and of the first free place in the tail. */
+  private int taken;
+
+  private int filled;
+
+  boolean isEmpty() {
+    return peek() == null;
+  }
+
+  /** The oldest, or null. */
+  @Nullable Delivery peek() {
+    return head.deliveries[taken];
+  }
+
+  void add(Delivery delivery) {
+    tail.deliveries[filled++] = delivery;
+    if (filled == SEGMENT) {
+      Segment next = new Segment();
+      tail.next = next;
+      tail = next;
+      filled = 0;
+    }
+  }
+
+  /** Removes the oldest, which must exist. */
+  void remove() {
+    head.deliveries[taken++] = null;
+    if (taken == SEGMENT) {
+      Segment used = head;
+      head = Objects.requireNonNull(used.next);
+      // A dead segment that has grown old would keep all later ones from being collected young.
+      used.next = null;
+      taken = 0;
+    }
+  }
+}
