@@ -15,7 +15,10 @@ import io.weft.jms.engine.Outbox;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -125,6 +128,47 @@ class ClientMemoryTest {
     inbox.retain(delivery);
     inbox.take(delivery, null);
     return delivery;
+  }
+
+  /** Does what {@code receive} does with a message that is here or on its way. */
+  private boolean receiveAtOnce(Inbox inbox) {
+    inbox.beginReceive();
+    Delivery delivery = node.peek(inbox);
+    if (delivery != null) {
+      inbox.onReturning(delivery);
+      inbox.take(delivery, null).acknowledge();
+    }
+    return delivery != null;
+  }
+
+  @Test
+  void threadsThatTakeTurnsAtOneConsumerDoNotWaitForEachOther() throws Exception {
+    Inbox inbox = open(QUEUE);
+    List<ExecutorService> threads =
+        Stream.generate(Executors::newSingleThreadExecutor).limit(8).toList();
+    try {
+      for (ExecutorService thread : threads) {
+        sender.send(QUEUE, LARGE);
+        assertThat(thread.submit(() -> receiveAtOnce(inbox)).get()).isTrue();
+      }
+    } finally {
+      threads.forEach(ExecutorService::shutdown);
+    }
+  }
+
+  @Test
+  void aReplyThatAListenerReceivedCountsOnlyUntilTheListenerReturns() throws Exception {
+    Inbox requests = open(numbered(false, 1));
+    Inbox replies = open(QUEUE);
+    sender.send(numbered(false, 1), 10);
+    sender.send(QUEUE, LARGE);
+    Delivery request = handToListener(requests, 3);
+    assertThat(receiveAtOnce(replies)).isTrue();
+    assertThat(memory.reserved()).isGreaterThan(LARGE / 2);
+
+    requests.release(request);
+
+    assertThat(memory.reserved()).isZero();
   }
 
   @Test

@@ -35,9 +35,10 @@ final class DeliveryQueue {
   }
 
   void add(Delivery delivery) {
+    // Allocated first, so that running out of heap leaves the queue as it was.
+    Segment next = filled == SEGMENT - 1 ? new Segment() : null;
     tail.deliveries[filled++] = delivery;
-    if (filled == SEGMENT) {
-      Segment next = new Segment();
+    if (next != null) {
       tail.next = next;
       tail = next;
       filled = 0;

@@ -39,6 +39,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   long withListeners;
 
   private boolean listening;
+  private boolean hasReturnedLarge;
   private final Call opening = new Call();
   private final Call closing = new Call();
   private boolean attaching;
@@ -155,19 +156,29 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   public void release(Delivery delivery) {
     withListeners -= delivery.length;
+    // The listener is also done with anything that it has received by itself, such as a reply.
+    engine.memory.returned.releaseOwn();
     // A connection consumer waits for its next message while a listener still has this one.
     reservation.shrinkInLine(delivery.length);
     freeMemory();
   }
 
-  /** The calling thread is about to receive, so it is done with the message that it got last. */
+  /**
+   * The calling thread is about to receive. So the application is done with the message that this
+   * thread got last, and with the one that this consumer returned last, to whichever thread.
+   */
   public void beginReceive() {
     engine.memory.returned.releaseOwn();
+    if (hasReturnedLarge) {
+      hasReturnedLarge = false;
+      engine.memory.returned.releaseOf(this);
+    }
   }
 
   /** The calling thread's {@code receive} is about to return this message. */
   public void onReturning(Delivery delivery) {
     if (engine.memory.returned.counts(delivery.length)) {
+      hasReturnedLarge = true;
       engine.memory.returned.add(this, delivery.length, engine.nanoClock.getAsLong());
     }
   }

@@ -9,8 +9,9 @@ import java.util.function.Predicate;
  * in use. Threads that each receive in a loop, as Spring's listener containers do, then take turns
  * as listeners would.
  *
- * <p>An application does not say when it is done with a message. So one counts until its thread
- * receives again or its consumer is closed, and for ten seconds at most. Any thread may call.
+ * <p>An application does not say when it is done with a message. So one counts until its thread or
+ * its consumer receives again, its thread returns from a listener, or its consumer is closed, and
+ * for ten seconds at most. Any thread may call.
  */
 final class ReturnedMessages {
   private static final long LONGEST_NANOS = 10_000_000_000L;
