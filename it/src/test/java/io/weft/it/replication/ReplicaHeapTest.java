@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.it.TestNode;
 import io.weft.jms.WeftConnectionFactory;
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSProducer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -21,6 +23,29 @@ class ReplicaHeapTest extends ProcessFixture {
         }
         context.commit();
       }
+    }
+  }
+
+  @Test
+  void duplicateIdsLeaveRoomForATransactionOfALargeMessage() throws Exception {
+    for (String name : List.of("a", "b", "c")) {
+      launch(name, 64, List.of());
+    }
+    awaitAllLevel();
+    try (JMSContext context = new WeftConnectionFactory(group.url("abc")).createContext()) {
+      JMSProducer producer = context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+      for (int id = 0; id < 100_000; id++) {
+        producer.setProperty("_AMQ_DUPL_ID", "id " + id).send(context.createTopic("unheard"), "");
+      }
+    }
+    int length = 7_700_000;
+    try (JMSContext context =
+        new WeftConnectionFactory(group.url("abc")).createContext(JMSContext.SESSION_TRANSACTED)) {
+      context.createProducer().send(QUEUE, new byte[length]);
+      context.commit();
+
+      assertThat(context.createConsumer(QUEUE).receiveBody(byte[].class, TestNode.PATIENCE_MILLIS))
+          .hasSize(length);
     }
   }
 

@@ -173,7 +173,8 @@ public final class Broker {
     destinations.context().paging().pageOut();
     arrivals.endTurn();
     if (group != null
-        && (!account.isDiskKeepingUp() || (account.isContended() && store.heapBytes() > 0))) {
+        && (!account.isDiskKeepingUp()
+            || ((account.isContended() || arrivals.isContended()) && store.heapBytes() > 0))) {
       // A replica's journal frees its memory on another thread, and wakes nobody.
       agenda.stayAwake();
     }

@@ -3,6 +3,7 @@ package io.weft.node.destination;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.settings.LogOnce;
+import io.weft.node.memory.MemoryAccount;
 import io.weft.node.queue.Heap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Stored;
@@ -36,15 +37,21 @@ public final class Publisher {
     duplicateIds = new DuplicateIds(store, heap.account(), fitInHeap(idCacheSize), id -> id);
   }
 
-  /** Ids never leave to make room, so they must not fill the account. */
+  /**
+   * Ids never leave to make room. So they take at most a quarter of the heap, and leave another to
+   * a transaction of the largest message, which needs it twice.
+   */
   private long fitInHeap(long idCacheSize) {
-    long most = heap.account().heap() / 4 / DuplicateIds.ID_BYTES;
+    MemoryAccount account = heap.account();
+    long quarter = account.heap() / 4;
+    long besideTransaction = account.limit() - quarter - account.heap() / 32;
+    long most = Math.max(quarter / 4, Math.min(quarter, besideTransaction)) / DuplicateIds.ID_BYTES;
     if (idCacheSize > most) {
       LogOnce.inform(
           LogOnce.LOG,
           "The node remembers at most "
               + most
-              + " duplicate ids, fewer than idCacheSize, since more would take over a quarter of its heap");
+              + " duplicate ids, fewer than idCacheSize, since its heap has no room for more");
     }
     return Math.min(idCacheSize, most);
   }
