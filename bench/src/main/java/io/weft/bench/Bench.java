@@ -11,8 +11,8 @@ import io.weft.bench.report.Machine;
 import io.weft.bench.report.Plot;
 import io.weft.bench.report.Results;
 import io.weft.bench.report.Table;
-import io.weft.cli.demo.Numbered;
-import io.weft.cli.process.Program;
+import io.weft.cli.demo.NumberedMessages;
+import io.weft.cli.process.CommandRunner;
 import io.weft.core.settings.Printable;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -41,7 +41,7 @@ public final class Bench implements Callable<Integer> {
   Bench() {}
 
   public static void main(String[] arguments) {
-    Program.run(new Bench(), arguments);
+    CommandRunner.run(new Bench(), arguments);
   }
 
   @Override
@@ -115,7 +115,7 @@ public final class Bench implements Callable<Integer> {
   private static void printSetting(PrintWriter out) {
     out.printf(
         "%d-byte non-persistent messages unless said; Java %s on %s, %d processors%n%n",
-        Numbered.SIZE,
+        NumberedMessages.SIZE,
         System.getProperty("java.version"),
         System.getProperty("os.name"),
         Runtime.getRuntime().availableProcessors());

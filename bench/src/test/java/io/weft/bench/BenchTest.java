@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.weft.cli.NodeProcess;
-import io.weft.cli.process.Child;
+import io.weft.cli.process.ChildJvm;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -71,7 +71,7 @@ class BenchTest {
 
   @Test
   void aRunningNodeIsMeasuredAndItsPasswordIsNeverShown() throws IOException {
-    try (Child node = NodeProcess.start(List.of())) {
+    try (ChildJvm node = NodeProcess.start(List.of())) {
       String url = NodeProcess.awaitUrl(node, "tcp") + "?user=a&password=hunter2";
 
       assertThat(run("--workloads=latency --rate=100 --url=" + url)).as("%s", printed).isZero();

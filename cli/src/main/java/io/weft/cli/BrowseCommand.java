@@ -1,7 +1,7 @@
 package io.weft.cli;
 
 import io.weft.cli.message.MessagePrinter;
-import io.weft.core.control.Request;
+import io.weft.core.protocol.Request;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
@@ -27,8 +27,8 @@ final class BrowseCommand implements Callable<Integer> {
       description = "A queue that exists.")
   private String name = "";
 
-  @Mixin private Choice choice = new Choice();
-  @Mixin private FormOptions form = new FormOptions();
+  @Mixin private MessageFilterOptions choice = new MessageFilterOptions();
+  @Mixin private OutputOptions form = new OutputOptions();
   @Mixin private NodeOptions node = new NodeOptions();
 
   @Override
@@ -36,7 +36,7 @@ final class BrowseCommand implements Callable<Integer> {
   public Integer call() throws IOException, JMSException {
     MessagePrinter printer = form.printer(spec);
     // A browser would make the queue, and so pass a mistyped name off as an empty one.
-    try (NodeCalls calls = node.connect()) {
+    try (AdminConnection calls = node.connect()) {
       calls.call(new Request.Find(name));
     }
     try (WeftConnectionFactory factory = node.factory();

@@ -1,8 +1,8 @@
 package io.weft.cli;
 
-import io.weft.core.control.NamedQueue;
-import io.weft.core.control.Reply.Progress;
-import io.weft.core.control.Request;
+import io.weft.core.protocol.NamedQueue;
+import io.weft.core.protocol.Reply.Progress;
+import io.weft.core.protocol.Request;
 import io.weft.core.text.Json;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -17,14 +17,14 @@ import picocli.CommandLine.Mixin;
       "It is refused while there are consumers."
     })
 final class DeleteCommand implements Callable<Integer> {
-  @Mixin private Operation operation = new Operation();
+  @Mixin private QueueOperation operation = new QueueOperation();
   @Mixin private NodeOptions node = new NodeOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     NamedQueue source = operation.source();
     Progress done = operation.run(node, new Request.Delete(source), "Dropped", 0);
-    String dropped = Operation.messages(done.taken());
+    String dropped = QueueOperation.messages(done.taken());
     operation.report(
         done.isDeleted()
             ? "Deleted the " + source + " and " + dropped + "."

@@ -1,9 +1,9 @@
 package io.weft.cli;
 
-import io.weft.cli.demo.Kind;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.DestinationKind;
+import io.weft.cli.demo.NumberedMessages;
 import io.weft.cli.demo.Trial;
-import io.weft.cli.process.Child;
+import io.weft.cli.process.ChildJvm;
 import io.weft.core.settings.Printable;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -48,13 +48,13 @@ final class DemoCommand implements Callable<Integer> {
     if (messages < 1) {
       throw new ParameterException(spec.commandLine(), "--messages must be at least 1");
     }
-    try (Child node = NodeProcess.start(List.of())) {
+    try (ChildJvm node = NodeProcess.start(List.of())) {
       String nodeUrl = NodeProcess.awaitUrl(node, scheme);
       System.out.printf("A node runs at %s. Each client is a process of its own.%n", nodeUrl);
-      print("Queue to 1 consumer", new Trial(nodeUrl, Kind.QUEUE, 1, messages).run());
+      print("Queue to 1 consumer", new Trial(nodeUrl, DestinationKind.QUEUE, 1, messages).run());
       print(
           "Topic to " + SUBSCRIBERS + " subscribers",
-          new Trial(nodeUrl, Kind.TOPIC, SUBSCRIBERS, messages).run());
+          new Trial(nodeUrl, DestinationKind.TOPIC, SUBSCRIBERS, messages).run());
     }
     System.out.printf("%nEvery message arrived once, in order and intact.%n");
     System.out.println("These times include the JVMs' warm-up; ./weft bench leaves it out.");
@@ -69,7 +69,7 @@ final class DemoCommand implements Callable<Integer> {
             + "  round trip  p50 %,.1f us, p90 %,.1f us, p99 %,.1f us%n",
         result.rate(),
         messages,
-        Numbered.SIZE,
+        NumberedMessages.SIZE,
         result.roundTripMicros(50),
         result.roundTripMicros(90),
         result.roundTripMicros(99));

@@ -1,10 +1,10 @@
 package io.weft.cli;
 
 import io.weft.core.settings.Printable;
-import io.weft.node.Station;
-import io.weft.node.journal.Census;
+import io.weft.node.ReplicaFrontEnd;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
+import io.weft.node.journal.JournalSummary;
 import io.weft.node.journal.Salvage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +22,7 @@ final class JournalCommand {
   void check(@Parameters(paramLabel = "DIR", description = "The data folder.") Path folder)
       throws IOException {
     try (Disk disk = existing(folder)) {
-      Census census = Census.take(disk);
+      JournalSummary census = JournalSummary.take(disk);
       System.out.printf(
           Locale.ROOT,
           "The journal is sound. Entries: %d, of %d bytes in all. Segments: %d.%n",
@@ -32,7 +32,7 @@ final class JournalCommand {
       if (census.hasTornTail()) {
         System.out.println("It ends in an unfinished write, which the node will cut off.");
       }
-      if (Station.isReplicas(folder)) {
+      if (ReplicaFrontEnd.isReplicas(folder)) {
         System.out.println("This is a replica's folder. Its log of changes has not been checked.");
       }
     }
@@ -55,7 +55,9 @@ final class JournalCommand {
       }
       try (Disk to = FileDisk.open(target)) {
         print(
-            Salvage.run(from, to), Station.isReplicas(folder), Printable.quote(target.toString()));
+            Salvage.run(from, to),
+            ReplicaFrontEnd.isReplicas(folder),
+            Printable.quote(target.toString()));
       }
     }
   }

@@ -1,7 +1,7 @@
 package io.weft.cli;
 
+import io.weft.cli.process.CommandRunner;
 import io.weft.cli.process.Console;
-import io.weft.cli.process.Program;
 import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -56,12 +56,12 @@ public final class Main {
   }
 
   public static void main(String[] arguments) {
-    Program.run(new Main(Console.ofProcess()), arguments);
+    CommandRunner.run(new Main(Console.ofProcess()), arguments);
   }
 
   /** Runs a command within this process, and returns its exit status. */
   public static int execute(Console console, String... arguments) {
-    return Program.execute(new Main(console), console, arguments);
+    return CommandRunner.execute(new Main(console), console, arguments);
   }
 
   /** The console of the run that a command is part of. */

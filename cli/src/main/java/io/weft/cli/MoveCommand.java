@@ -1,8 +1,8 @@
 package io.weft.cli;
 
-import io.weft.core.control.NamedQueue;
-import io.weft.core.control.Reply.Progress;
-import io.weft.core.control.Request;
+import io.weft.core.protocol.NamedQueue;
+import io.weft.core.protocol.Reply.Progress;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import io.weft.core.text.Json;
 import java.io.IOException;
@@ -24,7 +24,7 @@ import picocli.CommandLine.Spec;
     })
 final class MoveCommand implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
-  @Mixin private Operation operation = new Operation();
+  @Mixin private QueueOperation operation = new QueueOperation();
 
   @Parameters(
       index = "1",
@@ -37,7 +37,7 @@ final class MoveCommand implements Callable<Integer> {
   @Option(names = "--create", description = "Makes TARGET if it does not exist.")
   private boolean create;
 
-  @Mixin private Choice choice = new Choice();
+  @Mixin private MessageFilterOptions choice = new MessageFilterOptions();
 
   @Option(
       names = "--timeout",
@@ -59,12 +59,18 @@ final class MoveCommand implements Callable<Integer> {
     Progress done = operation.run(node, move, "Moved", timeout);
     String where = target.isEmpty() ? "back" : "to the queue " + Printable.quote(target);
     operation.report(
-        "Moved " + Operation.messages(done.taken()) + " from the " + source + " " + where + ".",
+        "Moved "
+            + QueueOperation.messages(done.taken())
+            + " from the "
+            + source
+            + " "
+            + where
+            + ".",
         Json.object("moved", done.taken(), "held", done.held(), "withoutOrigin", done.declined()));
     if (done.declined() > 0) {
       throw new IOException(
           "Left "
-              + Operation.messages(done.declined())
+              + QueueOperation.messages(done.declined())
               + " with no queue to go back to, as is so of a topic's. Name a TARGET for those");
     }
     return 0;

@@ -1,11 +1,11 @@
 package io.weft.cli;
 
-import io.weft.cli.config.Names;
 import io.weft.cli.config.NodeConfig;
+import io.weft.cli.config.SettingNames;
 import io.weft.cli.process.Console;
-import io.weft.cli.process.Termination;
+import io.weft.cli.process.ShutdownSignal;
 import io.weft.core.access.Users;
-import io.weft.core.hello.Port;
+import io.weft.core.hello.ListeningPort;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
@@ -13,7 +13,7 @@ import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Setting;
 import io.weft.core.tls.Tls;
 import io.weft.node.Node;
-import io.weft.node.Running;
+import io.weft.node.RunningNode;
 import io.weft.replication.Replica;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -49,7 +49,7 @@ final class NodeCommand implements Callable<Integer> {
   @Option(
       names = "--config",
       paramLabel = "FILE",
-      description = "A file of name = value lines. Default: " + Names.CONFIG_VARIABLE + ".")
+      description = "A file of name = value lines. Default: " + SettingNames.CONFIG_VARIABLE + ".")
   private @Nullable Path file;
 
   @Option(names = "--check", description = "Prints the settings in force, and does not start.")
@@ -76,13 +76,15 @@ final class NodeCommand implements Callable<Integer> {
     NodeConfig config = new NodeConfig();
     try {
       Path named =
-          file != null ? file : console.variable(Names.CONFIG_VARIABLE).map(Path::of).orElse(null);
+          file != null
+              ? file
+              : console.variable(SettingNames.CONFIG_VARIABLE).map(Path::of).orElse(null);
       if (named != null) {
         config.addFile(named);
       }
       config.addEnvironment(console.environment());
-      for (Setting<?> setting : Names.ALL) {
-        String text = spec.findOption(Names.flag(setting)).getValue();
+      for (Setting<?> setting : SettingNames.ALL) {
+        String text = spec.findOption(SettingNames.flag(setting)).getValue();
         if (text != null) {
           config.addFlag(setting, text);
         }
@@ -98,7 +100,7 @@ final class NodeCommand implements Callable<Integer> {
     boolean hasUsers = Users.of(config.settings()).areRequired();
     try {
       Tls.ofNode(config.settings());
-      Port.checkExposure(
+      ListeningPort.checkExposure(
           config.address(), hasUsers, config.settings().get(NodeSettings.ALLOW_ANONYMOUS));
       if (ReplicaSettings.wantsReplica(config.settings())) {
         Replica.check(config.settings(), config.address());
@@ -113,11 +115,11 @@ final class NodeCommand implements Callable<Integer> {
     // The JDK's HTTP server has only a limit for the whole JVM, which an embedded node must not
     // set.
     System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "4096");
-    Running node =
+    RunningNode node =
         ReplicaSettings.wantsReplica(config.settings())
             ? Replica.start(config.settings(), config.address())
             : Node.start(config.settings(), config.address());
-    Termination.onRequest(node::close);
+    ShutdownSignal.onRequest(node::close);
     String data = config.settings().get(NodeSettings.DATA);
     LOG.log(
         Level.INFO,
@@ -138,7 +140,7 @@ final class NodeCommand implements Callable<Integer> {
   static final class SettingFlags implements IModelTransformer {
     @Override
     public CommandSpec transform(CommandSpec command) {
-      Names.ALL.forEach(setting -> command.addOption(option(setting)));
+      SettingNames.ALL.forEach(setting -> command.addOption(option(setting)));
       return command;
     }
 
@@ -146,7 +148,7 @@ final class NodeCommand implements Callable<Integer> {
       String byDefault = setting.defaultText();
       String help = setting.meaning() + (byDefault.isEmpty() ? "" : " Default: " + byDefault + ".");
       OptionSpec.Builder option =
-          OptionSpec.builder(Names.flag(setting))
+          OptionSpec.builder(SettingNames.flag(setting))
               .type(String.class)
               .description(help.replace("%", "%%"));
       Object value = setting.parse(byDefault);

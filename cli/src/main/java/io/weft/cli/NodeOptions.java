@@ -62,15 +62,15 @@ final class NodeOptions {
     return factory;
   }
 
-  NodeCalls connect() throws IOException, JMSException {
-    return new NodeCalls(Client.connect(ConnectionUrl.parse(url(), options())));
+  AdminConnection connect() throws IOException, JMSException {
+    return new AdminConnection(Client.connect(ConnectionUrl.parse(url(), options())));
   }
 
   /**
    * Connects for figures: to the node or the leader, or at once to a replica that does not lead.
    */
-  NodeCalls visit() throws IOException, JMSException {
-    return new NodeCalls(Client.visit(ConnectionUrl.parse(url(), options())));
+  AdminConnection visit() throws IOException, JMSException {
+    return new AdminConnection(Client.visit(ConnectionUrl.parse(url(), options())));
   }
 
   private String url() {

@@ -1,7 +1,7 @@
 package io.weft.cli;
 
-import io.weft.cli.config.Names;
-import io.weft.cli.process.Child;
+import io.weft.cli.config.SettingNames;
+import io.weft.cli.process.ChildJvm;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -11,15 +11,16 @@ import java.util.Map;
 public final class NodeProcess {
   private NodeProcess() {}
 
-  public static Child start(List<String> jvmFlags) throws IOException {
+  public static ChildJvm start(List<String> jvmFlags) throws IOException {
     // The variables of a real node on this host must not give this one its folder.
-    Map<String, String> unset = new HashMap<>(Map.of(Names.CONFIG_VARIABLE, ""));
-    Names.ALL.forEach(setting -> unset.put(Names.variable(setting), ""));
-    return Child.start("node", jvmFlags, unset, Main.class, "node", "--in-memory", "--port", "0");
+    Map<String, String> unset = new HashMap<>(Map.of(SettingNames.CONFIG_VARIABLE, ""));
+    SettingNames.ALL.forEach(setting -> unset.put(SettingNames.variable(setting), ""));
+    return ChildJvm.start(
+        "node", jvmFlags, unset, Main.class, "node", "--in-memory", "--port", "0");
   }
 
   /** Waits until the node serves, and returns the URL that reaches it by this scheme. */
-  public static String awaitUrl(Child node, String scheme) throws IOException {
+  public static String awaitUrl(ChildJvm node, String scheme) throws IOException {
     String url = node.awaitLine(NodeCommand.READY);
     return scheme + url.substring(url.indexOf("://"));
   }

@@ -1,8 +1,8 @@
 package io.weft.cli;
 
-import io.weft.core.control.NamedQueue;
-import io.weft.core.control.Reply.Progress;
-import io.weft.core.control.Request;
+import io.weft.core.protocol.NamedQueue;
+import io.weft.core.protocol.Reply.Progress;
+import io.weft.core.protocol.Request;
 import io.weft.core.text.Json;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -14,8 +14,8 @@ import picocli.CommandLine.Mixin;
     name = "purge",
     description = "Drops the waiting messages of a queue or a durable subscription.")
 final class PurgeCommand implements Callable<Integer> {
-  @Mixin private Operation operation = new Operation();
-  @Mixin private Choice choice = new Choice();
+  @Mixin private QueueOperation operation = new QueueOperation();
+  @Mixin private MessageFilterOptions choice = new MessageFilterOptions();
   @Mixin private NodeOptions node = new NodeOptions();
 
   @Override
@@ -24,7 +24,7 @@ final class PurgeCommand implements Callable<Integer> {
     Request purge = new Request.Purge(source, choice.selector, choice.countOr(Long.MAX_VALUE));
     Progress done = operation.run(node, purge, "Purged", 0);
     operation.report(
-        "Purged " + Operation.messages(done.taken()) + " from the " + source + ".",
+        "Purged " + QueueOperation.messages(done.taken()) + " from the " + source + ".",
         Json.object("purged", done.taken(), "held", done.held()));
     return 0;
   }

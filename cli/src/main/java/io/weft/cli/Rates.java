@@ -1,8 +1,8 @@
 package io.weft.cli;
 
-import io.weft.core.control.Snapshot;
-import io.weft.core.control.Snapshot.Backlog;
-import io.weft.core.control.Snapshot.Flow;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.NodeSnapshot.Backlog;
+import io.weft.core.protocol.NodeSnapshot.Flow;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 /** What has changed from one snapshot to the next. */
 final class Rates {
   private final Map<List<String>, Flow> earlier = new HashMap<>();
-  private final Snapshot before;
-  private final Snapshot after;
+  private final NodeSnapshot before;
+  private final NodeSnapshot after;
   private final double seconds;
 
-  Rates(Snapshot before, Snapshot after) {
+  Rates(NodeSnapshot before, NodeSnapshot after) {
     this.before = before;
     this.after = after;
     seconds =

@@ -39,7 +39,7 @@ final class ReceiveCommand implements Callable<Integer> {
   @Option(names = "--topic", description = "NAME is a topic, or a wildcard over topics.")
   private boolean topic;
 
-  @Mixin private Choice choice = new Choice();
+  @Mixin private MessageFilterOptions choice = new MessageFilterOptions();
 
   @Option(names = "--all", description = "Goes on until the wait for a message ends with nothing.")
   private boolean all;
@@ -51,7 +51,7 @@ final class ReceiveCommand implements Callable<Integer> {
       description = "How long to wait for each message; 0 takes only what is there. Default: 5s.")
   private long timeout = 5000;
 
-  @Mixin private FormOptions form = new FormOptions();
+  @Mixin private OutputOptions form = new OutputOptions();
   @Mixin private NodeOptions node = new NodeOptions();
 
   @Override
@@ -69,7 +69,7 @@ final class ReceiveCommand implements Callable<Integer> {
       }
     }
     if (received < choice.countOr(1)) {
-      String came = received == 0 ? "No message" : "Only " + Operation.messages(received);
+      String came = received == 0 ? "No message" : "Only " + QueueOperation.messages(received);
       Main.console(spec).err().println(spec.qualifiedName() + ": " + came + " came");
       return TOO_FEW;
     }

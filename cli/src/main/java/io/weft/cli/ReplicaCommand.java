@@ -1,10 +1,10 @@
 package io.weft.cli;
 
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.control.Snapshot;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
-import io.weft.core.settings.Roster;
+import io.weft.core.settings.ReplicaList;
 import io.weft.core.text.Json;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -55,7 +55,7 @@ final class ReplicaCommand implements Callable<Integer> {
   public Integer call() throws IOException, JMSException, InterruptedException {
     Request.Regroup change = change();
     for (int connections = 1; ; connections++) {
-      NodeCalls calls = node.connect();
+      AdminConnection calls = node.connect();
       try (calls) {
         String replicas = carryOut(change, calls);
         Main.console(spec)
@@ -78,9 +78,9 @@ final class ReplicaCommand implements Callable<Integer> {
     if (!action.equals("add")) {
       throw misuse("ACTION must be add or remove, not " + Printable.quote(action));
     }
-    Roster added;
+    ReplicaList added;
     try {
-      added = Roster.parse(replica);
+      added = ReplicaList.parse(replica);
     } catch (IllegalArgumentException e) {
       throw misuse(
           "REPLICA must be one of " + e.getMessage() + ", not " + Printable.quote(replica));
@@ -97,10 +97,10 @@ final class ReplicaCommand implements Callable<Integer> {
   }
 
   /** Returns the list that {@code --replicas} is to be from now on. */
-  private String carryOut(Request.Regroup change, NodeCalls calls)
+  private String carryOut(Request.Regroup change, AdminConnection calls)
       throws IOException, JMSException, InterruptedException {
     // To the node, removing a name that it lacks is a repeat, and no mistake.
-    List<Snapshot.Replica> before = Snapshots.take(calls, 0).replicas();
+    List<NodeSnapshot.Replica> before = SnapshotQuery.take(calls, 0).replicas();
     if (!hasAsked
         && change.address().isEmpty()
         && !before.isEmpty()
@@ -113,12 +113,12 @@ final class ReplicaCommand implements Callable<Integer> {
       Thread.sleep(ASK_MILLIS);
     }
     return listOf(
-        Snapshots.take(calls, 0).replicas().stream()
+        SnapshotQuery.take(calls, 0).replicas().stream()
             .filter(each -> !change.address().isEmpty() || !each.name().equals(change.name()))
             .toList());
   }
 
-  private static String listOf(List<Snapshot.Replica> replicas) {
+  private static String listOf(List<NodeSnapshot.Replica> replicas) {
     return replicas.stream()
         .map(each -> each.name() + "=" + each.address())
         .collect(Collectors.joining(","));

@@ -1,6 +1,6 @@
 package io.weft.cli;
 
-import io.weft.cli.message.Bodies;
+import io.weft.cli.message.BodyReader;
 import io.weft.core.settings.Printable;
 import io.weft.core.text.Json;
 import io.weft.jms.WeftConnectionFactory;
@@ -89,7 +89,8 @@ final class SendCommand implements Callable<Integer> {
     try (InputStream in = input();
         WeftConnectionFactory factory = node.factory();
         Connection connection = factory.createConnection()) {
-      sendAll(new Bodies(in, lines, !bytes), connection.createSession(Session.SESSION_TRANSACTED));
+      sendAll(
+          new BodyReader(in, lines, !bytes), connection.createSession(Session.SESSION_TRANSACTED));
     } catch (IOException | JMSException e) {
       throw new IOException((sent == 0 ? "" : summary() + " ") + Printable.reason(e), e);
     }
@@ -100,7 +101,7 @@ final class SendCommand implements Callable<Integer> {
   }
 
   private String summary() {
-    return "Sent " + Operation.messages(sent) + ".";
+    return "Sent " + QueueOperation.messages(sent) + ".";
   }
 
   private void check() {
@@ -121,7 +122,7 @@ final class SendCommand implements Callable<Integer> {
     return file == null ? Main.console(spec).in() : new FileInputStream(file);
   }
 
-  private void sendAll(Bodies bodies, Session session) throws IOException, JMSException {
+  private void sendAll(BodyReader bodies, Session session) throws IOException, JMSException {
     MessageProducer producer =
         session.createProducer(topic ? session.createTopic(name) : session.createQueue(name));
     headers.applyTo(producer);

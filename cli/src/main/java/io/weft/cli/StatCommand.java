@@ -1,11 +1,11 @@
 package io.weft.cli;
 
-import io.weft.core.control.Lag;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.control.Snapshot;
-import io.weft.core.metric.Standing;
-import io.weft.core.metric.Tables;
+import io.weft.core.metric.MetricTables;
+import io.weft.core.metric.ReplicaStatus;
+import io.weft.core.protocol.Lag;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.text.Json;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -50,23 +50,23 @@ final class StatCommand implements Callable<Integer> {
           spec.commandLine(),
           "--rows must be from 0 to " + Request.Look.MOST_ROWS + ", not " + rows);
     }
-    Snapshot snapshot;
-    try (NodeCalls calls = node.visit()) {
-      snapshot = Snapshots.take(calls, rows);
+    NodeSnapshot snapshot;
+    try (AdminConnection calls = node.visit()) {
+      snapshot = SnapshotQuery.take(calls, rows);
     }
     Main.console(spec)
         .println(
             json
-                ? Json.line(Tables.tree(snapshot))
+                ? Json.line(MetricTables.tree(snapshot))
                 : String.join(System.lineSeparator(), text(snapshot)));
     return 0;
   }
 
-  static List<String> text(Snapshot snapshot) {
+  static List<String> text(NodeSnapshot snapshot) {
     List<String> lines = new ArrayList<>();
-    Standing standing = Standing.of(snapshot);
-    if (standing != Standing.ALONE) {
-      lines.addAll(ReplicaLines.of(snapshot, millis -> millis + " ms"));
+    ReplicaStatus standing = ReplicaStatus.of(snapshot);
+    if (standing != ReplicaStatus.ALONE) {
+      lines.addAll(ReplicaTable.of(snapshot, millis -> millis + " ms"));
       if (!standing.serves()) {
         return lines;
       }
@@ -84,14 +84,14 @@ final class StatCommand implements Callable<Integer> {
     lines.add("");
     for (Reply.Stat.Figure figure : snapshot.metrics()) {
       lines.add(
-          Snapshots.format("%-26s %d", figure.name().toLowerCase(Locale.ROOT), figure.value()));
+          SnapshotQuery.format("%-26s %d", figure.name().toLowerCase(Locale.ROOT), figure.value()));
     }
     return lines;
   }
 
-  private static void addSubscribers(Snapshot snapshot, List<String> lines) {
+  private static void addSubscribers(NodeSnapshot snapshot, List<String> lines) {
     lines.add(
-        Snapshots.format(
+        SnapshotQuery.format(
             SUBSCRIBER,
             "subscriber",
             "messages",
@@ -100,10 +100,10 @@ final class StatCommand implements Callable<Integer> {
             "spilled",
             "transport",
             "topic"));
-    for (Snapshot.Subscriber row : snapshot.subscribers()) {
+    for (NodeSnapshot.Subscriber row : snapshot.subscribers()) {
       Lag lag = row.lag();
       lines.add(
-          Snapshots.format(
+          SnapshotQuery.format(
               SUBSCRIBER,
               lag.subscriber(),
               lag.messages(),
@@ -111,14 +111,14 @@ final class StatCommand implements Callable<Integer> {
               lag.millis(),
               lag.spilled(),
               lag.transport(),
-              Snapshots.nameOf(lag)));
+              SnapshotQuery.nameOf(lag)));
     }
-    Snapshots.noteCut(lines, snapshot.omitted().subscribers());
+    SnapshotQuery.noteCut(lines, snapshot.omitted().subscribers());
   }
 
-  private static void addDestinations(Snapshot snapshot, List<String> lines) {
+  private static void addDestinations(NodeSnapshot snapshot, List<String> lines) {
     lines.add(
-        Snapshots.format(
+        SnapshotQuery.format(
             DESTINATION,
             "depth",
             "bytes",
@@ -128,10 +128,10 @@ final class StatCommand implements Callable<Integer> {
             "out",
             "kind",
             "destination"));
-    for (Snapshot.Backlog row : snapshot.destinations()) {
-      Snapshot.Flow flow = row.flow();
+    for (NodeSnapshot.Backlog row : snapshot.destinations()) {
+      NodeSnapshot.Flow flow = row.flow();
       lines.add(
-          Snapshots.format(
+          SnapshotQuery.format(
               DESTINATION,
               flow.depth(),
               flow.bytes(),
@@ -140,22 +140,22 @@ final class StatCommand implements Callable<Integer> {
               flow.in(),
               flow.out(),
               row.kind(),
-              Snapshots.nameOf(row) + (row.full() ? " (full)" : "")));
+              SnapshotQuery.nameOf(row) + (row.full() ? " (full)" : "")));
     }
-    Snapshots.noteCut(lines, snapshot.omitted().destinations());
+    SnapshotQuery.noteCut(lines, snapshot.omitted().destinations());
   }
 
-  private static void addConnections(Snapshot snapshot, List<String> lines) {
-    lines.add(Snapshots.format(CONNECTION, "connection", "transport", "tls", "from"));
-    for (Snapshot.Client row : snapshot.connections()) {
+  private static void addConnections(NodeSnapshot snapshot, List<String> lines) {
+    lines.add(SnapshotQuery.format(CONNECTION, "connection", "transport", "tls", "from"));
+    for (NodeSnapshot.Client row : snapshot.connections()) {
       lines.add(
-          Snapshots.format(
+          SnapshotQuery.format(
               CONNECTION,
               row.number(),
               row.transport(),
               row.encrypted() ? "yes" : "no",
-              Snapshots.originOf(row) + Snapshots.ofClient(row.clientId())));
+              SnapshotQuery.originOf(row) + SnapshotQuery.ofClient(row.clientId())));
     }
-    Snapshots.noteCut(lines, snapshot.omitted().connections());
+    SnapshotQuery.noteCut(lines, snapshot.omitted().connections());
   }
 }

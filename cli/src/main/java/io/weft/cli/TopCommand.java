@@ -1,9 +1,9 @@
 package io.weft.cli;
 
 import io.weft.cli.process.Console;
-import io.weft.core.control.Request;
-import io.weft.core.control.Snapshot;
-import io.weft.core.metric.Tables;
+import io.weft.core.metric.MetricTables;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Request;
 import io.weft.core.text.Json;
 import jakarta.jms.JMSException;
 import java.io.File;
@@ -56,12 +56,12 @@ final class TopCommand implements Callable<Integer> {
   public Integer call() throws IOException, JMSException, InterruptedException {
     checkArguments();
     Console console = Main.console(spec);
-    try (NodeCalls calls = node.visit()) {
-      Snapshot before = Snapshots.take(calls, Request.Look.MOST_ROWS);
+    try (AdminConnection calls = node.visit()) {
+      NodeSnapshot before = SnapshotQuery.take(calls, Request.Look.MOST_ROWS);
       for (long done = 0; done < count; done++) {
         // Rates need two snapshots, but nobody should wait long for the first screen.
         Thread.sleep(Math.round(1000 * (done == 0 ? Math.min(interval, 1) : interval)));
-        Snapshot now = Snapshots.take(calls, Request.Look.MOST_ROWS);
+        NodeSnapshot now = SnapshotQuery.take(calls, Request.Look.MOST_ROWS);
         show(now, new Rates(before, now), console);
         before = now;
       }
@@ -79,7 +79,7 @@ final class TopCommand implements Callable<Integer> {
     }
   }
 
-  private void show(Snapshot snapshot, Rates rates, Console console) throws IOException {
+  private void show(NodeSnapshot snapshot, Rates rates, Console console) throws IOException {
     TopScreen screen = new TopScreen(snapshot, rates);
     if (json) {
       console.println(Json.line(tree(snapshot, rates)));
@@ -91,17 +91,17 @@ final class TopCommand implements Callable<Integer> {
     }
   }
 
-  private static Map<String, Object> tree(Snapshot snapshot, Rates rates) {
+  private static Map<String, Object> tree(NodeSnapshot snapshot, Rates rates) {
     List<Object> rows = new ArrayList<>();
-    for (Snapshot.Backlog row : snapshot.destinations()) {
+    for (NodeSnapshot.Backlog row : snapshot.destinations()) {
       Map<String, @Nullable Object> cells = Json.object();
-      cells.putAll(Tables.DESTINATIONS.cells(row));
-      cells.put("inPerSecond", rates.of(row, Snapshot.Flow::in));
-      cells.put("outPerSecond", rates.of(row, Snapshot.Flow::out));
+      cells.putAll(MetricTables.DESTINATIONS.cells(row));
+      cells.put("inPerSecond", rates.of(row, NodeSnapshot.Flow::in));
+      cells.put("outPerSecond", rates.of(row, NodeSnapshot.Flow::out));
       rows.add(cells);
     }
-    Map<String, Object> tree = Tables.tree(snapshot);
-    tree.put(Tables.DESTINATIONS.name(), rows);
+    Map<String, Object> tree = MetricTables.tree(snapshot);
+    tree.put(MetricTables.DESTINATIONS.name(), rows);
     return tree;
   }
 

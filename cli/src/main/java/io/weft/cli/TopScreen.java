@@ -1,12 +1,12 @@
 package io.weft.cli;
 
-import io.weft.core.control.Lag;
-import io.weft.core.control.Snapshot;
-import io.weft.core.control.Snapshot.Backlog;
-import io.weft.core.control.Snapshot.Flow;
-import io.weft.core.metric.Metric;
 import io.weft.core.metric.NodeMetric;
-import io.weft.core.metric.Standing;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.core.metric.ReplicaStatus;
+import io.weft.core.protocol.Lag;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.NodeSnapshot.Backlog;
+import io.weft.core.protocol.NodeSnapshot.Flow;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One refresh of {@code weft top}, in round figures. */
-record TopScreen(Snapshot snapshot, Rates rates) {
+record TopScreen(NodeSnapshot snapshot, Rates rates) {
   private static final String SUBSCRIBER = "%-6s %8s %9s %10s  %-9s  %s";
   private static final String DESTINATION = "%-6s %8s %9s %10s %8s %8s %9s  %s";
 
@@ -28,11 +28,11 @@ record TopScreen(Snapshot snapshot, Rates rates) {
   /** At most {@code height} lines, unless that leaves no room for the headings. */
   List<String> lines(int height) {
     List<String> lines = new ArrayList<>();
-    Standing standing = Standing.of(snapshot);
+    ReplicaStatus standing = ReplicaStatus.of(snapshot);
     addSummary(lines, standing);
-    if (standing != Standing.ALONE) {
+    if (standing != ReplicaStatus.ALONE) {
       lines.add("");
-      lines.addAll(ReplicaLines.of(snapshot, TopScreen::age));
+      lines.addAll(ReplicaTable.of(snapshot, TopScreen::age));
     }
     if (!standing.serves()) {
       return lines;
@@ -47,7 +47,7 @@ record TopScreen(Snapshot snapshot, Rates rates) {
     return lines;
   }
 
-  private void addSummary(List<String> lines, Standing standing) {
+  private void addSummary(List<String> lines, ReplicaStatus standing) {
     String time =
         Instant.ofEpochMilli(snapshot.millis()).truncatedTo(ChronoUnit.SECONDS).toString();
     if (snapshot.metrics().isEmpty() || !standing.serves()) {
@@ -55,12 +55,12 @@ record TopScreen(Snapshot snapshot, Rates rates) {
       return;
     }
     lines.add(
-        Snapshots.format(
+        SnapshotQuery.format(
             "%s  connections %d  destinations %d  credit stalls %d%s",
             time,
             snapshot.metric(NodeMetric.CONNECTIONS),
             snapshot.metric(NodeMetric.DESTINATIONS),
-            rates.rise(Metric.PRODUCER_STALLS),
+            rates.rise(ProcessMetric.PRODUCER_STALLS),
             snapshot.metric(NodeMetric.ACCEPTING) > 0 ? "" : "  FULL"));
     String usage = "memory " + share(NodeMetric.MEMORY_BYTES, NodeMetric.MEMORY_LIMIT_BYTES);
     if (snapshot.metric(NodeMetric.DISK_LIMIT_BYTES) > 0) {
@@ -69,10 +69,10 @@ record TopScreen(Snapshot snapshot, Rates rates) {
     long syncs = rates.rise(NodeMetric.JOURNAL_SYNCS);
     if (syncs > 0) {
       usage +=
-          Snapshots.format(
+          SnapshotQuery.format(
               "  sync %.2f ms", rates.rise(NodeMetric.JOURNAL_SYNC_NANOS) / 1e6 / syncs);
     }
-    long pinned = snapshot.metric(Metric.PINNED_BYTES);
+    long pinned = snapshot.metric(ProcessMetric.PINNED_BYTES);
     lines.add(pinned == 0 ? usage : usage + "  pinned " + size(pinned));
   }
 
@@ -84,30 +84,30 @@ record TopScreen(Snapshot snapshot, Rates rates) {
     Map<Long, String> origins = new HashMap<>();
     snapshot
         .connections()
-        .forEach(row -> origins.put(row.number(), " from " + Snapshots.originOf(row)));
+        .forEach(row -> origins.put(row.number(), " from " + SnapshotQuery.originOf(row)));
     lines.add("");
     lines.add(
-        Snapshots.format(SUBSCRIBER, "", "lag", "messages", "size", "transport", "subscriber"));
-    for (Snapshot.Subscriber row : snapshot.subscribers().subList(0, count)) {
+        SnapshotQuery.format(SUBSCRIBER, "", "lag", "messages", "size", "transport", "subscriber"));
+    for (NodeSnapshot.Subscriber row : snapshot.subscribers().subList(0, count)) {
       Lag lag = row.lag();
       lines.add(
-          Snapshots.format(
+          SnapshotQuery.format(
               SUBSCRIBER,
               lag.behind() ? "BEHIND" : "",
               age(lag.millis()),
               lag.messages(),
               size(lag.bytes()),
               lag.transport(),
-              Snapshots.nameOf(lag) + origins.getOrDefault(row.connection(), "")));
+              SnapshotQuery.nameOf(lag) + origins.getOrDefault(row.connection(), "")));
     }
-    Snapshots.noteCut(
+    SnapshotQuery.noteCut(
         lines, snapshot.subscribers().size() - count + snapshot.omitted().subscribers());
   }
 
   private void addDestinations(List<String> lines, int count) {
     lines.add("");
     lines.add(
-        Snapshots.format(
+        SnapshotQuery.format(
             DESTINATION,
             "",
             "oldest",
@@ -124,13 +124,13 @@ record TopScreen(Snapshot snapshot, Rates rates) {
                     row -> -Objects.requireNonNullElse(rates.of(row, Flow::in), 0.0)))
         .limit(count)
         .forEach(row -> lines.add(line(row)));
-    Snapshots.noteCut(
+    SnapshotQuery.noteCut(
         lines, snapshot.destinations().size() - count + snapshot.omitted().destinations());
   }
 
   private String line(Backlog row) {
     Flow flow = row.flow();
-    return Snapshots.format(
+    return SnapshotQuery.format(
         DESTINATION,
         row.full() ? "FULL" : "",
         age(flow.ageMillis()),
@@ -139,16 +139,18 @@ record TopScreen(Snapshot snapshot, Rates rates) {
         rate(rates.of(row, Flow::in)),
         rate(rates.of(row, Flow::out)),
         flow.consumers(),
-        row.kind().replace('_', ' ') + " " + Snapshots.nameOf(row));
+        row.kind().replace('_', ' ') + " " + SnapshotQuery.nameOf(row));
   }
 
   private static String rate(@Nullable Double perSecond) {
-    return perSecond == null ? "-" : Snapshots.format(perSecond < 10 ? "%.1f" : "%.0f", perSecond);
+    return perSecond == null
+        ? "-"
+        : SnapshotQuery.format(perSecond < 10 ? "%.1f" : "%.0f", perSecond);
   }
 
   private static String age(long millis) {
     if (millis < 120_000) {
-      return Snapshots.format("%.1f s", millis / 1e3);
+      return SnapshotQuery.format("%.1f s", millis / 1e3);
     }
     return millis < 7_200_000 ? millis / 60_000 + " min" : millis / 3_600_000 + " h";
   }
@@ -157,6 +159,7 @@ record TopScreen(Snapshot snapshot, Rates rates) {
     int unit = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10;
     return unit == 0
         ? bytes + " B"
-        : Snapshots.format("%.1f %ciB", bytes / Math.pow(1024, unit), "KMGTPE".charAt(unit - 1));
+        : SnapshotQuery.format(
+            "%.1f %ciB", bytes / Math.pow(1024, unit), "KMGTPE".charAt(unit - 1));
   }
 }

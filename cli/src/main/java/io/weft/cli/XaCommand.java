@@ -1,8 +1,8 @@
 package io.weft.cli;
 
-import io.weft.core.control.BranchId;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -48,7 +48,7 @@ final class XaCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, JMSException, XAException {
     checkArguments();
-    try (NodeCalls calls = node.connect()) {
+    try (AdminConnection calls = node.connect()) {
       Reply.InDoubt found = (Reply.InDoubt) calls.call(new Request.XaRecover());
       switch (action) {
         case "list" -> print(found.xids(), "");
@@ -85,14 +85,14 @@ final class XaCommand implements Callable<Integer> {
   }
 
   /** Takes only what is in doubt, since a rollback would also end an application's live work. */
-  private void settle(NodeCalls calls, Reply.InDoubt found, boolean commit)
+  private void settle(AdminConnection calls, Reply.InDoubt found, boolean commit)
       throws IOException, JMSException, XAException {
     BranchId chosen = choose(found.xids().stream(), "is in doubt; see weft xa list");
     check(calls.call(new Request.XaDecide(chosen, commit)));
     Main.console(spec).println((commit ? "Committed " : "Rolled back ") + xid);
   }
 
-  private void forget(NodeCalls calls, Reply.InDoubt found)
+  private void forget(AdminConnection calls, Reply.InDoubt found)
       throws IOException, JMSException, XAException {
     BranchId chosen =
         choose(

@@ -2,12 +2,12 @@ package io.weft.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameReader;
-import io.weft.core.frame.FrameWriter;
 import io.weft.core.hello.Dialer;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameReader;
+import io.weft.core.protocol.FrameWriter;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.wait.Deadline;

@@ -11,13 +11,13 @@ import io.weft.core.settings.Settings;
 import io.weft.core.transport.Embedder;
 import io.weft.core.wait.Quietly;
 import io.weft.jms.client.Client;
-import io.weft.jms.client.Nodes;
+import io.weft.jms.client.NodeDialer;
 import io.weft.jms.context.WeftContext;
 import io.weft.jms.context.WeftXaContext;
 import io.weft.jms.destination.References;
 import io.weft.jms.error.Errors;
-import io.weft.jms.session.Domain;
 import io.weft.jms.session.JmsConnection;
+import io.weft.jms.session.MessagingDomain;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -71,7 +71,7 @@ public class WeftConnectionFactory
   private LinkedHashMap<String, String> options = new LinkedHashMap<>();
 
   private transient volatile ConnectionUrl parsed;
-  private transient Meters meters = new Meters();
+  private transient FactoryMetrics meters = new FactoryMetrics();
 
   /** Keeps an embedded node that listens, or has a journal, running between connections. */
   private transient Embedder.@Nullable Lease lease;
@@ -214,14 +214,15 @@ public class WeftConnectionFactory
   private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
     in.defaultReadObject();
     parsed = parse(url, options);
-    meters = new Meters();
+    meters = new FactoryMetrics();
   }
 
-  private JmsConnection connect(Domain domain) throws JMSException {
+  private JmsConnection connect(MessagingDomain domain) throws JMSException {
     return connect(domain, null, null);
   }
 
-  private JmsConnection connect(Domain domain, @Nullable String user, @Nullable String password)
+  private JmsConnection connect(
+      MessagingDomain domain, @Nullable String user, @Nullable String password)
       throws JMSException {
     ConnectionUrl target = parsed.withLogin(user, password);
     if (outlivesConnections(target.endpoints().get(0), target.settings())) {
@@ -244,7 +245,7 @@ public class WeftConnectionFactory
     lock.lock();
     try {
       if (lease == null) {
-        lease = Nodes.lease(target.endpoints().get(0), target.settings());
+        lease = NodeDialer.lease(target.endpoints().get(0), target.settings());
       }
     } finally {
       lock.unlock();
@@ -253,7 +254,7 @@ public class WeftConnectionFactory
 
   @Override
   public Connection createConnection() throws JMSException {
-    return connect(Domain.ANY);
+    return connect(MessagingDomain.ANY);
   }
 
   /**
@@ -264,29 +265,29 @@ public class WeftConnectionFactory
   @Override
   public Connection createConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(Domain.ANY, user, password);
+    return connect(MessagingDomain.ANY, user, password);
   }
 
   @Override
   public QueueConnection createQueueConnection() throws JMSException {
-    return connect(Domain.QUEUES);
+    return connect(MessagingDomain.QUEUES);
   }
 
   @Override
   public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(Domain.QUEUES, user, password);
+    return connect(MessagingDomain.QUEUES, user, password);
   }
 
   @Override
   public TopicConnection createTopicConnection() throws JMSException {
-    return connect(Domain.TOPICS);
+    return connect(MessagingDomain.TOPICS);
   }
 
   @Override
   public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(Domain.TOPICS, user, password);
+    return connect(MessagingDomain.TOPICS, user, password);
   }
 
   @Override
@@ -312,35 +313,35 @@ public class WeftConnectionFactory
 
   @Override
   public XAConnection createXAConnection() throws JMSException {
-    return connect(Domain.ANY);
+    return connect(MessagingDomain.ANY);
   }
 
   @Override
   public XAConnection createXAConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(Domain.ANY, user, password);
+    return connect(MessagingDomain.ANY, user, password);
   }
 
   @Override
   public XAQueueConnection createXAQueueConnection() throws JMSException {
-    return connect(Domain.QUEUES);
+    return connect(MessagingDomain.QUEUES);
   }
 
   @Override
   public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(Domain.QUEUES, user, password);
+    return connect(MessagingDomain.QUEUES, user, password);
   }
 
   @Override
   public XATopicConnection createXATopicConnection() throws JMSException {
-    return connect(Domain.TOPICS);
+    return connect(MessagingDomain.TOPICS);
   }
 
   @Override
   public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(Domain.TOPICS, user, password);
+    return connect(MessagingDomain.TOPICS, user, password);
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.weft.jms;
 
-import io.weft.core.metric.Metric;
-import io.weft.jms.engine.Counts;
-import io.weft.jms.engine.Counts.Count;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.jms.engine.ConnectionCounters;
+import io.weft.jms.engine.ConnectionCounters.Count;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
@@ -34,21 +34,21 @@ public enum WeftMetric {
   LOST_NOTICES("Multicast notices that did not arrive.", Count.LOST_NOTICES),
   CREDIT_STALLS("Sends that waited more than 10 ms for credit.", Count.CREDIT_STALLS),
   STALLED_SENDS("Sends that are waiting for credit now.", sum(Count.STALLED_SENDS)),
-  MULTICAST_FALLBACKS(Metric.MULTICAST_FALLBACKS),
-  LARGE_BYTES_READ(Metric.LARGE_BYTES_READ),
-  LARGE_BYTES_IN_FRAGMENTS(Metric.LARGE_BYTES_IN_FRAGMENTS),
-  PINNED_BYTES(Metric.PINNED_BYTES),
-  PIN_REFUSALS(Metric.PIN_REFUSALS),
-  PATH_QUERIES(Metric.PATH_QUERIES),
-  PATH_HITS(Metric.PATH_HITS),
-  CONNECT_RETRIES(Metric.CONNECT_RETRIES);
+  MULTICAST_FALLBACKS(ProcessMetric.MULTICAST_FALLBACKS),
+  LARGE_BYTES_READ(ProcessMetric.LARGE_BYTES_READ),
+  LARGE_BYTES_IN_FRAGMENTS(ProcessMetric.LARGE_BYTES_IN_FRAGMENTS),
+  PINNED_BYTES(ProcessMetric.PINNED_BYTES),
+  PIN_REFUSALS(ProcessMetric.PIN_REFUSALS),
+  PATH_QUERIES(ProcessMetric.PATH_QUERIES),
+  PATH_HITS(ProcessMetric.PATH_HITS),
+  CONNECT_RETRIES(ProcessMetric.CONNECT_RETRIES);
 
   private final String meaning;
-  private final ToLongFunction<List<Counts>> reader;
+  private final ToLongFunction<List<ConnectionCounters>> reader;
   private final boolean counter;
   private final boolean outlivesConnections;
 
-  WeftMetric(String meaning, ToLongFunction<List<Counts>> gauge) {
+  WeftMetric(String meaning, ToLongFunction<List<ConnectionCounters>> gauge) {
     this(meaning, gauge, false, false);
   }
 
@@ -56,7 +56,7 @@ public enum WeftMetric {
     this(meaning, sum(count), true, true);
   }
 
-  WeftMetric(Metric ofProcess) {
+  WeftMetric(ProcessMetric ofProcess) {
     this(
         ofProcess.meaning() + " For this whole JVM.",
         unused -> ofProcess.get(),
@@ -66,7 +66,7 @@ public enum WeftMetric {
 
   WeftMetric(
       String meaning,
-      ToLongFunction<List<Counts>> reader,
+      ToLongFunction<List<ConnectionCounters>> reader,
       boolean counter,
       boolean outlivesConnections) {
     this.meaning = meaning;
@@ -75,15 +75,15 @@ public enum WeftMetric {
     this.outlivesConnections = outlivesConnections;
   }
 
-  private static ToLongFunction<List<Counts>> using(String transport) {
+  private static ToLongFunction<List<ConnectionCounters>> using(String transport) {
     return all -> all.stream().filter(each -> each.transport().equals(transport)).count();
   }
 
-  private static ToLongFunction<List<Counts>> sum(Count count) {
+  private static ToLongFunction<List<ConnectionCounters>> sum(Count count) {
     return all -> all.stream().mapToLong(each -> each.get(count)).sum();
   }
 
-  private static ToLongFunction<List<Counts>> worst(Count count) {
+  private static ToLongFunction<List<ConnectionCounters>> worst(Count count) {
     return all -> all.stream().mapToLong(each -> each.get(count)).max().orElse(0);
   }
 
@@ -102,7 +102,7 @@ public enum WeftMetric {
     return outlivesConnections;
   }
 
-  long over(List<Counts> connections) {
+  long over(List<ConnectionCounters> connections) {
     return reader.applyAsLong(connections);
   }
 }

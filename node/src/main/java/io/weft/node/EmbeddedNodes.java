@@ -56,7 +56,7 @@ public final class EmbeddedNodes implements Embedder {
 
   /** Guarded by {@link #LOCK}. */
   private static final class Embedded {
-    private final Worker worker = new Worker();
+    private final SystemHost worker = new SystemHost();
     private final String name;
     private final Settings settings;
     private final Broker broker;

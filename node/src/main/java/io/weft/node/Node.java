@@ -2,10 +2,10 @@ package io.weft.node;
 
 import io.weft.core.access.Caller;
 import io.weft.core.access.Users;
-import io.weft.core.control.Snapshot;
-import io.weft.core.hello.Door;
-import io.weft.core.hello.Greeter;
-import io.weft.core.hello.Port;
+import io.weft.core.hello.AdmissionPolicy;
+import io.weft.core.hello.HandshakeListener;
+import io.weft.core.hello.ListeningPort;
+import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
@@ -17,12 +17,12 @@ import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
 import io.weft.node.broker.Broker;
-import io.weft.node.broker.Survey;
+import io.weft.node.broker.SnapshotBuilder;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.monitor.Monitor;
-import io.weft.node.monitor.Observer;
-import io.weft.node.turn.Agenda;
+import io.weft.node.monitor.SnapshotSource;
+import io.weft.node.turn.Scheduler;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * A running node: the thread that drives its broker, and the port that it listens on. Any thread
  * may call.
  */
-public final class Node implements Running {
+public final class Node implements RunningNode {
   private static final Logger LOG = System.getLogger("io.weft.node");
   private static final long TICK_NANOS = 1_000_000_000;
   private static final long SHUTDOWN_MILLIS = 30_000;
@@ -52,10 +52,10 @@ public final class Node implements Running {
   private final ReentrantLock admission = new ReentrantLock();
   private final Settings settings;
   private final Broker broker;
-  private final Worker worker;
-  private final Poller poller;
+  private final SystemHost worker;
+  private final ConnectionPoller poller;
   private final Thread thread = daemon("weft-node", this::run);
-  private volatile @Nullable Greeter greeter;
+  private volatile @Nullable HandshakeListener handshakeListener;
   private final AtomicReference<@Nullable Monitor> monitor = new AtomicReference<>();
   private volatile Users users = Users.NONE;
   private boolean refreshing;
@@ -67,7 +67,7 @@ public final class Node implements Running {
    * Runs a broker, which may have run before. Its journal is closed when the node stops, or cannot
    * start.
    */
-  Node(Settings settings, Broker broker, Worker worker) throws IOException {
+  Node(Settings settings, Broker broker, SystemHost worker) throws IOException {
     this.settings = settings;
     this.broker = broker;
     this.worker = worker;
@@ -78,14 +78,14 @@ public final class Node implements Running {
       throw e;
     }
     Services.cleanUp(settings);
-    poller = new Poller(broker, sleeper);
+    poller = new ConnectionPoller(broker, sleeper);
     worker.start(sleeper);
     thread.start();
   }
 
   /** Starts a node that serves clients at an address. The exception's message is for users. */
   public static Node start(Settings settings, InetSocketAddress address) throws IOException {
-    Worker worker = new Worker();
+    SystemHost worker = new SystemHost();
     Node node = new Node(settings, newBroker(settings, worker), worker);
     try {
       node.listen(address);
@@ -98,7 +98,7 @@ public final class Node implements Running {
   }
 
   /** Replays the journal, if the settings name a folder. */
-  static Broker newBroker(Settings settings, Worker worker) throws IOException {
+  static Broker newBroker(Settings settings, SystemHost worker) throws IOException {
     String data = settings.get(NodeSettings.DATA);
     Disk disk;
     try {
@@ -111,7 +111,7 @@ public final class Node implements Running {
 
   /** A replica's journal may lack what its group has confirmed, and must get nothing else. */
   private static Disk openOwn(Path folder) throws IOException {
-    if (Station.isReplicas(folder)) {
+    if (ReplicaFrontEnd.isReplicas(folder)) {
       throw new IOException(
           "The data folder %s is a replica's. Start it with weft node --name, or see docs/replication.md on going back to one node."
               .formatted(Printable.quote(folder.toString())));
@@ -130,17 +130,18 @@ public final class Node implements Running {
     if (MonitorSettings.wantsHttp(settings)) {
       loadUsers();
     }
-    monitor.set(new Monitor(name, settings, users, new Observer(this::atNextTurn, this::survey)));
+    monitor.set(
+        new Monitor(name, settings, users, new SnapshotSource(this::atNextTurn, this::survey)));
   }
 
   /** As a timer, the task runs at the start of a turn, when the clock has just been read. */
   void atNextTurn(Runnable task) {
-    sleeper.execute(() -> broker.agenda().at(0, task));
+    sleeper.execute(() -> broker.scheduler().at(0, task));
   }
 
   /** For the node's thread. */
-  Snapshot survey() {
-    return Survey.of(broker);
+  NodeSnapshot survey() {
+    return SnapshotBuilder.of(broker);
   }
 
   /** The URL of its status page, if it has one. */
@@ -156,22 +157,23 @@ public final class Node implements Running {
 
   void listen(InetSocketAddress address) throws IOException {
     loadUsers();
-    adopt(new Greeter(address, settings, users, broker.incarnation(), this::admit));
+    adopt(new HandshakeListener(address, settings, users, broker.incarnation(), this::admit));
   }
 
-  void listen(Port port, Door door) throws IOException {
-    users = door.users();
-    adopt(new Greeter(port, door, settings, broker.incarnation(), this::admit));
+  void listen(ListeningPort port, AdmissionPolicy admissionPolicy) throws IOException {
+    users = admissionPolicy.users();
+    adopt(
+        new HandshakeListener(port, admissionPolicy, settings, broker.incarnation(), this::admit));
   }
 
-  private void adopt(Greeter listening) {
+  private void adopt(HandshakeListener listening) {
     worker.allocateWith(listening);
-    greeter = listening;
+    handshakeListener = listening;
   }
 
   @Override
   public InetSocketAddress address() {
-    return Objects.requireNonNull(greeter, "This node does not listen").address();
+    return Objects.requireNonNull(handshakeListener, "This node does not listen").address();
   }
 
   void admitInProcess(NodeLink link) {
@@ -205,13 +207,13 @@ public final class Node implements Running {
   }
 
   private void serve() throws IOException {
-    Agenda agenda = broker.agenda();
+    Scheduler scheduler = broker.scheduler();
     long lastTick = System.nanoTime();
     long lastLook = lastTick;
     long lastWork = lastTick;
     while (!stopping) {
       long now = System.nanoTime();
-      agenda.beginTurn();
+      scheduler.beginTurn();
       if (now - lastTick >= TICK_NANOS) {
         lastTick = now;
         broker.tick();
@@ -226,7 +228,7 @@ public final class Node implements Running {
         lastWork = now;
       } else if (poller.isIdle() && !broker.isHoldingBack()) {
         sleeper.sleep(
-            Math.min(agenda.millisUntilTimer(), (lastTick + TICK_NANOS - now) / 1_000_000 + 1));
+            Math.min(scheduler.millisUntilTimer(), (lastTick + TICK_NANOS - now) / 1_000_000 + 1));
         lastLook = System.nanoTime();
       } else {
         Spin.pause(now - lastWork);
@@ -250,7 +252,7 @@ public final class Node implements Running {
   private void shutDown() {
     refuseLinks();
     Quietly.close(monitor.getAndSet(null));
-    Greeter listening = greeter;
+    HandshakeListener listening = handshakeListener;
     try {
       if (listening != null) {
         listening.stopListening();

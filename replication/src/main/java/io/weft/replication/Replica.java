@@ -2,15 +2,15 @@ package io.weft.replication;
 
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Quietly;
-import io.weft.node.Running;
-import io.weft.node.Station;
-import io.weft.replication.folder.Folder;
+import io.weft.node.ReplicaFrontEnd;
+import io.weft.node.RunningNode;
 import io.weft.replication.folder.Membership;
+import io.weft.replication.folder.ReplicaFolder;
 import io.weft.replication.journal.Change;
 import io.weft.replication.journal.ReplicatedJournal;
 import io.weft.replication.journal.Threads;
-import io.weft.replication.raft.Raft;
-import io.weft.replication.wire.Switchboard;
+import io.weft.replication.raft.RatisServer;
+import io.weft.replication.wire.PeerServer;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -22,17 +22,17 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A running replica. Its thread has it join its group, and gives its {@link Station} a node with
- * the group's entries for as long as it leads. Any thread may call.
+ * A running replica. Its thread has it join its group, and gives its {@link ReplicaFrontEnd} a node
+ * with the group's entries for as long as it leads. Any thread may call.
  */
-public final class Replica implements Running {
+public final class Replica implements RunningNode {
   private static final Logger LOG = System.getLogger("io.weft.replication");
   private static final long LOOK_NANOS = 100_000_000;
 
   private final Thread thread = Threads.daemon("weft-replica", this::run);
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-  private final Member member;
-  private final Station station;
+  private final GroupMember member;
+  private final ReplicaFrontEnd frontEnd;
 
   private volatile boolean isStopping;
   private volatile boolean hasLostChange;
@@ -42,7 +42,7 @@ public final class Replica implements Running {
 
   private String lastLeader = "";
 
-  private final class Listener implements Raft.Listener {
+  private final class Listener implements RatisServer.Listener {
     @Override
     public void onNews() {
       LockSupport.unpark(thread);
@@ -58,17 +58,17 @@ public final class Replica implements Running {
   }
 
   private Replica(Settings settings, InetSocketAddress address) throws IOException {
-    member = new Member(settings, address, new Listener());
-    Station listening = null;
+    member = new GroupMember(settings, address, new Listener());
+    ReplicaFrontEnd listening = null;
     try {
-      listening = new Station(settings, address, member, member::referral);
+      listening = new ReplicaFrontEnd(settings, address, member, member::notLeaderReason);
       member.recover();
     } catch (IOException | RuntimeException e) {
       Quietly.close(listening);
       member.close();
       throw e;
     }
-    station = listening;
+    frontEnd = listening;
   }
 
   /** Returns once it listens, leader or not. The exception's message is for users. */
@@ -80,9 +80,9 @@ public final class Replica implements Running {
 
   /** Throws what {@link #start} would of the settings, and changes nothing. */
   public static void check(Settings settings, InetSocketAddress address) throws IOException {
-    Path data = Enrolment.dataOf(settings);
-    Membership stored = Files.isDirectory(data) ? new Folder(data).membership() : null;
-    Switchboard.check(Enrolment.of(settings, stored).bind(address), settings);
+    Path data = ReplicaIdentity.dataOf(settings);
+    Membership stored = Files.isDirectory(data) ? new ReplicaFolder(data).membership() : null;
+    PeerServer.check(ReplicaIdentity.of(settings, stored).bind(address), settings);
   }
 
   private void run() {
@@ -95,8 +95,8 @@ public final class Replica implements Running {
       failure.compareAndSet(null, e);
     } finally {
       isStopping = true;
-      station.close();
-      Raft raft = member.raft();
+      frontEnd.close();
+      RatisServer raft = member.raft();
       if (raft != null && raft.leadingTerm() != 0) {
         Quietly.close(raft::handOver);
       }
@@ -105,9 +105,9 @@ public final class Replica implements Running {
   }
 
   private void step() throws IOException {
-    Raft raft = member.raft();
-    if (station.failure() != null) {
-      failure.compareAndSet(null, station.failure());
+    RatisServer raft = member.raft();
+    if (frontEnd.failure() != null) {
+      failure.compareAndSet(null, frontEnd.failure());
     } else if (raft == null) {
       member.join();
     } else if (raft.isRunning()) {
@@ -121,16 +121,16 @@ public final class Replica implements Running {
     }
   }
 
-  private void keepRole(Raft raft) throws IOException {
+  private void keepRole(RatisServer raft) throws IOException {
     if (servedTerm != 0 && (hasLostChange || raft.leadingTerm() != servedTerm)) {
       servedTerm = 0;
-      station.follow();
+      frontEnd.follow();
       LOG.log(Level.WARNING, "This replica has lost the lead, and has dropped its clients");
     }
     long term = raft.leadingTerm();
     if (servedTerm == 0 && term != 0 && isStillLeading(raft, term)) {
       hasLostChange = false;
-      station.lead(
+      frontEnd.lead(
           ReplicatedJournal.on(
               member.journal, change -> raft.propose(change, term), raft::groupRoom, this::onLost));
       servedTerm = term;
@@ -144,7 +144,7 @@ public final class Replica implements Running {
   }
 
   /** Also settles any change that an earlier node of the same term has left in doubt. */
-  private static boolean isStillLeading(Raft raft, long term) {
+  private static boolean isStillLeading(RatisServer raft, long term) {
     try {
       raft.propose(new Change(0), term);
       return true;
@@ -160,7 +160,7 @@ public final class Replica implements Running {
 
   @Override
   public InetSocketAddress address() {
-    return station.address();
+    return frontEnd.address();
   }
 
   @Override

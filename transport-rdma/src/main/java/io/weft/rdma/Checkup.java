@@ -43,10 +43,10 @@ public final class Checkup {
    * multicasts a notice. It never throws, and takes up to some seconds for each test that fails.
    */
   public static List<Finding> run() {
-    return run(Host.THIS);
+    return run(RdmaHost.THIS);
   }
 
-  static List<Finding> run(Host host) {
+  static List<Finding> run(RdmaHost host) {
     List<Finding> findings = new ArrayList<>();
     if (host.isSupported()) {
       findings.add(libraries());
@@ -72,7 +72,7 @@ public final class Checkup {
     }
   }
 
-  private static Finding describe(Host.Port port) {
+  private static Finding describe(RdmaHost.Port port) {
     String subject = "port " + port.name();
     return port.isActive()
         ? Finding.ok(subject, "active, " + port.linkLayer() + ", " + port.rate())
@@ -93,7 +93,7 @@ public final class Checkup {
             budget.remedy());
   }
 
-  private static void testAddresses(Host host, List<Finding> findings) {
+  private static void testAddresses(RdmaHost host, List<Finding> findings) {
     List<InetAddress> addresses;
     try {
       addresses = host.addresses();
@@ -101,7 +101,7 @@ public final class Checkup {
       addresses = List.of();
     }
     if (addresses.isEmpty()) {
-      findings.add(Host.NO_ADDRESS);
+      findings.add(RdmaHost.NO_ADDRESS);
       return;
     }
     findings.add(

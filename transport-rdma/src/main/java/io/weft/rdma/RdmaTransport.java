@@ -30,7 +30,7 @@ public final class RdmaTransport implements FabricTransport {
 
   @Override
   public void checkUsable() throws IOException {
-    Optional<Checkup.Finding> obstacle = Host.THIS.obstacle();
+    Optional<Checkup.Finding> obstacle = RdmaHost.THIS.obstacle();
     if (obstacle.isPresent()) {
       throw new IOException(obstacle.get().detail() + " " + obstacle.get().remedy());
     }
@@ -39,7 +39,7 @@ public final class RdmaTransport implements FabricTransport {
 
   @Override
   public String surroundings() {
-    return Host.THIS.obstacle().isEmpty() ? "a device" : "";
+    return RdmaHost.THIS.obstacle().isEmpty() ? "a device" : "";
   }
 
   @Override
@@ -47,9 +47,9 @@ public final class RdmaTransport implements FabricTransport {
     checkUsable();
     String named = settings.get(NodeSettings.RDMA_ADDRESS);
     if (named.isEmpty()) {
-      List<InetAddress> found = Host.THIS.addresses();
+      List<InetAddress> found = RdmaHost.THIS.addresses();
       if (found.isEmpty()) {
-        throw new IOException(Host.NO_ADDRESS.detail() + " " + Host.NO_ADDRESS.remedy());
+        throw new IOException(RdmaHost.NO_ADDRESS.detail() + " " + RdmaHost.NO_ADDRESS.remedy());
       }
       return RdmaAcceptor.listen(found, settings, incarnation);
     }

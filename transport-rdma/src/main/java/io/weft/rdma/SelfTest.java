@@ -1,6 +1,6 @@
 package io.weft.rdma;
 
-import io.weft.core.access.Account;
+import io.weft.core.access.UserAccount;
 import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.Printable;
@@ -8,9 +8,9 @@ import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
 import io.weft.core.transport.Announcer;
 import io.weft.core.transport.ClientLink;
-import io.weft.core.transport.Invitation;
 import io.weft.core.transport.Link;
 import io.weft.core.transport.NodeLink;
+import io.weft.core.transport.PendingLink;
 import io.weft.core.transport.RingShare;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Deadline;
@@ -75,12 +75,14 @@ final class SelfTest {
             RdmaAcceptor.listen(
                 List.of(address), Settings.DEFAULTS, new SecureRandom().nextLong()));
     // There is no hello, so the lifelines are sockets that never connect.
-    Invitation invitation = acceptor.invite(open(SocketChannel.open()), Account.TRUSTED);
+    PendingLink pendingLink = acceptor.invite(open(SocketChannel.open()), UserAccount.TRUSTED);
     ClientLink client =
         open(
             RdmaClientLink.connect(
-                invitation.offer(), open(SocketChannel.open()), Deadline.afterMillis(STEP_MILLIS)));
-    NodeLink node = open(invitation.complete());
+                pendingLink.offer(),
+                open(SocketChannel.open()),
+                Deadline.afterMillis(STEP_MILLIS)));
+    NodeLink node = open(pendingLink.complete());
 
     ByteBuffer sent = ByteBuffer.allocate(PROBE.length);
     client.offer(ByteBuffer.wrap(PROBE));

@@ -1,11 +1,11 @@
 package io.weft.micro;
 
 import io.weft.core.codec.Encoder;
-import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameReader;
-import io.weft.core.frame.FrameWriter;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameReader;
+import io.weft.core.protocol.FrameWriter;
 import io.weft.core.transport.InProcess;
 import io.weft.fallback.local.LocalLinks;
 import java.io.IOException;

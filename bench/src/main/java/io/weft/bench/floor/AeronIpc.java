@@ -14,7 +14,7 @@ import io.weft.bench.measure.Outcome;
 import io.weft.bench.measure.Probe;
 import io.weft.bench.measure.Schedule;
 import io.weft.bench.measure.Undo;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -37,7 +37,8 @@ public final class AeronIpc {
   private static final String STREAM = "stream";
   private static final String ECHO = "echo";
 
-  private final UnsafeBuffer body = new UnsafeBuffer(ByteBuffer.allocateDirect(Numbered.SIZE));
+  private final UnsafeBuffer body =
+      new UnsafeBuffer(ByteBuffer.allocateDirect(NumberedMessages.SIZE));
   private final ExclusivePublication out;
   private final Subscription in;
   private final FragmentHandler check = (buffer, at, length, header) -> check(buffer.getLong(at));

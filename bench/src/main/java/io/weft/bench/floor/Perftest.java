@@ -4,7 +4,7 @@ import io.weft.bench.measure.Figures;
 import io.weft.bench.measure.Metric;
 import io.weft.bench.measure.Outcome;
 import io.weft.bench.measure.Undo;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import io.weft.core.settings.Printable;
 import java.io.File;
 import java.io.IOException;
@@ -46,7 +46,7 @@ public enum Perftest {
   public String command(String host) {
     // The connection manager picks the device by address, which loopback does not tell it.
     String connect = host.matches("localhost|127\\..*|::1") ? "" : " -R";
-    return "%s -s %s -n 10000 -F -p %s%s".formatted(this, Numbered.SIZE, port, connect);
+    return "%s -s %s -n 10000 -F -p %s%s".formatted(this, NumberedMessages.SIZE, port, connect);
   }
 
   /** The round trip to a host, or why it cannot be measured. */

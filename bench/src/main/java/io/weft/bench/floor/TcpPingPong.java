@@ -5,7 +5,7 @@ import io.weft.bench.measure.Figures;
 import io.weft.bench.measure.Outcome;
 import io.weft.bench.measure.Probe;
 import io.weft.bench.measure.Schedule;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -45,7 +45,7 @@ public final class TcpPingPong {
 
   private static Figures ping(String port, Schedule schedule) throws Exception {
     SingleWriterRecorder nanos = new SingleWriterRecorder(3);
-    byte[] body = new byte[Numbered.SIZE];
+    byte[] body = new byte[NumberedMessages.SIZE];
     try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(port));
         Crew crew = new Crew()) {
       socket.setTcpNoDelay(true);

@@ -4,8 +4,8 @@ import io.weft.bench.frozen.Board.Cell;
 import io.weft.bench.measure.Signal;
 import io.weft.cli.Main;
 import io.weft.cli.NodeProcess;
-import io.weft.cli.demo.Numbered;
-import io.weft.cli.process.Child;
+import io.weft.cli.demo.NumberedMessages;
+import io.weft.cli.process.ChildJvm;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import java.io.File;
@@ -28,7 +28,7 @@ final class Cast implements AutoCloseable {
   private static final String OPTIONS =
       "?connectionTTL=3600000&callTimeout=3600000&reconnectAttempts=0";
 
-  private final Deque<Child> children = new ArrayDeque<>();
+  private final Deque<ChildJvm> children = new ArrayDeque<>();
   private final Path file = Files.createTempFile("weft-bench-", ".board");
   private final Board board = new Board(file);
 
@@ -59,7 +59,7 @@ final class Cast implements AutoCloseable {
         NodeProcess.awaitUrl(add("node", NODE_FLAGS, Main.class, command), scheme) + OPTIONS;
     for (int i = 0; i < Board.SUBSCRIBERS; i++) {
       String[] arguments = {url, file.toString(), Integer.toString(i)};
-      Child subscriber = add("subscriber " + (i + 1), CLIENT_FLAGS, Subscriber.class, arguments);
+      ChildJvm subscriber = add("subscriber " + (i + 1), CLIENT_FLAGS, Subscriber.class, arguments);
       lastPid = Long.parseLong(subscriber.awaitLine(Subscriber.READY));
     }
     await(
@@ -69,9 +69,9 @@ final class Cast implements AutoCloseable {
     add("publisher", CLIENT_FLAGS, Publisher.class, url, file.toString());
   }
 
-  private Child add(String name, List<String> flags, Class<?> main, String... arguments)
+  private ChildJvm add(String name, List<String> flags, Class<?> main, String... arguments)
       throws IOException {
-    children.push(Child.start(name, flags, main, arguments));
+    children.push(ChildJvm.start(name, flags, main, arguments));
     return children.element();
   }
 
@@ -91,9 +91,9 @@ final class Cast implements AutoCloseable {
 
   /** Throws if a process has failed, or patience runs out. */
   void await(String what, Condition condition) throws IOException, InterruptedException {
-    Deadline deadline = Deadline.afterMillis(Numbered.PATIENCE_MILLIS);
+    Deadline deadline = Deadline.afterMillis(NumberedMessages.PATIENCE_MILLIS);
     while (true) {
-      for (Child child : children) {
+      for (ChildJvm child : children) {
         child.checkNotFailed();
       }
       if (condition.holds()) {
@@ -140,7 +140,7 @@ final class Cast implements AutoCloseable {
   @Override
   public void close() {
     Quietly.close(this::thaw);
-    children.forEach(Child::close);
+    children.forEach(ChildJvm::close);
     Runtime.getRuntime().removeShutdownHook(thawAtExit);
   }
 }

@@ -1,7 +1,7 @@
 package io.weft.bench.frozen;
 
 import io.weft.bench.frozen.Board.Cell;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import io.weft.core.wait.Deadline;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.Connection;
@@ -33,7 +33,7 @@ public final class Publisher {
   /** Takes the URL and the board's file. */
   public static void main(String[] arguments) throws IOException, JMSException {
     Board board = new Board(Path.of(arguments[1]));
-    Numbered numbered = new Numbered();
+    NumberedMessages numbered = new NumberedMessages();
     try (Connection connection = new WeftConnectionFactory(arguments[0]).createConnection()) {
       Session session = connection.createSession();
       MessageProducer producer = session.createProducer(session.createTopic(Cast.TOPIC));

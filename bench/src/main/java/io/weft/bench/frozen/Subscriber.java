@@ -1,7 +1,7 @@
 package io.weft.bench.frozen;
 
 import io.weft.bench.frozen.Board.Cell;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
@@ -23,7 +23,7 @@ public final class Subscriber {
   private static final String MISSED = "JMS_WeftMissed";
   private static final long LOOK_MILLIS = 20;
 
-  private final Numbered numbered = new Numbered();
+  private final NumberedMessages numbered = new NumberedMessages();
   private final Board board;
   private final int index;
 
@@ -60,7 +60,7 @@ public final class Subscriber {
   private void consume(MessageConsumer consumer, long first) throws JMSException {
     long next = first;
     while (!isSentAway()) {
-      Message message = consumer.receive(Numbered.PATIENCE_MILLIS);
+      Message message = consumer.receive(NumberedMessages.PATIENCE_MILLIS);
       if (message == null) {
         throw new JMSException("Message " + next + " did not arrive");
       }

@@ -1,7 +1,7 @@
 package io.weft.bench.measure;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.weft.cli.process.Child;
+import io.weft.cli.process.ChildJvm;
 import io.weft.core.settings.Printable;
 import java.io.IOException;
 import java.time.Duration;
@@ -52,7 +52,7 @@ public final class Probe {
 
   /** Starts a server that prints {@link #READY}, and returns its address. */
   public String serve(Class<?> main, String... arguments) throws IOException, InterruptedException {
-    Child server = undo.add(Child.start("server", jvmFlags, main, arguments));
+    ChildJvm server = undo.add(ChildJvm.start("server", jvmFlags, main, arguments));
     return awaitLine(server, READY, GRACE);
   }
 
@@ -60,8 +60,8 @@ public final class Probe {
   public Outcome run(String address, Class<?> main, String... arguments)
       throws IOException, InterruptedException {
     Map<String, String> environment = Map.of(ADDRESS, address, SCHEDULE, schedule.encode());
-    Child clients =
-        undo.add(Child.start("clients' process", jvmFlags, environment, main, arguments));
+    ChildJvm clients =
+        undo.add(ChildJvm.start("clients' process", jvmFlags, environment, main, arguments));
     String line = awaitLine(clients, RESULT, schedule.total().plus(GRACE));
     clients.awaitSuccess();
     return new ObjectMapper().readValue(line, Outcome.class);
@@ -82,7 +82,7 @@ public final class Probe {
     return Objects.requireNonNull(System.getenv(name), name);
   }
 
-  private static String awaitLine(Child child, String start, Duration limit)
+  private static String awaitLine(ChildJvm child, String start, Duration limit)
       throws IOException, InterruptedException {
     FutureTask<String> line = new FutureTask<>(() -> child.awaitLine(start));
     new Thread(line, "weft-await").start();

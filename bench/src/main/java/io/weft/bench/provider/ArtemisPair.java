@@ -6,7 +6,7 @@ import io.weft.bench.measure.Schedule;
 import io.weft.bench.measure.Undo;
 import io.weft.bench.provider.ArtemisServer.Tuning;
 import io.weft.bench.workload.Workload;
-import io.weft.cli.process.Child;
+import io.weft.cli.process.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +48,8 @@ public final class ArtemisPair {
     String first = ArtemisServer.HOST + ports.get(0);
     String second = ArtemisServer.HOST + ports.get(1);
     String[] arguments = {PRIMARY, first, second, folder.toString()};
-    Child primary = undo.add(Child.start(PRIMARY, Probe.JVM_FLAGS, ArtemisPair.class, arguments));
+    ChildJvm primary =
+        undo.add(ChildJvm.start(PRIMARY, Probe.JVM_FLAGS, ArtemisPair.class, arguments));
     Probe probe = new Probe(undo, schedule);
     String url = probe.serve(ArtemisPair.class, BACKUP, second, first, folder.toString());
     Outcome outcome = Clients.measure(probe, Provider.ARTEMIS, url, Workload.REPLICATED, 0);

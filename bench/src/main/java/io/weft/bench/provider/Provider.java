@@ -7,7 +7,7 @@ import io.weft.bench.measure.Undo;
 import io.weft.bench.workload.Workload;
 import io.weft.cli.Main;
 import io.weft.cli.NodeProcess;
-import io.weft.cli.process.Child;
+import io.weft.cli.process.ChildJvm;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.ConnectionFactory;
 import java.io.IOException;
@@ -55,8 +55,9 @@ public enum Provider {
     } else {
       command.add("--in-memory");
     }
-    Child node =
-        undo.add(Child.start("node", Probe.JVM_FLAGS, Main.class, command.toArray(String[]::new)));
+    ChildJvm node =
+        undo.add(
+            ChildJvm.start("node", Probe.JVM_FLAGS, Main.class, command.toArray(String[]::new)));
     String url = NodeProcess.awaitUrl(node, scheme());
     int given = workload == Workload.IDLE ? Math.toIntExact(node.pid()) : argument;
     return Clients.measure(probe, this, url, workload, given);

@@ -7,7 +7,7 @@ import io.weft.bench.measure.Probe;
 import io.weft.bench.measure.Signal;
 import io.weft.cli.Main;
 import io.weft.cli.NodeProcess;
-import io.weft.cli.process.Child;
+import io.weft.cli.process.ChildJvm;
 import io.weft.cli.process.Console;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -29,13 +29,13 @@ final class Replica implements AutoCloseable {
   }
 
   private final Seat seat;
-  private final Child child;
+  private final ChildJvm child;
   private final Optional<ProcessHandle> process;
 
   Replica(Seat seat) throws IOException {
     this.seat = seat;
     child =
-        Child.start(
+        ChildJvm.start(
             "replica " + seat.name(),
             Probe.JVM_FLAGS,
             seat.main(),

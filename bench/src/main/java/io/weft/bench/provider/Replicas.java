@@ -8,7 +8,7 @@ import io.weft.bench.measure.Undo;
 import io.weft.bench.provider.Replica.Seat;
 import io.weft.bench.workload.Workload;
 import io.weft.cli.Main;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import io.weft.core.wait.Deadline;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -89,7 +89,7 @@ public final class Replicas {
 
   /** Waits until one replica leads and says that the others have caught up, and returns it. */
   Replica awaitSettled() throws IOException, InterruptedException {
-    Deadline deadline = Deadline.afterMillis(Numbered.PATIENCE_MILLIS);
+    Deadline deadline = Deadline.afterMillis(NumberedMessages.PATIENCE_MILLIS);
     while (true) {
       List<JsonNode> views = new ArrayList<>();
       for (Replica member : members) {

@@ -4,7 +4,7 @@ import io.weft.bench.measure.Counter;
 import io.weft.bench.measure.Crew;
 import io.weft.bench.measure.Figures;
 import io.weft.bench.measure.Schedule;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
@@ -46,7 +46,9 @@ record Flow(int size, int producers, int consumers, boolean persistent) {
         crew.start(
             () ->
                 produce(
-                    new Outbox(session, destination, new Numbered(size), sender), windows, crew));
+                    new Outbox(session, destination, new NumberedMessages(size), sender),
+                    windows,
+                    crew));
       }
       return crew.rate(schedule, () -> counters.stream().mapToLong(Counter::get).min().orElse(0));
     }
@@ -82,7 +84,7 @@ record Flow(int size, int producers, int consumers, boolean persistent) {
 
   private void consume(MessageConsumer consumer, Counter counter, Semaphore window)
       throws JMSException {
-    Inbox inbox = new Inbox(consumer, new Numbered(size), 0, producers);
+    Inbox inbox = new Inbox(consumer, new NumberedMessages(size), 0, producers);
     for (long taken = 1; inbox.take(); taken++) {
       counter.add(1);
       if (taken % STEP == 0) {

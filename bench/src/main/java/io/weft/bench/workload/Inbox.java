@@ -1,6 +1,6 @@
 package io.weft.bench.workload;
 
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -15,12 +15,12 @@ import jakarta.jms.TextMessage;
  */
 final class Inbox {
   private final MessageConsumer consumer;
-  private final Numbered numbered;
+  private final NumberedMessages numbered;
   private final int firstSender;
   private final long[] next;
   private int sending;
 
-  Inbox(MessageConsumer consumer, Numbered numbered, int firstSender, int senders) {
+  Inbox(MessageConsumer consumer, NumberedMessages numbered, int firstSender, int senders) {
     this.consumer = consumer;
     this.numbered = numbered;
     this.firstSender = firstSender;
@@ -30,13 +30,13 @@ final class Inbox {
 
   /** For one sender, with messages of the usual size. */
   Inbox(Session session, Destination from) throws JMSException {
-    this(session.createConsumer(from), new Numbered(), 0, 1);
+    this(session.createConsumer(from), new NumberedMessages(), 0, 1);
   }
 
   /** Takes the next message, or returns false once every sender has rightly ended. */
   boolean take() throws JMSException {
     while (sending > 0) {
-      Message message = consumer.receive(Numbered.PATIENCE_MILLIS);
+      Message message = consumer.receive(NumberedMessages.PATIENCE_MILLIS);
       if (message instanceof BytesMessage bytes) {
         expect(numbered.read(bytes));
         return true;

@@ -3,7 +3,7 @@ package io.weft.bench.workload;
 import io.weft.bench.measure.Crew;
 import io.weft.bench.measure.Figures;
 import io.weft.bench.measure.Schedule;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import org.HdrHistogram.SingleWriterRecorder;
@@ -19,11 +19,11 @@ final class LoneSend {
     Session sending = stage.connect();
     Session receiving = stage.connect();
     MessageConsumer consumer = receiving.createConsumer(stage.queue(receiving, QUEUE));
-    Outbox outbox = new Outbox(sending, stage.queue(sending, QUEUE), new Numbered(size), 0);
+    Outbox outbox = new Outbox(sending, stage.queue(sending, QUEUE), new NumberedMessages(size), 0);
     outbox.persist();
     SingleWriterRecorder nanos = new SingleWriterRecorder(3);
     try (Crew crew = new Crew()) {
-      crew.start(new Inbox(consumer, new Numbered(size), 0, 1)::takeAll);
+      crew.start(new Inbox(consumer, new NumberedMessages(size), 0, 1)::takeAll);
       crew.start(
           () -> {
             while (!crew.isOver()) {

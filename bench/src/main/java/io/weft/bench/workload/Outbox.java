@@ -1,6 +1,6 @@
 package io.weft.bench.workload;
 
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -17,10 +17,11 @@ final class Outbox {
 
   private final Session session;
   private final MessageProducer producer;
-  private final Numbered numbered;
+  private final NumberedMessages numbered;
   private long next;
 
-  Outbox(Session session, Destination to, Numbered numbered, int sender) throws JMSException {
+  Outbox(Session session, Destination to, NumberedMessages numbered, int sender)
+      throws JMSException {
     this.session = session;
     this.numbered = numbered;
     next = (long) sender << SENDER_SHIFT;
@@ -32,7 +33,7 @@ final class Outbox {
 
   /** The only sender to a destination, with messages of the usual size. */
   Outbox(Session session, Destination to) throws JMSException {
-    this(session, to, new Numbered(), 0);
+    this(session, to, new NumberedMessages(), 0);
   }
 
   void persist() throws JMSException {

@@ -4,7 +4,7 @@ import io.weft.bench.measure.Counter;
 import io.weft.bench.measure.Crew;
 import io.weft.bench.measure.Figures;
 import io.weft.bench.measure.Schedule;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
@@ -31,7 +31,7 @@ final class Scale {
 
   private record Lane(Send send, Inbox inbox) {}
 
-  private final Numbered numbered = new Numbered();
+  private final NumberedMessages numbered = new NumberedMessages();
   private final List<Lane> lanes = new ArrayList<>();
   private final Stage stage;
 

@@ -1,7 +1,7 @@
 package io.weft.bench.workload;
 
 import io.weft.bench.measure.Crew;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
@@ -53,9 +53,9 @@ public final class SteadySender implements AutoCloseable {
   public void awaitNextSend() throws Exception {
     CountDownLatch sent = new CountDownLatch(1);
     next = sent;
-    if (!sent.await(Numbered.PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
+    if (!sent.await(NumberedMessages.PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
       runFor(Duration.ZERO);
-      throw new JMSException("No send returned within " + Numbered.PATIENCE_MILLIS + " ms");
+      throw new JMSException("No send returned within " + NumberedMessages.PATIENCE_MILLIS + " ms");
     }
   }
 
@@ -68,8 +68,8 @@ public final class SteadySender implements AutoCloseable {
     new Inbox(consumer, numbered(), 0, 1).takeAll();
   }
 
-  private static Numbered numbered() {
-    return new Numbered(Workload.PERSISTENT_SIZE);
+  private static NumberedMessages numbered() {
+    return new NumberedMessages(Workload.PERSISTENT_SIZE);
   }
 
   @Override

@@ -2,7 +2,7 @@ package io.weft.bench.workload;
 
 import io.weft.bench.measure.Figures;
 import io.weft.bench.measure.Schedule;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 
 /** What the clients' process can be asked to do. */
 public enum Workload {
@@ -31,8 +31,8 @@ public enum Workload {
   public Figures run(Stage stage, Schedule schedule, int argument) throws Exception {
     return switch (this) {
       case ROUND_TRIP -> RoundTrip.run(stage, schedule);
-      case STREAM -> new Flow(Numbered.SIZE, 1, 1, false).run(stage, schedule);
-      case TOPIC -> new Flow(Numbered.SIZE, 1, 4, false).run(stage, schedule);
+      case STREAM -> new Flow(NumberedMessages.SIZE, 1, 1, false).run(stage, schedule);
+      case TOPIC -> new Flow(NumberedMessages.SIZE, 1, 4, false).run(stage, schedule);
       case LARGE -> new Flow(1 << 20, 1, 1, false).run(stage, schedule);
       case PERSISTENT ->
           new Flow(PERSISTENT_SIZE, PERSISTENT_PRODUCERS, 1, true).run(stage, schedule);

@@ -3,7 +3,7 @@ package io.weft.bench.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class InboxTest {
   private final Stage stage =
       new Stage(new WeftConnectionFactory("vm://inbox"), "" + UUID.randomUUID());
-  private final Numbered numbered = new Numbered();
+  private final NumberedMessages numbered = new NumberedMessages();
   private Session session;
   private MessageProducer producer;
   private Inbox inbox;
@@ -77,7 +77,7 @@ class InboxTest {
   @ParameterizedTest
   @CsvSource({"128, 7", "128, 8", "128, 127", "40000, 16383", "40000, 16384", "40000, 39999"})
   void oneWrongByteAnywhereFails(int size, int at) throws JMSException {
-    Numbered sized = new Numbered(size);
+    NumberedMessages sized = new NumberedMessages(size);
     BytesMessage whole = sized.make(session, 5);
     whole.reset();
     assertThat(sized.read(whole)).isEqualTo(5);
@@ -92,7 +92,7 @@ class InboxTest {
 
   @Test
   void aBodyOfAnotherLengthFails() throws JMSException {
-    producer.send(new Numbered(127).make(session, 0));
+    producer.send(new NumberedMessages(127).make(session, 0));
 
     assertThatThrownBy(inbox::take).hasMessageContaining("127 bytes, not 128");
   }

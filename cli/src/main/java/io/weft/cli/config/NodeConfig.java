@@ -48,7 +48,7 @@ public final class NodeConfig {
     List<String> lines = TextFile.readLines(file);
     for (int number = 1; number <= lines.size(); number++) {
       try {
-        Line line = Line.parse(lines.get(number - 1));
+        ConfigLine line = ConfigLine.parse(lines.get(number - 1));
         if (line != null) {
           Setting<?> setting = line.setting();
           Integer first = seen.put(setting, number);
@@ -98,18 +98,18 @@ public final class NodeConfig {
   }
 
   private void addVariable(String name, String text) {
-    Setting<?> near = Names.nearest(name).orElse(null);
-    if (near != null && Names.variable(near).equals(name)) {
+    Setting<?> near = SettingNames.nearest(name).orElse(null);
+    if (near != null && SettingNames.variable(near).equals(name)) {
       put(near, text, name, name);
     } else if (near != null) {
       warnings.add(
           "The variable %s is ignored; did you mean %s?"
-              .formatted(Printable.quote(name), Names.variable(near)));
+              .formatted(Printable.quote(name), SettingNames.variable(near)));
     }
   }
 
   public void addFlag(Setting<?> setting, String text) {
-    put(setting, text, Names.flag(setting), Names.flag(setting));
+    put(setting, text, SettingNames.flag(setting), SettingNames.flag(setting));
   }
 
   private void put(Setting<?> setting, String text, String name, String origin) {
@@ -130,11 +130,11 @@ public final class NodeConfig {
   public void chooseDataFolder() {
     Given data = given.get(NodeSettings.DATA);
     boolean named = !settings.get(NodeSettings.DATA).isEmpty();
-    if (settings.get(Names.IN_MEMORY)) {
+    if (settings.get(SettingNames.IN_MEMORY)) {
       if (named) {
         throw new IllegalArgumentException(
             "data (%s) names a folder, and inMemory (%s) asks for none; remove one of them"
-                .formatted(originOf(NodeSettings.DATA), originOf(Names.IN_MEMORY)));
+                .formatted(originOf(NodeSettings.DATA), originOf(SettingNames.IN_MEMORY)));
       }
     } else if (data != null && !named) {
       throw new IllegalArgumentException(
@@ -154,7 +154,7 @@ public final class NodeConfig {
   }
 
   public InetSocketAddress address() {
-    return new InetSocketAddress(settings.get(Names.BIND), settings.get(Names.PORT));
+    return new InetSocketAddress(settings.get(SettingNames.BIND), settings.get(SettingNames.PORT));
   }
 
   public List<String> warnings() {
@@ -163,7 +163,7 @@ public final class NodeConfig {
 
   /** Every setting as a line of a file, with its origin. A secret's is only a comment. */
   public List<String> describe() {
-    return Names.ALL.stream().map(this::describe).toList();
+    return SettingNames.ALL.stream().map(this::describe).toList();
   }
 
   private String describe(Setting<?> setting) {
@@ -171,7 +171,7 @@ public final class NodeConfig {
     String line =
         setting.isSecret() && !value.text.isEmpty()
             ? "# " + setting.name() + " is set, and not shown"
-            : setting.name() + " = " + Line.written(value.text);
+            : setting.name() + " = " + ConfigLine.written(value.text);
     return "%-47s # %s".formatted(line, value.origin);
   }
 }

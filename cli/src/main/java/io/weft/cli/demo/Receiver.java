@@ -15,19 +15,19 @@ public final class Receiver {
 
   private Receiver() {}
 
-  /** Takes the node's URL, a {@link Kind} and how many messages to expect. */
+  /** Takes the node's URL, a {@link DestinationKind} and how many messages to expect. */
   public static void main(String[] arguments) throws JMSException {
     long count = Long.parseLong(arguments[2]);
     try (Connection connection = new WeftConnectionFactory(arguments[0]).createConnection()) {
       Session session = connection.createSession();
       MessageConsumer consumer =
-          session.createConsumer(Kind.valueOf(arguments[1]).destination(session));
+          session.createConsumer(DestinationKind.valueOf(arguments[1]).destination(session));
       MessageProducer producer = session.createProducer(null);
       producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
       connection.start();
       System.out.println(READY);
 
-      Numbered numbered = new Numbered();
+      NumberedMessages numbered = new NumberedMessages();
       for (long number = 0; number < count; number++) {
         Destination replyTo = numbered.receive(consumer, number).getJMSReplyTo();
         if (replyTo != null) {

@@ -1,6 +1,6 @@
 package io.weft.cli.demo;
 
-import io.weft.cli.process.Child;
+import io.weft.cli.process.ChildJvm;
 import io.weft.core.wait.Quietly;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.Connection;
@@ -21,7 +21,7 @@ import java.util.List;
  * then one message at a time, for the latency. Each is timed until the last receiver has answered,
  * so only this process's clock is used.
  */
-public record Trial(String url, Kind kind, int receivers, int messages) {
+public record Trial(String url, DestinationKind kind, int receivers, int messages) {
   private static final int MOST_ROUND_TRIPS = 5_000;
 
   /**
@@ -38,30 +38,31 @@ public record Trial(String url, Kind kind, int receivers, int messages) {
 
   /** Returns only if every receiver got every message. */
   public Result run() throws IOException, JMSException {
-    List<Child> children = new ArrayList<>();
-    String patientUrl = url + "?sendTimeout=" + Numbered.PATIENCE_MILLIS;
+    List<ChildJvm> children = new ArrayList<>();
+    String patientUrl = url + "?sendTimeout=" + NumberedMessages.PATIENCE_MILLIS;
     try (Connection connection = new WeftConnectionFactory(patientUrl).createConnection()) {
       String count = Long.toString((long) messages + roundTrips());
       for (int i = 0; i < receivers; i++) {
-        children.add(Child.start("receiver", List.of(), Receiver.class, url, kind.name(), count));
+        children.add(
+            ChildJvm.start("receiver", List.of(), Receiver.class, url, kind.name(), count));
       }
-      for (Child child : children) {
+      for (ChildJvm child : children) {
         child.awaitLine(Receiver.READY);
         child.onFailure(() -> Quietly.close(connection));
       }
       Result result = measure(connection);
-      for (Child child : children) {
+      for (ChildJvm child : children) {
         child.awaitSuccess();
       }
       return result;
     } catch (JMSException e) {
       // A receiver's failure closes the connection, and is the better explanation.
-      for (Child child : children) {
+      for (ChildJvm child : children) {
         child.checkNotFailed();
       }
       throw e;
     } finally {
-      children.forEach(Child::close);
+      children.forEach(ChildJvm::close);
     }
   }
 
@@ -83,7 +84,7 @@ public record Trial(String url, Kind kind, int receivers, int messages) {
   }
 
   private final class Sender {
-    private final Numbered numbered = new Numbered();
+    private final NumberedMessages numbered = new NumberedMessages();
     private final Session session;
     private final MessageProducer producer;
     private final Queue replyTo;

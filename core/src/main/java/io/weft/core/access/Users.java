@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A node's users, kept equal to their file. Any thread may call. */
 public final class Users {
-  /** Those of a node that has none, where everyone is {@link Account#TRUSTED}. */
+  /** Those of a node that has none, where everyone is {@link UserAccount#TRUSTED}. */
   public static final Users NONE = new Users(null);
 
   private static final System.Logger LOG = System.getLogger("io.weft.access");
 
   private final ReentrantLock lock = new ReentrantLock();
   private final @Nullable Path file;
-  private volatile Map<String, Account> accounts = Map.of();
+  private volatile Map<String, UserAccount> accounts = Map.of();
   private List<String> applied = List.of();
   private List<String> lastSeen = List.of();
   private String lastTrouble = "";
@@ -56,7 +56,7 @@ public final class Users {
   /** One user with no rights, who must log in by a password. */
   public static Users only(String name, Credential credential) {
     Users users = new Users(null);
-    users.accounts = Map.of(name, new Account(name, credential, Set.of()));
+    users.accounts = Map.of(name, new UserAccount(name, credential, Set.of()));
     return users;
   }
 
@@ -70,7 +70,7 @@ public final class Users {
     return file != null;
   }
 
-  public @Nullable Account find(String name) {
+  public @Nullable UserAccount find(String name) {
     return accounts.get(name);
   }
 
@@ -102,16 +102,16 @@ public final class Users {
   }
 
   private void apply(Path from, List<String> lines) throws IOException {
-    Map<String, Account> next = new HashMap<>(UsersFile.parse(from, lines));
-    for (Account old : accounts.values()) {
-      Account newer = next.get(old.name());
+    Map<String, UserAccount> next = new HashMap<>(UsersFile.parse(from, lines));
+    for (UserAccount old : accounts.values()) {
+      UserAccount newer = next.get(old.name());
       if (newer != null && old.growInto(newer)) {
         next.put(old.name(), old);
       }
     }
-    Collection<Account> before = accounts.values();
+    Collection<UserAccount> before = accounts.values();
     accounts = Map.copyOf(next);
-    before.stream().filter(old -> !old.equals(next.get(old.name()))).forEach(Account::revoke);
+    before.stream().filter(old -> !old.equals(next.get(old.name()))).forEach(UserAccount::revoke);
     applied = lines;
   }
 }

@@ -40,7 +40,7 @@ public final class UsersFile {
       Pattern.compile("(?i)(user|role)\\s+(\\S+)\\s+([^\\s,]++(?:\\s*+,\\s*+[^\\s,]++)*+)\\s+(.+)");
 
   private final Map<String, Set<Grant>> roles = new HashMap<>();
-  private final Map<String, Account> accounts = new LinkedHashMap<>();
+  private final Map<String, UserAccount> accounts = new LinkedHashMap<>();
 
   private record Line(int number, boolean isUser, String name, List<String> list, String rest) {}
 
@@ -50,7 +50,7 @@ public final class UsersFile {
   }
 
   /** The accounts by name. The exception's message is for users, and names the file and line. */
-  public static Map<String, Account> parse(Path file, List<String> text) throws IOException {
+  public static Map<String, UserAccount> parse(Path file, List<String> text) throws IOException {
     UsersFile users = new UsersFile();
     List<Line> lines = new ArrayList<>();
     int number = 0;
@@ -169,7 +169,7 @@ public final class UsersFile {
       }
       grants.addAll(granted);
     }
-    if (accounts.put(line.name, new Account(line.name, credential, grants)) != null) {
+    if (accounts.put(line.name, new UserAccount(line.name, credential, grants)) != null) {
       throw new IllegalArgumentException(
           "the user " + Printable.quote(line.name) + " is here twice");
     }

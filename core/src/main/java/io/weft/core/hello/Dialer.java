@@ -29,27 +29,27 @@ public final class Dialer {
    * bounds reaching it, and again each transport that is tried.
    *
    * @throws InterruptedIOException if the thread is interrupted, which it stays
-   * @throws DeniedException if the login fails
+   * @throws LoginDeniedException if the login fails
    * @throws SSLException if TLS fails
    * @throws IOException with a message for users
    */
   public static ClientLink dial(Endpoint endpoint, Settings settings) throws IOException {
-    return dial(endpoint, settings, new Approach(Approach.Purpose.USE));
+    return dial(endpoint, settings, new DialState(DialState.Purpose.USE));
   }
 
   /** The same, and throws a {@link NotLeaderException} for a replica that turns it away. */
-  public static ClientLink dial(Endpoint endpoint, Settings settings, Approach approach)
+  public static ClientLink dial(Endpoint endpoint, Settings settings, DialState dialState)
       throws IOException {
-    Call.checkInterrupt();
+    ClientHandshake.checkInterrupt();
     String failed = "Cannot connect to " + endpoint + ": ";
-    try (Call call = new Call(endpoint, settings, approach)) {
+    try (ClientHandshake call = new ClientHandshake(endpoint, settings, dialState)) {
       if (endpoint.scheme().equals(CHOOSE)) {
         return choose(call, endpoint);
       }
       ClientLink link = call.take(endpoint.scheme());
       boolean plain = link.scheme().equals("tcp") && !(link instanceof TlsLink);
       if (plain
-          && approach.purpose == Approach.Purpose.USE
+          && dialState.purpose == DialState.Purpose.USE
           && LogOnce.isNew("Faster than " + endpoint)) {
         suggestFaster(endpoint, call.nodeSurroundings());
       }
@@ -61,10 +61,10 @@ public final class Dialer {
       throw new SSLException(failed + explain(e), e);
     } catch (NotLeaderException e) {
       throw e;
-    } catch (DeniedException e) {
-      throw new DeniedException("Cannot log in to " + endpoint + ": " + e.getMessage());
-    } catch (IOException | Call.Declined e) {
-      Call.checkInterrupt();
+    } catch (LoginDeniedException e) {
+      throw new LoginDeniedException("Cannot log in to " + endpoint + ": " + e.getMessage());
+    } catch (IOException | ClientHandshake.Declined e) {
+      ClientHandshake.checkInterrupt();
       throw new IOException(failed + Printable.reason(e), e);
     }
   }
@@ -85,7 +85,7 @@ public final class Dialer {
     return "TLS failed: " + reason + "." + advice;
   }
 
-  private static ClientLink choose(Call call, Endpoint endpoint) throws IOException {
+  private static ClientLink choose(ClientHandshake call, Endpoint endpoint) throws IOException {
     StringBuilder whyNot = new StringBuilder();
     for (String scheme : FASTEST_FIRST) {
       try {
@@ -95,7 +95,7 @@ public final class Dialer {
           LOG.log(Level.INFO, outcome + whyNot);
         }
         return link;
-      } catch (Call.Declined e) {
+      } catch (ClientHandshake.Declined e) {
         String reason = Printable.reason(e).strip().replaceAll("\\s+", " ");
         whyNot.append(" Not ").append(scheme).append(": ").append(reason);
         whyNot.append(reason.endsWith(".") ? "" : ".");
@@ -105,7 +105,7 @@ public final class Dialer {
   }
 
   private static void suggestFaster(Endpoint endpoint, String nodeSurroundings) {
-    Surroundings.sharedWith(nodeSurroundings)
+    TransportHints.sharedWith(nodeSurroundings)
         .ifPresent(
             scheme ->
                 LogOnce.LOG.log(

@@ -11,10 +11,14 @@ public final class NotLeaderException extends IOException {
   private final transient Endpoint replica;
   private final boolean hasLeader;
 
-  NotLeaderException(Endpoint replica, Referral referral) {
-    super("Cannot connect to " + replica + ": the node says " + Printable.quote(referral.reason()));
+  NotLeaderException(Endpoint replica, NotLeaderReason notLeaderReason) {
+    super(
+        "Cannot connect to "
+            + replica
+            + ": the node says "
+            + Printable.quote(notLeaderReason.reason()));
     this.replica = replica;
-    hasLeader = referral.hasLeader();
+    hasLeader = notLeaderReason.hasLeader();
   }
 
   public Endpoint replica() {

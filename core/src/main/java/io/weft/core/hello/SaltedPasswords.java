@@ -17,7 +17,7 @@ final class SaltedPasswords {
   static final int CAPACITY = 256;
 
   private static final ReentrantLock LOCK = new ReentrantLock();
-  private static final Recent<String, FutureTask<byte[]>> KNOWN = new Recent<>(CAPACITY);
+  private static final LruMap<String, FutureTask<byte[]>> KNOWN = new LruMap<>(CAPACITY);
 
   private SaltedPasswords() {}
 

@@ -27,11 +27,16 @@ final class Scram {
    *
    * @param binding the hash of the node's certificate as this end sees it; empty without TLS
    */
-  Scram(Step.Login login, Step.Challenge challenge, byte[] binding) {
+  Scram(HandshakeMessage.Login login, HandshakeMessage.Challenge challenge, byte[] binding) {
     this(login.user(), base64(login.nonce()), base64(challenge.nonce()), challenge, binding);
   }
 
-  Scram(String user, String clientNonce, String nodeNonce, Step.Challenge hash, byte[] binding) {
+  Scram(
+      String user,
+      String clientNonce,
+      String nodeNonce,
+      HandshakeMessage.Challenge hash,
+      byte[] binding) {
     byte[] header = utf8(binding.length == 0 ? "n,," : "p=tls-server-end-point,,");
     byte[] channel =
         ByteBuffer.allocate(header.length + binding.length).put(header).put(binding).array();

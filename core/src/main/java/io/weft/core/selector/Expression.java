@@ -16,7 +16,7 @@ interface Expression {
   Scalar evaluate(MessageView message, int deliveryCount, int free);
 
   /** Keys that every message has of which this is true. */
-  default List<Key> keys() {
+  default List<SelectorKey> keys() {
     return List.of();
   }
 }

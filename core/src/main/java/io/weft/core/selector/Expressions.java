@@ -36,7 +36,7 @@ final class Expressions {
     }
   }
 
-  private record Keyed(Expression condition, List<Key> keys) implements Expression {
+  private record Keyed(Expression condition, List<SelectorKey> keys) implements Expression {
     @Override
     public Scalar evaluate(MessageView message, int count, int free) {
       return condition.evaluate(message, count, free);
@@ -75,7 +75,7 @@ final class Expressions {
     return holds ? TRUE : FALSE;
   }
 
-  private static Expression keyed(Expression condition, List<Key> keys) {
+  private static Expression keyed(Expression condition, List<SelectorKey> keys) {
     return keys.isEmpty() ? condition : new Keyed(condition, keys);
   }
 
@@ -89,7 +89,7 @@ final class Expressions {
   }
 
   static Expression or(List<Expression> operands) {
-    return keyed(junction(operands, true), Key.ofAny(operands));
+    return keyed(junction(operands, true), SelectorKey.ofAny(operands));
   }
 
   /** One operand with the deciding value settles the result; failing that, one unknown does. */
@@ -131,9 +131,9 @@ final class Expressions {
     return comparison == Comparison.EQUAL ? keyed(test, keysOfEquality(left, right)) : test;
   }
 
-  private static List<Key> keysOfEquality(Expression left, Expression right) {
+  private static List<SelectorKey> keysOfEquality(Expression left, Expression right) {
     if (right instanceof Constant constant) {
-      return Key.of(left, IntStream.of(Key.tagOf(constant.value())));
+      return SelectorKey.of(left, IntStream.of(SelectorKey.tagOf(constant.value())));
     }
     return left instanceof Constant ? keysOfEquality(right, left) : List.of();
   }
@@ -142,7 +142,9 @@ final class Expressions {
     CharSequence[] sorted = members.stream().sorted().toArray(CharSequence[]::new);
     Expression test =
         testString(operand, text -> Arrays.binarySearch(sorted, text, TEXT_ORDER) >= 0, negated);
-    return negated ? test : keyed(test, Key.of(operand, members.stream().mapToInt(Key::tagOf)));
+    return negated
+        ? test
+        : keyed(test, SelectorKey.of(operand, members.stream().mapToInt(SelectorKey::tagOf)));
   }
 
   /**

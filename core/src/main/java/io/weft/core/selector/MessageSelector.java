@@ -19,7 +19,7 @@ public final class MessageSelector {
   public static final int MOST_KEYS = 4;
 
   private final String text;
-  private final List<Key> keys;
+  private final List<SelectorKey> keys;
   private final Expression condition;
 
   private MessageSelector(String text, Expression condition) {
@@ -63,7 +63,7 @@ public final class MessageSelector {
   }
 
   /** Keys that each message has if it matches. One that has them all still may not. */
-  public List<Key> keys() {
+  public List<SelectorKey> keys() {
     return keys;
   }
 

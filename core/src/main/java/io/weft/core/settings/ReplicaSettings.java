@@ -9,14 +9,14 @@ public final class ReplicaSettings {
           "name",
           "",
           "Which of the replicas this node is.",
-          text -> text.isEmpty() ? text : Roster.name(text));
+          text -> text.isEmpty() ? text : ReplicaList.name(text));
 
-  public static final Setting<Roster> REPLICAS =
+  public static final Setting<ReplicaList> REPLICAS =
       new Setting<>(
           "replicas",
           "",
           "The group's replicas and the ports on which they talk to each other, as in a=HOST:PORT,b=HOST:PORT,c=HOST:PORT. A replica that has joined remembers them.",
-          Roster::parse);
+          ReplicaList::parse);
 
   public static final Setting<String> SECRET =
       Setting.secret(

@@ -117,7 +117,8 @@ public final class Tls {
   }
 
   /** Begins a client's handshake. */
-  public TlsChannel connect(Endpoint node, Flow source, Flow sink) throws IOException {
+  public TlsChannel connect(Endpoint node, StreamDirection source, StreamDirection sink)
+      throws IOException {
     SSLEngine engine = context.createSSLEngine(node.host(), node.port());
     engine.setUseClientMode(true);
     if (settings.get(TlsSettings.VERIFY_HOST)) {
@@ -129,7 +130,8 @@ public final class Tls {
   }
 
   /** Begins a node's handshake, of which the first bytes have been read. */
-  public TlsChannel accept(byte[] first, Flow source, Flow sink) throws IOException {
+  public TlsChannel accept(byte[] first, StreamDirection source, StreamDirection sink)
+      throws IOException {
     return new TlsChannel(newNodeEngine(), first, source, sink);
   }
 

@@ -33,8 +33,8 @@ public final class TlsChannel {
   private static final byte HANDSHAKE = 22;
 
   private final SSLEngine engine;
-  private Flow source;
-  private Flow sink;
+  private StreamDirection source;
+  private StreamDirection sink;
   private boolean heard;
 
   /** What ended the stream behind bytes that {@link #read} still had to return. */
@@ -54,7 +54,8 @@ public final class TlsChannel {
     WORK
   }
 
-  TlsChannel(SSLEngine engine, byte[] first, Flow source, Flow sink) throws SSLException {
+  TlsChannel(SSLEngine engine, byte[] first, StreamDirection source, StreamDirection sink)
+      throws SSLException {
     this.engine = engine;
     this.source = source;
     this.sink = sink;

@@ -1,6 +1,6 @@
 package io.weft.core.transport;
 
-import io.weft.core.access.Account;
+import io.weft.core.access.UserAccount;
 import io.weft.core.ring.Region;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
@@ -12,7 +12,7 @@ public interface Acceptor extends AutoCloseable {
    * Prepares for one client, who has logged in. Called on the hello thread, so it must not wait for
    * the client.
    */
-  Invitation invite(SocketChannel socket, Account account) throws IOException;
+  PendingLink invite(SocketChannel socket, UserAccount account) throws IOException;
 
   /**
    * Memory for a ring, if this transport can share only memory of its own making. Called on the

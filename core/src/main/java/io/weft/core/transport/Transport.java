@@ -37,6 +37,6 @@ public interface Transport {
    */
   Acceptor serve(Settings settings, long incarnation) throws IOException;
 
-  /** Takes up a node's {@link Invitation#offer}. May block until the deadline. */
+  /** Takes up a node's {@link PendingLink#offer}. May block until the deadline. */
   ClientLink connect(byte[] offer, SocketChannel socket, Deadline deadline) throws IOException;
 }

@@ -93,7 +93,7 @@ class UsersTest {
       })
   void aPatternReachesOnlyWhatItCoversInFull(
       String pattern, Address.Kind kind, String name, boolean allowed) throws IOException {
-    Account account = load("user a r " + HASH, "role r consume " + pattern).find("a");
+    UserAccount account = load("user a r " + HASH, "role r consume " + pattern).find("a");
 
     assertThat(account.allows(Right.CONSUME, new Address(kind, name))).isEqualTo(allowed);
     assertThat(account.allows(Right.SEND, new Address(kind, name))).isFalse();
@@ -107,7 +107,7 @@ class UsersTest {
             + HASH;
     Files.write(file(), text.getBytes(Charset.forName(charset)));
 
-    Account account = open().find("j\u00fcrg");
+    UserAccount account = open().find("j\u00fcrg");
 
     assertThat(account.allows(Right.SEND, new Address(Address.Kind.QUEUE, "new orders"))).isTrue();
   }
@@ -140,7 +140,7 @@ class UsersTest {
   @Test
   void anAccountGainsRightsInPlaceAndIsRevokedWhenItLosesOne() throws IOException {
     Users users = load("role r send orders", "user a r " + HASH);
-    Account first = users.find("a");
+    UserAccount first = users.find("a");
 
     change(users, "role r send,consume orders", "user a r " + HASH);
     assertThat(users.find("a")).isSameAs(first);
@@ -156,7 +156,7 @@ class UsersTest {
   @ValueSource(strings = {"user a admin certificate", "user b admin certificate"})
   void anotherPasswordOrRemovalRevokes(String line) throws IOException {
     Users users = load("user a admin " + HASH);
-    Account account = users.find("a");
+    UserAccount account = users.find("a");
 
     change(users, line);
 
@@ -166,7 +166,7 @@ class UsersTest {
   @Test
   void aFileThatIsBrokenMissingOrHalfWrittenChangesNothing() throws IOException {
     Users users = load("user a admin " + HASH);
-    Account account = users.find("a");
+    UserAccount account = users.find("a");
 
     change(users, "user a");
     Files.delete(file());

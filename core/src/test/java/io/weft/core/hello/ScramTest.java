@@ -18,7 +18,7 @@ class ScramTest {
             "user",
             "rOprNGfwEbeRWgbNEkqO",
             "%hvYDpWUa2RaTCAfuxFIlj)hNlF$k0",
-            new Step.Challenge(4096, SALT, new byte[0]),
+            new HandshakeMessage.Challenge(4096, SALT, new byte[0]),
             new byte[0]);
     byte[] salted = SaltedPasswords.of("pencil", SALT, 4096);
 

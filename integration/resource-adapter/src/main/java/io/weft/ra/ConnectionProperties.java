@@ -1,6 +1,6 @@
 package io.weft.ra;
 
-import io.weft.ra.connect.Login;
+import io.weft.ra.connect.UserAndPassword;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +24,8 @@ public abstract class ConnectionProperties extends RefusedProperties {
     return value == null || value.isBlank() ? old : value.strip();
   }
 
-  final Login login() {
-    return new Login(user, password);
+  final UserAndPassword login() {
+    return new UserAndPassword(user, password);
   }
 
   /** What {@code equals} compares. */

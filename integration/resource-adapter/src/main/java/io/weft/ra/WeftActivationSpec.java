@@ -1,6 +1,6 @@
 package io.weft.ra;
 
-import io.weft.ra.connect.Target;
+import io.weft.ra.connect.ConnectionTarget;
 import jakarta.jms.Session;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.InvalidPropertyException;
@@ -27,7 +27,7 @@ public class WeftActivationSpec extends ClientProperties implements ActivationSp
   private @Nullable Integer maxSession;
 
   /** Kept for recovery, whose thread cannot see an application's own names. */
-  private transient volatile @Nullable Target lookedUp;
+  private transient volatile @Nullable ConnectionTarget lookedUp;
 
   /** For the server. */
   public WeftActivationSpec() {}
@@ -93,7 +93,7 @@ public class WeftActivationSpec extends ClientProperties implements ActivationSp
   }
 
   /** Where the bean connects. Its own user comes before that of a factory that it names. */
-  final Target target(WeftResourceAdapter adapter)
+  final ConnectionTarget target(WeftResourceAdapter adapter)
       throws NamingException, InvalidPropertyException {
     if (connectionFactoryLookup == null) {
       return adapter.target(this);
@@ -102,9 +102,10 @@ public class WeftActivationSpec extends ClientProperties implements ActivationSp
       throw new InvalidPropertyException(
           "A bean with connectionFactoryLookup has that factory's TLS; set it there");
     }
-    Target found = lookedUp == null ? Names.factory(connectionFactoryLookup) : lookedUp;
+    ConnectionTarget found =
+        lookedUp == null ? JndiLookups.factory(connectionFactoryLookup) : lookedUp;
     lookedUp = found;
-    return new Target(found.factory(), login().or(found.login()));
+    return new ConnectionTarget(found.factory(), login().or(found.login()));
   }
 
   public @Nullable String getDestination() {

@@ -1,7 +1,7 @@
 package io.weft.ra;
 
-import io.weft.ra.connect.Login;
-import io.weft.ra.connect.Target;
+import io.weft.ra.connect.ConnectionTarget;
+import io.weft.ra.connect.UserAndPassword;
 import io.weft.ra.outbound.FactoryHandle;
 import io.weft.ra.outbound.PooledSession;
 import jakarta.jms.JMSException;
@@ -64,18 +64,20 @@ public class WeftManagedConnectionFactory extends ClientProperties
     throw new NotSupportedException("Outside a server, use io.weft.jms.WeftConnectionFactory");
   }
 
-  final Target target() throws InvalidPropertyException {
+  final ConnectionTarget target() throws InvalidPropertyException {
     return adapter().target(this);
   }
 
   /** The server's login comes before the application's, and that before the factory's. */
-  private Login login(@Nullable Subject subject, @Nullable ConnectionRequestInfo request)
+  private UserAndPassword login(@Nullable Subject subject, @Nullable ConnectionRequestInfo request)
       throws ResourceException {
-    Login login = (request instanceof Login asked ? asked : Login.NONE).or(target().login());
+    UserAndPassword login =
+        (request instanceof UserAndPassword asked ? asked : UserAndPassword.NONE)
+            .or(target().login());
     if (subject != null) {
       for (PasswordCredential each : subject.getPrivateCredentials(PasswordCredential.class)) {
         if (equals(each.getManagedConnectionFactory()) && !NO_LOGIN.equals(each.getUserName())) {
-          return new Login(each.getUserName(), new String(each.getPassword())).or(login);
+          return new UserAndPassword(each.getUserName(), new String(each.getPassword())).or(login);
         }
       }
     }
@@ -85,7 +87,7 @@ public class WeftManagedConnectionFactory extends ClientProperties
   @Override
   public ManagedConnection createManagedConnection(
       @Nullable Subject subject, @Nullable ConnectionRequestInfo request) throws ResourceException {
-    Target target = new Target(target().factory(), login(subject, request));
+    ConnectionTarget target = new ConnectionTarget(target().factory(), login(subject, request));
     // An id in the adapter's URL is left for a durable bean: a pool that held it would lock that
     // out.
     String clientId =
@@ -102,7 +104,7 @@ public class WeftManagedConnectionFactory extends ClientProperties
   public @Nullable ManagedConnection matchManagedConnections(
       Set candidates, @Nullable Subject subject, @Nullable ConnectionRequestInfo request)
       throws ResourceException {
-    Login login = login(subject, request);
+    UserAndPassword login = login(subject, request);
     for (Object each : candidates) {
       if (each instanceof PooledSession pooled && pooled.matches(this, login)) {
         return pooled;

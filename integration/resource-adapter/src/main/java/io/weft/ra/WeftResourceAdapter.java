@@ -2,10 +2,10 @@ package io.weft.ra;
 
 import io.weft.core.wait.Quietly;
 import io.weft.jms.WeftConnectionFactory;
+import io.weft.ra.connect.ConnectionTarget;
 import io.weft.ra.connect.Connections;
-import io.weft.ra.connect.Login;
 import io.weft.ra.connect.RecoveryResource;
-import io.weft.ra.connect.Target;
+import io.weft.ra.connect.UserAndPassword;
 import io.weft.ra.inbound.Activation;
 import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
@@ -46,7 +46,7 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
       WorkManager works,
       Connections connections,
       Map<Endpoint, Activation> activations,
-      Claims claims,
+      DurableSubscriptionOwners claims,
       Map<Object, RecoveryResource> recoveries,
       AtomicBoolean stopping) {}
 
@@ -60,7 +60,7 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
             server.getWorkManager(),
             new Connections(),
             new ConcurrentHashMap<>(),
-            new Claims(),
+            new DurableSubscriptionOwners(),
             new ConcurrentHashMap<>(),
             new AtomicBoolean());
     try {
@@ -97,13 +97,13 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
   }
 
   /** Where a factory or a bean connects. */
-  final Target target(ConnectionProperties own) throws InvalidPropertyException {
+  final ConnectionTarget target(ConnectionProperties own) throws InvalidPropertyException {
     own.checkNoneRefused();
     String url = given(own.getUrl(), given(getUrl(), System.getProperty("weft.url")));
     try {
       WeftConnectionFactory factory =
           connections().factory(url == null ? DEFAULT_URL : url, own.tlsOptions(this));
-      return new Target(factory, firstLogin(own, factory.getUser() != null));
+      return new ConnectionTarget(factory, firstLogin(own, factory.getUser() != null));
     } catch (IllegalArgumentException e) {
       throw new InvalidPropertyException(
           "The property url is wrong, or one of TLS is: " + e.getMessage(), e);
@@ -111,8 +111,8 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
   }
 
   /** A user in the URL ends the search with whoever gave that URL. */
-  private Login firstLogin(ConnectionProperties own, boolean userInUrl) {
-    Login login = Login.NONE;
+  private UserAndPassword firstLogin(ConnectionProperties own, boolean userInUrl) {
+    UserAndPassword login = UserAndPassword.NONE;
     for (ConnectionProperties each : List.of(own, this)) {
       login = login.or(each.login());
       if (userInUrl && each.getUrl() != null) {
@@ -120,7 +120,7 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
       }
     }
     return login.or(
-        new Login(System.getProperty("weft.user"), System.getProperty("weft.password")));
+        new UserAndPassword(System.getProperty("weft.user"), System.getProperty("weft.password")));
   }
 
   @Override
@@ -138,7 +138,8 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
     Class<?> type = beans.getEndpointClass();
     String name = beans.getActivationName();
     String bean = type == null ? Objects.requireNonNullElse(name, "with no name") : type.getName();
-    Planner planner = new Planner(weft, type == null ? name : name + "/" + bean, now.claims());
+    ActivationPlanner planner =
+        new ActivationPlanner(weft, type == null ? name : name + "/" + bean, now.claims());
     Activation activation = new Activation("The bean " + bean, planner, beans, now.works());
     Endpoint endpoint = new Endpoint(beans, spec);
     // Either stop() finds the activation, or this finds that the adapter is stopping.
@@ -184,7 +185,7 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
   /** A spec whose target cannot be found gets a resource of its own, which tries at each use. */
   private RecoveryResource recovery(Running now, WeftActivationSpec spec) {
     try {
-      Target target = spec.target(this);
+      ConnectionTarget target = spec.target(this);
       return now.recoveries()
           .computeIfAbsent(target, key -> new RecoveryResource(now.connections(), () -> target));
     } catch (NamingException | InvalidPropertyException e) {

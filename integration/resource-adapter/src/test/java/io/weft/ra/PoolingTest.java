@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.jms.WeftConnectionFactory;
-import io.weft.ra.connect.Login;
+import io.weft.ra.connect.UserAndPassword;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.IllegalStateException;
@@ -192,7 +192,7 @@ class PoolingTest extends AdapterFixture {
     assertThat(managed.matchManagedConnections(pool.idle, subject, null)).isNull();
     assertThat(managed.createManagedConnection(subject, null).getMetaData().getUserName())
         .isEqualTo("managed");
-    assertThat(new Login("own", "secret").toString()).doesNotContain("secret");
+    assertThat(new UserAndPassword("own", "secret").toString()).doesNotContain("secret");
   }
 
   @Test

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.core.access.Credential;
 import io.weft.jms.WeftConnectionFactory;
-import io.weft.ra.connect.Login;
+import io.weft.ra.connect.UserAndPassword;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSSecurityException;
@@ -42,15 +42,16 @@ class SecurityTest extends AdapterFixture {
   void aUserInAFactorysOwnUrlKeepsTheAdaptersLoginOut() throws Exception {
     Server.configure(server.adapter, "user=admin", "password=high");
     String own = "url=" + url + "?user=low&password=l";
-    assertThat(server.managed(own).target().login()).isEqualTo(Login.NONE);
-    assertThat(server.managed(own, "password=p").target().login()).isEqualTo(new Login(null, "p"));
+    assertThat(server.managed(own).target().login()).isEqualTo(UserAndPassword.NONE);
+    assertThat(server.managed(own, "password=p").target().login())
+        .isEqualTo(new UserAndPassword(null, "p"));
   }
 
   @Test
   void aPasswordWithoutAUserGoesWithTheNextUser() throws Exception {
     Server.configure(server.adapter, "user=admin", "password=high");
     assertThat(server.managed("password=own").target().login())
-        .isEqualTo(new Login("admin", "own"));
+        .isEqualTo(new UserAndPassword("admin", "own"));
   }
 
   @Test

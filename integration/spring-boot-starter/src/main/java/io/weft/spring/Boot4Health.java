@@ -15,9 +15,9 @@ import org.springframework.context.annotation.Configuration;
 final class Boot4Health {
   @Bean
   @ConditionalOnMissingBean(name = {"jmsHealthIndicator", "jmsHealthContributor"})
-  HealthIndicator jmsHealthIndicator(Provider weft) {
+  HealthIndicator jmsHealthIndicator(WeftSetup weft) {
     return () -> {
-      Probe.Finding finding = weft.probe().check();
+      HealthProbe.Finding finding = weft.probe().check();
       return Health.status(finding.status()).withDetails(finding.details()).build();
     };
   }

@@ -25,25 +25,26 @@ final class FormerProperties {
   private static final String DEFAULT_FOLDER = "weft-data-spring";
   private static final int DEFAULT_SESSIONS = 500;
 
-  private final Lookup lookup;
+  private final PropertyLookup lookup;
   private final Set<ConfigurationPropertyName> consulted = new HashSet<>();
-  private final Map<Key, String> translated = new HashMap<>();
-  private final Set<Key> disputed = new HashSet<>();
+  private final Map<PropertyKey, String> translated = new HashMap<>();
+  private final Set<PropertyKey> disputed = new HashSet<>();
   private boolean asksToEmbed;
 
-  FormerProperties(Lookup lookup) {
+  FormerProperties(PropertyLookup lookup) {
     this.lookup = lookup;
     readArtemis();
     readClassic();
     for (String prefix : List.of(ARTEMIS, CLASSIC)) {
-      text(prefix + ".user").ifPresent(user -> put(Key.ofClient(ClientSettings.USER), user));
+      text(prefix + ".user")
+          .ifPresent(user -> put(PropertyKey.ofClient(ClientSettings.USER), user));
       text(prefix + ".password")
-          .ifPresent(password -> put(Key.ofClient(ClientSettings.PASSWORD), password));
+          .ifPresent(password -> put(PropertyKey.ofClient(ClientSettings.PASSWORD), password));
       readPool(prefix + ".pool.");
     }
   }
 
-  Optional<String> get(Key key) {
+  Optional<String> get(PropertyKey key) {
     if (disputed.contains(key)) {
       throw new IllegalArgumentException(
           ARTEMIS
@@ -86,7 +87,7 @@ final class FormerProperties {
     // Boot gives a user only to a broker in another process.
     boolean remote = url.isPresent() || !mayEmbed || text(ARTEMIS + ".user").isPresent();
     if (mode.isEmpty() ? remote : mode.equals("native")) {
-      put(Key.URL, url.orElse(DEFAULT_BROKER));
+      put(PropertyKey.URL, url.orElse(DEFAULT_BROKER));
     }
     boolean persistent = flag(ARTEMIS + ".embedded.persistent", false);
     asksToEmbed |=
@@ -94,7 +95,7 @@ final class FormerProperties {
     if (persistent) {
       // Beside Artemis's own journal, which Weft can neither read nor share a folder with.
       put(
-          Key.ofNode(NodeSettings.DATA),
+          PropertyKey.ofNode(NodeSettings.DATA),
           text(ARTEMIS + ".embedded.data-directory")
               .map(directory -> Path.of(directory, "weft").toString())
               .orElse(DEFAULT_FOLDER));
@@ -108,23 +109,24 @@ final class FormerProperties {
         flag(CLASSIC + ".embedded.enabled", false) || flag(CLASSIC + ".in-memory", false);
     text(CLASSIC + ".broker-url")
         .or(() -> enabled && inMemory ? Optional.empty() : Optional.of(DEFAULT_BROKER))
-        .ifPresent(url -> put(Key.URL, url));
+        .ifPresent(url -> put(PropertyKey.URL, url));
     value(CLASSIC + ".send-timeout", Duration.class)
-        .ifPresent(timeout -> put(Key.ofClient(ClientSettings.SEND_TIMEOUT), timeout));
+        .ifPresent(timeout -> put(PropertyKey.ofClient(ClientSettings.SEND_TIMEOUT), timeout));
 
     Optional<String> trusted = text(CLASSIC + ".packages.trusted");
     // Classic's own default list is java.lang, and packages that only Classic uses.
     value(CLASSIC + ".packages.trust-all", Boolean.class)
         .map(all -> all ? "*" : trusted.orElse("java.lang"))
         .or(() -> trusted)
-        .ifPresent(list -> put(Key.ofClient(ClientSettings.DESERIALIZATION_ALLOW_LIST), list));
+        .ifPresent(
+            list -> put(PropertyKey.ofClient(ClientSettings.DESERIALIZATION_ALLOW_LIST), list));
   }
 
   private void readPool(String prefix) {
     if (!flag(prefix + "enabled", false)) {
       return;
     }
-    put(Key.POOL_ENABLED, true);
+    put(PropertyKey.POOL_ENABLED, true);
     // That pool shares a connection between borrowers, and bounds their sessions; ours lends it to
     // one at a time. The same number of connections would let one listener starve every sender.
     long connections = value(prefix + "max-connections", Integer.class).orElse(1);
@@ -132,14 +134,14 @@ final class FormerProperties {
         value(prefix + "max-sessions-per-connection", Integer.class)
             .filter(count -> count > 0)
             .orElse(DEFAULT_SESSIONS);
-    put(Key.POOL_MAX_CONNECTIONS, Math.min(connections * sessions, Integer.MAX_VALUE));
+    put(PropertyKey.POOL_MAX_CONNECTIONS, Math.min(connections * sessions, Integer.MAX_VALUE));
     Optional<Duration> wait = time(prefix + "block-if-full-timeout");
     (flag(prefix + "block-if-full", true) ? wait : Optional.of(Duration.ZERO))
-        .ifPresent(time -> put(Key.POOL_MAX_WAIT, time));
-    time(prefix + "idle-timeout").ifPresent(time -> put(Key.POOL_IDLE_TIMEOUT, time));
+        .ifPresent(time -> put(PropertyKey.POOL_MAX_WAIT, time));
+    time(prefix + "idle-timeout").ifPresent(time -> put(PropertyKey.POOL_IDLE_TIMEOUT, time));
   }
 
-  private void put(Key key, Object value) {
+  private void put(PropertyKey key, Object value) {
     String earlier = translated.put(key, value.toString());
     if (earlier != null && !earlier.equals(value.toString())) {
       disputed.add(key);

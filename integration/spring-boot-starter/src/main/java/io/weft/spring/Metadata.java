@@ -13,12 +13,12 @@ final class Metadata {
   public static void main(String[] arguments) throws IOException {
     Files.writeString(
         Path.of(arguments[0]),
-        Key.ALL.stream()
+        PropertyKey.ALL.stream()
             .map(Metadata::describe)
             .collect(Collectors.joining(",\n", "{\"properties\": [\n", "\n]}\n")));
   }
 
-  private static String describe(Key key) {
+  private static String describe(PropertyKey key) {
     String byDefault = key.defaultText();
     boolean bare = key.type() != String.class && key.type() != Duration.class;
     return "  {\"name\": %s, \"type\": %s, \"description\": %s%s}"

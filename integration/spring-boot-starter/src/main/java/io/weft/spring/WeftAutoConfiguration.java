@@ -32,14 +32,14 @@ import org.springframework.core.env.Environment;
     })
 @ConditionalOnMissingBean(ConnectionFactory.class)
 @Import({
-  Factories.Enlisted.class,
-  Factories.Pooled.class,
-  Factories.Cached.class,
-  Factories.Plain.class,
+  ConnectionFactoryConfiguration.Enlisted.class,
+  ConnectionFactoryConfiguration.Pooled.class,
+  ConnectionFactoryConfiguration.Cached.class,
+  ConnectionFactoryConfiguration.Plain.class,
   Boot3Health.class,
   Boot4Health.class,
-  Meters.class,
-  Secrets.class
+  WeftMeterBinder.class,
+  PasswordSanitizer.class
 })
 public final class WeftAutoConfiguration {
   WeftAutoConfiguration() {}
@@ -47,7 +47,7 @@ public final class WeftAutoConfiguration {
   /** Never lazy, since other processes may be waiting for an embedded node to listen. */
   @Bean
   @Lazy(false)
-  Provider weftProvider(Environment environment) throws JMSException {
-    return new Provider(new WeftProperties(environment));
+  WeftSetup weftProvider(Environment environment) throws JMSException {
+    return new WeftSetup(new WeftProperties(environment));
   }
 }

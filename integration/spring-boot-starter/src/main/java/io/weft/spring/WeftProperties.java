@@ -20,17 +20,17 @@ import org.springframework.core.env.Environment;
  * the former provider's property. It is no bean, so the actuator cannot print its password.
  */
 final class WeftProperties {
-  private final Lookup lookup;
+  private final PropertyLookup lookup;
   private final FormerProperties former;
 
   WeftProperties(Environment environment) {
-    lookup = new Lookup(environment);
+    lookup = new PropertyLookup(environment);
     former = new FormerProperties(lookup);
   }
 
   /** Refuses a {@code weft.*} property that does not exist, and reports the former provider's. */
   void checkNames() {
-    List<String> known = Key.ALL.stream().map(Key::name).toList();
+    List<String> known = PropertyKey.ALL.stream().map(PropertyKey::name).toList();
     for (ConfigurationPropertyName name : lookup.namesUnder("weft")) {
       if (known.stream().map(ConfigurationPropertyName::of).noneMatch(name::equals)) {
         throw new IllegalArgumentException(
@@ -46,7 +46,7 @@ final class WeftProperties {
     former.reportUnused();
   }
 
-  <T> Optional<T> get(Key key, Class<T> type) {
+  <T> Optional<T> get(PropertyKey key, Class<T> type) {
     return lookup
         .text(key.name())
         .or(() -> former.get(key))
@@ -57,13 +57,14 @@ final class WeftProperties {
   /** Whether any property is one that only an embedded node can honour. */
   boolean asksToEmbed() {
     return former.asksToEmbed()
-        || Key.ALL.stream().anyMatch(key -> key.isForNode() && lookup.text(key.name()).isPresent());
+        || PropertyKey.ALL.stream()
+            .anyMatch(key -> key.isForNode() && lookup.text(key.name()).isPresent());
   }
 
   /** The options to lay over those of a URL, by name, each one checked. */
   Map<String, String> options(Settings ofUrl, boolean embedded) {
     Map<String, String> options = new LinkedHashMap<>();
-    for (Key key : Key.ALL) {
+    for (PropertyKey key : PropertyKey.ALL) {
       Setting<?> setting = key.setting();
       if (setting == null) {
         continue;
@@ -81,7 +82,7 @@ final class WeftProperties {
     return options;
   }
 
-  private static String checked(Key key, Setting<?> setting, String text) {
+  private static String checked(PropertyKey key, Setting<?> setting, String text) {
     String option =
         key.type() == Duration.class
             ? Long.toString(convert(key, text, Duration.class).toMillis())
@@ -94,7 +95,7 @@ final class WeftProperties {
     }
   }
 
-  private static <T> T convert(Key key, String text, Class<T> type) {
+  private static <T> T convert(PropertyKey key, String text, Class<T> type) {
     try {
       return Objects.requireNonNull(
           ApplicationConversionService.getSharedInstance()

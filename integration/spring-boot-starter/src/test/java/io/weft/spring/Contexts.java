@@ -29,7 +29,7 @@ final class Contexts {
     Map<String, String> properties = new HashMap<>();
     runner.run(
         context -> {
-          Reference reference = context.getBean(Provider.class).factory().getReference();
+          Reference reference = context.getBean(WeftSetup.class).factory().getReference();
           for (RefAddr each : Collections.list(reference.getAll())) {
             properties.put(each.getType(), (String) each.getContent());
           }

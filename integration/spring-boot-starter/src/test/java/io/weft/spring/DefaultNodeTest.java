@@ -33,7 +33,7 @@ class DefaultNodeTest {
       context.register(WeftAutoConfiguration.class);
       context.refresh();
 
-      assertThat(context.getBean(Provider.class).factory().getUrl()).startsWith(url);
+      assertThat(context.getBean(WeftSetup.class).factory().getUrl()).startsWith(url);
     }
   }
 
@@ -44,7 +44,7 @@ class DefaultNodeTest {
   void aSpringTestGetsANodeOfItsOwn() {
     TestContext test = new TestContextManager(UsersFixture.class).getTestContext();
     try {
-      assertThat(test.getApplicationContext().getBean(Provider.class).factory().getUrl())
+      assertThat(test.getApplicationContext().getBean(WeftSetup.class).factory().getUrl())
           .startsWith("vm://spring-");
     } finally {
       test.markApplicationContextDirty(HierarchyMode.EXHAUSTIVE);

@@ -156,17 +156,17 @@ class PropertiesTest {
   @Test
   void anIdeIsToldOfEveryProperty() throws IOException {
     Map<String, ConfigurationMetadataProperty> told;
-    URL classes = Key.class.getProtectionDomain().getCodeSource().getLocation();
+    URL classes = PropertyKey.class.getProtectionDomain().getCodeSource().getLocation();
     try (InputStream file =
         new URL(classes, "META-INF/spring-configuration-metadata.json").openStream()) {
       told = ConfigurationMetadataRepositoryJsonBuilder.create(file).build().getAllProperties();
     }
 
     assertThat(told)
-        .hasSameSizeAs(Key.ALL)
+        .hasSameSizeAs(PropertyKey.ALL)
         .containsKeys(
             "weft.url", "weft.user", "weft.password", "weft.client-id", "weft.node.listen");
-    assertThat(Key.ALL)
+    assertThat(PropertyKey.ALL)
         .allMatch(key -> told.get(key.name()).getDescription().equals(key.meaning()));
     assertThat(told.values())
         .map(each -> each.getId() + " " + each.getType() + " " + each.getDefaultValue())

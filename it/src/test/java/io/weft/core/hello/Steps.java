@@ -7,6 +7,6 @@ public final class Steps {
   private Steps() {}
 
   public static void decode(byte[] step) {
-    Step.decode(new Decoder(step));
+    HandshakeMessage.decode(new Decoder(step));
   }
 }

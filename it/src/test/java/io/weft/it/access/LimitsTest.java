@@ -5,7 +5,7 @@ import static io.weft.it.TestNode.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.core.control.BranchId;
+import io.weft.core.protocol.BranchId;
 import io.weft.it.TestNode;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;

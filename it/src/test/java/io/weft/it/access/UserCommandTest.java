@@ -3,9 +3,9 @@ package io.weft.it.access;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.cli.Main;
-import io.weft.core.access.Account;
 import io.weft.core.access.Credential;
 import io.weft.core.access.Right;
+import io.weft.core.access.UserAccount;
 import io.weft.core.access.UsersFile;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -48,7 +48,7 @@ class UserCommandTest {
   void itWritesASlowHashToAPrivateFile() throws Exception {
     assertThat(user("two words \r\n", "add", "ann").status).isZero();
 
-    Account ann = UsersFile.parse(file(), Files.readAllLines(file())).get("ann");
+    UserAccount ann = UsersFile.parse(file(), Files.readAllLines(file())).get("ann");
     assertThat(Files.readString(file())).doesNotContain("two words");
     assertThat(ann.credential().iterations()).isEqualTo(Credential.ITERATIONS);
     assertThat(ann.credential().matches("two words ")).isTrue();

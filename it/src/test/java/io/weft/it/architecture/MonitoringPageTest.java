@@ -2,8 +2,8 @@ package io.weft.it.architecture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.metric.Table;
-import io.weft.core.metric.Tables;
+import io.weft.core.metric.MetricTable;
+import io.weft.core.metric.MetricTables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,10 +18,11 @@ class MonitoringPageTest {
     List<String> page = Files.readAllLines(Path.of("..", "docs", "monitoring.md"));
 
     assertThat(page.stream().filter(line -> line.startsWith("| `weft_")))
-        .containsExactlyElementsOf(Tables.ALL.stream().flatMap(MonitoringPageTest::lines).toList());
+        .containsExactlyElementsOf(
+            MetricTables.ALL.stream().flatMap(MonitoringPageTest::lines).toList());
   }
 
-  private static <T> Stream<String> lines(Table<T> table) {
+  private static <T> Stream<String> lines(MetricTable<T> table) {
     return table.measures().stream()
         .map(each -> "| `%s` | %s |".formatted(table.metricName(each), each.meaning()));
   }

@@ -2,7 +2,7 @@ package io.weft.it.architecture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.cli.config.Names;
+import io.weft.cli.config.SettingNames;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.ReplicaSettings;
@@ -33,7 +33,7 @@ class SettingsPageTest {
   @Test
   void thePageListsTheSettingsThatOnlyTheCommandHas() throws IOException {
     assertThat(Files.readString(PAGE))
-        .contains(table(List.of(Names.BIND, Names.PORT, Names.IN_MEMORY)));
+        .contains(table(List.of(SettingNames.BIND, SettingNames.PORT, SettingNames.IN_MEMORY)));
   }
 
   @Test
@@ -45,7 +45,7 @@ class SettingsPageTest {
   void thePageListsNothingElse() throws IOException {
     assertThat(Files.readAllLines(PAGE))
         .filteredOn(line -> line.matches("\\| `\\w+` \\|.*"))
-        .hasSize(ClientSettings.ALL.size() + Names.ALL.size());
+        .hasSize(ClientSettings.ALL.size() + SettingNames.ALL.size());
   }
 
   /** The page gives a rule and not a list, so each name must follow the rule. */
@@ -53,7 +53,7 @@ class SettingsPageTest {
   void eachSettingHasTheFlagAndTheVariableThatThePageLeadsOneToExpect() throws IOException {
     assertThat(Files.readString(PAGE))
         .contains("`memoryLimit`", "`--memory-limit`", "`WEFT_MEMORY_LIMIT`");
-    for (Setting<?> setting : Names.ALL) {
+    for (Setting<?> setting : SettingNames.ALL) {
       String words = setting.name().replaceAll("[A-Z]", "-$0");
       String flag = "--" + words.toLowerCase(Locale.ROOT);
       String variable = "WEFT_" + words.toUpperCase(Locale.ROOT).replace('-', '_');

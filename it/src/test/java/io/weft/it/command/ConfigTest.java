@@ -2,7 +2,7 @@ package io.weft.it.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.cli.config.Names;
+import io.weft.cli.config.SettingNames;
 import io.weft.core.settings.Setting;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -57,7 +57,7 @@ class ConfigTest {
   void whatCheckPrintsIsAFileThatSetsEverySettingToTheSame() throws Exception {
     String printed = check("lastValueQueues = a.#, #\nshmFolder = 'my \"own\" #1'").success();
 
-    assertThat(printed).hasLineCount(Names.ALL.size());
+    assertThat(printed).hasLineCount(SettingNames.ALL.size());
     assertThat(check(printed).success().replaceAll("# line \\d+", ""))
         .isEqualTo(printed.replaceAll("# (line \\d+|default)", ""));
   }
@@ -200,7 +200,7 @@ class ConfigTest {
 
   @Test
   void everySettingThatNamesAFileOrAFolderIsKnownForAPath() {
-    assertThat(Names.ALL)
+    assertThat(SettingNames.ALL)
         .filteredOn(each -> each.parse(each.defaultText()) instanceof String && !each.isSecret())
         .filteredOn(
             each ->

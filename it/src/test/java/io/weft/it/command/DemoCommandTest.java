@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.cli.Main;
-import io.weft.cli.demo.Numbered;
+import io.weft.cli.demo.NumberedMessages;
 import io.weft.cli.demo.Receiver;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.BytesMessage;
@@ -63,11 +63,11 @@ class DemoCommandTest {
   void aMessageThatIsOutOfPlaceDamagedOrOfAnotherShapeIsNoticed() throws Exception {
     try (Connection connection = new WeftConnectionFactory("vm://numbered").createConnection()) {
       Session session = connection.createSession();
-      Numbered numbered = new Numbered();
+      NumberedMessages numbered = new NumberedMessages();
       BytesMessage seventh = numbered.make(session, 7);
       seventh.reset();
       byte[] body = seventh.getBody(byte[].class);
-      body[Numbered.SIZE - 1]++;
+      body[NumberedMessages.SIZE - 1]++;
       BytesMessage damaged = session.createBytesMessage();
       damaged.writeBytes(body);
       damaged.reset();

@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
 import io.weft.jms.WeftConnectionFactory;
-import io.weft.node.journal.Census;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
+import io.weft.node.journal.JournalSummary;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
@@ -55,7 +55,7 @@ class NodeCommandTest {
       assertThat(node.err()).contains("stopped cleanly");
     }
     try (Disk disk = FileDisk.open(data.resolve("node"))) {
-      Census census = Census.take(disk);
+      JournalSummary census = JournalSummary.take(disk);
       assertThat(census.hasTornTail()).isFalse();
       assertThat(census.entries()).isPositive();
     }

@@ -4,7 +4,7 @@ import static io.weft.it.TestNode.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.codec.Decoder;
-import io.weft.core.control.BranchId;
+import io.weft.core.protocol.BranchId;
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.journal.Journal;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.core.codec.Encoder;
-import io.weft.core.control.Request;
-import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameReader;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameReader;
+import io.weft.core.protocol.Request;
 import io.weft.core.wait.Quietly;
 import io.weft.it.RawPeer;
 import io.weft.it.TestNode;
@@ -134,7 +134,7 @@ class HostileInputTest {
   @Test
   void randomBytesAndLengthsPastTheLimitEndAConnectionAfterItsHello() throws IOException {
     byte[] frame = new Encoder(0).putInt(Integer.MAX_VALUE).toArray();
-    for (byte[] input : List.of(random(1, 1000), frame, parcel(Integer.MAX_VALUE))) {
+    for (byte[] input : List.of(random(1, 1000), frame, largeMessage(Integer.MAX_VALUE))) {
       RawPeer peer = logIn();
       peer.link().offer(ByteBuffer.wrap(input));
       assertThatThrownBy(() -> peer.call(new Request.Ping())).isInstanceOf(IOException.class);
@@ -150,13 +150,13 @@ class HostileInputTest {
 
   @Test
   void theLargestMessagesNeverFinishedOnManyConnectionsHoldUpNobody() throws IOException {
-    flood(CROWD, parcel(maxMessageSize), new byte[maxMessageSize - 1]);
+    flood(CROWD, largeMessage(maxMessageSize), new byte[maxMessageSize - 1]);
     exchange(LARGE);
   }
 
   @Test
   void theFirstByteOfALargeMessageOnEachOfManyConnectionsCostsLittle() throws IOException {
-    flood(5 * CROWD, parcel(maxMessageSize), new byte[1]);
+    flood(5 * CROWD, largeMessage(maxMessageSize), new byte[1]);
     exchange(LARGE);
   }
 
@@ -228,12 +228,12 @@ class HostileInputTest {
     return peer;
   }
 
-  /** A {@code PARCEL} frame, and the start of a {@code PIECE} that has all of it. */
-  private static byte[] parcel(int length) {
+  /** A {@code LARGE_MESSAGE} frame, and the start of a {@code FRAGMENT} that has all of it. */
+  private static byte[] largeMessage(int length) {
     List<FrameKind> kinds = List.of(FrameKind.values());
-    Encoder out = new Encoder(0).putInt(14).putByte(kinds.indexOf(FrameKind.PARCEL));
+    Encoder out = new Encoder(0).putInt(14).putByte(kinds.indexOf(FrameKind.LARGE_MESSAGE));
     out.putInt(length).putInt(0).putInt(0).putByte(0);
-    return out.putInt(length + 1).putByte(kinds.indexOf(FrameKind.PIECE)).toArray();
+    return out.putInt(length + 1).putByte(kinds.indexOf(FrameKind.FRAGMENT)).toArray();
   }
 
   /** A node answers any version with its own. */

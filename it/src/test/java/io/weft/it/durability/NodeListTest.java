@@ -3,7 +3,7 @@ package io.weft.it.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.node.Node;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
@@ -58,13 +58,13 @@ class NodeListTest extends DurableFixture {
   @Test
   void roundsAfterTheFirstAreCounted() throws Exception {
     String nobody = cable().url();
-    long before = Metric.CONNECT_RETRIES.get();
+    long before = ProcessMetric.CONNECT_RETRIES.get();
 
     assertThatThrownBy(() -> connect(nobody, "initialConnectAttempts=4"))
         .isInstanceOf(JMSException.class);
 
     // The count is the whole process's, so another client may have added to it.
-    assertThat(Metric.CONNECT_RETRIES.get() - before).isGreaterThanOrEqualTo(3);
+    assertThat(ProcessMetric.CONNECT_RETRIES.get() - before).isGreaterThanOrEqualTo(3);
   }
 
   private List<String> twoNodes() throws IOException {

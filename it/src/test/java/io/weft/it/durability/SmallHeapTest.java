@@ -5,8 +5,8 @@ import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.it.RawPeer;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.DeliveryMode;

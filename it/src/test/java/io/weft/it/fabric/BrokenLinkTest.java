@@ -105,7 +105,7 @@ class BrokenLinkTest {
               follow(
                   client.engine().link(),
                   "wire",
-                  "outbox",
+                  "sendBuffers",
                   "requests",
                   "pair",
                   "handle",

@@ -3,7 +3,7 @@ package io.weft.it.fabric;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.core.wait.Deadline;
 import io.weft.it.jms.Background;
 import jakarta.jms.JMSConsumer;
@@ -96,7 +96,7 @@ final class ClientGuest {
     fanOut("eight", 8);
     phase("mixed", this::mix);
     order("mix shm://127.0.0.1 tcp://127.0.0.1 rdma://other-device rdma://" + Guests.FIRST);
-    assertThat(Metric.MULTICAST_FALLBACKS.get()).as("fall-backs on a sound wire").isZero();
+    assertThat(ProcessMetric.MULTICAST_FALLBACKS.get()).as("fall-backs on a sound wire").isZero();
     damage("loss", "loss 5%");
     damage("reordering", "delay 20ms reorder 95%");
     silence();
@@ -144,13 +144,13 @@ final class ClientGuest {
               Party.expect(each.getValue(), first, BURST);
             }
           }
-          long read = Metric.LARGE_BYTES_READ.get();
+          long read = ProcessMetric.LARGE_BYTES_READ.get();
           for (Map.Entry<String, JMSConsumer> each : consumers.entrySet()) {
             order("burst %s %d 1 %d".formatted(each.getKey(), BURSTS * BURST, LARGE));
             Party.expect(each.getValue(), BURSTS * BURST, 1);
             assertThat(each.getValue().receiveNoWait()).isNull();
           }
-          assertThat(Metric.LARGE_BYTES_READ.get()).isGreaterThan(read);
+          assertThat(ProcessMetric.LARGE_BYTES_READ.get()).isGreaterThan(read);
           onBoth("tc qdisc del dev eth0 root");
         });
   }
@@ -158,10 +158,10 @@ final class ClientGuest {
   /** The join succeeds and the node sends, but nothing arrives. */
   private void silence() throws Exception {
     ThisGuest.run(ThisGuest.DROP_MULTICAST);
-    long before = Metric.MULTICAST_FALLBACKS.get();
+    long before = ProcessMetric.MULTICAST_FALLBACKS.get();
     JMSConsumer consumer = consumer("topic");
     Deadline deadline = Deadline.afterMillis(Party.PATIENCE_MILLIS);
-    for (int number = 0; Metric.MULTICAST_FALLBACKS.get() == before; number++) {
+    for (int number = 0; ProcessMetric.MULTICAST_FALLBACKS.get() == before; number++) {
       assertThat(deadline.hasPassed()).as("patience for a fall-back has run out").isFalse();
       roundTrip(consumer, number);
     }

@@ -3,7 +3,7 @@ package io.weft.it.fabric;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.it.TestNode;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -19,8 +19,8 @@ class IdleRingTest {
     Kernel.awaitIdle();
     try (TestNode node = TestNode.start("rdma", "ringSize=1MiB", "ringIdleTimeout=2000");
         JMSContext context = node.factory().createContext()) {
-      long unsubscribed = Metric.PINNED_BYTES.get();
-      long givenBack = Metric.RINGS_GIVEN_BACK.get();
+      long unsubscribed = ProcessMetric.PINNED_BYTES.get();
+      long givenBack = ProcessMetric.RINGS_GIVEN_BACK.get();
       Topic topic = context.createTopic("quiet");
       JMSConsumer subscriber = context.createConsumer(topic);
       AtomicInteger number = new AtomicInteger();
@@ -35,10 +35,10 @@ class IdleRingTest {
                   context.createProducer().send(topic, text);
                   assertThat(subscriber.receiveBody(String.class, TestNode.PATIENCE_MILLIS))
                       .isEqualTo(text);
-                  return Metric.PINNED_BYTES.get() > unsubscribed + (1 << 20);
+                  return ProcessMetric.PINNED_BYTES.get() > unsubscribed + (1 << 20);
                 });
-        await().atMost(Rig.PATIENCE).until(() -> Metric.PINNED_BYTES.get() == unsubscribed);
-        assertThat(Metric.RINGS_GIVEN_BACK.get()).isGreaterThanOrEqualTo(givenBack + round);
+        await().atMost(Rig.PATIENCE).until(() -> ProcessMetric.PINNED_BYTES.get() == unsubscribed);
+        assertThat(ProcessMetric.RINGS_GIVEN_BACK.get()).isGreaterThanOrEqualTo(givenBack + round);
       }
     }
   }

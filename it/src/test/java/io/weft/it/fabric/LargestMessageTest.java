@@ -2,7 +2,7 @@ package io.weft.it.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.it.TestNode;
 import jakarta.jms.Connection;
 import org.junit.jupiter.api.Tag;
@@ -15,7 +15,7 @@ class LargestMessageTest {
 
   @Test
   void theLargestMessageGoesThroughAQueueByReadBothWays() throws Exception {
-    long before = Metric.LARGE_BYTES_READ.get();
+    long before = ProcessMetric.LARGE_BYTES_READ.get();
     try (TestNode node = TestNode.start("rdma");
         Connection connection = node.factory("sendTimeout=120000").createConnection()) {
       connection.start();
@@ -23,6 +23,6 @@ class LargestMessageTest {
       PinnedMemoryTest.assertCarriesLarge(connection.createSession(), SIZE);
     }
 
-    assertThat(Metric.LARGE_BYTES_READ.get() - before).isGreaterThanOrEqualTo(2L * SIZE);
+    assertThat(ProcessMetric.LARGE_BYTES_READ.get() - before).isGreaterThanOrEqualTo(2L * SIZE);
   }
 }

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.core.transport.InProcess;
 import io.weft.it.TestNode;
 import io.weft.it.jms.Background;
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.jms.WeftMetric;
-import io.weft.rdma.path.Router;
+import io.weft.rdma.path.PathResolver;
 import io.weft.rdma.verbs.PortState;
 import jakarta.jms.Connection;
 import java.io.IOException;
@@ -41,9 +41,9 @@ class PathReuseTest {
     routes = field("SHARED").get(null);
     usualRule = field("hasRouteService").get(routes);
     field("hasRouteService").set(routes, (Predicate<PortState>) port -> true);
-    ((Router<?>) field("router").get(routes)).forget();
-    queries = Metric.PATH_QUERIES.get();
-    hits = Metric.PATH_HITS.get();
+    ((PathResolver<?>) field("router").get(routes)).forget();
+    queries = ProcessMetric.PATH_QUERIES.get();
+    hits = ProcessMetric.PATH_HITS.get();
   }
 
   @AfterEach
@@ -127,13 +127,15 @@ class PathReuseTest {
   }
 
   private void assertCounts(long newQueries, long newHits) {
-    assertThat(List.of(Metric.PATH_QUERIES.get() - queries, Metric.PATH_HITS.get() - hits))
+    assertThat(
+            List.of(
+                ProcessMetric.PATH_QUERIES.get() - queries, ProcessMetric.PATH_HITS.get() - hits))
         .as("queries and hits")
         .containsExactly(newQueries, newHits);
   }
 
   private static Field field(String name) throws ReflectiveOperationException {
-    Field field = Class.forName("io.weft.rdma.cm.Routes").getDeclaredField(name);
+    Field field = Class.forName("io.weft.rdma.cm.ConnectRoutes").getDeclaredField(name);
     field.setAccessible(true);
     return field;
   }

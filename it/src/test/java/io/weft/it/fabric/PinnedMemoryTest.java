@@ -5,7 +5,7 @@ import static io.weft.it.TestNode.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.it.Schemes;
 import io.weft.it.TestNode;
 import io.weft.jms.WeftConnectionFactory;
@@ -134,7 +134,7 @@ class PinnedMemoryTest {
           new Thread(
               () -> {
                 while (true) {
-                  peak.accumulateAndGet(Metric.PINNED_BYTES.get(), Math::max);
+                  peak.accumulateAndGet(ProcessMetric.PINNED_BYTES.get(), Math::max);
                   LockSupport.parkNanos(50_000_000);
                 }
               });
@@ -148,7 +148,8 @@ class PinnedMemoryTest {
           .as("more than the links alone")
           .isBetween(CONNECTIONS * 192L * 1024 + 65_536, PinBudget.PROCESS.size());
       System.err.printf(
-          "%s%s%d KiB, with %d refusals%n", who, PEAK, peak.get() >> 10, Metric.PIN_REFUSALS.get());
+          "%s%s%d KiB, with %d refusals%n",
+          who, PEAK, peak.get() >> 10, ProcessMetric.PIN_REFUSALS.get());
     }
   }
 
@@ -230,7 +231,7 @@ class PinnedMemoryTest {
   }
 
   private static void awaitNothingPinned() {
-    await().atMost(Rig.PATIENCE).until(Metric.PINNED_BYTES::get, pinned -> pinned == 0);
+    await().atMost(Rig.PATIENCE).until(ProcessMetric.PINNED_BYTES::get, pinned -> pinned == 0);
   }
 
   private static long descriptors() {

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
-import io.weft.core.access.Account;
+import io.weft.core.access.UserAccount;
 import io.weft.core.codec.Bytes;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
 import io.weft.core.message.Address;
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.ring.Ring;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.InProcess;
@@ -44,8 +44,8 @@ class RdmaAccessTest {
       "user=alice&password=" + TestUsers.password("alice").replace(" ", "%20");
   private static final String REFUSED = "remote access error";
 
-  private final Account alice = new Account("alice", null, Set.of());
-  private final Account bob = new Account("bob", null, Set.of());
+  private final UserAccount alice = new UserAccount("alice", null, Set.of());
+  private final UserAccount bob = new UserAccount("bob", null, Set.of());
   private final Rig rig = new Rig();
   private final Ring ring = rig.ring(CAPACITY);
 
@@ -78,7 +78,7 @@ class RdmaAccessTest {
     InProcess.Pair owner = rig.pair(alice);
     Key key = share(owner);
 
-    for (Account other : List.of(bob, new Account("alice", null, Set.of()))) {
+    for (UserAccount other : List.of(bob, new UserAccount("alice", null, Set.of()))) {
       Intruder stranger = intruder(rig.pair(other).client());
       assertThatThrownBy(() -> key.readBy(stranger)).hasMessageContaining(REFUSED);
     }
@@ -117,19 +117,19 @@ class RdmaAccessTest {
   void aRingIsPinnedOnceForEachUserAndAUsersDomainGoesWithItsLastLinkAndShare() throws Exception {
     List<InProcess.Pair> pairs = List.of(rig.pair(alice), rig.pair(alice));
     share(pairs.get(0));
-    long pinned = Metric.PINNED_BYTES.get();
+    long pinned = ProcessMetric.PINNED_BYTES.get();
     share(pairs.get(1));
-    assertThat(Metric.PINNED_BYTES.get()).isEqualTo(pinned);
+    assertThat(ProcessMetric.PINNED_BYTES.get()).isEqualTo(pinned);
     int domains = Kernel.count("pd");
 
     InProcess.Pair other = rig.pair(bob);
-    long linked = Metric.PINNED_BYTES.get();
+    long linked = ProcessMetric.PINNED_BYTES.get();
     RingShare share = other.node().share(ring);
-    assertThat(Metric.PINNED_BYTES.get()).isGreaterThanOrEqualTo(linked + CAPACITY);
+    assertThat(ProcessMetric.PINNED_BYTES.get()).isGreaterThanOrEqualTo(linked + CAPACITY);
 
     List.of(other.client(), other.node(), share).forEach(Quietly::close);
     await().atMost(Rig.PATIENCE).until(() -> Kernel.count("pd") == domains);
-    assertThat(Metric.PINNED_BYTES.get()).isEqualTo(pinned);
+    assertThat(ProcessMetric.PINNED_BYTES.get()).isEqualTo(pinned);
   }
 
   @Test
@@ -193,14 +193,14 @@ class RdmaAccessTest {
   }
 
   private static Deque<?> loansOf(InProcess.Pair pair) {
-    return (Deque<?>) partOf(pair.node(), "lender", "out");
+    return (Deque<?>) partOf(pair.node(), "rendezvousSender", "out");
   }
 
   private static Intruder intruder(ClientLink link) {
     return new Intruder(
         (QueuePair) partOf(link, "reader", "requests", "pair"),
         (CompletionQueue) partOf(link, "completions"),
-        (MemoryRegion) partOf(link, "outbox", "memory"));
+        (MemoryRegion) partOf(link, "sendBuffers", "memory"));
   }
 
   private static Object partOf(Link link, String... fields) {

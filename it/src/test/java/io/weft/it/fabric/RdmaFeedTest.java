@@ -74,7 +74,7 @@ class RdmaFeedTest {
     List<Integer> woken = new ArrayList<>();
     List<Announcer> announcers = new ArrayList<>();
     for (int number : List.of(0, 1)) {
-      InProcess.Pair ends = rig.pairWithLifeline();
+      InProcess.Pair ends = rig.pairWithControlSocket();
       RingShare own = rig.own(ends.node().share(rig.ring(4096)));
       ends.client().attach(sleeper.newBell(() -> woken.add(number)));
       ends.client().arm(false);

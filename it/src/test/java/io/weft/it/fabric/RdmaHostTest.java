@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.core.access.Users;
 import io.weft.core.hello.Dialer;
-import io.weft.core.hello.Greeter;
+import io.weft.core.hello.HandshakeListener;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
@@ -62,8 +62,8 @@ class RdmaHostTest {
     Settings patient =
         Settings.DEFAULTS.with(ClientSettings.CONNECT_TIMEOUT, "" + Rig.PATIENCE.toMillis());
     BlockingQueue<NodeLink> arrived = new LinkedBlockingQueue<>();
-    try (Greeter port =
-            new Greeter(
+    try (HandshakeListener port =
+            new HandshakeListener(
                 new InetSocketAddress(Schemes.host(), 0),
                 settings,
                 Users.NONE,

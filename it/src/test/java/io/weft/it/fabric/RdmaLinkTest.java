@@ -3,10 +3,10 @@ package io.weft.it.fabric;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.core.access.Account;
+import io.weft.core.access.UserAccount;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.InProcess;
-import io.weft.core.transport.Invitation;
+import io.weft.core.transport.PendingLink;
 import io.weft.core.wait.Deadline;
 import io.weft.it.Schemes;
 import java.io.EOFException;
@@ -54,41 +54,41 @@ class RdmaLinkTest {
 
   @Test
   void aConnectWithAWrongTokenIsRefusedAndSpoilsNoInvitation() throws Exception {
-    Invitation invitation = rig.invite();
-    byte[] forged = invitation.offer();
+    PendingLink pendingLink = rig.invite();
+    byte[] forged = pendingLink.offer();
     forged[0] ^= 1;
 
     assertRefused(forged);
 
-    Rig.assertCarries(rig.connect(invitation.offer()), rig.own(invitation.complete()));
+    Rig.assertCarries(rig.connect(pendingLink.offer()), rig.own(pendingLink.complete()));
   }
 
   @Test
   void aTokenWorksOnlyOnce() throws Exception {
-    Invitation invitation = rig.invite();
-    ClientLink first = rig.connect(invitation.offer());
+    PendingLink pendingLink = rig.invite();
+    ClientLink first = rig.connect(pendingLink.offer());
 
-    assertRefused(invitation.offer());
+    assertRefused(pendingLink.offer());
 
-    Rig.assertCarries(rig.own(invitation.complete()), first);
+    Rig.assertCarries(rig.own(pendingLink.complete()), first);
   }
 
   @Test
   void anInvitationThatWasNotTakenUpCannotBeCompletedOrUsedLater() throws Exception {
-    Invitation invitation = rig.invite();
+    PendingLink pendingLink = rig.invite();
 
-    assertThatThrownBy(invitation::complete).hasMessageContaining("has not connected");
+    assertThatThrownBy(pendingLink::complete).hasMessageContaining("has not connected");
 
-    assertRefused(invitation.offer());
+    assertRefused(pendingLink.offer());
   }
 
   @Test
   void cancellingEndsAConnectionAndLeavesTheSocketOpen() throws Exception {
     SocketChannel socket = rig.own(SocketChannel.open());
-    Invitation invitation = rig.acceptor.invite(socket, Account.TRUSTED);
-    ClientLink client = rig.connect(invitation.offer());
+    PendingLink pendingLink = rig.acceptor.invite(socket, UserAccount.TRUSTED);
+    ClientLink client = rig.connect(pendingLink.offer());
 
-    invitation.cancel();
+    pendingLink.cancel();
 
     assertThatThrownBy(() -> Rig.until(() -> client.poll(ByteBuffer.allocate(1)) > 0))
         .isInstanceOf(EOFException.class);
@@ -118,15 +118,15 @@ class RdmaLinkTest {
   }
 
   private boolean connectTimesOut(int millis) throws IOException {
-    Invitation invitation = rig.invite();
+    PendingLink pendingLink = rig.invite();
     try (SocketChannel socket = SocketChannel.open()) {
-      rig.transport.connect(invitation.offer(), socket, Deadline.afterMillis(millis)).close();
+      rig.transport.connect(pendingLink.offer(), socket, Deadline.afterMillis(millis)).close();
       return false;
     } catch (IOException e) {
       assertThat(e).hasMessageContaining("timed out");
       return true;
     } finally {
-      invitation.cancel();
+      pendingLink.cancel();
     }
   }
 

@@ -2,7 +2,7 @@ package io.weft.it.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Announcer;
@@ -11,7 +11,7 @@ import io.weft.core.transport.RingShare;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Quietly;
 import io.weft.it.TestNode;
-import io.weft.rdma.cm.Memberships;
+import io.weft.rdma.cm.MulticastJoins;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Topic;
@@ -41,7 +41,7 @@ class RdmaNoticeTest {
   /** How /proc/net shows 239.192.118.x. */
   private static final String IP_GROUP = "76C0EF";
 
-  private final Map<Metric, Long> before = new EnumMap<>(Metric.class);
+  private final Map<ProcessMetric, Long> before = new EnumMap<>(ProcessMetric.class);
   private List<String> attachedBefore;
   private Rig rig;
   private InProcess.Pair pair;
@@ -50,12 +50,12 @@ class RdmaNoticeTest {
   void noteCounts() throws IOException {
     Kernel.awaitIdle();
     attachedBefore = attachments();
-    Stream.of(Metric.values()).forEach(metric -> before.put(metric, metric.get()));
+    Stream.of(ProcessMetric.values()).forEach(metric -> before.put(metric, metric.get()));
   }
 
   @AfterEach
   void closeAndAwaitTearDown() {
-    Memberships.setWarden(sendOnly -> {});
+    MulticastJoins.setWarden(sendOnly -> {});
     Quietly.close(rig);
     Kernel.awaitIdle();
   }
@@ -70,7 +70,7 @@ class RdmaNoticeTest {
     assertThat(share.isPinned()).isTrue();
     assertThat(proc("igmp")).doesNotContain(IP_GROUP);
     assertThat(attachments()).isEqualTo(attachedBefore);
-    assertThat(rise(Metric.FULL_JOINS)).isZero();
+    assertThat(rise(ProcessMetric.FULL_JOINS)).isZero();
 
     announceUntilHeard(share, view(share), 2);
     assertThat(proc("igmp")).as("with a subscriber").contains(IP_GROUP);
@@ -85,7 +85,7 @@ class RdmaNoticeTest {
     List<RingShare> shares = List.of(share(), share());
 
     assertThat(refusals).hasValue(1);
-    assertThat(rise(Metric.FULL_JOINS)).isEqualTo(2);
+    assertThat(rise(ProcessMetric.FULL_JOINS)).isEqualTo(2);
     assertThat(proc("igmp")).contains(IP_GROUP);
     assertThat(attachments()).isEqualTo(attachedBefore);
     for (RingShare share : shares) {
@@ -107,7 +107,7 @@ class RdmaNoticeTest {
       assertDeafButReadable(view(share));
     }
     assertThat(refusals).as("one of each kind").hasValue(2);
-    assertThat(rise(Metric.MULTICAST_FALLBACKS)).isEqualTo(2);
+    assertThat(rise(ProcessMetric.MULTICAST_FALLBACKS)).isEqualTo(2);
   }
 
   @ParameterizedTest(name = "{0}")
@@ -124,7 +124,7 @@ class RdmaNoticeTest {
         assertThat(subscriber.receiveBody(String.class, TestNode.PATIENCE_MILLIS)).isEqualTo(text);
       }
     }
-    assertThat(rise(Metric.MULTICAST_FALLBACKS)).isPositive();
+    assertThat(rise(ProcessMetric.MULTICAST_FALLBACKS)).isPositive();
   }
 
   @Test
@@ -134,7 +134,7 @@ class RdmaNoticeTest {
 
     assertThat(share.announcer()).isNull();
     assertDeafButReadable(view(share));
-    assertThat(rise(Metric.MULTICAST_FALLBACKS)).isZero();
+    assertThat(rise(ProcessMetric.MULTICAST_FALLBACKS)).isZero();
   }
 
   @ParameterizedTest(name = "{0}")
@@ -152,12 +152,14 @@ class RdmaNoticeTest {
         shares.get(0).announcer().announce(head);
         shares.get(1).announcer().announce(head);
       }
-      assertThat(rise(Metric.NOTICES_MERGED)).isGreaterThan(last);
+      assertThat(rise(ProcessMetric.NOTICES_MERGED)).isGreaterThan(last);
       ThisGuest.run("tc qdisc change dev eth0 root plug release_indefinite");
 
       if (way.equals("multicast")) {
         until(() -> views.stream().allMatch(view -> view.head() == last));
-        until(() -> rise(Metric.NOTICES_SENT) + rise(Metric.NOTICES_MERGED) == 2L * last);
+        until(
+            () ->
+                rise(ProcessMetric.NOTICES_SENT) + rise(ProcessMetric.NOTICES_MERGED) == 2L * last);
         assertThat(views).allMatch(view -> view.noticesLost() == 0);
       }
       announceUntilHeard(shares.get(0), views.get(0), last + 1);
@@ -190,7 +192,7 @@ class RdmaNoticeTest {
     until(() -> view.noticesHeard() == 3);
     assertThat(view.head()).isEqualTo(7);
     assertThat(view.noticesLost()).isEqualTo(5);
-    assertThat(rise(Metric.NOTICES_SENT)).isEqualTo(8);
+    assertThat(rise(ProcessMetric.NOTICES_SENT)).isEqualTo(8);
   }
 
   @Test
@@ -217,7 +219,7 @@ class RdmaNoticeTest {
     rig.own(DatagramChannel.open(StandardProtocolFamily.INET)).bind(new InetSocketAddress(7651));
 
     assertDeafButReadable(view(share()));
-    assertThat(rise(Metric.MULTICAST_FALLBACKS)).isOne();
+    assertThat(rise(ProcessMetric.MULTICAST_FALLBACKS)).isOne();
   }
 
   private void start(String way) throws IOException {
@@ -235,7 +237,7 @@ class RdmaNoticeTest {
 
   private static AtomicInteger refuseJoins(Predicate<Boolean> bySendOnly) {
     AtomicInteger refusals = new AtomicInteger();
-    Memberships.setWarden(
+    MulticastJoins.setWarden(
         sendOnly -> {
           if (bySendOnly.test(sendOnly)) {
             refusals.incrementAndGet();
@@ -267,7 +269,7 @@ class RdmaNoticeTest {
         });
   }
 
-  private long rise(Metric metric) {
+  private long rise(ProcessMetric metric) {
     return metric.get() - before.get(metric);
   }
 

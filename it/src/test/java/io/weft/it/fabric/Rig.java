@@ -2,7 +2,7 @@ package io.weft.it.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.access.Account;
+import io.weft.core.access.UserAccount;
 import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.NodeSettings;
@@ -10,8 +10,8 @@ import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.InProcess;
-import io.weft.core.transport.Invitation;
 import io.weft.core.transport.Link;
+import io.weft.core.transport.PendingLink;
 import io.weft.core.transport.RingView;
 import io.weft.core.transport.Services;
 import io.weft.core.transport.Transport;
@@ -52,8 +52,8 @@ final class Rig implements AutoCloseable {
   }
 
   /** Its socket never connects, so all that the link learns, it learns by RDMA. */
-  Invitation invite() throws IOException {
-    return acceptor.invite(own(SocketChannel.open()), Account.TRUSTED);
+  PendingLink invite() throws IOException {
+    return acceptor.invite(own(SocketChannel.open()), UserAccount.TRUSTED);
   }
 
   ClientLink connect(byte[] offer) throws IOException {
@@ -66,22 +66,22 @@ final class Rig implements AutoCloseable {
   }
 
   InProcess.Pair pair() throws IOException {
-    return pair(Account.TRUSTED);
+    return pair(UserAccount.TRUSTED);
   }
 
-  InProcess.Pair pair(Account user) throws IOException {
-    Invitation invitation = acceptor.invite(own(SocketChannel.open()), user);
-    return new InProcess.Pair(connect(invitation.offer()), own(invitation.complete()));
+  InProcess.Pair pair(UserAccount user) throws IOException {
+    PendingLink pendingLink = acceptor.invite(own(SocketChannel.open()), user);
+    return new InProcess.Pair(connect(pendingLink.offer()), own(pendingLink.complete()));
   }
 
   /** A pair whose client can be given a bell, since its socket is connected. */
-  InProcess.Pair pairWithLifeline() throws IOException {
+  InProcess.Pair pairWithControlSocket() throws IOException {
     ServerSocketChannel port =
         own(ServerSocketChannel.open()).bind(new InetSocketAddress("127.0.0.1", 0));
     SocketChannel socket = own(SocketChannel.open(port.getLocalAddress()));
     socket.configureBlocking(false);
-    Invitation invitation = acceptor.invite(own(port.accept()), Account.TRUSTED);
-    return new InProcess.Pair(connect(invitation.offer(), socket), own(invitation.complete()));
+    PendingLink pendingLink = acceptor.invite(own(port.accept()), UserAccount.TRUSTED);
+    return new InProcess.Pair(connect(pendingLink.offer(), socket), own(pendingLink.complete()));
   }
 
   /** A ring in which the byte at each position is {@link #byteAt} it. */

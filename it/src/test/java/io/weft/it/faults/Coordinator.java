@@ -3,7 +3,7 @@ package io.weft.it.faults;
 import static io.weft.it.TestNode.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.BranchId;
+import io.weft.core.protocol.BranchId;
 import io.weft.it.faults.History.Work;
 import jakarta.jms.JMSException;
 import jakarta.jms.XAJMSContext;

@@ -3,7 +3,7 @@ package io.weft.it.feed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.core.control.Request;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import java.io.IOException;

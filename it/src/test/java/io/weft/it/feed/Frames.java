@@ -1,14 +1,14 @@
 package io.weft.it.feed;
 
 import io.weft.core.codec.Encoder;
-import io.weft.core.control.BranchId;
-import io.weft.core.control.Request;
-import io.weft.core.control.Taking;
-import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameWriter;
 import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
 import io.weft.core.message.MessageWriter;
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameWriter;
+import io.weft.core.protocol.Request;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -88,7 +88,7 @@ final class Frames {
   static List<Request> prepareForNoise() {
     return List.of(
         new Request.Bind(QUEUE_ID, NOISE),
-        new Request.Consume(QUEUE_ID, NOISE, "", Taking.AT_LEAST_ONCE));
+        new Request.Consume(QUEUE_ID, NOISE, "", ConsumeMode.AT_LEAST_ONCE));
   }
 
   /** Mostly frames that are well formed, since the first that is not ends the connection. */

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.core.codec.Decoder;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
 import io.weft.core.feed.Feed;
-import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameReader;
-import io.weft.core.frame.FrameWriter;
 import io.weft.core.message.Envelope;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameReader;
+import io.weft.core.protocol.FrameWriter;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.ring.LogRecord;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.RingView;
@@ -42,7 +42,7 @@ final class RawClient implements AutoCloseable {
   private @Nullable Feed feed;
   private int maxMessageSize;
   private int lastCall;
-  private long allowance;
+  private long credit;
   private long confirmed;
 
   private interface Condition {
@@ -93,9 +93,9 @@ final class RawClient implements AutoCloseable {
   /** Returns once the node has them all. */
   void publish(List<byte[]> messages) throws IOException {
     for (byte[] message : messages) {
-      await(() -> allowance > 0);
+      await(() -> credit > 0);
       Frames.send(writer, message);
-      allowance -= FrameKind.cost(message.length);
+      credit -= FrameKind.cost(message.length);
     }
     long last = Envelope.sequence(messages.get(messages.size() - 1), 0);
     await(() -> confirmed == last);
@@ -151,8 +151,8 @@ final class RawClient implements AutoCloseable {
       int id = frame.getInt();
       if (kind == FrameKind.ANSWER) {
         answers.put(id, Reply.CODEC.read(frame));
-      } else if (kind == FrameKind.ALLOWANCE) {
-        allowance += frame.getInt();
+      } else if (kind == FrameKind.CREDIT) {
+        credit += frame.getInt();
       } else if (kind == FrameKind.CONFIRM) {
         confirmed = frame.getLong();
       } else if (kind == FrameKind.LOG && feed != null) {

@@ -3,21 +3,21 @@ package io.weft.it.fuzz;
 import static io.weft.it.fuzz.Samples.QUEUE;
 import static io.weft.it.fuzz.Samples.TOPIC;
 
-import io.weft.core.control.Reply;
-import io.weft.core.control.Taking;
-import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameWriter;
 import io.weft.core.message.Envelope;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameWriter;
+import io.weft.core.protocol.Reply;
 import io.weft.core.settings.Settings;
 import io.weft.it.fuzz.Script.Action;
 import io.weft.jms.engine.ClientMemory;
 import io.weft.jms.engine.Delivery;
+import io.weft.jms.engine.DeliveryRange;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Failure;
 import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.Outbox;
-import io.weft.jms.engine.Receipt;
-import io.weft.jms.engine.Route;
+import io.weft.jms.engine.ProducerRoute;
+import io.weft.jms.engine.SendStream;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.time.Clock;
@@ -48,12 +48,12 @@ final class ClientTarget implements Target {
       seeds.add(record(8).frames(0, out -> out.answer(0, reply)).add(Action.TICK, 0).toBytes());
     }
     byte[] message = Samples.message(QUEUE, 9);
-    Consumer<FrameWriter> parcel =
+    Consumer<FrameWriter> largeMessage =
         out -> {
-          out.beginDelivery(0, 0, 4, 9, 1, message.length + FrameWriter.SMALLEST_PARCEL);
+          out.beginDelivery(0, 0, 4, 9, 1, message.length + FrameWriter.MIN_LARGE_MESSAGE);
           out.end();
         };
-    seeds.add(record(8).frames(0, parcel).piece(0, message).toBytes());
+    seeds.add(record(8).frames(0, largeMessage).piece(0, message).toBytes());
     seeds.add(record(16).toBytes());
     return seeds;
   }
@@ -87,7 +87,7 @@ final class ClientTarget implements Target {
 
     private final List<Inbox> inboxes = new ArrayList<>();
     private final Engine engine;
-    private Outbox outbox;
+    private SendStream outbox;
     private Pipe pipe;
     private long nanos;
     private int taken;
@@ -140,12 +140,12 @@ final class ClientTarget implements Target {
 
     private void act() throws JMSException {
       if (outbox == null) {
-        outbox = new Outbox(engine, 1);
-        inboxes.add(engine.inboxes().consume(QUEUE, "", Taking.AT_LEAST_ONCE));
+        outbox = new SendStream(engine, 1);
+        inboxes.add(engine.inboxes().consume(QUEUE, "", ConsumeMode.AT_LEAST_ONCE));
         inboxes.add(engine.inboxes().subscribe(TOPIC, MessageTarget.SELECTOR, false));
       }
       int sequence = (int) outbox.nextSequence();
-      Route route = engine.routes().to(sequence > SENDS / 2 ? TOPIC : QUEUE);
+      ProducerRoute route = engine.routes().to(sequence > SENDS / 2 ? TOPIC : QUEUE);
       if (sequence <= SENDS && route.isOpen() && outbox.isReady()) {
         byte[] message = Samples.message(QUEUE, sequence);
         outbox.send(route, FrameKind.CONFIRMED, out -> out.putRaw(message, 0, message.length));
@@ -161,7 +161,7 @@ final class ClientTarget implements Target {
       Delivery delivery = inbox.peek();
       if (delivery != null) {
         Envelope.check(delivery.message(), 0, delivery.message().length);
-        Receipt receipt = inbox.take(delivery, null);
+        DeliveryRange receipt = inbox.take(delivery, null);
         if (++taken % 4 == 0) {
           receipt.fail();
         } else {

@@ -3,8 +3,8 @@ package io.weft.it.fuzz;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.weft.core.codec.Encoder;
-import io.weft.core.control.Reply;
-import io.weft.core.frame.FrameKind;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.Reply;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

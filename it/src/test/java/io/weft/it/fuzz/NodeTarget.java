@@ -4,14 +4,14 @@ import static io.weft.it.fuzz.Samples.QUEUE;
 import static io.weft.it.fuzz.Samples.TOPIC;
 import static io.weft.it.fuzz.Samples.XID;
 
-import io.weft.core.control.Deliveries;
-import io.weft.core.control.Outcome;
-import io.weft.core.control.Request;
-import io.weft.core.control.Taking;
-import io.weft.core.control.Terms;
-import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameWriter;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.DeliveryNumbers;
+import io.weft.core.protocol.DeliveryOutcome;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameWriter;
+import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.it.fuzz.Script.Action;
 import io.weft.node.journal.SimulatedDisk;
 import java.io.IOException;
@@ -24,8 +24,9 @@ import javax.transaction.xa.XAResource;
  * the journal that they leave.
  */
 final class NodeTarget implements Target {
-  private static final Terms DURABLE = new Terms(TOPIC, "n > 0", false, true, true);
-  private static final List<Deliveries> FIRST = List.of(new Deliveries(0, 1, 1));
+  private static final SubscriptionSpec DURABLE =
+      new SubscriptionSpec(TOPIC, "n > 0", false, true, true);
+  private static final List<DeliveryNumbers> FIRST = List.of(new DeliveryNumbers(0, 1, 1));
 
   @Override
   public void run(byte[] input) throws IOException {
@@ -48,10 +49,14 @@ final class NodeTarget implements Target {
     seeds.add(prepared().add(Action.CUT, 0).calls(1, open(1), new Request.XaRollback(XID)));
     seeds.add(
         send(busy(new Script(), 0), 0, 0, FrameKind.TRANSACTED, 7)
-            .calls(0, new Request.Commit(0, 8, FIRST), new Request.Settle(0, 2, 2, Outcome.FAILED))
+            .calls(
+                0,
+                new Request.Commit(0, 8, FIRST),
+                new Request.Settle(0, 2, 2, DeliveryOutcome.FAILED))
             .calls(0, new Request.Detach(0, 2), new Request.Release(0), new Request.Goodbye()));
     for (int route = 0; route < 2; route++) {
-      seeds.add(parcel(busy(new Script(), 0), route).frames(0, out -> out.fetch(1, 0, 0, 9000)));
+      seeds.add(
+          largeMessage(busy(new Script(), 0), route).frames(0, out -> out.fetch(1, 0, 0, 9000)));
     }
     Address temporary = new Address(Address.Kind.TEMPORARY_QUEUE, "x");
     seeds.add(
@@ -77,9 +82,9 @@ final class NodeTarget implements Target {
     script
         .calls(who, open(who), new Request.OpenSession(0, who + 1))
         .calls(who, new Request.Bind(0, QUEUE), new Request.Bind(1, TOPIC))
-        .calls(who, new Request.Consume(0, QUEUE, "", Taking.AT_LEAST_ONCE))
+        .calls(who, new Request.Consume(0, QUEUE, "", ConsumeMode.AT_LEAST_ONCE))
         .calls(who, new Request.Subscribe(1, TOPIC, 0, 0))
-        .calls(who, new Request.Join(2, "s", DURABLE, Taking.AT_LEAST_ONCE))
+        .calls(who, new Request.Join(2, "s", DURABLE, ConsumeMode.AT_LEAST_ONCE))
         .add(Action.TICK, 0);
     for (int sequence = 1; sequence <= 6; sequence++) {
       send(script, who, sequence > 4 ? 1 : 0, sequence % 2, sequence);
@@ -94,7 +99,7 @@ final class NodeTarget implements Target {
   static Script prepared() {
     Script script = busy(new Script(), 0).calls(0, new Request.XaStart(0, XID, 0, 0));
     return send(script, 0, 0, FrameKind.TRANSACTED, 7)
-        .calls(0, new Request.Settle(0, 3, 3, Outcome.FAILED))
+        .calls(0, new Request.Settle(0, 3, 3, DeliveryOutcome.FAILED))
         .calls(
             0, new Request.XaEnd(0, XID, XAResource.TMSUCCESS, FIRST), new Request.XaPrepare(XID));
   }
@@ -109,13 +114,13 @@ final class NodeTarget implements Target {
         });
   }
 
-  private static Script parcel(Script script, int route) {
+  private static Script largeMessage(Script script, int route) {
     byte[] message = Samples.message(QUEUE, 7);
     return script
         .frames(
             0,
             out -> {
-              out.beginSend(0, route, 0, message.length + FrameWriter.SMALLEST_PARCEL);
+              out.beginSend(0, route, 0, message.length + FrameWriter.MIN_LARGE_MESSAGE);
               out.end();
             })
         .piece(0, message);

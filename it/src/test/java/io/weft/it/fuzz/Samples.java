@@ -1,11 +1,11 @@
 package io.weft.it.fuzz;
 
 import io.weft.core.codec.Encoder;
-import io.weft.core.control.BranchId;
 import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
 import io.weft.core.message.MessageWriter;
 import io.weft.core.message.PropertyNames;
+import io.weft.core.protocol.BranchId;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;

@@ -1,9 +1,9 @@
 package io.weft.it.fuzz;
 
 import io.weft.core.codec.Encoder;
-import io.weft.core.control.Request;
-import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameWriter;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameWriter;
+import io.weft.core.protocol.Request;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,7 +44,8 @@ final class Script {
       if (!part.isEmpty()) {
         Action action = Action.values()[(part.charAt(0) & 15) % Action.values().length];
         byte[] rest = part.substring(1).getBytes(StandardCharsets.ISO_8859_1);
-        int length = rest.length + (action == Action.LONG_FRAME ? FrameWriter.SMALLEST_PARCEL : 0);
+        int length =
+            rest.length + (action == Action.LONG_FRAME ? FrameWriter.MIN_LARGE_MESSAGE : 0);
         ByteBuffer bytes =
             ByteBuffer.allocate(Integer.BYTES + length).order(ByteOrder.LITTLE_ENDIAN);
         bytes.putInt(length).put(rest).position(action == Action.RAW ? Integer.BYTES : 0);
@@ -81,7 +82,7 @@ final class Script {
 
   /** Adds a message as the one piece of the smallest parcel, with zeros after its body. */
   Script piece(int who, byte[] message) {
-    byte[] kind = {codeOf(FrameKind.PIECE)};
+    byte[] kind = {codeOf(FrameKind.FRAGMENT)};
     add(
         Action.FRAME,
         who,

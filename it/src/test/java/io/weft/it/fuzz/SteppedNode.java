@@ -1,14 +1,14 @@
 package io.weft.it.fuzz;
 
-import io.weft.core.access.Account;
 import io.weft.core.access.Caller;
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
+import io.weft.core.access.UserAccount;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.node.broker.Broker;
-import io.weft.node.broker.Peer;
+import io.weft.node.broker.ClientConnection;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.SimulatedDisk;
 import io.weft.node.turn.Host;
@@ -30,11 +30,11 @@ final class SteppedNode implements Host {
           .with(NodeSettings.MAX_DELIVERY_ATTEMPTS, "2");
   private static final Caller RESTRICTED =
       new Caller(
-          new Account("few", null, Set.of(new Grant(Right.SEND, "q"))), "127.0.0.1:1", false);
+          new UserAccount("few", null, Set.of(new Grant(Right.SEND, "q"))), "127.0.0.1:1", false);
 
   private final ArrayDeque<Runnable> jobs = new ArrayDeque<>();
   private final Pipe[] pipes = new Pipe[3];
-  private final Peer[] peers = new Peer[pipes.length];
+  private final ClientConnection[] peers = new ClientConnection[pipes.length];
   private final Broker broker;
   private long millis = 1 << 20;
 
@@ -63,7 +63,7 @@ final class SteppedNode implements Host {
       switch (step.action()) {
         case TICK -> {
           millis += 1000L << step.who();
-          broker.agenda().beginTurn();
+          broker.scheduler().beginTurn();
           broker.tick();
           settle();
         }
@@ -76,12 +76,12 @@ final class SteppedNode implements Host {
   }
 
   private boolean turn() {
-    broker.agenda().beginTurn();
+    broker.scheduler().beginTurn();
     boolean worked = !jobs.isEmpty();
     if (worked) {
       jobs.remove().run();
     }
-    for (Peer peer : peers) {
+    for (ClientConnection peer : peers) {
       while (peer != null && peer.poll()) {
         worked = true;
       }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.weft.core.access.Account;
+import io.weft.core.access.UserAccount;
 import io.weft.core.codec.Encoder;
 import io.weft.core.hello.Dialer;
 import io.weft.core.settings.ClientSettings;
@@ -13,8 +13,8 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
 import io.weft.core.transport.ClientLink;
-import io.weft.core.transport.Invitation;
 import io.weft.core.transport.Link;
+import io.weft.core.transport.PendingLink;
 import io.weft.core.transport.Services;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -70,7 +70,7 @@ class DialerTest {
       assertThat(log.lines())
           .containsExactly(
               "INFO Connected to "
-                  + endpoint("weft", port.greeter.address().getPort())
+                  + endpoint("weft", port.handshakeListener.address().getPort())
                   + " by shm.");
     }
   }
@@ -87,7 +87,7 @@ class DialerTest {
           .asString()
           .startsWith(
               "INFO Connected to "
-                  + endpoint("weft", port.greeter.address().getPort())
+                  + endpoint("weft", port.handshakeListener.address().getPort())
                   + " by "
                   + taken)
           .contains("Not shm: ", "shmFolder", taken.equals("tcp") ? "Not rdma: " : "by rdma")
@@ -131,14 +131,14 @@ class DialerTest {
     try (Acceptor shm = Services.transport("shm").serve(settings, 1);
         SocketChannel unused = SocketChannel.open();
         Socket first = server.accept()) {
-      Invitation invitation = shm.invite(unused, Account.TRUSTED);
+      PendingLink pendingLink = shm.invite(unused, UserAccount.TRUSTED);
       HelloBytes.welcome(first, HelloBytes.WELCOME);
       HelloBytes.readStep(first);
-      first.getOutputStream().write(HelloBytes.offer(invitation.offer()));
+      first.getOutputStream().write(HelloBytes.offer(pendingLink.offer()));
       HelloBytes.readStep(first);
       first.getOutputStream().write(HelloBytes.refusal("not\nnow"));
       HelloBytes.awaitClose(first);
-      invitation.cancel();
+      pendingLink.cancel();
     }
     try (Socket second = server.accept()) {
       HelloBytes.welcome(second, HelloBytes.WELCOME);
@@ -253,12 +253,14 @@ class DialerTest {
   }
 
   private static Port newPort(Settings settings) throws Exception {
-    return onUnusedPort(() -> Port.onLoopback(settings), port -> port.greeter.address().getPort());
+    return onUnusedPort(
+        () -> Port.onLoopback(settings), port -> port.handshakeListener.address().getPort());
   }
 
   /** Lets the client choose, and returns the scheme that it took. */
   private static String dial(Port port) throws IOException {
-    try (Link link = Dialer.dial(endpoint("weft", port.greeter.address().getPort()), patient())) {
+    try (Link link =
+        Dialer.dial(endpoint("weft", port.handshakeListener.address().getPort()), patient())) {
       return link.scheme();
     }
   }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.access.Users;
 import io.weft.core.hello.Dialer;
-import io.weft.core.hello.Greeter;
+import io.weft.core.hello.HandshakeListener;
 import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.Endpoint;
@@ -24,8 +24,8 @@ class DoorbellTest {
   @Test
   void theLastPollBeforeSleepingDoesNotSwallowANewRing() throws Exception {
     BlockingQueue<NodeLink> links = new LinkedBlockingQueue<>();
-    try (Greeter greeter =
-            new Greeter(
+    try (HandshakeListener handshakeListener =
+            new HandshakeListener(
                 new InetSocketAddress("127.0.0.1", 0),
                 Settings.DEFAULTS,
                 Users.NONE,
@@ -35,11 +35,12 @@ class DoorbellTest {
         Sleeper nodeSleeper = new Sleeper();
         ClientLink client =
             Dialer.dial(
-                new Endpoint("shm", "127.0.0.1", greeter.address().getPort()), Settings.DEFAULTS);
+                new Endpoint("shm", "127.0.0.1", handshakeListener.address().getPort()),
+                Settings.DEFAULTS);
         NodeLink node = links.take()) {
       client.attach(sleeper.newBell(() -> {}));
       node.attach(nodeSleeper.newBell(() -> {}));
-      Region region = greeter.allocate(Ring.DATA_OFFSET + 4096);
+      Region region = handshakeListener.allocate(Ring.DATA_OFFSET + 4096);
       try (RingShare share = node.share(new Ring(1, region))) {
         // A poll that finds bytes leaves the doorbell that announced them unread.
         client.arm(false);

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.core.access.Caller;
 import io.weft.core.access.Credential;
-import io.weft.core.hello.DeniedException;
 import io.weft.core.hello.Dialer;
-import io.weft.core.metric.Metric;
+import io.weft.core.hello.LoginDeniedException;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.wait.Quietly;
@@ -86,7 +86,7 @@ class LoginGuardTest {
 
   @Test
   void thePasswordIsNotOnTheWireAndWhatIsCannotBeReplayed() throws Exception {
-    try (Tap tap = new Tap(port.greeter.address().getPort());
+    try (Tap tap = new Tap(port.handshakeListener.address().getPort());
         Socket again = port.open()) {
       dial(tap.url(ANN)).close();
       assertThat(tap.text()).contains("ann").doesNotContain(SECRET);
@@ -119,7 +119,7 @@ class LoginGuardTest {
   @Test
   void parallelGuessesWaitForEachOtherAndHoldUpNoFamiliarUser() throws Exception {
     port.dial("tcp", ANN);
-    long putOff = Metric.LOGINS_PUT_OFF.get();
+    long putOff = ProcessMetric.LOGINS_PUT_OFF.get();
     List<Socket> guessers = new ArrayList<>();
     try {
       for (int i = 0; i < 40; i++) {
@@ -138,7 +138,7 @@ class LoginGuardTest {
         unchecked += HelloBytes.readStep(socket)[0] == REFUSAL ? 1 : 0;
       }
       assertThat(unchecked).isGreaterThan(25);
-      assertThat(Metric.LOGINS_PUT_OFF.get() - putOff).isEqualTo(unchecked);
+      assertThat(ProcessMetric.LOGINS_PUT_OFF.get() - putOff).isEqualTo(unchecked);
     } finally {
       guessers.forEach(Quietly::close);
     }
@@ -156,7 +156,7 @@ class LoginGuardTest {
   @Test
   void aFloodOfRefusalsFillsNoLog() {
     for (int i = 0; i < 30; i++) {
-      assertThatThrownBy(() -> port.dial("tcp")).isInstanceOf(DeniedException.class);
+      assertThatThrownBy(() -> port.dial("tcp")).isInstanceOf(LoginDeniedException.class);
     }
 
     assertThat(log.lines()).hasSize(10).last().asString().contains("left out");
@@ -177,7 +177,7 @@ class LoginGuardTest {
 
         assertThatThrownBy(dial::get)
             .cause()
-            .isInstanceOf(DeniedException.class)
+            .isInstanceOf(LoginDeniedException.class)
             .hasMessageContaining(complaint);
       }
     }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.core.access.Credential;
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
 import io.weft.jms.WeftConnectionFactory;
@@ -133,14 +133,14 @@ class LoginTest {
 
   @Test
   void aRefusalIsNotRetriedAndIsLoggedAndCounted() {
-    long before = Metric.LOGINS_FAILED.get();
+    long before = ProcessMetric.LOGINS_FAILED.get();
     WeftConnectionFactory stubborn = node.factory("initialConnectAttempts=-1");
 
     assertThatThrownBy(() -> stubborn.createConnection("a\nb", "guess"))
         .isInstanceOf(JMSSecurityException.class)
         .hasMessageContaining("the user name or the password is wrong");
 
-    assertThat(Metric.LOGINS_FAILED.get()).isEqualTo(before + 1);
+    assertThat(ProcessMetric.LOGINS_FAILED.get()).isEqualTo(before + 1);
     assertThat(log.lines())
         .singleElement()
         .asString()

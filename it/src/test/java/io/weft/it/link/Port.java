@@ -3,7 +3,7 @@ package io.weft.it.link;
 import io.weft.core.access.Caller;
 import io.weft.core.access.Users;
 import io.weft.core.hello.Dialer;
-import io.weft.core.hello.Greeter;
+import io.weft.core.hello.HandshakeListener;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
@@ -27,11 +27,11 @@ final class Port implements AutoCloseable {
   private final BlockingQueue<NodeLink> arrived = new LinkedBlockingQueue<>();
   private final BlockingQueue<Caller> callers = new LinkedBlockingQueue<>();
   private final List<Link> links = new CopyOnWriteArrayList<>();
-  final Greeter greeter;
+  final HandshakeListener handshakeListener;
 
   Port(String host, Settings settings) throws IOException {
-    greeter =
-        new Greeter(
+    handshakeListener =
+        new HandshakeListener(
             new InetSocketAddress(host, 0),
             settings,
             Users.of(settings),
@@ -48,7 +48,8 @@ final class Port implements AutoCloseable {
   }
 
   Endpoint endpoint(String scheme) {
-    return new Endpoint(scheme, greeter.address().getHostString(), greeter.address().getPort());
+    return new Endpoint(
+        scheme, handshakeListener.address().getHostString(), handshakeListener.address().getPort());
   }
 
   /** Reads the options of either end, such as {@code user=ann}. */
@@ -74,15 +75,16 @@ final class Port implements AutoCloseable {
 
   /** A plain socket to the port. */
   Socket open() throws IOException {
-    Socket socket = new Socket(greeter.address().getAddress(), greeter.address().getPort());
+    Socket socket =
+        new Socket(handshakeListener.address().getAddress(), handshakeListener.address().getPort());
     socket.setSoTimeout((int) LinkEnd.PATIENCE_MILLIS);
     return socket;
   }
 
   @Override
   public void close() {
-    greeter.stopListening();
+    handshakeListener.stopListening();
     links.forEach(Link::close);
-    greeter.close();
+    handshakeListener.close();
   }
 }

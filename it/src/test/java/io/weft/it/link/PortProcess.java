@@ -1,7 +1,7 @@
 package io.weft.it.link;
 
 import io.weft.core.access.Users;
-import io.weft.core.hello.Greeter;
+import io.weft.core.hello.HandshakeListener;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
@@ -26,8 +26,8 @@ final class PortProcess {
             .with(NodeSettings.HELLO_TIMEOUT, "600000");
     List<NodeLink> links = new ArrayList<>();
     try (Sleeper sleeper = new Sleeper();
-        Greeter greeter =
-            new Greeter(
+        HandshakeListener handshakeListener =
+            new HandshakeListener(
                 new InetSocketAddress("127.0.0.1", 0),
                 settings,
                 Users.NONE,
@@ -36,7 +36,7 @@ final class PortProcess {
                   links.add(link);
                   welcome(link, sleeper);
                 })) {
-      System.out.println(greeter.address().getPort());
+      System.out.println(handshakeListener.address().getPort());
       System.in.readAllBytes();
     }
   }

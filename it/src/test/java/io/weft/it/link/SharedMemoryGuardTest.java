@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.core.control.Request;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.Request;
 import io.weft.it.RawPeer;
 import io.weft.it.TestNode;
 import io.weft.it.TestUsers;

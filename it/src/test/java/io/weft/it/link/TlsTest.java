@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.core.access.Caller;
-import io.weft.core.hello.Approach;
-import io.weft.core.hello.DeniedException;
+import io.weft.core.hello.DialState;
 import io.weft.core.hello.Dialer;
+import io.weft.core.hello.LoginDeniedException;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Settings;
@@ -96,11 +96,11 @@ class TlsTest {
         new Tap(
             relay.getServerSocketFactory(),
             relay.getSocketFactory(),
-            port.greeter.address().getPort())) {
+            port.handshakeListener.address().getPort())) {
       ConnectionUrl url = ConnectionUrl.parse(tap.url(STRANGER.trusted() + "&" + LOGIN));
 
       assertThatThrownBy(() -> Dialer.dial(url.endpoints().get(0), url.settings()))
-          .isInstanceOf(DeniedException.class);
+          .isInstanceOf(LoginDeniedException.class);
       assertThat(tap.text()).contains("bob");
     }
   }
@@ -120,7 +120,7 @@ class TlsTest {
   @Test
   void aCertificateForAnotherHostIsRefusedUnlessThatCheckIsOff() throws Exception {
     listen(NODE.shown());
-    Endpoint byName = new Endpoint("tcp", "localhost", port.greeter.address().getPort());
+    Endpoint byName = new Endpoint("tcp", "localhost", port.handshakeListener.address().getPort());
 
     Dialer.dial(byName, Port.settings(NODE.trusted(), "verifyHost=false")).close();
     assertThatThrownBy(() -> Dialer.dial(byName, Port.settings(NODE.trusted())))
@@ -169,7 +169,7 @@ class TlsTest {
     port.dial("tcp", NODE.trusted(), LOGIN);
     for (String wrong : List.of("user=ann", ANN.shown() + "&user=bob")) {
       assertThatThrownBy(() -> port.dial("tcp", NODE.trusted(), wrong))
-          .isInstanceOf(DeniedException.class);
+          .isInstanceOf(LoginDeniedException.class);
     }
   }
 
@@ -178,7 +178,7 @@ class TlsTest {
     listen(NODE.shown(), STRANGER.trusted(), "needClientAuth=true", users());
 
     assertThatThrownBy(() -> port.dial("tcp", NODE.trusted(), STRANGER.shown()))
-        .isInstanceOf(DeniedException.class)
+        .isInstanceOf(LoginDeniedException.class)
         .hasMessageContaining("is not a user's");
   }
 
@@ -248,7 +248,7 @@ class TlsTest {
     listen(NODE.shown());
 
     for (int i = 0; i < 20; i++) {
-      Approach visit = new Approach(Approach.Purpose.VISIT);
+      DialState visit = new DialState(DialState.Purpose.VISIT);
       try (ClientLink link =
           Dialer.dial(port.endpoint("tcp"), Port.settings(NODE.trusted()), visit)) {
         assertThat(link.scheme()).isEqualTo("tcp");

@@ -2,8 +2,8 @@ package io.weft.it.monitor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.Snapshot.Replica;
-import io.weft.core.control.Snapshot.Replica.Role;
+import io.weft.core.protocol.NodeSnapshot.Replica;
+import io.weft.core.protocol.NodeSnapshot.Replica.Role;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

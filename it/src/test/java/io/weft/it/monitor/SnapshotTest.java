@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.control.Snapshot;
-import io.weft.core.control.Snapshot.Backlog;
-import io.weft.core.control.Snapshot.Flow;
-import io.weft.core.metric.Metric;
 import io.weft.core.metric.NodeMetric;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.NodeSnapshot.Backlog;
+import io.weft.core.protocol.NodeSnapshot.Flow;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.it.TestNode;
 import io.weft.jms.client.Client;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SnapshotTest extends Watched {
-  private static Flow flow(Snapshot snapshot, String kind) {
+  private static Flow flow(NodeSnapshot snapshot, String kind) {
     List<Backlog> rows =
         snapshot.destinations().stream().filter(row -> row.kind().equals(kind)).toList();
     assertThat(rows).hasSize(1);
@@ -58,10 +58,10 @@ class SnapshotTest extends Watched {
     TestNode first = start(settings);
     send(connect(first), queue("orders"), 100, 2000);
     long sentBy = System.currentTimeMillis();
-    Snapshot before = look(first);
+    NodeSnapshot before = look(first);
     first.close();
     TestNode node = start(settings);
-    Snapshot after = look(node);
+    NodeSnapshot after = look(node);
 
     assertThat(flow(after, "queue").bytes())
         .isEqualTo(flow(before, "queue").bytes())
@@ -92,7 +92,7 @@ class SnapshotTest extends Watched {
 
     eventually(
         () -> {
-          Snapshot snapshot = look(node);
+          NodeSnapshot snapshot = look(node);
           assertThat(snapshot.destinations())
               .extracting(
                   Backlog::kind,
@@ -116,13 +116,13 @@ class SnapshotTest extends Watched {
   @Test
   void aFullQueueIsMarkedAndItsStallsAreCounted() throws Exception {
     TestNode node = start("memoryLimit=64k");
-    long stalls = look(node).metric(Metric.PRODUCER_STALLS);
+    long stalls = look(node).metric(ProcessMetric.PRODUCER_STALLS);
     send(connect(node), queue("orders"), 1, 40_000);
 
-    Snapshot snapshot = look(node);
+    NodeSnapshot snapshot = look(node);
 
     assertThat(snapshot.destinations()).singleElement().matches(Backlog::full);
-    assertThat(snapshot.metric(Metric.PRODUCER_STALLS)).isGreaterThan(stalls);
+    assertThat(snapshot.metric(ProcessMetric.PRODUCER_STALLS)).isGreaterThan(stalls);
     assertThat(snapshot.metric(NodeMetric.MEMORY_BYTES)).isGreaterThan(40_000);
     assertThat(snapshot.metric(NodeMetric.MEMORY_LIMIT_BYTES)).isEqualTo(65_536);
   }
@@ -135,12 +135,12 @@ class SnapshotTest extends Watched {
       send(context, queue("q" + depth), depth, 1);
     }
 
-    Snapshot snapshot = ((Reply.Seen) call(node, new Request.Look(2))).snapshot();
+    NodeSnapshot snapshot = ((Reply.Seen) call(node, new Request.Look(2))).snapshot();
 
     assertThat(snapshot.destinations())
         .extracting(row -> row.address().name())
         .containsExactly("q5", "q4");
-    assertThat(snapshot.omitted()).isEqualTo(new Snapshot.Omitted(3, 0, 0));
+    assertThat(snapshot.omitted()).isEqualTo(new NodeSnapshot.Omitted(3, 0, 0));
   }
 
   @Test
@@ -151,7 +151,7 @@ class SnapshotTest extends Watched {
       context.createConsumer(queue(i + "€".repeat(1020)));
     }
 
-    Snapshot snapshot = look(node);
+    NodeSnapshot snapshot = look(node);
 
     assertThat(snapshot.destinations())
         .isNotEmpty()
@@ -191,9 +191,9 @@ class SnapshotTest extends Watched {
     }
     app.createConsumer(topic("#"));
 
-    Snapshot part = look(node, as("clerk"));
+    NodeSnapshot part = look(node, as("clerk"));
     Reply.Stat stat = (Reply.Stat) call(node, new Request.Stat(), as("clerk"));
-    Snapshot all = look(node, as("root"));
+    NodeSnapshot all = look(node, as("root"));
 
     assertThat(part.destinations())
         .hasSize(3)
@@ -203,7 +203,7 @@ class SnapshotTest extends Watched {
         .containsExactly("orders.new");
     assertThat(part.connections()).isEmpty();
     assertThat(part.metrics()).isEmpty();
-    assertThat(part.omitted()).isEqualTo(Snapshot.Omitted.NOTHING);
+    assertThat(part.omitted()).isEqualTo(NodeSnapshot.Omitted.NOTHING);
     assertThat(stat.subscribers())
         .extracting(lag -> lag.topic().name())
         .containsExactly("orders.new");
@@ -212,11 +212,11 @@ class SnapshotTest extends Watched {
     assertThat(all.connections())
         .filteredOn(row -> row.number() == all.subscribers().get(0).connection())
         .extracting(
-            Snapshot.Client::user,
-            Snapshot.Client::clientId,
+            NodeSnapshot.Client::user,
+            NodeSnapshot.Client::clientId,
             row -> row.address().replaceAll(":\\d+$", ""),
-            Snapshot.Client::transport,
-            Snapshot.Client::encrypted)
+            NodeSnapshot.Client::transport,
+            NodeSnapshot.Client::encrypted)
         .containsExactly(tuple("app", "shop", "127.0.0.1", "tcp", false));
   }
 

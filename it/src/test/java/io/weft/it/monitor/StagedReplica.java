@@ -1,14 +1,14 @@
 package io.weft.it.monitor;
 
 import io.weft.core.access.Users;
-import io.weft.core.control.Reply.Stat.Figure;
-import io.weft.core.control.Snapshot;
-import io.weft.core.control.Snapshot.Replica;
 import io.weft.core.metric.NodeMetric;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.NodeSnapshot.Replica;
+import io.weft.core.protocol.Reply.Stat.Figure;
 import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.Settings;
 import io.weft.node.monitor.Monitor;
-import io.weft.node.monitor.Observer;
+import io.weft.node.monitor.SnapshotSource;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -23,13 +23,14 @@ final class StagedReplica implements AutoCloseable {
   StagedReplica() throws IOException {
     Settings settings =
         Settings.DEFAULTS.with(MonitorSettings.HTTP_PORT, "0").with(MonitorSettings.JMX, "false");
-    monitor = new Monitor("staged", settings, Users.NONE, new Observer(Runnable::run, this::look));
+    monitor =
+        new Monitor("staged", settings, Users.NONE, new SnapshotSource(Runnable::run, this::look));
   }
 
-  private Snapshot look() {
+  private NodeSnapshot look() {
     List<Replica> rows = Objects.requireNonNull(replicas, "The replica is away");
     boolean leads = rows.stream().anyMatch(row -> row.self() && row.role() == Replica.Role.LEADER);
-    return new Snapshot(
+    return new NodeSnapshot(
         rows.hashCode(),
         System.currentTimeMillis(),
         List.of(),
@@ -37,7 +38,7 @@ final class StagedReplica implements AutoCloseable {
         List.of(),
         rows,
         List.of(new Figure(NodeMetric.ACCEPTING.name(), leads && !full ? 1 : 0)),
-        Snapshot.Omitted.NOTHING);
+        NodeSnapshot.Omitted.NOTHING);
   }
 
   String page() {

@@ -1,13 +1,13 @@
 package io.weft.it.monitor;
 
-import static io.weft.core.control.Snapshot.Replica.Role.FOLLOWER;
-import static io.weft.core.control.Snapshot.Replica.Role.JOINING;
-import static io.weft.core.control.Snapshot.Replica.Role.LEADER;
+import static io.weft.core.protocol.NodeSnapshot.Replica.Role.FOLLOWER;
+import static io.weft.core.protocol.NodeSnapshot.Replica.Role.JOINING;
+import static io.weft.core.protocol.NodeSnapshot.Replica.Role.LEADER;
 import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.Snapshot.Replica;
+import io.weft.core.protocol.NodeSnapshot.Replica;
 import io.weft.core.wait.Quietly;
 import io.weft.it.TestNode;
 import io.weft.it.TestUsers;

@@ -2,9 +2,9 @@ package io.weft.it.monitor;
 
 import static org.awaitility.Awaitility.await;
 
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.control.Snapshot;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.wait.Quietly;
 import io.weft.it.TestNode;
@@ -82,7 +82,7 @@ abstract class Watched {
     }
   }
 
-  static Snapshot look(TestNode node, String... options) throws JMSException {
+  static NodeSnapshot look(TestNode node, String... options) throws JMSException {
     return ((Reply.Seen) call(node, new Request.Look(Integer.MAX_VALUE), options)).snapshot();
   }
 

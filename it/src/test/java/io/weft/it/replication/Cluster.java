@@ -3,11 +3,11 @@ package io.weft.it.replication;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
-import io.weft.cli.config.Names;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.control.Snapshot;
+import io.weft.cli.config.SettingNames;
 import io.weft.core.metric.NodeMetric;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
@@ -16,7 +16,7 @@ import io.weft.it.TestNode;
 import io.weft.it.durability.Folders;
 import io.weft.jms.client.Client;
 import io.weft.replication.Replica;
-import io.weft.replication.folder.Folder;
+import io.weft.replication.folder.ReplicaFolder;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -98,7 +98,7 @@ final class Cluster implements AutoCloseable {
     return port("of " + name);
   }
 
-  String roster(String names) {
+  String replicaList(String names) {
     return each(names).map(this::entry).collect(Collectors.joining(","));
   }
 
@@ -129,7 +129,7 @@ final class Cluster implements AutoCloseable {
             .with(NodeSettings.SEGMENT_SIZE, "256k")
             .with(NodeSettings.DISK_LIMIT, "128m");
     for (String pair : String.join("&", more).split("&")) {
-      for (Setting<?> setting : Names.ALL) {
+      for (Setting<?> setting : SettingNames.ALL) {
         if (pair.startsWith(setting.name() + "=")) {
           settings = settings.with(setting, pair.substring(setting.name().length() + 1));
         }
@@ -140,7 +140,8 @@ final class Cluster implements AutoCloseable {
 
   void start(String names, String... more) throws IOException {
     for (String name : each(names).toList()) {
-      List<String> all = new ArrayList<>(List.of("name=" + name, "replicas=" + roster(listed)));
+      List<String> all =
+          new ArrayList<>(List.of("name=" + name, "replicas=" + replicaList(listed)));
       all.addAll(options);
       all.addAll(List.of(more));
       running.put(name, Replica.start(settings(name, all.toArray(String[]::new)), address(name)));
@@ -167,7 +168,7 @@ final class Cluster implements AutoCloseable {
   }
 
   /** What a replica says of its node and its group. */
-  Snapshot look(String name, String... login) throws JMSException {
+  NodeSnapshot look(String name, String... login) throws JMSException {
     Client client = Client.visit(ConnectionUrl.parse(url(name, login)));
     client.lock();
     try {
@@ -199,8 +200,8 @@ final class Cluster implements AutoCloseable {
 
   private String levelLeader(String... login) throws JMSException {
     for (String name : running.keySet()) {
-      Snapshot seen = look(name, login);
-      List<Snapshot.Replica> up =
+      NodeSnapshot seen = look(name, login);
+      List<NodeSnapshot.Replica> up =
           seen.replicas().stream().filter(each -> running.containsKey(each.name())).toList();
       if (seen.metric(NodeMetric.DISK_LIMIT_BYTES) > 0
           && up.size() == running.size()
@@ -212,8 +213,8 @@ final class Cluster implements AutoCloseable {
     return "";
   }
 
-  static boolean isLevel(Snapshot.Replica replica) {
-    return replica.role() != Snapshot.Replica.Role.JOINING
+  static boolean isLevel(NodeSnapshot.Replica replica) {
+    return replica.role() != NodeSnapshot.Replica.Role.JOINING
         && replica.lag() == 0
         && replica.silentMillis() < 500;
   }
@@ -227,7 +228,7 @@ final class Cluster implements AutoCloseable {
   }
 
   Path logFolder(String name) {
-    return data(name).resolve("replica/" + Folder.GROUP + "/current");
+    return data(name).resolve("replica/" + ReplicaFolder.GROUP + "/current");
   }
 
   /** Oldest first. */

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.it.durability.Folders;
-import io.weft.node.Station;
+import io.weft.node.ReplicaFrontEnd;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -158,7 +158,7 @@ class DamagedLogTest extends GroupFixture {
     }
     group.wipe(emptied);
     group.start(follower + emptied);
-    Cluster.eventually().until(() -> Station.isReplicas(group.data(emptied)));
+    Cluster.eventually().until(() -> ReplicaFrontEnd.isReplicas(group.data(emptied)));
     assertThat(group.isVoter(emptied)).isFalse();
   }
 

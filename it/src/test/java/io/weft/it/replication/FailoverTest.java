@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
-import io.weft.core.control.BranchId;
-import io.weft.core.control.Request;
-import io.weft.core.control.Snapshot;
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.it.TestNode;
 import io.weft.it.command.Weft;
@@ -204,7 +204,7 @@ class FailoverTest extends GroupFixture {
   private long lagOf(String name, String leader) throws JMSException {
     return group.look(leader).replicas().stream()
         .filter(each -> each.name().equals(name))
-        .mapToLong(Snapshot.Replica::lag)
+        .mapToLong(NodeSnapshot.Replica::lag)
         .sum();
   }
 

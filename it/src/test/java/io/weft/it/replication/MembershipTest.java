@@ -3,8 +3,8 @@ package io.weft.it.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.core.control.Snapshot;
-import io.weft.core.metric.Standing;
+import io.weft.core.metric.ReplicaStatus;
+import io.weft.core.protocol.NodeSnapshot;
 import io.weft.it.command.Weft;
 import io.weft.node.Node;
 import java.nio.file.Files;
@@ -30,18 +30,19 @@ class MembershipTest extends GroupFixture {
     group.start("d");
 
     assertThat(replica("add", group.entry("d")).success())
-        .isEqualToIgnoringNewLines("The replicas are " + group.roster("abcd"));
+        .isEqualToIgnoringNewLines("The replicas are " + group.replicaList("abcd"));
     String leader = group.awaitLevel();
     String rest = group.others(leader);
     assertThat(replica("remove", leader).success())
-        .isEqualToIgnoringNewLines("The replicas are " + group.roster(rest));
+        .isEqualToIgnoringNewLines("The replicas are " + group.replicaList(rest));
     assertThat(group.awaitEnd(leader)).isNull();
 
     String next = group.awaitLevel();
     group.stop(next);
     assertThat(drain(group.url("abcd"))).isEqualTo(sent);
     assertThatThrownBy(() -> group.start(next))
-        .hasMessageContainingAll("given " + group.roster("abcd"), "stored " + group.roster(rest));
+        .hasMessageContainingAll(
+            "given " + group.replicaList("abcd"), "stored " + group.replicaList(rest));
     group.list(rest);
     group.start(next);
     group.awaitLevel();
@@ -73,7 +74,8 @@ class MembershipTest extends GroupFixture {
     String up = group.others(leader).substring(1);
     group.stop(down);
 
-    assertThat(replica("remove", "x").failure(1)).contains("no replica \"x\"", group.roster("abc"));
+    assertThat(replica("remove", "x").failure(1))
+        .contains("no replica \"x\"", group.replicaList("abc"));
     assertThat(replica("add", "a=127.0.0.1:1").failure(1)).contains("Remove a first");
     assertThat(replica("add", group.entry("a").replace("a=", "e=")).failure(1))
         .contains("each address once");
@@ -117,9 +119,10 @@ class MembershipTest extends GroupFixture {
     assertThat(group.awaitEnd("a")).hasMessageContaining("belongs to a group already");
     assertThat(group.data("a").resolve("replica")).doesNotExist();
     group.wipe("a");
-    group.start("a", "replicas=" + group.roster("abd"));
+    group.start("a", "replicas=" + group.replicaList("abd"));
     assertThat(group.awaitEnd("a"))
-        .hasMessageContainingAll("given " + group.roster("abd"), "has " + group.roster("abc"));
+        .hasMessageContainingAll(
+            "given " + group.replicaList("abd"), "has " + group.replicaList("abc"));
     group.start("a");
     makeLeader("a");
 
@@ -172,9 +175,9 @@ class MembershipTest extends GroupFixture {
           .untilAsserted(
               () ->
                   assertThat(group.look(asked).replicas())
-                      .noneMatch(row -> row.role() == Snapshot.Replica.Role.LEADER)
-                      .filteredOn(Standing::isSilent)
-                      .map(Snapshot.Replica::name)
+                      .noneMatch(row -> row.role() == NodeSnapshot.Replica.Role.LEADER)
+                      .filteredOn(ReplicaStatus::isSilent)
+                      .map(NodeSnapshot.Replica::name)
                       .containsExactly(leader));
     }
   }

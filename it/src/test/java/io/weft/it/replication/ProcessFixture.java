@@ -2,7 +2,7 @@ package io.weft.it.replication;
 
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
-import io.weft.core.control.Snapshot;
+import io.weft.core.protocol.NodeSnapshot;
 import io.weft.it.durability.KillableNode;
 import java.io.IOException;
 import java.util.List;
@@ -25,7 +25,9 @@ abstract class ProcessFixture extends GroupFixture {
     String[] flags =
         Stream.concat(
                 Stream.of(
-                    "--name=" + name, "--replicas=" + group.roster("abc"), "--segment-size=8m"),
+                    "--name=" + name,
+                    "--replicas=" + group.replicaList("abc"),
+                    "--segment-size=8m"),
                 Stream.of(moreFlags))
             .toArray(String[]::new);
     int port = group.address(name).getPort();
@@ -50,8 +52,9 @@ abstract class ProcessFixture extends GroupFixture {
   }
 
   private boolean leadsALevelGroup(String name) {
-    List<Snapshot.Replica> rows = assertDoesNotThrow(() -> group.look(name)).replicas();
-    return rows.stream().anyMatch(row -> row.self() && row.role() == Snapshot.Replica.Role.LEADER)
+    List<NodeSnapshot.Replica> rows = assertDoesNotThrow(() -> group.look(name)).replicas();
+    return rows.stream()
+            .anyMatch(row -> row.self() && row.role() == NodeSnapshot.Replica.Role.LEADER)
         && rows.stream().allMatch(Cluster::isLevel);
   }
 }

@@ -1,10 +1,10 @@
 package io.weft.it.simulation;
 
-import io.weft.jms.engine.Call;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Failure;
 import io.weft.jms.engine.Inbox;
+import io.weft.jms.engine.PendingCall;
 import jakarta.jms.JMSException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -49,7 +49,7 @@ abstract class Actor {
     next = then;
   }
 
-  final void waitFor(Call call, Step then) {
+  final void waitFor(PendingCall call, Step then) {
     waitFor(call::isDone, then);
   }
 

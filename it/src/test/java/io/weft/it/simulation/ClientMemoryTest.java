@@ -4,14 +4,14 @@ import static io.weft.it.simulation.Lockstep.QUEUE;
 import static io.weft.it.simulation.Lockstep.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.Taking;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.ConsumeMode;
 import io.weft.it.simulation.Lockstep.Connection;
 import io.weft.jms.engine.ClientMemory;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.Outbox;
+import io.weft.jms.engine.SendStream;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +45,7 @@ class ClientMemoryTest {
     Inbox inbox =
         from.isTopic()
             ? engine.inboxes().subscribe(from, null, false)
-            : engine.inboxes().consume(from, "", Taking.AT_LEAST_ONCE);
+            : engine.inboxes().consume(from, "", ConsumeMode.AT_LEAST_ONCE);
     node.settle();
     return inbox;
   }
@@ -252,7 +252,7 @@ class ClientMemoryTest {
     sender.send(QUEUE, 10, HEAP, 10);
 
     assertThat(node.drain(open(QUEUE))).containsExactly(1L, 3L);
-    Inbox roomy = sender.engine.inboxes().consume(QUEUE, "", Taking.AT_LEAST_ONCE);
+    Inbox roomy = sender.engine.inboxes().consume(QUEUE, "", ConsumeMode.AT_LEAST_ONCE);
     assertThat(node.peek(roomy).count()).isEqualTo(1);
     assertThat(node.drain(roomy)).containsExactly(2L);
   }
@@ -269,8 +269,8 @@ class ClientMemoryTest {
   @Test
   void aLargeSendWaitsForAnotherConnectionsToBeConfirmed() throws Exception {
     Connection first = node.connect();
-    Outbox holding = first.session(QUEUE);
-    Outbox waiting = node.connect().session(QUEUE);
+    SendStream holding = first.session(QUEUE);
+    SendStream waiting = node.connect().session(QUEUE);
     first.pack(holding, QUEUE, false, 0, LARGE);
 
     assertThat(waiting.reserveEncoding(LARGE)).isFalse();

@@ -4,14 +4,14 @@ import static io.weft.it.simulation.Lockstep.QUEUE;
 import static io.weft.it.simulation.Lockstep.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.Problem;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.control.Taking;
-import io.weft.core.frame.FrameKind;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.it.simulation.Lockstep.Connection;
-import io.weft.jms.engine.Call;
-import io.weft.jms.engine.Outbox;
+import io.weft.jms.engine.PendingCall;
+import io.weft.jms.engine.SendStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -24,14 +24,14 @@ class ForgottenSessionTest {
 
   private final Lockstep node = new Lockstep();
   private Connection client;
-  private Outbox sending;
-  private Call commit;
+  private SendStream sending;
+  private PendingCall commit;
 
   /** A send and a commit take effect, and the link is lost before either is answered. */
   private void loseAnswers() throws Exception {
     client = node.connect();
     sending = client.session(QUEUE);
-    Outbox transacted = client.session(QUEUE);
+    SendStream transacted = client.session(QUEUE);
     client.deaf = true;
     client.pack(sending, QUEUE, true, FrameKind.CONFIRMED, 10);
     client.pack(transacted, QUEUE, true, FrameKind.TRANSACTED, 10);
@@ -49,9 +49,9 @@ class ForgottenSessionTest {
       assertThat(commit.get()).isEqualTo(Reply.DONE);
     } else {
       assertThat(sending.takeRejection(1).reason()).contains("unknown");
-      assertThat(commit.hasFailedWith(Problem.LINK_LOST)).as("the commit is in doubt").isTrue();
+      assertThat(commit.hasFailedWith(ErrorCode.LINK_LOST)).as("the commit is in doubt").isTrue();
     }
-    assertThat(node.drain(client.engine.inboxes().consume(QUEUE, "", Taking.AT_LEAST_ONCE)))
+    assertThat(node.drain(client.engine.inboxes().consume(QUEUE, "", ConsumeMode.AT_LEAST_ONCE)))
         .hasSize(2);
   }
 
@@ -80,7 +80,7 @@ class ForgottenSessionTest {
     node.start(true);
     loseAnswers();
     Connection open = node.connect();
-    Outbox session = open.session(TOPIC);
+    SendStream session = open.session(TOPIC);
     open.deaf = true;
     open.pack(session, TOPIC, true, FrameKind.CONFIRMED, 10);
     node.settle();
@@ -100,15 +100,15 @@ class ForgottenSessionTest {
     node.heap = inTheReplay ? 32 << 20 : 16 << 20;
     node.start(true);
     loseAnswers();
-    Outbox youngest = null;
+    SendStream youngest = null;
     Connection other = null;
     for (int i = 0; i < 42; i++) {
       other = node.connect();
-      List<Outbox> sessions = new ArrayList<>();
+      List<SendStream> sessions = new ArrayList<>();
       while (sessions.size() < 100) {
         sessions.add(other.session(TOPIC));
       }
-      for (Outbox each : sessions) {
+      for (SendStream each : sessions) {
         other.pack(each, TOPIC, true, 0, 1);
       }
       node.settle();
@@ -135,14 +135,14 @@ class ForgottenSessionTest {
     loseAnswers();
     passHours(25);
     Connection later = node.connect();
-    Outbox session = later.session(QUEUE);
+    SendStream session = later.session(QUEUE);
     later.pack(session, QUEUE, true, FrameKind.CONFIRMED, 10);
     node.restart();
     later.plugIn();
 
     assertThat(session.isDecided(1)).isTrue();
     assertThat(session.takeRejection(1)).isNull();
-    assertThat(node.drain(later.engine.inboxes().consume(QUEUE, "", Taking.AT_LEAST_ONCE)))
+    assertThat(node.drain(later.engine.inboxes().consume(QUEUE, "", ConsumeMode.AT_LEAST_ONCE)))
         .hasSize(3);
   }
 }

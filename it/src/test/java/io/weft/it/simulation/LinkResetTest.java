@@ -5,8 +5,8 @@ import static io.weft.it.simulation.Lockstep.QUEUE;
 import static io.weft.it.simulation.Lockstep.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.Taking;
-import io.weft.core.control.Terms;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.it.simulation.Lockstep.Connection;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Inbox;
@@ -19,22 +19,23 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a lost link does to consumers and their messages. */
 class LinkResetTest {
-  private static final Terms SHARED = new Terms(TOPIC, "", false, false, true);
+  private static final SubscriptionSpec SHARED =
+      new SubscriptionSpec(TOPIC, "", false, false, true);
 
   private final Lockstep node = new Lockstep();
 
   private static Inbox consume(Connection client) throws JMSException {
-    return client.engine.inboxes().consume(QUEUE, "", Taking.AT_LEAST_ONCE);
+    return client.engine.inboxes().consume(QUEUE, "", ConsumeMode.AT_LEAST_ONCE);
   }
 
   private Inbox share(Connection client) throws JMSException {
-    Inbox inbox = client.engine.inboxes().join("s", SHARED, Taking.AT_LEAST_ONCE);
+    Inbox inbox = client.engine.inboxes().join("s", SHARED, ConsumeMode.AT_LEAST_ONCE);
     node.settle();
     return inbox;
   }
 
   private List<Long> deadLetters() throws JMSException {
-    return node.drain(node.connect().engine.inboxes().consume(DLQ, "", Taking.AT_LEAST_ONCE));
+    return node.drain(node.connect().engine.inboxes().consume(DLQ, "", ConsumeMode.AT_LEAST_ONCE));
   }
 
   @ParameterizedTest

@@ -1,8 +1,8 @@
 package io.weft.it.simulation;
 
-import io.weft.core.control.Request;
 import io.weft.core.message.Address;
-import io.weft.jms.engine.Receipt;
+import io.weft.core.protocol.Request;
+import io.weft.jms.engine.DeliveryRange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ final class LocalTransactor extends Transactor {
 
   @Override
   void end() {
-    if (outbox().isDoomed() || hasStaleReceipts() || (!world.quiet && world.oneIn(8))) {
+    if (outbox().isDoomed() || hasStaleRanges() || (!world.quiet && world.oneIn(8))) {
       world.note(Event.ROLLED_BACK, work);
       work.become(Work.State.REFUSED);
       rollBack();
@@ -27,7 +27,7 @@ final class LocalTransactor extends Transactor {
       waitFor(outbox()::isReady, this::end);
     } else {
       commit(
-          sequence -> new Request.Commit(outbox().id(), sequence, Receipt.describe(receipts)),
+          sequence -> new Request.Commit(outbox().id(), sequence, DeliveryRange.describe(receipts)),
           this::onCommitted,
           this::end,
           this::rollBack);
@@ -35,13 +35,13 @@ final class LocalTransactor extends Transactor {
   }
 
   private void onCommitted() {
-    receipts.forEach(Receipt::forget);
+    receipts.forEach(DeliveryRange::forget);
     outbox().endTransaction();
     next();
   }
 
   private void rollBack() {
-    receipts.forEach(Receipt::fail);
+    receipts.forEach(DeliveryRange::fail);
     outbox().endTransaction();
     waitFor(engine.call(new Request.Rollback(outbox().id())), this::next);
   }

@@ -4,24 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.access.Caller;
 import io.weft.core.codec.Encoder;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
 import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageWriter;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Settings;
-import io.weft.jms.engine.Call;
 import io.weft.jms.engine.ClientMemory;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.Outbox;
-import io.weft.jms.engine.Route;
+import io.weft.jms.engine.PendingCall;
+import io.weft.jms.engine.ProducerRoute;
+import io.weft.jms.engine.SendStream;
 import io.weft.node.broker.Broker;
-import io.weft.node.broker.Peer;
+import io.weft.node.broker.ClientConnection;
 import io.weft.node.journal.SimulatedDisk;
 import io.weft.node.turn.Host;
 import jakarta.jms.JMSException;
@@ -51,7 +51,7 @@ final class Lockstep implements Host {
   private final World world = new World(1);
   private final SimulatedDisk disk = new SimulatedDisk(1, 256 << 20);
   private final ArrayDeque<Runnable> jobs = new ArrayDeque<>();
-  private final List<Peer> peers = new ArrayList<>();
+  private final List<ClientConnection> peers = new ArrayList<>();
   private final List<Connection> connections = new ArrayList<>();
   private Settings settings;
   private boolean durable;
@@ -88,15 +88,15 @@ final class Lockstep implements Host {
   /** Runs until nothing moves. */
   void settle() {
     for (int quiet = 0; quiet < 20; quiet++) {
-      broker.agenda().beginTurn();
+      broker.scheduler().beginTurn();
       boolean moved = !jobs.isEmpty();
       while (!jobs.isEmpty()) {
         jobs.remove().run();
       }
-      for (Peer peer : peers) {
+      for (ClientConnection peer : peers) {
         moved |= peer.poll();
       }
-      peers.removeIf(Peer::isClosed);
+      peers.removeIf(ClientConnection::isClosed);
       moved |= broker.endTurn();
       for (Connection connection : connections) {
         moved |= !connection.deaf && connection.engine.poll();
@@ -112,7 +112,7 @@ final class Lockstep implements Host {
       world.skip(Engine.TICK_NANOS);
       connections.forEach(each -> each.engine.tick());
       if (half % 2 == 1) {
-        broker.agenda().beginTurn();
+        broker.scheduler().beginTurn();
         broker.tick();
       }
       settle();
@@ -201,23 +201,23 @@ final class Lockstep implements Host {
     }
 
     Reply call(Request request) throws JMSException {
-      Call call = engine.call(request);
+      PendingCall call = engine.call(request);
       settle();
       return call.get();
     }
 
     /** A session with an open route to a destination. */
-    Outbox session(Address to) throws JMSException {
-      Outbox outbox = new Outbox(engine, world.random.nextLong());
+    SendStream session(Address to) throws JMSException {
+      SendStream outbox = new SendStream(engine, world.random.nextLong());
       engine.routes().to(to);
       settle();
       return outbox;
     }
 
     /** Packs a message, and returns its sequence number. */
-    long pack(Outbox outbox, Address to, boolean persistent, int flags, int size)
+    long pack(SendStream outbox, Address to, boolean persistent, int flags, int size)
         throws JMSException {
-      Route route = engine.routes().to(to);
+      ProducerRoute route = engine.routes().to(to);
       assertThat(reaches(() -> route.isOpen() && outbox.isReady())).as("room to send").isTrue();
       long sequence = outbox.nextSequence();
       byte[] message =
@@ -239,7 +239,7 @@ final class Lockstep implements Host {
 
     /** Sends persistent messages of these sizes, numbered from 1. */
     void send(Address to, int... sizes) throws JMSException {
-      Outbox outbox = session(to);
+      SendStream outbox = session(to);
       for (int size : sizes) {
         pack(outbox, to, true, 0, size);
       }

@@ -5,14 +5,14 @@ import static io.weft.it.simulation.Lockstep.QUEUE;
 import static io.weft.it.simulation.Lockstep.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.BranchId;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.control.Taking;
-import io.weft.core.frame.FrameKind;
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.it.simulation.Lockstep.Connection;
 import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.Outbox;
+import io.weft.jms.engine.SendStream;
 import java.util.List;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -26,7 +26,7 @@ class NoRoomTest {
   void aBranchCannotCommitWithoutTheSendsOfAStalledSession() throws Exception {
     node.start(true, "diskLimit=1m");
     Connection client = node.connect();
-    Outbox session = client.session(QUEUE);
+    SendStream session = client.session(QUEUE);
     client.session(TOPIC);
     BranchId xid = new BranchId(1, "01", "");
     client.pack(session, QUEUE, true, FrameKind.CONFIRMED, 1 << 20);
@@ -56,7 +56,7 @@ class NoRoomTest {
     node.pass(3);
     assertThat(node.peek(subscriber)).isNull();
 
-    Inbox dead = client.engine.inboxes().consume(DLQ, "", Taking.AT_LEAST_ONCE);
+    Inbox dead = client.engine.inboxes().consume(DLQ, "", ConsumeMode.AT_LEAST_ONCE);
     assertThat(node.drain(dead)).hasSize(1);
     node.pass(2);
     assertThat(node.drain(dead)).containsExactly(1L);

@@ -1,9 +1,9 @@
 package io.weft.it.simulation;
 
-import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.FrameKind;
 import io.weft.jms.engine.Failure;
-import io.weft.jms.engine.Outbox;
+import io.weft.jms.engine.SendStream;
 import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -63,7 +63,7 @@ final class Producer extends Actor {
     }
   }
 
-  private void collect(Outbox outbox) {
+  private void collect(SendStream outbox) {
     while (!pending.isEmpty() && outbox.isDecided(pending.element().sequence())) {
       Pending send = pending.remove();
       Failure rejection = outbox.takeRejection(send.sequence());
@@ -83,7 +83,7 @@ final class Producer extends Actor {
   }
 
   /** A session that has closed has had all its sends taken, even those that asked for no word. */
-  private void onClosed(Outbox outbox) {
+  private void onClosed(SendStream outbox) {
     world.note(Event.SESSION_CLOSED, this);
     collect(outbox);
     world.check(pending.isEmpty(), "A session closed with sends undecided", pending);

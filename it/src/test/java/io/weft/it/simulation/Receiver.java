@@ -1,9 +1,9 @@
 package io.weft.it.simulation;
 
-import io.weft.core.control.Request;
-import io.weft.jms.engine.Call;
+import io.weft.core.protocol.Request;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Inbox;
+import io.weft.jms.engine.PendingCall;
 import jakarta.jms.JMSException;
 
 /** Consumes with automatic acknowledgement. Now and then it falls behind, or closes and reopens. */
@@ -19,7 +19,7 @@ final class Receiver extends Actor {
   @Override
   void begin() throws JMSException {
     if (source.needsClientId()) {
-      Call claim = engine.standing().ask(new Request.ClaimClientId("receiver"));
+      PendingCall claim = engine.connectionState().ask(new Request.ClaimClientId("receiver"));
       waitFor(claim, this::openConsumer);
     } else {
       openConsumer();

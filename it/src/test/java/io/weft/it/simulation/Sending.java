@@ -4,8 +4,8 @@ import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.jms.engine.Engine;
-import io.weft.jms.engine.Outbox;
-import io.weft.jms.engine.Route;
+import io.weft.jms.engine.ProducerRoute;
+import io.weft.jms.engine.SendStream;
 import jakarta.jms.JMSException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -15,7 +15,7 @@ final class Sending {
   /** The most that a connection packs while its link has no credit. */
   private static final int BACKLOG = 256 * 1024;
 
-  final Outbox outbox;
+  final SendStream outbox;
 
   private final Application application;
   private final World world;
@@ -25,7 +25,7 @@ final class Sending {
     this.application = application;
     world = application.world;
     engine = application.engine();
-    outbox = new Outbox(engine, world.random.nextLong());
+    outbox = new SendStream(engine, world.random.nextLong());
   }
 
   /**
@@ -36,7 +36,7 @@ final class Sending {
     if (!outbox.isReady() || engine.pending() >= BACKLOG) {
       return false;
     }
-    Route route = engine.routes().to(to);
+    ProducerRoute route = engine.routes().to(to);
     if (!route.isOpen()) {
       return false;
     }

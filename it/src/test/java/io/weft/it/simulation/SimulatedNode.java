@@ -4,7 +4,7 @@ import io.weft.core.access.Caller;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.node.broker.Broker;
-import io.weft.node.broker.Peer;
+import io.weft.node.broker.ClientConnection;
 import io.weft.node.journal.SimulatedDisk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,7 +19,7 @@ final class SimulatedNode {
   private static final int SEGMENT = 64 * 1024;
 
   private final List<Wire> wires = new ArrayList<>();
-  private final List<Peer> peers = new ArrayList<>();
+  private final List<ClientConnection> peers = new ArrayList<>();
   private final World world;
   private final Settings settings;
   private final SimulatedDisk disk;
@@ -130,18 +130,18 @@ final class SimulatedNode {
   }
 
   private void turn(Broker running) {
-    running.agenda().beginTurn();
+    running.scheduler().beginTurn();
     if (world.millis() >= nextTick) {
       nextTick = world.millis() + 1000;
       running.tick();
     }
     host.answer();
-    for (Peer peer : peers) {
+    for (ClientConnection peer : peers) {
       if (!world.oneIn(4)) {
         peer.poll();
       }
     }
-    peers.removeIf(Peer::isClosed);
+    peers.removeIf(ClientConnection::isClosed);
     running.endTurn();
   }
 

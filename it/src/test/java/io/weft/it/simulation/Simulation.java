@@ -1,8 +1,8 @@
 package io.weft.it.simulation;
 
-import io.weft.core.control.BranchId;
-import io.weft.core.control.Terms;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.SubscriptionSpec;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -89,8 +89,8 @@ final class Simulation {
     Source direct = source(DIRECT, null);
     employ(app -> new Receiver(app, direct));
 
-    Source own = source(NEWS, new Terms(NEWS, "", false, true, false));
-    Source shared = source(NEWS, new Terms(NEWS, "", false, true, true));
+    Source own = source(NEWS, new SubscriptionSpec(NEWS, "", false, true, false));
+    Source shared = source(NEWS, new SubscriptionSpec(NEWS, "", false, true, true));
     applications.get(0).employ(app -> new Receiver(app, own));
     applications.get(1).employ(app -> new LocalTransactor(app, shared, List.of()));
     employ(app -> new Subscriber(app, NEWS));
@@ -111,7 +111,7 @@ final class Simulation {
     world.anyOf(applications).employ(role);
   }
 
-  private Source source(Address address, @Nullable Terms subscription) {
+  private Source source(Address address, @Nullable SubscriptionSpec subscription) {
     Source source = new Source(world, history, address, subscription).forOneMoreConsumer();
     sources.add(source);
     return source;

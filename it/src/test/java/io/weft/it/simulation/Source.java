@@ -1,8 +1,8 @@
 package io.weft.it.simulation;
 
-import io.weft.core.control.Taking;
-import io.weft.core.control.Terms;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Inbox;
@@ -21,7 +21,7 @@ final class Source implements History.Audience {
   private final World world;
   private final History history;
   private final Address address;
-  private final @Nullable Terms subscription;
+  private final @Nullable SubscriptionSpec subscription;
   private int consumers;
   private boolean exists;
 
@@ -46,7 +46,7 @@ final class Source implements History.Audience {
     }
   }
 
-  Source(World world, History history, Address address, @Nullable Terms subscription) {
+  Source(World world, History history, Address address, @Nullable SubscriptionSpec subscription) {
     this.world = world;
     this.history = history;
     this.address = address;
@@ -67,10 +67,10 @@ final class Source implements History.Audience {
 
   Inbox open(Engine engine) throws JMSException {
     return subscription == null
-        ? engine.inboxes().consume(address, "", Taking.AT_LEAST_ONCE)
+        ? engine.inboxes().consume(address, "", ConsumeMode.AT_LEAST_ONCE)
         : engine
             .inboxes()
-            .join(needsClientId() ? "own" : "shared", subscription, Taking.AT_LEAST_ONCE);
+            .join(needsClientId() ? "own" : "shared", subscription, ConsumeMode.AT_LEAST_ONCE);
   }
 
   void onOpened() {

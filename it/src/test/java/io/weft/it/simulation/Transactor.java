@@ -1,16 +1,16 @@
 package io.weft.it.simulation;
 
-import io.weft.core.control.Problem;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.transport.ClientLink;
-import io.weft.jms.engine.Call;
 import io.weft.jms.engine.Delivery;
+import io.weft.jms.engine.DeliveryRange;
 import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.Outbox;
-import io.weft.jms.engine.Receipt;
+import io.weft.jms.engine.PendingCall;
+import io.weft.jms.engine.SendStream;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * few, if it has targets. How one starts and ends is left to the kind of transaction.
  */
 abstract class Transactor extends Actor {
-  final List<Receipt> receipts = new ArrayList<>();
+  final List<DeliveryRange> receipts = new ArrayList<>();
   Work work;
 
   private final @Nullable Source source;
@@ -45,7 +45,7 @@ abstract class Transactor extends Actor {
   /** Ends it one way or another, and goes on to the {@link #next}. */
   abstract void end() throws JMSException;
 
-  final Outbox outbox() {
+  final SendStream outbox() {
     return Objects.requireNonNull(session).outbox;
   }
 
@@ -99,8 +99,8 @@ abstract class Transactor extends Actor {
     Delivery delivery = peek(inbox);
     if (delivery != null) {
       source.onTaken(delivery, work, application.isCutOff());
-      Receipt latest = receipts.isEmpty() ? null : receipts.get(receipts.size() - 1);
-      Receipt receipt = inbox.take(delivery, latest);
+      DeliveryRange latest = receipts.isEmpty() ? null : receipts.get(receipts.size() - 1);
+      DeliveryRange receipt = inbox.take(delivery, latest);
       if (receipt != latest) {
         receipts.add(receipt);
       }
@@ -117,8 +117,8 @@ abstract class Transactor extends Actor {
     }
   }
 
-  final boolean hasStaleReceipts() {
-    return receipts.stream().anyMatch(Receipt::isStale);
+  final boolean hasStaleRanges() {
+    return receipts.stream().anyMatch(DeliveryRange::isStale);
   }
 
   /**
@@ -128,16 +128,16 @@ abstract class Transactor extends Actor {
       LongFunction<Request> request, Step onCommitted, Step onDiskFull, Step onRefused) {
     ClientLink link = engine.link();
     work.become(Work.State.ASKED);
-    Call call = outbox().commit(request);
+    PendingCall call = outbox().commit(request);
     waitFor(
         call,
         () -> {
           boolean doubted = link != engine.link();
-          if (call.hasFailedWith(Problem.DISK_FULL)) {
+          if (call.hasFailedWith(ErrorCode.DISK_FULL)) {
             world.note(Event.COMMIT_FOUND_DISK_FULL, work);
             work.become(Work.State.OPEN);
             pause(200, onDiskFull);
-          } else if (call.hasFailedWith(Problem.ROLLED_BACK)
+          } else if (call.hasFailedWith(ErrorCode.ROLLED_BACK)
               || call.get() instanceof Reply.XaFailed) {
             world.note(doubted ? Event.DOUBT_ENDED_IN_ROLLBACK : Event.ROLLED_BACK, work);
             work.become(Work.State.REFUSED);

@@ -1,7 +1,7 @@
 package io.weft.it.simulation;
 
-import io.weft.core.control.Taking;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.ConsumeMode;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Inbox;
 import jakarta.jms.JMSException;
@@ -20,7 +20,7 @@ final class Undertaker extends Actor {
 
   @Override
   void begin() throws JMSException {
-    Inbox inbox = engine.inboxes().consume(queue, "", Taking.AT_LEAST_ONCE);
+    Inbox inbox = engine.inboxes().consume(queue, "", ConsumeMode.AT_LEAST_ONCE);
     proceed(() -> receive(inbox));
   }
 

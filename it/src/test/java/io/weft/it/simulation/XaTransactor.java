@@ -1,13 +1,13 @@
 package io.weft.it.simulation;
 
-import io.weft.core.control.BranchId;
-import io.weft.core.control.Problem;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.transport.ClientLink;
-import io.weft.jms.engine.Call;
-import io.weft.jms.engine.Receipt;
+import io.weft.jms.engine.DeliveryRange;
+import io.weft.jms.engine.PendingCall;
 import jakarta.jms.JMSException;
 import java.util.HexFormat;
 import java.util.List;
@@ -26,7 +26,7 @@ final class XaTransactor extends Transactor {
   private @Nullable ClientLink startedOn;
 
   private interface Answered {
-    void accept(Call call) throws JMSException;
+    void accept(PendingCall call) throws JMSException;
   }
 
   XaTransactor(Application application, Source source, List<Address> targets, Set<BranchId> log) {
@@ -50,7 +50,7 @@ final class XaTransactor extends Transactor {
   }
 
   private void recover(Consumer<List<BranchId>> then) {
-    Call call = engine.standing().ask(new Request.XaRecover());
+    PendingCall call = engine.connectionState().ask(new Request.XaRecover());
     waitFor(call, () -> then.accept(((Reply.InDoubt) call.get()).xids()));
   }
 
@@ -59,7 +59,7 @@ final class XaTransactor extends Transactor {
     waitFor(
         engine::isUp,
         () -> {
-          Call call = engine.call(request);
+          PendingCall call = engine.call(request);
           waitFor(call, () -> then.accept(call));
         });
   }
@@ -71,16 +71,16 @@ final class XaTransactor extends Transactor {
         outbox()::isReady,
         () -> {
           startedOn = engine.link();
-          Call call =
+          PendingCall call =
               engine.call(new Request.XaStart(outbox().id(), branch, XAResource.TMNOFLAGS, 0));
           waitFor(call, succeeds(call, this::fill, this::next));
         });
   }
 
-  private static Step succeeds(Call call, Step then, Step otherwise) {
+  private static Step succeeds(PendingCall call, Step then, Step otherwise) {
     return () -> {
       boolean failed =
-          call.hasFailedWith(Problem.LINK_LOST) || call.get() instanceof Reply.XaFailed;
+          call.hasFailedWith(ErrorCode.LINK_LOST) || call.get() instanceof Reply.XaFailed;
       (failed ? otherwise : then).run();
     };
   }
@@ -92,17 +92,17 @@ final class XaTransactor extends Transactor {
       return;
     }
     outbox().endTransaction();
-    if (startedOn != engine.link() || hasStaleReceipts()) {
-      receipts.forEach(Receipt::fail);
+    if (startedOn != engine.link() || hasStaleRanges()) {
+      receipts.forEach(DeliveryRange::fail);
       engine.call(new Request.Rollback(outbox().id()));
       rollBack();
       return;
     }
-    Call call =
+    PendingCall call =
         engine.call(
             new Request.XaEnd(
-                outbox().id(), branch, XAResource.TMSUCCESS, Receipt.describe(receipts)));
-    receipts.forEach(Receipt::forget);
+                outbox().id(), branch, XAResource.TMSUCCESS, DeliveryRange.describe(receipts)));
+    receipts.forEach(DeliveryRange::forget);
     waitFor(call, succeeds(call, this::complete, this::rollBack));
   }
 
@@ -123,11 +123,11 @@ final class XaTransactor extends Transactor {
     }
   }
 
-  private void onVote(Call call) throws JMSException {
-    if (call.hasFailedWith(Problem.DISK_FULL)) {
+  private void onVote(PendingCall call) throws JMSException {
+    if (call.hasFailedWith(ErrorCode.DISK_FULL)) {
       pause(200, this::complete);
-    } else if (call.hasFailedWith(Problem.LINK_LOST)
-        || call.hasFailedWith(Problem.ROLLED_BACK)
+    } else if (call.hasFailedWith(ErrorCode.LINK_LOST)
+        || call.hasFailedWith(ErrorCode.ROLLED_BACK)
         || !call.get().equals(new Reply.Vote(XAResource.XA_OK))) {
       rollBack();
     } else {
@@ -170,7 +170,7 @@ final class XaTransactor extends Transactor {
     call(
         new Request.XaRollback(branch),
         call -> {
-          if (call.hasFailedWith(Problem.LINK_LOST)) {
+          if (call.hasFailedWith(ErrorCode.LINK_LOST)) {
             finish(false, then);
             return;
           }
@@ -183,11 +183,12 @@ final class XaTransactor extends Transactor {
   }
 
   private void commitPrepared(Step then) {
-    Call call = outbox().commit(sequence -> new Request.XaCommit(outbox().id(), sequence, branch));
+    PendingCall call =
+        outbox().commit(sequence -> new Request.XaCommit(outbox().id(), sequence, branch));
     waitFor(
         call,
         () -> {
-          if (call.hasFailedWith(Problem.ROLLED_BACK)) {
+          if (call.hasFailedWith(ErrorCode.ROLLED_BACK)) {
             finish(true, then);
           } else {
             world.check(call.get() instanceof Reply.Done, "A second phase failed", work);

@@ -4,8 +4,8 @@ import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Settings;
-import io.weft.jms.client.Retries;
-import io.weft.jms.client.Rotation;
+import io.weft.jms.client.NodeRotation;
+import io.weft.jms.client.RetryBackoff;
 import io.weft.rdma.path.PathCache;
 import io.weft.rdma.path.PathKey;
 import java.io.IOException;
@@ -121,8 +121,8 @@ final class Stampede {
   private final class Dial {
     private final String client;
     private final PathCache<Endpoint> cache;
-    private final Rotation nodes = new Rotation(NODES);
-    private final Retries retries;
+    private final NodeRotation nodes = new NodeRotation(NODES);
+    private final RetryBackoff retries;
     private boolean connected;
 
     Dial(String client, PathCache<Endpoint> cache, long place) {
@@ -132,7 +132,7 @@ final class Stampede {
       RandomGenerator jitter = random.split();
       RandomGenerator longestWait = () -> -1L;
       retries =
-          Retries.forFirstLink(
+          RetryBackoff.forFirstLink(
               settings, measures.contains(Measure.BACK_OFF) ? jitter : longestWait);
     }
 

@@ -26,9 +26,9 @@ final class Nodes implements AutoCloseable {
   private final List<Integer> ports = new ArrayList<>();
 
   Nodes(Round round, Path folder) throws IOException {
-    List<String> roster = new ArrayList<>();
+    List<String> replicaList = new ArrayList<>();
     for (int i = 0; i < round.nodes(); i++) {
-      roster.add("r" + i + "=127.0.0.1:" + freePort());
+      replicaList.add("r" + i + "=127.0.0.1:" + freePort());
     }
     for (int i = 0; i < round.nodes(); i++) {
       ports.add(freePort());
@@ -37,7 +37,7 @@ final class Nodes implements AutoCloseable {
           new ArrayList<>(
               List.of("--max-delivery-attempts", "3", "--http-port", "" + httpPorts.get(i)));
       if (round.nodes() > 1) {
-        flags.addAll(List.of("--name", "r" + i, "--replicas", String.join(",", roster)));
+        flags.addAll(List.of("--name", "r" + i, "--replicas", String.join(",", replicaList)));
       }
       List<String> jvm =
           List.of(

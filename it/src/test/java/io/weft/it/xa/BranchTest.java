@@ -13,7 +13,7 @@ import static javax.transaction.xa.XAResource.TMRESUME;
 import static javax.transaction.xa.XAResource.TMSUSPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.BranchId;
+import io.weft.core.protocol.BranchId;
 import java.util.Collections;
 import java.util.List;
 import javax.transaction.xa.XAResource;

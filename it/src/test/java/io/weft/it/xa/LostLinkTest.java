@@ -5,7 +5,7 @@ import static javax.transaction.xa.XAException.XA_RBCOMMFAIL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.weft.core.control.BranchId;
+import io.weft.core.protocol.BranchId;
 import io.weft.it.TestNode;
 import io.weft.jms.WeftConnectionFactory;
 import java.util.concurrent.Callable;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.core.control.BranchId;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.it.RawPeer;
 import io.weft.it.TestNode;
 import jakarta.jms.JMSException;

@@ -8,28 +8,30 @@ public final class Forgery {
   private Forgery() {}
 
   public static void seal(String name, byte[] file) {
-    if (!Format.isSegment(name)) {
+    if (!FileFormat.isSegment(name)) {
       sealUpTo(file, file.length);
       return;
     }
-    sealUpTo(file, Format.SEGMENT_HEADER);
-    for (int at = Format.SEGMENT_HEADER; isRecord(file, at); at += Records.size(file, at)) {
+    sealUpTo(file, FileFormat.SEGMENT_HEADER);
+    for (int at = FileFormat.SEGMENT_HEADER;
+        isRecord(file, at);
+        at += RecordLayout.size(file, at)) {
       CRC32C body = new CRC32C();
-      body.update(file, at + Records.HEADER, Records.length(file, at));
-      Records.sealBody(file, at, body);
-      Records.sealHeader(file, at, Records.slot(file, at), Format.identity(file));
+      body.update(file, at + RecordLayout.HEADER, RecordLayout.length(file, at));
+      RecordLayout.sealBody(file, at, body);
+      RecordLayout.sealHeader(file, at, RecordLayout.slot(file, at), FileFormat.identity(file));
     }
   }
 
   private static void sealUpTo(byte[] file, int end) {
-    Bytes.putInt(file, end - Integer.BYTES, Format.checksum(file, 0, end - Integer.BYTES));
+    Bytes.putInt(file, end - Integer.BYTES, FileFormat.checksum(file, 0, end - Integer.BYTES));
   }
 
   private static boolean isRecord(byte[] file, int at) {
-    int room = file.length - at - Records.HEADER;
+    int room = file.length - at - RecordLayout.HEADER;
     return room >= 0
         && Bytes.getInt(file, at) != 0
-        && Records.length(file, at) >= 0
-        && Records.length(file, at) <= room;
+        && RecordLayout.length(file, at) >= 0
+        && RecordLayout.length(file, at) <= room;
   }
 }

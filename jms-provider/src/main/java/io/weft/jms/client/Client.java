@@ -1,8 +1,8 @@
 package io.weft.jms.client;
 
-import io.weft.core.control.Problem;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.LogOnce;
@@ -14,11 +14,11 @@ import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
-import io.weft.jms.engine.Call;
 import io.weft.jms.engine.ClientMemory;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Failure;
 import io.weft.jms.engine.FeedInbox;
+import io.weft.jms.engine.PendingCall;
 import io.weft.jms.engine.RingAccess;
 import io.weft.jms.error.Errors;
 import jakarta.jms.JMSException;
@@ -41,11 +41,11 @@ public final class Client {
 
   private final Engine engine;
   private final EngineLock lock = new EngineLock();
-  private final Pump pump;
-  private final Packer packer;
+  private final IoLoop ioLoop;
+  private final SendBatcher batcher;
   private final Reconnector reconnector;
   private final Settings settings;
-  private final Nodes nodes;
+  private final NodeDialer nodes;
   private volatile Consumer<Failure> onFailure = failure -> {};
   private volatile boolean leaving;
 
@@ -55,7 +55,7 @@ public final class Client {
   private boolean wasSyncQuick;
   private int awaitingListeners;
 
-  private Client(Nodes nodes, Settings settings, Sleeper sleeper) {
+  private Client(NodeDialer nodes, Settings settings, Sleeper sleeper) {
     this.settings = settings;
     this.nodes = nodes;
     engine =
@@ -66,10 +66,10 @@ public final class Client {
             System::nanoTime,
             ClientMemory.PROCESS);
     reconnector = new Reconnector(engine, lock, nodes, sleeper, settings);
-    pump = new Pump(engine, lock, sleeper, this::maintain, this::onEnd);
-    packer = new Packer(engine, pump);
+    ioLoop = new IoLoop(engine, lock, sleeper, this::maintain, this::onEnd);
+    batcher = new SendBatcher(engine, ioLoop);
     engine.onClockSkew(this::warnOfSkew);
-    engine.onWake(pump::summon);
+    engine.onWake(ioLoop::summon);
   }
 
   private void warnOfSkew(long nodeAheadMillis) {
@@ -87,21 +87,23 @@ public final class Client {
 
   /** Connects and opens. Needs no lock. */
   public static Client connect(ConnectionUrl url) throws JMSException {
-    return connect(url, new Nodes(url.endpoints(), false));
+    return connect(url, new NodeDialer(url.endpoints(), false));
   }
 
   /** Connects only to ask for figures, which a replica gives even if it does not lead. */
   public static Client visit(ConnectionUrl url) throws JMSException {
-    return connect(url, new Nodes(url.endpoints(), true));
+    return connect(url, new NodeDialer(url.endpoints(), true));
   }
 
-  private static Client connect(ConnectionUrl url, Nodes nodes) throws JMSException {
-    Retries retries = Retries.forFirstLink(url.settings());
+  private static Client connect(ConnectionUrl url, NodeDialer nodes) throws JMSException {
+    RetryBackoff retries = RetryBackoff.forFirstLink(url.settings());
     while (true) {
       try {
         return connectOnce(nodes, url.settings(), retries);
       } catch (JMSException e) {
-        if (Nodes.isDenial(e) || !retries.hasNext() || Thread.currentThread().isInterrupted()) {
+        if (NodeDialer.isDenial(e)
+            || !retries.hasNext()
+            || Thread.currentThread().isInterrupted()) {
           nodes.close();
           throw e;
         }
@@ -113,7 +115,7 @@ public final class Client {
     }
   }
 
-  private static Client connectOnce(Nodes nodes, Settings settings, Retries retries)
+  private static Client connectOnce(NodeDialer nodes, Settings settings, RetryBackoff retries)
       throws JMSException {
     Sleeper sleeper;
     try {
@@ -149,7 +151,7 @@ public final class Client {
     lock();
     try {
       engine.connect(link, nodes.areReplicas());
-      pump.ioThread().start();
+      ioLoop.ioThread().start();
       if (!awaitUninterruptibly(
           () -> engine.isUp() || engine.failure() != null, Deadline.afterMillis(millis))) {
         engine.fail(
@@ -157,7 +159,7 @@ public final class Client {
                 null,
                 "The node at " + nodes.current() + " did not answer within " + millis + " ms",
                 null));
-        pump.signal();
+        ioLoop.signal();
       }
       engine.checkAlive();
       reconnector.setEstablished(true);
@@ -208,13 +210,13 @@ public final class Client {
 
   /** Wakes the threads whose conditions now hold, and sends what the caller has written. */
   public void signal() {
-    pump.signal();
+    ioLoop.signal();
     flush();
   }
 
   /** Wakes the threads whose conditions now hold. */
   public void wakeWaiters() {
-    pump.signal();
+    ioLoop.signal();
   }
 
   /** Has a subscriber read the ring itself, if it can. Lets go of the lock meanwhile. */
@@ -246,26 +248,26 @@ public final class Client {
   /** Sends everything now. */
   public void flush() {
     engine.flushAll();
-    pump.afterFlush();
+    ioLoop.afterFlush();
   }
 
   /** Sends any frames now, and the acknowledgements that have nothing to ride on in a moment. */
   public void flushLazily() {
-    if (engine.pending() > 0 && !packer.isPacking()) {
+    if (engine.pending() > 0 && !batcher.isPacking()) {
       flush();
     } else {
-      pump.lookWithin(Pump.LATER);
+      ioLoop.lookWithin(IoLoop.LATER);
     }
   }
 
   /** The time of day for a send, which in a burst may be a few milliseconds old. */
   public long roughMillis() {
-    return packer.roughMillis();
+    return batcher.roughMillis();
   }
 
   /** Sends a message that has just been packed, now or with those that follow it. */
   public void sent(int pendingBefore) {
-    packer.onWritten(pendingBefore);
+    batcher.onWritten(pendingBefore);
   }
 
   /**
@@ -275,8 +277,8 @@ public final class Client {
    * @throws JMSException if the thread is interrupted, whose flag is kept
    */
   public boolean await(BooleanSupplier condition, Deadline deadline) throws JMSException {
-    packer.onWait();
-    if (pump.await(condition, deadline, Spin.LIMIT_NANOS)) {
+    batcher.onWait();
+    if (ioLoop.await(condition, deadline, Spin.LIMIT_NANOS)) {
       return true;
     }
     if (Thread.currentThread().isInterrupted()) {
@@ -293,12 +295,12 @@ public final class Client {
 
   private boolean awaitUninterruptibly(
       BooleanSupplier condition, Deadline deadline, long spinNanos) {
-    packer.onWait();
+    batcher.onWait();
     boolean interrupted = false;
     boolean holds;
     do {
       interrupted |= Thread.interrupted();
-      holds = pump.await(condition, deadline, spinNanos);
+      holds = ioLoop.await(condition, deadline, spinNanos);
     } while (!holds && !deadline.hasPassed());
     if (interrupted) {
       Thread.currentThread().interrupt();
@@ -344,13 +346,13 @@ public final class Client {
    * Waits until a call is done. Heartbeats and the limit on reconnecting bound the wait; an
    * interrupt does not end it, since the call's effect would be unknown.
    */
-  public Call settle(Call call) throws JMSException {
+  public PendingCall settle(PendingCall call) throws JMSException {
     awaitAlive(call::isDone);
     return call;
   }
 
-  public Reply await(Call call) throws JMSException {
-    if (settle(call).hasFailedWith(Problem.LINK_LOST)) {
+  public Reply await(PendingCall call) throws JMSException {
+    if (settle(call).hasFailedWith(ErrorCode.LINK_LOST)) {
       engine.checkAlive();
     }
     return call.get();
@@ -358,14 +360,14 @@ public final class Client {
 
   /** Makes a call, and waits until it is done. */
   public interface Attempt {
-    Call make() throws JMSException;
+    PendingCall make() throws JMSException;
   }
 
   /** Repeats an attempt while the node's disk is full, for up to {@code diskFullTimeout}. */
-  public Call whileDiskIsFull(Attempt attempt) throws JMSException {
-    Call call = attempt.make();
+  public PendingCall whileDiskIsFull(Attempt attempt) throws JMSException {
+    PendingCall call = attempt.make();
     Deadline deadline = Deadline.NEVER;
-    while (call.hasFailedWith(Problem.DISK_FULL)) {
+    while (call.hasFailedWith(ErrorCode.DISK_FULL)) {
       deadline =
           deadline == Deadline.NEVER
               ? Deadline.afterMillis(settings.get(ClientSettings.DISK_FULL_TIMEOUT))
@@ -411,18 +413,18 @@ public final class Client {
                 "Closing, though " + nodes.current() + " has not said that it has everything");
       }
       reconnector.setEstablished(false);
-      Call goodbye = engine.call(new Request.Goodbye());
+      PendingCall goodbye = engine.call(new Request.Goodbye());
       flush();
       awaitBriefly(goodbye::isDone);
       // Counted first: a thread that is told "closed" has heard nothing of a loss.
       unconfirmed = engine.takeUnconfirmed();
-      engine.fail(new Failure(Problem.ILLEGAL_STATE, "The connection is closed", null));
+      engine.fail(new Failure(ErrorCode.ILLEGAL_STATE, "The connection is closed", null));
       reconnector.abort();
-      pump.signal();
+      ioLoop.signal();
     } finally {
       unlock();
     }
-    Quietly.join(pump.ioThread(), PATIENCE_MILLIS);
+    Quietly.join(ioLoop.ioThread(), PATIENCE_MILLIS);
     nodes.close();
     return unconfirmed;
   }

@@ -1,6 +1,6 @@
 package io.weft.jms.client;
 
-import io.weft.core.control.Problem;
+import io.weft.core.protocol.ErrorCode;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
@@ -21,10 +21,10 @@ final class Reconnector {
 
   private final Engine engine;
   private final EngineLock lock;
-  private final Nodes nodes;
+  private final NodeDialer nodes;
   private final Sleeper sleeper;
   private final Settings settings;
-  private @Nullable Retries outage;
+  private @Nullable RetryBackoff outage;
   private String loss = "";
   private @Nullable Throwable lastTrouble;
   private long restorations;
@@ -32,7 +32,8 @@ final class Reconnector {
   private boolean connected;
   private @Nullable Thread dialing;
 
-  Reconnector(Engine engine, EngineLock lock, Nodes nodes, Sleeper sleeper, Settings settings) {
+  Reconnector(
+      Engine engine, EngineLock lock, NodeDialer nodes, Sleeper sleeper, Settings settings) {
     this.engine = engine;
     this.lock = lock;
     this.nodes = nodes;
@@ -54,8 +55,8 @@ final class Reconnector {
     if (outage != null && outage.isOutOfTime()) {
       giveUp(outage);
     } else if (engine.link() == null && engine.failure() == null) {
-      Retries retries = outage == null ? beginOutage() : outage;
-      if (established && retries.hasNext() && !Nodes.isDenial(lastTrouble)) {
+      RetryBackoff retries = outage == null ? beginOutage() : outage;
+      if (established && retries.hasNext() && !NodeDialer.isDenial(lastTrouble)) {
         redial(retries);
       } else {
         giveUp(retries);
@@ -63,20 +64,20 @@ final class Reconnector {
     }
   }
 
-  private Retries beginOutage() {
+  private RetryBackoff beginOutage() {
     lastTrouble = Objects.requireNonNull(engine.lastLoss());
     loss = "The connection to " + nodes.current() + " is lost: " + Printable.reason(lastTrouble);
     restorations = engine.restorations();
     connected = false;
     nodes.onLinkLost();
-    outage = Retries.forLostLink(settings, nodes.canMove());
+    outage = RetryBackoff.forLostLink(settings, nodes.canMove());
     if (established && outage.hasNext()) {
       LOG.log(Level.WARNING, loss + ". Reconnecting");
     }
     return outage;
   }
 
-  private void redial(Retries retries) {
+  private void redial(RetryBackoff retries) {
     if (connected) {
       // That node took the link and then failed, so another deserves the first try.
       nodes.rotate();
@@ -105,10 +106,10 @@ final class Reconnector {
     Thread.interrupted();
   }
 
-  private void giveUp(Retries retries) {
-    if (lastTrouble != null && Nodes.isDenial(lastTrouble)) {
+  private void giveUp(RetryBackoff retries) {
+    if (lastTrouble != null && NodeDialer.isDenial(lastTrouble)) {
       String reason = loss + ". " + Printable.reason(lastTrouble);
-      engine.fail(new Failure(Problem.FORBIDDEN, reason, lastTrouble));
+      engine.fail(new Failure(ErrorCode.FORBIDDEN, reason, lastTrouble));
       return;
     }
     String tried =

@@ -1,8 +1,8 @@
 package io.weft.jms.context;
 
 import io.weft.core.message.Values;
-import io.weft.jms.message.Admission;
 import io.weft.jms.message.Conversions;
+import io.weft.jms.message.ValueChecks;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSProducer;
@@ -50,8 +50,8 @@ abstract class MessageOverrides implements JMSProducer {
 
   @Override
   public JMSProducer setProperty(String name, @Nullable Object value) {
-    Admission.checkPropertyName(name);
-    Unchecked.run(() -> Admission.checkPropertyValue(value));
+    ValueChecks.checkPropertyName(name);
+    Unchecked.run(() -> ValueChecks.checkPropertyValue(value));
     properties().put(name, value);
     return this;
   }

@@ -1,9 +1,9 @@
 package io.weft.jms.engine;
 
-import io.weft.core.control.Problem;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -27,10 +27,11 @@ final class DeadLetterSender {
   }
 
   private void offer(FeedInbox from, Request.DeadLetter letter, boolean wasRefused) {
-    engine.standing.ask(
+    engine.connectionState.ask(
         letter,
         reply -> {
-          boolean full = reply instanceof Reply.Failed failed && failed.problem() == Problem.LIMIT;
+          boolean full =
+              reply instanceof Reply.Failed failed && failed.problem() == ErrorCode.LIMIT;
           if (reply instanceof Reply.Failed failed) {
             Engine.warnOnce(
                 "A subscriber to the %s %s: %s"

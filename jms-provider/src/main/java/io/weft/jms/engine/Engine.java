@@ -2,14 +2,14 @@ package io.weft.jms.engine;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
-import io.weft.core.control.Problem;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameReader;
-import io.weft.core.frame.FrameWriter;
-import io.weft.core.frame.IdTable;
-import io.weft.core.frame.Parcels;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameReader;
+import io.weft.core.protocol.FrameWriter;
+import io.weft.core.protocol.IdTable;
+import io.weft.core.protocol.LargeMessageAssembler;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
@@ -45,12 +45,12 @@ public final class Engine {
   static final Logger LOG = System.getLogger("io.weft.jms");
 
   final FrameWriter writer = new FrameWriter();
-  final IdTable<Outbox> outboxes = new IdTable<>("session");
+  final IdTable<SendStream> sendStreams = new IdTable<>("session");
   final Inboxes inboxes = new Inboxes(this);
-  final Routes routes = new Routes(this);
-  final Standing standing = new Standing(this);
-  final Lags lags = new Lags(this);
-  final Counts counts = new Counts();
+  final ProducerRoutes routes = new ProducerRoutes(this);
+  final ConnectionState connectionState = new ConnectionState(this);
+  final LagReports lags = new LagReports(this);
+  final ConnectionCounters counts = new ConnectionCounters();
   final DeadLetterSender deadLetters = new DeadLetterSender(this);
   final NodeClock nodeClock;
   final Settings settings;
@@ -62,10 +62,10 @@ public final class Engine {
   /** The size from which a message goes as a parcel. */
   final int largeSize;
 
-  private final Calls calls = new Calls();
+  private final PendingCalls calls = new PendingCalls();
   private final Heartbeat heartbeat;
   private FrameReader reader = new FrameReader();
-  private LargeDeliveries parcels = new LargeDeliveries();
+  private LargeDeliveries largeMessages = new LargeDeliveries();
   private @Nullable ClientLink link;
   private Reply.@Nullable Opened terms;
   private @Nullable Throwable lastLoss;
@@ -108,7 +108,7 @@ public final class Engine {
     largeSize =
         (int)
             Math.max(
-                FrameWriter.SMALLEST_PARCEL, settings.get(ClientSettings.MIN_LARGE_MESSAGE_SIZE));
+                FrameWriter.MIN_LARGE_MESSAGE, settings.get(ClientSettings.MIN_LARGE_MESSAGE_SIZE));
   }
 
   static long ticks(long millis) {
@@ -141,8 +141,8 @@ public final class Engine {
           if (reply instanceof Reply.Opened opened) {
             reader.allowMessagesOf(opened.maxMessageSize());
             nodeClock.onReading(askedAt, opened.millis());
-            standing.restore(() -> restore(opened));
-          } else if (reply instanceof Reply.Failed failed && !Call.LOST.equals(reply)) {
+            connectionState.restore(() -> restore(opened));
+          } else if (reply instanceof Reply.Failed failed && !PendingCall.LOST.equals(reply)) {
             onRefused(failed);
           }
         });
@@ -161,11 +161,11 @@ public final class Engine {
     boolean first = terms == null;
     terms = opened;
     up = true;
-    standing.repeat();
-    outboxes.all().forEach(Outbox::onLink);
+    connectionState.repeat();
+    sendStreams.all().forEach(SendStream::onLink);
     inboxes.table.all().forEach(Inbox::onLink);
     if (!first) {
-      counts.add(Counts.Count.RECONNECTS, 1);
+      counts.add(ConnectionCounters.Count.RECONNECTS, 1);
       call(new Request.Sync(), reply -> restorations += reply instanceof Reply.Done ? 1 : 0);
     }
   }
@@ -198,7 +198,7 @@ public final class Engine {
   }
 
   /** Needs no lock. */
-  public Counts counts() {
+  public ConnectionCounters counts() {
     return counts;
   }
 
@@ -206,16 +206,16 @@ public final class Engine {
     return inboxes;
   }
 
-  public Lags lags() {
+  public LagReports lags() {
     return lags;
   }
 
-  public Routes routes() {
+  public ProducerRoutes routes() {
     return routes;
   }
 
-  public Standing standing() {
-    return standing;
+  public ConnectionState connectionState() {
+    return connectionState;
   }
 
   public void onBranchEnded(Consumer<Reply.BranchEnded> listener) {
@@ -238,8 +238,8 @@ public final class Engine {
   public long takeUnconfirmed() {
     long count = droppedInClosing + deadLetters.unfinished();
     droppedInClosing = 0;
-    for (Outbox outbox : outboxes.all()) {
-      count += outbox.countUnwatched();
+    for (SendStream sendStream : sendStreams.all()) {
+      count += sendStream.countUnwatched();
     }
     return isFailureKnown || thrownFailure != null ? 0 : count;
   }
@@ -262,12 +262,14 @@ public final class Engine {
 
   /** Whether every session has closed, and so has had all its sends taken. */
   public boolean hasNoSessions() {
-    return outboxes.all().isEmpty();
+    return sendStreams.all().isEmpty();
   }
 
-  /** Makes a call on the current link only; without one it fails with {@link Problem#LINK_LOST}. */
-  public Call call(Request request) {
-    Call call = new Call();
+  /**
+   * Makes a call on the current link only; without one it fails with {@link ErrorCode#LINK_LOST}.
+   */
+  public PendingCall call(Request request) {
+    PendingCall call = new PendingCall();
     call(request, call::answer);
     return call;
   }
@@ -278,7 +280,7 @@ public final class Engine {
       inboxes.writeAcks();
       callAtOnce(request, onAnswer);
     } else {
-      onAnswer.accept(Call.LOST);
+      onAnswer.accept(PendingCall.LOST);
     }
   }
 
@@ -358,13 +360,14 @@ public final class Engine {
   private void handle(FrameKind kind, Decoder frame) {
     switch (kind) {
       case DELIVER, LOG -> inboxes.table.get(frame.getInt()).onFrame(kind, frame);
-      case PARCEL -> {
-        int length = Parcels.readLength(frame, LARGEST_DELIVERY);
-        parcels.expect(length, inboxes.table.get(frame.getInt()).onParcel(frame, length));
+      case LARGE_MESSAGE -> {
+        int length = LargeMessageAssembler.readLength(frame, LARGEST_DELIVERY);
+        largeMessages.expect(
+            length, inboxes.table.get(frame.getInt()).onLargeMessage(frame, length));
       }
-      case PIECE -> parcels.onPiece(frame);
-      case ALLOWANCE -> routes.onAllowance(frame.getInt(), frame.getInt());
-      case CONFIRM -> outboxes.get(frame.getInt()).onConfirm(frame.getLong());
+      case FRAGMENT -> largeMessages.onFragment(frame);
+      case CREDIT -> routes.onCredit(frame.getInt(), frame.getInt());
+      case CONFIRM -> sendStreams.get(frame.getInt()).onConfirm(frame.getLong());
       case ANSWER -> {
         int call = frame.getInt();
         Reply reply = Reply.CODEC.read(frame);
@@ -380,9 +383,9 @@ public final class Engine {
     if (reply instanceof Reply.RouteClosed closed) {
       routes.onClosed(closed.route());
     } else if (reply instanceof Reply.SendRejected rejected) {
-      outboxes.get(rejected.session()).reject(rejected.sequence(), Failure.of(rejected.why()));
+      sendStreams.get(rejected.session()).reject(rejected.sequence(), Failure.of(rejected.why()));
     } else if (reply instanceof Reply.Stalled stalled) {
-      outboxes.get(stalled.session()).onStalled(stalled.reason());
+      sendStreams.get(stalled.session()).onStalled(stalled.reason());
     } else if (reply instanceof Reply.ConsumerFailed failed) {
       inboxes.table.get(failed.consumer()).onFailed(Failure.of(failed.why()));
     } else if (reply instanceof Reply.FeedNews news
@@ -468,7 +471,7 @@ public final class Engine {
       ping();
     }
     inboxes.table.all().forEach(Inbox::tick);
-    outboxes.all().forEach(Outbox::tick);
+    sendStreams.all().forEach(SendStream::tick);
     routes.tick();
     deadLetters.tick();
     memory.returned.tick(nanoClock.getAsLong());
@@ -497,7 +500,8 @@ public final class Engine {
   private void syncIfUseful() {
     List<Runnable> forget =
         inboxes.table.all().stream().map(Inbox::checkpoint).filter(Objects::nonNull).toList();
-    if (!syncing && (!forget.isEmpty() || outboxes.all().stream().anyMatch(Outbox::isAwaiting))) {
+    if (!syncing
+        && (!forget.isEmpty() || sendStreams.all().stream().anyMatch(SendStream::isAwaiting))) {
       syncing = true;
       call(
           new Request.Sync(),
@@ -525,11 +529,11 @@ public final class Engine {
     blocked = false;
     inboxes.onLinkLost();
     lost.close();
-    outboxes.all().forEach(Outbox::onLinkLost);
+    sendStreams.all().forEach(SendStream::onLinkLost);
     calls.loseAll();
     routes.onLinkLost();
     writer.discard();
-    parcels = new LargeDeliveries();
+    largeMessages = new LargeDeliveries();
   }
 
   /** Ends the connection for good, unless it has ended already. */
@@ -539,7 +543,7 @@ public final class Engine {
       counts.end();
       lose(new IOException(why.reason()));
       inboxes.table.all().forEach(Inbox::stop);
-      outboxes.all().forEach(Outbox::onFailed);
+      sendStreams.all().forEach(SendStream::onFailed);
     }
   }
 

@@ -1,7 +1,7 @@
 package io.weft.jms.engine;
 
-import io.weft.core.control.Problem;
-import io.weft.core.control.Reply;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
 import io.weft.jms.error.Errors;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.InvalidDestinationException;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Why something failed. Each caller that it ends gets an exception, and a stack trace, of its own.
  */
-public record Failure(@Nullable Problem problem, String reason, @Nullable Throwable cause) {
+public record Failure(@Nullable ErrorCode problem, String reason, @Nullable Throwable cause) {
   static Failure of(Reply.Failed failed) {
     return new Failure(failed.problem(), failed.reason(), null);
   }

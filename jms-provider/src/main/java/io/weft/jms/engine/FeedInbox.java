@@ -2,15 +2,15 @@ package io.weft.jms.engine;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
-import io.weft.core.control.Outcome;
-import io.weft.core.control.Redelivery;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
 import io.weft.core.feed.Feed;
-import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
+import io.weft.core.protocol.DeliveryOutcome;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.RedeliveryPolicy;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.ring.LogRecord;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.settings.ClientSettings;
@@ -140,14 +140,14 @@ public final class FeedInbox extends Inbox {
       // It concerns bytes that will be fetched again.
       return;
     } else if (news instanceof Reply.Skipped skipped) {
-      engine.counts.add(Counts.Count.LAPS, 1);
+      engine.counts.add(ConnectionCounters.Count.LAPS, 1);
       feed.skipTo(skipped.position());
       Objects.requireNonNull(memory).onPassed();
       reportGap(skipped.number() - number, ", because it was too slow for the policy drop");
       number = skipped.number();
     } else {
-      engine.counts.add(Counts.Count.LAPS, 1);
-      engine.counts.add(Counts.Count.SPILLS, 1);
+      engine.counts.add(ConnectionCounters.Count.LAPS, 1);
+      engine.counts.add(ConnectionCounters.Count.SPILLS, 1);
     }
   }
 
@@ -165,8 +165,8 @@ public final class FeedInbox extends Inbox {
 
   private void reportGap(long count, String why) {
     addMissed(count);
-    engine.counts.add(Counts.Count.GAPS, 1);
-    engine.counts.add(Counts.Count.MISSED, Math.max(0, count));
+    engine.counts.add(ConnectionCounters.Count.GAPS, 1);
+    engine.counts.add(ConnectionCounters.Count.MISSED, Math.max(0, count));
     engine.inboxes.onGap.accept(
         "A subscriber to "
             + topic
@@ -285,7 +285,7 @@ public final class FeedInbox extends Inbox {
       Envelope.check(bytes, start, end - start);
       boolean hidden = noLocal && LogRecord.origin(bytes, record) == engine.origin;
       if (hidden) {
-        engine.counts.add(Counts.Count.HIDDEN, 1);
+        engine.counts.add(ConnectionCounters.Count.HIDDEN, 1);
       }
       boolean wanted =
           LogRecord.accepted(bytes, record) >= since
@@ -325,13 +325,13 @@ public final class FeedInbox extends Inbox {
   }
 
   @Override
-  void acknowledge(Receipt receipt) {}
+  void acknowledge(DeliveryRange range) {}
 
   @Override
   public @Nullable Delivery takeForGood() {
     Delivery taken = again.isEmpty() && next == null && refusedLetters == 0 ? read() : null;
     if (taken != null) {
-      engine.counts.add(Counts.Count.RECEIVED, 1);
+      engine.counts.add(ConnectionCounters.Count.RECEIVED, 1);
       onReturning(taken);
     }
     freeMemory();
@@ -339,15 +339,15 @@ public final class FeedInbox extends Inbox {
   }
 
   @Override
-  void redeliver(Receipt receipt, Outcome outcome) {
+  void redeliver(DeliveryRange range, DeliveryOutcome outcome) {
     if (closed) {
       return;
     }
-    Redelivery redelivery = engine.terms().redelivery();
+    RedeliveryPolicy redelivery = engine.terms().redelivery();
     long now = engine.nanoClock.getAsLong();
-    for (Delivery failed : Objects.requireNonNull(receipt.kept)) {
+    for (Delivery failed : Objects.requireNonNull(range.kept)) {
       long delay = TimeUnit.MILLISECONDS.toNanos(redelivery.delayAfter(failed.count));
-      if (outcome == Outcome.UNSEEN) {
+      if (outcome == DeliveryOutcome.UNSEEN) {
         again.add(failed);
       } else if (redelivery.isSpent(failed.count)) {
         engine.deadLetters.handIn(this, topic, failed.message);

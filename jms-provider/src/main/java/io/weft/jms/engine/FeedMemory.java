@@ -1,7 +1,7 @@
 package io.weft.jms.engine;
 
-import io.weft.core.control.Request;
 import io.weft.core.feed.Feed;
+import io.weft.core.protocol.Request;
 
 /**
  * Keeps one feed within the client's account. Its window grows only with memory that is free, and a

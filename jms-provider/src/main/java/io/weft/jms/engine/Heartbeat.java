@@ -71,7 +71,7 @@ final class Heartbeat {
    * Returns why the link counts as lost, or null. Calls do not age while the link moves but has a
    * backlog, which an unanswered ping shows: a node answers one as soon as it reads it.
    */
-  @Nullable String tick(Calls calls, boolean isLinkFull) {
+  @Nullable String tick(PendingCalls calls, boolean isLinkFull) {
     boolean isSlow = (isLinkFull || unansweredPings > 0) && silent < LATELY_TICKS;
     patientTicks += uploading || isSlow ? 0 : 1;
     uploading = false;

@@ -2,11 +2,11 @@ package io.weft.jms.engine;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
-import io.weft.core.control.Outcome;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Envelope;
+import io.weft.core.protocol.DeliveryOutcome;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import jakarta.jms.JMSException;
 import java.util.function.BooleanSupplier;
@@ -40,8 +40,8 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   private boolean listening;
   private boolean hasReturnedLarge;
-  private final Call opening = new Call();
-  private final Call closing = new Call();
+  private final PendingCall opening = new PendingCall();
+  private final PendingCall closing = new PendingCall();
   private boolean attaching;
   private @Nullable Runnable watcher;
 
@@ -54,7 +54,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   }
 
   /** Is done once the node has taken or refused this consumer. */
-  public Call opening() {
+  public PendingCall opening() {
     return opening;
   }
 
@@ -67,7 +67,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
         request(),
         reply -> {
           attaching = false;
-          if (!Call.LOST.equals(reply)) {
+          if (!PendingCall.LOST.equals(reply)) {
             onAnswer(reply);
           }
         });
@@ -105,17 +105,17 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
    *
    * @param latest this inbox's latest receipt, which is extended if it is still open
    */
-  public Receipt take(Delivery delivery, @Nullable Receipt latest) {
-    engine.counts.add(Counts.Count.RECEIVED, 1);
+  public DeliveryRange take(Delivery delivery, @Nullable DeliveryRange latest) {
+    engine.counts.add(ConnectionCounters.Count.RECEIVED, 1);
     announce(delivery);
     remove(delivery);
-    Receipt receipt = latest;
-    if (receipt == null || receipt.isSettled() || receipt.isStale()) {
-      receipt = new Receipt(this, delivery.number, this instanceof FeedInbox);
-      unsettled += receipt.isLocal() ? 0 : 1;
+    DeliveryRange range = latest;
+    if (range == null || range.isSettled() || range.isStale()) {
+      range = new DeliveryRange(this, delivery.number, this instanceof FeedInbox);
+      unsettled += range.isLocal() ? 0 : 1;
     }
-    receipt.add(delivery);
-    return receipt;
+    range.add(delivery);
+    return range;
   }
 
   /**
@@ -233,7 +233,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   }
 
   /** Ends deliveries; once the call is done, others can have what this consumer had fetched. */
-  public Call close() {
+  public PendingCall close() {
     engine.memory.returned.releaseOf(this);
     if (!closed) {
       closed = true;
@@ -290,16 +290,16 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   abstract void onFrame(FrameKind kind, Decoder frame);
 
-  /** Takes in the rest of a {@code PARCEL} frame, and returns what is to get its message. */
-  LargeDeliveries.Target onParcel(Decoder frame, int length) {
+  /** Takes in the rest of a {@code LARGE_MESSAGE} frame, and returns what is to get its message. */
+  LargeDeliveries.Target onLargeMessage(Decoder frame, int length) {
     throw new MalformedException("a queue's delivery for a topic's subscriber");
   }
 
   abstract void remove(Delivery delivery);
 
-  abstract void acknowledge(Receipt receipt);
+  abstract void acknowledge(DeliveryRange range);
 
-  abstract void redeliver(Receipt receipt, Outcome outcome);
+  abstract void redeliver(DeliveryRange range, DeliveryOutcome outcome);
 
   /** Drops what has not been handed over, and returns the number of the last that was. */
   abstract long stop();

@@ -1,10 +1,10 @@
 package io.weft.jms.engine;
 
-import io.weft.core.control.Request;
-import io.weft.core.control.Taking;
-import io.weft.core.control.Terms;
-import io.weft.core.frame.IdTable;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.IdTable;
+import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
 import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
@@ -29,13 +29,17 @@ public final class Inboxes {
     this.engine = engine;
   }
 
-  public Inbox consume(Address queue, String selector, Taking taking) throws JMSException {
+  public Inbox consume(Address queue, String selector, ConsumeMode consumeMode)
+      throws JMSException {
     return open(
-        new QueueInbox(engine, taking, id -> new Request.Consume(id, queue, selector, taking)));
+        new QueueInbox(
+            engine, consumeMode, id -> new Request.Consume(id, queue, selector, consumeMode)));
   }
 
-  public Inbox join(String name, Terms terms, Taking taking) throws JMSException {
-    return open(new QueueInbox(engine, taking, id -> new Request.Join(id, name, terms, taking)));
+  public Inbox join(String name, SubscriptionSpec terms, ConsumeMode consumeMode)
+      throws JMSException {
+    return open(
+        new QueueInbox(engine, consumeMode, id -> new Request.Join(id, name, terms, consumeMode)));
   }
 
   public FeedInbox subscribe(Address topic, @Nullable MessageSelector selector, boolean noLocal)

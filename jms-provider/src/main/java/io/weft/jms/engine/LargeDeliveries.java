@@ -2,14 +2,14 @@ package io.weft.jms.engine;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
-import io.weft.core.frame.IdTable;
+import io.weft.core.protocol.IdTable;
 import java.util.ArrayDeque;
 
 /** Hands the pieces on a link to the large messages that have been announced, oldest first. */
 final class LargeDeliveries {
   /** Takes or ignores the next bytes of one message. */
   interface Target {
-    void onPiece(Decoder piece, int offset);
+    void onFragment(Decoder fragment, int offset);
   }
 
   private record Expected(int length, Target target) {}
@@ -24,8 +24,8 @@ final class LargeDeliveries {
     expected.add(new Expected(length, target));
   }
 
-  /** Takes in a {@code PIECE} frame. */
-  void onPiece(Decoder frame) {
+  /** Takes in a {@code FRAGMENT} frame. */
+  void onFragment(Decoder frame) {
     Expected oldest = expected.peek();
     if (oldest == null || frame.remaining() > oldest.length() - filled) {
       throw new MalformedException("a piece of no large message");
@@ -36,6 +36,6 @@ final class LargeDeliveries {
       filled = 0;
       expected.remove();
     }
-    oldest.target().onPiece(frame, offset);
+    oldest.target().onFragment(frame, offset);
   }
 }

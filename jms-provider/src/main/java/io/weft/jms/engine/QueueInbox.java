@@ -2,13 +2,13 @@ package io.weft.jms.engine;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
-import io.weft.core.control.Outcome;
-import io.weft.core.control.Problem;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.control.Taking;
-import io.weft.core.frame.FrameKind;
 import io.weft.core.message.Envelope;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.DeliveryOutcome;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.ClientSettings;
 import jakarta.jms.JMSException;
 import java.util.Arrays;
@@ -35,9 +35,9 @@ final class QueueInbox extends Inbox {
   private static final int PASSING_OVER_TICKS = 120;
 
   private final DeliveryQueue buffer = new DeliveryQueue();
-  private final AckMemory memory = new AckMemory();
+  private final RecentAcks memory = new RecentAcks();
   private final IntFunction<Request> request;
-  private final Window window;
+  private final PrefetchWindow window;
   private final boolean browsing;
 
   /** The longest message that this JVM's heap can receive. */
@@ -69,16 +69,17 @@ final class QueueInbox extends Inbox {
   private long pausedUntil;
   private long passingOverUntil = -1;
 
-  QueueInbox(Engine engine, Taking taking, IntFunction<Request> request) throws JMSException {
+  QueueInbox(Engine engine, ConsumeMode consumeMode, IntFunction<Request> request)
+      throws JMSException {
     super(engine);
     this.request = request;
     node = engine.terms();
     window =
-        new Window(
+        new PrefetchWindow(
             engine.nanoClock,
             engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE),
             engine.memory.receiving);
-    browsing = taking == Taking.BROWSE;
+    browsing = consumeMode == ConsumeMode.BROWSE;
     largest = (int) Math.min(Integer.MAX_VALUE, engine.memory.largest());
   }
 
@@ -181,17 +182,17 @@ final class QueueInbox extends Inbox {
   }
 
   @Override
-  LargeDeliveries.Target onParcel(Decoder frame, int length) {
+  LargeDeliveries.Target onLargeMessage(Decoder frame, int length) {
     if (frame.getInt() != epoch || closed) {
-      return (piece, offset) -> {};
+      return (fragment, offset) -> {};
     }
     Delivery delivery = addEmpty(length, frame.getLong(), frame.getLong(), frame.getInt());
     delivery.state = admit(length) ? Delivery.State.ARRIVING : Delivery.State.REFUSED;
     stir();
-    return (piece, offset) -> fill(delivery, piece, offset);
+    return (fragment, offset) -> fill(delivery, fragment, offset);
   }
 
-  private void fill(Delivery delivery, Decoder piece, int offset) {
+  private void fill(Delivery delivery, Decoder fragment, int offset) {
     if (!delivery.isArriving()) {
       return;
     }
@@ -203,8 +204,9 @@ final class QueueInbox extends Inbox {
       }
       delivery.message = message;
     }
-    System.arraycopy(piece.array(), piece.position(), delivery.message, offset, piece.remaining());
-    if (offset + piece.remaining() == delivery.length) {
+    System.arraycopy(
+        fragment.array(), fragment.position(), delivery.message, offset, fragment.remaining());
+    if (offset + fragment.remaining() == delivery.length) {
       Envelope.check(delivery.message, 0, delivery.length);
       delivery.state = Delivery.State.WHOLE;
       delivery.time = ticks;
@@ -236,7 +238,10 @@ final class QueueInbox extends Inbox {
       remove(next);
       engine.tell(
           new Request.Settle(
-              id, next.number, next.number, known ? Outcome.ACKNOWLEDGED : Outcome.EXPIRED));
+              id,
+              next.number,
+              next.number,
+              known ? DeliveryOutcome.ACKNOWLEDGED : DeliveryOutcome.EXPIRED));
       if (known) {
         memory.add(next.id);
       }
@@ -250,7 +255,7 @@ final class QueueInbox extends Inbox {
   private void onRefused(Delivery refused) {
     boolean tooLarge = refused.length > largest;
     if (browsing) {
-      failure = new Failure(Problem.LIMIT, "Cannot browse " + whyTooLarge(refused.length), null);
+      failure = new Failure(ErrorCode.LIMIT, "Cannot browse " + whyTooLarge(refused.length), null);
       stop();
       return;
     }
@@ -350,23 +355,23 @@ final class QueueInbox extends Inbox {
   }
 
   @Override
-  void acknowledge(Receipt receipt) {
-    if (receipt.isStale()) {
-      for (int i = 0; i < receipt.count(); i++) {
-        if (AckMemory.meansTheSame(receipt.id(i), receipt.node, node)) {
-          memory.expect(receipt.id(i));
+  void acknowledge(DeliveryRange range) {
+    if (range.isStale()) {
+      for (int i = 0; i < range.count(); i++) {
+        if (RecentAcks.meansTheSame(range.id(i), range.node, node)) {
+          memory.expect(range.id(i));
         }
       }
       return;
     }
-    for (int i = 0; i < receipt.count() && !browsing; i++) {
-      memory.add(receipt.id(i));
+    for (int i = 0; i < range.count() && !browsing; i++) {
+      memory.add(range.id(i));
     }
     if (unsettled == 1) {
-      acknowledged = Math.max(acknowledged, receipt.last);
+      acknowledged = Math.max(acknowledged, range.last);
       owe();
     } else {
-      engine.tell(new Request.Settle(id, receipt.first, receipt.last, Outcome.ACKNOWLEDGED));
+      engine.tell(new Request.Settle(id, range.first, range.last, DeliveryOutcome.ACKNOWLEDGED));
     }
   }
 
@@ -376,7 +381,7 @@ final class QueueInbox extends Inbox {
     if (next == null || next.isPersistent() || needsAnnouncing(next)) {
       return null;
     }
-    engine.counts.add(Counts.Count.RECEIVED, 1);
+    engine.counts.add(ConnectionCounters.Count.RECEIVED, 1);
     memory.add(next.id);
     acknowledged = next.number;
     owe();
@@ -387,9 +392,9 @@ final class QueueInbox extends Inbox {
 
   /** What was fetched ahead goes back too, so that the order holds. */
   @Override
-  void redeliver(Receipt receipt, Outcome outcome) {
+  void redeliver(DeliveryRange range, DeliveryOutcome outcome) {
     giveBack();
-    engine.tell(new Request.Settle(id, receipt.first, receipt.last, outcome));
+    engine.tell(new Request.Settle(id, range.first, range.last, outcome));
   }
 
   @Override
@@ -399,7 +404,7 @@ final class QueueInbox extends Inbox {
     }
     return new BooleanSupplier() {
       private long asked = handed + refusals;
-      private Call call = engine.call(new Request.Drain(id));
+      private PendingCall call = engine.call(new Request.Drain(id));
 
       /**
        * Asks again if the answer only meant that the credit went on expired or refused messages.

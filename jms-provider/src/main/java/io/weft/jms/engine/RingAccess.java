@@ -1,8 +1,8 @@
 package io.weft.jms.engine;
 
-import io.weft.core.control.Request;
 import io.weft.core.feed.Feed;
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.RingView;
@@ -89,7 +89,8 @@ public final class RingAccess {
     if (open == null || open.noticesHeard() < 0) {
       return;
     }
-    engine.counts.add(Counts.Count.LOST_NOTICES, Math.max(0, open.noticesLost() - lost));
+    engine.counts.add(
+        ConnectionCounters.Count.LOST_NOTICES, Math.max(0, open.noticesLost() - lost));
     lost = Math.max(lost, open.noticesLost());
     if (deafTicks < DEAF_TICKS) {
       boolean missed = open.noticesHeard() == heard;
@@ -97,7 +98,7 @@ public final class RingAccess {
       heard = open.noticesHeard();
       head = feed.confirmedHead();
       if (deafTicks == DEAF_TICKS) {
-        Metric.MULTICAST_FALLBACKS.add(1);
+        ProcessMetric.MULTICAST_FALLBACKS.add(1);
         LogOnce.warn(
             "Multicast notices do not arrive, so they will come over the link. Check the switches' multicast or IGMP settings.");
         wantNotices();

@@ -42,13 +42,13 @@ final class Bindings {
                           + "|(prefetch|redelivery|deserialization)Policy\\..+)")));
 
   private final NavigableMap<String, Object> bound = new TreeMap<>();
-  private final Entries entries;
+  private final JndiEnvironment entries;
 
-  private Bindings(Entries entries) {
+  private Bindings(JndiEnvironment entries) {
     this.entries = entries;
   }
 
-  static NavigableMap<String, Object> of(Entries entries) throws NamingException {
+  static NavigableMap<String, Object> of(JndiEnvironment entries) throws NamingException {
     Bindings bindings = new Bindings(entries);
     bindings.bindDestinations("queue.", Address.Kind.QUEUE);
     bindings.bindDestinations("topic.", Address.Kind.TOPIC);
@@ -59,7 +59,7 @@ final class Bindings {
   private void bindDestinations(String prefix, Address.Kind kind) throws NamingException {
     for (Map.Entry<String, String> each : entries.under(prefix).entrySet()) {
       String what = "The entry " + Printable.quote(prefix + each.getKey());
-      bind(each.getKey(), Administered.typedDestination(what, kind, each.getValue()));
+      bind(each.getKey(), AdministeredObjects.typedDestination(what, kind, each.getValue()));
     }
   }
 
@@ -76,7 +76,7 @@ final class Bindings {
     boolean hasOwnUrl = urls.values().stream().anyMatch(url -> !url.isEmpty());
     for (String name : urls.keySet()) {
       hasOwnUrl |=
-          propertiesOf(name, urls.keySet()).keySet().stream().anyMatch(Administered::isUrl);
+          propertiesOf(name, urls.keySet()).keySet().stream().anyMatch(AdministeredObjects::isUrl);
     }
     if (!providerUrl.isEmpty() || !hasOwnUrl) {
       DEFAULT_FACTORIES.stream()
@@ -88,14 +88,15 @@ final class Bindings {
       String name = each.getKey();
       Map<String, String> properties = new LinkedHashMap<>(common);
       if (!each.getValue().isEmpty()) {
-        properties.keySet().removeIf(Administered::isUrl);
+        properties.keySet().removeIf(AdministeredObjects::isUrl);
       }
 
       properties.putAll(propertiesOf(name, urls.keySet()));
       String url = each.getValue().isEmpty() ? providerUrl : each.getValue();
       bind(
           name,
-          Administered.factory("The connection factory " + Printable.quote(name), url, properties));
+          AdministeredObjects.factory(
+              "The connection factory " + Printable.quote(name), url, properties));
     }
   }
 

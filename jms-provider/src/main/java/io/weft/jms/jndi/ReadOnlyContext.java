@@ -63,7 +63,7 @@ final class ReadOnlyContext implements Context {
     int rest = whole.indexOf('/') + 1;
     Address.Kind kind = DYNAMIC.get(whole.substring(0, rest));
     if (kind != null) {
-      return Administered.typedDestination(
+      return AdministeredObjects.typedDestination(
           "The name " + Printable.quote(whole), kind, whole.substring(rest));
     }
     throw new NameNotFoundException(Printable.quote(whole) + " is not bound; " + advice(whole));
@@ -126,7 +126,7 @@ final class ReadOnlyContext implements Context {
 
   @Override
   public NamingEnumeration<NameClassPair> list(String name) throws NamingException {
-    return new Listing<>(children(name));
+    return new ListEnumeration<>(children(name));
   }
 
   @Override
@@ -136,7 +136,7 @@ final class ReadOnlyContext implements Context {
 
   @Override
   public NamingEnumeration<Binding> listBindings(String name) throws NamingException {
-    return new Listing<>(children(name));
+    return new ListEnumeration<>(children(name));
   }
 
   @Override

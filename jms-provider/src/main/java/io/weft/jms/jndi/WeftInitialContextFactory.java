@@ -26,6 +26,6 @@ public final class WeftInitialContextFactory implements InitialContextFactory {
   @SuppressWarnings("JdkObsolete")
   public Context getInitialContext(@Nullable Hashtable<?, ?> environment) throws NamingException {
     Hashtable<Object, Object> copy = new Hashtable<>(environment == null ? Map.of() : environment);
-    return new ReadOnlyContext(copy, Bindings.of(new Entries(copy)), "");
+    return new ReadOnlyContext(copy, Bindings.of(new JndiEnvironment(copy)), "");
   }
 }

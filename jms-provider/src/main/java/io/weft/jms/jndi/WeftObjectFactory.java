@@ -52,14 +52,14 @@ public final class WeftObjectFactory implements ObjectFactory {
     String what = "The resource " + (name == null ? "" : Printable.quote(name.toString()));
     String type = reference.getClassName().strip();
     if (type.endsWith("ConnectionFactory")) {
-      return Administered.factory(what.strip(), "", attributes);
+      return AdministeredObjects.factory(what.strip(), "", attributes);
     }
     String physical =
         NAME_KEYS.stream().map(attributes::get).filter(Objects::nonNull).findFirst().orElse("");
     if (physical.isEmpty()) {
       throw new ConfigurationException(what.strip() + " needs the attribute physicalName");
     }
-    return Administered.destination(what.strip(), kindOf(type), physical);
+    return AdministeredObjects.destination(what.strip(), kindOf(type), physical);
   }
 
   private static Address.Kind kindOf(String type) throws NamingException {

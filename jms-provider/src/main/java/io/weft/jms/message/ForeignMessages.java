@@ -37,7 +37,7 @@ final class ForeignMessages {
     // Names are not checked: other providers allow more, and add properties of their own.
     for (String name : names(foreign.getPropertyNames())) {
       Object value = foreign.getObjectProperty(name);
-      Admission.checkPropertyValue(value);
+      ValueChecks.checkPropertyValue(value);
       copy.store(name, value);
     }
     return copy;

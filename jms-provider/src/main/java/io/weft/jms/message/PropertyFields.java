@@ -154,12 +154,12 @@ abstract class PropertyFields extends HeaderFields {
 
   @Override
   public void setObjectProperty(String name, @Nullable Object value) throws JMSException {
-    Admission.checkPropertyName(name);
+    ValueChecks.checkPropertyName(name);
     if (propertiesReadOnly) {
       throw new MessageNotWriteableException(
           "The properties of a received message are read-only; call clearProperties first");
     }
-    Admission.checkPropertyValue(value);
+    ValueChecks.checkPropertyValue(value);
     store(name, value);
   }
 

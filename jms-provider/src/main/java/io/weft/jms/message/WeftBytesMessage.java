@@ -183,7 +183,7 @@ public final class WeftBytesMessage extends SequentialMessage implements BytesMe
   @Override
   public void writeObject(Object value) throws JMSException {
     Objects.requireNonNull(value, "A BytesMessage cannot hold null");
-    Admission.checkBodyValue(value);
+    ValueChecks.checkBodyValue(value);
     if (value instanceof String text) {
       writeUTF(text);
     } else if (value instanceof Boolean flag) {

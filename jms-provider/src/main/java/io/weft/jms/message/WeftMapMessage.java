@@ -57,7 +57,7 @@ public final class WeftMapMessage extends WeftMessage implements MapMessage {
       throw new IllegalArgumentException("A map entry's name must not be null or empty");
     }
     checkBodyWritable();
-    Admission.checkBodyValue(value);
+    ValueChecks.checkBodyValue(value);
     entries.put(name, copy(value));
   }
 

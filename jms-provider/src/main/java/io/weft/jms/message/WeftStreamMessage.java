@@ -184,7 +184,7 @@ public final class WeftStreamMessage extends SequentialMessage implements Stream
   @Override
   public void writeObject(@Nullable Object value) throws JMSException {
     Encoder out = writer();
-    Admission.checkBodyValue(value);
+    ValueChecks.checkBodyValue(value);
     Values.write(out, value);
   }
 

@@ -6,8 +6,8 @@ import io.weft.core.wait.Quietly;
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.jms.client.Client;
 import io.weft.jms.error.Errors;
-import io.weft.jms.session.Domain;
 import io.weft.jms.session.JmsConnection;
+import io.weft.jms.session.MessagingDomain;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
@@ -34,7 +34,7 @@ final class Pool {
   private static final long RETRY_NANOS = 5_000_000;
 
   private final WeftConnectionFactory factory;
-  private final GenericKeyedObjectPool<Login, Lender> lenders;
+  private final GenericKeyedObjectPool<PoolKey, PooledLink> lenders;
   private final Set<Connection> borrowed = ConcurrentHashMap.newKeySet();
 
   /** Borrowers that may be waiting for a node, which only an interrupt ends. */
@@ -49,7 +49,7 @@ final class Pool {
     places = new Semaphore(maxConnections, true);
     maxWaitMillis = TimeUnit.MILLISECONDS.convert(maxWait);
 
-    GenericKeyedObjectPoolConfig<Lender> config = new GenericKeyedObjectPoolConfig<>();
+    GenericKeyedObjectPoolConfig<PooledLink> config = new GenericKeyedObjectPoolConfig<>();
     config.setJmxEnabled(false);
     config.setMaxTotal(maxConnections);
     config.setMaxTotalPerKey(-1);
@@ -63,7 +63,7 @@ final class Pool {
     // Commons Pool counts in milliseconds, in a long, and takes zero as never.
     long idleMillis = Math.max(1, TimeUnit.MILLISECONDS.convert(idleTimeout));
     config.setMinEvictableIdleDuration(Duration.ofMillis(idleTimeout.isZero() ? 0 : idleMillis));
-    lenders = new GenericKeyedObjectPool<>(new Lenders(factory), config);
+    lenders = new GenericKeyedObjectPool<>(new PooledLinkFactory(factory), config);
   }
 
   static JMSException closedPool() {
@@ -71,34 +71,34 @@ final class Pool {
   }
 
   /** Borrows as the factory's own user. */
-  JmsConnection borrow(Domain domain) throws JMSException {
-    return borrow(domain, new Login(factory.getReference(), false, null, null));
+  JmsConnection borrow(MessagingDomain domain) throws JMSException {
+    return borrow(domain, new PoolKey(factory.getReference(), false, null, null));
   }
 
-  JmsConnection borrow(Domain domain, @Nullable String user, @Nullable String password)
+  JmsConnection borrow(MessagingDomain domain, @Nullable String user, @Nullable String password)
       throws JMSException {
-    return borrow(domain, new Login(factory.getReference(), true, user, password));
+    return borrow(domain, new PoolKey(factory.getReference(), true, user, password));
   }
 
-  private JmsConnection borrow(Domain domain, Login login) throws JMSException {
+  private JmsConnection borrow(MessagingDomain domain, PoolKey login) throws JMSException {
     takePlace();
-    Lender lender = null;
+    PooledLink pooledLink = null;
     synchronized (connecting) {
       connecting.add(Thread.currentThread());
     }
     try {
-      lender = takeLender(login);
+      pooledLink = takePooledLink(login);
     } finally {
       synchronized (connecting) {
         if (!connecting.remove(Thread.currentThread())) {
           Thread.interrupted(); // It came from close.
         }
       }
-      if (lender == null) {
+      if (pooledLink == null) {
         places.release();
       }
     }
-    return lend(login, lender, domain);
+    return lend(login, pooledLink, domain);
   }
 
   private void takePlace() throws JMSException {
@@ -122,7 +122,7 @@ final class Pool {
   }
 
   /** Needs a place. Even so it may be early: an evicted connection counts until it has closed. */
-  private Lender takeLender(Login login) throws JMSException {
+  private PooledLink takePooledLink(PoolKey login) throws JMSException {
     Deadline deadline = Deadline.afterMillis(2 * Client.PATIENCE_MILLIS);
     while (true) {
       try {
@@ -147,8 +147,10 @@ final class Pool {
     }
   }
 
-  private JmsConnection lend(Login login, Lender lender, Domain domain) throws JMSException {
-    JmsConnection connection = new Loan(lender, domain, ended -> takeBack(login, lender, ended));
+  private JmsConnection lend(PoolKey login, PooledLink pooledLink, MessagingDomain domain)
+      throws JMSException {
+    JmsConnection connection =
+        new BorrowedConnection(pooledLink, domain, ended -> takeBack(login, pooledLink, ended));
     borrowed.add(connection);
     if (closed) {
       connection.close();
@@ -157,9 +159,9 @@ final class Pool {
     return connection;
   }
 
-  private void takeBack(Login login, Lender lender, Connection ended) {
+  private void takeBack(PoolKey login, PooledLink pooledLink, Connection ended) {
     try {
-      lenders.returnObject(login, lender);
+      lenders.returnObject(login, pooledLink);
     } finally {
       borrowed.remove(ended);
       places.release();

@@ -2,7 +2,7 @@ package io.weft.jms.pool;
 
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.jms.context.WeftContext;
-import io.weft.jms.session.Domain;
+import io.weft.jms.session.MessagingDomain;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -149,35 +149,35 @@ public final class WeftPooledConnectionFactory
 
   @Override
   public Connection createConnection() throws JMSException {
-    return pool().borrow(Domain.ANY);
+    return pool().borrow(MessagingDomain.ANY);
   }
 
   @Override
   public Connection createConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return pool().borrow(Domain.ANY, user, password);
+    return pool().borrow(MessagingDomain.ANY, user, password);
   }
 
   @Override
   public QueueConnection createQueueConnection() throws JMSException {
-    return pool().borrow(Domain.QUEUES);
+    return pool().borrow(MessagingDomain.QUEUES);
   }
 
   @Override
   public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return pool().borrow(Domain.QUEUES, user, password);
+    return pool().borrow(MessagingDomain.QUEUES, user, password);
   }
 
   @Override
   public TopicConnection createTopicConnection() throws JMSException {
-    return pool().borrow(Domain.TOPICS);
+    return pool().borrow(MessagingDomain.TOPICS);
   }
 
   @Override
   public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return pool().borrow(Domain.TOPICS, user, password);
+    return pool().borrow(MessagingDomain.TOPICS, user, password);
   }
 
   @Override

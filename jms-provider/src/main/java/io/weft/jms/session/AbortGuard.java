@@ -1,10 +1,10 @@
 package io.weft.jms.session;
 
-import io.weft.core.control.BranchId;
-import io.weft.core.control.Reply;
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.Reply;
 import io.weft.core.wait.Deadline;
 import io.weft.jms.client.Client;
-import io.weft.jms.engine.Receipt;
+import io.weft.jms.engine.DeliveryRange;
 import jakarta.jms.JMSException;
 import jakarta.jms.TransactionRolledBackException;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ final class AbortGuard {
   private final Client client;
 
   /** What a listener was handed during a refusal, and so took to be part of the aborted branch. */
-  private final List<Receipt> withheld = new ArrayList<>();
+  private final List<DeliveryRange> withheld = new ArrayList<>();
 
   /** The thread that started the session's latest branch. */
   private @Nullable Thread worker;
@@ -110,8 +110,8 @@ final class AbortGuard {
   }
 
   /** Keeps messages unacknowledged until the refusal ends, and then has them delivered again. */
-  void withhold(List<Receipt> receipts) {
-    withheld.addAll(receipts);
+  void withhold(List<DeliveryRange> ranges) {
+    withheld.addAll(ranges);
     if (aborted() == null) {
       redeliverWithheld();
     }
@@ -127,7 +127,7 @@ final class AbortGuard {
 
   private void redeliverWithheld() {
     if (!withheld.isEmpty()) {
-      withheld.forEach(Receipt::fail);
+      withheld.forEach(DeliveryRange::fail);
       withheld.clear();
       client.flushLazily();
     }

@@ -1,14 +1,14 @@
 package io.weft.jms.session;
 
-import io.weft.core.control.Lag;
+import io.weft.core.protocol.Lag;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.jms.client.Client;
 import io.weft.jms.congestion.Congestion;
 import io.weft.jms.congestion.CongestionListener;
 import io.weft.jms.congestion.SubscriberLag;
-import io.weft.jms.engine.Counts;
-import io.weft.jms.engine.Counts.Count;
+import io.weft.jms.engine.ConnectionCounters;
+import io.weft.jms.engine.ConnectionCounters.Count;
 import java.lang.System.Logger.Level;
 import java.util.EnumMap;
 import java.util.List;
@@ -26,7 +26,7 @@ final class CongestionWatch {
   private final Map<Count, Long> told = new EnumMap<>(Count.class);
   private final Thread thread = new Thread(this::run, "weft-congestion");
   private final Client client;
-  private final Counts counts;
+  private final ConnectionCounters counts;
   private final CongestionListener listener;
 
   private record Report(

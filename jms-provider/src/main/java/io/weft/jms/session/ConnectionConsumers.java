@@ -12,14 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a connection that makes connection consumers. */
 abstract class ConnectionConsumers implements QueueConnection, TopicConnection {
-  private final Domain domain;
+  private final MessagingDomain domain;
 
-  ConnectionConsumers(Domain domain) {
+  ConnectionConsumers(MessagingDomain domain) {
     this.domain = domain;
   }
 
   abstract ConnectionConsumer feed(
-      ServerSessionPool pool, int maxMessages, PoolFeeder.Source source) throws JMSException;
+      ServerSessionPool pool, int maxMessages, WeftConnectionConsumer.Source source)
+      throws JMSException;
 
   @Override
   public ConnectionConsumer createConnectionConsumer(
@@ -46,7 +47,7 @@ abstract class ConnectionConsumers implements QueueConnection, TopicConnection {
   public ConnectionConsumer createSharedConnectionConsumer(
       Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
       throws JMSException {
-    domain.require(Domain.TOPICS);
+    domain.require(MessagingDomain.TOPICS);
     return feed(pool, maxMessages, session -> session.createSharedConsumer(topic, name, selector));
   }
 
@@ -54,7 +55,7 @@ abstract class ConnectionConsumers implements QueueConnection, TopicConnection {
   public ConnectionConsumer createDurableConnectionConsumer(
       Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
       throws JMSException {
-    domain.require(Domain.TOPICS);
+    domain.require(MessagingDomain.TOPICS);
     return feed(
         pool, maxMessages, session -> session.createDurableConsumer(topic, name, selector, false));
   }
@@ -63,7 +64,7 @@ abstract class ConnectionConsumers implements QueueConnection, TopicConnection {
   public ConnectionConsumer createSharedDurableConnectionConsumer(
       Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
       throws JMSException {
-    domain.require(Domain.TOPICS);
+    domain.require(MessagingDomain.TOPICS);
     return feed(
         pool, maxMessages, session -> session.createSharedDurableConsumer(topic, name, selector));
   }

@@ -1,8 +1,8 @@
 package io.weft.jms.session;
 
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.wait.Deadline;
 import io.weft.jms.client.Client;
@@ -55,7 +55,7 @@ public class JmsConnection extends ConnectionConsumers
   private boolean started;
 
   /** Takes over a client, and closes it if its URL's client id is refused. */
-  public JmsConnection(Client client, Domain domain) throws JMSException {
+  public JmsConnection(Client client, MessagingDomain domain) throws JMSException {
     super(domain);
     this.client = client;
     client.lock();
@@ -79,11 +79,11 @@ public class JmsConnection extends ConnectionConsumers
   }
 
   /** Borrows the client of a connection that is not in use, until {@link #letGo}. */
-  protected JmsConnection(JmsConnection lender, Domain domain) {
+  protected JmsConnection(JmsConnection pooledLink, MessagingDomain domain) {
     super(domain);
-    client = lender.client;
-    clientId = lender.clientId;
-    messageContext = messageContext(lender.messageContext.classes());
+    client = pooledLink.client;
+    clientId = pooledLink.clientId;
+    messageContext = messageContext(pooledLink.messageContext.classes());
     client.onFailure(this::report);
   }
 
@@ -119,7 +119,7 @@ public class JmsConnection extends ConnectionConsumers
     client.lock();
     try {
       checkOpen();
-      return client.await(client.engine().standing().ask(request));
+      return client.await(client.engine().connectionState().ask(request));
     } finally {
       client.unlock();
     }
@@ -181,24 +181,24 @@ public class JmsConnection extends ConnectionConsumers
 
   @Override
   public Session createSession(int sessionMode) throws JMSException {
-    return open(sessionMode, Domain.ANY);
+    return open(sessionMode, MessagingDomain.ANY);
   }
 
   @Override
   public Session createSession(boolean transacted, int acknowledgeMode) throws JMSException {
-    return open(mode(transacted, acknowledgeMode), Domain.ANY);
+    return open(mode(transacted, acknowledgeMode), MessagingDomain.ANY);
   }
 
   @Override
   public QueueSession createQueueSession(boolean transacted, int acknowledgeMode)
       throws JMSException {
-    return open(mode(transacted, acknowledgeMode), Domain.QUEUES);
+    return open(mode(transacted, acknowledgeMode), MessagingDomain.QUEUES);
   }
 
   @Override
   public TopicSession createTopicSession(boolean transacted, int acknowledgeMode)
       throws JMSException {
-    return open(mode(transacted, acknowledgeMode), Domain.TOPICS);
+    return open(mode(transacted, acknowledgeMode), MessagingDomain.TOPICS);
   }
 
   private static int mode(boolean transacted, int acknowledgeMode) throws JMSException {
@@ -210,20 +210,20 @@ public class JmsConnection extends ConnectionConsumers
 
   @Override
   public XASession createXASession() throws JMSException {
-    return open(() -> new WeftXaSession(this, Domain.ANY));
+    return open(() -> new WeftXaSession(this, MessagingDomain.ANY));
   }
 
   @Override
   public XAQueueSession createXAQueueSession() throws JMSException {
-    return open(() -> new WeftXaSession(this, Domain.QUEUES));
+    return open(() -> new WeftXaSession(this, MessagingDomain.QUEUES));
   }
 
   @Override
   public XATopicSession createXATopicSession() throws JMSException {
-    return open(() -> new WeftXaSession(this, Domain.TOPICS));
+    return open(() -> new WeftXaSession(this, MessagingDomain.TOPICS));
   }
 
-  final WeftSession open(int mode, Domain sessionDomain) throws JMSException {
+  final WeftSession open(int mode, MessagingDomain sessionDomain) throws JMSException {
     return open(() -> new WeftSession(this, AckMode.of(mode), sessionDomain));
   }
 
@@ -389,9 +389,10 @@ public class JmsConnection extends ConnectionConsumers
   }
 
   @Override
-  final ConnectionConsumer feed(ServerSessionPool pool, int maxMessages, PoolFeeder.Source source)
+  final ConnectionConsumer feed(
+      ServerSessionPool pool, int maxMessages, WeftConnectionConsumer.Source source)
       throws JMSException {
-    return PoolFeeder.start(this, pool, maxMessages, source);
+    return WeftConnectionConsumer.start(this, pool, maxMessages, source);
   }
 
   @Override

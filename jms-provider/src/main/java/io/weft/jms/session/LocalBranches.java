@@ -1,8 +1,8 @@
 package io.weft.jms.session;
 
-import io.weft.core.control.BranchId;
-import io.weft.core.control.Reply;
-import io.weft.jms.engine.Receipt;
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.Reply;
+import io.weft.jms.engine.DeliveryRange;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -24,7 +24,7 @@ final class LocalBranches {
 
   private static final class Held {
     final Set<WeftSession> sessions = new LinkedHashSet<>();
-    final List<Receipt> receipts = new ArrayList<>();
+    final List<DeliveryRange> ranges = new ArrayList<>();
     final Set<AbortGuard> waiting = new LinkedHashSet<>();
     Reply.@Nullable Opened preparedOn;
   }
@@ -37,10 +37,10 @@ final class LocalBranches {
     return entry;
   }
 
-  void hold(BranchId branch, WeftSession session, List<Receipt> receipts) {
+  void hold(BranchId branch, WeftSession session, List<DeliveryRange> ranges) {
     Held entry = entry(branch);
     entry.sessions.add(session);
-    receipts.stream().filter(Receipt::isLocal).forEach(entry.receipts::add);
+    ranges.stream().filter(DeliveryRange::isLocal).forEach(entry.ranges::add);
   }
 
   /** Has a guard told of the outcome, through whichever resource the branch is completed. */
@@ -67,7 +67,7 @@ final class LocalBranches {
     if (!committed) {
       // Gives back what was fetched ahead, so that the messages that come back are first again.
       entry.sessions.forEach(WeftSession::rest);
-      entry.receipts.forEach(Receipt::fail);
+      entry.ranges.forEach(DeliveryRange::fail);
     }
   }
 }

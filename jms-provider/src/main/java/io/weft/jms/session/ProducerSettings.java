@@ -14,16 +14,16 @@ abstract class ProducerSettings implements MessageProducer {
   private long timeToLive = Message.DEFAULT_TIME_TO_LIVE;
   private long deliveryDelay = Message.DEFAULT_DELIVERY_DELAY;
 
-  private Sender.Terms defaults = termsOf(deliveryMode, priority, timeToLive);
+  private SessionSender.SendOptions defaults = specOf(deliveryMode, priority, timeToLive);
 
   abstract void checkOpen() throws JMSException;
 
-  final Sender.Terms defaults() {
+  final SessionSender.SendOptions defaults() {
     return defaults;
   }
 
-  private Sender.Terms termsOf(int mode, int messagePriority, long messageTimeToLive) {
-    return new Sender.Terms(
+  private SessionSender.SendOptions specOf(int mode, int messagePriority, long messageTimeToLive) {
+    return new SessionSender.SendOptions(
         mode == DeliveryMode.PERSISTENT,
         messagePriority,
         messageTimeToLive,
@@ -32,15 +32,15 @@ abstract class ProducerSettings implements MessageProducer {
   }
 
   private void onChange() {
-    defaults = termsOf(deliveryMode, priority, timeToLive);
+    defaults = specOf(deliveryMode, priority, timeToLive);
   }
 
-  final Sender.Terms terms(int mode, int messagePriority, long messageTimeToLive)
+  final SessionSender.SendOptions terms(int mode, int messagePriority, long messageTimeToLive)
       throws JMSException {
     checkOpen();
     checkMode(mode);
     checkPriority(messagePriority);
-    return termsOf(mode, messagePriority, messageTimeToLive);
+    return specOf(mode, messagePriority, messageTimeToLive);
   }
 
   private static void checkMode(int mode) throws JMSException {

@@ -1,9 +1,9 @@
 package io.weft.jms.session;
 
-import io.weft.core.control.Request;
-import io.weft.core.control.Taking;
-import io.weft.core.control.Terms;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.selector.SelectorException;
 import io.weft.core.settings.Printable;
@@ -38,7 +38,7 @@ abstract class SessionConsumers extends SessionFactories {
     T open(Inboxes inboxes) throws JMSException;
   }
 
-  SessionConsumers(JmsConnection connection, AckMode mode, Domain domain) {
+  SessionConsumers(JmsConnection connection, AckMode mode, MessagingDomain domain) {
     super(connection, domain);
     this.mode = mode;
     client = connection.client;
@@ -86,8 +86,8 @@ abstract class SessionConsumers extends SessionFactories {
     }
   }
 
-  private Taking taking() {
-    return mode == AckMode.PRE ? Taking.AT_MOST_ONCE : Taking.AT_LEAST_ONCE;
+  private ConsumeMode consumeMode() {
+    return mode == AckMode.PRE ? ConsumeMode.AT_MOST_ONCE : ConsumeMode.AT_LEAST_ONCE;
   }
 
   @Override
@@ -111,7 +111,7 @@ abstract class SessionConsumers extends SessionFactories {
     Inbox inbox =
         address.isTopic()
             ? subscribe(address, compile(text), noLocal)
-            : open(inboxes -> inboxes.consume(address, text, taking()));
+            : open(inboxes -> inboxes.consume(address, text, consumeMode()));
     return adopt(inbox, source, text, noLocal);
   }
 
@@ -157,7 +157,10 @@ abstract class SessionConsumers extends SessionFactories {
   @Override
   public final WeftConsumer createSharedConsumer(
       Topic topic, String name, @Nullable String selector) throws JMSException {
-    return join(name, topic, address -> new Terms(address, checked(selector), false, false, true));
+    return join(
+        name,
+        topic,
+        address -> new SubscriptionSpec(address, checked(selector), false, false, true));
   }
 
   @Override
@@ -181,7 +184,9 @@ abstract class SessionConsumers extends SessionFactories {
   public final WeftConsumer createDurableConsumer(
       Topic topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
     return join(
-        name, topic, address -> new Terms(address, checkedStored(selector), noLocal, true, false));
+        name,
+        topic,
+        address -> new SubscriptionSpec(address, checkedStored(selector), noLocal, true, false));
   }
 
   @Override
@@ -194,20 +199,22 @@ abstract class SessionConsumers extends SessionFactories {
   public final WeftConsumer createSharedDurableConsumer(
       Topic topic, String name, @Nullable String selector) throws JMSException {
     return join(
-        name, topic, address -> new Terms(address, checkedStored(selector), false, true, true));
+        name,
+        topic,
+        address -> new SubscriptionSpec(address, checkedStored(selector), false, true, true));
   }
 
-  private interface TermsFor {
-    Terms on(Address topic) throws JMSException;
+  private interface SpecFor {
+    SubscriptionSpec on(Address topic) throws JMSException;
   }
 
-  private WeftConsumer join(String name, Topic topic, TermsFor termsFor) throws JMSException {
-    checkOpenFor(Domain.TOPICS);
+  private WeftConsumer join(String name, Topic topic, SpecFor specFor) throws JMSException {
+    checkOpenFor(MessagingDomain.TOPICS);
     WeftDestination source = WeftDestination.from(topic);
     checkName(name);
-    Terms terms = termsFor.on(source.address());
+    SubscriptionSpec terms = specFor.on(source.address());
     return adopt(
-        open(inboxes -> inboxes.join(name, terms, taking())),
+        open(inboxes -> inboxes.join(name, terms, consumeMode())),
         source,
         terms.selector(),
         terms.noLocal());
@@ -222,7 +229,7 @@ abstract class SessionConsumers extends SessionFactories {
 
   @Override
   public final void unsubscribe(String name) throws JMSException {
-    checkOpenFor(Domain.TOPICS);
+    checkOpenFor(MessagingDomain.TOPICS);
     checkName(name);
     connection.call(new Request.Unsubscribe(name));
   }

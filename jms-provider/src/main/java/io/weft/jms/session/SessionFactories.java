@@ -1,7 +1,7 @@
 package io.weft.jms.session;
 
-import io.weft.core.control.Request;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.Request;
 import io.weft.jms.context.ContextSession;
 import io.weft.jms.destination.WeftDestination;
 import io.weft.jms.destination.WeftQueue;
@@ -28,9 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** The part of a session that makes messages and destinations. */
 abstract class SessionFactories implements ContextSession, QueueSession, TopicSession {
   final JmsConnection connection;
-  final Domain domain;
+  final MessagingDomain domain;
 
-  SessionFactories(JmsConnection connection, Domain domain) {
+  SessionFactories(JmsConnection connection, MessagingDomain domain) {
     this.connection = connection;
     this.domain = domain;
   }
@@ -92,32 +92,32 @@ abstract class SessionFactories implements ContextSession, QueueSession, TopicSe
     return message;
   }
 
-  final void checkOpenFor(Domain needed) throws JMSException {
+  final void checkOpenFor(MessagingDomain needed) throws JMSException {
     checkOpen();
     domain.require(needed);
   }
 
   @Override
   public final Queue createQueue(String name) throws JMSException {
-    checkOpenFor(Domain.QUEUES);
+    checkOpenFor(MessagingDomain.QUEUES);
     return WeftQueue.named(name);
   }
 
   @Override
   public final Topic createTopic(String name) throws JMSException {
-    checkOpenFor(Domain.TOPICS);
+    checkOpenFor(MessagingDomain.TOPICS);
     return WeftTopic.named(name);
   }
 
   @Override
   public final TemporaryQueue createTemporaryQueue() throws JMSException {
-    checkOpenFor(Domain.QUEUES);
+    checkOpenFor(MessagingDomain.QUEUES);
     return (TemporaryQueue) createTemporary(Address.Kind.TEMPORARY_QUEUE);
   }
 
   @Override
   public final TemporaryTopic createTemporaryTopic() throws JMSException {
-    checkOpenFor(Domain.TOPICS);
+    checkOpenFor(MessagingDomain.TOPICS);
     return (TemporaryTopic) createTemporary(Address.Kind.TEMPORARY_TOPIC);
   }
 

@@ -1,7 +1,7 @@
 package io.weft.jms.session;
 
-import io.weft.core.control.Taking;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.wait.Deadline;
 import io.weft.jms.client.Client;
 import io.weft.jms.destination.WeftDestination;
@@ -75,7 +75,7 @@ final class WeftBrowser implements QueueBrowser {
   private Inbox begin() throws JMSException {
     return session.open(
         inboxes -> {
-          Inbox inbox = inboxes.consume(queue.address(), selector, Taking.BROWSE);
+          Inbox inbox = inboxes.consume(queue.address(), selector, ConsumeMode.BROWSE);
           walks.add(inbox);
           session.browsing.add(inbox);
           return inbox;
@@ -108,13 +108,14 @@ final class WeftBrowser implements QueueBrowser {
   @SuppressWarnings("JdkObsolete") // The API asks for an Enumeration.
   private final class Walk implements Enumeration<Message> {
     private final Inbox inbox;
-    private final Waits waits;
+    private final ReceiveWait waits;
     private @Nullable WeftMessage next;
 
     Walk(Inbox inbox) {
       this.inbox = inbox;
       waits =
-          new Waits(client, inbox, () -> true, () -> !walks.contains(inbox) || session.isClosing());
+          new ReceiveWait(
+              client, inbox, () -> true, () -> !walks.contains(inbox) || session.isClosing());
     }
 
     @Override

@@ -3,10 +3,10 @@ package io.weft.jms.session;
 import io.weft.jms.client.Client;
 import io.weft.jms.context.BodyReceiver;
 import io.weft.jms.destination.WeftDestination;
-import io.weft.jms.engine.Call;
 import io.weft.jms.engine.Delivery;
+import io.weft.jms.engine.DeliveryRange;
 import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.Receipt;
+import io.weft.jms.engine.PendingCall;
 import io.weft.jms.message.Messages;
 import io.weft.jms.message.WeftMessage;
 import jakarta.jms.JMSException;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** A consumer of a queue, a topic or a named subscription. */
 public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyReceiver {
   final Inbox inbox;
-  final Waits waits;
+  final ReceiveWait waits;
   private final WeftSession session;
   private final Client client;
   private final WeftDestination destination;
@@ -30,7 +30,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
   private final boolean noLocal;
   private volatile @Nullable MessageListener listener;
   private volatile boolean closed;
-  private @Nullable Receipt latest;
+  private @Nullable DeliveryRange latest;
 
   WeftConsumer(
       WeftSession session,
@@ -45,7 +45,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     this.noLocal = noLocal;
     client = session.client;
     waits =
-        new Waits(
+        new ReceiveWait(
             client,
             inbox,
             session::isRunning,
@@ -119,7 +119,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
 
   @Override
   public @Nullable Message receiveNoWait() throws JMSException {
-    return receive(Waits.NO_WAIT);
+    return receive(ReceiveWait.NO_WAIT);
   }
 
   @Override
@@ -128,11 +128,11 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     try {
       checkReceiving();
       inbox.beginReceive();
-      boolean automatic = session.mode.isAutomatic() && session.ledger.isEmpty();
+      boolean automatic = session.mode.isAutomatic() && session.unacked.isEmpty();
       Delivery delivery = automatic && session.isRunning() ? inbox.takeForGood() : null;
       if (delivery != null) {
         client.flushLazily();
-        return session.listeners.decode(delivery, session.ledger.noAcknowledger());
+        return session.listeners.decode(delivery, session.unacked.noAcknowledger());
       }
       delivery = await(timeout);
       return delivery == null ? null : handOver(delivery);
@@ -166,7 +166,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     inbox.onReturning(delivery);
     WeftMessage message = take(delivery);
     if (session.mode.isAutomatic()) {
-      session.ledger.acknowledgeAutomatically();
+      session.unacked.acknowledgeAutomatically();
     } else {
       client.flushLazily();
     }
@@ -175,16 +175,16 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
 
   /** Takes a message from the inbox into the session's ledger. Needs the lock. */
   WeftMessage take(Delivery delivery) {
-    Receipt receipt = inbox.take(delivery, session.mode == AckMode.INDIVIDUAL ? null : latest);
-    if (receipt != latest) {
-      latest = receipt;
-      session.ledger.add(receipt);
+    DeliveryRange range = inbox.take(delivery, session.mode == AckMode.INDIVIDUAL ? null : latest);
+    if (range != latest) {
+      latest = range;
+      session.unacked.add(range);
     }
-    return session.listeners.decode(delivery, session.ledger.acknowledger(receipt));
+    return session.listeners.decode(delivery, session.unacked.acknowledger(range));
   }
 
   /** Has the next message start a receipt of its own. Needs the lock. */
-  void closeReceipt() {
+  void closeRange() {
     latest = null;
   }
 
@@ -252,7 +252,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
       }
       closed = true;
       session.consumers.remove(this);
-      Call detached = inbox.close();
+      PendingCall detached = inbox.close();
       client.signal();
       client.awaitBriefly(detached::isDone);
     } finally {

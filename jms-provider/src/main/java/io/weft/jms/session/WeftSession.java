@@ -1,14 +1,14 @@
 package io.weft.jms.session;
 
-import io.weft.core.control.Problem;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.jms.client.Client;
 import io.weft.jms.destination.WeftDestination;
-import io.weft.jms.engine.Call;
+import io.weft.jms.engine.DeliveryRange;
 import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.Outbox;
-import io.weft.jms.engine.Receipt;
+import io.weft.jms.engine.PendingCall;
+import io.weft.jms.engine.SendStream;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageListener;
@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A session: its transaction, its recovery and its end. One thread uses it; any may close it. */
 public class WeftSession extends SessionConsumers {
-  final Ledger ledger;
+  final UnackedDeliveries unacked;
   final AbortGuard guard;
-  final Listeners listeners;
-  final Completions completions;
-  final Sender sender;
+  final ListenerDispatcher listeners;
+  final CompletionDispatcher completions;
+  final SessionSender sender;
   final List<WeftConsumer> consumers = new ArrayList<>();
   final Set<Inbox> browsing = new LinkedHashSet<>();
-  final Outbox outbox;
+  final SendStream sendStream;
   private volatile boolean closed;
 
   /**
@@ -41,14 +41,14 @@ public class WeftSession extends SessionConsumers {
   private boolean closing;
 
   /** Needs the lock. */
-  WeftSession(JmsConnection connection, AckMode mode, Domain domain) throws JMSException {
+  WeftSession(JmsConnection connection, AckMode mode, MessagingDomain domain) throws JMSException {
     super(connection, mode, domain);
-    outbox = new Outbox(client.engine(), Client.randomName());
-    ledger = new Ledger(client, () -> this.mode, this::checkOpen);
+    sendStream = new SendStream(client.engine(), Client.randomName());
+    unacked = new UnackedDeliveries(client, () -> this.mode, this::checkOpen);
     guard = new AbortGuard(client);
-    listeners = new Listeners(this);
-    completions = new Completions(client, outbox);
-    sender = new Sender(this, outbox);
+    listeners = new ListenerDispatcher(this);
+    completions = new CompletionDispatcher(client, sendStream);
+    sender = new SessionSender(this, sendStream);
   }
 
   @Override
@@ -87,9 +87,9 @@ public class WeftSession extends SessionConsumers {
   }
 
   /** Takes everything out of the ledger, so that later messages get receipts of their own. */
-  final List<Receipt> takeReceipts() {
-    consumers.forEach(WeftConsumer::closeReceipt);
-    return ledger.takeAll();
+  final List<DeliveryRange> takeRanges() {
+    consumers.forEach(WeftConsumer::closeRange);
+    return unacked.takeAll();
   }
 
   @Override
@@ -113,7 +113,7 @@ public class WeftSession extends SessionConsumers {
 
   @Override
   public QueueBrowser createBrowser(Queue queue, @Nullable String selector) throws JMSException {
-    checkOpenFor(Domain.QUEUES);
+    checkOpenFor(MessagingDomain.QUEUES);
     return WeftBrowser.open(this, WeftDestination.from(queue), checked(selector));
   }
 
@@ -153,7 +153,7 @@ public class WeftSession extends SessionConsumers {
   public void acknowledge() throws JMSException {
     checkOpen();
     if (mode == AckMode.CLIENT || mode == AckMode.INDIVIDUAL) {
-      ledger.acknowledge();
+      unacked.acknowledge();
     }
   }
 
@@ -162,51 +162,52 @@ public class WeftSession extends SessionConsumers {
     client.lock();
     try {
       prepareToEndTransaction("commit");
-      commit(ledger.takeAll());
+      commit(unacked.takeAll());
     } finally {
       client.signal();
       client.unlock();
     }
   }
 
-  private void commit(List<Receipt> receipts) throws JMSException {
+  private void commit(List<DeliveryRange> ranges) throws JMSException {
     try {
-      client.await(client.whileDiskIsFull(() -> tryCommit(receipts)));
-      receipts.forEach(Receipt::forget);
+      client.await(client.whileDiskIsFull(() -> tryCommit(ranges)));
+      ranges.forEach(DeliveryRange::forget);
     } catch (JMSException e) {
-      receipts.forEach(Receipt::fail);
-      if (!outbox.isClosing()) {
-        client.engine().call(new Request.Rollback(outbox.id()));
+      ranges.forEach(DeliveryRange::fail);
+      if (!sendStream.isClosing()) {
+        client.engine().call(new Request.Rollback(sendStream.id()));
       }
       throw e;
     } finally {
-      outbox.endTransaction();
+      sendStream.endTransaction();
     }
   }
 
-  private Call tryCommit(List<Receipt> receipts) throws JMSException {
+  private PendingCall tryCommit(List<DeliveryRange> ranges) throws JMSException {
     client.engine().checkAlive();
-    if (outbox.isClosing()) {
-      return Call.answered(
-          new Reply.Failed(Problem.ROLLED_BACK, "The session was closed before it could commit"));
+    if (sendStream.isClosing()) {
+      return PendingCall.answered(
+          new Reply.Failed(ErrorCode.ROLLED_BACK, "The session was closed before it could commit"));
     }
-    if (outbox.isDoomed() || receipts.stream().anyMatch(Receipt::isStale)) {
-      return Call.answered(
+    if (sendStream.isDoomed() || ranges.stream().anyMatch(DeliveryRange::isStale)) {
+      return PendingCall.answered(
           new Reply.Failed(
-              Problem.ROLLED_BACK, "The transaction was lost with the link to the node"));
+              ErrorCode.ROLLED_BACK, "The transaction was lost with the link to the node"));
     }
-    if (receipts.isEmpty() && !outbox.hasUncommitted()) {
+    if (ranges.isEmpty() && !sendStream.hasUncommitted()) {
       // Listener containers commit after each empty poll, and could not stop while that waited.
-      return Call.answered(Reply.DONE);
+      return PendingCall.answered(Reply.DONE);
     }
-    if (!outbox.isReady()) {
+    if (!sendStream.isReady()) {
       // Had the node known of any of this transaction, the lost link would have doomed it.
-      client.awaitAlive(() -> outbox.isReady() || outbox.isClosing());
-      return tryCommit(receipts);
+      client.awaitAlive(() -> sendStream.isReady() || sendStream.isClosing());
+      return tryCommit(ranges);
     }
     return client.settle(
-        outbox.commit(
-            sequence -> new Request.Commit(outbox.id(), sequence, Receipt.describe(receipts))));
+        sendStream.commit(
+            sequence ->
+                new Request.Commit(sendStream.id(), sequence, DeliveryRange.describe(ranges))));
   }
 
   @Override
@@ -214,9 +215,9 @@ public class WeftSession extends SessionConsumers {
     client.lock();
     try {
       prepareToEndTransaction("roll back");
-      ledger.fail();
-      outbox.endTransaction();
-      client.settle(client.engine().call(new Request.Rollback(outbox.id())));
+      unacked.fail();
+      sendStream.endTransaction();
+      client.settle(client.engine().call(new Request.Rollback(sendStream.id())));
       client.engine().checkAlive();
     } finally {
       client.unlock();
@@ -242,7 +243,7 @@ public class WeftSession extends SessionConsumers {
             "Cannot recover a transacted session; roll it back");
       }
       client.engine().checkAlive();
-      ledger.fail();
+      unacked.fail();
     } finally {
       client.unlock();
     }
@@ -283,7 +284,7 @@ public class WeftSession extends SessionConsumers {
       checkMayClose();
       beginClosing();
       awaitCallbacks();
-      Call last = finishClosing();
+      PendingCall last = finishClosing();
       if (last != null) {
         client.awaitBriefly(last::isDone);
       }
@@ -306,7 +307,7 @@ public class WeftSession extends SessionConsumers {
   }
 
   /** Returns the call after whose answer the node has it all, unless another thread was first. */
-  final @Nullable Call finishClosing() {
+  final @Nullable PendingCall finishClosing() {
     if (closed) {
       return null;
     }
@@ -317,8 +318,8 @@ public class WeftSession extends SessionConsumers {
     browsing.forEach(Inbox::close);
     listeners.unload();
     guard.clear();
-    ledger.takeAll().forEach(Receipt::fail);
-    Call last = outbox.close();
+    unacked.takeAll().forEach(DeliveryRange::fail);
+    PendingCall last = sendStream.close();
     client.signal();
     return last;
   }

@@ -1,15 +1,15 @@
 package io.weft.jms.session;
 
-import io.weft.core.control.BranchId;
-import io.weft.core.control.Problem;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import io.weft.jms.client.Client;
-import io.weft.jms.engine.Call;
+import io.weft.jms.engine.DeliveryRange;
 import io.weft.jms.engine.Engine;
-import io.weft.jms.engine.Outbox;
-import io.weft.jms.engine.Receipt;
+import io.weft.jms.engine.PendingCall;
+import io.weft.jms.engine.SendStream;
 import jakarta.jms.JMSException;
 import java.util.Arrays;
 import java.util.List;
@@ -104,7 +104,7 @@ final class WeftXaResource implements XAResource {
   }
 
   /** Makes a call on the first link that there is. */
-  private Call call(Request request) throws JMSException {
+  private PendingCall call(Request request) throws JMSException {
     client.awaitAlive(engine::isUp);
     return client.settle(engine.call(request));
   }
@@ -132,13 +132,13 @@ final class WeftXaResource implements XAResource {
   private Reply enter(BranchId branch, int flags) throws XAException, JMSException {
     checkNotInCompletionListener();
     awaitSends();
-    client.awaitAlive(() -> session.outbox.isReady() || session.isClosed());
+    client.awaitAlive(() -> session.sendStream.isReady() || session.isClosed());
     session.checkOpen();
     if (current != null) {
       throw error(XAException.XAER_PROTO, "The session is still in the transaction " + current);
     }
     Reply.Opened link = engine.terms();
-    Request start = new Request.XaStart(session.outbox.id(), branch, flags, timeoutSeconds);
+    Request start = new Request.XaStart(session.sendStream.id(), branch, flags, timeoutSeconds);
     Reply reply = checked(client.await(engine.call(start)));
     // If another thread has closed the session meanwhile, the node has doomed the branch.
     session.checkOpen();
@@ -164,14 +164,14 @@ final class WeftXaResource implements XAResource {
             guard.onOutcome(branch, false);
           }
           awaitSends();
-          client.awaitAlive(() -> flags == TMFAIL || !session.outbox.isUploading());
+          client.awaitAlive(() -> flags == TMFAIL || !session.sendStream.isUploading());
           if (branch.equals(current)) {
-            Call call = client.settle(leave(branch, flags));
+            PendingCall call = client.settle(leave(branch, flags));
             return checkedOutcome(
-                branch, call.hasFailedWith(Problem.LINK_LOST) ? LOST : call.get());
+                branch, call.hasFailedWith(ErrorCode.LINK_LOST) ? LOST : call.get());
           }
           client.awaitAlive(engine::isUp);
-          int id = session.isClosed() ? Request.XaEnd.CLOSED_SESSION : session.outbox.id();
+          int id = session.isClosed() ? Request.XaEnd.CLOSED_SESSION : session.sendStream.id();
           Request end = new Request.XaEnd(id, branch, flags, List.of());
           return checkedOutcome(branch, client.await(engine.call(end)));
         });
@@ -189,12 +189,12 @@ final class WeftXaResource implements XAResource {
 
   /** Hands the session's work to its branch, unless a lost link has rolled that back. */
   @SuppressWarnings("ReferenceEquality") // Each link has terms of its own, equal or not.
-  private Call leave(BranchId branch, int flags) {
-    int id = session.outbox.id();
-    List<Receipt> receipts = session.takeReceipts();
+  private PendingCall leave(BranchId branch, int flags) {
+    int id = session.sendStream.id();
+    List<DeliveryRange> ranges = session.takeRanges();
     current = null;
     session.setMode(AckMode.AUTO);
-    session.outbox.endTransaction();
+    session.sendStream.endTransaction();
     guard.onLeft();
     boolean awaitsOutcome = guard.isUndecided();
     if (awaitsOutcome) {
@@ -202,22 +202,22 @@ final class WeftXaResource implements XAResource {
     }
     if (startedOn != engine.terms()
         || !engine.isUp()
-        || receipts.stream().anyMatch(Receipt::isStale)) {
+        || ranges.stream().anyMatch(DeliveryRange::isStale)) {
       branches.finish(branch, false);
-      receipts.forEach(Receipt::fail);
+      ranges.forEach(DeliveryRange::fail);
       // What the session has sent over a new link waits in its local transaction.
       engine.call(new Request.Rollback(id));
       engine.call(new Request.XaEnd(id, branch, TMFAIL, List.of()));
-      return Call.answered(LOST);
+      return PendingCall.answered(LOST);
     }
-    boolean consumed = !receipts.isEmpty();
+    boolean consumed = !ranges.isEmpty();
     if (consumed) {
-      branches.hold(branch, session, receipts);
+      branches.hold(branch, session, ranges);
     }
     boolean watch = consumed || awaitsOutcome;
-    Call call =
-        engine.call(new Request.XaEnd(id, branch, flags, Receipt.describe(receipts), watch));
-    receipts.stream().filter(receipt -> !receipt.isLocal()).forEach(Receipt::forget);
+    PendingCall call =
+        engine.call(new Request.XaEnd(id, branch, flags, DeliveryRange.describe(ranges), watch));
+    ranges.stream().filter(range -> !range.isLocal()).forEach(DeliveryRange::forget);
     return call;
   }
 
@@ -257,8 +257,8 @@ final class WeftXaResource implements XAResource {
 
   /** Prepares or commits an open branch, and rolls it back if the disk stays too full for that. */
   private Reply decide(BranchId branch, Client.Attempt attempt) throws JMSException {
-    Call call = client.whileDiskIsFull(attempt);
-    if (!call.hasFailedWith(Problem.DISK_FULL)) {
+    PendingCall call = client.whileDiskIsFull(attempt);
+    if (!call.hasFailedWith(ErrorCode.DISK_FULL)) {
       return client.await(call);
     }
     repeatUntilAnswered(branch, new Request.XaRollback(branch));
@@ -289,23 +289,24 @@ final class WeftXaResource implements XAResource {
    * Uses a session of its own, whose mark tells whether a commit that lost its link happened. One
    * that did not is made again, since the branch outlives a link that did no work in it.
    */
-  private Call commitAlone(BranchId branch) throws JMSException {
-    Outbox outbox = new Outbox(engine, Client.randomName());
+  private PendingCall commitAlone(BranchId branch) throws JMSException {
+    SendStream sendStream = new SendStream(engine, Client.randomName());
     try {
       for (boolean repeated = false; ; repeated = true) {
-        client.awaitAlive(outbox::isReady);
-        Call call =
+        client.awaitAlive(sendStream::isReady);
+        PendingCall call =
             client.settle(
-                outbox.commit(number -> new Request.XaCommitAlone(outbox.id(), number, branch)));
-        if (call.hasFailedWith(Problem.DISK_FULL)) {
+                sendStream.commit(
+                    number -> new Request.XaCommitAlone(sendStream.id(), number, branch)));
+        if (call.hasFailedWith(ErrorCode.DISK_FULL)) {
           return call;
         }
-        if (!call.hasFailedWith(Problem.ROLLED_BACK)) {
-          return repeated && isUnknown(client.await(call)) ? Call.answered(LOST) : call;
+        if (!call.hasFailedWith(ErrorCode.ROLLED_BACK)) {
+          return repeated && isUnknown(client.await(call)) ? PendingCall.answered(LOST) : call;
         }
       }
     } finally {
-      outbox.close();
+      sendStream.close();
     }
   }
 
@@ -315,18 +316,18 @@ final class WeftXaResource implements XAResource {
    */
   private Reply commitPrepared(BranchId branch) throws JMSException {
     Reply.Opened home = homeOf(branch);
-    Outbox outbox = new Outbox(engine, Client.randomName());
+    SendStream sendStream = new SendStream(engine, Client.randomName());
     try {
-      Call call;
+      PendingCall call;
       do {
-        client.awaitAlive(outbox::isReady);
+        client.awaitAlive(sendStream::isReady);
         call =
             client.settle(
-                outbox.commit(number -> new Request.XaCommit(outbox.id(), number, branch)));
-      } while (call.hasFailedWith(Problem.ROLLED_BACK));
+                sendStream.commit(number -> new Request.XaCommit(sendStream.id(), number, branch)));
+      } while (call.hasFailedWith(ErrorCode.ROLLED_BACK));
       return checkedHome(branch, home, client.await(call));
     } finally {
-      outbox.close();
+      sendStream.close();
     }
   }
 
@@ -348,9 +349,9 @@ final class WeftXaResource implements XAResource {
    */
   private Reply repeatUntilAnswered(BranchId branch, Request request) throws JMSException {
     Reply.Opened home = homeOf(branch);
-    Call call = call(request);
-    boolean repeated = call.hasFailedWith(Problem.LINK_LOST);
-    while (call.hasFailedWith(Problem.LINK_LOST)) {
+    PendingCall call = call(request);
+    boolean repeated = call.hasFailedWith(ErrorCode.LINK_LOST);
+    while (call.hasFailedWith(ErrorCode.LINK_LOST)) {
       call = call(request);
     }
     Reply reply = checkedHome(branch, home, call.get());
@@ -387,7 +388,7 @@ final class WeftXaResource implements XAResource {
     if ((flags & TMSTARTRSCAN) == 0) {
       return new Xid[0];
     }
-    Reply reply = locked(() -> client.await(engine.standing().ask(new Request.XaRecover())));
+    Reply reply = locked(() -> client.await(engine.connectionState().ask(new Request.XaRecover())));
     Reply.InDoubt found = (Reply.InDoubt) reply;
     return Stream.of(found.xids(), found.committed(), found.rolledBack())
         .flatMap(List::stream)

@@ -13,7 +13,7 @@ import javax.transaction.xa.XAResource;
 public final class WeftXaSession extends WeftSession implements XAQueueSession, XATopicSession {
   private final WeftXaResource resource = new WeftXaResource(this);
 
-  WeftXaSession(JmsConnection connection, Domain domain) throws JMSException {
+  WeftXaSession(JmsConnection connection, MessagingDomain domain) throws JMSException {
     super(connection, AckMode.AUTO, domain);
   }
 

@@ -29,8 +29,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ObjectMessageTest {
   private static final AtomicInteger READS = new AtomicInteger();
 
-  private record Parcel(String label) implements Serializable, InvocationHandler {
-    Parcel {
+  private record LargeMessage(String label) implements Serializable, InvocationHandler {
+    LargeMessage {
       READS.incrementAndGet();
     }
 
@@ -70,14 +70,15 @@ class ObjectMessageTest {
 
   @Test
   void anObjectIsDeserializedOnlyWhenAskedForAndThenOnce() throws JMSException {
-    Parcel parcel = new Parcel("a");
+    LargeMessage largeMessage = new LargeMessage("a");
     READS.set(0);
     Settings all = Settings.DEFAULTS.with(ClientSettings.DESERIALIZATION_ALLOW_LIST, "*");
-    WeftMessage message = Trips.decoded(Trips.sent(received(parcel, "*", "")), Trips.context(all));
+    WeftMessage message =
+        Trips.decoded(Trips.sent(received(largeMessage, "*", "")), Trips.context(all));
     assertThat(READS).hasValue(0);
 
-    assertThat(message.hasBodyFor(Parcel.class)).isTrue();
-    assertThat(message.getBody(Parcel.class)).isEqualTo(parcel);
+    assertThat(message.hasBodyFor(LargeMessage.class)).isTrue();
+    assertThat(message.getBody(LargeMessage.class)).isEqualTo(largeMessage);
     assertThat(READS).hasValue(1);
   }
 
@@ -101,7 +102,7 @@ class ObjectMessageTest {
           """)
   void theListsJudgeEveryClassInTheBody(String allow, String deny, boolean allowed)
       throws JMSException {
-    Object[] body = {new int[1], new Parcel[][] {{new Parcel("a")}}};
+    Object[] body = {new int[1], new LargeMessage[][] {{new LargeMessage("a")}}};
     ObjectMessage message = received(body, allow, deny);
     READS.set(0);
 
@@ -131,7 +132,7 @@ class ObjectMessageTest {
     Class<?>[] interfaces = {Callable.class};
     Serializable proxy =
         (Serializable)
-            Proxy.newProxyInstance(getClass().getClassLoader(), interfaces, new Parcel("a"));
+            Proxy.newProxyInstance(getClass().getClassLoader(), interfaces, new LargeMessage("a"));
 
     assertThat(received(proxy, "*", "").getObject() instanceof Callable).isTrue();
     assertThatThrownBy(received(proxy, "*", "java.util.concurrent")::getObject)
@@ -140,7 +141,7 @@ class ObjectMessageTest {
 
   @Test
   void classesComeFromTheContextClassLoader() throws JMSException {
-    ObjectMessage message = received(new Parcel("a"), "*", "");
+    ObjectMessage message = received(new LargeMessage("a"), "*", "");
     List<String> asked = new ArrayList<>();
     ClassLoader usual = Thread.currentThread().getContextClassLoader();
     Thread.currentThread()
@@ -158,7 +159,7 @@ class ObjectMessageTest {
       Thread.currentThread().setContextClassLoader(usual);
     }
 
-    assertThat(asked).contains(Parcel.class.getName());
+    assertThat(asked).contains(LargeMessage.class.getName());
   }
 
   @Test

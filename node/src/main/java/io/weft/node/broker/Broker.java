@@ -1,27 +1,27 @@
 package io.weft.node.broker;
 
 import io.weft.core.access.Caller;
-import io.weft.core.control.Limits;
-import io.weft.core.control.Redelivery;
-import io.weft.core.control.Reply;
-import io.weft.core.frame.Parcels;
+import io.weft.core.protocol.ConnectionLimits;
+import io.weft.core.protocol.LargeMessageAssembler;
+import io.weft.core.protocol.RedeliveryPolicy;
+import io.weft.core.protocol.Reply;
 import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Spin;
 import io.weft.node.destination.Destinations;
-import io.weft.node.destination.Publisher;
+import io.weft.node.destination.Router;
 import io.weft.node.journal.Disk;
-import io.weft.node.journal.Entries;
+import io.weft.node.journal.EntryStore;
 import io.weft.node.journal.Journal;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryAccount.Storage;
-import io.weft.node.memory.Use;
-import io.weft.node.queue.Heap;
+import io.weft.node.memory.MemoryUse;
+import io.weft.node.queue.MessageHeap;
 import io.weft.node.store.Store;
-import io.weft.node.turn.Agenda;
 import io.weft.node.turn.Host;
+import io.weft.node.turn.Scheduler;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All of a node's logic and state. It owns no thread, clock or socket: whoever drives it calls from
- * one thread at a time, begins and ends each turn on its {@link Agenda}, and polls its peers
+ * one thread at a time, begins and ends each turn on its {@link Scheduler}, and polls its peers
  * between.
  */
 public final class Broker {
@@ -42,26 +42,26 @@ public final class Broker {
 
   private static final int BRANCH_BYTES = 800;
 
-  final Agenda agenda;
+  final Scheduler scheduler;
   final MemoryAccount account;
-  final Heap heap;
+  final MessageHeap heap;
   final Destinations destinations;
-  final Publisher publisher;
+  final Router publisher;
   final Store store;
-  final Branches branches;
-  final Gate gate;
+  final XaBranches branches;
+  final RequestGuard gate;
 
   /** Null on a single node. */
-  final @Nullable Group group;
+  final @Nullable ReplicaGroup group;
 
-  final Temporaries temporaries;
-  final Map<Long, Peer> byOrigin = new HashMap<>();
-  final Allowances allowances;
-  final Arrivals arrivals;
+  final TemporaryDestinations temporaries;
+  final Map<Long, ClientConnection> byOrigin = new HashMap<>();
+  final ProducerCredits producerCredits;
+  final InboundMemory inboundMemory;
   final Reply.Opened terms;
   private final long givenTransactionLimit;
   final Set<String> clientIds = new HashSet<>();
-  final Set<Peer> peers = new LinkedHashSet<>();
+  final Set<ClientConnection> peers = new LinkedHashSet<>();
   long peersAccepted;
 
   /**
@@ -79,31 +79,33 @@ public final class Broker {
       Settings settings,
       Host host,
       long incarnation,
-      Entries.@Nullable Source entries,
-      @Nullable Group group)
+      EntryStore.@Nullable Source entries,
+      @Nullable ReplicaGroup group)
       throws IOException {
     this.group = group;
     store = new Store(host, group != null);
-    agenda = new Agenda(host);
+    scheduler = new Scheduler(host);
 
     Storage storage = entries == null ? Storage.NONE : Storage.JOURNAL;
     account = new MemoryAccount(smallestHeap(), group == null ? storage : Storage.REPLICAS);
 
     account.watchJournal(store::heapBytes);
-    heap = new Heap(account, orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
+    heap = new MessageHeap(account, orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
     givenTransactionLimit = settings.get(NodeSettings.TRANSACTION_LIMIT);
-    destinations = new Destinations(agenda, heap, store, settings);
+    destinations = new Destinations(scheduler, heap, store, settings);
     publisher = destinations.publisher();
-    temporaries = new Temporaries(destinations);
-    branches = new Branches(this, settings.get(LimitSettings.MAX_TRANSACTIONS));
-    gate = new Gate(settings, account, destinations, branches);
-    allowances = new Allowances(Math.min(heap.limit() / 8, account.heap() / 24));
-    arrivals =
-        new Arrivals(
+    temporaries = new TemporaryDestinations(destinations);
+    branches = new XaBranches(this, settings.get(LimitSettings.MAX_TRANSACTIONS));
+    gate = new RequestGuard(settings, account, destinations, branches);
+    producerCredits = new ProducerCredits(Math.min(heap.limit() / 8, account.heap() / 24));
+    inboundMemory =
+        new InboundMemory(
             account,
-            Math.max(Math.min(heap.limit() / 3, account.heap() / 9), 2L * Parcels.FIRST_SIZE));
+            Math.max(
+                Math.min(heap.limit() / 3, account.heap() / 9),
+                2L * LargeMessageAssembler.FIRST_SIZE));
     if (entries != null) {
-      Restart restart = new Restart(this);
+      BrokerRecovery restart = new BrokerRecovery(this);
       store.open(entries, host, restart);
       restart.finish();
     }
@@ -112,8 +114,8 @@ public final class Broker {
             incarnation,
             store.identity(),
             maxMessageSize(settings),
-            Redelivery.of(settings),
-            Limits.of(settings),
+            RedeliveryPolicy.of(settings),
+            ConnectionLimits.of(settings),
             "",
             0);
   }
@@ -130,7 +132,7 @@ public final class Broker {
   }
 
   private long smallestHeap() {
-    long own = agenda.host().maxHeap();
+    long own = scheduler.host().maxHeap();
     return group == null ? own : Math.min(own, group.smallestHeap());
   }
 
@@ -143,8 +145,8 @@ public final class Broker {
     return group != null && !store.isDurable();
   }
 
-  public Agenda agenda() {
-    return agenda;
+  public Scheduler scheduler() {
+    return scheduler;
   }
 
   public long incarnation() {
@@ -154,8 +156,8 @@ public final class Broker {
   /**
    * Takes over a link. {@code onBlocked} runs when its peer has output that must wait for credit.
    */
-  public Peer accept(NodeLink link, Caller caller, Runnable onBlocked) {
-    Peer peer = new Peer(this, link, caller, onBlocked);
+  public ClientConnection accept(NodeLink link, Caller caller, Runnable onBlocked) {
+    ClientConnection peer = new ClientConnection(this, link, caller, onBlocked);
     peers.add(peer);
     if (gate.isSwamped(peers.size())) {
       peer.disconnect("The node has no room for another connection (maxConnections)");
@@ -165,20 +167,20 @@ public final class Broker {
 
   /** Does the work that the turn has put off, and tells whether there was any. */
   public boolean endTurn() {
-    int chores = 0;
+    int tasksRun = 0;
     do {
-      chores += agenda.endTurn();
+      tasksRun += scheduler.endTurn();
       heap.cache().evict();
-    } while (allowances.feedStarved() || account.wakeNext() || store.flush());
+    } while (producerCredits.feedStarved() || account.wakeNext() || store.flush());
     destinations.context().paging().pageOut();
-    arrivals.endTurn();
+    inboundMemory.endTurn();
     if (group != null
         && (!account.isDiskKeepingUp()
-            || ((account.isContended() || arrivals.isContended()) && store.heapBytes() > 0))) {
+            || ((account.isContended() || inboundMemory.isContended()) && store.heapBytes() > 0))) {
       // A replica's journal frees its memory on another thread, and wakes nobody.
-      agenda.stayAwake();
+      scheduler.stayAwake();
     }
-    return chores > 0;
+    return tasksRun > 0;
   }
 
   /** Whether the next turn must come within microseconds, though nothing may happen meanwhile. */
@@ -200,8 +202,8 @@ public final class Broker {
     temporaries.tick();
     destinations.subscriptions().tick();
     store.tick();
-    List.copyOf(peers).forEach(Peer::tick);
-    allowances.tick();
+    List.copyOf(peers).forEach(ClientConnection::tick);
+    producerCredits.tick();
     recount();
   }
 
@@ -209,10 +211,10 @@ public final class Broker {
   void recount() {
     account.setHeap(smallestHeap());
     account.set(
-        Use.DESTINATIONS,
+        MemoryUse.DESTINATIONS,
         (long) destinations.count() * DESTINATION_BYTES + (long) branches.count() * BRANCH_BYTES);
-    account.set(Use.SESSION_RECORDS, store.marks().heapBytes());
-    account.setOtherNodes(agenda.host().shareHeap(account.kept()));
+    account.set(MemoryUse.SESSION_RECORDS, store.sequences().heapBytes());
+    account.setOtherNodes(scheduler.host().shareHeap(account.kept()));
   }
 
   /** Ends every connection and frees the rings. Waiting messages stay. */

@@ -1,15 +1,15 @@
 package io.weft.node.broker;
 
-import io.weft.core.control.BranchId;
-import io.weft.core.control.Problem;
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.ErrorCode;
 import io.weft.core.settings.Printable;
+import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.Destination;
-import io.weft.node.destination.Refusal;
-import io.weft.node.destination.Sender;
+import io.weft.node.destination.RefusedException;
 import io.weft.node.memory.MemoryAccount;
-import io.weft.node.memory.Use;
-import io.weft.node.queue.Claim;
-import io.weft.node.queue.Stored;
+import io.weft.node.memory.MemoryUse;
+import io.weft.node.queue.ClaimedDelivery;
+import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Entry;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +27,7 @@ final class Transaction {
   private static final int LONG_LIST = 1024;
 
   private List<Send> sends = new ArrayList<>();
-  private List<Claim> claims = new ArrayList<>();
+  private List<ClaimedDelivery> claims = new ArrayList<>();
   private final List<Long> entries = new ArrayList<>();
   private final Broker broker;
   private long journalBytes;
@@ -36,13 +36,13 @@ final class Transaction {
   /** Which limit it has passed, and so cannot commit. */
   private @Nullable String overLimit;
 
-  private record Send(Destination destination, Stored message, Sender sender) {}
+  private record Send(Destination destination, StoredMessage message, ClientIdentity sender) {}
 
   Transaction(Broker broker) {
     this.broker = broker;
   }
 
-  void stage(Destination destination, Stored message, Sender sender) {
+  void stage(Destination destination, StoredMessage message, ClientIdentity sender) {
     if (overLimit != null) {
       return;
     }
@@ -72,17 +72,19 @@ final class Transaction {
   private boolean fitsInHeap(long staged) {
     MemoryAccount account = broker.account;
     long kept =
-        staged + account.used(Use.PROMISED) + broker.destinations.context().paging().unpageable();
+        staged
+            + account.used(MemoryUse.PROMISED)
+            + broker.destinations.context().paging().unpageable();
     return kept < account.freeOfBacklog() + account.heap() / 64;
   }
 
   private void promise(long bytes) {
     promised += bytes;
-    broker.account.charge(Use.PROMISED, bytes);
+    broker.account.charge(MemoryUse.PROMISED, bytes);
   }
 
   /** Stages a message whatever the limit, and returns the bytes that the node has staged. */
-  long add(Destination destination, Stored message, Sender sender) {
+  long add(Destination destination, StoredMessage message, ClientIdentity sender) {
     destination.retain();
     sends.add(new Send(destination, message.retain(), sender));
     journalBytes += broker.publisher.needsJournal(message) ? message.footprint() : 0;
@@ -90,7 +92,7 @@ final class Transaction {
     return broker.heap.stage(message.footprint());
   }
 
-  void claim(Claim claim) {
+  void claim(ClaimedDelivery claim) {
     claims.add(claim);
     promise(ITEM_BYTES);
   }
@@ -109,14 +111,15 @@ final class Transaction {
   }
 
   /** Refuses a transaction that cannot commit: for good, having rolled it back, or for now. */
-  void check() throws Refusal {
+  void check() throws RefusedException {
     String passed = overLimit;
     if (passed != null) {
       rollback();
-      throw new Refusal(Problem.ROLLED_BACK, "The transaction was rolled back: " + passed);
+      throw new RefusedException(
+          ErrorCode.ROLLED_BACK, "The transaction was rolled back: " + passed);
     }
     if (journalBytes > 0 && !broker.store.hasRoomFor(journalBytes)) {
-      throw new Refusal(Problem.DISK_FULL, Producers.DISK_FULL);
+      throw new RefusedException(ErrorCode.DISK_FULL, ProducerHandler.DISK_FULL);
     }
   }
 
@@ -134,7 +137,7 @@ final class Transaction {
                 send.message().length()));
       }
     }
-    List<Long> consumed = claims.stream().map(Claim::id).filter(id -> id > 0).toList();
+    List<Long> consumed = claims.stream().map(ClaimedDelivery::id).filter(id -> id > 0).toList();
     long prepared = broker.store.add(new Entry.Prepared(xid, List.copyOf(entries), consumed));
     own(prepared);
     return prepared;
@@ -144,14 +147,14 @@ final class Transaction {
     for (Send send : sends) {
       broker.publisher.publish(send.destination(), send.message(), send.sender(), true);
     }
-    end(Claim::acknowledge);
+    end(ClaimedDelivery::acknowledge);
   }
 
   void rollback() {
-    end(Claim::fail);
+    end(ClaimedDelivery::fail);
   }
 
-  private void end(Consumer<Claim> settle) {
+  private void end(Consumer<ClaimedDelivery> settle) {
     claims.forEach(settle);
     claims = emptied(claims);
     entries.forEach(broker.store::release);

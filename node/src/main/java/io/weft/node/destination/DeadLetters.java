@@ -1,33 +1,33 @@
 package io.weft.node.destination;
 
-import io.weft.core.control.Problem;
 import io.weft.core.message.Address;
-import io.weft.node.queue.Discards;
-import io.weft.node.queue.Heap;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.node.queue.DeadLetterMoves;
+import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
-import io.weft.node.queue.Stored;
+import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
-import io.weft.node.turn.Agenda;
+import io.weft.node.turn.Scheduler;
 import java.util.Map;
 
 /** Moves messages to {@code DLQ} and {@code ExpiryQueue}, marked as Artemis marks them. */
-public final class DeadLetters implements Discards.Target {
+public final class DeadLetters implements DeadLetterMoves.Target {
   static final Address DLQ = new Address(Address.Kind.QUEUE, "DLQ");
   private static final String EXPIRY_QUEUE = "ExpiryQueue";
   static final String ORIGINAL_ADDRESS = "_AMQ_ORIG_ADDRESS";
 
   private final Destinations destinations;
-  private final Agenda agenda;
-  private final Heap heap;
+  private final Scheduler scheduler;
+  private final MessageHeap heap;
   private final Store store;
 
   /** The plain subscribers' failures that have been taken, since a client may repeat its call. */
   private final DuplicateIds handedIn;
 
-  DeadLetters(Destinations destinations, Agenda agenda, Heap heap, Store store) {
+  DeadLetters(Destinations destinations, Scheduler scheduler, MessageHeap heap, Store store) {
     this.destinations = destinations;
-    this.agenda = agenda;
+    this.scheduler = scheduler;
     this.heap = heap;
     this.store = store;
     long most = heap.account().heap() / 64 / DuplicateIds.ID_BYTES;
@@ -45,14 +45,18 @@ public final class DeadLetters implements Discards.Target {
 
   @Override
   public boolean take(
-      Discards.Reason reason, Address from, Stored message, long sourceIndex, Runnable remove) {
-    return reason == Discards.Reason.EXPIRED
+      DeadLetterMoves.Reason reason,
+      Address from,
+      StoredMessage message,
+      long sourceIndex,
+      Runnable remove) {
+    return reason == DeadLetterMoves.Reason.EXPIRED
         ? expire(from, message, sourceIndex, remove)
         : deadLetter(from, message, sourceIndex, remove);
   }
 
   /** Nobody is owed an expired message, so one that would crowd out live ones is dropped. */
-  private boolean expire(Address from, Stored message, long sourceIndex, Runnable remove) {
+  private boolean expire(Address from, StoredMessage message, long sourceIndex, Runnable remove) {
     QueueDestination target = destinations.queue(EXPIRY_QUEUE);
     MessageQueue queue = target.queue();
     boolean journalled = destinations.publisher().needsJournal(message);
@@ -61,7 +65,7 @@ public final class DeadLetters implements Discards.Target {
       return move(
           message,
           target,
-          Map.of(ORIGINAL_ADDRESS, from.name(), "_AMQ_ACTUAL_EXPIRY", agenda.now()),
+          Map.of(ORIGINAL_ADDRESS, from.name(), "_AMQ_ACTUAL_EXPIRY", scheduler.now()),
           remove);
     }
     if (!hasRoom && !journalled && queue.canPage()) {
@@ -78,7 +82,8 @@ public final class DeadLetters implements Discards.Target {
    * While DLQ is full, a message stays in its own queue. So only the senders to that queue wait for
    * it. A full disk does not stop the move, which frees as much as it takes.
    */
-  private boolean deadLetter(Address from, Stored message, long sourceIndex, Runnable remove) {
+  private boolean deadLetter(
+      Address from, StoredMessage message, long sourceIndex, Runnable remove) {
     QueueDestination target = destinations.queue(DLQ.name());
     MessageQueue queue = target.queue();
     boolean hasRoom = destinations.publisher().needsJournal(message) || queue.isUnderOwnLimits();
@@ -94,39 +99,43 @@ public final class DeadLetters implements Discards.Target {
   /**
    * Takes a plain subscriber's failure, once for each id.
    *
-   * @throws Refusal if there is no room now; the subscriber keeps the message, and tries again
+   * @throws RefusedException if there is no room now; the subscriber keeps the message, and tries
+   *     again
    */
-  public void handIn(Address from, String id, Stored message) throws Refusal {
+  public void handIn(Address from, String id, StoredMessage message) throws RefusedException {
     if (handedIn.contains(from, id)) {
       return;
     }
     QueueDestination target = destinations.queue(DLQ.name());
     boolean journalled = destinations.publisher().needsJournal(message);
     if (journalled && !(store.hasRoomFor(message.footprint()) && store.isKeepingUp())) {
-      throw new Refusal(
-          Problem.LIMIT, "DLQ is full: the node's disk, or its diskLimit, has no room");
+      throw new RefusedException(
+          ErrorCode.LIMIT, "DLQ is full: the node's disk, or its diskLimit, has no room");
     }
     if (!target.hasRoom()
         || !move(message, target, Map.of(ORIGINAL_ADDRESS, from.name()), () -> {})) {
-      throw new Refusal(Problem.LIMIT, "DLQ is full: " + target.whyFull());
+      throw new RefusedException(ErrorCode.LIMIT, "DLQ is full: " + target.whyFull());
     }
     handedIn.add(from, id, journalled);
   }
 
   /** The original goes before the journal copies the new one, so there are never three at once. */
   private boolean move(
-      Stored message, QueueDestination target, Map<String, Object> marks, Runnable remove) {
+      StoredMessage message,
+      QueueDestination target,
+      Map<String, Object> sequences,
+      Runnable remove) {
     byte[] marked;
     try {
-      marked = heap.view(message).rerouted(marks);
+      marked = heap.view(message).rerouted(sequences);
     } catch (OutOfMemoryError e) {
       // Only the copy was being made, so the node is sound.
       heap.dropEvictable();
       return false;
     }
-    Stored copy = heap.take(marked, 0, marked.length);
+    StoredMessage copy = heap.take(marked, 0, marked.length);
     remove.run();
-    destinations.publisher().publish(target, copy, Sender.NODE, false);
+    destinations.publisher().publish(target, copy, ClientIdentity.NODE, false);
     heap.release(copy);
     return true;
   }

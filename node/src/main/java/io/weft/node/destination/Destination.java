@@ -1,9 +1,9 @@
 package io.weft.node.destination;
 
-import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.NodeSnapshot;
 import io.weft.node.queue.MessageQueue;
-import io.weft.node.queue.Stored;
+import io.weft.node.queue.StoredMessage;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -94,13 +94,13 @@ public abstract sealed class Destination permits QueueDestination, Topic {
   public abstract boolean isCatchingUp();
 
   /** Adds its figures, and those of its named subscriptions. */
-  public abstract void describe(List<Snapshot.Backlog> rows);
+  public abstract void describe(List<NodeSnapshot.Backlog> rows);
 
   /** Lists the queues that are to hold a message. */
-  abstract void addQueues(Stored message, Sender sender, List<MessageQueue> queues);
+  abstract void addQueues(StoredMessage message, ClientIdentity sender, List<MessageQueue> queues);
 
   /** Writes a message for plain subscribers. */
-  void appendToLogs(Stored message, long accepted, long origin) {}
+  void appendToLogs(StoredMessage message, long accepted, long origin) {}
 
   abstract boolean isConsumed();
 

@@ -1,22 +1,22 @@
 package io.weft.node.destination;
 
-import io.weft.core.control.Problem;
-import io.weft.core.control.Redelivery;
 import io.weft.core.message.Address;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.message.Wildcard;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.settings.TopicRule;
-import io.weft.node.queue.Heap;
+import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Paging;
 import io.weft.node.queue.QueueContext;
 import io.weft.node.store.Entry;
 import io.weft.node.store.SpillFile;
 import io.weft.node.store.Store;
-import io.weft.node.topic.Logs;
-import io.weft.node.turn.Agenda;
+import io.weft.node.topic.TopicLogs;
+import io.weft.node.turn.Scheduler;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -36,28 +36,28 @@ public final class Destinations {
   private final Map<Topic, Wildcard> wildcards = new LinkedHashMap<>();
   private final List<Wildcard> lastValueQueues;
   private final List<TopicRule> topicRules;
-  private final Publisher publisher;
+  private final Router publisher;
   private final DeadLetters deadLetters;
-  private final Redelivery redelivery;
+  private final RedeliveryPolicy redelivery;
   private final QueueContext context;
-  private final Logs logs;
-  private final Subscriptions subscriptions;
+  private final TopicLogs logs;
+  private final NamedSubscriptions subscriptions;
   private long matches;
 
-  public Destinations(Agenda agenda, Heap heap, Store store, Settings settings) {
-    deadLetters = new DeadLetters(this, agenda, heap, store);
+  public Destinations(Scheduler scheduler, MessageHeap heap, Store store, Settings settings) {
+    deadLetters = new DeadLetters(this, scheduler, heap, store);
     String folder = settings.get(NodeSettings.DATA);
     Paging paging =
         new Paging(
-            agenda,
+            scheduler,
             heap,
-            folder.isEmpty() ? null : new SpillFile(agenda.host(), folder),
+            folder.isEmpty() ? null : new SpillFile(scheduler.host(), folder),
             settings.get(NodeSettings.SPILL_LIMIT));
-    context = new QueueContext(agenda, heap, store, paging, deadLetters);
-    redelivery = Redelivery.of(settings);
-    logs = new Logs(agenda, heap.account(), settings, heap.limit() / 4);
-    subscriptions = new Subscriptions(this, context, redelivery);
-    publisher = new Publisher(agenda, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
+    context = new QueueContext(scheduler, heap, store, paging, deadLetters);
+    redelivery = RedeliveryPolicy.of(settings);
+    logs = new TopicLogs(scheduler, heap.account(), settings, heap.limit() / 4);
+    subscriptions = new NamedSubscriptions(this, context, redelivery);
+    publisher = new Router(scheduler, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
     topicRules = settings.get(NodeSettings.TOPIC_POLICIES);
     lastValueQueues =
         Arrays.stream(settings.get(NodeSettings.LAST_VALUE_QUEUES).split(",", -1))
@@ -67,7 +67,7 @@ public final class Destinations {
             .toList();
   }
 
-  public Subscriptions subscriptions() {
+  public NamedSubscriptions subscriptions() {
     return subscriptions;
   }
 
@@ -75,7 +75,7 @@ public final class Destinations {
     return deadLetters;
   }
 
-  public Publisher publisher() {
+  public Router publisher() {
     return publisher;
   }
 
@@ -84,7 +84,7 @@ public final class Destinations {
   }
 
   /** Finds a destination, or makes it unless it is temporary. */
-  public Destination find(Address address) throws Refusal {
+  public Destination find(Address address) throws RefusedException {
     checkName(address.name());
     if (address.kind() == Address.Kind.QUEUE) {
       return queue(address.name());
@@ -96,10 +96,10 @@ public final class Destinations {
     return found == null ? create(address) : found;
   }
 
-  static void checkName(String name) throws Refusal {
+  static void checkName(String name) throws RefusedException {
     if (name.isEmpty() || name.length() > Address.LONGEST_NAME) {
-      throw new Refusal(
-          Problem.INVALID_DESTINATION,
+      throw new RefusedException(
+          ErrorCode.INVALID_DESTINATION,
           "A name must have 1 to " + Address.LONGEST_NAME + " characters");
     }
   }
@@ -131,8 +131,9 @@ public final class Destinations {
             && known.queue().keepsLastValues());
   }
 
-  public static Refusal deleted(Address address) {
-    return new Refusal(Problem.INVALID_DESTINATION, "The " + address + " has been deleted");
+  public static RefusedException deleted(Address address) {
+    return new RefusedException(
+        ErrorCode.INVALID_DESTINATION, "The " + address + " has been deleted");
   }
 
   QueueDestination queue(String text) {
@@ -208,43 +209,44 @@ public final class Destinations {
     return Collections.unmodifiableCollection(byAddress.values());
   }
 
-  public QueueDestination queueToConsume(Address address, long origin) throws Refusal {
+  public QueueDestination queueToConsume(Address address, long origin) throws RefusedException {
     if (toConsume(address, origin) instanceof QueueDestination queue) {
       return queue;
     }
-    throw new Refusal(Problem.INVALID_DESTINATION, "The " + address + " is not a queue");
+    throw new RefusedException(ErrorCode.INVALID_DESTINATION, "The " + address + " is not a queue");
   }
 
-  public Topic topicToConsume(Address address, long origin) throws Refusal {
+  public Topic topicToConsume(Address address, long origin) throws RefusedException {
     if (toConsume(address, origin) instanceof Topic topic) {
       return topic;
     }
-    throw new Refusal(Problem.INVALID_DESTINATION, "The " + address + " is not a topic");
+    throw new RefusedException(ErrorCode.INVALID_DESTINATION, "The " + address + " is not a topic");
   }
 
-  private Destination toConsume(Address address, long origin) throws Refusal {
+  private Destination toConsume(Address address, long origin) throws RefusedException {
     Destination found = find(address);
     if (address.isTemporary() && found.owner != origin) {
-      throw new Refusal(
-          Problem.INVALID_DESTINATION, "The " + address + " belongs to another connection");
+      throw new RefusedException(
+          ErrorCode.INVALID_DESTINATION, "The " + address + " belongs to another connection");
     }
     return found;
   }
 
-  public Destination createTemporary(Address address, long origin) throws Refusal {
+  public Destination createTemporary(Address address, long origin) throws RefusedException {
     checkName(address.name());
     if (!address.isTemporary() || byAddress.containsKey(address)) {
-      throw new Refusal(Problem.INVALID_DESTINATION, "The " + address + " cannot be made");
+      throw new RefusedException(
+          ErrorCode.INVALID_DESTINATION, "The " + address + " cannot be made");
     }
     Destination made = create(address);
     made.owner = origin;
     return made;
   }
 
-  public void deleteTemporary(Destination temporary) throws Refusal {
+  public void deleteTemporary(Destination temporary) throws RefusedException {
     if (temporary.isConsumed()) {
-      throw new Refusal(
-          Problem.ILLEGAL_STATE, "The " + temporary.address() + " still has a consumer");
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE, "The " + temporary.address() + " still has a consumer");
     }
     discard(temporary);
   }

@@ -4,7 +4,7 @@ import io.weft.core.codec.Bytes;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.node.memory.MemoryAccount;
-import io.weft.node.memory.Use;
+import io.weft.node.memory.MemoryUse;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
 import java.security.MessageDigest;
@@ -63,13 +63,13 @@ public final class DuplicateIds {
 
   public void restore(long entry, Entry.DuplicateId hash) {
     if (seen.put(hash, entry) == null) {
-      account.charge(Use.DUPLICATE_IDS, ID_BYTES);
+      account.charge(MemoryUse.DUPLICATE_IDS, ID_BYTES);
     }
     if (seen.size() > limit) {
       Iterator<Long> oldest = seen.values().iterator();
       store.release(oldest.next());
       oldest.remove();
-      account.charge(Use.DUPLICATE_IDS, -ID_BYTES);
+      account.charge(MemoryUse.DUPLICATE_IDS, -ID_BYTES);
     }
   }
 

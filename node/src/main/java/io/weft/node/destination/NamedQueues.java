@@ -1,39 +1,39 @@
 package io.weft.node.destination;
 
 import io.weft.core.access.Right;
-import io.weft.core.control.NamedQueue;
-import io.weft.core.control.Problem;
-import io.weft.core.control.Request;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.NamedQueue;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import io.weft.node.queue.MessageQueue;
 
 /** Finds queues and durable subscriptions for one operator, within that user's rights. */
 public final class NamedQueues {
   private final Destinations destinations;
-  private final Sender operator;
+  private final ClientIdentity operator;
   private final Room room;
 
   /** Refuses if the node can have no further destination. */
   public interface Room {
-    void check() throws Refusal;
+    void check() throws RefusedException;
   }
 
-  public NamedQueues(Destinations destinations, Sender operator, Room room) {
+  public NamedQueues(Destinations destinations, ClientIdentity operator, Room room) {
     this.destinations = destinations;
     this.operator = operator;
     this.room = room;
   }
 
   /** The messages of something that exists, and over which the user has a right. */
-  public MessageQueue find(NamedQueue source, Right right) throws Refusal {
+  public MessageQueue find(NamedQueue source, Right right) throws RefusedException {
     if (source.isSubscription()) {
       return subscription(source, right).queue();
     }
     Address address = permitted(source.name(), right);
     if (!destinations.exists(address)) {
-      throw new Refusal(
-          Problem.INVALID_DESTINATION,
+      throw new RefusedException(
+          ErrorCode.INVALID_DESTINATION,
           "There is no "
               + address
               + ". Check the name; a node also forgets a queue that is empty and unused");
@@ -41,29 +41,29 @@ public final class NamedQueues {
     return queue(address).queue();
   }
 
-  private Subscription subscription(NamedQueue source, Right right) throws Refusal {
+  private NamedSubscription subscription(NamedQueue source, Right right) throws RefusedException {
     if (!operator.account().hasAnywhere(right)) {
       throw operator.forbid("has no right to " + right + " on the " + source);
     }
-    Subscription found =
+    NamedSubscription found =
         destinations
             .subscriptions()
             .find(operator.withClientId(source.clientId()), source.name(), true);
     if (found == null) {
-      throw new Refusal(Problem.INVALID_DESTINATION, "There is no " + source);
+      throw new RefusedException(ErrorCode.INVALID_DESTINATION, "There is no " + source);
     }
     operator.require(right, found.topic().address());
     return found;
   }
 
   /** The right is checked first, so that a refusal does not tell whether a queue exists. */
-  Address permitted(String queue, Right right) throws Refusal {
+  Address permitted(String queue, Right right) throws RefusedException {
     Destinations.checkName(queue);
     Address address = Destinations.withoutOptions(new Address(Address.Kind.QUEUE, queue));
     operator.require(right, address);
     if (Address.isTemporaryName(address.name())) {
-      throw new Refusal(
-          Problem.INVALID_DESTINATION,
+      throw new RefusedException(
+          ErrorCode.INVALID_DESTINATION,
           Printable.quote(address.name())
               + " names a temporary destination, which cannot be purged, moved or deleted, nor be a move's target");
     }
@@ -71,7 +71,7 @@ public final class NamedQueues {
   }
 
   /** Makes it if need be. */
-  QueueDestination queue(Address address) throws Refusal {
+  QueueDestination queue(Address address) throws RefusedException {
     if (!destinations.exists(address)) {
       room.check();
     }
@@ -79,35 +79,36 @@ public final class NamedQueues {
   }
 
   /** Checks a move's target, and returns what will put the messages there. */
-  public Mover mover(Request.Move move) throws Refusal {
+  public MessageMover mover(Request.Move move) throws RefusedException {
     MessageQueue source = find(move.source(), Right.MANAGE);
     if (!move.target().isEmpty()) {
       Address target = permitted(move.target(), Right.MANAGE);
       if (!destinations.exists(target) && !move.create()) {
-        throw new Refusal(
-            Problem.INVALID_DESTINATION,
+        throw new RefusedException(
+            ErrorCode.INVALID_DESTINATION,
             "There is no "
                 + target
                 + ". Check the name; if it is right, or the queue was empty and unused, give"
                 + " --create");
       }
       if (destinations.exists(target) && queue(target).queue().equals(source)) {
-        throw new Refusal(Problem.INVALID_DESTINATION, "The " + target + " is its own target");
+        throw new RefusedException(
+            ErrorCode.INVALID_DESTINATION, "The " + target + " is its own target");
       }
     }
-    return new Mover(this, destinations, source, move.target());
+    return new MessageMover(this, destinations, source, move.target());
   }
 
   /**
    * Deletes what has been emptied, and tells whether it is gone. A queue stays while a producer or
    * a transaction refers to it, whose messages would otherwise be lost.
    */
-  public boolean delete(NamedQueue source) throws Refusal {
+  public boolean delete(NamedQueue source) throws RefusedException {
     if (source.isSubscription()) {
       // It may have been made anew since the first slice.
-      Subscription subscription = subscription(source, Right.MANAGE);
+      NamedSubscription subscription = subscription(source, Right.MANAGE);
       if (subscription.queue().isConsumed()) {
-        throw new Refusal(Problem.ILLEGAL_STATE, "The " + source + " has a consumer");
+        throw new RefusedException(ErrorCode.ILLEGAL_STATE, "The " + source + " has a consumer");
       }
       destinations.subscriptions().delete(subscription);
       return true;

@@ -1,9 +1,9 @@
 package io.weft.node.destination;
 
-import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.NodeSnapshot;
 import io.weft.node.queue.MessageQueue;
-import io.weft.node.queue.Stored;
+import io.weft.node.queue.StoredMessage;
 import java.util.List;
 
 /** A queue under its name. */
@@ -40,12 +40,12 @@ public final class QueueDestination extends Destination {
   }
 
   @Override
-  public void describe(List<Snapshot.Backlog> rows) {
-    rows.add(Snapshot.Backlog.of(address(), !hasRoom(), queue.flow()));
+  public void describe(List<NodeSnapshot.Backlog> rows) {
+    rows.add(NodeSnapshot.Backlog.of(address(), !hasRoom(), queue.flow()));
   }
 
   @Override
-  void addQueues(Stored message, Sender sender, List<MessageQueue> queues) {
+  void addQueues(StoredMessage message, ClientIdentity sender, List<MessageQueue> queues) {
     queues.add(queue);
   }
 

@@ -1,17 +1,17 @@
 package io.weft.node.destination;
 
-import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
+import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.settings.TopicRule;
-import io.weft.node.memory.Use;
+import io.weft.node.memory.MemoryUse;
 import io.weft.node.queue.Delays;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueContext;
-import io.weft.node.queue.Stored;
-import io.weft.node.topic.Logs;
-import io.weft.node.topic.Reader;
+import io.weft.node.queue.StoredMessage;
+import io.weft.node.topic.SubscriberCursor;
 import io.weft.node.topic.TopicLog;
+import io.weft.node.topic.TopicLogs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -27,13 +27,13 @@ public final class Topic extends Destination {
 
   private static final int TIMER_BYTES = 80;
 
-  final List<Subscription> subscriptions = new ArrayList<>();
+  final List<NamedSubscription> subscriptions = new ArrayList<>();
 
   /** This topic, and the wildcards that match it. */
   final List<Topic> audience = new ArrayList<>();
 
   private final QueueContext context;
-  private final Logs logs;
+  private final TopicLogs logs;
   private final TopicRule.Policy policy;
   private @Nullable TopicLog log;
   private int idleSweeps;
@@ -45,7 +45,7 @@ public final class Topic extends Destination {
   /** The heap taken by messages that wait to be written to the log. */
   private long delayedBytes;
 
-  Topic(Address address, QueueContext context, Logs logs, TopicRule.Policy policy) {
+  Topic(Address address, QueueContext context, TopicLogs logs, TopicRule.Policy policy) {
     super(address);
     this.policy = policy;
     this.context = context;
@@ -62,12 +62,12 @@ public final class Topic extends Destination {
     return log;
   }
 
-  Stream<Reader> readers() {
+  Stream<SubscriberCursor> readers() {
     return log == null ? Stream.empty() : log.readers();
   }
 
   /** The plain subscribers that get what is published here. */
-  public Stream<Reader> audienceReaders() {
+  public Stream<SubscriberCursor> audienceReaders() {
     return audience.stream().flatMap(Topic::readers);
   }
 
@@ -91,7 +91,7 @@ public final class Topic extends Destination {
   @Override
   public String whyFull() {
     for (Topic topic : audience) {
-      for (Subscription each : topic.subscriptions) {
+      for (NamedSubscription each : topic.subscriptions) {
         if (!each.queue().hasRoom()) {
           return "for its " + each.key() + ", " + each.queue().whyFull();
         }
@@ -118,21 +118,21 @@ public final class Topic extends Destination {
   }
 
   @Override
-  public void describe(List<Snapshot.Backlog> rows) {
-    Snapshot.Flow flow =
+  public void describe(List<NodeSnapshot.Backlog> rows) {
+    NodeSnapshot.Flow flow =
         log == null
-            ? new Snapshot.Flow(0, 0, 0, 0, published, passedEarlier)
+            ? new NodeSnapshot.Flow(0, 0, 0, 0, published, passedEarlier)
             : log.flow(published, passedEarlier);
-    rows.add(Snapshot.Backlog.of(address(), !hasRoom(), flow));
+    rows.add(NodeSnapshot.Backlog.of(address(), !hasRoom(), flow));
     subscriptions.forEach(each -> rows.add(each.describe()));
   }
 
   @Override
-  void addQueues(Stored message, Sender sender, List<MessageQueue> queues) {
+  void addQueues(StoredMessage message, ClientIdentity sender, List<MessageQueue> queues) {
     for (int i = 0; i < audience.size(); i++) {
       Topic topic = audience.get(i);
       for (int j = 0; j < topic.subscriptions.size(); j++) {
-        Subscription subscription = topic.subscriptions.get(j);
+        NamedSubscription subscription = topic.subscriptions.get(j);
         if (subscription.wants(context.heap().view(message), sender)) {
           queues.add(subscription.queue());
         }
@@ -141,7 +141,7 @@ public final class Topic extends Destination {
   }
 
   @Override
-  void appendToLogs(Stored message, long accepted, long origin) {
+  void appendToLogs(StoredMessage message, long accepted, long origin) {
     for (int i = 0; i < audience.size(); i++) {
       audience.get(i).published++;
       audience.get(i).append(message, accepted, origin);
@@ -164,29 +164,29 @@ public final class Topic extends Destination {
   public void appendToLog(byte[] bytes, int offset, int length, long origin) {
     published++;
     if (log != null) {
-      log.append(bytes, offset, length, context.agenda().stamp(), origin);
+      log.append(bytes, offset, length, context.scheduler().stamp(), origin);
     }
   }
 
-  private void append(Stored message, long accepted, long origin) {
+  private void append(StoredMessage message, long accepted, long origin) {
     if (log == null) {
       return;
     }
     long time = Delays.deliveryTime(message.bytes());
-    if (time <= context.agenda().now()) {
+    if (time <= context.scheduler().now()) {
       log.append(message.bytes(), 0, message.length(), accepted, origin);
     } else {
       message.retain();
       delayedBytes += message.footprint();
-      context.heap().account().charge(Use.INDEX, TIMER_BYTES);
+      context.heap().account().charge(MemoryUse.INDEX, TIMER_BYTES);
       context
-          .agenda()
+          .scheduler()
           .at(
               time,
               () -> {
                 append(message, accepted, origin);
                 delayedBytes -= message.footprint();
-                context.heap().account().charge(Use.INDEX, -TIMER_BYTES);
+                context.heap().account().charge(MemoryUse.INDEX, -TIMER_BYTES);
                 context.heap().release(message);
               });
     }

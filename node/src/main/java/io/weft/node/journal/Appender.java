@@ -11,15 +11,15 @@ final class Appender implements Closeable {
   private static final int LARGE_BATCH = 128 << 10;
 
   private final Disk disk;
-  private final Space space;
+  private final DiskQuota space;
   private final long identity;
-  private final byte[] marker = new byte[Records.HEADER];
+  private final byte[] marker = new byte[RecordLayout.HEADER];
   private Disk.Handle file;
   private long firstId;
   private int end;
   private long allocated;
 
-  Appender(Disk disk, Space space, Catalog catalog) throws IOException {
+  Appender(Disk disk, DiskQuota space, SegmentCatalog catalog) throws IOException {
     this.disk = disk;
     this.space = space;
     this.identity = catalog.identity;
@@ -27,7 +27,7 @@ final class Appender implements Closeable {
     this.firstId = catalog.active().firstId;
     this.end = catalog.active().length;
     this.allocated = end;
-    if (end > Format.SEGMENT_HEADER) {
+    if (end > FileFormat.SEGMENT_HEADER) {
       try {
         markSynced();
       } catch (IOException e) {
@@ -54,8 +54,8 @@ final class Appender implements Closeable {
    * that damage there cannot pass for a torn write. It is not synced itself, but outlasts a kill.
    */
   private void markSynced() throws IOException {
-    Records.begin(marker, 0, 0, Records.BATCH, end);
-    Records.sealHeader(marker, 0, Records.HEADER, identity);
+    RecordLayout.begin(marker, 0, 0, RecordLayout.BATCH, end);
+    RecordLayout.sealHeader(marker, 0, RecordLayout.HEADER, identity);
     try {
       file.write(end, marker, 0, marker.length);
     } catch (Disk.FullException e) {
@@ -90,12 +90,12 @@ final class Appender implements Closeable {
    */
   void roll(Segment next) throws IOException {
     trim();
-    space.writeFile(next.name, Format.segmentHeader(identity, next));
+    space.writeFile(next.name, FileFormat.segmentHeader(identity, next));
     disk.syncNames();
     file.close();
     file = disk.open(next.name);
     firstId = next.firstId;
-    end = Format.SEGMENT_HEADER;
+    end = FileFormat.SEGMENT_HEADER;
     allocated = end;
   }
 

@@ -26,7 +26,7 @@ final class Batch {
   private final CRC32C checksum = new CRC32C();
 
   /** The header of the record at hand, which may lie across two of the buffer's arrays. */
-  private final byte[] header = new byte[Records.HEADER];
+  private final byte[] header = new byte[RecordLayout.HEADER];
 
   private final byte[] id = new byte[Long.BYTES];
 
@@ -52,18 +52,18 @@ final class Batch {
   }
 
   private void begin(int length, int holds, long firstId) {
-    if ((long) records.size() + Records.HEADER + length > LARGEST) {
+    if ((long) records.size() + RecordLayout.HEADER + length > LARGEST) {
       throw new IllegalStateException(
           "More than " + Printable.size(LARGEST) + " would wait for the journal's disk at once.");
     }
     leaveRoomForBatchRecord();
-    Records.begin(header, 0, length, holds, firstId);
-    records.put(header, 0, Records.HEADER);
+    RecordLayout.begin(header, 0, length, holds, firstId);
+    records.put(header, 0, RecordLayout.HEADER);
   }
 
   private void leaveRoomForBatchRecord() {
     if (records.size() == 0) {
-      records.reserve(Records.HEADER);
+      records.reserve(RecordLayout.HEADER);
     }
   }
 
@@ -90,7 +90,7 @@ final class Batch {
   /** Ends the batch, which is to lie at this offset of its segment. */
   void finish(int offset) {
     if (releases.size() > 0) {
-      begin(releases.size(), Records.RELEASES, 0);
+      begin(releases.size(), RecordLayout.RELEASES, 0);
       for (int at = 0; at < releases.size(); at += Long.BYTES) {
         releases.get(at, id, Long.BYTES);
         records.put(id, 0, Long.BYTES);
@@ -98,29 +98,29 @@ final class Batch {
       releases.shrink();
     }
     if (position.isKnown()) {
-      begin(LogPosition.BYTES, Records.POSITION, 0);
+      begin(LogPosition.BYTES, RecordLayout.POSITION, 0);
       putLong(position.term());
       putLong(position.index());
     }
-    Records.begin(header, 0, 0, Records.BATCH, offset);
-    records.set(0, header, 0, Records.HEADER);
+    RecordLayout.begin(header, 0, 0, RecordLayout.BATCH, offset);
+    records.set(0, header, 0, RecordLayout.HEADER);
   }
 
   /** Works out the checksums. Called from the job, to spare the node's thread. */
   void seal(long identity, long segmentsFirstId) {
-    for (int at = 0; at < records.size(); at += Records.size(header, 0)) {
-      records.get(at, header, Records.HEADER);
+    for (int at = 0; at < records.size(); at += RecordLayout.size(header, 0)) {
+      records.get(at, header, RecordLayout.HEADER);
       int slot =
-          switch (Records.holds(header, 0)) {
-            case Records.BATCH -> records.size();
-            case Records.RELEASES, Records.POSITION -> 0;
-            default -> (int) (Records.id(header, 0) - segmentsFirstId);
+          switch (RecordLayout.holds(header, 0)) {
+            case RecordLayout.BATCH -> records.size();
+            case RecordLayout.RELEASES, RecordLayout.POSITION -> 0;
+            default -> (int) (RecordLayout.id(header, 0) - segmentsFirstId);
           };
       checksum.reset();
-      records.update(checksum, at + Records.HEADER, Records.length(header, 0));
-      Records.sealBody(header, 0, checksum);
-      Records.sealHeader(header, 0, slot, identity, checksum);
-      records.set(at, header, 0, Records.HEADER);
+      records.update(checksum, at + RecordLayout.HEADER, RecordLayout.length(header, 0));
+      RecordLayout.sealBody(header, 0, checksum);
+      RecordLayout.sealHeader(header, 0, slot, identity, checksum);
+      records.set(at, header, 0, RecordLayout.HEADER);
     }
   }
 
@@ -130,17 +130,17 @@ final class Batch {
 
   /** Indexes the entries of a finished batch at the end of a segment, and tells of its releases. */
   void applyTo(Segment segment, LongConsumer onRelease) {
-    for (int at = Records.HEADER; at < records.size(); at += Records.size(header, 0)) {
-      records.get(at, header, Records.HEADER);
-      int holds = Records.holds(header, 0);
-      int size = Records.size(header, 0);
-      if (holds == Records.RELEASES) {
-        for (int each = at + Records.HEADER; each < at + size; each += Long.BYTES) {
+    for (int at = RecordLayout.HEADER; at < records.size(); at += RecordLayout.size(header, 0)) {
+      records.get(at, header, RecordLayout.HEADER);
+      int holds = RecordLayout.holds(header, 0);
+      int size = RecordLayout.size(header, 0);
+      if (holds == RecordLayout.RELEASES) {
+        for (int each = at + RecordLayout.HEADER; each < at + size; each += Long.BYTES) {
           records.get(each, id, Long.BYTES);
           onRelease.accept(Bytes.getLong(id, 0));
         }
       } else if (holds > 0) {
-        segment.add(Records.id(header, 0), holds, segment.length + at, size);
+        segment.add(RecordLayout.id(header, 0), holds, segment.length + at, size);
       }
     }
     segment.length += records.size();

@@ -25,9 +25,9 @@ record Checkpoint(long identity, LogPosition position, List<Segment> segments) {
   byte[] encode() {
     List<byte[]> released = segments.stream().map(Segment::releasedBits).toList();
     int size = released.stream().mapToInt(bits -> PER_SEGMENT + bits.length).sum();
-    int version = position.isKnown() ? Format.VERSION_WITH_POSITION : Format.VERSION;
-    size += Format.PREAMBLE + (position.isKnown() ? LogPosition.BYTES : 0) + Integer.BYTES;
-    ByteBuffer out = Format.begin(size, version, identity);
+    int version = position.isKnown() ? FileFormat.VERSION_WITH_POSITION : FileFormat.VERSION;
+    size += FileFormat.PREAMBLE + (position.isKnown() ? LogPosition.BYTES : 0) + Integer.BYTES;
+    ByteBuffer out = FileFormat.begin(size, version, identity);
     if (position.isKnown()) {
       out.putLong(position.term()).putLong(position.index());
     }
@@ -37,43 +37,44 @@ record Checkpoint(long identity, LogPosition position, List<Segment> segments) {
       out.putLong(segment.firstId).putInt(segment.length);
       out.putInt(released.get(i).length).put(released.get(i));
     }
-    return Format.finish(out);
+    return FileFormat.finish(out);
   }
 
   /** Replaces the checkpoint durably. The segments that it names must be durable already. */
-  static void write(Disk disk, Space space, byte[] bytes) throws IOException {
-    space.writeFile(Format.NEXT_CHECKPOINT, bytes);
-    space.insist(0, () -> disk.rename(Format.NEXT_CHECKPOINT, Format.CHECKPOINT));
+  static void write(Disk disk, DiskQuota space, byte[] bytes) throws IOException {
+    space.writeFile(FileFormat.NEXT_CHECKPOINT, bytes);
+    space.insist(0, () -> disk.rename(FileFormat.NEXT_CHECKPOINT, FileFormat.CHECKPOINT));
     disk.syncNames();
   }
 
   static Checkpoint read(Disk disk) throws IOException {
     byte[] bytes;
-    try (Disk.Handle file = disk.open(Format.CHECKPOINT)) {
+    try (Disk.Handle file = disk.open(FileFormat.CHECKPOINT)) {
       bytes = new byte[(int) Math.min(file.size(), 1 << 30)];
       file.read(0, bytes, 0, bytes.length);
     }
-    if (Format.isNewer(bytes)) {
-      throw Format.newer(disk, Format.CHECKPOINT, bytes);
+    if (FileFormat.isNewer(bytes)) {
+      throw FileFormat.newer(disk, FileFormat.CHECKPOINT, bytes);
     }
-    if (!Format.isWhole(bytes)) {
-      throw new DamageException(disk, Format.CHECKPOINT, 0, "the file's checksum is wrong");
+    if (!FileFormat.isWhole(bytes)) {
+      throw new DamageException(disk, FileFormat.CHECKPOINT, 0, "the file's checksum is wrong");
     }
     Decoder in =
-        new Decoder(bytes, Format.PREAMBLE, bytes.length - Format.PREAMBLE - Integer.BYTES);
+        new Decoder(bytes, FileFormat.PREAMBLE, bytes.length - FileFormat.PREAMBLE - Integer.BYTES);
     List<Segment> segments = new ArrayList<>();
     LogPosition position = LogPosition.NONE;
     try {
-      if (Format.version(bytes) == Format.VERSION_WITH_POSITION) {
+      if (FileFormat.version(bytes) == FileFormat.VERSION_WITH_POSITION) {
         position = LogPosition.read(bytes, in.skip(LogPosition.BYTES));
       }
       do {
         segments.add(readSegment(in));
       } while (in.remaining() > 0);
     } catch (MalformedException e) {
-      throw new DamageException(disk, Format.CHECKPOINT, in.position(), "it has " + e.getMessage());
+      throw new DamageException(
+          disk, FileFormat.CHECKPOINT, in.position(), "it has " + e.getMessage());
     }
-    return new Checkpoint(Format.identity(bytes), position, segments);
+    return new Checkpoint(FileFormat.identity(bytes), position, segments);
   }
 
   private static Segment readSegment(Decoder in) {
@@ -81,7 +82,7 @@ record Checkpoint(long identity, LogPosition position, List<Segment> segments) {
     boolean isPacked = in.getBoolean();
     long firstId = in.getLong();
     int length = in.getInt();
-    if (firstId < 0 || length < Format.SEGMENT_HEADER) {
+    if (firstId < 0 || length < FileFormat.SEGMENT_HEADER) {
       throw new MalformedException("a segment of " + length + " bytes from entry " + firstId);
     }
     int size = in.getInt();

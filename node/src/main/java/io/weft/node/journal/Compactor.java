@@ -12,9 +12,9 @@ import java.util.List;
  */
 final class Compactor {
   private final Disk disk;
-  private final Space space;
-  private final Catalog catalog;
-  private final Jobs jobs;
+  private final DiskQuota space;
+  private final SegmentCatalog catalog;
+  private final JournalJobs jobs;
 
   private List<Segment> packing = List.of();
   private final List<Segment> retired = new ArrayList<>();
@@ -24,7 +24,7 @@ final class Compactor {
   private boolean isSurveying;
   private boolean waitsForSpace;
 
-  Compactor(Disk disk, Space space, Catalog catalog, Jobs jobs) {
+  Compactor(Disk disk, DiskQuota space, SegmentCatalog catalog, JournalJobs jobs) {
     this.disk = disk;
     this.space = space;
     this.catalog = catalog;
@@ -81,7 +81,7 @@ final class Compactor {
     }
     // One copy at a time, so that compaction never needs more than one segment's space.
     if (!isWorking() && !waitsForSpace) {
-      packing = new Victims(catalog.sealed(), space, isShort).choose();
+      packing = new CompactionPicker(catalog.sealed(), space, isShort).choose();
       if (!packing.isEmpty()) {
         List<Segment> sources = packing.stream().map(Segment::copy).toList();
         Segment target = new Segment(catalog.newNumber(), true, sources.get(0).firstId);
@@ -102,7 +102,7 @@ final class Compactor {
 
   /** A job. Returns false if the disk is too full. */
   private boolean pack(List<Segment> sources, Segment target) throws IOException {
-    try (Packer packer = new Packer(disk, space, catalog.identity, target)) {
+    try (SegmentPacker packer = new SegmentPacker(disk, space, catalog.identity, target)) {
       for (Segment source : sources) {
         source.forEachLive(disk, catalog.identity, packer::add);
       }

@@ -46,7 +46,7 @@ final class FileHandle implements Disk.Handle {
   }
 
   static AsynchronousFileChannel channel(Path path, OpenOption... options) throws IOException {
-    return Descriptors.open(() -> AsynchronousFileChannel.open(path, Set.of(options), CALLER));
+    return FileOpener.open(() -> AsynchronousFileChannel.open(path, Set.of(options), CALLER));
   }
 
   /**

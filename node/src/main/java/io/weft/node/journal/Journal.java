@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Only {@link #open} and {@link #close} block. Everything between them belongs to the node's
  * thread. The journal has no thread and no clock of its own.
  */
-public final class Journal implements Entries {
+public final class Journal implements EntryStore {
   private static final System.Logger LOG = System.getLogger("io.weft.node");
 
   /** 512 MiB, and room for what a caller puts before a body of that size. */
@@ -35,14 +35,14 @@ public final class Journal implements Entries {
   private static final long MOST_UNSYNCED = Runtime.getRuntime().maxMemory() / 32;
 
   private final Disk disk;
-  private final Space space;
-  private final Catalog catalog;
+  private final DiskQuota space;
+  private final SegmentCatalog catalog;
   private final Appender appender;
   private final Compactor compactor;
-  private final Jobs jobs = new Jobs();
-  private final Company company = new Company();
+  private final JournalJobs jobs = new JournalJobs();
+  private final GroupCommit groupCommit = new GroupCommit();
   private final ArrayDeque<Runnable> confirmed = new ArrayDeque<>();
-  private final Jobs.Task appendJob = this::append;
+  private final JournalJobs.Task appendJob = this::append;
   private final Runnable onAppended = this::onAppended;
 
   private Batch gathering = new Batch();
@@ -67,7 +67,7 @@ public final class Journal implements Entries {
   /** Repeats a write that even the reserve had no room for. Nothing else is written meanwhile. */
   private @Nullable Runnable refusedWrite;
 
-  private Journal(Disk disk, Space space, Catalog catalog) throws IOException {
+  private Journal(Disk disk, DiskQuota space, SegmentCatalog catalog) throws IOException {
     this.disk = disk;
     this.space = space;
     this.catalog = catalog;
@@ -75,7 +75,7 @@ public final class Journal implements Entries {
     this.compactor = new Compactor(disk, space, catalog, jobs);
     this.checkpointBytes = catalog.encodeCheckpoint().length;
     this.nextId = catalog.active().endId();
-    this.isCheckpointBehind = catalog.active().length > Format.SEGMENT_HEADER;
+    this.isCheckpointBehind = catalog.active().length > FileFormat.SEGMENT_HEADER;
   }
 
   /**
@@ -85,10 +85,10 @@ public final class Journal implements Entries {
    * @param quotaBytes the most that the files may take, or 0 for the disk's own limit
    * @param segmentBytes the size of a file; less is used if the quota or the disk is small
    */
-  public static Journal open(Disk disk, long quotaBytes, int segmentBytes, Replay replay)
+  public static Journal open(Disk disk, long quotaBytes, int segmentBytes, ReplayListener replay)
       throws IOException {
     try {
-      Space space = new Space(disk, quotaBytes, segmentBytes);
+      DiskQuota space = new DiskQuota(disk, quotaBytes, segmentBytes);
       if (Recovery.isUnused(disk)) {
         Recovery.create(disk, space, disk.random() | 1, List.of(), 1);
       }
@@ -117,7 +117,8 @@ public final class Journal implements Entries {
     };
   }
 
-  public static Journal open(Disk disk, Settings settings, Replay replay) throws IOException {
+  public static Journal open(Disk disk, Settings settings, ReplayListener replay)
+      throws IOException {
     int segmentBytes = settings.get(NodeSettings.SEGMENT_SIZE).intValue();
     return open(disk, settings.get(NodeSettings.DISK_LIMIT), segmentBytes, replay);
   }
@@ -201,7 +202,7 @@ public final class Journal implements Entries {
     if (isCheckpointDue()) {
       checkpoint();
     } else if (!gathering.isEmpty() && !waitsForSpace()) {
-      isHeldBack = company.isAwaited(gathering.waiters.size(), gathering.size(), jobs.nanos());
+      isHeldBack = groupCommit.isAwaited(gathering.waiters.size(), gathering.size(), jobs.nanos());
       if (!isHeldBack) {
         swapBatches();
         write(appendJob, onAppended);
@@ -216,7 +217,7 @@ public final class Journal implements Entries {
 
   @Override
   public boolean isBrisk(long nanos) {
-    return company.isBrisk(nanos);
+    return groupCommit.isBrisk(nanos);
   }
 
   @Override
@@ -254,10 +255,10 @@ public final class Journal implements Entries {
    * fit.
    */
   @Override
-  public Usage usage() {
+  public JournalUsage usage() {
     long used = compactor.usedBytes() + checkpointBytes;
     boolean hasRoom = admits(Math.min(space.segmentBytes, 1 << 20));
-    return company.usage(used, used + Math.max(0, space.room(used)), hasRoom);
+    return groupCommit.usage(used, used + Math.max(0, space.room(used)), hasRoom);
   }
 
   @Override
@@ -282,12 +283,12 @@ public final class Journal implements Entries {
 
   @Override
   public void read(long[] ids, int maxBytes, Consumer<List<byte[]>> onRead) {
-    jobs.call(Host.Line.PAGING, new Fetch(disk, catalog, ids, maxBytes), onRead);
+    jobs.call(Host.Line.PAGING, new EntryRead(disk, catalog, ids, maxBytes), onRead);
   }
 
   /** Runs a job on what has been synced so far, and then {@code onDone}. Reads wait for it. */
-  public void inspect(Image.Job job, Runnable onDone) {
-    Image image = new Image(disk, catalog);
+  public void inspect(JournalImage.Job job, Runnable onDone) {
+    JournalImage image = new JournalImage(disk, catalog);
     jobs.run(Host.Line.PAGING, () -> job.run(image), onDone);
   }
 
@@ -358,7 +359,7 @@ public final class Journal implements Entries {
   }
 
   /** A refused write, unlike a failed sync, leaves nothing unknown, and so can wait for space. */
-  private void write(Jobs.Task task, Runnable onDone) {
+  private void write(JournalJobs.Task task, Runnable onDone) {
     isBusy = true;
     boolean isRepeat = refusedWrite != null;
     refusedWrite = null;
@@ -408,7 +409,7 @@ public final class Journal implements Entries {
     } else if (catalog.takeNewlyDead()) {
       compactor.lookAgain();
     }
-    company.onSynced(writing.waiters.size(), gathering.waiters.size(), jobs.nanos());
+    groupCommit.onSynced(writing.waiters.size(), gathering.waiters.size(), jobs.nanos());
     while (!writing.waiters.isEmpty()) {
       confirmed.add(writing.waiters.remove());
     }

@@ -15,24 +15,25 @@ final class Recovery {
   /** Each hold takes memory, so an entry is believed to have more only if it is as long. */
   private static final int FREE_HOLDS = 1 << 16;
 
-  final Catalog catalog;
-  final Tail tail;
+  final SegmentCatalog catalog;
+  final SegmentTail tail;
 
   private final Disk disk;
 
   /** Checks every record and replays the entries that are held. */
-  Recovery(Disk disk, Replay replay) throws IOException {
+  Recovery(Disk disk, ReplayListener replay) throws IOException {
     this.disk = disk;
     Checkpoint checkpoint = readCheckpoint(disk);
     Segment active = checkpoint.active();
     try (SegmentReader reader = new SegmentReader(disk, active.name, checkpoint.identity())) {
       reader.requireHeaderOf(active);
-      tail = Tail.scan(reader, active.length);
+      tail = SegmentTail.scan(reader, active.length);
     }
     active.length = tail.end();
     LogPosition position = tail.position().isKnown() ? tail.position() : checkpoint.position();
     catalog =
-        new Catalog(checkpoint.identity(), checkpoint.segments(), tail.releases().length, position);
+        new SegmentCatalog(
+            checkpoint.identity(), checkpoint.segments(), tail.releases().length, position);
     for (Segment segment : catalog.segments()) {
       load(segment, replay);
     }
@@ -41,8 +42,9 @@ final class Recovery {
   /** Whether the folder has no journal, or only what a crash left of the making of one. */
   static boolean isUnused(Disk disk) throws IOException {
     for (String name : disk.list()) {
-      boolean isEmptyFirst = name.equals(Format.segmentName(1, false)) && !hasRecords(disk, name);
-      if (name.equals(Format.CHECKPOINT) || (Format.isSegment(name) && !isEmptyFirst)) {
+      boolean isEmptyFirst =
+          name.equals(FileFormat.segmentName(1, false)) && !hasRecords(disk, name);
+      if (name.equals(FileFormat.CHECKPOINT) || (FileFormat.isSegment(name) && !isEmptyFirst)) {
         return false;
       }
     }
@@ -57,26 +59,26 @@ final class Recovery {
   }
 
   /** Makes a journal of these segments and an empty active one. */
-  static void create(Disk disk, Space space, long identity, List<Segment> sealed, long nextId)
+  static void create(Disk disk, DiskQuota space, long identity, List<Segment> sealed, long nextId)
       throws IOException {
     List<Segment> segments = new ArrayList<>(sealed);
     Segment active = new Segment(sealed.size() + 1L, false, nextId);
     segments.add(active);
-    space.writeFile(active.name, Format.segmentHeader(identity, active));
+    space.writeFile(active.name, FileFormat.segmentHeader(identity, active));
     disk.syncNames();
     Checkpoint.write(disk, space, new Checkpoint(identity, LogPosition.NONE, segments).encode());
   }
 
   private static boolean hasRecords(Disk disk, String name) throws IOException {
     try (Disk.Handle file = disk.open(name)) {
-      return file.size() > Format.SEGMENT_HEADER;
+      return file.size() > FileFormat.SEGMENT_HEADER;
     }
   }
 
   private static Checkpoint readCheckpoint(Disk disk) throws IOException {
     Set<String> names = new LinkedHashSet<>(disk.list());
-    if (!names.contains(Format.CHECKPOINT)) {
-      throw new DamageException(disk, Format.CHECKPOINT, 0, "the file is missing");
+    if (!names.contains(FileFormat.CHECKPOINT)) {
+      throw new DamageException(disk, FileFormat.CHECKPOINT, 0, "the file is missing");
     }
     Checkpoint checkpoint = Checkpoint.read(disk);
     for (Segment segment : checkpoint.segments()) {
@@ -94,17 +96,17 @@ final class Recovery {
 
   /** Batches go only to a segment that a durable checkpoint names, so no crash leaves this. */
   static boolean isNewerThan(Checkpoint checkpoint, Disk disk, String name) throws IOException {
-    return Format.isSegment(name)
-        && !Format.isPacked(name)
-        && Format.number(name) > checkpoint.active().number
+    return FileFormat.isSegment(name)
+        && !FileFormat.isPacked(name)
+        && FileFormat.number(name) > checkpoint.active().number
         && hasRecords(disk, name);
   }
 
-  private void load(Segment segment, Replay replay) throws IOException {
+  private void load(Segment segment, ReplayListener replay) throws IOException {
     LongPredicate isHeld = segment::holds;
     try (SegmentReader reader = new SegmentReader(disk, segment.name, catalog.identity)) {
       reader.requireHeaderOf(segment);
-      for (int at = Format.SEGMENT_HEADER; at < segment.length; at += reader.recordSize()) {
+      for (int at = FileFormat.SEGMENT_HEADER; at < segment.length; at += reader.recordSize()) {
         reader.requireRecord(at);
         if (reader.holds() > 0 && index(segment, reader, at)) {
           reader.replayTo(replay, isHeld);
@@ -139,7 +141,7 @@ final class Recovery {
    * Cuts off a torn tail, deletes what an interrupted step left, and makes durable what was read,
    * since a process that died may have left it in the page cache only.
    */
-  void repair(Space space) throws IOException {
+  void repair(DiskQuota space) throws IOException {
     Segment active = catalog.active();
     if (tail.isTorn()) {
       LOG.log(
@@ -167,18 +169,18 @@ final class Recovery {
     Set<String> unlisted = new LinkedHashSet<>(disk.list());
     catalog.segments().forEach(segment -> unlisted.remove(segment.name));
     for (String name : unlisted) {
-      if (Format.isSegment(name) || name.equals(Format.NEXT_CHECKPOINT)) {
+      if (FileFormat.isSegment(name) || name.equals(FileFormat.NEXT_CHECKPOINT)) {
         disk.delete(name);
       }
     }
   }
 
   /** Copies them to a file of their own, and returns a sentence that says so. */
-  private String keepTornBytes(Space space) throws IOException {
+  private String keepTornBytes(DiskQuota space) throws IOException {
     List<String> taken = disk.list();
     String name =
         IntStream.iterate(1, attempt -> attempt + 1)
-            .mapToObj(attempt -> Format.cutName(catalog.active().number, tail.end(), attempt))
+            .mapToObj(attempt -> FileFormat.cutName(catalog.active().number, tail.end(), attempt))
             .filter(each -> !taken.contains(each))
             .findFirst()
             .orElseThrow();

@@ -32,7 +32,7 @@ public final class Salvage {
   private final List<String> losses = new ArrayList<>();
   private final List<Segment> packed = new ArrayList<>();
   private long identity;
-  private @Nullable Packer packer;
+  private @Nullable SegmentPacker packer;
   private long entries;
 
   private Salvage(Disk from, Disk to) {
@@ -49,7 +49,7 @@ public final class Salvage {
   }
 
   private Report run() throws IOException {
-    List<String> names = from.list().stream().filter(Format::isSegment).toList();
+    List<String> names = from.list().stream().filter(FileFormat::isSegment).toList();
     Checkpoint checkpoint = readCheckpoint();
     identity = checkpoint == null ? findIdentity(names) : checkpoint.identity();
     List<Segment> sources = sources(checkpoint, names);
@@ -60,24 +60,24 @@ public final class Salvage {
             .max()
             .orElse(0);
     LongStream.Builder releases = LongStream.builder();
-    List<Remains> remains = new ArrayList<>();
+    List<IntactEntries> intact = new ArrayList<>();
     long nextId = 1;
     for (Segment source : sources) {
-      Remains each = new Remains(from, identity, source);
+      IntactEntries each = new IntactEntries(from, identity, source);
       if (names.contains(source.name)) {
         boolean isCovered = checkpoint != null && source.number < checkpoint.active().number;
         each.search(source.number == lastLog, isCovered ? id -> {} : releases, losses::add);
-        remains.add(each);
+        intact.add(each);
       } else {
         losses.add(from.locate(source.name) + " is missing, from id " + source.firstId + " on.");
       }
       nextId = Math.max(nextId, each.endId());
     }
-    Space space = new Space(to, 0, SEGMENT_BYTES);
+    DiskQuota space = new DiskQuota(to, 0, SEGMENT_BYTES);
     try {
-      merge(remains, releases.build().sorted().toArray(), space);
+      merge(intact, releases.build().sorted().toArray(), space);
     } finally {
-      remains.forEach(Remains::close);
+      intact.forEach(IntactEntries::close);
       Quietly.close(packer);
     }
     Recovery.create(to, space, identity, packed, nextId + ID_GAP);
@@ -86,7 +86,7 @@ public final class Salvage {
 
   private @Nullable Checkpoint readCheckpoint() throws IOException {
     String problem = " is missing";
-    if (from.list().contains(Format.CHECKPOINT)) {
+    if (from.list().contains(FileFormat.CHECKPOINT)) {
       try {
         return Checkpoint.read(from);
       } catch (DamageException e) {
@@ -94,7 +94,7 @@ public final class Salvage {
       }
     }
     losses.add(
-        from.locate(Format.CHECKPOINT)
+        from.locate(FileFormat.CHECKPOINT)
             + problem
             + ", so older releases are forgotten, and a missing segment cannot be noticed.");
     return null;
@@ -103,17 +103,17 @@ public final class Salvage {
   private long findIdentity(List<String> names) throws IOException {
     long unchecked = from.random();
     for (String name : names) {
-      byte[] header = new byte[Format.SEGMENT_HEADER];
+      byte[] header = new byte[FileFormat.SEGMENT_HEADER];
       try (Disk.Handle file = from.open(name)) {
         file.read(0, header, 0, (int) Math.min(header.length, file.size()));
       }
-      if (Format.isNewer(header)) {
-        throw Format.newer(from, name, header);
+      if (FileFormat.isNewer(header)) {
+        throw FileFormat.newer(from, name, header);
       }
-      if (Format.isWhole(header)) {
-        return Format.identity(header);
+      if (FileFormat.isWhole(header)) {
+        return FileFormat.identity(header);
       }
-      unchecked = Format.identity(header) == 0 ? unchecked : Format.identity(header);
+      unchecked = FileFormat.identity(header) == 0 ? unchecked : FileFormat.identity(header);
     }
     return unchecked | 1;
   }
@@ -126,25 +126,28 @@ public final class Salvage {
       isOutdated |= checkpoint != null && Recovery.isNewerThan(checkpoint, from, name);
     }
     if (isOutdated) {
-      losses.add(from.locate(Format.CHECKPOINT) + " is outdated, so some releases are forgotten.");
+      losses.add(
+          from.locate(FileFormat.CHECKPOINT) + " is outdated, so some releases are forgotten.");
     }
     if (checkpoint == null || isOutdated) {
       Set<String> unlisted = new LinkedHashSet<>(names);
       sources.forEach(each -> unlisted.remove(each.name));
       for (String name : unlisted) {
-        sources.add(new Segment(Format.number(name), Format.isPacked(name), 1));
+        sources.add(new Segment(FileFormat.number(name), FileFormat.isPacked(name), 1));
       }
     }
     return sources;
   }
 
   /** An interrupted compaction leaves an entry in two files, so they are merged by id. */
-  private void merge(List<Remains> remains, long[] releases, Space space) throws IOException {
-    PriorityQueue<Remains> queue = new PriorityQueue<>(Comparator.comparingLong(Remains::id));
-    remains.stream().filter(Remains::hasEntry).forEach(queue::add);
+  private void merge(List<IntactEntries> intact, long[] releases, DiskQuota space)
+      throws IOException {
+    PriorityQueue<IntactEntries> queue =
+        new PriorityQueue<>(Comparator.comparingLong(IntactEntries::id));
+    intact.stream().filter(IntactEntries::hasEntry).forEach(queue::add);
     long nextId = 0;
     while (!queue.isEmpty()) {
-      Remains next = queue.remove();
+      IntactEntries next = queue.remove();
       if (next.id() >= nextId) {
         nextId = next.id() + next.holds();
         long[] released =
@@ -152,7 +155,7 @@ public final class Salvage {
                 .filter(id -> !next.isHeld(id) || Arrays.binarySearch(releases, id) >= 0)
                 .toArray();
         if (released.length < next.holds()) {
-          Packer target = packerFor(next.id(), nextId, space);
+          SegmentPacker target = packerFor(next.id(), nextId, space);
           next.copyTo(target);
           Arrays.stream(released).forEach(target.segment::release);
           entries++;
@@ -168,14 +171,14 @@ public final class Salvage {
     finishPacker();
   }
 
-  private Packer packerFor(long id, long endId, Space space) throws IOException {
+  private SegmentPacker packerFor(long id, long endId, DiskQuota space) throws IOException {
     if (packer == null
         || packer.segment.length >= space.segmentBytes
         || endId - packer.segment.firstId > Integer.MAX_VALUE) {
       finishPacker();
       Segment segment = new Segment(packed.size() + 1L, true, id);
       packed.add(segment);
-      packer = new Packer(to, space, identity, segment);
+      packer = new SegmentPacker(to, space, identity, segment);
     }
     return packer;
   }

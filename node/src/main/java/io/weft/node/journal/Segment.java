@@ -19,7 +19,7 @@ final class Segment {
   final long firstId;
 
   /** Bytes of the file that count. */
-  int length = Format.SEGMENT_HEADER;
+  int length = FileFormat.SEGMENT_HEADER;
 
   /** Whether a hold was released since the last tick. */
   boolean isDraining;
@@ -38,7 +38,7 @@ final class Segment {
   Segment(long number, boolean isPacked, long firstId, BitSet released) {
     this.number = number;
     this.isPacked = isPacked;
-    this.name = Format.segmentName(number, isPacked);
+    this.name = FileFormat.segmentName(number, isPacked);
     this.firstId = firstId;
     this.released = released;
   }
@@ -200,6 +200,6 @@ final class Segment {
 
   /** Bytes that copying the live entries elsewhere would free. */
   int garbage() {
-    return length - Format.SEGMENT_HEADER - liveBytes;
+    return length - FileFormat.SEGMENT_HEADER - liveBytes;
   }
 }

@@ -72,25 +72,26 @@ final class SegmentReader implements Closeable {
   }
 
   int holds() {
-    return Records.holds(window, at);
+    return RecordLayout.holds(window, at);
   }
 
   int slot() {
-    return Records.slot(window, at);
+    return RecordLayout.slot(window, at);
   }
 
   long id() {
-    return Records.id(window, at);
+    return RecordLayout.id(window, at);
   }
 
   int recordSize() {
-    return Records.size(window, at);
+    return RecordLayout.size(window, at);
   }
 
-  void replayTo(Replay replay, LongPredicate isHeld) throws IOException {
-    if (!replay.equals(Replay.NONE)) {
+  void replayTo(ReplayListener replay, LongPredicate isHeld) throws IOException {
+    if (!replay.equals(ReplayListener.NONE)) {
       load(windowStart + at, recordSize());
-      replay.entry(id(), holds(), isHeld, window, at + Records.HEADER, Records.length(window, at));
+      replay.entry(
+          id(), holds(), isHeld, window, at + RecordLayout.HEADER, RecordLayout.length(window, at));
     }
   }
 
@@ -107,17 +108,17 @@ final class SegmentReader implements Closeable {
   void readBody(Sink sink) throws IOException {
     int start = windowStart + at;
     int end = start + recordSize();
-    for (int next = start + Records.HEADER; next < end; ) {
+    for (int next = start + RecordLayout.HEADER; next < end; ) {
       int length = Math.min(READ_AHEAD, end - next);
       load(next, length);
       sink.accept(window, at, length);
       next += length;
     }
-    load(start, Records.HEADER);
+    load(start, RecordLayout.HEADER);
   }
 
   void requireHeaderOf(Segment segment) throws IOException {
-    byte[] expected = Format.segmentHeader(identity, segment);
+    byte[] expected = FileFormat.segmentHeader(identity, segment);
     if (!load(0, expected.length)
         || !Arrays.equals(window, at, at + expected.length, expected, 0, expected.length)) {
       throw damage(0, "the header is not that of this segment of this journal");
@@ -129,28 +130,29 @@ final class SegmentReader implements Closeable {
   }
 
   private boolean findHeader(int offset) throws IOException {
-    return load(offset, Records.HEADER) && Records.isHeaderWhole(window, at, identity);
+    return load(offset, RecordLayout.HEADER) && RecordLayout.isHeaderWhole(window, at, identity);
   }
 
   boolean findRecord(int offset) throws IOException {
     if (!findHeader(offset)) {
       return false;
     }
-    long length = (long) Records.HEADER + Records.length(window, at);
+    long length = (long) RecordLayout.HEADER + RecordLayout.length(window, at);
     if (length <= Math.max(READ_AHEAD, window.length)) {
-      return load(offset, length) && Records.isBodyWhole(window, at, window, at + Records.HEADER);
+      return load(offset, length)
+          && RecordLayout.isBodyWhole(window, at, window, at + RecordLayout.HEADER);
     }
     if (offset + length > size) {
       return false;
     }
     CRC32C checksum = new CRC32C();
     readBody(checksum::update);
-    return Records.isBodyWhole(window, at, checksum);
+    return RecordLayout.isBodyWhole(window, at, checksum);
   }
 
   boolean findBatch(int offset) throws IOException {
-    return load(offset, Records.HEADER)
-        && holds() == Records.BATCH
+    return load(offset, RecordLayout.HEADER)
+        && holds() == RecordLayout.BATCH
         && id() == offset
         && findRecord(offset);
   }

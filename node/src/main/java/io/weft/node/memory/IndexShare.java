@@ -1,8 +1,9 @@
 package io.weft.node.memory;
 
 /**
- * One backlog's part of {@link Use#INDEX}. It may grow to ten times what is still free, so one
- * backlog can have most of the heap, and yet each leaves room for the next. For the node's thread.
+ * One backlog's part of {@link MemoryUse#INDEX}. It may grow to ten times what is still free, so
+ * one backlog can have most of the heap, and yet each leaves room for the next. For the node's
+ * thread.
  */
 public final class IndexShare {
   private static final int TIMES_FREE = 10;
@@ -26,7 +27,7 @@ public final class IndexShare {
   public void charge(long more) {
     if (!closed) {
       bytes += more;
-      account.charge(Use.INDEX, more);
+      account.charge(MemoryUse.INDEX, more);
     }
   }
 

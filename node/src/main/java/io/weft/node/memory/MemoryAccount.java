@@ -22,8 +22,8 @@ public final class MemoryAccount {
   /** What a node takes before it has any input. On a replica, Ratis takes as much again. */
   private static final long BASE = 4 << 20;
 
-  private final long[] byUse = new long[Use.values().length];
-  private final long[] byKind = new long[Use.Kind.values().length];
+  private final long[] byUse = new long[MemoryUse.values().length];
+  private final long[] byKind = new long[MemoryUse.Kind.values().length];
 
   /** The transfers that wait, in the order of asking, with the bytes that each needs. */
   private final Map<Runnable, Long> waiting = new LinkedHashMap<>();
@@ -35,7 +35,9 @@ public final class MemoryAccount {
   private long limit;
   private long otherNodes;
 
-  /** {@link Use#MESSAGES}, which changes twice for every message, is kept out of the arrays. */
+  /**
+   * {@link MemoryUse#MESSAGES}, which changes twice for every message, is kept out of the arrays.
+   */
   private long messages;
 
   private long smallTransfers;
@@ -90,34 +92,35 @@ public final class MemoryAccount {
   }
 
   /** Adds to a use, or with a negative number takes from it. */
-  public void charge(Use use, long bytes) {
-    if (use == Use.MESSAGES) {
+  public void charge(MemoryUse use, long bytes) {
+    if (use == MemoryUse.MESSAGES) {
       messages += bytes;
       return;
     }
     byUse[use.ordinal()] += bytes;
     byKind[use.kind.ordinal()] += bytes;
-    if ((use == Use.RESERVED || use == Use.LEAVING) && Math.abs(bytes) <= smallTransfer) {
+    if ((use == MemoryUse.RESERVED || use == MemoryUse.LEAVING)
+        && Math.abs(bytes) <= smallTransfer) {
       smallTransfers += bytes;
     }
   }
 
   /** For a use whose owner knows its total. */
-  public void set(Use use, long bytes) {
+  public void set(MemoryUse use, long bytes) {
     charge(use, bytes - used(use));
   }
 
-  public long used(Use use) {
-    return use == Use.MESSAGES ? messages : byUse[use.ordinal()];
+  public long used(MemoryUse use) {
+    return use == MemoryUse.MESSAGES ? messages : byUse[use.ordinal()];
   }
 
-  private long used(Use.Kind kind) {
-    return byKind[kind.ordinal()] + (kind == Use.Kind.BACKLOG ? messages : 0);
+  private long used(MemoryUse.Kind kind) {
+    return byKind[kind.ordinal()] + (kind == MemoryUse.Kind.BACKLOG ? messages : 0);
   }
 
   /** What this node has against the limit. */
   public long kept() {
-    return used(Use.Kind.BACKLOG) + used(Use.Kind.FIXED);
+    return used(MemoryUse.Kind.BACKLOG) + used(MemoryUse.Kind.FIXED);
   }
 
   /** Everything that is allocated or reserved. */
@@ -136,17 +139,17 @@ public final class MemoryAccount {
   }
 
   private long transfers() {
-    return used(Use.Kind.TRANSFER) + journalBytes.getAsLong();
+    return used(MemoryUse.Kind.TRANSFER) + journalBytes.getAsLong();
   }
 
   /** What would be left of the limit if every message were on disk. */
   public long freeOfBacklog() {
-    return free() + used(Use.Kind.BACKLOG);
+    return free() + used(MemoryUse.Kind.BACKLOG);
   }
 
   /** False while so much waits for the disk that those who would add to it should wait too. */
   public boolean isDiskKeepingUp() {
-    return journalBytes.getAsLong() + used(Use.SPILLING) <= heap / 16;
+    return journalBytes.getAsLong() + used(MemoryUse.SPILLING) <= heap / 16;
   }
 
   /**
@@ -154,12 +157,12 @@ public final class MemoryAccount {
    * even while they fit the reserve, since large arrays need a heap that is not nearly full.
    */
   public long roomForCache() {
-    return Math.max(smallTransfer, free() - transfers() - used(Use.SPARES));
+    return Math.max(smallTransfer, free() - transfers() - used(MemoryUse.SPARES));
   }
 
   /**
    * Whether a transfer may take this many bytes now. If so the caller charges them, as {@link
-   * Use#RESERVED} or {@link Use#LEAVING}, in one sum that it later takes back in one.
+   * MemoryUse#RESERVED} or {@link MemoryUse#LEAVING}, in one sum that it later takes back in one.
    *
    * @param retry otherwise runs when it is this caller's turn; it must pass the same object again
    */
@@ -180,7 +183,7 @@ public final class MemoryAccount {
     long reserve = heap / 4;
     long room = Math.min(reserve + Math.max(0, free()), heap / 8 * 3);
     // A message that has just been read is in the cache until the end of the turn.
-    long overCache = Math.max(0, used(Use.CACHE) - roomForCache());
+    long overCache = Math.max(0, used(MemoryUse.CACHE) - roomForCache());
     long taken = transfers() + overCache;
     // However large a transfer is, it gets its turn, and small ones cannot keep it from that.
     return taken - Math.min(smallTransfers, heap / 32) + Math.min(bytes, reserve / 8 * 7) <= room;

@@ -30,7 +30,7 @@ public final class Monitor implements AutoCloseable {
    *
    * @param name tells the node from the others in this JVM
    */
-  public Monitor(String name, Settings settings, Users users, Observer observer)
+  public Monitor(String name, Settings settings, Users users, SnapshotSource observer)
       throws IOException {
     web = MonitorSettings.wantsHttp(settings) ? serve(name, settings, users, observer) : null;
     // A JVM takes a tenth of a second to start its MBean server, which no client need wait for.
@@ -49,8 +49,8 @@ public final class Monitor implements AutoCloseable {
     return made;
   }
 
-  private static WebServer serve(String name, Settings settings, Users users, Observer observer)
-      throws IOException {
+  private static WebServer serve(
+      String name, Settings settings, Users users, SnapshotSource observer) throws IOException {
     try {
       WebServer web = new WebServer(name, settings, users, observer);
       LOG.log(Level.INFO, "The status page is at " + web.url());
@@ -60,7 +60,7 @@ public final class Monitor implements AutoCloseable {
     }
   }
 
-  private void register(String name, Observer observer) {
+  private void register(String name, SnapshotSource observer) {
     try {
       registration = NodeBean.register(name, observer);
     } catch (NoClassDefFoundError e) {

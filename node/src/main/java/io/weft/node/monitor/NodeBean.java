@@ -1,12 +1,12 @@
 package io.weft.node.monitor;
 
-import io.weft.core.access.Account;
-import io.weft.core.control.Snapshot;
-import io.weft.core.metric.Table;
-import io.weft.core.metric.Table.Measure;
-import io.weft.core.metric.Tables;
+import io.weft.core.access.UserAccount;
+import io.weft.core.metric.MetricTable;
+import io.weft.core.metric.MetricTable.Measure;
+import io.weft.core.metric.MetricTables;
+import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.settings.Printable;
-import io.weft.node.broker.Excerpt;
+import io.weft.node.broker.SnapshotFilter;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -47,24 +47,24 @@ final class NodeBean implements DynamicMBean {
 
   private final Map<String, Reading> readings = new LinkedHashMap<>();
   private final List<MBeanAttributeInfo> attributes = new ArrayList<>();
-  private final Observer observer;
+  private final SnapshotSource observer;
 
   private interface Reading {
-    Object from(Snapshot snapshot) throws OpenDataException;
+    Object from(NodeSnapshot snapshot) throws OpenDataException;
   }
 
-  private NodeBean(Observer observer) throws OpenDataException {
+  private NodeBean(SnapshotSource observer) throws OpenDataException {
     this.observer = observer;
-    addEach(Tables.NODE, "");
-    addEach(Tables.OMITTED, "Omitted");
-    addTable(Tables.DESTINATIONS);
-    addTable(Tables.SUBSCRIBERS);
-    addTable(Tables.CONNECTIONS);
-    addTable(Tables.REPLICAS);
+    addEach(MetricTables.NODE, "");
+    addEach(MetricTables.OMITTED, "Omitted");
+    addTable(MetricTables.DESTINATIONS);
+    addTable(MetricTables.SUBSCRIBERS);
+    addTable(MetricTables.CONNECTIONS);
+    addTable(MetricTables.REPLICAS);
   }
 
   /** Closing the result unregisters the bean. */
-  static AutoCloseable register(String node, Observer observer) throws IOException {
+  static AutoCloseable register(String node, SnapshotSource observer) throws IOException {
     MBeanServer server = ManagementFactory.getPlatformMBeanServer();
     try {
       ObjectName name =
@@ -89,7 +89,7 @@ final class NodeBean implements DynamicMBean {
     }
   }
 
-  private <T> void addEach(Table<T> table, String prefix) {
+  private <T> void addEach(MetricTable<T> table, String prefix) {
     for (Measure<T> measure : table.measures()) {
       add(
           prefix + capitalized(measure.name()),
@@ -99,7 +99,7 @@ final class NodeBean implements DynamicMBean {
     }
   }
 
-  private <T> void addTable(Table<T> table) throws OpenDataException {
+  private <T> void addTable(MetricTable<T> table) throws OpenDataException {
     Map<String, OpenType<?>> columns = new LinkedHashMap<>();
     table.labels().forEach(label -> columns.put(label.name(), SimpleType.STRING));
     String[] keys = columns.keySet().toArray(String[]::new);
@@ -142,8 +142,10 @@ final class NodeBean implements DynamicMBean {
     return Character.toUpperCase(name.charAt(0)) + name.substring(1);
   }
 
-  private Optional<Snapshot> look() {
-    return observer.look(PATIENCE_MILLIS).map(new Excerpt(Account.TRUSTED, Monitor.MOST_ROWS)::of);
+  private Optional<NodeSnapshot> look() {
+    return observer
+        .look(PATIENCE_MILLIS)
+        .map(new SnapshotFilter(UserAccount.TRUSTED, Monitor.MOST_ROWS)::of);
   }
 
   @Override
@@ -162,7 +164,7 @@ final class NodeBean implements DynamicMBean {
   @Override
   public AttributeList getAttributes(String[] names) {
     AttributeList values = new AttributeList();
-    Snapshot snapshot = look().orElse(null);
+    NodeSnapshot snapshot = look().orElse(null);
     try {
       for (String name : names) {
         Reading reading = readings.get(name);

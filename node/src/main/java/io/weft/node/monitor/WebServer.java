@@ -19,12 +19,13 @@ import java.net.InetSocketAddress;
 final class WebServer implements AutoCloseable {
   private static final int BACKLOG = 1024;
 
-  private final Visits visits;
+  private final RequestThreads visits;
   private final HttpServer server;
   private final String url;
 
   /** Binds the port and starts to serve. The exception's message is for users. */
-  WebServer(String name, Settings settings, Users users, Observer observer) throws IOException {
+  WebServer(String name, Settings settings, Users users, SnapshotSource observer)
+      throws IOException {
     String host = settings.get(MonitorSettings.HTTP_BIND);
     InetSocketAddress bind =
         new InetSocketAddress(host, settings.get(MonitorSettings.HTTP_PORT).intValue());
@@ -37,9 +38,9 @@ final class WebServer implements AutoCloseable {
       String where = Printable.quote(host) + " port " + bind.getPort();
       throw new IOException("Cannot serve HTTP on " + where + ": " + Printable.reason(e), e);
     }
-    visits = new Visits(timeout);
-    Reception reception = new Reception(bind, new Logins(users), visits);
-    server.createContext("/", new Site(name, reception, () -> observer.look(timeout / 2)));
+    visits = new RequestThreads(timeout);
+    HttpAccessControl reception = new HttpAccessControl(bind, new HttpLogins(users), visits);
+    server.createContext("/", new HttpRoutes(name, reception, () -> observer.look(timeout / 2)));
     server.setExecutor(visits);
     // The server's thread is a daemon only if the one that starts it is.
     Thread starter = Monitor.daemon("weft-http", server::start);

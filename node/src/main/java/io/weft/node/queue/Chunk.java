@@ -16,7 +16,7 @@ final class Chunk {
 
   private static final int ARRAY_HEADER = 16;
 
-  final Lane lane;
+  final PriorityLevel level;
 
   /** Each message's id: its hold in the journal, or a negative number if it has none. */
   final long[] ids = new long[SIZE];
@@ -54,15 +54,15 @@ final class Chunk {
   long paged;
 
   /** Where those are. */
-  @Nullable Extent extents;
+  @Nullable SpillExtent extents;
 
   /** Nothing here expires before this. */
   long soonestExpiry = Long.MAX_VALUE;
 
-  private @Nullable Stored @Nullable [] messages;
+  private @Nullable StoredMessage @Nullable [] messages;
   private short @Nullable [] failures;
   private long @Nullable [] expirations;
-  private @Nullable Tags tags;
+  private @Nullable SelectorTags tags;
   private long firstArrival;
 
   /** Whole seconds after the first arrival; a backlog that grows quickly never needs them. */
@@ -71,14 +71,14 @@ final class Chunk {
   /** What it has charged to its queue's share. */
   private int footprint;
 
-  Chunk(Lane lane) {
-    this.lane = lane;
+  Chunk(PriorityLevel level) {
+    this.level = level;
     charge(BYTES);
   }
 
   void charge(int bytes) {
     footprint += bytes;
-    lane.share.charge(bytes);
+    level.share.charge(bytes);
   }
 
   /** Gives back all that it has charged. It is not used afterwards. */
@@ -108,10 +108,10 @@ final class Chunk {
     return tags != null;
   }
 
-  Tags tags() {
+  SelectorTags tags() {
     if (tags == null) {
-      tags = new Tags();
-      charge(Tags.BYTES);
+      tags = new SelectorTags();
+      charge(SelectorTags.BYTES);
     }
     return tags;
   }
@@ -139,13 +139,13 @@ final class Chunk {
   }
 
   /** Null if its bytes are only on disk. */
-  @Nullable Stored message(int index) {
+  @Nullable StoredMessage message(int index) {
     return messages == null ? null : messages[index];
   }
 
-  void setMessage(int index, @Nullable Stored message) {
+  void setMessage(int index, @Nullable StoredMessage message) {
     if (messages == null) {
-      messages = new Stored[SIZE];
+      messages = new StoredMessage[SIZE];
       charge(arrayOf(Integer.BYTES));
     }
     messages[index] = message;

@@ -25,7 +25,7 @@ final class Cursor {
   private final int priority;
 
   /** The groups for which it has gone back. */
-  private final List<Groups.Group> sought = new ArrayList<>(0);
+  private final List<MessageGroups.Group> sought = new ArrayList<>(0);
 
   /** Up to here, only the messages of those groups can be for it. */
   private long resumeAt;
@@ -67,7 +67,7 @@ final class Cursor {
   }
 
   /** Goes back to a place that it {@link #hasPassed}, to look for one group's messages. */
-  void returnFor(Groups.Group group, @Nullable Chunk near, long place) {
+  void returnFor(MessageGroups.Group group, @Nullable Chunk near, long place) {
     if (position > resumeAt) {
       sought.clear();
       resumeAt = position;

@@ -1,14 +1,14 @@
 package io.weft.node.queue;
 
-import io.weft.node.turn.Chore;
+import io.weft.node.turn.DeferredTask;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /** Deals one queue's ready messages to its consumers in turn, at the end of the node's turn. */
 final class Dispatcher {
-  final Groups groups;
-  final Chore chore = new Chore(this::run);
+  final MessageGroups groups;
+  final DeferredTask deferred = new DeferredTask(this::run);
   final Runnable wake = this::wake;
 
   private final List<QueueConsumer> consumers = new ArrayList<>();
@@ -26,7 +26,7 @@ final class Dispatcher {
 
   Dispatcher(MessageQueue queue) {
     this.queue = queue;
-    groups = new Groups(queue);
+    groups = new MessageGroups(queue);
   }
 
   void add(QueueConsumer consumer) {
@@ -71,7 +71,7 @@ final class Dispatcher {
   }
 
   void wake() {
-    queue.context.agenda().soon(chore);
+    queue.context.scheduler().soon(deferred);
   }
 
   /** Tells the consumer when it has been sent all that it can be. */
@@ -86,7 +86,7 @@ final class Dispatcher {
     do {
       if (groupFreed && queue.hasReady()) {
         groupFreed = false;
-        queue.lanes().forEach(Lane::rewindAll);
+        queue.levels().forEach(PriorityLevel::rewindAll);
       }
       isDealVoid = false;
       deal();

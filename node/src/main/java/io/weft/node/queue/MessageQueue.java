@@ -1,13 +1,13 @@
 package io.weft.node.queue;
 
-import io.weft.core.control.Redelivery;
-import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.settings.Printable;
 import io.weft.node.memory.IndexShare;
 import io.weft.node.store.Entry;
-import io.weft.node.turn.Pace;
+import io.weft.node.turn.ConsumerPace;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -30,21 +30,21 @@ public final class MessageQueue {
 
   final QueueContext context;
   final Dispatcher dispatcher;
-  final Pager pager;
+  final PageReader pager;
   private final QueueRecords records;
   private final Address address;
-  private final Redelivery redelivery;
-  private final Heap heap;
-  private final Pace pace;
+  private final RedeliveryPolicy redelivery;
+  private final MessageHeap heap;
+  private final ConsumerPace pace;
   private final IndexShare share;
-  private final Timers timers;
-  private @Nullable Discards expired;
-  private @Nullable Discards undeliverable;
+  private final DeliveryTimers timers;
+  private @Nullable DeadLetterMoves expired;
+  private @Nullable DeadLetterMoves undeliverable;
 
   /** The lanes that have been used, highest priority first. */
-  private final List<Lane> lanes = new ArrayList<>();
+  private final List<PriorityLevel> levels = new ArrayList<>();
 
-  private final @Nullable Lane[] byPriority = new Lane[PRIORITIES];
+  private final @Nullable PriorityLevel[] byPriority = new PriorityLevel[PRIORITIES];
   private @Nullable LastValues lastValues;
   private long size;
   private long readyCount;
@@ -75,7 +75,7 @@ public final class MessageQueue {
     int takeFailures(long message);
 
     /** Who claims it for a prepared transaction, if anyone does. */
-    @Nullable Consumer<Claim> claimant(long message);
+    @Nullable Consumer<ClaimedDelivery> claimant(long message);
   }
 
   /**
@@ -85,16 +85,19 @@ public final class MessageQueue {
    * @param definition how the journal names it; null if it ends with the node
    */
   public MessageQueue(
-      QueueContext context, Address address, Redelivery redelivery, @Nullable Entry definition) {
+      QueueContext context,
+      Address address,
+      RedeliveryPolicy redelivery,
+      @Nullable Entry definition) {
     this.context = context;
     this.address = address;
     this.redelivery = redelivery;
     heap = context.heap();
-    pace = new Pace(context.agenda());
+    pace = new ConsumerPace(context.scheduler());
     share = new IndexShare(heap.account());
-    timers = new Timers(context.agenda(), context.store(), share, this::restore);
+    timers = new DeliveryTimers(context.scheduler(), context.store(), share, this::restore);
     dispatcher = new Dispatcher(this);
-    pager = new Pager(context, dispatcher.wake);
+    pager = new PageReader(context, dispatcher.wake);
     records = new QueueRecords(context.store(), heap.account(), definition, dispatcher.wake);
   }
 
@@ -196,24 +199,24 @@ public final class MessageQueue {
   }
 
   /** Its figures, in which a message counts until it is acknowledged. */
-  public Snapshot.Flow flow() {
-    long now = context.agenda().now();
+  public NodeSnapshot.Flow flow() {
+    long now = context.scheduler().now();
     long oldest = now;
-    for (Lane lane : lanes) {
-      Chunk first = lane.first();
+    for (PriorityLevel level : levels) {
+      Chunk first = level.first();
       oldest = first == null ? oldest : Math.min(oldest, first.oldestArrival());
     }
-    return new Snapshot.Flow(
+    return new NodeSnapshot.Flow(
         size, length, now - oldest, dispatcher.countTakers(), added, added - size);
   }
 
   /** Adds a message under a hold that has been synced, or under none if {@code hold} is 0. */
-  public void add(Stored message, long hold) {
+  public void add(StoredMessage message, long hold) {
     if (deleted) {
       records.remove(hold);
       return;
     }
-    Chunk chunk = lane(Envelope.priority(message.bytes, 0)).append();
+    Chunk chunk = level(Envelope.priority(message.bytes, 0)).append();
     int index = chunk.filled - 1;
     size++;
     added++;
@@ -238,10 +241,10 @@ public final class MessageQueue {
       replaceOlder(lastValues, message, Slot.of(chunk, index));
     }
     long deliveryTime = Delays.deliveryTime(message.bytes);
-    // Even if it is due, a new leader may have recovered it before that; see Timers.
+    // Even if it is due, a new leader may have recovered it before that; see DeliveryTimers.
     boolean needsLead =
         deliveryTime > 0 && context.store().isReplicated() && !context.store().isReplaying();
-    if (needsLead || deliveryTime > context.agenda().now()) {
+    if (needsLead || deliveryTime > context.scheduler().now()) {
       timers.add(deliveryTime, chunk, index);
     } else {
       markReady(chunk, index);
@@ -249,13 +252,13 @@ public final class MessageQueue {
   }
 
   /** The journal keeps no time of arrival, so a recovered message goes by its sender's clock. */
-  private long arrival(Stored message) {
-    long now = context.agenda().now();
+  private long arrival(StoredMessage message) {
+    long now = context.scheduler().now();
     long sent = context.store().isReplaying() ? Envelope.timestamp(message.bytes, 0) : 0;
     return sent > 0 ? Math.min(sent, now) : now;
   }
 
-  private void replaceOlder(LastValues values, Stored message, Slot slot) {
+  private void replaceOlder(LastValues values, StoredMessage message, Slot slot) {
     Object key = heap.view(message).property(values.property);
     Slot older = key == null ? null : values.put(key.toString(), slot);
     // In recovery, an older one may belong to a prepared transaction; finishRecovery decides.
@@ -286,30 +289,30 @@ public final class MessageQueue {
     } else if (chunk.isReady(index) && records.wasExposed(id)) {
       chunk.setFailures(index, 1);
     }
-    Consumer<Claim> claimant = history.claimant(id);
+    Consumer<ClaimedDelivery> claimant = history.claimant(id);
     if (claimant != null && chunk.isReady(index)) {
       take(chunk, index);
       // Its rollback counts the delivery, so that the exposure must not.
       chunk.setFailures(index, entry == 0 ? 0 : chunk.failures(index));
-      claimant.accept(new Claim(this, chunk, index));
+      claimant.accept(new ClaimedDelivery(this, chunk, index));
     } else if (chunk.isReady(index) && isReplaced(chunk, index)) {
       remove(chunk, index);
     }
   }
 
-  private Lane lane(int priority) {
-    Lane lane = byPriority[priority];
-    if (lane == null) {
-      lane = new Lane(priority, share);
-      byPriority[priority] = lane;
-      lanes.add(lane);
-      lanes.sort(Comparator.comparingInt(each -> -each.priority));
+  private PriorityLevel level(int priority) {
+    PriorityLevel level = byPriority[priority];
+    if (level == null) {
+      level = new PriorityLevel(priority, share);
+      byPriority[priority] = level;
+      levels.add(level);
+      levels.sort(Comparator.comparingInt(each -> -each.priority));
     }
-    return lane;
+    return level;
   }
 
-  List<Lane> lanes() {
-    return lanes;
+  List<PriorityLevel> levels() {
+    return levels;
   }
 
   boolean hasReady() {
@@ -360,12 +363,12 @@ public final class MessageQueue {
     }
     size--;
     length -= chunk.lengths[index];
-    chunk.lane.remove(chunk, index);
+    chunk.level.remove(chunk, index);
   }
 
   /** Lets go of a message that is not on disk, and returns its footprint. */
   private int releaseBytes(Chunk chunk, int index) {
-    Stored message = Objects.requireNonNull(chunk.message(index));
+    StoredMessage message = Objects.requireNonNull(chunk.message(index));
     int footprint = message.footprint();
     chunk.setMessage(index, null);
     bytes -= footprint;
@@ -395,7 +398,7 @@ public final class MessageQueue {
       remove(chunk, index);
     } else {
       markReady(chunk, index);
-      chunk.lane.revisit(chunk, index);
+      chunk.level.revisit(chunk, index);
     }
   }
 
@@ -421,30 +424,31 @@ public final class MessageQueue {
     if (redelivery.isSpent(failures) && !deleted) {
       undeliverable =
           Objects.requireNonNullElseGet(
-              undeliverable, () -> new Discards(this, Discards.Reason.UNDELIVERABLE));
+              undeliverable, () -> new DeadLetterMoves(this, DeadLetterMoves.Reason.UNDELIVERABLE));
       undeliverable.add(chunk, index);
     } else if (delay > 0) {
-      timers.add(context.agenda().now() + delay, chunk, index);
+      timers.add(context.scheduler().now() + delay, chunk, index);
     } else {
       restore(chunk, index);
     }
   }
 
   boolean hasExpired(Chunk chunk, int index) {
-    return chunk.expiration(index) <= context.agenda().now();
+    return chunk.expiration(index) <= context.scheduler().now();
   }
 
   void expire(Chunk chunk, int index) {
     take(chunk, index);
     expired =
-        Objects.requireNonNullElseGet(expired, () -> new Discards(this, Discards.Reason.EXPIRED));
+        Objects.requireNonNullElseGet(
+            expired, () -> new DeadLetterMoves(this, DeadLetterMoves.Reason.EXPIRED));
     expired.add(chunk, index);
   }
 
   /** Expires messages that no consumer has come for. Called about once a second. */
   public void sweep() {
-    long now = context.agenda().now();
-    lanes.forEach(Lane::trim);
+    long now = context.scheduler().now();
+    levels.forEach(PriorityLevel::trim);
     forEach(
         chunk -> {
           boolean due = chunk.soonestExpiry <= now;
@@ -475,8 +479,8 @@ public final class MessageQueue {
    * Visits the places that a mask picks in each chunk. The action may remove the one it is given.
    */
   private void forEach(java.util.function.ToLongFunction<Chunk> mask, InFlight.Action action) {
-    for (Lane lane : List.copyOf(lanes)) {
-      for (Chunk chunk = lane.first(); chunk != null; ) {
+    for (PriorityLevel level : List.copyOf(levels)) {
+      for (Chunk chunk = level.first(); chunk != null; ) {
         Chunk next = chunk.next;
         for (long rest = mask.applyAsLong(chunk); rest != 0; rest &= rest - 1) {
           action.apply(chunk, Long.numberOfTrailingZeros(rest));

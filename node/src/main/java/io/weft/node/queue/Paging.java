@@ -4,8 +4,8 @@ import io.weft.core.codec.Decoder;
 import io.weft.core.settings.Printable;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.store.SpillFile;
-import io.weft.node.turn.Agenda;
 import io.weft.node.turn.Host;
+import io.weft.node.turn.Scheduler;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
@@ -30,8 +30,8 @@ public final class Paging {
   /** The queues that may have messages which are only in the heap. */
   private final Set<MessageQueue> queues = new LinkedHashSet<>();
 
-  private final Agenda agenda;
-  private final Heap heap;
+  private final Scheduler scheduler;
+  private final MessageHeap heap;
   private final MemoryAccount account;
   private final @Nullable SpillFile file;
   private final long limit;
@@ -46,7 +46,7 @@ public final class Paging {
 
   /** Some messages of one chunk, and where they are being written. */
   private record Write(
-      MessageQueue queue, List<Slot> slots, List<Stored> messages, Extent extent) {}
+      MessageQueue queue, List<Slot> slots, List<StoredMessage> messages, SpillExtent extent) {}
 
   /**
    * Pages nothing until it is needed.
@@ -54,8 +54,8 @@ public final class Paging {
    * @param file null on a node without a folder, which does not page
    * @param limit the most that one queue may have in the file
    */
-  public Paging(Agenda agenda, Heap heap, @Nullable SpillFile file, long limit) {
-    this.agenda = agenda;
+  public Paging(Scheduler scheduler, MessageHeap heap, @Nullable SpillFile file, long limit) {
+    this.scheduler = scheduler;
     this.heap = heap;
     this.file = file;
     this.limit = limit;
@@ -107,8 +107,8 @@ public final class Paging {
     List<MessageQueue> largestFirst = new ArrayList<>(queues);
     largestFirst.sort(Comparator.comparingLong(MessageQueue::residentBytes).reversed());
     for (MessageQueue queue : largestFirst) {
-      for (Lane lane : queue.lanes()) {
-        left -= pageOut(queue, lane, left);
+      for (PriorityLevel level : queue.levels()) {
+        left -= pageOut(queue, level, left);
       }
       if (left <= 0) {
         break;
@@ -119,11 +119,11 @@ public final class Paging {
   }
 
   /** Writes at least so many bytes if the lane has them, and returns how many it does write. */
-  private long pageOut(MessageQueue queue, Lane lane, long wanted) {
+  private long pageOut(MessageQueue queue, PriorityLevel level, long wanted) {
     List<Slot> slots = new ArrayList<>();
     long total = 0;
     int size = 0;
-    for (Slot slot; total < wanted && (slot = lane.nextToPage()) != null; ) {
+    for (Slot slot; total < wanted && (slot = level.nextToPage()) != null; ) {
       Chunk chunk = slot.chunk();
       if (chunk.ids[slot.index()] > 0 || (chunk.paged & 1L << slot.index()) != 0) {
         continue;
@@ -147,20 +147,21 @@ public final class Paging {
 
   private void write(MessageQueue queue, List<Slot> slots, int size) {
     SpillFile to = Objects.requireNonNull(file);
-    List<Stored> messages = new ArrayList<>();
+    List<StoredMessage> messages = new ArrayList<>();
     List<ByteBuffer> parts = new ArrayList<>();
     long places = 0;
     for (Slot slot : slots) {
-      Stored message = Objects.requireNonNull(slot.chunk().message(slot.index()));
+      StoredMessage message = Objects.requireNonNull(slot.chunk().message(slot.index()));
       heap.beginSpill(message);
       writing += message.footprint();
       messages.add(message);
       parts.add(ByteBuffer.wrap(message.bytes, 0, message.length));
       places |= 1L << slot.index();
     }
-    Write write = new Write(queue, slots, messages, new Extent(to.reserve(size), size, places));
+    Write write =
+        new Write(queue, slots, messages, new SpillExtent(to.reserve(size), size, places));
     long spilled = to.reservedBytes();
-    agenda
+    scheduler
         .host()
         .offload(
             Host.Line.SPILL,
@@ -174,11 +175,11 @@ public final class Paging {
   }
 
   private void finish(Write write, @Nullable IOException failure) {
-    Extent extent = write.extent();
+    SpillExtent extent = write.extent();
     Chunk chunk = write.slots().get(0).chunk();
     for (int i = 0; i < write.slots().size(); i++) {
       Slot slot = write.slots().get(i);
-      Stored message = write.messages().get(i);
+      StoredMessage message = write.messages().get(i);
       if (failure == null && slot.isLive() && (chunk.paged & 1L << slot.index()) == 0) {
         extent.live |= 1L << slot.index();
         write.queue().onPagedOut(chunk, slot.index());
@@ -193,13 +194,13 @@ public final class Paging {
       chunk.shrink();
     }
     if (failure != null) {
-      onFailure(write.queue(), chunk.lane, failure);
+      onFailure(write.queue(), chunk.level, failure);
     }
   }
 
-  private void onFailure(MessageQueue queue, Lane lane, IOException failure) {
+  private void onFailure(MessageQueue queue, PriorityLevel level, IOException failure) {
     isPaused = true;
-    lane.rewindPaging();
+    level.rewindPaging();
     queues.add(queue);
     if (!hasWarned) {
       hasWarned = true;
@@ -213,7 +214,7 @@ public final class Paging {
 
   /** Frees the disk of a paged message that leaves its queue. */
   void release(Chunk chunk, int index) {
-    Extent extent = Extent.of(chunk, index);
+    SpillExtent extent = SpillExtent.of(chunk, index);
     chunk.paged &= ~(1L << index);
     extent.live &= ~(1L << index);
     if (extent.live == 0) {
@@ -222,7 +223,7 @@ public final class Paging {
     }
   }
 
-  private void free(Extent extent) {
+  private void free(SpillExtent extent) {
     Objects.requireNonNull(file).free(extent.position, extent.size);
   }
 
@@ -230,9 +231,11 @@ public final class Paging {
   void read(List<Slot> slots, Consumer<List<Decoder>> onRead) {
     SpillFile from = Objects.requireNonNull(file);
     long[] positions =
-        slots.stream().mapToLong(slot -> Extent.positionOf(slot.chunk(), slot.index())).toArray();
+        slots.stream()
+            .mapToLong(slot -> SpillExtent.positionOf(slot.chunk(), slot.index()))
+            .toArray();
     int[] lengths = slots.stream().mapToInt(Slot::length).toArray();
-    agenda
+    scheduler
         .host()
         .offload(
             Host.Line.SPILL,

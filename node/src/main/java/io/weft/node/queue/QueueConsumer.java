@@ -1,14 +1,14 @@
 package io.weft.node.queue;
 
 import io.weft.core.codec.Encoder;
-import io.weft.core.control.Outcome;
-import io.weft.core.control.Taking;
-import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameWriter;
 import io.weft.core.message.PropertyNames;
-import io.weft.core.selector.Key;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.DeliveryOutcome;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameWriter;
 import io.weft.core.selector.MessageSelector;
-import io.weft.node.turn.Outlet;
+import io.weft.core.selector.SelectorKey;
+import io.weft.node.turn.ConnectionWriter;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,10 +22,10 @@ public final class QueueConsumer {
   private final List<Runnable> drains = new ArrayList<>();
   private final int id;
   private final MessageQueue queue;
-  private final Outlet outlet;
+  private final ConnectionWriter output;
   private final @Nullable MessageSelector selector;
-  private final Key[] keys;
-  private final Taking taking;
+  private final SelectorKey[] keys;
+  private final ConsumeMode consumeMode;
   private final InFlight.Action remove;
   private long credit;
   private long delivered;
@@ -45,22 +45,22 @@ public final class QueueConsumer {
   public QueueConsumer(
       int id,
       MessageQueue queue,
-      Outlet outlet,
+      ConnectionWriter output,
       @Nullable MessageSelector selector,
-      Taking taking) {
+      ConsumeMode consumeMode) {
     this.id = id;
     this.queue = queue;
-    this.outlet = outlet;
+    this.output = output;
     this.selector = selector;
-    keys = selector == null ? new Key[0] : selector.keys().toArray(new Key[0]);
-    this.taking = taking;
+    keys = selector == null ? new SelectorKey[0] : selector.keys().toArray(new SelectorKey[0]);
+    this.consumeMode = consumeMode;
     remove = queue::remove;
     queue.dispatcher.add(this);
     queue.addHolder();
   }
 
   boolean isBrowser() {
-    return taking == Taking.BROWSE;
+    return consumeMode == ConsumeMode.BROWSE;
   }
 
   boolean hasSelector() {
@@ -76,7 +76,7 @@ public final class QueueConsumer {
     }
   }
 
-  public void settle(long first, long last, Outcome outcome) {
+  public void settle(long first, long last, DeliveryOutcome outcome) {
     InFlight.Action action =
         switch (outcome) {
           case ACKNOWLEDGED -> remove;
@@ -102,9 +102,11 @@ public final class QueueConsumer {
   }
 
   /** Hands deliveries over to a global transaction. */
-  public void yieldTo(long first, long last, Consumer<Claim> transaction) {
+  public void yieldTo(long first, long last, Consumer<ClaimedDelivery> transaction) {
     inFlight.take(
-        first, last, (chunk, index) -> transaction.accept(new Claim(queue, chunk, index)));
+        first,
+        last,
+        (chunk, index) -> transaction.accept(new ClaimedDelivery(queue, chunk, index)));
   }
 
   /** Takes back what the application never saw, and stops until there is new credit. */
@@ -128,7 +130,7 @@ public final class QueueConsumer {
   boolean finishDrains() {
     if (attached
         && credit > 0
-        && ((waiting && queue.hasReady()) || !outlet.hasRoom(queue.dispatcher.chore))) {
+        && ((waiting && queue.hasReady()) || !output.hasRoom(queue.dispatcher.deferred))) {
       return false;
     }
     drains.forEach(Runnable::run);
@@ -140,10 +142,10 @@ public final class QueueConsumer {
   public void detach() {
     attached = false;
     finishDrains();
-    for (Lane lane : queue.lanes()) {
-      Cursor cursor = cursors[lane.priority];
+    for (PriorityLevel level : queue.levels()) {
+      Cursor cursor = cursors[level.priority];
       if (cursor != null) {
-        lane.close(cursor);
+        level.close(cursor);
       }
     }
     queue.dispatcher.remove(this);
@@ -160,7 +162,7 @@ public final class QueueConsumer {
    * application saw it: it may be what killed the client, while the others may never have arrived.
    */
   public void lose() {
-    if (taking == Taking.AT_MOST_ONCE) {
+    if (consumeMode == ConsumeMode.AT_MOST_ONCE) {
       inFlight.take(0, Long.MAX_VALUE, remove);
     } else {
       inFlight.take(0, Math.min(seen, inFlight.oldest()), queue::fail);
@@ -171,7 +173,7 @@ public final class QueueConsumer {
 
   /** Whether to go back for a message that has become ready behind the cursor. */
   boolean wouldReturnFor(Chunk chunk, int index) {
-    Stored message = chunk.message(index);
+    StoredMessage message = chunk.message(index);
     return !isBrowser()
         && narrow(chunk, 1L << index) != 0
         && (message == null || selects(message, chunk.deliveryCount(index)));
@@ -179,7 +181,7 @@ public final class QueueConsumer {
 
   /** Those of some places that the selector may be true of, going by their tags. */
   long narrow(Chunk chunk, long places) {
-    if (keys.length == 0 || !(chunk.hasTags() || Tags.mayGrow(queue.context.heap()))) {
+    if (keys.length == 0 || !(chunk.hasTags() || SelectorTags.mayGrow(queue.context.heap()))) {
       return places;
     }
     long left = places;
@@ -189,7 +191,7 @@ public final class QueueConsumer {
     return left;
   }
 
-  private boolean selects(Stored message, int deliveryCount) {
+  private boolean selects(StoredMessage message, int deliveryCount) {
     return selector == null || selector.matches(queue.context.heap().view(message), deliveryCount);
   }
 
@@ -198,13 +200,13 @@ public final class QueueConsumer {
    * queue's only consumer may be sent several.
    */
   boolean deliverNext() {
-    if (credit <= 0 || !outlet.hasRoom(queue.dispatcher.chore)) {
+    if (credit <= 0 || !output.hasRoom(queue.dispatcher.deferred)) {
       return false;
     }
-    List<Lane> lanes = queue.lanes();
+    List<PriorityLevel> levels = queue.levels();
     waiting = false;
-    for (int i = 0; i < lanes.size() && !waiting; i++) {
-      if (deliverFrom(lanes.get(i))) {
+    for (int i = 0; i < levels.size() && !waiting; i++) {
+      if (deliverFrom(levels.get(i))) {
         return true;
       }
     }
@@ -214,15 +216,15 @@ public final class QueueConsumer {
     return false;
   }
 
-  private boolean deliverFrom(Lane lane) {
-    Cursor cursor = cursors[lane.priority];
+  private boolean deliverFrom(PriorityLevel level) {
+    Cursor cursor = cursors[level.priority];
     if (cursor == null) {
-      cursor = lane.open(this);
-      cursors[lane.priority] = cursor;
+      cursor = level.open(this);
+      cursors[level.priority] = cursor;
     }
-    for (Chunk chunk = seek(lane, cursor); chunk != null; chunk = seek(lane, cursor)) {
+    for (Chunk chunk = seek(level, cursor); chunk != null; chunk = seek(level, cursor)) {
       int index = cursor.index();
-      Stored message = chunk.message(index);
+      StoredMessage message = chunk.message(index);
       if (queue.hasExpired(chunk, index)) {
         queue.expire(chunk, index);
         // That may have freed the chunk, and the place is not ready any more.
@@ -245,7 +247,7 @@ public final class QueueConsumer {
           return false;
         }
         boolean isGrouped = message.group != 0 && !isBrowser();
-        Groups groups = queue.dispatcher.groups;
+        MessageGroups groups = queue.dispatcher.groups;
         if (!isGrouped || groups.claim(message.group, this, delivered + 1, chunk, index)) {
           cursor.position = chunk.base + index + 1;
           deliver(chunk, index, message);
@@ -269,13 +271,13 @@ public final class QueueConsumer {
    */
   private void deliverRun(Cursor cursor, Chunk chunk, int from) {
     for (int index = from; index < chunk.filled && chunk.isReady(index) && credit > 0; index++) {
-      Stored message = chunk.message(index);
+      StoredMessage message = chunk.message(index);
       if (message == null
-          || message.length >= FrameWriter.SMALLEST_PARCEL
+          || message.length >= FrameWriter.MIN_LARGE_MESSAGE
           || message.group != 0
           || chunk.ids[index] > 0
           || queue.hasExpired(chunk, index)
-          || !outlet.hasRoom(queue.dispatcher.chore)) {
+          || !output.hasRoom(queue.dispatcher.deferred)) {
         return;
       }
       cursor.position++;
@@ -283,25 +285,25 @@ public final class QueueConsumer {
     }
   }
 
-  private static @Nullable Chunk seek(Lane lane, Cursor cursor) {
+  private static @Nullable Chunk seek(PriorityLevel level, Cursor cursor) {
     cursor.resumeIfDone();
-    return lane.seek(cursor);
+    return level.seek(cursor);
   }
 
   private boolean hasRoomFor(int length) {
-    return !outlet.isLarge(length) || outlet.hasRoomForParcel(queue.dispatcher.chore);
+    return !output.isLarge(length) || output.hasRoomForLargeMessage(queue.dispatcher.deferred);
   }
 
   /** If not, the dispatcher is woken when it may. */
-  private boolean maySend(Stored message, long hold) {
+  private boolean maySend(StoredMessage message, long hold) {
     return hasRoomFor(message.length)
         && (isBrowser() || queue.records().expose(hold))
-        && (!outlet.isLarge(message.length)
+        && (!output.isLarge(message.length)
             || queue.context.heap().mayPin(message, queue.dispatcher.wake));
   }
 
-  private void closeGroupIfLast(Stored message, Chunk chunk) {
-    Groups groups = queue.dispatcher.groups;
+  private void closeGroupIfLast(StoredMessage message, Chunk chunk) {
+    MessageGroups groups = queue.dispatcher.groups;
     if (queue.context.heap().hint(message, PropertyNames.GROUP_SEQUENCE) instanceof Number sequence
         && sequence.longValue() == -1) {
       groups.close(message.group, chunk);
@@ -309,11 +311,11 @@ public final class QueueConsumer {
     groups.enforceLimits();
   }
 
-  private void deliver(Chunk chunk, int index, Stored message) {
+  private void deliver(Chunk chunk, int index, StoredMessage message) {
     delivered++;
     credit -= FrameKind.cost(message.length);
-    boolean large = outlet.isLarge(message.length);
-    FrameWriter writer = outlet.write();
+    boolean large = output.isLarge(message.length);
+    FrameWriter writer = output.write();
     Encoder frame =
         writer.beginDelivery(
             id,
@@ -323,9 +325,9 @@ public final class QueueConsumer {
             chunk.deliveryCount(index),
             large ? message.length : 0);
     if (large) {
-      Heap heap = queue.context.heap();
+      MessageHeap heap = queue.context.heap();
       heap.pin(message);
-      outlet.endParcel(
+      output.endLargeMessage(
           ByteBuffer.wrap(message.bytes, 0, message.length), () -> heap.unpin(message));
     } else {
       frame.putRaw(message.bytes, 0, message.length);

@@ -1,7 +1,7 @@
 package io.weft.node.queue;
 
 import io.weft.node.store.Store;
-import io.weft.node.turn.Agenda;
+import io.weft.node.turn.Scheduler;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
@@ -12,16 +12,20 @@ public final class QueueContext {
 
   final GroupTables groupTables;
 
-  private final Agenda agenda;
-  private final Heap heap;
+  private final Scheduler scheduler;
+  private final MessageHeap heap;
   private final Paging paging;
   private final Store store;
-  private final Discards.Target discards;
+  private final DeadLetterMoves.Target discards;
   private long lastTransientId;
 
   public QueueContext(
-      Agenda agenda, Heap heap, Store store, Paging paging, Discards.Target discards) {
-    this.agenda = agenda;
+      Scheduler scheduler,
+      MessageHeap heap,
+      Store store,
+      Paging paging,
+      DeadLetterMoves.Target discards) {
+    this.scheduler = scheduler;
     this.heap = heap;
     this.store = store;
     this.discards = discards;
@@ -29,15 +33,15 @@ public final class QueueContext {
     groupTables = new GroupTables(heap.account());
   }
 
-  public Agenda agenda() {
-    return agenda;
+  public Scheduler scheduler() {
+    return scheduler;
   }
 
-  public Heap heap() {
+  public MessageHeap heap() {
     return heap;
   }
 
-  public Cache cache() {
+  public MessageCache cache() {
     return heap.cache();
   }
 
@@ -49,7 +53,7 @@ public final class QueueContext {
     return store;
   }
 
-  Discards.Target discards() {
+  DeadLetterMoves.Target discards() {
     return discards;
   }
 

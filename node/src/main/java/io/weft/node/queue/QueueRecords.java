@@ -1,7 +1,7 @@
 package io.weft.node.queue;
 
 import io.weft.node.memory.MemoryAccount;
-import io.weft.node.memory.Use;
+import io.weft.node.memory.MemoryUse;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
 import java.util.HashMap;
@@ -91,7 +91,7 @@ public final class QueueRecords {
 
   void restoreFailures(long message, long entry) {
     failureEntries.put(message, entry);
-    account.charge(Use.FAILURES, FAILURES_BYTES);
+    account.charge(MemoryUse.FAILURES, FAILURES_BYTES);
   }
 
   boolean wasExposed(long message) {
@@ -143,7 +143,7 @@ public final class QueueRecords {
     Long earlier = failureEntries.get(message);
     if (earlier != null) {
       failureEntries.put(message, store.replace(earlier, new Entry.Failures(message, count)));
-    } else if (account.used(Use.FAILURES) < account.heap() / 32) {
+    } else if (account.used(MemoryUse.FAILURES) < account.heap() / 32) {
       restoreFailures(message, store.add(new Entry.Failures(message, count)));
     } else {
       inherited = Math.max(inherited, message);
@@ -155,7 +155,7 @@ public final class QueueRecords {
     Long failures = failureEntries.isEmpty() ? null : failureEntries.remove(message);
     if (failures != null) {
       store.release(failures);
-      account.charge(Use.FAILURES, -FAILURES_BYTES);
+      account.charge(MemoryUse.FAILURES, -FAILURES_BYTES);
       // A table keeps the array of its largest size.
       failureEntries = failureEntries.isEmpty() ? new HashMap<>() : failureEntries;
     }

@@ -1,10 +1,10 @@
 package io.weft.node.store;
 
 import io.weft.core.codec.RecordCodec;
-import io.weft.core.control.BranchId;
-import io.weft.core.control.Terms;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.SubscriptionSpec;
 import java.util.List;
 
 /**
@@ -33,7 +33,8 @@ public sealed interface Entry {
 
   record QueueDefined(Address address) implements Entry {}
 
-  record SubscriptionDefined(String clientId, String name, Terms terms) implements Entry {}
+  record SubscriptionDefined(String clientId, String name, SubscriptionSpec terms)
+      implements Entry {}
 
   record LastValueKey(long queue, String property) implements Entry {}
 

@@ -6,8 +6,8 @@ import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
-import io.weft.node.journal.Entries;
-import io.weft.node.journal.Usage;
+import io.weft.node.journal.EntryStore;
+import io.weft.node.journal.JournalUsage;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -35,10 +35,10 @@ public final class Store {
   private static final int STAGED = Entry.CODEC.codeOf(Entry.Staged.class);
 
   private final Encoder head = new Encoder(256);
-  private final Marks marks;
-  private final ArrayDeque<Runnable> awaitingMarks = new ArrayDeque<>();
+  private final ProducerSequences sequences;
+  private final ArrayDeque<Runnable> awaitingSequences = new ArrayDeque<>();
   private final List<Long> releasedInReplay = new ArrayList<>();
-  private @Nullable Entries journal;
+  private @Nullable EntryStore journal;
   private final boolean replicated;
   private boolean replaying;
   private boolean abandoned;
@@ -52,13 +52,13 @@ public final class Store {
 
   public Store(Host host, boolean replicated) {
     this.replicated = replicated;
-    marks = new Marks(this, host);
+    sequences = new ProducerSequences(this, host);
   }
 
   /** Replays a journal, and keeps everything in it from now on. */
-  public void open(Entries.Source source, Host host, Recovery recovery) throws IOException {
+  public void open(EntryStore.Source source, Host host, Recovery recovery) throws IOException {
     replaying = true;
-    Entries opened =
+    EntryStore opened =
         source.open(
             host,
             (id, holds, isHeld, bytes, offset, length) ->
@@ -112,8 +112,8 @@ public final class Store {
     return journal == null ? 0 : journal.identity();
   }
 
-  public Marks marks() {
-    return marks;
+  public ProducerSequences sequences() {
+    return sequences;
   }
 
   public long add(Entry entry) {
@@ -144,7 +144,7 @@ public final class Store {
   }
 
   /** Adds an {@link Entry.SessionMark} without the codec, since most sends come with one. */
-  long addMark(long session, long sequence) {
+  long addSequence(long session, long sequence) {
     head.clear(4096);
     head.putByte(ENTRY).putByte(MARK).putLong(session).putLong(sequence);
     return Objects.requireNonNull(journal).add(1, head.array(), head.size(), NOTHING, 0);
@@ -184,8 +184,8 @@ public final class Store {
   public void whenSynced(Runnable action) {
     if (journal == null) {
       action.run();
-    } else if (marks.isDirty()) {
-      awaitingMarks.add(action);
+    } else if (sequences.isDirty()) {
+      awaitingSequences.add(action);
     } else {
       journal.whenSynced(action);
     }
@@ -207,8 +207,8 @@ public final class Store {
     return journal == null || journal.hasRoomFor(bytes);
   }
 
-  public Usage usage() {
-    return journal == null ? Usage.NONE : journal.usage();
+  public JournalUsage usage() {
+    return journal == null ? JournalUsage.NONE : journal.usage();
   }
 
   /** The heap that the journal holds for what it has not synced. */
@@ -226,11 +226,11 @@ public final class Store {
     if (journal == null || abandoned) {
       return false;
     }
-    boolean marked = marks.isDirty();
+    boolean marked = sequences.isDirty();
     if (marked) {
-      marks.write();
-      for (int left = awaitingMarks.size(); left > 0; left--) {
-        journal.whenSynced(awaitingMarks.remove());
+      sequences.write();
+      for (int left = awaitingSequences.size(); left > 0; left--) {
+        journal.whenSynced(awaitingSequences.remove());
       }
     }
     journal.flush();
@@ -248,7 +248,7 @@ public final class Store {
   }
 
   public void tick() {
-    marks.tick();
+    sequences.tick();
     if (journal != null) {
       journal.tick();
     }

@@ -4,7 +4,7 @@ import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
-import io.weft.node.memory.Use;
+import io.weft.node.memory.MemoryUse;
 import io.weft.node.turn.Host;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +24,7 @@ final class LazyRing {
   private static final byte[] NOTHING = {};
 
   private final List<Consumer<@Nullable Ring>> awaitingShared = new ArrayList<>(0);
-  private final Logs logs;
+  private final TopicLogs logs;
   private final long id;
   private final int capacity;
   private byte[] first = NOTHING;
@@ -34,7 +34,7 @@ final class LazyRing {
   private boolean closed;
   private long head;
 
-  LazyRing(Logs logs, long id, int capacity) {
+  LazyRing(TopicLogs logs, long id, int capacity) {
     this.logs = logs;
     this.id = id;
     this.capacity = capacity;
@@ -99,7 +99,7 @@ final class LazyRing {
 
   private void setFirst(byte[] bytes) {
 
-    logs.account.charge(Use.INDEX, (long) bytes.length - first.length);
+    logs.account.charge(MemoryUse.INDEX, (long) bytes.length - first.length);
     first = bytes;
   }
 
@@ -135,7 +135,7 @@ final class LazyRing {
       return;
     }
     awaitingShared.add(then);
-    Host host = logs.agenda.host();
+    Host host = logs.scheduler.host();
     host.offload(
         Host.Line.RINGS,
         () -> host.allocate(Ring.DATA_OFFSET + capacity),
@@ -169,7 +169,7 @@ final class LazyRing {
 
   private void dispose(Region shared) {
     logs.removeSharedRing();
-    logs.agenda.host().dispose(Host.Line.RINGS, shared::release);
+    logs.scheduler.host().dispose(Host.Line.RINGS, shared::release);
   }
 
   void close() {

@@ -1,7 +1,7 @@
 package io.weft.node.topic;
 
 import io.weft.core.transport.Announcer;
-import io.weft.node.turn.Agenda;
+import io.weft.node.turn.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -14,9 +14,9 @@ final class Notices {
   private static final long BACKUP_MILLIS = 250;
 
   private final List<Announcer> announcers = new ArrayList<>();
-  private final Agenda agenda;
+  private final Scheduler scheduler;
   private final LazyRing ring;
-  private final List<Reader> readers;
+  private final List<SubscriberCursor> readers;
   private final Runnable repeat = this::repeat;
   private final Runnable backUp = this::backUp;
   private boolean lossy;
@@ -24,8 +24,8 @@ final class Notices {
   private boolean repeating;
   private boolean backingUp;
 
-  Notices(Agenda agenda, LazyRing ring, List<Reader> readers) {
-    this.agenda = agenda;
+  Notices(Scheduler scheduler, LazyRing ring, List<SubscriberCursor> readers) {
+    this.scheduler = scheduler;
     this.ring = ring;
     this.readers = readers;
   }
@@ -33,7 +33,7 @@ final class Notices {
   void regroup() {
     announcers.clear();
     readers.stream()
-        .map(Reader::announcer)
+        .map(SubscriberCursor::announcer)
         .filter(Objects::nonNull)
         .distinct()
         .forEach(announcers::add);
@@ -47,31 +47,31 @@ final class Notices {
     for (int i = 0; i < readers.size(); i++) {
       readers.get(i).onHead();
     }
-    announcedAt = agenda.now();
+    announcedAt = scheduler.now();
     if (lossy && !repeating) {
       repeating = true;
-      agenda.at(announcedAt + 4, repeat);
+      scheduler.at(announcedAt + 4, repeat);
     }
     if (lossy && !backingUp) {
       backingUp = true;
-      agenda.at(announcedAt + BACKUP_MILLIS, backUp);
+      scheduler.at(announcedAt + BACKUP_MILLIS, backUp);
     }
   }
 
   private void repeat() {
-    long quiet = agenda.now() - announcedAt;
+    long quiet = scheduler.now() - announcedAt;
     if (quiet >= 4) {
       announcers.stream().filter(Announcer::isLossy).forEach(each -> each.announce(ring.head()));
     }
     repeating = lossy && quiet < BACKUP_MILLIS / 4;
     if (repeating) {
-      agenda.at(agenda.now() + Math.max(4, 3 * quiet), repeat);
+      scheduler.at(scheduler.now() + Math.max(4, 3 * quiet), repeat);
     }
   }
 
   private void backUp() {
     backingUp = false;
-    for (Reader reader : readers) {
+    for (SubscriberCursor reader : readers) {
       Announcer announcer = reader.announcer();
       if (announcer != null && announcer.isLossy()) {
         reader.notifyOverLink();

@@ -1,8 +1,8 @@
 package io.weft.node.topic;
 
-import io.weft.core.metric.Metric;
-import io.weft.node.memory.Use;
-import io.weft.node.turn.Chore;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.node.memory.MemoryUse;
+import io.weft.node.turn.DeferredTask;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,20 +20,20 @@ final class Overflow {
   private static final int PAGE_BYTES = 136;
 
   private final NavigableMap<Long, Page> pages = new TreeMap<>();
-  private final Logs logs;
+  private final TopicLogs logs;
 
   private final int pageSize;
 
   /** In the heap if it has its bytes; else on disk, or on its way there. */
   private static final class Page {
     byte @Nullable [] bytes;
-    @Nullable Milestone first;
+    @Nullable RecordPosition first;
     long place;
     boolean isBeingWritten;
     boolean isDropped;
   }
 
-  Overflow(Logs logs, int pageSize) {
+  Overflow(TopicLogs logs, int pageSize) {
     this.logs = logs;
     this.pageSize = pageSize;
   }
@@ -44,15 +44,16 @@ final class Overflow {
    * @param first the first record that starts in it, if any does
    * @param onLoss hears later if the disk refuses it
    */
-  void add(long position, byte[] bytes, @Nullable Milestone first, Consumer<IOException> onLoss) {
-    Metric.SPILLED_BYTES.add(pageSize);
+  void add(
+      long position, byte[] bytes, @Nullable RecordPosition first, Consumer<IOException> onLoss) {
+    ProcessMetric.SPILLED_BYTES.add(pageSize);
     Page page = new Page();
     page.first = first;
     pages.put(position, page);
-    logs.account.charge(Use.INDEX, PAGE_BYTES);
+    logs.account.charge(MemoryUse.INDEX, PAGE_BYTES);
     if (logs.mayKeepInHeap(pageSize)) {
       page.bytes = bytes;
-      logs.account.charge(Use.OVERFLOW, pageSize);
+      logs.account.charge(MemoryUse.OVERFLOW, pageSize);
       return;
     }
     long place = logs.file.reserve(pageSize);
@@ -63,8 +64,8 @@ final class Overflow {
       return;
     }
     page.isBeingWritten = true;
-    logs.account.charge(Use.SPILLING, pageSize);
-    logs.agenda
+    logs.account.charge(MemoryUse.SPILLING, pageSize);
+    logs.scheduler
         .host()
         .offload(
             Host.Line.SPILL,
@@ -84,12 +85,12 @@ final class Overflow {
     try {
       write.run();
     } catch (IOException e) {
-      logs.agenda.soon(new Chore(() -> onLoss.accept(e)));
+      logs.scheduler.soon(new DeferredTask(() -> onLoss.accept(e)));
     }
   }
 
   private void onWritten(Page page) {
-    logs.account.charge(Use.SPILLING, -pageSize);
+    logs.account.charge(MemoryUse.SPILLING, -pageSize);
     page.isBeingWritten = false;
     if (page.isDropped) {
       logs.file.free(page.place, pageSize);
@@ -117,7 +118,7 @@ final class Overflow {
   }
 
   /** The first record that starts in the page at a position, if there is such a page and record. */
-  @Nullable Milestone firstIn(long position) {
+  @Nullable RecordPosition firstIn(long position) {
     Page page = pages.get(position);
     return page == null ? null : page.first;
   }
@@ -132,7 +133,7 @@ final class Overflow {
           length == pageSize ? bytes : Arrays.copyOfRange(bytes, offset, offset + length));
     } else {
       long place = page.place + offset;
-      logs.agenda
+      logs.scheduler
           .host()
           .offload(Host.Line.SPILL, () -> logs.file.read(place, length), onLoaded, onFailure);
     }
@@ -143,9 +144,9 @@ final class Overflow {
     while (!pages.isEmpty() && pages.firstKey() + pageSize <= position) {
       Page page = pages.pollFirstEntry().getValue();
       page.isDropped = true;
-      logs.account.charge(Use.INDEX, -PAGE_BYTES);
+      logs.account.charge(MemoryUse.INDEX, -PAGE_BYTES);
       if (page.bytes != null) {
-        logs.account.charge(Use.OVERFLOW, -pageSize);
+        logs.account.charge(MemoryUse.OVERFLOW, -pageSize);
       } else if (!page.isBeingWritten) {
         logs.file.free(page.place, pageSize);
       }

@@ -1,13 +1,13 @@
 package io.weft.node.topic;
 
-import io.weft.core.control.Lag;
-import io.weft.core.control.Snapshot;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
+import io.weft.core.protocol.Lag;
+import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.ring.LogRecord;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.TopicRule;
-import io.weft.node.turn.Chore;
+import io.weft.node.turn.DeferredTask;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,14 +20,14 @@ import java.util.stream.Stream;
 public final class TopicLog {
   private static final int LARGEST_PAGE = 64 * 1024;
 
-  final Logs logs;
+  final TopicLogs logs;
   final Address topic;
   final LazyRing ring;
   final Overflow overflow;
   final int pageSize;
-  private final List<Reader> readers = new ArrayList<>();
+  private final List<SubscriberCursor> readers = new ArrayList<>();
   private final Notices notices;
-  private final Chore publish = new Chore(this::publish);
+  private final DeferredTask publish = new DeferredTask(this::publish);
   private final TopicRule.Policy policy;
 
   /** For each page of the ring, the first record that starts in it; an older one if none does. */
@@ -46,9 +46,9 @@ public final class TopicLog {
 
   private long slackUntil;
 
-  TopicLog(Logs logs, Address topic, TopicRule.Policy policy, LazyRing ring) {
+  TopicLog(TopicLogs logs, Address topic, TopicRule.Policy policy, LazyRing ring) {
     this.policy = policy;
-    busyAt = logs.agenda.now();
+    busyAt = logs.scheduler.now();
     this.logs = logs;
 
     this.topic = topic;
@@ -56,7 +56,7 @@ public final class TopicLog {
     pageSize = Math.min(LARGEST_PAGE, ring.capacity() / 4);
     firstRecords = new long[ring.capacity() / pageSize];
     overflow = new Overflow(logs, pageSize);
-    notices = new Notices(logs.agenda, ring, readers);
+    notices = new Notices(logs.scheduler, ring, readers);
   }
 
   long head() {
@@ -93,13 +93,13 @@ public final class TopicLog {
   public boolean isCatchingUp() {
     boolean catchingUp = false;
     for (int i = 0; i < readers.size() && policy == TopicRule.Policy.SPILL; i++) {
-      Reader reader = readers.get(i);
+      SubscriberCursor reader = readers.get(i);
       catchingUp |= reader.pace.isQuick() && head - reader.keep() > ring.capacity() / 2;
     }
     return catchingUp;
   }
 
-  public Stream<Reader> readers() {
+  public Stream<SubscriberCursor> readers() {
     return readers.stream();
   }
 
@@ -109,18 +109,18 @@ public final class TopicLog {
   }
 
   /** The figures of its slowest reader, with totals that go on from the topic's. */
-  public Snapshot.Flow flow(long published, long passedEarlier) {
+  public NodeSnapshot.Flow flow(long published, long passedEarlier) {
     long depth = 0;
     long bytes = 0;
     long millis = 0;
-    for (Reader reader : readers) {
+    for (SubscriberCursor reader : readers) {
       Lag lag = reader.lag(0);
       passed += reader.advanceTo(messages - lag.messages());
       depth = Math.max(depth, lag.messages());
       bytes = Math.max(bytes, lag.bytes());
       millis = Math.max(millis, lag.millis());
     }
-    return new Snapshot.Flow(
+    return new NodeSnapshot.Flow(
         depth, bytes, millis, readers.size(), published, passedEarlier + passed);
   }
 
@@ -132,19 +132,19 @@ public final class TopicLog {
     }
     int size = LogRecord.HEADER + length;
     int inPage = (int) head & (pageSize - 1);
-    if (inPage > 0 && size <= Math.min(pageSize - inPage, Sealer.CAPACITY)) {
-      logs.sealer.add(ring, message, offset, length, position, messages++, accepted, origin);
+    if (inPage > 0 && size <= Math.min(pageSize - inPage, RecordBatcher.CAPACITY)) {
+      logs.batcher.add(ring, message, offset, length, position, messages++, accepted, origin);
       head += size;
       noteRecord(position);
     } else {
-      logs.sealer.flush();
+      logs.batcher.flush();
       LogRecord.writeHeader(logs.header, length, position, messages++, accepted, origin);
       LogRecord.seal(logs.crc, logs.header, message, offset);
       write(logs.header, 0, LogRecord.HEADER);
       noteRecord(position);
       write(message, offset, length);
     }
-    logs.agenda.soon(publish);
+    logs.scheduler.soon(publish);
   }
 
   private void noteRecord(long position) {
@@ -156,13 +156,13 @@ public final class TopicLog {
 
   /** Copies bytes that are in the ring. */
   void read(long position, byte[] target, int offset, int length) {
-    logs.sealer.flush();
+    logs.batcher.flush();
     ring.read(position, target, offset, length);
   }
 
   /** Lets those who read the ring themselves see all of it. */
   void publishHead() {
-    logs.sealer.flush();
+    logs.batcher.flush();
     ring.publish(head);
   }
 
@@ -205,7 +205,7 @@ public final class TopicLog {
     overflow.add(
         page,
         bytes,
-        first >= page ? milestoneAt(first) : null,
+        first >= page ? positionAt(first) : null,
         failure ->
             failBefore(
                 page + pageSize,
@@ -214,7 +214,7 @@ public final class TopicLog {
   }
 
   private void failBefore(long position, String reason) {
-    for (Reader reader : List.copyOf(readers)) {
+    for (SubscriberCursor reader : List.copyOf(readers)) {
       if (reader.keep() < position) {
         reader.fail(reason);
       }
@@ -244,42 +244,42 @@ public final class TopicLog {
   }
 
   /** Reads the header of a record that is in the ring. */
-  Milestone milestoneAt(long position) {
+  RecordPosition positionAt(long position) {
     if (position == head) {
-      return new Milestone(head, messages, logs.agenda.now());
+      return new RecordPosition(head, messages, logs.scheduler.now());
     }
     byte[] header = new byte[LogRecord.HEADER + Envelope.SIZE];
     read(position, header, 0, header.length);
     long due = Envelope.deliveryTime(header, LogRecord.HEADER);
     long accepted = LogRecord.accepted(header, 0) / 1_000_000;
     boolean delayed = due > Envelope.timestamp(header, LogRecord.HEADER);
-    return new Milestone(
+    return new RecordPosition(
         position, LogRecord.number(header, 0), delayed ? Math.max(accepted, due) : accepted);
   }
 
   /** Where an overtaken reader goes on: half a ring back, so that it is not overtaken at once. */
-  Milestone placeToResume(long after) {
+  RecordPosition placeToResume(long after) {
     for (long page = Math.max(tail(), (head - ring.capacity() / 2) & -pageSize);
         page < head;
         page += pageSize) {
       if (firstRecords[indexOf(page)] >= page) {
-        return milestoneAt(firstRecords[indexOf(page)]);
+        return positionAt(firstRecords[indexOf(page)]);
       }
     }
     if (lastRecord >= tail()) {
-      return milestoneAt(lastRecord);
+      return positionAt(lastRecord);
     }
     return lastRecord > after && overflow.holds(lastRecord & -pageSize)
-        ? new Milestone(lastRecord, messages - 1, logs.agenda.now())
-        : milestoneAt(head);
+        ? new RecordPosition(lastRecord, messages - 1, logs.scheduler.now())
+        : positionAt(head);
   }
 
   /** Housekeeping, about once a second. */
   public void sweep() {
     boolean busy = head != sweptHead;
     sweptHead = head;
-    busyAt = busy ? logs.agenda.now() : busyAt;
-    boolean idle = logs.agenda.now() - busyAt >= logs.idleMillis;
+    busyAt = busy ? logs.scheduler.now() : busyAt;
+    boolean idle = logs.scheduler.now() - busyAt >= logs.idleMillis;
     readers.forEach(reader -> reader.sweep(busy, idle));
   }
 
@@ -290,11 +290,11 @@ public final class TopicLog {
     }
   }
 
-  void add(Reader reader) {
+  void add(SubscriberCursor reader) {
     readers.add(reader);
   }
 
-  void remove(Reader reader) {
+  void remove(SubscriberCursor reader) {
     passed += reader.advanceTo(messages - reader.lag(0).messages());
     readers.remove(reader);
     notices.regroup();
@@ -304,7 +304,7 @@ public final class TopicLog {
   /** A reader has a new way to hear of the head. */
   void regroup() {
     notices.regroup();
-    logs.agenda.soon(publish);
+    logs.scheduler.soon(publish);
   }
 
   /** Frees the ring of a log that has no readers. */

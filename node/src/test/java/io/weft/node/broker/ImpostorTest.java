@@ -2,19 +2,19 @@ package io.weft.node.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.access.Account;
 import io.weft.core.access.Caller;
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
+import io.weft.core.access.UserAccount;
 import io.weft.core.access.Users;
 import io.weft.core.codec.Encoder;
-import io.weft.core.control.Problem;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.control.Taking;
 import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
 import io.weft.core.message.MessageWriter;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
@@ -52,7 +52,7 @@ class ImpostorTest {
             new Grant(Right.SEND, "q"),
             new Grant(Right.CREATE, "#"),
             new Grant(Right.CONSUME, "q"));
-    RawLine line = new RawLine(broker, new Caller(new Account(user, null, grants), "", false));
+    RawLine line = new RawLine(broker, new Caller(new UserAccount(user, null, grants), "", false));
     line.call(new Request.Open(ORIGIN, 60_000, Integer.MAX_VALUE));
     line.call(new Request.OpenSession(0, SESSION));
     line.call(new Request.Bind(0, QUEUE));
@@ -102,7 +102,7 @@ class ImpostorTest {
     assertThat(connect("ann").call(letter))
         .isInstanceOfSatisfying(
             Reply.Failed.class,
-            failed -> assertThat(failed.problem()).isEqualTo(Problem.FORBIDDEN));
+            failed -> assertThat(failed.problem()).isEqualTo(ErrorCode.FORBIDDEN));
   }
 
   @Test
@@ -150,7 +150,7 @@ class ImpostorTest {
     List<RawLine> lines = List.of(connect("ann"), connect("bob"), connect("cy"));
 
     lines.get(0).call(new Request.OpenSession(2, 7));
-    lines.get(1).call(new Request.Consume(2, QUEUE, "", Taking.AT_LEAST_ONCE));
+    lines.get(1).call(new Request.Consume(2, QUEUE, "", ConsumeMode.AT_LEAST_ONCE));
     lines.get(2).send(message(1, "x".repeat(4096)));
 
     assertThat(lines).allMatch(line -> line.peer.isClosed());

@@ -1,11 +1,11 @@
 package io.weft.node.broker;
 
 import io.weft.core.access.Caller;
-import io.weft.core.control.Reply;
-import io.weft.core.control.Request;
-import io.weft.core.frame.FrameKind;
-import io.weft.core.frame.FrameReader;
-import io.weft.core.frame.FrameWriter;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameReader;
+import io.weft.core.protocol.FrameWriter;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import io.weft.core.ring.Ring;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.RingShare;
@@ -18,7 +18,7 @@ import java.nio.ByteBuffer;
 final class RawLine {
   final ByteBuffer toNode = ByteBuffer.allocate(1 << 17);
   final ByteBuffer toClient = ByteBuffer.allocate(1 << 17);
-  final Peer peer;
+  final ClientConnection peer;
   long deliveries;
   private final Broker broker;
   private final End near = new End(toNode, toClient);

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.management.ThreadMXBean;
 import io.weft.core.access.Caller;
 import io.weft.core.codec.Encoder;
-import io.weft.core.control.Request;
-import io.weft.core.control.Taking;
 import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
 import io.weft.core.message.MessageWriter;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.Settings;
 import io.weft.node.journal.FileDisk;
 import java.io.IOException;
@@ -33,7 +33,7 @@ class SyncedAllocationTest {
     line.call(new Request.Open(1, 60_000, Integer.MAX_VALUE));
     line.call(new Request.OpenSession(0, 1));
     line.call(new Request.Bind(0, QUEUE));
-    line.call(new Request.Consume(0, QUEUE, "", Taking.AT_LEAST_ONCE));
+    line.call(new Request.Consume(0, QUEUE, "", ConsumeMode.AT_LEAST_ONCE));
 
     long least = Long.MAX_VALUE;
     for (long sent = 0; sent < 10 * BATCH; ) {

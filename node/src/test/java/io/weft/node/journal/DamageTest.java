@@ -28,7 +28,7 @@ class DamageTest {
     }
     release(1, 2, 5, 6, 7, 9, 10, 11, 12, 14);
     original.rest();
-    while (Folders.contents(disk).get(active()).length > Format.SEGMENT_HEADER) {
+    while (Folders.contents(disk).get(active()).length > FileFormat.SEGMENT_HEADER) {
       held.add(original.addDurably(100));
     }
     held.add(original.addDurably(20));
@@ -36,7 +36,7 @@ class DamageTest {
     heldBeforeLastBatch.addAll(held);
     held.add(original.add(1, 20));
     release(17);
-    assertThat(Folders.segments(disk)).anyMatch(Format::isPacked);
+    assertThat(Folders.segments(disk)).anyMatch(FileFormat::isPacked);
   }
 
   private void release(long... ids) {
@@ -69,7 +69,7 @@ class DamageTest {
   @Test
   void afterAKillEveryDamagedByteThatWasSyncedIsReported() throws IOException {
     String active = active();
-    Tail tail = new Recovery(disk, Replay.NONE).tail;
+    SegmentTail tail = new Recovery(disk, ReplayListener.NONE).tail;
     damageEveryByte(
         (damaged, file, offset) -> {
           if (!file.equals(active) || offset < tail.end()) {
@@ -82,7 +82,7 @@ class DamageTest {
 
   @Test
   void aBatchThatRecoveryHasSyncedCannotPassForTornEither() throws IOException {
-    int end = new Recovery(disk, Replay.NONE).tail.end();
+    int end = new Recovery(disk, ReplayListener.NONE).tail.end();
     disk.revive();
     assertThat(new Opened(disk).replayed).isEqualTo(held);
     Folders.flip(disk, active(), end - 1, 1);
@@ -91,7 +91,7 @@ class DamageTest {
 
   @Test
   void theBytesOfATornBatchAreKeptEachTimeThatOneIsCutOff() throws IOException {
-    Tail tail = new Recovery(disk, Replay.NONE).tail;
+    SegmentTail tail = new Recovery(disk, ReplayListener.NONE).tail;
     Map<String, byte[]> files = Folders.contents(disk);
     byte[] torn = Arrays.copyOf(files.get(active()), tail.end());
     torn[torn.length - 1] = -1;
@@ -127,7 +127,7 @@ class DamageTest {
     for (String name : Folders.contents(disk).keySet()) {
       Map<String, byte[]> files = Folders.contents(disk);
       byte[] bytes = files.remove(name);
-      for (int length : new int[] {-1, 0, Format.SEGMENT_HEADER, bytes.length - 1}) {
+      for (int length : new int[] {-1, 0, FileFormat.SEGMENT_HEADER, bytes.length - 1}) {
         if (length >= 0) {
           files.put(name, Arrays.copyOf(bytes, length));
         }
@@ -142,11 +142,11 @@ class DamageTest {
 
   @Test
   void anOutdatedCheckpointIsReportedAndSalvaged() throws IOException {
-    byte[] outdated = Folders.contents(disk).get(Format.CHECKPOINT);
+    byte[] outdated = Folders.contents(disk).get(FileFormat.CHECKPOINT);
     held.add(original.addDurably(1000));
     held.add(original.addDurably(10));
     Map<String, byte[]> files = Folders.contents(disk);
-    files.put(Format.CHECKPOINT, outdated);
+    files.put(FileFormat.CHECKPOINT, outdated);
     assertRefused(Folders.diskOf(files), active());
 
     SimulatedDisk target = new SimulatedDisk(2, 1 << 30);
@@ -156,7 +156,7 @@ class DamageTest {
 
   @Test
   void aNewerFormatIsRefusedByName() throws IOException {
-    Folders.flip(disk, Format.CHECKPOINT, 4, 2);
+    Folders.flip(disk, FileFormat.CHECKPOINT, 4, 2);
     assertThatThrownBy(() -> new Opened(disk)).hasMessageContaining("format version 3");
     assertThatThrownBy(() -> Salvage.run(disk, new SimulatedDisk(2, 1 << 30)))
         .hasMessageContaining("format version 3");
@@ -167,8 +167,8 @@ class DamageTest {
     original.close();
     damageEveryByte(
         (damaged, file, offset) -> {
-          boolean isCheckpoint = file.equals(Format.CHECKPOINT);
-          if (isCheckpoint && Format.isNewer(Folders.contents(damaged).get(file))) {
+          boolean isCheckpoint = file.equals(FileFormat.CHECKPOINT);
+          if (isCheckpoint && FileFormat.isNewer(Folders.contents(damaged).get(file))) {
             return;
           }
           Map<String, byte[]> before = Folders.contents(damaged);
@@ -183,7 +183,7 @@ class DamageTest {
               .hasSizeLessThanOrEqualTo(isCheckpoint ? 0 : 2);
           assertThat(isCheckpoint || held.containsAll(salvaged.replayed)).isTrue();
           assertThat(report.losses().isEmpty())
-              .isEqualTo(!isCheckpoint && offset < Format.SEGMENT_HEADER);
+              .isEqualTo(!isCheckpoint && offset < FileFormat.SEGMENT_HEADER);
         });
   }
 

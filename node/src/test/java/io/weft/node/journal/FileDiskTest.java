@@ -56,7 +56,7 @@ class FileDiskTest {
 
   @Test
   void aFailedOpeningFreesTheFolder() throws IOException {
-    Files.writeString(folder.resolve(Format.CHECKPOINT), "nonsense");
+    Files.writeString(folder.resolve(FileFormat.CHECKPOINT), "nonsense");
     for (int i = 0; i < 2; i++) {
       assertThatThrownBy(() -> new Opened(FileDisk.open(folder))).hasMessageContaining("damaged");
     }

@@ -15,7 +15,7 @@ final class Folders {
   static Map<String, byte[]> contents(Disk disk) throws IOException {
     Map<String, byte[]> files = new TreeMap<>();
     for (String name : disk.list()) {
-      if (!name.equals(Format.RESERVE)) {
+      if (!name.equals(FileFormat.RESERVE)) {
         try (Disk.Handle file = disk.open(name)) {
           byte[] bytes = new byte[(int) file.size()];
           file.read(0, bytes, 0, bytes.length);
@@ -46,12 +46,15 @@ final class Folders {
   }
 
   static List<String> segments(Disk disk) throws IOException {
-    return disk.list().stream().filter(Format::isSegment).toList();
+    return disk.list().stream().filter(FileFormat::isSegment).toList();
   }
 
   static long bytes(Disk disk) throws IOException {
     return contents(disk).entrySet().stream()
-        .filter(each -> Image.isPart(each.getKey()) || each.getKey().equals(Format.NEXT_CHECKPOINT))
+        .filter(
+            each ->
+                JournalImage.isPart(each.getKey())
+                    || each.getKey().equals(FileFormat.NEXT_CHECKPOINT))
         .mapToLong(each -> each.getValue().length)
         .sum();
   }

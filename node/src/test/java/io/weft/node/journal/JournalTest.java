@@ -192,7 +192,7 @@ class JournalTest {
     second.journal.release(id);
     second.journal.release(second.addDurably(10_000));
     second.rest();
-    assertThat(own.list()).doesNotContain(Format.segmentName(1, false));
+    assertThat(own.list()).doesNotContain(FileFormat.segmentName(1, false));
     own.crash();
     assertThat(new Opened(own).journal.position()).isEqualTo(new LogPosition(2, 7));
   }
@@ -202,12 +202,12 @@ class JournalTest {
     SimulatedDisk own = new SimulatedDisk(1, 1 << 30);
     Opened first = new Opened(own, 0, 4 << 20);
     // The header of the second lies across two arrays.
-    first.add(1, ChunkedBuffer.CHUNK - 2 * Records.HEADER - 5);
+    first.add(1, ChunkedBuffer.CHUNK - 2 * RecordLayout.HEADER - 5);
     long large = first.add(1, 5 * ChunkedBuffer.CHUNK);
     long many = first.add(50_000, 4 << 20);
     LongStream.range(many, first.journal.nextId()).forEach(first.journal::release);
     first.rest();
-    assertThat(Folders.segments(own)).anyMatch(Format::isPacked);
+    assertThat(Folders.segments(own)).anyMatch(FileFormat::isPacked);
     long last = first.addDurably(1);
     long more = first.add(50_000, 1);
     LongStream.range(more, first.journal.nextId()).forEach(first.journal::release);

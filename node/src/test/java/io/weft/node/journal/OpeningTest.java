@@ -17,7 +17,7 @@ class OpeningTest {
     AtomicInteger tries = new AtomicInteger();
 
     int opened =
-        Descriptors.open(
+        FileOpener.open(
             () -> {
               if (tries.incrementAndGet() < 3) {
                 throw new java.nio.file.FileSystemException("file", null, "Too many open files");
@@ -34,7 +34,7 @@ class OpeningTest {
 
     assertThatThrownBy(
             () ->
-                Descriptors.open(
+                FileOpener.open(
                     () -> {
                       throw new NoSuchFileException("file " + tries.incrementAndGet());
                     }))

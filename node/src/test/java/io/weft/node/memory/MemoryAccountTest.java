@@ -28,7 +28,7 @@ class MemoryAccountTest {
     @Override
     public void run() {
       if (account.admits(bytes, this)) {
-        account.charge(Use.RESERVED, bytes);
+        account.charge(MemoryUse.RESERVED, bytes);
         running.add(this);
         admitted.add(this);
       }
@@ -36,7 +36,7 @@ class MemoryAccountTest {
 
     void end() {
       running.remove(this);
-      account.charge(Use.RESERVED, -bytes);
+      account.charge(MemoryUse.RESERVED, -bytes);
       while (account.wakeNext()) {
         assertThat(running).isNotEmpty();
       }
@@ -45,7 +45,7 @@ class MemoryAccountTest {
 
   @Test
   void aFullNodeStillMovesItsLargestMessage() {
-    account.charge(Use.INDEX, account.limit() + HEAP / 32);
+    account.charge(MemoryUse.INDEX, account.limit() + HEAP / 32);
 
     Transfer move = new Transfer(2 * LARGEST);
 
@@ -82,7 +82,7 @@ class MemoryAccountTest {
 
   @Test
   void largeTransfersGoInTheOrderOfAskingAndSmallOnesPassThem() {
-    account.charge(Use.INDEX, account.limit());
+    account.charge(MemoryUse.INDEX, account.limit());
     Transfer first = new Transfer(LARGEST);
     Transfer second = new Transfer(2 * LARGEST);
     Transfer third = new Transfer(LARGEST);
@@ -99,7 +99,7 @@ class MemoryAccountTest {
   void everyTransferGetsItsTurnAndTheHeapIsNeverFull(long seed) {
     SplittableRandom random = new SplittableRandom(seed);
     account.charge(
-        Use.INDEX, random.nextBoolean() ? account.limit() : random.nextLong(account.limit()));
+        MemoryUse.INDEX, random.nextBoolean() ? account.limit() : random.nextLong(account.limit()));
     List<Transfer> asked = new ArrayList<>();
     while (asked.size() < 2000 || !running.isEmpty()) {
       if (asked.size() < 2000 && (running.isEmpty() || random.nextBoolean())) {

@@ -11,16 +11,18 @@ import org.junit.jupiter.api.Test;
 class ChunkTest {
   @Test
   void theOldestArrivalIsThatOfTheFirstMessageThatIsLeft() {
-    Lane lane = new Lane(4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)));
-    Chunk chunk = lane.append();
+    PriorityLevel level =
+        new PriorityLevel(
+            4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)));
+    Chunk chunk = level.append();
     chunk.setArrival(0, 50_000);
-    lane.append().setArrival(1, 50_400);
-    lane.append().setArrival(2, 3_650_700);
+    level.append().setArrival(1, 50_400);
+    level.append().setArrival(2, 3_650_700);
 
     List<Long> oldest = new ArrayList<>();
     for (int index = 0; index < 3; index++) {
       oldest.add(chunk.oldestArrival());
-      lane.remove(chunk, index);
+      level.remove(chunk, index);
     }
 
     assertThat(oldest).containsExactly(50_000L, 50_000L, 3_650_000L);

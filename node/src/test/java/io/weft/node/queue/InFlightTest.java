@@ -21,10 +21,10 @@ class InFlightTest {
     List<Chunk> chunks =
         List.of(
             new Chunk(
-                new Lane(
+                new PriorityLevel(
                     4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)))),
             new Chunk(
-                new Lane(
+                new PriorityLevel(
                     4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)))));
     InFlight inFlight = new InFlight();
     TreeMap<Long, Place> model = new TreeMap<>();

@@ -47,7 +47,7 @@ public final class LogSync implements Closeable {
 
   /** Makes the term, the vote and the names of the log's files durable. */
   public void syncNames() throws IOException {
-    Durably.sync(logFolder);
+    DurableFiles.sync(logFolder);
   }
 
   /** Syncs the names if Ratis has begun another file. For the thread that writes the log. */
@@ -55,7 +55,7 @@ public final class LogSync implements Closeable {
     File open = named;
     if (open == null || !open.exists()) {
       named =
-          Durably.list(logFolder).stream()
+          DurableFiles.list(logFolder).stream()
               .filter(each -> each.getFileName().toString().startsWith("log_inprogress_"))
               .map(Path::toFile)
               .findAny()
@@ -137,7 +137,7 @@ public final class LogSync implements Closeable {
   public void sync() throws IOException {
     if (isDirty) {
       isDirty = false;
-      Durably.sync(path);
+      DurableFiles.sync(path);
     }
   }
 

@@ -1,6 +1,6 @@
 package io.weft.replication.folder;
 
-import io.weft.core.settings.Roster;
+import io.weft.core.settings.ReplicaList;
 import java.io.IOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
  *     may have confirmed changes on a disk that it has since lost, and must not help to elect a
  *     leader that lacks them.
  */
-public record Membership(String name, long group, Roster roster, long listedAt, boolean isVoter) {
+public record Membership(
+    String name, long group, ReplicaList replicaList, long listedAt, boolean isVoter) {
   /** Covers all that is in the replica's folder, and the changes in its log. */
   private static final int FORMAT = 2;
 
@@ -37,7 +38,7 @@ public record Membership(String name, long group, Roster roster, long listedAt, 
         return new Membership(
             fields.group(1),
             Long.parseUnsignedLong(fields.group(2), 16),
-            Roster.parse(fields.group(3)),
+            ReplicaList.parse(fields.group(3)),
             Long.parseLong(fields.group(4)),
             Boolean.parseBoolean(fields.group(5)));
       }
@@ -55,7 +56,7 @@ public record Membership(String name, long group, Roster roster, long listedAt, 
         + "\ngroup "
         + Long.toHexString(group)
         + "\nreplicas "
-        + roster
+        + replicaList
         + "\nlisted "
         + listedAt
         + "\nvoter "
@@ -71,16 +72,16 @@ public record Membership(String name, long group, Roster roster, long listedAt, 
   }
 
   public Membership asVoter() {
-    return new Membership(name, group, roster, listedAt, true);
+    return new Membership(name, group, replicaList, listedAt, true);
   }
 
   Membership asNonVoter() {
-    return new Membership(name, group, roster, listedAt, false);
+    return new Membership(name, group, replicaList, listedAt, false);
   }
 
   /** Takes in a change of the group, unless it is old news, or leaves this replica out. */
-  public Membership listing(Roster changed, long index) {
-    return index > listedAt && changed.contains(name) && !changed.equals(roster)
+  public Membership listing(ReplicaList changed, long index) {
+    return index > listedAt && changed.contains(name) && !changed.equals(replicaList)
         ? new Membership(name, group, changed, index, isVoter)
         : this;
   }

@@ -3,14 +3,14 @@ package io.weft.replication.journal;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Quietly;
-import io.weft.node.Worker;
+import io.weft.node.SystemHost;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
-import io.weft.node.journal.Image;
 import io.weft.node.journal.Journal;
+import io.weft.node.journal.JournalImage;
+import io.weft.node.journal.JournalUsage;
 import io.weft.node.journal.LogPosition;
-import io.weft.node.journal.Replay;
-import io.weft.node.journal.Usage;
+import io.weft.node.journal.ReplayListener;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -48,7 +48,7 @@ public final class LocalJournal implements AutoCloseable {
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition jobDone = lock.newCondition();
   private final List<CompletableFuture<?>> awaited = new ArrayList<>();
-  private final Worker worker = new Worker(() -> 0);
+  private final SystemHost worker = new SystemHost(() -> 0);
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(work -> Threads.daemon("weft-replica-sync", work));
   private final Path folder;
@@ -60,7 +60,7 @@ public final class LocalJournal implements AutoCloseable {
   private @Nullable Journal journal;
   private long unflushedBytes;
   private volatile long heapBytes;
-  private volatile Usage usage = Usage.NONE;
+  private volatile JournalUsage usage = JournalUsage.NONE;
   private volatile LogPosition position = LogPosition.NONE;
   private boolean isOver;
 
@@ -107,7 +107,7 @@ public final class LocalJournal implements AutoCloseable {
   /** They are read without the lock, which is held for long while a snapshot is opened. */
   private void publishFigures() {
     heapBytes = journal == null ? 0 : journal.heapBytes();
-    usage = journal == null ? Usage.NONE : journal.usage();
+    usage = journal == null ? JournalUsage.NONE : journal.usage();
   }
 
   private void fail(IOException cause) {
@@ -132,7 +132,7 @@ public final class LocalJournal implements AutoCloseable {
 
   /** Whether the folder has a journal. */
   public boolean exists() throws IOException {
-    return Image.isIn(locked(() -> disk));
+    return JournalImage.isIn(locked(() -> disk));
   }
 
   /** Recovers the folder's journal, or makes one, unless it is open. */
@@ -140,7 +140,7 @@ public final class LocalJournal implements AutoCloseable {
     lock.lock();
     try {
       if (journal == null && !isOver) {
-        Journal opened = Journal.open(disk, settings, Replay.NONE);
+        Journal opened = Journal.open(disk, settings, ReplayListener.NONE);
         opened.start(worker, this::fail);
         journal = opened;
         position = opened.position();
@@ -163,7 +163,7 @@ public final class LocalJournal implements AutoCloseable {
         throw closed();
       }
       for (String name : disk.list()) {
-        if (Image.isPart(name)) {
+        if (JournalImage.isPart(name)) {
           disk.delete(name);
         }
       }
@@ -280,7 +280,7 @@ public final class LocalJournal implements AutoCloseable {
   }
 
   /** Runs a job once every change so far is in the files, and waits for it. */
-  public void inspect(Image.Job job) throws IOException {
+  public void inspect(JournalImage.Job job) throws IOException {
     CompletableFuture<Boolean> inspected =
         whenSynced((synced, done) -> synced.inspect(job, () -> done.accept(true)));
     Threads.await(inspected);
@@ -320,7 +320,7 @@ public final class LocalJournal implements AutoCloseable {
     }
   }
 
-  public Usage usage() {
+  public JournalUsage usage() {
     return usage;
   }
 

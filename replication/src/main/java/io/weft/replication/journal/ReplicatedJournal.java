@@ -1,9 +1,9 @@
 package io.weft.replication.journal;
 
 import io.weft.core.settings.Printable;
-import io.weft.node.journal.Company;
-import io.weft.node.journal.Entries;
-import io.weft.node.journal.Usage;
+import io.weft.node.journal.EntryStore;
+import io.weft.node.journal.GroupCommit;
+import io.weft.node.journal.JournalUsage;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -21,7 +21,7 @@ import java.util.function.LongSupplier;
  * one. So a leader that has been deposed unawares answers nothing from what it remembers. After one
  * failed proposal nothing more is confirmed. For the node's thread.
  */
-public final class ReplicatedJournal implements Entries {
+public final class ReplicatedJournal implements EntryStore {
   private static final long MOST_UNSYNCED =
       Math.min(8 << 20, Runtime.getRuntime().maxMemory() / 32);
 
@@ -30,7 +30,7 @@ public final class ReplicatedJournal implements Entries {
     void propose(Change change) throws IOException;
   }
 
-  private final Company company = new Company();
+  private final GroupCommit groupCommit = new GroupCommit();
   private final LocalJournal local;
   private final Host host;
   private final long identity;
@@ -116,7 +116,7 @@ public final class ReplicatedJournal implements Entries {
     if (isBusy || isLost || (gathering.isEmpty() && waiting.isEmpty())) {
       return;
     }
-    isHeldBack = company.isAwaited(waiting.size(), gathering.size(), host.nanos());
+    isHeldBack = groupCommit.isAwaited(waiting.size(), gathering.size(), host.nanos());
     if (!isHeldBack) {
       swap();
       isBusy = true;
@@ -137,7 +137,7 @@ public final class ReplicatedJournal implements Entries {
   private void confirm() {
     isBusy = false;
     proposed.begin(0);
-    company.onSynced(confirming.size(), waiting.size(), host.nanos());
+    groupCommit.onSynced(confirming.size(), waiting.size(), host.nanos());
     while (!confirming.isEmpty()) {
       confirming.remove().run();
     }
@@ -174,10 +174,10 @@ public final class ReplicatedJournal implements Entries {
   }
 
   @Override
-  public Usage usage() {
-    Usage own = local.usage();
+  public JournalUsage usage() {
+    JournalUsage own = local.usage();
     long room = Math.max(0, Math.min(own.limit() - own.bytes(), groupRoom.getAsLong()));
-    return company.usage(own.bytes(), own.bytes() + room, own.hasRoom() && room > 0);
+    return groupCommit.usage(own.bytes(), own.bytes() + room, own.hasRoom() && room > 0);
   }
 
   @Override

@@ -3,14 +3,14 @@ package io.weft.replication.folder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.weft.core.settings.Roster;
+import io.weft.core.settings.ReplicaList;
 import org.junit.jupiter.api.Test;
 
 class MembershipTest {
   private static final String TEXT =
       "format 2\nname b\ngroup fffffffffffffffd\nreplicas a=h:1,b=[::1]:2\nlisted 7\nvoter false\n";
   private static final Membership MEMBER =
-      new Membership("b", -3, Roster.parse("a=h:1,b=[::1]:2"), 7, false);
+      new Membership("b", -3, ReplicaList.parse("a=h:1,b=[::1]:2"), 7, false);
 
   @Test
   void itsTextStaysAsItIs() {
@@ -38,9 +38,9 @@ class MembershipTest {
 
   @Test
   void itTakesInOnlyALaterListThatHasThisReplica() {
-    Roster more = MEMBER.roster().with("c", "h:3");
+    ReplicaList more = MEMBER.replicaList().with("c", "h:3");
 
-    assertThat(MEMBER.listing(more, 8).roster()).isEqualTo(more);
+    assertThat(MEMBER.listing(more, 8).replicaList()).isEqualTo(more);
     assertThat(MEMBER.listing(more, 7)).isEqualTo(MEMBER);
     assertThat(MEMBER.listing(more.without("b"), 8)).isEqualTo(MEMBER);
   }

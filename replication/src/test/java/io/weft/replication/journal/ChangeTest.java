@@ -3,11 +3,11 @@ package io.weft.replication.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import io.weft.node.Worker;
+import io.weft.node.SystemHost;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.journal.Journal;
 import io.weft.node.journal.LogPosition;
-import io.weft.node.journal.Replay;
+import io.weft.node.journal.ReplayListener;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -46,9 +46,10 @@ class ChangeTest {
   /** Leaves a journal as one in format 1 is. */
   private void writeWithoutPosition(List<Change> changes) throws Exception {
     BlockingQueue<Runnable> answers = new LinkedBlockingQueue<>();
-    Worker worker = new Worker(() -> 0);
+    SystemHost worker = new SystemHost(() -> 0);
     worker.start(answers::add);
-    try (Journal journal = Journal.open(FileDisk.open(folder), 32 << 20, 64 << 10, Replay.NONE)) {
+    try (Journal journal =
+        Journal.open(FileDisk.open(folder), 32 << 20, 64 << 10, ReplayListener.NONE)) {
       journal.start(worker, IOException::printStackTrace);
       for (Change change : changes) {
         Change.apply(inSlices(change), journal, false);

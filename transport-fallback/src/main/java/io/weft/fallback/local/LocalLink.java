@@ -15,9 +15,9 @@ import java.io.IOException;
 
 /** Either end of a link within one JVM. A view is the node's ring itself. */
 final class LocalLink extends MemoryLink implements ClientLink, NodeLink {
-  private final SharedRings rings;
+  private final LocalRings rings;
 
-  LocalLink(Region region, End end, Doorbell doorbell, SharedRings rings) {
+  LocalLink(Region region, End end, Doorbell doorbell, LocalRings rings) {
     super(region, end, doorbell);
     this.rings = rings;
   }

@@ -15,7 +15,7 @@ public final class LocalLinks implements InProcess {
     Region memory = Region.allocate(MemoryLink.SIZE);
     AtomicReference<@Nullable Bell> client = new AtomicReference<>();
     AtomicReference<@Nullable Bell> node = new AtomicReference<>();
-    SharedRings rings = new SharedRings();
+    LocalRings rings = new LocalRings();
     return new Pair(
         new LocalLink(memory.retain(), MemoryLink.End.CLIENT, new Direct(client, node), rings),
         new LocalLink(memory, MemoryLink.End.NODE, new Direct(node, client), rings));

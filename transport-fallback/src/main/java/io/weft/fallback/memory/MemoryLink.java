@@ -12,7 +12,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a link made of two {@link Lane}s.
+ * One end of a link made of two {@link ByteRing}s.
  *
  * <p>The doorbell is rung only for a sleeper. The sleeper stores what it wants and then looks at
  * the indexes; its peer stores an index and then looks at what is wanted. All four are volatile, so
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class MemoryLink implements Link {
   /** The bytes of zeroed memory that a link needs. */
-  public static final int SIZE = 2 * Lane.SIZE;
+  public static final int SIZE = 2 * ByteRing.SIZE;
 
   private static final long NEWS = 1;
   private static final long CREDIT = 2;
@@ -33,8 +33,8 @@ public abstract class MemoryLink implements Link {
 
   private final Region region;
   private final Doorbell doorbell;
-  private final Lane out;
-  private final Lane in;
+  private final ByteRing out;
+  private final ByteRing in;
   private final Announcer announcer = new WakeReader();
   private @Nullable Bell bell;
   private boolean refused;
@@ -45,9 +45,9 @@ public abstract class MemoryLink implements Link {
     this.region = region;
     this.doorbell = doorbell;
     int toNode = region.buffer().capacity() - SIZE;
-    int toClient = toNode + Lane.SIZE;
-    out = new Lane(region.buffer(), end == End.CLIENT ? toNode : toClient);
-    in = new Lane(region.buffer(), end == End.CLIENT ? toClient : toNode);
+    int toClient = toNode + ByteRing.SIZE;
+    out = new ByteRing(region.buffer(), end == End.CLIENT ? toNode : toClient);
+    in = new ByteRing(region.buffer(), end == End.CLIENT ? toClient : toNode);
   }
 
   @Override

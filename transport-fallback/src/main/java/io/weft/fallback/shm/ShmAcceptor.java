@@ -1,10 +1,10 @@
 package io.weft.fallback.shm;
 
-import io.weft.core.access.Account;
+import io.weft.core.access.UserAccount;
 import io.weft.core.ring.Region;
 import io.weft.core.transport.Acceptor;
-import io.weft.core.transport.Invitation;
 import io.weft.core.transport.NodeLink;
+import io.weft.core.transport.PendingLink;
 import io.weft.fallback.memory.MemoryLink;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
@@ -18,7 +18,7 @@ final class ShmAcceptor implements Acceptor {
   }
 
   @Override
-  public Invitation invite(SocketChannel socket, Account account) throws IOException {
+  public PendingLink invite(SocketChannel socket, UserAccount account) throws IOException {
     return new OpenFile(LinkFile.create(folder), socket);
   }
 
@@ -32,7 +32,7 @@ final class ShmAcceptor implements Acceptor {
     folder.close();
   }
 
-  private static final class OpenFile implements Invitation {
+  private static final class OpenFile implements PendingLink {
     private final LinkFile file;
     private final SocketChannel socket;
     private final byte[] offer;

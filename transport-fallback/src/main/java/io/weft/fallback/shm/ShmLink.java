@@ -4,7 +4,7 @@ import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.ClientLink;
-import io.weft.core.transport.Lifeline;
+import io.weft.core.transport.ControlSocket;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.RingShare;
 import io.weft.core.transport.RingView;
@@ -28,7 +28,7 @@ final class ShmLink extends MemoryLink implements ClientLink, NodeLink {
   private final Path file;
 
   ShmLink(LinkFile file, End end, SocketChannel socket) {
-    super(file.region(), end, new SocketDoorbell(new Lifeline(socket)));
+    super(file.region(), end, new SocketDoorbell(new ControlSocket(socket)));
     this.file = file.path();
   }
 
@@ -64,25 +64,25 @@ final class ShmLink extends MemoryLink implements ClientLink, NodeLink {
     }
   }
 
-  private record SocketDoorbell(Lifeline lifeline) implements Doorbell {
+  private record SocketDoorbell(ControlSocket controlSocket) implements Doorbell {
     @Override
     public void attach(Bell bell) throws IOException {
-      lifeline.attach(bell);
+      controlSocket.attach(bell);
     }
 
     @Override
     public void ring() {
-      lifeline.ring();
+      controlSocket.ring();
     }
 
     @Override
     public boolean isCut() {
-      return lifeline.isCut();
+      return controlSocket.isCut();
     }
 
     @Override
     public void close() {
-      lifeline.close();
+      controlSocket.close();
     }
   }
 }

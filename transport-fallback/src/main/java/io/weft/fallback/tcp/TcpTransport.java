@@ -1,11 +1,11 @@
 package io.weft.fallback.tcp;
 
-import io.weft.core.access.Account;
+import io.weft.core.access.UserAccount;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
 import io.weft.core.transport.ClientLink;
-import io.weft.core.transport.Invitation;
 import io.weft.core.transport.NodeLink;
+import io.weft.core.transport.PendingLink;
 import io.weft.core.transport.Transport;
 import io.weft.core.wait.Deadline;
 import java.nio.channels.SocketChannel;
@@ -23,7 +23,7 @@ public final class TcpTransport implements Transport {
   public Acceptor serve(Settings settings, long incarnation) {
     return new Acceptor() {
       @Override
-      public Invitation invite(SocketChannel socket, Account account) {
+      public PendingLink invite(SocketChannel socket, UserAccount account) {
         return new StayHere(socket);
       }
 
@@ -37,7 +37,7 @@ public final class TcpTransport implements Transport {
     return TcpLink.ofClient(socket);
   }
 
-  private record StayHere(SocketChannel socket) implements Invitation {
+  private record StayHere(SocketChannel socket) implements PendingLink {
     @Override
     public byte[] offer() {
       return new byte[0];

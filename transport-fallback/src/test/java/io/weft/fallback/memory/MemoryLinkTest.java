@@ -43,10 +43,11 @@ class MemoryLinkTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void freedRoomRingsOnlyASleeperThatAskedForCredit(boolean forCredit) throws IOException {
-    assertThat(client.offer(ByteBuffer.allocate(Lane.CAPACITY + 1))).isEqualTo(Lane.CAPACITY);
+    assertThat(client.offer(ByteBuffer.allocate(ByteRing.CAPACITY + 1)))
+        .isEqualTo(ByteRing.CAPACITY);
     client.arm(forCredit);
 
-    node.poll(ByteBuffer.allocate(Lane.CAPACITY));
+    node.poll(ByteBuffer.allocate(ByteRing.CAPACITY));
 
     assertThat(toClient.rings).isEqualTo(forCredit ? 1 : 0);
   }
@@ -55,8 +56,8 @@ class MemoryLinkTest {
   void creditThatCameBetweenARefusalAndArmingRingsTheBell() throws IOException {
     try (Sleeper sleeper = new Sleeper()) {
       client.attach(sleeper.newBell(() -> {}));
-      client.offer(ByteBuffer.allocate(Lane.CAPACITY + 1));
-      node.poll(ByteBuffer.allocate(Lane.CAPACITY));
+      client.offer(ByteBuffer.allocate(ByteRing.CAPACITY + 1));
+      node.poll(ByteBuffer.allocate(ByteRing.CAPACITY));
 
       client.arm(true);
 
@@ -114,16 +115,16 @@ class MemoryLinkTest {
 
   @Test
   void aFullLinkToAClosedEndFailsInsteadOfSayingTryAgain() throws IOException {
-    client.offer(ByteBuffer.allocate(Lane.CAPACITY));
+    client.offer(ByteBuffer.allocate(ByteRing.CAPACITY));
     node.close();
 
     assertThatThrownBy(() -> client.offer(ByteBuffer.allocate(1))).isInstanceOf(EOFException.class);
   }
 
   @ParameterizedTest
-  @ValueSource(longs = {-1, Lane.CAPACITY + 1, Long.MIN_VALUE, Long.MAX_VALUE})
+  @ValueSource(longs = {-1, ByteRing.CAPACITY + 1, Long.MIN_VALUE, Long.MAX_VALUE})
   void anImpossibleIndexKillsTheLink(long index) throws IOException {
-    client.offer(ByteBuffer.allocate(Lane.CAPACITY));
+    client.offer(ByteBuffer.allocate(ByteRing.CAPACITY));
     region.buffer().putLong(0, index).putLong(128, index);
 
     assertThatThrownBy(() -> node.poll(ByteBuffer.allocate(8))).hasMessageContaining("damaged");

@@ -3,7 +3,7 @@ package io.weft.fallback.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.core.access.Account;
+import io.weft.core.access.UserAccount;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.ring.Region;
@@ -12,8 +12,8 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
 import io.weft.core.transport.ClientLink;
-import io.weft.core.transport.Invitation;
 import io.weft.core.transport.NodeLink;
+import io.weft.core.transport.PendingLink;
 import io.weft.core.transport.RingShare;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Deadline;
@@ -65,21 +65,21 @@ class ShmTransportTest {
   @Test
   @DisabledOnOs(OS.WINDOWS)
   void filesAreTheOwnersAloneAndALinksIsGoneOnceBothEndsHaveIt() throws IOException {
-    Invitation invitation = invite();
-    Path file = fileOf(invitation);
+    PendingLink pendingLink = invite();
+    Path file = fileOf(pendingLink);
     assertThat(permissions(file)).isEqualTo("rw-------");
     assertThat(permissions(file.getParent())).isEqualTo("rwx------");
 
-    connect(invitation.offer());
-    keep(invitation.complete());
+    connect(pendingLink.offer());
+    keep(pendingLink.complete());
 
     assertThat(file).doesNotExist();
   }
 
   @Test
   void anOfferWithAnotherNonceIsRefusedAndNothingIsWritten() throws IOException {
-    Invitation invitation = invite();
-    Path file = fileOf(invitation);
+    PendingLink pendingLink = invite();
+    Path file = fileOf(pendingLink);
     byte[] before = Files.readAllBytes(file);
 
     assertThatThrownBy(() -> connect(offerOf(file))).hasMessageContaining("not the link");
@@ -88,13 +88,13 @@ class ShmTransportTest {
 
   @Test
   void whoeverFindsALinksFileWithoutItsOfferCannotTakeUpTheLink() throws IOException {
-    Invitation invitation = invite();
-    Path file = fileOf(invitation);
+    PendingLink pendingLink = invite();
+    Path file = fileOf(pendingLink);
     byte[] nonce = Arrays.copyOf(Files.readAllBytes(file), 16);
 
     connect(new Encoder(16).putString(file.toString()).putBytes(nonce).putLong(1).toArray());
 
-    assertThatThrownBy(invitation::complete).hasMessageContaining("has not opened");
+    assertThatThrownBy(pendingLink::complete).hasMessageContaining("has not opened");
   }
 
   @Test
@@ -111,10 +111,10 @@ class ShmTransportTest {
 
   @Test
   void anOfferIsGoodForOneClient() throws IOException {
-    Invitation invitation = invite();
-    connect(invitation.offer());
+    PendingLink pendingLink = invite();
+    connect(pendingLink.offer());
 
-    assertThatThrownBy(() -> connect(invitation.offer())).hasMessageContaining("not the link");
+    assertThatThrownBy(() -> connect(pendingLink.offer())).hasMessageContaining("not the link");
   }
 
   @ParameterizedTest
@@ -151,9 +151,9 @@ class ShmTransportTest {
 
   @Test
   void aRingWithNoFileIsNotShared() throws IOException {
-    Invitation invitation = invite();
-    connect(invitation.offer());
-    NodeLink node = keep(invitation.complete());
+    PendingLink pendingLink = invite();
+    connect(pendingLink.offer());
+    NodeLink node = keep(pendingLink.complete());
 
     assertThat(node.share(new Ring(1, Region.allocate(Ring.DATA_OFFSET + 64)))).isNull();
   }
@@ -161,9 +161,9 @@ class ShmTransportTest {
   @Test
   @EnabledOnOs(OS.LINUX)
   void aViewIsReadOnlyOutlivesTheNodeAndIsTheLastToBeUnmapped() throws IOException {
-    Invitation invitation = invite();
-    ClientLink client = connect(invitation.offer());
-    NodeLink node = invitation.complete();
+    PendingLink pendingLink = invite();
+    ClientLink client = connect(pendingLink.offer());
+    NodeLink node = pendingLink.complete();
     Ring ring = new Ring(1, acceptor.allocate(Ring.DATA_OFFSET + 64));
     ring.publish(7);
     RingShare share = node.share(ring);
@@ -218,10 +218,10 @@ class ShmTransportTest {
   @ValueSource(ints = {0, 1, 2})
   @DisabledOnOs(OS.WINDOWS)
   void aDeletedFolderIsMadeAgainForNewLinksAndOldOnes(int depth) throws IOException {
-    Invitation invitation = invite();
-    Path own = fileOf(invitation).getParent();
-    ClientLink client = connect(invitation.offer());
-    NodeLink node = keep(invitation.complete());
+    PendingLink pendingLink = invite();
+    Path own = fileOf(pendingLink).getParent();
+    ClientLink client = connect(pendingLink.offer());
+    NodeLink node = keep(pendingLink.complete());
     for (Path each : List.of(own.resolve("lock"), own, folder).subList(0, depth + 1)) {
       Files.delete(each);
     }
@@ -255,9 +255,9 @@ class ShmTransportTest {
   @Test
   @EnabledOnOs(OS.LINUX)
   void ringsAreRefusedLongBeforeTheSystemsLimitAndLinksAreStillMade() throws IOException {
-    Invitation invitation = invite();
-    ClientLink client = connect(invitation.offer());
-    byte[] descriptor = keep(keep(invitation.complete()).share(newRing())).descriptor();
+    PendingLink pendingLink = invite();
+    ClientLink client = connect(pendingLink.offer());
+    byte[] descriptor = keep(keep(pendingLink.complete()).share(newRing())).descriptor();
     byte[] missing = ("ring-" + RANDOM).getBytes(StandardCharsets.US_ASCII);
     assertThatThrownBy(() -> client.view(missing)).isInstanceOf(IOException.class);
     RingView first = keep(client.view(descriptor));
@@ -283,10 +283,10 @@ class ShmTransportTest {
         transport.serve(Settings.DEFAULTS.with(NodeSettings.SHM_FOLDER, folder.toString()), 1));
   }
 
-  private Invitation invite() throws IOException {
-    Invitation invitation = acceptor.invite(keep(SocketChannel.open()), Account.TRUSTED);
-    opened.push(invitation::cancel);
-    return invitation;
+  private PendingLink invite() throws IOException {
+    PendingLink pendingLink = acceptor.invite(keep(SocketChannel.open()), UserAccount.TRUSTED);
+    opened.push(pendingLink::cancel);
+    return pendingLink;
   }
 
   private ClientLink connect(byte[] offer) throws IOException {
@@ -311,8 +311,8 @@ class ShmTransportTest {
         .toList();
   }
 
-  private static Path fileOf(Invitation invitation) {
-    return Path.of(new Decoder(invitation.offer()).getText());
+  private static Path fileOf(PendingLink pendingLink) {
+    return Path.of(new Decoder(pendingLink.offer()).getText());
   }
 
   private static byte[] offerOf(Path file) {

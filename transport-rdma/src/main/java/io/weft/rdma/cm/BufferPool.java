@@ -39,7 +39,7 @@ public final class BufferPool implements AutoCloseable {
     MemoryRegion register(int size) throws IOException;
   }
 
-  private final Scope domain;
+  private final ResourceScope domain;
   private final Source source;
   private final Set<MemoryRegion> registered = ConcurrentHashMap.newKeySet();
 
@@ -49,7 +49,7 @@ public final class BufferPool implements AutoCloseable {
   private volatile @Nullable GenericObjectPool<MemoryRegion> pool;
   private volatile Deadline retry = Deadline.afterMillis(0);
 
-  BufferPool(Scope domain, Source source) {
+  BufferPool(ResourceScope domain, Source source) {
     this.domain = domain;
     this.source = source;
   }
@@ -58,7 +58,7 @@ public final class BufferPool implements AutoCloseable {
    * Opens a link's account. It is opened before the link's queue pair is made, so that the buffers
    * which it holds at the end come back only when the device can no longer touch them.
    */
-  public Account open(Scope link, Alarm alarm) throws IOException {
+  public Account open(ResourceScope link, ArmedBell alarm) throws IOException {
     Account account = new Account(alarm);
     link.keep(domain);
     link.onFree(() -> account.held.forEach(account::giveBack));
@@ -67,11 +67,11 @@ public final class BufferPool implements AutoCloseable {
 
   /** The buffers that one link holds. Used like the link. */
   public final class Account {
-    private final Alarm alarm;
+    private final ArmedBell alarm;
     private final Set<MemoryRegion> held = ConcurrentHashMap.newKeySet();
     private volatile boolean ordered;
 
-    private Account(Alarm alarm) {
+    private Account(ArmedBell alarm) {
       this.alarm = alarm;
     }
 

@@ -1,7 +1,7 @@
 package io.weft.rdma.cm;
 
 import io.weft.core.wait.Quietly;
-import io.weft.rdma.verbs.Poller;
+import io.weft.rdma.verbs.DescriptorPoller;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -12,7 +12,7 @@ import java.util.concurrent.Executor;
 final class EventLoop implements Executor {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
 
-  private final Poller poller = new Poller();
+  private final DescriptorPoller poller = new DescriptorPoller();
   private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final Thread thread;
   private boolean stopped;

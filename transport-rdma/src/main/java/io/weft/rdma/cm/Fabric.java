@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What all of a process's RDMA users share: two threads, the event channel and the open devices. It
- * exists only while a {@link Scope} does. Any thread may call.
+ * exists only while a {@link ResourceScope} does. Any thread may call.
  *
  * <p>The completion thread only wakes sleepers. Whatever can be slow (accepting, tear-down) is on
  * the control thread, which also takes the connection manager's events, because librdmacm touches a
@@ -34,7 +34,7 @@ final class Fabric {
   private final EventLoop completions;
 
   /** Holding them keeps the collector from freeing memory that a device may still write. */
-  private final Set<Scope> users = new HashSet<>();
+  private final Set<ResourceScope> users = new HashSet<>();
 
   private Fabric() throws IOException {
     ArrayDeque<AutoCloseable> undo = new ArrayDeque<>();
@@ -52,14 +52,14 @@ final class Fabric {
     }
   }
 
-  static Scope newScope() throws IOException {
+  static ResourceScope newScope() throws IOException {
     Libraries.load();
     LOCK.lock();
     try {
       if (current == null) {
         current = new Fabric();
       }
-      Scope scope = new Scope(current);
+      ResourceScope scope = new ResourceScope(current);
       current.users.add(scope);
       return scope;
     } finally {
@@ -68,7 +68,7 @@ final class Fabric {
   }
 
   /** Called on the control thread. */
-  void release(Scope scope) {
+  void release(ResourceScope scope) {
     LOCK.lock();
     try {
       users.remove(scope);

@@ -2,8 +2,8 @@ package io.weft.rdma.feed;
 
 import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
-import io.weft.rdma.cm.Domain;
-import io.weft.rdma.cm.Scope;
+import io.weft.rdma.cm.ResourceScope;
+import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.verbs.MemoryRegion;
 import java.io.IOException;
 import java.util.Map;
@@ -15,17 +15,17 @@ import java.util.concurrent.locks.ReentrantLock;
  * long as it is held. Any thread may call, and may be blocked.
  */
 public final class ExposedRings {
-  record Exposure(Scope scope, MemoryRegion memory) {}
+  record Exposure(ResourceScope scope, MemoryRegion memory) {}
 
-  private final Domain domain;
+  private final SharedDomain domain;
   private final ReentrantLock lock = new ReentrantLock();
   private final Map<Ring, Exposure> rings = new ConcurrentHashMap<>();
 
-  public ExposedRings(Domain domain) {
+  public ExposedRings(SharedDomain domain) {
     this.domain = domain;
   }
 
-  public Domain domain() {
+  public SharedDomain domain() {
     return domain;
   }
 
@@ -35,7 +35,7 @@ public final class ExposedRings {
     try {
       Exposure exposure = rings.get(ring);
       if (exposure == null || !exposure.scope.tryRetain()) {
-        exposure = Scope.build(scope -> expose(scope, ring));
+        exposure = ResourceScope.build(scope -> expose(scope, ring));
         rings.put(ring, exposure);
       }
       return exposure;
@@ -44,7 +44,7 @@ public final class ExposedRings {
     }
   }
 
-  private Exposure expose(Scope scope, Ring ring) throws IOException {
+  private Exposure expose(ResourceScope scope, Ring ring) throws IOException {
     Region region = ring.region().retain();
     scope.onFree(region::release);
     MemoryRegion memory =

@@ -1,8 +1,8 @@
 package io.weft.rdma.feed;
 
-import io.weft.rdma.cm.Domain;
-import io.weft.rdma.cm.Memberships;
-import io.weft.rdma.cm.Scope;
+import io.weft.rdma.cm.MulticastJoins;
+import io.weft.rdma.cm.ResourceScope;
+import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.verbs.CmId;
 import io.weft.rdma.verbs.CompletionQueue;
 import io.weft.rdma.verbs.MemoryRegion;
@@ -30,23 +30,23 @@ final class FabricReceiver extends NoticeReceiver {
   private final ByteBuffer slots;
   private final CompletionQueue completions;
   private final ReceiveRequests requests;
-  private final Memberships memberships;
+  private final MulticastJoins memberships;
   private int taken;
 
-  FabricReceiver(Scope scope, InetAddress address) throws IOException {
+  FabricReceiver(ResourceScope scope, InetAddress address) throws IOException {
     super(scope);
     CmId id = scope.newDatagramId(address);
-    Domain domain = scope.own(Domain.on(id));
+    SharedDomain domain = scope.own(SharedDomain.on(id));
     MemoryRegion memory = domain.allocate(scope, SLOTS * STRIDE + SLOT_LENGTH);
-    Domain.Queues queues = domain.newQueues(scope, id, 1, SLOTS, this::onEvent);
+    SharedDomain.Queues queues = domain.newQueues(scope, id, 1, SLOTS, this::onEvent);
     slots = memory.buffer();
     completions = queues.completions();
     requests = new ReceiveRequests(queues.pair(), memory, SLOTS, STRIDE, SLOT_LENGTH);
-    memberships = new Memberships(scope, id);
+    memberships = new MulticastJoins(scope, id);
   }
 
   @Override
-  void join(Scope owner, int group) throws IOException {
+  void join(ResourceScope owner, int group) throws IOException {
     memberships.join(group, false);
     owner.onFree(() -> memberships.leave(group));
   }

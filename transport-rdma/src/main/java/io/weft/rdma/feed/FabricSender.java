@@ -1,12 +1,12 @@
 package io.weft.rdma.feed;
 
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Announcer;
-import io.weft.rdma.cm.Domain;
-import io.weft.rdma.cm.Memberships;
-import io.weft.rdma.cm.Scope;
+import io.weft.rdma.cm.MulticastJoins;
+import io.weft.rdma.cm.ResourceScope;
+import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.verbs.CmEvent;
 import io.weft.rdma.verbs.CmId;
 import io.weft.rdma.verbs.CompletionQueue;
@@ -31,43 +31,43 @@ final class FabricSender implements NoticeSender {
   private static final int DEPTH = 128;
   private static final int SIGNAL_EVERY = DEPTH / 2;
 
-  private final Scope scope;
-  private final Domain domain;
+  private final ResourceScope scope;
+  private final SharedDomain domain;
   private final long incarnation;
   private final int serviceLevel;
   private final int trafficClass;
   private final MemoryRegion memory;
   private final CompletionQueue completions;
   private final SendRequests requests;
-  private final Memberships memberships;
+  private final MulticastJoins memberships;
   private final Map<Integer, GroupAddress> groups = new ConcurrentHashMap<>();
   private boolean sendOnlyRefused;
 
-  private final Heads<Series> heads = new Heads<>(this::sendOrArm);
+  private final PendingHeads<Series> heads = new PendingHeads<>(this::sendOrArm);
   private int next;
   private int room = DEPTH;
   private volatile boolean ended;
 
-  FabricSender(Scope scope, InetAddress address, Settings settings, long incarnation)
+  FabricSender(ResourceScope scope, InetAddress address, Settings settings, long incarnation)
       throws IOException {
     this.scope = scope;
     CmId id = scope.newDatagramId(address);
-    domain = scope.own(Domain.on(id));
+    domain = scope.own(SharedDomain.on(id));
     this.incarnation = incarnation;
     serviceLevel = settings.get(NodeSettings.NOTICE_SERVICE_LEVEL).intValue();
     trafficClass = settings.get(NodeSettings.NOTICE_TRAFFIC_CLASS).intValue();
     memory = domain.allocate(scope, DEPTH * Notice.SIZE);
     scope.onFree(() -> groups.values().forEach(GroupAddress::close));
-    Domain.Queues queues = domain.newQueues(scope, id, DEPTH, 1, heads::flush);
+    SharedDomain.Queues queues = domain.newQueues(scope, id, DEPTH, 1, heads::flush);
     completions = queues.completions();
     requests = new SendRequests(queues.pair(), DEPTH, 0);
     // Joining by an id without a queue pair means that even a full member receives nothing.
-    memberships = new Memberships(scope, scope.newDatagramId(address));
+    memberships = new MulticastJoins(scope, scope.newDatagramId(address));
     scope.onFree(() -> ended = true);
   }
 
   @Override
-  public Scope scope() {
+  public ResourceScope scope() {
     return scope;
   }
 
@@ -95,7 +95,7 @@ final class FabricSender implements NoticeSender {
     }
     CmEvent joined = memberships.join(group, false);
     sendOnlyRefused = true;
-    Metric.FULL_JOINS.add(1);
+    ProcessMetric.FULL_JOINS.add(1);
     return joined;
   }
 
@@ -140,11 +140,11 @@ final class FabricSender implements NoticeSender {
     }
     room -= count;
     requests.post();
-    Metric.NOTICES_SENT.add(count);
+    ProcessMetric.NOTICES_SENT.add(count);
     return count == waiting;
   }
 
-  private final class Series extends Heads.Entry<Series> implements Announcer {
+  private final class Series extends PendingHeads.Entry<Series> implements Announcer {
     final long id;
     final GroupAddress group;
     long sent;
@@ -157,7 +157,7 @@ final class FabricSender implements NoticeSender {
     @Override
     public void announce(long newHead) {
       if (!ended && !heads.put(this, newHead)) {
-        Metric.NOTICES_MERGED.add(1);
+        ProcessMetric.NOTICES_MERGED.add(1);
       }
     }
 

@@ -1,6 +1,6 @@
 package io.weft.rdma.feed;
 
-import io.weft.rdma.cm.Memberships;
+import io.weft.rdma.cm.MulticastJoins;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -37,7 +37,7 @@ final class Notice {
 
   /** The group for a series. They are numbered in turn, so one node's spread evenly. */
   static int groupOf(long incarnation, long series) {
-    return Math.floorMod(incarnation + series, Memberships.GROUPS);
+    return Math.floorMod(incarnation + series, MulticastJoins.GROUPS);
   }
 
   /**
@@ -45,7 +45,7 @@ final class Notice {
    * 20, and a socket that is bound to its group takes no other traffic.
    */
   static InetSocketAddress udpGroup(int port) throws IOException {
-    return new InetSocketAddress(Memberships.addressOf(Memberships.GROUPS), port);
+    return new InetSocketAddress(MulticastJoins.addressOf(MulticastJoins.GROUPS), port);
   }
 
   /** The interface by which UDP notices leave or reach an RDMA address. */

@@ -1,9 +1,9 @@
 package io.weft.rdma.feed;
 
-import io.weft.core.metric.Metric;
-import io.weft.rdma.cm.Alarm;
-import io.weft.rdma.cm.Memberships;
-import io.weft.rdma.cm.Scope;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.rdma.cm.ArmedBell;
+import io.weft.rdma.cm.MulticastJoins;
+import io.weft.rdma.cm.ResourceScope;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -35,9 +35,9 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
     final AtomicLong head = new AtomicLong();
     final NoticeTally tally = new NoticeTally();
     private final RingDescriptor ring;
-    private final Alarm alarm;
+    private final ArmedBell alarm;
 
-    private Ear(NoticeReceiver receiver, RingDescriptor ring, Alarm alarm) {
+    private Ear(NoticeReceiver receiver, RingDescriptor ring, ArmedBell alarm) {
       this.receiver = receiver;
       this.ring = ring;
       this.alarm = alarm;
@@ -47,17 +47,17 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
   /** Guards the ears, and is held for no more than a poll and a post. */
   final ReentrantLock lock = new ReentrantLock();
 
-  private final Scope scope;
+  private final ResourceScope scope;
   private final List<List<Ear>> earsByGroup =
-      Stream.<List<Ear>>generate(ArrayList::new).limit(Memberships.GROUPS).toList();
+      Stream.<List<Ear>>generate(ArrayList::new).limit(MulticastJoins.GROUPS).toList();
   private volatile boolean ended;
 
-  NoticeReceiver(Scope scope) {
+  NoticeReceiver(ResourceScope scope) {
     this.scope = scope;
   }
 
   /** Listens for a ring's notices for as long as an owner lives. May block. */
-  static Ear listen(Scope owner, InetAddress address, RingDescriptor ring, Alarm alarm)
+  static Ear listen(ResourceScope owner, InetAddress address, RingDescriptor ring, ArmedBell alarm)
       throws IOException {
     int group = Notice.groupOf(ring.incarnation(), ring.series());
     NoticeReceiver receiver;
@@ -66,7 +66,7 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
       owner.own(receiver.scope);
       receiver.join(owner, group);
     } catch (IOException e) {
-      Metric.MULTICAST_FALLBACKS.add(1);
+      ProcessMetric.MULTICAST_FALLBACKS.add(1);
       throw e;
     }
     Ear ear = new Ear(receiver, ring, alarm);
@@ -81,7 +81,7 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
     try {
       NoticeReceiver receiver = OPEN.get(local);
       if (receiver == null || receiver.ended || !receiver.scope.tryRetain()) {
-        receiver = Scope.build(scope -> open(scope, local));
+        receiver = ResourceScope.build(scope -> open(scope, local));
         OPEN.put(local, receiver);
       }
       return receiver;
@@ -90,7 +90,8 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
     }
   }
 
-  private static NoticeReceiver open(Scope scope, InetSocketAddress local) throws IOException {
+  private static NoticeReceiver open(ResourceScope scope, InetSocketAddress local)
+      throws IOException {
     NoticeReceiver receiver =
         local.getPort() == 0
             ? new FabricReceiver(scope, local.getAddress())
@@ -104,7 +105,7 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
   }
 
   /** Has a group's notices arrive for as long as an owner lives. May block. */
-  void join(Scope owner, int group) throws IOException {}
+  void join(ResourceScope owner, int group) throws IOException {}
 
   /** Takes in what has arrived, where that is the links' job. */
   void poll() {}

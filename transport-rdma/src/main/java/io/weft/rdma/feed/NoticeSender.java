@@ -1,13 +1,13 @@
 package io.weft.rdma.feed;
 
 import io.weft.core.transport.Announcer;
-import io.weft.rdma.cm.Scope;
+import io.weft.rdma.cm.ResourceScope;
 import java.io.IOException;
 
 /** Multicasts notices from one of a node's addresses. */
 interface NoticeSender {
   /** It works for as long as this is held. */
-  Scope scope();
+  ResourceScope scope();
 
   /** Whether it has failed, and sends no more. */
   default boolean hasEnded() {

@@ -1,7 +1,7 @@
 package io.weft.rdma.feed;
 
 import io.weft.core.transport.RingView;
-import io.weft.rdma.cm.Scope;
+import io.weft.rdma.cm.ResourceScope;
 import io.weft.rdma.verbs.MemoryRegion;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A view of a ring in another process's memory, with at most one fetch in flight. */
 final class RemoteRing implements RingView {
   private final RingReader reader;
-  private final Scope scope;
+  private final ResourceScope scope;
   private final RingDescriptor ring;
   private final MemoryRegion window;
   private final NoticeReceiver.@Nullable Ear ear;
@@ -24,7 +24,7 @@ final class RemoteRing implements RingView {
 
   RemoteRing(
       RingReader reader,
-      Scope scope,
+      ResourceScope scope,
       RingDescriptor ring,
       MemoryRegion window,
       NoticeReceiver.@Nullable Ear ear) {

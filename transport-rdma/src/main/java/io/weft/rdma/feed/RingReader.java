@@ -1,9 +1,9 @@
 package io.weft.rdma.feed;
 
 import io.weft.core.transport.RingView;
-import io.weft.rdma.cm.Alarm;
-import io.weft.rdma.cm.Domain;
-import io.weft.rdma.cm.Scope;
+import io.weft.rdma.cm.ArmedBell;
+import io.weft.rdma.cm.ResourceScope;
+import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.verbs.MemoryRegion;
 import io.weft.rdma.verbs.PinBudget.Need;
 import io.weft.rdma.verbs.QueuePair;
@@ -29,8 +29,8 @@ public final class RingReader {
   /** The most that one turn fetches, and so what a view pins. */
   private static final int WINDOW = 128 * 1024;
 
-  private final Domain domain;
-  private final Alarm alarm;
+  private final SharedDomain domain;
+  private final ArmedBell alarm;
   private final SendRequests requests;
   private final @Nullable RemoteRing[] turns = new RemoteRing[TURNS];
   private volatile @Nullable NoticeReceiver notices;
@@ -38,7 +38,7 @@ public final class RingReader {
   private int closingViews;
 
   /** Its requests' ids start at {@code firstId}. */
-  public RingReader(Domain domain, QueuePair pair, int firstId, Alarm alarm) {
+  public RingReader(SharedDomain domain, QueuePair pair, int firstId, ArmedBell alarm) {
     this.domain = domain;
     this.alarm = alarm;
     requests = new SendRequests(pair, REQUESTS, firstId);
@@ -48,7 +48,7 @@ public final class RingReader {
   public RingView open(byte[] descriptor) throws IOException {
     RingDescriptor ring = RingDescriptor.decode(descriptor);
     checkOpen();
-    return Scope.build(
+    return ResourceScope.build(
         scope -> {
           MemoryRegion window =
               domain.allocate(scope, Math.min(WINDOW, ring.capacity()), Need.OPTIONAL);
@@ -57,7 +57,7 @@ public final class RingReader {
         });
   }
 
-  private NoticeReceiver.@Nullable Ear listen(Scope owner, RingDescriptor ring) {
+  private NoticeReceiver.@Nullable Ear listen(ResourceScope owner, RingDescriptor ring) {
     try {
       NoticeReceiver.Ear ear = NoticeReceiver.listen(owner, domain.address(), ring, alarm);
       notices = ear.receiver;

@@ -1,7 +1,7 @@
 package io.weft.rdma.feed;
 
 import io.weft.core.wait.Quietly;
-import io.weft.rdma.cm.Scope;
+import io.weft.rdma.cm.ResourceScope;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
@@ -14,7 +14,7 @@ import java.nio.channels.DatagramChannel;
 final class SocketReceiver extends NoticeReceiver {
   private final DatagramChannel socket;
 
-  SocketReceiver(Scope scope, InetSocketAddress local) throws IOException {
+  SocketReceiver(ResourceScope scope, InetSocketAddress local) throws IOException {
     super(scope);
     Thread thread = new Thread(null, this::run, "weft-rdma-notices", 0, false);
     thread.setDaemon(true);

@@ -1,10 +1,10 @@
 package io.weft.rdma.feed;
 
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Announcer;
-import io.weft.rdma.cm.Scope;
+import io.weft.rdma.cm.ResourceScope;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -24,14 +24,14 @@ import java.nio.channels.DatagramChannel;
 final class SocketSender implements NoticeSender {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
 
-  private final Scope scope;
+  private final ResourceScope scope;
   private final long incarnation;
   private final DatagramChannel socket;
   private final ByteBuffer notice =
       ByteBuffer.allocateDirect(Notice.SIZE).order(ByteOrder.LITTLE_ENDIAN);
   private boolean toldOfFailure;
 
-  SocketSender(Scope scope, InetAddress address, Settings settings, long incarnation)
+  SocketSender(ResourceScope scope, InetAddress address, Settings settings, long incarnation)
       throws IOException {
     this.scope = scope;
     this.incarnation = incarnation;
@@ -47,7 +47,7 @@ final class SocketSender implements NoticeSender {
   }
 
   @Override
-  public Scope scope() {
+  public ResourceScope scope() {
     return scope;
   }
 
@@ -72,7 +72,7 @@ final class SocketSender implements NoticeSender {
   private boolean send() {
     try {
       boolean sent = socket.write(notice) > 0;
-      (sent ? Metric.NOTICES_SENT : Metric.NOTICES_MERGED).add(1);
+      (sent ? ProcessMetric.NOTICES_SENT : ProcessMetric.NOTICES_MERGED).add(1);
       return sent;
     } catch (IOException e) {
       if (!toldOfFailure && socket.isOpen()) {

@@ -1,16 +1,16 @@
 package io.weft.rdma.link;
 
-import io.weft.core.access.Account;
+import io.weft.core.access.UserAccount;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
-import io.weft.core.transport.Invitation;
 import io.weft.core.transport.NodeLink;
-import io.weft.rdma.cm.Connection;
-import io.weft.rdma.cm.Listener;
-import io.weft.rdma.cm.Scope;
+import io.weft.core.transport.PendingLink;
+import io.weft.rdma.cm.ConnectListener;
+import io.weft.rdma.cm.RcConnection;
+import io.weft.rdma.cm.ResourceScope;
 import io.weft.rdma.feed.ExposedRings;
-import io.weft.rdma.feed.SharedRings;
+import io.weft.rdma.feed.RingExporter;
 import io.weft.rdma.verbs.CmEvent;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -31,19 +31,20 @@ import org.jspecify.annotations.Nullable;
 public final class RdmaAcceptor implements Acceptor {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
 
-  private final Scope scope;
+  private final ResourceScope scope;
   private final UserDomains domains = new UserDomains();
   private final List<InetSocketAddress> addresses = new ArrayList<>();
   private final Map<Token, Pending> unused = new ConcurrentHashMap<>();
   private final Set<Pending> unfinished = ConcurrentHashMap.newKeySet();
 
-  private RdmaAcceptor(Scope scope, List<InetAddress> hosts, Settings settings, long incarnation)
+  private RdmaAcceptor(
+      ResourceScope scope, List<InetAddress> hosts, Settings settings, long incarnation)
       throws IOException {
     this.scope = scope;
 
-    for (InetAddress host : hosts.subList(0, Math.min(hosts.size(), Offer.MOST_ADDRESSES))) {
-      Listener listener = scope.own(Listener.bind(host));
-      SharedRings rings = new SharedRings(host, settings, incarnation);
+    for (InetAddress host : hosts.subList(0, Math.min(hosts.size(), ConnectOffer.MOST_ADDRESSES))) {
+      ConnectListener listener = scope.own(ConnectListener.bind(host));
+      RingExporter rings = new RingExporter(host, settings, incarnation);
       listener.start(request -> onRequest(request, rings));
       addresses.add(listener.id().localAddress());
     }
@@ -51,11 +52,11 @@ public final class RdmaAcceptor implements Acceptor {
 
   public static Acceptor listen(List<InetAddress> hosts, Settings settings, long incarnation)
       throws IOException {
-    return Scope.build(scope -> new RdmaAcceptor(scope, hosts, settings, incarnation));
+    return ResourceScope.build(scope -> new RdmaAcceptor(scope, hosts, settings, incarnation));
   }
 
   @Override
-  public Invitation invite(SocketChannel socket, Account account) {
+  public PendingLink invite(SocketChannel socket, UserAccount account) {
     Pending pending = new Pending(socket, account);
     unfinished.add(pending);
     unused.put(pending.token, pending);
@@ -63,28 +64,28 @@ public final class RdmaAcceptor implements Acceptor {
   }
 
   /** Runs on the control thread. */
-  private void onRequest(CmEvent request, SharedRings rings) {
+  private void onRequest(CmEvent request, RingExporter rings) {
     Pending pending = unused.remove(Token.decode(request.privateData()));
     if (pending == null) {
-      Listener.refuse(request, "the token is unknown, used or expired");
+      ConnectListener.refuse(request, "the token is unknown, used or expired");
       request.id().close();
       return;
     }
     try {
-      Scope.build(owner -> accept(owner, request, rings, pending));
+      ResourceScope.build(owner -> accept(owner, request, rings, pending));
     } catch (IOException e) {
       Level level = unfinished.contains(pending) ? Level.WARNING : Level.DEBUG;
       LOG.log(level, "An RDMA connect was refused: {0}", e.getMessage());
-      Listener.refuse(request, Printable.reason(e));
+      ConnectListener.refuse(request, Printable.reason(e));
       pending.cancel();
     }
   }
 
-  private Wire accept(Scope owner, CmEvent request, SharedRings rings, Pending pending)
+  private RcStream accept(ResourceScope owner, CmEvent request, RingExporter rings, Pending pending)
       throws IOException {
-    Connection connection = new Connection(owner.own(request.id()));
+    RcConnection connection = new RcConnection(owner.own(request.id()));
     ExposedRings exposed = domains.enter(owner, pending.account, request.id());
-    Wire wire = new Wire(owner, connection, exposed.domain());
+    RcStream wire = new RcStream(owner, connection, exposed.domain());
     // Before the accept, or the client's word could reach the hello thread first.
     pending.arrive(wire, rings, exposed);
     connection.accept(Math.min(request.readsWanted(), exposed.domain().device().maxReadsIn()));
@@ -97,23 +98,23 @@ public final class RdmaAcceptor implements Acceptor {
     scope.close();
   }
 
-  private final class Pending implements Invitation {
+  private final class Pending implements PendingLink {
     private final Token token = Token.random();
     private final SocketChannel socket;
-    private final Account account;
+    private final UserAccount account;
     private @Nullable RdmaNodeLink link;
 
-    Pending(SocketChannel socket, Account account) {
+    Pending(SocketChannel socket, UserAccount account) {
       this.account = account;
       this.socket = socket;
     }
 
     @Override
     public byte[] offer() {
-      return new Offer(token, addresses).encode();
+      return new ConnectOffer(token, addresses).encode();
     }
 
-    synchronized void arrive(Wire wire, SharedRings rings, ExposedRings exposed)
+    synchronized void arrive(RcStream wire, RingExporter rings, ExposedRings exposed)
         throws IOException {
       if (!unfinished.contains(this)) {
         throw new IOException("the hello has ended");

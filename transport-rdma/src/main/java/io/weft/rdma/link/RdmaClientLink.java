@@ -3,9 +3,9 @@ package io.weft.rdma.link;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Deadline;
-import io.weft.rdma.cm.Connection;
-import io.weft.rdma.cm.Domain;
-import io.weft.rdma.cm.Scope;
+import io.weft.rdma.cm.RcConnection;
+import io.weft.rdma.cm.ResourceScope;
+import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.feed.RingReader;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -16,21 +16,22 @@ import java.util.StringJoiner;
 
 /** The client's end of a link, in a protection domain of its own where only loans are exposed. */
 public final class RdmaClientLink extends RdmaLink implements ClientLink {
-  private RdmaClientLink(Wire wire, SocketChannel socket) {
+  private RdmaClientLink(RcStream wire, SocketChannel socket) {
     super(wire, socket);
   }
 
   /** Tries the offer's addresses in turn, each with an equal part of the time that is left. */
   public static ClientLink connect(byte[] offerBytes, SocketChannel socket, Deadline deadline)
       throws IOException {
-    Offer offer = Offer.decode(offerBytes);
+    ConnectOffer offer = ConnectOffer.decode(offerBytes);
     List<InetSocketAddress> peers = offer.preferring(socket.socket().getInetAddress());
     StringJoiner problems = new StringJoiner("; ");
     for (int i = 0; i < peers.size(); i++) {
       InetSocketAddress peer = peers.get(i);
       Deadline part = Deadline.afterMillis(deadline.remainingMillis() / (peers.size() - i));
       try {
-        return new RdmaClientLink(Scope.build(scope -> dial(scope, peer, offer, part)), socket);
+        return new RdmaClientLink(
+            ResourceScope.build(scope -> dial(scope, peer, offer, part)), socket);
       } catch (InterruptedIOException e) {
         throw e;
       } catch (IOException e) {
@@ -41,11 +42,12 @@ public final class RdmaClientLink extends RdmaLink implements ClientLink {
         "Cannot reach the node by RDMA (" + problems + "). Run weft doctor on both hosts.");
   }
 
-  private static Wire dial(Scope scope, InetSocketAddress peer, Offer offer, Deadline deadline)
+  private static RcStream dial(
+      ResourceScope scope, InetSocketAddress peer, ConnectOffer offer, Deadline deadline)
       throws IOException {
-    Connection connection = Connection.resolve(scope, peer, deadline);
-    Domain domain = scope.own(Domain.on(connection.id()));
-    Wire wire = new Wire(scope, connection, domain);
+    RcConnection connection = RcConnection.resolve(scope, peer, deadline);
+    SharedDomain domain = scope.own(SharedDomain.on(connection.id()));
+    RcStream wire = new RcStream(scope, connection, domain);
     int reads = Math.min(RingReader.REQUESTS, domain.device().maxReadsOut());
     connection.connect(offer.token().encode(), reads, deadline);
     return wire;

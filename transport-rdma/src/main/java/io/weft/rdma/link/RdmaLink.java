@@ -1,6 +1,6 @@
 package io.weft.rdma.link;
 
-import io.weft.core.transport.Lifeline;
+import io.weft.core.transport.ControlSocket;
 import io.weft.core.transport.Link;
 import io.weft.core.wait.Bell;
 import java.io.EOFException;
@@ -8,15 +8,17 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
-/** A {@link Wire} with the hello's socket beside it, which tells at once of the peer's death. */
+/**
+ * A {@link RcStream} with the hello's socket beside it, which tells at once of the peer's death.
+ */
 abstract class RdmaLink implements Link {
-  final Wire wire;
+  final RcStream wire;
 
-  private final Lifeline lifeline;
+  private final ControlSocket controlSocket;
 
-  RdmaLink(Wire wire, SocketChannel socket) {
+  RdmaLink(RcStream wire, SocketChannel socket) {
     this.wire = wire;
-    lifeline = new Lifeline(socket);
+    controlSocket = new ControlSocket(socket);
   }
 
   @Override
@@ -28,29 +30,29 @@ abstract class RdmaLink implements Link {
   public final void attach(Bell bell) throws IOException {
     wire.checkOpen();
     wire.alarm().attach(bell);
-    lifeline.attach(bell);
+    controlSocket.attach(bell);
   }
 
   @Override
   public final int offer(ByteBuffer bytes) throws IOException {
-    checkLifeline();
+    checkControlSocket();
     return wire.offer(bytes);
   }
 
   @Override
   public final int offerLarge(ByteBuffer bytes) throws IOException {
-    checkLifeline();
+    checkControlSocket();
     return wire.offerLarge(bytes);
   }
 
   @Override
   public final int poll(ByteBuffer into) throws IOException {
-    checkLifeline();
+    checkControlSocket();
     return wire.poll(into);
   }
 
-  private void checkLifeline() {
-    if (lifeline.isCut()) {
+  private void checkControlSocket() {
+    if (controlSocket.isCut()) {
       wire.fail(new EOFException("the peer has closed the connection"));
     }
   }
@@ -68,6 +70,6 @@ abstract class RdmaLink implements Link {
   @Override
   public final void close() {
     wire.close();
-    lifeline.close();
+    controlSocket.close();
   }
 }

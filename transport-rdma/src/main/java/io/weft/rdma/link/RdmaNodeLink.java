@@ -4,16 +4,16 @@ import io.weft.core.ring.Ring;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.RingShare;
 import io.weft.rdma.feed.ExposedRings;
-import io.weft.rdma.feed.SharedRings;
+import io.weft.rdma.feed.RingExporter;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
 
 /** The node's end of a link. */
 final class RdmaNodeLink extends RdmaLink implements NodeLink {
-  private final SharedRings rings;
+  private final RingExporter rings;
   private final ExposedRings exposed;
 
-  RdmaNodeLink(Wire wire, SocketChannel socket, SharedRings rings, ExposedRings exposed) {
+  RdmaNodeLink(RcStream wire, SocketChannel socket, RingExporter rings, ExposedRings exposed) {
     super(wire, socket);
     this.rings = rings;
     this.exposed = exposed;

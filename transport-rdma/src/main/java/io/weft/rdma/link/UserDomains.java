@@ -1,8 +1,8 @@
 package io.weft.rdma.link;
 
-import io.weft.core.access.Account;
-import io.weft.rdma.cm.Domain;
-import io.weft.rdma.cm.Scope;
+import io.weft.core.access.UserAccount;
+import io.weft.rdma.cm.ResourceScope;
+import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.feed.ExposedRings;
 import io.weft.rdma.verbs.CmId;
 import java.io.IOException;
@@ -16,19 +16,19 @@ import java.util.Map;
  */
 final class UserDomains {
   /** Accounts are equal only by identity, so a user who has lost a right starts afresh. */
-  private record Key(Account account, long device) {}
+  private record Key(UserAccount account, long device) {}
 
   private final Map<Key, ExposedRings> domains = new HashMap<>();
 
   /** Keeps the account's domain on an id's device for as long as a link lives. */
-  ExposedRings enter(Scope link, Account account, CmId id) throws IOException {
+  ExposedRings enter(ResourceScope link, UserAccount account, CmId id) throws IOException {
     Key key = new Key(account, id.context());
     ExposedRings known = domains.get(key);
     if (known != null && known.domain().tryRetain()) {
       link.own(known.domain());
       return known;
     }
-    ExposedRings fresh = new ExposedRings(link.own(Domain.on(id)));
+    ExposedRings fresh = new ExposedRings(link.own(SharedDomain.on(id)));
     domains.put(key, fresh);
     fresh.domain().onFree(() -> domains.remove(key, fresh));
     return fresh;

@@ -17,7 +17,7 @@ import java.util.function.LongToIntFunction;
 /** An {@code rdma_cm_id}. No call waits for the fabric: answers come as events. */
 public final class CmId implements AutoCloseable {
   /** What one end asks of a connection. */
-  public record Terms(int readsOut, int readsIn, int retries, int notReadyRetries) {}
+  public record ConnectionParameters(int readsOut, int readsIn, int retries, int notReadyRetries) {}
 
   private static final Rdmacm CM = Rdmacm.CALL;
 
@@ -153,28 +153,28 @@ public final class CmId implements AutoCloseable {
     return new QueuePair(context, pair, inline);
   }
 
-  public void connect(Terms terms, byte[] privateData) throws IOException {
-    call("rdma_connect", id -> CM.rdmaConnect(id, encode(terms, privateData)));
+  public void connect(ConnectionParameters parameters, byte[] privateData) throws IOException {
+    call("rdma_connect", id -> CM.rdmaConnect(id, encode(parameters, privateData)));
   }
 
-  public void accept(Terms terms) throws IOException {
-    call("rdma_accept", id -> CM.rdmaAccept(id, encode(terms, new byte[0])));
+  public void accept(ConnectionParameters parameters) throws IOException {
+    call("rdma_accept", id -> CM.rdmaAccept(id, encode(parameters, new byte[0])));
   }
 
   public void reject(byte[] privateData) throws IOException {
     call("rdma_reject", id -> CM.rdmaReject(id, privateData, (byte) privateData.length));
   }
 
-  private static ByteBuffer encode(Terms terms, byte[] privateData) {
+  private static ByteBuffer encode(ConnectionParameters parameters, byte[] privateData) {
     ByteBuffer struct = Native.allocate(ConnParam.SIZE + privateData.length);
     return struct
         .put(ConnParam.SIZE, privateData)
         .putLong(ConnParam.PRIVATE_DATA, Native.address(struct) + ConnParam.SIZE)
         .put(ConnParam.PRIVATE_DATA_LEN, (byte) privateData.length)
-        .put(ConnParam.INITIATOR_DEPTH, (byte) terms.readsOut())
-        .put(ConnParam.RESPONDER_RESOURCES, (byte) terms.readsIn())
-        .put(ConnParam.RETRY_COUNT, (byte) terms.retries())
-        .put(ConnParam.RNR_RETRY_COUNT, (byte) terms.notReadyRetries());
+        .put(ConnParam.INITIATOR_DEPTH, (byte) parameters.readsOut())
+        .put(ConnParam.RESPONDER_RESOURCES, (byte) parameters.readsIn())
+        .put(ConnParam.RETRY_COUNT, (byte) parameters.retries())
+        .put(ConnParam.RNR_RETRY_COUNT, (byte) parameters.notReadyRetries());
   }
 
   /** Joins a group. A full member's queue pair, if it has one, is attached with the answer. */

@@ -1,6 +1,6 @@
 package io.weft.rdma.verbs;
 
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Setting;
 import java.io.IOException;
@@ -110,7 +110,7 @@ public final class PinBudget {
 
   /** Counts a refusal, this budget's or the kernel's. The first that fails nothing is logged. */
   IOException refusal(String problem, Need need) {
-    Metric.PIN_REFUSALS.add(1);
+    ProcessMetric.PIN_REFUSALS.add(1);
     if (need == Need.OPTIONAL && !warned.getAndSet(true)) {
       LOG.log(
           Level.WARNING,

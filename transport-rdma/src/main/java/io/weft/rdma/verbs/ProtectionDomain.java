@@ -1,7 +1,7 @@
 package io.weft.rdma.verbs;
 
 import com.kenai.jffi.PageManager;
-import io.weft.core.metric.Metric;
+import io.weft.core.metric.ProcessMetric;
 import io.weft.core.settings.Printable;
 import io.weft.rdma.verbs.PinBudget.Need;
 import java.io.IOException;
@@ -79,12 +79,12 @@ public final class ProtectionDomain implements AutoCloseable {
     try {
       ByteBuffer memory = source.get();
       long region = handle.use(domain -> pin(domain, memory, access, need));
-      Metric.PINNED_BYTES.add(pinned);
+      ProcessMetric.PINNED_BYTES.add(pinned);
       return new MemoryRegion(
           region,
           memory,
           () -> {
-            Metric.PINNED_BYTES.add(-pinned);
+            ProcessMetric.PINNED_BYTES.add(-pinned);
             BUDGET.refund(pinned, need);
           });
     } catch (IOException | RuntimeException e) {

@@ -4,7 +4,7 @@ import io.weft.rdma.verbs.Abi.RecvWr;
 import java.io.IOException;
 
 /** Reusable requests for a receive queue, one for each slot, whose id it has. Not thread-safe. */
-public final class ReceiveRequests extends Chain {
+public final class ReceiveRequests extends WorkRequestChain {
   /** Lays slots of a length over memory, a stride apart, and posts them all. */
   public ReceiveRequests(QueuePair pair, MemoryRegion memory, int slots, int stride, int length)
       throws IOException {

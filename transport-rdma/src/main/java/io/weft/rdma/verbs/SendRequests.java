@@ -4,7 +4,7 @@ import io.weft.rdma.verbs.Abi.SendWr;
 import java.io.IOException;
 
 /** Reusable requests for a send queue, whose ids count up from a given one. Not thread-safe. */
-public final class SendRequests extends Chain {
+public final class SendRequests extends WorkRequestChain {
   public SendRequests(QueuePair pair, int count, int firstId) {
     super(pair, count, SendWr.SIZE, SendWr.NEXT);
     for (int i = 0; i < count; i++) {

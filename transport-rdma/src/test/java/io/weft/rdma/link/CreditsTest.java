@@ -136,7 +136,7 @@ class CreditsTest {
 
   @Test
   void aRequestAndItsReplyNeedNoBareUpdates() {
-    List<End> ends = List.of(new End(Inbox.SLOTS), new End(Inbox.SLOTS));
+    List<End> ends = List.of(new End(ReceiveBuffers.SLOTS), new End(ReceiveBuffers.SLOTS));
     for (int i = 0; i < 100; i++) {
       End receiver = ends.get(1 - i % 2);
       ends.get(i % 2).take(Step.SEND_DATA, receiver);

@@ -3,7 +3,7 @@ package io.weft.micro.stress;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.weft.jms.engine.Counts;
+import io.weft.jms.engine.ConnectionCounters;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
@@ -18,16 +18,16 @@ import org.openjdk.jcstress.infra.results.JJ_Result;
 @Outcome(expect = FORBIDDEN, desc = "The count was torn, or fell.")
 @State
 public class CountsStress {
-  private final Counts counts = new Counts();
+  private final ConnectionCounters counts = new ConnectionCounters();
 
   @Actor
   public void writer() {
-    counts.add(Counts.Count.SENT, (1L << 32) + 1);
+    counts.add(ConnectionCounters.Count.SENT, (1L << 32) + 1);
   }
 
   @Actor
   public void reader(JJ_Result result) {
-    result.r1 = counts.get(Counts.Count.SENT);
-    result.r2 = counts.get(Counts.Count.SENT);
+    result.r1 = counts.get(ConnectionCounters.Count.SENT);
+    result.r2 = counts.get(ConnectionCounters.Count.SENT);
   }
 }

@@ -7,7 +7,7 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 import io.weft.core.wait.Bell;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Sleeper;
-import io.weft.rdma.cm.Alarm;
+import io.weft.rdma.cm.ArmedBell;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressMeta;
@@ -91,7 +91,7 @@ public final class WakeStress {
   @State
   public static class AnAlarmRingsForNewsThatWasNotSeen {
     private final Sleeper sleeper = SLEEPERS.take();
-    private final Alarm alarm = new Alarm();
+    private final ArmedBell alarm = new ArmedBell();
     private volatile boolean news;
 
     public AnAlarmRingsForNewsThatWasNotSeen() {

@@ -28,12 +28,12 @@ public final class Connections implements AutoCloseable {
 
   /** One user's share of a connection, which closes with its last share. */
   public final class Share implements AutoCloseable {
-    private final Target target;
+    private final ConnectionTarget target;
     private final @Nullable String clientId;
     private final XAConnection connection;
     private volatile Consumer<JMSException> onFailure = failure -> {};
 
-    private Share(Target target, @Nullable String clientId, XAConnection connection) {
+    private Share(ConnectionTarget target, @Nullable String clientId, XAConnection connection) {
       this.target = target;
       this.clientId = clientId;
       this.connection = connection;
@@ -90,7 +90,7 @@ public final class Connections implements AutoCloseable {
   }
 
   /** The same target, except that its connections claim no client id by themselves. */
-  public Target withoutClientId(Target target) {
+  public ConnectionTarget withoutClientId(ConnectionTarget target) {
     if (target.factory().getClientID() == null) {
       return target;
     }
@@ -98,7 +98,8 @@ public final class Connections implements AutoCloseable {
     for (RefAddr each : Collections.list(target.factory().getReference().getAll())) {
       properties.put(each.getType(), (String) each.getContent());
     }
-    return new Target(copies.computeIfAbsent(properties, Connections::copy), target.login());
+    return new ConnectionTarget(
+        copies.computeIfAbsent(properties, Connections::copy), target.login());
   }
 
   private static WeftConnectionFactory copy(Map<String, String> properties) {
@@ -113,8 +114,8 @@ public final class Connections implements AutoCloseable {
    * Connects with this client id or none, whatever the URL says. Only one connection can have an
    * id, so all who ask for the same one share it.
    */
-  public Share open(Target wanted, @Nullable String clientId) throws JMSException {
-    Target target = withoutClientId(wanted);
+  public Share open(ConnectionTarget wanted, @Nullable String clientId) throws JMSException {
+    ConnectionTarget target = withoutClientId(wanted);
     if (clientId == null) {
       return connect(target, null);
     }
@@ -131,7 +132,7 @@ public final class Connections implements AutoCloseable {
     }
   }
 
-  private Share connect(Target target, @Nullable String clientId) throws JMSException {
+  private Share connect(ConnectionTarget target, @Nullable String clientId) throws JMSException {
     XAConnection connection = target.connect(clientId);
     connection.setExceptionListener(
         failure ->

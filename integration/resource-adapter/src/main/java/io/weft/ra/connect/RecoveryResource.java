@@ -23,7 +23,7 @@ public final class RecoveryResource extends ForwardingResource {
 
   /** Finds the target, which a name that is not bound yet may stand for. */
   public interface Source {
-    Target find() throws NamingException, ResourceException;
+    ConnectionTarget find() throws NamingException, ResourceException;
   }
 
   public RecoveryResource(Connections connections, Source target) {

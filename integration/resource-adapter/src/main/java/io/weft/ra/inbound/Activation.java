@@ -38,20 +38,20 @@ public final class Activation implements AutoCloseable {
   private final CompletableFuture<Boolean> firstAttempt = new CompletableFuture<>();
   private final CountDownLatch closed = new CountDownLatch(1);
   private final String name;
-  private final Plan.Source plan;
+  private final ActivationPlan.Source plan;
   private final MessageEndpointFactory beans;
   private final WorkManager works;
 
   /** Held while {@link #intake} is opened or closed. */
   private final ReentrantLock lock = new ReentrantLock();
 
-  private @Nullable Intake intake;
+  private @Nullable ActivationConnection intake;
 
   /** The thread that is connecting, which {@link #close} interrupts. Guarded by this. */
   private @Nullable Thread connecting;
 
   public Activation(
-      String name, Plan.Source plan, MessageEndpointFactory beans, WorkManager works) {
+      String name, ActivationPlan.Source plan, MessageEndpointFactory beans, WorkManager works) {
     this.name = name;
     this.plan = plan;
     this.beans = beans;
@@ -132,8 +132,8 @@ public final class Activation implements AutoCloseable {
           !isClosed();
           pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
         try {
-          Plan resolved = plan.resolve();
-          intake = new Intake(resolved, beans, works, reconnectOnce());
+          ActivationPlan resolved = plan.resolve();
+          intake = new ActivationConnection(resolved, beans, works, reconnectOnce());
           LOG.log(Level.INFO, name + " receives from " + resolved.subscription().destination());
           firstAttempt.complete(true);
           return;

@@ -32,7 +32,7 @@ final class BeanSession implements ServerSessionPool, ServerSession, Work {
 
   private final MessageEndpointFactory beans;
   private final WorkManager works;
-  private final Gate gate;
+  private final DeliveryGate gate;
   private final Session session;
 
   /** Null unless the server delivers in a transaction. */
@@ -42,7 +42,11 @@ final class BeanSession implements ServerSessionPool, ServerSession, Work {
   private volatile @Nullable Exception failure;
 
   BeanSession(
-      XAConnection connection, int mode, MessageEndpointFactory beans, WorkManager works, Gate gate)
+      XAConnection connection,
+      int mode,
+      MessageEndpointFactory beans,
+      WorkManager works,
+      DeliveryGate gate)
       throws JMSException {
     this.beans = beans;
     this.works = works;

@@ -64,7 +64,7 @@ final class ConnectionHandle implements QueueConnection, TopicConnection {
     return whileOpen(
         () -> {
           if (session != null && session.isOpen()) {
-            throw Restricted.forbidden("A second open session on one connection");
+            throw RestrictedProxy.forbidden("A second open session on one connection");
           }
           closeSession();
           SessionHandle taken = pool.call();
@@ -155,21 +155,21 @@ final class ConnectionHandle implements QueueConnection, TopicConnection {
 
   @Override
   public void setClientID(String clientId) throws JMSException {
-    throw Restricted.forbidden("setClientID");
+    throw RestrictedProxy.forbidden("setClientID");
   }
 
   @Override
   public void setExceptionListener(ExceptionListener listener) throws JMSException {
-    throw Restricted.forbidden("setExceptionListener");
+    throw RestrictedProxy.forbidden("setExceptionListener");
   }
 
   @Override
   public void stop() throws JMSException {
-    throw Restricted.forbidden("stop");
+    throw RestrictedProxy.forbidden("stop");
   }
 
   private static ConnectionConsumer refuseConsumer() throws JMSException {
-    throw Restricted.forbidden("A connection consumer");
+    throw RestrictedProxy.forbidden("A connection consumer");
   }
 
   @Override

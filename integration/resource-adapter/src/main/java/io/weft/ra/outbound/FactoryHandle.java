@@ -2,7 +2,7 @@ package io.weft.ra.outbound;
 
 import io.weft.jms.context.WeftContext;
 import io.weft.jms.error.Errors;
-import io.weft.ra.connect.Login;
+import io.weft.ra.connect.UserAndPassword;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -36,7 +36,7 @@ public final class FactoryHandle
 
     @Override
     public JMSContext createContext(int mode) {
-      throw Errors.unchecked(Restricted.forbidden("A second context on one connection"));
+      throw Errors.unchecked(RestrictedProxy.forbidden("A second context on one connection"));
     }
   }
 
@@ -49,11 +49,11 @@ public final class FactoryHandle
     return managed;
   }
 
-  private ConnectionHandle connect(Login login) {
+  private ConnectionHandle connect(UserAndPassword login) {
     return new ConnectionHandle(() -> allocate(login));
   }
 
-  private SessionHandle allocate(Login login) throws JMSException {
+  private SessionHandle allocate(UserAndPassword login) throws JMSException {
     try {
       return (SessionHandle) pool.allocateConnection(managed, login);
     } catch (ResourceException e) {
@@ -69,32 +69,32 @@ public final class FactoryHandle
 
   @Override
   public Connection createConnection() {
-    return connect(Login.NONE);
+    return connect(UserAndPassword.NONE);
   }
 
   @Override
   public Connection createConnection(@Nullable String user, @Nullable String password) {
-    return connect(new Login(user, password));
+    return connect(new UserAndPassword(user, password));
   }
 
   @Override
   public QueueConnection createQueueConnection() {
-    return connect(Login.NONE);
+    return connect(UserAndPassword.NONE);
   }
 
   @Override
   public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password) {
-    return connect(new Login(user, password));
+    return connect(new UserAndPassword(user, password));
   }
 
   @Override
   public TopicConnection createTopicConnection() {
-    return connect(Login.NONE);
+    return connect(UserAndPassword.NONE);
   }
 
   @Override
   public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password) {
-    return connect(new Login(user, password));
+    return connect(new UserAndPassword(user, password));
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.weft.ra.outbound;
 
-import io.weft.core.control.BranchId;
+import io.weft.core.protocol.BranchId;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.LocalTransactionException;

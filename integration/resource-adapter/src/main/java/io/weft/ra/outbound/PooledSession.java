@@ -2,8 +2,8 @@ package io.weft.ra.outbound;
 
 import io.weft.core.wait.Quietly;
 import io.weft.ra.connect.Connections;
-import io.weft.ra.connect.Login;
 import io.weft.ra.connect.SessionResource;
+import io.weft.ra.connect.UserAndPassword;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionMetaData;
 import jakarta.jms.JMSException;
@@ -35,7 +35,7 @@ public final class PooledSession implements ManagedConnection {
   private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
   private final Set<SessionHandle> handles = ConcurrentHashMap.newKeySet();
   private final ManagedConnectionFactory factory;
-  private final Login login;
+  private final UserAndPassword login;
   private final Connections.Share share;
   private final XASession session;
   private final SessionResource resource;
@@ -43,7 +43,8 @@ public final class PooledSession implements ManagedConnection {
   private volatile @Nullable PrintWriter logWriter;
 
   /** Takes over the share, and closes it on failure. */
-  public PooledSession(ManagedConnectionFactory factory, Login login, Connections.Share share)
+  public PooledSession(
+      ManagedConnectionFactory factory, UserAndPassword login, Connections.Share share)
       throws JMSException {
     this.factory = factory;
     this.login = login;
@@ -65,7 +66,7 @@ public final class PooledSession implements ManagedConnection {
   }
 
   /** Whether this can serve a request to that factory. */
-  public boolean matches(ManagedConnectionFactory wanted, Login wantedLogin) {
+  public boolean matches(ManagedConnectionFactory wanted, UserAndPassword wantedLogin) {
     return factory.equals(wanted) && login.equals(wantedLogin) && isUsable();
   }
 

@@ -45,7 +45,7 @@ public final class SessionHandle implements AutoCloseable {
   /** The session that the application sees. */
   Session newSession(int mode) {
     return (Session)
-        Restricted.proxy(
+        RestrictedProxy.proxy(
             "Weft session",
             (method, arguments) -> answer(mode, method, arguments),
             ContextSession.class,
@@ -92,10 +92,10 @@ public final class SessionHandle implements AutoCloseable {
         return owner().isInTransaction() ? Session.SESSION_TRANSACTED : mode;
       }
       case "messageContext" -> {
-        return Restricted.forward(ownerUnchecked().session(), method, arguments);
+        return RestrictedProxy.forward(ownerUnchecked().session(), method, arguments);
       }
       default -> {
-        return adopt(Restricted.forward(owner().session(), method, arguments));
+        return adopt(RestrictedProxy.forward(owner().session(), method, arguments));
       }
     }
     return null;
@@ -146,7 +146,7 @@ public final class SessionHandle implements AutoCloseable {
 
   private Object child(AutoCloseable child, String description, Class<?>... interfaces) {
     opened.add(child);
-    return Restricted.proxy(
+    return RestrictedProxy.proxy(
         description,
         (method, arguments) -> {
           if (method.getName().equals("close")) {
@@ -154,7 +154,7 @@ public final class SessionHandle implements AutoCloseable {
           } else {
             owner();
           }
-          return Restricted.forward(child, method, arguments);
+          return RestrictedProxy.forward(child, method, arguments);
         },
         interfaces);
   }

@@ -1,0 +1,25 @@
+package io.weft.cli;
+
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that choose among a queue's messages. */
+final class MessageFilterOptions {
+  @Option(
+      names = "--selector",
+      paramLabel = "TEXT",
+      converter = Converters.Selector.class,
+      description = "Only messages of which this is true, as in \"region = 'west'\".")
+  String selector = "";
+
+  @Option(
+      names = "--count",
+      paramLabel = "N",
+      converter = Converters.Count.class,
+      description = "At most this many messages.")
+  @Nullable Long count;
+
+  long countOr(long otherwise) {
+    return count == null ? otherwise : count;
+  }
+}

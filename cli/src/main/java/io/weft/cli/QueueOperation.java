@@ -1,0 +1,99 @@
+package io.weft.cli;
+
+import io.weft.core.protocol.NamedQueue;
+import io.weft.core.protocol.Reply.Progress;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.Printable;
+import io.weft.core.text.Json;
+import io.weft.core.wait.Deadline;
+import jakarta.jms.JMSException;
+import jakarta.jms.ResourceAllocationException;
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** What purge, move and delete share: their flags, and taking the node through the slices. */
+final class QueueOperation {
+  private static final long RETRY_MILLIS = 20;
+
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec spec = CommandSpec.create();
+
+  @Parameters(
+      index = "0",
+      paramLabel = "NAME",
+      converter = Converters.Name.class,
+      description = "A queue that exists.")
+  private String name = "";
+
+  @Option(names = "--subscription", description = "NAME is a durable subscription.")
+  private boolean subscription;
+
+  @Option(
+      names = "--client-id",
+      paramLabel = "ID",
+      converter = Converters.Name.class,
+      description = "That subscription's client id, if it has one.")
+  private String clientId = "";
+
+  @Option(names = "--json", description = "Writes the outcome as JSON.")
+  private boolean json;
+
+  private Progress progress = new Progress(0, 0, 0, false, false);
+
+  static String messages(long count) {
+    return count + (count == 1 ? " message" : " messages");
+  }
+
+  NamedQueue source() {
+    if (!subscription && !clientId.isEmpty()) {
+      throw new ParameterException(spec.commandLine(), "--client-id needs --subscription");
+    }
+    return new NamedQueue(name, subscription, clientId);
+  }
+
+  /**
+   * Carries a request through. If that fails partway, the error says how far it got.
+   *
+   * @param verb what happens to a message that is taken, as in "Moved"
+   * @param patienceMillis how long a slice may go without room
+   */
+  Progress run(NodeOptions node, Request first, String verb, long patienceMillis)
+      throws IOException, InterruptedException {
+    try (AdminConnection calls = node.connect()) {
+      for (Request next = first; !progress.isOver(); next = new Request.Proceed()) {
+        progress = slice(calls, next, Deadline.afterMillis(patienceMillis));
+      }
+      return progress;
+    } catch (JMSException e) {
+      String done = verb + " " + messages(progress.taken()) + " for certain, and stopped. ";
+      throw new IOException((progress.taken() == 0 ? "" : done) + Printable.reason(e), e);
+    }
+  }
+
+  private static Progress slice(AdminConnection calls, Request request, Deadline deadline)
+      throws JMSException, InterruptedException {
+    while (true) {
+      try {
+        return (Progress) calls.call(request);
+      } catch (ResourceAllocationException full) {
+        if (deadline.hasPassed()) {
+          throw full;
+        }
+        Thread.sleep(RETRY_MILLIS);
+      }
+    }
+  }
+
+  /** Writes the outcome as one or the other, and says what consumers have kept. */
+  void report(String words, Map<String, @Nullable Object> figures) throws IOException {
+    long held = progress.held();
+    String kept = held == 0 ? "" : " Left " + messages(held) + " in consumers' hands.";
+    Main.console(spec).println(json ? Json.line(figures) : words + kept);
+  }
+}

@@ -1,0 +1,62 @@
+package io.weft.cli;
+
+import io.weft.core.metric.ReplicaStatus;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.NodeSnapshot.Replica;
+import io.weft.core.settings.Printable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.LongFunction;
+
+/** The table of replicas in {@code stat} and {@code top}. */
+final class ReplicaTable {
+  private static final String ROW = "%-6s %-8s %9s %10s  %s";
+
+  private ReplicaTable() {}
+
+  /**
+   * Ends with where the destinations are, unless they are here.
+   *
+   * @param time puts milliseconds into words
+   */
+  static List<String> of(NodeSnapshot snapshot, LongFunction<String> time) {
+    ReplicaStatus standing = ReplicaStatus.of(snapshot);
+    List<String> lines = new ArrayList<>();
+    lines.add(SnapshotQuery.format(ROW, "", "role", "lag", "silent", "replica"));
+    for (Replica row : snapshot.replicas()) {
+      lines.add(
+          SnapshotQuery.format(
+              ROW,
+              markOf(row),
+              row.role().name().toLowerCase(Locale.ROOT),
+              row.lag(),
+              standing.listensTo(row) ? time.apply(row.silentMillis()) : "-",
+              Printable.quote(row.name())
+                  + " at "
+                  + row.address()
+                  + (row.self() ? " (answered)" : "")));
+    }
+    if (!standing.serves()) {
+      lines.add("");
+      lines.add(whereToLook(snapshot));
+    }
+    return lines;
+  }
+
+  private static String markOf(Replica row) {
+    if (ReplicaStatus.isSilent(row)) {
+      return "SILENT";
+    }
+    return ReplicaStatus.isBehind(row) ? "BEHIND" : "";
+  }
+
+  private static String whereToLook(NodeSnapshot snapshot) {
+    return snapshot.replicas().stream()
+        .filter(row -> row.role() == Replica.Role.LEADER)
+        .map(row -> "Destinations and clients are on the leader, " + Printable.quote(row.name()))
+        .findFirst()
+        .orElse("This replica knows of no leader. Clients wait until a majority elects one")
+        .concat(".");
+  }
+}

@@ -1,0 +1,51 @@
+package io.weft.cli;
+
+import io.weft.core.protocol.Lag;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.Printable;
+import jakarta.jms.JMSException;
+import java.util.List;
+import java.util.Locale;
+
+/** What {@code stat} and {@code top} share: asking for a snapshot, and naming its rows safely. */
+final class SnapshotQuery {
+  private SnapshotQuery() {}
+
+  static NodeSnapshot take(AdminConnection node, int rows) throws JMSException {
+    return ((Reply.Seen) node.call(new Request.Look(rows))).snapshot();
+  }
+
+  static String nameOf(NodeSnapshot.Backlog row) {
+    String subscription =
+        row.subscription().isEmpty() ? "" : " as " + Printable.quote(row.subscription());
+    return Printable.quote(row.address().name()) + subscription + ofClient(row.clientId());
+  }
+
+  static String nameOf(Lag lag) {
+    return Printable.quote(lag.topic().name()) + ofClient(lag.clientId());
+  }
+
+  static String ofClient(String clientId) {
+    return clientId.isEmpty() ? "" : " for " + Printable.quote(clientId);
+  }
+
+  /** Who is at the other end of a connection. */
+  static String originOf(NodeSnapshot.Client row) {
+    String user = row.user().isEmpty() ? "" : Printable.quote(row.user()) + " at ";
+    return user + (row.address().isEmpty() ? "the node's process" : row.address());
+  }
+
+  /** Says that a list was cut, if it was. */
+  static void noteCut(List<String> lines, int left) {
+    if (left > 0) {
+      lines.add("... and " + left + " more");
+    }
+  }
+
+  /** The same in every locale. */
+  static String format(String pattern, Object... values) {
+    return String.format(Locale.ROOT, pattern, values);
+  }
+}

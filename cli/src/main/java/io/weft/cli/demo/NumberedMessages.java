@@ -1,0 +1,113 @@
+package io.weft.cli.demo;
+
+import jakarta.jms.BytesMessage;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.Session;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Random;
+
+/**
+ * Makes and checks messages whose every byte follows from their number, so that a receiver notices
+ * one that is lost, repeated, out of order or damaged. For one thread.
+ *
+ * <p>A body is its number, and then a stretch of fixed noise that starts where the number says. So
+ * making one costs only the provider's copy, and checking one a copy and a comparison.
+ */
+public final class NumberedMessages {
+  public static final int SIZE = 128;
+
+  /** How long a message may take before it counts as lost. */
+  public static final long PATIENCE_MILLIS = 60_000;
+
+  /** Odd, with its bits well mixed, so that neighbouring numbers give unlike bodies. */
+  private static final long STRIDE = 0x9E3779B97F4A7C15L;
+
+  private static final int START_BITS = 9;
+
+  /** A large body is compared in pieces that stay in the processor's cache. */
+  private static final int PIECE = 16 << 10;
+
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
+  private final int size;
+  private final byte[] noise;
+  private final byte[] piece;
+
+  public NumberedMessages() {
+    this(SIZE);
+  }
+
+  /** For bodies of this many bytes, at least eight. */
+  public NumberedMessages(int size) {
+    this.size = size;
+    noise = new byte[size + (Long.BYTES << START_BITS)];
+    piece = new byte[Math.min(size, PIECE)];
+    new Random(STRIDE).nextBytes(noise);
+  }
+
+  public BytesMessage make(Session session, long number) throws JMSException {
+    BytesMessage message = session.createBytesMessage();
+    int start = start(number);
+    long covered = (long) LONGS.get(noise, start);
+    LONGS.set(noise, start, number);
+    try {
+      message.writeBytes(noise, start, size);
+    } finally {
+      LONGS.set(noise, start, covered);
+    }
+    return message;
+  }
+
+  /** Takes the consumer's next message, and throws unless it is the one with this number. */
+  public Message receive(MessageConsumer consumer, long number) throws JMSException {
+    Message message = consumer.receive(PATIENCE_MILLIS);
+    if (message == null) {
+      throw new JMSException("Message " + number + " did not arrive");
+    }
+    check(message, number);
+    return message;
+  }
+
+  /** Throws unless this is the message with this number. */
+  public void check(Message message, long number) throws JMSException {
+    if (!(message instanceof BytesMessage bytes)) {
+      throw new JMSException("Message " + number + " is not a body of " + size + " bytes");
+    }
+    long actual = read(bytes);
+    if (actual != number) {
+      throw new JMSException("Message " + actual + " came in place of " + number);
+    }
+  }
+
+  /** Returns a message's number, and throws unless all of its body belongs to that number. */
+  public long read(BytesMessage message) throws JMSException {
+    if (message.getBodyLength() != size) {
+      throw new JMSException("A message has " + message.getBodyLength() + " bytes, not " + size);
+    }
+    int length = message.readBytes(piece);
+    long number = (long) LONGS.get(piece, 0);
+    int start = start(number);
+    compare(number, Long.BYTES, length, start);
+    for (int done = length; done < size; done += length) {
+      length = message.readBytes(piece);
+      compare(number, 0, length, start + done);
+    }
+    return number;
+  }
+
+  private void compare(long number, int from, int to, int inNoise) throws JMSException {
+    if (to < from || !Arrays.equals(piece, from, to, noise, inNoise + from, inNoise + to)) {
+      throw new JMSException("Message " + number + " is damaged");
+    }
+  }
+
+  private static int start(long number) {
+    return (int) ((number * STRIDE) >>> (Long.SIZE - START_BITS)) * Long.BYTES;
+  }
+}

@@ -1,0 +1,90 @@
+package io.weft.core.access;
+
+import io.weft.core.message.Address;
+import io.weft.core.settings.Printable;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A user, as a running node knows them. Any thread may call.
+ *
+ * <p>An account only ever gains rights. When its user loses one, or gets another password, it is
+ * <em>revoked</em> and a new one takes its place. So whatever was opened to an account, such as a
+ * protection domain, may be kept under this object's identity.
+ */
+public final class UserAccount {
+  /** For the clients of a node without users. It may do anything. */
+  public static final UserAccount TRUSTED =
+      new UserAccount("", null, Grant.everywhere(Right.values()));
+
+  /** So may a client in the node's own process. No user can have this name. */
+  static final UserAccount IN_PROCESS =
+      new UserAccount("in process", null, Grant.everywhere(Right.values()));
+
+  private final String name;
+  private final @Nullable Credential credential;
+  private volatile Set<Grant> grants;
+  private volatile boolean revoked;
+
+  public UserAccount(String name, @Nullable Credential credential, Set<Grant> grants) {
+    this.name = name;
+    this.credential = credential;
+    this.grants = Set.copyOf(grants);
+  }
+
+  /** Empty for {@link #TRUSTED}. */
+  public String name() {
+    return name;
+  }
+
+  /** Null if the user can log in only by a client certificate. */
+  public @Nullable Credential credential() {
+    return credential;
+  }
+
+  /** For a wildcard, whether the right holds for every topic that it stands for. */
+  public boolean allows(Right right, Address address) {
+    return !revoked
+        && (hasEverywhere(right)
+            || grants.stream().anyMatch(each -> each.right() == right && each.covers(address)));
+  }
+
+  public boolean hasEverywhere(Right right) {
+    return !revoked && grants.contains(new Grant(right, Grant.EVERYTHING));
+  }
+
+  public boolean hasAnywhere(Right right) {
+    return !revoked && grants.stream().anyMatch(each -> each.right() == right);
+  }
+
+  /** Whether the operator has declared a destination by spelling it out in one of the roles. */
+  public boolean names(Address address) {
+    return grants.stream().anyMatch(each -> each.names(address));
+  }
+
+  public boolean isRevoked() {
+    return revoked;
+  }
+
+  void revoke() {
+    revoked = true;
+  }
+
+  /** Takes on the rights of the same user's newer entry, unless that would lose anything. */
+  boolean growInto(UserAccount newer) {
+    boolean grows = secret().equals(newer.secret()) && newer.grants.containsAll(grants);
+    if (grows) {
+      grants = newer.grants;
+    }
+    return grows;
+  }
+
+  private String secret() {
+    return credential == null ? "" : credential.text();
+  }
+
+  @Override
+  public String toString() {
+    return name.isEmpty() ? "an anonymous user" : "the user " + Printable.quote(name);
+  }
+}

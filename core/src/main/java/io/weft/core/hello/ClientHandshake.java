@@ -1,0 +1,314 @@
+package io.weft.core.hello;
+
+import io.weft.core.codec.MalformedException;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.tls.Tls;
+import io.weft.core.tls.TlsChannel;
+import io.weft.core.tls.TlsLink;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.Services;
+import io.weft.core.transport.Transport;
+import io.weft.core.wait.Deadline;
+import io.weft.core.wait.Quietly;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** The client's side of one hello socket. Its methods block, up to a deadline or an interrupt. */
+final class ClientHandshake implements AutoCloseable {
+  private final Selector selector;
+  private final @Nullable Tls tls;
+  private final Endpoint endpoint;
+  private final DialState dialState;
+  private final long timeoutMillis;
+  private final ClientLogin introduction;
+  private @Nullable Line line;
+  private String nodeSurroundings = "";
+
+  /** What an answer is being awaited for, at most. */
+  private long patienceMillis;
+
+  private record Line(SocketChannel socket, HandshakeFraming wire, @Nullable TlsChannel channel) {}
+
+  ClientHandshake(Endpoint endpoint, Settings settings, DialState dialState) throws IOException {
+    this.dialState = dialState;
+    this.endpoint = endpoint;
+    timeoutMillis = settings.get(ClientSettings.CONNECT_TIMEOUT);
+    introduction = new ClientLogin(settings);
+    tls = Tls.ofClient(settings);
+    selector = Selector.open();
+  }
+
+  /** This transport cannot be had, but another one may. */
+  static final class Declined extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    Declined(String reason, @Nullable Throwable cause) {
+      super(reason, cause);
+    }
+  }
+
+  /**
+   * Makes a link, which then owns the socket.
+   *
+   * @throws IOException if the node cannot be reached at all
+   */
+  ClientLink take(String scheme) throws IOException, Declined {
+    if (tls != null && !tls.allows(scheme)) {
+      throw new Declined(
+          "it is not encrypted, and this connection asks for TLS. If the fabric is trusted, give"
+              + " trustedFabric=true here and on the node.",
+          null);
+    }
+    Transport transport = usable(scheme);
+    Line open = line == null ? enter() : line;
+    Deadline deadline = Deadline.afterMillis(timeoutMillis);
+    HandshakeMessage.Offer offer =
+        ask(open, new HandshakeMessage.Propose(scheme), HandshakeMessage.Offer.class, deadline);
+    ClientLink link;
+    try {
+      link = transport.connect(offer.details(), open.socket(), deadline);
+    } catch (IOException | MalformedException e) {
+      checkInterrupt();
+      throw new Declined(Printable.reason(e), e);
+    }
+    // A refusal from here on costs the socket, so the next transport starts with a new one.
+    line = null;
+    boolean ready = false;
+    try {
+      nodeSurroundings =
+          ask(open, new HandshakeMessage.Confirm(), HandshakeMessage.Ready.class, deadline)
+              .surroundings();
+      ready = true;
+      TlsChannel channel = open.channel();
+      return channel != null && scheme.equals("tcp") ? new TlsLink(link, channel) : link;
+    } finally {
+      if (!ready) {
+        link.close();
+      }
+    }
+  }
+
+  /** What the node said of its {@link TransportHints} as the link was made. */
+  String nodeSurroundings() {
+    return nodeSurroundings;
+  }
+
+  private static Transport usable(String scheme) throws Declined {
+    try {
+      Transport transport = Services.transport(scheme);
+      transport.checkUsable();
+      return transport;
+    } catch (IOException e) {
+      throw new Declined(Printable.reason(e), e);
+    }
+  }
+
+  private Line enter() throws IOException {
+    patienceMillis = Math.min(timeoutMillis, dialState.reachMillis);
+    Line open = reach();
+    line = open;
+    patienceMillis = timeoutMillis;
+    try {
+      HandshakeMessage.Welcome welcome =
+          hear(open, HandshakeMessage.Welcome.class, Deadline.afterMillis(timeoutMillis));
+      dialState.hasMetReplica |= welcome.isReplica();
+      if (welcome.needsLogin()) {
+        TlsChannel channel = open.channel();
+        introduction.logIn(asking(open), channel == null ? new byte[0] : channel.binding());
+      } else {
+        introduction.skip(endpoint, dialState.purpose);
+      }
+      if (dialState.purpose == DialState.Purpose.VISIT) {
+        open.wire().send(new HandshakeMessage.Visit());
+      }
+      return open;
+    } catch (Declined e) {
+      throw new IOException(Printable.reason(e), e);
+    }
+  }
+
+  /** Each question has a deadline of its own, so that hashing the password uses up none. */
+  private ClientLogin.Asking asking(Line open) {
+    return new ClientLogin.Asking() {
+      @Override
+      public <T extends HandshakeMessage> T ask(HandshakeMessage question, Class<T> expected)
+          throws IOException, Declined {
+        return ClientHandshake.this.ask(
+            open, question, expected, Deadline.afterMillis(timeoutMillis));
+      }
+    };
+  }
+
+  private Line reach() throws IOException {
+    InetAddress[] addresses = resolve();
+    Deadline deadline = Deadline.afterMillis(patienceMillis);
+    for (int i = 0; ; i++) {
+      int left = addresses.length - i;
+      try {
+        // An address that swallows packets must leave time for the others.
+        return greet(
+            addresses[i], Deadline.afterMillis(deadline.remainingMillis() / left), deadline);
+      } catch (IOException e) {
+        checkInterrupt();
+        if (left == 1 || e instanceof SSLException) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private InetAddress[] resolve() throws IOException {
+    try {
+      return InetAddress.getAllByName(endpoint.host());
+    } catch (UnknownHostException e) {
+      throw new IOException("the host is unknown. Check its name.", e);
+    }
+  }
+
+  private Line greet(InetAddress address, Deadline toConnect, Deadline toAnswer)
+      throws IOException {
+    SocketChannel socket = SocketChannel.open();
+    boolean greeted = false;
+    try {
+      HandshakeFraming.prepare(socket);
+      connect(socket, new InetSocketAddress(address, endpoint.port()), toConnect);
+      TlsChannel channel = tls == null ? null : secure(tls, socket, toAnswer);
+      HandshakeFraming wire =
+          channel == null
+              ? new HandshakeFraming(socket::read, socket::write)
+              : new HandshakeFraming(channel::read, channel::write);
+      wire.sendVersion();
+      int version = hearVersion(wire, socket, toAnswer);
+      if (version != HandshakeFraming.VERSION) {
+        throw new IOException(
+            "the node speaks protocol version %d and this client version %d. Use the same release of Weft for both."
+                .formatted(version, HandshakeFraming.VERSION));
+      }
+      greeted = true;
+      return new Line(socket, wire, channel);
+    } catch (EOFException e) {
+      throw new IOException(
+          "it hung up without a greeting, so it is not a Weft node, or is one that is stopping.",
+          e);
+    } finally {
+      if (!greeted) {
+        Quietly.close(socket);
+      }
+    }
+  }
+
+  private TlsChannel secure(Tls own, SocketChannel socket, Deadline deadline) throws IOException {
+    TlsChannel channel = own.connect(endpoint, socket::read, socket::write);
+    while (true) {
+      switch (channel.shake()) {
+        case WORK -> channel.work();
+        case BYTES -> await(socket, SelectionKey.OP_READ, deadline);
+        case ROOM -> await(socket, SelectionKey.OP_WRITE, deadline);
+        case NOTHING -> {
+          return channel;
+        }
+      }
+    }
+  }
+
+  private int hearVersion(HandshakeFraming wire, SocketChannel socket, Deadline deadline)
+      throws IOException {
+    while (true) {
+      byte[] foreign = wire.pollForeign();
+      if (foreign != null) {
+        throw HandshakeFraming.notAHello(foreign);
+      }
+      Integer version = wire.version();
+      if (version != null) {
+        return version;
+      }
+      await(socket, SelectionKey.OP_READ, deadline);
+    }
+  }
+
+  private void connect(SocketChannel socket, InetSocketAddress address, Deadline deadline)
+      throws IOException {
+    try {
+      socket.connect(address);
+      while (!socket.finishConnect()) {
+        await(socket, SelectionKey.OP_CONNECT, deadline);
+      }
+    } catch (ConnectException e) {
+      throw new IOException(
+          "the connection was refused. Check that a node is running and listens on that address.",
+          e);
+    } catch (UnsupportedAddressTypeException e) {
+      throw new IOException("this JVM cannot use IPv6. Give an IPv4 address.", e);
+    }
+  }
+
+  private <T extends HandshakeMessage> T ask(
+      Line open, HandshakeMessage question, Class<T> expected, Deadline deadline)
+      throws IOException, Declined {
+    checkInterrupt();
+    open.wire().send(question);
+    return hear(open, expected, deadline);
+  }
+
+  private <T extends HandshakeMessage> T hear(Line open, Class<T> expected, Deadline deadline)
+      throws IOException, Declined {
+    HandshakeMessage answer;
+    while ((answer = open.wire().poll()) == null) {
+      await(open.socket(), SelectionKey.OP_READ, deadline);
+    }
+    if (answer instanceof HandshakeMessage.Refusal refusal) {
+      throw new Declined("the node says " + Printable.quote(refusal.reason()), null);
+    }
+    if (answer instanceof HandshakeMessage.Denied denied) {
+      throw new LoginDeniedException("the node says " + Printable.quote(denied.reason()));
+    }
+    if (answer instanceof HandshakeMessage.Referred referred) {
+      throw new NotLeaderException(endpoint, referred.notLeaderReason());
+    }
+    if (!expected.isInstance(answer)) {
+      throw HandshakeMessage.outOfTurn();
+    }
+    return expected.cast(answer);
+  }
+
+  private void await(SocketChannel socket, int operation, Deadline deadline) throws IOException {
+    long millis = deadline.remainingMillis();
+    if (millis == 0) {
+      throw new IOException(
+          "it never answered within %d ms. Check the address and any firewall, or raise %s."
+              .formatted(patienceMillis, ClientSettings.CONNECT_TIMEOUT.name()));
+    }
+    socket.register(selector, operation);
+    selector.select(key -> {}, millis);
+    checkInterrupt();
+  }
+
+  static void checkInterrupt() throws InterruptedIOException {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException("Interrupted while connecting to a node");
+    }
+  }
+
+  /** Closes the socket too, unless a link has it. */
+  @Override
+  public void close() {
+    Quietly.close(selector);
+    if (line != null) {
+      Quietly.close(line.socket());
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package io.weft.core.hello;
+
+import io.weft.core.codec.Bytes;
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.Encoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.settings.Printable;
+import io.weft.core.tls.StreamDirection;
+import io.weft.core.wait.Quietly;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.SocketChannel;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The hello's framing on a non-blocking stream: "WEFT" and an int version, then {@link
+ * HandshakeMessage}s, each after an int length. It never reads ahead, since what follows the hello
+ * belongs to the link.
+ *
+ * <p>Garbage is a {@link MalformedException}. Not thread-safe.
+ */
+final class HandshakeFraming {
+  /**
+   * Replicas are upgraded one at a time, so between them a later release must speak this one too.
+   */
+  static final int VERSION = 4;
+
+  static final int LONGEST_STEP = 8192;
+
+  private static final byte[] MAGIC = {'W', 'E', 'F', 'T'};
+
+  private final StreamDirection source;
+  private final StreamDirection sink;
+  private final ByteBuffer preamble = ByteBuffer.allocate(MAGIC.length + Integer.BYTES);
+  private final ByteBuffer length =
+      ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+  private @Nullable ByteBuffer step;
+
+  HandshakeFraming(StreamDirection source, StreamDirection sink) {
+    this.source = source;
+    this.sink = sink;
+  }
+
+  /** Readies a socket for the hello, and for the link, whose frames and doorbells must not wait. */
+  static void prepare(SocketChannel socket) throws IOException {
+    socket.configureBlocking(false);
+    socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
+  }
+
+  void sendVersion() throws IOException {
+    write(new Encoder(preamble.capacity()).putRaw(MAGIC, 0, MAGIC.length).putInt(VERSION));
+  }
+
+  /** Reads on in the peer's greeting, and returns its first bytes if it is not Weft's. */
+  byte @Nullable [] pollForeign() throws IOException {
+    fill(preamble);
+    int seen = Math.min(preamble.position(), MAGIC.length);
+    if (Arrays.equals(preamble.array(), 0, seen, MAGIC, 0, seen)) {
+      return null;
+    }
+    ByteBuffer first = ByteBuffer.allocate(ForeignProtocols.TELLING_BYTES).put(preamble.flip());
+    // What is here says enough, even if the peer has gone.
+    Quietly.close(() -> source.move(first));
+    return Arrays.copyOf(first.array(), first.position());
+  }
+
+  /** The peer's protocol version, or null if {@link #pollForeign} has not read all of it yet. */
+  @Nullable Integer version() {
+    return preamble.hasRemaining() ? null : Bytes.getInt(preamble.array(), MAGIC.length);
+  }
+
+  /** Shows few of the bytes, since another protocol may open with a password. */
+  static MalformedException notAHello(byte[] first) {
+    String start = new String(first, 0, Math.min(first.length, 8), StandardCharsets.ISO_8859_1);
+    return new MalformedException(Printable.quote(start) + " in place of Weft's greeting");
+  }
+
+  void send(HandshakeMessage next) throws IOException {
+    Encoder out = new Encoder(64).putInt(0);
+    next.encode(out);
+    Bytes.putInt(out.array(), 0, out.size() - Integer.BYTES);
+    write(out);
+  }
+
+  /** The peer's next step, or null if it is not all here yet. */
+  @Nullable HandshakeMessage poll() throws IOException {
+    if (step == null) {
+      if (!fill(length)) {
+        return null;
+      }
+      int size = length.clear().getInt(0);
+      if (size < 1 || size > LONGEST_STEP) {
+        throw new MalformedException("a hello message of " + size + " bytes");
+      }
+      step = ByteBuffer.allocate(size);
+    }
+    ByteBuffer bytes = step;
+    if (!fill(bytes)) {
+      return null;
+    }
+    step = null;
+    int offset = bytes.arrayOffset();
+    return HandshakeMessage.decode(new Decoder(bytes.array(), offset, bytes.limit()));
+  }
+
+  private boolean fill(ByteBuffer buffer) throws IOException {
+    if (source.move(buffer) < 0) {
+      throw new EOFException("the other end closed the connection during the hello");
+    }
+    return !buffer.hasRemaining();
+  }
+
+  // The ends take turns, so the socket has room for a step unless the peer breaks the rules.
+  private void write(Encoder out) throws IOException {
+    if (sink.move(ByteBuffer.wrap(out.array(), 0, out.size())) < out.size()) {
+      throw new IOException("the other end does not read the hello");
+    }
+  }
+}

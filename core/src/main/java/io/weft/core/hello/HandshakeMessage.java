@@ -1,0 +1,206 @@
+package io.weft.core.hello;
+
+import io.weft.core.access.Credential;
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.Encoder;
+import io.weft.core.codec.MalformedException;
+import java.util.Arrays;
+
+/**
+ * One message of the hello. After any TLS handshake, and after both ends have sent their magic and
+ * version:
+ *
+ * <pre>
+ * client                      node
+ *                    ◄──  Welcome
+ *   (if the node has users, with a password:)
+ *   Login(user)      ──►
+ *                    ◄──  Challenge
+ *   Proof            ──►
+ *                    ◄──  Admitted, Denied or Refusal
+ *   (or without one:)
+ *   Claim(user)      ──►
+ *                    ◄──  Admitted or Denied
+ *
+ *   (if it only wants figures:)
+ *   Visit            ──►
+ *
+ *   Propose(scheme)  ──►
+ *                    ◄──  Offer, Refusal or Referred
+ *   (connects; if it cannot, or was refused, it may propose another)
+ *   Confirm          ──►
+ *                    ◄──  Ready or Refusal
+ * </pre>
+ *
+ * A step is a byte for its kind, then its fields. A new kind needs no change to the framing.
+ */
+@SuppressWarnings("ArrayRecordComponent") // Steps are never compared.
+sealed interface HandshakeMessage {
+  byte PROPOSE = 1;
+  byte OFFER = 2;
+  byte REFUSAL = 3;
+  byte CONFIRM = 4;
+  byte READY = 5;
+  byte WELCOME = 6;
+  byte LOGIN = 7;
+  byte CHALLENGE = 8;
+  byte PROOF = 9;
+  byte CLAIM = 10;
+  byte ADMITTED = 11;
+  byte DENIED = 12;
+  byte VISIT = 13;
+  byte REFERRED = 14;
+
+  void encode(Encoder out);
+
+  static HandshakeMessage decode(Decoder in) {
+    byte kind = in.getByte();
+    return switch (kind) {
+      case PROPOSE -> new Propose(in.getText());
+      case OFFER -> new Offer(fixed(in, in.remaining()));
+      case REFUSAL -> new Refusal(in.getText());
+      case CONFIRM -> new Confirm();
+      case READY -> new Ready(in.remaining() == 0 ? "" : in.getText());
+      case WELCOME -> new Welcome(in.getBoolean(), in.getBoolean());
+      case LOGIN -> new Login(user(in), fixed(in, Scram.NONCE_BYTES));
+      case CHALLENGE ->
+          new Challenge(
+              in.getInt(), fixed(in, Credential.SALT_BYTES), fixed(in, Scram.NONCE_BYTES));
+      case PROOF -> new Proof(fixed(in, Scram.PROOF_BYTES));
+      case CLAIM -> new Claim(user(in));
+      case ADMITTED -> new Admitted(fixed(in, in.remaining()));
+      case DENIED -> new Denied(in.getText());
+      case VISIT -> new Visit();
+      case REFERRED -> new Referred(new NotLeaderReason(in.getText(), in.getBoolean()));
+      default -> throw new MalformedException("a hello message of the unknown kind " + kind);
+    };
+  }
+
+  private static byte[] fixed(Decoder in, int length) {
+    int start = in.position();
+    in.skip(length);
+    return Arrays.copyOfRange(in.array(), start, start + length);
+  }
+
+  private static String user(Decoder in) {
+    String name = in.getText();
+    if (name.length() > Scram.LONGEST_USER) {
+      throw new MalformedException("a user name of " + name.length() + " characters");
+    }
+    return name;
+  }
+
+  static MalformedException outOfTurn() {
+    return new MalformedException("a hello message out of turn");
+  }
+
+  record Welcome(boolean needsLogin, boolean isReplica) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(WELCOME).putBoolean(needsLogin).putBoolean(isReplica);
+    }
+  }
+
+  record Login(String user, byte[] nonce) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(LOGIN).putString(user).putRaw(nonce, 0, nonce.length);
+    }
+  }
+
+  record Challenge(int iterations, byte[] salt, byte[] nonce) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(CHALLENGE).putInt(iterations);
+      out.putRaw(salt, 0, salt.length).putRaw(nonce, 0, nonce.length);
+    }
+  }
+
+  record Proof(byte[] bytes) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(PROOF).putRaw(bytes, 0, bytes.length);
+    }
+  }
+
+  /** An empty user is whoever the client's certificate names. */
+  record Claim(String user) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(CLAIM).putString(user);
+    }
+  }
+
+  /** The signature is empty after a {@link Claim}. */
+  record Admitted(byte[] signature) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(ADMITTED).putRaw(signature, 0, signature.length);
+    }
+  }
+
+  /** Unlike after a {@link Refusal}, there is no use in trying again. */
+  record Denied(String reason) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(DENIED).putString(reason);
+    }
+  }
+
+  record Visit() implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(VISIT);
+    }
+  }
+
+  record Referred(NotLeaderReason notLeaderReason) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(REFERRED)
+          .putString(notLeaderReason.reason())
+          .putBoolean(notLeaderReason.hasLeader());
+    }
+  }
+
+  record Propose(String scheme) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(PROPOSE).putString(scheme);
+    }
+  }
+
+  record Offer(byte[] details) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(OFFER).putRaw(details, 0, details.length);
+    }
+  }
+
+  record Refusal(String reason) implements HandshakeMessage {
+    private static final int LONGEST = 1000;
+
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(REFUSAL).putString(reason.substring(0, Math.min(LONGEST, reason.length())));
+    }
+  }
+
+  record Confirm() implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(CONFIRM);
+    }
+  }
+
+  /** The node's {@link TransportHints} come only with a TCP link. */
+  record Ready(String surroundings) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(READY);
+      if (!surroundings.isEmpty()) {
+        out.putString(surroundings);
+      }
+    }
+  }
+}

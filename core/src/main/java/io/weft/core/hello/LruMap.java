@@ -1,0 +1,26 @@
+package io.weft.core.hello;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A map that forgets what was used longest ago. Not thread-safe. */
+final class LruMap<K, V> {
+  private final Map<K, V> entries = new LinkedHashMap<>(16, 0.75f, true);
+  private final int capacity;
+
+  LruMap(int capacity) {
+    this.capacity = capacity;
+  }
+
+  @Nullable V get(K key) {
+    return entries.get(key);
+  }
+
+  void put(K key, V value) {
+    entries.put(key, value);
+    if (entries.size() > capacity) {
+      entries.remove(entries.keySet().iterator().next());
+    }
+  }
+}

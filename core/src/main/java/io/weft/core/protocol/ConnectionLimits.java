@@ -1,0 +1,17 @@
+package io.weft.core.protocol;
+
+import io.weft.core.settings.LimitSettings;
+import io.weft.core.settings.Settings;
+
+/**
+ * The limits of a node that a client keeps by itself, since the frames that they concern get no
+ * answer. The node closes the link of one that does not.
+ */
+public record ConnectionLimits(int sessions, int consumers, int propertiesSize) {
+  public static ConnectionLimits of(Settings settings) {
+    return new ConnectionLimits(
+        settings.get(LimitSettings.MAX_SESSIONS).intValue(),
+        settings.get(LimitSettings.MAX_CONSUMERS).intValue(),
+        settings.get(LimitSettings.MAX_PROPERTIES_SIZE).intValue());
+  }
+}

@@ -1,0 +1,247 @@
+package io.weft.core.protocol;
+
+import io.weft.core.codec.Bytes;
+import io.weft.core.codec.Encoder;
+import io.weft.core.transport.Link;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+
+/**
+ * Packs frames until a link takes them. Its owner bounds it. Not thread-safe.
+ *
+ * <p>A large message is not packed. It waits as a <em>parcel</em>, and each flush sends one piece
+ * of it straight from its array, so that other frames pass in between.
+ */
+public final class FrameWriter {
+  /** The least that may go as a parcel. */
+  public static final int MIN_LARGE_MESSAGE = 8 * 1024;
+
+  private static final int SMALL = 4096;
+  private static final int FRAGMENT = 256 * 1024;
+
+  private final Encoder out = new Encoder(SMALL);
+  private final ArrayDeque<LargeMessage> largeMessages = new ArrayDeque<>();
+  private ByteBuffer view = ByteBuffer.wrap(out.array());
+  private int sent;
+  private int complete;
+  private boolean used;
+  private long largeMessageBytes;
+
+  /** Where among the frames the oldest parcel's next bytes go, or -1 if no piece is under way. */
+  private int fragmentAt = -1;
+
+  /** The frames before this are offered as large. */
+  private int largeUntil;
+
+  /** Part of a large message. {@code fragment} is what is being sent of it. */
+  private record LargeMessage(ByteBuffer fragment, Runnable onSent) {}
+
+  /** Starts a frame, dropping one that was begun and not ended. */
+  public Encoder begin(FrameKind kind) {
+    begin(kind, 0);
+    return out;
+  }
+
+  /** Starts a frame with room for its fields, and returns their offset. */
+  private int begin(FrameKind kind, int fields) {
+    out.truncate(complete);
+    int at = out.reserve(Integer.BYTES + 1 + fields) + Integer.BYTES;
+    out.array()[at] = (byte) kind.code();
+    return at + 1;
+  }
+
+  /**
+   * Starts a {@code SEND} or a {@code DELIVER}, or the {@code LARGE_MESSAGE} that stands for it.
+   */
+  private int beginMessage(FrameKind kind, int fields, int largeLength) {
+    if (largeLength == 0) {
+      return begin(kind, fields);
+    }
+    int at = begin(FrameKind.LARGE_MESSAGE, Integer.BYTES + fields);
+    Bytes.putInt(out.array(), at, largeLength);
+    return at + Integer.BYTES;
+  }
+
+  public void end() {
+    Bytes.putInt(out.array(), complete, out.size() - complete - Integer.BYTES);
+    complete = out.size();
+  }
+
+  /**
+   * Ends a {@code LARGE_MESSAGE} frame, whose message must not change until {@code onSent} has run.
+   */
+  public void endLargeMessage(ByteBuffer message, Runnable onSent) {
+    end();
+    addLargeMessage(message, onSent);
+  }
+
+  /** The same, for a message in two parts. */
+  public void endLargeMessage(ByteBuffer head, ByteBuffer body, Runnable onSent) {
+    endLargeMessage(head, () -> {});
+    addLargeMessage(body, onSent);
+  }
+
+  private void addLargeMessage(ByteBuffer part, Runnable onSent) {
+    largeMessages.add(new LargeMessage(part.slice().limit(0), onSent));
+    largeMessageBytes += part.remaining();
+  }
+
+  /** Says that the frames so far hold part of something large. */
+  public void markLarge() {
+    largeUntil = complete;
+  }
+
+  public void call(int call, Request request) {
+    Request.CODEC.write(request, begin(FrameKind.CALL).putInt(call));
+    end();
+  }
+
+  public void answer(int call, Reply reply) {
+    Reply.CODEC.write(reply, begin(FrameKind.ANSWER).putInt(call));
+    end();
+  }
+
+  public void confirm(int session, long sequence) {
+    begin(FrameKind.CONFIRM).putInt(session).putLong(sequence);
+    end();
+  }
+
+  public void credit(int route, int bytes) {
+    begin(FrameKind.CREDIT).putInt(route).putInt(bytes);
+    end();
+  }
+
+  /**
+   * Starts a {@code SEND} up to its message, or a {@code LARGE_MESSAGE} if that length is not 0.
+   */
+  public Encoder beginSend(int session, int route, int flags, int largeLength) {
+    int at = beginMessage(FrameKind.SEND, 9, largeLength);
+    byte[] bytes = out.array();
+    Bytes.putInt(bytes, at, session);
+    Bytes.putInt(bytes, at + 4, route);
+    bytes[at + 8] = (byte) flags;
+    return out;
+  }
+
+  /** Like {@link #beginSend}, for a {@code DELIVER}. */
+  public Encoder beginDelivery(
+      int consumer, int epoch, long delivery, long id, int count, int largeLength) {
+    int at = beginMessage(FrameKind.DELIVER, 28, largeLength);
+    byte[] bytes = out.array();
+    Bytes.putInt(bytes, at, consumer);
+    Bytes.putInt(bytes, at + 4, epoch);
+    Bytes.putLong(bytes, at + 8, delivery);
+    Bytes.putLong(bytes, at + 16, id);
+    Bytes.putInt(bytes, at + 24, count);
+    return out;
+  }
+
+  public void ack(int consumer, long delivery, int credit) {
+    begin(FrameKind.ACK).putInt(consumer).putLong(delivery).putInt(credit);
+    end();
+  }
+
+  public void fetch(int consumer, long keep, long from, long until) {
+    begin(FrameKind.FETCH).putInt(consumer).putLong(keep).putLong(from).putLong(until);
+    end();
+  }
+
+  /** Bytes of whole frames that the link has not taken. */
+  public int pending() {
+    return complete - sent;
+  }
+
+  /** Bytes of the parcels that the link has not taken in full. */
+  public long largeMessageBytes() {
+    return largeMessageBytes;
+  }
+
+  /** The size of its buffer. */
+  public int capacity() {
+    return out.array().length;
+  }
+
+  /** Whether there is nothing to flush. */
+  public boolean isEmpty() {
+    return sent == complete && largeMessages.isEmpty();
+  }
+
+  /** Offers the frames that are pending and one piece, and returns how much the link took. */
+  public int flush(Link link) throws IOException {
+    if (isEmpty()) {
+      return 0;
+    }
+    int taken = largeMessages.isEmpty() ? 0 : flushFragment(link, largeMessages.element());
+    if (fragmentAt < 0) {
+      taken += flushFrames(link, complete);
+    }
+    used |= complete > out.array().length / 8;
+    if (sent >= pending()) {
+      System.arraycopy(out.array(), sent, out.array(), 0, pending());
+      fragmentAt = fragmentAt < 0 ? -1 : fragmentAt - sent;
+      largeUntil = Math.max(0, largeUntil - sent);
+      complete -= sent;
+      sent = 0;
+      out.truncate(complete);
+    }
+    return taken;
+  }
+
+  private int flushFrames(Link link, int until) throws IOException {
+    if (view.capacity() != out.array().length) {
+      view = ByteBuffer.wrap(out.array());
+    }
+    int taken = offer(link, view.limit(until).position(sent), sent < largeUntil);
+    sent += taken;
+    return taken;
+  }
+
+  private int flushFragment(Link link, LargeMessage largeMessage) throws IOException {
+    ByteBuffer fragment = largeMessage.fragment;
+    if (fragmentAt < 0) {
+      fragment.limit(Math.min(fragment.capacity(), fragment.position() + FRAGMENT));
+      out.truncate(complete);
+      complete = out.putInt(1 + fragment.remaining()).putByte(FrameKind.FRAGMENT.code()).size();
+      fragmentAt = complete;
+    }
+    int taken = flushFrames(link, fragmentAt);
+    taken += sent == fragmentAt ? offer(link, fragment, true) : 0;
+    if (!fragment.hasRemaining()) {
+      fragmentAt = -1;
+      if (fragment.position() == fragment.capacity()) {
+        largeMessages.remove();
+        largeMessageBytes -= fragment.capacity();
+        largeMessage.onSent.run();
+      }
+    }
+    return taken;
+  }
+
+  private static int offer(Link link, ByteBuffer bytes, boolean large) throws IOException {
+    int taken = 0;
+    for (int step = 1; step > 0 && bytes.hasRemaining(); taken += step) {
+      step = large ? link.offerLarge(bytes) : link.offer(bytes);
+    }
+    return taken;
+  }
+
+  /** Forgets what is pending. */
+  public void discard() {
+    sent = 0;
+    complete = 0;
+    largeUntil = 0;
+    fragmentAt = -1;
+    largeMessages.clear();
+    largeMessageBytes = 0;
+  }
+
+  /** Gives back memory that has not been needed since the last call. */
+  public void trim() {
+    if (!used && complete == 0 && largeMessages.isEmpty() && out.array().length > SMALL) {
+      out.clear(SMALL);
+      view = ByteBuffer.wrap(out.array());
+    }
+    used = false;
+  }
+}

@@ -1,0 +1,24 @@
+package io.weft.core.protocol;
+
+import io.weft.core.message.Address;
+
+/**
+ * How far a plain subscriber is behind, by the position that it last reported.
+ *
+ * @param subscriber names it within this run of the node
+ * @param own whether it belongs to the connection that asked
+ * @param behind whether the lag is more than late reports can explain
+ * @param millis the age of the oldest message that it has not read
+ * @param spilled the bytes that are kept for it outside the ring
+ */
+public record Lag(
+    long subscriber,
+    Address topic,
+    String clientId,
+    String transport,
+    boolean own,
+    boolean behind,
+    long messages,
+    long bytes,
+    long millis,
+    long spilled) {}

@@ -1,0 +1,272 @@
+package io.weft.core.protocol;
+
+import io.weft.core.codec.RecordCodec;
+import io.weft.core.message.Address;
+import java.util.List;
+
+/** A client's call. The node takes calls in order. An empty selector selects everything. */
+public sealed interface Request {
+  RecordCodec<Request> CODEC =
+      new RecordCodec<>(
+          List.of(
+              Open.class,
+              ClaimClientId.class,
+              Goodbye.class,
+              CreateTemporary.class,
+              DeleteTemporary.class,
+              Unsubscribe.class,
+              OpenSession.class,
+              CloseSession.class,
+              Bind.class,
+              Unbind.class,
+              Commit.class,
+              Rollback.class,
+              DeadLetter.class,
+              Consume.class,
+              Join.class,
+              Subscribe.class,
+              WantNotices.class,
+              Drain.class,
+              GiveBack.class,
+              Settle.class,
+              Detach.class,
+              Release.class,
+              Resume.class,
+              Ping.class,
+              Sync.class,
+              XaStart.class,
+              XaEnd.class,
+              XaPrepare.class,
+              XaCommitAlone.class,
+              XaCommit.class,
+              XaRollback.class,
+              XaRecover.class,
+              RingClosed.class,
+              Lags.class,
+              Stat.class,
+              Look.class,
+              Find.class,
+              Purge.class,
+              Move.class,
+              Delete.class,
+              Proceed.class,
+              Regroup.class,
+              XaDecide.class,
+              XaForget.class,
+              Seen.class,
+              Rewind.class,
+              LimitSize.class));
+
+  /** A call about sending. */
+  sealed interface Sending extends Request {}
+
+  /** A call about a transaction. */
+  sealed interface Transacting extends Request {}
+
+  /** A call for the node's figures. */
+  sealed interface Watching extends Request {}
+
+  /** A call about one branch of a global transaction. */
+  sealed interface OfBranch extends Transacting {
+    BranchId xid();
+  }
+
+  /** An operator's call. All but {@link Find} are answered with {@link Reply.Progress}. */
+  sealed interface Managing extends Request {}
+
+  /** A call about one consumer. */
+  sealed interface Receiving extends Request {
+    int consumer();
+  }
+
+  /**
+   * The first call on each link. It ends any earlier link of the same connection.
+   *
+   * @param origin a random number that names the connection
+   * @param silenceMillis how long the client may be silent before it counts as dead
+   * @param largeSize the size from which it wants messages delivered in pieces
+   */
+  record Open(long origin, long silenceMillis, int largeSize) implements Request {}
+
+  /** Asks for {@link Reply.Lags}. */
+  record Lags() implements Request {}
+
+  /** Asks for a {@link Reply.Stat}. */
+  record Stat() implements Watching {}
+
+  /** Asks for {@link Reply.Seen}, with at most so many rows in each list. */
+  record Look(int rows) implements Watching {
+    /** The node sends no more than this, whatever is asked. */
+    public static final int MOST_ROWS = 5000;
+  }
+
+  /** A heartbeat, answered at once with {@link Reply.Time}. */
+  record Ping() implements Request {}
+
+  /** Is answered once all that came before it is on the disk. */
+  record Sync() implements Request {}
+
+  record ClaimClientId(String clientId) implements Request {}
+
+  /** The last call: the connection ends cleanly. */
+  record Goodbye() implements Request {}
+
+  record CreateTemporary(Address address) implements Request {}
+
+  record DeleteTemporary(Address address) implements Request {}
+
+  /** Deletes a durable subscription. */
+  record Unsubscribe(String name) implements Request {}
+
+  /** {@code name} is random, and the same on each link of the connection. */
+  record OpenSession(int session, long name) implements Sending {
+    /** How long a node remembers what it took from a session that was lost. */
+    public static final int LEASE_SECONDS = 24 * 3600;
+  }
+
+  /**
+   * Asks what the node has {@link Reply.Taken}, so that the session can send the rest again. The
+   * answer may also be {@link Reply.NoRecord}.
+   */
+  record Resume(int session) implements Sending {}
+
+  /** Also rolls back the session's sends. */
+  record CloseSession(int session) implements Sending {}
+
+  /** Opens a route: a short name, and an allowance, for sending to an address. */
+  record Bind(int route, Address address) implements Sending {}
+
+  record Unbind(int route) implements Sending {}
+
+  /**
+   * Publishes the session's sends and acknowledges deliveries, all or nothing. It is numbered like
+   * a send.
+   */
+  record Commit(int session, long sequence, List<DeliveryNumbers> consumed)
+      implements Transacting {}
+
+  /** Drops the session's sends. Its deliveries are given back with {@link Settle}. */
+  record Rollback(int session) implements Transacting {}
+
+  record XaStart(int session, BranchId xid, int flags, int timeoutSeconds) implements OfBranch {
+    /** What a timeout of 0 stands for. */
+    public static final int DEFAULT_TIMEOUT_SECONDS = 300;
+  }
+
+  /**
+   * Also hands the branch what the session has consumed in it.
+   *
+   * @param watch asks for {@link Reply.BranchEnded}, and so rules out a read-only vote
+   */
+  record XaEnd(int session, BranchId xid, int flags, List<DeliveryNumbers> consumed, boolean watch)
+      implements OfBranch {
+    /** Stands for a session that has closed, and in closing has ended its work. */
+    public static final int CLOSED_SESSION = -1;
+
+    /** Does not watch. */
+    public XaEnd(int session, BranchId xid, int flags, List<DeliveryNumbers> consumed) {
+      this(session, xid, flags, consumed, false);
+    }
+  }
+
+  record XaPrepare(BranchId xid) implements OfBranch {}
+
+  /** A commit in one phase, numbered like a {@link Commit}. */
+  record XaCommitAlone(int session, long sequence, BranchId xid) implements OfBranch {}
+
+  /** The second phase, numbered too, so that a lost answer need not be guessed. */
+  record XaCommit(int session, long sequence, BranchId xid) implements OfBranch {}
+
+  /** An operator's outcome for a prepared branch, which the node keeps until {@link XaForget}. */
+  record XaDecide(BranchId xid, boolean commit) implements OfBranch {}
+
+  record XaForget(BranchId xid) implements OfBranch {}
+
+  record XaRollback(BranchId xid) implements OfBranch {}
+
+  record XaRecover() implements Transacting {}
+
+  /**
+   * Hands in a message that a subscriber to a feed has failed on too often. {@code number} is new
+   * for each one of a connection, so that a repeated call does nothing.
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  record DeadLetter(long number, Address from, byte[] message) implements Sending {}
+
+  /** Opens a consumer of a queue. It gets nothing until it gives credit. */
+  record Consume(int consumer, Address queue, String selector, ConsumeMode consumeMode)
+      implements Receiving {}
+
+  /** Opens a consumer of a durable or shared subscription, which is made if need be. */
+  record Join(int consumer, String name, SubscriptionSpec terms, ConsumeMode consumeMode)
+      implements Receiving {}
+
+  /**
+   * Opens a reader of a topic's log: at {@code position} if that is in the ring named, else at the
+   * head.
+   */
+  record Subscribe(int consumer, Address topic, long ring, long position) implements Receiving {}
+
+  /** Says that a reader hears no notices but those on the link. */
+  record WantNotices(int consumer) implements Receiving {}
+
+  /** Says that a reader has stopped reading the ring that it was offered, or could not start. */
+  record RingClosed(int consumer) implements Receiving {}
+
+  /** Is answered after all that waits for the consumer has been sent, or announced. */
+  record Drain(int consumer) implements Receiving {}
+
+  /**
+   * Returns the deliveries after {@code handed}, which the application never saw, cancels the
+   * consumer's credit, and starts its next epoch.
+   */
+  record GiveBack(int consumer, long handed) implements Receiving {}
+
+  record Settle(int consumer, long first, long last, DeliveryOutcome outcome)
+      implements Receiving {}
+
+  /**
+   * Says that the application is about to see the deliveries up to this one, so that they count as
+   * failed if the link is lost. It is sent only for a message whose count matters.
+   */
+  record Seen(int consumer, long delivery) implements Receiving {}
+
+  /** Has the consumer pass over messages longer than this, which stay for other consumers. */
+  record LimitSize(int consumer, int longest) implements Receiving {}
+
+  /** Cancels a reader's fetches. After the answer, it may fetch again from its position. */
+  record Rewind(int consumer) implements Receiving {}
+
+  /** A last {@link GiveBack}. What was handed over can still be settled. */
+  record Detach(int consumer, long handed) implements Receiving {}
+
+  /** Frees a detached consumer's id. What it has not settled is delivered again. */
+  record Release(int consumer) implements Receiving {}
+
+  /** Fails unless a queue exists, and the user may consume it. */
+  record Find(String queue) implements Managing {}
+
+  /** Begins to drop up to {@code most} waiting messages. */
+  record Purge(NamedQueue source, String selector, long most) implements Managing {}
+
+  /**
+   * Begins to move up to {@code most} waiting messages.
+   *
+   * @param target a queue; empty sends each back to the one where it died or expired
+   * @param create whether the target may be made
+   */
+  record Move(NamedQueue source, String selector, long most, String target, boolean create)
+      implements Managing {}
+
+  /** Begins to empty what nobody consumes, and then deletes it. */
+  record Delete(NamedQueue source) implements Managing {}
+
+  /** Does the next slice of what was begun last, also after one that found no room. */
+  record Proceed() implements Managing {}
+
+  /**
+   * Adds a replica, or with an empty address removes one. It is to be repeated until its {@link
+   * Reply.Regrouping} says that it is over.
+   */
+  record Regroup(String name, String address) implements Request {}
+}

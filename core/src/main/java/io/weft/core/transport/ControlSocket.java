@@ -1,0 +1,58 @@
+package io.weft.core.transport;
+
+import io.weft.core.wait.Bell;
+import io.weft.core.wait.Quietly;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+
+/**
+ * The hello's socket, kept open beside a link that runs elsewhere. It closes when the peer dies,
+ * and a byte on it is a doorbell.
+ */
+public final class ControlSocket implements AutoCloseable {
+  private final SocketChannel socket;
+  private final ByteBuffer drained = ByteBuffer.allocate(64);
+  private final ByteBuffer doorbell = ByteBuffer.allocate(1);
+  private volatile boolean readable;
+  private boolean cut;
+
+  public ControlSocket(SocketChannel socket) {
+    this.socket = socket;
+  }
+
+  /** Rings the bell for a doorbell or the peer's death. */
+  public void attach(Bell bell) throws IOException {
+    bell.watch(socket, () -> readable = true);
+  }
+
+  /**
+   * Takes in any doorbells, and tells whether the peer is gone. It makes a system call only after
+   * the sleeper has seen the socket readable. For the link's user.
+   */
+  public boolean isCut() {
+    if (readable) {
+      readable = false;
+      try {
+        cut |= socket.read(drained.clear()) < 0;
+      } catch (IOException e) {
+        cut = true;
+      }
+    }
+    return cut;
+  }
+
+  /** Wakes the peer. If the socket is full, the peer has doorbells enough. For the link's user. */
+  public void ring() {
+    try {
+      socket.write(doorbell.clear());
+    } catch (IOException e) {
+      cut = true;
+    }
+  }
+
+  @Override
+  public void close() {
+    Quietly.close(socket);
+  }
+}

@@ -1,0 +1,83 @@
+package io.weft.ra.inbound;
+
+import io.weft.core.wait.Quietly;
+import io.weft.jms.client.Client;
+import io.weft.jms.engine.Failure;
+import io.weft.jms.session.JmsConnection;
+import jakarta.jms.ConnectionConsumer;
+import jakarta.jms.ExceptionListener;
+import jakarta.jms.JMSException;
+import jakarta.jms.XAConnection;
+import jakarta.resource.spi.endpoint.MessageEndpointFactory;
+import jakarta.resource.spi.work.WorkManager;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One connection, and a bean's sessions and consumers on it. */
+final class ActivationConnection implements AutoCloseable {
+  private final List<BeanSession> sessions = new ArrayList<>();
+  private final List<ConnectionConsumer> consumers = new ArrayList<>();
+  private final DeliveryGate gate = new DeliveryGate();
+  private final XAConnection connection;
+
+  /** Connects and starts to deliver. {@code onFailure} may be called before this returns. */
+  ActivationConnection(
+      ActivationPlan plan,
+      MessageEndpointFactory beans,
+      WorkManager works,
+      ExceptionListener onFailure)
+      throws JMSException {
+    connection = plan.target().connect(plan.clientId());
+    try {
+      connection.setExceptionListener(onFailure);
+      for (int i = 0; i < plan.sessions(); i++) {
+        BeanSession session =
+            new BeanSession(connection, plan.acknowledgeMode(), beans, works, gate);
+        sessions.add(session);
+        consumers.add(plan.subscription().open(connection, session));
+      }
+      connection.start();
+    } catch (JMSException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /**
+   * Lets the running deliveries end first, or their messages would come again. Without a link they
+   * might never end, so then the wait is bounded. Called once.
+   */
+  @Override
+  public void close() {
+    gate.shut();
+    boolean failed = false;
+    while (!gate.awaitEmpty(Client.PATIENCE_MILLIS) && !failed) {
+      failed = failIfDown();
+    }
+    gate.whenEmpty(this::release);
+  }
+
+  /** Ends every wait for a link. Closing would too, but only after waiting for the bean. */
+  private boolean failIfDown() {
+    Client client = ((JmsConnection) connection).client();
+    client.lock();
+    try {
+      if (client.engine().isUp()) {
+        return false;
+      }
+      client.engine().fail(new Failure(null, "The bean was deactivated during an outage", null));
+      client.wakeWaiters();
+      return true;
+    } finally {
+      client.unlock();
+    }
+  }
+
+  private void release() {
+    sessions.forEach(BeanSession::releaseEndpoint);
+    Quietly.close(connection);
+    gate.dismiss();
+    // This waits for their threads.
+    consumers.forEach(consumer -> Quietly.close(consumer::close));
+  }
+}

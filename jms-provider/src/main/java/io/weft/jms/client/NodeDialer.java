@@ -1,0 +1,185 @@
+package io.weft.jms.client;
+
+import io.weft.core.hello.DialState;
+import io.weft.core.hello.Dialer;
+import io.weft.core.hello.LoginDeniedException;
+import io.weft.core.hello.NotLeaderException;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.LogOnce;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.Embedder;
+import io.weft.core.transport.Services;
+import io.weft.core.wait.Quietly;
+import io.weft.core.wait.Sleeper;
+import io.weft.jms.error.Errors;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes that a URL names, and the way to a link to one of them. One thread dials at a time. */
+public final class NodeDialer implements AutoCloseable {
+  /** One for the process, so that its connections all start at the same node. */
+  private static final long PLACE = Client.randomName();
+
+  private final NodeRotation order;
+  private final DialState dialState = new DialState(DialState.Purpose.USE);
+  private final boolean mayVisit;
+  private final boolean canMove;
+  private volatile Embedder.@Nullable Lease lease;
+
+  /** With {@code mayVisit}, a round that finds no leader settles for another replica. */
+  NodeDialer(List<Endpoint> endpoints, boolean mayVisit) {
+    this.mayVisit = mayVisit;
+    canMove = endpoints.stream().anyMatch(Endpoint::canMove);
+    order = new NodeRotation(endpoints);
+  }
+
+  /** Starts an embedded node, unless it is running. */
+  public static Embedder.Lease lease(Endpoint endpoint, Settings settings) throws JMSException {
+    try {
+      return Services.one(Embedder.class, "weft-node").lease(endpoint.host(), settings);
+    } catch (IOException e) {
+      throw Errors.causedBy(new JMSException(describe(endpoint, e)), e);
+    }
+  }
+
+  private static String describe(Endpoint endpoint, IOException failure) {
+    String reason = Printable.reason(failure);
+    return reason.contains(endpoint.toString())
+        ? reason
+        : "Cannot connect to " + endpoint + ": " + reason;
+  }
+
+  /** The node that was reached last. */
+  Endpoint current() {
+    return order.current();
+  }
+
+  boolean areReplicas() {
+    return dialState.hasMetReplica();
+  }
+
+  /** Whether any of them is named by a host name, whose address may change. */
+  boolean canMove() {
+    return canMove;
+  }
+
+  /** Sets the order of the rounds that follow the loss of a link. */
+  void onLinkLost() {
+    if (areReplicas()) {
+      // The leader has died or been deposed, and may take long to say so.
+      order.advance();
+    } else {
+      order.preferCurrent();
+    }
+  }
+
+  /** Has the next round begin with another node. */
+  void rotate() {
+    order.advance();
+  }
+
+  /** Whether a round has failed in a way that another would not mend. */
+  static boolean isDenial(@Nullable Throwable failure) {
+    return failure != null && failure.getCause() instanceof LoginDeniedException;
+  }
+
+  /** Waits, then tries each node once. An interrupt ends it, and its flag is kept. */
+  ClientLink dialRound(RetryBackoff retries, Sleeper sleeper) throws JMSException {
+    order.begin(retries.settingsForDial(), PLACE);
+    if (retries.made() > 0) {
+      ProcessMetric.CONNECT_RETRIES.add(1);
+    }
+    try {
+      Thread.sleep(retries.next());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Errors.causedBy(new JMSException("Interrupted while connecting"), e);
+    }
+    StringJoiner reasons = new StringJoiner("; ");
+    IOException last = new IOException();
+    for (int left = order.size(); left > 0; left--, rotate()) {
+      if (areReplicas() && order.size() > 1) {
+        dialState.reachWithin(retries.reachMillis());
+      }
+      try {
+        ClientLink link = attached(dial(current(), retries.settingsForDial()), sleeper);
+        if (areReplicas()) {
+          order.rememberLeader();
+        }
+        return link;
+      } catch (IOException e) {
+        reasons.add(describe(current(), e));
+        last = weight(e) >= weight(last) ? e : last;
+        // Each replica has a users file of its own, and this one's may be behind the leader's.
+        if (e instanceof LoginDeniedException && !areReplicas()) {
+          break;
+        }
+      }
+    }
+    if (last instanceof LoginDeniedException) {
+      throw Errors.causedBy(new JMSSecurityException(last.getMessage()), last);
+    }
+    if (mayVisit && last instanceof NotLeaderException follower) {
+      try {
+        DialState visit = new DialState(DialState.Purpose.VISIT);
+        return attached(Dialer.dial(follower.replica(), retries.settingsForDial(), visit), sleeper);
+      } catch (IOException e) {
+        reasons.add(describe(follower.replica(), e));
+      }
+    }
+    // A lone follower of another will not lead soon: the URL lacks the other replicas.
+    boolean isFutile =
+        order.size() == 1 && last instanceof NotLeaderException not && not.hasLeader();
+    if (areReplicas() && !isFutile && !(last instanceof SSLException)) {
+      retries.awaitLeader();
+    }
+    String all = reasons.toString();
+    throw Errors.causedBy(
+        last instanceof SSLException ? new JMSSecurityException(all) : new JMSException(all), last);
+  }
+
+  /** Of a round's failures the weightiest counts. A replica that refers has accepted the login. */
+  private static int weight(IOException failure) {
+    if (failure instanceof NotLeaderException) {
+      return 2;
+    }
+    return failure instanceof LoginDeniedException ? 1 : 0;
+  }
+
+  private ClientLink dial(Endpoint endpoint, Settings settings) throws IOException, JMSException {
+    if (!endpoint.isEmbedded()) {
+      return Dialer.dial(endpoint, settings, dialState);
+    }
+    if (!settings.get(ClientSettings.PASSWORD).isEmpty()) {
+      LogOnce.warn("A vm:// connection is trusted, so the name and password are not checked.");
+    }
+    Embedder.Lease held = lease == null ? lease(endpoint, settings) : lease;
+    lease = held;
+    return Objects.requireNonNull(held).connect();
+  }
+
+  private static ClientLink attached(ClientLink link, Sleeper sleeper) throws IOException {
+    try {
+      link.attach(sleeper.newBell(() -> {}));
+      return link;
+    } catch (IOException e) {
+      link.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    Quietly.close(lease);
+  }
+}

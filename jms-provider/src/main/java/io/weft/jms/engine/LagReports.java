@@ -1,0 +1,60 @@
+package io.weft.jms.engine;
+
+import io.weft.core.protocol.Lag;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.jms.engine.ConnectionCounters.Count;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What the node last said of subscribers' lags. It is asked only while there is a reason. */
+public final class LagReports {
+  private final Engine engine;
+  private List<Lag> latest = List.of();
+  private PendingCall asking = PendingCall.answered(Reply.DONE);
+
+  LagReports(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Worst first: this connection's subscribers that lag at all, and others that are behind. */
+  public List<Lag> latest() {
+    return latest;
+  }
+
+  /** Asks the node, unless a question is on its way. */
+  public PendingCall refresh() {
+    if (asking.isDone()) {
+      PendingCall call = new PendingCall();
+      asking = call;
+      subscribers().forEach(FeedInbox::report);
+      engine.call(
+          new Request.Lags(),
+          reply -> {
+            take(reply instanceof Reply.Lags lags ? lags.lags() : List.of());
+            call.answer(reply);
+          });
+    }
+    return asking;
+  }
+
+  private void take(List<Lag> lags) {
+    latest = lags;
+    List<Lag> own = lags.stream().filter(Lag::own).toList();
+    engine.counts.set(Count.LAG_MESSAGES, own.stream().mapToLong(Lag::messages).max().orElse(0));
+    engine.counts.set(Count.LAG_BYTES, own.stream().mapToLong(Lag::bytes).max().orElse(0));
+    engine.counts.set(Count.LAG_MILLIS, own.stream().mapToLong(Lag::millis).max().orElse(0));
+  }
+
+  void tick() {
+    if (latest.stream().anyMatch(Lag::own) || subscribers().anyMatch(FeedInbox::isBehind)) {
+      refresh();
+    }
+  }
+
+  private Stream<FeedInbox> subscribers() {
+    return engine.inboxes.table.all().stream()
+        .filter(FeedInbox.class::isInstance)
+        .map(FeedInbox.class::cast);
+  }
+}

@@ -1,0 +1,47 @@
+package io.weft.jms.engine;
+
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
+import jakarta.jms.JMSException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that was asked of the node, and in time its outcome. If the engine fails first, it has
+ * none.
+ */
+public final class PendingCall {
+  /** The answer to a call whose link was lost first. */
+  static final Reply LOST =
+      new Reply.Failed(ErrorCode.LINK_LOST, "The link to the node was lost before it answered");
+
+  private @Nullable Reply reply;
+
+  public static PendingCall answered(Reply reply) {
+    PendingCall call = new PendingCall();
+    call.answer(reply);
+    return call;
+  }
+
+  void answer(Reply answer) {
+    if (reply == null) {
+      reply = answer;
+    }
+  }
+
+  public boolean isDone() {
+    return reply != null;
+  }
+
+  public boolean hasFailedWith(ErrorCode problem) {
+    return reply instanceof Reply.Failed failed && failed.problem() == problem;
+  }
+
+  /** The answer of a call that is done. */
+  public Reply get() throws JMSException {
+    if (reply instanceof Reply.Failed failed) {
+      throw Failure.of(failed).toException();
+    }
+    return Objects.requireNonNull(reply);
+  }
+}

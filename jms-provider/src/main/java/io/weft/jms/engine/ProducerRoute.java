@@ -1,0 +1,51 @@
+package io.weft.jms.engine;
+
+import io.weft.core.message.Address;
+
+/** The connection's way to one destination, and the bytes that it may still send there. */
+public final class ProducerRoute {
+  final int id;
+  final Address address;
+  final PendingCall binding = new PendingCall();
+  long credit;
+  boolean closed;
+  boolean used;
+
+  /** A large message is leaving. Another would keep the allowance from small ones. */
+  boolean uploading;
+
+  /** Senders that are waiting on it. */
+  int holds;
+
+  ProducerRoute(int id, Address address) {
+    this.id = id;
+    this.address = address;
+  }
+
+  /** Any allowance at all admits one whole message. */
+  public boolean isOpen() {
+    return credit > 0 && !closed;
+  }
+
+  public boolean isUploading() {
+    return uploading;
+  }
+
+  /** A closed route is replaced by asking {@link ProducerRoutes} again. */
+  public boolean isClosed() {
+    return closed;
+  }
+
+  public PendingCall binding() {
+    return binding;
+  }
+
+  /** Keeps the route from being closed for lack of use, until {@link #release}. */
+  public void hold() {
+    holds++;
+  }
+
+  public void release() {
+    holds--;
+  }
+}

@@ -1,0 +1,532 @@
+package io.weft.jms.engine;
+
+import io.weft.core.codec.Encoder;
+import io.weft.core.message.Encodable;
+import io.weft.core.message.Envelope;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.Printable;
+import jakarta.jms.JMSException;
+import jakarta.jms.ResourceAllocationException;
+import java.lang.System.Logger.Level;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One session's sends and commits, which it numbers. After a lost link or a full disk it asks the
+ * node how far it got, and sends the rest again, so that nothing is lost and nothing arrives twice.
+ */
+public final class SendStream {
+  /** A session may keep this much unconfirmed, however short memory is. */
+  private static final int ALWAYS_KEPT = 64 * 1024;
+
+  private static final long NOT_LOST = Long.MAX_VALUE;
+
+  /** How far apart two replicas' clocks may be before a forgotten session could pass for new. */
+  private static final long CLOCK_MARGIN_MILLIS = Request.OpenSession.LEASE_SECONDS * 100L;
+
+  private final Map<Long, Failure> rejections = new HashMap<>();
+  private final UnconfirmedSends unconfirmed = new UnconfirmedSends();
+  private final ResendQueue toRepeat;
+  private final Engine engine;
+  private final int id;
+  private final long name;
+  private final PendingCall closed = new PendingCall();
+
+  /** For the sends that it keeps, and for the large one that is about to be encoded. */
+  private final Reservation kept;
+
+  private final Reservation encoding;
+
+  /** The length of a transacted large message that is leaving, of which no copy is kept. */
+  private int leaving;
+
+  /** The unconfirmed sends have taken more memory since {@link #limitUnconfirmed} last looked. */
+  private boolean hasGrown;
+
+  /** The node that has had this session's sends. */
+  private Reply.Opened node;
+
+  /** By its clock, a time before it lost this session. */
+  private long lostAfter = NOT_LOST;
+
+  private long sequence;
+  private long confirmed;
+  private long awaited;
+  private long transactions;
+
+  /** Nothing is sent until the node has said what it has. */
+  private boolean paused;
+
+  /** A large message is leaving, and nothing of this session may pass it. */
+  private boolean uploading;
+
+  private boolean asking;
+  private boolean committing;
+  private boolean closing;
+  private boolean saidClose;
+  private boolean uncommitted;
+  private boolean doomed;
+  private boolean hasWarned;
+  private @Nullable PendingCall inDoubt;
+  private @Nullable String stall;
+  private long stalledTicks;
+
+  /** The reason for the latest stall, until the node confirms something. */
+  private @Nullable String lastStall;
+
+  /** {@code name} is a random number, and the first part of its messages' ids. */
+  public SendStream(Engine engine, long name) throws JMSException {
+    this.engine = engine;
+    this.name = name;
+    toRepeat = new ResendQueue(engine, this);
+    kept = new Reservation(engine.memory.sending, () -> {});
+    encoding = new Reservation(engine.memory.sending, () -> engine.wake(null));
+    node = engine.terms();
+    id = Engine.freeId(engine.sendStreams, node.limits().sessions(), "sessions (maxSessions)");
+    engine.sendStreams.put(id, this);
+    paused = !engine.isUp();
+    engine.tell(new Request.OpenSession(id, name));
+  }
+
+  public int id() {
+    return id;
+  }
+
+  public long name() {
+    return name;
+  }
+
+  /** The sequence number that the next message must carry. */
+  public long nextSequence() {
+    return sequence + 1;
+  }
+
+  /** Whether it may send or commit now. */
+  public boolean isReady() {
+    return !paused && !uploading && toRepeat.isEmpty();
+  }
+
+  public boolean isUploading() {
+    return uploading;
+  }
+
+  /** Whether a message of this length is to go by {@link #sendLarge}. */
+  public boolean isLarge(long length) {
+    return length >= engine.largeSize;
+  }
+
+  /**
+   * Packs a message for a route that is open.
+   *
+   * @param flags those of a {@link FrameKind#SEND}
+   */
+  public void send(ProducerRoute route, int flags, Encodable message) throws JMSException {
+    Encoder out = engine.writer.beginSend(id, route.id, flags, 0);
+    int start = out.size();
+    message.encode(out);
+    int length = out.size() - start;
+    checkLength(length, Envelope.bodyOffset(out.array(), start));
+    if (flags != FrameKind.TRANSACTED) {
+      keep(flags, out.array(), start, length);
+    }
+    engine.writer.end();
+    onSent(route, flags, Envelope.sequence(out.array(), start), length);
+  }
+
+  private void keep(int flags, byte[] message, int offset, int length) {
+    long before = unconfirmed.bytes();
+    unconfirmed.add(flags, message, offset, length);
+    if (unconfirmed.bytes() != before) {
+      hasGrown = true;
+      recount();
+    }
+  }
+
+  /**
+   * Reserves the memory for encoding a large message, or waits in line, until {@link #endEncoding}.
+   */
+  public boolean reserveEncoding(long length) {
+    return encoding.await(length, true);
+  }
+
+  public void endEncoding() {
+    encoding.hold(0);
+  }
+
+  /**
+   * Call after a send. While memory is short, it pauses until the node has confirmed what it keeps,
+   * which the node would otherwise do at leisure.
+   */
+  public void limitUnconfirmed() {
+    if (hasGrown && isReady()) {
+      hasGrown = false;
+      if (unconfirmed.bytes() > ALWAYS_KEPT && engine.memory.sending.isShort()) {
+        ask();
+      }
+    }
+  }
+
+  private void recount() {
+    kept.hold(engine.failure() == null ? unconfirmed.bytes() + toRepeat.bytes() + leaving : 0);
+  }
+
+  void onFailed() {
+    recount();
+  }
+
+  /**
+   * Like {@link #send}, but it is not ready until the link has taken the message.
+   *
+   * @param head the message up to its body
+   * @param body is kept, and must never change
+   */
+  public void sendLarge(ProducerRoute route, int flags, byte[] head, ByteBuffer body)
+      throws JMSException {
+    checkLength((long) head.length + body.remaining(), head.length);
+    int length = head.length + body.remaining();
+    if (flags != FrameKind.TRANSACTED) {
+      unconfirmed.addLarge(flags, head, body);
+    }
+    engine.writer.beginSend(id, route.id, flags, length);
+    engine.writer.endLargeMessage(ByteBuffer.wrap(head), body, () -> onUploaded(route));
+    uploading = true;
+    route.uploading = true;
+    leaving = flags == FrameKind.TRANSACTED ? length : 0;
+    hasGrown = true;
+    recount();
+    onSent(route, flags, Envelope.sequence(head, 0), length);
+  }
+
+  private void onUploaded(ProducerRoute route) {
+    uploading = false;
+    route.uploading = false;
+    // Any thread's flush may get here, and the sender must be woken.
+    engine.markUnfinished();
+    leaving = 0;
+    recount();
+    if (!toRepeat.isEmpty()) {
+      repeat();
+    }
+    // Nothing else may come soon for its confirmation to ride on.
+    boolean holdsUpOthers = !engine.memory.sending.isNearlyEmpty() && awaited < sequence;
+    boolean wantsAnswer =
+        mustAskToClose() || (holdsUpOthers && isReady() && !unconfirmed.isEmpty());
+    // After a stall the next tick asks. Asking now would repeat the message without a pause.
+    if (wantsAnswer && lastStall == null) {
+      ask();
+    }
+    closeIfDone();
+  }
+
+  private void checkLength(long length, int headLength) throws JMSException {
+    Reply.Opened terms = engine.terms();
+    checkSize("A message", length, terms.maxMessageSize(), "maxMessageSize");
+    checkSize(
+        "A set of headers and properties",
+        headLength,
+        terms.limits().propertiesSize(),
+        "maxPropertiesSize");
+  }
+
+  private static void checkSize(String what, long size, int limit, String setting)
+      throws JMSException {
+    if (size > limit) {
+      throw new ResourceAllocationException(
+          "%s of %d bytes is past the node's %s of %s"
+              .formatted(what, size, setting, Printable.size(limit)));
+    }
+  }
+
+  private void onSent(ProducerRoute route, int flags, long sent, int length) {
+    sequence = Math.max(sequence, sent);
+    awaited = (flags & FrameKind.CONFIRMED) != 0 ? sequence : awaited;
+    uncommitted |= (flags & FrameKind.TRANSACTED) != 0;
+    route.credit -= FrameKind.cost(length);
+    route.used = true;
+    engine.counts.add(ConnectionCounters.Count.SENT, 1);
+  }
+
+  /** Whether the fate of a send that asked for confirmation is known. */
+  public boolean isDecided(long sent) {
+    return confirmed >= sent || (!rejections.isEmpty() && rejections.containsKey(sent));
+  }
+
+  /** Why the node did not take a decided send, or null if it did. Ask once. */
+  public @Nullable Failure takeRejection(long sent) {
+    return rejections.isEmpty() ? null : rejections.remove(sent);
+  }
+
+  boolean isAwaiting() {
+    return awaited > confirmed && !unconfirmed.isEmpty();
+  }
+
+  void onConfirm(long upTo) {
+    if (upTo > confirmed) {
+      confirmed = upTo;
+      stalledTicks = 0;
+      lastStall = null;
+    }
+    unconfirmed.dropUpTo(upTo);
+    recount();
+    closeIfDone();
+  }
+
+  void reject(long sent, Failure why) {
+    rejections.put(sent, why);
+  }
+
+  /** Whether a lost link has taken some of the transaction's sends with it. */
+  public boolean isDoomed() {
+    return doomed;
+  }
+
+  /** Whether the open transaction has sent anything. */
+  public boolean hasUncommitted() {
+    return uncommitted;
+  }
+
+  /** How many transactions have ended. */
+  public long transactions() {
+    return transactions;
+  }
+
+  public void endTransaction() {
+    transactions++;
+    doomed = false;
+    uncommitted = false;
+  }
+
+  /**
+   * Commits, while it is ready. The outcome is true even if the link is lost meanwhile; if the disk
+   * is full, the transaction stays open.
+   */
+  public PendingCall commit(LongFunction<Request> numbered) {
+    PendingCall outcome = new PendingCall();
+    committing = true;
+    engine.call(
+        numbered.apply(++sequence),
+        reply -> {
+          if (PendingCall.LOST.equals(reply)) {
+            inDoubt = outcome;
+          } else {
+            finishCommit(outcome, reply);
+          }
+        });
+    return outcome;
+  }
+
+  private void finishCommit(PendingCall outcome, Reply reply) {
+    committing = false;
+    inDoubt = null;
+    outcome.answer(reply);
+    closeIfDone();
+  }
+
+  /** Once this is true, its id may be another session's. */
+  public boolean isClosing() {
+    return closing;
+  }
+
+  /** Ends the session once the node has taken all its sends. */
+  public PendingCall close() {
+    if (!closing) {
+      closing = true;
+      if (mustAskToClose()) {
+        ask();
+      }
+      closeIfDone();
+    }
+    return closed;
+  }
+
+  private boolean mustAskToClose() {
+    return closing && isReady() && !unconfirmed.isEmpty();
+  }
+
+  private void closeIfDone() {
+    if (closing
+        && !saidClose
+        && !asking
+        && !uploading
+        && unconfirmed.isEmpty()
+        && toRepeat.isEmpty()
+        && !committing) {
+      saidClose = true;
+      engine.call(
+          new Request.CloseSession(id),
+          reply -> {
+            engine.sendStreams.remove(id);
+            closed.answer(Reply.DONE);
+          });
+    }
+  }
+
+  void onLinkLost() {
+    lostAfter = Math.min(lostAfter, engine.nodeClock.lastReading());
+    paused = true;
+    stall = null;
+    doomed |= uncommitted;
+    uploading = false;
+    leaving = 0;
+    recount();
+  }
+
+  void onLink() {
+    engine.tell(new Request.OpenSession(id, name));
+    ask();
+  }
+
+  void onStalled(String reason) {
+    paused = true;
+    stall = reason;
+    lastStall = reason;
+  }
+
+  void tick() {
+    unconfirmed.trim();
+    stalledTicks += stall == null ? 0 : 1;
+    boolean holdsUpOthers =
+        engine.memory.sending.isContended() && isReady() && !committing && !unconfirmed.isEmpty();
+    if (!asking && !uploading && (stall != null || mustAskToClose() || holdsUpOthers)) {
+      ask();
+    }
+    if (toRepeat.tick(paused)) {
+      repeat();
+    }
+  }
+
+  private void ask() {
+    paused = true;
+    asking = true;
+    engine.call(
+        new Request.Resume(id),
+        reply -> {
+          if (reply instanceof Reply.Taken taken) {
+            resume(taken.sequence(), false);
+          } else if (reply instanceof Reply.NoRecord none) {
+            resume(0, none.forgottenUpTo() >= lostAfter - CLOCK_MARGIN_MILLIS);
+          }
+          asking = false;
+          if (!PendingCall.LOST.equals(reply)) {
+            closeIfDone();
+          }
+        });
+  }
+
+  private void resume(long taken, boolean mayBeForgotten) {
+    Reply.Opened now = engine.terms();
+    boolean sameRun = now.incarnation() == node.incarnation();
+    boolean forgotten = mayBeForgotten && now.continues(node);
+    if (inDoubt != null) {
+      finishCommit(inDoubt, verdict(taken, !forgotten && now.continues(node)));
+    }
+    onConfirm(taken);
+    List<UnconfirmedSends.Send> rest = unconfirmed.takeAll();
+    rest.addAll(toRepeat.takeAll());
+    boolean outOfTime =
+        stall != null
+            && stalledTicks >= Engine.ticks(engine.settings.get(ClientSettings.DISK_FULL_TIMEOUT));
+    for (UnconfirmedSends.Send send : rest) {
+      if (send.has(FrameKind.TRANSACTED)) {
+        doomed |= uncommitted;
+        drop(
+            send,
+            new Failure(
+                ErrorCode.ROLLED_BACK, "The transaction was lost with the link to the node", null));
+      } else if (forgotten || (!sameRun && !send.isPersistent())) {
+        drop(
+            send,
+            new Failure(
+                null,
+                forgotten
+                    ? "The node has forgotten this session, so it is unknown whether it had the message"
+                    : "The node has restarted, and may not have had the message",
+                null));
+      } else if (outOfTime && send.isPersistent()) {
+        drop(send, new Failure(ErrorCode.LIMIT, Objects.requireNonNull(stall), null));
+      } else {
+        toRepeat.add(send);
+      }
+    }
+    stalledTicks = outOfTime ? 0 : stalledTicks;
+    lastStall = outOfTime ? null : lastStall;
+    hasWarned = false;
+    stall = null;
+    node = now;
+    lostAfter = NOT_LOST;
+    paused = false;
+    repeat();
+  }
+
+  private Reply verdict(long taken, boolean remembers) {
+    if (taken >= sequence) {
+      return Reply.DONE;
+    }
+    return remembers
+        ? new Reply.Failed(
+            ErrorCode.ROLLED_BACK, "The transaction was lost with the link to the node")
+        : new Reply.Failed(
+            ErrorCode.LINK_LOST,
+            "The link was lost during the commit, and the node that answers now has no record to say whether it happened");
+  }
+
+  void drop(UnconfirmedSends.Send send, Failure why) {
+    if (send.has(FrameKind.CONFIRMED)) {
+      reject(send.sequence(), why);
+    } else if (closing && why.problem() != ErrorCode.INVALID_DESTINATION) {
+      engine.onDroppedInClosing();
+    } else if (!hasWarned) {
+      hasWarned = true;
+      Engine.LOG.log(Level.WARNING, "Non-persistent sends were not repeated. " + why.reason());
+    }
+  }
+
+  /** How many unconfirmed sends have neither a caller that waits nor a completion listener. */
+  long countUnwatched() {
+    return Stream.concat(unconfirmed.list().stream(), toRepeat.list().stream())
+        .filter(send -> !send.has(FrameKind.CONFIRMED))
+        .count();
+  }
+
+  /** What this session's sends are waiting for, unless it is room in their destination. */
+  public @Nullable String obstacle() {
+    if (!engine.isUp()) {
+      return "there was no link to the node";
+    }
+    if (encoding.isWaiting()) {
+      return "other sends that the node had not confirmed took this JVM's memory for sends (an eighth of -Xmx)";
+    }
+    if (lastStall != null) {
+      return "the node put it off: " + lastStall;
+    }
+    if (uploading) {
+      return "the node had not taken a large message";
+    }
+    return paused || (toRepeat.isEmpty() && isAwaiting())
+        ? "the node's disk or replicas had not confirmed what it was sent, or that was still crossing a slow link"
+        : null;
+  }
+
+  /** Sends again what it can. Called whenever a route may have opened. */
+  void repeat() {
+    if (!paused) {
+      toRepeat.send();
+    }
+    recount();
+    if (!toRepeat.isEmpty() && !paused) {
+      engine.routes.notifyOfChange(this);
+    } else {
+      closeIfDone();
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package io.weft.jms.jndi;
+
+import java.util.Iterator;
+import java.util.List;
+import javax.naming.NamingEnumeration;
+
+/** A list, as JNDI hands one out. */
+final class ListEnumeration<T> implements NamingEnumeration<T> {
+  private final Iterator<? extends T> rest;
+
+  ListEnumeration(List<? extends T> items) {
+    rest = items.iterator();
+  }
+
+  @Override
+  public boolean hasMore() {
+    return rest.hasNext();
+  }
+
+  @Override
+  public T next() {
+    return rest.next();
+  }
+
+  @Override
+  public boolean hasMoreElements() {
+    return hasMore();
+  }
+
+  @Override
+  public T nextElement() {
+    return next();
+  }
+
+  @Override
+  public void close() {}
+}

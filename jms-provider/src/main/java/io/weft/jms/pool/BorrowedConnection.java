@@ -1,0 +1,76 @@
+package io.weft.jms.pool;
+
+import io.weft.jms.WeftConnection;
+import io.weft.jms.session.JmsConnection;
+import io.weft.jms.session.MessagingDomain;
+import jakarta.jms.JMSException;
+import jakarta.jms.XAQueueSession;
+import jakarta.jms.XASession;
+import jakarta.jms.XATopicSession;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One borrower's connection: a new and ordinary one, on a link that is not new. So nothing is
+ * wrapped, and what a connection holds, such as its sessions, its exception listener and whether it
+ * has started, cannot reach the next borrower. Any thread may call.
+ */
+final class BorrowedConnection extends JmsConnection implements WeftConnection {
+  private final PooledLink pooledLink;
+  private final Consumer<BorrowedConnection> onReturn;
+  private volatile boolean ownClientId;
+  private boolean returned;
+
+  /** {@code onReturn} is called once, by the thread that closes the loan. */
+  BorrowedConnection(
+      PooledLink pooledLink, MessagingDomain domain, Consumer<BorrowedConnection> onReturn) {
+    super(pooledLink.owner, domain);
+    this.pooledLink = pooledLink;
+    this.onReturn = onReturn;
+  }
+
+  @Override
+  public void setClientID(@Nullable String id) throws JMSException {
+    ownClientId = true;
+    super.setClientID(id);
+  }
+
+  @Override
+  public XASession createXASession() throws JMSException {
+    throw noXa();
+  }
+
+  @Override
+  public XAQueueSession createXAQueueSession() throws JMSException {
+    throw noXa();
+  }
+
+  @Override
+  public XATopicSession createXATopicSession() throws JMSException {
+    throw noXa();
+  }
+
+  /** A branch can outlive its connection's close, and so would outlive the loan. */
+  private static JMSException noXa() {
+    return new jakarta.jms.IllegalStateException(
+        "A pooled connection has no XA sessions. Use the WeftConnectionFactory itself.");
+  }
+
+  @Override
+  protected long letGo() {
+    client().lock();
+    try {
+      return pooledLink.takeBack(ownClientId);
+    } finally {
+      returned = true;
+      client().wakeWaiters();
+      client().unlock();
+      onReturn.accept(this);
+    }
+  }
+
+  @Override
+  protected boolean hasLetGo() {
+    return returned;
+  }
+}

@@ -1,0 +1,38 @@
+package io.weft.jms.pool;
+
+import io.weft.jms.WeftConnectionFactory;
+import io.weft.jms.session.JmsConnection;
+import jakarta.jms.JMSException;
+import org.apache.commons.pool2.BaseKeyedPooledObjectFactory;
+import org.apache.commons.pool2.PooledObject;
+import org.apache.commons.pool2.impl.DefaultPooledObject;
+
+/** How Commons Pool opens, checks and closes connections. Any thread may call. */
+final class PooledLinkFactory extends BaseKeyedPooledObjectFactory<PoolKey, PooledLink> {
+  private final WeftConnectionFactory factory;
+
+  PooledLinkFactory(WeftConnectionFactory factory) {
+    this.factory = factory;
+  }
+
+  @Override
+  public PooledLink create(PoolKey login) throws JMSException {
+    return new PooledLink((JmsConnection) login.connect(factory));
+  }
+
+  @Override
+  public PooledObject<PooledLink> wrap(PooledLink pooledLink) {
+    return new DefaultPooledObject<>(pooledLink);
+  }
+
+  @Override
+  public boolean validateObject(PoolKey login, PooledObject<PooledLink> pooled) {
+    return pooled.getObject().canLend();
+  }
+
+  @Override
+  public void destroyObject(PoolKey login, PooledObject<PooledLink> pooled) throws JMSException {
+    // Its last borrower has been told of any messages that this may lose.
+    pooled.getObject().owner.client().close();
+  }
+}

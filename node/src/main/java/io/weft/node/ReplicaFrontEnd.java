@@ -1,0 +1,142 @@
+package io.weft.node;
+
+import io.weft.core.access.Users;
+import io.weft.core.hello.AdmissionPolicy;
+import io.weft.core.hello.ListeningPort;
+import io.weft.core.hello.NotLeaderReason;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Settings;
+import io.weft.core.wait.Quietly;
+import io.weft.node.broker.Broker;
+import io.weft.node.broker.ReplicaGroup;
+import io.weft.node.journal.EntryStore;
+import io.weft.node.monitor.Monitor;
+import io.weft.node.monitor.SnapshotSource;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replica as its clients see it: one port and one monitor, with one node after another behind
+ * them. While the replica leads, that node has the group's entries. Otherwise it has none, and only
+ * gives figures. One thread at a time may call.
+ */
+public final class ReplicaFrontEnd implements AutoCloseable {
+  /** Where a replica keeps what it has beside the journal, within its data folder. */
+  public static final String REPLICA_FOLDER = "replica";
+
+  /** The file in there that makes the data folder a replica's. */
+  public static final String MEMBERSHIP_FILE = "membership";
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Settings settings;
+  private final ReplicaGroup group;
+  private final AdmissionPolicy leaders;
+  private final AdmissionPolicy followers;
+  private final ListeningPort port;
+
+  private @Nullable Monitor monitor;
+  private volatile Node node;
+
+  /** The monitor asks for no other until this one has run, so a new node must take it over. */
+  private Runnable lastSurvey = () -> {};
+
+  /** Listens, and turns clients away for now. The exception's message is for users. */
+  public ReplicaFrontEnd(
+      Settings settings,
+      InetSocketAddress address,
+      ReplicaGroup group,
+      Supplier<NotLeaderReason> notLeaderReason)
+      throws IOException {
+    this.settings = settings;
+    this.group = group;
+    Users users = Users.of(settings);
+    AdmissionPolicy admissionPolicy = AdmissionPolicy.of(settings, users, address);
+    leaders = admissionPolicy.ofLeader();
+    followers = admissionPolicy.ofFollower(notLeaderReason);
+    port =
+        ListeningPort.bind(
+            address, users.areRequired(), settings.get(NodeSettings.ALLOW_ANONYMOUS));
+    try {
+      node = newNode(null);
+    } catch (IOException | RuntimeException e) {
+      port.close();
+      throw e;
+    }
+    try {
+      node.listen(port, followers);
+      String name = address.getHostString() + ":" + port.address().getPort();
+      monitor =
+          new Monitor(name, settings, users, new SnapshotSource(this::ask, () -> node.survey()));
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** Whether a data folder is a replica's. Any thread may call. */
+  public static boolean isReplicas(Path data) {
+    return Files.exists(data.resolve(REPLICA_FOLDER).resolve(MEMBERSHIP_FILE));
+  }
+
+  private Node newNode(EntryStore.@Nullable Source entries) throws IOException {
+    SystemHost worker = new SystemHost();
+    long incarnation = new SecureRandom().nextLong();
+    return new Node(settings, new Broker(settings, worker, incarnation, entries, group), worker);
+  }
+
+  private void ask(Runnable survey) {
+    lock.lock();
+    try {
+      lastSurvey = survey;
+      node.atNextTurn(survey);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  public InetSocketAddress address() {
+    return port.address();
+  }
+
+  /** Replays the group's entries, and then serves clients from them. */
+  public void lead(EntryStore.Source entries) throws IOException {
+    Node next = newNode(entries);
+    node.close("This replica now leads its group");
+    take(next, leaders);
+  }
+
+  /** Drops every client, and all that the node had in memory. */
+  public void follow() throws IOException {
+    node.close("This replica no longer leads its group");
+    take(newNode(null), followers);
+  }
+
+  private void take(Node next, AdmissionPolicy admissionPolicy) throws IOException {
+    lock.lock();
+    try {
+      node = next;
+      next.atNextTurn(lastSurvey);
+    } finally {
+      lock.unlock();
+    }
+    next.listen(port, admissionPolicy);
+  }
+
+  /** Why the node has stopped by itself, if it has. */
+  public @Nullable Throwable failure() {
+    return node.failure();
+  }
+
+  @Override
+  public void close() {
+    Quietly.close(monitor);
+    node.close();
+    port.close();
+  }
+}

@@ -1,0 +1,127 @@
+package io.weft.node;
+
+import io.weft.core.hello.HandshakeListener;
+import io.weft.core.ring.Region;
+import io.weft.core.settings.Printable;
+import io.weft.core.wait.Quietly;
+import io.weft.node.turn.Host;
+import java.io.IOException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The real {@link Host}: the system's clock, and threads for jobs that exist while a node runs. */
+public final class SystemHost implements Host {
+  /** What all the running nodes of this process keep in its heap. */
+  private static final AtomicLong KEPT = new AtomicLong();
+
+  private final LongSupplier nanoClock;
+  private volatile @Nullable HandshakeListener handshakeListener;
+  private final Map<Line, ExecutorService> lines = new EnumMap<>(Line.class);
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private Executor node = Runnable::run;
+  private int outstanding;
+  private long kept;
+
+  SystemHost() {
+    this(System::nanoTime);
+  }
+
+  public SystemHost(LongSupplier nanoClock) {
+    this.nanoClock = nanoClock;
+  }
+
+  /** Answers go to {@code nodeThread} from now on. Called before that thread starts. */
+  public void start(Executor nodeThread) {
+    node = nodeThread;
+    handshakeListener = null;
+  }
+
+  /** Makes rings that this greeter's clients can share. Any thread may call. */
+  void allocateWith(HandshakeListener listening) {
+    handshakeListener = listening;
+  }
+
+  public boolean isIdle() {
+    return outstanding == 0;
+  }
+
+  public void stop() {
+    lines.values().forEach(ExecutorService::shutdown);
+    threads.forEach(thread -> Quietly.join(thread, 10_000));
+    lines.clear();
+    threads.clear();
+    shareHeap(0);
+  }
+
+  private ExecutorService open(Line line) {
+    return Executors.newSingleThreadExecutor(
+        work -> {
+          Thread thread = Node.daemon("weft-node-" + line.name().toLowerCase(Locale.ROOT), work);
+          threads.add(thread);
+          return thread;
+        });
+  }
+
+  @Override
+  public long millis() {
+    return System.currentTimeMillis();
+  }
+
+  @Override
+  public long nanos() {
+    return nanoClock.getAsLong();
+  }
+
+  @Override
+  public <T> void offload(
+      Line line, Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
+    outstanding++;
+    Executor replyTo = node;
+    lines
+        .computeIfAbsent(line, this::open)
+        .execute(
+            () -> {
+              Runnable answer = attempt(job, onDone, onFailure);
+              replyTo.execute(
+                  () -> {
+                    outstanding--;
+                    answer.run();
+                  });
+            });
+  }
+
+  private static <T> Runnable attempt(
+      Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
+    try {
+      T result = job.run();
+      return () -> onDone.accept(result);
+    } catch (IOException e) {
+      return () -> onFailure.accept(e);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      return () -> onFailure.accept(new IOException(Printable.reason(e), e));
+    }
+  }
+
+  @Override
+  public Region allocate(int size) {
+    HandshakeListener listening = handshakeListener;
+    return listening == null ? Region.allocate(size) : listening.allocate(size);
+  }
+
+  @Override
+  public long shareHeap(long now) {
+    long change = now - kept;
+    kept = now;
+    return (change == 0 ? KEPT.get() : KEPT.addAndGet(change)) - now;
+  }
+}

@@ -1,0 +1,129 @@
+package io.weft.node.broker;
+
+import io.weft.core.access.Right;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.NamedQueue;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.node.destination.ClientIdentity;
+import io.weft.node.destination.MessageMover;
+import io.weft.node.destination.NamedQueues;
+import io.weft.node.destination.NamedSubscriptions;
+import io.weft.node.destination.RefusedException;
+import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.QueueScan;
+import io.weft.node.store.Store;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's work as an operator. Each call of a purge, move or deletion does one slice, and
+ * is answered when that is on the disk. So the work goes at the disk's pace, and stops when its
+ * client does.
+ */
+final class AdminHandler {
+  private final Broker broker;
+  private final Store store;
+  private @Nullable Job job;
+  private boolean answering;
+
+  private record Job(
+      Request.Managing request, NamedQueue source, QueueScan walk, @Nullable MessageMover mover) {}
+
+  AdminHandler(Broker broker) {
+    this.broker = broker;
+    store = broker.store;
+  }
+
+  void handle(Request.Managing request, ClientIdentity operator, Consumer<Reply> answer)
+      throws RefusedException {
+    NamedQueues queues =
+        new NamedQueues(broker.destinations, operator, () -> broker.gate.checkRoom(1));
+    if (answering) {
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE, "The last call has not been answered yet");
+    }
+    if (request instanceof Request.Find find) {
+      queues.find(new NamedQueue(find.queue(), false, ""), Right.CONSUME);
+      answer.accept(Reply.DONE);
+      return;
+    }
+    if (!(request instanceof Request.Proceed)) {
+      job = null;
+      job = begin(request, queues);
+    }
+    Job current = job;
+    if (current == null) {
+      throw new RefusedException(ErrorCode.ILLEGAL_STATE, "There is nothing to proceed with");
+    }
+    if (current.request() instanceof Request.Delete && current.walk().isQueueInUse()) {
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE,
+          "The "
+              + current.source()
+              + " has a consumer, a browser or an unfinished transaction. End those first");
+    }
+    answering = true;
+    current.walk().slice(current.mover(), () -> endSlice(current, queues, answer));
+  }
+
+  Reply regroup(Request.Regroup change, ClientIdentity operator) throws RefusedException {
+    if (!operator.account().hasEverywhere(Right.MANAGE)) {
+      throw operator.forbid("needs the right manage over # to change the replicas");
+    }
+    if (broker.group == null) {
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE, "This is a single node, and has no replicas");
+    }
+    return new Reply.Regrouping(broker.group.regroup(change));
+  }
+
+  private Job begin(Request.Managing request, NamedQueues queues) throws RefusedException {
+    if (request instanceof Request.Purge purge) {
+      QueueScan walk =
+          walk(queues.find(purge.source(), Right.MANAGE), purge.selector(), purge.most());
+      return new Job(purge, purge.source(), walk, null);
+    }
+    if (request instanceof Request.Move move) {
+      QueueScan walk = walk(queues.find(move.source(), Right.MANAGE), move.selector(), move.most());
+      return new Job(move, move.source(), walk, queues.mover(move));
+    }
+    NamedQueue source = ((Request.Delete) request).source();
+    return new Job(
+        request, source, walk(queues.find(source, Right.MANAGE), "", Long.MAX_VALUE), null);
+  }
+
+  private QueueScan walk(MessageQueue queue, String selector, long most) throws RefusedException {
+    broker.gate.checkSelector(selector);
+    return new QueueScan(queue, NamedSubscriptions.compile(selector), most);
+  }
+
+  private void endSlice(Job ended, NamedQueues queues, Consumer<Reply> answer) {
+    Reply reply = outcome(ended, queues);
+    store.whenSynced(
+        () -> {
+          answering = false;
+          answer.accept(reply);
+        });
+  }
+
+  /** A refusal means that its slice has changed nothing, so the client's figures stay exact. */
+  private Reply outcome(Job ended, NamedQueues queues) {
+    QueueScan walk = ended.walk();
+    MessageMover mover = ended.mover();
+    RefusedException obstacle = mover == null ? null : mover.endSlice();
+    if (obstacle != null && !walk.hasAdvanced()) {
+      return obstacle.toReply();
+    }
+    boolean deleted = false;
+    if (walk.isOver()) {
+      job = null;
+      try {
+        deleted = ended.request() instanceof Request.Delete && queues.delete(ended.source());
+      } catch (RefusedException refusal) {
+        return refusal.toReply();
+      }
+    }
+    return new Reply.Progress(walk.taken(), walk.held(), walk.declined(), walk.isOver(), deleted);
+  }
+}

@@ -1,0 +1,423 @@
+package io.weft.node.broker;
+
+import io.weft.core.access.Caller;
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.message.Address;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.Printable;
+import io.weft.core.transport.NodeLink;
+import io.weft.node.destination.ClientIdentity;
+import io.weft.node.destination.RefusedException;
+import io.weft.node.memory.MemoryUse;
+import io.weft.node.topic.SubscriberCursor;
+import io.weft.node.turn.ConnectionWriter;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The node's side of one connection. Whatever goes wrong with it ends it alone. For the node's
+ * thread.
+ */
+public final class ClientConnection {
+  private static final Logger LOG = System.getLogger("io.weft.node");
+
+  /** Answers that a client may leave unread, beyond one message. */
+  private static final int UNREAD_LIMIT = 16 << 20;
+
+  /** About the heap that a connection takes, and each thing that it has. */
+  private static final int CONNECTION_BYTES = 8 * 1024;
+
+  private static final int SESSION_BYTES = 500;
+  private static final int ROUTE_BYTES = 250;
+  private static final int CONSUMER_BYTES = 600;
+
+  /** How long a client may leave a large message unread while others wait for its memory. */
+  private static final int UNREAD_TICKS = 30;
+
+  /** More bytes in a tick than pings make. The client's next ping may be far behind them. */
+  private static final int STREAMING_BYTES = 1024;
+
+  private static final long QUIET_MILLIS = 500;
+
+  private final ConnectionReader input;
+
+  private final Broker broker;
+  private final NodeLink link;
+  private final Caller caller;
+  private final Runnable onBlocked;
+  private final ConnectionWriter output;
+  private final ConsumerHandler consumers;
+  private final ProducerHandler producers;
+  private final TransactionHandler commits;
+  private final AdminHandler management;
+  private final StatsHandler figures;
+  private final long number;
+  private @Nullable ClientIdentity client;
+
+  /** The node's ticks measure silence, so that a pause of its own is not held against a client. */
+  private long silentTicks;
+
+  private long allowedSilence = 30;
+
+  private long readSinceTick;
+  private long flushedAt;
+  private int unreadTicks;
+  private long charged;
+
+  /** The connection's state is gone, though its link may stay until the client has closed it. */
+  private boolean ended;
+
+  private boolean closed;
+
+  ClientConnection(Broker broker, NodeLink link, Caller caller, Runnable onBlocked) {
+    this.caller = caller;
+    this.broker = broker;
+    this.link = link;
+    this.onBlocked = onBlocked;
+    output = new ConnectionWriter(broker.scheduler, broker.account, this::flush);
+    consumers = new ConsumerHandler(broker.destinations, link, output);
+    producers = new ProducerHandler(broker, output);
+    commits = new TransactionHandler(broker, producers.sessions, consumers);
+    figures = new StatsHandler(broker, caller.account());
+    number = ++broker.peersAccepted;
+    input = new ConnectionReader(broker, producers.largeMessages, onBlocked);
+    management = new AdminHandler(broker);
+  }
+
+  NodeSnapshot.Client describe() {
+    String clientId = client == null ? "" : client.clientId();
+    return new NodeSnapshot.Client(
+        number,
+        caller.account().name(),
+        clientId,
+        caller.address(),
+        link.scheme(),
+        caller.encrypted());
+  }
+
+  Stream<SubscriberCursor> readers() {
+    return consumers.readers();
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /** Handles one batch of frames, and tells whether any bytes moved. */
+  public boolean poll() {
+    if (closed || endIfRevoked()) {
+      return false;
+    }
+    try {
+      int moved = input.poll(link);
+      if (moved > 0) {
+        readSinceTick += moved;
+        silentTicks = ended || client == null ? silentTicks : 0;
+        for (FrameKind kind = input.next(); kind != null; kind = closed ? null : input.next()) {
+          handle(kind, input.body());
+        }
+      }
+      return output.flush(link) + moved > 0;
+    } catch (IOException e) {
+      lose(e);
+    } catch (MalformedException e) {
+      expel(e.getMessage());
+    }
+    return true;
+  }
+
+  /** The client reconnects if it may, and all that it had is then checked afresh. */
+  private boolean endIfRevoked() {
+    if (caller.account().isRevoked()) {
+      disconnect("The rights or the password of " + caller.account() + " have changed");
+    }
+    return closed;
+  }
+
+  private void expel(@Nullable String whatItSent) {
+    LOG.log(Level.WARNING, "Closed a connection that sent " + whatItSent);
+    disconnect("The client sent " + whatItSent);
+  }
+
+  /** Asks the link to ring its bell; poll once more before sleeping. */
+  public void arm() {
+    try {
+      // A socket that is not being read would ring without end.
+      if (!input.isWaiting()) {
+        link.arm(!output.isEmpty());
+      } else if (!output.isEmpty()) {
+        link.armForCredit();
+      }
+    } catch (IOException e) {
+      lose(e);
+    }
+  }
+
+  private void handle(FrameKind kind, Decoder frame) {
+    if (ended) {
+      return;
+    }
+    switch (kind) {
+      case SEND -> producers.send(frame, client());
+      case LARGE_MESSAGE -> producers.announce(frame, client());
+      case FRAGMENT -> producers.fragment(frame);
+      case ACK ->
+          consumers.queueConsumer(frame.getInt()).acknowledge(frame.getLong(), frame.getInt());
+      case FETCH ->
+          consumers.reader(frame.getInt()).fetch(frame.getLong(), frame.getLong(), frame.getLong());
+      case CALL -> call(frame.getInt(), frame.remaining(), Request.CODEC.read(frame));
+      default -> throw new MalformedException("a " + kind + " frame, which only a node sends");
+    }
+  }
+
+  private ClientIdentity client() {
+    if (client == null) {
+      throw new MalformedException("a frame before it opened the connection");
+    }
+    return client;
+  }
+
+  private void call(int call, int size, Request request) {
+    if (output.isIgnored()) {
+      throw new MalformedException("call after call, and did not read the answers");
+    }
+    Consumer<Reply> answer =
+        reply -> {
+          if (call != 0) {
+            output.answer(call, reply);
+          }
+        };
+    try {
+      if (request instanceof Request.Open open && client == null) {
+        open(open);
+        broker.store.whenStillLeading(
+            () ->
+                answer.accept(
+                    broker.terms.forUser(
+                        caller.account().name(), broker.scheduler.host().millis())));
+      } else {
+        checkVisit(request);
+        broker.gate.checkFrame(request, size);
+        broker.gate.check(request, client());
+        handle(request, client(), answer);
+      }
+    } catch (RefusedException refusal) {
+      answer.accept(refusal.toReply());
+    }
+    recount();
+  }
+
+  private void recount() {
+    long bytes =
+        ended
+            ? 0
+            : CONNECTION_BYTES
+                + (long) producers.sessions.size() * SESSION_BYTES
+                + (long) producers.countRoutes() * ROUTE_BYTES
+                + (long) consumers.count() * CONSUMER_BYTES;
+    if (bytes != charged) {
+      broker.account.charge(MemoryUse.CONNECTIONS, bytes - charged);
+      charged = bytes;
+      broker.recount();
+    }
+  }
+
+  private void checkVisit(Request request) throws RefusedException {
+    if (broker.isStandingBy()
+        && !(request instanceof Request.Watching
+            || request instanceof Request.Ping
+            || request instanceof Request.Sync
+            || request instanceof Request.Goodbye)) {
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE, "This replica does not lead, and only gives figures");
+    }
+  }
+
+  private void open(Request.Open open) throws RefusedException {
+    ClientIdentity opened = ClientIdentity.of(open.origin(), caller.account());
+    ClientConnection earlier = broker.byOrigin.get(opened.id());
+    if (earlier != null) {
+      earlier.close();
+    }
+    broker.gate.checkConnections(broker.byOrigin.size() + 1);
+    broker.byOrigin.put(opened.id(), this);
+    broker.temporaries.arrive(opened.id());
+    client = opened;
+    output.setLargeSize(open.largeSize());
+    allowedSilence = Math.max(1, open.silenceMillis() / 1000) + 1;
+  }
+
+  private void handle(Request request, ClientIdentity sender, Consumer<Reply> answer)
+      throws RefusedException {
+    if (request instanceof Request.Receiving receiving) {
+      consumers.handle(receiving, sender, answer);
+    } else if (request instanceof Request.Sending sending) {
+      producers.handle(sending, sender, answer);
+    } else if (request instanceof Request.Transacting transacting) {
+      commits.handle(transacting, sender, answer);
+    } else if (request instanceof Request.Managing managing) {
+      management.handle(managing, sender, answer);
+    } else if (request instanceof Request.Regroup change) {
+      answer.accept(management.regroup(change, sender));
+    } else if (request instanceof Request.Ping) {
+      answer.accept(new Reply.Time(broker.scheduler.host().millis()));
+    } else if (request instanceof Request.Lags) {
+      answer.accept(StatsHandler.lags(consumers.readers(), producers.destinations(), sender.id()));
+    } else if (request instanceof Request.Watching watching) {
+      figures.handle(watching, answer);
+    } else if (handleDurably(request, sender)) {
+      broker.store.whenSynced(() -> answer.accept(Reply.DONE));
+    } else {
+      handleAtOnce(request, sender);
+      answer.accept(Reply.DONE);
+    }
+  }
+
+  /** Carries out the calls whose answers wait for a sync, and tells whether this was one. */
+  private boolean handleDurably(Request request, ClientIdentity sender) throws RefusedException {
+    if (request instanceof Request.Unsubscribe unsubscribe) {
+      broker.destinations.subscriptions().unsubscribe(sender, unsubscribe.name());
+    } else if (request instanceof Request.Goodbye) {
+      end(true);
+      broker.destinations.context().withdrawExposures();
+    } else {
+      return request instanceof Request.Sync;
+    }
+    return true;
+  }
+
+  private void handleAtOnce(Request request, ClientIdentity sender) throws RefusedException {
+    if (request instanceof Request.ClaimClientId claim) {
+      claim(sender, claim.clientId());
+    } else if (request instanceof Request.CreateTemporary create) {
+      broker.temporaries.create(create.address(), sender.id());
+    } else if (request instanceof Request.DeleteTemporary delete) {
+      broker.temporaries.delete(delete.address(), sender.id());
+    } else {
+      throw new MalformedException("a second opening");
+    }
+  }
+
+  private void claim(ClientIdentity sender, String clientId) throws RefusedException {
+    if (!sender.clientId().isEmpty()
+        || clientId.isEmpty()
+        || clientId.length() > Address.LONGEST_NAME) {
+      throw new MalformedException("a second, empty or overlong client id");
+    }
+    if (!broker.clientIds.add(clientId)) {
+      throw new RefusedException(
+          ErrorCode.INVALID_CLIENT_ID,
+          "Another connection has the client id " + Printable.quote(clientId));
+    }
+    client = sender.withClientId(clientId);
+  }
+
+  private void flush() {
+    if (closed) {
+      return;
+    }
+    try {
+      producers.writeConfirmations();
+      flushedAt = output.flush(link) > 0 ? broker.scheduler.now() : flushedAt;
+      if (output.pending() > (long) UNREAD_LIMIT + broker.terms.maxMessageSize()) {
+        lose(new IOException("it does not read its answers"));
+      } else if (!output.isEmpty()) {
+        onBlocked.run();
+      }
+    } catch (IOException e) {
+      // Frames that the client sent before it went are still to be read; that read ends it.
+      onBlocked.run();
+    }
+  }
+
+  void tick() {
+    output.trim();
+    if (endIfRevoked()) {
+      return;
+    }
+    boolean isUploadUnanswered =
+        readSinceTick >= STREAMING_BYTES
+            && client != null
+            && !ended
+            && broker.scheduler.now() - flushedAt >= QUIET_MILLIS;
+    readSinceTick = 0;
+    unreadTicks = output.takeIsStuck() && broker.account.isContended() ? unreadTicks + 1 : 0;
+    if (unreadTicks > UNREAD_TICKS) {
+      LOG.log(
+          Level.WARNING,
+          "Closed a connection that left a large message unread for "
+              + UNREAD_TICKS
+              + " seconds, while others waited for its memory");
+      close();
+    } else if (!input.tick()) {
+      expel(ConnectionReader.TOO_SLOW);
+    } else if (input.isWaiting() || isUploadUnanswered) {
+      // Its heartbeats are stuck behind its messages, so it would take the node for dead.
+      if (output.isEmpty()) {
+        tell(new Reply.Queued());
+      }
+    } else if (++silentTicks > allowedSilence) {
+      LOG.log(Level.INFO, "Closed a connection that was silent for " + allowedSilence + " seconds");
+      close();
+    }
+  }
+
+  void tell(Reply news) {
+    output.write().answer(0, news);
+  }
+
+  /** Tells the client why, if its link has room, and closes it. */
+  void disconnect(String reason) {
+    tell(new Reply.Disconnected(reason));
+    flush();
+    close();
+  }
+
+  private void lose(IOException cause) {
+    if (!ended) {
+      LOG.log(
+          Level.DEBUG,
+          () -> "Lost a connection over " + link.scheme() + ": " + Printable.reason(cause));
+    }
+    close();
+  }
+
+  private void close() {
+    if (!closed) {
+      closed = true;
+      link.close();
+      input.close();
+      end(false);
+      output.close();
+      broker.peers.remove(this);
+    }
+  }
+
+  private void end(boolean clean) {
+    if (!ended) {
+      ended = true;
+      consumers.close(clean);
+      producers.close(clean);
+      if (client != null) {
+        if (!clean) {
+          broker.branches.lose(client.id());
+        } else {
+          broker.destinations.subscriptions().stopAwaiting(client.id());
+        }
+        broker.temporaries.leave(client.id(), clean);
+        broker.byOrigin.remove(client.id());
+        broker.clientIds.remove(client.clientId());
+      }
+      recount();
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package io.weft.node.broker;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameReader;
+import io.weft.core.protocol.LargeMessageAssembler;
+import io.weft.core.transport.Link;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one connection's frames, within the node's budget for {@link InboundMemory}. */
+final class ConnectionReader {
+  /** While others wait, a message must grow by so many bytes in so many ticks. */
+  private static final int LEAST_PROGRESS = 16 * 1024;
+
+  private static final int PATIENCE_TICKS = 5;
+
+  static final String TOO_SLOW =
+      "a large message at less than 16 KiB in 5 seconds, while others waited for its memory";
+
+  private final FrameReader reader = new FrameReader();
+  private final ByteBuffer noRoom = ByteBuffer.allocate(0);
+  private final LargeMessageAssembler largeMessages;
+  private final InboundMemory inboundMemory;
+  private final InboundMemory.Share share;
+  private boolean frugal;
+  private boolean tookFrame;
+  private int largeMessagesTaken;
+  private long progress;
+  private int slowTicks;
+
+  /** {@code wake} runs when the link, which was not being read, is to be polled again. */
+  ConnectionReader(Broker broker, LargeMessageAssembler largeMessages, Runnable wake) {
+    this.largeMessages = largeMessages;
+    inboundMemory = broker.inboundMemory;
+    share = inboundMemory.new Share(wake);
+    reader.allowMessagesOf(broker.terms.maxMessageSize());
+  }
+
+  /** Takes in a batch, if it may, and returns its size. Call {@link #next} until null after one. */
+  int poll(Link link) throws IOException {
+    if (isAmidMessage() && !share.ask(reader.wanted() + (long) largeMessages.wanted())) {
+      // Credit for the other direction comes only by polling.
+      return link.poll(noRoom);
+    }
+    frugal = inboundMemory.isShort();
+    largeMessages.setFrugal(frugal);
+    try {
+      int moved = reader.poll(link, frugal && largeMessages.wanted() == 0);
+      progress += largeMessages.wanted() == 0 ? moved : 0;
+      share.hold(held(), false);
+      return moved;
+    } catch (OutOfMemoryError e) {
+      // Only the reader's buffer was growing, so the rest of the node is sound.
+      throw new MalformedException("a message that the node's heap has no room for");
+    }
+  }
+
+  private boolean isAmidMessage() {
+    return reader.isAmidLongFrame() || largeMessages.wanted() > 0;
+  }
+
+  private long held() {
+    return reader.held() + (long) largeMessages.held();
+  }
+
+  @Nullable FrameKind next() {
+    FrameKind kind = reader.next();
+    if (kind == null) {
+      endBatch();
+    } else {
+      tookFrame = true;
+      progress += kind == FrameKind.FRAGMENT ? reader.body().remaining() : 0;
+    }
+    return kind;
+  }
+
+  Decoder body() {
+    return reader.body();
+  }
+
+  private void endBatch() {
+    boolean finished =
+        largeMessages.taken() != largeMessagesTaken || (tookFrame && largeMessages.wanted() == 0);
+    largeMessagesTaken = largeMessages.taken();
+    tookFrame = false;
+    slowTicks = finished ? 0 : slowTicks;
+    if ((frugal || inboundMemory.isContended() || inboundMemory.isTooLargeToKeep(reader.held()))
+        && largeMessages.wanted() == 0) {
+      reader.shrink();
+    }
+    share.hold(held(), finished);
+  }
+
+  /** Whether the link is not being read. */
+  boolean isWaiting() {
+    return share.isWaiting();
+  }
+
+  /** Housekeeping, about once a second. False if the connection is {@link #TOO_SLOW}. */
+  boolean tick() {
+    reader.trim();
+    share.hold(held(), false);
+    if (progress >= LEAST_PROGRESS || !share.isInTheWay() || isWaiting() || !isAmidMessage()) {
+      progress = 0;
+      slowTicks = 0;
+      return true;
+    }
+    return ++slowTicks < PATIENCE_TICKS;
+  }
+
+  /** Frees the memory at once, since timers and jobs may refer to the connection for long. */
+  void close() {
+    reader.discard();
+
+    share.close();
+  }
+}

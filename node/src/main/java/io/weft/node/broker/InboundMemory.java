@@ -1,0 +1,167 @@
+package io.weft.node.broker;
+
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.MemoryUse;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The memory for frames and large messages that have arrived in part. A connection whose message
+ * does not fit is not read until it does. One at a time, in the order of asking, is favoured with
+ * the account's reserve, so parts of messages can never keep each other from becoming whole.
+ */
+final class InboundMemory {
+  /** A frame up to this size does not wait for the disk, or for a full account to drain. */
+  private static final int ORDINARY = 256 * 1024;
+
+  private final Set<Share> waiting = new LinkedHashSet<>();
+  private final Runnable wakeWhoCanGoOn = this::wakeWhoCanGoOn;
+  private final MemoryAccount account;
+  private final long limit;
+  private @Nullable Share favoured;
+
+  /** What the favoured connection has of the reserve. */
+  private long reserved;
+
+  /** Someone waits for the account, which does not say when it has room again. */
+  private boolean awaitsAccount;
+
+  InboundMemory(MemoryAccount account, long limit) {
+    this.account = account;
+    this.limit = limit;
+  }
+
+  /** What all but the favoured connection hold. */
+  private long used() {
+    return account.used(MemoryUse.ARRIVING);
+  }
+
+  /** Whether buffers should be no larger than they must. */
+  boolean isShort() {
+    return used() > limit / 2 || account.free() < limit / 2;
+  }
+
+  /** Whether a buffer of this size is to be given back as soon as its frame has been handled. */
+  boolean isTooLargeToKeep(int bytes) {
+    return bytes > account.heap() / 64;
+  }
+
+  boolean isContended() {
+    return !waiting.isEmpty();
+  }
+
+  /** Call it at the end of each turn. */
+  void endTurn() {
+    if (awaitsAccount && account.isDiskKeepingUp() && account.free() > 0) {
+      wakeWhoCanGoOn();
+    }
+  }
+
+  private void wakeWhoCanGoOn() {
+    awaitsAccount = false;
+    boolean isFirst = true;
+    for (Share each : waiting.isEmpty() ? List.<Share>of() : List.copyOf(waiting)) {
+      if (each.tryAdmit(isFirst)) {
+        waiting.remove(each);
+        each.waits = false;
+        each.wake.run();
+      } else {
+        isFirst = false;
+      }
+    }
+  }
+
+  private void reserve(long bytes) {
+    account.charge(MemoryUse.RESERVED, -reserved);
+    account.charge(MemoryUse.RESERVED, bytes);
+    reserved = bytes;
+  }
+
+  /** One connection's part. */
+  final class Share {
+    private final Runnable wake;
+    private long held;
+    private long wanted;
+    private boolean waits;
+
+    /** {@code wake} runs at the end of each wait. */
+    Share(Runnable wake) {
+      this.wake = wake;
+    }
+
+    /** Whether it may go on towards holding so many bytes. If not, it waits. */
+    boolean ask(long bytes) {
+      wanted = bytes;
+      if (!waits && !tryAdmit(waiting.isEmpty())) {
+        waits = true;
+        waiting.add(this);
+      }
+      return !waits;
+    }
+
+    private boolean tryAdmit(boolean isFirst) {
+      // Its array is copied as it grows, and once more by the journal or a topic's log.
+      long copies = 2 * wanted;
+      if (equals(favoured)) {
+        reserve(Math.max(reserved, copies));
+        return true;
+      }
+      if (wanted <= held || fits()) {
+        return true;
+      }
+      if (favoured != null || !isFirst || !account.admits(copies, wakeWhoCanGoOn)) {
+        return false;
+      }
+      favoured = this;
+      account.charge(MemoryUse.ARRIVING, -held);
+      reserve(copies);
+      return true;
+    }
+
+    private boolean fits() {
+      if (used() + wanted - held > limit) {
+        return false;
+      }
+      boolean hasRoom =
+          wanted <= ORDINARY || (account.isDiskKeepingUp() && account.unlent() >= wanted - held);
+      awaitsAccount |= !hasRoom;
+      return hasRoom;
+    }
+
+    boolean isWaiting() {
+      return waits;
+    }
+
+    /** Whether anything waits for the memory that it has. */
+    boolean isInTheWay() {
+      return isContended() || (equals(favoured) && account.isContended());
+    }
+
+    /** Says what it holds now, and whether the message that it asked for is out of the way. */
+    void hold(long bytes, boolean finished) {
+      boolean freed = bytes < held;
+      if (!equals(favoured)) {
+        account.charge(MemoryUse.ARRIVING, bytes - held);
+      } else if (finished) {
+        favoured = null;
+        reserve(0);
+        account.charge(MemoryUse.ARRIVING, bytes);
+        freed = true;
+      }
+      held = bytes;
+      if (freed) {
+        wakeWhoCanGoOn();
+      }
+    }
+
+    void close() {
+      boolean waited = waiting.remove(this);
+      hold(0, true);
+      if (waited) {
+        wakeWhoCanGoOn();
+      }
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package io.weft.node.broker;
+
+import io.weft.core.codec.MalformedException;
+import io.weft.core.message.Envelope;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.Reply;
+import io.weft.node.destination.Destination;
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.store.Store;
+import io.weft.node.turn.ConnectionWriter;
+import io.weft.node.turn.Scheduler;
+import java.util.Arrays;
+
+/** One connection's way to one destination, and the bytes that it may still send there. */
+final class InboundRoute {
+  final Destination destination;
+
+  /** A shorter wait for credit is ordinary flow control. */
+  private static final long STUCK_MILLIS = 3000;
+
+  private final int id;
+  private final byte[] header;
+  private final ConnectionWriter output;
+  private final ProducerCredits producerCredits;
+  private final Store store;
+  private final MemoryAccount account;
+  private final Scheduler scheduler;
+  private final Runnable onDeletion = this::onDeletion;
+  private int window = ProducerCredits.SMALLEST;
+  private long credit;
+  private long heldSince;
+  private boolean starved;
+  private boolean journalled;
+  private boolean bound = true;
+  private boolean closed;
+
+  /** Large messages that are arriving for it. */
+  private int holds;
+
+  /** {@code header} is how each message must go on after its envelope. */
+  InboundRoute(
+      int id, Destination destination, byte[] header, ConnectionWriter output, Broker broker) {
+    this.header = header;
+    this.id = id;
+    this.destination = destination;
+    this.output = output;
+    producerCredits = broker.producerCredits;
+    store = broker.store;
+    account = broker.account;
+    scheduler = broker.scheduler;
+    destination.retain();
+    destination.watch(onDeletion);
+    topUp();
+  }
+
+  private void onDeletion() {
+    output.write().answer(0, new Reply.RouteClosed(id));
+  }
+
+  /** Keeps a user from making a message look as if it had been sent where they may not send. */
+  void checkDestination(byte[] bytes, int offset, int length) {
+    int start = offset + Envelope.SIZE;
+    int end = Math.min(start + header.length, offset + length);
+    if (header.length > 0 && !Arrays.equals(bytes, start, end, header, 0, header.length)) {
+      throw new MalformedException("a message that names another destination than its route");
+    }
+  }
+
+  /** Any allowance at all admits one whole message. */
+  void spend(int length) {
+    if (credit <= 0) {
+      throw new MalformedException("a send to " + destination.address() + " beyond its allowance");
+    }
+    credit -= FrameKind.cost(length);
+  }
+
+  /** Renews the allowance once half of it has gone, or as soon after as there is room. */
+  void renew(boolean lastWasJournalled) {
+    journalled |= lastWasJournalled;
+    if (credit <= window / 2 && !starved) {
+      window = producerCredits.widen(window);
+      topUp();
+    }
+  }
+
+  /** Keeps the destination for a large message whose allowance has been spent. */
+  void hold() {
+    // Only the first is renewed before it has arrived, or many could pass a destination's limit.
+    if (holds++ == 0) {
+      renew(false);
+    }
+  }
+
+  void letGo(boolean wasJournalled) {
+    holds--;
+    if (bound) {
+      renew(wasJournalled);
+    } else if (holds == 0) {
+      close();
+    }
+  }
+
+  /** Ends the route for the client, whose id for it is free from now on. */
+  void unbind() {
+    bound = false;
+    producerCredits.close(this, window);
+    destination.unwatch(onDeletion);
+    if (holds == 0) {
+      close();
+    }
+  }
+
+  boolean isGone() {
+    return closed;
+  }
+
+  private void topUp() {
+    heldSince = scheduler.now();
+    if (!tryTopUp()) {
+      ProcessMetric.PRODUCER_STALLS.add(hasRoom() ? 0 : 1);
+      // Each turn looks at the starved, so there need only be one.
+      scheduler.stayAwake();
+      starved = true;
+      producerCredits.starve(this);
+    }
+  }
+
+  private boolean hasRoom() {
+    return destination.hasRoom()
+        && (!journalled || (store.isKeepingUp() && account.isDiskKeepingUp()));
+  }
+
+  /** For a route that is starved. */
+  void warnIfStuck() {
+    if (scheduler.now() - heldSince >= STUCK_MILLIS && !destination.hasRoom()) {
+      destination.warnOfFull("Senders wait", destination::whyFull);
+    }
+  }
+
+  /** Only a route with a wide window gives way, since only it can run far ahead. */
+  private boolean givesWay() {
+    return window == ProducerCredits.LARGEST
+        && scheduler.isRecent(heldSince)
+        && destination.isCatchingUp();
+  }
+
+  boolean tryTopUp() {
+    if (!hasRoom() || givesWay()) {
+      return false;
+    }
+    output.write().credit(id, (int) (window - credit));
+    credit = window;
+    starved = false;
+    journalled = false;
+    return true;
+  }
+
+  void close() {
+    if (bound) {
+      unbind();
+    }
+    if (!closed) {
+      closed = true;
+      destination.release();
+    }
+  }
+}

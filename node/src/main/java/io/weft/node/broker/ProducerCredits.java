@@ -1,0 +1,58 @@
+package io.weft.node.broker;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The node's budget for bytes that producers may send without asking again. */
+final class ProducerCredits {
+  /** Every route may have this much, whatever the budget says. */
+  static final int SMALLEST = 8 * 1024;
+
+  static final int LARGEST = 1 << 20;
+
+  private final List<InboundRoute> starved = new ArrayList<>();
+  private long left;
+
+  ProducerCredits(long budget) {
+    left = budget;
+  }
+
+  /** The next size of a window that is being used up. */
+  int widen(int window) {
+    if (window >= LARGEST || left < window) {
+      return window;
+    }
+    left -= window;
+    return 2 * window;
+  }
+
+  void close(InboundRoute route, int window) {
+    left += window - SMALLEST;
+    starved.remove(route);
+  }
+
+  void starve(InboundRoute route) {
+    starved.add(route);
+  }
+
+  /** Housekeeping, about once a second. */
+  void tick() {
+    starved.forEach(InboundRoute::warnIfStuck);
+  }
+
+  /** Tops up the routes whose destinations have room again, and tells whether there were any. */
+  boolean feedStarved() {
+    int kept = 0;
+    int count = starved.size();
+    for (int i = 0; i < count; i++) {
+      InboundRoute route = starved.get(i);
+      if (!route.tryTopUp()) {
+        starved.set(kept++, route);
+      }
+    }
+    while (starved.size() > kept) {
+      starved.remove(starved.size() - 1);
+    }
+    return kept < count;
+  }
+}

@@ -1,0 +1,322 @@
+package io.weft.node.broker;
+
+import io.weft.core.access.Right;
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.Encoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.message.Envelope;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.IdTable;
+import io.weft.core.protocol.LargeMessageAssembler;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.node.destination.ClientIdentity;
+import io.weft.node.destination.Destination;
+import io.weft.node.destination.Destinations;
+import io.weft.node.destination.RefusedException;
+import io.weft.node.destination.Topic;
+import io.weft.node.queue.StoredMessage;
+import io.weft.node.turn.ConnectionWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's sessions and routes: all that it sends. */
+final class ProducerHandler {
+  static final String DISK_FULL =
+      "The node's disk, or its diskLimit, has no room for more persistent messages";
+
+  private static final String MEMORY_FULL =
+      "The node's heap, or its memoryLimit, has no room for more messages";
+
+  final IdTable<ClientSession> sessions = new IdTable<>("session");
+  private final IdTable<InboundRoute> routes = new IdTable<>("route");
+
+  /** Routes that the client has closed, which a large message may still be using. */
+  private final List<InboundRoute> unbound = new ArrayList<>();
+
+  /** Sessions with confirmations that no one is waiting for, which ride on other frames. */
+  private final List<ClientSession> owed = new ArrayList<>();
+
+  final LargeMessageAssembler largeMessages;
+  private final Broker broker;
+  private final ConnectionWriter output;
+
+  ProducerHandler(Broker broker, ConnectionWriter output) {
+    this.broker = broker;
+    this.output = output;
+    largeMessages = new LargeMessageAssembler(broker.heap::lend);
+  }
+
+  /** Takes in a {@code SEND} frame. */
+  void send(Decoder frame, ClientIdentity sender) {
+    ClientSession session = sessions.get(frame.getInt());
+    InboundRoute route = routes.get(frame.getInt());
+    int flags = frame.getByte();
+    byte[] bytes = frame.array();
+    int offset = frame.position();
+    int length = frame.remaining();
+    route.spend(length);
+    check(bytes, offset, length);
+    route.checkDestination(bytes, offset, length);
+    if (flags == 0
+        && route.destination instanceof Topic topic
+        && topic.needsOnlyLog(bytes, offset)) {
+      long sequence = Envelope.sequence(bytes, offset);
+      if (isNext(session, sequence, false)) {
+        topic.appendToLog(bytes, offset, length, sender.origin());
+        confirm(session, sequence, false, false);
+      }
+      route.renew(false);
+    } else {
+      StoredMessage message = store(session, flags, bytes, offset, length);
+      route.renew(
+          message != null && take(session, route.destination, flags, message, sender, false));
+    }
+  }
+
+  /** Copies a message out of its frame. Failing that, it is sent again or its transaction fails. */
+  private @Nullable StoredMessage store(
+      ClientSession session, int flags, byte[] bytes, int offset, int length) {
+    try {
+      return broker.heap.store(bytes, offset, length);
+    } catch (OutOfMemoryError e) {
+      // Only the copy was being made, so the node is sound.
+      broker.heap.dropEvictable();
+      if ((flags & FrameKind.TRANSACTED) != 0) {
+        session.work().doom("the node's heap had no room for one of its sends");
+      } else {
+        stall(session, MEMORY_FULL);
+      }
+      return null;
+    }
+  }
+
+  /** Tells whether a send is to be taken, and if so counts it as taken. */
+  private boolean isNext(ClientSession session, long sequence, boolean journalled) {
+    if (session.stalled || sequence <= session.producerSequence.sequence()) {
+      return false;
+    }
+    broker.store.sequences().advance(session.producerSequence, sequence, journalled);
+    return true;
+  }
+
+  /** Takes in a {@code LARGE_MESSAGE} frame. Its route goes on serving other sessions meanwhile. */
+  void announce(Decoder frame, ClientIdentity sender) {
+    int length = LargeMessageAssembler.readLength(frame, broker.terms.maxMessageSize());
+    ClientSession session = sessions.get(frame.getInt());
+    InboundRoute route = routes.get(frame.getInt());
+    int flags = frame.getByte();
+    if (session.receivingLargeMessage) {
+      throw new MalformedException("two large messages of one session at once");
+    }
+    route.spend(length);
+    route.hold();
+    session.receivingLargeMessage = true;
+    long breaks = session.breaks;
+    largeMessages.expect(
+        length,
+        whole -> {
+          session.receivingLargeMessage = false;
+          check(whole, 0, length);
+          route.checkDestination(whole, 0, length);
+          route.letGo(
+              !session.closed
+                  && take(
+                      session,
+                      route.destination,
+                      flags,
+                      broker.heap.adopt(whole, length),
+                      sender,
+                      session.breaks != breaks));
+        });
+  }
+
+  /** Takes in a {@code FRAGMENT} frame. */
+  void fragment(Decoder frame) {
+    largeMessages.onFragment(frame);
+  }
+
+  /**
+   * Takes over a message, and tells whether it needed the journal.
+   *
+   * @param late whether the transaction that it was sent in, if any, has ended since
+   */
+  private boolean take(
+      ClientSession session,
+      Destination destination,
+      int flags,
+      StoredMessage message,
+      ClientIdentity sender,
+      boolean late) {
+    boolean transacted = (flags & FrameKind.TRANSACTED) != 0;
+    boolean journalled = !transacted && broker.publisher.needsJournal(message);
+    if (journalled && !broker.store.hasRoomFor(message.footprint())) {
+      stall(session, DISK_FULL);
+    } else if (!transacted && broker.heap.isOverrunBefore(message)) {
+      stall(session, MEMORY_FULL);
+    }
+    long sequence = Envelope.sequence(message.bytes(), 0);
+    boolean awaited = (flags & FrameKind.CONFIRMED) != 0;
+    if (isNext(session, sequence, journalled)) {
+
+      if (destination.isDeleted()) {
+        reject(session, sequence, destination, awaited);
+      } else if (!transacted) {
+        broker.publisher.publish(destination, message, sender, false);
+      } else if (!late) {
+        session.stage(destination, message, sender);
+      }
+      confirm(session, sequence, journalled, awaited);
+    } else if (transacted && session.stalled && !late) {
+      // The client sends no transacted message again, so the transaction cannot be whole.
+      session
+          .work()
+          .doom("the node dropped one of its sends while an earlier send waited for room");
+    }
+    broker.heap.release(message);
+    return journalled;
+  }
+
+  private void stall(ClientSession session, String reason) {
+    if (!session.stalled) {
+      session.stalled = true;
+      output.write().answer(0, new Reply.Stalled(session.id, reason));
+    }
+  }
+
+  private void reject(ClientSession session, long sequence, Destination deleted, boolean awaited) {
+    if (awaited) {
+      output
+          .write()
+          .answer(
+              0,
+              new Reply.SendRejected(
+                  session.id, sequence, Destinations.deleted(deleted.address()).toReply()));
+    }
+  }
+
+  private void confirm(ClientSession session, long sequence, boolean journalled, boolean awaited) {
+    if (journalled || (awaited && session.isAwaitingSync())) {
+      session.awaitSync(sequence);
+      broker.store.whenSynced(session.onSynced);
+    } else if (!session.isAwaitingSync()) {
+      markSafe(session, sequence, awaited);
+    }
+  }
+
+  private void markSafe(ClientSession session, long sequence, boolean awaited) {
+    if (session.told == session.safe) {
+      owed.add(session);
+    }
+    session.safe = sequence;
+    if (awaited) {
+      output.write();
+    }
+  }
+
+  /** Called when frames are about to leave anyway. */
+  void writeConfirmations() {
+    for (int i = 0; i < owed.size(); i++) {
+      ClientSession session = owed.get(i);
+      if (!session.closed) {
+        output.append().confirm(session.id, session.safe);
+      }
+      session.told = session.safe;
+    }
+    owed.clear();
+  }
+
+  private void check(byte[] bytes, int offset, int length) {
+    if (length > broker.terms.maxMessageSize()) {
+      throw new MalformedException(
+          "a message of " + length + " bytes, which is past maxMessageSize");
+    }
+    Envelope.check(bytes, offset, length);
+    if (Envelope.bodyOffset(bytes, offset) > broker.terms.limits().propertiesSize()) {
+      throw new MalformedException("a message whose properties are past maxPropertiesSize");
+    }
+  }
+
+  /** Carries out a call, and answers it now or after a sync. */
+  void handle(Request.Sending request, ClientIdentity sender, Consumer<Reply> answer)
+      throws RefusedException {
+    if (request instanceof Request.OpenSession open) {
+      sessions.checkFree(open.session());
+      sessions.put(
+          open.session(),
+          new ClientSession(
+              open.session(),
+              broker.store.sequences().open(ClientIdentity.own(open.name(), sender.account())),
+              new Transaction(broker),
+              (session, sequence) -> markSafe(session, sequence, true)));
+    } else if (request instanceof Request.Resume resume) {
+      ClientSession session = sessions.get(resume.session());
+      session.stalled = false;
+      Reply taken = broker.store.sequences().describe(session.producerSequence);
+      broker.store.whenSynced(() -> answer.accept(taken));
+      return;
+    } else if (request instanceof Request.CloseSession close) {
+      close(sessions.remove(close.session()), true);
+    } else if (request instanceof Request.Bind bind) {
+      routes.checkFree(bind.route());
+      Encoder header = new Encoder(0);
+      if (!sender.account().hasEverywhere(Right.SEND)) {
+        bind.address().write(header);
+      }
+      Destination destination = broker.destinations.find(bind.address());
+      routes.put(
+          bind.route(),
+          new InboundRoute(bind.route(), destination, header.toArray(), output, broker));
+    } else if (request instanceof Request.Unbind unbind) {
+      InboundRoute route = routes.remove(unbind.route());
+      unbound.removeIf(InboundRoute::isGone);
+      route.unbind();
+      unbound.add(route);
+    } else if (request instanceof Request.DeadLetter letter) {
+      deadLetter(letter, sender);
+      broker.store.whenSynced(() -> answer.accept(Reply.DONE));
+      return;
+    }
+    answer.accept(Reply.DONE);
+  }
+
+  private void deadLetter(Request.DeadLetter letter, ClientIdentity sender)
+      throws RefusedException {
+    check(letter.message(), 0, letter.message().length);
+    StoredMessage message = broker.heap.take(letter.message(), 0, letter.message().length);
+    try {
+      broker
+          .destinations
+          .deadLetters()
+          .handIn(letter.from(), letter.number() + " of " + sender.id(), message);
+    } finally {
+      broker.heap.release(message);
+    }
+  }
+
+  private void close(ClientSession session, boolean clean) {
+    session.closed = true;
+    session.local.rollback();
+    XaBranch.abandonAll(session, clean);
+    broker.store.sequences().close(session.producerSequence, clean);
+  }
+
+  void close(boolean clean) {
+    largeMessages.discard();
+    sessions.all().forEach(session -> close(session, clean));
+    routes.all().forEach(InboundRoute::close);
+    unbound.forEach(InboundRoute::close);
+  }
+
+  int countRoutes() {
+    return routes.size();
+  }
+
+  /** The destinations that it has lately sent to. */
+  Stream<Destination> destinations() {
+    return routes.all().stream().map(route -> route.destination);
+  }
+}

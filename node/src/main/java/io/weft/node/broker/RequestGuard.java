@@ -1,0 +1,205 @@
+package io.weft.node.broker;
+
+import io.weft.core.access.Right;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.message.Address;
+import io.weft.core.message.Envelope;
+import io.weft.core.message.MessageView;
+import io.weft.core.protocol.ConnectionLimits;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SubscriptionSpec;
+import io.weft.core.settings.LimitSettings;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Setting;
+import io.weft.core.settings.Settings;
+import io.weft.node.destination.ClientIdentity;
+import io.weft.node.destination.Destinations;
+import io.weft.node.destination.NamedSubscription;
+import io.weft.node.destination.RefusedException;
+import io.weft.node.memory.MemoryAccount;
+
+/**
+ * Refuses the calls that a user has no right to make, or that would pass a limit, before they have
+ * any effect. A message needs no check of its own: it can only follow a route that was let through.
+ */
+final class RequestGuard {
+  private static final int HEAP_FOR_A_DESTINATION = 8 * 1024;
+  private static final int SPARE_LINKS = 256;
+
+  private final Destinations destinations;
+  private final XaBranches branches;
+  private final ConnectionLimits limits;
+  private final MemoryAccount account;
+  private final long mostConnections;
+  private final long mostDestinations;
+  private final long longestName;
+  private final long longestSelector;
+  private final long largestFrame;
+
+  RequestGuard(
+      Settings settings, MemoryAccount account, Destinations destinations, XaBranches branches) {
+    this.account = account;
+    this.destinations = destinations;
+    this.branches = branches;
+    limits = ConnectionLimits.of(settings);
+    mostConnections = settings.get(LimitSettings.MAX_CONNECTIONS);
+    long given = settings.get(LimitSettings.MAX_DESTINATIONS);
+    mostDestinations = given > 0 ? given : account.heap() / HEAP_FOR_A_DESTINATION;
+    longestName = settings.get(LimitSettings.MAX_NAME_LENGTH);
+    longestSelector = settings.get(LimitSettings.MAX_SELECTOR_LENGTH);
+    largestFrame = settings.get(LimitSettings.MAX_FRAME_SIZE);
+  }
+
+  void checkConnections(int count) throws RefusedException {
+    atMost(count, mostConnections, LimitSettings.MAX_CONNECTIONS, "connections");
+    checkHeap("connection", account.heap() / 64);
+  }
+
+  /** {@code overdraft} lets those who come to consume into a node that backlogs have filled. */
+  private void checkHeap(String what, long overdraft) throws RefusedException {
+    if (account.freeOfBacklog() < -overdraft) {
+      throw new RefusedException(
+          ErrorCode.LIMIT,
+          "The node's heap of "
+              + Printable.size(account.heap())
+              + " has no room for another "
+              + what
+              + ". Close or consume some, or give the node a larger heap (-Xmx)");
+    }
+  }
+
+  /** Links have room beyond the connections, for those that replace one or are being told no. */
+  boolean isSwamped(int links) {
+    return links > mostConnections + SPARE_LINKS;
+  }
+
+  void checkFrame(Request request, int size) throws RefusedException {
+    if (!(request instanceof Request.DeadLetter)) {
+      atMost(size, largestFrame, LimitSettings.MAX_FRAME_SIZE, "bytes in a call");
+    }
+  }
+
+  void check(Request request, ClientIdentity sender) throws RefusedException {
+    if (request instanceof Request.Bind bind) {
+      checkUse(sender, Right.SEND, bind.address());
+      checkHeap("producer", account.heap() / 64);
+    } else if (request instanceof Request.Receiving receiving) {
+      checkReceiving(receiving, sender);
+    } else if (request instanceof Request.Transacting transacting) {
+      branches.checkOwner(transacting, sender);
+      if (request instanceof Request.XaStart) {
+        checkHeap("transaction", account.heap() / 64);
+      }
+    } else if (request instanceof Request.OpenSession open && open.session() >= limits.sessions()) {
+      throw new MalformedException("a session past maxSessions");
+    } else if (request instanceof Request.DeadLetter letter) {
+      checkDeadLetter(letter.from(), letter.message(), sender);
+    } else if (request instanceof Request.CreateTemporary create) {
+      checkName(create.address().name());
+      sender.require(Right.CREATE, create.address());
+      checkRoom(destinations.exists(create.address()) ? 0 : 1);
+    } else if (request instanceof Request.Move move && move.create()) {
+      checkUse(sender, Right.MANAGE, new Address(Address.Kind.QUEUE, move.target()));
+    } else if (request instanceof Request.ClaimClientId claim) {
+      checkName(claim.clientId());
+      destinations.subscriptions().checkClientId(sender, claim.clientId());
+    }
+  }
+
+  /** It must not pass for a queue's, which an operator might move back there. */
+  private void checkDeadLetter(Address from, byte[] message, ClientIdentity sender)
+      throws RefusedException {
+    Envelope.check(message, 0, message.length);
+    Address sentTo = new MessageView().wrap(message, 0, message.length).destination();
+    sender.require(Right.CONSUME, from);
+    if (!from.isTopic() || sentTo == null || !sentTo.isTopic()) {
+      throw sender.forbid("may hand in only a topic's message as a dead letter");
+    }
+    if (from.isTemporary() && destinations.exists(from)) {
+      destinations.topicToConsume(from, sender.id());
+    }
+  }
+
+  private void checkReceiving(Request.Receiving request, ClientIdentity sender)
+      throws RefusedException {
+    if (request.consumer() >= limits.consumers()) {
+      throw new MalformedException("a consumer past maxConsumers");
+    }
+    if (request instanceof Request.Consume
+        || request instanceof Request.Subscribe
+        || request instanceof Request.Join) {
+      checkHeap("consumer", account.heap() / 32);
+    }
+    if (request instanceof Request.Consume consume) {
+      checkSelector(consume.selector());
+      checkUse(sender, Right.CONSUME, consume.queue());
+    } else if (request instanceof Request.Subscribe subscribe) {
+      checkUse(sender, Right.CONSUME, subscribe.topic());
+    } else if (request instanceof Request.Join join) {
+      checkJoin(join.name(), join.terms(), sender);
+    }
+  }
+
+  private void checkJoin(String name, SubscriptionSpec terms, ClientIdentity sender)
+      throws RefusedException {
+    checkName(name);
+    checkSelector(terms.selector());
+    checkUse(sender, Right.CONSUME, terms.topic());
+    NamedSubscription existing = destinations.subscriptions().find(sender, name, terms.durable());
+    if (terms.durable() && (existing == null || !existing.terms().equals(terms))) {
+      sender.require(Right.CREATE, terms.topic());
+    }
+    if (existing == null) {
+      checkRoom(destinations.exists(terms.topic()) ? 1 : 2);
+    }
+  }
+
+  /**
+   * A topic holds nothing by itself, so only a queue needs the right to create it. One that a role
+   * spells out does not, since the node forgets a queue whenever it is empty and unused.
+   */
+  private void checkUse(ClientIdentity sender, Right right, Address given) throws RefusedException {
+    checkName(given.name());
+    Address address = Destinations.withoutOptions(given);
+    sender.require(right, address);
+    boolean isNew = !address.isTemporary() && !destinations.exists(address);
+    if ((isNew && !address.isTopic() && !sender.account().names(address))
+        || destinations.wouldChange(given)) {
+      sender.require(Right.CREATE, address);
+    }
+    checkRoom(isNew ? 1 : 0);
+  }
+
+  void checkRoom(int more) throws RefusedException {
+    if (more > 0) {
+      atMost(
+          (long) destinations.count() + more,
+          mostDestinations,
+          LimitSettings.MAX_DESTINATIONS,
+          "destinations and subscriptions");
+      checkHeap("destination", 0);
+    }
+  }
+
+  private void checkName(String name) throws RefusedException {
+    atMost(name.length(), longestName, LimitSettings.MAX_NAME_LENGTH, "characters in a name");
+  }
+
+  void checkSelector(String selector) throws RefusedException {
+    atMost(
+        selector.length(),
+        longestSelector,
+        LimitSettings.MAX_SELECTOR_LENGTH,
+        "characters in a selector");
+  }
+
+  private static void atMost(long count, long limit, Setting<?> setting, String what)
+      throws RefusedException {
+    if (count > limit) {
+      throw new RefusedException(
+          ErrorCode.LIMIT,
+          "The node takes at most " + limit + " " + what + " (" + setting.name() + ")");
+    }
+  }
+}

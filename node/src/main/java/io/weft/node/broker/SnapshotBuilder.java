@@ -1,0 +1,71 @@
+package io.weft.node.broker;
+
+import io.weft.core.metric.NodeMetric;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.NodeSnapshot.Backlog;
+import io.weft.core.protocol.Reply;
+import io.weft.node.destination.Destination;
+import io.weft.node.journal.JournalUsage;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Makes a node's snapshot, on its thread. That takes one look at each destination and subscriber,
+ * and none at their messages; sorting and rights are left to an {@link SnapshotFilter}.
+ */
+public final class SnapshotBuilder {
+  private SnapshotBuilder() {}
+
+  /** Everything, in no order. */
+  public static NodeSnapshot of(Broker broker) {
+    List<Backlog> backlogs = new ArrayList<>();
+    for (Destination destination : broker.destinations.all()) {
+      destination.describe(backlogs);
+    }
+    List<NodeSnapshot.Subscriber> subscribers = new ArrayList<>();
+    List<NodeSnapshot.Client> connections = new ArrayList<>();
+    for (ClientConnection peer : broker.peers) {
+      NodeSnapshot.Client connection = peer.describe();
+      connections.add(connection);
+      peer.readers()
+          .forEach(
+              each ->
+                  subscribers.add(new NodeSnapshot.Subscriber(connection.number(), each.lag(0))));
+    }
+    return new NodeSnapshot(
+        broker.incarnation(),
+        broker.scheduler.now(),
+        backlogs,
+        subscribers,
+        connections,
+        broker.group == null ? List.of() : broker.group.replicas(),
+        metrics(broker, backlogs.size()),
+        NodeSnapshot.Omitted.NOTHING);
+  }
+
+  private static List<Reply.Stat.Figure> metrics(Broker broker, int destinations) {
+    JournalUsage disk = broker.store.usage();
+    List<Reply.Stat.Figure> figures = new ArrayList<>();
+    for (NodeMetric metric : NodeMetric.values()) {
+      long value =
+          switch (metric) {
+            case ACCEPTING -> disk.hasRoom() && !broker.heap.isFull() ? 1 : 0;
+            case CONNECTIONS -> broker.peers.size();
+            case DESTINATIONS -> destinations;
+            case MEMORY_BYTES -> broker.heap.waiting();
+            case MEMORY_LIMIT_BYTES -> broker.heap.limit();
+            case HEAP_BYTES -> broker.account.total();
+            case DISK_BYTES -> disk.bytes();
+            case DISK_LIMIT_BYTES -> disk.limit();
+            case JOURNAL_SYNCS -> disk.syncs();
+            case JOURNAL_SYNC_NANOS -> disk.syncNanos();
+          };
+      figures.add(new Reply.Stat.Figure(metric.name(), value));
+    }
+    for (ProcessMetric metric : ProcessMetric.values()) {
+      figures.add(new Reply.Stat.Figure(metric.name(), metric.get()));
+    }
+    return figures;
+  }
+}

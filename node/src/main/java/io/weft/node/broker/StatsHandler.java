@@ -1,0 +1,86 @@
+package io.weft.node.broker;
+
+import io.weft.core.access.UserAccount;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Lag;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.Printable;
+import io.weft.node.destination.Destination;
+import io.weft.node.destination.RefusedException;
+import io.weft.node.destination.Topic;
+import io.weft.node.topic.SubscriberCursor;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Answers one connection's calls that ask how the node and its subscribers are doing. */
+final class StatsHandler {
+  /** Keeps an answer within a frame, however long the names. */
+  private static final int MOST_SUBSCRIBERS = 500;
+
+  /** Three lists of this many characters and {@link Request.Look#MOST_ROWS} rows fit in a frame. */
+  private static final int MOST_LETTERS = 300_000;
+
+  private final Broker broker;
+  private final UserAccount account;
+  private boolean answering;
+
+  StatsHandler(Broker broker, UserAccount account) {
+    this.broker = broker;
+    this.account = account;
+  }
+
+  /** For a client: its own subscribers, and those that its publishing is leaving behind. */
+  static Reply lags(Stream<SubscriberCursor> own, Stream<Destination> sentTo, long origin) {
+    Stream<SubscriberCursor> audience =
+        sentTo.filter(Topic.class::isInstance).flatMap(each -> ((Topic) each).audienceReaders());
+    return new Reply.Lags(
+        worstFirst(
+            Stream.concat(own, audience)
+                .distinct()
+                .map(reader -> reader.lag(origin))
+                .filter(lag -> lag.behind() || (lag.own() && lag.bytes() > 0))));
+  }
+
+  /** For an operator. The answer is sorted and cut off the node's thread. */
+  void handle(Request.Watching request, Consumer<Reply> answer) throws RefusedException {
+    SnapshotFilter.checkRight(account);
+    if (answering) {
+      throw new RefusedException(
+          ErrorCode.LIMIT, "A connection may ask for one snapshot at a time");
+    }
+    answering = true;
+    NodeSnapshot whole = SnapshotBuilder.of(broker);
+    Consumer<Reply> finish =
+        reply -> {
+          answering = false;
+          answer.accept(reply);
+        };
+    broker
+        .scheduler
+        .host()
+        .offload(
+            () -> reply(request, whole),
+            finish,
+            failure -> finish.accept(new Reply.Failed(ErrorCode.LIMIT, Printable.reason(failure))));
+  }
+
+  private Reply reply(Request.Watching request, NodeSnapshot whole) {
+    if (request instanceof Request.Look look) {
+      int rows = Math.min(look.rows(), Request.Look.MOST_ROWS);
+      return new Reply.Seen(new SnapshotFilter(account, rows, MOST_LETTERS).of(whole));
+    }
+    NodeSnapshot seen = new SnapshotFilter(account, MOST_SUBSCRIBERS).of(whole);
+    return new Reply.Stat(
+        seen.subscribers().stream().map(NodeSnapshot.Subscriber::lag).toList(), seen.metrics());
+  }
+
+  private static List<Lag> worstFirst(Stream<Lag> lags) {
+    return lags.sorted(Comparator.comparingLong(Lag::bytes).reversed())
+        .limit(MOST_SUBSCRIBERS)
+        .toList();
+  }
+}

@@ -1,0 +1,71 @@
+package io.weft.node.broker;
+
+import io.weft.core.message.Address;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.node.destination.Destination;
+import io.weft.node.destination.Destinations;
+import io.weft.node.destination.RefusedException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The temporary destinations of each connection. Those of one that is lost wait a while for it to
+ * come back.
+ */
+final class TemporaryDestinations {
+  private static final int GRACE_TICKS = 60;
+
+  private final Map<Long, Map<Address, Destination>> byOrigin = new HashMap<>();
+  private final Map<Long, Integer> absent = new LinkedHashMap<>();
+  private final Destinations destinations;
+
+  TemporaryDestinations(Destinations destinations) {
+    this.destinations = destinations;
+  }
+
+  /** Does nothing if the connection has it already. */
+  void create(Address address, long origin) throws RefusedException {
+    Map<Address, Destination> own = byOrigin.computeIfAbsent(origin, key -> new LinkedHashMap<>());
+    if (!own.containsKey(address)) {
+      own.put(address, destinations.createTemporary(address, origin));
+    }
+  }
+
+  void delete(Address address, long origin) throws RefusedException {
+    Map<Address, Destination> own = byOrigin.getOrDefault(origin, new HashMap<>());
+    Destination temporary = own.get(address);
+    if (temporary != null) {
+      destinations.deleteTemporary(temporary);
+      own.remove(address);
+    } else if (destinations.exists(address)) {
+      throw new RefusedException(
+          ErrorCode.INVALID_DESTINATION, "The " + address + " belongs to another connection");
+    }
+  }
+
+  void arrive(long origin) {
+    absent.remove(origin);
+  }
+
+  void leave(long origin, boolean clean) {
+    if (clean) {
+      absent.remove(origin);
+      Objects.requireNonNullElse(byOrigin.remove(origin), Map.<Address, Destination>of())
+          .values()
+          .forEach(destinations::discard);
+    } else if (byOrigin.containsKey(origin)) {
+      absent.put(origin, 0);
+    }
+  }
+
+  void tick() {
+    absent.replaceAll((origin, ticks) -> ticks + 1);
+    absent.entrySet().stream()
+        .filter(each -> each.getValue() > GRACE_TICKS)
+        .map(Map.Entry::getKey)
+        .toList()
+        .forEach(origin -> leave(origin, true));
+  }
+}

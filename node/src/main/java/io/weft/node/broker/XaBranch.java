@@ -1,0 +1,219 @@
+package io.weft.node.broker;
+
+import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.node.store.Entry;
+import io.weft.node.store.Owner;
+import java.util.HashSet;
+import java.util.Set;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One branch of a global transaction. It is open, then prepared or doomed. A doomed branch's work
+ * has been rolled back, and it is kept only to tell its manager so. So is a prepared one that an
+ * operator has completed, which XA calls a heuristic outcome.
+ */
+final class XaBranch {
+  /** Why a branch was rolled back. */
+  enum Doom {
+    ASKED(XAException.XA_RBROLLBACK, "has been rolled back"),
+    TIMED_OUT(XAException.XA_RBTIMEOUT, "has timed out"),
+    LINK_LOST(XAException.XA_RBCOMMFAIL, "was lost with a link to the node"),
+    TOO_LARGE(
+        XAException.XA_RBOTHER,
+        "was rolled back: the node had no room for its sends (transactionLimit, memoryLimit or disk)");
+
+    private final int code;
+    private final String text;
+
+    Doom(int code, String text) {
+      this.code = code;
+      this.text = text;
+    }
+  }
+
+  final BranchId xid;
+  final Transaction work;
+  final Owner owner = new Owner();
+
+  /** The connections that have worked in it. */
+  final Set<Long> origins = new HashSet<>();
+
+  /** Those of them that have consumed in it, and so must hear its outcome. */
+  final Set<Long> watchers = new HashSet<>();
+
+  boolean prepared;
+
+  private final Broker broker;
+
+  /** The sessions that are working in it, or have suspended their work. */
+  private final Set<ClientSession> sessions = new HashSet<>();
+
+  private @Nullable Doom doom;
+  private Entry.@Nullable Heuristic heuristic;
+  private long heuristicEntry;
+
+  /** Until it times out or, once doomed, until it is forgotten. */
+  private long ticksLeft;
+
+  XaBranch(Broker broker, BranchId xid, Transaction work, int timeoutSeconds) {
+    this.broker = broker;
+    this.xid = xid;
+    this.work = work;
+    ticksLeft = timeoutSeconds > 0 ? timeoutSeconds : Request.XaStart.DEFAULT_TIMEOUT_SECONDS;
+  }
+
+  static XAException error(int code, BranchId xid, String what) {
+    XAException error = new XAException("The transaction " + xid + " " + what);
+    error.errorCode = code;
+    return error;
+  }
+
+  /** A session has gone. Work that it neither ended nor suspended can only be rolled back. */
+  static void abandonAll(ClientSession session, boolean clean) {
+    if (session.branch != null) {
+      session.branch.sessions.remove(session);
+      session.branch.doom(clean ? Doom.ASKED : Doom.LINK_LOST);
+    }
+    session.suspended.forEach(branch -> branch.sessions.remove(session));
+  }
+
+  boolean isDoomed() {
+    return doom != null;
+  }
+
+  /** Throws unless it is open. */
+  void checkOpen() throws XAException {
+    if (doom != null && !prepared) {
+      throw error(doom.code, xid, doom.text);
+    }
+    if (prepared) {
+      throw error(XAException.XAER_PROTO, xid, "is prepared");
+    }
+  }
+
+  void checkEnded() throws XAException {
+    if (!sessions.isEmpty()) {
+      throw error(XAException.XAER_PROTO, xid, "has not been ended by all its sessions");
+    }
+  }
+
+  void start(ClientSession session, long origin, int flags) throws XAException {
+    checkOpen();
+    if (!session.suspended.remove(this) && flags == XAResource.TMRESUME) {
+      throw error(XAException.XAER_PROTO, xid, "was not suspended in this session");
+    }
+    sessions.add(session);
+    origins.add(origin);
+    session.branch = this;
+  }
+
+  void endActive(ClientSession session, int flags) throws XAException {
+    session.branch = null;
+    if (doom != null) {
+      // What the session has just handed over goes the way of the rest.
+      doom(doom);
+    } else if (flags == XAResource.TMSUSPEND) {
+      session.suspended.add(this);
+      return;
+    }
+    sessions.remove(session);
+    end(flags);
+  }
+
+  void endSuspended(ClientSession session, int flags) throws XAException {
+    checkOpen();
+    if (flags == XAResource.TMSUSPEND || !session.suspended.remove(this)) {
+      throw error(XAException.XAER_PROTO, xid, "is not active in this session");
+    }
+    sessions.remove(session);
+    end(flags);
+  }
+
+  /** All that is left to do once a session is no longer in it. */
+  void end(int flags) throws XAException {
+    checkOpen();
+    if (flags == XAResource.TMFAIL) {
+      doom(Doom.ASKED);
+    }
+  }
+
+  void commit() {
+    tellWatchers(true);
+    work.commit();
+    owner.release(broker.store);
+  }
+
+  /** Completes it for an operator, and journals the outcome in the same turn. */
+  void decide(boolean commit) {
+    if (commit) {
+      commit();
+    } else {
+      doom(Doom.ASKED);
+    }
+    Entry.Heuristic outcome = new Entry.Heuristic(xid, commit);
+    keep(broker.store.add(outcome), outcome);
+    owner.write(broker.store, heuristicEntry);
+  }
+
+  void keep(long entry, Entry.Heuristic outcome) {
+    heuristicEntry = entry;
+    heuristic = outcome;
+  }
+
+  boolean isHeuristic() {
+    return heuristic != null;
+  }
+
+  boolean wasDecided(boolean committed) {
+    return heuristic != null && heuristic.committed() == committed;
+  }
+
+  /** Throws an operator's outcome, if it has one. */
+  void checkUndecided() throws XAException {
+    if (heuristic != null) {
+      throw heuristic.committed()
+          ? error(XAException.XA_HEURCOM, xid, "was committed by an operator")
+          : error(XAException.XA_HEURRB, xid, "was rolled back by an operator");
+    }
+  }
+
+  void forget() {
+    broker.store.release(heuristicEntry);
+    owner.release(broker.store);
+  }
+
+  /** Rolls back its work. The first reason stands. */
+  void doom(Doom why) {
+    if (doom == null) {
+      doom = why;
+      ticksLeft = Request.XaStart.DEFAULT_TIMEOUT_SECONDS;
+    }
+    sessions.forEach(session -> session.suspended.remove(this));
+    tellWatchers(false);
+    work.rollback();
+    owner.release(broker.store);
+  }
+
+  private void tellWatchers(boolean committed) {
+    for (long origin : watchers) {
+      ClientConnection peer = broker.byOrigin.get(origin);
+      if (peer != null) {
+        peer.tell(new Reply.BranchEnded(xid, committed));
+      }
+    }
+  }
+
+  /** Counts a second, and tells whether it is time to forget the branch. */
+  boolean tick() {
+    if (prepared || ticksLeft-- > 0) {
+      return false;
+    }
+    boolean forgotten = isDoomed();
+    doom(Doom.TIMED_OUT);
+    return forgotten;
+  }
+}

@@ -1,0 +1,39 @@
+package io.weft.node.destination;
+
+import io.weft.core.message.MessageView;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.SubscriptionSpec;
+import io.weft.core.selector.MessageSelector;
+import io.weft.core.settings.Printable;
+import io.weft.node.queue.MessageQueue;
+import io.weft.node.store.Owner;
+import org.jspecify.annotations.Nullable;
+
+/** A durable or shared subscription: a queue that a topic fills. */
+public record NamedSubscription(
+    Key key,
+    SubscriptionSpec terms,
+    Topic topic,
+    @Nullable MessageSelector selector,
+    MessageQueue queue,
+    Owner owner) {
+  /** Durable subscriptions, shared or not, have one space of names, and the others another. */
+  public record Key(String clientId, String name, boolean durable) {
+    @Override
+    public String toString() {
+      return "subscription "
+          + Printable.quote(name)
+          + (clientId.isEmpty() ? "" : " of client " + Printable.quote(clientId));
+    }
+  }
+
+  NodeSnapshot.Backlog describe() {
+    return new NodeSnapshot.Backlog(
+        terms.topic(), key.name(), key.clientId(), key.durable(), !queue.hasRoom(), queue.flow());
+  }
+
+  boolean wants(MessageView message, ClientIdentity sender) {
+    return !(terms.noLocal() && key.clientId().equals(sender.clientId()))
+        && (selector == null || selector.matches(message, 1));
+  }
+}

@@ -1,0 +1,229 @@
+package io.weft.node.destination;
+
+import io.weft.core.access.Right;
+import io.weft.core.access.UserAccount;
+import io.weft.core.message.Address;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.RedeliveryPolicy;
+import io.weft.core.protocol.SubscriptionSpec;
+import io.weft.core.selector.MessageSelector;
+import io.weft.core.selector.SelectorException;
+import io.weft.core.settings.Printable;
+import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.QueueContext;
+import io.weft.node.store.Entry;
+import io.weft.node.store.Owner;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A node's durable and shared subscriptions, by name. For the node's thread. */
+public final class NamedSubscriptions {
+  /** How long a subscription that is not durable waits for a connection that was lost. */
+  private static final int GRACE_TICKS = 60;
+
+  private final Map<NamedSubscription.Key, NamedSubscription> byKey = new HashMap<>();
+
+  /** For each such subscription, those connections and the tick at which each was lost. */
+  private final Map<NamedSubscription.Key, Map<Long, Long>> absent = new LinkedHashMap<>();
+
+  private final Destinations destinations;
+  private final QueueContext context;
+  private final RedeliveryPolicy redelivery;
+  private long ticks;
+
+  NamedSubscriptions(Destinations destinations, QueueContext context, RedeliveryPolicy redelivery) {
+    this.redelivery = redelivery;
+    this.destinations = destinations;
+    this.context = context;
+  }
+
+  public static @Nullable MessageSelector compile(String selector) throws RefusedException {
+    try {
+      return MessageSelector.compile(selector);
+    } catch (SelectorException e) {
+      throw new RefusedException(ErrorCode.INVALID_SELECTOR, Printable.reason(e));
+    }
+  }
+
+  /**
+   * A subscription that exists keeps its selector, even one that a new subscription may not have.
+   */
+  private static @Nullable MessageSelector compileStored(String selector) throws RefusedException {
+    try {
+      return MessageSelector.compileStored(selector);
+    } catch (SelectorException e) {
+      throw new RefusedException(ErrorCode.INVALID_SELECTOR, Printable.reason(e));
+    }
+  }
+
+  int count() {
+    return byKey.size();
+  }
+
+  public @Nullable NamedSubscription find(ClientIdentity client, String name, boolean durable) {
+    return byKey.get(new NamedSubscription.Key(client.clientId(), name, durable));
+  }
+
+  /** Refuses a client id that would keep another user from their durable subscriptions. */
+  public void checkClientId(ClientIdentity client, String clientId) throws RefusedException {
+    if (!client.account().hasEverywhere(Right.MANAGE)) {
+      List<NamedSubscription> held =
+          byKey.values().stream().filter(each -> each.key().clientId().equals(clientId)).toList();
+      if (!held.isEmpty() && held.stream().noneMatch(each -> mayUse(client, each))) {
+        throw client.forbid(
+            "may not take the client id "
+                + Printable.quote(clientId)
+                + ", which another user's subscription has");
+      }
+    }
+  }
+
+  private static boolean mayUse(ClientIdentity client, NamedSubscription subscription) {
+    UserAccount account = client.account();
+    Address topic = subscription.terms().topic();
+    return subscription.owner().isNobody()
+        ? account.allows(Right.CONSUME, topic)
+        : subscription.owner().is(account.name()) || account.allows(Right.MANAGE, topic);
+  }
+
+  private static void checkOwner(ClientIdentity client, NamedSubscription subscription)
+      throws RefusedException {
+    if (!mayUse(client, subscription)) {
+      throw client.forbid("may not use the " + subscription.key() + ", which is another user's");
+    }
+  }
+
+  private NamedSubscription claim(ClientIdentity client, NamedSubscription subscription) {
+    subscription.owner().claim(client.account().name());
+    subscription.owner().write(context.store(), subscription.queue().records().define());
+    return subscription;
+  }
+
+  /** Finds the subscription for a new consumer. One on other terms that is idle is replaced. */
+  public NamedSubscription join(ClientIdentity client, String name, SubscriptionSpec terms)
+      throws RefusedException {
+    NamedSubscription.Key key = new NamedSubscription.Key(client.clientId(), name, terms.durable());
+    Destinations.checkName(name);
+    if (!terms.shared() && client.clientId().isEmpty()) {
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE, "An unshared durable subscription needs a client id");
+    }
+    if (terms.durable() && terms.topic().isTemporary()) {
+      throw new RefusedException(
+          ErrorCode.INVALID_DESTINATION, "A temporary topic cannot have a durable subscription");
+    }
+    NamedSubscription existing = byKey.get(key);
+    boolean isStored =
+        context.store().isReplaying() || (existing != null && existing.terms().equals(terms));
+    MessageSelector selector =
+        isStored ? compileStored(terms.selector()) : compile(terms.selector());
+    Topic topic = destinations.topicToConsume(terms.topic(), client.id());
+    if (existing != null) {
+      checkOwner(client, existing);
+      checkJoinable(existing, terms);
+      if (existing.terms().equals(terms)) {
+        absent.computeIfPresent(
+            key,
+            (same, origins) -> {
+              origins.remove(client.id());
+              return origins.isEmpty() ? null : origins;
+            });
+        return claim(client, existing);
+      }
+      delete(existing);
+    }
+    Entry definition =
+        terms.durable() ? new Entry.SubscriptionDefined(key.clientId(), name, terms) : null;
+    NamedSubscription made =
+        new NamedSubscription(
+            key,
+            terms,
+            topic,
+            selector,
+            new MessageQueue(context, terms.topic(), redelivery, definition),
+            new Owner());
+    byKey.put(key, made);
+    topic.subscriptions.add(made);
+    return claim(client, made);
+  }
+
+  private static void checkJoinable(NamedSubscription existing, SubscriptionSpec terms)
+      throws RefusedException {
+    String obstacle = null;
+    if (existing.terms().shared() != terms.shared()) {
+      obstacle = terms.shared() ? "exists, and is not shared" : "exists, and is shared";
+    } else if (existing.queue().isConsumed() && !terms.shared()) {
+      obstacle = "already has a consumer";
+    } else if (existing.queue().isConsumed() && !existing.terms().equals(terms)) {
+      obstacle = "has consumers with another topic or selector";
+    }
+    if (obstacle != null) {
+      throw new RefusedException(ErrorCode.ILLEGAL_STATE, "The " + existing.key() + " " + obstacle);
+    }
+  }
+
+  /** A consumer has left; a subscription that is not durable ends with its last one. */
+  public void leave(NamedSubscription subscription) {
+    if (!subscription.terms().durable()
+        && !subscription.queue().isConsumed()
+        && !absent.containsKey(subscription.key())) {
+      delete(subscription);
+    }
+  }
+
+  /** A consumer's link is lost. Its subscription goes on for a while, so that it can come back. */
+  @SuppressWarnings("ReferenceEquality") // A deleted one's name may be another's by now.
+  public void await(NamedSubscription subscription, long origin) {
+    if (!subscription.terms().durable() && byKey.get(subscription.key()) == subscription) {
+      absent.computeIfAbsent(subscription.key(), key -> new HashMap<>()).put(origin, ticks);
+    }
+  }
+
+  /** A connection has closed in good order, and so will not come back. */
+  public void stopAwaiting(long origin) {
+    stopAwaiting(lost -> lost.getKey() == origin);
+  }
+
+  /** Called about once a second. */
+  public void tick() {
+    ticks++;
+    stopAwaiting(lost -> ticks - lost.getValue() > GRACE_TICKS);
+  }
+
+  private void stopAwaiting(Predicate<Map.Entry<Long, Long>> isOver) {
+    for (NamedSubscription.Key key : List.copyOf(absent.keySet())) {
+      Map<Long, Long> origins = Objects.requireNonNull(absent.get(key));
+      origins.entrySet().removeIf(isOver);
+      if (origins.isEmpty()) {
+        absent.remove(key);
+        leave(Objects.requireNonNull(byKey.get(key)));
+      }
+    }
+  }
+
+  public void unsubscribe(ClientIdentity client, String name) throws RefusedException {
+    NamedSubscription.Key key = new NamedSubscription.Key(client.clientId(), name, true);
+    NamedSubscription subscription = byKey.get(key);
+    if (subscription == null) {
+      throw new RefusedException(ErrorCode.INVALID_DESTINATION, "There is no durable " + key);
+    }
+    checkOwner(client, subscription);
+    if (subscription.queue().isConsumed()) {
+      throw new RefusedException(ErrorCode.ILLEGAL_STATE, "The " + key + " still has a consumer");
+    }
+    delete(subscription);
+  }
+
+  void delete(NamedSubscription subscription) {
+    byKey.remove(subscription.key());
+    absent.remove(subscription.key());
+    subscription.topic().subscriptions.remove(subscription);
+    subscription.queue().delete();
+    subscription.owner().release(context.store());
+  }
+}

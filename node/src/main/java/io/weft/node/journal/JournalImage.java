@@ -1,0 +1,98 @@
+package io.weft.node.journal;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongPredicate;
+
+/**
+ * A journal as it was at one moment. It is good only during the job that it is given to, since
+ * files are deleted afterwards.
+ *
+ * <p>A folder is a journal of its own if it has the checkpoint and the first so many bytes of each
+ * segment. Those bytes never change, so a link to the file serves as a copy.
+ */
+public final class JournalImage {
+  /** Work that may block. */
+  public interface Job {
+    void run(JournalImage image) throws IOException;
+  }
+
+  /** Puts a segment in another folder, under the same name. */
+  public interface Linker {
+    void link(String name) throws IOException;
+  }
+
+  private final Disk disk;
+  private final long identity;
+  private final LogPosition position;
+  private final List<Segment> segments;
+
+  JournalImage(Disk disk, SegmentCatalog catalog) {
+    this.disk = disk;
+    identity = catalog.identity;
+    position = catalog.position();
+    segments = catalog.segments().stream().map(Segment::copy).toList();
+  }
+
+  /** Whether a file in a data folder is one of those that make up its journal. */
+  public static boolean isPart(String name) {
+    return name.equals(FileFormat.CHECKPOINT) || FileFormat.isSegment(name);
+  }
+
+  /** Whether a folder has a journal. */
+  public static boolean isIn(Disk folder) throws IOException {
+    return !Recovery.isUnused(folder);
+  }
+
+  /** The files of the image in a folder, and how many bytes of each are part of it. */
+  public static Map<String, Long> partsIn(Path folder) throws IOException {
+    Map<String, Long> lengths = new LinkedHashMap<>();
+    try (Disk disk = FileDisk.open(folder)) {
+      Checkpoint.read(disk).segments().forEach(each -> lengths.put(each.name, (long) each.length));
+    }
+    lengths.put(FileFormat.CHECKPOINT, Files.size(folder.resolve(FileFormat.CHECKPOINT)));
+    return lengths;
+  }
+
+  public LogPosition position() {
+    return position;
+  }
+
+  /** The id that the next entry would get. */
+  public long nextId() {
+    return segments.get(segments.size() - 1).endId();
+  }
+
+  /** Tells of each entry that is held, in id order. */
+  public void replay(ReplayListener replay) throws IOException {
+    for (Segment segment : segments) {
+      LongPredicate isHeld = segment::holds;
+      segment.forEachLive(disk, identity, reader -> reader.replayTo(replay, isHeld));
+    }
+  }
+
+  /** Makes a journal in an empty folder, durably. */
+  public void writeTo(Disk target, Linker linker) throws IOException {
+    for (Segment segment : segments) {
+      // An active segment that has no batch may not have its file yet.
+      if (segment.length == FileFormat.SEGMENT_HEADER) {
+        write(target, segment.name, FileFormat.segmentHeader(identity, segment));
+      } else {
+        linker.link(segment.name);
+      }
+    }
+    write(target, FileFormat.CHECKPOINT, new Checkpoint(identity, position, segments).encode());
+    target.syncNames();
+  }
+
+  private static void write(Disk target, String name, byte[] bytes) throws IOException {
+    try (Disk.Handle file = target.create(name)) {
+      file.write(0, bytes, 0, bytes.length);
+      file.sync();
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package io.weft.node.journal;
+
+import java.io.IOException;
+import java.util.LongSummaryStatistics;
+
+/**
+ * What a sound journal holds.
+ *
+ * @param entries those that have a hold left
+ * @param bytes of those entries
+ * @param hasTornTail whether opening the journal will cut off an unfinished write
+ */
+public record JournalSummary(long entries, long bytes, int segments, boolean hasTornTail) {
+  /** Checks everything that opening the journal would, and changes nothing. */
+  public static JournalSummary take(Disk disk) throws IOException {
+    Recovery.requireUsed(disk);
+    LongSummaryStatistics lengths = new LongSummaryStatistics();
+    Recovery recovery =
+        new Recovery(disk, (id, holds, isHeld, bytes, offset, length) -> lengths.accept(length));
+    return new JournalSummary(
+        lengths.getCount(),
+        lengths.getSum(),
+        recovery.catalog.segments().size(),
+        recovery.tail.isTorn());
+  }
+}

@@ -1,0 +1,17 @@
+package io.weft.node.journal;
+
+import java.io.IOException;
+import java.util.function.LongPredicate;
+
+/** Is told what a journal holds when it is opened. */
+public interface ReplayListener {
+  /** For those who only check or keep a journal. No entry is read into memory for it. */
+  ReplayListener NONE = (firstId, holds, isHeld, bytes, offset, length) -> {};
+
+  /**
+   * Called in id order for each entry that has a hold left. The array and the predicate are good
+   * only during the call.
+   */
+  void entry(long firstId, int holds, LongPredicate isHeld, byte[] bytes, int offset, int length)
+      throws IOException;
+}

@@ -1,0 +1,63 @@
+package io.weft.node.monitor;
+
+import com.sun.net.httpserver.HttpExchange;
+import io.weft.core.access.UserAccount;
+import io.weft.core.settings.Printable;
+import io.weft.node.broker.SnapshotFilter;
+import io.weft.node.destination.RefusedException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which HTTP requests are answered, and for whom. Any thread may call. */
+final class HttpAccessControl {
+  /** The hosts that no stranger's DNS can answer for. */
+  private static final String UNBINDABLE =
+      "localhost|[0-9]{1,3}(\\.[0-9]{1,3}){3}|\\[[0-9a-f:.]+\\]";
+
+  private final @Nullable Pattern hosts;
+  private final HttpLogins logins;
+  private final RequestThreads visits;
+
+  HttpAccessControl(InetSocketAddress bind, HttpLogins logins, RequestThreads visits) {
+    this.logins = logins;
+    this.visits = visits;
+    hosts =
+        bind.getAddress().isLoopbackAddress()
+            ? Pattern.compile(
+                "(?i)(" + UNBINDABLE + "|" + Pattern.quote(bind.getHostString()) + ")(:[0-9]+)?")
+            : null;
+  }
+
+  /**
+   * A web page can have its own name resolve to loopback, and then read what is there. Its requests
+   * still carry that name. Those without any come from no browser.
+   */
+  void screen(HttpExchange exchange) throws HttpStatusException {
+    for (String host : exchange.getRequestHeaders().getOrDefault("Host", List.of())) {
+      if (hosts != null && !hosts.matcher(host).matches()) {
+        throw new HttpStatusException(
+            403, "On loopback, the Host header must be localhost or an IP address.");
+      }
+    }
+    if (!List.of("GET", "HEAD").contains(exchange.getRequestMethod())) {
+      throw new HttpStatusException(405, "Only GET and HEAD are answered.");
+    }
+  }
+
+  /** The account of a visitor who may see some of the node's figures. */
+  UserAccount admit(HttpExchange exchange) throws HttpStatusException, InterruptedException {
+    UserAccount account =
+        logins.check(
+            exchange.getRequestHeaders().getFirst("Authorization"),
+            exchange.getRemoteAddress().getAddress());
+    try {
+      SnapshotFilter.checkRight(account);
+    } catch (RefusedException e) {
+      throw new HttpStatusException(403, Printable.reason(e) + ".");
+    }
+    visits.admit();
+    return account;
+  }
+}

@@ -1,0 +1,13 @@
+package io.weft.node.monitor;
+
+/** An HTTP request gets a status other than 200, and a sentence that says why. */
+final class HttpStatusException extends Exception {
+  private static final long serialVersionUID = 1L;
+
+  final int status;
+
+  HttpStatusException(int status, String reason) {
+    super(reason, null, false, false);
+    this.status = status;
+  }
+}

@@ -1,0 +1,32 @@
+package io.weft.node.queue;
+
+/**
+ * A delivered message that a global transaction has taken over from its consumer. Settle it once.
+ */
+public final class ClaimedDelivery {
+  private final MessageQueue queue;
+  private final Chunk chunk;
+  private final int index;
+
+  ClaimedDelivery(MessageQueue queue, Chunk chunk, int index) {
+    this.queue = queue;
+    this.chunk = chunk;
+    this.index = index;
+    queue.addHolder();
+  }
+
+  /** Its hold in the journal, or a negative number. */
+  public long id() {
+    return chunk.ids[index];
+  }
+
+  public void acknowledge() {
+    queue.remove(chunk, index);
+    queue.removeHolder();
+  }
+
+  public void fail() {
+    queue.fail(chunk, index);
+    queue.removeHolder();
+  }
+}

@@ -1,0 +1,134 @@
+package io.weft.node.queue;
+
+import io.weft.core.message.Address;
+import io.weft.node.memory.MemoryAccount;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One queue's messages on their way to ExpiryQueue, or those on their way to DLQ. Each keeps its
+ * place until it has been moved, so waiting costs no memory, and the moves go at the pace of the
+ * disk and the {@link MemoryAccount}, as a producer's sends would.
+ */
+public final class DeadLetterMoves {
+  /** How soon to look again while the disk is behind. */
+  private static final int BUSY_MILLIS = 2;
+
+  /** How soon to look again while the target has no room. */
+  private static final int FULL_MILLIS = 100;
+
+  /** Each look may have to read the message again, so a large one looks less often. */
+  private static final int REREAD_BYTES_PER_MILLI = 10_000;
+
+  /** Why no consumer will get a message. */
+  public enum Reason {
+    EXPIRED,
+    UNDELIVERABLE
+  }
+
+  /** Takes the messages that no consumer will get. */
+  public interface Target {
+    /**
+     * Takes a message, and tells whether it did. If not, it is offered again later.
+     *
+     * @param sourceIndex the {@link IndexShare} of the queue that it leaves
+     * @param remove takes it out of that queue; run as soon as its bytes are no longer needed
+     */
+    boolean take(
+        Reason reason, Address from, StoredMessage message, long sourceIndex, Runnable remove);
+  }
+
+  /** The chunks that have such messages, and perhaps some that have them no longer. */
+  private final ArrayDeque<Chunk> chunks = new ArrayDeque<>(1);
+
+  /** Always the same object, by which the account knows whose turn it is. */
+  private final Runnable resume = this::resume;
+
+  private final MessageQueue queue;
+  private final QueueContext context;
+  private final Reason reason;
+
+  /** Something will run {@link #proceed}, or it is running. */
+  private boolean isUnderWay;
+
+  DeadLetterMoves(MessageQueue queue, Reason reason) {
+    this.queue = queue;
+    this.reason = reason;
+    context = queue.context;
+  }
+
+  /** Takes over a message that is in nobody's hands and not ready. It may be moved at once. */
+  void add(Chunk chunk, int index) {
+    if (pending(chunk) == 0) {
+      chunks.add(chunk);
+    }
+    if (reason == Reason.EXPIRED) {
+      chunk.expired |= 1L << index;
+    } else {
+      chunk.undeliverable |= 1L << index;
+    }
+    if (!isUnderWay) {
+      proceed(false);
+    }
+  }
+
+  private long pending(Chunk chunk) {
+    return reason == Reason.EXPIRED ? chunk.expired : chunk.undeliverable;
+  }
+
+  private void resume() {
+    proceed(false);
+  }
+
+  /** {@code wasRead} says that the first message has had its turn at the disk and the account. */
+  private void proceed(boolean wasRead) {
+    isUnderWay = true;
+    boolean isAdmitted = wasRead;
+    for (Chunk chunk; (chunk = chunks.peek()) != null; ) {
+      if (pending(chunk) == 0) {
+        chunks.remove();
+      } else if (step(chunk, Long.numberOfTrailingZeros(pending(chunk)), isAdmitted)) {
+        isAdmitted = false;
+      } else {
+        return;
+      }
+    }
+    isUnderWay = false;
+  }
+
+  /** Moves one message, or else sees to it that {@link #proceed} runs again. */
+  private boolean step(Chunk chunk, int index, boolean isAdmitted) {
+    StoredMessage message = chunk.message(index);
+    MemoryAccount account = context.heap().account();
+    if (message == null || !isAdmitted) {
+      if (!context.store().isKeepingUp() || !account.isDiskKeepingUp()) {
+        return retryIn(BUSY_MILLIS);
+      }
+      if (message == null) {
+        List<Slot> slots = new ArrayList<>();
+        PageReader.addPagedOut(chunk, pending(chunk), slots);
+        queue.pager.load(slots, 2, resume, () -> proceed(true));
+        return false;
+      }
+      if (!account.admits(message.length, resume)) {
+        return false;
+      }
+    }
+    Runnable remove = () -> queue.remove(chunk, index);
+    if (context.discards().take(reason, queue.address(), message, queue.indexBytes(), remove)) {
+      return true;
+    }
+    if (queue.isDeleted()) {
+      // It goes the way of the queue's other messages, since nobody could purge it any more.
+      remove.run();
+      return true;
+    }
+    return retryIn(Math.max(FULL_MILLIS, chunk.lengths[index] / REREAD_BYTES_PER_MILLI));
+  }
+
+  private boolean retryIn(int millis) {
+    context.scheduler().at(context.scheduler().now() + millis, resume);
+    return false;
+  }
+}

@@ -1,0 +1,183 @@
+package io.weft.node.queue;
+
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Which consumer has each message group of a queue. Groups go by a hash of their ids. */
+final class MessageGroups {
+  /** Past this, the group that was quiet for longest is forgotten, and may move. */
+  private static final int LIMIT = 100_000;
+
+  private static final int GROUP_BYTES = 112;
+  private static final int PASSED_BYTES = 176;
+
+  private final MessageQueue queue;
+  private Map<Long, Group> groups = newTable();
+
+  /** The most that the table has held, which its array is still sized for. */
+  private int peak;
+
+  /** One group's consumer, and where other consumers have passed over its messages. */
+  static final class Group {
+    /** Null once it is closed. */
+    private @Nullable QueueConsumer consumer;
+
+    /** The number of the consumer's first delivery of the group. */
+    private long since;
+
+    /** For each priority, the first position that was passed over, and one more than the last. */
+    private long @Nullable [] passed;
+
+    boolean isOwnedByOtherThan(QueueConsumer asking) {
+      return consumer != null && consumer != asking;
+    }
+
+    long firstPassed(int priority) {
+      return passed == null ? 0 : passed[2 * priority];
+    }
+
+    long lastPassed(int priority) {
+      return passed == null ? -1 : passed[2 * priority + 1] - 1;
+    }
+
+    private boolean isPassedIn(PriorityLevel level) {
+      return firstPassed(level.priority) <= lastPassed(level.priority);
+    }
+
+    private int footprint() {
+      return GROUP_BYTES + (passed == null ? 0 : PASSED_BYTES);
+    }
+  }
+
+  MessageGroups(MessageQueue queue) {
+    this.queue = queue;
+  }
+
+  private static Map<Long, Group> newTable() {
+    return new LinkedHashMap<>(16, 0.75f, true);
+  }
+
+  /** FNV-1a, and never 0. Two groups with one hash would only share their consumer. */
+  static long hash(String id) {
+    long hash = 0xcbf29ce484222325L;
+    for (int i = 0; i < id.length(); i++) {
+      hash = (hash ^ id.charAt(i)) * 0x100000001b3L;
+    }
+    return hash == 0 ? 1 : hash;
+  }
+
+  int size() {
+    return groups.size();
+  }
+
+  /**
+   * Gives a message's group to the consumer unless another has it, and tells whether it has it now.
+   * The consumer then takes the message, or else passes over it.
+   */
+  boolean claim(long id, QueueConsumer consumer, long delivery, Chunk chunk, int index) {
+    Group group = groups.get(id);
+    if (group == null) {
+      group = new Group();
+      groups.put(id, group);
+      peak = Math.max(peak, groups.size());
+      queue.context.groupTables.onGrown(this, GROUP_BYTES);
+    }
+    int at = 2 * chunk.level.priority;
+    long position = chunk.base + index;
+    if (group.isOwnedByOtherThan(consumer)) {
+      notePassed(group, at, position);
+      return false;
+    }
+    if (group.consumer == null) {
+      group.consumer = consumer;
+      group.since = delivery;
+    }
+    // Without a selector, it has taken all of the group's earlier messages in this lane.
+    if (group.passed != null && (!consumer.hasSelector() || group.passed[at] == position)) {
+      group.passed[at] = Math.max(group.passed[at], position + 1);
+    }
+    return true;
+  }
+
+  private void notePassed(Group group, int at, long position) {
+    long[] passed = group.passed;
+    if (passed == null) {
+      passed = new long[2 * MessageQueue.PRIORITIES];
+      group.passed = passed;
+      queue.context.groupTables.onGrown(this, PASSED_BYTES);
+    }
+    boolean isFirst = passed[at] >= passed[at + 1];
+    passed[at] = isFirst ? position : Math.min(passed[at], position);
+    passed[at + 1] = Math.max(passed[at + 1], position + 1);
+  }
+
+  /** Frees a group, whose closing message is in this chunk. */
+  void close(long id, Chunk chunk) {
+    Group group = Objects.requireNonNull(groups.get(id));
+    group.consumer = null;
+    boolean isSought = false;
+    for (PriorityLevel level : queue.levels()) {
+      if (group.isPassedIn(level)) {
+        isSought = true;
+        level.revisit(group, chunk);
+      }
+    }
+    if (isSought) {
+      queue.dispatcher.dealAgain();
+    } else {
+      groups.remove(id);
+      forget(group);
+    }
+  }
+
+  /** Frees the groups that a consumer was first sent after a delivery. */
+  void releaseAfter(QueueConsumer consumer, long delivery) {
+    for (Iterator<Group> all = groups.values().iterator(); all.hasNext(); ) {
+      Group group = all.next();
+      if (group.consumer == consumer && group.since > delivery) {
+        all.remove();
+        forget(group);
+      }
+    }
+    shrink();
+  }
+
+  /** Forgets the groups that have been quiet for longest. */
+  void evict(int count) {
+    Iterator<Group> oldest = groups.values().iterator();
+    for (int i = 0; i < count && oldest.hasNext(); i++) {
+      Group group = oldest.next();
+      oldest.remove();
+      forget(group);
+    }
+    shrink();
+  }
+
+  /** Keeps this table, and all of the node's together, within their limits. */
+  void enforceLimits() {
+    if (groups.size() > LIMIT) {
+      evict(groups.size() - LIMIT);
+    }
+    queue.context.groupTables.enforceLimit();
+  }
+
+  private void forget(Group group) {
+    group.consumer = null;
+    queue.context.groupTables.onShrunk(this, group.footprint());
+    if (group.passed != null && queue.levels().stream().anyMatch(group::isPassedIn)) {
+      queue.dispatcher.reconsider();
+    }
+  }
+
+  private void shrink() {
+    if (peak > 64 && groups.size() < peak / 4) {
+      Map<Long, Group> smaller = newTable();
+      smaller.putAll(groups);
+      groups = smaller;
+      peak = groups.size();
+    }
+  }
+}

@@ -1,0 +1,237 @@
+package io.weft.node.queue;
+
+import io.weft.core.message.Envelope;
+import io.weft.core.message.MessageView;
+import io.weft.core.message.PropertyNames;
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.MemoryUse;
+import org.jspecify.annotations.Nullable;
+
+/** Holds messages, charges each to the {@link MemoryAccount}, and reuses their arrays. */
+public final class MessageHeap {
+  private static final long SPARE_BYTES = 16 << 20;
+  private static final long LARGEST_CACHE = 128 << 20;
+  private static final byte[] NOTHING = {};
+
+  /** A queue with less than this is being consumed, so a backlog elsewhere should not stop it. */
+  private static final int NEARLY_EMPTY = 64 * 1024;
+
+  /** A message from this size on is not copied if that can be avoided. */
+  private static final int LARGE = 256 * 1024;
+
+  private final MemoryAccount account;
+  private final ArrayPool spares;
+  private final MessageCache cache = new MessageCache(this);
+  private final long limit;
+  private MessageView view = new MessageView();
+  private long staged;
+
+  /** {@code limit} is the {@code memoryLimit}: the most for messages that are only in the heap. */
+  public MessageHeap(MemoryAccount account, long limit) {
+    this.account = account;
+    this.limit = limit;
+    spares = new ArrayPool(Math.min(Math.min(SPARE_BYTES, limit / 4), account.heap() / 32));
+  }
+
+  public MemoryAccount account() {
+    return account;
+  }
+
+  public MessageCache cache() {
+    return cache;
+  }
+
+  public long limit() {
+    return limit;
+  }
+
+  /** What counts against the limit. */
+  public long waiting() {
+    return account.used(MemoryUse.MESSAGES) - staged;
+  }
+
+  /** Whether only queues that are nearly empty may still grow. */
+  public boolean isFull() {
+    return waiting() >= limit
+        || account.free() <= 0
+        || account.used(MemoryUse.INDEX) >= 10 * account.freeOfBacklog();
+  }
+
+  /** Copies a checked message. The caller holds its first reference. */
+  public StoredMessage store(byte[] source, int offset, int length) {
+    StoredMessage message = spares.take(length);
+    System.arraycopy(source, offset, message.bytes, 0, length);
+    return admit(message, length);
+  }
+
+  /** Like {@link #store}, but a large message keeps the array, if it is at the array's end. */
+  public StoredMessage take(byte[] source, int offset, int length) {
+    if (length < LARGE || offset > length / 16 || offset + length < source.length) {
+      return store(source, offset, length);
+    }
+    System.arraycopy(source, offset, source, 0, length);
+    return admit(new StoredMessage(source), length);
+  }
+
+  /** An array of at least this length, for a large message that is arriving. */
+  public byte[] lend(int length) {
+    try {
+      return spares.take(length).bytes;
+    } catch (OutOfMemoryError e) {
+      dropEvictable();
+      return spares.take(length).bytes;
+    }
+  }
+
+  /**
+   * Frees what is kept only for speed. Some collectors never move a large array, so a heap with
+   * room enough can lack it in one piece.
+   */
+  public void dropEvictable() {
+    cache.clear();
+    spares.clear();
+  }
+
+  /** Like {@link #store}, for a message at the start of an array that {@link #lend} gave. */
+  public StoredMessage adopt(byte[] lent, int length) {
+    StoredMessage message = new StoredMessage(lent);
+    message.reusable = lent.length <= ArrayPool.LARGEST;
+    return admit(message, length);
+  }
+
+  private StoredMessage admit(StoredMessage message, int length) {
+    message.length = length;
+    message.references = 1;
+    message.admitted = false;
+    message.group =
+        hint(message, PropertyNames.GROUP_ID) instanceof String id ? MessageGroups.hash(id) : 0;
+    message.chargedAsMessage = true;
+    account.charge(MemoryUse.MESSAGES, message.footprint());
+    return message;
+  }
+
+  public void release(StoredMessage message) {
+    if (--message.references <= message.cachedReferences || !message.chargedAsMessage) {
+      recharge(message);
+    }
+  }
+
+  void addCached(StoredMessage message) {
+    message.retain().cachedReferences++;
+    recharge(message);
+  }
+
+  void releaseCached(StoredMessage message) {
+    message.cachedReferences--;
+    release(message);
+  }
+
+  /**
+   * Whether a link may start to read a message's array. Neither eviction nor paging can free it
+   * then, so this takes a turn at the account, and {@code retry} runs when that has come.
+   */
+  boolean mayPin(StoredMessage message, Runnable retry) {
+    return message.leaving > 0 || message.admitted || account.admits(message.footprint(), retry);
+  }
+
+  /** Keeps a message's array as it is for a link, whoever releases it, until {@link #unpin}. */
+  void pin(StoredMessage message) {
+    message.admitted = false;
+    if (message.leaving++ == 0) {
+      account.charge(MemoryUse.LEAVING, message.footprint());
+    }
+    recharge(message);
+  }
+
+  void unpin(StoredMessage message) {
+    if (--message.leaving == 0) {
+      account.charge(MemoryUse.LEAVING, -message.footprint());
+    }
+    recharge(message);
+  }
+
+  /** Like {@link #pin}, for a write to the spill file. */
+  void beginSpill(StoredMessage message) {
+    message.spilling++;
+    account.charge(MemoryUse.SPILLING, message.footprint());
+  }
+
+  void endSpill(StoredMessage message) {
+    message.spilling--;
+    account.charge(MemoryUse.SPILLING, -message.footprint());
+    recharge(message);
+  }
+
+  private void recharge(StoredMessage message) {
+    boolean isMessage = message.references > message.cachedReferences;
+    if (isMessage != message.chargedAsMessage) {
+      message.chargedAsMessage = isMessage;
+      account.charge(MemoryUse.MESSAGES, isMessage ? message.footprint() : -message.footprint());
+    }
+    boolean isCache = !isMessage && message.references > 0 && message.leaving == 0;
+    if (isCache != message.chargedAsCache) {
+      message.chargedAsCache = isCache;
+      account.charge(MemoryUse.CACHE, isCache ? message.footprint() : -message.footprint());
+    }
+    if (message.references == 0 && message.leaving == 0 && message.spilling == 0) {
+      free(message);
+    }
+  }
+
+  private void free(StoredMessage message) {
+    if (!spares.offer(message) && message.length >= LARGE) {
+      // Neither a caller's variable nor the view may keep an array that is no longer counted.
+      message.bytes = NOTHING;
+      view = new MessageView();
+    }
+  }
+
+  /** Housekeeping, about once a second. */
+  public void trim() {
+    spares.trim();
+  }
+
+  boolean isCacheFull() {
+    account.set(MemoryUse.SPARES, spares.bytes());
+    long cached = account.used(MemoryUse.CACHE);
+    return cached > Math.min(limit / 4, LARGEST_CACHE) || cached > account.roomForCache();
+  }
+
+  /** The message's headers and properties, good until the next call. */
+  public MessageView view(StoredMessage message) {
+    return view.wrap(message.bytes, 0, message.length);
+  }
+
+  /** A property that steers the node, found at no cost on the many messages that have none. */
+  public @Nullable Object hint(StoredMessage message, String name) {
+    return Envelope.hasHints(message.bytes, 0) ? view(message).property(name) : null;
+  }
+
+  /** Counts bytes as uncommitted, which have a limit of their own, and returns the new total. */
+  public long stage(long bytes) {
+    staged += bytes;
+    return staged;
+  }
+
+  /**
+   * Whether to refuse a message that has just been stored, in spite of its allowance: each of many
+   * allowances admits a whole message, however large.
+   */
+  public boolean isOverrunBefore(StoredMessage message) {
+    return waiting() - message.footprint() > limit + limit / 4 + (8 << 20)
+        || account.free() + message.footprint() < -account.heap() / 32;
+  }
+
+  /** Whether a queue that has so many bytes in the heap is under its own part of the limit. */
+  public boolean isUnderQueueLimit(long queueBytes) {
+    return queueBytes < limit / 2;
+  }
+
+  /** Whether producers may add to a queue that has so many bytes in the heap. */
+  public boolean hasRoom(long queueBytes) {
+    long waiting = waiting();
+    return queueBytes < Math.min(NEARLY_EMPTY, limit / 2)
+        ? waiting < limit + Math.max(limit / 4, 4 << 20) && account.free() > -account.heap() / 64
+        : isUnderQueueLimit(queueBytes) && waiting < limit && account.free() > 0;
+  }
+}

@@ -1,0 +1,338 @@
+package io.weft.node.topic;
+
+import io.weft.core.codec.Encoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.Lag;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.Printable;
+import io.weft.core.transport.Announcer;
+import io.weft.core.transport.NodeLink;
+import io.weft.node.memory.MemoryUse;
+import io.weft.node.turn.ConnectionWriter;
+import io.weft.node.turn.ConsumerPace;
+import io.weft.node.turn.DeferredTask;
+import java.lang.System.Logger.Level;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The node's side of one plain subscription: the position that it still needs, and the range that
+ * it has asked to have pushed. For the node's thread.
+ */
+public final class SubscriberCursor {
+  private static final long BEHIND_MILLIS = 1000;
+
+  /** The most that is pushed at once while the outlets are short of memory. */
+  private static final int SHORT_PIECE = 4096;
+
+  final ConsumerPace pace;
+  private final int id;
+  private final long name;
+  private final TopicLog log;
+  private final Client client;
+  private final ConnectionWriter output;
+  private final RingLease sharing;
+  private final DeferredTask serve = new DeferredTask(this::serve);
+  private boolean open = true;
+  private boolean spilling;
+  private long keep;
+  private long pushed;
+  private long pushUntil;
+  private long toldHead;
+  private boolean owesNotice;
+
+  /** The messages before this number are in its log's total. */
+  private long counted;
+
+  /** The part of an overflow page that is being pushed; null while it is being read. */
+  private byte @Nullable [] loaded;
+
+  private long loadedFrom;
+  private int loadedLength;
+
+  /** The record at which it stood when the ring last overtook it. */
+  private RecordPosition overtaken;
+
+  /** The connection that a reader belongs to. */
+  public record Client(long origin, String clientId, NodeLink link, ConnectionWriter output) {}
+
+  /** Starts where the call asks if the ring still holds that, else at the log's head. */
+  public SubscriberCursor(Request.Subscribe call, TopicLog log, Client client) {
+    id = call.consumer();
+    name = log.logs.newReaderId();
+    this.log = log;
+    pace = new ConsumerPace(log.logs.scheduler);
+    this.client = client;
+    output = client.output();
+    sharing = new RingLease(id, log, client.link(), output);
+    boolean resumes =
+        call.ring() == log.ring.id()
+            && call.position() >= log.tail()
+            && call.position() <= log.head();
+    keep = resumes ? call.position() : log.head();
+    toldHead = log.head();
+    overtaken = log.positionAt(keep);
+    counted = overtaken.number();
+    log.add(this);
+  }
+
+  /** Offers the client the ring if its link can, and then says where the subscription starts. */
+  public void start(Consumer<Reply> answer) {
+    long position = keep;
+    long head = log.head();
+    long number = log.messages();
+    long since = log.logs.scheduler.stamp();
+    sharing.prepare(
+        descriptor ->
+            answer.accept(
+                new Reply.Subscribed(
+                    log.ring.id(),
+                    position,
+                    head,
+                    number,
+                    since,
+                    log.ring.capacity(),
+                    descriptor)));
+  }
+
+  /** From now on, notices go over the link. */
+  public void wantNotices() {
+    sharing.wantNotices();
+  }
+
+  public void onRingClosed() {
+    sharing.onClosed();
+  }
+
+  public boolean isOpen() {
+    return open;
+  }
+
+  /** Exact for a position in the ring, and to within a page for one behind it. */
+  public Lag lag(long askingOrigin) {
+    RecordPosition place =
+        keep >= log.tail() ? log.positionAt(keep) : log.overflow.firstIn(keep & -log.pageSize);
+    if (place == null || place.position() < overtaken.position()) {
+      place = overtaken;
+    }
+    long bytes = log.head() - keep;
+    long millis = Math.max(0, log.logs.scheduler.now() - place.millis());
+    return new Lag(
+        name,
+        log.topic,
+        client.clientId(),
+        client.link().scheme(),
+        client.origin() == askingOrigin,
+        millis > BEHIND_MILLIS || bytes >= log.ring.capacity() / 2,
+        Math.max(0, log.messages() - place.number()),
+        bytes,
+        millis,
+        Math.max(0, log.tail() - Math.max(keep, log.overflow.start())));
+  }
+
+  /** Tells how many messages before this number it had not been counted as passing. */
+  long advanceTo(long number) {
+    long step = Math.max(0, number - counted);
+    counted += step;
+    return step;
+  }
+
+  /** A page is about to leave the ring. */
+  void onEviction(long page) {
+    if ((keep & -log.pageSize) == page) {
+      overtaken = log.positionAt(keep);
+    }
+  }
+
+  void sweep(boolean busy, boolean idle) {
+    sharing.sweep(busy, idle);
+    if (!sharing.isShared() && toldHead < log.head()) {
+      // A subscriber that has stopped fetching would not know that it lags.
+      notifyOverLink();
+    }
+  }
+
+  /** Takes in a {@code FETCH} frame. */
+  public void fetch(long newKeep, long from, long until) {
+    if (!open) {
+      return;
+    }
+    if (newKeep < keep || newKeep > log.head() || (until > 0 && from < newKeep)) {
+      throw new MalformedException("a fetch outside the log of " + log.topic);
+    }
+    pace.onConsumed(newKeep - keep);
+    keep = newKeep;
+    pushed = Math.max(pushed, Math.max(keep, from));
+    pushUntil = Math.max(pushUntil, until);
+    log.trim();
+    log.logs.scheduler.soon(serve);
+  }
+
+  /** Forgets what it was asked to push, and what it has pushed past its position. */
+  public void rewind() {
+    pushed = keep;
+    pushUntil = keep;
+  }
+
+  /** Names the head at once, for a subscriber that must know whether there is more. */
+  public void tellHead() {
+    if (open) {
+      beginFrame();
+      output.write().end();
+    }
+  }
+
+  long keep() {
+    return keep;
+  }
+
+  @Nullable Announcer announcer() {
+    return sharing.announcer();
+  }
+
+  void onHead() {
+    if (sharing.isShared() && sharing.announcer() == null) {
+      notifyOverLink();
+    } else if (pushed < pushUntil) {
+      log.logs.scheduler.soon(serve);
+    }
+  }
+
+  void notifyOverLink() {
+    owesNotice = true;
+    log.logs.scheduler.soon(serve);
+  }
+
+  private void serve() {
+    // One piece a time, so that the link's other consumers get their turns.
+    if (open && hasMoreToPush() && output.hasRoom(serve) && pushPiece() && hasMoreToPush()) {
+      log.logs.scheduler.soon(serve);
+    }
+    if (open && owesNotice && output.hasRoom(serve)) {
+      owesNotice = false;
+      if (toldHead < log.head()) {
+        tellHead();
+      }
+    }
+  }
+
+  private boolean hasMoreToPush() {
+    return pushed < Math.min(pushUntil, log.head());
+  }
+
+  /** Pushes up to the end of one page; false if that page must first come from the disk. */
+  private boolean pushPiece() {
+    long start = pushed & -log.pageSize;
+    long end =
+        output.isShort()
+            ? Math.min(start + log.pageSize, pushed + SHORT_PIECE)
+            : start + log.pageSize;
+    int length = (int) (Math.min(Math.min(pushUntil, log.head()), end) - pushed);
+    if (pushed >= log.tail()) {
+      expect(0, 0);
+      spilling = false;
+      Encoder out = beginFrame();
+      int offset = out.reserve(length);
+      log.read(pushed, out.array(), offset, length);
+      output.write().end();
+    } else if (log.overflow.holds(start)) {
+      byte[] bytes = loadUpTo(end);
+      if (bytes == null) {
+        return false;
+      }
+      length = (int) Math.min(length, loadedFrom + loadedLength - pushed);
+      if (!spilling) {
+        spilling = true;
+        output.write().answer(0, new Reply.Spilled(id));
+      }
+      beginFrame().putRaw(bytes, (int) (pushed - loadedFrom), length);
+      output.write().end();
+      output.write().markLarge();
+    } else {
+      skip();
+      return true;
+    }
+    pushed += length;
+    if (pushed >= loadedFrom + loadedLength) {
+      expect(0, 0);
+    }
+    return true;
+  }
+
+  private void skip() {
+    overtaken = log.placeToResume(pushed);
+    pushed = overtaken.position();
+    ProcessMetric.SUBSCRIBER_SKIPS.add(1);
+    output.write().answer(0, new Reply.Skipped(id, pushed, overtaken.number()));
+  }
+
+  /** The overflow's bytes from what is to be pushed next, or null until they have been read. */
+  private byte @Nullable [] loadUpTo(long end) {
+    if (pushed < loadedFrom || pushed >= loadedFrom + loadedLength) {
+      long from = pushed;
+      int length = (int) (end - from);
+      expect(from, length);
+      log.overflow.load(
+          from,
+          length,
+          bytes -> {
+            if (loadedFrom == from && loadedLength == length) {
+              loaded = bytes;
+              log.logs.scheduler.soon(serve);
+            }
+          },
+          failure -> {
+            // A read that nobody waits for may have found its page gone.
+            if (loadedFrom == from && loadedLength == length) {
+              fail("its backlog could not be read from disk: " + Printable.reason(failure));
+            }
+          });
+    }
+    return loaded;
+  }
+
+  /** Lets go of what it had loaded, and charges what it will load. */
+  private void expect(long from, int length) {
+    log.logs.account.charge(MemoryUse.OUTPUT, (long) length - loadedLength);
+    loaded = null;
+    loadedFrom = from;
+    loadedLength = length;
+  }
+
+  private Encoder beginFrame() {
+    // The reader may go to the ring for whatever a frame names.
+    log.publishHead();
+    toldHead = log.head();
+    return output.write().begin(FrameKind.LOG).putInt(id).putLong(toldHead).putLong(pushed);
+  }
+
+  void fail(String reason) {
+    if (open) {
+      String text = "A subscriber to " + log.topic + " has been cut off, because " + reason;
+      System.getLogger("io.weft.node").log(Level.WARNING, text);
+      output
+          .write()
+          .answer(0, new Reply.ConsumerFailed(id, new Reply.Failed(ErrorCode.LIMIT, text)));
+      ProcessMetric.SUBSCRIBERS_CUT_OFF.add(1);
+      leaveLog();
+    }
+  }
+
+  private void leaveLog() {
+    open = false;
+    expect(0, 0);
+    log.remove(this);
+  }
+
+  /** Ends the subscription, once the client has stopped reading the ring or is gone. */
+  public void close() {
+    if (open) {
+      leaveLog();
+    }
+    sharing.close();
+  }
+}

@@ -1,0 +1,185 @@
+package io.weft.node.turn;
+
+import io.weft.core.protocol.FrameWriter;
+import io.weft.core.protocol.Reply;
+import io.weft.core.transport.Link;
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.MemoryUse;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The frames on their way to one client, sent together at the end of a turn. For the node's thread.
+ */
+public final class ConnectionWriter {
+  /** Deliveries stop at this many waiting bytes. */
+  private static final int FULL = 128 * 1024;
+
+  /** Deliveries of large messages stop at this many. */
+  private static final int FULL_OF_LARGE_MESSAGES = 8 << 20;
+
+  /** What {@link #FULL} comes down to while all outlets together take much of the heap. */
+  private static final int FULL_WHEN_SHORT = 4 * 1024;
+
+  /** A longer message goes as a parcel whatever the client asks, since a frame is a second copy. */
+  private static final int LARGEST_IN_A_FRAME = 256 * 1024;
+
+  /** So many bytes of answers may be added to an outlet that stays full. */
+  private static final int UNREAD_ANSWERS = 1 << 20;
+
+  private final FrameWriter writer = new FrameWriter();
+  private final List<DeferredTask> stalled = new ArrayList<>();
+
+  /** The same chores, in a set that allocates nothing for each. */
+  private final Set<DeferredTask> known = Collections.newSetFromMap(new IdentityHashMap<>(2));
+
+  /** What to run as each parcel leaves, oldest first. */
+  private final ArrayDeque<Runnable> largeMessages = new ArrayDeque<>(1);
+
+  private final Runnable onLargeMessageSent = this::onLargeMessageGone;
+  private final MemoryAccount account;
+  private final Scheduler scheduler;
+  private final DeferredTask flush;
+  private int largeSize = LARGEST_IN_A_FRAME;
+  private int charged;
+  private boolean closed;
+  private boolean hasMoved;
+  private long unreadAnswers;
+
+  /** {@code flush} is run at the end of each turn that wrote something. */
+  public ConnectionWriter(Scheduler scheduler, MemoryAccount account, Runnable flush) {
+    this.account = account;
+    this.scheduler = scheduler;
+    this.flush = new DeferredTask(flush);
+  }
+
+  public FrameWriter write() {
+    scheduler.soon(flush);
+    return writer;
+  }
+
+  public void answer(int call, Reply reply) {
+    int before = writer.pending();
+    write().answer(call, reply);
+    unreadAnswers += before < FULL ? 0 : writer.pending() - before;
+  }
+
+  /** Whether the client has left too many answers unread to be given more. */
+  public boolean isIgnored() {
+    return unreadAnswers > UNREAD_ANSWERS;
+  }
+
+  /** Adds to frames that are about to leave. */
+  public FrameWriter append() {
+    return writer;
+  }
+
+  public int pending() {
+    return writer.pending();
+  }
+
+  public boolean isEmpty() {
+    return writer.isEmpty();
+  }
+
+  public void setLargeSize(int size) {
+    largeSize = Math.min(Math.max(size, FrameWriter.MIN_LARGE_MESSAGE), LARGEST_IN_A_FRAME);
+  }
+
+  /** Whether a message of this length goes as a parcel. */
+  public boolean isLarge(int length) {
+    return length >= FrameWriter.MIN_LARGE_MESSAGE && (length >= largeSize || isShort());
+  }
+
+  /** Whether so many clients read slowly that each must do with a small buffer. */
+  public boolean isShort() {
+    return account.used(MemoryUse.OUTPUT) > account.heap() / 16;
+  }
+
+  /**
+   * Ends a {@code LARGE_MESSAGE} frame. {@code onGone} runs when its message is no longer needed.
+   */
+  public void endLargeMessage(ByteBuffer message, Runnable onGone) {
+    largeMessages.add(onGone);
+    writer.endLargeMessage(message, onLargeMessageSent);
+  }
+
+  private void onLargeMessageGone() {
+    largeMessages.remove().run();
+  }
+
+  /** Whether it has a parcel, and the link has taken nothing since the last call. */
+  public boolean takeIsStuck() {
+    boolean isStuck = !largeMessages.isEmpty() && !hasMoved;
+    hasMoved = false;
+    return isStuck;
+  }
+
+  /** Like {@link #hasRoom}, for a parcel. */
+  public boolean hasRoomForLargeMessage(DeferredTask retry) {
+    return largeMessages.isEmpty()
+        || (!account.isContended()
+            && writer.largeMessageBytes() < Math.min(FULL_OF_LARGE_MESSAGES, account.heap() / 128))
+        || stall(retry);
+  }
+
+  /** Whether there is room for a delivery. If not, {@code retry} is run once there is. */
+  public boolean hasRoom(DeferredTask retry) {
+    charge();
+    int pending = writer.pending();
+    return pending < FULL_WHEN_SHORT || (pending < FULL && !isShort()) || stall(retry);
+  }
+
+  private void charge() {
+    int size = closed ? 0 : writer.capacity();
+    if (size != charged) {
+      account.charge(MemoryUse.OUTPUT, size - charged);
+      charged = size;
+    }
+  }
+
+  private boolean stall(DeferredTask retry) {
+    if (known.add(retry)) {
+      stalled.add(retry);
+    }
+    return false;
+  }
+
+  /** Returns how many bytes the link took. */
+  public int flush(Link link) throws IOException {
+    int taken = writer.flush(link);
+    hasMoved |= taken > 0;
+    unreadAnswers = writer.pending() < FULL ? 0 : unreadAnswers;
+    if (taken > 0 && !stalled.isEmpty() && writer.pending() < FULL) {
+      for (int i = 0; i < stalled.size(); i++) {
+        scheduler.soon(stalled.get(i));
+        known.remove(stalled.get(i));
+      }
+      stalled.clear();
+    }
+    return taken;
+  }
+
+  public void trim() {
+    writer.trim();
+    charge();
+  }
+
+  /** Frees what was waiting for a link that has been closed. */
+  public void close() {
+    closed = true;
+    writer.discard();
+    while (!largeMessages.isEmpty()) {
+      onLargeMessageGone();
+    }
+    // The first call only forgets that the buffer was in use.
+    writer.trim();
+    trim();
+  }
+}

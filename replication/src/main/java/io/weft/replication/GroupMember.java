@@ -1,0 +1,283 @@
+package io.weft.replication;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.Encoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.hello.NotLeaderReason;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.LogOnce;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.ReplicaList;
+import io.weft.core.settings.Settings;
+import io.weft.core.wait.Deadline;
+import io.weft.core.wait.Quietly;
+import io.weft.node.broker.ReplicaGroup;
+import io.weft.node.destination.RefusedException;
+import io.weft.replication.BootstrapStatus.Stage;
+import io.weft.replication.folder.Membership;
+import io.weft.replication.folder.ReplicaFolder;
+import io.weft.replication.folder.SnapshotStore;
+import io.weft.replication.journal.LocalJournal;
+import io.weft.replication.journal.Threads;
+import io.weft.replication.raft.LogCompactor;
+import io.weft.replication.raft.MembershipAdmin;
+import io.weft.replication.raft.RatisServer;
+import io.weft.replication.raft.RatisSettings;
+import io.weft.replication.wire.PeerClient;
+import io.weft.replication.wire.PeerDialer;
+import io.weft.replication.wire.PeerServer;
+import io.weft.replication.wire.RpcKind;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replica as the other replicas see it: its journal, its port for them, and, once it has a group,
+ * Ratis. One thread has it {@link #join} and closes it; any may call the rest.
+ */
+final class GroupMember implements ReplicaGroup, AutoCloseable {
+  private static final Logger LOG = System.getLogger("io.weft.replication");
+
+  private static final long PROBE_MILLIS = 500;
+
+  final LocalJournal journal;
+
+  private final ScheduledExecutorService trimming =
+      Executors.newSingleThreadScheduledExecutor(work -> Threads.daemon("weft-replica-trim", work));
+  private final Settings settings;
+  private final RatisServer.Listener listener;
+  private final ReplicaFolder folder;
+  private final ReplicaIdentity self;
+  private final SnapshotStore snapshots;
+  private final PeerDialer dialing;
+  private final ClusterBootstrap bootstrap;
+  private final PeerServer peerServer;
+
+  private volatile @Nullable RatisServer raft;
+  private volatile @Nullable MembershipAdmin members;
+
+  private final Set<String> probing = ConcurrentHashMap.newKeySet();
+  private Deadline nextProbe = Deadline.afterMillis(0);
+
+  /** Locks the folder and listens. The exception's message is for users. */
+  GroupMember(Settings settings, InetSocketAddress ofClients, RatisServer.Listener listener)
+      throws IOException {
+    this.settings = settings;
+    this.listener = listener;
+    RatisSettings.quieten();
+    Path data = ReplicaIdentity.dataOf(settings);
+    journal = new LocalJournal(data, settings, listener::onFatal);
+    try {
+      folder = new ReplicaFolder(data);
+      self = ReplicaIdentity.of(settings, folder.membership());
+      snapshots = new SnapshotStore(folder, journal);
+      dialing = new PeerDialer(settings);
+      bootstrap =
+          new ClusterBootstrap(
+              self.name(),
+              self.replicaList(),
+              journal.exists(),
+              other -> ask(other, self.replicaList()));
+      peerServer = new PeerServer(self.bind(ofClients), settings, this::answer);
+    } catch (IOException | RuntimeException e) {
+      journal.close();
+      throw e;
+    }
+  }
+
+  /** Opens what the folder has, and starts Ratis if that is a group's. */
+  void recover() throws IOException {
+    if (folder.membership() != null) {
+      snapshots.recover();
+      startRaft();
+    } else {
+      folder.clearUnjoined();
+      if (journal.exists()) {
+        journal.open();
+      }
+    }
+  }
+
+  /** Makes one attempt to find its group. */
+  void join() throws IOException {
+    ClusterBootstrap.Decision decision = bootstrap.decide();
+    if (decision instanceof ClusterBootstrap.Found) {
+      journal.open();
+      snapshots.found();
+      folder.join(new Membership(self.name(), journal.identity(), self.replicaList(), 0, true));
+      LOG.log(Level.INFO, "This replica has founded the group " + self.replicaList());
+      startRaft();
+    } else if (decision instanceof ClusterBootstrap.Join join) {
+      folder.join(new Membership(self.name(), join.group(), self.replicaList(), 0, join.isVoter()));
+      startRaft();
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures.
+  private void startRaft() throws IOException {
+    RatisServer started =
+        new RatisServer(
+            settings, folder, snapshots, journal, dialing, peerServer.address(), listener);
+    members = new MembershipAdmin(started, folder);
+    raft = started;
+    LogCompactor compactor = new LogCompactor(started, folder, snapshots, journal, settings);
+    trimming.scheduleWithFixedDelay(() -> trim(compactor), 1, 1, TimeUnit.SECONDS);
+  }
+
+  private void trim(LogCompactor compactor) {
+    try {
+      compactor.trim();
+    } catch (IOException | RuntimeException e) {
+      if (!trimming.isShutdown()) {
+        LogOnce.warn(
+            "The replica's log was not trimmed, and is tried again: " + Printable.reason(e));
+      }
+    }
+  }
+
+  /** Null until it has a group. */
+  @Nullable RatisServer raft() {
+    return raft;
+  }
+
+  /**
+   * While there is no leader, calls the replicas that have been quiet, so that the figures tell
+   * which are down. For the thread that had it join; it does not block.
+   */
+  void probe() {
+    if (!leader().isEmpty()) {
+      dialing.resetSilences();
+    } else if (nextProbe.hasPassed()) {
+      nextProbe = Deadline.afterMillis(PROBE_MILLIS);
+      ReplicaList others = folder.member().replicaList().without(self.name());
+      for (String other : others.names()) {
+        if (dialing.silentMillis(other) > PROBE_MILLIS && probing.add(other)) {
+          Runnable call =
+              () -> {
+                ask(other, others);
+                probing.remove(other);
+              };
+          Threads.daemon("weft-replica-probe", call).start();
+        }
+      }
+    }
+  }
+
+  private Optional<BootstrapStatus> ask(String other, ReplicaList replicaList) {
+    try (PeerClient contact = dialing.contact(other, replicaList.endpointOf(other))) {
+      BootstrapStatus standing =
+          BootstrapStatus.CODEC.read(contact.call(RpcKind.STANDING, 0, nothing -> {}));
+      if (standing.name().equals(other)) {
+        return Optional.of(standing);
+      }
+      LogOnce.warn("At the address of " + other + " is " + Printable.quote(standing.name()));
+    } catch (IOException | MalformedException e) {
+      LOG.log(Level.DEBUG, () -> "The replica " + other + " is asked again later", e);
+    }
+    return Optional.empty();
+  }
+
+  private void answer(RpcKind kind, long group, Decoder question, Encoder answer)
+      throws IOException {
+    RatisServer running = raft;
+    if (kind == RpcKind.STANDING) {
+      BootstrapStatus.CODEC.write(standing(), answer);
+    } else if (running == null) {
+      throw new IOException("this replica is starting");
+    } else if (group != folder.member().group()) {
+      throw new IOException(
+          "this replica belongs to another group, with other data; empty the folders of one of them");
+    } else {
+      running.answer(kind, question, answer);
+    }
+  }
+
+  private BootstrapStatus standing() throws IOException {
+    Membership member = folder.membership();
+    if (member == null) {
+      return bootstrap.standing();
+    }
+    Stage stage = leader().isEmpty() ? Stage.MEMBER : Stage.LED;
+    // A follower gets the first snapshot only from a leader, and so with a term.
+    if (stage == Stage.MEMBER
+        && snapshots.latestIndex() == SnapshotStore.FOUNDING.getIndex()
+        && folder.term() == 0) {
+      stage = Stage.FOUNDER;
+    }
+    return new BootstrapStatus(
+        member.name(), member.replicaList().toString(), stage, member.group());
+  }
+
+  /** The leader's name, or empty if it knows none. */
+  String leader() {
+    RatisServer running = raft;
+    return running == null ? "" : running.leader();
+  }
+
+  /** What a client is told while this replica does not serve. */
+  NotLeaderReason notLeaderReason() {
+    String leader = leader();
+    String who = "this is the replica " + self.name();
+    if (leader.isEmpty()) {
+      return new NotLeaderReason(
+          who + ", which knows no leader; a majority of the replicas must be up", false);
+    }
+    return leader.equals(self.name())
+        ? new NotLeaderReason(who + ", which is about to lead", false)
+        : new NotLeaderReason(
+            who + ", which follows " + leader + "; the URL should list every replica", true);
+  }
+
+  @Override
+  public List<NodeSnapshot.Replica> replicas() {
+    MembershipAdmin known = members;
+    if (known != null) {
+      return known.replicas();
+    }
+    return self.replicaList().names().stream()
+        .map(
+            name ->
+                new NodeSnapshot.Replica(
+                    name,
+                    self.replicaList().addressOf(name),
+                    NodeSnapshot.Replica.Role.JOINING,
+                    name.equals(self.name()),
+                    0,
+                    name.equals(self.name()) ? 0 : dialing.silentMillis(name)))
+        .toList();
+  }
+
+  @Override
+  public long smallestHeap() {
+    MembershipAdmin known = members;
+    return known == null ? Runtime.getRuntime().maxMemory() : known.smallestHeap();
+  }
+
+  @Override
+  public boolean regroup(Request.Regroup change) throws RefusedException {
+    return Objects.requireNonNull(members).regroup(change);
+  }
+
+  /** The journal goes first, since Ratis would wait for it for as long as its disk is full. */
+  @Override
+  public void close() {
+    trimming.shutdown();
+    peerServer.close();
+    journal.close();
+    Quietly.close(() -> trimming.awaitTermination(1, TimeUnit.MINUTES));
+    Quietly.close(raft);
+    folder.logSync().close();
+  }
+}

@@ -1,0 +1,78 @@
+package io.weft.replication;
+
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.ReplicaList;
+import io.weft.core.settings.ReplicaSettings;
+import io.weft.core.settings.Settings;
+import io.weft.replication.folder.Membership;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who a replica is, by its settings and by what its folder remembers. Exceptions are for users.
+ *
+ * @param replicaList as it was given, or else as it is stored
+ */
+record ReplicaIdentity(String name, ReplicaList replicaList) {
+  /** Checks what can be known without the folder, and returns that. */
+  static Path dataOf(Settings settings) throws IOException {
+    String data = settings.get(NodeSettings.DATA);
+    String name = settings.get(ReplicaSettings.NAME);
+    ReplicaList given = settings.get(ReplicaSettings.REPLICAS);
+    if (name.isEmpty() || (given.size() > 0 && !given.contains(name))) {
+      throw new IOException("A replica needs --name, which is one of those in " + given + ".");
+    }
+    if (data.isEmpty()) {
+      throw new IOException("A replica needs a folder of its own. Give --data.");
+    }
+    try {
+      return Path.of(data);
+    } catch (InvalidPathException e) {
+      throw new IOException("The data folder " + Printable.quote(data) + " is not a path", e);
+    }
+  }
+
+  static ReplicaIdentity of(Settings settings, @Nullable Membership stored) throws IOException {
+    String name = settings.get(ReplicaSettings.NAME);
+    ReplicaList given = settings.get(ReplicaSettings.REPLICAS);
+    if (stored == null) {
+      if (given.size() == 0) {
+        throw new IOException("A replica that has not joined a group needs --replicas.");
+      }
+      return new ReplicaIdentity(name, given);
+    }
+    if (!stored.name().equals(name)) {
+      throw new IOException(
+          "The data folder belongs to the replica " + stored.name() + ", and not to " + name + ".");
+    }
+    if (given.size() > 0 && !given.equals(stored.replicaList())) {
+      throw new IOException(
+          "The lists of replicas disagree. This one was given %s, and has stored %s. Give the stored one, or none. weft replica add and remove change a group."
+              .formatted(given, stored.replicaList()));
+    }
+    return new ReplicaIdentity(name, stored.replicaList());
+  }
+
+  /** Where it listens for the others: at its own address, or at all if the node does. */
+  InetSocketAddress bind(InetSocketAddress ofClients) {
+    Endpoint own = replicaList.endpointOf(name);
+    boolean isWide =
+        !ofClients.isUnresolved()
+            && ofClients.getAddress().isAnyLocalAddress()
+            && !replicaList.addresses().values().stream().allMatch(ReplicaIdentity::isLoopback);
+    return isWide
+        ? new InetSocketAddress(ofClients.getAddress(), own.port())
+        : new InetSocketAddress(own.host(), own.port());
+  }
+
+  private static boolean isLoopback(Endpoint address) {
+    InetAddress host = new InetSocketAddress(address.host(), 0).getAddress();
+    return host != null && host.isLoopbackAddress();
+  }
+}

@@ -1,0 +1,295 @@
+package io.weft.replication.folder;
+
+import io.weft.core.settings.LogOnce;
+import io.weft.core.settings.Printable;
+import io.weft.node.ReplicaFrontEnd;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Properties;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.ratis.server.RaftServerConfigKeys.Log.CorruptionPolicy;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.segmented.LogSegment;
+import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.util.SizeInBytes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replica's part of the data folder. The data folder must be locked. Any thread may call.
+ *
+ * <pre>
+ * replica/membership
+ * replica/synced           how far the log is known to have come
+ * replica/smallest-heap    the group's, as last heard
+ * replica/GROUP/current/   Ratis's log, term and vote
+ * replica/GROUP/sm/        snapshots
+ * replica/GROUP/tmp/       one that is arriving
+ * replica/staging/         one that is being made
+ * </pre>
+ */
+public final class ReplicaFolder {
+  /** Ratis can run many groups in a process. Here there is one, and all have the same id. */
+  public static final UUID GROUP = new UUID(0x57454654L, 1);
+
+  /** The most that one entry of the log takes. */
+  public static final SizeInBytes LARGEST_ENTRY = SizeInBytes.valueOf(2 << 20);
+
+  private static final Pattern SEALED = Pattern.compile("log_(\\d{1,18})-(\\d{1,18})");
+
+  /** A file of the log that no longer grows, with the indexes of its first and last changes. */
+  public record LogFile(long first, long last, long bytes) {}
+
+  final Path data;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Path file;
+  private final LogSync logSync;
+  private volatile @Nullable Membership membership;
+  private volatile long storedHeap;
+
+  /** The exception's message is for users. */
+  public ReplicaFolder(Path data) throws IOException {
+    this.data = data.toRealPath();
+    file = root().resolve(ReplicaFrontEnd.MEMBERSHIP_FILE);
+    logSync = new LogSync(root().resolve("synced"), ofRatis().resolve("current"));
+    if (Files.exists(file)) {
+      try {
+        membership = Membership.parse(Files.readString(file, StandardCharsets.ISO_8859_1));
+      } catch (IllegalArgumentException e) {
+        throw new IOException(Printable.quote(file.toString()) + " " + e.getMessage(), e);
+      }
+    }
+  }
+
+  public Path root() {
+    return data.resolve(ReplicaFrontEnd.REPLICA_FOLDER);
+  }
+
+  public LogSync logSync() {
+    return logSync;
+  }
+
+  Path ofRatis() {
+    return root().resolve(GROUP.toString());
+  }
+
+  /** Null until the replica has joined a group. */
+  public @Nullable Membership membership() {
+    return membership;
+  }
+
+  public Membership member() {
+    return Objects.requireNonNull(membership);
+  }
+
+  /** Deletes what a crash left of an attempt to found a group. */
+  public void clearUnjoined() throws IOException {
+    if (hasLog()) {
+      throw new IOException(
+          Printable.quote(file.toString())
+              + " is missing. Empty the data folder, and the replica will catch up.");
+    }
+    DurableFiles.delete(ofRatis());
+  }
+
+  /** Ratis would otherwise do this as it starts, and delete the first snapshot. */
+  void format() throws IOException {
+    DurableFiles.makeFolder(ofRatis());
+    try (RaftStorage storage =
+        RaftStorage.newBuilder()
+            .setDirectory(ofRatis().toFile())
+            .setOption(RaftStorage.StartupOption.FORMAT)
+            .setStorageFreeSpaceMin(SizeInBytes.valueOf(0))
+            .build()) {
+      storage.initialize();
+    }
+    DurableFiles.sync(ofRatis().resolve("current"));
+  }
+
+  boolean isFormatted() {
+    return Files.exists(ofRatis().resolve("current").resolve("raft-meta"));
+  }
+
+  /** The latest term that Ratis has stored, which is 0 until the first election. */
+  public long term() throws IOException {
+    Properties stored = new Properties();
+    try (InputStream in = Files.newInputStream(ofRatis().resolve("current").resolve("raft-meta"))) {
+      stored.load(in);
+    }
+    return Long.parseLong(stored.getProperty("term", "0"));
+  }
+
+  /** Makes durable the folders and files that Ratis has made as it started. */
+  public void syncAll() throws IOException {
+    logSync.syncNames();
+    DurableFiles.sync(ofRatis());
+    DurableFiles.sync(root());
+  }
+
+  /** Stores that the replica has found its group. Its log is empty. */
+  public void join(Membership joined) throws IOException {
+    store(joined);
+    logSync.open(TermIndex.INITIAL_VALUE);
+  }
+
+  /** Has the folder name the current format, before anything of that format is written. */
+  void upgrade() throws IOException {
+    if (!Files.readString(file, StandardCharsets.ISO_8859_1).equals(member().text())) {
+      store(member());
+    }
+  }
+
+  private void store(Membership joined) throws IOException {
+    DurableFiles.makeFolder(root());
+    DurableFiles.replace(file, joined.text());
+    membership = joined;
+  }
+
+  public void amend(UnaryOperator<Membership> change) throws IOException {
+    lock.lock();
+    try {
+      Membership amended = change.apply(member());
+      if (!amended.equals(membership)) {
+        store(amended);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** The smallest heap in the group, in bytes, if this replica has stored one that can be read. */
+  public OptionalLong smallestHeap() {
+    try {
+      return OptionalLong.of(Long.parseLong(Files.readString(heapFile()).strip()));
+    } catch (IOException | NumberFormatException e) {
+      return OptionalLong.empty();
+    }
+  }
+
+  /**
+   * Writes only if it has changed. A full disk must not stop the replica, so a failure is logged.
+   */
+  public void storeSmallestHeap(long bytes) {
+    if (bytes == storedHeap) {
+      return;
+    }
+    lock.lock();
+    try {
+      storedHeap = bytes;
+      DurableFiles.replace(heapFile(), bytes + "\n");
+    } catch (ClosedByInterruptException e) {
+      // Ratis interrupts an appender that it replaces. The next caller writes instead.
+      storedHeap = 0;
+    } catch (IOException e) {
+      LogOnce.warn(
+          "The group's smallest heap cannot be stored in " + this + ": " + Printable.reason(e));
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Path heapFile() {
+    return root().resolve("smallest-heap");
+  }
+
+  /** Whether a leader has ever written to this replica's log. */
+  private boolean hasLog() throws IOException {
+    return logFolder().stream().anyMatch(each -> each.getFileName().toString().startsWith("log_"));
+  }
+
+  /**
+   * How the log ends.
+   *
+   * @param isCut whether bytes that cannot be read follow its last entry
+   */
+  record LogEnd(TermIndex last, boolean isCut) {}
+
+  LogEnd readLogEnd() throws IOException {
+    List<LogSegmentPath> log = logOldestFirst();
+    AtomicReference<TermIndex> last = new AtomicReference<>(TermIndex.INITIAL_VALUE);
+    boolean isCut = false;
+    for (int i = log.size() - 1; i >= 0 && TermIndex.INITIAL_VALUE.equals(last.get()); i--) {
+      try {
+        LogSegment.readSegmentFile(
+            log.get(i).getPath().toFile(),
+            log.get(i).getStartEnd(),
+            LARGEST_ENTRY,
+            CorruptionPolicy.EXCEPTION,
+            null,
+            entry -> last.set(TermIndex.valueOf(entry)));
+      } catch (IOException e) {
+        isCut = true;
+      }
+    }
+    return new LogEnd(Objects.requireNonNull(last.get()), isCut);
+  }
+
+  /**
+   * Deletes the files that a gap parts from the entries after a snapshot. A crash as a snapshot
+   * arrives can leave the log that it replaces, and so can a purge that Ratis drops for it.
+   */
+  void dropLogCutOffFrom(long snapshot, LogEnd end) throws IOException {
+    List<LogSegmentPath> log = logOldestFirst();
+    int dropped = end.last().getIndex() < snapshot ? log.size() : 0;
+    for (int i = dropped + 1; i < log.size() && firstIndexOf(log.get(i)) <= snapshot + 1; i++) {
+      String before = log.get(i - 1).getPath().toFile().getName();
+      dropped = before.endsWith("-" + (firstIndexOf(log.get(i)) - 1)) ? dropped : i;
+    }
+    for (LogSegmentPath each : log.subList(0, dropped)) {
+      DurableFiles.delete(each.getPath());
+    }
+    if (dropped > 0) {
+      logSync.syncNames();
+    }
+  }
+
+  private static long firstIndexOf(LogSegmentPath file) {
+    return Long.parseLong(file.getPath().toFile().getName().replaceAll("^\\D+|-.*", ""));
+  }
+
+  private List<LogSegmentPath> logOldestFirst() throws IOException {
+    return logFolder().stream()
+        .map(LogSegmentPath::matchLogSegment)
+        .filter(Objects::nonNull)
+        .sorted(Comparator.comparing(LogSegmentPath::getStartEnd))
+        .toList();
+  }
+
+  /** Newest first. */
+  public List<LogFile> sealedLog() throws IOException {
+    List<LogFile> files = new ArrayList<>();
+    for (Path each : logFolder()) {
+      Matcher name = SEALED.matcher(each.getFileName().toString());
+      if (name.matches()) {
+        long first = Long.parseLong(name.group(1));
+        files.add(new LogFile(first, Long.parseLong(name.group(2)), each.toFile().length()));
+      }
+    }
+    files.sort(Comparator.comparingLong(LogFile::first).reversed());
+    return files;
+  }
+
+  private List<Path> logFolder() throws IOException {
+    return DurableFiles.list(ofRatis().resolve("current"));
+  }
+
+  @Override
+  public String toString() {
+    return Printable.quote(data.toString());
+  }
+}

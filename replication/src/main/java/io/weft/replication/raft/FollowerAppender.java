@@ -1,0 +1,336 @@
+package io.weft.replication.raft;
+
+import io.weft.core.settings.LogOnce;
+import io.weft.replication.wire.PeerClient;
+import io.weft.replication.wire.RpcKind;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.rpc.CallId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.server.leader.LogAppenderBase;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.raftlog.RaftLogIOException;
+import org.apache.ratis.server.storage.FileInfo;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.util.LifeCycle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends one follower what it lacks, a call at a time, and tells Ratis what the follower has. Ratis
+ * runs it on a thread of its own while it leads; the figures may be read on any.
+ *
+ * <p>Each of Ratis's transports may bring such an appender. Its default one will not do: it takes
+ * the length of a follower's log in the answer to a heartbeat for entries that match the leader's.
+ */
+final class FollowerAppender extends LogAppenderBase {
+  private static final Logger LOG = System.getLogger("io.weft.replication");
+  private static final long RETRY_MILLIS = 50;
+
+  /** The most that a call adds to its entries, and to each. */
+  private static final int APPEND_HEADER = 4096;
+
+  private static final int ENTRY_HEADER = 8;
+
+  private final RaftTransport raftTransport;
+  private final FollowerInfo follower;
+
+  private volatile @Nullable Thread thread;
+  private volatile boolean cameEmpty;
+  private volatile boolean hasAnswered;
+
+  /** The index of the first entry that the follower is not known to have. */
+  private volatile long next;
+
+  /** The size of the append that the follower's disk has no room for, or 0. */
+  private volatile long refusedBytes;
+
+  private boolean refusedContinuesChange;
+
+  FollowerAppender(
+      RaftServer.Division division,
+      LeaderState leader,
+      FollowerInfo follower,
+      RaftTransport raftTransport) {
+    super(division, leader, follower);
+    this.raftTransport = raftTransport;
+    this.follower = follower;
+    next = follower.getNextIndex();
+  }
+
+  @Override
+  public void run() throws InterruptedException {
+    thread = Thread.currentThread();
+    String name = follower.getId().toString();
+    raftTransport.appenders.put(name, this);
+    try (PeerClient contact = raftTransport.contact(follower.getPeer())) {
+      while (isRunning() && !Thread.currentThread().isInterrupted()) {
+        if (shouldSendAppendEntries()) {
+          ship(contact);
+        } else {
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(getHeartbeatWaitTimeMs()));
+        }
+      }
+    } finally {
+      raftTransport.appenders.remove(name, this);
+      raftTransport.capacities.onSilence(name);
+    }
+  }
+
+  /**
+   * Does not wait for the thread: Ratis would, with a lock that the thread may be waiting for. What
+   * it sends until then is of the term that it has led in, and so does no harm.
+   */
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public CompletableFuture<LifeCycle.State> stopAsync() {
+    super.stopAsync();
+    return CompletableFuture.completedFuture(LifeCycle.State.CLOSING);
+  }
+
+  @Override
+  public boolean hasAppendEntries() {
+    return next < getRaftLog().getNextIndex();
+  }
+
+  /** Unlike Ratis's own signal, this is not lost on a thread that is about to wait. */
+  @Override
+  public void notifyLogAppender() {
+    if (shouldSendAppendEntries()) {
+      LockSupport.unpark(thread);
+    }
+  }
+
+  private void ship(PeerClient contact) throws InterruptedException {
+    try {
+      SnapshotInfo snapshot = getServer().getStateMachine().getLatestSnapshot();
+      TermIndex previous = next <= 0 ? null : getRaftLog().getTermIndex(next - 1);
+      if (previous == null && snapshot.getIndex() == next - 1) {
+        previous = snapshot.getTermIndex();
+      }
+      if (previous != null && appendNext(contact, previous, snapshot)) {
+        return;
+      }
+      long size = snapshot.getFiles().stream().mapToLong(FileInfo::getFileSize).sum();
+      // If its disk is not known, the heartbeat below asks first.
+      boolean isDiskKnown = raftTransport.capacities.knowsDiskOf(follower.getId().toString());
+      if (snapshot.getIndex() >= next && isDiskKnown && disk().takesSnapshot(size)) {
+        install(contact, snapshot);
+        return;
+      }
+      if (!isFull() && !disk().takesSnapshot(size)) {
+        onRefused(size);
+      }
+      append(
+          contact,
+          previous == null ? snapshot.getTermIndex() : previous,
+          List.of(),
+          RpcKind.APPEND);
+      releaseCache();
+      Thread.sleep(RETRY_MILLIS);
+    } catch (IOException | IllegalStateException e) {
+      // The latter is for a term that has ended, or a snapshot that a newer one has replaced.
+      LOG.log(Level.DEBUG, () -> "Shipping to " + follower.getId() + " is tried again", e);
+      raftTransport.capacities.onSilence(follower.getId().toString());
+      releaseCache();
+      if (getLeaderState().isFollowerBootstrapping(follower)) {
+        // This only has Ratis look at a newcomer's time-out, which a busy leader never would.
+        getLeaderState().onFollowerSuccessAppendEntries(follower);
+      }
+      Thread.sleep(RETRY_MILLIS);
+    }
+  }
+
+  private ReplicaCapacities.DiskRoom disk() {
+    return raftTransport.capacities.diskOf(follower.getId().toString());
+  }
+
+  private void onRefused(long bytes) {
+    refusedBytes = bytes;
+    LogOnce.warn(
+        "The replica %s has no room on its disk for the group's changes, and falls behind. Free some space there."
+            .formatted(follower.getId()));
+  }
+
+  /**
+   * Ratis keeps in memory what comes after the next index of its slowest follower. So one that is
+   * not reading the log is said to be at its end.
+   */
+  private void releaseCache() {
+    follower.setNextIndex(getRaftLog().getNextIndex());
+  }
+
+  /** Returns false if the entries do not fit its disk, or only a snapshot can stand in for them. */
+  private boolean appendNext(PeerClient contact, TermIndex previous, SnapshotInfo snapshot)
+      throws IOException {
+    if (isFull() && !disk().takesEntries(refusedBytes, refusedContinuesChange)) {
+      return false;
+    }
+    long end = getRaftLog().getNextIndex();
+    List<LogEntryProto> entries;
+    try {
+      entries = read(next, end);
+    } catch (RaftLogIOException e) {
+      // The file has been purged meanwhile, or is damaged.
+      if (snapshot.getIndex() < next) {
+        throw e;
+      }
+      return false;
+    }
+    long bytes = APPEND_HEADER;
+    for (LogEntryProto entry : entries) {
+      bytes += ENTRY_HEADER + entry.getSerializedSize();
+    }
+    boolean continuesChange = JournalStateMachine.continuesChange(entries);
+    if (!entries.isEmpty() && !disk().takesEntries(bytes, continuesChange)) {
+      refusedContinuesChange = continuesChange;
+      onRefused(bytes);
+      return false;
+    }
+    refusedBytes = 0;
+    append(
+        contact,
+        previous,
+        entries,
+        next + entries.size() == end ? RpcKind.APPEND_LAST : RpcKind.APPEND);
+    return true;
+  }
+
+  private void append(
+      PeerClient contact, TermIndex previous, List<LogEntryProto> entries, RpcKind kind)
+      throws IOException {
+    resetHeartbeatTrigger();
+    long end = getRaftLog().getNextIndex();
+    AppendEntriesRequestProto request =
+        getLeaderState()
+            .newAppendEntriesRequestProto(follower, entries, previous, CallId.getAndIncrement());
+    follower.updateLastRpcSendTime(entries.isEmpty());
+
+    AppendEntriesReplyProto reply =
+        raftTransport.call(contact, kind, request, AppendEntriesReplyProto.parser());
+    if (reply.getResult() == AppendEntriesReplyProto.AppendResult.NOT_LEADER) {
+      onFollowerTerm(reply.getTerm());
+      throw new IOException("it follows another");
+    }
+    onAnswer();
+    if (reply.getResult() != AppendEntriesReplyProto.AppendResult.SUCCESS) {
+      goBackTo(Math.min(reply.getNextIndex(), end));
+      return;
+    }
+    cameEmpty = cameEmpty && kind != RpcKind.APPEND_LAST;
+    getLeaderState().onFollowerCommitIndex(follower, reply.getFollowerCommit());
+    // Only the answer to entries says that they are on its disk.
+    if (!entries.isEmpty()) {
+      next = previous.getIndex() + 1 + entries.size();
+      follower.updateMatchIndex(next - 1);
+      follower.setNextIndex(next);
+      getLeaderState().onFollowerSuccessAppendEntries(follower);
+    }
+  }
+
+  private List<LogEntryProto> read(long from, long end) throws IOException {
+    List<LogEntryProto> entries = new ArrayList<>();
+    int room = RatisSettings.partBytes(raftTransport.capacities.smallestHeap());
+    for (long index = from; index < end; index++) {
+      LogEntryProto entry = getRaftLog().get(index);
+      if (entry == null) {
+        throw new IOException("entry " + index + " has left the log");
+      }
+      room -= entry.getSerializedSize();
+      if (room < 0 && !entries.isEmpty()) {
+        break;
+      }
+      entries.add(entry);
+    }
+    return entries;
+  }
+
+  private void goBackTo(long index) {
+    if (index <= follower.getMatchIndex()) {
+      // It has lost what it had confirmed, which must not be counted again.
+      follower.setSnapshotIndex(RaftLog.INVALID_LOG_INDEX);
+    }
+    next = index;
+    follower.setNextIndex(index);
+  }
+
+  private void install(PeerClient contact, SnapshotInfo snapshot) throws IOException {
+    cameEmpty = cameEmpty || next == 0;
+    refusedBytes = 0;
+    for (InstallSnapshotRequestProto piece :
+        newInstallSnapshotRequests(UUID.randomUUID().toString(), snapshot)) {
+      // A piece bears the term of the moment, which must be the one that this leads in.
+      if (!isRunning()) {
+        return;
+      }
+      releaseCache();
+      follower.updateLastRpcSendTime(false);
+      InstallSnapshotReplyProto reply =
+          raftTransport.call(contact, RpcKind.SNAPSHOT, piece, InstallSnapshotReplyProto.parser());
+      InstallSnapshotResult result = reply.getResult();
+      if (result != InstallSnapshotResult.SUCCESS
+          && result != InstallSnapshotResult.ALREADY_INSTALLED) {
+        onFollowerTerm(reply.getTerm());
+        throw new IOException("it answers " + result);
+      }
+      onAnswer();
+      if (result == InstallSnapshotResult.ALREADY_INSTALLED) {
+        break;
+      }
+    }
+    next = snapshot.getIndex() + 1;
+    follower.setSnapshotIndex(snapshot.getIndex());
+    follower.setAttemptedToInstallSnapshot();
+  }
+
+  private void onAnswer() {
+    hasAnswered = true;
+    follower.updateLastRpcResponseTime();
+  }
+
+  long nextIndex() {
+    return next;
+  }
+
+  boolean isFull() {
+    return refusedBytes > 0;
+  }
+
+  long silentMillis() {
+    return follower.getLastRpcResponseTime().elapsedTimeMs();
+  }
+
+  boolean isAnswering() {
+    return hasAnswered && silentMillis() < 2L * getServer().properties().maxRpcTimeoutMs();
+  }
+
+  boolean isJoining() {
+    return cameEmpty || getLeaderState().isFollowerBootstrapping(follower);
+  }
+
+  @Override
+  public long getCallId() {
+    return CallId.get();
+  }
+
+  @Override
+  public Comparator<Long> getCallIdComparator() {
+    return CallId.getComparator();
+  }
+}

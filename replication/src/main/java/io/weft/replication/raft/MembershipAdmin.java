@@ -1,0 +1,176 @@
+package io.weft.replication.raft;
+
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.NodeSnapshot.Replica.Role;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.ReplicaList;
+import io.weft.node.broker.ReplicaGroup;
+import io.weft.node.destination.RefusedException;
+import io.weft.replication.folder.ReplicaFolder;
+import io.weft.replication.journal.Threads;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
+import org.apache.ratis.protocol.exceptions.ReconfigurationTimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Shows a group's replicas, and changes them. For one node's thread at a time; it never blocks. */
+public final class MembershipAdmin implements ReplicaGroup {
+  private final RatisServer raft;
+  private final ReplicaFolder folder;
+
+  private @Nullable Attempt attempt;
+
+  private record Attempt(Request.Regroup change, CompletableFuture<Boolean> outcome) {}
+
+  public MembershipAdmin(RatisServer raft, ReplicaFolder folder) {
+    this.raft = raft;
+    this.folder = folder;
+  }
+
+  @Override
+  public List<NodeSnapshot.Replica> replicas() {
+    SortedMap<String, Endpoint> addresses = new TreeMap<>(raft.replicaList().addresses());
+    if (!addresses.containsKey(folder.member().name())) {
+      addresses.putAll(folder.member().replicaList().addresses());
+    }
+    raft.raftTransport.appenders.forEach(
+        (name, appender) ->
+            addresses.put(name, RaftPeers.addressOf(appender.getFollower().getPeer())));
+    ReplicaList all = new ReplicaList(addresses);
+    return all.names().stream().map(name -> describe(name, all.addressOf(name))).toList();
+  }
+
+  @Override
+  public long smallestHeap() {
+    return raft.raftTransport.capacities.smallestHeap();
+  }
+
+  private NodeSnapshot.Replica describe(String name, String address) {
+    boolean isSelf = name.equals(folder.member().name());
+    if (name.equals(raft.leader())) {
+      long silence =
+          raft.division
+              .getInfo()
+              .getRoleInfoProto()
+              .getFollowerInfo()
+              .getLeaderInfo()
+              .getLastRpcElapsedTimeMs();
+      return new NodeSnapshot.Replica(name, address, Role.LEADER, isSelf, 0, silence);
+    }
+    FollowerAppender appender = raft.raftTransport.appenders.get(name);
+    if (appender != null) {
+      long lag = raft.division.getRaftLog().getLastCommittedIndex() - appender.nextIndex() + 1;
+      Role role = appender.isJoining() ? Role.JOINING : Role.FOLLOWER;
+      return new NodeSnapshot.Replica(
+          name, address, role, false, Math.max(0, lag), appender.silentMillis());
+    }
+    Role role = isSelf && !folder.member().isVoter() ? Role.JOINING : Role.FOLLOWER;
+    long silence = isSelf || !raft.leader().isEmpty() ? 0 : raft.raftTransport.silentMillis(name);
+    return new NodeSnapshot.Replica(name, address, role, isSelf, reportedLag(name), silence);
+  }
+
+  /** A follower knows only how far the leader says that each has learnt of the commits. */
+  private long reportedLag(String name) {
+    long own = 0;
+    long furthest = 0;
+    for (CommitInfoProto info : raft.division.getCommitInfos()) {
+      furthest = Math.max(furthest, info.getCommitIndex());
+      own = info.getServer().getId().toStringUtf8().equals(name) ? info.getCommitIndex() : own;
+    }
+    return furthest - own;
+  }
+
+  @Override
+  public boolean regroup(Request.Regroup change) throws RefusedException {
+    Attempt last = attempt;
+    if (last != null && !last.outcome.isDone()) {
+      require(
+          last.change.equals(change),
+          "The replica " + last.change.name() + " is being added or removed. Wait for that");
+      return false;
+    }
+    attempt = null;
+    if (last != null && last.change.equals(change)) {
+      report(last);
+    }
+    if (!raft.isSettled()) {
+      return false;
+    }
+    ReplicaList wanted = wanted(change);
+    if (wanted.equals(raft.replicaList())) {
+      return true;
+    }
+    CompletableFuture<Boolean> outcome = new CompletableFuture<>();
+    attempt = new Attempt(change, outcome);
+    Threads.daemon("weft-replica-regroup", () -> carryOut(wanted, outcome)).start();
+    return false;
+  }
+
+  private void carryOut(ReplicaList wanted, CompletableFuture<Boolean> outcome) {
+    try {
+      raft.regroup(wanted);
+      System.getLogger("io.weft.replication").log(Level.INFO, "The replicas are now " + wanted);
+      outcome.complete(true);
+    } catch (ReconfigurationTimeoutException e) {
+      outcome.completeExceptionally(e);
+    } catch (IOException | RuntimeException e) {
+      // The lead was lost, and the change is asked for again of whoever has it.
+      System.getLogger("io.weft.replication").log(Level.INFO, "The change was interrupted", e);
+      outcome.complete(false);
+    }
+  }
+
+  private static void report(Attempt ended) throws RefusedException {
+    require(
+        !ended.outcome.isCompletedExceptionally(),
+        "The replica %s does not answer at %s. Start it first, with an empty folder and a list that has it"
+            .formatted(ended.change.name(), ended.change.address()));
+  }
+
+  private ReplicaList wanted(Request.Regroup change) throws RefusedException {
+    ReplicaList current = raft.replicaList();
+    ReplicaList others = current.without(change.name());
+    if (change.address().isEmpty()) {
+      require(others.size() > 0, "The last replica cannot be removed");
+      require(
+          others.equals(current) || countSound(others) >= others.majority(),
+          "Too few of the others are up for a majority. Remove those that are down first");
+      return others;
+    }
+    ReplicaList wanted;
+    try {
+      wanted = others.with(change.name(), change.address());
+    } catch (IllegalArgumentException e) {
+      throw new RefusedException(ErrorCode.ILLEGAL_STATE, "The replicas must be " + e.getMessage());
+    }
+    require(
+        others.equals(current) || wanted.equals(current),
+        "The replicas are " + current + ". Remove " + change.name() + " first, or use a new name");
+    return wanted;
+  }
+
+  private long countSound(ReplicaList replicaList) {
+    return replicaList.names().stream()
+        .filter(
+            name -> {
+              FollowerAppender appender = raft.raftTransport.appenders.get(name);
+              return appender == null
+                  ? name.equals(folder.member().name())
+                  : appender.isAnswering() && !appender.isJoining();
+            })
+        .count();
+  }
+
+  private static void require(boolean holds, String otherwise) throws RefusedException {
+    if (!holds) {
+      throw new RefusedException(ErrorCode.ILLEGAL_STATE, otherwise);
+    }
+  }
+}

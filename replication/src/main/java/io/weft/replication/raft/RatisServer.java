@@ -1,0 +1,239 @@
+package io.weft.replication.raft;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.Encoder;
+import io.weft.core.settings.LogOnce;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.ReplicaList;
+import io.weft.core.settings.Settings;
+import io.weft.core.wait.Quietly;
+import io.weft.replication.folder.Membership;
+import io.weft.replication.folder.ReplicaFolder;
+import io.weft.replication.folder.SnapshotStore;
+import io.weft.replication.journal.Change;
+import io.weft.replication.journal.LocalJournal;
+import io.weft.replication.wire.PeerDialer;
+import io.weft.replication.wire.RpcKind;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.RaftClientReply;
+import org.apache.ratis.protocol.RaftClientRequest;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.protocol.SetConfigurationRequest;
+import org.apache.ratis.protocol.TransferLeadershipRequest;
+import org.apache.ratis.rpc.CallId;
+import org.apache.ratis.server.DivisionInfo;
+import org.apache.ratis.server.RaftConfiguration;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.storage.RaftStorage;
+
+/** One replica's Ratis server. Any thread may call. */
+public final class RatisServer implements AutoCloseable {
+  private static final RaftGroupId GROUP = RaftGroupId.valueOf(ReplicaFolder.GROUP);
+
+  /** Hears of events on Ratis's threads, and must not block. */
+  public interface Listener {
+    /** The replica may have won or lost the lead. */
+    void onNews();
+
+    void onFatal(Throwable cause);
+  }
+
+  final RaftServer.Division division;
+  final RaftTransport raftTransport;
+  final JournalStateMachine machine;
+
+  private final ClientId proposer = ClientId.randomId();
+  private final RaftServer server;
+  private final RpcHandler rpcHandler;
+  private final ReplicaFolder folder;
+
+  /** Starts it, for a replica that has joined a group. */
+  public RatisServer(
+      Settings settings,
+      ReplicaFolder folder,
+      SnapshotStore snapshots,
+      LocalJournal journal,
+      PeerDialer dialing,
+      InetSocketAddress address,
+      Listener listener)
+      throws IOException {
+    this.folder = folder;
+    Membership member = folder.member();
+    machine = new JournalStateMachine(folder, snapshots, journal, listener);
+    raftTransport =
+        new RaftTransport(
+            folder, snapshots, new ReplicaCapacities(folder, journal, machine), dialing, address);
+
+    // Until its log has a list, one that is told of no peers waits to be called.
+    List<RaftPeer> peers = member.isVoter() ? RaftPeers.of(member.replicaList()) : List.of();
+    server =
+        RaftServer.newBuilder()
+            .setServerId(RaftPeerId.valueOf(member.name()))
+            .setGroup(RaftGroup.valueOf(GROUP, peers))
+            .setOption(RaftStorage.StartupOption.RECOVER)
+            .setProperties(RatisSettings.of(settings, folder, journal.logSpace().fileBytes()))
+            .setParameters(raftTransport.asParameters())
+            .setStateMachine(machine)
+            .build();
+    rpcHandler = new RpcHandler(server, folder, snapshots, machine, raftTransport.capacities);
+    try {
+      server.start();
+      division = server.getDivision(GROUP);
+      folder.syncAll();
+      long first = division.getRaftLog().getStartIndex();
+      if (first > snapshots.latestIndex() + 1) {
+        throw new IOException("its changes before " + first + " are missing");
+      }
+    } catch (IOException | RuntimeException e) {
+      Quietly.close(server);
+      throw new IOException(
+          "The replica's log in %s cannot be opened: %s. If it is damaged, empty that folder, and the replica will catch up."
+              .formatted(folder, Printable.reason(rootOf(e))),
+          e);
+    }
+  }
+
+  private static Throwable rootOf(Throwable failure) {
+    return failure.getCause() == null ? failure : rootOf(failure.getCause());
+  }
+
+  /** Answers another replica of the same group. */
+  public void answer(RpcKind kind, Decoder question, Encoder answer) throws IOException {
+    RaftTransport.write(rpcHandler.answer(kind, question), answer);
+    raftTransport.capacities.addToAnswer(answer);
+  }
+
+  /** The term in which it leads and has applied all earlier ones, or else 0. */
+  public long leadingTerm() {
+    DivisionInfo info = division.getInfo();
+    long term = info.getCurrentTerm();
+    return info.isLeaderReady() && info.getCurrentTerm() == term ? term : 0;
+  }
+
+  /** The leader's name, or empty if it knows none. */
+  public String leader() {
+    return Objects.toString(division.getInfo().getLeaderId(), "");
+  }
+
+  public boolean isRunning() {
+    return division.getInfo().isAlive();
+  }
+
+  /** Whether the group has gone on without this replica, so that Ratis stops. */
+  public boolean isRemoved() {
+    Membership member = folder.member();
+    return raftTransport.isDismissed()
+        || (member.isVoter() && !replicaList().contains(member.name()));
+  }
+
+  /** Whether no change of the group is under way. */
+  boolean isSettled() {
+    RaftConfiguration list = division.getRaftConf();
+    return list.getPreviousPeers().isEmpty()
+        && list.getLogEntryIndex() <= division.getRaftLog().getLastCommittedIndex();
+  }
+
+  ReplicaList replicaList() {
+    return RaftPeers.replicaListOf(division.getRaftConf().getCurrentPeers());
+  }
+
+  /**
+   * Returns once a majority has a change on disk, and the local journal has it too. If it throws,
+   * the change may take effect all the same.
+   *
+   * @param term the one in which the change was made
+   */
+  public void propose(Change change, long term) throws IOException {
+    int partBytes = RatisSettings.partBytes(raftTransport.capacities.smallestHeap());
+    for (int offset = 0; offset < change.size(); offset += partBytes) {
+      checkRoom(Math.min(partBytes, change.size() - offset), offset > 0);
+      RaftClientRequest request =
+          RaftClientRequest.newBuilder()
+              .setClientId(proposer)
+              .setServerId(server.getId())
+              .setGroupId(GROUP)
+              .setCallId(CallId.getAndIncrement())
+              .setType(RaftClientRequest.writeRequestType())
+              .setMessage(JournalStateMachine.part(change, offset, partBytes, term))
+              .build();
+      RaftClientReply reply = check(server.submitClientRequest(request));
+      if (reply.getMessage().getContent().equals(JournalStateMachine.STALE.getContent())) {
+        throw new IOException("Term " + term + " is over");
+      }
+    }
+    raftTransport.capacities.measure();
+  }
+
+  /** A write that fails would stop Ratis, so a leader without room leaves the lead to another. */
+  private void checkRoom(int bytes, boolean continuesChange) throws IOException {
+    if (!raftTransport.capacities.measure().takesEntries(bytes, continuesChange)) {
+      String reason =
+          "The disk of "
+              + folder
+              + " has no room for the replica's log, so this replica cannot lead. Free some space.";
+      LogOnce.warn(reason);
+      handOver();
+      throw new IOException(reason);
+    }
+  }
+
+  /** The bytes of new messages that a majority has room for. It does not block. */
+  public long groupRoom() {
+    return raftTransport.capacities.groupRoom();
+  }
+
+  /**
+   * Returns once the group has these replicas, which takes as long as new ones need to catch up.
+   */
+  void regroup(ReplicaList replicaList) throws IOException {
+    check(
+        server.setConfiguration(
+            new SetConfigurationRequest(
+                proposer,
+                server.getId(),
+                GROUP,
+                CallId.getAndIncrement(),
+                RaftPeers.of(replicaList))));
+  }
+
+  /** Has the follower that is furthest ahead stand at once, so that no time-out need pass. */
+  public void handOver() throws IOException {
+    Optional<FollowerAppender> heir =
+        raftTransport.appenders.values().stream()
+            .filter(each -> each.isAnswering() && !each.isJoining() && !each.isFull())
+            .max(Comparator.comparingLong(FollowerAppender::nextIndex));
+    if (heir.isPresent()) {
+      check(
+          server.transferLeadership(
+              new TransferLeadershipRequest(
+                  proposer,
+                  server.getId(),
+                  GROUP,
+                  CallId.getAndIncrement(),
+                  heir.get().getFollowerId(),
+                  division.properties().maxRpcTimeoutMs())));
+    }
+  }
+
+  private static RaftClientReply check(RaftClientReply reply) throws IOException {
+    if (!reply.isSuccess()) {
+      throw Objects.requireNonNullElseGet(
+          reply.getException(), () -> new IOException("Ratis has refused"));
+    }
+    return reply;
+  }
+
+  @Override
+  public void close() {
+    Quietly.close(server);
+  }
+}

@@ -1,0 +1,198 @@
+package io.weft.replication.raft;
+
+import io.weft.core.codec.Encoder;
+import io.weft.node.journal.JournalUsage;
+import io.weft.replication.folder.Membership;
+import io.weft.replication.folder.ReplicaFolder;
+import io.weft.replication.journal.LocalJournal;
+import io.weft.replication.journal.LogSpace;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.ratis.thirdparty.com.google.protobuf.Message;
+
+/**
+ * What the replicas can hold. Each tells of its own heap and disk in fields that it adds to Ratis's
+ * answers, and a leader passes the group's smallest heap on in its appends, for whoever leads next.
+ * Any thread may call.
+ */
+final class ReplicaCapacities {
+  static final int HEAP = 1000;
+  private static final int FREE = 1001;
+  private static final int SPARE = 1002;
+  static final int ROOM = 1003;
+  private static final int USED = 1004;
+  private static final int UNFINISHED = 1005;
+
+  /** Protobuf's wire type of eight little-endian bytes. */
+  private static final int FIXED64 = 1;
+
+  /** Stands for a figure that has not been told. Sums of it do not overflow. */
+  private static final long UNKNOWN = Long.MAX_VALUE / 4;
+
+  /**
+   * One replica's disk, in bytes.
+   *
+   * @param free what the disk has free
+   * @param spare what entries may take, in the log and the journal together
+   * @param unfinished what {@code spare} leaves out for a change whose last part has not come
+   * @param room what new messages may take
+   */
+  record DiskRoom(long free, long spare, long unfinished, long room) {
+    static final DiskRoom ANY = new DiskRoom(UNKNOWN, UNKNOWN, 0, UNKNOWN);
+
+    /**
+     * What is in the log goes into the journal too.
+     *
+     * @param continuesChange whether they add to the unfinished change. Any other entries drop it,
+     *     and so may have its room.
+     */
+    boolean takesEntries(long bytes, boolean continuesChange) {
+      return 2 * bytes <= spare + (continuesChange ? 0 : unfinished);
+    }
+
+    /** Some blocks must be left for names and votes. */
+    boolean takesSnapshot(long bytes) {
+      return bytes + (256 << 10) <= free;
+    }
+  }
+
+  private final Map<String, Long> heaps = new ConcurrentHashMap<>();
+  private final Map<String, DiskRoom> disks = new ConcurrentHashMap<>();
+  private final ReplicaFolder folder;
+  private final LocalJournal journal;
+  private final JournalStateMachine machine;
+
+  /** What the last leader knew, which stands for the replicas that this one has not heard. */
+  private volatile long inheritedHeap;
+
+  private volatile long smallestHeap;
+  private volatile long unapplied;
+  private volatile long ownRoom = UNKNOWN;
+  private volatile long followersRoom = UNKNOWN;
+
+  ReplicaCapacities(ReplicaFolder folder, LocalJournal journal, JournalStateMachine machine) {
+    this.folder = folder;
+    this.journal = journal;
+    this.machine = machine;
+    inheritedHeap = folder.smallestHeap().orElse(UNKNOWN);
+    smallestHeap = Math.min(RatisSettings.HEAP, inheritedHeap);
+  }
+
+  long smallestHeap() {
+    return smallestHeap;
+  }
+
+  /** The bytes of new messages that the leader and enough followers for a majority can take. */
+  long groupRoom() {
+    return Math.min(ownRoom, followersRoom);
+  }
+
+  /** Whether the follower has told of its disk since the last call to it that failed. */
+  boolean knowsDiskOf(String follower) {
+    return disks.containsKey(follower);
+  }
+
+  DiskRoom diskOf(String follower) {
+    return disks.getOrDefault(follower, DiskRoom.ANY);
+  }
+
+  /** Looks at this replica's own disk. */
+  DiskRoom measure() throws IOException {
+    long free = journal.freeSpace();
+    long waiting = unapplied;
+    long gathered = machine.gatheredBytes();
+    long unwritten = waiting + gathered + journal.heapBytes();
+    LogSpace log = journal.logSpace();
+    long room = (free - unwritten - log.keptFree()) / 2;
+    ownRoom = room;
+    // An entry that waits to be applied may be the change's last part.
+    return new DiskRoom(free, free - unwritten - log.floor(), waiting == 0 ? gathered : 0, room);
+  }
+
+  void addToCall(Encoder call) {
+    put(call, HEAP, smallestHeap);
+  }
+
+  /** A leader has been heard, and this many bytes of its entries are not applied yet. */
+  void onAppend(Message append, long unappliedBytes) {
+    unapplied = unappliedBytes;
+    inheritedHeap = get(append, HEAP, inheritedHeap);
+    heaps.clear();
+    disks.clear();
+    setSmallestHeap(Math.min(RatisSettings.HEAP, inheritedHeap));
+  }
+
+  /**
+   * It is stored, since the replica that has it may still be down when all others have restarted.
+   */
+  private void setSmallestHeap(long bytes) {
+    smallestHeap = bytes;
+    folder.storeSmallestHeap(bytes);
+  }
+
+  void addToAnswer(Encoder answer) throws IOException {
+    DiskRoom disk = measure();
+    JournalUsage usage = journal.usage();
+    long inJournal = usage.hasRoom() ? usage.limit() - usage.bytes() : 0;
+    inJournal -= unapplied + machine.gatheredBytes() + journal.heapBytes();
+    put(answer, HEAP, RatisSettings.HEAP);
+    put(answer, FREE, disk.free());
+    put(answer, SPARE, disk.spare());
+    put(answer, UNFINISHED, disk.unfinished());
+    put(
+        answer,
+        ROOM,
+        usage.equals(JournalUsage.NONE) ? disk.room() : Math.min(disk.room(), inJournal));
+    put(answer, USED, usage.bytes());
+  }
+
+  /** One that is behind must first take what this replica's journal has and its own has not. */
+  void onAnswer(String name, Message answer, boolean isBehind) {
+    long lacking = isBehind ? journal.usage().bytes() - get(answer, USED, UNKNOWN) : 0;
+    long room = get(answer, ROOM, UNKNOWN) - Math.max(0, lacking);
+    heaps.put(name, get(answer, HEAP, UNKNOWN));
+    long free = get(answer, FREE, UNKNOWN);
+    disks.put(
+        name, new DiskRoom(free, get(answer, SPARE, UNKNOWN), get(answer, UNFINISHED, 0), room));
+    unapplied = 0;
+    sumUp();
+  }
+
+  /** Its room is of no use while it does not answer. */
+  void onSilence(String name) {
+    disks.remove(name);
+    sumUp();
+  }
+
+  private void sumUp() {
+    Membership self = folder.member();
+    long smallest = RatisSettings.HEAP;
+    List<Long> rooms = new ArrayList<>();
+    for (String each : self.replicaList().names()) {
+      DiskRoom disk = disks.get(each);
+      if (disk != null) {
+        rooms.add(disk.room());
+      }
+      if (!each.equals(self.name())) {
+        smallest = Math.min(smallest, heaps.getOrDefault(each, inheritedHeap));
+      }
+    }
+    rooms.sort(Comparator.reverseOrder());
+    int needed = Math.min(rooms.size(), self.replicaList().majority() - 1);
+    followersRoom = needed == 0 ? UNKNOWN : rooms.get(needed - 1);
+    setSmallestHeap(smallest);
+  }
+
+  static void put(Encoder message, int field, long value) {
+    message.putVarint(field << 3 | FIXED64).putLong(value);
+  }
+
+  private static long get(Message message, int field, long otherwise) {
+    List<Long> values = message.getUnknownFields().getField(field).getFixed64List();
+    return values.isEmpty() ? otherwise : values.get(0);
+  }
+}

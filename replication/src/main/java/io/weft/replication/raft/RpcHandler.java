@@ -1,0 +1,273 @@
+package io.weft.replication.raft;
+
+import io.weft.core.codec.Decoder;
+import io.weft.core.wait.Deadline;
+import io.weft.replication.folder.Membership;
+import io.weft.replication.folder.ReplicaFolder;
+import io.weft.replication.folder.SnapshotStore;
+import io.weft.replication.wire.RpcKind;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.lang.System.Logger.Level;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.FileChunkProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto.SnapshotChunkProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
+import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
+import org.apache.ratis.server.protocol.RaftServerProtocol;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
+
+/**
+ * Brings the other replicas' calls to Ratis, one at a time. An append that came while an earlier
+ * try at it was still being written would be confirmed with that one, whatever more it held. Any
+ * thread may call.
+ */
+final class RpcHandler {
+  /** Ratis keeps an entry in memory until it is applied, so about twice this may wait. */
+  static final long STRIDE_BYTES = Math.min(8 << 20, RatisSettings.HEAP / 128);
+
+  private static final long TURN_MILLIS = 1000;
+  private static final long PATIENCE_MILLIS = 20;
+  private static final long PAUSE_NANOS = 200_000;
+
+  private final ReentrantLock turn = new ReentrantLock();
+  private final RaftServerProtocol ratis;
+  private final ReplicaFolder folder;
+  private final SnapshotStore snapshots;
+  private final JournalStateMachine machine;
+  private final ReplicaCapacities capacities;
+
+  /** The bytes taken in this stride, and what must be applied before the next one begins. */
+  private long taken;
+
+  private long due = Long.MIN_VALUE;
+
+  /** The latest term that is known to be durable. */
+  private long syncedTerm;
+
+  /** The bytes of each append that has not been applied, by its last index. */
+  private final TreeMap<Long, Integer> unapplied = new TreeMap<>();
+
+  RpcHandler(
+      RaftServerProtocol ratis,
+      ReplicaFolder folder,
+      SnapshotStore snapshots,
+      JournalStateMachine machine,
+      ReplicaCapacities capacities) {
+    this.capacities = capacities;
+    this.ratis = ratis;
+    this.folder = folder;
+    this.snapshots = snapshots;
+    this.machine = machine;
+  }
+
+  MessageLite answer(RpcKind kind, Decoder in) throws IOException {
+    awaitTurn();
+    try {
+      return switch (kind) {
+        case VOTE -> vote(RaftTransport.read(RequestVoteRequestProto.parser(), in));
+        case APPEND, APPEND_LAST ->
+            append(RaftTransport.read(AppendEntriesRequestProto.parser(), in), kind);
+        case SNAPSHOT -> install(RaftTransport.read(InstallSnapshotRequestProto.parser(), in));
+        case TAKE_OVER ->
+            ratis.startLeaderElection(
+                RaftTransport.read(StartLeaderElectionRequestProto.parser(), in));
+        case STANDING -> throw new IllegalArgumentException("That is no call of Ratis's");
+      };
+    } finally {
+      turn.unlock();
+    }
+  }
+
+  private void awaitTurn() throws IOException {
+    try {
+      if (!turn.tryLock(TURN_MILLIS, TimeUnit.MILLISECONDS)) {
+        throw new IOException("this replica is still waiting for its disk");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("this replica is stopping");
+    }
+  }
+
+  /**
+   * Ratis discounts the vote of one that has nothing, in case it has lost it. One that may vote has
+   * lost nothing, and the founder needs it.
+   */
+  private RequestVoteReplyProto vote(RequestVoteRequestProto request) throws IOException {
+    checkIsForMe(request.getServerRequest());
+    folder.member().checkMayVote();
+    RequestVoteReplyProto reply = ratis.requestVote(request);
+    if (!request.getPreVote()) {
+      folder.logSync().syncNames();
+    }
+    return snapshots.latestIndex() < 0
+        ? reply.toBuilder().setLastEntry(SnapshotStore.FOUNDING.toProto()).build()
+        : reply;
+  }
+
+  private AppendEntriesReplyProto append(AppendEntriesRequestProto request, RpcKind kind)
+      throws IOException {
+    checkIsForMe(request.getServerRequest());
+    int count = request.getEntriesCount();
+    if (request.hasPreviousLog()) {
+      checkAgrees(request.getLeaderTerm(), TermIndex.valueOf(request.getPreviousLog()));
+    }
+    for (LogEntryProto entry : request.getEntriesList()) {
+      checkAgrees(request.getLeaderTerm(), TermIndex.valueOf(entry));
+    }
+    boolean beginsStride = taken >= STRIDE_BYTES && count > 0;
+    if ((beginsStride && !awaitApplied(due)) || (count > 0 && !hasRoomFor(request))) {
+      return putOff(request);
+    }
+    AppendEntriesReplyProto reply = pass(request);
+    if (reply.getResult() == AppendResult.SUCCESS) {
+      if (beginsStride) {
+        // It has this entry, and knows that it is committed, so no leader need tell it more.
+        due = Math.min(request.getLeaderCommit(), request.getPreviousLog().getIndex());
+        taken = 0;
+      }
+      taken += request.getSerializedSize();
+      if (kind == RpcKind.APPEND_LAST && !folder.member().isVoter()) {
+        folder.amend(Membership::asVoter);
+        System.getLogger("io.weft.replication").log(Level.INFO, "This replica has caught up");
+      }
+    }
+    return reply;
+  }
+
+  private boolean hasRoomFor(AppendEntriesRequestProto request) throws IOException {
+    boolean continuesChange = JournalStateMachine.continuesChange(request.getEntriesList());
+    return capacities.measure().takesEntries(request.getSerializedSize(), continuesChange);
+  }
+
+  /** Gives Ratis an append, and makes durable what Ratis leaves unsynced. */
+  private AppendEntriesReplyProto pass(AppendEntriesRequestProto request) throws IOException {
+    AppendEntriesReplyProto reply = ratis.appendEntries(request);
+    syncTerm(reply.getTerm());
+    if (reply.getResult() == AppendResult.SUCCESS && request.getEntriesCount() > 0) {
+      TermIndex last = TermIndex.valueOf(request.getEntries(request.getEntriesCount() - 1));
+      folder.logSync().onReceived(last);
+      unapplied.tailMap(request.getEntries(0).getIndex()).clear();
+      unapplied.put(last.getIndex(), request.getSerializedSize());
+    }
+    if (reply.getResult() != AppendResult.NOT_LEADER) {
+      unapplied.headMap(machine.applied(), true).clear();
+      capacities.onAppend(request, unapplied.values().stream().mapToLong(bytes -> bytes).sum());
+    }
+    return reply;
+  }
+
+  private void syncTerm(long term) throws IOException {
+    if (term > syncedTerm) {
+      folder.logSync().syncNames();
+      syncedTerm = term;
+    }
+  }
+
+  /** The log of a leader that has been deposed may well differ from what is committed. */
+  private void checkAgrees(long leaderTerm, TermIndex entry) throws IOException {
+    if (machine.differsFrom(entry) && leaderTerm >= folder.term()) {
+      machine.checkAgreesWith(entry);
+    }
+  }
+
+  private boolean awaitApplied(long index) {
+    Deadline deadline = Deadline.afterMillis(PATIENCE_MILLIS);
+    while (machine.applied() < index && !deadline.hasPassed()) {
+      LockSupport.parkNanos(PAUSE_NANOS);
+    }
+    return machine.applied() >= index;
+  }
+
+  /** Takes an append as a heartbeat, and asks for its entries again. */
+  private AppendEntriesReplyProto putOff(AppendEntriesRequestProto request) throws IOException {
+    AppendEntriesReplyProto reply = pass(request.toBuilder().clearEntries().build());
+    if (reply.getResult() != AppendResult.SUCCESS) {
+      return reply;
+    }
+
+    return reply.toBuilder()
+        .setResult(AppendResult.INCONSISTENCY)
+        .setNextIndex(request.getEntries(0).getIndex())
+        .build();
+  }
+
+  /**
+   * At the last piece Ratis drops the old snapshot and the log, with nothing synced. So each file
+   * is synced as it ends, and that piece is made into two.
+   */
+  private InstallSnapshotReplyProto install(InstallSnapshotRequestProto request)
+      throws IOException {
+    checkIsForMe(request.getServerRequest());
+    long term = folder.term();
+    if (request.getLeaderTerm() < term) {
+      // Ratis would refuse the piece too, but adopt the list of replicas that comes with it.
+      return InstallSnapshotReplyProto.newBuilder()
+          .setResult(InstallSnapshotResult.NOT_LEADER)
+          .setTerm(term)
+          .build();
+    }
+    SnapshotChunkProto piece = request.getSnapshotChunk();
+    machine.checkAgreesWith(TermIndex.valueOf(piece.getTermIndex()));
+    SnapshotInfo latest = snapshots.getLatestSnapshot();
+    if (latest != null && machine.applied() < latest.getIndex()) {
+      throw new IOException("this replica is still opening the last snapshot");
+    }
+    boolean fits = capacities.measure().takesSnapshot(request.getSerializedSize());
+    if (piece.getRequestIndex() == 0 || !fits) {
+      snapshots.dropUnfinished();
+    }
+    if (!fits) {
+      throw new IOException("this replica's disk has no room for the snapshot");
+    }
+    InstallSnapshotReplyProto reply = install(request, piece.toBuilder().setDone(false));
+    syncTerm(reply.getTerm());
+    if (reply.getResult() != InstallSnapshotResult.SUCCESS) {
+      return reply;
+    }
+    for (FileChunkProto chunk : piece.getFileChunksList()) {
+      if (chunk.getDone()) {
+        snapshots.syncArrived(piece.getRequestId(), chunk.getFilename());
+      }
+    }
+    if (!piece.getDone()) {
+      return reply;
+    }
+    reply =
+        install(
+            request,
+            piece.toBuilder().clearFileChunks().setRequestIndex(piece.getRequestIndex() + 1));
+    if (reply.getResult() == InstallSnapshotResult.SUCCESS) {
+      folder.logSync().onReceived(TermIndex.valueOf(piece.getTermIndex()));
+    }
+    return reply;
+  }
+
+  private InstallSnapshotReplyProto install(
+      InstallSnapshotRequestProto request, SnapshotChunkProto.Builder piece) throws IOException {
+    return ratis.installSnapshot(request.toBuilder().setSnapshotChunk(piece).build());
+  }
+
+  /** One replica that answered under two names would be counted twice. */
+  private void checkIsForMe(RaftRpcRequestProto request) throws IOException {
+    String name = folder.member().name();
+    if (!request.getReplyId().toStringUtf8().equals(name)) {
+      throw new IOException("this is the replica " + name);
+    }
+  }
+}

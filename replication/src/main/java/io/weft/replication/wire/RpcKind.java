@@ -1,0 +1,29 @@
+package io.weft.replication.wire;
+
+import java.util.List;
+
+/**
+ * What one replica asks of another. Replicas of different releases talk, so add new kinds at the
+ * end, and change none.
+ *
+ * <pre>
+ * a call:     kind (1) | the caller's group (8) | the question
+ * an answer:  1 (1) | the answer      or      0 (1) | the reason why not
+ * </pre>
+ */
+public enum RpcKind {
+  /** How far it has come in joining a group. All the others carry Ratis's messages. */
+  STANDING,
+  VOTE,
+  APPEND,
+  /** An append after which the follower has the leader's whole log. */
+  APPEND_LAST,
+  SNAPSHOT,
+  TAKE_OVER;
+
+  static final List<RpcKind> ALL = List.of(values());
+
+  int code() {
+    return ALL.indexOf(this);
+  }
+}

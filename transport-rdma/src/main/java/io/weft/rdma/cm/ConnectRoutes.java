@@ -1,0 +1,44 @@
+package io.weft.rdma.cm;
+
+import io.weft.rdma.path.PathKey;
+import io.weft.rdma.path.PathResolver;
+import io.weft.rdma.verbs.CmId;
+import io.weft.rdma.verbs.PathRecord;
+import io.weft.rdma.verbs.PortState;
+import java.io.IOException;
+import java.util.function.Predicate;
+
+/** The routes of a process's connects. Any thread may call. */
+final class ConnectRoutes {
+  static final ConnectRoutes SHARED = new ConnectRoutes();
+
+  /** A link sets no type of service, so it gets the subnet's default level. */
+  private static final int SERVICE_LEVEL = 0;
+
+  private final PathResolver<PathRecord> router = new PathResolver<>();
+
+  /** RoCE and iWARP resolve a route on the host, so a cache would save them nothing. */
+  private final Predicate<PortState> hasRouteService;
+
+  private ConnectRoutes() {
+    hasRouteService = PortState::infiniBand;
+  }
+
+  /** Routes an id whose address is resolved, and returns what to run if the route is bad. */
+  Runnable find(CmId id, PathResolver.Connect<PathRecord> connect) throws IOException {
+    PortState port = PortState.of(id);
+    if (!hasRouteService.test(port)) {
+      router.ask(connect);
+      return () -> {};
+    }
+    CmId.Ends ends = id.ends();
+    router.observe(id.deviceName() + "/" + id.devicePort(), port);
+    return router.route(
+        new PathKey(ends.sourceGid(), ends.destinationGid(), ends.partition(), SERVICE_LEVEL),
+        connect);
+  }
+
+  void forget() {
+    router.forget();
+  }
+}

@@ -1,0 +1,77 @@
+package io.weft.rdma.feed;
+
+import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The newest head of each series that has one to send. There is no lock: a thread that finds
+ * another one sending leaves its work to that one.
+ */
+final class PendingHeads<S extends PendingHeads.Entry<S>> {
+  /** One series. One thread at a time may put it. */
+  static class Entry<S> {
+    private final AtomicBoolean queued = new AtomicBoolean();
+    private volatile long head;
+    private @Nullable S below;
+
+    final long head() {
+      return head;
+    }
+  }
+
+  private final Runnable sender;
+
+  /** The series that have been put since the last {@link #count}, as a linked stack. */
+  private final AtomicReference<@Nullable S> top = new AtomicReference<>();
+
+  /** Calls of {@link #flush} that are not yet served. Whoever raises it from 0 owns the rest. */
+  private final AtomicInteger calls = new AtomicInteger();
+
+  private final ArrayDeque<S> waiting = new ArrayDeque<>();
+
+  /** The sender runs on one thread at a time, and takes as many heads as it has room for. */
+  PendingHeads(Runnable sender) {
+    this.sender = sender;
+  }
+
+  /** Has a head sent; false if it has only replaced one that was waiting. */
+  boolean put(S series, long head) {
+    Entry<S> entry = series;
+    entry.head = head;
+    if (entry.queued.getAndSet(true)) {
+      return false;
+    }
+    do {
+      entry.below = top.get();
+    } while (!top.compareAndSet(entry.below, series));
+    flush();
+    return true;
+  }
+
+  /** Has the sender run once more, on this thread or another. Any thread may call. */
+  void flush() {
+    if (calls.getAndIncrement() == 0) {
+      for (int served = 1; served > 0; served = calls.addAndGet(-served)) {
+        sender.run();
+      }
+    }
+  }
+
+  /** For the sender: how many it may {@link #take}. */
+  int count() {
+    for (S each = top.getAndSet(null); each != null; each = ((Entry<S>) each).below) {
+      waiting.add(each);
+    }
+    return waiting.size();
+  }
+
+  /** For the sender, which reads the head afterwards, so that no newer one is left behind. */
+  S take() {
+    S series = waiting.remove();
+    ((Entry<S>) series).queued.set(false);
+    return series;
+  }
+}

@@ -1,0 +1,223 @@
+package io.weft.rdma.link;
+
+import io.weft.core.metric.ProcessMetric;
+import io.weft.rdma.cm.ArmedBell;
+import io.weft.rdma.cm.BufferPool;
+import io.weft.rdma.cm.RcConnection;
+import io.weft.rdma.cm.ResourceScope;
+import io.weft.rdma.cm.SharedDomain;
+import io.weft.rdma.feed.RingReader;
+import io.weft.rdma.verbs.CompletionQueue;
+import io.weft.rdma.verbs.MemoryRegion;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** The stream of bytes on one RC queue pair. One thread at a time may call. */
+final class RcStream implements AutoCloseable {
+  private static final int FIRST_SEND_ID = ReceiveBuffers.SLOTS;
+  private static final int FIRST_RENDEZVOUS_ID = FIRST_SEND_ID + SendBuffers.REQUESTS;
+  private static final int FIRST_READ_ID = FIRST_RENDEZVOUS_ID + RendezvousReader.REQUESTS;
+
+  private final ResourceScope scope;
+  private final RcConnection connection;
+  private final CompletionQueue completions;
+  private final Credits credits = new Credits(ReceiveBuffers.SLOTS);
+  private final ReceiveBuffers receiveBuffers;
+  private final SendBuffers sendBuffers;
+  private final RendezvousSender rendezvousSender;
+  private final RendezvousReader rendezvousReader;
+  private final RingReader reader;
+  private final ByteBuffer nothing = ByteBuffer.allocate(0);
+  private final AtomicBoolean closed = new AtomicBoolean();
+  private @Nullable IOException failure;
+
+  /** A completion was bad, so any after it would leave a gap in the stream. */
+  private boolean ruined;
+
+  /** Takes charge of a scope, and posts the receive buffers that the peer will count on. */
+  RcStream(ResourceScope scope, RcConnection connection, SharedDomain domain) throws IOException {
+    this.scope = scope;
+    this.connection = connection;
+    MemoryRegion in = domain.allocate(scope, ReceiveBuffers.SLOTS * ReceiveBuffers.SLOT_SIZE);
+    MemoryRegion out = domain.allocate(scope, SendBuffers.SIZE);
+    rendezvousSender =
+        new RendezvousSender(domain.exposedBuffers().open(scope, connection.alarm()));
+    BufferPool.Account landing = domain.privateBuffers().open(scope, connection.alarm());
+    int sends = SendBuffers.REQUESTS + RendezvousReader.REQUESTS + RingReader.REQUESTS;
+    SharedDomain.Queues queues =
+        domain.newQueues(
+            scope, connection.id(), sends, ReceiveBuffers.SLOTS, connection.alarm()::raise);
+    completions = queues.completions();
+    rendezvousReader = new RendezvousReader(landing, in, queues.pair(), FIRST_RENDEZVOUS_ID);
+    receiveBuffers =
+        new ReceiveBuffers(queues.pair(), in, credits, rendezvousSender, rendezvousReader);
+    sendBuffers = new SendBuffers(queues.pair(), out, FIRST_SEND_ID);
+    reader = new RingReader(domain, queues.pair(), FIRST_READ_ID, connection.alarm());
+  }
+
+  ArmedBell alarm() {
+    return connection.alarm();
+  }
+
+  RingReader reader() {
+    return reader;
+  }
+
+  /** Ends the stream after the bytes that have arrived. */
+  void fail(IOException cause) {
+    if (failure == null) {
+      failure = cause;
+    }
+  }
+
+  int offer(ByteBuffer bytes) throws IOException {
+    checkOpen();
+    checkAlive();
+    int start = bytes.position();
+    while (bytes.hasRemaining()) {
+      int payload = Math.min(bytes.remaining(), ReceiveBuffers.SLOT_SIZE - SendHeader.SIZE);
+      if (!canSend(payload)) {
+        break;
+      }
+      add(SendHeader.BYTES, bytes, payload);
+    }
+    if (bytes.position() > start) {
+      post();
+      checkAlive();
+    }
+    return bytes.position() - start;
+  }
+
+  /** Lends the bytes for the peer to read, or sends them in fragments if no buffer can be had. */
+  int offerLarge(ByteBuffer bytes) throws IOException {
+    checkOpen();
+    checkAlive();
+    if (rendezvousSender.wouldLend(bytes.remaining())) {
+      if (rendezvousSender.isAtLimit() || !canSend(RendezvousRequest.SIZE)) {
+        return 0;
+      }
+      RendezvousRequest rendezvous = rendezvousSender.lend(bytes);
+      if (rendezvous != null) {
+        add(SendHeader.RENDEZVOUS, rendezvous.encode(), RendezvousRequest.SIZE);
+        post();
+        checkAlive();
+        return rendezvous.length();
+      }
+      if (rendezvousSender.orderBuffer()) {
+        return 0;
+      }
+    }
+    int taken = offer(bytes);
+    ProcessMetric.LARGE_BYTES_IN_FRAGMENTS.add(taken);
+    return taken;
+  }
+
+  private boolean canSend(int payload) {
+    return credits.allowsData() && !reader.holdsBackSends() && sendBuffers.hasRoomFor(payload);
+  }
+
+  private void add(int kind, ByteBuffer source, int payload) {
+    sendBuffers.add(SendHeader.of(kind, credits.spend()), source, payload);
+  }
+
+  int poll(ByteBuffer into) throws IOException {
+    checkOpen();
+    String end = connection.end();
+    takeCompletions();
+    if (end != null) {
+      fail(new EOFException("the RDMA link has ended: " + end));
+    }
+    reader.pollNotices();
+    fetch(); // So that the device fills one buffer while another is emptied.
+    int moved = receiveBuffers.read(into);
+    if (moved > 0) {
+      fetch();
+    }
+    // Credit comes only in this method, so a return never loses it to an offer.
+    while (failure == null && rendezvousReader.owesReturn() && canSend(0)) {
+      add(rendezvousReader.nextReturn(), nothing, 0);
+      post();
+    }
+    if (failure == null && credits.isUpdateDue() && sendBuffers.hasRoomFor(0)) {
+      add(SendHeader.BYTES, nothing, 0);
+      post();
+    }
+    if (moved == 0 && !receiveBuffers.isReadable()) {
+      checkAlive();
+    }
+    return moved;
+  }
+
+  private void fetch() {
+    try {
+      if (failure == null) {
+        rendezvousReader.fetch();
+      }
+    } catch (IOException e) {
+      fail(e);
+    }
+  }
+
+  private void checkAlive() throws IOException {
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private void takeCompletions() {
+    try {
+      int count = ruined ? 0 : completions.poll();
+      for (int i = 0; i < count; i++) {
+        completions.check(i);
+        int id = completions.id(i);
+        if (id < FIRST_SEND_ID) {
+          receiveBuffers.arrived(id, completions.length(i));
+        } else if (id < FIRST_RENDEZVOUS_ID) {
+          sendBuffers.completed(id - FIRST_SEND_ID);
+        } else if (id < FIRST_READ_ID) {
+          rendezvousReader.completed();
+        } else {
+          reader.completed(id - FIRST_READ_ID);
+        }
+      }
+    } catch (IOException e) {
+      fail(e);
+      ruined = true;
+    }
+  }
+
+  private void post() {
+    try {
+      receiveBuffers.repost();
+      sendBuffers.post();
+    } catch (IOException e) {
+      fail(e);
+    }
+  }
+
+  /** Any completion raises the alarm, and that includes all that can bring credit. */
+  void arm() throws IOException {
+    checkOpen();
+    alarm().setArmed(true);
+    completions.arm();
+    reader.armNotices();
+  }
+
+  void checkOpen() throws IOException {
+    if (closed.get()) {
+      throw new IOException("the RDMA link is closed");
+    }
+  }
+
+  @Override
+  public void close() {
+    if (!closed.getAndSet(true)) {
+      alarm().setArmed(false);
+      scope.close();
+      reader.close();
+    }
+  }
+}

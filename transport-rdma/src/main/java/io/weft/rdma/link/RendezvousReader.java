@@ -1,0 +1,140 @@
+package io.weft.rdma.link;
+
+import io.weft.core.metric.ProcessMetric;
+import io.weft.rdma.cm.BufferPool;
+import io.weft.rdma.verbs.MemoryRegion;
+import io.weft.rdma.verbs.QueuePair;
+import io.weft.rdma.verbs.SendRequests;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fetches the peer's loans in order, with one Read in flight. Not thread-safe.
+ *
+ * <p>A loan lands in a pooled buffer, and can be returned before the stream has come to it. If no
+ * buffer is to be had, it passes a part at a time through the receive slot that it came in.
+ */
+final class RendezvousReader {
+  /** What this needs of the send queue. */
+  static final int REQUESTS = 1;
+
+  /** One is filled while the other is emptied. */
+  private static final int MOST_BUFFERS = 2;
+
+  /** A loan on its way into the stream. Its counts are of bytes from the loan's start. */
+  private static final class Fetch {
+    final RendezvousRequest rendezvous;
+    final int slot;
+    @Nullable MemoryRegion buffer;
+    boolean throughSlot;
+    int requested;
+    int arrived;
+    int consumed;
+
+    Fetch(RendezvousRequest rendezvous, int slot) {
+      this.rendezvous = rendezvous;
+      this.slot = slot;
+    }
+
+    /** Where a byte of the loan lands, in the buffer or else among the slots. */
+    int offsetOf(int index) {
+      return throughSlot
+          ? slot * ReceiveBuffers.SLOT_SIZE + index % ReceiveBuffers.SLOT_SIZE
+          : index;
+    }
+  }
+
+  private final BufferPool.Account buffers;
+  private final MemoryRegion slots;
+  private final SendRequests requests;
+  private final ArrayDeque<Fetch> unconsumed = new ArrayDeque<>();
+  private final ArrayDeque<Fetch> unfetched = new ArrayDeque<>();
+  private final ArrayDeque<Fetch> unreturned = new ArrayDeque<>();
+
+  RendezvousReader(BufferPool.Account buffers, MemoryRegion slots, QueuePair pair, int firstId) {
+    this.buffers = buffers;
+    this.slots = slots;
+    requests = new SendRequests(pair, REQUESTS, firstId);
+  }
+
+  /** Takes a loan, whose slot is not posted again until {@link #read} has come to its end. */
+  void add(RendezvousRequest rendezvous, int slot) throws IOException {
+    if (unfetched.size() + unreturned.size() == RendezvousRequest.MOST) {
+      throw new IOException("the RDMA peer has more than " + RendezvousRequest.MOST + " loans out");
+    }
+    Fetch fetch = new Fetch(rendezvous, slot);
+    unconsumed.add(fetch);
+    unfetched.add(fetch);
+  }
+
+  /** Starts the next Read, if there is one to start and a place for its bytes. */
+  void fetch() throws IOException {
+    Fetch next = unfetched.peek();
+    if (next == null || next.consumed < next.requested || !findPlace(next)) {
+      return;
+    }
+    int left = next.rendezvous.length() - next.requested;
+    int length = next.throughSlot ? Math.min(left, ReceiveBuffers.SLOT_SIZE) : left;
+    requests.setSource(0, next.rendezvous.address() + next.requested, next.rendezvous.key());
+    requests.addRead(0, placeOf(next), next.offsetOf(next.requested), length, true);
+    next.requested += length;
+    requests.post();
+  }
+
+  private boolean findPlace(Fetch fetch) {
+    if (!fetch.throughSlot && buffers.held() < MOST_BUFFERS) {
+      fetch.buffer = buffers.take();
+      // A buffer that this link holds will be free sooner than a loan gets through a slot.
+      fetch.throughSlot = fetch.buffer == null && !buffers.order() && buffers.held() == 0;
+    }
+    return fetch.throughSlot || fetch.buffer != null;
+  }
+
+  private MemoryRegion placeOf(Fetch fetch) {
+    return fetch.buffer == null ? slots : fetch.buffer;
+  }
+
+  /** Takes the completion of the Read. */
+  void completed() {
+    Fetch fetch = unfetched.element();
+    ProcessMetric.LARGE_BYTES_READ.add(fetch.requested - fetch.arrived);
+    fetch.arrived = fetch.requested;
+    if (fetch.arrived == fetch.rendezvous.length()) {
+      unreturned.add(unfetched.remove());
+    }
+  }
+
+  /** Whether the oldest loan, which there must be, has bytes to {@link #read}. */
+  boolean isReadable() {
+    Fetch oldest = unconsumed.element();
+    return oldest.consumed < oldest.arrived;
+  }
+
+  /** Moves what has arrived of the oldest loan, and tells whether that was the last of it. */
+  boolean read(ByteBuffer into) {
+    Fetch oldest = unconsumed.element();
+    int length = Math.min(oldest.arrived - oldest.consumed, into.remaining());
+    into.put(into.position(), placeOf(oldest).buffer(), oldest.offsetOf(oldest.consumed), length);
+    into.position(into.position() + length);
+    oldest.consumed += length;
+    if (oldest.consumed < oldest.rendezvous.length()) {
+      return false;
+    }
+    unconsumed.remove();
+    if (oldest.buffer != null) {
+      buffers.giveBack(oldest.buffer);
+    }
+    return true;
+  }
+
+  boolean owesReturn() {
+    return !unreturned.isEmpty();
+  }
+
+  /** Notes that a loan is being returned, and says with which kind of send. */
+  int nextReturn() {
+    return unreturned.remove().throughSlot ? SendHeader.RETURN_AND_PAUSE : SendHeader.RETURN;
+  }
+}

@@ -1,0 +1,41 @@
+package io.weft.rdma.link;
+
+import io.weft.rdma.cm.BufferPool;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * A run of the stream's bytes that waits in its sender's memory for an RDMA Read.
+ *
+ * <pre>
+ * 0   long  the address
+ * 8   int   the remote key
+ * 12  int   the length, at most that of a pooled buffer
+ * </pre>
+ */
+record RendezvousRequest(long address, int key, int length) {
+  static final int SIZE = 16;
+
+  /** How many one end may have out: one that is being read, and one that is being filled. */
+  static final int MOST = 2;
+
+  ByteBuffer encode() {
+    ByteBuffer out = ByteBuffer.allocate(SIZE).order(ByteOrder.LITTLE_ENDIAN);
+    return out.putLong(address).putInt(key).putInt(length).flip();
+  }
+
+  /** The peer's device checks the address and the key, and a false one ends the link. */
+  static RendezvousRequest decode(ByteBuffer payload) throws IOException {
+    if (payload.remaining() != SIZE) {
+      throw new IOException("the RDMA peer has described a loan in other than " + SIZE + " bytes");
+    }
+    payload.order(ByteOrder.LITTLE_ENDIAN);
+    RendezvousRequest rendezvous =
+        new RendezvousRequest(payload.getLong(), payload.getInt(), payload.getInt());
+    if (rendezvous.length < 1 || rendezvous.length > BufferPool.BUFFER_SIZE) {
+      throw new IOException("the RDMA peer has sent a loan of " + rendezvous.length + " bytes");
+    }
+    return rendezvous;
+  }
+}

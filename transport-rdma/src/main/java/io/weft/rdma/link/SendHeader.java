@@ -1,0 +1,39 @@
+package io.weft.rdma.link;
+
+/**
+ * The start of each send on a link. It is not in immediate data, which iWARP lacks.
+ *
+ * <pre>
+ * 0  short  the receive buffers that the send grants
+ * 2  short  its kind
+ * </pre>
+ */
+final class SendHeader {
+  static final int SIZE = Integer.BYTES;
+
+  /** The stream's next bytes follow, or none in a bare update. */
+  static final int BYTES = 0;
+
+  /** A {@link RendezvousRequest} of the stream's next bytes follows. */
+  static final int RENDEZVOUS = 1;
+
+  /** The oldest loan has been read. To {@link Credits} this is data that is consumed at once. */
+  static final int RETURN = 2;
+
+  /** A return from a peer that is short of buffers, and would rather get fragments for a while. */
+  static final int RETURN_AND_PAUSE = 3;
+
+  private SendHeader() {}
+
+  static int of(int kind, int grant) {
+    return (kind << Short.SIZE) | grant;
+  }
+
+  static int kind(int header) {
+    return header >>> Short.SIZE;
+  }
+
+  static int grant(int header) {
+    return header & 0xFFFF;
+  }
+}
