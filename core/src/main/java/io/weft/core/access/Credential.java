@@ -47,7 +47,7 @@ public record Credential(int iterations, byte[] salt, byte[] storedKey, byte[] s
     return new Credential(iterations, salt, sha256(clientKey(salted)), serverKey(salted));
   }
 
-  /** The exception never repeats the text, which may be a password that was put there by hand. */
+  /** Parses a stored hash. The exception never repeats the text, which may be a password that was put in the users file by hand. */
   static Credential parse(String text) {
     Matcher parts = TEXT.matcher(text);
     if (!parts.matches()) {
@@ -73,7 +73,7 @@ public record Credential(int iterations, byte[] salt, byte[] storedKey, byte[] s
         base64.encodeToString(serverKey));
   }
 
-  /** The slow step. The password is normalized, since keyboards compose accents differently. */
+  /** Derives the salted password by PBKDF2, which is the slow step of a login. The password is normalized first, since keyboards compose accents differently. */
   public static byte[] saltedPassword(String password, byte[] salt, int iterations) {
     char[] letters = Normalizer.normalize(password, Normalizer.Form.NFKC).toCharArray();
     try {
@@ -93,7 +93,7 @@ public record Credential(int iterations, byte[] salt, byte[] storedKey, byte[] s
     return hmac(saltedPassword, "Server Key".getBytes(StandardCharsets.US_ASCII));
   }
 
-  /** Checks a password that is at hand, as slowly as it was hashed. */
+  /** Checks a plain-text password. This takes as long as hashing it did. */
   public boolean matches(String password) {
     return MessageDigest.isEqual(
         storedKey, sha256(clientKey(saltedPassword(password, salt, iterations))));

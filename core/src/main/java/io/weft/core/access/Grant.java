@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 /**
  * One right over the destinations of a pattern: a name or wildcard for both queues and topics, the
  * same after {@code queue:} or {@code topic:}, or {@code temporary:#}. A client names its temporary
- * destinations itself, so only that and a bare {@code #} reach them.
+ * destinations itself, so only {@code temporary:#} and a bare {@code #} match them.
  */
 public record Grant(Right right, String pattern) {
   static final String EVERYTHING = "#";
@@ -32,7 +32,7 @@ public record Grant(Right right, String pattern) {
     return Stream.of(rights).map(right -> new Grant(right, EVERYTHING)).collect(Collectors.toSet());
   }
 
-  /** Whether it reaches a destination, or every topic that a wildcard stands for. */
+  /** Whether the pattern matches a destination or, for a wildcard address, every topic that the wildcard matches. */
   boolean covers(Address address) {
     if (address.isTemporary()) {
       return pattern.equals(TEMPORARY) || pattern.equals(EVERYTHING);
@@ -40,7 +40,7 @@ public record Grant(Right right, String pattern) {
     return isOfKind(address) && new Wildcard(name()).covers(address.name());
   }
 
-  /** Whether it spells out the destination's name. */
+  /** Whether the pattern is the destination's exact name, with no wildcard. */
   boolean names(Address address) {
     return isOfKind(address) && name().equals(address.name()) && !Wildcard.isPattern(name());
   }

@@ -9,10 +9,10 @@ public enum Right {
   CONSUME,
   /** Make a queue, a temporary destination or a durable subscription. */
   CREATE,
-  /** See its figures, purge, move and delete, and act on what other users own. */
+  /** See the destination's metrics, purge, move and delete, and act on what other users own. */
   MANAGE;
 
-  /** As the users file writes it. */
+  /** The right's name as it is written in the users file. */
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT);

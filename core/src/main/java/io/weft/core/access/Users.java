@@ -15,9 +15,9 @@ import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** A node's users, kept equal to their file. Any thread may call. */
+/** A node's users, reloaded when the users file changes. Any thread may call. */
 public final class Users {
-  /** Those of a node that has none, where everyone is {@link UserAccount#TRUSTED}. */
+  /** Stands for a node without users, where every client is {@link UserAccount#TRUSTED}. */
   public static final Users NONE = new Users(null);
 
   private static final System.Logger LOG = System.getLogger("io.weft.access");
@@ -74,10 +74,7 @@ public final class Users {
     return accounts.get(name);
   }
 
-  /**
-   * Takes in a change to the file once two calls in a row have seen it, so that one that an editor
-   * is still writing revokes nobody. A file with a mistake changes nothing. May block.
-   */
+  /** Applies a change to the users file once two calls in a row have read the same text, so that a file that an editor is still writing revokes nobody. An invalid file changes nothing. May block. */
   public void refresh() {
     if (file == null) {
       return;

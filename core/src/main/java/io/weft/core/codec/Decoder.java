@@ -29,7 +29,7 @@ public final class Decoder {
 
   /** Points this decoder at other bytes. */
   public Decoder wrap(byte[] source, int offset, int length) {
-    // Storing a reference costs the collector a memory fence, and it is seldom another.
+    // Storing a reference costs the collector a memory fence, and the array seldom changes.
     if (bytes != source) {
       bytes = source;
     }

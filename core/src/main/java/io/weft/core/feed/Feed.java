@@ -10,11 +10,9 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One subscriber's way through a topic's log.
+ * Reads a topic's log, record by record, for one plain subscriber.
  *
- * <p>Bytes come from the ring where there is a view of it, and count only once their record's
- * position and checksum are right. Where there is no view, or the writer has been there first, they
- * are fetched over the link, which is trusted. Used like its link: by one thread at a time.
+ * <p>If the feed has a view of the ring, it reads from there, and accepts a record only if its position and checksum are right. If it has no view, or the writer has overwritten the bytes, it fetches them over the link, which is trusted. Like its link, it is used by one thread at a time.
  */
 public final class Feed implements AutoCloseable {
   /** Sends a {@code FETCH} frame. */
@@ -40,7 +38,7 @@ public final class Feed implements AutoCloseable {
   /** The log position of {@code bytes[start]}. */
   private long position;
 
-  /** Buffered bytes before this came over the link. */
+  /** Buffered bytes before this log position came over the link. */
   private long trusted;
 
   private long requested;
@@ -48,16 +46,16 @@ public final class Feed implements AutoCloseable {
   private long confirmedHead;
   private long head;
 
-  /** The position of the latest record that was larger than the window, and has its room. */
+  /** The position of the latest record that was larger than the window, and was granted memory. */
   private long admitted = -1;
 
-  /** Bytes that were asked for earlier are still coming, and are ignored. */
+  /** True between {@link #rewind} and {@link #resume}, while bytes from cancelled fetches may still arrive and are ignored. */
   private boolean rewinding;
 
   /**
    * Starts at a record's position.
    *
-   * @param window the most to hold at once, unless one record is larger
+   * @param window the most bytes to buffer at once, unless one record is larger
    */
   public Feed(Fetcher fetcher, long position, int ringCapacity, int window, int maxMessageSize) {
     this.fetcher = fetcher;
@@ -68,10 +66,7 @@ public final class Feed implements AutoCloseable {
     reported = position;
   }
 
-  /**
-   * Names who is asked, with its length, before a record that is larger than the window is read.
-   * While the answer is no, {@link #peek} finds nothing.
-   */
+  /** Sets the callback that must grant memory, given the record's length, before a record that is larger than the window is read. While it refuses, {@link #peek} finds nothing. */
   public void askBeforeLarge(IntPredicate owner) {
     hasRoom = owner;
   }
@@ -84,14 +79,12 @@ public final class Feed implements AutoCloseable {
     window = bytes;
   }
 
-  /** Whether the window is what keeps it waiting. */
+  /** Whether more than half a window of the log is unread, so that a larger window would help. */
   public boolean isBeyondWindow() {
     return head - position > window / 2;
   }
 
-  /**
-   * Drops all that it holds. Tell the node to do the same, and call {@link #resume} once it has.
-   */
+  /** Drops all buffered bytes. The caller must tell the node to cancel the outstanding fetches, and call {@link #resume} once it has. */
   public void rewind() {
     report();
     rewinding = true;
@@ -111,9 +104,9 @@ public final class Feed implements AutoCloseable {
   }
 
   /**
-   * Passes, unread, the record for which there was no room. Call {@link #rewind} next.
+   * Skips, without reading it, the record that was refused memory. Call {@link #rewind} next.
    *
-   * @return false if its header came from the ring, and is first being fetched over the link
+   * @return false if nothing was skipped, because the record's header came from the ring and must first be fetched over the link
    */
   public boolean passUnread() {
     if (trusted < position + LogRecord.HEADER) {
@@ -124,7 +117,7 @@ public final class Feed implements AutoCloseable {
     return true;
   }
 
-  /** Gives back a buffer that a large record needed. */
+  /** Shrinks the buffer to its content, unless it is reserved for the large record that is being read. */
   public void trim() {
     int size = Math.max(SMALL, end - start);
     if (size < bytes.length && admitted != position) {
@@ -145,10 +138,10 @@ public final class Feed implements AutoCloseable {
     }
   }
 
-  /** Goes on at a later record, since the node no longer has what comes before it. */
+  /** Skips to a later record, because the node no longer has the records before it. */
   public void skipTo(long later) {
     if (later <= fetched() || requested <= fetched()) {
-      throw new MalformedException("a skip to " + later + " that nothing led to");
+      throw new MalformedException("a skip to log position " + later + " that answers no fetch");
     }
     position = later;
     trusted = later;
@@ -157,7 +150,7 @@ public final class Feed implements AutoCloseable {
     head = Math.max(head, later);
   }
 
-  /** Takes in a {@code LOG} frame. */
+  /** Handles a {@code LOG} frame. */
   public void onLog(long logHead, long from, byte[] source, int offset, int length) {
     confirmedHead = Math.max(confirmedHead, logHead);
     head = Math.max(head, logHead);
@@ -173,7 +166,7 @@ public final class Feed implements AutoCloseable {
   }
 
   /**
-   * Finds the next record, without passing it.
+   * Finds the next record, without advancing past it.
    *
    * @return its offset in {@link #bytes}, or -1 if it has not come yet
    */
@@ -200,7 +193,7 @@ public final class Feed implements AutoCloseable {
     return -1;
   }
 
-  /** Makes all the room that a large record needs at once, since growing would need twice that. */
+  /** Asks for a large record's memory, and allocates it all at once, since growing the buffer step by step would need twice as much. */
   private boolean admit(int length) {
     if (!hasRoom.test(length)) {
       return false;
@@ -215,12 +208,12 @@ public final class Feed implements AutoCloseable {
     return true;
   }
 
-  /** Holds the record that {@link #peek} found, until the next call of any other method. */
+  /** The buffer that holds the record that {@link #peek} found, valid until the next call of any other method. */
   public byte[] bytes() {
     return bytes;
   }
 
-  /** Passes the record that {@link #peek} found. */
+  /** Advances past the record that {@link #peek} found. */
   public void advance() {
     int length = LogRecord.length(bytes, start);
     start += length;
@@ -232,7 +225,7 @@ public final class Feed implements AutoCloseable {
     }
   }
 
-  /** Tells the node the position, unless it knows. */
+  /** Reports the position to the node, if it has changed since the last report. */
   public void report() {
     if (reported != position) {
       reported = position;
@@ -255,7 +248,7 @@ public final class Feed implements AutoCloseable {
     return confirmedHead;
   }
 
-  /** Whether what comes next has left the ring, so that it may as well be asked for early. */
+  /** Whether the next bytes to request have already left the ring, so that they can be fetched over the link ahead of need. */
   private boolean isLapped() {
     return requested > position && confirmedHead - requested > ringCapacity;
   }
@@ -296,7 +289,7 @@ public final class Feed implements AutoCloseable {
     return count > 0;
   }
 
-  /** The read was torn, or a notice was false. */
+  /** Drops the unverified bytes and fetches them over the link, after a torn read of the ring or a false notice. Returns -1. */
   private int distrust() {
     if (fetched() <= trusted) {
       throw new MalformedException("a damaged record at " + position + " of a topic's log");
@@ -326,7 +319,7 @@ public final class Feed implements AutoCloseable {
 
   private void makeRoom(int length) {
     int held = end - start;
-    // Moving a little back to the start is cheaper than going on into memory that is not cached.
+    // Moving a few bytes to the buffer's start is cheaper than appending into uncached memory.
     if ((held > start / 16 || admitted == position) && length <= bytes.length - end) {
       return;
     }

@@ -9,17 +9,17 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whom a greeter lets in.
+ * Says which clients a {@link HandshakeListener} admits.
  *
  * @param tls null without TLS
- * @param notLeaderReason asked on the greeter's thread; null on a node that serves every client
+ * @param notLeaderReason called on the handshake listener's thread; null on a node that serves every client
  */
 public record AdmissionPolicy(
     Users users,
     @Nullable Tls tls,
     boolean isReplica,
     @Nullable Supplier<NotLeaderReason> notLeaderReason) {
-  /** That of a single node. The exception's message is for users. */
+  /** The policy of a node that is not a replica. The exception's message is for users. */
   public static AdmissionPolicy of(Settings settings, Users users, InetSocketAddress bind)
       throws IOException {
     try {
@@ -33,7 +33,7 @@ public record AdmissionPolicy(
     return new AdmissionPolicy(users, tls, true, null);
   }
 
-  /** Lets in only those who come to ask for figures. */
+  /** The policy of a follower, which admits only clients that ask for metrics and tells the others that it is not the leader. */
   public AdmissionPolicy ofFollower(Supplier<NotLeaderReason> toOthers) {
     return new AdmissionPolicy(users, tls, true, toOthers);
   }

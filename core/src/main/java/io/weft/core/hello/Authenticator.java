@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The node's side of logins. It does nothing slow, since the client does the hashing. Owned by the
- * greeter's thread.
+ * handshake listener's thread.
  */
 final class Authenticator {
-  /** Longer than any one delay, and shorter than a client's default patience. */
+  /** The longest that a proof waits to be checked: longer than any one throttle delay, and shorter than a client's default {@code connectTimeout}. */
   private static final long LONGEST_WAIT_MILLIS = 6000;
 
   private static final String WRONG = "the user name or the password is wrong";
@@ -21,14 +21,14 @@ final class Authenticator {
   private final Users users;
   private final RateLimitedLog rateLimitedLog;
 
-  /** A proof that waits to be checked. */
+  /** A client's SCRAM proof that waits to be checked. */
   record Attempt(
       LoginThrottle.Source source, Scram scram, HandshakeMessage.Proof proof, long since) {}
 
   /**
-   * How a login ends.
+   * The result of a login.
    *
-   * @param account null if the client is turned away
+   * @param account null if the client is refused
    */
   record Verdict(HandshakeMessage answer, @Nullable UserAccount account) {}
 
@@ -86,7 +86,7 @@ final class Authenticator {
   }
 
   /**
-   * Judges a client that has no password.
+   * Authenticates a client that has no password, by its certificate.
    *
    * @param certified the name in its verified certificate, if it has one
    */

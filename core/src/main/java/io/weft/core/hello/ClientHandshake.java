@@ -34,25 +34,25 @@ final class ClientHandshake implements AutoCloseable {
   private final Endpoint endpoint;
   private final DialState dialState;
   private final long timeoutMillis;
-  private final ClientLogin introduction;
-  private @Nullable Line line;
-  private String nodeSurroundings = "";
+  private final ClientLogin login;
+  private @Nullable HelloSocket helloSocket;
+  private String nodeHints = "";
 
-  /** What an answer is being awaited for, at most. */
-  private long patienceMillis;
+  /** The timeout of the current wait, for the error message. */
+  private long waitMillis;
 
-  private record Line(SocketChannel socket, HandshakeFraming wire, @Nullable TlsChannel channel) {}
+  private record HelloSocket(SocketChannel socket, HandshakeFraming framing, @Nullable TlsChannel channel) {}
 
   ClientHandshake(Endpoint endpoint, Settings settings, DialState dialState) throws IOException {
     this.dialState = dialState;
     this.endpoint = endpoint;
     timeoutMillis = settings.get(ClientSettings.CONNECT_TIMEOUT);
-    introduction = new ClientLogin(settings);
+    login = new ClientLogin(settings);
     tls = Tls.ofClient(settings);
     selector = Selector.open();
   }
 
-  /** This transport cannot be had, but another one may. */
+  /** Thrown when one transport is unavailable, but another may work. */
   static final class Declined extends Exception {
     private static final long serialVersionUID = 1L;
 
@@ -62,7 +62,7 @@ final class ClientHandshake implements AutoCloseable {
   }
 
   /**
-   * Makes a link, which then owns the socket.
+   * Makes a link over the given transport. The link then owns the socket.
    *
    * @throws IOException if the node cannot be reached at all
    */
@@ -74,7 +74,7 @@ final class ClientHandshake implements AutoCloseable {
           null);
     }
     Transport transport = usable(scheme);
-    Line open = line == null ? enter() : line;
+    HelloSocket open = helloSocket == null ? enter() : helloSocket;
     Deadline deadline = Deadline.afterMillis(timeoutMillis);
     HandshakeMessage.Offer offer =
         ask(open, new HandshakeMessage.Propose(scheme), HandshakeMessage.Offer.class, deadline);
@@ -85,13 +85,13 @@ final class ClientHandshake implements AutoCloseable {
       checkInterrupt();
       throw new Declined(Printable.reason(e), e);
     }
-    // A refusal from here on costs the socket, so the next transport starts with a new one.
-    line = null;
+    // From here on a refusal closes the socket, so the next transport starts with a new one.
+    helloSocket = null;
     boolean ready = false;
     try {
-      nodeSurroundings =
+      nodeHints =
           ask(open, new HandshakeMessage.Confirm(), HandshakeMessage.Ready.class, deadline)
-              .surroundings();
+              .hints();
       ready = true;
       TlsChannel channel = open.channel();
       return channel != null && scheme.equals("tcp") ? new TlsLink(link, channel) : link;
@@ -102,9 +102,9 @@ final class ClientHandshake implements AutoCloseable {
     }
   }
 
-  /** What the node said of its {@link TransportHints} as the link was made. */
-  String nodeSurroundings() {
-    return nodeSurroundings;
+  /** The {@link TransportHints} that the node sent when the link was made. */
+  String nodeHints() {
+    return nodeHints;
   }
 
   private static Transport usable(String scheme) throws Declined {
@@ -117,23 +117,23 @@ final class ClientHandshake implements AutoCloseable {
     }
   }
 
-  private Line enter() throws IOException {
-    patienceMillis = Math.min(timeoutMillis, dialState.reachMillis);
-    Line open = reach();
-    line = open;
-    patienceMillis = timeoutMillis;
+  private HelloSocket enter() throws IOException {
+    waitMillis = Math.min(timeoutMillis, dialState.reachMillis);
+    HelloSocket open = reach();
+    helloSocket = open;
+    waitMillis = timeoutMillis;
     try {
       HandshakeMessage.Welcome welcome =
           hear(open, HandshakeMessage.Welcome.class, Deadline.afterMillis(timeoutMillis));
       dialState.hasMetReplica |= welcome.isReplica();
       if (welcome.needsLogin()) {
         TlsChannel channel = open.channel();
-        introduction.logIn(asking(open), channel == null ? new byte[0] : channel.binding());
+        login.logIn(asking(open), channel == null ? new byte[0] : channel.binding());
       } else {
-        introduction.skip(endpoint, dialState.purpose);
+        login.skip(endpoint, dialState.purpose);
       }
       if (dialState.purpose == DialState.Purpose.VISIT) {
-        open.wire().send(new HandshakeMessage.Visit());
+        open.framing().send(new HandshakeMessage.Visit());
       }
       return open;
     } catch (Declined e) {
@@ -141,8 +141,8 @@ final class ClientHandshake implements AutoCloseable {
     }
   }
 
-  /** Each question has a deadline of its own, so that hashing the password uses up none. */
-  private ClientLogin.Asking asking(Line open) {
+  /** Gives each login message a deadline of its own, so that hashing the password does not count against the timeout. */
+  private ClientLogin.Asking asking(HelloSocket open) {
     return new ClientLogin.Asking() {
       @Override
       public <T extends HandshakeMessage> T ask(HandshakeMessage question, Class<T> expected)
@@ -153,9 +153,9 @@ final class ClientHandshake implements AutoCloseable {
     };
   }
 
-  private Line reach() throws IOException {
+  private HelloSocket reach() throws IOException {
     InetAddress[] addresses = resolve();
-    Deadline deadline = Deadline.afterMillis(patienceMillis);
+    Deadline deadline = Deadline.afterMillis(waitMillis);
     for (int i = 0; ; i++) {
       int left = addresses.length - i;
       try {
@@ -179,7 +179,7 @@ final class ClientHandshake implements AutoCloseable {
     }
   }
 
-  private Line greet(InetAddress address, Deadline toConnect, Deadline toAnswer)
+  private HelloSocket greet(InetAddress address, Deadline toConnect, Deadline toAnswer)
       throws IOException {
     SocketChannel socket = SocketChannel.open();
     boolean greeted = false;
@@ -187,19 +187,19 @@ final class ClientHandshake implements AutoCloseable {
       HandshakeFraming.prepare(socket);
       connect(socket, new InetSocketAddress(address, endpoint.port()), toConnect);
       TlsChannel channel = tls == null ? null : secure(tls, socket, toAnswer);
-      HandshakeFraming wire =
+      HandshakeFraming framing =
           channel == null
               ? new HandshakeFraming(socket::read, socket::write)
               : new HandshakeFraming(channel::read, channel::write);
-      wire.sendVersion();
-      int version = hearVersion(wire, socket, toAnswer);
+      framing.sendVersion();
+      int version = hearVersion(framing, socket, toAnswer);
       if (version != HandshakeFraming.VERSION) {
         throw new IOException(
             "the node speaks protocol version %d and this client version %d. Use the same release of Weft for both."
                 .formatted(version, HandshakeFraming.VERSION));
       }
       greeted = true;
-      return new Line(socket, wire, channel);
+      return new HelloSocket(socket, framing, channel);
     } catch (EOFException e) {
       throw new IOException(
           "it hung up without a greeting, so it is not a Weft node, or is one that is stopping.",
@@ -225,14 +225,14 @@ final class ClientHandshake implements AutoCloseable {
     }
   }
 
-  private int hearVersion(HandshakeFraming wire, SocketChannel socket, Deadline deadline)
+  private int hearVersion(HandshakeFraming framing, SocketChannel socket, Deadline deadline)
       throws IOException {
     while (true) {
-      byte[] foreign = wire.pollForeign();
+      byte[] foreign = framing.pollForeign();
       if (foreign != null) {
         throw HandshakeFraming.notAHello(foreign);
       }
-      Integer version = wire.version();
+      Integer version = framing.version();
       if (version != null) {
         return version;
       }
@@ -257,17 +257,17 @@ final class ClientHandshake implements AutoCloseable {
   }
 
   private <T extends HandshakeMessage> T ask(
-      Line open, HandshakeMessage question, Class<T> expected, Deadline deadline)
+      HelloSocket open, HandshakeMessage question, Class<T> expected, Deadline deadline)
       throws IOException, Declined {
     checkInterrupt();
-    open.wire().send(question);
+    open.framing().send(question);
     return hear(open, expected, deadline);
   }
 
-  private <T extends HandshakeMessage> T hear(Line open, Class<T> expected, Deadline deadline)
+  private <T extends HandshakeMessage> T hear(HelloSocket open, Class<T> expected, Deadline deadline)
       throws IOException, Declined {
     HandshakeMessage answer;
-    while ((answer = open.wire().poll()) == null) {
+    while ((answer = open.framing().poll()) == null) {
       await(open.socket(), SelectionKey.OP_READ, deadline);
     }
     if (answer instanceof HandshakeMessage.Refusal refusal) {
@@ -290,7 +290,7 @@ final class ClientHandshake implements AutoCloseable {
     if (millis == 0) {
       throw new IOException(
           "it never answered within %d ms. Check the address and any firewall, or raise %s."
-              .formatted(patienceMillis, ClientSettings.CONNECT_TIMEOUT.name()));
+              .formatted(waitMillis, ClientSettings.CONNECT_TIMEOUT.name()));
     }
     socket.register(selector, operation);
     selector.select(key -> {}, millis);
@@ -307,8 +307,8 @@ final class ClientHandshake implements AutoCloseable {
   @Override
   public void close() {
     Quietly.close(selector);
-    if (line != null) {
-      Quietly.close(line.socket());
+    if (helloSocket != null) {
+      Quietly.close(helloSocket.socket());
     }
   }
 }

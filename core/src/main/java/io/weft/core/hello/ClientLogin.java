@@ -13,7 +13,7 @@ final class ClientLogin {
   private final String user;
   private final String password;
 
-  /** Sends a step, and waits for the node's answer. */
+  /** Sends a handshake message, and waits for the node's answer. */
   interface Asking {
     <T extends HandshakeMessage> T ask(HandshakeMessage question, Class<T> expected)
         throws IOException, ClientHandshake.Declined;
@@ -24,7 +24,7 @@ final class ClientLogin {
     password = settings.get(ClientSettings.PASSWORD);
   }
 
-  /** For a node that asks for no login. */
+  /** Handles a node that asks for no login, although this client may have a password. */
   void skip(Endpoint node, DialState.Purpose purpose) throws LoginDeniedException {
     if (!password.isEmpty() && purpose == DialState.Purpose.REPLICATE) {
       throw new LoginDeniedException("it asks for no secret, so it cannot prove that it knows it.");
@@ -52,7 +52,8 @@ final class ClientLogin {
         new HandshakeMessage.Login(user, Scram.random(Scram.NONCE_BYTES));
     HandshakeMessage.Challenge challenge = node.ask(login, HandshakeMessage.Challenge.class);
     int iterations = challenge.iterations();
-    // Too few would make the proof cheap to guess from, and too many would hold this thread.
+    // Too few iterations make the password cheap to guess from the proof, and too many would
+    // tie up this thread.
     if (iterations < Credential.FEWEST_ITERATIONS || iterations > Credential.MOST_ITERATIONS) {
       throw new LoginDeniedException(
           "it asks for %d iterations of the password's hash, and a Weft node asks for %d to %d."

@@ -10,11 +10,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes up a hash for a name that has none, so that a stranger cannot tell which users exist.
+ * Makes up a credential for a user name that has none, so that an attacker cannot tell which users exist.
  *
- * <p>Its salt must stay the same, as a real one does, and come from a secret. The host's id
- * outlasts a restart. A key made from the real hashes would too, but would let a stranger test
- * guesses against the salt.
+ * <p>A decoy's salt must stay the same, as a real one does, and must be derived from a secret. The host's machine id is used because it survives a restart. A key made from the real hashes would too, but would let an attacker test password guesses against the salt.
  */
 public final class DecoyCredentials {
   private static final Path HOST_ID = Path.of("/etc/machine-id");
@@ -37,7 +35,7 @@ public final class DecoyCredentials {
     return Objects.requireNonNullElse(account == null ? null : account.credential(), decoy);
   }
 
-  /** No proof matches it. */
+  /** A decoy credential, which no proof matches. */
   static Credential credentialOf(String user) {
     byte[] salt = Credential.hmac(SECRET, Scram.utf8("Weft's salt for " + user));
     byte[] noKey = new byte[Scram.PROOF_BYTES];

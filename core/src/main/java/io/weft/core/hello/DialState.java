@@ -1,14 +1,14 @@
 package io.weft.core.hello;
 
-/** How one connection goes about its hellos, and what it has learnt. One thread dials at a time. */
+/** The state that one connection keeps across its attempts to connect: its purpose, its time limit, and whether it has met a replica. One thread dials at a time. */
 public final class DialState {
-  /** Who calls. */
+  /** Why the connection is made. */
   public enum Purpose {
     /** An application, which a replica serves only while it leads. */
     USE,
-    /** An operator who only asks for figures, which any replica gives. */
+    /** An operator who only asks for metrics, which any replica gives. */
     VISIT,
-    /** Another replica. With a password, it also refuses a node that does not prove to know it. */
+    /** Another replica. With a password, it also refuses a node that cannot prove that it knows the password. */
     REPLICATE
   }
 
@@ -21,7 +21,7 @@ public final class DialState {
     this.purpose = purpose;
   }
 
-  /** Gives up on a node that has not greeted by then, even if {@code connectTimeout} is longer. */
+  /** Limits the wait for a node's protocol version to this time, even if {@code connectTimeout} is longer. */
   public void reachWithin(long millis) {
     reachMillis = millis;
   }

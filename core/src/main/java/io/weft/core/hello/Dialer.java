@@ -28,7 +28,7 @@ public final class Dialer {
    * Connects to a node. Apart from resolving its name, {@link ClientSettings#CONNECT_TIMEOUT}
    * bounds reaching it, and again each transport that is tried.
    *
-   * @throws InterruptedIOException if the thread is interrupted, which it stays
+   * @throws InterruptedIOException if the thread is interrupted; its interrupt status stays set
    * @throws LoginDeniedException if the login fails
    * @throws SSLException if TLS fails
    * @throws IOException with a message for users
@@ -37,21 +37,21 @@ public final class Dialer {
     return dial(endpoint, settings, new DialState(DialState.Purpose.USE));
   }
 
-  /** The same, and throws a {@link NotLeaderException} for a replica that turns it away. */
+  /** Like {@link #dial(Endpoint, Settings)}, with state that is kept across attempts. Throws a {@link NotLeaderException} if a replica refuses the client because it is not the leader. */
   public static ClientLink dial(Endpoint endpoint, Settings settings, DialState dialState)
       throws IOException {
     ClientHandshake.checkInterrupt();
     String failed = "Cannot connect to " + endpoint + ": ";
-    try (ClientHandshake call = new ClientHandshake(endpoint, settings, dialState)) {
+    try (ClientHandshake handshake = new ClientHandshake(endpoint, settings, dialState)) {
       if (endpoint.scheme().equals(CHOOSE)) {
-        return choose(call, endpoint);
+        return choose(handshake, endpoint);
       }
-      ClientLink link = call.take(endpoint.scheme());
+      ClientLink link = handshake.take(endpoint.scheme());
       boolean plain = link.scheme().equals("tcp") && !(link instanceof TlsLink);
       if (plain
           && dialState.purpose == DialState.Purpose.USE
           && LogOnce.isNew("Faster than " + endpoint)) {
-        suggestFaster(endpoint, call.nodeSurroundings());
+        suggestFaster(endpoint, handshake.nodeHints());
       }
       return link;
     } catch (MalformedException e) {
@@ -85,11 +85,11 @@ public final class Dialer {
     return "TLS failed: " + reason + "." + advice;
   }
 
-  private static ClientLink choose(ClientHandshake call, Endpoint endpoint) throws IOException {
+  private static ClientLink choose(ClientHandshake handshake, Endpoint endpoint) throws IOException {
     StringBuilder whyNot = new StringBuilder();
     for (String scheme : FASTEST_FIRST) {
       try {
-        ClientLink link = call.take(scheme);
+        ClientLink link = handshake.take(scheme);
         String outcome = "Connected to " + endpoint + " by " + scheme + ".";
         if (LogOnce.isNew(outcome)) {
           LOG.log(Level.INFO, outcome + whyNot);
@@ -104,8 +104,8 @@ public final class Dialer {
     throw new IOException("no transport works." + whyNot);
   }
 
-  private static void suggestFaster(Endpoint endpoint, String nodeSurroundings) {
-    TransportHints.sharedWith(nodeSurroundings)
+  private static void suggestFaster(Endpoint endpoint, String nodeHints) {
+    TransportHints.sharedWith(nodeHints)
         .ifPresent(
             scheme ->
                 LogOnce.LOG.log(

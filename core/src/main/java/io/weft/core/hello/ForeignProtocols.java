@@ -5,9 +5,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Tells another protocol's client by its first bytes. */
+/** Recognizes another protocol's client by its first bytes. */
 final class ForeignProtocols {
-  /** As many bytes as it can take to tell. */
+  /** The most bytes that are needed to recognize a protocol. */
   static final int TELLING_BYTES = 16;
 
   private static final Map<String, Pattern> OPENINGS =
@@ -25,7 +25,7 @@ final class ForeignProtocols {
     return Pattern.compile(regex, Pattern.DOTALL);
   }
 
-  /** Such as "an AMQP client". */
+  /** Names the client that opens with these bytes, such as "an AMQP client". */
   static Optional<String> name(byte[] first) {
     String text = new String(first, StandardCharsets.ISO_8859_1);
     return OPENINGS.entrySet().stream()

@@ -25,12 +25,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Garbage is a {@link MalformedException}. Not thread-safe.
  */
 final class HandshakeFraming {
-  /**
-   * Replicas are upgraded one at a time, so between them a later release must speak this one too.
-   */
+  /** The protocol version. Replicas are upgraded one at a time, so a later release must still speak this version to other replicas. */
   static final int VERSION = 4;
 
-  static final int LONGEST_STEP = 8192;
+  static final int LONGEST_MESSAGE = 8192;
 
   private static final byte[] MAGIC = {'W', 'E', 'F', 'T'};
 
@@ -39,7 +37,7 @@ final class HandshakeFraming {
   private final ByteBuffer preamble = ByteBuffer.allocate(MAGIC.length + Integer.BYTES);
   private final ByteBuffer length =
       ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-  private @Nullable ByteBuffer step;
+  private @Nullable ByteBuffer incoming;
 
   HandshakeFraming(StreamDirection source, StreamDirection sink) {
     this.source = source;
@@ -56,7 +54,7 @@ final class HandshakeFraming {
     write(new Encoder(preamble.capacity()).putRaw(MAGIC, 0, MAGIC.length).putInt(VERSION));
   }
 
-  /** Reads on in the peer's greeting, and returns its first bytes if it is not Weft's. */
+  /** Reads more of the peer's magic and version. Returns its first bytes if they are not Weft's, and otherwise null. */
   byte @Nullable [] pollForeign() throws IOException {
     fill(preamble);
     int seen = Math.min(preamble.position(), MAGIC.length);
@@ -64,7 +62,7 @@ final class HandshakeFraming {
       return null;
     }
     ByteBuffer first = ByteBuffer.allocate(ForeignProtocols.TELLING_BYTES).put(preamble.flip());
-    // What is here says enough, even if the peer has gone.
+    // A failed read is ignored: the bytes so far already show that the peer is not Weft.
     Quietly.close(() -> source.move(first));
     return Arrays.copyOf(first.array(), first.position());
   }
@@ -74,7 +72,7 @@ final class HandshakeFraming {
     return preamble.hasRemaining() ? null : Bytes.getInt(preamble.array(), MAGIC.length);
   }
 
-  /** Shows few of the bytes, since another protocol may open with a password. */
+  /** The error for a peer that is not Weft. It shows few of the bytes, since another protocol may open with a password. */
   static MalformedException notAHello(byte[] first) {
     String start = new String(first, 0, Math.min(first.length, 8), StandardCharsets.ISO_8859_1);
     return new MalformedException(Printable.quote(start) + " in place of Weft's greeting");
@@ -87,23 +85,23 @@ final class HandshakeFraming {
     write(out);
   }
 
-  /** The peer's next step, or null if it is not all here yet. */
+  /** The peer's next message, or null if it is not all here yet. */
   @Nullable HandshakeMessage poll() throws IOException {
-    if (step == null) {
+    if (incoming == null) {
       if (!fill(length)) {
         return null;
       }
       int size = length.clear().getInt(0);
-      if (size < 1 || size > LONGEST_STEP) {
+      if (size < 1 || size > LONGEST_MESSAGE) {
         throw new MalformedException("a hello message of " + size + " bytes");
       }
-      step = ByteBuffer.allocate(size);
+      incoming = ByteBuffer.allocate(size);
     }
-    ByteBuffer bytes = step;
+    ByteBuffer bytes = incoming;
     if (!fill(bytes)) {
       return null;
     }
-    step = null;
+    incoming = null;
     int offset = bytes.arrayOffset();
     return HandshakeMessage.decode(new Decoder(bytes.array(), offset, bytes.limit()));
   }
@@ -115,7 +113,7 @@ final class HandshakeFraming {
     return !buffer.hasRemaining();
   }
 
-  // The ends take turns, so the socket has room for a step unless the peer breaks the rules.
+  // The ends take turns, so the socket has room for a message unless the peer misbehaves.
   private void write(Encoder out) throws IOException {
     if (sink.move(ByteBuffer.wrap(out.array(), 0, out.size())) < out.size()) {
       throw new IOException("the other end does not read the hello");

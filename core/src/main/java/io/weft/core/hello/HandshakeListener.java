@@ -23,14 +23,14 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 
-/** A node's port. It serves hellos on a thread of its own. Any thread may call. */
+/** Accepts connections on a node's port, and serves their hellos on a thread of its own. Any thread may call. */
 public final class HandshakeListener implements AutoCloseable {
   private static final Logger LOG = System.getLogger("io.weft.hello");
 
-  /** Few enough that a flood cannot push a client out of the lobby before its greeting is read. */
+  /** Small enough that a flood of connections cannot evict a client from the pending handshakes before its first bytes are read. */
   private static final int ACCEPTS_PER_TURN = 32;
 
-  /** Left free by accepting, for what a hello opens: a link's file, or a class in a folder. */
+  /** File descriptors that accepting leaves free for what a hello must open: a link's file, or a class file. */
   private static final int SPARE_DESCRIPTORS = 4;
 
   private static final long ACCEPT_PAUSE_MILLIS = 50;
@@ -52,7 +52,7 @@ public final class HandshakeListener implements AutoCloseable {
   /**
    * Binds the port and starts to serve.
    *
-   * @param onLink takes charge of each new link; runs on the greeter's thread and must not block
+   * @param onLink takes charge of each new link; runs on the listener's thread and must not block
    * @throws IOException with a message for users
    */
   public HandshakeListener(
@@ -108,10 +108,7 @@ public final class HandshakeListener implements AutoCloseable {
     thread.start();
   }
 
-  /**
-   * The JDK opens descriptors when it first closes a socket and first dates a log line, and if it
-   * has none left then, it can never do either again.
-   */
+  /** Triggers the JDK's lazy initialization early. The JDK opens file descriptors when it first closes a socket and first timestamps a log line, and if none is free then, it can never do either again. */
   private static void loadWhatNeedsDescriptors() throws IOException {
     Quietly.close(SocketChannel.open());
     Objects.requireNonNull(ZoneId.systemDefault().getRules());
@@ -122,7 +119,7 @@ public final class HandshakeListener implements AutoCloseable {
     return port.address();
   }
 
-  /** Memory for a ring: such that other processes can map it, if that can be had. May block. */
+  /** Allocates memory for a ring: shared memory if possible, and otherwise private memory. May block. */
   public Region allocate(int size) {
     try {
       Region shared = acceptors.get("shm").allocate(size);
@@ -188,14 +185,11 @@ public final class HandshakeListener implements AutoCloseable {
     }
   }
 
-  /**
-   * The port stays ready while descriptors are short, so trying again at once would spin. Strangers
-   * go only after one pause, in which the clients among them can greet.
-   */
+  /** Pauses accepting after a failure, since the port stays ready while file descriptors are short and retrying at once would spin. Silent connections are evicted only from the second failure in a row, so that the real clients among them have one pause in which to speak. */
   private void makeRoom(IOException failure) {
     nextAccept = Deadline.afterMillis(ACCEPT_PAUSE_MILLIS);
     int evicted = 0;
-    while (starved && evicted < ACCEPTS_PER_TURN && pendingHandshakes.evictStranger()) {
+    while (starved && evicted < ACCEPTS_PER_TURN && pendingHandshakes.evictSilent()) {
       evicted++;
     }
     starved = true;
@@ -208,16 +202,14 @@ public final class HandshakeListener implements AutoCloseable {
     }
   }
 
-  /**
-   * Closes its own port and the unfinished hellos. No link is handed over once this has returned.
-   */
+  /** Closes the unfinished hellos, and the port if this listener bound it. No link is handed over once this has returned. */
   public void stopListening() {
     stopping = true;
     selector.wakeup();
     Quietly.join(thread, STOP_MILLIS);
   }
 
-  /** Also frees the transports, so the links and shares must have been closed. */
+  /** Stops listening and frees the transports, so their links and ring shares must have been closed. */
   @Override
   public void close() {
     stopListening();

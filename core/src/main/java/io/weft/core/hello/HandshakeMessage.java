@@ -22,7 +22,7 @@ import java.util.Arrays;
  *   Claim(user)      ──►
  *                    ◄──  Admitted or Denied
  *
- *   (if it only wants figures:)
+ *   (if it only wants metrics:)
  *   Visit            ──►
  *
  *   Propose(scheme)  ──►
@@ -32,9 +32,9 @@ import java.util.Arrays;
  *                    ◄──  Ready or Refusal
  * </pre>
  *
- * A step is a byte for its kind, then its fields. A new kind needs no change to the framing.
+ * A message is a byte for its kind, then its fields. A new kind needs no change to the framing.
  */
-@SuppressWarnings("ArrayRecordComponent") // Steps are never compared.
+@SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
 sealed interface HandshakeMessage {
   byte PROPOSE = 1;
   byte OFFER = 2;
@@ -123,7 +123,7 @@ sealed interface HandshakeMessage {
     }
   }
 
-  /** An empty user is whoever the client's certificate names. */
+  /** A login without a password. An empty user stands for the one that the client's certificate names. */
   record Claim(String user) implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
@@ -139,7 +139,7 @@ sealed interface HandshakeMessage {
     }
   }
 
-  /** Unlike after a {@link Refusal}, there is no use in trying again. */
+  /** A permanent failure: unlike after a {@link Refusal}, retrying will not help. */
   record Denied(String reason) implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
@@ -194,12 +194,12 @@ sealed interface HandshakeMessage {
   }
 
   /** The node's {@link TransportHints} come only with a TCP link. */
-  record Ready(String surroundings) implements HandshakeMessage {
+  record Ready(String hints) implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
       out.putByte(READY);
-      if (!surroundings.isEmpty()) {
-        out.putString(surroundings);
+      if (!hints.isEmpty()) {
+        out.putString(hints);
       }
     }
   }

@@ -15,8 +15,8 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The node's side of a hello up to the protocol's version: what kind of peer it is, and TLS. It
- * takes next to no memory until the peer speaks. Owned by the greeter's thread.
+ * The node's side of a hello up to the protocol's version: it detects the peer's protocol, and does the TLS handshake. It
+ * takes next to no memory until the peer speaks. Owned by the handshake listener's thread.
  */
 final class HandshakePreamble {
   private static final int MOST_DISCARDED = 64 * 1024;
@@ -26,7 +26,7 @@ final class HandshakePreamble {
   private final InetAddress peer;
   private final @Nullable Tls tls;
   private final TlsHandshakePool handshakes;
-  private HandshakeFraming wire;
+  private HandshakeFraming framing;
   private Stage stage = Stage.SILENT;
   private byte[] opening = new byte[0];
   private @Nullable TlsChannel channel;
@@ -37,7 +37,7 @@ final class HandshakePreamble {
     SHAKING,
     SECURED,
     GREETED,
-    PARTING
+    REJECTED
   }
 
   HandshakePreamble(
@@ -47,11 +47,11 @@ final class HandshakePreamble {
     this.tls = tls;
     this.handshakes = handshakes;
     socket = (SocketChannel) key.channel();
-    wire = new HandshakeFraming(socket::read, socket::write);
+    framing = new HandshakeFraming(socket::read, socket::write);
   }
 
-  HandshakeFraming wire() {
-    return wire;
+  HandshakeFraming framing() {
+    return framing;
   }
 
   /** Null without TLS. */
@@ -72,14 +72,14 @@ final class HandshakePreamble {
     return channel != null && stage != Stage.SHAKING && channel.hasUnread();
   }
 
-  /** Whether the peer has begun nothing that could end in a link. */
-  boolean isStranger() {
-    return stage == Stage.SILENT || stage == Stage.PARTING;
+  /** Whether the peer has yet to start a hello or a TLS handshake, or has been rejected. */
+  boolean isSilentOrRejected() {
+    return stage == Stage.SILENT || stage == Stage.REJECTED;
   }
 
   /** Answers what has arrived, until {@link #isPassed}. */
   void advance() throws IOException {
-    if (stage == Stage.PARTING) {
+    if (stage == Stage.REJECTED) {
       discard();
     } else if (stage == Stage.SHAKING) {
       shake();
@@ -89,17 +89,17 @@ final class HandshakePreamble {
   }
 
   private void greet() throws IOException {
-    byte[] foreign = wire.pollForeign();
+    byte[] foreign = framing.pollForeign();
     if (foreign != null) {
       meet(foreign);
       return;
     }
-    Integer version = wire.version();
+    Integer version = framing.version();
     if (version == null) {
       return;
     }
     // Sent to a client of any version, so that it can tell its user what is wrong.
-    wire.sendVersion();
+    framing.sendVersion();
     if (version != HandshakeFraming.VERSION) {
       throw new IncompatiblePeerException(
           "version",
@@ -109,7 +109,7 @@ final class HandshakePreamble {
               + HandshakeFraming.VERSION);
     }
     if (tls != null && stage == Stage.SILENT) {
-      wire.send(new HandshakeMessage.Denied("this node needs TLS; add sslEnabled=true to the URL"));
+      framing.send(new HandshakeMessage.Denied("this node needs TLS; add sslEnabled=true to the URL"));
       throw new IncompatiblePeerException(
           "plain", "it is a client without TLS, and this node has sslEnabled");
     }
@@ -124,7 +124,7 @@ final class HandshakePreamble {
           name, "it is " + name + ", and sent no Weft greeting. Only Weft's client can connect");
     }
     if (tls == null) {
-      wire.sendVersion();
+      framing.sendVersion();
       throw new IncompatiblePeerException(
           "TLS", "it is a TLS client, and this node does not have sslEnabled");
     }
@@ -153,27 +153,24 @@ final class HandshakePreamble {
     } else if (need == TlsChannel.Need.NOTHING) {
       handshakes.leave(key);
       stage = Stage.SECURED;
-      wire = new HandshakeFraming(channel::read, channel::write);
+      framing = new HandshakeFraming(channel::read, channel::write);
       greet();
     }
   }
 
-  /** Gives back memory until the peer speaks again. */
+  /** Frees the TLS buffers until the peer speaks again. */
   void rest() {
     if (channel != null && stage != Stage.SHAKING) {
       channel.trim();
     }
   }
 
-  /**
-   * Says no more, and leaves the closing to the peer. Closing on bytes that are unread would reset
-   * the connection, and could cost the peer the reason that it has just been sent.
-   */
-  void part() {
+  /** Shuts down the output, and leaves it to the peer to close. Closing a socket with unread bytes would reset the connection, and the peer could lose the reason that it has just been sent. */
+  void reject() {
     handshakes.leave(key);
-    stage = Stage.PARTING;
+    stage = Stage.REJECTED;
     channel = null;
-    wire = new HandshakeFraming(socket::read, socket::write);
+    framing = new HandshakeFraming(socket::read, socket::write);
     key.interestOps(SelectionKey.OP_READ);
     Quietly.close(socket::shutdownOutput);
   }

@@ -9,8 +9,7 @@ import java.net.StandardProtocolFamily;
 import java.nio.channels.ServerSocketChannel;
 
 /**
- * A bound port. It can outlast its {@link HandshakeListener}, and callers then wait for the next
- * one. Any thread may call.
+ * A bound port. It can outlast its {@link HandshakeListener}, and connecting clients then wait for the next listener. Any thread may call.
  */
 public final class ListeningPort implements AutoCloseable {
   final ServerSocketChannel channel;
@@ -22,7 +21,7 @@ public final class ListeningPort implements AutoCloseable {
     address = new InetSocketAddress(bind.getAddress(), channel.socket().getLocalPort());
   }
 
-  /** The exception's message is for users. */
+  /** Binds the port, if {@link #checkExposure} allows it. The exception's message is for users. */
   public static ListeningPort bind(InetSocketAddress bind, boolean hasUsers, boolean anonymous)
       throws IOException {
     try {
@@ -38,7 +37,7 @@ public final class ListeningPort implements AutoCloseable {
     return new IOException("Cannot listen on " + where + ": " + Printable.reason(cause), cause);
   }
 
-  /** Throws, with the end of a sentence for users, if a node must not listen there. */
+  /** Throws if a node must not listen on this address. The message completes a sentence for users. */
   public static void checkExposure(InetSocketAddress bind, boolean hasUsers, boolean anonymous)
       throws IOException {
     if (bind.isUnresolved()) {

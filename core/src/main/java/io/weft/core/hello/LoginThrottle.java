@@ -5,12 +5,9 @@ import java.util.HexFormat;
 import java.util.Objects;
 
 /**
- * Says when a password may be checked. Each failure puts off the next check for its address and for
- * its user name, twice as long as the last did. It is the check that waits and not the answer, so
- * parallel connections gain nothing.
+ * Slows down password guessing. Each failure delays the next check for its address and for its user name, twice as long as the last did. The check is delayed and not just the answer, so parallel connections gain nothing.
  *
- * <p>A user at an address from which they have logged in waits only for failures of that same pair,
- * so a guesser elsewhere cannot keep them out. Times are in milliseconds. Not thread-safe.
+ * <p>A user at an address from which they have logged in waits only for failures of that same pair, so an attacker elsewhere cannot lock them out. Times are in milliseconds. Not thread-safe.
  */
 public final class LoginThrottle {
   static final long FIRST_DELAY = 25;
@@ -26,7 +23,7 @@ public final class LoginThrottle {
   private final LruMap<String, Failures> names = new LruMap<>(CAPACITY);
   private final LruMap<Source, Failures> familiar = new LruMap<>(CAPACITY);
 
-  /** Who tries, and from where. */
+  /** The user name and network of a login attempt. */
   public record Source(String user, String network) {
     public static Source of(String user, InetAddress address) {
       return new Source(user, networkOf(address));
@@ -51,7 +48,7 @@ public final class LoginThrottle {
     }
   }
 
-  /** One host can have a whole IPv6 /64 to itself. */
+  /** The key for an address: all of an IPv4 address, or the /64 of an IPv6 one, since one host can own a whole /64. */
   static String networkOf(InetAddress address) {
     byte[] bytes = address.getAddress();
     return HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, 8));
@@ -67,7 +64,7 @@ public final class LoginThrottle {
             find(names, source.user).delay(now, LONGEST_FOR_NAME));
   }
 
-  /** Of the checks that may go, those with the least of this go first. */
+  /** The number of recent failures from the source's network. Of the checks that are due, those with the fewest go first. */
   int suspicion(Source source, long now) {
     return find(addresses, source.network).countAt(now);
   }
@@ -81,7 +78,7 @@ public final class LoginThrottle {
     }
   }
 
-  /** Forgives nothing, or a user's logins would clear the way for a guesser beside them. */
+  /** Records a successful login. It clears no failures, or a user's logins would reset the delay for an attacker at the same address. */
   public void succeed(Source source) {
     if (familiar.get(source) == null) {
       familiar.put(source, Failures.NONE);

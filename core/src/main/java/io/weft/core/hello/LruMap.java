@@ -4,7 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A map that forgets what was used longest ago. Not thread-safe. */
+/** A bounded map that evicts the least recently used entry. Not thread-safe. */
 final class LruMap<K, V> {
   private final Map<K, V> entries = new LinkedHashMap<>(16, 0.75f, true);
   private final int capacity;

@@ -4,7 +4,7 @@ import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Printable;
 import java.io.IOException;
 
-/** A replica has turned a client away, because it does not lead. The message is for users. */
+/** A replica has refused a client because it is not the leader. The message is for users. */
 public final class NotLeaderException extends IOException {
   private static final long serialVersionUID = 1L;
 
@@ -25,7 +25,7 @@ public final class NotLeaderException extends IOException {
     return replica;
   }
 
-  /** Whether it follows another. If not, it may be the next to lead. */
+  /** Whether the replica knows a leader. If not, it may become the leader itself. */
   public boolean hasLeader() {
     return hasLeader;
   }

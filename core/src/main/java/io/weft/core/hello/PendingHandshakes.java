@@ -21,7 +21,7 @@ import java.util.ServiceConfigurationError;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
-/** The hellos that are under way, bounded in number and time. Owned by the greeter's thread. */
+/** The hellos that are under way, bounded in number and time. Owned by the handshake listener's thread. */
 final class PendingHandshakes {
   static final int CAPACITY = 1024;
 
@@ -30,12 +30,12 @@ final class PendingHandshakes {
   /** Oldest first, which is also the order of their deadlines. */
   private final Set<ServerHandshake> waiting = new LinkedHashSet<>();
 
-  /** Those whose proofs have yet to be checked, in the order in which the proofs came. */
+  /** The handshakes whose proofs have yet to be checked, in the order in which the proofs came. */
   private final Map<ServerHandshake, Authenticator.Attempt> proving = new LinkedHashMap<>();
 
   private final RateLimitedLog rateLimitedLog = new RateLimitedLog();
   private final TlsHandshakePool handshakes = new TlsHandshakePool();
-  private final ServerHandshake.House house;
+  private final ServerHandshake.Context context;
   private final Authenticator authenticator;
   private final long timeoutMillis;
   private final BiConsumer<NodeLink, Caller> onLink;
@@ -52,24 +52,24 @@ final class PendingHandshakes {
     this.timeoutMillis = timeoutMillis;
     this.onLink = onLink;
     authenticator = new Authenticator(admissionPolicy.users(), rateLimitedLog);
-    house = new ServerHandshake.House(acceptors, authenticator, admissionPolicy, handshakes);
+    context = new ServerHandshake.Context(acceptors, authenticator, admissionPolicy, handshakes);
   }
 
-  /** Never turns a newcomer away, or connections that say nothing could lock clients out. */
+  /** Starts a hello for a new connection. At capacity it evicts an older one instead of refusing, or silent connections could lock clients out. */
   void admit(SocketChannel socket, Selector selector) {
-    if (waiting.size() >= CAPACITY && !evictStranger()) {
+    if (waiting.size() >= CAPACITY && !evictSilent()) {
       ServerHandshake oldest =
           waiting.stream()
               .filter(each -> !each.isLoggedIn())
               .findFirst()
               .orElse(waiting.iterator().next());
-      complain(oldest, "crowd", CAPACITY + " newer hellos are under way");
+      dropWithWarning(oldest, "crowd", CAPACITY + " newer hellos are under way");
     }
     try {
       HandshakeFraming.prepare(socket);
       SelectionKey key = socket.register(selector, SelectionKey.OP_READ);
       ServerHandshake serverHandshake =
-          new ServerHandshake(key, house, Deadline.afterMillis(timeoutMillis));
+          new ServerHandshake(key, context, Deadline.afterMillis(timeoutMillis));
       key.attach(serverHandshake);
       waiting.add(serverHandshake);
     } catch (IOException alreadyGone) {
@@ -77,10 +77,10 @@ final class PendingHandshakes {
     }
   }
 
-  /** Closes the oldest connection that has not greeted, and tells whether there was one. */
-  boolean evictStranger() {
+  /** Closes the oldest connection that is silent or has been rejected, and tells whether there was one. */
+  boolean evictSilent() {
     for (ServerHandshake each : waiting) {
-      if (each.isStranger()) {
+      if (each.isSilentOrRejected()) {
         drop(each, "it is silent and its place is needed");
         return true;
       }
@@ -117,15 +117,15 @@ final class PendingHandshakes {
     }
   }
 
-  /** Whatever goes wrong ends only this hello. */
+  /** Runs one step of a hello, so that any failure ends only that hello. */
   private void guard(ServerHandshake serverHandshake, Move move) {
     try {
       move.make();
     } catch (IncompatiblePeerException e) {
-      serverHandshake.part();
+      serverHandshake.reject();
       rateLimitedLog.warn(e.subject(), closing(serverHandshake, Printable.reason(e)));
     } catch (MalformedException e) {
-      complain(serverHandshake, "garbage", "it sent " + e.getMessage());
+      dropWithWarning(serverHandshake, "garbage", "it sent " + e.getMessage());
     } catch (IOException e) {
       // Health checks and clients that give up end here.
       drop(serverHandshake, Printable.reason(e));
@@ -136,7 +136,7 @@ final class PendingHandshakes {
     }
   }
 
-  /** Does what is due, and returns the milliseconds until more is, which are at least one. */
+  /** Handles timeouts, TLS handshakes and proofs that are due. Returns the milliseconds until the next is due, at least 1. */
   long tend() {
     long overdue = expire();
     long stalled = handshakes.tend(this::serve, this::evictStalled);
@@ -144,7 +144,7 @@ final class PendingHandshakes {
   }
 
   private void evictStalled(SelectionKey key) {
-    complain(
+    dropWithWarning(
         (ServerHandshake) key.attachment(),
         "stalled",
         "its TLS handshake is slow, and others wait");
@@ -158,10 +158,10 @@ final class PendingHandshakes {
         return millis;
       }
       String reason = "its hello took more than helloTimeout, " + timeoutMillis + " ms";
-      if (oldest.isStranger()) {
+      if (oldest.isSilentOrRejected()) {
         drop(oldest, reason);
       } else {
-        complain(oldest, "timeout", reason);
+        dropWithWarning(oldest, "timeout", reason);
       }
     }
     return Long.MAX_VALUE;
@@ -176,7 +176,7 @@ final class PendingHandshakes {
             .sorted(Comparator.comparingInt(each -> authenticator.suspicion(each.getValue(), now)))
             .toList();
     for (Map.Entry<ServerHandshake, Authenticator.Attempt> each : due) {
-      // A failure just now may have put it off again.
+      // A failure just now may have delayed this check again.
       if (authenticator.delay(each.getValue(), now) == 0) {
         proving.remove(each.getKey());
         guard(each.getKey(), () -> each.getKey().judge(now));
@@ -192,11 +192,11 @@ final class PendingHandshakes {
     LOG.log(Level.DEBUG, close(serverHandshake, reason));
   }
 
-  private void complain(ServerHandshake serverHandshake, String subject, String reason) {
+  private void dropWithWarning(ServerHandshake serverHandshake, String subject, String reason) {
     rateLimitedLog.warn(subject, close(serverHandshake, reason));
   }
 
-  /** Returns a line for the log. */
+  /** Closes the connection, and returns a line for the log. */
   private String close(ServerHandshake serverHandshake, String reason) {
     forget(serverHandshake);
     serverHandshake.abandon();

@@ -10,7 +10,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * Does the slow step of a login once in a process, since some frameworks open a connection for each
+ * Caches salted passwords, so that a process does the slow step of a login only once, since some frameworks open a connection for each
  * send. Any thread may call; those that need the same hash at once share the work.
  */
 final class SaltedPasswords {

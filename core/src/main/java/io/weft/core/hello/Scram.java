@@ -8,14 +8,14 @@ import java.security.SecureRandom;
 import java.util.Base64;
 
 /**
- * The arithmetic of one SCRAM-SHA-256 exchange (RFC 5802 and 7677). The hello carries the fields in
+ * The computations of one SCRAM-SHA-256 exchange (RFC 5802 and 7677). The hello carries the fields in
  * binary, and both ends sign the text that the RFC makes of them.
  */
 final class Scram {
   static final int NONCE_BYTES = 18;
   static final int PROOF_BYTES = 32;
 
-  /** In chars, of which a name's 128 characters may take two each. */
+  /** The longest user name, in UTF-16 chars: each of a name's 128 code points may take two. */
   static final int LONGEST_USER = 256;
 
   private static final SecureRandom RANDOM = new SecureRandom();

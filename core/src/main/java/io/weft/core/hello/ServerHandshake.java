@@ -40,29 +40,29 @@ final class ServerHandshake {
   private record Challenged(String user, Scram scram) {}
 
   /** What all of a port's hellos share. */
-  record House(
+  record Context(
       TransportAcceptors acceptors,
       Authenticator authenticator,
       AdmissionPolicy admissionPolicy,
       TlsHandshakePool handshakes) {}
 
-  ServerHandshake(SelectionKey key, House house, Deadline deadline) throws IOException {
+  ServerHandshake(SelectionKey key, Context context, Deadline deadline) throws IOException {
     this.deadline = deadline;
     socket = (SocketChannel) key.channel();
-    acceptors = house.acceptors;
-    authenticator = house.authenticator;
-    admissionPolicy = house.admissionPolicy;
+    acceptors = context.acceptors;
+    authenticator = context.authenticator;
+    admissionPolicy = context.admissionPolicy;
     peer = (InetSocketAddress) socket.getRemoteAddress();
     preamble =
-        new HandshakePreamble(key, peer.getAddress(), admissionPolicy.tls(), house.handshakes);
+        new HandshakePreamble(key, peer.getAddress(), admissionPolicy.tls(), context.handshakes);
   }
 
   Deadline deadline() {
     return deadline;
   }
 
-  boolean isStranger() {
-    return preamble.isStranger();
+  boolean isSilentOrRejected() {
+    return preamble.isSilentOrRejected();
   }
 
   boolean isLoggedIn() {
@@ -103,17 +103,17 @@ final class ServerHandshake {
       greet();
       return null;
     }
-    HandshakeMessage step = preamble.wire().poll();
-    if (step == null) {
+    HandshakeMessage message = preamble.framing().poll();
+    if (message == null) {
       return null;
     }
     if (account == null) {
-      logIn(step);
-    } else if (step instanceof HandshakeMessage.Visit && !isVisit) {
+      logIn(message);
+    } else if (message instanceof HandshakeMessage.Visit && !isVisit) {
       isVisit = true;
-    } else if (step instanceof HandshakeMessage.Propose proposal) {
-      preamble.wire().send(answer(proposal, account));
-    } else if (step instanceof HandshakeMessage.Confirm && pendingLink != null) {
+    } else if (message instanceof HandshakeMessage.Propose proposal) {
+      preamble.framing().send(answer(proposal, account));
+    } else if (message instanceof HandshakeMessage.Confirm && pendingLink != null) {
       return complete(pendingLink);
     } else {
       throw HandshakeMessage.outOfTurn();
@@ -126,21 +126,21 @@ final class ServerHandshake {
     if (preamble.isPassed()) {
       account = authenticator.needsLogin() ? null : UserAccount.TRUSTED;
       preamble
-          .wire()
+          .framing()
           .send(new HandshakeMessage.Welcome(account == null, admissionPolicy.isReplica()));
     }
   }
 
-  private void logIn(HandshakeMessage step) throws IOException {
+  private void logIn(HandshakeMessage message) throws IOException {
     TlsChannel tls = preamble.channel();
-    if (step instanceof HandshakeMessage.Claim claim && challenged == null) {
+    if (message instanceof HandshakeMessage.Claim claim && challenged == null) {
       conclude(authenticator.judge(claim, tls == null ? null : tls.peerName(), peer()));
-    } else if (step instanceof HandshakeMessage.Login login && challenged == null) {
+    } else if (message instanceof HandshakeMessage.Login login && challenged == null) {
       HandshakeMessage.Challenge challenge = authenticator.challenge(login.user());
       byte[] binding = tls == null ? new byte[0] : tls.binding();
       challenged = new Challenged(login.user(), new Scram(login, challenge, binding));
-      preamble.wire().send(challenge);
-    } else if (step instanceof HandshakeMessage.Proof proof
+      preamble.framing().send(challenge);
+    } else if (message instanceof HandshakeMessage.Proof proof
         && challenged != null
         && attempt == null) {
       LoginThrottle.Source source = LoginThrottle.Source.of(challenged.user, peer.getAddress());
@@ -159,7 +159,7 @@ final class ServerHandshake {
   }
 
   private void conclude(Authenticator.Verdict verdict) throws IOException {
-    preamble.wire().send(verdict.answer());
+    preamble.framing().send(verdict.answer());
     account = verdict.account();
     if (account == null) {
       throw new LoginDeniedException("its login was refused");
@@ -193,12 +193,12 @@ final class ServerHandshake {
     try {
       link = confirmed.complete();
     } catch (IOException e) {
-      preamble.wire().send(new HandshakeMessage.Refusal(Printable.reason(e)));
+      preamble.framing().send(new HandshakeMessage.Refusal(Printable.reason(e)));
       return null;
     }
     try {
       boolean stays = link.scheme().equals("tcp");
-      preamble.wire().send(new HandshakeMessage.Ready(stays ? acceptors.surroundings() : ""));
+      preamble.framing().send(new HandshakeMessage.Ready(stays ? acceptors.hints() : ""));
       TlsChannel tls = preamble.channel();
       return stays && tls != null ? new TlsLink(link, tls) : link;
     } catch (IOException e) {
@@ -215,9 +215,9 @@ final class ServerHandshake {
     }
   }
 
-  /** Turns the peer away, and keeps the socket until it has left. */
-  void part() {
-    preamble.part();
+  /** Rejects the peer, and keeps the socket open until the peer closes it. */
+  void reject() {
+    preamble.reject();
   }
 
   void abandon() {

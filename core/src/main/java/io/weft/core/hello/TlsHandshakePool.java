@@ -13,19 +13,15 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/**
- * Bounds a node's TLS handshakes, each of which takes memory and milliseconds of work. The work is
- * done on a thread of its own. A connection that waits, for a place or for that thread, is not
- * watched meanwhile. Owned by the greeter's thread.
- */
+/** Limits a node's concurrent TLS handshakes, each of which takes memory and milliseconds of CPU time. That work is done on a worker thread. While a connection waits for a slot or for the worker, its socket is not selected. Owned by the handshake listener's thread. */
 final class TlsHandshakePool {
-  static final int PLACES = 128;
+  static final int SLOTS = 128;
 
-  /** How long a handshake may keep its place while others wait for one. */
+  /** How long a handshake may keep its slot while others wait for one. */
   private static final long STAY_MILLIS = 3000;
 
-  /** Both oldest first. Those that wait are mapped to their networks. */
-  private final Map<SelectionKey, Place> places = new LinkedHashMap<>();
+  /** The connections that hold a slot, oldest first. {@code queue} has those that wait, also oldest first, each mapped to its network. */
+  private final Map<SelectionKey, Slot> slots = new LinkedHashMap<>();
 
   private final Map<SelectionKey, String> queue = new LinkedHashMap<>();
   private final ConcurrentLinkedQueue<SelectionKey> worked = new ConcurrentLinkedQueue<>();
@@ -33,7 +29,7 @@ final class TlsHandshakePool {
       new ThreadPoolExecutor(
           0, 1, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), TlsHandshakePool::newThread);
 
-  private record Place(String network, Deadline stay) {}
+  private record Slot(String network, Deadline stay) {}
 
   private static Thread newThread(Runnable work) {
     Thread thread = new Thread(work, "weft-tls");
@@ -41,9 +37,9 @@ final class TlsHandshakePool {
     return thread;
   }
 
-  /** Whether a connection has a place. If not, it is resumed once it has. */
+  /** Returns true if the connection holds a slot. Otherwise queues it, to be resumed once it has one. */
   boolean enter(SelectionKey key, InetAddress peer) {
-    if (places.containsKey(key)) {
+    if (slots.containsKey(key)) {
       return true;
     }
     key.interestOps(0);
@@ -51,7 +47,7 @@ final class TlsHandshakePool {
     return false;
   }
 
-  /** Does some work for a connection, which is then resumed. */
+  /** Runs a task on the worker thread, after which the connection is resumed. */
   void offload(SelectionKey key, Runnable work) {
     key.interestOps(0);
     worker.execute(
@@ -68,12 +64,12 @@ final class TlsHandshakePool {
   }
 
   void leave(SelectionKey key) {
-    places.remove(key);
+    slots.remove(key);
     queue.remove(key);
   }
 
   /**
-   * Resumes those that can go on, and returns the milliseconds until a place can next be freed.
+   * Resumes the connections that can go on, and returns the milliseconds until a slot can next be freed.
    *
    * @param evict must have the connection {@link #leave}
    */
@@ -84,8 +80,8 @@ final class TlsHandshakePool {
       }
     }
     while (!queue.isEmpty()) {
-      if (places.size() >= PLACES) {
-        Map.Entry<SelectionKey, Place> oldest = places.entrySet().iterator().next();
+      if (slots.size() >= SLOTS) {
+        Map.Entry<SelectionKey, Slot> oldest = slots.entrySet().iterator().next();
         long millis = oldest.getValue().stay.remainingMillis();
         if (millis > 0) {
           return millis;
@@ -97,10 +93,10 @@ final class TlsHandshakePool {
     return Long.MAX_VALUE;
   }
 
-  /** From the network with the fewest places, and of those the newest, past any stalled crowd. */
+  /** Gives a slot to a waiting connection from the network that holds the fewest. Of those it picks the newest, so that a backlog of stalled connections does not delay it. */
   private SelectionKey admitNext() {
     Map<String, Integer> held = new HashMap<>();
-    places.values().forEach(place -> held.merge(place.network, 1, Integer::sum));
+    slots.values().forEach(slot -> held.merge(slot.network, 1, Integer::sum));
     Map.Entry<SelectionKey, String> next =
         queue.entrySet().stream()
             .reduce(
@@ -110,7 +106,7 @@ final class TlsHandshakePool {
                         : newer)
             .orElseThrow();
     SelectionKey key = next.getKey();
-    places.put(key, new Place(next.getValue(), Deadline.afterMillis(STAY_MILLIS)));
+    slots.put(key, new Slot(next.getValue(), Deadline.afterMillis(STAY_MILLIS)));
     queue.remove(key);
     return key;
   }

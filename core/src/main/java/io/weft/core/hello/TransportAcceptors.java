@@ -18,25 +18,25 @@ final class TransportAcceptors implements AutoCloseable {
   private final Settings settings;
   private final long incarnation;
   private boolean closed;
-  private volatile @Nullable String surroundings;
+  private volatile @Nullable String hints;
 
   TransportAcceptors(Settings settings, long incarnation) {
     this.settings = settings;
     this.incarnation = incarnation;
   }
 
-  /** A failure is not remembered, since its cause may have been mended by the next call. */
+  /** Returns a transport's acceptor, and starts it if need be. A failure is not cached, since its cause may be fixed by the next call. */
   Acceptor get(String scheme) throws IOException {
     Acceptor acceptor = started.get(scheme);
     return acceptor != null ? acceptor : start(scheme);
   }
 
-  /** This node's {@link TransportHints}, which are looked at once. */
-  String surroundings() {
-    String known = surroundings;
+  /** This node's {@link TransportHints}, computed on first use. */
+  String hints() {
+    String known = hints;
     if (known == null) {
       known = TransportHints.describe();
-      surroundings = known;
+      hints = known;
     }
     return known;
   }

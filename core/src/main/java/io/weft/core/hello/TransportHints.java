@@ -7,8 +7,8 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * Lets a client that asked for TCP learn whether a faster transport is to be had, without either
- * end starting one. Each transport's {@link Transport#surroundings} travel as a hash.
+ * Lets a client that asked for TCP learn whether a faster transport is available, without either
+ * end starting one. Each transport's {@code Transport.surroundings()} text travels as a hash.
  */
 final class TransportHints {
   private static final List<String> FASTER = List.of("shm", "rdma");
@@ -17,19 +17,19 @@ final class TransportHints {
 
   static String describe() {
     return FASTER.stream()
-        .flatMap(scheme -> mark(scheme).stream())
+        .flatMap(scheme -> hint(scheme).stream())
         .collect(Collectors.joining(" "));
   }
 
-  /** The fastest scheme that should work between here and an end that is described so. */
+  /** The fastest scheme that should work between here and the end whose {@link #describe} gave {@code other}. */
   static Optional<String> sharedWith(String other) {
-    List<String> marks = List.of(other.split(" "));
+    List<String> hints = List.of(other.split(" "));
     return FASTER.stream()
-        .filter(scheme -> mark(scheme).filter(marks::contains).isPresent())
+        .filter(scheme -> hint(scheme).filter(hints::contains).isPresent())
         .findFirst();
   }
 
-  private static Optional<String> mark(String scheme) {
+  private static Optional<String> hint(String scheme) {
     try {
       return Optional.of(Services.transport(scheme).surroundings())
           .filter(text -> !text.isEmpty())

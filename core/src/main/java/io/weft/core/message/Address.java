@@ -58,7 +58,7 @@ public record Address(Kind kind, String name) implements Serializable {
     return name.startsWith(TEMPORARY_PREFIX) && TEMPORARY_NAME.matcher(name).matches();
   }
 
-  /** What a name stands for: a temporary destination if it is one's, and else one of this kind. */
+  /** Resolves a name: to a temporary destination if it has the form of one, and otherwise to one of the given kind. */
   public static Address named(Kind kind, String name) {
     if (!isTemporaryName(name)) {
       return new Address(kind, name);

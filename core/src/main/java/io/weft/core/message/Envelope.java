@@ -92,7 +92,7 @@ public final class Envelope {
     return (bytes[offset + FLAGS] & HINTS) != 0;
   }
 
-  /** Makes the node look for the hints of a message that starts its array. */
+  /** Sets the hints flag of a message at offset 0 of its array. See {@link #hasHints}. */
   public static void showHints(byte[] message) {
     message[FLAGS] |= HINTS;
   }

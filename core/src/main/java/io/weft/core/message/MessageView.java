@@ -46,7 +46,7 @@ public final class MessageView {
     return Envelope.expiration(bytes, offset);
   }
 
-  /** One of the scalars that a selector works in, which are as many as it needs. */
+  /** A scratch scalar for evaluating a selector. More are allocated as needed. */
   public Scalar scalar(int index) {
     while (scalars.length <= index) {
       scalars = Arrays.copyOf(scalars, scalars.length + 1);
@@ -104,8 +104,7 @@ public final class MessageView {
   }
 
   /**
-   * A copy for a dead-letter or expiry queue: it has these properties set, never expires, and shows
-   * no hints. Its JMSDestination stays. A message whose properties are malformed gains none.
+   * A copy for a dead-letter or expiry queue: it has these properties set, never expires, and has its hints flag cleared. Its JMSDestination stays. A message whose properties are malformed gains none.
    */
   public byte[] rerouted(Map<String, Object> addedProperties) {
     byte[] copy;

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Appends one message to an encoder, in the layout that {@link Envelope} draws. Set header fields
- * and add properties in any order, then call {@link #body}. A message that is told nothing else is
+ * and add properties in any order, then call {@link #body}. By default a message is
  * non-persistent, has priority 4, and has 0 for its times and numbers. Not thread-safe.
  */
 public final class MessageWriter {
@@ -57,7 +57,7 @@ public final class MessageWriter {
     out.putRaw(blank, 0, blank.length).array()[start + Envelope.BODY_TYPE] = bodyType.code;
   }
 
-  /** How every message to a destination starts if it has no reply-to, correlation id or type. */
+  /** The encoded prefix of every message to a destination that has no reply-to, correlation id or type. */
   public static byte[] blank(Address destination) {
     return new MessageWriter(new Encoder(2 * Envelope.SIZE), BodyType.NONE, destination)
         .out.toArray();

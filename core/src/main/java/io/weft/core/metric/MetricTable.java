@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * One list of a snapshot, with the names that JSON, JMX and Prometheus give to its columns.
  *
  * @param prefix what its metrics' names start with in Prometheus
- * @param labels set its rows apart; a table without any has at most one row
+ * @param labels the columns that identify a row; a table without any has at most one row
  */
 public record MetricTable<T>(
     String name,
@@ -41,7 +41,7 @@ public record MetricTable<T>(
       return gauge(name, meaning, row -> holds.test(row) ? 1 : 0);
     }
 
-    /** If so, {@code raw} is in nanoseconds and {@link #value} is a double. */
+    /** Whether this is a duration, for which {@code raw} is in nanoseconds and {@link #value} is a double in seconds. */
     public boolean isTime() {
       return name.endsWith("Seconds");
     }

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Every figure that a node shows, declared once for JSON, JMX, Prometheus and the manual. */
+/** Every metric that a node shows, declared once for JSON, JMX, Prometheus and the manual. */
 public final class MetricTables {
   private static final long MILLI = 1_000_000;
 

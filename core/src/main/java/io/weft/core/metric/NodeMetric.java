@@ -1,6 +1,6 @@
 package io.weft.core.metric;
 
-/** A figure of one node, where a {@link ProcessMetric} is one of its whole process. */
+/** A metric of one node, where a {@link ProcessMetric} is one of its whole process. */
 public enum NodeMetric {
   ACCEPTING("1 while memory and disk have room for more messages, else 0."),
   CONNECTIONS("Open connections."),

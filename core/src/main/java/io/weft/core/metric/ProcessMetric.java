@@ -2,7 +2,7 @@ package io.weft.core.metric;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** A figure of this whole process. Any thread may call; none is touched for each message. */
+/** A metric of this whole process. Any thread may call; none is updated on the per-message path. */
 @SuppressWarnings("ImmutableEnumChecker")
 public enum ProcessMetric {
   SPILLED_BYTES("Bytes that left a ring while a subscriber still needed them."),

@@ -4,7 +4,7 @@ import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Replica;
 import io.weft.core.protocol.NodeSnapshot.Replica.Role;
 
-/** Where the node that made a snapshot stands in its group. */
+/** The role, in its replica group, of the node that made a snapshot. */
 public enum ReplicaStatus {
   /** A single node. */
   ALONE,
@@ -31,12 +31,12 @@ public enum ReplicaStatus {
         .orElse(OUTSIDE);
   }
 
-  /** Whether it has destinations and takes clients. */
+  /** Whether the node has destinations and takes clients. */
   public boolean serves() {
     return this == ALONE || this == LEADING;
   }
 
-  /** Whether it expects to hear from that replica, and so knows its silence. */
+  /** Whether a node in this role expects to hear from that replica, and so knows how long it has been silent. */
   public boolean listensTo(Replica row) {
     return !row.self() && (this == LEADING || this == LEADERLESS || row.role() == Role.LEADER);
   }

@@ -1,4 +1,4 @@
-/** What a process counts of its node and its transports. */
+/** The metrics of a node and its transports, and their names in JSON, JMX and Prometheus. */
 @Internal
 @NullMarked
 package io.weft.core.metric;

@@ -3,10 +3,7 @@ package io.weft.core.protocol;
 import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.Settings;
 
-/**
- * The limits of a node that a client keeps by itself, since the frames that they concern get no
- * answer. The node closes the link of one that does not.
- */
+/** The node's limits that a client must enforce itself, because the frames that they concern get no answer. The node closes the link of a client that exceeds them. */
 public record ConnectionLimits(int sessions, int consumers, int propertiesSize) {
   public static ConnectionLimits of(Settings settings) {
     return new ConnectionLimits(

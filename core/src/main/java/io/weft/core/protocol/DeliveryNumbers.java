@@ -1,4 +1,4 @@
 package io.weft.core.protocol;
 
-/** A run of one consumer's deliveries, both ends included. */
+/** A range of one consumer's delivery numbers, both ends included. */
 public record DeliveryNumbers(int consumer, long first, long last) {}

@@ -1,6 +1,6 @@
 package io.weft.core.protocol;
 
-/** Why a node said no; each stands for one type of exception. */
+/** Why a call failed; each code stands for one type of exception. */
 public enum ErrorCode {
   INVALID_DESTINATION,
   INVALID_SELECTOR,
@@ -10,8 +10,8 @@ public enum ErrorCode {
   ROLLED_BACK,
   /** Nothing has changed, and the call can be made again. */
   DISK_FULL,
-  /** Not the node's word: the link was lost before its answer came. */
+  /** Set by the client itself: the link was lost before the node's answer came. */
   LINK_LOST,
-  /** The user has not the right, or could not log in. */
+  /** The user lacks the right, or could not log in. */
   FORBIDDEN
 }

@@ -3,26 +3,26 @@ package io.weft.core.protocol;
 import java.util.List;
 
 /**
- * What a frame is. Each starts with an int, the length of the rest, and a byte, the kind's index
+ * The type of a frame. Each frame starts with an int, the length of the rest, and a byte, the kind's index
  * here. Ids of sessions, routes and consumers are chosen by the client.
  */
 public enum FrameKind {
   /** To the node: {@code int call, Request}. Call 0 wants no answer. */
   CALL,
-  /** To the client: {@code int call, Reply}. Call 0 is news that answers nothing. */
+  /** To the client: {@code int call, Reply}. Call 0 marks an unsolicited reply. */
   ANSWER,
   /** To the node: {@code int session, int route, byte flags, message}. */
   SEND,
-  /** To the client: {@code int session, long sequence}. All its sends up to there are safe. */
+  /** To the client: {@code int session, long sequence}. The session's sends up to that sequence are safe. */
   CONFIRM,
-  /** To the client: {@code int route, int bytes} more that it may send. */
+  /** To the client: {@code int route, int bytes}. Adds to the route's producer credit. */
   CREDIT,
   /**
    * To the client: {@code int consumer, int epoch, long delivery, long id, int count, message}. The
-   * id is the message's in its queue: good in one journal if positive, else in one run of the node.
+   * id is the message's in its queue: if positive it is valid as long as the journal, and otherwise for one run of the node.
    */
   DELIVER,
-  /** To the node: {@code int consumer, long delivery, int credit}. Acknowledges up to there. */
+  /** To the node: {@code int consumer, long delivery, int credit}. Acknowledges up to that delivery. */
   ACK,
   /**
    * To the node: {@code int consumer, long keep, long from, long until}. The subscriber is done
@@ -30,12 +30,12 @@ public enum FrameKind {
    */
   FETCH,
   /**
-   * To the client: {@code int consumer, long head, long position, bytes}. Empty, it is a notice.
+   * To the client: {@code int consumer, long head, long position, bytes}. Without bytes, it is a notice.
    */
   LOG,
   /**
    * Either way: {@code int length}, then the fields of a {@link #SEND} or a {@link #DELIVER}, whose
-   * message of that length follows in pieces.
+   * message of that length follows in fragments.
    */
   LARGE_MESSAGE,
   /** Either way: the next bytes of the oldest {@link #LARGE_MESSAGE} that is not whole. */
@@ -54,7 +54,7 @@ public enum FrameKind {
     return ordinal();
   }
 
-  /** What a message takes from an allowance or a window: tiny ones cost memory too. */
+  /** The bytes that a message takes from producer credit or a consumer's window. The fixed overhead is there because tiny messages cost memory too. */
   public static int cost(int messageLength) {
     return messageLength + 64;
   }

@@ -28,10 +28,10 @@ public final class FrameReader {
   private int largest = OVERHEAD;
   private boolean used;
 
-  /** What is yet to come of a {@code FRAGMENT} that has been handed over in part. */
+  /** The bytes still to come of a {@code FRAGMENT} frame that has been returned in part. */
   private int restOfFragment;
 
-  /** The size, with its length, of the frame that {@link #next} found to be there in part. */
+  /** The size, length prefix included, of the incomplete frame that {@link #next} last found; else 0. */
   private int awaited;
 
   /** Raises the limit on a frame's length to fit such a message. */
@@ -39,14 +39,12 @@ public final class FrameReader {
     largest = size + OVERHEAD;
   }
 
-  /**
-   * Takes in one batch of bytes, and returns its size. Call {@link #next} until null in between.
-   */
+  /** Reads one batch of bytes from the link, and returns its size. Between polls, call {@link #next} until it returns null. */
   public int poll(Link link) throws IOException {
     return poll(link, false);
   }
 
-  /** The same; if {@code frugal}, the buffer does not grow for the sake of larger batches. */
+  /** Like {@link #poll(Link)}; if {@code frugal}, the buffer does not grow for the sake of larger batches. */
   public int poll(Link link, boolean frugal) throws IOException {
     makeRoom(frugal);
     int count = link.poll(view.limit(bytes.length).position(end));
@@ -68,7 +66,7 @@ public final class FrameReader {
     }
   }
 
-  /** In whole pages, so that frames of about one size do not each need a new buffer. */
+  /** Rounds up to whole pages, so that frames of about one size do not each need a new buffer. */
   private static int roomFor(int frame) {
     return (frame + SMALL - 1) & -SMALL;
   }
@@ -81,8 +79,7 @@ public final class FrameReader {
   }
 
   /**
-   * Moves to the next whole frame, if there is one. A {@code FRAGMENT} is not waited for, but comes
-   * as several smaller ones.
+   * Moves to the next whole frame, if there is one. An incomplete {@code FRAGMENT} is not buffered, but returned as several smaller ones as its bytes arrive.
    */
   public @Nullable FrameKind next() {
     awaited = 0;
@@ -125,22 +122,22 @@ public final class FrameReader {
     return body;
   }
 
-  /** Whether part of a frame is here that the smallest buffer could not hold. */
+  /** Whether a frame that is larger than the smallest buffer has arrived in part. */
   public boolean isAmidLongFrame() {
     return awaited > SMALL;
   }
 
-  /** The size of the buffer, beyond the smallest. */
+  /** The bytes by which the buffer exceeds its smallest size. */
   public int held() {
     return bytes.length - SMALL;
   }
 
-  /** What it will have {@link #held} once the frame that is arriving is whole. */
+  /** What {@link #held} will return once the frame that is arriving is whole. */
   public int wanted() {
     return Math.max(bytes.length, roomFor(awaited)) - SMALL;
   }
 
-  /** Gives back the buffer if it is more than half empty. */
+  /** Shrinks the buffer if it is more than half empty. */
   public void shrink() {
     if (bytes.length > Math.max(SMALL, 2L * (end - start))) {
       resize(Math.max(SMALL, end - start));

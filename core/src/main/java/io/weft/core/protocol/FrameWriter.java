@@ -8,13 +8,12 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 
 /**
- * Packs frames until a link takes them. Its owner bounds it. Not thread-safe.
+ * Buffers outgoing frames until a link takes them. Its owner must limit how much is buffered. Not thread-safe.
  *
- * <p>A large message is not packed. It waits as a <em>parcel</em>, and each flush sends one piece
- * of it straight from its array, so that other frames pass in between.
+ * <p>A large message is not copied into the buffer. It waits in a queue, and each flush sends one fragment of it straight from its array, so that other frames pass in between.
  */
 public final class FrameWriter {
-  /** The least that may go as a parcel. */
+  /** The smallest message that may be sent in fragments. */
   public static final int MIN_LARGE_MESSAGE = 8 * 1024;
 
   private static final int SMALL = 4096;
@@ -28,13 +27,13 @@ public final class FrameWriter {
   private boolean used;
   private long largeMessageBytes;
 
-  /** Where among the frames the oldest parcel's next bytes go, or -1 if no piece is under way. */
+  /** The buffer offset at which the current fragment's bytes belong in the stream, or -1 if no fragment is being sent. */
   private int fragmentAt = -1;
 
-  /** The frames before this are offered as large. */
+  /** Frames before this offset are sent with {@link Link#offerLarge}. */
   private int largeUntil;
 
-  /** Part of a large message. {@code fragment} is what is being sent of it. */
+  /** A large message, or one part of it. The position and limit of {@code fragment} bound the fragment that is being sent. */
   private record LargeMessage(ByteBuffer fragment, Runnable onSent) {}
 
   /** Starts a frame, dropping one that was begun and not ended. */
@@ -87,7 +86,7 @@ public final class FrameWriter {
     largeMessageBytes += part.remaining();
   }
 
-  /** Says that the frames so far hold part of something large. */
+  /** Has the frames so far sent with {@link Link#offerLarge}, because they hold part of something large. */
   public void markLarge() {
     largeUntil = complete;
   }
@@ -113,7 +112,7 @@ public final class FrameWriter {
   }
 
   /**
-   * Starts a {@code SEND} up to its message, or a {@code LARGE_MESSAGE} if that length is not 0.
+   * Starts a {@code SEND} up to its message, or a {@code LARGE_MESSAGE} if {@code largeLength} is not 0.
    */
   public Encoder beginSend(int session, int route, int flags, int largeLength) {
     int at = beginMessage(FrameKind.SEND, 9, largeLength);
@@ -152,7 +151,7 @@ public final class FrameWriter {
     return complete - sent;
   }
 
-  /** Bytes of the parcels that the link has not taken in full. */
+  /** Bytes of the large messages that the link has not taken in full. */
   public long largeMessageBytes() {
     return largeMessageBytes;
   }
@@ -167,7 +166,7 @@ public final class FrameWriter {
     return sent == complete && largeMessages.isEmpty();
   }
 
-  /** Offers the frames that are pending and one piece, and returns how much the link took. */
+  /** Offers the frames that are pending and one fragment, and returns how much the link took. */
   public int flush(Link link) throws IOException {
     if (isEmpty()) {
       return 0;

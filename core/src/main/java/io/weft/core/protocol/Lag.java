@@ -5,7 +5,7 @@ import io.weft.core.message.Address;
 /**
  * How far a plain subscriber is behind, by the position that it last reported.
  *
- * @param subscriber names it within this run of the node
+ * @param subscriber the subscriber's id within this run of the node
  * @param own whether it belongs to the connection that asked
  * @param behind whether the lag is more than late reports can explain
  * @param millis the age of the oldest message that it has not read

@@ -6,12 +6,9 @@ import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 
-/**
- * The large messages that are on their way in, each announced by a {@code LARGE_MESSAGE} frame.
- * Pieces fill the oldest, whose array grows only as they arrive. Not thread-safe.
- */
+/** Reassembles incoming large messages, each announced by a {@code LARGE_MESSAGE} frame. Fragments fill the oldest message, whose array grows only as they arrive. Not thread-safe. */
 public final class LargeMessageAssembler {
-  /** What a message's first piece takes, if the message is as long, to spare copying. */
+  /** The least that is allocated at a message's first fragment, to avoid copying, unless the message is shorter or memory is short. */
   public static final int FIRST_SIZE = 2 << 20;
 
   private static final byte[] NOTHING = {};
@@ -40,7 +37,7 @@ public final class LargeMessageAssembler {
     return length;
   }
 
-  /** {@code onWhole} gets the array that starts with the message, to keep. */
+  /** Registers an announced message. Once it is complete, {@code onWhole} gets an array that starts with it, and may keep that array. */
   public void expect(int length, Consumer<byte[]> onWhole) {
     if (expected.size() >= IdTable.LIMIT) {
       throw new MalformedException("more than " + IdTable.LIMIT + " large messages at once");
@@ -48,12 +45,12 @@ public final class LargeMessageAssembler {
     expected.add(new Expected(length, onWhole));
   }
 
-  /** Takes in a {@code FRAGMENT} frame. */
+  /** Handles a {@code FRAGMENT} frame. */
   public void onFragment(Decoder frame) {
     Expected oldest = expected.peek();
     int length = frame.remaining();
     if (oldest == null || length > oldest.length - filled) {
-      throw new MalformedException("a piece of no large message");
+      throw new MalformedException("a fragment that belongs to no large message");
     }
     if (length > bytes.length - filled) {
       long needed = (long) filled + length;
@@ -81,12 +78,12 @@ public final class LargeMessageAssembler {
     return bytes.length;
   }
 
-  /** The length of the message that is here in part, or 0. */
+  /** The length of the message that has arrived in part, or 0. */
   public int wanted() {
     return filled == 0 ? 0 : expected.element().length;
   }
 
-  /** Changes with each message that becomes whole. */
+  /** The number of messages completed so far, which may wrap around. */
   public int taken() {
     return taken;
   }

@@ -3,7 +3,7 @@ package io.weft.core.protocol;
 import io.weft.core.settings.Printable;
 
 /**
- * What an operator works on: a queue, or the one that holds a durable subscription's messages.
+ * The target of an operator's command: a queue, or the one that holds a durable subscription's messages.
  *
  * @param clientId the subscription's, or empty
  */

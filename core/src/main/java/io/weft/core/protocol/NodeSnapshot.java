@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * A node's figures at one moment, as far as one user may see them. Immutable.
+ * A node's metrics at one moment, as far as one user may see them. Immutable.
  *
  * @param incarnation names this run of the node; totals start again with each
  * @param millis when it was made, by the node's clock
@@ -24,7 +24,7 @@ public record NodeSnapshot(
     List<Reply.Stat.Figure> metrics,
     Omitted omitted) {
 
-  /** The value of a {@code Metric} or a {@code NodeMetric}; 0 if it is not here. */
+  /** The value of a {@code ProcessMetric} or a {@code NodeMetric}; 0 if it is not here. */
   public long metric(Enum<?> metric) {
     return metrics.stream()
         .filter(each -> each.name().equals(metric.name()))
@@ -51,7 +51,7 @@ public record NodeSnapshot(
       return new Backlog(address, "", "", false, full, flow);
     }
 
-    /** With its names, this sets it apart from every other. */
+    /** The kind of destination, which together with its names identifies this row. */
     public String kind() {
       if (!subscription.isEmpty()) {
         return durable ? "durable_subscription" : "shared_subscription";
@@ -87,13 +87,13 @@ public record NodeSnapshot(
    *
    * @param address where the other replicas reach it
    * @param self whether it made the snapshot
-   * @param lag how many of the changes that a majority has it lacks
+   * @param lag how many committed changes it lacks
    * @param silentMillis since the leader last heard from it; a follower knows this only of the
    *     leader, and of every replica while there is none
    */
   public record Replica(
       String name, String address, Role role, boolean self, long lag, long silentMillis) {
-    /** Its part in the group. */
+    /** A replica's role in its group. */
     public enum Role {
       LEADER,
       FOLLOWER,

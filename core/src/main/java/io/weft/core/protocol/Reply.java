@@ -3,7 +3,7 @@ package io.weft.core.protocol;
 import io.weft.core.codec.RecordCodec;
 import java.util.List;
 
-/** A node's answer to a call, or news that it sends unasked. */
+/** A node's answer to a call, or an unsolicited notification. */
 public sealed interface Reply {
   RecordCodec<Reply> CODEC =
       new RecordCodec<>(
@@ -42,11 +42,11 @@ public sealed interface Reply {
   record Failed(ErrorCode problem, String reason) implements Reply {}
 
   /**
-   * The node's terms.
+   * The answer to {@link Request.Open}: the node's identity and the connection's parameters.
    *
    * @param incarnation a random number that names this run of the node
    * @param journal a random number that names its journal, or 0 if it has none
-   * @param user whom it takes the client for; empty on a node without users
+   * @param user the client's authenticated user; empty on a node without users
    * @param millis the time of day by its clock
    */
   record Opened(
@@ -62,18 +62,18 @@ public sealed interface Reply {
       return new Opened(incarnation, journal, maxMessageSize, redelivery, limits, name, now);
     }
 
-    /** Whether this node has what an earlier one had confirmed, and lets this user at it. */
+    /** Whether this node still has all that an earlier one had confirmed, and knows the client as the same user. */
     public boolean continues(Opened earlier) {
       return user.equals(earlier.user)
           && (incarnation == earlier.incarnation || (journal != 0 && journal == earlier.journal));
     }
   }
 
-  /** The session's sends and commits up to here are safe, and none after them will be taken. */
+  /** The session's producer sequence: its sends and commits up to here are safe, and none after them will be accepted. */
   record Taken(long sequence) implements Reply {}
 
   /**
-   * The node has no record of the session. Either it took nothing from it, or it has forgotten.
+   * The node has no record of the session. Either it accepted nothing from the session, or it has dropped the record.
    *
    * @param forgottenUpTo it has forgotten no session that was lost later than this, by its clock
    */
@@ -82,7 +82,7 @@ public sealed interface Reply {
   /** The time of day by the node's clock. */
   record Time(long millis) implements Reply {}
 
-  /** News: the session's sends are dropped, from one that found no room on, until it resumes. */
+  /** Unsolicited: one of the session's sends found no room. The node drops that send and all later ones until {@link Request.Resume}. */
   record Stalled(int session, String reason) implements Reply {}
 
   record Vote(int vote) implements Reply {}
@@ -93,7 +93,7 @@ public sealed interface Reply {
 
   record XaFailed(int code, String reason) implements Reply {}
 
-  /** News: a watched branch's outcome. It comes before the messages that a rollback frees. */
+  /** Unsolicited: a watched branch's outcome. It comes before the messages that a rollback frees. */
   record BranchEnded(BranchId xid, boolean committed) implements Reply {}
 
   /**
@@ -109,22 +109,22 @@ public sealed interface Reply {
       long ring, long position, long head, long number, long since, int capacity, byte[] descriptor)
       implements Reply {}
 
-  /** News for one plain subscriber. */
+  /** An unsolicited reply for one plain subscriber. */
   sealed interface FeedNews extends Reply {
     int consumer();
   }
 
-  /** It may read the ring from now on. */
+  /** The subscriber may read the ring from now on. */
   @SuppressWarnings("ArrayRecordComponent")
   record RingOffered(int consumer, byte[] descriptor) implements FeedNews {}
 
-  /** It is to stop reading the ring, and say {@link Request.RingClosed}. */
+  /** The subscriber must stop reading the ring, and then send {@link Request.RingClosed}. */
   record RingWithdrawn(int consumer) implements FeedNews {}
 
-  /** The ring has overtaken it, and what follows comes from the overflow. */
+  /** The ring has overtaken the subscriber, and what follows comes from the overflow. */
   record Spilled(int consumer) implements FeedNews {}
 
-  /** The ring has overtaken it, and it goes on at this record. */
+  /** The ring has overtaken the subscriber, which continues at this record. */
   record Skipped(int consumer, long position, long number) implements FeedNews {}
 
   /** The lags that concern a connection, worst first. */
@@ -142,7 +142,7 @@ public sealed interface Reply {
   /**
    * What a purge, move or deletion has done so far, all of which is on the disk.
    *
-   * @param held messages that were left because they are in someone's hands
+   * @param held messages that were left in place because they are in use, as by a consumer that has not acknowledged them
    * @param declined messages that were left because they have no queue to go back to
    */
   record Progress(long taken, long held, long declined, boolean isOver, boolean isDeleted)
@@ -150,21 +150,18 @@ public sealed interface Reply {
 
   record Regrouping(boolean isOver) implements Reply {}
 
-  /** News: the route's destination has been deleted. */
+  /** Unsolicited: the route's destination has been deleted. */
   record RouteClosed(int route) implements Reply {}
 
-  /** News, ahead of the send's confirmation. */
+  /** Unsolicited: the node has rejected a send. It comes before that send's confirmation. */
   record SendRejected(int session, long sequence, Failed why) implements Reply {}
 
-  /** News: the consumer will get nothing more. */
+  /** Unsolicited: the consumer will get nothing more. */
   record ConsumerFailed(int consumer, Failed why) implements Reply {}
 
-  /**
-   * News, each second: the node is there, but pings may be stuck behind messages. Those are
-   * crossing a slow link, or are not being read until the node has memory for them.
-   */
+  /** Unsolicited, each second: the node is alive, but the client's pings may be stuck behind its messages. Those messages are crossing a slow link, or are not being read until the node has memory for them. */
   record Queued() implements Reply {}
 
-  /** News: the node is closing the link. */
+  /** Unsolicited: the node is closing the link. */
   record Disconnected(String reason) implements Reply {}
 }

@@ -63,7 +63,7 @@ public sealed interface Request {
   /** A call about a transaction. */
   sealed interface Transacting extends Request {}
 
-  /** A call for the node's figures. */
+  /** A call for the node's metrics. */
   sealed interface Watching extends Request {}
 
   /** A call about one branch of a global transaction. */
@@ -84,7 +84,7 @@ public sealed interface Request {
    *
    * @param origin a random number that names the connection
    * @param silenceMillis how long the client may be silent before it counts as dead
-   * @param largeSize the size from which it wants messages delivered in pieces
+   * @param largeSize the size from which it wants messages delivered in fragments
    */
   record Open(long origin, long silenceMillis, int largeSize) implements Request {}
 
@@ -120,12 +120,12 @@ public sealed interface Request {
 
   /** {@code name} is random, and the same on each link of the connection. */
   record OpenSession(int session, long name) implements Sending {
-    /** How long a node remembers what it took from a session that was lost. */
+    /** How long a node keeps the producer sequence of a session that was lost. */
     public static final int LEASE_SECONDS = 24 * 3600;
   }
 
   /**
-   * Asks what the node has {@link Reply.Taken}, so that the session can send the rest again. The
+   * Asks for the session's producer sequence, as a {@link Reply.Taken}, so that the session can send the rest again. The
    * answer may also be {@link Reply.NoRecord}.
    */
   record Resume(int session) implements Sending {}
@@ -133,7 +133,7 @@ public sealed interface Request {
   /** Also rolls back the session's sends. */
   record CloseSession(int session) implements Sending {}
 
-  /** Opens a route: a short name, and an allowance, for sending to an address. */
+  /** Opens a route: a small id, with producer credit, for sending to an address. */
   record Bind(int route, Address address) implements Sending {}
 
   record Unbind(int route) implements Sending {}
@@ -160,10 +160,10 @@ public sealed interface Request {
    */
   record XaEnd(int session, BranchId xid, int flags, List<DeliveryNumbers> consumed, boolean watch)
       implements OfBranch {
-    /** Stands for a session that has closed, and in closing has ended its work. */
+    /** The session id to give once the session has closed, which has already ended its work in the branch. */
     public static final int CLOSED_SESSION = -1;
 
-    /** Does not watch. */
+    /** Ends the work without asking for {@link Reply.BranchEnded}. */
     public XaEnd(int session, BranchId xid, int flags, List<DeliveryNumbers> consumed) {
       this(session, xid, flags, consumed, false);
     }
@@ -174,7 +174,7 @@ public sealed interface Request {
   /** A commit in one phase, numbered like a {@link Commit}. */
   record XaCommitAlone(int session, long sequence, BranchId xid) implements OfBranch {}
 
-  /** The second phase, numbered too, so that a lost answer need not be guessed. */
+  /** The second phase of a commit. It is numbered too, so that the client can learn the outcome if the answer is lost. */
   record XaCommit(int session, long sequence, BranchId xid) implements OfBranch {}
 
   /** An operator's outcome for a prepared branch, which the node keeps until {@link XaForget}. */
@@ -187,7 +187,7 @@ public sealed interface Request {
   record XaRecover() implements Transacting {}
 
   /**
-   * Hands in a message that a subscriber to a feed has failed on too often. {@code number} is new
+   * Dead-letters a message whose delivery to a plain subscriber has failed too often. {@code number} is new
    * for each one of a connection, so that a repeated call does nothing.
    */
   @SuppressWarnings("ArrayRecordComponent")
@@ -207,13 +207,13 @@ public sealed interface Request {
    */
   record Subscribe(int consumer, Address topic, long ring, long position) implements Receiving {}
 
-  /** Says that a reader hears no notices but those on the link. */
+  /** Asks for notices over the link, because no others reach this subscriber. */
   record WantNotices(int consumer) implements Receiving {}
 
-  /** Says that a reader has stopped reading the ring that it was offered, or could not start. */
+  /** Says that a subscriber has stopped reading the ring that it was offered, or could not start. */
   record RingClosed(int consumer) implements Receiving {}
 
-  /** Is answered after all that waits for the consumer has been sent, or announced. */
+  /** Is answered after the messages that wait for a queue's consumer have been sent, or the log's head has been sent to a plain subscriber. */
   record Drain(int consumer) implements Receiving {}
 
   /**
@@ -234,7 +234,7 @@ public sealed interface Request {
   /** Has the consumer pass over messages longer than this, which stay for other consumers. */
   record LimitSize(int consumer, int longest) implements Receiving {}
 
-  /** Cancels a reader's fetches. After the answer, it may fetch again from its position. */
+  /** Cancels a subscriber's fetches. After the answer, it may fetch again from its position. */
   record Rewind(int consumer) implements Receiving {}
 
   /** A last {@link GiveBack}. What was handed over can still be settled. */
@@ -252,16 +252,16 @@ public sealed interface Request {
   /**
    * Begins to move up to {@code most} waiting messages.
    *
-   * @param target a queue; empty sends each back to the one where it died or expired
+   * @param target a queue; empty sends each back to the one from which it was dead-lettered or expired
    * @param create whether the target may be made
    */
   record Move(NamedQueue source, String selector, long most, String target, boolean create)
       implements Managing {}
 
-  /** Begins to empty what nobody consumes, and then deletes it. */
+  /** Begins to empty a queue or durable subscription that has no consumers, and then deletes it. */
   record Delete(NamedQueue source) implements Managing {}
 
-  /** Does the next slice of what was begun last, also after one that found no room. */
+  /** Does the next batch of the latest purge, move or deletion, also after a batch that found no room. */
   record Proceed() implements Managing {}
 
   /**

@@ -2,6 +2,6 @@ package io.weft.core.protocol;
 
 import io.weft.core.message.Address;
 
-/** What a named subscription collects, and for whom. */
+/** The definition of a durable or shared subscription. */
 public record SubscriptionSpec(
     Address topic, String selector, boolean noLocal, boolean durable, boolean shared) {}

@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Memory outside the heap that lives until its last user lets go. Touching an unmapped buffer kills
+ * Reference-counted memory outside the heap. Touching an unmapped buffer kills
  * the JVM, so whoever touches it holds a reference. Any thread may call.
  */
 public final class Region {

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * The newest bytes of a topic's log. The node's thread writes; any thread, process or card may
+ * The newest bytes of a topic's log. The node's thread writes; any thread, process or RDMA adapter may
  * read, and may then see bytes that are being overwritten, which {@link LogRecord} detects.
  *
  * <pre>
@@ -37,7 +37,7 @@ public final class Ring {
     }
   }
 
-  /** Never used again by the same incarnation of a node. */
+  /** The ring's id, which the same incarnation of a node never reuses. */
   public long id() {
     return id;
   }
@@ -54,7 +54,7 @@ public final class Ring {
     return (long) LONG.getVolatile(buffer, 0);
   }
 
-  /** A volatile write, so that it is ordered before the look at a reader's sleeping flag. */
+  /** Publishes a new head. The write is volatile, so that it is ordered before the read of a reader's sleeping flag. */
   public void publish(long head) {
     LONG.setVolatile(buffer, 0, head);
   }

@@ -4,7 +4,7 @@ import io.weft.core.message.PropertyNames;
 import io.weft.core.settings.Printable;
 import java.util.List;
 
-/** Splits a selector into tokens, and stands on one of them at a time. */
+/** Splits a selector into tokens, and keeps one of them as the current token. */
 final class Lexer {
   enum Kind {
     IDENTIFIER,

@@ -62,7 +62,7 @@ public final class MessageSelector {
     return condition.evaluate(message, deliveryCount, 0).is(true);
   }
 
-  /** Keys that each message has if it matches. One that has them all still may not. */
+  /** The keys that a message must match to be selected. Matching them all is necessary, but not sufficient. */
   public List<SelectorKey> keys() {
     return keys;
   }

@@ -4,7 +4,7 @@ import io.weft.core.message.Scalar;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Numbers as Java source writes them. */
+/** Parses a selector's numeric literals, which follow Java's syntax. */
 final class NumberLiterals {
   private static final String DIGITS = "\\d[\\d_]*+(?<!_)";
   private static final String HEX = "\\p{XDigit}[\\p{XDigit}_]*+(?<!_)";
@@ -40,7 +40,7 @@ final class NumberLiterals {
   }
 
   /**
-   * The value of a literal. It takes its sign here, since the lowest long has no positive twin.
+   * The value of a literal. The sign is applied here, since {@code Long.MIN_VALUE} has no positive counterpart.
    *
    * @throws NumberFormatException if it is out of range, or has a digit that its base lacks
    */

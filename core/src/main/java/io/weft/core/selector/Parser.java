@@ -9,8 +9,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parses a selector by recursive descent, and rejects what could have the right type for no
- * message.
+ * Parses a selector by recursive descent, and rejects expressions whose types are wrong for every message.
  *
  * <pre>
  * or        = and {OR and}

@@ -9,8 +9,7 @@ import java.util.stream.IntStream;
 
 /**
  * What a selector demands of one header or property: that it has one of a few values. Each value
- * has a 16-bit <em>tag</em>, so that a message whose tag is none of the key's can be passed over
- * without another look. Immutable.
+ * has a 16-bit <em>tag</em>, so that a message whose tag is none of the key's can be skipped without evaluating the selector. Immutable.
  */
 public final class SelectorKey {
   public static final int TAG_BITS = 16;
@@ -18,7 +17,7 @@ public final class SelectorKey {
   /** The tag of a float or a double, which may be equal to many whole numbers. */
   public static final int ANY_TAG = -1;
 
-  /** With more, trying each tag would cost as much as evaluating the selector. */
+  /** With more tags than this, trying each tag would cost as much as evaluating the selector. */
   private static final int MOST_TAGS = 64;
 
   private final Expressions.Identifier subject;

@@ -88,7 +88,7 @@ public record Endpoint(String scheme, String host, int port) {
     return scheme.equals(VM);
   }
 
-  /** Whether the host is a name, which may come to stand for another address. */
+  /** Whether the host is a name, which may later resolve to another address. */
   public boolean canMove() {
     return !isEmbedded() && !host.matches("(?i)localhost|[\\d.]+|.*:.*");
   }

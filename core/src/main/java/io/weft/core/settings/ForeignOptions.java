@@ -19,13 +19,13 @@ final class ForeignOptions {
               + "|disabledprotocols|cert|sasl|auth|kerberos|credential|passw|secret|secur|crypt|token|deserial"
               + "|proxy|socks");
 
-  /** What stands between a security option and a value that has swallowed it. */
+  /** Finds a {@code name=} inside another option's value, after a wrong separator. */
   private static final Pattern SWALLOWED = Pattern.compile("[?,\\s]([\\w.-]+)\\s*=");
 
   /** An allow list that no class is on. */
   private static final String NOTHING = "-";
 
-  /** The system properties by which the others limit deserialization. */
+  /** The system properties by which other providers limit deserialization. */
   private static final Map<Setting<?>, List<String>> CLASS_LISTS =
       Map.of(
           ClientSettings.DESERIALIZATION_ALLOW_LIST,
@@ -42,7 +42,7 @@ final class ForeignOptions {
               "org.apache.qpid.jms.deserialization.deny_list",
               "org.apache.qpid.jms.deserialization.black_list"));
 
-  /** By {@link #key}. */
+  /** Weft's setting for each of the other providers' options, by {@link #key}. */
   private static final Map<String, Setting<?>> ALIASES =
       Map.ofEntries(
           entry("username", ClientSettings.USER),
@@ -74,7 +74,7 @@ final class ForeignOptions {
           entry("deserializationpolicy.blacklist", ClientSettings.DESERIALIZATION_DENY_LIST),
           entry("deserializationpolicy.denylist", ClientSettings.DESERIALIZATION_DENY_LIST));
 
-  /** The values by which others say "no limit" or "at once", and Weft's nearest. */
+  /** The values by which other providers say "no limit" or "at once", and Weft's nearest. */
   private static final Map<String, String> VALUES =
       Map.ofEntries(
           entry("connectTimeout=-1", FOR_EVER),
@@ -129,7 +129,7 @@ final class ForeignOptions {
     return settings;
   }
 
-  /** Whether a value holds a security option, after a separator that is not one. */
+  /** Whether a value holds a security option, after a wrong separator such as a comma. */
   static boolean hidesSecurityOption(String value) {
     return SWALLOWED
         .matcher(value)
@@ -137,22 +137,22 @@ final class ForeignOptions {
         .anyMatch(found -> SECURITY.matcher(key(found.group(1))).find());
   }
 
-  /** Whether it is known to be another's, though it looks like a slip for one of Weft's. */
+  /** Whether the option is known to be another provider's, though it looks like a typo for one of Weft's. */
   static boolean isLookAlike(String key) {
     return key.equals("readtimeout");
   }
 
-  /** Whether it asks that a consumer take one message at a time. */
+  /** Whether the option asks that a consumer take one message at a time. */
   static boolean turnsPrefetchOff(String key, String value) {
     return key.matches("prefetchpolicy\\.(all|queueprefetch)") && value.matches("[01]");
   }
 
-  /** Whether it lets an ObjectMessage hold any class. */
+  /** Whether the option lets an ObjectMessage hold any class. */
   static boolean trustsAllPackages(String key, String value) {
     return key.equals("trustallpackages") && value.equalsIgnoreCase("true");
   }
 
-  /** Whether it asks for what Weft does anyway. */
+  /** Whether the option asks for what Weft does anyway. */
   static boolean isHonoured(String key, String value, Settings settings) {
     boolean on = value.equalsIgnoreCase("true");
     boolean off = value.equalsIgnoreCase("false");

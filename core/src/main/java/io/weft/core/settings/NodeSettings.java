@@ -162,7 +162,7 @@ public final class NodeSettings {
   public static final Setting<Boolean> PERSISTENT =
       Setting.flag("broker.persistent", "true", "Whether vm://localhost has a journal.");
 
-  /** The embedded node that ActiveMQ Classic's applications expect to keep their messages. */
+  /** The name of the embedded node that ActiveMQ Classic's applications expect to be persistent. */
   static final String CLASSIC_NODE = "localhost";
 
   static final String CLASSIC_FOLDER = "weft-data-localhost";

@@ -72,7 +72,7 @@ public final class TlsSettings {
 
   /**
    * Throws an {@link IllegalArgumentException} if someone has set TLS up and forgotten to turn it
-   * on. Turning it off in so many words is no mistake.
+   * on. An explicit {@code sslEnabled=false} is accepted.
    */
   public static void checkNotForgotten(Settings settings) {
     for (Setting<?> each : withShared(VERIFY_HOST, NEED_CLIENT_AUTH, WANT_CLIENT_AUTH)) {

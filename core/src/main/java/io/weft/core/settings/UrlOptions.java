@@ -35,7 +35,7 @@ final class UrlOptions {
   private final List<Unknown> unknown = new ArrayList<>();
   private Settings settings = Settings.DEFAULTS;
 
-  /** {@code shown} is what a message calls it. */
+  /** An option that is not Weft's. {@code shown} is its name in errors and warnings. */
   private record Unknown(String shown, String key, String value) {}
 
   /** Takes the name of the embedded node, if the URL is a {@code vm://} one. */
@@ -68,7 +68,7 @@ final class UrlOptions {
     }
   }
 
-  /** Other providers have a timeout for each layer and each node, where Weft has one. */
+  /** Rejects conflicting values for one setting, except for a number that is given under another name or for another node. Other providers have a timeout for each layer and each node, where Weft has one. */
   private void checkRepeat(Setting<?> setting, String value, boolean inNewPlace) {
     if (!inUrl.computeIfAbsent(setting, first -> value).equals(value)) {
       Setting.require(
@@ -134,7 +134,7 @@ final class UrlOptions {
     if (classicNode && settings.get(NodeSettings.DATA).isEmpty()) {
       takeClassicStore();
     }
-    // A list counts over trustAllPackages, so that of two instructions the safer one holds.
+    // A class list overrides trustAllPackages, so that the safer of the two applies.
     settings = ForeignOptions.withClassLists(settings);
     for (Unknown each : unknown) {
       if (ForeignOptions.turnsPrefetchOff(each.key(), each.value())) {

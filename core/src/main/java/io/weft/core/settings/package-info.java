@@ -1,4 +1,4 @@
-/** Settings and URLs, each setting declared once. Uses nothing else of Weft. */
+/** Settings and URLs, each setting declared once. May use {@code message} and {@code text}. */
 @Internal
 @NullMarked
 package io.weft.core.settings;

@@ -1,4 +1,4 @@
-/** Text for programs to read. Uses nothing else of Weft. */
+/** Machine-readable text: JSON output, and lists of class names. Uses nothing else of Weft. */
 @Internal
 @NullMarked
 package io.weft.core.text;

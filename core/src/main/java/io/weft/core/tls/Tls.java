@@ -16,11 +16,11 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
-/** One end's TLS, as its settings describe it. Errors are for users. Any thread may call. */
+/** The TLS configuration of a client or a node. Errors are for users. Any thread may call. */
 public final class Tls {
   private static final int MOST_CONTEXTS = 64;
 
-  /** Loading a store is slow, and a context lets later connections resume a session. */
+  /** Clients' contexts, cached by their stores' fingerprints. Loading a store is slow, and a context lets later connections resume a session. */
   private static final Map<String, SSLContext> CLIENTS = new ConcurrentHashMap<>();
 
   private final SSLContext context;

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * TLS over a non-blocking stream. No method blocks or reads from the stream more than once, so a
- * peer cannot hold its caller. One thread at a time may call.
+ * peer cannot tie up the calling thread. One thread at a time may call.
  */
 public final class TlsChannel {
   private static final int HEADER = 5;
@@ -37,7 +37,7 @@ public final class TlsChannel {
   private StreamDirection sink;
   private boolean heard;
 
-  /** What ended the stream behind bytes that {@link #read} still had to return. */
+  /** The failure or end of stream that {@link #read} met after bytes that it had to return first. The next read throws it. */
   private @Nullable IOException ending;
 
   // Each holds its bytes from position to limit, and gets its full size only when it is used.
@@ -102,7 +102,7 @@ public final class TlsChannel {
     }
   }
 
-  /** Signs and checks signatures, which takes milliseconds. */
+  /** Runs the engine's delegated tasks, such as signing and checking signatures, which takes milliseconds. */
   public void work() {
     for (Runnable task = engine.getDelegatedTask();
         task != null;
@@ -149,7 +149,7 @@ public final class TlsChannel {
     }
   }
 
-  /** TLS 1.3 sends tickets and new keys, which are cheap. A second handshake would not be. */
+  /** Handles post-handshake messages. TLS 1.3's session tickets and key updates are cheap; renegotiation is not, and is refused. */
   private void answerHandshake() throws IOException {
     if (engine.getHandshakeStatus() == HandshakeStatus.NOT_HANDSHAKING) {
       return;
@@ -163,7 +163,7 @@ public final class TlsChannel {
     }
   }
 
-  /** Takes what it can. The end of the last record may have to wait for {@link #flush}. */
+  /** Encrypts and sends as many bytes as the stream takes. The end of the last record may have to wait for {@link #flush}. */
   public int write(ByteBuffer bytes) throws IOException {
     int start = bytes.position();
     boolean moving = true;
@@ -263,13 +263,13 @@ public final class TlsChannel {
     return ByteBuffer.allocate(held.remaining()).put(held).flip();
   }
 
-  /** Goes on over a link that has taken the stream over. */
+  /** Continues over a link that has taken over the socket. */
   void moveTo(Link link) {
     source = link::poll;
     sink = link::offer;
   }
 
-  /** The hash of the node's certificate, which differs at the two ends of a relay in between. */
+  /** The hash of the node's certificate, for channel binding: the two ends see different hashes if a man in the middle relays the connection. */
   public byte[] binding() throws SSLException {
     SSLSession session = engine.getSession();
     Certificate[] chain =

@@ -15,31 +15,30 @@ import org.jspecify.annotations.Nullable;
 /**
  * Either end of a link whose bytes are encrypted on their way through a TCP link.
  *
- * <p>That link knows nothing of the bytes that wait in here, so this one rings the bell for those
- * that are unread, and has it rung when there is room for those that are unsent.
+ * <p>The TCP link does not know of the bytes that TLS has buffered. So this link rings the bell itself for unread bytes, and arms the TCP link to ring when there is room for unsent ones.
  */
 public final class TlsLink implements ClientLink, NodeLink {
-  private final Link carrier;
+  private final Link tcp;
   private final TlsChannel channel;
   private @Nullable Bell bell;
   private boolean armed = true;
   private volatile boolean closed;
 
   /** Takes over a link, and the channel that has made its handshake on the same socket. */
-  public TlsLink(Link carrier, TlsChannel channel) {
-    this.carrier = carrier;
+  public TlsLink(Link tcp, TlsChannel channel) {
+    this.tcp = tcp;
     this.channel = channel;
-    channel.moveTo(carrier);
+    channel.moveTo(tcp);
   }
 
   @Override
   public String scheme() {
-    return carrier.scheme();
+    return tcp.scheme();
   }
 
   @Override
   public void attach(Bell own) throws IOException {
-    carrier.attach(own);
+    tcp.attach(own);
     bell = own;
   }
 
@@ -64,10 +63,10 @@ public final class TlsLink implements ClientLink, NodeLink {
     return count;
   }
 
-  /** The caller takes these bytes for sent, and another thread may be asleep on the link. */
+  /** Arms the TCP link for credit while encrypted bytes are unsent. The caller counts them as sent, and another thread may be asleep on the link. */
   private void watchForRoom() throws IOException {
     if (channel.hasUnsent()) {
-      carrier.arm(true);
+      tcp.arm(true);
     }
   }
 
@@ -79,7 +78,7 @@ public final class TlsLink implements ClientLink, NodeLink {
 
   @Override
   public void arm(boolean forCredit) throws IOException {
-    carrier.arm(forCredit || channel.hasUnsent());
+    tcp.arm(forCredit || channel.hasUnsent());
     armed = true;
     ringIfUnread();
   }
@@ -87,13 +86,13 @@ public final class TlsLink implements ClientLink, NodeLink {
   @Override
   public void armForCredit() throws IOException {
     armed = false;
-    carrier.armForCredit();
+    tcp.armForCredit();
   }
 
   @Override
   public void disarm() {
     armed = false;
-    carrier.disarm();
+    tcp.disarm();
   }
 
   @Override
@@ -120,6 +119,6 @@ public final class TlsLink implements ClientLink, NodeLink {
   @Override
   public void close() {
     closed = true;
-    carrier.close();
+    tcp.close();
   }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** A node's side of one transport. */
 public interface Acceptor extends AutoCloseable {
   /**
-   * Prepares for one client, who has logged in. Called on the hello thread, so it must not wait for
+   * Prepares a link for one client, who has logged in. Called on the handshake listener's thread, so it must not wait for
    * the client.
    */
   PendingLink invite(SocketChannel socket, UserAccount account) throws IOException;

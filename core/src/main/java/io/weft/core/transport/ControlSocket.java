@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
 /**
- * The hello's socket, kept open beside a link that runs elsewhere. It closes when the peer dies,
+ * The hello's socket, kept open beside a shared-memory or RDMA link. It closes when the peer dies,
  * and a byte on it is a doorbell.
  */
 public final class ControlSocket implements AutoCloseable {
@@ -27,8 +27,8 @@ public final class ControlSocket implements AutoCloseable {
   }
 
   /**
-   * Takes in any doorbells, and tells whether the peer is gone. It makes a system call only after
-   * the sleeper has seen the socket readable. For the link's user.
+   * Drains any doorbell bytes, and tells whether the peer is gone. It makes a system call only after
+   * the sleeper has seen the socket readable. Only the thread that is using the link may call.
    */
   public boolean isCut() {
     if (readable) {
@@ -42,7 +42,7 @@ public final class ControlSocket implements AutoCloseable {
     return cut;
   }
 
-  /** Wakes the peer. If the socket is full, the peer has doorbells enough. For the link's user. */
+  /** Wakes the peer. If the socket is full, the peer already has unread doorbells. Only the thread that is using the link may call. */
   public void ring() {
     try {
       socket.write(doorbell.clear());

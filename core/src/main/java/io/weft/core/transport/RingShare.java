@@ -8,8 +8,7 @@ public interface RingShare extends AutoCloseable {
   byte[] descriptor();
 
   /**
-   * How this reader hears of a new head, or null if the node must tell it over the link. Shares
-   * that return the same object are served by one call of it.
+   * How this reader hears of a new head, or null if the node must tell it over the link. The node calls an announcer once for all the shares that return it.
    */
   @Nullable Announcer announcer();
 

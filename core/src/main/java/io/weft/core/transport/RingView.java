@@ -24,7 +24,7 @@ public interface RingView extends AutoCloseable {
     return -1;
   }
 
-  /** How many notices were sent between those, and never arrived. */
+  /** How many notices are missing between those that {@link #noticesHeard} counts. */
   default long noticesLost() {
     return 0;
   }

@@ -19,10 +19,7 @@ public interface Transport {
   /** Fails if this host cannot use the transport at all, which spares asking the node. */
   default void checkUsable() throws IOException {}
 
-  /**
-   * Text that is the same at two ends between which this transport should work, or empty if it
-   * cannot work here. Only for advice, so it starts nothing and loads no library.
-   */
+  /** A fingerprint of this host's environment, equal at two ends between which this transport should work, or empty if it cannot work here. It is only used to suggest a faster transport, so it starts nothing and loads no library. */
   default String surroundings() {
     return "";
   }

@@ -1,6 +1,6 @@
 /**
  * What a transport offers: a link, and a way to read a ring. Nothing above this package knows which
- * transport it has. May use {@code ring}, {@code settings} and {@code wait}.
+ * transport it has. May use {@code access}, {@code ring}, {@code settings} and {@code wait}.
  */
 @Internal
 @NullMarked

@@ -6,7 +6,7 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** How one link gets the attention of the {@link Sleeper} that serves it. */
+/** Wakes the {@link Sleeper} that serves a link, and runs that link's callback on its thread. */
 public final class Bell {
   private final Sleeper sleeper;
   private final Selector selector;

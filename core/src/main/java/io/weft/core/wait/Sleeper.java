@@ -44,7 +44,7 @@ public final class Sleeper implements Executor, AutoCloseable {
   /**
    * Sleeps until a bell rings, a task comes or the time is up.
    *
-   * @param millis 0 only looks
+   * @param millis 0 polls without sleeping
    * @return how many bells and tasks ran
    */
   public int sleep(long millis) throws IOException {

@@ -44,7 +44,7 @@ class TlsHandshakePoolTest {
 
   @Test
   void aCrowdFromOneAddressTakesOnlySoManyPlacesAndGivesWayToAnother() throws IOException {
-    for (int i = 0; i < TlsHandshakePool.PLACES; i++) {
+    for (int i = 0; i < TlsHandshakePool.SLOTS; i++) {
       enter(1);
     }
     tend();
@@ -56,8 +56,8 @@ class TlsHandshakePoolTest {
     handshakes.leave(resumed.get(1));
     tend();
 
-    assertThat(resumed.subList(TlsHandshakePool.PLACES, resumed.size())).startsWith(other, newer);
-    assertThat(resumed.indexOf(older)).isIn(-1, TlsHandshakePool.PLACES + 2);
+    assertThat(resumed.subList(TlsHandshakePool.SLOTS, resumed.size())).startsWith(other, newer);
+    assertThat(resumed.indexOf(older)).isIn(-1, TlsHandshakePool.SLOTS + 2);
   }
 
   @Test

@@ -21,7 +21,7 @@ public final class LocalLinks implements InProcess {
         new LocalLink(memory, MemoryLink.End.NODE, new Direct(node, client), rings));
   }
 
-  /** Rings the other end's bell itself. */
+  /** A doorbell that calls the other end's bell directly. */
   private record Direct(AtomicReference<@Nullable Bell> own, AtomicReference<@Nullable Bell> peer)
       implements Doorbell {
     @Override

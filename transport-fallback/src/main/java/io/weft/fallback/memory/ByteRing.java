@@ -32,9 +32,7 @@ final class ByteRing {
 
   static final int SIZE = DATA + CAPACITY;
 
-  /**
-   * Room goes back in steps, so that most reads need no fence and leave the writer's cache alone.
-   */
+  /** The reader frees space in steps of this size, so that most reads need no fence and leave the writer's cache line alone. */
   private static final int FREE_STEP = CAPACITY / 8;
 
   private static final VarHandle LONG =
@@ -49,7 +47,7 @@ final class ByteRing {
     memory = link.slice(offset, SIZE);
   }
 
-  /** For the writer: its room, which is looked up afresh only if less than it wants is known. */
+  /** For the writer: the free space. It reloads the reader's index only if the space that it knows of is less than {@code wanted}. */
   int room(int wanted) throws IOException {
     if (CAPACITY - (written - freed) < wanted) {
       freed = load(FREED, freed, written);
@@ -57,7 +55,7 @@ final class ByteRing {
     return (int) (CAPACITY - (written - freed));
   }
 
-  /** For the writer. Ends in a fence, so that a sleeper either sees the bytes or is seen. */
+  /** For the writer: appends as many bytes as fit. It ends in a fence, so that a reader that is going to sleep either sees the bytes or is seen to need a doorbell. */
   int write(ByteBuffer bytes) throws IOException {
     int length = Math.min(bytes.remaining(), room(bytes.remaining()));
     if (length > 0) {
@@ -102,7 +100,7 @@ final class ByteRing {
     return length;
   }
 
-  /** For the reader: gives back what it has read if that is enough, and tells whether it did. */
+  /** For the reader: frees the space that it has read, if that is at least {@link #FREE_STEP}, and tells whether it did. */
   boolean free() {
     if (read - freed < FREE_STEP) {
       return false;
@@ -120,14 +118,14 @@ final class ByteRing {
     return index;
   }
 
-  /** For the writer. A fence, unless it changes nothing. */
+  /** For the writer: sets the events for which its end wants the doorbell rung. This is a fence, unless the events are unchanged. */
   void want(long events) {
     if ((long) LONG.getVolatile(memory, WANTS) != events) {
       LONG.setVolatile(memory, WANTS, events);
     }
   }
 
-  /** For the reader: whether the other end waits for an event. If so, it is taken to be awake. */
+  /** For the reader: whether the other end waits for an event. If so, this clears its request, and the caller must ring the doorbell. */
   boolean claimWakeUp(long event) {
     return ((long) LONG.getVolatile(memory, WANTS) & event) != 0
         && (long) LONG.getAndSet(memory, WANTS, 0L) != 0;

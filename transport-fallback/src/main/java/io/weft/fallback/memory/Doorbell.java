@@ -3,14 +3,14 @@ package io.weft.fallback.memory;
 import io.weft.core.wait.Bell;
 import java.io.IOException;
 
-/** How one end of a {@link MemoryLink} wakes the other. Called by the link's user. */
+/** How one end of a {@link MemoryLink} wakes the other. Only the thread that is using the link may call. */
 public interface Doorbell {
-  /** Names the bell that the other end's ring, close or death is to reach. */
+  /** Sets the bell to ring when the other end rings, closes or dies. */
   void attach(Bell bell) throws IOException;
 
   void ring();
 
-  /** Whether the other end has gone without a word. No system call unless a bell has rung. */
+  /** Whether the other end has died or dropped its socket. No system call unless a bell has rung. */
   boolean isCut();
 
   /** Wakes the other end for the last time. */

@@ -14,15 +14,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * One end of a link made of two {@link ByteRing}s.
  *
- * <p>The doorbell is rung only for a sleeper. The sleeper stores what it wants and then looks at
- * the indexes; its peer stores an index and then looks at what is wanted. All four are volatile, so
+ * <p>The doorbell is rung only for an end that sleeps. That end stores the events that it wants and then loads the indexes; its peer stores an index and then loads the wanted events. All four accesses are volatile, so
  * at least one of the two sees the other.
  */
 public abstract class MemoryLink implements Link {
   /** The bytes of zeroed memory that a link needs. */
   public static final int SIZE = 2 * ByteRing.SIZE;
 
-  private static final long NEWS = 1;
+  private static final long DATA = 1;
   private static final long CREDIT = 2;
 
   /** Which end a link is. */
@@ -63,7 +62,7 @@ public abstract class MemoryLink implements Link {
     int count = out.write(bytes);
     refused = bytes.hasRemaining();
     if (count > 0) {
-      wake(NEWS);
+      wake(DATA);
     } else if (refused && isPeerGone()) {
       throw peerGone();
     }
@@ -77,7 +76,7 @@ public abstract class MemoryLink implements Link {
       if (!isPeerGone()) {
         return 0;
       }
-      // It may have written just before it went.
+      // The peer may have written just before it closed.
       if (in.isEmpty()) {
         throw peerGone();
       }
@@ -92,9 +91,9 @@ public abstract class MemoryLink implements Link {
   @Override
   public final void arm(boolean forCredit) throws IOException {
     checkOpen();
-    // Old doorbells are taken in first: the caller's last poll would take a new one with them.
+    // Drain old doorbells first, or the caller's last poll would drain a new one with them.
     doorbell.isCut();
-    out.want(forCredit ? NEWS | CREDIT : NEWS);
+    out.want(forCredit ? DATA | CREDIT : DATA);
     // The caller's last poll would not show credit that has come since the refusal.
     if (forCredit && refused && out.room(1) > 0 && bell != null) {
       refused = false;
@@ -168,7 +167,7 @@ public abstract class MemoryLink implements Link {
     @Override
     public void announce(long head) {
       if (!closed) {
-        wake(NEWS);
+        wake(DATA);
       }
     }
 

@@ -4,7 +4,7 @@ import io.weft.core.transport.Announcer;
 import io.weft.core.transport.RingShare;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The node's hold on a ring that a client reads in place. */
+/** The node's reference to a ring that a client reads in place. */
 final class MemoryShare implements RingShare {
   private final byte[] descriptor;
   private final Announcer announcer;

@@ -5,9 +5,9 @@ import io.weft.core.transport.RingView;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** A ring that is read in place. It owes nothing to its link, so either may be closed first. */
+/** A ring that is read in place. It does not depend on its link, so either may be closed first. */
 public final class MemoryView implements RingView {
-  /** What is read is then still in the processor's cache when it is used. */
+  /** Reads are this short so that the bytes are still in the processor's cache when they are used. */
   private static final int LONGEST_READ = 32 * 1024;
 
   private final Ring ring;

@@ -19,7 +19,7 @@ import java.util.Arrays;
 import java.util.Objects;
 
 /**
- * The file of one link, and the proof that both ends see the same one.
+ * The mapped file of one shared-memory link, with a nonce that proves that both ends see the same file.
  *
  * <pre>
  *   0  16 bytes  a nonce, which the offer repeats
@@ -50,7 +50,7 @@ final class LinkFile {
     this.region = region;
   }
 
-  /** For the node. */
+  /** Creates a link's file, on the node's side. */
   static LinkFile create(NodeFolder folder) throws IOException {
     byte[] nonce = new byte[NONCE_SIZE];
     RANDOM.nextBytes(nonce);
@@ -59,7 +59,7 @@ final class LinkFile {
     return new LinkFile(region, RANDOM.nextLong() | 1);
   }
 
-  /** For the client. */
+  /** Maps and claims the file that the node's offer names, on the client's side. */
   static LinkFile join(byte[] offer) throws IOException {
     Decoder in = new Decoder(offer);
     Path file = locate(in.getText());

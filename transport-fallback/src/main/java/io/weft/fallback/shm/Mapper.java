@@ -19,7 +19,7 @@ import java.util.Set;
 
 /** Maps files so that they can be unmapped at once, with no JVM flag. Any thread may call. */
 final class Mapper {
-  /** From 22 an arena is final API, and soon after it {@code Unsafe} prints a warning. */
+  /** From Java 22 {@code Arena} is final API, and soon after it {@code Unsafe} prints a warning. */
   private static final boolean HAS_ARENAS = Runtime.version().feature() >= 22;
 
   private record Mapping(ByteBuffer buffer, AutoCloseable unmap) {}
@@ -27,7 +27,7 @@ final class Mapper {
   private Mapper() {}
 
   /**
-   * Maps all of a file, which is never a symbolic link and never grows by it. An interrupt is kept
+   * Maps all of a file. It refuses a symbolic link, and never extends the file. An interrupt is kept
    * for the caller, but not obeyed.
    *
    * @param afterUnmap runs when the region has been freed

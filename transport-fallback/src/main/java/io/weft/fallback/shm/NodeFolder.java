@@ -75,7 +75,7 @@ final class NodeFolder implements AutoCloseable {
   static void cleanUp(Path parent) throws IOException {
     try (Stream<Path> content = Files.list(parent)) {
       if (content.anyMatch(NodeFolder::isOfAnotherProcess)) {
-        // Only a folder of its own tells a process which owner is its user.
+        // Creating a folder shows which file owner this process is, and sweeps the dead ones.
         new NodeFolder(parent).close();
       }
     }
@@ -149,12 +149,12 @@ final class NodeFolder implements AutoCloseable {
    */
   Region newFile(FileKind kind, int size) throws IOException {
     kind.checkRoom();
-    // The name is random, so that no file's leads to another.
+    // The name is random, so that one file's name does not reveal another's.
     Path file = path.resolve(kind.fileName(randomHex(16)));
     try {
       restore();
       Files.createFile(file, only(path, "rw-------"));
-      // Unlike a channel, this stream outlives an interrupt.
+      // Unlike a channel, this stream is not closed by an interrupt.
       try (OutputStream out = new FileOutputStream(file.toFile())) {
         for (int left = size; left > 0; left -= ZEROS.length) {
           out.write(ZEROS, 0, Math.min(left, ZEROS.length));
@@ -192,19 +192,19 @@ final class NodeFolder implements AutoCloseable {
     }
   }
 
-  /** The message of a file's exception is often only its path. */
+  /** The reason for a failure, since a file exception's message is often only its path. */
   static String describe(Exception failure) {
     return failure instanceof FileSystemException named
         ? Objects.requireNonNullElse(named.getReason(), named.getClass().getSimpleName())
         : Printable.reason(failure);
   }
 
-  /** May fail where a mapped file cannot be deleted; a later call then does it. */
+  /** Deletes a file if it can. On systems that cannot delete a mapped file, a later call does it. */
   static void unlink(Path file) {
     Quietly.close(() -> Files.deleteIfExists(file));
   }
 
-  // The lock goes last and only from an empty folder, so that what is left can still be swept.
+  // The lock file is deleted last, so that a half-deleted folder can still be swept.
   private static void delete(Path folder) {
     Path lockFile = folder.resolve(LOCK);
     try (DirectoryStream<Path> content = Files.newDirectoryStream(folder)) {

@@ -56,7 +56,7 @@ final class ShmAcceptor implements Acceptor {
         throw new IOException("the client has not opened the link's file");
       }
       ended = true;
-      // Both ends have it mapped, so the memory now goes with the last of them, however it ends.
+      // Both ends have it mapped, so the memory is freed when both have unmapped it or died.
       NodeFolder.unlink(file.path());
       return new ShmLink(file, MemoryLink.End.NODE, socket);
     }

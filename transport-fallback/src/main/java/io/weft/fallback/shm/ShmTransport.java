@@ -47,7 +47,7 @@ public final class ShmTransport implements Transport {
     return given.isEmpty() ? defaultFolder() : given;
   }
 
-  /** One boot of one kernel, one mount of the folder, and one user. */
+  /** Identifies the kernel's boot, the default folder's mount and the user, which both ends must share. */
   @Override
   public String surroundings() {
     try {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class TcpLink implements ClientLink, NodeLink {
   private static final int CHUNK = 64 * 1024;
 
-  /** A node has many links on one thread, and no more direct memory than heap. */
+  /** One staging buffer for all the links of a node's thread. A node has many links, and by default no more direct memory than heap. */
   private static final ThreadLocal<ByteBuffer> OF_THREAD =
       ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(CHUNK));
 
@@ -175,7 +175,7 @@ final class TcpLink implements ClientLink, NodeLink {
     Quietly.close(socket);
     SelectionKey watched = key;
     if (watched != null) {
-      // The descriptor of a watched socket is freed only by its selector's next turn.
+      // The descriptor of a watched socket is freed only by its selector's next select.
       watched.selector().wakeup();
     }
   }
