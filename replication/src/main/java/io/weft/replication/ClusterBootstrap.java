@@ -18,12 +18,13 @@ import java.util.function.Function;
  * group with its journal, and the rest join it empty.
  *
  * <p>The founder is the one that has a single node's data, or else the first by name once all have
- * said that they are empty. This is no consensus, and need not be: a group is named by its journal,
- * and replicas of two groups refuse each other. {@link #standing} is for any thread, the rest for
- * one.
+ * said that they are empty. This is not a consensus protocol, and need not be: a group is identified by its journal,
+ * and replicas of two groups refuse each other. Any thread may call {@link #status}; only one may call the other methods.
  */
 final class ClusterBootstrap {
-  /** How long one that brings data waits for the rest, once it has a majority. */
+  /**
+   * How long a replica with data waits for the remaining replicas, once a majority has answered.
+   */
   private static final long GRACE_MILLIS = 5000;
 
   private static final Logger LOG = System.getLogger("io.weft.replication");
@@ -45,7 +46,7 @@ final class ClusterBootstrap {
 
   record Join(long group, boolean isVoter) implements Decision {}
 
-  /** {@code ask} may block, and has no answer from a replica that cannot be reached. */
+  /** Creates the bootstrap. {@code ask} may block, and returns empty for an unreachable replica. */
   ClusterBootstrap(
       String name,
       ReplicaList replicaList,
@@ -57,15 +58,19 @@ final class ClusterBootstrap {
     stage = hasJournal ? Stage.BRINGING : Stage.EMPTY;
   }
 
-  BootstrapStatus standing() {
+  BootstrapStatus status() {
     return new BootstrapStatus(name, replicaList.toString(), stage, 0);
   }
 
-  /** Asks the others once or twice. It throws, for users, if this replica cannot be one of them. */
+  /**
+   * Queries the other replicas, twice if this one is empty and would found the group. Throws, with
+   * a message for users, if this replica cannot join them.
+   */
   Decision decide() throws IOException {
     Decision decision = weigh(askAll());
     if (decision instanceof Found && stage == Stage.EMPTY) {
-      // Of two that claim and then ask, at least one sees the other.
+      // Each replica publishes its claim before it asks again, so of two concurrent claimants at
+      // least one sees the other.
       stage = Stage.CLAIMING;
       decision = weigh(askAll());
       stage = decision instanceof Found ? stage : Stage.EMPTY;

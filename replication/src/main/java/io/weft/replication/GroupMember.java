@@ -44,8 +44,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica as the other replicas see it: its journal, its port for them, and, once it has a group,
- * Ratis. One thread has it {@link #join} and closes it; any may call the rest.
+ * The part of a replica that takes part in the group: its journal, its replication port, and, once
+ * it has a group, its Ratis server. One thread calls {@link #join} and {@link #close}; any thread
+ * may call the rest.
  */
 final class GroupMember implements ReplicaGroup, AutoCloseable {
   private static final Logger LOG = System.getLogger("io.weft.replication");
@@ -54,19 +55,19 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
 
   final LocalJournal journal;
 
-  private final ScheduledExecutorService trimming =
+  private final ScheduledExecutorService compaction =
       Executors.newSingleThreadScheduledExecutor(work -> Threads.daemon("weft-replica-trim", work));
   private final Settings settings;
   private final RatisServer.Listener listener;
   private final ReplicaFolder folder;
   private final ReplicaIdentity self;
   private final SnapshotStore snapshots;
-  private final PeerDialer dialing;
+  private final PeerDialer dialer;
   private final ClusterBootstrap bootstrap;
   private final PeerServer peerServer;
 
   private volatile @Nullable RatisServer raft;
-  private volatile @Nullable MembershipAdmin members;
+  private volatile @Nullable MembershipAdmin membershipAdmin;
 
   private final Set<String> probing = ConcurrentHashMap.newKeySet();
   private Deadline nextProbe = Deadline.afterMillis(0);
@@ -83,7 +84,7 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
       folder = new ReplicaFolder(data);
       self = ReplicaIdentity.of(settings, folder.membership());
       snapshots = new SnapshotStore(folder, journal);
-      dialing = new PeerDialer(settings);
+      dialer = new PeerDialer(settings);
       bootstrap =
           new ClusterBootstrap(
               self.name(),
@@ -97,7 +98,7 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
     }
   }
 
-  /** Opens what the folder has, and starts Ratis if that is a group's. */
+  /** Recovers the data folder, and starts Ratis if the folder belongs to a group. */
   void recover() throws IOException {
     if (folder.membership() != null) {
       snapshots.recover();
@@ -110,7 +111,7 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
     }
   }
 
-  /** Makes one attempt to find its group. */
+  /** Makes one attempt to found or join a group. */
   void join() throws IOException {
     ClusterBootstrap.Decision decision = bootstrap.decide();
     if (decision instanceof ClusterBootstrap.Found) {
@@ -129,41 +130,41 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
   private void startRaft() throws IOException {
     RatisServer started =
         new RatisServer(
-            settings, folder, snapshots, journal, dialing, peerServer.address(), listener);
-    members = new MembershipAdmin(started, folder);
+            settings, folder, snapshots, journal, dialer, peerServer.address(), listener);
+    membershipAdmin = new MembershipAdmin(started, folder);
     raft = started;
     LogCompactor compactor = new LogCompactor(started, folder, snapshots, journal, settings);
-    trimming.scheduleWithFixedDelay(() -> trim(compactor), 1, 1, TimeUnit.SECONDS);
+    compaction.scheduleWithFixedDelay(() -> trim(compactor), 1, 1, TimeUnit.SECONDS);
   }
 
   private void trim(LogCompactor compactor) {
     try {
       compactor.trim();
     } catch (IOException | RuntimeException e) {
-      if (!trimming.isShutdown()) {
+      if (!compaction.isShutdown()) {
         LogOnce.warn(
             "The replica's log was not trimmed, and is tried again: " + Printable.reason(e));
       }
     }
   }
 
-  /** Null until it has a group. */
+  /** The Ratis server, or null until this replica has a group. */
   @Nullable RatisServer raft() {
     return raft;
   }
 
   /**
-   * While there is no leader, calls the replicas that have been quiet, so that the figures tell
-   * which are down. For the thread that had it join; it does not block.
+   * While there is no leader, calls the replicas that have been silent, so that the reported status
+   * shows which are down. Only for the thread that calls {@link #join}. Does not block.
    */
   void probe() {
     if (!leader().isEmpty()) {
-      dialing.resetSilences();
+      dialer.resetSilences();
     } else if (nextProbe.hasPassed()) {
       nextProbe = Deadline.afterMillis(PROBE_MILLIS);
       ReplicaList others = folder.member().replicaList().without(self.name());
       for (String other : others.names()) {
-        if (dialing.silentMillis(other) > PROBE_MILLIS && probing.add(other)) {
+        if (dialer.silentMillis(other) > PROBE_MILLIS && probing.add(other)) {
           Runnable call =
               () -> {
                 ask(other, others);
@@ -176,13 +177,13 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
   }
 
   private Optional<BootstrapStatus> ask(String other, ReplicaList replicaList) {
-    try (PeerClient contact = dialing.contact(other, replicaList.endpointOf(other))) {
-      BootstrapStatus standing =
-          BootstrapStatus.CODEC.read(contact.call(RpcKind.STANDING, 0, nothing -> {}));
-      if (standing.name().equals(other)) {
-        return Optional.of(standing);
+    try (PeerClient client = dialer.contact(other, replicaList.endpointOf(other))) {
+      BootstrapStatus status =
+          BootstrapStatus.CODEC.read(client.call(RpcKind.STANDING, 0, nothing -> {}));
+      if (status.name().equals(other)) {
+        return Optional.of(status);
       }
-      LogOnce.warn("At the address of " + other + " is " + Printable.quote(standing.name()));
+      LogOnce.warn("At the address of " + other + " is " + Printable.quote(status.name()));
     } catch (IOException | MalformedException e) {
       LOG.log(Level.DEBUG, () -> "The replica " + other + " is asked again later", e);
     }
@@ -193,7 +194,7 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
       throws IOException {
     RatisServer running = raft;
     if (kind == RpcKind.STANDING) {
-      BootstrapStatus.CODEC.write(standing(), answer);
+      BootstrapStatus.CODEC.write(status(), answer);
     } else if (running == null) {
       throw new IOException("this replica is starting");
     } else if (group != folder.member().group()) {
@@ -204,13 +205,14 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
     }
   }
 
-  private BootstrapStatus standing() throws IOException {
+  private BootstrapStatus status() throws IOException {
     Membership member = folder.membership();
     if (member == null) {
-      return bootstrap.standing();
+      return bootstrap.status();
     }
     Stage stage = leader().isEmpty() ? Stage.MEMBER : Stage.LED;
-    // A follower gets the first snapshot only from a leader, and so with a term.
+    // Only the founder has the first snapshot in term 0: a follower gets it from a leader, and so
+    // has a term by then.
     if (stage == Stage.MEMBER
         && snapshots.latestIndex() == SnapshotStore.FOUNDING.getIndex()
         && folder.term() == 0) {
@@ -220,7 +222,7 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
         member.name(), member.replicaList().toString(), stage, member.group());
   }
 
-  /** The leader's name, or empty if it knows none. */
+  /** The leader's name, or empty if no leader is known. */
   String leader() {
     RatisServer running = raft;
     return running == null ? "" : running.leader();
@@ -242,7 +244,7 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
 
   @Override
   public List<NodeSnapshot.Replica> replicas() {
-    MembershipAdmin known = members;
+    MembershipAdmin known = membershipAdmin;
     if (known != null) {
       return known.replicas();
     }
@@ -255,28 +257,28 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
                     NodeSnapshot.Replica.Role.JOINING,
                     name.equals(self.name()),
                     0,
-                    name.equals(self.name()) ? 0 : dialing.silentMillis(name)))
+                    name.equals(self.name()) ? 0 : dialer.silentMillis(name)))
         .toList();
   }
 
   @Override
   public long smallestHeap() {
-    MembershipAdmin known = members;
+    MembershipAdmin known = membershipAdmin;
     return known == null ? Runtime.getRuntime().maxMemory() : known.smallestHeap();
   }
 
   @Override
   public boolean regroup(Request.Regroup change) throws RefusedException {
-    return Objects.requireNonNull(members).regroup(change);
+    return Objects.requireNonNull(membershipAdmin).regroup(change);
   }
 
-  /** The journal goes first, since Ratis would wait for it for as long as its disk is full. */
+  /** Closes the journal before Ratis, which would otherwise wait for it while the disk is full. */
   @Override
   public void close() {
-    trimming.shutdown();
+    compaction.shutdown();
     peerServer.close();
     journal.close();
-    Quietly.close(() -> trimming.awaitTermination(1, TimeUnit.MINUTES));
+    Quietly.close(() -> compaction.awaitTermination(1, TimeUnit.MINUTES));
     Quietly.close(raft);
     folder.logSync().close();
   }

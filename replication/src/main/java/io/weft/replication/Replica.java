@@ -22,8 +22,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A running replica. Its thread has it join its group, and gives its {@link ReplicaFrontEnd} a node
- * with the group's entries for as long as it leads. Any thread may call.
+ * A running replica. Its thread joins the group and, for as long as this replica is the leader, has
+ * the {@link ReplicaFrontEnd} run a node on the replicated journal. Any thread may call.
  */
 public final class Replica implements RunningNode {
   private static final Logger LOG = System.getLogger("io.weft.replication");
@@ -37,7 +37,7 @@ public final class Replica implements RunningNode {
   private volatile boolean isStopping;
   private volatile boolean hasLostChange;
 
-  /** The term in which the station's node leads, or 0. */
+  /** The term in which the front end's node serves as leader, or 0. */
   private long servedTerm;
 
   private String lastLeader = "";
@@ -71,14 +71,17 @@ public final class Replica implements RunningNode {
     frontEnd = listening;
   }
 
-  /** Returns once it listens, leader or not. The exception's message is for users. */
+  /**
+   * Starts a replica, and returns once it listens, whether or not it leads. The exception's message
+   * is for users.
+   */
   public static Replica start(Settings settings, InetSocketAddress address) throws IOException {
     Replica replica = new Replica(settings, address);
     replica.thread.start();
     return replica;
   }
 
-  /** Throws what {@link #start} would of the settings, and changes nothing. */
+  /** Validates the settings as {@link #start} would, without changing anything. */
   public static void check(Settings settings, InetSocketAddress address) throws IOException {
     Path data = ReplicaIdentity.dataOf(settings);
     Membership stored = Files.isDirectory(data) ? new ReplicaFolder(data).membership() : null;
@@ -143,7 +146,10 @@ public final class Replica implements RunningNode {
     }
   }
 
-  /** Also settles any change that an earlier node of the same term has left in doubt. */
+  /**
+   * Confirms leadership by committing an empty change. That also settles any change that an earlier
+   * node of the same term left in doubt.
+   */
   private static boolean isStillLeading(RatisServer raft, long term) {
     try {
       raft.propose(new Change(0), term);

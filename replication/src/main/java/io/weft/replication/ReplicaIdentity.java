@@ -15,12 +15,14 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who a replica is, by its settings and by what its folder remembers. Exceptions are for users.
+ * A replica's name and replica list, from its settings and its stored membership. Exception messages are for users.
  *
- * @param replicaList as it was given, or else as it is stored
+ * @param replicaList the stored list, or the configured one if the replica has not joined a group
  */
 record ReplicaIdentity(String name, ReplicaList replicaList) {
-  /** Checks what can be known without the folder, and returns that. */
+  /**
+   * Validates the settings that do not depend on the data folder, and returns the folder's path.
+   */
   static Path dataOf(Settings settings) throws IOException {
     String data = settings.get(NodeSettings.DATA);
     String name = settings.get(ReplicaSettings.NAME);
@@ -59,7 +61,10 @@ record ReplicaIdentity(String name, ReplicaList replicaList) {
     return new ReplicaIdentity(name, stored.replicaList());
   }
 
-  /** Where it listens for the others: at its own address, or at all if the node does. */
+  /**
+   * The address to listen on for other replicas. It is this replica's listed address, or the
+   * wildcard address if the node listens on that and not all replicas are on loopback.
+   */
   InetSocketAddress bind(InetSocketAddress ofClients) {
     Endpoint own = replicaList.endpointOf(name);
     boolean isWide =

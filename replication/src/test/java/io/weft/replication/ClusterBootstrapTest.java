@@ -20,8 +20,8 @@ import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
 class ClusterBootstrapTest {
-  private static final ReplicaList ROSTER = ReplicaList.parse("a=h:1,b=h:2,c=h:3");
-  private static final List<String> NAMES = List.copyOf(ROSTER.names());
+  private static final ReplicaList REPLICA_LIST = ReplicaList.parse("a=h:1,b=h:2,c=h:3");
+  private static final List<String> NAMES = List.copyOf(REPLICA_LIST.names());
 
   /** Three replicas, any of which may take a step while another is asking round. */
   private static final class Founding {
@@ -36,7 +36,7 @@ class ClusterBootstrapTest {
       NAMES.forEach(
           name ->
               bootstraps.put(
-                  name, new ClusterBootstrap(name, ROSTER, name.equals(withData), this::ask)));
+                  name, new ClusterBootstrap(name, REPLICA_LIST, name.equals(withData), this::ask)));
     }
 
     private Optional<BootstrapStatus> ask(String name) {
@@ -45,7 +45,7 @@ class ClusterBootstrapTest {
       }
       return random.nextInt(4) == 0
           ? Optional.empty()
-          : Optional.of(joined.getOrDefault(name, bootstraps.get(name).standing()));
+          : Optional.of(joined.getOrDefault(name, bootstraps.get(name).status()));
     }
 
     void step() {
@@ -56,23 +56,23 @@ class ClusterBootstrapTest {
       ClusterBootstrap.Decision decision = assertDoesNotThrow(bootstraps.get(name)::decide);
       if (decision instanceof ClusterBootstrap.Found) {
         founders.add(name);
-        joined.put(name, standing(name, Stage.FOUNDER, name.hashCode()));
+        joined.put(name, status(name, Stage.FOUNDER, name.hashCode()));
       } else if (decision instanceof ClusterBootstrap.Join join) {
-        joined.put(name, standing(name, Stage.MEMBER, join.group()));
+        joined.put(name, status(name, Stage.MEMBER, join.group()));
       }
       stepping.remove(name);
     }
   }
 
-  private static BootstrapStatus standing(String name, Stage stage, long group) {
-    return new BootstrapStatus(name, ROSTER.toString(), stage, group);
+  private static BootstrapStatus status(String name, Stage stage, long group) {
+    return new BootstrapStatus(name, REPLICA_LIST.toString(), stage, group);
   }
 
   private static ClusterBootstrap.Decision decide(boolean hasData, BootstrapStatus... others)
       throws IOException {
     Map<String, BootstrapStatus> byName = new HashMap<>();
     List.of(others).forEach(other -> byName.put(other.name(), other));
-    return new ClusterBootstrap("a", ROSTER, hasData, name -> Optional.ofNullable(byName.get(name)))
+    return new ClusterBootstrap("a", REPLICA_LIST, hasData, name -> Optional.ofNullable(byName.get(name)))
         .decide();
   }
 
@@ -100,17 +100,17 @@ class ClusterBootstrapTest {
 
   @Test
   void anEmptyOneMayVoteAtOnceOnlyInAGroupThatHasConfirmedNothing() throws IOException {
-    assertThat(decide(false, standing("b", Stage.FOUNDER, 7)))
+    assertThat(decide(false, status("b", Stage.FOUNDER, 7)))
         .isEqualTo(new ClusterBootstrap.Join(7, true));
-    assertThat(decide(false, standing("b", Stage.MEMBER, 7)))
+    assertThat(decide(false, status("b", Stage.MEMBER, 7)))
         .isEqualTo(new ClusterBootstrap.Join(7, false));
-    assertThat(decide(false, standing("b", Stage.LED, 7)))
+    assertThat(decide(false, status("b", Stage.LED, 7)))
         .isEqualTo(new ClusterBootstrap.Join(7, false));
   }
 
   @Test
   void twoWithDataFoundNothing() throws IOException {
-    assertThat(decide(true, standing("b", Stage.BRINGING, 0), standing("c", Stage.EMPTY, 0)))
+    assertThat(decide(true, status("b", Stage.BRINGING, 0), status("c", Stage.EMPTY, 0)))
         .isEqualTo(new ClusterBootstrap.Wait());
   }
 
@@ -120,6 +120,6 @@ class ClusterBootstrapTest {
 
     assertThatIOException()
         .isThrownBy(() -> decide(false, new BootstrapStatus("b", theirs, Stage.LED, 7)))
-        .withMessageContainingAll(theirs, ROSTER.toString());
+        .withMessageContainingAll(theirs, REPLICA_LIST.toString());
   }
 }

@@ -11,17 +11,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds out whether RDMA works on this host, for {@code weft doctor}. */
 public final class Checkup {
-  /** What a limit of 16 MiB gives: enough for a full-size ring and a few dozen links. */
+  /**
+   * The budget under a locked-memory limit of 16 MiB: enough for a full-size ring and a few dozen
+   * links.
+   */
   private static final long AMPLE_BUDGET = 15 << 20;
 
-  /** A warning means that RDMA works, but not as well as it could. */
+  /** The result of a check. A warning means that RDMA works, but not as well as it could. */
   public enum Status {
     OK,
     WARNING,
     FAILED
   }
 
-  /** One thing that was looked at; any that is not OK says what to do. */
+  /** The result of one check. Any finding that is not OK has a remedy. */
   public record Finding(Status status, String subject, String detail, @Nullable String remedy) {
     static Finding ok(String subject, String detail) {
       return new Finding(Status.OK, subject, detail, null);

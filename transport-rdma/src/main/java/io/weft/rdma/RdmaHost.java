@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What a machine has for RDMA. Only {@link #addresses} needs native code. */
+/** A host's RDMA devices, ports and addresses. Only {@link #addresses} needs native code. */
 record RdmaHost(String system, String architecture, Path root) {
   static final RdmaHost THIS =
       new RdmaHost(
@@ -27,7 +27,7 @@ record RdmaHost(String system, String architecture, Path root) {
           "Give its network interface one (on InfiniBand, load ib_ipoib first), and check that the"
               + " device's provider is installed (on Debian: ibverbs-providers).");
 
-  /** Those whose C structs are laid out as the binding expects. */
+  /** The architectures whose C structs are laid out as the binding expects. */
   private static final Set<String> ARCHITECTURES = Set.of("amd64", "aarch64", "ppc64le", "riscv64");
 
   /** A device's port, as sysfs describes it. */
@@ -111,7 +111,10 @@ record RdmaHost(String system, String architecture, Path root) {
     return ports;
   }
 
-  /** The IP addresses of the active ports, IPv4 first. Binding tells on any kind of fabric. */
+  /**
+   * The IP addresses of the active ports, IPv4 first. Each address's port is found by binding to
+   * it, which works on any kind of fabric.
+   */
   List<InetAddress> addresses() throws IOException {
     List<String> active = ports().stream().filter(Port::isActive).map(Port::name).toList();
     List<InetAddress> candidates =

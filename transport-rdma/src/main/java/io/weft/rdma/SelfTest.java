@@ -32,7 +32,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Uses the real transport against itself at one address: a send, a Read and a notice. */
+/** A loopback test of the real transport at one address: a send, an RDMA Read and a notice. */
 final class SelfTest {
   private static final long STEP_MILLIS = 10_000;
   private static final long NOTICE_MILLIS = 3_000;
@@ -74,7 +74,7 @@ final class SelfTest {
         open(
             RdmaAcceptor.listen(
                 List.of(address), Settings.DEFAULTS, new SecureRandom().nextLong()));
-    // There is no hello, so the lifelines are sockets that never connect.
+    // There is no hello, so the control sockets are never connected.
     PendingLink pendingLink = acceptor.invite(open(SocketChannel.open()), UserAccount.TRUSTED);
     ClientLink client =
         open(

@@ -31,7 +31,7 @@ public class CodecBenchmark extends Nanoseconds {
     return Order.write(out, number++).size();
   }
 
-  /** What the node reads of each message. */
+  /** Measures the header check and the fields that the node reads from each message. */
   @Benchmark
   public long checkHeader() {
     Envelope.check(message, 0, message.length);
@@ -43,7 +43,9 @@ public class CodecBenchmark extends Nanoseconds {
     return view.wrap(message, 0, message.length).property("quantity");
   }
 
-  /** Packs frames, passes them through a memory link's ring, and cuts them apart, on one thread. */
+  /**
+   * Writes frames, passes them through a memory link's byte ring, and parses them, on one thread.
+   */
   @Benchmark
   @OperationsPerInvocation(BATCH)
   public int frameAndUnframe() throws IOException {

@@ -7,7 +7,10 @@ import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 
-/** One record's way through a topic's ring, on one thread, so with no traffic between cores. */
+/**
+ * Measures appending records to a topic's ring and reading them back. It runs on one thread, so
+ * there is no traffic between cores.
+ */
 public class RingBenchmark extends Nanoseconds {
   private static final int BATCH = 64;
 

@@ -8,7 +8,7 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 
-/** Compiling a selector, and matching an encoded message of which it is true. */
+/** Measures compiling a selector, and evaluating it against an encoded message that matches. */
 public class SelectorBenchmark extends Nanoseconds {
   @Param({
     "JMSPriority > 3",

@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.ratis.util.FileUtils;
 
-/** Steps on files that a power cut does not undo. */
+/** File operations that are synced, so that they survive a power failure. */
 final class DurableFiles {
   private DurableFiles() {}
 
@@ -41,14 +41,14 @@ final class DurableFiles {
     sync(parentOf(to));
   }
 
-  /** Deletes a tree, if it is there. This alone may be undone. */
+  /** Deletes a tree, if it exists. Unlike the other operations, this is not synced. */
   static void delete(Path tree) throws IOException {
     if (Files.exists(tree)) {
       FileUtils.deleteFully(tree);
     }
   }
 
-  /** Empty for a folder that is not there. */
+  /** Lists a folder; the list is empty if the folder does not exist. */
   static List<Path> list(Path folder) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
       return files.toList();

@@ -15,9 +15,7 @@ import org.apache.ratis.server.protocol.TermIndex;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds to Ratis's syncs. It syncs the names of the log's files, which Ratis never does. And it
- * records the last entry that this replica has answered for, so that a log which damage has cut
- * short is not taken for one whose last write a crash tore. Any thread may call.
+ * Adds the durability that Ratis's log lacks. It syncs the log's directory, which Ratis never does. It also records the last entry that this replica has acknowledged, so that a log truncated by damage is not mistaken for one whose last write was torn by a crash. Any thread may call.
  *
  * <pre>
  * replica/synced:  term (8) | index (8) | checksum (4)
@@ -31,7 +29,7 @@ public final class LogSync implements Closeable {
   private final Path path;
   private final Path logFolder;
 
-  /** Unlike a channel, it stays open when Ratis interrupts a thread. */
+  /** Not a {@code FileChannel}, which would close when Ratis interrupts a thread. */
   private @Nullable RandomAccessFile file;
 
   private TermIndex recorded = TermIndex.INITIAL_VALUE;
@@ -50,7 +48,9 @@ public final class LogSync implements Closeable {
     DurableFiles.sync(logFolder);
   }
 
-  /** Syncs the names if Ratis has begun another file. For the thread that writes the log. */
+  /**
+   * Syncs the log's directory if Ratis has started a new file. For the thread that writes the log.
+   */
   public void syncNewFile() throws IOException {
     File open = named;
     if (open == null || !open.exists()) {
@@ -64,7 +64,7 @@ public final class LogSync implements Closeable {
     }
   }
 
-  /** What an earlier run recorded, unless that is missing or damaged. */
+  /** The entry that an earlier run recorded, or empty if the record is missing or damaged. */
   Optional<TermIndex> read() throws IOException {
     byte[] found = Files.exists(path) ? Files.readAllBytes(path) : new byte[0];
     return found.length == bytes.length && Bytes.getInt(found, CHECKED) == checksum(found)
@@ -72,7 +72,7 @@ public final class LogSync implements Closeable {
         : Optional.empty();
   }
 
-  /** Begins to record, from the last entry that the replica has as it starts. */
+  /** Starts recording, from the last entry that the replica has at start-up. */
   void open(TermIndex last) throws IOException {
     lock.lock();
     try {
@@ -97,8 +97,9 @@ public final class LogSync implements Closeable {
   }
 
   /**
-   * Records the last entry or snapshot that a leader has sent. In another term that may have
-   * replaced entries, and the log's open file with one of the same name.
+   * Records the last entry or snapshot that a leader has sent. If its term differs from the
+   * recorded one, it may have replaced entries, and replaced the log's open file with one of the
+   * same name, so the directory is synced first.
    */
   public void onReceived(TermIndex last) throws IOException {
     lock.lock();
@@ -133,7 +134,10 @@ public final class LogSync implements Closeable {
     return (int) crc.getValue();
   }
 
-  /** The record outlasts a kill at once, and a power cut after this. */
+  /**
+   * Syncs the record. It survives a process crash as soon as it is written, but a power failure
+   * only after this call.
+   */
   public void sync() throws IOException {
     if (isDirty) {
       isDirty = false;

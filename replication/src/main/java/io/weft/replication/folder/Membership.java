@@ -6,17 +6,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Which group a data folder belongs to, and as what.
+ * The group that a data folder belongs to, and the replica's name and role in it.
  *
  * @param group the identity of the group's journal
- * @param listedAt the place in the log of the change that made this roster; 0 if it was given
+ * @param listedAt the log index of the configuration change that made this replica list; 0 if the list came from the settings
  * @param isVoter false until a replica that came empty, or whose log was damaged, has caught up. It
  *     may have confirmed changes on a disk that it has since lost, and must not help to elect a
  *     leader that lacks them.
  */
 public record Membership(
     String name, long group, ReplicaList replicaList, long listedAt, boolean isVoter) {
-  /** Covers all that is in the replica's folder, and the changes in its log. */
+  /** The format version of everything in the replica's folder, including the changes in its log. */
   private static final int FORMAT = 2;
 
   private static final Pattern VERSION = Pattern.compile("format (\\d{1,9})\n");
@@ -24,7 +24,10 @@ public record Membership(
       Pattern.compile(
           "format [12]\nname (\\S+)\ngroup (\\p{XDigit}{1,16})\nreplicas (\\S+)\nlisted (\\d{1,18})\nvoter (true|false)\n");
 
-  /** Throws an {@link IllegalArgumentException} with the end of a sentence about the file. */
+  /**
+   * Parses the membership file. A failure is an {@link IllegalArgumentException} whose message is
+   * meant to follow the file's name.
+   */
   static Membership parse(String text) {
     Matcher version = VERSION.matcher(text);
     if (version.lookingAt() && Integer.parseInt(version.group(1)) > FORMAT) {
@@ -79,7 +82,9 @@ public record Membership(
     return new Membership(name, group, replicaList, listedAt, false);
   }
 
-  /** Takes in a change of the group, unless it is old news, or leaves this replica out. */
+  /**
+   * Applies a new replica list, unless it is no newer than the stored one or omits this replica.
+   */
   public Membership listing(ReplicaList changed, long index) {
     return index > listedAt && changed.contains(name) && !changed.equals(replicaList)
         ? new Membership(name, group, changed, index, isVoter)

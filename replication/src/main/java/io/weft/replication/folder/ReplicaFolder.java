@@ -34,19 +34,22 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * replica/membership
- * replica/synced           how far the log is known to have come
- * replica/smallest-heap    the group's, as last heard
+ * replica/synced           the last entry that the log is known to have had
+ * replica/smallest-heap    the group's smallest heap, as last reported
  * replica/GROUP/current/   Ratis's log, term and vote
  * replica/GROUP/sm/        snapshots
- * replica/GROUP/tmp/       one that is arriving
- * replica/staging/         one that is being made
+ * replica/GROUP/tmp/       a snapshot that is being received
+ * replica/staging/         a snapshot that is being taken
  * </pre>
  */
 public final class ReplicaFolder {
-  /** Ratis can run many groups in a process. Here there is one, and all have the same id. */
+  /**
+   * The Raft group id. Ratis can run many groups in a process, but a replica has only one, so every
+   * Weft group uses the same id.
+   */
   public static final UUID GROUP = new UUID(0x57454654L, 1);
 
-  /** The most that one entry of the log takes. */
+  /** The maximum size of one log entry. */
   public static final SizeInBytes LARGEST_ENTRY = SizeInBytes.valueOf(2 << 20);
 
   private static final Pattern SEALED = Pattern.compile("log_(\\d{1,18})-(\\d{1,18})");
@@ -107,7 +110,10 @@ public final class ReplicaFolder {
     DurableFiles.delete(ofRatis());
   }
 
-  /** Ratis would otherwise do this as it starts, and delete the first snapshot. */
+  /**
+   * Formats Ratis's storage. Ratis would otherwise do so at start-up, and delete the first
+   * snapshot.
+   */
   void format() throws IOException {
     DurableFiles.makeFolder(ofRatis());
     try (RaftStorage storage =
@@ -141,13 +147,16 @@ public final class ReplicaFolder {
     DurableFiles.sync(root());
   }
 
-  /** Stores that the replica has found its group. Its log is empty. */
+  /** Stores the membership of a replica that has just joined a group, and whose log is empty. */
   public void join(Membership joined) throws IOException {
     store(joined);
     logSync.open(TermIndex.INITIAL_VALUE);
   }
 
-  /** Has the folder name the current format, before anything of that format is written. */
+  /**
+   * Rewrites the membership file with the current format version. Must be called before anything is
+   * written in that format.
+   */
   void upgrade() throws IOException {
     if (!Files.readString(file, StandardCharsets.ISO_8859_1).equals(member().text())) {
       store(member());
@@ -182,7 +191,8 @@ public final class ReplicaFolder {
   }
 
   /**
-   * Writes only if it has changed. A full disk must not stop the replica, so a failure is logged.
+   * Stores the group's smallest heap, if it has changed. A failure is only logged, because a full
+   * disk must not stop the replica.
    */
   public void storeSmallestHeap(long bytes) {
     if (bytes == storedHeap) {
@@ -213,7 +223,7 @@ public final class ReplicaFolder {
   }
 
   /**
-   * How the log ends.
+   * The last readable entry of the log.
    *
    * @param isCut whether bytes that cannot be read follow its last entry
    */
@@ -240,8 +250,9 @@ public final class ReplicaFolder {
   }
 
   /**
-   * Deletes the files that a gap parts from the entries after a snapshot. A crash as a snapshot
-   * arrives can leave the log that it replaces, and so can a purge that Ratis drops for it.
+   * Deletes the log files that a gap separates from the entries after a snapshot. Such files remain
+   * after a crash while a snapshot is installed, or when Ratis abandons a purge because a snapshot
+   * arrives.
    */
   void dropLogCutOffFrom(long snapshot, LogEnd end) throws IOException {
     List<LogSegmentPath> log = logOldestFirst();
@@ -270,7 +281,7 @@ public final class ReplicaFolder {
         .toList();
   }
 
-  /** Newest first. */
+  /** The log files that no longer grow, newest first. */
   public List<LogFile> sealedLog() throws IOException {
     List<LogFile> files = new ArrayList<>();
     for (Path each : logFolder()) {

@@ -38,10 +38,13 @@ import org.jspecify.annotations.Nullable;
  * segments are hard links, so making one copies nothing.
  *
  * <p>A replica restarts from its journal, which is never behind a snapshot that it has made or
- * <em>adopted</em>. Snapshots are there to be sent. Any thread may call.
+ * <em>adopted</em>. Snapshots exist only to be sent to followers. Any thread may call.
  */
 public final class SnapshotStore implements StateMachineStorage {
-  /** Where every group's history begins, so that each replica gets its journal from the founder. */
+  /**
+   * The term and index of every group's first snapshot. The log starts after it, so each replica
+   * must get its journal from the founder.
+   */
   public static final TermIndex FOUNDING = TermIndex.valueOf(1, 1);
 
   private static final System.Logger LOG = System.getLogger("io.weft.replication");
@@ -57,7 +60,10 @@ public final class SnapshotStore implements StateMachineStorage {
   private volatile @Nullable SnapshotInfo latest;
   private volatile Deadline arrival = Deadline.afterMillis(0);
 
-  /** The file may have grown since, through the journal's own link to it. */
+  /**
+   * A snapshot's file, with its length when the snapshot was taken. The file may have grown since,
+   * through the journal's own hard link to it.
+   */
   private static final class Part extends FileInfo {
     private final long length;
 
@@ -80,7 +86,8 @@ public final class SnapshotStore implements StateMachineStorage {
 
   /** Opens the journal that belongs with the latest snapshot, after any crash. */
   public void recover() throws IOException {
-    // Ratis moves the old snapshots aside, puts the one that has arrived there, and deletes them.
+    // To install a snapshot, Ratis moves the old snapshot folder aside, puts the new one in its
+    // place, and deletes the old one. A crash may have interrupted that.
     for (Path aside : DurableFiles.list(folder.ofRatis())) {
       if (aside.getFileName().toString().startsWith("sm.")) {
         if (Files.exists(home)) {
@@ -116,7 +123,7 @@ public final class SnapshotStore implements StateMachineStorage {
         : end.last();
   }
 
-  /** Takes the vote from a replica whose log has lost entries that it has answered for. */
+  /** Makes this replica a non-voter if its log has lost entries that it had acknowledged. */
   private void checkLog(ReplicaFolder.LogEnd end) throws IOException {
     TermIndex last = withSnapshot(end);
     Optional<TermIndex> synced = folder.logSync().read();
@@ -140,8 +147,9 @@ public final class SnapshotStore implements StateMachineStorage {
   }
 
   /**
-   * Has Ratis start where the journal is. It would otherwise read all of its log since the last
-   * snapshot, and keep that in memory until it next begins a file.
+   * Takes a snapshot at the journal's position, so that Ratis starts from there. Ratis would
+   * otherwise read its whole log since the last snapshot, and keep it in memory until it starts a
+   * new file.
    */
   private void skipApplied() {
     try {
@@ -159,7 +167,7 @@ public final class SnapshotStore implements StateMachineStorage {
             .formatted(folder, part));
   }
 
-  /** Makes a new group's first one, before Ratis has ever run. */
+  /** Takes a new group's first snapshot, before Ratis has ever run. */
   public void found() throws IOException {
     folder.format();
     journal.restartAt(new LogPosition(FOUNDING.getTerm(), FOUNDING.getIndex()));
@@ -167,14 +175,15 @@ public final class SnapshotStore implements StateMachineStorage {
   }
 
   /**
-   * Makes one of the journal, which must have every change up to there, and may have come further.
+   * Takes a snapshot of the journal, which must have every change up to {@code upTo}, and may have
+   * later ones.
    */
   public void take(TermIndex upTo) throws IOException {
     Path staging = folder.root().resolve("staging");
     DurableFiles.delete(staging);
     DurableFiles.makeFolder(staging);
     CompletableFuture<LogPosition> written = new CompletableFuture<>();
-    // A failure in here is not the journal's, and must not stop it.
+    // A failure to write the snapshot is not a journal failure, and must not stop the journal.
     journal.inspect(image -> write(image, staging, written));
     LogPosition reached = Threads.await(written);
     TermIndex last =
@@ -214,12 +223,12 @@ public final class SnapshotStore implements StateMachineStorage {
     }
   }
 
-  /** Says that part of a snapshot is arriving, and that it may be there at any moment. */
+  /** Notes that a snapshot is being received, and may be complete at any moment. */
   public void expect() {
     arrival = Deadline.afterMillis(ABANDONED_MILLIS);
   }
 
-  /** Frees the space of any that has begun to arrive. No piece may be arriving meanwhile. */
+  /** Deletes any partly received snapshot. No snapshot chunk may be arriving meanwhile. */
   public void dropUnfinished() throws IOException {
     for (Path unfinished : DurableFiles.list(folder.ofRatis().resolve("tmp"))) {
       DurableFiles.delete(unfinished);
@@ -236,7 +245,7 @@ public final class SnapshotStore implements StateMachineStorage {
     }
   }
 
-  /** Puts the snapshot that has arrived in the journal's place. A crash only has it done again. */
+  /** Replaces the journal with the received snapshot. After a crash, recovery repeats this. */
   public TermIndex adopt() throws IOException {
     SnapshotInfo arrived = Objects.requireNonNull(look());
     arrival = Deadline.afterMillis(0);
@@ -253,7 +262,10 @@ public final class SnapshotStore implements StateMachineStorage {
     return arrived.getTermIndex();
   }
 
-  /** Deletes all but the latest, and what is left of any that never finished arriving. */
+  /**
+   * Deletes all snapshots but the latest, and any abandoned transfers. Does nothing while a
+   * snapshot is being received.
+   */
   public void prune() throws IOException {
     if (arrival.hasPassed()) {
       long keep = latestIndex();
@@ -304,13 +316,16 @@ public final class SnapshotStore implements StateMachineStorage {
     return home.resolve(nameOf(snapshot.getTermIndex()));
   }
 
-  /** Negative if there is none. */
+  /** The latest snapshot's index, or a negative number if there is none. */
   public long latestIndex() {
     SnapshotInfo known = latest;
     return known == null ? RaftLog.INVALID_LOG_INDEX : known.getIndex();
   }
 
-  /** Ratis drops its log as soon as one has arrived, and from then on must vote by that one. */
+  /**
+   * Returns the latest snapshot, checking the disk while one is being received. Ratis drops its log
+   * as soon as a snapshot has arrived, and from then on must vote by that snapshot.
+   */
   @Override
   public @Nullable SnapshotInfo getLatestSnapshot() {
     try {

@@ -11,8 +11,7 @@ import java.util.List;
 import java.util.Queue;
 
 /**
- * What a leader adds and releases at one time. It is part of the replicas' log, and so of their
- * format. Not thread-safe.
+ * One atomic batch of the journal entries that a leader adds and the holds that it releases. It is stored in the Raft log, so its layout is part of the on-disk format. Not thread-safe.
  *
  * <pre>
  * the first id that it gives out (8), then any of:
@@ -20,14 +19,12 @@ import java.util.Queue;
  *   a release:  0 (4)     | id (8)
  * </pre>
  *
- * <p>A journal records the entry of the log that it has come to. One in format 1 has no such
- * record, but ids only rise, so it can tell which changes it has, and applying one again does
- * nothing.
+ * <p>A journal records the last Raft log entry that it has applied. A journal in format 1 has no such record, but ids only rise, so it can tell which changes it has, and applying a change again does nothing.
  */
 public final class Change {
   private static final int RELEASE = 0;
 
-  /** Each replica must be able to put it in one batch of its journal. */
+  /** The maximum size of a change, which each replica must fit into one batch of its journal. */
   private static final int LARGEST = 1 << 30;
 
   private final ChunkedBuffer out = new ChunkedBuffer();
@@ -38,7 +35,7 @@ public final class Change {
     begin(firstId);
   }
 
-  /** Empties it. */
+  /** Clears this change for reuse. */
   void begin(long firstId) {
     out.clear();
     putLong(firstId);
@@ -82,8 +79,8 @@ public final class Change {
   }
 
   /**
-   * Returns some of its bytes in small arrays, and lets go of all up to their end. So a large
-   * change is not in memory twice while it goes into the log.
+   * Returns a range of the bytes in small arrays, and discards everything up to the range's end, so
+   * that a large change is not in memory twice while it goes into the log.
    */
   public List<ByteBuffer> take(int offset, int length) {
     List<ByteBuffer> taken = new ArrayList<>();
@@ -101,10 +98,9 @@ public final class Change {
   }
 
   /**
-   * Makes a change in a journal, as far as that lacks it, and empties the queue as it goes. Tells
-   * whether the journal has come exactly this far, which it does not know of an empty change.
+   * Applies a change to a journal, skipping entries that the journal already has, and consumes the queue. Returns true if the journal is now exactly at this change; false for an empty change, where that cannot be known.
    *
-   * @param isNext whether the journal is known to lack it
+   * @param isNext whether the journal is known to lack this change
    */
   static boolean apply(Queue<ByteBuffer> change, Journal journal, boolean isNext)
       throws IOException {
@@ -136,7 +132,7 @@ public final class Change {
     return isNew;
   }
 
-  /** A little-endian number, which may lie across buffers. */
+  /** Reads a little-endian number, which may span buffers. */
   private static long read(Queue<ByteBuffer> source, int bytes) {
     long value = 0;
     for (int i = 0; i < bytes; i++) {

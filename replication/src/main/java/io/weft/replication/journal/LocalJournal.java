@@ -31,10 +31,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica's own journal, which gets a change only once a majority has it. The replicas' log has
- * it on disk by then, so this one is synced at leisure.
+ * A replica's own journal, which gets a change only once a majority has it. The change is durable in the Raft log by then, so this journal is synced lazily.
  *
- * <p>Any thread may call. Whoever holds the lock is the journal's one thread.
+ * <p>Any thread may call. The underlying journal is single-threaded, and is used only under the lock.
  */
 public final class LocalJournal implements AutoCloseable {
   private static final long SYNC_MILLIS = 50;
@@ -83,8 +82,8 @@ public final class LocalJournal implements AutoCloseable {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Failures go to onFatal.
-  private void every(long millis, Consumer<Journal> chore) {
-    Runnable task = () -> answer(() -> Optional.ofNullable(journal).ifPresent(chore));
+  private void every(long millis, Consumer<Journal> action) {
+    Runnable task = () -> answer(() -> Optional.ofNullable(journal).ifPresent(action));
     timer.scheduleWithFixedDelay(task, millis, millis, TimeUnit.MILLISECONDS);
   }
 
@@ -104,7 +103,10 @@ public final class LocalJournal implements AutoCloseable {
     }
   }
 
-  /** They are read without the lock, which is held for long while a snapshot is opened. */
+  /**
+   * Copies the heap and disk usage to volatile fields. Readers avoid the lock, which is held for a
+   * long time while a snapshot is opened.
+   */
   private void publishFigures() {
     heapBytes = journal == null ? 0 : journal.heapBytes();
     usage = journal == null ? JournalUsage.NONE : journal.usage();
@@ -135,7 +137,7 @@ public final class LocalJournal implements AutoCloseable {
     return JournalImage.isIn(locked(() -> disk));
   }
 
-  /** Recovers the folder's journal, or makes one, unless it is open. */
+  /** Recovers the folder's journal, or creates one. Does nothing if it is already open. */
   public void open() throws IOException {
     lock.lock();
     try {
@@ -194,7 +196,7 @@ public final class LocalJournal implements AutoCloseable {
     return new IOException("The replica's journal is closed");
   }
 
-  /** The open journal's. */
+  /** The identity of the journal, which must be open. */
   public long identity() {
     return locked(() -> Objects.requireNonNull(journal).identity());
   }
@@ -203,7 +205,10 @@ public final class LocalJournal implements AutoCloseable {
     return logSpace;
   }
 
-  /** The disk's free bytes, once the journal's reserve has given the log what it can. */
+  /**
+   * The disk's free bytes. If the Raft log is short of space, the journal first gives up what it
+   * can of its reserve.
+   */
   public long freeSpace() throws IOException {
     long free = logSpace.free();
     if (free >= logSpace.keptFree() || !lock.tryLock()) {
@@ -219,12 +224,15 @@ public final class LocalJournal implements AutoCloseable {
     }
   }
 
-  /** The entry of the log whose change was the last to be made. It takes no lock. */
+  /** The Raft log position of the last change that was applied. Takes no lock. */
   public LogPosition position() {
     return position;
   }
 
-  /** Puts the open journal at the start of a new group's log, wherever it was in another's. */
+  /**
+   * Sets the open journal's position to the start of a new group's log, whatever its position was
+   * in another group's.
+   */
   public void restartAt(LogPosition first) {
     answer(() -> Objects.requireNonNull(journal).setPosition(first));
     position = first;
@@ -249,7 +257,7 @@ public final class LocalJournal implements AutoCloseable {
   }
 
   /**
-   * Makes a change, unless the journal has come that far. No buffer may be empty. Once the journal
+   * Applies a change, unless the journal already has it. No buffer may be empty. Once the journal
    * is closed or has failed this does nothing: the change is applied after the next start.
    */
   public void apply(Queue<ByteBuffer> change, LogPosition entry) throws IOException {
@@ -286,7 +294,10 @@ public final class LocalJournal implements AutoCloseable {
     Threads.await(inspected);
   }
 
-  /** Does not wait. Where the entries lie is settled before any later release takes effect. */
+  /**
+   * Reads entries asynchronously. Their locations are resolved before any later release takes
+   * effect.
+   */
   CompletableFuture<List<byte[]>> read(long[] ids, int maxBytes) {
     return whenSynced((synced, done) -> synced.read(ids, maxBytes, done));
   }

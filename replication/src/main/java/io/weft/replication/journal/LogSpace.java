@@ -26,17 +26,19 @@ public final class LogSpace {
     fileBytes = Math.min(Math.min(LARGEST_FILE, logSize / 4), Math.min(memory, disk / 64));
   }
 
-  /** The size of one file of the log, all of which Ratis takes when it begins the file. */
+  /** The size of one log file, which Ratis preallocates in full. */
   public long fileBytes() {
     return fileBytes;
   }
 
-  /** What new messages must leave free, so that releases still get into the log. */
+  /** The bytes that new messages must leave free, so that releases still fit into the log. */
   public long keptFree() {
     return 4 * fileBytes;
   }
 
-  /** What no entry may take, so that the replica can still vote and start. */
+  /**
+   * The bytes that every log entry must leave free, so that the replica can still vote and start.
+   */
   public long floor() {
     return 2 * fileBytes;
   }

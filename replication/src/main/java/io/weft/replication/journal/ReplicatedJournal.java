@@ -14,18 +14,20 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
- * A group's entries, for as long as one node leads it. Here "synced" means that a majority has a
+ * The leader's entry store, which replicates each change, and lasts as long as one node leads the group. Here "synced" means that a majority has a
  * change on disk. One change is under way at a time, and the next gathers meanwhile.
  *
- * <p>A callback always waits for a change that was proposed after it was given, if need be an empty
- * one. So a leader that has been deposed unawares answers nothing from what it remembers. After one
+ * <p>A callback always waits for a change that was proposed after the callback was registered, if need be an empty one. So a leader that does not yet know that it was deposed confirms nothing from stale state. After one
  * failed proposal nothing more is confirmed. For the node's thread.
  */
 public final class ReplicatedJournal implements EntryStore {
   private static final long MOST_UNSYNCED =
       Math.min(8 << 20, Runtime.getRuntime().maxMemory() / 32);
 
-  /** Gets a change to a majority and into the local journal. It blocks, and may fail either way. */
+  /**
+   * Replicates a change to a majority and applies it to the local journal. It blocks. If it throws,
+   * the change may or may not have been committed.
+   */
   public interface Proposer {
     void propose(Change change) throws IOException;
   }
@@ -68,10 +70,10 @@ public final class ReplicatedJournal implements EntryStore {
   }
 
   /**
-   * The entries of a local journal that has every change that the group has made.
+   * Returns the source of a replicated store over a local journal, which must have every committed change.
    *
-   * @param groupRoom how many more bytes the disks of a majority take
-   * @param onLost runs on the node's thread, which is to be stopped
+   * @param groupRoom how many more bytes fit on the disks of a majority
+   * @param onLost runs on the node's thread when a proposal or a read has failed; the node must then be stopped
    */
   public static Source on(
       LocalJournal local, Proposer proposer, LongSupplier groupRoom, Runnable onLost) {
@@ -98,7 +100,7 @@ public final class ReplicatedJournal implements EntryStore {
 
   @Override
   public void release(long id) {
-    // In the log, a wrong id would stop every replica.
+    // Check here: once in the Raft log, a wrong id would stop every replica.
     if (id < 1 || id >= gathering.nextId()) {
       throw new IllegalArgumentException("The journal never gave out id " + id + ".");
     }
@@ -153,7 +155,7 @@ public final class ReplicatedJournal implements EntryStore {
     return isHeldBack;
   }
 
-  /** Never, since polling would take the processor from the threads that replicate. */
+  /** Always false, since busy polling would take the processor from the threads that replicate. */
   @Override
   public boolean isBrisk(long nanos) {
     return false;
@@ -204,11 +206,11 @@ public final class ReplicatedJournal implements EntryStore {
     host.offload(Host.Line.PAGING, () -> Threads.await(entries), onRead, failure -> lose());
   }
 
-  /** The local journal has a clock of its own. */
+  /** Does nothing: the local journal has its own timer. */
   @Override
   public void tick() {}
 
-  /** The local journal outlasts the node. */
+  /** Does nothing: the local journal outlives the node. */
   @Override
   public void close() {}
 }

@@ -7,7 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 
-/** Making threads, and waiting for them. */
+/** Helpers that create daemon threads and wait for futures. */
 public final class Threads {
   private Threads() {}
 

@@ -33,17 +33,15 @@ import org.apache.ratis.util.LifeCycle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends one follower what it lacks, a call at a time, and tells Ratis what the follower has. Ratis
- * runs it on a thread of its own while it leads; the figures may be read on any.
+ * The leader's log appender for one follower: sends it entries or a snapshot, one RPC at a time, and reports its progress to Ratis. Ratis runs it on a thread of its own; any thread may read its status.
  *
- * <p>Each of Ratis's transports may bring such an appender. Its default one will not do: it takes
- * the length of a follower's log in the answer to a heartbeat for entries that match the leader's.
+ * <p>It replaces Ratis's default appender, which treats the log length in a heartbeat reply as proof that the follower's entries match the leader's.
  */
 final class FollowerAppender extends LogAppenderBase {
   private static final Logger LOG = System.getLogger("io.weft.replication");
   private static final long RETRY_MILLIS = 50;
 
-  /** The most that a call adds to its entries, and to each. */
+  /** Upper bounds on the encoding overhead of an append RPC, and of each entry in it. */
   private static final int APPEND_HEADER = 4096;
 
   private static final int ENTRY_HEADER = 8;
@@ -79,10 +77,10 @@ final class FollowerAppender extends LogAppenderBase {
     thread = Thread.currentThread();
     String name = follower.getId().toString();
     raftTransport.appenders.put(name, this);
-    try (PeerClient contact = raftTransport.contact(follower.getPeer())) {
+    try (PeerClient client = raftTransport.contact(follower.getPeer())) {
       while (isRunning() && !Thread.currentThread().isInterrupted()) {
         if (shouldSendAppendEntries()) {
-          ship(contact);
+          replicate(client);
         } else {
           LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(getHeartbeatWaitTimeMs()));
         }
@@ -94,8 +92,9 @@ final class FollowerAppender extends LogAppenderBase {
   }
 
   /**
-   * Does not wait for the thread: Ratis would, with a lock that the thread may be waiting for. What
-   * it sends until then is of the term that it has led in, and so does no harm.
+   * Stops without waiting for the appender's thread, because Ratis would wait while holding a lock
+   * that the thread may need. Whatever the thread still sends carries the old term, and so is
+   * harmless.
    */
   @Override
   @SuppressWarnings("FutureReturnValueIgnored")
@@ -109,7 +108,10 @@ final class FollowerAppender extends LogAppenderBase {
     return next < getRaftLog().getNextIndex();
   }
 
-  /** Unlike Ratis's own signal, this is not lost on a thread that is about to wait. */
+  /**
+   * Unparks the appender's thread. Unlike Ratis's own signal, this is not lost if the thread is
+   * about to wait.
+   */
   @Override
   public void notifyLogAppender() {
     if (shouldSendAppendEntries()) {
@@ -117,40 +119,42 @@ final class FollowerAppender extends LogAppenderBase {
     }
   }
 
-  private void ship(PeerClient contact) throws InterruptedException {
+  private void replicate(PeerClient client) throws InterruptedException {
     try {
       SnapshotInfo snapshot = getServer().getStateMachine().getLatestSnapshot();
       TermIndex previous = next <= 0 ? null : getRaftLog().getTermIndex(next - 1);
       if (previous == null && snapshot.getIndex() == next - 1) {
         previous = snapshot.getTermIndex();
       }
-      if (previous != null && appendNext(contact, previous, snapshot)) {
+      if (previous != null && appendNext(client, previous, snapshot)) {
         return;
       }
       long size = snapshot.getFiles().stream().mapToLong(FileInfo::getFileSize).sum();
-      // If its disk is not known, the heartbeat below asks first.
+      // If the follower's free space is unknown, the heartbeat below finds it out first.
       boolean isDiskKnown = raftTransport.capacities.knowsDiskOf(follower.getId().toString());
       if (snapshot.getIndex() >= next && isDiskKnown && disk().takesSnapshot(size)) {
-        install(contact, snapshot);
+        install(client, snapshot);
         return;
       }
       if (!isFull() && !disk().takesSnapshot(size)) {
         onRefused(size);
       }
       append(
-          contact,
+          client,
           previous == null ? snapshot.getTermIndex() : previous,
           List.of(),
           RpcKind.APPEND);
       releaseCache();
       Thread.sleep(RETRY_MILLIS);
     } catch (IOException | IllegalStateException e) {
-      // The latter is for a term that has ended, or a snapshot that a newer one has replaced.
-      LOG.log(Level.DEBUG, () -> "Shipping to " + follower.getId() + " is tried again", e);
+      // IllegalStateException means that the term has ended, or that a newer snapshot has replaced
+      // this one.
+      LOG.log(Level.DEBUG, () -> "Replication to " + follower.getId() + " failed, and is retried", e);
       raftTransport.capacities.onSilence(follower.getId().toString());
       releaseCache();
       if (getLeaderState().isFollowerBootstrapping(follower)) {
-        // This only has Ratis look at a newcomer's time-out, which a busy leader never would.
+        // This only makes Ratis check the joining replica's time-out, which a busy leader would
+        // otherwise never do.
         getLeaderState().onFollowerSuccessAppendEntries(follower);
       }
       Thread.sleep(RETRY_MILLIS);
@@ -169,15 +173,18 @@ final class FollowerAppender extends LogAppenderBase {
   }
 
   /**
-   * Ratis keeps in memory what comes after the next index of its slowest follower. So one that is
-   * not reading the log is said to be at its end.
+   * Reports this follower as being at the end of the log while it is not reading the log. Ratis
+   * would otherwise cache every entry after the next index of its slowest follower.
    */
   private void releaseCache() {
     follower.setNextIndex(getRaftLog().getNextIndex());
   }
 
-  /** Returns false if the entries do not fit its disk, or only a snapshot can stand in for them. */
-  private boolean appendNext(PeerClient contact, TermIndex previous, SnapshotInfo snapshot)
+  /**
+   * Sends the next entries. Returns false if they do not fit on the follower's disk, or if they
+   * cannot be read and a snapshot must be sent instead.
+   */
+  private boolean appendNext(PeerClient client, TermIndex previous, SnapshotInfo snapshot)
       throws IOException {
     if (isFull() && !disk().takesEntries(refusedBytes, refusedContinuesChange)) {
       return false;
@@ -205,7 +212,7 @@ final class FollowerAppender extends LogAppenderBase {
     }
     refusedBytes = 0;
     append(
-        contact,
+        client,
         previous,
         entries,
         next + entries.size() == end ? RpcKind.APPEND_LAST : RpcKind.APPEND);
@@ -213,7 +220,7 @@ final class FollowerAppender extends LogAppenderBase {
   }
 
   private void append(
-      PeerClient contact, TermIndex previous, List<LogEntryProto> entries, RpcKind kind)
+      PeerClient client, TermIndex previous, List<LogEntryProto> entries, RpcKind kind)
       throws IOException {
     resetHeartbeatTrigger();
     long end = getRaftLog().getNextIndex();
@@ -223,10 +230,10 @@ final class FollowerAppender extends LogAppenderBase {
     follower.updateLastRpcSendTime(entries.isEmpty());
 
     AppendEntriesReplyProto reply =
-        raftTransport.call(contact, kind, request, AppendEntriesReplyProto.parser());
+        raftTransport.call(client, kind, request, AppendEntriesReplyProto.parser());
     if (reply.getResult() == AppendEntriesReplyProto.AppendResult.NOT_LEADER) {
       onFollowerTerm(reply.getTerm());
-      throw new IOException("it follows another");
+      throw new IOException("the follower has another leader");
     }
     onAnswer();
     if (reply.getResult() != AppendEntriesReplyProto.AppendResult.SUCCESS) {
@@ -235,7 +242,8 @@ final class FollowerAppender extends LogAppenderBase {
     }
     cameEmpty = cameEmpty && kind != RpcKind.APPEND_LAST;
     getLeaderState().onFollowerCommitIndex(follower, reply.getFollowerCommit());
-    // Only the answer to entries says that they are on its disk.
+    // A heartbeat reply must not advance the match index: only a reply to entries shows that they
+    // are on the follower's disk.
     if (!entries.isEmpty()) {
       next = previous.getIndex() + 1 + entries.size();
       follower.updateMatchIndex(next - 1);
@@ -263,26 +271,27 @@ final class FollowerAppender extends LogAppenderBase {
 
   private void goBackTo(long index) {
     if (index <= follower.getMatchIndex()) {
-      // It has lost what it had confirmed, which must not be counted again.
+      // The follower has lost entries that it had acknowledged. They must no longer count towards a
+      // majority.
       follower.setSnapshotIndex(RaftLog.INVALID_LOG_INDEX);
     }
     next = index;
     follower.setNextIndex(index);
   }
 
-  private void install(PeerClient contact, SnapshotInfo snapshot) throws IOException {
+  private void install(PeerClient client, SnapshotInfo snapshot) throws IOException {
     cameEmpty = cameEmpty || next == 0;
     refusedBytes = 0;
-    for (InstallSnapshotRequestProto piece :
+    for (InstallSnapshotRequestProto chunk :
         newInstallSnapshotRequests(UUID.randomUUID().toString(), snapshot)) {
-      // A piece bears the term of the moment, which must be the one that this leads in.
+      // Each chunk carries the current term, so stop once this appender's term has ended.
       if (!isRunning()) {
         return;
       }
       releaseCache();
       follower.updateLastRpcSendTime(false);
       InstallSnapshotReplyProto reply =
-          raftTransport.call(contact, RpcKind.SNAPSHOT, piece, InstallSnapshotReplyProto.parser());
+          raftTransport.call(client, RpcKind.SNAPSHOT, chunk, InstallSnapshotReplyProto.parser());
       InstallSnapshotResult result = reply.getResult();
       if (result != InstallSnapshotResult.SUCCESS
           && result != InstallSnapshotResult.ALREADY_INSTALLED) {

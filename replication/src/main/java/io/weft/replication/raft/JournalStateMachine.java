@@ -40,11 +40,14 @@ import org.jspecify.annotations.Nullable;
  * a part:  flags (1) | the term of the node that made it (8) | bytes of the change
  * </pre>
  *
- * <p>Ratis applies on one thread. It tells of events on any, with its locks held.
+ * <p>Ratis applies on one thread. It reports events on any thread, with its locks held.
  */
 final class JournalStateMachine extends BaseStateMachine {
 
-  /** The answer to a part that has not been applied. */
+  /**
+   * The reply to a part that was not applied, because it was made in another term than its log
+   * entry's.
+   */
   static final Message STALE = Message.valueOf("stale");
 
   private static final int FIRST = 1;
@@ -56,7 +59,7 @@ final class JournalStateMachine extends BaseStateMachine {
   private final LocalJournal journal;
   private final RatisServer.Listener listener;
 
-  /** The parts so far of a change that is not whole, and the term of their entries. */
+  /** The parts received so far of an incomplete change, and the term of their entries. */
   private final Queue<ByteBuffer> gathered = new ArrayDeque<>();
 
   private long gatheredIn;
@@ -76,7 +79,7 @@ final class JournalStateMachine extends BaseStateMachine {
         .ifPresent(latest -> restartAt(latest.getTermIndex()));
   }
 
-  /** Takes the part that starts at an offset out of a change. */
+  /** Removes the part that starts at an offset from a change, and wraps it as a Ratis message. */
   static Message part(Change change, int offset, int largest, long term) {
     int length = Math.min(largest, change.size() - offset);
     int flags = (offset == 0 ? FIRST : 0) | (offset + length == change.size() ? LAST : 0);
@@ -103,7 +106,7 @@ final class JournalStateMachine extends BaseStateMachine {
     return whole;
   }
 
-  /** The bytes of a change that is not whole, which the journal has yet to take. */
+  /** The size of the incomplete change, which has not yet been applied to the journal. */
   long gatheredBytes() {
     return gatheredBytes.get();
   }
@@ -128,7 +131,8 @@ final class JournalStateMachine extends BaseStateMachine {
   }
 
   /**
-   * Ratis calls this before each sync of its log, and counts no entry as synced until it returns.
+   * Makes the name of a new log file durable. Ratis calls this before each sync of its log, and
+   * counts no entry as synced until it returns.
    */
   @Override
   public CompletableFuture<Void> flush(long index) {
@@ -165,7 +169,8 @@ final class JournalStateMachine extends BaseStateMachine {
   private boolean apply(ByteString part, long term, long index) throws IOException {
     Decoder header = new Decoder(part.substring(0, HEADER).toByteArray());
     int flags = header.getByte();
-    // Its replica has lost the lead and won it back, and the node that made it knew of neither.
+    // The part is from an earlier term: its replica lost the leadership and regained it, and the
+    // node that made the part noticed neither.
     if (header.getLong() != term) {
       return false;
     }
@@ -211,14 +216,17 @@ final class JournalStateMachine extends BaseStateMachine {
   }
 
   /**
-   * Comes before each piece of a snapshot. That goes to files of its own, so nothing need pause.
+   * Notes that a snapshot is arriving. Ratis calls this before each snapshot chunk. Chunks go to
+   * files of their own, so nothing has to pause.
    */
   @Override
   public void pause() {
     snapshots.expect();
   }
 
-  /** Ratis looks at this only to insist on it, before {@link #reinitialize}. */
+  /**
+   * Always {@code PAUSED}: Ratis reads this only to assert that state before {@link #reinitialize}.
+   */
   @Override
   public LifeCycle.State getLifeCycleState() {
     return LifeCycle.State.PAUSED;

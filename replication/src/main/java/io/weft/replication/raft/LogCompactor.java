@@ -11,17 +11,26 @@ import java.util.List;
 import org.apache.ratis.server.protocol.TermIndex;
 
 /**
- * Bounds the log: takes snapshots, and drops the entries that they cover and that are older than
- * {@code replicaLogSize}, or than an eighth of the free disk. For one thread, about once a second.
+ * Bounds the Raft log: takes snapshots, and purges the entries that they cover once the log exceeds
+ * {@code replicaLogSize} or an eighth of the free disk. For one thread, about once a second.
  */
 public final class LogCompactor {
-  /** A snapshot's links keep the space of what has since been consumed, so none may get old. */
+  /**
+   * The age at which a snapshot is replaced, because its hard links keep the disk space of messages
+   * that have since been consumed.
+   */
   private static final long OLDEST_SNAPSHOT_MILLIS = 10_000;
 
-  /** Ratis has an index of its log in memory, with about a tenth of this for each entry. */
+  /**
+   * The most entries to keep. Ratis indexes its log in memory, at about 200 bytes an entry, so this
+   * limits the index to about a tenth of the heap.
+   */
   private static final long MOST_ENTRIES = Runtime.getRuntime().maxMemory() / 2048;
 
-  /** How far the log may outgrow its size, beyond the journal's, while a follower catches up. */
+  /**
+   * While a follower catches up, the log may grow to this multiple of its limit, plus the journal's
+   * size.
+   */
   private static final int STRETCH = 4;
 
   private final RatisServer raft;
@@ -45,7 +54,10 @@ public final class LogCompactor {
     logBytes = settings.get(ReplicaSettings.LOG_SIZE);
   }
 
-  /** Does not wait for the purge, which Ratis drops without an answer if a snapshot arrives. */
+  /**
+   * Takes a snapshot and purges the log, as needed. Does not wait for the purge, whose future Ratis
+   * never completes if a snapshot arrives.
+   */
   @SuppressWarnings("FutureReturnValueIgnored")
   public void trim() throws IOException {
     folder.logSync().sync();
@@ -54,7 +66,7 @@ public final class LogCompactor {
         raft.raftTransport.capacities.measure().free()
             + files.stream().mapToLong(ReplicaFolder.LogFile::bytes).sum();
     long roomToCatchUp = Math.min(STRETCH * logBytes + journal.usage().bytes(), space / 2);
-    if (isFeeding() && lastBeyond(files, roomToCatchUp, STRETCH * MOST_ENTRIES) < 0) {
+    if (isFollowerCatchingUp() && lastBeyond(files, roomToCatchUp, STRETCH * MOST_ENTRIES) < 0) {
       return;
     }
     snapshots.prune();
@@ -70,8 +82,11 @@ public final class LogCompactor {
     }
   }
 
-  /** A follower that is getting the snapshot, or the log before it, needs both to stay. */
-  private boolean isFeeding() {
+  /**
+   * Whether a follower is receiving the latest snapshot or the log before it, so that both must be
+   * kept.
+   */
+  private boolean isFollowerCatchingUp() {
     return raft.raftTransport.appenders.values().stream()
         .anyMatch(
             each ->

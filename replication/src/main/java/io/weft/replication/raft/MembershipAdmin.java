@@ -20,7 +20,7 @@ import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
 import org.apache.ratis.protocol.exceptions.ReconfigurationTimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Shows a group's replicas, and changes them. For one node's thread at a time; it never blocks. */
+/** Lists, adds and removes a group's replicas. For one node's thread at a time; it never blocks. */
 public final class MembershipAdmin implements ReplicaGroup {
   private final RatisServer raft;
   private final ReplicaFolder folder;
@@ -76,7 +76,7 @@ public final class MembershipAdmin implements ReplicaGroup {
     return new NodeSnapshot.Replica(name, address, role, isSelf, reportedLag(name), silence);
   }
 
-  /** A follower knows only how far the leader says that each has learnt of the commits. */
+  /** A replica's lag as a follower sees it, from the commit indexes that the leader passes on. */
   private long reportedLag(String name) {
     long own = 0;
     long furthest = 0;
@@ -121,7 +121,7 @@ public final class MembershipAdmin implements ReplicaGroup {
     } catch (ReconfigurationTimeoutException e) {
       outcome.completeExceptionally(e);
     } catch (IOException | RuntimeException e) {
-      // The lead was lost, and the change is asked for again of whoever has it.
+      // Leadership was lost. The request is repeated to whichever replica leads next.
       System.getLogger("io.weft.replication").log(Level.INFO, "The change was interrupted", e);
       outcome.complete(false);
     }

@@ -8,7 +8,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.ratis.protocol.RaftPeer;
 
-/** Turns a roster into Ratis's list of peers, and back. */
+/** Converts between a replica list and Ratis's list of peers. */
 final class RaftPeers {
   private RaftPeers() {}
 

@@ -42,14 +42,14 @@ import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
 
 /**
- * Ratis's transport: it carries Ratis's calls to the other replicas, whose {@link RpcHandler} takes
- * them. It keeps a replica from standing until it {@linkplain Membership#isVoter may vote}. Any
- * thread may call.
+ * The RPC transport for Ratis: it sends Ratis's calls to the other replicas, whose {@link
+ * RpcHandler} receives them. It keeps a replica from standing for election until it {@linkplain
+ * Membership#isVoter may vote}. Any thread may call.
  */
 public final class RaftTransport implements ServerFactory, RaftServerRpc {
   private static final String PARAMETER = "weft.carrier";
 
-  /** The leader's, by the name of their follower. */
+  /** The running appenders, by follower name. Only a leader has any. */
   final Map<String, FollowerAppender> appenders = new ConcurrentHashMap<>();
 
   final ReplicaCapacities capacities;
@@ -57,12 +57,12 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
   private final Map<RaftPeerId, RaftPeer> peers = new ConcurrentHashMap<>();
   private final ReplicaFolder folder;
   private final SnapshotStore snapshots;
-  private final PeerDialer dialing;
+  private final PeerDialer dialer;
   private final InetSocketAddress address;
 
   private volatile boolean isDismissed;
 
-  /** Ratis finds a transport by the name of a class like this. */
+  /** The RPC type by whose class name Ratis finds this transport. */
   public static final class Type implements RpcType {
     @Override
     public String name() {
@@ -79,12 +79,12 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
       ReplicaFolder folder,
       SnapshotStore snapshots,
       ReplicaCapacities capacities,
-      PeerDialer dialing,
+      PeerDialer dialer,
       InetSocketAddress address) {
     this.folder = folder;
     this.capacities = capacities;
     this.snapshots = snapshots;
-    this.dialing = dialing;
+    this.dialer = dialer;
     this.address = address;
   }
 
@@ -100,22 +100,22 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
   }
 
   long silentMillis(String name) {
-    return dialing.silentMillis(name);
+    return dialer.silentMillis(name);
   }
 
   PeerClient contact(RaftPeer peer) {
-    return dialing.contact(peer.getId().toString(), RaftPeers.addressOf(peer));
+    return dialer.contact(peer.getId().toString(), RaftPeers.addressOf(peer));
   }
 
   <A extends Message> A call(
-      PeerClient contact, RpcKind kind, MessageLite question, Parser<A> parser) throws IOException {
+      PeerClient client, RpcKind kind, MessageLite question, Parser<A> parser) throws IOException {
     Consumer<Encoder> call =
         out -> {
           write(question, out);
           capacities.addToCall(out);
         };
-    A answer = read(parser, contact.call(kind, folder.member().group(), call));
-    capacities.onAnswer(contact.name(), answer, kind != RpcKind.APPEND_LAST);
+    A answer = read(parser, client.call(kind, folder.member().group(), call));
+    capacities.onAnswer(client.name(), answer, kind != RpcKind.APPEND_LAST);
     return answer;
   }
 
@@ -123,8 +123,8 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
       RaftRpcRequestProto to, RpcKind kind, MessageLite question, Parser<A> answer)
       throws IOException {
     RaftPeer peer = Objects.requireNonNull(peers.get(RaftPeerId.valueOf(to.getReplyId())));
-    try (PeerClient contact = contact(peer)) {
-      return call(contact, kind, question, answer);
+    try (PeerClient client = contact(peer)) {
+      return call(client, kind, question, answer);
     }
   }
 
@@ -171,12 +171,12 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
 
   @Override
   public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request) {
-    throw new UnsupportedOperationException("A shipper sends these");
+    throw new UnsupportedOperationException("FollowerAppender sends this RPC itself");
   }
 
   @Override
   public InstallSnapshotReplyProto installSnapshot(InstallSnapshotRequestProto request) {
-    throw new UnsupportedOperationException("A shipper sends these");
+    throw new UnsupportedOperationException("FollowerAppender sends this RPC itself");
   }
 
   @Override
@@ -208,7 +208,9 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
   @Override
   public void handleException(RaftPeerId peer, Exception failure, boolean reconnect) {}
 
-  /** The port is open before Ratis starts, and after it has stopped. */
+  /**
+   * Does nothing: the replication port opens before Ratis starts, and closes independently of it.
+   */
   @Override
   public void start() {}
 

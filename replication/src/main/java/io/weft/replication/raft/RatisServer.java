@@ -39,7 +39,7 @@ import org.apache.ratis.server.storage.RaftStorage;
 public final class RatisServer implements AutoCloseable {
   private static final RaftGroupId GROUP = RaftGroupId.valueOf(ReplicaFolder.GROUP);
 
-  /** Hears of events on Ratis's threads, and must not block. */
+  /** Receives events on Ratis's threads, and must not block. */
   public interface Listener {
     /** The replica may have won or lost the lead. */
     void onNews();
@@ -56,13 +56,13 @@ public final class RatisServer implements AutoCloseable {
   private final RpcHandler rpcHandler;
   private final ReplicaFolder folder;
 
-  /** Starts it, for a replica that has joined a group. */
+  /** Starts the server, for a replica that has joined a group. */
   public RatisServer(
       Settings settings,
       ReplicaFolder folder,
       SnapshotStore snapshots,
       LocalJournal journal,
-      PeerDialer dialing,
+      PeerDialer dialer,
       InetSocketAddress address,
       Listener listener)
       throws IOException {
@@ -71,9 +71,10 @@ public final class RatisServer implements AutoCloseable {
     machine = new JournalStateMachine(folder, snapshots, journal, listener);
     raftTransport =
         new RaftTransport(
-            folder, snapshots, new ReplicaCapacities(folder, journal, machine), dialing, address);
+            folder, snapshots, new ReplicaCapacities(folder, journal, machine), dialer, address);
 
-    // Until its log has a list, one that is told of no peers waits to be called.
+    // A non-voter is given no peers, so until its log has a configuration it only waits for a
+    // leader to call.
     List<RaftPeer> peers = member.isVoter() ? RaftPeers.of(member.replicaList()) : List.of();
     server =
         RaftServer.newBuilder()
@@ -112,14 +113,16 @@ public final class RatisServer implements AutoCloseable {
     raftTransport.capacities.addToAnswer(answer);
   }
 
-  /** The term in which it leads and has applied all earlier ones, or else 0. */
+  /**
+   * The current term if this replica leads and has applied all earlier terms' entries, or else 0.
+   */
   public long leadingTerm() {
     DivisionInfo info = division.getInfo();
     long term = info.getCurrentTerm();
     return info.isLeaderReady() && info.getCurrentTerm() == term ? term : 0;
   }
 
-  /** The leader's name, or empty if it knows none. */
+  /** The leader's name, or empty if no leader is known. */
   public String leader() {
     return Objects.toString(division.getInfo().getLeaderId(), "");
   }
@@ -128,14 +131,14 @@ public final class RatisServer implements AutoCloseable {
     return division.getInfo().isAlive();
   }
 
-  /** Whether the group has gone on without this replica, so that Ratis stops. */
+  /** Whether this replica has been removed from the group, which makes Ratis stop. */
   public boolean isRemoved() {
     Membership member = folder.member();
     return raftTransport.isDismissed()
         || (member.isVoter() && !replicaList().contains(member.name()));
   }
 
-  /** Whether no change of the group is under way. */
+  /** Whether no membership change is in progress. */
   boolean isSettled() {
     RaftConfiguration list = division.getRaftConf();
     return list.getPreviousPeers().isEmpty()
@@ -150,7 +153,7 @@ public final class RatisServer implements AutoCloseable {
    * Returns once a majority has a change on disk, and the local journal has it too. If it throws,
    * the change may take effect all the same.
    *
-   * @param term the one in which the change was made
+   * @param term the term in which the change was made
    */
   public void propose(Change change, long term) throws IOException {
     int partBytes = RatisSettings.partBytes(raftTransport.capacities.smallestHeap());
@@ -173,7 +176,10 @@ public final class RatisServer implements AutoCloseable {
     raftTransport.capacities.measure();
   }
 
-  /** A write that fails would stop Ratis, so a leader without room leaves the lead to another. */
+  /**
+   * Hands over the leadership and throws if the disk has no room, because a failed log write would
+   * stop Ratis for good.
+   */
   private void checkRoom(int bytes, boolean continuesChange) throws IOException {
     if (!raftTransport.capacities.measure().takesEntries(bytes, continuesChange)) {
       String reason =
@@ -205,13 +211,16 @@ public final class RatisServer implements AutoCloseable {
                 RaftPeers.of(replicaList))));
   }
 
-  /** Has the follower that is furthest ahead stand at once, so that no time-out need pass. */
+  /**
+   * Transfers the leadership to the most up-to-date healthy follower, if there is one, so that no
+   * election time-out need pass.
+   */
   public void handOver() throws IOException {
-    Optional<FollowerAppender> heir =
+    Optional<FollowerAppender> successor =
         raftTransport.appenders.values().stream()
             .filter(each -> each.isAnswering() && !each.isJoining() && !each.isFull())
             .max(Comparator.comparingLong(FollowerAppender::nextIndex));
-    if (heir.isPresent()) {
+    if (successor.isPresent()) {
       check(
           server.transferLeadership(
               new TransferLeadershipRequest(
@@ -219,7 +228,7 @@ public final class RatisServer implements AutoCloseable {
                   server.getId(),
                   GROUP,
                   CallId.getAndIncrement(),
-                  heir.get().getFollowerId(),
+                  successor.get().getFollowerId(),
                   division.properties().maxRpcTimeoutMs())));
     }
   }

@@ -17,23 +17,26 @@ import org.apache.ratis.util.TimeDuration;
 public final class RatisSettings {
   static final long HEAP = Runtime.getRuntime().maxMemory();
 
-  /** With what surrounds it in a call, it still fits one region of the heap. */
+  /**
+   * The largest part of a change in one log entry. With its RPC overhead, it still fits in one heap
+   * region.
+   */
   private static final int LARGEST_PART = 8 * ChunkedBuffer.CHUNK - 4096;
 
-  /** Held, or the level would be forgotten with it. */
+  /** A strong reference, without which the logger could be collected and lose its level. */
   private static final java.util.logging.Logger RATIS_LOG =
       java.util.logging.Logger.getLogger("org.apache.ratis");
 
   private RatisSettings() {}
 
-  /** Ratis tells of every step. Unless the user has asked for more, only its errors are shown. */
+  /** Limits Ratis's verbose logging to errors, unless the user has set a level. */
   public static void quieten() {
     if (RATIS_LOG.getLevel() == null) {
       RATIS_LOG.setLevel(java.util.logging.Level.SEVERE);
     }
   }
 
-  /** The most that one entry or one call carries to a replica with this heap. */
+  /** The most bytes that one log entry or RPC carries to a replica with this heap. */
   static int partBytes(long heap) {
     return (int) Math.min(LARGEST_PART, heap / 256);
   }
@@ -53,9 +56,9 @@ public final class RatisSettings {
     RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(
         properties, millis(2 * electionMillis));
     RaftServerConfigKeys.setStagingTimeout(properties, millis(25 * electionMillis));
-    // A replica that has been paused is to carry on as a follower, and not to end.
+    // After a long JVM pause, a replica must carry on as a follower instead of shutting down.
     RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(3650, TimeUnit.DAYS));
-    // No proposal is ever repeated.
+    // No proposal is ever retried, so the retry cache can expire quickly.
     RaftServerConfigKeys.RetryCache.setExpiryTime(properties, millis(100));
   }
 
@@ -68,10 +71,10 @@ public final class RatisSettings {
     Log.setWriteBufferSize(properties, SizeInBytes.valueOf(3 << 20));
     Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf(partBytes(HEAP)));
     Log.setPurgeGap(properties, 1);
-    // An entry for each commit would double the syncs.
+    // A metadata entry for each commit would double the syncs.
     Log.setLogMetadataEnabled(properties, false);
-    // Otherwise a write that a crash has torn would keep the replica from starting. Damage is
-    // told from that before Ratis starts.
+    // Otherwise a write torn by a crash would keep the replica from starting. SnapshotStore tells
+    // real damage from a torn write before Ratis starts.
     Log.setCorruptionPolicy(properties, Log.CorruptionPolicy.WARN_AND_RETURN);
   }
 

@@ -15,9 +15,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.ratis.thirdparty.com.google.protobuf.Message;
 
 /**
- * What the replicas can hold. Each tells of its own heap and disk in fields that it adds to Ratis's
- * answers, and a leader passes the group's smallest heap on in its appends, for whoever leads next.
- * Any thread may call.
+ * Tracks the heap size and free disk space of each replica. Each reports its own in extra protobuf
+ * fields of Ratis's replies, and a leader passes the group's smallest heap on in its appends, for
+ * whichever replica leads next. Any thread may call.
  */
 final class ReplicaCapacities {
   static final int HEAP = 1000;
@@ -30,7 +30,9 @@ final class ReplicaCapacities {
   /** Protobuf's wire type of eight little-endian bytes. */
   private static final int FIXED64 = 1;
 
-  /** Stands for a figure that has not been told. Sums of it do not overflow. */
+  /**
+   * Stands for a value that has not been reported. It is small enough that sums do not overflow.
+   */
   private static final long UNKNOWN = Long.MAX_VALUE / 4;
 
   /**
@@ -45,16 +47,17 @@ final class ReplicaCapacities {
     static final DiskRoom ANY = new DiskRoom(UNKNOWN, UNKNOWN, 0, UNKNOWN);
 
     /**
-     * What is in the log goes into the journal too.
+     * Whether entries of this size fit. They count twice: once in the log and once in the journal.
      *
-     * @param continuesChange whether they add to the unfinished change. Any other entries drop it,
-     *     and so may have its room.
+     * @param continuesChange whether the entries continue the unfinished change. Any other entries discard that change, and so may use its space.
      */
     boolean takesEntries(long bytes, boolean continuesChange) {
       return 2 * bytes <= spare + (continuesChange ? 0 : unfinished);
     }
 
-    /** Some blocks must be left for names and votes. */
+    /**
+     * Whether a snapshot of this size fits, with some blocks left for directory entries and votes.
+     */
     boolean takesSnapshot(long bytes) {
       return bytes + (256 << 10) <= free;
     }
@@ -66,7 +69,10 @@ final class ReplicaCapacities {
   private final LocalJournal journal;
   private final JournalStateMachine machine;
 
-  /** What the last leader knew, which stands for the replicas that this one has not heard. */
+  /**
+   * The smallest heap that the last leader reported. It stands in for replicas that have not yet
+   * reported to this one.
+   */
   private volatile long inheritedHeap;
 
   private volatile long smallestHeap;
@@ -91,7 +97,7 @@ final class ReplicaCapacities {
     return Math.min(ownRoom, followersRoom);
   }
 
-  /** Whether the follower has told of its disk since the last call to it that failed. */
+  /** Whether the follower has reported its disk space since the last failed call to it. */
   boolean knowsDiskOf(String follower) {
     return disks.containsKey(follower);
   }
@@ -100,7 +106,7 @@ final class ReplicaCapacities {
     return disks.getOrDefault(follower, DiskRoom.ANY);
   }
 
-  /** Looks at this replica's own disk. */
+  /** Measures this replica's own disk. */
   DiskRoom measure() throws IOException {
     long free = journal.freeSpace();
     long waiting = unapplied;
@@ -117,7 +123,7 @@ final class ReplicaCapacities {
     put(call, HEAP, smallestHeap);
   }
 
-  /** A leader has been heard, and this many bytes of its entries are not applied yet. */
+  /** Notes an append from a leader, and how many bytes of received entries are not yet applied. */
   void onAppend(Message append, long unappliedBytes) {
     unapplied = unappliedBytes;
     inheritedHeap = get(append, HEAP, inheritedHeap);
@@ -127,7 +133,8 @@ final class ReplicaCapacities {
   }
 
   /**
-   * It is stored, since the replica that has it may still be down when all others have restarted.
+   * Sets and stores the smallest heap. It is stored because the replica with that heap may still be
+   * down when all the others have restarted.
    */
   private void setSmallestHeap(long bytes) {
     smallestHeap = bytes;
@@ -150,7 +157,10 @@ final class ReplicaCapacities {
     put(answer, USED, usage.bytes());
   }
 
-  /** One that is behind must first take what this replica's journal has and its own has not. */
+  /**
+   * Records the capacities in a replica's reply. If the replica is behind, its room is reduced by
+   * the journal bytes that it has yet to receive.
+   */
   void onAnswer(String name, Message answer, boolean isBehind) {
     long lacking = isBehind ? journal.usage().bytes() - get(answer, USED, UNKNOWN) : 0;
     long room = get(answer, ROOM, UNKNOWN) - Math.max(0, lacking);
@@ -162,7 +172,7 @@ final class ReplicaCapacities {
     sumUp();
   }
 
-  /** Its room is of no use while it does not answer. */
+  /** Stops counting a replica's disk space while it does not answer. */
   void onSilence(String name) {
     disks.remove(name);
     sumUp();

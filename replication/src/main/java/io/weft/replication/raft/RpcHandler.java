@@ -32,26 +32,33 @@ import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 
 /**
- * Brings the other replicas' calls to Ratis, one at a time. An append that came while an earlier
- * try at it was still being written would be confirmed with that one, whatever more it held. Any
+ * Passes the other replicas' RPCs to Ratis, one at a time. Otherwise Ratis would acknowledge a
+ * retried append as soon as the first attempt was written, even if the retry held more entries. Any
  * thread may call.
  */
 final class RpcHandler {
-  /** Ratis keeps an entry in memory until it is applied, so about twice this may wait. */
+  /**
+   * The bytes of appends (a stride) after which this replica waits for earlier entries to be
+   * applied. Ratis keeps an entry in memory until it is applied, and about two strides may be
+   * waiting.
+   */
   static final long STRIDE_BYTES = Math.min(8 << 20, RatisSettings.HEAP / 128);
 
-  private static final long TURN_MILLIS = 1000;
+  private static final long LOCK_TIMEOUT_MILLIS = 1000;
   private static final long PATIENCE_MILLIS = 20;
   private static final long PAUSE_NANOS = 200_000;
 
-  private final ReentrantLock turn = new ReentrantLock();
+  private final ReentrantLock callLock = new ReentrantLock();
   private final RaftServerProtocol ratis;
   private final ReplicaFolder folder;
   private final SnapshotStore snapshots;
   private final JournalStateMachine machine;
   private final ReplicaCapacities capacities;
 
-  /** The bytes taken in this stride, and what must be applied before the next one begins. */
+  /**
+   * The bytes accepted in this stride, and the index that must be applied before the next stride
+   * begins.
+   */
   private long taken;
 
   private long due = Long.MIN_VALUE;
@@ -76,7 +83,7 @@ final class RpcHandler {
   }
 
   MessageLite answer(RpcKind kind, Decoder in) throws IOException {
-    awaitTurn();
+    lockForCall();
     try {
       return switch (kind) {
         case VOTE -> vote(RaftTransport.read(RequestVoteRequestProto.parser(), in));
@@ -86,16 +93,16 @@ final class RpcHandler {
         case TAKE_OVER ->
             ratis.startLeaderElection(
                 RaftTransport.read(StartLeaderElectionRequestProto.parser(), in));
-        case STANDING -> throw new IllegalArgumentException("That is no call of Ratis's");
+        case STANDING -> throw new IllegalArgumentException("STANDING is not a Ratis RPC");
       };
     } finally {
-      turn.unlock();
+      callLock.unlock();
     }
   }
 
-  private void awaitTurn() throws IOException {
+  private void lockForCall() throws IOException {
     try {
-      if (!turn.tryLock(TURN_MILLIS, TimeUnit.MILLISECONDS)) {
+      if (!callLock.tryLock(LOCK_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS)) {
         throw new IOException("this replica is still waiting for its disk");
       }
     } catch (InterruptedException e) {
@@ -105,8 +112,9 @@ final class RpcHandler {
   }
 
   /**
-   * Ratis discounts the vote of one that has nothing, in case it has lost it. One that may vote has
-   * lost nothing, and the founder needs it.
+   * Handles a vote request. Ratis discounts the vote of a replica with an empty log, in case it has
+   * lost its data. A voter has lost nothing, and the founder needs its vote, so an empty voter
+   * reports the founding entry as its last.
    */
   private RequestVoteReplyProto vote(RequestVoteRequestProto request) throws IOException {
     checkIsForMe(request.getServerRequest());
@@ -137,7 +145,8 @@ final class RpcHandler {
     AppendEntriesReplyProto reply = pass(request);
     if (reply.getResult() == AppendResult.SUCCESS) {
       if (beginsStride) {
-        // It has this entry, and knows that it is committed, so no leader need tell it more.
+        // This replica has that entry and knows that it is committed, so it can apply it without
+        // hearing more from a leader.
         due = Math.min(request.getLeaderCommit(), request.getPreviousLog().getIndex());
         taken = 0;
       }
@@ -179,7 +188,10 @@ final class RpcHandler {
     }
   }
 
-  /** The log of a leader that has been deposed may well differ from what is committed. */
+  /**
+   * Stops this replica if an entry contradicts its journal. Entries from a deposed leader are
+   * exempt, since its log may differ from what is committed.
+   */
   private void checkAgrees(long leaderTerm, TermIndex entry) throws IOException {
     if (machine.differsFrom(entry) && leaderTerm >= folder.term()) {
       machine.checkAgreesWith(entry);
@@ -194,7 +206,7 @@ final class RpcHandler {
     return machine.applied() >= index;
   }
 
-  /** Takes an append as a heartbeat, and asks for its entries again. */
+  /** Defers an append: treats it as a heartbeat, and asks the leader to send the entries again. */
   private AppendEntriesReplyProto putOff(AppendEntriesRequestProto request) throws IOException {
     AppendEntriesReplyProto reply = pass(request.toBuilder().clearEntries().build());
     if (reply.getResult() != AppendResult.SUCCESS) {
@@ -208,62 +220,66 @@ final class RpcHandler {
   }
 
   /**
-   * At the last piece Ratis drops the old snapshot and the log, with nothing synced. So each file
-   * is synced as it ends, and that piece is made into two.
+   * Handles a snapshot chunk. At the last chunk Ratis drops the old snapshot and the log without
+   * syncing anything. So each file is synced as it ends, and the last chunk is split in two: its
+   * data, then an empty chunk that completes the snapshot.
    */
   private InstallSnapshotReplyProto install(InstallSnapshotRequestProto request)
       throws IOException {
     checkIsForMe(request.getServerRequest());
     long term = folder.term();
     if (request.getLeaderTerm() < term) {
-      // Ratis would refuse the piece too, but adopt the list of replicas that comes with it.
+      // Ratis would refuse the chunk too, but would adopt the replica list that comes with it.
       return InstallSnapshotReplyProto.newBuilder()
           .setResult(InstallSnapshotResult.NOT_LEADER)
           .setTerm(term)
           .build();
     }
-    SnapshotChunkProto piece = request.getSnapshotChunk();
-    machine.checkAgreesWith(TermIndex.valueOf(piece.getTermIndex()));
+    SnapshotChunkProto chunk = request.getSnapshotChunk();
+    machine.checkAgreesWith(TermIndex.valueOf(chunk.getTermIndex()));
     SnapshotInfo latest = snapshots.getLatestSnapshot();
     if (latest != null && machine.applied() < latest.getIndex()) {
       throw new IOException("this replica is still opening the last snapshot");
     }
     boolean fits = capacities.measure().takesSnapshot(request.getSerializedSize());
-    if (piece.getRequestIndex() == 0 || !fits) {
+    if (chunk.getRequestIndex() == 0 || !fits) {
       snapshots.dropUnfinished();
     }
     if (!fits) {
       throw new IOException("this replica's disk has no room for the snapshot");
     }
-    InstallSnapshotReplyProto reply = install(request, piece.toBuilder().setDone(false));
+    InstallSnapshotReplyProto reply = install(request, chunk.toBuilder().setDone(false));
     syncTerm(reply.getTerm());
     if (reply.getResult() != InstallSnapshotResult.SUCCESS) {
       return reply;
     }
-    for (FileChunkProto chunk : piece.getFileChunksList()) {
-      if (chunk.getDone()) {
-        snapshots.syncArrived(piece.getRequestId(), chunk.getFilename());
+    for (FileChunkProto fileChunk : chunk.getFileChunksList()) {
+      if (fileChunk.getDone()) {
+        snapshots.syncArrived(chunk.getRequestId(), fileChunk.getFilename());
       }
     }
-    if (!piece.getDone()) {
+    if (!chunk.getDone()) {
       return reply;
     }
     reply =
         install(
             request,
-            piece.toBuilder().clearFileChunks().setRequestIndex(piece.getRequestIndex() + 1));
+            chunk.toBuilder().clearFileChunks().setRequestIndex(chunk.getRequestIndex() + 1));
     if (reply.getResult() == InstallSnapshotResult.SUCCESS) {
-      folder.logSync().onReceived(TermIndex.valueOf(piece.getTermIndex()));
+      folder.logSync().onReceived(TermIndex.valueOf(chunk.getTermIndex()));
     }
     return reply;
   }
 
   private InstallSnapshotReplyProto install(
-      InstallSnapshotRequestProto request, SnapshotChunkProto.Builder piece) throws IOException {
-    return ratis.installSnapshot(request.toBuilder().setSnapshotChunk(piece).build());
+      InstallSnapshotRequestProto request, SnapshotChunkProto.Builder chunk) throws IOException {
+    return ratis.installSnapshot(request.toBuilder().setSnapshotChunk(chunk).build());
   }
 
-  /** One replica that answered under two names would be counted twice. */
+  /**
+   * Refuses an RPC that is addressed to another name. A replica that answered under two names would
+   * count twice towards a majority.
+   */
   private void checkIsForMe(RaftRpcRequestProto request) throws IOException {
     String name = folder.member().name();
     if (!request.getReplyId().toStringUtf8().equals(name)) {

@@ -1,4 +1,7 @@
-/** Apache Ratis, which elects the leader and orders its changes, and what it needs plugged in. */
+/**
+ * The integration with Apache Ratis, which elects the leader and orders its changes: state machine,
+ * transport, log compaction and membership.
+ */
 @Internal
 @NullMarked
 package io.weft.replication.raft;

@@ -12,9 +12,9 @@ import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 
 /**
- * A link on which two ends take turns, each sending one frame: an int length, then the bytes. Its
- * methods block, until the link has been still for too long or the thread is interrupted. For one
- * thread.
+ * A request-reply channel over a link: the two ends take turns to send one frame, which is an int
+ * length and then the bytes. Its methods block, and fail if the link makes no progress for too long
+ * or the thread is interrupted. For one thread.
  */
 final class PeerChannel implements AutoCloseable {
   private static final int LARGEST_FRAME = 8 << 20;
@@ -65,7 +65,7 @@ final class PeerChannel implements AutoCloseable {
     }
   }
 
-  /** The next frame, which is good until the one after it is received. */
+  /** Receives the next frame, which is valid until the next call of this method. */
   Decoder receive() throws IOException {
     in.clear();
     fill(Integer.BYTES);
@@ -98,7 +98,7 @@ final class PeerChannel implements AutoCloseable {
 
   private void sleep(Deadline deadline) throws IOException {
     if (Thread.currentThread().isInterrupted()) {
-      throw new InterruptedIOException("it was no longer waited for");
+      throw new InterruptedIOException("the wait for the other replica was interrupted");
     }
     if (deadline.hasPassed()) {
       throw new IOException("it was silent for " + patienceMillis + " ms");

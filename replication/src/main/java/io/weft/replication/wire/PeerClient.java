@@ -13,15 +13,15 @@ import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The way to another replica. It connects whenever it has to. For one thread. */
+/** An RPC client for one other replica, which connects and reconnects on demand. For one thread. */
 public final class PeerClient implements AutoCloseable {
-  private final PeerDialer dialing;
+  private final PeerDialer dialer;
   private final String name;
   private final Endpoint address;
-  private @Nullable PeerChannel line;
+  private @Nullable PeerChannel channel;
 
-  PeerClient(PeerDialer dialing, String name, Endpoint address) {
-    this.dialing = dialing;
+  PeerClient(PeerDialer dialer, String name, Endpoint address) {
+    this.dialer = dialer;
     this.name = name;
     this.address = address;
   }
@@ -30,27 +30,27 @@ public final class PeerClient implements AutoCloseable {
     return name;
   }
 
-  /** Waits for the answer, which is good until the next call. */
+  /** Sends a request and waits for the reply, which is valid until the next call. */
   public Decoder call(RpcKind kind, long group, Consumer<Encoder> question) throws IOException {
     Decoder answer;
     String refusal;
     try {
-      PeerChannel open = line == null ? dial() : line;
-      line = open;
+      PeerChannel open = channel == null ? dial() : channel;
+      channel = open;
       question.accept(open.frame().putByte(kind.code()).putLong(group));
       open.send();
       answer = open.receive();
       refusal = answer.getBoolean() ? "" : PeerDialer.REFUSAL + Printable.quote(answer.getText());
     } catch (IOException | MalformedException e) {
-      String at = line == null ? "" : "The link to " + address + " is lost: ";
+      String at = channel == null ? "" : "The link to " + address + " is lost: ";
       close();
       throw trouble(at + Printable.reason(e));
     }
-    dialing.onHeard(name);
+    dialer.onHeard(name);
     if (!refusal.isEmpty()) {
       throw trouble(refusal);
     }
-    dialing.onAnswer(name, kind);
+    dialer.onAnswer(name, kind);
     return answer;
   }
 
@@ -58,7 +58,7 @@ public final class PeerClient implements AutoCloseable {
     DialState dialState = new DialState(DialState.Purpose.REPLICATE);
     try {
       return new PeerChannel(
-          Dialer.dial(address, dialing.settings, dialState), dialing.patienceMillis);
+          Dialer.dial(address, dialer.settings, dialState), dialer.patienceMillis);
     } catch (LoginDeniedException e) {
       throw new IOException(e.getMessage() + " Give all replicas the same replicaSecret.", e);
     }
@@ -66,14 +66,14 @@ public final class PeerClient implements AutoCloseable {
 
   private IOException trouble(String reason) {
     if (!Thread.currentThread().isInterrupted()) {
-      dialing.onTrouble(name, reason);
+      dialer.onTrouble(name, reason);
     }
     return new IOException(reason);
   }
 
   @Override
   public void close() {
-    Quietly.close(line);
-    line = null;
+    Quietly.close(channel);
+    channel = null;
   }
 }

@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
-/** How this replica reaches the others, and which of them it cannot. Any thread may call. */
+/**
+ * Creates the clients for the other replicas, and tracks which replicas are unreachable. Any thread
+ * may call.
+ */
 public final class PeerDialer {
   static final String USER = "replica";
   static final String REFUSAL = "It says ";
@@ -25,7 +28,10 @@ public final class PeerDialer {
   private final Map<String, Long> heardAt = new ConcurrentHashMap<>();
   private volatile long expectedSince = System.nanoTime();
 
-  /** A replica calls with the key and the trusted certificates of its node. */
+  /**
+   * Takes the node's settings, so that a replica connects with its node's key and trusted
+   * certificates.
+   */
   public PeerDialer(Settings node) {
     patienceMillis = 5 * node.get(ReplicaSettings.ELECTION_TIMEOUT);
     settings =
@@ -38,7 +44,7 @@ public final class PeerDialer {
     return new PeerClient(this, name, address);
   }
 
-  /** Logs a trouble, unless it is the one that was last logged of that replica. */
+  /** Logs a failed call, unless the reason is the same as the last one logged for that replica. */
   void onTrouble(String name, String reason) {
     if (!reason.equals(troubles.put(name, reason))) {
       LOG.log(Level.WARNING, "No answer from the replica " + name + ". " + reason);
@@ -50,7 +56,10 @@ public final class PeerDialer {
     heardAt.put(name, System.nanoTime());
   }
 
-  /** Counts every silence from now. Under a leader, followers do not call each other. */
+  /**
+   * Restarts every replica's silence timer. While there is a leader, followers do not call each
+   * other, so their silence means nothing.
+   */
   public void resetSilences() {
     expectedSince = System.nanoTime();
   }
@@ -62,7 +71,10 @@ public final class PeerDialer {
         Math.min(now - since, now - heardAt.getOrDefault(name, since)));
   }
 
-  /** One that tells how it stands may still refuse all else. */
+  /**
+   * Notes a successful call. A status reply does not clear an earlier refusal, since a replica may
+   * answer those and still refuse all other RPCs.
+   */
   void onAnswer(String name, RpcKind kind) {
     boolean stillRefuses =
         kind == RpcKind.STANDING && troubles.getOrDefault(name, "").startsWith(REFUSAL);

@@ -25,7 +25,9 @@ import java.security.SecureRandom;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A replica's port for the others. Each of their links has a thread. Any thread may call. */
+/**
+ * The server for RPCs from the other replicas, with one thread for each link. Any thread may call.
+ */
 public final class PeerServer implements AutoCloseable {
   private static final Logger LOG = System.getLogger("io.weft.replication");
   private static final int MOST_LINKS = 128;
@@ -34,7 +36,10 @@ public final class PeerServer implements AutoCloseable {
 
   /** Answers a call, on the thread of its link. */
   public interface Handler {
-    /** The message of an exception is the caller's answer. */
+    /**
+     * Writes the reply. If this throws an {@link IOException}, its message is sent to the caller as
+     * a refusal.
+     */
     void answer(RpcKind kind, long group, Decoder question, Encoder answer) throws IOException;
   }
 
@@ -67,7 +72,10 @@ public final class PeerServer implements AutoCloseable {
     }
   }
 
-  /** Throws, for users, if the port would be a way round the node's own guards. */
+  /**
+   * Throws, with a message for users, if the secret is too short or the replication port would
+   * bypass the node's access control.
+   */
   public static void check(InetSocketAddress bind, Settings settings) throws IOException {
     String secret = settings.get(ReplicaSettings.SECRET);
     String remedy =
@@ -98,16 +106,16 @@ public final class PeerServer implements AutoCloseable {
   }
 
   private void serve(NodeLink link, Caller caller) {
-    try (PeerChannel line = new PeerChannel(link, idleMillis)) {
+    try (PeerChannel channel = new PeerChannel(link, idleMillis)) {
       while (true) {
-        Decoder call = line.receive();
+        Decoder call = channel.receive();
         try {
           RpcKind kind = call.getChoice(RpcKind.ALL);
-          handler.answer(kind, call.getLong(), call, line.frame().putBoolean(true));
+          handler.answer(kind, call.getLong(), call, channel.frame().putBoolean(true));
         } catch (IOException e) {
-          line.frame().putBoolean(false).putString(Printable.reason(e));
+          channel.frame().putBoolean(false).putString(Printable.reason(e));
         }
-        line.send();
+        channel.send();
       }
     } catch (IOException e) {
       LOG.log(Level.DEBUG, () -> "The link from " + caller.address() + " has ended", e);
@@ -126,7 +134,10 @@ public final class PeerServer implements AutoCloseable {
     return port.address();
   }
 
-  /** Its threads are not interrupted, since that would close a file that they are writing. */
+  /**
+   * Closes the port and its links. The links' threads are not interrupted, since that would close
+   * any file that they are writing.
+   */
   @Override
   public void close() {
     handshakeListener.close();

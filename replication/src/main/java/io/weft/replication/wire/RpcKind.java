@@ -3,7 +3,7 @@ package io.weft.replication.wire;
 import java.util.List;
 
 /**
- * What one replica asks of another. Replicas of different releases talk, so add new kinds at the
+ * The kinds of RPC between replicas. Replicas of different releases talk to each other, so add new kinds at the
  * end, and change none.
  *
  * <pre>
@@ -12,7 +12,7 @@ import java.util.List;
  * </pre>
  */
 public enum RpcKind {
-  /** How far it has come in joining a group. All the others carry Ratis's messages. */
+  /** Asks for a replica's bootstrap status. All the other kinds carry Ratis's messages. */
   STANDING,
   VOTE,
   APPEND,

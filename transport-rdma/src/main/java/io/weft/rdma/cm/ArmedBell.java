@@ -4,7 +4,7 @@ import io.weft.core.wait.Bell;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Rings a link's bell for the first news after it was armed. Any thread may call. */
+/** Rings a link's bell once, for the first event after it was armed. Any thread may call. */
 public final class ArmedBell {
   private final AtomicBoolean armed = new AtomicBoolean();
   private volatile @Nullable Bell bell;

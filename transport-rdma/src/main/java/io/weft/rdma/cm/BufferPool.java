@@ -31,7 +31,7 @@ public final class BufferPool implements AutoCloseable {
   private static final Duration LONGEST_IDLE = Duration.ofSeconds(3);
   private static final Duration EVICTION_INTERVAL = Duration.ofSeconds(1);
 
-  /** For so long after an order has failed, links do without. */
+  /** After a registration has failed, links order no buffers for this long. */
   private static final long RETRY_MILLIS = 1_000;
 
   /** Registers a new buffer. */
@@ -55,24 +55,24 @@ public final class BufferPool implements AutoCloseable {
   }
 
   /**
-   * Opens a link's account. It is opened before the link's queue pair is made, so that the buffers
-   * which it holds at the end come back only when the device can no longer touch them.
+   * Opens a link's account. Call this before creating the link's queue pair, so that at tear-down
+   * the link's buffers return to the pool only when the device can no longer access them.
    */
-  public Account open(ResourceScope link, ArmedBell alarm) throws IOException {
-    Account account = new Account(alarm);
+  public Account open(ResourceScope link, ArmedBell armedBell) throws IOException {
+    Account account = new Account(armedBell);
     link.keep(domain);
     link.onFree(() -> account.held.forEach(account::giveBack));
     return account;
   }
 
-  /** The buffers that one link holds. Used like the link. */
+  /** The buffers that one link holds. Like the link, it is for one thread at a time. */
   public final class Account {
-    private final ArmedBell alarm;
+    private final ArmedBell armedBell;
     private final Set<MemoryRegion> held = ConcurrentHashMap.newKeySet();
     private volatile boolean ordered;
 
-    private Account(ArmedBell alarm) {
-      this.alarm = alarm;
+    private Account(ArmedBell armedBell) {
+      this.armedBell = armedBell;
     }
 
     public int held() {
@@ -97,7 +97,7 @@ public final class BufferPool implements AutoCloseable {
     /**
      * Asks for a buffer, after {@link #take} has found none.
      *
-     * @return true if the alarm will say when to try again; false if the link must do without
+     * @return true if the link's bell will be raised when it is time to try again; false if the link must do without
      */
     public boolean order() {
       if (ordered) {
@@ -116,7 +116,7 @@ public final class BufferPool implements AutoCloseable {
         grow();
       } finally {
         ordered = false;
-        alarm.raise();
+        armedBell.raise();
         domain.close();
       }
     }
@@ -148,7 +148,8 @@ public final class BufferPool implements AutoCloseable {
   private GenericObjectPool<MemoryRegion> newPool() {
     GenericObjectPoolConfig<MemoryRegion> config = new GenericObjectPoolConfig<>();
     config.setJmxEnabled(false);
-    // The factory keeps the bound. At its own, Commons Pool lets a borrower wait for a maker.
+    // The factory enforces the limit. At a limit of its own, Commons Pool would make a borrower
+    // wait for a thread that is creating a buffer.
     config.setMaxTotal(-1);
     config.setMaxIdle(-1);
     config.setBlockWhenExhausted(false);
@@ -158,7 +159,9 @@ public final class BufferPool implements AutoCloseable {
     return new GenericObjectPool<>(new Factory(), config);
   }
 
-  /** Made on the control thread, and registers on no other. */
+  /**
+   * Registers buffers only on the control thread, which is the thread that creates this factory.
+   */
   private final class Factory extends BasePooledObjectFactory<MemoryRegion> {
     private final Thread control = Thread.currentThread();
 

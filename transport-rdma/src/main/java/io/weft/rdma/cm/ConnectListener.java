@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 public final class ConnectListener implements AutoCloseable {
   private static final int BACKLOG = 1024;
 
-  /** What an InfiniBand rejection can carry. */
+  /** The most private data that an InfiniBand rejection can carry, in bytes. */
   private static final int LONGEST_REASON = 148;
 
   private final ResourceScope scope;

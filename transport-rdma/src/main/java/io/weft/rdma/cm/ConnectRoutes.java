@@ -8,7 +8,10 @@ import io.weft.rdma.verbs.PortState;
 import java.io.IOException;
 import java.util.function.Predicate;
 
-/** The routes of a process's connects. Any thread may call. */
+/**
+ * Resolves the routes of a process's outgoing connections, through the path cache on InfiniBand.
+ * Any thread may call.
+ */
 final class ConnectRoutes {
   static final ConnectRoutes SHARED = new ConnectRoutes();
 
@@ -24,7 +27,10 @@ final class ConnectRoutes {
     hasRouteService = PortState::infiniBand;
   }
 
-  /** Routes an id whose address is resolved, and returns what to run if the route is bad. */
+  /**
+   * Resolves the route of an id whose address is resolved. Returns an action that evicts the route
+   * from the cache, to be run if it proves bad.
+   */
   Runnable find(CmId id, PathResolver.Connect<PathRecord> connect) throws IOException {
     PortState port = PortState.of(id);
     if (!hasRouteService.test(port)) {

@@ -10,7 +10,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Waits for the control thread, in Java, so that a virtual thread does not hold its carrier. */
+/**
+ * Waits for a result from the control thread. The wait is in Java and not in native code, so that a
+ * virtual thread does not pin its carrier.
+ */
 final class ControlThreadWait {
   private ControlThreadWait() {}
 

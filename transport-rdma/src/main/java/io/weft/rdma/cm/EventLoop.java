@@ -35,7 +35,9 @@ final class EventLoop implements Executor {
     execute(() -> poller.watch(descriptor, onReadable));
   }
 
-  /** Ends the thread after the tasks so far, and waits for that unless it is the caller. */
+  /**
+   * Stops the thread after the tasks already queued, and waits for it unless called on that thread.
+   */
   void stop() {
     execute(() -> stopped = true);
     Quietly.join(thread, Long.MAX_VALUE);

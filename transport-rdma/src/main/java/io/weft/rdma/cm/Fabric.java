@@ -33,7 +33,10 @@ final class Fabric {
   private final EventLoop control;
   private final EventLoop completions;
 
-  /** Holding them keeps the collector from freeing memory that a device may still write. */
+  /**
+   * The live scopes. These references keep the garbage collector from freeing memory that a device
+   * may still write.
+   */
   private final Set<ResourceScope> users = new HashSet<>();
 
   private Fabric() throws IOException {

@@ -12,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /**
- * The multicast groups that one id has joined, each counted by its users. Its state belongs to the
+ * The multicast groups that one id has joined, each with a count of its users. Its state belongs to the
  * control thread; other threads may join and leave while they hold its scope.
  */
 public final class MulticastJoins {
@@ -21,7 +21,7 @@ public final class MulticastJoins {
 
   private static final long JOIN_MILLIS = 5_000;
 
-  /** Stands in for a fabric that refuses joins, which Soft-RoCE never does. */
+  /** A test hook that simulates a fabric that refuses joins, which Soft-RoCE never does. */
   public interface Warden {
     void admit(boolean sendOnly) throws IOException;
   }
@@ -37,7 +37,10 @@ public final class MulticastJoins {
   private final CmId id;
   private final Map<Integer, Membership> groups = new HashMap<>();
 
-  /** Made after the id's queue pair, so that the groups are left before that is destroyed. */
+  /**
+   * Must be created after the id's queue pair, so that tear-down leaves the groups before it
+   * destroys the queue pair.
+   */
   public MulticastJoins(ResourceScope owner, CmId id) {
     this.id = id;
     control = owner.fabric().control();

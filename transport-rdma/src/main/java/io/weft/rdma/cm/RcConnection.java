@@ -22,21 +22,30 @@ import org.jspecify.annotations.Nullable;
  * any may ask whether it has ended.
  */
 public final class RcConnection {
-  /** 134 ms: with its retries, a connection rides out about a second of silence. */
+  /**
+   * The exponent for an ACK time-out of 134 ms. With its retries, a connection survives about a
+   * second of silence.
+   */
   private static final int ACK_TIMEOUT = 15;
 
   private static final int RETRIES = 7;
 
-  /** Credit prevents receiver-not-ready; a peer that causes one anyway is soon given up. */
+  /**
+   * The RNR retry count. Credit prevents receiver-not-ready, so a peer that causes it anyway is
+   * soon disconnected.
+   */
   private static final int NOT_READY_RETRIES = 1;
 
-  /** A node reads only loans, one at a time, which any device with Reads can do and serve. */
+  /**
+   * The node's RDMA Reads in flight. It reads only rendezvous data, one Read at a time, which any
+   * device that supports Reads can issue and serve.
+   */
   private static final int NODE_READS = 1;
 
   private static final int LONGEST_STEP_MILLIS = 60_000;
 
   private final CmId id;
-  private final ArmedBell alarm = new ArmedBell();
+  private final ArmedBell armedBell = new ArmedBell();
   private final Map<CmEvent.Type, CompletableFuture<CmEvent>> steps =
       Map.of(
           CmEvent.Type.ADDR_RESOLVED, new CompletableFuture<>(),
@@ -74,12 +83,15 @@ public final class RcConnection {
     return id;
   }
 
-  /** Raised when the connection ends, and by whatever else its link has to wake for. */
-  public ArmedBell alarm() {
-    return alarm;
+  /**
+   * The link's bell, which is raised when the connection ends and for any other event that the link
+   * must wake for.
+   */
+  public ArmedBell armedBell() {
+    return armedBell;
   }
 
-  /** Connects the id's queue pair as a client's, which may have so many Reads in flight. */
+  /** Connects the id's queue pair as a client, with up to {@code reads} RDMA Reads in flight. */
   public void connect(byte[] token, int reads, Deadline deadline) throws IOException {
     shortenAckTimeout();
     id.connect(new CmId.ConnectionParameters(reads, NODE_READS, RETRIES, NOT_READY_RETRIES), token);
@@ -90,18 +102,24 @@ public final class RcConnection {
       taken.drop().run();
       throw e;
     }
-    // Being newer than the queue pair, this step of the tear-down finds it still open.
+    // Tear-down runs newest first, so this step runs while the queue pair is still open.
     taken.owner().own(() -> dropIfBroken(taken));
   }
 
-  /** A queue pair fails when its packets go unanswered, which an orderly end does not cause. */
+  /**
+   * Evicts the route from the cache if the queue pair is in the error state. Unanswered packets
+   * cause that state; an orderly disconnect does not.
+   */
   private void dropIfBroken(Route taken) throws IOException {
     if (id.hasBrokenPair()) {
       taken.drop().run();
     }
   }
 
-  /** Accepts a client, and so many of its Reads. The queue pair can send once this returns. */
+  /**
+   * Accepts a client, which may have up to {@code reads} RDMA Reads in flight. The queue pair can
+   * send once this returns.
+   */
   public void accept(int reads) throws IOException {
     shortenAckTimeout();
     id.accept(new CmId.ConnectionParameters(NODE_READS, reads, RETRIES, NOT_READY_RETRIES));
@@ -132,7 +150,7 @@ public final class RcConnection {
       String reason = said.isEmpty() ? event.toString() : "the node says " + Printable.quote(said);
       end = reason;
       steps.values().forEach(each -> each.completeExceptionally(new IOException(reason)));
-      alarm.raise();
+      armedBell.raise();
     }
   }
 

@@ -2,7 +2,7 @@ package io.weft.rdma.cm;
 
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A count that starts at one, and never rises again from zero. Any thread may call. */
+/** A reference count that starts at one, and never rises again from zero. Any thread may call. */
 final class RefCount {
   private final AtomicInteger count = new AtomicInteger(1);
 
@@ -11,7 +11,7 @@ final class RefCount {
     return count.getAndUpdate(held -> held == 0 ? 0 : held + 1) > 0;
   }
 
-  /** Gives one up, and tells whether it was the last. */
+  /** Releases a reference, and returns whether it was the last. */
   boolean release() {
     return count.getAndUpdate(held -> Math.max(0, held - 1)) == 1;
   }

@@ -22,7 +22,7 @@ public final class ResourceScope implements AutoCloseable {
 
   private final Fabric fabric;
   private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
-  private final RefCount references = new RefCount();
+  private final RefCount refCount = new RefCount();
   private final CompletableFuture<Boolean> freed = new CompletableFuture<>();
 
   ResourceScope(Fabric fabric) {
@@ -49,17 +49,17 @@ public final class ResourceScope implements AutoCloseable {
     return resource;
   }
 
-  /** Has a step run at this place in the tear-down. */
+  /** Adds a step to the tear-down, which runs its steps newest first. */
   public void onFree(Runnable step) {
     resources.push(step::run);
   }
 
   /** Adds a reference, unless the last one has been closed. */
   public boolean tryRetain() {
-    return references.tryRetain();
+    return refCount.tryRetain();
   }
 
-  /** Keeps another scope alive until this place in the tear-down. */
+  /** Retains another scope until everything added to this one after this call has been freed. */
   public void keep(ResourceScope other) throws IOException {
     if (!other.tryRetain()) {
       throw new IOException("the RDMA link is closed");
@@ -91,7 +91,7 @@ public final class ResourceScope implements AutoCloseable {
   }
 
   private boolean giveUp() {
-    boolean last = references.release();
+    boolean last = refCount.release();
     if (last) {
       fabric.control().execute(this::free);
     }

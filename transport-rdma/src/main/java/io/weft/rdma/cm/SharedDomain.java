@@ -15,11 +15,15 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * A protection domain on one device, which lives until its maker and all its users have closed.
- * Whoever is connected in a domain can read all that is exposed in it. Any thread may call.
+ * A reference-counted protection domain on one device, which lives until its creator and all its
+ * users have closed it. Any peer connected in a domain can read all memory that is exposed in it.
+ * Any thread may call.
  */
 public final class SharedDomain implements AutoCloseable {
-  /** Devices refuse more inline data than they can take, and do not say how much that is. */
+  /**
+   * The inline sizes to try, in order. A device refuses a size above its limit, and does not report
+   * the limit.
+   */
   private static final List<Integer> INLINE_SIZES = List.of(256, 128, 64, 32);
 
   private final ResourceScope scope;
@@ -44,12 +48,14 @@ public final class SharedDomain implements AutoCloseable {
     return ResourceScope.build(scope -> new SharedDomain(scope, bound));
   }
 
-  /** Adds a user, who must close it, unless the last one has. */
+  /**
+   * Adds a reference, which the caller must close. Returns false if the last one is already closed.
+   */
   public boolean tryRetain() {
     return scope.tryRetain();
   }
 
-  /** Has a step run on the control thread when the domain is freed. */
+  /** Adds a step to run on the control thread when the domain is freed. */
   public void onFree(Runnable step) {
     scope.onFree(step);
   }
@@ -90,7 +96,10 @@ public final class SharedDomain implements AutoCloseable {
     return owner.own(protection.expose(memory));
   }
 
-  /** The address of a joined group; the caller closes it while it still uses the domain. */
+  /**
+   * Creates the address handle of a joined group. The caller must close it before releasing the
+   * domain.
+   */
   public GroupAddress addressOf(CmEvent joined) throws IOException {
     return protection.addressOf(joined);
   }
@@ -112,7 +121,7 @@ public final class SharedDomain implements AutoCloseable {
         QueuePair pair = id.newQueuePair(protection, completions, sends, receives, inline);
         return new Queues(owner.own(pair), completions);
       } catch (IOException tooMuch) {
-        // Any other cause comes up again below.
+        // Try a smaller inline size. Any other cause of failure recurs in the last attempt, below.
       }
     }
     return new Queues(

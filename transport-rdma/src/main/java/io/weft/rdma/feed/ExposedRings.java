@@ -12,7 +12,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * The rings that the clients of one protection domain may read. Each is registered once, for as
- * long as it is held. Any thread may call, and may be blocked.
+ * long as it is held. Any thread may call; calls may block.
  */
 public final class ExposedRings {
   record Exposure(ResourceScope scope, MemoryRegion memory) {}
@@ -29,7 +29,9 @@ public final class ExposedRings {
     return domain;
   }
 
-  /** The caller closes the result's scope. */
+  /**
+   * Registers a ring, or retains its existing registration. The caller closes the result's scope.
+   */
   Exposure retain(Ring ring) throws IOException {
     lock.lock();
     try {

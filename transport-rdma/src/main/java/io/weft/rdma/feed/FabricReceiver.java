@@ -12,8 +12,8 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 
 /**
- * Hears notices on one UD queue pair. Links that are awake drain it themselves, so a notice costs
- * no hand-off. While any sleeps, the completion thread does.
+ * Receives notices on one UD queue pair. Links that are awake poll it themselves, so a notice needs
+ * no hand-off between threads. While any link sleeps, the completion thread polls it.
  */
 final class FabricReceiver extends NoticeReceiver {
   private static final int SLOTS = 256;
@@ -22,15 +22,16 @@ final class FabricReceiver extends NoticeReceiver {
   private static final int STRIDE = ROUTING_HEADER + Notice.SIZE;
 
   /**
-   * A datagram that does not fit would break the queue pair, so each slot can take the largest. The
-   * slots overlap: a stranger's datagram can garble some hints, which a forged notice can do too.
+   * The length of each posted receive. A datagram that does not fit would break the queue pair, so
+   * each slot can take the largest. The slots overlap, so a large foreign datagram can corrupt
+   * other notices. That is tolerable: notices are only hints, and can be forged anyway.
    */
   private static final int SLOT_LENGTH = ROUTING_HEADER + 4096;
 
   private final ByteBuffer slots;
   private final CompletionQueue completions;
   private final ReceiveRequests requests;
-  private final MulticastJoins memberships;
+  private final MulticastJoins joins;
   private int taken;
 
   FabricReceiver(ResourceScope scope, InetAddress address) throws IOException {
@@ -42,13 +43,13 @@ final class FabricReceiver extends NoticeReceiver {
     slots = memory.buffer();
     completions = queues.completions();
     requests = new ReceiveRequests(queues.pair(), memory, SLOTS, STRIDE, SLOT_LENGTH);
-    memberships = new MulticastJoins(scope, id);
+    joins = new MulticastJoins(scope, id);
   }
 
   @Override
   void join(ResourceScope owner, int group) throws IOException {
-    memberships.join(group, false);
-    owner.onFree(() -> memberships.leave(group));
+    joins.join(group, false);
+    owner.onFree(() -> joins.leave(group));
   }
 
   @Override

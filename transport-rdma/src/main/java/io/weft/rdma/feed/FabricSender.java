@@ -39,7 +39,7 @@ final class FabricSender implements NoticeSender {
   private final MemoryRegion memory;
   private final CompletionQueue completions;
   private final SendRequests requests;
-  private final MulticastJoins memberships;
+  private final MulticastJoins joins;
   private final Map<Integer, GroupAddress> groups = new ConcurrentHashMap<>();
   private boolean sendOnlyRefused;
 
@@ -62,7 +62,7 @@ final class FabricSender implements NoticeSender {
     completions = queues.completions();
     requests = new SendRequests(queues.pair(), DEPTH, 0);
     // Joining by an id without a queue pair means that even a full member receives nothing.
-    memberships = new MulticastJoins(scope, scope.newDatagramId(address));
+    joins = new MulticastJoins(scope, scope.newDatagramId(address));
     scope.onFree(() -> ended = true);
   }
 
@@ -84,16 +84,19 @@ final class FabricSender implements NoticeSender {
     return new Series(series, address);
   }
 
-  /** A refusal can take the form of a time-out, so it is not asked for twice. */
+  /**
+   * Joins a group as a send-only member, or else as a full member. Once a send-only join has been
+   * refused it is not tried again, because a refusal can take a whole time-out.
+   */
   private CmEvent join(int group) throws IOException {
     if (!sendOnlyRefused) {
       try {
-        return memberships.join(group, true);
+        return joins.join(group, true);
       } catch (IOException e) {
         LOG.log(Level.DEBUG, "A send-only join was refused: {0}", e.getMessage());
       }
     }
-    CmEvent joined = memberships.join(group, false);
+    CmEvent joined = joins.join(group, false);
     sendOnlyRefused = true;
     ProcessMetric.FULL_JOINS.add(1);
     return joined;
@@ -120,7 +123,7 @@ final class FabricSender implements NoticeSender {
     }
   }
 
-  /** Returns whether all have been sent. */
+  /** Sends as many pending heads as there is room for, and returns whether that was all of them. */
   private boolean sendWaiting() throws IOException {
     int waiting = heads.count();
     if (room < waiting) {

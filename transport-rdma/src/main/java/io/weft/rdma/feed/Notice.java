@@ -35,14 +35,18 @@ final class Notice {
         .putLong(at + NUMBER, number);
   }
 
-  /** The group for a series. They are numbered in turn, so one node's spread evenly. */
+  /**
+   * The multicast group for a series. Series are numbered consecutively, so one node's series
+   * spread evenly over the groups.
+   */
   static int groupOf(long incarnation, long series) {
     return Math.floorMod(incarnation + series, MulticastJoins.GROUPS);
   }
 
   /**
-   * The one group for all notices by UDP, which follows the fabric's. Linux lets a socket join only
-   * 20, and a socket that is bound to its group takes no other traffic.
+   * The single group for all UDP notices, whose address comes right after those of the fabric's
+   * groups. There is only one because Linux lets a socket join only 20, and a socket that is bound
+   * to its group receives no other traffic.
    */
   static InetSocketAddress udpGroup(int port) throws IOException {
     return new InetSocketAddress(MulticastJoins.addressOf(MulticastJoins.GROUPS), port);

@@ -19,8 +19,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 
 /**
- * Where a process hears the notices that reach one of its addresses in one way, and passes them to
- * the views that they are for. Any thread may call.
+ * Receives the notices that reach one local address, by UD multicast or on one UDP port, and passes
+ * them to the ring views that listen for them. A process shares one for each address and port. Any
+ * thread may call.
  */
 abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
@@ -29,27 +30,27 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
   /** By local address and {@link RingDescriptor#port}. */
   private static final Map<InetSocketAddress, NoticeReceiver> OPEN = new ConcurrentHashMap<>();
 
-  /** One view's interest in one series. */
-  static final class Ear {
+  /** One ring view's registration for the notices of one series. */
+  static final class SeriesListener {
     final NoticeReceiver receiver;
     final AtomicLong head = new AtomicLong();
     final NoticeTally tally = new NoticeTally();
     private final RingDescriptor ring;
-    private final ArmedBell alarm;
+    private final ArmedBell armedBell;
 
-    private Ear(NoticeReceiver receiver, RingDescriptor ring, ArmedBell alarm) {
+    private SeriesListener(NoticeReceiver receiver, RingDescriptor ring, ArmedBell armedBell) {
       this.receiver = receiver;
       this.ring = ring;
-      this.alarm = alarm;
+      this.armedBell = armedBell;
     }
   }
 
-  /** Guards the ears, and is held for no more than a poll and a post. */
+  /** Guards the listeners, and is held for no longer than one poll and one post. */
   final ReentrantLock lock = new ReentrantLock();
 
   private final ResourceScope scope;
-  private final List<List<Ear>> earsByGroup =
-      Stream.<List<Ear>>generate(ArrayList::new).limit(MulticastJoins.GROUPS).toList();
+  private final List<List<SeriesListener>> listenersByGroup =
+      Stream.<List<SeriesListener>>generate(ArrayList::new).limit(MulticastJoins.GROUPS).toList();
   private volatile boolean ended;
 
   NoticeReceiver(ResourceScope scope) {
@@ -57,7 +58,7 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
   }
 
   /** Listens for a ring's notices for as long as an owner lives. May block. */
-  static Ear listen(ResourceScope owner, InetAddress address, RingDescriptor ring, ArmedBell alarm)
+  static SeriesListener listen(ResourceScope owner, InetAddress address, RingDescriptor ring, ArmedBell armedBell)
       throws IOException {
     int group = Notice.groupOf(ring.incarnation(), ring.series());
     NoticeReceiver receiver;
@@ -69,11 +70,11 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
       ProcessMetric.MULTICAST_FALLBACKS.add(1);
       throw e;
     }
-    Ear ear = new Ear(receiver, ring, alarm);
-    List<Ear> ears = receiver.earsByGroup.get(group);
-    receiver.locked(() -> ears.add(ear));
-    owner.onFree(() -> receiver.locked(() -> ears.remove(ear)));
-    return ear;
+    SeriesListener listener = new SeriesListener(receiver, ring, armedBell);
+    List<SeriesListener> listeners = receiver.listenersByGroup.get(group);
+    receiver.locked(() -> listeners.add(listener));
+    owner.onFree(() -> receiver.locked(() -> listeners.remove(listener)));
+    return listener;
   }
 
   private static NoticeReceiver retain(InetSocketAddress local) throws IOException {
@@ -104,13 +105,15 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
     return receiver;
   }
 
-  /** Has a group's notices arrive for as long as an owner lives. May block. */
+  /** Joins a multicast group for as long as an owner lives. May block. */
   void join(ResourceScope owner, int group) throws IOException {}
 
-  /** Takes in what has arrived, where that is the links' job. */
+  /**
+   * Processes the notices that have arrived. Does nothing in a receiver that has its own thread.
+   */
   void poll() {}
 
-  /** Makes sure that the next notice raises the alarms of those who listen for it. */
+  /** Makes sure that the next notice raises the bells of its listeners. */
   void arm() {}
 
   final boolean hasEnded() {
@@ -133,10 +136,10 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
 
   /** Called under the lock. */
   final boolean hasSleeper() {
-    for (int group = 0; group < earsByGroup.size(); group++) {
-      List<Ear> ears = earsByGroup.get(group);
-      for (int i = 0; i < ears.size(); i++) {
-        if (ears.get(i).alarm.isArmed()) {
+    for (int group = 0; group < listenersByGroup.size(); group++) {
+      List<SeriesListener> listeners = listenersByGroup.get(group);
+      for (int i = 0; i < listeners.size(); i++) {
+        if (listeners.get(i).armedBell.isArmed()) {
           return true;
         }
       }
@@ -149,14 +152,14 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
     long incarnation = bytes.getLong(notice + Notice.INCARNATION);
     long series = bytes.getLong(notice + Notice.SERIES);
     long head = bytes.getLong(notice + Notice.HEAD);
-    List<Ear> ears = earsByGroup.get(Notice.groupOf(incarnation, series));
-    for (int i = 0; i < ears.size(); i++) {
-      Ear ear = ears.get(i);
-      if (ear.ring.series() == series && ear.ring.incarnation() == incarnation) {
-        ear.tally.count(bytes.getLong(notice + Notice.NUMBER));
-        if (head > ear.head.get()) {
-          ear.head.set(head);
-          ear.alarm.raise();
+    List<SeriesListener> listeners = listenersByGroup.get(Notice.groupOf(incarnation, series));
+    for (int i = 0; i < listeners.size(); i++) {
+      SeriesListener listener = listeners.get(i);
+      if (listener.ring.series() == series && listener.ring.incarnation() == incarnation) {
+        listener.tally.count(bytes.getLong(notice + Notice.NUMBER));
+        if (head > listener.head.get()) {
+          listener.head.set(head);
+          listener.armedBell.raise();
         }
       }
     }

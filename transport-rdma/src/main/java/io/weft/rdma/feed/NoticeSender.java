@@ -6,14 +6,16 @@ import java.io.IOException;
 
 /** Multicasts notices from one of a node's addresses. */
 interface NoticeSender {
-  /** It works for as long as this is held. */
+  /** The sender's scope. The sender works for as long as a reference to it is held. */
   ResourceScope scope();
 
-  /** Whether it has failed, and sends no more. */
+  /** Whether this sender has failed, and sends no more notices. */
   default boolean hasEnded() {
     return false;
   }
 
-  /** May block, to join the series' group. One thread at a time may call. */
+  /**
+   * Returns the announcer of a series. May block to join its group. One thread at a time may call.
+   */
   Announcer announcerOf(long series) throws IOException;
 }

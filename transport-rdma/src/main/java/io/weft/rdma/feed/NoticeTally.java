@@ -3,8 +3,9 @@ package io.weft.rdma.feed;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * How many notices of one series have arrived, and how many between those have not. One that comes
- * late is no longer lost. One thread at a time may count, and any may read.
+ * Counts the notices of one series that have arrived, and those that are missing between them. A
+ * notice that arrives late no longer counts as lost. One thread at a time may count, and any may
+ * read.
  */
 final class NoticeTally {
   private long lowest = Long.MAX_VALUE;

@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The newest head of each series that has one to send. There is no lock: a thread that finds
- * another one sending leaves its work to that one.
+ * A lock-free queue of the series that have a head to announce, which keeps only the newest head of
+ * each. A thread that finds another one sending leaves its work to that thread.
  */
 final class PendingHeads<S extends PendingHeads.Entry<S>> {
   /** One series. One thread at a time may put it. */
@@ -27,7 +27,10 @@ final class PendingHeads<S extends PendingHeads.Entry<S>> {
   /** The series that have been put since the last {@link #count}, as a linked stack. */
   private final AtomicReference<@Nullable S> top = new AtomicReference<>();
 
-  /** Calls of {@link #flush} that are not yet served. Whoever raises it from 0 owns the rest. */
+  /**
+   * The calls of {@link #flush} that are not yet served. The thread that raises this from 0 runs
+   * the sender until all are.
+   */
   private final AtomicInteger calls = new AtomicInteger();
 
   private final ArrayDeque<S> waiting = new ArrayDeque<>();
@@ -37,7 +40,9 @@ final class PendingHeads<S extends PendingHeads.Entry<S>> {
     this.sender = sender;
   }
 
-  /** Has a head sent; false if it has only replaced one that was waiting. */
+  /**
+   * Queues a head for sending. Returns false if it only replaced a head that was already waiting.
+   */
   boolean put(S series, long head) {
     Entry<S> entry = series;
     entry.head = head;
@@ -51,7 +56,7 @@ final class PendingHeads<S extends PendingHeads.Entry<S>> {
     return true;
   }
 
-  /** Has the sender run once more, on this thread or another. Any thread may call. */
+  /** Makes the sender run once more, on this thread or another. Any thread may call. */
   void flush() {
     if (calls.getAndIncrement() == 0) {
       for (int served = 1; served > 0; served = calls.addAndGet(-served)) {
@@ -60,7 +65,7 @@ final class PendingHeads<S extends PendingHeads.Entry<S>> {
     }
   }
 
-  /** For the sender: how many it may {@link #take}. */
+  /** Returns how many series are waiting for {@link #take}. Only the sender may call. */
   int count() {
     for (S each = top.getAndSet(null); each != null; each = ((Entry<S>) each).below) {
       waiting.add(each);
@@ -68,7 +73,10 @@ final class PendingHeads<S extends PendingHeads.Entry<S>> {
     return waiting.size();
   }
 
-  /** For the sender, which reads the head afterwards, so that no newer one is left behind. */
+  /**
+   * Removes the next series. Only the sender may call, and it must read the head afterwards, so
+   * that it cannot miss a newer one.
+   */
   S take() {
     S series = waiting.remove();
     ((Entry<S>) series).queued.set(false);

@@ -13,11 +13,14 @@ final class RemoteRing implements RingView {
   private final ResourceScope scope;
   private final RingDescriptor ring;
   private final MemoryRegion window;
-  private final NoticeReceiver.@Nullable Ear ear;
+  private final NoticeReceiver.@Nullable SeriesListener listener;
   private boolean reading;
   private boolean closed;
 
-  /** What the window holds or is about to; a length of 0 if that is nothing of use. */
+  /**
+   * The range of the log that the window holds or is being filled with. The length is 0 if the
+   * contents are of no use.
+   */
   private long windowPosition;
 
   private int windowLength;
@@ -27,12 +30,12 @@ final class RemoteRing implements RingView {
       ResourceScope scope,
       RingDescriptor ring,
       MemoryRegion window,
-      NoticeReceiver.@Nullable Ear ear) {
+      NoticeReceiver.@Nullable SeriesListener listener) {
     this.reader = reader;
     this.scope = scope;
     this.ring = ring;
     this.window = window;
-    this.ear = ear;
+    this.listener = listener;
   }
 
   RingDescriptor ring() {
@@ -45,29 +48,29 @@ final class RemoteRing implements RingView {
 
   @Override
   public long head() {
-    return ear == null ? 0 : ear.head.get();
+    return listener == null ? 0 : listener.head.get();
   }
 
   @Override
   public void forgetHead() {
-    if (ear != null) {
-      ear.head.set(0);
+    if (listener != null) {
+      listener.head.set(0);
     }
   }
 
   @Override
   public boolean hearsNotices() {
-    return ear != null && !ear.receiver.hasEnded();
+    return listener != null && !listener.receiver.hasEnded();
   }
 
   @Override
   public long noticesHeard() {
-    return ear == null ? -1 : ear.tally.heard();
+    return listener == null ? -1 : listener.tally.heard();
   }
 
   @Override
   public long noticesLost() {
-    return ear == null ? 0 : ear.tally.lost();
+    return listener == null ? 0 : listener.tally.lost();
   }
 
   @Override

@@ -8,9 +8,9 @@ import java.io.IOException;
 /**
  * What a client needs to read a ring.
  *
- * @param series of its notices, or 0 if they come over the link
+ * @param series the series of its notices, or 0 if they come over the link
  * @param port the UDP port of its notices, or 0 if they come by the fabric's own multicast
- * @param address of the log's bytes, in the node's memory
+ * @param address the address of the ring's data, in the node's memory
  */
 record RingDescriptor(
     long incarnation, long series, int port, long address, int key, int capacity) {

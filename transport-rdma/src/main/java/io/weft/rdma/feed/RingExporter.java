@@ -22,16 +22,19 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares rings with the clients that come by one address. They get notices of their own, because a
- * device's addresses can be on different ports, VLANs or partitions. Any thread may call, and may
- * be blocked.
+ * Shares rings with the clients that connect through one local address. Each address sends its own
+ * notices, because a device's addresses can be on different ports, VLANs or partitions. Any thread
+ * may call; calls may block.
  */
 public final class RingExporter {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
   private static final AtomicLong LAST_SERIES = new AtomicLong();
   private static final long DEREGISTER_MILLIS = 10_000;
 
-  /** A join can take seconds to fail, which not every new subscriber should wait for. */
+  /**
+   * How long to skip multicast after a failure. A join can take seconds to fail, and new
+   * subscribers should not each wait for that.
+   */
   private static final long RETRY_MILLIS = 60_000;
 
   private record Series(ResourceScope scope, long id, Announcer announcer) {}

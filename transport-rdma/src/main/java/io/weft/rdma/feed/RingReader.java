@@ -14,37 +14,38 @@ import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Reads and notices of one client link's views, which share the link's queue pair. Used like
- * the link, except where a method says otherwise.
+ * Issues the RDMA Reads and polls the notices for one client link's ring views, which share the
+ * link's queue pair. Like the link, it is for one thread at a time, except where a method says
+ * otherwise.
  */
 public final class RingReader {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
 
-  /** How many views can have a Read in flight; the others wait for a turn. */
-  private static final int TURNS = 8;
+  /** How many views can have a fetch in flight; the others wait for a free slot. */
+  private static final int FETCH_SLOTS = 8;
 
-  /** What this needs of the send queue: a turn takes two Reads at the ring's wrap. */
-  public static final int REQUESTS = 2 * TURNS;
+  /** The send-queue entries that this needs. A fetch takes two Reads where the ring wraps. */
+  public static final int REQUESTS = 2 * FETCH_SLOTS;
 
-  /** The most that one turn fetches, and so what a view pins. */
+  /** The most bytes in one fetch, and so the memory that a view pins. */
   private static final int WINDOW = 128 * 1024;
 
   private final SharedDomain domain;
-  private final ArmedBell alarm;
+  private final ArmedBell armedBell;
   private final SendRequests requests;
-  private final @Nullable RemoteRing[] turns = new RemoteRing[TURNS];
+  private final @Nullable RemoteRing[] fetches = new RemoteRing[FETCH_SLOTS];
   private volatile @Nullable NoticeReceiver notices;
   private volatile boolean closed;
   private int closingViews;
 
-  /** Its requests' ids start at {@code firstId}. */
-  public RingReader(SharedDomain domain, QueuePair pair, int firstId, ArmedBell alarm) {
+  /** Creates a reader whose work request ids start at {@code firstId}. */
+  public RingReader(SharedDomain domain, QueuePair pair, int firstId, ArmedBell armedBell) {
     this.domain = domain;
-    this.alarm = alarm;
+    this.armedBell = armedBell;
     requests = new SendRequests(pair, REQUESTS, firstId);
   }
 
-  /** Any thread may call, at any time, and may be blocked. */
+  /** Opens a view of a remote ring. Any thread may call, at any time; the call may block. */
   public RingView open(byte[] descriptor) throws IOException {
     RingDescriptor ring = RingDescriptor.decode(descriptor);
     checkOpen();
@@ -57,12 +58,12 @@ public final class RingReader {
         });
   }
 
-  private NoticeReceiver.@Nullable Ear listen(ResourceScope owner, RingDescriptor ring) {
+  private NoticeReceiver.@Nullable SeriesListener listen(ResourceScope owner, RingDescriptor ring) {
     try {
-      NoticeReceiver.Ear ear = NoticeReceiver.listen(owner, domain.address(), ring, alarm);
-      notices = ear.receiver;
-      ear.receiver.arm(); // The link may be asleep already.
-      return ear;
+      NoticeReceiver.SeriesListener listener = NoticeReceiver.listen(owner, domain.address(), ring, armedBell);
+      notices = listener.receiver;
+      listener.receiver.arm(); // The link may be asleep already.
+      return listener;
     } catch (IOException e) {
       LOG.log(Level.DEBUG, "Notices will come over the link: {0}", e.getMessage());
       return null;
@@ -83,32 +84,32 @@ public final class RingReader {
     }
   }
 
-  /** Starts to fetch ring bytes into a view's window; false if it must wait for a turn. */
+  /** Starts to fetch ring bytes into a view's window; false if no slot is free. */
   boolean start(RemoteRing view, long position, int length) throws IOException {
-    int turn = 0;
-    while (turns[turn] != null) {
-      if (++turn == TURNS) {
+    int slot = 0;
+    while (fetches[slot] != null) {
+      if (++slot == FETCH_SLOTS) {
         return false;
       }
     }
     RingDescriptor ring = view.ring();
     int index = (int) position & (ring.capacity() - 1);
     int first = Math.min(length, ring.capacity() - index);
-    requests.setSource(2 * turn, ring.address() + index, ring.key());
-    requests.addRead(2 * turn, view.window(), 0, first, first == length);
+    requests.setSource(2 * slot, ring.address() + index, ring.key());
+    requests.addRead(2 * slot, view.window(), 0, first, first == length);
     if (first < length) {
-      requests.setSource(2 * turn + 1, ring.address(), ring.key());
-      requests.addRead(2 * turn + 1, view.window(), first, length - first, true);
+      requests.setSource(2 * slot + 1, ring.address(), ring.key());
+      requests.addRead(2 * slot + 1, view.window(), first, length - first, true);
     }
     requests.post();
-    turns[turn] = view;
+    fetches[slot] = view;
     return true;
   }
 
-  /** Takes the completion of a request, counted from the first id. */
+  /** Handles the completion of a work request, whose number is relative to the first id. */
   public void completed(int request) {
-    RemoteRing view = turns[request / 2];
-    turns[request / 2] = null;
+    RemoteRing view = fetches[request / 2];
+    fetches[request / 2] = null;
     if (view != null) {
       closingViews -= view.isClosed() ? 1 : 0;
       view.readEnded();
@@ -136,8 +137,8 @@ public final class RingReader {
   /** Called after the link's scope is closed, so that no window is freed before its queue pair. */
   public void close() {
     closed = true;
-    for (int turn = 0; turn < TURNS; turn++) {
-      completed(2 * turn);
+    for (int slot = 0; slot < FETCH_SLOTS; slot++) {
+      completed(2 * slot);
     }
   }
 }

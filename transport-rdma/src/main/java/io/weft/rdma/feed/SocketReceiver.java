@@ -10,7 +10,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.DatagramChannel;
 
-/** Hears notices on one UDP socket, with a thread of its own, so that links make no system call. */
+/**
+ * Receives notices on one UDP socket, with a thread of its own, so that links make no system call.
+ */
 final class SocketReceiver extends NoticeReceiver {
   private final DatagramChannel socket;
 

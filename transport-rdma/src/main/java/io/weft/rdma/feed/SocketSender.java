@@ -18,8 +18,8 @@ import java.nio.ByteOrder;
 import java.nio.channels.DatagramChannel;
 
 /**
- * Sends notices by UDP, to the subnet alone. One that the socket has no room for is left to the
- * next, since the node repeats the last.
+ * Sends notices by UDP multicast, within the local subnet. A notice that does not fit in the
+ * socket's buffer is dropped, since the node repeats the latest one.
  */
 final class SocketSender implements NoticeSender {
   private static final Logger LOG = System.getLogger("io.weft.rdma");

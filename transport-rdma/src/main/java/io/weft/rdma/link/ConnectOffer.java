@@ -14,7 +14,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a client may connect, and with which token.
+ * The node's offer in the hello: the RDMA addresses that a client may connect to, and its token.
  *
  * <pre>
  * long, long  the token

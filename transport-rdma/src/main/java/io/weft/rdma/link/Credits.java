@@ -1,10 +1,10 @@
 package io.weft.rdma.link;
 
 /**
- * One end's account of the receive buffers at both ends. Not thread-safe.
+ * Credit-based flow control for one end of a link: counts the receive buffers at both ends. Not thread-safe.
  *
  * <p>Every send takes one of the peer's buffers and grants all of ours that have been freed. The
- * last two credits are kept for bare updates: without them, two ends that both run dry could never
+ * last two credits are kept for credit updates, which carry no data: without them, two ends that both run dry could never
  * tell each other about the buffers they have freed. An update always grants at least two buffers
  * and takes one, so updates cannot answer each other for ever.
  */
@@ -33,7 +33,7 @@ final class Credits {
         && ((freedData && freed >= buffers / 2) || (peerAvailable == 0 && freed >= RESERVED));
   }
 
-  /** Pays for a send, and returns the grant that it must carry. */
+  /** Spends one credit on a send, and returns the grant that the send must carry. */
   int spend() {
     int grant = freed;
     available--;

@@ -34,7 +34,10 @@ final class RcStream implements AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
   private @Nullable IOException failure;
 
-  /** A completion was bad, so any after it would leave a gap in the stream. */
+  /**
+   * True once a completion has failed or was invalid. Later ones are ignored, since they would
+   * leave a gap in the stream.
+   */
   private boolean ruined;
 
   /** Takes charge of a scope, and posts the receive buffers that the peer will count on. */
@@ -44,22 +47,22 @@ final class RcStream implements AutoCloseable {
     MemoryRegion in = domain.allocate(scope, ReceiveBuffers.SLOTS * ReceiveBuffers.SLOT_SIZE);
     MemoryRegion out = domain.allocate(scope, SendBuffers.SIZE);
     rendezvousSender =
-        new RendezvousSender(domain.exposedBuffers().open(scope, connection.alarm()));
-    BufferPool.Account landing = domain.privateBuffers().open(scope, connection.alarm());
+        new RendezvousSender(domain.exposedBuffers().open(scope, connection.armedBell()));
+    BufferPool.Account landing = domain.privateBuffers().open(scope, connection.armedBell());
     int sends = SendBuffers.REQUESTS + RendezvousReader.REQUESTS + RingReader.REQUESTS;
     SharedDomain.Queues queues =
         domain.newQueues(
-            scope, connection.id(), sends, ReceiveBuffers.SLOTS, connection.alarm()::raise);
+            scope, connection.id(), sends, ReceiveBuffers.SLOTS, connection.armedBell()::raise);
     completions = queues.completions();
     rendezvousReader = new RendezvousReader(landing, in, queues.pair(), FIRST_RENDEZVOUS_ID);
     receiveBuffers =
         new ReceiveBuffers(queues.pair(), in, credits, rendezvousSender, rendezvousReader);
     sendBuffers = new SendBuffers(queues.pair(), out, FIRST_SEND_ID);
-    reader = new RingReader(domain, queues.pair(), FIRST_READ_ID, connection.alarm());
+    reader = new RingReader(domain, queues.pair(), FIRST_READ_ID, connection.armedBell());
   }
 
-  ArmedBell alarm() {
-    return connection.alarm();
+  ArmedBell armedBell() {
+    return connection.armedBell();
   }
 
   RingReader reader() {
@@ -91,15 +94,18 @@ final class RcStream implements AutoCloseable {
     return bytes.position() - start;
   }
 
-  /** Lends the bytes for the peer to read, or sends them in fragments if no buffer can be had. */
+  /**
+   * Offers bytes by rendezvous, for the peer to fetch by RDMA Read. Falls back to ordinary sends if
+   * the bytes are few or either end lacks a buffer.
+   */
   int offerLarge(ByteBuffer bytes) throws IOException {
     checkOpen();
     checkAlive();
-    if (rendezvousSender.wouldLend(bytes.remaining())) {
+    if (rendezvousSender.shouldUseRendezvous(bytes.remaining())) {
       if (rendezvousSender.isAtLimit() || !canSend(RendezvousRequest.SIZE)) {
         return 0;
       }
-      RendezvousRequest rendezvous = rendezvousSender.lend(bytes);
+      RendezvousRequest rendezvous = rendezvousSender.stage(bytes);
       if (rendezvous != null) {
         add(SendHeader.RENDEZVOUS, rendezvous.encode(), RendezvousRequest.SIZE);
         post();
@@ -136,7 +142,7 @@ final class RcStream implements AutoCloseable {
     if (moved > 0) {
       fetch();
     }
-    // Credit comes only in this method, so a return never loses it to an offer.
+    // Credit arrives only in this method, so a pending RETURN gets it before an offer can.
     while (failure == null && rendezvousReader.owesReturn() && canSend(0)) {
       add(rendezvousReader.nextReturn(), nothing, 0);
       post();
@@ -198,10 +204,12 @@ final class RcStream implements AutoCloseable {
     }
   }
 
-  /** Any completion raises the alarm, and that includes all that can bring credit. */
+  /**
+   * Arms the bell for the next completion of any kind, which includes all that can bring credit.
+   */
   void arm() throws IOException {
     checkOpen();
-    alarm().setArmed(true);
+    armedBell().setArmed(true);
     completions.arm();
     reader.armNotices();
   }
@@ -215,7 +223,7 @@ final class RcStream implements AutoCloseable {
   @Override
   public void close() {
     if (!closed.getAndSet(true)) {
-      alarm().setArmed(false);
+      armedBell().setArmed(false);
       scope.close();
       reader.close();
     }

@@ -26,7 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Listens at a node's RDMA addresses, and accepts the connects that carry an invitation's token.
+ * Listens at a node's RDMA addresses, and accepts the connects that carry a pending link's token.
  */
 public final class RdmaAcceptor implements Acceptor {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
@@ -86,7 +86,8 @@ public final class RdmaAcceptor implements Acceptor {
     RcConnection connection = new RcConnection(owner.own(request.id()));
     ExposedRings exposed = domains.enter(owner, pending.account, request.id());
     RcStream wire = new RcStream(owner, connection, exposed.domain());
-    // Before the accept, or the client's word could reach the hello thread first.
+    // Record the link before accepting. Otherwise the client's confirmation could reach the hello
+    // thread before the link exists.
     pending.arrive(wire, rings, exposed);
     connection.accept(Math.min(request.readsWanted(), exposed.domain().device().maxReadsIn()));
     return wire;

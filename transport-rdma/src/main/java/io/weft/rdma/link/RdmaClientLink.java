@@ -14,7 +14,10 @@ import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** The client's end of a link, in a protection domain of its own where only loans are exposed. */
+/**
+ * The client's end of a link. It has its own protection domain, in which only rendezvous buffers
+ * are exposed.
+ */
 public final class RdmaClientLink extends RdmaLink implements ClientLink {
   private RdmaClientLink(RcStream wire, SocketChannel socket) {
     super(wire, socket);

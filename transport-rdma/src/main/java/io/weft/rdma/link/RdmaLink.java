@@ -9,7 +9,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
 /**
- * A {@link RcStream} with the hello's socket beside it, which tells at once of the peer's death.
+ * A link made of an {@link RcStream} and the control socket, which reveals at once that the peer
+ * has died.
  */
 abstract class RdmaLink implements Link {
   final RcStream wire;
@@ -29,7 +30,7 @@ abstract class RdmaLink implements Link {
   @Override
   public final void attach(Bell bell) throws IOException {
     wire.checkOpen();
-    wire.alarm().attach(bell);
+    wire.armedBell().attach(bell);
     controlSocket.attach(bell);
   }
 
@@ -64,7 +65,7 @@ abstract class RdmaLink implements Link {
 
   @Override
   public final void disarm() {
-    wire.alarm().setArmed(false);
+    wire.armedBell().setArmed(false);
   }
 
   @Override

@@ -11,8 +11,11 @@ final class ReceiveBuffers {
   static final int SLOTS = 16;
   static final int SLOT_SIZE = 8 * 1024;
 
-  /** In place of the length of a slot whose bytes the borrower has. */
-  private static final int LENT = -1;
+  /**
+   * Replaces the length of a slot that holds a rendezvous request, whose bytes come from the {@link
+   * RendezvousReader}.
+   */
+  private static final int RENDEZVOUS_SLOT = -1;
 
   private final ByteBuffer memory;
   private final ReceiveRequests requests;
@@ -61,7 +64,7 @@ final class ReceiveBuffers {
         rendezvousReader.add(
             RendezvousRequest.decode(memory.slice(at + SendHeader.SIZE, length - SendHeader.SIZE)),
             slot);
-        keep(slot, LENT);
+        keep(slot, RENDEZVOUS_SLOT);
       }
       case SendHeader.RETURN, SendHeader.RETURN_AND_PAUSE -> {
         rendezvousSender.returned(kind == SendHeader.RETURN_AND_PAUSE);
@@ -78,14 +81,14 @@ final class ReceiveBuffers {
 
   /** Whether the stream's next byte is here. */
   boolean isReadable() {
-    return count > 0 && (lengths[unread[oldest]] != LENT || rendezvousReader.isReadable());
+    return count > 0 && (lengths[unread[oldest]] != RENDEZVOUS_SLOT || rendezvousReader.isReadable());
   }
 
   int read(ByteBuffer into) {
     int start = into.position();
     while (isReadable() && into.hasRemaining()) {
       int slot = unread[oldest];
-      if (lengths[slot] == LENT ? rendezvousReader.read(into) : readSlot(slot, into)) {
+      if (lengths[slot] == RENDEZVOUS_SLOT ? rendezvousReader.read(into) : readSlot(slot, into)) {
         offset = SendHeader.SIZE;
         oldest = (oldest + 1) % SLOTS;
         count--;
@@ -95,7 +98,7 @@ final class ReceiveBuffers {
     return into.position() - start;
   }
 
-  /** Tells whether that was the last of the slot's bytes. */
+  /** Copies bytes out of a slot, and returns whether the slot is now empty. */
   private boolean readSlot(int slot, ByteBuffer into) {
     int length = Math.min(lengths[slot] - offset, into.remaining());
     into.put(into.position(), memory, slot * SLOT_SIZE + offset, length);

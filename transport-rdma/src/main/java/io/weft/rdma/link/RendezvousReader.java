@@ -11,19 +11,18 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fetches the peer's loans in order, with one Read in flight. Not thread-safe.
+ * The receiving side of rendezvous transfers: fetches their bytes in order, with one RDMA Read in flight. Not thread-safe.
  *
- * <p>A loan lands in a pooled buffer, and can be returned before the stream has come to it. If no
- * buffer is to be had, it passes a part at a time through the receive slot that it came in.
+ * <p>The bytes are read into a pooled buffer, so the sender's buffer can be returned before the stream has consumed them. If no buffer is available, they pass a part at a time through the receive slot in which the request arrived.
  */
 final class RendezvousReader {
-  /** What this needs of the send queue. */
+  /** The send-queue entries that this needs. */
   static final int REQUESTS = 1;
 
-  /** One is filled while the other is emptied. */
+  /** The most pooled buffers that a link reads into: one is filled while the other is emptied. */
   private static final int MOST_BUFFERS = 2;
 
-  /** A loan on its way into the stream. Its counts are of bytes from the loan's start. */
+  /** The progress of one rendezvous, in bytes from its start. */
   private static final class Fetch {
     final RendezvousRequest rendezvous;
     final int slot;
@@ -38,7 +37,10 @@ final class RendezvousReader {
       this.slot = slot;
     }
 
-    /** Where a byte of the loan lands, in the buffer or else among the slots. */
+    /**
+     * The offset at which a byte of the rendezvous lands, in the pooled buffer or else in the
+     * receive slots.
+     */
     int offsetOf(int index) {
       return throughSlot
           ? slot * ReceiveBuffers.SLOT_SIZE + index % ReceiveBuffers.SLOT_SIZE
@@ -59,7 +61,10 @@ final class RendezvousReader {
     requests = new SendRequests(pair, REQUESTS, firstId);
   }
 
-  /** Takes a loan, whose slot is not posted again until {@link #read} has come to its end. */
+  /**
+   * Queues a rendezvous request. Its receive slot is not reposted until {@link #read} has consumed
+   * all of its bytes.
+   */
   void add(RendezvousRequest rendezvous, int slot) throws IOException {
     if (unfetched.size() + unreturned.size() == RendezvousRequest.MOST) {
       throw new IOException("the RDMA peer has more than " + RendezvousRequest.MOST + " loans out");
@@ -86,7 +91,7 @@ final class RendezvousReader {
   private boolean findPlace(Fetch fetch) {
     if (!fetch.throughSlot && buffers.held() < MOST_BUFFERS) {
       fetch.buffer = buffers.take();
-      // A buffer that this link holds will be free sooner than a loan gets through a slot.
+      // If this link holds a buffer, waiting for it is faster than reading through the slot.
       fetch.throughSlot = fetch.buffer == null && !buffers.order() && buffers.held() == 0;
     }
     return fetch.throughSlot || fetch.buffer != null;
@@ -96,7 +101,7 @@ final class RendezvousReader {
     return fetch.buffer == null ? slots : fetch.buffer;
   }
 
-  /** Takes the completion of the Read. */
+  /** Handles the completion of the Read in flight. */
   void completed() {
     Fetch fetch = unfetched.element();
     ProcessMetric.LARGE_BYTES_READ.add(fetch.requested - fetch.arrived);
@@ -106,13 +111,16 @@ final class RendezvousReader {
     }
   }
 
-  /** Whether the oldest loan, which there must be, has bytes to {@link #read}. */
+  /** Whether the oldest rendezvous, which must exist, has bytes to {@link #read}. */
   boolean isReadable() {
     Fetch oldest = unconsumed.element();
     return oldest.consumed < oldest.arrived;
   }
 
-  /** Moves what has arrived of the oldest loan, and tells whether that was the last of it. */
+  /**
+   * Copies out what has arrived of the oldest rendezvous, and returns whether it is now fully
+   * consumed.
+   */
   boolean read(ByteBuffer into) {
     Fetch oldest = unconsumed.element();
     int length = Math.min(oldest.arrived - oldest.consumed, into.remaining());
@@ -133,7 +141,10 @@ final class RendezvousReader {
     return !unreturned.isEmpty();
   }
 
-  /** Notes that a loan is being returned, and says with which kind of send. */
+  /**
+   * Removes the oldest fully fetched rendezvous, and returns the kind of send that gives its buffer
+   * back to the peer.
+   */
   int nextReturn() {
     return unreturned.remove().throughSlot ? SendHeader.RETURN_AND_PAUSE : SendHeader.RETURN;
   }

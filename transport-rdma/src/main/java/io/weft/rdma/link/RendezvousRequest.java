@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * A run of the stream's bytes that waits in its sender's memory for an RDMA Read.
+ * Describes a run of the stream's bytes that waits in the sender's memory, for the receiver to fetch by RDMA Read.
  *
  * <pre>
  * 0   long  the address
@@ -17,7 +17,10 @@ import java.nio.ByteOrder;
 record RendezvousRequest(long address, int key, int length) {
   static final int SIZE = 16;
 
-  /** How many one end may have out: one that is being read, and one that is being filled. */
+  /**
+   * The most requests that one end may have outstanding: one that is being read, and one that is
+   * being filled.
+   */
   static final int MOST = 2;
 
   ByteBuffer encode() {
@@ -25,7 +28,10 @@ record RendezvousRequest(long address, int key, int length) {
     return out.putLong(address).putInt(key).putInt(length).flip();
   }
 
-  /** The peer's device checks the address and the key, and a false one ends the link. */
+  /**
+   * Decodes a request and checks its length. The peer's device checks the address and the key, and
+   * a wrong one ends the link.
+   */
   static RendezvousRequest decode(ByteBuffer payload) throws IOException {
     if (payload.remaining() != SIZE) {
       throw new IOException("the RDMA peer has described a loan in other than " + SIZE + " bytes");

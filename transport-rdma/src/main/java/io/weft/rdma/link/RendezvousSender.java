@@ -8,12 +8,18 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** The loans that one end of a link has out, which come back in order. Not thread-safe. */
+/**
+ * The sending side of rendezvous transfers: holds the buffers that the peer has yet to read, which
+ * it returns in order. Not thread-safe.
+ */
 final class RendezvousSender {
-  /** A shorter run takes few enough sends to be there before a Read's round trip would end. */
+  /**
+   * The fewest bytes worth a rendezvous. Fewer arrive sooner by ordinary sends than after a Read's
+   * round trip.
+   */
   private static final int SHORTEST = 32 * 1024;
 
-  /** For so long, nothing is lent to a peer that had no buffer to read into. */
+  /** How long to avoid rendezvous after the peer had no buffer to read into. */
   private static final long PAUSE_MILLIS = 2_000;
 
   private final BufferPool.Account buffers;
@@ -24,7 +30,7 @@ final class RendezvousSender {
     this.buffers = buffers;
   }
 
-  boolean wouldLend(int length) {
+  boolean shouldUseRendezvous(int length) {
     return length >= SHORTEST && pause.hasPassed();
   }
 
@@ -32,8 +38,11 @@ final class RendezvousSender {
     return out.size() == RendezvousRequest.MOST;
   }
 
-  /** Moves up to a buffer's worth of bytes into a loan, unless no buffer is idle. */
-  @Nullable RendezvousRequest lend(ByteBuffer bytes) {
+  /**
+   * Copies up to a buffer's worth of bytes into an exposed buffer, and returns the request that
+   * describes it, or null if no buffer is idle.
+   */
+  @Nullable RendezvousRequest stage(ByteBuffer bytes) {
     MemoryRegion buffer = buffers.take();
     if (buffer == null) {
       return null;
@@ -45,7 +54,9 @@ final class RendezvousSender {
     return new RendezvousRequest(buffer.address(), buffer.remoteKey(), length);
   }
 
-  /** Whether a buffer is on its way, at which the link's alarm is raised. */
+  /**
+   * Orders a buffer. Returns true if the link's bell will be raised when it is time to try again.
+   */
   boolean orderBuffer() {
     return buffers.order();
   }

@@ -9,8 +9,7 @@ import java.nio.ByteBuffer;
 /**
  * A link's sends, staged one after another in a ring of registered memory. Not thread-safe.
  *
- * <p>Few sends ask for a completion, and one frees all before it. They ask often enough that a full
- * outbox always has one coming.
+ * <p>Only a few sends are signalled, and each completion frees all earlier sends. They are signalled often enough that a completion is always pending when the ring or the send queue is full.
  */
 final class SendBuffers {
   static final int REQUESTS = 32;
@@ -75,7 +74,7 @@ final class SendBuffers {
     requests.post();
   }
 
-  /** Takes the completion of a request, counted from the first id. */
+  /** Handles the completion of a work request, whose number is relative to the first id. */
   void completed(int request) {
     sentAndDone = sentAfter[request];
     stagedAndDone = stagedAfter[request];

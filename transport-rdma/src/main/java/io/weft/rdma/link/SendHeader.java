@@ -1,7 +1,7 @@
 package io.weft.rdma.link;
 
 /**
- * The start of each send on a link. It is not in immediate data, which iWARP lacks.
+ * The header of each send on a link. It is not in immediate data, which iWARP lacks.
  *
  * <pre>
  * 0  short  the receive buffers that the send grants
@@ -11,16 +11,22 @@ package io.weft.rdma.link;
 final class SendHeader {
   static final int SIZE = Integer.BYTES;
 
-  /** The stream's next bytes follow, or none in a bare update. */
+  /** The stream's next bytes follow, or none in a credit update. */
   static final int BYTES = 0;
 
   /** A {@link RendezvousRequest} of the stream's next bytes follows. */
   static final int RENDEZVOUS = 1;
 
-  /** The oldest loan has been read. To {@link Credits} this is data that is consumed at once. */
+  /**
+   * The oldest rendezvous has been read, so its buffer is free. {@link Credits} counts this as data
+   * that is consumed at once.
+   */
   static final int RETURN = 2;
 
-  /** A return from a peer that is short of buffers, and would rather get fragments for a while. */
+  /**
+   * A {@link #RETURN} from a peer that is short of buffers, and asks for ordinary sends for a
+   * while.
+   */
   static final int RETURN_AND_PAUSE = 3;
 
   private SendHeader() {}

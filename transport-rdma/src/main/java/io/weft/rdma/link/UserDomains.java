@@ -10,12 +10,15 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * A node's protection domains, one for each account and device. A key is easily guessed, and good
+ * A node's protection domains, one for each account and device. An rkey is easily guessed, and valid
  * for every queue pair in its domain, so only the domains keep users apart. Each lasts until its
  * last link and ring are gone. For the control thread.
  */
 final class UserDomains {
-  /** Accounts are equal only by identity, so a user who has lost a right starts afresh. */
+  /**
+   * Identifies a domain. Accounts are compared by identity, so a user who has lost a right gets a
+   * new domain.
+   */
   private record Key(UserAccount account, long device) {}
 
   private final Map<Key, ExposedRings> domains = new HashMap<>();

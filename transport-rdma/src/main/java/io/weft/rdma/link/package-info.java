@@ -1,5 +1,5 @@
 /**
- * A link on an RC queue pair: its credit, its buffers, its loans, and how its two ends meet. May
+ * A link on an RC queue pair: its credit, its buffers, its rendezvous transfers, and its connection set-up. May
  * use {@code feed}, {@code cm} and {@code verbs}.
  */
 @Internal

@@ -9,16 +9,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /**
- * The answers of a route service, and the queries that are on their way to it. When it is full, the
- * entry that was used longest ago goes. Any thread may call; no call waits, or takes longer for a
+ * An LRU cache of path records, which also holds the queries in progress so that connects can share them. Any thread may call; no call waits, or takes longer for a
  * larger cache, except {@link #clear}.
  *
  * @param <R> a path record
  */
 public final class PathCache<R> {
   /**
-   * How long a failure is kept, so that connects which come just after it back off with those that
-   * waited for it. It is the shortest wait before a second round, by default.
+   * How long a failure is cached, so that connects which come just after it back off with those
+   * that waited for it. It equals the default minimum delay before a second round of connects.
    */
   static final long FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
@@ -38,7 +37,10 @@ public final class PathCache<R> {
     lifetimeNanos = lifetime.toNanos();
   }
 
-  /** Gives one connect its share in an entry, which is made if there is none. */
+  /**
+   * Returns one connect's handle on the entry for a key, creating the entry if it is missing or has
+   * expired.
+   */
   public synchronized Share lookUp(PathKey key) {
     long now = nanoClock.getAsLong();
     Entry<R> known = entries.get(key);
@@ -63,7 +65,7 @@ public final class PathCache<R> {
     entries.remove(key, entry);
   }
 
-  /** One connect's hold on an entry. */
+  /** One connect's handle on an entry. */
   public final class Share {
     private final PathKey key;
     private final Entry<R> entry;
@@ -75,7 +77,10 @@ public final class PathCache<R> {
       this.first = first;
     }
 
-    /** Whether this connect has to query, and then to answer, fail or abandon. */
+    /**
+     * Whether this connect must make the query, and then call {@link #answer}, {@link #fail} or
+     * {@link #abandon}.
+     */
     public boolean mustAsk() {
       return first;
     }

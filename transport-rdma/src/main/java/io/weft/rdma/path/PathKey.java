@@ -1,7 +1,7 @@
 package io.weft.rdma.path;
 
 /**
- * What a path query asks. The GIDs are in hexadecimal.
+ * The parameters of a path query. The GIDs are in hexadecimal.
  *
  * @param serviceLevel the class of service that is asked for, by which the subnet picks the level
  */

@@ -23,7 +23,10 @@ public final class PathResolver<R> {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
   private static final int CAPACITY = 4096;
 
-  /** Nothing tells of a peer that has moved while there was no link to it. */
+  /**
+   * How long a path is cached. Paths must expire, because no event reports a peer that moved while
+   * there was no link to it.
+   */
   private static final Duration LIFETIME = Duration.ofMinutes(1);
 
   private final PathCache<Optional<R>> cache =
@@ -43,7 +46,10 @@ public final class PathResolver<R> {
     <T> T await(Future<T> answer) throws IOException;
   }
 
-  /** Returns what to run if the route turns out to be bad. */
+  /**
+   * Gives a connect its route, from the cache if possible. Returns an action that evicts the route,
+   * to be run if it proves bad.
+   */
   public Runnable route(PathKey key, Connect<R> connect) throws IOException {
     PathCache<Optional<R>>.Share share = cache.lookUp(key);
     if (share.mustAsk()) {
@@ -77,7 +83,7 @@ public final class PathResolver<R> {
     try {
       share.answer(ask(connect));
     } catch (InterruptedIOException | RuntimeException e) {
-      // That says nothing of the fabric, so one of those who wait takes over.
+      // This failure is not the fabric's, so one of the waiting connects takes over the query.
       share.abandon();
       throw e;
     } catch (IOException e) {
@@ -87,7 +93,8 @@ public final class PathResolver<R> {
   }
 
   /**
-   * Queries without the cache. Falling back to TCP would hide a failure, so each spell is logged.
+   * Queries without the cache. The first of each run of failures is logged, because the fallback to
+   * TCP would hide it.
    */
   public Optional<R> ask(Connect<R> connect) throws IOException {
     ProcessMetric.PATH_QUERIES.add(1);
@@ -115,7 +122,9 @@ public final class PathResolver<R> {
     }
   }
 
-  /** For when an address or a device has changed, which may have moved any path. */
+  /**
+   * Clears the cache. Call it when an address or a device has changed, which may affect any path.
+   */
   public void forget() {
     cache.clear();
   }

@@ -30,7 +30,9 @@ public final class CmId implements AutoCloseable {
     this.pairType = pairType;
   }
 
-  /** Names who gets this id's events, on the thread that takes them from the channel. */
+  /**
+   * Sets the listener for this id's events. It runs on the thread that takes them from the channel.
+   */
   public void onEvent(Consumer<CmEvent> newListener) {
     listener = newListener;
   }
@@ -122,7 +124,10 @@ public final class CmId implements AutoCloseable {
     return handle.use(id -> Byte.toUnsignedInt(Native.at(id + Abi.Id.PORT_NUM, 1).get()));
   }
 
-  /** Names the device that this id is bound to: equal for all ids on the same one. */
+  /**
+   * The {@code ibv_context} pointer of the device that this id is bound to, which is equal for all
+   * ids on that device.
+   */
   public long context() throws IOException {
     long context = handle.use(id -> Native.pointerAt(id + Abi.Id.VERBS));
     if (context == 0) {
@@ -177,7 +182,10 @@ public final class CmId implements AutoCloseable {
         .put(ConnParam.RNR_RETRY_COUNT, (byte) parameters.notReadyRetries());
   }
 
-  /** Joins a group. A full member's queue pair, if it has one, is attached with the answer. */
+  /**
+   * Joins a multicast group. A full member's queue pair, if it has one, is attached when the join
+   * event is taken.
+   */
   public void join(InetAddress group, boolean sendOnly, int tag) throws IOException {
     ByteBuffer address = SocketAddresses.encode(group, 0);
     int flags =

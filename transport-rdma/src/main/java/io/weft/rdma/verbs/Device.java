@@ -20,7 +20,10 @@ public final class Device implements AutoCloseable {
   private final long eventOutAddress = Native.address(eventOut);
   private final ByteBuffer eventQueue = eventOut.slice(0, Long.BYTES);
 
-  /** By the bytes of their pointers, so that an event is looked up where it lies, unboxed. */
+  /**
+   * The completion queues, keyed by the bytes of their pointers, so that an event's queue is looked
+   * up without boxing.
+   */
   private final Map<ByteBuffer, CompletionQueue> queues = new ConcurrentHashMap<>();
 
   private final long channel;
@@ -97,7 +100,10 @@ public final class Device implements AutoCloseable {
     return Native.nonBlocking(Native.intAt(context + Abi.Context.ASYNC_FD));
   }
 
-  /** Breaks the queues that an event has ruined. A failed queue pair shows in its completions. */
+  /**
+   * Takes an asynchronous event, and marks as broken the completion queues that it affects. A
+   * failed queue pair shows in its completions instead.
+   */
   public void takeAsyncEvent() {
     ByteBuffer event = Native.allocate(AsyncEvent.SIZE);
     if (Ibverbs.CALL.ibvGetAsyncEvent(context, event) != 0) {

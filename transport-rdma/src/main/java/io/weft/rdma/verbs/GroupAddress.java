@@ -2,7 +2,7 @@ package io.weft.rdma.verbs;
 
 import java.nio.ByteBuffer;
 
-/** Where a multicast group's datagrams go. It must outlive the queue pairs that send to it. */
+/** The address handle of a multicast group. It must outlive the queue pairs that send to it. */
 public final class GroupAddress implements AutoCloseable {
   private final long pointer;
   private final int queuePairNumber;

@@ -41,7 +41,10 @@ final class Handle {
     T on(long pointer) throws IOException;
   }
 
-  /** For calls off the per-message path, where a lambda does no harm. */
+  /**
+   * Runs a call on the pointer. Only for calls off the per-message path, where allocating a lambda
+   * does no harm.
+   */
   <T> T use(Use<T> use) throws IOException {
     long entered = enter();
     try {

@@ -32,7 +32,10 @@ public final class Libraries {
 
   private Libraries() {}
 
-  /** Loads them if need be. It never throws an error, and a failure is cheap to repeat. */
+  /**
+   * Loads the libraries if need be. It never throws a {@link LinkageError}, and a failure is cheap
+   * to repeat.
+   */
   public static void load() throws Unavailable {
     if (!loads(() -> Native.LIBC)) {
       String folder = System.getProperty("jffi.extract.dir", System.getProperty("java.io.tmpdir"));

@@ -19,7 +19,10 @@ final class LockedMemory {
 
   private LockedMemory() {}
 
-  /** In bytes; {@link Long#MAX_VALUE} if none binds this process, or none can be found. */
+  /**
+   * The limit in bytes; {@link Long#MAX_VALUE} if none applies to this process, or none can be
+   * found.
+   */
   static long limit() {
     Matcher found = SOFT_LIMIT.matcher(read("limits"));
     return found.find() && !isExempt(read("status"), read("uid_map"))
@@ -27,7 +30,10 @@ final class LockedMemory {
         : Long.MAX_VALUE;
   }
 
-  /** The capability counts only outside user namespaces, such as that of a rootless container. */
+  /**
+   * Whether {@code CAP_IPC_LOCK} exempts the process from the limit. It does not inside a user
+   * namespace, such as that of a rootless container.
+   */
   static boolean isExempt(String status, String userMap) {
     Matcher found = CAPABILITIES.matcher(status);
     return found.find()
@@ -43,7 +49,7 @@ final class LockedMemory {
     }
   }
 
-  /** A limit, as a clause. */
+  /** Describes a limit, as a clause for an error message. */
   static String describe(long limit) {
     return "the locked-memory limit is "
         + (limit == Long.MAX_VALUE ? "unlimited" : Printable.size(limit));

@@ -9,7 +9,7 @@ import java.nio.ByteOrder;
 public final class PathRecord {
   static final int GID_SIZE = 16;
 
-  /** The kernel passes over a record with any other flags. */
+  /** The kernel ignores a record with any other flags. */
   private static final int FLAGS =
       Abi.IBV_PATH_FLAG_GMP | Abi.IBV_PATH_FLAG_PRIMARY | Abi.IBV_PATH_FLAG_BIDIRECTIONAL;
 

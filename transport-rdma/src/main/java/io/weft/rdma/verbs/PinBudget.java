@@ -11,13 +11,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /**
  * How much memory may be registered. Any thread may call. Needs no native code.
  *
- * <p>Links come first. All that a link can stand in for may take only half of what the links leave,
- * so half of the budget is always theirs.
+ * <p>Links come first. Optional memory, whose traffic can fall back to a link, may take only half of what the links leave, so half of the budget is always available to links.
  */
 public final class PinBudget {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
 
-  /** One part in so many of the limit is left to the queues, which most drivers pin as well. */
+  /** The limit divided by this is left for the queues, which most drivers pin as well. */
   private static final int LEFT_TO_QUEUES = 16;
 
   private static final Setting<Long> PROPERTY =
@@ -28,7 +27,7 @@ public final class PinBudget {
           1L << 50,
           "The budget; 0 takes it from the process's limit.");
 
-  /** The one that every registration is charged to. */
+  /** The budget that every registration is charged to. */
   public static final PinBudget PROCESS =
       of(LockedMemory.limit(), System.getProperty(PROPERTY.name(), PROPERTY.defaultText()));
 
@@ -108,7 +107,10 @@ public final class PinBudget {
     return origin + (need == Need.ESSENTIAL ? ". " : ", and links come first. ") + remedy;
   }
 
-  /** Counts a refusal, this budget's or the kernel's. The first that fails nothing is logged. */
+  /**
+   * Counts a registration that this budget or the kernel refused, and returns its exception. The
+   * first refusal of optional memory is logged, since it fails no operation and would go unnoticed.
+   */
   IOException refusal(String problem, Need need) {
     ProcessMetric.PIN_REFUSALS.add(1);
     if (need == Need.OPTIONAL && !warned.getAndSet(true)) {

@@ -3,9 +3,15 @@ package io.weft.rdma.verbs;
 import io.weft.rdma.verbs.Abi.RecvWr;
 import java.io.IOException;
 
-/** Reusable requests for a receive queue, one for each slot, whose id it has. Not thread-safe. */
+/**
+ * Reusable work requests for a receive queue, one for each slot, with the slot's number as id. Not
+ * thread-safe.
+ */
 public final class ReceiveRequests extends WorkRequestChain {
-  /** Lays slots of a length over memory, a stride apart, and posts them all. */
+  /**
+   * Posts a receive for each slot. The slots are {@code length} bytes long and start {@code stride}
+   * bytes apart.
+   */
   public ReceiveRequests(QueuePair pair, MemoryRegion memory, int slots, int stride, int length)
       throws IOException {
     super(pair, slots, RecvWr.SIZE, RecvWr.NEXT);

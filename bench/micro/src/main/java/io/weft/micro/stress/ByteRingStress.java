@@ -16,7 +16,7 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.L_Result;
 
-/** The rings of a memory link. */
+/** Tests the memory ordering of a memory link's byte rings. */
 public final class ByteRingStress {
   private ByteRingStress() {}
 

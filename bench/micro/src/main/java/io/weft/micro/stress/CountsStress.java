@@ -10,7 +10,10 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.JJ_Result;
 
-/** A connection's count is read twice without its lock, while both halves of it change. */
+/**
+ * Tests that a connection counter, read twice without a lock while both of its 32-bit halves
+ * change, is never torn and never decreases.
+ */
 @JCStressTest
 @Outcome(
     id = {"0, 0", "0, 4294967297", "4294967297, 4294967297"},

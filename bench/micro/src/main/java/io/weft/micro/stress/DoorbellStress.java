@@ -17,8 +17,8 @@ import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 
 /**
- * An end of a memory link arms and looks once more, while its peer brings what it waits for. The
- * result is whether it saw that, and whether its bell rang.
+ * Tests a memory link for lost wake-ups. One end arms its bell and polls once more, while the other
+ * supplies what it waits for. The result is whether the poll saw that, and whether the bell rang.
  */
 public final class DoorbellStress {
   private DoorbellStress() {}
@@ -54,7 +54,7 @@ public final class DoorbellStress {
   @JCStressMeta(SeenOrRung.class)
   @State
   public static class ForCredit {
-    private static final int PIECE = 4096;
+    private static final int BLOCK = 4096;
     private static final Spares<Ends> SPARES = new Spares<>(Ends::new);
 
     /** How many bytes must be read from a full link before its writer has room again. */
@@ -74,14 +74,14 @@ public final class DoorbellStress {
     private static Ends oneByteFromCredit(Ends ends) {
       fill(ends);
       for (int left = STEP - 1; left > 0; ) {
-        left -= ends.read(Math.min(left, PIECE));
+        left -= ends.read(Math.min(left, BLOCK));
       }
       return ends;
     }
 
     private static void fill(Ends ends) {
-      for (int taken = PIECE; taken > 0; ) {
-        taken = ends.write(0, PIECE);
+      for (int taken = BLOCK; taken > 0; ) {
+        taken = ends.write(0, BLOCK);
       }
     }
 

@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 
-/** A memory link whose node writes and whose client reads, each end with a bell. */
+/**
+ * A test fixture: a memory link whose node end writes and whose client end reads, each with a bell.
+ */
 final class Ends {
   final NodeLink writer;
   final ClientLink reader;
@@ -29,12 +31,12 @@ final class Ends {
     reader.attach(sleeper.newBell(() -> {}));
   }
 
-  /** Offers so many bytes, which start with a value, and returns how many were taken. */
+  /** Offers {@code length} bytes that start with {@code value}, and returns how many were taken. */
   int write(long value, int length) {
     return unchecked(() -> writer.offer(out.clear().putLong(0, value).limit(length)));
   }
 
-  /** Polls for so many bytes, and returns how many came. */
+  /** Polls for up to {@code length} bytes, and returns how many arrived. */
   int read(int length) {
     return unchecked(() -> reader.poll(in.clear().limit(length)));
   }

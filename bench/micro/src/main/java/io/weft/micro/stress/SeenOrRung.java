@@ -5,9 +5,12 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import org.openjdk.jcstress.annotations.Outcome;
 
-/** The outcomes of going to sleep: whether the last look saw the news, and whether a bell rang. */
+/**
+ * The outcomes of a lost wake-up test: whether the last poll before sleeping saw the event, and
+ * whether the bell rang.
+ */
 @Outcome(
     id = {"true, false", "false, true", "true, true"},
     expect = ACCEPTABLE)
-@Outcome(id = "false, false", expect = FORBIDDEN, desc = "It would sleep through its news.")
+@Outcome(id = "false, false", expect = FORBIDDEN, desc = "The wake-up was lost.")
 public interface SeenOrRung {}

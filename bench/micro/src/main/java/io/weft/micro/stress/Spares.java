@@ -3,7 +3,7 @@ package io.weft.micro.stress;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** Fixtures that cost too much to make for each sample. Any thread may call. */
+/** A pool of fixtures that are too expensive to create for each sample. Any thread may call. */
 final class Spares<T> {
   private final ConcurrentLinkedQueue<T> idle = new ConcurrentLinkedQueue<>();
   private final Callable<T> maker;
@@ -21,7 +21,9 @@ final class Spares<T> {
     idle.add(spare);
   }
 
-  /** An actor may throw no checked exception. */
+  /**
+   * Wraps any exception in an unchecked one, because a jcstress actor may not throw checked ones.
+   */
   static <V> V unchecked(Callable<V> call) {
     try {
       return call.call();

@@ -17,7 +17,7 @@ import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 import org.openjdk.jcstress.infra.results.Z_Result;
 
-/** The ways in which one thread wakes another. */
+/** Tests the ways in which one thread wakes another. */
 public final class WakeStress {
   private static final Spares<Sleeper> SLEEPERS = new Spares<>(Sleeper::new);
 
@@ -58,9 +58,9 @@ public final class WakeStress {
   @State
   public static class ARingDuringAnAnswerIsHeard {
     private final Sleeper sleeper = SLEEPERS.take();
-    private volatile boolean news;
+    private volatile boolean hasEvent;
     private boolean seen;
-    private final Bell bell = sleeper.newBell(() -> seen = news);
+    private final Bell bell = sleeper.newBell(() -> seen = hasEvent);
 
     public ARingDuringAnAnswerIsHeard() {
       bell.ring();
@@ -73,7 +73,7 @@ public final class WakeStress {
 
     @Actor
     public void ringer() {
-      news = true;
+      hasEvent = true;
       bell.ring();
     }
 
@@ -85,29 +85,31 @@ public final class WakeStress {
     }
   }
 
-  /** An RDMA link arms and looks once more, while the completion thread brings news. */
+  /**
+   * An RDMA link arms its bell and polls once more, while the completion thread reports an event.
+   */
   @JCStressTest
   @JCStressMeta(SeenOrRung.class)
   @State
   public static class AnAlarmRingsForNewsThatWasNotSeen {
     private final Sleeper sleeper = SLEEPERS.take();
-    private final ArmedBell alarm = new ArmedBell();
-    private volatile boolean news;
+    private final ArmedBell armedBell = new ArmedBell();
+    private volatile boolean hasEvent;
 
     public AnAlarmRingsForNewsThatWasNotSeen() {
-      alarm.attach(sleeper.newBell(() -> {}));
+      armedBell.attach(sleeper.newBell(() -> {}));
     }
 
     @Actor
     public void link(ZZ_Result result) {
-      alarm.setArmed(true);
-      result.r1 = news;
+      armedBell.setArmed(true);
+      result.r1 = hasEvent;
     }
 
     @Actor
     public void completions() {
-      news = true;
-      alarm.raise();
+      hasEvent = true;
+      armedBell.raise();
     }
 
     @Arbiter

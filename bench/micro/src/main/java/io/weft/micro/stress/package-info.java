@@ -1,6 +1,6 @@
 /**
- * jcstress tests of the lock-free structures. Those of a class that is not public are in its
- * package.
+ * jcstress tests of the lock-free structures. The test of a non-public class is in that class's
+ * package instead.
  */
 @Internal
 @NullMarked

@@ -9,7 +9,10 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 
-/** One thread joins a scope while its owner leaves. The result is who found itself the last. */
+/**
+ * One thread retains and releases a reference while the owner releases its own. The result is which
+ * of them released the last one.
+ */
 @JCStressTest
 @Outcome(
     id = {"true, false", "false, true"},
@@ -17,15 +20,15 @@ import org.openjdk.jcstress.infra.results.ZZ_Result;
 @Outcome(expect = FORBIDDEN, desc = "The scope would be freed twice, or never.")
 @State
 public class RefCountStress {
-  private final RefCount references = new RefCount();
+  private final RefCount refCount = new RefCount();
 
   @Actor
   public void owner(ZZ_Result result) {
-    result.r1 = references.release();
+    result.r1 = refCount.release();
   }
 
   @Actor
   public void user(ZZ_Result result) {
-    result.r2 = references.tryRetain() && references.release();
+    result.r2 = refCount.tryRetain() && refCount.release();
   }
 }

@@ -9,7 +9,10 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.JJ_Result;
 
-/** Notices 1 and 3 are counted, while a subscriber reads how many were lost, and then heard. */
+/**
+ * Notices 1 and 3 are counted, while a subscriber reads first the lost count and then the received
+ * count.
+ */
 @JCStressTest
 @Outcome(
     id = {"0, 0", "0, 1", "0, 2", "1, 2"},
