@@ -10,13 +10,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Polls the peers that are busy, and leaves the others to ring a bell, so that idle connections
- * cost nothing. For the node's thread.
+ * Polls the client connections that are busy. The others are armed to ring a bell, so that idle
+ * connections cost nothing. For the node's thread.
  */
 final class ConnectionPoller {
   /**
-   * While one peer keeps the node awake, a few others stay polled through pauses this long, such as
-   * a consumer's between acknowledgements. Ringing would cost each end a system call.
+   * While one connection keeps the node awake, a few others stay polled through pauses this long,
+   * such as a consumer's between acknowledgements. Ringing the bell would cost each end a system
+   * call.
    */
   private static final long PATIENCE_WHILE_AWAKE_NANOS = 2_000_000;
 
@@ -31,17 +32,17 @@ final class ConnectionPoller {
 
   private final class Polled {
     final NodeLink link;
-    final ClientConnection peer;
+    final ClientConnection connection;
     boolean listed;
     long lastActive;
 
     Polled(NodeLink link, Caller caller) {
       this.link = link;
-      peer = broker.accept(link, caller, this::wake);
+      connection = broker.accept(link, caller, this::wake);
     }
 
     void wake() {
-      if (!listed && !peer.isClosed()) {
+      if (!listed && !connection.isClosed()) {
         listed = true;
         lastActive = System.nanoTime();
         link.disarm();
@@ -51,10 +52,10 @@ final class ConnectionPoller {
 
     /** Polls once; arms the link instead if it has been quiet for long enough. */
     boolean poll() {
-      boolean moved = peer.poll();
+      boolean moved = connection.poll();
       if (!moved && now - lastActive > patience) {
-        peer.arm();
-        moved = peer.poll();
+        connection.arm();
+        moved = connection.poll();
         listed = moved;
         if (moved) {
           link.disarm();
@@ -63,7 +64,7 @@ final class ConnectionPoller {
       if (moved) {
         lastActive = now;
       }
-      listed &= !peer.isClosed();
+      listed &= !connection.isClosed();
       return moved;
     }
   }
@@ -78,7 +79,7 @@ final class ConnectionPoller {
     try {
       link.attach(sleeper.newBell(polled::wake));
     } catch (IOException e) {
-      // The first poll finds it closed, and ends the peer.
+      // The first poll finds the link closed, and ends the connection.
       link.close();
     }
     polled.wake();
@@ -88,7 +89,7 @@ final class ConnectionPoller {
     return busy.isEmpty();
   }
 
-  /** Polls each busy peer once, and tells whether any bytes moved. */
+  /** Polls each busy connection once, and tells whether any bytes moved. */
   boolean poll(long nanos) {
     now = nanos;
     patience = broker.pollingNanos(nanos);

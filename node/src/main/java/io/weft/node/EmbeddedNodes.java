@@ -17,8 +17,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The nodes inside this JVM, by name. One has threads only while it is leased; its messages stay
- * from one lease to the next, in the heap or, if it has a folder, in its journal.
+ * The registry of embedded nodes in this JVM, by name. A node has threads only while it is leased.
+ * Its messages stay from one lease to the next, in the heap or, if it has a data folder, in its
+ * journal.
  */
 public final class EmbeddedNodes implements Embedder {
   private static final ReentrantLock LOCK = new ReentrantLock();
@@ -44,7 +45,10 @@ public final class EmbeddedNodes implements Embedder {
     }
   }
 
-  /** A client needs the module only for XA, so an image that was made for one may lack it. */
+  /**
+   * Checks for {@code java.transaction.xa}. A client needs that module only for XA, so a runtime
+   * image that was built for a client may lack it.
+   */
   private static void checkModules() throws IOException {
     try {
       Class.forName("javax.transaction.xa.XAException");
@@ -56,7 +60,7 @@ public final class EmbeddedNodes implements Embedder {
 
   /** Guarded by {@link #LOCK}. */
   private static final class Embedded {
-    private final SystemHost worker = new SystemHost();
+    private final SystemHost host = new SystemHost();
     private final String name;
     private final Settings settings;
     private final Broker broker;
@@ -69,7 +73,7 @@ public final class EmbeddedNodes implements Embedder {
 
       this.name = name;
       settings = given.with(NodeSettings.DATA, NodeSettings.dataOfEmbedded(name, given));
-      broker = Node.newBroker(settings, worker);
+      broker = Node.newBroker(settings, host);
     }
 
     Node retain(Settings wanted) throws IOException {
@@ -86,7 +90,7 @@ public final class EmbeddedNodes implements Embedder {
           throw new IOException("the node already exists with broker.persistent=false");
         }
         if (node == null) {
-          node = new Node(settings, broker, worker);
+          node = new Node(settings, broker, host);
           node.show("vm://" + name);
         }
         listen(node, wanted.get(NodeSettings.LISTEN));

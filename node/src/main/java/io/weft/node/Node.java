@@ -45,14 +45,14 @@ public final class Node implements RunningNode {
   private static final long TICK_NANOS = 1_000_000_000;
   private static final long SHUTDOWN_MILLIS = 30_000;
 
-  /** How often a node that is kept busy by some peers looks for the bells of the others. */
+  /** How often a node that some connections keep busy checks the bells of the other connections. */
   private static final long LOOK_NANOS = 50_000;
 
   private final Sleeper sleeper;
   private final ReentrantLock admission = new ReentrantLock();
   private final Settings settings;
   private final Broker broker;
-  private final SystemHost worker;
+  private final SystemHost host;
   private final ConnectionPoller poller;
   private final Thread thread = daemon("weft-node", this::run);
   private volatile @Nullable HandshakeListener handshakeListener;
@@ -67,10 +67,10 @@ public final class Node implements RunningNode {
    * Runs a broker, which may have run before. Its journal is closed when the node stops, or cannot
    * start.
    */
-  Node(Settings settings, Broker broker, SystemHost worker) throws IOException {
+  Node(Settings settings, Broker broker, SystemHost host) throws IOException {
     this.settings = settings;
     this.broker = broker;
-    this.worker = worker;
+    this.host = host;
     try {
       sleeper = new Sleeper();
     } catch (IOException e) {
@@ -79,14 +79,14 @@ public final class Node implements RunningNode {
     }
     Services.cleanUp(settings);
     poller = new ConnectionPoller(broker, sleeper);
-    worker.start(sleeper);
+    host.start(sleeper);
     thread.start();
   }
 
   /** Starts a node that serves clients at an address. The exception's message is for users. */
   public static Node start(Settings settings, InetSocketAddress address) throws IOException {
-    SystemHost worker = new SystemHost();
-    Node node = new Node(settings, newBroker(settings, worker), worker);
+    SystemHost host = new SystemHost();
+    Node node = new Node(settings, newBroker(settings, host), host);
     try {
       node.listen(address);
       node.show(address.getHostString() + ":" + node.address().getPort());
@@ -98,7 +98,7 @@ public final class Node implements RunningNode {
   }
 
   /** Replays the journal, if the settings name a folder. */
-  static Broker newBroker(Settings settings, SystemHost worker) throws IOException {
+  static Broker newBroker(Settings settings, SystemHost host) throws IOException {
     String data = settings.get(NodeSettings.DATA);
     Disk disk;
     try {
@@ -106,14 +106,17 @@ public final class Node implements RunningNode {
     } catch (InvalidPathException e) {
       throw new IOException("The data folder " + Printable.quote(data) + " is not a path", e);
     }
-    return new Broker(settings, worker, new SecureRandom().nextLong(), disk);
+    return new Broker(settings, host, new SecureRandom().nextLong(), disk);
   }
 
-  /** A replica's journal may lack what its group has confirmed, and must get nothing else. */
+  /**
+   * Opens a single node's data folder. A replica's folder is refused: its journal may lack changes
+   * that the group has confirmed, and must take no changes but the group's.
+   */
   private static Disk openOwn(Path folder) throws IOException {
     if (ReplicaFrontEnd.isReplicas(folder)) {
       throw new IOException(
-          "The data folder %s is a replica's. Start it with weft node --name, or see docs/replication.md on going back to one node."
+          "The data folder %s is a replica's. Start it with weft node --name, or see docs/operating/replication.md on going back to one node."
               .formatted(Printable.quote(folder.toString())));
     }
     return FileDisk.open(folder);
@@ -131,20 +134,23 @@ public final class Node implements RunningNode {
       loadUsers();
     }
     monitor.set(
-        new Monitor(name, settings, users, new SnapshotSource(this::atNextTurn, this::survey)));
+        new Monitor(name, settings, users, new SnapshotSource(this::atNextTurn, this::takeSnapshot)));
   }
 
-  /** As a timer, the task runs at the start of a turn, when the clock has just been read. */
+  /**
+   * Runs a task on the node's thread. It is scheduled as a timer, so it runs at the start of a
+   * turn, when the clock has just been read.
+   */
   void atNextTurn(Runnable task) {
     sleeper.execute(() -> broker.scheduler().at(0, task));
   }
 
-  /** For the node's thread. */
-  NodeSnapshot survey() {
+  /** Builds a snapshot of the node's state. For the node's thread. */
+  NodeSnapshot takeSnapshot() {
     return SnapshotBuilder.of(broker);
   }
 
-  /** The URL of its status page, if it has one. */
+  /** The URL of the node's status page, if it has one. */
   public Optional<String> statusPage() {
     return Optional.ofNullable(monitor.get()).flatMap(Monitor::url);
   }
@@ -167,7 +173,7 @@ public final class Node implements RunningNode {
   }
 
   private void adopt(HandshakeListener listening) {
-    worker.allocateWith(listening);
+    host.allocateWith(listening);
     handshakeListener = listening;
   }
 
@@ -239,7 +245,7 @@ public final class Node implements RunningNode {
   private void refreshUsers() {
     if (users.areRequired() && !refreshing) {
       refreshing = true;
-      worker.offload(
+      host.offload(
           () -> {
             users.refresh();
             return true;
@@ -266,20 +272,22 @@ public final class Node implements RunningNode {
       failure = failure == null ? e : failure;
       LOG.log(Level.WARNING, "The node did not stop cleanly", e);
     } finally {
-      worker.stop();
+      host.stop();
       broker.close();
       Quietly.close(listening);
       sleeper.close();
     }
   }
 
-  /** Tells whether nothing is left to write or free. */
+  /**
+   * Disconnects every client and ends the turn. Returns true if no background job is outstanding.
+   */
   private boolean windDown() {
     broker.disconnectAll(failure == null ? farewell : "The node has failed");
     do {
       broker.endTurn();
     } while (broker.isHoldingBack());
-    return worker.isIdle();
+    return host.isIdle();
   }
 
   private void refuseLinks() {
@@ -301,7 +309,7 @@ public final class Node implements RunningNode {
     return failure;
   }
 
-  /** Closes it, and gives its clients a reason. */
+  /** Closes the node, and tells its clients this reason. */
   void close(String reason) {
     farewell = reason;
     close();
@@ -312,7 +320,7 @@ public final class Node implements RunningNode {
     refuseLinks();
     sleeper.execute(() -> {});
     Quietly.join(thread, Long.MAX_VALUE);
-    // A node that failed at once has stopped before it was shown.
+    // A node that failed at once may have stopped before show() started its monitor.
     Quietly.close(monitor.getAndSet(null));
   }
 }

@@ -22,15 +22,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica as its clients see it: one port and one monitor, with one node after another behind
- * them. While the replica leads, that node has the group's entries. Otherwise it has none, and only
- * gives figures. One thread at a time may call.
+ * A replica's client port and monitor, which stay open while the {@link Node} behind them is
+ * replaced each time the replica gains or loses the lead. While the replica leads, that node runs
+ * on the group's replicated journal. Otherwise it has no journal, and only serves statistics. One
+ * thread at a time may call.
  */
 public final class ReplicaFrontEnd implements AutoCloseable {
-  /** Where a replica keeps what it has beside the journal, within its data folder. */
+  /** The subfolder of the data folder in which a replica keeps its files other than the journal. */
   public static final String REPLICA_FOLDER = "replica";
 
-  /** The file in there that makes the data folder a replica's. */
+  /** The file in {@link #REPLICA_FOLDER} that marks a data folder as a replica's. */
   public static final String MEMBERSHIP_FILE = "membership";
 
   private final ReentrantLock lock = new ReentrantLock();
@@ -43,10 +44,16 @@ public final class ReplicaFrontEnd implements AutoCloseable {
   private @Nullable Monitor monitor;
   private volatile Node node;
 
-  /** The monitor asks for no other until this one has run, so a new node must take it over. */
-  private Runnable lastSurvey = () -> {};
+  /**
+   * The monitor's latest request for a snapshot. The monitor makes no other until this one has run,
+   * so a new node must take it over.
+   */
+  private Runnable lastSnapshotTask = () -> {};
 
-  /** Listens, and turns clients away for now. The exception's message is for users. */
+  /**
+   * Starts to listen, as a follower that refers clients to the leader. The exception's message is
+   * for users.
+   */
   public ReplicaFrontEnd(
       Settings settings,
       InetSocketAddress address,
@@ -72,7 +79,7 @@ public final class ReplicaFrontEnd implements AutoCloseable {
       node.listen(port, followers);
       String name = address.getHostString() + ":" + port.address().getPort();
       monitor =
-          new Monitor(name, settings, users, new SnapshotSource(this::ask, () -> node.survey()));
+          new Monitor(name, settings, users, new SnapshotSource(this::ask, () -> node.takeSnapshot()));
     } catch (IOException | RuntimeException e) {
       close();
       throw e;
@@ -85,16 +92,16 @@ public final class ReplicaFrontEnd implements AutoCloseable {
   }
 
   private Node newNode(EntryStore.@Nullable Source entries) throws IOException {
-    SystemHost worker = new SystemHost();
+    SystemHost host = new SystemHost();
     long incarnation = new SecureRandom().nextLong();
-    return new Node(settings, new Broker(settings, worker, incarnation, entries, group), worker);
+    return new Node(settings, new Broker(settings, host, incarnation, entries, group), host);
   }
 
-  private void ask(Runnable survey) {
+  private void ask(Runnable snapshotTask) {
     lock.lock();
     try {
-      lastSurvey = survey;
-      node.atNextTurn(survey);
+      lastSnapshotTask = snapshotTask;
+      node.atNextTurn(snapshotTask);
     } finally {
       lock.unlock();
     }
@@ -104,14 +111,14 @@ public final class ReplicaFrontEnd implements AutoCloseable {
     return port.address();
   }
 
-  /** Replays the group's entries, and then serves clients from them. */
+  /** Becomes the leader: replays the group's journal, and then serves clients from it. */
   public void lead(EntryStore.Source entries) throws IOException {
     Node next = newNode(entries);
     node.close("This replica now leads its group");
     take(next, leaders);
   }
 
-  /** Drops every client, and all that the node had in memory. */
+  /** Becomes a follower: drops every client, and all that the node had in memory. */
   public void follow() throws IOException {
     node.close("This replica no longer leads its group");
     take(newNode(null), followers);
@@ -121,7 +128,7 @@ public final class ReplicaFrontEnd implements AutoCloseable {
     lock.lock();
     try {
       node = next;
-      next.atNextTurn(lastSurvey);
+      next.atNextTurn(lastSnapshotTask);
     } finally {
       lock.unlock();
     }

@@ -5,13 +5,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A single node or a replica, as the process that has started it sees it. Any thread may call. */
 public interface RunningNode extends AutoCloseable {
-  /** Where it listens for clients. */
+  /** The address at which the node listens for clients. */
   InetSocketAddress address();
 
-  /** Waits until it has stopped, and returns why, or null if nothing went wrong. */
+  /** Waits until the node has stopped, and returns the failure that stopped it, or null. */
   @Nullable Throwable awaitStop() throws InterruptedException;
 
-  /** Ends every connection, and returns once it has stopped. */
+  /** Ends every connection, and returns once the node has stopped. */
   @Override
   void close();
 }

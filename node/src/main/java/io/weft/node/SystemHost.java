@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The real {@link Host}: the system's clock, and threads for jobs that exist while a node runs. */
 public final class SystemHost implements Host {
-  /** What all the running nodes of this process keep in its heap. */
+  /** The heap bytes that all running nodes of this process together count against their limits. */
   private static final AtomicLong KEPT = new AtomicLong();
 
   private final LongSupplier nanoClock;
@@ -40,13 +40,18 @@ public final class SystemHost implements Host {
     this.nanoClock = nanoClock;
   }
 
-  /** Answers go to {@code nodeThread} from now on. Called before that thread starts. */
+  /**
+   * Runs the callbacks of jobs on {@code nodeThread} from now on. Called before that thread starts.
+   */
   public void start(Executor nodeThread) {
     node = nodeThread;
     handshakeListener = null;
   }
 
-  /** Makes rings that this greeter's clients can share. Any thread may call. */
+  /**
+   * Allocates rings through this handshake listener from now on, so that its clients can share
+   * them. Any thread may call.
+   */
   void allocateWith(HandshakeListener listening) {
     handshakeListener = listening;
   }

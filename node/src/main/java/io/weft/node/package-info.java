@@ -1,6 +1,6 @@
 /**
- * A node and its threads, on their own or inside an application. May use the rest of this module,
- * and core.
+ * Runs a node and its threads, standalone or embedded in an application. May use the rest of this
+ * module, and core.
  */
 @Internal
 @NullMarked

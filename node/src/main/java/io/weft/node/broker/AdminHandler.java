@@ -17,9 +17,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's work as an operator. Each call of a purge, move or deletion does one slice, and
- * is answered when that is on the disk. So the work goes at the disk's pace, and stops when its
- * client does.
+ * Handles one connection's administrative requests. Each call of a purge, move or deletion
+ * processes one slice of the queue, and is answered when that slice is synced. So the work goes at
+ * the disk's pace, and stops when the client stops calling.
  */
 final class AdminHandler {
   private final Broker broker;
@@ -28,7 +28,7 @@ final class AdminHandler {
   private boolean answering;
 
   private record Job(
-      Request.Managing request, NamedQueue source, QueueScan walk, @Nullable MessageMover mover) {}
+      Request.Managing request, NamedQueue source, QueueScan scan, @Nullable MessageMover mover) {}
 
   AdminHandler(Broker broker) {
     this.broker = broker;
@@ -38,7 +38,7 @@ final class AdminHandler {
   void handle(Request.Managing request, ClientIdentity operator, Consumer<Reply> answer)
       throws RefusedException {
     NamedQueues queues =
-        new NamedQueues(broker.destinations, operator, () -> broker.gate.checkRoom(1));
+        new NamedQueues(broker.destinations, operator, () -> broker.guard.checkRoom(1));
     if (answering) {
       throw new RefusedException(
           ErrorCode.ILLEGAL_STATE, "The last call has not been answered yet");
@@ -56,7 +56,7 @@ final class AdminHandler {
     if (current == null) {
       throw new RefusedException(ErrorCode.ILLEGAL_STATE, "There is nothing to proceed with");
     }
-    if (current.request() instanceof Request.Delete && current.walk().isQueueInUse()) {
+    if (current.request() instanceof Request.Delete && current.scan().isQueueInUse()) {
       throw new RefusedException(
           ErrorCode.ILLEGAL_STATE,
           "The "
@@ -64,7 +64,7 @@ final class AdminHandler {
               + " has a consumer, a browser or an unfinished transaction. End those first");
     }
     answering = true;
-    current.walk().slice(current.mover(), () -> endSlice(current, queues, answer));
+    current.scan().slice(current.mover(), () -> endSlice(current, queues, answer));
   }
 
   Reply regroup(Request.Regroup change, ClientIdentity operator) throws RefusedException {
@@ -80,21 +80,21 @@ final class AdminHandler {
 
   private Job begin(Request.Managing request, NamedQueues queues) throws RefusedException {
     if (request instanceof Request.Purge purge) {
-      QueueScan walk =
-          walk(queues.find(purge.source(), Right.MANAGE), purge.selector(), purge.most());
-      return new Job(purge, purge.source(), walk, null);
+      QueueScan scan =
+          scan(queues.find(purge.source(), Right.MANAGE), purge.selector(), purge.most());
+      return new Job(purge, purge.source(), scan, null);
     }
     if (request instanceof Request.Move move) {
-      QueueScan walk = walk(queues.find(move.source(), Right.MANAGE), move.selector(), move.most());
-      return new Job(move, move.source(), walk, queues.mover(move));
+      QueueScan scan = scan(queues.find(move.source(), Right.MANAGE), move.selector(), move.most());
+      return new Job(move, move.source(), scan, queues.mover(move));
     }
     NamedQueue source = ((Request.Delete) request).source();
     return new Job(
-        request, source, walk(queues.find(source, Right.MANAGE), "", Long.MAX_VALUE), null);
+        request, source, scan(queues.find(source, Right.MANAGE), "", Long.MAX_VALUE), null);
   }
 
-  private QueueScan walk(MessageQueue queue, String selector, long most) throws RefusedException {
-    broker.gate.checkSelector(selector);
+  private QueueScan scan(MessageQueue queue, String selector, long most) throws RefusedException {
+    broker.guard.checkSelector(selector);
     return new QueueScan(queue, NamedSubscriptions.compile(selector), most);
   }
 
@@ -107,16 +107,19 @@ final class AdminHandler {
         });
   }
 
-  /** A refusal means that its slice has changed nothing, so the client's figures stay exact. */
+  /**
+   * The reply to a slice. A slice is refused only if it has changed nothing, so that the client's
+   * counts stay exact.
+   */
   private Reply outcome(Job ended, NamedQueues queues) {
-    QueueScan walk = ended.walk();
+    QueueScan scan = ended.scan();
     MessageMover mover = ended.mover();
     RefusedException obstacle = mover == null ? null : mover.endSlice();
-    if (obstacle != null && !walk.hasAdvanced()) {
+    if (obstacle != null && !scan.hasAdvanced()) {
       return obstacle.toReply();
     }
     boolean deleted = false;
-    if (walk.isOver()) {
+    if (scan.isOver()) {
       job = null;
       try {
         deleted = ended.request() instanceof Request.Delete && queues.delete(ended.source());
@@ -124,6 +127,6 @@ final class AdminHandler {
         return refusal.toReply();
       }
     }
-    return new Reply.Progress(walk.taken(), walk.held(), walk.declined(), walk.isOver(), deleted);
+    return new Reply.Progress(scan.taken(), scan.held(), scan.declined(), scan.isOver(), deleted);
   }
 }

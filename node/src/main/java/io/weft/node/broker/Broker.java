@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All of a node's logic and state. It owns no thread, clock or socket: whoever drives it calls from
- * one thread at a time, begins and ends each turn on its {@link Scheduler}, and polls its peers
- * between.
+ * one thread at a time, begins and ends each turn on its {@link Scheduler}, and polls the client
+ * connections in between.
  */
 public final class Broker {
   /** About the heap that a queue, a subscription, or a topic with its log takes when empty. */
@@ -46,10 +46,10 @@ public final class Broker {
   final MemoryAccount account;
   final MessageHeap heap;
   final Destinations destinations;
-  final Router publisher;
+  final Router router;
   final Store store;
   final XaBranches branches;
-  final RequestGuard gate;
+  final RequestGuard guard;
 
   /** Null on a single node. */
   final @Nullable ReplicaGroup group;
@@ -58,11 +58,11 @@ public final class Broker {
   final Map<Long, ClientConnection> byOrigin = new HashMap<>();
   final ProducerCredits producerCredits;
   final InboundMemory inboundMemory;
-  final Reply.Opened terms;
+  final Reply.Opened openReply;
   private final long givenTransactionLimit;
   final Set<String> clientIds = new HashSet<>();
-  final Set<ClientConnection> peers = new LinkedHashSet<>();
-  long peersAccepted;
+  final Set<ClientConnection> connections = new LinkedHashSet<>();
+  long connectionsAccepted;
 
   /**
    * Makes a broker, from what its journal holds if it has a disk.
@@ -74,7 +74,10 @@ public final class Broker {
     this(settings, host, incarnation, disk == null ? null : Journal.on(disk, settings), null);
   }
 
-  /** A replica's broker has its group's entries while it leads, and otherwise none. */
+  /**
+   * Makes a broker on any store of entries. A replica passes its group's replicated journal while
+   * it leads, and otherwise null.
+   */
   public Broker(
       Settings settings,
       Host host,
@@ -93,10 +96,10 @@ public final class Broker {
     heap = new MessageHeap(account, orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
     givenTransactionLimit = settings.get(NodeSettings.TRANSACTION_LIMIT);
     destinations = new Destinations(scheduler, heap, store, settings);
-    publisher = destinations.publisher();
+    router = destinations.publisher();
     temporaries = new TemporaryDestinations(destinations);
     branches = new XaBranches(this, settings.get(LimitSettings.MAX_TRANSACTIONS));
-    gate = new RequestGuard(settings, account, destinations, branches);
+    guard = new RequestGuard(settings, account, destinations, branches);
     producerCredits = new ProducerCredits(Math.min(heap.limit() / 8, account.heap() / 24));
     inboundMemory =
         new InboundMemory(
@@ -105,11 +108,11 @@ public final class Broker {
                 Math.min(heap.limit() / 3, account.heap() / 9),
                 2L * LargeMessageAssembler.FIRST_SIZE));
     if (entries != null) {
-      BrokerRecovery restart = new BrokerRecovery(this);
-      store.open(entries, host, restart);
-      restart.finish();
+      BrokerRecovery recovery = new BrokerRecovery(this);
+      store.open(entries, host, recovery);
+      recovery.finish();
     }
-    terms =
+    openReply =
         new Reply.Opened(
             incarnation,
             store.identity(),
@@ -120,7 +123,10 @@ public final class Broker {
             0);
   }
 
-  /** On its way through the node and its journal, a message is in the heap several times. */
+  /**
+   * The largest message to accept. The default is at most an eighth of the heap, because a message
+   * is copied several times on its way through the node and its journal.
+   */
   private int maxMessageSize(Settings settings) {
     long size = settings.get(NodeSettings.MAX_MESSAGE_SIZE);
     boolean given = settings.isGiven(NodeSettings.MAX_MESSAGE_SIZE);
@@ -140,7 +146,7 @@ public final class Broker {
     return orShareOfHeap(givenTransactionLimit, 6);
   }
 
-  /** Whether it belongs to a replica that does not lead, and so may only give figures. */
+  /** Whether this broker belongs to a replica that does not lead, and so only serves statistics. */
   boolean isStandingBy() {
     return group != null && !store.isDurable();
   }
@@ -150,19 +156,20 @@ public final class Broker {
   }
 
   public long incarnation() {
-    return terms.incarnation();
+    return openReply.incarnation();
   }
 
   /**
-   * Takes over a link. {@code onBlocked} runs when its peer has output that must wait for credit.
+   * Takes over a link. {@code onBlocked} runs when the connection has output that must wait for
+   * credit.
    */
   public ClientConnection accept(NodeLink link, Caller caller, Runnable onBlocked) {
-    ClientConnection peer = new ClientConnection(this, link, caller, onBlocked);
-    peers.add(peer);
-    if (gate.isSwamped(peers.size())) {
-      peer.disconnect("The node has no room for another connection (maxConnections)");
+    ClientConnection connection = new ClientConnection(this, link, caller, onBlocked);
+    connections.add(connection);
+    if (guard.isSwamped(connections.size())) {
+      connection.disconnect("The node has no room for another connection (maxConnections)");
     }
-    return peer;
+    return connection;
   }
 
   /** Does the work that the turn has put off, and tells whether there was any. */
@@ -177,13 +184,16 @@ public final class Broker {
     if (group != null
         && (!account.isDiskKeepingUp()
             || ((account.isContended() || inboundMemory.isContended()) && store.heapBytes() > 0))) {
-      // A replica's journal frees its memory on another thread, and wakes nobody.
+      // A replica's journal frees its memory on another thread and signals nothing, so poll.
       scheduler.stayAwake();
     }
     return tasksRun > 0;
   }
 
-  /** Whether the next turn must come within microseconds, though nothing may happen meanwhile. */
+  /**
+   * Whether the journal is holding a batch back for group commit. If so, the next turn must come
+   * within microseconds, even if no event arrives.
+   */
   public boolean isHoldingBack() {
     return store.isHeldBack();
   }
@@ -202,12 +212,12 @@ public final class Broker {
     temporaries.tick();
     destinations.subscriptions().tick();
     store.tick();
-    List.copyOf(peers).forEach(ClientConnection::tick);
+    List.copyOf(connections).forEach(ClientConnection::tick);
     producerCredits.tick();
     recount();
   }
 
-  /** Brings up to date the parts of the account that are not charged as they change. */
+  /** Brings up to date the parts of the memory account that are not charged as they change. */
   void recount() {
     account.setHeap(smallestHeap());
     account.set(
@@ -219,30 +229,36 @@ public final class Broker {
 
   /** Ends every connection and frees the rings. Waiting messages stay. */
   public void disconnectAll(String reason) {
-    List.copyOf(peers).forEach(peer -> peer.disconnect(reason));
+    List.copyOf(connections).forEach(connection -> connection.disconnect(reason));
     destinations.closeLogs();
     destinations.context().withdrawExposures();
   }
 
   /**
-   * Keeps whatever happens from now on out of the journal, since its state is not to be trusted.
+   * Stops writing to the journal, because the broker has failed and its state cannot be trusted.
    */
   public void abandon() {
     store.abandon();
   }
 
-  /** Frees the journal, once the host has no jobs left. */
+  /** Closes the journal and the spill files. Call it once the host has no jobs left. */
   public void close() {
     store.close();
     destinations.close();
   }
 
-  /** Tells the other nodes of the process that, though it has stopped, it keeps its messages. */
+  /**
+   * Tells the other nodes of the process how much heap this broker still takes, since it keeps its
+   * messages after its node has stopped.
+   */
   public void keepCounting() {
     recount();
   }
 
-  /** Whether it holds messages or transactions that a new broker would not have. */
+  /**
+   * Whether this broker has no journal and holds messages or transactions that a new one would
+   * lack.
+   */
   public boolean isIrreplaceable() {
     return !store.isDurable() && !(destinations.isBlank() && branches.isEmpty());
   }

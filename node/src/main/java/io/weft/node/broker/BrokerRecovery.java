@@ -91,7 +91,7 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
     } else if (entry instanceof Entry.Heuristic outcome) {
       owners.put(id, broker.branches.restore(id, outcome).owner);
     } else if (entry instanceof Entry.DuplicateId hash) {
-      broker.publisher.duplicateIds().restore(id, hash);
+      broker.router.duplicateIds().restore(id, hash);
     } else if (entry instanceof Entry.DeadLetterId hash) {
       broker
           .destinations

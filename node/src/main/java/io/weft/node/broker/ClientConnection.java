@@ -24,16 +24,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The node's side of one connection. Whatever goes wrong with it ends it alone. For the node's
- * thread.
+ * The node's side of one client connection. An error on it closes only this connection. For the
+ * node's thread.
  */
 public final class ClientConnection {
   private static final Logger LOG = System.getLogger("io.weft.node");
 
-  /** Answers that a client may leave unread, beyond one message. */
+  /** The bytes of output that a client may leave unread, beyond one message of the largest size. */
   private static final int UNREAD_LIMIT = 16 << 20;
 
-  /** About the heap that a connection takes, and each thing that it has. */
+  /** About the heap that a connection takes, and each of its sessions, routes and consumers. */
   private static final int CONNECTION_BYTES = 8 * 1024;
 
   private static final int SESSION_BYTES = 500;
@@ -43,7 +43,10 @@ public final class ClientConnection {
   /** How long a client may leave a large message unread while others wait for its memory. */
   private static final int UNREAD_TICKS = 30;
 
-  /** More bytes in a tick than pings make. The client's next ping may be far behind them. */
+  /**
+   * More bytes in one tick than pings alone make. A client that sends so much is streaming, and its
+   * next ping may be queued far behind its messages.
+   */
   private static final int STREAMING_BYTES = 1024;
 
   private static final long QUIET_MILLIS = 500;
@@ -57,13 +60,16 @@ public final class ClientConnection {
   private final ConnectionWriter output;
   private final ConsumerHandler consumers;
   private final ProducerHandler producers;
-  private final TransactionHandler commits;
-  private final AdminHandler management;
-  private final StatsHandler figures;
+  private final TransactionHandler transactions;
+  private final AdminHandler admin;
+  private final StatsHandler stats;
   private final long number;
   private @Nullable ClientIdentity client;
 
-  /** The node's ticks measure silence, so that a pause of its own is not held against a client. */
+  /**
+   * How long the client has been silent. It is counted in the node's ticks, so that a pause of the
+   * node itself is not held against the client.
+   */
   private long silentTicks;
 
   private long allowedSilence = 30;
@@ -86,11 +92,11 @@ public final class ClientConnection {
     output = new ConnectionWriter(broker.scheduler, broker.account, this::flush);
     consumers = new ConsumerHandler(broker.destinations, link, output);
     producers = new ProducerHandler(broker, output);
-    commits = new TransactionHandler(broker, producers.sessions, consumers);
-    figures = new StatsHandler(broker, caller.account());
-    number = ++broker.peersAccepted;
+    transactions = new TransactionHandler(broker, producers.sessions, consumers);
+    stats = new StatsHandler(broker, caller.account());
+    number = ++broker.connectionsAccepted;
     input = new ConnectionReader(broker, producers.largeMessages, onBlocked);
-    management = new AdminHandler(broker);
+    admin = new AdminHandler(broker);
   }
 
   NodeSnapshot.Client describe() {
@@ -135,7 +141,10 @@ public final class ClientConnection {
     return true;
   }
 
-  /** The client reconnects if it may, and all that it had is then checked afresh. */
+  /**
+   * Disconnects the client if its user's rights or password have changed, and tells whether the
+   * connection is closed. If the client reconnects, all that it reopens is checked afresh.
+   */
   private boolean endIfRevoked() {
     if (caller.account().isRevoked()) {
       disconnect("The rights or the password of " + caller.account() + " have changed");
@@ -151,7 +160,7 @@ public final class ClientConnection {
   /** Asks the link to ring its bell; poll once more before sleeping. */
   public void arm() {
     try {
-      // A socket that is not being read would ring without end.
+      // A socket that is not being read would ring the bell without end, so arm it only for credit.
       if (!input.isWaiting()) {
         link.arm(!output.isEmpty());
       } else if (!output.isEmpty()) {
@@ -202,12 +211,12 @@ public final class ClientConnection {
         broker.store.whenStillLeading(
             () ->
                 answer.accept(
-                    broker.terms.forUser(
+                    broker.openReply.forUser(
                         caller.account().name(), broker.scheduler.host().millis())));
       } else {
-        checkVisit(request);
-        broker.gate.checkFrame(request, size);
-        broker.gate.check(request, client());
+        checkAllowedOnFollower(request);
+        broker.guard.checkFrame(request, size);
+        broker.guard.check(request, client());
         handle(request, client(), answer);
       }
     } catch (RefusedException refusal) {
@@ -231,7 +240,7 @@ public final class ClientConnection {
     }
   }
 
-  private void checkVisit(Request request) throws RefusedException {
+  private void checkAllowedOnFollower(Request request) throws RefusedException {
     if (broker.isStandingBy()
         && !(request instanceof Request.Watching
             || request instanceof Request.Ping
@@ -248,7 +257,7 @@ public final class ClientConnection {
     if (earlier != null) {
       earlier.close();
     }
-    broker.gate.checkConnections(broker.byOrigin.size() + 1);
+    broker.guard.checkConnections(broker.byOrigin.size() + 1);
     broker.byOrigin.put(opened.id(), this);
     broker.temporaries.arrive(opened.id());
     client = opened;
@@ -263,17 +272,17 @@ public final class ClientConnection {
     } else if (request instanceof Request.Sending sending) {
       producers.handle(sending, sender, answer);
     } else if (request instanceof Request.Transacting transacting) {
-      commits.handle(transacting, sender, answer);
+      transactions.handle(transacting, sender, answer);
     } else if (request instanceof Request.Managing managing) {
-      management.handle(managing, sender, answer);
+      admin.handle(managing, sender, answer);
     } else if (request instanceof Request.Regroup change) {
-      answer.accept(management.regroup(change, sender));
+      answer.accept(admin.regroup(change, sender));
     } else if (request instanceof Request.Ping) {
       answer.accept(new Reply.Time(broker.scheduler.host().millis()));
     } else if (request instanceof Request.Lags) {
       answer.accept(StatsHandler.lags(consumers.readers(), producers.destinations(), sender.id()));
     } else if (request instanceof Request.Watching watching) {
-      figures.handle(watching, answer);
+      stats.handle(watching, answer);
     } else if (handleDurably(request, sender)) {
       broker.store.whenSynced(() -> answer.accept(Reply.DONE));
     } else {
@@ -303,7 +312,7 @@ public final class ClientConnection {
     } else if (request instanceof Request.DeleteTemporary delete) {
       broker.temporaries.delete(delete.address(), sender.id());
     } else {
-      throw new MalformedException("a second opening");
+      throw new MalformedException("a second request to open the connection");
     }
   }
 
@@ -328,13 +337,14 @@ public final class ClientConnection {
     try {
       producers.writeConfirmations();
       flushedAt = output.flush(link) > 0 ? broker.scheduler.now() : flushedAt;
-      if (output.pending() > (long) UNREAD_LIMIT + broker.terms.maxMessageSize()) {
+      if (output.pending() > (long) UNREAD_LIMIT + broker.openReply.maxMessageSize()) {
         lose(new IOException("it does not read its answers"));
       } else if (!output.isEmpty()) {
         onBlocked.run();
       }
     } catch (IOException e) {
-      // Frames that the client sent before it went are still to be read; that read ends it.
+      // Frames that the client sent before the link broke are still to be read. The poll that reads
+      // them closes the connection.
       onBlocked.run();
     }
   }
@@ -361,7 +371,8 @@ public final class ClientConnection {
     } else if (!input.tick()) {
       expel(ConnectionReader.TOO_SLOW);
     } else if (input.isWaiting() || isUploadUnanswered) {
-      // Its heartbeats are stuck behind its messages, so it would take the node for dead.
+      // The client's pings are stuck behind its messages and get no answer. Send it a sign of life,
+      // or it would take the node for dead.
       if (output.isEmpty()) {
         tell(new Reply.Queued());
       }
@@ -371,11 +382,11 @@ public final class ClientConnection {
     }
   }
 
-  void tell(Reply news) {
-    output.write().answer(0, news);
+  void tell(Reply notification) {
+    output.write().answer(0, notification);
   }
 
-  /** Tells the client why, if its link has room, and closes it. */
+  /** Tells the client why, if the link has room, and closes the connection. */
   void disconnect(String reason) {
     tell(new Reply.Disconnected(reason));
     flush();
@@ -398,7 +409,7 @@ public final class ClientConnection {
       input.close();
       end(false);
       output.close();
-      broker.peers.remove(this);
+      broker.connections.remove(this);
     }
   }
 

@@ -15,16 +15,19 @@ final class ClientSession {
   final ProducerSequence producerSequence;
   final Transaction local;
 
-  /** The global transaction that it is working in. */
+  /** The XA branch that the session is working in, if any. */
   @Nullable XaBranch branch;
 
-  /** Those in which it has suspended its work. */
+  /** The XA branches in which the session has suspended its work. */
   final Set<XaBranch> suspended = new HashSet<>();
 
-  /** There was no room for a send, so that all after it are dropped until the client resumes. */
+  /** Whether the node had no room for a send. Later sends are dropped until the client resumes. */
   boolean stalled;
 
-  /** Counts its transactions' ends, which a large message that is arriving must not outlive. */
+  /**
+   * Counts the session's rollbacks and XA ends. A transacted large message is dropped if this
+   * changes while it arrives, since its transaction is over.
+   */
   long breaks;
 
   boolean receivingLargeMessage;
@@ -35,10 +38,10 @@ final class ClientSession {
   private int oldest;
   private int waiting;
 
-  /** To be run once for each of them. */
+  /** The sync callback, to be run once for each send in {@link #unsynced}. */
   final Runnable onSynced;
 
-  /** Sends up to here are safe; the client has been told up to {@link #told}. */
+  /** Sends up to this number may be confirmed; the client has been told up to {@link #told}. */
   long safe;
 
   long told;
@@ -78,7 +81,7 @@ final class ClientSession {
     return sequence;
   }
 
-  /** The transaction that its sends go to now. */
+  /** The transaction that the session's sends go to now. */
   Transaction work() {
     return branch == null ? local : branch.work;
   }

@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one connection's frames, within the node's budget for {@link InboundMemory}. */
 final class ConnectionReader {
-  /** While others wait, a message must grow by so many bytes in so many ticks. */
+  /**
+   * While others wait for memory, a partly received message must grow by this many bytes within
+   * {@link #PATIENCE_TICKS}.
+   */
   private static final int LEAST_PROGRESS = 16 * 1024;
 
   private static final int PATIENCE_TICKS = 5;
@@ -36,13 +39,16 @@ final class ConnectionReader {
     this.largeMessages = largeMessages;
     inboundMemory = broker.inboundMemory;
     share = inboundMemory.new Share(wake);
-    reader.allowMessagesOf(broker.terms.maxMessageSize());
+    reader.allowMessagesOf(broker.openReply.maxMessageSize());
   }
 
-  /** Takes in a batch, if it may, and returns its size. Call {@link #next} until null after one. */
+  /**
+   * Reads a batch of bytes from the link, if there is memory for it, and returns its size. After a
+   * batch, call {@link #next} until it returns null.
+   */
   int poll(Link link) throws IOException {
     if (isAmidMessage() && !share.ask(reader.wanted() + (long) largeMessages.wanted())) {
-      // Credit for the other direction comes only by polling.
+      // Read nothing, but still poll: link credit for sending arrives only that way.
       return link.poll(noRoom);
     }
     frugal = inboundMemory.isShort();
@@ -94,7 +100,7 @@ final class ConnectionReader {
     share.hold(held(), finished);
   }
 
-  /** Whether the link is not being read. */
+  /** Whether reading from the link is paused until there is memory. */
   boolean isWaiting() {
     return share.isWaiting();
   }

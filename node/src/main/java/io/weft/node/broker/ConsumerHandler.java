@@ -21,14 +21,14 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One connection's consumers, browsers and subscribers: all that it receives. */
+/** Handles one connection's consumers, browsers and plain subscribers. */
 final class ConsumerHandler {
   private final IdTable<Entry> entries = new IdTable<>("consumer");
   private final Destinations destinations;
   private final NodeLink link;
   private final ConnectionWriter output;
 
-  /** Has a consumer or a reader. */
+  /** What a consumer id stands for: either a queue's consumer or a plain subscriber's cursor. */
   private static final class Entry {
     @Nullable QueueConsumer consumer;
     @Nullable SubscriberCursor reader;

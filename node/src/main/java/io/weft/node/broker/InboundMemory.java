@@ -8,9 +8,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The memory for frames and large messages that have arrived in part. A connection whose message
- * does not fit is not read until it does. One at a time, in the order of asking, is favoured with
- * the account's reserve, so parts of messages can never keep each other from becoming whole.
+ * The memory budget for frames and large messages that have arrived in part. A connection whose
+ * message does not fit is not read until it does. One connection at a time, in the order of asking,
+ * is <em>favoured</em>: it may use the {@link MemoryAccount}'s reserve. So partial messages can
+ * never deadlock by each holding memory that another needs.
  */
 final class InboundMemory {
   /** A frame up to this size does not wait for the disk, or for a full account to drain. */
@@ -22,10 +23,13 @@ final class InboundMemory {
   private final long limit;
   private @Nullable Share favoured;
 
-  /** What the favoured connection has of the reserve. */
+  /** The bytes of the reserve that the favoured connection holds. */
   private long reserved;
 
-  /** Someone waits for the account, which does not say when it has room again. */
+  /**
+   * Whether a connection waits for room in the memory account. The account does not signal that, so
+   * each turn checks.
+   */
   private boolean awaitsAccount;
 
   InboundMemory(MemoryAccount account, long limit) {
@@ -33,12 +37,12 @@ final class InboundMemory {
     this.limit = limit;
   }
 
-  /** What all but the favoured connection hold. */
+  /** The bytes that all connections but the favoured one hold. */
   private long used() {
     return account.used(MemoryUse.ARRIVING);
   }
 
-  /** Whether buffers should be no larger than they must. */
+  /** Whether memory is short, so that buffers should grow only as far as they must. */
   boolean isShort() {
     return used() > limit / 2 || account.free() < limit / 2;
   }
@@ -52,7 +56,7 @@ final class InboundMemory {
     return !waiting.isEmpty();
   }
 
-  /** Call it at the end of each turn. */
+  /** Wakes waiting connections if the account has room again. Call it at the end of each turn. */
   void endTurn() {
     if (awaitsAccount && account.isDiskKeepingUp() && account.free() > 0) {
       wakeWhoCanGoOn();
@@ -79,7 +83,7 @@ final class InboundMemory {
     reserved = bytes;
   }
 
-  /** One connection's part. */
+  /** One connection's share of the budget. */
   final class Share {
     private final Runnable wake;
     private long held;
@@ -91,7 +95,9 @@ final class InboundMemory {
       this.wake = wake;
     }
 
-    /** Whether it may go on towards holding so many bytes. If not, it waits. */
+    /**
+     * Whether the connection may go on reading until it holds this many bytes. If not, it waits.
+     */
     boolean ask(long bytes) {
       wanted = bytes;
       if (!waits && !tryAdmit(waiting.isEmpty())) {
@@ -102,7 +108,7 @@ final class InboundMemory {
     }
 
     private boolean tryAdmit(boolean isFirst) {
-      // Its array is copied as it grows, and once more by the journal or a topic's log.
+      // The message is copied as it grows, and once more by the journal or a topic's log.
       long copies = 2 * wanted;
       if (equals(favoured)) {
         reserve(Math.max(reserved, copies));
@@ -134,12 +140,15 @@ final class InboundMemory {
       return waits;
     }
 
-    /** Whether anything waits for the memory that it has. */
+    /** Whether another connection or a transfer waits for the memory that this share holds. */
     boolean isInTheWay() {
       return isContended() || (equals(favoured) && account.isContended());
     }
 
-    /** Says what it holds now, and whether the message that it asked for is out of the way. */
+    /**
+     * Records the bytes that the connection holds now, and whether the message that it asked for is
+     * complete.
+     */
     void hold(long bytes, boolean finished) {
       boolean freed = bytes < held;
       if (!equals(favoured)) {

@@ -12,7 +12,10 @@ import io.weft.node.turn.ConnectionWriter;
 import io.weft.node.turn.Scheduler;
 import java.util.Arrays;
 
-/** One connection's way to one destination, and the bytes that it may still send there. */
+/**
+ * The node's side of one connection's route to one destination, with its producer credit: the bytes
+ * that the connection may still send there.
+ */
 final class InboundRoute {
   final Destination destination;
 
@@ -35,10 +38,13 @@ final class InboundRoute {
   private boolean bound = true;
   private boolean closed;
 
-  /** Large messages that are arriving for it. */
+  /** The number of large messages that are arriving on this route. */
   private int holds;
 
-  /** {@code header} is how each message must go on after its envelope. */
+  /**
+   * Opens a route. {@code header} is the encoded destination that must follow each message's
+   * envelope, or is empty if the user may send anywhere.
+   */
   InboundRoute(
       int id, Destination destination, byte[] header, ConnectionWriter output, Broker broker) {
     this.header = header;
@@ -67,15 +73,15 @@ final class InboundRoute {
     }
   }
 
-  /** Any allowance at all admits one whole message. */
+  /** Charges a message to the producer credit. Any positive credit admits one whole message. */
   void spend(int length) {
     if (credit <= 0) {
-      throw new MalformedException("a send to " + destination.address() + " beyond its allowance");
+      throw new MalformedException("a send to " + destination.address() + " without producer credit");
     }
     credit -= FrameKind.cost(length);
   }
 
-  /** Renews the allowance once half of it has gone, or as soon after as there is room. */
+  /** Renews the producer credit once half of it has gone, or as soon after as there is room. */
   void renew(boolean lastWasJournalled) {
     journalled |= lastWasJournalled;
     if (credit <= window / 2 && !starved) {
@@ -84,9 +90,10 @@ final class InboundRoute {
     }
   }
 
-  /** Keeps the destination for a large message whose allowance has been spent. */
+  /** Keeps the route open for a large message that is arriving, and whose credit has been spent. */
   void hold() {
-    // Only the first is renewed before it has arrived, or many could pass a destination's limit.
+    // Renew credit ahead of arrival only for the first large message. Otherwise many of them
+    // together could pass the destination's limit.
     if (holds++ == 0) {
       renew(false);
     }
@@ -119,7 +126,7 @@ final class InboundRoute {
     heldSince = scheduler.now();
     if (!tryTopUp()) {
       ProcessMetric.PRODUCER_STALLS.add(hasRoom() ? 0 : 1);
-      // Each turn looks at the starved, so there need only be one.
+      // Keep the loop running: every turn retries the routes that wait for credit.
       scheduler.stayAwake();
       starved = true;
       producerCredits.starve(this);
@@ -131,14 +138,19 @@ final class InboundRoute {
         && (!journalled || (store.isKeepingUp() && account.isDiskKeepingUp()));
   }
 
-  /** For a route that is starved. */
+  /**
+   * Logs a warning if this route, which waits for credit, has long waited on a full destination.
+   */
   void warnIfStuck() {
     if (scheduler.now() - heldSince >= STUCK_MILLIS && !destination.hasRoom()) {
       destination.warnOfFull("Senders wait", destination::whyFull);
     }
   }
 
-  /** Only a route with a wide window gives way, since only it can run far ahead. */
+  /**
+   * Whether to hold credit back for a moment, so that a quick consumer can catch up. This applies
+   * only to a route with the largest window, since no other can run far ahead.
+   */
   private boolean givesWay() {
     return window == ProducerCredits.LARGEST
         && scheduler.isRecent(heldSince)

@@ -3,9 +3,9 @@ package io.weft.node.broker;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The node's budget for bytes that producers may send without asking again. */
+/** The node's budget of producer credit: the bytes that producers may send without waiting. */
 final class ProducerCredits {
-  /** Every route may have this much, whatever the budget says. */
+  /** Every route may have a window of this size, whatever the budget says. */
   static final int SMALLEST = 8 * 1024;
 
   static final int LARGEST = 1 << 20;
@@ -17,7 +17,9 @@ final class ProducerCredits {
     left = budget;
   }
 
-  /** The next size of a window that is being used up. */
+  /**
+   * Returns the next size of a credit window that is being used up: double, if the budget allows.
+   */
   int widen(int window) {
     if (window >= LARGEST || left < window) {
       return window;

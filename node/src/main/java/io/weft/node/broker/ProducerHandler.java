@@ -23,7 +23,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One connection's sessions and routes: all that it sends. */
+/** Handles one connection's sessions, routes and sends. */
 final class ProducerHandler {
   static final String DISK_FULL =
       "The node's disk, or its diskLimit, has no room for more persistent messages";
@@ -77,7 +77,10 @@ final class ProducerHandler {
     }
   }
 
-  /** Copies a message out of its frame. Failing that, it is sent again or its transaction fails. */
+  /**
+   * Copies a message out of its frame. If the heap has no room, returns null: the client must send
+   * it again, or its transaction fails.
+   */
   private @Nullable StoredMessage store(
       ClientSession session, int flags, byte[] bytes, int offset, int length) {
     try {
@@ -94,7 +97,10 @@ final class ProducerHandler {
     }
   }
 
-  /** Tells whether a send is to be taken, and if so counts it as taken. */
+  /**
+   * Tells whether to accept a send, which must be no duplicate and not of a stalled session. If so,
+   * advances the session's producer sequence.
+   */
   private boolean isNext(ClientSession session, long sequence, boolean journalled) {
     if (session.stalled || sequence <= session.producerSequence.sequence()) {
       return false;
@@ -105,7 +111,7 @@ final class ProducerHandler {
 
   /** Takes in a {@code LARGE_MESSAGE} frame. Its route goes on serving other sessions meanwhile. */
   void announce(Decoder frame, ClientIdentity sender) {
-    int length = LargeMessageAssembler.readLength(frame, broker.terms.maxMessageSize());
+    int length = LargeMessageAssembler.readLength(frame, broker.openReply.maxMessageSize());
     ClientSession session = sessions.get(frame.getInt());
     InboundRoute route = routes.get(frame.getInt());
     int flags = frame.getByte();
@@ -152,7 +158,7 @@ final class ProducerHandler {
       ClientIdentity sender,
       boolean late) {
     boolean transacted = (flags & FrameKind.TRANSACTED) != 0;
-    boolean journalled = !transacted && broker.publisher.needsJournal(message);
+    boolean journalled = !transacted && broker.router.needsJournal(message);
     if (journalled && !broker.store.hasRoomFor(message.footprint())) {
       stall(session, DISK_FULL);
     } else if (!transacted && broker.heap.isOverrunBefore(message)) {
@@ -165,7 +171,7 @@ final class ProducerHandler {
       if (destination.isDeleted()) {
         reject(session, sequence, destination, awaited);
       } else if (!transacted) {
-        broker.publisher.publish(destination, message, sender, false);
+        broker.router.publish(destination, message, sender, false);
       } else if (!late) {
         session.stage(destination, message, sender);
       }
@@ -217,7 +223,7 @@ final class ProducerHandler {
     }
   }
 
-  /** Called when frames are about to leave anyway. */
+  /** Writes the confirmations that are owed. Called when frames are about to leave anyway. */
   void writeConfirmations() {
     for (int i = 0; i < owed.size(); i++) {
       ClientSession session = owed.get(i);
@@ -230,12 +236,12 @@ final class ProducerHandler {
   }
 
   private void check(byte[] bytes, int offset, int length) {
-    if (length > broker.terms.maxMessageSize()) {
+    if (length > broker.openReply.maxMessageSize()) {
       throw new MalformedException(
           "a message of " + length + " bytes, which is past maxMessageSize");
     }
     Envelope.check(bytes, offset, length);
-    if (Envelope.bodyOffset(bytes, offset) > broker.terms.limits().propertiesSize()) {
+    if (Envelope.bodyOffset(bytes, offset) > broker.openReply.limits().propertiesSize()) {
       throw new MalformedException("a message whose properties are past maxPropertiesSize");
     }
   }
@@ -315,7 +321,7 @@ final class ProducerHandler {
     return routes.size();
   }
 
-  /** The destinations that it has lately sent to. */
+  /** The destinations to which the connection has open routes. */
   Stream<Destination> destinations() {
     return routes.all().stream().map(route -> route.destination);
   }

@@ -5,19 +5,22 @@ import io.weft.core.protocol.Request;
 import io.weft.node.destination.RefusedException;
 import java.util.List;
 
-/** The replicas that a node is one of. For the node's thread, so nothing here may block. */
+/**
+ * The broker's view of the replica group that its node belongs to. For the node's thread, so
+ * nothing here may block.
+ */
 public interface ReplicaGroup {
   List<NodeSnapshot.Replica> replicas();
 
   /**
-   * The smallest maximum heap among the replicas, as far as they have told of theirs. It is cheap,
-   * and any thread may ask.
+   * The smallest maximum heap that any replica has reported. The call is cheap, and any thread may
+   * make it.
    */
   long smallestHeap();
 
   /**
-   * Works towards a change of the group, and tells whether it has been made. It is to be asked
-   * again until it has, or is refused.
+   * Starts or continues a change of membership, and tells whether it is complete. Call it again
+   * until it returns true or is refused.
    */
   boolean regroup(Request.Regroup change) throws RefusedException;
 }

@@ -56,7 +56,10 @@ final class RequestGuard {
     checkHeap("connection", account.heap() / 64);
   }
 
-  /** {@code overdraft} lets those who come to consume into a node that backlogs have filled. */
+  /**
+   * Refuses a request if the heap is full. {@code overdraft} is how far past the limit the node may
+   * be, so that clients can still connect and consume when backlogs have filled it.
+   */
   private void checkHeap(String what, long overdraft) throws RefusedException {
     if (account.freeOfBacklog() < -overdraft) {
       throw new RefusedException(
@@ -69,7 +72,10 @@ final class RequestGuard {
     }
   }
 
-  /** Links have room beyond the connections, for those that replace one or are being told no. */
+  /**
+   * Whether there are too many links. Some beyond {@code maxConnections} are allowed, for clients
+   * that are replacing a connection or are about to be refused.
+   */
   boolean isSwamped(int links) {
     return links > mostConnections + SPARE_LINKS;
   }
@@ -107,7 +113,10 @@ final class RequestGuard {
     }
   }
 
-  /** It must not pass for a queue's, which an operator might move back there. */
+  /**
+   * Accepts only topic messages as a client's dead letters. Otherwise an operator's retry could
+   * inject one into a queue.
+   */
   private void checkDeadLetter(Address from, byte[] message, ClientIdentity sender)
       throws RefusedException {
     Envelope.check(message, 0, message.length);
@@ -141,23 +150,24 @@ final class RequestGuard {
     }
   }
 
-  private void checkJoin(String name, SubscriptionSpec terms, ClientIdentity sender)
+  private void checkJoin(String name, SubscriptionSpec spec, ClientIdentity sender)
       throws RefusedException {
     checkName(name);
-    checkSelector(terms.selector());
-    checkUse(sender, Right.CONSUME, terms.topic());
-    NamedSubscription existing = destinations.subscriptions().find(sender, name, terms.durable());
-    if (terms.durable() && (existing == null || !existing.terms().equals(terms))) {
-      sender.require(Right.CREATE, terms.topic());
+    checkSelector(spec.selector());
+    checkUse(sender, Right.CONSUME, spec.topic());
+    NamedSubscription existing = destinations.subscriptions().find(sender, name, spec.durable());
+    if (spec.durable() && (existing == null || !existing.terms().equals(spec))) {
+      sender.require(Right.CREATE, spec.topic());
     }
     if (existing == null) {
-      checkRoom(destinations.exists(terms.topic()) ? 1 : 2);
+      checkRoom(destinations.exists(spec.topic()) ? 1 : 2);
     }
   }
 
   /**
-   * A topic holds nothing by itself, so only a queue needs the right to create it. One that a role
-   * spells out does not, since the node forgets a queue whenever it is empty and unused.
+   * Checks a user's right to use a destination, and to create it if it is new. Only a new queue
+   * needs the create right, since a topic holds nothing by itself. A queue that one of the user's
+   * roles names exactly does not, since the node forgets a queue whenever it is empty and unused.
    */
   private void checkUse(ClientIdentity sender, Right right, Address given) throws RefusedException {
     checkName(given.name());

@@ -11,13 +11,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Makes a node's snapshot, on its thread. That takes one look at each destination and subscriber,
- * and none at their messages; sorting and rights are left to an {@link SnapshotFilter}.
+ * Builds a snapshot of a node's state, on the node's thread. It visits each destination and
+ * subscriber once, and none of their messages. Sorting and access rights are left to a
+ * {@link SnapshotFilter}.
  */
 public final class SnapshotBuilder {
   private SnapshotBuilder() {}
 
-  /** Everything, in no order. */
+  /** Returns a complete snapshot, unsorted. */
   public static NodeSnapshot of(Broker broker) {
     List<Backlog> backlogs = new ArrayList<>();
     for (Destination destination : broker.destinations.all()) {
@@ -25,10 +26,10 @@ public final class SnapshotBuilder {
     }
     List<NodeSnapshot.Subscriber> subscribers = new ArrayList<>();
     List<NodeSnapshot.Client> connections = new ArrayList<>();
-    for (ClientConnection peer : broker.peers) {
-      NodeSnapshot.Client connection = peer.describe();
+    for (ClientConnection client : broker.connections) {
+      NodeSnapshot.Client connection = client.describe();
       connections.add(connection);
-      peer.readers()
+      client.readers()
           .forEach(
               each ->
                   subscribers.add(new NodeSnapshot.Subscriber(connection.number(), each.lag(0))));
@@ -51,7 +52,7 @@ public final class SnapshotBuilder {
       long value =
           switch (metric) {
             case ACCEPTING -> disk.hasRoom() && !broker.heap.isFull() ? 1 : 0;
-            case CONNECTIONS -> broker.peers.size();
+            case CONNECTIONS -> broker.connections.size();
             case DESTINATIONS -> destinations;
             case MEMORY_BYTES -> broker.heap.waiting();
             case MEMORY_LIMIT_BYTES -> broker.heap.limit();

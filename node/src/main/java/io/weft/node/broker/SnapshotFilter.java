@@ -15,10 +15,10 @@ import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
 /**
- * The part of a snapshot that one user gets: what they manage, worst first, up to a limit. Any
+ * Cuts a snapshot down to what one user may manage, with the deepest backlogs and slowest subscribers first, up to a limit. Any
  * thread may call.
  *
- * @param rows the most in each list
+ * @param rows the most rows in each list
  * @param letters the most characters that the names in each list may add up to
  */
 public record SnapshotFilter(UserAccount account, int rows, long letters) {
@@ -26,13 +26,16 @@ public record SnapshotFilter(UserAccount account, int rows, long letters) {
       Comparator.<Backlog>comparingLong(each -> -each.flow().depth())
           .thenComparingLong(each -> -each.flow().in());
 
-  /** A lag in bytes says more about a topic's rate than about its subscriber. */
+  /**
+   * Sorts by time before bytes, since a lag in bytes says more about a topic's rate than about its
+   * subscriber.
+   */
   private static final Comparator<Subscriber> SLOWEST_FIRST =
       Comparator.<Subscriber, Boolean>comparing(each -> !each.lag().behind())
           .thenComparingLong(each -> -each.lag().millis())
           .thenComparingLong(each -> -each.lag().bytes());
 
-  /** With no limit on the names. */
+  /** Makes a filter with no limit on the length of names. */
   public SnapshotFilter(UserAccount account, int rows) {
     this(account, rows, Long.MAX_VALUE);
   }

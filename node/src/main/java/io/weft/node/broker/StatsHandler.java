@@ -33,7 +33,10 @@ final class StatsHandler {
     this.account = account;
   }
 
-  /** For a client: its own subscribers, and those that its publishing is leaving behind. */
+  /**
+   * Reports lag to a client: that of its own subscribers, and of the subscribers that are behind on
+   * the topics that it publishes to.
+   */
   static Reply lags(Stream<SubscriberCursor> own, Stream<Destination> sentTo, long origin) {
     Stream<SubscriberCursor> audience =
         sentTo.filter(Topic.class::isInstance).flatMap(each -> ((Topic) each).audienceReaders());
@@ -45,7 +48,10 @@ final class StatsHandler {
                 .filter(lag -> lag.behind() || (lag.own() && lag.bytes() > 0))));
   }
 
-  /** For an operator. The answer is sorted and cut off the node's thread. */
+  /**
+   * Answers an operator's request for statistics. The snapshot is sorted and filtered on another
+   * thread than the node's.
+   */
   void handle(Request.Watching request, Consumer<Reply> answer) throws RefusedException {
     SnapshotFilter.checkRight(account);
     if (answering) {

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * The temporary destinations of each connection. Those of one that is lost wait a while for it to
- * come back.
+ * Tracks each connection's temporary destinations. Those of a lost connection are kept for a while,
+ * in case it reconnects.
  */
 final class TemporaryDestinations {
   private static final int GRACE_TICKS = 60;
@@ -25,7 +25,7 @@ final class TemporaryDestinations {
     this.destinations = destinations;
   }
 
-  /** Does nothing if the connection has it already. */
+  /** Creates a temporary destination, unless the connection has it already. */
   void create(Address address, long origin) throws RefusedException {
     Map<Address, Destination> own = byOrigin.computeIfAbsent(origin, key -> new LinkedHashMap<>());
     if (!own.containsKey(address)) {

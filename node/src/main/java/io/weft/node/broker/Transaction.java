@@ -17,7 +17,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends that wait for a commit and, in a global transaction, the deliveries that it has taken over.
+ * A transaction's uncommitted work: its sends and, for XA, the deliveries that it has taken over
+ * from their consumers.
  */
 final class Transaction {
   /** The heap that a send or a claim takes here, apart from its message. */
@@ -33,7 +34,7 @@ final class Transaction {
   private long journalBytes;
   private long promised;
 
-  /** Which limit it has passed, and so cannot commit. */
+  /** Why the transaction cannot commit, usually a limit that it has passed; null if it can. */
   private @Nullable String overLimit;
 
   private record Send(Destination destination, StoredMessage message, ClientIdentity sender) {}
@@ -62,13 +63,16 @@ final class Transaction {
     }
   }
 
-  /** Drops its sends, and leaves it no outcome but rollback. */
+  /** Drops the transaction's sends, and marks it rollback-only. */
   void doom(String why) {
     overLimit = overLimit == null ? why : overLimit;
     dropSends();
   }
 
-  /** Waiting for room could last for ever, since only a commit may be able to make some. */
+  /**
+   * Whether the heap can hold the staged sends. If not, the transaction fails at once: waiting
+   * could last for ever, since perhaps only a commit can make room.
+   */
   private boolean fitsInHeap(long staged) {
     MemoryAccount account = broker.account;
     long kept =
@@ -87,8 +91,8 @@ final class Transaction {
   long add(Destination destination, StoredMessage message, ClientIdentity sender) {
     destination.retain();
     sends.add(new Send(destination, message.retain(), sender));
-    journalBytes += broker.publisher.needsJournal(message) ? message.footprint() : 0;
-    promise(ITEM_BYTES + broker.publisher.costOf(destination, message));
+    journalBytes += broker.router.needsJournal(message) ? message.footprint() : 0;
+    promise(ITEM_BYTES + broker.router.costOf(destination, message));
     return broker.heap.stage(message.footprint());
   }
 
@@ -110,7 +114,10 @@ final class Transaction {
     return sends.isEmpty() && claims.isEmpty() && overLimit == null;
   }
 
-  /** Refuses a transaction that cannot commit: for good, having rolled it back, or for now. */
+  /**
+   * Throws if the transaction cannot commit. One that is past a limit is rolled back; one that only
+   * lacks disk space is kept, and may be tried again.
+   */
   void check() throws RefusedException {
     String passed = overLimit;
     if (passed != null) {
@@ -126,7 +133,7 @@ final class Transaction {
   /** Journals all that a commit after a restart needs, and returns the entry that names it. */
   long prepare(BranchId xid) {
     for (Send send : sends) {
-      if (broker.publisher.needsJournal(send.message())
+      if (broker.router.needsJournal(send.message())
           && !send.destination().address().isTemporary()) {
         own(
             broker.store.addStaged(
@@ -145,7 +152,7 @@ final class Transaction {
 
   void commit() {
     for (Send send : sends) {
-      broker.publisher.publish(send.destination(), send.message(), send.sender(), true);
+      broker.router.publish(send.destination(), send.message(), send.sender(), true);
     }
     end(ClaimedDelivery::acknowledge);
   }

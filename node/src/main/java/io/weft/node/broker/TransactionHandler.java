@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
 
-/** One connection's calls about transactions. An outcome is told only once it is on the disk. */
+/**
+ * Handles one connection's local and XA transaction requests. An outcome is reported only once it
+ * is synced.
+ */
 final class TransactionHandler {
   private final Broker broker;
   private final IdTable<ClientSession> sessions;
@@ -95,7 +98,7 @@ final class TransactionHandler {
       if (end.watch()) {
         branch.watchers.add(origin);
       }
-      // Without a send that has not arrived, the work is not whole.
+      // If a large message is still arriving, the branch's work is incomplete, so fail it.
       session.breaks++;
       branch.endActive(
           session,

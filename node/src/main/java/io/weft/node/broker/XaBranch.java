@@ -12,9 +12,9 @@ import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One branch of a global transaction. It is open, then prepared or doomed. A doomed branch's work
- * has been rolled back, and it is kept only to tell its manager so. So is a prepared one that an
- * operator has completed, which XA calls a heuristic outcome.
+ * One branch of an XA transaction. It is open, and then either prepared or <em>doomed</em>. A
+ * doomed branch has been rolled back, and is kept only to report that to its transaction manager. A
+ * prepared branch that an operator has completed (a heuristic outcome) is kept for the same reason.
  */
 final class XaBranch {
   /** Why a branch was rolled back. */
@@ -39,24 +39,24 @@ final class XaBranch {
   final Transaction work;
   final Owner owner = new Owner();
 
-  /** The connections that have worked in it. */
+  /** The connections that have worked in the branch. */
   final Set<Long> origins = new HashSet<>();
 
-  /** Those of them that have consumed in it, and so must hear its outcome. */
+  /** The connections that have consumed in the branch, and so must be told its outcome. */
   final Set<Long> watchers = new HashSet<>();
 
   boolean prepared;
 
   private final Broker broker;
 
-  /** The sessions that are working in it, or have suspended their work. */
+  /** The sessions that are working in the branch, or have suspended their work. */
   private final Set<ClientSession> sessions = new HashSet<>();
 
   private @Nullable Doom doom;
   private Entry.@Nullable Heuristic heuristic;
   private long heuristicEntry;
 
-  /** Until it times out or, once doomed, until it is forgotten. */
+  /** Ticks until the branch times out or, once it is doomed, until it is forgotten. */
   private long ticksLeft;
 
   XaBranch(Broker broker, BranchId xid, Transaction work, int timeoutSeconds) {
@@ -72,7 +72,10 @@ final class XaBranch {
     return error;
   }
 
-  /** A session has gone. Work that it neither ended nor suspended can only be rolled back. */
+  /**
+   * Detaches a closed or lost session from its branches. A branch whose work the session had
+   * neither ended nor suspended is rolled back.
+   */
   static void abandonAll(ClientSession session, boolean clean) {
     if (session.branch != null) {
       session.branch.sessions.remove(session);
@@ -85,7 +88,7 @@ final class XaBranch {
     return doom != null;
   }
 
-  /** Throws unless it is open. */
+  /** Throws if the branch is prepared or doomed. */
   void checkOpen() throws XAException {
     if (doom != null && !prepared) {
       throw error(doom.code, xid, doom.text);
@@ -114,7 +117,7 @@ final class XaBranch {
   void endActive(ClientSession session, int flags) throws XAException {
     session.branch = null;
     if (doom != null) {
-      // What the session has just handed over goes the way of the rest.
+      // Also roll back the deliveries that the session has just handed to the branch.
       doom(doom);
     } else if (flags == XAResource.TMSUSPEND) {
       session.suspended.add(this);
@@ -133,7 +136,7 @@ final class XaBranch {
     end(flags);
   }
 
-  /** All that is left to do once a session is no longer in it. */
+  /** Completes an XA end once the session has left the branch: {@code TMFAIL} rolls it back. */
   void end(int flags) throws XAException {
     checkOpen();
     if (flags == XAResource.TMFAIL) {
@@ -147,7 +150,9 @@ final class XaBranch {
     owner.release(broker.store);
   }
 
-  /** Completes it for an operator, and journals the outcome in the same turn. */
+  /**
+   * Completes the branch heuristically for an operator, and journals the outcome in the same turn.
+   */
   void decide(boolean commit) {
     if (commit) {
       commit();
@@ -172,7 +177,7 @@ final class XaBranch {
     return heuristic != null && heuristic.committed() == committed;
   }
 
-  /** Throws an operator's outcome, if it has one. */
+  /** Throws the heuristic outcome, if an operator has completed the branch. */
   void checkUndecided() throws XAException {
     if (heuristic != null) {
       throw heuristic.committed()
@@ -186,7 +191,7 @@ final class XaBranch {
     owner.release(broker.store);
   }
 
-  /** Rolls back its work. The first reason stands. */
+  /** Rolls back the branch's work. If it is doomed already, the first reason is kept. */
   void doom(Doom why) {
     if (doom == null) {
       doom = why;
@@ -200,9 +205,9 @@ final class XaBranch {
 
   private void tellWatchers(boolean committed) {
     for (long origin : watchers) {
-      ClientConnection peer = broker.byOrigin.get(origin);
-      if (peer != null) {
-        peer.tell(new Reply.BranchEnded(xid, committed));
+      ClientConnection connection = broker.byOrigin.get(origin);
+      if (connection != null) {
+        connection.tell(new Reply.BranchEnded(xid, committed));
       }
     }
   }

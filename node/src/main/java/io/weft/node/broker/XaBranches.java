@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 
-/** The node's XA transaction branches. A call that is out of turn changes nothing. */
+/** The node's XA transaction branches. A call that is out of sequence changes nothing. */
 final class XaBranches {
 
   private final Map<BranchId, XaBranch> byId = new LinkedHashMap<>();
@@ -90,7 +90,7 @@ final class XaBranches {
     return XAResource.XA_OK;
   }
 
-  /** A branch that is ready to be prepared, or committed in one phase. */
+  /** Finds a branch, and checks that it can be prepared or committed in one phase. */
   private XaBranch finishable(BranchId xid) throws XAException, RefusedException {
     XaBranch branch = find(xid);
     if (!branch.prepared && (branch.isDoomed() || branch.work.isOverLimit())) {
@@ -103,7 +103,10 @@ final class XaBranches {
     return branch;
   }
 
-  /** {@code onDecided} runs once it is sure to commit, before any of its work is published. */
+  /**
+   * Commits a branch in one phase. {@code onDecided} runs once the commit is certain, before any of
+   * its work is published.
+   */
   void commitInOnePhase(BranchId xid, Runnable onDecided) throws XAException, RefusedException {
     XaBranch branch = finishable(xid);
     onDecided.run();
@@ -111,7 +114,7 @@ final class XaBranches {
     byId.remove(xid);
   }
 
-  /** {@code onDecided} runs as for {@link #commitInOnePhase}. */
+  /** Commits a prepared branch. {@code onDecided} runs as for {@link #commitInOnePhase}. */
   void commit(BranchId xid, Runnable onDecided) throws XAException {
     XaBranch branch = findInDoubt(xid);
     onDecided.run();
@@ -128,7 +131,10 @@ final class XaBranches {
     return branch;
   }
 
-  /** Does nothing if an operator has decided the same already, so that the call can be repeated. */
+  /**
+   * Completes a prepared branch heuristically. Repeating the same decision does nothing, so that
+   * the call can be retried.
+   */
   void decide(BranchId xid, boolean commit) throws XAException {
     if (!find(xid).wasDecided(commit)) {
       findInDoubt(xid).decide(commit);
@@ -144,7 +150,10 @@ final class XaBranches {
     byId.remove(xid);
   }
 
-  /** A manager may roll back a branch that is still in use; its sessions learn when they end it. */
+  /**
+   * Rolls back a branch. A transaction manager may do so while it is still in use; its sessions
+   * find out when they end it.
+   */
   void rollback(BranchId xid) throws XAException {
     XaBranch branch = find(xid);
     branch.checkUndecided();

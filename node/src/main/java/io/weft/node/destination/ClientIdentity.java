@@ -9,17 +9,17 @@ import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
 
 /**
- * The connection that a message or a call came from.
+ * Identifies the connection that a message or a call came from.
  *
- * @param id what the node knows it by: its origin, made {@link #own}
- * @param origin what it calls itself, which subscribers can see
+ * @param id the node's id for the connection: its origin, bound to its user by {@link #own}
+ * @param origin the number that the connection chose for itself, which subscribers can see
  * @param clientId empty if it has none
  */
 public record ClientIdentity(long id, long origin, String clientId, UserAccount account) {
   /** The node itself. */
   public static final ClientIdentity NODE = new ClientIdentity(0, "");
 
-  /** One that the journal tells of. */
+  /** Makes a trusted identity, such as one that is restored from the journal. */
   public ClientIdentity(long origin, String clientId) {
     this(origin, origin, clientId, UserAccount.TRUSTED);
   }
@@ -33,8 +33,9 @@ public record ClientIdentity(long id, long origin, String clientId, UserAccount 
   }
 
   /**
-   * Turns a number that a client chose into one that only its user can arrive at. A session's is in
-   * each of its messages' ids, so anyone who reads one could otherwise pass for it.
+   * Hashes a number that a client chose with its user's name, so that no other user can produce the
+   * result. A session's number is part of each of its message ids, so anyone who reads a message
+   * could otherwise impersonate the session.
    */
   public static long own(long chosen, UserAccount account) {
     if (account.name().isEmpty()) {
@@ -44,14 +45,14 @@ public record ClientIdentity(long id, long origin, String clientId, UserAccount 
     return Bytes.getLong(Credential.sha256(both), 0);
   }
 
-  /** Refuses unless its user has a right. */
+  /** Throws unless the connection's user has this right on the address. */
   public void require(Right right, Address address) throws RefusedException {
     if (!account.allows(right, address)) {
       throw forbid("has no right to " + right + " on the " + address);
     }
   }
 
-  /** A refusal that goes on from the user's name. */
+  /** Makes a refusal whose text is the user's name followed by {@code what}. */
   public RefusedException forbid(String what) {
     return new RefusedException(ErrorCode.FORBIDDEN, "Refused: " + account + " " + what);
   }

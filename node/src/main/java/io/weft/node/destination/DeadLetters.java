@@ -11,7 +11,10 @@ import io.weft.node.store.Store;
 import io.weft.node.turn.Scheduler;
 import java.util.Map;
 
-/** Moves messages to {@code DLQ} and {@code ExpiryQueue}, marked as Artemis marks them. */
+/**
+ * Moves messages to {@code DLQ} and {@code ExpiryQueue}, with the properties that Artemis sets on
+ * such messages.
+ */
 public final class DeadLetters implements DeadLetterMoves.Target {
   static final Address DLQ = new Address(Address.Kind.QUEUE, "DLQ");
   private static final String EXPIRY_QUEUE = "ExpiryQueue";
@@ -22,7 +25,10 @@ public final class DeadLetters implements DeadLetterMoves.Target {
   private final MessageHeap heap;
   private final Store store;
 
-  /** The plain subscribers' failures that have been taken, since a client may repeat its call. */
+  /**
+   * The ids of the dead letters that plain subscribers have handed in, since a client may repeat
+   * its call.
+   */
   private final DuplicateIds handedIn;
 
   DeadLetters(Destinations destinations, Scheduler scheduler, MessageHeap heap, Store store) {
@@ -55,7 +61,10 @@ public final class DeadLetters implements DeadLetterMoves.Target {
         : deadLetter(from, message, sourceIndex, remove);
   }
 
-  /** Nobody is owed an expired message, so one that would crowd out live ones is dropped. */
+  /**
+   * Moves a message to {@code ExpiryQueue}. If that is full and paging cannot help, the message is
+   * dropped, so that expired messages never crowd out live ones.
+   */
   private boolean expire(Address from, StoredMessage message, long sourceIndex, Runnable remove) {
     QueueDestination target = destinations.queue(EXPIRY_QUEUE);
     MessageQueue queue = target.queue();
@@ -79,8 +88,9 @@ public final class DeadLetters implements DeadLetterMoves.Target {
   }
 
   /**
-   * While DLQ is full, a message stays in its own queue. So only the senders to that queue wait for
-   * it. A full disk does not stop the move, which frees as much as it takes.
+   * Moves a message to DLQ. While DLQ is full the message stays in its own queue, so only that
+   * queue's senders are held up. A full disk does not stop the move, which frees as much as it
+   * takes.
    */
   private boolean deadLetter(
       Address from, StoredMessage message, long sourceIndex, Runnable remove) {
@@ -97,7 +107,7 @@ public final class DeadLetters implements DeadLetterMoves.Target {
   }
 
   /**
-   * Takes a plain subscriber's failure, once for each id.
+   * Puts a message that a plain subscriber has failed to process in DLQ, once for each id.
    *
    * @throws RefusedException if there is no room now; the subscriber keeps the message, and tries
    *     again
@@ -119,15 +129,18 @@ public final class DeadLetters implements DeadLetterMoves.Target {
     handedIn.add(from, id, journalled);
   }
 
-  /** The original goes before the journal copies the new one, so there are never three at once. */
+  /**
+   * Publishes a copy of a message with added properties. The original is removed before the journal
+   * copies the new one, so the heap never holds three copies.
+   */
   private boolean move(
       StoredMessage message,
       QueueDestination target,
-      Map<String, Object> sequences,
+      Map<String, Object> properties,
       Runnable remove) {
     byte[] marked;
     try {
-      marked = heap.view(message).rerouted(sequences);
+      marked = heap.view(message).rerouted(properties);
     } catch (OutOfMemoryError e) {
       // Only the copy was being made, so the node is sound.
       heap.dropEvictable();

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Something that can be sent to. For the node's thread. */
+/** A queue or a topic, as the target of sends. For the node's thread. */
 public abstract sealed class Destination permits QueueDestination, Topic {
   /** A destination is logged as full again only after it has not been for so many sweeps. */
   private static final int QUIET_SWEEPS = 600;
@@ -20,7 +20,7 @@ public abstract sealed class Destination permits QueueDestination, Topic {
   private int users;
   private boolean deleted;
 
-  /** Sweeps until it may be logged as full again. */
+  /** Sweeps until the destination may be logged as full again. */
   private int quietSweeps;
 
   /** The origin of the connection that made it, if it is temporary. */
@@ -38,7 +38,7 @@ public abstract sealed class Destination permits QueueDestination, Topic {
     return deleted;
   }
 
-  /** Keeps it from being forgotten while it is empty. */
+  /** Keeps the destination from being forgotten while it is empty. */
   public void retain() {
     users++;
   }
@@ -65,13 +65,13 @@ public abstract sealed class Destination permits QueueDestination, Topic {
     clear();
   }
 
-  /** Whether producers may be allowed more. */
+  /** Whether producers may be given more credit. */
   public abstract boolean hasRoom();
 
-  /** Which limit keeps it from having room, for an operator. */
+  /** Which limit keeps the destination from having room, for an operator. */
   public abstract String whyFull();
 
-  /** Logs that it is full and what follows from that, unless that has lately been said. */
+  /** Logs that the destination is full, and the effect of that, unless it was logged recently. */
   public void warnOfFull(String effect, Supplier<String> cause) {
     if (quietSweeps == 0) {
       System.getLogger("io.weft.node")
@@ -90,10 +90,13 @@ public abstract sealed class Destination permits QueueDestination, Topic {
   /** The most queues that a message sent to it goes to. */
   abstract int countQueues();
 
-  /** Whether producers should give way to its consumers for a moment; see {@link Pace}. */
+  /**
+   * Whether producers should give way to its consumers for a moment; see
+   * {@code ConsumerPace}.
+   */
   public abstract boolean isCatchingUp();
 
-  /** Adds its figures, and those of its named subscriptions. */
+  /** Adds the destination's statistics, and those of its named subscriptions. */
   public abstract void describe(List<NodeSnapshot.Backlog> rows);
 
   /** Lists the queues that are to hold a message. */

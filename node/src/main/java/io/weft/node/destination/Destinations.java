@@ -36,7 +36,7 @@ public final class Destinations {
   private final Map<Topic, Wildcard> wildcards = new LinkedHashMap<>();
   private final List<Wildcard> lastValueQueues;
   private final List<TopicRule> topicRules;
-  private final Router publisher;
+  private final Router router;
   private final DeadLetters deadLetters;
   private final RedeliveryPolicy redelivery;
   private final QueueContext context;
@@ -57,7 +57,7 @@ public final class Destinations {
     redelivery = RedeliveryPolicy.of(settings);
     logs = new TopicLogs(scheduler, heap.account(), settings, heap.limit() / 4);
     subscriptions = new NamedSubscriptions(this, context, redelivery);
-    publisher = new Router(scheduler, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
+    router = new Router(scheduler, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
     topicRules = settings.get(NodeSettings.TOPIC_POLICIES);
     lastValueQueues =
         Arrays.stream(settings.get(NodeSettings.LAST_VALUE_QUEUES).split(",", -1))
@@ -76,7 +76,7 @@ public final class Destinations {
   }
 
   public Router publisher() {
-    return publisher;
+    return router;
   }
 
   public QueueContext context() {
@@ -109,8 +109,9 @@ public final class Destinations {
   }
 
   /**
-   * How many destinations and named subscriptions there are. Wildcards that match many topics count
-   * for the heap that this takes, which could otherwise grow with the square of their number.
+   * How many destinations and named subscriptions there are. Every {@link #MATCHES_FOR_ONE} matches
+   * between a wildcard and a topic count as one more, since their heap could otherwise grow with
+   * the square of the number of topics.
    */
   public int count() {
     return byAddress.size() + subscriptions.count() + (int) (matches / MATCHES_FOR_ONE);
@@ -123,7 +124,7 @@ public final class Destinations {
         : address;
   }
 
-  /** Whether its options would make a queue one that drops older messages. */
+  /** Whether the options in this address would turn its queue into a last-value queue. */
   public boolean wouldChange(Address address) {
     return address.kind() == Address.Kind.QUEUE
         && !QueueName.parse(address.name()).lastValueKey().isEmpty()
@@ -286,7 +287,7 @@ public final class Destinations {
 
   /** Whether forgetting the node would lose nothing. */
   public boolean isBlank() {
-    return publisher.duplicateIds().isEmpty()
+    return router.duplicateIds().isEmpty()
         && byAddress.values().stream().allMatch(Destination::holdsNothing);
   }
 }

@@ -17,7 +17,7 @@ import java.util.function.Function;
  * The latest duplicate ids, as hashes of a fixed size. Those of persistent messages are journalled.
  */
 public final class DuplicateIds {
-  /** The heap that one takes, here and in the journal's index. */
+  /** The heap that one id takes, here and in the journal's index. */
   static final int ID_BYTES = 112;
 
   private final Map<Entry.DuplicateId, Long> seen = new LinkedHashMap<>();
@@ -26,7 +26,10 @@ public final class DuplicateIds {
   private final MemoryAccount account;
   private final Function<Entry.DuplicateId, Entry> toEntry;
 
-  /** {@code toEntry} gives the journal entry by which a restart knows an id to be of this table. */
+  /**
+   * Makes an empty table. {@code toEntry} makes an id's journal entry, whose type tells recovery
+   * which table the id belongs to.
+   */
   DuplicateIds(
       Store store, MemoryAccount account, long limit, Function<Entry.DuplicateId, Entry> toEntry) {
     this.account = account;

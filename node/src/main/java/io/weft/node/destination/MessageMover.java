@@ -73,8 +73,9 @@ public final class MessageMover implements QueueScan.Judge {
   }
 
   /**
-   * The queue that a dead message came from, or nothing. Its mark holds only a name, which is a
-   * queue's only if the message was sent to one.
+   * The queue that a dead or expired message came from, or an empty string. Its
+   * {@code _AMQ_ORIG_ADDRESS} holds only a name, which is a queue's only if the message was sent to
+   * a queue.
    */
   private static String originOf(MessageView message) {
     Address sentTo = message.destination();
@@ -87,7 +88,8 @@ public final class MessageMover implements QueueScan.Judge {
   }
 
   /**
-   * Goes round the publisher, which would drop a message whose duplicate id the target has seen.
+   * Adds a message to the target queue. It bypasses the {@link Router}, which would drop a message
+   * whose duplicate id the target has seen.
    */
   private void put(StoredMessage message, QueueDestination to) throws RefusedException {
     boolean journalled = destinations.publisher().needsJournal(message);
@@ -121,7 +123,10 @@ public final class MessageMover implements QueueScan.Judge {
         });
   }
 
-  /** A dead message's group was hidden, and counts again from now on. The caller releases it. */
+  /**
+   * Returns the message with its group id in effect again, since the move to DLQ or ExpiryQueue hid
+   * that from dispatch. The caller releases the result.
+   */
   private StoredMessage withHints(StoredMessage message) {
     if (Envelope.hasHints(message.bytes(), 0)
         || heap.view(message).property(PropertyNames.GROUP_ID) == null) {

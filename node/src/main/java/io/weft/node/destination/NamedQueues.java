@@ -25,7 +25,7 @@ public final class NamedQueues {
     this.room = room;
   }
 
-  /** The messages of something that exists, and over which the user has a right. */
+  /** Finds an existing queue or durable subscription on which the user has this right. */
   public MessageQueue find(NamedQueue source, Right right) throws RefusedException {
     if (source.isSubscription()) {
       return subscription(source, right).queue();
@@ -56,7 +56,10 @@ public final class NamedQueues {
     return found;
   }
 
-  /** The right is checked first, so that a refusal does not tell whether a queue exists. */
+  /**
+   * Resolves a queue's name for an operator. The right is checked first, so that a refusal does not
+   * tell whether a queue exists.
+   */
   Address permitted(String queue, Right right) throws RefusedException {
     Destinations.checkName(queue);
     Address address = Destinations.withoutOptions(new Address(Address.Kind.QUEUE, queue));
@@ -70,7 +73,7 @@ public final class NamedQueues {
     return address;
   }
 
-  /** Makes it if need be. */
+  /** Finds a queue, or creates it if the node has room. */
   QueueDestination queue(Address address) throws RefusedException {
     if (!destinations.exists(address)) {
       room.check();
@@ -100,12 +103,12 @@ public final class NamedQueues {
   }
 
   /**
-   * Deletes what has been emptied, and tells whether it is gone. A queue stays while a producer or
-   * a transaction refers to it, whose messages would otherwise be lost.
+   * Deletes a queue or a subscription that has been emptied, and tells whether it is gone. A queue
+   * stays while a producer or a transaction refers to it, whose messages would otherwise be lost.
    */
   public boolean delete(NamedQueue source) throws RefusedException {
     if (source.isSubscription()) {
-      // It may have been made anew since the first slice.
+      // The subscription may have been recreated since the first slice.
       NamedSubscription subscription = subscription(source, Right.MANAGE);
       if (subscription.queue().isConsumed()) {
         throw new RefusedException(ErrorCode.ILLEGAL_STATE, "The " + source + " has a consumer");

@@ -17,7 +17,10 @@ public record NamedSubscription(
     @Nullable MessageSelector selector,
     MessageQueue queue,
     Owner owner) {
-  /** Durable subscriptions, shared or not, have one space of names, and the others another. */
+  /**
+   * A subscription's name. Durable subscriptions, shared or not, have one namespace, and
+   * non-durable ones another.
+   */
   public record Key(String clientId, String name, boolean durable) {
     @Override
     public String toString() {

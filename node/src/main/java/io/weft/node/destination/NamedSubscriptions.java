@@ -28,7 +28,9 @@ public final class NamedSubscriptions {
 
   private final Map<NamedSubscription.Key, NamedSubscription> byKey = new HashMap<>();
 
-  /** For each such subscription, those connections and the tick at which each was lost. */
+  /**
+   * For each non-durable subscription, its lost connections and the tick at which each was lost.
+   */
   private final Map<NamedSubscription.Key, Map<Long, Long>> absent = new LinkedHashMap<>();
 
   private final Destinations destinations;
@@ -51,7 +53,8 @@ public final class NamedSubscriptions {
   }
 
   /**
-   * A subscription that exists keeps its selector, even one that a new subscription may not have.
+   * Compiles an existing subscription's selector, which stays valid even if a new subscription
+   * could not have it.
    */
   private static @Nullable MessageSelector compileStored(String selector) throws RefusedException {
     try {
@@ -104,29 +107,32 @@ public final class NamedSubscriptions {
     return subscription;
   }
 
-  /** Finds the subscription for a new consumer. One on other terms that is idle is replaced. */
-  public NamedSubscription join(ClientIdentity client, String name, SubscriptionSpec terms)
+  /**
+   * Finds or creates the subscription for a new consumer. An existing one with a different spec is
+   * replaced if it has no consumers.
+   */
+  public NamedSubscription join(ClientIdentity client, String name, SubscriptionSpec spec)
       throws RefusedException {
-    NamedSubscription.Key key = new NamedSubscription.Key(client.clientId(), name, terms.durable());
+    NamedSubscription.Key key = new NamedSubscription.Key(client.clientId(), name, spec.durable());
     Destinations.checkName(name);
-    if (!terms.shared() && client.clientId().isEmpty()) {
+    if (!spec.shared() && client.clientId().isEmpty()) {
       throw new RefusedException(
           ErrorCode.ILLEGAL_STATE, "An unshared durable subscription needs a client id");
     }
-    if (terms.durable() && terms.topic().isTemporary()) {
+    if (spec.durable() && spec.topic().isTemporary()) {
       throw new RefusedException(
           ErrorCode.INVALID_DESTINATION, "A temporary topic cannot have a durable subscription");
     }
     NamedSubscription existing = byKey.get(key);
     boolean isStored =
-        context.store().isReplaying() || (existing != null && existing.terms().equals(terms));
+        context.store().isReplaying() || (existing != null && existing.terms().equals(spec));
     MessageSelector selector =
-        isStored ? compileStored(terms.selector()) : compile(terms.selector());
-    Topic topic = destinations.topicToConsume(terms.topic(), client.id());
+        isStored ? compileStored(spec.selector()) : compile(spec.selector());
+    Topic topic = destinations.topicToConsume(spec.topic(), client.id());
     if (existing != null) {
       checkOwner(client, existing);
-      checkJoinable(existing, terms);
-      if (existing.terms().equals(terms)) {
+      checkJoinable(existing, spec);
+      if (existing.terms().equals(spec)) {
         absent.computeIfPresent(
             key,
             (same, origins) -> {
@@ -138,28 +144,28 @@ public final class NamedSubscriptions {
       delete(existing);
     }
     Entry definition =
-        terms.durable() ? new Entry.SubscriptionDefined(key.clientId(), name, terms) : null;
+        spec.durable() ? new Entry.SubscriptionDefined(key.clientId(), name, spec) : null;
     NamedSubscription made =
         new NamedSubscription(
             key,
-            terms,
+            spec,
             topic,
             selector,
-            new MessageQueue(context, terms.topic(), redelivery, definition),
+            new MessageQueue(context, spec.topic(), redelivery, definition),
             new Owner());
     byKey.put(key, made);
     topic.subscriptions.add(made);
     return claim(client, made);
   }
 
-  private static void checkJoinable(NamedSubscription existing, SubscriptionSpec terms)
+  private static void checkJoinable(NamedSubscription existing, SubscriptionSpec spec)
       throws RefusedException {
     String obstacle = null;
-    if (existing.terms().shared() != terms.shared()) {
-      obstacle = terms.shared() ? "exists, and is not shared" : "exists, and is shared";
-    } else if (existing.queue().isConsumed() && !terms.shared()) {
+    if (existing.terms().shared() != spec.shared()) {
+      obstacle = spec.shared() ? "exists, and is not shared" : "exists, and is shared";
+    } else if (existing.queue().isConsumed() && !spec.shared()) {
       obstacle = "already has a consumer";
-    } else if (existing.queue().isConsumed() && !existing.terms().equals(terms)) {
+    } else if (existing.queue().isConsumed() && !existing.terms().equals(spec)) {
       obstacle = "has consumers with another topic or selector";
     }
     if (obstacle != null) {
@@ -177,7 +183,7 @@ public final class NamedSubscriptions {
   }
 
   /** A consumer's link is lost. Its subscription goes on for a while, so that it can come back. */
-  @SuppressWarnings("ReferenceEquality") // A deleted one's name may be another's by now.
+  @SuppressWarnings("ReferenceEquality") // A deleted subscription's name may be in use again.
   public void await(NamedSubscription subscription, long origin) {
     if (!subscription.terms().durable() && byKey.get(subscription.key()) == subscription) {
       absent.computeIfAbsent(subscription.key(), key -> new HashMap<>()).put(origin, ticks);

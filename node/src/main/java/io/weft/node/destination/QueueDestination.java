@@ -6,7 +6,7 @@ import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.StoredMessage;
 import java.util.List;
 
-/** A queue under its name. */
+/** A {@link MessageQueue} as a named destination. */
 public final class QueueDestination extends Destination {
   private final MessageQueue queue;
 

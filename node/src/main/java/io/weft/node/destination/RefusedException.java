@@ -4,18 +4,18 @@ import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.settings.Printable;
 
-/** The node will not do what a client asked. The connection goes on. */
+/** Thrown when the node refuses a client's request. The connection stays open. */
 public final class RefusedException extends Exception {
   private static final long serialVersionUID = 1L;
 
-  private final ErrorCode problem;
+  private final ErrorCode code;
 
-  public RefusedException(ErrorCode problem, String reason) {
+  public RefusedException(ErrorCode code, String reason) {
     super(reason, null, false, false);
-    this.problem = problem;
+    this.code = code;
   }
 
   public Reply.Failed toReply() {
-    return new Reply.Failed(problem, Printable.reason(this));
+    return new Reply.Failed(code, Printable.reason(this));
   }
 }

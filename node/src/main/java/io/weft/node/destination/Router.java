@@ -15,8 +15,9 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Puts messages where they belong. A persistent one is journalled first, and no consumer sees it
- * until that is synced, so that a send which is repeated after a crash cannot arrive twice.
+ * Routes each message to its queues and topic logs. A persistent message is journalled first, and
+ * no consumer sees it until that is synced, so that a send which is repeated after a crash cannot
+ * arrive twice.
  */
 public final class Router {
   private static final int MOST_SPARES = 4096;
@@ -38,8 +39,9 @@ public final class Router {
   }
 
   /**
-   * Ids never leave to make room. So they take at most a quarter of the heap, and leave another to
-   * a transaction of the largest message, which needs it twice.
+   * Caps the number of duplicate ids. They are never evicted to free memory, so they may take at
+   * most a quarter of the heap. They also leave a quarter for a transaction with the largest
+   * message, which needs two copies of it.
    */
   private long fitInHeap(long idCacheSize) {
     MemoryAccount account = heap.account();

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * subscription.
  */
 public final class Topic extends Destination {
-  /** A log outlasts its last reader by so many sweeps, in case one comes back. */
+  /** A log outlasts its last subscriber by so many sweeps, in case one comes back. */
   private static final int LINGER = 10;
 
   private static final int TIMER_BYTES = 80;
@@ -39,7 +39,7 @@ public final class Topic extends Destination {
   private int idleSweeps;
   private long published;
 
-  /** Messages that the readers of its earlier logs passed. */
+  /** The messages that subscribers read or skipped in this topic's earlier, closed logs. */
   private long passedEarlier;
 
   /** The heap taken by messages that wait to be written to the log. */
@@ -149,7 +149,8 @@ public final class Topic extends Destination {
   }
 
   /**
-   * Whether nothing has to hold a message, so that it can go straight from its frame to the log.
+   * Whether a message needs no queue, journal or timer, so that it can go straight from its frame
+   * to the log.
    */
   public boolean needsOnlyLog(byte[] bytes, int offset) {
     return !isDeleted()

@@ -11,14 +11,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message that waits for a sync before any consumer may see it. It is used again afterwards, so
- * that persistent messages make no garbage.
+ * A message that waits for a sync before any consumer may see it. The object is reused afterwards,
+ * so that persistent messages make no garbage.
  */
 final class UnsyncedMessage implements Runnable {
-  /** The heap that one takes, with its place among the journal's callbacks. */
+  /** The heap that an instance takes, with its place among the journal's callbacks. */
   static final int BYTES = 144;
 
-  /** Those that are to hold the message. */
+  /** The queues that are to hold the message. */
   final List<MessageQueue> queues = new ArrayList<>();
 
   private final MessageHeap heap;
@@ -34,7 +34,10 @@ final class UnsyncedMessage implements Runnable {
     this.onFree = onFree;
   }
 
-  /** {@code hold} is the message's in the first of its durable queues, or 0 if it has none. */
+  /**
+   * Keeps a message until the sync. {@code hold} is its journal hold for the first of its durable
+   * queues, or 0 if it has none.
+   */
   void keep(Destination to, StoredMessage kept, long hold, long acceptedAt, long from) {
     to.retain();
     destination = to;
@@ -49,7 +52,7 @@ final class UnsyncedMessage implements Runnable {
     return BYTES + (long) queues.size() * MessageQueue.PLACE_BYTES;
   }
 
-  /** Publishes it. */
+  /** Publishes the message, once it is synced. */
   @Override
   public void run() {
     Destination to = Objects.requireNonNull(destination);

@@ -4,14 +4,14 @@ import io.weft.core.wait.Quietly;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** Writes batches and checkpoints. Used by one job of the journal's line at a time. */
+/** Writes batches and checkpoints. Used by one job at a time, on {@code Host.Line.JOURNAL}. */
 final class Appender implements Closeable {
   private static final int FEWEST_ZEROS = 1 << 20;
   private static final int MOST_ZEROS = 8 << 20;
   private static final int LARGE_BATCH = 128 << 10;
 
   private final Disk disk;
-  private final DiskQuota space;
+  private final DiskQuota quota;
   private final long identity;
   private final byte[] marker = new byte[RecordLayout.HEADER];
   private Disk.Handle file;
@@ -19,9 +19,9 @@ final class Appender implements Closeable {
   private int end;
   private long allocated;
 
-  Appender(Disk disk, DiskQuota space, SegmentCatalog catalog) throws IOException {
+  Appender(Disk disk, DiskQuota quota, SegmentCatalog catalog) throws IOException {
     this.disk = disk;
-    this.space = space;
+    this.quota = quota;
     this.identity = catalog.identity;
     this.file = disk.open(catalog.active().name);
     this.firstId = catalog.active().firstId;
@@ -40,7 +40,7 @@ final class Appender implements Closeable {
   void append(Batch batch) throws IOException {
     int size = batch.size();
     batch.seal(identity, firstId);
-    space.insist(size, () -> batch.writeTo(file, end));
+    quota.insist(size, () -> batch.writeTo(file, end));
     end += size;
     if (end > allocated) {
       allocateAhead(size);
@@ -59,22 +59,23 @@ final class Appender implements Closeable {
     try {
       file.write(end, marker, 0, marker.length);
     } catch (Disk.FullException e) {
-      // The next checkpoint will say the same.
+      // The marker can be left out: the next checkpoint also records what is synced.
       trim();
     }
   }
 
   /**
-   * A sync within the file's size has no metadata to write, and is much faster. Large batches go
-   * without, as writing each byte twice would cost them more. The steps grow with the file, since
-   * each holds up every sender.
+   * Preallocates the file by writing zeros, since a sync that does not grow the file writes no
+   * metadata and is much faster. It is skipped for large batches, for which writing each byte twice
+   * would cost more. The step starts small and grows with the file, since each step holds up every
+   * sender.
    */
   private void allocateAhead(int batchSize) throws IOException {
-    space.measure();
+    quota.measure();
     allocated = end;
     int step = Math.max(FEWEST_ZEROS, Math.min(end, MOST_ZEROS));
-    int zeros = Math.min(step, space.segmentBytes - end);
-    if (batchSize < Math.min(zeros / 8, LARGE_BATCH) && space.free() > 2L * zeros) {
+    int zeros = Math.min(step, quota.segmentBytes - end);
+    if (batchSize < Math.min(zeros / 8, LARGE_BATCH) && quota.free() > 2L * zeros) {
       try {
         file.resize((long) end + zeros);
         allocated += zeros;
@@ -90,7 +91,7 @@ final class Appender implements Closeable {
    */
   void roll(Segment next) throws IOException {
     trim();
-    space.writeFile(next.name, FileFormat.segmentHeader(identity, next));
+    quota.writeFile(next.name, FileFormat.segmentHeader(identity, next));
     disk.syncNames();
     file.close();
     file = disk.open(next.name);
@@ -99,7 +100,7 @@ final class Appender implements Closeable {
     allocated = end;
   }
 
-  /** Gives back the zeros ahead. */
+  /** Truncates the preallocated zeros. */
   void trim() throws IOException {
     file.resize(end);
     allocated = end;

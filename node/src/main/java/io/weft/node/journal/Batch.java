@@ -10,9 +10,9 @@ import java.util.function.LongConsumer;
 import java.util.zip.CRC32C;
 
 /**
- * What one write and one sync make durable, all or nothing: a batch record, entries, a record of
- * releases, and a replica's position. The node's thread fills it, and leaves its bytes alone while
- * a job writes them.
+ * The records that one write and one sync make durable, all or nothing: a batch record, entries, a
+ * record of releases, and a replica's position. The node's thread fills it, and leaves its bytes
+ * alone while a job writes them.
  */
 final class Batch {
   /** With the largest segment before it, a batch still ends at an offset that fits an int. */

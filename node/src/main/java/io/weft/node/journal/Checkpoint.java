@@ -41,9 +41,9 @@ record Checkpoint(long identity, LogPosition position, List<Segment> segments) {
   }
 
   /** Replaces the checkpoint durably. The segments that it names must be durable already. */
-  static void write(Disk disk, DiskQuota space, byte[] bytes) throws IOException {
-    space.writeFile(FileFormat.NEXT_CHECKPOINT, bytes);
-    space.insist(0, () -> disk.rename(FileFormat.NEXT_CHECKPOINT, FileFormat.CHECKPOINT));
+  static void write(Disk disk, DiskQuota quota, byte[] bytes) throws IOException {
+    quota.writeFile(FileFormat.NEXT_CHECKPOINT, bytes);
+    quota.insist(0, () -> disk.rename(FileFormat.NEXT_CHECKPOINT, FileFormat.CHECKPOINT));
     disk.syncNames();
   }
 

@@ -8,11 +8,11 @@ import java.util.Queue;
 import java.util.zip.Checksum;
 
 /**
- * Bytes that grow at the end, in small arrays. So growing copies nothing, and no size needs a long
- * run of free heap. Not thread-safe.
+ * An append-only byte buffer made of small arrays, so that growing copies nothing and needs no
+ * large contiguous block of heap. Not thread-safe.
  */
 public final class ChunkedBuffer {
-  /** With its header, an array of this size packs a region of the heap without a gap. */
+  /** With its header, an array of this size fills the garbage collector's regions without a gap. */
   public static final int CHUNK = (128 << 10) - 64;
 
   /** How many arrays an empty buffer keeps, so that a steady stream allocates none. */

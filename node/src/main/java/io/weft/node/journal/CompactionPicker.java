@@ -8,22 +8,22 @@ final class CompactionPicker {
   private static final int SLACK_SEGMENTS = 4;
 
   private final List<Segment> sealed;
-  private final DiskQuota space;
+  private final DiskQuota quota;
   private final boolean isShort;
   private final boolean isUrgent;
   private final long spare;
 
-  /** {@code isShort} says that entries are being refused, so that a small gain is worth a copy. */
-  CompactionPicker(List<Segment> sealed, DiskQuota space, boolean isShort) {
+  /** {@code isShort} says that disk space is short, so that a small gain is worth a copy. */
+  CompactionPicker(List<Segment> sealed, DiskQuota quota, boolean isShort) {
     this.sealed = sealed;
-    this.space = space;
+    this.quota = quota;
     this.isShort = isShort;
-    this.spare = space.spare() - FileFormat.SEGMENT_HEADER;
+    this.spare = quota.spare() - FileFormat.SEGMENT_HEADER;
     long excess = sealed.stream().mapToLong(each -> each.garbage() - each.liveBytes()).sum();
-    this.isUrgent = excess > (long) SLACK_SEGMENTS * space.segmentBytes;
+    this.isUrgent = excess > (long) SLACK_SEGMENTS * quota.segmentBytes;
   }
 
-  /** Empty if nothing is worth the work. */
+  /** Returns the segments to pack, or an empty list if none is worth the work. */
   List<Segment> choose() {
     int best = -1;
     for (int i = 0; i < sealed.size(); i++) {
@@ -53,7 +53,7 @@ final class CompactionPicker {
     if (isShort && segment.garbage() >= segment.length / (segment.isDraining ? 2 : 8)) {
       return true;
     }
-    // A segment that consumers are working through will most likely die without being copied.
+    // A segment that consumers are working through will most likely empty without a copy.
     if (segment.isDraining && !isUrgent) {
       return false;
     }
@@ -74,7 +74,7 @@ final class CompactionPicker {
   }
 
   private boolean isSmall(Segment segment) {
-    return segment.liveBytes() <= space.segmentBytes / 16;
+    return segment.liveBytes() <= quota.segmentBytes / 16;
   }
 
   private boolean isCheap(Segment segment) {
@@ -84,6 +84,6 @@ final class CompactionPicker {
   private boolean fits(int from, int to) {
     long live = sealed.subList(from, to).stream().mapToLong(Segment::liveBytes).sum();
     long ids = sealed.get(to - 1).endId() - sealed.get(from).firstId;
-    return live <= Math.min(spare, space.segmentBytes) && ids <= Integer.MAX_VALUE;
+    return live <= Math.min(spare, quota.segmentBytes) && ids <= Integer.MAX_VALUE;
   }
 }

@@ -12,7 +12,7 @@ import java.util.List;
  */
 final class Compactor {
   private final Disk disk;
-  private final DiskQuota space;
+  private final DiskQuota quota;
   private final SegmentCatalog catalog;
   private final JournalJobs jobs;
 
@@ -24,15 +24,15 @@ final class Compactor {
   private boolean isSurveying;
   private boolean waitsForSpace;
 
-  Compactor(Disk disk, DiskQuota space, SegmentCatalog catalog, JournalJobs jobs) {
+  Compactor(Disk disk, DiskQuota quota, SegmentCatalog catalog, JournalJobs jobs) {
     this.disk = disk;
-    this.space = space;
+    this.quota = quota;
     this.catalog = catalog;
     this.jobs = jobs;
     this.sealedBytes = bytes(catalog.sealed());
   }
 
-  /** What the segments' files take, those that wait to be deleted included. */
+  /** The bytes that the segments' files take, those that wait to be deleted included. */
   long usedBytes() {
     return sealedBytes + catalog.active().length;
   }
@@ -50,7 +50,7 @@ final class Compactor {
     return isDue;
   }
 
-  /** Whether space is on its way. */
+  /** Whether a compaction or a deletion that will free space is under way. */
   boolean isWorking() {
     return !packing.isEmpty() || undeleted > 0;
   }
@@ -65,7 +65,7 @@ final class Compactor {
     catalog.segments().forEach(segment -> segment.isDraining = false);
     if (!isSurveying) {
       isSurveying = true;
-      jobs.run(Host.Line.COMPACTION, space::replenish, () -> isSurveying = false);
+      jobs.run(Host.Line.COMPACTION, quota::replenish, () -> isSurveying = false);
     }
   }
 
@@ -81,7 +81,7 @@ final class Compactor {
     }
     // One copy at a time, so that compaction never needs more than one segment's space.
     if (!isWorking() && !waitsForSpace) {
-      packing = new CompactionPicker(catalog.sealed(), space, isShort).choose();
+      packing = new CompactionPicker(catalog.sealed(), quota, isShort).choose();
       if (!packing.isEmpty()) {
         List<Segment> sources = packing.stream().map(Segment::copy).toList();
         Segment target = new Segment(catalog.newNumber(), true, sources.get(0).firstId);
@@ -100,9 +100,12 @@ final class Compactor {
     return () -> jobs.run(Host.Line.PAGING, () -> {}, () -> delete(gone));
   }
 
-  /** A job. Returns false if the disk is too full. */
+  /**
+   * Copies the live entries of the sources into the target. Runs as a job, and returns false if the
+   * disk is too full.
+   */
   private boolean pack(List<Segment> sources, Segment target) throws IOException {
-    try (SegmentPacker packer = new SegmentPacker(disk, space, catalog.identity, target)) {
+    try (SegmentPacker packer = new SegmentPacker(disk, quota, catalog.identity, target)) {
       for (Segment source : sources) {
         source.forEachLive(disk, catalog.identity, packer::add);
       }
@@ -143,7 +146,7 @@ final class Compactor {
           for (Segment segment : gone) {
             disk.delete(segment.name);
           }
-          space.replenish();
+          quota.replenish();
         },
         () -> {
           sealedBytes -= bytes(gone);

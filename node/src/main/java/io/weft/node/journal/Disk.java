@@ -24,7 +24,10 @@ public interface Disk extends Closeable {
     void sync() throws IOException;
   }
 
-  /** There was no space. Unlike any other failure, it leaves the step safe to repeat. */
+  /**
+   * Thrown when the disk has no space. Unlike any other failure, this one leaves the step safe to
+   * repeat.
+   */
   final class FullException extends IOException {
     private static final long serialVersionUID = 1;
 

@@ -6,10 +6,10 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 
 /**
- * How much of the disk the journal may use, and the reserve: a file of zeros that is given up bit
- * by bit when something else has filled the disk, so that what was accepted can still be written
- * and released. Jobs on any line may call; the node's thread only asks questions, which never
- * block.
+ * Tracks how much of the disk the journal may use, and manages the <em>reserve</em>. That is a file
+ * of zeros which is shrunk bit by bit when something else has filled the disk, so that accepted
+ * entries can still be written and released. Any job may call. The node's thread calls only the
+ * methods that never block.
  */
 final class DiskQuota {
   private static final int SMALLEST_SEGMENT = 256;
@@ -92,12 +92,15 @@ final class DiskQuota {
     }
   }
 
-  /** What compaction may take; negative if even the promised bytes are hard to place. */
+  /** The bytes that compaction may use; negative if even the accepted entries may not fit. */
   long spare() {
     return free - keptFree / 2 + reserve - untouchable();
   }
 
-  /** The last quarter of the reserve is for releases and checkpoints. */
+  /**
+   * The bytes that compaction must leave: those accepted but not yet written, and the last quarter
+   * of the reserve, which is for releases and checkpoints.
+   */
   private long untouchable() {
     return fullReserve / 4 + promised;
   }
@@ -126,12 +129,14 @@ final class DiskQuota {
     }
   }
 
-  /** Runs a step that writes about this many bytes, with the whole reserve behind it. */
+  /** Runs a step that writes about this many bytes, and may use up the whole reserve for it. */
   void insist(long bytes, Step step) throws IOException {
     attempt(bytes, () -> 0, step);
   }
 
-  /** Runs a step that writes about this many bytes, with only {@link #spare} space behind it. */
+  /**
+   * Runs a step that writes about this many bytes, and may use only {@link #spare} space for it.
+   */
   void request(long bytes, Step step) throws IOException {
     attempt(bytes, this::untouchable, step);
   }

@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** One read of entries: where they lie is settled on the node's thread, and a job gets them. */
+/**
+ * One read of journal entries. Their locations are looked up on the node's thread, and a job then
+ * reads them from the files.
+ */
 final class EntryRead implements Host.Job<List<byte[]>> {
   private static final int LARGEST_GAP = 8 << 10;
   private static final int LARGEST_SPAN = 256 << 10;

@@ -6,16 +6,16 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Where a node keeps what is durable: a {@link Journal} of its own, or one that a group of replicas
- * keeps. For the node's thread, except that {@link #close} may block.
+ * The store for a node's durable entries: a {@link Journal} of its own, or one that a group of
+ * replicas keeps. For the node's thread, except that {@link #close} may block.
  */
 public interface EntryStore extends AutoCloseable {
-  /** Replays the entries that are held, and hands them over. */
+  /** Replays the entries that are held, and returns the open store. */
   interface Source {
     EntryStore open(Host host, ReplayListener replay) throws IOException;
   }
 
-  /** A random number other than 0, which names these entries for all their life. */
+  /** A random number other than 0, which identifies this store for all its life. */
   long identity();
 
   /** Copies head and body into one entry with consecutive ids, and returns the first of them. */
@@ -26,10 +26,13 @@ public interface EntryStore extends AutoCloseable {
   /** Ends an atomic group, and starts whatever write is due. Call it at the end of every turn. */
   void flush();
 
-  /** Whether the last flush left a batch waiting for company, so that another must follow soon. */
+  /**
+   * Whether the last flush held a batch back for group commit, so that another flush must follow
+   * soon.
+   */
   boolean isHeldBack();
 
-  /** Whether syncs are quick and follow each other closely, at this time of the host's nanos. */
+  /** Whether syncs are quick and follow each other closely, as of this {@link Host#nanos} time. */
   boolean isBrisk(long nanos);
 
   /** Runs a callback, after all earlier ones, once everything so far is durable. */
@@ -59,7 +62,7 @@ public interface EntryStore extends AutoCloseable {
   /** Call about once a second. */
   void tick();
 
-  /** Call it when the host's jobs are done. No callback runs. */
+  /** Closes the store. Call it when the host's jobs are done. No callback runs. */
   @Override
   void close();
 }

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 
 /**
- * The names of the files, and how each begins.
+ * The names and headers of the journal's files.
  *
  * <pre>
  * every file:  magic (4) | version (4) | identity (8)
@@ -19,7 +19,7 @@ import java.util.zip.CRC32C;
 final class FileFormat {
   static final int VERSION = 1;
 
-  /** That of a checkpoint with a {@link LogPosition}, which only a replica's journal has. */
+  /** The version of a checkpoint with a {@link LogPosition}, which only a replica's journal has. */
   static final int VERSION_WITH_POSITION = 2;
 
   static final int PREAMBLE = 16;
@@ -38,7 +38,7 @@ final class FileFormat {
     return String.format(Locale.ROOT, "journal-%012d.%s", number, isPacked ? "pack" : "log");
   }
 
-  /** Where recovery keeps what it cuts off a segment. */
+  /** The name of the file in which recovery keeps the bytes that it cuts off a segment. */
   static String cutName(long segment, int offset, int attempt) {
     return String.format(Locale.ROOT, "journal.cut-%d-%d-%d", segment, offset, attempt);
   }
@@ -82,7 +82,10 @@ final class FileFormat {
         && Bytes.getInt(bytes, end) == checksum(bytes, 0, end);
   }
 
-  /** Asked before any checksum, since a later format may keep that elsewhere. */
+  /**
+   * Whether a file has a later format version. Check this before the checksum, which a later format
+   * may keep elsewhere.
+   */
   static boolean isNewer(byte[] bytes) {
     return bytes.length >= 8
         && Bytes.getInt(bytes, 0) == MAGIC

@@ -50,7 +50,8 @@ final class FileHandle implements Disk.Handle {
   }
 
   /**
-   * The JDK hides the error's number and translates its text, so the free space is a witness too.
+   * Describes an I/O failure, as a {@link Disk.FullException} if the disk is full. The JDK hides
+   * errno and localizes its text, so the free space is checked as well.
    */
   static IOException explain(String verb, Path path, FileStore store, IOException failure)
       throws IOException {

@@ -6,8 +6,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Opens files in a process whose connections may have taken every descriptor for a moment. Nothing
- * has been written when an open fails, so unlike a write or a sync it may be tried again.
+ * Opens files, and retries while the process is out of file descriptors, which its connections may
+ * have taken for a moment. Nothing has been written when an open fails, so unlike a write or a sync
+ * it may be tried again.
  */
 final class FileOpener {
   private static final long PATIENCE_MILLIS = 60_000;
@@ -18,7 +19,7 @@ final class FileOpener {
 
   private FileOpener() {}
 
-  /** May block, so it is for jobs and for recovery. */
+  /** Opens a file. It may block, so call it only from a job or in recovery. */
   static <T> T open(Opener<T> opener) throws IOException {
     Deadline deadline = Deadline.afterMillis(PATIENCE_MILLIS);
     while (true) {

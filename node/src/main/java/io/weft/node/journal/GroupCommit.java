@@ -14,10 +14,12 @@ public final class GroupCommit {
   private static final long LONGEST_WAIT_NANOS = 1_000_000;
   private static final int MOST_SKIPPED = 64;
 
-  /** A larger batch takes longer to write than to sync, so company saves it little. */
+  /**
+   * A larger batch takes longer to write than to sync, so waiting for more senders saves little.
+   */
   private static final int LARGEST_BATCH = 256 << 10;
 
-  /** The syncs that it has seen, and the time that they took. */
+  /** The number of syncs so far, and the time that they took. */
   private long syncs;
 
   private long syncNanos;
@@ -59,7 +61,10 @@ public final class GroupCommit {
     return wasQuick && now - syncedAt < Spin.SYNC_LIMIT_NANOS;
   }
 
-  /** A sync has answered some waiters, while others gathered for the next. */
+  /**
+   * Records a sync that answered {@code answered} waiters, while {@code gathered} more queued for
+   * the next.
+   */
   public void onSynced(int answered, int gathered, long now) {
     wasQuick = answered > 0 && now - startedAt < Spin.SYNC_LIMIT_NANOS;
     syncedAt = now;

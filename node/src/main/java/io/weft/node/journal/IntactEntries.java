@@ -8,9 +8,7 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The entries that are still whole in one segment, which may be damaged, and a place among them.
- */
+/** A cursor over the entries that are still intact in one segment, which may be damaged. */
 final class IntactEntries implements Closeable {
   private final Disk disk;
   private final long identity;
@@ -26,7 +24,7 @@ final class IntactEntries implements Closeable {
     this.listed = listed;
   }
 
-  /** Finds every whole record, and describes what lies between them. */
+  /** Finds every whole record, and reports the unreadable ranges between them. */
   void search(boolean isLast, LongConsumer onRelease, Consumer<String> onLoss) throws IOException {
     try (SegmentReader reader = new SegmentReader(disk, listed.name, identity)) {
       int end = isLast ? endOfBatches(reader) : reader.fileSize();

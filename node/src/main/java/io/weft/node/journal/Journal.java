@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opaque entries under rising ids, durable until they are released.
+ * An append-only store of opaque entries under rising ids, each durable until it is released.
  *
  * <p>An entry has one or more holds, each with an id of its own, and is dead when all of them are
  * released. Whatever is added or released between two calls of {@link #flush} survives a crash
@@ -35,7 +35,7 @@ public final class Journal implements EntryStore {
   private static final long MOST_UNSYNCED = Runtime.getRuntime().maxMemory() / 32;
 
   private final Disk disk;
-  private final DiskQuota space;
+  private final DiskQuota quota;
   private final SegmentCatalog catalog;
   private final Appender appender;
   private final Compactor compactor;
@@ -67,12 +67,12 @@ public final class Journal implements EntryStore {
   /** Repeats a write that even the reserve had no room for. Nothing else is written meanwhile. */
   private @Nullable Runnable refusedWrite;
 
-  private Journal(Disk disk, DiskQuota space, SegmentCatalog catalog) throws IOException {
+  private Journal(Disk disk, DiskQuota quota, SegmentCatalog catalog) throws IOException {
     this.disk = disk;
-    this.space = space;
+    this.quota = quota;
     this.catalog = catalog;
-    this.appender = new Appender(disk, space, catalog);
-    this.compactor = new Compactor(disk, space, catalog, jobs);
+    this.appender = new Appender(disk, quota, catalog);
+    this.compactor = new Compactor(disk, quota, catalog, jobs);
     this.checkpointBytes = catalog.encodeCheckpoint().length;
     this.nextId = catalog.active().endId();
     this.isCheckpointBehind = catalog.active().length > FileFormat.SEGMENT_HEADER;
@@ -88,14 +88,14 @@ public final class Journal implements EntryStore {
   public static Journal open(Disk disk, long quotaBytes, int segmentBytes, ReplayListener replay)
       throws IOException {
     try {
-      DiskQuota space = new DiskQuota(disk, quotaBytes, segmentBytes);
+      DiskQuota quota = new DiskQuota(disk, quotaBytes, segmentBytes);
       if (Recovery.isUnused(disk)) {
-        Recovery.create(disk, space, disk.random() | 1, List.of(), 1);
+        Recovery.create(disk, quota, disk.random() | 1, List.of(), 1);
       }
       Recovery recovery = new Recovery(disk, replay);
-      recovery.repair(space);
-      space.replenish();
-      return new Journal(disk, space, recovery.catalog);
+      recovery.repair(quota);
+      quota.replenish();
+      return new Journal(disk, quota, recovery.catalog);
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       Quietly.close(disk);
       throw e;
@@ -103,7 +103,8 @@ public final class Journal implements EntryStore {
   }
 
   /**
-   * A folder's journal as a node keeps it. A failure of the disk is thrown on the node's thread.
+   * Returns a source that opens and starts a folder's journal for a node. A failure of the disk is
+   * thrown on the node's thread.
    */
   public static Source on(Disk disk, Settings settings) {
     return (host, replay) -> {
@@ -123,7 +124,10 @@ public final class Journal implements EntryStore {
     return open(disk, settings.get(NodeSettings.DISK_LIMIT), segmentBytes, replay);
   }
 
-  /** After {@code onFatal}, which is called at most once, nothing is written or confirmed. */
+  /**
+   * Lets the journal run jobs on a host. After {@code onFatal}, which is called at most once,
+   * nothing is written or confirmed.
+   */
   public void start(Host host, Consumer<IOException> onFatal) {
     jobs.start(host, onFatal);
   }
@@ -145,23 +149,26 @@ public final class Journal implements EntryStore {
     return id;
   }
 
-  /** The last position that is in the files. */
+  /** The latest Raft log position that has been synced to the files. */
   public LogPosition position() {
     return catalog.position();
   }
 
-  /** Records how far a replica has come, together with what it adds and releases for that. */
+  /**
+   * Records the Raft log position that a replica has applied, atomically with the entries that it
+   * adds and releases for that position.
+   */
   public void setPosition(LogPosition reached) {
     gathering.setPosition(reached);
     isFlushed = false;
   }
 
   /**
-   * Leaves this much of the disk free from now on, if need be out of the reserve. Unlike the rest,
-   * it blocks.
+   * Leaves this much of the disk free from now on, if need be out of the reserve. Unlike the other
+   * methods of an open journal, it blocks.
    */
   public void keepFree(long bytes) throws IOException {
-    space.keepFree(bytes);
+    quota.keepFree(bytes);
   }
 
   /** Adds an entry whose bytes are next in a queue, and removes each buffer that it empties. */
@@ -191,7 +198,7 @@ public final class Journal implements EntryStore {
   @Override
   public void flush() {
     isFlushed = true;
-    space.promise(unsyncedBytes() + checkpointBytes);
+    quota.promise(unsyncedBytes() + checkpointBytes);
     if (compactor.isDue()) {
       compactor.reclaim(isShort());
     }
@@ -242,7 +249,7 @@ public final class Journal implements EntryStore {
    */
   @Override
   public boolean isKeepingUp() {
-    return unsyncedBytes() <= Math.min(space.fullReserve / 2, MOST_UNSYNCED);
+    return unsyncedBytes() <= Math.min(quota.fullReserve / 2, MOST_UNSYNCED);
   }
 
   @Override
@@ -251,14 +258,14 @@ public final class Journal implements EntryStore {
   }
 
   /**
-   * With less than 1 MiB or a small file left, it counts as full, since the next message may not
-   * fit.
+   * Reports disk usage. With less than 1 MiB left, or one segment if that is smaller, the journal
+   * counts as full, since the next message may not fit.
    */
   @Override
   public JournalUsage usage() {
     long used = compactor.usedBytes() + checkpointBytes;
-    boolean hasRoom = admits(Math.min(space.segmentBytes, 1 << 20));
-    return groupCommit.usage(used, used + Math.max(0, space.room(used)), hasRoom);
+    boolean hasRoom = admits(Math.min(quota.segmentBytes, 1 << 20));
+    return groupCommit.usage(used, used + Math.max(0, quota.room(used)), hasRoom);
   }
 
   @Override
@@ -276,7 +283,7 @@ public final class Journal implements EntryStore {
 
   private void warnOfShortage() {
     if (untilNextWarning == 0) {
-      LOG.log(System.Logger.Level.WARNING, space.explainShortage(compactor.usedBytes()));
+      LOG.log(System.Logger.Level.WARNING, quota.explainShortage(compactor.usedBytes()));
     }
     untilNextWarning = TICKS_BETWEEN_WARNINGS;
   }
@@ -354,11 +361,14 @@ public final class Journal implements EntryStore {
     }
     appender.trim();
     if (isCheckpointBehind) {
-      Checkpoint.write(disk, space, catalog.encodeCheckpoint());
+      Checkpoint.write(disk, quota, catalog.encodeCheckpoint());
     }
   }
 
-  /** A refused write, unlike a failed sync, leaves nothing unknown, and so can wait for space. */
+  /**
+   * Runs a write as a job, and repeats it at each tick while the disk is full. That is safe because
+   * a write refused for lack of space, unlike a failed sync, leaves the file in a known state.
+   */
   private void write(JournalJobs.Task task, Runnable onDone) {
     isBusy = true;
     boolean isRepeat = refusedWrite != null;
@@ -420,7 +430,7 @@ public final class Journal implements EntryStore {
 
   /** On a full disk, a run of small batches must not spend the reserve before space comes back. */
   private boolean waitsForSpace() {
-    return compactor.isWorking() && space.spare() < 0;
+    return compactor.isWorking() && quota.spare() < 0;
   }
 
   private boolean isCheckpointDue() {
@@ -428,7 +438,7 @@ public final class Journal implements EntryStore {
   }
 
   private boolean isRollDue() {
-    return wantsRoll || catalog.isActiveFull(space.segmentBytes);
+    return wantsRoll || catalog.isActiveFull(quota.segmentBytes);
   }
 
   private void checkpoint() {
@@ -450,7 +460,7 @@ public final class Journal implements EntryStore {
           if (rolls) {
             appender.roll(active);
           }
-          Checkpoint.write(disk, space, bytes);
+          Checkpoint.write(disk, quota, bytes);
         },
         () -> {
           isBusy = false;
@@ -464,14 +474,14 @@ public final class Journal implements EntryStore {
 
   private boolean admits(long bytes) {
     long more = unsyncedBytes() + checkpointBytes + Math.min(bytes, 1L << 62);
-    return refusedWrite == null && space.admits(compactor.usedBytes() + checkpointBytes, more);
+    return refusedWrite == null && quota.admits(compactor.usedBytes() + checkpointBytes, more);
   }
 
   private boolean isShort() {
-    return hasRefused || !admits(space.segmentBytes);
+    return hasRefused || !admits(quota.segmentBytes);
   }
 
-  /** Goes after garbage that would otherwise be left for later. */
+  /** Reclaims garbage now that would otherwise be left for later, because space is short. */
   private void hurry() {
     wantsRoll |= catalog.active().garbage() >= garbageWorthARoll();
     compactor.lookAgain();
@@ -483,6 +493,6 @@ public final class Journal implements EntryStore {
   }
 
   private int garbageWorthARoll() {
-    return Math.max(1, Math.min(space.segmentBytes / 2, space.fullReserve / 16));
+    return Math.max(1, Math.min(quota.segmentBytes / 2, quota.fullReserve / 16));
   }
 }

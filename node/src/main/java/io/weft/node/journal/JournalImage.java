@@ -9,11 +9,10 @@ import java.util.Map;
 import java.util.function.LongPredicate;
 
 /**
- * A journal as it was at one moment. It is good only during the job that it is given to, since
+ * A point-in-time view of a journal. It is valid only during the job that it is given to, since
  * files are deleted afterwards.
  *
- * <p>A folder is a journal of its own if it has the checkpoint and the first so many bytes of each
- * segment. Those bytes never change, so a link to the file serves as a copy.
+ * <p>A folder is a complete journal if it has the checkpoint, and each segment up to the length that the checkpoint records. Those bytes never change, so a hard link to the file serves as a copy.
  */
 public final class JournalImage {
   /** Work that may block. */
@@ -67,7 +66,7 @@ public final class JournalImage {
     return segments.get(segments.size() - 1).endId();
   }
 
-  /** Tells of each entry that is held, in id order. */
+  /** Replays each entry that is held, in id order. */
   public void replay(ReplayListener replay) throws IOException {
     for (Segment segment : segments) {
       LongPredicate isHeld = segment::holds;
@@ -75,7 +74,7 @@ public final class JournalImage {
     }
   }
 
-  /** Makes a journal in an empty folder, durably. */
+  /** Writes this image as a journal in an empty folder, durably. */
   public void writeTo(Disk target, Linker linker) throws IOException {
     for (Segment segment : segments) {
       // An active segment that has no batch may not have its file yet.

@@ -6,7 +6,10 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The journal's way to the host. After the first failure it starts nothing and answers nothing. */
+/**
+ * Runs the journal's blocking jobs on the {@link Host}. After the first failure it starts no job
+ * and runs no callback.
+ */
 final class JournalJobs {
   /** Work that may block, and has no result. */
   interface Task {

@@ -4,10 +4,10 @@ import java.io.IOException;
 import java.util.LongSummaryStatistics;
 
 /**
- * What a sound journal holds.
+ * A summary of what an undamaged journal holds.
  *
- * @param entries those that have a hold left
- * @param bytes of those entries
+ * @param entries the number of entries that have a hold left
+ * @param bytes the total size of those entries
  * @param hasTornTail whether opening the journal will cut off an unfinished write
  */
 public record JournalSummary(long entries, long bytes, int segments, boolean hasTornTail) {

@@ -3,11 +3,11 @@ package io.weft.node.journal;
 import io.weft.core.codec.Bytes;
 
 /**
- * The entry of the replicas' log that a journal has come to. It is written with the change that the
- * entry made, so the two never disagree.
+ * The term and index of the last Raft log entry that a journal has applied. It is written
+ * atomically with that entry's changes, so the two never disagree.
  */
 public record LogPosition(long term, long index) {
-  /** That of a single node's journal, and of a replica's in format 1. */
+  /** The position of a single node's journal, and of a replica's in format 1. */
   public static final LogPosition NONE = new LogPosition(0, 0);
 
   static final int BYTES = 2 * Long.BYTES;

@@ -44,7 +44,7 @@ final class RecordLayout {
     sealHeader(bytes, at, slot, identity, new CRC32C());
   }
 
-  /** For a caller that seals many, and so lends its checksum. */
+  /** Seals a header with the caller's {@code crc}, so that sealing many allocates nothing. */
   static void sealHeader(byte[] bytes, int at, int slot, long identity, CRC32C crc) {
     Bytes.putInt(bytes, at + 16, slot);
     Bytes.putInt(bytes, at, headerChecksum(bytes, at, identity, crc));

@@ -8,11 +8,17 @@ import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
-/** Reads a folder back. Everything is checked before {@link #repair} makes the first change. */
+/**
+ * Recovers a journal from its folder. Everything is checked before {@link #repair} makes the first
+ * change.
+ */
 final class Recovery {
   private static final System.Logger LOG = System.getLogger("io.weft.node");
 
-  /** Each hold takes memory, so an entry is believed to have more only if it is as long. */
+  /**
+   * An entry may claim more holds than this only if it has at least a byte for each. Holds take
+   * memory, so a corrupt count must not be believed.
+   */
   private static final int FREE_HOLDS = 1 << 16;
 
   final SegmentCatalog catalog;
@@ -59,14 +65,14 @@ final class Recovery {
   }
 
   /** Makes a journal of these segments and an empty active one. */
-  static void create(Disk disk, DiskQuota space, long identity, List<Segment> sealed, long nextId)
+  static void create(Disk disk, DiskQuota quota, long identity, List<Segment> sealed, long nextId)
       throws IOException {
     List<Segment> segments = new ArrayList<>(sealed);
     Segment active = new Segment(sealed.size() + 1L, false, nextId);
     segments.add(active);
-    space.writeFile(active.name, FileFormat.segmentHeader(identity, active));
+    quota.writeFile(active.name, FileFormat.segmentHeader(identity, active));
     disk.syncNames();
-    Checkpoint.write(disk, space, new Checkpoint(identity, LogPosition.NONE, segments).encode());
+    Checkpoint.write(disk, quota, new Checkpoint(identity, LogPosition.NONE, segments).encode());
   }
 
   private static boolean hasRecords(Disk disk, String name) throws IOException {
@@ -94,7 +100,10 @@ final class Recovery {
     return checkpoint;
   }
 
-  /** Batches go only to a segment that a durable checkpoint names, so no crash leaves this. */
+  /**
+   * Whether a file is a segment with records that is newer than the checkpoint. No crash leaves
+   * one, since batches go only to a segment that a durable checkpoint names.
+   */
   static boolean isNewerThan(Checkpoint checkpoint, Disk disk, String name) throws IOException {
     return FileFormat.isSegment(name)
         && !FileFormat.isPacked(name)
@@ -141,7 +150,7 @@ final class Recovery {
    * Cuts off a torn tail, deletes what an interrupted step left, and makes durable what was read,
    * since a process that died may have left it in the page cache only.
    */
-  void repair(DiskQuota space) throws IOException {
+  void repair(DiskQuota quota) throws IOException {
     Segment active = catalog.active();
     if (tail.isTorn()) {
       LOG.log(
@@ -151,7 +160,7 @@ final class Recovery {
               + " of "
               + disk.locate(active.name)
               + ". "
-              + keepTornBytes(space));
+              + keepTornBytes(quota));
     }
     try (Disk.Handle file = disk.open(active.name)) {
       file.resize(tail.end());
@@ -161,7 +170,7 @@ final class Recovery {
         int position = at;
         int length = Math.min(part.length, tail.end() - at);
         file.read(position, part, 0, length);
-        space.insist(length, () -> file.write(position, part, 0, length));
+        quota.insist(length, () -> file.write(position, part, 0, length));
       }
       file.sync();
     }
@@ -175,8 +184,10 @@ final class Recovery {
     }
   }
 
-  /** Copies them to a file of their own, and returns a sentence that says so. */
-  private String keepTornBytes(DiskQuota space) throws IOException {
+  /**
+   * Copies the torn bytes to a file of their own, and returns a sentence about that for the log.
+   */
+  private String keepTornBytes(DiskQuota quota) throws IOException {
     List<String> taken = disk.list();
     String name =
         IntStream.iterate(1, attempt -> attempt + 1)
@@ -185,7 +196,7 @@ final class Recovery {
             .findFirst()
             .orElseThrow();
     try {
-      space.request(tail.tornEnd() - tail.end(), () -> copyTornBytes(name));
+      quota.request(tail.tornEnd() - tail.end(), () -> copyTornBytes(name));
     } catch (Disk.FullException e) {
       disk.delete(name);
       return "The disk has no room to keep its bytes.";

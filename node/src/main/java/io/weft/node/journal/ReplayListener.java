@@ -3,9 +3,12 @@ package io.weft.node.journal;
 import java.io.IOException;
 import java.util.function.LongPredicate;
 
-/** Is told what a journal holds when it is opened. */
+/** Receives the entries that a journal holds when it is opened. */
 public interface ReplayListener {
-  /** For those who only check or keep a journal. No entry is read into memory for it. */
+  /**
+   * The listener for callers that only check or keep a journal. No entry is read into memory for
+   * it.
+   */
   ReplayListener NONE = (firstId, holds, isHeld, bytes, offset, length) -> {};
 
   /**

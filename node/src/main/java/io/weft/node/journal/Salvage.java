@@ -20,7 +20,7 @@ public final class Salvage {
   private static final long ID_GAP = 1L << 40;
 
   /**
-   * What came of a salvage.
+   * The result of a salvage.
    *
    * @param entries how many were copied
    * @param losses a sentence for each thing that could not be read
@@ -73,14 +73,14 @@ public final class Salvage {
       }
       nextId = Math.max(nextId, each.endId());
     }
-    DiskQuota space = new DiskQuota(to, 0, SEGMENT_BYTES);
+    DiskQuota quota = new DiskQuota(to, 0, SEGMENT_BYTES);
     try {
-      merge(intact, releases.build().sorted().toArray(), space);
+      merge(intact, releases.build().sorted().toArray(), quota);
     } finally {
       intact.forEach(IntactEntries::close);
       Quietly.close(packer);
     }
-    Recovery.create(to, space, identity, packed, nextId + ID_GAP);
+    Recovery.create(to, quota, identity, packed, nextId + ID_GAP);
     return new Report(entries, List.copyOf(losses));
   }
 
@@ -140,7 +140,7 @@ public final class Salvage {
   }
 
   /** An interrupted compaction leaves an entry in two files, so they are merged by id. */
-  private void merge(List<IntactEntries> intact, long[] releases, DiskQuota space)
+  private void merge(List<IntactEntries> intact, long[] releases, DiskQuota quota)
       throws IOException {
     PriorityQueue<IntactEntries> queue =
         new PriorityQueue<>(Comparator.comparingLong(IntactEntries::id));
@@ -155,7 +155,7 @@ public final class Salvage {
                 .filter(id -> !next.isHeld(id) || Arrays.binarySearch(releases, id) >= 0)
                 .toArray();
         if (released.length < next.holds()) {
-          SegmentPacker target = packerFor(next.id(), nextId, space);
+          SegmentPacker target = packerFor(next.id(), nextId, quota);
           next.copyTo(target);
           Arrays.stream(released).forEach(target.segment::release);
           entries++;
@@ -171,14 +171,14 @@ public final class Salvage {
     finishPacker();
   }
 
-  private SegmentPacker packerFor(long id, long endId, DiskQuota space) throws IOException {
+  private SegmentPacker packerFor(long id, long endId, DiskQuota quota) throws IOException {
     if (packer == null
-        || packer.segment.length >= space.segmentBytes
+        || packer.segment.length >= quota.segmentBytes
         || endId - packer.segment.firstId > Integer.MAX_VALUE) {
       finishPacker();
       Segment segment = new Segment(packed.size() + 1L, true, id);
       packed.add(segment);
-      packer = new SegmentPacker(to, space, identity, segment);
+      packer = new SegmentPacker(to, quota, identity, segment);
     }
     return packer;
   }

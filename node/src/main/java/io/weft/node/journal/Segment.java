@@ -6,9 +6,9 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The index of one file. Each hold of each entry has a slot, in id order, and the slots of one
- * entry have the same place. It knows only what is durable. Not thread-safe: a job gets a {@link
- * #copy}.
+ * The in-memory index of one segment file. Each hold of each entry has a slot, in id order, and the
+ * slots of one entry share its offset and size. It indexes only what is durable. Not thread-safe: a
+ * job gets a {@link #copy}.
  */
 final class Segment {
   final long number;
@@ -18,7 +18,7 @@ final class Segment {
   /** No id in this segment is lower, and every id in an earlier one is. */
   final long firstId;
 
-  /** Bytes of the file that count. */
+  /** The length of the file's valid part. */
   int length = FileFormat.SEGMENT_HEADER;
 
   /** Whether a hold was released since the last tick. */
@@ -116,7 +116,7 @@ final class Segment {
     return slot >= 0 && isHeld(slot);
   }
 
-  /** Has a reader find each live entry in turn. For a job, on a {@link #copy}. */
+  /** Visits each live entry in turn. Call it from a job, on a {@link #copy}. */
   void forEachLive(Disk disk, long identity, SegmentReader.Visitor visitor) throws IOException {
     if (liveBytes == 0) {
       return;

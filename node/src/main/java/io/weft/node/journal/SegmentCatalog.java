@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.function.LongConsumer;
 
 /**
- * The durable state: the segments in id order, the last of which takes new batches. Belongs to the
- * node's thread.
+ * The journal's segments in id order, as far as they are durable. The last one takes new batches.
+ * Belongs to the node's thread.
  */
 final class SegmentCatalog {
   /** Recovery keeps the last segment's releases in memory, so there is a limit to them. */

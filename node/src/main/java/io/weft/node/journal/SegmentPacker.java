@@ -9,19 +9,19 @@ final class SegmentPacker implements Closeable {
 
   final Segment segment;
 
-  private final DiskQuota space;
+  private final DiskQuota quota;
   private final long identity;
   private final byte[] buffer;
   private final Disk.Handle file;
   private int buffered;
   private int written;
 
-  SegmentPacker(Disk disk, DiskQuota space, long identity, Segment segment) throws IOException {
+  SegmentPacker(Disk disk, DiskQuota quota, long identity, Segment segment) throws IOException {
     this.segment = segment;
-    this.space = space;
+    this.quota = quota;
     this.identity = identity;
-    this.buffer = new byte[Math.min(LARGEST_BUFFER, space.segmentBytes)];
-    space.request(0, () -> disk.create(segment.name).close());
+    this.buffer = new byte[Math.min(LARGEST_BUFFER, quota.segmentBytes)];
+    quota.request(0, () -> disk.create(segment.name).close());
     this.file = disk.open(segment.name);
     buffered = FileFormat.SEGMENT_HEADER;
     System.arraycopy(FileFormat.segmentHeader(identity, segment), 0, buffer, 0, buffered);
@@ -62,7 +62,7 @@ final class SegmentPacker implements Closeable {
   }
 
   private void write(byte[] bytes, int offset, int length) throws IOException {
-    space.request(length, () -> file.write(written, bytes, offset, length));
+    quota.request(length, () -> file.write(written, bytes, offset, length));
     written += length;
   }
 

@@ -18,12 +18,12 @@ final class SegmentReader implements Closeable {
 
   private static final byte[] NONE = {};
 
-  /** Is shown a reader that has found an entry. */
+  /** Receives a reader that is positioned at an entry. */
   interface Visitor {
     void visit(SegmentReader reader) throws IOException;
   }
 
-  /** Is shown the parts of a record's body in turn. */
+  /** Receives the parts of a record's body in turn. */
   interface Sink {
     void accept(byte[] bytes, int offset, int length) throws IOException;
   }
@@ -178,7 +178,7 @@ final class SegmentReader implements Closeable {
     if (offset < windowStart || offset + length > windowEnd) {
       int count = (int) Math.max(length, Math.min(READ_AHEAD, size - offset));
       if (count > window.length) {
-        // The old one must not be in the way of a large one.
+        // Drop the old window first, so that the heap need not hold both.
         window = NONE;
         window = new byte[count];
       }

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.stream.LongStream;
 
 /**
- * What the batches of the active segment come to.
+ * The result of scanning the active segment's batches in recovery.
  *
  * <p>A batch is written only when the one before it is synced. So a bad batch was torn by a crash
  * only if the checkpoint does not cover it and no batch starts after it; anything else is damage.
@@ -16,7 +16,7 @@ import java.util.stream.LongStream;
  * @param end where it ends
  * @param tornEnd where the bytes other than zeros that follow it end, or {@code end} if none do
  * @param releases the ids that the whole batches release, sorted
- * @param position the last that they record
+ * @param position the last Raft log position that the whole batches record
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and too many ids to box.
 record SegmentTail(int lastBatch, int end, int tornEnd, long[] releases, LogPosition position) {

@@ -1,6 +1,6 @@
 /**
- * Opaque entries under rising ids, kept on disk until they are released; docs/journal.md describes
- * the files. May use {@code turn} and core.
+ * The journal: opaque entries under rising ids, kept on disk until they are released. The page
+ * docs/internals/journal.md describes the files. May use {@code turn} and core.
  */
 @Internal
 @NullMarked

@@ -8,7 +8,10 @@ package io.weft.node.memory;
 public final class IndexShare {
   private static final int TIMES_FREE = 10;
 
-  /** A backlog with less than this is being consumed, so others should not stop it. */
+  /**
+   * A backlog with a smaller index than this is being consumed, so other backlogs should not stop
+   * it from growing.
+   */
   private static final int NEARLY_EMPTY = 16 * 1024;
 
   private final MemoryAccount account;
@@ -23,7 +26,7 @@ public final class IndexShare {
     return bytes;
   }
 
-  /** Adds to it, or with a negative number takes from it. */
+  /** Adds to the share, or with a negative number takes from it. */
   public void charge(long more) {
     if (!closed) {
       bytes += more;
@@ -31,10 +34,12 @@ public final class IndexShare {
     }
   }
 
-  /** Whether it may grow, given that so many bytes elsewhere are on their way to being freed. */
+  /**
+   * Whether the share may grow, given that so many bytes elsewhere are on their way to being freed.
+   */
   public boolean hasRoom(long beingFreed) {
     long free = account.freeOfBacklog();
-    // What is being freed may not be: a chunk goes only with the last of its messages.
+    // Those bytes may not come free: a chunk is freed only with the last of its messages.
     long expected = free + beingFreed;
     return free > 0
         && (bytes < NEARLY_EMPTY

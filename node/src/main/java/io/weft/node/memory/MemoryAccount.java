@@ -7,7 +7,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one account of a node's heap. For the node's thread.
+ * Accounts for all of a node's heap that grows with its input. For the node's thread.
  *
  * <p>What clients can make the node keep must fit in a <em>limit</em>, about half of the heap. Past
  * it producers wait, backlogs go to disk, and new destinations are refused.
@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("EnumOrdinal") // Arrays, since some uses are charged for each message.
 public final class MemoryAccount {
-  /** What a node takes before it has any input. On a replica, Ratis takes as much again. */
+  /**
+   * The heap that a node takes before it has any input. On a replica, Ratis takes as much again.
+   */
   private static final long BASE = 4 << 20;
 
   private final long[] byUse = new long[MemoryUse.values().length];
@@ -118,7 +120,7 @@ public final class MemoryAccount {
     return byKind[kind.ordinal()] + (kind == MemoryUse.Kind.BACKLOG ? messages : 0);
   }
 
-  /** What this node has against the limit. */
+  /** The bytes of this node that count against the limit. */
   public long kept() {
     return used(MemoryUse.Kind.BACKLOG) + used(MemoryUse.Kind.FIXED);
   }
@@ -153,8 +155,9 @@ public final class MemoryAccount {
   }
 
   /**
-   * The cache has what nothing else needs, and always enough for a read. It makes way for transfers
-   * even while they fit the reserve, since large arrays need a heap that is not nearly full.
+   * The bytes that the message cache may take: what nothing else needs, and always enough for a
+   * read. It makes way for transfers even while they fit the reserve, since large arrays need a
+   * heap that is not nearly full.
    */
   public long roomForCache() {
     return Math.max(smallTransfer, free() - transfers() - used(MemoryUse.SPARES));
@@ -164,7 +167,7 @@ public final class MemoryAccount {
    * Whether a transfer may take this many bytes now. If so the caller charges them, as {@link
    * MemoryUse#RESERVED} or {@link MemoryUse#LEAVING}, in one sum that it later takes back in one.
    *
-   * @param retry otherwise runs when it is this caller's turn; it must pass the same object again
+   * @param retry if the answer is no, runs when it is this caller's turn; the caller must then pass the same object again
    */
   public boolean admits(long bytes, Runnable retry) {
     boolean hasTurn = waiting.isEmpty() || retry.equals(woken);

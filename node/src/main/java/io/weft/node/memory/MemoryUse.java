@@ -16,7 +16,7 @@ public enum MemoryUse {
   /** Which journal entry counts each message's failed deliveries. */
   FAILURES(Kind.FIXED),
   DUPLICATE_IDS(Kind.FIXED),
-  /** The records by which a lost session's repeated sends are known. */
+  /** The producer sequences, by which a reconnected session's repeated sends are recognized. */
   SESSION_RECORDS(Kind.FIXED),
   DESTINATIONS(Kind.FIXED),
   /** Connections, with their sessions, routes and consumers. */

@@ -1,4 +1,4 @@
-/** The node's one account of its heap. Uses nothing else of the node. */
+/** Accounting for the node's heap. Uses nothing else of the node. */
 @Internal
 @NullMarked
 package io.weft.node.memory;

@@ -12,17 +12,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which HTTP requests are answered, and for whom. Any thread may call. */
 final class HttpAccessControl {
-  /** The hosts that no stranger's DNS can answer for. */
+  /** The host names that DNS rebinding cannot use: localhost and IP literals. */
   private static final String UNBINDABLE =
       "localhost|[0-9]{1,3}(\\.[0-9]{1,3}){3}|\\[[0-9a-f:.]+\\]";
 
   private final @Nullable Pattern hosts;
   private final HttpLogins logins;
-  private final RequestThreads visits;
+  private final RequestThreads requestThreads;
 
-  HttpAccessControl(InetSocketAddress bind, HttpLogins logins, RequestThreads visits) {
+  HttpAccessControl(InetSocketAddress bind, HttpLogins logins, RequestThreads requestThreads) {
     this.logins = logins;
-    this.visits = visits;
+    this.requestThreads = requestThreads;
     hosts =
         bind.getAddress().isLoopbackAddress()
             ? Pattern.compile(
@@ -31,8 +31,9 @@ final class HttpAccessControl {
   }
 
   /**
-   * A web page can have its own name resolve to loopback, and then read what is there. Its requests
-   * still carry that name. Those without any come from no browser.
+   * Checks a request's method and, on loopback, its Host header, against DNS rebinding. A web page
+   * can have its own name resolve to loopback, but its requests still carry that name. A request
+   * with no Host header comes from no browser.
    */
   void screen(HttpExchange exchange) throws HttpStatusException {
     for (String host : exchange.getRequestHeaders().getOrDefault("Host", List.of())) {
@@ -46,7 +47,9 @@ final class HttpAccessControl {
     }
   }
 
-  /** The account of a visitor who may see some of the node's figures. */
+  /**
+   * Authenticates a request, and returns its account if that may see any of the node's statistics.
+   */
   UserAccount admit(HttpExchange exchange) throws HttpStatusException, InterruptedException {
     UserAccount account =
         logins.check(
@@ -57,7 +60,7 @@ final class HttpAccessControl {
     } catch (RefusedException e) {
       throw new HttpStatusException(403, Printable.reason(e) + ".");
     }
-    visits.admit();
+    requestThreads.admit();
     return account;
   }
 }

@@ -24,9 +24,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks HTTP Basic logins against a node's users. Any thread may call, but the node's.
+ * Checks HTTP Basic logins against a node's users. Any thread except the node's may call.
  *
- * <p>One is checked at a time, so guessing takes at most one processor. A remembered password is
+ * <p>One login is checked at a time, so guessing takes at most one processor. A remembered password is
  * behind the throttle too, or it could be guessed at the speed of the network.
  */
 final class HttpLogins {

@@ -46,7 +46,7 @@ final class HttpRoutes implements HttpHandler {
           "/icon.svg", file("icon.svg", "image/svg+xml"));
 
   private final String name;
-  private final HttpAccessControl reception;
+  private final HttpAccessControl accessControl;
   private final Supplier<Optional<NodeSnapshot>> snapshots;
 
   private interface Body {
@@ -59,9 +59,9 @@ final class HttpRoutes implements HttpHandler {
     }
   }
 
-  HttpRoutes(String name, HttpAccessControl reception, Supplier<Optional<NodeSnapshot>> snapshots) {
+  HttpRoutes(String name, HttpAccessControl accessControl, Supplier<Optional<NodeSnapshot>> snapshots) {
     this.name = name;
-    this.reception = reception;
+    this.accessControl = accessControl;
     this.snapshots = snapshots;
   }
 
@@ -77,7 +77,10 @@ final class HttpRoutes implements HttpHandler {
         });
   }
 
-  /** Throws if the answer is not whole, so that the server drops the connection. */
+  /**
+   * Answers a request. Throws if the response is incomplete, so that the server drops the
+   * connection.
+   */
   @Override
   public void handle(HttpExchange exchange) throws IOException {
     try {
@@ -86,19 +89,19 @@ final class HttpRoutes implements HttpHandler {
       send(Answer.text(e.status, Printable.reason(e)), exchange);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new InterruptedIOException("The visit was ended");
+      throw new InterruptedIOException("The HTTP request was interrupted");
     }
   }
 
   private Answer answer(HttpExchange exchange) throws HttpStatusException, InterruptedException {
-    reception.screen(exchange);
+    accessControl.screen(exchange);
     String path = exchange.getRequestURI().getRawPath();
     if (path.equals("/health")) {
       return snapshots.get().filter(HttpRoutes::isHealthy).isPresent()
           ? Answer.text(200, "ok")
           : Answer.text(503, "unavailable");
     }
-    UserAccount account = reception.admit(exchange);
+    UserAccount account = accessControl.admit(exchange);
     return switch (path) {
       case "/metrics" -> {
         NodeSnapshot seen = look(new SnapshotFilter(account, Monitor.MOST_ROWS));

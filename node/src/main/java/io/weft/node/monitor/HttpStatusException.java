@@ -1,6 +1,6 @@
 package io.weft.node.monitor;
 
-/** An HTTP request gets a status other than 200, and a sentence that says why. */
+/** Thrown to answer an HTTP request with an error status, and a sentence that says why. */
 final class HttpStatusException extends Exception {
   private static final long serialVersionUID = 1L;
 

@@ -30,13 +30,13 @@ public final class Monitor implements AutoCloseable {
    *
    * @param name tells the node from the others in this JVM
    */
-  public Monitor(String name, Settings settings, Users users, SnapshotSource observer)
+  public Monitor(String name, Settings settings, Users users, SnapshotSource snapshots)
       throws IOException {
-    web = MonitorSettings.wantsHttp(settings) ? serve(name, settings, users, observer) : null;
+    web = MonitorSettings.wantsHttp(settings) ? serve(name, settings, users, snapshots) : null;
     // A JVM takes a tenth of a second to start its MBean server, which no client need wait for.
     registrar =
         settings.get(MonitorSettings.JMX)
-            ? daemon("weft-jmx", () -> register(name, observer))
+            ? daemon("weft-jmx", () -> register(name, snapshots))
             : null;
     if (registrar != null) {
       registrar.start();
@@ -50,9 +50,9 @@ public final class Monitor implements AutoCloseable {
   }
 
   private static WebServer serve(
-      String name, Settings settings, Users users, SnapshotSource observer) throws IOException {
+      String name, Settings settings, Users users, SnapshotSource snapshots) throws IOException {
     try {
-      WebServer web = new WebServer(name, settings, users, observer);
+      WebServer web = new WebServer(name, settings, users, snapshots);
       LOG.log(Level.INFO, "The status page is at " + web.url());
       return web;
     } catch (NoClassDefFoundError e) {
@@ -60,9 +60,9 @@ public final class Monitor implements AutoCloseable {
     }
   }
 
-  private void register(String name, SnapshotSource observer) {
+  private void register(String name, SnapshotSource snapshots) {
     try {
-      registration = NodeBean.register(name, observer);
+      registration = NodeBean.register(name, snapshots);
     } catch (NoClassDefFoundError e) {
       LOG.log(Level.DEBUG, "There is no JMX bean, since this JVM lacks the module java.management");
     } catch (IOException | SecurityException e) {
@@ -70,7 +70,7 @@ public final class Monitor implements AutoCloseable {
     }
   }
 
-  /** That of the status page, if there is one. */
+  /** The URL of the status page, if there is one. */
   public Optional<String> url() {
     return web == null ? Optional.empty() : Optional.of(web.url());
   }

@@ -39,22 +39,23 @@ import javax.management.openmbean.TabularDataSupport;
 import javax.management.openmbean.TabularType;
 
 /**
- * A node's figures as read-only attributes of open types. Destinations are rows of a table and not
- * beans, so that nothing has to be registered as they come and go. Any thread may call.
+ * The JMX bean that shows a node's statistics as read-only attributes of open types. Destinations
+ * are rows of a table and not beans, so that nothing has to be registered as they come and go. Any
+ * thread may call.
  */
 final class NodeBean implements DynamicMBean {
   private static final long PATIENCE_MILLIS = 5000;
 
   private final Map<String, Reading> readings = new LinkedHashMap<>();
   private final List<MBeanAttributeInfo> attributes = new ArrayList<>();
-  private final SnapshotSource observer;
+  private final SnapshotSource snapshots;
 
   private interface Reading {
     Object from(NodeSnapshot snapshot) throws OpenDataException;
   }
 
-  private NodeBean(SnapshotSource observer) throws OpenDataException {
-    this.observer = observer;
+  private NodeBean(SnapshotSource snapshots) throws OpenDataException {
+    this.snapshots = snapshots;
     addEach(MetricTables.NODE, "");
     addEach(MetricTables.OMITTED, "Omitted");
     addTable(MetricTables.DESTINATIONS);
@@ -63,20 +64,23 @@ final class NodeBean implements DynamicMBean {
     addTable(MetricTables.REPLICAS);
   }
 
-  /** Closing the result unregisters the bean. */
-  static AutoCloseable register(String node, SnapshotSource observer) throws IOException {
+  /** Registers a node's bean. Closing the result unregisters the bean. */
+  static AutoCloseable register(String node, SnapshotSource snapshots) throws IOException {
     MBeanServer server = ManagementFactory.getPlatformMBeanServer();
     try {
       ObjectName name =
           register(
-              server, "io.weft:type=Node,name=" + ObjectName.quote(node), new NodeBean(observer));
+              server, "io.weft:type=Node,name=" + ObjectName.quote(node), new NodeBean(snapshots));
       return () -> server.unregisterMBean(name);
     } catch (JMException e) {
       throw new IOException(Printable.reason(e), e);
     }
   }
 
-  /** Applications with class loaders of their own can each embed a node of the same name. */
+  /**
+   * Registers the bean, with an instance number if its name is taken. Applications with class
+   * loaders of their own can each embed a node of the same name.
+   */
   private static ObjectName register(MBeanServer server, String name, NodeBean bean)
       throws JMException {
     String suffix = "";
@@ -143,7 +147,7 @@ final class NodeBean implements DynamicMBean {
   }
 
   private Optional<NodeSnapshot> look() {
-    return observer
+    return snapshots
         .look(PATIENCE_MILLIS)
         .map(new SnapshotFilter(UserAccount.TRUSTED, Monitor.MOST_ROWS)::of);
   }
@@ -160,7 +164,10 @@ final class NodeBean implements DynamicMBean {
     return read.get(0).getValue();
   }
 
-  /** All come from one snapshot. As JMX asks, those that cannot be read are left out. */
+  /**
+   * Reads the attributes from one snapshot. As JMX requires, those that cannot be read are left
+   * out.
+   */
   @Override
   public AttributeList getAttributes(String[] names) {
     AttributeList values = new AttributeList();

@@ -14,13 +14,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The threads that serve HTTP requests. The JDK's server reads and writes on them without a time
- * limit, so a visit is ended by an interrupt, which closes its socket: when its time is up, or when
- * a newcomer needs its thread. Any thread may call.
+ * limit, so a request is ended by an interrupt, which closes its socket: when its time is up, or
+ * when a new request needs its thread. Any thread may call.
  */
 final class RequestThreads implements Executor, AutoCloseable {
   static final int THREADS = 32;
 
-  /** Visits wait only while those that were ended for them are letting go. */
+  /**
+   * The most requests that may queue. They wait only until the requests that were interrupted for
+   * them have given up their threads.
+   */
   private static final int MOST_WAITING = 1024;
 
   private static final long IDLE_SECONDS = 10;
@@ -28,7 +31,7 @@ final class RequestThreads implements Executor, AutoCloseable {
   private final ReentrantLock lock = new ReentrantLock();
 
   /** Oldest first. */
-  private final Set<Visit> open = new LinkedHashSet<>();
+  private final Set<Request> open = new LinkedHashSet<>();
 
   private final ThreadPoolExecutor threads =
       new ThreadPoolExecutor(
@@ -43,7 +46,7 @@ final class RequestThreads implements Executor, AutoCloseable {
   private final long timeoutMillis;
 
   /** Guarded by the lock. */
-  private static final class Visit {
+  private static final class Request {
     @Nullable Thread thread;
     boolean admitted;
   }
@@ -56,7 +59,7 @@ final class RequestThreads implements Executor, AutoCloseable {
 
   @Override
   public void execute(Runnable exchange) {
-    Visit visit = new Visit();
+    Request request = new Request();
     locked(
         () -> {
           if (open.size() >= THREADS) {
@@ -66,39 +69,42 @@ final class RequestThreads implements Executor, AutoCloseable {
                     .findFirst()
                     .orElse(open.iterator().next()));
           }
-          threads.execute(() -> serve(visit, exchange));
-          open.add(visit);
+          threads.execute(() -> serve(request, exchange));
+          open.add(request);
         });
   }
 
-  /** The calling thread's visitor has asked and logged in, so strangers make way first. */
+  /**
+   * Marks the calling thread's request as authenticated. When threads run out, unauthenticated
+   * requests are ended first.
+   */
   void admit() {
     Thread caller = Thread.currentThread();
     locked(() -> open.forEach(each -> each.admitted |= caller.equals(each.thread)));
   }
 
-  private void serve(Visit visit, Runnable exchange) {
+  private void serve(Request request, Runnable exchange) {
     locked(
         () -> {
-          visit.thread = Thread.currentThread();
-          if (!open.contains(visit)) {
+          request.thread = Thread.currentThread();
+          if (!open.contains(request)) {
             // Only the exchange can close its socket, which it now does at its first read.
-            visit.thread.interrupt();
+            request.thread.interrupt();
           }
         });
     Future<?> alarm =
-        clock.schedule(() -> locked(() -> end(visit)), timeoutMillis, TimeUnit.MILLISECONDS);
+        clock.schedule(() -> locked(() -> end(request)), timeoutMillis, TimeUnit.MILLISECONDS);
     try {
       exchange.run();
     } finally {
       alarm.cancel(false);
-      locked(() -> open.remove(visit));
+      locked(() -> open.remove(request));
     }
   }
 
-  private void end(Visit visit) {
-    if (open.remove(visit) && visit.thread != null) {
-      visit.thread.interrupt();
+  private void end(Request request) {
+    if (open.remove(request) && request.thread != null) {
+      request.thread.interrupt();
     }
   }
 

@@ -20,17 +20,20 @@ public final class SnapshotSource {
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Executor nodeThread;
-  private final Supplier<NodeSnapshot> survey;
+  private final Supplier<NodeSnapshot> takeSnapshot;
   private CompletableFuture<NodeSnapshot> latest =
       CompletableFuture.failedFuture(new TimeoutException());
   private long askedAt = System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(FRESH_MILLIS);
 
-  public SnapshotSource(Executor nodeThread, Supplier<NodeSnapshot> survey) {
+  public SnapshotSource(Executor nodeThread, Supplier<NodeSnapshot> takeSnapshot) {
     this.nodeThread = nodeThread;
-    this.survey = survey;
+    this.takeSnapshot = takeSnapshot;
   }
 
-  /** Empty if the node's thread has not answered in time, or the caller is interrupted. */
+  /**
+   * Returns a recent snapshot, or nothing if the node's thread has not answered in time or the
+   * caller is interrupted.
+   */
   Optional<NodeSnapshot> look(long patienceMillis) {
     try {
       return Optional.of(ask().get(patienceMillis, TimeUnit.MILLISECONDS));
@@ -51,7 +54,7 @@ public final class SnapshotSource {
       long now = System.nanoTime();
       if (latest.isDone() && TimeUnit.NANOSECONDS.toMillis(now - askedAt) >= FRESH_MILLIS) {
         askedAt = now;
-        latest = CompletableFuture.supplyAsync(survey, nodeThread);
+        latest = CompletableFuture.supplyAsync(takeSnapshot, nodeThread);
       }
       return latest;
     } finally {

@@ -19,12 +19,12 @@ import java.net.InetSocketAddress;
 final class WebServer implements AutoCloseable {
   private static final int BACKLOG = 1024;
 
-  private final RequestThreads visits;
+  private final RequestThreads requestThreads;
   private final HttpServer server;
   private final String url;
 
   /** Binds the port and starts to serve. The exception's message is for users. */
-  WebServer(String name, Settings settings, Users users, SnapshotSource observer)
+  WebServer(String name, Settings settings, Users users, SnapshotSource snapshots)
       throws IOException {
     String host = settings.get(MonitorSettings.HTTP_BIND);
     InetSocketAddress bind =
@@ -38,10 +38,10 @@ final class WebServer implements AutoCloseable {
       String where = Printable.quote(host) + " port " + bind.getPort();
       throw new IOException("Cannot serve HTTP on " + where + ": " + Printable.reason(e), e);
     }
-    visits = new RequestThreads(timeout);
-    HttpAccessControl reception = new HttpAccessControl(bind, new HttpLogins(users), visits);
-    server.createContext("/", new HttpRoutes(name, reception, () -> observer.look(timeout / 2)));
-    server.setExecutor(visits);
+    requestThreads = new RequestThreads(timeout);
+    HttpAccessControl accessControl = new HttpAccessControl(bind, new HttpLogins(users), requestThreads);
+    server.createContext("/", new HttpRoutes(name, accessControl, () -> snapshots.look(timeout / 2)));
+    server.setExecutor(requestThreads);
     // The server's thread is a daemon only if the one that starts it is.
     Thread starter = Monitor.daemon("weft-http", server::start);
     starter.start();
@@ -91,7 +91,7 @@ final class WebServer implements AutoCloseable {
 
   @Override
   public void close() {
-    visits.close();
+    requestThreads.close();
     server.stop(0);
   }
 }

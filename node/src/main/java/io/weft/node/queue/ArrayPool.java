@@ -4,9 +4,9 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 
 /**
- * The arrays of messages that have left, kept for those to come. Sizes go up in steps of 64 bytes,
- * and then of a sixteenth of a power of two. They are used again in the order in which they left,
- * which for a queue is their order in memory, so that the processor can fetch them ahead.
+ * A pool of the byte arrays of released messages, for reuse. Sizes go up in steps of 64 bytes, and
+ * then of a sixteenth of a power of two. They are used again in the order in which they left, which
+ * for a queue is their order in memory, so that the processor can fetch them ahead.
  */
 final class ArrayPool {
   private static final int STEP = 64;

@@ -5,13 +5,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sixty-four neighbouring places of a lane. Each set of places is one bit mask, so that a backlog
- * costs a few bytes for each message and a scan passes a chunk in one step.
+ * Sixty-four consecutive places of a {@link PriorityLevel}, each for one message. Each set of
+ * places is one bit mask, so that a backlog costs a few bytes for each message and a scan passes a
+ * chunk in one step.
  */
 final class Chunk {
   static final int SIZE = Long.SIZE;
 
-  /** The heap that it takes with its ids and lengths. */
+  /** The heap that a chunk takes with its ids and lengths. */
   private static final int BYTES = 920;
 
   private static final int ARRAY_HEADER = 16;
@@ -27,7 +28,7 @@ final class Chunk {
   @Nullable Chunk previous;
   @Nullable Chunk next;
 
-  /** The lane position of the first place. */
+  /** The position of the first place within the priority level. */
   long base;
 
   int filled;
@@ -53,7 +54,7 @@ final class Chunk {
   /** Live places without a hold whose bytes are in the spill file. */
   long paged;
 
-  /** Where those are. */
+  /** The list of spill-file extents that hold the {@link #paged} places. */
   @Nullable SpillExtent extents;
 
   /** Nothing here expires before this. */
@@ -68,7 +69,7 @@ final class Chunk {
   /** Whole seconds after the first arrival; a backlog that grows quickly never needs them. */
   private int @Nullable [] laterArrivals;
 
-  /** What it has charged to its queue's share. */
+  /** The bytes that this chunk has charged to its queue's {@code IndexShare}. */
   private int footprint;
 
   Chunk(PriorityLevel level) {
@@ -116,7 +117,7 @@ final class Chunk {
     return tags;
   }
 
-  /** Called for each place in turn. */
+  /** Records when a message arrived. Call it for each place in order. */
   void setArrival(int index, long millis) {
     if (index == 0) {
       firstArrival = millis;
@@ -138,7 +139,7 @@ final class Chunk {
     return firstArrival + (laterArrivals == null ? 0 : 1000L * laterArrivals[index]);
   }
 
-  /** Null if its bytes are only on disk. */
+  /** The message at a place, or null if its bytes are only on disk. */
   @Nullable StoredMessage message(int index) {
     return messages == null ? null : messages[index];
   }
@@ -180,7 +181,7 @@ final class Chunk {
     return failures(index) + 1;
   }
 
-  /** {@link Long#MAX_VALUE} if it never expires. */
+  /** When a message expires, or {@link Long#MAX_VALUE} if it never does. */
   long expiration(int index) {
     return expirations == null || expirations[index] == 0 ? Long.MAX_VALUE : expirations[index];
   }

@@ -15,7 +15,7 @@ public final class ClaimedDelivery {
     queue.addHolder();
   }
 
-  /** Its hold in the journal, or a negative number. */
+  /** The message's hold in the journal, or a negative number if it has none. */
   public long id() {
     return chunk.ids[index];
   }

@@ -5,29 +5,32 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far one consumer has looked along one lane: nothing before it is for that consumer.
+ * One consumer's position in one priority level. No ready message before it is for that consumer.
  *
  * <p>When a message group comes free, the cursor goes back for that group alone. As soon as it has
  * no more to find there it leaps to where it was, so that closing a group does not cost a second
  * pass over the backlog.
  */
 final class Cursor {
-  /** With more groups to look for at once, it simply passes over everything again. */
+  /** With more groups than this to look for at once, the cursor simply rescans everything. */
   private static final int MOST_SOUGHT = 16;
 
   final QueueConsumer owner;
 
-  /** A chunk at or before the position; null means the lane's first. */
+  /** A chunk at or before the position; null means the priority level's first. */
   @Nullable Chunk chunk;
 
   long position;
 
   private final int priority;
 
-  /** The groups for which it has gone back. */
+  /** The groups for which the cursor has gone back. */
   private final List<MessageGroups.Group> sought = new ArrayList<>(0);
 
-  /** Up to here, only the messages of those groups can be for it. */
+  /**
+   * Where the cursor was before it went back. Up to here, only messages of the {@link #sought}
+   * groups can be for its consumer.
+   */
   private long resumeAt;
 
   private @Nullable Chunk resumeChunk;
@@ -100,7 +103,7 @@ final class Cursor {
     }
   }
 
-  /** A chunk is about to leave the lane. */
+  /** Moves off a chunk that is about to leave the priority level. */
   void onUnlink(Chunk leaving) {
     chunk = chunk == leaving ? leaving.previous : chunk;
     resumeChunk = resumeChunk == leaving ? leaving.previous : resumeChunk;

@@ -7,18 +7,18 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One queue's messages on their way to ExpiryQueue, or those on their way to DLQ. Each keeps its
- * place until it has been moved, so waiting costs no memory, and the moves go at the pace of the
- * disk and the {@link MemoryAccount}, as a producer's sends would.
+ * Moves one queue's expired messages to ExpiryQueue, or its undeliverable ones to DLQ. Each message
+ * keeps its place until it has been moved, so waiting costs no memory, and the moves go at the pace
+ * of the disk and the {@link MemoryAccount}, as a producer's sends would.
  */
 public final class DeadLetterMoves {
-  /** How soon to look again while the disk is behind. */
+  /** How soon to retry while the disk is behind. */
   private static final int BUSY_MILLIS = 2;
 
-  /** How soon to look again while the target has no room. */
+  /** How soon to retry while the target has no room. */
   private static final int FULL_MILLIS = 100;
 
-  /** Each look may have to read the message again, so a large one looks less often. */
+  /** Each retry may have to read the message again, so a large one is retried less often. */
   private static final int REREAD_BYTES_PER_MILLI = 10_000;
 
   /** Why no consumer will get a message. */
@@ -42,14 +42,17 @@ public final class DeadLetterMoves {
   /** The chunks that have such messages, and perhaps some that have them no longer. */
   private final ArrayDeque<Chunk> chunks = new ArrayDeque<>(1);
 
-  /** Always the same object, by which the account knows whose turn it is. */
+  /**
+   * The retry callback. It is always the same object, since the memory account identifies a waiter
+   * by it.
+   */
   private final Runnable resume = this::resume;
 
   private final MessageQueue queue;
   private final QueueContext context;
   private final Reason reason;
 
-  /** Something will run {@link #proceed}, or it is running. */
+  /** Whether {@link #proceed} is running, or is due to run again. */
   private boolean isUnderWay;
 
   DeadLetterMoves(MessageQueue queue, Reason reason) {
@@ -58,7 +61,7 @@ public final class DeadLetterMoves {
     context = queue.context;
   }
 
-  /** Takes over a message that is in nobody's hands and not ready. It may be moved at once. */
+  /** Takes over a message that is neither with a consumer nor ready. It may be moved at once. */
   void add(Chunk chunk, int index) {
     if (pending(chunk) == 0) {
       chunks.add(chunk);
@@ -81,7 +84,10 @@ public final class DeadLetterMoves {
     proceed(false);
   }
 
-  /** {@code wasRead} says that the first message has had its turn at the disk and the account. */
+  /**
+   * Moves messages until one must wait. {@code wasRead} says that the first has just been read from
+   * disk, and so has already been admitted by the memory account.
+   */
   private void proceed(boolean wasRead) {
     isUnderWay = true;
     boolean isAdmitted = wasRead;
@@ -108,7 +114,7 @@ public final class DeadLetterMoves {
       if (message == null) {
         List<Slot> slots = new ArrayList<>();
         PageReader.addPagedOut(chunk, pending(chunk), slots);
-        queue.pager.load(slots, 2, resume, () -> proceed(true));
+        queue.pageReader.load(slots, 2, resume, () -> proceed(true));
         return false;
       }
       if (!account.admits(message.length, resume)) {
@@ -116,11 +122,11 @@ public final class DeadLetterMoves {
       }
     }
     Runnable remove = () -> queue.remove(chunk, index);
-    if (context.discards().take(reason, queue.address(), message, queue.indexBytes(), remove)) {
+    if (context.deadLetters().take(reason, queue.address(), message, queue.indexBytes(), remove)) {
       return true;
     }
     if (queue.isDeleted()) {
-      // It goes the way of the queue's other messages, since nobody could purge it any more.
+      // Drop it like the deleted queue's other messages, since nobody could purge it any more.
       remove.run();
       return true;
     }

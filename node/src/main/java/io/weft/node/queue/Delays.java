@@ -2,7 +2,7 @@ package io.weft.node.queue;
 
 import io.weft.core.message.Envelope;
 
-/** When a message may be delivered. */
+/** Reads a message's delayed delivery time. */
 public final class Delays {
   private Delays() {}
 

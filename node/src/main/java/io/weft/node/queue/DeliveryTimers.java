@@ -6,8 +6,8 @@ import io.weft.node.turn.Scheduler;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds back one queue's messages until their time. Neighbours with the same time share a timer, so
- * the rollback of a large transaction needs few.
+ * Holds back one queue's messages until their delivery or redelivery time. Neighbours with the same
+ * time share a timer, so the rollback of a large transaction needs few.
  */
 final class DeliveryTimers {
   private static final int TIMER_BYTES = 88;
@@ -39,7 +39,8 @@ final class DeliveryTimers {
     public void run() {
       latest = equals(latest) ? null : latest;
       pending--;
-      // A new leader that recovered before this time takes these messages for undelivered.
+      // Confirm the lead first: a new leader that recovered before this time would treat these
+      // messages as never delivered.
       store.whenStillLeading(this::release);
     }
 

@@ -5,7 +5,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Deals one queue's ready messages to its consumers in turn, at the end of the node's turn. */
+/**
+ * Dispatches one queue's ready messages to its consumers, round-robin, at the end of the node's
+ * turn.
+ */
 final class Dispatcher {
   final MessageGroups groups;
   final DeferredTask deferred = new DeferredTask(this::run);
@@ -15,13 +18,16 @@ final class Dispatcher {
   private final List<QueueConsumer> draining = new ArrayList<>();
   private final MessageQueue queue;
 
-  /** While dealing: the positions of the consumers that took a message when last asked. */
+  /** During a dispatch, the positions of the consumers that took a message when last asked. */
   private int[] takers = {};
 
   private int next;
   private boolean groupFreed;
 
-  /** Something has happened that a consumer who has declined may care about, or that moves one. */
+  /**
+   * Whether the dispatch must start over: a consumer that declined may now want a message, or the
+   * consumers' positions in the list have changed.
+   */
   private boolean isDealVoid;
 
   Dispatcher(MessageQueue queue) {
@@ -120,7 +126,7 @@ final class Dispatcher {
     return queue.hasReady() && !isDealVoid;
   }
 
-  /** Asks one consumer, and returns how many takers there are now. */
+  /** Asks one consumer, and returns how many consumers have now taken a message in this round. */
   private int offer(int position, int count) {
     if (!consumers.get(position).deliverNext()) {
       return count;

@@ -8,8 +8,9 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /**
- * Keeps the {@link MessageGroups} of all queues within a sixteenth of the heap. The largest table
- * gives way, so a queue with a few lasting groups loses none to another's flood of them.
+ * Keeps the {@link MessageGroups} of all queues within a sixteenth of the heap. Groups are evicted
+ * from the largest table, so a queue with a few lasting groups loses none to another's flood of
+ * them.
  */
 final class GroupTables {
   private final Set<MessageGroups> tables = new LinkedHashSet<>();

@@ -46,7 +46,7 @@ final class InFlight {
         && places[run] >>> index == 0;
   }
 
-  /** Takes out those from {@code first} to {@code last}, in order. */
+  /** Takes out the deliveries from {@code first} to {@code last}, in order. */
   void take(long first, long last, Action action) {
     int run = start;
     if (run < end && firsts[run] < first) {
@@ -79,12 +79,15 @@ final class InFlight {
     }
   }
 
-  /** The numbers of deliveries that were given back are used again. */
+  /**
+   * Trims the settled deliveries off a run's end, since the numbers of deliveries that were given
+   * back are used again.
+   */
   private void forgetSettledEnd(int run) {
     places[run] &= -1L >>> Long.numberOfLeadingZeros(unsettled[run]);
   }
 
-  /** The lowest number, or {@link Long#MAX_VALUE}. */
+  /** The lowest unsettled delivery number, or {@link Long#MAX_VALUE} if there is none. */
   long oldest() {
     return start == end
         ? Long.MAX_VALUE

@@ -5,9 +5,9 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Where the newest message for each value of one property is, in a last-value queue. */
+/** A last-value queue's index: the place of the newest message for each value of one property. */
 final class LastValues {
-  /** The heap that a message's entries take, apart from the letters of its key. */
+  /** The heap that a message's entries take, apart from the characters of its key. */
   private static final int ENTRY_BYTES = 160;
 
   final String property;

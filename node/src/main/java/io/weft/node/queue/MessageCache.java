@@ -36,7 +36,10 @@ public final class MessageCache {
     }
   }
 
-  /** Called between turns, so that what has just been read is used first. */
+  /**
+   * Drops the oldest messages while the cache is over its limit. Called after a turn's deferred
+   * tasks, so that what has just been read is used first.
+   */
   public void evict() {
     while (heap.isCacheFull() && !chunks.isEmpty()) {
       dropOldest();

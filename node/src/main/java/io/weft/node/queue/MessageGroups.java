@@ -6,9 +6,14 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Which consumer has each message group of a queue. Groups go by a hash of their ids. */
+/**
+ * Tracks which consumer owns each message group of a queue. Groups are keyed by a hash of their
+ * ids.
+ */
 final class MessageGroups {
-  /** Past this, the group that was quiet for longest is forgotten, and may move. */
+  /**
+   * Past this, the group that was quiet for longest is forgotten, and may move to another consumer.
+   */
   private static final int LIMIT = 100_000;
 
   private static final int GROUP_BYTES = 112;
@@ -22,7 +27,7 @@ final class MessageGroups {
 
   /** One group's consumer, and where other consumers have passed over its messages. */
   static final class Group {
-    /** Null once it is closed. */
+    /** The group's owner; null once the group is closed. */
     private @Nullable QueueConsumer consumer;
 
     /** The number of the consumer's first delivery of the group. */
@@ -95,7 +100,7 @@ final class MessageGroups {
       group.consumer = consumer;
       group.since = delivery;
     }
-    // Without a selector, it has taken all of the group's earlier messages in this lane.
+    // A consumer with no selector has taken all of the group's earlier messages of this priority.
     if (group.passed != null && (!consumer.hasSelector() || group.passed[at] == position)) {
       group.passed[at] = Math.max(group.passed[at], position + 1);
     }
@@ -133,7 +138,7 @@ final class MessageGroups {
     }
   }
 
-  /** Frees the groups that a consumer was first sent after a delivery. */
+  /** Frees the groups whose first delivery to this consumer has a number above {@code delivery}. */
   void releaseAfter(QueueConsumer consumer, long delivery) {
     for (Iterator<Group> all = groups.values().iterator(); all.hasNext(); ) {
       Group group = all.next();

@@ -20,7 +20,7 @@ public final class MessageHeap {
   private static final int LARGE = 256 * 1024;
 
   private final MemoryAccount account;
-  private final ArrayPool spares;
+  private final ArrayPool arrayPool;
   private final MessageCache cache = new MessageCache(this);
   private final long limit;
   private MessageView view = new MessageView();
@@ -30,7 +30,7 @@ public final class MessageHeap {
   public MessageHeap(MemoryAccount account, long limit) {
     this.account = account;
     this.limit = limit;
-    spares = new ArrayPool(Math.min(Math.min(SPARE_BYTES, limit / 4), account.heap() / 32));
+    arrayPool = new ArrayPool(Math.min(Math.min(SPARE_BYTES, limit / 4), account.heap() / 32));
   }
 
   public MemoryAccount account() {
@@ -45,7 +45,9 @@ public final class MessageHeap {
     return limit;
   }
 
-  /** What counts against the limit. */
+  /**
+   * The bytes that count against {@code memoryLimit}: committed messages that are only in the heap.
+   */
   public long waiting() {
     return account.used(MemoryUse.MESSAGES) - staged;
   }
@@ -59,7 +61,7 @@ public final class MessageHeap {
 
   /** Copies a checked message. The caller holds its first reference. */
   public StoredMessage store(byte[] source, int offset, int length) {
-    StoredMessage message = spares.take(length);
+    StoredMessage message = arrayPool.take(length);
     System.arraycopy(source, offset, message.bytes, 0, length);
     return admit(message, length);
   }
@@ -76,20 +78,20 @@ public final class MessageHeap {
   /** An array of at least this length, for a large message that is arriving. */
   public byte[] lend(int length) {
     try {
-      return spares.take(length).bytes;
+      return arrayPool.take(length).bytes;
     } catch (OutOfMemoryError e) {
       dropEvictable();
-      return spares.take(length).bytes;
+      return arrayPool.take(length).bytes;
     }
   }
 
   /**
    * Frees what is kept only for speed. Some collectors never move a large array, so a heap with
-   * room enough can lack it in one piece.
+   * room enough can lack a contiguous block.
    */
   public void dropEvictable() {
     cache.clear();
-    spares.clear();
+    arrayPool.clear();
   }
 
   /** Like {@link #store}, for a message at the start of an array that {@link #lend} gave. */
@@ -128,7 +130,8 @@ public final class MessageHeap {
 
   /**
    * Whether a link may start to read a message's array. Neither eviction nor paging can free it
-   * then, so this takes a turn at the account, and {@code retry} runs when that has come.
+   * then, so it must be admitted by the memory account as a transfer. If it is not, {@code retry}
+   * runs when its turn has come.
    */
   boolean mayPin(StoredMessage message, Runnable retry) {
     return message.leaving > 0 || message.admitted || account.admits(message.footprint(), retry);
@@ -179,7 +182,7 @@ public final class MessageHeap {
   }
 
   private void free(StoredMessage message) {
-    if (!spares.offer(message) && message.length >= LARGE) {
+    if (!arrayPool.offer(message) && message.length >= LARGE) {
       // Neither a caller's variable nor the view may keep an array that is no longer counted.
       message.bytes = NOTHING;
       view = new MessageView();
@@ -188,11 +191,11 @@ public final class MessageHeap {
 
   /** Housekeeping, about once a second. */
   public void trim() {
-    spares.trim();
+    arrayPool.trim();
   }
 
   boolean isCacheFull() {
-    account.set(MemoryUse.SPARES, spares.bytes());
+    account.set(MemoryUse.SPARES, arrayPool.bytes());
     long cached = account.used(MemoryUse.CACHE);
     return cached > Math.min(limit / 4, LARGEST_CACHE) || cached > account.roomForCache();
   }
@@ -202,7 +205,10 @@ public final class MessageHeap {
     return view.wrap(message.bytes, 0, message.length);
   }
 
-  /** A property that steers the node, found at no cost on the many messages that have none. */
+  /**
+   * Reads a property that the node itself acts on, such as the group id, at no cost on the many
+   * messages that have none.
+   */
   public @Nullable Object hint(StoredMessage message, String name) {
     return Envelope.hasHints(message.bytes, 0) ? view(message).property(name) : null;
   }
@@ -214,8 +220,8 @@ public final class MessageHeap {
   }
 
   /**
-   * Whether to refuse a message that has just been stored, in spite of its allowance: each of many
-   * allowances admits a whole message, however large.
+   * Whether to refuse a message that has just been stored, although it had producer credit. Any
+   * credit admits a whole message, however large, so many routes together could overrun the heap.
    */
   public boolean isOverrunBefore(StoredMessage message) {
     return waiting() - message.footprint() > limit + limit / 4 + (8 << 20)

@@ -25,12 +25,12 @@ public final class MessageQueue {
   /** About the heap that one more message takes in a queue, without its bytes. */
   public static final int PLACE_BYTES = 32;
 
-  /** The bytes from which producers give way to a quick consumer. */
+  /** The backlog in bytes above which producers are held back for a quick consumer. */
   private static final long AHEAD = 2 << 20;
 
   final QueueContext context;
   final Dispatcher dispatcher;
-  final PageReader pager;
+  final PageReader pageReader;
   private final QueueRecords records;
   private final Address address;
   private final RedeliveryPolicy redelivery;
@@ -41,7 +41,7 @@ public final class MessageQueue {
   private @Nullable DeadLetterMoves expired;
   private @Nullable DeadLetterMoves undeliverable;
 
-  /** The lanes that have been used, highest priority first. */
+  /** The priority levels that have been used, highest priority first. */
   private final List<PriorityLevel> levels = new ArrayList<>();
 
   private final @Nullable PriorityLevel[] byPriority = new PriorityLevel[PRIORITIES];
@@ -74,7 +74,9 @@ public final class MessageQueue {
     /** Asked once, for a message that has such an entry. */
     int takeFailures(long message);
 
-    /** Who claims it for a prepared transaction, if anyone does. */
+    /**
+     * The callback by which a prepared transaction claims the message, or null if none consumed it.
+     */
     @Nullable Consumer<ClaimedDelivery> claimant(long message);
   }
 
@@ -97,7 +99,7 @@ public final class MessageQueue {
     share = new IndexShare(heap.account());
     timers = new DeliveryTimers(context.scheduler(), context.store(), share, this::restore);
     dispatcher = new Dispatcher(this);
-    pager = new PageReader(context, dispatcher.wake);
+    pageReader = new PageReader(context, dispatcher.wake);
     records = new QueueRecords(context.store(), heap.account(), definition, dispatcher.wake);
   }
 
@@ -137,7 +139,7 @@ public final class MessageQueue {
     return bytes;
   }
 
-  /** Whether producers may add to it. */
+  /** Whether producers may add to the queue. */
   public boolean hasRoom() {
     return heap.hasRoom(bytes) && share.hasRoom(0) && pagedBytes <= context.paging().limit();
   }
@@ -162,43 +164,49 @@ public final class MessageQueue {
         + ")";
   }
 
-  /** Whether it can keep track of one more message, from a queue whose index takes so much. */
+  /**
+   * Whether the index has room for a message that is moved here from a queue whose index takes
+   * {@code sourceIndex} bytes.
+   */
   public boolean hasIndexRoom(long sourceIndex) {
     return share.hasRoom(sourceIndex);
   }
 
-  /** Whether it is under its own limits for messages that the journal does not have. */
+  /** Whether the queue is under its own limits for messages that the journal does not have. */
   public boolean isUnderOwnLimits() {
     return heap.isUnderQueueLimit(bytes) && pagedBytes <= context.paging().limit();
   }
 
-  /** Whether paging will make room in the heap for more such messages. */
+  /** Whether paging will make room in the heap for more messages that are not journalled. */
   public boolean canPage() {
     return context.paging().isAvailable() && pagedBytes <= context.paging().limit();
   }
 
-  /** Whether the heap has room for more such messages now. */
+  /** Whether the heap has room now for more messages that are not journalled. */
   public boolean hasHeapRoom() {
     return heap.hasRoom(bytes) && isUnderOwnLimits();
   }
 
-  /** Whether it has a backlog that is being consumed quickly. */
+  /** Whether the queue has a backlog that is being consumed quickly. */
   public boolean isCatchingUp() {
     unwanted = Math.min(unwanted, bytes);
     return pace.isQuick() && bytes - unwanted > AHEAD;
   }
 
-  /** A consumer has all that is for it, so nobody need give way for what is here now. */
+  /**
+   * Notes that a consumer has been sent all that it can take, so producers need not be held back
+   * for the backlog that is left.
+   */
   void onCaughtUp() {
     unwanted = bytes;
   }
 
-  /** Whether it has consumers, not counting browsers. */
+  /** Whether the queue has consumers, not counting browsers. */
   public boolean isConsumed() {
     return dispatcher.hasTakers();
   }
 
-  /** Its figures, in which a message counts until it is acknowledged. */
+  /** The queue's statistics, in which a message counts until it is acknowledged. */
   public NodeSnapshot.Flow flow() {
     long now = context.scheduler().now();
     long oldest = now;
@@ -292,7 +300,7 @@ public final class MessageQueue {
     Consumer<ClaimedDelivery> claimant = history.claimant(id);
     if (claimant != null && chunk.isReady(index)) {
       take(chunk, index);
-      // Its rollback counts the delivery, so that the exposure must not.
+      // The transaction's rollback will count this delivery, so do not count the exposure too.
       chunk.setFailures(index, entry == 0 ? 0 : chunk.failures(index));
       claimant.accept(new ClaimedDelivery(this, chunk, index));
     } else if (chunk.isReady(index) && isReplaced(chunk, index)) {
@@ -319,7 +327,7 @@ public final class MessageQueue {
     return readyCount > 0;
   }
 
-  /** Someone who can have messages of this queue in hand has come. */
+  /** Counts a new consumer, browser or XA claim, any of which keeps the queue in use. */
   void addHolder() {
     holders++;
     context.deserted.remove(this);
@@ -337,7 +345,7 @@ public final class MessageQueue {
     dispatcher.wake();
   }
 
-  /** The message is in someone's hands, if it was not already. */
+  /** Marks a message as no longer ready, if it was. */
   void take(Chunk chunk, int index) {
     if (chunk.isReady(index)) {
       chunk.ready &= ~(1L << index);
@@ -376,14 +384,16 @@ public final class MessageQueue {
     return footprint;
   }
 
-  /** A message's bytes are in the spill file now. */
+  /** Frees a message's bytes from the heap, now that they are in the spill file. */
   void onPagedOut(Chunk chunk, int index) {
     releaseBytes(chunk, index);
     chunk.paged |= 1L << index;
     pagedBytes += chunk.lengths[index];
   }
 
-  /** Paging has passed all of its messages, and must be told of the next. */
+  /**
+   * Notes that paging has scanned all of the queue's messages, and must be told of the next one.
+   */
   void onAllPaging() {
     isKnownToPaging = false;
   }

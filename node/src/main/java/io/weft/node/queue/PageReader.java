@@ -12,7 +12,7 @@ final class PageReader {
   private static final int RUN = 512;
   private static final int RUN_BYTES = 1 << 20;
 
-  /** The pause before another try, if the heap had no place for a message. */
+  /** The pause before another try, if the heap had no room for a message. */
   private static final int RETRY_MILLIS = 200;
 
   private final QueueContext context;
@@ -45,7 +45,7 @@ final class PageReader {
     loading = load(slots, 1, onLoaded, then);
   }
 
-  /** Lists those of some places whose bytes are only on disk. */
+  /** Adds to {@code slots} each of the given places whose bytes are only on disk. */
   static void addPagedOut(Chunk chunk, long places, List<Slot> slots) {
     for (long rest = places; rest != 0; rest &= rest - 1) {
       int at = Long.numberOfTrailingZeros(rest);
@@ -56,10 +56,9 @@ final class PageReader {
   }
 
   /**
-   * Starts to read the first few of some places of one lane, which are in order, and tells whether
-   * the account had room for that.
+   * Starts to read a prefix of the given places, which must be in order and of one priority level, and tells whether the memory account had room for that.
    *
-   * @param copies how often each message will be in the heap while the caller deals with it
+   * @param copies how many copies of each message will be in the heap while the caller deals with it
    * @param retry runs if there was no room, once there is
    * @param then runs after the read, in the turn in which the messages are in the cache
    */

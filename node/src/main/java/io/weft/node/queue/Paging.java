@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves the backlog that the journal does not have to a spill file, unsynced, when it takes much of
+ * Moves waiting messages that are not journalled to a spill file, unsynced, when it takes much of
  * the heap. The largest backlogs go first, each from its oldest message on. For the node's thread.
  */
 public final class Paging {
@@ -71,17 +71,20 @@ public final class Paging {
     return limit;
   }
 
-  /** What would stay in the heap of the waiting messages, if paging did all that it can. */
+  /** The bytes of waiting messages that would stay in the heap if paging did all that it can. */
   public long unpageable() {
     return isAvailable() ? Math.min(heap.waiting(), floor()) : heap.waiting();
   }
 
-  /** So little is in flight to consumers even when they keep up. */
+  /**
+   * The bytes below which nothing is paged, since that much is in flight even to consumers that
+   * keep up.
+   */
   private long floor() {
     return Math.min(heap.limit() / 8, account.heap() / 64);
   }
 
-  /** A queue has gained a message that is only in the heap. */
+  /** Registers a queue that has gained a message which is only in the heap. */
   void watch(MessageQueue queue) {
     if (file != null) {
       queues.add(queue);
@@ -118,7 +121,10 @@ public final class Paging {
     }
   }
 
-  /** Writes at least so many bytes if the lane has them, and returns how many it does write. */
+  /**
+   * Writes at least so many bytes if the priority level has them, and returns how many it does
+   * write.
+   */
   private long pageOut(MessageQueue queue, PriorityLevel level, long wanted) {
     List<Slot> slots = new ArrayList<>();
     long total = 0;
@@ -227,7 +233,7 @@ public final class Paging {
     Objects.requireNonNull(file).free(extent.position, extent.size);
   }
 
-  /** Reads paged messages. It answers with fewer, even none, if the heap has no place for one. */
+  /** Reads paged messages. It answers with fewer, even none, if the heap has no room for one. */
   void read(List<Slot> slots, Consumer<List<Decoder>> onRead) {
     SpillFile from = Objects.requireNonNull(file);
     long[] positions =

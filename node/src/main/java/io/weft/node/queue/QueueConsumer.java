@@ -39,7 +39,10 @@ public final class QueueConsumer {
   private int epoch;
   private boolean attached = true;
 
-  /** Its next message waits for the disk, for a sync, or for other large ones to leave. */
+  /**
+   * Whether the consumer's next message waits for the disk, for a sync, or for other large ones to
+   * leave.
+   */
   private boolean waiting;
 
   public QueueConsumer(
@@ -151,15 +154,18 @@ public final class QueueConsumer {
     queue.dispatcher.remove(this);
   }
 
-  /** Gives up what a client that closed in good order has left unsettled. */
+  /**
+   * Counts a failed delivery for each message that a cleanly closed consumer has left unsettled.
+   */
   public void release() {
     inFlight.take(0, Long.MAX_VALUE, queue::fail);
     queue.removeHolder();
   }
 
   /**
-   * Gives up what a lost client had. Only the oldest counts as a failure, and only if the
-   * application saw it: it may be what killed the client, while the others may never have arrived.
+   * Returns a lost client's unsettled deliveries to the queue. Only the oldest counts as a failure,
+   * and only if the application saw it: it may be what killed the client, while the others may
+   * never have arrived.
    */
   public void lose() {
     if (consumeMode == ConsumeMode.AT_MOST_ONCE) {
@@ -179,7 +185,7 @@ public final class QueueConsumer {
         && (message == null || selects(message, chunk.deliveryCount(index)));
   }
 
-  /** Those of some places that the selector may be true of, going by their tags. */
+  /** Narrows a mask of places to those that the selector may match, going by their tags. */
   long narrow(Chunk chunk, long places) {
     if (keys.length == 0 || !(chunk.hasTags() || SelectorTags.mayGrow(queue.context.heap()))) {
       return places;
@@ -237,7 +243,7 @@ public final class QueueConsumer {
       if (message == null) {
         waiting = true;
         if (hasRoomFor(chunk.lengths[index])) {
-          queue.pager.loadFrom(chunk, index);
+          queue.pageReader.loadFrom(chunk, index);
         }
         return false;
       }
@@ -294,7 +300,7 @@ public final class QueueConsumer {
     return !output.isLarge(length) || output.hasRoomForLargeMessage(queue.dispatcher.deferred);
   }
 
-  /** If not, the dispatcher is woken when it may. */
+  /** Whether a message may be sent now. If not, the dispatcher is woken when it may. */
   private boolean maySend(StoredMessage message, long hold) {
     return hasRoomFor(message.length)
         && (isBrowser() || queue.records().expose(hold))

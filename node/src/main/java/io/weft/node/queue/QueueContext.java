@@ -7,7 +7,10 @@ import java.util.Set;
 
 /** What all of a node's queues share. For the node's thread. */
 public final class QueueContext {
-  /** Queues whose last consumer has gone, and that are still exposed in case another comes. */
+  /**
+   * Queues whose last consumer has gone, and whose exposure (see {@link QueueRecords}) is kept in
+   * case another comes.
+   */
   final Set<MessageQueue> deserted = new LinkedHashSet<>();
 
   final GroupTables groupTables;
@@ -16,7 +19,7 @@ public final class QueueContext {
   private final MessageHeap heap;
   private final Paging paging;
   private final Store store;
-  private final DeadLetterMoves.Target discards;
+  private final DeadLetterMoves.Target deadLetters;
   private long lastTransientId;
 
   public QueueContext(
@@ -24,11 +27,11 @@ public final class QueueContext {
       MessageHeap heap,
       Store store,
       Paging paging,
-      DeadLetterMoves.Target discards) {
+      DeadLetterMoves.Target deadLetters) {
     this.scheduler = scheduler;
     this.heap = heap;
     this.store = store;
-    this.discards = discards;
+    this.deadLetters = deadLetters;
     this.paging = paging;
     groupTables = new GroupTables(heap.account());
   }
@@ -53,15 +56,18 @@ public final class QueueContext {
     return store;
   }
 
-  DeadLetterMoves.Target discards() {
-    return discards;
+  DeadLetterMoves.Target deadLetters() {
+    return deadLetters;
   }
 
   long nextTransientId() {
     return --lastTransientId;
   }
 
-  /** Records that nothing of the queues that have no consumers is in doubt. */
+  /**
+   * Withdraws the exposure of the queues that have no consumers, so that a restart does not flag
+   * their messages as redelivered.
+   */
   public void withdrawExposures() {
     deserted.forEach(queue -> queue.records().withdrawExposure(queue.isEmpty()));
     deserted.clear();

@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What the journal holds about one queue, apart from its messages.
  *
  * <p>Deliveries are not journalled one by one. Instead the queue's <em>exposure</em>, an id well
- * past the messages that have gone out, is synced ahead of them. After a crash all up to there are
- * flagged as redelivered; when the last consumer leaves in good order, it is withdrawn.
+ * past the messages that have gone out, is synced ahead of them. After a crash, all messages up to that id are flagged as redelivered. When the last consumer closes cleanly, the exposure is withdrawn.
  */
 public final class QueueRecords {
   private static final long EXPOSURE_STEP = 1 << 14;
@@ -119,7 +118,10 @@ public final class QueueRecords {
     return message <= exposureSynced;
   }
 
-  /** Nothing is with a consumer, and whatever one saw has had its failure counted. */
+  /**
+   * Withdraws the exposure. Call it only when no message is with a consumer, and each that a
+   * consumer saw has had its failure counted.
+   */
   void withdrawExposure(boolean empty) {
     inherited = empty ? 0 : inherited;
     if (exposureAsked > inherited) {
@@ -156,7 +158,7 @@ public final class QueueRecords {
     if (failures != null) {
       store.release(failures);
       account.charge(MemoryUse.FAILURES, -FAILURES_BYTES);
-      // A table keeps the array of its largest size.
+      // A HashMap never shrinks, so replace it once it is empty.
       failureEntries = failureEntries.isEmpty() ? new HashMap<>() : failureEntries;
     }
   }

@@ -41,12 +41,12 @@ public final class QueueScan {
     PAUSE
   }
 
-  /** Decides about each selected message that is in nobody's hands. */
+  /** Decides about each selected message that is not with a consumer or a transaction. */
   public interface Judge {
     Verdict judge(StoredMessage message);
   }
 
-  /** What is left of one lane. */
+  /** The part of one priority level that is still to be scanned. */
   private static final class Stretch {
     final PriorityLevel level;
     final long end;
@@ -67,7 +67,7 @@ public final class QueueScan {
         long rest = chunk.live & from(chunk);
         if (rest != 0) {
           position = chunk.base + Long.numberOfTrailingZeros(rest);
-          // This one may soon be empty, but the walk has done with the one before.
+          // This chunk may soon be emptied, but the scan has finished with the one before it.
           near = chunk.previous;
           return position < end ? chunk : null;
         }
@@ -93,7 +93,10 @@ public final class QueueScan {
     return taken;
   }
 
-  /** How many messages were in someone's hands, whether or not the selector is true of them. */
+  /**
+   * How many messages were with a consumer or a transaction, whether or not the selector matches
+   * them.
+   */
   public long held() {
     return held;
   }
@@ -142,7 +145,7 @@ public final class QueueScan {
       } else if (judge == null && selector == null) {
         take(chunk, index);
       } else if (chunk.message(index) == null) {
-        queue.pager.load(pagedOut(stretch, chunk), 2, resume, resume);
+        queue.pageReader.load(pagedOut(stretch, chunk), 2, resume, resume);
         return;
       } else if (!visit(chunk, index, judge)) {
         break;

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * selector rules out a whole chunk in a few steps, even if its messages are only in the journal.
  */
 final class SelectorTags {
-  /** The heap that it takes without its columns. */
+  /** The heap that an instance takes without its columns. */
   static final int BYTES = 48;
 
   private static final int COLUMN_BYTES = 56 + SelectorKey.TAG_BITS * Long.BYTES;
 
   private final @Nullable Column[] columns = new Column[MessageSelector.MOST_KEYS];
 
-  /** One subject's tags, stored sideways: each plane holds one bit of all 64. */
+  /** The tags of one header or property, bit-sliced: each plane holds one bit of all 64 tags. */
   private static final class Column {
     final long[] planes = new long[SelectorKey.TAG_BITS];
 
@@ -70,7 +70,7 @@ final class SelectorTags {
     }
   }
 
-  /** Those of some live places whose messages may have this key. */
+  /** Narrows a mask of live places to those whose messages may have this key. */
   long narrow(Chunk chunk, long places, SelectorKey key, MessageHeap heap) {
     Column column = columnFor(chunk, key, heap);
     if (column == null) {
@@ -90,7 +90,10 @@ final class SelectorTags {
     return possible;
   }
 
-  /** Null if other subjects have taken every column, or memory is short. */
+  /**
+   * The column for a key's header or property; null if others have taken every column, or memory is
+   * short.
+   */
   private @Nullable Column columnFor(Chunk chunk, SelectorKey key, MessageHeap heap) {
     for (int i = 0; i < columns.length; i++) {
       Column column = columns[i];

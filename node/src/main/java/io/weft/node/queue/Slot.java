@@ -1,6 +1,6 @@
 package io.weft.node.queue;
 
-/** One message's place, for those who must find it again later. */
+/** A reference to one message's place in a queue, by which it can be found again later. */
 record Slot(Chunk chunk, long position) {
   static Slot of(Chunk chunk, int index) {
     return new Slot(chunk, chunk.base + index);

@@ -3,7 +3,7 @@ package io.weft.node.queue;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Some messages of one chunk, which lie one after another in the spill file. */
+/** A contiguous range of the spill file that holds some messages of one chunk. */
 final class SpillExtent {
   static final int BYTES = 48;
 
@@ -13,7 +13,7 @@ final class SpillExtent {
   /** The places whose messages were written. */
   final long places;
 
-  /** Those of them that are still in the queue. */
+  /** The written places whose messages are still in the queue. */
   long live;
 
   /** The chunk's next extent. */

@@ -12,13 +12,16 @@ public final class StoredMessage {
   /** How many links are reading its array, which must not be reused meanwhile. */
   int leaving;
 
-  /** The same, for writes to the spill file. */
+  /** How many writes to the spill file are reading its array. */
   int spilling;
 
-  /** It is charged to {@code Use.MESSAGES}. Not a reference, which would cost a write barrier. */
+  /**
+   * Whether it is charged to {@code MemoryUse.MESSAGES}. This is a flag and not an enum reference,
+   * which would cost a write barrier.
+   */
   boolean chargedAsMessage;
 
-  /** It is charged to {@code Use.CACHE}. */
+  /** Whether it is charged to {@code MemoryUse.CACHE}. */
   boolean chargedAsCache;
 
   /** A hash of the message's group, read once since each consumer would ask; 0 if it has none. */
@@ -27,7 +30,10 @@ public final class StoredMessage {
   /** Its array has one of the sizes of {@link ArrayPool}. */
   boolean reusable;
 
-  /** It has had its turn at the account to be read, and needs no second turn to be sent. */
+  /**
+   * Whether the memory account admitted it when it was read from disk, so that it need not be
+   * admitted again to be sent.
+   */
   boolean admitted;
 
   StoredMessage(byte[] bytes) {

@@ -1,6 +1,6 @@
 /**
- * Queues: who gets which waiting message, and what happens if they fail. May use {@code turn} and
- * core.
+ * Queues: the storage, dispatch, redelivery and paging of waiting messages. May use {@code store},
+ * {@code memory}, {@code turn} and core.
  */
 @Internal
 @NullMarked

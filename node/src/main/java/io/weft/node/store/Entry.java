@@ -43,7 +43,7 @@ public sealed interface Entry {
 
   record Failures(long message, int count) implements Entry {}
 
-  /** The session's sends and commits up to this number have been taken. */
+  /** A producer sequence: the session's sends and commits up to this number have been accepted. */
   record SessionMark(long session, long sequence) implements Entry {}
 
   /** A hash of a destination and an {@code _AMQ_DUPL_ID} that was sent there. */
@@ -59,16 +59,16 @@ public sealed interface Entry {
 
   record Prepared(BranchId xid, List<Long> staged, List<Long> consumed) implements Entry {}
 
-  /** Whose a durable subscription or a prepared transaction is. */
+  /** The user who owns a durable subscription or a prepared transaction. */
   record OwnedBy(long entry, String user) implements Entry {}
 
-  /** A hash of a topic and of a plain subscriber's failure that has been put in DLQ. */
+  /** A hash of a topic and of the id of a dead letter that a plain subscriber has put in DLQ. */
   record DeadLetterId(long high, long low) implements Entry {}
 
   /** A {@link SessionMark} of a session whose link was lost at this time. */
   record SessionLost(long session, long sequence, long millis) implements Entry {}
 
-  /** The marks of sessions that were lost up to this time may have been dropped. */
+  /** The producer sequences of sessions that were lost up to this time may have been dropped. */
   record SessionsForgotten(long millis) implements Entry {}
 
   /** An operator has completed a prepared transaction, and its manager has not forgotten it. */

@@ -16,7 +16,7 @@ public final class Owner {
     return user.equals(name);
   }
 
-  /** Gives it to a user, if it is nobody's. */
+  /** Sets the owner, unless there is one already. */
   public void claim(String name) {
     user = isNobody() ? name : user;
   }

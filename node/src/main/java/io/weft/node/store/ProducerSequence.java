@@ -1,6 +1,9 @@
 package io.weft.node.store;
 
-/** How far the node has taken one session's numbered sends. It outlives the session's link. */
+/**
+ * The highest sequence number that the node has accepted from one session. It outlives the
+ * session's link.
+ */
 public final class ProducerSequence {
   static final long OPEN = Long.MAX_VALUE;
 

@@ -12,11 +12,14 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The sessions' marks, by which a send that is repeated after a reconnection is known. A lost
- * session's is kept until its lease ends or the table is full. For the node's thread.
+ * The sessions' producer sequences, by which a send that is repeated after a reconnection is
+ * recognized. A lost session's sequence is kept until its lease ends or the table is full. For the
+ * node's thread.
  */
 public final class ProducerSequences {
-  /** About the heap that one takes, with its place in a table and in the journal's index. */
+  /**
+   * About the heap that one sequence takes, with its place in a table and in the journal's index.
+   */
   private static final int SEQUENCE_BYTES = 128;
 
   private static final int SHARE_OF_HEAP = 32;
@@ -25,7 +28,7 @@ public final class ProducerSequences {
 
   private final Map<Long, ProducerSequence> open = new HashMap<>();
 
-  /** Oldest first. */
+  /** The sequences of lost sessions, oldest first. */
   private final Map<Long, ProducerSequence> lost = new LinkedHashMap<>();
 
   private final List<ProducerSequence> dirty = new ArrayList<>();
@@ -40,8 +43,8 @@ public final class ProducerSequences {
   private boolean isForgottenDirty;
 
   /**
-   * The entries that were evicted in the replay, when the journal cannot yet release them. As steps
-   * between rising ids they take about a byte each.
+   * The entries that were evicted in the replay, when the journal cannot yet release them. They are
+   * kept as varint deltas between rising ids, and take about a byte each.
    */
   private Encoder evicted = new Encoder(0);
 
@@ -72,7 +75,7 @@ public final class ProducerSequences {
         : new Reply.Taken(producerSequence.sequence);
   }
 
-  /** The session was open when the node stopped. */
+  /** Restores the sequence of a session that was open when the node stopped. */
   public void restore(long id, Entry.SessionMark entry) {
     restore(id, entry.session(), entry.sequence(), ProducerSequence.OPEN);
   }
@@ -114,7 +117,10 @@ public final class ProducerSequences {
     }
   }
 
-  /** Moves a mark; a {@code durable} move is journalled with the rest of this turn's changes. */
+  /**
+   * Advances a producer sequence; a {@code durable} advance is journalled with the rest of this
+   * turn's changes.
+   */
   public void advance(ProducerSequence producerSequence, long sequence, boolean durable) {
     producerSequence.sequence = Math.max(producerSequence.sequence, sequence);
     if (durable) {
@@ -129,7 +135,10 @@ public final class ProducerSequences {
     }
   }
 
-  /** Forgets the mark of a session that has closed; that of a lost one is kept for the lease. */
+  /**
+   * Forgets the producer sequence of a session that has closed; that of a lost one is kept for the
+   * lease.
+   */
   public void close(ProducerSequence producerSequence, boolean clean) {
     if (!open.remove(producerSequence.session, producerSequence)
         || clean

@@ -17,7 +17,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bytes that need not outlive the node, in one nameless file that exists only while it holds some.
+ * A temporary file for bytes that need not outlive the node. It exists only while it holds some.
  * The node's thread reserves and frees the space. Any thread may read and write what is reserved.
  */
 public final class SpillFile {

@@ -30,7 +30,7 @@ public final class Store {
   private static final byte[] NOTHING = {};
   private static final int MESSAGE = 0;
   private static final int ENTRY = 1;
-  private static final int MARK = Entry.CODEC.codeOf(Entry.SessionMark.class);
+  private static final int SEQUENCE = Entry.CODEC.codeOf(Entry.SessionMark.class);
 
   private static final int STAGED = Entry.CODEC.codeOf(Entry.Staged.class);
 
@@ -146,7 +146,7 @@ public final class Store {
   /** Adds an {@link Entry.SessionMark} without the codec, since most sends come with one. */
   long addSequence(long session, long sequence) {
     head.clear(4096);
-    head.putByte(ENTRY).putByte(MARK).putLong(session).putLong(sequence);
+    head.putByte(ENTRY).putByte(SEQUENCE).putLong(session).putLong(sequence);
     return Objects.requireNonNull(journal).add(1, head.array(), head.size(), NOTHING, 0);
   }
 
@@ -164,7 +164,7 @@ public final class Store {
     return add(entry);
   }
 
-  /** Reads the first few of some messages, whose ids rise, and hands over each one's bytes. */
+  /** Reads a prefix of the messages with these ascending ids, and hands over each one's bytes. */
   public void read(long[] ids, int maxBytes, Consumer<List<Decoder>> onRead) {
     Objects.requireNonNull(journal)
         .read(
@@ -221,28 +221,34 @@ public final class Store {
     return journal == null || journal.isKeepingUp();
   }
 
-  /** Ends a turn's changes. Tells whether that ran anything that may have made more. */
+  /**
+   * Ends a turn's changes. Returns true if callbacks may have run and made more, so that the caller
+   * must flush again.
+   */
   public boolean flush() {
     if (journal == null || abandoned) {
       return false;
     }
-    boolean marked = sequences.isDirty();
-    if (marked) {
+    boolean wroteSequences = sequences.isDirty();
+    if (wroteSequences) {
       sequences.write();
       for (int left = awaitingSequences.size(); left > 0; left--) {
         journal.whenSynced(awaitingSequences.remove());
       }
     }
     journal.flush();
-    return marked;
+    return wroteSequences;
   }
 
-  /** Whether the last flush left its changes waiting for more, so that another must follow soon. */
+  /**
+   * Whether the last flush held its changes back for group commit, so that another must follow
+   * soon.
+   */
   public boolean isHeldBack() {
     return journal != null && !abandoned && journal.isHeldBack();
   }
 
-  /** Whether syncs are quick and follow each other closely, at this time of the host's nanos. */
+  /** Whether syncs are quick and follow each other closely, as of this {@link Host#nanos} time. */
   public boolean isBrisk(long nanos) {
     return journal != null && journal.isBrisk(nanos);
   }

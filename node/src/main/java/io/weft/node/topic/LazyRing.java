@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  * once a subscriber can read it by itself. For the node's thread.
  */
 final class LazyRing {
-  /** So many bytes of a log stay in the heap. A ring of this size need never leave it. */
+  /**
+   * The first this many bytes of a log stay in the heap. A ring of this size need never leave it.
+   */
   static final int IN_HEAP = 4096;
 
   private static final byte[] NOTHING = {};

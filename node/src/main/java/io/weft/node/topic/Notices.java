@@ -7,8 +7,9 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * Tells a log's readers of its head: once for all those who share an announcer. A notice that can
- * be lost is repeated with back-off, and backed up over the links a few times a second.
+ * Sends notices of a log's head to its subscribers: one notice for all those that share an
+ * announcer. A notice that can be lost is repeated with back-off, and backed up over the links a
+ * few times a second.
  */
 final class Notices {
   private static final long BACKUP_MILLIS = 250;

@@ -24,7 +24,7 @@ final class Overflow {
 
   private final int pageSize;
 
-  /** In the heap if it has its bytes; else on disk, or on its way there. */
+  /** One page: in the heap if {@code bytes} is set, and otherwise on disk or on its way there. */
   private static final class Page {
     byte @Nullable [] bytes;
     @Nullable RecordPosition first;
@@ -42,7 +42,7 @@ final class Overflow {
    * Keeps the page at a log position.
    *
    * @param first the first record that starts in it, if any does
-   * @param onLoss hears later if the disk refuses it
+   * @param onLoss is called later if the page cannot be written to disk
    */
   void add(
       long position, byte[] bytes, @Nullable RecordPosition first, Consumer<IOException> onLoss) {
@@ -78,8 +78,9 @@ final class Overflow {
   }
 
   /**
-   * A large message for many wildcards is copied into each log within one turn, so nothing but the
-   * disk itself can slow that down.
+   * Writes a page on the node's thread, and so blocks it. A large message for many wildcards is
+   * copied into each log within one turn, so only waiting for the disk can bound the memory that it
+   * takes.
    */
   private void writeAtOnce(Host.Job<Boolean> write, Consumer<IOException> onLoss) {
     try {

@@ -15,8 +15,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lends one reader its topic's ring. Pinned memory is scarce, so a ring that is idle is taken back,
- * and one that is busy is offered again. For the node's thread.
+ * Manages one subscriber's direct access to its topic's ring. Pinned memory is scarce, so a ring
+ * that is idle is taken back, and one that is busy is offered again. For the node's thread.
  */
 final class RingLease {
   private static final int LONGEST_PAUSE = 64;
@@ -119,7 +119,7 @@ final class RingLease {
     return share != null;
   }
 
-  /** How the reader hears of a new head; null if it is over the link. */
+  /** How the subscriber is told of a new head; null if that is over the link. */
   @Nullable Announcer announcer() {
     return announcer;
   }
@@ -146,7 +146,9 @@ final class RingLease {
     }
   }
 
-  /** The client reads the ring no more, so its key may go. */
+  /**
+   * Ends the share, now that the client has stopped reading the ring and its access can be revoked.
+   */
   void onClosed() {
     if (state == State.WITHDRAWING) {
       ProcessMetric.RINGS_GIVEN_BACK.add(1);

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class SubscriberCursor {
   private static final long BEHIND_MILLIS = 1000;
 
-  /** The most that is pushed at once while the outlets are short of memory. */
-  private static final int SHORT_PIECE = 4096;
+  /** The most that is pushed at once while the connection writers are short of memory. */
+  private static final int SHORT_PART = 4096;
 
   final ConsumerPace pace;
   private final int id;
@@ -35,7 +35,7 @@ public final class SubscriberCursor {
   private final TopicLog log;
   private final Client client;
   private final ConnectionWriter output;
-  private final RingLease sharing;
+  private final RingLease ringLease;
   private final DeferredTask serve = new DeferredTask(this::serve);
   private boolean open = true;
   private boolean spilling;
@@ -45,7 +45,7 @@ public final class SubscriberCursor {
   private long toldHead;
   private boolean owesNotice;
 
-  /** The messages before this number are in its log's total. */
+  /** Messages before this number have been counted in {@link TopicLog#passed}. */
   private long counted;
 
   /** The part of an overflow page that is being pushed; null while it is being read. */
@@ -54,10 +54,10 @@ public final class SubscriberCursor {
   private long loadedFrom;
   private int loadedLength;
 
-  /** The record at which it stood when the ring last overtook it. */
+  /** The record at which the subscriber stood when the ring last overtook it. */
   private RecordPosition overtaken;
 
-  /** The connection that a reader belongs to. */
+  /** The connection that a subscriber belongs to. */
   public record Client(long origin, String clientId, NodeLink link, ConnectionWriter output) {}
 
   /** Starts where the call asks if the ring still holds that, else at the log's head. */
@@ -68,7 +68,7 @@ public final class SubscriberCursor {
     pace = new ConsumerPace(log.logs.scheduler);
     this.client = client;
     output = client.output();
-    sharing = new RingLease(id, log, client.link(), output);
+    ringLease = new RingLease(id, log, client.link(), output);
     boolean resumes =
         call.ring() == log.ring.id()
             && call.position() >= log.tail()
@@ -86,7 +86,7 @@ public final class SubscriberCursor {
     long head = log.head();
     long number = log.messages();
     long since = log.logs.scheduler.stamp();
-    sharing.prepare(
+    ringLease.prepare(
         descriptor ->
             answer.accept(
                 new Reply.Subscribed(
@@ -101,18 +101,20 @@ public final class SubscriberCursor {
 
   /** From now on, notices go over the link. */
   public void wantNotices() {
-    sharing.wantNotices();
+    ringLease.wantNotices();
   }
 
   public void onRingClosed() {
-    sharing.onClosed();
+    ringLease.onClosed();
   }
 
   public boolean isOpen() {
     return open;
   }
 
-  /** Exact for a position in the ring, and to within a page for one behind it. */
+  /**
+   * The subscriber's lag: exact for a position in the ring, and to within a page for one behind it.
+   */
   public Lag lag(long askingOrigin) {
     RecordPosition place =
         keep >= log.tail() ? log.positionAt(keep) : log.overflow.firstIn(keep & -log.pageSize);
@@ -134,14 +136,17 @@ public final class SubscriberCursor {
         Math.max(0, log.tail() - Math.max(keep, log.overflow.start())));
   }
 
-  /** Tells how many messages before this number it had not been counted as passing. */
+  /**
+   * Counts the messages before this number as passed, and returns how many of them are new to the
+   * count.
+   */
   long advanceTo(long number) {
     long step = Math.max(0, number - counted);
     counted += step;
     return step;
   }
 
-  /** A page is about to leave the ring. */
+  /** Notes the subscriber's record if it is in this page, which is about to leave the ring. */
   void onEviction(long page) {
     if ((keep & -log.pageSize) == page) {
       overtaken = log.positionAt(keep);
@@ -149,8 +154,8 @@ public final class SubscriberCursor {
   }
 
   void sweep(boolean busy, boolean idle) {
-    sharing.sweep(busy, idle);
-    if (!sharing.isShared() && toldHead < log.head()) {
+    ringLease.sweep(busy, idle);
+    if (!ringLease.isShared() && toldHead < log.head()) {
       // A subscriber that has stopped fetching would not know that it lags.
       notifyOverLink();
     }
@@ -172,13 +177,16 @@ public final class SubscriberCursor {
     log.logs.scheduler.soon(serve);
   }
 
-  /** Forgets what it was asked to push, and what it has pushed past its position. */
+  /**
+   * Cancels the outstanding fetch, and moves the push position back to what the subscriber still
+   * needs.
+   */
   public void rewind() {
     pushed = keep;
     pushUntil = keep;
   }
 
-  /** Names the head at once, for a subscriber that must know whether there is more. */
+  /** Sends the log's head at once, for a subscriber that must know whether there is more. */
   public void tellHead() {
     if (open) {
       beginFrame();
@@ -191,11 +199,11 @@ public final class SubscriberCursor {
   }
 
   @Nullable Announcer announcer() {
-    return sharing.announcer();
+    return ringLease.announcer();
   }
 
   void onHead() {
-    if (sharing.isShared() && sharing.announcer() == null) {
+    if (ringLease.isShared() && ringLease.announcer() == null) {
       notifyOverLink();
     } else if (pushed < pushUntil) {
       log.logs.scheduler.soon(serve);
@@ -208,8 +216,8 @@ public final class SubscriberCursor {
   }
 
   private void serve() {
-    // One piece a time, so that the link's other consumers get their turns.
-    if (open && hasMoreToPush() && output.hasRoom(serve) && pushPiece() && hasMoreToPush()) {
+    // Push at most one page at a time, so that the link's other consumers get their turns.
+    if (open && hasMoreToPush() && output.hasRoom(serve) && pushPart() && hasMoreToPush()) {
       log.logs.scheduler.soon(serve);
     }
     if (open && owesNotice && output.hasRoom(serve)) {
@@ -225,11 +233,11 @@ public final class SubscriberCursor {
   }
 
   /** Pushes up to the end of one page; false if that page must first come from the disk. */
-  private boolean pushPiece() {
+  private boolean pushPart() {
     long start = pushed & -log.pageSize;
     long end =
         output.isShort()
-            ? Math.min(start + log.pageSize, pushed + SHORT_PIECE)
+            ? Math.min(start + log.pageSize, pushed + SHORT_PART)
             : start + log.pageSize;
     int length = (int) (Math.min(Math.min(pushUntil, log.head()), end) - pushed);
     if (pushed >= log.tail()) {
@@ -295,7 +303,9 @@ public final class SubscriberCursor {
     return loaded;
   }
 
-  /** Lets go of what it had loaded, and charges what it will load. */
+  /**
+   * Drops the overflow bytes that were loaded, and charges the memory account for the next range.
+   */
   private void expect(long from, int length) {
     log.logs.account.charge(MemoryUse.OUTPUT, (long) length - loadedLength);
     loaded = null;
@@ -304,7 +314,7 @@ public final class SubscriberCursor {
   }
 
   private Encoder beginFrame() {
-    // The reader may go to the ring for whatever a frame names.
+    // Publish first: the subscriber may read the ring up to any head that a frame names.
     log.publishHead();
     toldHead = log.head();
     return output.write().begin(FrameKind.LOG).putInt(id).putLong(toldHead).putLong(pushed);
@@ -333,6 +343,6 @@ public final class SubscriberCursor {
     if (open) {
       leaveLog();
     }
-    sharing.close();
+    ringLease.close();
   }
 }

@@ -41,7 +41,10 @@ public final class TopicLog {
   private long sweptHead;
   private long busyAt;
 
-  /** Under drop, how much to keep behind the ring for a record that is too large for it. */
+  /**
+   * Under the policy {@code drop}, how much to keep behind the ring for a record that is too large
+   * for it.
+   */
   private long slack;
 
   private long slackUntil;
@@ -82,14 +85,17 @@ public final class TopicLog {
             || head - Math.min(head, oldestNeeded()) < ring.capacity() / 2);
   }
 
-  /** Which limit keeps it from having room, for an operator. */
+  /** Which limit keeps the log from having room, for an operator. */
   public String whyFull() {
     return logs.isDiskKeepingUp() || overflow.isEmpty()
         ? "a subscriber is half of ringSize behind, and its topicPolicies say block"
         : "the disk does not keep up with a slow subscriber's backlog";
   }
 
-  /** Whether a quick reader is about to spill. A slow one never holds back a publisher. */
+  /**
+   * Whether a quick subscriber is over half a ring behind, and so about to spill. A slow one never
+   * holds back a publisher.
+   */
   public boolean isCatchingUp() {
     boolean catchingUp = false;
     for (int i = 0; i < readers.size() && policy == TopicRule.Policy.SPILL; i++) {
@@ -103,12 +109,12 @@ public final class TopicLog {
     return readers.stream();
   }
 
-  /** The messages that its readers had read or skipped when they were last counted. */
+  /** The messages that the log's subscribers had read or skipped when they were last counted. */
   public long passed() {
     return passed;
   }
 
-  /** The figures of its slowest reader, with totals that go on from the topic's. */
+  /** The statistics of the log's slowest subscriber, with totals that continue from the topic's. */
   public NodeSnapshot.Flow flow(long published, long passedEarlier) {
     long depth = 0;
     long bytes = 0;
@@ -160,7 +166,7 @@ public final class TopicLog {
     ring.read(position, target, offset, length);
   }
 
-  /** Lets those who read the ring themselves see all of it. */
+  /** Publishes the head, so that subscribers that read the ring directly see every record. */
   void publishHead() {
     logs.batcher.flush();
     ring.publish(head);
@@ -236,7 +242,7 @@ public final class TopicLog {
         : oldestNeeded();
   }
 
-  /** Frees the overflow that nobody needs, or may have. */
+  /** Frees the overflow that no subscriber needs, or that the policy does not keep. */
   void trim() {
     if (!overflow.isEmpty()) {
       overflow.dropBefore(oldestKept(tail()));
@@ -257,7 +263,9 @@ public final class TopicLog {
         position, LogRecord.number(header, 0), delayed ? Math.max(accepted, due) : accepted);
   }
 
-  /** Where an overtaken reader goes on: half a ring back, so that it is not overtaken at once. */
+  /**
+   * Where an overtaken subscriber resumes: half a ring back, so that it is not overtaken at once.
+   */
   RecordPosition placeToResume(long after) {
     for (long page = Math.max(tail(), (head - ring.capacity() / 2) & -pageSize);
         page < head;
@@ -301,13 +309,13 @@ public final class TopicLog {
     trim();
   }
 
-  /** A reader has a new way to hear of the head. */
+  /** Regroups the notices, after a subscriber's announcer has changed. */
   void regroup() {
     notices.regroup();
     logs.scheduler.soon(publish);
   }
 
-  /** Frees the ring of a log that has no readers. */
+  /** Frees the ring of a log that has no subscribers. */
   public void close() {
     logs.free(ring);
   }

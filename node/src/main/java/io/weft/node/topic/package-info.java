@@ -1,6 +1,6 @@
 /**
- * A topic's log: its ring, its overflow, and the subscribers that read it. May use {@code turn} and
- * core.
+ * A topic's log: its ring, its overflow, and the subscribers that read it. May use {@code store},
+ * {@code memory}, {@code turn} and core.
  */
 @Internal
 @NullMarked

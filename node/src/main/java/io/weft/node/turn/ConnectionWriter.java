@@ -15,31 +15,36 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The frames on their way to one client, sent together at the end of a turn. For the node's thread.
+ * Buffers the frames for one client connection, which are sent together at the end of a turn. For
+ * the node's thread.
  */
 public final class ConnectionWriter {
   /** Deliveries stop at this many waiting bytes. */
   private static final int FULL = 128 * 1024;
 
-  /** Deliveries of large messages stop at this many. */
+  /** Deliveries of large messages stop at this many waiting bytes. */
   private static final int FULL_OF_LARGE_MESSAGES = 8 << 20;
 
-  /** What {@link #FULL} comes down to while all outlets together take much of the heap. */
+  /**
+   * What {@link #FULL} comes down to while all connection writers together take much of the heap.
+   */
   private static final int FULL_WHEN_SHORT = 4 * 1024;
 
-  /** A longer message goes as a parcel whatever the client asks, since a frame is a second copy. */
+  /**
+   * A longer message is sent in fragments whatever the client asks, since a frame is a second copy.
+   */
   private static final int LARGEST_IN_A_FRAME = 256 * 1024;
 
-  /** So many bytes of answers may be added to an outlet that stays full. */
+  /** So many bytes of answers may be added to a writer that stays full. */
   private static final int UNREAD_ANSWERS = 1 << 20;
 
   private final FrameWriter writer = new FrameWriter();
   private final List<DeferredTask> stalled = new ArrayList<>();
 
-  /** The same chores, in a set that allocates nothing for each. */
+  /** The tasks of {@link #stalled}, in a set that allocates nothing for each. */
   private final Set<DeferredTask> known = Collections.newSetFromMap(new IdentityHashMap<>(2));
 
-  /** What to run as each parcel leaves, oldest first. */
+  /** What to run as each large message leaves, oldest first. */
   private final ArrayDeque<Runnable> largeMessages = new ArrayDeque<>(1);
 
   private final Runnable onLargeMessageSent = this::onLargeMessageGone;
@@ -75,7 +80,9 @@ public final class ConnectionWriter {
     return unreadAnswers > UNREAD_ANSWERS;
   }
 
-  /** Adds to frames that are about to leave. */
+  /**
+   * Returns the writer without scheduling a flush, to add to frames that are about to leave anyway.
+   */
   public FrameWriter append() {
     return writer;
   }
@@ -92,7 +99,7 @@ public final class ConnectionWriter {
     largeSize = Math.min(Math.max(size, FrameWriter.MIN_LARGE_MESSAGE), LARGEST_IN_A_FRAME);
   }
 
-  /** Whether a message of this length goes as a parcel. */
+  /** Whether a message of this length is sent as a large message, in fragments. */
   public boolean isLarge(int length) {
     return length >= FrameWriter.MIN_LARGE_MESSAGE && (length >= largeSize || isShort());
   }
@@ -114,14 +121,14 @@ public final class ConnectionWriter {
     largeMessages.remove().run();
   }
 
-  /** Whether it has a parcel, and the link has taken nothing since the last call. */
+  /** Whether a large message is waiting, and the link has taken nothing since the last call. */
   public boolean takeIsStuck() {
     boolean isStuck = !largeMessages.isEmpty() && !hasMoved;
     hasMoved = false;
     return isStuck;
   }
 
-  /** Like {@link #hasRoom}, for a parcel. */
+  /** Like {@link #hasRoom}, for a large message. */
   public boolean hasRoomForLargeMessage(DeferredTask retry) {
     return largeMessages.isEmpty()
         || (!account.isContended()
@@ -178,7 +185,7 @@ public final class ConnectionWriter {
     while (!largeMessages.isEmpty()) {
       onLargeMessageGone();
     }
-    // The first call only forgets that the buffer was in use.
+    // Trim twice: the first call only forgets that the buffer was in use.
     writer.trim();
     trim();
   }

@@ -1,12 +1,15 @@
 package io.weft.node.turn;
 
 /**
- * Tells whether a consumer is so quick that, when it falls behind, its producers should give way.
- * Where cores are short, a producer that runs ahead takes the time that its consumer needs, and
- * pushes the messages out of the processor's cache or the topic's ring. For the node's thread.
+ * Tells whether a consumer is so quick that, when it falls behind, its producers should be held
+ * back. Where cores are short, a producer that runs ahead takes the time that its consumer needs,
+ * and pushes the messages out of the processor's cache or the topic's ring. For the node's thread.
  */
 public final class ConsumerPace {
-  /** The longest that a full allowance is held back, which leaves a producer about 120 MB/s. */
+  /**
+   * The longest that a full window of producer credit is held back, which leaves a producer about
+   * 120 MB/s.
+   */
   public static final long HOLD_MILLIS = 8;
 
   private static final long QUICK_BYTES_PER_MILLI = 100_000;
@@ -25,7 +28,10 @@ public final class ConsumerPace {
     consumed += bytes;
   }
 
-  /** Judges by the last period or so, if it is asked that often. */
+  /**
+   * Whether the consumer was quick over about the last period, if this is called at least that
+   * often.
+   */
   public boolean isQuick() {
     long elapsed = scheduler.now() - since;
     boolean quick = consumed >= QUICK_BYTES_PER_MILLI * Math.max(elapsed, PERIOD_MILLIS);

@@ -4,14 +4,20 @@ import io.weft.core.ring.Region;
 import java.io.IOException;
 import java.util.function.Consumer;
 
-/** What the node's logic needs from the world. A simulation can stand in for it. */
+/**
+ * The clock, background threads and memory that the node's logic depends on. A simulation can stand
+ * in for it.
+ */
 public interface Host {
   /** Work that may block. */
   interface Job<T> {
     T run() throws IOException;
   }
 
-  /** Jobs of one line run in order, and do not wait for those of another. */
+  /**
+   * A queue of background jobs. Jobs of one line run in order, and do not wait for those of
+   * another.
+   */
   enum Line {
     GENERAL,
     /** Making and sharing rings, which can take seconds on a fabric. */
@@ -25,7 +31,7 @@ public interface Host {
   /** Milliseconds since the epoch. */
   long millis();
 
-  /** A clock for timing the disk. While it stands still, no batch waits for company. */
+  /** A clock for timing the disk. While it stands still, no batch is held back for group commit. */
   default long nanos() {
     return 0;
   }

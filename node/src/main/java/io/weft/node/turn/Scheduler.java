@@ -6,11 +6,11 @@ import java.util.PriorityQueue;
 import java.util.function.Predicate;
 
 /**
- * The node's time, and the work that it has put off. Putting work off until the end of a turn is
- * what makes batches. For the node's thread.
+ * The node's clock, timers and deferred tasks. Deferring work to the end of a turn is what makes
+ * batches. For the node's thread.
  */
 public final class Scheduler {
-  private final ArrayDeque<DeferredTask> tasksRun = new ArrayDeque<>();
+  private final ArrayDeque<DeferredTask> dueTasks = new ArrayDeque<>();
   private final PriorityQueue<Timer> timers =
       new PriorityQueue<>(Comparator.comparingLong(Timer::millis).thenComparingLong(Timer::order));
   private final Host host;
@@ -44,7 +44,7 @@ public final class Scheduler {
   public void soon(DeferredTask deferred) {
     if (!deferred.due) {
       deferred.due = true;
-      tasksRun.add(deferred);
+      dueTasks.add(deferred);
     }
   }
 
@@ -57,7 +57,10 @@ public final class Scheduler {
     timers.removeIf(timer -> chosen.test(timer.work()));
   }
 
-  /** Has a turn taken each millisecond for as long as this moment {@link #isRecent}. */
+  /**
+   * Makes the node take a turn at least each millisecond, for as long as this moment
+   * {@link #isRecent}.
+   */
   public void stayAwake() {
     awakeSince = now;
   }
@@ -78,10 +81,10 @@ public final class Scheduler {
     }
   }
 
-  /** Runs chores until none is left, and returns how many ran. */
+  /** Runs deferred tasks until none is left, and returns how many ran. */
   public int endTurn() {
     int count = 0;
-    for (DeferredTask deferred = tasksRun.poll(); deferred != null; deferred = tasksRun.poll()) {
+    for (DeferredTask deferred = dueTasks.poll(); deferred != null; deferred = dueTasks.poll()) {
       deferred.due = false;
       deferred.work.run();
       count++;

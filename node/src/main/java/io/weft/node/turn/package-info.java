@@ -1,6 +1,6 @@
 /**
- * How the node's logic meets time, other threads and links, all of which are inputs to it. Uses
- * only core.
+ * The node's interfaces to time, other threads and links, all of which are inputs to its logic. May
+ * use {@code memory} and core.
  */
 @Internal
 @NullMarked

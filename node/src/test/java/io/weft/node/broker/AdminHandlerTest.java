@@ -102,7 +102,7 @@ class AdminHandlerTest {
         Encoder bytes = writer.persistent(true).id(1, i).property("n", i).body();
         bytes.putRaw(new byte[size], 0, size);
         StoredMessage message = broker.heap.store(bytes.array(), 0, bytes.size());
-        broker.publisher.publish(queue, message, new ClientIdentity(1, ""), false);
+        broker.router.publish(queue, message, new ClientIdentity(1, ""), false);
         broker.heap.release(message);
       }
       settle();
