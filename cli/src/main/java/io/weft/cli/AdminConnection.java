@@ -5,7 +5,9 @@ import io.weft.core.protocol.Request;
 import io.weft.jms.client.Client;
 import jakarta.jms.JMSException;
 
-/** A connection for the calls that Jakarta Messaging has no words for. For one thread. */
+/**
+ * A connection for administrative requests, which the Jakarta Messaging API lacks. For one thread.
+ */
 final class AdminConnection implements AutoCloseable {
   private final Client client;
 

@@ -27,24 +27,25 @@ final class BrowseCommand implements Callable<Integer> {
       description = "A queue that exists.")
   private String name = "";
 
-  @Mixin private MessageFilterOptions choice = new MessageFilterOptions();
-  @Mixin private OutputOptions form = new OutputOptions();
+  @Mixin private MessageFilterOptions filter = new MessageFilterOptions();
+  @Mixin private OutputOptions output = new OutputOptions();
   @Mixin private NodeOptions node = new NodeOptions();
 
   @Override
   @SuppressWarnings("JdkObsolete") // The API gives an Enumeration.
   public Integer call() throws IOException, JMSException {
-    MessagePrinter printer = form.printer(spec);
-    // A browser would make the queue, and so pass a mistyped name off as an empty one.
-    try (AdminConnection calls = node.connect()) {
-      calls.call(new Request.Find(name));
+    MessagePrinter printer = output.printer(spec);
+    // Check that the queue exists: a browser would create it, and a mistyped name would look like
+    // an empty queue.
+    try (AdminConnection admin = node.connect()) {
+      admin.call(new Request.Find(name));
     }
     try (WeftConnectionFactory factory = node.factory();
         Connection connection = factory.createConnection()) {
       Session session = connection.createSession();
       Enumeration<?> messages =
-          session.createBrowser(session.createQueue(name), choice.selector).getEnumeration();
-      long left = choice.countOr(Long.MAX_VALUE);
+          session.createBrowser(session.createQueue(name), filter.selector).getEnumeration();
+      long left = filter.countOr(Long.MAX_VALUE);
       for (; left > 0 && messages.hasMoreElements(); left--) {
         printer.print((Message) messages.nextElement());
       }

@@ -13,7 +13,10 @@ import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** The command line is an application plus picocli and replication, so it needs all the rest. */
+/**
+ * Prints an application's class path: the command's own, less the command itself, picocli, and
+ * replication with its dependencies.
+ */
 @Command(name = "classpath", description = "Prints the class path that an application needs.")
 final class ClasspathCommand implements Callable<Integer> {
   private static final Pattern OF_REPLICAS =

@@ -7,7 +7,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-/** Makes the script from the commands themselves, so that it knows every one. */
+/**
+ * Prints a shell completion script, generated from the command definitions so that it covers them
+ * all.
+ */
 @Command(
     name = "completion",
     description = {

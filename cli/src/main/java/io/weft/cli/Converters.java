@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Checks the values that several commands take, so that a wrong one is misuse. */
+/** Checks the values that several commands take, so that a wrong one is a usage error. */
 final class Converters {
   private Converters() {}
 
@@ -24,7 +24,10 @@ final class Converters {
     }
   }
 
-  /** A time with its unit, in milliseconds. A bare number could mean either, unless it is 0. */
+  /**
+   * A time with its unit, in milliseconds. A number without a unit is ambiguous and refused, unless
+   * it is 0.
+   */
   static final class Millis implements ITypeConverter<Long> {
     private static final Pattern TIME = Pattern.compile("(\\d{1,9}) ?(ms|s|m|h|d)");
     private static final Map<String, Long> UNITS =

@@ -15,21 +15,21 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Looks after the data folder of a node that is not running. */
+/** Checks or salvages the data folder of a node that is not running. */
 @Command(name = "journal", description = "Checks or salvages a stopped node's data folder.")
 final class JournalCommand {
   @Command(name = "check", description = "Checks every record, and changes nothing.")
   void check(@Parameters(paramLabel = "DIR", description = "The data folder.") Path folder)
       throws IOException {
     try (Disk disk = existing(folder)) {
-      JournalSummary census = JournalSummary.take(disk);
+      JournalSummary summary = JournalSummary.take(disk);
       System.out.printf(
           Locale.ROOT,
           "The journal is sound. Entries: %d, of %d bytes in all. Segments: %d.%n",
-          census.entries(),
-          census.bytes(),
-          census.segments());
-      if (census.hasTornTail()) {
+          summary.entries(),
+          summary.bytes(),
+          summary.segments());
+      if (summary.hasTornTail()) {
         System.out.println("It ends in an unfinished write, which the node will cut off.");
       }
       if (ReplicaFrontEnd.isReplicas(folder)) {

@@ -37,7 +37,7 @@ final class MoveCommand implements Callable<Integer> {
   @Option(names = "--create", description = "Makes TARGET if it does not exist.")
   private boolean create;
 
-  @Mixin private MessageFilterOptions choice = new MessageFilterOptions();
+  @Mixin private MessageFilterOptions filter = new MessageFilterOptions();
 
   @Option(
       names = "--timeout",
@@ -55,7 +55,7 @@ final class MoveCommand implements Callable<Integer> {
     }
     NamedQueue source = operation.source();
     Request move =
-        new Request.Move(source, choice.selector, choice.countOr(Long.MAX_VALUE), target, create);
+        new Request.Move(source, filter.selector, filter.countOr(Long.MAX_VALUE), target, create);
     Progress done = operation.run(node, move, "Moved", timeout);
     String where = target.isEmpty() ? "back" : "to the queue " + Printable.quote(target);
     operation.report(

@@ -24,13 +24,16 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /**
- * The flags of every command that connects to a node. A flag counts before the URL's options, and
- * those before the environment.
+ * The flags of every command that connects to a node. A flag overrides the URL's options, and those
+ * override the environment.
  */
 final class NodeOptions {
   private static final String DEFAULT_URL = "weft://127.0.0.1:" + Endpoint.DEFAULT_PORT;
 
-  /** Someone waits for a command, so it fails where an application would keep trying. */
+  /**
+   * Defaults that make a command fail where an application would keep trying, since a person is
+   * waiting.
+   */
   private static final Map<Setting<?>, String> IMPATIENT =
       Map.of(ClientSettings.RECONNECT_ATTEMPTS, "0", ClientSettings.SEND_TIMEOUT, "10000");
 
@@ -67,7 +70,8 @@ final class NodeOptions {
   }
 
   /**
-   * Connects for figures: to the node or the leader, or at once to a replica that does not lead.
+   * Connects to read statistics: to the node or the leader, or else, without waiting for an
+   * election, to a replica that is not the leader.
    */
   AdminConnection visit() throws IOException, JMSException {
     return new AdminConnection(Client.visit(ConnectionUrl.parse(url(), options())));

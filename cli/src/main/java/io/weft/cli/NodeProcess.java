@@ -12,7 +12,8 @@ public final class NodeProcess {
   private NodeProcess() {}
 
   public static ChildJvm start(List<String> jvmFlags) throws IOException {
-    // The variables of a real node on this host must not give this one its folder.
+    // Blank the WEFT_* variables, or this node could take the data folder of a real node on this
+    // host.
     Map<String, String> unset = new HashMap<>(Map.of(SettingNames.CONFIG_VARIABLE, ""));
     SettingNames.ALL.forEach(setting -> unset.put(SettingNames.variable(setting), ""));
     return ChildJvm.start(

@@ -15,13 +15,13 @@ import picocli.CommandLine.Mixin;
     description = "Drops the waiting messages of a queue or a durable subscription.")
 final class PurgeCommand implements Callable<Integer> {
   @Mixin private QueueOperation operation = new QueueOperation();
-  @Mixin private MessageFilterOptions choice = new MessageFilterOptions();
+  @Mixin private MessageFilterOptions filter = new MessageFilterOptions();
   @Mixin private NodeOptions node = new NodeOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     NamedQueue source = operation.source();
-    Request purge = new Request.Purge(source, choice.selector, choice.countOr(Long.MAX_VALUE));
+    Request purge = new Request.Purge(source, filter.selector, filter.countOr(Long.MAX_VALUE));
     Progress done = operation.run(node, purge, "Purged", 0);
     operation.report(
         "Purged " + QueueOperation.messages(done.taken()) + " from the " + source + ".",

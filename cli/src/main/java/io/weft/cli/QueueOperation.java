@@ -17,7 +17,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** What purge, move and delete share: their flags, and taking the node through the slices. */
+/**
+ * The flags and the request loop that purge, move and delete share. The node does such an operation
+ * in slices, one for each request.
+ */
 final class QueueOperation {
   private static final long RETRY_MILLIS = 20;
 
@@ -58,16 +61,16 @@ final class QueueOperation {
   }
 
   /**
-   * Carries a request through. If that fails partway, the error says how far it got.
+   * Runs an operation to its end. If that fails partway, the error says how far it got.
    *
    * @param verb what happens to a message that is taken, as in "Moved"
    * @param patienceMillis how long a slice may go without room
    */
   Progress run(NodeOptions node, Request first, String verb, long patienceMillis)
       throws IOException, InterruptedException {
-    try (AdminConnection calls = node.connect()) {
+    try (AdminConnection admin = node.connect()) {
       for (Request next = first; !progress.isOver(); next = new Request.Proceed()) {
-        progress = slice(calls, next, Deadline.afterMillis(patienceMillis));
+        progress = slice(admin, next, Deadline.afterMillis(patienceMillis));
       }
       return progress;
     } catch (JMSException e) {
@@ -76,11 +79,11 @@ final class QueueOperation {
     }
   }
 
-  private static Progress slice(AdminConnection calls, Request request, Deadline deadline)
+  private static Progress slice(AdminConnection admin, Request request, Deadline deadline)
       throws JMSException, InterruptedException {
     while (true) {
       try {
-        return (Progress) calls.call(request);
+        return (Progress) admin.call(request);
       } catch (ResourceAllocationException full) {
         if (deadline.hasPassed()) {
           throw full;
@@ -90,7 +93,10 @@ final class QueueOperation {
     }
   }
 
-  /** Writes the outcome as one or the other, and says what consumers have kept. */
+  /**
+   * Writes the outcome as text or as JSON. The text also says how many messages consumers still
+   * hold.
+   */
   void report(String words, Map<String, @Nullable Object> figures) throws IOException {
     long held = progress.held();
     String kept = held == 0 ? "" : " Left " + messages(held) + " in consumers' hands.";

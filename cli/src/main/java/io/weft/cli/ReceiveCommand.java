@@ -39,7 +39,7 @@ final class ReceiveCommand implements Callable<Integer> {
   @Option(names = "--topic", description = "NAME is a topic, or a wildcard over topics.")
   private boolean topic;
 
-  @Mixin private MessageFilterOptions choice = new MessageFilterOptions();
+  @Mixin private MessageFilterOptions filter = new MessageFilterOptions();
 
   @Option(names = "--all", description = "Goes on until the wait for a message ends with nothing.")
   private boolean all;
@@ -51,24 +51,25 @@ final class ReceiveCommand implements Callable<Integer> {
       description = "How long to wait for each message; 0 takes only what is there. Default: 5s.")
   private long timeout = 5000;
 
-  @Mixin private OutputOptions form = new OutputOptions();
+  @Mixin private OutputOptions output = new OutputOptions();
   @Mixin private NodeOptions node = new NodeOptions();
 
   @Override
   public Integer call() throws IOException, JMSException {
-    if (all && choice.count != null) {
+    if (all && filter.count != null) {
       throw new ParameterException(spec.commandLine(), "Give --all or --count, not both");
     }
-    MessagePrinter printer = form.printer(spec);
+    MessagePrinter printer = output.printer(spec);
     long received;
     try (WeftConnectionFactory factory = node.factory()) {
-      // Otherwise a crash of the node could bring back what an exit status of 0 said was taken.
+      // Wait for each acknowledgement to be durable, or a crash of the node could redeliver a
+      // message after this command has exited with status 0.
       factory.setOption(ClientSettings.BLOCK_ON_ACKNOWLEDGE.name(), "true");
       try (Connection connection = factory.createConnection()) {
         received = receive(connection, printer);
       }
     }
-    if (received < choice.countOr(1)) {
+    if (received < filter.countOr(1)) {
       String came = received == 0 ? "No message" : "Only " + QueueOperation.messages(received);
       Main.console(spec).err().println(spec.qualifiedName() + ": " + came + " came");
       return TOO_FEW;
@@ -81,10 +82,10 @@ final class ReceiveCommand implements Callable<Integer> {
     Session session = connection.createSession(Session.CLIENT_ACKNOWLEDGE);
     MessageConsumer consumer =
         session.createConsumer(
-            topic ? session.createTopic(name) : session.createQueue(name), choice.selector);
+            topic ? session.createTopic(name) : session.createQueue(name), filter.selector);
     connection.start();
     long received = 0;
-    for (; all || received < choice.countOr(1); received++) {
+    for (; all || received < filter.countOr(1); received++) {
       Message message = timeout == 0 ? consumer.receiveNoWait() : consumer.receive(timeout);
       if (message == null) {
         break;

@@ -30,7 +30,7 @@ import picocli.CommandLine.Spec;
 final class ReplicaCommand implements Callable<Integer> {
   private static final long ASK_MILLIS = 100;
 
-  /** Removing the leader costs one. */
+  /** The most connections to try. Removing the leader ends one of them. */
   private static final int MOST_CONNECTIONS = 5;
 
   @Spec private CommandSpec spec = CommandSpec.create();
@@ -55,9 +55,9 @@ final class ReplicaCommand implements Callable<Integer> {
   public Integer call() throws IOException, JMSException, InterruptedException {
     Request.Regroup change = change();
     for (int connections = 1; ; connections++) {
-      AdminConnection calls = node.connect();
-      try (calls) {
-        String replicas = carryOut(change, calls);
+      AdminConnection admin = node.connect();
+      try (admin) {
+        String replicas = carryOut(change, admin);
         Main.console(spec)
             .println(
                 json ? Json.line(Map.of("replicas", replicas)) : "The replicas are " + replicas);
@@ -97,10 +97,10 @@ final class ReplicaCommand implements Callable<Integer> {
   }
 
   /** Returns the list that {@code --replicas} is to be from now on. */
-  private String carryOut(Request.Regroup change, AdminConnection calls)
+  private String carryOut(Request.Regroup change, AdminConnection admin)
       throws IOException, JMSException, InterruptedException {
-    // To the node, removing a name that it lacks is a repeat, and no mistake.
-    List<NodeSnapshot.Replica> before = SnapshotQuery.take(calls, 0).replicas();
+    // The node treats the removal of an unknown name as a harmless repeat, so check the name here.
+    List<NodeSnapshot.Replica> before = SnapshotQuery.take(admin, 0).replicas();
     if (!hasAsked
         && change.address().isEmpty()
         && !before.isEmpty()
@@ -109,11 +109,11 @@ final class ReplicaCommand implements Callable<Integer> {
           "There is no replica " + Printable.quote(change.name()) + " among " + listOf(before));
     }
     hasAsked = true;
-    while (!((Reply.Regrouping) calls.call(change)).isOver()) {
+    while (!((Reply.Regrouping) admin.call(change)).isOver()) {
       Thread.sleep(ASK_MILLIS);
     }
     return listOf(
-        SnapshotQuery.take(calls, 0).replicas().stream()
+        SnapshotQuery.take(admin, 0).replicas().stream()
             .filter(each -> !change.address().isEmpty() || !each.name().equals(change.name()))
             .toList());
   }

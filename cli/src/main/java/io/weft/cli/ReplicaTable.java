@@ -16,12 +16,13 @@ final class ReplicaTable {
   private ReplicaTable() {}
 
   /**
-   * Ends with where the destinations are, unless they are here.
+   * Returns the table's lines. If this replica does not serve clients, the last line says where the
+   * destinations are.
    *
-   * @param time puts milliseconds into words
+   * @param time formats a number of milliseconds
    */
   static List<String> of(NodeSnapshot snapshot, LongFunction<String> time) {
-    ReplicaStatus standing = ReplicaStatus.of(snapshot);
+    ReplicaStatus status = ReplicaStatus.of(snapshot);
     List<String> lines = new ArrayList<>();
     lines.add(SnapshotQuery.format(ROW, "", "role", "lag", "silent", "replica"));
     for (Replica row : snapshot.replicas()) {
@@ -31,13 +32,13 @@ final class ReplicaTable {
               markOf(row),
               row.role().name().toLowerCase(Locale.ROOT),
               row.lag(),
-              standing.listensTo(row) ? time.apply(row.silentMillis()) : "-",
+              status.listensTo(row) ? time.apply(row.silentMillis()) : "-",
               Printable.quote(row.name())
                   + " at "
                   + row.address()
                   + (row.self() ? " (answered)" : "")));
     }
-    if (!standing.serves()) {
+    if (!status.serves()) {
       lines.add("");
       lines.add(whereToLook(snapshot));
     }

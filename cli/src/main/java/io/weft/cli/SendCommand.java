@@ -31,7 +31,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Sends in transactions, so that what it reports as sent is what the node has. */
+/** Sends messages, in transactions, so that what it reports as sent is what the node has. */
 @Command(
     name = "send",
     description = {
@@ -42,7 +42,10 @@ final class SendCommand implements Callable<Integer> {
   private static final int BATCH = 1000;
   private static final int BATCH_BYTES = 256 * 1024;
 
-  /** What the JVM makes of an argument's bytes that its locale has no letter for. */
+  /**
+   * The replacement character, which the JVM substitutes for bytes of an argument that its locale
+   * cannot decode.
+   */
   private static final int UNDECODED = 0xFFFD;
 
   @Spec private CommandSpec spec = CommandSpec.create();

@@ -44,7 +44,7 @@ final class SnapshotQuery {
     }
   }
 
-  /** The same in every locale. */
+  /** Formats with the root locale, so that the output is the same everywhere. */
   static String format(String pattern, Object... values) {
     return String.format(Locale.ROOT, pattern, values);
   }

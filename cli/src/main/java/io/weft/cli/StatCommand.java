@@ -51,8 +51,8 @@ final class StatCommand implements Callable<Integer> {
           "--rows must be from 0 to " + Request.Look.MOST_ROWS + ", not " + rows);
     }
     NodeSnapshot snapshot;
-    try (AdminConnection calls = node.visit()) {
-      snapshot = SnapshotQuery.take(calls, rows);
+    try (AdminConnection admin = node.visit()) {
+      snapshot = SnapshotQuery.take(admin, rows);
     }
     Main.console(spec)
         .println(
@@ -64,10 +64,10 @@ final class StatCommand implements Callable<Integer> {
 
   static List<String> text(NodeSnapshot snapshot) {
     List<String> lines = new ArrayList<>();
-    ReplicaStatus standing = ReplicaStatus.of(snapshot);
-    if (standing != ReplicaStatus.ALONE) {
+    ReplicaStatus status = ReplicaStatus.of(snapshot);
+    if (status != ReplicaStatus.ALONE) {
       lines.addAll(ReplicaTable.of(snapshot, millis -> millis + " ms"));
-      if (!standing.serves()) {
+      if (!status.serves()) {
         return lines;
       }
       lines.add("");

@@ -56,12 +56,12 @@ final class TopCommand implements Callable<Integer> {
   public Integer call() throws IOException, JMSException, InterruptedException {
     checkArguments();
     Console console = Main.console(spec);
-    try (AdminConnection calls = node.visit()) {
-      NodeSnapshot before = SnapshotQuery.take(calls, Request.Look.MOST_ROWS);
+    try (AdminConnection admin = node.visit()) {
+      NodeSnapshot before = SnapshotQuery.take(admin, Request.Look.MOST_ROWS);
       for (long done = 0; done < count; done++) {
         // Rates need two snapshots, but nobody should wait long for the first screen.
         Thread.sleep(Math.round(1000 * (done == 0 ? Math.min(interval, 1) : interval)));
-        NodeSnapshot now = SnapshotQuery.take(calls, Request.Look.MOST_ROWS);
+        NodeSnapshot now = SnapshotQuery.take(admin, Request.Look.MOST_ROWS);
         show(now, new Rates(before, now), console);
         before = now;
       }
@@ -105,7 +105,10 @@ final class TopCommand implements Callable<Integer> {
     return tree;
   }
 
-  /** Wrapping is off only while it draws, so that there is nothing to restore after Ctrl-C. */
+  /**
+   * Returns the escape sequences that redraw the screen. Line wrapping is off only during the
+   * redraw, so that there is nothing to restore after Ctrl-C.
+   */
   private static String redraw(List<String> lines) {
     return lines.stream()
         .map(line -> CSI + "2K" + line + "\n")
@@ -118,7 +121,7 @@ final class TopCommand implements Callable<Integer> {
     return rows.lookingAt() ? Integer.parseInt(rows.group()) : USUAL_HEIGHT;
   }
 
-  /** Java cannot ask a terminal for its size. */
+  /** Runs {@code stty} for the terminal's size, which Java has no API for. */
   private static String askTerminal() {
     ProcessBuilder stty =
         new ProcessBuilder("stty", "size")

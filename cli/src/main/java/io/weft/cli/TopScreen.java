@@ -28,13 +28,13 @@ record TopScreen(NodeSnapshot snapshot, Rates rates) {
   /** At most {@code height} lines, unless that leaves no room for the headings. */
   List<String> lines(int height) {
     List<String> lines = new ArrayList<>();
-    ReplicaStatus standing = ReplicaStatus.of(snapshot);
-    addSummary(lines, standing);
-    if (standing != ReplicaStatus.ALONE) {
+    ReplicaStatus status = ReplicaStatus.of(snapshot);
+    addSummary(lines, status);
+    if (status != ReplicaStatus.ALONE) {
       lines.add("");
       lines.addAll(ReplicaTable.of(snapshot, TopScreen::age));
     }
-    if (!standing.serves()) {
+    if (!status.serves()) {
       return lines;
     }
     int room = Math.max(0, height - lines.size() - FRAME_LINES);
@@ -47,10 +47,10 @@ record TopScreen(NodeSnapshot snapshot, Rates rates) {
     return lines;
   }
 
-  private void addSummary(List<String> lines, ReplicaStatus standing) {
+  private void addSummary(List<String> lines, ReplicaStatus status) {
     String time =
         Instant.ofEpochMilli(snapshot.millis()).truncatedTo(ChronoUnit.SECONDS).toString();
-    if (snapshot.metrics().isEmpty() || !standing.serves()) {
+    if (snapshot.metrics().isEmpty() || !status.serves()) {
       lines.add(time);
       return;
     }

@@ -19,7 +19,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Edits a users file, which a running node takes in by itself. */
+/** Edits a users file, which a running node reloads by itself. */
 @Command(name = "user", description = "Adds, removes and lists the users of a node.")
 final class UserCommand {
   private static final int LONGEST_PASSWORD = 1024;

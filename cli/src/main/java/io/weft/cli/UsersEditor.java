@@ -41,7 +41,7 @@ final class UsersEditor {
         FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
       lock.lock();
       replace(file, change.apply(read(file)));
-      // Under sudo, a lock that stayed root's would keep the file's owner out.
+      // Under sudo, a lock file that stayed root's would lock out the owner of the users file.
       Files.setOwner(lockFile, Files.getOwner(file));
     } catch (NoSuchFileException | AccessDeniedException e) {
       throw new IOException(

@@ -19,7 +19,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Lets an operator do what a transaction manager's recovery would. */
+/**
+ * Lets an operator list and settle in-doubt XA transactions, as a transaction manager's recovery
+ * would.
+ */
 @Command(
     name = "xa",
     description = {
@@ -48,16 +51,16 @@ final class XaCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, JMSException, XAException {
     checkArguments();
-    try (AdminConnection calls = node.connect()) {
-      Reply.InDoubt found = (Reply.InDoubt) calls.call(new Request.XaRecover());
+    try (AdminConnection admin = node.connect()) {
+      Reply.InDoubt found = (Reply.InDoubt) admin.call(new Request.XaRecover());
       switch (action) {
         case "list" -> print(found.xids(), "");
         case "settled" -> {
           print(found.committed(), " committed");
           print(found.rolledBack(), " rolled back");
         }
-        case "forget" -> forget(calls, found);
-        default -> settle(calls, found, action.equals("commit"));
+        case "forget" -> forget(admin, found);
+        default -> settle(admin, found, action.equals("commit"));
       }
     }
     return 0;
@@ -84,21 +87,24 @@ final class XaCommand implements Callable<Integer> {
     return new ParameterException(spec.commandLine(), problem);
   }
 
-  /** Takes only what is in doubt, since a rollback would also end an application's live work. */
-  private void settle(AdminConnection calls, Reply.InDoubt found, boolean commit)
+  /**
+   * Settles only a branch that is in doubt, since a rollback would also end an application's live
+   * work.
+   */
+  private void settle(AdminConnection admin, Reply.InDoubt found, boolean commit)
       throws IOException, JMSException, XAException {
     BranchId chosen = choose(found.xids().stream(), "is in doubt; see weft xa list");
-    check(calls.call(new Request.XaDecide(chosen, commit)));
+    check(admin.call(new Request.XaDecide(chosen, commit)));
     Main.console(spec).println((commit ? "Committed " : "Rolled back ") + xid);
   }
 
-  private void forget(AdminConnection calls, Reply.InDoubt found)
+  private void forget(AdminConnection admin, Reply.InDoubt found)
       throws IOException, JMSException, XAException {
     BranchId chosen =
         choose(
             Stream.concat(found.committed().stream(), found.rolledBack().stream()),
             "was settled by hand; see weft xa settled");
-    check(calls.call(new Request.XaForget(chosen)));
+    check(admin.call(new Request.XaForget(chosen)));
     Main.console(spec).println("Forgot " + xid);
   }
 

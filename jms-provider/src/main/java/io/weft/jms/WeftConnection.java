@@ -10,9 +10,9 @@ public interface WeftConnection extends Connection {
   /** The transport in use, or last used: {@code rdma}, {@code shm}, {@code tcp} or {@code vm}. */
   String getTransport();
 
-  /** False once it is closed or has failed for good; true while it is still reconnecting. */
+  /** False once the connection is closed or has failed for good; true while it reconnects. */
   boolean isUsable();
 
-  /** Names who hears of congestion from now on, or with null nobody. */
+  /** Sets the listener for congestion reports, or removes it if null. */
   void setCongestionListener(@Nullable CongestionListener listener) throws JMSException;
 }

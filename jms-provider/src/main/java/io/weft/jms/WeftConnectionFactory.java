@@ -67,11 +67,11 @@ public class WeftConnectionFactory
   /** The URL, as it was given. */
   private volatile String url;
 
-  /** What the setters have put over the URL's options, oldest first. */
+  /** The options given through setters, which override the URL's, oldest first. */
   private LinkedHashMap<String, String> options = new LinkedHashMap<>();
 
   private transient volatile ConnectionUrl parsed;
-  private transient FactoryMetrics meters = new FactoryMetrics();
+  private transient FactoryMetrics metrics = new FactoryMetrics();
 
   /** Keeps an embedded node that listens, or has a journal, running between connections. */
   private transient Embedder.@Nullable Lease lease;
@@ -129,7 +129,7 @@ public class WeftConnectionFactory
   }
 
   /**
-   * Sets any option that the URL could give, and overrides the URL's; null takes that back. An
+   * Sets any option that the URL could give, and overrides the URL's; null removes the override. An
    * embedded node's settings can be set only once the URL is a {@code vm://} one.
    */
   public void setOption(String name, @Nullable String value) {
@@ -186,9 +186,12 @@ public class WeftConnectionFactory
     return text.isEmpty() ? null : text;
   }
 
-  /** A figure over all the connections that this factory has made. It never waits for one. */
+  /**
+   * Returns a metric over all the connections that this factory has made. It never waits for a
+   * connection's lock.
+   */
   public long getMetric(WeftMetric metric) {
-    return meters.read(metric);
+    return metrics.read(metric);
   }
 
   /**
@@ -214,7 +217,7 @@ public class WeftConnectionFactory
   private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
     in.defaultReadObject();
     parsed = parse(url, options);
-    meters = new FactoryMetrics();
+    metrics = new FactoryMetrics();
   }
 
   private JmsConnection connect(MessagingDomain domain) throws JMSException {
@@ -230,7 +233,7 @@ public class WeftConnectionFactory
     }
 
     Client client = Client.connect(target);
-    meters.add(client.engine().counts());
+    metrics.add(client.engine().counts());
     return new FactoryConnection(client, domain);
   }
 

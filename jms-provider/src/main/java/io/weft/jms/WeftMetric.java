@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 
 /**
- * A figure over all the connections of a factory or, where it says so, of this JVM. Later releases
+ * A metric over all the connections of a factory or, where it says so, of this JVM. Later releases
  * add more.
  *
  * @see WeftConnectionFactory#getMetric
@@ -92,12 +92,12 @@ public enum WeftMetric {
     return meaning;
   }
 
-  /** Whether it only ever rises. Otherwise it is a gauge. */
+  /** Whether this metric is a counter, which only ever rises. Otherwise it is a gauge. */
   public boolean isCounter() {
     return counter;
   }
 
-  /** Whether a connection's part in it stays when that connection has ended. */
+  /** Whether a connection's contribution to this metric remains after that connection has ended. */
   boolean outlivesConnections() {
     return outlivesConnections;
   }

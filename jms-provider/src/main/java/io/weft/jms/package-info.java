@@ -1,4 +1,7 @@
-/** What an application names: the connection factory. The packages below this one are internal. */
+/**
+ * Weft's connection factory, and its extensions to Jakarta Messaging. Of the packages below this
+ * one, only {@code jndi}, {@code pool} and {@code congestion} are for applications.
+ */
 @NullMarked
 package io.weft.jms;
 

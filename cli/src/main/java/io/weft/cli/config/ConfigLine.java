@@ -51,7 +51,10 @@ record ConfigLine(Setting<?> setting, String value) {
         complaint(text, assigned.matches() ? assigned.group(1) : text.split("\\h", 2)[0]));
   }
 
-  /** Text that is not clearly a name may be a password, so it is not repeated. */
+  /**
+   * Describes what is wrong with a line. Text that is not clearly a name may be a password, so it
+   * is not repeated.
+   */
   private static String complaint(String text, String name) {
     Setting<?> bare = SettingNames.find(name);
     if (bare != null) {
@@ -87,7 +90,10 @@ record ConfigLine(Setting<?> setting, String value) {
     return text.substring(1, end);
   }
 
-  /** Where an item of a list should start, a # is a wildcard and not a comment. */
+  /**
+   * Strips a trailing comment from an unquoted value. Where an item of a list should start, a # is
+   * a wildcard and not a comment.
+   */
   private static String unquoted(String text) {
     String value = text;
     for (Matcher mark = MARK.matcher(text); mark.find(); ) {

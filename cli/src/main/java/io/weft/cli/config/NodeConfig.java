@@ -20,8 +20,8 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * A node's settings, and where each came from. What is added later counts over what was there. Each
- * exception's message is for users.
+ * A node's settings, and where each came from. A source that is added later overrides earlier ones.
+ * Each exception's message is for users.
  */
 public final class NodeConfig {
   /** Weft's variables that are not a node's settings, though one may be spelled like one. */
@@ -64,7 +64,10 @@ public final class NodeConfig {
     }
   }
 
-  /** A path that was misread would give the node a new, empty journal, so doubt is an error. */
+  /**
+   * Resolves a path relative to the configuration file. An ambiguous path is an error, since
+   * misreading it would give the node a new, empty journal.
+   */
   private static String beside(Path file, String path) {
     if (path.matches("(?s)~.*|.*(\\$[{A-Z]|%\\w+%).*")) {
       throw new IllegalArgumentException("~ and variables are not expanded; write the path out");

@@ -29,15 +29,15 @@ public final class NumberedMessages {
 
   private static final int START_BITS = 9;
 
-  /** A large body is compared in pieces that stay in the processor's cache. */
-  private static final int PIECE = 16 << 10;
+  /** A large body is compared in blocks that stay in the processor's cache. */
+  private static final int BLOCK = 16 << 10;
 
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
   private final int size;
   private final byte[] noise;
-  private final byte[] piece;
+  private final byte[] block;
 
   public NumberedMessages() {
     this(SIZE);
@@ -47,7 +47,7 @@ public final class NumberedMessages {
   public NumberedMessages(int size) {
     this.size = size;
     noise = new byte[size + (Long.BYTES << START_BITS)];
-    piece = new byte[Math.min(size, PIECE)];
+    block = new byte[Math.min(size, BLOCK)];
     new Random(STRIDE).nextBytes(noise);
   }
 
@@ -90,19 +90,19 @@ public final class NumberedMessages {
     if (message.getBodyLength() != size) {
       throw new JMSException("A message has " + message.getBodyLength() + " bytes, not " + size);
     }
-    int length = message.readBytes(piece);
-    long number = (long) LONGS.get(piece, 0);
+    int length = message.readBytes(block);
+    long number = (long) LONGS.get(block, 0);
     int start = start(number);
     compare(number, Long.BYTES, length, start);
     for (int done = length; done < size; done += length) {
-      length = message.readBytes(piece);
+      length = message.readBytes(block);
       compare(number, 0, length, start + done);
     }
     return number;
   }
 
   private void compare(long number, int from, int to, int inNoise) throws JMSException {
-    if (to < from || !Arrays.equals(piece, from, to, noise, inNoise + from, inNoise + to)) {
+    if (to < from || !Arrays.equals(block, from, to, noise, inNoise + from, inNoise + to)) {
       throw new JMSException("Message " + number + " is damaged");
     }
   }

@@ -21,14 +21,14 @@ public final class BodyReader {
   private final boolean isText;
   private boolean ended;
 
-  /** A body that {@code isText} loses the byte-order mark that an editor has put before it. */
+  /** With {@code isText}, a leading byte-order mark is removed from each body. */
   public BodyReader(InputStream in, boolean byLine, boolean isText) {
     this.isText = isText;
     this.in = new BufferedInputStream(in);
     this.byLine = byLine;
   }
 
-  /** Null after the last. */
+  /** Returns the next body, or null after the last. */
   public byte @Nullable [] next() throws IOException {
     if (ended) {
       return null;
@@ -46,12 +46,15 @@ public final class BodyReader {
     return ended || in.available() == 0;
   }
 
-  /** Any line may have a mark, since files that are joined keep theirs. */
+  /**
+   * Removes a leading byte-order mark from text. Any line may have one, since concatenated files
+   * keep theirs.
+   */
   private byte[] unmarked(byte[] body) {
     int size = BYTE_ORDER_MARK.length;
     boolean isMarked =
         isText && body.length >= size && Arrays.equals(body, 0, size, BYTE_ORDER_MARK, 0, size);
-    // What is past the limit has been cut short, and must stay past it.
+    // An oversized body has been truncated. Keep its mark, so that it still fails the size check.
     return isMarked && body.length <= LARGEST ? Arrays.copyOfRange(body, size, body.length) : body;
   }
 

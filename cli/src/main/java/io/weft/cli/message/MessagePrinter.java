@@ -30,7 +30,7 @@ public final class MessagePrinter {
   private final Console console;
   private final Form form;
 
-  /** How a message is written. On a terminal, whatever could drive it is escaped in each. */
+  /** How a message is written. On a terminal, control characters are escaped in every form. */
   public enum Form {
     /** The body and a line end. */
     LINE,
@@ -47,7 +47,7 @@ public final class MessagePrinter {
     this.form = form;
   }
 
-  /** Returns once the system has taken all of it. */
+  /** Prints a message, and returns once the operating system has accepted all the output. */
   public void print(Message message) throws IOException, JMSException {
     Body body = bodyOf(message);
     if (form == Form.JSON) {

@@ -38,7 +38,8 @@ public final class ChildJvm implements AutoCloseable {
   }
 
   /**
-   * The same, with more in its environment, which other users cannot read as they can arguments.
+   * Runs a public class's {@code main} with extra environment variables. Unlike arguments, those
+   * cannot be read by other users.
    */
   public static ChildJvm start(
       String name,
@@ -57,7 +58,8 @@ public final class ChildJvm implements AutoCloseable {
     command.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().putAll(environment);
-    // On the command line it would hide, in a list of processes, which child this is.
+    // Pass the class path as a variable: on the command line it would obscure which child this is
+    // in a process list.
     builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
     return new ChildJvm(name, builder.redirectError(ProcessBuilder.Redirect.INHERIT).start());
   }
@@ -82,7 +84,9 @@ public final class ChildJvm implements AutoCloseable {
     throw new IOException("The " + name + " ended too soon");
   }
 
-  /** A pipe that nobody reads would fill, and stop the child. */
+  /**
+   * Copies the child's output to standard error. An unread pipe would fill, and block the child.
+   */
   private void relayOutput() {
     try {
       for (String line = output.readLine(); line != null; line = output.readLine()) {
@@ -104,7 +108,7 @@ public final class ChildJvm implements AutoCloseable {
         });
   }
 
-  /** Waits for a child that has done its work to end, and throws unless it ends well. */
+  /** Waits for a child that has done its work to end, and throws unless it exits with status 0. */
   public void awaitSuccess() throws IOException {
     if (!endsWithin(EXIT_MILLIS)) {
       throw new IOException("The " + name + " did not end within " + EXIT_MILLIS + " ms");

@@ -23,7 +23,7 @@ final class ChildMain {
     ChildJvm.inBackground("weft-tether", ChildMain::endWithParent);
     LogLines.install();
     if (System.getProperty("java.util.logging.config.file") == null) {
-      // The parent tells the story; its children only complain.
+      // The parent reports progress, so a child logs only warnings and errors.
       Logger.getLogger("").setLevel(Level.WARNING);
     }
     Object rest = Arrays.copyOfRange(arguments, 2, arguments.length);

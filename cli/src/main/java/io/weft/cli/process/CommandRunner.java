@@ -9,7 +9,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 
-/** Runs a picocli command as the whole process. Whatever goes wrong is told in one line. */
+/** Runs a picocli command as the whole process. Any error is reported in one line. */
 public final class CommandRunner {
   private CommandRunner() {}
 

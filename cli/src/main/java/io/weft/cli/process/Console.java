@@ -15,7 +15,8 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * What a command has of its process, so that a test can run it in its own.
+ * A command's environment and standard streams, which a test can replace to run the command in its
+ * own process.
  *
  * @param out unbuffered, and unlike {@link System#out} it throws when a write fails
  * @param isTerminal whether {@code out} goes to a terminal
@@ -42,7 +43,10 @@ public record Console(
                 .map(String::new));
   }
 
-  /** Java has a console only if the input is a terminal too, so Linux is asked first. */
+  /**
+   * Whether standard output is a terminal. Java has a console only if the input is a terminal too,
+   * so {@code /proc} is checked first.
+   */
   @SuppressWarnings("SystemConsoleNull")
   private static boolean writesToTerminal() {
     try {
@@ -53,7 +57,7 @@ public record Console(
     }
   }
 
-  /** One that is empty counts as not set. */
+  /** Returns an environment variable. An empty one counts as not set. */
   public Optional<String> variable(String name) {
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
   }

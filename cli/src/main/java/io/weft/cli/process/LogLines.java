@@ -34,7 +34,10 @@ final class LogLines extends Formatter {
         .formatted(TIME.format(log.getInstant()), level, oneLine(formatMessage(log) + cause));
   }
 
-  /** A checked exception is written for users. Any other is a bug, so its place is told too. */
+  /**
+   * Describes a failure. A checked exception's message is written for users. Any other is a bug, so
+   * its top stack frame is added.
+   */
   static String describe(Throwable failure) {
     if (failure instanceof RuntimeException || failure instanceof Error) {
       StackTraceElement[] frames = failure.getStackTrace();

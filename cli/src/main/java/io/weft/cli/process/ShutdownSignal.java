@@ -5,7 +5,7 @@ import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 
-/** Lets a server take SIGTERM for a request to finish, and choose its own exit status. */
+/** Lets a server treat SIGTERM as a request to finish, and choose its own exit status. */
 public final class ShutdownSignal {
   private ShutdownSignal() {}
 
@@ -16,7 +16,7 @@ public final class ShutdownSignal {
   public static void onRequest(Runnable stop) {
     Runtime.getRuntime().addShutdownHook(new Thread(stop, "weft-shutdown"));
     try {
-      // The JDK exports these for this use, but the compiler warns of any mention.
+      // The JDK exports sun.misc.Signal for this purpose. Reflection avoids the compiler's warning.
       Class<?> signal = Class.forName("sun.misc.Signal");
       Class<?> handler = Class.forName("sun.misc.SignalHandler");
       var run =

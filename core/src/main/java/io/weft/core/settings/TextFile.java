@@ -12,7 +12,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Reads a file that a person has written, however their editor saved it. */
+/**
+ * Reads a hand-edited text file, accepting the encodings and line ends that editors commonly write.
+ */
 public final class TextFile {
   private static final int LARGEST = 16 << 20;
 

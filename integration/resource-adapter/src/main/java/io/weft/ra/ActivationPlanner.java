@@ -18,12 +18,14 @@ import javax.naming.NamingException;
 import javax.naming.NoInitialContextException;
 import org.jspecify.annotations.Nullable;
 
-/** Works out what a valid activation spec asks for. One thread calls at a time. */
+/**
+ * Resolves a validated activation spec into an {@link ActivationPlan}. One thread calls at a time.
+ */
 final class ActivationPlanner implements ActivationPlan.Source {
   private static final Logger LOG = System.getLogger("io.weft.ra");
 
   private final WeftActivationSpec spec;
-  private final DurableSubscriptionOwners claims;
+  private final DurableSubscriptionOwners owners;
   private final @Nullable String beanName;
 
   /** For a subscription that belongs to this activation alone. */
@@ -32,8 +34,8 @@ final class ActivationPlanner implements ActivationPlan.Source {
   private volatile @Nullable Destination destination;
 
   ActivationPlanner(
-      WeftActivationSpec spec, @Nullable String beanName, DurableSubscriptionOwners claims) {
-    this.claims = claims;
+      WeftActivationSpec spec, @Nullable String beanName, DurableSubscriptionOwners owners) {
+    this.owners = owners;
     this.spec = spec;
     this.beanName = beanName;
   }
@@ -49,7 +51,7 @@ final class ActivationPlanner implements ActivationPlan.Source {
     String name = subscriptionName(givenId);
     if (spec.isDurable()) {
       List<Endpoint> nodes = ConnectionUrl.parse(target.factory().getUrl()).endpoints();
-      claims.claim(
+      owners.claim(
           this, new DurableSubscriptionOwners.Durable(nodes, clientId, name), spec.isSharing());
     }
     return new ActivationPlan(
@@ -62,10 +64,13 @@ final class ActivationPlanner implements ActivationPlan.Source {
 
   @Override
   public void release() {
-    claims.release(this);
+    owners.release(this);
   }
 
-  /** Many beans may have one URL, so its id goes only to those whose subscription it names. */
+  /**
+   * The bean's client id. Many beans may share one URL, so the URL's client id applies only to a
+   * bean with a durable or shared subscription, which that id helps to name.
+   */
   private @Nullable String clientId(ConnectionTarget target) throws InvalidPropertyException {
     return spec.getClientId() == null && (spec.isDurable() || spec.isSharing())
         ? target.factory().getClientID()
@@ -94,7 +99,8 @@ final class ActivationPlanner implements ActivationPlan.Source {
     if (useJndi != null) {
       return useJndi ? JndiLookups.destination(name) : named(name);
     }
-    // Artemis takes it for a JNDI name and Classic does not, so either may be meant.
+    // Artemis treats the property destination as a JNDI name and ActiveMQ Classic does not, so
+    // either may be meant.
     try {
       return JndiLookups.destination(name);
     } catch (NamingException e) {
@@ -117,7 +123,10 @@ final class ActivationPlanner implements ActivationPlan.Source {
     }
   }
 
-  /** Payara wraps the exception that says so, and outside a server there may be no JNDI at all. */
+  /**
+   * Whether a lookup failed because the name is not bound. Payara wraps that exception, and outside
+   * a server there may be no JNDI at all.
+   */
   private static boolean meansUnbound(@Nullable Throwable failure) {
     return failure != null
         && (failure instanceof NameNotFoundException

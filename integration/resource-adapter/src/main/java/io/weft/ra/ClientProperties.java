@@ -6,7 +6,10 @@ import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterAssociation;
 import org.jspecify.annotations.Nullable;
 
-/** What a factory and a bean have in common: an adapter, and perhaps a client id. */
+/**
+ * The properties that a managed connection factory and an activation spec share: an adapter, and
+ * perhaps a client id.
+ */
 public abstract class ClientProperties extends ConnectionProperties
     implements ResourceAdapterAssociation {
   private static final long serialVersionUID = 1;

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The properties that the adapter, its factories and its beans all have. Where a factory or a bean
- * gives none, the adapter's applies. A blank value is no value, since servers set those that nobody
- * gave.
+ * gives none, the adapter's applies. A blank value counts as not set, since servers pass blanks for
+ * properties that nobody configured.
  */
 public abstract class ConnectionProperties extends RefusedProperties {
   private static final long serialVersionUID = 1;
@@ -19,7 +19,10 @@ public abstract class ConnectionProperties extends RefusedProperties {
 
   ConnectionProperties() {}
 
-  /** The new value without the space around it, unless that leaves nothing. */
+  /**
+   * Returns the new value stripped of surrounding space, or the old value if the new one is null or
+   * blank.
+   */
   static @Nullable String given(@Nullable String value, @Nullable String old) {
     return value == null || value.isBlank() ? old : value.strip();
   }

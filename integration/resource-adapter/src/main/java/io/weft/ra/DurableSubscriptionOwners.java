@@ -9,8 +9,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The durable subscriptions of one adapter's beans. To the node each is a shared one, so it would
- * let two beans divide the messages. Any thread may call.
+ * Records which bean owns each durable subscription of one adapter. The node sees each as a shared
+ * subscription, so it would not stop two beans from dividing the messages. Any thread may call.
  */
 final class DurableSubscriptionOwners {
   private final Map<ActivationPlan.Source, Claim> claims = new HashMap<>();

@@ -21,7 +21,10 @@ public abstract class RefusedProperties extends TlsProperties {
     }
   }
 
-  /** The message repeats no value, which may hold a password. */
+  /**
+   * Throws if any of these properties is set. The message omits the value, which may hold a
+   * password.
+   */
   final void checkNoneRefused() throws InvalidPropertyException {
     if (!values.isEmpty()) {
       String name = values.firstKey();

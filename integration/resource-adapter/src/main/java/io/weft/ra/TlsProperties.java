@@ -6,8 +6,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * TLS, by the names of ActiveMQ Classic's adapter. Each stands for the URL's option of that name,
- * and the rest can be given in the URL.
+ * The TLS properties, named as in ActiveMQ Classic's adapter. Each stands for the URL's option of
+ * that name, and the rest can be given in the URL.
  */
 public abstract class TlsProperties implements Serializable {
   private static final long serialVersionUID = 1;
@@ -28,8 +28,9 @@ public abstract class TlsProperties implements Serializable {
   }
 
   /**
-   * The options to lay over a URL's. Servers fill in {@code sslEnabled=false} where nobody gave it,
-   * so that keeps out the inherited properties and never turns a URL's TLS off.
+   * Returns the TLS options that override a URL's. Servers fill in {@code sslEnabled=false} where
+   * nobody set it, so that value only stops the inherited properties from applying, and never turns
+   * a URL's TLS off.
    */
   final Map<String, String> tlsOptions(TlsProperties inherited) {
     Map<String, String> options = new TreeMap<>(isOff(tls) ? Map.of() : inherited.tls);

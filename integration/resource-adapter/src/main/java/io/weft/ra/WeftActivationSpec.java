@@ -26,7 +26,10 @@ public class WeftActivationSpec extends ClientProperties implements ActivationSp
   private @Nullable Boolean useJndi;
   private @Nullable Integer maxSession;
 
-  /** Kept for recovery, whose thread cannot see an application's own names. */
+  /**
+   * The result of {@code connectionFactoryLookup}, cached for recovery, whose thread cannot see an
+   * application's own JNDI names.
+   */
   private transient volatile @Nullable ConnectionTarget lookedUp;
 
   /** For the server. */

@@ -22,7 +22,10 @@ import java.util.Set;
 import javax.security.auth.Subject;
 import org.jspecify.annotations.Nullable;
 
-/** Makes what a server pools behind a {@code ConnectionFactory}. Any thread may call. */
+/**
+ * Makes the managed connections that a server pools behind a {@code ConnectionFactory}. Any thread
+ * may call.
+ */
 @SuppressWarnings("rawtypes") // The Connectors API has raw sets.
 public class WeftManagedConnectionFactory extends ClientProperties
     implements ManagedConnectionFactory, ValidatingManagedConnectionFactory {
@@ -58,7 +61,7 @@ public class WeftManagedConnectionFactory extends ClientProperties
     return new FactoryHandle(this, pool);
   }
 
-  /** Outside a server, the provider's own factory is all that it takes. */
+  /** Always throws: outside a server, use the provider's own connection factory. */
   @Override
   public Object createConnectionFactory() throws ResourceException {
     throw new NotSupportedException("Outside a server, use io.weft.jms.WeftConnectionFactory");
@@ -88,8 +91,8 @@ public class WeftManagedConnectionFactory extends ClientProperties
   public ManagedConnection createManagedConnection(
       @Nullable Subject subject, @Nullable ConnectionRequestInfo request) throws ResourceException {
     ConnectionTarget target = new ConnectionTarget(target().factory(), login(subject, request));
-    // An id in the adapter's URL is left for a durable bean: a pool that held it would lock that
-    // out.
+    // Ignore a client id in the adapter's URL. It is meant for a bean with a durable subscription,
+    // which could not connect while the pool held the id.
     String clientId =
         given(getClientId(), getUrl() == null ? null : target.factory().getClientID());
     try {

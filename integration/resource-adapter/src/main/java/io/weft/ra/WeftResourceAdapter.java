@@ -46,7 +46,7 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
       WorkManager works,
       Connections connections,
       Map<Endpoint, Activation> activations,
-      DurableSubscriptionOwners claims,
+      DurableSubscriptionOwners owners,
       Map<Object, RecoveryResource> recoveries,
       AtomicBoolean stopping) {}
 
@@ -110,7 +110,10 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
     }
   }
 
-  /** A user in the URL ends the search with whoever gave that URL. */
+  /**
+   * Takes the login from the factory or bean, then the adapter, then system properties. If the URL
+   * has a user, the search stops at whichever of those gave the URL.
+   */
   private UserAndPassword firstLogin(ConnectionProperties own, boolean userInUrl) {
     UserAndPassword login = UserAndPassword.NONE;
     for (ConnectionProperties each : List.of(own, this)) {
@@ -139,7 +142,7 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
     String name = beans.getActivationName();
     String bean = type == null ? Objects.requireNonNullElse(name, "with no name") : type.getName();
     ActivationPlanner planner =
-        new ActivationPlanner(weft, type == null ? name : name + "/" + bean, now.claims());
+        new ActivationPlanner(weft, type == null ? name : name + "/" + bean, now.owners());
     Activation activation = new Activation("The bean " + bean, planner, beans, now.works());
     Endpoint endpoint = new Endpoint(beans, spec);
     // Either stop() finds the activation, or this finds that the adapter is stopping.

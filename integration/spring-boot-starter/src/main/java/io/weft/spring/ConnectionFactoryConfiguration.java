@@ -20,7 +20,7 @@ import org.springframework.jms.connection.CachingConnectionFactory;
 /**
  * The application's connection factory, under the bean names that Boot uses for other providers.
  * The first that applies is taken, in the order in which they are imported. Each has its exact
- * type, so that it can be injected by that.
+ * type, so that it can be injected by type.
  */
 final class ConnectionFactoryConfiguration {
   private static final String NAME = "jmsConnectionFactory";

@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 
-/** What {@code spring.artemis.*} and {@code spring.activemq.*} mean for Weft's properties. */
+/** Translates {@code spring.artemis.*} and {@code spring.activemq.*} properties into Weft's. */
 final class FormerProperties {
   private static final Logger LOG = System.getLogger("io.weft.spring");
   private static final String ARTEMIS = "spring.artemis";
@@ -57,12 +57,14 @@ final class FormerProperties {
     return Optional.ofNullable(translated.get(key));
   }
 
-  /** Whether a property says in so many words that the former broker was embedded. */
+  /** Whether a property says explicitly that the former broker was embedded. */
   boolean asksToEmbed() {
     return asksToEmbed;
   }
 
-  /** Warns once of those that mean nothing here, and refuses any that is about security. */
+  /**
+   * Warns once of the properties that mean nothing to Weft, and refuses any that is about security.
+   */
   void reportUnused() {
     List<String> unused =
         Stream.of(ARTEMIS, CLASSIC)
@@ -93,7 +95,7 @@ final class FormerProperties {
     asksToEmbed |=
         mode.equals("embedded") || persistent || flag(ARTEMIS + ".embedded.enabled", false);
     if (persistent) {
-      // Beside Artemis's own journal, which Weft can neither read nor share a folder with.
+      // Use a subfolder: Weft can neither read Artemis's journal nor share a folder with it.
       put(
           PropertyKey.ofNode(NodeSettings.DATA),
           text(ARTEMIS + ".embedded.data-directory")
@@ -127,8 +129,9 @@ final class FormerProperties {
       return;
     }
     put(PropertyKey.POOL_ENABLED, true);
-    // That pool shares a connection between borrowers, and bounds their sessions; ours lends it to
-    // one at a time. The same number of connections would let one listener starve every sender.
+    // The former provider's pool shares a connection between borrowers, and bounds their sessions;
+    // ours lends it to one at a time. The same number of connections would let one listener starve
+    // every sender.
     long connections = value(prefix + "max-connections", Integer.class).orElse(1);
     int sessions =
         value(prefix + "max-sessions-per-connection", Integer.class)
@@ -148,7 +151,10 @@ final class FormerProperties {
     }
   }
 
-  /** A negative one means no limit, and leaves Weft its default. */
+  /**
+   * Reads a duration. A negative one means no limit to the former pool, and leaves Weft's default
+   * in force.
+   */
   private Optional<Duration> time(String name) {
     return value(name, Duration.class).filter(time -> !time.isNegative());
   }

@@ -9,8 +9,9 @@ import java.time.Duration;
 import java.util.Map;
 
 /**
- * Finds out whether a node answers, on a new connection each time. One of the application's own
- * would not tell, since it looks well for as long as it is reconnecting. Any thread may call.
+ * Finds out whether a node answers, on a new connection each time. One of the application's
+ * connections would not show an outage, since it appears healthy for as long as it is reconnecting.
+ * Any thread may call.
  */
 final class HealthProbe implements AutoCloseable {
   private final WeftConnectionFactory factory;

@@ -19,7 +19,10 @@ import org.springframework.core.env.Environment;
 final class PropertyLookup {
   private static final Pattern SECURITY = Pattern.compile("ssl|tls|trust|key[-.]?store|secur");
 
-  /** The variables for a service such as weft-tls, or for a port of that name. */
+  /**
+   * Matches the variables that Kubernetes sets for a service such as weft-tls, or for a port of
+   * that name.
+   */
   private static final Pattern KUBERNETES =
       Pattern.compile("weft\\.(.*\\.)?(service\\.host|port(\\..*)?)");
 
@@ -31,7 +34,7 @@ final class PropertyLookup {
     binder = Binder.get(environment);
   }
 
-  /** A list, as YAML writes one, comes with commas between its entries. Blank counts as absent. */
+  /** Reads a property as text. A YAML list is joined with commas. Blank counts as absent. */
   Optional<String> text(String name) {
     String text =
         binder.bind(name + "[0]", String.class).isBound()
@@ -68,7 +71,10 @@ final class PropertyLookup {
     }
   }
 
-  /** A variable's underscore may stand for a dot or for a dash, but a property's dot may not. */
+  /**
+   * Whether a name binds to a known property. An environment variable's underscore may stand for a
+   * dot or for a dash, but a property's dot may not.
+   */
   private boolean isReadAs(ConfigurationPropertyName name, ConfigurationPropertyName known) {
     return name.equals(known)
         || (letters(name).equals(letters(known))

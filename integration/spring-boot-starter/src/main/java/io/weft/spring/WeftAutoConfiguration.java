@@ -10,8 +10,9 @@ import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 
 /**
- * Gives an application that has no {@link ConnectionFactory} of its own one for Weft, with a health
- * indicator and metrics. Boot's classes are named as text, for Boot 3 and then for Boot 4.
+ * Configures a Weft {@link ConnectionFactory}, with a health indicator and metrics, unless the
+ * application has a factory of its own. Boot's classes are named as text, for Boot 3 and then for
+ * Boot 4.
  */
 @AutoConfiguration(
     afterName = {

@@ -17,7 +17,8 @@ import org.springframework.core.env.Environment;
 
 /**
  * An application's settings. A {@code weft.*} property comes first, then an option of the URL, then
- * the former provider's property. It is no bean, so the actuator cannot print its password.
+ * the former provider's property. This class is not a bean, so the actuator cannot print its
+ * password.
  */
 final class WeftProperties {
   private final PropertyLookup lookup;
@@ -61,7 +62,7 @@ final class WeftProperties {
             .anyMatch(key -> key.isForNode() && lookup.text(key.name()).isPresent());
   }
 
-  /** The options to lay over those of a URL, by name, each one checked. */
+  /** The options that override those of a URL, by name, each one checked. */
   Map<String, String> options(Settings ofUrl, boolean embedded) {
     Map<String, String> options = new LinkedHashMap<>();
     for (PropertyKey key : PropertyKey.ALL) {

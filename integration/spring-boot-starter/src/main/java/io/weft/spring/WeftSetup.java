@@ -21,13 +21,16 @@ import org.springframework.jms.connection.CachingConnectionFactory;
 import org.springframework.jms.connection.SingleConnectionFactory;
 
 /**
- * Weft as one application context has set it up: its factories, and its node if that is embedded.
- * Any thread may call.
+ * Holds one application context's connection factories, and its node if that is embedded. Any
+ * thread may call.
  */
 final class WeftSetup implements AutoCloseable {
   private static final Logger LOG = System.getLogger("io.weft.spring");
 
-  /** Contexts that share a JVM, as those of tests do, must not take each other's messages. */
+  /**
+   * Numbers the default embedded nodes. Contexts that share a JVM, as those of tests do, must not
+   * take each other's messages.
+   */
   private static final AtomicInteger NODES = new AtomicInteger();
 
   private final WeftProperties properties;
@@ -52,13 +55,17 @@ final class WeftSetup implements AutoCloseable {
             properties.get(PropertyKey.HEALTH_TIMEOUT, Duration.class).orElseThrow());
     identified = factory.getClientID() == null ? null : sharing(factory);
     node = embedded ? embed(first, ConnectionUrl.parse(url, options).settings()) : null;
-    // A node that the application names may hold the messages of others in this JVM.
+    // Discard only a default node's messages: a node that the application names may be shared with
+    // others in this JVM.
     if (node != null && given.isEmpty()) {
       node.discardOnStop();
     }
   }
 
-  /** An embedded node's messages reach no other application, so one is never the plain default. */
+  /**
+   * The URL when none is set. It embeds a node only if a property asks for one or in a Spring test,
+   * since an embedded node's messages reach no other application.
+   */
   private static String defaultUrl(WeftProperties properties) {
     if (properties.asksToEmbed() || isStartedBySpringTest()) {
       return "vm://spring-" + NODES.incrementAndGet();
@@ -68,7 +75,10 @@ final class WeftSetup implements AutoCloseable {
     return url;
   }
 
-  /** The class path would not tell, since an application may ship Spring's test jars. */
+  /**
+   * Whether a Spring test is on the call stack. The class path would not tell, since an application
+   * may ship Spring's test jars.
+   */
   private static boolean isStartedBySpringTest() {
     return StackWalker.getInstance()
         .walk(
@@ -115,8 +125,9 @@ final class WeftSetup implements AutoCloseable {
   }
 
   /**
-   * Only one connection can have a client id, so with one, senders and listeners all share it. Boot
-   * has listeners bypass the cache, and then they come to the same connection.
+   * Makes Spring's caching factory. Only one connection can have a client id, so with one, senders
+   * and listeners all share it. Boot has listeners bypass the cache, and then they come to the same
+   * connection.
    */
   CachingConnectionFactory newCache() {
     return new CachingConnectionFactory(identified == null ? factory : identified);

@@ -30,8 +30,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * A connection as its threads see it: an engine, the one lock that guards it and the JMS objects
- * above it, and ways to wait. Unless a method says otherwise, its caller holds the lock.
+ * Makes a connection's engine usable from many threads. It owns the engine and the one lock that
+ * guards both the engine and the JMS objects above it, and provides the blocking waits. Unless a
+ * method says otherwise, its caller holds the lock.
  */
 public final class Client {
   private static final SecureRandom RANDOM = new SecureRandom();
@@ -49,7 +50,10 @@ public final class Client {
   private volatile Consumer<Failure> onFailure = failure -> {};
   private volatile boolean leaving;
 
-  /** The node's last sign of life, if closing has already waited in vain for another. */
+  /**
+   * The value of {@link Engine#signsOfLife} when closing last timed out waiting for the node, or
+   * -1.
+   */
   private long silentSince = -1;
 
   private boolean wasSyncQuick;
@@ -90,7 +94,7 @@ public final class Client {
     return connect(url, new NodeDialer(url.endpoints(), false));
   }
 
-  /** Connects only to ask for figures, which a replica gives even if it does not lead. */
+  /** Connects only to read statistics, which a replica serves even if it is not the leader. */
   public static Client visit(ConnectionUrl url) throws JMSException {
     return connect(url, new NodeDialer(url.endpoints(), true));
   }
@@ -137,7 +141,7 @@ public final class Client {
       client.open(link);
     } catch (JMSException e) {
       if (nodes.areReplicas() && e.getClass() == JMSException.class) {
-        // It was deposed between the hello and the opening.
+        // The leader was deposed between the hello and the Open request.
         nodes.rotate();
         retries.awaitLeader();
       }
@@ -171,13 +175,15 @@ public final class Client {
   private void maintain() {
     reconnector.maintain();
 
-    FeedInbox inbox = engine.inboxes().takeViewless();
+    FeedInbox inbox = engine.inboxes().takeAwaitingRingView();
     if (inbox != null) {
       viewRing(inbox);
     }
   }
 
-  /** Names who hears, on a thread of ours and without the lock, that the connection has failed. */
+  /**
+   * Sets the listener for the connection's failure. It runs on the I/O thread, without the lock.
+   */
   public void onFailure(Consumer<Failure> listener) {
     onFailure = listener;
   }
@@ -219,7 +225,10 @@ public final class Client {
     ioLoop.signal();
   }
 
-  /** Has a subscriber read the ring itself, if it can. Lets go of the lock meanwhile. */
+  /**
+   * Opens a view of the ring that a plain subscriber has been offered, if any, so that it reads the
+   * ring directly. Releases the lock meanwhile.
+   */
   public void viewRing(FeedInbox inbox) {
     RingAccess access = inbox.ringAccess();
     RingAccess.Offer offer = access == null ? null : access.offer();
@@ -251,7 +260,10 @@ public final class Client {
     ioLoop.afterFlush();
   }
 
-  /** Sends any frames now, and the acknowledgements that have nothing to ride on in a moment. */
+  /**
+   * Sends pending frames now, unless they are being batched. Otherwise the I/O thread sends them,
+   * and any acknowledgements, shortly.
+   */
   public void flushLazily() {
     if (engine.pending() > 0 && !batcher.isPacking()) {
       flush();
@@ -265,7 +277,9 @@ public final class Client {
     return batcher.roughMillis();
   }
 
-  /** Sends a message that has just been packed, now or with those that follow it. */
+  /**
+   * Sends a message that has just been encoded, either now or in a batch with those that follow.
+   */
   public void sent(int pendingBefore) {
     batcher.onWritten(pendingBefore);
   }
@@ -288,7 +302,10 @@ public final class Client {
     return false;
   }
 
-  /** Like {@link #await(BooleanSupplier, Deadline)}, but an interrupt is only kept for later. */
+  /**
+   * Like {@link #await(BooleanSupplier, Deadline)}, but an interrupt does not end the wait; the
+   * thread's flag is kept.
+   */
   public boolean awaitUninterruptibly(BooleanSupplier condition, Deadline deadline) {
     return awaitUninterruptibly(condition, deadline, Spin.LIMIT_NANOS);
   }
@@ -309,7 +326,8 @@ public final class Client {
   }
 
   /**
-   * Waits uninterruptibly for an answer that follows a sync, and polls for it if those are quick.
+   * Waits uninterruptibly for a reply that follows a disk sync. It spins first if the previous such
+   * wait was short.
    */
   public boolean awaitSync(BooleanSupplier condition, Deadline deadline) {
     long start = System.nanoTime();
@@ -381,7 +399,7 @@ public final class Client {
     return call;
   }
 
-  /** Waits for something that closing would like, but only while the node shows signs of life. */
+  /** Waits for a condition during closing, but gives up once the node shows no sign of life. */
   public boolean awaitBriefly(BooleanSupplier condition) {
     BooleanSupplier over = () -> condition.getAsBoolean() || engine.failure() != null;
     for (int rounds = 0;
@@ -397,7 +415,8 @@ public final class Client {
   }
 
   /**
-   * Says goodbye if the node is there, and frees everything. The caller does not hold the lock.
+   * Sends {@code Goodbye} if the link is up, and frees everything. The caller does not hold the
+   * lock.
    *
    * @return how many messages may have been lost without the application's knowing
    */
@@ -410,13 +429,14 @@ public final class Client {
         System.getLogger("io.weft.jms")
             .log(
                 Level.WARNING,
-                "Closing, though " + nodes.current() + " has not said that it has everything");
+                "Closing, though " + nodes.current() + " has not confirmed every session's sends");
       }
       reconnector.setEstablished(false);
       PendingCall goodbye = engine.call(new Request.Goodbye());
       flush();
       awaitBriefly(goodbye::isDone);
-      // Counted first: a thread that is told "closed" has heard nothing of a loss.
+      // Count before failing the engine: the "closed" exception that another thread may then get
+      // would count as a report of the loss, which it is not.
       unconfirmed = engine.takeUnconfirmed();
       engine.fail(new Failure(ErrorCode.ILLEGAL_STATE, "The connection is closed", null));
       reconnector.abort();

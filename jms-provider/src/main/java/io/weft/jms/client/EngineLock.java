@@ -3,14 +3,14 @@ package io.weft.jms.client;
 import java.util.concurrent.locks.AbstractQueuedLongSynchronizer;
 
 /**
- * A connection's lock: reentrant, and not fair. Each send and receive takes it, so it names its
- * owner by a number; storing a reference, as the JDK's does, costs the collector a memory fence.
+ * A connection's lock: reentrant, and not fair. Each send and receive takes it, so it records its
+ * owner as a thread id; storing a reference, as the JDK's does, costs the collector a memory fence.
  */
 @SuppressWarnings("serial") // It is never serialized.
 final class EngineLock extends AbstractQueuedLongSynchronizer {
   private static final long FREE = 0;
 
-  /** For the owner alone. */
+  /** The reentrant hold count. Only the owning thread accesses it. */
   private long holds;
 
   void lock() {
@@ -25,7 +25,7 @@ final class EngineLock extends AbstractQueuedLongSynchronizer {
     release(1);
   }
 
-  /** Lets go however often it is held, and returns what {@link #relock} needs. */
+  /** Releases every reentrant hold, and returns the count to pass to {@link #relock}. */
   long unlockFully() {
     long held = holds;
     release(held);

@@ -19,18 +19,19 @@ import org.jspecify.annotations.Nullable;
  * passes from one thread to another.
  *
  * <p>A thread that waits first <em>spins</em>, polling the link itself. Then it <em>watches</em>,
- * asleep until the link rings, or if another thread is doing either, parks until that one finds its
- * condition true. The I/O thread fills the gaps: while the application is busy it only looks in now
- * and then, and otherwise it watches. Everything is guarded by the lock.
+ * asleep until the link rings its bell. If another thread is already spinning or watching, it parks
+ * instead, until that thread finds its condition true. The I/O thread fills the gaps: while the
+ * application is busy it only takes an occasional turn, and otherwise it watches. Everything is
+ * guarded by the lock.
  */
 final class IoLoop {
-  /** How soon packed frames leave, and parked threads are looked after. */
+  /** Nanoseconds until batched frames are sent, or the link is polled for parked threads. */
   static final long SOON = 100_000;
 
-  /** How soon acknowledgements leave. */
+  /** Nanoseconds until pending acknowledgements are sent. */
   static final long LATER = 1_000_000;
 
-  /** How soon a link is looked after that nobody waits on, between slow answers. */
+  /** Nanoseconds until the I/O thread polls a link that no thread waits on, after a slow reply. */
   private static final long AT_LEISURE = 20_000_000;
 
   private static final long NEVER = Long.MAX_VALUE;
@@ -49,7 +50,8 @@ final class IoLoop {
   private long looks;
 
   /**
-   * The soonest look that was asked of the I/O thread since its last, and when its next will be.
+   * {@code wanted} is the shortest delay requested of the I/O thread since it last paused, and
+   * {@code promised} is the length of its current pause, or 0 if it is awake. Both are nanoseconds.
    */
   private long wanted = NEVER;
 
@@ -67,9 +69,9 @@ final class IoLoop {
   }
 
   /**
-   * Makes a pump whose I/O thread is yet to be started.
+   * Makes an I/O loop whose I/O thread is yet to be started.
    *
-   * @param maintain runs at each of that thread's turns, and may let go of the lock to reconnect
+   * @param maintain runs at each of that thread's turns, and may release the lock to reconnect
    * @param onEnd runs on that thread, without the lock, once the engine has failed
    */
   IoLoop(Engine engine, EngineLock lock, Sleeper sleeper, Runnable maintain, Runnable onEnd) {
@@ -180,7 +182,7 @@ final class IoLoop {
     }
   }
 
-  /** Makes sure that someone will poll for a thread that is about to park. */
+  /** Makes sure that another thread will poll the link for a thread that is about to park. */
   private void arrangeCare(boolean busy) {
     if (busy || engine.isBlocked() || engine.isUnfinished()) {
       lookWithin(SOON);
@@ -219,7 +221,10 @@ final class IoLoop {
     }
   }
 
-  /** Moves frames both ways and wakes whom that concerns; tells whether any moved. */
+  /**
+   * Polls and flushes the link, and wakes the waiters whose conditions now hold. Returns whether
+   * there was any work.
+   */
   boolean turn() {
     boolean worked = engine.poll();
     signal();
@@ -247,7 +252,7 @@ final class IoLoop {
         wake(waiter.thread);
       }
     }
-    if (promised != 0 && (engine.link() == null || engine.inboxes().hasViewless())) {
+    if (promised != 0 && (engine.link() == null || engine.inboxes().hasAwaitingRingView())) {
       lookWithin(0);
     }
   }
@@ -307,7 +312,7 @@ final class IoLoop {
     wanted = NEVER;
     summoned = false;
     promised = pause;
-    if (engine.link() == null || engine.inboxes().hasViewless()) {
+    if (engine.link() == null || engine.inboxes().hasAwaitingRingView()) {
       return;
     }
     if (pause == NEVER && watcher == null) {
@@ -323,7 +328,8 @@ final class IoLoop {
     boolean inBackground = pause != NEVER && waiters.isEmpty();
     lock.unlock();
     LockSupport.parkNanos(this, Math.min(pause, limit));
-    // An application that is busy in the engine does its own flushing, so let it be for a while.
+    // An application thread that holds the lock flushes for itself, so back off a few times before
+    // contending for the lock.
     for (int tries = inBackground ? 4 : 0; tries > 0; tries--) {
       if (lock.tryLock()) {
         return;
@@ -334,7 +340,8 @@ final class IoLoop {
   }
 
   /**
-   * The lock is not fair, so taking it again at once would keep it through a whole large message.
+   * Yields the lock to queued threads. The lock is not fair, so retaking it at once would keep them
+   * out for the whole of a large message.
    */
   private void letOthersIn() {
     long holds = lock.unlockFully();

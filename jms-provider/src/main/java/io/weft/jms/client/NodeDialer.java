@@ -25,10 +25,13 @@ import java.util.StringJoiner;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes that a URL names, and the way to a link to one of them. One thread dials at a time. */
+/** Opens a link to one of the nodes that a URL names. One thread dials at a time. */
 public final class NodeDialer implements AutoCloseable {
-  /** One for the process, so that its connections all start at the same node. */
-  private static final long PLACE = Client.randomName();
+  /**
+   * The seed for {@code randomize}. It is shared by the process, so that all its connections start
+   * at the same node.
+   */
+  private static final long SEED = Client.randomName();
 
   private final NodeRotation order;
   private final DialState dialState = new DialState(DialState.Purpose.USE);
@@ -68,7 +71,7 @@ public final class NodeDialer implements AutoCloseable {
     return dialState.hasMetReplica();
   }
 
-  /** Whether any of them is named by a host name, whose address may change. */
+  /** Whether any node is named by a host name, whose address may change. */
   boolean canMove() {
     return canMove;
   }
@@ -88,14 +91,14 @@ public final class NodeDialer implements AutoCloseable {
     order.advance();
   }
 
-  /** Whether a round has failed in a way that another would not mend. */
+  /** Whether a round failed because the login was denied, which a retry would not fix. */
   static boolean isDenial(@Nullable Throwable failure) {
     return failure != null && failure.getCause() instanceof LoginDeniedException;
   }
 
   /** Waits, then tries each node once. An interrupt ends it, and its flag is kept. */
   ClientLink dialRound(RetryBackoff retries, Sleeper sleeper) throws JMSException {
-    order.begin(retries.settingsForDial(), PLACE);
+    order.begin(retries.settingsForDial(), SEED);
     if (retries.made() > 0) {
       ProcessMetric.CONNECT_RETRIES.add(1);
     }
@@ -137,7 +140,8 @@ public final class NodeDialer implements AutoCloseable {
         reasons.add(describe(follower.replica(), e));
       }
     }
-    // A lone follower of another will not lead soon: the URL lacks the other replicas.
+    // The URL names only a follower whose group has a leader. Waiting for an election is futile:
+    // the URL lacks the other replicas.
     boolean isFutile =
         order.size() == 1 && last instanceof NotLeaderException not && not.hasLeader();
     if (areReplicas() && !isFutile && !(last instanceof SSLException)) {
@@ -148,7 +152,10 @@ public final class NodeDialer implements AutoCloseable {
         last instanceof SSLException ? new JMSSecurityException(all) : new JMSException(all), last);
   }
 
-  /** Of a round's failures the weightiest counts. A replica that refers has accepted the login. */
+  /**
+   * Ranks a round's failures; the highest decides the outcome. "Not the leader" outranks a denied
+   * login, because a replica that gives that answer has accepted the login.
+   */
   private static int weight(IOException failure) {
     if (failure instanceof NotLeaderException) {
       return 2;

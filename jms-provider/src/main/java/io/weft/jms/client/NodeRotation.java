@@ -10,7 +10,9 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The order in which one connection tries a URL's nodes. One thread turns it; any may look. */
+/**
+ * The order in which one connection tries a URL's nodes. One thread advances it; any may read it.
+ */
 public final class NodeRotation {
   private static final int MOST_GROUPS = 1024;
 
@@ -32,8 +34,8 @@ public final class NodeRotation {
 
   /**
    * Begins a round. A later one goes on where the last ended; the first starts at the group's last
-   * known leader, else at the first node, or with {@code randomize} at the one that draws the
-   * highest lot. A lot depends only on the seed and the node's address, so lists of the same nodes
+   * known leader, else at the first node, or with {@code randomize} at the one with the highest
+   * random rank. A rank depends only on the seed and the node's address, so lists of the same nodes
    * start at the same one, whatever their order and schemes.
    */
   public void begin(Settings settings, long seed) {
@@ -44,12 +46,12 @@ public final class NodeRotation {
     } else if (!begun && randomized) {
       current =
           endpoints.indexOf(
-              Collections.max(endpoints, Comparator.comparingLong(each -> lot(each, seed))));
+              Collections.max(endpoints, Comparator.comparingLong(each -> rank(each, seed))));
     }
     begun = true;
   }
 
-  private static long lot(Endpoint node, long seed) {
+  private static long rank(Endpoint node, long seed) {
     long address = ((long) node.host().hashCode() << 16) | node.port();
     return new SplittableRandom(seed ^ address).nextLong();
   }
@@ -67,8 +69,9 @@ public final class NodeRotation {
   }
 
   /**
-   * For a connection that has lost the current node. That one may still know its sessions, so it
-   * comes first; failing that, the connection goes where new ones go.
+   * Sets the order after the link to the current node is lost. That node may still know the
+   * connection's sessions, so it is tried first; the others follow in the order that new
+   * connections use.
    */
   void preferCurrent() {
     preferred = randomized ? 0 : current;

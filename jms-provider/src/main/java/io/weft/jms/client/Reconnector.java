@@ -14,7 +14,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives an engine that has lost its link a new one, or gives up. For the I/O thread, with the lock.
+ * Replaces an engine's lost link, or gives up and fails the engine. The I/O thread calls it, with
+ * the lock.
  */
 final class Reconnector {
   private static final Logger LOG = System.getLogger("io.weft.jms");
@@ -41,12 +42,14 @@ final class Reconnector {
     this.settings = settings;
   }
 
-  /** A link that is lost from now on is replaced; until now, it fails the connection. */
+  /**
+   * Sets whether a lost link is replaced. While this is false, a lost link fails the connection.
+   */
   void setEstablished(boolean value) {
     established = value;
   }
 
-  /** Makes one round if there is no link, letting go of the lock meanwhile. */
+  /** Makes one round of connection attempts if there is no link, releasing the lock meanwhile. */
   void maintain() {
     if (outage != null && engine.restorations() != restorations) {
       outage = null;
@@ -79,7 +82,7 @@ final class Reconnector {
 
   private void redial(RetryBackoff retries) {
     if (connected) {
-      // That node took the link and then failed, so another deserves the first try.
+      // The last node accepted the link and then failed, so try another first.
       nodes.rotate();
       lastTrouble = engine.lastLoss();
     }

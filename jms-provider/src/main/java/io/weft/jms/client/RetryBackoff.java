@@ -7,14 +7,17 @@ import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The rounds of connecting that are left, and the waits between them: exponential, with jitter. */
+/**
+ * Counts the remaining rounds of connection attempts, and computes the waits between them:
+ * exponential backoff with jitter.
+ */
 public final class RetryBackoff {
-  /** Slow enough that a leader is found soon after its election, however long that took. */
+  /** Grows the wait slowly, so that a leader is found soon after even a long election. */
   private static final double ELECTION_MULTIPLIER = 1.1;
 
   private static final long REACH_MILLIS = 500;
 
-  /** How long a JVM keeps a name's address by default. Nothing lets a library look past that. */
+  /** How long a JVM keeps a name's address by default. A library cannot bypass that DNS cache. */
   private static final long NAME_CACHE_MILLIS = 30_000;
 
   private final Deadline deadline;
@@ -23,7 +26,7 @@ public final class RetryBackoff {
   private final RandomGenerator jitter;
   private long made;
 
-  /** When waiting for replicas to have a leader ends; null until it has begun. */
+  /** The deadline for the replicas to elect a leader; null until that wait has begun. */
   private @Nullable Deadline election;
 
   private int leaderlessRounds;
@@ -46,8 +49,8 @@ public final class RetryBackoff {
   }
 
   /**
-   * With {@code canMove}, the default time is longer by that in which rounds may still go to a
-   * name's former address.
+   * The backoff for reconnecting. With {@code canMove}, the default timeout is extended by the time
+   * for which the DNS cache may still return a host's former address.
    */
   static RetryBackoff forLostLink(Settings settings, boolean canMove) {
     boolean given = settings.isGiven(ClientSettings.RECONNECT_TIMEOUT);
@@ -67,7 +70,8 @@ public final class RetryBackoff {
   }
 
   /**
-   * The last round met replicas and no leader. For {@code reconnectTimeout}, those do not count.
+   * Records that the last round reached replicas but no leader. For up to {@code reconnectTimeout},
+   * such rounds do not count against the limit on attempts.
    */
   void awaitLeader() {
     if (election == null) {
@@ -76,7 +80,10 @@ public final class RetryBackoff {
     awaitsLeader = !election.hasPassed();
   }
 
-  /** How long to wait for a replica's greeting, so that a dead one does not hide the leader. */
+  /**
+   * How long to wait for a replica to answer the hello, so that a dead replica does not delay
+   * finding the leader.
+   */
   long reachMillis() {
     return REACH_MILLIS + 100 * (made + leaderlessRounds);
   }

@@ -3,21 +3,25 @@ package io.weft.jms.client;
 import io.weft.jms.engine.Engine;
 
 /**
- * Decides when sent frames leave. One after a pause is written at once. Those that follow closely
- * are packed, since a write to a healthy peer never blocks, and writing each would never pack any.
+ * Decides when sent messages are written to the link. A send after a pause is written at once.
+ * Sends that follow closely are batched by time: a write to a healthy node never blocks, so batches
+ * would not form by themselves.
  */
 final class SendBatcher {
   private static final int BATCH = 32 * 1024;
 
-  /** A stream needs fewer system calls with this, which still fits one loopback packet. */
+  /**
+   * The batch size for a long stream. It needs fewer system calls, and still fits one loopback
+   * packet.
+   */
   private static final int STREAM_BATCH = 60 * 1024;
 
   private static final long SHORTEST_PAUSE = 5_000;
   private static final long LONGEST_PAUSE = 2_000_000;
 
   /**
-   * With so many more full batches than lone writes, the sender is expected to flush the next one
-   * too.
+   * Once full batches outnumber single writes by this many, the sends count as a stream, whose
+   * sender is expected to fill and flush the next batch itself.
    */
   private static final int STREAM = 8;
 
@@ -31,7 +35,9 @@ final class SendBatcher {
   private long reading;
   private long looksAtReading = -1;
 
-  /** What the link refused at the last flush; trying again at each send would be in vain. */
+  /**
+   * The bytes that the link refused at the last flush. Retrying them at each send would be futile.
+   */
   private int refused;
 
   SendBatcher(Engine engine, IoLoop ioLoop) {
@@ -50,8 +56,9 @@ final class SendBatcher {
   }
 
   /**
-   * Reading the clock would be a sixth of a packed send. Each such send has the I/O thread look in
-   * soon, and a reading is good until it has.
+   * Returns a cached time of day, since reading the clock would be a sixth of the cost of a batched
+   * send. Each such send schedules a turn of the I/O thread, and the cached value is used until
+   * that turn.
    */
   long roughMillis() {
     if (waited || ioLoop.looks() != looksAtReading) {
@@ -83,7 +90,10 @@ final class SendBatcher {
     waited = false;
   }
 
-  /** Waking the I/O thread ten thousand times a second would take a tenth of a stream's time. */
+  /**
+   * Schedules the I/O thread's flush. A stream gets the longer delay, since waking that thread ten
+   * thousand times a second would take a tenth of the stream's time.
+   */
   private void lookSoon() {
     ioLoop.lookWithin(fullBatches < STREAM ? IoLoop.SOON : IoLoop.LATER);
   }
@@ -100,7 +110,8 @@ final class SendBatcher {
     fullBatches = now - writtenAt > LONGEST_PAUSE && !waited ? 0 : Math.max(0, fullBatches - 1);
     engine.flush();
     writtenAt = System.nanoTime();
-    // Follows a cheaper write at once, and a dearer one slowly: it may only have been pre-empted.
+    // The estimate falls at once but rises slowly, since a slow write may only have been
+    // pre-empted.
     writeCost = Math.min(writtenAt - now, writeCost + writeCost / 4 + 1000);
     looksAtReading = -1;
     packed = 0;

@@ -1,6 +1,6 @@
 package io.weft.jms.congestion;
 
-/** Hears of a connection's congestion while it builds, on a thread of its own. */
+/** Receives reports of a connection's congestion while it builds, on a dedicated thread. */
 @FunctionalInterface
 public interface CongestionListener {
   /** Called twice a second while there is congestion, and once more when it has cleared. */

@@ -2,27 +2,29 @@ package io.weft.jms.congestion;
 
 /** How far one plain subscriber is behind its topic. */
 public interface SubscriberLag {
-  /** Names the subscription at its node, until its link is replaced. */
+  /** Identifies the subscriber at its node, until its link is replaced. */
   long getId();
 
-  /** The topic or wildcard that it subscribes to. */
+  /** The topic or wildcard that the subscriber subscribes to. */
   String getTopicName();
 
-  /** Its connection's client id, or empty. */
+  /** The client id of the subscriber's connection, or empty. */
   String getClientID();
 
-  /** Whether it belongs to the connection that is told. */
+  /** Whether the subscriber belongs to the connection that receives this report. */
   boolean isOwn();
 
-  /** The messages that it has not read. */
+  /** How many messages the subscriber has not read. */
   long getMessages();
 
-  /** Their size in the topic's log. */
+  /** The size of the unread messages in the topic's log. */
   long getBytes();
 
-  /** The age of the oldest of them, by the node's clock. */
+  /** The age of the oldest unread message, by the node's clock. */
   long getMillis();
 
-  /** The bytes that have left the ring, and that the node keeps for it. */
+  /**
+   * The bytes that have left the ring, and that the node keeps in the overflow for the subscriber.
+   */
   long getSpilledBytes();
 }

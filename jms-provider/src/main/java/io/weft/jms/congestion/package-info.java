@@ -1,4 +1,4 @@
-/** What an application hears of congestion, so that it can shed load. It uses no other package. */
+/** Congestion reports, with which an application can shed load. Uses no other package. */
 @NullMarked
 package io.weft.jms.congestion;
 

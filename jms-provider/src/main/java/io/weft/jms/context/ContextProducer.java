@@ -21,7 +21,10 @@ import java.io.Serializable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Options for sending. It holds no resource: its context's one classic producer does the work. */
+/**
+ * A JMSProducer, which holds only send options and no resource: its context's one classic producer
+ * does the sending.
+ */
 final class ContextProducer extends MessageOverrides {
   private static final int HIGHEST_PRIORITY = 9;
 

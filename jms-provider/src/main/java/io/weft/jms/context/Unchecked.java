@@ -4,7 +4,10 @@ import io.weft.jms.error.Errors;
 import jakarta.jms.JMSException;
 import org.jspecify.annotations.Nullable;
 
-/** Calls the classic API, and throws what the simplified one does. */
+/**
+ * Calls the classic API, and converts its checked exceptions to the simplified API's unchecked
+ * ones.
+ */
 final class Unchecked {
   interface Call<T extends @Nullable Object> {
     T call() throws JMSException;

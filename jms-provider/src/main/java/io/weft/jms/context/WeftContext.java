@@ -29,8 +29,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session, and a share of its connection. One thread uses it at a time, except that any may
- * start, stop or close it.
+ * A JMSContext: one session, and a share of its connection. One thread uses it at a time, except
+ * that any may start, stop or close it.
  */
 public class WeftContext implements JMSContext {
   private static final int PRE_ACKNOWLEDGE = 100;
@@ -138,7 +138,7 @@ public class WeftContext implements JMSContext {
     return new WeftContext(shared, mode);
   }
 
-  /** A listener that is running keeps the use of the context until the session has closed. */
+  /** Closes the context. A running listener can still use it until the session has closed. */
   @Override
   public void close() {
     if (closed) {
@@ -172,7 +172,7 @@ public class WeftContext implements JMSContext {
       lock.unlock();
     }
     try {
-      // Another thread may have made the session since close looked.
+      // Another thread may have made the session since close() checked.
       ContextSession late = session;
       if (late != null) {
         late.close();

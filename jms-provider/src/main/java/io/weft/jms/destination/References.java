@@ -6,7 +6,7 @@ import javax.naming.StringRefAddr;
 
 /** Makes the JNDI references of factories and destinations. */
 public final class References {
-  /** Named in text, since that package depends on this one. */
+  /** The factory's class name as a string, since the jndi package depends on this one. */
   private static final String OBJECT_FACTORY = "io.weft.jms.jndi.WeftObjectFactory";
 
   private References() {}
@@ -17,7 +17,7 @@ public final class References {
     return reference;
   }
 
-  /** A plain address prints its content, which may be a password. */
+  /** A reference address whose {@code toString} omits its content, which may be a password. */
   private static final class Unprinted extends StringRefAddr {
     private static final long serialVersionUID = 1L;
 

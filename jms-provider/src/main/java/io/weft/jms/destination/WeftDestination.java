@@ -35,7 +35,7 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
     this.address = address;
   }
 
-  /** The destination at an address. Only a temporary one has any use for the owner. */
+  /** The destination at an address. Only a temporary destination uses {@code owner}. */
   public static WeftDestination of(Address address, @Nullable TemporaryOwner owner) {
     return switch (address.kind()) {
       case QUEUE -> new WeftQueue(address);
@@ -45,7 +45,10 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
     };
   }
 
-  /** One of Weft's destinations as it is, or Weft's namesake of another provider's. */
+  /**
+   * Returns a Weft destination unchanged, and converts another provider's to the Weft destination
+   * of the same name.
+   */
   public static WeftDestination from(@Nullable Destination destination) throws JMSException {
     if (destination instanceof WeftDestination ours) {
       return ours;
@@ -80,7 +83,10 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
     return address;
   }
 
-  /** Taken as written, such a name would be a destination that the other side never uses. */
+  /**
+   * Refuses a name that has another broker's option or wildcard syntax. Taken literally, it would
+   * name a destination that the application's counterpart never uses.
+   */
   private static void refuseForeignSyntax(Address address) throws InvalidDestinationException {
     String name = address.name();
     if (name.indexOf('?') >= 0 && FOREIGN_OPTION.matcher(name).find()) {

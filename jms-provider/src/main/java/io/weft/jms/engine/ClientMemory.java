@@ -1,11 +1,11 @@
 package io.weft.jms.engine;
 
 /**
- * The account of the heap that a process's connections take for messages. It is in three parts, so
- * that a listener which holds received bytes can always send. Any thread may call.
+ * Accounts for the heap that a process's connections use for messages. It has three separate pools,
+ * so that a listener which holds received bytes can always send. Any thread may call.
  */
 public final class ClientMemory {
-  /** The one that all of this JVM's connections share. */
+  /** The account that all of this JVM's connections share. */
   public static final ClientMemory PROCESS = new ClientMemory(Runtime.getRuntime().maxMemory());
 
   /** Messages that are arriving, waiting to be handed over, or in use by the application. */

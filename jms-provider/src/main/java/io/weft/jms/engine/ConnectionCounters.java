@@ -2,7 +2,10 @@ package io.weft.jms.engine;
 
 import java.util.concurrent.atomic.AtomicLongArray;
 
-/** What one connection has done. Writers hold its lock; any thread may read, without the lock. */
+/**
+ * One connection's counters and gauges. Writers hold its lock; any thread may read, without the
+ * lock.
+ */
 public final class ConnectionCounters {
   /** What is counted. */
   public enum Count {

@@ -10,8 +10,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * What a connection has told the node of itself, or is still asking, and must say again on a new
- * link.
+ * The state that a connection must restore on a new link: its client id, its temporary
+ * destinations, and its repeatable requests that are still unanswered.
  */
 public final class ConnectionState {
   private final Set<Address> temporaries = new LinkedHashSet<>();
@@ -25,7 +25,9 @@ public final class ConnectionState {
     this.engine = engine;
   }
 
-  /** Makes a call that can be repeated, on as many links as it takes. */
+  /**
+   * Sends a request that is safe to repeat, and repeats it on each new link until it is answered.
+   */
   public PendingCall ask(Request request) {
     PendingCall call = new PendingCall();
     ask(request, call::answer);
@@ -80,7 +82,10 @@ public final class ConnectionState {
     }
   }
 
-  /** Runs {@code then} once the link has its client id again, since much depends on that. */
+  /**
+   * Runs {@code then} once the client id has been claimed on the new link, since later requests
+   * depend on it.
+   */
   void restore(Runnable then) {
     if (clientId.isEmpty()) {
       then.run();

@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Hands the node the messages that plain subscribers have failed on too often. One for which DLQ
- * has no room is offered again at each tick, and its subscriber waits.
+ * Sends the node the messages that have used up their delivery attempts at a plain subscriber. If
+ * DLQ has no room for one, it is retried at each tick, and its subscriber is paused meanwhile.
  */
 final class DeadLetterSender {
   private final List<Runnable> retries = new ArrayList<>();
@@ -53,7 +53,7 @@ final class DeadLetterSender {
         });
   }
 
-  /** How many the node has not taken. */
+  /** How many dead letters the node has not yet accepted. */
   int unfinished() {
     return unfinished;
   }

@@ -6,7 +6,7 @@ import io.weft.core.message.Envelope;
 public final class Delivery {
   static final byte[] NOTHING = {};
 
-  /** How much of it is here. Only a queue's can be anything but whole. */
+  /** How much of the message has arrived. A plain subscriber's deliveries are always whole. */
   enum State {
     WHOLE,
     ARRIVING,
@@ -17,19 +17,19 @@ public final class Delivery {
   byte[] message;
   State state = State.WHOLE;
 
-  /** The length of its message, even before that is here. */
+  /** The message's length, known even before its bytes have arrived. */
   int length;
 
   final long number;
   final int count;
 
-  /** The node's id for it in its queue. */
+  /** The node's id for the message in its queue. */
   final long id;
 
   long missed;
   boolean announced;
 
-  /** When it arrived or is due, on a scale that its inbox chooses. */
+  /** When the message arrived or is due, in a unit that its inbox chooses. */
   long time;
 
   Delivery(byte[] message, long number, long id, int count, long time) {
@@ -41,7 +41,7 @@ public final class Delivery {
     this.time = time;
   }
 
-  /** Its next delivery, which tells of the same gap. */
+  /** Returns the redelivery of this message, which reports the same count of missed messages. */
   Delivery again(long due) {
     Delivery next = new Delivery(message, number, id, count + 1, due);
     next.missed = missed;
@@ -52,7 +52,7 @@ public final class Delivery {
     return state == State.ARRIVING;
   }
 
-  /** Never changed, so any number of message objects can share it. */
+  /** The encoded message. It is never changed, so any number of message objects can share it. */
   public byte[] message() {
     return message;
   }
@@ -69,7 +69,10 @@ public final class Delivery {
     return missed;
   }
 
-  /** Whether the node is being told that the application sees it. */
+  /**
+   * Whether a {@code Seen} request has been written, to tell the node that the application gets
+   * this message.
+   */
   public boolean isAnnounced() {
     return announced;
   }

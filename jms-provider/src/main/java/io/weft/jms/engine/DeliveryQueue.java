@@ -20,7 +20,10 @@ final class DeliveryQueue {
   private Segment head = new Segment();
   private Segment tail = head;
 
-  /** The index of the oldest in the head, and of the first free place in the tail. */
+  /**
+   * {@code taken} is the index of the oldest delivery in the head segment, and {@code filled} that
+   * of the first free slot in the tail segment.
+   */
   private int taken;
 
   private int filled;
@@ -51,7 +54,8 @@ final class DeliveryQueue {
     if (taken == SEGMENT) {
       Segment used = head;
       head = Objects.requireNonNull(used.next);
-      // A dead segment that has grown old would keep all later ones from being collected young.
+      // Unlink it: a dead segment in the old generation would keep all later segments alive through
+      // young collections.
       used.next = null;
       taken = 0;
     }

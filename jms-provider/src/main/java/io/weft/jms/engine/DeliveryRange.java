@@ -8,15 +8,21 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Deliveries in a row from one inbox, which the application has had and must settle, once. */
+/**
+ * Consecutive deliveries from one inbox, which the application has received and must settle exactly
+ * once.
+ */
 public final class DeliveryRange {
   final long first;
   long last;
 
-  /** The terms of the link that they came over. */
+  /** The node's reply to opening the link over which the deliveries came. */
   final Reply.Opened node;
 
-  /** The deliveries themselves, where the node does not keep them. */
+  /**
+   * The deliveries themselves for a plain subscriber, since the node does not keep them; otherwise
+   * null.
+   */
   final @Nullable List<Delivery> kept;
 
   private final Inbox inbox;
@@ -63,17 +69,23 @@ public final class DeliveryRange {
     return settled;
   }
 
-  /** Whether its link has been lost, so that the node has taken the messages back. */
+  /**
+   * Whether the link that delivered this range is lost, so that the node has taken the messages
+   * back.
+   */
   public boolean isStale() {
     return kept == null && link != inbox.linksLost;
   }
 
-  /** Whether the node keeps any of them on disk, so that their acknowledgement should not wait. */
+  /**
+   * Whether the node keeps any of the messages on disk, so that their acknowledgement should not
+   * wait.
+   */
   public boolean isPersistent() {
     return persistent && kept == null;
   }
 
-  /** Whether only this client knows of them, as with a plain subscriber's. */
+  /** Whether only this client tracks these deliveries, as is the case for a plain subscriber. */
   public boolean isLocal() {
     return kept != null;
   }
@@ -85,12 +97,12 @@ public final class DeliveryRange {
     }
   }
 
-  /** Has them delivered again, or dead-lettered. */
+  /** Has the messages redelivered, or dead-lettered. */
   public void fail() {
     redeliver(DeliveryOutcome.FAILED);
   }
 
-  /** Has them delivered again as if for the first time. */
+  /** Has the messages delivered again, without counting this delivery. */
   public void giveBack() {
     redeliver(DeliveryOutcome.UNSEEN);
   }
@@ -102,19 +114,22 @@ public final class DeliveryRange {
     forget();
   }
 
-  /** The node has settled them, or has them in a transaction. */
+  /**
+   * Marks this range settled without telling the node, which has already settled it or has it in a
+   * transaction.
+   */
   public void forget() {
     if (!settled && !isLocal() && !isStale()) {
       inbox.onSettled();
     }
     settled = true;
     if (kept != null) {
-      // A consumer remembers its latest receipt, which must not keep large messages alive.
+      // A consumer remembers its latest delivery range, which must not keep large messages alive.
       kept.clear();
     }
   }
 
-  /** How a commit names those of some receipts that the node knows of. */
+  /** Lists, for a commit request, the unsettled ranges that the node tracks. */
   public static List<DeliveryNumbers> describe(List<DeliveryRange> ranges) {
     return ranges.stream()
         .filter(each -> !each.settled && !each.isLocal())

@@ -31,15 +31,18 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's end of the protocol, over one link after another. When a link is lost the engine
- * is <em>down</em>; given a new one, it restores what the node knew of it, and is <em>up</em>
- * again.
+ * The client's side of the protocol for one connection, across successive links. When a link is
+ * lost the engine is <em>down</em>; given a new one, it restores what the node knew of it, and is
+ * <em>up</em> again.
  */
 public final class Engine {
   /** How often {@link #tick} is to be called. */
   public static final long TICK_NANOS = 500_000_000;
 
-  /** The most that any node delivers. It may hold messages from when its own limit was higher. */
+  /**
+   * The largest message that any node delivers. The node's current limit is no bound, since it may
+   * hold messages from when that limit was higher.
+   */
   private static final int LARGEST_DELIVERY = (512 << 20) + FrameReader.OVERHEAD;
 
   static final Logger LOG = System.getLogger("io.weft.jms");
@@ -59,7 +62,7 @@ public final class Engine {
   final LongSupplier nanoClock;
   final long origin;
 
-  /** The size from which a message goes as a parcel. */
+  /** The size from which a message is sent as a large message, in fragments. */
   final int largeSize;
 
   private final PendingCalls calls = new PendingCalls();
@@ -85,10 +88,16 @@ public final class Engine {
   private long restorations;
   private boolean isFailureKnown;
 
-  /** The first exception that told of the failure, unless the application never saw it. */
+  /**
+   * The first exception thrown for the failure; null if there is none, or the application never saw
+   * it.
+   */
   private @Nullable JMSException thrownFailure;
 
-  /** Sends that were dropped, with nobody to tell, while their sessions closed. */
+  /**
+   * Counts the sends that were dropped while their sessions closed, with no caller or listener to
+   * tell.
+   */
   private long droppedInClosing;
 
   /** {@code origin} is a random number that names this connection. */
@@ -121,7 +130,7 @@ public final class Engine {
     }
   }
 
-  /** Takes over a link, while it has none. */
+  /** Takes ownership of a new link. Call only while the engine has none. */
   public void connect(ClientLink newLink, boolean isReplica) {
     if (failure != null) {
       newLink.close();
@@ -148,7 +157,10 @@ public final class Engine {
         });
   }
 
-  /** A node that is full may have room again at the next try, if the connection has earned one. */
+  /**
+   * Handles a refused {@code Open}. That fails a new connection. An established one only drops the
+   * link and reconnects, since a full node may have room at the next attempt.
+   */
   private void onRefused(Reply.Failed why) {
     if (terms == null) {
       fail(Failure.of(why));
@@ -170,7 +182,7 @@ public final class Engine {
     }
   }
 
-  /** The latest link's terms. */
+  /** The node's identity, limits and policies, from its reply to opening the latest link. */
   public Reply.Opened terms() {
     return Objects.requireNonNull(terms);
   }
@@ -183,12 +195,12 @@ public final class Engine {
     return up;
   }
 
-  /** How many times a new link has been made to work in full. */
+  /** How many times the connection's state has been fully restored on a new link. */
   public long restorations() {
     return restorations;
   }
 
-  /** Rises whenever the node shows that it is there. */
+  /** A counter that rises whenever the node sends frames, or reads from a link that was full. */
   public long signsOfLife() {
     return batchesHeard;
   }
@@ -222,7 +234,10 @@ public final class Engine {
     onBranchEnded = listener;
   }
 
-  /** Names who hears by how many milliseconds the node's clock is ahead, if it is far off. */
+  /**
+   * Sets the listener that is told, if the clocks differ widely, by how many milliseconds the
+   * node's is ahead.
+   */
   public void onClockSkew(LongConsumer listener) {
     nodeClock.onSkew(listener);
   }
@@ -232,8 +247,8 @@ public final class Engine {
   }
 
   /**
-   * For a connection that closes: how many messages it has accepted that the node may lack, and of
-   * whose fate the application has heard nothing. Ask once.
+   * Returns how many accepted messages the node may lack without the application having been told.
+   * Call it once, when the connection closes.
    */
   public long takeUnconfirmed() {
     long count = droppedInClosing + deadLetters.unfinished();
@@ -244,14 +259,17 @@ public final class Engine {
     return isFailureKnown || thrownFailure != null ? 0 : count;
   }
 
-  /** The application's exception listener is being told of a failure, perhaps the connection's. */
+  /**
+   * Records that the application's exception listener is being told of a failure, which may be the
+   * connection's.
+   */
   public void onReported(Failure reported) {
     isFailureKnown |= reported.equals(failure);
   }
 
   /**
-   * An exception will not reach the application, which so has not heard of the failure by it. Call
-   * before letting go of the lock under which it was thrown.
+   * Records that an exception will not reach the application, and so does not count as reporting
+   * the failure. Call before releasing the lock under which it was thrown.
    */
   @SuppressWarnings("ReferenceEquality") // Each caller gets an exception of its own.
   public void onIntercepted(JMSException exception) {
@@ -260,7 +278,7 @@ public final class Engine {
     }
   }
 
-  /** Whether every session has closed, and so has had all its sends taken. */
+  /** Whether every session has closed, which implies that none has an unconfirmed send. */
   public boolean hasNoSessions() {
     return sendStreams.all().isEmpty();
   }
@@ -305,7 +323,7 @@ public final class Engine {
 
   /** Handles one batch of frames, and tells whether there was anything to do. */
   public boolean poll() {
-    boolean worked = (woken && stirGranted()) || unfinished;
+    boolean worked = (woken && notifyGrantedInboxes()) || unfinished;
     unfinished = false;
     try {
       if (link == null || reader.poll(link) == 0) {
@@ -326,12 +344,18 @@ public final class Engine {
     return true;
   }
 
-  /** Names what has the engine polled soon. It runs on any thread, and must take no lock. */
+  /**
+   * Sets the callback that gets the engine polled soon. It runs on any thread, and must take no
+   * lock.
+   */
   public void onWake(Runnable listener) {
     onWake = listener;
   }
 
-  /** Memory has been granted to a session, or to an inbox. Any thread may call, with no lock. */
+  /**
+   * Requests a poll, because memory has been granted to an inbox or, if that is null, to a session.
+   * Any thread may call, with no lock.
+   */
   void wake(@Nullable Inbox inbox) {
     if (inbox != null) {
       granted.add(inbox);
@@ -340,15 +364,15 @@ public final class Engine {
     onWake.run();
   }
 
-  private boolean stirGranted() {
+  private boolean notifyGrantedInboxes() {
     woken = false;
     for (Inbox inbox = granted.poll(); inbox != null; inbox = granted.poll()) {
-      inbox.stir();
+      inbox.notifyWatcher();
     }
     return true;
   }
 
-  /** Says that some work was cut short, so that nobody sleeps on it. */
+  /** Records that some work was cut short, so that threads poll again instead of sleeping. */
   void markUnfinished() {
     unfinished = true;
   }
@@ -372,14 +396,14 @@ public final class Engine {
         int call = frame.getInt();
         Reply reply = Reply.CODEC.read(frame);
         if (!calls.answer(call, reply)) {
-          onNews(reply);
+          onNotification(reply);
         }
       }
       default -> throw new MalformedException("a " + kind + " frame, which only a client sends");
     }
   }
 
-  private void onNews(Reply reply) {
+  private void onNotification(Reply reply) {
     if (reply instanceof Reply.RouteClosed closed) {
       routes.onClosed(closed.route());
     } else if (reply instanceof Reply.SendRejected rejected) {
@@ -388,9 +412,9 @@ public final class Engine {
       sendStreams.get(stalled.session()).onStalled(stalled.reason());
     } else if (reply instanceof Reply.ConsumerFailed failed) {
       inboxes.table.get(failed.consumer()).onFailed(Failure.of(failed.why()));
-    } else if (reply instanceof Reply.FeedNews news
-        && inboxes.table.get(news.consumer()) instanceof FeedInbox subscriber) {
-      subscriber.onNews(news);
+    } else if (reply instanceof Reply.FeedNews notification
+        && inboxes.table.get(notification.consumer()) instanceof FeedInbox subscriber) {
+      subscriber.onNotification(notification);
     } else if (reply instanceof Reply.BranchEnded ended) {
       onBranchEnded.accept(ended);
     } else if (reply instanceof Reply.Queued) {
@@ -428,7 +452,7 @@ public final class Engine {
       blocked = !writer.isEmpty();
       return moved;
     } catch (IOException e) {
-      // What the node said before it went, such as why, is still to be read.
+      // Read what the node sent before the link broke, which may include the reason.
       int batches = 0;
       while (link != null && batches < 1000 && poll()) {
         batches++;
@@ -438,13 +462,13 @@ public final class Engine {
     }
   }
 
-  /** Sends everything, even acknowledgements that have nothing to ride on. */
+  /** Sends everything, including acknowledgements that have no other frame to piggyback on. */
   public void flushAll() {
     inboxes.writeAcks();
     flush();
   }
 
-  /** Asks the link to ring its bell at the next news; poll once more before sleeping. */
+  /** Asks the link to ring its bell at its next event; poll once more before sleeping. */
   public void arm() {
     try {
       if (link != null) {
@@ -466,7 +490,8 @@ public final class Engine {
     if (trouble != null) {
       lose(new IOException(trouble));
     }
-    // Also before it is up, since a replica's welcome waits for the disks of a majority.
+    // Ping even before the engine is up, since a replica's reply to Open waits for a majority's
+    // disks.
     if (heartbeat.isPingDue() && !blocked && link != null) {
       ping();
     }
@@ -496,7 +521,10 @@ public final class Engine {
         });
   }
 
-  /** Learns which acknowledgements are safe, and notices a disk that confirms nothing. */
+  /**
+   * Sends a {@code Sync} if needed, to learn which acknowledgements are durable and to detect a
+   * disk that confirms nothing.
+   */
   private void syncIfUseful() {
     List<Runnable> forget =
         inboxes.table.all().stream().map(Inbox::checkpoint).filter(Objects::nonNull).toList();
@@ -514,7 +542,7 @@ public final class Engine {
     }
   }
 
-  /** Drops the link, unless it has none. */
+  /** Drops the current link, if there is one. */
   public void lose(Throwable cause) {
     ClientLink lost = link;
     if (lost == null) {

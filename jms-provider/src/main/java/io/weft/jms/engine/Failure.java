@@ -13,7 +13,7 @@ import jakarta.jms.TransactionRolledBackException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Why something failed. Each caller that it ends gets an exception, and a stack trace, of its own.
+ * Why something failed. Each call that it fails gets an exception, and a stack trace, of its own.
  */
 public record Failure(@Nullable ErrorCode problem, String reason, @Nullable Throwable cause) {
   static Failure of(Reply.Failed failed) {

@@ -25,11 +25,13 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A plain subscriber's messages. The node keeps nothing for it but its place in the log, so it
- * selects, expires and redelivers by itself.
+ * The inbox of a plain subscriber, which reads a topic's log. The node keeps only the subscriber's
+ * position in the log, so this class applies the selector, expires and redelivers by itself.
  */
 public final class FeedInbox extends Inbox {
-  /** How many records one look may pass over, so that other threads get the connection too. */
+  /**
+   * The most records that one read may skip, so that other threads get the connection's lock too.
+   */
   private static final int SKIP_LIMIT = 4096;
 
   private final PriorityQueue<Delivery> again =
@@ -45,14 +47,14 @@ public final class FeedInbox extends Inbox {
   private @Nullable FeedMemory memory;
   private @Nullable Delivery next;
 
-  /** What {@link #next} counts for in the account. */
+  /** The bytes that {@link #next} is charged in the memory account. */
   private int nextBytes;
 
   private long since;
 
   /**
-   * Where it stands, for a new link: the node's run, the log, the position and the message's
-   * number.
+   * The point to resume from on a new link. These four fields are the node's incarnation, the log's
+   * id, the position in it, and the next message's number.
    */
   private long incarnation;
 
@@ -60,12 +62,14 @@ public final class FeedInbox extends Inbox {
   private long position;
   private long number;
 
-  /** Rises with each record, in whichever log. */
+  /** Numbers the deliveries in order, even across different logs. */
   private long order;
 
   private long missed;
 
-  /** Its dead letters that wait for room in DLQ. It hands over nothing meanwhile. */
+  /**
+   * How many of this subscriber's dead letters wait for room in DLQ. It delivers nothing meanwhile.
+   */
   private int refusedLetters;
 
   private @Nullable RingAccess access;
@@ -101,7 +105,8 @@ public final class FeedInbox extends Inbox {
     if (!sameLog || position != start.position()) {
       if (again) {
         reportGap(sameLog ? start.number() - number : -1, " while it had no link");
-        // Another run took all of its messages after this subscription began, whatever its clock.
+        // A new incarnation of the node accepted all its messages after this subscription began,
+        // whatever its clock says.
         since = incarnation == engine.terms().incarnation() ? since : Long.MIN_VALUE;
       } else {
         since = start.since();
@@ -122,24 +127,24 @@ public final class FeedInbox extends Inbox {
     if (start.descriptor().length > 0) {
       access.onOffer(start.descriptor());
       if (again) {
-        engine.inboxes.viewless.add(this);
+        engine.inboxes.awaitingRingView.add(this);
       }
     }
   }
 
-  void onNews(Reply.FeedNews news) {
+  void onNotification(Reply.FeedNews notification) {
     if (feed == null || access == null) {
       return;
     }
-    if (news instanceof Reply.RingOffered offered) {
+    if (notification instanceof Reply.RingOffered offered) {
       access.onOffer(offered.descriptor());
-      engine.inboxes.viewless.add(this);
-    } else if (news instanceof Reply.RingWithdrawn) {
+      engine.inboxes.awaitingRingView.add(this);
+    } else if (notification instanceof Reply.RingWithdrawn) {
       access.giveBack();
     } else if (feed.isRewinding()) {
-      // It concerns bytes that will be fetched again.
+      // The notification concerns bytes that will be fetched again.
       return;
-    } else if (news instanceof Reply.Skipped skipped) {
+    } else if (notification instanceof Reply.Skipped skipped) {
       engine.counts.add(ConnectionCounters.Count.LAPS, 1);
       feed.skipTo(skipped.position());
       Objects.requireNonNull(memory).onPassed();
@@ -174,7 +179,7 @@ public final class FeedInbox extends Inbox {
             + why);
   }
 
-  /** Its use of the ring on the current link, if it has one. */
+  /** This subscriber's access to the ring on the current link, or null. */
   public @Nullable RingAccess ringAccess() {
     return access;
   }
@@ -187,7 +192,9 @@ public final class FeedInbox extends Inbox {
     return feed != null && failure == null && feed.isBehind();
   }
 
-  /** Keeps the node's view of its lag fresh. */
+  /**
+   * Reports the feed's position, so that the node's figure for this subscriber's lag is current.
+   */
   void report() {
     if (feed != null) {
       feed.report();
@@ -199,7 +206,8 @@ public final class FeedInbox extends Inbox {
     report();
     if (memory != null) {
       memory.tick();
-      // One that nobody takes must not keep memory from others, so it is counted only this long.
+      // Charge a peeked message only until the next tick, so that one that is never taken does not
+      // keep memory from other consumers.
       nextBytes = 0;
       freeMemory();
     }

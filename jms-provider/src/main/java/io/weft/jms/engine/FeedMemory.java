@@ -4,16 +4,19 @@ import io.weft.core.feed.Feed;
 import io.weft.core.protocol.Request;
 
 /**
- * Keeps one feed within the client's account. Its window grows only with memory that is free, and a
- * record that is larger than the window waits for room: for the record, and for its message's copy.
+ * Keeps one feed within the client's memory account. Its window grows only with memory that is
+ * free, and a record that is larger than the window waits for room: for the record, and for its
+ * message's copy.
  */
 final class FeedMemory {
   private static final int SMALL_WINDOW = Reservation.UNCOUNTED / 2;
 
-  /** After so many ticks without use, it gives back what others need. */
+  /** After this many ticks without use, the feed releases memory that others need. */
   private static final int STALE_TICKS = 3;
 
-  /** So often a record is tried, a second apart, while the application has filled the heap. */
+  /**
+   * How many times a record is tried, a second apart, while the application has filled the heap.
+   */
   private static final int TRIES = 10;
 
   private final Inbox inbox;
@@ -22,12 +25,12 @@ final class FeedMemory {
   private final Reservation window;
   private final int largestWindow;
 
-  /** The length of the large record that it is reading or waiting for, or 0. */
+  /** The length of the large record that the feed is reading or waiting for, or 0. */
   private int wanted;
 
   private boolean granted;
 
-  /** The size of the feed's buffer, if a large record has made it, and else 0. */
+  /** The size of the feed's buffer if a large record has enlarged it; otherwise 0. */
   private int largeBuffer;
 
   private long ticks;
@@ -72,7 +75,7 @@ final class FeedMemory {
     long needed = (long) Math.max(length, largeBuffer) + length;
     granted = inbox.reservation.tryHold(inbox.withListeners + needed);
     if (!granted && largeBuffer > 0) {
-      // Those who wait must hold nothing, or they could all wait for each other.
+      // Release the buffer before waiting, or waiters that each hold memory could deadlock.
       dropLargeBuffer();
       inbox.reservation.hold(inbox.withListeners);
     }
@@ -80,7 +83,7 @@ final class FeedMemory {
     return granted;
   }
 
-  /** Whether the next record must be passed over. */
+  /** Whether the next record must be skipped, because the heap has no room for it. */
   boolean isTooLarge() {
     return wanted > 0 && (2L * wanted > engine.memory.largest() || failures >= TRIES);
   }
@@ -89,7 +92,7 @@ final class FeedMemory {
     return wanted;
   }
 
-  /** The application looked, and the next record has not come. */
+  /** Called when the application asks for a message and the next record has not arrived. */
   void onDry() {
     lookedAt = ticks;
     if (feed.window() < largestWindow && wanted == 0 && feed.isBeyondWindow()) {
@@ -97,7 +100,7 @@ final class FeedMemory {
     }
   }
 
-  /** The feed has passed a record. */
+  /** Called when the feed has moved past a record. */
   void onPassed() {
     if (wanted > 0) {
       wanted = 0;
@@ -115,14 +118,14 @@ final class FeedMemory {
     largeBuffer = 0;
   }
 
-  /** An allocation has failed, since the application has filled the heap. */
+  /** Called when an allocation fails because the application has filled the heap. */
   void onOutOfMemory() {
     failures += wanted > 0 ? 1 : 0;
     pausedUntil = ticks + 2;
     rewind();
   }
 
-  /** Passes the record that {@link #isTooLarge}, unless its header must first be confirmed. */
+  /** Skips the record that {@link #isTooLarge}, unless its header must first be confirmed. */
   boolean passOver() {
     wanted = 0;
     if (!feed.passUnread()) {
@@ -142,7 +145,10 @@ final class FeedMemory {
     engine.call(new Request.Rewind(inbox.id), reply -> feed.resume());
   }
 
-  /** Whether its reservation must be left as it is. */
+  /**
+   * Whether a large record is being read or awaited, so that the inbox's reservation must not
+   * change.
+   */
   boolean isAmidLargeRecord() {
     return wanted > 0;
   }

@@ -5,11 +5,14 @@ import io.weft.core.settings.Settings;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a frozen node, a cut wire, or a disk that does not answer. It counts ticks and not time, so
- * that a pause of this process is not held against the node.
+ * Detects a frozen node, a broken network, or a disk that does not answer. It counts ticks and not
+ * time, so that a pause of this process is not held against the node.
  */
 final class Heartbeat {
-  /** By then the other replicas have elected a leader in place of one that has died. */
+  /**
+   * The silence limit for a replica. By then the others have elected a leader in place of a dead
+   * one.
+   */
   private static final long REPLICA_SILENCE_MILLIS = 2000;
 
   /**
@@ -47,13 +50,16 @@ final class Heartbeat {
     silent = 0;
   }
 
-  /** A link that was full has taken more, so the node is reading, and answers may be far behind. */
+  /**
+   * Called when the node shows that it is reading a backlog. It is alive, though its replies may be
+   * far behind.
+   */
   void onUploaded() {
     silent = 0;
     uploading = true;
   }
 
-  /** The clock for the age of calls. */
+  /** The clock by which calls time out: the ticks in which the node could have answered. */
   long now() {
     return patientTicks;
   }
@@ -62,7 +68,7 @@ final class Heartbeat {
     unansweredPings++;
   }
 
-  /** Its answer has come, or its link is lost. */
+  /** Called when a ping is answered, or its link is lost. */
   void onPingEnded() {
     unansweredPings--;
   }

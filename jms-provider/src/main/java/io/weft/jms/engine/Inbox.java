@@ -13,26 +13,26 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One consumer's messages. It opens itself again on each new link. After it is closed, its id lives
- * on at the node until its receipts have been settled.
+ * Holds the messages that have arrived for one consumer. It reopens the consumer on each new link.
+ * After it is closed, its id stays in use at the node until its delivery ranges have been settled.
  */
 public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   final Engine engine;
   final int id;
   @Nullable Failure failure;
 
-  /** Receipts of the current link that the node is waiting for. */
+  /** How many delivery ranges of the current link the node is waiting to have settled. */
   int unsettled;
 
   int linksLost;
 
-  /** The node knows it on the current link. */
+  /** Whether the consumer is open at the node on the current link. */
   boolean attached;
 
   boolean closed;
   boolean pinned;
 
-  /** For the messages that it has, and those that its listener has. */
+  /** The memory reserved for buffered messages, and for those that listeners are processing. */
   final Reservation reservation;
 
   /** The bytes of the messages that listeners have now. */
@@ -53,7 +53,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
             engine.inboxes.table, engine.terms().limits().consumers(), "consumers (maxConsumers)");
   }
 
-  /** Is done once the node has taken or refused this consumer. */
+  /** The call that completes once the node has accepted or refused this consumer. */
   public PendingCall opening() {
     return opening;
   }
@@ -82,7 +82,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
       onAttached(reply);
     }
     opening.answer(reply);
-    stir();
+    notifyWatcher();
     if (closed) {
       detach();
     }
@@ -103,7 +103,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   /**
    * Hands over what {@link #peek} returned.
    *
-   * @param latest this inbox's latest receipt, which is extended if it is still open
+   * @param latest this inbox's latest delivery range, which is extended if it is still open
    */
   public DeliveryRange take(Delivery delivery, @Nullable DeliveryRange latest) {
     engine.counts.add(ConnectionCounters.Count.RECEIVED, 1);
@@ -120,7 +120,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   /**
    * Hands over the next message to a {@code receive} and acknowledges it at once; null if none is
-   * here, or if it needs more care than that.
+   * here, or if it must go through {@link #peek} and {@link #take}.
    */
   public abstract @Nullable Delivery takeForGood();
 
@@ -136,7 +136,8 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   public abstract BooleanSupplier drain();
 
   /**
-   * Says whether it feeds listeners, so that no thread of the application waits in a call for it.
+   * Sets whether this inbox feeds listeners, in which case no application thread blocks in a call
+   * while it waits for memory.
    */
   public void setListening(boolean value) {
     listening = value;
@@ -146,7 +147,10 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     return reservation.await(withListeners + bytes, !listening);
   }
 
-  /** Call before {@link #take}: the message stays in the account until {@link #release}. */
+  /**
+   * Keeps a message charged to the memory account until {@link #release}. Call before {@link
+   * #take}.
+   */
   public void retain(Delivery delivery) {
     withListeners += delivery.length;
     if (!reservation.covers(withListeners)) {
@@ -164,8 +168,9 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   }
 
   /**
-   * The calling thread is about to receive. So the application is done with the message that this
-   * thread got last, and with the one that this consumer returned last, to whichever thread.
+   * Called before a {@code receive}. Stops charging for two messages that the application must be
+   * done with: the message that this thread got last, and the one that this consumer returned last,
+   * to whichever thread.
    */
   public void beginReceive() {
     engine.memory.returned.releaseOwn();
@@ -175,7 +180,10 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     }
   }
 
-  /** The calling thread's {@code receive} is about to return this message. */
+  /**
+   * Charges a large message to the memory account, as the calling thread's {@code receive} is about
+   * to return it.
+   */
   public void onReturning(Delivery delivery) {
     if (engine.memory.returned.counts(delivery.length)) {
       hasReturnedLarge = true;
@@ -183,7 +191,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     }
   }
 
-  /** Gives back what it has reserved and no longer needs. */
+  /** Releases the memory that this inbox has reserved and no longer needs. */
   abstract void freeMemory();
 
   String whyTooLarge(long length) {
@@ -191,11 +199,15 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
         .formatted(Printable.size(length), Printable.size(engine.memory.heap()));
   }
 
-  /** The application found nothing and may not be back soon, so others should get what comes. */
+  /**
+   * Returns prefetched messages and credit to the node, so that other consumers get the messages
+   * while the application is not receiving.
+   */
   public void rest() {}
 
   /**
-   * While it is pinned, the application is looking at the next message, which is not given back.
+   * Pins the next message while the application inspects it, so that it is not returned to the node
+   * as stale.
    */
   public void pin(boolean value) {
     pinned = value;
@@ -203,27 +215,33 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   void onFailed(Failure why) {
     failure = why;
-    stir();
+    notifyWatcher();
   }
 
-  /** Names what runs at each {@link #stir}. */
-  public void watch(Runnable onStir) {
-    watcher = onStir;
+  /** Sets the callback that {@link #notifyWatcher} runs. */
+  public void watch(Runnable callback) {
+    watcher = callback;
   }
 
   public boolean isWatched() {
     return watcher != null;
   }
 
-  /** Says that {@link #peek} or {@link #failure} is worth calling again. */
-  public void stir() {
+  /**
+   * Tells the watcher, if there is one, that {@link #peek} or {@link #failure} is worth calling
+   * again.
+   */
+  public void notifyWatcher() {
     if (watcher != null) {
       watcher.run();
     }
   }
 
-  /** Whether one that had nothing needs no look until it stirs. A topic's ring fills silently. */
-  public boolean stirsWhenDue() {
+  /**
+   * True if this inbox notifies its watcher of new messages, so it need not be polled. A plain
+   * subscriber's does not, since a topic's ring fills without any frame arriving.
+   */
+  public boolean notifiesWatcher() {
     return this instanceof QueueInbox;
   }
 
@@ -232,7 +250,10 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     return failure;
   }
 
-  /** Ends deliveries; once the call is done, others can have what this consumer had fetched. */
+  /**
+   * Ends deliveries. Once the returned call is done, other consumers can have what this one had
+   * prefetched.
+   */
   public PendingCall close() {
     engine.memory.returned.releaseOf(this);
     if (!closed) {
@@ -283,14 +304,17 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     return expiration != 0 && expiration <= engine.wallClock.millis();
   }
 
-  /** The call that opens it on the current link. */
+  /** The request that opens this consumer on the current link. */
   abstract Request request();
 
   abstract void onAttached(Reply reply);
 
   abstract void onFrame(FrameKind kind, Decoder frame);
 
-  /** Takes in the rest of a {@code LARGE_MESSAGE} frame, and returns what is to get its message. */
+  /**
+   * Reads the rest of a {@code LARGE_MESSAGE} frame, and returns the target for the message's
+   * fragments.
+   */
   LargeDeliveries.Target onLargeMessage(Decoder frame, int length) {
     throw new MalformedException("a queue's delivery for a topic's subscriber");
   }

@@ -19,10 +19,10 @@ public final class Inboxes {
   final IdTable<Inbox> table = new IdTable<>("consumer");
   private final List<QueueInbox> owing = new ArrayList<>();
   private final Engine engine;
-  final ArrayDeque<FeedInbox> viewless = new ArrayDeque<>();
+  final ArrayDeque<FeedInbox> awaitingRingView = new ArrayDeque<>();
   Consumer<String> onGap = reason -> {};
 
-  /** When a message that an inbox holds back is due, by the nano clock. */
+  /** The times, by the nano clock, at which delayed redeliveries are due. */
   private final PriorityQueue<Long> alarms = new PriorityQueue<>((a, b) -> Long.signum(a - b));
 
   Inboxes(Engine engine) {
@@ -36,10 +36,10 @@ public final class Inboxes {
             engine, consumeMode, id -> new Request.Consume(id, queue, selector, consumeMode)));
   }
 
-  public Inbox join(String name, SubscriptionSpec terms, ConsumeMode consumeMode)
+  public Inbox join(String name, SubscriptionSpec spec, ConsumeMode consumeMode)
       throws JMSException {
     return open(
-        new QueueInbox(engine, consumeMode, id -> new Request.Join(id, name, terms, consumeMode)));
+        new QueueInbox(engine, consumeMode, id -> new Request.Join(id, name, spec, consumeMode)));
   }
 
   public FeedInbox subscribe(Address topic, @Nullable MessageSelector selector, boolean noLocal)
@@ -53,23 +53,26 @@ public final class Inboxes {
     return inbox;
   }
 
-  /** Names who is told, with the reason, when a subscriber has missed messages. */
+  /** Sets the listener that is told, with the reason, when a subscriber has missed messages. */
   public void onGap(Consumer<String> listener) {
     onGap = listener;
   }
 
-  /** A subscriber that has been offered its ring while the application was not looking, if any. */
-  public @Nullable FeedInbox takeViewless() {
-    return viewless.poll();
+  /**
+   * Removes and returns a subscriber that has been offered a ring but has not mapped it yet, or
+   * null. The I/O thread maps it.
+   */
+  public @Nullable FeedInbox takeAwaitingRingView() {
+    return awaitingRingView.poll();
   }
 
-  public boolean hasViewless() {
-    return !viewless.isEmpty();
+  public boolean hasAwaitingRingView() {
+    return !awaitingRingView.isEmpty();
   }
 
   void onLinkLost() {
     owing.clear();
-    viewless.clear();
+    awaitingRingView.clear();
     table.all().forEach(Inbox::onLinkLost);
   }
 
@@ -88,7 +91,10 @@ public final class Inboxes {
     alarms.add(nanos);
   }
 
-  /** How long until waiting consumers must look again though nothing has arrived. */
+  /**
+   * Nanoseconds until a delayed redelivery is due, when waiting consumers must check their inboxes
+   * though nothing has arrived.
+   */
   public long nanosUntilAlarm(long now) {
     boolean rang = false;
     while (!alarms.isEmpty() && alarms.element() - now <= 0) {

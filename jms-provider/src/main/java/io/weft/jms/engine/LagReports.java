@@ -7,7 +7,10 @@ import io.weft.jms.engine.ConnectionCounters.Count;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What the node last said of subscribers' lags. It is asked only while there is a reason. */
+/**
+ * Caches the node's latest report of subscribers' lags. The node is asked only on demand, or while
+ * one of this connection's subscribers lags.
+ */
 public final class LagReports {
   private final Engine engine;
   private List<Lag> latest = List.of();
@@ -22,7 +25,7 @@ public final class LagReports {
     return latest;
   }
 
-  /** Asks the node, unless a question is on its way. */
+  /** Requests a new report, unless a request is already outstanding. */
   public PendingCall refresh() {
     if (asking.isDone()) {
       PendingCall call = new PendingCall();

@@ -5,7 +5,10 @@ import io.weft.core.codec.MalformedException;
 import io.weft.core.protocol.IdTable;
 import java.util.ArrayDeque;
 
-/** Hands the pieces on a link to the large messages that have been announced, oldest first. */
+/**
+ * Passes the fragments that arrive on a link to the large messages that have been announced, oldest
+ * first.
+ */
 final class LargeDeliveries {
   /** Takes or ignores the next bytes of one message. */
   interface Target {
@@ -24,11 +27,11 @@ final class LargeDeliveries {
     expected.add(new Expected(length, target));
   }
 
-  /** Takes in a {@code FRAGMENT} frame. */
+  /** Handles a {@code FRAGMENT} frame. */
   void onFragment(Decoder frame) {
     Expected oldest = expected.peek();
     if (oldest == null || frame.remaining() > oldest.length() - filled) {
-      throw new MalformedException("a piece of no large message");
+      throw new MalformedException("a fragment that fits no large message");
     }
     int offset = filled;
     filled += frame.remaining();

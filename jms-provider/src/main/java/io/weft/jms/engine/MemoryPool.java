@@ -6,15 +6,16 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /**
- * One part of a {@link ClientMemory}. Those who must wait are served in order. Any thread may call,
- * with a connection's lock held; nothing here takes one.
+ * One pool of a {@link ClientMemory}, which grants reservations and serves waiters in FIFO order.
+ * Any thread may call, with a connection's lock held; nothing here takes one.
  *
  * <p>Small holders share an eighth of the limit, which they get even past a large waiter. So a
  * large message that must wait long holds up no small one. It is not starved either, since a pool
  * with no more than that eighth in use admits anything.
  *
- * <p>Whoever holds the bytes may be waiting for one of the waiters, as a listener does that makes a
- * request. So when nobody has been served for a second, one waiter is let past the limit.
+ * <p>A holder may itself be waiting for one of the waiters, as when a listener sends a request and
+ * waits for the reply. To break that deadlock, one waiter may exceed the limit when none has been
+ * served for a second.
  */
 final class MemoryPool {
   private static final long PATIENCE_NANOS = 1_000_000_000;
@@ -32,7 +33,10 @@ final class MemoryPool {
   private volatile boolean contended;
   private volatile boolean contendedBySmall;
 
-  /** Rises when the line moves. A small holder that passes the line does not move it. */
+  /**
+   * Rises when the queue of waiters advances. A small holder that bypasses the queue does not
+   * count.
+   */
   private long served;
 
   private long servedAtLastLook = -1;
@@ -66,7 +70,7 @@ final class MemoryPool {
     return Math.max(Reservation.UNCOUNTED / 2, contendedBySmall ? 0 : limit / 256);
   }
 
-  /** Whether it is so empty that anything is admitted, even what is larger than the limit. */
+  /** Whether the pool is so empty that anything is admitted, even what is larger than the limit. */
   boolean isNearlyEmpty() {
     return used <= limit / 8;
   }
@@ -87,7 +91,10 @@ final class MemoryPool {
     return isSmall(bytes) && usedBySmall - ifSmall(holder.held) + bytes <= limit / 8;
   }
 
-  /** Takes bytes that are free, unless others wait for them. */
+  /**
+   * Grows a reservation to {@code bytes} if there is room, unless other holders are waiting for
+   * that room.
+   */
   synchronized boolean tryGrow(Reservation holder, long bytes) {
     boolean admitted =
         (!contended && fits(bytes - holder.held))
@@ -98,7 +105,10 @@ final class MemoryPool {
     return admitted;
   }
 
-  /** Like {@link #tryGrow}, and otherwise has the holder woken once it has them. */
+  /**
+   * Like {@link #tryGrow}, but on failure queues the holder, which is woken once the bytes are
+   * granted.
+   */
   synchronized boolean growOrWait(Reservation holder, long bytes, boolean blocksThread) {
     if (holder.held >= bytes || tryGrow(holder, bytes)) {
       set(holder, holder.held);
@@ -110,7 +120,7 @@ final class MemoryPool {
     return holder.held >= bytes;
   }
 
-  /** A holder that is in line already keeps its place. */
+  /** Queues a holder. One that is already queued keeps its place. */
   private void waitFor(Reservation holder, long bytes) {
     holder.wanted = bytes;
     waiters.add(holder);
@@ -122,7 +132,9 @@ final class MemoryPool {
     serve();
   }
 
-  /** If the holder is in line, takes these bytes off both what it holds and what it waits for. */
+  /**
+   * If the holder is queued, subtracts these bytes from both what it holds and what it waits for.
+   */
   synchronized void shrinkInLine(Reservation holder, long bytes) {
     if (waiters.contains(holder)) {
       move(holder, Math.max(0, holder.held - bytes));
@@ -205,8 +217,9 @@ final class MemoryPool {
   }
 
   /**
-   * Listeners never pass twice the limit, so that a thread that waits in a call can always be let
-   * in. They go that far only after a long wait, which suggests that listeners wait for each other.
+   * Whether a waiter may exceed the limit. Listeners never exceed twice the limit, so that a thread
+   * that is blocked in a call can always be admitted. They go that far only after a long wait,
+   * which suggests that listeners are waiting for each other.
    */
   private boolean mayOverdraw(Reservation waiter, long waitedNanos) {
     if (waiter.blocksThread) {

@@ -3,7 +3,7 @@ package io.weft.jms.engine;
 import java.time.Clock;
 import java.util.function.LongConsumer;
 
-/** What a connection has heard of its node's clock. */
+/** Tracks the readings of the node's clock, and reports skew against this machine's. */
 final class NodeClock {
   private static final long TOLERANCE_MILLIS = 1000;
 
@@ -20,8 +20,8 @@ final class NodeClock {
   }
 
   /**
-   * The node read its clock at some time between {@code askedAt} and now, so a slow answer is never
-   * taken for a wrong clock.
+   * Records a reading of the node's clock. It was taken at some time between {@code askedAt} and
+   * now, so only a reading outside that interval counts as skew; a slow reply never does.
    */
   void onReading(long askedAt, long reading) {
     lastReading = reading;
@@ -31,7 +31,7 @@ final class NodeClock {
     }
   }
 
-  /** The node had not lost the link yet at this time, by its clock. */
+  /** The latest reading: a time, by the node's clock, at which the node still had the link. */
   long lastReading() {
     return lastReading;
   }

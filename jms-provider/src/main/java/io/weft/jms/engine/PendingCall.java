@@ -7,8 +7,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that was asked of the node, and in time its outcome. If the engine fails first, it has
- * none.
+ * A request to the node, and eventually its reply. If the engine fails first, the call may never
+ * complete.
  */
 public final class PendingCall {
   /** The answer to a call whose link was lost first. */

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** The calls that the current link has yet to answer. */
+/** The calls on the current link that the node has yet to answer. */
 final class PendingCalls {
   private final Map<Integer, Open> open = new LinkedHashMap<>();
   private int last;
@@ -22,7 +22,7 @@ final class PendingCalls {
     return last;
   }
 
-  /** False if there is no such call. */
+  /** Passes a reply to its call. Returns false if there is no such call. */
   boolean answer(int id, Reply reply) {
     Open call = open.remove(id);
     if (call != null) {

@@ -3,9 +3,9 @@ package io.weft.jms.engine;
 import java.util.function.LongSupplier;
 
 /**
- * How far ahead one consumer fetches. It asks for one message at a time until it has shown itself
- * to be quick, and then holds no more than it can use in a moment: fetching ahead helps only a fast
- * consumer, and takes work from the others.
+ * Decides how far ahead one consumer prefetches. The consumer asks for one message at a time until
+ * it has shown itself to be quick, and then holds no more than it can use in a moment: fetching
+ * ahead helps only a fast consumer, and takes work from the others.
  */
 final class PrefetchWindow {
   private static final long QUICK_NANOS = 2_000_000;
@@ -73,7 +73,7 @@ final class PrefetchWindow {
     return outstanding > 0;
   }
 
-  /** The node has cancelled all credit. */
+  /** Starts again from one message, after the node has cancelled all credit. */
   void reset() {
     size = 1;
     outstanding = 0;

@@ -2,7 +2,10 @@ package io.weft.jms.engine;
 
 import io.weft.core.message.Address;
 
-/** The connection's way to one destination, and the bytes that it may still send there. */
+/**
+ * A connection's route to one destination, with its producer credit: the bytes that it may still
+ * send there.
+ */
 public final class ProducerRoute {
   final int id;
   final Address address;
@@ -11,10 +14,13 @@ public final class ProducerRoute {
   boolean closed;
   boolean used;
 
-  /** A large message is leaving. Another would keep the allowance from small ones. */
+  /**
+   * A large message is being sent. A second one must wait, or it would take the producer credit
+   * from small messages.
+   */
   boolean uploading;
 
-  /** Senders that are waiting on it. */
+  /** How many senders are waiting on this route. */
   int holds;
 
   ProducerRoute(int id, Address address) {
@@ -22,7 +28,7 @@ public final class ProducerRoute {
     this.address = address;
   }
 
-  /** Any allowance at all admits one whole message. */
+  /** Whether a message may be sent now. Any producer credit at all admits one whole message. */
   public boolean isOpen() {
     return credit > 0 && !closed;
   }

@@ -17,7 +17,10 @@ public final class ProducerRoutes {
   /** Past this many, routes that have not been used lately are closed. */
   private static final int KEPT = 16_384;
 
-  /** So are those that stay unused for this long, which returns their allowances to the node. */
+  /**
+   * Routes that stay unused for this many ticks are closed, which returns their producer credit to
+   * the node.
+   */
   private static final int IDLE_TICKS = 20;
 
   private final IdTable<ProducerRoute> table = new IdTable<>("route");
@@ -57,7 +60,7 @@ public final class ProducerRoutes {
     return route;
   }
 
-  /** Has an outbox repeat its sends at the next allowance or closing. */
+  /** Has a send stream retry its resends when any route next gets producer credit or closes. */
   void notifyOfChange(SendStream sendStream) {
     waiting.add(sendStream);
   }

@@ -19,14 +19,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * The messages that the node has pushed to a consumer of a queue or of a named subscription.
  *
- * <p>Each reserves its memory as it is announced. If there is none its bytes are ignored, so that
- * the link goes on; when its turn comes it is given back, and asked for again with memory in hand.
+ * <p>Memory is reserved for each message as its first frame arrives. If there is none, the
+ * message's bytes are discarded, so that the link does not stall. When that message reaches the
+ * head of the buffer it is returned to the node, and requested again once the memory is reserved.
  */
 final class QueueInbox extends Inbox {
   /** A message that has waited here for so many ticks goes back to the node. */
   private static final int STALE_TICKS = 3;
 
-  /** A stream of small messages moves its reservation in such steps. */
+  /** A stream of small messages changes the reservation in steps of this many bytes. */
   private static final int STEP = 64 * 1024;
 
   /** After so many allocations in a row have failed, shorter messages go first for a while. */
@@ -35,7 +36,7 @@ final class QueueInbox extends Inbox {
   private static final int PASSING_OVER_TICKS = 120;
 
   private final DeliveryQueue buffer = new DeliveryQueue();
-  private final RecentAcks memory = new RecentAcks();
+  private final RecentAcks recentAcks = new RecentAcks();
   private final IntFunction<Request> request;
   private final PrefetchWindow window;
   private final boolean browsing;
@@ -57,7 +58,7 @@ final class QueueInbox extends Inbox {
   /** The buffer has a refused message. All that follow it are refused, to keep the order. */
   private boolean refusing;
 
-  /** The length of the message that it reserves memory for before it asks, or 0. */
+  /** The length of the message for which memory must be reserved before it is requested, or 0. */
   private int wanted;
 
   private boolean askedWithMemory;
@@ -85,7 +86,7 @@ final class QueueInbox extends Inbox {
 
   @Override
   Request request() {
-    memory.onLink(node, engine.terms());
+    recentAcks.onLink(node, engine.terms());
     node = engine.terms();
     return request.apply(id);
   }
@@ -101,7 +102,7 @@ final class QueueInbox extends Inbox {
     acknowledged = 0;
     credit = 0;
     owing = false;
-    memory.onLinkLost();
+    recentAcks.onLinkLost();
     if (browsing) {
       failure = new Failure(null, "The link to the node was lost while browsing", null);
     }
@@ -110,7 +111,7 @@ final class QueueInbox extends Inbox {
 
   @Override
   @Nullable Runnable checkpoint() {
-    return memory.checkpoint();
+    return recentAcks.checkpoint();
   }
 
   @Override
@@ -131,7 +132,7 @@ final class QueueInbox extends Inbox {
       } else {
         buffer.add(new Delivery(message, number, messageId, count, ticks));
       }
-      stir();
+      notifyWatcher();
     }
   }
 
@@ -145,7 +146,10 @@ final class QueueInbox extends Inbox {
     return !refusing;
   }
 
-  /** Gives a delivery whose bytes are not here its place, so that later ones wait behind it. */
+  /**
+   * Adds a placeholder for a delivery whose bytes are not here, so that later deliveries wait
+   * behind it.
+   */
   private Delivery addEmpty(int length, long number, long messageId, int count) {
     Delivery delivery = new Delivery(Delivery.NOTHING, number, messageId, count, ticks);
     delivery.length = length;
@@ -164,7 +168,10 @@ final class QueueInbox extends Inbox {
     return browsing;
   }
 
-  /** Starts an admitted message with these bytes; null if the application has filled the heap. */
+  /**
+   * Allocates an admitted message's array, starting with these bytes. Returns null if the
+   * application has filled the heap.
+   */
   private byte @Nullable [] allocate(byte[] source, int start, int length) {
     try {
       byte[] message = Arrays.copyOfRange(source, start, start + length);
@@ -176,7 +183,7 @@ final class QueueInbox extends Inbox {
       failedAllocations++;
       pausedUntil = ticks + 2;
       freeMemory();
-      stir();
+      notifyWatcher();
       return null;
     }
   }
@@ -188,7 +195,7 @@ final class QueueInbox extends Inbox {
     }
     Delivery delivery = addEmpty(length, frame.getLong(), frame.getLong(), frame.getInt());
     delivery.state = admit(length) ? Delivery.State.ARRIVING : Delivery.State.REFUSED;
-    stir();
+    notifyWatcher();
     return (fragment, offset) -> fill(delivery, fragment, offset);
   }
 
@@ -210,7 +217,7 @@ final class QueueInbox extends Inbox {
       Envelope.check(delivery.message, 0, delivery.length);
       delivery.state = Delivery.State.WHOLE;
       delivery.time = ticks;
-      stir();
+      notifyWatcher();
     }
   }
 
@@ -231,7 +238,7 @@ final class QueueInbox extends Inbox {
         onRefused(next);
         continue;
       }
-      boolean known = memory.recognizes(next);
+      boolean known = recentAcks.recognizes(next);
       if (!known && !hasExpired(next.message, 0)) {
         break;
       }
@@ -243,7 +250,7 @@ final class QueueInbox extends Inbox {
               next.number,
               known ? DeliveryOutcome.ACKNOWLEDGED : DeliveryOutcome.EXPIRED));
       if (known) {
-        memory.add(next.id);
+        recentAcks.add(next.id);
       }
     }
     if (next == null && attached && !closed) {
@@ -274,7 +281,8 @@ final class QueueInbox extends Inbox {
   private void askForMore() {
     if (lastLength > Reservation.UNCOUNTED
         && engine.memory.receiving.isContendedFor(withListeners + lastLength)) {
-      // The next is likely to be refused, and would then cross the link twice.
+      // The next message is likely to be refused for lack of memory, and would then cross the link
+      // twice. So reserve before requesting it.
       wanted = browsing || window.hasCredit() ? wanted : Math.max(wanted, lastLength);
     }
     lastLength = 0;
@@ -288,7 +296,8 @@ final class QueueInbox extends Inbox {
           new Request.Drain(id),
           reply -> {
             if (askedWithMemory && asks == askedIn) {
-              // Another consumer has had the message, and an idle one holds nothing.
+              // Another consumer got the message. Release the memory, since an idle consumer holds
+              // none.
               stopWanting();
             }
           });
@@ -319,7 +328,11 @@ final class QueueInbox extends Inbox {
     grant(window.onHanded(FrameKind.cost(delivery.length)));
   }
 
-  /** A first delivery seldom does: its loss raises the count in any case, to flag the message. */
+  /**
+   * Whether the node must be told before the application sees a delivery. A first delivery needs
+   * that only if it is also the last attempt, since a lost link raises its count in any case, to
+   * flag the message as redelivered.
+   */
   private boolean needsAnnouncing(Delivery delivery) {
     return delivery.count > 1 || node.redelivery().isSpent(1);
   }
@@ -359,13 +372,13 @@ final class QueueInbox extends Inbox {
     if (range.isStale()) {
       for (int i = 0; i < range.count(); i++) {
         if (RecentAcks.meansTheSame(range.id(i), range.node, node)) {
-          memory.expect(range.id(i));
+          recentAcks.expect(range.id(i));
         }
       }
       return;
     }
     for (int i = 0; i < range.count() && !browsing; i++) {
-      memory.add(range.id(i));
+      recentAcks.add(range.id(i));
     }
     if (unsettled == 1) {
       acknowledged = Math.max(acknowledged, range.last);
@@ -382,7 +395,7 @@ final class QueueInbox extends Inbox {
       return null;
     }
     engine.counts.add(ConnectionCounters.Count.RECEIVED, 1);
-    memory.add(next.id);
+    recentAcks.add(next.id);
     acknowledged = next.number;
     owe();
     onReturning(next);
@@ -390,7 +403,7 @@ final class QueueInbox extends Inbox {
     return next;
   }
 
-  /** What was fetched ahead goes back too, so that the order holds. */
+  /** Returns the prefetched messages along with the range, so that redelivery keeps the order. */
   @Override
   void redeliver(DeliveryRange range, DeliveryOutcome outcome) {
     giveBack();
@@ -420,7 +433,10 @@ final class QueueInbox extends Inbox {
     };
   }
 
-  /** A large message is let finish, or short receives on a slow link would never get it. */
+  /**
+   * Returns prefetched messages, unless a large message is still arriving: short receives on a slow
+   * link would otherwise never get it.
+   */
   @Override
   public void rest() {
     if (!isNextArriving()) {
@@ -448,7 +464,7 @@ final class QueueInbox extends Inbox {
     stopWanting();
     window.reset();
     epoch++;
-    stir();
+    notifyWatcher();
     return handed;
   }
 
@@ -464,8 +480,9 @@ final class QueueInbox extends Inbox {
       stopWanting();
     }
     if (wanted > 0) {
-      // A listener's thread looks only when it is stirred, and must look to keep its place in line.
-      stir();
+      // A listener's thread peeks only when notified, and must peek to keep its place in the queue
+      // for memory.
+      notifyWatcher();
     }
     if (ticks == passingOverUntil && attached && !closed) {
       engine.tell(new Request.LimitSize(id, largest));

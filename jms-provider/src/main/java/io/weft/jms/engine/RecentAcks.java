@@ -6,11 +6,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ids of the messages that one consumer has acknowledged lately. If the link is lost before the
- * node has those acknowledgements safe, it delivers them again, and they are known and passed over.
+ * The ids of the messages that one consumer has acknowledged lately. If the link is lost before
+ * those acknowledgements are durable, the node delivers the messages again, and the client
+ * recognizes and skips them.
  */
 final class RecentAcks {
-  /** More than fit in a window. Past it, a message may be seen twice, flagged as redelivered. */
+  /**
+   * The most ids kept, which is more than fit in a prefetch window. Past it, a message may be seen
+   * twice, flagged as redelivered.
+   */
   private static final int LIMIT = 32_768;
 
   private final Set<Long> expected = new LinkedHashSet<>();
@@ -37,7 +41,9 @@ final class RecentAcks {
     recent = larger;
   }
 
-  /** What to run once all acknowledgements so far are known to be safe; null if there are none. */
+  /**
+   * What to run once all acknowledgements so far are known to be durable; null if there are none.
+   */
   @Nullable Runnable checkpoint() {
     long safe = end;
     return start == end ? null : () -> start = Math.max(start, safe);
@@ -49,7 +55,9 @@ final class RecentAcks {
     }
   }
 
-  /** The message is acknowledged, but the node does not know. */
+  /**
+   * Records a message that the application has acknowledged, but that the node may deliver again.
+   */
   void expect(long id) {
     expected.add(id);
     if (expected.size() > 2 * LIMIT) {
@@ -66,7 +74,10 @@ final class RecentAcks {
     return id > 0 ? now.continues(before) : now.incarnation() == before.incarnation();
   }
 
-  /** Tells, once, that a delivery is of a message that was acknowledged. */
+  /**
+   * Whether a delivery repeats a message that was acknowledged. A match removes the id, so it is
+   * true only once.
+   */
   boolean recognizes(Delivery delivery) {
     return delivery.count > 1 && !expected.isEmpty() && expected.remove(delivery.id);
   }

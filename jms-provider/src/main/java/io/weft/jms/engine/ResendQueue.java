@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The sends of one session that the node is known to lack, on their way to it again. */
+/** Queues one session's sends that the node is known to lack, and sends them again. */
 final class ResendQueue {
   private final ArrayDeque<UnconfirmedSends.Send> sends = new ArrayDeque<>();
   private final Engine engine;
@@ -22,7 +22,7 @@ final class ResendQueue {
   private long waitedTicks;
   private long bytes;
 
-  /** The route that the next one is waiting for. */
+  /** The route that the next send is waiting for. */
   private @Nullable ProducerRoute route;
 
   ResendQueue(Engine engine, SendStream sendStream) {
@@ -55,7 +55,7 @@ final class ResendQueue {
     return all;
   }
 
-  /** Sends them in order, until one must wait for its route. */
+  /** Resends the messages in order, until one must wait for its route. */
   void send() {
     while (!sends.isEmpty() && !sendStream.isUploading() && trySend(sends.element())) {
       bytes -= sends.remove().length();
@@ -94,7 +94,10 @@ final class ResendQueue {
     return true;
   }
 
-  /** After {@code sendTimeout} without room, refuses those that someone waits for, and says so. */
+  /**
+   * After {@code sendTimeout} without room, fails the sends that a caller or a completion listener
+   * waits for, and returns true.
+   */
   boolean tick(boolean paused) {
     waitedTicks = paused || sends.isEmpty() ? 0 : waitedTicks + 1;
     long timeout = engine.settings.get(ClientSettings.SEND_TIMEOUT);

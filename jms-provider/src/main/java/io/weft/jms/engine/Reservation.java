@@ -1,8 +1,9 @@
 package io.weft.jms.engine;
 
 /**
- * What one consumer or session holds of a {@link MemoryPool}. Its owner calls with the connection's
- * lock. The first few KiB are not counted, so that small messages never touch the shared pool.
+ * The bytes that one consumer or session holds of a {@link MemoryPool}. Its owner calls with the
+ * connection's lock. The first few KiB are not counted, so that small messages never touch the
+ * shared pool.
  */
 final class Reservation {
   static final int UNCOUNTED = 8 * 1024;
@@ -39,7 +40,7 @@ final class Reservation {
     return waiting;
   }
 
-  /** How many bytes it holds beyond these. */
+  /** How many bytes this reservation holds beyond what {@code bytes} needs. */
   long surplus(long bytes) {
     return held - Math.max(0, bytes - UNCOUNTED);
   }
@@ -50,7 +51,8 @@ final class Reservation {
   }
 
   /**
-   * Like {@link #tryHold}, and otherwise waits in line, until {@link #hold} is called.
+   * Like {@link #tryHold}, but on failure joins the pool's queue of waiters, until the bytes are
+   * granted or {@link #hold} is called.
    *
    * @param forThread whether a thread of the application is blocked meanwhile
    */
@@ -59,14 +61,17 @@ final class Reservation {
     return !waiting;
   }
 
-  /** If it waits in line, it needs so many bytes fewer, and gives them back but keeps its place. */
+  /**
+   * If this reservation is waiting, releases these bytes and waits for as many fewer, keeping its
+   * place in the queue.
+   */
   void shrinkInLine(long bytes) {
     if (waiting) {
       pool.shrinkInLine(this, bytes);
     }
   }
 
-  /** Holds exactly so many bytes, whatever the pool's limit, and leaves the line. */
+  /** Holds exactly so many bytes, whatever the pool's limit, and stops waiting. */
   void hold(long bytes) {
     if (waiting || surplus(bytes) != 0) {
       waiting = false;

@@ -5,9 +5,9 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * Keeps the large messages that {@code receive} has returned in the account while they are probably
- * in use. Threads that each receive in a loop, as Spring's listener containers do, then take turns
- * as listeners would.
+ * Charges the large messages that {@code receive} has returned to the memory account while they are
+ * probably in use. Threads that each receive in a loop, as Spring's listener containers do, then
+ * take turns as listeners would.
  *
  * <p>An application does not say when it is done with a message. So one counts until its thread or
  * its consumer receives again, its thread returns from a listener, or its consumer is closed, and

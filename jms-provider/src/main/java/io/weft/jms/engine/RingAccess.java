@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
  * one {@link Request.RingClosed}, or with the subscription.
  */
 public final class RingAccess {
-  /** In so many ticks the link names a new head and no notice comes; then multicast is broken. */
+  /**
+   * Multicast counts as broken after this many ticks in which the link reports a new head and no
+   * notice arrives.
+   */
   private static final int DEAF_TICKS = 3;
 
   private final Engine engine;
@@ -27,7 +30,7 @@ public final class RingAccess {
   private long head;
   private int deafTicks;
 
-  /** A ring that a link can view. */
+  /** The node's offer of a ring: the descriptor, and the link that can open a view from it. */
   @SuppressWarnings("ArrayRecordComponent")
   public record Offer(ClientLink link, byte[] descriptor) {}
 
@@ -63,7 +66,7 @@ public final class RingAccess {
     }
   }
 
-  /** Says that no view could be opened, so that the node need not keep the ring pinned. */
+  /** Tells the node that no view could be opened, so that it need not keep the ring pinned. */
   @SuppressWarnings("ReferenceEquality")
   public void decline(Offer taken) {
     if (taken == offer()) {

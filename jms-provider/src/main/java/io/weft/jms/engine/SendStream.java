@@ -22,8 +22,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One session's sends and commits, which it numbers. After a lost link or a full disk it asks the
- * node how far it got, and sends the rest again, so that nothing is lost and nothing arrives twice.
+ * Numbers and sends one session's messages and commits. After a lost link or a full disk it asks
+ * the node for the session's producer sequence, and sends the rest again, so that nothing is lost
+ * and nothing arrives twice.
  */
 public final class SendStream {
   /** A session may keep this much unconfirmed, however short memory is. */
@@ -42,21 +43,24 @@ public final class SendStream {
   private final long name;
   private final PendingCall closed = new PendingCall();
 
-  /** For the sends that it keeps, and for the large one that is about to be encoded. */
+  /**
+   * {@code kept} reserves memory for the unconfirmed sends, and {@code encoding} for a large
+   * message that is about to be encoded.
+   */
   private final Reservation kept;
 
   private final Reservation encoding;
 
-  /** The length of a transacted large message that is leaving, of which no copy is kept. */
+  /** The length of a transacted large message that is being sent, of which no copy is kept. */
   private int leaving;
 
-  /** The unconfirmed sends have taken more memory since {@link #limitUnconfirmed} last looked. */
+  /** The unconfirmed sends have taken more memory since {@link #limitUnconfirmed} last checked. */
   private boolean hasGrown;
 
   /** The node that has had this session's sends. */
   private Reply.Opened node;
 
-  /** By its clock, a time before it lost this session. */
+  /** A time, by the node's clock, before the node lost this session. */
   private long lostAfter = NOT_LOST;
 
   private long sequence;
@@ -64,10 +68,10 @@ public final class SendStream {
   private long awaited;
   private long transactions;
 
-  /** Nothing is sent until the node has said what it has. */
+  /** Nothing is sent until the node has reported the session's producer sequence. */
   private boolean paused;
 
-  /** A large message is leaving, and nothing of this session may pass it. */
+  /** A large message is being sent, and nothing else of this session may overtake it. */
   private boolean uploading;
 
   private boolean asking;
@@ -111,7 +115,7 @@ public final class SendStream {
     return sequence + 1;
   }
 
-  /** Whether it may send or commit now. */
+  /** Whether the session may send or commit now. */
   public boolean isReady() {
     return !paused && !uploading && toRepeat.isEmpty();
   }
@@ -126,7 +130,7 @@ public final class SendStream {
   }
 
   /**
-   * Packs a message for a route that is open.
+   * Encodes a message into the frame writer, for a route that is open.
    *
    * @param flags those of a {@link FrameKind#SEND}
    */
@@ -153,7 +157,8 @@ public final class SendStream {
   }
 
   /**
-   * Reserves the memory for encoding a large message, or waits in line, until {@link #endEncoding}.
+   * Reserves the memory for encoding a large message, until {@link #endEncoding}. Returns false,
+   * having joined the queue for memory, if there is none yet.
    */
   public boolean reserveEncoding(long length) {
     return encoding.await(length, true);
@@ -164,8 +169,8 @@ public final class SendStream {
   }
 
   /**
-   * Call after a send. While memory is short, it pauses until the node has confirmed what it keeps,
-   * which the node would otherwise do at leisure.
+   * While memory is short, pauses the session and asks the node to confirm its sends now, which the
+   * node would otherwise do later. Call after a send.
    */
   public void limitUnconfirmed() {
     if (hasGrown && isReady()) {
@@ -185,7 +190,7 @@ public final class SendStream {
   }
 
   /**
-   * Like {@link #send}, but it is not ready until the link has taken the message.
+   * Like {@link #send}, but the stream is not ready again until the link has taken the message.
    *
    * @param head the message up to its body
    * @param body is kept, and must never change
@@ -217,7 +222,8 @@ public final class SendStream {
     if (!toRepeat.isEmpty()) {
       repeat();
     }
-    // Nothing else may come soon for its confirmation to ride on.
+    // Ask for a confirmation if the message's memory may hold up other sessions, since no later
+    // frame may come soon for one to piggyback on.
     boolean holdsUpOthers = !engine.memory.sending.isNearlyEmpty() && awaited < sequence;
     boolean wantsAnswer =
         mustAskToClose() || (holdsUpOthers && isReady() && !unconfirmed.isEmpty());
@@ -285,7 +291,7 @@ public final class SendStream {
     rejections.put(sent, why);
   }
 
-  /** Whether a lost link has taken some of the transaction's sends with it. */
+  /** Whether some of the transaction's sends were lost with a link, so that it must roll back. */
   public boolean isDoomed() {
     return doomed;
   }
@@ -307,8 +313,8 @@ public final class SendStream {
   }
 
   /**
-   * Commits, while it is ready. The outcome is true even if the link is lost meanwhile; if the disk
-   * is full, the transaction stays open.
+   * Commits; call only while {@link #isReady}. The outcome is accurate even if the link is lost
+   * meanwhile. If the disk is full, the transaction stays open.
    */
   public PendingCall commit(LongFunction<Request> numbered) {
     PendingCall outcome = new PendingCall();
@@ -332,7 +338,10 @@ public final class SendStream {
     closeIfDone();
   }
 
-  /** Once this is true, its id may be another session's. */
+  /**
+   * Whether {@link #close} has been called. From then on, this stream's id may be reused by another
+   * session.
+   */
   public boolean isClosing() {
     return closing;
   }
@@ -517,7 +526,7 @@ public final class SendStream {
         : null;
   }
 
-  /** Sends again what it can. Called whenever a route may have opened. */
+  /** Resends the queued messages that can go now. Called whenever a route may have opened. */
   void repeat() {
     if (!paused) {
       toRepeat.send();

@@ -10,8 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies of one session's sends, oldest first, until the node has confirmed them. Allowances bound
- * it, since each comes with a confirmation.
+ * Copies of one session's sends, oldest first, until the node has confirmed them. Producer credit
+ * bounds their size, since each grant of credit comes with a confirmation.
  *
  * <p>They are kept in blocks, so that a confirmation frees many at once without reading them, and
  * the next sends go to memory that is still in the processor's cache.
@@ -29,7 +29,10 @@ final class UnconfirmedSends {
   private long bytes;
   private int fewestSpares;
 
-  /** A large one has only its head in {@code message}, and the rest in {@code body}. */
+  /**
+   * One unconfirmed send. A large message has only its head in {@code message}, and the rest in
+   * {@code body}.
+   */
   @SuppressWarnings("ArrayRecordComponent")
   record Send(int flags, byte[] message, @Nullable ByteBuffer body) {
     long length() {
@@ -49,7 +52,7 @@ final class UnconfirmedSends {
     }
   }
 
-  /** Sends in a row, each an int length, a byte of flags, and the message. */
+  /** Consecutive sends, each an int length, a byte of flags, and the message. */
   private static final class Block {
     final byte[] bytes;
     int size;

@@ -25,7 +25,7 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** Links exceptions to their causes, and turns checked ones into their unchecked twins. */
+/** Links exceptions to their causes, and turns checked ones into their unchecked equivalents. */
 public final class Errors {
   private static final List<Twin> TWINS =
       List.of(

@@ -15,15 +15,19 @@ import java.util.regex.Pattern;
 import javax.naming.ConfigurationException;
 import javax.naming.NamingException;
 
-/** Makes what JNDI hands out. {@code what} starts each error, and says where the fault is. */
+/**
+ * Makes the connection factories and destinations that JNDI returns. {@code what} starts each
+ * error, and says where the fault is.
+ */
 final class AdministeredObjects {
   private static final Set<String> URL_KEYS = Set.of("url", "brokerurl", "remoteuri");
 
-  /** Every factory is an XA factory. */
+  /** A property that is ignored, since every factory is an XA factory. */
   private static final String XA = "xa";
 
   /**
-   * Classic's and Artemis's options after a destination's name. Weft's own last-value ones stay.
+   * Matches ActiveMQ Classic's and Artemis's options after a destination's name, but not the
+   * last-value options that Weft supports.
    */
   private static final Pattern DESTINATION_OPTIONS =
       Pattern.compile("\\?(?!.*last-value)[\\w.-]+=.*");
@@ -35,7 +39,8 @@ final class AdministeredObjects {
   }
 
   /**
-   * A URL among the properties wins over {@code url}; without either, the default node is meant.
+   * Makes a connection factory. A URL among the properties wins over {@code url}; without either,
+   * the default node is meant.
    */
   static WeftConnectionFactory factory(String what, String url, Map<String, String> properties)
       throws NamingException {

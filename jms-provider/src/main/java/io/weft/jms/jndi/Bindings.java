@@ -18,7 +18,10 @@ import javax.naming.ConfigurationException;
 import javax.naming.Context;
 import javax.naming.NamingException;
 
-/** Turns the entries of Artemis, ActiveMQ Classic and Qpid JMS into named objects. */
+/**
+ * Turns JNDI environment entries, in the syntax of Artemis, ActiveMQ Classic or Qpid JMS, into
+ * named objects.
+ */
 final class Bindings {
   private static final List<String> DEFAULT_FACTORIES =
       List.of(
@@ -29,7 +32,10 @@ final class Bindings {
           "XAQueueConnectionFactory",
           "XATopicConnectionFactory");
 
-  /** The options that count at the top level. Any other entry there may be the application's. */
+  /**
+   * Matches the top-level entries that are options for every factory. Any other top-level entry may
+   * be the application's.
+   */
   private static final Pattern FOR_EVERY_FACTORY =
       Pattern.compile(
           ClientSettings.ALL.stream()
@@ -72,7 +78,8 @@ final class Bindings {
       }
     }
     String providerUrl = entries.get(Context.PROVIDER_URL);
-    // Beside a factory for another host, a default one for this host would be a trap.
+    // If a factory has its own URL, add no default factories for localhost: an application that
+    // looked one up would reach the wrong node.
     boolean hasOwnUrl = urls.values().stream().anyMatch(url -> !url.isEmpty());
     for (String name : urls.keySet()) {
       hasOwnUrl |=
@@ -100,7 +107,10 @@ final class Bindings {
     }
   }
 
-  /** Names may hold dots, so an entry belongs to the longest name that starts it. */
+  /**
+   * Returns one factory's properties. Factory names may contain dots, so an entry belongs to the
+   * longest name that is a prefix of its key.
+   */
   private Map<String, String> propertiesOf(String name, Set<String> names) throws NamingException {
     Map<String, String> all = entries.under("connection.");
     all.putAll(entries.under("property.connectionfactory."));

@@ -22,7 +22,10 @@ import javax.naming.ConfigurationException;
 import javax.naming.Context;
 import javax.naming.NamingException;
 
-/** A context's environment, as its author meant it. Keys and prefixes are matched in any case. */
+/**
+ * Reads a JNDI environment: trims its entries, repairs their encoding and expands variables. Keys
+ * and prefixes are matched ignoring case.
+ */
 final class JndiEnvironment {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{([^}]+?)(?::-([^}]*))?}");
 
@@ -43,7 +46,8 @@ final class JndiEnvironment {
     entries.forEach(
         (key, value) -> {
           if (key instanceof String name) {
-            // JNDI lets a password come as characters, and no file gives those.
+            // JNDI allows a password as a char[]. That never comes from a file, so it is not
+            // cleaned.
             values.put(
                 clean(name),
                 value instanceof char[] password ? new String(password) : clean(value.toString()));
@@ -67,7 +71,10 @@ final class JndiEnvironment {
     }
   }
 
-  /** The JDK reads the file as Latin-1, which garbles UTF-8 and its byte-order mark. */
+  /**
+   * Trims text and repairs its encoding. The JDK reads a properties file as Latin-1, which garbles
+   * UTF-8 and its byte-order mark.
+   */
   private static String clean(String text) {
     try {
       return Printable.trim(
@@ -81,7 +88,7 @@ final class JndiEnvironment {
     }
   }
 
-  /** Empty if it is absent. */
+  /** Returns an entry's expanded value, or an empty string if it is absent. */
   String get(String key) throws NamingException {
     for (Map.Entry<String, String> each : values.entrySet()) {
       if (each.getKey().equalsIgnoreCase(key)) {

@@ -4,7 +4,7 @@ import java.util.Iterator;
 import java.util.List;
 import javax.naming.NamingEnumeration;
 
-/** A list, as JNDI hands one out. */
+/** A {@link NamingEnumeration} over a list. */
 final class ListEnumeration<T> implements NamingEnumeration<T> {
   private final Iterator<? extends T> rest;
 

@@ -24,8 +24,9 @@ import javax.naming.OperationNotSupportedException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fixed names, of which those with a {@code /} form subcontexts, and any destination under {@code
- * dynamicQueues} and {@code dynamicTopics}. Any thread may call.
+ * A read-only JNDI context. It has fixed names, of which those with a {@code /} form subcontexts,
+ * and resolves any destination under {@code dynamicQueues} and {@code dynamicTopics}. Any thread
+ * may call.
  */
 @SuppressWarnings({"JdkObsolete", "BanJNDI"}) // It looks up only in its own map.
 final class ReadOnlyContext implements Context {
@@ -97,7 +98,9 @@ final class ReadOnlyContext implements Context {
     return lookup(text(name));
   }
 
-  /** A name's own {@code toString} would add quotes and escapes. */
+  /**
+   * Joins a name's components with slashes. Its own {@code toString} would add quotes and escapes.
+   */
   private static String text(Name name) {
     return String.join("/", Collections.list(name.getAll()));
   }
@@ -174,7 +177,7 @@ final class ReadOnlyContext implements Context {
     return new Hashtable<>(environment);
   }
 
-  /** The names stay as they were made. */
+  /** Changes only the environment; the bindings are not rebuilt. */
   @Override
   public @Nullable Object addToEnvironment(String key, Object value) {
     return environment.put(key, value);
@@ -185,7 +188,7 @@ final class ReadOnlyContext implements Context {
     return environment.remove(key);
   }
 
-  /** What has been looked up stays usable. */
+  /** Does nothing: objects that have been looked up stay usable. */
   @Override
   public void close() {}
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a connection factory, a queue or a topic from a JNDI reference, such as Tomcat makes of a
- * {@code <Resource>}. The end of the reference's type says which. Any thread may call.
+ * {@code <Resource>}. The suffix of the reference's class name says which. Any thread may call.
  */
 public final class WeftObjectFactory implements ObjectFactory {
   /** Attributes that a container adds for its own use. */

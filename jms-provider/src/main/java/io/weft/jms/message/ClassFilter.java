@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Which classes an ObjectMessage may hold: those on the allow list, where {@code default} stands
- * for {@link PlainData}, and not on the deny list. Any thread may call.
+ * Decides which classes an ObjectMessage may hold: those on the allow list, where {@code default}
+ * stands for {@link PlainData}, and not on the deny list. Any thread may call.
  */
 public final class ClassFilter {
   private static final String ALLOW_LIST = ClientSettings.DESERIALIZATION_ALLOW_LIST.name();
@@ -23,7 +23,7 @@ public final class ClassFilter {
   private final ClassList allowed;
   private final ClassList denied;
 
-  /** Its message is for users, and safe to print. */
+  /** Thrown for a class that the filter refuses. Its message is for users, and safe to print. */
   static final class RefusedClassException extends InvalidClassException {
     private static final long serialVersionUID = 1L;
 
@@ -45,8 +45,8 @@ public final class ClassFilter {
   }
 
   /**
-   * Judges a class before it is loaded, by a name as {@link Class#getName} gives it. An array goes
-   * by its elements.
+   * Judges a class before it is loaded, by a name as {@link Class#getName} gives it. An array is
+   * judged by its element type.
    */
   void checkName(String className) throws RefusedClassException {
     String name = className;

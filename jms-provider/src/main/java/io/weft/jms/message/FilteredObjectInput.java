@@ -19,7 +19,10 @@ final class FilteredObjectInput extends ObjectInputStream {
 
   private final ClassFilter classes;
 
-  /** An array is allocated before its elements are read, so a few bytes could ask for the heap. */
+  /**
+   * The remaining budget of array elements. An array is allocated before its elements are read, so
+   * a few bytes could otherwise exhaust the heap.
+   */
   private long elementsLeft;
 
   FilteredObjectInput(byte[] bytes, int offset, int length, ClassFilter classes)
@@ -48,8 +51,8 @@ final class FilteredObjectInput extends ObjectInputStream {
   }
 
   /**
-   * A String, a LocalDate and any other object that is written as something else has no name to
-   * judge.
+   * Applies the deny list to each object that is read. A String, a LocalDate and any other object
+   * that is serialized as something else never reaches {@link #resolveClass} under its own name.
    */
   @Override
   protected @Nullable Object resolveObject(@Nullable Object object) throws IOException {

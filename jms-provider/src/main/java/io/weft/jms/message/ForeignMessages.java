@@ -53,7 +53,10 @@ final class ForeignMessages {
     setIfAccepted(() -> foreign.setJMSDestination(from.getJMSDestination()));
   }
 
-  /** The copy has been accepted, so a failure here would have the application send it twice. */
+  /**
+   * Sets a header, and only logs a refusal: an exception here could make the application send the
+   * message twice.
+   */
   private static void setIfAccepted(HeaderSetter setter) {
     try {
       setter.set();
@@ -63,7 +66,10 @@ final class ForeignMessages {
     }
   }
 
-  /** A provider may throw from the getter of the form that the id does not have. */
+  /**
+   * Copies the correlation id as text or as bytes. A provider may throw from the getter for the
+   * other form.
+   */
   private static void copyCorrelationId(Message foreign, WeftMessage copy) throws JMSException {
     String text;
     try {

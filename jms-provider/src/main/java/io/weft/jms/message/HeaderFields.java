@@ -96,7 +96,10 @@ abstract class HeaderFields implements Message {
     idPending = true;
   }
 
-  /** The time before which the properties ask not to be delivered, or the lowest long. */
+  /**
+   * The scheduled delivery time that a property asks for, or {@link Long#MIN_VALUE} if there is
+   * none.
+   */
   abstract long scheduledDelivery();
 
   /** Appends all but the body. */

@@ -102,7 +102,8 @@ final class PlainData {
   }
 
   private static boolean isJdkValue(Class<?> type) {
-    // Such a class occurs only as a Class object, which must not lead other code to, say, Runtime.
+    // A class that is not serializable occurs only as a Class object, which must not lead other
+    // code to, say, Runtime.
     if (!Serializable.class.isAssignableFrom(type)) {
       return type.isPrimitive() || type.isInterface() || type == Object.class;
     }

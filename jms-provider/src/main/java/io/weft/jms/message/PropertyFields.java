@@ -38,8 +38,8 @@ abstract class PropertyFields extends HeaderFields {
   }
 
   /**
-   * Sets a property of any name, even if the properties are read-only. Damaged ones stay as they
-   * are, so that the application learns of the damage when it reads them.
+   * Sets a property of any name, even if the properties are read-only. Properties that cannot be
+   * decoded stay as they are, so that the application learns of the damage when it reads them.
    */
   public void putProviderProperty(String name, Object value) {
     try {
@@ -54,7 +54,7 @@ abstract class PropertyFields extends HeaderFields {
     deliveryCount = count;
   }
 
-  /** Adds to properties that are not packed. */
+  /** Stores a property without checks. The properties must already be unpacked. */
   final void store(String name, @Nullable Object value) {
     if (properties == null) {
       properties = new LinkedHashMap<>();

@@ -45,12 +45,15 @@ abstract class SequentialMessage extends WeftMessage {
     }
   }
 
-  /** A decoder of its own over the body, in either mode. */
+  /** Returns a new decoder over the whole body, whether that is write-only or read-only. */
   final Decoder wholeBody() {
     return isBodyReceived() ? receivedBody() : writtenBody();
   }
 
-  /** Writes only append, and {@link #clearBody} starts a new array. */
+  /**
+   * Returns the written bytes without a copy, which is safe because writes only append and {@link
+   * #clearBody} starts a new array.
+   */
   @Override
   final Decoder writtenBody() {
     return written == null
@@ -58,7 +61,7 @@ abstract class SequentialMessage extends WeftMessage {
         : new Decoder(written.array(), 0, written.size());
   }
 
-  /** Where to append. */
+  /** The encoder to append to. Throws if the body is read-only. */
   final Encoder writer() throws MessageNotWriteableException {
     if (reader != null) {
       throw readOnlyBody();

@@ -6,7 +6,7 @@ import io.weft.core.settings.Printable;
 import jakarta.jms.MessageFormatException;
 import org.jspecify.annotations.Nullable;
 
-/** What an application may put in a message. */
+/** Checks the property names and the values that an application puts in a message. */
 public final class ValueChecks {
   private ValueChecks() {}
 

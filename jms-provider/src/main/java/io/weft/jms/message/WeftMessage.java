@@ -57,7 +57,7 @@ public class WeftMessage extends PropertyFields implements Encodable {
     return new Decoder(out.array(), 0, out.size());
   }
 
-  /** About how many bytes the body encodes to, and never more. */
+  /** An estimate of the body's encoded size, which never exceeds the true size. */
   public final long bodySize() {
     return bodyReceived ? received.length - Envelope.bodyOffset(received, 0) : writtenSize();
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A message of typed values in a row. A read that fails leaves its field to be read again. */
 public final class WeftStreamMessage extends SequentialMessage implements StreamMessage {
-  /** The bytes of the field that was last peeked at. */
+  /** The encoded size of the field that was last peeked at. */
   private int peekedSize;
 
   /** What is left of the field that {@link #readBytes} has started on. */

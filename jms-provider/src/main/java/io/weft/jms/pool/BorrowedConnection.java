@@ -11,9 +11,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One borrower's connection: a new and ordinary one, on a link that is not new. So nothing is
- * wrapped, and what a connection holds, such as its sessions, its exception listener and whether it
- * has started, cannot reach the next borrower. Any thread may call.
+ * The connection that a borrower gets from the pool: a new, ordinary connection on a reused link.
+ * So nothing is wrapped, and what a connection holds, such as its sessions, its exception listener
+ * and whether it has started, cannot reach the next borrower. Any thread may call.
  */
 final class BorrowedConnection extends JmsConnection implements WeftConnection {
   private final PooledLink pooledLink;
@@ -21,7 +21,7 @@ final class BorrowedConnection extends JmsConnection implements WeftConnection {
   private volatile boolean ownClientId;
   private boolean returned;
 
-  /** {@code onReturn} is called once, by the thread that closes the loan. */
+  /** {@code onReturn} is called once, by the thread that closes this connection. */
   BorrowedConnection(
       PooledLink pooledLink, MessagingDomain domain, Consumer<BorrowedConnection> onReturn) {
     super(pooledLink.owner, domain);
@@ -50,7 +50,10 @@ final class BorrowedConnection extends JmsConnection implements WeftConnection {
     throw noXa();
   }
 
-  /** A branch can outlive its connection's close, and so would outlive the loan. */
+  /**
+   * The error for XA sessions. An XA branch can outlive its connection's close, and so would still
+   * be on the link when the next borrower has it.
+   */
   private static JMSException noXa() {
     return new jakarta.jms.IllegalStateException(
         "A pooled connection has no XA sessions. Use the WeftConnectionFactory itself.");

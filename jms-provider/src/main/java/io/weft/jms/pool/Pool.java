@@ -24,7 +24,7 @@ import org.apache.commons.pool2.impl.GenericKeyedObjectPoolConfig;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pool that is running. Any thread may call.
+ * The state of a {@link WeftPooledConnectionFactory} from its first use. Any thread may call.
  *
  * <p>Borrowers wait at a semaphore. Commons Pool would queue them by user, which is not fair across
  * users, and would open a waiter's connection on the thread that is closing another.
@@ -34,19 +34,19 @@ final class Pool {
   private static final long RETRY_NANOS = 5_000_000;
 
   private final WeftConnectionFactory factory;
-  private final GenericKeyedObjectPool<PoolKey, PooledLink> lenders;
+  private final GenericKeyedObjectPool<PoolKey, PooledLink> links;
   private final Set<Connection> borrowed = ConcurrentHashMap.newKeySet();
 
-  /** Borrowers that may be waiting for a node, which only an interrupt ends. */
+  /** The threads that may be waiting to connect to a node, a wait that only an interrupt ends. */
   private final Set<Thread> connecting = new HashSet<>();
 
-  private final Semaphore places;
+  private final Semaphore permits;
   private final long maxWaitMillis;
   private volatile boolean closed;
 
   Pool(WeftConnectionFactory factory, int maxConnections, Duration maxWait, Duration idleTimeout) {
     this.factory = factory;
-    places = new Semaphore(maxConnections, true);
+    permits = new Semaphore(maxConnections, true);
     maxWaitMillis = TimeUnit.MILLISECONDS.convert(maxWait);
 
     GenericKeyedObjectPoolConfig<PooledLink> config = new GenericKeyedObjectPoolConfig<>();
@@ -63,7 +63,7 @@ final class Pool {
     // Commons Pool counts in milliseconds, in a long, and takes zero as never.
     long idleMillis = Math.max(1, TimeUnit.MILLISECONDS.convert(idleTimeout));
     config.setMinEvictableIdleDuration(Duration.ofMillis(idleTimeout.isZero() ? 0 : idleMillis));
-    lenders = new GenericKeyedObjectPool<>(new PooledLinkFactory(factory), config);
+    links = new GenericKeyedObjectPool<>(new PooledLinkFactory(factory), config);
   }
 
   static JMSException closedPool() {
@@ -80,14 +80,14 @@ final class Pool {
     return borrow(domain, new PoolKey(factory.getReference(), true, user, password));
   }
 
-  private JmsConnection borrow(MessagingDomain domain, PoolKey login) throws JMSException {
-    takePlace();
+  private JmsConnection borrow(MessagingDomain domain, PoolKey key) throws JMSException {
+    takePermit();
     PooledLink pooledLink = null;
     synchronized (connecting) {
       connecting.add(Thread.currentThread());
     }
     try {
-      pooledLink = takePooledLink(login);
+      pooledLink = takePooledLink(key);
     } finally {
       synchronized (connecting) {
         if (!connecting.remove(Thread.currentThread())) {
@@ -95,15 +95,15 @@ final class Pool {
         }
       }
       if (pooledLink == null) {
-        places.release();
+        permits.release();
       }
     }
-    return lend(login, pooledLink, domain);
+    return lend(key, pooledLink, domain);
   }
 
-  private void takePlace() throws JMSException {
+  private void takePermit() throws JMSException {
     try {
-      if (!places.tryAcquire(maxWaitMillis, TimeUnit.MILLISECONDS)) {
+      if (!permits.tryAcquire(maxWaitMillis, TimeUnit.MILLISECONDS)) {
         throw closed ? closedPool() : exhausted();
       }
     } catch (InterruptedException e) {
@@ -115,24 +115,27 @@ final class Pool {
   private JMSException exhausted() {
     return new ResourceAllocationException(
         "All of the pool's connections are in use (maxConnections is "
-            + lenders.getMaxTotal()
+            + links.getMaxTotal()
             + "), and none came back within "
             + maxWaitMillis
             + " ms (maxWait). Close each connection after use, or raise maxConnections.");
   }
 
-  /** Needs a place. Even so it may be early: an evicted connection counts until it has closed. */
-  private PooledLink takePooledLink(PoolKey login) throws JMSException {
+  /**
+   * Borrows or opens a link; the caller holds a semaphore permit. It may still have to retry, since
+   * an evicted connection counts against the limit until it has closed.
+   */
+  private PooledLink takePooledLink(PoolKey key) throws JMSException {
     Deadline deadline = Deadline.afterMillis(2 * Client.PATIENCE_MILLIS);
     while (true) {
       try {
-        return lenders.borrowObject(login);
+        return links.borrowObject(key);
       } catch (Exception e) {
         if (closed) {
           throw closedPool();
         }
-        if (e instanceof jakarta.jms.InvalidClientIDException && lenders.getNumIdle() > 0) {
-          lenders.clear(); // Another login's idle link has the URL's client id.
+        if (e instanceof jakarta.jms.InvalidClientIDException && links.getNumIdle() > 0) {
+          links.clear(); // Another login's idle link has the URL's client id.
           continue;
         }
         if (e instanceof JMSException cause) {
@@ -147,10 +150,10 @@ final class Pool {
     }
   }
 
-  private JmsConnection lend(PoolKey login, PooledLink pooledLink, MessagingDomain domain)
+  private JmsConnection lend(PoolKey key, PooledLink pooledLink, MessagingDomain domain)
       throws JMSException {
     JmsConnection connection =
-        new BorrowedConnection(pooledLink, domain, ended -> takeBack(login, pooledLink, ended));
+        new BorrowedConnection(pooledLink, domain, ended -> takeBack(key, pooledLink, ended));
     borrowed.add(connection);
     if (closed) {
       connection.close();
@@ -159,12 +162,12 @@ final class Pool {
     return connection;
   }
 
-  private void takeBack(PoolKey login, PooledLink pooledLink, Connection ended) {
+  private void takeBack(PoolKey key, PooledLink pooledLink, Connection ended) {
     try {
-      lenders.returnObject(login, pooledLink);
+      links.returnObject(key, pooledLink);
     } finally {
       borrowed.remove(ended);
-      places.release();
+      permits.release();
     }
   }
 
@@ -173,22 +176,22 @@ final class Pool {
   }
 
   int idle() {
-    return lenders.getNumIdle();
+    return links.getNumIdle();
   }
 
   int waiting() {
-    return places.getQueueLength();
+    return permits.getQueueLength();
   }
 
   void close() {
     closed = true;
-    lenders.close();
+    links.close();
     synchronized (connecting) {
       connecting.forEach(Thread::interrupt);
       connecting.clear();
     }
-    // Each waiter in turn takes this place, finds the pool closed and passes it on.
-    places.release();
+    // Each waiter in turn takes this permit, finds the pool closed and passes it on.
+    permits.release();
     borrowed.forEach(Quietly::close);
   }
 }

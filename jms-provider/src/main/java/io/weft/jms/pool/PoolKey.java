@@ -7,7 +7,8 @@ import javax.naming.Reference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who connects to what. A link is lent only to borrowers that agree on all of it.
+ * The pool's key: the factory's settings and the borrower's login. A link is lent only to borrowers
+ * that agree on all of it.
  *
  * @param settings the factory's URL and options, among them its own user and password
  * @param named whether the borrower gave a user and password, even null ones

@@ -8,16 +8,17 @@ import io.weft.jms.session.JmsConnection;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 
-/**
- * What the pool keeps: a connection whose link one {@link BorrowedConnection} after another uses.
- */
+/** A pooled link to the node, which successive {@link BorrowedConnection}s use. */
 final class PooledLink {
   private static final Logger LOG = System.getLogger("io.weft.jms");
 
   final JmsConnection owner;
   private final Client client;
 
-  /** The node holds something of a borrower's that only ending the link takes away. */
+  /**
+   * The link cannot be reused: the node holds state of a borrower's that only closing the link
+   * removes.
+   */
   private boolean spoiled;
 
   /** Takes over a connection that has not been used. */
@@ -42,7 +43,7 @@ final class PooledLink {
   }
 
   /**
-   * Clears up after a loan whose sessions have closed. Needs the lock.
+   * Cleans up after a borrower whose sessions have closed. Needs the lock.
    *
    * @return how many of its messages the node has not confirmed
    */

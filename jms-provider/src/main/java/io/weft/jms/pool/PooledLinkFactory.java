@@ -16,8 +16,8 @@ final class PooledLinkFactory extends BaseKeyedPooledObjectFactory<PoolKey, Pool
   }
 
   @Override
-  public PooledLink create(PoolKey login) throws JMSException {
-    return new PooledLink((JmsConnection) login.connect(factory));
+  public PooledLink create(PoolKey key) throws JMSException {
+    return new PooledLink((JmsConnection) key.connect(factory));
   }
 
   @Override
@@ -26,12 +26,12 @@ final class PooledLinkFactory extends BaseKeyedPooledObjectFactory<PoolKey, Pool
   }
 
   @Override
-  public boolean validateObject(PoolKey login, PooledObject<PooledLink> pooled) {
+  public boolean validateObject(PoolKey key, PooledObject<PooledLink> pooled) {
     return pooled.getObject().canLend();
   }
 
   @Override
-  public void destroyObject(PoolKey login, PooledObject<PooledLink> pooled) throws JMSException {
+  public void destroyObject(PoolKey key, PooledObject<PooledLink> pooled) throws JMSException {
     // Its last borrower has been told of any messages that this may lose.
     pooled.getObject().owner.client().close();
   }

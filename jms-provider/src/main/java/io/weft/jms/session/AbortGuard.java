@@ -13,10 +13,10 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a session's work from taking effect outside any transaction after a manager has ended the
- * session's branch from a thread of its own, as on a timeout. Work waits while that branch's
- * outcome is open, and is refused after a rollback until the application has moved on. Needs the
- * lock.
+ * Keeps a session's work from taking effect outside any transaction after a transaction manager has
+ * ended the session's branch from a thread of its own, as on a timeout. Work waits while that
+ * branch's outcome is open, and is refused after a rollback until the application starts a new
+ * branch or completes the old one itself. Needs the lock.
  */
 final class AbortGuard {
   /** Bounded, since the thread that waits may be the one that was to complete the branch. */
@@ -24,13 +24,19 @@ final class AbortGuard {
 
   private final Client client;
 
-  /** What a listener was handed during a refusal, and so took to be part of the aborted branch. */
+  /**
+   * The messages that a listener got while work was refused, and so took to be part of the aborted
+   * branch.
+   */
   private final List<DeliveryRange> withheld = new ArrayList<>();
 
   /** The thread that started the session's latest branch. */
   private @Nullable Thread worker;
 
-  /** That branch, if another thread has ended it. Some managers do so with success on a timeout. */
+  /**
+   * The session's latest branch, if another thread has ended it. Some transaction managers do so
+   * with TMSUCCESS on a timeout.
+   */
   private @Nullable BranchId endedElsewhere;
 
   /** Null unless the session waits for the outcome of {@link #endedElsewhere}. */
@@ -58,7 +64,7 @@ final class AbortGuard {
     startedByListener = byListener;
   }
 
-  /** The calling thread has begun to end the session's current branch. */
+  /** Called when the calling thread begins to end the session's current branch. */
   void onEnding(BranchId branch, boolean suspends, boolean byListener) {
     if (!isApplication(byListener)) {
       endedElsewhere = branch;
@@ -72,19 +78,25 @@ final class AbortGuard {
     clearIfListenerIsDone();
   }
 
-  /** An application that ends or completes a branch itself knows that it is over. */
+  /**
+   * Clears the guard if the application itself ends or completes the branch, since it then knows
+   * that the branch is over.
+   */
   void onCompleting(BranchId branch, boolean byListener) {
     if (branch.equals(endedElsewhere) && isApplication(byListener)) {
       clear();
     }
   }
 
-  /** A server's pool may call one session's listener on a different thread each time. */
+  /**
+   * Whether the caller is the application that started the branch. Comparing threads is not enough:
+   * a server's pool may call one session's listener on a different thread each time.
+   */
   private boolean isApplication(boolean byListener) {
     return Thread.currentThread().equals(worker) || (startedByListener && byListener);
   }
 
-  /** A manager has decided to commit a branch, or to roll it back. */
+  /** Called when a transaction manager has decided to commit a branch, or to roll it back. */
   void onOutcome(BranchId branch, boolean commits) {
     if (branch.equals(endedElsewhere)) {
       undecided = null;
@@ -102,7 +114,10 @@ final class AbortGuard {
     clearIfListenerIsDone();
   }
 
-  /** The work of a branch that a listener starts for one message is over when that call is. */
+  /**
+   * Clears the guard once a listener that starts a branch for each message has returned, and its
+   * branch has ended.
+   */
   private void clearIfListenerIsDone() {
     if (startedByListener && !listenerSpansMessages && !inListener && !inBranch) {
       clear();
@@ -135,7 +150,7 @@ final class AbortGuard {
 
   /**
    * The branch for whose rollback the session refuses work. A lost link counts as a rollback: the
-   * node rolls back an unprepared branch with it, and the news of any outcome may be lost.
+   * node rolls back an unprepared branch with it, and the notification of any outcome may be lost.
    */
   @SuppressWarnings("ReferenceEquality") // Each link has terms of its own, equal or not.
   @Nullable BranchId aborted() {
@@ -152,12 +167,18 @@ final class AbortGuard {
     return undecided == null && !rolledBack;
   }
 
-  /** A listener that started an aborted branch must be called, or nobody could start the next. */
+  /**
+   * Whether listeners may be called. A listener that started an aborted branch must be, or nothing
+   * could start the next branch.
+   */
   boolean allowsListeners() {
     return allowsWork() || (startedByListener && !inBranch && aborted() != null);
   }
 
-  /** For the thread that is about to send or receive. */
+  /**
+   * Throws if the session refuses work after a rollback. The thread that is about to send or
+   * receive calls it.
+   */
   void checkNotAborted() throws JMSException {
     if (allowsWork()) {
       return;

@@ -17,8 +17,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One session's asynchronous sends, and the thread that reports them in order. Needs the lock,
- * except where it says.
+ * Calls the completion listeners of one session's asynchronous sends, in order, on a thread of its
+ * own. Needs the lock, except where it says.
  */
 final class CompletionDispatcher {
   /** Sends wait while so many are unreported. */
@@ -55,7 +55,7 @@ final class CompletionDispatcher {
     }
   }
 
-  /** Once the session has begun to close, no thread may be left to report a send. */
+  /** Throws once the session is closing, since no thread may be left to report a send. */
   void checkAccepting() throws JMSException {
     if (finished) {
       throw new jakarta.jms.IllegalStateException("The session is closing");

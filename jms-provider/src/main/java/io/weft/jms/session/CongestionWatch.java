@@ -74,9 +74,9 @@ final class CongestionWatch {
     }
   }
 
-  /** Tells whether to go on. */
+  /** Waits for one interval, and returns whether to continue. */
   private boolean pause() {
-    // A listener may have left the flag set, and only stop ends this thread.
+    // Clear the interrupt flag, which a listener may have left set. Only stop() ends this thread.
     Thread.interrupted();
     try {
       return !stopped.await(INTERVAL_MILLIS, TimeUnit.MILLISECONDS) && !counts.hasEnded();
@@ -98,11 +98,11 @@ final class CongestionWatch {
     return new Report(
         lags.stream().filter(Lag::behind).map(CongestionWatch::describe).toList(),
         counts.get(Count.STALLED_SENDS),
-        news(Count.CREDIT_STALLS),
-        news(Count.LOST_NOTICES),
-        news(Count.LAPS),
-        news(Count.SPILLS),
-        news(Count.MISSED));
+        sinceLastReport(Count.CREDIT_STALLS),
+        sinceLastReport(Count.LOST_NOTICES),
+        sinceLastReport(Count.LAPS),
+        sinceLastReport(Count.SPILLS),
+        sinceLastReport(Count.MISSED));
   }
 
   private static SubscriberLag describe(Lag lag) {
@@ -117,12 +117,15 @@ final class CongestionWatch {
         lag.spilled());
   }
 
-  private long news(Count count) {
+  private long sinceLastReport(Count count) {
     long now = counts.get(count);
     return now - Objects.requireNonNull(told.put(count, now));
   }
 
-  /** Waits a while for a call that is under way. The caller does not hold the lock. */
+  /**
+   * Stops the thread, and waits briefly for a listener call that is under way. The caller does not
+   * hold the lock.
+   */
   void stop() {
     stopped.countDown();
     if (!thread.equals(Thread.currentThread())) {

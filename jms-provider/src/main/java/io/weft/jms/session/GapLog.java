@@ -4,7 +4,10 @@ import io.weft.core.wait.Deadline;
 import java.lang.System.Logger.Level;
 import java.util.function.Consumer;
 
-/** Logs a connection's gaps, but under the policy drop not each of a flood. Needs the lock. */
+/**
+ * Logs the gaps in a connection's subscriptions. The policy {@code drop} can cause a flood of them,
+ * so at most one in ten seconds is a warning. Needs the lock.
+ */
 final class GapLog implements Consumer<String> {
   private static final long PAUSE_MILLIS = 10_000;
 

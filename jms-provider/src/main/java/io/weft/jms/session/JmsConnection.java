@@ -48,7 +48,7 @@ public class JmsConnection extends ConnectionConsumers
   private volatile @Nullable String clientId;
   private volatile boolean closed;
 
-  /** Something has been done, so that it is too late to set a client id. */
+  /** The connection has been used, so it is too late to set a client id. */
   private volatile boolean used;
 
   private boolean closing;
@@ -240,7 +240,7 @@ public class JmsConnection extends ConnectionConsumers
       T session = maker.make();
       sessions.add(session);
       if (closing) {
-        // A listener that is still running may open one, and send through it.
+        // A listener that is still running may open a session, and send through it.
         session.beginClosing();
       }
       return session;

@@ -70,7 +70,8 @@ final class ListenerDispatcher {
 
   WeftMessage decode(Delivery delivery, Acknowledger acknowledger) {
     if (delivery.isAnnounced()) {
-      // The node must have heard before the message gets its chance to kill this process.
+      // Send the Seen request first, so that the delivery counts even if the message crashes this
+      // process.
       client.flush();
     }
     WeftMessage message = Messages.decode(delivery.message(), session.messageContext());
@@ -81,7 +82,10 @@ final class ListenerDispatcher {
     return message;
   }
 
-  /** Serves a consumer. The thread is no daemon: an application that only listens must not exit. */
+  /**
+   * Starts delivering to a consumer's listener. The thread is not a daemon: an application that
+   * only listens must not exit.
+   */
   void start(WeftConsumer consumer) {
     roundRobin.enter(consumer);
     if (thread == null) {
@@ -187,7 +191,10 @@ final class ListenerDispatcher {
     loaded.add(new Loaded(inbox, delivery, inbox.take(delivery, null)));
   }
 
-  /** Gives back what was loaded and never run. */
+  /**
+   * Returns to the node the messages that a connection consumer loaded and that were never
+   * delivered.
+   */
   void unload() {
     for (Loaded each : loaded) {
       each.range().giveBack();

@@ -5,9 +5,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whose turn it is among one session's consumers that have listeners. A consumer of a queue that
- * has nothing leaves the rota until its inbox stirs, so that quiet ones cost nothing. Needs the
- * lock.
+ * Picks, round robin, the next of one session's consumers whose listener has work. A queue consumer
+ * that has no message leaves the rotation until its inbox notifies its watcher, so that idle
+ * consumers cost nothing. Needs the lock.
  */
 final class ListenerRoundRobin {
   private final ArrayDeque<Place> places = new ArrayDeque<>();
@@ -35,12 +35,12 @@ final class ListenerRoundRobin {
     this.isDue = isDue;
   }
 
-  /** A consumer has been given a listener. */
+  /** Adds a consumer that has been given a listener to the rotation. */
   void enter(WeftConsumer consumer) {
     if (!consumer.inbox.isWatched()) {
       consumer.inbox.watch(new Place(consumer));
     }
-    consumer.inbox.stir();
+    consumer.inbox.notifyWatcher();
   }
 
   /** The next consumer in turn that is due, which stays the next until {@link #pass}. */
@@ -51,7 +51,7 @@ final class ListenerRoundRobin {
       if (listens && isDue.test(consumer)) {
         return consumer;
       }
-      if (listens && !consumer.inbox.stirsWhenDue()) {
+      if (listens && !consumer.inbox.notifiesWatcher()) {
         pass();
       } else {
         places.remove().isListed = false;

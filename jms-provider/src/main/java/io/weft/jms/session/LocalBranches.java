@@ -12,12 +12,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a connection must still do for its global transactions when they are rolled back: redeliver
- * its plain subscribers' messages, keep its queues in order, and tell the sessions that wait for
- * the outcome. Needs the lock.
+ * Tracks what a connection must do when one of its XA branches is rolled back: redeliver its plain
+ * subscribers' messages, keep its queues in order, and tell the sessions that wait for the outcome.
+ * Needs the lock.
  */
 final class LocalBranches {
-  /** News of an outcome can be lost with a link, so old branches go. */
+  /**
+   * The most branches tracked. The notification of an outcome can be lost with a link, so the
+   * oldest are evicted.
+   */
   private static final int LIMIT = 10_000;
 
   private final Map<BranchId, Held> held = new LinkedHashMap<>();

@@ -14,7 +14,7 @@ abstract class ProducerSettings implements MessageProducer {
   private long timeToLive = Message.DEFAULT_TIME_TO_LIVE;
   private long deliveryDelay = Message.DEFAULT_DELIVERY_DELAY;
 
-  private SessionSender.SendOptions defaults = specOf(deliveryMode, priority, timeToLive);
+  private SessionSender.SendOptions defaults = optionsOf(deliveryMode, priority, timeToLive);
 
   abstract void checkOpen() throws JMSException;
 
@@ -22,7 +22,7 @@ abstract class ProducerSettings implements MessageProducer {
     return defaults;
   }
 
-  private SessionSender.SendOptions specOf(int mode, int messagePriority, long messageTimeToLive) {
+  private SessionSender.SendOptions optionsOf(int mode, int messagePriority, long messageTimeToLive) {
     return new SessionSender.SendOptions(
         mode == DeliveryMode.PERSISTENT,
         messagePriority,
@@ -32,15 +32,15 @@ abstract class ProducerSettings implements MessageProducer {
   }
 
   private void onChange() {
-    defaults = specOf(deliveryMode, priority, timeToLive);
+    defaults = optionsOf(deliveryMode, priority, timeToLive);
   }
 
-  final SessionSender.SendOptions terms(int mode, int messagePriority, long messageTimeToLive)
+  final SessionSender.SendOptions options(int mode, int messagePriority, long messageTimeToLive)
       throws JMSException {
     checkOpen();
     checkMode(mode);
     checkPriority(messagePriority);
-    return specOf(mode, messagePriority, messageTimeToLive);
+    return optionsOf(mode, messagePriority, messageTimeToLive);
   }
 
   private static void checkMode(int mode) throws JMSException {

@@ -11,7 +11,7 @@ import jakarta.jms.JMSException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** How a receiver waits for one inbox's next message. Needs the lock. */
+/** Blocks a receiver until its inbox has a message. Needs the lock. */
 final class ReceiveWait {
   /** A timeout that waits only for the node to say what it has. */
   static final long NO_WAIT = -1;
@@ -23,7 +23,10 @@ final class ReceiveWait {
   private final BooleanSupplier ready = this::isReady;
   private final long grace;
 
-  /** Whether the node has spoken since it last let a question run out of time. */
+  /**
+   * False from when the node misses a deadline in {@link #ask} until it answers the ping that
+   * follows. Receives do not wait out the grace period meanwhile.
+   */
   private BooleanSupplier overdue = () -> true;
 
   ReceiveWait(Client client, Inbox inbox, BooleanSupplier mayTake, BooleanSupplier ended) {

@@ -30,7 +30,10 @@ abstract class SessionConsumers extends SessionFactories {
 
   final Client client;
 
-  /** An XA session's changes, under the lock, as it enters and leaves transactions. */
+  /**
+   * The acknowledgement mode. In an XA session it changes, under the lock, as the session enters
+   * and leaves transactions.
+   */
   volatile AckMode mode;
 
   /** Asks the node for an inbox. Called with the lock. */
@@ -75,8 +78,8 @@ abstract class SessionConsumers extends SessionFactories {
   }
 
   /**
-   * Like {@link #checked}, for a durable subscription. One that is stored may have a selector that
-   * the node refuses for a new one.
+   * Like {@link #checked}, for a durable subscription. A stored subscription may have a selector
+   * that the node refuses for a new one.
    */
   private static String checkedStored(@Nullable String selector) throws JMSException {
     try {
@@ -212,12 +215,12 @@ abstract class SessionConsumers extends SessionFactories {
     checkOpenFor(MessagingDomain.TOPICS);
     WeftDestination source = WeftDestination.from(topic);
     checkName(name);
-    SubscriptionSpec terms = specFor.on(source.address());
+    SubscriptionSpec spec = specFor.on(source.address());
     return adopt(
-        open(inboxes -> inboxes.join(name, terms, consumeMode())),
+        open(inboxes -> inboxes.join(name, spec, consumeMode())),
         source,
-        terms.selector(),
-        terms.noLocal());
+        spec.selector(),
+        spec.noLocal());
   }
 
   private static void checkName(@Nullable String name) throws JMSException {

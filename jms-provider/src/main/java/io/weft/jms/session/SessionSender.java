@@ -24,18 +24,24 @@ import java.nio.ByteBuffer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Sends one session's messages, waiting for room and for the node's word where it must. */
+/**
+ * Sends one session's messages, waiting for producer credit and for the node's confirmation where
+ * necessary.
+ */
 final class SessionSender {
-  /** The most that a connection packs while its link has no credit. */
+  /** The most bytes that a connection buffers while its link has no credit. */
   private static final int BACKLOG = 256 * 1024;
 
-  /** How long an interrupt is put off for a send that has left, so that its fate is known. */
+  /**
+   * How long an interrupt is deferred for a send that has been written, so that its outcome is
+   * known.
+   */
   private static final long SETTLING_MILLIS = 500;
 
-  /** A wait for credit that is longer counts as a stall. */
+  /** A wait for credit longer than this counts as a stall. */
   private static final long STALL_MILLIS = 10;
 
-  /** A wait that is longer is logged. */
+  /** A wait longer than this is logged. */
   private static final long LONG_WAIT_MILLIS = 5000;
 
   private final WeftSession session;
@@ -72,7 +78,7 @@ final class SessionSender {
       WeftProducer producer,
       WeftDestination destination,
       Message original,
-      SendOptions terms,
+      SendOptions options,
       @Nullable CompletionListener listener)
       throws JMSException {
     WeftMessage message = Messages.adopt(original, session.messageContext());
@@ -88,11 +94,11 @@ final class SessionSender {
         session.completions.checkAccepting();
       }
       boolean transacted = session.mode == AckMode.TRANSACTED;
-      boolean waits = listener == null && terms.persistent() && !transacted;
+      boolean waits = listener == null && options.persistent() && !transacted;
       int flags =
           (waits || listener != null ? FrameKind.CONFIRMED : 0)
               | (transacted ? FrameKind.TRANSACTED : 0);
-      long sequence = stamp(message, original, destination, terms);
+      long sequence = stamp(message, original, destination, options);
       int pending = engine.pending();
       if (large) {
         try {
@@ -124,17 +130,17 @@ final class SessionSender {
 
   /** Returns the message's sequence number. */
   private long stamp(
-      WeftMessage message, Message original, WeftDestination destination, SendOptions terms)
+      WeftMessage message, Message original, WeftDestination destination, SendOptions options)
       throws JMSException {
     long sequence = sendStream.nextSequence();
-    long now = terms.roughTime() ? client.roughMillis() : System.currentTimeMillis();
+    long now = options.roughTime() ? client.roughMillis() : System.currentTimeMillis();
     message.stamp(
         destination,
-        terms.persistent(),
-        terms.priority(),
+        options.persistent(),
+        options.priority(),
         now,
-        terms.timeToLive() > 0 ? later(now, terms.timeToLive()) : 0,
-        later(now, terms.delay()),
+        options.timeToLive() > 0 ? later(now, options.timeToLive()) : 0,
+        later(now, options.delay()),
         sendStream.name(),
         sequence);
     if (message != original) {
@@ -182,12 +188,15 @@ final class SessionSender {
     sendStream.sendLarge(route, flags, head.toArray(), body);
   }
 
-  /** So that later calls on the connection see the send. It goes on even if this wait is ended. */
+  /**
+   * Waits until the link has taken a large message, so that later calls on the connection see the
+   * send. The upload continues even if this wait ends early.
+   */
   private void awaitUpload() {
     try {
       client.await(() -> !sendStream.isUploading() || session.isClosing(), sendDeadline());
     } catch (JMSException interrupted) {
-      // The flag is kept.
+      // The thread's interrupt flag stays set.
     }
   }
 

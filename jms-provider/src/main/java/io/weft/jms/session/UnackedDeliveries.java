@@ -14,7 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** What one session has been handed and has not settled. Needs the lock, except where it says. */
+/**
+ * The deliveries that one session has received and not yet settled. Needs the lock, except where it
+ * says.
+ */
 final class UnackedDeliveries {
   private final Client client;
   private final boolean blocking;
@@ -32,7 +35,7 @@ final class UnackedDeliveries {
     blocking = client.settings().get(ClientSettings.BLOCK_ON_ACKNOWLEDGE);
   }
 
-  /** Enters a receipt that has just been made. */
+  /** Adds a new delivery range. */
   void add(DeliveryRange range) {
     if (ranges.size() >= pruneAt) {
       ranges.removeIf(DeliveryRange::isSettled);
@@ -45,12 +48,12 @@ final class UnackedDeliveries {
     return ranges.isEmpty();
   }
 
-  /** What {@link Message#acknowledge} does for a message that needs none. */
+  /** What {@link Message#acknowledge} does for a message that needs no acknowledgement. */
   Acknowledger noAcknowledger() {
     return checkOpen;
   }
 
-  /** What {@link Message#acknowledge} does for a message under this receipt. */
+  /** What {@link Message#acknowledge} does for a message in this delivery range. */
   Acknowledger acknowledger(DeliveryRange range) {
     return switch (mode.get()) {
       case CLIENT -> acknowledgeAll;
@@ -59,7 +62,7 @@ final class UnackedDeliveries {
     };
   }
 
-  /** The application acknowledges everything. Takes the lock. */
+  /** Acknowledges all deliveries at the application's request. Takes the lock. */
   void acknowledge() throws JMSException {
     acknowledge(ranges);
   }
@@ -91,7 +94,10 @@ final class UnackedDeliveries {
     return !call.hasFailedWith(ErrorCode.LINK_LOST);
   }
 
-  /** The session acknowledges everything. A persistent message's is on its way before the next. */
+  /**
+   * Acknowledges all deliveries in an automatic mode. Except under DUPS_OK, a persistent message's
+   * acknowledgement is sent before the next message is delivered.
+   */
   void acknowledgeAutomatically() {
     boolean urgent = false;
     for (int i = 0; i < ranges.size(); i++) {

@@ -21,7 +21,7 @@ import java.util.NoSuchElementException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A look at a queue. Each enumeration walks it from the start, fetching as it goes. */
+/** A queue browser. Each enumeration scans the queue from the start, fetching as it goes. */
 final class WeftBrowser implements QueueBrowser {
   private final Set<Inbox> walks = new LinkedHashSet<>();
   private final WeftSession session;
@@ -41,7 +41,7 @@ final class WeftBrowser implements QueueBrowser {
       throws JMSException {
     WeftBrowser browser = new WeftBrowser(session, queue, selector);
     if (queue.address().kind() != Address.Kind.QUEUE) {
-      // Only the node knows whether this connection may read it.
+      // Only the node knows whether this connection may read a temporary queue.
       browser.end(browser.begin());
     }
     return browser;
@@ -108,12 +108,12 @@ final class WeftBrowser implements QueueBrowser {
   @SuppressWarnings("JdkObsolete") // The API asks for an Enumeration.
   private final class Walk implements Enumeration<Message> {
     private final Inbox inbox;
-    private final ReceiveWait waits;
+    private final ReceiveWait receiveWait;
     private @Nullable WeftMessage next;
 
     Walk(Inbox inbox) {
       this.inbox = inbox;
-      waits =
+      receiveWait =
           new ReceiveWait(
               client, inbox, () -> true, () -> !walks.contains(inbox) || session.isClosing());
     }
@@ -134,9 +134,9 @@ final class WeftBrowser implements QueueBrowser {
     }
 
     private @Nullable WeftMessage fetch() throws JMSException {
-      Delivery delivery = waits.ask(Deadline.NEVER);
+      Delivery delivery = receiveWait.ask(Deadline.NEVER);
       if (delivery == null) {
-        if (!waits.hasEnded()) {
+        if (!receiveWait.hasEnded()) {
           end(inbox);
         }
         return null;

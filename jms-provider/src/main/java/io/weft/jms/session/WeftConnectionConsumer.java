@@ -48,11 +48,11 @@ final class WeftConnectionConsumer implements ConnectionConsumer {
     }
     WeftSession home = connection.open(Session.CLIENT_ACKNOWLEDGE, MessagingDomain.ANY);
     try {
-      WeftConnectionConsumer feeder =
+      WeftConnectionConsumer consumer =
           new WeftConnectionConsumer(home, source.open(home), pool, Math.max(1, maxMessages));
-      feeder.thread.setDaemon(true);
-      feeder.thread.start();
-      return feeder;
+      consumer.thread.setDaemon(true);
+      consumer.thread.start();
+      return consumer;
     } catch (JMSException e) {
       home.close();
       throw e;
@@ -75,7 +75,7 @@ final class WeftConnectionConsumer implements ConnectionConsumer {
     client.lock();
     try {
       source.inbox.setListening(true);
-      return source.waits.next(0) != null;
+      return source.receiveWait.next(0) != null;
     } catch (JMSException e) {
       client.engine().onIntercepted(e);
       throw e;
@@ -144,7 +144,8 @@ final class WeftConnectionConsumer implements ConnectionConsumer {
   @Override
   public void close() throws JMSException {
     home.close();
-    // Bounded, since it may be waiting in the pool for the very session that is closing it.
+    // The join is bounded, since the thread may be waiting in the pool for the very session that is
+    // closing this consumer.
     Quietly.join(thread, RETRY_MILLIS);
   }
 }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** A consumer of a queue, a topic or a named subscription. */
 public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyReceiver {
   final Inbox inbox;
-  final ReceiveWait waits;
+  final ReceiveWait receiveWait;
   private final WeftSession session;
   private final Client client;
   private final WeftDestination destination;
@@ -44,7 +44,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     this.selector = selector;
     this.noLocal = noLocal;
     client = session.client;
-    waits =
+    receiveWait =
         new ReceiveWait(
             client,
             inbox,
@@ -157,7 +157,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
   }
 
   private @Nullable Delivery await(long timeout) throws JMSException {
-    Delivery delivery = waits.next(timeout);
+    Delivery delivery = receiveWait.next(timeout);
     session.guard.checkNotAborted();
     return delivery;
   }
@@ -173,7 +173,9 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     return message;
   }
 
-  /** Takes a message from the inbox into the session's ledger. Needs the lock. */
+  /**
+   * Takes a message from the inbox into the session's unacknowledged deliveries. Needs the lock.
+   */
   WeftMessage take(Delivery delivery) {
     DeliveryRange range = inbox.take(delivery, session.mode == AckMode.INDIVIDUAL ? null : latest);
     if (range != latest) {
@@ -183,12 +185,15 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     return session.listeners.decode(delivery, session.unacked.acknowledger(range));
   }
 
-  /** Has the next message start a receipt of its own. Needs the lock. */
+  /** Has the next message start a new delivery range. Needs the lock. */
   void closeRange() {
     latest = null;
   }
 
-  /** A body of the wrong type is left for the next receive, unless the application acknowledges. */
+  /**
+   * Receives a body. In the automatic acknowledgement modes, a message whose body has the wrong
+   * type is left for the next receive.
+   */
   @Override
   public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) throws JMSException {
     if (!session.mode.isAutomatic()) {
@@ -201,12 +206,12 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
           delivery != null;
           delivery = next(timeoutMillis)) {
         T body = bodyWithoutLock(delivery, type);
-        if (waits.peek() == delivery) {
+        if (receiveWait.peek() == delivery) {
           handOver(delivery);
           return body;
         }
         session.guard.checkNotAborted();
-        if (waits.hasEnded()) {
+        if (receiveWait.hasEnded()) {
           break;
         }
       }
@@ -216,7 +221,10 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     }
   }
 
-  /** Deserializing runs the application's code, which must not hold up the connection. */
+  /**
+   * Reads a body with the lock released, since deserializing runs the application's code, which
+   * must not hold up the connection.
+   */
   private <T> @Nullable T bodyWithoutLock(Delivery delivery, Class<T> type) throws JMSException {
     WeftMessage message = Messages.decode(delivery.message(), session.messageContext());
     if (inbox.announce(delivery)) {

@@ -95,7 +95,7 @@ public final class WeftProducer extends ProducerSettings implements QueueSender,
 
   @Override
   public void send(Message message, int mode, int priority, long timeToLive) throws JMSException {
-    session.sender.send(this, own(), message, terms(mode, priority, timeToLive), null);
+    session.sender.send(this, own(), message, options(mode, priority, timeToLive), null);
   }
 
   @Override
@@ -106,7 +106,7 @@ public final class WeftProducer extends ProducerSettings implements QueueSender,
   @Override
   public void send(Destination to, Message message, int mode, int priority, long timeToLive)
       throws JMSException {
-    session.sender.send(this, named(to), message, terms(mode, priority, timeToLive), null);
+    session.sender.send(this, named(to), message, options(mode, priority, timeToLive), null);
   }
 
   @Override
@@ -119,7 +119,7 @@ public final class WeftProducer extends ProducerSettings implements QueueSender,
       Message message, int mode, int priority, long timeToLive, CompletionListener listener)
       throws JMSException {
     session.sender.send(
-        this, own(), message, terms(mode, priority, timeToLive), required(listener));
+        this, own(), message, options(mode, priority, timeToLive), required(listener));
   }
 
   @Override
@@ -138,7 +138,7 @@ public final class WeftProducer extends ProducerSettings implements QueueSender,
       CompletionListener listener)
       throws JMSException {
     session.sender.send(
-        this, named(to), message, terms(mode, priority, timeToLive), required(listener));
+        this, named(to), message, options(mode, priority, timeToLive), required(listener));
   }
 
   @Override

@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A session: its transaction, its recovery and its end. One thread uses it; any may close it. */
+/**
+ * A JMS session, with its local transaction, recovery and closing. One thread uses it; any may
+ * close it.
+ */
 public class WeftSession extends SessionConsumers {
   final UnackedDeliveries unacked;
   final AbortGuard guard;
@@ -35,9 +38,7 @@ public class WeftSession extends SessionConsumers {
   final SendStream sendStream;
   private volatile boolean closed;
 
-  /**
-   * No more messages are handed over, though a listener that is running keeps the session's use.
-   */
+  /** No more messages are delivered, though a running listener can still use the session. */
   private boolean closing;
 
   /** Needs the lock. */
@@ -86,7 +87,10 @@ public class WeftSession extends SessionConsumers {
     return !closing && connection.isStarted() && client.engine().failure() == null;
   }
 
-  /** Takes everything out of the ledger, so that later messages get receipts of their own. */
+  /**
+   * Removes and returns all unacknowledged deliveries, so that later messages start new delivery
+   * ranges.
+   */
   final List<DeliveryRange> takeRanges() {
     consumers.forEach(WeftConsumer::closeRange);
     return unacked.takeAll();
@@ -196,11 +200,13 @@ public class WeftSession extends SessionConsumers {
               ErrorCode.ROLLED_BACK, "The transaction was lost with the link to the node"));
     }
     if (ranges.isEmpty() && !sendStream.hasUncommitted()) {
-      // Listener containers commit after each empty poll, and could not stop while that waited.
+      // An empty commit does not wait for the node. Listener containers commit after each empty
+      // poll, and could not stop while such a commit waited.
       return PendingCall.answered(Reply.DONE);
     }
     if (!sendStream.isReady()) {
-      // Had the node known of any of this transaction, the lost link would have doomed it.
+      // Waiting is safe: if the node had had any of this transaction, the lost link would have
+      // doomed it above.
       client.awaitAlive(() -> sendStream.isReady() || sendStream.isClosing());
       return tryCommit(ranges);
     }
@@ -306,7 +312,10 @@ public class WeftSession extends SessionConsumers {
     completions.finish();
   }
 
-  /** Returns the call after whose answer the node has it all, unless another thread was first. */
+  /**
+   * Closes the session. Returns the call that completes once the node has all its sends, or null if
+   * another thread closed it first.
+   */
   final @Nullable PendingCall finishClosing() {
     if (closed) {
       return null;

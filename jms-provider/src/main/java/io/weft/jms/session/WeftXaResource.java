@@ -94,7 +94,8 @@ final class WeftXaResource implements XAResource {
     try {
       return step.run();
     } catch (JMSException e) {
-      // A manager, such as one that scans for recovery, need not pass this on.
+      // A transaction manager, such as one that scans for recovery, may not pass this exception on
+      // to the application.
       engine.onIntercepted(e);
       throw (XAException) error(XAException.XAER_RMFAIL, Printable.reason(e)).initCause(e);
     } finally {
@@ -103,7 +104,7 @@ final class WeftXaResource implements XAResource {
     }
   }
 
-  /** Makes a call on the first link that there is. */
+  /** Waits for the engine to be up, then makes a call and waits for it to complete. */
   private PendingCall call(Request request) throws JMSException {
     client.awaitAlive(engine::isUp);
     return client.settle(engine.call(request));
@@ -117,7 +118,10 @@ final class WeftXaResource implements XAResource {
     }
   }
 
-  /** Asynchronous sends belong on the side of a transaction's edge where they were made. */
+  /**
+   * Waits for asynchronous sends to complete, so that none crosses the start or the end of a
+   * transaction.
+   */
   private void awaitSends() {
     session.completions.awaitAll();
   }
@@ -181,7 +185,10 @@ final class WeftXaResource implements XAResource {
     guard.onCompleting(branch, session.listeners.isInside());
   }
 
-  /** A manager prepares or commits a branch only if the application has asked for a commit. */
+  /**
+   * Tells the guard that a branch is committing. A transaction manager prepares or commits a branch
+   * only if the application has asked for a commit.
+   */
   private void noteCommit(BranchId branch) {
     noteCompletion(branch);
     guard.onOutcome(branch, true);
@@ -230,7 +237,10 @@ final class WeftXaResource implements XAResource {
     }
   }
 
-  /** Does this connection's part of a rollback that a reply tells of, whose news may be lost. */
+  /**
+   * Throws if a reply is an XA error. If it shows that the branch was rolled back, this first does
+   * the connection's part of the rollback, since the node's notification may be lost.
+   */
   private Reply checkedOutcome(BranchId branch, Reply reply) throws XAException {
     if (isUnknown(reply)
         || hasCode(reply, XAException.XA_HEURRB)
@@ -286,8 +296,9 @@ final class WeftXaResource implements XAResource {
   }
 
   /**
-   * Uses a session of its own, whose mark tells whether a commit that lost its link happened. One
-   * that did not is made again, since the branch outlives a link that did no work in it.
+   * Commits in one phase. It uses a send stream of its own, whose producer sequence tells whether a
+   * commit that lost its link took effect. If not, the commit is repeated, since the branch
+   * outlives a link that did no work in it.
    */
   private PendingCall commitAlone(BranchId branch) throws JMSException {
     SendStream sendStream = new SendStream(engine, Client.randomName());
@@ -311,8 +322,8 @@ final class WeftXaResource implements XAResource {
   }
 
   /**
-   * Numbered like {@link #commitAlone}. A branch that is unknown on a repeat was therefore not
-   * committed by the first try, and is reported as unknown.
+   * Commits a prepared branch, with a sequence number as in {@link #commitAlone}. A branch that is
+   * unknown on a repeat was therefore not committed by the first try, and is reported as unknown.
    */
   private Reply commitPrepared(BranchId branch) throws JMSException {
     Reply.Opened home = homeOf(branch);
@@ -335,7 +346,10 @@ final class WeftXaResource implements XAResource {
     return Objects.requireNonNullElse(branches.preparedOn(branch), engine.terms());
   }
 
-  /** Told that it is unknown, a manager would forget a branch that may still be in doubt. */
+  /**
+   * Throws if a branch is unknown to a node other than the one that had it. Given XAER_NOTA, a
+   * transaction manager would forget a branch that may still be in doubt.
+   */
   private Reply checkedHome(BranchId branch, Reply.Opened home, Reply reply) throws JMSException {
     if (isUnknown(reply) && !engine.terms().continues(home)) {
       throw new JMSException("The node that answers now is not the one that had " + branch);
@@ -344,8 +358,9 @@ final class WeftXaResource implements XAResource {
   }
 
   /**
-   * For a rollback or a forget. A branch that is unknown on a repeat was ended by the call whose
-   * answer was lost, since an operator's outcome would still be there.
+   * Repeats a rollback or a forget across lost links. A branch that is unknown on a repeat was
+   * ended by the call whose reply was lost, since the node would still have an operator's heuristic
+   * outcome.
    */
   private Reply repeatUntilAnswered(BranchId branch, Request request) throws JMSException {
     Reply.Opened home = homeOf(branch);

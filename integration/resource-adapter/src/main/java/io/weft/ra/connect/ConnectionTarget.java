@@ -22,7 +22,10 @@ public record ConnectionTarget(WeftConnectionFactory factory, UserAndPassword lo
     }
   }
 
-  /** Weft's threads inherit the context loader, and outlive the application that asks. */
+  /**
+   * Connects with the adapter's loader as the context class loader. Weft's threads inherit that
+   * loader, and outlive the calling application.
+   */
   private XAConnection dial() throws JMSException {
     Thread thread = Thread.currentThread();
     ClassLoader applications = thread.getContextClassLoader();

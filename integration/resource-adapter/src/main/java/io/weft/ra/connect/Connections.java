@@ -17,7 +17,10 @@ import java.util.function.Consumer;
 import javax.naming.RefAddr;
 import org.jspecify.annotations.Nullable;
 
-/** All that one adapter has opened for pools and for recovery. Any thread may call. */
+/**
+ * The factories and connections that one adapter has opened for pools and for recovery. Any thread
+ * may call.
+ */
 public final class Connections implements AutoCloseable {
   private final Map<Recipe, WeftConnectionFactory> factories = new ConcurrentHashMap<>();
   private final Map<Map<String, String>, WeftConnectionFactory> copies = new ConcurrentHashMap<>();
@@ -53,7 +56,10 @@ public final class Connections implements AutoCloseable {
       return clientId != null;
     }
 
-    /** Says whom to tell, on the connection's own thread, when it has failed for good. */
+    /**
+     * Sets the listener that is told, on the connection's own thread, when the connection has
+     * failed for good.
+     */
     public void onFailure(Consumer<JMSException> listener) {
       onFailure = listener;
     }
@@ -76,7 +82,10 @@ public final class Connections implements AutoCloseable {
     }
   }
 
-  /** One for each URL and options, which keeps an embedded node running until the adapter stops. */
+  /**
+   * Returns the one factory for a URL and options, which keeps an embedded node running until the
+   * adapter stops.
+   */
   public WeftConnectionFactory factory(String url, Map<String, String> options) {
     return factories.computeIfAbsent(new Recipe(url, options), Recipe::make);
   }

@@ -5,7 +5,7 @@ import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
-/** An XA resource that stands for one of the provider's. */
+/** An XA resource that delegates to one of the provider's. */
 abstract class ForwardingResource implements XAResource {
   abstract XAResource delegate() throws XAException;
 

@@ -21,7 +21,7 @@ public final class RecoveryResource extends ForwardingResource {
 
   private record Open(Connections.Share share, XAResource resource) {}
 
-  /** Finds the target, which a name that is not bound yet may stand for. */
+  /** Finds the connection target, which may depend on a JNDI name that is not bound yet. */
   public interface Source {
     ConnectionTarget find() throws NamingException, ResourceException;
   }

@@ -19,9 +19,10 @@ public final class SessionResource extends ForwardingResource {
   private record Branch(Xid xid, Thread worker, AtomicBoolean failed) {}
 
   /**
-   * Stands for a session's resource.
+   * Wraps a session's XA resource.
    *
-   * @param onAborted runs before a branch is failed behind its worker's back, as on a timeout
+   * @param onAborted runs before a branch is failed by a thread other than the one that started it,
+   *     as on a timeout
    */
   public SessionResource(XASession session, Runnable onAborted) {
     this.session = session;
@@ -38,7 +39,7 @@ public final class SessionResource extends ForwardingResource {
     return branch != null;
   }
 
-  /** Leaves the current branch no outcome but rollback. */
+  /** Marks the current branch rollback-only. */
   public void failBranch() {
     Branch current = branch;
     if (current != null) {
@@ -46,7 +47,10 @@ public final class SessionResource extends ForwardingResource {
     }
   }
 
-  /** Rolls back the branch that the session is still in, if any, and frees it for its next user. */
+  /**
+   * Rolls back the branch that the session is still in, if any, and frees the session for its next
+   * user.
+   */
   public void abandonBranch() throws XAException {
     Branch current = branch;
     if (current != null) {

@@ -25,8 +25,8 @@ import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one bean supplied for as long as it is active. While there is no connection, a work of the
- * server's tries to make one. Any thread may call.
+ * Keeps one message-driven bean connected for as long as it is active. While there is no
+ * connection, a {@link Work} on one of the server's threads tries to make one. Any thread may call.
  */
 public final class Activation implements AutoCloseable {
   static final Logger LOG = System.getLogger("io.weft.ra");
@@ -42,10 +42,10 @@ public final class Activation implements AutoCloseable {
   private final MessageEndpointFactory beans;
   private final WorkManager works;
 
-  /** Held while {@link #intake} is opened or closed. */
+  /** Held while {@link #connection} is opened or closed. */
   private final ReentrantLock lock = new ReentrantLock();
 
-  private @Nullable ActivationConnection intake;
+  private @Nullable ActivationConnection connection;
 
   /** The thread that is connecting, which {@link #close} interrupts. Guarded by this. */
   private @Nullable Thread connecting;
@@ -59,12 +59,12 @@ public final class Activation implements AutoCloseable {
   }
 
   /**
-   * Waits for the first attempt, and fails only for what no further attempt could cure. The caller
-   * then closes this.
+   * Starts connecting, and waits for the first attempt. It throws only for an error that no retry
+   * could fix, and the caller must then close this activation.
    */
   public void start() throws ResourceException {
     try {
-      // Only the deploying thread may see the application's own names.
+      // Only the deploying thread may see the application's own JNDI names.
       plan.resolve();
     } catch (NamingException e) {
       LOG.log(Level.DEBUG, "Not every name is bound yet", e);
@@ -112,7 +112,7 @@ public final class Activation implements AutoCloseable {
     public void run() {
       lock.lock();
       try {
-        closeIntake();
+        closeConnection();
         setConnecting(Thread.currentThread());
         connect();
       } catch (InterruptedException e) {
@@ -133,7 +133,7 @@ public final class Activation implements AutoCloseable {
           pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
         try {
           ActivationPlan resolved = plan.resolve();
-          intake = new ActivationConnection(resolved, beans, works, reconnectOnce());
+          connection = new ActivationConnection(resolved, beans, works, reconnectOnce());
           LOG.log(Level.INFO, name + " receives from " + resolved.subscription().destination());
           firstAttempt.complete(true);
           return;
@@ -159,7 +159,10 @@ public final class Activation implements AutoCloseable {
       };
     }
 
-    /** Means that the server is shutting down, except that WildFly releases every finished work. */
+    /**
+     * Stops connecting, since the server is shutting down. WildFly also calls this on every
+     * finished work, which is ignored.
+     */
     @Override
     public void release() {
       if (!finished) {
@@ -180,18 +183,21 @@ public final class Activation implements AutoCloseable {
     }
   }
 
-  private void closeIntake() {
-    Quietly.close(intake);
-    intake = null;
+  private void closeConnection() {
+    Quietly.close(connection);
+    connection = null;
   }
 
-  /** Returns once the deliveries that are running have ended, or are given up with their node. */
+  /**
+   * Stops delivery. Returns once the running deliveries have ended, or have been abandoned because
+   * the node is unreachable.
+   */
   @Override
   public void close() {
     stopConnecting();
     lock.lock();
     try {
-      closeIntake();
+      closeConnection();
       plan.release();
     } finally {
       lock.unlock();

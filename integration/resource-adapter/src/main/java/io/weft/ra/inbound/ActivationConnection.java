@@ -57,7 +57,10 @@ final class ActivationConnection implements AutoCloseable {
     gate.whenEmpty(this::release);
   }
 
-  /** Ends every wait for a link. Closing would too, but only after waiting for the bean. */
+  /**
+   * Fails the connection if its link is down, which ends every wait for a link. Closing would too,
+   * but only after waiting for the bean.
+   */
   private boolean failIfDown() {
     Client client = ((JmsConnection) connection).client();
     client.lock();
@@ -77,7 +80,7 @@ final class ActivationConnection implements AutoCloseable {
     sessions.forEach(BeanSession::releaseEndpoint);
     Quietly.close(connection);
     gate.dismiss();
-    // This waits for their threads.
+    // Closing a connection consumer waits for its thread.
     consumers.forEach(consumer -> Quietly.close(consumer::close));
   }
 }

@@ -23,9 +23,10 @@ import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of a bean's sessions, as the pool of its own connection consumer. The consumer's thread waits
- * for a message and then for its delivery, which is a work of the server's. So an idle bean holds
- * neither a transaction nor a thread of the server's, and a message group stays in order.
+ * One of a bean's sessions, which also acts as the server session pool of its own connection
+ * consumer. The consumer's thread waits for a message and then for its delivery, which runs as a
+ * {@link Work} on one of the server's threads. So an idle bean holds neither a transaction nor a
+ * thread of the server's, and a message group stays in order.
  */
 final class BeanSession implements ServerSessionPool, ServerSession, Work {
   private static final Method ON_MESSAGE = MessageListener.class.getMethods()[0];
@@ -80,7 +81,10 @@ final class BeanSession implements ServerSessionPool, ServerSession, Work {
     return session;
   }
 
-  /** On an exception the consumer gives back a message that no bean has seen, and tries again. */
+  /**
+   * Runs one delivery. On an exception the connection consumer gives back a message that no bean
+   * has seen, and tries again.
+   */
   @Override
   public void start() throws JMSException {
     if (!gate.enter()) {
@@ -127,7 +131,10 @@ final class BeanSession implements ServerSessionPool, ServerSession, Work {
     }
   }
 
-  /** A transaction that fails to commit is no reason to pause: its message comes again. */
+  /**
+   * Ends a delivery. A failed commit is only logged and causes no pause, since the message will be
+   * redelivered.
+   */
   private void finish(MessageEndpoint bean) {
     try {
       bean.afterDelivery();
@@ -153,7 +160,10 @@ final class BeanSession implements ServerSessionPool, ServerSession, Work {
     }
   }
 
-  /** Not while a delivery runs on another thread. The next delivery makes a new endpoint. */
+  /**
+   * Releases the endpoint; the next delivery makes a new one. Do not call while a delivery runs on
+   * another thread.
+   */
   void releaseEndpoint() {
     MessageEndpoint bean = endpoint;
     endpoint = null;
@@ -169,7 +179,7 @@ final class BeanSession implements ServerSessionPool, ServerSession, Work {
     }
   }
 
-  /** A delivery is not cut short. */
+  /** Does nothing: a running delivery is left to finish. */
   @Override
   public void release() {}
 }

@@ -9,8 +9,8 @@ import jakarta.jms.Topic;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a bean consumes. Each of its sessions has a consumer, so a topic's are on a shared
- * subscription.
+ * What a bean consumes. Each of its sessions has a consumer, so a topic is consumed through a
+ * shared subscription.
  *
  * @param name the subscription's name, which a queue does not use
  */

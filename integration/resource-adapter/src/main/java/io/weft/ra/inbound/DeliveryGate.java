@@ -15,7 +15,10 @@ final class DeliveryGate {
   private final CompletableFuture<Boolean> dismissed = new CompletableFuture<>();
   private volatile boolean shut;
 
-  /** Once the gate is shut, this waits for {@link #dismiss} and returns false. */
+  /**
+   * Begins a delivery and returns true. Once the gate is shut, this waits for {@link #dismiss} and
+   * returns false.
+   */
   boolean enter() {
     inside.incrementAndGet();
     if (!shut) {
@@ -32,7 +35,7 @@ final class DeliveryGate {
     }
   }
 
-  /** Called once. */
+  /** Refuses further deliveries. Call it only once. */
   void shut() {
     shut = true;
     leave();

@@ -19,9 +19,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connection that an application sees. It takes from the pool only for a session, so that the
- * session joins the transaction of that moment however long the connection has been kept. Any
- * thread may call.
+ * The connection that an application sees. It borrows from the pool only when a session is created,
+ * so that the session joins the transaction of that moment however long the connection has been
+ * kept. Any thread may call.
  */
 final class ConnectionHandle implements QueueConnection, TopicConnection {
   private final ReentrantLock lock = new ReentrantLock();
@@ -42,7 +42,10 @@ final class ConnectionHandle implements QueueConnection, TopicConnection {
     this.pool = pool;
   }
 
-  /** Outside a transaction a container has only the two automatic modes. */
+  /**
+   * Maps a session mode to one of the two automatic modes, which are all that a container allows
+   * outside a transaction.
+   */
   static int automatic(int mode) {
     return mode == Session.DUPS_OK_ACKNOWLEDGE ? mode : Session.AUTO_ACKNOWLEDGE;
   }

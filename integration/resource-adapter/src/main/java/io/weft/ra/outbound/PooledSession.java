@@ -28,8 +28,9 @@ import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a server pools: one XA session, and the connection under it. Between transactions the
- * session acknowledges automatically, so it serves every kind of work. Any thread may call.
+ * The managed connection that a server pools: one XA session, and the connection under it. Between
+ * transactions the session acknowledges automatically, so it serves every kind of work. Any thread
+ * may call.
  */
 public final class PooledSession implements ManagedConnection {
   private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
@@ -55,7 +56,8 @@ public final class PooledSession implements ManagedConnection {
       share.close();
       throw e;
     }
-    // What the application did next would otherwise take effect outside any transaction.
+    // Revoke the handles when the server aborts the branch, or the application's next calls would
+    // take effect outside any transaction.
     resource = new SessionResource(session, () -> revoke("The server rolled back the transaction"));
     local = new LocalBranch(resource);
     share.onFailure(this::reportFailure);

@@ -28,8 +28,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One application's use of a pooled session. All that is made through it ends with it. One thread
- * uses it, and any may close or revoke it.
+ * One application's use of a pooled session. Everything created through the handle is closed with
+ * it. One thread uses it, and any may close or revoke it.
  */
 public final class SessionHandle implements AutoCloseable {
   private final Set<AutoCloseable> opened = ConcurrentHashMap.newKeySet();
@@ -159,7 +159,10 @@ public final class SessionHandle implements AutoCloseable {
         interfaces);
   }
 
-  /** Consumers go first, since a destination that has one cannot be deleted. */
+  /**
+   * Closes what the handle has opened, then deletes its temporary destinations. Consumers go first,
+   * since a destination that has one cannot be deleted.
+   */
   private void release() {
     for (Set<AutoCloseable> steps : List.of(opened, deletions)) {
       for (AutoCloseable step : List.copyOf(steps)) {
@@ -169,7 +172,10 @@ public final class SessionHandle implements AutoCloseable {
     }
   }
 
-  /** Returns the previous owner. What was opened in its session cannot come along. */
+  /**
+   * Moves this handle to another pooled session, and returns the previous one. Whatever was opened
+   * in the previous session is closed.
+   */
   PooledSession moveTo(PooledSession next) throws ResourceException {
     PooledSession previous = owner;
     if (!previous.equals(next)) {
