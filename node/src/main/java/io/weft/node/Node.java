@@ -134,7 +134,8 @@ public final class Node implements RunningNode {
       loadUsers();
     }
     monitor.set(
-        new Monitor(name, settings, users, new SnapshotSource(this::atNextTurn, this::takeSnapshot)));
+        new Monitor(
+            name, settings, users, new SnapshotSource(this::atNextTurn, this::takeSnapshot)));
   }
 
   /**

@@ -79,7 +79,8 @@ public final class ReplicaFrontEnd implements AutoCloseable {
       node.listen(port, followers);
       String name = address.getHostString() + ":" + port.address().getPort();
       monitor =
-          new Monitor(name, settings, users, new SnapshotSource(this::ask, () -> node.takeSnapshot()));
+          new Monitor(
+              name, settings, users, new SnapshotSource(this::ask, () -> node.takeSnapshot()));
     } catch (IOException | RuntimeException e) {
       close();
       throw e;

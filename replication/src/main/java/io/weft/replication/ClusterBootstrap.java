@@ -18,8 +18,9 @@ import java.util.function.Function;
  * group with its journal, and the rest join it empty.
  *
  * <p>The founder is the one that has a single node's data, or else the first by name once all have
- * said that they are empty. This is not a consensus protocol, and need not be: a group is identified by its journal,
- * and replicas of two groups refuse each other. Any thread may call {@link #status}; only one may call the other methods.
+ * said that they are empty. This is not a consensus protocol, and need not be: a group is
+ * identified by its journal, and replicas of two groups refuse each other. Any thread may call
+ * {@link #status}; only one may call the other methods.
  */
 final class ClusterBootstrap {
   /**

@@ -15,7 +15,8 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica's name and replica list, from its settings and its stored membership. Exception messages are for users.
+ * A replica's name and replica list, from its settings and its stored membership. Exception
+ * messages are for users.
  *
  * @param replicaList the stored list, or the configured one if the replica has not joined a group
  */

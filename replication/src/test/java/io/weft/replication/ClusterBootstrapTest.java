@@ -36,7 +36,8 @@ class ClusterBootstrapTest {
       NAMES.forEach(
           name ->
               bootstraps.put(
-                  name, new ClusterBootstrap(name, REPLICA_LIST, name.equals(withData), this::ask)));
+                  name,
+                  new ClusterBootstrap(name, REPLICA_LIST, name.equals(withData), this::ask)));
     }
 
     private Optional<BootstrapStatus> ask(String name) {
@@ -72,7 +73,8 @@ class ClusterBootstrapTest {
       throws IOException {
     Map<String, BootstrapStatus> byName = new HashMap<>();
     List.of(others).forEach(other -> byName.put(other.name(), other));
-    return new ClusterBootstrap("a", REPLICA_LIST, hasData, name -> Optional.ofNullable(byName.get(name)))
+    return new ClusterBootstrap(
+            "a", REPLICA_LIST, hasData, name -> Optional.ofNullable(byName.get(name)))
         .decide();
   }
 

@@ -13,7 +13,10 @@ public record Caller(UserAccount account, String address, boolean encrypted) {
   /** A client in the process of a node without users. */
   public static final Caller IN_PROCESS = new Caller(UserAccount.TRUSTED, "", false);
 
-  /** Returns the caller for a client in the node's process. If the node has users, the caller has a reserved user name, so that those users do not own what it creates. */
+  /**
+   * Returns the caller for a client in the node's process. If the node has users, the caller has a
+   * reserved user name, so that those users do not own what it creates.
+   */
   public static Caller inProcessOf(Settings node) {
     return node.get(NodeSettings.USERS).isEmpty()
         ? IN_PROCESS

@@ -47,7 +47,10 @@ public record Credential(int iterations, byte[] salt, byte[] storedKey, byte[] s
     return new Credential(iterations, salt, sha256(clientKey(salted)), serverKey(salted));
   }
 
-  /** Parses a stored hash. The exception never repeats the text, which may be a password that was put in the users file by hand. */
+  /**
+   * Parses a stored hash. The exception never repeats the text, which may be a password that was
+   * put in the users file by hand.
+   */
   static Credential parse(String text) {
     Matcher parts = TEXT.matcher(text);
     if (!parts.matches()) {
@@ -73,7 +76,10 @@ public record Credential(int iterations, byte[] salt, byte[] storedKey, byte[] s
         base64.encodeToString(serverKey));
   }
 
-  /** Derives the salted password by PBKDF2, which is the slow step of a login. The password is normalized first, since keyboards compose accents differently. */
+  /**
+   * Derives the salted password by PBKDF2, which is the slow step of a login. The password is
+   * normalized first, since keyboards compose accents differently.
+   */
   public static byte[] saltedPassword(String password, byte[] salt, int iterations) {
     char[] letters = Normalizer.normalize(password, Normalizer.Form.NFKC).toCharArray();
     try {

@@ -32,7 +32,10 @@ public record Grant(Right right, String pattern) {
     return Stream.of(rights).map(right -> new Grant(right, EVERYTHING)).collect(Collectors.toSet());
   }
 
-  /** Whether the pattern matches a destination or, for a wildcard address, every topic that the wildcard matches. */
+  /**
+   * Whether the pattern matches a destination or, for a wildcard address, every topic that the
+   * wildcard matches.
+   */
   boolean covers(Address address) {
     if (address.isTemporary()) {
       return pattern.equals(TEMPORARY) || pattern.equals(EVERYTHING);

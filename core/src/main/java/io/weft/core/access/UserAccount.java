@@ -17,7 +17,10 @@ public final class UserAccount {
   public static final UserAccount TRUSTED =
       new UserAccount("", null, Grant.everywhere(Right.values()));
 
-  /** For a client in the process of a node with users. It may do anything, and no user can have this name. */
+  /**
+   * For a client in the process of a node with users. It may do anything, and no user can have this
+   * name.
+   */
   static final UserAccount IN_PROCESS =
       new UserAccount("in process", null, Grant.everywhere(Right.values()));
 
@@ -57,7 +60,10 @@ public final class UserAccount {
     return !revoked && grants.stream().anyMatch(each -> each.right() == right);
   }
 
-  /** Whether the operator has declared a destination by giving its exact name in one of this user's roles. */
+  /**
+   * Whether the operator has declared a destination by giving its exact name in one of this user's
+   * roles.
+   */
   public boolean names(Address address) {
     return grants.stream().anyMatch(each -> each.names(address));
   }
@@ -70,7 +76,10 @@ public final class UserAccount {
     revoked = true;
   }
 
-  /** Adopts the rights of the same user's newer entry. Returns false, and changes nothing, if that entry lacks one of the current rights or has another password. */
+  /**
+   * Adopts the rights of the same user's newer entry. Returns false, and changes nothing, if that
+   * entry lacks one of the current rights or has another password.
+   */
   boolean growInto(UserAccount newer) {
     boolean grows = secret().equals(newer.secret()) && newer.grants.containsAll(grants);
     if (grows) {

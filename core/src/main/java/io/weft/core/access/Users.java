@@ -74,7 +74,11 @@ public final class Users {
     return accounts.get(name);
   }
 
-  /** Applies a change to the users file once two calls in a row have read the same text, so that a file that an editor is still writing revokes nobody. An invalid file changes nothing. May block. */
+  /**
+   * Applies a change to the users file once two calls in a row have read the same text, so that a
+   * file that an editor is still writing revokes nobody. An invalid file changes nothing. May
+   * block.
+   */
   public void refresh() {
     if (file == null) {
       return;

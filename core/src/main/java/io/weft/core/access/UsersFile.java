@@ -19,7 +19,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Parses and formats the lines of a users file. Each line is blank, a comment after {@code #}, or one of
+ * Parses and formats the lines of a users file. Each line is blank, a comment after {@code #}, or
+ * one of
  *
  * <pre>
  * role NAME RIGHT,RIGHT PATTERN
@@ -130,7 +131,10 @@ public final class UsersFile {
     line.list.forEach(right -> grants.add(new Grant(rightOf(right), pattern)));
   }
 
-  /** Reads a role's pattern. Spaces need quotes, since a space far more often starts a second pattern or a comment than belongs to a name. */
+  /**
+   * Reads a role's pattern. Spaces need quotes, since a space far more often starts a second
+   * pattern or a comment than belongs to a name.
+   */
   private static String patternOf(String text) {
     if (text.length() > 2 && text.startsWith("\"") && text.endsWith("\"")) {
       return text.substring(1, text.length() - 1);

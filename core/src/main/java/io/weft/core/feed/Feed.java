@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads a topic's log, record by record, for one plain subscriber.
  *
- * <p>If the feed has a view of the ring, it reads from there, and accepts a record only if its position and checksum are right. If it has no view, or the writer has overwritten the bytes, it fetches them over the link, which is trusted. Like its link, it is used by one thread at a time.
+ * <p>If the feed has a view of the ring, it reads from there, and accepts a record only if its
+ * position and checksum are right. If it has no view, or the writer has overwritten the bytes, it
+ * fetches them over the link, which is trusted. Like its link, it is used by one thread at a time.
  */
 public final class Feed implements AutoCloseable {
   /** Sends a {@code FETCH} frame. */
@@ -49,7 +51,10 @@ public final class Feed implements AutoCloseable {
   /** The position of the latest record that was larger than the window, and was granted memory. */
   private long admitted = -1;
 
-  /** True between {@link #rewind} and {@link #resume}, while bytes from cancelled fetches may still arrive and are ignored. */
+  /**
+   * True between {@link #rewind} and {@link #resume}, while bytes from cancelled fetches may still
+   * arrive and are ignored.
+   */
   private boolean rewinding;
 
   /**
@@ -66,7 +71,10 @@ public final class Feed implements AutoCloseable {
     reported = position;
   }
 
-  /** Sets the callback that must grant memory, given the record's length, before a record that is larger than the window is read. While it refuses, {@link #peek} finds nothing. */
+  /**
+   * Sets the callback that must grant memory, given the record's length, before a record that is
+   * larger than the window is read. While it refuses, {@link #peek} finds nothing.
+   */
   public void askBeforeLarge(IntPredicate owner) {
     hasRoom = owner;
   }
@@ -84,7 +92,10 @@ public final class Feed implements AutoCloseable {
     return head - position > window / 2;
   }
 
-  /** Drops all buffered bytes. The caller must tell the node to cancel the outstanding fetches, and call {@link #resume} once it has. */
+  /**
+   * Drops all buffered bytes. The caller must tell the node to cancel the outstanding fetches, and
+   * call {@link #resume} once it has.
+   */
   public void rewind() {
     report();
     rewinding = true;
@@ -106,7 +117,8 @@ public final class Feed implements AutoCloseable {
   /**
    * Skips, without reading it, the record that was refused memory. Call {@link #rewind} next.
    *
-   * @return false if nothing was skipped, because the record's header came from the ring and must first be fetched over the link
+   * @return false if nothing was skipped, because the record's header came from the ring and must
+   *     first be fetched over the link
    */
   public boolean passUnread() {
     if (trusted < position + LogRecord.HEADER) {
@@ -117,7 +129,10 @@ public final class Feed implements AutoCloseable {
     return true;
   }
 
-  /** Shrinks the buffer to its content, unless it is reserved for the large record that is being read. */
+  /**
+   * Shrinks the buffer to its content, unless it is reserved for the large record that is being
+   * read.
+   */
   public void trim() {
     int size = Math.max(SMALL, end - start);
     if (size < bytes.length && admitted != position) {
@@ -193,7 +208,10 @@ public final class Feed implements AutoCloseable {
     return -1;
   }
 
-  /** Asks for a large record's memory, and allocates it all at once, since growing the buffer step by step would need twice as much. */
+  /**
+   * Asks for a large record's memory, and allocates it all at once, since growing the buffer step
+   * by step would need twice as much.
+   */
   private boolean admit(int length) {
     if (!hasRoom.test(length)) {
       return false;
@@ -208,7 +226,10 @@ public final class Feed implements AutoCloseable {
     return true;
   }
 
-  /** The buffer that holds the record that {@link #peek} found, valid until the next call of any other method. */
+  /**
+   * The buffer that holds the record that {@link #peek} found, valid until the next call of any
+   * other method.
+   */
   public byte[] bytes() {
     return bytes;
   }
@@ -248,7 +269,10 @@ public final class Feed implements AutoCloseable {
     return confirmedHead;
   }
 
-  /** Whether the next bytes to request have already left the ring, so that they can be fetched over the link ahead of need. */
+  /**
+   * Whether the next bytes to request have already left the ring, so that they can be fetched over
+   * the link ahead of need.
+   */
   private boolean isLapped() {
     return requested > position && confirmedHead - requested > ringCapacity;
   }
@@ -289,7 +313,10 @@ public final class Feed implements AutoCloseable {
     return count > 0;
   }
 
-  /** Drops the unverified bytes and fetches them over the link, after a torn read of the ring or a false notice. Returns -1. */
+  /**
+   * Drops the unverified bytes and fetches them over the link, after a torn read of the ring or a
+   * false notice. Returns -1.
+   */
   private int distrust() {
     if (fetched() <= trusted) {
       throw new MalformedException("a damaged record at " + position + " of a topic's log");

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Says which clients a {@link HandshakeListener} admits.
  *
  * @param tls null without TLS
- * @param notLeaderReason called on the handshake listener's thread; null on a node that serves every client
+ * @param notLeaderReason called on the handshake listener's thread; null on a node that serves
+ *     every client
  */
 public record AdmissionPolicy(
     Users users,
@@ -33,7 +34,10 @@ public record AdmissionPolicy(
     return new AdmissionPolicy(users, tls, true, null);
   }
 
-  /** The policy of a follower, which admits only clients that ask for metrics and tells the others that it is not the leader. */
+  /**
+   * The policy of a follower, which admits only clients that ask for metrics and tells the others
+   * that it is not the leader.
+   */
   public AdmissionPolicy ofFollower(Supplier<NotLeaderReason> toOthers) {
     return new AdmissionPolicy(users, tls, true, toOthers);
   }

@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
  * handshake listener's thread.
  */
 final class Authenticator {
-  /** The longest that a proof waits to be checked: longer than any one throttle delay, and shorter than a client's default {@code connectTimeout}. */
+  /**
+   * The longest that a proof waits to be checked: longer than any one throttle delay, and shorter
+   * than a client's default {@code connectTimeout}.
+   */
   private static final long LONGEST_WAIT_MILLIS = 6000;
 
   private static final String WRONG = "the user name or the password is wrong";

@@ -41,7 +41,8 @@ final class ClientHandshake implements AutoCloseable {
   /** The timeout of the current wait, for the error message. */
   private long waitMillis;
 
-  private record HelloSocket(SocketChannel socket, HandshakeFraming framing, @Nullable TlsChannel channel) {}
+  private record HelloSocket(
+      SocketChannel socket, HandshakeFraming framing, @Nullable TlsChannel channel) {}
 
   ClientHandshake(Endpoint endpoint, Settings settings, DialState dialState) throws IOException {
     this.dialState = dialState;
@@ -90,8 +91,7 @@ final class ClientHandshake implements AutoCloseable {
     boolean ready = false;
     try {
       nodeHints =
-          ask(open, new HandshakeMessage.Confirm(), HandshakeMessage.Ready.class, deadline)
-              .hints();
+          ask(open, new HandshakeMessage.Confirm(), HandshakeMessage.Ready.class, deadline).hints();
       ready = true;
       TlsChannel channel = open.channel();
       return channel != null && scheme.equals("tcp") ? new TlsLink(link, channel) : link;
@@ -141,7 +141,10 @@ final class ClientHandshake implements AutoCloseable {
     }
   }
 
-  /** Gives each login message a deadline of its own, so that hashing the password does not count against the timeout. */
+  /**
+   * Gives each login message a deadline of its own, so that hashing the password does not count
+   * against the timeout.
+   */
   private ClientLogin.Asking asking(HelloSocket open) {
     return new ClientLogin.Asking() {
       @Override
@@ -264,8 +267,8 @@ final class ClientHandshake implements AutoCloseable {
     return hear(open, expected, deadline);
   }
 
-  private <T extends HandshakeMessage> T hear(HelloSocket open, Class<T> expected, Deadline deadline)
-      throws IOException, Declined {
+  private <T extends HandshakeMessage> T hear(
+      HelloSocket open, Class<T> expected, Deadline deadline) throws IOException, Declined {
     HandshakeMessage answer;
     while ((answer = open.framing().poll()) == null) {
       await(open.socket(), SelectionKey.OP_READ, deadline);

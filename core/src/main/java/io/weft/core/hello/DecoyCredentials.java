@@ -10,9 +10,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes up a credential for a user name that has none, so that an attacker cannot tell which users exist.
+ * Makes up a credential for a user name that has none, so that an attacker cannot tell which users
+ * exist.
  *
- * <p>A decoy's salt must stay the same, as a real one does, and must be derived from a secret. The host's machine id is used because it survives a restart. A key made from the real hashes would too, but would let an attacker test password guesses against the salt.
+ * <p>A decoy's salt must stay the same, as a real one does, and must be derived from a secret. The
+ * host's machine id is used because it survives a restart. A key made from the real hashes would
+ * too, but would let an attacker test password guesses against the salt.
  */
 public final class DecoyCredentials {
   private static final Path HOST_ID = Path.of("/etc/machine-id");

@@ -1,6 +1,9 @@
 package io.weft.core.hello;
 
-/** The state that one connection keeps across its attempts to connect: its purpose, its time limit, and whether it has met a replica. One thread dials at a time. */
+/**
+ * The state that one connection keeps across its attempts to connect: its purpose, its time limit,
+ * and whether it has met a replica. One thread dials at a time.
+ */
 public final class DialState {
   /** Why the connection is made. */
   public enum Purpose {
@@ -8,7 +11,10 @@ public final class DialState {
     USE,
     /** An operator who only asks for metrics, which any replica gives. */
     VISIT,
-    /** Another replica. With a password, it also refuses a node that cannot prove that it knows the password. */
+    /**
+     * Another replica. With a password, it also refuses a node that cannot prove that it knows the
+     * password.
+     */
     REPLICATE
   }
 
@@ -21,7 +27,10 @@ public final class DialState {
     this.purpose = purpose;
   }
 
-  /** Limits the wait for a node's protocol version to this time, even if {@code connectTimeout} is longer. */
+  /**
+   * Limits the wait for a node's protocol version to this time, even if {@code connectTimeout} is
+   * longer.
+   */
   public void reachWithin(long millis) {
     reachMillis = millis;
   }

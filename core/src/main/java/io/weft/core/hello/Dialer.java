@@ -37,7 +37,10 @@ public final class Dialer {
     return dial(endpoint, settings, new DialState(DialState.Purpose.USE));
   }
 
-  /** Like {@link #dial(Endpoint, Settings)}, with state that is kept across attempts. Throws a {@link NotLeaderException} if a replica refuses the client because it is not the leader. */
+  /**
+   * Like {@link #dial(Endpoint, Settings)}, with state that is kept across attempts. Throws a
+   * {@link NotLeaderException} if a replica refuses the client because it is not the leader.
+   */
   public static ClientLink dial(Endpoint endpoint, Settings settings, DialState dialState)
       throws IOException {
     ClientHandshake.checkInterrupt();
@@ -85,7 +88,8 @@ public final class Dialer {
     return "TLS failed: " + reason + "." + advice;
   }
 
-  private static ClientLink choose(ClientHandshake handshake, Endpoint endpoint) throws IOException {
+  private static ClientLink choose(ClientHandshake handshake, Endpoint endpoint)
+      throws IOException {
     StringBuilder whyNot = new StringBuilder();
     for (String scheme : FASTEST_FIRST) {
       try {

@@ -25,7 +25,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Garbage is a {@link MalformedException}. Not thread-safe.
  */
 final class HandshakeFraming {
-  /** The protocol version. Replicas are upgraded one at a time, so a later release must still speak this version to other replicas. */
+  /**
+   * The protocol version. Replicas are upgraded one at a time, so a later release must still speak
+   * this version to other replicas.
+   */
   static final int VERSION = 4;
 
   static final int LONGEST_MESSAGE = 8192;
@@ -54,7 +57,10 @@ final class HandshakeFraming {
     write(new Encoder(preamble.capacity()).putRaw(MAGIC, 0, MAGIC.length).putInt(VERSION));
   }
 
-  /** Reads more of the peer's magic and version. Returns its first bytes if they are not Weft's, and otherwise null. */
+  /**
+   * Reads more of the peer's magic and version. Returns its first bytes if they are not Weft's, and
+   * otherwise null.
+   */
   byte @Nullable [] pollForeign() throws IOException {
     fill(preamble);
     int seen = Math.min(preamble.position(), MAGIC.length);
@@ -72,7 +78,10 @@ final class HandshakeFraming {
     return preamble.hasRemaining() ? null : Bytes.getInt(preamble.array(), MAGIC.length);
   }
 
-  /** The error for a peer that is not Weft. It shows few of the bytes, since another protocol may open with a password. */
+  /**
+   * The error for a peer that is not Weft. It shows few of the bytes, since another protocol may
+   * open with a password.
+   */
   static MalformedException notAHello(byte[] first) {
     String start = new String(first, 0, Math.min(first.length, 8), StandardCharsets.ISO_8859_1);
     return new MalformedException(Printable.quote(start) + " in place of Weft's greeting");

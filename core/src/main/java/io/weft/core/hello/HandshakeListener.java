@@ -23,14 +23,23 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 
-/** Accepts connections on a node's port, and serves their hellos on a thread of its own. Any thread may call. */
+/**
+ * Accepts connections on a node's port, and serves their hellos on a thread of its own. Any thread
+ * may call.
+ */
 public final class HandshakeListener implements AutoCloseable {
   private static final Logger LOG = System.getLogger("io.weft.hello");
 
-  /** Small enough that a flood of connections cannot evict a client from the pending handshakes before its first bytes are read. */
+  /**
+   * Small enough that a flood of connections cannot evict a client from the pending handshakes
+   * before its first bytes are read.
+   */
   private static final int ACCEPTS_PER_TURN = 32;
 
-  /** File descriptors that accepting leaves free for what a hello must open: a link's file, or a class file. */
+  /**
+   * File descriptors that accepting leaves free for what a hello must open: a link's file, or a
+   * class file.
+   */
   private static final int SPARE_DESCRIPTORS = 4;
 
   private static final long ACCEPT_PAUSE_MILLIS = 50;
@@ -108,7 +117,11 @@ public final class HandshakeListener implements AutoCloseable {
     thread.start();
   }
 
-  /** Triggers the JDK's lazy initialization early. The JDK opens file descriptors when it first closes a socket and first timestamps a log line, and if none is free then, it can never do either again. */
+  /**
+   * Triggers the JDK's lazy initialization early. The JDK opens file descriptors when it first
+   * closes a socket and first timestamps a log line, and if none is free then, it can never do
+   * either again.
+   */
   private static void loadWhatNeedsDescriptors() throws IOException {
     Quietly.close(SocketChannel.open());
     Objects.requireNonNull(ZoneId.systemDefault().getRules());
@@ -119,7 +132,10 @@ public final class HandshakeListener implements AutoCloseable {
     return port.address();
   }
 
-  /** Allocates memory for a ring: shared memory if possible, and otherwise private memory. May block. */
+  /**
+   * Allocates memory for a ring: shared memory if possible, and otherwise private memory. May
+   * block.
+   */
   public Region allocate(int size) {
     try {
       Region shared = acceptors.get("shm").allocate(size);
@@ -185,7 +201,11 @@ public final class HandshakeListener implements AutoCloseable {
     }
   }
 
-  /** Pauses accepting after a failure, since the port stays ready while file descriptors are short and retrying at once would spin. Silent connections are evicted only from the second failure in a row, so that the real clients among them have one pause in which to speak. */
+  /**
+   * Pauses accepting after a failure, since the port stays ready while file descriptors are short
+   * and retrying at once would spin. Silent connections are evicted only from the second failure in
+   * a row, so that the real clients among them have one pause in which to speak.
+   */
   private void makeRoom(IOException failure) {
     nextAccept = Deadline.afterMillis(ACCEPT_PAUSE_MILLIS);
     int evicted = 0;
@@ -202,14 +222,19 @@ public final class HandshakeListener implements AutoCloseable {
     }
   }
 
-  /** Closes the unfinished hellos, and the port if this listener bound it. No link is handed over once this has returned. */
+  /**
+   * Closes the unfinished hellos, and the port if this listener bound it. No link is handed over
+   * once this has returned.
+   */
   public void stopListening() {
     stopping = true;
     selector.wakeup();
     Quietly.join(thread, STOP_MILLIS);
   }
 
-  /** Stops listening and frees the transports, so their links and ring shares must have been closed. */
+  /**
+   * Stops listening and frees the transports, so their links and ring shares must have been closed.
+   */
   @Override
   public void close() {
     stopListening();

@@ -123,7 +123,10 @@ sealed interface HandshakeMessage {
     }
   }
 
-  /** A login without a password. An empty user stands for the one that the client's certificate names. */
+  /**
+   * A login without a password. An empty user stands for the one that the client's certificate
+   * names.
+   */
   record Claim(String user) implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {

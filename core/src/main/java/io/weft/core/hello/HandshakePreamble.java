@@ -15,8 +15,9 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The node's side of a hello up to the protocol's version: it detects the peer's protocol, and does the TLS handshake. It
- * takes next to no memory until the peer speaks. Owned by the handshake listener's thread.
+ * The node's side of a hello up to the protocol's version: it detects the peer's protocol, and does
+ * the TLS handshake. It takes next to no memory until the peer speaks. Owned by the handshake
+ * listener's thread.
  */
 final class HandshakePreamble {
   private static final int MOST_DISCARDED = 64 * 1024;
@@ -109,7 +110,8 @@ final class HandshakePreamble {
               + HandshakeFraming.VERSION);
     }
     if (tls != null && stage == Stage.SILENT) {
-      framing.send(new HandshakeMessage.Denied("this node needs TLS; add sslEnabled=true to the URL"));
+      framing.send(
+          new HandshakeMessage.Denied("this node needs TLS; add sslEnabled=true to the URL"));
       throw new IncompatiblePeerException(
           "plain", "it is a client without TLS, and this node has sslEnabled");
     }
@@ -165,7 +167,10 @@ final class HandshakePreamble {
     }
   }
 
-  /** Shuts down the output, and leaves it to the peer to close. Closing a socket with unread bytes would reset the connection, and the peer could lose the reason that it has just been sent. */
+  /**
+   * Shuts down the output, and leaves it to the peer to close. Closing a socket with unread bytes
+   * would reset the connection, and the peer could lose the reason that it has just been sent.
+   */
   void reject() {
     handshakes.leave(key);
     stage = Stage.REJECTED;

@@ -9,7 +9,8 @@ import java.net.StandardProtocolFamily;
 import java.nio.channels.ServerSocketChannel;
 
 /**
- * A bound port. It can outlast its {@link HandshakeListener}, and connecting clients then wait for the next listener. Any thread may call.
+ * A bound port. It can outlast its {@link HandshakeListener}, and connecting clients then wait for
+ * the next listener. Any thread may call.
  */
 public final class ListeningPort implements AutoCloseable {
   final ServerSocketChannel channel;
@@ -37,7 +38,9 @@ public final class ListeningPort implements AutoCloseable {
     return new IOException("Cannot listen on " + where + ": " + Printable.reason(cause), cause);
   }
 
-  /** Throws if a node must not listen on this address. The message completes a sentence for users. */
+  /**
+   * Throws if a node must not listen on this address. The message completes a sentence for users.
+   */
   public static void checkExposure(InetSocketAddress bind, boolean hasUsers, boolean anonymous)
       throws IOException {
     if (bind.isUnresolved()) {

@@ -5,9 +5,12 @@ import java.util.HexFormat;
 import java.util.Objects;
 
 /**
- * Slows down password guessing. Each failure delays the next check for its address and for its user name, twice as long as the last did. The check is delayed and not just the answer, so parallel connections gain nothing.
+ * Slows down password guessing. Each failure delays the next check for its address and for its user
+ * name, twice as long as the last did. The check is delayed and not just the answer, so parallel
+ * connections gain nothing.
  *
- * <p>A user at an address from which they have logged in waits only for failures of that same pair, so an attacker elsewhere cannot lock them out. Times are in milliseconds. Not thread-safe.
+ * <p>A user at an address from which they have logged in waits only for failures of that same pair,
+ * so an attacker elsewhere cannot lock them out. Times are in milliseconds. Not thread-safe.
  */
 public final class LoginThrottle {
   static final long FIRST_DELAY = 25;
@@ -48,7 +51,10 @@ public final class LoginThrottle {
     }
   }
 
-  /** The key for an address: all of an IPv4 address, or the /64 of an IPv6 one, since one host can own a whole /64. */
+  /**
+   * The key for an address: all of an IPv4 address, or the /64 of an IPv6 one, since one host can
+   * own a whole /64.
+   */
   static String networkOf(InetAddress address) {
     byte[] bytes = address.getAddress();
     return HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, 8));
@@ -64,7 +70,10 @@ public final class LoginThrottle {
             find(names, source.user).delay(now, LONGEST_FOR_NAME));
   }
 
-  /** The number of recent failures from the source's network. Of the checks that are due, those with the fewest go first. */
+  /**
+   * The number of recent failures from the source's network. Of the checks that are due, those with
+   * the fewest go first.
+   */
   int suspicion(Source source, long now) {
     return find(addresses, source.network).countAt(now);
   }
@@ -78,7 +87,10 @@ public final class LoginThrottle {
     }
   }
 
-  /** Records a successful login. It clears no failures, or a user's logins would reset the delay for an attacker at the same address. */
+  /**
+   * Records a successful login. It clears no failures, or a user's logins would reset the delay for
+   * an attacker at the same address.
+   */
   public void succeed(Source source) {
     if (familiar.get(source) == null) {
       familiar.put(source, Failures.NONE);

@@ -21,7 +21,10 @@ import java.util.ServiceConfigurationError;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
-/** The hellos that are under way, bounded in number and time. Owned by the handshake listener's thread. */
+/**
+ * The hellos that are under way, bounded in number and time. Owned by the handshake listener's
+ * thread.
+ */
 final class PendingHandshakes {
   static final int CAPACITY = 1024;
 
@@ -55,7 +58,10 @@ final class PendingHandshakes {
     context = new ServerHandshake.Context(acceptors, authenticator, admissionPolicy, handshakes);
   }
 
-  /** Starts a hello for a new connection. At capacity it evicts an older one instead of refusing, or silent connections could lock clients out. */
+  /**
+   * Starts a hello for a new connection. At capacity it evicts an older one instead of refusing, or
+   * silent connections could lock clients out.
+   */
   void admit(SocketChannel socket, Selector selector) {
     if (waiting.size() >= CAPACITY && !evictSilent()) {
       ServerHandshake oldest =
@@ -77,7 +83,10 @@ final class PendingHandshakes {
     }
   }
 
-  /** Closes the oldest connection that is silent or has been rejected, and tells whether there was one. */
+  /**
+   * Closes the oldest connection that is silent or has been rejected, and tells whether there was
+   * one.
+   */
   boolean evictSilent() {
     for (ServerHandshake each : waiting) {
       if (each.isSilentOrRejected()) {
@@ -136,7 +145,10 @@ final class PendingHandshakes {
     }
   }
 
-  /** Handles timeouts, TLS handshakes and proofs that are due. Returns the milliseconds until the next is due, at least 1. */
+  /**
+   * Handles timeouts, TLS handshakes and proofs that are due. Returns the milliseconds until the
+   * next is due, at least 1.
+   */
   long tend() {
     long overdue = expire();
     long stalled = handshakes.tend(this::serve, this::evictStalled);

@@ -6,7 +6,11 @@ import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Logs warnings about misbehaving peers, up to a quota a minute for each subject, so that a flood can neither fill the log nor hide another subject. The rest is logged at debug level. Not thread-safe. */
+/**
+ * Logs warnings about misbehaving peers, up to a quota a minute for each subject, so that a flood
+ * can neither fill the log nor hide another subject. The rest is logged at debug level. Not
+ * thread-safe.
+ */
 final class RateLimitedLog {
   static final int LINES_A_MINUTE = 10;
 

@@ -10,8 +10,9 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * Caches salted passwords, so that a process does the slow step of a login only once, since some frameworks open a connection for each
- * send. Any thread may call; those that need the same hash at once share the work.
+ * Caches salted passwords, so that a process does the slow step of a login only once, since some
+ * frameworks open a connection for each send. Any thread may call; those that need the same hash at
+ * once share the work.
  */
 final class SaltedPasswords {
   static final int CAPACITY = 256;

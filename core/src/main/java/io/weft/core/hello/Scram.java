@@ -8,8 +8,8 @@ import java.security.SecureRandom;
 import java.util.Base64;
 
 /**
- * The computations of one SCRAM-SHA-256 exchange (RFC 5802 and 7677). The hello carries the fields in
- * binary, and both ends sign the text that the RFC makes of them.
+ * The computations of one SCRAM-SHA-256 exchange (RFC 5802 and 7677). The hello carries the fields
+ * in binary, and both ends sign the text that the RFC makes of them.
  */
 final class Scram {
   static final int NONCE_BYTES = 18;

@@ -13,14 +13,21 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Limits a node's concurrent TLS handshakes, each of which takes memory and milliseconds of CPU time. That work is done on a worker thread. While a connection waits for a slot or for the worker, its socket is not selected. Owned by the handshake listener's thread. */
+/**
+ * Limits a node's concurrent TLS handshakes, each of which takes memory and milliseconds of CPU
+ * time. That work is done on a worker thread. While a connection waits for a slot or for the
+ * worker, its socket is not selected. Owned by the handshake listener's thread.
+ */
 final class TlsHandshakePool {
   static final int SLOTS = 128;
 
   /** How long a handshake may keep its slot while others wait for one. */
   private static final long STAY_MILLIS = 3000;
 
-  /** The connections that hold a slot, oldest first. {@code queue} has those that wait, also oldest first, each mapped to its network. */
+  /**
+   * The connections that hold a slot, oldest first. {@code queue} has those that wait, also oldest
+   * first, each mapped to its network.
+   */
   private final Map<SelectionKey, Slot> slots = new LinkedHashMap<>();
 
   private final Map<SelectionKey, String> queue = new LinkedHashMap<>();
@@ -37,7 +44,10 @@ final class TlsHandshakePool {
     return thread;
   }
 
-  /** Returns true if the connection holds a slot. Otherwise queues it, to be resumed once it has one. */
+  /**
+   * Returns true if the connection holds a slot. Otherwise queues it, to be resumed once it has
+   * one.
+   */
   boolean enter(SelectionKey key, InetAddress peer) {
     if (slots.containsKey(key)) {
       return true;
@@ -69,7 +79,8 @@ final class TlsHandshakePool {
   }
 
   /**
-   * Resumes the connections that can go on, and returns the milliseconds until a slot can next be freed.
+   * Resumes the connections that can go on, and returns the milliseconds until a slot can next be
+   * freed.
    *
    * @param evict must have the connection {@link #leave}
    */
@@ -93,7 +104,10 @@ final class TlsHandshakePool {
     return Long.MAX_VALUE;
   }
 
-  /** Gives a slot to a waiting connection from the network that holds the fewest. Of those it picks the newest, so that a backlog of stalled connections does not delay it. */
+  /**
+   * Gives a slot to a waiting connection from the network that holds the fewest. Of those it picks
+   * the newest, so that a backlog of stalled connections does not delay it.
+   */
   private SelectionKey admitNext() {
     Map<String, Integer> held = new HashMap<>();
     slots.values().forEach(slot -> held.merge(slot.network, 1, Integer::sum));

@@ -25,7 +25,10 @@ final class TransportAcceptors implements AutoCloseable {
     this.incarnation = incarnation;
   }
 
-  /** Returns a transport's acceptor, and starts it if need be. A failure is not cached, since its cause may be fixed by the next call. */
+  /**
+   * Returns a transport's acceptor, and starts it if need be. A failure is not cached, since its
+   * cause may be fixed by the next call.
+   */
   Acceptor get(String scheme) throws IOException {
     Acceptor acceptor = started.get(scheme);
     return acceptor != null ? acceptor : start(scheme);

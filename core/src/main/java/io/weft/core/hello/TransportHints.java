@@ -21,7 +21,10 @@ final class TransportHints {
         .collect(Collectors.joining(" "));
   }
 
-  /** The fastest scheme that should work between here and the end whose {@link #describe} gave {@code other}. */
+  /**
+   * The fastest scheme that should work between here and the end whose {@link #describe} gave
+   * {@code other}.
+   */
   static Optional<String> sharedWith(String other) {
     List<String> hints = List.of(other.split(" "));
     return FASTER.stream()

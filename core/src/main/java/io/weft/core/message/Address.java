@@ -58,7 +58,10 @@ public record Address(Kind kind, String name) implements Serializable {
     return name.startsWith(TEMPORARY_PREFIX) && TEMPORARY_NAME.matcher(name).matches();
   }
 
-  /** Resolves a name: to a temporary destination if it has the form of one, and otherwise to one of the given kind. */
+  /**
+   * Resolves a name: to a temporary destination if it has the form of one, and otherwise to one of
+   * the given kind.
+   */
   public static Address named(Kind kind, String name) {
     if (!isTemporaryName(name)) {
       return new Address(kind, name);

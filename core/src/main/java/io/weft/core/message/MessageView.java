@@ -104,7 +104,9 @@ public final class MessageView {
   }
 
   /**
-   * A copy for a dead-letter or expiry queue: it has these properties set, never expires, and has its hints flag cleared. Its JMSDestination stays. A message whose properties are malformed gains none.
+   * A copy for a dead-letter or expiry queue: it has these properties set, never expires, and has
+   * its hints flag cleared. Its JMSDestination stays. A message whose properties are malformed
+   * gains none.
    */
   public byte[] rerouted(Map<String, Object> addedProperties) {
     byte[] copy;

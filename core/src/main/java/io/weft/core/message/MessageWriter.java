@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Appends one message to an encoder, in the layout that {@link Envelope} draws. Set header fields
- * and add properties in any order, then call {@link #body}. By default a message is
- * non-persistent, has priority 4, and has 0 for its times and numbers. Not thread-safe.
+ * and add properties in any order, then call {@link #body}. By default a message is non-persistent,
+ * has priority 4, and has 0 for its times and numbers. Not thread-safe.
  */
 public final class MessageWriter {
   private static final byte DEFAULT_PRIORITY = 4;
@@ -57,7 +57,10 @@ public final class MessageWriter {
     out.putRaw(blank, 0, blank.length).array()[start + Envelope.BODY_TYPE] = bodyType.code;
   }
 
-  /** The encoded prefix of every message to a destination that has no reply-to, correlation id or type. */
+  /**
+   * The encoded prefix of every message to a destination that has no reply-to, correlation id or
+   * type.
+   */
   public static byte[] blank(Address destination) {
     return new MessageWriter(new Encoder(2 * Envelope.SIZE), BodyType.NONE, destination)
         .out.toArray();

@@ -3,7 +3,11 @@ package io.weft.core.message;
 import io.weft.core.codec.Decoder;
 import org.jspecify.annotations.Nullable;
 
-/** A mutable holder for a header's or property's value, or for a selector's intermediate result, that avoids boxing and strings. It is reused, and its text may point into a message's own bytes. Not thread-safe, unless nobody sets it. */
+/**
+ * A mutable holder for a header's or property's value, or for a selector's intermediate result,
+ * that avoids boxing and strings. It is reused, and its text may point into a message's own bytes.
+ * Not thread-safe, unless nobody sets it.
+ */
 public final class Scalar {
   /** The types of value. The numbers come in the order in which Java promotes them. */
   public enum Kind {

@@ -8,7 +8,10 @@ import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
-/** A reusable view of one field of an encoded message as text. Each result is valid until the next call. */
+/**
+ * A reusable view of one field of an encoded message as text. Each result is valid until the next
+ * call.
+ */
 final class TextInPlace implements CharSequence {
   /** Longer UTF-8 becomes a string, so that one message cannot leave large buffers behind. */
   private static final int LONGEST_UTF8 = 256;
@@ -16,7 +19,10 @@ final class TextInPlace implements CharSequence {
   private final StringBuilder builder = new StringBuilder(0);
   private @Nullable Utf8 utf8;
 
-  /** The decoder over the message. Its array is not kept in a field here, where it would outlive the message. */
+  /**
+   * The decoder over the message. Its array is not kept in a field here, where it would outlive the
+   * message.
+   */
   private Decoder source = new Decoder(new byte[0]);
 
   private int offset;

@@ -22,7 +22,10 @@ public final class Wildcard {
     return matches(split(name), false);
   }
 
-  /** Whether this pattern matches a name or, given another pattern, every name that the other matches. */
+  /**
+   * Whether this pattern matches a name or, given another pattern, every name that the other
+   * matches.
+   */
   public boolean covers(String nameOrPattern) {
     return matches(split(nameOrPattern), true);
   }
@@ -31,7 +34,9 @@ public final class Wildcard {
     return word.equals(given) || (word.equals("*") && !(givenIsPattern && given.equals("#")));
   }
 
-  /** Backtracks only to the latest {@code #}, so the time is at worst the product of the lengths. */
+  /**
+   * Backtracks only to the latest {@code #}, so the time is at worst the product of the lengths.
+   */
   private boolean matches(String[] given, boolean givenIsPattern) {
     int at = 0;
     int afterHash = -1;

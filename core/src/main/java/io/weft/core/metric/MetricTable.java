@@ -41,7 +41,10 @@ public record MetricTable<T>(
       return gauge(name, meaning, row -> holds.test(row) ? 1 : 0);
     }
 
-    /** Whether this is a duration, for which {@code raw} is in nanoseconds and {@link #value} is a double in seconds. */
+    /**
+     * Whether this is a duration, for which {@code raw} is in nanoseconds and {@link #value} is a
+     * double in seconds.
+     */
     public boolean isTime() {
       return name.endsWith("Seconds");
     }

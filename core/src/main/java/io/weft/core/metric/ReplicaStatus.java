@@ -36,7 +36,10 @@ public enum ReplicaStatus {
     return this == ALONE || this == LEADING;
   }
 
-  /** Whether a node in this role expects to hear from that replica, and so knows how long it has been silent. */
+  /**
+   * Whether a node in this role expects to hear from that replica, and so knows how long it has
+   * been silent.
+   */
   public boolean listensTo(Replica row) {
     return !row.self() && (this == LEADING || this == LEADERLESS || row.role() == Role.LEADER);
   }

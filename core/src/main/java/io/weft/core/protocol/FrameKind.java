@@ -3,8 +3,8 @@ package io.weft.core.protocol;
 import java.util.List;
 
 /**
- * The type of a frame. Each frame starts with an int, the length of the rest, and a byte, the kind's index
- * here. Ids of sessions, routes and consumers are chosen by the client.
+ * The type of a frame. Each frame starts with an int, the length of the rest, and a byte, the
+ * kind's index here. Ids of sessions, routes and consumers are chosen by the client.
  */
 public enum FrameKind {
   /** To the node: {@code int call, Request}. Call 0 wants no answer. */
@@ -13,16 +13,22 @@ public enum FrameKind {
   ANSWER,
   /** To the node: {@code int session, int route, byte flags, message}. */
   SEND,
-  /** To the client: {@code int session, long sequence}. The session's sends up to that sequence are safe. */
+  /**
+   * To the client: {@code int session, long sequence}. The session's sends up to that sequence are
+   * safe.
+   */
   CONFIRM,
   /** To the client: {@code int route, int bytes}. Adds to the route's producer credit. */
   CREDIT,
   /**
    * To the client: {@code int consumer, int epoch, long delivery, long id, int count, message}. The
-   * id is the message's in its queue: if positive it is valid as long as the journal, and otherwise for one run of the node.
+   * id is the message's in its queue: if positive it is valid as long as the journal, and otherwise
+   * for one run of the node.
    */
   DELIVER,
-  /** To the node: {@code int consumer, long delivery, int credit}. Acknowledges up to that delivery. */
+  /**
+   * To the node: {@code int consumer, long delivery, int credit}. Acknowledges up to that delivery.
+   */
   ACK,
   /**
    * To the node: {@code int consumer, long keep, long from, long until}. The subscriber is done
@@ -30,7 +36,8 @@ public enum FrameKind {
    */
   FETCH,
   /**
-   * To the client: {@code int consumer, long head, long position, bytes}. Without bytes, it is a notice.
+   * To the client: {@code int consumer, long head, long position, bytes}. Without bytes, it is a
+   * notice.
    */
   LOG,
   /**
@@ -54,7 +61,10 @@ public enum FrameKind {
     return ordinal();
   }
 
-  /** The bytes that a message takes from producer credit or a consumer's window. The fixed overhead is there because tiny messages cost memory too. */
+  /**
+   * The bytes that a message takes from producer credit or a consumer's window. The fixed overhead
+   * is there because tiny messages cost memory too.
+   */
   public static int cost(int messageLength) {
     return messageLength + 64;
   }

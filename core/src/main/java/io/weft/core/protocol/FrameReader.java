@@ -31,7 +31,10 @@ public final class FrameReader {
   /** The bytes still to come of a {@code FRAGMENT} frame that has been returned in part. */
   private int restOfFragment;
 
-  /** The size, length prefix included, of the incomplete frame that {@link #next} last found; else 0. */
+  /**
+   * The size, length prefix included, of the incomplete frame that {@link #next} last found; else
+   * 0.
+   */
   private int awaited;
 
   /** Raises the limit on a frame's length to fit such a message. */
@@ -39,12 +42,18 @@ public final class FrameReader {
     largest = size + OVERHEAD;
   }
 
-  /** Reads one batch of bytes from the link, and returns its size. Between polls, call {@link #next} until it returns null. */
+  /**
+   * Reads one batch of bytes from the link, and returns its size. Between polls, call {@link #next}
+   * until it returns null.
+   */
   public int poll(Link link) throws IOException {
     return poll(link, false);
   }
 
-  /** Like {@link #poll(Link)}; if {@code frugal}, the buffer does not grow for the sake of larger batches. */
+  /**
+   * Like {@link #poll(Link)}; if {@code frugal}, the buffer does not grow for the sake of larger
+   * batches.
+   */
   public int poll(Link link, boolean frugal) throws IOException {
     makeRoom(frugal);
     int count = link.poll(view.limit(bytes.length).position(end));
@@ -79,7 +88,8 @@ public final class FrameReader {
   }
 
   /**
-   * Moves to the next whole frame, if there is one. An incomplete {@code FRAGMENT} is not buffered, but returned as several smaller ones as its bytes arrive.
+   * Moves to the next whole frame, if there is one. An incomplete {@code FRAGMENT} is not buffered,
+   * but returned as several smaller ones as its bytes arrive.
    */
   public @Nullable FrameKind next() {
     awaited = 0;

@@ -8,9 +8,11 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 
 /**
- * Buffers outgoing frames until a link takes them. Its owner must limit how much is buffered. Not thread-safe.
+ * Buffers outgoing frames until a link takes them. Its owner must limit how much is buffered. Not
+ * thread-safe.
  *
- * <p>A large message is not copied into the buffer. It waits in a queue, and each flush sends one fragment of it straight from its array, so that other frames pass in between.
+ * <p>A large message is not copied into the buffer. It waits in a queue, and each flush sends one
+ * fragment of it straight from its array, so that other frames pass in between.
  */
 public final class FrameWriter {
   /** The smallest message that may be sent in fragments. */
@@ -27,13 +29,19 @@ public final class FrameWriter {
   private boolean used;
   private long largeMessageBytes;
 
-  /** The buffer offset at which the current fragment's bytes belong in the stream, or -1 if no fragment is being sent. */
+  /**
+   * The buffer offset at which the current fragment's bytes belong in the stream, or -1 if no
+   * fragment is being sent.
+   */
   private int fragmentAt = -1;
 
   /** Frames before this offset are sent with {@link Link#offerLarge}. */
   private int largeUntil;
 
-  /** A large message, or one part of it. The position and limit of {@code fragment} bound the fragment that is being sent. */
+  /**
+   * A large message, or one part of it. The position and limit of {@code fragment} bound the
+   * fragment that is being sent.
+   */
   private record LargeMessage(ByteBuffer fragment, Runnable onSent) {}
 
   /** Starts a frame, dropping one that was begun and not ended. */
@@ -86,7 +94,10 @@ public final class FrameWriter {
     largeMessageBytes += part.remaining();
   }
 
-  /** Has the frames so far sent with {@link Link#offerLarge}, because they hold part of something large. */
+  /**
+   * Has the frames so far sent with {@link Link#offerLarge}, because they hold part of something
+   * large.
+   */
   public void markLarge() {
     largeUntil = complete;
   }
@@ -112,7 +123,8 @@ public final class FrameWriter {
   }
 
   /**
-   * Starts a {@code SEND} up to its message, or a {@code LARGE_MESSAGE} if {@code largeLength} is not 0.
+   * Starts a {@code SEND} up to its message, or a {@code LARGE_MESSAGE} if {@code largeLength} is
+   * not 0.
    */
   public Encoder beginSend(int session, int route, int flags, int largeLength) {
     int at = beginMessage(FrameKind.SEND, 9, largeLength);

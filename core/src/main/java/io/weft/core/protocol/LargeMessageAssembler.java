@@ -6,9 +6,15 @@ import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 
-/** Reassembles incoming large messages, each announced by a {@code LARGE_MESSAGE} frame. Fragments fill the oldest message, whose array grows only as they arrive. Not thread-safe. */
+/**
+ * Reassembles incoming large messages, each announced by a {@code LARGE_MESSAGE} frame. Fragments
+ * fill the oldest message, whose array grows only as they arrive. Not thread-safe.
+ */
 public final class LargeMessageAssembler {
-  /** The least that is allocated at a message's first fragment, to avoid copying, unless the message is shorter or memory is short. */
+  /**
+   * The least that is allocated at a message's first fragment, to avoid copying, unless the message
+   * is shorter or memory is short.
+   */
   public static final int FIRST_SIZE = 2 << 20;
 
   private static final byte[] NOTHING = {};
@@ -37,7 +43,10 @@ public final class LargeMessageAssembler {
     return length;
   }
 
-  /** Registers an announced message. Once it is complete, {@code onWhole} gets an array that starts with it, and may keep that array. */
+  /**
+   * Registers an announced message. Once it is complete, {@code onWhole} gets an array that starts
+   * with it, and may keep that array.
+   */
   public void expect(int length, Consumer<byte[]> onWhole) {
     if (expected.size() >= IdTable.LIMIT) {
       throw new MalformedException("more than " + IdTable.LIMIT + " large messages at once");

@@ -3,7 +3,8 @@ package io.weft.core.protocol;
 import io.weft.core.settings.Printable;
 
 /**
- * The target of an operator's command: a queue, or the one that holds a durable subscription's messages.
+ * The target of an operator's command: a queue, or the one that holds a durable subscription's
+ * messages.
  *
  * @param clientId the subscription's, or empty
  */

@@ -62,18 +62,25 @@ public sealed interface Reply {
       return new Opened(incarnation, journal, maxMessageSize, redelivery, limits, name, now);
     }
 
-    /** Whether this node still has all that an earlier one had confirmed, and knows the client as the same user. */
+    /**
+     * Whether this node still has all that an earlier one had confirmed, and knows the client as
+     * the same user.
+     */
     public boolean continues(Opened earlier) {
       return user.equals(earlier.user)
           && (incarnation == earlier.incarnation || (journal != 0 && journal == earlier.journal));
     }
   }
 
-  /** The session's producer sequence: its sends and commits up to here are safe, and none after them will be accepted. */
+  /**
+   * The session's producer sequence: its sends and commits up to here are safe, and none after them
+   * will be accepted.
+   */
   record Taken(long sequence) implements Reply {}
 
   /**
-   * The node has no record of the session. Either it accepted nothing from the session, or it has dropped the record.
+   * The node has no record of the session. Either it accepted nothing from the session, or it has
+   * dropped the record.
    *
    * @param forgottenUpTo it has forgotten no session that was lost later than this, by its clock
    */
@@ -82,7 +89,10 @@ public sealed interface Reply {
   /** The time of day by the node's clock. */
   record Time(long millis) implements Reply {}
 
-  /** Unsolicited: one of the session's sends found no room. The node drops that send and all later ones until {@link Request.Resume}. */
+  /**
+   * Unsolicited: one of the session's sends found no room. The node drops that send and all later
+   * ones until {@link Request.Resume}.
+   */
   record Stalled(int session, String reason) implements Reply {}
 
   record Vote(int vote) implements Reply {}
@@ -93,7 +103,9 @@ public sealed interface Reply {
 
   record XaFailed(int code, String reason) implements Reply {}
 
-  /** Unsolicited: a watched branch's outcome. It comes before the messages that a rollback frees. */
+  /**
+   * Unsolicited: a watched branch's outcome. It comes before the messages that a rollback frees.
+   */
   record BranchEnded(BranchId xid, boolean committed) implements Reply {}
 
   /**
@@ -142,7 +154,8 @@ public sealed interface Reply {
   /**
    * What a purge, move or deletion has done so far, all of which is on the disk.
    *
-   * @param held messages that were left in place because they are in use, as by a consumer that has not acknowledged them
+   * @param held messages that were left in place because they are in use, as by a consumer that has
+   *     not acknowledged them
    * @param declined messages that were left because they have no queue to go back to
    */
   record Progress(long taken, long held, long declined, boolean isOver, boolean isDeleted)
@@ -159,7 +172,11 @@ public sealed interface Reply {
   /** Unsolicited: the consumer will get nothing more. */
   record ConsumerFailed(int consumer, Failed why) implements Reply {}
 
-  /** Unsolicited, each second: the node is alive, but the client's pings may be stuck behind its messages. Those messages are crossing a slow link, or are not being read until the node has memory for them. */
+  /**
+   * Unsolicited, each second: the node is alive, but the client's pings may be stuck behind its
+   * messages. Those messages are crossing a slow link, or are not being read until the node has
+   * memory for them.
+   */
   record Queued() implements Reply {}
 
   /** Unsolicited: the node is closing the link. */

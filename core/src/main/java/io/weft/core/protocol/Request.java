@@ -125,8 +125,8 @@ public sealed interface Request {
   }
 
   /**
-   * Asks for the session's producer sequence, as a {@link Reply.Taken}, so that the session can send the rest again. The
-   * answer may also be {@link Reply.NoRecord}.
+   * Asks for the session's producer sequence, as a {@link Reply.Taken}, so that the session can
+   * send the rest again. The answer may also be {@link Reply.NoRecord}.
    */
   record Resume(int session) implements Sending {}
 
@@ -160,7 +160,10 @@ public sealed interface Request {
    */
   record XaEnd(int session, BranchId xid, int flags, List<DeliveryNumbers> consumed, boolean watch)
       implements OfBranch {
-    /** The session id to give once the session has closed, which has already ended its work in the branch. */
+    /**
+     * The session id to give once the session has closed, which has already ended its work in the
+     * branch.
+     */
     public static final int CLOSED_SESSION = -1;
 
     /** Ends the work without asking for {@link Reply.BranchEnded}. */
@@ -174,7 +177,10 @@ public sealed interface Request {
   /** A commit in one phase, numbered like a {@link Commit}. */
   record XaCommitAlone(int session, long sequence, BranchId xid) implements OfBranch {}
 
-  /** The second phase of a commit. It is numbered too, so that the client can learn the outcome if the answer is lost. */
+  /**
+   * The second phase of a commit. It is numbered too, so that the client can learn the outcome if
+   * the answer is lost.
+   */
   record XaCommit(int session, long sequence, BranchId xid) implements OfBranch {}
 
   /** An operator's outcome for a prepared branch, which the node keeps until {@link XaForget}. */
@@ -187,8 +193,8 @@ public sealed interface Request {
   record XaRecover() implements Transacting {}
 
   /**
-   * Dead-letters a message whose delivery to a plain subscriber has failed too often. {@code number} is new
-   * for each one of a connection, so that a repeated call does nothing.
+   * Dead-letters a message whose delivery to a plain subscriber has failed too often. {@code
+   * number} is new for each one of a connection, so that a repeated call does nothing.
    */
   @SuppressWarnings("ArrayRecordComponent")
   record DeadLetter(long number, Address from, byte[] message) implements Sending {}
@@ -210,10 +216,15 @@ public sealed interface Request {
   /** Asks for notices over the link, because no others reach this subscriber. */
   record WantNotices(int consumer) implements Receiving {}
 
-  /** Says that a subscriber has stopped reading the ring that it was offered, or could not start. */
+  /**
+   * Says that a subscriber has stopped reading the ring that it was offered, or could not start.
+   */
   record RingClosed(int consumer) implements Receiving {}
 
-  /** Is answered after the messages that wait for a queue's consumer have been sent, or the log's head has been sent to a plain subscriber. */
+  /**
+   * Is answered after the messages that wait for a queue's consumer have been sent, or the log's
+   * head has been sent to a plain subscriber.
+   */
   record Drain(int consumer) implements Receiving {}
 
   /**
@@ -252,7 +263,8 @@ public sealed interface Request {
   /**
    * Begins to move up to {@code most} waiting messages.
    *
-   * @param target a queue; empty sends each back to the one from which it was dead-lettered or expired
+   * @param target a queue; empty sends each back to the one from which it was dead-lettered or
+   *     expired
    * @param create whether the target may be made
    */
   record Move(NamedQueue source, String selector, long most, String target, boolean create)
@@ -261,7 +273,10 @@ public sealed interface Request {
   /** Begins to empty a queue or durable subscription that has no consumers, and then deletes it. */
   record Delete(NamedQueue source) implements Managing {}
 
-  /** Does the next batch of the latest purge, move or deletion, also after a batch that found no room. */
+  /**
+   * Does the next batch of the latest purge, move or deletion, also after a batch that found no
+   * room.
+   */
   record Proceed() implements Managing {}
 
   /**

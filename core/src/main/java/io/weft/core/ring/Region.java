@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reference-counted memory outside the heap. Touching an unmapped buffer kills
- * the JVM, so whoever touches it holds a reference. Any thread may call.
+ * Reference-counted memory outside the heap. Touching an unmapped buffer kills the JVM, so whoever
+ * touches it holds a reference. Any thread may call.
  */
 public final class Region {
   private final ByteBuffer buffer;

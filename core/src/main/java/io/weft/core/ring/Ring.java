@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * The newest bytes of a topic's log. The node's thread writes; any thread, process or RDMA adapter may
- * read, and may then see bytes that are being overwritten, which {@link LogRecord} detects.
+ * The newest bytes of a topic's log. The node's thread writes; any thread, process or RDMA adapter
+ * may read, and may then see bytes that are being overwritten, which {@link LogRecord} detects.
  *
  * <pre>
  *   0  head: the log position after the last whole record
@@ -54,7 +54,10 @@ public final class Ring {
     return (long) LONG.getVolatile(buffer, 0);
   }
 
-  /** Publishes a new head. The write is volatile, so that it is ordered before the read of a reader's sleeping flag. */
+  /**
+   * Publishes a new head. The write is volatile, so that it is ordered before the read of a
+   * reader's sleeping flag.
+   */
   public void publish(long head) {
     LONG.setVolatile(buffer, 0, head);
   }

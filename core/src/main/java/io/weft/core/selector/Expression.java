@@ -11,7 +11,8 @@ interface Expression {
    * The value, which is null for SQL's unknown, and which the caller must not change. Never throws,
    * and allocates nothing.
    *
-   * @param free the index of the first of the view's scratch scalars that it may overwrite, and so return
+   * @param free the index of the first of the view's scratch scalars that it may overwrite, and so
+   *     return
    */
   Scalar evaluate(MessageView message, int deliveryCount, int free);
 

@@ -62,7 +62,10 @@ public final class MessageSelector {
     return condition.evaluate(message, deliveryCount, 0).is(true);
   }
 
-  /** The keys that a message must match to be selected. Matching them all is necessary, but not sufficient. */
+  /**
+   * The keys that a message must match to be selected. Matching them all is necessary, but not
+   * sufficient.
+   */
   public List<SelectorKey> keys() {
     return keys;
   }

@@ -40,7 +40,8 @@ final class NumberLiterals {
   }
 
   /**
-   * The value of a literal. The sign is applied here, since {@code Long.MIN_VALUE} has no positive counterpart.
+   * The value of a literal. The sign is applied here, since {@code Long.MIN_VALUE} has no positive
+   * counterpart.
    *
    * @throws NumberFormatException if it is out of range, or has a digit that its base lacks
    */

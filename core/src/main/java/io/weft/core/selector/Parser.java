@@ -9,7 +9,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parses a selector by recursive descent, and rejects expressions whose types are wrong for every message.
+ * Parses a selector by recursive descent, and rejects expressions whose types are wrong for every
+ * message.
  *
  * <pre>
  * or        = and {OR and}

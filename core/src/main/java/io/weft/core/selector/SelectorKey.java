@@ -9,7 +9,8 @@ import java.util.stream.IntStream;
 
 /**
  * What a selector demands of one header or property: that it has one of a few values. Each value
- * has a 16-bit <em>tag</em>, so that a message whose tag is none of the key's can be skipped without evaluating the selector. Immutable.
+ * has a 16-bit <em>tag</em>, so that a message whose tag is none of the key's can be skipped
+ * without evaluating the selector. Immutable.
  */
 public final class SelectorKey {
   public static final int TAG_BITS = 16;

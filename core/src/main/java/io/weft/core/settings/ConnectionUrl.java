@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A parsed connection URL, such as {@code weft://host:7650?callTimeout=5000} or {@code (weft://a,weft://b)}.
+ * A parsed connection URL, such as {@code weft://host:7650?callTimeout=5000} or {@code
+ * (weft://a,weft://b)}.
  *
  * @param endpoints at least one, in the order given; a vm endpoint is always alone
  * @param warnings one for each option that is ignored or overridden
@@ -63,7 +64,11 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
         endpoints, persistent && !embedded ? keepTrying(settings) : settings, options.warnings());
   }
 
-  /** Returns this URL with a connection's own login. A null or empty user keeps the URL's user, and then a null or empty password keeps the URL's password. A user that is given never gets the URL's password. */
+  /**
+   * Returns this URL with a connection's own login. A null or empty user keeps the URL's user, and
+   * then a null or empty password keeps the URL's password. A user that is given never gets the
+   * URL's password.
+   */
   public ConnectionUrl withLogin(@Nullable String user, @Nullable String password) {
     String secret = Objects.requireNonNullElse(password, "");
     Settings changed = settings;

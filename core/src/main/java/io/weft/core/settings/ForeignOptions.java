@@ -137,7 +137,10 @@ final class ForeignOptions {
         .anyMatch(found -> SECURITY.matcher(key(found.group(1))).find());
   }
 
-  /** Whether the option is known to be another provider's, though it looks like a typo for one of Weft's. */
+  /**
+   * Whether the option is known to be another provider's, though it looks like a typo for one of
+   * Weft's.
+   */
   static boolean isLookAlike(String key) {
     return key.equals("readtimeout");
   }

@@ -3,7 +3,10 @@ package io.weft.core.settings;
 import io.weft.core.message.Address;
 import java.util.List;
 
-/** The settings that limit what clients can create on a node. The limits on memory and disk are in {@link NodeSettings}. */
+/**
+ * The settings that limit what clients can create on a node. The limits on memory and disk are in
+ * {@link NodeSettings}.
+ */
 public final class LimitSettings {
   public static final Setting<Long> MAX_CONNECTIONS =
       Setting.number("maxConnections", "10000", 1, 1_000_000, "The most connections at once.");

@@ -5,7 +5,9 @@ import java.lang.System.Logger.Level;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Logs a line only once, where each new connection or factory would repeat it. Any thread may call. */
+/**
+ * Logs a line only once, where each new connection or factory would repeat it. Any thread may call.
+ */
 public final class LogOnce {
   /** For what a user should know about a URL or a setting. */
   public static final Logger LOG = System.getLogger("io.weft.settings");

@@ -68,7 +68,11 @@ final class UrlOptions {
     }
   }
 
-  /** Rejects conflicting values for one setting, except for a number that is given under another name or for another node. Other providers have a timeout for each layer and each node, where Weft has one. */
+  /**
+   * Rejects conflicting values for one setting, except for a number that is given under another
+   * name or for another node. Other providers have a timeout for each layer and each node, where
+   * Weft has one.
+   */
   private void checkRepeat(Setting<?> setting, String value, boolean inNewPlace) {
     if (!inUrl.computeIfAbsent(setting, first -> value).equals(value)) {
       Setting.require(

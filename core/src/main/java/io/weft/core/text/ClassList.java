@@ -12,7 +12,10 @@ import java.util.regex.Pattern;
  * <p>An entry that could match no class is refused, since on a deny list it would deny nothing.
  */
 public final class ClassList {
-  /** On an allow list, the classes that are allowed when there is no list. No package can have this name. */
+  /**
+   * On an allow list, the classes that are allowed when there is no list. No package can have this
+   * name.
+   */
   public static final String DEFAULT = "default";
 
   private static final String ALL = "*";

@@ -66,7 +66,10 @@ final class StoreFile {
     return path.isEmpty() ? null : new StoreFile(names, path, password, type);
   }
 
-  /** A digest of the file's bytes, type and password, so that two files share it only if they would load alike. */
+  /**
+   * A digest of the file's bytes, type and password, so that two files share it only if they would
+   * load alike.
+   */
   String fingerprint() {
     byte[] how = (type + ":" + password).getBytes(StandardCharsets.UTF_8);
     return HexFormat.of().formatHex(Credential.hmac(how, bytes));

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 public final class Tls {
   private static final int MOST_CONTEXTS = 64;
 
-  /** Clients' contexts, cached by their stores' fingerprints. Loading a store is slow, and a context lets later connections resume a session. */
+  /**
+   * Clients' contexts, cached by their stores' fingerprints. Loading a store is slow, and a context
+   * lets later connections resume a session.
+   */
   private static final Map<String, SSLContext> CLIENTS = new ConcurrentHashMap<>();
 
   private final SSLContext context;

@@ -37,7 +37,10 @@ public final class TlsChannel {
   private StreamDirection sink;
   private boolean heard;
 
-  /** The failure or end of stream that {@link #read} met after bytes that it had to return first. The next read throws it. */
+  /**
+   * The failure or end of stream that {@link #read} met after bytes that it had to return first.
+   * The next read throws it.
+   */
   private @Nullable IOException ending;
 
   // Each holds its bytes from position to limit, and gets its full size only when it is used.
@@ -102,7 +105,10 @@ public final class TlsChannel {
     }
   }
 
-  /** Runs the engine's delegated tasks, such as signing and checking signatures, which takes milliseconds. */
+  /**
+   * Runs the engine's delegated tasks, such as signing and checking signatures, which takes
+   * milliseconds.
+   */
   public void work() {
     for (Runnable task = engine.getDelegatedTask();
         task != null;
@@ -149,7 +155,10 @@ public final class TlsChannel {
     }
   }
 
-  /** Handles post-handshake messages. TLS 1.3's session tickets and key updates are cheap; renegotiation is not, and is refused. */
+  /**
+   * Handles post-handshake messages. TLS 1.3's session tickets and key updates are cheap;
+   * renegotiation is not, and is refused.
+   */
   private void answerHandshake() throws IOException {
     if (engine.getHandshakeStatus() == HandshakeStatus.NOT_HANDSHAKING) {
       return;
@@ -163,7 +172,10 @@ public final class TlsChannel {
     }
   }
 
-  /** Encrypts and sends as many bytes as the stream takes. The end of the last record may have to wait for {@link #flush}. */
+  /**
+   * Encrypts and sends as many bytes as the stream takes. The end of the last record may have to
+   * wait for {@link #flush}.
+   */
   public int write(ByteBuffer bytes) throws IOException {
     int start = bytes.position();
     boolean moving = true;
@@ -269,7 +281,10 @@ public final class TlsChannel {
     sink = link::offer;
   }
 
-  /** The hash of the node's certificate, for channel binding: the two ends see different hashes if a man in the middle relays the connection. */
+  /**
+   * The hash of the node's certificate, for channel binding: the two ends see different hashes if a
+   * man in the middle relays the connection.
+   */
   public byte[] binding() throws SSLException {
     SSLSession session = engine.getSession();
     Certificate[] chain =

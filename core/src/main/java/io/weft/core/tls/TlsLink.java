@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Either end of a link whose bytes are encrypted on their way through a TCP link.
  *
- * <p>The TCP link does not know of the bytes that TLS has buffered. So this link rings the bell itself for unread bytes, and arms the TCP link to ring when there is room for unsent ones.
+ * <p>The TCP link does not know of the bytes that TLS has buffered. So this link rings the bell
+ * itself for unread bytes, and arms the TCP link to ring when there is room for unsent ones.
  */
 public final class TlsLink implements ClientLink, NodeLink {
   private final Link tcp;
@@ -63,7 +64,10 @@ public final class TlsLink implements ClientLink, NodeLink {
     return count;
   }
 
-  /** Arms the TCP link for credit while encrypted bytes are unsent. The caller counts them as sent, and another thread may be asleep on the link. */
+  /**
+   * Arms the TCP link for credit while encrypted bytes are unsent. The caller counts them as sent,
+   * and another thread may be asleep on the link.
+   */
   private void watchForRoom() throws IOException {
     if (channel.hasUnsent()) {
       tcp.arm(true);

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** A node's side of one transport. */
 public interface Acceptor extends AutoCloseable {
   /**
-   * Prepares a link for one client, who has logged in. Called on the handshake listener's thread, so it must not wait for
-   * the client.
+   * Prepares a link for one client, who has logged in. Called on the handshake listener's thread,
+   * so it must not wait for the client.
    */
   PendingLink invite(SocketChannel socket, UserAccount account) throws IOException;
 

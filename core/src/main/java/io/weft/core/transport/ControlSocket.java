@@ -27,8 +27,9 @@ public final class ControlSocket implements AutoCloseable {
   }
 
   /**
-   * Drains any doorbell bytes, and tells whether the peer is gone. It makes a system call only after
-   * the sleeper has seen the socket readable. Only the thread that is using the link may call.
+   * Drains any doorbell bytes, and tells whether the peer is gone. It makes a system call only
+   * after the sleeper has seen the socket readable. Only the thread that is using the link may
+   * call.
    */
   public boolean isCut() {
     if (readable) {
@@ -42,7 +43,10 @@ public final class ControlSocket implements AutoCloseable {
     return cut;
   }
 
-  /** Wakes the peer. If the socket is full, the peer already has unread doorbells. Only the thread that is using the link may call. */
+  /**
+   * Wakes the peer. If the socket is full, the peer already has unread doorbells. Only the thread
+   * that is using the link may call.
+   */
   public void ring() {
     try {
       socket.write(doorbell.clear());

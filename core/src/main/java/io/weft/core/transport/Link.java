@@ -43,8 +43,8 @@ public interface Link extends AutoCloseable {
 
   /**
    * Asks for the bell to ring, at least once, at the next thing that happens: bytes arrive, the
-   * link dies, or one of its {@link RingView}s has a notice or a completed read. Earlier events need not ring, so the
-   * caller arms, polls once more, and only then sleeps.
+   * link dies, or one of its {@link RingView}s has a notice or a completed read. Earlier events
+   * need not ring, so the caller arms, polls once more, and only then sleeps.
    *
    * @param forCredit whether it must also ring when a refused {@link #offer} could go on
    */

@@ -8,7 +8,8 @@ public interface RingShare extends AutoCloseable {
   byte[] descriptor();
 
   /**
-   * How this reader hears of a new head, or null if the node must tell it over the link. The node calls an announcer once for all the shares that return it.
+   * How this reader hears of a new head, or null if the node must tell it over the link. The node
+   * calls an announcer once for all the shares that return it.
    */
   @Nullable Announcer announcer();
 

@@ -19,7 +19,11 @@ public interface Transport {
   /** Fails if this host cannot use the transport at all, which spares asking the node. */
   default void checkUsable() throws IOException {}
 
-  /** A fingerprint of this host's environment, equal at two ends between which this transport should work, or empty if it cannot work here. It is only used to suggest a faster transport, so it starts nothing and loads no library. */
+  /**
+   * A fingerprint of this host's environment, equal at two ends between which this transport should
+   * work, or empty if it cannot work here. It is only used to suggest a faster transport, so it
+   * starts nothing and loads no library.
+   */
   default String surroundings() {
     return "";
   }

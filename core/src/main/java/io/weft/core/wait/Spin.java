@@ -10,7 +10,11 @@ public final class Spin {
   /** How long polling goes on with nothing found: several times what a sleep and a wake-up cost. */
   public static final long LIMIT_NANOS = 100_000;
 
-  /** How long polling goes on for an answer that needs a disk sync, if the last one came within this time. Otherwise every sender that shares a sync would have to be woken, one after another, while the disk stands idle. */
+  /**
+   * How long polling goes on for an answer that needs a disk sync, if the last one came within this
+   * time. Otherwise every sender that shares a sync would have to be woken, one after another,
+   * while the disk stands idle.
+   */
   public static final long SYNC_LIMIT_NANOS = 500_000;
 
   private static final long BUSY_NANOS =

@@ -22,7 +22,8 @@ abstract class ProducerSettings implements MessageProducer {
     return defaults;
   }
 
-  private SessionSender.SendOptions optionsOf(int mode, int messagePriority, long messageTimeToLive) {
+  private SessionSender.SendOptions optionsOf(
+      int mode, int messagePriority, long messageTimeToLive) {
     return new SessionSender.SendOptions(
         mode == DeliveryMode.PERSISTENT,
         messagePriority,

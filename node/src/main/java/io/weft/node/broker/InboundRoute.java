@@ -76,7 +76,8 @@ final class InboundRoute {
   /** Charges a message to the producer credit. Any positive credit admits one whole message. */
   void spend(int length) {
     if (credit <= 0) {
-      throw new MalformedException("a send to " + destination.address() + " without producer credit");
+      throw new MalformedException(
+          "a send to " + destination.address() + " without producer credit");
     }
     credit -= FrameKind.cost(length);
   }

@@ -12,8 +12,8 @@ import java.util.List;
 
 /**
  * Builds a snapshot of a node's state, on the node's thread. It visits each destination and
- * subscriber once, and none of their messages. Sorting and access rights are left to a
- * {@link SnapshotFilter}.
+ * subscriber once, and none of their messages. Sorting and access rights are left to a {@link
+ * SnapshotFilter}.
  */
 public final class SnapshotBuilder {
   private SnapshotBuilder() {}
@@ -29,7 +29,8 @@ public final class SnapshotBuilder {
     for (ClientConnection client : broker.connections) {
       NodeSnapshot.Client connection = client.describe();
       connections.add(connection);
-      client.readers()
+      client
+          .readers()
           .forEach(
               each ->
                   subscribers.add(new NodeSnapshot.Subscriber(connection.number(), each.lag(0))));

@@ -15,8 +15,8 @@ import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
 /**
- * Cuts a snapshot down to what one user may manage, with the deepest backlogs and slowest subscribers first, up to a limit. Any
- * thread may call.
+ * Cuts a snapshot down to what one user may manage, with the deepest backlogs and slowest
+ * subscribers first, up to a limit. Any thread may call.
  *
  * @param rows the most rows in each list
  * @param letters the most characters that the names in each list may add up to

@@ -90,10 +90,7 @@ public abstract sealed class Destination permits QueueDestination, Topic {
   /** The most queues that a message sent to it goes to. */
   abstract int countQueues();
 
-  /**
-   * Whether producers should give way to its consumers for a moment; see
-   * {@code ConsumerPace}.
-   */
+  /** Whether producers should give way to its consumers for a moment; see {@code ConsumerPace}. */
   public abstract boolean isCatchingUp();
 
   /** Adds the destination's statistics, and those of its named subscriptions. */

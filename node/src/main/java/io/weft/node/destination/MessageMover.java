@@ -73,9 +73,9 @@ public final class MessageMover implements QueueScan.Judge {
   }
 
   /**
-   * The queue that a dead or expired message came from, or an empty string. Its
-   * {@code _AMQ_ORIG_ADDRESS} holds only a name, which is a queue's only if the message was sent to
-   * a queue.
+   * The queue that a dead or expired message came from, or an empty string. Its {@code
+   * _AMQ_ORIG_ADDRESS} holds only a name, which is a queue's only if the message was sent to a
+   * queue.
    */
   private static String originOf(MessageView message) {
     Address sentTo = message.destination();

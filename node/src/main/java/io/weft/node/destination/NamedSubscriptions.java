@@ -126,8 +126,7 @@ public final class NamedSubscriptions {
     NamedSubscription existing = byKey.get(key);
     boolean isStored =
         context.store().isReplaying() || (existing != null && existing.terms().equals(spec));
-    MessageSelector selector =
-        isStored ? compileStored(spec.selector()) : compile(spec.selector());
+    MessageSelector selector = isStored ? compileStored(spec.selector()) : compile(spec.selector());
     Topic topic = destinations.topicToConsume(spec.topic(), client.id());
     if (existing != null) {
       checkOwner(client, existing);

@@ -1,6 +1,6 @@
 /**
- * Destinations and subscriptions by name, and the routing of messages to them. May use
- * {@code queue}, {@code topic}, {@code store}, {@code memory}, {@code turn} and core.
+ * Destinations and subscriptions by name, and the routing of messages to them. May use {@code
+ * queue}, {@code topic}, {@code store}, {@code memory}, {@code turn} and core.
  */
 @Internal
 @NullMarked

@@ -12,7 +12,9 @@ import java.util.function.LongPredicate;
  * A point-in-time view of a journal. It is valid only during the job that it is given to, since
  * files are deleted afterwards.
  *
- * <p>A folder is a complete journal if it has the checkpoint, and each segment up to the length that the checkpoint records. Those bytes never change, so a hard link to the file serves as a copy.
+ * <p>A folder is a complete journal if it has the checkpoint, and each segment up to the length
+ * that the checkpoint records. Those bytes never change, so a hard link to the file serves as a
+ * copy.
  */
 public final class JournalImage {
   /** Work that may block. */

@@ -167,7 +167,8 @@ public final class MemoryAccount {
    * Whether a transfer may take this many bytes now. If so the caller charges them, as {@link
    * MemoryUse#RESERVED} or {@link MemoryUse#LEAVING}, in one sum that it later takes back in one.
    *
-   * @param retry if the answer is no, runs when it is this caller's turn; the caller must then pass the same object again
+   * @param retry if the answer is no, runs when it is this caller's turn; the caller must then pass
+   *     the same object again
    */
   public boolean admits(long bytes, Runnable retry) {
     boolean hasTurn = waiting.isEmpty() || retry.equals(woken);

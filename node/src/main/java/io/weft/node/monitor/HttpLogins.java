@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Checks HTTP Basic logins against a node's users. Any thread except the node's may call.
  *
- * <p>One login is checked at a time, so guessing takes at most one processor. A remembered password is
- * behind the throttle too, or it could be guessed at the speed of the network.
+ * <p>One login is checked at a time, so guessing takes at most one processor. A remembered password
+ * is behind the throttle too, or it could be guessed at the speed of the network.
  */
 final class HttpLogins {
   static final long REMEMBERED_MILLIS = 60_000;

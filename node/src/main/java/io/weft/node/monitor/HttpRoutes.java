@@ -59,7 +59,8 @@ final class HttpRoutes implements HttpHandler {
     }
   }
 
-  HttpRoutes(String name, HttpAccessControl accessControl, Supplier<Optional<NodeSnapshot>> snapshots) {
+  HttpRoutes(
+      String name, HttpAccessControl accessControl, Supplier<Optional<NodeSnapshot>> snapshots) {
     this.name = name;
     this.accessControl = accessControl;
     this.snapshots = snapshots;

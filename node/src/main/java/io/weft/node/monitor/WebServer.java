@@ -39,8 +39,10 @@ final class WebServer implements AutoCloseable {
       throw new IOException("Cannot serve HTTP on " + where + ": " + Printable.reason(e), e);
     }
     requestThreads = new RequestThreads(timeout);
-    HttpAccessControl accessControl = new HttpAccessControl(bind, new HttpLogins(users), requestThreads);
-    server.createContext("/", new HttpRoutes(name, accessControl, () -> snapshots.look(timeout / 2)));
+    HttpAccessControl accessControl =
+        new HttpAccessControl(bind, new HttpLogins(users), requestThreads);
+    server.createContext(
+        "/", new HttpRoutes(name, accessControl, () -> snapshots.look(timeout / 2)));
     server.setExecutor(requestThreads);
     // The server's thread is a daemon only if the one that starts it is.
     Thread starter = Monitor.daemon("weft-http", server::start);

@@ -56,9 +56,11 @@ final class PageReader {
   }
 
   /**
-   * Starts to read a prefix of the given places, which must be in order and of one priority level, and tells whether the memory account had room for that.
+   * Starts to read a prefix of the given places, which must be in order and of one priority level,
+   * and tells whether the memory account had room for that.
    *
-   * @param copies how many copies of each message will be in the heap while the caller deals with it
+   * @param copies how many copies of each message will be in the heap while the caller deals with
+   *     it
    * @param retry runs if there was no room, once there is
    * @param then runs after the read, in the turn in which the messages are in the cache
    */

@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
  * What the journal holds about one queue, apart from its messages.
  *
  * <p>Deliveries are not journalled one by one. Instead the queue's <em>exposure</em>, an id well
- * past the messages that have gone out, is synced ahead of them. After a crash, all messages up to that id are flagged as redelivered. When the last consumer closes cleanly, the exposure is withdrawn.
+ * past the messages that have gone out, is synced ahead of them. After a crash, all messages up to
+ * that id are flagged as redelivered. When the last consumer closes cleanly, the exposure is
+ * withdrawn.
  */
 public final class QueueRecords {
   private static final long EXPOSURE_STEP = 1 << 14;

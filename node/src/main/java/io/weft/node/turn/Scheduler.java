@@ -58,8 +58,8 @@ public final class Scheduler {
   }
 
   /**
-   * Makes the node take a turn at least each millisecond, for as long as this moment
-   * {@link #isRecent}.
+   * Makes the node take a turn at least each millisecond, for as long as this moment {@link
+   * #isRecent}.
    */
   public void stayAwake() {
     awakeSince = now;

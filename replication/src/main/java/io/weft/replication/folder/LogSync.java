@@ -15,7 +15,9 @@ import org.apache.ratis.server.protocol.TermIndex;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds the durability that Ratis's log lacks. It syncs the log's directory, which Ratis never does. It also records the last entry that this replica has acknowledged, so that a log truncated by damage is not mistaken for one whose last write was torn by a crash. Any thread may call.
+ * Adds the durability that Ratis's log lacks. It syncs the log's directory, which Ratis never does.
+ * It also records the last entry that this replica has acknowledged, so that a log truncated by
+ * damage is not mistaken for one whose last write was torn by a crash. Any thread may call.
  *
  * <pre>
  * replica/synced:  term (8) | index (8) | checksum (4)

@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
  * The group that a data folder belongs to, and the replica's name and role in it.
  *
  * @param group the identity of the group's journal
- * @param listedAt the log index of the configuration change that made this replica list; 0 if the list came from the settings
+ * @param listedAt the log index of the configuration change that made this replica list; 0 if the
+ *     list came from the settings
  * @param isVoter false until a replica that came empty, or whose log was damaged, has caught up. It
  *     may have confirmed changes on a disk that it has since lost, and must not help to elect a
  *     leader that lacks them.

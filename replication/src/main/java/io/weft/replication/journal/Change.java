@@ -11,7 +11,8 @@ import java.util.List;
 import java.util.Queue;
 
 /**
- * One atomic batch of the journal entries that a leader adds and the holds that it releases. It is stored in the Raft log, so its layout is part of the on-disk format. Not thread-safe.
+ * One atomic batch of the journal entries that a leader adds and the holds that it releases. It is
+ * stored in the Raft log, so its layout is part of the on-disk format. Not thread-safe.
  *
  * <pre>
  * the first id that it gives out (8), then any of:
@@ -19,7 +20,9 @@ import java.util.Queue;
  *   a release:  0 (4)     | id (8)
  * </pre>
  *
- * <p>A journal records the last Raft log entry that it has applied. A journal in format 1 has no such record, but ids only rise, so it can tell which changes it has, and applying a change again does nothing.
+ * <p>A journal records the last Raft log entry that it has applied. A journal in format 1 has no
+ * such record, but ids only rise, so it can tell which changes it has, and applying a change again
+ * does nothing.
  */
 public final class Change {
   private static final int RELEASE = 0;
@@ -98,7 +101,9 @@ public final class Change {
   }
 
   /**
-   * Applies a change to a journal, skipping entries that the journal already has, and consumes the queue. Returns true if the journal is now exactly at this change; false for an empty change, where that cannot be known.
+   * Applies a change to a journal, skipping entries that the journal already has, and consumes the
+   * queue. Returns true if the journal is now exactly at this change; false for an empty change,
+   * where that cannot be known.
    *
    * @param isNext whether the journal is known to lack this change
    */

@@ -31,9 +31,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica's own journal, which gets a change only once a majority has it. The change is durable in the Raft log by then, so this journal is synced lazily.
+ * A replica's own journal, which gets a change only once a majority has it. The change is durable
+ * in the Raft log by then, so this journal is synced lazily.
  *
- * <p>Any thread may call. The underlying journal is single-threaded, and is used only under the lock.
+ * <p>Any thread may call. The underlying journal is single-threaded, and is used only under the
+ * lock.
  */
 public final class LocalJournal implements AutoCloseable {
   private static final long SYNC_MILLIS = 50;

@@ -14,11 +14,13 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
- * The leader's entry store, which replicates each change, and lasts as long as one node leads the group. Here "synced" means that a majority has a
- * change on disk. One change is under way at a time, and the next gathers meanwhile.
+ * The leader's entry store, which replicates each change, and lasts as long as one node leads the
+ * group. Here "synced" means that a majority has a change on disk. One change is under way at a
+ * time, and the next gathers meanwhile.
  *
- * <p>A callback always waits for a change that was proposed after the callback was registered, if need be an empty one. So a leader that does not yet know that it was deposed confirms nothing from stale state. After one
- * failed proposal nothing more is confirmed. For the node's thread.
+ * <p>A callback always waits for a change that was proposed after the callback was registered, if
+ * need be an empty one. So a leader that does not yet know that it was deposed confirms nothing
+ * from stale state. After one failed proposal nothing more is confirmed. For the node's thread.
  */
 public final class ReplicatedJournal implements EntryStore {
   private static final long MOST_UNSYNCED =
@@ -70,10 +72,12 @@ public final class ReplicatedJournal implements EntryStore {
   }
 
   /**
-   * Returns the source of a replicated store over a local journal, which must have every committed change.
+   * Returns the source of a replicated store over a local journal, which must have every committed
+   * change.
    *
    * @param groupRoom how many more bytes fit on the disks of a majority
-   * @param onLost runs on the node's thread when a proposal or a read has failed; the node must then be stopped
+   * @param onLost runs on the node's thread when a proposal or a read has failed; the node must
+   *     then be stopped
    */
   public static Source on(
       LocalJournal local, Proposer proposer, LongSupplier groupRoom, Runnable onLost) {

@@ -33,9 +33,12 @@ import org.apache.ratis.util.LifeCycle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The leader's log appender for one follower: sends it entries or a snapshot, one RPC at a time, and reports its progress to Ratis. Ratis runs it on a thread of its own; any thread may read its status.
+ * The leader's log appender for one follower: sends it entries or a snapshot, one RPC at a time,
+ * and reports its progress to Ratis. Ratis runs it on a thread of its own; any thread may read its
+ * status.
  *
- * <p>It replaces Ratis's default appender, which treats the log length in a heartbeat reply as proof that the follower's entries match the leader's.
+ * <p>It replaces Ratis's default appender, which treats the log length in a heartbeat reply as
+ * proof that the follower's entries match the leader's.
  */
 final class FollowerAppender extends LogAppenderBase {
   private static final Logger LOG = System.getLogger("io.weft.replication");
@@ -140,16 +143,14 @@ final class FollowerAppender extends LogAppenderBase {
         onRefused(size);
       }
       append(
-          client,
-          previous == null ? snapshot.getTermIndex() : previous,
-          List.of(),
-          RpcKind.APPEND);
+          client, previous == null ? snapshot.getTermIndex() : previous, List.of(), RpcKind.APPEND);
       releaseCache();
       Thread.sleep(RETRY_MILLIS);
     } catch (IOException | IllegalStateException e) {
       // IllegalStateException means that the term has ended, or that a newer snapshot has replaced
       // this one.
-      LOG.log(Level.DEBUG, () -> "Replication to " + follower.getId() + " failed, and is retried", e);
+      LOG.log(
+          Level.DEBUG, () -> "Replication to " + follower.getId() + " failed, and is retried", e);
       raftTransport.capacities.onSilence(follower.getId().toString());
       releaseCache();
       if (getLeaderState().isFollowerBootstrapping(follower)) {

@@ -49,7 +49,8 @@ final class ReplicaCapacities {
     /**
      * Whether entries of this size fit. They count twice: once in the log and once in the journal.
      *
-     * @param continuesChange whether the entries continue the unfinished change. Any other entries discard that change, and so may use its space.
+     * @param continuesChange whether the entries continue the unfinished change. Any other entries
+     *     discard that change, and so may use its space.
      */
     boolean takesEntries(long bytes, boolean continuesChange) {
       return 2 * bytes <= spare + (continuesChange ? 0 : unfinished);

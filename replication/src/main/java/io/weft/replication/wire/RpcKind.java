@@ -3,8 +3,8 @@ package io.weft.replication.wire;
 import java.util.List;
 
 /**
- * The kinds of RPC between replicas. Replicas of different releases talk to each other, so add new kinds at the
- * end, and change none.
+ * The kinds of RPC between replicas. Replicas of different releases talk to each other, so add new
+ * kinds at the end, and change none.
  *
  * <pre>
  * a call:     kind (1) | the caller's group (8) | the question

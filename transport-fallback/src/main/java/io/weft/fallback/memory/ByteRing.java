@@ -32,7 +32,10 @@ final class ByteRing {
 
   static final int SIZE = DATA + CAPACITY;
 
-  /** The reader frees space in steps of this size, so that most reads need no fence and leave the writer's cache line alone. */
+  /**
+   * The reader frees space in steps of this size, so that most reads need no fence and leave the
+   * writer's cache line alone.
+   */
   private static final int FREE_STEP = CAPACITY / 8;
 
   private static final VarHandle LONG =
@@ -47,7 +50,10 @@ final class ByteRing {
     memory = link.slice(offset, SIZE);
   }
 
-  /** For the writer: the free space. It reloads the reader's index only if the space that it knows of is less than {@code wanted}. */
+  /**
+   * For the writer: the free space. It reloads the reader's index only if the space that it knows
+   * of is less than {@code wanted}.
+   */
   int room(int wanted) throws IOException {
     if (CAPACITY - (written - freed) < wanted) {
       freed = load(FREED, freed, written);
@@ -55,7 +61,10 @@ final class ByteRing {
     return (int) (CAPACITY - (written - freed));
   }
 
-  /** For the writer: appends as many bytes as fit. It ends in a fence, so that a reader that is going to sleep either sees the bytes or is seen to need a doorbell. */
+  /**
+   * For the writer: appends as many bytes as fit. It ends in a fence, so that a reader that is
+   * going to sleep either sees the bytes or is seen to need a doorbell.
+   */
   int write(ByteBuffer bytes) throws IOException {
     int length = Math.min(bytes.remaining(), room(bytes.remaining()));
     if (length > 0) {
@@ -100,7 +109,10 @@ final class ByteRing {
     return length;
   }
 
-  /** For the reader: frees the space that it has read, if that is at least {@link #FREE_STEP}, and tells whether it did. */
+  /**
+   * For the reader: frees the space that it has read, if that is at least {@link #FREE_STEP}, and
+   * tells whether it did.
+   */
   boolean free() {
     if (read - freed < FREE_STEP) {
       return false;
@@ -118,14 +130,20 @@ final class ByteRing {
     return index;
   }
 
-  /** For the writer: sets the events for which its end wants the doorbell rung. This is a fence, unless the events are unchanged. */
+  /**
+   * For the writer: sets the events for which its end wants the doorbell rung. This is a fence,
+   * unless the events are unchanged.
+   */
   void want(long events) {
     if ((long) LONG.getVolatile(memory, WANTS) != events) {
       LONG.setVolatile(memory, WANTS, events);
     }
   }
 
-  /** For the reader: whether the other end waits for an event. If so, this clears its request, and the caller must ring the doorbell. */
+  /**
+   * For the reader: whether the other end waits for an event. If so, this clears its request, and
+   * the caller must ring the doorbell.
+   */
   boolean claimWakeUp(long event) {
     return ((long) LONG.getVolatile(memory, WANTS) & event) != 0
         && (long) LONG.getAndSet(memory, WANTS, 0L) != 0;

@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One end of a link made of two {@link ByteRing}s.
  *
- * <p>The doorbell is rung only for an end that sleeps. That end stores the events that it wants and then loads the indexes; its peer stores an index and then loads the wanted events. All four accesses are volatile, so
- * at least one of the two sees the other.
+ * <p>The doorbell is rung only for an end that sleeps. That end stores the events that it wants and
+ * then loads the indexes; its peer stores an index and then loads the wanted events. All four
+ * accesses are volatile, so at least one of the two sees the other.
  */
 public abstract class MemoryLink implements Link {
   /** The bytes of zeroed memory that a link needs. */

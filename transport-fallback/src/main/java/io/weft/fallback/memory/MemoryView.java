@@ -7,7 +7,9 @@ import java.nio.ByteBuffer;
 
 /** A ring that is read in place. It does not depend on its link, so either may be closed first. */
 public final class MemoryView implements RingView {
-  /** Reads are this short so that the bytes are still in the processor's cache when they are used. */
+  /**
+   * Reads are this short so that the bytes are still in the processor's cache when they are used.
+   */
   private static final int LONGEST_READ = 32 * 1024;
 
   private final Ring ring;

@@ -19,7 +19,8 @@ import java.util.Arrays;
 import java.util.Objects;
 
 /**
- * The mapped file of one shared-memory link, with a nonce that proves that both ends see the same file.
+ * The mapped file of one shared-memory link, with a nonce that proves that both ends see the same
+ * file.
  *
  * <pre>
  *   0  16 bytes  a nonce, which the offer repeats

@@ -27,8 +27,8 @@ final class Mapper {
   private Mapper() {}
 
   /**
-   * Maps all of a file. It refuses a symbolic link, and never extends the file. An interrupt is kept
-   * for the caller, but not obeyed.
+   * Maps all of a file. It refuses a symbolic link, and never extends the file. An interrupt is
+   * kept for the caller, but not obeyed.
    *
    * @param afterUnmap runs when the region has been freed
    */

@@ -199,7 +199,9 @@ final class NodeFolder implements AutoCloseable {
         : Printable.reason(failure);
   }
 
-  /** Deletes a file if it can. On systems that cannot delete a mapped file, a later call does it. */
+  /**
+   * Deletes a file if it can. On systems that cannot delete a mapped file, a later call does it.
+   */
   static void unlink(Path file) {
     Quietly.close(() -> Files.deleteIfExists(file));
   }

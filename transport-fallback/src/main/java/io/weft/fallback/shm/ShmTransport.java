@@ -47,7 +47,10 @@ public final class ShmTransport implements Transport {
     return given.isEmpty() ? defaultFolder() : given;
   }
 
-  /** Identifies the kernel's boot, the default folder's mount and the user, which both ends must share. */
+  /**
+   * Identifies the kernel's boot, the default folder's mount and the user, which both ends must
+   * share.
+   */
   @Override
   public String surroundings() {
     try {

@@ -25,7 +25,10 @@ import org.jspecify.annotations.Nullable;
 final class TcpLink implements ClientLink, NodeLink {
   private static final int CHUNK = 64 * 1024;
 
-  /** One staging buffer for all the links of a node's thread. A node has many links, and by default no more direct memory than heap. */
+  /**
+   * One staging buffer for all the links of a node's thread. A node has many links, and by default
+   * no more direct memory than heap.
+   */
   private static final ThreadLocal<ByteBuffer> OF_THREAD =
       ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(CHUNK));
 

@@ -97,7 +97,8 @@ public final class BufferPool implements AutoCloseable {
     /**
      * Asks for a buffer, after {@link #take} has found none.
      *
-     * @return true if the link's bell will be raised when it is time to try again; false if the link must do without
+     * @return true if the link's bell will be raised when it is time to try again; false if the
+     *     link must do without
      */
     public boolean order() {
       if (ordered) {

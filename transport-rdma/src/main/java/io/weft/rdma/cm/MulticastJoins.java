@@ -12,8 +12,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /**
- * The multicast groups that one id has joined, each with a count of its users. Its state belongs to the
- * control thread; other threads may join and leave while they hold its scope.
+ * The multicast groups that one id has joined, each with a count of its users. Its state belongs to
+ * the control thread; other threads may join and leave while they hold its scope.
  */
 public final class MulticastJoins {
   /** How many groups there are. They are 239.192.118.0 and up, in the organisation-local scope. */

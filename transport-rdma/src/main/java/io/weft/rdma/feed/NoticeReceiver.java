@@ -58,7 +58,8 @@ abstract sealed class NoticeReceiver permits FabricReceiver, SocketReceiver {
   }
 
   /** Listens for a ring's notices for as long as an owner lives. May block. */
-  static SeriesListener listen(ResourceScope owner, InetAddress address, RingDescriptor ring, ArmedBell armedBell)
+  static SeriesListener listen(
+      ResourceScope owner, InetAddress address, RingDescriptor ring, ArmedBell armedBell)
       throws IOException {
     int group = Notice.groupOf(ring.incarnation(), ring.series());
     NoticeReceiver receiver;

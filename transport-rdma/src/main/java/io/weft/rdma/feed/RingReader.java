@@ -60,7 +60,8 @@ public final class RingReader {
 
   private NoticeReceiver.@Nullable SeriesListener listen(ResourceScope owner, RingDescriptor ring) {
     try {
-      NoticeReceiver.SeriesListener listener = NoticeReceiver.listen(owner, domain.address(), ring, armedBell);
+      NoticeReceiver.SeriesListener listener =
+          NoticeReceiver.listen(owner, domain.address(), ring, armedBell);
       notices = listener.receiver;
       listener.receiver.arm(); // The link may be asleep already.
       return listener;

@@ -1,12 +1,13 @@
 package io.weft.rdma.link;
 
 /**
- * Credit-based flow control for one end of a link: counts the receive buffers at both ends. Not thread-safe.
+ * Credit-based flow control for one end of a link: counts the receive buffers at both ends. Not
+ * thread-safe.
  *
  * <p>Every send takes one of the peer's buffers and grants all of ours that have been freed. The
- * last two credits are kept for credit updates, which carry no data: without them, two ends that both run dry could never
- * tell each other about the buffers they have freed. An update always grants at least two buffers
- * and takes one, so updates cannot answer each other for ever.
+ * last two credits are kept for credit updates, which carry no data: without them, two ends that
+ * both run dry could never tell each other about the buffers they have freed. An update always
+ * grants at least two buffers and takes one, so updates cannot answer each other for ever.
  */
 final class Credits {
   static final int RESERVED = 2;

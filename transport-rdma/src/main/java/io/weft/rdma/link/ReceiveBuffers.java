@@ -81,7 +81,8 @@ final class ReceiveBuffers {
 
   /** Whether the stream's next byte is here. */
   boolean isReadable() {
-    return count > 0 && (lengths[unread[oldest]] != RENDEZVOUS_SLOT || rendezvousReader.isReadable());
+    return count > 0
+        && (lengths[unread[oldest]] != RENDEZVOUS_SLOT || rendezvousReader.isReadable());
   }
 
   int read(ByteBuffer into) {

@@ -11,9 +11,12 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The receiving side of rendezvous transfers: fetches their bytes in order, with one RDMA Read in flight. Not thread-safe.
+ * The receiving side of rendezvous transfers: fetches their bytes in order, with one RDMA Read in
+ * flight. Not thread-safe.
  *
- * <p>The bytes are read into a pooled buffer, so the sender's buffer can be returned before the stream has consumed them. If no buffer is available, they pass a part at a time through the receive slot in which the request arrived.
+ * <p>The bytes are read into a pooled buffer, so the sender's buffer can be returned before the
+ * stream has consumed them. If no buffer is available, they pass a part at a time through the
+ * receive slot in which the request arrived.
  */
 final class RendezvousReader {
   /** The send-queue entries that this needs. */

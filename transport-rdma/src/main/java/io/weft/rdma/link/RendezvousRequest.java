@@ -6,7 +6,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * Describes a run of the stream's bytes that waits in the sender's memory, for the receiver to fetch by RDMA Read.
+ * Describes a run of the stream's bytes that waits in the sender's memory, for the receiver to
+ * fetch by RDMA Read.
  *
  * <pre>
  * 0   long  the address

@@ -9,7 +9,9 @@ import java.nio.ByteBuffer;
 /**
  * A link's sends, staged one after another in a ring of registered memory. Not thread-safe.
  *
- * <p>Only a few sends are signalled, and each completion frees all earlier sends. They are signalled often enough that a completion is always pending when the ring or the send queue is full.
+ * <p>Only a few sends are signalled, and each completion frees all earlier sends. They are
+ * signalled often enough that a completion is always pending when the ring or the send queue is
+ * full.
  */
 final class SendBuffers {
   static final int REQUESTS = 32;

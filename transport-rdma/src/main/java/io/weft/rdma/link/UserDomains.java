@@ -10,9 +10,9 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * A node's protection domains, one for each account and device. An rkey is easily guessed, and valid
- * for every queue pair in its domain, so only the domains keep users apart. Each lasts until its
- * last link and ring are gone. For the control thread.
+ * A node's protection domains, one for each account and device. An rkey is easily guessed, and
+ * valid for every queue pair in its domain, so only the domains keep users apart. Each lasts until
+ * its last link and ring are gone. For the control thread.
  */
 final class UserDomains {
   /**

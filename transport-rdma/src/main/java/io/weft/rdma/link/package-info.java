@@ -1,6 +1,6 @@
 /**
- * A link on an RC queue pair: its credit, its buffers, its rendezvous transfers, and its connection set-up. May
- * use {@code feed}, {@code cm} and {@code verbs}.
+ * A link on an RC queue pair: its credit, its buffers, its rendezvous transfers, and its connection
+ * set-up. May use {@code feed}, {@code cm} and {@code verbs}.
  */
 @Internal
 @NullMarked

@@ -9,8 +9,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /**
- * An LRU cache of path records, which also holds the queries in progress so that connects can share them. Any thread may call; no call waits, or takes longer for a
- * larger cache, except {@link #clear}.
+ * An LRU cache of path records, which also holds the queries in progress so that connects can share
+ * them. Any thread may call; no call waits, or takes longer for a larger cache, except {@link
+ * #clear}.
  *
  * @param <R> a path record
  */

@@ -75,7 +75,10 @@ public final class CmEvent {
     return (int) struct.getLong(Event.JOIN_CONTEXT);
   }
 
-  /** Changes how datagrams will travel to the group that was joined; -1 keeps the value that the fabric gave. */
+  /**
+   * Changes how datagrams will travel to the group that was joined; -1 keeps the value that the
+   * fabric gave.
+   */
   public void reclassify(int serviceLevel, int trafficClass) {
     if (serviceLevel >= 0) {
       addressAttributes().put(Abi.AhAttr.SL, (byte) serviceLevel);

@@ -49,7 +49,10 @@ public final class EventChannel implements AutoCloseable {
     Rdmacm.CALL.rdmaDestroyId(id);
   }
 
-  /** Passes a waiting event to its id's listener, after acknowledging it, so that the listener may close the id. */
+  /**
+   * Passes a waiting event to its id's listener, after acknowledging it, so that the listener may
+   * close the id.
+   */
   public void take() {
     if (Rdmacm.CALL.rdmaGetCmEvent(channel, eventOut) != 0) {
       return;

@@ -11,7 +11,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /**
  * How much memory may be registered. Any thread may call. Needs no native code.
  *
- * <p>Links come first. Optional memory, whose traffic can fall back to a link, may take only half of what the links leave, so half of the budget is always available to links.
+ * <p>Links come first. Optional memory, whose traffic can fall back to a link, may take only half
+ * of what the links leave, so half of the budget is always available to links.
  */
 public final class PinBudget {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
