@@ -155,7 +155,9 @@ public final class CmId implements AutoCloseable {
     domain.handle.use(pd -> call("rdma_create_qp", id -> CM.rdmaCreateQp(id, pd, attributes)));
     Handle pair =
         handle.use(id -> new Handle(Native.pointerAt(id + Abi.Id.QP), qp -> CM.rdmaDestroyQp(id)));
-    return new QueuePair(context, pair, inline);
+    // Some drivers, such as hns, grant less inline data than was asked for, and say so only here.
+    return new QueuePair(
+        context, pair, Math.min(inline, attributes.getInt(QpInitAttr.MAX_INLINE_DATA)));
   }
 
   public void connect(ConnectionParameters parameters, byte[] privateData) throws IOException {
