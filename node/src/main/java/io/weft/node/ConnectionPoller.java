@@ -4,7 +4,7 @@ import io.weft.core.access.Caller;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Sleeper;
 import io.weft.node.broker.Broker;
-import io.weft.node.broker.ClientConnection;
+import io.weft.node.connection.ClientConnection;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -17,7 +17,6 @@ import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
 import io.weft.node.broker.Broker;
-import io.weft.node.broker.SnapshotBuilder;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.monitor.Monitor;
@@ -148,7 +147,7 @@ public final class Node implements RunningNode {
 
   /** Builds a snapshot of the node's state. For the node's thread. */
   NodeSnapshot takeSnapshot() {
-    return SnapshotBuilder.of(broker);
+    return broker.snapshot();
   }
 
   /** The URL of the node's status page, if it has one. */

@@ -12,7 +12,7 @@ import io.weft.core.settings.ReplicaList;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
-import io.weft.node.broker.ReplicaGroup;
+import io.weft.node.admin.ReplicaGroup;
 import io.weft.node.destination.RefusedException;
 import io.weft.replication.BootstrapStatus.Stage;
 import io.weft.replication.folder.Membership;

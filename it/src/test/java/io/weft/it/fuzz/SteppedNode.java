@@ -8,7 +8,7 @@ import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.node.broker.Broker;
-import io.weft.node.broker.ClientConnection;
+import io.weft.node.connection.ClientConnection;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.SimulatedDisk;
 import io.weft.node.turn.Host;

@@ -21,7 +21,7 @@ import io.weft.jms.engine.PendingCall;
 import io.weft.jms.engine.ProducerRoute;
 import io.weft.jms.engine.SendStream;
 import io.weft.node.broker.Broker;
-import io.weft.node.broker.ClientConnection;
+import io.weft.node.connection.ClientConnection;
 import io.weft.node.journal.SimulatedDisk;
 import io.weft.node.turn.Host;
 import jakarta.jms.JMSException;

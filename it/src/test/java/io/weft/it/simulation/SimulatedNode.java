@@ -4,7 +4,7 @@ import io.weft.core.access.Caller;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.node.broker.Broker;
-import io.weft.node.broker.ClientConnection;
+import io.weft.node.connection.ClientConnection;
 import io.weft.node.journal.SimulatedDisk;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -3,6 +3,7 @@ package io.weft.node.broker;
 import io.weft.core.access.Caller;
 import io.weft.core.protocol.ConnectionLimits;
 import io.weft.core.protocol.LargeMessageAssembler;
+import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import io.weft.core.settings.LimitSettings;
@@ -10,6 +11,14 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Spin;
+import io.weft.node.admin.ReplicaGroup;
+import io.weft.node.connection.ClientConnection;
+import io.weft.node.connection.ClientConnections;
+import io.weft.node.connection.ConnectionContext;
+import io.weft.node.connection.InboundMemory;
+import io.weft.node.connection.ProducerCredits;
+import io.weft.node.connection.RequestGuard;
+import io.weft.node.connection.TemporaryDestinations;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.Router;
 import io.weft.node.journal.Disk;
@@ -19,16 +28,15 @@ import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryAccount.Storage;
 import io.weft.node.memory.MemoryUse;
 import io.weft.node.queue.MessageHeap;
+import io.weft.node.queue.Paging;
+import io.weft.node.store.SpillFile;
 import io.weft.node.store.Store;
+import io.weft.node.transaction.Transaction;
+import io.weft.node.transaction.XaBranches;
 import io.weft.node.turn.Host;
 import io.weft.node.turn.Scheduler;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,19 +58,16 @@ public final class Broker {
   final Store store;
   final XaBranches branches;
   final RequestGuard guard;
+  final ClientConnections connections = new ClientConnections();
 
   /** Null on a single node. */
   final @Nullable ReplicaGroup group;
 
-  final TemporaryDestinations temporaries;
-  final Map<Long, ClientConnection> byOrigin = new HashMap<>();
-  final ProducerCredits producerCredits;
-  final InboundMemory inboundMemory;
-  final Reply.Opened openReply;
-  private final long givenTransactionLimit;
-  final Set<String> clientIds = new HashSet<>();
-  final Set<ClientConnection> connections = new LinkedHashSet<>();
-  long connectionsAccepted;
+  private final Paging paging;
+  private final TemporaryDestinations temporaries;
+  private final ProducerCredits producerCredits;
+  private final InboundMemory inboundMemory;
+  private final ConnectionContext forConnections;
 
   /**
    * Makes a broker, from what its journal holds if it has a disk.
@@ -94,13 +99,25 @@ public final class Broker {
 
     account.watchJournal(store::heapBytes);
     heap = new MessageHeap(account, orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
-    givenTransactionLimit = settings.get(NodeSettings.TRANSACTION_LIMIT);
-    destinations = new Destinations(scheduler, heap, store, settings);
-    router = destinations.publisher();
+    String folder = settings.get(NodeSettings.DATA);
+    paging =
+        new Paging(
+            scheduler,
+            heap,
+            folder.isEmpty() ? null : new SpillFile(host, folder),
+            settings.get(NodeSettings.SPILL_LIMIT));
+    router = new Router(scheduler, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
+    destinations = new Destinations(scheduler, heap, store, paging, router, settings);
     temporaries = new TemporaryDestinations(destinations);
-    branches = new XaBranches(this, settings.get(LimitSettings.MAX_TRANSACTIONS));
+    long transactionLimit = settings.get(NodeSettings.TRANSACTION_LIMIT);
+    Supplier<Transaction> newTransaction =
+        () -> new Transaction(heap, store, router, paging, transactionLimit);
+    branches =
+        new XaBranches(
+            store, newTransaction, connections::tell, settings.get(LimitSettings.MAX_TRANSACTIONS));
     guard = new RequestGuard(settings, account, destinations, branches);
-    producerCredits = new ProducerCredits(Math.min(heap.limit() / 8, account.heap() / 24));
+    producerCredits =
+        new ProducerCredits(Math.min(heap.limit() / 8, account.heap() / 24), store, account);
     inboundMemory =
         new InboundMemory(
             account,
@@ -108,11 +125,12 @@ public final class Broker {
                 Math.min(heap.limit() / 3, account.heap() / 9),
                 2L * LargeMessageAssembler.FIRST_SIZE));
     if (entries != null) {
-      BrokerRecovery recovery = new BrokerRecovery(this);
+      BrokerRecovery recovery =
+          new BrokerRecovery(store, heap, router, destinations, branches, newTransaction);
       store.open(entries, host, recovery);
       recovery.finish();
     }
-    openReply =
+    Reply.Opened opened =
         new Reply.Opened(
             incarnation,
             store.identity(),
@@ -121,6 +139,23 @@ public final class Broker {
             ConnectionLimits.of(settings),
             "",
             0);
+    forConnections =
+        new ConnectionContext(
+            opened,
+            scheduler,
+            heap,
+            store,
+            router,
+            destinations,
+            temporaries,
+            newTransaction,
+            branches,
+            guard,
+            producerCredits,
+            inboundMemory,
+            group,
+            this::snapshot,
+            this::recount);
   }
 
   /**
@@ -142,21 +177,17 @@ public final class Broker {
     return group == null ? own : Math.min(own, group.smallestHeap());
   }
 
-  long transactionLimit() {
-    return orShareOfHeap(givenTransactionLimit, 6);
-  }
-
-  /** Whether this broker belongs to a replica that does not lead, and so only serves statistics. */
-  boolean isStandingBy() {
-    return group != null && !store.isDurable();
-  }
-
   public Scheduler scheduler() {
     return scheduler;
   }
 
   public long incarnation() {
-    return openReply.incarnation();
+    return forConnections.opened().incarnation();
+  }
+
+  /** The statistics of the whole node, unsorted. */
+  public NodeSnapshot snapshot() {
+    return SnapshotBuilder.of(this);
   }
 
   /**
@@ -164,12 +195,7 @@ public final class Broker {
    * credit.
    */
   public ClientConnection accept(NodeLink link, Caller caller, Runnable onBlocked) {
-    ClientConnection connection = new ClientConnection(this, link, caller, onBlocked);
-    connections.add(connection);
-    if (guard.isSwamped(connections.size())) {
-      connection.disconnect("The node has no room for another connection (maxConnections)");
-    }
-    return connection;
+    return connections.accept(forConnections, link, caller, onBlocked);
   }
 
   /** Does the work that the turn has put off, and tells whether there was any. */
@@ -179,7 +205,7 @@ public final class Broker {
       tasksRun += scheduler.endTurn();
       heap.cache().evict();
     } while (producerCredits.feedStarved() || account.wakeNext() || store.flush());
-    destinations.context().paging().pageOut();
+    paging.pageOut();
     inboundMemory.endTurn();
     if (group != null
         && (!account.isDiskKeepingUp()
@@ -205,20 +231,21 @@ public final class Broker {
 
   /** Housekeeping, to be called about once a second. */
   public void tick() {
+    paging.tick();
     destinations.sweep();
     heap.trim();
-    destinations.context().withdrawExposures();
+    destinations.withdrawExposures();
     branches.tick();
     temporaries.tick();
     destinations.subscriptions().tick();
     store.tick();
-    List.copyOf(connections).forEach(ClientConnection::tick);
+    connections.tick();
     producerCredits.tick();
     recount();
   }
 
   /** Brings up to date the parts of the memory account that are not charged as they change. */
-  void recount() {
+  private void recount() {
     account.setHeap(smallestHeap());
     account.set(
         MemoryUse.DESTINATIONS,
@@ -229,9 +256,9 @@ public final class Broker {
 
   /** Ends every connection and frees the rings. Waiting messages stay. */
   public void disconnectAll(String reason) {
-    List.copyOf(connections).forEach(connection -> connection.disconnect(reason));
+    connections.disconnectAll(reason);
     destinations.closeLogs();
-    destinations.context().withdrawExposures();
+    destinations.withdrawExposures();
   }
 
   /**
@@ -244,6 +271,7 @@ public final class Broker {
   /** Closes the journal and the spill files. Call it once the host has no jobs left. */
   public void close() {
     store.close();
+    paging.close();
     destinations.close();
   }
 
@@ -260,6 +288,7 @@ public final class Broker {
    * lack.
    */
   public boolean isIrreplaceable() {
-    return !store.isDurable() && !(destinations.isBlank() && branches.isEmpty());
+    return !store.isDurable()
+        && !(router.duplicateIds().isEmpty() && destinations.isBlank() && branches.isEmpty());
   }
 }

@@ -3,20 +3,26 @@ package io.weft.node.broker;
 import io.weft.core.message.Address;
 import io.weft.core.settings.Printable;
 import io.weft.node.destination.ClientIdentity;
+import io.weft.node.destination.Destinations;
 import io.weft.node.destination.NamedSubscription;
 import io.weft.node.destination.RefusedException;
+import io.weft.node.destination.Router;
 import io.weft.node.queue.ClaimedDelivery;
+import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Owner;
 import io.weft.node.store.Store;
+import io.weft.node.transaction.Transaction;
+import io.weft.node.transaction.XaBranches;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Rebuilds a broker from what its journal holds. */
@@ -26,27 +32,43 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
   private final Map<Long, Staged> staged = new HashMap<>();
   private final Map<Long, Transaction> claimants = new HashMap<>();
   private final Map<Long, Owner> owners = new HashMap<>();
-  private final Broker broker;
+  private final Store store;
+  private final MessageHeap heap;
+  private final Router router;
+  private final Destinations destinations;
+  private final XaBranches branches;
+  private final Supplier<Transaction> newTransaction;
 
   private record Counted(long entry, int count) {}
 
   private record Staged(Address to, ClientIdentity sender, StoredMessage message) {}
 
-  BrokerRecovery(Broker broker) {
-    this.broker = broker;
+  BrokerRecovery(
+      Store store,
+      MessageHeap heap,
+      Router router,
+      Destinations destinations,
+      XaBranches branches,
+      Supplier<Transaction> newTransaction) {
+    this.store = store;
+    this.heap = heap;
+    this.router = router;
+    this.destinations = destinations;
+    this.branches = branches;
+    this.newTransaction = newTransaction;
   }
 
   @Override
   public void message(long id, long queue, byte[] bytes, int offset, int length) {
     MessageQueue target = queues.get(queue);
     if (target == null) {
-      broker.store.release(id);
+      store.release(id);
       return;
     }
-    StoredMessage message = broker.heap.store(bytes, offset, length);
+    StoredMessage message = heap.store(bytes, offset, length);
     target.add(message, id);
-    broker.heap.release(message);
-    broker.heap.cache().evict();
+    heap.release(message);
+    heap.cache().evict();
   }
 
   @Override
@@ -61,11 +83,10 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
 
   private void restore(long id, Entry entry) throws RefusedException {
     if (entry instanceof Entry.QueueDefined defined) {
-      define(id, broker.destinations.queueToConsume(defined.address(), 0).queue());
+      define(id, destinations.queueToConsume(defined.address(), 0).queue());
     } else if (entry instanceof Entry.SubscriptionDefined defined) {
       NamedSubscription subscription =
-          broker
-              .destinations
+          destinations
               .subscriptions()
               .join(new ClientIdentity(0, defined.clientId()), defined.name(), defined.terms());
       define(id, subscription.queue());
@@ -83,29 +104,28 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
     } else if (entry instanceof Entry.Failures counted) {
       failures.put(counted.message(), new Counted(id, counted.count()));
     } else if (entry instanceof Entry.SessionMark producerSequence) {
-      broker.store.sequences().restore(id, producerSequence);
+      store.sequences().restore(id, producerSequence);
     } else if (entry instanceof Entry.SessionLost producerSequence) {
-      broker.store.sequences().restore(id, producerSequence);
+      store.sequences().restore(id, producerSequence);
     } else if (entry instanceof Entry.SessionsForgotten forgotten) {
-      broker.store.sequences().restore(id, forgotten);
+      store.sequences().restore(id, forgotten);
     } else if (entry instanceof Entry.Heuristic outcome) {
-      owners.put(id, broker.branches.restore(id, outcome).owner);
+      owners.put(id, branches.restore(id, outcome));
     } else if (entry instanceof Entry.DuplicateId hash) {
-      broker.router.duplicateIds().restore(id, hash);
+      router.duplicateIds().restore(id, hash);
     } else if (entry instanceof Entry.DeadLetterId hash) {
-      broker
-          .destinations
+      destinations
           .deadLetters()
           .handedIn()
           .restore(id, new Entry.DuplicateId(hash.high(), hash.low()));
     } else if (entry instanceof Entry.Staged send) {
-      StoredMessage message = broker.heap.take(send.message(), 0, send.message().length);
+      StoredMessage message = heap.take(send.message(), 0, send.message().length);
       staged.put(
           id, new Staged(send.to(), new ClientIdentity(send.origin(), send.clientId()), message));
     } else if (entry instanceof Entry.Prepared prepared) {
       restorePrepared(id, prepared);
     } else {
-      broker.store.release(id);
+      store.release(id);
     }
   }
 
@@ -115,29 +135,29 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
   }
 
   private void restorePrepared(long id, Entry.Prepared prepared) throws RefusedException {
-    Transaction work = new Transaction(broker);
+    Transaction work = newTransaction.get();
     for (long entry : prepared.staged()) {
       Staged send = staged.remove(entry);
       if (send != null) {
-        work.add(broker.destinations.find(send.to()), send.message(), send.sender());
-        broker.heap.release(send.message());
+        work.add(destinations.find(send.to()), send.message(), send.sender());
+        heap.release(send.message());
         work.own(entry);
       }
     }
     work.own(id);
     prepared.consumed().forEach(message -> claimants.put(message, work));
-    owners.put(id, broker.branches.restore(prepared.xid(), work).owner);
+    owners.put(id, branches.restore(prepared.xid(), work));
   }
 
   /**
    * Called once the whole journal has been replayed. Entries that nothing refers to are released.
    */
   void finish() {
-    broker.store.sequences().finishRecovery();
+    store.sequences().finishRecovery();
     queues.values().forEach(queue -> queue.finishRecovery(this));
-    failures.values().forEach(counted -> broker.store.release(counted.entry()));
-    staged.keySet().forEach(broker.store::release);
-    staged.values().forEach(send -> broker.heap.release(send.message()));
+    failures.values().forEach(counted -> store.release(counted.entry()));
+    staged.keySet().forEach(store::release);
+    staged.values().forEach(send -> heap.release(send.message()));
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Backlog;
 import io.weft.core.protocol.Reply;
+import io.weft.node.admin.SnapshotFilter;
 import io.weft.node.destination.Destination;
 import io.weft.node.journal.JournalUsage;
 import java.util.ArrayList;
@@ -15,26 +16,18 @@ import java.util.List;
  * subscriber once, and none of their messages. Sorting and access rights are left to a {@link
  * SnapshotFilter}.
  */
-public final class SnapshotBuilder {
+final class SnapshotBuilder {
   private SnapshotBuilder() {}
 
   /** Returns a complete snapshot, unsorted. */
-  public static NodeSnapshot of(Broker broker) {
+  static NodeSnapshot of(Broker broker) {
     List<Backlog> backlogs = new ArrayList<>();
     for (Destination destination : broker.destinations.all()) {
       destination.describe(backlogs);
     }
     List<NodeSnapshot.Subscriber> subscribers = new ArrayList<>();
     List<NodeSnapshot.Client> connections = new ArrayList<>();
-    for (ClientConnection client : broker.connections) {
-      NodeSnapshot.Client connection = client.describe();
-      connections.add(connection);
-      client
-          .readers()
-          .forEach(
-              each ->
-                  subscribers.add(new NodeSnapshot.Subscriber(connection.number(), each.lag(0))));
-    }
+    broker.connections.describe(connections, subscribers);
     return new NodeSnapshot(
         broker.incarnation(),
         broker.scheduler.now(),
@@ -53,7 +46,7 @@ public final class SnapshotBuilder {
       long value =
           switch (metric) {
             case ACCEPTING -> disk.hasRoom() && !broker.heap.isFull() ? 1 : 0;
-            case CONNECTIONS -> broker.connections.size();
+            case CONNECTIONS -> broker.connections.count();
             case DESTINATIONS -> destinations;
             case MEMORY_BYTES -> broker.heap.waiting();
             case MEMORY_LIMIT_BYTES -> broker.heap.limit();

@@ -1,6 +1,6 @@
 /**
- * The node's side of each connection: frames in, frames out. May use the node's other packages but
- * its root, and core.
+ * Puts a node's logic together, recovers it from the journal, and drives its turns and ticks. May
+ * use the node's other packages, except {@code monitor} and the root.
  */
 @Internal
 @NullMarked

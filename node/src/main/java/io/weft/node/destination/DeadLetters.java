@@ -21,6 +21,7 @@ public final class DeadLetters implements DeadLetterMoves.Target {
   static final String ORIGINAL_ADDRESS = "_AMQ_ORIG_ADDRESS";
 
   private final Destinations destinations;
+  private final Router router;
   private final Scheduler scheduler;
   private final MessageHeap heap;
   private final Store store;
@@ -31,8 +32,14 @@ public final class DeadLetters implements DeadLetterMoves.Target {
    */
   private final DuplicateIds handedIn;
 
-  DeadLetters(Destinations destinations, Scheduler scheduler, MessageHeap heap, Store store) {
+  DeadLetters(
+      Destinations destinations,
+      Router router,
+      Scheduler scheduler,
+      MessageHeap heap,
+      Store store) {
     this.destinations = destinations;
+    this.router = router;
     this.scheduler = scheduler;
     this.heap = heap;
     this.store = store;
@@ -68,7 +75,7 @@ public final class DeadLetters implements DeadLetterMoves.Target {
   private boolean expire(Address from, StoredMessage message, long sourceIndex, Runnable remove) {
     QueueDestination target = destinations.queue(EXPIRY_QUEUE);
     MessageQueue queue = target.queue();
-    boolean journalled = destinations.publisher().needsJournal(message);
+    boolean journalled = router.needsJournal(message);
     boolean hasRoom = journalled ? store.hasRoomFor(message.footprint()) : queue.hasHeapRoom();
     if (hasRoom && queue.hasIndexRoom(sourceIndex)) {
       return move(
@@ -96,7 +103,7 @@ public final class DeadLetters implements DeadLetterMoves.Target {
       Address from, StoredMessage message, long sourceIndex, Runnable remove) {
     QueueDestination target = destinations.queue(DLQ.name());
     MessageQueue queue = target.queue();
-    boolean hasRoom = destinations.publisher().needsJournal(message) || queue.isUnderOwnLimits();
+    boolean hasRoom = router.needsJournal(message) || queue.isUnderOwnLimits();
     if (hasRoom && queue.hasIndexRoom(sourceIndex)) {
       return move(message, target, Map.of(ORIGINAL_ADDRESS, from.name()), remove);
     }
@@ -117,7 +124,7 @@ public final class DeadLetters implements DeadLetterMoves.Target {
       return;
     }
     QueueDestination target = destinations.queue(DLQ.name());
-    boolean journalled = destinations.publisher().needsJournal(message);
+    boolean journalled = router.needsJournal(message);
     if (journalled && !(store.hasRoomFor(message.footprint()) && store.isKeepingUp())) {
       throw new RefusedException(
           ErrorCode.LIMIT, "DLQ is full: the node's disk, or its diskLimit, has no room");
@@ -148,7 +155,7 @@ public final class DeadLetters implements DeadLetterMoves.Target {
     }
     StoredMessage copy = heap.take(marked, 0, marked.length);
     remove.run();
-    destinations.publisher().publish(target, copy, ClientIdentity.NODE, false);
+    router.publish(target, copy, ClientIdentity.NODE, false);
     heap.release(copy);
     return true;
   }

@@ -13,7 +13,6 @@ import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Paging;
 import io.weft.node.queue.QueueContext;
 import io.weft.node.store.Entry;
-import io.weft.node.store.SpillFile;
 import io.weft.node.store.Store;
 import io.weft.node.topic.TopicLogs;
 import io.weft.node.turn.Scheduler;
@@ -36,7 +35,7 @@ public final class Destinations {
   private final Map<Topic, Wildcard> wildcards = new LinkedHashMap<>();
   private final List<Wildcard> lastValueQueues;
   private final List<TopicRule> topicRules;
-  private final Router router;
+
   private final DeadLetters deadLetters;
   private final RedeliveryPolicy redelivery;
   private final QueueContext context;
@@ -44,20 +43,19 @@ public final class Destinations {
   private final NamedSubscriptions subscriptions;
   private long matches;
 
-  public Destinations(Scheduler scheduler, MessageHeap heap, Store store, Settings settings) {
-    deadLetters = new DeadLetters(this, scheduler, heap, store);
-    String folder = settings.get(NodeSettings.DATA);
-    Paging paging =
-        new Paging(
-            scheduler,
-            heap,
-            folder.isEmpty() ? null : new SpillFile(scheduler.host(), folder),
-            settings.get(NodeSettings.SPILL_LIMIT));
+  public Destinations(
+      Scheduler scheduler,
+      MessageHeap heap,
+      Store store,
+      Paging paging,
+      Router router,
+      Settings settings) {
+    deadLetters = new DeadLetters(this, router, scheduler, heap, store);
     context = new QueueContext(scheduler, heap, store, paging, deadLetters);
     redelivery = RedeliveryPolicy.of(settings);
     logs = new TopicLogs(scheduler, heap.account(), settings, heap.limit() / 4);
     subscriptions = new NamedSubscriptions(this, context, redelivery);
-    router = new Router(scheduler, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
+
     topicRules = settings.get(NodeSettings.TOPIC_POLICIES);
     lastValueQueues =
         Arrays.stream(settings.get(NodeSettings.LAST_VALUE_QUEUES).split(",", -1))
@@ -75,12 +73,9 @@ public final class Destinations {
     return deadLetters;
   }
 
-  public Router publisher() {
-    return router;
-  }
-
-  public QueueContext context() {
-    return context;
+  /** See {@link QueueContext#withdrawExposures}. */
+  public void withdrawExposures() {
+    context.withdrawExposures();
   }
 
   /** Finds a destination, or makes it unless it is temporary. */
@@ -260,7 +255,7 @@ public final class Destinations {
 
   /** Housekeeping, about once a second. */
   public void sweep() {
-    context.paging().tick();
+
     for (Destination each : List.copyOf(byAddress.values())) {
       each.sweep();
       if (each.isUnused()) {
@@ -279,15 +274,14 @@ public final class Destinations {
     topics().forEach(Topic::closeLog);
   }
 
-  /** Frees the spill files, once the host has no jobs left. */
+  /** Frees the topics' spill files, once the host has no jobs left. */
   public void close() {
-    context.paging().close();
+
     logs.close();
   }
 
-  /** Whether forgetting the node would lose nothing. */
+  /** Whether no destination holds anything. */
   public boolean isBlank() {
-    return router.duplicateIds().isEmpty()
-        && byAddress.values().stream().allMatch(Destination::holdsNothing);
+    return byAddress.values().stream().allMatch(Destination::holdsNothing);
   }
 }

@@ -76,7 +76,7 @@ public final class DuplicateIds {
     }
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return seen.isEmpty();
   }
 }

@@ -5,13 +5,11 @@ import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
 import io.weft.core.message.PropertyNames;
-import io.weft.core.protocol.ErrorCode;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueScan;
 import io.weft.node.queue.QueueScan.Verdict;
 import io.weft.node.queue.StoredMessage;
-import io.weft.node.store.Store;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -21,24 +19,24 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MessageMover implements QueueScan.Judge {
   private final NamedQueues queues;
-  private final Destinations destinations;
+  private final Router router;
   private final MessageQueue source;
   private final String target;
   private final MessageHeap heap;
-  private final Store store;
+
   private @Nullable RefusedException obstacle;
 
   /** The queue of the last message, which is likely to be that of the next. */
   private @Nullable QueueDestination last;
 
   /** An empty {@code target} sends each message back to where it died or expired. */
-  MessageMover(NamedQueues queues, Destinations destinations, MessageQueue source, String target) {
+  MessageMover(
+      NamedQueues queues, Router router, MessageHeap heap, MessageQueue source, String target) {
     this.queues = queues;
-    this.destinations = destinations;
+    this.router = router;
     this.source = source;
     this.target = target;
-    heap = destinations.context().heap();
-    store = destinations.context().store();
+    this.heap = heap;
   }
 
   /** Why the slice that has just ended was cut short, if it was. */
@@ -87,40 +85,11 @@ public final class MessageMover implements QueueScan.Judge {
         : "";
   }
 
-  /**
-   * Adds a message to the target queue. It bypasses the {@link Router}, which would drop a message
-   * whose duplicate id the target has seen.
-   */
   private void put(StoredMessage message, QueueDestination to) throws RefusedException {
-    boolean journalled = destinations.publisher().needsJournal(message);
-    if (!to.hasRoom()) {
-      throw new RefusedException(
-          ErrorCode.LIMIT,
-          "The "
-              + to.address()
-              + " is full: "
-              + to.whyFull()
-              + ". Consume from it, or raise that limit");
-    }
-    if (journalled && !(store.isKeepingUp() && store.hasRoomFor(message.footprint()))) {
-      throw new RefusedException(
-          ErrorCode.LIMIT,
-          "The node's disk has no room for the messages. Free some, or raise its diskLimit");
-    }
+    router.checkRoomToMove(to, message);
     StoredMessage moved = withHints(message);
-    MessageQueue queue = to.queue();
-    long hold =
-        journalled
-            ? store.addMessage(
-                new long[] {queue.records().define()}, 1, moved.bytes(), moved.length())
-            : 0;
-    to.retain();
-    store.whenSynced(
-        () -> {
-          queue.add(moved, hold);
-          heap.release(moved);
-          to.release();
-        });
+    router.move(to, moved);
+    heap.release(moved);
   }
 
   /**

@@ -6,6 +6,7 @@ import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NamedQueue;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
+import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
 
 /** Finds queues and durable subscriptions for one operator, within that user's rights. */
@@ -82,7 +83,8 @@ public final class NamedQueues {
   }
 
   /** Checks a move's target, and returns what will put the messages there. */
-  public MessageMover mover(Request.Move move) throws RefusedException {
+  public MessageMover mover(Request.Move move, Router router, MessageHeap heap)
+      throws RefusedException {
     MessageQueue source = find(move.source(), Right.MANAGE);
     if (!move.target().isEmpty()) {
       Address target = permitted(move.target(), Right.MANAGE);
@@ -99,7 +101,7 @@ public final class NamedQueues {
             ErrorCode.INVALID_DESTINATION, "The " + target + " is its own target");
       }
     }
-    return new MessageMover(this, destinations, source, move.target());
+    return new MessageMover(this, router, heap, source, move.target());
   }
 
   /**

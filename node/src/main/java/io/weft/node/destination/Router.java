@@ -2,6 +2,7 @@ package io.weft.node.destination;
 
 import io.weft.core.message.Envelope;
 import io.weft.core.message.PropertyNames;
+import io.weft.core.protocol.ErrorCode;
 import io.weft.core.settings.LogOnce;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.queue.MessageHeap;
@@ -15,9 +16,9 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Routes each message to its queues and topic logs. A persistent message is journalled first, and
- * no consumer sees it until that is synced, so that a send which is repeated after a crash cannot
- * arrive twice.
+ * The one way into a destination: it routes each message to its queues and topic logs. A persistent
+ * message is journalled first, and no consumer sees it until that is synced, so that a send which
+ * is repeated after a crash cannot arrive twice.
  */
 public final class Router {
   private static final int MOST_SPARES = 4096;
@@ -31,7 +32,7 @@ public final class Router {
   private final Store store;
   private long[] durable = {};
 
-  Router(Scheduler scheduler, MessageHeap heap, Store store, long idCacheSize) {
+  public Router(Scheduler scheduler, MessageHeap heap, Store store, long idCacheSize) {
     this.scheduler = scheduler;
     this.heap = heap;
     this.store = store;
@@ -100,6 +101,46 @@ public final class Router {
       targets.get(i).add(message, 0);
     }
     destination.appendToLogs(message, scheduler.stamp(), sender.origin());
+  }
+
+  /**
+   * Whether a message that is still in its frame needs no queue, journal or timer, and so may go by
+   * {@link #publishToLog} without being stored first.
+   */
+  public boolean needsOnlyLog(Destination destination, byte[] bytes, int offset) {
+    return destination instanceof Topic topic && topic.needsOnlyLog(bytes, offset);
+  }
+
+  /** Publishes a message that {@link #needsOnlyLog}. */
+  public void publishToLog(
+      Destination destination, byte[] bytes, int offset, int length, ClientIdentity sender) {
+    ((Topic) destination).appendToLog(bytes, offset, length, sender.origin());
+  }
+
+  /** Refuses to move a message to a queue that is full, or to journal it on a disk that is. */
+  void checkRoomToMove(QueueDestination to, StoredMessage message) throws RefusedException {
+    if (!to.hasRoom()) {
+      throw new RefusedException(
+          ErrorCode.LIMIT,
+          "The "
+              + to.address()
+              + " is full: "
+              + to.whyFull()
+              + ". Consume from it, or raise that limit");
+    }
+    if (needsJournal(message) && !(store.isKeepingUp() && store.hasRoomFor(message.footprint()))) {
+      throw new RefusedException(
+          ErrorCode.LIMIT,
+          "The node's disk has no room for the messages. Free some, or raise its diskLimit");
+    }
+  }
+
+  /**
+   * Publishes a message that an operator moves. Its duplicate id is not checked, since the queue
+   * may have seen this very message before.
+   */
+  void move(QueueDestination to, StoredMessage message) {
+    publishAfterSync(to, message, ClientIdentity.NODE, needsJournal(message));
   }
 
   private void publishAfterSync(

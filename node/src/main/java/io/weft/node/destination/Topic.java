@@ -152,7 +152,7 @@ public final class Topic extends Destination {
    * Whether a message needs no queue, journal or timer, so that it can go straight from its frame
    * to the log.
    */
-  public boolean needsOnlyLog(byte[] bytes, int offset) {
+  boolean needsOnlyLog(byte[] bytes, int offset) {
     return !isDeleted()
         && audience.size() == 1
         && subscriptions.isEmpty()
@@ -162,7 +162,7 @@ public final class Topic extends Destination {
   }
 
   /** Publishes a message that {@link #needsOnlyLog}. */
-  public void appendToLog(byte[] bytes, int offset, int length, long origin) {
+  void appendToLog(byte[] bytes, int offset, int length, long origin) {
     published++;
     if (log != null) {
       log.append(bytes, offset, length, context.scheduler().stamp(), origin);

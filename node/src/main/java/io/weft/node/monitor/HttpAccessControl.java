@@ -3,7 +3,7 @@ package io.weft.node.monitor;
 import com.sun.net.httpserver.HttpExchange;
 import io.weft.core.access.UserAccount;
 import io.weft.core.settings.Printable;
-import io.weft.node.broker.SnapshotFilter;
+import io.weft.node.admin.SnapshotFilter;
 import io.weft.node.destination.RefusedException;
 import java.net.InetSocketAddress;
 import java.util.List;

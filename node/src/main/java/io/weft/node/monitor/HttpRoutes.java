@@ -10,7 +10,7 @@ import io.weft.core.metric.ReplicaStatus;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.settings.Printable;
 import io.weft.core.text.Json;
-import io.weft.node.broker.SnapshotFilter;
+import io.weft.node.admin.SnapshotFilter;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;

@@ -6,7 +6,7 @@ import io.weft.core.metric.MetricTable.Measure;
 import io.weft.core.metric.MetricTables;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.settings.Printable;
-import io.weft.node.broker.SnapshotFilter;
+import io.weft.node.admin.SnapshotFilter;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package io.weft.node.queue;
 
-import io.weft.core.codec.Encoder;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.DeliveryOutcome;
@@ -8,7 +7,7 @@ import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.selector.SelectorKey;
-import io.weft.node.turn.ConnectionWriter;
+import io.weft.node.turn.DeliverySink;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +21,7 @@ public final class QueueConsumer {
   private final List<Runnable> drains = new ArrayList<>();
   private final int id;
   private final MessageQueue queue;
-  private final ConnectionWriter output;
+  private final DeliverySink sink;
   private final @Nullable MessageSelector selector;
   private final SelectorKey[] keys;
   private final ConsumeMode consumeMode;
@@ -48,12 +47,12 @@ public final class QueueConsumer {
   public QueueConsumer(
       int id,
       MessageQueue queue,
-      ConnectionWriter output,
+      DeliverySink sink,
       @Nullable MessageSelector selector,
       ConsumeMode consumeMode) {
     this.id = id;
     this.queue = queue;
-    this.output = output;
+    this.sink = sink;
     this.selector = selector;
     keys = selector == null ? new SelectorKey[0] : selector.keys().toArray(new SelectorKey[0]);
     this.consumeMode = consumeMode;
@@ -133,7 +132,7 @@ public final class QueueConsumer {
   boolean finishDrains() {
     if (attached
         && credit > 0
-        && ((waiting && queue.hasReady()) || !output.hasRoom(queue.dispatcher.deferred))) {
+        && ((waiting && queue.hasReady()) || !sink.hasRoom(queue.dispatcher.deferred))) {
       return false;
     }
     drains.forEach(Runnable::run);
@@ -206,7 +205,7 @@ public final class QueueConsumer {
    * queue's only consumer may be sent several.
    */
   boolean deliverNext() {
-    if (credit <= 0 || !output.hasRoom(queue.dispatcher.deferred)) {
+    if (credit <= 0 || !sink.hasRoom(queue.dispatcher.deferred)) {
       return false;
     }
     List<PriorityLevel> levels = queue.levels();
@@ -283,7 +282,7 @@ public final class QueueConsumer {
           || message.group != 0
           || chunk.ids[index] > 0
           || queue.hasExpired(chunk, index)
-          || !output.hasRoom(queue.dispatcher.deferred)) {
+          || !sink.hasRoom(queue.dispatcher.deferred)) {
         return;
       }
       cursor.position++;
@@ -297,14 +296,14 @@ public final class QueueConsumer {
   }
 
   private boolean hasRoomFor(int length) {
-    return !output.isLarge(length) || output.hasRoomForLargeMessage(queue.dispatcher.deferred);
+    return !sink.isLarge(length) || sink.hasRoomForLargeMessage(queue.dispatcher.deferred);
   }
 
   /** Whether a message may be sent now. If not, the dispatcher is woken when it may. */
   private boolean maySend(StoredMessage message, long hold) {
     return hasRoomFor(message.length)
         && (isBrowser() || queue.records().expose(hold))
-        && (!output.isLarge(message.length)
+        && (!sink.isLarge(message.length)
             || queue.context.heap().mayPin(message, queue.dispatcher.wake));
   }
 
@@ -320,24 +319,15 @@ public final class QueueConsumer {
   private void deliver(Chunk chunk, int index, StoredMessage message) {
     delivered++;
     credit -= FrameKind.cost(message.length);
-    boolean large = output.isLarge(message.length);
-    FrameWriter writer = output.write();
-    Encoder frame =
-        writer.beginDelivery(
-            id,
-            epoch,
-            delivered,
-            chunk.ids[index],
-            chunk.deliveryCount(index),
-            large ? message.length : 0);
-    if (large) {
+    long messageId = chunk.ids[index];
+    int count = chunk.deliveryCount(index);
+    if (sink.isLarge(message.length)) {
       MessageHeap heap = queue.context.heap();
       heap.pin(message);
-      output.endLargeMessage(
-          ByteBuffer.wrap(message.bytes, 0, message.length), () -> heap.unpin(message));
+      ByteBuffer bytes = ByteBuffer.wrap(message.bytes, 0, message.length);
+      sink.deliverLarge(id, epoch, delivered, messageId, count, bytes, () -> heap.unpin(message));
     } else {
-      frame.putRaw(message.bytes, 0, message.length);
-      writer.end();
+      sink.deliver(id, epoch, delivered, messageId, count, message.bytes, message.length);
     }
     if (!isBrowser()) {
       queue.take(chunk, index);

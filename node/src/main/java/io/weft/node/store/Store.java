@@ -27,6 +27,10 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class Store {
+  /** What a client is told when {@link #hasRoomFor} is false. */
+  public static final String DISK_FULL =
+      "The node's disk, or its diskLimit, has no room for more persistent messages";
+
   private static final byte[] NOTHING = {};
   private static final int MESSAGE = 0;
   private static final int ENTRY = 1;

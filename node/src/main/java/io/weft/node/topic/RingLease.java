@@ -8,7 +8,7 @@ import io.weft.core.settings.Printable;
 import io.weft.core.transport.Announcer;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.RingShare;
-import io.weft.node.turn.ConnectionWriter;
+import io.weft.node.turn.DeliverySink;
 import io.weft.node.turn.Host;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -24,7 +24,7 @@ final class RingLease {
   private final int consumer;
   private final TopicLog log;
   private final NodeLink link;
-  private final ConnectionWriter output;
+  private final DeliverySink sink;
   private final Host host;
   private @Nullable RingShare share;
   private @Nullable Announcer announcer;
@@ -44,11 +44,11 @@ final class RingLease {
     NEVER
   }
 
-  RingLease(int consumer, TopicLog log, NodeLink link, ConnectionWriter output) {
+  RingLease(int consumer, TopicLog log, NodeLink link, DeliverySink sink) {
     this.consumer = consumer;
     this.log = log;
     this.link = link;
-    this.output = output;
+    this.sink = sink;
     host = log.logs.scheduler.host();
   }
 
@@ -133,7 +133,7 @@ final class RingLease {
   void sweep(boolean busy, boolean idle) {
     if (state == State.SHARED && idle && share != null && share.isPinned()) {
       state = State.WITHDRAWING;
-      output.write().answer(0, new Reply.RingWithdrawn(consumer));
+      sink.tell(new Reply.RingWithdrawn(consumer));
     } else if (state == State.NONE && --pause <= 0 && busy) {
       pause = 0;
       prepare(this::offer);
@@ -142,7 +142,7 @@ final class RingLease {
 
   private void offer(byte[] descriptor) {
     if (descriptor.length > 0) {
-      output.write().answer(0, new Reply.RingOffered(consumer, descriptor));
+      sink.tell(new Reply.RingOffered(consumer, descriptor));
     }
   }
 

@@ -1,10 +1,8 @@
 package io.weft.node.topic;
 
-import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.ErrorCode;
-import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Lag;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -12,9 +10,9 @@ import io.weft.core.settings.Printable;
 import io.weft.core.transport.Announcer;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.memory.MemoryUse;
-import io.weft.node.turn.ConnectionWriter;
 import io.weft.node.turn.ConsumerPace;
 import io.weft.node.turn.DeferredTask;
+import io.weft.node.turn.DeliverySink;
 import java.lang.System.Logger.Level;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +32,9 @@ public final class SubscriberCursor {
   private final long name;
   private final TopicLog log;
   private final Client client;
-  private final ConnectionWriter output;
+  private final DeliverySink sink;
   private final RingLease ringLease;
+  private final DeliverySink.LogSource fromRing;
   private final DeferredTask serve = new DeferredTask(this::serve);
   private boolean open = true;
   private boolean spilling;
@@ -58,17 +57,18 @@ public final class SubscriberCursor {
   private RecordPosition overtaken;
 
   /** The connection that a subscriber belongs to. */
-  public record Client(long origin, String clientId, NodeLink link, ConnectionWriter output) {}
+  public record Client(long origin, String clientId, NodeLink link, DeliverySink sink) {}
 
   /** Starts where the call asks if the ring still holds that, else at the log's head. */
   public SubscriberCursor(Request.Subscribe call, TopicLog log, Client client) {
     id = call.consumer();
     name = log.logs.newReaderId();
     this.log = log;
+    fromRing = log::read;
     pace = new ConsumerPace(log.logs.scheduler);
     this.client = client;
-    output = client.output();
-    ringLease = new RingLease(id, log, client.link(), output);
+    sink = client.sink();
+    ringLease = new RingLease(id, log, client.link(), sink);
     boolean resumes =
         call.ring() == log.ring.id()
             && call.position() >= log.tail()
@@ -189,8 +189,7 @@ public final class SubscriberCursor {
   /** Sends the log's head at once, for a subscriber that must know whether there is more. */
   public void tellHead() {
     if (open) {
-      beginFrame();
-      output.write().end();
+      push(0, fromRing);
     }
   }
 
@@ -217,10 +216,10 @@ public final class SubscriberCursor {
 
   private void serve() {
     // Push at most one page at a time, so that the link's other consumers get their turns.
-    if (open && hasMoreToPush() && output.hasRoom(serve) && pushPart() && hasMoreToPush()) {
+    if (open && hasMoreToPush() && sink.hasRoom(serve) && pushPart() && hasMoreToPush()) {
       log.logs.scheduler.soon(serve);
     }
-    if (open && owesNotice && output.hasRoom(serve)) {
+    if (open && owesNotice && sink.hasRoom(serve)) {
       owesNotice = false;
       if (toldHead < log.head()) {
         tellHead();
@@ -236,17 +235,12 @@ public final class SubscriberCursor {
   private boolean pushPart() {
     long start = pushed & -log.pageSize;
     long end =
-        output.isShort()
-            ? Math.min(start + log.pageSize, pushed + SHORT_PART)
-            : start + log.pageSize;
+        sink.isShort() ? Math.min(start + log.pageSize, pushed + SHORT_PART) : start + log.pageSize;
     int length = (int) (Math.min(Math.min(pushUntil, log.head()), end) - pushed);
     if (pushed >= log.tail()) {
       expect(0, 0);
       spilling = false;
-      Encoder out = beginFrame();
-      int offset = out.reserve(length);
-      log.read(pushed, out.array(), offset, length);
-      output.write().end();
+      push(length, fromRing);
     } else if (log.overflow.holds(start)) {
       byte[] bytes = loadUpTo(end);
       if (bytes == null) {
@@ -255,11 +249,13 @@ public final class SubscriberCursor {
       length = (int) Math.min(length, loadedFrom + loadedLength - pushed);
       if (!spilling) {
         spilling = true;
-        output.write().answer(0, new Reply.Spilled(id));
+        sink.tell(new Reply.Spilled(id));
       }
-      beginFrame().putRaw(bytes, (int) (pushed - loadedFrom), length);
-      output.write().end();
-      output.write().markLarge();
+      push(
+          length,
+          (position, target, offset, count) ->
+              System.arraycopy(bytes, (int) (position - loadedFrom), target, offset, count));
+      sink.markLarge();
     } else {
       skip();
       return true;
@@ -275,7 +271,7 @@ public final class SubscriberCursor {
     overtaken = log.placeToResume(pushed);
     pushed = overtaken.position();
     ProcessMetric.SUBSCRIBER_SKIPS.add(1);
-    output.write().answer(0, new Reply.Skipped(id, pushed, overtaken.number()));
+    sink.tell(new Reply.Skipped(id, pushed, overtaken.number()));
   }
 
   /** The overflow's bytes from what is to be pushed next, or null until they have been read. */
@@ -313,20 +309,18 @@ public final class SubscriberCursor {
     loadedLength = length;
   }
 
-  private Encoder beginFrame() {
+  private void push(int length, DeliverySink.LogSource source) {
     // Publish first: the subscriber may read the ring up to any head that a frame names.
     log.publishHead();
     toldHead = log.head();
-    return output.write().begin(FrameKind.LOG).putInt(id).putLong(toldHead).putLong(pushed);
+    sink.pushLog(id, toldHead, pushed, length, source);
   }
 
   void fail(String reason) {
     if (open) {
       String text = "A subscriber to " + log.topic + " has been cut off, because " + reason;
       System.getLogger("io.weft.node").log(Level.WARNING, text);
-      output
-          .write()
-          .answer(0, new Reply.ConsumerFailed(id, new Reply.Failed(ErrorCode.LIMIT, text)));
+      sink.tell(new Reply.ConsumerFailed(id, new Reply.Failed(ErrorCode.LIMIT, text)));
       ProcessMetric.SUBSCRIBERS_CUT_OFF.add(1);
       leaveLog();
     }

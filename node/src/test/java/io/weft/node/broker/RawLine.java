@@ -10,6 +10,7 @@ import io.weft.core.ring.Ring;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.RingShare;
 import io.weft.core.wait.Bell;
+import io.weft.node.connection.ClientConnection;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

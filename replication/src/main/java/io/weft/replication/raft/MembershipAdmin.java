@@ -6,7 +6,7 @@ import io.weft.core.protocol.NodeSnapshot.Replica.Role;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.ReplicaList;
-import io.weft.node.broker.ReplicaGroup;
+import io.weft.node.admin.ReplicaGroup;
 import io.weft.node.destination.RefusedException;
 import io.weft.replication.folder.ReplicaFolder;
 import io.weft.replication.journal.Threads;

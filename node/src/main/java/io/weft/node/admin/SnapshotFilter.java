@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.admin;
 
 import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;

@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.connection;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
@@ -35,11 +35,15 @@ final class ConnectionReader {
   private int slowTicks;
 
   /** {@code wake} runs when the link, which was not being read, is to be polled again. */
-  ConnectionReader(Broker broker, LargeMessageAssembler largeMessages, Runnable wake) {
+  ConnectionReader(
+      InboundMemory inboundMemory,
+      int maxMessageSize,
+      LargeMessageAssembler largeMessages,
+      Runnable wake) {
     this.largeMessages = largeMessages;
-    inboundMemory = broker.inboundMemory;
+    this.inboundMemory = inboundMemory;
     share = inboundMemory.new Share(wake);
-    reader.allowMessagesOf(broker.openReply.maxMessageSize());
+    reader.allowMessagesOf(maxMessageSize);
   }
 
   /**

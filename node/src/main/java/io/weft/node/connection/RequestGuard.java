@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.connection;
 
 import io.weft.core.access.Right;
 import io.weft.core.codec.MalformedException;
@@ -13,17 +13,19 @@ import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
+import io.weft.node.admin.AdminHandler;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.NamedSubscription;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.memory.MemoryAccount;
+import io.weft.node.transaction.XaBranches;
 
 /**
  * Refuses the calls that a user has no right to make, or that would pass a limit, before they have
  * any effect. A message needs no check of its own: it can only follow a route that was let through.
  */
-final class RequestGuard {
+public final class RequestGuard implements AdminHandler.Guard {
   private static final int HEAP_FOR_A_DESTINATION = 8 * 1024;
   private static final int SPARE_LINKS = 256;
 
@@ -37,7 +39,7 @@ final class RequestGuard {
   private final long longestSelector;
   private final long largestFrame;
 
-  RequestGuard(
+  public RequestGuard(
       Settings settings, MemoryAccount account, Destinations destinations, XaBranches branches) {
     this.account = account;
     this.destinations = destinations;
@@ -181,7 +183,8 @@ final class RequestGuard {
     checkRoom(isNew ? 1 : 0);
   }
 
-  void checkRoom(int more) throws RefusedException {
+  @Override
+  public void checkRoom(int more) throws RefusedException {
     if (more > 0) {
       atMost(
           (long) destinations.count() + more,
@@ -196,7 +199,8 @@ final class RequestGuard {
     atMost(name.length(), longestName, LimitSettings.MAX_NAME_LENGTH, "characters in a name");
   }
 
-  void checkSelector(String selector) throws RefusedException {
+  @Override
+  public void checkSelector(String selector) throws RefusedException {
     atMost(
         selector.length(),
         longestSelector,

@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.connection;
 
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * is <em>favoured</em>: it may use the {@link MemoryAccount}'s reserve. So partial messages can
  * never deadlock by each holding memory that another needs.
  */
-final class InboundMemory {
+public final class InboundMemory {
   /** A frame up to this size does not wait for the disk, or for a full account to drain. */
   private static final int ORDINARY = 256 * 1024;
 
@@ -32,7 +32,7 @@ final class InboundMemory {
    */
   private boolean awaitsAccount;
 
-  InboundMemory(MemoryAccount account, long limit) {
+  public InboundMemory(MemoryAccount account, long limit) {
     this.account = account;
     this.limit = limit;
   }
@@ -52,12 +52,12 @@ final class InboundMemory {
     return bytes > account.heap() / 64;
   }
 
-  boolean isContended() {
+  public boolean isContended() {
     return !waiting.isEmpty();
   }
 
   /** Wakes waiting connections if the account has room again. Call it at the end of each turn. */
-  void endTurn() {
+  public void endTurn() {
     if (awaitsAccount && account.isDiskKeepingUp() && account.free() > 0) {
       wakeWhoCanGoOn();
     }

@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.connection;
 
 import io.weft.core.codec.MalformedException;
 import io.weft.core.protocol.IdTable;
@@ -14,8 +14,9 @@ import io.weft.node.destination.QueueDestination;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.destination.Topic;
 import io.weft.node.queue.QueueConsumer;
+import io.weft.node.store.Store;
 import io.weft.node.topic.SubscriberCursor;
-import io.weft.node.turn.ConnectionWriter;
+import io.weft.node.turn.DeliverySink;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -25,8 +26,10 @@ import org.jspecify.annotations.Nullable;
 final class ConsumerHandler {
   private final IdTable<Entry> entries = new IdTable<>("consumer");
   private final Destinations destinations;
+  private final Store store;
+
   private final NodeLink link;
-  private final ConnectionWriter output;
+  private final DeliverySink sink;
 
   /** What a consumer id stands for: either a queue's consumer or a plain subscriber's cursor. */
   private static final class Entry {
@@ -50,10 +53,12 @@ final class ConsumerHandler {
     }
   }
 
-  ConsumerHandler(Destinations destinations, NodeLink link, ConnectionWriter output) {
+  ConsumerHandler(Destinations destinations, Store store, NodeLink link, DeliverySink sink) {
     this.destinations = destinations;
+    this.store = store;
+
     this.link = link;
-    this.output = output;
+    this.sink = sink;
   }
 
   QueueConsumer queueConsumer(int id) {
@@ -95,7 +100,7 @@ final class ConsumerHandler {
     } else {
       handleAtOnce(request, client);
       if (request instanceof Request.Join join && join.terms().durable()) {
-        destinations.context().store().whenSynced(() -> answer.accept(Reply.DONE));
+        store.whenSynced(() -> answer.accept(Reply.DONE));
       } else {
         answer.accept(Reply.DONE);
       }
@@ -112,7 +117,7 @@ final class ConsumerHandler {
       queue.retain();
       add(
           id,
-          new QueueConsumer(id, queue.queue(), output, selector, consume.consumeMode()),
+          new QueueConsumer(id, queue.queue(), sink, selector, consume.consumeMode()),
           queue::release);
     } else if (request instanceof Request.Join join) {
       entries.checkFree(id);
@@ -120,7 +125,7 @@ final class ConsumerHandler {
           destinations.subscriptions().join(client, join.name(), join.terms());
       add(
           id,
-          new QueueConsumer(id, subscription.queue(), output, null, join.consumeMode()),
+          new QueueConsumer(id, subscription.queue(), sink, null, join.consumeMode()),
           () -> destinations.subscriptions().leave(subscription));
       entries.get(id).onLost = () -> destinations.subscriptions().await(subscription, client.id());
     } else if (request instanceof Request.WantNotices) {
@@ -166,7 +171,7 @@ final class ConsumerHandler {
         new SubscriberCursor(
             call,
             topic.log(),
-            new SubscriberCursor.Client(client.id(), client.clientId(), link, output));
+            new SubscriberCursor.Client(client.id(), client.clientId(), link, sink));
     entry.reader.start(answer);
   }
 

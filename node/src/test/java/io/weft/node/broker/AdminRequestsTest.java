@@ -14,6 +14,7 @@ import io.weft.core.protocol.Request;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
+import io.weft.node.admin.AdminHandler;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.Destination;
 import io.weft.node.destination.RefusedException;
@@ -38,7 +39,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Drives a broker by hand, so that the disk does nothing until the test lets it. */
-class AdminHandlerTest {
+class AdminRequestsTest {
   private static final Settings SMALL =
       Settings.DEFAULTS
           .with(NodeSettings.MEMORY_LIMIT, "256k")
@@ -60,8 +61,13 @@ class AdminHandlerTest {
 
     Stepped(Path data) throws IOException {
       broker = new Broker(SMALL, this, 1, FileDisk.open(data));
-      management = new AdminHandler(broker);
+      management = newHandler();
       settle();
+    }
+
+    AdminHandler newHandler() {
+      return new AdminHandler(
+          broker.destinations, broker.router, broker.heap, broker.store, broker.guard);
     }
 
     @Override
@@ -225,8 +231,7 @@ class AdminHandlerTest {
       node.fill(3000, 10);
       node.call(new Request.Purge(FROM, "n >= 1000", Long.MAX_VALUE));
 
-      new AdminHandler(node.broker)
-          .handle(new Request.Purge(FROM, "", 1010), ClientIdentity.NODE, reply -> {});
+      node.newHandler().handle(new Request.Purge(FROM, "", 1010), ClientIdentity.NODE, reply -> {});
       node.fill(2000, 10);
 
       assertThat(node.finish(new Request.Proceed())).hasFieldOrPropertyWithValue("taken", 1990L);

@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.admin;
 
 import io.weft.core.access.Right;
 import io.weft.core.protocol.ErrorCode;
@@ -6,10 +6,13 @@ import io.weft.core.protocol.NamedQueue;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.node.destination.ClientIdentity;
+import io.weft.node.destination.Destinations;
 import io.weft.node.destination.MessageMover;
 import io.weft.node.destination.NamedQueues;
 import io.weft.node.destination.NamedSubscriptions;
 import io.weft.node.destination.RefusedException;
+import io.weft.node.destination.Router;
+import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueScan;
 import io.weft.node.store.Store;
@@ -21,24 +24,40 @@ import org.jspecify.annotations.Nullable;
  * processes one slice of the queue, and is answered when that slice is synced. So the work goes at
  * the disk's pace, and stops when the client stops calling.
  */
-final class AdminHandler {
-  private final Broker broker;
+public final class AdminHandler {
+  private final Destinations destinations;
+  private final Router router;
+  private final MessageHeap heap;
   private final Store store;
+  private final Guard guard;
+
   private @Nullable Job job;
   private boolean answering;
 
   private record Job(
       Request.Managing request, NamedQueue source, QueueScan scan, @Nullable MessageMover mover) {}
 
-  AdminHandler(Broker broker) {
-    this.broker = broker;
-    store = broker.store;
+  /** The node's limits, as far as an operator's request can pass them. */
+  public interface Guard {
+    /** Refuses if the node cannot have so many more destinations. */
+    void checkRoom(int more) throws RefusedException;
+
+    /** Refuses a selector that is too long. */
+    void checkSelector(String selector) throws RefusedException;
   }
 
-  void handle(Request.Managing request, ClientIdentity operator, Consumer<Reply> answer)
+  public AdminHandler(
+      Destinations destinations, Router router, MessageHeap heap, Store store, Guard guard) {
+    this.destinations = destinations;
+    this.router = router;
+    this.heap = heap;
+    this.store = store;
+    this.guard = guard;
+  }
+
+  public void handle(Request.Managing request, ClientIdentity operator, Consumer<Reply> answer)
       throws RefusedException {
-    NamedQueues queues =
-        new NamedQueues(broker.destinations, operator, () -> broker.guard.checkRoom(1));
+    NamedQueues queues = new NamedQueues(destinations, operator, () -> guard.checkRoom(1));
     if (answering) {
       throw new RefusedException(
           ErrorCode.ILLEGAL_STATE, "The last call has not been answered yet");
@@ -67,15 +86,18 @@ final class AdminHandler {
     current.scan().slice(current.mover(), () -> endSlice(current, queues, answer));
   }
 
-  Reply regroup(Request.Regroup change, ClientIdentity operator) throws RefusedException {
+  /** Adds or removes a replica. {@code group} is null on a single node, which refuses. */
+  public static Reply changeMembership(
+      @Nullable ReplicaGroup group, Request.Regroup change, ClientIdentity operator)
+      throws RefusedException {
     if (!operator.account().hasEverywhere(Right.MANAGE)) {
       throw operator.forbid("needs the right manage over # to change the replicas");
     }
-    if (broker.group == null) {
+    if (group == null) {
       throw new RefusedException(
           ErrorCode.ILLEGAL_STATE, "This is a single node, and has no replicas");
     }
-    return new Reply.Regrouping(broker.group.regroup(change));
+    return new Reply.Regrouping(group.regroup(change));
   }
 
   private Job begin(Request.Managing request, NamedQueues queues) throws RefusedException {
@@ -86,7 +108,7 @@ final class AdminHandler {
     }
     if (request instanceof Request.Move move) {
       QueueScan scan = scan(queues.find(move.source(), Right.MANAGE), move.selector(), move.most());
-      return new Job(move, move.source(), scan, queues.mover(move));
+      return new Job(move, move.source(), scan, queues.mover(move, router, heap));
     }
     NamedQueue source = ((Request.Delete) request).source();
     return new Job(
@@ -94,7 +116,7 @@ final class AdminHandler {
   }
 
   private QueueScan scan(MessageQueue queue, String selector, long most) throws RefusedException {
-    broker.guard.checkSelector(selector);
+    guard.checkSelector(selector);
     return new QueueScan(queue, NamedSubscriptions.compile(selector), most);
   }
 

@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.connection;
 
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Envelope;
@@ -6,9 +6,6 @@ import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.node.destination.Destination;
-import io.weft.node.memory.MemoryAccount;
-import io.weft.node.store.Store;
-import io.weft.node.turn.ConnectionWriter;
 import io.weft.node.turn.Scheduler;
 import java.util.Arrays;
 
@@ -26,8 +23,7 @@ final class InboundRoute {
   private final byte[] header;
   private final ConnectionWriter output;
   private final ProducerCredits producerCredits;
-  private final Store store;
-  private final MemoryAccount account;
+
   private final Scheduler scheduler;
   private final Runnable onDeletion = this::onDeletion;
   private int window = ProducerCredits.SMALLEST;
@@ -46,22 +42,26 @@ final class InboundRoute {
    * envelope, or is empty if the user may send anywhere.
    */
   InboundRoute(
-      int id, Destination destination, byte[] header, ConnectionWriter output, Broker broker) {
+      int id,
+      Destination destination,
+      byte[] header,
+      ConnectionWriter output,
+      ProducerCredits producerCredits,
+      Scheduler scheduler) {
     this.header = header;
     this.id = id;
     this.destination = destination;
     this.output = output;
-    producerCredits = broker.producerCredits;
-    store = broker.store;
-    account = broker.account;
-    scheduler = broker.scheduler;
+    this.producerCredits = producerCredits;
+    this.scheduler = scheduler;
+
     destination.retain();
     destination.watch(onDeletion);
     topUp();
   }
 
   private void onDeletion() {
-    output.write().answer(0, new Reply.RouteClosed(id));
+    output.tell(new Reply.RouteClosed(id));
   }
 
   /** Keeps a user from making a message look as if it had been sent where they may not send. */
@@ -135,8 +135,7 @@ final class InboundRoute {
   }
 
   private boolean hasRoom() {
-    return destination.hasRoom()
-        && (!journalled || (store.isKeepingUp() && account.isDiskKeepingUp()));
+    return destination.hasRoom() && (!journalled || producerCredits.isDiskKeepingUp());
   }
 
   /**

@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.connection;
 
 import io.weft.core.access.Caller;
 import io.weft.core.codec.Decoder;
@@ -11,11 +11,13 @@ import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
+import io.weft.node.admin.AdminHandler;
+import io.weft.node.admin.StatsHandler;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.RefusedException;
+import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
 import io.weft.node.topic.SubscriberCursor;
-import io.weft.node.turn.ConnectionWriter;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -53,7 +55,10 @@ public final class ClientConnection {
 
   private final ConnectionReader input;
 
-  private final Broker broker;
+  private final ConnectionContext node;
+  private final ClientConnections connections;
+  private final MemoryAccount account;
+
   private final NodeLink link;
   private final Caller caller;
   private final Runnable onBlocked;
@@ -84,19 +89,35 @@ public final class ClientConnection {
 
   private boolean closed;
 
-  ClientConnection(Broker broker, NodeLink link, Caller caller, Runnable onBlocked) {
-    this.caller = caller;
-    this.broker = broker;
+  ClientConnection(
+      ConnectionContext node,
+      ClientConnections connections,
+      long number,
+      NodeLink link,
+      Caller caller,
+      Runnable onBlocked) {
+    this.node = node;
+    this.connections = connections;
+    this.number = number;
     this.link = link;
+    this.caller = caller;
     this.onBlocked = onBlocked;
-    output = new ConnectionWriter(broker.scheduler, broker.account, this::flush);
-    consumers = new ConsumerHandler(broker.destinations, link, output);
-    producers = new ProducerHandler(broker, output);
-    transactions = new TransactionHandler(broker, producers.sessions, consumers);
-    stats = new StatsHandler(broker, caller.account());
-    number = ++broker.connectionsAccepted;
-    input = new ConnectionReader(broker, producers.largeMessages, onBlocked);
-    admin = new AdminHandler(broker);
+    account = node.heap().account();
+    output = new ConnectionWriter(node.scheduler(), account, this::flush);
+    producers = new ProducerHandler(node, output);
+    input =
+        new ConnectionReader(
+            node.inboundMemory(),
+            node.opened().maxMessageSize(),
+            producers.largeMessages,
+            onBlocked);
+    consumers = new ConsumerHandler(node.destinations(), node.store(), link, output);
+    transactions =
+        new TransactionHandler(node.store(), node.branches(), producers.sessions, consumers);
+    admin =
+        new AdminHandler(
+            node.destinations(), node.router(), node.heap(), node.store(), node.guard());
+    stats = new StatsHandler(node.snapshots(), node.scheduler().host(), caller.account());
   }
 
   NodeSnapshot.Client describe() {
@@ -208,15 +229,16 @@ public final class ClientConnection {
     try {
       if (request instanceof Request.Open open && client == null) {
         open(open);
-        broker.store.whenStillLeading(
-            () ->
-                answer.accept(
-                    broker.openReply.forUser(
-                        caller.account().name(), broker.scheduler.host().millis())));
+        node.store()
+            .whenStillLeading(
+                () ->
+                    answer.accept(
+                        node.opened()
+                            .forUser(caller.account().name(), node.scheduler().host().millis())));
       } else {
         checkAllowedOnFollower(request);
-        broker.guard.checkFrame(request, size);
-        broker.guard.check(request, client());
+        node.guard().checkFrame(request, size);
+        node.guard().check(request, client());
         handle(request, client(), answer);
       }
     } catch (RefusedException refusal) {
@@ -234,14 +256,14 @@ public final class ClientConnection {
                 + (long) producers.countRoutes() * ROUTE_BYTES
                 + (long) consumers.count() * CONSUMER_BYTES;
     if (bytes != charged) {
-      broker.account.charge(MemoryUse.CONNECTIONS, bytes - charged);
+      account.charge(MemoryUse.CONNECTIONS, bytes - charged);
       charged = bytes;
-      broker.recount();
+      node.recount().run();
     }
   }
 
   private void checkAllowedOnFollower(Request request) throws RefusedException {
-    if (broker.isStandingBy()
+    if (node.isFollower()
         && !(request instanceof Request.Watching
             || request instanceof Request.Ping
             || request instanceof Request.Sync
@@ -253,13 +275,8 @@ public final class ClientConnection {
 
   private void open(Request.Open open) throws RefusedException {
     ClientIdentity opened = ClientIdentity.of(open.origin(), caller.account());
-    ClientConnection earlier = broker.byOrigin.get(opened.id());
-    if (earlier != null) {
-      earlier.close();
-    }
-    broker.guard.checkConnections(broker.byOrigin.size() + 1);
-    broker.byOrigin.put(opened.id(), this);
-    broker.temporaries.arrive(opened.id());
+    connections.open(this, opened.id(), node.guard());
+    node.temporaries().arrive(opened.id());
     client = opened;
     output.setLargeSize(open.largeSize());
     allowedSilence = Math.max(1, open.silenceMillis() / 1000) + 1;
@@ -276,15 +293,15 @@ public final class ClientConnection {
     } else if (request instanceof Request.Managing managing) {
       admin.handle(managing, sender, answer);
     } else if (request instanceof Request.Regroup change) {
-      answer.accept(admin.regroup(change, sender));
+      answer.accept(AdminHandler.changeMembership(node.group(), change, sender));
     } else if (request instanceof Request.Ping) {
-      answer.accept(new Reply.Time(broker.scheduler.host().millis()));
+      answer.accept(new Reply.Time(node.scheduler().host().millis()));
     } else if (request instanceof Request.Lags) {
       answer.accept(StatsHandler.lags(consumers.readers(), producers.destinations(), sender.id()));
     } else if (request instanceof Request.Watching watching) {
       stats.handle(watching, answer);
     } else if (handleDurably(request, sender)) {
-      broker.store.whenSynced(() -> answer.accept(Reply.DONE));
+      node.store().whenSynced(() -> answer.accept(Reply.DONE));
     } else {
       handleAtOnce(request, sender);
       answer.accept(Reply.DONE);
@@ -294,10 +311,10 @@ public final class ClientConnection {
   /** Carries out the calls whose answers wait for a sync, and tells whether this was one. */
   private boolean handleDurably(Request request, ClientIdentity sender) throws RefusedException {
     if (request instanceof Request.Unsubscribe unsubscribe) {
-      broker.destinations.subscriptions().unsubscribe(sender, unsubscribe.name());
+      node.destinations().subscriptions().unsubscribe(sender, unsubscribe.name());
     } else if (request instanceof Request.Goodbye) {
       end(true);
-      broker.destinations.context().withdrawExposures();
+      node.destinations().withdrawExposures();
     } else {
       return request instanceof Request.Sync;
     }
@@ -308,9 +325,9 @@ public final class ClientConnection {
     if (request instanceof Request.ClaimClientId claim) {
       claim(sender, claim.clientId());
     } else if (request instanceof Request.CreateTemporary create) {
-      broker.temporaries.create(create.address(), sender.id());
+      node.temporaries().create(create.address(), sender.id());
     } else if (request instanceof Request.DeleteTemporary delete) {
-      broker.temporaries.delete(delete.address(), sender.id());
+      node.temporaries().delete(delete.address(), sender.id());
     } else {
       throw new MalformedException("a second request to open the connection");
     }
@@ -322,11 +339,7 @@ public final class ClientConnection {
         || clientId.length() > Address.LONGEST_NAME) {
       throw new MalformedException("a second, empty or overlong client id");
     }
-    if (!broker.clientIds.add(clientId)) {
-      throw new RefusedException(
-          ErrorCode.INVALID_CLIENT_ID,
-          "Another connection has the client id " + Printable.quote(clientId));
-    }
+    connections.claim(clientId);
     client = sender.withClientId(clientId);
   }
 
@@ -336,8 +349,8 @@ public final class ClientConnection {
     }
     try {
       producers.writeConfirmations();
-      flushedAt = output.flush(link) > 0 ? broker.scheduler.now() : flushedAt;
-      if (output.pending() > (long) UNREAD_LIMIT + broker.openReply.maxMessageSize()) {
+      flushedAt = output.flush(link) > 0 ? node.scheduler().now() : flushedAt;
+      if (output.pending() > (long) UNREAD_LIMIT + node.opened().maxMessageSize()) {
         lose(new IOException("it does not read its answers"));
       } else if (!output.isEmpty()) {
         onBlocked.run();
@@ -358,9 +371,9 @@ public final class ClientConnection {
         readSinceTick >= STREAMING_BYTES
             && client != null
             && !ended
-            && broker.scheduler.now() - flushedAt >= QUIET_MILLIS;
+            && node.scheduler().now() - flushedAt >= QUIET_MILLIS;
     readSinceTick = 0;
-    unreadTicks = output.takeIsStuck() && broker.account.isContended() ? unreadTicks + 1 : 0;
+    unreadTicks = output.takeIsStuck() && account.isContended() ? unreadTicks + 1 : 0;
     if (unreadTicks > UNREAD_TICKS) {
       LOG.log(
           Level.WARNING,
@@ -383,7 +396,7 @@ public final class ClientConnection {
   }
 
   void tell(Reply notification) {
-    output.write().answer(0, notification);
+    output.tell(notification);
   }
 
   /** Tells the client why, if the link has room, and closes the connection. */
@@ -402,14 +415,14 @@ public final class ClientConnection {
     close();
   }
 
-  private void close() {
+  void close() {
     if (!closed) {
       closed = true;
       link.close();
       input.close();
       end(false);
       output.close();
-      broker.connections.remove(this);
+      connections.onClosed(this);
     }
   }
 
@@ -420,13 +433,12 @@ public final class ClientConnection {
       producers.close(clean);
       if (client != null) {
         if (!clean) {
-          broker.branches.lose(client.id());
+          node.branches().lose(client.id());
         } else {
-          broker.destinations.subscriptions().stopAwaiting(client.id());
+          node.destinations().subscriptions().stopAwaiting(client.id());
         }
-        broker.temporaries.leave(client.id(), clean);
-        broker.byOrigin.remove(client.id());
-        broker.clientIds.remove(client.clientId());
+        node.temporaries().leave(client.id(), clean);
+        connections.onEnded(client);
       }
       recount();
     }

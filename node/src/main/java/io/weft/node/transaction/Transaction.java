@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.transaction;
 
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.ErrorCode;
@@ -6,11 +6,15 @@ import io.weft.core.settings.Printable;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.Destination;
 import io.weft.node.destination.RefusedException;
+import io.weft.node.destination.Router;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
 import io.weft.node.queue.ClaimedDelivery;
+import io.weft.node.queue.MessageHeap;
+import io.weft.node.queue.Paging;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Entry;
+import io.weft.node.store.Store;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -20,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A transaction's uncommitted work: its sends and, for XA, the deliveries that it has taken over
  * from their consumers.
  */
-final class Transaction {
+public final class Transaction {
   /** The heap that a send or a claim takes here, apart from its message. */
   private static final int ITEM_BYTES = 32;
 
@@ -30,7 +34,11 @@ final class Transaction {
   private List<Send> sends = new ArrayList<>();
   private List<ClaimedDelivery> claims = new ArrayList<>();
   private final List<Long> entries = new ArrayList<>();
-  private final Broker broker;
+  private final MessageHeap heap;
+  private final Store store;
+  private final Router router;
+  private final Paging paging;
+  private final long givenLimit;
   private long journalBytes;
   private long promised;
 
@@ -39,8 +47,20 @@ final class Transaction {
 
   private record Send(Destination destination, StoredMessage message, ClientIdentity sender) {}
 
-  Transaction(Broker broker) {
-    this.broker = broker;
+  /** {@code givenLimit} is the setting {@code transactionLimit}, where 0 is a sixth of the heap. */
+  public Transaction(MessageHeap heap, Store store, Router router, Paging paging, long givenLimit) {
+    this.heap = heap;
+    this.store = store;
+    this.router = router;
+    this.paging = paging;
+    this.givenLimit = givenLimit;
+  }
+
+  /**
+   * The most that all transactions together may stage. A leader's heap can change with its group's.
+   */
+  private long limit() {
+    return givenLimit > 0 ? givenLimit : heap.account().heap() / 6;
   }
 
   void stage(Destination destination, StoredMessage message, ClientIdentity sender) {
@@ -48,14 +68,13 @@ final class Transaction {
       return;
     }
     long staged = add(destination, message, sender);
-    if (staged > broker.transactionLimit()) {
+    if (staged > limit()) {
       overLimit =
-          "uncommitted sends passed the node's transactionLimit of "
-              + Printable.size(broker.transactionLimit());
+          "uncommitted sends passed the node's transactionLimit of " + Printable.size(limit());
     } else if (!fitsInHeap(staged)) {
       overLimit =
           "the node's heap of "
-              + Printable.size(broker.account.heap())
+              + Printable.size(heap.account().heap())
               + " has no room for more uncommitted sends beside all else that it holds";
     }
     if (overLimit != null) {
@@ -74,35 +93,32 @@ final class Transaction {
    * could last for ever, since perhaps only a commit can make room.
    */
   private boolean fitsInHeap(long staged) {
-    MemoryAccount account = broker.account;
-    long kept =
-        staged
-            + account.used(MemoryUse.PROMISED)
-            + broker.destinations.context().paging().unpageable();
+    MemoryAccount account = heap.account();
+    long kept = staged + account.used(MemoryUse.PROMISED) + paging.unpageable();
     return kept < account.freeOfBacklog() + account.heap() / 64;
   }
 
   private void promise(long bytes) {
     promised += bytes;
-    broker.account.charge(MemoryUse.PROMISED, bytes);
+    heap.account().charge(MemoryUse.PROMISED, bytes);
   }
 
   /** Stages a message whatever the limit, and returns the bytes that the node has staged. */
-  long add(Destination destination, StoredMessage message, ClientIdentity sender) {
+  public long add(Destination destination, StoredMessage message, ClientIdentity sender) {
     destination.retain();
     sends.add(new Send(destination, message.retain(), sender));
-    journalBytes += broker.router.needsJournal(message) ? message.footprint() : 0;
-    promise(ITEM_BYTES + broker.router.costOf(destination, message));
-    return broker.heap.stage(message.footprint());
+    journalBytes += router.needsJournal(message) ? message.footprint() : 0;
+    promise(ITEM_BYTES + router.costOf(destination, message));
+    return heap.stage(message.footprint());
   }
 
-  void claim(ClaimedDelivery claim) {
+  public void claim(ClaimedDelivery claim) {
     claims.add(claim);
     promise(ITEM_BYTES);
   }
 
   /** Takes charge of a journal entry, to be released when the transaction ends. */
-  void own(long entry) {
+  public void own(long entry) {
     entries.add(entry);
   }
 
@@ -118,25 +134,24 @@ final class Transaction {
    * Throws if the transaction cannot commit. One that is past a limit is rolled back; one that only
    * lacks disk space is kept, and may be tried again.
    */
-  void check() throws RefusedException {
+  public void check() throws RefusedException {
     String passed = overLimit;
     if (passed != null) {
       rollback();
       throw new RefusedException(
           ErrorCode.ROLLED_BACK, "The transaction was rolled back: " + passed);
     }
-    if (journalBytes > 0 && !broker.store.hasRoomFor(journalBytes)) {
-      throw new RefusedException(ErrorCode.DISK_FULL, ProducerHandler.DISK_FULL);
+    if (journalBytes > 0 && !store.hasRoomFor(journalBytes)) {
+      throw new RefusedException(ErrorCode.DISK_FULL, Store.DISK_FULL);
     }
   }
 
   /** Journals all that a commit after a restart needs, and returns the entry that names it. */
   long prepare(BranchId xid) {
     for (Send send : sends) {
-      if (broker.router.needsJournal(send.message())
-          && !send.destination().address().isTemporary()) {
+      if (router.needsJournal(send.message()) && !send.destination().address().isTemporary()) {
         own(
-            broker.store.addStaged(
+            store.addStaged(
                 send.destination().address(),
                 send.sender().origin(),
                 send.sender().clientId(),
@@ -145,26 +160,26 @@ final class Transaction {
       }
     }
     List<Long> consumed = claims.stream().map(ClaimedDelivery::id).filter(id -> id > 0).toList();
-    long prepared = broker.store.add(new Entry.Prepared(xid, List.copyOf(entries), consumed));
+    long prepared = store.add(new Entry.Prepared(xid, List.copyOf(entries), consumed));
     own(prepared);
     return prepared;
   }
 
-  void commit() {
+  public void commit() {
     for (Send send : sends) {
-      broker.router.publish(send.destination(), send.message(), send.sender(), true);
+      router.publish(send.destination(), send.message(), send.sender(), true);
     }
     end(ClaimedDelivery::acknowledge);
   }
 
-  void rollback() {
+  public void rollback() {
     end(ClaimedDelivery::fail);
   }
 
   private void end(Consumer<ClaimedDelivery> settle) {
     claims.forEach(settle);
     claims = emptied(claims);
-    entries.forEach(broker.store::release);
+    entries.forEach(store::release);
     entries.clear();
     dropSends();
     overLimit = null;
@@ -173,8 +188,8 @@ final class Transaction {
   private void dropSends() {
     for (Send send : sends) {
       send.destination().release();
-      broker.heap.stage(-send.message().footprint());
-      broker.heap.release(send.message());
+      heap.stage(-send.message().footprint());
+      heap.release(send.message());
     }
     sends = emptied(sends);
     journalBytes = 0;

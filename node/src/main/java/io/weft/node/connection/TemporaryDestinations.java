@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.connection;
 
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
@@ -14,14 +14,14 @@ import java.util.Objects;
  * Tracks each connection's temporary destinations. Those of a lost connection are kept for a while,
  * in case it reconnects.
  */
-final class TemporaryDestinations {
+public final class TemporaryDestinations {
   private static final int GRACE_TICKS = 60;
 
   private final Map<Long, Map<Address, Destination>> byOrigin = new HashMap<>();
   private final Map<Long, Integer> absent = new LinkedHashMap<>();
   private final Destinations destinations;
 
-  TemporaryDestinations(Destinations destinations) {
+  public TemporaryDestinations(Destinations destinations) {
     this.destinations = destinations;
   }
 
@@ -60,7 +60,7 @@ final class TemporaryDestinations {
     }
   }
 
-  void tick() {
+  public void tick() {
     absent.replaceAll((origin, ticks) -> ticks + 1);
     absent.entrySet().stream()
         .filter(each -> each.getValue() > GRACE_TICKS)

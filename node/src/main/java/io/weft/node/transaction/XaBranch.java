@@ -1,12 +1,14 @@
-package io.weft.node.broker;
+package io.weft.node.transaction;
 
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Owner;
+import io.weft.node.store.Store;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.ObjLongConsumer;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
@@ -47,10 +49,11 @@ final class XaBranch {
 
   boolean prepared;
 
-  private final Broker broker;
+  private final Store store;
+  private final ObjLongConsumer<Reply> clients;
 
   /** The sessions that are working in the branch, or have suspended their work. */
-  private final Set<ClientSession> sessions = new HashSet<>();
+  private final Set<SessionTransactions> sessions = new HashSet<>();
 
   private @Nullable Doom doom;
   private Entry.@Nullable Heuristic heuristic;
@@ -59,8 +62,14 @@ final class XaBranch {
   /** Ticks until the branch times out or, once it is doomed, until it is forgotten. */
   private long ticksLeft;
 
-  XaBranch(Broker broker, BranchId xid, Transaction work, int timeoutSeconds) {
-    this.broker = broker;
+  XaBranch(
+      Store store,
+      ObjLongConsumer<Reply> clients,
+      BranchId xid,
+      Transaction work,
+      int timeoutSeconds) {
+    this.store = store;
+    this.clients = clients;
     this.xid = xid;
     this.work = work;
     ticksLeft = timeoutSeconds > 0 ? timeoutSeconds : Request.XaStart.DEFAULT_TIMEOUT_SECONDS;
@@ -72,16 +81,9 @@ final class XaBranch {
     return error;
   }
 
-  /**
-   * Detaches a closed or lost session from its branches. A branch whose work the session had
-   * neither ended nor suspended is rolled back.
-   */
-  static void abandonAll(ClientSession session, boolean clean) {
-    if (session.branch != null) {
-      session.branch.sessions.remove(session);
-      session.branch.doom(clean ? Doom.ASKED : Doom.LINK_LOST);
-    }
-    session.suspended.forEach(branch -> branch.sessions.remove(session));
+  /** Forgets a session that has closed. */
+  void remove(SessionTransactions session) {
+    sessions.remove(session);
   }
 
   boolean isDoomed() {
@@ -104,7 +106,7 @@ final class XaBranch {
     }
   }
 
-  void start(ClientSession session, long origin, int flags) throws XAException {
+  void start(SessionTransactions session, long origin, int flags) throws XAException {
     checkOpen();
     if (!session.suspended.remove(this) && flags == XAResource.TMRESUME) {
       throw error(XAException.XAER_PROTO, xid, "was not suspended in this session");
@@ -114,7 +116,7 @@ final class XaBranch {
     session.branch = this;
   }
 
-  void endActive(ClientSession session, int flags) throws XAException {
+  void endActive(SessionTransactions session, int flags) throws XAException {
     session.branch = null;
     if (doom != null) {
       // Also roll back the deliveries that the session has just handed to the branch.
@@ -127,7 +129,7 @@ final class XaBranch {
     end(flags);
   }
 
-  void endSuspended(ClientSession session, int flags) throws XAException {
+  void endSuspended(SessionTransactions session, int flags) throws XAException {
     checkOpen();
     if (flags == XAResource.TMSUSPEND || !session.suspended.remove(this)) {
       throw error(XAException.XAER_PROTO, xid, "is not active in this session");
@@ -147,7 +149,7 @@ final class XaBranch {
   void commit() {
     tellWatchers(true);
     work.commit();
-    owner.release(broker.store);
+    owner.release(store);
   }
 
   /**
@@ -160,8 +162,8 @@ final class XaBranch {
       doom(Doom.ASKED);
     }
     Entry.Heuristic outcome = new Entry.Heuristic(xid, commit);
-    keep(broker.store.add(outcome), outcome);
-    owner.write(broker.store, heuristicEntry);
+    keep(store.add(outcome), outcome);
+    owner.write(store, heuristicEntry);
   }
 
   void keep(long entry, Entry.Heuristic outcome) {
@@ -187,8 +189,8 @@ final class XaBranch {
   }
 
   void forget() {
-    broker.store.release(heuristicEntry);
-    owner.release(broker.store);
+    store.release(heuristicEntry);
+    owner.release(store);
   }
 
   /** Rolls back the branch's work. If it is doomed already, the first reason is kept. */
@@ -200,15 +202,12 @@ final class XaBranch {
     sessions.forEach(session -> session.suspended.remove(this));
     tellWatchers(false);
     work.rollback();
-    owner.release(broker.store);
+    owner.release(store);
   }
 
   private void tellWatchers(boolean committed) {
     for (long origin : watchers) {
-      ClientConnection connection = broker.byOrigin.get(origin);
-      if (connection != null) {
-        connection.tell(new Reply.BranchEnded(xid, committed));
-      }
+      clients.accept(new Reply.BranchEnded(xid, committed), origin);
     }
   }
 

@@ -1,10 +1,15 @@
-package io.weft.node.turn;
+package io.weft.node.connection;
 
+import io.weft.core.codec.Encoder;
+import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.Reply;
 import io.weft.core.transport.Link;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
+import io.weft.node.turn.DeferredTask;
+import io.weft.node.turn.DeliverySink;
+import io.weft.node.turn.Scheduler;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -18,7 +23,7 @@ import java.util.Set;
  * Buffers the frames for one client connection, which are sent together at the end of a turn. For
  * the node's thread.
  */
-public final class ConnectionWriter {
+final class ConnectionWriter implements DeliverySink {
   /** Deliveries stop at this many waiting bytes. */
   private static final int FULL = 128 * 1024;
 
@@ -58,63 +63,96 @@ public final class ConnectionWriter {
   private long unreadAnswers;
 
   /** {@code flush} is run at the end of each turn that wrote something. */
-  public ConnectionWriter(Scheduler scheduler, MemoryAccount account, Runnable flush) {
+  ConnectionWriter(Scheduler scheduler, MemoryAccount account, Runnable flush) {
     this.account = account;
     this.scheduler = scheduler;
     this.flush = new DeferredTask(flush);
   }
 
-  public FrameWriter write() {
+  FrameWriter write() {
     scheduler.soon(flush);
     return writer;
   }
 
-  public void answer(int call, Reply reply) {
+  void answer(int call, Reply reply) {
     int before = writer.pending();
     write().answer(call, reply);
     unreadAnswers += before < FULL ? 0 : writer.pending() - before;
   }
 
   /** Whether the client has left too many answers unread to be given more. */
-  public boolean isIgnored() {
+  boolean isIgnored() {
     return unreadAnswers > UNREAD_ANSWERS;
   }
 
   /**
    * Returns the writer without scheduling a flush, to add to frames that are about to leave anyway.
    */
-  public FrameWriter append() {
+  FrameWriter append() {
     return writer;
   }
 
-  public int pending() {
+  int pending() {
     return writer.pending();
   }
 
-  public boolean isEmpty() {
+  boolean isEmpty() {
     return writer.isEmpty();
   }
 
-  public void setLargeSize(int size) {
+  void setLargeSize(int size) {
     largeSize = Math.min(Math.max(size, FrameWriter.MIN_LARGE_MESSAGE), LARGEST_IN_A_FRAME);
   }
 
-  /** Whether a message of this length is sent as a large message, in fragments. */
+  @Override
   public boolean isLarge(int length) {
     return length >= FrameWriter.MIN_LARGE_MESSAGE && (length >= largeSize || isShort());
   }
 
-  /** Whether so many clients read slowly that each must do with a small buffer. */
+  @Override
   public boolean isShort() {
     return account.used(MemoryUse.OUTPUT) > account.heap() / 16;
   }
 
-  /**
-   * Ends a {@code LARGE_MESSAGE} frame. {@code onGone} runs when its message is no longer needed.
-   */
-  public void endLargeMessage(ByteBuffer message, Runnable onGone) {
-    largeMessages.add(onGone);
+  @Override
+  public void deliver(
+      int consumer, int epoch, long delivery, long id, int count, byte[] message, int length) {
+    write().beginDelivery(consumer, epoch, delivery, id, count, 0).putRaw(message, 0, length);
+    writer.end();
+  }
+
+  @Override
+  public void deliverLarge(
+      int consumer,
+      int epoch,
+      long delivery,
+      long id,
+      int count,
+      ByteBuffer message,
+      Runnable onSent) {
+    write().beginDelivery(consumer, epoch, delivery, id, count, message.remaining());
+    largeMessages.add(onSent);
     writer.endLargeMessage(message, onLargeMessageSent);
+  }
+
+  @Override
+  public void pushLog(int consumer, long head, long position, int length, LogSource source) {
+    Encoder out = write().begin(FrameKind.LOG).putInt(consumer).putLong(head).putLong(position);
+    if (length > 0) {
+      int offset = out.reserve(length);
+      source.read(position, out.array(), offset, length);
+    }
+    writer.end();
+  }
+
+  @Override
+  public void markLarge() {
+    writer.markLarge();
+  }
+
+  @Override
+  public void tell(Reply notification) {
+    write().answer(0, notification);
   }
 
   private void onLargeMessageGone() {
@@ -122,13 +160,13 @@ public final class ConnectionWriter {
   }
 
   /** Whether a large message is waiting, and the link has taken nothing since the last call. */
-  public boolean takeIsStuck() {
+  boolean takeIsStuck() {
     boolean isStuck = !largeMessages.isEmpty() && !hasMoved;
     hasMoved = false;
     return isStuck;
   }
 
-  /** Like {@link #hasRoom}, for a large message. */
+  @Override
   public boolean hasRoomForLargeMessage(DeferredTask retry) {
     return largeMessages.isEmpty()
         || (!account.isContended()
@@ -136,7 +174,7 @@ public final class ConnectionWriter {
         || stall(retry);
   }
 
-  /** Whether there is room for a delivery. If not, {@code retry} is run once there is. */
+  @Override
   public boolean hasRoom(DeferredTask retry) {
     charge();
     int pending = writer.pending();
@@ -159,7 +197,7 @@ public final class ConnectionWriter {
   }
 
   /** Returns how many bytes the link took. */
-  public int flush(Link link) throws IOException {
+  int flush(Link link) throws IOException {
     int taken = writer.flush(link);
     hasMoved |= taken > 0;
     unreadAnswers = writer.pending() < FULL ? 0 : unreadAnswers;
@@ -173,13 +211,13 @@ public final class ConnectionWriter {
     return taken;
   }
 
-  public void trim() {
+  void trim() {
     writer.trim();
     charge();
   }
 
   /** Frees what was waiting for a link that has been closed. */
-  public void close() {
+  void close() {
     closed = true;
     writer.discard();
     while (!largeMessages.isEmpty()) {

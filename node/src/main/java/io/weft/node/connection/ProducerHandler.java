@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.connection;
 
 import io.weft.core.access.Right;
 import io.weft.core.codec.Decoder;
@@ -14,9 +14,10 @@ import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.Destination;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.RefusedException;
-import io.weft.node.destination.Topic;
+import io.weft.node.destination.Router;
+import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
-import io.weft.node.turn.ConnectionWriter;
+import io.weft.node.store.Store;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -25,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Handles one connection's sessions, routes and sends. */
 final class ProducerHandler {
-  static final String DISK_FULL =
-      "The node's disk, or its diskLimit, has no room for more persistent messages";
 
   private static final String MEMORY_FULL =
       "The node's heap, or its memoryLimit, has no room for more messages";
@@ -41,13 +40,24 @@ final class ProducerHandler {
   private final List<ClientSession> owed = new ArrayList<>();
 
   final LargeMessageAssembler largeMessages;
-  private final Broker broker;
+  private final ConnectionContext node;
+  private final MessageHeap heap;
+  private final Store store;
+  private final Router router;
+  private final int maxMessageSize;
+  private final int maxPropertiesSize;
+
   private final ConnectionWriter output;
 
-  ProducerHandler(Broker broker, ConnectionWriter output) {
-    this.broker = broker;
+  ProducerHandler(ConnectionContext node, ConnectionWriter output) {
+    this.node = node;
+    heap = node.heap();
+    store = node.store();
+    router = node.router();
+    maxMessageSize = node.opened().maxMessageSize();
+    maxPropertiesSize = node.opened().limits().propertiesSize();
     this.output = output;
-    largeMessages = new LargeMessageAssembler(broker.heap::lend);
+    largeMessages = new LargeMessageAssembler(heap::lend);
   }
 
   /** Takes in a {@code SEND} frame. */
@@ -61,12 +71,10 @@ final class ProducerHandler {
     route.spend(length);
     check(bytes, offset, length);
     route.checkDestination(bytes, offset, length);
-    if (flags == 0
-        && route.destination instanceof Topic topic
-        && topic.needsOnlyLog(bytes, offset)) {
+    if (flags == 0 && router.needsOnlyLog(route.destination, bytes, offset)) {
       long sequence = Envelope.sequence(bytes, offset);
       if (isNext(session, sequence, false)) {
-        topic.appendToLog(bytes, offset, length, sender.origin());
+        router.publishToLog(route.destination, bytes, offset, length, sender);
         confirm(session, sequence, false, false);
       }
       route.renew(false);
@@ -84,12 +92,12 @@ final class ProducerHandler {
   private @Nullable StoredMessage store(
       ClientSession session, int flags, byte[] bytes, int offset, int length) {
     try {
-      return broker.heap.store(bytes, offset, length);
+      return heap.store(bytes, offset, length);
     } catch (OutOfMemoryError e) {
       // Only the copy was being made, so the node is sound.
-      broker.heap.dropEvictable();
+      heap.dropEvictable();
       if ((flags & FrameKind.TRANSACTED) != 0) {
-        session.work().doom("the node's heap had no room for one of its sends");
+        session.transactions.doom("the node's heap had no room for one of its sends");
       } else {
         stall(session, MEMORY_FULL);
       }
@@ -105,13 +113,13 @@ final class ProducerHandler {
     if (session.stalled || sequence <= session.producerSequence.sequence()) {
       return false;
     }
-    broker.store.sequences().advance(session.producerSequence, sequence, journalled);
+    store.sequences().advance(session.producerSequence, sequence, journalled);
     return true;
   }
 
   /** Takes in a {@code LARGE_MESSAGE} frame. Its route goes on serving other sessions meanwhile. */
   void announce(Decoder frame, ClientIdentity sender) {
-    int length = LargeMessageAssembler.readLength(frame, broker.openReply.maxMessageSize());
+    int length = LargeMessageAssembler.readLength(frame, maxMessageSize);
     ClientSession session = sessions.get(frame.getInt());
     InboundRoute route = routes.get(frame.getInt());
     int flags = frame.getByte();
@@ -134,7 +142,7 @@ final class ProducerHandler {
                       session,
                       route.destination,
                       flags,
-                      broker.heap.adopt(whole, length),
+                      heap.adopt(whole, length),
                       sender,
                       session.breaks != breaks));
         });
@@ -158,10 +166,10 @@ final class ProducerHandler {
       ClientIdentity sender,
       boolean late) {
     boolean transacted = (flags & FrameKind.TRANSACTED) != 0;
-    boolean journalled = !transacted && broker.router.needsJournal(message);
-    if (journalled && !broker.store.hasRoomFor(message.footprint())) {
-      stall(session, DISK_FULL);
-    } else if (!transacted && broker.heap.isOverrunBefore(message)) {
+    boolean journalled = !transacted && router.needsJournal(message);
+    if (journalled && !store.hasRoomFor(message.footprint())) {
+      stall(session, Store.DISK_FULL);
+    } else if (!transacted && heap.isOverrunBefore(message)) {
       stall(session, MEMORY_FULL);
     }
     long sequence = Envelope.sequence(message.bytes(), 0);
@@ -171,43 +179,39 @@ final class ProducerHandler {
       if (destination.isDeleted()) {
         reject(session, sequence, destination, awaited);
       } else if (!transacted) {
-        broker.router.publish(destination, message, sender, false);
+        router.publish(destination, message, sender, false);
       } else if (!late) {
-        session.stage(destination, message, sender);
+        session.transactions.stage(destination, message, sender);
       }
       confirm(session, sequence, journalled, awaited);
     } else if (transacted && session.stalled && !late) {
       // The client sends no transacted message again, so the transaction cannot be whole.
-      session
-          .work()
-          .doom("the node dropped one of its sends while an earlier send waited for room");
+      session.transactions.doom(
+          "the node dropped one of its sends while an earlier send waited for room");
     }
-    broker.heap.release(message);
+    heap.release(message);
     return journalled;
   }
 
   private void stall(ClientSession session, String reason) {
     if (!session.stalled) {
       session.stalled = true;
-      output.write().answer(0, new Reply.Stalled(session.id, reason));
+      output.tell(new Reply.Stalled(session.id, reason));
     }
   }
 
   private void reject(ClientSession session, long sequence, Destination deleted, boolean awaited) {
     if (awaited) {
-      output
-          .write()
-          .answer(
-              0,
-              new Reply.SendRejected(
-                  session.id, sequence, Destinations.deleted(deleted.address()).toReply()));
+      output.tell(
+          new Reply.SendRejected(
+              session.id, sequence, Destinations.deleted(deleted.address()).toReply()));
     }
   }
 
   private void confirm(ClientSession session, long sequence, boolean journalled, boolean awaited) {
     if (journalled || (awaited && session.isAwaitingSync())) {
       session.awaitSync(sequence);
-      broker.store.whenSynced(session.onSynced);
+      store.whenSynced(session.onSynced);
     } else if (!session.isAwaitingSync()) {
       markSafe(session, sequence, awaited);
     }
@@ -236,12 +240,12 @@ final class ProducerHandler {
   }
 
   private void check(byte[] bytes, int offset, int length) {
-    if (length > broker.openReply.maxMessageSize()) {
+    if (length > maxMessageSize) {
       throw new MalformedException(
           "a message of " + length + " bytes, which is past maxMessageSize");
     }
     Envelope.check(bytes, offset, length);
-    if (Envelope.bodyOffset(bytes, offset) > broker.openReply.limits().propertiesSize()) {
+    if (Envelope.bodyOffset(bytes, offset) > maxPropertiesSize) {
       throw new MalformedException("a message whose properties are past maxPropertiesSize");
     }
   }
@@ -255,14 +259,14 @@ final class ProducerHandler {
           open.session(),
           new ClientSession(
               open.session(),
-              broker.store.sequences().open(ClientIdentity.own(open.name(), sender.account())),
-              new Transaction(broker),
+              store.sequences().open(ClientIdentity.own(open.name(), sender.account())),
+              node.newTransaction().get(),
               (session, sequence) -> markSafe(session, sequence, true)));
     } else if (request instanceof Request.Resume resume) {
       ClientSession session = sessions.get(resume.session());
       session.stalled = false;
-      Reply taken = broker.store.sequences().describe(session.producerSequence);
-      broker.store.whenSynced(() -> answer.accept(taken));
+      Reply taken = store.sequences().describe(session.producerSequence);
+      store.whenSynced(() -> answer.accept(taken));
       return;
     } else if (request instanceof Request.CloseSession close) {
       close(sessions.remove(close.session()), true);
@@ -272,10 +276,16 @@ final class ProducerHandler {
       if (!sender.account().hasEverywhere(Right.SEND)) {
         bind.address().write(header);
       }
-      Destination destination = broker.destinations.find(bind.address());
+      Destination destination = node.destinations().find(bind.address());
       routes.put(
           bind.route(),
-          new InboundRoute(bind.route(), destination, header.toArray(), output, broker));
+          new InboundRoute(
+              bind.route(),
+              destination,
+              header.toArray(),
+              output,
+              node.producerCredits(),
+              node.scheduler()));
     } else if (request instanceof Request.Unbind unbind) {
       InboundRoute route = routes.remove(unbind.route());
       unbound.removeIf(InboundRoute::isGone);
@@ -283,7 +293,7 @@ final class ProducerHandler {
       unbound.add(route);
     } else if (request instanceof Request.DeadLetter letter) {
       deadLetter(letter, sender);
-      broker.store.whenSynced(() -> answer.accept(Reply.DONE));
+      store.whenSynced(() -> answer.accept(Reply.DONE));
       return;
     }
     answer.accept(Reply.DONE);
@@ -292,22 +302,20 @@ final class ProducerHandler {
   private void deadLetter(Request.DeadLetter letter, ClientIdentity sender)
       throws RefusedException {
     check(letter.message(), 0, letter.message().length);
-    StoredMessage message = broker.heap.take(letter.message(), 0, letter.message().length);
+    StoredMessage message = heap.take(letter.message(), 0, letter.message().length);
     try {
-      broker
-          .destinations
+      node.destinations()
           .deadLetters()
           .handIn(letter.from(), letter.number() + " of " + sender.id(), message);
     } finally {
-      broker.heap.release(message);
+      heap.release(message);
     }
   }
 
   private void close(ClientSession session, boolean clean) {
     session.closed = true;
-    session.local.rollback();
-    XaBranch.abandonAll(session, clean);
-    broker.store.sequences().close(session.producerSequence, clean);
+    session.transactions.close(clean);
+    store.sequences().close(session.producerSequence, clean);
   }
 
   void close(boolean clean) {

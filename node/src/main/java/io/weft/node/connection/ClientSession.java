@@ -1,25 +1,15 @@
-package io.weft.node.broker;
+package io.weft.node.connection;
 
-import io.weft.node.destination.ClientIdentity;
-import io.weft.node.destination.Destination;
-import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.ProducerSequence;
-import java.util.HashSet;
-import java.util.Set;
+import io.weft.node.transaction.SessionTransactions;
+import io.weft.node.transaction.Transaction;
 import java.util.function.ObjLongConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** The node's side of one session: its transaction, and how far its sends are confirmed. */
 final class ClientSession {
   final int id;
   final ProducerSequence producerSequence;
-  final Transaction local;
-
-  /** The XA branch that the session is working in, if any. */
-  @Nullable XaBranch branch;
-
-  /** The XA branches in which the session has suspended its work. */
-  final Set<XaBranch> suspended = new HashSet<>();
+  final SessionTransactions transactions;
 
   /** Whether the node had no room for a send. Later sends are dropped until the client resumes. */
   boolean stalled;
@@ -55,7 +45,7 @@ final class ClientSession {
     onSynced = () -> onSafe.accept(this, takeOldest());
     this.id = id;
     this.producerSequence = producerSequence;
-    this.local = local;
+    transactions = new SessionTransactions(local);
   }
 
   boolean isAwaitingSync() {
@@ -79,18 +69,5 @@ final class ClientSession {
     oldest = (oldest + 1) % unsynced.length;
     waiting--;
     return sequence;
-  }
-
-  /** The transaction that the session's sends go to now. */
-  Transaction work() {
-    return branch == null ? local : branch.work;
-  }
-
-  void stage(Destination destination, StoredMessage message, ClientIdentity sender) {
-    if (branch == null) {
-      local.stage(destination, message, sender);
-    } else if (!branch.isDoomed()) {
-      branch.work.stage(destination, message, sender);
-    }
   }
 }

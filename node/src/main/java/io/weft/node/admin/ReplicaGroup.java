@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.admin;
 
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Request;

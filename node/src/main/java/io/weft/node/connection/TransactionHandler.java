@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.connection;
 
 import io.weft.core.protocol.DeliveryNumbers;
 import io.weft.core.protocol.DeliveryOutcome;
@@ -8,21 +8,32 @@ import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.RefusedException;
+import io.weft.node.store.Store;
+import io.weft.node.transaction.SessionTransactions;
+import io.weft.node.transaction.XaBranches;
 import java.util.List;
 import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
 
 /**
  * Handles one connection's local and XA transaction requests. An outcome is reported only once it
  * is synced.
  */
 final class TransactionHandler {
-  private final Broker broker;
+  private final Store store;
+  private final XaBranches branches;
   private final IdTable<ClientSession> sessions;
   private final ConsumerHandler consumers;
 
-  TransactionHandler(Broker broker, IdTable<ClientSession> sessions, ConsumerHandler consumers) {
-    this.broker = broker;
+  TransactionHandler(
+      Store store,
+      XaBranches branches,
+      IdTable<ClientSession> sessions,
+      ConsumerHandler consumers) {
+    this.store = store;
+    this.branches = branches;
+
     this.sessions = sessions;
     this.consumers = consumers;
   }
@@ -39,21 +50,21 @@ final class TransactionHandler {
       answer.accept(reply);
     } else {
       Reply decided = reply;
-      broker.store.whenSynced(() -> answer.accept(decided));
+      store.whenSynced(() -> answer.accept(decided));
     }
   }
 
   private Reply decide(Request.Transacting request, ClientIdentity client)
       throws RefusedException, XAException {
-    XaBranches branches = broker.branches;
+
     if (request instanceof Request.Commit commit) {
       commit(commit);
     } else if (request instanceof Request.Rollback rollback) {
       ClientSession session = sessions.get(rollback.session());
       session.breaks++;
-      session.local.rollback();
+      session.transactions.local().rollback();
     } else if (request instanceof Request.XaStart start) {
-      branches.start(start, sessions.get(start.session()), client);
+      branches.start(start, sessions.get(start.session()).transactions, client);
     } else if (request instanceof Request.XaEnd end) {
       end(end, client.id());
     } else if (request instanceof Request.XaPrepare prepare) {
@@ -62,13 +73,12 @@ final class TransactionHandler {
       ClientSession session = sessions.get(alone.session());
       branches.commitInOnePhase(
           alone.xid(),
-          () -> broker.store.sequences().advance(session.producerSequence, alone.sequence(), true));
+          () -> store.sequences().advance(session.producerSequence, alone.sequence(), true));
     } else if (request instanceof Request.XaCommit commit) {
       ClientSession session = sessions.get(commit.session());
       branches.commit(
           commit.xid(),
-          () ->
-              broker.store.sequences().advance(session.producerSequence, commit.sequence(), true));
+          () -> store.sequences().advance(session.producerSequence, commit.sequence(), true));
     } else if (request instanceof Request.XaDecide decide) {
       branches.decide(decide.xid(), decide.commit());
     } else if (request instanceof Request.XaForget forget) {
@@ -83,29 +93,25 @@ final class TransactionHandler {
 
   private void end(Request.XaEnd end, long origin) throws XAException {
     if (end.session() == Request.XaEnd.CLOSED_SESSION) {
-      broker.branches.find(end.xid()).end(end.flags());
+      branches.endForClosedSession(end.xid(), end.flags());
       return;
     }
     check(end.consumed());
     ClientSession session = sessions.get(end.session());
-    XaBranch branch = session.branch;
-    if (branch != null && branch.xid.equals(end.xid())) {
-      for (DeliveryNumbers run : end.consumed()) {
-        consumers
-            .queueConsumer(run.consumer())
-            .yieldTo(run.first(), run.last(), branch.work::claim);
-      }
-      if (end.watch()) {
-        branch.watchers.add(origin);
-      }
-      // If a large message is still arriving, the branch's work is incomplete, so fail it.
-      session.breaks++;
-      branch.endActive(
-          session,
-          session.receivingLargeMessage ? javax.transaction.xa.XAResource.TMFAIL : end.flags());
-    } else {
-      broker.branches.find(end.xid()).endSuspended(session, end.flags());
+    SessionTransactions transactions = session.transactions;
+    if (!transactions.isIn(end.xid())) {
+      branches.endSuspended(end.xid(), transactions, end.flags());
+      return;
     }
+    for (DeliveryNumbers run : end.consumed()) {
+      consumers.queueConsumer(run.consumer()).yieldTo(run.first(), run.last(), transactions::claim);
+    }
+    if (end.watch()) {
+      transactions.watch(origin);
+    }
+    // If a large message is still arriving, the branch's work is incomplete, so fail it.
+    session.breaks++;
+    transactions.end(session.receivingLargeMessage ? XAResource.TMFAIL : end.flags());
   }
 
   private void check(List<DeliveryNumbers> consumed) {
@@ -115,9 +121,9 @@ final class TransactionHandler {
   private void commit(Request.Commit commit) throws RefusedException {
     check(commit.consumed());
     ClientSession session = sessions.get(commit.session());
-    session.local.check();
-    broker.store.sequences().advance(session.producerSequence, commit.sequence(), true);
-    session.local.commit();
+    session.transactions.local().check();
+    store.sequences().advance(session.producerSequence, commit.sequence(), true);
+    session.transactions.local().commit();
     for (DeliveryNumbers run : commit.consumed()) {
       consumers
           .queueConsumer(run.consumer())

@@ -1,34 +1,51 @@
-package io.weft.node.broker;
+package io.weft.node.transaction;
 
 import io.weft.core.access.Right;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
-import io.weft.node.broker.XaBranch.Doom;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.store.Entry;
+import io.weft.node.store.Owner;
+import io.weft.node.store.Store;
+import io.weft.node.transaction.XaBranch.Doom;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 
 /** The node's XA transaction branches. A call that is out of sequence changes nothing. */
-final class XaBranches {
+public final class XaBranches {
 
   private final Map<BranchId, XaBranch> byId = new LinkedHashMap<>();
-  private final Broker broker;
-
+  private final Store store;
+  private final Supplier<Transaction> newTransaction;
+  private final ObjLongConsumer<Reply> clients;
   private final long limit;
 
-  XaBranches(Broker broker, long limit) {
+  /**
+   * Makes an empty table.
+   *
+   * @param clients sends a notification to the connection with an id, if that is connected
+   * @param limit the most branches at once
+   */
+  public XaBranches(
+      Store store,
+      Supplier<Transaction> newTransaction,
+      ObjLongConsumer<Reply> clients,
+      long limit) {
+    this.store = store;
+    this.newTransaction = newTransaction;
+    this.clients = clients;
     this.limit = limit;
-    this.broker = broker;
   }
 
-  XaBranch find(BranchId xid) throws XAException {
+  private XaBranch find(BranchId xid) throws XAException {
     XaBranch branch = byId.get(xid);
     if (branch == null) {
       throw XaBranch.error(XAException.XAER_NOTA, xid, "is unknown");
@@ -37,7 +54,8 @@ final class XaBranches {
   }
 
   /** Refuses a call about another user's branch. */
-  void checkOwner(Request.Transacting request, ClientIdentity client) throws RefusedException {
+  public void checkOwner(Request.Transacting request, ClientIdentity client)
+      throws RefusedException {
     if (request instanceof Request.OfBranch call) {
       XaBranch branch = byId.get(call.xid());
       if (branch != null && !mayUse(client, branch)) {
@@ -51,7 +69,7 @@ final class XaBranches {
     return branch.owner.is(client.account().name()) || client.account().hasEverywhere(Right.MANAGE);
   }
 
-  void start(Request.XaStart start, ClientSession session, ClientIdentity client)
+  public void start(Request.XaStart start, SessionTransactions session, ClientIdentity client)
       throws XAException {
     BranchId xid = start.xid();
     if (session.branch != null) {
@@ -73,19 +91,30 @@ final class XaBranches {
           xid,
           "is past the node's limit of " + limit + " open ones (maxTransactions)");
     }
-    XaBranch branch = new XaBranch(broker, xid, new Transaction(broker), timeoutSeconds);
+    XaBranch branch = new XaBranch(store, clients, xid, newTransaction.get(), timeoutSeconds);
     byId.put(xid, branch);
     return branch;
   }
 
+  /** Ends the work that a session has suspended in a branch. */
+  public void endSuspended(BranchId xid, SessionTransactions session, int flags)
+      throws XAException {
+    find(xid).endSuspended(session, flags);
+  }
+
+  /** Ends the work of a session that has been closed since it was in the branch. */
+  public void endForClosedSession(BranchId xid, int flags) throws XAException {
+    find(xid).end(flags);
+  }
+
   /** Returns the branch's vote. */
-  int prepare(BranchId xid) throws XAException, RefusedException {
+  public int prepare(BranchId xid) throws XAException, RefusedException {
     XaBranch branch = finishable(xid);
     if (branch.work.isEmpty() && branch.watchers.isEmpty()) {
       byId.remove(xid);
       return XAResource.XA_RDONLY;
     }
-    branch.owner.write(broker.store, branch.work.prepare(xid));
+    branch.owner.write(store, branch.work.prepare(xid));
     branch.prepared = true;
     return XAResource.XA_OK;
   }
@@ -107,7 +136,8 @@ final class XaBranches {
    * Commits a branch in one phase. {@code onDecided} runs once the commit is certain, before any of
    * its work is published.
    */
-  void commitInOnePhase(BranchId xid, Runnable onDecided) throws XAException, RefusedException {
+  public void commitInOnePhase(BranchId xid, Runnable onDecided)
+      throws XAException, RefusedException {
     XaBranch branch = finishable(xid);
     onDecided.run();
     branch.commit();
@@ -115,7 +145,7 @@ final class XaBranches {
   }
 
   /** Commits a prepared branch. {@code onDecided} runs as for {@link #commitInOnePhase}. */
-  void commit(BranchId xid, Runnable onDecided) throws XAException {
+  public void commit(BranchId xid, Runnable onDecided) throws XAException {
     XaBranch branch = findInDoubt(xid);
     onDecided.run();
     branch.commit();
@@ -135,13 +165,13 @@ final class XaBranches {
    * Completes a prepared branch heuristically. Repeating the same decision does nothing, so that
    * the call can be retried.
    */
-  void decide(BranchId xid, boolean commit) throws XAException {
+  public void decide(BranchId xid, boolean commit) throws XAException {
     if (!find(xid).wasDecided(commit)) {
       findInDoubt(xid).decide(commit);
     }
   }
 
-  void forget(BranchId xid) throws XAException {
+  public void forget(BranchId xid) throws XAException {
     XaBranch branch = find(xid);
     if (!branch.isHeuristic()) {
       throw XaBranch.error(XAException.XAER_NOTA, xid, "was not completed heuristically");
@@ -154,14 +184,14 @@ final class XaBranches {
    * Rolls back a branch. A transaction manager may do so while it is still in use; its sessions
    * find out when they end it.
    */
-  void rollback(BranchId xid) throws XAException {
+  public void rollback(BranchId xid) throws XAException {
     XaBranch branch = find(xid);
     branch.checkUndecided();
     branch.doom(Doom.ASKED);
     byId.remove(xid);
   }
 
-  Reply.InDoubt inDoubt(ClientIdentity client) {
+  public Reply.InDoubt inDoubt(ClientIdentity client) {
     return new Reply.InDoubt(
         list(client, branch -> branch.prepared && !branch.isHeuristic()),
         list(client, branch -> branch.wasDecided(true)),
@@ -175,21 +205,27 @@ final class XaBranches {
         .toList();
   }
 
-  XaBranch restore(BranchId xid, Transaction work) {
-    XaBranch branch = new XaBranch(broker, xid, work, 0);
+  /** Recovers a prepared branch, and returns its owner for a later entry to name. */
+  public Owner restore(BranchId xid, Transaction work) {
+    return addPrepared(xid, work).owner;
+  }
+
+  private XaBranch addPrepared(BranchId xid, Transaction work) {
+    XaBranch branch = new XaBranch(store, clients, xid, work, 0);
     branch.prepared = true;
     byId.put(xid, branch);
     return branch;
   }
 
-  XaBranch restore(long entry, Entry.Heuristic outcome) {
-    XaBranch branch = restore(outcome.xid(), new Transaction(broker));
+  /** The same, for a branch that an operator has completed. */
+  public Owner restore(long entry, Entry.Heuristic outcome) {
+    XaBranch branch = addPrepared(outcome.xid(), newTransaction.get());
     branch.keep(entry, outcome);
-    return branch;
+    return branch.owner;
   }
 
   /** Rolls back what a lost connection had not prepared. */
-  void lose(long origin) {
+  public void lose(long origin) {
     for (XaBranch branch : byId.values()) {
       if (!branch.prepared && branch.origins.contains(origin)) {
         branch.doom(Doom.LINK_LOST);
@@ -197,15 +233,15 @@ final class XaBranches {
     }
   }
 
-  void tick() {
+  public void tick() {
     byId.values().removeIf(XaBranch::tick);
   }
 
-  int count() {
+  public int count() {
     return byId.size();
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return byId.isEmpty();
   }
 }

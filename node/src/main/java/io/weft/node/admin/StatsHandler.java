@@ -1,4 +1,4 @@
-package io.weft.node.broker;
+package io.weft.node.admin;
 
 import io.weft.core.access.UserAccount;
 import io.weft.core.protocol.ErrorCode;
@@ -11,25 +11,30 @@ import io.weft.node.destination.Destination;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.destination.Topic;
 import io.weft.node.topic.SubscriberCursor;
+import io.weft.node.turn.Host;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Answers one connection's calls that ask how the node and its subscribers are doing. */
-final class StatsHandler {
+public final class StatsHandler {
   /** Keeps an answer within a frame, however long the names. */
   private static final int MOST_SUBSCRIBERS = 500;
 
   /** Three lists of this many characters and {@link Request.Look#MOST_ROWS} rows fit in a frame. */
   private static final int MOST_LETTERS = 300_000;
 
-  private final Broker broker;
+  private final Supplier<NodeSnapshot> snapshots;
+  private final Host host;
   private final UserAccount account;
+
   private boolean answering;
 
-  StatsHandler(Broker broker, UserAccount account) {
-    this.broker = broker;
+  public StatsHandler(Supplier<NodeSnapshot> snapshots, Host host, UserAccount account) {
+    this.snapshots = snapshots;
+    this.host = host;
     this.account = account;
   }
 
@@ -37,7 +42,7 @@ final class StatsHandler {
    * Reports lag to a client: that of its own subscribers, and of the subscribers that are behind on
    * the topics that it publishes to.
    */
-  static Reply lags(Stream<SubscriberCursor> own, Stream<Destination> sentTo, long origin) {
+  public static Reply lags(Stream<SubscriberCursor> own, Stream<Destination> sentTo, long origin) {
     Stream<SubscriberCursor> audience =
         sentTo.filter(Topic.class::isInstance).flatMap(each -> ((Topic) each).audienceReaders());
     return new Reply.Lags(
@@ -52,26 +57,23 @@ final class StatsHandler {
    * Answers an operator's request for statistics. The snapshot is sorted and filtered on another
    * thread than the node's.
    */
-  void handle(Request.Watching request, Consumer<Reply> answer) throws RefusedException {
+  public void handle(Request.Watching request, Consumer<Reply> answer) throws RefusedException {
     SnapshotFilter.checkRight(account);
     if (answering) {
       throw new RefusedException(
           ErrorCode.LIMIT, "A connection may ask for one snapshot at a time");
     }
     answering = true;
-    NodeSnapshot whole = SnapshotBuilder.of(broker);
+    NodeSnapshot whole = snapshots.get();
     Consumer<Reply> finish =
         reply -> {
           answering = false;
           answer.accept(reply);
         };
-    broker
-        .scheduler
-        .host()
-        .offload(
-            () -> reply(request, whole),
-            finish,
-            failure -> finish.accept(new Reply.Failed(ErrorCode.LIMIT, Printable.reason(failure))));
+    host.offload(
+        () -> reply(request, whole),
+        finish,
+        failure -> finish.accept(new Reply.Failed(ErrorCode.LIMIT, Printable.reason(failure))));
   }
 
   private Reply reply(Request.Watching request, NodeSnapshot whole) {

@@ -1,20 +1,31 @@
-package io.weft.node.broker;
+package io.weft.node.connection;
 
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.store.Store;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The node's budget of producer credit: the bytes that producers may send without waiting. */
-final class ProducerCredits {
+public final class ProducerCredits {
   /** Every route may have a window of this size, whatever the budget says. */
   static final int SMALLEST = 8 * 1024;
 
   static final int LARGEST = 1 << 20;
 
   private final List<InboundRoute> starved = new ArrayList<>();
+  private final Store store;
+  private final MemoryAccount account;
   private long left;
 
-  ProducerCredits(long budget) {
+  public ProducerCredits(long budget, Store store, MemoryAccount account) {
     left = budget;
+    this.store = store;
+    this.account = account;
+  }
+
+  /** False while so much waits for the disk that persistent senders should get no credit. */
+  boolean isDiskKeepingUp() {
+    return store.isKeepingUp() && account.isDiskKeepingUp();
   }
 
   /**
@@ -38,12 +49,12 @@ final class ProducerCredits {
   }
 
   /** Housekeeping, about once a second. */
-  void tick() {
+  public void tick() {
     starved.forEach(InboundRoute::warnIfStuck);
   }
 
   /** Tops up the routes whose destinations have room again, and tells whether there were any. */
-  boolean feedStarved() {
+  public boolean feedStarved() {
     int kept = 0;
     int count = starved.size();
     for (int i = 0; i < count; i++) {

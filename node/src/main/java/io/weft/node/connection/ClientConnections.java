@@ -1,0 +1,105 @@
+package io.weft.node.connection;
+
+import io.weft.core.access.Caller;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Reply;
+import io.weft.core.settings.Printable;
+import io.weft.core.transport.NodeLink;
+import io.weft.node.destination.ClientIdentity;
+import io.weft.node.destination.RefusedException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A node's client connections, and the client ids that they have claimed. For the node's thread.
+ */
+public final class ClientConnections {
+  private final Set<ClientConnection> all = new LinkedHashSet<>();
+
+  /** The connections that have been opened and have not ended, by {@link ClientIdentity#id}. */
+  private final Map<Long, ClientConnection> opened = new HashMap<>();
+
+  private final Set<String> clientIds = new HashSet<>();
+  private long accepted;
+
+  /**
+   * Takes over a link. {@code onBlocked} runs when the connection has output that must wait for
+   * credit.
+   */
+  public ClientConnection accept(
+      ConnectionContext node, NodeLink link, Caller caller, Runnable onBlocked) {
+    ClientConnection connection =
+        new ClientConnection(node, this, ++accepted, link, caller, onBlocked);
+    all.add(connection);
+    if (node.guard().isSwamped(all.size())) {
+      connection.disconnect("The node has no room for another connection (maxConnections)");
+    }
+    return connection;
+  }
+
+  /** Registers a connection under its client's id, in place of that client's earlier connection. */
+  void open(ClientConnection connection, long id, RequestGuard guard) throws RefusedException {
+    ClientConnection earlier = opened.get(id);
+    if (earlier != null) {
+      earlier.close();
+    }
+    guard.checkConnections(opened.size() + 1);
+    opened.put(id, connection);
+  }
+
+  void claim(String clientId) throws RefusedException {
+    if (!clientIds.add(clientId)) {
+      throw new RefusedException(
+          ErrorCode.INVALID_CLIENT_ID,
+          "Another connection has the client id " + Printable.quote(clientId));
+    }
+  }
+
+  /** Frees the ids of a connection that has ended, though its link may still be open. */
+  void onEnded(ClientIdentity client) {
+    opened.remove(client.id());
+    clientIds.remove(client.clientId());
+  }
+
+  void onClosed(ClientConnection connection) {
+    all.remove(connection);
+  }
+
+  /** Sends a notification to the connection with an id, if that is connected. */
+  public void tell(Reply notification, long id) {
+    ClientConnection connection = opened.get(id);
+    if (connection != null) {
+      connection.tell(notification);
+    }
+  }
+
+  public int count() {
+    return all.size();
+  }
+
+  /** Adds a row for each connection, and one for each of its plain subscribers. */
+  public void describe(
+      List<NodeSnapshot.Client> connections, List<NodeSnapshot.Subscriber> subscribers) {
+    for (ClientConnection each : all) {
+      NodeSnapshot.Client row = each.describe();
+      connections.add(row);
+      each.readers()
+          .forEach(
+              reader -> subscribers.add(new NodeSnapshot.Subscriber(row.number(), reader.lag(0))));
+    }
+  }
+
+  /** Housekeeping, about once a second. */
+  public void tick() {
+    List.copyOf(all).forEach(ClientConnection::tick);
+  }
+
+  public void disconnectAll(String reason) {
+    List.copyOf(all).forEach(connection -> connection.disconnect(reason));
+  }
+}

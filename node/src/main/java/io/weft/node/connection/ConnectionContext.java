@@ -1,0 +1,45 @@
+package io.weft.node.connection;
+
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Reply;
+import io.weft.node.admin.ReplicaGroup;
+import io.weft.node.destination.Destinations;
+import io.weft.node.destination.Router;
+import io.weft.node.queue.MessageHeap;
+import io.weft.node.store.Store;
+import io.weft.node.transaction.Transaction;
+import io.weft.node.transaction.XaBranches;
+import io.weft.node.turn.Scheduler;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parts of a node that all its connections share. Each {@link ClientConnection} hands its
+ * handlers the ones that they use. For the node's thread.
+ *
+ * @param opened the node's answer to a connection that opens, with its limits
+ * @param group null on a single node
+ * @param snapshots takes a snapshot of the whole node
+ * @param recount brings the node's memory account up to date
+ */
+public record ConnectionContext(
+    Reply.Opened opened,
+    Scheduler scheduler,
+    MessageHeap heap,
+    Store store,
+    Router router,
+    Destinations destinations,
+    TemporaryDestinations temporaries,
+    Supplier<Transaction> newTransaction,
+    XaBranches branches,
+    RequestGuard guard,
+    ProducerCredits producerCredits,
+    InboundMemory inboundMemory,
+    @Nullable ReplicaGroup group,
+    Supplier<NodeSnapshot> snapshots,
+    Runnable recount) {
+  /** Whether the node is a replica that does not lead, and so only serves statistics. */
+  boolean isFollower() {
+    return group != null && !store.isDurable();
+  }
+}
