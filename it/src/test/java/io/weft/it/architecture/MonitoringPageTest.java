@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class MonitoringPageTest {
   @Test
   void thePageListsEveryMetricAndNoOther() throws IOException {
-    List<String> page = Files.readAllLines(Path.of("..", "docs", "monitoring.md"));
+    List<String> page = Files.readAllLines(Path.of("..", "docs", "operating", "monitoring.md"));
 
     assertThat(page.stream().filter(line -> line.startsWith("| `weft_")))
         .containsExactlyElementsOf(

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** Keeps the manual's tables of settings equal to their declarations. */
 class SettingsPageTest {
-  private static final Path PAGE = Path.of("..", "docs", "settings.md");
+  private static final Path PAGE = Path.of("..", "docs", "reference", "settings.md");
 
   @Test
   void thePageListsEveryOptionOfAConnection() throws IOException {

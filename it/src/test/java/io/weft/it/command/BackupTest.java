@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** The procedure that docs/operations.md gives. */
+/** The procedure that docs/operating/operations.md gives. */
 class BackupTest extends CommandFixture {
   private static void tar(String... arguments) throws Exception {
     List<String> command = new ArrayList<>(List.of("tar"));
