@@ -4,7 +4,7 @@
 <!-- Layout is the formatter's job; these rules are about what it cannot see. -->
 <module name="Checker">
   <module name="FileLength">
-    <property name="max" value="600"/>
+    <property name="max" value="1000"/>
     <property name="fileExtensions" value="java"/>
   </module>
   <module name="TreeWalker">

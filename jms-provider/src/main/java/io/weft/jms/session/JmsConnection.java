@@ -12,12 +12,15 @@ import io.weft.jms.message.ClassFilter;
 import io.weft.jms.message.MessageContext;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ConnectionMetaData;
+import jakarta.jms.Destination;
 import jakarta.jms.ExceptionListener;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
+import jakarta.jms.Queue;
 import jakarta.jms.QueueSession;
 import jakarta.jms.ServerSessionPool;
 import jakarta.jms.Session;
+import jakarta.jms.Topic;
 import jakarta.jms.TopicSession;
 import jakarta.jms.XAQueueConnection;
 import jakarta.jms.XAQueueSession;
@@ -34,14 +37,14 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A connection. Any thread may call. */
-public class JmsConnection extends ConnectionConsumers
-    implements XAQueueConnection, XATopicConnection {
+public class JmsConnection implements XAQueueConnection, XATopicConnection {
   static final Logger LOG = System.getLogger("io.weft.jms");
 
   final Client client;
   final MessageContext messageContext;
   final Set<WeftSession> sessions = new LinkedHashSet<>();
   final LocalBranches branches = new LocalBranches();
+  private final MessagingDomain domain;
   private volatile @Nullable ExceptionListener exceptionListener;
   private final AtomicReference<@Nullable CongestionWatch> congestionWatch =
       new AtomicReference<>();
@@ -56,7 +59,7 @@ public class JmsConnection extends ConnectionConsumers
 
   /** Takes over a client, and closes it if its URL's client id is refused. */
   public JmsConnection(Client client, MessagingDomain domain) throws JMSException {
-    super(domain);
+    this.domain = domain;
     this.client = client;
     client.lock();
     try {
@@ -80,7 +83,7 @@ public class JmsConnection extends ConnectionConsumers
 
   /** Borrows the client of a connection that is not in use, until {@link #letGo}. */
   protected JmsConnection(JmsConnection pooledLink, MessagingDomain domain) {
-    super(domain);
+    this.domain = domain;
     client = pooledLink.client;
     clientId = pooledLink.clientId;
     messageContext = messageContext(pooledLink.messageContext.classes());
@@ -389,10 +392,58 @@ public class JmsConnection extends ConnectionConsumers
   }
 
   @Override
-  final ConnectionConsumer feed(
-      ServerSessionPool pool, int maxMessages, WeftConnectionConsumer.Source source)
+  public ConnectionConsumer createConnectionConsumer(
+      Destination destination, @Nullable String selector, ServerSessionPool pool, int maxMessages)
       throws JMSException {
-    return WeftConnectionConsumer.start(this, pool, maxMessages, source);
+    return WeftConnectionConsumer.start(
+        this, pool, maxMessages, session -> session.createConsumer(destination, selector));
+  }
+
+  @Override
+  public ConnectionConsumer createConnectionConsumer(
+      Queue queue, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    return createConnectionConsumer((Destination) queue, selector, pool, maxMessages);
+  }
+
+  @Override
+  public ConnectionConsumer createConnectionConsumer(
+      Topic topic, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    return createConnectionConsumer((Destination) topic, selector, pool, maxMessages);
+  }
+
+  @Override
+  public ConnectionConsumer createSharedConnectionConsumer(
+      Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    domain.require(MessagingDomain.TOPICS);
+    return WeftConnectionConsumer.start(
+        this, pool, maxMessages, session -> session.createSharedConsumer(topic, name, selector));
+  }
+
+  @Override
+  public ConnectionConsumer createDurableConnectionConsumer(
+      Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    domain.require(MessagingDomain.TOPICS);
+    return WeftConnectionConsumer.start(
+        this,
+        pool,
+        maxMessages,
+        session -> session.createDurableConsumer(topic, name, selector, false));
+  }
+
+  @Override
+  public ConnectionConsumer createSharedDurableConnectionConsumer(
+      Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    domain.require(MessagingDomain.TOPICS);
+    return WeftConnectionConsumer.start(
+        this,
+        pool,
+        maxMessages,
+        session -> session.createSharedDurableConsumer(topic, name, selector));
   }
 
   @Override

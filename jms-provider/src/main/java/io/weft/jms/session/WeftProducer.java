@@ -2,6 +2,7 @@ package io.weft.jms.session;
 
 import io.weft.jms.destination.WeftDestination;
 import jakarta.jms.CompletionListener;
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -12,10 +13,18 @@ import jakarta.jms.TopicPublisher;
 import org.jspecify.annotations.Nullable;
 
 /** A producer. The node does not know of it, so making one is free. */
-public final class WeftProducer extends ProducerSettings implements QueueSender, TopicPublisher {
+public final class WeftProducer implements QueueSender, TopicPublisher {
   private final WeftSession session;
   private final @Nullable WeftDestination destination;
   private volatile boolean closed;
+  private boolean withoutIds;
+  private boolean withoutTimestamps;
+  private int deliveryMode = Message.DEFAULT_DELIVERY_MODE;
+  private int priority = Message.DEFAULT_PRIORITY;
+  private long timeToLive = Message.DEFAULT_TIME_TO_LIVE;
+  private long deliveryDelay = Message.DEFAULT_DELIVERY_DELAY;
+
+  private SessionSender.SendOptions defaults = optionsOf(deliveryMode, priority, timeToLive);
 
   WeftProducer(WeftSession session, @Nullable WeftDestination destination) {
     this.session = session;
@@ -26,7 +35,6 @@ public final class WeftProducer extends ProducerSettings implements QueueSender,
     return closed;
   }
 
-  @Override
   void checkOpen() throws JMSException {
     session.checkOpen();
     if (closed) {
@@ -63,6 +71,124 @@ public final class WeftProducer extends ProducerSettings implements QueueSender,
     return getDestination() instanceof Topic topic ? topic : null;
   }
 
+  private SessionSender.SendOptions optionsOf(
+      int mode, int messagePriority, long messageTimeToLive) {
+    return new SessionSender.SendOptions(
+        mode == DeliveryMode.PERSISTENT,
+        messagePriority,
+        messageTimeToLive,
+        deliveryDelay,
+        withoutTimestamps && messageTimeToLive <= 0 && deliveryDelay == 0);
+  }
+
+  private void onChange() {
+    defaults = optionsOf(deliveryMode, priority, timeToLive);
+  }
+
+  private SessionSender.SendOptions options(int mode, int messagePriority, long messageTimeToLive)
+      throws JMSException {
+    checkOpen();
+    checkMode(mode);
+    checkPriority(messagePriority);
+    return optionsOf(mode, messagePriority, messageTimeToLive);
+  }
+
+  private static void checkMode(int mode) throws JMSException {
+    if (mode != DeliveryMode.PERSISTENT && mode != DeliveryMode.NON_PERSISTENT) {
+      throw new JMSException("A delivery mode must be PERSISTENT or NON_PERSISTENT, not " + mode);
+    }
+  }
+
+  private static void checkPriority(int value) throws JMSException {
+    if (value < 0 || value > 9) {
+      throw new JMSException("A priority must be from 0 to 9, not " + value);
+    }
+  }
+
+  /** A hint that Weft does not take: an id costs nothing until it is read. */
+  @Override
+  public void setDisableMessageID(boolean value) throws JMSException {
+    checkOpen();
+    withoutIds = value;
+  }
+
+  @Override
+  public boolean getDisableMessageID() throws JMSException {
+    checkOpen();
+    return withoutIds;
+  }
+
+  /** Lets the messages of a burst share one reading of the clock. */
+  @Override
+  public void setDisableMessageTimestamp(boolean value) throws JMSException {
+    checkOpen();
+    withoutTimestamps = value;
+    onChange();
+  }
+
+  @Override
+  public boolean getDisableMessageTimestamp() throws JMSException {
+    checkOpen();
+    return withoutTimestamps;
+  }
+
+  @Override
+  public void setDeliveryMode(int mode) throws JMSException {
+    checkOpen();
+    checkMode(mode);
+    deliveryMode = mode;
+    onChange();
+  }
+
+  @Override
+  public int getDeliveryMode() throws JMSException {
+    checkOpen();
+    return deliveryMode;
+  }
+
+  @Override
+  public void setPriority(int value) throws JMSException {
+    checkOpen();
+    checkPriority(value);
+    priority = value;
+    onChange();
+  }
+
+  @Override
+  public int getPriority() throws JMSException {
+    checkOpen();
+    return priority;
+  }
+
+  @Override
+  public void setTimeToLive(long millis) throws JMSException {
+    checkOpen();
+    timeToLive = millis;
+    onChange();
+  }
+
+  @Override
+  public long getTimeToLive() throws JMSException {
+    checkOpen();
+    return timeToLive;
+  }
+
+  @Override
+  public void setDeliveryDelay(long millis) throws JMSException {
+    checkOpen();
+    if (millis < 0) {
+      throw new JMSException("A delivery delay cannot be negative: " + millis);
+    }
+    deliveryDelay = millis;
+    onChange();
+  }
+
+  @Override
+  public long getDeliveryDelay() throws JMSException {
+    checkOpen();
+    return deliveryDelay;
+  }
+
   private WeftDestination own() throws JMSException {
     checkOpen();
     if (destination == null) {
@@ -90,7 +216,7 @@ public final class WeftProducer extends ProducerSettings implements QueueSender,
 
   @Override
   public void send(Message message) throws JMSException {
-    session.sender.send(this, own(), message, defaults(), null);
+    session.sender.send(this, own(), message, defaults, null);
   }
 
   @Override
@@ -100,7 +226,7 @@ public final class WeftProducer extends ProducerSettings implements QueueSender,
 
   @Override
   public void send(Destination to, Message message) throws JMSException {
-    session.sender.send(this, named(to), message, defaults(), null);
+    session.sender.send(this, named(to), message, defaults, null);
   }
 
   @Override
@@ -111,7 +237,7 @@ public final class WeftProducer extends ProducerSettings implements QueueSender,
 
   @Override
   public void send(Message message, CompletionListener listener) throws JMSException {
-    session.sender.send(this, own(), message, defaults(), required(listener));
+    session.sender.send(this, own(), message, defaults, required(listener));
   }
 
   @Override
@@ -125,7 +251,7 @@ public final class WeftProducer extends ProducerSettings implements QueueSender,
   @Override
   public void send(Destination to, Message message, CompletionListener listener)
       throws JMSException {
-    session.sender.send(this, named(to), message, defaults(), required(listener));
+    session.sender.send(this, named(to), message, defaults, required(listener));
   }
 
   @Override
