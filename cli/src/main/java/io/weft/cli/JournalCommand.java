@@ -32,7 +32,7 @@ final class JournalCommand {
       if (summary.hasTornTail()) {
         System.out.println("It ends in an unfinished write, which the node will cut off.");
       }
-      if (ReplicaFrontEnd.isReplicas(folder)) {
+      if (ReplicaFrontEnd.isReplicaFolder(folder)) {
         System.out.println("This is a replica's folder. Its log of changes has not been checked.");
       }
     }
@@ -56,22 +56,22 @@ final class JournalCommand {
       try (Disk to = FileDisk.open(target)) {
         print(
             Salvage.run(from, to),
-            ReplicaFrontEnd.isReplicas(folder),
+            ReplicaFrontEnd.isReplicaFolder(folder),
             Printable.quote(target.toString()));
       }
     }
   }
 
-  private static void print(Salvage.Report report, boolean isReplicas, String target) {
+  private static void print(Salvage.Report report, boolean isReplicaFolder, String target) {
     report.losses().forEach(loss -> System.out.println("Lost: " + loss));
     if (!report.losses().isEmpty()) {
       System.out.println(
           "Messages stored there are gone, messages acknowledged there will be delivered"
               + " again, and a transaction there may be incomplete.");
-    } else if (!isReplicas) {
+    } else if (!isReplicaFolder) {
       System.out.println("Nothing was lost.");
     }
-    if (isReplicas) {
+    if (isReplicaFolder) {
       System.out.println(
           "This is a replica's folder, and its journal may lack the group's latest changes. If a"
               + " majority is left, do not use this copy: empty the folder, and the replica will catch up.");

@@ -71,7 +71,7 @@ final class MoveCommand implements Callable<Integer> {
       throw new IOException(
           "Left "
               + QueueOperation.messages(done.declined())
-              + " with no queue to go back to, as is so of a topic's. Name a TARGET for those");
+              + " where they are: they have no queue to return to, as when they were sent to a topic. Name a TARGET for those");
     }
     return 0;
   }

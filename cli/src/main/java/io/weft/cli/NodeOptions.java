@@ -73,8 +73,8 @@ final class NodeOptions {
    * Connects to read statistics: to the node or the leader, or else, without waiting for an
    * election, to a replica that is not the leader.
    */
-  AdminConnection visit() throws IOException, JMSException {
-    return new AdminConnection(Client.visit(ConnectionUrl.parse(url(), options())));
+  AdminConnection connectForStats() throws IOException, JMSException {
+    return new AdminConnection(Client.connectForStats(ConnectionUrl.parse(url(), options())));
   }
 
   private String url() {

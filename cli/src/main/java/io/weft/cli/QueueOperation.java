@@ -99,7 +99,8 @@ final class QueueOperation {
    */
   void report(String words, Map<String, @Nullable Object> figures) throws IOException {
     long held = progress.held();
-    String kept = held == 0 ? "" : " Left " + messages(held) + " in consumers' hands.";
+    String kept =
+        held == 0 ? "" : " Left " + messages(held) + " that consumers have not acknowledged.";
     Main.console(spec).println(json ? Json.line(figures) : words + kept);
   }
 }

@@ -53,7 +53,7 @@ final class ReplicaCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, JMSException, InterruptedException {
-    Request.Regroup change = change();
+    Request.ChangeMembership change = change();
     for (int connections = 1; ; connections++) {
       AdminConnection admin = node.connect();
       try (admin) {
@@ -71,9 +71,9 @@ final class ReplicaCommand implements Callable<Integer> {
     }
   }
 
-  private Request.Regroup change() {
+  private Request.ChangeMembership change() {
     if (action.equals("remove")) {
-      return new Request.Regroup(replica.strip(), "");
+      return new Request.ChangeMembership(replica.strip(), "");
     }
     if (!action.equals("add")) {
       throw misuse("ACTION must be add or remove, not " + Printable.quote(action));
@@ -89,7 +89,7 @@ final class ReplicaCommand implements Callable<Integer> {
       throw misuse("Add one replica at a time, as NAME=HOST:PORT");
     }
     String name = added.names().iterator().next();
-    return new Request.Regroup(name, added.addressOf(name));
+    return new Request.ChangeMembership(name, added.addressOf(name));
   }
 
   private ParameterException misuse(String problem) {
@@ -97,7 +97,7 @@ final class ReplicaCommand implements Callable<Integer> {
   }
 
   /** Returns the list that {@code --replicas} is to be from now on. */
-  private String carryOut(Request.Regroup change, AdminConnection admin)
+  private String carryOut(Request.ChangeMembership change, AdminConnection admin)
       throws IOException, JMSException, InterruptedException {
     // The node treats the removal of an unknown name as a harmless repeat, so check the name here.
     List<NodeSnapshot.Replica> before = SnapshotQuery.take(admin, 0).replicas();
@@ -109,7 +109,7 @@ final class ReplicaCommand implements Callable<Integer> {
           "There is no replica " + Printable.quote(change.name()) + " among " + listOf(before));
     }
     hasAsked = true;
-    while (!((Reply.Regrouping) admin.call(change)).isOver()) {
+    while (!((Reply.MembershipChange) admin.call(change)).isOver()) {
       Thread.sleep(ASK_MILLIS);
     }
     return listOf(

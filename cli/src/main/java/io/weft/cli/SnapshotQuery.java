@@ -14,7 +14,7 @@ final class SnapshotQuery {
   private SnapshotQuery() {}
 
   static NodeSnapshot take(AdminConnection node, int rows) throws JMSException {
-    return ((Reply.Seen) node.call(new Request.Look(rows))).snapshot();
+    return ((Reply.Snapshot) node.call(new Request.GetSnapshot(rows))).snapshot();
   }
 
   static String nameOf(NodeSnapshot.Backlog row) {

@@ -45,13 +45,13 @@ final class StatCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, JMSException {
-    if (rows < 0 || rows > Request.Look.MOST_ROWS) {
+    if (rows < 0 || rows > Request.GetSnapshot.MOST_ROWS) {
       throw new ParameterException(
           spec.commandLine(),
-          "--rows must be from 0 to " + Request.Look.MOST_ROWS + ", not " + rows);
+          "--rows must be from 0 to " + Request.GetSnapshot.MOST_ROWS + ", not " + rows);
     }
     NodeSnapshot snapshot;
-    try (AdminConnection admin = node.visit()) {
+    try (AdminConnection admin = node.connectForStats()) {
       snapshot = SnapshotQuery.take(admin, rows);
     }
     Main.console(spec)

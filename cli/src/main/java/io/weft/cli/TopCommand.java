@@ -56,12 +56,12 @@ final class TopCommand implements Callable<Integer> {
   public Integer call() throws IOException, JMSException, InterruptedException {
     checkArguments();
     Console console = Main.console(spec);
-    try (AdminConnection admin = node.visit()) {
-      NodeSnapshot before = SnapshotQuery.take(admin, Request.Look.MOST_ROWS);
+    try (AdminConnection admin = node.connectForStats()) {
+      NodeSnapshot before = SnapshotQuery.take(admin, Request.GetSnapshot.MOST_ROWS);
       for (long done = 0; done < count; done++) {
         // Rates need two snapshots, but nobody should wait long for the first screen.
         Thread.sleep(Math.round(1000 * (done == 0 ? Math.min(interval, 1) : interval)));
-        NodeSnapshot now = SnapshotQuery.take(admin, Request.Look.MOST_ROWS);
+        NodeSnapshot now = SnapshotQuery.take(admin, Request.GetSnapshot.MOST_ROWS);
         show(now, new Rates(before, now), console);
         before = now;
       }

@@ -21,13 +21,13 @@ public final class RawPeer implements AutoCloseable {
   private final FrameWriter writer = new FrameWriter();
   private final FrameReader reader = new FrameReader();
   private final ClientLink link;
-  private final Reply.Opened terms;
+  private final Reply.Opened parameters;
 
   public RawPeer(String url) throws IOException {
     ConnectionUrl parsed = ConnectionUrl.parse(url);
     link = Dialer.dial(parsed.endpoints().get(0), parsed.settings());
     long origin = ORIGINS.incrementAndGet();
-    terms = (Reply.Opened) call(new Request.Open(origin, 600_000, 0));
+    parameters = (Reply.Opened) call(new Request.Open(origin, 600_000, 0));
     call(new Request.OpenSession(0, origin));
   }
 
@@ -36,7 +36,7 @@ public final class RawPeer implements AutoCloseable {
   }
 
   public int maxMessageSize() {
-    return terms.maxMessageSize();
+    return parameters.maxMessageSize();
   }
 
   /** Returns the answer, and passes over all other frames. */

@@ -113,7 +113,7 @@ public final class Node implements RunningNode {
    * that the group has confirmed, and must take no changes but the group's.
    */
   private static Disk openOwn(Path folder) throws IOException {
-    if (ReplicaFrontEnd.isReplicas(folder)) {
+    if (ReplicaFrontEnd.isReplicaFolder(folder)) {
       throw new IOException(
           "The data folder %s is a replica's. Start it with weft node --name, or see docs/operating/replication.md on going back to one node."
               .formatted(Printable.quote(folder.toString())));

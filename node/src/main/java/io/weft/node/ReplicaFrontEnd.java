@@ -88,7 +88,7 @@ public final class ReplicaFrontEnd implements AutoCloseable {
   }
 
   /** Whether a data folder is a replica's. Any thread may call. */
-  public static boolean isReplicas(Path data) {
+  public static boolean isReplicaFolder(Path data) {
     return Files.exists(data.resolve(REPLICA_FOLDER).resolve(MEMBERSHIP_FILE));
   }
 

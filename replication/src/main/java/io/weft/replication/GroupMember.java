@@ -177,9 +177,9 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
   }
 
   private Optional<BootstrapStatus> ask(String other, ReplicaList replicaList) {
-    try (PeerClient client = dialer.contact(other, replicaList.endpointOf(other))) {
+    try (PeerClient client = dialer.newClient(other, replicaList.endpointOf(other))) {
       BootstrapStatus status =
-          BootstrapStatus.CODEC.read(client.call(RpcKind.STANDING, 0, nothing -> {}));
+          BootstrapStatus.CODEC.read(client.call(RpcKind.STATUS, 0, nothing -> {}));
       if (status.name().equals(other)) {
         return Optional.of(status);
       }
@@ -193,7 +193,7 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
   private void answer(RpcKind kind, long group, Decoder question, Encoder answer)
       throws IOException {
     RatisServer running = raft;
-    if (kind == RpcKind.STANDING) {
+    if (kind == RpcKind.STATUS) {
       BootstrapStatus.CODEC.write(status(), answer);
     } else if (running == null) {
       throw new IOException("this replica is starting");
@@ -268,8 +268,8 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
   }
 
   @Override
-  public boolean regroup(Request.Regroup change) throws RefusedException {
-    return Objects.requireNonNull(membershipAdmin).regroup(change);
+  public boolean changeMembership(Request.ChangeMembership change) throws RefusedException {
+    return Objects.requireNonNull(membershipAdmin).changeMembership(change);
   }
 
   /** Closes the journal before Ratis, which would otherwise wait for it while the disk is full. */

@@ -44,7 +44,7 @@ public final class Replica implements RunningNode {
 
   private final class Listener implements RatisServer.Listener {
     @Override
-    public void onNews() {
+    public void onLeadershipChange() {
       LockSupport.unpark(thread);
     }
 
@@ -53,7 +53,7 @@ public final class Replica implements RunningNode {
       if (!isStopping) {
         failure.compareAndSet(null, cause);
       }
-      onNews();
+      onLeadershipChange();
     }
   }
 

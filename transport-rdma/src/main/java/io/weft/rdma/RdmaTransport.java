@@ -38,7 +38,7 @@ public final class RdmaTransport implements FabricTransport {
   }
 
   @Override
-  public String surroundings() {
+  public String localityHint() {
     return RdmaHost.THIS.obstacle().isEmpty() ? "a device" : "";
   }
 

@@ -75,7 +75,7 @@ final class SelfTest {
             RdmaAcceptor.listen(
                 List.of(address), Settings.DEFAULTS, new SecureRandom().nextLong()));
     // There is no hello, so the control sockets are never connected.
-    PendingLink pendingLink = acceptor.invite(open(SocketChannel.open()), UserAccount.TRUSTED);
+    PendingLink pendingLink = acceptor.prepareLink(open(SocketChannel.open()), UserAccount.TRUSTED);
     ClientLink client =
         open(
             RdmaClientLink.connect(

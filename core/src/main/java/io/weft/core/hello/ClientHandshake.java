@@ -132,7 +132,7 @@ final class ClientHandshake implements AutoCloseable {
       } else {
         login.skip(endpoint, dialState.purpose);
       }
-      if (dialState.purpose == DialState.Purpose.VISIT) {
+      if (dialState.purpose == DialState.Purpose.MONITOR) {
         open.framing().send(new HandshakeMessage.Visit());
       }
       return open;

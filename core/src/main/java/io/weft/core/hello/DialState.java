@@ -10,7 +10,7 @@ public final class DialState {
     /** An application, which a replica serves only while it leads. */
     USE,
     /** An operator who only asks for metrics, which any replica gives. */
-    VISIT,
+    MONITOR,
     /**
      * Another replica. With a password, it also refuses a node that cannot prove that it knows the
      * password.

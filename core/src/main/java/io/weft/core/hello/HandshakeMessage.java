@@ -48,7 +48,7 @@ sealed interface HandshakeMessage {
   byte CLAIM = 10;
   byte ADMITTED = 11;
   byte DENIED = 12;
-  byte VISIT = 13;
+  byte MONITOR = 13;
   byte REFERRED = 14;
 
   void encode(Encoder out);
@@ -70,7 +70,7 @@ sealed interface HandshakeMessage {
       case CLAIM -> new Claim(user(in));
       case ADMITTED -> new Admitted(fixed(in, in.remaining()));
       case DENIED -> new Denied(in.getText());
-      case VISIT -> new Visit();
+      case MONITOR -> new Visit();
       case REFERRED -> new Referred(new NotLeaderReason(in.getText(), in.getBoolean()));
       default -> throw new MalformedException("a hello message of the unknown kind " + kind);
     };
@@ -153,7 +153,7 @@ sealed interface HandshakeMessage {
   record Visit() implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
-      out.putByte(VISIT);
+      out.putByte(MONITOR);
     }
   }
 

@@ -180,7 +180,7 @@ final class ServerHandshake {
           "it is not encrypted, and this node has TLS without trustedFabric");
     }
     try {
-      pendingLink = acceptors.get(proposal.scheme()).invite(socket, user);
+      pendingLink = acceptors.get(proposal.scheme()).prepareLink(socket, user);
       return new HandshakeMessage.Offer(pendingLink.offer());
     } catch (IOException e) {
       return new HandshakeMessage.Refusal(Printable.reason(e));

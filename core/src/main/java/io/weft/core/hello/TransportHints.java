@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 
 /**
  * Lets a client that asked for TCP learn whether a faster transport is available, without either
- * end starting one. Each transport's {@code Transport.surroundings()} text travels as a hash.
+ * end starting one. Each transport's {@code Transport.localityHint()} text travels as a hash.
  */
 final class TransportHints {
   private static final List<String> FASTER = List.of("shm", "rdma");
@@ -34,7 +34,7 @@ final class TransportHints {
 
   private static Optional<String> hint(String scheme) {
     try {
-      return Optional.of(Services.transport(scheme).surroundings())
+      return Optional.of(Services.transport(scheme).localityHint())
           .filter(text -> !text.isEmpty())
           .map(text -> scheme + "=" + Integer.toHexString(text.hashCode()));
     } catch (IOException absent) {

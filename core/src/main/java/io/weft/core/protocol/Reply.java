@@ -16,7 +16,7 @@ public sealed interface Reply {
               SendRejected.class,
               ConsumerFailed.class,
               Disconnected.class,
-              Taken.class,
+              LastSequence.class,
               Stalled.class,
               Vote.class,
               InDoubt.class,
@@ -28,10 +28,10 @@ public sealed interface Reply {
               Skipped.class,
               Lags.class,
               Stat.class,
-              Seen.class,
+              Snapshot.class,
               Progress.class,
               Queued.class,
-              Regrouping.class,
+              MembershipChange.class,
               NoRecord.class,
               Time.class));
 
@@ -39,7 +39,7 @@ public sealed interface Reply {
 
   record Done() implements Reply {}
 
-  record Failed(ErrorCode problem, String reason) implements Reply {}
+  record Failed(ErrorCode code, String reason) implements Reply {}
 
   /**
    * The answer to {@link Request.Open}: the node's identity and the connection's parameters.
@@ -76,7 +76,7 @@ public sealed interface Reply {
    * The session's producer sequence: its sends and commits up to here are safe, and none after them
    * will be accepted.
    */
-  record Taken(long sequence) implements Reply {}
+  record LastSequence(long sequence) implements Reply {}
 
   /**
    * The node has no record of the session. Either it accepted nothing from the session, or it has
@@ -122,22 +122,22 @@ public sealed interface Reply {
       implements Reply {}
 
   /** An unsolicited reply for one plain subscriber. */
-  sealed interface FeedNews extends Reply {
+  sealed interface FeedNotification extends Reply {
     int consumer();
   }
 
   /** The subscriber may read the ring from now on. */
   @SuppressWarnings("ArrayRecordComponent")
-  record RingOffered(int consumer, byte[] descriptor) implements FeedNews {}
+  record RingOffered(int consumer, byte[] descriptor) implements FeedNotification {}
 
   /** The subscriber must stop reading the ring, and then send {@link Request.RingClosed}. */
-  record RingWithdrawn(int consumer) implements FeedNews {}
+  record RingWithdrawn(int consumer) implements FeedNotification {}
 
   /** The ring has overtaken the subscriber, and what follows comes from the overflow. */
-  record Spilled(int consumer) implements FeedNews {}
+  record Spilled(int consumer) implements FeedNotification {}
 
   /** The ring has overtaken the subscriber, which continues at this record. */
-  record Skipped(int consumer, long position, long number) implements FeedNews {}
+  record Skipped(int consumer, long position, long number) implements FeedNotification {}
 
   /** The lags that concern a connection, worst first. */
   record Lags(List<Lag> lags) implements Reply {}
@@ -149,7 +149,7 @@ public sealed interface Reply {
   }
 
   /** What the user who asked may see of the node. */
-  record Seen(NodeSnapshot snapshot) implements Reply {}
+  record Snapshot(NodeSnapshot snapshot) implements Reply {}
 
   /**
    * What a purge, move or deletion has done so far, all of which is on the disk.
@@ -161,7 +161,7 @@ public sealed interface Reply {
   record Progress(long taken, long held, long declined, boolean isOver, boolean isDeleted)
       implements Reply {}
 
-  record Regrouping(boolean isOver) implements Reply {}
+  record MembershipChange(boolean isOver) implements Reply {}
 
   /** Unsolicited: the route's destination has been deleted. */
   record RouteClosed(int route) implements Reply {}

@@ -44,13 +44,13 @@ public sealed interface Request {
               RingClosed.class,
               Lags.class,
               Stat.class,
-              Look.class,
+              GetSnapshot.class,
               Find.class,
               Purge.class,
               Move.class,
               Delete.class,
               Proceed.class,
-              Regroup.class,
+              ChangeMembership.class,
               XaDecide.class,
               XaForget.class,
               Seen.class,
@@ -94,8 +94,8 @@ public sealed interface Request {
   /** Asks for a {@link Reply.Stat}. */
   record Stat() implements Watching {}
 
-  /** Asks for {@link Reply.Seen}, with at most so many rows in each list. */
-  record Look(int rows) implements Watching {
+  /** Asks for {@link Reply.Snapshot}, with at most so many rows in each list. */
+  record GetSnapshot(int rows) implements Watching {
     /** The node sends no more than this, whatever is asked. */
     public static final int MOST_ROWS = 5000;
   }
@@ -125,8 +125,8 @@ public sealed interface Request {
   }
 
   /**
-   * Asks for the session's producer sequence, as a {@link Reply.Taken}, so that the session can
-   * send the rest again. The answer may also be {@link Reply.NoRecord}.
+   * Asks for the session's producer sequence, as a {@link Reply.LastSequence}, so that the session
+   * can send the rest again. The answer may also be {@link Reply.NoRecord}.
    */
   record Resume(int session) implements Sending {}
 
@@ -204,7 +204,7 @@ public sealed interface Request {
       implements Receiving {}
 
   /** Opens a consumer of a durable or shared subscription, which is made if need be. */
-  record Join(int consumer, String name, SubscriptionSpec terms, ConsumeMode consumeMode)
+  record Join(int consumer, String name, SubscriptionSpec spec, ConsumeMode consumeMode)
       implements Receiving {}
 
   /**
@@ -281,7 +281,7 @@ public sealed interface Request {
 
   /**
    * Adds a replica, or with an empty address removes one. It is to be repeated until its {@link
-   * Reply.Regrouping} says that it is over.
+   * Reply.MembershipChange} says that it is over.
    */
-  record Regroup(String name, String address) implements Request {}
+  record ChangeMembership(String name, String address) implements Request {}
 }

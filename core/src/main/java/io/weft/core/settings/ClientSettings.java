@@ -107,7 +107,7 @@ public final class ClientSettings {
           "256KiB",
           0,
           Integer.MAX_VALUE,
-          "The size from which a message crosses in pieces, between other sessions' frames; less than 8 KiB counts as 8 KiB.");
+          "The size from which a message crosses in fragments, between other sessions' frames; less than 8 KiB counts as 8 KiB.");
   public static final Setting<String> DESERIALIZATION_ALLOW_LIST =
       Setting.checkedText(
           "deserializationAllowList",

@@ -12,7 +12,7 @@ public interface Acceptor extends AutoCloseable {
    * Prepares a link for one client, who has logged in. Called on the handshake listener's thread,
    * so it must not wait for the client.
    */
-  PendingLink invite(SocketChannel socket, UserAccount account) throws IOException;
+  PendingLink prepareLink(SocketChannel socket, UserAccount account) throws IOException;
 
   /**
    * Memory for a ring, if this transport can share only memory of its own making. Called on the

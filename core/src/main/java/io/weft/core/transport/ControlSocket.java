@@ -31,7 +31,7 @@ public final class ControlSocket implements AutoCloseable {
    * after the sleeper has seen the socket readable. Only the thread that is using the link may
    * call.
    */
-  public boolean isCut() {
+  public boolean isPeerGone() {
     if (readable) {
       readable = false;
       try {

@@ -24,7 +24,7 @@ public interface Transport {
    * work, or empty if it cannot work here. It is only used to suggest a faster transport, so it
    * starts nothing and loads no library.
    */
-  default String surroundings() {
+  default String localityHint() {
     return "";
   }
 

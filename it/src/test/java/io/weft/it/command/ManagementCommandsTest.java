@@ -61,7 +61,8 @@ class ManagementCommandsTest extends CommandFixture {
 
       assertThat(run("move", "q", "r", "--create", "--count", "1", "--json").success())
           .contains("\"moved\":1,\"held\":1");
-      assertThat(run("purge", "q").success()).contains("Purged 1 ", "Left 1 message in consumers'");
+      assertThat(run("purge", "q").success())
+          .contains("Purged 1 ", "Left 1 message that consumers have not acknowledged");
     }
 
     assertThat(waiting("q")).containsExactly("a");

@@ -90,7 +90,7 @@ class PathReuseTest {
   @Test
   void aFailedConnectDropsItsPath() throws IOException {
     try (Rig rig = new Rig()) {
-      byte[] offer = rig.invite().offer();
+      byte[] offer = rig.prepareLink().offer();
       rig.connect(offer);
       assertThatThrownBy(() -> rig.connect(offer)).hasMessageContaining("token");
       rig.pair();

@@ -117,7 +117,7 @@ class RdmaHostTest {
       InProcess.Pair pair = rig.pair();
       RingShare share = pair.node().share(rig.ring(1 << 16));
       RingView view = pair.client().view(share.descriptor());
-      rig.connect(rig.invite().offer());
+      rig.connect(rig.prepareLink().offer());
       view.read(0, ByteBuffer.allocate(1 << 16));
       pair.node().offer(ByteBuffer.allocate(50_000));
       pair.client().arm(true);

@@ -54,7 +54,7 @@ class RdmaLinkTest {
 
   @Test
   void aConnectWithAWrongTokenIsRefusedAndSpoilsNoInvitation() throws Exception {
-    PendingLink pendingLink = rig.invite();
+    PendingLink pendingLink = rig.prepareLink();
     byte[] forged = pendingLink.offer();
     forged[0] ^= 1;
 
@@ -65,7 +65,7 @@ class RdmaLinkTest {
 
   @Test
   void aTokenWorksOnlyOnce() throws Exception {
-    PendingLink pendingLink = rig.invite();
+    PendingLink pendingLink = rig.prepareLink();
     ClientLink first = rig.connect(pendingLink.offer());
 
     assertRefused(pendingLink.offer());
@@ -75,7 +75,7 @@ class RdmaLinkTest {
 
   @Test
   void anInvitationThatWasNotTakenUpCannotBeCompletedOrUsedLater() throws Exception {
-    PendingLink pendingLink = rig.invite();
+    PendingLink pendingLink = rig.prepareLink();
 
     assertThatThrownBy(pendingLink::complete).hasMessageContaining("has not connected");
 
@@ -85,7 +85,7 @@ class RdmaLinkTest {
   @Test
   void cancellingEndsAConnectionAndLeavesTheSocketOpen() throws Exception {
     SocketChannel socket = rig.own(SocketChannel.open());
-    PendingLink pendingLink = rig.acceptor.invite(socket, UserAccount.TRUSTED);
+    PendingLink pendingLink = rig.acceptor.prepareLink(socket, UserAccount.TRUSTED);
     ClientLink client = rig.connect(pendingLink.offer());
 
     pendingLink.cancel();
@@ -97,7 +97,7 @@ class RdmaLinkTest {
 
   @Test
   void aConnectToANodeThatHasGoneSaysWhereItTried() throws Exception {
-    byte[] offer = rig.invite().offer();
+    byte[] offer = rig.prepareLink().offer();
     rig.acceptor.close();
 
     assertThatThrownBy(() -> rig.connect(offer))
@@ -118,7 +118,7 @@ class RdmaLinkTest {
   }
 
   private boolean connectTimesOut(int millis) throws IOException {
-    PendingLink pendingLink = rig.invite();
+    PendingLink pendingLink = rig.prepareLink();
     try (SocketChannel socket = SocketChannel.open()) {
       rig.transport.connect(pendingLink.offer(), socket, Deadline.afterMillis(millis)).close();
       return false;

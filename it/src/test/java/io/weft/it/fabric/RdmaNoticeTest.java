@@ -55,7 +55,7 @@ class RdmaNoticeTest {
 
   @AfterEach
   void closeAndAwaitTearDown() {
-    MulticastJoins.setWarden(sendOnly -> {});
+    MulticastJoins.setJoinHook(sendOnly -> {});
     Quietly.close(rig);
     Kernel.awaitIdle();
   }
@@ -237,7 +237,7 @@ class RdmaNoticeTest {
 
   private static AtomicInteger refuseJoins(Predicate<Boolean> bySendOnly) {
     AtomicInteger refusals = new AtomicInteger();
-    MulticastJoins.setWarden(
+    MulticastJoins.setJoinHook(
         sendOnly -> {
           if (bySendOnly.test(sendOnly)) {
             refusals.incrementAndGet();

@@ -293,12 +293,12 @@ class RdmaRendezvousTest {
 
   @ParameterizedTest
   @CsvSource({
-    "1, 1, 16, 0, a loan of 0 bytes",
-    "1, 1, 16, 262145, a loan of 262145 bytes",
+    "1, 1, 16, 0, a rendezvous request of 0 bytes",
+    "1, 1, 16, 262145, a rendezvous request of 262145 bytes",
     "1, 1, 15, 1, other than 16 bytes",
-    "3, 1, 16, 1, more than 2 loans",
+    "3, 1, 16, 1, more than 2 rendezvous requests",
     "1, 1, 16, 1, the RDMA link has ended",
-    "1, 2, 0, 0, a loan that it did not have",
+    "1, 2, 0, 0, a rendezvous that was not open",
     "1, 9, 0, 0, unknown kind 9"
   })
   void aFalseLoanOrReturnEndsOnlyItsOwnLink(

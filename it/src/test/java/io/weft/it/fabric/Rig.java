@@ -52,8 +52,8 @@ final class Rig implements AutoCloseable {
   }
 
   /** Its socket never connects, so all that the link learns, it learns by RDMA. */
-  PendingLink invite() throws IOException {
-    return acceptor.invite(own(SocketChannel.open()), UserAccount.TRUSTED);
+  PendingLink prepareLink() throws IOException {
+    return acceptor.prepareLink(own(SocketChannel.open()), UserAccount.TRUSTED);
   }
 
   ClientLink connect(byte[] offer) throws IOException {
@@ -70,7 +70,7 @@ final class Rig implements AutoCloseable {
   }
 
   InProcess.Pair pair(UserAccount user) throws IOException {
-    PendingLink pendingLink = acceptor.invite(own(SocketChannel.open()), user);
+    PendingLink pendingLink = acceptor.prepareLink(own(SocketChannel.open()), user);
     return new InProcess.Pair(connect(pendingLink.offer()), own(pendingLink.complete()));
   }
 
@@ -80,7 +80,7 @@ final class Rig implements AutoCloseable {
         own(ServerSocketChannel.open()).bind(new InetSocketAddress("127.0.0.1", 0));
     SocketChannel socket = own(SocketChannel.open(port.getLocalAddress()));
     socket.configureBlocking(false);
-    PendingLink pendingLink = acceptor.invite(own(port.accept()), UserAccount.TRUSTED);
+    PendingLink pendingLink = acceptor.prepareLink(own(port.accept()), UserAccount.TRUSTED);
     return new InProcess.Pair(connect(pendingLink.offer(), socket), own(pendingLink.complete()));
   }
 

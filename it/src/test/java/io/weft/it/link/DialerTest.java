@@ -131,7 +131,7 @@ class DialerTest {
     try (Acceptor shm = Services.transport("shm").serve(settings, 1);
         SocketChannel unused = SocketChannel.open();
         Socket first = server.accept()) {
-      PendingLink pendingLink = shm.invite(unused, UserAccount.TRUSTED);
+      PendingLink pendingLink = shm.prepareLink(unused, UserAccount.TRUSTED);
       HelloBytes.welcome(first, HelloBytes.WELCOME);
       HelloBytes.readStep(first);
       first.getOutputStream().write(HelloBytes.offer(pendingLink.offer()));

@@ -248,7 +248,7 @@ class TlsTest {
     listen(NODE.shown());
 
     for (int i = 0; i < 20; i++) {
-      DialState visit = new DialState(DialState.Purpose.VISIT);
+      DialState visit = new DialState(DialState.Purpose.MONITOR);
       try (ClientLink link =
           Dialer.dial(port.endpoint("tcp"), Port.settings(NODE.trusted()), visit)) {
         assertThat(link.scheme()).isEqualTo("tcp");

@@ -135,7 +135,7 @@ class SnapshotTest extends Watched {
       send(context, queue("q" + depth), depth, 1);
     }
 
-    NodeSnapshot snapshot = ((Reply.Seen) call(node, new Request.Look(2))).snapshot();
+    NodeSnapshot snapshot = ((Reply.Snapshot) call(node, new Request.GetSnapshot(2))).snapshot();
 
     assertThat(snapshot.destinations())
         .extracting(row -> row.address().name())
@@ -166,7 +166,7 @@ class SnapshotTest extends Watched {
       assertThatThrownBy(
               () -> {
                 for (var call :
-                    Stream.generate(() -> client.engine().call(new Request.Look(1)))
+                    Stream.generate(() -> client.engine().call(new Request.GetSnapshot(1)))
                         .limit(1000)
                         .toList()) {
                   client.await(call);
@@ -224,7 +224,7 @@ class SnapshotTest extends Watched {
   void aUserWhoManagesNothingIsRefused() throws Exception {
     TestNode node = start(users());
 
-    for (Request request : List.of(new Request.Stat(), new Request.Look(1))) {
+    for (Request request : List.of(new Request.Stat(), new Request.GetSnapshot(1))) {
       assertThatThrownBy(() -> call(node, request, as("app")))
           .isInstanceOf(JMSSecurityException.class)
           .hasMessageContaining("manage");

@@ -83,7 +83,8 @@ abstract class Watched {
   }
 
   static NodeSnapshot look(TestNode node, String... options) throws JMSException {
-    return ((Reply.Seen) call(node, new Request.Look(Integer.MAX_VALUE), options)).snapshot();
+    return ((Reply.Snapshot) call(node, new Request.GetSnapshot(Integer.MAX_VALUE), options))
+        .snapshot();
   }
 
   static void eventually(org.awaitility.core.ThrowingRunnable assertion) {

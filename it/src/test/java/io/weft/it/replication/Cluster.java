@@ -169,10 +169,11 @@ final class Cluster implements AutoCloseable {
 
   /** What a replica says of its node and its group. */
   NodeSnapshot look(String name, String... login) throws JMSException {
-    Client client = Client.visit(ConnectionUrl.parse(url(name, login)));
+    Client client = Client.connectForStats(ConnectionUrl.parse(url(name, login)));
     client.lock();
     try {
-      return ((Reply.Seen) client.await(client.engine().call(new Request.Look(10)))).snapshot();
+      return ((Reply.Snapshot) client.await(client.engine().call(new Request.GetSnapshot(10))))
+          .snapshot();
     } finally {
       client.unlock();
       client.close();

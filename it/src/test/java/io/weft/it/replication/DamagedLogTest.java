@@ -158,7 +158,7 @@ class DamagedLogTest extends GroupFixture {
     }
     group.wipe(emptied);
     group.start(follower + emptied);
-    Cluster.eventually().until(() -> ReplicaFrontEnd.isReplicas(group.data(emptied)));
+    Cluster.eventually().until(() -> ReplicaFrontEnd.isReplicaFolder(group.data(emptied)));
     assertThat(group.isVoter(emptied)).isFalse();
   }
 

@@ -164,12 +164,12 @@ class FailoverTest extends GroupFixture {
     assertThatThrownBy(() -> connect(group.url(follower)))
         .hasMessageContaining("the replica " + follower + ", which follows " + leader);
 
-    Client visitor = Client.visit(ConnectionUrl.parse(group.url(follower)));
+    Client visitor = Client.connectForStats(ConnectionUrl.parse(group.url(follower)));
     own(visitor::close);
     visitor.lock();
     try {
       assertThatThrownBy(() -> visitor.await(visitor.engine().call(new Request.OpenSession(0, 1))))
-          .hasMessageContaining("only gives figures");
+          .hasMessageContaining("serves only statistics");
     } finally {
       visitor.unlock();
     }

@@ -68,7 +68,7 @@ class GuardTest extends GroupFixture {
 
   @Test
   void aNodeWithUsersDoesNotOpenAPortThatGetsRoundThem() throws Exception {
-    assertThatThrownBy(() -> group.start("a", users())).hasMessageContaining("get round the users");
+    assertThatThrownBy(() -> group.start("a", users())).hasMessageContaining("bypass the login");
   }
 
   @ParameterizedTest

@@ -74,7 +74,7 @@ final class Producer extends Actor {
                 ? Event.CONFIRMED
                 : Event.CONFIRMED_ON_A_LATER_LINK,
             send.work());
-      } else if (rejection.problem() != null) {
+      } else if (rejection.code() != null) {
         // A failure that names no problem says that the send's fate is unknown.
         send.work().become(Work.State.REFUSED);
         world.note(Event.REJECTED, send.work());

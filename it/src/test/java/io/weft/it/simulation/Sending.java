@@ -48,7 +48,7 @@ final class Sending {
             to,
             persistent,
             world.upTo(world.oneIn(30) ? 40_000 : 3000),
-            engine.terms().incarnation(),
+            engine.parameters().incarnation(),
             world.millis(),
             world.oneIn(25) ? world.upTo(2000) : 0,
             world.oneIn(25) ? world.upTo(3000) : 0,

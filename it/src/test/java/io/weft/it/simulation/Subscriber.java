@@ -92,7 +92,7 @@ final class Subscriber extends Actor implements History.Audience {
   /** Either a gap covers it, or it was non-persistent and went to a node that had died. */
   private boolean isExcused(Sent message) {
     return lastGap >= message.time()
-        || (!message.persistent() && message.run() != engine.terms().incarnation());
+        || (!message.persistent() && message.run() != engine.parameters().incarnation());
   }
 
   @Override

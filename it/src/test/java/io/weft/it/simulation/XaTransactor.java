@@ -132,7 +132,7 @@ final class XaTransactor extends Transactor {
       rollBack();
     } else {
       world.note(Event.BRANCH_PREPARED, work);
-      long run = engine.terms().incarnation();
+      long run = engine.parameters().incarnation();
       pause(world.upTo(world.quiet ? 1 : 500), () -> recover(inDoubt -> decide(inDoubt, run)));
     }
   }
@@ -145,7 +145,7 @@ final class XaTransactor extends Transactor {
       log.add(branch);
     }
     work.become(commits ? Work.State.DONE : Work.State.REFUSED);
-    if (preparedIn != engine.terms().incarnation()) {
+    if (preparedIn != engine.parameters().incarnation()) {
       world.note(
           commits ? Event.BRANCH_COMMITTED_AFTER_RESTART : Event.BRANCH_ROLLED_BACK_AFTER_RESTART,
           work);

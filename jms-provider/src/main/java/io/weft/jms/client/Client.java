@@ -95,7 +95,7 @@ public final class Client {
   }
 
   /** Connects only to read statistics, which a replica serves even if it is not the leader. */
-  public static Client visit(ConnectionUrl url) throws JMSException {
+  public static Client connectForStats(ConnectionUrl url) throws JMSException {
     return connect(url, new NodeDialer(url.endpoints(), true));
   }
 

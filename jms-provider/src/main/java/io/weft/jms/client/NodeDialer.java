@@ -134,7 +134,7 @@ public final class NodeDialer implements AutoCloseable {
     }
     if (mayVisit && last instanceof NotLeaderException follower) {
       try {
-        DialState visit = new DialState(DialState.Purpose.VISIT);
+        DialState visit = new DialState(DialState.Purpose.MONITOR);
         return attached(Dialer.dial(follower.replica(), retries.settingsForDial(), visit), sleeper);
       } catch (IOException e) {
         reasons.add(describe(follower.replica(), e));

@@ -63,7 +63,7 @@ public final class ConnectionState {
                 perhapsAgain
                     && request instanceof Request.Unsubscribe
                     && reply instanceof Reply.Failed failed
-                    && failed.problem() == ErrorCode.INVALID_DESTINATION;
+                    && failed.code() == ErrorCode.INVALID_DESTINATION;
             question.onAnswer().accept(doneBefore ? Reply.DONE : reply);
             if (reply instanceof Reply.Done) {
               remember(request);

@@ -30,8 +30,7 @@ final class DeadLetterSender {
     engine.connectionState.ask(
         letter,
         reply -> {
-          boolean full =
-              reply instanceof Reply.Failed failed && failed.problem() == ErrorCode.LIMIT;
+          boolean full = reply instanceof Reply.Failed failed && failed.code() == ErrorCode.LIMIT;
           if (reply instanceof Reply.Failed failed) {
             Engine.warnOnce(
                 "A subscriber to the %s %s: %s"

@@ -37,7 +37,7 @@ public final class DeliveryRange {
     this.inbox = inbox;
     this.first = first;
     link = inbox.linksLost;
-    node = inbox.engine.terms();
+    node = inbox.engine.parameters();
     kept = keep ? new ArrayList<>(1) : null;
   }
 

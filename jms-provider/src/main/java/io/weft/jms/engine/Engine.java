@@ -70,7 +70,7 @@ public final class Engine {
   private FrameReader reader = new FrameReader();
   private LargeDeliveries largeMessages = new LargeDeliveries();
   private @Nullable ClientLink link;
-  private Reply.@Nullable Opened terms;
+  private Reply.@Nullable Opened parameters;
   private @Nullable Throwable lastLoss;
   private @Nullable Failure failure;
   private Consumer<Reply.BranchEnded> onBranchEnded = ended -> {};
@@ -162,7 +162,7 @@ public final class Engine {
    * link and reconnects, since a full node may have room at the next attempt.
    */
   private void onRefused(Reply.Failed why) {
-    if (terms == null) {
+    if (parameters == null) {
       fail(Failure.of(why));
     } else {
       lose(new IOException(why.reason()));
@@ -170,8 +170,8 @@ public final class Engine {
   }
 
   private void restore(Reply.Opened opened) {
-    boolean first = terms == null;
-    terms = opened;
+    boolean first = parameters == null;
+    parameters = opened;
     up = true;
     connectionState.repeat();
     sendStreams.all().forEach(SendStream::onLink);
@@ -183,8 +183,8 @@ public final class Engine {
   }
 
   /** The node's identity, limits and policies, from its reply to opening the latest link. */
-  public Reply.Opened terms() {
-    return Objects.requireNonNull(terms);
+  public Reply.Opened parameters() {
+    return Objects.requireNonNull(parameters);
   }
 
   public @Nullable ClientLink link() {
@@ -412,7 +412,7 @@ public final class Engine {
       sendStreams.get(stalled.session()).onStalled(stalled.reason());
     } else if (reply instanceof Reply.ConsumerFailed failed) {
       inboxes.table.get(failed.consumer()).onFailed(Failure.of(failed.why()));
-    } else if (reply instanceof Reply.FeedNews notification
+    } else if (reply instanceof Reply.FeedNotification notification
         && inboxes.table.get(notification.consumer()) instanceof FeedInbox subscriber) {
       subscriber.onNotification(notification);
     } else if (reply instanceof Reply.BranchEnded ended) {

@@ -15,16 +15,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Why something failed. Each call that it fails gets an exception, and a stack trace, of its own.
  */
-public record Failure(@Nullable ErrorCode problem, String reason, @Nullable Throwable cause) {
+public record Failure(@Nullable ErrorCode code, String reason, @Nullable Throwable cause) {
   static Failure of(Reply.Failed failed) {
-    return new Failure(failed.problem(), failed.reason(), null);
+    return new Failure(failed.code(), failed.reason(), null);
   }
 
   public JMSException toException() {
     JMSException exception =
-        problem == null
+        code == null
             ? new JMSException(reason)
-            : switch (problem) {
+            : switch (code) {
               case INVALID_DESTINATION -> new InvalidDestinationException(reason);
               case INVALID_SELECTOR -> new InvalidSelectorException(reason);
               case INVALID_CLIENT_ID -> new InvalidClientIDException(reason);

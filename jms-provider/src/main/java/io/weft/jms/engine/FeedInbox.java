@@ -86,7 +86,7 @@ public final class FeedInbox extends Inbox {
   @Override
   Request request() {
     return new Request.Subscribe(
-        id, topic, incarnation == engine.terms().incarnation() ? ring : 0, position);
+        id, topic, incarnation == engine.parameters().incarnation() ? ring : 0, position);
   }
 
   @Override
@@ -101,19 +101,19 @@ public final class FeedInbox extends Inbox {
                 engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE),
                 start.descriptor().length == 0 ? 1 << 30 : 256 << 10));
     boolean again = opening().isDone();
-    boolean sameLog = incarnation == engine.terms().incarnation() && ring == start.ring();
+    boolean sameLog = incarnation == engine.parameters().incarnation() && ring == start.ring();
     if (!sameLog || position != start.position()) {
       if (again) {
         reportGap(sameLog ? start.number() - number : -1, " while it had no link");
         // A new incarnation of the node accepted all its messages after this subscription began,
         // whatever its clock says.
-        since = incarnation == engine.terms().incarnation() ? since : Long.MIN_VALUE;
+        since = incarnation == engine.parameters().incarnation() ? since : Long.MIN_VALUE;
       } else {
         since = start.since();
       }
       number = start.number();
     }
-    incarnation = engine.terms().incarnation();
+    incarnation = engine.parameters().incarnation();
     ring = start.ring();
     feed =
         new Feed(
@@ -121,7 +121,7 @@ public final class FeedInbox extends Inbox {
             start.position(),
             start.capacity(),
             (int) window,
-            engine.terms().maxMessageSize());
+            engine.parameters().maxMessageSize());
     memory = new FeedMemory(this, feed);
     access = new RingAccess(engine, id, feed);
     if (start.descriptor().length > 0) {
@@ -132,7 +132,7 @@ public final class FeedInbox extends Inbox {
     }
   }
 
-  void onNotification(Reply.FeedNews notification) {
+  void onNotification(Reply.FeedNotification notification) {
     if (feed == null || access == null) {
       return;
     }
@@ -336,7 +336,7 @@ public final class FeedInbox extends Inbox {
   void acknowledge(DeliveryRange range) {}
 
   @Override
-  public @Nullable Delivery takeForGood() {
+  public @Nullable Delivery takeAndAcknowledge() {
     Delivery taken = again.isEmpty() && next == null && refusedLetters == 0 ? read() : null;
     if (taken != null) {
       engine.counts.add(ConnectionCounters.Count.RECEIVED, 1);
@@ -351,7 +351,7 @@ public final class FeedInbox extends Inbox {
     if (closed) {
       return;
     }
-    RedeliveryPolicy redelivery = engine.terms().redelivery();
+    RedeliveryPolicy redelivery = engine.parameters().redelivery();
     long now = engine.nanoClock.getAsLong();
     for (Delivery failed : Objects.requireNonNull(range.kept)) {
       long delay = TimeUnit.MILLISECONDS.toNanos(redelivery.delayAfter(failed.count));

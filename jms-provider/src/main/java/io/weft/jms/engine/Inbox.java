@@ -50,7 +50,9 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     reservation = new Reservation(engine.memory.receiving, () -> engine.wake(this));
     id =
         Engine.freeId(
-            engine.inboxes.table, engine.terms().limits().consumers(), "consumers (maxConsumers)");
+            engine.inboxes.table,
+            engine.parameters().limits().consumers(),
+            "consumers (maxConsumers)");
   }
 
   /** The call that completes once the node has accepted or refused this consumer. */
@@ -122,7 +124,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
    * Hands over the next message to a {@code receive} and acknowledges it at once; null if none is
    * here, or if it must go through {@link #peek} and {@link #take}.
    */
-  public abstract @Nullable Delivery takeForGood();
+  public abstract @Nullable Delivery takeAndAcknowledge();
 
   /**
    * Tells the node that the application is about to see a message, if a loss of the link should
@@ -203,7 +205,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
    * Returns prefetched messages and credit to the node, so that other consumers get the messages
    * while the application is not receiving.
    */
-  public void rest() {}
+  public void returnPrefetched() {}
 
   /**
    * Pins the next message while the application inspects it, so that it is not returned to the node

@@ -34,7 +34,7 @@ public final class PendingCall {
   }
 
   public boolean hasFailedWith(ErrorCode problem) {
-    return reply instanceof Reply.Failed failed && failed.problem() == problem;
+    return reply instanceof Reply.Failed failed && failed.code() == problem;
   }
 
   /** The answer of a call that is done. */

@@ -74,7 +74,7 @@ final class QueueInbox extends Inbox {
       throws JMSException {
     super(engine);
     this.request = request;
-    node = engine.terms();
+    node = engine.parameters();
     window =
         new PrefetchWindow(
             engine.nanoClock,
@@ -86,8 +86,8 @@ final class QueueInbox extends Inbox {
 
   @Override
   Request request() {
-    recentAcks.onLink(node, engine.terms());
-    node = engine.terms();
+    recentAcks.onLink(node, engine.parameters());
+    node = engine.parameters();
     return request.apply(id);
   }
 
@@ -389,7 +389,7 @@ final class QueueInbox extends Inbox {
   }
 
   @Override
-  public @Nullable Delivery takeForGood() {
+  public @Nullable Delivery takeAndAcknowledge() {
     Delivery next = unsettled > 0 || buffer.isEmpty() ? null : peek();
     if (next == null || next.isPersistent() || needsAnnouncing(next)) {
       return null;
@@ -438,7 +438,7 @@ final class QueueInbox extends Inbox {
    * link would otherwise never get it.
    */
   @Override
-  public void rest() {
+  public void returnPrefetched() {
     if (!isNextArriving()) {
       giveBack();
     }
@@ -474,7 +474,7 @@ final class QueueInbox extends Inbox {
     window.tick();
     Delivery oldest = buffer.peek();
     if (oldest != null && !pinned && ticks - oldest.time >= STALE_TICKS) {
-      rest();
+      returnPrefetched();
     }
     if (wanted > 0 && ticks - peekedAt >= STALE_TICKS) {
       stopWanting();

@@ -95,7 +95,7 @@ public final class SendStream {
     toRepeat = new ResendQueue(engine, this);
     kept = new Reservation(engine.memory.sending, () -> {});
     encoding = new Reservation(engine.memory.sending, () -> engine.wake(null));
-    node = engine.terms();
+    node = engine.parameters();
     id = Engine.freeId(engine.sendStreams, node.limits().sessions(), "sessions (maxSessions)");
     engine.sendStreams.put(id, this);
     paused = !engine.isUp();
@@ -235,12 +235,12 @@ public final class SendStream {
   }
 
   private void checkLength(long length, int headLength) throws JMSException {
-    Reply.Opened terms = engine.terms();
-    checkSize("A message", length, terms.maxMessageSize(), "maxMessageSize");
+    Reply.Opened parameters = engine.parameters();
+    checkSize("A message", length, parameters.maxMessageSize(), "maxMessageSize");
     checkSize(
         "A set of headers and properties",
         headLength,
-        terms.limits().propertiesSize(),
+        parameters.limits().propertiesSize(),
         "maxPropertiesSize");
   }
 
@@ -420,7 +420,7 @@ public final class SendStream {
     engine.call(
         new Request.Resume(id),
         reply -> {
-          if (reply instanceof Reply.Taken taken) {
+          if (reply instanceof Reply.LastSequence taken) {
             resume(taken.sequence(), false);
           } else if (reply instanceof Reply.NoRecord none) {
             resume(0, none.forgottenUpTo() >= lostAfter - CLOCK_MARGIN_MILLIS);
@@ -433,7 +433,7 @@ public final class SendStream {
   }
 
   private void resume(long taken, boolean mayBeForgotten) {
-    Reply.Opened now = engine.terms();
+    Reply.Opened now = engine.parameters();
     boolean sameRun = now.incarnation() == node.incarnation();
     boolean forgotten = mayBeForgotten && now.continues(node);
     if (inDoubt != null) {
@@ -492,7 +492,7 @@ public final class SendStream {
   void drop(UnconfirmedSends.Send send, Failure why) {
     if (send.has(FrameKind.CONFIRMED)) {
       reject(send.sequence(), why);
-    } else if (closing && why.problem() != ErrorCode.INVALID_DESTINATION) {
+    } else if (closing && why.code() != ErrorCode.INVALID_DESTINATION) {
       engine.onDroppedInClosing();
     } else if (!hasWarned) {
       hasWarned = true;

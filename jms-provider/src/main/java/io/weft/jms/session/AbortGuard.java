@@ -69,7 +69,8 @@ final class AbortGuard {
     if (!isApplication(byListener)) {
       endedElsewhere = branch;
       // Work outside a transaction is the very purpose of suspending one.
-      undecided = suspends ? null : new Undecided(Thread.currentThread(), client.engine().terms());
+      undecided =
+          suspends ? null : new Undecided(Thread.currentThread(), client.engine().parameters());
     }
   }
 
@@ -154,7 +155,7 @@ final class AbortGuard {
    */
   @SuppressWarnings("ReferenceEquality") // Each link has terms of its own, equal or not.
   @Nullable BranchId aborted() {
-    boolean linkLost = undecided != null && undecided.link() != client.engine().terms();
+    boolean linkLost = undecided != null && undecided.link() != client.engine().parameters();
     return rolledBack || linkLost ? endedElsewhere : null;
   }
 

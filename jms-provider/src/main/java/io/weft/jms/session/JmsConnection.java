@@ -327,7 +327,7 @@ public class JmsConnection implements XAQueueConnection, XATopicConnection {
         session.listeners.checkNotInside("stop its own connection");
       }
       started = false;
-      sessions.forEach(WeftSession::rest);
+      sessions.forEach(WeftSession::returnPrefetched);
       client.signal();
       client.awaitListeners(() -> started || hasNoRunningListener());
     } finally {

@@ -69,7 +69,7 @@ final class LocalBranches {
     entry.waiting.forEach(guard -> guard.onOutcome(branch, committed));
     if (!committed) {
       // Gives back what was fetched ahead, so that the messages that come back are first again.
-      entry.sessions.forEach(WeftSession::rest);
+      entry.sessions.forEach(WeftSession::returnPrefetched);
       entry.ranges.forEach(DeliveryRange::fail);
     }
   }

@@ -69,7 +69,7 @@ final class ReceiveWait {
       delivery = ask(Deadline.afterMillis(grace - Math.max(0, millis)));
     }
     if (delivery == null && !hasEnded()) {
-      inbox.rest();
+      inbox.returnPrefetched();
       client.flush();
     }
     return delivery;

@@ -102,7 +102,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
       listener = newListener;
       inbox.setListening(newListener != null);
       if (newListener == null) {
-        inbox.rest();
+        inbox.returnPrefetched();
       } else {
         session.listeners.start(this);
       }
@@ -129,7 +129,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
       checkReceiving();
       inbox.beginReceive();
       boolean automatic = session.mode.isAutomatic() && session.unacked.isEmpty();
-      Delivery delivery = automatic && session.isRunning() ? inbox.takeForGood() : null;
+      Delivery delivery = automatic && session.isRunning() ? inbox.takeAndAcknowledge() : null;
       if (delivery != null) {
         client.flushLazily();
         return session.listeners.decode(delivery, session.unacked.noAcknowledger());

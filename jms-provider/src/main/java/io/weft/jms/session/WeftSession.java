@@ -602,8 +602,8 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
   }
 
   /** Lets other consumers have what this session has fetched. Needs the lock. */
-  final void rest() {
-    consumers.forEach(consumer -> consumer.inbox.rest());
+  final void returnPrefetched() {
+    consumers.forEach(consumer -> consumer.inbox.returnPrefetched());
   }
 
   @Override

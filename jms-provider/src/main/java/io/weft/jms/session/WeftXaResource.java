@@ -141,7 +141,7 @@ final class WeftXaResource implements XAResource {
     if (current != null) {
       throw error(XAException.XAER_PROTO, "The session is still in the transaction " + current);
     }
-    Reply.Opened link = engine.terms();
+    Reply.Opened link = engine.parameters();
     Request start = new Request.XaStart(session.sendStream.id(), branch, flags, timeoutSeconds);
     Reply reply = checked(client.await(engine.call(start)));
     // If another thread has closed the session meanwhile, the node has doomed the branch.
@@ -207,7 +207,7 @@ final class WeftXaResource implements XAResource {
     if (awaitsOutcome) {
       branches.watch(branch, guard);
     }
-    if (startedOn != engine.terms()
+    if (startedOn != engine.parameters()
         || !engine.isUp()
         || ranges.stream().anyMatch(DeliveryRange::isStale)) {
       branches.finish(branch, false);
@@ -259,7 +259,7 @@ final class WeftXaResource implements XAResource {
           Reply reply = decide(branch, () -> call(new Request.XaPrepare(branch)));
           int vote = ((Reply.Vote) checkedOutcome(branch, reply)).vote();
           if (vote == XA_OK) {
-            branches.onPrepared(branch, engine.terms());
+            branches.onPrepared(branch, engine.parameters());
           }
           return vote;
         });
@@ -343,7 +343,7 @@ final class WeftXaResource implements XAResource {
   }
 
   private Reply.Opened homeOf(BranchId branch) {
-    return Objects.requireNonNullElse(branches.preparedOn(branch), engine.terms());
+    return Objects.requireNonNullElse(branches.preparedOn(branch), engine.parameters());
   }
 
   /**
@@ -351,7 +351,7 @@ final class WeftXaResource implements XAResource {
    * transaction manager would forget a branch that may still be in doubt.
    */
   private Reply checkedHome(BranchId branch, Reply.Opened home, Reply reply) throws JMSException {
-    if (isUnknown(reply) && !engine.terms().continues(home)) {
+    if (isUnknown(reply) && !engine.parameters().continues(home)) {
       throw new JMSException("The node that answers now is not the one that had " + branch);
     }
     return reply;
@@ -413,7 +413,7 @@ final class WeftXaResource implements XAResource {
   @Override
   public boolean isSameRM(@Nullable XAResource other) throws XAException {
     return other instanceof WeftXaResource weft
-        && locked(engine::terms).continues(weft.locked(weft.engine::terms));
+        && locked(engine::parameters).continues(weft.locked(weft.engine::parameters));
   }
 
   @Override

@@ -88,7 +88,7 @@ public final class AdminHandler {
 
   /** Adds or removes a replica. {@code group} is null on a single node, which refuses. */
   public static Reply changeMembership(
-      @Nullable ReplicaGroup group, Request.Regroup change, ClientIdentity operator)
+      @Nullable ReplicaGroup group, Request.ChangeMembership change, ClientIdentity operator)
       throws RefusedException {
     if (!operator.account().hasEverywhere(Right.MANAGE)) {
       throw operator.forbid("needs the right manage over # to change the replicas");
@@ -97,7 +97,7 @@ public final class AdminHandler {
       throw new RefusedException(
           ErrorCode.ILLEGAL_STATE, "This is a single node, and has no replicas");
     }
-    return new Reply.Regrouping(group.regroup(change));
+    return new Reply.MembershipChange(group.changeMembership(change));
   }
 
   private Job begin(Request.Managing request, NamedQueues queues) throws RefusedException {

@@ -22,5 +22,5 @@ public interface ReplicaGroup {
    * Starts or continues a change of membership, and tells whether it is complete. Call it again
    * until it returns true or is refused.
    */
-  boolean regroup(Request.Regroup change) throws RefusedException;
+  boolean changeMembership(Request.ChangeMembership change) throws RefusedException;
 }

@@ -23,7 +23,10 @@ public final class StatsHandler {
   /** Keeps an answer within a frame, however long the names. */
   private static final int MOST_SUBSCRIBERS = 500;
 
-  /** Three lists of this many characters and {@link Request.Look#MOST_ROWS} rows fit in a frame. */
+  /**
+   * Three lists of this many characters and {@link Request.GetSnapshot#MOST_ROWS} rows fit in a
+   * frame.
+   */
   private static final int MOST_LETTERS = 300_000;
 
   private final Supplier<NodeSnapshot> snapshots;
@@ -44,7 +47,9 @@ public final class StatsHandler {
    */
   public static Reply lags(Stream<SubscriberCursor> own, Stream<Destination> sentTo, long origin) {
     Stream<SubscriberCursor> audience =
-        sentTo.filter(Topic.class::isInstance).flatMap(each -> ((Topic) each).audienceReaders());
+        sentTo
+            .filter(Topic.class::isInstance)
+            .flatMap(each -> ((Topic) each).audienceSubscribers());
     return new Reply.Lags(
         worstFirst(
             Stream.concat(own, audience)
@@ -77,9 +82,9 @@ public final class StatsHandler {
   }
 
   private Reply reply(Request.Watching request, NodeSnapshot whole) {
-    if (request instanceof Request.Look look) {
-      int rows = Math.min(look.rows(), Request.Look.MOST_ROWS);
-      return new Reply.Seen(new SnapshotFilter(account, rows, MOST_LETTERS).of(whole));
+    if (request instanceof Request.GetSnapshot look) {
+      int rows = Math.min(look.rows(), Request.GetSnapshot.MOST_ROWS);
+      return new Reply.Snapshot(new SnapshotFilter(account, rows, MOST_LETTERS).of(whole));
     }
     NodeSnapshot seen = new SnapshotFilter(account, MOST_SUBSCRIBERS).of(whole);
     return new Reply.Stat(

@@ -226,7 +226,7 @@ public final class Broker {
 
   /** How long a quiet link is worth polling: longer while its client may be waiting for a sync. */
   public long pollingNanos(long nanos) {
-    return store.isBrisk(nanos) ? Spin.SYNC_LIMIT_NANOS : Spin.LIMIT_NANOS;
+    return store.areSyncsFast(nanos) ? Spin.SYNC_LIMIT_NANOS : Spin.LIMIT_NANOS;
   }
 
   /** Housekeeping, to be called about once a second. */

@@ -88,7 +88,7 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
       NamedSubscription subscription =
           destinations
               .subscriptions()
-              .join(new ClientIdentity(0, defined.clientId()), defined.name(), defined.terms());
+              .join(new ClientIdentity(0, defined.clientId()), defined.name(), defined.spec());
       define(id, subscription.queue());
       owners.put(id, subscription.owner());
     } else if (entry instanceof Entry.OwnedBy owned && owners.containsKey(owned.entry())) {

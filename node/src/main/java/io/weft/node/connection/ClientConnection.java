@@ -217,8 +217,8 @@ public final class ClientConnection {
   }
 
   private void call(int call, int size, Request request) {
-    if (output.isIgnored()) {
-      throw new MalformedException("call after call, and did not read the answers");
+    if (output.hasTooManyUnreadAnswers()) {
+      throw new MalformedException("more and more calls, and did not read the answers");
     }
     Consumer<Reply> answer =
         reply -> {
@@ -269,7 +269,7 @@ public final class ClientConnection {
             || request instanceof Request.Sync
             || request instanceof Request.Goodbye)) {
       throw new RefusedException(
-          ErrorCode.ILLEGAL_STATE, "This replica does not lead, and only gives figures");
+          ErrorCode.ILLEGAL_STATE, "This replica is not the leader, and serves only statistics");
     }
   }
 
@@ -292,7 +292,7 @@ public final class ClientConnection {
       transactions.handle(transacting, sender, answer);
     } else if (request instanceof Request.Managing managing) {
       admin.handle(managing, sender, answer);
-    } else if (request instanceof Request.Regroup change) {
+    } else if (request instanceof Request.ChangeMembership change) {
       answer.accept(AdminHandler.changeMembership(node.group(), change, sender));
     } else if (request instanceof Request.Ping) {
       answer.accept(new Reply.Time(node.scheduler().host().millis()));

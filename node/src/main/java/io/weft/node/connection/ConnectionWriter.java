@@ -81,7 +81,7 @@ final class ConnectionWriter implements DeliverySink {
   }
 
   /** Whether the client has left too many answers unread to be given more. */
-  boolean isIgnored() {
+  boolean hasTooManyUnreadAnswers() {
     return unreadAnswers > UNREAD_ANSWERS;
   }
 

@@ -99,7 +99,7 @@ final class ConsumerHandler {
       queueConsumer(id).drain(() -> answer.accept(Reply.DONE));
     } else {
       handleAtOnce(request, client);
-      if (request instanceof Request.Join join && join.terms().durable()) {
+      if (request instanceof Request.Join join && join.spec().durable()) {
         store.whenSynced(() -> answer.accept(Reply.DONE));
       } else {
         answer.accept(Reply.DONE);
@@ -122,7 +122,7 @@ final class ConsumerHandler {
     } else if (request instanceof Request.Join join) {
       entries.checkFree(id);
       NamedSubscription subscription =
-          destinations.subscriptions().join(client, join.name(), join.terms());
+          destinations.subscriptions().join(client, join.name(), join.spec());
       add(
           id,
           new QueueConsumer(id, subscription.queue(), sink, null, join.consumeMode()),

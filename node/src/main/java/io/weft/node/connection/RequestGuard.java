@@ -148,7 +148,7 @@ public final class RequestGuard implements AdminHandler.Guard {
     } else if (request instanceof Request.Subscribe subscribe) {
       checkUse(sender, Right.CONSUME, subscribe.topic());
     } else if (request instanceof Request.Join join) {
-      checkJoin(join.name(), join.terms(), sender);
+      checkJoin(join.name(), join.spec(), sender);
     }
   }
 
@@ -158,7 +158,7 @@ public final class RequestGuard implements AdminHandler.Guard {
     checkSelector(spec.selector());
     checkUse(sender, Right.CONSUME, spec.topic());
     NamedSubscription existing = destinations.subscriptions().find(sender, name, spec.durable());
-    if (spec.durable() && (existing == null || !existing.terms().equals(spec))) {
+    if (spec.durable() && (existing == null || !existing.spec().equals(spec))) {
       sender.require(Right.CREATE, spec.topic());
     }
     if (existing == null) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A durable or shared subscription: a queue that a topic fills. */
 public record NamedSubscription(
     Key key,
-    SubscriptionSpec terms,
+    SubscriptionSpec spec,
     Topic topic,
     @Nullable MessageSelector selector,
     MessageQueue queue,
@@ -32,11 +32,11 @@ public record NamedSubscription(
 
   NodeSnapshot.Backlog describe() {
     return new NodeSnapshot.Backlog(
-        terms.topic(), key.name(), key.clientId(), key.durable(), !queue.hasRoom(), queue.flow());
+        spec.topic(), key.name(), key.clientId(), key.durable(), !queue.hasRoom(), queue.flow());
   }
 
   boolean wants(MessageView message, ClientIdentity sender) {
-    return !(terms.noLocal() && key.clientId().equals(sender.clientId()))
+    return !(spec.noLocal() && key.clientId().equals(sender.clientId()))
         && (selector == null || selector.matches(message, 1));
   }
 }

@@ -88,7 +88,7 @@ public final class NamedSubscriptions {
 
   private static boolean mayUse(ClientIdentity client, NamedSubscription subscription) {
     UserAccount account = client.account();
-    Address topic = subscription.terms().topic();
+    Address topic = subscription.spec().topic();
     return subscription.owner().isNobody()
         ? account.allows(Right.CONSUME, topic)
         : subscription.owner().is(account.name()) || account.allows(Right.MANAGE, topic);
@@ -125,13 +125,13 @@ public final class NamedSubscriptions {
     }
     NamedSubscription existing = byKey.get(key);
     boolean isStored =
-        context.store().isReplaying() || (existing != null && existing.terms().equals(spec));
+        context.store().isReplaying() || (existing != null && existing.spec().equals(spec));
     MessageSelector selector = isStored ? compileStored(spec.selector()) : compile(spec.selector());
     Topic topic = destinations.topicToConsume(spec.topic(), client.id());
     if (existing != null) {
       checkOwner(client, existing);
       checkJoinable(existing, spec);
-      if (existing.terms().equals(spec)) {
+      if (existing.spec().equals(spec)) {
         absent.computeIfPresent(
             key,
             (same, origins) -> {
@@ -160,11 +160,11 @@ public final class NamedSubscriptions {
   private static void checkJoinable(NamedSubscription existing, SubscriptionSpec spec)
       throws RefusedException {
     String obstacle = null;
-    if (existing.terms().shared() != spec.shared()) {
+    if (existing.spec().shared() != spec.shared()) {
       obstacle = spec.shared() ? "exists, and is not shared" : "exists, and is shared";
     } else if (existing.queue().isConsumed() && !spec.shared()) {
       obstacle = "already has a consumer";
-    } else if (existing.queue().isConsumed() && !existing.terms().equals(spec)) {
+    } else if (existing.queue().isConsumed() && !existing.spec().equals(spec)) {
       obstacle = "has consumers with another topic or selector";
     }
     if (obstacle != null) {
@@ -174,7 +174,7 @@ public final class NamedSubscriptions {
 
   /** A consumer has left; a subscription that is not durable ends with its last one. */
   public void leave(NamedSubscription subscription) {
-    if (!subscription.terms().durable()
+    if (!subscription.spec().durable()
         && !subscription.queue().isConsumed()
         && !absent.containsKey(subscription.key())) {
       delete(subscription);
@@ -184,7 +184,7 @@ public final class NamedSubscriptions {
   /** A consumer's link is lost. Its subscription goes on for a while, so that it can come back. */
   @SuppressWarnings("ReferenceEquality") // A deleted subscription's name may be in use again.
   public void await(NamedSubscription subscription, long origin) {
-    if (!subscription.terms().durable() && byKey.get(subscription.key()) == subscription) {
+    if (!subscription.spec().durable() && byKey.get(subscription.key()) == subscription) {
       absent.computeIfAbsent(subscription.key(), key -> new HashMap<>()).put(origin, ticks);
     }
   }

@@ -67,7 +67,7 @@ public final class Topic extends Destination {
   }
 
   /** The plain subscribers that get what is published here. */
-  public Stream<SubscriberCursor> audienceReaders() {
+  public Stream<SubscriberCursor> audienceSubscribers() {
     return audience.stream().flatMap(Topic::readers);
   }
 

@@ -33,7 +33,7 @@ public interface EntryStore extends AutoCloseable {
   boolean isHeldBack();
 
   /** Whether syncs are quick and follow each other closely, as of this {@link Host#nanos} time. */
-  boolean isBrisk(long nanos);
+  boolean areSyncsFast(long nanos);
 
   /** Runs a callback, after all earlier ones, once everything so far is durable. */
   void whenSynced(Runnable callback);

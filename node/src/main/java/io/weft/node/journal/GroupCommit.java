@@ -57,7 +57,7 @@ public final class GroupCommit {
   }
 
   /** Whether syncs are quick and follow each other closely, so that senders will be back soon. */
-  public boolean isBrisk(long now) {
+  public boolean areSyncsFast(long now) {
     return wasQuick && now - syncedAt < Spin.SYNC_LIMIT_NANOS;
   }
 

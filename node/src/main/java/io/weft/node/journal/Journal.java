@@ -223,8 +223,8 @@ public final class Journal implements EntryStore {
   }
 
   @Override
-  public boolean isBrisk(long nanos) {
-    return groupCommit.isBrisk(nanos);
+  public boolean areSyncsFast(long nanos) {
+    return groupCommit.areSyncsFast(nanos);
   }
 
   @Override

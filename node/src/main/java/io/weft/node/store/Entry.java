@@ -33,7 +33,7 @@ public sealed interface Entry {
 
   record QueueDefined(Address address) implements Entry {}
 
-  record SubscriptionDefined(String clientId, String name, SubscriptionSpec terms)
+  record SubscriptionDefined(String clientId, String name, SubscriptionSpec spec)
       implements Entry {}
 
   record LastValueKey(long queue, String property) implements Entry {}

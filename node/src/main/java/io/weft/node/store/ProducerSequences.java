@@ -72,7 +72,7 @@ public final class ProducerSequences {
   public Reply describe(ProducerSequence producerSequence) {
     return producerSequence.sequence == 0 && forgottenUpTo != NEVER
         ? new Reply.NoRecord(forgottenUpTo)
-        : new Reply.Taken(producerSequence.sequence);
+        : new Reply.LastSequence(producerSequence.sequence);
   }
 
   /** Restores the sequence of a session that was open when the node stopped. */

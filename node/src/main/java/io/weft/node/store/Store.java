@@ -253,8 +253,8 @@ public final class Store {
   }
 
   /** Whether syncs are quick and follow each other closely, as of this {@link Host#nanos} time. */
-  public boolean isBrisk(long nanos) {
-    return journal != null && journal.isBrisk(nanos);
+  public boolean areSyncsFast(long nanos) {
+    return journal != null && journal.areSyncsFast(nanos);
   }
 
   public void tick() {

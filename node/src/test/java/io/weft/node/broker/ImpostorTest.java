@@ -89,7 +89,7 @@ class ImpostorTest {
     bob.send(message(1000, ""));
     ann.send(message(1, ""));
 
-    assertThat(ann.call(new Request.Resume(0))).isEqualTo(new Reply.Taken(1));
+    assertThat(ann.call(new Request.Resume(0))).isEqualTo(new Reply.LastSequence(1));
   }
 
   @Test
@@ -101,8 +101,7 @@ class ImpostorTest {
 
     assertThat(connect("ann").call(letter))
         .isInstanceOfSatisfying(
-            Reply.Failed.class,
-            failed -> assertThat(failed.problem()).isEqualTo(ErrorCode.FORBIDDEN));
+            Reply.Failed.class, failed -> assertThat(failed.code()).isEqualTo(ErrorCode.FORBIDDEN));
   }
 
   @Test

@@ -161,7 +161,7 @@ public final class ReplicatedJournal implements EntryStore {
 
   /** Always false, since busy polling would take the processor from the threads that replicate. */
   @Override
-  public boolean isBrisk(long nanos) {
+  public boolean areSyncsFast(long nanos) {
     return false;
   }
 

@@ -80,7 +80,7 @@ final class FollowerAppender extends LogAppenderBase {
     thread = Thread.currentThread();
     String name = follower.getId().toString();
     raftTransport.appenders.put(name, this);
-    try (PeerClient client = raftTransport.contact(follower.getPeer())) {
+    try (PeerClient client = raftTransport.newClient(follower.getPeer())) {
       while (isRunning() && !Thread.currentThread().isInterrupted()) {
         if (shouldSendAppendEntries()) {
           replicate(client);

@@ -257,12 +257,12 @@ final class JournalStateMachine extends BaseStateMachine {
 
   @Override
   public void notifyLeaderReady() {
-    listener.onNews();
+    listener.onLeadershipChange();
   }
 
   @Override
   public void notifyNotLeader(Collection<TransactionContext> unanswered) {
-    listener.onNews();
+    listener.onLeadershipChange();
   }
 
   @Override

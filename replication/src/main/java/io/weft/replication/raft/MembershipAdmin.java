@@ -27,7 +27,7 @@ public final class MembershipAdmin implements ReplicaGroup {
 
   private @Nullable Attempt attempt;
 
-  private record Attempt(Request.Regroup change, CompletableFuture<Boolean> outcome) {}
+  private record Attempt(Request.ChangeMembership change, CompletableFuture<Boolean> outcome) {}
 
   public MembershipAdmin(RatisServer raft, ReplicaFolder folder) {
     this.raft = raft;
@@ -88,7 +88,7 @@ public final class MembershipAdmin implements ReplicaGroup {
   }
 
   @Override
-  public boolean regroup(Request.Regroup change) throws RefusedException {
+  public boolean changeMembership(Request.ChangeMembership change) throws RefusedException {
     Attempt last = attempt;
     if (last != null && !last.outcome.isDone()) {
       require(
@@ -115,7 +115,7 @@ public final class MembershipAdmin implements ReplicaGroup {
 
   private void carryOut(ReplicaList wanted, CompletableFuture<Boolean> outcome) {
     try {
-      raft.regroup(wanted);
+      raft.changeMembership(wanted);
       System.getLogger("io.weft.replication").log(Level.INFO, "The replicas are now " + wanted);
       outcome.complete(true);
     } catch (ReconfigurationTimeoutException e) {
@@ -134,7 +134,7 @@ public final class MembershipAdmin implements ReplicaGroup {
             .formatted(ended.change.name(), ended.change.address()));
   }
 
-  private ReplicaList wanted(Request.Regroup change) throws RefusedException {
+  private ReplicaList wanted(Request.ChangeMembership change) throws RefusedException {
     ReplicaList current = raft.replicaList();
     ReplicaList others = current.without(change.name());
     if (change.address().isEmpty()) {

@@ -103,8 +103,8 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
     return dialer.silentMillis(name);
   }
 
-  PeerClient contact(RaftPeer peer) {
-    return dialer.contact(peer.getId().toString(), RaftPeers.addressOf(peer));
+  PeerClient newClient(RaftPeer peer) {
+    return dialer.newClient(peer.getId().toString(), RaftPeers.addressOf(peer));
   }
 
   <A extends Message> A call(
@@ -123,7 +123,7 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
       RaftRpcRequestProto to, RpcKind kind, MessageLite question, Parser<A> answer)
       throws IOException {
     RaftPeer peer = Objects.requireNonNull(peers.get(RaftPeerId.valueOf(to.getReplyId())));
-    try (PeerClient client = contact(peer)) {
+    try (PeerClient client = newClient(peer)) {
       return call(client, kind, question, answer);
     }
   }

@@ -42,7 +42,7 @@ public final class RatisServer implements AutoCloseable {
   /** Receives events on Ratis's threads, and must not block. */
   public interface Listener {
     /** The replica may have won or lost the lead. */
-    void onNews();
+    void onLeadershipChange();
 
     void onFatal(Throwable cause);
   }
@@ -200,7 +200,7 @@ public final class RatisServer implements AutoCloseable {
   /**
    * Returns once the group has these replicas, which takes as long as new ones need to catch up.
    */
-  void regroup(ReplicaList replicaList) throws IOException {
+  void changeMembership(ReplicaList replicaList) throws IOException {
     check(
         server.setConfiguration(
             new SetConfigurationRequest(

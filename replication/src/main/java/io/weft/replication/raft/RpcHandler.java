@@ -93,7 +93,7 @@ final class RpcHandler {
         case TAKE_OVER ->
             ratis.startLeaderElection(
                 RaftTransport.read(StartLeaderElectionRequestProto.parser(), in));
-        case STANDING -> throw new IllegalArgumentException("STANDING is not a Ratis RPC");
+        case STATUS -> throw new IllegalArgumentException("STATUS is not a Ratis RPC");
       };
     } finally {
       callLock.unlock();

@@ -40,7 +40,7 @@ public final class PeerDialer {
             .with(ClientSettings.CONNECT_TIMEOUT, Long.toString(patienceMillis));
   }
 
-  public PeerClient contact(String name, Endpoint address) {
+  public PeerClient newClient(String name, Endpoint address) {
     return new PeerClient(this, name, address);
   }
 
@@ -77,7 +77,7 @@ public final class PeerDialer {
    */
   void onAnswer(String name, RpcKind kind) {
     boolean stillRefuses =
-        kind == RpcKind.STANDING && troubles.getOrDefault(name, "").startsWith(REFUSAL);
+        kind == RpcKind.STATUS && troubles.getOrDefault(name, "").startsWith(REFUSAL);
     if (!stillRefuses && troubles.remove(name) != null) {
       LOG.log(Level.INFO, "The replica " + name + " answers");
     }

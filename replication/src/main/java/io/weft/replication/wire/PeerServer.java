@@ -85,7 +85,7 @@ public final class PeerServer implements AutoCloseable {
     }
     if (secret.isEmpty() && !settings.get(NodeSettings.USERS).isEmpty()) {
       throw new IOException(
-          "Without a secret, the replicas' port would get round the users." + remedy);
+          "Without a secret, the replicas' port would let anyone bypass the login." + remedy);
     }
     if (secret.isEmpty()
         && !bind.isUnresolved()

@@ -13,7 +13,7 @@ import java.util.List;
  */
 public enum RpcKind {
   /** Asks for a replica's bootstrap status. All the other kinds carry Ratis's messages. */
-  STANDING,
+  STATUS,
   VOTE,
   APPEND,
   /** An append after which the follower has the leader's whole log. */

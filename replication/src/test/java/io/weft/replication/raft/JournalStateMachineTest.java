@@ -41,7 +41,7 @@ class JournalStateMachineTest implements RatisServer.Listener {
   }
 
   @Override
-  public void onNews() {}
+  public void onLeadershipChange() {}
 
   @Override
   public void onFatal(Throwable cause) {

@@ -38,7 +38,7 @@ public final class LocalLinks implements InProcess {
     }
 
     @Override
-    public boolean isCut() {
+    public boolean isPeerGone() {
       return false;
     }
 

@@ -16,7 +16,7 @@ public interface Doorbell {
   /**
    * Whether the other end has died or dropped its socket. No system call unless a bell has rung.
    */
-  boolean isCut();
+  boolean isPeerGone();
 
   /** Wakes the other end for the last time. */
   void close();

@@ -93,7 +93,7 @@ public abstract class MemoryLink implements Link {
   public final void arm(boolean forCredit) throws IOException {
     checkOpen();
     // Drain old doorbells first, or the caller's last poll would drain a new one with them.
-    doorbell.isCut();
+    doorbell.isPeerGone();
     out.want(forCredit ? DATA | CREDIT : DATA);
     // The caller's last poll would not show credit that has come since the refusal.
     if (forCredit && refused && out.room(1) > 0 && bell != null) {
@@ -140,7 +140,7 @@ public abstract class MemoryLink implements Link {
   }
 
   private boolean isPeerGone() {
-    return doorbell.isCut() || in.isClosed();
+    return doorbell.isPeerGone() || in.isClosed();
   }
 
   private static EOFException peerGone() {

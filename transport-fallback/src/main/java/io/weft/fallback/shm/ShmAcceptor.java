@@ -18,7 +18,7 @@ final class ShmAcceptor implements Acceptor {
   }
 
   @Override
-  public PendingLink invite(SocketChannel socket, UserAccount account) throws IOException {
+  public PendingLink prepareLink(SocketChannel socket, UserAccount account) throws IOException {
     return new OpenFile(LinkFile.create(folder), socket);
   }
 

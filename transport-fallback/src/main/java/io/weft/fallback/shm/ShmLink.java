@@ -76,8 +76,8 @@ final class ShmLink extends MemoryLink implements ClientLink, NodeLink {
     }
 
     @Override
-    public boolean isCut() {
-      return controlSocket.isCut();
+    public boolean isPeerGone() {
+      return controlSocket.isPeerGone();
     }
 
     @Override

@@ -52,7 +52,7 @@ public final class ShmTransport implements Transport {
    * share.
    */
   @Override
-  public String surroundings() {
+  public String localityHint() {
     try {
       Path boot = Path.of("/proc/sys/kernel/random/boot_id");
       BasicFileAttributes folder =

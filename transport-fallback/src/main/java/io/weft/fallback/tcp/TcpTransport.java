@@ -23,7 +23,7 @@ public final class TcpTransport implements Transport {
   public Acceptor serve(Settings settings, long incarnation) {
     return new Acceptor() {
       @Override
-      public PendingLink invite(SocketChannel socket, UserAccount account) {
+      public PendingLink prepareLink(SocketChannel socket, UserAccount account) {
         return new StayHere(socket);
       }
 

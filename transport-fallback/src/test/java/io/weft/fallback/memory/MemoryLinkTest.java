@@ -178,7 +178,7 @@ class MemoryLinkTest {
     }
 
     @Override
-    public boolean isCut() {
+    public boolean isPeerGone() {
       return cut;
     }
 

@@ -65,7 +65,7 @@ class ShmTransportTest {
   @Test
   @DisabledOnOs(OS.WINDOWS)
   void filesAreTheOwnersAloneAndALinksIsGoneOnceBothEndsHaveIt() throws IOException {
-    PendingLink pendingLink = invite();
+    PendingLink pendingLink = prepareLink();
     Path file = fileOf(pendingLink);
     assertThat(permissions(file)).isEqualTo("rw-------");
     assertThat(permissions(file.getParent())).isEqualTo("rwx------");
@@ -78,7 +78,7 @@ class ShmTransportTest {
 
   @Test
   void anOfferWithAnotherNonceIsRefusedAndNothingIsWritten() throws IOException {
-    PendingLink pendingLink = invite();
+    PendingLink pendingLink = prepareLink();
     Path file = fileOf(pendingLink);
     byte[] before = Files.readAllBytes(file);
 
@@ -88,7 +88,7 @@ class ShmTransportTest {
 
   @Test
   void whoeverFindsALinksFileWithoutItsOfferCannotTakeUpTheLink() throws IOException {
-    PendingLink pendingLink = invite();
+    PendingLink pendingLink = prepareLink();
     Path file = fileOf(pendingLink);
     byte[] nonce = Arrays.copyOf(Files.readAllBytes(file), 16);
 
@@ -111,7 +111,7 @@ class ShmTransportTest {
 
   @Test
   void anOfferIsGoodForOneClient() throws IOException {
-    PendingLink pendingLink = invite();
+    PendingLink pendingLink = prepareLink();
     connect(pendingLink.offer());
 
     assertThatThrownBy(() -> connect(pendingLink.offer())).hasMessageContaining("not the link");
@@ -121,7 +121,7 @@ class ShmTransportTest {
   @CsvSource({"documents/link-, 0", NODE_NAME + "/ring-, 0", NODE_NAME + "/link-, -1"})
   void aFileThatIsNotALinkIsLeftAloneEvenIfTheNodeKnowsItsContent(String name, int sizeChange)
       throws IOException {
-    byte[] zeros = new byte[(int) Files.size(fileOf(invite())) + sizeChange];
+    byte[] zeros = new byte[(int) Files.size(fileOf(prepareLink())) + sizeChange];
     Path file = write(name + RANDOM, zeros);
 
     assertThatThrownBy(() -> connect(offerOf(file))).isInstanceOf(IOException.class);
@@ -131,7 +131,8 @@ class ShmTransportTest {
   @Test
   @DisabledOnOs(OS.WINDOWS)
   void aSymbolicLinkDoesNotMakeAFileALink() throws IOException {
-    Path file = write("documents/link-" + RANDOM, new byte[(int) Files.size(fileOf(invite()))]);
+    Path file =
+        write("documents/link-" + RANDOM, new byte[(int) Files.size(fileOf(prepareLink()))]);
     Path disguise = Files.createSymbolicLink(folder.resolve(NODE_NAME), file.getParent());
 
     assertThatThrownBy(() -> connect(offerOf(disguise.resolve("link-" + RANDOM))))
@@ -141,7 +142,7 @@ class ShmTransportTest {
   @Test
   void aViewOpensOnlyRingsBesideItsLink() throws IOException {
     write("ring-" + RANDOM, new byte[Ring.DATA_OFFSET + 64]);
-    ClientLink client = connect(invite().offer());
+    ClientLink client = connect(prepareLink().offer());
 
     for (String name : List.of("../ring-" + RANDOM, "lock", "ring-" + RANDOM)) {
       assertThatThrownBy(() -> client.view(name.getBytes(StandardCharsets.US_ASCII)))
@@ -151,7 +152,7 @@ class ShmTransportTest {
 
   @Test
   void aRingWithNoFileIsNotShared() throws IOException {
-    PendingLink pendingLink = invite();
+    PendingLink pendingLink = prepareLink();
     connect(pendingLink.offer());
     NodeLink node = keep(pendingLink.complete());
 
@@ -161,7 +162,7 @@ class ShmTransportTest {
   @Test
   @EnabledOnOs(OS.LINUX)
   void aViewIsReadOnlyOutlivesTheNodeAndIsTheLastToBeUnmapped() throws IOException {
-    PendingLink pendingLink = invite();
+    PendingLink pendingLink = prepareLink();
     ClientLink client = connect(pendingLink.offer());
     NodeLink node = pendingLink.complete();
     Ring ring = new Ring(1, acceptor.allocate(Ring.DATA_OFFSET + 64));
@@ -206,7 +207,7 @@ class ShmTransportTest {
     write(NODE_NAME + "/ring-1", new byte[8]);
     Path starting = write("weft-2-2-0123456789abcdef/starting", new byte[0]);
     Path unrelated = write("weft-notes/lock", new byte[0]);
-    Path live = fileOf(invite());
+    Path live = fileOf(prepareLink());
 
     newAcceptor();
 
@@ -218,7 +219,7 @@ class ShmTransportTest {
   @ValueSource(ints = {0, 1, 2})
   @DisabledOnOs(OS.WINDOWS)
   void aDeletedFolderIsMadeAgainForNewLinksAndOldOnes(int depth) throws IOException {
-    PendingLink pendingLink = invite();
+    PendingLink pendingLink = prepareLink();
     Path own = fileOf(pendingLink).getParent();
     ClientLink client = connect(pendingLink.offer());
     NodeLink node = keep(pendingLink.complete());
@@ -226,7 +227,7 @@ class ShmTransportTest {
       Files.delete(each);
     }
 
-    connect(invite().offer());
+    connect(prepareLink().offer());
     Ring ring = newRing();
     ring.publish(7);
 
@@ -238,10 +239,11 @@ class ShmTransportTest {
   @Test
   @DisabledOnOs(OS.WINDOWS)
   void aSymbolicLinkInPlaceOfTheFolderIsNotUsed() throws IOException {
-    Path own = fileOf(invite()).getParent();
+    Path own = fileOf(prepareLink()).getParent();
     Files.createSymbolicLink(own, Files.move(own, folder.resolve("elsewhere")));
 
-    assertThatThrownBy(this::invite).hasMessageContaining("taken the place of the node's folder");
+    assertThatThrownBy(this::prepareLink)
+        .hasMessageContaining("taken the place of the node's folder");
   }
 
   @Test
@@ -255,7 +257,7 @@ class ShmTransportTest {
   @Test
   @EnabledOnOs(OS.LINUX)
   void ringsAreRefusedLongBeforeTheSystemsLimitAndLinksAreStillMade() throws IOException {
-    PendingLink pendingLink = invite();
+    PendingLink pendingLink = prepareLink();
     ClientLink client = connect(pendingLink.offer());
     byte[] descriptor = keep(keep(pendingLink.complete()).share(newRing())).descriptor();
     byte[] missing = ("ring-" + RANDOM).getBytes(StandardCharsets.US_ASCII);
@@ -267,7 +269,7 @@ class ShmTransportTest {
 
     assertThatThrownBy(() -> client.view(descriptor)).hasMessageContaining("vm.max_map_count");
     assertThatThrownBy(this::newRing).hasMessageContaining("vm.max_map_count");
-    connect(invite().offer());
+    connect(prepareLink().offer());
     first.close();
     keep(client.view(descriptor));
   }
@@ -283,8 +285,8 @@ class ShmTransportTest {
         transport.serve(Settings.DEFAULTS.with(NodeSettings.SHM_FOLDER, folder.toString()), 1));
   }
 
-  private PendingLink invite() throws IOException {
-    PendingLink pendingLink = acceptor.invite(keep(SocketChannel.open()), UserAccount.TRUSTED);
+  private PendingLink prepareLink() throws IOException {
+    PendingLink pendingLink = acceptor.prepareLink(keep(SocketChannel.open()), UserAccount.TRUSTED);
     opened.push(pendingLink::cancel);
     return pendingLink;
   }

@@ -22,11 +22,11 @@ public final class MulticastJoins {
   private static final long JOIN_MILLIS = 5_000;
 
   /** A test hook that simulates a fabric that refuses joins, which Soft-RoCE never does. */
-  public interface Warden {
+  public interface JoinHook {
     void admit(boolean sendOnly) throws IOException;
   }
 
-  private static volatile Warden warden = sendOnly -> {};
+  private static volatile JoinHook warden = sendOnly -> {};
 
   private static final class Membership {
     final CompletableFuture<CmEvent> joined = new CompletableFuture<>();
@@ -49,7 +49,7 @@ public final class MulticastJoins {
   }
 
   /** Only for tests. */
-  public static void setWarden(Warden newWarden) {
+  public static void setJoinHook(JoinHook newWarden) {
     warden = newWarden;
   }
 

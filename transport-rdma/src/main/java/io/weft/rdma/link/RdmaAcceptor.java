@@ -56,7 +56,7 @@ public final class RdmaAcceptor implements Acceptor {
   }
 
   @Override
-  public PendingLink invite(SocketChannel socket, UserAccount account) {
+  public PendingLink prepareLink(SocketChannel socket, UserAccount account) {
     Pending pending = new Pending(socket, account);
     unfinished.add(pending);
     unused.put(pending.token, pending);

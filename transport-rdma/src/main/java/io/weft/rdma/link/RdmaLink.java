@@ -53,7 +53,7 @@ abstract class RdmaLink implements Link {
   }
 
   private void checkControlSocket() {
-    if (controlSocket.isCut()) {
+    if (controlSocket.isPeerGone()) {
       wire.fail(new EOFException("the peer has closed the connection"));
     }
   }

@@ -70,7 +70,8 @@ final class RendezvousReader {
    */
   void add(RendezvousRequest rendezvous, int slot) throws IOException {
     if (unfetched.size() + unreturned.size() == RendezvousRequest.MOST) {
-      throw new IOException("the RDMA peer has more than " + RendezvousRequest.MOST + " loans out");
+      throw new IOException(
+          "the RDMA peer has more than " + RendezvousRequest.MOST + " rendezvous requests open");
     }
     Fetch fetch = new Fetch(rendezvous, slot);
     unconsumed.add(fetch);

@@ -35,13 +35,15 @@ record RendezvousRequest(long address, int key, int length) {
    */
   static RendezvousRequest decode(ByteBuffer payload) throws IOException {
     if (payload.remaining() != SIZE) {
-      throw new IOException("the RDMA peer has described a loan in other than " + SIZE + " bytes");
+      throw new IOException(
+          "the RDMA peer has described a rendezvous in other than " + SIZE + " bytes");
     }
     payload.order(ByteOrder.LITTLE_ENDIAN);
     RendezvousRequest rendezvous =
         new RendezvousRequest(payload.getLong(), payload.getInt(), payload.getInt());
     if (rendezvous.length < 1 || rendezvous.length > BufferPool.BUFFER_SIZE) {
-      throw new IOException("the RDMA peer has sent a loan of " + rendezvous.length + " bytes");
+      throw new IOException(
+          "the RDMA peer has sent a rendezvous request of " + rendezvous.length + " bytes");
     }
     return rendezvous;
   }

@@ -64,7 +64,7 @@ final class RendezvousSender {
   void returned(boolean andPause) throws IOException {
     MemoryRegion buffer = out.poll();
     if (buffer == null) {
-      throw new IOException("the RDMA peer has returned a loan that it did not have");
+      throw new IOException("the RDMA peer has completed a rendezvous that was not open");
     }
     buffers.giveBack(buffer);
     if (andPause) {
