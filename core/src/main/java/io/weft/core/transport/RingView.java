@@ -4,7 +4,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * A client's access to a ring. Nothing that it returns is trusted: the feed checks every record.
+ * Lets a subscriber read a topic's ring directly, through a mapping or by RDMA Read. Nothing that
+ * it returns is trusted: the feed checks every record.
  *
  * <p>It is used like its link, and never at the same time as its link or that link's other views.
  * No method blocks. The link is polled between calls.

@@ -15,8 +15,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares the driving of one engine between the threads that wait on it, so that a message seldom
- * passes from one thread to another.
+ * Decides which thread polls a connection's link: one that is waiting anyway, or else the I/O
+ * thread. So a message seldom passes from one thread to another.
  *
  * <p>A thread that waits first <em>spins</em>, polling the link itself. Then it <em>watches</em>,
  * asleep until the link rings its bell. If another thread is already spinning or watching, it parks

@@ -2,7 +2,7 @@ package io.weft.jms.engine;
 
 import io.weft.core.message.Envelope;
 
-/** One message on its way to the application. */
+/** A received message, still encoded, with its delivery number and count. */
 public final class Delivery {
   static final byte[] NOTHING = {};
 

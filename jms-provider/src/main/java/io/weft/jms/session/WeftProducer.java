@@ -12,7 +12,10 @@ import jakarta.jms.Topic;
 import jakarta.jms.TopicPublisher;
 import org.jspecify.annotations.Nullable;
 
-/** A producer. The node does not know of it, so making one is free. */
+/**
+ * A message producer: it holds the default send options, and passes each send to its session's
+ * {@link SessionSender}. The node does not know of it, so making one is free.
+ */
 public final class WeftProducer implements QueueSender, TopicPublisher {
   private final WeftSession session;
   private final @Nullable WeftDestination destination;

@@ -1,6 +1,6 @@
 /**
- * Puts a node's logic together, recovers it from the journal, and drives its turns and ticks. May
- * use the node's other packages, except {@code monitor} and the root.
+ * Puts a node's logic together, recovers it from the journal, and does the work at the end of each
+ * turn and at each tick. May use the node's other packages, except {@code monitor} and the root.
  */
 @Internal
 @NullMarked

@@ -10,7 +10,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one connection's frames, within the node's budget for {@link InboundMemory}. */
+/**
+ * Reads one connection's frames, and pauses while the node's {@link InboundMemory} has no room for
+ * a partly received message.
+ */
 final class ConnectionReader {
   /**
    * While others wait for memory, a partly received message must grow by this many bytes within

@@ -18,8 +18,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The node's durable state. All that changes in one turn is journalled together or not at all. On a
- * node without a folder every id is 0 and everything is synced at once. For the node's thread.
+ * Writes the node's messages and other durable state to the journal, and runs callbacks once they
+ * are synced. All that changes in one turn is journalled together or not at all. On a node without
+ * a folder every id is 0 and everything is synced at once. For the node's thread.
  *
  * <pre>
  * a message:  byte 0, varint n, n longs (its queues: one hold for each), the message

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * Sends notices of a log's head to its subscribers: one notice for all those that share an
- * announcer. A notice that can be lost is repeated with back-off, and backed up over the links a
- * few times a second.
+ * Tells a topic's subscribers that its log has grown, by multicast, by doorbell or over their
+ * links. Those that share an announcer are told once. A notice that can be lost is repeated with
+ * back-off, and backed up over the links a few times a second.
  */
 final class Notices {
   private static final long BACKUP_MILLIS = 250;
