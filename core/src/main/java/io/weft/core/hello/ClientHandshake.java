@@ -133,7 +133,7 @@ final class ClientHandshake implements AutoCloseable {
         login.skip(endpoint, dialState.purpose);
       }
       if (dialState.purpose == DialState.Purpose.MONITOR) {
-        open.framing().send(new HandshakeMessage.Visit());
+        open.framing().send(new HandshakeMessage.Monitor());
       }
       return open;
     } catch (Declined e) {

@@ -23,7 +23,7 @@ import java.util.Arrays;
  *                    ◄──  Admitted or Denied
  *
  *   (if it only wants metrics:)
- *   Visit            ──►
+ *   Monitor          ──►
  *
  *   Propose(scheme)  ──►
  *                    ◄──  Offer, Refusal or Referred
@@ -70,7 +70,7 @@ sealed interface HandshakeMessage {
       case CLAIM -> new Claim(user(in));
       case ADMITTED -> new Admitted(fixed(in, in.remaining()));
       case DENIED -> new Denied(in.getText());
-      case MONITOR -> new Visit();
+      case MONITOR -> new Monitor();
       case REFERRED -> new Referred(new NotLeaderReason(in.getText(), in.getBoolean()));
       default -> throw new MalformedException("a hello message of the unknown kind " + kind);
     };
@@ -150,7 +150,7 @@ sealed interface HandshakeMessage {
     }
   }
 
-  record Visit() implements HandshakeMessage {
+  record Monitor() implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
       out.putByte(MONITOR);

@@ -34,7 +34,7 @@ final class ServerHandshake {
   private Authenticator.@Nullable Attempt attempt;
   private @Nullable UserAccount account;
   private int proposals;
-  private boolean isVisit;
+  private boolean isMonitor;
   private @Nullable PendingLink pendingLink;
 
   private record Challenged(String user, Scram scram) {}
@@ -109,8 +109,8 @@ final class ServerHandshake {
     }
     if (account == null) {
       logIn(message);
-    } else if (message instanceof HandshakeMessage.Visit && !isVisit) {
-      isVisit = true;
+    } else if (message instanceof HandshakeMessage.Monitor && !isMonitor) {
+      isMonitor = true;
     } else if (message instanceof HandshakeMessage.Propose proposal) {
       preamble.framing().send(answer(proposal, account));
     } else if (message instanceof HandshakeMessage.Confirm && pendingLink != null) {
@@ -172,7 +172,7 @@ final class ServerHandshake {
       throw new MalformedException("more than " + MOST_PROPOSALS + " proposals");
     }
     Supplier<NotLeaderReason> notLeaderReason = admissionPolicy.notLeaderReason();
-    if (notLeaderReason != null && !isVisit) {
+    if (notLeaderReason != null && !isMonitor) {
       return new HandshakeMessage.Referred(notLeaderReason.get());
     }
     if (!preamble.allows(proposal.scheme())) {

@@ -35,13 +35,13 @@ public final class NodeDialer implements AutoCloseable {
 
   private final NodeRotation order;
   private final DialState dialState = new DialState(DialState.Purpose.USE);
-  private final boolean mayVisit;
+  private final boolean takesFollower;
   private final boolean canMove;
   private volatile Embedder.@Nullable Lease lease;
 
-  /** With {@code mayVisit}, a round that finds no leader settles for another replica. */
-  NodeDialer(List<Endpoint> endpoints, boolean mayVisit) {
-    this.mayVisit = mayVisit;
+  /** With {@code takesFollower}, a round that finds no leader settles for another replica. */
+  NodeDialer(List<Endpoint> endpoints, boolean takesFollower) {
+    this.takesFollower = takesFollower;
     canMove = endpoints.stream().anyMatch(Endpoint::canMove);
     order = new NodeRotation(endpoints);
   }
@@ -132,7 +132,7 @@ public final class NodeDialer implements AutoCloseable {
     if (last instanceof LoginDeniedException) {
       throw Errors.causedBy(new JMSSecurityException(last.getMessage()), last);
     }
-    if (mayVisit && last instanceof NotLeaderException follower) {
+    if (takesFollower && last instanceof NotLeaderException follower) {
       try {
         DialState visit = new DialState(DialState.Purpose.MONITOR);
         return attached(Dialer.dial(follower.replica(), retries.settingsForDial(), visit), sleeper);

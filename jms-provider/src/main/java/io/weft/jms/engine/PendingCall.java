@@ -33,8 +33,8 @@ public final class PendingCall {
     return reply != null;
   }
 
-  public boolean hasFailedWith(ErrorCode problem) {
-    return reply instanceof Reply.Failed failed && failed.code() == problem;
+  public boolean hasFailedWith(ErrorCode code) {
+    return reply instanceof Reply.Failed failed && failed.code() == code;
   }
 
   /** The answer of a call that is done. */

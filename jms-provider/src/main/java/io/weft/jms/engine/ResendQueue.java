@@ -85,11 +85,11 @@ final class ResendQueue {
         sendStream.sendLarge(next, send.flags(), message, body);
       }
     } catch (JMSException e) {
-      ErrorCode problem =
+      ErrorCode code =
           e instanceof InvalidDestinationException
               ? ErrorCode.INVALID_DESTINATION
               : e instanceof JMSSecurityException ? ErrorCode.FORBIDDEN : ErrorCode.LIMIT;
-      sendStream.drop(send, new Failure(problem, Printable.reason(e), null));
+      sendStream.drop(send, new Failure(code, Printable.reason(e), null));
     }
     return true;
   }

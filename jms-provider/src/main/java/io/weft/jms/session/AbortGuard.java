@@ -153,7 +153,7 @@ final class AbortGuard {
    * The branch for whose rollback the session refuses work. A lost link counts as a rollback: the
    * node rolls back an unprepared branch with it, and the notification of any outcome may be lost.
    */
-  @SuppressWarnings("ReferenceEquality") // Each link has terms of its own, equal or not.
+  @SuppressWarnings("ReferenceEquality") // Each link has parameters of its own, equal or not.
   @Nullable BranchId aborted() {
     boolean linkLost = undecided != null && undecided.link() != client.engine().parameters();
     return rolledBack || linkLost ? endedElsewhere : null;

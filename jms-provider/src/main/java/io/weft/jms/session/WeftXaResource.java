@@ -195,7 +195,7 @@ final class WeftXaResource implements XAResource {
   }
 
   /** Hands the session's work to its branch, unless a lost link has rolled that back. */
-  @SuppressWarnings("ReferenceEquality") // Each link has terms of its own, equal or not.
+  @SuppressWarnings("ReferenceEquality") // Each link has parameters of its own, equal or not.
   private PendingCall leave(BranchId branch, int flags) {
     int id = session.sendStream.id();
     List<DeliveryRange> ranges = session.takeRanges();

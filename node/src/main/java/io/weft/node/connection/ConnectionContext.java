@@ -14,8 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parts of a node that all its connections share. Each {@link ClientConnection} hands its
- * handlers the ones that they use. For the node's thread.
+ * The parts of a node that all its connections share. For the node's thread.
  *
  * @param opened the node's answer to a connection that opens, with its limits
  * @param group null on a single node

@@ -27,7 +27,6 @@ final class ConsumerHandler {
   private final IdTable<Entry> entries = new IdTable<>("consumer");
   private final Destinations destinations;
   private final Store store;
-
   private final NodeLink link;
   private final DeliverySink sink;
 
@@ -56,7 +55,6 @@ final class ConsumerHandler {
   ConsumerHandler(Destinations destinations, Store store, NodeLink link, DeliverySink sink) {
     this.destinations = destinations;
     this.store = store;
-
     this.link = link;
     this.sink = sink;
   }

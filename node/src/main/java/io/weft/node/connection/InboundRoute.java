@@ -23,7 +23,6 @@ final class InboundRoute {
   private final byte[] header;
   private final ConnectionWriter output;
   private final ProducerCredits producerCredits;
-
   private final Scheduler scheduler;
   private final Runnable onDeletion = this::onDeletion;
   private int window = ProducerCredits.SMALLEST;
@@ -54,7 +53,6 @@ final class InboundRoute {
     this.output = output;
     this.producerCredits = producerCredits;
     this.scheduler = scheduler;
-
     destination.retain();
     destination.watch(onDeletion);
     topUp();

@@ -46,7 +46,6 @@ final class ProducerHandler {
   private final Router router;
   private final int maxMessageSize;
   private final int maxPropertiesSize;
-
   private final ConnectionWriter output;
 
   ProducerHandler(ConnectionContext node, ConnectionWriter output) {
@@ -175,7 +174,6 @@ final class ProducerHandler {
     long sequence = Envelope.sequence(message.bytes(), 0);
     boolean awaited = (flags & FrameKind.CONFIRMED) != 0;
     if (isNext(session, sequence, journalled)) {
-
       if (destination.isDeleted()) {
         reject(session, sequence, destination, awaited);
       } else if (!transacted) {

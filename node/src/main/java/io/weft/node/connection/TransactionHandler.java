@@ -33,7 +33,6 @@ final class TransactionHandler {
       ConsumerHandler consumers) {
     this.store = store;
     this.branches = branches;
-
     this.sessions = sessions;
     this.consumers = consumers;
   }
@@ -56,7 +55,6 @@ final class TransactionHandler {
 
   private Reply decide(Request.Transacting request, ClientIdentity client)
       throws RefusedException, XAException {
-
     if (request instanceof Request.Commit commit) {
       commit(commit);
     } else if (request instanceof Request.Rollback rollback) {

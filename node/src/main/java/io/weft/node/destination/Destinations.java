@@ -35,7 +35,6 @@ public final class Destinations {
   private final Map<Topic, Wildcard> wildcards = new LinkedHashMap<>();
   private final List<Wildcard> lastValueQueues;
   private final List<TopicRule> topicRules;
-
   private final DeadLetters deadLetters;
   private final RedeliveryPolicy redelivery;
   private final QueueContext context;
@@ -55,7 +54,6 @@ public final class Destinations {
     redelivery = RedeliveryPolicy.of(settings);
     logs = new TopicLogs(scheduler, heap.account(), settings, heap.limit() / 4);
     subscriptions = new NamedSubscriptions(this, context, redelivery);
-
     topicRules = settings.get(NodeSettings.TOPIC_POLICIES);
     lastValueQueues =
         Arrays.stream(settings.get(NodeSettings.LAST_VALUE_QUEUES).split(",", -1))
@@ -255,7 +253,6 @@ public final class Destinations {
 
   /** Housekeeping, about once a second. */
   public void sweep() {
-
     for (Destination each : List.copyOf(byAddress.values())) {
       each.sweep();
       if (each.isUnused()) {
@@ -276,7 +273,6 @@ public final class Destinations {
 
   /** Frees the topics' spill files, once the host has no jobs left. */
   public void close() {
-
     logs.close();
   }
 

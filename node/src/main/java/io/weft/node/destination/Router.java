@@ -16,9 +16,9 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * The one way into a destination: it routes each message to its queues and topic logs. A persistent
- * message is journalled first, and no consumer sees it until that is synced, so that a send which
- * is repeated after a crash cannot arrive twice.
+ * The one way into a destination, except in recovery: it routes each message to its queues and
+ * topic logs. A persistent message is journalled first, and no consumer sees it until that is
+ * synced, so that a send which is repeated after a crash cannot arrive twice.
  */
 public final class Router {
   private static final int MOST_SPARES = 4096;

@@ -32,7 +32,7 @@ public final class DeadLetterMoves {
     /**
      * Takes a message, and tells whether it did. If not, it is offered again later.
      *
-     * @param sourceIndex the {@link IndexShare} of the queue that it leaves
+     * @param sourceIndex the {@code IndexShare} of the queue that it leaves
      * @param remove takes it out of that queue; run as soon as its bytes are no longer needed
      */
     boolean take(

@@ -27,7 +27,6 @@ final class XaBranch {
     TOO_LARGE(
         XAException.XA_RBOTHER,
         "was rolled back: the node had no room for its sends (transactionLimit, memoryLimit or disk)");
-
     private final int code;
     private final String text;
 
