@@ -11,6 +11,7 @@ import io.weft.jms.engine.ClientMemory;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.Engine;
 import io.weft.jms.engine.Inbox;
+import io.weft.jms.engine.Inboxes;
 import io.weft.jms.engine.SendStream;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
@@ -169,6 +170,28 @@ class ClientMemoryTest {
     requests.release(request);
 
     assertThat(memory.reserved()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aMessageThatTakesWholeRegionsOfTheHeapCountsForThem(boolean topic) throws Exception {
+    ClientMemory regions = ClientMemory.withRegions(64 << 20);
+    node.memory = regions;
+    Inboxes inboxes = node.connect().engine.inboxes();
+    Address from = numbered(topic, 1);
+    Inbox inbox =
+        topic
+            ? inboxes.subscribe(from, null, false)
+            : inboxes.consume(from, "", ConsumeMode.AT_LEAST_ONCE);
+    node.settle();
+    sender.send(from, 1 << 20);
+
+    Delivery inUse = handToListener(inbox, 3);
+    assertThat(regions.reserved()).isGreaterThan((2 << 20) - 10_000);
+
+    inbox.release(inUse);
+    inbox.close();
+    assertThat(regions.reserved()).isZero();
   }
 
   @Test

@@ -5,8 +5,10 @@ package io.weft.jms.engine;
  * so that a listener which holds received bytes can always send. Any thread may call.
  */
 public final class ClientMemory {
+  private static final int ARRAY_HEADER = 16;
+
   /** The account that all of this JVM's connections share. */
-  public static final ClientMemory PROCESS = new ClientMemory(Runtime.getRuntime().maxMemory());
+  public static final ClientMemory PROCESS = withRegions(Runtime.getRuntime().maxMemory());
 
   /** Messages that are arriving, waiting to be handed over, or in use by the application. */
   final MemoryPool receiving;
@@ -21,12 +23,37 @@ public final class ClientMemory {
 
   private final long heap;
 
+  /** A large array takes a whole number of such regions. */
+  private final long region;
+
+  /** An account in which each message takes just its length. */
   public ClientMemory(long heap) {
+    this(heap, 1);
+  }
+
+  private ClientMemory(long heap, long region) {
     this.heap = heap;
+    this.region = region;
     receiving = new MemoryPool(heap / 4);
     returned = new ReturnedMessages(receiving, heap / 256);
     windows = new MemoryPool(heap / 8);
     sending = new MemoryPool(heap / 8);
+  }
+
+  /**
+   * An account for a heap that is cut into regions as G1 cuts it by default. G1 gives an array of
+   * half a region or more whole regions of its own, so a message of 1 MiB can take 2 MiB. Under
+   * another collector this counts somewhat too much.
+   */
+  public static ClientMemory withRegions(long heap) {
+    long wanted = Math.max(1 << 20, Math.min(32 << 20, heap / 2048));
+    return new ClientMemory(heap, Long.highestOneBit(2 * wanted - 1));
+  }
+
+  /** The heap that an array of this length takes. */
+  long footprint(long length) {
+    long size = length + ARRAY_HEADER;
+    return size < region / 2 || region == 1 ? length : (size + region - 1) & -region;
   }
 
   long heap() {

@@ -48,7 +48,7 @@ public final class FeedInbox extends Inbox {
   private @Nullable Delivery next;
 
   /** The bytes that {@link #next} is charged in the memory account. */
-  private int nextBytes;
+  private long nextBytes;
 
   private long since;
 
@@ -244,7 +244,7 @@ public final class FeedInbox extends Inbox {
     }
     if (next == null) {
       next = read();
-      nextBytes = next == null ? 0 : next.length;
+      nextBytes = next == null ? 0 : footprint(next.length);
       freeMemory();
     }
     return next;
@@ -309,7 +309,9 @@ public final class FeedInbox extends Inbox {
         // The view would keep the large buffer alive.
         view = selector == null ? view : new MessageView();
         reservation.hold(
-            withListeners + room.largeBuffer() + (delivery == null ? 0 : delivery.length));
+            withListeners
+                + room.largeBuffer()
+                + (delivery == null ? 0 : footprint(delivery.length)));
       }
       if (delivery != null) {
         delivery.missed = missed;

@@ -72,14 +72,14 @@ final class FeedMemory {
     if (isTooLarge() || ticks < pausedUntil) {
       return false;
     }
-    long needed = (long) Math.max(length, largeBuffer) + length;
+    long needed = Math.max(inbox.footprint(length), largeBuffer()) + inbox.footprint(length);
     granted = inbox.reservation.tryHold(inbox.withListeners + needed);
     if (!granted && largeBuffer > 0) {
       // Release the buffer before waiting, or waiters that each hold memory could deadlock.
       dropLargeBuffer();
       inbox.reservation.hold(inbox.withListeners);
     }
-    granted = granted || inbox.awaitMemory(2L * length);
+    granted = granted || inbox.awaitMemory(2 * inbox.footprint(length));
     return granted;
   }
 
@@ -153,8 +153,8 @@ final class FeedMemory {
     return wanted > 0;
   }
 
-  int largeBuffer() {
-    return largeBuffer;
+  long largeBuffer() {
+    return inbox.footprint(largeBuffer);
   }
 
   void tick() {

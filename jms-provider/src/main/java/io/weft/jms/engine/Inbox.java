@@ -145,6 +145,11 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     listening = value;
   }
 
+  /** See {@link ClientMemory#footprint}. */
+  final long footprint(int length) {
+    return engine.memory.footprint(length);
+  }
+
   boolean awaitMemory(long bytes) {
     return reservation.await(withListeners + bytes, !listening);
   }
@@ -154,18 +159,18 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
    * #take}.
    */
   public void retain(Delivery delivery) {
-    withListeners += delivery.length;
+    withListeners += footprint(delivery.length);
     if (!reservation.covers(withListeners)) {
       reservation.hold(withListeners);
     }
   }
 
   public void release(Delivery delivery) {
-    withListeners -= delivery.length;
+    withListeners -= footprint(delivery.length);
     // The listener is also done with anything that it has received by itself, such as a reply.
     engine.memory.returned.releaseOwn();
     // A connection consumer waits for its next message while a listener still has this one.
-    reservation.shrinkInLine(delivery.length);
+    reservation.shrinkInLine(footprint(delivery.length));
     freeMemory();
   }
 
@@ -189,7 +194,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   public void onReturning(Delivery delivery) {
     if (engine.memory.returned.counts(delivery.length)) {
       hasReturnedLarge = true;
-      engine.memory.returned.add(this, delivery.length, engine.nanoClock.getAsLong());
+      engine.memory.returned.add(this, footprint(delivery.length), engine.nanoClock.getAsLong());
     }
   }
 

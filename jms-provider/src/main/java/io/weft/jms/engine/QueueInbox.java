@@ -138,8 +138,9 @@ final class QueueInbox extends Inbox {
 
   /** Reserves the memory for a message that has been announced, and tells whether there was any. */
   private boolean admit(int length) {
-    refusing = refusing || length > largest || !reserve(withListeners + buffered + length);
-    buffered += refusing ? 0 : length;
+    long bytes = footprint(length);
+    refusing = refusing || length > largest || !reserve(withListeners + buffered + bytes);
+    buffered += refusing ? 0 : bytes;
     if (wanted > 0) {
       stopWanting();
     }
@@ -179,7 +180,7 @@ final class QueueInbox extends Inbox {
       return message;
     } catch (OutOfMemoryError e) {
       refusing = true;
-      buffered -= length;
+      buffered -= footprint(length);
       failedAllocations++;
       pausedUntil = ticks + 2;
       freeMemory();
@@ -280,7 +281,7 @@ final class QueueInbox extends Inbox {
 
   private void askForMore() {
     if (lastLength > Reservation.UNCOUNTED
-        && engine.memory.receiving.isContendedFor(withListeners + lastLength)) {
+        && engine.memory.receiving.isContendedFor(withListeners + footprint(lastLength))) {
       // The next message is likely to be refused for lack of memory, and would then cross the link
       // twice. So reserve before requesting it.
       wanted = browsing || window.hasCredit() ? wanted : Math.max(wanted, lastLength);
@@ -288,7 +289,7 @@ final class QueueInbox extends Inbox {
     lastLength = 0;
     if (wanted == 0) {
       grant(window.onEmpty());
-    } else if (!askedWithMemory && ticks >= pausedUntil && awaitMemory(wanted)) {
+    } else if (!askedWithMemory && ticks >= pausedUntil && awaitMemory(footprint(wanted))) {
       askedWithMemory = true;
       grant(window.onEmpty());
       int askedIn = ++asks;
@@ -322,7 +323,7 @@ final class QueueInbox extends Inbox {
   void remove(Delivery delivery) {
     buffer.remove();
     handed = delivery.number;
-    buffered -= delivery.length;
+    buffered -= footprint(delivery.length);
     lastLength = delivery.length;
     freeMemory();
     grant(window.onHanded(FrameKind.cost(delivery.length)));

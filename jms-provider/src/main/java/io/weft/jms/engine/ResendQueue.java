@@ -36,7 +36,11 @@ final class ResendQueue {
 
   void add(UnconfirmedSends.Send send) {
     sends.add(send);
-    bytes += send.length();
+    bytes += footprint(send);
+  }
+
+  private long footprint(UnconfirmedSends.Send send) {
+    return engine.memory.footprint(send.length());
   }
 
   long bytes() {
@@ -58,7 +62,7 @@ final class ResendQueue {
   /** Resends the messages in order, until one must wait for its route. */
   void send() {
     while (!sends.isEmpty() && !sendStream.isUploading() && trySend(sends.element())) {
-      bytes -= sends.remove().length();
+      bytes -= footprint(sends.remove());
       route = null;
       waitedTicks = 0;
     }
@@ -113,7 +117,7 @@ final class ResendQueue {
         .filter(send -> send.has(FrameKind.CONFIRMED))
         .forEach(send -> sendStream.drop(send, why));
     sends.removeIf(send -> send.has(FrameKind.CONFIRMED));
-    bytes = sends.stream().mapToLong(UnconfirmedSends.Send::length).sum();
+    bytes = sends.stream().mapToLong(this::footprint).sum();
     route = null;
     return true;
   }

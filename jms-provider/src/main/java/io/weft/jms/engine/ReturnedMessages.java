@@ -36,10 +36,10 @@ final class ReturnedMessages {
   }
 
   /** Counts a message that the calling thread is about to get. */
-  synchronized void add(Object consumer, int length, long nanos) {
+  synchronized void add(Object consumer, long bytes, long nanos) {
     releaseOwn();
     Reservation reservation = new Reservation(pool, () -> {});
-    reservation.hold(length);
+    reservation.hold(bytes);
     holds.put(Thread.currentThread(), new Hold(consumer, reservation, nanos));
     isEmpty = false;
   }

@@ -36,7 +36,7 @@ public final class SendStream {
   private static final long CLOCK_MARGIN_MILLIS = Request.OpenSession.LEASE_SECONDS * 100L;
 
   private final Map<Long, Failure> rejections = new HashMap<>();
-  private final UnconfirmedSends unconfirmed = new UnconfirmedSends();
+  private final UnconfirmedSends unconfirmed;
   private final ResendQueue toRepeat;
   private final Engine engine;
   private final int id;
@@ -52,7 +52,7 @@ public final class SendStream {
   private final Reservation encoding;
 
   /** The length of a transacted large message that is being sent, of which no copy is kept. */
-  private int leaving;
+  private long leaving;
 
   /** The unconfirmed sends have taken more memory since {@link #limitUnconfirmed} last checked. */
   private boolean hasGrown;
@@ -92,6 +92,7 @@ public final class SendStream {
   public SendStream(Engine engine, long name) throws JMSException {
     this.engine = engine;
     this.name = name;
+    unconfirmed = new UnconfirmedSends(engine.memory);
     toRepeat = new ResendQueue(engine, this);
     kept = new Reservation(engine.memory.sending, () -> {});
     encoding = new Reservation(engine.memory.sending, () -> engine.wake(null));
@@ -161,7 +162,7 @@ public final class SendStream {
    * having joined the queue for memory, if there is none yet.
    */
   public boolean reserveEncoding(long length) {
-    return encoding.await(length, true);
+    return encoding.await(engine.memory.footprint(length), true);
   }
 
   public void endEncoding() {
@@ -206,7 +207,7 @@ public final class SendStream {
     engine.writer.endLargeMessage(ByteBuffer.wrap(head), body, () -> onUploaded(route));
     uploading = true;
     route.uploading = true;
-    leaving = flags == FrameKind.TRANSACTED ? length : 0;
+    leaving = flags == FrameKind.TRANSACTED ? engine.memory.footprint(length) : 0;
     hasGrown = true;
     recount();
     onSent(route, flags, Envelope.sequence(head, 0), length);

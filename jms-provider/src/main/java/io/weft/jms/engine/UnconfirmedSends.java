@@ -23,6 +23,7 @@ final class UnconfirmedSends {
 
   private final ArrayDeque<Block> blocks = new ArrayDeque<>();
   private final ArrayDeque<Block> spares = new ArrayDeque<>();
+  private final ClientMemory memory;
   private @Nullable Block last;
   private int blockSize = SMALLEST_BLOCK;
   private long confirmed;
@@ -66,6 +67,10 @@ final class UnconfirmedSends {
     }
   }
 
+  UnconfirmedSends(ClientMemory memory) {
+    this.memory = memory;
+  }
+
   boolean isEmpty() {
     return blocks.isEmpty();
   }
@@ -91,7 +96,7 @@ final class UnconfirmedSends {
   void addLarge(int flags, byte[] head, ByteBuffer body) {
     add(flags, head, 0, head.length);
     blocks.getLast().body = body;
-    bytes += body.remaining();
+    bytes += memory.footprint(body.remaining());
   }
 
   private Block addBlock(int needed) {
@@ -113,7 +118,8 @@ final class UnconfirmedSends {
     confirmed = Math.max(confirmed, sequence);
     while (!blocks.isEmpty() && blocks.getFirst().lastSequence <= confirmed) {
       Block block = blocks.removeFirst();
-      bytes -= (long) block.bytes.length + (block.body == null ? 0 : block.body.remaining());
+      bytes -=
+          block.bytes.length + (block.body == null ? 0 : memory.footprint(block.body.remaining()));
       block.size = 0;
       block.body = null;
       if (block.bytes.length <= LARGEST_BLOCK) {

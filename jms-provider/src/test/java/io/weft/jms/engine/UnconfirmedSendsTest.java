@@ -19,7 +19,7 @@ class UnconfirmedSendsTest {
   @Property(tries = 100, seed = "7")
   void itGivesBackExactlyTheSendsAfterTheLastConfirmation(@ForAll long seed) {
     Random random = new Random(seed);
-    UnconfirmedSends unconfirmed = new UnconfirmedSends();
+    UnconfirmedSends unconfirmed = new UnconfirmedSends(new ClientMemory(1 << 30));
     List<UnconfirmedSends.Send> model = new ArrayList<>();
     for (long sequence = 1; sequence <= 500; sequence++) {
       UnconfirmedSends.Send send =
