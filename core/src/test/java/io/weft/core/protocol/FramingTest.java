@@ -107,7 +107,7 @@ class FramingTest {
         .isInstanceOf(MalformedException.class);
   }
 
-  /** A writer and a reader of parcels and of numbered small frames. */
+  /** A writer and a reader of large messages and of numbered small frames. */
   private static final class Ends {
     final FrameWriter writer = new FrameWriter();
     final List<ByteBuffer> whole = new ArrayList<>();

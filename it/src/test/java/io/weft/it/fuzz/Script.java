@@ -24,7 +24,7 @@ final class Script {
 
   enum Action {
     FRAME,
-    /** A frame with zeros after it, enough for the smallest parcel. */
+    /** A frame with zeros after it, enough for the smallest large message. */
     LONG_FRAME,
     /** Bytes as they are. */
     RAW,
@@ -80,7 +80,9 @@ final class Script {
     return this;
   }
 
-  /** Adds a message as the one piece of the smallest parcel, with zeros after its body. */
+  /**
+   * Adds a message as the one fragment of the smallest large message, with zeros after its body.
+   */
   Script piece(int who, byte[] message) {
     byte[] kind = {codeOf(FrameKind.FRAGMENT)};
     add(

@@ -29,8 +29,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ObjectMessageTest {
   private static final AtomicInteger READS = new AtomicInteger();
 
-  private record LargeMessage(String label) implements Serializable, InvocationHandler {
-    LargeMessage {
+  private record Parcel(String label) implements Serializable, InvocationHandler {
+    Parcel {
       READS.incrementAndGet();
     }
 
@@ -70,15 +70,14 @@ class ObjectMessageTest {
 
   @Test
   void anObjectIsDeserializedOnlyWhenAskedForAndThenOnce() throws JMSException {
-    LargeMessage largeMessage = new LargeMessage("a");
+    Parcel parcel = new Parcel("a");
     READS.set(0);
     Settings all = Settings.DEFAULTS.with(ClientSettings.DESERIALIZATION_ALLOW_LIST, "*");
-    WeftMessage message =
-        Trips.decoded(Trips.sent(received(largeMessage, "*", "")), Trips.context(all));
+    WeftMessage message = Trips.decoded(Trips.sent(received(parcel, "*", "")), Trips.context(all));
     assertThat(READS).hasValue(0);
 
-    assertThat(message.hasBodyFor(LargeMessage.class)).isTrue();
-    assertThat(message.getBody(LargeMessage.class)).isEqualTo(largeMessage);
+    assertThat(message.hasBodyFor(Parcel.class)).isTrue();
+    assertThat(message.getBody(Parcel.class)).isEqualTo(parcel);
     assertThat(READS).hasValue(1);
   }
 
@@ -102,7 +101,7 @@ class ObjectMessageTest {
           """)
   void theListsJudgeEveryClassInTheBody(String allow, String deny, boolean allowed)
       throws JMSException {
-    Object[] body = {new int[1], new LargeMessage[][] {{new LargeMessage("a")}}};
+    Object[] body = {new int[1], new Parcel[][] {{new Parcel("a")}}};
     ObjectMessage message = received(body, allow, deny);
     READS.set(0);
 
@@ -132,7 +131,7 @@ class ObjectMessageTest {
     Class<?>[] interfaces = {Callable.class};
     Serializable proxy =
         (Serializable)
-            Proxy.newProxyInstance(getClass().getClassLoader(), interfaces, new LargeMessage("a"));
+            Proxy.newProxyInstance(getClass().getClassLoader(), interfaces, new Parcel("a"));
 
     assertThat(received(proxy, "*", "").getObject() instanceof Callable).isTrue();
     assertThatThrownBy(received(proxy, "*", "java.util.concurrent")::getObject)
@@ -141,7 +140,7 @@ class ObjectMessageTest {
 
   @Test
   void classesComeFromTheContextClassLoader() throws JMSException {
-    ObjectMessage message = received(new LargeMessage("a"), "*", "");
+    ObjectMessage message = received(new Parcel("a"), "*", "");
     List<String> asked = new ArrayList<>();
     ClassLoader usual = Thread.currentThread().getContextClassLoader();
     Thread.currentThread()
@@ -159,7 +158,7 @@ class ObjectMessageTest {
       Thread.currentThread().setContextClassLoader(usual);
     }
 
-    assertThat(asked).contains(LargeMessage.class.getName());
+    assertThat(asked).contains(Parcel.class.getName());
   }
 
   @Test
