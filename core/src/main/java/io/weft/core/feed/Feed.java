@@ -5,6 +5,7 @@ import io.weft.core.ring.LogRecord;
 import io.weft.core.transport.RingView;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.function.IntPredicate;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -48,8 +49,13 @@ public final class Feed implements AutoCloseable {
   private long confirmedHead;
   private long head;
 
-  /** The position of the latest record that was larger than the window, and was granted memory. */
-  private long admitted = -1;
+  /**
+   * The message of the next record, if that is larger than the window and was granted memory. It is
+   * read straight into an array of its own, and only its header stays in {@link #bytes}.
+   */
+  private byte @Nullable [] large;
+
+  private int largeFilled;
 
   /**
    * True between {@link #rewind} and {@link #resume}, while bytes from cancelled fetches may still
@@ -102,8 +108,8 @@ public final class Feed implements AutoCloseable {
     start = end;
     trusted = position;
     requested = position;
-    admitted = -1;
-    trim();
+    dropLarge();
+    moveTo(new byte[SMALL]);
   }
 
   public void resume() {
@@ -129,17 +135,6 @@ public final class Feed implements AutoCloseable {
     return true;
   }
 
-  /**
-   * Shrinks the buffer to its content, unless it is reserved for the large record that is being
-   * read.
-   */
-  public void trim() {
-    int size = Math.max(SMALL, end - start);
-    if (size < bytes.length && admitted != position) {
-      moveTo(new byte[size]);
-    }
-  }
-
   /** Reads from the ring from now on. The feed closes the view. */
   public void use(RingView ring) {
     view = ring;
@@ -161,6 +156,7 @@ public final class Feed implements AutoCloseable {
     position = later;
     trusted = later;
     start = end;
+    dropLarge();
     confirmedHead = Math.max(confirmedHead, later);
     head = Math.max(head, later);
   }
@@ -173,9 +169,14 @@ public final class Feed implements AutoCloseable {
       if (from != fetched() || from + length > requested) {
         throw new MalformedException("log bytes at " + from + " that were not asked for");
       }
-      makeRoom(length);
-      System.arraycopy(source, offset, bytes, end, length);
-      end += length;
+      int ofLarge = Math.min(length, lackingInLarge());
+      if (large != null) {
+        System.arraycopy(source, offset, large, largeFilled, ofLarge);
+        largeFilled += ofLarge;
+      }
+      makeRoom(length - ofLarge);
+      System.arraycopy(source, offset + ofLarge, bytes, end, length - ofLarge);
+      end += length - ofLarge;
       trusted = fetched();
     }
   }
@@ -193,11 +194,10 @@ public final class Feed implements AutoCloseable {
         if (!isPlausible(needed)) {
           return distrust();
         }
-        if (end - start >= needed) {
-          boolean sound = position + needed <= trusted || LogRecord.isIntact(crc, bytes, start);
-          return sound ? start : distrust();
+        if (held() >= needed) {
+          return position + needed <= trusted || isIntact() ? start : distrust();
         }
-        if (needed > window && admitted != position && !admit(needed)) {
+        if (needed > window && large == null && !admit(needed)) {
           return -1;
         }
       }
@@ -208,37 +208,64 @@ public final class Feed implements AutoCloseable {
     return -1;
   }
 
-  /**
-   * Asks for a large record's memory, and allocates it all at once, since growing the buffer step
-   * by step would need twice as much.
-   */
+  private boolean isIntact() {
+    return large == null
+        ? LogRecord.isIntact(crc, bytes, start)
+        : LogRecord.isIntact(crc, bytes, start, large);
+  }
+
+  /** Asks for a large record's memory. The owner may answer by widening the window instead. */
   private boolean admit(int length) {
     if (!hasRoom.test(length)) {
       return false;
     }
-    if (length + window > bytes.length) {
-      trim();
-      moveTo(new byte[length + window]);
-    } else if (length + window > bytes.length - start) {
-      moveTo(bytes);
+    if (length > window) {
+      large = new byte[length - LogRecord.HEADER];
+      largeFilled = end - start - LogRecord.HEADER;
+      end -= largeFilled;
+      System.arraycopy(bytes, end, large, 0, largeFilled);
     }
-    admitted = position;
     return true;
   }
 
+  private int lackingInLarge() {
+    return large == null ? 0 : large.length - largeFilled;
+  }
+
+  private void dropLarge() {
+    large = null;
+    largeFilled = 0;
+  }
+
   /**
-   * The buffer that holds the record that {@link #peek} found, valid until the next call of any
-   * other method.
+   * The buffer that holds the header that {@link #peek} found, valid until the next call that
+   * changes this feed. The message follows the header, unless it is a {@link #largeMessage}.
    */
   public byte[] bytes() {
     return bytes;
   }
 
+  /** The message of the record that {@link #peek} found, if it has an array of its own. */
+  public byte @Nullable [] largeMessage() {
+    return large;
+  }
+
+  /** The message of the record that {@link #peek} found, in an array that the caller may keep. */
+  public byte[] message() {
+    return large != null
+        ? large
+        : Arrays.copyOfRange(
+            bytes, start + LogRecord.HEADER, start + LogRecord.length(bytes, start));
+  }
+
   /** Advances past the record that {@link #peek} found. */
   public void advance() {
     int length = LogRecord.length(bytes, start);
-    start += length;
+    start += length - largeFilled;
     position += length;
+    if (large != null) {
+      dropLarge();
+    }
     if (position - reported >= window / 4 && (view == null || isLapped())) {
       fetchUntil(position + window);
     } else if (position - reported >= ringCapacity / 4) {
@@ -277,8 +304,12 @@ public final class Feed implements AutoCloseable {
     return requested > position && confirmedHead - requested > ringCapacity;
   }
 
+  private int held() {
+    return end - start + largeFilled;
+  }
+
   private long fetched() {
-    return position + (end - start);
+    return position + held();
   }
 
   private boolean isPlausible(int length) {
@@ -306,11 +337,21 @@ public final class Feed implements AutoCloseable {
     if (behind <= 0) {
       return false;
     }
-    int length = (int) Math.min(behind, window);
+    return readRing(view, (int) Math.min(behind, window)) > 0;
+  }
+
+  private int readRing(RingView ring, int length) throws IOException {
+    if (large != null) {
+      int count =
+          ring.read(
+              fetched(), ByteBuffer.wrap(large, largeFilled, Math.min(length, lackingInLarge())));
+      largeFilled += count;
+      return count;
+    }
     makeRoom(length);
-    int count = view.read(fetched(), target.limit(end + length).position(end));
+    int count = ring.read(fetched(), target.limit(end + length).position(end));
     end += count;
-    return count > 0;
+    return count;
   }
 
   /**
@@ -327,7 +368,13 @@ public final class Feed implements AutoCloseable {
   }
 
   private void dropUntrusted() {
-    end = start + (int) Math.max(0, trusted - position);
+    int kept = (int) Math.max(0, trusted - position);
+    if (kept < LogRecord.HEADER) {
+      // The length that the large array was made for came from the ring too.
+      dropLarge();
+    }
+    largeFilled = Math.max(0, Math.min(largeFilled, kept - LogRecord.HEADER));
+    end = start + kept - largeFilled;
     head = confirmedHead;
     if (view != null) {
       view.forgetHead();
@@ -335,7 +382,7 @@ public final class Feed implements AutoCloseable {
   }
 
   private void request(int needed) {
-    fetchUntil(position + Math.max(needed, view == null ? window : end - start + window));
+    fetchUntil(position + Math.max(needed, view == null ? window : held() + window));
   }
 
   private void fetchUntil(long until) {
@@ -347,13 +394,13 @@ public final class Feed implements AutoCloseable {
   private void makeRoom(int length) {
     int held = end - start;
     // Moving a few bytes to the buffer's start is cheaper than appending into uncached memory.
-    if ((held > start / 16 || admitted == position) && length <= bytes.length - end) {
+    if (held > start / 16 && length <= bytes.length - end) {
       return;
     }
     int needed = held + length;
     boolean outgrown = needed > bytes.length || held > bytes.length / 2;
     boolean oversized = held == 0 && bytes.length > 8L * Math.max(window, length);
-    boolean replaced = outgrown || (oversized && admitted != position);
+    boolean replaced = outgrown || oversized;
     moveTo(replaced ? new byte[(int) Math.min(Integer.MAX_VALUE - 16, 2L * needed)] : bytes);
   }
 

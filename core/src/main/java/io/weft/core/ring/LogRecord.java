@@ -68,6 +68,14 @@ public final class LogRecord {
     return checksum(crc, bytes, record) == Bytes.getInt(bytes, record);
   }
 
+  /** Whether a header, and a message that has an array of its own, match the checksum. */
+  public static boolean isIntact(CRC32C crc, byte[] bytes, int record, byte[] message) {
+    crc.reset();
+    crc.update(bytes, record + LENGTH, HEADER - LENGTH);
+    crc.update(message);
+    return (int) crc.getValue() == Bytes.getInt(bytes, record);
+  }
+
   private static int checksum(CRC32C crc, byte[] bytes, int record) {
     crc.reset();
     crc.update(bytes, record + LENGTH, length(bytes, record) - LENGTH);

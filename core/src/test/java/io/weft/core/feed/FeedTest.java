@@ -44,8 +44,11 @@ class FeedTest {
         log.push(feed);
       } else if (feed.peek() >= 0) {
         int at = feed.peek();
-        assertThat(Arrays.copyOfRange(feed.bytes(), at, at + LogRecord.length(feed.bytes(), at)))
-            .isEqualTo(log.records.get(received++));
+        byte[] record = log.records.get(received++);
+        assertThat(Arrays.copyOfRange(feed.bytes(), at, at + LogRecord.HEADER))
+            .isEqualTo(Arrays.copyOf(record, LogRecord.HEADER));
+        assertThat(feed.message())
+            .isEqualTo(Arrays.copyOfRange(record, LogRecord.HEADER, record.length));
         feed.advance();
       }
     }

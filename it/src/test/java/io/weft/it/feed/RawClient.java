@@ -11,7 +11,6 @@ import io.weft.core.protocol.FrameReader;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
-import io.weft.core.ring.LogRecord;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Deadline;
@@ -19,7 +18,6 @@ import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -104,12 +102,8 @@ final class RawClient implements AutoCloseable {
   byte[] receive() throws IOException {
     Feed open = Objects.requireNonNull(feed);
     await(() -> open.peek() >= 0);
-    int record = open.peek();
-    byte[] message =
-        Arrays.copyOfRange(
-            open.bytes(),
-            record + LogRecord.HEADER,
-            record + LogRecord.length(open.bytes(), record));
+    assertThat(open.peek()).isNotNegative();
+    byte[] message = open.message();
     open.advance();
     return message;
   }

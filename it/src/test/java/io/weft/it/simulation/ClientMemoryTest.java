@@ -194,6 +194,16 @@ class ClientMemoryTest {
     assertThat(regions.reserved()).isZero();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aLargeMessageIsHeldOnceAndNotCopied(boolean topic) throws Exception {
+    Inbox inbox = open(numbered(topic, 1));
+    sender.send(numbered(topic, 1), HEAP / 2);
+
+    assertThat(await(inbox, 3)).isNotNull();
+    assertThat(memory.reserved()).isBetween(HEAP / 2 - 10_000L, HEAP / 2 + HEAP / 16L);
+  }
+
   @Test
   void aLargeMessageThatMustWaitHoldsUpNoSmallerOnes() throws Exception {
     Inbox slow = open(numbered(false, 1));

@@ -7,6 +7,14 @@ package io.weft.jms.engine;
 public final class ClientMemory {
   private static final int ARRAY_HEADER = 16;
 
+  /** About what a JVM needs for itself and its classes, however small its heap. */
+  private static final long JVM_BASE = 16 << 20;
+
+  /**
+   * In a heap of fewer regions, a few arrays that cannot be moved leave no room for a large one.
+   */
+  private static final int FEW_REGIONS = 256;
+
   /** The account that all of this JVM's connections share. */
   public static final ClientMemory PROCESS = withRegions(Runtime.getRuntime().maxMemory());
 
@@ -28,16 +36,16 @@ public final class ClientMemory {
 
   /** An account in which each message takes just its length. */
   public ClientMemory(long heap) {
-    this(heap, 1);
+    this(heap, heap, 1);
   }
 
-  private ClientMemory(long heap, long region) {
+  private ClientMemory(long heap, long shared, long region) {
     this.heap = heap;
     this.region = region;
-    receiving = new MemoryPool(heap / 4);
+    receiving = new MemoryPool(shared / 4);
     returned = new ReturnedMessages(receiving, heap / 256);
-    windows = new MemoryPool(heap / 8);
-    sending = new MemoryPool(heap / 8);
+    windows = new MemoryPool(shared / 8);
+    sending = new MemoryPool(shared / 8);
   }
 
   /**
@@ -47,13 +55,23 @@ public final class ClientMemory {
    */
   public static ClientMemory withRegions(long heap) {
     long wanted = Math.max(1 << 20, Math.min(32 << 20, heap / 2048));
-    return new ClientMemory(heap, Long.highestOneBit(2 * wanted - 1));
+    return new ClientMemory(
+        heap, Math.max(heap / 2, heap - JVM_BASE), Long.highestOneBit(2 * wanted - 1));
   }
 
   /** The heap that an array of this length takes. */
   long footprint(long length) {
     long size = length + ARRAY_HEADER;
     return size < region / 2 || region == 1 ? length : (size + region - 1) & -region;
+  }
+
+  /**
+   * The most that a plain subscriber may read ahead. Its buffer lives long and can reach four times
+   * that, and G1 never moves an array of half a region.
+   */
+  int largestWindow() {
+    boolean isCramped = region > 1 && heap / region < FEW_REGIONS;
+    return isCramped ? (int) (region / 8 - ARRAY_HEADER) : Integer.MAX_VALUE;
   }
 
   long heap() {

@@ -16,7 +16,6 @@ import io.weft.core.selector.MessageSelector;
 import io.weft.core.settings.ClientSettings;
 import jakarta.jms.JMSException;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.PriorityQueue;
@@ -273,7 +272,7 @@ public final class FeedInbox extends Inbox {
   @Override
   void freeMemory() {
     if (memory == null || !memory.isAmidLargeRecord()) {
-      long needed = withListeners + nextBytes + (memory == null ? 0 : memory.largeBuffer());
+      long needed = withListeners + nextBytes;
       if (reservation.surplus(needed) > 0 || reservation.isWaiting()) {
         reservation.hold(needed);
       }
@@ -287,31 +286,29 @@ public final class FeedInbox extends Inbox {
         onDry(room);
         return null;
       }
-      byte[] bytes = from.bytes();
-      int start = record + LogRecord.HEADER;
-      int end = record + LogRecord.length(bytes, record);
-      Envelope.check(bytes, start, end - start);
-      boolean hidden = noLocal && LogRecord.origin(bytes, record) == engine.origin;
+      byte[] header = from.bytes();
+      byte[] large = from.largeMessage();
+      byte[] bytes = large == null ? header : large;
+      int start = large == null ? record + LogRecord.HEADER : 0;
+      int length = LogRecord.length(header, record) - LogRecord.HEADER;
+      Envelope.check(bytes, start, length);
+      boolean hidden = noLocal && LogRecord.origin(header, record) == engine.origin;
       if (hidden) {
         engine.counts.add(ConnectionCounters.Count.HIDDEN, 1);
       }
       boolean wanted =
-          LogRecord.accepted(bytes, record) >= since
+          LogRecord.accepted(header, record) >= since
               && !hidden
               && !hasExpired(bytes, start)
-              && (selector == null || selector.matches(view.wrap(bytes, start, end - start), 1));
-      Delivery delivery =
-          wanted ? new Delivery(Arrays.copyOfRange(bytes, start, end), ++order, 0, 1, 0) : null;
-      number = LogRecord.number(bytes, record) + 1;
+              && (selector == null || selector.matches(view.wrap(bytes, start, length), 1));
+      Delivery delivery = wanted ? new Delivery(from.message(), ++order, 0, 1, 0) : null;
+      number = LogRecord.number(header, record) + 1;
       from.advance();
       if (room.isAmidLargeRecord()) {
         room.onPassed();
-        // The view would keep the large buffer alive.
+        // The view would keep the large message alive.
         view = selector == null ? view : new MessageView();
-        reservation.hold(
-            withListeners
-                + room.largeBuffer()
-                + (delivery == null ? 0 : footprint(delivery.length)));
+        reservation.hold(withListeners + (delivery == null ? 0 : footprint(length)));
       }
       if (delivery != null) {
         delivery.missed = missed;

@@ -5,8 +5,7 @@ import io.weft.core.protocol.Request;
 
 /**
  * Keeps one feed within the client's memory account. Its window grows only with memory that is
- * free, and a record that is larger than the window waits for room: for the record, and for its
- * message's copy.
+ * free, and a record that is larger than the window waits for room.
  */
 final class FeedMemory {
   private static final int SMALL_WINDOW = Reservation.UNCOUNTED / 2;
@@ -30,9 +29,6 @@ final class FeedMemory {
 
   private boolean granted;
 
-  /** The size of the feed's buffer if a large record has enlarged it; otherwise 0. */
-  private int largeBuffer;
-
   private long ticks;
   private long lookedAt;
   private long movedAt;
@@ -44,7 +40,7 @@ final class FeedMemory {
     this.inbox = inbox;
     this.feed = feed;
     engine = inbox.engine;
-    largestWindow = feed.window();
+    largestWindow = Math.min(feed.window(), engine.memory.largestWindow());
     window = new Reservation(engine.memory.windows, () -> {});
     feed.setWindow(SMALL_WINDOW);
     if (!engine.memory.windows.isShort()) {
@@ -72,20 +68,13 @@ final class FeedMemory {
     if (isTooLarge() || ticks < pausedUntil) {
       return false;
     }
-    long needed = Math.max(inbox.footprint(length), largeBuffer()) + inbox.footprint(length);
-    granted = inbox.reservation.tryHold(inbox.withListeners + needed);
-    if (!granted && largeBuffer > 0) {
-      // Release the buffer before waiting, or waiters that each hold memory could deadlock.
-      dropLargeBuffer();
-      inbox.reservation.hold(inbox.withListeners);
-    }
-    granted = granted || inbox.awaitMemory(2 * inbox.footprint(length));
+    granted = inbox.awaitMemory(inbox.footprint(length));
     return granted;
   }
 
   /** Whether the next record must be skipped, because the heap has no room for it. */
   boolean isTooLarge() {
-    return wanted > 0 && (2L * wanted > engine.memory.largest() || failures >= TRIES);
+    return wanted > 0 && (wanted > engine.memory.largest() || failures >= TRIES);
   }
 
   int wanted() {
@@ -102,20 +91,9 @@ final class FeedMemory {
 
   /** Called when the feed has moved past a record. */
   void onPassed() {
-    if (wanted > 0) {
-      wanted = 0;
-      granted = false;
-      failures = 0;
-      largeBuffer = feed.bytes().length;
-      if (engine.memory.receiving.isShort()) {
-        dropLargeBuffer();
-      }
-    }
-  }
-
-  private void dropLargeBuffer() {
-    feed.trim();
-    largeBuffer = 0;
+    wanted = 0;
+    granted = false;
+    failures = 0;
   }
 
   /** Called when an allocation fails because the application has filled the heap. */
@@ -139,7 +117,7 @@ final class FeedMemory {
   private void rewind() {
     wanted = 0;
     granted = false;
-    largeBuffer = 0;
+
     feed.rewind();
     inbox.freeMemory();
     engine.call(new Request.Rewind(inbox.id), reply -> feed.resume());
@@ -151,10 +129,6 @@ final class FeedMemory {
    */
   boolean isAmidLargeRecord() {
     return wanted > 0;
-  }
-
-  long largeBuffer() {
-    return inbox.footprint(largeBuffer);
   }
 
   void tick() {
@@ -170,9 +144,7 @@ final class FeedMemory {
       }
       return;
     }
-    if (largeBuffer > 0 && (movedAt < ticks || engine.memory.receiving.isShort())) {
-      dropLargeBuffer();
-    }
+
     // On a slow link a feed stands still while its fetch is under way, and must keep its window.
     boolean isAwaited = ticks - lookedAt < STALE_TICKS && feed.isBehind();
     if (ticks - movedAt >= STALE_TICKS
