@@ -204,6 +204,34 @@ class ClientMemoryTest {
     assertThat(memory.reserved()).isBetween(HEAP / 2 - 10_000L, HEAP / 2 + HEAP / 16L);
   }
 
+  /** Each consumer hears late that another has the message, as on a slow link. */
+  @ParameterizedTest
+  @ValueSource(ints = {HEAP / 6, HEAP / 2})
+  void consumersThatReserveForOneMessageDoNotPassItRoundForEver(int size) throws Exception {
+    Inbox busy = open(numbered(false, 1));
+    sender.send(numbered(false, 1), size);
+    Delivery inUse = handToListener(busy, 3);
+    List<Connection> connections = Stream.generate(node::connect).limit(4).toList();
+    List<Inbox> inboxes = new ArrayList<>();
+    for (Connection connection : connections) {
+      inboxes.add(connection.engine.inboxes().consume(QUEUE, "", ConsumeMode.AT_LEAST_ONCE));
+    }
+    node.settle();
+    inboxes.forEach(node::peek);
+    sender.send(QUEUE, size);
+    busy.release(inUse);
+
+    Delivery arrived = null;
+    for (int turn = 0; turn < 40 && arrived == null; turn++) {
+      arrived = inboxes.get(turn % 4).peek();
+      connections.get(turn % 4).deaf = true;
+      node.settle();
+      connections.get(turn % 4).deaf = false;
+      node.settle();
+    }
+    assertThat(arrived).isNotNull();
+  }
+
   @Test
   void aLargeMessageThatMustWaitHoldsUpNoSmallerOnes() throws Exception {
     Inbox slow = open(numbered(false, 1));

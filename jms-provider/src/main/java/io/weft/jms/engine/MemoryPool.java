@@ -16,6 +16,10 @@ import java.util.Set;
  * <p>A holder may itself be waiting for one of the waiters, as when a listener sends a request and
  * waits for the reply. To break that deadlock, one waiter may exceed the limit when none has been
  * served for a second.
+ *
+ * <p>A queue's consumer reserves before it asks for a large message, but the node may give that
+ * message to another consumer. If that one were refused for the first one's reservation, they would
+ * pass the message round for ever. So bytes that are only <em>promised</em> can be borrowed.
  */
 final class MemoryPool {
   private static final long PATIENCE_NANOS = 1_000_000_000;
@@ -30,6 +34,11 @@ final class MemoryPool {
   private final long limit;
   private volatile long used;
   private long usedBySmall;
+
+  /** The part of {@link #used} that is held for messages which have not begun to arrive. */
+  private long promised;
+
+  private long loans;
   private volatile boolean contended;
   private volatile boolean contendedBySmall;
 
@@ -76,7 +85,11 @@ final class MemoryPool {
   }
 
   private boolean fits(long more) {
-    return used + more <= limit || isNearlyEmpty();
+    return fitsBeside(used, more);
+  }
+
+  private boolean fitsBeside(long taken, long more) {
+    return taken + more <= limit || taken <= limit / 8;
   }
 
   private boolean isSmall(long bytes) {
@@ -118,6 +131,32 @@ final class MemoryPool {
     served += contended ? 0 : 1;
     waitFor(holder, bytes);
     return holder.held >= bytes;
+  }
+
+  /** Marks some of a holder's bytes as promised, until it calls {@link #redeem}. */
+  synchronized void promise(Reservation holder, long bytes) {
+    holder.promised = Math.min(bytes, holder.held);
+    holder.loansAtPromise = loans;
+    promised += holder.promised;
+  }
+
+  /** Ends a holder's promise. Returns false if the bytes have been lent and are still in use. */
+  synchronized boolean redeem(Reservation holder) {
+    long bytes = holder.promised;
+    boolean stands = holder.loansAtPromise == loans || fitsBeside(used - promised, bytes);
+    promised -= bytes;
+    holder.promised = 0;
+    return stands;
+  }
+
+  /** Grows a reservation out of turn, if there is room once promised bytes count as free. */
+  synchronized boolean borrow(Reservation holder, long bytes) {
+    boolean admitted = fitsBeside(used - promised, bytes - holder.held);
+    if (admitted) {
+      loans++;
+      move(holder, bytes);
+    }
+    return admitted;
   }
 
   /** Queues a holder. One that is already queued keeps its place. */

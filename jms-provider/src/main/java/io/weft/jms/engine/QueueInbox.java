@@ -62,6 +62,10 @@ final class QueueInbox extends Inbox {
   private int wanted;
 
   private boolean askedWithMemory;
+
+  /** It waited for memory and then got no message, so it may borrow for the next that comes. */
+  private boolean hasUnusedTurn;
+
   private int asks;
   private long refusals;
   private int lastLength;
@@ -139,6 +143,10 @@ final class QueueInbox extends Inbox {
   /** Reserves the memory for a message that has been announced, and tells whether there was any. */
   private boolean admit(int length) {
     long bytes = footprint(length);
+    if (askedWithMemory) {
+      askedWithMemory = false;
+      refusing |= !reservation.redeem();
+    }
     refusing = refusing || length > largest || !reserve(withListeners + buffered + bytes);
     buffered += refusing ? 0 : bytes;
     if (wanted > 0) {
@@ -160,6 +168,10 @@ final class QueueInbox extends Inbox {
 
   private boolean reserve(long bytes) {
     if (reservation.covers(bytes) || reservation.tryHold(bytes + Math.min(STEP, buffered))) {
+      return true;
+    }
+    if (hasUnusedTurn && reservation.borrow(bytes)) {
+      hasUnusedTurn = false;
       return true;
     }
     if (browsing) {
@@ -291,6 +303,8 @@ final class QueueInbox extends Inbox {
       grant(window.onEmpty());
     } else if (!askedWithMemory && ticks >= pausedUntil && awaitMemory(footprint(wanted))) {
       askedWithMemory = true;
+      hasUnusedTurn = false;
+      reservation.promise(footprint(wanted));
       grant(window.onEmpty());
       int askedIn = ++asks;
       engine.call(
@@ -300,12 +314,16 @@ final class QueueInbox extends Inbox {
               // Another consumer got the message. Release the memory, since an idle consumer holds
               // none.
               stopWanting();
+              hasUnusedTurn = true;
             }
           });
     }
   }
 
   private void stopWanting() {
+    if (askedWithMemory) {
+      reservation.redeem();
+    }
     wanted = 0;
     askedWithMemory = false;
     reservation.hold(withListeners + buffered);

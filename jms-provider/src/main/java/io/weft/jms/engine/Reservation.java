@@ -8,11 +8,13 @@ package io.weft.jms.engine;
 final class Reservation {
   static final int UNCOUNTED = 8 * 1024;
 
-  /** Written only by the pool, under its monitor, like the two that follow. */
+  /** Written only by the pool, under its monitor, like the four that follow. */
   volatile long held;
 
   long wanted;
   boolean blocksThread;
+  long promised;
+  long loansAtPromise;
 
   private final MemoryPool pool;
   private final Runnable onGranted;
@@ -77,5 +79,20 @@ final class Reservation {
       waiting = false;
       pool.set(this, Math.max(0, bytes - UNCOUNTED));
     }
+  }
+
+  /** See {@link MemoryPool#promise}. */
+  void promise(long bytes) {
+    pool.promise(this, bytes);
+  }
+
+  /** See {@link MemoryPool#redeem}. */
+  boolean redeem() {
+    return pool.redeem(this);
+  }
+
+  /** See {@link MemoryPool#borrow}. */
+  boolean borrow(long bytes) {
+    return !waiting && pool.borrow(this, bytes - UNCOUNTED);
   }
 }
