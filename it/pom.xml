@@ -33,6 +33,13 @@
     </dependency>
     <dependency>
       <groupId>io.weft</groupId>
+      <artifactId>weft-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
       <artifactId>weft-transport-fallback</artifactId>
       <scope>test</scope>
     </dependency>

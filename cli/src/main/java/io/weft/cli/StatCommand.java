@@ -4,7 +4,6 @@ import io.weft.core.metric.MetricTables;
 import io.weft.core.metric.ReplicaStatus;
 import io.weft.core.protocol.Lag;
 import io.weft.core.protocol.NodeSnapshot;
-import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.text.Json;
 import jakarta.jms.JMSException;
@@ -82,7 +81,7 @@ final class StatCommand implements Callable<Integer> {
     }
     addConnections(snapshot, lines);
     lines.add("");
-    for (Reply.Stat.Figure figure : snapshot.metrics()) {
+    for (NodeSnapshot.Figure figure : snapshot.metrics()) {
       lines.add(
           SnapshotQuery.format("%-26s %d", figure.name().toLowerCase(Locale.ROOT), figure.value()));
     }

@@ -3,6 +3,7 @@ package io.weft.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.hello.Dialer;
+import io.weft.core.protocol.CallFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.FrameReader;
 import io.weft.core.protocol.FrameWriter;
@@ -41,7 +42,7 @@ public final class RawPeer implements AutoCloseable {
 
   /** Returns the answer, and passes over all other frames. */
   public Reply call(Request request) throws IOException {
-    writer.call(1, request);
+    CallFrame.write(writer, 1, request);
     for (Deadline deadline = Deadline.afterMillis(TestNode.PATIENCE_MILLIS); ; Thread.yield()) {
       for (FrameKind kind = reader.next(); kind != null; kind = reader.next()) {
         if (kind == FrameKind.ANSWER && reader.body().getInt() == 1) {

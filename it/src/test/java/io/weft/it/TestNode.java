@@ -28,6 +28,7 @@ public final class TestNode implements AutoCloseable {
   private final List<WeftConnectionFactory> factories = new CopyOnWriteArrayList<>();
   private final @Nullable Node node;
   private final String url;
+  private @Nullable String statusPage;
 
   private TestNode(@Nullable Node node, String url) {
     this.node = node;
@@ -39,7 +40,9 @@ public final class TestNode implements AutoCloseable {
     if (scheme.equals("ssl")) {
       TestNode plain = start("tcp", String.join("&", settings), TestCertificate.NODE.shown());
       String url = plain.url.replace("tcp:", "ssl:");
-      return new TestNode(plain.node, withOptions(url, TestCertificate.NODE.trusted()));
+      TestNode secure = new TestNode(plain.node, withOptions(url, TestCertificate.NODE.trusted()));
+      secure.statusPage = plain.statusPage;
+      return secure;
     }
     String embedded = withOptions("vm://test-" + NAMES.incrementAndGet(), settings);
     if (scheme.equals("vm")) {
@@ -50,8 +53,13 @@ public final class TestNode implements AutoCloseable {
         given.isGiven(NodeSettings.USERS)
             ? given
             : given.with(NodeSettings.ALLOW_ANONYMOUS, "true");
-    Node node = Node.start(open, new InetSocketAddress(Schemes.host(), 0));
-    return new TestNode(node, scheme + "://" + Schemes.host() + ":" + node.address().getPort());
+    try (StatusPageLine logged = new StatusPageLine()) {
+      Node node = Node.start(open, new InetSocketAddress(Schemes.host(), 0));
+      TestNode started =
+          new TestNode(node, scheme + "://" + Schemes.host() + ":" + node.address().getPort());
+      started.statusPage = logged.url;
+      return started;
+    }
   }
 
   /** Names a queue where there is no session at hand. */
@@ -71,9 +79,13 @@ public final class TestNode implements AutoCloseable {
         options);
   }
 
-  /** Of a node that is not embedded, and was given an {@code httpPort}. */
-  public String statusPage() {
-    return node.statusPage().orElseThrow();
+  public int port() {
+    return node.address().getPort();
+  }
+
+  /** The URL that the node logged; null if it is embedded, or was given no {@code httpPort}. */
+  public @Nullable String statusPage() {
+    return statusPage;
   }
 
   /** A factory for {@link #url}, which is closed with the node. */

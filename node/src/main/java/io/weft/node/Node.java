@@ -30,7 +30,6 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -148,11 +147,6 @@ public final class Node implements RunningNode {
   /** Builds a snapshot of the node's state. For the node's thread. */
   NodeSnapshot takeSnapshot() {
     return broker.snapshot();
-  }
-
-  /** The URL of the node's status page, if it has one. */
-  public Optional<String> statusPage() {
-    return Optional.ofNullable(monitor.get()).flatMap(Monitor::url);
   }
 
   private void loadUsers() throws IOException {

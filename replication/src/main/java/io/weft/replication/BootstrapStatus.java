@@ -1,7 +1,7 @@
 package io.weft.replication;
 
 import io.weft.core.codec.RecordCodec;
-import java.util.List;
+import java.util.Map;
 
 /**
  * A replica's bootstrap state, as it reports it to a replica that has not yet joined a group.
@@ -10,8 +10,8 @@ import java.util.List;
  * @param group the identity of its group's journal, or 0 if it has no group
  */
 public record BootstrapStatus(String name, String replicaList, Stage stage, long group) {
-  static final RecordCodec<BootstrapStatus> CODEC =
-      new RecordCodec<>(List.of(BootstrapStatus.class));
+  public static final RecordCodec<BootstrapStatus> CODEC =
+      RecordCodec.extensible(Map.of(1, BootstrapStatus.class));
 
   /** How far the replica has come in joining a group. Add new stages at the end. */
   public enum Stage {

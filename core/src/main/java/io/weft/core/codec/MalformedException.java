@@ -1,7 +1,7 @@
 package io.weft.core.codec;
 
 /** Bytes from a peer do not follow the format that they claim to. */
-public final class MalformedException extends RuntimeException {
+public sealed class MalformedException extends RuntimeException permits UnknownCodeException {
   private static final long serialVersionUID = 1L;
 
   public MalformedException(String problem) {

@@ -1,5 +1,6 @@
 package io.weft.core.hello;
 
+import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Endpoint;
@@ -78,7 +79,11 @@ final class ClientHandshake implements AutoCloseable {
     HelloSocket open = helloSocket == null ? enter() : helloSocket;
     Deadline deadline = Deadline.afterMillis(timeoutMillis);
     HandshakeMessage.Offer offer =
-        ask(open, new HandshakeMessage.Propose(scheme), HandshakeMessage.Offer.class, deadline);
+        ask(
+            open,
+            new HandshakeMessage.Propose(scheme, Capabilities.OWN),
+            HandshakeMessage.Offer.class,
+            deadline);
     ClientLink link;
     try {
       link = transport.connect(offer.details(), open.socket(), deadline);
@@ -126,6 +131,7 @@ final class ClientHandshake implements AutoCloseable {
       HandshakeMessage.Welcome welcome =
           hear(open, HandshakeMessage.Welcome.class, Deadline.afterMillis(timeoutMillis));
       dialState.hasMetReplica |= welcome.isReplica();
+      dialState.capabilities = welcome.capabilities();
       if (welcome.needsLogin()) {
         TlsChannel channel = open.channel();
         login.logIn(asking(open), channel == null ? new byte[0] : channel.binding());
@@ -198,8 +204,11 @@ final class ClientHandshake implements AutoCloseable {
       int version = hearVersion(framing, socket, toAnswer);
       if (version != HandshakeFraming.VERSION) {
         throw new IOException(
-            "the node speaks protocol version %d and this client version %d. Use the same release of Weft for both."
-                .formatted(version, HandshakeFraming.VERSION));
+            "the node speaks protocol version %d and this client version %d. Upgrade the %s."
+                .formatted(
+                    version,
+                    HandshakeFraming.VERSION,
+                    version < HandshakeFraming.VERSION ? "node" : "client"));
       }
       greeted = true;
       return new HelloSocket(socket, framing, channel);

@@ -1,5 +1,7 @@
 package io.weft.core.hello;
 
+import io.weft.core.codec.Capabilities;
+
 /**
  * The state that one connection keeps across its attempts to connect: its purpose, its time limit,
  * and whether it has met a replica. One thread dials at a time.
@@ -22,6 +24,7 @@ public final class DialState {
 
   long reachMillis = Long.MAX_VALUE;
   volatile boolean hasMetReplica;
+  Capabilities capabilities = Capabilities.OWN;
 
   public DialState(Purpose purpose) {
     this.purpose = purpose;
@@ -38,5 +41,10 @@ public final class DialState {
   /** Whether a node has said that it is a replica. Any thread may call. */
   public boolean hasMetReplica() {
     return hasMetReplica;
+  }
+
+  /** Those of the node that was reached last. */
+  public Capabilities capabilities() {
+    return capabilities;
   }
 }

@@ -26,10 +26,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class HandshakeFraming {
   /**
-   * The protocol version. Replicas are upgraded one at a time, so a later release must still speak
-   * this version to other replicas.
+   * The version of the base protocol, which both ends must have. Do not raise it: a new feature is
+   * a capability.
    */
-  static final int VERSION = 4;
+  static final int VERSION = 5;
 
   static final int LONGEST_MESSAGE = 8192;
 

@@ -1,6 +1,7 @@
 package io.weft.core.hello;
 
 import io.weft.core.access.Credential;
+import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
@@ -32,7 +33,8 @@ import java.util.Arrays;
  *                    ◄──  Ready or Refusal
  * </pre>
  *
- * A message is a byte for its kind, then its fields. A new kind needs no change to the framing.
+ * A message is a byte for its kind, then its fields. A reader ignores fields that a later release
+ * has added at the end. Send a new kind only to a peer that has the capability.
  */
 @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
 sealed interface HandshakeMessage {
@@ -56,19 +58,19 @@ sealed interface HandshakeMessage {
   static HandshakeMessage decode(Decoder in) {
     byte kind = in.getByte();
     return switch (kind) {
-      case PROPOSE -> new Propose(in.getText());
+      case PROPOSE -> new Propose(in.getText(), Capabilities.read(in));
       case OFFER -> new Offer(fixed(in, in.remaining()));
       case REFUSAL -> new Refusal(in.getText());
       case CONFIRM -> new Confirm();
       case READY -> new Ready(in.remaining() == 0 ? "" : in.getText());
-      case WELCOME -> new Welcome(in.getBoolean(), in.getBoolean());
+      case WELCOME -> new Welcome(in.getBoolean(), in.getBoolean(), Capabilities.read(in));
       case LOGIN -> new Login(user(in), fixed(in, Scram.NONCE_BYTES));
       case CHALLENGE ->
           new Challenge(
               in.getInt(), fixed(in, Credential.SALT_BYTES), fixed(in, Scram.NONCE_BYTES));
       case PROOF -> new Proof(fixed(in, Scram.PROOF_BYTES));
       case CLAIM -> new Claim(user(in));
-      case ADMITTED -> new Admitted(fixed(in, in.remaining()));
+      case ADMITTED -> new Admitted(fixed(in, in.getByte()));
       case DENIED -> new Denied(in.getText());
       case MONITOR -> new Monitor();
       case REFERRED -> new Referred(new NotLeaderReason(in.getText(), in.getBoolean()));
@@ -94,10 +96,12 @@ sealed interface HandshakeMessage {
     return new MalformedException("a hello message out of turn");
   }
 
-  record Welcome(boolean needsLogin, boolean isReplica) implements HandshakeMessage {
+  record Welcome(boolean needsLogin, boolean isReplica, Capabilities capabilities)
+      implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
       out.putByte(WELCOME).putBoolean(needsLogin).putBoolean(isReplica);
+      capabilities.write(out);
     }
   }
 
@@ -138,7 +142,7 @@ sealed interface HandshakeMessage {
   record Admitted(byte[] signature) implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
-      out.putByte(ADMITTED).putRaw(signature, 0, signature.length);
+      out.putByte(ADMITTED).putByte(signature.length).putRaw(signature, 0, signature.length);
     }
   }
 
@@ -166,10 +170,11 @@ sealed interface HandshakeMessage {
     }
   }
 
-  record Propose(String scheme) implements HandshakeMessage {
+  record Propose(String scheme, Capabilities capabilities) implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
       out.putByte(PROPOSE).putString(scheme);
+      capabilities.write(out);
     }
   }
 

@@ -107,7 +107,10 @@ final class HandshakePreamble {
           "it sent protocol version "
               + version
               + " to a node of version "
-              + HandshakeFraming.VERSION);
+              + HandshakeFraming.VERSION
+              + (version < HandshakeFraming.VERSION
+                  ? ". Upgrade that client or replica"
+                  : ". Upgrade this node"));
     }
     if (tls != null && stage == Stage.SILENT) {
       framing.send(

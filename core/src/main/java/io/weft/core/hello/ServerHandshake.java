@@ -2,6 +2,7 @@ package io.weft.core.hello;
 
 import io.weft.core.access.Caller;
 import io.weft.core.access.UserAccount;
+import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.Printable;
 import io.weft.core.tls.TlsChannel;
@@ -35,6 +36,7 @@ final class ServerHandshake {
   private @Nullable UserAccount account;
   private int proposals;
   private boolean isMonitor;
+  private Capabilities capabilities = Capabilities.OWN;
   private @Nullable PendingLink pendingLink;
 
   private record Challenged(String user, Scram scram) {}
@@ -75,7 +77,8 @@ final class ServerHandshake {
   }
 
   Caller caller(NodeLink link) {
-    return new Caller(Objects.requireNonNull(account), peer(), link instanceof TlsLink);
+    return new Caller(
+        Objects.requireNonNull(account), peer(), link instanceof TlsLink, capabilities);
   }
 
   String peer() {
@@ -127,7 +130,9 @@ final class ServerHandshake {
       account = authenticator.needsLogin() ? null : UserAccount.TRUSTED;
       preamble
           .framing()
-          .send(new HandshakeMessage.Welcome(account == null, admissionPolicy.isReplica()));
+          .send(
+              new HandshakeMessage.Welcome(
+                  account == null, admissionPolicy.isReplica(), Capabilities.OWN));
     }
   }
 
@@ -168,6 +173,7 @@ final class ServerHandshake {
 
   private HandshakeMessage answer(HandshakeMessage.Propose proposal, UserAccount user) {
     cancelPendingLink();
+    capabilities = proposal.capabilities();
     if (++proposals > MOST_PROPOSALS) {
       throw new MalformedException("more than " + MOST_PROPOSALS + " proposals");
     }

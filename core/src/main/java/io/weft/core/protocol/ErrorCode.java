@@ -13,5 +13,9 @@ public enum ErrorCode {
   /** Set by the client itself: the link was lost before the node's answer came. */
   LINK_LOST,
   /** The user lacks the right, or could not log in. */
-  FORBIDDEN
+  FORBIDDEN,
+  /** The other end is of an earlier release, which does not know the call or its answer. */
+  UNSUPPORTED,
+  /** A code of a later release. Add new ones after it. */
+  UNKNOWN
 }

@@ -1,58 +1,38 @@
 package io.weft.core.protocol;
 
+import io.weft.core.codec.Capabilities;
 import java.util.List;
 
 /**
  * The type of a frame. Each frame starts with an int, the length of the rest, and a byte, the
  * kind's index here. Ids of sessions, routes and consumers are chosen by the client.
+ *
+ * <p>Add new kinds at the end, and send them only to a peer that has the {@link Capabilities
+ * capability}: a frame of an unknown kind ends the link.
  */
 public enum FrameKind {
-  /** To the node: {@code int call, Request}. Call 0 wants no answer. */
+  /** See {@link CallFrame}. */
   CALL,
-  /** To the client: {@code int call, Reply}. Call 0 marks an unsolicited reply. */
+  /** See {@link AnswerFrame}. */
   ANSWER,
-  /** To the node: {@code int session, int route, byte flags, message}. */
+  /** See {@link SendFrame}. */
   SEND,
-  /**
-   * To the client: {@code int session, long sequence}. The session's sends up to that sequence are
-   * safe.
-   */
+  /** See {@link ConfirmFrame}. */
   CONFIRM,
-  /** To the client: {@code int route, int bytes}. Adds to the route's producer credit. */
+  /** See {@link CreditFrame}. */
   CREDIT,
-  /**
-   * To the client: {@code int consumer, int epoch, long delivery, long id, int count, message}. The
-   * id is the message's in its queue: if positive it is valid as long as the journal, and otherwise
-   * for one run of the node.
-   */
+  /** See {@link DeliverFrame}. */
   DELIVER,
-  /**
-   * To the node: {@code int consumer, long delivery, int credit}. Acknowledges up to that delivery.
-   */
+  /** See {@link AckFrame}. */
   ACK,
-  /**
-   * To the node: {@code int consumer, long keep, long from, long until}. The subscriber is done
-   * with the log before {@code keep}, and wants the bytes in the range pushed.
-   */
+  /** See {@link FetchFrame}. */
   FETCH,
-  /**
-   * To the client: {@code int consumer, long head, long position, bytes}. Without bytes, it is a
-   * notice.
-   */
+  /** See {@link LogFrame}. */
   LOG,
-  /**
-   * Either way: {@code int length}, then the fields of a {@link #SEND} or a {@link #DELIVER}, whose
-   * message of that length follows in fragments.
-   */
+  /** A {@link SendFrame} or a {@link DeliverFrame} whose message follows in fragments. */
   LARGE_MESSAGE,
   /** Either way: the next bytes of the oldest {@link #LARGE_MESSAGE} that is not whole. */
   FRAGMENT;
-
-  /** A flag of {@link #SEND}: the sender waits for a {@link #CONFIRM}. */
-  public static final int CONFIRMED = 1;
-
-  /** A flag of {@link #SEND}: the message belongs to the session's transaction. */
-  public static final int TRANSACTED = 2;
 
   static final List<FrameKind> ALL = List.of(values());
 

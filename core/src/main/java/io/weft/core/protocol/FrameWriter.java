@@ -46,28 +46,10 @@ public final class FrameWriter {
 
   /** Starts a frame, dropping one that was begun and not ended. */
   public Encoder begin(FrameKind kind) {
-    begin(kind, 0);
-    return out;
-  }
-
-  /** Starts a frame with room for its fields, and returns their offset. */
-  private int begin(FrameKind kind, int fields) {
     out.truncate(complete);
-    int at = out.reserve(Integer.BYTES + 1 + fields) + Integer.BYTES;
+    int at = out.reserve(Integer.BYTES + 1) + Integer.BYTES;
     out.array()[at] = (byte) kind.code();
-    return at + 1;
-  }
-
-  /**
-   * Starts a {@code SEND} or a {@code DELIVER}, or the {@code LARGE_MESSAGE} that stands for it.
-   */
-  private int beginMessage(FrameKind kind, int fields, int largeLength) {
-    if (largeLength == 0) {
-      return begin(kind, fields);
-    }
-    int at = begin(FrameKind.LARGE_MESSAGE, Integer.BYTES + fields);
-    Bytes.putInt(out.array(), at, largeLength);
-    return at + Integer.BYTES;
+    return out;
   }
 
   public void end() {
@@ -100,62 +82,6 @@ public final class FrameWriter {
    */
   public void markLarge() {
     largeUntil = complete;
-  }
-
-  public void call(int call, Request request) {
-    Request.CODEC.write(request, begin(FrameKind.CALL).putInt(call));
-    end();
-  }
-
-  public void answer(int call, Reply reply) {
-    Reply.CODEC.write(reply, begin(FrameKind.ANSWER).putInt(call));
-    end();
-  }
-
-  public void confirm(int session, long sequence) {
-    begin(FrameKind.CONFIRM).putInt(session).putLong(sequence);
-    end();
-  }
-
-  public void credit(int route, int bytes) {
-    begin(FrameKind.CREDIT).putInt(route).putInt(bytes);
-    end();
-  }
-
-  /**
-   * Starts a {@code SEND} up to its message, or a {@code LARGE_MESSAGE} if {@code largeLength} is
-   * not 0.
-   */
-  public Encoder beginSend(int session, int route, int flags, int largeLength) {
-    int at = beginMessage(FrameKind.SEND, 9, largeLength);
-    byte[] bytes = out.array();
-    Bytes.putInt(bytes, at, session);
-    Bytes.putInt(bytes, at + 4, route);
-    bytes[at + 8] = (byte) flags;
-    return out;
-  }
-
-  /** Like {@link #beginSend}, for a {@code DELIVER}. */
-  public Encoder beginDelivery(
-      int consumer, int epoch, long delivery, long id, int count, int largeLength) {
-    int at = beginMessage(FrameKind.DELIVER, 28, largeLength);
-    byte[] bytes = out.array();
-    Bytes.putInt(bytes, at, consumer);
-    Bytes.putInt(bytes, at + 4, epoch);
-    Bytes.putLong(bytes, at + 8, delivery);
-    Bytes.putLong(bytes, at + 16, id);
-    Bytes.putInt(bytes, at + 24, count);
-    return out;
-  }
-
-  public void ack(int consumer, long delivery, int credit) {
-    begin(FrameKind.ACK).putInt(consumer).putLong(delivery).putInt(credit);
-    end();
-  }
-
-  public void fetch(int consumer, long keep, long from, long until) {
-    begin(FrameKind.FETCH).putInt(consumer).putLong(keep).putLong(from).putLong(until);
-    end();
   }
 
   /** Bytes of whole frames that the link has not taken. */

@@ -34,7 +34,7 @@ public final class LargeMessageAssembler {
   }
 
   /** Reads the length that starts a {@code LARGE_MESSAGE} frame. */
-  public static int readLength(Decoder frame, int maxMessageSize) {
+  static int readLength(Decoder frame, int maxMessageSize) {
     int length = frame.getInt();
     if (length < FrameWriter.MIN_LARGE_MESSAGE || length > maxMessageSize) {
       throw new MalformedException(

@@ -21,14 +21,14 @@ public record NodeSnapshot(
     List<Subscriber> subscribers,
     List<Client> connections,
     List<Replica> replicas,
-    List<Reply.Stat.Figure> metrics,
+    List<Figure> metrics,
     Omitted omitted) {
 
   /** The value of a {@code ProcessMetric} or a {@code NodeMetric}; 0 if it is not here. */
   public long metric(Enum<?> metric) {
     return metrics.stream()
         .filter(each -> each.name().equals(metric.name()))
-        .mapToLong(Reply.Stat.Figure::value)
+        .mapToLong(Figure::value)
         .sum();
   }
 
@@ -64,6 +64,9 @@ public record NodeSnapshot(
 
   /** What waits in a destination, and how many messages have come and gone since it was made. */
   public record Flow(long depth, long bytes, long ageMillis, int consumers, long in, long out) {}
+
+  /** One metric. */
+  public record Figure(String name, long value) {}
 
   /** A plain subscriber, and the number of its connection. */
   public record Subscriber(long connection, Lag lag) {}

@@ -1,39 +1,41 @@
 package io.weft.core.protocol;
 
+import static java.util.Map.entry;
+
 import io.weft.core.codec.RecordCodec;
 import java.util.List;
+import java.util.Map;
 
 /** A node's answer to a call, or an unsolicited notification. */
 public sealed interface Reply {
   RecordCodec<Reply> CODEC =
-      new RecordCodec<>(
-          List.of(
-              Done.class,
-              Failed.class,
-              Opened.class,
-              Subscribed.class,
-              RouteClosed.class,
-              SendRejected.class,
-              ConsumerFailed.class,
-              Disconnected.class,
-              LastSequence.class,
-              Stalled.class,
-              Vote.class,
-              InDoubt.class,
-              XaFailed.class,
-              BranchEnded.class,
-              RingOffered.class,
-              RingWithdrawn.class,
-              Spilled.class,
-              Skipped.class,
-              Lags.class,
-              Stat.class,
-              Snapshot.class,
-              Progress.class,
-              Queued.class,
-              MembershipChange.class,
-              NoRecord.class,
-              Time.class));
+      RecordCodec.extensible(
+          Map.ofEntries(
+              entry(1, Done.class),
+              entry(2, Failed.class),
+              entry(3, Opened.class),
+              entry(4, Subscribed.class),
+              entry(5, RouteClosed.class),
+              entry(6, SendRejected.class),
+              entry(7, ConsumerFailed.class),
+              entry(8, Disconnected.class),
+              entry(9, LastSequence.class),
+              entry(10, Stalled.class),
+              entry(11, Vote.class),
+              entry(12, InDoubt.class),
+              entry(13, XaFailed.class),
+              entry(14, BranchEnded.class),
+              entry(15, RingOffered.class),
+              entry(16, RingWithdrawn.class),
+              entry(17, Spilled.class),
+              entry(18, Skipped.class),
+              entry(19, Lags.class),
+              entry(20, Snapshot.class),
+              entry(21, Progress.class),
+              entry(22, Queued.class),
+              entry(23, MembershipChange.class),
+              entry(24, NoRecord.class),
+              entry(25, Time.class)));
 
   Reply DONE = new Done();
 
@@ -141,12 +143,6 @@ public sealed interface Reply {
 
   /** The lags that concern a connection, worst first. */
   record Lags(List<Lag> lags) implements Reply {}
-
-  /** The node's subscribers, worst first, and its process's metrics. */
-  record Stat(List<Lag> subscribers, List<Figure> metrics) implements Reply {
-    /** One metric. */
-    public record Figure(String name, long value) {}
-  }
 
   /** What the user who asked may see of the node. */
   record Snapshot(NodeSnapshot snapshot) implements Reply {}

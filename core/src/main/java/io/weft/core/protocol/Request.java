@@ -1,70 +1,69 @@
 package io.weft.core.protocol;
 
+import static java.util.Map.entry;
+
 import io.weft.core.codec.RecordCodec;
 import io.weft.core.message.Address;
 import java.util.List;
+import java.util.Map;
 
 /** A client's call. The node takes calls in order. An empty selector selects everything. */
 public sealed interface Request {
   RecordCodec<Request> CODEC =
-      new RecordCodec<>(
-          List.of(
-              Open.class,
-              ClaimClientId.class,
-              Goodbye.class,
-              CreateTemporary.class,
-              DeleteTemporary.class,
-              Unsubscribe.class,
-              OpenSession.class,
-              CloseSession.class,
-              Bind.class,
-              Unbind.class,
-              Commit.class,
-              Rollback.class,
-              DeadLetter.class,
-              Consume.class,
-              Join.class,
-              Subscribe.class,
-              WantNotices.class,
-              Drain.class,
-              GiveBack.class,
-              Settle.class,
-              Detach.class,
-              Release.class,
-              Resume.class,
-              Ping.class,
-              Sync.class,
-              XaStart.class,
-              XaEnd.class,
-              XaPrepare.class,
-              XaCommitAlone.class,
-              XaCommit.class,
-              XaRollback.class,
-              XaRecover.class,
-              RingClosed.class,
-              Lags.class,
-              Stat.class,
-              GetSnapshot.class,
-              Find.class,
-              Purge.class,
-              Move.class,
-              Delete.class,
-              Proceed.class,
-              ChangeMembership.class,
-              XaDecide.class,
-              XaForget.class,
-              Seen.class,
-              Rewind.class,
-              LimitSize.class));
+      RecordCodec.extensible(
+          Map.ofEntries(
+              entry(1, Open.class),
+              entry(2, ClaimClientId.class),
+              entry(3, Goodbye.class),
+              entry(4, CreateTemporary.class),
+              entry(5, DeleteTemporary.class),
+              entry(6, Unsubscribe.class),
+              entry(7, OpenSession.class),
+              entry(8, CloseSession.class),
+              entry(9, Bind.class),
+              entry(10, Unbind.class),
+              entry(11, Commit.class),
+              entry(12, Rollback.class),
+              entry(13, DeadLetter.class),
+              entry(14, Consume.class),
+              entry(15, Join.class),
+              entry(16, Subscribe.class),
+              entry(17, WantNotices.class),
+              entry(18, Drain.class),
+              entry(19, GiveBack.class),
+              entry(20, Settle.class),
+              entry(21, Detach.class),
+              entry(22, Release.class),
+              entry(23, Resume.class),
+              entry(24, Ping.class),
+              entry(25, Sync.class),
+              entry(26, XaStart.class),
+              entry(27, XaEnd.class),
+              entry(28, XaPrepare.class),
+              entry(29, XaCommitAlone.class),
+              entry(30, XaCommit.class),
+              entry(31, XaRollback.class),
+              entry(32, XaRecover.class),
+              entry(33, RingClosed.class),
+              entry(34, Lags.class),
+              entry(35, GetSnapshot.class),
+              entry(36, Find.class),
+              entry(37, Purge.class),
+              entry(38, Move.class),
+              entry(39, Delete.class),
+              entry(40, Proceed.class),
+              entry(41, ChangeMembership.class),
+              entry(42, XaDecide.class),
+              entry(43, XaForget.class),
+              entry(44, Seen.class),
+              entry(45, Rewind.class),
+              entry(46, LimitSize.class)));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
 
   /** A call about a transaction. */
   sealed interface Transacting extends Request {}
-
-  /** A call for the node's metrics. */
-  sealed interface Watching extends Request {}
 
   /** A call about one branch of a global transaction. */
   sealed interface OfBranch extends Transacting {
@@ -91,11 +90,8 @@ public sealed interface Request {
   /** Asks for {@link Reply.Lags}. */
   record Lags() implements Request {}
 
-  /** Asks for a {@link Reply.Stat}. */
-  record Stat() implements Watching {}
-
   /** Asks for {@link Reply.Snapshot}, with at most so many rows in each list. */
-  record GetSnapshot(int rows) implements Watching {
+  record GetSnapshot(int rows) implements Request {
     /** The node sends no more than this, whatever is asked. */
     public static final int MOST_ROWS = 5000;
   }

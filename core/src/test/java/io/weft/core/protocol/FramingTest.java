@@ -6,8 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
-import io.weft.core.transport.Link;
-import io.weft.core.wait.Bell;
+import io.weft.core.transport.FakeLink;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -24,7 +23,7 @@ class FramingTest {
   @Property(tries = 100, seed = "1")
   void framesComeOutAsTheyWentInHoweverTheLinkCutsThem(@ForAll long seed) throws IOException {
     Random random = new Random(seed);
-    Pipe pipe = new Pipe(random);
+    FakeLink pipe = choppy(random);
     FrameWriter writer = new FrameWriter();
     FrameReader reader = new FrameReader();
     ArrayDeque<byte[]> expected = new ArrayDeque<>();
@@ -41,7 +40,7 @@ class FramingTest {
         }
       }
       writer.flush(pipe);
-      reader.poll(pipe);
+      reader.poll(pipe.peer());
       for (FrameKind kind = reader.next(); kind != null; kind = reader.next()) {
         Decoder body = reader.body();
         assertThat(kind).isEqualTo(FrameKind.LOG);
@@ -59,7 +58,7 @@ class FramingTest {
   @Property(tries = 30, seed = "2")
   void parcelsArriveWholeAndInOrderAmongOtherFrames(@ForAll long seed) throws IOException {
     Random random = new Random(seed);
-    Ends ends = new Ends(new Pipe(random));
+    Ends ends = new Ends(choppy(random));
     List<ByteBuffer> sent = new ArrayList<>();
     int frames = 0;
     while (sent.size() < 4
@@ -73,7 +72,7 @@ class FramingTest {
         sent.add(ByteBuffer.wrap(message));
         ends.send(message);
       } else if (sent.size() < 4 && random.nextBoolean()) {
-        ends.writer.confirm(frames++, 0);
+        ConfirmFrame.write(ends.writer, frames++, 0);
       }
       ends.step();
     }
@@ -83,16 +82,16 @@ class FramingTest {
 
   @Test
   void aSmallFrameWaitsForNoMoreThanAPieceOfALargeMessage() throws IOException {
-    Ends ends = new Ends(new Pipe(new Random(1)));
+    Ends ends = new Ends(choppy(new Random(1)));
     ends.send(new byte[8 << 20]);
     for (int frames = 1; frames <= 8; frames++) {
-      int before = ends.pipe.bytes.size();
-      ends.writer.confirm(frames - 1, 0);
+      int before = ends.pipe.peer().unread();
+      ConfirmFrame.write(ends.writer, frames - 1, 0);
       ends.writer.flush(ends.pipe);
       while (ends.writer.pending() > 0) {
         ends.writer.flush(ends.pipe);
       }
-      assertThat(ends.pipe.bytes.size() - before).isLessThan(600_000);
+      assertThat(ends.pipe.peer().unread() - before).isLessThan(600_000);
     }
     assertThat(ends.told).isZero();
   }
@@ -111,13 +110,13 @@ class FramingTest {
   private static final class Ends {
     final FrameWriter writer = new FrameWriter();
     final List<ByteBuffer> whole = new ArrayList<>();
-    final Pipe pipe;
+    final FakeLink pipe;
     int small;
     int told;
     private final FrameReader reader = new FrameReader();
     private final LargeMessageAssembler largeMessages = new LargeMessageAssembler(byte[]::new);
 
-    Ends(Pipe pipe) {
+    Ends(FakeLink pipe) {
       this.pipe = pipe;
     }
 
@@ -133,7 +132,7 @@ class FramingTest {
     void step() throws IOException {
       writer.flush(pipe);
       writer.trim();
-      reader.poll(pipe);
+      reader.poll(pipe.peer());
       for (FrameKind kind = reader.next(); kind != null; kind = reader.next()) {
         switch (kind) {
           case LARGE_MESSAGE ->
@@ -150,60 +149,18 @@ class FramingTest {
   @ParameterizedTest
   @ValueSource(ints = {0, -1, FrameReader.OVERHEAD + 1, Integer.MAX_VALUE})
   void aLengthOutsideTheLimitsIsMalformed(int length) throws IOException {
-    Pipe pipe = new Pipe(new Random(1));
-    pipe.bytes.putInt(length);
+    FakeLink pipe = choppy(new Random(1));
+    ByteBuffer prefix = ByteBuffer.wrap(new Encoder(4).putInt(length).toArray());
     FrameReader reader = new FrameReader();
-    while (pipe.taken < Integer.BYTES) {
-      reader.poll(pipe);
+    while (prefix.hasRemaining() || pipe.peer().unread() > 0) {
+      pipe.offer(prefix);
+      reader.poll(pipe.peer());
     }
     assertThatThrownBy(reader::next).isInstanceOf(MalformedException.class);
   }
 
-  /** Gives back what it is offered, a random amount at a time. */
-  private static final class Pipe implements Link {
-    final Encoder bytes = new Encoder(64);
-    int taken;
-    private final Random random;
-
-    Pipe(Random random) {
-      this.random = random;
-    }
-
-    private int upTo(int most) {
-      return Math.min(most, random.nextInt(1 << random.nextInt(17)));
-    }
-
-    @Override
-    public int offer(ByteBuffer from) {
-      int count = upTo(from.remaining());
-      int offset = bytes.reserve(count);
-      from.get(bytes.array(), offset, count);
-      return count;
-    }
-
-    @Override
-    public int poll(ByteBuffer into) {
-      int count = upTo(Math.min(into.remaining(), bytes.size() - taken));
-      into.put(bytes.array(), taken, count);
-      taken += count;
-      return count;
-    }
-
-    @Override
-    public String scheme() {
-      return "pipe";
-    }
-
-    @Override
-    public void attach(Bell bell) {}
-
-    @Override
-    public void arm(boolean forCredit) {}
-
-    @Override
-    public void disarm() {}
-
-    @Override
-    public void close() {}
+  /** A link that moves bytes in pieces of any size. */
+  private static FakeLink choppy(Random random) {
+    return new FakeLink(most -> Math.min(most, random.nextInt(1 << random.nextInt(17))));
   }
 }

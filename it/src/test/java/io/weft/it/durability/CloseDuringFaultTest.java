@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.it.Cable;
 import io.weft.it.TestNode;
 import io.weft.it.jms.Background;
 import io.weft.jms.WeftConnectionFactory;

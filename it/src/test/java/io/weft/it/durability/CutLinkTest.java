@@ -4,7 +4,8 @@ import static io.weft.it.TestNode.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.it.durability.Cable.Way;
+import io.weft.it.Cable;
+import io.weft.it.Cable.Way;
 import io.weft.it.jms.Background;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;

@@ -10,6 +10,7 @@ import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Quietly;
+import io.weft.it.Cable;
 import io.weft.it.jms.Background;
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.node.Node;

@@ -192,7 +192,8 @@ class FormatOneTest extends DurableFixture {
         Arguments.of("0b" + one + two + fortyTwo, new Entry.SessionLost(1, 2, 42)),
         Arguments.of("0c" + fortyTwo, new Entry.SessionsForgotten(42)),
         Arguments.of(
-            "0d" + "07000000" + "0930313032" + "053033" + "01", new Entry.Heuristic(XID, true)));
+            "0d" + "07000000" + "0930313032" + "053033" + "01",
+            new Entry.Heuristic(new Entry.StoredXid(XID), true)));
   }
 
   @ParameterizedTest

@@ -4,7 +4,8 @@ import static io.weft.it.TestNode.PATIENCE_MILLIS;
 import static io.weft.it.TestNode.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.durability.Cable.Way;
+import io.weft.it.Cable;
+import io.weft.it.Cable.Way;
 import io.weft.it.jms.Background;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.Connection;

@@ -164,7 +164,7 @@ class HostileInputTest {
   void callsWhoseAnswersAreNeverReadEndTheirConnections() throws IOException {
     Encoder calls = new Encoder(0);
     while (calls.size() < LARGE) {
-      Request.CODEC.write(new Request.Stat(), calls.putInt(6).putByte(0).putInt(1));
+      Request.CODEC.write(new Request.GetSnapshot(1), calls.putInt(14).putByte(0).putInt(1));
     }
     flood(4, new byte[0], calls.toArray());
     await()

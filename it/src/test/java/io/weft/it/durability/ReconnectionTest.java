@@ -5,6 +5,7 @@ import static io.weft.it.TestNode.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.it.Cable;
 import io.weft.it.jms.Background;
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.node.Node;

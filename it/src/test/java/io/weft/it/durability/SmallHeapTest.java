@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.it.Cable;
 import io.weft.it.RawPeer;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.DeliveryMode;

@@ -2,6 +2,7 @@ package io.weft.it.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.it.Cable;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;

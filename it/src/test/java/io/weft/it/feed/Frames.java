@@ -4,11 +4,15 @@ import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
 import io.weft.core.message.MessageWriter;
+import io.weft.core.protocol.AckFrame;
 import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.CallFrame;
 import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.FetchFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SendFrame;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -54,7 +58,7 @@ final class Frames {
   }
 
   static void fetch(FrameWriter out, long keep, long from, long until) {
-    out.fetch(ID, keep, from, until);
+    FetchFrame.write(out, ID, keep, from, until);
   }
 
   static byte[] message(long sequence, byte[] body) {
@@ -66,7 +70,7 @@ final class Frames {
   }
 
   static void send(FrameWriter out, byte[] message) {
-    send(out, ID, FrameKind.CONFIRMED, message);
+    send(out, ID, SendFrame.CONFIRMED, message);
   }
 
   private static void send(FrameWriter out, int route, int flags, byte[] message) {
@@ -96,9 +100,10 @@ final class Frames {
     switch (random.nextInt(8)) {
       case 0, 1, 2 ->
           send(out, QUEUE_ID, random.nextInt(4), message(random.nextInt(99), new byte[8]));
-      case 3, 4 -> out.ack(QUEUE_ID, randomLong(random), (int) randomLong(random) * 100);
+      case 3, 4 ->
+          AckFrame.write(out, QUEUE_ID, randomLong(random), (int) randomLong(random) * 100);
       case 5 -> fetch(out, 0, Math.max(0, randomLong(random)), randomLong(random));
-      default -> out.call(0, (Request) randomValue(pick(REQUESTS, random), random));
+      default -> CallFrame.write(out, 0, (Request) randomValue(pick(REQUESTS, random), random));
     }
   }
 

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.weft.core.codec.Decoder;
 import io.weft.core.feed.Feed;
 import io.weft.core.message.Envelope;
+import io.weft.core.protocol.CallFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.FrameReader;
 import io.weft.core.protocol.FrameWriter;
@@ -60,7 +61,7 @@ final class RawClient implements AutoCloseable {
 
   Reply call(Request request) throws IOException {
     int call = ++lastCall;
-    writer.call(call, request);
+    CallFrame.write(writer, call, request);
     await(() -> answers.containsKey(call));
     Reply reply = answers.remove(call);
     assertThat(reply).isNotInstanceOf(Reply.Failed.class);

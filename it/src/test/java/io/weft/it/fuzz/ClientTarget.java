@@ -4,10 +4,12 @@ import static io.weft.it.fuzz.Samples.QUEUE;
 import static io.weft.it.fuzz.Samples.TOPIC;
 
 import io.weft.core.message.Envelope;
+import io.weft.core.protocol.AnswerFrame;
 import io.weft.core.protocol.ConsumeMode;
-import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.DeliverFrame;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.Settings;
 import io.weft.it.fuzz.Script.Action;
 import io.weft.jms.engine.ClientMemory;
@@ -45,12 +47,17 @@ final class ClientTarget implements Target {
   public List<byte[]> seeds() throws IOException, JMSException {
     List<byte[]> seeds = new ArrayList<>();
     for (Reply reply : Samples.oneOfEach(Reply.class)) {
-      seeds.add(record(8).frames(0, out -> out.answer(0, reply)).add(Action.TICK, 0).toBytes());
+      seeds.add(
+          record(8)
+              .frames(0, out -> AnswerFrame.write(out, 0, reply))
+              .add(Action.TICK, 0)
+              .toBytes());
     }
     byte[] message = Samples.message(QUEUE, 9);
     Consumer<FrameWriter> largeMessage =
         out -> {
-          out.beginDelivery(0, 0, 4, 9, 1, message.length + FrameWriter.MIN_LARGE_MESSAGE);
+          DeliverFrame.beginLarge(
+              out, 0, 0, 4, 9, 1, message.length + FrameWriter.MIN_LARGE_MESSAGE);
           out.end();
         };
     seeds.add(record(8).frames(0, largeMessage).piece(0, message).toBytes());
@@ -148,7 +155,7 @@ final class ClientTarget implements Target {
       ProducerRoute route = engine.routes().to(sequence > SENDS / 2 ? TOPIC : QUEUE);
       if (sequence <= SENDS && route.isOpen() && outbox.isReady()) {
         byte[] message = Samples.message(QUEUE, sequence);
-        outbox.send(route, FrameKind.CONFIRMED, out -> out.putRaw(message, 0, message.length));
+        outbox.send(route, SendFrame.CONFIRMED, out -> out.putRaw(message, 0, message.length));
       }
       for (Inbox inbox : inboxes) {
         if (inbox.opening().isDone() && inbox.failure() == null) {

@@ -6,6 +6,7 @@ import io.weft.core.codec.Encoder;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SendFrame;
 import io.weft.it.fuzz.Script.Action;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -72,7 +73,10 @@ class InboundMemoryTest {
     node.settle();
 
     assertThat(waiting.takeFrames())
-        .anyMatch(frame -> frame[frame.length - 1] == Reply.CODEC.codeOf(Reply.Queued.class));
+        .anyMatch(
+            frame ->
+                frame[0] == Script.codeOf(FrameKind.ANSWER)
+                    && frame[5] == Reply.CODEC.idOf(Reply.Queued.class));
   }
 
   /** Opens a connection, and gives it so many bytes of a large message. */
@@ -84,7 +88,7 @@ class InboundMemoryTest {
             .frames(
                 who,
                 out -> {
-                  out.beginSend(0, 0, FrameKind.CONFIRMED, LENGTH);
+                  SendFrame.beginLarge(out, 0, 0, SendFrame.CONFIRMED, LENGTH);
                   out.end();
                 });
     node.play(script.toBytes());

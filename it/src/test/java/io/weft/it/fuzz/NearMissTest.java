@@ -3,6 +3,7 @@ package io.weft.it.fuzz;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.weft.core.codec.Encoder;
+import io.weft.core.protocol.AnswerFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import java.io.IOException;
@@ -34,7 +35,7 @@ class NearMissTest {
     for (Reply reply : Samples.oneOfEach(Reply.class)) {
       for (int call = 0; call < 8; call++) {
         int id = call;
-        Script script = ClientTarget.record(1).frames(0, out -> out.answer(id, reply));
+        Script script = ClientTarget.record(1).frames(0, out -> AnswerFrame.write(out, id, reply));
         byte[] input = script.add(Script.Action.CUT, 0).toBytes();
         assertThatCode(() -> new ClientTarget().run(input)).doesNotThrowAnyException();
       }

@@ -5,12 +5,14 @@ import static io.weft.it.fuzz.Samples.TOPIC;
 import static io.weft.it.fuzz.Samples.XID;
 
 import io.weft.core.message.Address;
+import io.weft.core.protocol.AckFrame;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.DeliveryNumbers;
 import io.weft.core.protocol.DeliveryOutcome;
-import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FetchFrame;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SendFrame;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.it.fuzz.Script.Action;
 import io.weft.node.journal.SimulatedDisk;
@@ -48,7 +50,7 @@ final class NodeTarget implements Target {
     seeds.add(prepared().calls(0, new Request.XaCommit(0, 9, XID)));
     seeds.add(prepared().add(Action.CUT, 0).calls(1, open(1), new Request.XaRollback(XID)));
     seeds.add(
-        send(busy(new Script(), 0), 0, 0, FrameKind.TRANSACTED, 7)
+        send(busy(new Script(), 0), 0, 0, SendFrame.TRANSACTED, 7)
             .calls(
                 0,
                 new Request.Commit(0, 8, FIRST),
@@ -56,7 +58,8 @@ final class NodeTarget implements Target {
             .calls(0, new Request.Detach(0, 2), new Request.Release(0), new Request.Goodbye()));
     for (int route = 0; route < 2; route++) {
       seeds.add(
-          largeMessage(busy(new Script(), 0), route).frames(0, out -> out.fetch(1, 0, 0, 9000)));
+          largeMessage(busy(new Script(), 0), route)
+              .frames(0, out -> FetchFrame.write(out, 1, 0, 0, 9000)));
     }
     Address temporary = new Address(Address.Kind.TEMPORARY_QUEUE, "x");
     seeds.add(
@@ -67,7 +70,7 @@ final class NodeTarget implements Target {
                     .calls(0, new Request.Subscribe(3, new Address(Address.Kind.TOPIC, "#"), 0, 0)),
                 0,
                 2,
-                FrameKind.CONFIRMED,
+                SendFrame.CONFIRMED,
                 7)
             .calls(0, new Request.DeleteTemporary(temporary)));
     return seeds.stream().map(Script::toBytes).toList();
@@ -90,15 +93,15 @@ final class NodeTarget implements Target {
       send(script, who, sequence > 4 ? 1 : 0, sequence % 2, sequence);
     }
     return script
-        .frames(who, out -> out.ack(0, 0, 100_000))
-        .frames(who, out -> out.fetch(1, 0, 0, 4096))
+        .frames(who, out -> AckFrame.write(out, 0, 0, 100_000))
+        .frames(who, out -> FetchFrame.write(out, 1, 0, 0, 4096))
         .add(Action.TICK, 0);
   }
 
   /** Leaves an entry of nearly every kind in the journal. */
   static Script prepared() {
     Script script = busy(new Script(), 0).calls(0, new Request.XaStart(0, XID, 0, 0));
-    return send(script, 0, 0, FrameKind.TRANSACTED, 7)
+    return send(script, 0, 0, SendFrame.TRANSACTED, 7)
         .calls(0, new Request.Settle(0, 3, 3, DeliveryOutcome.FAILED))
         .calls(
             0, new Request.XaEnd(0, XID, XAResource.TMSUCCESS, FIRST), new Request.XaPrepare(XID));
@@ -109,7 +112,7 @@ final class NodeTarget implements Target {
     return script.frames(
         who,
         out -> {
-          out.beginSend(0, route, flags, 0).putRaw(message, 0, message.length);
+          SendFrame.begin(out, 0, route, flags).putRaw(message, 0, message.length);
           out.end();
         });
   }
@@ -120,7 +123,8 @@ final class NodeTarget implements Target {
         .frames(
             0,
             out -> {
-              out.beginSend(0, route, 0, message.length + FrameWriter.MIN_LARGE_MESSAGE);
+              SendFrame.beginLarge(
+                  out, 0, route, 0, message.length + FrameWriter.MIN_LARGE_MESSAGE);
               out.end();
             })
         .piece(0, message);

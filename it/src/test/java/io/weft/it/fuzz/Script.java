@@ -1,6 +1,7 @@
 package io.weft.it.fuzz;
 
 import io.weft.core.codec.Encoder;
+import io.weft.core.protocol.CallFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.Request;
@@ -97,7 +98,8 @@ final class Script {
   }
 
   Script calls(int who, Request... requests) {
-    return frames(who, writer -> Stream.of(requests).forEach(each -> writer.call(1, each)));
+    return frames(
+        who, writer -> Stream.of(requests).forEach(each -> CallFrame.write(writer, 1, each)));
   }
 
   byte[] toBytes() {

@@ -4,6 +4,7 @@ import io.weft.core.access.Caller;
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;
+import io.weft.core.codec.Capabilities;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
@@ -30,7 +31,10 @@ final class SteppedNode implements Host {
           .with(NodeSettings.MAX_DELIVERY_ATTEMPTS, "2");
   private static final Caller RESTRICTED =
       new Caller(
-          new UserAccount("few", null, Set.of(new Grant(Right.SEND, "q"))), "127.0.0.1:1", false);
+          new UserAccount("few", null, Set.of(new Grant(Right.SEND, "q"))),
+          "127.0.0.1:1",
+          false,
+          Capabilities.OWN);
 
   private final ArrayDeque<Runnable> jobs = new ArrayDeque<>();
   private final Pipe[] pipes = new Pipe[3];

@@ -219,7 +219,7 @@ class DialerTest {
   }
 
   private static void grantOnlyTcp(Socket socket) throws IOException {
-    while (!new String(HelloBytes.readStep(socket), StandardCharsets.US_ASCII).endsWith("tcp")) {
+    while (!new String(HelloBytes.readStep(socket), StandardCharsets.US_ASCII).contains("tcp")) {
       socket.getOutputStream().write(HelloBytes.refusal("only TCP here"));
     }
     socket.getOutputStream().write(HelloBytes.offer(new byte[0]));

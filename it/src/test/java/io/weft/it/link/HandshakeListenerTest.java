@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.core.access.Users;
+import io.weft.core.codec.Capabilities;
 import io.weft.core.hello.HandshakeListener;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
@@ -114,9 +115,26 @@ class HandshakeListenerTest {
   @Test
   void aClientOfAnotherVersionIsToldTheNodesVersion() throws Exception {
     try (Socket socket = port.open()) {
-      socket.getOutputStream().write(HelloBytes.greeting(1));
+      socket.getOutputStream().write(HelloBytes.greeting(3));
 
       assertThat(socket.getInputStream().readAllBytes()).isEqualTo(HelloBytes.GREETING);
+    }
+    await()
+        .untilAsserted(
+            () -> assertThat(log.lines()).anyMatch(line -> line.contains("Upgrade that client")));
+  }
+
+  @Test
+  void aLaterClientsCapabilitiesArriveAndItsOtherFieldsAreSkipped() throws Exception {
+    try (Socket socket = port.open()) {
+      HelloBytes.greet(socket);
+
+      assertThat(trickle(socket, HelloBytes.propose("tcp", "pigeons kites", (byte) 7)))
+          .containsExactly(2);
+      assertThat(trickle(socket, HelloBytes.CONFIRM)).startsWith(5);
+      Capabilities capabilities = port.nextCaller().capabilities();
+      assertThat(capabilities.has("kites")).isTrue();
+      assertThat(capabilities.has("kite")).isFalse();
     }
   }
 

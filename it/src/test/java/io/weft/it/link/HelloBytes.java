@@ -11,9 +11,9 @@ import java.net.SocketException;
 
 /** The hello's bytes, spelled out here so that a change to the wire format fails a test. */
 final class HelloBytes {
-  static final byte[] GREETING = greeting(4);
-  static final byte[] WELCOME = step(6, new byte[] {0, 0});
-  static final byte[] WELCOME_TO_LOG_IN = step(6, new byte[] {1, 0});
+  static final byte[] GREETING = greeting(5);
+  static final byte[] WELCOME = step(6, new byte[] {0, 0, 1});
+  static final byte[] WELCOME_TO_LOG_IN = step(6, new byte[] {1, 0, 1});
   static final byte[] CONFIRM = step(4, new byte[0]);
   static final byte[] READY = step(5, new byte[0]);
 
@@ -40,7 +40,18 @@ final class HelloBytes {
   }
 
   static byte[] propose(String scheme) {
-    return step(1, new Encoder(16).putString(scheme).toArray());
+    return propose(scheme, "");
+  }
+
+  /** {@code later} stands for fields that a later release has added. */
+  static byte[] propose(String scheme, String capabilities, byte... later) {
+    return step(
+        1,
+        new Encoder(16)
+            .putString(scheme)
+            .putString(capabilities)
+            .putRaw(later, 0, later.length)
+            .toArray());
   }
 
   static byte[] offer(byte[] details) {

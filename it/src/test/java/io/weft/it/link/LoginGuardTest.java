@@ -11,6 +11,7 @@ import io.weft.core.metric.ProcessMetric;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.wait.Quietly;
+import io.weft.it.Cable;
 import io.weft.it.TestUsers;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -86,12 +87,12 @@ class LoginGuardTest {
 
   @Test
   void thePasswordIsNotOnTheWireAndWhatIsCannotBeReplayed() throws Exception {
-    try (Tap tap = new Tap(port.handshakeListener.address().getPort());
+    try (Cable tap = Cable.tap(port.handshakeListener.address().getPort());
         Socket again = port.open()) {
       dial(tap.url(ANN)).close();
       assertThat(tap.text()).contains("ann").doesNotContain(SECRET);
 
-      InputStream recorded = new ByteArrayInputStream(tap.fromClient());
+      InputStream recorded = new ByteArrayInputStream(tap.recorded(Cable.Way.TO_NODE));
       recorded.skipNBytes(HelloBytes.GREETING.length);
       HelloBytes.greet(again);
       ask(again, HelloBytes.copyStep(recorded));
@@ -173,7 +174,7 @@ class LoginGuardTest {
         HelloBytes.welcome(socket, HelloBytes.WELCOME_TO_LOG_IN);
         HelloBytes.readStep(socket);
         socket.getOutputStream().write(HelloBytes.challenge(iterations));
-        socket.getOutputStream().write(HelloBytes.step(11, new byte[32]));
+        socket.getOutputStream().write(HelloBytes.step(11, Arrays.copyOf(new byte[] {32}, 33)));
 
         assertThatThrownBy(dial::get)
             .cause()

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.core.settings.ConnectionUrl;
+import io.weft.it.Cable;
 import io.weft.it.TestCertificate;
 import io.weft.it.TestNode;
 import io.weft.jms.WeftConnectionFactory;
@@ -31,7 +32,7 @@ class TlsMessagingTest {
   @ValueSource(booleans = {false, true})
   void aMessageCanBeReadOnTheWireOnlyWithoutTls(boolean tls) throws Exception {
     try (TestNode node = TestNode.start(tls ? "ssl" : "tcp");
-        Tap tap = new Tap(ConnectionUrl.parse(node.url()).endpoints().get(0).port());
+        Cable tap = Cable.tap(ConnectionUrl.parse(node.url()).endpoints().get(0).port());
         JMSContext context =
             new WeftConnectionFactory(tap.url(tls ? NODE.trusted() : "")).createContext()) {
       for (Destination each : List.of(TestNode.queue("q"), TestNode.topic("t"))) {

@@ -18,6 +18,7 @@ import io.weft.core.settings.TlsSettings;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Quietly;
+import io.weft.it.Cable;
 import io.weft.it.TestCertificate;
 import io.weft.it.TestUsers;
 import java.io.ByteArrayOutputStream;
@@ -92,8 +93,8 @@ class TlsTest {
     listen(NODE.shown(), users());
     SSLContext relay = STRANGER.context(NODE);
 
-    try (Tap tap =
-        new Tap(
+    try (Cable tap =
+        Cable.tap(
             relay.getServerSocketFactory(),
             relay.getSocketFactory(),
             port.handshakeListener.address().getPort())) {

@@ -29,9 +29,7 @@ class EndpointTest extends Watched {
 
   @Test
   void itIsOffUnlessAskedForAndThenOnLoopbackUntilTheNodeStops() throws Exception {
-    assertThat(
-            keep(Node.start(Settings.DEFAULTS, new InetSocketAddress("127.0.0.1", 0))).statusPage())
-        .isEmpty();
+    assertThat(start().statusPage()).isNull();
     TestNode node = start(ON);
     String page = node.statusPage();
     assertThat(page).startsWith("http://127.0.0.1:");

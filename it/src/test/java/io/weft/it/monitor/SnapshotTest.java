@@ -192,7 +192,7 @@ class SnapshotTest extends Watched {
     app.createConsumer(topic("#"));
 
     NodeSnapshot part = look(node, as("clerk"));
-    Reply.Stat stat = (Reply.Stat) call(node, new Request.Stat(), as("clerk"));
+
     NodeSnapshot all = look(node, as("root"));
 
     assertThat(part.destinations())
@@ -204,10 +204,7 @@ class SnapshotTest extends Watched {
     assertThat(part.connections()).isEmpty();
     assertThat(part.metrics()).isEmpty();
     assertThat(part.omitted()).isEqualTo(NodeSnapshot.Omitted.NOTHING);
-    assertThat(stat.subscribers())
-        .extracting(lag -> lag.topic().name())
-        .containsExactly("orders.new");
-    assertThat(stat.metrics()).isEmpty();
+
     assertThat(all.destinations()).hasSize(7);
     assertThat(all.connections())
         .filteredOn(row -> row.number() == all.subscribers().get(0).connection())
@@ -224,10 +221,8 @@ class SnapshotTest extends Watched {
   void aUserWhoManagesNothingIsRefused() throws Exception {
     TestNode node = start(users());
 
-    for (Request request : List.of(new Request.Stat(), new Request.GetSnapshot(1))) {
-      assertThatThrownBy(() -> call(node, request, as("app")))
-          .isInstanceOf(JMSSecurityException.class)
-          .hasMessageContaining("manage");
-    }
+    assertThatThrownBy(() -> call(node, new Request.GetSnapshot(1), as("app")))
+        .isInstanceOf(JMSSecurityException.class)
+        .hasMessageContaining("manage");
   }
 }

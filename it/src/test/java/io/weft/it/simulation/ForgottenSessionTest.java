@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.ErrorCode;
-import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SendFrame;
 import io.weft.it.simulation.Lockstep.Connection;
 import io.weft.jms.engine.PendingCall;
 import io.weft.jms.engine.SendStream;
@@ -33,8 +33,8 @@ class ForgottenSessionTest {
     sending = client.session(QUEUE);
     SendStream transacted = client.session(QUEUE);
     client.deaf = true;
-    client.pack(sending, QUEUE, true, FrameKind.CONFIRMED, 10);
-    client.pack(transacted, QUEUE, true, FrameKind.TRANSACTED, 10);
+    client.pack(sending, QUEUE, true, SendFrame.CONFIRMED, 10);
+    client.pack(transacted, QUEUE, true, SendFrame.TRANSACTED, 10);
     commit = transacted.commit(number -> new Request.Commit(transacted.id(), number, List.of()));
     node.settle();
     client.cut();
@@ -82,7 +82,7 @@ class ForgottenSessionTest {
     Connection open = node.connect();
     SendStream session = open.session(TOPIC);
     open.deaf = true;
-    open.pack(session, TOPIC, true, FrameKind.CONFIRMED, 10);
+    open.pack(session, TOPIC, true, SendFrame.CONFIRMED, 10);
     node.settle();
     for (int i = 0; i < 2; i++) {
       node.restart();
@@ -114,7 +114,7 @@ class ForgottenSessionTest {
       node.settle();
       other.deaf = true;
       youngest = sessions.get(99);
-      other.pack(youngest, TOPIC, true, FrameKind.CONFIRMED, 1);
+      other.pack(youngest, TOPIC, true, SendFrame.CONFIRMED, 1);
       node.settle();
       other.cut();
       node.settle();
@@ -136,7 +136,7 @@ class ForgottenSessionTest {
     passHours(25);
     Connection later = node.connect();
     SendStream session = later.session(QUEUE);
-    later.pack(session, QUEUE, true, FrameKind.CONFIRMED, 10);
+    later.pack(session, QUEUE, true, SendFrame.CONFIRMED, 10);
     node.restart();
     later.plugIn();
 

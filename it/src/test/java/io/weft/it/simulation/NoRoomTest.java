@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.ConsumeMode;
-import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SendFrame;
 import io.weft.it.simulation.Lockstep.Connection;
 import io.weft.jms.engine.Inbox;
 import io.weft.jms.engine.SendStream;
@@ -29,12 +29,12 @@ class NoRoomTest {
     SendStream session = client.session(QUEUE);
     client.session(TOPIC);
     BranchId xid = new BranchId(1, "01", "");
-    client.pack(session, QUEUE, true, FrameKind.CONFIRMED, 1 << 20);
+    client.pack(session, QUEUE, true, SendFrame.CONFIRMED, 1 << 20);
     client.deaf = true;
     node.settle();
 
     client.engine.call(new Request.XaStart(session.id(), xid, XAResource.TMNOFLAGS, 0));
-    client.pack(session, TOPIC, false, FrameKind.TRANSACTED, 10);
+    client.pack(session, TOPIC, false, SendFrame.TRANSACTED, 10);
     client.deaf = false;
     client.call(new Request.XaEnd(session.id(), xid, XAResource.TMSUCCESS, List.of()));
 

@@ -1,7 +1,7 @@
 package io.weft.it.simulation;
 
 import io.weft.core.message.Address;
-import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.SendFrame;
 import io.weft.jms.engine.Failure;
 import io.weft.jms.engine.SendStream;
 import jakarta.jms.JMSException;
@@ -54,7 +54,7 @@ final class Producer extends Actor {
     Work work = new Work(world, "send " + sequence);
     work.become(Work.State.ASKED);
     if (session.trySend(
-        work, world.anyOf(targets), persistent, confirmed ? FrameKind.CONFIRMED : 0)) {
+        work, world.anyOf(targets), persistent, confirmed ? SendFrame.CONFIRMED : 0)) {
       if (confirmed) {
         pending.add(new Pending(sequence, work, engine.restorations()));
       } else {

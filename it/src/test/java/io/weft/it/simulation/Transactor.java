@@ -2,9 +2,9 @@ package io.weft.it.simulation;
 
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
-import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SendFrame;
 import io.weft.core.transport.ClientLink;
 import io.weft.jms.engine.Delivery;
 import io.weft.jms.engine.DeliveryRange;
@@ -112,7 +112,7 @@ abstract class Transactor extends Actor {
     if (count == 0) {
       end();
     } else if (Objects.requireNonNull(session)
-        .trySend(work, world.anyOf(targets), !world.oneIn(5), FrameKind.TRANSACTED)) {
+        .trySend(work, world.anyOf(targets), !world.oneIn(5), SendFrame.TRANSACTED)) {
       proceed(() -> send(count - 1));
     }
   }

@@ -1,15 +1,9 @@
 package io.weft.it.simulation;
 
-import io.weft.core.ring.Ring;
-import io.weft.core.transport.ClientLink;
-import io.weft.core.transport.NodeLink;
-import io.weft.core.transport.RingShare;
-import io.weft.core.transport.RingView;
-import io.weft.core.wait.Bell;
+import io.weft.core.transport.FakeLink;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /** A link whose bytes move in pieces of any size, and that can freeze, or break at any byte. */
 final class Wire {
@@ -47,14 +41,13 @@ final class Wire {
   }
 
   /** One end, and the bytes on their way to it. */
-  final class End implements ClientLink, NodeLink {
+  final class End extends FakeLink {
     private final ByteBuffer arriving =
         ByteBuffer.allocate(world.anyOf(2048, 16_384, 65_536)).flip();
     private long bytesUntilCut = Long.MAX_VALUE;
     private long frozenUntil;
     private boolean severed;
     private boolean unaware;
-    private boolean closed;
 
     private End other() {
       return this == client ? node : client;
@@ -73,13 +66,9 @@ final class Wire {
       }
     }
 
-    boolean isClosed() {
-      return closed;
-    }
-
     @Override
     public int offer(ByteBuffer bytes) throws IOException {
-      if (closed || (severed && !unaware && world.oneIn(2))) {
+      if (isClosed() || (severed && !unaware && world.oneIn(2))) {
         throw new IOException("the wire is broken");
       }
       End to = other();
@@ -96,7 +85,7 @@ final class Wire {
 
     @Override
     public int poll(ByteBuffer into) throws IOException {
-      if (closed) {
+      if (isClosed()) {
         throw new IOException("the wire is closed");
       }
       if (world.millis() < frozenUntil) {
@@ -129,34 +118,10 @@ final class Wire {
 
     /** Ends with its process, or {@code silently} with its machine. */
     void vanish(boolean silently) {
-      if (!closed) {
-        closed = true;
+      if (!isClosed()) {
+        super.close();
         other().sever(silently);
       }
-    }
-
-    @Override
-    public String scheme() {
-      return "simulated";
-    }
-
-    @Override
-    public void attach(Bell bell) {}
-
-    @Override
-    public void arm(boolean forCredit) {}
-
-    @Override
-    public void disarm() {}
-
-    @Override
-    public @Nullable RingShare share(Ring ring) {
-      return null;
-    }
-
-    @Override
-    public RingView view(byte[] descriptor) throws IOException {
-      throw new IOException("a wire shares no rings");
     }
   }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.core.wait.Deadline;
-import io.weft.it.durability.Cable;
+import io.weft.it.Cable;
 import io.weft.it.durability.KillableNode;
 import java.io.BufferedReader;
 import java.io.IOException;

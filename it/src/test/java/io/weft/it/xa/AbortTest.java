@@ -3,6 +3,7 @@ package io.weft.it.xa;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.it.Cable;
 import io.weft.it.TestNode;
 import io.weft.it.jms.Background;
 import io.weft.jms.WeftConnectionFactory;
@@ -316,8 +317,12 @@ class AbortTest extends XaFixture {
 
   @Test
   void aLinkThatIsLostBeforeTheOutcomeCountsAsARollback() throws Exception {
-    Relay relay = closing(new Relay(node));
-    Party relayed = new Party(closing(new WeftConnectionFactory(relay.url()).createXAConnection()));
+    Cable relay = closing(new Cable(node.port()));
+    Party relayed =
+        new Party(
+            closing(
+                new WeftConnectionFactory(relay.url("retryInterval=1", "receiveGrace=30000"))
+                    .createXAConnection()));
     relayed.start(XID);
     endElsewhere(relayed, XAResource.TMSUCCESS);
     Background<Void> send = blockedSend(relayed);

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.weft.core.protocol.BranchId;
+import io.weft.it.Cable;
 import io.weft.it.TestNode;
 import io.weft.jms.WeftConnectionFactory;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import javax.transaction.xa.XAException;
@@ -21,13 +23,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A link that is lost in each state of a branch. Whatever the manager is then told is true. */
 class LostLinkTest extends XaFixture {
-  private Relay relay;
+  private Cable relay;
   private Party relayed;
 
   @BeforeEach
   void connectThroughRelay() throws Exception {
-    relay = closing(new Relay(node));
-    relayed = new Party(closing(new WeftConnectionFactory(relay.url()).createXAConnection()));
+    relay = closing(new Cable(node.port()));
+    relayed =
+        new Party(
+            closing(
+                new WeftConnectionFactory(relay.url("retryInterval=1", "receiveGrace=30000"))
+                    .createXAConnection()));
   }
 
   /** Returns once the client has a new link, by when the node has dropped the old one. */
@@ -38,18 +44,19 @@ class LostLinkTest extends XaFixture {
 
   /** Makes a call that never reaches the node. */
   private void losingCall(ThrowingCallable call) throws Throwable {
-    relay.swallowCalls();
+    relay.swallow(Cable.Way.TO_NODE);
     cutDuring(call, () -> relay.hasSwallowed(BranchId.of(XID).global()));
   }
 
   /** Makes a call that the node carries out, but whose answer never comes. */
   private void losingAnswer(ThrowingCallable call, Callable<Boolean> done) throws Throwable {
-    relay.swallowAnswers();
+    relay.swallow(Cable.Way.TO_CLIENT);
     cutDuring(call, done);
   }
 
   private void cutDuring(ThrowingCallable call, Callable<Boolean> due) throws Throwable {
-    Future<Throwable> running = Relay.inBackground(() -> catchThrowable(call));
+    Future<Throwable> running =
+        CompletableFuture.supplyAsync(() -> catchThrowable(call), work -> new Thread(work).start());
     eventually(due);
     cut();
     Throwable thrown = running.get(TestNode.PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
@@ -199,12 +206,12 @@ class LostLinkTest extends XaFixture {
   void anotherNodeDoesNotCallAPreparedBranchUnknown() throws Exception {
     work(relayed);
     relayed.endAndPrepare(XID);
-    relay.pointAt(closing(TestNode.start("tcp")));
+    relay.pointAt(closing(TestNode.start("tcp")).port());
     cut();
 
     assertFails(XAER_RMFAIL, () -> relayed.xa.commit(XID, false));
 
-    relay.pointAt(node);
+    relay.pointAt(node.port());
     cut();
     relayed.xa.commit(XID, false);
     assertCommitted();
@@ -215,7 +222,7 @@ class LostLinkTest extends XaFixture {
   void aRollbackDuringALostSecondPhaseNeverReadsAsACommit(boolean isKept) throws Exception {
     work(relayed);
     relayed.endAndPrepare(XID);
-    relay.swallowCalls();
+    relay.swallow(Cable.Way.TO_NODE);
     Callable<Boolean> rolledBack =
         () -> {
           if (!relay.hasSwallowed(BranchId.of(XID).global())) {

@@ -2,12 +2,17 @@ package io.weft.jms.engine;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
+import io.weft.core.protocol.AnswerFrame;
+import io.weft.core.protocol.CallFrame;
+import io.weft.core.protocol.ConfirmFrame;
+import io.weft.core.protocol.CreditFrame;
+import io.weft.core.protocol.DeliverFrame;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.FrameReader;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.IdTable;
-import io.weft.core.protocol.LargeMessageAssembler;
+import io.weft.core.protocol.LogFrame;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.ClientSettings;
@@ -68,7 +73,8 @@ public final class Engine {
   private final PendingCalls calls = new PendingCalls();
   private final Heartbeat heartbeat;
   private FrameReader reader = new FrameReader();
-  private LargeDeliveries largeMessages = new LargeDeliveries();
+  private final ConfirmFrame.Handler onConfirm =
+      (session, sequence) -> sendStreams.get(session).onConfirm(sequence);
   private @Nullable ClientLink link;
   private Reply.@Nullable Opened parameters;
   private @Nullable Throwable lastLoss;
@@ -303,14 +309,15 @@ public final class Engine {
   }
 
   void callAtOnce(Request request, Consumer<Reply> onAnswer) {
-    writer.call(calls.add(onAnswer, request instanceof Request.Drain, heartbeat.now()), request);
+    CallFrame.write(
+        writer, calls.add(onAnswer, request instanceof Request.Drain, heartbeat.now()), request);
   }
 
   /** Makes a request that needs no answer, and that means nothing on any other link. */
   void tell(Request request) {
     if (up) {
       inboxes.writeAcks();
-      writer.call(0, request);
+      CallFrame.write(writer, 0, request);
     }
   }
 
@@ -383,23 +390,20 @@ public final class Engine {
 
   private void handle(FrameKind kind, Decoder frame) {
     switch (kind) {
-      case DELIVER, LOG -> inboxes.table.get(frame.getInt()).onFrame(kind, frame);
-      case LARGE_MESSAGE -> {
-        int length = LargeMessageAssembler.readLength(frame, LARGEST_DELIVERY);
-        largeMessages.expect(
-            length, inboxes.table.get(frame.getInt()).onLargeMessage(frame, length));
-      }
-      case FRAGMENT -> largeMessages.onFragment(frame);
-      case CREDIT -> routes.onCredit(frame.getInt(), frame.getInt());
-      case CONFIRM -> sendStreams.get(frame.getInt()).onConfirm(frame.getLong());
-      case ANSWER -> {
-        int call = frame.getInt();
-        Reply reply = Reply.CODEC.read(frame);
-        if (!calls.answer(call, reply)) {
-          onNotification(reply);
-        }
-      }
+      case DELIVER -> DeliverFrame.read(frame, inboxes);
+      case LARGE_MESSAGE -> DeliverFrame.readLarge(frame, LARGEST_DELIVERY, inboxes);
+      case FRAGMENT -> inboxes.onFragment(frame);
+      case LOG -> LogFrame.read(frame, inboxes);
+      case CREDIT -> CreditFrame.read(frame, routes);
+      case CONFIRM -> ConfirmFrame.read(frame, onConfirm);
+      case ANSWER -> AnswerFrame.read(frame, this::onAnswer);
       default -> throw new MalformedException("a " + kind + " frame, which only a client sends");
+    }
+  }
+
+  private void onAnswer(int call, Reply reply) {
+    if (!calls.answer(call, reply)) {
+      onNotification(reply);
     }
   }
 
@@ -561,7 +565,6 @@ public final class Engine {
     calls.loseAll();
     routes.onLinkLost();
     writer.discard();
-    largeMessages = new LargeDeliveries();
   }
 
   /** Ends the connection for good, unless it has ended already. */

@@ -32,7 +32,7 @@ public record Failure(@Nullable ErrorCode code, String reason, @Nullable Throwab
               case LIMIT -> new ResourceAllocationException(reason);
               case ROLLED_BACK, DISK_FULL -> new TransactionRolledBackException(reason);
               case FORBIDDEN -> new JMSSecurityException(reason);
-              case LINK_LOST -> new JMSException(reason);
+              case LINK_LOST, UNSUPPORTED, UNKNOWN -> new JMSException(reason);
             };
     return cause == null ? exception : Errors.causedBy(exception, cause);
   }

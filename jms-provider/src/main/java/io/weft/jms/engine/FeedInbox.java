@@ -7,7 +7,7 @@ import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
 import io.weft.core.protocol.DeliveryOutcome;
-import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FetchFrame;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -116,7 +116,7 @@ public final class FeedInbox extends Inbox {
     ring = start.ring();
     feed =
         new Feed(
-            (keep, from, until) -> engine.writer.fetch(id, keep, from, until),
+            (keep, from, until) -> FetchFrame.write(engine.writer, id, keep, from, until),
             start.position(),
             start.capacity(),
             (int) window,
@@ -215,14 +215,9 @@ public final class FeedInbox extends Inbox {
     }
   }
 
-  @Override
-  void onFrame(FrameKind kind, Decoder frame) {
-    if (kind != FrameKind.LOG) {
-      throw new MalformedException("a queue's delivery for a topic's subscriber");
-    }
+  void onLog(long head, long from, Decoder bytes) {
     if (feed != null && !closed) {
-      feed.onLog(
-          frame.getLong(), frame.getLong(), frame.array(), frame.position(), frame.remaining());
+      feed.onLog(head, from, bytes.array(), bytes.position(), bytes.remaining());
     }
   }
 

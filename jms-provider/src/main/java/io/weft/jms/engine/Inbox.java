@@ -1,10 +1,7 @@
 package io.weft.jms.engine;
 
-import io.weft.core.codec.Decoder;
-import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.DeliveryOutcome;
-import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
@@ -315,16 +312,6 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   abstract Request request();
 
   abstract void onAttached(Reply reply);
-
-  abstract void onFrame(FrameKind kind, Decoder frame);
-
-  /**
-   * Reads the rest of a {@code LARGE_MESSAGE} frame, and returns the target for the message's
-   * fragments.
-   */
-  LargeDeliveries.Target onLargeMessage(Decoder frame, int length) {
-    throw new MalformedException("a queue's delivery for a topic's subscriber");
-  }
 
   abstract void remove(Delivery delivery);
 

@@ -1,8 +1,12 @@
 package io.weft.jms.engine;
 
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.DeliverFrame;
 import io.weft.core.protocol.IdTable;
+import io.weft.core.protocol.LogFrame;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
@@ -15,12 +19,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's inboxes, and the acknowledgements that they have yet to write. */
-public final class Inboxes {
+public final class Inboxes implements DeliverFrame.Handler, LogFrame.Handler {
   final IdTable<Inbox> table = new IdTable<>("consumer");
   private final List<QueueInbox> owing = new ArrayList<>();
   private final Engine engine;
   final ArrayDeque<FeedInbox> awaitingRingView = new ArrayDeque<>();
   Consumer<String> onGap = reason -> {};
+  private LargeDeliveries largeMessages = new LargeDeliveries();
 
   /** The times, by the nano clock, at which delayed redeliveries are due. */
   private final PriorityQueue<Long> alarms = new PriorityQueue<>((a, b) -> Long.signum(a - b));
@@ -70,7 +75,40 @@ public final class Inboxes {
     return !awaitingRingView.isEmpty();
   }
 
+  @Override
+  public void onDeliver(
+      int consumer, int epoch, long delivery, long id, int count, Decoder message) {
+    queueInbox(consumer).onDeliver(epoch, delivery, id, count, message);
+  }
+
+  @Override
+  public void onLargeDeliver(
+      int consumer, int epoch, long delivery, long id, int count, int length) {
+    largeMessages.expect(
+        length, queueInbox(consumer).onLargeDeliver(epoch, delivery, id, count, length));
+  }
+
+  void onFragment(Decoder frame) {
+    largeMessages.onFragment(frame);
+  }
+
+  private QueueInbox queueInbox(int consumer) {
+    if (table.get(consumer) instanceof QueueInbox inbox) {
+      return inbox;
+    }
+    throw new MalformedException("a queue's delivery for a topic's subscriber");
+  }
+
+  @Override
+  public void onLog(int consumer, long head, long position, Decoder bytes) {
+    if (!(table.get(consumer) instanceof FeedInbox inbox)) {
+      throw new MalformedException("a topic's log for a queue's consumer");
+    }
+    inbox.onLog(head, position, bytes);
+  }
+
   void onLinkLost() {
+    largeMessages = new LargeDeliveries();
     owing.clear();
     awaitingRingView.clear();
     table.all().forEach(Inbox::onLinkLost);

@@ -2,6 +2,7 @@ package io.weft.jms.engine;
 
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.CreditFrame;
 import io.weft.core.protocol.IdTable;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -13,7 +14,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** A connection's routes, which its producers share, so that a new producer costs no round trip. */
-public final class ProducerRoutes {
+public final class ProducerRoutes implements CreditFrame.Handler {
   /** Past this many, routes that have not been used lately are closed. */
   private static final int KEPT = 16_384;
 
@@ -105,7 +106,8 @@ public final class ProducerRoutes {
     }
   }
 
-  void onCredit(int id, int bytes) {
+  @Override
+  public void onCredit(int id, int bytes) {
     table.get(id).credit += bytes;
     onChange();
   }

@@ -1,8 +1,8 @@
 package io.weft.jms.engine;
 
 import io.weft.core.codec.Decoder;
-import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Envelope;
+import io.weft.core.protocol.AckFrame;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.DeliveryOutcome;
 import io.weft.core.protocol.ErrorCode;
@@ -118,15 +118,8 @@ final class QueueInbox extends Inbox {
     return recentAcks.checkpoint();
   }
 
-  @Override
-  void onFrame(FrameKind kind, Decoder frame) {
-    if (kind != FrameKind.DELIVER) {
-      throw new MalformedException("a topic's log for a queue's consumer");
-    }
-    if (frame.getInt() == epoch && !closed) {
-      long number = frame.getLong();
-      long messageId = frame.getLong();
-      int count = frame.getInt();
+  void onDeliver(int sentIn, long number, long messageId, int count, Decoder frame) {
+    if (sentIn == epoch && !closed) {
       int start = frame.position();
       Envelope.check(frame.array(), start, frame.remaining());
       int length = frame.remaining();
@@ -201,12 +194,13 @@ final class QueueInbox extends Inbox {
     }
   }
 
-  @Override
-  LargeDeliveries.Target onLargeMessage(Decoder frame, int length) {
-    if (frame.getInt() != epoch || closed) {
+  /** Returns the target for the message's fragments. */
+  LargeDeliveries.Target onLargeDeliver(
+      int sentIn, long number, long messageId, int count, int length) {
+    if (sentIn != epoch || closed) {
       return (fragment, offset) -> {};
     }
-    Delivery delivery = addEmpty(length, frame.getLong(), frame.getLong(), frame.getInt());
+    Delivery delivery = addEmpty(length, number, messageId, count);
     delivery.state = admit(length) ? Delivery.State.ARRIVING : Delivery.State.REFUSED;
     notifyWatcher();
     return (fragment, offset) -> fill(delivery, fragment, offset);
@@ -381,7 +375,7 @@ final class QueueInbox extends Inbox {
   }
 
   void writeAck() {
-    engine.writer.ack(id, acknowledged, credit);
+    AckFrame.write(engine.writer, id, acknowledged, credit);
     credit = 0;
     owing = false;
   }

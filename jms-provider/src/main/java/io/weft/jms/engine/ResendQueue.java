@@ -2,7 +2,7 @@ package io.weft.jms.engine;
 
 import io.weft.core.message.MessageView;
 import io.weft.core.protocol.ErrorCode;
-import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Printable;
 import jakarta.jms.InvalidDestinationException;
@@ -114,9 +114,9 @@ final class ResendQueue {
             "The destination had no room for " + timeout + " ms (sendTimeout)",
             null);
     sends.stream()
-        .filter(send -> send.has(FrameKind.CONFIRMED))
+        .filter(send -> send.has(SendFrame.CONFIRMED))
         .forEach(send -> sendStream.drop(send, why));
-    sends.removeIf(send -> send.has(FrameKind.CONFIRMED));
+    sends.removeIf(send -> send.has(SendFrame.CONFIRMED));
     bytes = sends.stream().mapToLong(this::footprint).sum();
     route = null;
     return true;

@@ -7,6 +7,7 @@ import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Printable;
 import jakarta.jms.JMSException;
@@ -136,12 +137,12 @@ public final class SendStream {
    * @param flags those of a {@link FrameKind#SEND}
    */
   public void send(ProducerRoute route, int flags, Encodable message) throws JMSException {
-    Encoder out = engine.writer.beginSend(id, route.id, flags, 0);
+    Encoder out = SendFrame.begin(engine.writer, id, route.id, flags);
     int start = out.size();
     message.encode(out);
     int length = out.size() - start;
     checkLength(length, Envelope.bodyOffset(out.array(), start));
-    if (flags != FrameKind.TRANSACTED) {
+    if (flags != SendFrame.TRANSACTED) {
       keep(flags, out.array(), start, length);
     }
     engine.writer.end();
@@ -200,14 +201,14 @@ public final class SendStream {
       throws JMSException {
     checkLength((long) head.length + body.remaining(), head.length);
     int length = head.length + body.remaining();
-    if (flags != FrameKind.TRANSACTED) {
+    if (flags != SendFrame.TRANSACTED) {
       unconfirmed.addLarge(flags, head, body);
     }
-    engine.writer.beginSend(id, route.id, flags, length);
+    SendFrame.beginLarge(engine.writer, id, route.id, flags, length);
     engine.writer.endLargeMessage(ByteBuffer.wrap(head), body, () -> onUploaded(route));
     uploading = true;
     route.uploading = true;
-    leaving = flags == FrameKind.TRANSACTED ? engine.memory.footprint(length) : 0;
+    leaving = flags == SendFrame.TRANSACTED ? engine.memory.footprint(length) : 0;
     hasGrown = true;
     recount();
     onSent(route, flags, Envelope.sequence(head, 0), length);
@@ -256,8 +257,8 @@ public final class SendStream {
 
   private void onSent(ProducerRoute route, int flags, long sent, int length) {
     sequence = Math.max(sequence, sent);
-    awaited = (flags & FrameKind.CONFIRMED) != 0 ? sequence : awaited;
-    uncommitted |= (flags & FrameKind.TRANSACTED) != 0;
+    awaited = (flags & SendFrame.CONFIRMED) != 0 ? sequence : awaited;
+    uncommitted |= (flags & SendFrame.TRANSACTED) != 0;
     route.credit -= FrameKind.cost(length);
     route.used = true;
     engine.counts.add(ConnectionCounters.Count.SENT, 1);
@@ -447,7 +448,7 @@ public final class SendStream {
         stall != null
             && stalledTicks >= Engine.ticks(engine.settings.get(ClientSettings.DISK_FULL_TIMEOUT));
     for (UnconfirmedSends.Send send : rest) {
-      if (send.has(FrameKind.TRANSACTED)) {
+      if (send.has(SendFrame.TRANSACTED)) {
         doomed |= uncommitted;
         drop(
             send,
@@ -491,7 +492,7 @@ public final class SendStream {
   }
 
   void drop(UnconfirmedSends.Send send, Failure why) {
-    if (send.has(FrameKind.CONFIRMED)) {
+    if (send.has(SendFrame.CONFIRMED)) {
       reject(send.sequence(), why);
     } else if (closing && why.code() != ErrorCode.INVALID_DESTINATION) {
       engine.onDroppedInClosing();
@@ -504,7 +505,7 @@ public final class SendStream {
   /** How many unconfirmed sends have neither a caller that waits nor a completion listener. */
   long countUnwatched() {
     return Stream.concat(unconfirmed.list().stream(), toRepeat.list().stream())
-        .filter(send -> !send.has(FrameKind.CONFIRMED))
+        .filter(send -> !send.has(SendFrame.CONFIRMED))
         .count();
   }
 

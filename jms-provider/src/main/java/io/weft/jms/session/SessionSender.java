@@ -2,7 +2,7 @@ package io.weft.jms.session;
 
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
-import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.wait.Deadline;
@@ -96,8 +96,8 @@ final class SessionSender {
       boolean transacted = session.mode == AckMode.TRANSACTED;
       boolean waits = listener == null && options.persistent() && !transacted;
       int flags =
-          (waits || listener != null ? FrameKind.CONFIRMED : 0)
-              | (transacted ? FrameKind.TRANSACTED : 0);
+          (waits || listener != null ? SendFrame.CONFIRMED : 0)
+              | (transacted ? SendFrame.TRANSACTED : 0);
       long sequence = stamp(message, original, destination, options);
       int pending = engine.pending();
       if (large) {

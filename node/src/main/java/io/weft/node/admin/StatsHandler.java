@@ -62,13 +62,14 @@ public final class StatsHandler {
    * Answers an operator's request for statistics. The snapshot is sorted and filtered on another
    * thread than the node's.
    */
-  public void handle(Request.Watching request, Consumer<Reply> answer) throws RefusedException {
+  public void handle(Request.GetSnapshot request, Consumer<Reply> answer) throws RefusedException {
     SnapshotFilter.checkRight(account);
     if (answering) {
       throw new RefusedException(
           ErrorCode.LIMIT, "A connection may ask for one snapshot at a time");
     }
     answering = true;
+    int rows = Math.min(request.rows(), Request.GetSnapshot.MOST_ROWS);
     NodeSnapshot whole = snapshots.get();
     Consumer<Reply> finish =
         reply -> {
@@ -76,19 +77,9 @@ public final class StatsHandler {
           answer.accept(reply);
         };
     host.offload(
-        () -> reply(request, whole),
+        () -> new Reply.Snapshot(new SnapshotFilter(account, rows, MOST_LETTERS).of(whole)),
         finish,
         failure -> finish.accept(new Reply.Failed(ErrorCode.LIMIT, Printable.reason(failure))));
-  }
-
-  private Reply reply(Request.Watching request, NodeSnapshot whole) {
-    if (request instanceof Request.GetSnapshot look) {
-      int rows = Math.min(look.rows(), Request.GetSnapshot.MOST_ROWS);
-      return new Reply.Snapshot(new SnapshotFilter(account, rows, MOST_LETTERS).of(whole));
-    }
-    NodeSnapshot seen = new SnapshotFilter(account, MOST_SUBSCRIBERS).of(whole);
-    return new Reply.Stat(
-        seen.subscribers().stream().map(NodeSnapshot.Subscriber::lag).toList(), seen.metrics());
   }
 
   private static List<Lag> worstFirst(Stream<Lag> lags) {

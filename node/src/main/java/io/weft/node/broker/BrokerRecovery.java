@@ -146,7 +146,7 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
     }
     work.own(id);
     prepared.consumed().forEach(message -> claimants.put(message, work));
-    owners.put(id, branches.restore(prepared.xid(), work));
+    owners.put(id, branches.restore(prepared.xid().toBranchId(), work));
   }
 
   /**

@@ -4,7 +4,6 @@ import io.weft.core.metric.NodeMetric;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Backlog;
-import io.weft.core.protocol.Reply;
 import io.weft.node.admin.SnapshotFilter;
 import io.weft.node.destination.Destination;
 import io.weft.node.journal.JournalUsage;
@@ -39,9 +38,9 @@ final class SnapshotBuilder {
         NodeSnapshot.Omitted.NOTHING);
   }
 
-  private static List<Reply.Stat.Figure> metrics(Broker broker, int destinations) {
+  private static List<NodeSnapshot.Figure> metrics(Broker broker, int destinations) {
     JournalUsage disk = broker.store.usage();
-    List<Reply.Stat.Figure> figures = new ArrayList<>();
+    List<NodeSnapshot.Figure> figures = new ArrayList<>();
     for (NodeMetric metric : NodeMetric.values()) {
       long value =
           switch (metric) {
@@ -56,10 +55,10 @@ final class SnapshotBuilder {
             case JOURNAL_SYNCS -> disk.syncs();
             case JOURNAL_SYNC_NANOS -> disk.syncNanos();
           };
-      figures.add(new Reply.Stat.Figure(metric.name(), value));
+      figures.add(new NodeSnapshot.Figure(metric.name(), value));
     }
     for (ProcessMetric metric : ProcessMetric.values()) {
-      figures.add(new Reply.Stat.Figure(metric.name(), metric.get()));
+      figures.add(new NodeSnapshot.Figure(metric.name(), metric.get()));
     }
     return figures;
   }

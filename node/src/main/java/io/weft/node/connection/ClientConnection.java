@@ -4,11 +4,15 @@ import io.weft.core.access.Caller;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.AckFrame;
+import io.weft.core.protocol.CallFrame;
 import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.FetchFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.admin.AdminHandler;
@@ -54,6 +58,7 @@ public final class ClientConnection {
   private static final long QUIET_MILLIS = 500;
 
   private final ConnectionReader input;
+  private final Frames frames = new Frames();
 
   private final ConnectionContext node;
   private final ClientConnections connections;
@@ -197,15 +202,40 @@ public final class ClientConnection {
       return;
     }
     switch (kind) {
-      case SEND -> producers.send(frame, client());
-      case LARGE_MESSAGE -> producers.announce(frame, client());
+      case SEND -> SendFrame.read(frame, frames);
+      case LARGE_MESSAGE -> SendFrame.readLarge(frame, node.opened().maxMessageSize(), frames);
       case FRAGMENT -> producers.fragment(frame);
-      case ACK ->
-          consumers.queueConsumer(frame.getInt()).acknowledge(frame.getLong(), frame.getInt());
-      case FETCH ->
-          consumers.reader(frame.getInt()).fetch(frame.getLong(), frame.getLong(), frame.getLong());
-      case CALL -> call(frame.getInt(), frame.remaining(), Request.CODEC.read(frame));
+      case ACK -> AckFrame.read(frame, consumers);
+      case FETCH -> FetchFrame.read(frame, consumers);
+      case CALL -> CallFrame.read(frame, frames);
       default -> throw new MalformedException("a " + kind + " frame, which only a node sends");
+    }
+  }
+
+  /** Takes the frames that need to know who the client is. */
+  private final class Frames implements SendFrame.Handler, CallFrame.Handler {
+    @Override
+    public void onSend(int session, int route, int flags, Decoder message) {
+      producers.send(session, route, flags, message, client());
+    }
+
+    @Override
+    public void onLargeSend(int session, int route, int flags, int length) {
+      producers.announce(session, route, flags, length, client());
+    }
+
+    @Override
+    public void onCall(int call, int size, Request request) {
+      call(answerTo(call), size, request);
+    }
+
+    @Override
+    public void onUnknownCall(int call, String what) {
+      answerTo(call)
+          .accept(
+              new Reply.Failed(
+                  ErrorCode.UNSUPPORTED,
+                  "This node does not know the client's request (" + what + "). Upgrade the node"));
     }
   }
 
@@ -216,16 +246,18 @@ public final class ClientConnection {
     return client;
   }
 
-  private void call(int call, int size, Request request) {
+  private Consumer<Reply> answerTo(int call) {
     if (output.hasTooManyUnreadAnswers()) {
       throw new MalformedException("more and more calls, and did not read the answers");
     }
-    Consumer<Reply> answer =
-        reply -> {
-          if (call != 0) {
-            output.answer(call, reply);
-          }
-        };
+    return reply -> {
+      if (call != 0) {
+        output.answer(call, reply);
+      }
+    };
+  }
+
+  private void call(Consumer<Reply> answer, int size, Request request) {
     try {
       if (request instanceof Request.Open open && client == null) {
         open(open);
@@ -264,7 +296,7 @@ public final class ClientConnection {
 
   private void checkAllowedOnFollower(Request request) throws RefusedException {
     if (node.isFollower()
-        && !(request instanceof Request.Watching
+        && !(request instanceof Request.GetSnapshot
             || request instanceof Request.Ping
             || request instanceof Request.Sync
             || request instanceof Request.Goodbye)) {
@@ -298,8 +330,8 @@ public final class ClientConnection {
       answer.accept(new Reply.Time(node.scheduler().host().millis()));
     } else if (request instanceof Request.Lags) {
       answer.accept(StatsHandler.lags(consumers.readers(), producers.destinations(), sender.id()));
-    } else if (request instanceof Request.Watching watching) {
-      stats.handle(watching, answer);
+    } else if (request instanceof Request.GetSnapshot snapshot) {
+      stats.handle(snapshot, answer);
     } else if (handleDurably(request, sender)) {
       node.store().whenSynced(() -> answer.accept(Reply.DONE));
     } else {

@@ -1,8 +1,10 @@
 package io.weft.node.connection;
 
 import io.weft.core.codec.Encoder;
-import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.AnswerFrame;
+import io.weft.core.protocol.DeliverFrame;
 import io.weft.core.protocol.FrameWriter;
+import io.weft.core.protocol.LogFrame;
 import io.weft.core.protocol.Reply;
 import io.weft.core.transport.Link;
 import io.weft.node.memory.MemoryAccount;
@@ -76,7 +78,7 @@ final class ConnectionWriter implements DeliverySink {
 
   void answer(int call, Reply reply) {
     int before = writer.pending();
-    write().answer(call, reply);
+    AnswerFrame.write(write(), call, reply);
     unreadAnswers += before < FULL ? 0 : writer.pending() - before;
   }
 
@@ -117,7 +119,7 @@ final class ConnectionWriter implements DeliverySink {
   @Override
   public void deliver(
       int consumer, int epoch, long delivery, long id, int count, byte[] message, int length) {
-    write().beginDelivery(consumer, epoch, delivery, id, count, 0).putRaw(message, 0, length);
+    DeliverFrame.begin(write(), consumer, epoch, delivery, id, count).putRaw(message, 0, length);
     writer.end();
   }
 
@@ -130,14 +132,14 @@ final class ConnectionWriter implements DeliverySink {
       int count,
       ByteBuffer message,
       Runnable onSent) {
-    write().beginDelivery(consumer, epoch, delivery, id, count, message.remaining());
+    DeliverFrame.beginLarge(write(), consumer, epoch, delivery, id, count, message.remaining());
     largeMessages.add(onSent);
     writer.endLargeMessage(message, onLargeMessageSent);
   }
 
   @Override
   public void pushLog(int consumer, long head, long position, int length, LogSource source) {
-    Encoder out = write().begin(FrameKind.LOG).putInt(consumer).putLong(head).putLong(position);
+    Encoder out = LogFrame.begin(write(), consumer, head, position);
     if (length > 0) {
       int offset = out.reserve(length);
       source.read(position, out.array(), offset, length);
@@ -152,7 +154,7 @@ final class ConnectionWriter implements DeliverySink {
 
   @Override
   public void tell(Reply notification) {
-    write().answer(0, notification);
+    AnswerFrame.write(write(), 0, notification);
   }
 
   private void onLargeMessageGone() {

@@ -1,6 +1,8 @@
 package io.weft.node.connection;
 
 import io.weft.core.codec.MalformedException;
+import io.weft.core.protocol.AckFrame;
+import io.weft.core.protocol.FetchFrame;
 import io.weft.core.protocol.IdTable;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -23,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Handles one connection's consumers, browsers and plain subscribers. */
-final class ConsumerHandler {
+final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
   private final IdTable<Entry> entries = new IdTable<>("consumer");
   private final Destinations destinations;
   private final Store store;
@@ -59,6 +61,16 @@ final class ConsumerHandler {
     this.sink = sink;
   }
 
+  @Override
+  public void onAck(int consumer, long delivery, int credit) {
+    queueConsumer(consumer).acknowledge(delivery, credit);
+  }
+
+  @Override
+  public void onFetch(int consumer, long keep, long from, long until) {
+    reader(consumer).fetch(keep, from, until);
+  }
+
   QueueConsumer queueConsumer(int id) {
     QueueConsumer consumer = entries.get(id).consumer;
     if (consumer == null) {
@@ -67,7 +79,7 @@ final class ConsumerHandler {
     return consumer;
   }
 
-  SubscriberCursor reader(int id) {
+  private SubscriberCursor reader(int id) {
     SubscriberCursor reader = entries.get(id).reader;
     if (reader == null) {
       throw new MalformedException("a subscriber's frame for the consumer " + id);

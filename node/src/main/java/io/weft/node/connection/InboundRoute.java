@@ -3,6 +3,7 @@ package io.weft.node.connection;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Envelope;
 import io.weft.core.metric.ProcessMetric;
+import io.weft.core.protocol.CreditFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.node.destination.Destination;
@@ -159,7 +160,7 @@ final class InboundRoute {
     if (!hasRoom() || givesWay()) {
       return false;
     }
-    output.write().credit(id, (int) (window - credit));
+    CreditFrame.write(output.write(), id, (int) (window - credit));
     credit = window;
     starved = false;
     journalled = false;

@@ -5,11 +5,12 @@ import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Envelope;
-import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.ConfirmFrame;
 import io.weft.core.protocol.IdTable;
 import io.weft.core.protocol.LargeMessageAssembler;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SendFrame;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.Destination;
 import io.weft.node.destination.Destinations;
@@ -60,10 +61,9 @@ final class ProducerHandler {
   }
 
   /** Takes in a {@code SEND} frame. */
-  void send(Decoder frame, ClientIdentity sender) {
-    ClientSession session = sessions.get(frame.getInt());
-    InboundRoute route = routes.get(frame.getInt());
-    int flags = frame.getByte();
+  void send(int sessionId, int routeId, int flags, Decoder frame, ClientIdentity sender) {
+    ClientSession session = sessions.get(sessionId);
+    InboundRoute route = routes.get(routeId);
     byte[] bytes = frame.array();
     int offset = frame.position();
     int length = frame.remaining();
@@ -95,7 +95,7 @@ final class ProducerHandler {
     } catch (OutOfMemoryError e) {
       // Only the copy was being made, so the node is sound.
       heap.dropEvictable();
-      if ((flags & FrameKind.TRANSACTED) != 0) {
+      if ((flags & SendFrame.TRANSACTED) != 0) {
         session.transactions.doom("the node's heap had no room for one of its sends");
       } else {
         stall(session, MEMORY_FULL);
@@ -117,11 +117,9 @@ final class ProducerHandler {
   }
 
   /** Takes in a {@code LARGE_MESSAGE} frame. Its route goes on serving other sessions meanwhile. */
-  void announce(Decoder frame, ClientIdentity sender) {
-    int length = LargeMessageAssembler.readLength(frame, maxMessageSize);
-    ClientSession session = sessions.get(frame.getInt());
-    InboundRoute route = routes.get(frame.getInt());
-    int flags = frame.getByte();
+  void announce(int sessionId, int routeId, int flags, int length, ClientIdentity sender) {
+    ClientSession session = sessions.get(sessionId);
+    InboundRoute route = routes.get(routeId);
     if (session.receivingLargeMessage) {
       throw new MalformedException("two large messages of one session at once");
     }
@@ -164,7 +162,7 @@ final class ProducerHandler {
       StoredMessage message,
       ClientIdentity sender,
       boolean late) {
-    boolean transacted = (flags & FrameKind.TRANSACTED) != 0;
+    boolean transacted = (flags & SendFrame.TRANSACTED) != 0;
     boolean journalled = !transacted && router.needsJournal(message);
     if (journalled && !store.hasRoomFor(message.footprint())) {
       stall(session, Store.DISK_FULL);
@@ -172,7 +170,7 @@ final class ProducerHandler {
       stall(session, MEMORY_FULL);
     }
     long sequence = Envelope.sequence(message.bytes(), 0);
-    boolean awaited = (flags & FrameKind.CONFIRMED) != 0;
+    boolean awaited = (flags & SendFrame.CONFIRMED) != 0;
     if (isNext(session, sequence, journalled)) {
       if (destination.isDeleted()) {
         reject(session, sequence, destination, awaited);
@@ -230,7 +228,7 @@ final class ProducerHandler {
     for (int i = 0; i < owed.size(); i++) {
       ClientSession session = owed.get(i);
       if (!session.closed) {
-        output.append().confirm(session.id, session.safe);
+        ConfirmFrame.write(output.append(), session.id, session.safe);
       }
       session.told = session.safe;
     }

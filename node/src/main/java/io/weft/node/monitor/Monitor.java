@@ -72,7 +72,7 @@ public final class Monitor implements AutoCloseable {
 
   /** The URL of the status page, if there is one. */
   public Optional<String> url() {
-    return web == null ? Optional.empty() : Optional.of(web.url());
+    return Optional.ofNullable(web).map(WebServer::url);
   }
 
   @Override

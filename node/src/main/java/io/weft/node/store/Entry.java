@@ -1,40 +1,66 @@
 package io.weft.node.store;
 
+import static java.util.Map.entry;
+
 import io.weft.core.codec.RecordCodec;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.SubscriptionSpec;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A journal entry that is not a queued message. These records are part of the journal's format:
- * change none, and add new ones at the end of the list. A queue is named by the id of the entry
- * that defines it, and a message by the id of its hold.
+ * change none, and give each new one a new id. They use no type of the wire protocol, which is free
+ * to grow. A queue is named by the id of the entry that defines it, and a message by the id of its
+ * hold.
  */
 public sealed interface Entry {
   RecordCodec<Entry> CODEC =
-      new RecordCodec<>(
-          List.of(
-              QueueDefined.class,
-              SubscriptionDefined.class,
-              LastValueKey.class,
-              Exposure.class,
-              Failures.class,
-              SessionMark.class,
-              DuplicateId.class,
-              Staged.class,
-              Prepared.class,
-              OwnedBy.class,
-              DeadLetterId.class,
-              SessionLost.class,
-              SessionsForgotten.class,
-              Heuristic.class));
+      RecordCodec.fixed(
+          Map.ofEntries(
+              entry(0, QueueDefined.class),
+              entry(1, SubscriptionDefined.class),
+              entry(2, LastValueKey.class),
+              entry(3, Exposure.class),
+              entry(4, Failures.class),
+              entry(5, SessionMark.class),
+              entry(6, DuplicateId.class),
+              entry(7, Staged.class),
+              entry(8, Prepared.class),
+              entry(9, OwnedBy.class),
+              entry(10, DeadLetterId.class),
+              entry(11, SessionLost.class),
+              entry(12, SessionsForgotten.class),
+              entry(13, Heuristic.class)));
 
   record QueueDefined(Address address) implements Entry {}
 
-  record SubscriptionDefined(String clientId, String name, SubscriptionSpec spec)
-      implements Entry {}
+  record SubscriptionDefined(
+      String clientId,
+      String name,
+      Address topic,
+      String selector,
+      boolean noLocal,
+      boolean durable,
+      boolean shared)
+      implements Entry {
+    public SubscriptionDefined(String clientId, String name, SubscriptionSpec spec) {
+      this(
+          clientId,
+          name,
+          spec.topic(),
+          spec.selector(),
+          spec.noLocal(),
+          spec.durable(),
+          spec.shared());
+    }
+
+    public SubscriptionSpec spec() {
+      return new SubscriptionSpec(topic, selector, noLocal, durable, shared);
+    }
+  }
 
   record LastValueKey(long queue, String property) implements Entry {}
 
@@ -57,7 +83,23 @@ public sealed interface Entry {
     }
   }
 
-  record Prepared(BranchId xid, List<Long> staged, List<Long> consumed) implements Entry {}
+  /** An XA branch's id as the journal has it. */
+  record StoredXid(int format, String global, String branch) {
+    public StoredXid {
+      // Throws if a part is no Xid's, which the codec reports as damage.
+      var unused = new BranchId(format, global, branch);
+    }
+
+    public StoredXid(BranchId id) {
+      this(id.format(), id.global(), id.branch());
+    }
+
+    public BranchId toBranchId() {
+      return new BranchId(format, global, branch);
+    }
+  }
+
+  record Prepared(StoredXid xid, List<Long> staged, List<Long> consumed) implements Entry {}
 
   /** The user who owns a durable subscription or a prepared transaction. */
   record OwnedBy(long entry, String user) implements Entry {}
@@ -72,5 +114,5 @@ public sealed interface Entry {
   record SessionsForgotten(long millis) implements Entry {}
 
   /** An operator has completed a prepared transaction, and its manager has not forgotten it. */
-  record Heuristic(BranchId xid, boolean committed) implements Entry {}
+  record Heuristic(StoredXid xid, boolean committed) implements Entry {}
 }

@@ -35,9 +35,9 @@ public final class Store {
   private static final byte[] NOTHING = {};
   private static final int MESSAGE = 0;
   private static final int ENTRY = 1;
-  private static final int SEQUENCE = Entry.CODEC.codeOf(Entry.SessionMark.class);
+  private static final int SEQUENCE = Entry.CODEC.idOf(Entry.SessionMark.class);
 
-  private static final int STAGED = Entry.CODEC.codeOf(Entry.Staged.class);
+  private static final int STAGED = Entry.CODEC.idOf(Entry.Staged.class);
 
   private final Encoder head = new Encoder(256);
   private final ProducerSequences sequences;

@@ -160,7 +160,8 @@ public final class Transaction {
       }
     }
     List<Long> consumed = claims.stream().map(ClaimedDelivery::id).filter(id -> id > 0).toList();
-    long prepared = store.add(new Entry.Prepared(xid, List.copyOf(entries), consumed));
+    long prepared =
+        store.add(new Entry.Prepared(new Entry.StoredXid(xid), List.copyOf(entries), consumed));
     own(prepared);
     return prepared;
   }

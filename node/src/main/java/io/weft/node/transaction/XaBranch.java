@@ -160,7 +160,7 @@ final class XaBranch {
     } else {
       doom(Doom.ASKED);
     }
-    Entry.Heuristic outcome = new Entry.Heuristic(xid, commit);
+    Entry.Heuristic outcome = new Entry.Heuristic(new Entry.StoredXid(xid), commit);
     keep(store.add(outcome), outcome);
     owner.write(store, heuristicEntry);
   }

@@ -219,7 +219,7 @@ public final class XaBranches {
 
   /** The same, for a branch that an operator has completed. */
   public Owner restore(long entry, Entry.Heuristic outcome) {
-    XaBranch branch = addPrepared(outcome.xid(), newTransaction.get());
+    XaBranch branch = addPrepared(outcome.xid().toBranchId(), newTransaction.get());
     branch.keep(entry, outcome);
     return branch.owner;
   }

@@ -7,6 +7,7 @@ import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;
 import io.weft.core.access.Users;
+import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
@@ -19,6 +20,7 @@ import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,7 +54,9 @@ class ImpostorTest {
             new Grant(Right.SEND, "q"),
             new Grant(Right.CREATE, "#"),
             new Grant(Right.CONSUME, "q"));
-    RawLine line = new RawLine(broker, new Caller(new UserAccount(user, null, grants), "", false));
+    RawLine line =
+        new RawLine(
+            broker, new Caller(new UserAccount(user, null, grants), "", false, Capabilities.OWN));
     line.call(new Request.Open(ORIGIN, 60_000, Integer.MAX_VALUE));
     line.call(new Request.OpenSession(0, SESSION));
     line.call(new Request.Bind(0, QUEUE));
@@ -134,7 +138,7 @@ class ImpostorTest {
       throws IOException {
     Path file = Files.writeString(folder.resolve("users"), "user ann admin certificate");
     Users users = Users.of(Settings.DEFAULTS.with(NodeSettings.USERS, file.toString()));
-    RawLine ann = new RawLine(broker, new Caller(users.find("ann"), "", false));
+    RawLine ann = new RawLine(broker, new Caller(users.find("ann"), "", false, Capabilities.OWN));
     ann.call(new Request.Open(ORIGIN, 60_000, Integer.MAX_VALUE));
 
     Files.writeString(file, "user ann messaging certificate");
@@ -156,15 +160,15 @@ class ImpostorTest {
   }
 
   @Test
-  void linksThatNeverOpenAreBoundedInNumberAndTime() {
+  void linksThatNeverOpenAreBoundedInNumberAndTime() throws IOException {
     List<RawLine> lines =
         Stream.generate(() -> new RawLine(broker, Caller.IN_PROCESS)).limit(300).toList();
     assertThat(lines.get(299).peer.isClosed()).isTrue();
 
     RawLine trickling = lines.get(0);
-    trickling.toNode.putInt(Integer.reverseBytes(1000));
+    trickling.near.offer(ByteBuffer.wrap(new Encoder(4).putInt(1000).toArray()));
     for (int second = 0; second <= 30; second++) {
-      trickling.toNode.put((byte) 0);
+      trickling.near.offer(ByteBuffer.allocate(1));
       trickling.turn();
       broker.tick();
     }

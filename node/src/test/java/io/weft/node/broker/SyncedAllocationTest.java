@@ -8,6 +8,7 @@ import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
 import io.weft.core.message.MessageWriter;
+import io.weft.core.protocol.AckFrame;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Settings;
@@ -37,7 +38,7 @@ class SyncedAllocationTest {
 
     long least = Long.MAX_VALUE;
     for (long sent = 0; sent < 10 * BATCH; ) {
-      line.writer.ack(0, sent, 1 << 20);
+      AckFrame.write(line.writer, 0, sent, 1 << 20);
       for (int i = 0; i < BATCH; i++) {
         line.pack(
             new MessageWriter(new Encoder(0), BodyType.NONE, QUEUE)

@@ -110,7 +110,7 @@ public final class PeerServer implements AutoCloseable {
       while (true) {
         Decoder call = channel.receive();
         try {
-          RpcKind kind = call.getChoice(RpcKind.ALL);
+          RpcKind kind = RpcKind.read(call);
           handler.answer(kind, call.getLong(), call, channel.frame().putBoolean(true));
         } catch (IOException e) {
           channel.frame().putBoolean(false).putString(Printable.reason(e));

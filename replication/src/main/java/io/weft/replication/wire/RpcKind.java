@@ -1,5 +1,7 @@
 package io.weft.replication.wire;
 
+import io.weft.core.codec.Decoder;
+import java.io.IOException;
 import java.util.List;
 
 /**
@@ -21,7 +23,16 @@ public enum RpcKind {
   SNAPSHOT,
   TAKE_OVER;
 
-  static final List<RpcKind> ALL = List.of(values());
+  private static final List<RpcKind> ALL = List.of(values());
+
+  /** Throws a refusal, which leaves the link open, for a kind of a later release. */
+  static RpcKind read(Decoder call) throws IOException {
+    int code = call.getByte() & 0xFF;
+    if (code >= ALL.size()) {
+      throw new IOException("this replica does not know the RPC " + code + "; upgrade it");
+    }
+    return ALL.get(code);
+  }
 
   int code() {
     return ALL.indexOf(this);

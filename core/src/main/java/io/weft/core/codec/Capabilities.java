@@ -1,0 +1,35 @@
+package io.weft.core.codec;
+
+import java.util.Arrays;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * The names of the features that a peer has beyond the base protocol. Both ends send theirs in the
+ * hello, and an end uses a feature only if the other {@link #has} it. So clients, nodes and
+ * replicas of different releases work together.
+ */
+public record Capabilities(Set<String> names) {
+  /** Those of this release. A name has no space in it, and its meaning never changes. */
+  public static final Capabilities OWN = new Capabilities(Set.of());
+
+  public Capabilities {
+    names = Set.copyOf(names);
+  }
+
+  public boolean has(String name) {
+    return names.contains(name);
+  }
+
+  public void write(Encoder out) {
+    out.putString(String.join(" ", new TreeSet<>(names)));
+  }
+
+  public static Capabilities read(Decoder in) {
+    return new Capabilities(
+        Arrays.stream(in.getText().split(" ", -1))
+            .filter(name -> !name.isEmpty())
+            .collect(Collectors.toSet()));
+  }
+}
