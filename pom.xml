@@ -23,6 +23,7 @@
     <module>transport-rdma</module>
     <module>node</module>
     <module>replication</module>
+    <module>client</module>
     <module>jms-provider</module>
     <module>integration/resource-adapter</module>
     <module>examples</module>
@@ -61,6 +62,11 @@
       <dependency>
         <groupId>io.weft</groupId>
         <artifactId>weft-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-client</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

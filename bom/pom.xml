@@ -32,6 +32,11 @@
       </dependency>
       <dependency>
         <groupId>io.weft</groupId>
+        <artifactId>weft-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
         <artifactId>weft-node</artifactId>
         <version>${project.version}</version>
       </dependency>

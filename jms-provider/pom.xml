@@ -33,6 +33,10 @@
     </dependency>
     <dependency>
       <groupId>io.weft</groupId>
+      <artifactId>weft-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
       <artifactId>weft-node</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -4,7 +4,7 @@ import io.weft.bench.frozen.Policy;
 import io.weft.bench.frozen.Summary;
 import io.weft.bench.frozen.Trial;
 import io.weft.bench.measure.Schedule;
-import io.weft.bench.provider.Provider;
+import io.weft.bench.provider.MeasuredProvider;
 import io.weft.bench.report.JsonReport;
 import io.weft.bench.report.Label;
 import io.weft.bench.report.Machine;
@@ -101,7 +101,7 @@ public final class Bench implements Callable<Integer> {
     out.printf(
         "Rates are for each of three subscribers: the median and range of %d rounds.%n",
         time.rounds());
-    for (Provider provider : options.weftProviders()) {
+    for (MeasuredProvider provider : options.weftProviders()) {
       for (Policy policy : Policy.values()) {
         out.printf("%n%s, %s%n", provider, policy);
         Summary.lines(

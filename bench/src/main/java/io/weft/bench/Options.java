@@ -1,7 +1,7 @@
 package io.weft.bench;
 
 import io.weft.bench.measure.Schedule;
-import io.weft.bench.provider.Provider;
+import io.weft.bench.provider.MeasuredProvider;
 import io.weft.bench.report.Label.Role;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
@@ -29,7 +29,7 @@ final class Options {
       split = ",",
       paramLabel = "NAME",
       description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
-  private Set<Provider> providers = EnumSet.noneOf(Provider.class);
+  private Set<MeasuredProvider> providers = EnumSet.noneOf(MeasuredProvider.class);
 
   @Option(
       names = "--workloads",
@@ -111,7 +111,7 @@ final class Options {
         !frozen
             || (workloads.isEmpty()
                 && url == null
-                && providers.stream().noneMatch(Provider::isPeer)),
+                && providers.stream().noneMatch(MeasuredProvider::isPeer)),
         "--frozen takes no --workloads or --url, and only Weft's --providers");
     if (node() != null) {
       require(providers.isEmpty(), "--url takes no --providers");
@@ -131,13 +131,13 @@ final class Options {
     }
   }
 
-  List<Provider> providers() {
-    return Stream.of(Provider.values())
+  List<MeasuredProvider> providers() {
+    return Stream.of(MeasuredProvider.values())
         .filter(each -> providers.isEmpty() || providers.contains(each))
         .toList();
   }
 
-  List<Provider> weftProviders() {
+  List<MeasuredProvider> weftProviders() {
     return providers().stream().filter(each -> !each.isPeer()).toList();
   }
 

@@ -9,7 +9,7 @@ import io.weft.bench.measure.Probe;
 import io.weft.bench.measure.Schedule;
 import io.weft.bench.provider.Clients;
 import io.weft.bench.provider.EmbeddedNode;
-import io.weft.bench.provider.Provider;
+import io.weft.bench.provider.MeasuredProvider;
 import io.weft.bench.report.Label;
 import io.weft.bench.report.Label.Role;
 import io.weft.bench.workload.Workload;
@@ -119,15 +119,16 @@ final class Plan {
 
   private void inVm(String row, Workload workload) {
     if (!options.weftProviders().isEmpty()) {
-      inVm(label(row, "weft-vm", Role.WEFT, "defaults"), Provider.WEFT_SHM, workload);
+      inVm(label(row, "weft-vm", Role.WEFT, "defaults"), MeasuredProvider.WEFT_SHM, workload);
     }
-    if (options.providers().contains(Provider.ARTEMIS)) {
-      String settings = "the in-VM acceptor in place of " + Provider.ARTEMIS.settings(workload);
-      inVm(label(row, "artemis-vm", Role.PEER, settings), Provider.ARTEMIS, workload);
+    if (options.providers().contains(MeasuredProvider.ARTEMIS)) {
+      String settings =
+          "the in-VM acceptor in place of " + MeasuredProvider.ARTEMIS.settings(workload);
+      inVm(label(row, "artemis-vm", Role.PEER, settings), MeasuredProvider.ARTEMIS, workload);
     }
   }
 
-  private void inVm(Label label, Provider provider, Workload workload) {
+  private void inVm(Label label, MeasuredProvider provider, Workload workload) {
     cells.add(
         new Cell(
             label,
@@ -153,7 +154,7 @@ final class Plan {
     subjects(options.providers()).forEach(subject -> add(row, subject, workload, argument));
   }
 
-  private void serve(String row, Provider provider, Workload workload, int argument) {
+  private void serve(String row, MeasuredProvider provider, Workload workload, int argument) {
     add(row, new Subject.Started(provider), workload, argument);
   }
 
@@ -162,7 +163,7 @@ final class Plan {
     cells.add(new Cell(label, subject.task(workload, argument)));
   }
 
-  private List<Subject> subjects(List<Provider> providers) {
+  private List<Subject> subjects(List<MeasuredProvider> providers) {
     String url = options.url();
     return url == null
         ? providers.stream().<Subject>map(Subject.Started::new).toList()

@@ -3,7 +3,7 @@ package io.weft.bench;
 import io.weft.bench.measure.Schedule;
 import io.weft.bench.provider.ArtemisPair;
 import io.weft.bench.provider.Failover;
-import io.weft.bench.provider.Provider;
+import io.weft.bench.provider.MeasuredProvider;
 import io.weft.bench.provider.Replicas;
 import io.weft.bench.report.Label;
 import io.weft.bench.report.Label.Role;
@@ -26,7 +26,7 @@ final class ReplicaPlan {
   static List<Cell> rates(Options options) {
     Schedule schedule = options.groupSchedule();
     List<Cell> cells = new ArrayList<>();
-    for (Provider provider : options.weftProviders()) {
+    for (MeasuredProvider provider : options.weftProviders()) {
       String single = provider.toString();
       if (options.floors()) {
         cells.add(
@@ -39,7 +39,7 @@ final class ReplicaPlan {
               new Label(ROW, name(provider), Role.WEFT, single, SETTINGS, schedule),
               (undo, time, folder) -> Replicas.measure(undo, time, folder, provider)));
     }
-    if (options.providers().contains(Provider.ARTEMIS)) {
+    if (options.providers().contains(MeasuredProvider.ARTEMIS)) {
       cells.add(
           rate(
               new Label(ROW, "artemis-pair", Role.PEER, null, ArtemisPair.SETTINGS, schedule),
@@ -54,12 +54,14 @@ final class ReplicaPlan {
 
   /** Over TCP unless that is left out, since a leader's host that dies is another host. */
   static List<Cell> failovers(Options options) {
-    List<Provider> providers = options.weftProviders();
+    List<MeasuredProvider> providers = options.weftProviders();
     if (providers.isEmpty()) {
       return List.of();
     }
-    Provider provider =
-        providers.contains(Provider.WEFT_TCP) ? Provider.WEFT_TCP : Provider.WEFT_SHM;
+    MeasuredProvider provider =
+        providers.contains(MeasuredProvider.WEFT_TCP)
+            ? MeasuredProvider.WEFT_TCP
+            : MeasuredProvider.WEFT_SHM;
     Schedule schedule = options.failoverSchedule();
     List<Cell> cells = new ArrayList<>();
     for (Failover failover : Failover.values()) {
@@ -72,7 +74,7 @@ final class ReplicaPlan {
     return cells;
   }
 
-  private static String name(Provider provider) {
+  private static String name(MeasuredProvider provider) {
     return provider + "-replicas";
   }
 }

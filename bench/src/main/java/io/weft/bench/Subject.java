@@ -1,7 +1,7 @@
 package io.weft.bench;
 
 import io.weft.bench.provider.Clients;
-import io.weft.bench.provider.Provider;
+import io.weft.bench.provider.MeasuredProvider;
 import io.weft.bench.report.Label.Role;
 import io.weft.bench.workload.Workload;
 import io.weft.core.settings.ConnectionUrl;
@@ -18,7 +18,7 @@ sealed interface Subject {
   Cell.Task task(Workload workload, int argument);
 
   /** One that is started afresh for each workload. */
-  record Started(Provider provider) implements Subject {
+  record Started(MeasuredProvider provider) implements Subject {
     @Override
     public String name() {
       return provider.toString();

@@ -1,6 +1,7 @@
 package io.weft.cli;
 
 import io.weft.cli.process.Console;
+import io.weft.client.io.ThreadedDriver;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
@@ -10,7 +11,7 @@ import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
 import io.weft.core.settings.TextFile;
 import io.weft.jms.WeftConnectionFactory;
-import io.weft.jms.client.Client;
+import io.weft.jms.error.Errors;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -66,7 +67,8 @@ final class NodeOptions {
   }
 
   AdminConnection connect() throws IOException, JMSException {
-    return new AdminConnection(Client.connect(ConnectionUrl.parse(url(), options())));
+    ConnectionUrl target = ConnectionUrl.parse(url(), options());
+    return new AdminConnection(Errors.get(() -> ThreadedDriver.connect(target)));
   }
 
   /**
@@ -74,7 +76,8 @@ final class NodeOptions {
    * election, to a replica that is not the leader.
    */
   AdminConnection connectForStats() throws IOException, JMSException {
-    return new AdminConnection(Client.connectForStats(ConnectionUrl.parse(url(), options())));
+    ConnectionUrl target = ConnectionUrl.parse(url(), options());
+    return new AdminConnection(Errors.get(() -> ThreadedDriver.connectForStats(target)));
   }
 
   private String url() {

@@ -1,6 +1,6 @@
 package io.weft.jms;
 
-import io.weft.jms.engine.ConnectionCounters;
+import io.weft.client.ConnectionCounters;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

@@ -1,5 +1,7 @@
 package io.weft.jms;
 
+import io.weft.client.Provider;
+import io.weft.client.session.NodeProvider;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
@@ -10,8 +12,6 @@ import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Embedder;
 import io.weft.core.wait.Quietly;
-import io.weft.jms.client.Client;
-import io.weft.jms.client.NodeDialer;
 import io.weft.jms.context.WeftContext;
 import io.weft.jms.context.WeftXaContext;
 import io.weft.jms.destination.References;
@@ -232,9 +232,9 @@ public class WeftConnectionFactory
       keepRunning(target);
     }
 
-    Client client = Client.connect(target);
-    metrics.add(client.engine().counts());
-    return new FactoryConnection(client, domain);
+    Provider provider = Errors.get(() -> NodeProvider.connect(target));
+    metrics.add(provider.counters());
+    return new FactoryConnection(provider, domain);
   }
 
   private static boolean outlivesConnections(Endpoint node, Settings settings) {
@@ -248,7 +248,7 @@ public class WeftConnectionFactory
     lock.lock();
     try {
       if (lease == null) {
-        lease = NodeDialer.lease(target.endpoints().get(0), target.settings());
+        lease = Errors.get(() -> NodeProvider.embed(target.endpoints().get(0), target.settings()));
       }
     } finally {
       lock.unlock();

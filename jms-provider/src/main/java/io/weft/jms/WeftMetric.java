@@ -1,8 +1,8 @@
 package io.weft.jms;
 
+import io.weft.client.ConnectionCounters;
+import io.weft.client.ConnectionCounters.Count;
 import io.weft.core.metric.ProcessMetric;
-import io.weft.jms.engine.ConnectionCounters;
-import io.weft.jms.engine.ConnectionCounters.Count;
 import java.util.List;
 import java.util.function.ToLongFunction;
 

@@ -52,7 +52,7 @@ public final class ArtemisPair {
         undo.add(ChildJvm.start(PRIMARY, Probe.JVM_FLAGS, ArtemisPair.class, arguments));
     Probe probe = new Probe(undo, schedule);
     String url = probe.serve(ArtemisPair.class, BACKUP, second, first, folder.toString());
-    Outcome outcome = Clients.measure(probe, Provider.ARTEMIS, url, Workload.REPLICATED, 0);
+    Outcome outcome = Clients.measure(probe, MeasuredProvider.ARTEMIS, url, Workload.REPLICATED, 0);
     Files.createFile(folder.resolve(QUESTION));
     if (!Boolean.parseBoolean(primary.awaitLine(ANSWER))) {
       throw new IOException("Artemis's backup did not stay in sync");

@@ -25,15 +25,16 @@ public final class Clients {
   private Clients() {}
 
   static Outcome measure(
-      Probe probe, Provider provider, String url, Workload workload, int argument)
+      Probe probe, MeasuredProvider provider, String url, Workload workload, int argument)
       throws IOException, InterruptedException {
     return probe.run(url, Clients.class, provider.name(), workload.name(), "" + argument, PREFIX);
   }
 
   /** With the server in the clients' process. */
-  public static Outcome measureInVm(Probe probe, Provider provider, Path folder, Workload workload)
+  public static Outcome measureInVm(
+      Probe probe, MeasuredProvider provider, Path folder, Workload workload)
       throws IOException, InterruptedException {
-    String url = provider == Provider.ARTEMIS ? IN_VM + folder : "vm://bench";
+    String url = provider == MeasuredProvider.ARTEMIS ? IN_VM + folder : "vm://bench";
     return measure(probe, provider, url, workload, 0);
   }
 
@@ -51,7 +52,7 @@ public final class Clients {
             }
           }
         });
-    String[] arguments = {Provider.WEFT_TCP.name(), workload.name(), "" + argument, prefix};
+    String[] arguments = {MeasuredProvider.WEFT_TCP.name(), workload.name(), "" + argument, prefix};
     Outcome outcome = new Probe(undo, schedule).run(url, Clients.class, arguments);
     drained.set(outcome.status() == Outcome.Status.MEASURED);
     return outcome;
@@ -59,7 +60,7 @@ public final class Clients {
 
   /** Takes a provider, a workload, its argument and the prefix of its destinations. */
   public static void main(String[] arguments) throws IOException {
-    Provider provider = Provider.valueOf(arguments[0]);
+    MeasuredProvider provider = MeasuredProvider.valueOf(arguments[0]);
     Workload workload = Workload.valueOf(arguments[1]);
     Probe.answer(
         (address, schedule) -> {

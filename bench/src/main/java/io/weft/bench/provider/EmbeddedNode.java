@@ -16,7 +16,7 @@ public final class EmbeddedNode {
 
   public static Outcome measure(Probe probe) throws IOException, InterruptedException {
     String url = probe.serve(EmbeddedNode.class);
-    return Clients.measure(probe, Provider.WEFT_SHM, url, Workload.SUBSCRIBER, 0);
+    return Clients.measure(probe, MeasuredProvider.WEFT_SHM, url, Workload.SUBSCRIBER, 0);
   }
 
   /** Publishes, and then keeps the node up until the process is ended. */

@@ -31,7 +31,7 @@ public enum Failover {
   }
 
   /** Each round ends with one death. Throws unless every message is there once, and in order. */
-  public Outcome measure(Undo undo, Schedule schedule, Path folder, Provider provider)
+  public Outcome measure(Undo undo, Schedule schedule, Path folder, MeasuredProvider provider)
       throws Exception {
     if (this == SILENT && !Files.isDirectory(Path.of("/proc/self"))) {
       return Outcome.skipped("it needs Linux");

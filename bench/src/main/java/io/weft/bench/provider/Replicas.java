@@ -36,7 +36,8 @@ public final class Replicas {
   }
 
   /** Fails unless both followers are there at the end, and have caught up. */
-  public static Outcome measure(Undo undo, Schedule schedule, Path folder, Provider provider)
+  public static Outcome measure(
+      Undo undo, Schedule schedule, Path folder, MeasuredProvider provider)
       throws IOException, InterruptedException {
     Replicas replicas = start(undo, folder, Main.class);
     Probe probe = new Probe(undo, schedule);
@@ -73,7 +74,7 @@ public final class Replicas {
     return replicas;
   }
 
-  String url(Provider provider) {
+  String url(MeasuredProvider provider) {
     return members.stream()
         .map(member -> member.seat().url(provider.scheme()))
         .collect(Collectors.joining(",", "(", ")"));

@@ -21,7 +21,7 @@ class FailoverTest {
   void aSilentLeaderIsOutlivedAndComesBackAndNoMessageIsLost(@TempDir Path folder)
       throws Exception {
     try (Undo undo = new Undo()) {
-      Outcome outcome = Failover.SILENT.measure(undo, ONCE, folder, Provider.WEFT_TCP);
+      Outcome outcome = Failover.SILENT.measure(undo, ONCE, folder, MeasuredProvider.WEFT_TCP);
 
       assertThat(outcome.figures().rounds().get(Metric.OUTAGE)).hasSize(1);
     }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.weft.client.Provider;
 import io.weft.jms.WeftConnectionFactory;
-import io.weft.jms.client.Client;
 import jakarta.jms.JMSContext;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.InvalidPropertyException;
@@ -113,7 +113,7 @@ class ActivationTest extends AdapterFixture {
     Future<?> deactivation = deactivate(spec);
     try {
       assertThatThrownBy(
-              () -> deactivation.get(Client.PATIENCE_MILLIS + 500, TimeUnit.MILLISECONDS))
+              () -> deactivation.get(Provider.PATIENCE_MILLIS + 500, TimeUnit.MILLISECONDS))
           .isInstanceOf(TimeoutException.class);
     } finally {
       release.countDown();

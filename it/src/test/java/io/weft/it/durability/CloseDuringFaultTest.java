@@ -164,7 +164,7 @@ class CloseDuringFaultTest extends DurableFixture {
     assertThatThrownBy(connection::close)
         .isInstanceOf(JMSException.class)
         .hasMessageContaining("not confirmed 20 of");
-    assertThat(((JmsConnection) connection).client().engine().counts().hasEnded()).isTrue();
+    assertThat(((JmsConnection) connection).provider().counters().hasEnded()).isTrue();
     assertThatCode(connection::close).doesNotThrowAnyException();
   }
 

@@ -4,9 +4,9 @@ import static io.weft.it.TestNode.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.weft.client.io.EngineDriver;
 import io.weft.it.TestNode;
 import io.weft.it.jms.Background;
-import io.weft.jms.client.Client;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Message;
@@ -96,7 +96,7 @@ class BrokenLinkTest {
   }
 
   private void breakLink(Connection connection) throws ReflectiveOperationException {
-    Client client = (Client) follow(connection, "client");
+    EngineDriver client = (EngineDriver) follow(connection, "provider", "driver");
     // The lock keeps the link from being closed meanwhile.
     client.lock();
     try {
@@ -126,7 +126,7 @@ class BrokenLinkTest {
   }
 
   private static long restorations(Connection connection) throws ReflectiveOperationException {
-    Client client = (Client) follow(connection, "client");
+    EngineDriver client = (EngineDriver) follow(connection, "provider", "driver");
     client.lock();
     try {
       return client.engine().restorations();

@@ -3,6 +3,15 @@ package io.weft.it.fuzz;
 import static io.weft.it.fuzz.Samples.QUEUE;
 import static io.weft.it.fuzz.Samples.TOPIC;
 
+import io.weft.client.ClientException;
+import io.weft.client.engine.ClientMemory;
+import io.weft.client.engine.Delivery;
+import io.weft.client.engine.DeliveryRange;
+import io.weft.client.engine.Engine;
+import io.weft.client.engine.Failure;
+import io.weft.client.engine.Inbox;
+import io.weft.client.engine.ProducerRoute;
+import io.weft.client.engine.SendStream;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.AnswerFrame;
 import io.weft.core.protocol.ConsumeMode;
@@ -12,15 +21,6 @@ import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.Settings;
 import io.weft.it.fuzz.Script.Action;
-import io.weft.jms.engine.ClientMemory;
-import io.weft.jms.engine.Delivery;
-import io.weft.jms.engine.DeliveryRange;
-import io.weft.jms.engine.Engine;
-import io.weft.jms.engine.Failure;
-import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.ProducerRoute;
-import io.weft.jms.engine.SendStream;
-import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
@@ -38,13 +38,13 @@ final class ClientTarget implements Target {
   public void run(byte[] input) {
     try {
       new Application().play(input);
-    } catch (JMSException pastTheNodesLimits) {
+    } catch (ClientException pastTheNodesLimits) {
       Objects.requireNonNull(pastTheNodesLimits.getMessage());
     }
   }
 
   @Override
-  public List<byte[]> seeds() throws IOException, JMSException {
+  public List<byte[]> seeds() throws IOException, ClientException {
     List<byte[]> seeds = new ArrayList<>();
     for (Reply reply : Samples.oneOfEach(Reply.class)) {
       seeds.add(
@@ -66,7 +66,7 @@ final class ClientTarget implements Target {
   }
 
   /** What a real node says to the application, in so many exchanges. The ninth is on a new link. */
-  static Script record(int rounds) throws IOException, JMSException {
+  static Script record(int rounds) throws IOException, ClientException {
     SteppedNode node = new SteppedNode(SteppedNode.newDisk());
     Application application = new Application();
     Script heard = new Script();
@@ -118,7 +118,7 @@ final class ClientTarget implements Target {
       engine.flushAll();
     }
 
-    void play(byte[] script) throws JMSException {
+    void play(byte[] script) throws ClientException {
       for (Script.Step step : Script.parse(script)) {
         switch (step.action()) {
           case TICK -> {
@@ -145,7 +145,7 @@ final class ClientTarget implements Target {
       }
     }
 
-    private void act() throws JMSException {
+    private void act() throws ClientException {
       if (outbox == null) {
         outbox = new SendStream(engine, 1);
         inboxes.add(engine.inboxes().consume(QUEUE, "", ConsumeMode.AT_LEAST_ONCE));

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.weft.client.io.EngineDriver;
+import io.weft.client.io.ThreadedDriver;
 import io.weft.core.metric.NodeMetric;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.NodeSnapshot;
@@ -15,7 +17,6 @@ import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.it.TestNode;
-import io.weft.jms.client.Client;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSSecurityException;
@@ -160,7 +161,7 @@ class SnapshotTest extends Watched {
 
   @Test
   void aConnectionCannotPileUpSnapshots() throws Exception {
-    Client client = Client.connect(ConnectionUrl.parse(start().url()));
+    EngineDriver client = ThreadedDriver.connect(ConnectionUrl.parse(start().url()));
     client.lock();
     try {
       assertThatThrownBy(

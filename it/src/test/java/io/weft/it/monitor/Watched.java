@@ -2,6 +2,8 @@ package io.weft.it.monitor;
 
 import static org.awaitility.Awaitility.await;
 
+import io.weft.client.io.EngineDriver;
+import io.weft.client.io.ThreadedDriver;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -9,7 +11,7 @@ import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.wait.Quietly;
 import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
-import io.weft.jms.client.Client;
+import io.weft.jms.error.Errors;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -72,12 +74,11 @@ abstract class Watched {
   }
 
   static Reply call(TestNode node, Request request, String... options) throws JMSException {
-    Client client = Client.connect(ConnectionUrl.parse(node.url(options)));
-    client.lock();
+    ConnectionUrl url = ConnectionUrl.parse(node.url(options));
+    EngineDriver client = Errors.get(() -> ThreadedDriver.connect(url));
     try {
-      return client.await(client.engine().call(request));
+      return Errors.get(() -> client.call(request));
     } finally {
-      client.unlock();
       client.close();
     }
   }

@@ -4,6 +4,8 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import io.weft.cli.config.SettingNames;
+import io.weft.client.io.EngineDriver;
+import io.weft.client.io.ThreadedDriver;
 import io.weft.core.metric.NodeMetric;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
@@ -14,7 +16,7 @@ import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
 import io.weft.it.TestNode;
 import io.weft.it.durability.Folders;
-import io.weft.jms.client.Client;
+import io.weft.jms.error.Errors;
 import io.weft.replication.Replica;
 import io.weft.replication.folder.ReplicaFolder;
 import jakarta.jms.JMSException;
@@ -169,13 +171,12 @@ final class Cluster implements AutoCloseable {
 
   /** What a replica says of its node and its group. */
   NodeSnapshot look(String name, String... login) throws JMSException {
-    Client client = Client.connectForStats(ConnectionUrl.parse(url(name, login)));
-    client.lock();
+    ConnectionUrl url = ConnectionUrl.parse(url(name, login));
+    EngineDriver client = Errors.get(() -> ThreadedDriver.connectForStats(url));
     try {
-      return ((Reply.Snapshot) client.await(client.engine().call(new Request.GetSnapshot(10))))
+      return ((Reply.Snapshot) Errors.get(() -> client.call(new Request.GetSnapshot(10))))
           .snapshot();
     } finally {
-      client.unlock();
       client.close();
     }
   }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import io.weft.client.io.EngineDriver;
+import io.weft.client.io.ThreadedDriver;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Request;
@@ -13,7 +15,6 @@ import io.weft.it.command.Weft;
 import io.weft.it.jms.Background;
 import io.weft.it.xa.Party;
 import io.weft.jms.WeftConnectionFactory;
-import io.weft.jms.client.Client;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSContext;
@@ -164,7 +165,7 @@ class FailoverTest extends GroupFixture {
     assertThatThrownBy(() -> connect(group.url(follower)))
         .hasMessageContaining("the replica " + follower + ", which follows " + leader);
 
-    Client visitor = Client.connectForStats(ConnectionUrl.parse(group.url(follower)));
+    EngineDriver visitor = ThreadedDriver.connectForStats(ConnectionUrl.parse(group.url(follower)));
     own(visitor::close);
     visitor.lock();
     try {

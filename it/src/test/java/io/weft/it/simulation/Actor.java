@@ -1,11 +1,11 @@
 package io.weft.it.simulation;
 
-import io.weft.jms.engine.Delivery;
-import io.weft.jms.engine.Engine;
-import io.weft.jms.engine.Failure;
-import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.PendingCall;
-import jakarta.jms.JMSException;
+import io.weft.client.ClientException;
+import io.weft.client.engine.Delivery;
+import io.weft.client.engine.Engine;
+import io.weft.client.engine.Failure;
+import io.weft.client.engine.Inbox;
+import io.weft.client.engine.PendingCall;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ abstract class Actor {
   private Step next = this::begin;
 
   interface Step {
-    void run() throws JMSException;
+    void run() throws ClientException;
   }
 
   Actor(Application application) {
@@ -29,7 +29,7 @@ abstract class Actor {
     engine = application.engine();
   }
 
-  abstract void begin() throws JMSException;
+  abstract void begin() throws ClientException;
 
   /** Whether it has finished all that it began. */
   abstract boolean isIdle();
@@ -37,7 +37,7 @@ abstract class Actor {
   void onDeath() {}
 
   /** Takes a few steps. One that names no other is taken again. */
-  final void step() throws JMSException {
+  final void step() throws ClientException {
     for (int steps = world.upTo(8); steps > 0 && condition.getAsBoolean(); steps--) {
       condition = () -> true;
       next.run();
@@ -63,7 +63,7 @@ abstract class Actor {
   }
 
   /** Opens a consumer, and hands it over once the node has taken it. */
-  final void open(Source source, Consumer<Inbox> then) throws JMSException {
+  final void open(Source source, Consumer<Inbox> then) throws ClientException {
     Inbox inbox = source.open(engine);
     waitFor(
         inbox.opening(),
@@ -74,7 +74,7 @@ abstract class Actor {
         });
   }
 
-  final @Nullable Delivery peek(Inbox inbox) throws JMSException {
+  final @Nullable Delivery peek(Inbox inbox) throws ClientException {
     Failure failure = inbox.failure();
     if (failure != null) {
       throw failure.toException();

@@ -1,11 +1,13 @@
 package io.weft.it.simulation;
 
+import io.weft.client.ClientException;
+import io.weft.client.Provider;
+import io.weft.client.engine.ClientMemory;
+import io.weft.client.engine.Engine;
+import io.weft.client.session.NodeProvider;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Settings;
-import io.weft.jms.engine.ClientMemory;
-import io.weft.jms.engine.Engine;
-import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -24,6 +26,8 @@ final class Application {
   private final SimulatedNode node;
   private final Settings settings;
   private @Nullable Engine engine;
+  private SimulatedDriver driver;
+  private Provider provider;
   private long nextTick;
   private long nextDial;
 
@@ -49,6 +53,14 @@ final class Application {
     return Objects.requireNonNull(engine);
   }
 
+  SimulatedDriver driver() {
+    return driver;
+  }
+
+  Provider provider() {
+    return provider;
+  }
+
   /** The latest link, whatever its state. */
   Optional<Wire> wire() {
     return wires.isEmpty() ? Optional.empty() : Optional.of(wires.get(wires.size() - 1));
@@ -59,7 +71,7 @@ final class Application {
     return wire().map(wire -> wire.node.isClosed()).orElse(true);
   }
 
-  void step() throws JMSException {
+  void step() throws ClientException {
     if (engine == null) {
       // Until then the dead process counts as a second consumer, and order is not promised.
       if (wires.stream().allMatch(wire -> wire.node.isClosed())) {
@@ -67,6 +79,7 @@ final class Application {
         ClientMemory memory = new ClientMemory(world.anyOf(256 << 10, 256 << 20));
         engine =
             new Engine(settings, world.random.nextLong(), world.wallClock(), world::nanos, memory);
+        driver = new SimulatedDriver(engine, world);
       }
       return;
     }
@@ -78,12 +91,15 @@ final class Application {
       engine.tick();
     }
     engine.poll();
-    if (actors.isEmpty() && engine.isUp()) {
+    if (provider == null && engine.isUp()) {
+      provider = NodeProvider.on(driver);
+      provider.start();
       roles.forEach(role -> actors.add(role.apply(this)));
     }
     for (Actor actor : actors) {
       actor.step();
     }
+    driver.step();
     if (!world.oneIn(4)) {
       engine.flushAll();
     }
@@ -110,6 +126,15 @@ final class Application {
     actors.forEach(Actor::onDeath);
     actors.clear();
     engine = null;
+    endThreads();
+  }
+
+  void endThreads() {
+    if (driver != null) {
+      driver.kill();
+    }
+    driver = null;
+    provider = null;
   }
 
   /** What it is still busy with, if anything. */

@@ -4,16 +4,16 @@ import static io.weft.it.simulation.Lockstep.QUEUE;
 import static io.weft.it.simulation.Lockstep.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.client.ClientException;
+import io.weft.client.engine.ClientMemory;
+import io.weft.client.engine.Delivery;
+import io.weft.client.engine.Engine;
+import io.weft.client.engine.Inbox;
+import io.weft.client.engine.Inboxes;
+import io.weft.client.engine.SendStream;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.it.simulation.Lockstep.Connection;
-import io.weft.jms.engine.ClientMemory;
-import io.weft.jms.engine.Delivery;
-import io.weft.jms.engine.Engine;
-import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.Inboxes;
-import io.weft.jms.engine.SendStream;
-import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -41,7 +41,7 @@ class ClientMemoryTest {
     node.memory = memory;
   }
 
-  private Inbox open(Address from) throws JMSException {
+  private Inbox open(Address from) throws ClientException {
     Engine engine = node.connect().engine;
     Inbox inbox =
         from.isTopic()

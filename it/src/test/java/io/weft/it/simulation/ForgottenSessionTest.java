@@ -4,14 +4,14 @@ import static io.weft.it.simulation.Lockstep.QUEUE;
 import static io.weft.it.simulation.Lockstep.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.client.engine.PendingCall;
+import io.weft.client.engine.SendStream;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
 import io.weft.it.simulation.Lockstep.Connection;
-import io.weft.jms.engine.PendingCall;
-import io.weft.jms.engine.SendStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

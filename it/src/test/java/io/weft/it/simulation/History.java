@@ -1,7 +1,7 @@
 package io.weft.it.simulation;
 
+import io.weft.client.IncomingMessage;
 import io.weft.core.message.Address;
-import io.weft.jms.engine.Delivery;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +40,7 @@ final class History {
   }
 
   /** Tells which message a consumer has been given, once it is sure that it may have it. */
-  Sent identify(Delivery delivery, Address from) {
+  Sent identify(IncomingMessage delivery, Address from) {
     Sent message = identify(delivery);
     world.note(delivery.count() > 1 ? Event.DELIVERED_AGAIN : Event.DELIVERED, message);
     world.check(message.to().equals(from), "A message went astray", message);
@@ -53,7 +53,7 @@ final class History {
     return message;
   }
 
-  Sent identify(Delivery delivery) {
+  Sent identify(IncomingMessage delivery) {
     Sent message = messages.get(Sent.numberOf(delivery.message()));
     world.check(message.isIntactIn(delivery.message()), "A message was damaged", message);
     message.work().onEffect();

@@ -5,12 +5,12 @@ import static io.weft.it.simulation.Lockstep.QUEUE;
 import static io.weft.it.simulation.Lockstep.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.client.ClientException;
+import io.weft.client.engine.Delivery;
+import io.weft.client.engine.Inbox;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.it.simulation.Lockstep.Connection;
-import io.weft.jms.engine.Delivery;
-import io.weft.jms.engine.Inbox;
-import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -24,17 +24,17 @@ class LinkResetTest {
 
   private final Lockstep node = new Lockstep();
 
-  private static Inbox consume(Connection client) throws JMSException {
+  private static Inbox consume(Connection client) throws ClientException {
     return client.engine.inboxes().consume(QUEUE, "", ConsumeMode.AT_LEAST_ONCE);
   }
 
-  private Inbox share(Connection client) throws JMSException {
+  private Inbox share(Connection client) throws ClientException {
     Inbox inbox = client.engine.inboxes().join("s", SHARED, ConsumeMode.AT_LEAST_ONCE);
     node.settle();
     return inbox;
   }
 
-  private List<Long> deadLetters() throws JMSException {
+  private List<Long> deadLetters() throws ClientException {
     return node.drain(node.connect().engine.inboxes().consume(DLQ, "", ConsumeMode.AT_LEAST_ONCE));
   }
 

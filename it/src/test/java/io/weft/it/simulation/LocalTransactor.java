@@ -1,48 +1,39 @@
 package io.weft.it.simulation;
 
+import io.weft.client.AckMode;
+import io.weft.client.ClientException;
+import io.weft.client.TransactionChannel;
 import io.weft.core.message.Address;
-import io.weft.core.protocol.Request;
-import io.weft.jms.engine.DeliveryRange;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.transport.ClientLink;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Commits and rolls back as a transacted session does. */
+/** A transacted session. */
 final class LocalTransactor extends Transactor {
   LocalTransactor(Application application, @Nullable Source source, List<Address> targets) {
-    super(application, source, targets);
+    super(application, AckMode.TRANSACTED, source, targets);
   }
 
   @Override
-  void start() {
-    fill();
-  }
-
-  @Override
-  void end() {
-    if (outbox().isDoomed() || hasStaleRanges() || (!world.quiet && world.oneIn(8))) {
-      world.note(Event.ROLLED_BACK, work);
-      work.become(Work.State.REFUSED);
-      rollBack();
-    } else if (!outbox().isReady()) {
-      waitFor(outbox()::isReady, this::end);
-    } else {
-      commit(
-          sequence -> new Request.Commit(outbox().id(), sequence, DeliveryRange.describe(receipts)),
-          this::onCommitted,
-          this::end,
-          this::rollBack);
+  void end(TransactionChannel transactions) throws ClientException {
+    ClientLink link = engine.link();
+    if (!world.quiet && world.oneIn(8)) {
+      onDecided(false, link);
+      transactions.rollback();
+      return;
     }
-  }
-
-  private void onCommitted() {
-    receipts.forEach(DeliveryRange::forget);
-    outbox().endTransaction();
-    next();
-  }
-
-  private void rollBack() {
-    receipts.forEach(DeliveryRange::fail);
-    outbox().endTransaction();
-    waitFor(engine.call(new Request.Rollback(outbox().id())), this::next);
+    work.become(Work.State.ASKED);
+    try {
+      transactions.commit();
+      onDecided(true, link);
+    } catch (ClientException e) {
+      if (e.code() == ErrorCode.DISK_FULL) {
+        world.note(Event.COMMIT_FOUND_DISK_FULL, work);
+      } else if (e.code() != ErrorCode.ROLLED_BACK) {
+        throw e;
+      }
+      onDecided(false, link);
+    }
   }
 }

@@ -2,6 +2,14 @@ package io.weft.it.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.client.ClientException;
+import io.weft.client.engine.ClientMemory;
+import io.weft.client.engine.Delivery;
+import io.weft.client.engine.Engine;
+import io.weft.client.engine.Inbox;
+import io.weft.client.engine.PendingCall;
+import io.weft.client.engine.ProducerRoute;
+import io.weft.client.engine.SendStream;
 import io.weft.core.access.Caller;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
@@ -13,18 +21,10 @@ import io.weft.core.protocol.Request;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Settings;
-import io.weft.jms.engine.ClientMemory;
-import io.weft.jms.engine.Delivery;
-import io.weft.jms.engine.Engine;
-import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.PendingCall;
-import io.weft.jms.engine.ProducerRoute;
-import io.weft.jms.engine.SendStream;
 import io.weft.node.broker.Broker;
 import io.weft.node.connection.ClientConnection;
 import io.weft.node.journal.SimulatedDisk;
 import io.weft.node.turn.Host;
-import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -200,14 +200,14 @@ final class Lockstep implements Host {
       plugIn();
     }
 
-    Reply call(Request request) throws JMSException {
+    Reply call(Request request) throws ClientException {
       PendingCall call = engine.call(request);
       settle();
       return call.get();
     }
 
     /** A session with an open route to a destination. */
-    SendStream session(Address to) throws JMSException {
+    SendStream session(Address to) throws ClientException {
       SendStream outbox = new SendStream(engine, world.random.nextLong());
       engine.routes().to(to);
       settle();
@@ -216,7 +216,7 @@ final class Lockstep implements Host {
 
     /** Packs a message, and returns its sequence number. */
     long pack(SendStream outbox, Address to, boolean persistent, int flags, int size)
-        throws JMSException {
+        throws ClientException {
       ProducerRoute route = engine.routes().to(to);
       assertThat(reaches(() -> route.isOpen() && outbox.isReady())).as("room to send").isTrue();
       long sequence = outbox.nextSequence();
@@ -238,7 +238,7 @@ final class Lockstep implements Host {
     }
 
     /** Sends persistent messages of these sizes, numbered from 1. */
-    void send(Address to, int... sizes) throws JMSException {
+    void send(Address to, int... sizes) throws ClientException {
       SendStream outbox = session(to);
       for (int size : sizes) {
         pack(outbox, to, true, 0, size);

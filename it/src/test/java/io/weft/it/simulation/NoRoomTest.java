@@ -5,14 +5,14 @@ import static io.weft.it.simulation.Lockstep.QUEUE;
 import static io.weft.it.simulation.Lockstep.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.client.engine.Inbox;
+import io.weft.client.engine.SendStream;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
 import io.weft.it.simulation.Lockstep.Connection;
-import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.SendStream;
 import java.util.List;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;

@@ -1,24 +1,32 @@
 package io.weft.it.simulation;
 
+import io.weft.client.AckMode;
+import io.weft.client.ClientException;
+import io.weft.client.ProducerChannel;
+import io.weft.client.SessionChannel;
+import io.weft.client.engine.EngineProbe;
 import io.weft.core.message.Address;
-import io.weft.core.protocol.SendFrame;
-import io.weft.jms.engine.Failure;
-import io.weft.jms.engine.SendStream;
-import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Sends outside transactions, one at a time or many at once, in one session after another. */
-final class Producer extends Actor {
-  private final ArrayDeque<Pending> pending = new ArrayDeque<>();
+final class Producer extends ProviderActor {
   private final List<Work> unasked = new ArrayList<>();
+
+  /**
+   * What the send listeners have heard. It is checked here, since the provider only logs what they
+   * throw.
+   */
+  private final ArrayDeque<Runnable> outcomes = new ArrayDeque<>();
+
   private final List<Address> targets;
   private final int mostPending;
   private final int persistentInFour;
+  private int pending;
+  private long sessionName;
   private boolean closed;
-
-  private record Pending(long sequence, Work work, long restorations) {}
 
   Producer(Application application, List<Address> targets) {
     super(application);
@@ -28,68 +36,86 @@ final class Producer extends Actor {
   }
 
   @Override
-  void begin() throws JMSException {
-    closed = world.quiet;
-    if (!closed) {
-      Sending session = new Sending(application);
-      proceed(() -> produce(session));
+  void run() throws ClientException {
+    while (!world.quiet) {
+      SessionChannel session = provider.openSession(AckMode.AUTO);
+      ProducerChannel producer = session.openProducer();
+      while (!world.quiet && !world.oneIn(1500)) {
+        if (world.oneIn(8)) {
+          sleep(world.upTo(400));
+        } else if (pending - outcomes.size() < mostPending) {
+          send(producer);
+          maybeYield();
+        } else {
+          block(() -> !outcomes.isEmpty());
+        }
+        collect();
+      }
+      session.close();
+      onClosed();
     }
+    closed = true;
   }
 
-  private void produce(Sending session) throws JMSException {
-    collect(session.outbox);
-    if (world.quiet || world.oneIn(1500)) {
-      waitFor(session.outbox.close(), () -> onClosed(session.outbox));
-    } else if (world.oneIn(8)) {
-      pause(world.upTo(400), () -> produce(session));
-    } else if (pending.size() < mostPending) {
-      send(session);
-    }
-  }
-
-  private void send(Sending session) throws JMSException {
+  private void send(ProducerChannel producer) throws ClientException {
     boolean persistent = world.between(1, 4) <= persistentInFour;
-    boolean confirmed = persistent || world.oneIn(2);
-    long sequence = session.outbox.nextSequence();
-    Work work = new Work(world, "send " + sequence);
+    Work work = new Work(world, "a send at " + world.nanos() / 1000 + " us");
     work.become(Work.State.ASKED);
-    if (session.trySend(
-        work, world.anyOf(targets), persistent, confirmed ? SendFrame.CONFIRMED : 0)) {
-      if (confirmed) {
-        pending.add(new Pending(sequence, work, engine.restorations()));
-      } else {
-        unasked.add(work);
+    long restorations = engine.restorations();
+    Sending send = new Sending(application, work, world.anyOf(targets), persistent);
+    if (persistent && mostPending == 1) {
+      try {
+        sessionName = send.through(producer, null);
+        onOutcome(work, restorations, null);
+      } catch (ClientException e) {
+        onOutcome(work, restorations, e);
       }
+    } else if (persistent || world.oneIn(2)) {
+      pending++;
+      sessionName =
+          send.through(
+              producer, failure -> outcomes.add(() -> onOutcome(work, restorations, failure)));
+    } else {
+      sessionName = send.through(producer, null);
+      unasked.add(work);
     }
   }
 
-  private void collect(SendStream outbox) {
-    while (!pending.isEmpty() && outbox.isDecided(pending.element().sequence())) {
-      Pending send = pending.remove();
-      Failure rejection = outbox.takeRejection(send.sequence());
-      if (rejection == null) {
-        send.work().become(Work.State.DONE);
-        world.note(
-            send.restorations() == engine.restorations()
-                ? Event.CONFIRMED
-                : Event.CONFIRMED_ON_A_LATER_LINK,
-            send.work());
-      } else if (rejection.code() != null) {
-        // A failure that names no problem says that the send's fate is unknown.
-        send.work().become(Work.State.REFUSED);
-        world.note(Event.REJECTED, send.work());
-      }
+  private void collect() {
+    for (; !outcomes.isEmpty(); pending--) {
+      outcomes.remove().run();
     }
   }
 
-  /** A session that has closed has had all its sends taken, even those that asked for no word. */
-  private void onClosed(SendStream outbox) {
+  private void onOutcome(Work work, long restorations, @Nullable ClientException failure) {
+    if (failure == null) {
+      work.become(Work.State.DONE);
+      world.note(
+          restorations == engine.restorations() ? Event.CONFIRMED : Event.CONFIRMED_ON_A_LATER_LINK,
+          work);
+    } else if (failure.code() != null) {
+      // A failure that names no problem says that the send's fate is unknown.
+      work.become(Work.State.REFUSED);
+      world.note(Event.REJECTED, work);
+    }
+  }
+
+  /**
+   * A session that the node has closed has had all its sends taken, even those that asked for no
+   * word.
+   */
+  private void onClosed() {
+    collect();
+    world.check(pending == 0, "A session closed with sends undecided", pending);
+    block(() -> !EngineProbe.hasSession(engine, sessionName));
     world.note(Event.SESSION_CLOSED, this);
-    collect(outbox);
-    world.check(pending.isEmpty(), "A session closed with sends undecided", pending);
     unasked.forEach(work -> work.become(Work.State.DONE));
     unasked.clear();
-    proceed(this::begin);
+  }
+
+  @Override
+  void onDeath() {
+    collect();
   }
 
   @Override

@@ -1,10 +1,10 @@
 package io.weft.it.simulation;
 
+import io.weft.client.ClientException;
+import io.weft.client.engine.Delivery;
+import io.weft.client.engine.Inbox;
+import io.weft.client.engine.PendingCall;
 import io.weft.core.protocol.Request;
-import io.weft.jms.engine.Delivery;
-import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.PendingCall;
-import jakarta.jms.JMSException;
 
 /** Consumes with automatic acknowledgement. Now and then it falls behind, or closes and reopens. */
 final class Receiver extends Actor {
@@ -17,7 +17,7 @@ final class Receiver extends Actor {
   }
 
   @Override
-  void begin() throws JMSException {
+  void begin() throws ClientException {
     if (source.needsClientId()) {
       PendingCall claim = engine.connectionState().ask(new Request.ClaimClientId("receiver"));
       waitFor(claim, this::openConsumer);
@@ -26,11 +26,11 @@ final class Receiver extends Actor {
     }
   }
 
-  private void openConsumer() throws JMSException {
+  private void openConsumer() throws ClientException {
     open(source, inbox -> proceed(() -> receive(inbox)));
   }
 
-  private void receive(Inbox inbox) throws JMSException {
+  private void receive(Inbox inbox) throws ClientException {
     receiving = true;
     Delivery delivery = peek(inbox);
     if (delivery == null) {

@@ -1,72 +1,89 @@
 package io.weft.it.simulation;
 
+import io.weft.client.ClientException;
+import io.weft.client.OutgoingMessage;
+import io.weft.client.ProducerChannel;
+import io.weft.client.ProducerChannel.SendListener;
+import io.weft.client.ProducerChannel.SendOptions;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
-import io.weft.jms.engine.Engine;
-import io.weft.jms.engine.ProducerRoute;
-import io.weft.jms.engine.SendStream;
-import jakarta.jms.JMSException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 
-/** One session's sends, made as the JMS layer makes them. */
-final class Sending {
-  /** The most that a connection packs while its link has no credit. */
-  private static final int BACKLOG = 256 * 1024;
-
-  final SendStream outbox;
-
+/** One send of a message of any size, now and then with a delay, an expiry or a priority. */
+final class Sending implements OutgoingMessage {
   private final Application application;
-  private final World world;
-  private final Engine engine;
+  private final Work work;
+  private final Address to;
+  private final int size;
+  private final SendOptions options;
+  private byte[] encoded;
 
-  Sending(Application application) throws JMSException {
+  Sending(Application application, Work work, Address to, boolean persistent) {
     this.application = application;
-    world = application.world;
-    engine = application.engine();
-    outbox = new SendStream(engine, world.random.nextLong());
+    this.work = work;
+    this.to = to;
+    World world = application.world;
+    size = world.upTo(world.oneIn(30) ? 40_000 : 3000);
+    options =
+        new SendOptions(
+            persistent,
+            world.oneIn(10) ? 9 : 4,
+            world.oneIn(25) ? world.upTo(3000) : 0,
+            world.oneIn(25) ? world.upTo(2000) : 0,
+            false);
   }
 
-  /**
-   * Sends a message of any size, now and then with a delay, an expiry or a priority. False if it
-   * must wait for room.
-   */
-  boolean trySend(Work work, Address to, boolean persistent, int flags) throws JMSException {
-    if (!outbox.isReady() || engine.pending() >= BACKLOG) {
-      return false;
-    }
-    ProducerRoute route = engine.routes().to(to);
-    if (!route.isOpen()) {
-      return false;
-    }
+  /** Returns the name of the session that it was sent in. */
+  long through(ProducerChannel producer, SendListener listener) throws ClientException {
+    producer.send(to, this, options, listener);
+    return Envelope.session(encoded, 0);
+  }
+
+  @Override
+  public long bodySize() {
+    return size;
+  }
+
+  @Override
+  public void stamp(
+      SendOptions given,
+      long timestamp,
+      long expiration,
+      long deliveryTime,
+      long session,
+      long sequence) {
     Sent message =
         new Sent(
             application.history.nextNumber(),
             work,
-            outbox.name(),
+            session,
             to,
-            persistent,
-            world.upTo(world.oneIn(30) ? 40_000 : 3000),
-            engine.parameters().incarnation(),
-            world.millis(),
-            world.oneIn(25) ? world.upTo(2000) : 0,
-            world.oneIn(25) ? world.upTo(3000) : 0,
-            world.oneIn(10) ? 9 : 4);
+            given.persistent(),
+            size,
+            application.engine().parameters().incarnation(),
+            timestamp,
+            (int) (deliveryTime - timestamp),
+            expiration == 0 ? 0 : (int) (expiration - timestamp),
+            given.priority());
     application.history.onSent(message);
-    long sequence = outbox.nextSequence();
-    Encoder encoded = new Encoder(0);
-    message.encode(encoded, sequence);
-    if (outbox.isLarge(encoded.size())) {
-      int body = Envelope.bodyOffset(encoded.array(), 0);
-      outbox.sendLarge(
-          route,
-          flags,
-          Arrays.copyOf(encoded.array(), body),
-          ByteBuffer.wrap(encoded.array(), body, encoded.size() - body));
-    } else {
-      outbox.send(route, flags, out -> message.encode(out, sequence));
-    }
-    return true;
+    Encoder out = new Encoder(0);
+    message.encode(out, sequence);
+    encoded = out.toArray();
+  }
+
+  @Override
+  public void encode(Encoder out) {
+    out.putRaw(encoded, 0, encoded.length);
+  }
+
+  @Override
+  public void encodeHead(Encoder out) {
+    out.putRaw(encoded, 0, Envelope.bodyOffset(encoded, 0));
+  }
+
+  @Override
+  public ByteBuffer frozenBody() {
+    return ByteBuffer.wrap(encoded).position(Envelope.bodyOffset(encoded, 0));
   }
 }

@@ -1,9 +1,9 @@
 package io.weft.it.simulation;
 
+import io.weft.client.ClientException;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.SubscriptionSpec;
-import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -57,9 +57,10 @@ final class Simulation {
 
   /** Returns what happened, or throws an error that says how to replay it. */
   static World run(long seed) {
+    Simulation simulation = new Simulation(seed);
     try {
-      return new Simulation(seed).run();
-    } catch (IOException | JMSException | RuntimeException | AssertionError e) {
+      return simulation.run();
+    } catch (IOException | ClientException | RuntimeException | AssertionError e) {
       throw new AssertionError(
           "Seed "
               + seed
@@ -68,6 +69,8 @@ final class Simulation {
               + "\nReplay it with: mvn verify -Dquick -pl it -am -Dtest=SimulationTest -Dweft.seed="
               + seed,
           e);
+    } finally {
+      simulation.applications.forEach(Application::endThreads);
     }
   }
 
@@ -137,7 +140,7 @@ final class Simulation {
     kinds.stream().filter(kind -> world.oneIn(2)).forEach(faults::addAll);
   }
 
-  private World run() throws IOException, JMSException {
+  private World run() throws IOException, ClientException {
     int roundsPerFault = world.anyOf(100, 300, 1000);
     for (long end = world.millis() + FAULTY_MILLIS; world.millis() < end; ) {
       if (world.oneIn(roundsPerFault)) {
@@ -154,7 +157,7 @@ final class Simulation {
     return world;
   }
 
-  private void round(int mostMicros) throws IOException, JMSException {
+  private void round(int mostMicros) throws IOException, ClientException {
     world.advance(mostMicros);
     node.step();
     for (Application application : applications) {
@@ -164,7 +167,7 @@ final class Simulation {
     }
   }
 
-  private void drain() throws IOException, JMSException {
+  private void drain() throws IOException, ClientException {
     long start = world.millis();
     Optional<String> unfinished;
     do {

@@ -1,12 +1,14 @@
 package io.weft.it.simulation;
 
+import io.weft.client.ClientException;
+import io.weft.client.ConsumerChannel;
+import io.weft.client.IncomingMessage;
+import io.weft.client.SessionChannel;
+import io.weft.client.engine.Engine;
+import io.weft.client.engine.Inbox;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.SubscriptionSpec;
-import io.weft.jms.engine.Delivery;
-import io.weft.jms.engine.Engine;
-import io.weft.jms.engine.Inbox;
-import jakarta.jms.JMSException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -65,12 +67,21 @@ final class Source implements History.Audience {
     return subscription != null && !subscription.shared();
   }
 
-  Inbox open(Engine engine) throws JMSException {
+  Inbox open(Engine engine) throws ClientException {
     return subscription == null
         ? engine.inboxes().consume(address, "", ConsumeMode.AT_LEAST_ONCE)
-        : engine
-            .inboxes()
-            .join(needsClientId() ? "own" : "shared", subscription, ConsumeMode.AT_LEAST_ONCE);
+        : engine.inboxes().join(name(), subscription, ConsumeMode.AT_LEAST_ONCE);
+  }
+
+  ConsumerChannel open(SessionChannel session) throws ClientException {
+    ConsumerChannel consumer =
+        subscription == null ? session.consume(address, "") : session.join(name(), subscription);
+    onOpened();
+    return consumer;
+  }
+
+  private String name() {
+    return needsClientId() ? "own" : "shared";
   }
 
   void onOpened() {
@@ -84,7 +95,7 @@ final class Source implements History.Audience {
     }
   }
 
-  void onAcknowledged(Delivery delivery, Inbox consumer) {
+  void onAcknowledged(IncomingMessage delivery, Inbox consumer) {
     Trail trail = arrive(delivery);
     world.check(
         trail.acknowledgedBy != consumer,
@@ -99,7 +110,7 @@ final class Source implements History.Audience {
    * @param late whether the node has given up the link that it came over, so that another consumer
    *     may have had it since
    */
-  Sent onTaken(Delivery delivery, Work transaction, boolean late) {
+  Sent onTaken(IncomingMessage delivery, Work transaction, boolean late) {
     Trail trail = arrive(delivery);
     if (late) {
       transaction.onUndone();
@@ -127,7 +138,7 @@ final class Source implements History.Audience {
     }
   }
 
-  private Trail arrive(Delivery delivery) {
+  private Trail arrive(IncomingMessage delivery) {
     Sent message = history.identify(delivery, address);
     Trail trail = Objects.requireNonNull(trails.get(message.number()));
     if (delivery.count() == 1) {

@@ -1,9 +1,9 @@
 package io.weft.it.simulation;
 
+import io.weft.client.ClientException;
+import io.weft.client.engine.Delivery;
+import io.weft.client.engine.Inbox;
 import io.weft.core.message.Address;
-import io.weft.jms.engine.Delivery;
-import io.weft.jms.engine.Inbox;
-import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -31,7 +31,7 @@ final class Subscriber extends Actor implements History.Audience {
   }
 
   @Override
-  void begin() throws JMSException {
+  void begin() throws ClientException {
     application.history.add(this);
     engine
         .inboxes()
@@ -57,7 +57,7 @@ final class Subscriber extends Actor implements History.Audience {
     }
   }
 
-  private void receive(Inbox inbox) throws JMSException {
+  private void receive(Inbox inbox) throws ClientException {
     Delivery delivery = peek(inbox);
     if (delivery == null) {
       return;

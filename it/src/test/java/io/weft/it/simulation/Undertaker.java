@@ -1,10 +1,10 @@
 package io.weft.it.simulation;
 
+import io.weft.client.ClientException;
+import io.weft.client.engine.Delivery;
+import io.weft.client.engine.Inbox;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ConsumeMode;
-import io.weft.jms.engine.Delivery;
-import io.weft.jms.engine.Inbox;
-import jakarta.jms.JMSException;
 import java.util.function.Consumer;
 
 /** Empties the queue of dead letters, or that of expired messages. */
@@ -19,12 +19,12 @@ final class Undertaker extends Actor {
   }
 
   @Override
-  void begin() throws JMSException {
+  void begin() throws ClientException {
     Inbox inbox = engine.inboxes().consume(queue, "", ConsumeMode.AT_LEAST_ONCE);
     proceed(() -> receive(inbox));
   }
 
-  private void receive(Inbox inbox) throws JMSException {
+  private void receive(Inbox inbox) throws ClientException {
     Delivery delivery = peek(inbox);
     if (delivery != null) {
       witness.accept(application.history.identify(delivery));

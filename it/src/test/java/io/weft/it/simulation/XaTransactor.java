@@ -1,145 +1,104 @@
 package io.weft.it.simulation;
 
+import io.weft.client.AckMode;
+import io.weft.client.TransactionChannel;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.BranchId;
-import io.weft.core.protocol.ErrorCode;
-import io.weft.core.protocol.Reply;
-import io.weft.core.protocol.Request;
 import io.weft.core.transport.ClientLink;
-import io.weft.jms.engine.DeliveryRange;
-import io.weft.jms.engine.PendingCall;
-import jakarta.jms.JMSException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
-import org.jspecify.annotations.Nullable;
+import javax.transaction.xa.Xid;
 
 /** An XA session together with its transaction manager, whose log outlives the process. */
 final class XaTransactor extends Transactor {
   /** The prepared branches that the manager has decided to commit. It rolls back any other. */
   private final Set<BranchId> log;
 
-  private BranchId branch = new BranchId(1, "", "");
-  private @Nullable ClientLink startedOn;
-
-  private interface Answered {
-    void accept(PendingCall call) throws JMSException;
-  }
+  private XAResource resource;
+  private BranchId branch;
 
   XaTransactor(Application application, Source source, List<Address> targets, Set<BranchId> log) {
-    super(application, source, targets);
+    super(application, AckMode.AUTO, source, targets);
     this.log = log;
   }
 
   @Override
-  void begin() throws JMSException {
-    openSession();
-    recover(
-        inDoubt -> {
-          if (inDoubt.isEmpty()) {
-            proceed(super::begin);
-          } else {
-            branch = inDoubt.get(0);
-            world.note(Event.BRANCH_INHERITED, branch);
-            finish(true, this::begin);
-          }
-        });
-  }
-
-  private void recover(Consumer<List<BranchId>> then) {
-    PendingCall call = engine.connectionState().ask(new Request.XaRecover());
-    waitFor(call, () -> then.accept(((Reply.InDoubt) call.get()).xids()));
-  }
-
-  /** Makes a call on the first link that there is. */
-  private void call(Request request, Answered then) {
-    waitFor(
-        engine::isUp,
-        () -> {
-          PendingCall call = engine.call(request);
-          waitFor(call, () -> then.accept(call));
-        });
-  }
-
-  @Override
-  void start() {
-    branch = new BranchId(1, HexFormat.of().toHexDigits(world.random.nextLong()), "");
-    waitFor(
-        outbox()::isReady,
-        () -> {
-          startedOn = engine.link();
-          PendingCall call =
-              engine.call(new Request.XaStart(outbox().id(), branch, XAResource.TMNOFLAGS, 0));
-          waitFor(call, succeeds(call, this::fill, this::next));
-        });
-  }
-
-  private static Step succeeds(PendingCall call, Step then, Step otherwise) {
-    return () -> {
-      boolean failed =
-          call.hasFailedWith(ErrorCode.LINK_LOST) || call.get() instanceof Reply.XaFailed;
-      (failed ? otherwise : then).run();
-    };
-  }
-
-  @Override
-  void end() {
-    if (outbox().isUploading()) {
-      waitFor(() -> !outbox().isUploading(), this::end);
-      return;
+  void recover(TransactionChannel transactions) throws XAException {
+    resource = transactions.xaResource();
+    for (Xid inDoubt : resource.recover(XAResource.TMSTARTRSCAN)) {
+      branch = BranchId.of(inDoubt);
+      world.note(Event.BRANCH_INHERITED, branch);
+      finishPrepared();
     }
-    outbox().endTransaction();
-    if (startedOn != engine.link() || hasStaleRanges()) {
-      receipts.forEach(DeliveryRange::fail);
-      engine.call(new Request.Rollback(outbox().id()));
+  }
+
+  @Override
+  boolean start(TransactionChannel transactions) throws XAException {
+    branch = new BranchId(1, HexFormat.of().toHexDigits(world.random.nextLong()), "");
+    try {
+      resource.start(branch, XAResource.TMNOFLAGS);
+      return true;
+    } catch (XAException e) {
+      if (e.errorCode != XAException.XAER_RMFAIL) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  @Override
+  void end(TransactionChannel transactions) throws XAException {
+    try {
+      resource.end(branch, XAResource.TMSUCCESS);
+    } catch (XAException e) {
       rollBack();
       return;
     }
-    PendingCall call =
-        engine.call(
-            new Request.XaEnd(
-                outbox().id(), branch, XAResource.TMSUCCESS, DeliveryRange.describe(receipts)));
-    receipts.forEach(DeliveryRange::forget);
-    waitFor(call, succeeds(call, this::complete, this::rollBack));
-  }
-
-  private void complete() {
+    maybeYield();
     if (!world.quiet && world.oneIn(10)) {
       rollBack();
     } else if (world.oneIn(4)) {
-      waitFor(
-          outbox()::isReady,
-          () ->
-              commit(
-                  sequence -> new Request.XaCommitAlone(outbox().id(), sequence, branch),
-                  this::next,
-                  this::complete,
-                  this::next));
+      commitInOnePhase();
+    } else if (prepare()) {
+      decide();
     } else {
-      call(new Request.XaPrepare(branch), this::onVote);
-    }
-  }
-
-  private void onVote(PendingCall call) throws JMSException {
-    if (call.hasFailedWith(ErrorCode.DISK_FULL)) {
-      pause(200, this::complete);
-    } else if (call.hasFailedWith(ErrorCode.LINK_LOST)
-        || call.hasFailedWith(ErrorCode.ROLLED_BACK)
-        || !call.get().equals(new Reply.Vote(XAResource.XA_OK))) {
       rollBack();
-    } else {
-      world.note(Event.BRANCH_PREPARED, work);
-      long run = engine.parameters().incarnation();
-      pause(world.upTo(world.quiet ? 1 : 500), () -> recover(inDoubt -> decide(inDoubt, run)));
     }
   }
 
-  private void decide(List<BranchId> inDoubt, long preparedIn) {
+  private void commitInOnePhase() throws XAException {
+    ClientLink link = engine.link();
+    work.become(Work.State.ASKED);
+    try {
+      resource.commit(branch, true);
+      onDecided(true, link);
+    } catch (XAException e) {
+      if (e.errorCode < XAException.XA_RBBASE && e.errorCode != XAException.XAER_NOTA) {
+        throw e;
+      }
+      onDecided(false, link);
+    }
+  }
+
+  private boolean prepare() {
+    try {
+      return resource.prepare(branch) == XAResource.XA_OK;
+    } catch (XAException e) {
+      return false;
+    }
+  }
+
+  private void decide() throws XAException {
+    world.note(Event.BRANCH_PREPARED, work);
+    long preparedIn = engine.parameters().incarnation();
+    sleep(world.upTo(world.quiet ? 1 : 500));
     world.check(
-        inDoubt.equals(List.of(branch)), "The node does not have just this branch in doubt", work);
+        List.of(resource.recover(XAResource.TMSTARTRSCAN)).equals(List.of(branch)),
+        "The node does not have just this branch in doubt",
+        work);
     boolean commits = world.quiet || !world.oneIn(4);
     if (commits) {
       log.add(branch);
@@ -150,50 +109,27 @@ final class XaTransactor extends Transactor {
           commits ? Event.BRANCH_COMMITTED_AFTER_RESTART : Event.BRANCH_ROLLED_BACK_AFTER_RESTART,
           work);
     }
-    finish(true, this::next);
+    finishPrepared();
   }
 
-  private void rollBack() {
-    work.become(Work.State.REFUSED);
-    finish(false, this::next);
-  }
-
-  /**
-   * Repeats the second phase until it is answered. Only a repeated rollback may find a prepared
-   * branch gone.
-   */
-  private void finish(boolean mustBeKnown, Step then) {
+  /** The second phase, which must not fail, whatever happens to the link or the node. */
+  private void finishPrepared() throws XAException {
     if (log.contains(branch)) {
-      waitFor(outbox()::isReady, () -> commitPrepared(then));
-      return;
+      resource.commit(branch, false);
+    } else {
+      resource.rollback(branch);
     }
-    call(
-        new Request.XaRollback(branch),
-        call -> {
-          if (call.hasFailedWith(ErrorCode.LINK_LOST)) {
-            finish(false, then);
-            return;
-          }
-          if (call.get() instanceof Reply.XaFailed failed) {
-            world.check(
-                !mustBeKnown && failed.code() == XAException.XAER_NOTA, failed.reason(), work);
-          }
-          then.run();
-        });
   }
 
-  private void commitPrepared(Step then) {
-    PendingCall call =
-        outbox().commit(sequence -> new Request.XaCommit(outbox().id(), sequence, branch));
-    waitFor(
-        call,
-        () -> {
-          if (call.hasFailedWith(ErrorCode.ROLLED_BACK)) {
-            finish(true, then);
-          } else {
-            world.check(call.get() instanceof Reply.Done, "A second phase failed", work);
-            then.run();
-          }
-        });
+  /** Rolls back a branch that the node may have rolled back already. */
+  private void rollBack() throws XAException {
+    work.become(Work.State.REFUSED);
+    try {
+      resource.rollback(branch);
+    } catch (XAException e) {
+      if (e.errorCode != XAException.XAER_NOTA) {
+        throw e;
+      }
+    }
   }
 }

@@ -1,11 +1,11 @@
 package io.weft.it.startup;
 
+import io.weft.client.io.NodeRotation;
+import io.weft.client.io.RetryBackoff;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Settings;
-import io.weft.jms.client.NodeRotation;
-import io.weft.jms.client.RetryBackoff;
 import io.weft.rdma.path.PathCache;
 import io.weft.rdma.path.PathKey;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.weft.jms.message;
 
+import io.weft.client.IncomingMessage;
 import io.weft.core.message.Envelope;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -47,6 +48,19 @@ public final class Messages {
       case STREAM -> new WeftStreamMessage(context, owned);
       case OBJECT -> new WeftObjectMessage(context, owned);
     };
+  }
+
+  /**
+   * Like {@link #decode(byte[], MessageContext)}, with what a consumer sets as it hands a message
+   * over.
+   */
+  public static WeftMessage decode(IncomingMessage incoming, MessageContext context) {
+    WeftMessage message = decode(incoming.message(), context);
+    message.markDelivered(incoming.count(), incoming.count() > 1, incoming.acknowledger());
+    if (incoming.missed() != 0) {
+      message.putProviderProperty("JMS_WeftMissed", incoming.missed());
+    }
+    return message;
   }
 
   /**

@@ -1,10 +1,12 @@
 package io.weft.jms.message;
 
+import io.weft.client.Acknowledger;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.BodyType;
 import io.weft.core.message.Encodable;
 import io.weft.core.message.Envelope;
+import io.weft.jms.error.Errors;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageNotWriteableException;
@@ -151,7 +153,7 @@ public class WeftMessage extends PropertyFields implements Encodable {
   @Override
   public final void acknowledge() throws JMSException {
     if (acknowledger != null) {
-      acknowledger.acknowledge();
+      Errors.run(acknowledger::acknowledge);
     }
   }
 

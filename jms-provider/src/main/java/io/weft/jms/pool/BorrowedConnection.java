@@ -7,8 +7,8 @@ import jakarta.jms.JMSException;
 import jakarta.jms.XAQueueSession;
 import jakarta.jms.XASession;
 import jakarta.jms.XATopicSession;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The connection that a borrower gets from the pool: a new, ordinary connection on a reused link.
@@ -16,23 +16,14 @@ import org.jspecify.annotations.Nullable;
  * and whether it has started, cannot reach the next borrower. Any thread may call.
  */
 final class BorrowedConnection extends JmsConnection implements WeftConnection {
-  private final PooledLink pooledLink;
   private final Consumer<BorrowedConnection> onReturn;
-  private volatile boolean ownClientId;
-  private boolean returned;
+  private final AtomicBoolean returned = new AtomicBoolean();
 
-  /** {@code onReturn} is called once, by the thread that closes this connection. */
+  /** {@code onReturn} is called once, by a thread that has closed this connection. */
   BorrowedConnection(
       PooledLink pooledLink, MessagingDomain domain, Consumer<BorrowedConnection> onReturn) {
-    super(pooledLink.owner, domain);
-    this.pooledLink = pooledLink;
+    super(pooledLink.lender.lend(), pooledLink.classes, domain);
     this.onReturn = onReturn;
-  }
-
-  @Override
-  public void setClientID(@Nullable String id) throws JMSException {
-    ownClientId = true;
-    super.setClientID(id);
   }
 
   @Override
@@ -60,20 +51,13 @@ final class BorrowedConnection extends JmsConnection implements WeftConnection {
   }
 
   @Override
-  protected long letGo() {
-    client().lock();
+  public void close() throws JMSException {
     try {
-      return pooledLink.takeBack(ownClientId);
+      super.close();
     } finally {
-      returned = true;
-      client().wakeWaiters();
-      client().unlock();
-      onReturn.accept(this);
+      if (provider().isClosed() && returned.compareAndSet(false, true)) {
+        onReturn.accept(this);
+      }
     }
-  }
-
-  @Override
-  protected boolean hasLetGo() {
-    return returned;
   }
 }

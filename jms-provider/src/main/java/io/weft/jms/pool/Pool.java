@@ -1,10 +1,10 @@
 package io.weft.jms.pool;
 
+import io.weft.client.Provider;
 import io.weft.core.settings.Printable;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.jms.WeftConnectionFactory;
-import io.weft.jms.client.Client;
 import io.weft.jms.error.Errors;
 import io.weft.jms.session.JmsConnection;
 import io.weft.jms.session.MessagingDomain;
@@ -126,7 +126,7 @@ final class Pool {
    * an evicted connection counts against the limit until it has closed.
    */
   private PooledLink takePooledLink(PoolKey key) throws JMSException {
-    Deadline deadline = Deadline.afterMillis(2 * Client.PATIENCE_MILLIS);
+    Deadline deadline = Deadline.afterMillis(2 * Provider.PATIENCE_MILLIS);
     while (true) {
       try {
         return links.borrowObject(key);

@@ -27,12 +27,11 @@ final class PooledLinkFactory extends BaseKeyedPooledObjectFactory<PoolKey, Pool
 
   @Override
   public boolean validateObject(PoolKey key, PooledObject<PooledLink> pooled) {
-    return pooled.getObject().canLend();
+    return pooled.getObject().lender.canLend();
   }
 
   @Override
-  public void destroyObject(PoolKey key, PooledObject<PooledLink> pooled) throws JMSException {
-    // Its last borrower has been told of any messages that this may lose.
-    pooled.getObject().owner.client().close();
+  public void destroyObject(PoolKey key, PooledObject<PooledLink> pooled) {
+    pooled.getObject().lender.close();
   }
 }

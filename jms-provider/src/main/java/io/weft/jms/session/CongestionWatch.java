@@ -1,14 +1,13 @@
 package io.weft.jms.session;
 
+import io.weft.client.ConnectionCounters;
+import io.weft.client.ConnectionCounters.Count;
+import io.weft.client.Provider;
 import io.weft.core.protocol.Lag;
-import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
-import io.weft.jms.client.Client;
 import io.weft.jms.congestion.Congestion;
 import io.weft.jms.congestion.CongestionListener;
 import io.weft.jms.congestion.SubscriberLag;
-import io.weft.jms.engine.ConnectionCounters;
-import io.weft.jms.engine.ConnectionCounters.Count;
 import java.lang.System.Logger.Level;
 import java.util.EnumMap;
 import java.util.List;
@@ -25,7 +24,7 @@ final class CongestionWatch {
   private final CountDownLatch stopped = new CountDownLatch(1);
   private final Map<Count, Long> told = new EnumMap<>(Count.class);
   private final Thread thread = new Thread(this::run, "weft-congestion");
-  private final Client client;
+  private final Provider provider;
   private final ConnectionCounters counts;
   private final CongestionListener listener;
 
@@ -50,10 +49,10 @@ final class CongestionWatch {
       long getSpilledBytes)
       implements SubscriberLag {}
 
-  CongestionWatch(Client client, CongestionListener listener) {
-    this.client = client;
+  CongestionWatch(Provider provider, CongestionListener listener) {
+    this.provider = provider;
     this.listener = listener;
-    counts = client.engine().counts();
+    counts = provider.counters();
     Stream.of(Count.values()).forEach(count -> told.put(count, counts.get(count)));
     thread.setDaemon(true);
     thread.start();
@@ -67,7 +66,7 @@ final class CongestionWatch {
         try {
           listener.onCongestion(now);
         } catch (RuntimeException e) {
-          JmsConnection.LOG.log(Level.WARNING, "A congestion listener threw", e);
+          System.getLogger("io.weft.jms").log(Level.WARNING, "A congestion listener threw", e);
         }
       }
       wasClear = now.isClear();
@@ -86,15 +85,7 @@ final class CongestionWatch {
   }
 
   private Congestion look() {
-    List<Lag> lags;
-    client.lock();
-    try {
-      client.awaitUninterruptibly(
-          client.engine().lags().refresh()::isDone, Deadline.afterMillis(INTERVAL_MILLIS));
-      lags = client.engine().lags().latest();
-    } finally {
-      client.unlock();
-    }
+    List<Lag> lags = provider.lags(INTERVAL_MILLIS);
     return new Report(
         lags.stream().filter(Lag::behind).map(CongestionWatch::describe).toList(),
         counts.get(Count.STALLED_SENDS),
@@ -122,14 +113,11 @@ final class CongestionWatch {
     return now - Objects.requireNonNull(told.put(count, now));
   }
 
-  /**
-   * Stops the thread, and waits briefly for a listener call that is under way. The caller does not
-   * hold the lock.
-   */
+  /** Stops the thread, and waits briefly for a listener call that is under way. */
   void stop() {
     stopped.countDown();
     if (!thread.equals(Thread.currentThread())) {
-      Quietly.join(thread, Client.PATIENCE_MILLIS);
+      Quietly.join(thread, Provider.PATIENCE_MILLIS);
     }
   }
 }

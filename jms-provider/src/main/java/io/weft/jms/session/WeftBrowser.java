@@ -1,12 +1,10 @@
 package io.weft.jms.session;
 
+import io.weft.client.BrowserChannel;
+import io.weft.client.ClientException;
+import io.weft.client.IncomingMessage;
 import io.weft.core.message.Address;
-import io.weft.core.protocol.ConsumeMode;
-import io.weft.core.wait.Deadline;
-import io.weft.jms.client.Client;
 import io.weft.jms.destination.WeftDestination;
-import io.weft.jms.engine.Delivery;
-import io.weft.jms.engine.Inbox;
 import io.weft.jms.error.Errors;
 import io.weft.jms.message.Messages;
 import io.weft.jms.message.WeftMessage;
@@ -15,17 +13,15 @@ import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueBrowser;
 import java.util.Enumeration;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A queue browser. Each enumeration scans the queue from the start, fetching as it goes. */
 final class WeftBrowser implements QueueBrowser {
-  private final Set<Inbox> walks = new LinkedHashSet<>();
+  private final Set<BrowserChannel> walks = ConcurrentHashMap.newKeySet();
   private final WeftSession session;
-  private final Client client;
   private final WeftDestination queue;
   private final String selector;
   private volatile boolean closed;
@@ -34,7 +30,6 @@ final class WeftBrowser implements QueueBrowser {
     this.session = session;
     this.queue = queue;
     this.selector = selector;
-    client = session.client;
   }
 
   static WeftBrowser open(WeftSession session, WeftDestination queue, String selector)
@@ -72,80 +67,51 @@ final class WeftBrowser implements QueueBrowser {
     return new Walk(begin());
   }
 
-  private Inbox begin() throws JMSException {
-    return session.open(
-        inboxes -> {
-          Inbox inbox = inboxes.consume(queue.address(), selector, ConsumeMode.BROWSE);
-          walks.add(inbox);
-          session.browsing.add(inbox);
-          return inbox;
-        });
+  private BrowserChannel begin() throws JMSException {
+    BrowserChannel walk = Errors.get(() -> session.channel.browse(queue.address(), selector));
+    walks.add(walk);
+    return walk;
   }
 
-  private void end(Inbox inbox) {
-    client.lock();
-    try {
-      walks.remove(inbox);
-      session.browsing.remove(inbox);
-      inbox.close();
-      client.signal();
-    } finally {
-      client.unlock();
-    }
+  private void end(BrowserChannel walk) {
+    walks.remove(walk);
+    walk.close();
   }
 
   @Override
   public void close() {
-    client.lock();
-    try {
-      closed = true;
-      List.copyOf(walks).forEach(this::end);
-    } finally {
-      client.unlock();
-    }
+    closed = true;
+    walks.forEach(this::end);
   }
 
   @SuppressWarnings("JdkObsolete") // The API asks for an Enumeration.
   private final class Walk implements Enumeration<Message> {
-    private final Inbox inbox;
-    private final ReceiveWait receiveWait;
+    private final BrowserChannel channel;
     private @Nullable WeftMessage next;
 
-    Walk(Inbox inbox) {
-      this.inbox = inbox;
-      receiveWait =
-          new ReceiveWait(
-              client, inbox, () -> true, () -> !walks.contains(inbox) || session.isClosing());
+    Walk(BrowserChannel channel) {
+      this.channel = channel;
     }
 
     @Override
     public boolean hasMoreElements() {
-      client.lock();
-      try {
-        if (next == null) {
-          next = fetch();
-        }
-        return next != null;
-      } catch (JMSException e) {
-        throw Errors.unchecked(e);
-      } finally {
-        client.unlock();
+      if (next == null) {
+        next = fetch();
       }
+      return next != null;
     }
 
-    private @Nullable WeftMessage fetch() throws JMSException {
-      Delivery delivery = receiveWait.ask(Deadline.NEVER);
-      if (delivery == null) {
-        if (!receiveWait.hasEnded()) {
-          end(inbox);
+    private @Nullable WeftMessage fetch() {
+      try {
+        IncomingMessage incoming = channel.next();
+        if (incoming == null) {
+          walks.remove(channel);
+          return null;
         }
-        return null;
+        return Messages.decode(incoming, session.messageContext());
+      } catch (ClientException e) {
+        throw Errors.unchecked(Errors.toJms(e));
       }
-      inbox.take(delivery, null).acknowledge();
-      client.flushLazily();
-      WeftMessage message = Messages.decode(delivery.message(), session.messageContext());
-      message.markDelivered(delivery.count(), delivery.count() > 1, null);
-      return message;
     }
 
     @Override

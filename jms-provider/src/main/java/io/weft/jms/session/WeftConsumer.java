@@ -1,12 +1,11 @@
 package io.weft.jms.session;
 
-import io.weft.jms.client.Client;
+import io.weft.client.ClientException;
+import io.weft.client.ConsumerChannel;
+import io.weft.client.IncomingMessage;
 import io.weft.jms.context.BodyReceiver;
 import io.weft.jms.destination.WeftDestination;
-import io.weft.jms.engine.Delivery;
-import io.weft.jms.engine.DeliveryRange;
-import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.PendingCall;
+import io.weft.jms.error.Errors;
 import io.weft.jms.message.Messages;
 import io.weft.jms.message.WeftMessage;
 import jakarta.jms.JMSException;
@@ -21,47 +20,31 @@ import org.jspecify.annotations.Nullable;
 
 /** A consumer of a queue, a topic or a named subscription. */
 public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyReceiver {
-  final Inbox inbox;
-  final ReceiveWait receiveWait;
+  final ConsumerChannel channel;
   private final WeftSession session;
-  private final Client client;
   private final WeftDestination destination;
   private final String selector;
   private final boolean noLocal;
   private volatile @Nullable MessageListener listener;
-  private volatile boolean closed;
-  private @Nullable DeliveryRange latest;
 
   WeftConsumer(
       WeftSession session,
-      Inbox inbox,
+      ConsumerChannel channel,
       WeftDestination destination,
       String selector,
       boolean noLocal) {
     this.session = session;
-    this.inbox = inbox;
+    this.channel = channel;
     this.destination = destination;
     this.selector = selector;
     this.noLocal = noLocal;
-    client = session.client;
-    receiveWait =
-        new ReceiveWait(
-            client,
-            inbox,
-            session::isRunning,
-            () -> closed || session.isClosing() || session.guard.aborted() != null);
   }
 
   private void checkOpen() throws JMSException {
     session.checkOpen();
-    if (closed) {
+    if (channel.isClosed()) {
       throw new jakarta.jms.IllegalStateException("The consumer is closed");
     }
-  }
-
-  /** Its listener, unless it is closed. */
-  @Nullable MessageListener activeListener() {
-    return closed ? null : listener;
   }
 
   @Override
@@ -96,20 +79,10 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
 
   @Override
   public void setMessageListener(@Nullable MessageListener newListener) throws JMSException {
-    client.lock();
-    try {
-      checkOpen();
-      listener = newListener;
-      inbox.setListening(newListener != null);
-      if (newListener == null) {
-        inbox.returnPrefetched();
-      } else {
-        session.listeners.start(this);
-      }
-      client.signal();
-    } finally {
-      client.unlock();
-    }
+    checkOpen();
+    // Set first, since the listener may be called, and ask for itself, before this returns.
+    listener = newListener;
+    Errors.run(() -> channel.setListener(session.decoding(newListener)));
   }
 
   @Override
@@ -119,75 +92,17 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
 
   @Override
   public @Nullable Message receiveNoWait() throws JMSException {
-    return receive(ReceiveWait.NO_WAIT);
+    return receive(ConsumerChannel.NO_WAIT);
   }
 
   @Override
   public @Nullable Message receive(long timeout) throws JMSException {
-    client.lock();
     try {
-      checkReceiving();
-      inbox.beginReceive();
-      boolean automatic = session.mode.isAutomatic() && session.unacked.isEmpty();
-      Delivery delivery = automatic && session.isRunning() ? inbox.takeAndAcknowledge() : null;
-      if (delivery != null) {
-        client.flushLazily();
-        return session.listeners.decode(delivery, session.unacked.noAcknowledger());
-      }
-      delivery = await(timeout);
-      return delivery == null ? null : handOver(delivery);
-    } finally {
-      client.unlock();
+      IncomingMessage incoming = channel.receive(timeout);
+      return incoming == null ? null : Messages.decode(incoming, session.messageContext());
+    } catch (ClientException e) {
+      throw Errors.toJms(e);
     }
-  }
-
-  private void checkReceiving() throws JMSException {
-    checkOpen();
-    session.guard.checkNotAborted();
-    if (listener != null) {
-      throw new jakarta.jms.IllegalStateException(
-          "A consumer that has a listener cannot also receive");
-    }
-  }
-
-  private @Nullable Delivery next(long timeout) throws JMSException {
-    checkReceiving();
-    inbox.beginReceive();
-    return await(timeout);
-  }
-
-  private @Nullable Delivery await(long timeout) throws JMSException {
-    Delivery delivery = receiveWait.next(timeout);
-    session.guard.checkNotAborted();
-    return delivery;
-  }
-
-  private WeftMessage handOver(Delivery delivery) {
-    inbox.onReturning(delivery);
-    WeftMessage message = take(delivery);
-    if (session.mode.isAutomatic()) {
-      session.unacked.acknowledgeAutomatically();
-    } else {
-      client.flushLazily();
-    }
-    return message;
-  }
-
-  /**
-   * Takes a message from the inbox into the session's unacknowledged deliveries. Needs the lock.
-   */
-  WeftMessage take(Delivery delivery) {
-    DeliveryRange range = inbox.take(delivery, session.mode == AckMode.INDIVIDUAL ? null : latest);
-    if (range != latest) {
-      latest = range;
-      session.unacked.add(range);
-    }
-    return session.listeners.decode(delivery, session.unacked.acknowledger(range));
-  }
-
-  /** Has the next message start a new delivery range. Needs the lock. */
-  void closeRange() {
-    latest = null;
   }
 
   /**
@@ -196,47 +111,16 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
    */
   @Override
   public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) throws JMSException {
-    if (!session.mode.isAutomatic()) {
+    if (!session.channel.mode().isAutomatic()) {
       Message message = receive(timeoutMillis);
       return message == null ? null : bodyOf((WeftMessage) message, type);
     }
-    client.lock();
     try {
-      for (Delivery delivery = next(timeoutMillis);
-          delivery != null;
-          delivery = next(timeoutMillis)) {
-        T body = bodyWithoutLock(delivery, type);
-        if (receiveWait.peek() == delivery) {
-          handOver(delivery);
-          return body;
-        }
-        session.guard.checkNotAborted();
-        if (receiveWait.hasEnded()) {
-          break;
-        }
-      }
-      return null;
-    } finally {
-      client.unlock();
-    }
-  }
-
-  /**
-   * Reads a body with the lock released, since deserializing runs the application's code, which
-   * must not hold up the connection.
-   */
-  private <T> @Nullable T bodyWithoutLock(Delivery delivery, Class<T> type) throws JMSException {
-    WeftMessage message = Messages.decode(delivery.message(), session.messageContext());
-    if (inbox.announce(delivery)) {
-      client.flush();
-    }
-    inbox.pin(true);
-    client.unlock();
-    try {
-      return bodyOf(message, type);
-    } finally {
-      client.lock();
-      inbox.pin(false);
+      return channel.receiveInspected(
+          timeoutMillis,
+          incoming -> bodyOf(Messages.decode(incoming, session.messageContext()), type));
+    } catch (ClientException e) {
+      throw Errors.toJms(e);
     }
   }
 
@@ -249,22 +133,6 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
 
   @Override
   public void close() {
-    client.lock();
-    try {
-      if (session.isClosed()) {
-        return;
-      }
-      if (!session.listeners.isInside()) {
-        listener = null;
-        client.awaitListeners(() -> !session.listeners.isServing(this));
-      }
-      closed = true;
-      session.consumers.remove(this);
-      PendingCall detached = inbox.close();
-      client.signal();
-      client.awaitBriefly(detached::isDone);
-    } finally {
-      client.unlock();
-    }
+    channel.close();
   }
 }

@@ -1,6 +1,11 @@
 package io.weft.jms.session;
 
+import io.weft.client.ClientException;
+import io.weft.client.ProducerChannel;
+import io.weft.client.ProducerChannel.SendOptions;
 import io.weft.jms.destination.WeftDestination;
+import io.weft.jms.error.Errors;
+import io.weft.jms.message.Messages;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
@@ -13,13 +18,13 @@ import jakarta.jms.TopicPublisher;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message producer: it holds the default send options, and passes each send to its session's
- * {@link SessionSender}. The node does not know of it, so making one is free.
+ * A message producer: it holds the default send options, and passes each send to its {@link
+ * ProducerChannel}.
  */
 public final class WeftProducer implements QueueSender, TopicPublisher {
   private final WeftSession session;
   private final @Nullable WeftDestination destination;
-  private volatile boolean closed;
+  private final ProducerChannel channel;
   private boolean withoutIds;
   private boolean withoutTimestamps;
   private int deliveryMode = Message.DEFAULT_DELIVERY_MODE;
@@ -27,35 +32,24 @@ public final class WeftProducer implements QueueSender, TopicPublisher {
   private long timeToLive = Message.DEFAULT_TIME_TO_LIVE;
   private long deliveryDelay = Message.DEFAULT_DELIVERY_DELAY;
 
-  private SessionSender.SendOptions defaults = optionsOf(deliveryMode, priority, timeToLive);
+  private SendOptions defaults = optionsOf(deliveryMode, priority, timeToLive);
 
   WeftProducer(WeftSession session, @Nullable WeftDestination destination) {
     this.session = session;
     this.destination = destination;
+    channel = session.channel.openProducer();
   }
 
-  boolean isClosed() {
-    return closed;
-  }
-
-  void checkOpen() throws JMSException {
+  private void checkOpen() throws JMSException {
     session.checkOpen();
-    if (closed) {
+    if (channel.isClosed()) {
       throw new jakarta.jms.IllegalStateException("The producer is closed");
     }
   }
 
   @Override
   public void close() throws JMSException {
-    session.completions.checkNotInside("close its own producer");
-    session.client.lock();
-    try {
-      session.completions.awaitAll();
-      closed = true;
-      session.client.signal();
-    } finally {
-      session.client.unlock();
-    }
+    Errors.run(channel::close);
   }
 
   @Override
@@ -74,9 +68,8 @@ public final class WeftProducer implements QueueSender, TopicPublisher {
     return getDestination() instanceof Topic topic ? topic : null;
   }
 
-  private SessionSender.SendOptions optionsOf(
-      int mode, int messagePriority, long messageTimeToLive) {
-    return new SessionSender.SendOptions(
+  private SendOptions optionsOf(int mode, int messagePriority, long messageTimeToLive) {
+    return new SendOptions(
         mode == DeliveryMode.PERSISTENT,
         messagePriority,
         messageTimeToLive,
@@ -88,7 +81,7 @@ public final class WeftProducer implements QueueSender, TopicPublisher {
     defaults = optionsOf(deliveryMode, priority, timeToLive);
   }
 
-  private SessionSender.SendOptions options(int mode, int messagePriority, long messageTimeToLive)
+  private SendOptions options(int mode, int messagePriority, long messageTimeToLive)
       throws JMSException {
     checkOpen();
     checkMode(mode);
@@ -217,44 +210,64 @@ public final class WeftProducer implements QueueSender, TopicPublisher {
     return listener;
   }
 
+  private void submit(
+      WeftDestination to,
+      Message message,
+      SendOptions options,
+      @Nullable CompletionListener listener)
+      throws JMSException {
+    PendingSend send =
+        new PendingSend(Messages.adopt(message, session.messageContext()), message, to);
+    try {
+      channel.send(
+          to.address(),
+          send,
+          options,
+          listener == null ? null : failure -> send.report(listener, failure));
+    } catch (ClientException e) {
+      throw Errors.toJms(e);
+    } catch (PendingSend.Refused e) {
+      throw e.reason;
+    }
+  }
+
   @Override
   public void send(Message message) throws JMSException {
-    session.sender.send(this, own(), message, defaults, null);
+    submit(own(), message, defaults, null);
   }
 
   @Override
   public void send(Message message, int mode, int priority, long timeToLive) throws JMSException {
-    session.sender.send(this, own(), message, options(mode, priority, timeToLive), null);
+    submit(own(), message, options(mode, priority, timeToLive), null);
   }
 
   @Override
   public void send(Destination to, Message message) throws JMSException {
-    session.sender.send(this, named(to), message, defaults, null);
+    submit(named(to), message, defaults, null);
   }
 
   @Override
   public void send(Destination to, Message message, int mode, int priority, long timeToLive)
       throws JMSException {
-    session.sender.send(this, named(to), message, options(mode, priority, timeToLive), null);
+    submit(named(to), message, options(mode, priority, timeToLive), null);
   }
 
   @Override
   public void send(Message message, CompletionListener listener) throws JMSException {
-    session.sender.send(this, own(), message, defaults, required(listener));
+    submit(own(), message, defaults, required(listener));
   }
 
   @Override
   public void send(
       Message message, int mode, int priority, long timeToLive, CompletionListener listener)
       throws JMSException {
-    session.sender.send(
-        this, own(), message, options(mode, priority, timeToLive), required(listener));
+    submit(own(), message, options(mode, priority, timeToLive), required(listener));
   }
 
   @Override
   public void send(Destination to, Message message, CompletionListener listener)
       throws JMSException {
-    session.sender.send(this, named(to), message, defaults, required(listener));
+    submit(named(to), message, defaults, required(listener));
   }
 
   @Override
@@ -266,8 +279,7 @@ public final class WeftProducer implements QueueSender, TopicPublisher {
       long timeToLive,
       CompletionListener listener)
       throws JMSException {
-    session.sender.send(
-        this, named(to), message, options(mode, priority, timeToLive), required(listener));
+    submit(named(to), message, options(mode, priority, timeToLive), required(listener));
   }
 
   @Override

@@ -1,25 +1,18 @@
 package io.weft.jms.session;
 
+import io.weft.client.AckMode;
+import io.weft.client.ConsumerChannel;
+import io.weft.client.IncomingMessage;
+import io.weft.client.SessionChannel;
 import io.weft.core.message.Address;
-import io.weft.core.protocol.ConsumeMode;
-import io.weft.core.protocol.ErrorCode;
-import io.weft.core.protocol.Reply;
-import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.selector.SelectorException;
 import io.weft.core.settings.Printable;
-import io.weft.jms.client.Client;
 import io.weft.jms.context.ContextSession;
 import io.weft.jms.destination.WeftDestination;
 import io.weft.jms.destination.WeftQueue;
 import io.weft.jms.destination.WeftTopic;
-import io.weft.jms.engine.DeliveryRange;
-import io.weft.jms.engine.FeedInbox;
-import io.weft.jms.engine.Inbox;
-import io.weft.jms.engine.Inboxes;
-import io.weft.jms.engine.PendingCall;
-import io.weft.jms.engine.SendStream;
 import io.weft.jms.error.Errors;
 import io.weft.jms.message.MessageContext;
 import io.weft.jms.message.Messages;
@@ -46,11 +39,8 @@ import jakarta.jms.TopicPublisher;
 import jakarta.jms.TopicSession;
 import jakarta.jms.TopicSubscriber;
 import java.io.Serializable;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,83 +51,20 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
   private static final int NAME_LIMIT = Address.LONGEST_NAME;
 
   final JmsConnection connection;
+  final SessionChannel channel;
   private final MessagingDomain domain;
-  final Client client;
+  private volatile @Nullable MessageListener listener;
 
-  /**
-   * The acknowledgement mode. In an XA session it changes, under the lock, as the session enters
-   * and leaves transactions.
-   */
-  volatile AckMode mode;
-
-  final UnackedDeliveries unacked;
-  final AbortGuard guard;
-  final ListenerDispatcher listeners;
-  final CompletionDispatcher completions;
-  final SessionSender sender;
-  final List<WeftConsumer> consumers = new ArrayList<>();
-  final Set<Inbox> browsing = new LinkedHashSet<>();
-  final SendStream sendStream;
-  private volatile boolean closed;
-
-  /** No more messages are delivered, though a running listener can still use the session. */
-  private boolean closing;
-
-  /** Needs the lock. */
   WeftSession(JmsConnection connection, AckMode mode, MessagingDomain domain) throws JMSException {
     this.connection = connection;
-    this.mode = mode;
     this.domain = domain;
-    client = connection.client;
-    sendStream = new SendStream(client.engine(), Client.randomName());
-    unacked = new UnackedDeliveries(client, () -> this.mode, this::checkOpen);
-    guard = new AbortGuard(client);
-    listeners = new ListenerDispatcher(this);
-    completions = new CompletionDispatcher(client, sendStream);
-    sender = new SessionSender(this, sendStream);
+    channel = Errors.get(() -> connection.provider().openSession(mode));
   }
 
   final void checkOpen() throws JMSException {
-    if (closed) {
+    if (channel.isClosed()) {
       throw new jakarta.jms.IllegalStateException("The session is closed");
     }
-  }
-
-  /** Needs the lock. */
-  final void setMode(AckMode newMode) {
-    mode = newMode;
-  }
-
-  final boolean isClosed() {
-    return closed;
-  }
-
-  /** Needs the lock. */
-  final boolean isClosing() {
-    return closing;
-  }
-
-  /** Whether messages may be handed over. Needs the lock. */
-  final boolean isRunning() {
-    return isStarted() && guard.allowsWork();
-  }
-
-  /** Whether messages may be handed to listeners. Needs the lock. */
-  final boolean mayCallListeners() {
-    return isStarted() && guard.allowsListeners();
-  }
-
-  private boolean isStarted() {
-    return !closing && connection.isStarted() && client.engine().failure() == null;
-  }
-
-  /**
-   * Removes and returns all unacknowledged deliveries, so that later messages start new delivery
-   * ranges.
-   */
-  final List<DeliveryRange> takeRanges() {
-    consumers.forEach(WeftConsumer::closeRange);
-    return unacked.takeAll();
   }
 
   @Override
@@ -226,25 +153,8 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
 
   private WeftDestination createTemporary(Address.Kind kind) throws JMSException {
     Address address = new Address(kind, UUID.randomUUID().toString());
-    connection.call(new Request.CreateTemporary(address));
+    Errors.run(() -> connection.provider().createTemporary(address));
     return WeftDestination.of(address, connection.messageContext.owner());
-  }
-
-  /** Asks the node for an inbox. Called with the lock. */
-  interface Opener<T extends Inbox> {
-    T open(Inboxes inboxes) throws JMSException;
-  }
-
-  final <T extends Inbox> T open(Opener<T> opener) throws JMSException {
-    client.lock();
-    try {
-      checkOpen();
-      T inbox = opener.open(client.engine().inboxes());
-      client.await(inbox.opening());
-      return inbox;
-    } finally {
-      client.unlock();
-    }
   }
 
   static @Nullable MessageSelector compile(@Nullable String selector) throws JMSException {
@@ -272,10 +182,6 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
     }
   }
 
-  private ConsumeMode consumeMode() {
-    return mode == AckMode.PRE ? ConsumeMode.AT_MOST_ONCE : ConsumeMode.AT_LEAST_ONCE;
-  }
-
   @Override
   public final WeftConsumer createConsumer(Destination destination) throws JMSException {
     return createConsumer(destination, null, false);
@@ -294,23 +200,14 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
     WeftDestination source = WeftDestination.from(destination);
     Address address = source.address();
     String text = checked(selector);
-    Inbox inbox =
-        address.isTopic()
-            ? subscribe(address, compile(text), noLocal)
-            : open(inboxes -> inboxes.consume(address, text, consumeMode()));
-    return adopt(inbox, source, text, noLocal);
-  }
-
-  private Inbox subscribe(Address topic, @Nullable MessageSelector selector, boolean noLocal)
-      throws JMSException {
-    FeedInbox inbox = open(inboxes -> inboxes.subscribe(topic, selector, noLocal));
-    client.lock();
-    try {
-      client.viewRing(inbox);
-    } finally {
-      client.unlock();
-    }
-    return inbox;
+    MessageSelector local = address.isTopic() ? compile(text) : null;
+    ConsumerChannel opened =
+        Errors.get(
+            () ->
+                address.isTopic()
+                    ? channel.subscribe(address, local, noLocal)
+                    : channel.consume(address, text));
+    return new WeftConsumer(this, opened, source, text, noLocal);
   }
 
   @Override
@@ -399,11 +296,8 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
     WeftDestination source = WeftDestination.from(topic);
     checkName(name);
     SubscriptionSpec spec = specFor.on(source.address());
-    return adopt(
-        open(inboxes -> inboxes.join(name, spec, consumeMode())),
-        source,
-        spec.selector(),
-        spec.noLocal());
+    return new WeftConsumer(
+        this, Errors.get(() -> channel.join(name, spec)), source, spec.selector(), spec.noLocal());
   }
 
   private static void checkName(@Nullable String name) throws JMSException {
@@ -417,31 +311,12 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
   public final void unsubscribe(String name) throws JMSException {
     checkOpenFor(MessagingDomain.TOPICS);
     checkName(name);
-    connection.call(new Request.Unsubscribe(name));
+    Errors.run(() -> connection.provider().unsubscribe(name));
   }
 
   @Override
   public final QueueBrowser createBrowser(Queue queue) throws JMSException {
     return createBrowser(queue, null);
-  }
-
-  /** Makes the consumer for an open inbox, or closes the inbox if the session has closed. */
-  private WeftConsumer adopt(
-      Inbox inbox, WeftDestination destination, String selector, boolean noLocal)
-      throws JMSException {
-    client.lock();
-    try {
-      if (closed) {
-        inbox.close();
-        client.flush();
-        checkOpen();
-      }
-      WeftConsumer consumer = new WeftConsumer(this, inbox, destination, selector, noLocal);
-      consumers.add(consumer);
-      return consumer;
-    } finally {
-      client.unlock();
-    }
   }
 
   @Override
@@ -455,7 +330,7 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
     checkOpen();
     WeftDestination target = destination == null ? null : WeftDestination.from(destination);
     if (target != null && target.address().isTemporary()) {
-      sender.checkExists(target.address());
+      Errors.run(() -> channel.checkCanSend(target.address()));
     }
     return new WeftProducer(this, target);
   }
@@ -473,201 +348,74 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
   @Override
   public boolean getTransacted() throws JMSException {
     checkOpen();
-    return mode == AckMode.TRANSACTED;
+    return channel.mode() == AckMode.TRANSACTED;
   }
 
   @Override
   public int getAcknowledgeMode() throws JMSException {
     checkOpen();
-    return mode.code;
+    return SessionModes.codeOf(channel.mode());
   }
 
   @Override
   public void acknowledge() throws JMSException {
     checkOpen();
-    if (mode == AckMode.CLIENT || mode == AckMode.INDIVIDUAL) {
-      unacked.acknowledge();
+    if (channel.mode() == AckMode.CLIENT || channel.mode() == AckMode.INDIVIDUAL) {
+      Errors.run(channel::acknowledge);
     }
   }
 
   @Override
   public void commit() throws JMSException {
-    client.lock();
-    try {
-      prepareToEndTransaction("commit");
-      commit(unacked.takeAll());
-    } finally {
-      client.signal();
-      client.unlock();
-    }
-  }
-
-  private void commit(List<DeliveryRange> ranges) throws JMSException {
-    try {
-      client.await(client.whileDiskIsFull(() -> tryCommit(ranges)));
-      ranges.forEach(DeliveryRange::forget);
-    } catch (JMSException e) {
-      ranges.forEach(DeliveryRange::fail);
-      if (!sendStream.isClosing()) {
-        client.engine().call(new Request.Rollback(sendStream.id()));
-      }
-      throw e;
-    } finally {
-      sendStream.endTransaction();
-    }
-  }
-
-  private PendingCall tryCommit(List<DeliveryRange> ranges) throws JMSException {
-    client.engine().checkAlive();
-    if (sendStream.isClosing()) {
-      return PendingCall.answered(
-          new Reply.Failed(ErrorCode.ROLLED_BACK, "The session was closed before it could commit"));
-    }
-    if (sendStream.isDoomed() || ranges.stream().anyMatch(DeliveryRange::isStale)) {
-      return PendingCall.answered(
-          new Reply.Failed(
-              ErrorCode.ROLLED_BACK, "The transaction was lost with the link to the node"));
-    }
-    if (ranges.isEmpty() && !sendStream.hasUncommitted()) {
-      // An empty commit does not wait for the node. Listener containers commit after each empty
-      // poll, and could not stop while such a commit waited.
-      return PendingCall.answered(Reply.DONE);
-    }
-    if (!sendStream.isReady()) {
-      // Waiting is safe: if the node had had any of this transaction, the lost link would have
-      // doomed it above.
-      client.awaitAlive(() -> sendStream.isReady() || sendStream.isClosing());
-      return tryCommit(ranges);
-    }
-    return client.settle(
-        sendStream.commit(
-            sequence ->
-                new Request.Commit(sendStream.id(), sequence, DeliveryRange.describe(ranges))));
+    Errors.run(channel.transactions()::commit);
   }
 
   @Override
   public void rollback() throws JMSException {
-    client.lock();
-    try {
-      prepareToEndTransaction("roll back");
-      unacked.fail();
-      sendStream.endTransaction();
-      client.settle(client.engine().call(new Request.Rollback(sendStream.id())));
-      client.engine().checkAlive();
-    } finally {
-      client.unlock();
-    }
-  }
-
-  private void prepareToEndTransaction(String verb) throws JMSException {
-    if (!getTransacted()) {
-      throw new jakarta.jms.IllegalStateException(
-          "Cannot " + verb + " a session that is not transacted");
-    }
-    completions.checkNotInside(verb + " its own session");
-    completions.awaitAll();
-    checkOpen();
+    Errors.run(channel.transactions()::rollback);
   }
 
   @Override
   public void recover() throws JMSException {
-    client.lock();
-    try {
-      if (getTransacted()) {
-        throw new jakarta.jms.IllegalStateException(
-            "Cannot recover a transacted session; roll it back");
-      }
-      client.engine().checkAlive();
-      unacked.fail();
-    } finally {
-      client.unlock();
+    if (getTransacted()) {
+      throw new jakarta.jms.IllegalStateException(
+          "Cannot recover a transacted session; roll it back");
     }
+    Errors.run(channel::recover);
   }
 
   @Override
   public @Nullable MessageListener getMessageListener() throws JMSException {
     checkOpen();
-    return listeners.sessionListener;
+    return listener;
   }
 
   @Override
   public void setMessageListener(@Nullable MessageListener listener) throws JMSException {
     checkOpen();
-    listeners.sessionListener = listener;
+    this.listener = listener;
+    channel.setListener(decoding(listener));
+  }
+
+  /** Adapts an application's listener to the provider's encoded messages. */
+  final @Nullable Consumer<IncomingMessage> decoding(@Nullable MessageListener target) {
+    return target == null
+        ? null
+        : incoming -> target.onMessage(Messages.decode(incoming, messageContext()));
   }
 
   @Override
   public void run() {
-    listeners.runLoaded();
-  }
-
-  /** Lets other consumers have what this session has fetched. Needs the lock. */
-  final void returnPrefetched() {
-    consumers.forEach(consumer -> consumer.inbox.returnPrefetched());
+    channel.runLoaded();
   }
 
   @Override
   public final void checkMayClose() throws JMSException {
-    listeners.checkNotInside("close its own session or connection");
-    completions.checkNotInside("close its own session or connection");
+    Errors.run(channel::checkMayClose);
   }
 
   @Override
   public void close() throws JMSException {
-    client.lock();
-    try {
-      checkMayClose();
-      beginClosing();
-      awaitCallbacks();
-      PendingCall last = finishClosing();
-      if (last != null) {
-        client.awaitBriefly(last::isDone);
-      }
-    } finally {
-      client.unlock();
-    }
-    joinThreads();
-  }
-
-  /** Ends waiting receives and sends, and starts no more listeners. Needs the lock. */
-  final void beginClosing() {
-    closing = true;
-    client.signal();
-  }
-
-  /** Needs the lock. */
-  final void awaitCallbacks() {
-    client.awaitListeners(() -> !listeners.isBusy());
-    completions.finish();
-  }
-
-  /**
-   * Closes the session. Returns the call that completes once the node has all its sends, or null if
-   * another thread closed it first.
-   */
-  final @Nullable PendingCall finishClosing() {
-    if (closed) {
-      return null;
-    }
-    beforeClosing();
-    closed = true;
-    connection.sessions.remove(this);
-    consumers.forEach(consumer -> consumer.inbox.close());
-    browsing.forEach(Inbox::close);
-    listeners.unload();
-    guard.clear();
-    unacked.takeAll().forEach(DeliveryRange::fail);
-    PendingCall last = sendStream.close();
-    client.signal();
-    return last;
-  }
-
-  /** Needs the lock. */
-  void beforeClosing() {}
-
-  /** The caller does not hold the lock. */
-  final void joinThreads() {
-    listeners.join();
-    completions.join();
+    Errors.run(channel::close);
   }
 }

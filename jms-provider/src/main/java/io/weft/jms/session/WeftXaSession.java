@@ -1,5 +1,7 @@
 package io.weft.jms.session;
 
+import io.weft.client.AckMode;
+import io.weft.client.TransactionChannel;
 import jakarta.jms.JMSException;
 import jakarta.jms.QueueSession;
 import jakarta.jms.Session;
@@ -11,7 +13,6 @@ import javax.transaction.xa.XAResource;
 
 /** A session that works in global transactions. Between them it acknowledges automatically. */
 public final class WeftXaSession extends WeftSession implements XAQueueSession, XATopicSession {
-  private final WeftXaResource resource = new WeftXaResource(this);
 
   WeftXaSession(JmsConnection connection, MessagingDomain domain) throws JMSException {
     super(connection, AckMode.AUTO, domain);
@@ -19,21 +20,12 @@ public final class WeftXaSession extends WeftSession implements XAQueueSession, 
 
   @Override
   public XAResource getXAResource() {
-    return resource;
+    return channel.transactions().xaResource();
   }
 
-  /**
-   * Lets the session work again after a manager has rolled back its branch from another thread. For
-   * a container that has told the application itself. Any thread may call.
-   */
+  /** See {@link TransactionChannel#clearAbort}. */
   public void clearAbort() {
-    client.lock();
-    try {
-      guard.clear();
-      client.signal();
-    } finally {
-      client.unlock();
-    }
+    channel.transactions().clearAbort();
   }
 
   @Override
@@ -80,10 +72,5 @@ public final class WeftXaSession extends WeftSession implements XAQueueSession, 
     checkOpen();
     return new TransactionInProgressException(
         "An XA session's transactions are ended by its transaction manager");
-  }
-
-  @Override
-  void beforeClosing() {
-    resource.onSessionClosing();
   }
 }

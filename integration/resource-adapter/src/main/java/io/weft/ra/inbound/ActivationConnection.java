@@ -1,8 +1,7 @@
 package io.weft.ra.inbound;
 
+import io.weft.client.Provider;
 import io.weft.core.wait.Quietly;
-import io.weft.jms.client.Client;
-import io.weft.jms.engine.Failure;
 import io.weft.jms.session.JmsConnection;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ExceptionListener;
@@ -51,7 +50,7 @@ final class ActivationConnection implements AutoCloseable {
   public void close() {
     gate.shut();
     boolean failed = false;
-    while (!gate.awaitEmpty(Client.PATIENCE_MILLIS) && !failed) {
+    while (!gate.awaitEmpty(Provider.PATIENCE_MILLIS) && !failed) {
       failed = failIfDown();
     }
     gate.whenEmpty(this::release);
@@ -62,18 +61,9 @@ final class ActivationConnection implements AutoCloseable {
    * but only after waiting for the bean.
    */
   private boolean failIfDown() {
-    Client client = ((JmsConnection) connection).client();
-    client.lock();
-    try {
-      if (client.engine().isUp()) {
-        return false;
-      }
-      client.engine().fail(new Failure(null, "The bean was deactivated during an outage", null));
-      client.wakeWaiters();
-      return true;
-    } finally {
-      client.unlock();
-    }
+    return ((JmsConnection) connection)
+        .provider()
+        .failIfDown("The bean was deactivated during an outage");
   }
 
   private void release() {

@@ -1,0 +1,109 @@
+package io.weft.client.engine;
+
+import io.weft.core.message.Address;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * The state that a connection must restore on a new link: its client id, its temporary
+ * destinations, and its repeatable requests that are still unanswered.
+ */
+public final class ConnectionState {
+  private final Set<Address> temporaries = new LinkedHashSet<>();
+  private final Set<Question> unanswered = new LinkedHashSet<>();
+  private final Engine engine;
+  private String clientId = "";
+
+  private record Question(Request request, Consumer<Reply> onAnswer) {}
+
+  ConnectionState(Engine engine) {
+    this.engine = engine;
+  }
+
+  /**
+   * Sends a request that is safe to repeat, and repeats it on each new link until it is answered.
+   */
+  public PendingCall ask(Request request) {
+    PendingCall call = new PendingCall();
+    ask(request, call::answer);
+    return call;
+  }
+
+  void ask(Request request, Consumer<Reply> onAnswer) {
+    Question question = new Question(request, onAnswer);
+    unanswered.add(question);
+    if (engine.isUp()) {
+      send(question, false);
+    }
+  }
+
+  /** Whether the node has answered all that was asked. */
+  public boolean isAnswered() {
+    return unanswered.isEmpty();
+  }
+
+  /** The temporary destinations that have been made and not deleted. */
+  public List<Address> temporaries() {
+    return List.copyOf(temporaries);
+  }
+
+  private void send(Question question, boolean perhapsAgain) {
+    Request request = question.request();
+    engine.call(
+        request,
+        reply -> {
+          if (!PendingCall.LOST.equals(reply)) {
+            unanswered.remove(question);
+            boolean doneBefore =
+                perhapsAgain
+                    && request instanceof Request.Unsubscribe
+                    && reply instanceof Reply.Failed failed
+                    && failed.code() == ErrorCode.INVALID_DESTINATION;
+            question.onAnswer().accept(doneBefore ? Reply.DONE : reply);
+            if (reply instanceof Reply.Done) {
+              remember(request);
+            }
+          }
+        });
+  }
+
+  private void remember(Request request) {
+    if (request instanceof Request.ClaimClientId claim) {
+      clientId = claim.clientId();
+    } else if (request instanceof Request.CreateTemporary create) {
+      temporaries.add(create.address());
+    } else if (request instanceof Request.DeleteTemporary delete) {
+      temporaries.remove(delete.address());
+    }
+  }
+
+  /**
+   * Runs {@code then} once the client id has been claimed on the new link, since later requests
+   * depend on it.
+   */
+  void restore(Runnable then) {
+    if (clientId.isEmpty()) {
+      then.run();
+      return;
+    }
+    engine.callAtOnce(
+        new Request.ClaimClientId(clientId),
+        reply -> {
+          if (reply instanceof Reply.Done) {
+            then.run();
+          } else if (!PendingCall.LOST.equals(reply) && reply instanceof Reply.Failed failed) {
+            engine.fail(Failure.of(failed));
+          }
+        });
+  }
+
+  void repeat() {
+    temporaries.forEach(address -> engine.tell(new Request.CreateTemporary(address)));
+    List.copyOf(unanswered).forEach(question -> send(question, true));
+  }
+}

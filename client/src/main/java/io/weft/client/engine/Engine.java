@@ -1,0 +1,598 @@
+package io.weft.client.engine;
+
+import io.weft.client.ClientException;
+import io.weft.client.ConnectionCounters;
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.protocol.AnswerFrame;
+import io.weft.core.protocol.CallFrame;
+import io.weft.core.protocol.ConfirmFrame;
+import io.weft.core.protocol.CreditFrame;
+import io.weft.core.protocol.DeliverFrame;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.FrameReader;
+import io.weft.core.protocol.FrameWriter;
+import io.weft.core.protocol.IdTable;
+import io.weft.core.protocol.LogFrame;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.LogOnce;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.ClientLink;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The client's side of the protocol for one connection, across successive links. When a link is
+ * lost the engine is <em>down</em>; given a new one, it restores what the node knew of it, and is
+ * <em>up</em> again.
+ */
+public final class Engine {
+  /** How often {@link #tick} is to be called. */
+  public static final long TICK_NANOS = 500_000_000;
+
+  /**
+   * The largest message that any node delivers. The node's current limit is no bound, since it may
+   * hold messages from when that limit was higher.
+   */
+  private static final int LARGEST_DELIVERY = (512 << 20) + FrameReader.OVERHEAD;
+
+  public static final Logger LOG = System.getLogger("io.weft.jms");
+
+  final FrameWriter writer = new FrameWriter();
+  final IdTable<SendStream> sendStreams = new IdTable<>("session");
+  final Inboxes inboxes = new Inboxes(this);
+  final ProducerRoutes routes = new ProducerRoutes(this);
+  final ConnectionState connectionState = new ConnectionState(this);
+  final LagReports lags = new LagReports(this);
+  final ConnectionCounters counts = new ConnectionCounters();
+  final DeadLetterSender deadLetters = new DeadLetterSender(this);
+  final NodeClock nodeClock;
+  final Settings settings;
+  final ClientMemory memory;
+  final java.time.Clock wallClock;
+  final LongSupplier nanoClock;
+  final long origin;
+
+  /** The size from which a message is sent as a large message, in fragments. */
+  final int largeSize;
+
+  private final PendingCalls calls = new PendingCalls();
+  private final Heartbeat heartbeat;
+  private FrameReader reader = new FrameReader();
+  private final ConfirmFrame.Handler onConfirm =
+      (session, sequence) -> sendStreams.get(session).onConfirm(sequence);
+  private @Nullable ClientLink link;
+  private Reply.@Nullable Opened parameters;
+  private @Nullable Throwable lastLoss;
+  private @Nullable Failure failure;
+  private Consumer<Reply.BranchEnded> onBranchEnded = ended -> {};
+  private volatile Runnable onWake = () -> {};
+
+  /** The inboxes that have been granted memory, by any thread, since the last poll. */
+  private final Queue<Inbox> granted = new ConcurrentLinkedQueue<>();
+
+  private volatile boolean woken;
+  private boolean up;
+  private boolean blocked;
+  private boolean unfinished;
+  private boolean syncing;
+  private long batchesHeard;
+  private long restorations;
+  private boolean isFailureKnown;
+
+  /**
+   * The first exception thrown for the failure; null if there is none, or the application never saw
+   * it.
+   */
+  private @Nullable ClientException thrownFailure;
+
+  /**
+   * Counts the sends that were dropped while their sessions closed, with no caller or listener to
+   * tell.
+   */
+  private long droppedInClosing;
+
+  /** {@code origin} is a random number that names this connection. */
+  public Engine(
+      Settings settings,
+      long origin,
+      java.time.Clock wallClock,
+      LongSupplier nanoClock,
+      ClientMemory memory) {
+    this.settings = settings;
+    this.memory = memory;
+    this.origin = origin;
+    this.wallClock = wallClock;
+    this.nanoClock = nanoClock;
+    heartbeat = new Heartbeat(settings);
+    nodeClock = new NodeClock(wallClock);
+    largeSize =
+        (int)
+            Math.max(
+                FrameWriter.MIN_LARGE_MESSAGE, settings.get(ClientSettings.MIN_LARGE_MESSAGE_SIZE));
+  }
+
+  static long ticks(long millis) {
+    return (TimeUnit.MILLISECONDS.toNanos(millis) + TICK_NANOS - 1) / TICK_NANOS;
+  }
+
+  static void warnOnce(String line) {
+    if (LogOnce.isNew(line)) {
+      LOG.log(Level.WARNING, line);
+    }
+  }
+
+  /** Takes ownership of a new link. Call only while the engine has none. */
+  public void connect(ClientLink newLink, boolean isReplica) {
+    if (failure != null) {
+      newLink.close();
+      return;
+    }
+    link = newLink;
+    counts.setTransport(newLink.scheme());
+    reader = new FrameReader();
+    heartbeat.onLink(isReplica);
+    long askedAt = wallClock.millis();
+    // A whole frame is buffered before its message can be refused, so it must not be large.
+    int longestWhole =
+        (int) Math.min(largeSize, Math.min(memory.heap() / 256, FrameReader.OVERHEAD / 2));
+    callAtOnce(
+        new Request.Open(origin, settings.get(ClientSettings.CONNECTION_TTL), longestWhole),
+        reply -> {
+          if (reply instanceof Reply.Opened opened) {
+            reader.allowMessagesOf(opened.maxMessageSize());
+            nodeClock.onReading(askedAt, opened.millis());
+            connectionState.restore(() -> restore(opened));
+          } else if (reply instanceof Reply.Failed failed && !PendingCall.LOST.equals(reply)) {
+            onRefused(failed);
+          }
+        });
+  }
+
+  /**
+   * Handles a refused {@code Open}. That fails a new connection. An established one only drops the
+   * link and reconnects, since a full node may have room at the next attempt.
+   */
+  private void onRefused(Reply.Failed why) {
+    if (parameters == null) {
+      fail(Failure.of(why));
+    } else {
+      lose(new IOException(why.reason()));
+    }
+  }
+
+  private void restore(Reply.Opened opened) {
+    boolean first = parameters == null;
+    parameters = opened;
+    up = true;
+    connectionState.repeat();
+    sendStreams.all().forEach(SendStream::onLink);
+    inboxes.table.all().forEach(Inbox::onLink);
+    if (!first) {
+      counts.add(ConnectionCounters.Count.RECONNECTS, 1);
+      call(new Request.Sync(), reply -> restorations += reply instanceof Reply.Done ? 1 : 0);
+    }
+  }
+
+  /** The node's identity, limits and policies, from its reply to opening the latest link. */
+  public Reply.Opened parameters() {
+    return Objects.requireNonNull(parameters);
+  }
+
+  public @Nullable ClientLink link() {
+    return link;
+  }
+
+  public boolean isUp() {
+    return up;
+  }
+
+  /** How many times the connection's state has been fully restored on a new link. */
+  public long restorations() {
+    return restorations;
+  }
+
+  /** A counter that rises whenever the node sends frames, or reads from a link that was full. */
+  public long signsOfLife() {
+    return batchesHeard;
+  }
+
+  public @Nullable Throwable lastLoss() {
+    return lastLoss;
+  }
+
+  /** Needs no lock. */
+  public Settings settings() {
+    return settings;
+  }
+
+  /** Needs no lock. */
+  public ConnectionCounters counts() {
+    return counts;
+  }
+
+  public Inboxes inboxes() {
+    return inboxes;
+  }
+
+  public LagReports lags() {
+    return lags;
+  }
+
+  public ProducerRoutes routes() {
+    return routes;
+  }
+
+  public ConnectionState connectionState() {
+    return connectionState;
+  }
+
+  public void onBranchEnded(Consumer<Reply.BranchEnded> listener) {
+    onBranchEnded = listener;
+  }
+
+  /**
+   * Sets the listener that is told, if the clocks differ widely, by how many milliseconds the
+   * node's is ahead.
+   */
+  public void onClockSkew(LongConsumer listener) {
+    nodeClock.onSkew(listener);
+  }
+
+  void onDroppedInClosing() {
+    droppedInClosing++;
+  }
+
+  /**
+   * Returns how many accepted messages the node may lack without the application having been told.
+   * Call it once, when the connection closes.
+   */
+  public long takeUnconfirmed() {
+    long count = droppedInClosing + deadLetters.unfinished();
+    droppedInClosing = 0;
+    for (SendStream sendStream : sendStreams.all()) {
+      count += sendStream.countUnwatched();
+    }
+    return isFailureKnown || thrownFailure != null ? 0 : count;
+  }
+
+  /**
+   * Records that the application's exception listener is being told of a failure, which may be the
+   * connection's.
+   */
+  public void onReported(Failure reported) {
+    isFailureKnown |= reported.equals(failure);
+  }
+
+  /**
+   * Records that an exception will not reach the application, and so does not count as reporting
+   * the failure. Call before releasing the lock under which it was thrown.
+   */
+  @SuppressWarnings("ReferenceEquality") // Each caller gets an exception of its own.
+  public void onIntercepted(ClientException exception) {
+    if (exception == thrownFailure) {
+      thrownFailure = null;
+    }
+  }
+
+  /** Whether every session has closed, which implies that none has an unconfirmed send. */
+  public boolean hasNoSessions() {
+    return sendStreams.all().isEmpty();
+  }
+
+  /**
+   * Makes a call on the current link only; without one it fails with {@link ErrorCode#LINK_LOST}.
+   */
+  public PendingCall call(Request request) {
+    PendingCall call = new PendingCall();
+    call(request, call::answer);
+    return call;
+  }
+
+  /** {@code onAnswer} runs as the answer is read, before any frame that follows it. */
+  void call(Request request, Consumer<Reply> onAnswer) {
+    if (up) {
+      inboxes.writeAcks();
+      callAtOnce(request, onAnswer);
+    } else {
+      onAnswer.accept(PendingCall.LOST);
+    }
+  }
+
+  void callAtOnce(Request request, Consumer<Reply> onAnswer) {
+    CallFrame.write(
+        writer, calls.add(onAnswer, request instanceof Request.Drain, heartbeat.now()), request);
+  }
+
+  /** Makes a request that needs no answer, and that means nothing on any other link. */
+  void tell(Request request) {
+    if (up) {
+      inboxes.writeAcks();
+      CallFrame.write(writer, 0, request);
+    }
+  }
+
+  static int freeId(IdTable<?> table, int limit, String kind) throws ClientException {
+    if (table.freeId() >= limit) {
+      throw new ClientException(
+          ErrorCode.LIMIT, "A connection can have at most " + limit + " " + kind);
+    }
+    return table.freeId();
+  }
+
+  /** Handles one batch of frames, and tells whether there was anything to do. */
+  public boolean poll() {
+    boolean worked = (woken && notifyGrantedInboxes()) || unfinished;
+    unfinished = false;
+    try {
+      if (link == null || reader.poll(link) == 0) {
+        return worked;
+      }
+      batchesHeard++;
+      heartbeat.onHeard();
+      for (FrameKind kind = reader.next();
+          kind != null;
+          kind = link == null ? null : reader.next()) {
+        handle(kind, reader.body());
+      }
+    } catch (IOException | MalformedException e) {
+      lose(e);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      fail(new Failure(null, "The connection has failed: " + Printable.reason(e), e));
+    }
+    return true;
+  }
+
+  /**
+   * Sets the callback that gets the engine polled soon. It runs on any thread, and must take no
+   * lock.
+   */
+  public void onWake(Runnable listener) {
+    onWake = listener;
+  }
+
+  /**
+   * Requests a poll, because memory has been granted to an inbox or, if that is null, to a session.
+   * Any thread may call, with no lock.
+   */
+  void wake(@Nullable Inbox inbox) {
+    if (inbox != null) {
+      granted.add(inbox);
+    }
+    woken = true;
+    onWake.run();
+  }
+
+  private boolean notifyGrantedInboxes() {
+    woken = false;
+    for (Inbox inbox = granted.poll(); inbox != null; inbox = granted.poll()) {
+      inbox.notifyWatcher();
+    }
+    return true;
+  }
+
+  /** Records that some work was cut short, so that threads poll again instead of sleeping. */
+  void markUnfinished() {
+    unfinished = true;
+  }
+
+  public boolean isUnfinished() {
+    return unfinished;
+  }
+
+  private void handle(FrameKind kind, Decoder frame) {
+    switch (kind) {
+      case DELIVER -> DeliverFrame.read(frame, inboxes);
+      case LARGE_MESSAGE -> DeliverFrame.readLarge(frame, LARGEST_DELIVERY, inboxes);
+      case FRAGMENT -> inboxes.onFragment(frame);
+      case LOG -> LogFrame.read(frame, inboxes);
+      case CREDIT -> CreditFrame.read(frame, routes);
+      case CONFIRM -> ConfirmFrame.read(frame, onConfirm);
+      case ANSWER -> AnswerFrame.read(frame, this::onAnswer);
+      default -> throw new MalformedException("a " + kind + " frame, which only a client sends");
+    }
+  }
+
+  private void onAnswer(int call, Reply reply) {
+    if (!calls.answer(call, reply)) {
+      onNotification(reply);
+    }
+  }
+
+  private void onNotification(Reply reply) {
+    if (reply instanceof Reply.RouteClosed closed) {
+      routes.onClosed(closed.route());
+    } else if (reply instanceof Reply.SendRejected rejected) {
+      sendStreams.get(rejected.session()).reject(rejected.sequence(), Failure.of(rejected.why()));
+    } else if (reply instanceof Reply.Stalled stalled) {
+      sendStreams.get(stalled.session()).onStalled(stalled.reason());
+    } else if (reply instanceof Reply.ConsumerFailed failed) {
+      inboxes.table.get(failed.consumer()).onFailed(Failure.of(failed.why()));
+    } else if (reply instanceof Reply.FeedNotification notification
+        && inboxes.table.get(notification.consumer()) instanceof FeedInbox subscriber) {
+      subscriber.onNotification(notification);
+    } else if (reply instanceof Reply.BranchEnded ended) {
+      onBranchEnded.accept(ended);
+    } else if (reply instanceof Reply.Queued) {
+      heartbeat.onUploaded();
+    } else if (reply instanceof Reply.Disconnected disconnected) {
+      lose(new IOException(Printable.quote(disconnected.reason())));
+    } else {
+      throw new MalformedException("an answer to no call");
+    }
+  }
+
+  /** Bytes that the link has yet to take. */
+  public int pending() {
+    return writer.pending();
+  }
+
+  /** Whether the last flush left something to send. */
+  public boolean isBlocked() {
+    return blocked;
+  }
+
+  /** Sends the frames that are waiting, if any, and with them the acknowledgements. */
+  public boolean flush() {
+    ClientLink current = link;
+    if (writer.isEmpty() || current == null) {
+      return false;
+    }
+    inboxes.writeAcks();
+    try {
+      boolean moved = writer.flush(current) > 0;
+      if (moved && blocked) {
+        batchesHeard++;
+        heartbeat.onUploaded();
+      }
+      blocked = !writer.isEmpty();
+      return moved;
+    } catch (IOException e) {
+      // Read what the node sent before the link broke, which may include the reason.
+      int batches = 0;
+      while (link != null && batches < 1000 && poll()) {
+        batches++;
+      }
+      lose(e);
+      return true;
+    }
+  }
+
+  /** Sends everything, including acknowledgements that have no other frame to piggyback on. */
+  public void flushAll() {
+    inboxes.writeAcks();
+    flush();
+  }
+
+  /** Asks the link to ring its bell at its next event; poll once more before sleeping. */
+  public void arm() {
+    try {
+      if (link != null) {
+        link.arm(blocked);
+      }
+    } catch (IOException e) {
+      lose(e);
+    }
+  }
+
+  public void disarm() {
+    if (link != null) {
+      link.disarm();
+    }
+  }
+
+  public void tick() {
+    String trouble = link == null ? null : heartbeat.tick(calls, blocked);
+    if (trouble != null) {
+      lose(new IOException(trouble));
+    }
+    // Ping even before the engine is up, since a replica's reply to Open waits for a majority's
+    // disks.
+    if (heartbeat.isPingDue() && !blocked && link != null) {
+      ping();
+    }
+    inboxes.table.all().forEach(Inbox::tick);
+    sendStreams.all().forEach(SendStream::tick);
+    routes.tick();
+    deadLetters.tick();
+    memory.returned.tick(nanoClock.getAsLong());
+    memory.receiving.tick(nanoClock.getAsLong());
+    memory.sending.tick(nanoClock.getAsLong());
+    lags.tick();
+    syncIfUseful();
+    reader.trim();
+    writer.trim();
+  }
+
+  private void ping() {
+    long askedAt = wallClock.millis();
+    heartbeat.onPingSent();
+    callAtOnce(
+        new Request.Ping(),
+        reply -> {
+          heartbeat.onPingEnded();
+          if (reply instanceof Reply.Time time) {
+            nodeClock.onReading(askedAt, time.millis());
+          }
+        });
+  }
+
+  /**
+   * Sends a {@code Sync} if needed, to learn which acknowledgements are durable and to detect a
+   * disk that confirms nothing.
+   */
+  private void syncIfUseful() {
+    List<Runnable> forget =
+        inboxes.table.all().stream().map(Inbox::checkpoint).filter(Objects::nonNull).toList();
+    if (!syncing
+        && (!forget.isEmpty() || sendStreams.all().stream().anyMatch(SendStream::isAwaiting))) {
+      syncing = true;
+      call(
+          new Request.Sync(),
+          reply -> {
+            syncing = false;
+            if (reply instanceof Reply.Done) {
+              forget.forEach(Runnable::run);
+            }
+          });
+    }
+  }
+
+  /** Drops the current link, if there is one. */
+  public void lose(Throwable cause) {
+    ClientLink lost = link;
+    if (lost == null) {
+      return;
+    }
+    link = null;
+    lastLoss =
+        cause instanceof MalformedException
+            ? new IOException("it sent " + cause.getMessage(), cause)
+            : cause;
+    up = false;
+    blocked = false;
+    inboxes.onLinkLost();
+    lost.close();
+    sendStreams.all().forEach(SendStream::onLinkLost);
+    calls.loseAll();
+    routes.onLinkLost();
+    writer.discard();
+  }
+
+  /** Ends the connection for good, unless it has ended already. */
+  public void fail(Failure why) {
+    if (failure == null) {
+      failure = why;
+      counts.end();
+      lose(new IOException(why.reason()));
+      inboxes.table.all().forEach(Inbox::stop);
+      sendStreams.all().forEach(SendStream::onFailed);
+    }
+  }
+
+  public @Nullable Failure failure() {
+    return failure;
+  }
+
+  public void checkAlive() throws ClientException {
+    if (failure != null) {
+      ClientException exception = failure.toException();
+      thrownFailure = Objects.requireNonNullElse(thrownFailure, exception);
+      throw exception;
+    }
+  }
+}

@@ -1,0 +1,408 @@
+package io.weft.client.engine;
+
+import io.weft.client.ClientException;
+import io.weft.client.ConnectionCounters;
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.feed.Feed;
+import io.weft.core.message.Address;
+import io.weft.core.message.Envelope;
+import io.weft.core.message.MessageView;
+import io.weft.core.protocol.DeliveryOutcome;
+import io.weft.core.protocol.FetchFrame;
+import io.weft.core.protocol.RedeliveryPolicy;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.core.ring.LogRecord;
+import io.weft.core.selector.MessageSelector;
+import io.weft.core.settings.ClientSettings;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The inbox of a plain subscriber, which reads a topic's log. The node keeps only the subscriber's
+ * position in the log, so this class applies the selector, expires and redelivers by itself.
+ */
+public final class FeedInbox extends Inbox {
+  /**
+   * The most records that one read may skip, so that other threads get the connection's lock too.
+   */
+  private static final int SKIP_LIMIT = 4096;
+
+  private final PriorityQueue<Delivery> again =
+      new PriorityQueue<>(
+          Comparator.<Delivery>comparingLong(each -> each.time)
+              .thenComparingLong(each -> each.number));
+  private MessageView view = new MessageView();
+  private final Address topic;
+  private final @Nullable MessageSelector selector;
+  private final boolean noLocal;
+  private final long createdAt;
+  private @Nullable Feed feed;
+  private @Nullable FeedMemory memory;
+  private @Nullable Delivery next;
+
+  /** The bytes that {@link #next} is charged in the memory account. */
+  private long nextBytes;
+
+  private long since;
+
+  /**
+   * The point to resume from on a new link. These four fields are the node's incarnation, the log's
+   * id, the position in it, and the next message's number.
+   */
+  private long incarnation;
+
+  private long ring;
+  private long position;
+  private long number;
+
+  /** Numbers the deliveries in order, even across different logs. */
+  private long order;
+
+  private long missed;
+
+  /**
+   * How many of this subscriber's dead letters wait for room in DLQ. It delivers nothing meanwhile.
+   */
+  private int refusedLetters;
+
+  private @Nullable RingAccess access;
+
+  FeedInbox(Engine engine, Address topic, @Nullable MessageSelector selector, boolean noLocal)
+      throws ClientException {
+    super(engine);
+    this.topic = topic;
+    this.selector = selector;
+    this.noLocal = noLocal;
+    createdAt = engine.nanoClock.getAsLong();
+  }
+
+  @Override
+  Request request() {
+    return new Request.Subscribe(
+        id, topic, incarnation == engine.parameters().incarnation() ? ring : 0, position);
+  }
+
+  @Override
+  void onAttached(Reply reply) {
+    if (!(reply instanceof Reply.Subscribed start)) {
+      throw new MalformedException("an answer that starts no subscription");
+    }
+    long window =
+        Math.max(
+            4096,
+            Math.min(
+                engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE),
+                start.descriptor().length == 0 ? 1 << 30 : 256 << 10));
+    boolean again = opening().isDone();
+    boolean sameLog = incarnation == engine.parameters().incarnation() && ring == start.ring();
+    if (!sameLog || position != start.position()) {
+      if (again) {
+        reportGap(sameLog ? start.number() - number : -1, " while it had no link");
+        // A new incarnation of the node accepted all its messages after this subscription began,
+        // whatever its clock says.
+        since = incarnation == engine.parameters().incarnation() ? since : Long.MIN_VALUE;
+      } else {
+        since = start.since();
+      }
+      number = start.number();
+    }
+    incarnation = engine.parameters().incarnation();
+    ring = start.ring();
+    feed =
+        new Feed(
+            (keep, from, until) -> FetchFrame.write(engine.writer, id, keep, from, until),
+            start.position(),
+            start.capacity(),
+            (int) window,
+            engine.parameters().maxMessageSize());
+    memory = new FeedMemory(this, feed);
+    access = new RingAccess(engine, id, feed);
+    if (start.descriptor().length > 0) {
+      access.onOffer(start.descriptor());
+      if (again) {
+        engine.inboxes.awaitingRingView.add(this);
+      }
+    }
+  }
+
+  void onNotification(Reply.FeedNotification notification) {
+    if (feed == null || access == null) {
+      return;
+    }
+    if (notification instanceof Reply.RingOffered offered) {
+      access.onOffer(offered.descriptor());
+      engine.inboxes.awaitingRingView.add(this);
+    } else if (notification instanceof Reply.RingWithdrawn) {
+      access.giveBack();
+    } else if (feed.isRewinding()) {
+      // The notification concerns bytes that will be fetched again.
+      return;
+    } else if (notification instanceof Reply.Skipped skipped) {
+      engine.counts.add(ConnectionCounters.Count.LAPS, 1);
+      feed.skipTo(skipped.position());
+      Objects.requireNonNull(memory).onPassed();
+      reportGap(skipped.number() - number, ", because it was too slow for the policy drop");
+      number = skipped.number();
+    } else {
+      engine.counts.add(ConnectionCounters.Count.LAPS, 1);
+      engine.counts.add(ConnectionCounters.Count.SPILLS, 1);
+    }
+  }
+
+  @Override
+  void onFailed(Failure why) {
+    super.onFailed(why);
+    if (access != null) {
+      access.giveBack();
+    }
+  }
+
+  private void addMissed(long count) {
+    missed = missed < 0 || count < 0 ? -1 : missed + count;
+  }
+
+  private void reportGap(long count, String why) {
+    addMissed(count);
+    engine.counts.add(ConnectionCounters.Count.GAPS, 1);
+    engine.counts.add(ConnectionCounters.Count.MISSED, Math.max(0, count));
+    engine.inboxes.onGap.accept(
+        "A subscriber to "
+            + topic
+            + (count < 0 ? " may have missed messages" : " missed " + count + " messages")
+            + why);
+  }
+
+  /** This subscriber's access to the ring on the current link, or null. */
+  public @Nullable RingAccess ringAccess() {
+    return access;
+  }
+
+  void countRefusedLetters(int change) {
+    refusedLetters += change;
+  }
+
+  boolean isBehind() {
+    return feed != null && failure == null && feed.isBehind();
+  }
+
+  /**
+   * Reports the feed's position, so that the node's figure for this subscriber's lag is current.
+   */
+  void report() {
+    if (feed != null) {
+      feed.report();
+    }
+  }
+
+  @Override
+  void tick() {
+    report();
+    if (memory != null) {
+      memory.tick();
+      // Charge a peeked message only until the next tick, so that one that is never taken does not
+      // keep memory from other consumers.
+      nextBytes = 0;
+      freeMemory();
+    }
+    if (access != null) {
+      access.tick();
+    }
+  }
+
+  void onLog(long head, long from, Decoder bytes) {
+    if (feed != null && !closed) {
+      feed.onLog(head, from, bytes.array(), bytes.position(), bytes.remaining());
+    }
+  }
+
+  @Override
+  public @Nullable Delivery peek() {
+    if (refusedLetters > 0) {
+      return null;
+    }
+    while (!again.isEmpty() && again.element().time <= engine.nanoClock.getAsLong() - createdAt) {
+      if (!hasExpired(again.element().message, 0)) {
+        return again.element();
+      }
+      again.remove();
+    }
+    if (next != null && hasExpired(next.message, 0)) {
+      addMissed(next.missed);
+      next = null;
+    }
+    if (next == null) {
+      next = read();
+      nextBytes = next == null ? 0 : footprint(next.length);
+      freeMemory();
+    }
+    return next;
+  }
+
+  private @Nullable Delivery read() {
+    try {
+      return feed == null || memory == null || closed ? null : read(feed, memory);
+    } catch (IOException | MalformedException e) {
+      engine.lose(e);
+    } catch (OutOfMemoryError e) {
+      Objects.requireNonNull(memory).onOutOfMemory();
+    }
+    return null;
+  }
+
+  private void onDry(FeedMemory room) {
+    room.onDry();
+    int length = room.wanted();
+    if (room.isTooLarge() && room.passOver()) {
+      number++;
+      reportGap(1, ": " + whyTooLarge(length));
+    }
+  }
+
+  @Override
+  void freeMemory() {
+    if (memory == null || !memory.isAmidLargeRecord()) {
+      long needed = withListeners + nextBytes;
+      if (reservation.surplus(needed) > 0 || reservation.isWaiting()) {
+        reservation.hold(needed);
+      }
+    }
+  }
+
+  private @Nullable Delivery read(Feed from, FeedMemory room) throws IOException {
+    for (int skipped = 0; skipped < SKIP_LIMIT; skipped++) {
+      int record = from.peek();
+      if (record < 0) {
+        onDry(room);
+        return null;
+      }
+      byte[] header = from.bytes();
+      byte[] large = from.largeMessage();
+      byte[] bytes = large == null ? header : large;
+      int start = large == null ? record + LogRecord.HEADER : 0;
+      int length = LogRecord.length(header, record) - LogRecord.HEADER;
+      Envelope.check(bytes, start, length);
+      boolean hidden = noLocal && LogRecord.origin(header, record) == engine.origin;
+      if (hidden) {
+        engine.counts.add(ConnectionCounters.Count.HIDDEN, 1);
+      }
+      boolean wanted =
+          LogRecord.accepted(header, record) >= since
+              && !hidden
+              && !hasExpired(bytes, start)
+              && (selector == null || selector.matches(view.wrap(bytes, start, length), 1));
+      Delivery delivery = wanted ? new Delivery(from.message(), ++order, 0, 1, 0) : null;
+      number = LogRecord.number(header, record) + 1;
+      from.advance();
+      if (room.isAmidLargeRecord()) {
+        room.onPassed();
+        // The view would keep the large message alive.
+        view = selector == null ? view : new MessageView();
+        reservation.hold(withListeners + (delivery == null ? 0 : footprint(length)));
+      }
+      if (delivery != null) {
+        delivery.missed = missed;
+        missed = 0;
+        return delivery;
+      }
+    }
+    engine.markUnfinished();
+    return null;
+  }
+
+  @Override
+  void remove(Delivery delivery) {
+    if (delivery == next) {
+      next = null;
+      nextBytes = 0;
+      freeMemory();
+    } else {
+      again.remove();
+    }
+  }
+
+  @Override
+  void acknowledge(DeliveryRange range) {}
+
+  @Override
+  public @Nullable Delivery takeAndAcknowledge() {
+    Delivery taken = again.isEmpty() && next == null && refusedLetters == 0 ? read() : null;
+    if (taken != null) {
+      engine.counts.add(ConnectionCounters.Count.RECEIVED, 1);
+      onReturning(taken);
+    }
+    freeMemory();
+    return taken;
+  }
+
+  @Override
+  void redeliver(DeliveryRange range, DeliveryOutcome outcome) {
+    if (closed) {
+      return;
+    }
+    RedeliveryPolicy redelivery = engine.parameters().redelivery();
+    long now = engine.nanoClock.getAsLong();
+    for (Delivery failed : Objects.requireNonNull(range.kept)) {
+      long delay = TimeUnit.MILLISECONDS.toNanos(redelivery.delayAfter(failed.count));
+      if (outcome == DeliveryOutcome.UNSEEN) {
+        again.add(failed);
+      } else if (redelivery.isSpent(failed.count)) {
+        engine.deadLetters.handIn(this, topic, failed.message);
+      } else if (delay == 0) {
+        again.add(failed.again(0));
+      } else {
+        again.add(failed.again(now - createdAt + delay));
+        engine.inboxes.setAlarm(now + delay);
+      }
+    }
+  }
+
+  @Override
+  public BooleanSupplier drain() {
+    Feed open = feed;
+    if (open == null) {
+      return () -> true;
+    }
+    long[] head = {Long.MAX_VALUE};
+    engine.call(new Request.Drain(id), reply -> head[0] = open.confirmedHead());
+    return () -> feed != open || refusedLetters > 0 || open.position() >= head[0];
+  }
+
+  @Override
+  long stop() {
+    again.clear();
+    next = null;
+    nextBytes = 0;
+    closeFeed();
+    return 0;
+  }
+
+  @Override
+  void onLinkLost() {
+    closeFeed();
+    super.onLinkLost();
+  }
+
+  private void closeFeed() {
+    if (access != null) {
+      access.end();
+      access = null;
+    }
+    if (feed != null) {
+      position = feed.position();
+      feed.close();
+      feed = null;
+    }
+    if (memory != null) {
+      memory.close();
+      memory = null;
+    }
+    freeMemory();
+  }
+}

@@ -1,0 +1,144 @@
+package io.weft.client.engine;
+
+import io.weft.client.ClientException;
+import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.message.Address;
+import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.DeliverFrame;
+import io.weft.core.protocol.IdTable;
+import io.weft.core.protocol.LogFrame;
+import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SubscriptionSpec;
+import io.weft.core.selector.MessageSelector;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A connection's inboxes, and the acknowledgements that they have yet to write. */
+public final class Inboxes implements DeliverFrame.Handler, LogFrame.Handler {
+  final IdTable<Inbox> table = new IdTable<>("consumer");
+  private final List<QueueInbox> owing = new ArrayList<>();
+  private final Engine engine;
+  final ArrayDeque<FeedInbox> awaitingRingView = new ArrayDeque<>();
+  Consumer<String> onGap = reason -> {};
+  private LargeDeliveries largeMessages = new LargeDeliveries();
+
+  /** The times, by the nano clock, at which delayed redeliveries are due. */
+  private final PriorityQueue<Long> alarms = new PriorityQueue<>((a, b) -> Long.signum(a - b));
+
+  Inboxes(Engine engine) {
+    this.engine = engine;
+  }
+
+  public Inbox consume(Address queue, String selector, ConsumeMode consumeMode)
+      throws ClientException {
+    return open(
+        new QueueInbox(
+            engine, consumeMode, id -> new Request.Consume(id, queue, selector, consumeMode)));
+  }
+
+  public Inbox join(String name, SubscriptionSpec spec, ConsumeMode consumeMode)
+      throws ClientException {
+    return open(
+        new QueueInbox(engine, consumeMode, id -> new Request.Join(id, name, spec, consumeMode)));
+  }
+
+  public FeedInbox subscribe(Address topic, @Nullable MessageSelector selector, boolean noLocal)
+      throws ClientException {
+    return open(new FeedInbox(engine, topic, selector, noLocal));
+  }
+
+  private <T extends Inbox> T open(T inbox) {
+    table.put(inbox.id, inbox);
+    inbox.onLink();
+    return inbox;
+  }
+
+  /** Sets the listener that is told, with the reason, when a subscriber has missed messages. */
+  public void onGap(Consumer<String> listener) {
+    onGap = listener;
+  }
+
+  /**
+   * Removes and returns a subscriber that has been offered a ring but has not mapped it yet, or
+   * null. The I/O thread maps it.
+   */
+  public @Nullable FeedInbox takeAwaitingRingView() {
+    return awaitingRingView.poll();
+  }
+
+  public boolean hasAwaitingRingView() {
+    return !awaitingRingView.isEmpty();
+  }
+
+  @Override
+  public void onDeliver(
+      int consumer, int epoch, long delivery, long id, int count, Decoder message) {
+    queueInbox(consumer).onDeliver(epoch, delivery, id, count, message);
+  }
+
+  @Override
+  public void onLargeDeliver(
+      int consumer, int epoch, long delivery, long id, int count, int length) {
+    largeMessages.expect(
+        length, queueInbox(consumer).onLargeDeliver(epoch, delivery, id, count, length));
+  }
+
+  void onFragment(Decoder frame) {
+    largeMessages.onFragment(frame);
+  }
+
+  private QueueInbox queueInbox(int consumer) {
+    if (table.get(consumer) instanceof QueueInbox inbox) {
+      return inbox;
+    }
+    throw new MalformedException("a queue's delivery for a topic's subscriber");
+  }
+
+  @Override
+  public void onLog(int consumer, long head, long position, Decoder bytes) {
+    if (!(table.get(consumer) instanceof FeedInbox inbox)) {
+      throw new MalformedException("a topic's log for a queue's consumer");
+    }
+    inbox.onLog(head, position, bytes);
+  }
+
+  void onLinkLost() {
+    largeMessages = new LargeDeliveries();
+    owing.clear();
+    awaitingRingView.clear();
+    table.all().forEach(Inbox::onLinkLost);
+  }
+
+  void owe(QueueInbox inbox) {
+    owing.add(inbox);
+  }
+
+  void writeAcks() {
+    for (int i = 0; i < owing.size(); i++) {
+      owing.get(i).writeAck();
+    }
+    owing.clear();
+  }
+
+  void setAlarm(long nanos) {
+    alarms.add(nanos);
+  }
+
+  /**
+   * Nanoseconds until a delayed redelivery is due, when waiting consumers must check their inboxes
+   * though nothing has arrived.
+   */
+  public long nanosUntilAlarm(long now) {
+    boolean rang = false;
+    while (!alarms.isEmpty() && alarms.element() - now <= 0) {
+      alarms.remove();
+      rang = true;
+    }
+    return rang ? 0 : alarms.isEmpty() ? Long.MAX_VALUE : alarms.element() - now;
+  }
+}

@@ -1,0 +1,47 @@
+package io.weft.client.engine;
+
+import io.weft.client.ClientException;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request to the node, and eventually its reply. If the engine fails first, the call may never
+ * complete.
+ */
+public final class PendingCall {
+  /** The answer to a call whose link was lost first. */
+  static final Reply LOST =
+      new Reply.Failed(ErrorCode.LINK_LOST, "The link to the node was lost before it answered");
+
+  private @Nullable Reply reply;
+
+  public static PendingCall answered(Reply reply) {
+    PendingCall call = new PendingCall();
+    call.answer(reply);
+    return call;
+  }
+
+  void answer(Reply answer) {
+    if (reply == null) {
+      reply = answer;
+    }
+  }
+
+  public boolean isDone() {
+    return reply != null;
+  }
+
+  public boolean hasFailedWith(ErrorCode code) {
+    return reply instanceof Reply.Failed failed && failed.code() == code;
+  }
+
+  /** The answer of a call that is done. */
+  public Reply get() throws ClientException {
+    if (reply instanceof Reply.Failed failed) {
+      throw Failure.of(failed).toException();
+    }
+    return Objects.requireNonNull(reply);
+  }
+}

@@ -1,0 +1,123 @@
+package io.weft.client.engine;
+
+import io.weft.client.ClientException;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.message.Address;
+import io.weft.core.protocol.CreditFrame;
+import io.weft.core.protocol.IdTable;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A connection's routes, which its producers share, so that a new producer costs no round trip. */
+public final class ProducerRoutes implements CreditFrame.Handler {
+  /** Past this many, routes that have not been used lately are closed. */
+  private static final int KEPT = 16_384;
+
+  /**
+   * Routes that stay unused for this many ticks are closed, which returns their producer credit to
+   * the node.
+   */
+  private static final int IDLE_TICKS = 20;
+
+  private final IdTable<ProducerRoute> table = new IdTable<>("route");
+  private final Map<Address, ProducerRoute> byAddress = new HashMap<>();
+  private final Set<SendStream> waiting = new LinkedHashSet<>();
+  private final Engine engine;
+  private int ticks;
+
+  ProducerRoutes(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** The route to an address, which may still be binding. */
+  public ProducerRoute to(Address address) throws ClientException {
+    ProducerRoute known = byAddress.get(address);
+    if (known != null) {
+      return known;
+    }
+    if (byAddress.size() >= KEPT) {
+      closeUnused();
+    }
+    ProducerRoute route =
+        new ProducerRoute(Engine.freeId(table, IdTable.LIMIT, "destinations in use"), address);
+    table.put(route.id, route);
+    byAddress.put(address, route);
+    engine.call(
+        new Request.Bind(route.id, address),
+        reply -> {
+          route.binding.answer(PendingCall.LOST.equals(reply) ? Reply.DONE : reply);
+          if (reply instanceof Reply.Failed) {
+            route.closed = true;
+            byAddress.remove(address);
+            table.remove(route.id);
+            onChange();
+          }
+        });
+    return route;
+  }
+
+  /** Has a send stream retry its resends when any route next gets producer credit or closes. */
+  void notifyOfChange(SendStream sendStream) {
+    waiting.add(sendStream);
+  }
+
+  private void onChange() {
+    if (!waiting.isEmpty()) {
+      List<SendStream> all = List.copyOf(waiting);
+      waiting.clear();
+      all.forEach(SendStream::repeat);
+    }
+  }
+
+  void onLinkLost() {
+    for (ProducerRoute route : table.all()) {
+      route.closed = true;
+      table.remove(route.id);
+    }
+    byAddress.clear();
+  }
+
+  void tick() {
+    if (++ticks % IDLE_TICKS == 0) {
+      closeUnused();
+      onChange();
+    }
+  }
+
+  private void closeUnused() {
+    for (ProducerRoute route : List.copyOf(byAddress.values())) {
+      if (!route.used && route.holds == 0 && route.binding.isDone()) {
+        close(route);
+      }
+      route.used = false;
+    }
+  }
+
+  private void close(ProducerRoute route) {
+    if (!route.closed) {
+      route.closed = true;
+      byAddress.remove(route.address);
+      engine.call(new Request.Unbind(route.id), reply -> table.remove(route.id));
+    }
+  }
+
+  @Override
+  public void onCredit(int id, int bytes) {
+    table.get(id).credit += bytes;
+    onChange();
+  }
+
+  void onClosed(int id) {
+    ProducerRoute route = table.get(id);
+    if (!route.binding.isDone()) {
+      throw new MalformedException("the end of a route that it had not opened");
+    }
+    close(route);
+    onChange();
+  }
+}

@@ -1,0 +1,192 @@
+package io.weft.client.io;
+
+import io.weft.client.ClientException;
+import io.weft.core.hello.DialState;
+import io.weft.core.hello.Dialer;
+import io.weft.core.hello.LoginDeniedException;
+import io.weft.core.hello.NotLeaderException;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.LogOnce;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.Embedder;
+import io.weft.core.transport.Services;
+import io.weft.core.wait.Quietly;
+import io.weft.core.wait.Sleeper;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** Opens a link to one of the nodes that a URL names. One thread dials at a time. */
+public final class NodeDialer implements AutoCloseable {
+  /**
+   * The seed for {@code randomize}. It is shared by the process, so that all its connections start
+   * at the same node.
+   */
+  private static final long SEED = new SecureRandom().nextLong();
+
+  private final NodeRotation order;
+  private final DialState dialState = new DialState(DialState.Purpose.USE);
+  private final boolean takesFollower;
+  private final boolean canMove;
+  private volatile Embedder.@Nullable Lease lease;
+
+  /** With {@code takesFollower}, a round that finds no leader settles for another replica. */
+  NodeDialer(List<Endpoint> endpoints, boolean takesFollower) {
+    this.takesFollower = takesFollower;
+    canMove = endpoints.stream().anyMatch(Endpoint::canMove);
+    order = new NodeRotation(endpoints);
+  }
+
+  /** Starts an embedded node, unless it is running. */
+  public static Embedder.Lease lease(Endpoint endpoint, Settings settings) throws ClientException {
+    try {
+      return Services.one(Embedder.class, "weft-node").lease(endpoint.host(), settings);
+    } catch (IOException e) {
+      throw new ClientException(null, describe(endpoint, e), e);
+    }
+  }
+
+  private static String describe(Endpoint endpoint, IOException failure) {
+    String reason = Printable.reason(failure);
+    return reason.contains(endpoint.toString())
+        ? reason
+        : "Cannot connect to " + endpoint + ": " + reason;
+  }
+
+  /** The node that was reached last. */
+  Endpoint current() {
+    return order.current();
+  }
+
+  boolean areReplicas() {
+    return dialState.hasMetReplica();
+  }
+
+  /** Whether any node is named by a host name, whose address may change. */
+  boolean canMove() {
+    return canMove;
+  }
+
+  /** Sets the order of the rounds that follow the loss of a link. */
+  void onLinkLost() {
+    if (areReplicas()) {
+      // The leader has died or been deposed, and may take long to say so.
+      order.advance();
+    } else {
+      order.preferCurrent();
+    }
+  }
+
+  /** Has the next round begin with another node. */
+  void rotate() {
+    order.advance();
+  }
+
+  /** Whether a round failed because the login was denied, which a retry would not fix. */
+  static boolean isDenial(@Nullable Throwable failure) {
+    return failure != null && failure.getCause() instanceof LoginDeniedException;
+  }
+
+  /** Waits, then tries each node once. An interrupt ends it, and its flag is kept. */
+  ClientLink dialRound(RetryBackoff retries, Sleeper sleeper) throws ClientException {
+    order.begin(retries.settingsForDial(), SEED);
+    if (retries.made() > 0) {
+      ProcessMetric.CONNECT_RETRIES.add(1);
+    }
+    try {
+      Thread.sleep(retries.next());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ClientException(null, "Interrupted while connecting", e);
+    }
+    StringJoiner reasons = new StringJoiner("; ");
+    IOException last = new IOException();
+    for (int left = order.size(); left > 0; left--, rotate()) {
+      if (areReplicas() && order.size() > 1) {
+        dialState.reachWithin(retries.reachMillis());
+      }
+      try {
+        ClientLink link = attached(dial(current(), retries.settingsForDial()), sleeper);
+        if (areReplicas()) {
+          order.rememberLeader();
+        }
+        return link;
+      } catch (IOException e) {
+        reasons.add(describe(current(), e));
+        last = weight(e) >= weight(last) ? e : last;
+        // Each replica has a users file of its own, and this one's may be behind the leader's.
+        if (e instanceof LoginDeniedException && !areReplicas()) {
+          break;
+        }
+      }
+    }
+    if (last instanceof LoginDeniedException) {
+      throw new ClientException(ErrorCode.FORBIDDEN, last.getMessage(), last);
+    }
+    if (takesFollower && last instanceof NotLeaderException follower) {
+      try {
+        DialState visit = new DialState(DialState.Purpose.MONITOR);
+        return attached(Dialer.dial(follower.replica(), retries.settingsForDial(), visit), sleeper);
+      } catch (IOException e) {
+        reasons.add(describe(follower.replica(), e));
+      }
+    }
+    // The URL names only a follower whose group has a leader. Waiting for an election is futile:
+    // the URL lacks the other replicas.
+    boolean isFutile =
+        order.size() == 1 && last instanceof NotLeaderException not && not.hasLeader();
+    if (areReplicas() && !isFutile && !(last instanceof SSLException)) {
+      retries.awaitLeader();
+    }
+    String all = reasons.toString();
+    throw new ClientException(last instanceof SSLException ? ErrorCode.FORBIDDEN : null, all, last);
+  }
+
+  /**
+   * Ranks a round's failures; the highest decides the outcome. "Not the leader" outranks a denied
+   * login, because a replica that gives that answer has accepted the login.
+   */
+  private static int weight(IOException failure) {
+    if (failure instanceof NotLeaderException) {
+      return 2;
+    }
+    return failure instanceof LoginDeniedException ? 1 : 0;
+  }
+
+  private ClientLink dial(Endpoint endpoint, Settings settings)
+      throws IOException, ClientException {
+    if (!endpoint.isEmbedded()) {
+      return Dialer.dial(endpoint, settings, dialState);
+    }
+    if (!settings.get(ClientSettings.PASSWORD).isEmpty()) {
+      LogOnce.warn("A vm:// connection is trusted, so the name and password are not checked.");
+    }
+    Embedder.Lease held = lease == null ? lease(endpoint, settings) : lease;
+    lease = held;
+    return Objects.requireNonNull(held).connect();
+  }
+
+  private static ClientLink attached(ClientLink link, Sleeper sleeper) throws IOException {
+    try {
+      link.attach(sleeper.newBell(() -> {}));
+      return link;
+    } catch (IOException e) {
+      link.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    Quietly.close(lease);
+  }
+}

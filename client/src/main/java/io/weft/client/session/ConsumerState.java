@@ -1,0 +1,50 @@
+package io.weft.client.session;
+
+import io.weft.client.AckMode;
+import io.weft.client.IncomingMessage;
+import io.weft.client.engine.Delivery;
+import io.weft.client.engine.DeliveryRange;
+import io.weft.client.engine.Inbox;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a consumer's {@code receive} shares with the thread that calls its listener. Needs the lock.
+ */
+final class ConsumerState {
+  final Inbox inbox;
+  @Nullable Consumer<IncomingMessage> listener;
+
+  /** Read without the lock too. */
+  volatile boolean closed;
+
+  private final SessionState session;
+
+  /** The range that the next message extends, unless the session has taken its ranges since. */
+  private @Nullable DeliveryRange latest;
+
+  private long rangesTaken;
+
+  ConsumerState(SessionState session, Inbox inbox) {
+    this.session = session;
+    this.inbox = inbox;
+  }
+
+  /** Its listener, unless it is closed. */
+  @Nullable Consumer<IncomingMessage> activeListener() {
+    return closed ? null : listener;
+  }
+
+  /** Takes a message from the inbox into the session's unacknowledged deliveries. */
+  Delivery take(Delivery delivery) {
+    boolean extendsLatest =
+        session.mode != AckMode.INDIVIDUAL && rangesTaken == session.rangesTaken();
+    DeliveryRange range = inbox.take(delivery, extendsLatest ? latest : null);
+    if (range != latest) {
+      latest = range;
+      rangesTaken = session.rangesTaken();
+      session.unacked.add(range);
+    }
+    return session.present(delivery, session.unacked.acknowledger(range));
+  }
+}

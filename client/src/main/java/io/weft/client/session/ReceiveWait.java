@@ -1,0 +1,102 @@
+package io.weft.client.session;
+
+import io.weft.client.ClientException;
+import io.weft.client.engine.Delivery;
+import io.weft.client.engine.Failure;
+import io.weft.client.engine.Inbox;
+import io.weft.client.io.EngineDriver;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.wait.Deadline;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Blocks a receiver until its inbox has a message. Needs the lock. */
+final class ReceiveWait {
+
+  private final EngineDriver driver;
+  private final Inbox inbox;
+  private final BooleanSupplier mayTake;
+  private final BooleanSupplier ended;
+  private final BooleanSupplier ready = this::isReady;
+  private final long grace;
+
+  /**
+   * False from when the node misses a deadline in {@link #ask} until it answers the ping that
+   * follows. Receives do not wait out the grace period meanwhile.
+   */
+  private BooleanSupplier overdue = () -> true;
+
+  ReceiveWait(EngineDriver driver, Inbox inbox, BooleanSupplier mayTake, BooleanSupplier ended) {
+    this.driver = driver;
+    this.inbox = inbox;
+    this.mayTake = mayTake;
+    this.ended = ended;
+    grace = driver.settings().get(ClientSettings.RECEIVE_GRACE);
+  }
+
+  @Nullable Delivery peek() {
+    return mayTake.getAsBoolean() && !ended.getAsBoolean() ? inbox.peek() : null;
+  }
+
+  private boolean isReady() {
+    return peek() != null
+        || ended.getAsBoolean()
+        || inbox.failure() != null
+        || driver.engine().failure() != null;
+  }
+
+  /**
+   * The next message, not yet taken; null if none comes in time or the receiver is closed.
+   *
+   * @param millis 0 waits for ever
+   */
+  @Nullable Delivery next(long millis) throws ClientException {
+    Delivery delivery = peek();
+    if (delivery != null) {
+      return delivery;
+    }
+    Deadline deadline = millis == 0 ? Deadline.NEVER : driver.deadline(millis);
+    while (millis >= 0 && driver.await(ready, deadline)) {
+      delivery = peek();
+      if (delivery != null || hasEnded()) {
+        return delivery;
+      }
+    }
+    if (millis < grace && mayTake.getAsBoolean() && overdue.getAsBoolean()) {
+      delivery = ask(driver.deadline(grace - Math.max(0, millis)));
+    }
+    if (delivery == null && !hasEnded()) {
+      inbox.returnPrefetched();
+      driver.flush();
+    }
+    return delivery;
+  }
+
+  /** The next message that is waiting at the node, if the node answers in time. */
+  @Nullable Delivery ask(Deadline deadline) throws ClientException {
+    Delivery delivery = peek();
+    if (delivery != null || hasEnded()) {
+      return delivery;
+    }
+    BooleanSupplier drained = inbox.drain();
+    BooleanSupplier known = () -> isReady() || drained.getAsBoolean();
+    if (!driver.await(known, deadline)) {
+      overdue = driver.engine().call(new Request.Ping())::isDone;
+    }
+    return peek();
+  }
+
+  /** True if the receiver is closed; throws if it has failed. */
+  boolean hasEnded() throws ClientException {
+    if (ended.getAsBoolean()) {
+      return true;
+    }
+    driver.engine().checkAlive();
+    Failure failure = inbox.failure();
+    if (failure != null) {
+      throw failure.toException();
+    }
+    return false;
+  }
+}

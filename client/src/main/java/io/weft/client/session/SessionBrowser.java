@@ -1,0 +1,58 @@
+package io.weft.client.session;
+
+import io.weft.client.BrowserChannel;
+import io.weft.client.ClientException;
+import io.weft.client.IncomingMessage;
+import io.weft.client.engine.Delivery;
+import io.weft.client.engine.Inbox;
+import io.weft.client.io.EngineDriver;
+import io.weft.core.wait.Deadline;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over a queue, which fetches as it goes. Each method takes the lock. */
+final class SessionBrowser implements BrowserChannel {
+  private final EngineDriver driver;
+  private final Inbox inbox;
+  private final Set<Inbox> open;
+  private final ReceiveWait receiveWait;
+
+  /** {@code open} has the inboxes of the session's open browsers, this one's among them. */
+  SessionBrowser(SessionState session, Inbox inbox, Set<Inbox> open) {
+    this.inbox = inbox;
+    this.open = open;
+    driver = session.driver;
+    receiveWait =
+        new ReceiveWait(
+            driver, inbox, () -> true, () -> !open.contains(inbox) || session.isClosing());
+  }
+
+  @Override
+  public @Nullable IncomingMessage next() throws ClientException {
+    driver.lock();
+    try {
+      Delivery delivery = receiveWait.ask(Deadline.NEVER);
+      if (delivery != null) {
+        inbox.take(delivery, null).acknowledge();
+        driver.flushLazily();
+      } else if (!receiveWait.hasEnded()) {
+        close();
+      }
+      return delivery;
+    } finally {
+      driver.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    driver.lock();
+    try {
+      open.remove(inbox);
+      inbox.close();
+      driver.signal();
+    } finally {
+      driver.unlock();
+    }
+  }
+}

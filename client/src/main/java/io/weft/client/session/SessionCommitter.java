@@ -1,0 +1,131 @@
+package io.weft.client.session;
+
+import io.weft.client.AckMode;
+import io.weft.client.ClientException;
+import io.weft.client.TransactionChannel;
+import io.weft.client.engine.DeliveryRange;
+import io.weft.client.engine.PendingCall;
+import io.weft.client.engine.SendStream;
+import io.weft.client.io.EngineDriver;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import java.util.List;
+import javax.transaction.xa.XAResource;
+
+/** Commits and rolls back one session's local transactions. Each method takes the lock. */
+final class SessionCommitter implements TransactionChannel {
+  private final SessionState session;
+  private final EngineDriver driver;
+  private final SendStream sendStream;
+  private final CompletionDispatcher completions;
+  private final XAResource xaResource;
+
+  SessionCommitter(
+      SessionState session,
+      SendStream sendStream,
+      CompletionDispatcher completions,
+      XAResource xaResource) {
+    this.session = session;
+    this.sendStream = sendStream;
+    this.completions = completions;
+    this.xaResource = xaResource;
+    driver = session.driver;
+  }
+
+  @Override
+  public void commit() throws ClientException {
+    driver.lock();
+    try {
+      prepareToEndTransaction("commit");
+      commit(session.unacked.takeAll());
+    } finally {
+      driver.signal();
+      driver.unlock();
+    }
+  }
+
+  private void commit(List<DeliveryRange> ranges) throws ClientException {
+    try {
+      driver.await(driver.whileDiskIsFull(() -> tryCommit(ranges)));
+      ranges.forEach(DeliveryRange::forget);
+    } catch (ClientException e) {
+      ranges.forEach(DeliveryRange::fail);
+      if (!sendStream.isClosing()) {
+        driver.engine().call(new Request.Rollback(sendStream.id()));
+      }
+      throw e;
+    } finally {
+      sendStream.endTransaction();
+    }
+  }
+
+  private PendingCall tryCommit(List<DeliveryRange> ranges) throws ClientException {
+    driver.engine().checkAlive();
+    if (sendStream.isClosing()) {
+      return PendingCall.answered(
+          new Reply.Failed(ErrorCode.ROLLED_BACK, "The session was closed before it could commit"));
+    }
+    if (sendStream.isDoomed() || ranges.stream().anyMatch(DeliveryRange::isStale)) {
+      return PendingCall.answered(
+          new Reply.Failed(
+              ErrorCode.ROLLED_BACK, "The transaction was lost with the link to the node"));
+    }
+    if (ranges.isEmpty() && !sendStream.hasUncommitted()) {
+      // An empty commit does not wait for the node. Listener containers commit after each empty
+      // poll, and could not stop while such a commit waited.
+      return PendingCall.answered(Reply.DONE);
+    }
+    if (!sendStream.isReady()) {
+      // Waiting is safe: if the node had had any of this transaction, the lost link would have
+      // doomed it above.
+      driver.awaitAlive(() -> sendStream.isReady() || sendStream.isClosing());
+      return tryCommit(ranges);
+    }
+    return driver.settle(
+        sendStream.commit(
+            sequence ->
+                new Request.Commit(sendStream.id(), sequence, DeliveryRange.describe(ranges))));
+  }
+
+  @Override
+  public void rollback() throws ClientException {
+    driver.lock();
+    try {
+      prepareToEndTransaction("roll back");
+      session.unacked.fail();
+      sendStream.endTransaction();
+      driver.settle(driver.engine().call(new Request.Rollback(sendStream.id())));
+      driver.engine().checkAlive();
+    } finally {
+      driver.unlock();
+    }
+  }
+
+  private void prepareToEndTransaction(String verb) throws ClientException {
+    session.checkOpen();
+    if (session.mode != AckMode.TRANSACTED) {
+      throw new ClientException(
+          ErrorCode.ILLEGAL_STATE, "Cannot " + verb + " a session that is not transacted");
+    }
+    completions.checkNotInside(verb + " its own session");
+    completions.awaitAll();
+    session.checkOpen();
+  }
+
+  @Override
+  public XAResource xaResource() {
+    return xaResource;
+  }
+
+  @Override
+  public void clearAbort() {
+    driver.lock();
+    try {
+      session.guard.clear();
+      driver.signal();
+    } finally {
+      driver.unlock();
+    }
+  }
+}

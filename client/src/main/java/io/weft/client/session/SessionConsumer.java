@@ -1,0 +1,185 @@
+package io.weft.client.session;
+
+import io.weft.client.ClientException;
+import io.weft.client.ConsumerChannel;
+import io.weft.client.IncomingMessage;
+import io.weft.client.engine.Delivery;
+import io.weft.client.engine.Inbox;
+import io.weft.client.engine.PendingCall;
+import io.weft.client.io.EngineDriver;
+import io.weft.core.protocol.ErrorCode;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One consumer's receives, and the setting and closing of its listener. Each method takes the lock.
+ */
+final class SessionConsumer implements ConsumerChannel {
+  private final SessionState session;
+  private final EngineDriver driver;
+  private final ConsumerState state;
+  private final Inbox inbox;
+  private final ListenerDispatcher listeners;
+  private final ReceiveWait receiveWait;
+  private final Function<ReceiveWait, Loader> loaders;
+
+  SessionConsumer(
+      SessionState session,
+      Inbox inbox,
+      ListenerDispatcher listeners,
+      Function<ReceiveWait, Loader> loaders) {
+    this.session = session;
+    this.inbox = inbox;
+    this.listeners = listeners;
+    this.loaders = loaders;
+    driver = session.driver;
+    state = new ConsumerState(session, inbox);
+    receiveWait =
+        new ReceiveWait(
+            driver,
+            inbox,
+            session::isRunning,
+            () -> state.closed || session.isClosing() || session.guard.aborted() != null);
+  }
+
+  private void checkOpen() throws ClientException {
+    session.checkOpen();
+    if (state.closed) {
+      throw new ClientException(ErrorCode.ILLEGAL_STATE, "The consumer is closed");
+    }
+  }
+
+  @Override
+  public void setListener(@Nullable Consumer<IncomingMessage> listener) throws ClientException {
+    driver.lock();
+    try {
+      checkOpen();
+      state.listener = listener;
+      inbox.setListening(listener != null);
+      if (listener == null) {
+        inbox.returnPrefetched();
+      } else {
+        listeners.start(state);
+      }
+      driver.signal();
+    } finally {
+      driver.unlock();
+    }
+  }
+
+  @Override
+  public @Nullable IncomingMessage receive(long timeoutMillis) throws ClientException {
+    driver.lock();
+    try {
+      beginReceive();
+      boolean automatic = session.mode.isAutomatic() && session.unacked.isEmpty();
+      Delivery delivery = automatic && session.isRunning() ? inbox.takeAndAcknowledge() : null;
+      if (delivery != null) {
+        driver.flushLazily();
+        return session.present(delivery, session.unacked.noAcknowledger());
+      }
+      delivery = await(timeoutMillis);
+      return delivery == null ? null : handOver(delivery);
+    } finally {
+      driver.unlock();
+    }
+  }
+
+  private void beginReceive() throws ClientException {
+    checkOpen();
+    session.guard.checkNotAborted();
+    if (state.listener != null) {
+      throw new ClientException(
+          ErrorCode.ILLEGAL_STATE, "A consumer that has a listener cannot also receive");
+    }
+    inbox.beginReceive();
+  }
+
+  private @Nullable Delivery await(long timeoutMillis) throws ClientException {
+    Delivery delivery = receiveWait.next(timeoutMillis);
+    session.guard.checkNotAborted();
+    return delivery;
+  }
+
+  private Delivery handOver(Delivery delivery) {
+    inbox.onReturning(delivery);
+    state.take(delivery);
+    if (session.mode.isAutomatic()) {
+      session.unacked.acknowledgeAutomatically();
+    } else {
+      driver.flushLazily();
+    }
+    return delivery;
+  }
+
+  @Override
+  public <T, E extends Exception> @Nullable T receiveInspected(
+      long timeoutMillis, Inspector<T, E> inspector) throws ClientException, E {
+    driver.lock();
+    try {
+      do {
+        beginReceive();
+        Delivery delivery = await(timeoutMillis);
+        if (delivery == null) {
+          return null;
+        }
+        T result = inspectWithoutLock(delivery, inspector);
+        if (receiveWait.peek() == delivery) {
+          handOver(delivery);
+          return result;
+        }
+        session.guard.checkNotAborted();
+      } while (!receiveWait.hasEnded());
+      return null;
+    } finally {
+      driver.unlock();
+    }
+  }
+
+  private <T, E extends Exception> @Nullable T inspectWithoutLock(
+      Delivery delivery, Inspector<T, E> inspector) throws E {
+    if (inbox.announce(delivery)) {
+      driver.flush();
+    }
+    inbox.pin(true);
+    driver.unlock();
+    try {
+      return inspector.inspect(delivery);
+    } finally {
+      driver.lock();
+      inbox.pin(false);
+    }
+  }
+
+  @Override
+  public Loader toLoader() {
+    return loaders.apply(receiveWait);
+  }
+
+  @Override
+  public void close() {
+    driver.lock();
+    try {
+      if (session.isClosed()) {
+        return;
+      }
+      if (!listeners.isInside()) {
+        state.listener = null;
+        driver.awaitListeners(() -> !listeners.isServing(state));
+      }
+      state.closed = true;
+      session.inboxes.remove(inbox);
+      PendingCall detached = inbox.close();
+      driver.signal();
+      driver.awaitBriefly(detached::isDone);
+    } finally {
+      driver.unlock();
+    }
+  }
+
+  @Override
+  public boolean isClosed() {
+    return state.closed;
+  }
+}
