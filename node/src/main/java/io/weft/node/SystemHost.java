@@ -1,11 +1,13 @@
 package io.weft.node;
 
+import io.weft.core.codec.HeapRegions;
 import io.weft.core.hello.HandshakeListener;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.Printable;
 import io.weft.core.wait.Quietly;
 import io.weft.node.turn.Host;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -128,5 +130,15 @@ public final class SystemHost implements Host {
     long change = now - kept;
     kept = now;
     return (change == 0 ? KEPT.get() : KEPT.addAndGet(change)) - now;
+  }
+
+  /** Every collector but the serial and the parallel one is taken to lay out arrays as G1 does. */
+  @Override
+  public HeapRegions regions() {
+    boolean isContiguous =
+        ModuleLayer.boot().findModule("java.management").isPresent()
+            && ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .anyMatch(each -> List.of("Copy", "PS Scavenge").contains(each.getName()));
+    return isContiguous ? HeapRegions.NONE : HeapRegions.ofG1(maxHeap());
   }
 }

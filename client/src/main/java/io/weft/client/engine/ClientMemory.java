@@ -1,11 +1,12 @@
 package io.weft.client.engine;
 
+import io.weft.core.codec.HeapRegions;
+
 /**
  * Accounts for the heap that a process's connections use for messages. It has three separate pools,
  * so that a listener which holds received bytes can always send. Any thread may call.
  */
 public final class ClientMemory {
-  private static final int ARRAY_HEADER = 16;
 
   /** About what a JVM needs for itself and its classes, however small its heap. */
   private static final long JVM_BASE = 16 << 20;
@@ -31,38 +32,30 @@ public final class ClientMemory {
 
   private final long heap;
 
-  /** A large array takes a whole number of such regions. */
-  private final long region;
+  private final HeapRegions regions;
 
   /** An account in which each message takes just its length. */
   public ClientMemory(long heap) {
-    this(heap, heap, 1);
+    this(heap, heap, HeapRegions.NONE);
   }
 
-  private ClientMemory(long heap, long shared, long region) {
+  private ClientMemory(long heap, long shared, HeapRegions regions) {
     this.heap = heap;
-    this.region = region;
+    this.regions = regions;
     receiving = new MemoryPool(shared / 4);
     returned = new ReturnedMessages(receiving, heap / 256);
     windows = new MemoryPool(shared / 8);
     sending = new MemoryPool(shared / 8);
   }
 
-  /**
-   * An account for a heap that is cut into regions as G1 cuts it by default. G1 gives an array of
-   * half a region or more whole regions of its own, so a message of 1 MiB can take 2 MiB. Under
-   * another collector this counts somewhat too much.
-   */
+  /** An account for a heap under G1. Under another collector it counts somewhat too much. */
   public static ClientMemory withRegions(long heap) {
-    long wanted = Math.max(1 << 20, Math.min(32 << 20, heap / 2048));
-    return new ClientMemory(
-        heap, Math.max(heap / 2, heap - JVM_BASE), Long.highestOneBit(2 * wanted - 1));
+    return new ClientMemory(heap, Math.max(heap / 2, heap - JVM_BASE), HeapRegions.ofG1(heap));
   }
 
   /** The heap that an array of this length takes. */
   long footprint(long length) {
-    long size = length + ARRAY_HEADER;
-    return size < region / 2 || region == 1 ? length : (size + region - 1) & -region;
+    return regions.footprint(length);
   }
 
   /**
@@ -70,8 +63,9 @@ public final class ClientMemory {
    * that, and G1 never moves an array of half a region.
    */
   int largestWindow() {
+    long region = regions.size();
     boolean isCramped = region > 1 && heap / region < FEW_REGIONS;
-    return isCramped ? (int) (region / 8 - ARRAY_HEADER) : Integer.MAX_VALUE;
+    return isCramped ? (int) (region / 8 - HeapRegions.ARRAY_HEADER) : Integer.MAX_VALUE;
   }
 
   long heap() {

@@ -97,6 +97,7 @@ public final class Broker {
     Storage storage = entries == null ? Storage.NONE : Storage.JOURNAL;
     account = new MemoryAccount(smallestHeap(), group == null ? storage : Storage.REPLICAS);
 
+    account.setRegions(host.regions());
     account.watchJournal(store::heapBytes);
     heap = new MessageHeap(account, orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
     String folder = settings.get(NodeSettings.DATA);

@@ -54,7 +54,8 @@ final class ConnectionReader {
    * batch, call {@link #next} until it returns null.
    */
   int poll(Link link) throws IOException {
-    if (isAmidMessage() && !share.ask(reader.wanted() + (long) largeMessages.wanted())) {
+    if (isAmidMessage()
+        && !share.ask(reader.wanted() + inboundMemory.footprint(largeMessages.wanted()))) {
       // Read nothing, but still poll: link credit for sending arrives only that way.
       return link.poll(noRoom);
     }
@@ -76,7 +77,7 @@ final class ConnectionReader {
   }
 
   private long held() {
-    return reader.held() + (long) largeMessages.held();
+    return reader.held() + inboundMemory.footprint(largeMessages.held());
   }
 
   @Nullable FrameKind next() {

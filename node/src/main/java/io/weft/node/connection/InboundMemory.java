@@ -42,6 +42,11 @@ public final class InboundMemory {
     return account.used(MemoryUse.ARRIVING);
   }
 
+  /** The heap that an array of this length takes. */
+  long footprint(int length) {
+    return account.footprint(length);
+  }
+
   /** Whether memory is short, so that buffers should grow only as far as they must. */
   boolean isShort() {
     return used() > limit / 2 || account.free() < limit / 2;

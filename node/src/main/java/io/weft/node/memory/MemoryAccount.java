@@ -1,5 +1,6 @@
 package io.weft.node.memory;
 
+import io.weft.core.codec.HeapRegions;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -44,6 +45,11 @@ public final class MemoryAccount {
 
   private long smallTransfers;
 
+  private HeapRegions regions = HeapRegions.NONE;
+
+  /** What the messages' arrays take of the collector's regions beyond their lengths. */
+  private long padding;
+
   /** The waiter that has just been woken, and so goes before the others. */
   private @Nullable Runnable woken;
 
@@ -78,6 +84,24 @@ public final class MemoryAccount {
   /** Counts the journal's copy of what it has not synced as a transfer. */
   public void watchJournal(LongSupplier unsyncedBytes) {
     journalBytes = unsyncedBytes;
+  }
+
+  public void setRegions(HeapRegions ofCollector) {
+    regions = ofCollector;
+  }
+
+  /** The heap that an array of this length takes. */
+  public long footprint(long length) {
+    return regions.footprint(length);
+  }
+
+  /** Adds to the padding of large messages, or with a negative number takes from it. */
+  public void chargePadding(long bytes) {
+    padding += bytes;
+  }
+
+  public long padding() {
+    return padding;
   }
 
   /** Says what other nodes in this process keep, which counts against this one's limit too. */
@@ -122,10 +146,10 @@ public final class MemoryAccount {
 
   /** The bytes of this node that count against the limit. */
   public long kept() {
-    return used(MemoryUse.Kind.BACKLOG) + used(MemoryUse.Kind.FIXED);
+    return used(MemoryUse.Kind.BACKLOG) + used(MemoryUse.Kind.FIXED) + padding;
   }
 
-  /** Everything that is allocated or reserved. */
+  /** Everything that is allocated or reserved, without padding. */
   public long total() {
     return Arrays.stream(byKind).sum() + messages + journalBytes.getAsLong();
   }
@@ -146,7 +170,7 @@ public final class MemoryAccount {
 
   /** What would be left of the limit if every message were on disk. */
   public long freeOfBacklog() {
-    return free() + used(MemoryUse.Kind.BACKLOG);
+    return free() + used(MemoryUse.Kind.BACKLOG) + padding;
   }
 
   /** False while so much waits for the disk that those who would add to it should wait too. */

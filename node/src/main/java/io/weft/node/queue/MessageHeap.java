@@ -109,7 +109,14 @@ public final class MessageHeap {
         hint(message, PropertyNames.GROUP_ID) instanceof String id ? MessageGroups.hash(id) : 0;
     message.chargedAsMessage = true;
     account.charge(MemoryUse.MESSAGES, message.footprint());
+    if (length >= LARGE) {
+      account.chargePadding(paddingOf(message));
+    }
     return message;
+  }
+
+  private long paddingOf(StoredMessage message) {
+    return account.footprint(message.bytes.length) - message.bytes.length;
   }
 
   public void release(StoredMessage message) {
@@ -182,10 +189,15 @@ public final class MessageHeap {
   }
 
   private void free(StoredMessage message) {
-    if (!arrayPool.offer(message) && message.length >= LARGE) {
-      // Neither a caller's variable nor the view may keep an array that is no longer counted.
+    if (message.length < LARGE) {
+      arrayPool.offer(message);
+      return;
+    }
+    account.chargePadding(-paddingOf(message));
+    // Neither a caller's variable nor the view may keep an array that is no longer counted.
+    view = new MessageView();
+    if (!arrayPool.offer(message)) {
       message.bytes = NOTHING;
-      view = new MessageView();
     }
   }
 
@@ -236,8 +248,11 @@ public final class MessageHeap {
   /** Whether producers may add to a queue that has so many bytes in the heap. */
   public boolean hasRoom(long queueBytes) {
     long waiting = waiting();
+    // Padding does not stop a queue that is nearly empty: it may be that of the sender's own open
+    // transaction.
     return queueBytes < Math.min(NEARLY_EMPTY, limit / 2)
-        ? waiting < limit + Math.max(limit / 4, 4 << 20) && account.free() > -account.heap() / 64
+        ? waiting < limit + Math.max(limit / 4, 4 << 20)
+            && account.free() + account.padding() > -account.heap() / 64
         : isUnderQueueLimit(queueBytes) && waiting < limit && account.free() > 0;
   }
 }

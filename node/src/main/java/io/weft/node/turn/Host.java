@@ -1,5 +1,6 @@
 package io.weft.node.turn;
 
+import io.weft.core.codec.HeapRegions;
 import io.weft.core.ring.Region;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -68,5 +69,10 @@ public interface Host {
   /** The most that the process's heap can hold. */
   default long maxHeap() {
     return Runtime.getRuntime().maxMemory();
+  }
+
+  /** How the process's garbage collector lays out large arrays. */
+  default HeapRegions regions() {
+    return HeapRegions.NONE;
   }
 }
