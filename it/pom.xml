@@ -55,6 +55,13 @@
     </dependency>
     <dependency>
       <groupId>io.weft</groupId>
+      <artifactId>weft-cli</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
       <artifactId>weft-examples</artifactId>
       <scope>test</scope>
     </dependency>

@@ -4,7 +4,7 @@ import io.weft.core.protocol.NamedQueue;
 import io.weft.core.protocol.Reply.Progress;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
-import io.weft.core.text.Json;
+import io.weft.node.metric.Json;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

@@ -5,7 +5,7 @@ import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.ReplicaList;
-import io.weft.core.text.Json;
+import io.weft.node.metric.Json;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.weft.cli;
 
-import io.weft.core.metric.ReplicaStatus;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Replica;
 import io.weft.core.settings.Printable;
+import io.weft.node.metric.ReplicaStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

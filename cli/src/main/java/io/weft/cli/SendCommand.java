@@ -2,8 +2,8 @@ package io.weft.cli;
 
 import io.weft.cli.message.BodyReader;
 import io.weft.core.settings.Printable;
-import io.weft.core.text.Json;
 import io.weft.jms.WeftConnectionFactory;
+import io.weft.node.metric.Json;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;

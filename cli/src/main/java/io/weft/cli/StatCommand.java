@@ -1,11 +1,11 @@
 package io.weft.cli;
 
-import io.weft.core.metric.MetricTables;
-import io.weft.core.metric.ReplicaStatus;
 import io.weft.core.protocol.Lag;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Request;
-import io.weft.core.text.Json;
+import io.weft.node.metric.Json;
+import io.weft.node.metric.MetricTables;
+import io.weft.node.metric.ReplicaStatus;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package io.weft.cli;
 
 import io.weft.cli.process.Console;
-import io.weft.core.metric.MetricTables;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Request;
-import io.weft.core.text.Json;
+import io.weft.node.metric.Json;
+import io.weft.node.metric.MetricTables;
 import jakarta.jms.JMSException;
 import java.io.File;
 import java.io.IOException;

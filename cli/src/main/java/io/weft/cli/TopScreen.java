@@ -1,12 +1,12 @@
 package io.weft.cli;
 
-import io.weft.core.metric.NodeMetric;
 import io.weft.core.metric.ProcessMetric;
-import io.weft.core.metric.ReplicaStatus;
 import io.weft.core.protocol.Lag;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Backlog;
 import io.weft.core.protocol.NodeSnapshot.Flow;
+import io.weft.node.metric.NodeMetric;
+import io.weft.node.metric.ReplicaStatus;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

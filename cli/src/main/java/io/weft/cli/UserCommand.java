@@ -1,9 +1,9 @@
 package io.weft.cli;
 
 import io.weft.core.access.Credential;
-import io.weft.core.access.UsersFile;
 import io.weft.core.settings.Printable;
-import io.weft.core.settings.TextFile;
+import io.weft.node.access.TextFile;
+import io.weft.node.access.UsersFile;
 import java.io.BufferedReader;
 import java.io.Console;
 import java.io.IOException;

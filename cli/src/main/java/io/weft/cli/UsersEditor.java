@@ -1,7 +1,7 @@
 package io.weft.cli;
 
 import io.weft.core.settings.Printable;
-import io.weft.core.settings.TextFile;
+import io.weft.node.access.TextFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;

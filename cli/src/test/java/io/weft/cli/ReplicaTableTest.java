@@ -6,11 +6,11 @@ import static io.weft.core.protocol.NodeSnapshot.Replica.Role.LEADER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.message.Address;
-import io.weft.core.metric.NodeMetric;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Backlog;
 import io.weft.core.protocol.NodeSnapshot.Figure;
 import io.weft.core.protocol.NodeSnapshot.Replica;
+import io.weft.node.metric.NodeMetric;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -78,16 +78,13 @@ class ArchiveTest {
   @Test
   void aModularProgramSendsAndReceives() throws Exception {
     Path descriptor = Files.createDirectory(folder.resolve("app")).resolve("module-info.java");
-    Files.writeString(
-        descriptor,
-        "module app { requires io.weft.jms; requires jakarta.messaging; requires java.naming; }");
+    Files.writeString(descriptor, "module app { requires io.weft.jms; }");
     shell.succeed(Shell.jdk("javac"), "-p", classPath, "-d", "classes", descriptor, APP);
 
     String said =
         shell.succeed(
             Shell.jdk("java"),
             "--module-path=classes:" + classPath,
-            "--add-modules=ALL-MODULE-PATH,ALL-DEFAULT",
             "--module=app/app.App",
             "vm://app?data=modular",
             "tcp" + address,
@@ -107,7 +104,7 @@ class ArchiveTest {
             Shell.jdk("java"),
             "--module-path=" + classPath + ":" + jars("{weft-cli,picocli}-*.jar"),
             "--class-path=" + jars("{weft-replication,ratis,slf4j}-*.jar"),
-            "--add-modules=ALL-MODULE-PATH,ALL-DEFAULT",
+            "--add-modules=io.weft.jms,info.picocli",
             "--module=io.weft.cli/io.weft.cli.Main",
             "doctor");
 

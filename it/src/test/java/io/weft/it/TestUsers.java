@@ -1,7 +1,7 @@
 package io.weft.it;
 
 import io.weft.core.access.Credential;
-import io.weft.core.access.UsersFile;
+import io.weft.node.access.UsersFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.weft.node;
 
-import io.weft.core.access.Caller;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Sleeper;
+import io.weft.node.access.Caller;
 import io.weft.node.broker.Broker;
 import io.weft.node.connection.ClientConnection;
 import java.io.IOException;

@@ -1,10 +1,5 @@
 package io.weft.node;
 
-import io.weft.core.access.Caller;
-import io.weft.core.access.Users;
-import io.weft.core.hello.AdmissionPolicy;
-import io.weft.core.hello.HandshakeListener;
-import io.weft.core.hello.ListeningPort;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.NodeSettings;
@@ -16,7 +11,12 @@ import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
+import io.weft.node.access.Caller;
+import io.weft.node.access.Users;
 import io.weft.node.broker.Broker;
+import io.weft.node.hello.AdmissionPolicy;
+import io.weft.node.hello.HandshakeListener;
+import io.weft.node.hello.ListeningPort;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.monitor.Monitor;

@@ -1,14 +1,14 @@
 package io.weft.node;
 
-import io.weft.core.access.Users;
-import io.weft.core.hello.AdmissionPolicy;
-import io.weft.core.hello.ListeningPort;
 import io.weft.core.hello.NotLeaderReason;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Quietly;
+import io.weft.node.access.Users;
 import io.weft.node.admin.ReplicaGroup;
 import io.weft.node.broker.Broker;
+import io.weft.node.hello.AdmissionPolicy;
+import io.weft.node.hello.ListeningPort;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.monitor.Monitor;
 import io.weft.node.monitor.SnapshotSource;

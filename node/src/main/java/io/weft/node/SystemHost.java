@@ -1,10 +1,10 @@
 package io.weft.node;
 
 import io.weft.core.codec.HeapRegions;
-import io.weft.core.hello.HandshakeListener;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.Printable;
 import io.weft.core.wait.Quietly;
+import io.weft.node.hello.HandshakeListener;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

@@ -4,7 +4,7 @@ import io.weft.bench.measure.Metric;
 import io.weft.bench.measure.Spread;
 import io.weft.bench.report.Results.Ratio;
 import io.weft.bench.report.Results.Result;
-import io.weft.core.text.Json;
+import io.weft.node.metric.Json;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;

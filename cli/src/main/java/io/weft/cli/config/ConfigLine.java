@@ -14,17 +14,14 @@ import org.jspecify.annotations.Nullable;
  * @param value without its quotes or its comment
  */
 record ConfigLine(Setting<?> setting, String value) {
-  private static final Pattern COMMENT = Pattern.compile("(?s)([#;!]|//).*");
+  private static final Pattern COMMENT = Pattern.compile("(?s)([#;]|//).*");
 
-  /** A name of one word or of several, and an equals sign or a colon. */
-  private static final Pattern ASSIGNED =
-      Pattern.compile("(?s)(?:export\\h+)?[\"']?([\\w.\\h-]{1,100}?)[\"']?\\h*[=:](.*)");
+  /** A name, and an equals sign or a colon. */
+  private static final Pattern ASSIGNED = Pattern.compile("(?s)([\\w.-]{1,100})\\h*[=:](.*)");
 
   private static final Pattern SPACED = Pattern.compile("(?s)([\\w.-]{1,100})\\h+([^=:\\h].*)");
   private static final Pattern MARK = Pattern.compile("(?<=^|\\h)#|(?<=\\h)(;|//)");
   private static final Pattern HIDDEN_PASSWORD = Pattern.compile("(?i)password\\h*[=:]");
-  private static final String OPENING = "\"'“„‘";
-  private static final List<String> CLOSING = List.of("\"", "'", "”", "“", "’");
 
   /**
    * Returns null for a comment or a blank line.
@@ -77,11 +74,13 @@ record ConfigLine(Setting<?> setting, String value) {
   }
 
   private static String valueOf(String text) {
-    int quote = text.isEmpty() ? -1 : OPENING.indexOf(text.charAt(0));
-    if (quote < 0) {
+    require(
+        !text.matches("(?s)[\\p{Pi}„].*"),
+        "the value starts with a curly quote; use straight ones");
+    if (!text.startsWith("\"") && !text.startsWith("'")) {
       return unquoted(text);
     }
-    int end = text.indexOf(CLOSING.get(quote), 1);
+    int end = text.indexOf(text.charAt(0), 1);
     require(end > 0, "the value's quote is not closed");
     String rest = Printable.trim(text.substring(end + 1));
     require(

@@ -5,7 +5,7 @@ import io.weft.core.settings.Printable;
 import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
-import io.weft.core.settings.TextFile;
+import io.weft.node.access.TextFile;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -84,6 +84,6 @@ public final class SettingNames {
   }
 
   private static String key(String name) {
-    return name.toLowerCase(Locale.ROOT).replaceAll("[-_.\\h]", "").replaceFirst("^weft", "");
+    return name.toLowerCase(Locale.ROOT).replaceAll("[-_]", "").replaceFirst("^weft", "");
   }
 }

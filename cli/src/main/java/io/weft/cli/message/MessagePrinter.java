@@ -2,9 +2,9 @@ package io.weft.cli.message;
 
 import io.weft.cli.process.Console;
 import io.weft.core.message.Address;
-import io.weft.core.text.Json;
 import io.weft.jms.destination.WeftDestination;
 import io.weft.jms.message.WeftObjectMessage;
+import io.weft.node.metric.Json;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;

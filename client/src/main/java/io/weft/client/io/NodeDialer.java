@@ -130,7 +130,7 @@ public final class NodeDialer implements AutoCloseable {
       }
     }
     if (last instanceof LoginDeniedException) {
-      throw new ClientException(ErrorCode.FORBIDDEN, last.getMessage(), last);
+      throw new ClientException(ErrorCode.FORBIDDEN, Printable.reason(last), last);
     }
     if (takesFollower && last instanceof NotLeaderException follower) {
       try {

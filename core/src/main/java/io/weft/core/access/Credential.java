@@ -51,7 +51,7 @@ public record Credential(int iterations, byte[] salt, byte[] storedKey, byte[] s
    * Parses a stored hash. The exception never repeats the text, which may be a password that was
    * put in the users file by hand.
    */
-  static Credential parse(String text) {
+  public static Credential parse(String text) {
     Matcher parts = TEXT.matcher(text);
     if (!parts.matches()) {
       throw new IllegalArgumentException(

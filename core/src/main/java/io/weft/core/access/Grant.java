@@ -28,7 +28,7 @@ public record Grant(Right right, String pattern) {
     }
   }
 
-  static Set<Grant> everywhere(Right... rights) {
+  public static Set<Grant> everywhere(Right... rights) {
     return Stream.of(rights).map(right -> new Grant(right, EVERYTHING)).collect(Collectors.toSet());
   }
 

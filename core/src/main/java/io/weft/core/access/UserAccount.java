@@ -21,7 +21,7 @@ public final class UserAccount {
    * For a client in the process of a node with users. It may do anything, and no user can have this
    * name.
    */
-  static final UserAccount IN_PROCESS =
+  public static final UserAccount IN_PROCESS =
       new UserAccount("in process", null, Grant.everywhere(Right.values()));
 
   private final String name;
@@ -72,7 +72,7 @@ public final class UserAccount {
     return revoked;
   }
 
-  void revoke() {
+  public void revoke() {
     revoked = true;
   }
 
@@ -80,7 +80,7 @@ public final class UserAccount {
    * Adopts the rights of the same user's newer entry. Returns false, and changes nothing, if that
    * entry lacks one of the current rights or has another password.
    */
-  boolean growInto(UserAccount newer) {
+  public boolean growInto(UserAccount newer) {
     boolean grows = secret().equals(newer.secret()) && newer.grants.containsAll(grants);
     if (grows) {
       grants = newer.grants;

@@ -24,14 +24,17 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Garbage is a {@link MalformedException}. Not thread-safe.
  */
-final class HandshakeFraming {
+public final class HandshakeFraming {
   /**
    * The version of the base protocol, which both ends must have. Do not raise it: a new feature is
    * a capability.
    */
-  static final int VERSION = 5;
+  public static final int VERSION = 5;
 
   static final int LONGEST_MESSAGE = 8192;
+
+  /** The most bytes that are needed to recognize another protocol. */
+  private static final int TELLING_BYTES = 16;
 
   private static final byte[] MAGIC = {'W', 'E', 'F', 'T'};
 
@@ -42,18 +45,18 @@ final class HandshakeFraming {
       ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
   private @Nullable ByteBuffer incoming;
 
-  HandshakeFraming(StreamDirection source, StreamDirection sink) {
+  public HandshakeFraming(StreamDirection source, StreamDirection sink) {
     this.source = source;
     this.sink = sink;
   }
 
   /** Readies a socket for the hello, and for the link, whose frames and doorbells must not wait. */
-  static void prepare(SocketChannel socket) throws IOException {
+  public static void prepare(SocketChannel socket) throws IOException {
     socket.configureBlocking(false);
     socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
   }
 
-  void sendVersion() throws IOException {
+  public void sendVersion() throws IOException {
     write(new Encoder(preamble.capacity()).putRaw(MAGIC, 0, MAGIC.length).putInt(VERSION));
   }
 
@@ -61,20 +64,20 @@ final class HandshakeFraming {
    * Reads more of the peer's magic and version. Returns its first bytes if they are not Weft's, and
    * otherwise null.
    */
-  byte @Nullable [] pollForeign() throws IOException {
+  public byte @Nullable [] pollForeign() throws IOException {
     fill(preamble);
     int seen = Math.min(preamble.position(), MAGIC.length);
     if (Arrays.equals(preamble.array(), 0, seen, MAGIC, 0, seen)) {
       return null;
     }
-    ByteBuffer first = ByteBuffer.allocate(ForeignProtocols.TELLING_BYTES).put(preamble.flip());
+    ByteBuffer first = ByteBuffer.allocate(TELLING_BYTES).put(preamble.flip());
     // A failed read is ignored: the bytes so far already show that the peer is not Weft.
     Quietly.close(() -> source.move(first));
     return Arrays.copyOf(first.array(), first.position());
   }
 
   /** The peer's protocol version, or null if {@link #pollForeign} has not read all of it yet. */
-  @Nullable Integer version() {
+  public @Nullable Integer version() {
     return preamble.hasRemaining() ? null : Bytes.getInt(preamble.array(), MAGIC.length);
   }
 
@@ -82,12 +85,12 @@ final class HandshakeFraming {
    * The error for a peer that is not Weft. It shows few of the bytes, since another protocol may
    * open with a password.
    */
-  static MalformedException notAHello(byte[] first) {
+  public static MalformedException notAHello(byte[] first) {
     String start = new String(first, 0, Math.min(first.length, 8), StandardCharsets.ISO_8859_1);
     return new MalformedException(Printable.quote(start) + " in place of Weft's greeting");
   }
 
-  void send(HandshakeMessage next) throws IOException {
+  public void send(HandshakeMessage next) throws IOException {
     Encoder out = new Encoder(64).putInt(0);
     next.encode(out);
     Bytes.putInt(out.array(), 0, out.size() - Integer.BYTES);
@@ -95,7 +98,7 @@ final class HandshakeFraming {
   }
 
   /** The peer's next message, or null if it is not all here yet. */
-  @Nullable HandshakeMessage poll() throws IOException {
+  public @Nullable HandshakeMessage poll() throws IOException {
     if (incoming == null) {
       if (!fill(length)) {
         return null;

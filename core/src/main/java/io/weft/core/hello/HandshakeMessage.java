@@ -37,7 +37,7 @@ import java.util.Arrays;
  * has added at the end. Send a new kind only to a peer that has the capability.
  */
 @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
-sealed interface HandshakeMessage {
+public sealed interface HandshakeMessage {
   byte PROPOSE = 1;
   byte OFFER = 2;
   byte REFUSAL = 3;

@@ -6,7 +6,7 @@ import java.io.IOException;
 public final class LoginDeniedException extends IOException {
   private static final long serialVersionUID = 1L;
 
-  LoginDeniedException(String reason) {
+  public LoginDeniedException(String reason) {
     super(reason);
   }
 }

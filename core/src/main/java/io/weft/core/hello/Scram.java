@@ -11,9 +11,9 @@ import java.util.Base64;
  * The computations of one SCRAM-SHA-256 exchange (RFC 5802 and 7677). The hello carries the fields
  * in binary, and both ends sign the text that the RFC makes of them.
  */
-final class Scram {
-  static final int NONCE_BYTES = 18;
-  static final int PROOF_BYTES = 32;
+public final class Scram {
+  public static final int NONCE_BYTES = 18;
+  public static final int PROOF_BYTES = 32;
 
   /** The longest user name, in UTF-16 chars: each of a name's 128 code points may take two. */
   static final int LONGEST_USER = 256;
@@ -27,7 +27,7 @@ final class Scram {
    *
    * @param binding the hash of the node's certificate as this end sees it; empty without TLS
    */
-  Scram(HandshakeMessage.Login login, HandshakeMessage.Challenge challenge, byte[] binding) {
+  public Scram(HandshakeMessage.Login login, HandshakeMessage.Challenge challenge, byte[] binding) {
     this(login.user(), base64(login.nonce()), base64(challenge.nonce()), challenge, binding);
   }
 
@@ -53,7 +53,7 @@ final class Scram {
                 "r=" + clientNonce + nodeNonce));
   }
 
-  static byte[] random(int length) {
+  public static byte[] random(int length) {
     byte[] bytes = new byte[length];
     RANDOM.nextBytes(bytes);
     return bytes;
@@ -65,13 +65,13 @@ final class Scram {
     return mask(clientKey, Credential.sha256(clientKey));
   }
 
-  boolean isProof(byte[] proof, Credential credential) {
+  public boolean isProof(byte[] proof, Credential credential) {
     byte[] clientKey = mask(proof, credential.storedKey());
     return MessageDigest.isEqual(Credential.sha256(clientKey), credential.storedKey());
   }
 
   /** The node's proof that it has the password's hash. */
-  byte[] signature(byte[] serverKey) {
+  public byte[] signature(byte[] serverKey) {
     return Credential.hmac(serverKey, transcript);
   }
 
@@ -83,7 +83,7 @@ final class Scram {
     return masked;
   }
 
-  static byte[] utf8(String text) {
+  public static byte[] utf8(String text) {
     return text.getBytes(StandardCharsets.UTF_8);
   }
 

@@ -10,12 +10,12 @@ import java.util.stream.Collectors;
  * Lets a client that asked for TCP learn whether a faster transport is available, without either
  * end starting one. Each transport's {@code Transport.localityHint()} text travels as a hash.
  */
-final class TransportHints {
+public final class TransportHints {
   private static final List<String> FASTER = List.of("shm", "rdma");
 
   private TransportHints() {}
 
-  static String describe() {
+  public static String describe() {
     return FASTER.stream()
         .flatMap(scheme -> hint(scheme).stream())
         .collect(Collectors.joining(" "));

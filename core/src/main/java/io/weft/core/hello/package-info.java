@@ -1,6 +1,7 @@
 /**
- * The TCP exchange that opens every remote connection and picks its transport. May use {@code
- * transport} and what that may use, and {@code codec}, {@code metric} and {@code tls}.
+ * The TCP exchange that opens every remote connection and picks its transport: its messages, and
+ * the client's side. May use {@code transport} and what that may use, and {@code codec}, {@code
+ * metric} and {@code tls}.
  */
 @Internal
 @NullMarked

@@ -10,6 +10,11 @@ public record BranchId(int format, String global, String branch) implements Xid 
   private static final Pattern PART = Pattern.compile("([0-9a-f]{2}){0,64}");
 
   public BranchId {
+    checkParts(global, branch);
+  }
+
+  /** Throws unless both are an Xid's parts in hexadecimal. */
+  public static void checkParts(String global, String branch) {
     if (!PART.matcher(global).matches() || !PART.matcher(branch).matches()) {
       throw new IllegalArgumentException("Each part of an Xid has up to 64 bytes");
     }

@@ -14,7 +14,7 @@ import java.nio.ByteOrder;
  * 128  capacity bytes; log position p is at 128 + p % capacity
  * </pre>
  */
-public final class Ring {
+public final class Ring implements RingBytes {
   /** Where the log's bytes start in the region. */
   public static final int DATA_OFFSET = 128;
 
@@ -46,6 +46,7 @@ public final class Ring {
     return region;
   }
 
+  @Override
   public int capacity() {
     return capacity;
   }
@@ -58,11 +59,13 @@ public final class Ring {
    * Publishes a new head. The write is volatile, so that it is ordered before the read of a
    * reader's sleeping flag.
    */
+  @Override
   public void publish(long head) {
     LONG.setVolatile(buffer, 0, head);
   }
 
   /** Writes up to a capacity's worth of bytes at a log position. */
+  @Override
   public void write(long position, byte[] source, int offset, int length) {
     int index = (int) position & (capacity - 1);
     int first = Math.min(length, capacity - index);
@@ -73,6 +76,7 @@ public final class Ring {
   }
 
   /** Copies up to a capacity's worth of bytes from where a log position is, or was. */
+  @Override
   public void read(long position, byte[] target, int offset, int length) {
     int index = (int) position & (capacity - 1);
     int first = Math.min(length, capacity - index);

@@ -1,14 +1,13 @@
 package io.weft.spring;
 
-import io.weft.client.session.NodeProvider;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Embedder;
 import io.weft.jms.WeftConnectionFactory;
-import io.weft.jms.error.Errors;
 import io.weft.jms.pool.WeftPooledConnectionFactory;
+import io.weft.jms.spi.Containers;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import java.lang.System.Logger;
@@ -105,7 +104,7 @@ final class WeftSetup implements AutoCloseable {
   }
 
   private static Embedder.Lease embed(Endpoint endpoint, Settings settings) throws JMSException {
-    Embedder.Lease lease = Errors.get(() -> NodeProvider.embed(endpoint, settings));
+    Embedder.Lease lease = Containers.embed(endpoint, settings);
     String data = NodeSettings.dataOfEmbedded(endpoint.host(), settings);
     LOG.log(
         Level.INFO,

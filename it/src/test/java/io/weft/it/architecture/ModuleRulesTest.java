@@ -5,11 +5,15 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.weft.client.session.NodeProvider;
 import io.weft.core.Internal;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,7 +33,7 @@ class ModuleRulesTest {
           .importPackages("io.weft");
 
   @ParameterizedTest
-  @ValueSource(strings = {"core", "node", "jms", "fallback", "rdma"})
+  @ValueSource(strings = {"core", "node", "client", "fallback", "rdma"})
   void aModuleBelowTheCommandLineUsesNoOtherThanCore(String module) {
     String own = "io.weft." + module + "..";
     noClasses()
@@ -43,13 +47,31 @@ class ModuleRulesTest {
   }
 
   @Test
+  void theJakartaMessagingClassesKnowTheClientOnlyAsAProvider() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.weft.jms..")
+        .should()
+        .dependOnClassesThat(
+            JavaClass.Predicates.resideInAPackage("io.weft..")
+                .and(
+                    JavaClass.Predicates.resideOutsideOfPackages(
+                        "io.weft.jms..", "io.weft.core..", "io.weft.client"))
+                .and(DescribedPredicate.not(JavaClass.Predicates.type(NodeProvider.class)))
+                .or(JavaClass.Predicates.assignableTo(Request.class))
+                .or(JavaClass.Predicates.assignableTo(Reply.class)))
+        .check(WEFT);
+  }
+
+  @Test
   void replicationUsesOnlyCoreAndTheNode() {
     noClasses()
         .that()
         .resideInAPackage("io.weft.replication..")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("io.weft.jms..", "io.weft.fallback..", "io.weft.rdma..")
+        .resideInAnyPackage(
+            "io.weft.jms..", "io.weft.client..", "io.weft.fallback..", "io.weft.rdma..")
         .check(WEFT);
   }
 

@@ -1,5 +1,6 @@
 package io.weft.it.command;
 
+import io.weft.cli.Weft;
 import io.weft.it.TestNode;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;

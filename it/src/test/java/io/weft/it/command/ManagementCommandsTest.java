@@ -3,6 +3,7 @@ package io.weft.it.command;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.weft.cli.Weft;
 import io.weft.it.TestNode;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSConsumer;

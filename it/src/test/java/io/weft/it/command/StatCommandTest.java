@@ -2,6 +2,7 @@ package io.weft.it.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.cli.Weft;
 import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
 import io.weft.jms.WeftConnectionFactory;

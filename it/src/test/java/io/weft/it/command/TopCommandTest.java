@@ -4,6 +4,7 @@ import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.cli.Weft;
 import io.weft.it.TestNode;
 import jakarta.jms.JMSContext;
 import java.io.FilterOutputStream;

@@ -3,8 +3,8 @@ package io.weft.it.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.weft.cli.Weft;
 import io.weft.it.TestNode;
-import io.weft.it.command.Weft;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;

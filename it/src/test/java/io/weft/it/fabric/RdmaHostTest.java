@@ -3,9 +3,7 @@ package io.weft.it.fabric;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.core.access.Users;
 import io.weft.core.hello.Dialer;
-import io.weft.core.hello.HandshakeListener;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
@@ -17,6 +15,8 @@ import io.weft.core.transport.RingShare;
 import io.weft.core.transport.RingView;
 import io.weft.core.transport.Services;
 import io.weft.it.Schemes;
+import io.weft.node.access.Users;
+import io.weft.node.hello.HandshakeListener;
 import io.weft.rdma.Checkup;
 import java.io.IOException;
 import java.net.InetSocketAddress;

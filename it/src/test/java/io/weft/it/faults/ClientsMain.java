@@ -1,6 +1,6 @@
 package io.weft.it.faults;
 
-import io.weft.it.command.Weft;
+import io.weft.cli.Weft;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;

@@ -1,6 +1,5 @@
 package io.weft.it.fuzz;
 
-import io.weft.core.access.Caller;
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;
@@ -8,6 +7,7 @@ import io.weft.core.codec.Capabilities;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
+import io.weft.node.access.Caller;
 import io.weft.node.broker.Broker;
 import io.weft.node.connection.ClientConnection;
 import io.weft.node.journal.Disk;

@@ -1,11 +1,11 @@
 package io.weft.it.fuzz;
 
 import io.weft.core.access.Credential;
-import io.weft.core.access.UsersFile;
 import io.weft.core.message.MessageView;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.selector.SelectorException;
 import io.weft.core.settings.ConnectionUrl;
+import io.weft.node.access.UsersFile;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -2,9 +2,7 @@ package io.weft.it.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.access.Users;
 import io.weft.core.hello.Dialer;
-import io.weft.core.hello.HandshakeListener;
 import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.Endpoint;
@@ -13,6 +11,8 @@ import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.RingShare;
 import io.weft.core.wait.Sleeper;
+import io.weft.node.access.Users;
+import io.weft.node.hello.HandshakeListener;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.concurrent.BlockingQueue;

@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.core.access.Users;
 import io.weft.core.codec.Capabilities;
-import io.weft.core.hello.HandshakeListener;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Quietly;
+import io.weft.node.access.Users;
+import io.weft.node.hello.HandshakeListener;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

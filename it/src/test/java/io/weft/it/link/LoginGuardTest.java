@@ -3,7 +3,6 @@ package io.weft.it.link;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.core.access.Caller;
 import io.weft.core.access.Credential;
 import io.weft.core.hello.Dialer;
 import io.weft.core.hello.LoginDeniedException;
@@ -13,6 +12,7 @@ import io.weft.core.transport.ClientLink;
 import io.weft.core.wait.Quietly;
 import io.weft.it.Cable;
 import io.weft.it.TestUsers;
+import io.weft.node.access.Caller;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,9 +1,6 @@
 package io.weft.it.link;
 
-import io.weft.core.access.Caller;
-import io.weft.core.access.Users;
 import io.weft.core.hello.Dialer;
-import io.weft.core.hello.HandshakeListener;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
@@ -11,6 +8,9 @@ import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.Link;
 import io.weft.core.transport.NodeLink;
+import io.weft.node.access.Caller;
+import io.weft.node.access.Users;
+import io.weft.node.hello.HandshakeListener;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

@@ -1,11 +1,11 @@
 package io.weft.it.link;
 
-import io.weft.core.access.Users;
-import io.weft.core.hello.HandshakeListener;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Sleeper;
+import io.weft.node.access.Users;
+import io.weft.node.hello.HandshakeListener;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.core.access.Caller;
 import io.weft.core.hello.DialState;
 import io.weft.core.hello.Dialer;
 import io.weft.core.hello.LoginDeniedException;
@@ -21,6 +20,7 @@ import io.weft.core.wait.Quietly;
 import io.weft.it.Cable;
 import io.weft.it.TestCertificate;
 import io.weft.it.TestUsers;
+import io.weft.node.access.Caller;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.weft.core.text.Json;
+import io.weft.node.metric.Json;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;

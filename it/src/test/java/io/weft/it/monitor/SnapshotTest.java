@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.weft.client.io.EngineDriver;
 import io.weft.client.io.ThreadedDriver;
-import io.weft.core.metric.NodeMetric;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Backlog;
@@ -17,6 +16,7 @@ import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.it.TestNode;
+import io.weft.node.metric.NodeMetric;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSSecurityException;

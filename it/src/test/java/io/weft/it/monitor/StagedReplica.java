@@ -1,12 +1,12 @@
 package io.weft.it.monitor;
 
-import io.weft.core.access.Users;
-import io.weft.core.metric.NodeMetric;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Figure;
 import io.weft.core.protocol.NodeSnapshot.Replica;
 import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.Settings;
+import io.weft.node.access.Users;
+import io.weft.node.metric.NodeMetric;
 import io.weft.node.monitor.Monitor;
 import io.weft.node.monitor.SnapshotSource;
 import java.io.IOException;

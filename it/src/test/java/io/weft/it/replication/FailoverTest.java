@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import io.weft.cli.Weft;
 import io.weft.client.io.EngineDriver;
 import io.weft.client.io.ThreadedDriver;
 import io.weft.core.protocol.BranchId;
@@ -11,7 +12,6 @@ import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.it.TestNode;
-import io.weft.it.command.Weft;
 import io.weft.it.jms.Background;
 import io.weft.it.xa.Party;
 import io.weft.jms.WeftConnectionFactory;

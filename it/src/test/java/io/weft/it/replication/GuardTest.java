@@ -3,9 +3,9 @@ package io.weft.it.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.cli.Weft;
 import io.weft.it.TestCertificate;
 import io.weft.it.TestUsers;
-import io.weft.it.command.Weft;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import java.io.IOException;

@@ -3,10 +3,10 @@ package io.weft.it.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.core.metric.ReplicaStatus;
+import io.weft.cli.Weft;
 import io.weft.core.protocol.NodeSnapshot;
-import io.weft.it.command.Weft;
 import io.weft.node.Node;
+import io.weft.node.metric.ReplicaStatus;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.weft.it.simulation;
 
-import io.weft.core.access.Caller;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
+import io.weft.node.access.Caller;
 import io.weft.node.broker.Broker;
 import io.weft.node.connection.ClientConnection;
 import io.weft.node.journal.SimulatedDisk;

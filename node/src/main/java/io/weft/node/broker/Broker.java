@@ -1,6 +1,5 @@
 package io.weft.node.broker;
 
-import io.weft.core.access.Caller;
 import io.weft.core.protocol.ConnectionLimits;
 import io.weft.core.protocol.LargeMessageAssembler;
 import io.weft.core.protocol.NodeSnapshot;
@@ -11,6 +10,7 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Spin;
+import io.weft.node.access.Caller;
 import io.weft.node.admin.ReplicaGroup;
 import io.weft.node.connection.ClientConnection;
 import io.weft.node.connection.ClientConnections;

@@ -1,12 +1,12 @@
 package io.weft.node.broker;
 
-import io.weft.core.metric.NodeMetric;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Backlog;
 import io.weft.node.admin.SnapshotFilter;
 import io.weft.node.destination.Destination;
 import io.weft.node.journal.JournalUsage;
+import io.weft.node.metric.NodeMetric;
 import java.util.ArrayList;
 import java.util.List;
 

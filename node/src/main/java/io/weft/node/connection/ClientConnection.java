@@ -1,6 +1,5 @@
 package io.weft.node.connection;
 
-import io.weft.core.access.Caller;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
@@ -15,6 +14,7 @@ import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
+import io.weft.node.access.Caller;
 import io.weft.node.admin.AdminHandler;
 import io.weft.node.admin.StatsHandler;
 import io.weft.node.destination.ClientIdentity;

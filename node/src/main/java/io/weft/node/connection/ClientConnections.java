@@ -1,11 +1,11 @@
 package io.weft.node.connection;
 
-import io.weft.core.access.Caller;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
+import io.weft.node.access.Caller;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.RefusedException;
 import java.util.HashMap;

@@ -2,11 +2,11 @@ package io.weft.node.monitor;
 
 import io.weft.core.access.Credential;
 import io.weft.core.access.UserAccount;
-import io.weft.core.access.Users;
-import io.weft.core.hello.DecoyCredentials;
-import io.weft.core.hello.LoginThrottle;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.settings.Printable;
+import io.weft.node.access.Users;
+import io.weft.node.hello.DecoyCredentials;
+import io.weft.node.hello.LoginThrottle;
 import java.lang.System.Logger.Level;
 import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;

@@ -1,10 +1,10 @@
 package io.weft.node.monitor;
 
-import io.weft.core.access.Users;
 import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Quietly;
+import io.weft.node.access.Users;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;

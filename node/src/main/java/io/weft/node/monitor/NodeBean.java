@@ -1,12 +1,12 @@
 package io.weft.node.monitor;
 
 import io.weft.core.access.UserAccount;
-import io.weft.core.metric.MetricTable;
-import io.weft.core.metric.MetricTable.Measure;
-import io.weft.core.metric.MetricTables;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.settings.Printable;
 import io.weft.node.admin.SnapshotFilter;
+import io.weft.node.metric.MetricTable;
+import io.weft.node.metric.MetricTable.Measure;
+import io.weft.node.metric.MetricTables;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package io.weft.node.monitor;
 
-import io.weft.core.metric.MetricTable;
-import io.weft.core.metric.MetricTables;
 import io.weft.core.protocol.NodeSnapshot;
-import io.weft.core.text.Json;
+import io.weft.node.metric.Json;
+import io.weft.node.metric.MetricTable;
+import io.weft.node.metric.MetricTables;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;

@@ -4,7 +4,6 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
-import io.weft.core.access.Users;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.NodeSettings;
@@ -12,6 +11,7 @@ import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.tls.Tls;
 import io.weft.core.wait.Quietly;
+import io.weft.node.access.Users;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 

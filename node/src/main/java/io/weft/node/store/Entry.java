@@ -86,8 +86,7 @@ public sealed interface Entry {
   /** An XA branch's id as the journal has it. */
   record StoredXid(int format, String global, String branch) {
     public StoredXid {
-      // Throws if a part is no Xid's, which the codec reports as damage.
-      var unused = new BranchId(format, global, branch);
+      BranchId.checkParts(global, branch);
     }
 
     public StoredXid(BranchId id) {

@@ -2,6 +2,7 @@ package io.weft.node.topic;
 
 import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
+import io.weft.core.ring.RingBytes;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.node.memory.MemoryUse;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * little. Its first bytes are in the heap, then it is private to the process, and it is mapped only
  * once a subscriber can read it by itself. For the node's thread.
  */
-final class LazyRing {
+final class LazyRing implements RingBytes {
   /**
    * The first this many bytes of a log stay in the heap. A ring of this size need never leave it.
    */
@@ -46,7 +47,8 @@ final class LazyRing {
     return id;
   }
 
-  int capacity() {
+  @Override
+  public int capacity() {
     return capacity;
   }
 
@@ -55,7 +57,8 @@ final class LazyRing {
     return head;
   }
 
-  void publish(long position) {
+  @Override
+  public void publish(long position) {
     head = position;
     if (ring != null) {
       ring.publish(position);
@@ -63,7 +66,8 @@ final class LazyRing {
   }
 
   /** Writes bytes that do not pass the ring's end. */
-  void write(long position, byte[] source, int offset, int length) {
+  @Override
+  public void write(long position, byte[] source, int offset, int length) {
     int end = ((int) position & (capacity - 1)) + length;
     if (ring == null && end > mostInHeap) {
       leaveHeap();
@@ -87,7 +91,8 @@ final class LazyRing {
     }
   }
 
-  void read(long position, byte[] target, int offset, int length) {
+  @Override
+  public void read(long position, byte[] target, int offset, int length) {
     if (ring != null) {
       ring.read(position, target, offset, length);
       return;

@@ -5,6 +5,7 @@ import io.weft.core.message.Envelope;
 import io.weft.core.protocol.Lag;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.ring.LogRecord;
+import io.weft.core.ring.LogWriter;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.TopicRule;
 import io.weft.node.turn.DeferredTask;
@@ -13,12 +14,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One topic's messages, each written once for all its subscribers. The newest bytes are in the
- * ring. A page that is about to be overwritten moves to the overflow if anyone still needs it, so a
- * message larger than the ring needs no special case. For the node's thread.
+ * One topic's subscribers, and the messages that a {@link LogWriter} writes once for them all. The
+ * newest bytes are in the ring. A page that is about to be overwritten moves to the overflow if
+ * anyone still needs it, so a message larger than the ring needs no special case. For the node's
+ * thread.
  */
 public final class TopicLog {
-  private static final int LARGEST_PAGE = 64 * 1024;
 
   final TopicLogs logs;
   final Address topic;
@@ -26,18 +27,12 @@ public final class TopicLog {
   final Overflow overflow;
   final int pageSize;
   private final List<SubscriberCursor> readers = new ArrayList<>();
+  private final LogWriter writer;
   private final Notices notices;
   private final DeferredTask publish = new DeferredTask(this::publish);
   private final TopicRule.Policy policy;
 
-  /** For each page of the ring, the first record that starts in it; an older one if none does. */
-  private final long[] firstRecords;
-
-  private long head;
-
-  private long messages;
   private long passed;
-  private long lastRecord;
   private long sweptHead;
   private long busyAt;
 
@@ -56,23 +51,23 @@ public final class TopicLog {
 
     this.topic = topic;
     this.ring = ring;
-    pageSize = Math.min(LARGEST_PAGE, ring.capacity() / 4);
-    firstRecords = new long[ring.capacity() / pageSize];
+    writer = new LogWriter(ring, logs.batcher, this::evict);
+    pageSize = writer.pageSize();
     overflow = new Overflow(logs, pageSize);
     notices = new Notices(logs.scheduler, ring, readers);
   }
 
   long head() {
-    return head;
+    return writer.head();
   }
 
   long messages() {
-    return messages;
+    return writer.messages();
   }
 
   /** The ring holds the log from here on, which is the start of a page. */
   long tail() {
-    return Math.max(0, ((head + pageSize - 1) & -pageSize) - ring.capacity());
+    return writer.tail();
   }
 
   public boolean hasReaders() {
@@ -82,7 +77,7 @@ public final class TopicLog {
   public boolean hasRoom() {
     return (logs.isDiskKeepingUp() || overflow.isEmpty())
         && (policy != TopicRule.Policy.BLOCK
-            || head - Math.min(head, oldestNeeded()) < ring.capacity() / 2);
+            || writer.head() - Math.min(writer.head(), oldestNeeded()) < ring.capacity() / 2);
   }
 
   /** Which limit keeps the log from having room, for an operator. */
@@ -100,7 +95,7 @@ public final class TopicLog {
     boolean catchingUp = false;
     for (int i = 0; i < readers.size() && policy == TopicRule.Policy.SPILL; i++) {
       SubscriberCursor reader = readers.get(i);
-      catchingUp |= reader.pace.isQuick() && head - reader.keep() > ring.capacity() / 2;
+      catchingUp |= reader.pace.isQuick() && writer.head() - reader.keep() > ring.capacity() / 2;
     }
     return catchingUp;
   }
@@ -121,7 +116,7 @@ public final class TopicLog {
     long millis = 0;
     for (SubscriberCursor reader : readers) {
       Lag lag = reader.lag(0);
-      passed += reader.advanceTo(messages - lag.messages());
+      passed += reader.advanceTo(writer.messages() - lag.messages());
       depth = Math.max(depth, lag.messages());
       bytes = Math.max(bytes, lag.bytes());
       millis = Math.max(millis, lag.millis());
@@ -131,62 +126,22 @@ public final class TopicLog {
   }
 
   public void append(byte[] message, int offset, int length, long accepted, long origin) {
-    long position = head;
     if (length > ring.capacity() / 2) {
-      slack = Math.max(head < slackUntil ? slack : 0, 2L * length);
-      slackUntil = head + length + slack + ring.capacity();
+      slack = Math.max(writer.head() < slackUntil ? slack : 0, 2L * length);
+      slackUntil = writer.head() + length + slack + ring.capacity();
     }
-    int size = LogRecord.HEADER + length;
-    int inPage = (int) head & (pageSize - 1);
-    if (inPage > 0 && size <= Math.min(pageSize - inPage, RecordBatcher.CAPACITY)) {
-      logs.batcher.add(ring, message, offset, length, position, messages++, accepted, origin);
-      head += size;
-      noteRecord(position);
-    } else {
-      logs.batcher.flush();
-      LogRecord.writeHeader(logs.header, length, position, messages++, accepted, origin);
-      LogRecord.seal(logs.crc, logs.header, message, offset);
-      write(logs.header, 0, LogRecord.HEADER);
-      noteRecord(position);
-      write(message, offset, length);
-    }
+    writer.append(message, offset, length, accepted, origin);
     logs.scheduler.soon(publish);
-  }
-
-  private void noteRecord(long position) {
-    if ((position & -pageSize) > lastRecord) {
-      firstRecords[indexOf(position)] = position;
-    }
-    lastRecord = position;
   }
 
   /** Copies bytes that are in the ring. */
   void read(long position, byte[] target, int offset, int length) {
-    logs.batcher.flush();
-    ring.read(position, target, offset, length);
+    writer.read(position, target, offset, length);
   }
 
   /** Publishes the head, so that subscribers that read the ring directly see every record. */
   void publishHead() {
-    logs.batcher.flush();
-    ring.publish(head);
-  }
-
-  private void write(byte[] bytes, int offset, int length) {
-    for (int done = 0; done < length; ) {
-      int inPage = (int) head & (pageSize - 1);
-      if (inPage == 0 && head >= ring.capacity()) {
-        evict(head - ring.capacity());
-      }
-      int step = Math.min(length - done, pageSize - inPage);
-      ring.write(head, bytes, offset + done, step);
-      head += step;
-      done += step;
-    }
-  }
-
-  private int indexOf(long position) {
-    return (int) (position / pageSize % firstRecords.length);
+    writer.publish();
   }
 
   private void evict(long page) {
@@ -207,7 +162,7 @@ public final class TopicLog {
     }
     byte[] bytes = new byte[pageSize];
     ring.read(page, bytes, 0, pageSize);
-    long first = firstRecords[indexOf(page)];
+    long first = writer.firstRecordIn(page);
     overflow.add(
         page,
         bytes,
@@ -238,7 +193,7 @@ public final class TopicLog {
   /** From where the log is kept, when the ring starts at {@code tail}. */
   private long oldestKept(long tail) {
     return policy == TopicRule.Policy.DROP
-        ? Math.max(oldestNeeded(), tail - (head < slackUntil ? slack : 0))
+        ? Math.max(oldestNeeded(), tail - (writer.head() < slackUntil ? slack : 0))
         : oldestNeeded();
   }
 
@@ -251,8 +206,8 @@ public final class TopicLog {
 
   /** Reads the header of a record that is in the ring. */
   RecordPosition positionAt(long position) {
-    if (position == head) {
-      return new RecordPosition(head, messages, logs.scheduler.now());
+    if (position == writer.head()) {
+      return new RecordPosition(writer.head(), writer.messages(), logs.scheduler.now());
     }
     byte[] header = new byte[LogRecord.HEADER + Envelope.SIZE];
     read(position, header, 0, header.length);
@@ -267,25 +222,25 @@ public final class TopicLog {
    * Where an overtaken subscriber resumes: half a ring back, so that it is not overtaken at once.
    */
   RecordPosition placeToResume(long after) {
-    for (long page = Math.max(tail(), (head - ring.capacity() / 2) & -pageSize);
-        page < head;
+    for (long page = Math.max(tail(), (writer.head() - ring.capacity() / 2) & -pageSize);
+        page < writer.head();
         page += pageSize) {
-      if (firstRecords[indexOf(page)] >= page) {
-        return positionAt(firstRecords[indexOf(page)]);
+      if (writer.firstRecordIn(page) >= page) {
+        return positionAt(writer.firstRecordIn(page));
       }
     }
-    if (lastRecord >= tail()) {
-      return positionAt(lastRecord);
+    if (writer.lastRecord() >= tail()) {
+      return positionAt(writer.lastRecord());
     }
-    return lastRecord > after && overflow.holds(lastRecord & -pageSize)
-        ? new RecordPosition(lastRecord, messages - 1, logs.scheduler.now())
-        : positionAt(head);
+    return writer.lastRecord() > after && overflow.holds(writer.lastRecord() & -pageSize)
+        ? new RecordPosition(writer.lastRecord(), writer.messages() - 1, logs.scheduler.now())
+        : positionAt(writer.head());
   }
 
   /** Housekeeping, about once a second. */
   public void sweep() {
-    boolean busy = head != sweptHead;
-    sweptHead = head;
+    boolean busy = writer.head() != sweptHead;
+    sweptHead = writer.head();
     busyAt = busy ? logs.scheduler.now() : busyAt;
     boolean idle = logs.scheduler.now() - busyAt >= logs.idleMillis;
     readers.forEach(reader -> reader.sweep(busy, idle));
@@ -303,7 +258,7 @@ public final class TopicLog {
   }
 
   void remove(SubscriberCursor reader) {
-    passed += reader.advanceTo(messages - reader.lag(0).messages());
+    passed += reader.advanceTo(writer.messages() - reader.lag(0).messages());
     readers.remove(reader);
     notices.regroup();
     trim();

@@ -1,7 +1,7 @@
 package io.weft.node.topic;
 
 import io.weft.core.message.Address;
-import io.weft.core.ring.LogRecord;
+import io.weft.core.ring.RecordBatcher;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.settings.TopicRule;
@@ -9,7 +9,6 @@ import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
 import io.weft.node.store.SpillFile;
 import io.weft.node.turn.Scheduler;
-import java.util.zip.CRC32C;
 
 /**
  * What all of a node's topic logs share: the budgets for rings and overflow. For the node's thread.
@@ -29,8 +28,6 @@ public final class TopicLogs {
   final long spillLimit;
   final long idleMillis;
   final RecordBatcher batcher = new RecordBatcher();
-  final CRC32C crc = new CRC32C();
-  final byte[] header = new byte[LogRecord.HEADER];
 
   private final int ringSize;
   private final long overflowLimit;

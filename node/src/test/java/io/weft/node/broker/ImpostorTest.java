@@ -2,11 +2,9 @@ package io.weft.node.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.access.Caller;
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;
-import io.weft.core.access.Users;
 import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
@@ -19,6 +17,8 @@ import io.weft.core.protocol.Request;
 import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
+import io.weft.node.access.Caller;
+import io.weft.node.access.Users;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

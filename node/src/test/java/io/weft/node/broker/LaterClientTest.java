@@ -2,7 +2,6 @@ package io.weft.node.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.access.Caller;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
@@ -10,6 +9,7 @@ import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Settings;
+import io.weft.node.access.Caller;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

@@ -1,6 +1,5 @@
 package io.weft.node.broker;
 
-import io.weft.core.access.Caller;
 import io.weft.core.protocol.CallFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.FrameReader;
@@ -9,6 +8,7 @@ import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.transport.FakeLink;
+import io.weft.node.access.Caller;
 import io.weft.node.connection.ClientConnection;
 import java.io.IOException;
 import java.io.UncheckedIOException;

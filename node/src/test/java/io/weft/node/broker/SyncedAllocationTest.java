@@ -3,7 +3,6 @@ package io.weft.node.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import io.weft.core.access.Caller;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
@@ -12,6 +11,7 @@ import io.weft.core.protocol.AckFrame;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Settings;
+import io.weft.node.access.Caller;
 import io.weft.node.journal.FileDisk;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

@@ -3,10 +3,10 @@ package io.weft.node.monitor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.access.Credential;
-import io.weft.core.access.Users;
-import io.weft.core.access.UsersFile;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
+import io.weft.node.access.Users;
+import io.weft.node.access.UsersFile;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;

@@ -3,9 +3,9 @@ package io.weft.node.monitor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.core.access.Users;
 import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.Settings;
+import io.weft.node.access.Users;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.time.Duration;

@@ -1,14 +1,9 @@
 package io.weft.replication.wire;
 
-import io.weft.core.access.Caller;
 import io.weft.core.access.Credential;
-import io.weft.core.access.Users;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
-import io.weft.core.hello.AdmissionPolicy;
-import io.weft.core.hello.HandshakeListener;
-import io.weft.core.hello.ListeningPort;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
@@ -16,6 +11,11 @@ import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Quietly;
+import io.weft.node.access.Caller;
+import io.weft.node.access.Users;
+import io.weft.node.hello.AdmissionPolicy;
+import io.weft.node.hello.HandshakeListener;
+import io.weft.node.hello.ListeningPort;
 import io.weft.replication.journal.Threads;
 import java.io.IOException;
 import java.lang.System.Logger;

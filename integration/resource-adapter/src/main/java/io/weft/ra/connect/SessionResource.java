@@ -1,6 +1,6 @@
 package io.weft.ra.connect;
 
-import io.weft.jms.session.WeftXaSession;
+import io.weft.jms.spi.Containers;
 import jakarta.jms.XASession;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -58,7 +58,7 @@ public final class SessionResource extends ForwardingResource {
       delegate.end(current.xid(), TMFAIL);
       delegate.rollback(current.xid());
     }
-    ((WeftXaSession) session).clearAbort();
+    Containers.clearAbort(session);
   }
 
   @Override

@@ -1,8 +1,7 @@
 package io.weft.ra.inbound;
 
-import io.weft.client.Provider;
 import io.weft.core.wait.Quietly;
-import io.weft.jms.session.JmsConnection;
+import io.weft.jms.spi.Containers;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ExceptionListener;
 import jakarta.jms.JMSException;
@@ -50,7 +49,7 @@ final class ActivationConnection implements AutoCloseable {
   public void close() {
     gate.shut();
     boolean failed = false;
-    while (!gate.awaitEmpty(Provider.PATIENCE_MILLIS) && !failed) {
+    while (!gate.awaitEmpty(Containers.PATIENCE_MILLIS) && !failed) {
       failed = failIfDown();
     }
     gate.whenEmpty(this::release);
@@ -61,9 +60,7 @@ final class ActivationConnection implements AutoCloseable {
    * but only after waiting for the bean.
    */
   private boolean failIfDown() {
-    return ((JmsConnection) connection)
-        .provider()
-        .failIfDown("The bean was deactivated during an outage");
+    return Containers.failIfDown(connection, "The bean was deactivated during an outage");
   }
 
   private void release() {

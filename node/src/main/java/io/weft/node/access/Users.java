@@ -1,0 +1,119 @@
+package io.weft.node.access;
+
+import io.weft.core.access.Credential;
+import io.weft.core.access.UserAccount;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** A node's users, reloaded when the users file changes. Any thread may call. */
+public final class Users {
+  /** Stands for a node without users, where every client is {@link UserAccount#TRUSTED}. */
+  public static final Users NONE = new Users(null);
+
+  private static final System.Logger LOG = System.getLogger("io.weft.access");
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final @Nullable Path file;
+  private volatile Map<String, UserAccount> accounts = Map.of();
+  private List<String> applied = List.of();
+  private List<String> lastSeen = List.of();
+  private String lastTrouble = "";
+
+  private Users(@Nullable Path file) {
+    this.file = file;
+  }
+
+  /** Reads the file that the settings name, if any. The exception's message is for users. */
+  public static Users of(Settings settings) throws IOException {
+    String name = settings.get(NodeSettings.USERS);
+    if (name.isEmpty()) {
+      return NONE;
+    }
+    Path file;
+    try {
+      file = Path.of(name);
+    } catch (InvalidPathException e) {
+      throw new IOException("The users file " + Printable.quote(name) + " is not a path", e);
+    }
+    Users users = new Users(file);
+    users.apply(file, TextFile.readLines(file));
+    if (users.accounts.isEmpty()) {
+      throw new IOException(Printable.quote(name) + " has no users. Add one with weft user add.");
+    }
+    return users;
+  }
+
+  /** One user with no rights, who must log in by a password. */
+  public static Users only(String name, Credential credential) {
+    Users users = new Users(null);
+    users.accounts = Map.of(name, new UserAccount(name, credential, Set.of()));
+    return users;
+  }
+
+  /** Whether a client must log in. */
+  public boolean areRequired() {
+    return !equals(NONE);
+  }
+
+  /** Whether a trusted certificate in a user's name counts as that user's login. */
+  public boolean acceptCertificates() {
+    return file != null;
+  }
+
+  public @Nullable UserAccount find(String name) {
+    return accounts.get(name);
+  }
+
+  /**
+   * Applies a change to the users file once two calls in a row have read the same text, so that a
+   * file that an editor is still writing revokes nobody. An invalid file changes nothing. May
+   * block.
+   */
+  public void refresh() {
+    if (file == null) {
+      return;
+    }
+    lock.lock();
+    try {
+      List<String> lines = TextFile.readLines(file);
+      if (lines.equals(lastSeen) && !lines.equals(applied)) {
+        apply(file, lines);
+        LOG.log(System.Logger.Level.INFO, "The users file has changed, and is in force");
+      }
+      lastSeen = lines;
+      lastTrouble = "";
+    } catch (IOException e) {
+      if (!lastTrouble.equals(Printable.reason(e))) {
+        lastTrouble = Printable.reason(e);
+        LOG.log(System.Logger.Level.WARNING, "The users stay as they were. " + lastTrouble);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void apply(Path from, List<String> lines) throws IOException {
+    Map<String, UserAccount> next = new HashMap<>(UsersFile.parse(from, lines));
+    for (UserAccount old : accounts.values()) {
+      UserAccount newer = next.get(old.name());
+      if (newer != null && old.growInto(newer)) {
+        next.put(old.name(), old);
+      }
+    }
+    Collection<UserAccount> before = accounts.values();
+    accounts = Map.copyOf(next);
+    before.stream().filter(old -> !old.equals(next.get(old.name()))).forEach(UserAccount::revoke);
+    applied = lines;
+  }
+}

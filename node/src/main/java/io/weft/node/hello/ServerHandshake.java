@@ -1,0 +1,237 @@
+package io.weft.node.hello;
+
+import io.weft.core.access.UserAccount;
+import io.weft.core.codec.Capabilities;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.hello.HandshakeMessage;
+import io.weft.core.hello.LoginDeniedException;
+import io.weft.core.hello.NotLeaderReason;
+import io.weft.core.hello.Scram;
+import io.weft.core.settings.Printable;
+import io.weft.core.tls.TlsChannel;
+import io.weft.core.tls.TlsLink;
+import io.weft.core.transport.NodeLink;
+import io.weft.core.transport.PendingLink;
+import io.weft.core.wait.Deadline;
+import io.weft.core.wait.Quietly;
+import io.weft.node.access.Caller;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The node's side of one unfinished hello. Owned by the {@link HandshakeListener}'s thread. */
+final class ServerHandshake {
+  private static final int MOST_PROPOSALS = 8;
+
+  private final SocketChannel socket;
+  private final InetSocketAddress peer;
+  private final HandshakePreamble preamble;
+  private final TransportAcceptors acceptors;
+  private final Authenticator authenticator;
+  private final AdmissionPolicy admissionPolicy;
+  private final Deadline deadline;
+
+  private @Nullable Challenged challenged;
+  private Authenticator.@Nullable Attempt attempt;
+  private @Nullable UserAccount account;
+  private int proposals;
+  private boolean isMonitor;
+  private Capabilities capabilities = Capabilities.OWN;
+  private @Nullable PendingLink pendingLink;
+
+  private record Challenged(String user, Scram scram) {}
+
+  /** What all of a port's hellos share. */
+  record Context(
+      TransportAcceptors acceptors,
+      Authenticator authenticator,
+      AdmissionPolicy admissionPolicy,
+      TlsHandshakePool handshakes) {}
+
+  ServerHandshake(SelectionKey key, Context context, Deadline deadline) throws IOException {
+    this.deadline = deadline;
+    socket = (SocketChannel) key.channel();
+    acceptors = context.acceptors;
+    authenticator = context.authenticator;
+    admissionPolicy = context.admissionPolicy;
+    peer = (InetSocketAddress) socket.getRemoteAddress();
+    preamble =
+        new HandshakePreamble(key, peer.getAddress(), admissionPolicy.tls(), context.handshakes);
+  }
+
+  Deadline deadline() {
+    return deadline;
+  }
+
+  boolean isSilentOrRejected() {
+    return preamble.isSilentOrRejected();
+  }
+
+  boolean isLoggedIn() {
+    return account != null;
+  }
+
+  /** The proof that waits for {@link #judge}, if there is one. */
+  Authenticator.@Nullable Attempt attempt() {
+    return attempt;
+  }
+
+  Caller caller(NodeLink link) {
+    return new Caller(
+        Objects.requireNonNull(account), peer(), link instanceof TlsLink, capabilities);
+  }
+
+  String peer() {
+    String host = peer.getAddress().getHostAddress();
+    return (host.indexOf(':') < 0 ? host : "[" + host + "]") + ":" + peer.getPort();
+  }
+
+  /**
+   * Answers what has arrived.
+   *
+   * @return the link, once the hello is over
+   * @throws MalformedException if the peer breaks the protocol
+   */
+  @Nullable NodeLink advance() throws IOException {
+    NodeLink link;
+    do {
+      link = answerNext();
+    } while (link == null && preamble.hasUnread());
+    preamble.rest();
+    return link;
+  }
+
+  private @Nullable NodeLink answerNext() throws IOException {
+    if (!preamble.isPassed()) {
+      greet();
+      return null;
+    }
+    HandshakeMessage message = preamble.framing().poll();
+    if (message == null) {
+      return null;
+    }
+    if (account == null) {
+      logIn(message);
+    } else if (message instanceof HandshakeMessage.Monitor && !isMonitor) {
+      isMonitor = true;
+    } else if (message instanceof HandshakeMessage.Propose proposal) {
+      preamble.framing().send(answer(proposal, account));
+    } else if (message instanceof HandshakeMessage.Confirm && pendingLink != null) {
+      return complete(pendingLink);
+    } else {
+      throw HandshakeMessage.outOfTurn();
+    }
+    return null;
+  }
+
+  private void greet() throws IOException {
+    preamble.advance();
+    if (preamble.isPassed()) {
+      account = authenticator.needsLogin() ? null : UserAccount.TRUSTED;
+      preamble
+          .framing()
+          .send(
+              new HandshakeMessage.Welcome(
+                  account == null, admissionPolicy.isReplica(), Capabilities.OWN));
+    }
+  }
+
+  private void logIn(HandshakeMessage message) throws IOException {
+    TlsChannel tls = preamble.channel();
+    if (message instanceof HandshakeMessage.Claim claim && challenged == null) {
+      conclude(authenticator.judge(claim, tls == null ? null : tls.peerName(), peer()));
+    } else if (message instanceof HandshakeMessage.Login login && challenged == null) {
+      HandshakeMessage.Challenge challenge = authenticator.challenge(login.user());
+      byte[] binding = tls == null ? new byte[0] : tls.binding();
+      challenged = new Challenged(login.user(), new Scram(login, challenge, binding));
+      preamble.framing().send(challenge);
+    } else if (message instanceof HandshakeMessage.Proof proof
+        && challenged != null
+        && attempt == null) {
+      LoginThrottle.Source source = LoginThrottle.Source.of(challenged.user, peer.getAddress());
+      attempt = new Authenticator.Attempt(source, challenged.scram, proof, Authenticator.now());
+    } else {
+      throw HandshakeMessage.outOfTurn();
+    }
+  }
+
+  /** Has the waiting proof checked, and answers it. */
+  void judge(long now) throws IOException {
+    Authenticator.Attempt due = Objects.requireNonNull(attempt);
+    attempt = null;
+    conclude(authenticator.judge(due, peer(), now));
+    preamble.rest();
+  }
+
+  private void conclude(Authenticator.Verdict verdict) throws IOException {
+    preamble.framing().send(verdict.answer());
+    account = verdict.account();
+    if (account == null) {
+      throw new LoginDeniedException("its login was refused");
+    }
+  }
+
+  private HandshakeMessage answer(HandshakeMessage.Propose proposal, UserAccount user) {
+    cancelPendingLink();
+    capabilities = proposal.capabilities();
+    if (++proposals > MOST_PROPOSALS) {
+      throw new MalformedException("more than " + MOST_PROPOSALS + " proposals");
+    }
+    Supplier<NotLeaderReason> notLeaderReason = admissionPolicy.notLeaderReason();
+    if (notLeaderReason != null && !isMonitor) {
+      return new HandshakeMessage.Referred(notLeaderReason.get());
+    }
+    if (!preamble.allows(proposal.scheme())) {
+      return new HandshakeMessage.Refusal(
+          "it is not encrypted, and this node has TLS without trustedFabric");
+    }
+    try {
+      pendingLink = acceptors.get(proposal.scheme()).prepareLink(socket, user);
+      return new HandshakeMessage.Offer(pendingLink.offer());
+    } catch (IOException e) {
+      return new HandshakeMessage.Refusal(Printable.reason(e));
+    }
+  }
+
+  private @Nullable NodeLink complete(PendingLink confirmed) throws IOException {
+    pendingLink = null;
+    NodeLink link;
+    try {
+      link = confirmed.complete();
+    } catch (IOException e) {
+      preamble.framing().send(new HandshakeMessage.Refusal(Printable.reason(e)));
+      return null;
+    }
+    try {
+      boolean stays = link.scheme().equals("tcp");
+      preamble.framing().send(new HandshakeMessage.Ready(stays ? acceptors.hints() : ""));
+      TlsChannel tls = preamble.channel();
+      return stays && tls != null ? new TlsLink(link, tls) : link;
+    } catch (IOException e) {
+      link.close();
+      throw e;
+    }
+  }
+
+  private void cancelPendingLink() {
+    PendingLink open = pendingLink;
+    pendingLink = null;
+    if (open != null) {
+      Quietly.close(open::cancel);
+    }
+  }
+
+  /** Rejects the peer, and keeps the socket open until the peer closes it. */
+  void reject() {
+    preamble.reject();
+  }
+
+  void abandon() {
+    cancelPendingLink();
+    preamble.abandon();
+  }
+}
