@@ -64,6 +64,9 @@ public interface Provider {
 
   boolean isClosed();
 
+  /** Sets what the thread that closes runs, once, when it has given up the link. */
+  void afterClose(Runnable action);
+
   /** Lends one link to one provider after another, for a pool. */
   interface Lender {
     /** Whether the link is up, and nothing remains of the last borrower. */

@@ -1,5 +1,6 @@
 package io.weft.client;
 
+import java.util.function.Function;
 import javax.transaction.xa.XAResource;
 
 /** Ends one session's local transactions, and gives it a part in global ones. */
@@ -11,7 +12,8 @@ public interface TransactionChannel {
 
   void rollback() throws ClientException;
 
-  XAResource xaResource();
+  /** {@code asCause} makes the cause of an {@code XAException} from the failure behind it. */
+  XAResource xaResource(Function<ClientException, Exception> asCause);
 
   /**
    * Lets the session work again after a manager has rolled back its branch from another thread. For

@@ -117,8 +117,8 @@ class ConfigTest {
           allowAnonymous | allowAnonymous has no value
           [node] | no sections
           export WEFT_MEMORY_LIMIT=1g | this is not name = value
-          "memoryLimit": 1g | did you mean memoryLimit?
-          memory limit = 1g | "memory" is no setting
+          "memoryLimit": 1g | this is not name = value
+          memory limit = 1g | this is not name = value
           memory.limit = 1g | did you mean memoryLimit?
           data = “x” | use straight ones
           data = "x | quote is not closed

@@ -38,6 +38,7 @@ public final class NodeProvider implements Provider {
   private volatile @Nullable Consumer<ClientException> failureListener;
   private volatile @Nullable String clientId;
   private volatile boolean closed;
+  private volatile Runnable afterClose = () -> {};
 
   /** It has been used, so it is too late to set a client id. */
   private boolean used;
@@ -353,7 +354,13 @@ public final class NodeProvider implements Provider {
       } finally {
         driver.unlock();
       }
+      afterClose.run();
     }
+  }
+
+  @Override
+  public void afterClose(Runnable action) {
+    afterClose = action;
   }
 
   private boolean hasNoRunningListener() {

@@ -11,6 +11,7 @@ import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import java.util.List;
+import java.util.function.Function;
 import javax.transaction.xa.XAResource;
 
 /** Commits and rolls back one session's local transactions. Each method takes the lock. */
@@ -19,13 +20,13 @@ final class SessionCommitter implements TransactionChannel {
   private final EngineDriver driver;
   private final SendStream sendStream;
   private final CompletionDispatcher completions;
-  private final XAResource xaResource;
+  private final WeftXaResource xaResource;
 
   SessionCommitter(
       SessionState session,
       SendStream sendStream,
       CompletionDispatcher completions,
-      XAResource xaResource) {
+      WeftXaResource xaResource) {
     this.session = session;
     this.sendStream = sendStream;
     this.completions = completions;
@@ -114,7 +115,8 @@ final class SessionCommitter implements TransactionChannel {
   }
 
   @Override
-  public XAResource xaResource() {
+  public XAResource xaResource(Function<ClientException, Exception> asCause) {
+    xaResource.asCause = asCause;
     return xaResource;
   }
 

@@ -2,6 +2,7 @@ package io.weft.client.session;
 
 import io.weft.client.AckMode;
 import io.weft.client.ClientException;
+import io.weft.client.TransactionChannel;
 import io.weft.client.engine.DeliveryRange;
 import io.weft.client.engine.Engine;
 import io.weft.client.engine.PendingCall;
@@ -15,6 +16,7 @@ import io.weft.core.settings.Printable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -26,6 +28,9 @@ final class WeftXaResource implements XAResource {
   private static final Reply LOST =
       new Reply.XaFailed(
           XAException.XA_RBCOMMFAIL, "The transaction was lost with the link to the node");
+
+  /** See {@link TransactionChannel#xaResource}. */
+  volatile Function<ClientException, Exception> asCause = failure -> failure;
 
   private final SessionState session;
   private final EngineDriver driver;
@@ -110,7 +115,8 @@ final class WeftXaResource implements XAResource {
       // A transaction manager, such as one that scans for recovery, may not pass this exception on
       // to the application.
       engine.onIntercepted(e);
-      throw (XAException) error(XAException.XAER_RMFAIL, Printable.reason(e)).initCause(e);
+      throw (XAException)
+          error(XAException.XAER_RMFAIL, Printable.reason(e)).initCause(asCause.apply(e));
     } finally {
       driver.signal();
       driver.unlock();

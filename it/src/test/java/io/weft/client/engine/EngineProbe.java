@@ -4,8 +4,11 @@ package io.weft.client.engine;
 public final class EngineProbe {
   private EngineProbe() {}
 
-  /** Whether the node has yet to take all of a session's sends, and to close it. */
-  public static boolean hasSession(Engine engine, long name) {
-    return engine.sendStreams.all().stream().anyMatch(stream -> stream.name() == name);
+  /** A session's stream; null once the node has taken all its sends, and closed it. */
+  public static SendStream sendStream(Engine engine, long name) {
+    return engine.sendStreams.all().stream()
+        .filter(stream -> stream.name() == name)
+        .findAny()
+        .orElse(null);
   }
 }

@@ -163,7 +163,7 @@ class HostileInputTest {
   @Test
   void callsWhoseAnswersAreNeverReadEndTheirConnections() throws IOException {
     Encoder calls = new Encoder(0);
-    while (calls.size() < LARGE) {
+    while (calls.size() < 2 * LARGE) {
       Request.CODEC.write(new Request.GetSnapshot(1), calls.putInt(14).putByte(0).putInt(1));
     }
     flood(4, new byte[0], calls.toArray());

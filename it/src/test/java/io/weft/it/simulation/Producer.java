@@ -5,7 +5,9 @@ import io.weft.client.ClientException;
 import io.weft.client.ProducerChannel;
 import io.weft.client.SessionChannel;
 import io.weft.client.engine.EngineProbe;
+import io.weft.client.engine.SendStream;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.ErrorCode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +22,9 @@ final class Producer extends ProviderActor {
    * throw.
    */
   private final ArrayDeque<Runnable> outcomes = new ArrayDeque<>();
+
+  /** The sends that a closing session stopped waiting for, which its stream must still decide. */
+  private final List<Long> abandoned = new ArrayList<>();
 
   private final List<Address> targets;
   private final int mostPending;
@@ -68,13 +73,17 @@ final class Producer extends ProviderActor {
         sessionName = send.through(producer, null);
         onOutcome(work, restorations, null);
       } catch (ClientException e) {
+        // Only a full disk may refuse it, and only a node that has restarted may not know.
+        if (e.code() != null && e.code() != ErrorCode.LIMIT) {
+          throw e;
+        }
         onOutcome(work, restorations, e);
       }
     } else if (persistent || world.oneIn(2)) {
       pending++;
       sessionName =
           send.through(
-              producer, failure -> outcomes.add(() -> onOutcome(work, restorations, failure)));
+              producer, failure -> outcomes.add(() -> onHeard(send, work, restorations, failure)));
     } else {
       sessionName = send.through(producer, null);
       unasked.add(work);
@@ -85,6 +94,14 @@ final class Producer extends ProviderActor {
     for (; !outcomes.isEmpty(); pending--) {
       outcomes.remove().run();
     }
+  }
+
+  private void onHeard(
+      Sending send, Work work, long restorations, @Nullable ClientException failure) {
+    if (failure != null && failure.getMessage().contains("session was closed")) {
+      abandoned.add(send.sequence());
+    }
+    onOutcome(work, restorations, failure);
   }
 
   private void onOutcome(Work work, long restorations, @Nullable ClientException failure) {
@@ -107,7 +124,13 @@ final class Producer extends ProviderActor {
   private void onClosed() {
     collect();
     world.check(pending == 0, "A session closed with sends undecided", pending);
-    block(() -> !EngineProbe.hasSession(engine, sessionName));
+    SendStream stream = EngineProbe.sendStream(engine, sessionName);
+    block(() -> EngineProbe.sendStream(engine, sessionName) == null);
+    world.check(
+        stream == null || abandoned.stream().allMatch(stream::isDecided),
+        "A stream closed with sends undecided",
+        abandoned);
+    abandoned.clear();
     world.note(Event.SESSION_CLOSED, this);
     unasked.forEach(work -> work.become(Work.State.DONE));
     unasked.clear();

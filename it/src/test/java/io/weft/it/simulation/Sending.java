@@ -40,6 +40,10 @@ final class Sending implements OutgoingMessage {
     return Envelope.session(encoded, 0);
   }
 
+  long sequence() {
+    return Envelope.sequence(encoded, 0);
+  }
+
   @Override
   public long bodySize() {
     return size;

@@ -1,9 +1,11 @@
 package io.weft.it.simulation;
 
 import io.weft.client.AckMode;
+import io.weft.client.ClientException;
 import io.weft.client.TransactionChannel;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.ErrorCode;
 import io.weft.core.transport.ClientLink;
 import java.util.HexFormat;
 import java.util.List;
@@ -27,7 +29,7 @@ final class XaTransactor extends Transactor {
 
   @Override
   void recover(TransactionChannel transactions) throws XAException {
-    resource = transactions.xaResource();
+    resource = transactions.xaResource(failure -> failure);
     for (Xid inDoubt : resource.recover(XAResource.TMSTARTRSCAN)) {
       branch = BranchId.of(inDoubt);
       world.note(Event.BRANCH_INHERITED, branch);
@@ -42,9 +44,7 @@ final class XaTransactor extends Transactor {
       resource.start(branch, XAResource.TMNOFLAGS);
       return true;
     } catch (XAException e) {
-      if (e.errorCode != XAException.XAER_RMFAIL) {
-        throw e;
-      }
+      checkExpected(e);
       return false;
     }
   }
@@ -54,6 +54,7 @@ final class XaTransactor extends Transactor {
     try {
       resource.end(branch, XAResource.TMSUCCESS);
     } catch (XAException e) {
+      checkExpected(e);
       rollBack();
       return;
     }
@@ -83,10 +84,11 @@ final class XaTransactor extends Transactor {
     }
   }
 
-  private boolean prepare() {
+  private boolean prepare() throws XAException {
     try {
       return resource.prepare(branch) == XAResource.XA_OK;
     } catch (XAException e) {
+      checkExpected(e);
       return false;
     }
   }
@@ -130,6 +132,17 @@ final class XaTransactor extends Transactor {
       if (e.errorCode != XAException.XAER_NOTA) {
         throw e;
       }
+    }
+  }
+
+  /** Rethrows all but a lost link, and the node's word that the branch has been rolled back. */
+  private static void checkExpected(XAException e) throws XAException {
+    boolean isExpected =
+        e.getCause() instanceof ClientException cause
+            ? cause.code() == ErrorCode.LINK_LOST || cause.code() == ErrorCode.ROLLED_BACK
+            : e.errorCode >= XAException.XA_RBBASE || e.errorCode == XAException.XAER_NOTA;
+    if (!isExpected) {
+      throw e;
     }
   }
 }

@@ -7,7 +7,6 @@ import jakarta.jms.JMSException;
 import jakarta.jms.XAQueueSession;
 import jakarta.jms.XASession;
 import jakarta.jms.XATopicSession;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
@@ -16,14 +15,12 @@ import java.util.function.Consumer;
  * and whether it has started, cannot reach the next borrower. Any thread may call.
  */
 final class BorrowedConnection extends JmsConnection implements WeftConnection {
-  private final Consumer<BorrowedConnection> onReturn;
-  private final AtomicBoolean returned = new AtomicBoolean();
 
-  /** {@code onReturn} is called once, by a thread that has closed this connection. */
+  /** {@code onReturn} is called once, by the thread that closes this connection. */
   BorrowedConnection(
       PooledLink pooledLink, MessagingDomain domain, Consumer<BorrowedConnection> onReturn) {
     super(pooledLink.lender.lend(), pooledLink.classes, domain);
-    this.onReturn = onReturn;
+    provider().afterClose(() -> onReturn.accept(this));
   }
 
   @Override
@@ -48,16 +45,5 @@ final class BorrowedConnection extends JmsConnection implements WeftConnection {
   private static JMSException noXa() {
     return new jakarta.jms.IllegalStateException(
         "A pooled connection has no XA sessions. Use the WeftConnectionFactory itself.");
-  }
-
-  @Override
-  public void close() throws JMSException {
-    try {
-      super.close();
-    } finally {
-      if (provider().isClosed() && returned.compareAndSet(false, true)) {
-        onReturn.accept(this);
-      }
-    }
   }
 }

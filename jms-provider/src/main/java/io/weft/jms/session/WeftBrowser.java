@@ -70,6 +70,10 @@ final class WeftBrowser implements QueueBrowser {
   private BrowserChannel begin() throws JMSException {
     BrowserChannel walk = Errors.get(() -> session.channel.browse(queue.address(), selector));
     walks.add(walk);
+    if (closed) {
+      // Another thread closed the browser while the node was being asked.
+      end(walk);
+    }
     return walk;
   }
 

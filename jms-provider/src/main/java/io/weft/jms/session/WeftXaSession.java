@@ -2,6 +2,7 @@ package io.weft.jms.session;
 
 import io.weft.client.AckMode;
 import io.weft.client.TransactionChannel;
+import io.weft.jms.error.Errors;
 import jakarta.jms.JMSException;
 import jakarta.jms.QueueSession;
 import jakarta.jms.Session;
@@ -20,7 +21,7 @@ public final class WeftXaSession extends WeftSession implements XAQueueSession, 
 
   @Override
   public XAResource getXAResource() {
-    return channel.transactions().xaResource();
+    return channel.transactions().xaResource(Errors::toJms);
   }
 
   /** See {@link TransactionChannel#clearAbort}. */

@@ -25,6 +25,7 @@ public final class MessageHeap {
   private final long limit;
   private MessageView view = new MessageView();
   private long staged;
+  private long stagedPadding;
 
   /** {@code limit} is the {@code memoryLimit}: the most for messages that are only in the heap. */
   public MessageHeap(MemoryAccount account, long limit) {
@@ -116,7 +117,9 @@ public final class MessageHeap {
   }
 
   private long paddingOf(StoredMessage message) {
-    return account.footprint(message.bytes.length) - message.bytes.length;
+    return message.length < LARGE
+        ? 0
+        : account.footprint(message.bytes.length) - message.bytes.length;
   }
 
   public void release(StoredMessage message) {
@@ -225,10 +228,21 @@ public final class MessageHeap {
     return Envelope.hasHints(message.bytes, 0) ? view(message).property(name) : null;
   }
 
-  /** Counts bytes as uncommitted, which have a limit of their own, and returns the new total. */
-  public long stage(long bytes) {
-    staged += bytes;
+  /** Counts a message as uncommitted, which has a limit of its own, and returns the new total. */
+  public long stage(StoredMessage message) {
+    staged += message.footprint();
+    stagedPadding += paddingOf(message);
     return staged;
+  }
+
+  public void unstage(StoredMessage message) {
+    staged -= message.footprint();
+    stagedPadding -= paddingOf(message);
+  }
+
+  /** The padding of the messages that are in no open transaction. */
+  public long committedPadding() {
+    return account.padding() - stagedPadding;
   }
 
   /**
@@ -248,11 +262,10 @@ public final class MessageHeap {
   /** Whether producers may add to a queue that has so many bytes in the heap. */
   public boolean hasRoom(long queueBytes) {
     long waiting = waiting();
-    // Padding does not stop a queue that is nearly empty: it may be that of the sender's own open
-    // transaction.
+    // A sender must not wait for the padding of its own open transaction.
+    long free = account.free() + stagedPadding;
     return queueBytes < Math.min(NEARLY_EMPTY, limit / 2)
-        ? waiting < limit + Math.max(limit / 4, 4 << 20)
-            && account.free() + account.padding() > -account.heap() / 64
-        : isUnderQueueLimit(queueBytes) && waiting < limit && account.free() > 0;
+        ? waiting < limit + Math.max(limit / 4, 4 << 20) && free > -account.heap() / 64
+        : isUnderQueueLimit(queueBytes) && waiting < limit && free > 0;
   }
 }

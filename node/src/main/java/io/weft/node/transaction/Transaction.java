@@ -94,7 +94,10 @@ public final class Transaction {
    */
   private boolean fitsInHeap(long staged) {
     MemoryAccount account = heap.account();
-    long kept = staged + account.used(MemoryUse.PROMISED) + paging.unpageable();
+    long unpageable = paging.unpageable();
+    // A message's padding is never more than its size.
+    long padding = Math.min(unpageable, heap.committedPadding());
+    long kept = staged + account.used(MemoryUse.PROMISED) + unpageable + padding;
     return kept < account.freeOfBacklog() + account.heap() / 64;
   }
 
@@ -109,7 +112,7 @@ public final class Transaction {
     sends.add(new Send(destination, message.retain(), sender));
     journalBytes += router.needsJournal(message) ? message.footprint() : 0;
     promise(ITEM_BYTES + router.costOf(destination, message));
-    return heap.stage(message.footprint());
+    return heap.stage(message);
   }
 
   public void claim(ClaimedDelivery claim) {
@@ -189,7 +192,7 @@ public final class Transaction {
   private void dropSends() {
     for (Send send : sends) {
       send.destination().release();
-      heap.stage(-send.message().footprint());
+      heap.unstage(send.message());
       heap.release(send.message());
     }
     sends = emptied(sends);
