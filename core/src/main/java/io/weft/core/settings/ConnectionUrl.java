@@ -102,7 +102,7 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
     for (String node : NEXT_NODE.split(nodes, -1)) {
       String[] parts = node.split("\\?", 2);
       for (String each : parts[0].split(",", -1)) {
-        endpoints.add(each.strip());
+        endpoints.add(Printable.trim(each));
       }
       queries.add(parts.length == 2 ? parts[1] : "");
     }

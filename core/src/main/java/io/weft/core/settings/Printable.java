@@ -1,5 +1,6 @@
 package io.weft.core.settings;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
@@ -50,6 +51,14 @@ public final class Printable {
       end--;
     }
     return text.substring(start, end);
+  }
+
+  /** The items of a list between commas, {@linkplain #trim trimmed}, without the empty ones. */
+  public static List<String> items(String list) {
+    return Arrays.stream(list.split(",", -1))
+        .map(Printable::trim)
+        .filter(item -> !item.isEmpty())
+        .toList();
   }
 
   private static boolean isInvisible(char each) {

@@ -1,11 +1,7 @@
 package io.weft.core.settings;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** What becomes of a slow plain subscriber to the topics that a name or wildcard matches. */
 public record TopicRule(String pattern, Policy policy) {
@@ -19,24 +15,18 @@ public record TopicRule(String pattern, Policy policy) {
     BLOCK
   }
 
-  private static final Pattern RULE =
-      Pattern.compile("(?is)\\s*(?:(\\S.*?)\\s*=\\s*)?(spill|drop|block)\\s*");
-
   /** Reads rules such as {@code prices.#=drop,audit=block}. A policy alone is for all topics. */
   static List<TopicRule> parseAll(String text) {
-    List<TopicRule> rules = new ArrayList<>();
-    for (String each : text.split(",", -1)) {
-      if (!each.isBlank()) {
-        Matcher rule = RULE.matcher(each);
-        Setting.require(
-            rule.matches() && each.indexOf('=') == each.lastIndexOf('='),
-            "topics with spill, drop or block, between commas, as in prices.#=drop,audit=block");
-        rules.add(
-            new TopicRule(
-                Objects.requireNonNullElse(rule.group(1), "#"),
-                Policy.valueOf(rule.group(2).toUpperCase(Locale.ROOT))));
-      }
-    }
-    return rules;
+    return Printable.items(text).stream().map(TopicRule::parse).toList();
+  }
+
+  private static TopicRule parse(String rule) {
+    int equals = rule.indexOf('=');
+    String pattern = equals < 0 ? "#" : Printable.trim(rule.substring(0, equals));
+    String policy = Printable.trim(rule.substring(equals + 1));
+    Setting.require(
+        !pattern.isEmpty() && policy.matches("(?i)spill|drop|block"),
+        "topics with spill, drop or block, between commas, as in prices.#=drop,audit=block");
+    return new TopicRule(pattern, Policy.valueOf(policy.toUpperCase(Locale.ROOT)));
   }
 }

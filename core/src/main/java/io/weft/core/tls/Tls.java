@@ -167,6 +167,6 @@ public final class Tls {
   private Optional<String[]> listed(Setting<String> setting) {
     return Optional.of(settings.get(setting))
         .filter(text -> !text.isEmpty())
-        .map(text -> text.split("\\s*,\\s*"));
+        .map(text -> Printable.items(text).toArray(String[]::new));
   }
 }

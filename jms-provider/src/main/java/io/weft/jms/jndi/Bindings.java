@@ -72,10 +72,8 @@ final class Bindings {
   private void bindFactories() throws NamingException {
 
     Map<String, String> urls = entries.under("connectionFactory.");
-    for (String name : entries.get("connectionFactoryNames").split(",", -1)) {
-      if (!name.isBlank()) {
-        urls.putIfAbsent(name.strip(), "");
-      }
+    for (String name : Printable.items(entries.get("connectionFactoryNames"))) {
+      urls.putIfAbsent(name, "");
     }
     String providerUrl = entries.get(Context.PROVIDER_URL);
     // If a factory has its own URL, add no default factories for localhost: an application that

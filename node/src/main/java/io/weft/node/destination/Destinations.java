@@ -6,6 +6,7 @@ import io.weft.core.message.Wildcard;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.settings.TopicRule;
 import io.weft.node.queue.MessageHeap;
@@ -16,7 +17,6 @@ import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
 import io.weft.node.topic.TopicLogs;
 import io.weft.node.turn.Scheduler;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -56,9 +56,7 @@ public final class Destinations {
     subscriptions = new NamedSubscriptions(this, context, redelivery);
     topicRules = settings.get(NodeSettings.TOPIC_POLICIES);
     lastValueQueues =
-        Arrays.stream(settings.get(NodeSettings.LAST_VALUE_QUEUES).split(",", -1))
-            .map(String::strip)
-            .filter(pattern -> !pattern.isEmpty())
+        Printable.items(settings.get(NodeSettings.LAST_VALUE_QUEUES)).stream()
             .map(Wildcard::new)
             .toList();
   }
