@@ -119,7 +119,7 @@ public final class InboundMemory {
         reserve(Math.max(reserved, copies));
         return true;
       }
-      if (wanted <= held || fits()) {
+      if (fits()) {
         return true;
       }
       if (favoured != null || !isFirst || !account.admits(copies, wakeWhoCanGoOn)) {
@@ -132,13 +132,22 @@ public final class InboundMemory {
     }
 
     private boolean fits() {
-      if (used() + wanted - held > limit) {
+      long growth = Math.max(0, wanted - held);
+      if (growth > 0 && used() + growth > limit) {
         return false;
       }
-      boolean hasRoom =
-          wanted <= ORDINARY || (account.isDiskKeepingUp() && account.unlent() >= wanted - held);
+      boolean hasRoom = wanted <= ORDINARY || (mayGrow(growth) && mayBeCopied(growth));
       awaitsAccount |= !hasRoom;
       return hasRoom;
+    }
+
+    private boolean mayGrow(long growth) {
+      return growth == 0 || (account.isDiskKeepingUp() && account.unlent() >= growth);
+    }
+
+    /** Any read may complete the message, and the journal or a topic's log then copies it. */
+    private boolean mayBeCopied(long growth) {
+      return account.roomForTransfers() >= wanted + growth;
     }
 
     boolean isWaiting() {

@@ -164,6 +164,11 @@ public final class MemoryAccount {
     return free() - Math.max(0, transfers() - heap / 4);
   }
 
+  /** What is left of the reserve, and of the limit that transfers may borrow from. */
+  public long roomForTransfers() {
+    return heap / 4 + Math.max(0, free()) - transfers();
+  }
+
   private long transfers() {
     return used(MemoryUse.Kind.TRANSFER) + journalBytes.getAsLong();
   }
