@@ -161,12 +161,20 @@ public final class MemoryAccount {
 
   /** What is {@link #free} and has not been lent to transfers that outgrow the reserve. */
   public long unlent() {
-    return free() - Math.max(0, transfers() - heap / 4);
+    return free() - Math.max(0, transfers() - reserve());
   }
 
   /** What is left of the reserve, and of the limit that transfers may borrow from. */
   public long roomForTransfers() {
-    return heap / 4 + Math.max(0, free()) - transfers();
+    return reserveAndFree() - transfers();
+  }
+
+  private long reserve() {
+    return heap / 4;
+  }
+
+  private long reserveAndFree() {
+    return reserve() + Math.max(0, free());
   }
 
   private long transfers() {
@@ -213,13 +221,12 @@ public final class MemoryAccount {
   }
 
   private boolean fits(long bytes) {
-    long reserve = heap / 4;
-    long room = Math.min(reserve + Math.max(0, free()), heap / 8 * 3);
+    long room = Math.min(reserveAndFree(), heap / 8 * 3);
     // A message that has just been read is in the cache until the end of the turn.
     long overCache = Math.max(0, used(MemoryUse.CACHE) - roomForCache());
     long taken = transfers() + overCache;
     // However large a transfer is, it gets its turn, and small ones cannot keep it from that.
-    return taken - Math.min(smallTransfers, heap / 32) + Math.min(bytes, reserve / 8 * 7) <= room;
+    return taken - Math.min(smallTransfers, heap / 32) + Math.min(bytes, reserve() / 8 * 7) <= room;
   }
 
   /** Small transfers have some room of their own, so that they do not wait for large ones. */
