@@ -7,6 +7,7 @@ import io.weft.it.durability.KillableNode;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -49,6 +50,16 @@ abstract class ProcessFixture extends GroupFixture {
     } catch (RuntimeException e) {
       throw new AssertionError(nodes.keySet().stream().map(this::logOf).toList().toString(), e);
     }
+  }
+
+  /** The leader of a group that has been level. */
+  String leader() {
+    return Cluster.eventually()
+        .ignoreExceptions()
+        .until(
+            () -> nodes.keySet().stream().filter(this::leadsALevelGroup).findAny(),
+            Optional::isPresent)
+        .orElseThrow();
   }
 
   private boolean leadsALevelGroup(String name) {

@@ -3,12 +3,15 @@ package io.weft.it.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.it.TestNode;
+import io.weft.it.durability.KillableNode;
 import io.weft.jms.WeftConnectionFactory;
+import io.weft.node.metric.NodeMetric;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSProducer;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class ReplicaHeapTest extends ProcessFixture {
@@ -47,6 +50,35 @@ class ReplicaHeapTest extends ProcessFixture {
       assertThat(context.createConsumer(QUEUE).receiveBody(byte[].class, TestNode.PATIENCE_MILLIS))
           .hasSize(length);
     }
+  }
+
+  @Test
+  void leaderDoesNotKeepInItsHeapWhatASlowFollowerLacks() throws Exception {
+    for (String name : List.of("a", "b", "c")) {
+      launch(name, 64, List.of());
+    }
+    awaitAllLevel();
+    commit(1, 14);
+    String leader = leader();
+    KillableNode slow = nodes.get(group.others(leader).substring(1));
+    long before = outsideAccount(leader);
+
+    CompletableFuture<Void> sending = CompletableFuture.runAsync(() -> commit(16, 14));
+    while (!sending.isDone()) {
+      slow.signal("CONT");
+      Thread.sleep(20);
+      slow.signal("STOP");
+      Thread.sleep(80);
+    }
+    sending.get();
+
+    assertThat(outsideAccount(leader) - before).isLessThan(4 << 20);
+    slow.signal("CONT");
+    awaitAllLevel();
+  }
+
+  private long outsideAccount(String name) throws Exception {
+    return nodes.get(name).liveHeap() - group.look(name).metric(NodeMetric.HEAP_BYTES);
   }
 
   @Test

@@ -72,7 +72,8 @@ final class FollowerAppender extends LogAppenderBase {
     super(division, leader, follower);
     this.raftTransport = raftTransport;
     this.follower = follower;
-    next = follower.getNextIndex();
+    next = Math.min(follower.getNextIndex(), getRaftLog().getNextIndex());
+    releaseCache();
   }
 
   @Override
@@ -144,7 +145,6 @@ final class FollowerAppender extends LogAppenderBase {
       }
       append(
           client, previous == null ? snapshot.getTermIndex() : previous, List.of(), RpcKind.APPEND);
-      releaseCache();
       Thread.sleep(RETRY_MILLIS);
     } catch (IOException | IllegalStateException e) {
       // IllegalStateException means that the term has ended, or that a newer snapshot has replaced
@@ -152,7 +152,6 @@ final class FollowerAppender extends LogAppenderBase {
       LOG.log(
           Level.DEBUG, () -> "Replication to " + follower.getId() + " failed, and is retried", e);
       raftTransport.capacities.onSilence(follower.getId().toString());
-      releaseCache();
       if (getLeaderState().isFollowerBootstrapping(follower)) {
         // This only makes Ratis check the joining replica's time-out, which a busy leader would
         // otherwise never do.
@@ -174,11 +173,12 @@ final class FollowerAppender extends LogAppenderBase {
   }
 
   /**
-   * Reports this follower as being at the end of the log while it is not reading the log. Ratis
-   * would otherwise cache every entry after the next index of its slowest follower.
+   * Tells Ratis that this follower needs no entry. Ratis uses its copy of the next index only to
+   * choose what to cache, and would let all that its slowest follower lacks pile up in the heap. A
+   * follower that is behind is served from the log's files instead.
    */
   private void releaseCache() {
-    follower.setNextIndex(getRaftLog().getNextIndex());
+    follower.setNextIndex(Long.MAX_VALUE);
   }
 
   /**
@@ -248,7 +248,6 @@ final class FollowerAppender extends LogAppenderBase {
     if (!entries.isEmpty()) {
       next = previous.getIndex() + 1 + entries.size();
       follower.updateMatchIndex(next - 1);
-      follower.setNextIndex(next);
       getLeaderState().onFollowerSuccessAppendEntries(follower);
     }
   }
@@ -274,10 +273,16 @@ final class FollowerAppender extends LogAppenderBase {
     if (index <= follower.getMatchIndex()) {
       // The follower has lost entries that it had acknowledged. They must no longer count towards a
       // majority.
-      follower.setSnapshotIndex(RaftLog.INVALID_LOG_INDEX);
+      setMatchIndex(RaftLog.INVALID_LOG_INDEX);
     }
     next = index;
-    follower.setNextIndex(index);
+  }
+
+  /** Unlike {@code updateMatchIndex}, this may lower the match index. */
+  private void setMatchIndex(long index) {
+    follower.setSnapshotIndex(index);
+    // That has set Ratis's next index too.
+    releaseCache();
   }
 
   private void install(PeerClient client, SnapshotInfo snapshot) throws IOException {
@@ -289,7 +294,6 @@ final class FollowerAppender extends LogAppenderBase {
       if (!isRunning()) {
         return;
       }
-      releaseCache();
       follower.updateLastRpcSendTime(false);
       InstallSnapshotReplyProto reply =
           raftTransport.call(client, RpcKind.SNAPSHOT, chunk, InstallSnapshotReplyProto.parser());
@@ -305,7 +309,7 @@ final class FollowerAppender extends LogAppenderBase {
       }
     }
     next = snapshot.getIndex() + 1;
-    follower.setSnapshotIndex(snapshot.getIndex());
+    setMatchIndex(snapshot.getIndex());
     follower.setAttemptedToInstallSnapshot();
   }
 
