@@ -4,6 +4,7 @@ import io.weft.cli.config.NodeConfig;
 import io.weft.cli.config.SettingNames;
 import io.weft.cli.process.Console;
 import io.weft.cli.process.ShutdownSignal;
+import io.weft.cli.process.UncaughtErrors;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
@@ -115,6 +116,7 @@ final class NodeCommand implements Callable<Integer> {
     // The JDK's HTTP server has only a limit for the whole JVM, which an embedded node must not
     // set.
     System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "4096");
+    UncaughtErrors.haltProcess();
     RunningNode node =
         ReplicaSettings.wantsReplica(config.settings())
             ? Replica.start(config.settings(), config.address())

@@ -3,6 +3,7 @@ package io.weft.it.command;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.weft.cli.Main;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
 import io.weft.jms.WeftConnectionFactory;
@@ -12,6 +13,7 @@ import io.weft.node.journal.JournalSummary;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -27,6 +29,27 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class NodeCommandTest {
   @TempDir Path data;
+
+  /** A node, one of whose threads runs out of heap once standard input has ended. */
+  static final class DyingThread {
+    public static void main(String[] arguments) throws IOException {
+      new Thread(() -> Main.main(arguments)).start();
+      System.in.readAllBytes();
+      throw new OutOfMemoryError("in a test");
+    }
+  }
+
+  @Test
+  void itDoesNotRunOnWithoutAThreadThatDiedOfAnError() throws Exception {
+    try (Run node = Run.in(data, DyingThread.class, "node", "--in-memory", "--port", "0")) {
+      assertThat(node.url()).isNotEmpty();
+
+      node.process.getOutputStream().close();
+
+      assertThat(node.status()).isEqualTo(1);
+      assertThat(node.err()).contains("The thread main has died", "OutOfMemoryError: in a test");
+    }
+  }
 
   @Test
   void itServesFromItsFileUntilSigtermAndThenStopsCleanly() throws Exception {
