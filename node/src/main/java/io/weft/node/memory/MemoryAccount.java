@@ -173,8 +173,13 @@ public final class MemoryAccount {
     return heap / 4;
   }
 
+  /**
+   * Transfers borrow only what is free beyond an eighth of the heap. Small messages and
+   * transactions go by {@link #free}, which knows nothing of loans, and would take the same bytes
+   * again.
+   */
   private long reserveAndFree() {
-    return reserve() + Math.max(0, free());
+    return reserve() + Math.max(0, free() - heap / 8);
   }
 
   private long transfers() {

@@ -64,6 +64,18 @@ class MemoryAccountTest {
   }
 
   @Test
+  void transfersDoNotBorrowTheLastOfTheLimit() {
+    account.charge(MemoryUse.INDEX, account.limit() - HEAP / 8);
+    Transfer inReserve = new Transfer(2 * LARGEST);
+
+    Transfer next = new Transfer(LARGEST / 2);
+    assertThat(running).containsExactly(inReserve);
+
+    inReserve.end();
+    assertThat(running).containsExactly(next);
+  }
+
+  @Test
   void theCacheMakesWayForATransfer() {
     long room = account.roomForCache();
 
