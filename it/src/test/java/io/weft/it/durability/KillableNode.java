@@ -84,6 +84,11 @@ public final class KillableNode implements AutoCloseable {
 
   /** The bytes of heap that survive a full collection. */
   public long liveHeap() throws IOException {
+    // The JVM skips a histogram's collection while a thread is in native code with an array.
+    return Math.min(histogramTotal(), histogramTotal());
+  }
+
+  private long histogramTotal() throws IOException {
     Process histogram =
         new ProcessBuilder(tool("jcmd"), "" + process.pid(), "GC.class_histogram")
             .redirectErrorStream(true)

@@ -4,6 +4,7 @@ import static io.weft.it.TestNode.PATIENCE_MILLIS;
 import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -14,8 +15,10 @@ import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSProducer;
+import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationRuntimeException;
+import jakarta.jms.TransactionRolledBackRuntimeException;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -25,6 +28,7 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -32,6 +36,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ordinary workloads, each of which is several times what the node's heap could hold at once. */
 class SmallHeapTest {
@@ -83,6 +88,39 @@ class SmallHeapTest {
         seen.set(DurableFixture.next(consumer).getIntProperty("n"));
       }
       assertThat(seen.cardinality()).isEqualTo(count);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {DeliveryMode.PERSISTENT, DeliveryMode.NON_PERSISTENT})
+  void everLongerTransactionsOfEmptyMessagesAreRefusedBeforeTheyFillTheHeap(int mode)
+      throws Exception {
+    start(64);
+    try (JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
+      JMSProducer producer = context.createProducer().setDeliveryMode(mode);
+      Message empty = context.createMessage();
+      AtomicInteger committed = new AtomicInteger();
+
+      assertThatThrownBy(
+              () -> {
+                for (int count = 30_000; count < 1_000_000; count += count / 8) {
+                  for (int i = 0; i < count; i++) {
+                    producer.send(queue("q"), empty);
+                  }
+                  context.commit();
+                  committed.addAndGet(count);
+                }
+              })
+          .isInstanceOf(TransactionRolledBackRuntimeException.class)
+          .hasMessageFindingMatch("transactionLimit|heap");
+
+      assertThat(committed).hasPositiveValue();
+      JMSConsumer consumer = context.createConsumer(queue("q"));
+      for (int i = 0; i < committed.get(); i++) {
+        DurableFixture.next(consumer);
+      }
+      context.commit();
+      assertThat(consumer.receiveNoWait()).isNull();
     }
   }
 
