@@ -113,9 +113,10 @@ final class NodeCommand implements Callable<Integer> {
 
   private static void serve(NodeConfig config, Console console)
       throws IOException, InterruptedException {
-    // The JDK's HTTP server has only a limit for the whole JVM, which an embedded node must not
+    // The JDK's HTTP server has only limits for the whole JVM, which an embedded node must not
     // set.
     System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "4096");
+    System.getProperties().putIfAbsent("sun.net.httpserver.maxReqHeaderSize", "65536");
     UncaughtErrors.haltProcess();
     RunningNode node =
         ReplicaSettings.wantsReplica(config.settings())

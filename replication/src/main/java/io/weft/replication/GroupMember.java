@@ -140,11 +140,14 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
   private void trim(LogCompactor compactor) {
     try {
       compactor.trim();
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
       if (!compaction.isShutdown()) {
         LogOnce.warn(
             "The replica's log was not trimmed, and is tried again: " + Printable.reason(e));
       }
+    } catch (Error e) {
+      // The timer would swallow it, and never trim again.
+      listener.onFatal(e);
     }
   }
 

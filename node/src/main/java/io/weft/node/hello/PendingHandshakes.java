@@ -139,7 +139,7 @@ final class PendingHandshakes {
     } catch (IOException e) {
       // Health checks and clients that give up end here.
       drop(serverHandshake, Printable.reason(e));
-    } catch (RuntimeException | LinkageError | ServiceConfigurationError | OutOfMemoryError e) {
+    } catch (RuntimeException | LinkageError | ServiceConfigurationError | VirtualMachineError e) {
       forget(serverHandshake);
       serverHandshake.abandon();
       LOG.log(Level.ERROR, "The hello from " + serverHandshake.peer() + " failed", e);

@@ -1,5 +1,6 @@
 package io.weft.node.hello;
 
+import io.weft.core.settings.LogOnce;
 import io.weft.core.wait.Deadline;
 import java.net.InetAddress;
 import java.nio.channels.SelectionKey;
@@ -41,6 +42,10 @@ final class TlsHandshakePool {
   private static Thread newThread(Runnable work) {
     Thread thread = new Thread(work, "weft-tls");
     thread.setDaemon(true);
+    // A stranger's certificate may overflow the stack. That must cost only its own handshake, so it
+    // does not reach the process's handler. The pool replaces the thread.
+    thread.setUncaughtExceptionHandler(
+        (dead, failure) -> LogOnce.warn("A TLS handshake failed: " + failure.getClass().getName()));
     return thread;
   }
 

@@ -1,5 +1,6 @@
 package io.weft.node.monitor;
 
+import io.weft.core.settings.LogOnce;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -96,6 +97,10 @@ final class RequestThreads implements Executor, AutoCloseable {
         clock.schedule(() -> locked(() -> end(request)), timeoutMillis, TimeUnit.MILLISECONDS);
     try {
       exchange.run();
+    } catch (StackOverflowError | OutOfMemoryError e) {
+      // A request holds none of the node's state, so what a stranger sends must not end the
+      // process.
+      LogOnce.warn("An HTTP request failed: " + e.getClass().getName());
     } finally {
       alarm.cancel(false);
       locked(() -> open.remove(request));

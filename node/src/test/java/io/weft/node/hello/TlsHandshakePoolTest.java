@@ -43,6 +43,23 @@ class TlsHandshakePoolTest {
   }
 
   @Test
+  void anErrorInOneHandshakeStaysOutOfTheProcessesHandlerAndStopsNoOther() throws Exception {
+    CompletableFuture<Thread.UncaughtExceptionHandler> handler = new CompletableFuture<>();
+    CompletableFuture<Boolean> next = new CompletableFuture<>();
+
+    handshakes.offload(
+        enter(1),
+        () -> {
+          handler.complete(Thread.currentThread().getUncaughtExceptionHandler());
+          throw new StackOverflowError();
+        });
+    handshakes.offload(enter(2), () -> next.complete(true));
+
+    assertThat(handler.get()).isNotInstanceOf(ThreadGroup.class);
+    assertThat(next.get()).isTrue();
+  }
+
+  @Test
   void aCrowdFromOneAddressTakesOnlySoManyPlacesAndGivesWayToAnother() throws IOException {
     for (int i = 0; i < TlsHandshakePool.SLOTS; i++) {
       enter(1);

@@ -97,7 +97,7 @@ public final class LocalJournal implements AutoCloseable {
         journal.flush();
       }
       publishFigures();
-    } catch (RuntimeException | OutOfMemoryError e) {
+    } catch (RuntimeException | Error e) {
       fail(new IOException(Printable.reason(e), e));
     } finally {
       jobDone.signalAll();
