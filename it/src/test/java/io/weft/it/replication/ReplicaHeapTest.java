@@ -61,7 +61,7 @@ class ReplicaHeapTest extends ProcessFixture {
     commit(1, 14);
     String leader = leader();
     KillableNode slow = nodes.get(group.others(leader).substring(1));
-    long before = outsideAccount(leader);
+    long before = nodes.get(leader).liveHeap() - accountOf(leader);
 
     CompletableFuture<Void> sending = CompletableFuture.runAsync(() -> commit(16, 14));
     while (!sending.isDone()) {
@@ -72,13 +72,15 @@ class ReplicaHeapTest extends ProcessFixture {
     }
     sending.get();
 
-    assertThat(outsideAccount(leader) - before).isLessThan(4 << 20);
+    // The account only shrinks from here on, so it is read first.
+    long account = accountOf(leader);
+    assertThat(nodes.get(leader).liveHeap() - account - before).isLessThan(4 << 20);
     slow.signal("CONT");
     awaitAllLevel();
   }
 
-  private long outsideAccount(String name) throws Exception {
-    return nodes.get(name).liveHeap() - group.look(name).metric(NodeMetric.HEAP_BYTES);
+  private long accountOf(String name) throws Exception {
+    return group.look(name).metric(NodeMetric.HEAP_BYTES);
   }
 
   @Test

@@ -193,7 +193,15 @@ public final class MemoryAccount {
 
   /** False while so much waits for the disk that those who would add to it should wait too. */
   public boolean isDiskKeepingUp() {
-    return journalBytes.getAsLong() + used(MemoryUse.SPILLING) <= heap / 16;
+    return journalBytes.getAsLong() + used(MemoryUse.SPILLING) <= mostWaitingForDisk();
+  }
+
+  /**
+   * It is less while a transfer waits, so that steady writing cannot keep the largest from its
+   * turn.
+   */
+  public long mostWaitingForDisk() {
+    return isContended() ? heap / 32 : heap / 16;
   }
 
   /**

@@ -101,7 +101,7 @@ public final class TopicLogs {
   }
 
   boolean isDiskKeepingUp() {
-    return account.used(MemoryUse.SPILLING) < Math.min(SPILL_BACKLOG, account.heap() / 16);
+    return account.used(MemoryUse.SPILLING) < Math.min(SPILL_BACKLOG, account.mostWaitingForDisk());
   }
 
   /** Whether one turn has evicted more than the heap can hold until the disk has it. */

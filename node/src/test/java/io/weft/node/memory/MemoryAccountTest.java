@@ -76,6 +76,22 @@ class MemoryAccountTest {
   }
 
   @Test
+  void steadyWritingMakesWayForTheLargestTransfer() {
+    account.charge(MemoryUse.INDEX, account.limit());
+    account.charge(MemoryUse.SPILLING, HEAP / 16);
+    assertThat(account.isDiskKeepingUp()).isTrue();
+
+    Transfer move = new Transfer(2 * LARGEST);
+    assertThat(running).isEmpty();
+    while (!account.isDiskKeepingUp()) {
+      account.charge(MemoryUse.SPILLING, -1024);
+    }
+
+    assertThat(account.wakeNext()).isTrue();
+    assertThat(running).containsExactly(move);
+  }
+
+  @Test
   void theCacheMakesWayForATransfer() {
     long room = account.roomForCache();
 
