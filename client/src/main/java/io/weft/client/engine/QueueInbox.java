@@ -18,7 +18,8 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages that the node has pushed to a consumer of a queue or of a named subscription.
+ * Buffers the messages that the node has pushed to a consumer of a queue or of a named
+ * subscription, and sends back its acknowledgements and credit.
  *
  * <p>Memory is reserved for each message as its first frame arrives. If there is none, the
  * message's bytes are discarded, so that the link does not stall. When that message reaches the

@@ -9,7 +9,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a consumer's {@code receive} shares with the thread that calls its listener. Needs the lock.
+ * Moves one consumer's messages from its inbox to the session's unacknowledged deliveries, both for
+ * {@code receive} and for the thread that calls its listener. Needs the lock.
  */
 final class ConsumerState {
   final Inbox inbox;

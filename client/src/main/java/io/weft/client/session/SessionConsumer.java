@@ -13,7 +13,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One consumer's receives, and the setting and closing of its listener. Each method takes the lock.
+ * Implements one consumer's {@code receive}: takes the next message from its inbox, waiting if need
+ * be, and acknowledges it in the automatic modes. It also sets the consumer's listener. Each method
+ * takes the lock.
  */
 final class SessionConsumer implements ConsumerChannel {
   private final SessionState session;

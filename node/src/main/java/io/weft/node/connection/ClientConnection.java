@@ -30,8 +30,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The node's side of one client connection. An error on it closes only this connection. For the
- * node's thread.
+ * The node's side of one client connection: reads its frames and passes each to a handler. An error
+ * on it closes only this connection. For the node's thread.
  */
 public final class ClientConnection {
   private static final Logger LOG = System.getLogger("io.weft.node");

@@ -25,7 +25,10 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Handles one connection's sessions, routes and sends. */
+/**
+ * Takes in one connection's sends: checks them, drops repeats, passes them to the {@link Router}
+ * and confirms them. It also opens and closes their sessions and routes.
+ */
 final class ProducerHandler {
 
   private static final String MEMORY_FULL =

@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One client's consumer or browser of a queue. For the node's thread. */
+/**
+ * The node's side of one consumer or browser of a queue: picks its next message, sends it under
+ * credit, and tracks it until it is settled. For the node's thread.
+ */
 public final class QueueConsumer {
   private final InFlight inFlight = new InFlight();
   private final @Nullable Cursor[] cursors = new Cursor[10];

@@ -18,8 +18,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The node's side of one plain subscription: the position that it still needs, and the range that
- * it has asked to have pushed. For the node's thread.
+ * The node's side of one plain subscriber: tracks its position in the log, and pushes it the bytes
+ * that it fetches. For the node's thread.
  */
 public final class SubscriberCursor {
   private static final long BEHIND_MILLIS = 1000;

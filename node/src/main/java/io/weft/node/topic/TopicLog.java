@@ -14,10 +14,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One topic's subscribers, and the messages that a {@link LogWriter} writes once for them all. The
- * newest bytes are in the ring. A page that is about to be overwritten moves to the overflow if
- * anyone still needs it, so a message larger than the ring needs no special case. For the node's
- * thread.
+ * One topic's log for its plain subscribers: appends each message once, keeps what slow subscribers
+ * still need, and announces the head. The newest bytes are in the ring. A page that is about to be
+ * overwritten moves to the overflow if anyone still needs it, so a message larger than the ring
+ * needs no special case. For the node's thread.
  */
 public final class TopicLog {
 
