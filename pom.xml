@@ -31,6 +31,9 @@
     <module>integration/spring-boot-starter/it</module>
     <module>integration/spring-boot-starter/it/spring-boot-3</module>
     <module>integration/spring-boot-starter/it/spring-boot-4</module>
+    <module>javax/jms</module>
+    <module>javax/resource-adapter</module>
+    <module>javax/spring-boot-starter</module>
     <module>examples/spring-boot</module>
     <module>examples/mdb</module>
     <module>cli</module>
@@ -40,10 +43,12 @@
     <module>bench/micro</module>
     <module>it</module>
     <module>it/migration</module>
+    <module>it/javax</module>
   </modules>
 
   <properties>
     <junit.version>5.14.5</junit.version>
+    <spring-boot-2.version>2.7.18</spring-boot-2.version>
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
     <spring-boot-4.version>4.2.0</spring-boot-4.version>
     <maven.compiler.release>17</maven.compiler.release>
@@ -377,6 +382,60 @@
                 </manifestEntries>
               </archive>
             </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- A module in javax/ has no source. Its classes are those of the artifact javax.original, with packages renamed. -->
+    <profile>
+      <id>javax</id>
+      <activation>
+        <file>
+          <exists>../renames.properties</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>original</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>provided</includeScope>
+                  <includeArtifactIds>${javax.original}</includeArtifactIds>
+                  <excludes>META-INF/MANIFEST.MF,META-INF/maven/**,META-INF/versions/**</excludes>
+                  <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+                  <overWriteReleases>true</overWriteReleases>
+                  <overWriteSnapshots>true</overWriteSnapshots>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.eclipse.transformer</groupId>
+            <artifactId>transformer-maven-plugin</artifactId>
+            <version>1.0.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>transform</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <renames>
+                      <rename>${project.basedir}/../renames.properties</rename>
+                    </renames>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

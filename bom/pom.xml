@@ -76,6 +76,27 @@
         <version>${project.version}</version>
         <type>rar</type>
       </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-jms-javax</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-spring-boot-starter-javax</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-ra-javax</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-ra-javax</artifactId>
+        <version>${project.version}</version>
+        <type>rar</type>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -18,6 +18,11 @@
       <groupId>io.weft</groupId>
       <artifactId>weft-cli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-jms-javax</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <!-- So that it is built before the tests read it. -->
     <dependency>
       <groupId>io.weft</groupId>

@@ -17,6 +17,11 @@
   <properties>
     <module.name>io.weft.ra</module.name>
     <javadoc.sources>io/weft/ra/*.java</javadoc.sources>
+    <!-- For ra.xml, which the adapter for javax.jms shares. -->
+    <connector.packages>jakarta</connector.packages>
+    <connector.namespace>https://jakarta.ee/xml/ns/jakartaee</connector.namespace>
+    <connector.schema>connector_2_1.xsd</connector.schema>
+    <connector.version>2.1</connector.version>
   </properties>
 
   <dependencies>

@@ -42,6 +42,20 @@
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
       <fileMode>0644</fileMode>
+      <excludes>
+        <exclude>io.weft:weft-jms-javax</exclude>
+        <exclude>javax.jms:*</exclude>
+      </excludes>
+    </dependencySet>
+    <!-- Off the node's class path, since it has the same class names as weft-jms. -->
+    <dependencySet>
+      <outputDirectory>lib/javax</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <fileMode>0644</fileMode>
+      <includes>
+        <include>io.weft:weft-jms-javax</include>
+        <include>javax.jms:*</include>
+      </includes>
     </dependencySet>
   </dependencySets>
 </assembly>

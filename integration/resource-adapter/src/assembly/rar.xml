@@ -1,4 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
+<!-- The adapter for javax.jms is assembled by this file too. -->
 <assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
   <id>rar</id>
   <formats>
@@ -7,12 +8,12 @@
   <includeBaseDirectory>false</includeBaseDirectory>
   <files>
     <file>
-      <source>src/main/rar/META-INF/ra.xml</source>
+      <source>../../integration/resource-adapter/src/main/rar/META-INF/ra.xml</source>
       <outputDirectory>META-INF</outputDirectory>
       <filtered>true</filtered>
     </file>
     <file>
-      <source>src/main/rar/META-INF/ironjacamar.xml</source>
+      <source>../../integration/resource-adapter/src/main/rar/META-INF/ironjacamar.xml</source>
       <outputDirectory>META-INF</outputDirectory>
     </file>
     <file>
@@ -25,7 +26,7 @@
       <scope>runtime</scope>
       <excludes>
         <!-- The server has its own. -->
-        <exclude>jakarta.jms:*</exclude>
+        <exclude>${connector.packages}.jms:*</exclude>
         <!-- It is inside the adapter's jar: see StubLoader. -->
         <exclude>com.github.jnr:jffi:jar:native</exclude>
       </excludes>

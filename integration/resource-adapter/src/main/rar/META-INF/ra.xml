@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<connector xmlns="https://jakarta.ee/xml/ns/jakartaee" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-    xsi:schemaLocation="https://jakarta.ee/xml/ns/jakartaee https://jakarta.ee/xml/ns/jakartaee/connector_2_1.xsd"
-    version="2.1" metadata-complete="true">
+<connector xmlns="${connector.namespace}" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="${connector.namespace} ${connector.namespace}/${connector.schema}"
+    version="${connector.version}" metadata-complete="true">
   <display-name>Weft</display-name>
   <vendor-name>Weft</vendor-name>
   <eis-type>Jakarta Messaging</eis-type>
@@ -131,7 +131,7 @@
           <config-property-type>java.lang.String</config-property-type>
           <config-property-confidential>true</config-property-confidential>
         </config-property>
-        <connectionfactory-interface>jakarta.jms.ConnectionFactory</connectionfactory-interface>
+        <connectionfactory-interface>${connector.packages}.jms.ConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.weft.ra.outbound.FactoryHandle</connectionfactory-impl-class>
         <connection-interface>java.lang.AutoCloseable</connection-interface>
         <connection-impl-class>io.weft.ra.outbound.SessionHandle</connection-impl-class>
@@ -190,7 +190,7 @@
           <config-property-type>java.lang.String</config-property-type>
           <config-property-confidential>true</config-property-confidential>
         </config-property>
-        <connectionfactory-interface>jakarta.jms.QueueConnectionFactory</connectionfactory-interface>
+        <connectionfactory-interface>${connector.packages}.jms.QueueConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.weft.ra.outbound.FactoryHandle</connectionfactory-impl-class>
         <connection-interface>java.lang.AutoCloseable</connection-interface>
         <connection-impl-class>io.weft.ra.outbound.SessionHandle</connection-impl-class>
@@ -249,7 +249,7 @@
           <config-property-type>java.lang.String</config-property-type>
           <config-property-confidential>true</config-property-confidential>
         </config-property>
-        <connectionfactory-interface>jakarta.jms.TopicConnectionFactory</connectionfactory-interface>
+        <connectionfactory-interface>${connector.packages}.jms.TopicConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.weft.ra.outbound.FactoryHandle</connectionfactory-impl-class>
         <connection-interface>java.lang.AutoCloseable</connection-interface>
         <connection-impl-class>io.weft.ra.outbound.SessionHandle</connection-impl-class>
@@ -257,14 +257,14 @@
       <transaction-support>XATransaction</transaction-support>
       <authentication-mechanism>
         <authentication-mechanism-type>BasicPassword</authentication-mechanism-type>
-        <credential-interface>jakarta.resource.spi.security.PasswordCredential</credential-interface>
+        <credential-interface>${connector.packages}.resource.spi.security.PasswordCredential</credential-interface>
       </authentication-mechanism>
       <reauthentication-support>false</reauthentication-support>
     </outbound-resourceadapter>
     <inbound-resourceadapter>
       <messageadapter>
         <messagelistener>
-          <messagelistener-type>jakarta.jms.MessageListener</messagelistener-type>
+          <messagelistener-type>${connector.packages}.jms.MessageListener</messagelistener-type>
           <activationspec>
             <activationspec-class>io.weft.ra.WeftActivationSpec</activationspec-class>
           </activationspec>
@@ -272,7 +272,7 @@
       </messageadapter>
     </inbound-resourceadapter>
     <adminobject>
-      <adminobject-interface>jakarta.jms.Queue</adminobject-interface>
+      <adminobject-interface>${connector.packages}.jms.Queue</adminobject-interface>
       <adminobject-class>io.weft.ra.AdministeredQueue</adminobject-class>
       <config-property>
         <config-property-name>name</config-property-name>
@@ -292,7 +292,7 @@
       </config-property>
     </adminobject>
     <adminobject>
-      <adminobject-interface>jakarta.jms.Topic</adminobject-interface>
+      <adminobject-interface>${connector.packages}.jms.Topic</adminobject-interface>
       <adminobject-class>io.weft.ra.AdministeredTopic</adminobject-class>
       <config-property>
         <config-property-name>name</config-property-name>

@@ -16,6 +16,7 @@ import io.weft.jms.context.WeftContext;
 import io.weft.jms.context.WeftXaContext;
 import io.weft.jms.destination.References;
 import io.weft.jms.error.Errors;
+import io.weft.jms.error.JmsApi;
 import io.weft.jms.session.JmsConnection;
 import io.weft.jms.session.MessagingDomain;
 import jakarta.jms.Connection;
@@ -36,6 +37,7 @@ import java.io.ObjectInputStream;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
@@ -61,6 +63,10 @@ public class WeftConnectionFactory
         Serializable,
         Referenceable {
   private static final long serialVersionUID = 1L;
+
+  static {
+    JmsApi.warnIfOtherIsOnClassPath();
+  }
 
   private final ReentrantLock lock = new ReentrantLock();
 
@@ -123,6 +129,11 @@ public class WeftConnectionFactory
     }
   }
 
+  /** {@link #getUrl}, by the name that bean definitions for ActiveMQ use. */
+  public String getBrokerURL() {
+    return getUrl();
+  }
+
   /** {@link #setUrl}, by the name that bean definitions for ActiveMQ use. */
   public void setBrokerURL(String url) {
     setUrl(url);
@@ -161,6 +172,11 @@ public class WeftConnectionFactory
     setOption(ClientSettings.USER.name(), user);
   }
 
+  /** {@link #getUser}, by the name that bean definitions for ActiveMQ use. */
+  public @Nullable String getUserName() {
+    return getUser();
+  }
+
   /** {@link #setUser}, by the name that bean definitions for ActiveMQ use. */
   public void setUserName(@Nullable String user) {
     setUser(user);
@@ -179,6 +195,16 @@ public class WeftConnectionFactory
   /** Sets the option {@code clientID}. */
   public void setClientID(@Nullable String id) {
     setOption(ClientSettings.CLIENT_ID.name(), id);
+  }
+
+  /** Sets the option {@code deserializationAllowList}, as bean definitions for ActiveMQ do. */
+  public void setTrustedPackages(List<String> packages) {
+    setOption("trustedPackages", String.join(",", packages));
+  }
+
+  /** Lets an {@code ObjectMessage} hold any class, unless a list of classes is given. */
+  public void setTrustAllPackages(boolean trusts) {
+    setOption("trustAllPackages", String.valueOf(trusts));
   }
 
   private @Nullable String textOf(Setting<String> setting) {

@@ -8,7 +8,9 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** Boot 3's {@code jms} health indicator. Boot's own backs off for one of this name. */
+/**
+ * The {@code jms} health indicator for Boot 2.7 and 3. Boot's own backs off for one of this name.
+ */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
 @ConditionalOnEnabledHealthIndicator("jms")

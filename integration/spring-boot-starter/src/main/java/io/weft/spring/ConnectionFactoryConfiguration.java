@@ -4,9 +4,9 @@ import io.weft.jms.WeftConnectionFactory;
 import io.weft.jms.pool.WeftPooledConnectionFactory;
 import jakarta.jms.ConnectionFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.jms.XAConnectionFactoryWrapper;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Condition;
@@ -53,7 +53,10 @@ final class ConnectionFactoryConfiguration {
   }
 
   @ConditionalOnMissingBean(ConnectionFactory.class)
-  @ConditionalOnBooleanProperty(name = "spring.jms.cache.enabled", matchIfMissing = true)
+  @ConditionalOnProperty(
+      name = "spring.jms.cache.enabled",
+      havingValue = "true",
+      matchIfMissing = true)
   static final class Cached {
     @Bean(NAME)
     CachingConnectionFactory cached(WeftSetup weft, Environment environment) {

@@ -1,6 +1,7 @@
 package io.weft.spring;
 
 import java.util.regex.Pattern;
+import org.springframework.boot.actuate.endpoint.SanitizableData;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
@@ -19,7 +20,7 @@ final class PasswordSanitizer {
     return data ->
         OURS.matcher(data.getKey()).matches()
                 && PASSWORD.matcher(data.getKey() + "=" + data.getValue()).find()
-            ? data.withSanitizedValue()
+            ? data.withValue(SanitizableData.SANITIZED_VALUE)
             : data;
   }
 }

@@ -11,8 +11,8 @@ import org.springframework.core.env.Environment;
 
 /**
  * Configures a Weft {@link ConnectionFactory}, with a health indicator and metrics, unless the
- * application has a factory of its own. Boot's classes are named as text, for Boot 3 and then for
- * Boot 4.
+ * application has a factory of its own. Boot's classes are named as text, for Boot 2.7 and 3, and
+ * then for Boot 4.
  */
 @AutoConfiguration(
     afterName = {

@@ -3,6 +3,7 @@ package io.weft.jms.destination;
 import io.weft.core.message.Address;
 import io.weft.core.message.MessageWriter;
 import io.weft.core.settings.Printable;
+import io.weft.jms.error.Errors;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
@@ -81,6 +82,15 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
     }
     refuseForeignSyntax(address);
     return address;
+  }
+
+  /** {@link #checkedAddress}, with an unchecked exception. */
+  static Address addressOf(Address.Kind kind, String name) {
+    try {
+      return checkedAddress(kind, name);
+    } catch (InvalidDestinationException e) {
+      throw Errors.unchecked(e);
+    }
   }
 
   /**

@@ -5,12 +5,16 @@ import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** A queue. */
-public sealed class WeftQueue extends WeftDestination implements Queue permits WeftTemporaryQueue {
+/** A queue. Serialized destinations hold this class's name, so it cannot change. */
+public non-sealed class WeftQueue extends WeftDestination implements Queue {
   private static final long serialVersionUID = 1L;
 
   WeftQueue(Address address) {
     super(address);
+  }
+
+  protected WeftQueue(String name) {
+    this(addressOf(Address.Kind.QUEUE, name));
   }
 
   public static WeftQueue named(@Nullable String name) throws InvalidDestinationException {

@@ -5,12 +5,16 @@ import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.Topic;
 import org.jspecify.annotations.Nullable;
 
-/** A topic. */
-public sealed class WeftTopic extends WeftDestination implements Topic permits WeftTemporaryTopic {
+/** A topic. Serialized destinations hold this class's name, so it cannot change. */
+public non-sealed class WeftTopic extends WeftDestination implements Topic {
   private static final long serialVersionUID = 1L;
 
   WeftTopic(Address address) {
     super(address);
+  }
+
+  protected WeftTopic(String name) {
+    this(addressOf(Address.Kind.TOPIC, name));
   }
 
   public static WeftTopic named(@Nullable String name) throws InvalidDestinationException {

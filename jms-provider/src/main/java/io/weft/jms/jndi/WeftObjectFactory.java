@@ -43,6 +43,7 @@ public final class WeftObjectFactory implements ObjectFactory {
     if (!(stored instanceof Reference reference)) {
       return null;
     }
+    WeftInitialContextFactory.checkApi();
     Map<String, String> attributes = new LinkedHashMap<>();
     for (RefAddr each : Collections.list(reference.getAll())) {
       if (each.getContent() != null && !CONTAINERS_OWN.contains(each.getType())) {

@@ -60,7 +60,8 @@ final class ForeignMessages {
   private static void setIfAccepted(HeaderSetter setter) {
     try {
       setter.set();
-    } catch (JMSException | RuntimeException refused) {
+    } catch (JMSException | RuntimeException | IncompatibleClassChangeError refused) {
+      // The error comes from a JMS 1.1 message, which has no delivery time.
       LOG.log(
           Level.DEBUG, "Another provider's message refuses a header that sending sets", refused);
     }

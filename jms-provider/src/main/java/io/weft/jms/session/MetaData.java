@@ -1,6 +1,7 @@
 package io.weft.jms.session;
 
 import io.weft.core.message.PropertyNames;
+import io.weft.jms.error.JmsApi;
 import jakarta.jms.ConnectionMetaData;
 import java.util.Collections;
 import java.util.Enumeration;
@@ -10,17 +11,17 @@ import java.util.List;
 final class MetaData implements ConnectionMetaData {
   @Override
   public String getJMSVersion() {
-    return "3.1";
+    return getJMSMajorVersion() + "." + getJMSMinorVersion();
   }
 
   @Override
   public int getJMSMajorVersion() {
-    return 3;
+    return JmsApi.OWN == JmsApi.JAVAX ? 2 : 3;
   }
 
   @Override
   public int getJMSMinorVersion() {
-    return 1;
+    return JmsApi.OWN == JmsApi.JAVAX ? 0 : 1;
   }
 
   @Override
