@@ -1,6 +1,5 @@
 package io.weft.cli.message;
 
-import io.weft.core.message.PropertyNames;
 import io.weft.core.settings.Printable;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -9,14 +8,14 @@ import picocli.CommandLine.TypeConversionException;
 
 /** A message's property, written {@code name=text} or {@code name:type=value}. */
 public record TypedProperty(String name, Object value) {
-  private static final Pattern FORM = Pattern.compile("(?s)([^:=]+)(?::([^=]*))?=(.*)");
+  private static final Pattern FORM = Pattern.compile("(?s)([^:=\\s]+)(?::([^=]*))?=(.*)");
 
   /** Throws a {@link TypeConversionException} with what is wrong. */
   public static TypedProperty parse(String text) {
     Matcher parts = FORM.matcher(text);
-    if (!parts.matches() || !PropertyNames.isIdentifier(parts.group(1))) {
+    if (!parts.matches()) {
       throw new TypeConversionException(
-          "write NAME=TEXT or NAME:TYPE=VALUE, with a name of letters, digits and _");
+          "write NAME=TEXT or NAME:TYPE=VALUE, with no space in the name");
     }
     String type = Objects.requireNonNullElse(parts.group(2), "string");
     try {

@@ -2,7 +2,9 @@ package io.weft.core.message;
 
 import java.util.Set;
 
-/** The property names that mean something to Weft, and the rule that every name follows. */
+/**
+ * The property names that mean something to Weft, and the rule for those that a selector can name.
+ */
 public final class PropertyNames {
   public static final String GROUP_ID = "JMSXGroupID";
   public static final String GROUP_SEQUENCE = "JMSXGroupSeq";
@@ -15,14 +17,6 @@ public final class PropertyNames {
       Set.of("NULL", "TRUE", "FALSE", "NOT", "AND", "OR", "BETWEEN", "LIKE", "IN", "IS", "ESCAPE");
 
   private PropertyNames() {}
-
-  /**
-   * Whether a property may have this name. The specification lists the selector's words in
-   * capitals, and applications do use names such as {@code true}, which no selector can refer to.
-   */
-  public static boolean isIdentifier(String name) {
-    return !name.isEmpty() && wordEnd(name, 0) == name.length() && !RESERVED.contains(name);
-  }
 
   /** Where the Java identifier at {@code start} ends; {@code start} if there is none. */
   public static int wordEnd(String text, int start) {

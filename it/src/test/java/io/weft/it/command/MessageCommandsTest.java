@@ -257,7 +257,7 @@ class MessageCommandsTest extends CommandFixture {
     "send q a --priority 10, from 0 to 9",
     "send q a --property n:int=x, is no int",
     "send q a --property n:boolean=yes, is no boolean",
-    "send q a --property my-name=x, NAME=TEXT",
+    "send q a --property =x, NAME=TEXT",
     "send q a --ttl 5, with its unit",
     "send q \uFFFD, locale",
     "receive q --count 0, from 1",

@@ -34,7 +34,6 @@ final class ForeignMessages {
     copy.setJMSType(foreign.getJMSType());
     copyCorrelationId(foreign, copy);
     copy.setJMSReplyTo(replyTo(foreign));
-    // Names are not checked: other providers allow more, and add properties of their own.
     for (String name : names(foreign.getPropertyNames())) {
       Object value = foreign.getObjectProperty(name);
       ValueChecks.checkPropertyValue(value);

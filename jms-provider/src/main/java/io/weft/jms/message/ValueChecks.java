@@ -1,8 +1,6 @@
 package io.weft.jms.message;
 
-import io.weft.core.message.PropertyNames;
 import io.weft.core.message.Values;
-import io.weft.core.settings.Printable;
 import jakarta.jms.MessageFormatException;
 import org.jspecify.annotations.Nullable;
 
@@ -10,13 +8,14 @@ import org.jspecify.annotations.Nullable;
 public final class ValueChecks {
   private ValueChecks() {}
 
-  /** Throws an {@link IllegalArgumentException} unless the name is a selector identifier. */
+  /**
+   * Throws an {@link IllegalArgumentException} for a missing name. Any other is carried, as on
+   * ActiveMQ Classic, although the specification asks for an identifier: Spring hides a refusal, so
+   * a header such as {@code X-Request-Id} would vanish.
+   */
   public static void checkPropertyName(@Nullable String name) {
-    if (name == null || !PropertyNames.isIdentifier(name)) {
-      throw new IllegalArgumentException(
-          "A property's name must be a Java identifier and not a word of the selector language,"
-              + " unlike "
-              + (name == null ? "null" : Printable.quote(name)));
+    if (name == null || name.isEmpty()) {
+      throw new IllegalArgumentException("A property's name cannot be null or empty");
     }
   }
 

@@ -95,8 +95,7 @@ class HeadersAndPropertiesTest {
 
   @ParameterizedTest
   @NullAndEmptySource
-  @ValueSource(strings = {"1st", "a-b", "a.b", "a b", "NULL", "BETWEEN"})
-  void aPropertyNameMustBeASelectorIdentifier(String name) throws JMSException {
+  void aPropertyMustHaveAName(String name) throws JMSException {
     assertThatThrownBy(() -> message.setIntProperty(name, 1))
         .isInstanceOf(IllegalArgumentException.class);
     assertThat(received(message).getObjectProperty(name)).isNull();
@@ -104,8 +103,8 @@ class HeadersAndPropertiesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"true", "in", "Between"})
-  void aSelectorsWordIsAPropertyNameUnlessItIsInCapitals(String name) throws JMSException {
+  @ValueSource(strings = {"true", "in", "NULL", "1st", "X-Request-Id", "a.b", "a b"})
+  void aNameThatNoSelectorCanReferToIsCarried(String name) throws JMSException {
     message.setIntProperty(name, 1);
 
     assertThat(received(message).getIntProperty(name)).isEqualTo(1);
