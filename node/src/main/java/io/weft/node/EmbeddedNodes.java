@@ -70,8 +70,10 @@ public final class EmbeddedNodes implements Embedder {
     private boolean discarded;
 
     Embedded(String name, Settings given) throws IOException {
-
       this.name = name;
+      // As on ActiveMQ Classic, broker.persistent=false makes a node that ends with its last
+      // connection.
+      discarded = !given.get(NodeSettings.PERSISTENT);
       settings = given.with(NodeSettings.DATA, NodeSettings.dataOfEmbedded(name, given));
       broker = Node.newBroker(settings, host);
     }

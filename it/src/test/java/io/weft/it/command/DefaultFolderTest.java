@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Where a node keeps persistent messages when nobody names a folder. */
 class DefaultFolderTest {
@@ -89,10 +89,27 @@ class DefaultFolderTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"vm://localhost?broker.persistent=false", "vm://0"})
-  void otherEmbeddedNodesWriteNothing(String url) throws Exception {
-    assertThat(application(url)).isEqualTo("null volatile");
+  @CsvSource({"vm://localhost?broker.persistent=false, null null", "vm://0, null volatile"})
+  void otherEmbeddedNodesWriteNothing(String url, String found) throws Exception {
+    assertThat(application(url)).isEqualTo(found);
     assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void classicsVolatileNodeStartsEmptyAgainAfterItsLastConnection() {
+    var factory = new WeftConnectionFactory("vm://localhost?broker.persistent=false");
+    try (JMSContext first = factory.createContext()) {
+      try (JMSContext second = factory.createContext()) {
+        second.createProducer().send(second.createQueue("q"), "taken");
+        second.createProducer().send(second.createQueue("q"), "left");
+      }
+      assertThat(first.createConsumer(first.createQueue("q")).receiveBodyNoWait(String.class))
+          .isEqualTo("taken");
+    }
+
+    try (JMSContext next = factory.createContext()) {
+      assertThat(next.createConsumer(next.createQueue("q")).receiveNoWait()).isNull();
+    }
   }
 
   @Test
