@@ -26,6 +26,7 @@
     <module>client</module>
     <module>jms-provider</module>
     <module>integration/resource-adapter</module>
+    <module>integration/junit</module>
     <module>examples</module>
     <module>integration/spring-boot-starter</module>
     <module>integration/spring-boot-starter/it</module>

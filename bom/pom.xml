@@ -97,6 +97,11 @@
         <version>${project.version}</version>
         <type>rar</type>
       </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-junit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

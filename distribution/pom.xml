@@ -31,7 +31,7 @@
       <type>pom</type>
       <scope>test</scope>
     </dependency>
-    <!-- These two are here to be built first, since a test reads their classes. -->
+    <!-- These three are here to be built first, since a test reads their classes. -->
     <dependency>
       <groupId>io.weft</groupId>
       <artifactId>weft-ra</artifactId>
@@ -55,6 +55,12 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-junit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

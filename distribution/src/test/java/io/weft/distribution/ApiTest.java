@@ -35,6 +35,7 @@ class ApiTest {
           "io.weft.jms.congestion",
           "io.weft.jms.jndi",
           "io.weft.jms.pool",
+          "io.weft.junit",
           "io.weft.ra",
           "io.weft.spring");
   private static final Set<String> SHARED_HELPERS =
@@ -49,6 +50,7 @@ class ApiTest {
           .importPaths(
               Stream.of(
                       "jms-provider",
+                      "integration/junit",
                       "integration/resource-adapter",
                       "integration/spring-boot-starter")
                   .map(folder -> Build.output(folder, "classes"))
@@ -106,7 +108,7 @@ class ApiTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"io.weft.ra..", "io.weft.spring.."})
+  @ValueSource(strings = {"io.weft.junit..", "io.weft.ra..", "io.weft.spring.."})
   void anIntegrationUsesOnlyThePublicApiAndTheSpi(String own) {
     noClasses()
         .that()

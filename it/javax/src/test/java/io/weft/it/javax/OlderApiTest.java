@@ -2,23 +2,24 @@ package io.weft.it.javax;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.jms.WeftConnectionFactory;
 import io.weft.jms.WeftQueue;
+import io.weft.junit.WeftExtension;
 import java.lang.reflect.Proxy;
 import javax.jms.ConnectionMetaData;
 import javax.jms.JMSException;
 import javax.jms.Queue;
 import javax.jms.QueueConnection;
+import javax.jms.QueueConnectionFactory;
 import javax.jms.QueueSession;
 import javax.jms.Session;
 import javax.jms.TextMessage;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
+@ExtendWith(WeftExtension.class)
 class OlderApiTest {
-  private final WeftConnectionFactory factory = new WeftConnectionFactory("vm://older");
-
   @Test
-  void aConnectionSaysThatItIsJms2() throws JMSException {
+  void aConnectionSaysThatItIsJms2(QueueConnectionFactory factory) throws JMSException {
     try (QueueConnection connection = factory.createQueueConnection()) {
       ConnectionMetaData data = connection.getMetaData();
 
@@ -28,7 +29,8 @@ class OlderApiTest {
   }
 
   @Test
-  void aMessageOfAJms11ProviderIsSentThoughItHasNoDeliveryTime() throws JMSException {
+  void aMessageOfAJms11ProviderIsSentThoughItHasNoDeliveryTime(QueueConnectionFactory factory)
+      throws JMSException {
     try (QueueConnection connection = factory.createQueueConnection()) {
       connection.start();
       QueueSession session = connection.createQueueSession(false, Session.AUTO_ACKNOWLEDGE);
