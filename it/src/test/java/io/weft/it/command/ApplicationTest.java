@@ -3,6 +3,7 @@ package io.weft.it.command;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.cli.Main;
+import io.weft.cli.WeftProcess;
 import io.weft.examples.QueueExample;
 import io.weft.examples.TopicExample;
 import java.io.File;
@@ -18,7 +19,7 @@ class ApplicationTest {
 
   @BeforeAll
   static void askForTheClassPath() throws Exception {
-    try (Run classpath = Run.weft("classpath")) {
+    try (WeftProcess classpath = WeftProcess.weft("classpath")) {
       printed = classpath.success();
     }
   }
@@ -41,16 +42,16 @@ class ApplicationTest {
 
   @Test
   void theExamplesRunAgainstANode() throws Exception {
-    try (Run node = Run.weft("node", "--in-memory", "--port", "0")) {
+    try (WeftProcess node = WeftProcess.weft("node", "--in-memory", "--port", "0")) {
       runExamples(node.url());
     }
   }
 
   private static void runExamples(String... arguments) throws Exception {
-    try (Run queue = Run.java(printed.strip(), QueueExample.class, arguments)) {
+    try (WeftProcess queue = WeftProcess.java(printed.strip(), QueueExample.class, arguments)) {
       assertThat(queue.success().lines()).containsExactly("3 apples", "5 pears");
     }
-    try (Run topic = Run.java(printed.strip(), TopicExample.class, arguments)) {
+    try (WeftProcess topic = WeftProcess.java(printed.strip(), TopicExample.class, arguments)) {
       assertThat(topic.success().lines())
           .hasSize(4)
           .containsSubsequence("screen: gold 2410", "screen: silver 29")

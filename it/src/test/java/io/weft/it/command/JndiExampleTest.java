@@ -2,6 +2,7 @@ package io.weft.it.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.cli.WeftProcess;
 import io.weft.examples.JndiExample;
 import io.weft.it.TestNode;
 import java.io.File;
@@ -25,8 +26,9 @@ class JndiExampleTest {
               + sample.replace("weft://localhost:7650", node.url() + "  ").replace("\n", "\r\n");
       Files.writeString(folder.resolve("jndi.properties"), saved);
 
-      try (Run example =
-          Run.java(folder + File.pathSeparator + Run.TEST_CLASS_PATH, JndiExample.class)) {
+      try (WeftProcess example =
+          WeftProcess.java(
+              folder + File.pathSeparator + WeftProcess.TEST_CLASS_PATH, JndiExample.class)) {
         assertThat(example.success().lines()).containsExactly("sold one loom");
       }
     }

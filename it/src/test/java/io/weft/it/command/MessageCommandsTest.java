@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.cli.Weft;
+import io.weft.cli.WeftProcess;
 import io.weft.it.TestNode;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.MapMessage;
@@ -175,7 +176,7 @@ class MessageCommandsTest extends CommandFixture {
                 java,
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
-                Run.TEST_CLASS_PATH,
+                WeftProcess.TEST_CLASS_PATH,
                 "io.weft.cli.Main",
                 "receive",
                 "q",

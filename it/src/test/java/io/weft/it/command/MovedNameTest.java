@@ -2,6 +2,7 @@ package io.weft.it.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.cli.WeftProcess;
 import io.weft.core.settings.Settings;
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.node.Node;
@@ -53,7 +54,8 @@ class MovedNameTest {
   void reconnectingFollowsItWithDefaultSettings(@TempDir Path folder) throws Exception {
     List<String> flags = List.of("-D" + HOSTS + "=" + folder.resolve("hosts"));
 
-    try (Run run = Run.java(flags, Run.TEST_CLASS_PATH, Application.class)) {
+    try (WeftProcess run =
+        WeftProcess.java(flags, WeftProcess.TEST_CLASS_PATH, Application.class)) {
       assertThat(run.success().lines()).containsExactly("from 127.0.0.1", "followed");
     }
   }

@@ -3,6 +3,7 @@ package io.weft.it.command;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.cli.Weft;
+import io.weft.cli.WeftProcess;
 import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
 import io.weft.jms.WeftConnectionFactory;
@@ -16,8 +17,8 @@ import org.junit.jupiter.api.io.TempDir;
 class StatCommandTest {
   @Test
   void itShowsEachSubscribersLagAndTheNodesMetrics() throws Exception {
-    try (Run node =
-            Run.weft(
+    try (WeftProcess node =
+            WeftProcess.weft(
                 "node",
                 "--in-memory",
                 "--port",
@@ -34,7 +35,7 @@ class StatCommandTest {
         context.createProducer().send(topic, "x".repeat(1000));
       }
 
-      try (Run stat = Run.weft("stat", "--url", node.url())) {
+      try (WeftProcess stat = WeftProcess.weft("stat", "--url", node.url())) {
         assertThat(stat.success())
             .containsPattern(
                 "(?m)^ +1 +20 +2\\d{4} +\\d+ +[12]\\d{4}  shm +\"prices\\\\u000a\" for \"screen\"$")
@@ -87,7 +88,8 @@ class StatCommandTest {
 
   @Test
   void aWrongPolicyIsRefusedWithTheRightForm() throws Exception {
-    try (Run node = Run.weft("node", "--port", "0", "--topic-policies", "prices=dorp")) {
+    try (WeftProcess node =
+        WeftProcess.weft("node", "--port", "0", "--topic-policies", "prices=dorp")) {
       assertThat(node.status()).isNotZero();
       assertThat(node.err()).contains("spill, drop or block", "prices=dorp");
     }

@@ -3,8 +3,8 @@ package io.weft.it.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.cli.WeftProcess;
 import io.weft.it.TestNode;
-import io.weft.it.command.Run;
 import io.weft.it.durability.Folders;
 import io.weft.node.Node;
 import jakarta.jms.Session;
@@ -159,7 +159,7 @@ class CatchUpTest extends GroupFixture {
   }
 
   private String journal(String action) throws Exception {
-    try (Run run = Run.weft("journal", action, group.data("a").toString())) {
+    try (WeftProcess run = WeftProcess.weft("journal", action, group.data("a").toString())) {
       return run.success();
     }
   }

@@ -13,7 +13,7 @@ import com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule;
 import com.arjuna.ats.jta.common.jtaPropertyManager;
 import com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper;
 import com.arjuna.common.internal.util.propertyservice.BeanPopulator;
-import io.weft.it.command.Run;
+import io.weft.cli.WeftProcess;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.MessageConsumer;
 import jakarta.transaction.RollbackException;
@@ -189,7 +189,7 @@ class NarayanaTest extends XaFixture {
 
   @Test
   void recoveryCommitsWhatANodeHadPreparedWhenItWasKilled() throws Exception {
-    Run doomed = startProcess();
+    WeftProcess doomed = startProcess();
     begin(databaseThatBeforeVoting(() -> doomed.process.destroyForcibly().waitFor()));
     manager.commit();
     assertThat(committedRows()).isOne();
@@ -206,8 +206,8 @@ class NarayanaTest extends XaFixture {
   }
 
   /** Points the fixture's parties at a node in a process of its own. */
-  private Run startProcess() throws Exception {
-    Run run = closing(Run.weft("node", "--port", "0", "--data", folder + "/node"));
+  private WeftProcess startProcess() throws Exception {
+    WeftProcess run = closing(WeftProcess.weft("node", "--port", "0", "--data", folder + "/node"));
     WeftConnectionFactory factory =
         new WeftConnectionFactory(
             run.url().replace("weft:", "tcp:") + "?reconnectAttempts=0&receiveGrace=30000");

@@ -1,4 +1,4 @@
-package io.weft.it.command;
+package io.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
@@ -12,7 +12,7 @@ class DoctorCommandTest {
     String[] devices = new File("/sys/class/infiniband").list();
     assumeFalse(devices != null && devices.length > 0, "This host has an RDMA device");
 
-    try (Run doctor = Run.weft("doctor")) {
+    try (WeftProcess doctor = WeftProcess.weft("doctor")) {
       assertThat(doctor.status()).isEqualTo(1);
       assertThat(doctor.out())
           .containsPattern("(?m)^failed +\\S.*\\R +\\S")

@@ -1,8 +1,7 @@
-package io.weft.it.command;
+package io.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.cli.Main;
 import java.io.File;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -27,8 +26,9 @@ class VersionTest {
       main.transferTo(out);
     }
 
-    try (Run run =
-        Run.java(jar + File.pathSeparator + Run.TEST_CLASS_PATH, Main.class, "--version")) {
+    try (WeftProcess run =
+        WeftProcess.java(
+            jar + File.pathSeparator + WeftProcess.TEST_CLASS_PATH, Main.class, "--version")) {
       assertThat(run.success()).isEqualToIgnoringNewLines("weft 9.8.7");
     }
   }

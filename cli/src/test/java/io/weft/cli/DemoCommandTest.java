@@ -1,10 +1,9 @@
-package io.weft.it.command;
+package io.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.cli.Main;
 import io.weft.cli.demo.NumberedMessages;
 import io.weft.cli.demo.Receiver;
 import io.weft.jms.WeftConnectionFactory;
@@ -23,7 +22,7 @@ class DemoCommandTest {
   @CsvSource({"weft, shm", "tcp://, tcp"})
   void itPrintsTheTransportRateAndLatencyOfAQueueAndATopic(String url, String transport)
       throws Exception {
-    try (Run demo = Run.weft("demo", "--url", url, "--messages", "500")) {
+    try (WeftProcess demo = WeftProcess.weft("demo", "--url", url, "--messages", "500")) {
       assertThat(demo.success())
           .containsSubsequence(
               "Queue to 1 consumer, over " + transport,
@@ -38,19 +37,19 @@ class DemoCommandTest {
 
   @Test
   void itsChildrenEndEvenIfItIsKilled() throws Exception {
-    try (Run demo = Run.weft("demo", "--messages", ENDLESS)) {
+    try (WeftProcess demo = WeftProcess.weft("demo", "--messages", ENDLESS)) {
       ProcessHandle receiver = awaitChild(demo, Receiver.class);
       ProcessHandle node = awaitChild(demo, Main.class);
 
       demo.process.destroyForcibly();
 
-      await().atMost(Run.PATIENCE).until(() -> hasEnded(node) && hasEnded(receiver));
+      await().atMost(WeftProcess.PATIENCE).until(() -> hasEnded(node) && hasEnded(receiver));
     }
   }
 
   @Test
   void itFailsIfAReceiverDoes() throws Exception {
-    try (Run demo = Run.weft("demo", "--messages", ENDLESS)) {
+    try (WeftProcess demo = WeftProcess.weft("demo", "--messages", ENDLESS)) {
       awaitChild(demo, Receiver.class).destroyForcibly();
 
       assertThat(demo.status()).isEqualTo(1);
@@ -80,9 +79,9 @@ class DemoCommandTest {
   }
 
   /** The receivers and the node are told apart by the class that they run. */
-  private static ProcessHandle awaitChild(Run demo, Class<?> main) {
+  private static ProcessHandle awaitChild(WeftProcess demo, Class<?> main) {
     return await()
-        .atMost(Run.PATIENCE)
+        .atMost(WeftProcess.PATIENCE)
         .until(
             () -> demo.process.children().filter(child -> runs(child, main)).findAny(),
             Optional::isPresent)

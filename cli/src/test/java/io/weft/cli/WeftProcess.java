@@ -1,9 +1,8 @@
-package io.weft.it.command;
+package io.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.cli.Main;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,15 +16,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A real process, with its output in files. Closing it kills it. */
-public final class Run implements AutoCloseable {
-  static final String TEST_CLASS_PATH = System.getProperty("java.class.path");
-  static final Duration PATIENCE = Duration.ofMinutes(2);
+public final class WeftProcess implements AutoCloseable {
+  public static final String TEST_CLASS_PATH = System.getProperty("java.class.path");
+  public static final Duration PATIENCE = Duration.ofMinutes(2);
 
   public final Process process;
   private final Path out;
   private final Path err;
 
-  private Run(List<String> command, @Nullable Path folder) throws IOException {
+  private WeftProcess(List<String> command, @Nullable Path folder) throws IOException {
     out = Files.createTempFile("weft-command", ".out");
     err = Files.createTempFile("weft-command", ".err");
     ProcessBuilder builder =
@@ -35,26 +34,27 @@ public final class Run implements AutoCloseable {
     process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
   }
 
-  public static Run weft(String... arguments) throws IOException {
+  public static WeftProcess weft(String... arguments) throws IOException {
     return java(TEST_CLASS_PATH, Main.class, arguments);
   }
 
-  static Run java(String classPath, Class<?> main, String... arguments) throws IOException {
+  public static WeftProcess java(String classPath, Class<?> main, String... arguments)
+      throws IOException {
     return java(List.of(), classPath, main, arguments);
   }
 
-  static Run java(List<String> flags, String classPath, Class<?> main, String... arguments)
-      throws IOException {
-    return new Run(command(flags, classPath, main, arguments), null);
+  public static WeftProcess java(
+      List<String> flags, String classPath, Class<?> main, String... arguments) throws IOException {
+    return new WeftProcess(command(flags, classPath, main, arguments), null);
   }
 
   /** Runs a class of the tests' class path in a working folder. */
-  static Run in(Path folder, Class<?> main, String... arguments) throws IOException {
+  static WeftProcess in(Path folder, Class<?> main, String... arguments) throws IOException {
     String classPath =
         Stream.of(TEST_CLASS_PATH.split(File.pathSeparator))
             .map(each -> Path.of(each).toAbsolutePath().toString())
             .collect(Collectors.joining(File.pathSeparator));
-    return new Run(command(List.of(), classPath, main, arguments), folder);
+    return new WeftProcess(command(List.of(), classPath, main, arguments), folder);
   }
 
   private static List<String> command(
@@ -69,7 +69,7 @@ public final class Run implements AutoCloseable {
   }
 
   /** Waits for the process to end. */
-  int status() throws InterruptedException {
+  public int status() throws InterruptedException {
     assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).as("it ended").isTrue();
     return process.exitValue();
   }
@@ -82,7 +82,7 @@ public final class Run implements AutoCloseable {
   }
 
   /** Waits for a whole first line of standard output. */
-  String firstLine() throws IOException {
+  public String firstLine() throws IOException {
     await().atMost(PATIENCE).until(() -> !process.isAlive() || out().contains("\n"));
     assertThat(out()).as("the output, after: %s", err()).contains("\n");
     return out().lines().findFirst().orElseThrow();
@@ -95,11 +95,11 @@ public final class Run implements AutoCloseable {
     return line.substring(line.lastIndexOf(' ') + 1);
   }
 
-  String out() throws IOException {
+  public String out() throws IOException {
     return Files.readString(out);
   }
 
-  String err() throws IOException {
+  public String err() throws IOException {
     return Files.readString(err);
   }
 

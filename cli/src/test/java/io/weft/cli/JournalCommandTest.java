@@ -1,4 +1,4 @@
-package io.weft.it.command;
+package io.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -29,7 +29,7 @@ class JournalCommandTest {
       }
       journal.flush();
     }
-    try (Run check = Run.weft("journal", "check", data.toString())) {
+    try (WeftProcess check = WeftProcess.weft("journal", "check", data.toString())) {
       assertThat(check.success()).contains("sound", "Entries: 3");
     }
 
@@ -38,11 +38,11 @@ class JournalCommandTest {
     damaged[250] ^= 1;
     Files.write(segment, damaged);
     assertFails("at offset 192 of \"" + segment.toRealPath(), "check", data);
-    try (Run salvage = Run.weft("journal", "salvage", data.toString())) {
+    try (WeftProcess salvage = WeftProcess.weft("journal", "salvage", data.toString())) {
       assertThat(salvage.success()).contains("Lost: Offsets 192 to 320", "Entries saved: 2");
     }
     assertThat(segment).hasBinaryContent(damaged);
-    try (Run check = Run.weft("journal", "check", data + "-salvaged")) {
+    try (WeftProcess check = WeftProcess.weft("journal", "check", data + "-salvaged")) {
       assertThat(check.success()).contains("Entries: 2");
     }
   }
@@ -67,7 +67,7 @@ class JournalCommandTest {
   }
 
   private static void assertFails(String reason, String command, Path data) throws Exception {
-    try (Run run = Run.weft("journal", command, data.toString())) {
+    try (WeftProcess run = WeftProcess.weft("journal", command, data.toString())) {
       assertThat(run.status()).isEqualTo(1);
       assertThat(run.err()).contains(reason).hasLineCount(1);
     }

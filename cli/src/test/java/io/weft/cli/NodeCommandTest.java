@@ -1,9 +1,8 @@
-package io.weft.it.command;
+package io.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.cli.Main;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
 import io.weft.jms.WeftConnectionFactory;
@@ -41,7 +40,8 @@ class NodeCommandTest {
 
   @Test
   void itDoesNotRunOnWithoutAThreadThatDiedOfAnError() throws Exception {
-    try (Run node = Run.in(data, DyingThread.class, "node", "--in-memory", "--port", "0")) {
+    try (WeftProcess node =
+        WeftProcess.in(data, DyingThread.class, "node", "--in-memory", "--port", "0")) {
       assertThat(node.url()).isNotEmpty();
 
       node.process.getOutputStream().close();
@@ -55,7 +55,8 @@ class NodeCommandTest {
   void itServesFromItsFileUntilSigtermAndThenStopsCleanly() throws Exception {
     Path shm = Files.createDirectory(data.resolve("shm"));
     Path file = Files.writeString(data.resolve("weft.conf"), "data = node\nshmFolder = shm\n");
-    try (Run node = Run.weft("node", "--config", "" + file, "--allow-anonymous", "--port", "0");
+    try (WeftProcess node =
+            WeftProcess.weft("node", "--config", "" + file, "--allow-anonymous", "--port", "0");
         JMSContext context =
             new WeftConnectionFactory(node.url() + "?reconnectAttempts=0").createContext()) {
       assertThat(node.url()).matches("weft://127\\.0\\.0\\.1:[1-9]\\d*");
@@ -86,11 +87,11 @@ class NodeCommandTest {
 
   @Test
   void itLogsOneLineForAnEvent() throws Exception {
-    try (Run node = Run.weft("node", "--in-memory", "--port", "0");
+    try (WeftProcess node = WeftProcess.weft("node", "--in-memory", "--port", "0");
         Socket stranger = new Socket("127.0.0.1", URI.create(node.url()).getPort())) {
       stranger.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(StandardCharsets.UTF_8));
 
-      await().atMost(Run.PATIENCE).until(() -> node.err().contains("WARNING"));
+      await().atMost(WeftProcess.PATIENCE).until(() -> node.err().contains("WARNING"));
 
       assertThat(node.err().lines()).allMatch(line -> line.matches("[-\\d]+ [:.\\d]+ [A-Z]+ .+"));
     }
@@ -98,7 +99,7 @@ class NodeCommandTest {
 
   @Test
   void itsHelpHasAFlagForEverySetting() throws Exception {
-    try (Run help = Run.weft("node", "--help")) {
+    try (WeftProcess help = WeftProcess.weft("node", "--help")) {
       String text = help.success();
 
       assertThat(text).contains("--bind", "--port", "--max-message-size", "64MiB");
@@ -119,7 +120,7 @@ class NodeCommandTest {
     "demo --messages 0, --messages must be at least 1"
   })
   void aWrongCallIsToldInOneLineWithStatus2(String arguments, String complaint) throws Exception {
-    try (Run run = Run.weft(arguments.split(" "))) {
+    try (WeftProcess run = WeftProcess.weft(arguments.split(" "))) {
       assertThat(run.status()).isEqualTo(2);
       assertThat(run.err()).hasLineCount(1).contains(complaint, "--help");
       assertThat(run.out()).isEmpty();
@@ -129,7 +130,8 @@ class NodeCommandTest {
   @Test
   void aPortInUseIsToldInOneLineWithStatus1() throws Exception {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
-        Run node = Run.weft("node", "--in-memory", "--port", "" + taken.getLocalPort())) {
+        WeftProcess node =
+            WeftProcess.weft("node", "--in-memory", "--port", "" + taken.getLocalPort())) {
       assertThat(node.status()).isEqualTo(1);
       assertThat(node.err()).hasLineCount(1).contains("" + taken.getLocalPort());
       assertThat(node.out()).isEmpty();
@@ -138,7 +140,8 @@ class NodeCommandTest {
 
   @Test
   void itRefusesToListenBeyondLoopbackUnlessAllowed() throws Exception {
-    try (Run node = Run.weft("node", "--in-memory", "--bind", "0.0.0.0", "--port", "0")) {
+    try (WeftProcess node =
+        WeftProcess.weft("node", "--in-memory", "--bind", "0.0.0.0", "--port", "0")) {
       assertThat(node.status()).isEqualTo(1);
       assertThat(node.err()).hasLineCount(1).containsIgnoringCase("anonymous");
     }

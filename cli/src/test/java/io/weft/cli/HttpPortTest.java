@@ -1,4 +1,4 @@
-package io.weft.it.command;
+package io.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +12,8 @@ class HttpPortTest {
   @Test
   void silentConnectionsToTheHttpPortCannotTakeAllOfANodesDescriptors() throws Exception {
     List<Socket> silent = new ArrayList<>();
-    try (Run node = Run.weft("node", "--in-memory", "--port", "0", "--http-port", "0")) {
+    try (WeftProcess node =
+        WeftProcess.weft("node", "--in-memory", "--port", "0", "--http-port", "0")) {
       node.url();
       int port =
           Integer.parseInt(

@@ -1,9 +1,8 @@
-package io.weft.it.command;
+package io.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.cli.Main;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSContext;
@@ -48,17 +47,17 @@ class DefaultFolderTest {
   }
 
   private String application(String url) throws Exception {
-    try (Run run = Run.in(folder, Application.class, url)) {
+    try (WeftProcess run = WeftProcess.in(folder, Application.class, url)) {
       return run.success();
     }
   }
 
   @Test
   void aNodeKeepsThemInItsWorkingFolderWhichASecondNodeCannotShare() throws Exception {
-    try (Run node = Run.in(folder, Main.class, "node", "--port", "0")) {
+    try (WeftProcess node = WeftProcess.in(folder, Main.class, "node", "--port", "0")) {
       swap(new WeftConnectionFactory(node.url()));
       assertThat(node.err()).contains("The data folder is");
-      try (Run second = Run.in(folder, Main.class, "node", "--port", "0")) {
+      try (WeftProcess second = WeftProcess.in(folder, Main.class, "node", "--port", "0")) {
         assertThat(second.status()).isOne();
         assertThat(second.err()).contains("in use");
       }
@@ -66,7 +65,7 @@ class DefaultFolderTest {
       node.process.destroyForcibly().waitFor();
     }
 
-    try (Run node = Run.in(folder, Main.class, "node", "--port", "0")) {
+    try (WeftProcess node = WeftProcess.in(folder, Main.class, "node", "--port", "0")) {
       assertThat(swap(new WeftConnectionFactory(node.url()))).isEqualTo("kept");
     }
     assertThat(folder.resolve("weft-data")).isNotEmptyDirectory();
@@ -74,7 +73,8 @@ class DefaultFolderTest {
 
   @Test
   void aNodeInMemoryWritesNothing() throws Exception {
-    try (Run node = Run.in(folder, Main.class, "node", "--in-memory", "--port", "0")) {
+    try (WeftProcess node =
+        WeftProcess.in(folder, Main.class, "node", "--in-memory", "--port", "0")) {
       swap(new WeftConnectionFactory(node.url()));
       assertThat(folder).isEmptyDirectory();
     }
