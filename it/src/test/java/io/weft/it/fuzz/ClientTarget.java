@@ -20,7 +20,10 @@ import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.Settings;
-import io.weft.it.fuzz.Script.Action;
+import io.weft.node.broker.SimulatedBroker;
+import io.weft.node.broker.SimulatedInput;
+import io.weft.node.broker.SimulatedInput.Action;
+import io.weft.node.broker.SimulatedLink;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
@@ -66,21 +69,21 @@ final class ClientTarget implements Target {
   }
 
   /** What a real node says to the application, in so many exchanges. The ninth is on a new link. */
-  static Script record(int rounds) throws IOException, ClientException {
-    SteppedNode node = new SteppedNode(SteppedNode.newDisk());
+  static SimulatedInput record(int rounds) throws IOException, ClientException {
+    SimulatedBroker node = new SimulatedBroker(SimulatedBroker.newDisk());
     Application application = new Application();
-    Script heard = new Script();
+    SimulatedInput heard = new SimulatedInput();
     for (int round = 0; round < rounds; round++) {
       if (round == 8) {
-        node.play(new Script().add(Action.CUT, 0).toBytes());
-        application.play(new Script().add(Action.CUT, 0).toBytes());
+        node.play(new SimulatedInput().add(Action.CUT, 0).toBytes());
+        application.play(new SimulatedInput().add(Action.CUT, 0).toBytes());
         heard.add(Action.CUT, 0);
       }
       for (byte[] frame : application.pipe.takeFrames()) {
-        node.play(new Script().add(Action.FRAME, 0, frame).toBytes());
+        node.play(new SimulatedInput().add(Action.FRAME, 0, frame).toBytes());
       }
       for (byte[] frame : node.pipe(0).takeFrames()) {
-        application.play(new Script().add(Action.FRAME, 0, frame).toBytes());
+        application.play(new SimulatedInput().add(Action.FRAME, 0, frame).toBytes());
         heard.add(Action.FRAME, 0, frame);
       }
     }
@@ -95,7 +98,7 @@ final class ClientTarget implements Target {
     private final List<Inbox> inboxes = new ArrayList<>();
     private final Engine engine;
     private SendStream outbox;
-    private Pipe pipe;
+    private SimulatedLink pipe;
     private long nanos;
     private int taken;
 
@@ -112,14 +115,14 @@ final class ClientTarget implements Target {
 
     private void reconnect() {
       if (engine.link() == null) {
-        pipe = new Pipe();
+        pipe = new SimulatedLink();
         engine.connect(pipe, false);
       }
       engine.flushAll();
     }
 
     void play(byte[] script) throws ClientException {
-      for (Script.Step step : Script.parse(script)) {
+      for (SimulatedInput.Step step : SimulatedInput.parse(script)) {
         switch (step.action()) {
           case TICK -> {
             nanos += Engine.TICK_NANOS << step.who();

@@ -82,7 +82,11 @@ class FuzzTest {
     command.addAll(
         List.of("--instrumentation_includes=io.weft.**", "--custom_hook_includes=io.weft.**"));
     command.addAll(
-        List.of("--instrumentation_excludes=io.weft.it.**", "-artifact_prefix=" + kind + "-"));
+        List.of(
+            "--instrumentation_excludes=io.weft.it.**"
+                + File.pathSeparator
+                + "io.weft.node.broker.Simulated**",
+            "-artifact_prefix=" + kind + "-"));
     // They look for injections into APIs that Weft does not call, and take seconds to start.
     command.add(
         "--disabled_hooks=" + String.join(File.pathSeparator, Constants.SANITIZER_HOOK_NAMES));

@@ -1,6 +1,7 @@
 package io.weft.it.fuzz;
 
 import io.weft.core.codec.Encoder;
+import io.weft.node.broker.SimulatedBroker;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.Forgery;
 import io.weft.node.journal.SimulatedDisk;
@@ -20,8 +21,8 @@ final class JournalTarget implements Target {
   private final List<String> parsed = new ArrayList<>();
 
   JournalTarget() throws IOException {
-    SimulatedDisk disk = SteppedNode.newDisk();
-    SteppedNode node = new SteppedNode(disk);
+    SimulatedDisk disk = SimulatedBroker.newDisk();
+    SimulatedBroker node = new SimulatedBroker(disk);
     node.play(NodeTarget.prepared().toBytes());
     node.stop();
     disk.revive();
@@ -62,16 +63,16 @@ final class JournalTarget implements Target {
     if (input[0] % 2 != 0) {
       Forgery.seal(chosen, forged);
     }
-    SimulatedDisk disk = SteppedNode.newDisk();
+    SimulatedDisk disk = SimulatedBroker.newDisk();
     for (String name : parsed) {
       byte[] bytes = name.equals(chosen) ? forged : files.get(name);
       try (Disk.Handle file = disk.create(name)) {
         file.write(0, bytes, 0, bytes.length);
       }
     }
-    SteppedNode node;
+    SimulatedBroker node;
     try {
-      node = new SteppedNode(disk);
+      node = new SimulatedBroker(disk);
     } catch (IOException refused) {
       return;
     }

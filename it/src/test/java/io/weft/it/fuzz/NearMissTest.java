@@ -6,6 +6,7 @@ import io.weft.core.codec.Encoder;
 import io.weft.core.protocol.AnswerFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
+import io.weft.node.broker.SimulatedInput;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -35,8 +36,9 @@ class NearMissTest {
     for (Reply reply : Samples.oneOfEach(Reply.class)) {
       for (int call = 0; call < 8; call++) {
         int id = call;
-        Script script = ClientTarget.record(1).frames(0, out -> AnswerFrame.write(out, id, reply));
-        byte[] input = script.add(Script.Action.CUT, 0).toBytes();
+        SimulatedInput script =
+            ClientTarget.record(1).frames(0, out -> AnswerFrame.write(out, id, reply));
+        byte[] input = script.add(SimulatedInput.Action.CUT, 0).toBytes();
         assertThatCode(() -> new ClientTarget().run(input)).doesNotThrowAnyException();
       }
     }
@@ -45,8 +47,8 @@ class NearMissTest {
   @ParameterizedTest
   @EnumSource(FrameKind.class)
   void neitherEndTripsOverAFrameThatComesBeforeTheOpening(FrameKind kind) {
-    byte[] frame = new Encoder(0).putByte(Script.codeOf(kind)).putInt(1 << 16).toArray();
-    byte[] input = new Script().add(Script.Action.LONG_FRAME, 0, frame).toBytes();
+    byte[] frame = new Encoder(0).putByte(SimulatedInput.codeOf(kind)).putInt(1 << 16).toArray();
+    byte[] input = new SimulatedInput().add(SimulatedInput.Action.LONG_FRAME, 0, frame).toBytes();
 
     assertThatCode(() -> new ClientTarget().run(input)).doesNotThrowAnyException();
     assertThatCode(() -> new NodeTarget().run(input)).doesNotThrowAnyException();

@@ -14,7 +14,9 @@ import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.protocol.SubscriptionSpec;
-import io.weft.it.fuzz.Script.Action;
+import io.weft.node.broker.SimulatedBroker;
+import io.weft.node.broker.SimulatedInput;
+import io.weft.node.broker.SimulatedInput.Action;
 import io.weft.node.journal.SimulatedDisk;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,25 +34,26 @@ final class NodeTarget implements Target {
 
   @Override
   public void run(byte[] input) throws IOException {
-    SimulatedDisk disk = SteppedNode.newDisk();
-    SteppedNode node = new SteppedNode(disk);
+    SimulatedDisk disk = SimulatedBroker.newDisk();
+    SimulatedBroker node = new SimulatedBroker(disk);
     node.play(input);
     node.stop();
     disk.revive();
-    new SteppedNode(disk).stop();
+    new SimulatedBroker(disk).stop();
   }
 
   @Override
   public List<byte[]> seeds() {
-    List<Script> seeds = new ArrayList<>();
+    List<SimulatedInput> seeds = new ArrayList<>();
     for (Request request : Samples.oneOfEach(Request.class)) {
-      seeds.add(busy(new Script(), 0).calls(0, request).add(Action.TICK, 0));
+      seeds.add(busy(new SimulatedInput(), 0).calls(0, request).add(Action.TICK, 0));
     }
-    seeds.add(busy(busy(busy(new Script(), 0), 1), 2).add(Action.CUT, 0).add(Action.TICK, 9));
+    seeds.add(
+        busy(busy(busy(new SimulatedInput(), 0), 1), 2).add(Action.CUT, 0).add(Action.TICK, 9));
     seeds.add(prepared().calls(0, new Request.XaCommit(0, 9, XID)));
     seeds.add(prepared().add(Action.CUT, 0).calls(1, open(1), new Request.XaRollback(XID)));
     seeds.add(
-        send(busy(new Script(), 0), 0, 0, SendFrame.TRANSACTED, 7)
+        send(busy(new SimulatedInput(), 0), 0, 0, SendFrame.TRANSACTED, 7)
             .calls(
                 0,
                 new Request.Commit(0, 8, FIRST),
@@ -58,13 +61,13 @@ final class NodeTarget implements Target {
             .calls(0, new Request.Detach(0, 2), new Request.Release(0), new Request.Goodbye()));
     for (int route = 0; route < 2; route++) {
       seeds.add(
-          largeMessage(busy(new Script(), 0), route)
+          largeMessage(busy(new SimulatedInput(), 0), route)
               .frames(0, out -> FetchFrame.write(out, 1, 0, 0, 9000)));
     }
     Address temporary = new Address(Address.Kind.TEMPORARY_QUEUE, "x");
     seeds.add(
         send(
-                busy(new Script(), 0)
+                busy(new SimulatedInput(), 0)
                     .calls(
                         0, new Request.CreateTemporary(temporary), new Request.Bind(2, temporary))
                     .calls(0, new Request.Subscribe(3, new Address(Address.Kind.TOPIC, "#"), 0, 0)),
@@ -73,7 +76,7 @@ final class NodeTarget implements Target {
                 SendFrame.CONFIRMED,
                 7)
             .calls(0, new Request.DeleteTemporary(temporary)));
-    return seeds.stream().map(Script::toBytes).toList();
+    return seeds.stream().map(SimulatedInput::toBytes).toList();
   }
 
   private static Request open(int who) {
@@ -81,7 +84,7 @@ final class NodeTarget implements Target {
   }
 
   /** A connection with a session, routes 0 and 1, consumers 0 to 2, and messages for all. */
-  static Script busy(Script script, int who) {
+  static SimulatedInput busy(SimulatedInput script, int who) {
     script
         .calls(who, open(who), new Request.OpenSession(0, who + 1))
         .calls(who, new Request.Bind(0, QUEUE), new Request.Bind(1, TOPIC))
@@ -99,15 +102,17 @@ final class NodeTarget implements Target {
   }
 
   /** Leaves an entry of nearly every kind in the journal. */
-  static Script prepared() {
-    Script script = busy(new Script(), 0).calls(0, new Request.XaStart(0, XID, 0, 0));
+  static SimulatedInput prepared() {
+    SimulatedInput script =
+        busy(new SimulatedInput(), 0).calls(0, new Request.XaStart(0, XID, 0, 0));
     return send(script, 0, 0, SendFrame.TRANSACTED, 7)
         .calls(0, new Request.Settle(0, 3, 3, DeliveryOutcome.FAILED))
         .calls(
             0, new Request.XaEnd(0, XID, XAResource.TMSUCCESS, FIRST), new Request.XaPrepare(XID));
   }
 
-  private static Script send(Script script, int who, int route, int flags, int sequence) {
+  private static SimulatedInput send(
+      SimulatedInput script, int who, int route, int flags, int sequence) {
     byte[] message = Samples.message(route == 0 ? QUEUE : TOPIC, sequence);
     return script.frames(
         who,
@@ -117,7 +122,7 @@ final class NodeTarget implements Target {
         });
   }
 
-  private static Script largeMessage(Script script, int route) {
+  private static SimulatedInput largeMessage(SimulatedInput script, int route) {
     byte[] message = Samples.message(QUEUE, 7);
     return script
         .frames(

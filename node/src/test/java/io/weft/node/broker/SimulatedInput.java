@@ -1,4 +1,4 @@
-package io.weft.it.fuzz;
+package io.weft.node.broker;
 
 import io.weft.core.codec.Encoder;
 import io.weft.core.protocol.CallFrame;
@@ -20,10 +20,10 @@ import java.util.stream.Stream;
  * An input as a list of steps with a mark between them. A frame's length is worked out here, so
  * that a mutation which changes a size still gets past the framing.
  */
-final class Script {
+public final class SimulatedInput {
   private static final String MARK = "\u00fe\u00ed";
 
-  enum Action {
+  public enum Action {
     FRAME,
     /** A frame with zeros after it, enough for the smallest large message. */
     LONG_FRAME,
@@ -35,11 +35,11 @@ final class Script {
   }
 
   /** {@code who} picks one of several connections. */
-  record Step(Action action, int who, ByteBuffer bytes) {}
+  public record Step(Action action, int who, ByteBuffer bytes) {}
 
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
-  static List<Step> parse(byte[] input) {
+  public static List<Step> parse(byte[] input) {
     List<Step> steps = new ArrayList<>();
     for (String part : new String(input, StandardCharsets.ISO_8859_1).split(MARK, -1)) {
       if (!part.isEmpty()) {
@@ -56,22 +56,22 @@ final class Script {
     return steps;
   }
 
-  Script add(Action action, int who, byte[] bytes) {
+  public SimulatedInput add(Action action, int who, byte[] bytes) {
     out.write(who << 4 | List.of(Action.values()).indexOf(action));
     out.writeBytes(bytes);
     out.writeBytes(MARK.getBytes(StandardCharsets.ISO_8859_1));
     return this;
   }
 
-  Script add(Action action, int who) {
+  public SimulatedInput add(Action action, int who) {
     return add(action, who, new byte[0]);
   }
 
   /** Adds the frames that are written. */
-  Script frames(int who, Consumer<FrameWriter> write) {
+  public SimulatedInput frames(int who, Consumer<FrameWriter> write) {
     FrameWriter writer = new FrameWriter();
     write.accept(writer);
-    Pipe pipe = new Pipe();
+    SimulatedLink pipe = new SimulatedLink();
     try {
       writer.flush(pipe);
     } catch (IOException e) {
@@ -84,7 +84,7 @@ final class Script {
   /**
    * Adds a message as the one fragment of the smallest large message, with zeros after its body.
    */
-  Script piece(int who, byte[] message) {
+  public SimulatedInput piece(int who, byte[] message) {
     byte[] kind = {codeOf(FrameKind.FRAGMENT)};
     add(
         Action.FRAME,
@@ -93,16 +93,16 @@ final class Script {
     return add(Action.LONG_FRAME, who, kind);
   }
 
-  static byte codeOf(FrameKind kind) {
+  public static byte codeOf(FrameKind kind) {
     return (byte) List.of(FrameKind.values()).indexOf(kind);
   }
 
-  Script calls(int who, Request... requests) {
+  public SimulatedInput calls(int who, Request... requests) {
     return frames(
         who, writer -> Stream.of(requests).forEach(each -> CallFrame.write(writer, 1, each)));
   }
 
-  byte[] toBytes() {
+  public byte[] toBytes() {
     return out.toByteArray();
   }
 }

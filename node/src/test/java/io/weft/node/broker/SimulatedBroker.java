@@ -1,4 +1,4 @@
-package io.weft.it.fuzz;
+package io.weft.node.broker;
 
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
@@ -8,7 +8,6 @@ import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.node.access.Caller;
-import io.weft.node.broker.Broker;
 import io.weft.node.connection.ClientConnection;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.SimulatedDisk;
@@ -19,7 +18,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** A real broker on the caller's thread, with three connections. The last has few rights. */
-final class SteppedNode implements Host {
+public final class SimulatedBroker implements Host {
   private static final Settings SETTINGS =
       Settings.DEFAULTS
           .with(NodeSettings.SEGMENT_SIZE, "64k")
@@ -37,24 +36,24 @@ final class SteppedNode implements Host {
           Capabilities.OWN);
 
   private final ArrayDeque<Runnable> jobs = new ArrayDeque<>();
-  private final Pipe[] pipes = new Pipe[3];
+  private final SimulatedLink[] pipes = new SimulatedLink[3];
   private final ClientConnection[] peers = new ClientConnection[pipes.length];
   private final Broker broker;
   private long millis = 1 << 20;
 
-  SteppedNode(Disk disk) throws IOException {
+  public SimulatedBroker(Disk disk) throws IOException {
     broker = new Broker(SETTINGS, this, 1, disk);
   }
 
-  static SimulatedDisk newDisk() {
+  public static SimulatedDisk newDisk() {
     return new SimulatedDisk(1, 1 << 20);
   }
 
   /** The connection's link, which is a new one if the last has ended. */
-  Pipe pipe(int who) {
+  public SimulatedLink pipe(int who) {
     int index = who % pipes.length;
     if (peers[index] == null || peers[index].isClosed()) {
-      pipes[index] = new Pipe();
+      pipes[index] = new SimulatedLink();
       peers[index] =
           broker.accept(pipes[index], index == 2 ? RESTRICTED : Caller.IN_PROCESS, () -> {});
     }
@@ -62,8 +61,8 @@ final class SteppedNode implements Host {
   }
 
   /** Takes a turn after each step, so jobs are under way while later frames come. */
-  void play(byte[] script) {
-    for (Script.Step step : Script.parse(script)) {
+  public void play(byte[] script) {
+    for (SimulatedInput.Step step : SimulatedInput.parse(script)) {
       switch (step.action()) {
         case TICK -> {
           millis += 1000L << step.who();
@@ -93,7 +92,7 @@ final class SteppedNode implements Host {
     return broker.endTurn() || worked || !jobs.isEmpty();
   }
 
-  void settle() {
+  public void settle() {
     for (int turns = 0; turn(); turns++) {
       if (turns > 10_000) {
         throw new AssertionError("The node never comes to rest");
@@ -101,7 +100,7 @@ final class SteppedNode implements Host {
     }
   }
 
-  void stop() {
+  public void stop() {
     broker.disconnectAll("The node is shutting down");
     settle();
     broker.close();

@@ -1,4 +1,4 @@
-package io.weft.it.fuzz;
+package io.weft.node.broker;
 
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
@@ -10,17 +10,17 @@ import java.util.Arrays;
 import java.util.List;
 
 /** One end of a link whose other end is the test. */
-final class Pipe extends FakeLink {
-  void feed(ByteBuffer bytes) {
+public final class SimulatedLink extends FakeLink {
+  public void feed(ByteBuffer bytes) {
     assertDoesNotThrow(() -> peer().offer(bytes));
   }
 
-  boolean hasInput() {
+  public boolean hasInput() {
     return !isClosed() && unread() > 0;
   }
 
   /** What has been offered since the last call, as frames without their lengths. */
-  List<byte[]> takeFrames() {
+  public List<byte[]> takeFrames() {
     List<byte[]> frames = new ArrayList<>();
     for (Decoder in = new Decoder(peer().takeArrived()); in.remaining() > 0; ) {
       int start = in.skip(in.getInt());

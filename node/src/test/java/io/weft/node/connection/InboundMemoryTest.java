@@ -1,13 +1,20 @@
-package io.weft.it.fuzz;
+package io.weft.node.connection;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.codec.Encoder;
+import io.weft.core.message.Address;
+import io.weft.core.message.BodyType;
+import io.weft.core.message.MessageWriter;
+import io.weft.core.message.PropertyNames;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
-import io.weft.it.fuzz.Script.Action;
+import io.weft.node.broker.SimulatedBroker;
+import io.weft.node.broker.SimulatedInput;
+import io.weft.node.broker.SimulatedInput.Action;
+import io.weft.node.broker.SimulatedLink;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -17,15 +24,24 @@ import org.junit.jupiter.api.Test;
 /** The node's budget for what is arriving, which is 4 MiB here, on a clock that the test turns. */
 class InboundMemoryTest {
   private static final int LENGTH = 5 << 20;
+  private static final Address TOPIC = new Address(Address.Kind.TOPIC, "t");
+  private static final byte[] MESSAGE =
+      new MessageWriter(new Encoder(128), BodyType.BYTES, TOPIC)
+          .id(1, 2)
+          .property("n", 2)
+          .property(PropertyNames.GROUP_ID, "v")
+          .body()
+          .putInt(7)
+          .toArray();
 
-  private final SteppedNode node = new SteppedNode(SteppedNode.newDisk());
+  private final SimulatedBroker node = new SimulatedBroker(SimulatedBroker.newDisk());
 
   InboundMemoryTest() throws IOException {}
 
   @Test
   void aMessageThatDoesNotFitWaitsUnreadUntilTheOneBeforeItIsWhole() {
-    Pipe first = begin(0, LENGTH - 1);
-    Pipe second = begin(1, LENGTH);
+    SimulatedLink first = begin(0, LENGTH - 1);
+    SimulatedLink second = begin(1, LENGTH);
     assertThat(first.hasInput()).isFalse();
     assertThat(second.hasInput()).isTrue();
 
@@ -37,11 +53,11 @@ class InboundMemoryTest {
 
   @Test
   void aSenderThatStopsHalfWayIsClosedOnlyOnceAnotherWaitsForIt() {
-    Pipe stuck = begin(0, LENGTH / 2);
+    SimulatedLink stuck = begin(0, LENGTH / 2);
     tick(10);
     assertThat(node.pipe(0)).isSameAs(stuck);
 
-    Pipe waiting = begin(1, LENGTH);
+    SimulatedLink waiting = begin(1, LENGTH);
     tick(6);
 
     assertThat(node.pipe(0)).isNotSameAs(stuck);
@@ -51,8 +67,8 @@ class InboundMemoryTest {
   @Test
   void neitherASlowSenderNorOneThatWaitsForItPastItsHeartbeatIsClosed() {
     int step = 32 * 1024;
-    Pipe slow = begin(0, step);
-    Pipe waiting = begin(1, LENGTH);
+    SimulatedLink slow = begin(0, step);
+    SimulatedLink waiting = begin(1, LENGTH);
 
     for (int sent = step; sent < LENGTH; sent += step) {
       tick(1);
@@ -66,7 +82,7 @@ class InboundMemoryTest {
   @Test
   void oneThatWaitsIsToldThatTheNodeIsAlive() {
     begin(0, 64 * 1024);
-    Pipe waiting = begin(1, LENGTH);
+    SimulatedLink waiting = begin(1, LENGTH);
     waiting.takeFrames();
 
     tick(1);
@@ -75,16 +91,16 @@ class InboundMemoryTest {
     assertThat(waiting.takeFrames())
         .anyMatch(
             frame ->
-                frame[0] == Script.codeOf(FrameKind.ANSWER)
+                frame[0] == SimulatedInput.codeOf(FrameKind.ANSWER)
                     && frame[5] == Reply.CODEC.idOf(Reply.Queued.class));
   }
 
   /** Opens a connection, and gives it so many bytes of a large message. */
-  private Pipe begin(int who, int bytes) {
-    Script script =
-        new Script()
+  private SimulatedLink begin(int who, int bytes) {
+    SimulatedInput script =
+        new SimulatedInput()
             .calls(who, new Request.Open(who + 1, 60_000, 0), new Request.OpenSession(0, who + 1))
-            .calls(who, new Request.Bind(0, Samples.TOPIC))
+            .calls(who, new Request.Bind(0, TOPIC))
             .frames(
                 who,
                 out -> {
@@ -92,26 +108,26 @@ class InboundMemoryTest {
                   out.end();
                 });
     node.play(script.toBytes());
-    Pipe pipe = node.pipe(who);
+    SimulatedLink pipe = node.pipe(who);
     pipe.feed(
         ByteBuffer.wrap(
             new Encoder(0)
                 .putInt(1 + LENGTH)
-                .putByte(Script.codeOf(FrameKind.FRAGMENT))
+                .putByte(SimulatedInput.codeOf(FrameKind.FRAGMENT))
                 .toArray()));
-    pipe.feed(ByteBuffer.wrap(Arrays.copyOf(Samples.message(Samples.TOPIC, 2), bytes)));
+    pipe.feed(ByteBuffer.wrap(Arrays.copyOf(MESSAGE, bytes)));
     node.settle();
     return pipe;
   }
 
   private void tick(int times) {
     for (int i = 0; i < times; i++) {
-      node.play(new Script().add(Action.TICK, 0).toBytes());
+      node.play(new SimulatedInput().add(Action.TICK, 0).toBytes());
     }
   }
 
-  private static boolean isConfirmed(Pipe pipe) {
+  private static boolean isConfirmed(SimulatedLink pipe) {
     return pipe.takeFrames().stream()
-        .anyMatch(frame -> frame[0] == Script.codeOf(FrameKind.CONFIRM));
+        .anyMatch(frame -> frame[0] == SimulatedInput.codeOf(FrameKind.CONFIRM));
   }
 }
