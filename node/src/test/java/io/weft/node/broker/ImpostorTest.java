@@ -19,6 +19,7 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.node.access.Caller;
 import io.weft.node.access.Users;
+import io.weft.node.turn.QueuedHost;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -10,6 +10,7 @@ import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Settings;
 import io.weft.node.access.Caller;
+import io.weft.node.turn.QueuedHost;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

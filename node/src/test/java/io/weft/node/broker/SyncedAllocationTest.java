@@ -13,6 +13,7 @@ import io.weft.core.protocol.Request;
 import io.weft.core.settings.Settings;
 import io.weft.node.access.Caller;
 import io.weft.node.journal.FileDisk;
+import io.weft.node.turn.QueuedHost;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
