@@ -120,7 +120,10 @@ public final class Replica implements RunningNode {
       LOG.log(Level.WARNING, "This replica has been removed from its group, and stops");
       isStopping = true;
     } else {
-      throw new IOException("Ratis has stopped; the log says why");
+      throw new IOException(
+          raft.isListed()
+              ? "Ratis has stopped; the log says why"
+              : "This replica lost its leader before it had been added. Start it again, and repeat weft replica add");
     }
   }
 

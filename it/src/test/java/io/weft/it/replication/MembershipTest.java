@@ -49,6 +49,22 @@ class MembershipTest extends GroupFixture {
   }
 
   @Test
+  void onceAddHasReturnedTheNewReplicaCanStandInForTheLeader() throws Exception {
+    group.list("ab");
+    group.form();
+    String leader = group.awaitLevel();
+    List<String> sent = fill(group.url("ab"), 500);
+    group.list("abd");
+    group.start("d");
+
+    replica("add", group.entry("d")).success();
+
+    assertThat(group.isVoter("d")).isTrue();
+    group.stop(leader);
+    assertThat(drain(group.url("abd"))).isEqualTo(sent);
+  }
+
+  @Test
   void oneReplicaGrowsToTwoAndAFollowerThatIsRemovedStops() throws Exception {
     group.list("a");
     group.form();

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists, adds and removes a group's replicas. For one node's thread at a time; it never blocks. */
 public final class MembershipAdmin implements ReplicaGroup {
+  private static final long PATIENCE_MILLIS = 10_000;
+
   private final RatisServer raft;
   private final ReplicaFolder folder;
 
@@ -105,11 +107,29 @@ public final class MembershipAdmin implements ReplicaGroup {
     }
     ReplicaList wanted = wanted(change);
     if (wanted.equals(raft.replicaList())) {
-      return true;
+      return change.address().isEmpty() || hasJoined(change.name());
     }
     CompletableFuture<Boolean> outcome = new CompletableFuture<>();
     attempt = new Attempt(change, outcome);
     Threads.daemon("weft-replica-regroup", () -> carryOut(wanted, outcome)).start();
+    return false;
+  }
+
+  /** Whether a listed replica has caught up and has that list, so that the group can rely on it. */
+  private boolean hasJoined(String name) throws RefusedException {
+    FollowerAppender appender = raft.raftTransport.appenders.get(name);
+    if (appender == null) {
+      return name.equals(folder.member().name());
+    }
+    if (!appender.isJoining()
+        && appender.nextIndex() > raft.division.getRaftConf().getLogEntryIndex()
+        && appender.isAnswering()) {
+      return true;
+    }
+    require(
+        appender.silentMillis() < PATIENCE_MILLIS && !appender.isFull(),
+        "The replica %s is in the group, but has not caught up: it %s"
+            .formatted(name, appender.isFull() ? "has no room on its disk" : "does not answer"));
     return false;
   }
 

@@ -133,9 +133,12 @@ public final class RatisServer implements AutoCloseable {
 
   /** Whether this replica has been removed from the group, which makes Ratis stop. */
   public boolean isRemoved() {
-    Membership member = folder.member();
-    return raftTransport.isDismissed()
-        || (member.isVoter() && !replicaList().contains(member.name()));
+    return raftTransport.isDismissed() || (folder.member().isVoter() && !isListed());
+  }
+
+  /** Whether the latest list in this replica's own log has it. */
+  public boolean isListed() {
+    return replicaList().contains(folder.member().name());
   }
 
   /** Whether no membership change is in progress. */

@@ -56,6 +56,9 @@ public final class RatisSettings {
     RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(
         properties, millis(2 * electionMillis));
     RaftServerConfigKeys.setStagingTimeout(properties, millis(25 * electionMillis));
+    // A new replica counts towards the majority once it lacks fewer entries than this. With Ratis's
+    // 1,000 that would be long before it can vote.
+    RaftServerConfigKeys.setStagingCatchupGap(properties, 16);
     // After a long JVM pause, a replica must carry on as a follower instead of shutting down.
     RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(3650, TimeUnit.DAYS));
     // No proposal is ever retried, so the retry cache can expire quickly.
