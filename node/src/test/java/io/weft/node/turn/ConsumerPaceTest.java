@@ -2,40 +2,19 @@ package io.weft.node.turn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.ring.Region;
-import java.io.IOException;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ConsumerPaceTest {
-  private long millis = 1_000_000;
-  private final Scheduler scheduler =
-      new Scheduler(
-          new Host() {
-            @Override
-            public long millis() {
-              return millis;
-            }
-
-            @Override
-            public <T> void offload(
-                Line line, Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
-              throw new AssertionError();
-            }
-
-            @Override
-            public Region allocate(int size) {
-              throw new AssertionError();
-            }
-          });
+  private final QueuedHost host = new QueuedHost();
+  private final Scheduler scheduler = new Scheduler(host);
   private final ConsumerPace pace = new ConsumerPace(scheduler);
 
   private boolean isQuickAfter(int duration, long bytesPerMilli) {
     boolean quick = false;
     for (int i = 0; i < duration; i++) {
-      millis++;
+      host.millis++;
       scheduler.beginTurn();
       pace.onConsumed(bytesPerMilli);
       quick = pace.isQuick();
