@@ -11,7 +11,10 @@ public enum JmsApi {
   JAKARTA("jakarta", ""),
   JAVAX("javax", "-javax");
 
-  /** The API of this build. The build for Java EE renames the package in this text too. */
+  /**
+   * The API of this build. The comparison is not constant: the bytecode transformation that makes
+   * weft-jms-javax also renames the package in this string.
+   */
   public static final JmsApi OWN = "jakarta.jms.Message".startsWith("javax") ? JAVAX : JAKARTA;
 
   private final String root;

@@ -42,8 +42,8 @@ final class TlsHandshakePool {
   private static Thread newThread(Runnable work) {
     Thread thread = new Thread(work, "weft-tls");
     thread.setDaemon(true);
-    // A stranger's certificate may overflow the stack. That must cost only its own handshake, so it
-    // does not reach the process's handler. The pool replaces the thread.
+    // Parsing a peer's certificate may overflow the stack, and weft node halts on an uncaught
+    // error. With this handler only that handshake fails, and the pool replaces the thread.
     thread.setUncaughtExceptionHandler(
         (dead, failure) -> LogOnce.warn("A TLS handshake failed: " + failure.getClass().getName()));
     return thread;

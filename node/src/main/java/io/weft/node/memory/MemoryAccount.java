@@ -174,9 +174,9 @@ public final class MemoryAccount {
   }
 
   /**
-   * Transfers borrow only what is free beyond an eighth of the heap. Small messages and
-   * transactions go by {@link #free}, which knows nothing of loans, and would take the same bytes
-   * again.
+   * The reserve, plus what transfers may borrow from the limit. They must leave an eighth of the
+   * heap free, because small messages and transactions are admitted by {@link #free}, which does
+   * not subtract what was borrowed.
    */
   private long reserveAndFree() {
     return reserve() + Math.max(0, free() - heap / 8);
@@ -197,8 +197,8 @@ public final class MemoryAccount {
   }
 
   /**
-   * It is less while a transfer waits, so that steady writing cannot keep the largest from its
-   * turn.
+   * The most bytes that may wait for the disk before their producers are slowed. It is halved while
+   * a transfer waits for memory, since steady writing would otherwise starve a very large one.
    */
   public long mostWaitingForDisk() {
     return isContended() ? heap / 32 : heap / 16;
