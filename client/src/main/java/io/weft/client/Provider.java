@@ -19,6 +19,12 @@ public interface Provider {
 
   ConnectionCounters counters();
 
+  /**
+   * Throws if the node is of a release that does not know other brokers' idioms. {@code what} names
+   * the idiom in the error.
+   */
+  void requireIdioms(String what) throws ClientException;
+
   @Nullable String clientId();
 
   /** Allowed only once, and before any session is opened or deliveries are started or stopped. */

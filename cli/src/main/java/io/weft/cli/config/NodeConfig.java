@@ -1,5 +1,6 @@
 package io.weft.cli.config;
 
+import io.weft.core.settings.ConfigValue;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.ReplicaSettings;
@@ -174,7 +175,7 @@ public final class NodeConfig {
     String line =
         setting.isSecret() && !value.text.isEmpty()
             ? "# " + setting.name() + " is set, and not shown"
-            : setting.name() + " = " + ConfigLine.written(value.text);
+            : setting.name() + " = " + ConfigValue.written(value.text);
     return "%-47s # %s".formatted(line, value.origin);
   }
 }

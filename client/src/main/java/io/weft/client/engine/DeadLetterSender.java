@@ -21,9 +21,9 @@ final class DeadLetterSender {
     this.engine = engine;
   }
 
-  void handIn(FeedInbox from, Address topic, byte[] message) {
+  void handIn(FeedInbox from, Address topic, Delivery failed) {
     unfinished++;
-    offer(from, new Request.DeadLetter(++numbered, topic, message), false);
+    offer(from, new Request.DeadLetter(++numbered, topic, failed.message, failed.count), false);
   }
 
   private void offer(FeedInbox from, Request.DeadLetter letter, boolean wasRefused) {

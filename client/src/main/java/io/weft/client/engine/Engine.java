@@ -2,8 +2,11 @@ package io.weft.client.engine;
 
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
+import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
+import io.weft.core.message.Address;
+import io.weft.core.name.DestinationName;
 import io.weft.core.protocol.AnswerFrame;
 import io.weft.core.protocol.CallFrame;
 import io.weft.core.protocol.ConfirmFrame;
@@ -15,6 +18,7 @@ import io.weft.core.protocol.FrameReader;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.IdTable;
 import io.weft.core.protocol.LogFrame;
+import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.ClientSettings;
@@ -62,6 +66,10 @@ public final class Engine {
   final DeadLetterSender deadLetters = new DeadLetterSender(this);
   final NodeClock nodeClock;
   final Settings settings;
+
+  /** The connection's own policy, which replaces those of its destinations. */
+  final @Nullable RedeliveryPolicy redelivery;
+
   final ClientMemory memory;
   final java.time.Clock wallClock;
   final LongSupplier nanoClock;
@@ -85,6 +93,7 @@ public final class Engine {
   /** The inboxes that have been granted memory, by any thread, since the last poll. */
   private final Queue<Inbox> granted = new ConcurrentLinkedQueue<>();
 
+  private volatile Capabilities nodeCapabilities = Capabilities.OWN;
   private volatile boolean woken;
   private boolean up;
   private boolean blocked;
@@ -118,6 +127,7 @@ public final class Engine {
     this.origin = origin;
     this.wallClock = wallClock;
     this.nanoClock = nanoClock;
+    redelivery = RedeliveryPolicy.ofClient(settings).orElse(null);
     heartbeat = new Heartbeat(settings);
     nodeClock = new NodeClock(wallClock);
     largeSize =
@@ -137,12 +147,13 @@ public final class Engine {
   }
 
   /** Takes ownership of a new link. Call only while the engine has none. */
-  public void connect(ClientLink newLink, boolean isReplica) {
+  public void connect(ClientLink newLink, boolean isReplica, Capabilities ofNode) {
     if (failure != null) {
       newLink.close();
       return;
     }
     link = newLink;
+    nodeCapabilities = ofNode;
     counts.setTransport(newLink.scheme());
     reader = new FrameReader();
     heartbeat.onLink(isReplica);
@@ -191,6 +202,22 @@ public final class Engine {
   /** The node's identity, limits and policies, from its reply to opening the latest link. */
   public Reply.Opened parameters() {
     return Objects.requireNonNull(parameters);
+  }
+
+  /** Throws unless the latest node has {@link Capabilities#IDIOMS}. Needs no lock. */
+  public void requireIdioms(String what) throws ClientException {
+    if (!nodeCapabilities.has(Capabilities.IDIOMS)) {
+      throw new ClientException(
+          ErrorCode.UNSUPPORTED,
+          "The node is of an earlier release, which does not know " + what + ". Upgrade the node");
+    }
+  }
+
+  /** Throws if the node would take the syntax in a name for plain text. */
+  void checkName(Address address) throws ClientException {
+    if (!nodeCapabilities.has(Capabilities.IDIOMS) && DestinationName.needsIdioms(address)) {
+      requireIdioms("the syntax in the name of the " + address);
+    }
   }
 
   public @Nullable ClientLink link() {
@@ -419,7 +446,11 @@ public final class Engine {
     } else if (reply instanceof Reply.SendRejected rejected) {
       sendStreams.get(rejected.session()).reject(rejected.sequence(), Failure.of(rejected.why()));
     } else if (reply instanceof Reply.Stalled stalled) {
-      sendStreams.get(stalled.session()).onStalled(stalled.reason());
+      sendStreams.get(stalled.session()).onStalled(stalled);
+    } else if (reply instanceof Reply.RouteConfirms confirms) {
+      routes.onConfirms(confirms);
+    } else if (reply instanceof Reply.Redelivery rule) {
+      inboxes.table.get(rule.consumer()).onPolicy(rule.policy());
     } else if (reply instanceof Reply.ConsumerFailed failed) {
       inboxes.table.get(failed.consumer()).onFailed(Failure.of(failed.why()));
     } else if (reply instanceof Reply.FeedNotification notification

@@ -8,6 +8,7 @@ import io.weft.core.feed.Feed;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
+import io.weft.core.message.PropertyNames;
 import io.weft.core.protocol.DeliveryOutcome;
 import io.weft.core.protocol.FetchFrame;
 import io.weft.core.protocol.RedeliveryPolicy;
@@ -39,7 +40,7 @@ public final class FeedInbox extends Inbox {
           Comparator.<Delivery>comparingLong(each -> each.time)
               .thenComparingLong(each -> each.number));
   private MessageView view = new MessageView();
-  private final Address topic;
+
   private final @Nullable MessageSelector selector;
   private final boolean noLocal;
   private final long createdAt;
@@ -72,12 +73,17 @@ public final class FeedInbox extends Inbox {
    */
   private int refusedLetters;
 
+  /**
+   * Until this time, in nanoseconds after {@link #createdAt}, a delayed redelivery holds back all
+   * messages.
+   */
+  private long pausedUntil;
+
   private @Nullable RingAccess access;
 
   FeedInbox(Engine engine, Address topic, @Nullable MessageSelector selector, boolean noLocal)
       throws ClientException {
-    super(engine);
-    this.topic = topic;
+    super(engine, topic);
     this.selector = selector;
     this.noLocal = noLocal;
     createdAt = engine.nanoClock.getAsLong();
@@ -86,7 +92,7 @@ public final class FeedInbox extends Inbox {
   @Override
   Request request() {
     return new Request.Subscribe(
-        id, topic, incarnation == engine.parameters().incarnation() ? ring : 0, position);
+        id, address, incarnation == engine.parameters().incarnation() ? ring : 0, position);
   }
 
   @Override
@@ -174,7 +180,7 @@ public final class FeedInbox extends Inbox {
     engine.counts.add(ConnectionCounters.Count.MISSED, Math.max(0, count));
     engine.inboxes.onGap.accept(
         "A subscriber to "
-            + topic
+            + address
             + (count < 0 ? " may have missed messages" : " missed " + count + " messages")
             + why);
   }
@@ -224,7 +230,7 @@ public final class FeedInbox extends Inbox {
 
   @Override
   public @Nullable Delivery peek() {
-    if (refusedLetters > 0) {
+    if (refusedLetters > 0 || isPaused()) {
       return null;
     }
     while (!again.isEmpty() && again.element().time <= engine.nanoClock.getAsLong() - createdAt) {
@@ -243,6 +249,10 @@ public final class FeedInbox extends Inbox {
       freeMemory();
     }
     return next;
+  }
+
+  private boolean isPaused() {
+    return !again.isEmpty() && pausedUntil > engine.nanoClock.getAsLong() - createdAt;
   }
 
   private @Nullable Delivery read() {
@@ -346,21 +356,33 @@ public final class FeedInbox extends Inbox {
     if (closed) {
       return;
     }
-    RedeliveryPolicy redelivery = engine.parameters().redelivery();
+    RedeliveryPolicy redelivery = redelivery();
     long now = engine.nanoClock.getAsLong();
     for (Delivery failed : Objects.requireNonNull(range.kept)) {
       long delay = TimeUnit.MILLISECONDS.toNanos(redelivery.delayAfter(failed.count));
       if (outcome == DeliveryOutcome.UNSEEN) {
         again.add(failed);
       } else if (redelivery.isSpent(failed.count)) {
-        engine.deadLetters.handIn(this, topic, failed.message);
+        engine.deadLetters.handIn(this, address, failed);
       } else if (delay == 0) {
         again.add(failed.again(0));
+      } else if (redelivery.ordered() || isGrouped(failed)) {
+        again.add(failed.again(0));
+        pausedUntil = Math.max(pausedUntil, now - createdAt + delay);
+        engine.inboxes.setAlarm(now + delay);
       } else {
         again.add(failed.again(now - createdAt + delay));
         engine.inboxes.setAlarm(now + delay);
       }
     }
+  }
+
+  private static boolean isGrouped(Delivery delivery) {
+    return Envelope.hasHints(delivery.message, 0)
+        && new MessageView()
+                .wrap(delivery.message, 0, delivery.length)
+                .property(PropertyNames.GROUP_ID)
+            != null;
   }
 
   @Override
@@ -371,7 +393,7 @@ public final class FeedInbox extends Inbox {
     }
     long[] head = {Long.MAX_VALUE};
     engine.call(new Request.Drain(id), reply -> head[0] = open.confirmedHead());
-    return () -> feed != open || refusedLetters > 0 || open.position() >= head[0];
+    return () -> feed != open || refusedLetters > 0 || isPaused() || open.position() >= head[0];
   }
 
   @Override

@@ -2,8 +2,11 @@ package io.weft.client.engine;
 
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
+import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.DeliveryOutcome;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
@@ -17,6 +20,10 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   final Engine engine;
   final int id;
+
+  /** The destination, as the application named it. */
+  final Address address;
+
   @Nullable Failure failure;
 
   /** How many delivery ranges of the current link the node is waiting to have settled. */
@@ -41,10 +48,15 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   private final PendingCall opening = new PendingCall();
   private final PendingCall closing = new PendingCall();
   private boolean attaching;
+
+  /** The policy of the destination, if the node has said that it has one of its own. */
+  private @Nullable RedeliveryPolicy destinationPolicy;
+
   private @Nullable Runnable watcher;
 
-  Inbox(Engine engine) throws ClientException {
+  Inbox(Engine engine, Address address) throws ClientException {
     this.engine = engine;
+    this.address = address;
     reservation = new Reservation(engine.memory.receiving, () -> engine.wake(this));
     id =
         Engine.freeId(
@@ -62,6 +74,13 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     if (failure != null || !engine.isUp()) {
       return;
     }
+    try {
+      checkNode();
+    } catch (ClientException unsupported) {
+      onAnswer(new Reply.Failed(ErrorCode.UNSUPPORTED, Printable.reason(unsupported)));
+      return;
+    }
+    destinationPolicy = null;
     attaching = true;
     engine.call(
         request(),
@@ -71,6 +90,23 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
             onAnswer(reply);
           }
         });
+  }
+
+  /** Throws if the node is too old for this consumer. */
+  void checkNode() throws ClientException {
+    engine.checkName(address);
+  }
+
+  void onPolicy(RedeliveryPolicy policy) {
+    destinationPolicy = policy;
+  }
+
+  /** The policy for this consumer's failed deliveries. */
+  final RedeliveryPolicy redelivery() {
+    if (engine.redelivery != null) {
+      return engine.redelivery;
+    }
+    return destinationPolicy == null ? engine.parameters().redelivery() : destinationPolicy;
   }
 
   private void onAnswer(Reply reply) {

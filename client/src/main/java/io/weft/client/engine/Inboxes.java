@@ -4,13 +4,19 @@ import io.weft.client.ClientException;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
+import io.weft.core.message.Envelope;
+import io.weft.core.name.DestinationName;
+import io.weft.core.name.NameOptions;
 import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.ConsumerPreferences;
 import io.weft.core.protocol.DeliverFrame;
+import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.IdTable;
 import io.weft.core.protocol.LogFrame;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
+import io.weft.core.settings.ClientSettings;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,15 +42,43 @@ public final class Inboxes implements DeliverFrame.Handler, LogFrame.Handler {
 
   public Inbox consume(Address queue, String selector, ConsumeMode consumeMode)
       throws ClientException {
+    NameOptions options = DestinationName.of(queue).options();
+    ConsumerPreferences preferences = preferences(options);
     return open(
         new QueueInbox(
-            engine, consumeMode, id -> new Request.Consume(id, queue, selector, consumeMode)));
+            engine,
+            queue,
+            consumeMode,
+            largestWindow(options),
+            id -> new Request.Consume(id, queue, selector, consumeMode, preferences)));
   }
 
   public Inbox join(String name, SubscriptionSpec spec, ConsumeMode consumeMode)
       throws ClientException {
+    NameOptions options = DestinationName.of(spec.topic()).options();
+    ConsumerPreferences preferences = preferences(options);
     return open(
-        new QueueInbox(engine, consumeMode, id -> new Request.Join(id, name, spec, consumeMode)));
+        new QueueInbox(
+            engine,
+            spec.topic(),
+            consumeMode,
+            largestWindow(options),
+            id -> new Request.Join(id, name, spec, consumeMode, preferences)));
+  }
+
+  /** A window is in bytes, so a number of messages is taken at the size of the smallest. */
+  private long largestWindow(NameOptions options) {
+    long windowSize = engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE);
+    return options.isGiven(NameOptions.PREFETCH_SIZE)
+        ? Math.min(
+            options.get(NameOptions.PREFETCH_SIZE) * FrameKind.cost(Envelope.SIZE), windowSize)
+        : windowSize;
+  }
+
+  private ConsumerPreferences preferences(NameOptions options) {
+    return new ConsumerPreferences(
+        largestWindow(options) == 0 ? 0 : options.get(NameOptions.PREFETCH_SIZE).intValue(),
+        engine.redelivery == null ? List.of() : List.of(engine.redelivery));
   }
 
   public FeedInbox subscribe(Address topic, @Nullable MessageSelector selector, boolean noLocal)

@@ -13,6 +13,7 @@ public final class ProducerRoute {
   long credit;
   boolean closed;
   boolean used;
+  boolean confirms;
 
   /**
    * A large message is being sent. A second one must wait, or it would take the producer credit
@@ -31,6 +32,13 @@ public final class ProducerRoute {
   /** Whether a message may be sent now. Any producer credit at all admits one whole message. */
   public boolean isOpen() {
     return credit > 0 && !closed;
+  }
+
+  /**
+   * Whether a quota may refuse a send, so that even a non-persistent one must wait for its outcome.
+   */
+  public boolean needsConfirmation() {
+    return confirms;
   }
 
   public boolean isUploading() {

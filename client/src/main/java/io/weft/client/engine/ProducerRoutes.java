@@ -40,6 +40,7 @@ public final class ProducerRoutes implements CreditFrame.Handler {
     if (known != null) {
       return known;
     }
+    engine.checkName(address);
     if (byAddress.size() >= KEPT) {
       closeUnused();
     }
@@ -110,6 +111,10 @@ public final class ProducerRoutes implements CreditFrame.Handler {
   public void onCredit(int id, int bytes) {
     table.get(id).credit += bytes;
     onChange();
+  }
+
+  void onConfirms(Reply.RouteConfirms notification) {
+    table.get(notification.route()).confirms = notification.isNeeded();
   }
 
   void onClosed(int id) {

@@ -3,6 +3,7 @@ package io.weft.client.engine;
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
 import io.weft.core.codec.Decoder;
+import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.AckFrame;
 import io.weft.core.protocol.ConsumeMode;
@@ -11,7 +12,6 @@ import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
-import io.weft.core.settings.ClientSettings;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
@@ -76,16 +76,18 @@ final class QueueInbox extends Inbox {
   private long pausedUntil;
   private long passingOverUntil = -1;
 
-  QueueInbox(Engine engine, ConsumeMode consumeMode, IntFunction<Request> request)
+  /** {@code largestWindow} is the most bytes that it may fetch ahead. */
+  QueueInbox(
+      Engine engine,
+      Address address,
+      ConsumeMode consumeMode,
+      long largestWindow,
+      IntFunction<Request> request)
       throws ClientException {
-    super(engine);
+    super(engine, address);
     this.request = request;
     node = engine.parameters();
-    window =
-        new PrefetchWindow(
-            engine.nanoClock,
-            engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE),
-            engine.memory.receiving);
+    window = new PrefetchWindow(engine.nanoClock, largestWindow, engine.memory.receiving);
     browsing = consumeMode == ConsumeMode.BROWSE;
     largest = (int) Math.min(Integer.MAX_VALUE, engine.memory.largest());
   }
@@ -95,6 +97,14 @@ final class QueueInbox extends Inbox {
     recentAcks.onLink(node, engine.parameters());
     node = engine.parameters();
     return request.apply(id);
+  }
+
+  @Override
+  void checkNode() throws ClientException {
+    super.checkNode();
+    if (engine.redelivery != null && !browsing) {
+      engine.requireIdioms("a connection's redeliveryPolicy");
+    }
   }
 
   @Override
@@ -349,7 +359,7 @@ final class QueueInbox extends Inbox {
    * flag the message as redelivered.
    */
   private boolean needsAnnouncing(Delivery delivery) {
-    return delivery.count > 1 || node.redelivery().isSpent(1);
+    return delivery.count > 1 || redelivery().isSpent(1);
   }
 
   @Override

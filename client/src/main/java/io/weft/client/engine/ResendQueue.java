@@ -1,7 +1,6 @@
 package io.weft.client.engine;
 
 import io.weft.client.ClientException;
-import io.weft.core.message.MessageView;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.ClientSettings;
@@ -9,7 +8,6 @@ import io.weft.core.settings.Printable;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Queues one session's sends that the node is known to lack, and sends them again. */
@@ -72,10 +70,7 @@ final class ResendQueue {
       if (route != null && route.binding.isDone()) {
         route.binding.get();
       }
-      ProducerRoute next =
-          engine.routes.to(
-              Objects.requireNonNull(
-                  new MessageView().wrap(message, 0, message.length).destination()));
+      ProducerRoute next = engine.routes.to(send.destination());
       route = next;
       ByteBuffer body = send.body();
       if (!next.isOpen()) {

@@ -3,6 +3,7 @@ package io.weft.client.engine;
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
 import io.weft.core.codec.Encoder;
+import io.weft.core.message.Address;
 import io.weft.core.message.Encodable;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.ErrorCode;
@@ -107,6 +108,10 @@ public final class SendStream {
 
   private boolean isCommitInDoubt;
   private @Nullable String stall;
+
+  /** The send that a quota has refused, until the session resumes; otherwise 0. */
+  private long refused;
+
   private long stalledTicks;
 
   /** The reason for the latest stall, until the node confirms something. */
@@ -416,6 +421,7 @@ public final class SendStream {
     lostAfter = Math.min(lostAfter, engine.nodeClock.lastReading());
     flow = Flow.PAUSED;
     stall = null;
+    refused = 0;
     doom();
     uploading = false;
     leaving = 0;
@@ -427,10 +433,14 @@ public final class SendStream {
     ask();
   }
 
-  void onStalled(String reason) {
+  void onStalled(Reply.Stalled stalled) {
     flow = flow == Flow.RUNNING ? Flow.PAUSED : flow;
-    stall = reason;
-    lastStall = reason;
+    stall = stalled.reason();
+    lastStall = stall;
+    refused = stalled.refused();
+    if (refused != 0 && flow != Flow.RESUMING && !uploading) {
+      ask();
+    }
   }
 
   void tick() {
@@ -482,6 +492,13 @@ public final class SendStream {
     boolean outOfTime =
         stall != null
             && stalledTicks >= Engine.ticks(engine.settings.get(ClientSettings.DISK_FULL_TIMEOUT));
+    // The later sends to a destination that has refused one would only be refused in their turn.
+    Address full =
+        rest.stream()
+            .filter(send -> send.sequence() == refused)
+            .map(UnconfirmedSends.Send::destination)
+            .findAny()
+            .orElse(null);
     for (UnconfirmedSends.Send send : rest) {
       if (send.has(SendFrame.TRANSACTED)) {
         doom();
@@ -498,14 +515,18 @@ public final class SendStream {
                     ? "The node has forgotten this session, so it is unknown whether it had the message"
                     : "The node has restarted, and may not have had the message",
                 null));
-      } else if (outOfTime && send.isPersistent()) {
+      } else if ((outOfTime && send.isPersistent())
+          || (full != null && full.equals(send.destination()))) {
         drop(send, new Failure(ErrorCode.LIMIT, Objects.requireNonNull(stall), null));
       } else {
         toRepeat.add(send);
       }
     }
-    stalledTicks = outOfTime ? 0 : stalledTicks;
-    lastStall = outOfTime ? null : lastStall;
+    if (outOfTime || full != null) {
+      stalledTicks = 0;
+      lastStall = null;
+    }
+    refused = 0;
     hasWarned = false;
     stall = null;
     node = now;

@@ -1,12 +1,15 @@
 package io.weft.client.engine;
 
 import io.weft.core.codec.Bytes;
+import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
+import io.weft.core.message.MessageView;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +45,11 @@ final class UnconfirmedSends {
 
     long sequence() {
       return Envelope.sequence(message, 0);
+    }
+
+    Address destination() {
+      return Objects.requireNonNull(
+          new MessageView().wrap(message, 0, message.length).destination());
     }
 
     boolean has(int flag) {

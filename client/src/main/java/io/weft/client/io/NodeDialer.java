@@ -1,6 +1,7 @@
 package io.weft.client.io;
 
 import io.weft.client.ClientException;
+import io.weft.core.codec.Capabilities;
 import io.weft.core.hello.DialState;
 import io.weft.core.hello.Dialer;
 import io.weft.core.hello.LoginDeniedException;
@@ -65,6 +66,11 @@ public final class NodeDialer implements AutoCloseable {
   /** The node that was reached last. */
   Endpoint current() {
     return order.current();
+  }
+
+  /** Those of the node that was reached last. */
+  Capabilities capabilities() {
+    return dialState.capabilities();
   }
 
   boolean areReplicas() {

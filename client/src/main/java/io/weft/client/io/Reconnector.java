@@ -98,7 +98,7 @@ final class Reconnector {
     }
     connected = link != null;
     if (link != null) {
-      engine.connect(link, nodes.areReplicas());
+      engine.connect(link, nodes.areReplicas(), nodes.capabilities());
     }
   }
 

@@ -141,7 +141,7 @@ public final class ThreadedDriver extends EngineDriver {
     long millis = settings.get(ClientSettings.CONNECT_TIMEOUT);
     lock();
     try {
-      engine.connect(link, nodes.areReplicas());
+      engine.connect(link, nodes.areReplicas(), nodes.capabilities());
       ioLoop.ioThread().start();
       if (!awaitUninterruptibly(
           () -> engine.isUp() || engine.failure() != null, Deadline.afterMillis(millis))) {

@@ -134,6 +134,11 @@ public final class NodeProvider implements Provider {
   }
 
   @Override
+  public void requireIdioms(String what) throws ClientException {
+    driver.engine().requireIdioms(what);
+  }
+
+  @Override
   public void setFailureListener(@Nullable Consumer<ClientException> listener) {
     failureListener = listener;
   }

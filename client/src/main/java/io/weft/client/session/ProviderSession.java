@@ -17,11 +17,15 @@ import io.weft.client.engine.PendingCall;
 import io.weft.client.engine.SendStream;
 import io.weft.client.io.EngineDriver;
 import io.weft.core.message.Address;
+import io.weft.core.name.DestinationName;
+import io.weft.core.name.NameOptions;
 import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -143,7 +147,26 @@ final class ProviderSession implements SessionChannel {
   @Override
   public ConsumerChannel subscribe(
       Address topic, @Nullable MessageSelector selector, boolean noLocal) throws ClientException {
-    return openConsumer(inboxes -> inboxes.subscribe(topic, selector, noLocal));
+    String text = selector == null ? "" : selector.text();
+    if (DestinationName.of(topic).options().get(NameOptions.RETROACTIVE)) {
+      // A topic's log cannot start with the history, but the queue of a subscription can.
+      return join(
+          "retroactive-" + UUID.randomUUID(),
+          new SubscriptionSpec(topic, text, noLocal, false, true));
+    }
+    try {
+      return openConsumer(inboxes -> inboxes.subscribe(topic, selector, noLocal));
+    } catch (ClientException e) {
+      if (e.code() != ErrorCode.NAMES_QUEUE) {
+        throw e;
+      }
+      if (noLocal) {
+        throw new ClientException(
+            ErrorCode.INVALID_DESTINATION,
+            "The " + topic + " names a queue, whose consumer cannot have noLocal");
+      }
+      return consume(topic, text);
+    }
   }
 
   @Override

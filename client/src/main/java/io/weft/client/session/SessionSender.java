@@ -126,7 +126,8 @@ final class SessionSender {
         completions.checkAccepting();
       }
       boolean transacted = session.mode == AckMode.TRANSACTED;
-      boolean waits = listener == null && options.persistent() && !transacted;
+      boolean waits =
+          listener == null && (options.persistent() || route.needsConfirmation()) && !transacted;
       int flags =
           (waits || listener != null ? SendFrame.CONFIRMED : 0)
               | (transacted ? SendFrame.TRANSACTED : 0);

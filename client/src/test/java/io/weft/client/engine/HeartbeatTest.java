@@ -2,6 +2,7 @@ package io.weft.client.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.codec.Capabilities;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
 import java.lang.reflect.Proxy;
@@ -20,7 +21,7 @@ class HeartbeatTest {
   void aReplicaIsAskedForASignOfLifeWhileItsWelcomeIsAwaitedAndIsGivenUpAfterTwoSeconds() {
     Engine engine =
         new Engine(Settings.DEFAULTS, 1, Clock.systemUTC(), () -> 0, ClientMemory.PROCESS);
-    engine.connect(SILENT, true);
+    engine.connect(SILENT, true, Capabilities.OWN);
     int withoutPing = engine.pending();
 
     engine.tick();

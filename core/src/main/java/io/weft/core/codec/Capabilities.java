@@ -11,8 +11,14 @@ import java.util.stream.Collectors;
  * replicas of different releases work together.
  */
 public record Capabilities(Set<String> names) {
+  /**
+   * Other brokers' syntax in names, repeating messages, consumers' preferences, the notifications
+   * about policies, and the journal entries that those need.
+   */
+  public static final String IDIOMS = "idioms";
+
   /** Those of this release. A name has no space in it, and its meaning never changes. */
-  public static final Capabilities OWN = new Capabilities(Set.of());
+  public static final Capabilities OWN = new Capabilities(Set.of(IDIOMS));
 
   public Capabilities {
     names = Set.copyOf(names);

@@ -13,6 +13,18 @@ public final class PropertyNames {
   public static final String LAST_VALUE = "_AMQ_LVQ_NAME";
   public static final String SCHEDULED_DELIVERY = "_AMQ_SCHED_DELIVERY";
 
+  /**
+   * How often the node is to deliver a message again after the first time, or -1 for ever. An int
+   * or a long.
+   */
+  public static final String SCHEDULED_REPEAT = "AMQ_SCHEDULED_REPEAT";
+
+  /** The milliseconds between those deliveries. An int or a long. */
+  public static final String SCHEDULED_PERIOD = "AMQ_SCHEDULED_PERIOD";
+
+  /** The largest body of a message that has a {@link #SCHEDULED_REPEAT}. */
+  public static final int LARGEST_REPEATED = 1 << 20;
+
   private static final Set<String> RESERVED =
       Set.of("NULL", "TRUE", "FALSE", "NOT", "AND", "OR", "BETWEEN", "LIKE", "IN", "IS", "ESCAPE");
 
@@ -44,6 +56,9 @@ public final class PropertyNames {
   }
 
   static boolean isHint(String name) {
-    return name.equals(GROUP_ID) || name.equals(DUPLICATE_ID) || name.equals(LAST_VALUE);
+    return name.equals(GROUP_ID)
+        || name.equals(DUPLICATE_ID)
+        || name.equals(LAST_VALUE)
+        || name.equals(SCHEDULED_REPEAT);
   }
 }

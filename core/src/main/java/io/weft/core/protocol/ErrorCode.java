@@ -17,5 +17,7 @@ public enum ErrorCode {
   /** The other end is of an earlier release, which does not know the call or its answer. */
   UNSUPPORTED,
   /** A code of a later release. Add new ones after it. */
-  UNKNOWN
+  UNKNOWN,
+  /** The topic's name stands for a queue, which {@link Request.Consume} opens. */
+  NAMES_QUEUE
 }

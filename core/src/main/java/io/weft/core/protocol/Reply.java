@@ -2,6 +2,7 @@ package io.weft.core.protocol;
 
 import static java.util.Map.entry;
 
+import io.weft.core.codec.Added;
 import io.weft.core.codec.RecordCodec;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,9 @@ public sealed interface Reply {
               entry(22, Queued.class),
               entry(23, MembershipChange.class),
               entry(24, NoRecord.class),
-              entry(25, Time.class)));
+              entry(25, Time.class),
+              entry(26, RouteConfirms.class),
+              entry(27, Redelivery.class)));
 
   Reply DONE = new Done();
 
@@ -94,8 +97,11 @@ public sealed interface Reply {
   /**
    * Unsolicited: one of the session's sends found no room. The node drops that send and all later
    * ones until {@link Request.Resume}.
+   *
+   * @param refused the send's number if it is to fail now, as its destination's quota says; 0 if it
+   *     is to be repeated
    */
-  record Stalled(int session, String reason) implements Reply {}
+  record Stalled(int session, String reason, @Added long refused) implements Reply {}
 
   record Vote(int vote) implements Reply {}
 
@@ -161,6 +167,15 @@ public sealed interface Reply {
 
   /** Unsolicited: the route's destination has been deleted. */
   record RouteClosed(int route) implements Reply {}
+
+  /**
+   * Unsolicited: whether each send on the route must wait for its confirmation, since a quota may
+   * refuse it.
+   */
+  record RouteConfirms(int route, boolean isNeeded) implements Reply {}
+
+  /** Unsolicited: the policy of a consumer's destination, in place of the one in {@link Opened}. */
+  record Redelivery(int consumer, RedeliveryPolicy policy) implements Reply {}
 
   /** Unsolicited: the node has rejected a send. It comes before that send's confirmation. */
   record SendRejected(int session, long sequence, Failed why) implements Reply {}

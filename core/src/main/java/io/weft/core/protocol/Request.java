@@ -2,6 +2,7 @@ package io.weft.core.protocol;
 
 import static java.util.Map.entry;
 
+import io.weft.core.codec.Added;
 import io.weft.core.codec.RecordCodec;
 import io.weft.core.message.Address;
 import java.util.List;
@@ -193,14 +194,32 @@ public sealed interface Request {
    * number} is new for each one of a connection, so that a repeated call does nothing.
    */
   @SuppressWarnings("ArrayRecordComponent")
-  record DeadLetter(long number, Address from, byte[] message) implements Sending {}
+  record DeadLetter(long number, Address from, byte[] message, @Added int attempts)
+      implements Sending {}
 
-  /** Opens a consumer of a queue. It gets nothing until it gives credit. */
-  record Consume(int consumer, Address queue, String selector, ConsumeMode consumeMode)
-      implements Receiving {}
+  /**
+   * Opens a consumer of the queues that a name stands for. It gets nothing until it gives credit.
+   */
+  record Consume(
+      int consumer,
+      Address queue,
+      String selector,
+      ConsumeMode consumeMode,
+      @Added ConsumerPreferences preferences)
+      implements Receiving {
+    /** Has no preferences. */
+    public Consume(int consumer, Address queue, String selector, ConsumeMode consumeMode) {
+      this(consumer, queue, selector, consumeMode, ConsumerPreferences.NONE);
+    }
+  }
 
   /** Opens a consumer of a durable or shared subscription, which is made if need be. */
-  record Join(int consumer, String name, SubscriptionSpec spec, ConsumeMode consumeMode)
+  record Join(
+      int consumer,
+      String name,
+      SubscriptionSpec spec,
+      ConsumeMode consumeMode,
+      @Added ConsumerPreferences preferences)
       implements Receiving {}
 
   /**

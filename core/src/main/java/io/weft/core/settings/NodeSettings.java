@@ -24,6 +24,10 @@ public final class NodeSettings {
   public static final Setting<String> USERS =
       Setting.path(
           "users", "The file of users and roles. With one, every remote client must log in.");
+  public static final Setting<String> POLICIES =
+      Setting.path(
+          "policies",
+          "The file of policies for destinations, which the node reloads when it changes.");
   public static final Setting<Boolean> ALLOW_ANONYMOUS =
       Setting.flag(
           "allowAnonymous",
@@ -173,6 +177,7 @@ public final class NodeSettings {
           DISK_LIMIT,
           SEGMENT_SIZE,
           USERS,
+          POLICIES,
           ALLOW_ANONYMOUS,
           HELLO_TIMEOUT,
           MAX_MESSAGE_SIZE,

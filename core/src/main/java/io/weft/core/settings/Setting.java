@@ -52,7 +52,7 @@ public record Setting<T>(
     }
   }
 
-  static Setting<String> text(String name, String defaultText, String meaning) {
+  public static Setting<String> text(String name, String defaultText, String meaning) {
     return new Setting<>(name, defaultText, meaning, text -> text);
   }
 
@@ -88,7 +88,8 @@ public record Setting<T>(
         });
   }
 
-  static Setting<Long> number(String name, String defaultText, long min, long max, String meaning) {
+  public static Setting<Long> number(
+      String name, String defaultText, long min, long max, String meaning) {
     String expected = "a whole number from " + min + " to " + max;
     return new Setting<>(
         name,
@@ -102,7 +103,7 @@ public record Setting<T>(
         });
   }
 
-  static Setting<Double> factor(String name, String defaultText, String meaning) {
+  public static Setting<Double> factor(String name, String defaultText, String meaning) {
     return new Setting<>(
         name,
         defaultText,
@@ -114,7 +115,7 @@ public record Setting<T>(
         });
   }
 
-  static Setting<Long> millis(String name, String defaultText, long min, String meaning) {
+  public static Setting<Long> millis(String name, String defaultText, long min, String meaning) {
     return number(name, defaultText, min, Integer.MAX_VALUE, meaning);
   }
 
@@ -138,7 +139,8 @@ public record Setting<T>(
         });
   }
 
-  static void require(boolean holds, String expected) {
+  /** Throws an {@link IllegalArgumentException} with this text unless the condition holds. */
+  public static void require(boolean holds, String expected) {
     if (!holds) {
       throw new IllegalArgumentException(expected);
     }

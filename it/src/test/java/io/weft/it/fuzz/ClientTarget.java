@@ -12,6 +12,7 @@ import io.weft.client.engine.Failure;
 import io.weft.client.engine.Inbox;
 import io.weft.client.engine.ProducerRoute;
 import io.weft.client.engine.SendStream;
+import io.weft.core.codec.Capabilities;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.AnswerFrame;
 import io.weft.core.protocol.ConsumeMode;
@@ -116,7 +117,7 @@ final class ClientTarget implements Target {
     private void reconnect() {
       if (engine.link() == null) {
         pipe = new SimulatedLink();
-        engine.connect(pipe, false);
+        engine.connect(pipe, false, Capabilities.OWN);
       }
       engine.flushAll();
     }

@@ -7,6 +7,7 @@ import static io.weft.it.fuzz.Samples.XID;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.AckFrame;
 import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.ConsumerPreferences;
 import io.weft.core.protocol.DeliveryNumbers;
 import io.weft.core.protocol.DeliveryOutcome;
 import io.weft.core.protocol.FetchFrame;
@@ -90,7 +91,9 @@ final class NodeTarget implements Target {
         .calls(who, new Request.Bind(0, QUEUE), new Request.Bind(1, TOPIC))
         .calls(who, new Request.Consume(0, QUEUE, "", ConsumeMode.AT_LEAST_ONCE))
         .calls(who, new Request.Subscribe(1, TOPIC, 0, 0))
-        .calls(who, new Request.Join(2, "s", DURABLE, ConsumeMode.AT_LEAST_ONCE))
+        .calls(
+            who,
+            new Request.Join(2, "s", DURABLE, ConsumeMode.AT_LEAST_ONCE, ConsumerPreferences.NONE))
         .add(Action.TICK, 0);
     for (int sequence = 1; sequence <= 6; sequence++) {
       send(script, who, sequence > 4 ? 1 : 0, sequence % 2, sequence);

@@ -5,6 +5,7 @@ import io.weft.client.Provider;
 import io.weft.client.engine.ClientMemory;
 import io.weft.client.engine.Engine;
 import io.weft.client.session.NodeProvider;
+import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Settings;
@@ -116,7 +117,7 @@ final class Application {
         .ifPresent(
             wire -> {
               wires.add(wire);
-              down.connect(wire.client, false);
+              down.connect(wire.client, false, Capabilities.OWN);
             });
   }
 

@@ -10,6 +10,7 @@ import io.weft.client.engine.Inbox;
 import io.weft.client.engine.PendingCall;
 import io.weft.client.engine.ProducerRoute;
 import io.weft.client.engine.SendStream;
+import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
@@ -185,7 +186,7 @@ final class Lockstep implements Host {
       deaf = false;
       wire = new Wire(world);
       peers.add(broker.accept(wire.node, Caller.IN_PROCESS, () -> {}));
-      engine.connect(wire.client, false);
+      engine.connect(wire.client, false, Capabilities.OWN);
       settle();
     }
 

@@ -62,7 +62,7 @@ public final class Errors {
         code == null
             ? new JMSException(reason)
             : switch (code) {
-              case INVALID_DESTINATION -> new InvalidDestinationException(reason);
+              case INVALID_DESTINATION, NAMES_QUEUE -> new InvalidDestinationException(reason);
               case INVALID_SELECTOR -> new InvalidSelectorException(reason);
               case INVALID_CLIENT_ID -> new InvalidClientIDException(reason);
               case ILLEGAL_STATE -> new jakarta.jms.IllegalStateException(reason);

@@ -6,33 +6,25 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** A node's users, reloaded when the users file changes. Any thread may call. */
 public final class Users {
   /** Stands for a node without users, where every client is {@link UserAccount#TRUSTED}. */
-  public static final Users NONE = new Users(null);
+  public static final Users NONE = new Users();
 
   private static final System.Logger LOG = System.getLogger("io.weft.access");
 
-  private final ReentrantLock lock = new ReentrantLock();
-  private final @Nullable Path file;
+  private volatile @Nullable WatchedFile file;
   private volatile Map<String, UserAccount> accounts = Map.of();
-  private List<String> applied = List.of();
-  private List<String> lastSeen = List.of();
-  private String lastTrouble = "";
 
-  private Users(@Nullable Path file) {
-    this.file = file;
-  }
+  private Users() {}
 
   /** Reads the file that the settings name, if any. The exception's message is for users. */
   public static Users of(Settings settings) throws IOException {
@@ -40,14 +32,8 @@ public final class Users {
     if (name.isEmpty()) {
       return NONE;
     }
-    Path file;
-    try {
-      file = Path.of(name);
-    } catch (InvalidPathException e) {
-      throw new IOException("The users file " + Printable.quote(name) + " is not a path", e);
-    }
-    Users users = new Users(file);
-    users.apply(file, TextFile.readLines(file));
+    Users users = new Users();
+    users.file = new WatchedFile(name, "users", LOG, users::apply);
     if (users.accounts.isEmpty()) {
       throw new IOException(Printable.quote(name) + " has no users. Add one with weft user add.");
     }
@@ -56,7 +42,7 @@ public final class Users {
 
   /** One user with no rights, who must log in by a password. */
   public static Users only(String name, Credential credential) {
-    Users users = new Users(null);
+    Users users = new Users();
     users.accounts = Map.of(name, new UserAccount(name, credential, Set.of()));
     return users;
   }
@@ -75,31 +61,11 @@ public final class Users {
     return accounts.get(name);
   }
 
-  /**
-   * Applies a change to the users file once two calls in a row have read the same text, so that a
-   * file that an editor is still writing revokes nobody. An invalid file changes nothing. May
-   * block.
-   */
+  /** See {@link WatchedFile#refresh}. */
   public void refresh() {
-    if (file == null) {
-      return;
-    }
-    lock.lock();
-    try {
-      List<String> lines = TextFile.readLines(file);
-      if (lines.equals(lastSeen) && !lines.equals(applied)) {
-        apply(file, lines);
-        LOG.log(System.Logger.Level.INFO, "The users file has changed, and is in force");
-      }
-      lastSeen = lines;
-      lastTrouble = "";
-    } catch (IOException e) {
-      if (!lastTrouble.equals(Printable.reason(e))) {
-        lastTrouble = Printable.reason(e);
-        LOG.log(System.Logger.Level.WARNING, "The users stay as they were. " + lastTrouble);
-      }
-    } finally {
-      lock.unlock();
+    WatchedFile watched = file;
+    if (watched != null) {
+      watched.refresh();
     }
   }
 
@@ -114,6 +80,5 @@ public final class Users {
     Collection<UserAccount> before = accounts.values();
     accounts = Map.copyOf(next);
     before.stream().filter(old -> !old.equals(next.get(old.name()))).forEach(UserAccount::revoke);
-    applied = lines;
   }
 }

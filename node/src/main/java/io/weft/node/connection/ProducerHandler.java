@@ -195,7 +195,7 @@ final class ProducerHandler {
   private void stall(ClientSession session, String reason) {
     if (!session.stalled) {
       session.stalled = true;
-      output.tell(new Reply.Stalled(session.id, reason));
+      output.tell(new Reply.Stalled(session.id, reason, 0));
     }
   }
 

@@ -102,7 +102,7 @@ class ImpostorTest {
     Address topic = new Address(Address.Kind.TOPIC, "t");
     Request letter =
         new Request.DeadLetter(
-            1, topic, new MessageWriter(new Encoder(0), BodyType.NONE, topic).body().toArray());
+            1, topic, new MessageWriter(new Encoder(0), BodyType.NONE, topic).body().toArray(), 1);
 
     assertThat(connect("ann").call(letter))
         .isInstanceOfSatisfying(
@@ -115,7 +115,7 @@ class ImpostorTest {
     RawLine line = new RawLine(broker, Caller.IN_PROCESS);
     line.call(new Request.Open(ORIGIN, 60_000, Integer.MAX_VALUE));
 
-    assertThat(line.call(new Request.DeadLetter(1, temporary, message(1, ""))))
+    assertThat(line.call(new Request.DeadLetter(1, temporary, message(1, ""), 1)))
         .isInstanceOf(Reply.Failed.class);
   }
 
