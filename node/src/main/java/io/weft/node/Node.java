@@ -19,8 +19,10 @@ import io.weft.node.hello.HandshakeListener;
 import io.weft.node.hello.ListeningPort;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
+import io.weft.node.journal.Journal;
 import io.weft.node.monitor.Monitor;
 import io.weft.node.monitor.SnapshotSource;
+import io.weft.node.policy.PolicyFile;
 import io.weft.node.turn.Scheduler;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -97,6 +99,7 @@ public final class Node implements RunningNode {
 
   /** Replays the journal, if the settings name a folder. */
   static Broker newBroker(Settings settings, SystemHost host) throws IOException {
+    PolicyFile policies = new PolicyFile(settings);
     String data = settings.get(NodeSettings.DATA);
     Disk disk;
     try {
@@ -104,7 +107,13 @@ public final class Node implements RunningNode {
     } catch (InvalidPathException e) {
       throw new IOException("The data folder " + Printable.quote(data) + " is not a path", e);
     }
-    return new Broker(settings, host, new SecureRandom().nextLong(), disk);
+    return new Broker(
+        settings,
+        policies,
+        host,
+        new SecureRandom().nextLong(),
+        disk == null ? null : Journal.on(disk, settings),
+        null);
   }
 
   /**

@@ -12,6 +12,7 @@ import io.weft.node.hello.ListeningPort;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.monitor.Monitor;
 import io.weft.node.monitor.SnapshotSource;
+import io.weft.node.policy.PolicyFile;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -37,6 +38,7 @@ public final class ReplicaFrontEnd implements AutoCloseable {
   private final ReentrantLock lock = new ReentrantLock();
   private final Settings settings;
   private final ReplicaGroup group;
+  private final PolicyFile policies;
   private final AdmissionPolicy leaders;
   private final AdmissionPolicy followers;
   private final ListeningPort port;
@@ -62,6 +64,7 @@ public final class ReplicaFrontEnd implements AutoCloseable {
       throws IOException {
     this.settings = settings;
     this.group = group;
+    policies = new PolicyFile(settings);
     Users users = Users.of(settings);
     AdmissionPolicy admissionPolicy = AdmissionPolicy.of(settings, users, address);
     leaders = admissionPolicy.ofLeader();
@@ -95,7 +98,8 @@ public final class ReplicaFrontEnd implements AutoCloseable {
   private Node newNode(EntryStore.@Nullable Source entries) throws IOException {
     SystemHost host = new SystemHost();
     long incarnation = new SecureRandom().nextLong();
-    return new Node(settings, new Broker(settings, host, incarnation, entries, group), host);
+    return new Node(
+        settings, new Broker(settings, policies, host, incarnation, entries, group), host);
   }
 
   private void ask(Runnable snapshotTask) {

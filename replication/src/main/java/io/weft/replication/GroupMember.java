@@ -271,6 +271,12 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
   }
 
   @Override
+  public boolean hasEarlierRelease() {
+    MembershipAdmin known = membershipAdmin;
+    return known != null && known.hasEarlierRelease();
+  }
+
+  @Override
   public boolean changeMembership(Request.ChangeMembership change) throws RefusedException {
     return Objects.requireNonNull(membershipAdmin).changeMembership(change);
   }

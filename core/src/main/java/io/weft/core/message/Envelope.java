@@ -97,6 +97,18 @@ public final class Envelope {
     message[FLAGS] |= HINTS;
   }
 
+  /** Replaces the times of a message at offset 0 of its array. It is then not delayed. */
+  public static void setTimes(byte[] message, long timestamp, long expiration) {
+    Bytes.putLong(message, TIMESTAMP, timestamp);
+    Bytes.putLong(message, DELIVERY_TIME, timestamp);
+    Bytes.putLong(message, EXPIRATION, expiration);
+  }
+
+  /** Replaces the first part of the id of a message at offset 0 of its array. */
+  public static void setSession(byte[] message, long session) {
+    Bytes.putLong(message, SESSION, session);
+  }
+
   public static int priority(byte[] bytes, int offset) {
     return bytes[offset + PRIORITY] & 0xFF;
   }

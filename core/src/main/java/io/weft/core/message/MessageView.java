@@ -6,6 +6,7 @@ import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,15 +104,27 @@ public final class MessageView {
     }
   }
 
+  /** Whether all of the properties can be read, so that {@link #rerouted} can have changed them. */
+  public boolean hasSoundProperties() {
+    try {
+      for (Sections.atProperties(in, bytes, offset); in.remaining() > 0; Values.skip(in)) {
+        in.getText();
+      }
+      return true;
+    } catch (MalformedException e) {
+      return false;
+    }
+  }
+
   /**
-   * A copy for a dead-letter or expiry queue: it has these properties set, never expires, and has
-   * its hints flag cleared. Its JMSDestination stays. A message whose properties are malformed
-   * gains none.
+   * A copy for one of the node's own queues: it has these properties removed and set, never
+   * expires, and has its hints flag cleared. Its JMSDestination stays. A message whose properties
+   * are malformed gains none.
    */
-  public byte[] rerouted(Map<String, Object> addedProperties) {
+  public byte[] rerouted(Set<String> removed, Map<String, Object> added) {
     byte[] copy;
     try {
-      copy = copyWith(addedProperties);
+      copy = copyWith(removed, added);
     } catch (MalformedException e) {
       copy = Arrays.copyOfRange(bytes, offset, offset + length);
     }
@@ -120,7 +133,7 @@ public final class MessageView {
     return copy;
   }
 
-  private byte[] copyWith(Map<String, Object> added) {
+  private byte[] copyWith(Set<String> removed, Map<String, Object> added) {
     Encoder out = new Encoder(Envelope.bodyOffset(bytes, offset) + ROOM_FOR_PROPERTIES);
     Sections.atProperties(in, bytes, offset);
     out.putRaw(bytes, offset, in.position() - offset);
@@ -128,7 +141,7 @@ public final class MessageView {
       int start = in.position();
       String name = in.getText();
       Values.skip(in);
-      if (!added.containsKey(name)) {
+      if (!added.containsKey(name) && !removed.contains(name)) {
         out.putRaw(bytes, start, in.position() - start);
       }
     }

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
@@ -119,7 +120,8 @@ class EnvelopeTest {
     assertThat(view.type(new Scalar()).text()).hasToString("t");
     assertThat(view.property("n")).isEqualTo(6);
     assertThat(view.property("absent")).isNull();
-    assertThat(view.rerouted(Map.of())).isEqualTo(view(message).rerouted(Map.of()));
+    assertThat(view.rerouted(Set.of(), Map.of()))
+        .isEqualTo(view(message).rerouted(Set.of(), Map.of()));
   }
 
   @Test
@@ -161,7 +163,7 @@ class EnvelopeTest {
         .body()
         .putString("hi");
 
-    byte[] copy = view(out.toArray()).rerouted(Map.of("reason", "new", "count", 2));
+    byte[] copy = view(out.toArray()).rerouted(Set.of(), Map.of("reason", "new", "count", 2));
 
     MessageView view = view(copy);
     assertThat(Stream.of("reason", "count", PropertyNames.GROUP_ID).map(view::property))
@@ -187,7 +189,7 @@ class EnvelopeTest {
       return;
     }
     MessageView view = view(bytes);
-    MessageView copy = view(view.rerouted(Map.of("added", 1)));
+    MessageView copy = view(view.rerouted(Set.of(), Map.of("added", 1)));
     assertThat(copy.destination()).isEqualTo(view.destination());
     assertThat(text(copy::correlationId)).isEqualTo(text(view::correlationId));
     assertThat(text(copy::type)).isEqualTo(text(view::type));

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.junit.jupiter.api.function.Executable;
 
 /**
@@ -86,7 +87,7 @@ final class MessageTarget implements Target {
     SELECTOR.matches(view, 1);
     view.destination();
     view.property("s");
-    byte[] rerouted = view.rerouted(Map.of("why", "dead"));
+    byte[] rerouted = view.rerouted(Set.of(), Map.of("why", "dead"));
     Envelope.check(rerouted, 0, rerouted.length);
 
     Message message = Messages.decode(input, CONTEXT);

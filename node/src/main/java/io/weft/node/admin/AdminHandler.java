@@ -63,7 +63,7 @@ public final class AdminHandler {
           ErrorCode.ILLEGAL_STATE, "The last call has not been answered yet");
     }
     if (request instanceof Request.Find find) {
-      queues.find(new NamedQueue(find.queue(), false, ""), Right.CONSUME);
+      queues.checkReadable(find.queue());
       answer.accept(Reply.DONE);
       return;
     }
@@ -111,8 +111,7 @@ public final class AdminHandler {
       return new Job(move, move.source(), scan, queues.mover(move, router, heap));
     }
     NamedQueue source = ((Request.Delete) request).source();
-    return new Job(
-        request, source, scan(queues.find(source, Right.MANAGE), "", Long.MAX_VALUE), null);
+    return new Job(request, source, scan(queues.findToDelete(source), "", Long.MAX_VALUE), null);
   }
 
   private QueueScan scan(MessageQueue queue, String selector, long most) throws RefusedException {

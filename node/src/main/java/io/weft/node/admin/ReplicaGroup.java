@@ -19,6 +19,12 @@ public interface ReplicaGroup {
   long smallestHeap();
 
   /**
+   * Whether a replica has been heard from that cannot read the journal entries of {@code
+   * Capabilities.IDIOMS}.
+   */
+  boolean hasEarlierRelease();
+
+  /**
    * Starts or continues a change of membership, and tells whether it is complete. Call it again
    * until it returns true or is refused.
    */

@@ -27,6 +27,8 @@ import io.weft.node.journal.Journal;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryAccount.Storage;
 import io.weft.node.memory.MemoryUse;
+import io.weft.node.policy.Policies;
+import io.weft.node.policy.PolicyFile;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.Paging;
 import io.weft.node.store.SpillFile;
@@ -68,6 +70,8 @@ public final class Broker {
   private final ProducerCredits producerCredits;
   private final InboundMemory inboundMemory;
   private final ConnectionContext forConnections;
+  private final PolicyFile policyFile;
+  private boolean isReadingPolicies;
 
   /**
    * Makes a broker, from what its journal holds if it has a disk.
@@ -76,7 +80,13 @@ public final class Broker {
    */
   public Broker(Settings settings, Host host, long incarnation, @Nullable Disk disk)
       throws IOException {
-    this(settings, host, incarnation, disk == null ? null : Journal.on(disk, settings), null);
+    this(
+        settings,
+        new PolicyFile(settings),
+        host,
+        incarnation,
+        disk == null ? null : Journal.on(disk, settings),
+        null);
   }
 
   /**
@@ -85,12 +95,14 @@ public final class Broker {
    */
   public Broker(
       Settings settings,
+      PolicyFile policyFile,
       Host host,
       long incarnation,
       EntryStore.@Nullable Source entries,
       @Nullable ReplicaGroup group)
       throws IOException {
     this.group = group;
+    this.policyFile = policyFile;
     store = new Store(host, group != null);
     scheduler = new Scheduler(host);
 
@@ -108,7 +120,16 @@ public final class Broker {
             folder.isEmpty() ? null : new SpillFile(host, folder),
             settings.get(NodeSettings.SPILL_LIMIT));
     router = new Router(scheduler, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
-    destinations = new Destinations(scheduler, heap, store, paging, router, settings);
+    destinations =
+        new Destinations(
+            scheduler,
+            heap,
+            store,
+            paging,
+            router,
+            settings,
+            policyFile.current(),
+            () -> group != null && group.hasEarlierRelease());
     temporaries = new TemporaryDestinations(destinations);
     long transactionLimit = settings.get(NodeSettings.TRANSACTION_LIMIT);
     Supplier<Transaction> newTransaction =
@@ -131,6 +152,7 @@ public final class Broker {
       store.open(entries, host, recovery);
       recovery.finish();
     }
+    destinations.finishRecovery();
     Reply.Opened opened =
         new Reply.Opened(
             incarnation,
@@ -232,6 +254,7 @@ public final class Broker {
 
   /** Housekeeping, to be called about once a second. */
   public void tick() {
+    refreshPolicies();
     paging.tick();
     destinations.sweep();
     heap.trim();
@@ -243,6 +266,26 @@ public final class Broker {
     connections.tick();
     producerCredits.tick();
     recount();
+  }
+
+  private void refreshPolicies() {
+    Policies current = policyFile.current();
+    if (!current.equals(destinations.policies())) {
+      destinations.setPolicies(current);
+      connections.onPolicies();
+    }
+    if (policyFile.exists() && !isReadingPolicies) {
+      isReadingPolicies = true;
+      scheduler
+          .host()
+          .offload(
+              () -> {
+                policyFile.refresh();
+                return true;
+              },
+              done -> isReadingPolicies = false,
+              failed -> isReadingPolicies = false);
+    }
   }
 
   /** Brings up to date the parts of the memory account that are not charged as they change. */

@@ -3,10 +3,14 @@ package io.weft.node.broker;
 import io.weft.core.message.Address;
 import io.weft.core.settings.Printable;
 import io.weft.node.destination.ClientIdentity;
+import io.weft.node.destination.Composite;
+import io.weft.node.destination.Destination;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.NamedSubscription;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.destination.Router;
+import io.weft.node.destination.SendTarget;
+import io.weft.node.destination.Topic;
 import io.weft.node.queue.ClaimedDelivery;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
@@ -17,8 +21,10 @@ import io.weft.node.store.Store;
 import io.weft.node.transaction.Transaction;
 import io.weft.node.transaction.XaBranches;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -41,7 +47,8 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
 
   private record Counted(long entry, int count) {}
 
-  private record Staged(Address to, ClientIdentity sender, StoredMessage message) {}
+  private record Staged(
+      List<Address> parts, Address to, ClientIdentity sender, StoredMessage message) {}
 
   BrokerRecovery(
       Store store,
@@ -85,12 +92,18 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
     if (entry instanceof Entry.QueueDefined defined) {
       define(id, destinations.queueToConsume(defined.address(), 0).queue());
     } else if (entry instanceof Entry.SubscriptionDefined defined) {
-      NamedSubscription subscription =
-          destinations
-              .subscriptions()
-              .join(new ClientIdentity(0, defined.clientId()), defined.name(), defined.spec());
-      define(id, subscription.queue());
-      owners.put(id, subscription.owner());
+      subscribe(id, defined, destinations.topicToConsume(defined.topic(), 0));
+    } else if (entry instanceof Entry.CompositeSubscriptionDefined defined) {
+      subscribe(
+          id,
+          defined.subscription(),
+          destinations.composite(defined.subscription().topic(), defined.parts()));
+    } else if (entry instanceof Entry.QueueAttributes attributes
+        && queues.get(attributes.queue()) != null) {
+      destinations.restore(
+          Objects.requireNonNull(queues.get(attributes.queue())).origin().address(),
+          attributes,
+          id);
     } else if (entry instanceof Entry.OwnedBy owned && owners.containsKey(owned.entry())) {
       Objects.requireNonNull(owners.get(owned.entry())).restore(id, owned);
     } else if (entry instanceof Entry.LastValueKey key && queues.get(key.queue()) != null) {
@@ -119,14 +132,44 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
           .handedIn()
           .restore(id, new Entry.DuplicateId(hash.high(), hash.low()));
     } else if (entry instanceof Entry.Staged send) {
-      StoredMessage message = heap.take(send.message(), 0, send.message().length);
-      staged.put(
-          id, new Staged(send.to(), new ClientIdentity(send.origin(), send.clientId()), message));
+      stage(id, List.of(), send);
+    } else if (entry instanceof Entry.CompositeStaged composite) {
+      stage(id, composite.parts(), composite.send());
     } else if (entry instanceof Entry.Prepared prepared) {
       restorePrepared(id, prepared);
     } else {
       store.release(id);
     }
+  }
+
+  private void subscribe(long id, Entry.SubscriptionDefined defined, Topic topic)
+      throws RefusedException {
+    NamedSubscription subscription =
+        destinations
+            .subscriptions()
+            .join(
+                new ClientIdentity(0, defined.clientId()),
+                defined.name(),
+                defined.spec(),
+                topic,
+                false);
+    define(id, subscription.queue());
+    owners.put(id, subscription.owner());
+  }
+
+  private void stage(long id, List<Address> parts, Entry.Staged send) {
+    StoredMessage message = heap.take(send.message(), 0, send.message().length);
+    staged.put(
+        id,
+        new Staged(parts, send.to(), new ClientIdentity(send.origin(), send.clientId()), message));
+  }
+
+  private SendTarget targetOf(Staged send) throws RefusedException {
+    List<Destination> parts = new ArrayList<>();
+    for (Address part : send.parts()) {
+      parts.add(destinations.find(part));
+    }
+    return parts.isEmpty() ? destinations.find(send.to()) : new Composite(send.to(), parts);
   }
 
   private void define(long id, MessageQueue queue) {
@@ -139,7 +182,7 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
     for (long entry : prepared.staged()) {
       Staged send = staged.remove(entry);
       if (send != null) {
-        work.add(destinations.find(send.to()), send.message(), send.sender());
+        work.add(targetOf(send), send.message(), send.sender());
         heap.release(send.message());
         work.own(entry);
       }

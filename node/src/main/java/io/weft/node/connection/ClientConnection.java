@@ -108,7 +108,7 @@ public final class ClientConnection {
     this.caller = caller;
     this.onBlocked = onBlocked;
     account = node.heap().account();
-    output = new ConnectionWriter(node.scheduler(), account, this::flush);
+    output = new ConnectionWriter(node.scheduler(), account, caller.capabilities(), this::flush);
     producers = new ProducerHandler(node, output);
     input =
         new ConnectionReader(
@@ -116,7 +116,9 @@ public final class ClientConnection {
             node.opened().maxMessageSize(),
             producers.largeMessages,
             onBlocked);
-    consumers = new ConsumerHandler(node.destinations(), node.store(), link, output);
+    consumers =
+        new ConsumerHandler(
+            node.destinations(), node.store(), node.opened().redelivery(), link, output);
     transactions =
         new TransactionHandler(node.store(), node.branches(), producers.sessions, consumers);
     admin =
@@ -391,6 +393,13 @@ public final class ClientConnection {
       // Frames that the client sent before the link broke are still to be read. The poll that reads
       // them closes the connection.
       onBlocked.run();
+    }
+  }
+
+  void onPolicies() {
+    if (!ended) {
+      consumers.onPolicies();
+      producers.onPolicies();
     }
   }
 

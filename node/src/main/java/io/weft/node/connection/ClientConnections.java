@@ -99,6 +99,11 @@ public final class ClientConnections {
     List.copyOf(all).forEach(ClientConnection::tick);
   }
 
+  /** Tells the clients what they must know of new policies. */
+  public void onPolicies() {
+    all.forEach(ClientConnection::onPolicies);
+  }
+
   public void disconnectAll(String reason) {
     List.copyOf(all).forEach(connection -> connection.disconnect(reason));
   }

@@ -1,10 +1,12 @@
 package io.weft.node.connection;
 
+import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.Encoder;
 import io.weft.core.protocol.AnswerFrame;
 import io.weft.core.protocol.DeliverFrame;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.LogFrame;
+import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import io.weft.core.transport.Link;
 import io.weft.node.memory.MemoryAccount;
@@ -58,6 +60,7 @@ final class ConnectionWriter implements DeliverySink {
   private final MemoryAccount account;
   private final Scheduler scheduler;
   private final DeferredTask flush;
+  private final boolean knowsPolicies;
   private int largeSize = LARGEST_IN_A_FRAME;
   private int charged;
   private boolean closed;
@@ -65,7 +68,9 @@ final class ConnectionWriter implements DeliverySink {
   private long unreadAnswers;
 
   /** {@code flush} is run at the end of each turn that wrote something. */
-  ConnectionWriter(Scheduler scheduler, MemoryAccount account, Runnable flush) {
+  ConnectionWriter(
+      Scheduler scheduler, MemoryAccount account, Capabilities client, Runnable flush) {
+    knowsPolicies = client.has(Capabilities.IDIOMS);
     this.account = account;
     this.scheduler = scheduler;
     this.flush = new DeferredTask(flush);
@@ -155,6 +160,21 @@ final class ConnectionWriter implements DeliverySink {
   @Override
   public void tell(Reply notification) {
     AnswerFrame.write(write(), 0, notification);
+  }
+
+  @Override
+  public void tellPolicy(int consumer, RedeliveryPolicy policy) {
+    tellOfPolicy(new Reply.Redelivery(consumer, policy));
+  }
+
+  /**
+   * Sends a notification that would make a client of an earlier release drop its link, unless this
+   * is one.
+   */
+  void tellOfPolicy(Reply notification) {
+    if (knowsPolicies) {
+      tell(notification);
+    }
   }
 
   private void onLargeMessageGone() {

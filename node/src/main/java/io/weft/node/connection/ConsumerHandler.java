@@ -1,20 +1,25 @@
 package io.weft.node.connection;
 
 import io.weft.core.codec.MalformedException;
+import io.weft.core.name.DestinationName;
+import io.weft.core.name.NameOptions;
 import io.weft.core.protocol.AckFrame;
+import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.FetchFrame;
 import io.weft.core.protocol.IdTable;
+import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
-import io.weft.core.selector.MessageSelector;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.destination.ClientIdentity;
+import io.weft.node.destination.ConsumedQueues;
 import io.weft.node.destination.Destinations;
+import io.weft.node.destination.NameResolver;
 import io.weft.node.destination.NamedSubscription;
 import io.weft.node.destination.NamedSubscriptions;
-import io.weft.node.destination.QueueDestination;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.destination.Topic;
+import io.weft.node.queue.ConsumerOptions;
 import io.weft.node.queue.QueueConsumer;
 import io.weft.node.store.Store;
 import io.weft.node.topic.SubscriberCursor;
@@ -29,6 +34,7 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
   private final IdTable<Entry> entries = new IdTable<>("consumer");
   private final Destinations destinations;
   private final Store store;
+  private final RedeliveryPolicy defaultRedelivery;
   private final NodeLink link;
   private final DeliverySink sink;
 
@@ -38,6 +44,7 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     @Nullable SubscriberCursor reader;
     Runnable onDetach = () -> {};
     Runnable onLost = () -> {};
+    Runnable onPolicies = () -> {};
     boolean detached;
 
     void detach() {
@@ -54,7 +61,13 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     }
   }
 
-  ConsumerHandler(Destinations destinations, Store store, NodeLink link, DeliverySink sink) {
+  ConsumerHandler(
+      Destinations destinations,
+      Store store,
+      RedeliveryPolicy defaultRedelivery,
+      NodeLink link,
+      DeliverySink sink) {
+    this.defaultRedelivery = defaultRedelivery;
     this.destinations = destinations;
     this.store = store;
     this.link = link;
@@ -87,6 +100,12 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     return reader;
   }
 
+  void onPolicies() {
+    entries.all().stream()
+        .filter(entry -> !entry.detached)
+        .forEach(entry -> entry.onPolicies.run());
+  }
+
   int count() {
     return entries.size();
   }
@@ -103,42 +122,72 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
       throws RefusedException {
     int id = request.consumer();
     if (request instanceof Request.Subscribe subscribe) {
+      NameResolver names = destinations.names();
       subscribe(
-          subscribe, destinations.topicToConsume(subscribe.topic(), client.id()), client, answer);
+          subscribe, names.toSubscribe(names.read(subscribe.topic()), client), client, answer);
+    } else if (request instanceof Request.Consume consume) {
+      answerWhen(consume(consume, client), answer);
+    } else if (request instanceof Request.Join join) {
+      join(join, client);
+      answerWhen(join.spec().durable(), answer);
     } else if (request instanceof Request.Drain && entries.get(id).consumer != null) {
       queueConsumer(id).drain(() -> answer.accept(Reply.DONE));
     } else {
-      handleAtOnce(request, client);
-      if (request instanceof Request.Join join && join.spec().durable()) {
-        store.whenSynced(() -> answer.accept(Reply.DONE));
-      } else {
-        answer.accept(Reply.DONE);
-      }
+      handleAtOnce(request);
+      answer.accept(Reply.DONE);
     }
   }
 
-  private void handleAtOnce(Request.Receiving request, ClientIdentity client)
-      throws RefusedException {
+  private void answerWhen(boolean synced, Consumer<Reply> answer) {
+    if (synced) {
+      store.whenSynced(() -> answer.accept(Reply.DONE));
+    } else {
+      answer.accept(Reply.DONE);
+    }
+  }
+
+  /** Opens a consumer of queues, and tells whether its answer must wait for a sync. */
+  private boolean consume(Request.Consume call, ClientIdentity client) throws RefusedException {
+    entries.checkFree(call.consumer());
+    DestinationName name = destinations.names().read(call.queue());
+    ConsumedQueues queues =
+        destinations
+            .names()
+            .toConsume(name, call.selector(), call.consumeMode() == ConsumeMode.BROWSE, client);
+    QueueConsumer consumer =
+        new QueueConsumer(
+            call.consumer(),
+            sink,
+            ConsumerOptions.of(call.consumeMode(), name.options(), call.preferences()));
+    add(call.consumer(), consumer, queues::close);
+    queues.open(consumer);
+    return queues.needsSync();
+  }
+
+  private void join(Request.Join call, ClientIdentity client) throws RefusedException {
+    int id = call.consumer();
+    entries.checkFree(id);
+    DestinationName name = destinations.names().read(call.spec().topic());
+    Topic topic = destinations.names().toSubscribe(name, client);
+    NamedSubscriptions subscriptions = destinations.subscriptions();
+    NamedSubscription subscription =
+        subscriptions.join(
+            client,
+            call.name(),
+            call.spec().withTopic(topic.address()),
+            topic,
+            name.options().get(NameOptions.RETROACTIVE));
+    QueueConsumer consumer =
+        new QueueConsumer(
+            id, sink, ConsumerOptions.of(call.consumeMode(), name.options(), call.preferences()));
+    add(id, consumer, () -> subscriptions.leave(subscription));
+    entries.get(id).onLost = () -> subscriptions.await(subscription, client.id());
+    consumer.read(subscription.queue(), null);
+  }
+
+  private void handleAtOnce(Request.Receiving request) {
     int id = request.consumer();
-    if (request instanceof Request.Consume consume) {
-      entries.checkFree(id);
-      MessageSelector selector = NamedSubscriptions.compile(consume.selector());
-      QueueDestination queue = destinations.queueToConsume(consume.queue(), client.id());
-      queue.retain();
-      add(
-          id,
-          new QueueConsumer(id, queue.queue(), sink, selector, consume.consumeMode()),
-          queue::release);
-    } else if (request instanceof Request.Join join) {
-      entries.checkFree(id);
-      NamedSubscription subscription =
-          destinations.subscriptions().join(client, join.name(), join.spec());
-      add(
-          id,
-          new QueueConsumer(id, subscription.queue(), sink, null, join.consumeMode()),
-          () -> destinations.subscriptions().leave(subscription));
-      entries.get(id).onLost = () -> destinations.subscriptions().await(subscription, client.id());
-    } else if (request instanceof Request.WantNotices) {
+    if (request instanceof Request.WantNotices) {
       reader(id).wantNotices();
     } else if (request instanceof Request.RingClosed) {
       reader(id).onRingClosed();
@@ -182,6 +231,11 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
             call,
             topic.log(),
             new SubscriberCursor.Client(client.id(), client.clientId(), link, sink));
+    // A plain subscriber redelivers by itself, so it must know its topic's policy.
+    entry.onPolicies = () -> sink.tellPolicy(id, topic.policy().redelivery());
+    if (!topic.policy().redelivery().equals(defaultRedelivery)) {
+      entry.onPolicies.run();
+    }
     entry.reader.start(answer);
   }
 

@@ -6,7 +6,9 @@ import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.CreditFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
+import io.weft.node.destination.Admission;
 import io.weft.node.destination.Destination;
+import io.weft.node.destination.SendTarget;
 import io.weft.node.turn.Scheduler;
 import java.util.Arrays;
 
@@ -15,7 +17,7 @@ import java.util.Arrays;
  * that the connection may still send there.
  */
 final class InboundRoute {
-  final Destination destination;
+  final SendTarget destination;
 
   /** A shorter wait for credit is ordinary flow control. */
   private static final long STUCK_MILLIS = 3000;
@@ -25,8 +27,14 @@ final class InboundRoute {
   private final ConnectionWriter output;
   private final ProducerCredits producerCredits;
   private final Scheduler scheduler;
+  private final Admission admission;
   private final Runnable onDeletion = this::onDeletion;
   private int window = ProducerCredits.SMALLEST;
+
+  /** The credit that the latest top-up left the route with: its window, or less near a quota. */
+  private int granted;
+
+  private boolean confirms;
   private long credit;
   private long heldSince;
   private boolean starved;
@@ -43,7 +51,8 @@ final class InboundRoute {
    */
   InboundRoute(
       int id,
-      Destination destination,
+      SendTarget destination,
+      Admission admission,
       byte[] header,
       ConnectionWriter output,
       ProducerCredits producerCredits,
@@ -51,6 +60,7 @@ final class InboundRoute {
     this.header = header;
     this.id = id;
     this.destination = destination;
+    this.admission = admission;
     this.output = output;
     this.producerCredits = producerCredits;
     this.scheduler = scheduler;
@@ -84,7 +94,7 @@ final class InboundRoute {
   /** Renews the producer credit once half of it has gone, or as soon after as there is room. */
   void renew(boolean lastWasJournalled) {
     journalled |= lastWasJournalled;
-    if (credit <= window / 2 && !starved) {
+    if (credit <= granted / 2 && !starved) {
       window = producerCredits.widen(window);
       topUp();
     }
@@ -134,15 +144,24 @@ final class InboundRoute {
   }
 
   private boolean hasRoom() {
-    return destination.hasRoom() && (!journalled || producerCredits.isDiskKeepingUp());
+    return destination.firstFull() == null && (!journalled || producerCredits.isDiskKeepingUp());
   }
 
   /**
    * Logs a warning if this route, which waits for credit, has long waited on a full destination.
    */
   void warnIfStuck() {
-    if (scheduler.now() - heldSince >= STUCK_MILLIS && !destination.hasRoom()) {
-      destination.warnOfFull("Senders wait", destination::whyFull);
+    Destination full = scheduler.now() - heldSince >= STUCK_MILLIS ? destination.firstFull() : null;
+    if (full != null) {
+      full.warnOfFull("Senders wait", full::whyFull);
+    }
+  }
+
+  /** Tells the client, if that has changed, whether a quota may refuse its sends. */
+  void reviewQuotas() {
+    if (bound && confirms != admission.mayRefuse(destination)) {
+      confirms = !confirms;
+      output.tellOfPolicy(new Reply.RouteConfirms(id, confirms));
     }
   }
 
@@ -160,8 +179,12 @@ final class InboundRoute {
     if (!hasRoom() || givesWay()) {
       return false;
     }
-    CreditFrame.write(output.write(), id, (int) (window - credit));
-    credit = window;
+    reviewQuotas();
+    granted = (int) Math.min(window, admission.creditLimit(destination));
+    if (granted > credit) {
+      CreditFrame.write(output.write(), id, (int) (granted - credit));
+      credit = granted;
+    }
     starved = false;
     journalled = false;
     return true;

@@ -11,11 +11,14 @@ import io.weft.core.protocol.LargeMessageAssembler;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
+import io.weft.node.destination.Admission;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.Destination;
 import io.weft.node.destination.Destinations;
+import io.weft.node.destination.NameResolver;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.destination.Router;
+import io.weft.node.destination.SendTarget;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Store;
@@ -82,8 +85,7 @@ final class ProducerHandler {
       route.renew(false);
     } else {
       StoredMessage message = store(session, flags, bytes, offset, length);
-      route.renew(
-          message != null && take(session, route.destination, flags, message, sender, false));
+      route.renew(message != null && take(session, route, flags, message, sender, false));
     }
   }
 
@@ -101,7 +103,7 @@ final class ProducerHandler {
       if ((flags & SendFrame.TRANSACTED) != 0) {
         session.transactions.doom("the node's heap had no room for one of its sends");
       } else {
-        stall(session, MEMORY_FULL);
+        stall(session, MEMORY_FULL, 0);
       }
       return null;
     }
@@ -140,7 +142,7 @@ final class ProducerHandler {
               !session.closed
                   && take(
                       session,
-                      route.destination,
+                      route,
                       flags,
                       heap.adopt(whole, length),
                       sender,
@@ -160,19 +162,18 @@ final class ProducerHandler {
    */
   private boolean take(
       ClientSession session,
-      Destination destination,
+      InboundRoute route,
       int flags,
       StoredMessage message,
       ClientIdentity sender,
       boolean late) {
     boolean transacted = (flags & SendFrame.TRANSACTED) != 0;
     boolean journalled = !transacted && router.needsJournal(message);
-    if (journalled && !store.hasRoomFor(message.footprint())) {
-      stall(session, Store.DISK_FULL);
-    } else if (!transacted && heap.isOverrunBefore(message)) {
-      stall(session, MEMORY_FULL);
-    }
+    SendTarget destination = route.destination;
     long sequence = Envelope.sequence(message.bytes(), 0);
+    if (!transacted && !session.stalled) {
+      admit(session, route, message, sender);
+    }
     boolean awaited = (flags & SendFrame.CONFIRMED) != 0;
     if (isNext(session, sequence, journalled)) {
       if (destination.isDeleted()) {
@@ -192,14 +193,42 @@ final class ProducerHandler {
     return journalled;
   }
 
-  private void stall(ClientSession session, String reason) {
-    if (!session.stalled) {
-      session.stalled = true;
-      output.tell(new Reply.Stalled(session.id, reason, 0));
+  /** Stalls the session unless there is room for its message. */
+  private void admit(
+      ClientSession session, InboundRoute route, StoredMessage message, ClientIdentity sender) {
+    Admission admission = router.admission();
+    SendTarget holder = router.holderOf(route.destination, message);
+    String refusal =
+        admission.mayRefuse(holder)
+            ? admission.new QuotaCheck().add(holder, message, sender)
+            : null;
+    String noDisk =
+        router.needsJournal(message) ? admission.whyNoDisk(holder, message.footprint()) : null;
+    if (refusal != null) {
+      route.reviewQuotas();
+      stall(
+          session,
+          "The message was refused, because " + refusal,
+          Envelope.sequence(message.bytes(), 0));
+    } else if (noDisk != null) {
+      stall(session, noDisk, 0);
+    } else if (heap.isOverrunBefore(message)) {
+      stall(session, MEMORY_FULL, 0);
     }
   }
 
-  private void reject(ClientSession session, long sequence, Destination deleted, boolean awaited) {
+  /**
+   * A send is refused by a stall too. Its number is then not taken, so a client that misses the
+   * refusal cannot take it for accepted.
+   */
+  private void stall(ClientSession session, String reason, long refused) {
+    if (!session.stalled) {
+      session.stalled = true;
+      output.tell(new Reply.Stalled(session.id, reason, refused));
+    }
+  }
+
+  private void reject(ClientSession session, long sequence, SendTarget deleted, boolean awaited) {
     if (awaited) {
       output.tell(
           new Reply.SendRejected(
@@ -275,12 +304,14 @@ final class ProducerHandler {
       if (!sender.account().hasEverywhere(Right.SEND)) {
         bind.address().write(header);
       }
-      Destination destination = node.destinations().find(bind.address());
+      NameResolver names = node.destinations().names();
+      SendTarget destination = names.toSend(names.read(bind.address()));
       routes.put(
           bind.route(),
           new InboundRoute(
               bind.route(),
               destination,
+              router.admission(),
               header.toArray(),
               output,
               node.producerCredits(),
@@ -305,7 +336,11 @@ final class ProducerHandler {
     try {
       node.destinations()
           .deadLetters()
-          .handIn(letter.from(), letter.number() + " of " + sender.id(), message);
+          .handIn(
+              node.destinations().names().read(letter.from()),
+              letter.number() + " of " + sender.id(),
+              message,
+              letter.attempts());
     } finally {
       heap.release(message);
     }
@@ -324,12 +359,16 @@ final class ProducerHandler {
     unbound.forEach(InboundRoute::close);
   }
 
+  void onPolicies() {
+    routes.all().forEach(InboundRoute::reviewQuotas);
+  }
+
   int countRoutes() {
     return routes.size();
   }
 
   /** The destinations to which the connection has open routes. */
   Stream<Destination> destinations() {
-    return routes.all().stream().map(route -> route.destination);
+    return routes.all().stream().flatMap(route -> route.destination.reach().stream());
   }
 }

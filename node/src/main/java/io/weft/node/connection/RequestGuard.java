@@ -5,6 +5,7 @@ import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
+import io.weft.core.name.DestinationName;
 import io.weft.core.protocol.ConnectionLimits;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Request;
@@ -16,10 +17,12 @@ import io.weft.core.settings.Settings;
 import io.weft.node.admin.AdminHandler;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.Destinations;
+import io.weft.node.destination.NameRights;
 import io.weft.node.destination.NamedSubscription;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.transaction.XaBranches;
+import java.util.List;
 
 /**
  * Refuses the calls that a user has no right to make, or that would pass a limit, before they have
@@ -30,6 +33,7 @@ public final class RequestGuard implements AdminHandler.Guard {
   private static final int SPARE_LINKS = 256;
 
   private final Destinations destinations;
+  private final NameRights rights;
   private final XaBranches branches;
   private final ConnectionLimits limits;
   private final MemoryAccount account;
@@ -44,6 +48,7 @@ public final class RequestGuard implements AdminHandler.Guard {
     this.account = account;
     this.destinations = destinations;
     this.branches = branches;
+    rights = new NameRights(destinations);
     limits = ConnectionLimits.of(settings);
     mostConnections = settings.get(LimitSettings.MAX_CONNECTIONS);
     long given = settings.get(LimitSettings.MAX_DESTINATIONS);
@@ -116,15 +121,22 @@ public final class RequestGuard implements AdminHandler.Guard {
   }
 
   /**
-   * Accepts only topic messages as a client's dead letters. Otherwise an operator's retry could
-   * inject one into a queue.
+   * Accepts dead letters only from a subscriber. Otherwise an operator's retry could inject one
+   * into a queue.
    */
   private void checkDeadLetter(Address from, byte[] message, ClientIdentity sender)
       throws RefusedException {
     Envelope.check(message, 0, message.length);
+
+    List<DestinationName.Part> parts = destinations.names().read(from).parts();
+    for (DestinationName.Part part : parts) {
+      sender.require(Right.CONSUME, part.address());
+    }
+    // A composite or a forward can bring a lasting topic a message that was sent to a queue.
     Address sentTo = new MessageView().wrap(message, 0, message.length).destination();
-    sender.require(Right.CONSUME, from);
-    if (!from.isTopic() || sentTo == null || !sentTo.isTopic()) {
+    if (!parts.stream().allMatch(part -> part.address().isTopic())
+        || sentTo == null
+        || (from.isTemporary() && !sentTo.isTopic())) {
       throw sender.forbid("may hand in only a topic's message as a dead letter");
     }
     if (from.isTemporary() && destinations.exists(from)) {
@@ -156,31 +168,25 @@ public final class RequestGuard implements AdminHandler.Guard {
       throws RefusedException {
     checkName(name);
     checkSelector(spec.selector());
-    checkUse(sender, Right.CONSUME, spec.topic());
+    DestinationName topic = checkUse(sender, Right.CONSUME, spec.topic());
     NamedSubscription existing = destinations.subscriptions().find(sender, name, spec.durable());
-    if (spec.durable() && (existing == null || !existing.spec().equals(spec))) {
-      sender.require(Right.CREATE, spec.topic());
+    if (spec.durable()
+        && (existing == null || !existing.spec().equals(spec.withTopic(topic.address())))) {
+      for (DestinationName.Part part : topic.parts()) {
+        sender.require(Right.CREATE, part.address());
+      }
     }
     if (existing == null) {
-      checkRoom(destinations.exists(spec.topic()) ? 1 : 2);
+      checkRoom(destinations.exists(topic.address()) ? 1 : 2);
     }
   }
 
-  /**
-   * Checks a user's right to use a destination, and to create it if it is new. Only a new queue
-   * needs the create right, since a topic holds nothing by itself. A queue that one of the user's
-   * roles names exactly does not, since the node forgets a queue whenever it is empty and unused.
-   */
-  private void checkUse(ClientIdentity sender, Right right, Address given) throws RefusedException {
+  private DestinationName checkUse(ClientIdentity sender, Right right, Address given)
+      throws RefusedException {
     checkName(given.name());
-    Address address = Destinations.withoutOptions(given);
-    sender.require(right, address);
-    boolean isNew = !address.isTemporary() && !destinations.exists(address);
-    if ((isNew && !address.isTopic() && !sender.account().names(address))
-        || destinations.wouldChange(given)) {
-      sender.require(Right.CREATE, address);
-    }
-    checkRoom(isNew ? 1 : 0);
+    DestinationName name = destinations.names().read(given);
+    checkRoom(rights.check(sender, right, name));
+    return name;
   }
 
   @Override

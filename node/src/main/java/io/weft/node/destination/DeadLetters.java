@@ -1,24 +1,23 @@
 package io.weft.node.destination;
 
 import io.weft.core.message.Address;
+import io.weft.core.name.DestinationName;
 import io.weft.core.protocol.ErrorCode;
+import io.weft.node.policy.LetterQueue;
 import io.weft.node.queue.DeadLetterMoves;
+import io.weft.node.queue.DeadLetterMoves.Reason;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.Origin;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
 import io.weft.node.turn.Scheduler;
-import java.util.Map;
+import java.util.function.BooleanSupplier;
 
-/**
- * Moves messages to {@code DLQ} and {@code ExpiryQueue}, with the properties that Artemis sets on
- * such messages.
- */
+/** Moves messages to the dead-letter and expiry queues that their policies name. */
 public final class DeadLetters implements DeadLetterMoves.Target {
-  static final Address DLQ = new Address(Address.Kind.QUEUE, "DLQ");
-  private static final String EXPIRY_QUEUE = "ExpiryQueue";
-  static final String ORIGINAL_ADDRESS = "_AMQ_ORIG_ADDRESS";
+  private static final String NO_DISK = "the disk, or diskLimit, has no room for more of it";
 
   private final Destinations destinations;
   private final Router router;
@@ -58,96 +57,130 @@ public final class DeadLetters implements DeadLetterMoves.Target {
 
   @Override
   public boolean take(
-      DeadLetterMoves.Reason reason,
-      Address from,
-      StoredMessage message,
-      long sourceIndex,
-      Runnable remove) {
-    return reason == DeadLetterMoves.Reason.EXPIRED
-        ? expire(from, message, sourceIndex, remove)
-        : deadLetter(from, message, sourceIndex, remove);
+      Reason reason, MessageQueue from, StoredMessage message, int failures, Runnable remove) {
+    LetterQueue letters =
+        reason == Reason.EXPIRED ? from.policy().expired() : from.policy().deadLetters();
+    Address address = letters.of(from.origin().address());
+    if (address == null) {
+      remove.run();
+      return true;
+    }
+    QueueDestination target = destinations.queue(address);
+    BooleanSupplier move =
+        () -> move(new Letter(message, from.origin(), reason, failures), target, remove);
+    return reason == Reason.EXPIRED
+        ? expire(target, message, from.indexBytes(), move, remove)
+        : deadLetter(target, message, from.indexBytes(), move);
   }
 
+  private record Letter(StoredMessage message, Origin origin, Reason reason, int attempts) {}
+
   /**
-   * Moves a message to {@code ExpiryQueue}. If that is full and paging cannot help, the message is
+   * Moves a message to an expiry queue. If that is full and paging cannot help, the message is
    * dropped, so that expired messages never crowd out live ones.
    */
-  private boolean expire(Address from, StoredMessage message, long sourceIndex, Runnable remove) {
-    QueueDestination target = destinations.queue(EXPIRY_QUEUE);
+  private boolean expire(
+      QueueDestination target,
+      StoredMessage message,
+      long sourceIndex,
+      BooleanSupplier move,
+      Runnable remove) {
     MessageQueue queue = target.queue();
     boolean journalled = router.needsJournal(message);
-    boolean hasRoom = journalled ? store.hasRoomFor(message.footprint()) : queue.hasHeapRoom();
-    if (hasRoom && queue.hasIndexRoom(sourceIndex)) {
-      return move(
-          message,
-          target,
-          Map.of(ORIGINAL_ADDRESS, from.name(), "_AMQ_ACTUAL_EXPIRY", scheduler.now()),
-          remove);
-    }
-    if (!hasRoom && !journalled && queue.canPage()) {
-      return false;
+    boolean hasRoom =
+        journalled
+            ? store.hasRoomFor(message.footprint() + queue.load().diskLeftToOthers())
+            : queue.hasHeapRoom();
+    if (!queue.load().isAtQuota()) {
+      if (hasRoom && queue.hasIndexRoom(sourceIndex)) {
+        return move.getAsBoolean();
+      }
+      if (!hasRoom && !journalled && queue.canPage()) {
+        return false;
+      }
     }
     target.warnOfFull(
-        "Expired messages are dropped",
-        () -> journalled && !hasRoom ? "the disk, or diskLimit, has no room" : queue.whyFull());
+        "Expired messages are dropped", () -> journalled && !hasRoom ? NO_DISK : queue.whyFull());
     remove.run();
     return true;
   }
 
   /**
-   * Moves a message to DLQ. While DLQ is full the message stays in its own queue, so only that
-   * queue's senders are held up. A full disk does not stop the move, which frees as much as it
-   * takes.
+   * Moves a message to a dead-letter queue. While that is full the message stays in its own queue,
+   * so only that queue's senders are held up. A full disk alone does not stop the move, which frees
+   * as much as it takes.
    */
   private boolean deadLetter(
-      Address from, StoredMessage message, long sourceIndex, Runnable remove) {
-    QueueDestination target = destinations.queue(DLQ.name());
+      QueueDestination target, StoredMessage message, long sourceIndex, BooleanSupplier move) {
     MessageQueue queue = target.queue();
-    boolean hasRoom = router.needsJournal(message) || queue.isUnderOwnLimits();
-    if (hasRoom && queue.hasIndexRoom(sourceIndex)) {
-      return move(message, target, Map.of(ORIGINAL_ADDRESS, from.name()), remove);
+    boolean journalled = router.needsJournal(message);
+    boolean isOverDiskShare =
+        journalled
+            && !store.hasRoomFor(queue.load().diskLeftToOthers())
+            && queue.load().journalled() > store.usage().limit() / 2;
+    boolean hasRoom = journalled || queue.isUnderOwnLimits();
+    if (hasRoom
+        && queue.hasIndexRoom(sourceIndex)
+        && !queue.load().isAtQuota()
+        && !isOverDiskShare) {
+      return move.getAsBoolean();
     }
     if (hasRoom || !queue.canPage()) {
-      target.warnOfFull("Dead letters wait in their own queues", queue::whyFull);
+      target.warnOfFull(
+          "Dead letters wait in their own queues",
+          () -> isOverDiskShare ? NO_DISK : queue.whyFull());
     }
     return false;
   }
 
   /**
-   * Puts a message that a plain subscriber has failed to process in DLQ, once for each id.
+   * Dead-letters a message that a plain subscriber has failed to process, once for each id.
    *
    * @throws RefusedException if there is no room now; the subscriber keeps the message, and tries
    *     again
    */
-  public void handIn(Address from, String id, StoredMessage message) throws RefusedException {
-    if (handedIn.contains(from, id)) {
+  public void handIn(DestinationName from, String id, StoredMessage message, int attempts)
+      throws RefusedException {
+    Address address =
+        destinations.policies().of(from.parts().get(0).address()).deadLetters().of(from.address());
+    if (address == null || handedIn.contains(from.address(), id)) {
       return;
     }
-    QueueDestination target = destinations.queue(DLQ.name());
+    QueueDestination target = destinations.queue(address);
     boolean journalled = router.needsJournal(message);
-    if (journalled && !(store.hasRoomFor(message.footprint()) && store.isKeepingUp())) {
+    if (journalled
+        && !(router.admission().whyNoDisk(target, message.footprint()) == null
+            && store.isKeepingUp())) {
       throw new RefusedException(
-          ErrorCode.LIMIT, "DLQ is full: the node's disk, or its diskLimit, has no room");
+          ErrorCode.LIMIT,
+          address.name() + " is full: the node's disk, or its diskLimit, has no room");
     }
-    if (!target.hasRoom()
-        || !move(message, target, Map.of(ORIGINAL_ADDRESS, from.name()), () -> {})) {
-      throw new RefusedException(ErrorCode.LIMIT, "DLQ is full: " + target.whyFull());
+    Letter letter =
+        new Letter(
+            message,
+            new Origin(Origin.Kind.SUBSCRIBER, from.address()),
+            Reason.UNDELIVERABLE,
+            attempts);
+    if (target.queue().isFull() || !move(letter, target, () -> {})) {
+      throw new RefusedException(ErrorCode.LIMIT, address.name() + " is full: " + target.whyFull());
     }
-    handedIn.add(from, id, journalled);
+    handedIn.add(from.address(), id, journalled);
   }
 
   /**
-   * Publishes a copy of a message with added properties. The original is removed before the journal
+   * Publishes a copy of a message with its provenance. The original is removed before the journal
    * copies the new one, so the heap never holds three copies.
    */
-  private boolean move(
-      StoredMessage message,
-      QueueDestination target,
-      Map<String, Object> properties,
-      Runnable remove) {
+  private boolean move(Letter letter, QueueDestination target, Runnable remove) {
     byte[] marked;
     try {
-      marked = heap.view(message).rerouted(properties);
+      marked =
+          Provenance.mark(
+              heap.view(letter.message()),
+              letter.origin(),
+              letter.reason(),
+              letter.attempts(),
+              scheduler.now());
     } catch (OutOfMemoryError e) {
       // Only the copy was being made, so the node is sound.
       heap.dropEvictable();
@@ -155,7 +188,7 @@ public final class DeadLetters implements DeadLetterMoves.Target {
     }
     StoredMessage copy = heap.take(marked, 0, marked.length);
     remove.run();
-    router.publish(target, copy, ClientIdentity.NODE, false);
+    router.put(target, target.queue(), copy, false);
     heap.release(copy);
     return true;
   }

@@ -1,28 +1,31 @@
 package io.weft.node.destination;
 
 import io.weft.core.message.Address;
-import io.weft.core.message.PropertyNames;
-import io.weft.core.message.Wildcard;
+import io.weft.core.name.DestinationName;
 import io.weft.core.protocol.ErrorCode;
-import io.weft.core.protocol.RedeliveryPolicy;
-import io.weft.core.settings.NodeSettings;
-import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
-import io.weft.core.settings.TopicRule;
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.policy.Policies;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.Origin;
 import io.weft.node.queue.Paging;
 import io.weft.node.queue.QueueContext;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
 import io.weft.node.topic.TopicLogs;
 import io.weft.node.turn.Scheduler;
+import java.lang.System.Logger.Level;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node's destinations. They are made on first use, and forgotten once they are empty and unused.
@@ -32,33 +35,64 @@ public final class Destinations {
   private static final int MATCHES_FOR_ONE = 256;
 
   private final Map<Address, Destination> byAddress = new LinkedHashMap<>();
-  private final Map<Topic, Wildcard> wildcards = new LinkedHashMap<>();
-  private final List<Wildcard> lastValueQueues;
-  private final List<TopicRule> topicRules;
+  private final TopicMatches matches = new TopicMatches(this::topics);
+
+  /** The consumers that want to hear of each new queue. */
+  final Set<ConsumedQueues> awaitingQueues = new LinkedHashSet<>();
+
+  private final Router router;
   private final DeadLetters deadLetters;
-  private final RedeliveryPolicy redelivery;
+  private final ScheduledMessages scheduled;
+  private final TopicHistories histories;
   private final QueueContext context;
   private final TopicLogs logs;
   private final NamedSubscriptions subscriptions;
-  private long matches;
+  private final NameResolver names;
+  private Policies policies;
 
+  /**
+   * Whether new destinations get their forwards and topics at once. They do not while the journal
+   * is replayed or new policies are applied.
+   */
+  private boolean isWiring;
+
+  /**
+   * Makes an empty table. Call {@link #finishRecovery} before any client is served.
+   *
+   * @param hasEarlierReplica whether a replica of the group cannot read all of the journal's
+   *     entries
+   */
   public Destinations(
       Scheduler scheduler,
       MessageHeap heap,
       Store store,
       Paging paging,
       Router router,
-      Settings settings) {
+      Settings settings,
+      Policies policies,
+      BooleanSupplier hasEarlierReplica) {
+    this.router = router;
+    this.policies = policies;
+    names = new NameResolver(this, hasEarlierReplica);
     deadLetters = new DeadLetters(this, router, scheduler, heap, store);
-    context = new QueueContext(scheduler, heap, store, paging, deadLetters);
-    redelivery = RedeliveryPolicy.of(settings);
+    scheduled = new ScheduledMessages(this, router, scheduler, heap, store);
+    router.setScheduled(scheduled);
+    context = new QueueContext(scheduler, heap, store, paging, scheduled.before(deadLetters));
     logs = new TopicLogs(scheduler, heap.account(), settings, heap.limit() / 4);
-    subscriptions = new NamedSubscriptions(this, context, redelivery);
-    topicRules = settings.get(NodeSettings.TOPIC_POLICIES);
-    lastValueQueues =
-        Printable.items(settings.get(NodeSettings.LAST_VALUE_QUEUES)).stream()
-            .map(Wildcard::new)
-            .toList();
+    histories = new TopicHistories(heap, scheduler);
+    subscriptions = new NamedSubscriptions(context, histories);
+  }
+
+  public NameResolver names() {
+    return names;
+  }
+
+  MemoryAccount memory() {
+    return context.heap().account();
+  }
+
+  public Policies policies() {
+    return policies;
   }
 
   public NamedSubscriptions subscriptions() {
@@ -74,17 +108,75 @@ public final class Destinations {
     context.withdrawExposures();
   }
 
-  /** Finds a destination, or makes it unless it is temporary. */
+  /** Marks the stored names that have syntax as literal, and puts the policies in force. */
+  public void finishRecovery() {
+    for (Destination each : byAddress.values()) {
+      boolean isRead =
+          each instanceof QueueDestination queue
+              ? queue.ownTopic != null
+              : ((Topic) each).isComposite();
+      each.isLiteral = !isRead && DestinationName.hasSyntax(each.address());
+      if (each.isLiteral) {
+        if (each instanceof QueueDestination queue) {
+          queue.queue().records().define();
+        }
+        System.getLogger("io.weft.node")
+            .log(
+                Level.WARNING,
+                "An earlier release stored the %s under a name in which Weft now reads syntax. The name is taken as it is written until you remove %s with weft delete."
+                    .formatted(
+                        each.address(),
+                        each.address().isTopic() ? "its durable subscriptions" : "the queue"));
+      }
+    }
+    setPolicies(policies);
+  }
+
+  /** Applies policies to every destination, and makes those that they declare. */
+  public void setPolicies(Policies newPolicies) {
+    policies = newPolicies;
+    isWiring = false;
+    for (Address address : policies.declared()) {
+      if (!exists(address)) {
+        create(DestinationName.of(address).parts().get(0));
+      }
+    }
+    isWiring = true;
+    List.copyOf(byAddress.values()).forEach(this::wire);
+    router.admission().setHasQuotas(policies.hasQuotas());
+  }
+
+  private void wire(Destination destination) {
+    Address address = destination.address();
+    destination.isDeclared = policies.declared().contains(address);
+    destination.setPolicy(
+        policies.of(destination instanceof Topic topic ? topic.sources().get(0) : address),
+        this::lasting);
+    if (destination instanceof QueueDestination queue) {
+      Address topic = queue.ownTopic == null ? policies.topicOf(address) : queue.ownTopic;
+      queue.collectFrom(topic == null ? null : (Topic) lasting(topic));
+    }
+  }
+
+  /**
+   * Finds the destination of this very name, or makes it unless it is temporary. See {@link
+   * NameResolver} for a client's names.
+   */
   public Destination find(Address address) throws RefusedException {
     checkName(address.name());
-    if (address.kind() == Address.Kind.QUEUE) {
-      return queue(address.name());
-    }
-    Destination found = byAddress.get(address);
-    if (found == null && address.isTemporary()) {
+    if (address.isTemporary() && !exists(address)) {
       throw deleted(address);
     }
-    return found == null ? create(address) : found;
+    return lasting(address);
+  }
+
+  private Destination lasting(Address address) {
+    Destination found = byAddress.get(address);
+    return found == null ? create(new DestinationName.Part(address, null, false)) : found;
+  }
+
+  @Nullable Destination existing(Address address) {
+    return byAddress.get(address);
   }
 
   static void checkName(String name) throws RefusedException {
@@ -105,22 +197,7 @@ public final class Destinations {
    * the square of the number of topics.
    */
   public int count() {
-    return byAddress.size() + subscriptions.count() + (int) (matches / MATCHES_FOR_ONE);
-  }
-
-  /** The destination that an address stands for, whatever options follow a queue's name. */
-  public static Address withoutOptions(Address address) {
-    return address.kind() == Address.Kind.QUEUE
-        ? new Address(Address.Kind.QUEUE, QueueName.parse(address.name()).name())
-        : address;
-  }
-
-  /** Whether the options in this address would turn its queue into a last-value queue. */
-  public boolean wouldChange(Address address) {
-    return address.kind() == Address.Kind.QUEUE
-        && !QueueName.parse(address.name()).lastValueKey().isEmpty()
-        && !(byAddress.get(withoutOptions(address)) instanceof QueueDestination known
-            && known.queue().keepsLastValues());
+    return byAddress.size() + subscriptions.count() + (int) (matches.count() / MATCHES_FOR_ONE);
   }
 
   public static RefusedException deleted(Address address) {
@@ -128,69 +205,61 @@ public final class Destinations {
         ErrorCode.INVALID_DESTINATION, "The " + address + " has been deleted");
   }
 
-  QueueDestination queue(String text) {
-    QueueName name = QueueName.parse(text);
-    Address address = new Address(Address.Kind.QUEUE, name.name());
-    Destination found = byAddress.get(address);
-    QueueDestination queue = (QueueDestination) (found == null ? create(address) : found);
-    if (!name.lastValueKey().isEmpty()) {
-      queue.queue().keepLastValues(name.lastValueKey());
-    } else if (lastValueQueues.stream().anyMatch(pattern -> pattern.matches(name.name()))) {
-      queue.queue().keepLastValues(PropertyNames.LAST_VALUE);
-    }
-    return queue;
+  /** Finds or makes one of the node's own queues, whose name is plain. */
+  QueueDestination queue(Address address) {
+    return (QueueDestination) lasting(address);
   }
 
-  private Destination create(Address address) {
-    Destination made;
+  /**
+   * Makes a destination that does not exist. A queue that collects from a topic is journalled at
+   * once, since it must go on collecting after a restart.
+   */
+  Destination create(DestinationName.Part part) {
+    Address address = part.address();
     if (address.isTopic()) {
-      made = createTopic(address);
-    } else {
-      Entry definition = address.isTemporary() ? null : new Entry.QueueDefined(address);
-      made =
-          new QueueDestination(
-              address,
-              new MessageQueue(
-                  context,
-                  address,
-                  address.equals(DeadLetters.DLQ) ? redelivery.withoutLimit() : redelivery,
-                  definition));
+      return createTopic(address, List.of(address));
     }
-    byAddress.put(address, made);
+    Entry definition = address.isTemporary() ? null : new Entry.QueueDefined(address);
+    MessageQueue queue =
+        new MessageQueue(
+            context, new Origin(Origin.Kind.QUEUE, address), policies.of(address), definition);
+    QueueDestination made = new QueueDestination(queue, part.topic());
+    if (part.topic() != null) {
+      made.setAttributes(false, null);
+      queue.records().define();
+    }
+    register(made);
+    awaitingQueues.forEach(consumer -> consumer.offer(made));
     return made;
   }
 
-  private Topic createTopic(Address address) {
-    TopicRule.Policy policy =
-        topicRules.stream()
-            .filter(rule -> new Wildcard(rule.pattern()).covers(address.name()))
-            .map(TopicRule::policy)
-            .findFirst()
-            .orElse(TopicRule.Policy.SPILL);
-    Topic made = new Topic(address, context, logs, policy);
-    if (address.isTemporary()) {
-      return made;
-    }
-    wildcards.forEach(
-        (topic, wildcard) -> {
-          if (wildcard.matches(address.name())) {
-            match(made, topic);
-          }
-        });
-    if (Wildcard.isPattern(address.name())) {
-      Wildcard wildcard = new Wildcard(address.name());
-      wildcards.put(made, wildcard);
-      topics()
-          .filter(
-              topic -> !topic.address().isTemporary() && wildcard.matches(topic.address().name()))
-          .forEach(topic -> match(topic, made));
-    }
+  /** Applies a stored queue's attributes. */
+  public void restore(Address address, Entry.QueueAttributes stored, long entry)
+      throws RefusedException {
+    QueueDestination queue = queue(address);
+    queue.ownTopic =
+        stored.topic().isEmpty() ? null : new Address(Address.Kind.TOPIC, stored.topic());
+    queue.setAttributes(stored.exclusive(), NamedSubscriptions.compileStored(stored.filter()));
+    queue.queue().records().restoreAttributes(entry);
+  }
+
+  /** Finds or makes the topic through which subscribers hear several others. */
+  public Topic composite(Address address, List<Address> parts) {
+    return byAddress.get(address) instanceof Topic known ? known : createTopic(address, parts);
+  }
+
+  private Topic createTopic(Address address, List<Address> sources) {
+    Topic made = new Topic(address, sources, policies.of(sources.get(0)), context, logs, histories);
+    matches.add(made);
+    register(made);
     return made;
   }
 
-  private void match(Topic topic, Topic wildcard) {
-    topic.audience.add(wildcard);
-    matches++;
+  private void register(Destination made) {
+    byAddress.put(made.address(), made);
+    if (isWiring) {
+      wire(made);
+    }
   }
 
   private Stream<Topic> topics() {
@@ -230,7 +299,7 @@ public final class Destinations {
       throw new RefusedException(
           ErrorCode.INVALID_DESTINATION, "The " + address + " cannot be made");
     }
-    Destination made = create(address);
+    Destination made = lasting(address);
     made.owner = origin;
     return made;
   }
@@ -243,25 +312,25 @@ public final class Destinations {
     discard(temporary);
   }
 
-  /** Deletes a temporary destination whose connection has ended. */
-  public void discard(Destination temporary) {
-    byAddress.remove(temporary.address());
-    temporary.delete();
+  /** Deletes a destination, such as a temporary one whose connection has ended. */
+  public void discard(Destination destination) {
+    byAddress.remove(destination.address());
+    destination.delete();
+    if (destination instanceof Topic topic) {
+      matches.remove(topic);
+    }
   }
 
   /** Housekeeping, about once a second. */
   public void sweep() {
     for (Destination each : List.copyOf(byAddress.values())) {
       each.sweep();
-      if (each.isUnused()) {
-        byAddress.remove(each.address());
-        each.delete();
-        if (each instanceof Topic topic && wildcards.remove(topic) != null) {
-          topics().forEach(other -> other.audience.remove(topic));
-        }
+      if (each.isUnused() && !each.isKept()) {
+        discard(each);
       }
     }
-    matches = matches == 0 ? 0 : topics().mapToLong(topic -> topic.audience.size() - 1).sum();
+    matches.recount();
+    scheduled.tick();
   }
 
   /** Frees the rings, once every connection has ended. */

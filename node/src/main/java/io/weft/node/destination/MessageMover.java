@@ -1,12 +1,11 @@
 package io.weft.node.destination;
 
-import io.weft.core.access.Right;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
-import io.weft.core.message.MessageView;
 import io.weft.core.message.PropertyNames;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.Origin;
 import io.weft.node.queue.QueueScan;
 import io.weft.node.queue.QueueScan.Verdict;
 import io.weft.node.queue.StoredMessage;
@@ -21,17 +20,23 @@ public final class MessageMover implements QueueScan.Judge {
   private final NamedQueues queues;
   private final Router router;
   private final MessageQueue source;
-  private final String target;
+  private final @Nullable Address target;
   private final MessageHeap heap;
 
   private @Nullable RefusedException obstacle;
 
-  /** The queue of the last message, which is likely to be that of the next. */
-  private @Nullable QueueDestination last;
+  /** Where the last message went, which is likely to be where the next one goes. */
+  private @Nullable Origin lastOrigin;
 
-  /** An empty {@code target} sends each message back to where it died or expired. */
+  private NamedQueues.@Nullable Place last;
+
+  /** A null {@code target} sends each message back to where it died or expired. */
   MessageMover(
-      NamedQueues queues, Router router, MessageHeap heap, MessageQueue source, String target) {
+      NamedQueues queues,
+      Router router,
+      MessageHeap heap,
+      MessageQueue source,
+      @Nullable Address target) {
     this.queues = queues;
     this.router = router;
     this.source = source;
@@ -43,23 +48,27 @@ public final class MessageMover implements QueueScan.Judge {
   public @Nullable RefusedException endSlice() {
     RefusedException met = obstacle;
     obstacle = null;
+    lastOrigin = null;
     last = null;
     return met;
   }
 
   @Override
   public Verdict judge(StoredMessage message) {
-    String name = target.isEmpty() ? originOf(heap.view(message)) : target;
-    if (name.isEmpty()) {
+    Origin origin =
+        target == null
+            ? Provenance.read(heap.view(message))
+            : new Origin(Origin.Kind.QUEUE, target);
+    if (origin == null) {
       return Verdict.DECLINE;
     }
     try {
-      QueueDestination to = last;
-      if (to == null || to.isDeleted() || !to.address().name().equals(name)) {
-        to = queues.queue(queues.permitted(name, Right.MANAGE));
-        last = to;
+      if (!origin.equals(lastOrigin) || last == null || last.queue().isDeleted()) {
+        last = queues.placeOf(origin);
+        lastOrigin = origin;
       }
-      if (to.queue().equals(source)) {
+      NamedQueues.Place to = last;
+      if (to == null || to.queue().equals(source)) {
         return Verdict.DECLINE;
       }
       put(message, to);
@@ -70,25 +79,10 @@ public final class MessageMover implements QueueScan.Judge {
     }
   }
 
-  /**
-   * The queue that a dead or expired message came from, or an empty string. Its {@code
-   * _AMQ_ORIG_ADDRESS} holds only a name, which is a queue's only if the message was sent to a
-   * queue.
-   */
-  private static String originOf(MessageView message) {
-    Address sentTo = message.destination();
-    return sentTo != null
-            && sentTo.kind() == Address.Kind.QUEUE
-            && message.property(DeadLetters.ORIGINAL_ADDRESS) instanceof String name
-            && name.length() <= Address.LONGEST_NAME
-        ? name
-        : "";
-  }
-
-  private void put(StoredMessage message, QueueDestination to) throws RefusedException {
-    router.checkRoomToMove(to, message);
+  private void put(StoredMessage message, NamedQueues.Place to) throws RefusedException {
+    router.checkRoomToMove(to.queue(), message);
     StoredMessage moved = withHints(message);
-    router.move(to, moved);
+    router.put(to.owner(), to.queue(), moved, true);
     heap.release(moved);
   }
 

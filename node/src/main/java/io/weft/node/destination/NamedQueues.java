@@ -2,18 +2,25 @@ package io.weft.node.destination;
 
 import io.weft.core.access.Right;
 import io.weft.core.message.Address;
+import io.weft.core.name.DestinationName;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NamedQueue;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
+import io.weft.node.policy.Policies;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.Origin;
+import org.jspecify.annotations.Nullable;
 
 /** Finds queues and durable subscriptions for one operator, within that user's rights. */
 public final class NamedQueues {
   private final Destinations destinations;
   private final ClientIdentity operator;
   private final Room room;
+
+  /** A queue that a message can be moved to, and the destination that has it. */
+  record Place(Destination owner, MessageQueue queue) {}
 
   /** Refuses if the node can have no further destination. */
   public interface Room {
@@ -31,15 +38,32 @@ public final class NamedQueues {
     if (source.isSubscription()) {
       return subscription(source, right).queue();
     }
-    Address address = permitted(source.name(), right);
-    if (!destinations.exists(address)) {
-      throw new RefusedException(
-          ErrorCode.INVALID_DESTINATION,
-          "There is no "
-              + address
-              + ". Check the name; a node also forgets a queue that is empty and unused");
+    return existing(permitted(source.name(), right).address()).queue();
+  }
+
+  /**
+   * Refuses unless each queue that a name stands for exists, or is a wildcard, and the user may
+   * consume it.
+   */
+  public void checkReadable(String name) throws RefusedException {
+    for (DestinationName.Part part :
+        destinations.names().read(new Address(Address.Kind.QUEUE, name)).parts()) {
+      checkRight(part, Right.CONSUME);
+      if (!part.isWildcard()) {
+        existing(part.address());
+      }
     }
-    return queue(address).queue();
+  }
+
+  private QueueDestination existing(Address address) throws RefusedException {
+    if (destinations.existing(address) instanceof QueueDestination queue) {
+      return queue;
+    }
+    throw new RefusedException(
+        ErrorCode.INVALID_DESTINATION,
+        "There is no "
+            + address
+            + ". Check the name; a node also forgets a queue that is empty and unused");
   }
 
   private NamedSubscription subscription(NamedQueue source, Right right) throws RefusedException {
@@ -53,7 +77,9 @@ public final class NamedQueues {
     if (found == null) {
       throw new RefusedException(ErrorCode.INVALID_DESTINATION, "There is no " + source);
     }
-    operator.require(right, found.topic().address());
+    for (Address topic : found.topic().sources()) {
+      operator.require(right, topic);
+    }
     return found;
   }
 
@@ -61,47 +87,102 @@ public final class NamedQueues {
    * Resolves a queue's name for an operator. The right is checked first, so that a refusal does not
    * tell whether a queue exists.
    */
-  Address permitted(String queue, Right right) throws RefusedException {
-    Destinations.checkName(queue);
-    Address address = Destinations.withoutOptions(new Address(Address.Kind.QUEUE, queue));
+  private DestinationName permitted(String queue, Right right) throws RefusedException {
+    DestinationName name = destinations.names().read(new Address(Address.Kind.QUEUE, queue));
+    DestinationName.Part part = name.parts().get(0);
+    if (name.isComposite() || part.isWildcard() || part.address().isTopic()) {
+      throw NameResolver.refusal(name.base(), "this command takes one queue");
+    }
+    checkRight(part, right);
+    return name;
+  }
+
+  private void checkRight(DestinationName.Part part, Right right) throws RefusedException {
+    Address address = part.address();
     operator.require(right, address);
+    new NameRights(destinations).checkSources(operator, right, part);
     if (Address.isTemporaryName(address.name())) {
       throw new RefusedException(
           ErrorCode.INVALID_DESTINATION,
           Printable.quote(address.name())
               + " names a temporary destination, which cannot be purged, moved or deleted, nor be a move's target");
     }
-    return address;
   }
 
-  /** Finds a queue, or creates it if the node has room. */
-  QueueDestination queue(Address address) throws RefusedException {
+  /**
+   * The queue or subscription that a message is to be moved to, or null if there is none. A queue
+   * with a plain name is made if need be.
+   */
+  @Nullable Place placeOf(Origin origin) throws RefusedException {
+    Address address = origin.address();
+    if (origin.kind() != Origin.Kind.QUEUE) {
+      NamedSubscription found =
+          origin.kind() == Origin.Kind.SUBSCRIBER
+              ? null
+              : destinations
+                  .subscriptions()
+                  .find(
+                      operator.withClientId(origin.clientId()),
+                      origin.subscription(),
+                      origin.kind() == Origin.Kind.SUBSCRIPTION);
+      if (found == null || !found.topic().address().equals(address)) {
+        return null;
+      }
+      for (Address topic : found.topic().sources()) {
+        operator.require(Right.MANAGE, topic);
+      }
+      return new Place(found.topic(), found.queue());
+    }
+    if (address.isTemporary()
+        || address.equals(Policies.SCHEDULED)
+        || (!destinations.exists(address) && DestinationName.hasSyntax(address))) {
+      return null;
+    }
+    checkRight(new DestinationName.Part(address, null, false), Right.MANAGE);
     if (!destinations.exists(address)) {
       room.check();
     }
-    return (QueueDestination) destinations.find(address);
+    QueueDestination queue = destinations.queue(address);
+    return new Place(queue, queue.queue());
   }
 
   /** Checks a move's target, and returns what will put the messages there. */
   public MessageMover mover(Request.Move move, Router router, MessageHeap heap)
       throws RefusedException {
     MessageQueue source = find(move.source(), Right.MANAGE);
-    if (!move.target().isEmpty()) {
-      Address target = permitted(move.target(), Right.MANAGE);
-      if (!destinations.exists(target) && !move.create()) {
-        throw new RefusedException(
-            ErrorCode.INVALID_DESTINATION,
-            "There is no "
-                + target
-                + ". Check the name; if it is right, or the queue was empty and unused, give"
-                + " --create");
-      }
-      if (destinations.exists(target) && queue(target).queue().equals(source)) {
-        throw new RefusedException(
-            ErrorCode.INVALID_DESTINATION, "The " + target + " is its own target");
-      }
+    if (move.target().isEmpty()) {
+      return new MessageMover(this, router, heap, source, null);
     }
-    return new MessageMover(this, router, heap, source, move.target());
+    DestinationName name = permitted(move.target(), Right.MANAGE);
+    NameResolver.checkNotScheduled(name.parts().get(0));
+    Address target = name.address();
+    if (!destinations.exists(target) && !move.create()) {
+      throw new RefusedException(
+          ErrorCode.INVALID_DESTINATION,
+          "There is no "
+              + target
+              + ". Check the name; if it is right, or the queue was empty and unused, give"
+              + " --create");
+    }
+    if (move.create()) {
+      destinations.names().findAll(name);
+    }
+    if (existing(target).queue().equals(source)) {
+      throw new RefusedException(
+          ErrorCode.INVALID_DESTINATION, "The " + target + " is its own target");
+    }
+    return new MessageMover(this, router, heap, source, target);
+  }
+
+  /** Finds a queue or durable subscription that the user may delete. */
+  public MessageQueue findToDelete(NamedQueue source) throws RefusedException {
+    MessageQueue queue = find(source, Right.MANAGE);
+    if (!source.isSubscription() && existing(queue.origin().address()).isDeclared) {
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE,
+          "The policies declare the " + source + ". Remove it there, or purge it");
+    }
+    return queue;
   }
 
   /**
@@ -118,8 +199,11 @@ public final class NamedQueues {
       destinations.subscriptions().delete(subscription);
       return true;
     }
-    QueueDestination queue = queue(permitted(source.name(), Right.MANAGE));
-    if (queue.isUnused()) {
+    if (!(destinations.existing(permitted(source.name(), Right.MANAGE).address())
+        instanceof QueueDestination queue)) {
+      return true;
+    }
+    if (queue.isUnused() && !queue.isDeclared) {
       destinations.discard(queue);
     }
     return queue.isDeleted();

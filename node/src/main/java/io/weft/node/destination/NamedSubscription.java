@@ -32,7 +32,7 @@ public record NamedSubscription(
 
   NodeSnapshot.Backlog describe() {
     return new NodeSnapshot.Backlog(
-        spec.topic(), key.name(), key.clientId(), key.durable(), !queue.hasRoom(), queue.flow());
+        spec.topic(), key.name(), key.clientId(), key.durable(), queue.isFull(), queue.flow());
   }
 
   boolean wants(MessageView message, ClientIdentity sender) {

@@ -2,17 +2,17 @@ package io.weft.node.destination;
 
 import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;
-import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
-import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.selector.SelectorException;
 import io.weft.core.settings.Printable;
 import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.Origin;
 import io.weft.node.queue.QueueContext;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Owner;
+import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,14 +33,15 @@ public final class NamedSubscriptions {
    */
   private final Map<NamedSubscription.Key, Map<Long, Long>> absent = new LinkedHashMap<>();
 
-  private final Destinations destinations;
+  /** For each durable subscription without a consumer, the first tick that found it so. */
+  private final Map<NamedSubscription.Key, Long> awaySince = new HashMap<>();
+
   private final QueueContext context;
-  private final RedeliveryPolicy redelivery;
+  private final TopicHistories histories;
   private long ticks;
 
-  NamedSubscriptions(Destinations destinations, QueueContext context, RedeliveryPolicy redelivery) {
-    this.redelivery = redelivery;
-    this.destinations = destinations;
+  NamedSubscriptions(QueueContext context, TopicHistories histories) {
+    this.histories = histories;
     this.context = context;
   }
 
@@ -56,7 +57,7 @@ public final class NamedSubscriptions {
    * Compiles an existing subscription's selector, which stays valid even if a new subscription
    * could not have it.
    */
-  private static @Nullable MessageSelector compileStored(String selector) throws RefusedException {
+  static @Nullable MessageSelector compileStored(String selector) throws RefusedException {
     try {
       return MessageSelector.compileStored(selector);
     } catch (SelectorException e) {
@@ -88,10 +89,12 @@ public final class NamedSubscriptions {
 
   private static boolean mayUse(ClientIdentity client, NamedSubscription subscription) {
     UserAccount account = client.account();
-    Address topic = subscription.spec().topic();
+    Predicate<Right> has =
+        right ->
+            subscription.topic().sources().stream().allMatch(topic -> account.allows(right, topic));
     return subscription.owner().isNobody()
-        ? account.allows(Right.CONSUME, topic)
-        : subscription.owner().is(account.name()) || account.allows(Right.MANAGE, topic);
+        ? has.test(Right.CONSUME)
+        : subscription.owner().is(account.name()) || has.test(Right.MANAGE);
   }
 
   private static void checkOwner(ClientIdentity client, NamedSubscription subscription)
@@ -110,8 +113,12 @@ public final class NamedSubscriptions {
   /**
    * Finds or creates the subscription for a new consumer. An existing one with a different spec is
    * replaced if it has no consumers.
+   *
+   * @param spec has the address of {@code topic}
+   * @param isRetroactive whether a new subscription starts with the topic's history
    */
-  public NamedSubscription join(ClientIdentity client, String name, SubscriptionSpec spec)
+  public NamedSubscription join(
+      ClientIdentity client, String name, SubscriptionSpec spec, Topic topic, boolean isRetroactive)
       throws RefusedException {
     NamedSubscription.Key key = new NamedSubscription.Key(client.clientId(), name, spec.durable());
     Destinations.checkName(name);
@@ -123,11 +130,16 @@ public final class NamedSubscriptions {
       throw new RefusedException(
           ErrorCode.INVALID_DESTINATION, "A temporary topic cannot have a durable subscription");
     }
+    if (spec.noLocal() && client.clientId().isEmpty()) {
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE, "A retroactive consumer with noLocal needs a client id");
+    }
+    awaySince.remove(key);
     NamedSubscription existing = byKey.get(key);
     boolean isStored =
         context.store().isReplaying() || (existing != null && existing.spec().equals(spec));
     MessageSelector selector = isStored ? compileStored(spec.selector()) : compile(spec.selector());
-    Topic topic = destinations.topicToConsume(spec.topic(), client.id());
+
     if (existing != null) {
       checkOwner(client, existing);
       checkJoinable(existing, spec);
@@ -142,18 +154,30 @@ public final class NamedSubscriptions {
       }
       delete(existing);
     }
+    Entry.SubscriptionDefined stored = new Entry.SubscriptionDefined(key.clientId(), name, spec);
     Entry definition =
-        spec.durable() ? new Entry.SubscriptionDefined(key.clientId(), name, spec) : null;
+        topic.isComposite()
+            ? new Entry.CompositeSubscriptionDefined(topic.sources(), stored)
+            : stored;
+    Origin origin =
+        new Origin(
+            spec.durable() ? Origin.Kind.SUBSCRIPTION : Origin.Kind.SHARED,
+            spec.topic(),
+            name,
+            key.clientId());
     NamedSubscription made =
         new NamedSubscription(
             key,
             spec,
             topic,
             selector,
-            new MessageQueue(context, spec.topic(), redelivery, definition),
+            new MessageQueue(context, origin, topic.policy(), spec.durable() ? definition : null),
             new Owner());
     byKey.put(key, made);
     topic.subscriptions.add(made);
+    if (isRetroactive) {
+      histories.replayTo(made);
+    }
     return claim(client, made);
   }
 
@@ -198,6 +222,23 @@ public final class NamedSubscriptions {
   public void tick() {
     ticks++;
     stopAwaiting(lost -> ticks - lost.getValue() > GRACE_TICKS);
+    List.copyOf(byKey.values()).forEach(this::expireIfAway);
+  }
+
+  /** The time is counted in ticks, so that a clock that is set forward deletes nothing. */
+  private void expireIfAway(NamedSubscription subscription) {
+    if (!subscription.spec().durable() || subscription.queue().isConsumed()) {
+      return;
+    }
+    long seconds = ticks - awaySince.computeIfAbsent(subscription.key(), key -> ticks);
+    if (seconds >= subscription.topic().policy().subscriptionExpiryMillis() / 1000) {
+      System.getLogger("io.weft.node")
+          .log(
+              Level.WARNING,
+              "Deleted the durable %s and its %d messages: it had no consumer for %d seconds (subscriptionExpiry)"
+                  .formatted(subscription.key(), subscription.queue().flow().depth(), seconds));
+      delete(subscription);
+    }
   }
 
   private void stopAwaiting(Predicate<Map.Entry<Long, Long>> isOver) {
@@ -226,6 +267,7 @@ public final class NamedSubscriptions {
 
   void delete(NamedSubscription subscription) {
     byKey.remove(subscription.key());
+    awaySince.remove(subscription.key());
     absent.remove(subscription.key());
     subscription.topic().subscriptions.remove(subscription);
     subscription.queue().delete();

@@ -2,17 +2,94 @@ package io.weft.node.destination;
 
 import io.weft.core.message.Address;
 import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.selector.MessageSelector;
+import io.weft.node.policy.Policy;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.StoredMessage;
+import io.weft.node.store.Entry;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link MessageQueue} as a named destination. */
 public final class QueueDestination extends Destination {
   private final MessageQueue queue;
 
-  QueueDestination(Address address, MessageQueue queue) {
-    super(address);
+  /** The topic that its name has it collect from. It is set when the queue is made or recovered. */
+  @Nullable Address ownTopic;
+
+  private boolean isOwnExclusive;
+  private @Nullable MessageSelector ownFilter;
+
+  /** The topic that it collects from, by its name or by its policy. */
+  private @Nullable Topic topic;
+
+  QueueDestination(MessageQueue queue, @Nullable Address ownTopic) {
+    super(queue.origin().address(), queue.policy());
     this.queue = queue;
+    this.ownTopic = ownTopic;
+  }
+
+  @Nullable Address topic() {
+    return topic == null ? null : topic.address();
+  }
+
+  /**
+   * The topic to which a reader of this queue needs a right too. There is none if an operator has
+   * declared the queue.
+   */
+  @Nullable Address guardedTopic() {
+    return isDeclared ? null : ownTopic;
+  }
+
+  /** Collects from this topic from now on, or from none. */
+  void collectFrom(@Nullable Topic newTopic) {
+    if (topic != null) {
+      topic.queues.remove(this);
+    }
+    topic = newTopic;
+    if (topic != null) {
+      topic.queues.add(this);
+    }
+  }
+
+  /** Takes on the attributes that options in its name ask for, and journals them with the queue. */
+  void setAttributes(boolean exclusive, @Nullable MessageSelector filter) {
+    isOwnExclusive |= exclusive;
+    ownFilter = filter == null ? ownFilter : filter;
+    if (isOwnExclusive) {
+      queue.makeExclusive();
+    }
+    queue
+        .records()
+        .setAttributes(
+            id ->
+                new Entry.QueueAttributes(
+                    id,
+                    ownTopic == null ? "" : ownTopic.name(),
+                    isOwnExclusive,
+                    ownFilter == null ? "" : ownFilter.text()));
+  }
+
+  /** The selector of the messages that it takes. */
+  @Nullable MessageSelector filter() {
+    return ownFilter == null ? policy().filter() : ownFilter;
+  }
+
+  /** Whether every message that is sent here enters this queue and no other. */
+  boolean isPlain() {
+    return !forwards() && filter() == null;
+  }
+
+  @Override
+  void setPolicy(Policy newPolicy, Function<Address, Destination> find) {
+    super.setPolicy(newPolicy, find);
+    queue.setPolicy(newPolicy);
+  }
+
+  @Override
+  boolean isKept() {
+    return super.isKept() || isLiteral || ownTopic != null;
   }
 
   public MessageQueue queue() {
@@ -30,8 +107,8 @@ public final class QueueDestination extends Destination {
   }
 
   @Override
-  int countQueues() {
-    return 1;
+  void listQueues(List<MessageQueue> into) {
+    into.add(queue);
   }
 
   @Override
@@ -41,12 +118,14 @@ public final class QueueDestination extends Destination {
 
   @Override
   public void describe(List<NodeSnapshot.Backlog> rows) {
-    rows.add(NodeSnapshot.Backlog.of(address(), !hasRoom(), queue.flow()));
+    rows.add(NodeSnapshot.Backlog.of(address(), queue.isFull(), queue.flow()));
   }
 
   @Override
-  void addQueues(StoredMessage message, ClientIdentity sender, List<MessageQueue> queues) {
-    queues.add(queue);
+  void addQueues(StoredMessage message, ClientIdentity sender, Routing into) {
+    if (into.matches(filter(), message)) {
+      into.queues.add(queue);
+    }
   }
 
   @Override
@@ -62,11 +141,12 @@ public final class QueueDestination extends Destination {
   @Override
   void sweep() {
     super.sweep();
-    queue.sweep();
+    sweep(queue);
   }
 
   @Override
   void clear() {
+    collectFrom(null);
     queue.delete();
   }
 }

@@ -11,9 +11,9 @@ import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Store;
 import io.weft.node.turn.Scheduler;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one way into a destination, except in recovery: it routes each message to its queues and
@@ -23,7 +23,8 @@ import java.util.function.Consumer;
 public final class Router {
   private static final int MOST_SPARES = 4096;
 
-  private final List<MessageQueue> targets = new ArrayList<>();
+  private final Routing routing;
+  private final Admission admission;
   private final ArrayDeque<UnsyncedMessage> spares = new ArrayDeque<>();
   private final Consumer<UnsyncedMessage> onFree = this::free;
   private final DuplicateIds duplicateIds;
@@ -31,11 +32,14 @@ public final class Router {
   private final MessageHeap heap;
   private final Store store;
   private long[] durable = {};
+  private @Nullable ScheduledMessages scheduled;
 
   public Router(Scheduler scheduler, MessageHeap heap, Store store, long idCacheSize) {
     this.scheduler = scheduler;
     this.heap = heap;
     this.store = store;
+    routing = new Routing(heap);
+    admission = new Admission(heap, store);
     duplicateIds = new DuplicateIds(store, heap.account(), fitInHeap(idCacheSize), id -> id);
   }
 
@@ -59,6 +63,22 @@ public final class Router {
     return Math.min(idCacheSize, most);
   }
 
+  void setScheduled(ScheduledMessages messages) {
+    scheduled = messages;
+  }
+
+  public Admission admission() {
+    return admission;
+  }
+
+  /**
+   * The target that must have room for a message now: the one that it is sent to, unless the node
+   * is to repeat it.
+   */
+  public SendTarget holderOf(SendTarget target, StoredMessage message) {
+    return scheduled != null && scheduled.repeats(message) ? scheduled.queue() : target;
+  }
+
   public DuplicateIds duplicateIds() {
     return duplicateIds;
   }
@@ -68,10 +88,10 @@ public final class Router {
   }
 
   /** The further heap that publishing a message may take for a while, at the most. */
-  public long costOf(Destination destination, StoredMessage message) {
+  public long costOf(SendTarget target, StoredMessage message) {
     return (store.isDurable() ? UnsyncedMessage.BYTES : 0)
         + (needsJournal(message) ? message.length() : 0)
-        + (long) destination.countQueues() * MessageQueue.PLACE_BYTES;
+        + (long) admission.queuesOf(target).size() * MessageQueue.PLACE_BYTES;
   }
 
   /**
@@ -80,50 +100,71 @@ public final class Router {
    * @param afterSync whether even a non-persistent one waits for the sync, as a transaction's must
    */
   public void publish(
-      Destination destination, StoredMessage message, ClientIdentity sender, boolean afterSync) {
-    boolean journalled = needsJournal(message);
+      SendTarget target, StoredMessage message, ClientIdentity sender, boolean afterSync) {
     Object id = heap.hint(message, PropertyNames.DUPLICATE_ID);
-    if (id != null && !duplicateIds.add(destination.address(), id, journalled)) {
+    if (id != null && !duplicateIds.add(target.address(), id, needsJournal(message))) {
       return;
     }
-    boolean waits = journalled || (afterSync && store.isDurable());
-    if (!waits && destination instanceof QueueDestination only) {
+    if (scheduled != null && scheduled.repeats(message)) {
+      scheduled.add(message, afterSync);
+    } else {
+      route(target, message, sender, afterSync);
+    }
+  }
+
+  /** Like {@link #publish}, but acts on none of the message's properties. */
+  void route(SendTarget target, StoredMessage message, ClientIdentity sender, boolean afterSync) {
+    if (waits(message, afterSync)) {
+      UnsyncedMessage waiting = spare();
+      route(target, message, sender, waiting.routing);
+      awaitSync(waiting, message, sender, true);
+    } else if (target instanceof QueueDestination only && only.isPlain()) {
       only.queue().add(message, 0);
-      return;
+    } else {
+      route(target, message, sender, routing);
+      for (int i = 0; i < routing.queues.size(); i++) {
+        routing.queues.get(i).add(message, 0);
+      }
+      for (int i = 0; i < routing.destinations.size(); i++) {
+        routing.destinations.get(i).appendToLogs(message, scheduler.stamp(), sender.origin());
+      }
+      routing.clear();
     }
-    if (waits) {
-      publishAfterSync(destination, message, sender, journalled);
-      return;
+  }
+
+  private static void route(
+      SendTarget target, StoredMessage message, ClientIdentity sender, Routing into) {
+    target.route(message, sender, into);
+    for (int i = 0; i < into.destinations.size(); i++) {
+      into.destinations.get(i).onAccepted(message, sender);
     }
-    targets.clear();
-    destination.addQueues(message, sender, targets);
-    for (int i = 0; i < targets.size(); i++) {
-      targets.get(i).add(message, 0);
-    }
-    destination.appendToLogs(message, scheduler.stamp(), sender.origin());
+  }
+
+  private boolean waits(StoredMessage message, boolean afterSync) {
+    return needsJournal(message) || (afterSync && store.isDurable());
   }
 
   /**
    * Whether a message that is still in its frame needs no queue, journal or timer, and so may go by
    * {@link #publishToLog} without being stored first.
    */
-  public boolean needsOnlyLog(Destination destination, byte[] bytes, int offset) {
+  public boolean needsOnlyLog(SendTarget destination, byte[] bytes, int offset) {
     return destination instanceof Topic topic && topic.needsOnlyLog(bytes, offset);
   }
 
   /** Publishes a message that {@link #needsOnlyLog}. */
   public void publishToLog(
-      Destination destination, byte[] bytes, int offset, int length, ClientIdentity sender) {
+      SendTarget destination, byte[] bytes, int offset, int length, ClientIdentity sender) {
     ((Topic) destination).appendToLog(bytes, offset, length, sender.origin());
   }
 
   /** Refuses to move a message to a queue that is full, or to journal it on a disk that is. */
-  void checkRoomToMove(QueueDestination to, StoredMessage message) throws RefusedException {
-    if (!to.hasRoom()) {
+  void checkRoomToMove(MessageQueue to, StoredMessage message) throws RefusedException {
+    if (to.isFull()) {
       throw new RefusedException(
           ErrorCode.LIMIT,
           "The "
-              + to.address()
+              + to.origin()
               + " is full: "
               + to.whyFull()
               + ". Consume from it, or raise that limit");
@@ -136,20 +177,29 @@ public final class Router {
   }
 
   /**
-   * Publishes a message that an operator moves. Its duplicate id is not checked, since the queue
-   * may have seen this very message before.
+   * Puts a message that the node itself moves into one queue of a destination: its own, or a
+   * subscription's. No filter or forward applies, and its duplicate id is not checked, since the
+   * queue may have seen this very message before.
    */
-  void move(QueueDestination to, StoredMessage message) {
-    publishAfterSync(to, message, ClientIdentity.NODE, needsJournal(message));
+  void put(Destination owner, MessageQueue queue, StoredMessage message, boolean afterSync) {
+    if (waits(message, afterSync)) {
+      UnsyncedMessage waiting = spare();
+      waiting.routing.destinations.add(owner);
+      waiting.routing.queues.add(queue);
+      awaitSync(waiting, message, ClientIdentity.NODE, false);
+    } else {
+      queue.add(message, 0);
+    }
   }
 
-  private void publishAfterSync(
-      Destination destination, StoredMessage message, ClientIdentity sender, boolean journalled) {
-    UnsyncedMessage waiting =
-        spares.isEmpty() ? new UnsyncedMessage(heap, onFree) : spares.removeLast();
-    destination.addQueues(message, sender, waiting.queues);
-    long hold = journalled ? journal(message, waiting.queues) : 0;
-    waiting.keep(destination, message, hold, scheduler.stamp(), sender.origin());
+  private UnsyncedMessage spare() {
+    return spares.isEmpty() ? new UnsyncedMessage(heap, onFree) : spares.removeLast();
+  }
+
+  private void awaitSync(
+      UnsyncedMessage waiting, StoredMessage message, ClientIdentity sender, boolean entersLogs) {
+    long hold = needsJournal(message) ? journal(message, waiting.routing.queues) : 0;
+    waiting.keep(message, hold, scheduler.stamp(), sender.origin(), entersLogs);
     store.whenSynced(waiting);
   }
 

@@ -3,8 +3,8 @@ package io.weft.node.destination;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.NodeSnapshot;
-import io.weft.core.settings.TopicRule;
 import io.weft.node.memory.MemoryUse;
+import io.weft.node.policy.Policy;
 import io.weft.node.queue.Delays;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueContext;
@@ -14,12 +14,13 @@ import io.weft.node.topic.TopicLog;
 import io.weft.node.topic.TopicLogs;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A topic, or a wildcard over topics: a log for its plain subscribers, and a queue for each named
- * subscription.
+ * A topic, or a wildcard or composite over topics: a log for its plain subscribers, and a queue for
+ * each named subscription.
  */
 public final class Topic extends Destination {
   /** A log outlasts its last subscriber by so many sweeps, in case one comes back. */
@@ -29,12 +30,16 @@ public final class Topic extends Destination {
 
   final List<NamedSubscription> subscriptions = new ArrayList<>();
 
-  /** This topic, and the wildcards that match it. */
+  /** The queues that collect its messages, such as those of a virtual topic. */
+  final List<QueueDestination> queues = new ArrayList<>(0);
+
+  /** This topic, and the wildcards and composites that match it. */
   final List<Topic> audience = new ArrayList<>();
 
   private final QueueContext context;
   private final TopicLogs logs;
-  private final TopicRule.Policy policy;
+  private final TopicHistories histories;
+  private final List<Address> sources;
   private @Nullable TopicLog log;
   private int idleSweeps;
   private long published;
@@ -45,19 +50,48 @@ public final class Topic extends Destination {
   /** The heap taken by messages that wait to be written to the log. */
   private long delayedBytes;
 
-  Topic(Address address, QueueContext context, TopicLogs logs, TopicRule.Policy policy) {
-    super(address);
-    this.policy = policy;
+  Topic(
+      Address address,
+      List<Address> sources,
+      Policy policy,
+      QueueContext context,
+      TopicLogs logs,
+      TopicHistories histories) {
+    super(address, policy);
+    this.sources = List.copyOf(sources);
+    this.histories = histories;
     this.context = context;
     this.logs = logs;
     audience.add(this);
+  }
+
+  /**
+   * The topics and wildcards that its subscribers hear: its own address, or the parts of a
+   * composite.
+   */
+  public List<Address> sources() {
+    return sources;
+  }
+
+  boolean isComposite() {
+    return sources.size() > 1;
+  }
+
+  @Override
+  void setPolicy(Policy newPolicy, Function<Address, Destination> find) {
+    super.setPolicy(newPolicy, find);
+    subscriptions.forEach(each -> each.queue().setPolicy(newPolicy));
+    if (log != null) {
+      log.setPolicy(newPolicy.slowSubscriber());
+    }
+    histories.trim(this);
   }
 
   /** The log for a new plain subscriber. */
   public TopicLog log() {
     idleSweeps = 0;
     if (log == null) {
-      log = logs.open(address(), policy);
+      log = logs.open(address(), policy().slowSubscriber());
     }
     return log;
   }
@@ -80,6 +114,11 @@ public final class Topic extends Destination {
           return false;
         }
       }
+      for (int j = 0; j < topic.queues.size(); j++) {
+        if (!topic.queues.get(j).hasRoom()) {
+          return false;
+        }
+      }
       if ((topic.log != null && !topic.log.hasRoom())
           || (topic.delayedBytes > 0 && !context.heap().hasRoom(topic.delayedBytes))) {
         return false;
@@ -96,6 +135,11 @@ public final class Topic extends Destination {
           return "for its " + each.key() + ", " + each.queue().whyFull();
         }
       }
+      for (QueueDestination each : topic.queues) {
+        if (!each.hasRoom()) {
+          return "for the " + each.address() + ", which collects from it, " + each.whyFull();
+        }
+      }
       if (topic.log != null && !topic.log.hasRoom()) {
         return topic.log.whyFull();
       }
@@ -104,12 +148,16 @@ public final class Topic extends Destination {
   }
 
   @Override
-  int countQueues() {
-    int count = 0;
+  void listQueues(List<MessageQueue> into) {
     for (int i = 0; i < audience.size(); i++) {
-      count += audience.get(i).subscriptions.size();
+      Topic topic = audience.get(i);
+      for (int j = 0; j < topic.subscriptions.size(); j++) {
+        into.add(topic.subscriptions.get(j).queue());
+      }
+      for (int j = 0; j < topic.queues.size(); j++) {
+        into.add(topic.queues.get(j).queue());
+      }
     }
-    return count;
   }
 
   @Override
@@ -128,15 +176,25 @@ public final class Topic extends Destination {
   }
 
   @Override
-  void addQueues(StoredMessage message, ClientIdentity sender, List<MessageQueue> queues) {
+  void addQueues(StoredMessage message, ClientIdentity sender, Routing into) {
     for (int i = 0; i < audience.size(); i++) {
       Topic topic = audience.get(i);
       for (int j = 0; j < topic.subscriptions.size(); j++) {
         NamedSubscription subscription = topic.subscriptions.get(j);
         if (subscription.wants(context.heap().view(message), sender)) {
-          queues.add(subscription.queue());
+          into.queues.add(subscription.queue());
         }
       }
+      for (int j = 0; j < topic.queues.size(); j++) {
+        topic.queues.get(j).addQueues(message, sender, into);
+      }
+    }
+  }
+
+  @Override
+  void onAccepted(StoredMessage message, ClientIdentity sender) {
+    if (policy().retroactiveMessages() > 0) {
+      histories.add(this, message, sender);
     }
   }
 
@@ -156,6 +214,9 @@ public final class Topic extends Destination {
     return !isDeleted()
         && audience.size() == 1
         && subscriptions.isEmpty()
+        && queues.isEmpty()
+        && !forwards()
+        && policy().retroactiveMessages() == 0
         && !Envelope.isPersistent(bytes, offset)
         && !Envelope.hasHints(bytes, offset)
         && Envelope.deliveryTime(bytes, offset) <= Envelope.timestamp(bytes, offset);
@@ -201,13 +262,18 @@ public final class Topic extends Destination {
 
   @Override
   boolean holdsNothing() {
-    return log == null && subscriptions.isEmpty();
+    return log == null && subscriptions.isEmpty() && queues.isEmpty();
+  }
+
+  @Override
+  boolean isKept() {
+    return super.isKept() || histories.has(this);
   }
 
   @Override
   void sweep() {
     super.sweep();
-    List.copyOf(subscriptions).forEach(each -> each.queue().sweep());
+    List.copyOf(subscriptions).forEach(each -> sweep(each.queue()));
     if (log != null) {
       log.sweep();
     }

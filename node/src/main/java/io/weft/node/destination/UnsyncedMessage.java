@@ -4,8 +4,6 @@ import io.weft.node.memory.MemoryUse;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.StoredMessage;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -16,14 +14,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class UnsyncedMessage implements Runnable {
   /** The heap that an instance takes, with its place among the journal's callbacks. */
-  static final int BYTES = 144;
+  static final int BYTES = 224;
 
-  /** The queues that are to hold the message. */
-  final List<MessageQueue> queues = new ArrayList<>();
+  final Routing routing;
 
   private final MessageHeap heap;
   private final Consumer<UnsyncedMessage> onFree;
-  private @Nullable Destination destination;
+  private boolean entersLogs;
   private @Nullable StoredMessage message;
   private long firstHold;
   private long accepted;
@@ -32,15 +29,21 @@ final class UnsyncedMessage implements Runnable {
   UnsyncedMessage(MessageHeap heap, Consumer<UnsyncedMessage> onFree) {
     this.heap = heap;
     this.onFree = onFree;
+    routing = new Routing(heap);
   }
 
   /**
    * Keeps a message until the sync. {@code hold} is its journal hold for the first of its durable
    * queues, or 0 if it has none.
    */
-  void keep(Destination to, StoredMessage kept, long hold, long acceptedAt, long from) {
-    to.retain();
-    destination = to;
+  void keep(StoredMessage kept, long hold, long acceptedAt, long from, boolean forLogs) {
+    for (int i = 0; i < routing.destinations.size(); i++) {
+      routing.destinations.get(i).retain();
+    }
+    for (int i = 0; i < routing.queues.size(); i++) {
+      routing.queues.get(i).load().expect(1, kept.length());
+    }
+    entersLogs = forLogs;
     message = kept.retain();
     firstHold = hold;
     accepted = acceptedAt;
@@ -49,25 +52,30 @@ final class UnsyncedMessage implements Runnable {
   }
 
   private long promised() {
-    return BYTES + (long) queues.size() * MessageQueue.PLACE_BYTES;
+    return BYTES + (long) routing.queues.size() * MessageQueue.PLACE_BYTES;
   }
 
   /** Publishes the message, once it is synced. */
   @Override
   public void run() {
-    Destination to = Objects.requireNonNull(destination);
+
     StoredMessage synced = Objects.requireNonNull(message);
     long hold = firstHold;
     heap.account().charge(MemoryUse.PROMISED, -promised());
-    for (int i = 0; i < queues.size(); i++) {
-      MessageQueue queue = queues.get(i);
+    for (int i = 0; i < routing.queues.size(); i++) {
+      MessageQueue queue = routing.queues.get(i);
+      queue.load().expect(-1, synced.length());
       queue.add(synced, hold > 0 && queue.records().isDurable() ? hold++ : 0);
     }
-    to.appendToLogs(synced, accepted, origin);
+    for (int i = 0; i < routing.destinations.size(); i++) {
+      Destination to = routing.destinations.get(i);
+      if (entersLogs) {
+        to.appendToLogs(synced, accepted, origin);
+      }
+      to.release();
+    }
     heap.release(synced);
-    to.release();
-    queues.clear();
-    destination = null;
+    routing.clear();
     message = null;
     onFree.accept(this);
   }

@@ -22,11 +22,19 @@ public record LetterQueue(String template, String fallback) {
     if (template.equalsIgnoreCase(NONE)) {
       return null;
     }
-    if (makes(from)) {
+    if (keeps(from)) {
       return from;
     }
     Address made = new Address(Address.Kind.QUEUE, template.replace(NAME, from.name()));
     return PolicySettings.isPlain(made) ? made : new Address(Address.Kind.QUEUE, fallback);
+  }
+
+  /**
+   * Whether a queue is the end of the line, from which nothing is moved on. The default queue
+   * always is.
+   */
+  public boolean keeps(Address queue) {
+    return makes(queue) || (queue.kind() == Address.Kind.QUEUE && queue.name().equals(fallback));
   }
 
   /** Whether this is the queue for some destination's messages. */

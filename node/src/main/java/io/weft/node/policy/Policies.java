@@ -30,12 +30,17 @@ import org.jspecify.annotations.Nullable;
  * call.
  */
 public final class Policies {
-  /** The node's own queue of the messages that it is to repeat. No policy applies to it. */
+  /** The node's own queue of the messages that it is to repeat. No section applies to it. */
   public static final Address SCHEDULED = new Address(Address.Kind.QUEUE, "weft-scheduled");
+
+  /** The most messages in {@link #SCHEDULED}. */
+  private static final int MOST_SCHEDULED = 100_000;
 
   private static final int MOST_CACHED = 1024;
 
   private final Settings defaults;
+  private final Policy ofScheduled;
+  private boolean hasQuotas;
   private final List<Section> sections = new ArrayList<>();
 
   /**
@@ -63,6 +68,12 @@ public final class Policies {
 
   private Policies(Settings defaults, List<Section> ofFile) {
     this.defaults = defaults;
+    ofScheduled =
+        Policy.of(
+            defaults
+                .with(PolicySettings.MAX_MESSAGES, String.valueOf(MOST_SCHEDULED))
+                .with(PolicySettings.WHEN_FULL, "fail"),
+            List.of());
     // In topicPolicies the first match counts, and here the last.
     for (TopicRule rule : defaults.get(NodeSettings.TOPIC_POLICIES)) {
       sections.add(
@@ -97,6 +108,9 @@ public final class Policies {
 
   private void noteNames(Section section) {
     section.forwards.forEach(forward -> declared.add(forward.target()));
+    hasQuotas |=
+        section.values.containsKey(PolicySettings.MAX_MESSAGES)
+            || section.values.containsKey(PolicySettings.MAX_BYTES);
     Address address = section.declared();
     if (address != null) {
       declared.add(address);
@@ -114,8 +128,10 @@ public final class Policies {
   }
 
   public Policy of(Address address) {
-    int applicable =
-        address.isTemporary() || address.equals(SCHEDULED) ? ofSettings : sections.size();
+    if (address.equals(SCHEDULED)) {
+      return ofScheduled;
+    }
+    int applicable = address.isTemporary() ? ofSettings : sections.size();
     BitSet matching = new BitSet();
     for (List<Integer> positions :
         List.of(wildcards, exact.getOrDefault(address.name(), List.of()))) {
@@ -150,6 +166,11 @@ public final class Policies {
    */
   public Set<Address> declared() {
     return Collections.unmodifiableSet(declared);
+  }
+
+  /** Whether any section sets a quota. */
+  public boolean hasQuotas() {
+    return hasQuotas;
   }
 
   /** The topic that a declared queue collects from, or null. */

@@ -63,6 +63,7 @@ final class Chunk {
   private @Nullable StoredMessage @Nullable [] messages;
   private short @Nullable [] failures;
   private long @Nullable [] expirations;
+  private long @Nullable [] groups;
   private @Nullable SelectorTags tags;
   private long firstArrival;
 
@@ -75,6 +76,10 @@ final class Chunk {
   Chunk(PriorityLevel level) {
     this.level = level;
     charge(BYTES);
+  }
+
+  MessageQueue queue() {
+    return level.queue;
   }
 
   void charge(int bytes) {
@@ -97,8 +102,10 @@ final class Chunk {
     soonestExpiry = Long.MAX_VALUE;
     charge(-(failures == null ? 0 : arrayOf(Short.BYTES)));
     charge(-(expirations == null ? 0 : arrayOf(Long.BYTES)));
+    charge(-(groups == null ? 0 : arrayOf(Long.BYTES)));
     failures = null;
     expirations = null;
+    groups = null;
     next = null;
     if (tags != null) {
       tags.clear();
@@ -132,10 +139,11 @@ final class Chunk {
 
   /** When the first message that is still here arrived, to within a second. */
   long oldestArrival() {
-    if (live == 0) {
-      return Long.MAX_VALUE;
-    }
-    int index = Long.numberOfTrailingZeros(live);
+    return live == 0 ? Long.MAX_VALUE : arrival(Long.numberOfTrailingZeros(live));
+  }
+
+  /** When a message arrived, to within a second. */
+  long arrival(int index) {
     return firstArrival + (laterArrivals == null ? 0 : 1000L * laterArrivals[index]);
   }
 
@@ -179,6 +187,24 @@ final class Chunk {
   /** The JMSXDeliveryCount of the next delivery. */
   int deliveryCount(int index) {
     return failures(index) + 1;
+  }
+
+  /**
+   * The hash of a message's group, or 0. It must be known at a failure, when the message's bytes
+   * may be only on disk.
+   */
+  long group(int index) {
+    return groups == null ? 0 : groups[index];
+  }
+
+  void setGroup(int index, long group) {
+    if (group != 0) {
+      if (groups == null) {
+        groups = new long[SIZE];
+        charge(arrayOf(Long.BYTES));
+      }
+      groups[index] = group;
+    }
   }
 
   /** When a message expires, or {@link Long#MAX_VALUE} if it never does. */

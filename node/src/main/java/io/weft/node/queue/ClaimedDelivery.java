@@ -7,9 +7,11 @@ public final class ClaimedDelivery {
   private final MessageQueue queue;
   private final Chunk chunk;
   private final int index;
+  private final ConsumerOptions consumer;
 
-  ClaimedDelivery(MessageQueue queue, Chunk chunk, int index) {
-    this.queue = queue;
+  ClaimedDelivery(Chunk chunk, int index, ConsumerOptions consumer) {
+    queue = chunk.queue();
+    this.consumer = consumer;
     this.chunk = chunk;
     this.index = index;
     queue.addHolder();
@@ -26,7 +28,7 @@ public final class ClaimedDelivery {
   }
 
   public void fail() {
-    queue.fail(chunk, index);
+    queue.fail(chunk, index, consumer);
     queue.removeHolder();
   }
 }

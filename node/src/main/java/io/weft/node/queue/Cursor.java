@@ -15,7 +15,7 @@ final class Cursor {
   /** With more groups than this to look for at once, the cursor simply rescans everything. */
   private static final int MOST_SOUGHT = 16;
 
-  final QueueConsumer owner;
+  final QueueReader owner;
 
   /** A chunk at or before the position; null means the priority level's first. */
   @Nullable Chunk chunk;
@@ -35,7 +35,7 @@ final class Cursor {
 
   private @Nullable Chunk resumeChunk;
 
-  Cursor(QueueConsumer owner, int priority) {
+  Cursor(QueueReader owner, int priority) {
     this.owner = owner;
     this.priority = priority;
   }

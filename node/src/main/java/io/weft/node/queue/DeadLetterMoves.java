@@ -1,15 +1,15 @@
 package io.weft.node.queue;
 
-import io.weft.core.message.Address;
 import io.weft.node.memory.MemoryAccount;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Moves one queue's expired messages to ExpiryQueue, or its undeliverable ones to DLQ. Each message
- * keeps its place until it has been moved, so waiting costs no memory, and the moves go at the pace
- * of the disk and the {@link MemoryAccount}, as a producer's sends would.
+ * Moves one queue's expired messages to its expiry queue, or its undeliverable ones to its
+ * dead-letter queue. Each message keeps its place until it has been moved, so waiting costs no
+ * memory, and the moves go at the pace of the disk and the {@link MemoryAccount}, as a producer's
+ * sends would.
  */
 public final class DeadLetterMoves {
   /** How soon to retry while the disk is behind. */
@@ -32,11 +32,11 @@ public final class DeadLetterMoves {
     /**
      * Takes a message, and tells whether it did. If not, it is offered again later.
      *
-     * @param sourceIndex the {@code IndexShare} of the queue that it leaves
+     * @param failures how many of its deliveries have failed
      * @param remove takes it out of that queue; run as soon as its bytes are no longer needed
      */
     boolean take(
-        Reason reason, Address from, StoredMessage message, long sourceIndex, Runnable remove);
+        Reason reason, MessageQueue from, StoredMessage message, int failures, Runnable remove);
   }
 
   /** The chunks that have such messages, and perhaps some that have them no longer. */
@@ -122,7 +122,7 @@ public final class DeadLetterMoves {
       }
     }
     Runnable remove = () -> queue.remove(chunk, index);
-    if (context.deadLetters().take(reason, queue.address(), message, queue.indexBytes(), remove)) {
+    if (context.deadLetters().take(reason, queue, message, chunk.failures(index), remove)) {
       return true;
     }
     if (queue.isDeleted()) {

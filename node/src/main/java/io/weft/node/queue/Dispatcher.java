@@ -14,15 +14,23 @@ final class Dispatcher {
   final DeferredTask deferred = new DeferredTask(this::run);
   final Runnable wake = this::wake;
 
-  private final List<QueueConsumer> consumers = new ArrayList<>();
-  private final List<QueueConsumer> draining = new ArrayList<>();
+  private final List<QueueReader> consumers = new ArrayList<>();
+  private final List<QueueReader> draining = new ArrayList<>();
   private final MessageQueue queue;
+  private final ConsumerRanks ranks;
 
   /** During a dispatch, the positions of the consumers that took a message when last asked. */
   private int[] takers = {};
 
   private int next;
   private boolean groupFreed;
+  private boolean isRanked;
+
+  /**
+   * While this is not 0, a failed message waits for its redelivery at this time, and all others
+   * wait with it.
+   */
+  private long pausedUntil;
 
   /**
    * Whether the dispatch must start over: a consumer that declined may now want a message, or the
@@ -33,19 +41,69 @@ final class Dispatcher {
   Dispatcher(MessageQueue queue) {
     this.queue = queue;
     groups = new MessageGroups(queue);
+    ranks = new ConsumerRanks(queue, consumers);
   }
 
-  void add(QueueConsumer consumer) {
-    consumers.add(consumer);
+  void add(QueueReader consumer) {
+    int position = consumers.size();
+    while (position > 0
+        && ConsumerRanks.priorityOf(consumers.get(position - 1))
+            < ConsumerRanks.priorityOf(consumer)) {
+      position--;
+    }
+    consumers.add(position, consumer);
+    if (isRanked
+        || queue.isExclusive()
+        || consumer.consumer.options.exclusive()
+        || ranks.areUnequal()) {
+      rank();
+    }
     if (takers.length < consumers.size()) {
       takers = Arrays.copyOf(takers, 2 * consumers.size());
     }
   }
 
-  void remove(QueueConsumer consumer) {
+  void remove(QueueReader consumer) {
     consumers.remove(consumer);
+    draining.remove(consumer);
     isDealVoid = true;
     groups.releaseAfter(consumer, 0);
+    if (isRanked) {
+      rank();
+    }
+  }
+
+  /** Acts on a change to the queue's policy or attributes. */
+  void onPolicy() {
+    rank();
+    consumers.forEach(reader -> reader.consumer.onPolicyOf(queue));
+  }
+
+  private void rank() {
+    if (ranks.elect()) {
+      // The groups' owners may get nothing from now on.
+      groups.evict(Integer.MAX_VALUE);
+    }
+    isRanked = ranks.areUnequal();
+    if (!consumers.isEmpty()) {
+      dealAgain();
+    }
+  }
+
+  /** Delivers nothing, except to browsers, before this time. */
+  void pauseUntil(long millis) {
+    if (millis > pausedUntil) {
+      pausedUntil = millis;
+      queue
+          .context
+          .scheduler()
+          .at(
+              millis,
+              () -> {
+                pausedUntil = pausedUntil == millis ? 0 : pausedUntil;
+                wake();
+              });
+    }
   }
 
   /** Has every consumer look again at what it passed over, since a group is free. */
@@ -70,7 +128,7 @@ final class Dispatcher {
 
   int countTakers() {
     int count = 0;
-    for (QueueConsumer consumer : consumers) {
+    for (QueueReader consumer : consumers) {
       count += consumer.isBrowser() ? 0 : 1;
     }
     return count;
@@ -81,10 +139,8 @@ final class Dispatcher {
   }
 
   /** Tells the consumer when it has been sent all that it can be. */
-  void drain(QueueConsumer consumer) {
-    if (!draining.contains(consumer)) {
-      draining.add(consumer);
-    }
+  void drain(QueueReader consumer) {
+    draining.add(consumer);
     wake();
   }
 
@@ -101,17 +157,38 @@ final class Dispatcher {
       queue.onCaughtUp();
     }
     if (!draining.isEmpty()) {
-      draining.removeIf(QueueConsumer::finishDrains);
+      draining.removeIf(Dispatcher::finishDrain);
     }
   }
 
-  /** Goes round the consumers, leaving out each from the time it declines. */
+  private static boolean finishDrain(QueueReader reader) {
+    boolean isDrained = reader.isDrained();
+    if (isDrained) {
+      reader.consumer.onDrained(reader);
+    }
+    return isDrained;
+  }
+
+  /** Deals to the consumers of each priority in turn. */
   private void deal() {
-    int all = consumers.size();
-    int first = next < all ? next : 0;
+    int from = 0;
+    for (int to = 1; isRanked && to < consumers.size(); to++) {
+      if (ConsumerRanks.priorityOf(consumers.get(to))
+          != ConsumerRanks.priorityOf(consumers.get(from))) {
+        deal(from, to);
+        from = to;
+      }
+    }
+    deal(from, consumers.size());
+  }
+
+  /** Goes round some of the consumers, leaving out each from the time it declines. */
+  private void deal(int from, int to) {
+    int all = to - from;
+    int first = next >= from && next < to ? next : from;
     int count = 0;
     for (int i = 0; i < all && mayDeal(); i++) {
-      count = offer(first + i < all ? first + i : first + i - all, count);
+      count = offer(first + i < to ? first + i : first + i - all, count);
     }
     while (count > 0 && mayDeal()) {
       int asked = count;
@@ -128,7 +205,14 @@ final class Dispatcher {
 
   /** Asks one consumer, and returns how many consumers have now taken a message in this round. */
   private int offer(int position, int count) {
-    if (!consumers.get(position).deliverNext()) {
+    QueueReader reader = consumers.get(position);
+    if ((isRanked || pausedUntil != 0)
+        && !reader.isBrowser()
+        && (pausedUntil != 0 || !ranks.admit(reader, groups.size() > 0))) {
+      reader.onPassedOver();
+      return count;
+    }
+    if (!reader.deliverNext()) {
       return count;
     }
     next = position + 1;

@@ -23,6 +23,12 @@ final class InFlight {
   private long[] unsettled = new long[8];
   private int start;
   private int end;
+  private int size;
+
+  /** How many deliveries are unsettled. */
+  int size() {
+    return size;
+  }
 
   void add(long number, Chunk chunk, int index) {
     int run = end - 1;
@@ -38,6 +44,7 @@ final class InFlight {
     }
     places[run] |= 1L << index;
     unsettled[run] |= 1L << index;
+    size++;
   }
 
   private boolean continues(int run, long number, Chunk chunk, int index) {
@@ -74,6 +81,7 @@ final class InFlight {
       long place = Long.lowestOneBit(rest);
       if (number >= first && (unsettled[run] & place) != 0) {
         unsettled[run] &= ~place;
+        size--;
         action.apply(chunk, Long.numberOfTrailingZeros(place));
       }
     }

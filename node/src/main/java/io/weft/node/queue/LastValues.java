@@ -40,6 +40,11 @@ final class LastValues {
     }
   }
 
+  /** Gives back its memory. It is not used afterwards. */
+  void discard() {
+    keys.values().forEach(key -> share.charge(-footprint(key)));
+  }
+
   private static long footprint(String key) {
     return ENTRY_BYTES + 2L * key.length();
   }

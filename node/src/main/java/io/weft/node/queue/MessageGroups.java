@@ -1,5 +1,7 @@
 package io.weft.node.queue;
 
+import io.weft.node.memory.MemoryUse;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,7 +21,17 @@ final class MessageGroups {
   private static final int GROUP_BYTES = 112;
   private static final int PASSED_BYTES = 176;
 
+  /** The heap that a hold takes, with its timer. */
+  private static final int HOLD_BYTES = 192;
+
   private final MessageQueue queue;
+
+  /**
+   * The groups with a failed message that waits for its redelivery, and when that is. A hold
+   * outlasts the group's consumer.
+   */
+  private Map<Long, Long> heldUntil = new HashMap<>();
+
   private Map<Long, Group> groups = newTable();
 
   /** The most that the table has held, which its array is still sized for. */
@@ -28,7 +40,7 @@ final class MessageGroups {
   /** One group's consumer, and where other consumers have passed over its messages. */
   static final class Group {
     /** The group's owner; null once the group is closed. */
-    private @Nullable QueueConsumer consumer;
+    private @Nullable QueueReader consumer;
 
     /** The number of the consumer's first delivery of the group. */
     private long since;
@@ -36,7 +48,7 @@ final class MessageGroups {
     /** For each priority, the first position that was passed over, and one more than the last. */
     private long @Nullable [] passed;
 
-    boolean isOwnedByOtherThan(QueueConsumer asking) {
+    boolean isOwnedByOtherThan(QueueReader asking) {
       return consumer != null && consumer != asking;
     }
 
@@ -79,10 +91,10 @@ final class MessageGroups {
   }
 
   /**
-   * Gives a message's group to the consumer unless another has it, and tells whether it has it now.
-   * The consumer then takes the message, or else passes over it.
+   * Gives a message's group to the consumer unless another has it or it is held, and tells whether
+   * it has it now. The consumer then takes the message, or else passes over it.
    */
-  boolean claim(long id, QueueConsumer consumer, long delivery, Chunk chunk, int index) {
+  boolean claim(long id, QueueReader consumer, long delivery, Chunk chunk, int index) {
     Group group = groups.get(id);
     if (group == null) {
       group = new Group();
@@ -92,7 +104,7 @@ final class MessageGroups {
     }
     int at = 2 * chunk.level.priority;
     long position = chunk.base + index;
-    if (group.isOwnedByOtherThan(consumer)) {
+    if (group.isOwnedByOtherThan(consumer) || (!heldUntil.isEmpty() && heldUntil.containsKey(id))) {
       notePassed(group, at, position);
       return false;
     }
@@ -123,23 +135,60 @@ final class MessageGroups {
   void close(long id, Chunk chunk) {
     Group group = Objects.requireNonNull(groups.get(id));
     group.consumer = null;
-    boolean isSought = false;
-    for (PriorityLevel level : queue.levels()) {
-      if (group.isPassedIn(level)) {
-        isSought = true;
-        level.revisit(group, chunk);
-      }
-    }
-    if (isSought) {
-      queue.dispatcher.dealAgain();
-    } else {
+    if (!revisit(group, chunk)) {
       groups.remove(id);
       forget(group);
     }
   }
 
+  /**
+   * Has the consumers look again at the group's messages that they passed over, and tells whether
+   * there are any.
+   */
+  private boolean revisit(Group group, @Nullable Chunk near) {
+    boolean isSought = false;
+    for (PriorityLevel level : queue.levels()) {
+      if (group.isPassedIn(level)) {
+        isSought = true;
+        level.revisit(group, near);
+      }
+    }
+    if (isSought) {
+      queue.dispatcher.dealAgain();
+    }
+    return isSought;
+  }
+
+  /** Gives none of a group's messages to anyone before this time. */
+  void hold(long id, long millis) {
+    Long before = heldUntil.get(id);
+    if (before == null || before < millis) {
+      heldUntil.put(id, millis);
+    }
+    if (before == null) {
+      queue.context.heap().account().charge(MemoryUse.INDEX, HOLD_BYTES);
+      endHoldIfDue(id);
+    }
+  }
+
+  private void endHoldIfDue(long id) {
+    long due = Objects.requireNonNull(heldUntil.get(id));
+    if (due > queue.context.scheduler().now()) {
+      queue.context.scheduler().at(due, () -> endHoldIfDue(id));
+      return;
+    }
+    heldUntil.remove(id);
+    // A HashMap never shrinks, so replace it once it is empty.
+    heldUntil = heldUntil.isEmpty() ? new HashMap<>() : heldUntil;
+    queue.context.heap().account().charge(MemoryUse.INDEX, -HOLD_BYTES);
+    Group group = groups.get(id);
+    if (group != null) {
+      revisit(group, null);
+    }
+  }
+
   /** Frees the groups whose first delivery to this consumer has a number above {@code delivery}. */
-  void releaseAfter(QueueConsumer consumer, long delivery) {
+  void releaseAfter(QueueReader consumer, long delivery) {
     for (Iterator<Group> all = groups.values().iterator(); all.hasNext(); ) {
       Group group = all.next();
       if (group.consumer == consumer && group.since > delivery) {

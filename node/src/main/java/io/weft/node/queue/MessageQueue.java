@@ -1,11 +1,11 @@
 package io.weft.node.queue;
 
-import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.settings.Printable;
 import io.weft.node.memory.IndexShare;
+import io.weft.node.policy.Policy;
 import io.weft.node.store.Entry;
 import io.weft.node.turn.ConsumerPace;
 import java.util.ArrayList;
@@ -28,12 +28,17 @@ public final class MessageQueue {
   /** The backlog in bytes above which producers are held back for a quick consumer. */
   private static final long AHEAD = 2 << 20;
 
+  /** The most messages that one arrival, and one sweep, drop for a quota that has been lowered. */
+  private static final int DROPS_AT_ARRIVAL = 256;
+
+  private static final int DROPS_AT_SWEEP = 65_536;
+
   final QueueContext context;
   final Dispatcher dispatcher;
   final PageReader pageReader;
   private final QueueRecords records;
-  private final Address address;
-  private final RedeliveryPolicy redelivery;
+  private final Origin origin;
+  private final QueueLoad load;
   private final MessageHeap heap;
   private final ConsumerPace pace;
   private final IndexShare share;
@@ -45,13 +50,21 @@ public final class MessageQueue {
   private final List<PriorityLevel> levels = new ArrayList<>();
 
   private final @Nullable PriorityLevel[] byPriority = new PriorityLevel[PRIORITIES];
+  private Policy policy;
+
+  /** What an option in the queue's name has asked for, which the policy cannot take back. */
+  private String ownLastValueKey = "";
+
+  private boolean isOwnExclusive;
+
   private @Nullable LastValues lastValues;
-  private long size;
+  private boolean hasDropped;
+
+  /** The id of the message that arrived last. */
+  private long newest;
+
   private long readyCount;
   private long added;
-
-  /** The length of all its messages, wherever their bytes are. */
-  private long length;
 
   /** The heap taken by messages that are not on disk. */
   private long bytes;
@@ -83,17 +96,14 @@ public final class MessageQueue {
   /**
    * Makes an empty queue.
    *
-   * @param address where its messages are sent
    * @param definition how the journal names it; null if it ends with the node
    */
   public MessageQueue(
-      QueueContext context,
-      Address address,
-      RedeliveryPolicy redelivery,
-      @Nullable Entry definition) {
+      QueueContext context, Origin origin, Policy policy, @Nullable Entry definition) {
     this.context = context;
-    this.address = address;
-    this.redelivery = redelivery;
+    this.origin = origin;
+    this.policy = policy;
+    load = new QueueLoad(policy.quota());
     heap = context.heap();
     pace = new ConsumerPace(context.scheduler());
     share = new IndexShare(heap.account());
@@ -101,6 +111,36 @@ public final class MessageQueue {
     dispatcher = new Dispatcher(this);
     pageReader = new PageReader(context, dispatcher.wake);
     records = new QueueRecords(context.store(), heap.account(), definition, dispatcher.wake);
+    indexLastValues();
+  }
+
+  public Origin origin() {
+    return origin;
+  }
+
+  public QueueLoad load() {
+    return load;
+  }
+
+  public Policy policy() {
+    return policy;
+  }
+
+  public void setPolicy(Policy newPolicy) {
+    policy = newPolicy;
+    load.setQuota(policy.quota());
+    indexLastValues();
+    dispatcher.onPolicy();
+  }
+
+  /** From now on, one consumer gets all messages. */
+  public void makeExclusive() {
+    isOwnExclusive = true;
+    dispatcher.onPolicy();
+  }
+
+  public boolean isExclusive() {
+    return isOwnExclusive || policy.exclusive();
   }
 
   public QueueRecords records() {
@@ -109,9 +149,19 @@ public final class MessageQueue {
 
   /** From now on, a message replaces a waiting one with the same value of this property. */
   public void keepLastValues(String property) {
-    if (lastValues == null) {
-      lastValues = new LastValues(property, share);
-      records.setLastValueKey(property);
+    ownLastValueKey = property;
+    records.setLastValueKey(property);
+    indexLastValues();
+  }
+
+  private void indexLastValues() {
+    String key = ownLastValueKey.isEmpty() ? policy.lastValueKey() : ownLastValueKey;
+    if (lastValues != null && !lastValues.property.equals(key)) {
+      lastValues.discard();
+      lastValues = null;
+    }
+    if (lastValues == null && !key.isEmpty()) {
+      lastValues = new LastValues(key, share);
     }
   }
 
@@ -120,18 +170,14 @@ public final class MessageQueue {
   }
 
   public boolean isEmpty() {
-    return size == 0;
+    return load.messages() == 0;
   }
 
-  Address address() {
-    return address;
-  }
-
-  boolean isDeleted() {
+  public boolean isDeleted() {
     return deleted;
   }
 
-  long indexBytes() {
+  public long indexBytes() {
     return share.bytes();
   }
 
@@ -141,11 +187,22 @@ public final class MessageQueue {
 
   /** Whether producers may add to the queue. */
   public boolean hasRoom() {
-    return heap.hasRoom(bytes) && share.hasRoom(0) && pagedBytes <= context.paging().limit();
+    return heap.hasRoom(bytes)
+        && share.hasRoom(0)
+        && pagedBytes <= context.paging().limit()
+        && !load.makesSendersWait();
+  }
+
+  /** Whether producers wait, or a quota refuses them. */
+  public boolean isFull() {
+    return !hasRoom() || load.isAtQuota();
   }
 
   /** Which limit keeps producers waiting, for an operator. */
   public String whyFull() {
+    if (load.isAtQuota()) {
+      return "it has reached " + load.quota();
+    }
     if (pagedBytes > context.paging().limit()) {
       return "its non-persistent backlog on disk has reached spillLimit ("
           + Printable.size(context.paging().limit())
@@ -215,7 +272,12 @@ public final class MessageQueue {
       oldest = first == null ? oldest : Math.min(oldest, first.oldestArrival());
     }
     return new NodeSnapshot.Flow(
-        size, length, now - oldest, dispatcher.countTakers(), added, added - size);
+        load.messages(),
+        load.length(),
+        now - oldest,
+        dispatcher.countTakers(),
+        added,
+        added - load.messages());
   }
 
   /** Adds a message under a hold that has been synced, or under none if {@code hold} is 0. */
@@ -226,9 +288,9 @@ public final class MessageQueue {
     }
     Chunk chunk = level(Envelope.priority(message.bytes, 0)).append();
     int index = chunk.filled - 1;
-    size++;
     added++;
-    length += message.length;
+    load.add(1, message.length, hold > 0);
+    chunk.setGroup(index, message.group);
     chunk.lengths[index] = message.length;
     chunk.setArrival(index, arrival(message));
     if (hold > 0) {
@@ -244,6 +306,7 @@ public final class MessageQueue {
         context.paging().watch(this);
       }
     }
+    newest = chunk.ids[index];
     chunk.setExpiration(index, Envelope.expiration(message.bytes, 0));
     if (lastValues != null) {
       replaceOlder(lastValues, message, Slot.of(chunk, index));
@@ -257,6 +320,39 @@ public final class MessageQueue {
     } else {
       markReady(chunk, index);
     }
+    if (load.mustDropOldest() && !context.store().isReplaying()) {
+      dropOldest(DROPS_AT_ARRIVAL);
+    }
+  }
+
+  /**
+   * Drops waiting messages while the quota says so. The last one to arrive stays, even if consumers
+   * hold all others.
+   */
+  private void dropOldest(int most) {
+    for (int i = 0; i < most && load.mustDropOldest(); i++) {
+      Slot oldest = null;
+      for (PriorityLevel level : levels) {
+        Slot first = level.firstWaiting();
+        if (first != null
+            && first.id() != newest
+            && (oldest == null || first.arrival() <= oldest.arrival())) {
+          oldest = first;
+        }
+      }
+      if (oldest == null) {
+        return;
+      }
+      remove(oldest.chunk(), oldest.index());
+      hasDropped = true;
+    }
+  }
+
+  /** Whether the quota has dropped a message since the last call. */
+  public boolean takeHasDropped() {
+    boolean has = hasDropped;
+    hasDropped = false;
+    return has;
   }
 
   /** The journal keeps no time of arrival, so a recovered message goes by its sender's clock. */
@@ -302,7 +398,7 @@ public final class MessageQueue {
       take(chunk, index);
       // The transaction's rollback will count this delivery, so do not count the exposure too.
       chunk.setFailures(index, entry == 0 ? 0 : chunk.failures(index));
-      claimant.accept(new ClaimedDelivery(this, chunk, index));
+      claimant.accept(new ClaimedDelivery(chunk, index, ConsumerOptions.NONE));
     } else if (chunk.isReady(index) && isReplaced(chunk, index)) {
       remove(chunk, index);
     }
@@ -311,7 +407,7 @@ public final class MessageQueue {
   private PriorityLevel level(int priority) {
     PriorityLevel level = byPriority[priority];
     if (level == null) {
-      level = new PriorityLevel(priority, share);
+      level = new PriorityLevel(this, priority, share);
       byPriority[priority] = level;
       levels.add(level);
       levels.sort(Comparator.comparingInt(each -> -each.priority));
@@ -321,6 +417,10 @@ public final class MessageQueue {
 
   List<PriorityLevel> levels() {
     return levels;
+  }
+
+  long countReady() {
+    return readyCount;
   }
 
   boolean hasReady() {
@@ -369,8 +469,7 @@ public final class MessageQueue {
     } else {
       pace.onConsumed(releaseBytes(chunk, index));
     }
-    size--;
-    length -= chunk.lengths[index];
+    load.add(-1, chunk.lengths[index], chunk.ids[index] > 0);
     chunk.level.remove(chunk, index);
   }
 
@@ -427,19 +526,40 @@ public final class MessageQueue {
     return failures;
   }
 
+  /**
+   * The policy for one consumer's failed deliveries. A dead-letter queue has nowhere to put a
+   * message, and so keeps it.
+   */
+  RedeliveryPolicy redeliveryFor(ConsumerOptions consumer) {
+    RedeliveryPolicy redelivery =
+        Objects.requireNonNullElse(consumer.redelivery(), policy.redelivery());
+    return policy.deadLetters().keeps(origin.address()) ? redelivery.withoutLimit() : redelivery;
+  }
+
   /** Counts a failed delivery, and restores the message now, later or never. */
-  void fail(Chunk chunk, int index) {
+  void fail(Chunk chunk, int index, ConsumerOptions consumer) {
+    RedeliveryPolicy redelivery = redeliveryFor(consumer);
     int failures = countFailure(chunk, index);
     long delay = redelivery.delayAfter(failures);
+    long due = context.scheduler().now() + delay;
     if (redelivery.isSpent(failures) && !deleted) {
       undeliverable =
           Objects.requireNonNullElseGet(
               undeliverable, () -> new DeadLetterMoves(this, DeadLetterMoves.Reason.UNDELIVERABLE));
       undeliverable.add(chunk, index);
-    } else if (delay > 0) {
-      timers.add(context.scheduler().now() + delay, chunk, index);
-    } else {
+    } else if (delay <= 0 || deleted) {
       restore(chunk, index);
+    } else if (redelivery.ordered()
+        || policy.redelivery().ordered()
+        || consumer.exclusive()
+        || isExclusive()) {
+      dispatcher.pauseUntil(due);
+      restore(chunk, index);
+    } else if (chunk.group(index) != 0) {
+      dispatcher.groups.hold(chunk.group(index), due);
+      restore(chunk, index);
+    } else {
+      timers.add(due, chunk, index);
     }
   }
 
@@ -455,10 +575,27 @@ public final class MessageQueue {
     expired.add(chunk, index);
   }
 
-  /** Expires messages that no consumer has come for. Called about once a second. */
+  /** Housekeeping, about once a second. */
   public void sweep() {
-    long now = context.scheduler().now();
     levels.forEach(PriorityLevel::trim);
+    expireDue();
+    dropOldest(DROPS_AT_SWEEP);
+  }
+
+  /** No message expires before this time. */
+  public long soonestExpiry() {
+    long soonest = Long.MAX_VALUE;
+    for (PriorityLevel level : levels) {
+      for (Chunk chunk = level.first(); chunk != null; chunk = chunk.next) {
+        soonest = Math.min(soonest, chunk.soonestExpiry);
+      }
+    }
+    return soonest;
+  }
+
+  /** Expires messages that no consumer has come for. */
+  public void expireDue() {
+    long now = context.scheduler().now();
     forEach(
         chunk -> {
           boolean due = chunk.soonestExpiry <= now;

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class PriorityLevel {
   private static final int MOST_SPARES = 512;
 
+  final MessageQueue queue;
   final int priority;
   final IndexShare share;
   private final List<Cursor> cursors = new ArrayList<>();
@@ -29,13 +30,25 @@ final class PriorityLevel {
 
   private @Nullable Chunk pagingAt;
 
-  PriorityLevel(int priority, IndexShare share) {
+  PriorityLevel(MessageQueue queue, int priority, IndexShare share) {
+    this.queue = queue;
     this.priority = priority;
     this.share = share;
   }
 
   @Nullable Chunk first() {
     return first;
+  }
+
+  /** The oldest message that is neither with a consumer nor on its way out. */
+  @Nullable Slot firstWaiting() {
+    for (Chunk chunk = first; chunk != null; chunk = chunk.next) {
+      long waiting = chunk.ready | chunk.delayed;
+      if (waiting != 0) {
+        return Slot.of(chunk, Long.numberOfTrailingZeros(waiting));
+      }
+    }
+    return null;
   }
 
   /** The position that the next message will have. */
@@ -180,7 +193,7 @@ final class PriorityLevel {
     pagingAt = null;
   }
 
-  Cursor open(QueueConsumer owner) {
+  Cursor open(QueueReader owner) {
     Cursor cursor = new Cursor(owner, priority);
     cursors.add(cursor);
     return cursor;

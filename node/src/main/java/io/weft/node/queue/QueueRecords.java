@@ -6,6 +6,7 @@ import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,8 @@ public final class QueueRecords {
   private long id;
   private String lastValueKey = "";
   private long lastValueEntry;
+  private @Nullable LongFunction<Entry> attributes;
+  private long attributesEntry;
   private long exposureEntry;
   private long exposureAsked;
   private long exposureSynced;
@@ -59,6 +62,7 @@ public final class QueueRecords {
     if (id == 0 && definition != null) {
       id = store.add(definition);
       writeLastValueKey();
+      writeAttributes();
     }
     return id;
   }
@@ -72,6 +76,25 @@ public final class QueueRecords {
     if (id != 0 && !lastValueKey.isEmpty()) {
       lastValueEntry = store.replace(lastValueEntry, new Entry.LastValueKey(id, lastValueKey));
     }
+  }
+
+  /**
+   * Sets what makes the queue's {@link Entry.QueueAttributes} from its id. They are journalled once
+   * the queue is.
+   */
+  public void setAttributes(LongFunction<Entry> entry) {
+    attributes = entry;
+    writeAttributes();
+  }
+
+  private void writeAttributes() {
+    if (id != 0 && attributes != null) {
+      attributesEntry = store.replace(attributesEntry, attributes.apply(id));
+    }
+  }
+
+  public void restoreAttributes(long entry) {
+    attributesEntry = entry;
   }
 
   public void restoreDefinition(long entry) {
@@ -169,8 +192,10 @@ public final class QueueRecords {
   void delete() {
     withdrawExposure(true);
     store.release(lastValueEntry);
+    store.release(attributesEntry);
     store.release(id);
     lastValueEntry = 0;
+    attributesEntry = 0;
     id = 0;
   }
 }

@@ -10,6 +10,14 @@ record Slot(Chunk chunk, long position) {
     return (int) position & (Chunk.SIZE - 1);
   }
 
+  long id() {
+    return chunk.ids[index()];
+  }
+
+  long arrival() {
+    return chunk.arrival(index());
+  }
+
   int length() {
     return chunk.lengths[index()];
   }

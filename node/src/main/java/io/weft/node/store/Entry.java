@@ -33,7 +33,10 @@ public sealed interface Entry {
               entry(10, DeadLetterId.class),
               entry(11, SessionLost.class),
               entry(12, SessionsForgotten.class),
-              entry(13, Heuristic.class)));
+              entry(13, Heuristic.class),
+              entry(14, QueueAttributes.class),
+              entry(15, CompositeSubscriptionDefined.class),
+              entry(16, CompositeStaged.class)));
 
   record QueueDefined(Address address) implements Entry {}
 
@@ -114,4 +117,21 @@ public sealed interface Entry {
 
   /** An operator has completed a prepared transaction, and its manager has not forgotten it. */
   record Heuristic(StoredXid xid, boolean committed) implements Entry {}
+
+  /**
+   * What a name's syntax has made of a queue. A stored queue whose name has syntax, and which
+   * collects from no topic by such an entry, is literal.
+   *
+   * @param topic the topic that it collects from, or empty
+   * @param filter the selector of the messages that it takes, or empty
+   */
+  record QueueAttributes(long queue, String topic, boolean exclusive, String filter)
+      implements Entry {}
+
+  /** A durable subscription to several topics. The topic of any other is taken as it is written. */
+  record CompositeSubscriptionDefined(List<Address> parts, SubscriptionDefined subscription)
+      implements Entry {}
+
+  /** A message that a prepared transaction will send to several destinations. */
+  record CompositeStaged(List<Address> parts, Staged send) implements Entry {}
 }

@@ -39,6 +39,8 @@ public final class Store {
 
   private static final int STAGED = Entry.CODEC.idOf(Entry.Staged.class);
 
+  private static final int COMPOSITE_STAGED = Entry.CODEC.idOf(Entry.CompositeStaged.class);
+
   private final Encoder head = new Encoder(256);
   private final ProducerSequences sequences;
   private final ArrayDeque<Runnable> awaitingSequences = new ArrayDeque<>();
@@ -137,13 +139,23 @@ public final class Store {
     for (int i = 0; i < count; i++) {
       head.putLong(queues[i]);
     }
+
     return Objects.requireNonNull(journal).add(count, head.array(), head.size(), message, length);
   }
 
-  /** Adds an {@link Entry.Staged} without the codec, which would copy the message twice. */
-  public long addStaged(Address to, long origin, String clientId, byte[] message, int length) {
+  /**
+   * Adds an {@link Entry.Staged} or, if there are {@code parts}, an {@link Entry.CompositeStaged}.
+   * The codec would copy the message twice.
+   */
+  public long addStaged(
+      List<Address> parts, Address to, long origin, String clientId, byte[] message, int length) {
     head.clear(4096);
-    to.write(head.putByte(ENTRY).putByte(STAGED));
+    head.putByte(ENTRY).putByte(parts.isEmpty() ? STAGED : COMPOSITE_STAGED);
+    if (!parts.isEmpty()) {
+      head.putVarint(parts.size());
+      parts.forEach(part -> part.write(head));
+    }
+    to.write(head);
     head.putLong(origin).putString(clientId).putVarint(length + 1L);
     return Objects.requireNonNull(journal).add(1, head.array(), head.size(), message, length);
   }
@@ -234,6 +246,7 @@ public final class Store {
     if (journal == null || abandoned) {
       return false;
     }
+
     boolean wroteSequences = sequences.isDirty();
     if (wroteSequences) {
       sequences.write();

@@ -30,7 +30,7 @@ public final class TopicLog {
   private final LogWriter writer;
   private final Notices notices;
   private final DeferredTask publish = new DeferredTask(this::publish);
-  private final TopicRule.Policy policy;
+  private TopicRule.Policy policy;
 
   private long passed;
   private long sweptHead;
@@ -55,6 +55,10 @@ public final class TopicLog {
     pageSize = writer.pageSize();
     overflow = new Overflow(logs, pageSize);
     notices = new Notices(logs.scheduler, ring, readers);
+  }
+
+  public void setPolicy(TopicRule.Policy newPolicy) {
+    policy = newPolicy;
   }
 
   long head() {
@@ -83,7 +87,7 @@ public final class TopicLog {
   /** Which limit keeps the log from having room, for an operator. */
   public String whyFull() {
     return logs.isDiskKeepingUp() || overflow.isEmpty()
-        ? "a subscriber is half of ringSize behind, and its topicPolicies say block"
+        ? "a subscriber is half of ringSize behind, and its policy says block"
         : "the disk does not keep up with a slow subscriber's backlog";
   }
 

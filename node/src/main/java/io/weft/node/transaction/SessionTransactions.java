@@ -2,7 +2,7 @@ package io.weft.node.transaction;
 
 import io.weft.core.protocol.BranchId;
 import io.weft.node.destination.ClientIdentity;
-import io.weft.node.destination.Destination;
+import io.weft.node.destination.SendTarget;
 import io.weft.node.queue.ClaimedDelivery;
 import io.weft.node.queue.StoredMessage;
 import java.util.HashSet;
@@ -33,7 +33,7 @@ public final class SessionTransactions {
   }
 
   /** Adds a send to the transaction that the session is working in. */
-  public void stage(Destination destination, StoredMessage message, ClientIdentity sender) {
+  public void stage(SendTarget destination, StoredMessage message, ClientIdentity sender) {
     if (branch == null) {
       local.stage(destination, message, sender);
     } else if (!branch.isDoomed()) {

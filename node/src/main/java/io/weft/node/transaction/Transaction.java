@@ -3,10 +3,11 @@ package io.weft.node.transaction;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.settings.Printable;
+import io.weft.node.destination.Admission;
 import io.weft.node.destination.ClientIdentity;
-import io.weft.node.destination.Destination;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.destination.Router;
+import io.weft.node.destination.SendTarget;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
 import io.weft.node.queue.ClaimedDelivery;
@@ -45,7 +46,7 @@ public final class Transaction {
   /** Why the transaction cannot commit, usually a limit that it has passed; null if it can. */
   private @Nullable String overLimit;
 
-  private record Send(Destination destination, StoredMessage message, ClientIdentity sender) {}
+  private record Send(SendTarget destination, StoredMessage message, ClientIdentity sender) {}
 
   /** {@code givenLimit} is the setting {@code transactionLimit}, where 0 is a sixth of the heap. */
   public Transaction(MessageHeap heap, Store store, Router router, Paging paging, long givenLimit) {
@@ -63,7 +64,7 @@ public final class Transaction {
     return givenLimit > 0 ? givenLimit : heap.account().heap() / 6;
   }
 
-  void stage(Destination destination, StoredMessage message, ClientIdentity sender) {
+  void stage(SendTarget destination, StoredMessage message, ClientIdentity sender) {
     if (overLimit != null) {
       return;
     }
@@ -107,7 +108,7 @@ public final class Transaction {
   }
 
   /** Stages a message whatever the limit, and returns the bytes that the node has staged. */
-  public long add(Destination destination, StoredMessage message, ClientIdentity sender) {
+  public long add(SendTarget destination, StoredMessage message, ClientIdentity sender) {
     destination.retain();
     sends.add(new Send(destination, message.retain(), sender));
     journalBytes += router.needsJournal(message) ? message.footprint() : 0;
@@ -125,7 +126,21 @@ public final class Transaction {
     entries.add(entry);
   }
 
+  /**
+   * Whether the transaction cannot commit. That is so from the time that a quota is found to refuse
+   * one of its sends.
+   */
   boolean isOverLimit() {
+    Admission admission = router.admission();
+    Admission.QuotaCheck quotas = null;
+    for (int i = 0; i < sends.size() && overLimit == null; i++) {
+      Send send = sends.get(i);
+      SendTarget holder = router.holderOf(send.destination(), send.message());
+      if (admission.mayRefuse(holder)) {
+        quotas = quotas == null ? admission.new QuotaCheck() : quotas;
+        overLimit = quotas.add(holder, send.message(), send.sender());
+      }
+    }
     return overLimit != null;
   }
 
@@ -138,14 +153,23 @@ public final class Transaction {
    * lacks disk space is kept, and may be tried again.
    */
   public void check() throws RefusedException {
-    String passed = overLimit;
+    String passed = isOverLimit() ? overLimit : null;
     if (passed != null) {
       rollback();
       throw new RefusedException(
           ErrorCode.ROLLED_BACK, "The transaction was rolled back: " + passed);
     }
-    if (journalBytes > 0 && !store.hasRoomFor(journalBytes)) {
-      throw new RefusedException(ErrorCode.DISK_FULL, Store.DISK_FULL);
+    SendTarget checked = null;
+    for (int i = 0; i < sends.size() && journalBytes > 0; i++) {
+      Send send = sends.get(i);
+      SendTarget holder = router.holderOf(send.destination(), send.message());
+      if (router.needsJournal(send.message()) && !holder.equals(checked)) {
+        checked = holder;
+        String noDisk = router.admission().whyNoDisk(holder, journalBytes);
+        if (noDisk != null) {
+          throw new RefusedException(ErrorCode.DISK_FULL, noDisk);
+        }
+      }
     }
   }
 
@@ -155,6 +179,7 @@ public final class Transaction {
       if (router.needsJournal(send.message()) && !send.destination().address().isTemporary()) {
         own(
             store.addStaged(
+                send.destination().parts(),
                 send.destination().address(),
                 send.sender().origin(),
                 send.sender().clientId(),

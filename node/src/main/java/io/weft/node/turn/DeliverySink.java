@@ -1,5 +1,6 @@
 package io.weft.node.turn;
 
+import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import java.nio.ByteBuffer;
 
@@ -52,6 +53,12 @@ public interface DeliverySink {
 
   /** Says that what has been pushed is part of a long run, which a link may carry another way. */
   void markLarge();
+
+  /**
+   * Tells a consumer its destination's policy, unless the client is too old to know such a
+   * notification.
+   */
+  void tellPolicy(int consumer, RedeliveryPolicy policy);
 
   /** Sends a reply that answers no call. */
   void tell(Reply notification);

@@ -9,6 +9,7 @@ import io.weft.core.message.MessageWriter;
 import io.weft.core.settings.Settings;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
+import io.weft.node.policy.Policies;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.Paging;
 import io.weft.node.queue.StoredMessage;
@@ -36,7 +37,9 @@ class RouterTest {
           node.store,
           new Paging(scheduler, heap, null, 0),
           router,
-          Settings.DEFAULTS);
+          Settings.DEFAULTS,
+          new Policies(Settings.DEFAULTS),
+          () -> false);
 
   RouterTest() throws IOException {}
 

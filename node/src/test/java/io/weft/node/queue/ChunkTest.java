@@ -13,7 +13,7 @@ class ChunkTest {
   void theOldestArrivalIsThatOfTheFirstMessageThatIsLeft() {
     PriorityLevel level =
         new PriorityLevel(
-            4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)));
+            null, 4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)));
     Chunk chunk = level.append();
     chunk.setArrival(0, 50_000);
     level.append().setArrival(1, 50_400);

@@ -22,10 +22,14 @@ class InFlightTest {
         List.of(
             new Chunk(
                 new PriorityLevel(
-                    4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)))),
+                    null,
+                    4,
+                    new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)))),
             new Chunk(
                 new PriorityLevel(
-                    4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)))));
+                    null,
+                    4,
+                    new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE)))));
     InFlight inFlight = new InFlight();
     TreeMap<Long, Place> model = new TreeMap<>();
     long number = 0;

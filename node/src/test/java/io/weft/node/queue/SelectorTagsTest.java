@@ -19,7 +19,7 @@ class SelectorTagsTest {
   private final Chunk chunk =
       new Chunk(
           new PriorityLevel(
-              4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE))));
+              null, 4, new IndexShare(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE))));
 
   @Test
   void onlyThePlacesWithOneOfTheValuesAreLeft() throws SelectorException {

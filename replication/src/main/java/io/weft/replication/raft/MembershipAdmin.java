@@ -54,6 +54,11 @@ public final class MembershipAdmin implements ReplicaGroup {
     return raft.raftTransport.capacities.smallestHeap();
   }
 
+  @Override
+  public boolean hasEarlierRelease() {
+    return raft.raftTransport.capacities.hasEarlierRelease();
+  }
+
   private NodeSnapshot.Replica describe(String name, String address) {
     boolean isSelf = name.equals(folder.member().name());
     if (name.equals(raft.leader())) {

@@ -8,9 +8,11 @@ import io.weft.replication.journal.LocalJournal;
 import io.weft.replication.journal.LogSpace;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.ratis.thirdparty.com.google.protobuf.Message;
 
@@ -26,6 +28,9 @@ final class ReplicaCapacities {
   static final int ROOM = 1003;
   private static final int USED = 1004;
   private static final int UNFINISHED = 1005;
+
+  /** It is 1 from a replica that can read the journal entries of {@code Capabilities.IDIOMS}. */
+  private static final int IDIOMS = 1006;
 
   /** Protobuf's wire type of eight little-endian bytes. */
   private static final int FIXED64 = 1;
@@ -66,6 +71,7 @@ final class ReplicaCapacities {
 
   private final Map<String, Long> heaps = new ConcurrentHashMap<>();
   private final Map<String, DiskRoom> disks = new ConcurrentHashMap<>();
+  private final Set<String> earlierReleases = ConcurrentHashMap.newKeySet();
   private final ReplicaFolder folder;
   private final LocalJournal journal;
   private final JournalStateMachine machine;
@@ -91,6 +97,12 @@ final class ReplicaCapacities {
 
   long smallestHeap() {
     return smallestHeap;
+  }
+
+  /** Whether a member has answered this leader without {@link #IDIOMS}. */
+  boolean hasEarlierRelease() {
+    return !earlierReleases.isEmpty()
+        && !Collections.disjoint(earlierReleases, folder.member().replicaList().names());
   }
 
   /** The bytes of new messages that the leader and enough followers for a majority can take. */
@@ -129,6 +141,7 @@ final class ReplicaCapacities {
     unapplied = unappliedBytes;
     inheritedHeap = get(append, HEAP, inheritedHeap);
     heaps.clear();
+    earlierReleases.clear();
     disks.clear();
     setSmallestHeap(Math.min(RatisSettings.HEAP, inheritedHeap));
   }
@@ -156,6 +169,7 @@ final class ReplicaCapacities {
         ROOM,
         usage.equals(JournalUsage.NONE) ? disk.room() : Math.min(disk.room(), inJournal));
     put(answer, USED, usage.bytes());
+    put(answer, IDIOMS, 1);
   }
 
   /**
@@ -166,6 +180,11 @@ final class ReplicaCapacities {
     long lacking = isBehind ? journal.usage().bytes() - get(answer, USED, UNKNOWN) : 0;
     long room = get(answer, ROOM, UNKNOWN) - Math.max(0, lacking);
     heaps.put(name, get(answer, HEAP, UNKNOWN));
+    if (get(answer, IDIOMS, 0) == 0) {
+      earlierReleases.add(name);
+    } else {
+      earlierReleases.remove(name);
+    }
     long free = get(answer, FREE, UNKNOWN);
     disks.put(
         name, new DiskRoom(free, get(answer, SPARE, UNKNOWN), get(answer, UNFINISHED, 0), room));

@@ -1,0 +1,220 @@
+package io.weft.node.destination;
+
+import io.weft.core.message.Address;
+import io.weft.core.name.DestinationName;
+import io.weft.core.name.DestinationName.Part;
+import io.weft.core.name.NameOptions;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.selector.MessageSelector;
+import io.weft.core.settings.Printable;
+import io.weft.node.policy.Policies;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the names that clients send into destinations. It checks no rights. For the node's thread.
+ */
+public final class NameResolver {
+  private static final Address CLASSIC_DLQ = new Address(Address.Kind.QUEUE, "ActiveMQ.DLQ");
+
+  private final Destinations destinations;
+  private final BooleanSupplier hasEarlierReplica;
+
+  NameResolver(Destinations destinations, BooleanSupplier hasEarlierReplica) {
+    this.destinations = destinations;
+    this.hasEarlierReplica = hasEarlierReplica;
+  }
+
+  static RefusedException refusal(Address given, String why) {
+    return new RefusedException(
+        ErrorCode.INVALID_DESTINATION, "The " + given + " cannot be used: " + why);
+  }
+
+  /** Reads the syntax of a name, and changes nothing. */
+  public DestinationName read(Address given) throws RefusedException {
+    Destinations.checkName(given.name());
+    DestinationName name;
+    try {
+      name = DestinationName.parse(given, this::isLiteral);
+    } catch (IllegalArgumentException e) {
+      throw refusal(given, Printable.reason(e));
+    }
+    if (hasEarlierReplica.getAsBoolean()
+        && DestinationName.needsIdioms(given)
+        && !isLiteral(name.base())) {
+      throw refusal(
+          given,
+          "a replica is of an earlier release, which does not know the syntax in its name. Upgrade every replica");
+    }
+    return name;
+  }
+
+  private boolean isLiteral(Address address) {
+    Destination known = destinations.existing(address);
+    return known != null && known.isLiteral;
+  }
+
+  /** The destinations for a producer, which are made if need be. */
+  public SendTarget toSend(DestinationName name) throws RefusedException {
+    for (Part part : name.parts()) {
+      // A topic's own subscribers have always got what is sent to its wildcard, written as such.
+      if (part.isWildcard() && !(part.address().isTopic() && part.address().equals(name.base()))) {
+        throw refusal(name.base(), "a message cannot be sent to a wildcard");
+      }
+      checkNotScheduled(part);
+    }
+    List<Destination> parts = findAll(name);
+    return name.isComposite() ? new Composite(name.base(), parts) : parts.get(0);
+  }
+
+  static void checkNotScheduled(Part part) throws RefusedException {
+    if (part.address().equals(Policies.SCHEDULED)) {
+      throw refusal(
+          part.address(),
+          "it holds the node's repeating messages, and can only be browsed, purged or moved from");
+    }
+  }
+
+  /** The topic for a subscriber, which is made if need be. */
+  public Topic toSubscribe(DestinationName name, ClientIdentity client) throws RefusedException {
+    List<Address> sources = name.parts().stream().map(Part::address).toList();
+    if (sources.stream().noneMatch(Address::isTopic)) {
+      throw new RefusedException(
+          ErrorCode.NAMES_QUEUE,
+          "The " + name.base() + " names a queue, which cannot have a subscription");
+    }
+    checkOneKind(name);
+    return name.isComposite()
+        ? destinations.composite(name.base(), sources)
+        : destinations.topicToConsume(name.address(), client.id());
+  }
+
+  private static void checkOneKind(DestinationName name) throws RefusedException {
+    if (name.parts().stream().map(part -> part.address().isTopic()).distinct().count() > 1) {
+      throw refusal(name.base(), "one consumer cannot take both queues and topics");
+    }
+  }
+
+  /**
+   * The queues for a consumer or a browser. Those that are named without a wildcard are made if
+   * need be.
+   */
+  public ConsumedQueues toConsume(
+      DestinationName name, String selector, boolean isBrowser, ClientIdentity client)
+      throws RefusedException {
+    checkOneKind(name);
+    if (name.parts().get(0).address().isTopic()) {
+      throw refusal(name.base(), "it names a topic, so its consumer must be made from a Topic");
+    }
+    for (Part part : name.parts()) {
+      if (!isBrowser) {
+        checkNotScheduled(part);
+      }
+      if (part.address().equals(CLASSIC_DLQ)
+          && !destinations.exists(CLASSIC_DLQ)
+          && !destinations.policies().isLetterQueue(CLASSIC_DLQ)) {
+        throw refusal(
+            CLASSIC_DLQ,
+            "dead letters go to DLQ. Read that, or give a policy deadLetterQueue = ActiveMQ.DLQ");
+      }
+    }
+    ConsumedQueues consumed =
+        new ConsumedQueues(destinations, client.account(), NamedSubscriptions.compile(selector));
+    findAll(name);
+    for (Part part : name.parts()) {
+      if (part.isWildcard()) {
+        consumed.addWildcard(part.address());
+      } else {
+        QueueDestination queue = destinations.queueToConsume(part.address(), client.id());
+        consumed.add(queue, sharedSource(part));
+      }
+    }
+    return consumed;
+  }
+
+  /**
+   * The queue before {@code ::}, whose messages the part's consumers share with its others; null if
+   * there is none.
+   */
+  @Nullable Address sharedSource(Part part) {
+    Address source = part.source();
+    boolean collects =
+        destinations.existing(part.address()) instanceof QueueDestination queue
+            && queue.topic() != null;
+    return source == null || source.isTopic() || collects ? null : source;
+  }
+
+  /** Finds or makes each part, except wildcards over queues. It makes none if it refuses one. */
+  List<Destination> findAll(DestinationName name) throws RefusedException {
+    NameOptions options = name.options();
+    MessageSelector filter = NamedSubscriptions.compile(options.get(NameOptions.FILTER));
+    for (Part part : name.parts()) {
+      if (destinations.existing(part.address()) instanceof QueueDestination queue) {
+        checkAgrees(queue, part, filter);
+      }
+    }
+    List<Destination> found = new ArrayList<>();
+    for (Part part : name.parts()) {
+      if (part.address().isTopic() || !part.isWildcard()) {
+        boolean isNew = !destinations.exists(part.address()) && !part.address().isTemporary();
+        Destination destination =
+            isNew ? destinations.create(part) : destinations.find(part.address());
+        if (destination instanceof QueueDestination queue && options.configuresQueue()) {
+          configure(queue, options, isNew ? filter : null);
+        }
+        found.add(destination);
+      }
+    }
+    return found.stream().distinct().toList();
+  }
+
+  /** Where a queue gets its messages from, and which it takes, are settled when it is made. */
+  private static void checkAgrees(
+      QueueDestination queue, Part part, @Nullable MessageSelector filter) throws RefusedException {
+    Address source = part.source();
+    Address topic = queue.topic();
+    if (source != null
+        && (topic == null ? source.isTopic() : !topic.name().equals(source.name()))) {
+      throw refusal(
+          queue.address(),
+          "it exists, and does not collect from "
+              + Printable.quote(source.name())
+              + ". Choose another name for the queue, or delete it");
+    }
+    MessageSelector present = queue.filter();
+    if (filter != null && (present == null || !present.text().equals(filter.text()))) {
+      throw refusal(
+          queue.address(),
+          "it exists without that filter. Give it a policy with the filter, or delete it");
+    }
+  }
+
+  private static void configure(
+      QueueDestination queue, NameOptions options, @Nullable MessageSelector filter) {
+    if (asksForLastValues(queue, options)) {
+      queue.queue().keepLastValues(options.lastValueKey());
+    }
+    if (filter != null || asksForExclusive(queue, options)) {
+      queue.setAttributes(options.get(NameOptions.EXCLUSIVE), filter);
+    }
+  }
+
+  private static boolean asksForLastValues(QueueDestination queue, NameOptions options) {
+    return !options.lastValueKey().isEmpty() && !queue.queue().keepsLastValues();
+  }
+
+  private static boolean asksForExclusive(QueueDestination queue, NameOptions options) {
+    return options.get(NameOptions.EXCLUSIVE) && !queue.queue().isExclusive();
+  }
+
+  /** Whether the options would give a part's queue an attribute that it does not have. */
+  boolean wouldChange(Part part, NameOptions options) {
+    return destinations.existing(part.address()) instanceof QueueDestination queue
+        ? asksForLastValues(queue, options) || asksForExclusive(queue, options)
+        : !options.lastValueKey().isEmpty()
+            || options.get(NameOptions.EXCLUSIVE)
+            || options.isGiven(NameOptions.FILTER);
+  }
+}

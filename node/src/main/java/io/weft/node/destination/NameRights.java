@@ -1,0 +1,92 @@
+package io.weft.node.destination;
+
+import io.weft.core.access.Right;
+import io.weft.core.message.Address;
+import io.weft.core.name.DestinationName;
+import io.weft.core.name.DestinationName.Part;
+import io.weft.node.policy.Policies;
+import java.util.Objects;
+
+/**
+ * Checks that a user may use all that a name stands for, so that no syntax is a way round a right.
+ * For the node's thread.
+ */
+public final class NameRights {
+  private final Destinations destinations;
+
+  public NameRights(Destinations destinations) {
+    this.destinations = destinations;
+  }
+
+  /**
+   * Refuses unless the user has a right to each part, and may make those that are new. Returns how
+   * many destinations are new.
+   */
+  public int check(ClientIdentity user, Right right, DestinationName name) throws RefusedException {
+    // The rights come first, so that a refusal does not tell whether a destination exists.
+    for (Part part : name.parts()) {
+      user.require(right, part.address());
+    }
+    int made =
+        name.isComposite()
+                && name.base().isTopic()
+                && right == Right.CONSUME
+                && !destinations.exists(name.base())
+            ? 1
+            : 0;
+    for (Part part : name.parts()) {
+      if (right != Right.SEND) {
+        checkSources(user, right, part);
+      }
+      if (name.options().configuresQueue()
+          && destinations.names().wouldChange(part, name.options())) {
+        user.require(Right.CREATE, part.address());
+      }
+      Address address = part.address();
+      if (!address.isTemporary()
+          && !destinations.exists(address)
+          && (address.isTopic() || !part.isWildcard())) {
+        made += checkCreation(user, part);
+      }
+    }
+    return made;
+  }
+
+  /** Whoever reads a queue reads what feeds it. */
+  void checkSources(ClientIdentity user, Right right, Part part) throws RefusedException {
+    Address shared = destinations.names().sharedSource(part);
+    if (shared != null) {
+      user.require(right, shared);
+    }
+    if (destinations.existing(part.address()) instanceof QueueDestination queue
+        && queue.guardedTopic() != null) {
+      user.require(right, Objects.requireNonNull(queue.guardedTopic()));
+    }
+  }
+
+  /**
+   * Only a new queue needs the create right, since a topic holds nothing by itself. A queue that
+   * one of the user's roles names exactly does not, since the node forgets a queue whenever it is
+   * empty and unused. One that collects from a topic needs all that a durable subscription does.
+   */
+  private int checkCreation(ClientIdentity user, Part part) throws RefusedException {
+    Address address = part.address();
+    if (!address.isTopic() && !user.account().names(address)) {
+      user.require(Right.CREATE, address);
+    }
+    Address topic = part.topic();
+    if (topic != null) {
+      user.require(Right.CONSUME, topic);
+      user.require(Right.CREATE, topic);
+    }
+    Policies policies = destinations.policies();
+    if (!part.isWildcard()
+        && !policies.of(address).autoCreate()
+        && !policies.isLetterQueue(address)) {
+      throw NameResolver.refusal(
+          address,
+          "it does not exist, and its policy says autoCreate = false. Check the name, or declare it");
+    }
+    return topic == null || destinations.exists(topic) ? 1 : 2;
+  }
+}
