@@ -13,7 +13,6 @@ import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
 import java.io.Serializable;
 import java.util.Map;
-import java.util.regex.Pattern;
 import javax.naming.Reference;
 import javax.naming.Referenceable;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +21,6 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class WeftDestination implements Destination, Serializable, Referenceable
     permits WeftQueue, WeftTopic {
   private static final long serialVersionUID = 1L;
-
-  /** What ActiveMQ Classic and Artemis take for an option after a destination's name. */
-  private static final Pattern FOREIGN_OPTION =
-      Pattern.compile(
-          "[?&](consumer\\.[\\w.]+|exclusive|consumer-priority|max-consumers|non-destructive"
-              + "|purge-on-no-consumers|ring-size|group-(rebalance|buckets|first-key))=");
 
   private final Address address;
   private transient volatile byte @Nullable [] blank;
@@ -80,7 +73,6 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
       throw new InvalidDestinationException(
           "The " + address + " cannot be used as a " + (kind.isTopic() ? "topic" : "queue"));
     }
-    refuseForeignSyntax(address);
     return address;
   }
 
@@ -90,24 +82,6 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
       return checkedAddress(kind, name);
     } catch (InvalidDestinationException e) {
       throw Errors.unchecked(e);
-    }
-  }
-
-  /**
-   * Refuses a name that has another broker's option or wildcard syntax. Taken literally, it would
-   * name a destination that the application's counterpart never uses.
-   */
-  private static void refuseForeignSyntax(Address address) throws InvalidDestinationException {
-    String name = address.name();
-    if (name.indexOf('?') >= 0 && FOREIGN_OPTION.matcher(name).find()) {
-      throw new InvalidDestinationException(
-          "The name of the "
-              + address
-              + " has another broker's option, which Weft lacks. Remove it");
-    }
-    if (address.isTopic() && (name.equals(">") || name.endsWith(".>"))) {
-      throw new InvalidDestinationException(
-          "The name of the " + address + " has ActiveMQ Classic's wildcard. Write # for >");
     }
   }
 

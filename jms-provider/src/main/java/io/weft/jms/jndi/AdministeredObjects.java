@@ -1,7 +1,6 @@
 package io.weft.jms.jndi;
 
 import io.weft.core.message.Address;
-import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.jms.destination.WeftDestination;
@@ -11,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import javax.naming.ConfigurationException;
 import javax.naming.NamingException;
 
@@ -24,13 +22,6 @@ final class AdministeredObjects {
 
   /** A property that is ignored, since every factory is an XA factory. */
   private static final String XA = "xa";
-
-  /**
-   * Matches ActiveMQ Classic's and Artemis's options after a destination's name, but not the
-   * last-value options that Weft supports.
-   */
-  private static final Pattern DESTINATION_OPTIONS =
-      Pattern.compile("\\?(?!.*last-value)[\\w.-]+=.*");
 
   private AdministeredObjects() {}
 
@@ -61,16 +52,6 @@ final class AdministeredObjects {
     } catch (IllegalArgumentException e) {
       throw refusal(what, e);
     }
-  }
-
-  /** Like {@link #destination}, for a name as people write it in a file. */
-  static Destination typedDestination(String what, Address.Kind kind, String typed)
-      throws NamingException {
-    String name = DESTINATION_OPTIONS.matcher(typed).replaceFirst("");
-    if (!name.equals(typed)) {
-      LogOnce.warn(what + " has options, which mean nothing to Weft and are ignored.");
-    }
-    return destination(what, kind, name);
   }
 
   static Destination destination(String what, Address.Kind kind, String name)

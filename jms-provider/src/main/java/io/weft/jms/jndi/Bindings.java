@@ -65,7 +65,7 @@ final class Bindings {
   private void bindDestinations(String prefix, Address.Kind kind) throws NamingException {
     for (Map.Entry<String, String> each : entries.under(prefix).entrySet()) {
       String what = "The entry " + Printable.quote(prefix + each.getKey());
-      bind(each.getKey(), AdministeredObjects.typedDestination(what, kind, each.getValue()));
+      bind(each.getKey(), AdministeredObjects.destination(what, kind, each.getValue()));
     }
   }
 
