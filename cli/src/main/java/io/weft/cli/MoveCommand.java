@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
     name = "move",
     description = {
       "Moves waiting messages to another queue, or from DLQ back to where they came from.",
-      "The exit status is 1 if some had no queue to go back to."
+      "The exit status is 1 if some had nowhere to go back to."
     })
 final class MoveCommand implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
@@ -31,7 +31,8 @@ final class MoveCommand implements Callable<Integer> {
       arity = "0..1",
       paramLabel = "TARGET",
       converter = Converters.Name.class,
-      description = "A queue. Default: for each message, the one where it died or expired.")
+      description =
+          "A queue. Default: for each message, the queue or subscription where it died or expired.")
   private String target = "";
 
   @Option(names = "--create", description = "Makes TARGET if it does not exist.")
@@ -71,7 +72,7 @@ final class MoveCommand implements Callable<Integer> {
       throw new IOException(
           "Left "
               + QueueOperation.messages(done.declined())
-              + " where they are: they have no queue to return to, as when they were sent to a topic. Name a TARGET for those");
+              + " where they are: they do not say where they died, or that was at a plain subscriber or in a subscription that is gone. Name a TARGET for those");
     }
     return 0;
   }

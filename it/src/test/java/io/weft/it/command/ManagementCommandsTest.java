@@ -163,7 +163,7 @@ class ManagementCommandsTest extends CommandFixture {
   }
 
   @Test
-  void aTopicsDeadMessageIsLeftAndNeitherPublishedAgainNorPutInAQueueOfTheSameName() {
+  void aTopicsDeadMessageIsNeitherPublishedAgainNorPutInAQueueOfTheSameName() {
     subscribeAndLeave();
     try (JMSContext owner = transacted("clientID=screen")) {
       owner.createDurableConsumer(TOPIC, "all").receive(TestNode.PATIENCE_MILLIS);
@@ -175,9 +175,9 @@ class ManagementCommandsTest extends CommandFixture {
 
     Weft.Outcome outcome = run("move", "DLQ", "--json");
 
-    assertThat(outcome.failure(1)).contains("Left 2 messages", "TARGET");
-    assertThat(outcome.out()).isEqualTo("{\"moved\":0,\"held\":0,\"withoutOrigin\":2}\n");
-    assertThat(waiting("DLQ")).containsExactly("x", "never died");
+    assertThat(outcome.failure(1)).contains("Left 1 message", "TARGET");
+    assertThat(outcome.out()).isEqualTo("{\"moved\":1,\"held\":0,\"withoutOrigin\":1}\n");
+    assertThat(waiting("DLQ")).containsExactly("never died");
     assertThat(waiting("news")).containsExactly("the queue's own");
     assertThat(everyone.receiveNoWait()).isNull();
   }

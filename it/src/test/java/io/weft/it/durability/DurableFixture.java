@@ -6,6 +6,7 @@ import static io.weft.it.TestNode.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.weft.cli.Weft;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
@@ -27,7 +28,12 @@ import jakarta.jms.Session;
 import jakarta.jms.Topic;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -223,5 +229,41 @@ abstract class DurableFixture {
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(10))
         .atMost(Duration.ofMillis(PATIENCE_MILLIS));
+  }
+
+  /** Writes or replaces a policies file, and returns the setting that names it. */
+  String policies(String text) throws IOException {
+    Path file = folder.resolve("policies.conf");
+    Files.move(
+        Files.writeString(folder.resolve("draft"), text), file, StandardCopyOption.ATOMIC_MOVE);
+    return "policies=" + file;
+  }
+
+  /** Runs the command against the node. */
+  Weft.Outcome weft(String... arguments) {
+    return new Weft().with("WEFT_URL", url()).run(arguments);
+  }
+
+  /** Takes the next message in a transaction, and rolls that back. */
+  static void failNext(Session transacted, MessageConsumer consumer) throws JMSException {
+    next(consumer);
+    transacted.rollback();
+  }
+
+  /** Fills the data folder from an archive among the test resources. */
+  void unpack(String archive) throws Exception {
+    try (FileSystem zip =
+        FileSystems.newFileSystem(
+            Path.of(DurableFixture.class.getResource("/" + archive).toURI()))) {
+      copyFiles(zip.getPath("/"), Files.createDirectory(data()));
+    }
+  }
+
+  static void copyFiles(Path from, Path to) throws IOException {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(from)) {
+      for (Path file : files) {
+        Files.copy(file, to.resolve(file.getFileName().toString()));
+      }
+    }
   }
 }

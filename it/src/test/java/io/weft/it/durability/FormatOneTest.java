@@ -18,8 +18,6 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XASession;
-import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -132,21 +130,9 @@ class FormatOneTest extends DurableFixture {
     branch.getXAResource().prepare(XID);
   }
 
-  private static void copyFiles(Path from, Path to) throws IOException {
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(from)) {
-      for (Path file : files) {
-        Files.copy(file, to.resolve(file.getFileName().toString()));
-      }
-    }
-  }
-
   @BeforeEach
   void unpack() throws Exception {
-    try (FileSystem zip =
-        FileSystems.newFileSystem(
-            Path.of(FormatOneTest.class.getResource("/journal-format-1.zip").toURI()))) {
-      copyFiles(zip.getPath("/"), Files.createDirectory(data()));
-    }
+    unpack("journal-format-1.zip");
   }
 
   @Test
