@@ -11,7 +11,6 @@ import jakarta.jms.Topic;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.NullAndEmptySource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class PublicDestinationsTest {
   @Test
@@ -25,7 +24,6 @@ class PublicDestinationsTest {
 
   @ParameterizedTest
   @NullAndEmptySource
-  @ValueSource(strings = "a?consumer.exclusive=true")
   void aNameThatASessionRefusesIsRefused(String name) {
     assertThatThrownBy(() -> new WeftQueue(name))
         .isInstanceOf(InvalidDestinationRuntimeException.class);

@@ -64,7 +64,7 @@ final class ReadOnlyContext implements Context {
     int rest = whole.indexOf('/') + 1;
     Address.Kind kind = DYNAMIC.get(whole.substring(0, rest));
     if (kind != null) {
-      return AdministeredObjects.typedDestination(
+      return AdministeredObjects.destination(
           "The name " + Printable.quote(whole), kind, whole.substring(rest));
     }
     throw new NameNotFoundException(Printable.quote(whole) + " is not bound; " + advice(whole));

@@ -90,10 +90,8 @@ class WeftDestinationTest {
   @ParameterizedTest
   @ValueSource(
       strings = {"a?consumer.exclusive=true", "a?last-value=true&exclusive=true", "a.>", ">"})
-  void anotherBrokersSyntaxIsNotTakenForAName(String name) {
-    assertThatThrownBy(() -> WeftTopic.named(name))
-        .isInstanceOf(InvalidDestinationException.class)
-        .hasMessageContaining(name);
+  void aNameWithAnotherBrokersSyntaxIsKeptAsItIsWritten(String name) throws JMSException {
+    assertThat(WeftTopic.named(name).getTopicName()).isEqualTo(name);
   }
 
   @ParameterizedTest

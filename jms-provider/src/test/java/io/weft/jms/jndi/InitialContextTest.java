@@ -157,8 +157,11 @@ class InitialContextTest {
 
     assertThat(context.lookup("in/a")).isEqualTo(WeftQueue.named("A"));
     assertThat(context.lookup("b")).isEqualTo(WeftTopic.named("B.#"));
-    assertThat(context.lookup("c")).isEqualTo(WeftQueue.named("C"));
-    assertThat(context.lookup("dynamicQueues/d?exclusive=true")).isEqualTo(WeftQueue.named("d"));
+    assertThat(context.lookup("c")).isEqualTo(WeftQueue.named("C?consumer.prefetchSize=10"));
+    assertThat(context.lookup("dynamicQueues/d?exclusive=true"))
+        .isEqualTo(WeftQueue.named("d?exclusive=true"));
+    assertThat(context.lookup(new CompositeName("dynamicQueues/queue:///A, B")))
+        .isEqualTo(WeftQueue.named("queue:///A, B"));
     assertThat(context.lookup("dynamicQueues/e?last-value=true"))
         .isEqualTo(WeftQueue.named("e?last-value=true"));
     assertThat(context.lookup("dynamicQueues/x/y")).isEqualTo(WeftQueue.named("x/y"));
