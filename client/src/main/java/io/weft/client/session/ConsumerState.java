@@ -5,6 +5,7 @@ import io.weft.client.IncomingMessage;
 import io.weft.client.engine.Delivery;
 import io.weft.client.engine.DeliveryRange;
 import io.weft.client.engine.Inbox;
+import io.weft.core.settings.DeliverySettings;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ConsumerState {
   final Inbox inbox;
+  final @Nullable RateLimit rate;
   @Nullable Consumer<IncomingMessage> listener;
 
   /** Read without the lock too. */
@@ -29,6 +31,9 @@ final class ConsumerState {
   ConsumerState(SessionState session, Inbox inbox) {
     this.session = session;
     this.inbox = inbox;
+    rate =
+        RateLimit.of(
+            session.driver, session.driver.settings().get(DeliverySettings.CONSUMER_MAX_RATE));
   }
 
   /** Its listener, unless it is closed. */
@@ -38,6 +43,9 @@ final class ConsumerState {
 
   /** Takes a message from the inbox into the session's unacknowledged deliveries. */
   Delivery take(Delivery delivery) {
+    if (rate != null) {
+      rate.count();
+    }
     boolean extendsLatest =
         session.mode != AckMode.INDIVIDUAL && rangesTaken == session.rangesTaken();
     DeliveryRange range = inbox.take(delivery, extendsLatest ? latest : null);

@@ -10,6 +10,7 @@ import io.weft.client.engine.Failure;
 import io.weft.client.engine.Inbox;
 import io.weft.client.io.EngineDriver;
 import io.weft.core.protocol.ErrorCode;
+import io.weft.core.settings.DeliverySettings;
 import io.weft.core.wait.Deadline;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
@@ -70,13 +71,15 @@ final class ListenerDispatcher {
   }
 
   /**
-   * Starts delivering to a consumer's listener. The thread is not a daemon: an application that
-   * only listens must not exit.
+   * Starts delivering to a consumer's listener. By default the thread is not a daemon: an
+   * application that only listens must not exit.
    */
   void start(ConsumerState consumer) {
     roundRobin.enter(consumer);
     if (thread == null) {
-      thread = driver.spawn("weft-listener", false, this::run);
+      thread =
+          driver.spawn(
+              "weft-listener", driver.settings().get(DeliverySettings.DAEMON_THREAD), this::run);
     }
   }
 
@@ -88,6 +91,8 @@ final class ListenerDispatcher {
         ConsumerState consumer = findDue();
         if (consumer == null) {
           driver.awaitUninterruptibly(due, Deadline.NEVER);
+        } else if (consumer.rate != null && consumer.rate.isReached()) {
+          driver.awaitUninterruptibly(this::isFinished, consumer.rate.secondEnd());
         } else {
           roundRobin.pass();
           serve(consumer);

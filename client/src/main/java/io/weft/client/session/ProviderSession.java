@@ -126,17 +126,19 @@ final class ProviderSession implements SessionChannel {
         state,
         inbox,
         listeners,
-        wait ->
+        (consumer, wait) ->
             new SessionLoader(
                 state,
-                inbox,
+                consumer,
                 wait,
                 target -> ((ProviderSession) target).listeners,
                 context.report()));
   }
 
   private ConsumeMode consumeMode() {
-    return state.mode == AckMode.PRE ? ConsumeMode.AT_MOST_ONCE : ConsumeMode.AT_LEAST_ONCE;
+    return state.mode == AckMode.PRE || state.unacked.preAcknowledges
+        ? ConsumeMode.AT_MOST_ONCE
+        : ConsumeMode.AT_LEAST_ONCE;
   }
 
   @Override

@@ -46,6 +46,13 @@ final class ReceiveWait {
         || driver.engine().failure() != null;
   }
 
+  /** Waits until a limit, if there is one, lets another message pass. */
+  void awaitTurn(@Nullable RateLimit rate) throws ClientException {
+    if (rate != null) {
+      rate.await(ended);
+    }
+  }
+
   /**
    * The next message, not yet taken; null if none comes in time or the receiver is closed.
    *

@@ -8,8 +8,8 @@ import io.weft.client.engine.Inbox;
 import io.weft.client.engine.PendingCall;
 import io.weft.client.io.EngineDriver;
 import io.weft.core.protocol.ErrorCode;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +24,13 @@ final class SessionConsumer implements ConsumerChannel {
   private final Inbox inbox;
   private final ListenerDispatcher listeners;
   private final ReceiveWait receiveWait;
-  private final Function<ReceiveWait, Loader> loaders;
+  private final BiFunction<ConsumerState, ReceiveWait, Loader> loaders;
 
   SessionConsumer(
       SessionState session,
       Inbox inbox,
       ListenerDispatcher listeners,
-      Function<ReceiveWait, Loader> loaders) {
+      BiFunction<ConsumerState, ReceiveWait, Loader> loaders) {
     this.session = session;
     this.inbox = inbox;
     this.listeners = listeners;
@@ -75,7 +75,8 @@ final class SessionConsumer implements ConsumerChannel {
     driver.lock();
     try {
       beginReceive();
-      boolean automatic = session.mode.isAutomatic() && session.unacked.isEmpty();
+      boolean automatic =
+          session.mode.isAutomatic() && session.unacked.isEmpty() && state.rate == null;
       Delivery delivery = automatic && session.isRunning() ? inbox.takeAndAcknowledge() : null;
       if (delivery != null) {
         driver.flushLazily();
@@ -99,6 +100,7 @@ final class SessionConsumer implements ConsumerChannel {
   }
 
   private @Nullable Delivery await(long timeoutMillis) throws ClientException {
+    receiveWait.awaitTurn(state.rate);
     Delivery delivery = receiveWait.next(timeoutMillis);
     session.guard.checkNotAborted();
     return delivery;
@@ -156,7 +158,7 @@ final class SessionConsumer implements ConsumerChannel {
 
   @Override
   public Loader toLoader() {
-    return loaders.apply(receiveWait);
+    return loaders.apply(state, receiveWait);
   }
 
   @Override

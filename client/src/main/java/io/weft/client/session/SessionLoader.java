@@ -21,18 +21,20 @@ final class SessionLoader implements ConsumerChannel.Loader {
   private final SessionState home;
   private final EngineDriver driver;
   private final Inbox inbox;
+  private final @Nullable RateLimit rate;
   private final ReceiveWait receiveWait;
   private final Function<SessionChannel, ListenerDispatcher> listenersOf;
   private final Consumer<Failure> report;
 
   SessionLoader(
       SessionState home,
-      Inbox inbox,
+      ConsumerState source,
       ReceiveWait receiveWait,
       Function<SessionChannel, ListenerDispatcher> listenersOf,
       Consumer<Failure> report) {
     this.home = home;
-    this.inbox = inbox;
+    inbox = source.inbox;
+    rate = source.rate;
     this.receiveWait = receiveWait;
     this.listenersOf = listenersOf;
     this.report = report;
@@ -45,6 +47,7 @@ final class SessionLoader implements ConsumerChannel.Loader {
     driver.lock();
     try {
       inbox.setListening(true);
+      receiveWait.awaitTurn(rate);
       return receiveWait.next(0) != null;
     } catch (ClientException e) {
       driver.engine().onIntercepted(e);
@@ -67,8 +70,11 @@ final class SessionLoader implements ConsumerChannel.Loader {
       }
       for (int count = 0; count < most && home.isRunning(); count++) {
         Delivery delivery = inbox.peek();
-        if (delivery == null) {
+        if (delivery == null || (rate != null && rate.isReached())) {
           break;
+        }
+        if (rate != null) {
+          rate.count();
         }
         listenersOf.apply(target).load(inbox, delivery);
       }

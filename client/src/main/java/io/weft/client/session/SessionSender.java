@@ -17,6 +17,7 @@ import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.DeliverySettings;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.wait.Deadline;
 import java.lang.System.Logger.Level;
@@ -51,11 +52,14 @@ final class SessionSender {
   private final CompletionDispatcher completions;
   private final ListenerDispatcher listeners;
   private final long sendTimeout;
+  private final long maxRate;
+  private final boolean confirmsAll;
   private @Nullable Address lastDestination;
   private @Nullable ProducerRoute lastRoute;
 
   /** One producer's use of the session's sender. */
   final class Channel implements ProducerChannel {
+    private final @Nullable RateLimit rate = RateLimit.of(driver, maxRate);
     private volatile boolean closed;
 
     @Override
@@ -96,6 +100,8 @@ final class SessionSender {
     driver = session.driver;
     engine = driver.engine();
     sendTimeout = driver.settings().get(ClientSettings.SEND_TIMEOUT);
+    maxRate = driver.settings().get(DeliverySettings.PRODUCER_MAX_RATE);
+    confirmsAll = driver.settings().get(DeliverySettings.BLOCK_ON_NON_DURABLE_SEND);
   }
 
   void checkExists(Address address) throws ClientException {
@@ -117,6 +123,10 @@ final class SessionSender {
 
     driver.lock();
     try {
+      if (producer.rate != null) {
+        producer.rate.await(() -> producer.closed || session.isClosing());
+        producer.rate.count();
+      }
       if (listener != null) {
         completions.awaitRoom();
       }
@@ -127,7 +137,9 @@ final class SessionSender {
       }
       boolean transacted = session.mode == AckMode.TRANSACTED;
       boolean waits =
-          listener == null && (options.persistent() || route.needsConfirmation()) && !transacted;
+          listener == null
+              && (options.persistent() || confirmsAll || route.needsConfirmation())
+              && !transacted;
       int flags =
           (waits || listener != null ? SendFrame.CONFIRMED : 0)
               | (transacted ? SendFrame.TRANSACTED : 0);

@@ -9,6 +9,7 @@ import io.weft.client.io.EngineDriver;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.DeliverySettings;
 import io.weft.core.wait.Deadline;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,11 @@ import java.util.function.Supplier;
  * says.
  */
 final class UnackedDeliveries {
+  /** Whether the connection acknowledges each delivery at once, whatever the session's mode. */
+  final boolean preAcknowledges;
+
   private final EngineDriver driver;
+  private final boolean lazy;
   private final boolean blocking;
   private final Supplier<AckMode> mode;
   private final Acknowledger checkOpen;
@@ -33,10 +38,16 @@ final class UnackedDeliveries {
     this.mode = mode;
     this.checkOpen = checkOpen;
     blocking = driver.settings().get(ClientSettings.BLOCK_ON_ACKNOWLEDGE);
+    lazy = driver.settings().get(DeliverySettings.OPTIMIZE_ACKNOWLEDGE);
+    preAcknowledges = driver.settings().get(DeliverySettings.PRE_ACKNOWLEDGE);
   }
 
   /** Adds a new delivery range. */
   void add(DeliveryRange range) {
+    if (preAcknowledges) {
+      range.acknowledge();
+      return;
+    }
     if (ranges.size() >= pruneAt) {
       ranges.removeIf(DeliveryRange::isSettled);
       pruneAt = 64 + 2 * ranges.size();
@@ -106,7 +117,7 @@ final class UnackedDeliveries {
       ranges.get(i).acknowledge();
     }
     ranges.clear();
-    if (!urgent || mode.get() == AckMode.DUPS_OK) {
+    if (!urgent || lazy || mode.get() == AckMode.DUPS_OK) {
       driver.flushLazily();
     } else if (blocking) {
       sync();

@@ -146,7 +146,9 @@ public final class ClientSettings {
           DESERIALIZATION_DENY_LIST);
 
   public static final List<Setting<?>> ALL =
-      Stream.of(OWN, RedeliverySettings.ALL, TlsSettings.OF_CLIENT).flatMap(List::stream).toList();
+      Stream.of(OWN, DeliverySettings.ALL, RedeliverySettings.ALL, TlsSettings.OF_CLIENT)
+          .flatMap(List::stream)
+          .toList();
 
   private ClientSettings() {}
 }

@@ -90,6 +90,7 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
 
   /** The options of each node and of the list all go to {@code queries}. */
   private static List<String> splitList(String text, List<String> queries) {
+    RefusedUrls.check(text.replaceFirst("^\\(\\s*", ""));
     String nodes = text;
     if (text.startsWith("(")) {
       Matcher list = LIST.matcher(text);
@@ -110,6 +111,10 @@ public record ConnectionUrl(List<Endpoint> endpoints, Settings settings, List<St
   }
 
   private static Endpoint parseEndpoint(String text) {
+    Setting.require(
+        !text.isEmpty(),
+        "The list of nodes has an empty entry; remove the stray comma, or name a node");
+    RefusedUrls.check(text);
     String[] parts = TLS_SCHEME.matcher(text).replaceFirst("tcp://").split("://", 2);
     Setting.require(parts.length == 2, "The scheme is missing; write it as in weft://host:7650");
     String address = parts[1].replaceFirst("/$", "");

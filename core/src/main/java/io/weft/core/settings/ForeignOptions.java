@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** What the options of Artemis, ActiveMQ Classic and Qpid JMS mean here. */
 final class ForeignOptions {
   private static final String FOR_EVER = String.valueOf(Integer.MAX_VALUE);
+  private static final String PRIORITY_IN_BUFFER = "messageprioritysupported|localmessagepriority";
   private static final Pattern PREFIXES = Pattern.compile("^((jms|failover|nested|transport)\\.)+");
   private static final Pattern SECURITY =
       Pattern.compile(
@@ -66,6 +67,9 @@ final class ForeignOptions {
           entry("backoffmultiplier", ClientSettings.RETRY_INTERVAL_MULTIPLIER),
           entry("reconnectbackoffmultiplier", ClientSettings.RETRY_INTERVAL_MULTIPLIER),
           entry("maxreconnectdelay", ClientSettings.MAX_RETRY_INTERVAL),
+          entry("alwayssyncsend", DeliverySettings.BLOCK_ON_NON_DURABLE_SEND),
+          entry("forcesyncsend", DeliverySettings.BLOCK_ON_NON_DURABLE_SEND),
+          entry("daemon", DeliverySettings.DAEMON_THREAD),
           entry("trustedpackages", ClientSettings.DESERIALIZATION_ALLOW_LIST),
           entry("deserializationwhitelist", ClientSettings.DESERIALIZATION_ALLOW_LIST),
           entry("deserializationpolicy.whitelist", ClientSettings.DESERIALIZATION_ALLOW_LIST),
@@ -145,9 +149,27 @@ final class ForeignOptions {
     return key.equals("readtimeout");
   }
 
-  /** Whether the option asks that a consumer take one message at a time. */
+  /**
+   * Whether the option asks that a consumer take one message at a time. Only then can a message of
+   * a higher priority overtake all others, as it does in another provider's buffer.
+   */
   static boolean turnsPrefetchOff(String key, String value) {
-    return key.matches("prefetchpolicy\\.(all|queueprefetch)") && value.matches("[01]");
+    return key.matches(PRIORITY_IN_BUFFER)
+        ? value.equalsIgnoreCase("true")
+        : key.matches("prefetchpolicy\\.(all|queueprefetch)") && value.matches("[01]");
+  }
+
+  /** Adds Qpid's limit on redeliveries, which come without a delay. -1 leaves it to the node. */
+  static Settings withQpidRedeliveries(Settings given, String limit) {
+    Setting.require(
+        limit.matches("-1|\\d{1,4}"),
+        "redeliveryPolicy.maxRedeliveries must be a whole number from -1 to 9999");
+    return limit.equals("-1")
+        ? given
+        : given
+            .withDefault(RedeliverySettings.MAXIMUM_REDELIVERIES, limit)
+            .withDefault(RedeliverySettings.INITIAL_DELAY, "0")
+            .withDefault(RedeliverySettings.DELAY, "0");
   }
 
   /** Whether the option lets an ObjectMessage hold any class. */
@@ -164,7 +186,11 @@ final class ForeignOptions {
       case "amqp.saslmechanisms" -> value.equalsIgnoreCase("anonymous");
       case "trustallpackages" -> off;
       case "broker.persistent" -> settings.isGiven(NodeSettings.DATA) ? on : off;
-      default -> false;
+      case "broker.schedulersupport" -> on;
+      default ->
+          key.matches(PRIORITY_IN_BUFFER)
+              ? off
+              : UnsupportedOptions.ruleFor(key).filter(rule -> rule.honours(value)).isPresent();
     };
   }
 
@@ -183,13 +209,7 @@ final class ForeignOptions {
         ? Optional.of(
             "is about security, and Weft cannot honour it. It has TLS, under sslEnabled, but no"
                 + " SASL or proxy")
-        : Optional.empty();
-  }
-
-  /** What to add to the warning about an ignored option. */
-  static String advice(String key) {
-    return key.startsWith("redeliverypolicy.")
-        ? " The node decides on redelivery: see its maxDeliveryAttempts and redeliveryDelay."
-        : "";
+        : UnsupportedOptions.ruleFor(key)
+            .map(rule -> "asks for what Weft lacks: " + rule.request());
   }
 }

@@ -28,8 +28,7 @@ final class UrlOptions {
           .distinct()
           .collect(Collectors.toMap(each -> ForeignOptions.key(each.name()), each -> each));
 
-  private final boolean embedded;
-  private final boolean classicNode;
+  private final @Nullable String node;
   private final Map<Setting<?>, String> inUrl = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
   private final List<Unknown> unknown = new ArrayList<>();
@@ -40,8 +39,7 @@ final class UrlOptions {
 
   /** Takes the name of the embedded node, if the URL is a {@code vm://} one. */
   UrlOptions(@Nullable String node) {
-    embedded = node != null;
-    classicNode = NodeSettings.CLASSIC_NODE.equals(node);
+    this.node = node;
   }
 
   /** Reads what follows a question mark. */
@@ -110,7 +108,7 @@ final class UrlOptions {
   }
 
   private boolean isAllowed(Setting<?> setting) {
-    return embedded || ClientSettings.ALL.contains(setting);
+    return node != null || ClientSettings.ALL.contains(setting);
   }
 
   private static String decode(String text) {
@@ -135,9 +133,12 @@ final class UrlOptions {
 
   /** Judges the options that are not Weft's, once all are known, and returns the settings. */
   Settings finish() {
-    if (classicNode && settings.get(NodeSettings.DATA).isEmpty()) {
+    if (NodeSettings.CLASSIC_NODE.equals(node) && settings.get(NodeSettings.DATA).isEmpty()) {
       takeClassicStore();
     }
+    take("broker.deleteallmessagesonstartup").ifPresent(this::checkNothingToDelete);
+    take("redeliverypolicy.maxredeliveries")
+        .ifPresent(limit -> settings = ForeignOptions.withQpidRedeliveries(settings, limit));
     // A class list overrides trustAllPackages, so that the safer of the two applies.
     settings = ForeignOptions.withClassLists(settings);
     for (Unknown each : unknown) {
@@ -151,9 +152,7 @@ final class UrlOptions {
         if (refusal.isPresent()) {
           throw new IllegalArgumentException("The option " + each.shown() + " " + refusal.get());
         }
-        warnings.add(
-            "The option %s means nothing to Weft, and is ignored.%s"
-                .formatted(each.shown(), ForeignOptions.advice(each.key())));
+        warnings.add("The option " + each.shown() + " means nothing to Weft, and is ignored.");
       }
     }
     TlsSettings.checkNotForgotten(settings);
@@ -172,6 +171,14 @@ final class UrlOptions {
           .map(parent -> Path.of(parent, NodeSettings.CLASSIC_FOLDER).toString())
           .ifPresent(data -> settings = settings.with(NodeSettings.DATA, data));
     }
+  }
+
+  private void checkNothingToDelete(String deletes) {
+    Setting.require(
+        deletes.equalsIgnoreCase("false")
+            || node == null
+            || NodeSettings.dataOfEmbedded(node, settings).isEmpty(),
+        "The option broker.deleteAllMessagesOnStartup asks for what Weft lacks: a node that empties its journal. Run the node without one, by broker.persistent=false");
   }
 
   /** Removes an option from the unknown ones, and returns its last value. */

@@ -64,7 +64,8 @@ class ConnectionUrlTest {
       value = {
         "' ' | is empty",
         "localhost:7650 | scheme is missing",
-        "amqp://host | \"amqp\" is unknown",
+        "amqp://host | \"amqp\" asks for another protocol",
+        "pigeon://host | \"pigeon\" is unknown",
         "weft:// | host is missing",
         "weft://a b | only letters",
         "weft://host: | port must be",
@@ -75,7 +76,7 @@ class ConnectionUrlTest {
         "weft://host/queue | path",
         "vm:// | needs a name",
         "(weft://a,weft://b | failover list",
-        "(weft://a,) | scheme is missing",
+        "(weft://a,) | stray comma",
         "(weft://a,vm://b) | cannot hold vm",
         "weft://a?callTimeout | name=value",
         "weft://a?callTimeout=soon | callTimeout must be a whole number",

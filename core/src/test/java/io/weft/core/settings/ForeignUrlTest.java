@@ -56,6 +56,16 @@ class ForeignUrlTest {
         "jms.trustAllPackages=true&jms.trustedPackages=a.b | deserializationAllowList | a.b",
         "jms.trustAllPackages=false&jms.trustedPackages=a.b,c | deserializationAllowList | a.b,c",
         "jms.deserializationPolicy.denyList=a.b | deserializationDenyList | a.b",
+        "consumerMaxRate=5 | consumerMaxRate | 5",
+        "jms.alwaysSyncSend=true | blockOnNonDurableSend | true",
+        "jms.forceSyncSend=true | blockOnNonDurableSend | true",
+        "daemon=true | useDaemonThread | true",
+        "jms.messagePrioritySupported=true | consumerWindowSize | 0",
+        "jms.localMessagePriority=false | consumerWindowSize | 1048576",
+        "jms.redeliveryPolicy.maximumRedeliveries=2 | redeliveryPolicy.maximumRedeliveries | 2",
+        "jms.redeliveryPolicy.backOffMultiplier=3 | retryIntervalMultiplier | 2.0",
+        "jms.redeliveryPolicy.maxRedeliveries=3 | redeliveryPolicy.maximumRedeliveries | 3",
+        "jms.redeliveryPolicy.maxRedeliveries=3 | redeliveryPolicy.initialRedeliveryDelay | 0",
         "deserializationWhiteList=a.b | deserializationAllowList | a.b",
       })
   void anOptionWithAMeaningHereIsHonoured(String option, String name, String value) {
@@ -95,7 +105,8 @@ class ForeignUrlTest {
         "clientFailureCheckPeriod",
         "callFailoverTimeout",
         "blockOnDurableSend",
-        "consumerMaxRate",
+        "jms.redeliveryPolicy.useCollisionAvoidance",
+        "jms.presettlePolicy.presettleProducers",
         "type",
         "readTimeout",
         "compressLargeMessage",
@@ -120,11 +131,67 @@ class ForeignUrlTest {
   }
 
   @Test
-  void aRedeliveryPolicyIsPointedToTheNode() {
-    assertThat(ConnectionUrl.parse("tcp://a?jms.redeliveryPolicy.maximumRedeliveries=2").warnings())
-        .singleElement()
-        .asString()
-        .contains("maxDeliveryAttempts");
+  void qpidsDefaultLimitOnRedeliveriesLeavesThemToTheNode() {
+    Settings settings =
+        ConnectionUrl.parse("tcp://a?jms.redeliveryPolicy.maxRedeliveries=-1").settings();
+
+    assertThat(RedeliverySettings.POLICY).noneMatch(settings::isGiven);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "jms.consumerExpiryCheckEnabled, false, true, expired",
+    "jms.prefetchPolicy.maximumPendingMessageLimit, 50, 0, slowSubscriber",
+    "jms.redeliveryPolicy.outcome, ACCEPTED, REJECTED, deadLetterQueue",
+    "jms.presettlePolicy.presettleAll, true, false, preAcknowledge",
+    "forceNonPersistent, true, false, delivery mode",
+    "incomingInterceptorList, a.B, '', plug-in",
+    "jms.populateJMSXUserID, true, false, JMSXUserID",
+    "jms.topicPrefix, jms.topic., topic://, prefix",
+    "enableSharedClientID, true, false, shared subscription",
+    "broker.deleteAllMessagesOnStartup, true, false, empties its journal"
+  })
+  void anOptionThatAsksForWhatWeftLacksIsRefusedUnlessItsValueAsksForNothing(
+      String name, String refused, String honoured, String reason) {
+    String url = "vm://localhost?" + name + "=";
+
+    assertThatThrownBy(() -> ConnectionUrl.parse(url + refused))
+        .hasMessageContainingAll(name, reason);
+    assertThat(ConnectionUrl.parse(url + honoured).warnings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "discovery:(multicast://default)?initialReconnectDelay=100 | discovery",
+        "failover:(discovery:(multicast://default)) | discovery",
+        "failover:(tcp://a,udp://b:9876) | discovery",
+        "jgroups://channel?file=a/b.xml | discovery",
+        "vm:(broker:(tcp://localhost:6000)?persistent=false)?marshal=false | broker's configuration",
+        "vm:broker:(tcp://localhost:6000) | broker's configuration",
+        "broker:(tcp://localhost:61616) | configures",
+        "xbean:activemq.xml | configures",
+        "static:(tcp://a,tcp://b) | between ActiveMQ Classic's brokers",
+        "masterslave:(tcp://a,tcp://b) | between ActiveMQ Classic's brokers",
+        "fanout:(static:(tcp://a,tcp://b)) | several brokers",
+        "peer://group/one?persistent=false | forms a network",
+        "failover:(failover:(tcp://a)) | inside a list",
+        "stomp://a:61613 | another protocol",
+        "tcp://a:1,tcp://b:2, | stray comma",
+        "failover:(tcp://a,,tcp://b)?randomize=false | stray comma"
+      })
+  void aUrlOfAFormThatWeftLacksIsRefusedWithItsCause(String url, String cause) {
+    assertThatThrownBy(() -> ConnectionUrl.parse(url))
+        .isExactlyInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining(cause);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"vm://broker", "tcp://broker:61616", "failover:(tcp://static:1,tcp://peer:2)"})
+  void aHostMayHaveTheNameOfARefusedScheme(String url) {
+    assertThat(ConnectionUrl.parse(url).endpoints()).isNotEmpty();
   }
 
   @Test
@@ -168,6 +235,7 @@ class ForeignUrlTest {
         "tcp://a?sslEnabled=false&verifyHost=false&amqp.saslMechanisms=ANONYMOUS",
         "tcp://a?jms.trustAllPackages=true",
         "vm://a?broker.persistent=false",
+        "vm://localhost?broker.persistent=false&broker.deleteAllMessagesOnStartup=true",
         "vm://a?broker.persistent=true&data=here"
       })
   void askingForWhatWeftDoesAnywayGetsNoWarning(String url) {
