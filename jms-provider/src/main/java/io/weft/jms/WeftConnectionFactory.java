@@ -54,7 +54,7 @@ import org.jspecify.annotations.Nullable;
  * IllegalArgumentException}. Each connection is a {@link WeftConnection}. A serialized factory
  * holds its password in the clear.
  */
-public class WeftConnectionFactory
+public class WeftConnectionFactory extends FactoryProperties
     implements XAQueueConnectionFactory,
         XATopicConnectionFactory,
         QueueConnectionFactory,
@@ -143,6 +143,7 @@ public class WeftConnectionFactory
    * Sets any option that the URL could give, and overrides the URL's; null removes the override. An
    * embedded node's settings can be set only once the URL is a {@code vm://} one.
    */
+  @Override
   public void setOption(String name, @Nullable String value) {
     setOptions(Collections.singletonMap(name, value));
   }

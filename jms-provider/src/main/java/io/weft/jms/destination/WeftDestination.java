@@ -1,7 +1,11 @@
 package io.weft.jms.destination;
 
+import io.weft.client.ProducerChannel.SendOptions;
 import io.weft.core.message.Address;
 import io.weft.core.message.MessageWriter;
+import io.weft.core.name.DestinationName;
+import io.weft.core.name.NameOptions;
+import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.jms.error.Errors;
 import jakarta.jms.Destination;
@@ -24,6 +28,9 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
 
   private final Address address;
   private transient volatile byte @Nullable [] blank;
+  private transient volatile @Nullable Options parsed;
+
+  private record Options(NameOptions all, SendOverrides ofSend) {}
 
   WeftDestination(Address address) {
     this.address = address;
@@ -94,6 +101,36 @@ public abstract sealed class WeftDestination implements Destination, Serializabl
 
   public final Address address() {
     return address;
+  }
+
+  /** The options in the name. If it cannot be read it has none, and the node judges it. */
+  public final NameOptions options() {
+    return mayHaveOptions() ? parsed().all() : NameOptions.NONE;
+  }
+
+  /** Returns a producer's options with what the name replaces in them. */
+  public final SendOptions applyTo(SendOptions asked) {
+    return mayHaveOptions() ? parsed().ofSend().applyTo(asked) : asked;
+  }
+
+  private boolean mayHaveOptions() {
+    return address.name().indexOf('?') >= 0;
+  }
+
+  private Options parsed() {
+    Options known = parsed;
+    if (known == null) {
+      NameOptions options = DestinationName.of(address).options();
+      for (String name : options.ignored()) {
+        LogOnce.warn(
+            "The option "
+                + Printable.quote(name)
+                + " in a destination's name means nothing to Weft, and is ignored.");
+      }
+      known = new Options(options, new SendOverrides(options));
+      parsed = known;
+    }
+    return known;
   }
 
   /** See {@link MessageWriter#blank}. The caller must not change it. */

@@ -45,7 +45,8 @@ final class Bindings {
                       "|",
                       "(?i)(jms\\.)?(",
                       "|brokerURL|userName|trustedPackages|trustAllPackages|(trust|key)Store\\w*"
-                          + "|(prefetch|redelivery|deserialization)Policy\\..+)")));
+                          + "|alwaysSyncSend|messagePrioritySupported|consumerExpiryCheckEnabled"
+                          + "|(prefetch|redelivery|deserialization|blobTransfer)Policy\\..+)")));
 
   private final NavigableMap<String, Object> bound = new TreeMap<>();
   private final JndiEnvironment entries;

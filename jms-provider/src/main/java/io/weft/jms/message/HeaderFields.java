@@ -141,7 +141,8 @@ abstract class HeaderFields implements Message {
   private void decodeHeaders() {
     if (headersPacked) {
       Decoder in = Sections.atDestination(new Decoder(received), received, 0);
-      destination = WeftDestination.of(Address.read(in), context.owner());
+      destination =
+          WeftDestination.of(context.destinations().apply(Address.read(in)), context.owner());
       if (in.getBoolean()) {
         replyAddress = Address.read(in);
         replyTo = WeftDestination.of(replyAddress, context.owner());

@@ -6,6 +6,7 @@ import io.weft.core.message.MessageWriter;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.message.Sections;
 import io.weft.core.message.Values;
+import io.weft.jms.destination.WeftQueue;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageNotWriteableException;
@@ -27,6 +28,12 @@ abstract class PropertyFields extends HeaderFields {
   private @Nullable Map<String, @Nullable Object> properties;
   private boolean propertiesPacked;
   private boolean propertiesReadOnly;
+
+  /** Whether any property may be one that a send acts on. Other messages skip that work. */
+  private boolean mayInstruct;
+
+  /** What the properties asked of the latest send. */
+  private @Nullable Schedule schedule;
 
   /** JMSXDeliveryCount, kept apart so that delivering a message unpacks nothing. */
   private int deliveryCount = NOT_DELIVERED;
@@ -60,6 +67,27 @@ abstract class PropertyFields extends HeaderFields {
       properties = new LinkedHashMap<>();
     }
     properties.put(name, value);
+    mayInstruct |= ForeignProperties.mayInstruct(name);
+    String standard = ForeignProperties.standardName(name);
+    if (standard != null) {
+      properties.put(standard, value);
+    }
+  }
+
+  /**
+   * Reads what the properties ask of a send, on a message that {@link Messages#adopt} has returned.
+   * The message keeps them, so that it can be sent again.
+   *
+   * @return null if they schedule nothing
+   * @throws MessageFormatException if one is malformed, or asks for something that Weft lacks
+   */
+  public final @Nullable Schedule readSchedule() throws MessageFormatException {
+    if (!mayInstruct || properties == null) {
+      return null;
+    }
+    ForeignProperties.checkSupported(properties);
+    schedule = Schedule.of(properties);
+    return schedule;
   }
 
   @Override
@@ -76,10 +104,15 @@ abstract class PropertyFields extends HeaderFields {
     decodeProperties();
     if (properties != null) {
       for (Map.Entry<String, @Nullable Object> property : properties.entrySet()) {
-        if (!property.getKey().equals(PropertyNames.DELIVERY_COUNT)) {
-          writer.property(property.getKey(), property.getValue());
+        String name = property.getKey();
+        if (!name.equals(PropertyNames.DELIVERY_COUNT)
+            && !(mayInstruct && Schedule.PROPERTIES.contains(name))) {
+          writer.property(name, property.getValue());
         }
       }
+    }
+    if (schedule != null) {
+      schedule.write(writer);
     }
   }
 
@@ -96,7 +129,9 @@ abstract class PropertyFields extends HeaderFields {
       Decoder in = packedProperties();
       Map<String, @Nullable Object> decoded = new LinkedHashMap<>();
       while (in.remaining() > 0) {
-        decoded.putIfAbsent(in.getText(), Values.readProperty(in));
+        String name = in.getText();
+        decoded.putIfAbsent(name, Values.readProperty(in));
+        mayInstruct |= ForeignProperties.mayInstruct(name);
       }
       properties = decoded;
       propertiesPacked = false;
@@ -160,12 +195,27 @@ abstract class PropertyFields extends HeaderFields {
           "The properties of a received message are read-only; call clearProperties first");
     }
     ValueChecks.checkPropertyValue(value);
+    if (value instanceof String text && name.startsWith("JMS")) {
+      setHeaderNamed(name, text);
+    }
     store(name, value);
+  }
+
+  /** On ActiveMQ Classic, a property that has a header's name sets that header. */
+  private void setHeaderNamed(String name, String value) throws JMSException {
+    switch (name) {
+      case "JMSCorrelationID" -> setJMSCorrelationID(value);
+      case "JMSType" -> setJMSType(value);
+      case "JMSReplyTo" -> setJMSReplyTo(value.isEmpty() ? null : WeftQueue.named(value));
+      default -> {}
+    }
   }
 
   @Override
   public void clearProperties() {
     properties = null;
+    mayInstruct = false;
+    schedule = null;
     propertiesPacked = false;
     propertiesReadOnly = false;
     deliveryCount = NOT_DELIVERED;

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** A connection. Any thread may call. */
 public class JmsConnection implements XAQueueConnection, XATopicConnection {
   final MessageContext messageContext;
+  final ConnectionOptions options;
   private final Provider provider;
   private final MessagingDomain domain;
   private final AtomicReference<@Nullable CongestionWatch> congestionWatch =
@@ -37,6 +38,7 @@ public class JmsConnection implements XAQueueConnection, XATopicConnection {
   public JmsConnection(Provider provider, ClassFilter classes, MessagingDomain domain) {
     this.provider = provider;
     this.domain = domain;
+    options = new ConnectionOptions(provider.settings());
     messageContext =
         new MessageContext(classes, address -> Errors.run(() -> provider.deleteTemporary(address)));
   }

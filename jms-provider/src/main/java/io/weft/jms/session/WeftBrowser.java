@@ -6,6 +6,7 @@ import io.weft.client.IncomingMessage;
 import io.weft.core.message.Address;
 import io.weft.jms.destination.WeftDestination;
 import io.weft.jms.error.Errors;
+import io.weft.jms.message.MessageContext;
 import io.weft.jms.message.Messages;
 import io.weft.jms.message.WeftMessage;
 import jakarta.jms.JMSException;
@@ -24,12 +25,14 @@ final class WeftBrowser implements QueueBrowser {
   private final WeftSession session;
   private final WeftDestination queue;
   private final String selector;
+  private final MessageContext context;
   private volatile boolean closed;
 
   private WeftBrowser(WeftSession session, WeftDestination queue, String selector) {
     this.session = session;
     this.queue = queue;
     this.selector = selector;
+    context = session.messageContext().consuming(queue.address());
   }
 
   static WeftBrowser open(WeftSession session, WeftDestination queue, String selector)
@@ -112,7 +115,7 @@ final class WeftBrowser implements QueueBrowser {
           walks.remove(channel);
           return null;
         }
-        return Messages.decode(incoming, session.messageContext());
+        return Messages.decode(incoming, context);
       } catch (ClientException e) {
         throw Errors.unchecked(Errors.toJms(e));
       }

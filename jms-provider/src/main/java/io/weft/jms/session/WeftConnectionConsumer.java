@@ -4,6 +4,7 @@ import io.weft.client.ClientException;
 import io.weft.client.ConsumerChannel;
 import io.weft.client.SessionChannel;
 import io.weft.core.wait.Quietly;
+import io.weft.jms.message.MessageContext;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.JMSException;
 import jakarta.jms.ServerSession;
@@ -17,6 +18,7 @@ final class WeftConnectionConsumer implements ConnectionConsumer {
 
   private final WeftSession home;
   private final ConsumerChannel.Loader loader;
+  private final MessageContext context;
   private final ServerSessionPool pool;
   private final int batch;
   private final Thread thread = new Thread(this::run, "weft-connection-consumer");
@@ -30,6 +32,7 @@ final class WeftConnectionConsumer implements ConnectionConsumer {
       WeftSession home, WeftConsumer source, ServerSessionPool pool, int batch) {
     this.home = home;
     loader = source.channel.toLoader();
+    context = source.context;
     this.pool = pool;
     this.batch = batch;
   }
@@ -70,6 +73,7 @@ final class WeftConnectionConsumer implements ConnectionConsumer {
             "A server session must come from the connection consumer's own connection");
       }
       target = session.channel;
+      session.loadedContext = context;
       loader.load(session.channel, batch);
       server.start();
     } catch (JMSException | ClientException | RuntimeException e) {

@@ -6,6 +6,7 @@ import io.weft.client.IncomingMessage;
 import io.weft.jms.context.BodyReceiver;
 import io.weft.jms.destination.WeftDestination;
 import io.weft.jms.error.Errors;
+import io.weft.jms.message.MessageContext;
 import io.weft.jms.message.Messages;
 import io.weft.jms.message.WeftMessage;
 import jakarta.jms.JMSException;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** A consumer of a queue, a topic or a named subscription. */
 public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyReceiver {
   final ConsumerChannel channel;
+  final MessageContext context;
   private final WeftSession session;
   private final WeftDestination destination;
   private final String selector;
@@ -38,6 +40,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     this.destination = destination;
     this.selector = selector;
     this.noLocal = noLocal;
+    context = session.messageContext().consuming(destination.address());
   }
 
   private void checkOpen() throws JMSException {
@@ -82,7 +85,12 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     checkOpen();
     // Set first, since the listener may be called, and ask for itself, before this returns.
     listener = newListener;
-    Errors.run(() -> channel.setListener(session.decoding(newListener)));
+    Errors.run(
+        () ->
+            channel.setListener(
+                newListener == null
+                    ? null
+                    : incoming -> newListener.onMessage(Messages.decode(incoming, context))));
   }
 
   @Override
@@ -99,7 +107,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
   public @Nullable Message receive(long timeout) throws JMSException {
     try {
       IncomingMessage incoming = channel.receive(timeout);
-      return incoming == null ? null : Messages.decode(incoming, session.messageContext());
+      return incoming == null ? null : Messages.decode(incoming, context);
     } catch (ClientException e) {
       throw Errors.toJms(e);
     }
@@ -117,8 +125,7 @@ public final class WeftConsumer implements QueueReceiver, TopicSubscriber, BodyR
     }
     try {
       return channel.receiveInspected(
-          timeoutMillis,
-          incoming -> bodyOf(Messages.decode(incoming, session.messageContext()), type));
+          timeoutMillis, incoming -> bodyOf(Messages.decode(incoming, context), type));
     } catch (ClientException e) {
       throw Errors.toJms(e);
     }

@@ -3,14 +3,18 @@ package io.weft.jms.session;
 import io.weft.client.ClientException;
 import io.weft.client.ProducerChannel;
 import io.weft.client.ProducerChannel.SendOptions;
+import io.weft.core.message.PropertyNames;
 import io.weft.jms.destination.WeftDestination;
 import io.weft.jms.error.Errors;
 import io.weft.jms.message.Messages;
+import io.weft.jms.message.Schedule;
+import io.weft.jms.message.WeftMessage;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import jakarta.jms.MessageFormatException;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueSender;
 import jakarta.jms.Topic;
@@ -25,6 +29,7 @@ public final class WeftProducer implements QueueSender, TopicPublisher {
   private final WeftSession session;
   private final @Nullable WeftDestination destination;
   private final ProducerChannel channel;
+  private final @Nullable String group;
   private boolean withoutIds;
   private boolean withoutTimestamps;
   private int deliveryMode = Message.DEFAULT_DELIVERY_MODE;
@@ -38,6 +43,7 @@ public final class WeftProducer implements QueueSender, TopicPublisher {
     this.session = session;
     this.destination = destination;
     channel = session.channel.openProducer();
+    group = session.connection.options.groupOfNewProducer();
   }
 
   private void checkOpen() throws JMSException {
@@ -216,19 +222,40 @@ public final class WeftProducer implements QueueSender, TopicPublisher {
       SendOptions options,
       @Nullable CompletionListener listener)
       throws JMSException {
-    PendingSend send =
-        new PendingSend(Messages.adopt(message, session.messageContext()), message, to);
+    WeftMessage adopted = Messages.adopt(message, session.messageContext());
+    SendOptions chosen = scheduled(adopted, to.applyTo(options));
+    if (group != null) {
+      adopted.putProviderProperty(PropertyNames.GROUP_ID, group);
+    }
+    PendingSend send = new PendingSend(adopted, message, to);
     try {
       channel.send(
           to.address(),
           send,
-          options,
+          chosen,
           listener == null ? null : failure -> send.report(listener, failure));
     } catch (ClientException e) {
       throw Errors.toJms(e);
     } catch (PendingSend.Refused e) {
       throw e.reason;
     }
+  }
+
+  /** Returns a send's options with the schedule that the message's properties ask for. */
+  private SendOptions scheduled(WeftMessage message, SendOptions options) throws JMSException {
+    Schedule schedule = message.readSchedule();
+    if (schedule == null) {
+      return options;
+    }
+    if (schedule.repeats()) {
+      Errors.run(() -> session.connection.provider().requireIdioms(PropertyNames.SCHEDULED_REPEAT));
+      if (message.frozenBody().remaining() > PropertyNames.LARGEST_REPEATED) {
+        throw new MessageFormatException(
+            "A message with %s can have a body of at most %d bytes"
+                .formatted(PropertyNames.SCHEDULED_REPEAT, PropertyNames.LARGEST_REPEATED));
+      }
+    }
+    return schedule.applyTo(options);
   }
 
   @Override

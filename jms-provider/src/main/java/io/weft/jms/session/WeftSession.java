@@ -2,7 +2,6 @@ package io.weft.jms.session;
 
 import io.weft.client.AckMode;
 import io.weft.client.ConsumerChannel;
-import io.weft.client.IncomingMessage;
 import io.weft.client.SessionChannel;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.SubscriptionSpec;
@@ -40,7 +39,6 @@ import jakarta.jms.TopicSession;
 import jakarta.jms.TopicSubscriber;
 import java.io.Serializable;
 import java.util.UUID;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,12 +50,17 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
 
   final JmsConnection connection;
   final SessionChannel channel;
+
+  /** The context of the connection consumer that last loaded messages into this session. */
+  volatile MessageContext loadedContext;
+
   private final MessagingDomain domain;
   private volatile @Nullable MessageListener listener;
 
   WeftSession(JmsConnection connection, AckMode mode, MessagingDomain domain) throws JMSException {
     this.connection = connection;
     this.domain = domain;
+    loadedContext = connection.messageContext;
     channel = Errors.get(() -> connection.provider().openSession(mode));
   }
 
@@ -197,17 +200,17 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
   public final WeftConsumer createConsumer(
       Destination destination, @Nullable String selector, boolean noLocal) throws JMSException {
     checkOpen();
-    WeftDestination source = WeftDestination.from(destination);
-    Address address = source.address();
-    String text = checked(selector);
+    ConsumerSource source = ConsumerSource.of(destination, selector, noLocal);
+    Address address = source.address(connection.options);
+    String text = checked(source.selector());
     MessageSelector local = address.isTopic() ? compile(text) : null;
     ConsumerChannel opened =
         Errors.get(
             () ->
                 address.isTopic()
-                    ? channel.subscribe(address, local, noLocal)
+                    ? channel.subscribe(address, local, source.noLocal())
                     : channel.consume(address, text));
-    return new WeftConsumer(this, opened, source, text, noLocal);
+    return new WeftConsumer(this, opened, source.destination(), text, source.noLocal());
   }
 
   @Override
@@ -240,10 +243,7 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
   @Override
   public final WeftConsumer createSharedConsumer(
       Topic topic, String name, @Nullable String selector) throws JMSException {
-    return join(
-        name,
-        topic,
-        address -> new SubscriptionSpec(address, checked(selector), false, false, true));
+    return join(name, sourceOf(topic, selector, false), false, true);
   }
 
   @Override
@@ -266,10 +266,7 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
   @Override
   public final WeftConsumer createDurableConsumer(
       Topic topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
-    return join(
-        name,
-        topic,
-        address -> new SubscriptionSpec(address, checkedStored(selector), noLocal, true, false));
+    return join(name, sourceOf(topic, selector, noLocal), true, false);
   }
 
   @Override
@@ -281,23 +278,28 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
   @Override
   public final WeftConsumer createSharedDurableConsumer(
       Topic topic, String name, @Nullable String selector) throws JMSException {
-    return join(
-        name,
-        topic,
-        address -> new SubscriptionSpec(address, checkedStored(selector), false, true, true));
+    return join(name, sourceOf(topic, selector, false), true, true);
   }
 
-  private interface SpecFor {
-    SubscriptionSpec on(Address topic) throws JMSException;
-  }
-
-  private WeftConsumer join(String name, Topic topic, SpecFor specFor) throws JMSException {
+  private ConsumerSource sourceOf(Topic topic, @Nullable String selector, boolean noLocal)
+      throws JMSException {
     checkOpenFor(MessagingDomain.TOPICS);
-    WeftDestination source = WeftDestination.from(topic);
+    return ConsumerSource.of(topic, selector, noLocal);
+  }
+
+  private WeftConsumer join(String name, ConsumerSource source, boolean durable, boolean shared)
+      throws JMSException {
     checkName(name);
-    SubscriptionSpec spec = specFor.on(source.address());
+    String selector = durable ? checkedStored(source.selector()) : checked(source.selector());
+    SubscriptionSpec spec =
+        new SubscriptionSpec(
+            source.address(connection.options), selector, source.noLocal(), durable, shared);
     return new WeftConsumer(
-        this, Errors.get(() -> channel.join(name, spec)), source, spec.selector(), spec.noLocal());
+        this,
+        Errors.get(() -> channel.join(name, spec)),
+        source.destination(),
+        selector,
+        spec.noLocal());
   }
 
   private static void checkName(@Nullable String name) throws JMSException {
@@ -322,7 +324,8 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
   @Override
   public QueueBrowser createBrowser(Queue queue, @Nullable String selector) throws JMSException {
     checkOpenFor(MessagingDomain.QUEUES);
-    return WeftBrowser.open(this, WeftDestination.from(queue), checked(selector));
+    ConsumerSource source = ConsumerSource.of(queue, selector, false);
+    return WeftBrowser.open(this, source.destination(), checked(source.selector()));
   }
 
   @Override
@@ -394,14 +397,10 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
   public void setMessageListener(@Nullable MessageListener listener) throws JMSException {
     checkOpen();
     this.listener = listener;
-    channel.setListener(decoding(listener));
-  }
-
-  /** Adapts an application's listener to the provider's encoded messages. */
-  final @Nullable Consumer<IncomingMessage> decoding(@Nullable MessageListener target) {
-    return target == null
-        ? null
-        : incoming -> target.onMessage(Messages.decode(incoming, messageContext()));
+    channel.setListener(
+        listener == null
+            ? null
+            : incoming -> listener.onMessage(Messages.decode(incoming, loadedContext)));
   }
 
   @Override

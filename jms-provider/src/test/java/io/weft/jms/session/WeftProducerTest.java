@@ -13,6 +13,8 @@ import io.weft.core.settings.Settings;
 import io.weft.jms.message.ClassFilter;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.lang.reflect.Proxy;
@@ -32,7 +34,8 @@ class WeftProducerTest implements ProducerChannel {
   WeftProducerTest() throws JMSException {
     SessionChannel channel =
         stub(SessionChannel.class, Map.of("isClosed", false, "openProducer", this));
-    Provider provider = stub(Provider.class, Map.of("openSession", channel));
+    Provider provider =
+        stub(Provider.class, Map.of("openSession", channel, "settings", Settings.DEFAULTS));
     session =
         new WeftSession(
             new JmsConnection(provider, ClassFilter.from(Settings.DEFAULTS), MessagingDomain.ANY),
@@ -87,6 +90,74 @@ class WeftProducerTest implements ProducerChannel {
     producer.send(session.createMessage());
 
     assertThat(sent).extracting(SendOptions::roughTime).containsExactly(rough, rough);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "queue:///q?persistence=1&priority=8&expiry=900, false, 8, 900",
+    "q?persistence=2&priority=0&expiry=0, true, 0, 0",
+    "q?persistence=-2&priority=-1&expiry=-2&targetClient=1, true, 5, 70"
+  })
+  void ibmsOptionsInANameReplaceThoseOfTheSend(
+      String name, boolean persistent, int priority, long timeToLive) throws JMSException {
+    session
+        .createProducer(session.createQueue(name))
+        .send(session.createMessage(), DeliveryMode.PERSISTENT, 5, 70);
+
+    assertThat(sent).containsExactly(new SendOptions(persistent, priority, timeToLive, 0, false));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"300, , 300", "-5, , 0", ", 200, 200", "0, 200, 200", "300, 200, 300"})
+  void aScheduleDelaysEachSendOfTheMessageAndItsExpiry(String delay, String period, long expected)
+      throws JMSException {
+    Message message = session.createMessage();
+    message.setStringProperty("AMQ_SCHEDULED_DELAY", delay);
+    message.setStringProperty("AMQ_SCHEDULED_PERIOD", period);
+
+    producer.send(message, DeliveryMode.PERSISTENT, 4, 50);
+    producer.send(message);
+
+    assertThat(sent)
+        .containsExactly(
+            new SendOptions(true, 4, expected + 50, expected, false),
+            new SendOptions(true, 4, 0, expected, false));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "AMQ_SCHEDULED_DELAY, soon, whole number",
+    "AMQ_SCHEDULED_PERIOD, -1, negative",
+    "AMQ_SCHEDULED_REPEAT, -1, positive AMQ_SCHEDULED_PERIOD",
+    "AMQ_SCHEDULED_REPEAT, -2, no end",
+    "AMQ_SCHEDULED_CRON, 0 * * * *, cron",
+    "AMQ_SCHEDULER_ACTION, REMOVEALL, weft purge",
+    "ActiveMQ.Retain, true, retained",
+    "JMS_IBM_Retain, 1, retained",
+    "JMS_IBM_Report_COA, 256, report messages",
+    "JMS_IBM_Report_Expiration, 2097152, expiry queue",
+    "JMS_IBM_Report_Discard_Msg, 134217728, deadLetterQueue"
+  })
+  void aPropertyThatCannotBeHonouredIsRefusedUntilItIsOff(String name, String value, String reason)
+      throws JMSException {
+    Message message = session.createMessage();
+    message.setStringProperty(name, value);
+
+    assertThatThrownBy(() -> producer.send(message))
+        .isInstanceOf(MessageFormatException.class)
+        .hasMessageContainingAll(name, reason);
+    message.setIntProperty(name, 0);
+    producer.send(message);
+    assertThat(sent).containsExactly(new SendOptions(true, 4, 0, 0, false));
+  }
+
+  @Test
+  void aRepeatedMessagesBodyIsMeasuredInBytes() throws JMSException {
+    Message message = session.createTextMessage("€".repeat(400_000));
+    message.setIntProperty("AMQ_SCHEDULED_REPEAT", 1);
+    message.setIntProperty("AMQ_SCHEDULED_PERIOD", 1);
+
+    assertThatThrownBy(() -> producer.send(message)).hasMessageContaining("at most 1048576 bytes");
   }
 
   @Override
