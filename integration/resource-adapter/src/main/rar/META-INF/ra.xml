@@ -76,6 +76,66 @@
       <config-property-name>deserializationBlackList</config-property-name>
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
+    <config-property>
+      <config-property-name>maximumRedeliveries</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>initialRedeliveryDelay</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>redeliveryDelay</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>maximumRedeliveryDelay</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>useExponentialBackOff</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>redeliveryUseExponentialBackOff</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>backOffMultiplier</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>redeliveryBackOffMultiplier</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>groupID</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>autoGroup</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>preAcknowledge</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>producerMaxRate</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>consumerMaxRate</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>consumerWindowSize</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>queuePrefetch</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
     <outbound-resourceadapter>
       <connection-definition>
         <managedconnectionfactory-class>io.weft.ra.WeftManagedConnectionFactory</managedconnectionfactory-class>
@@ -102,6 +162,14 @@
         </config-property>
         <config-property>
           <config-property-name>clientId</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>groupID</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>producerMaxRate</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>
@@ -164,6 +232,14 @@
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>
+          <config-property-name>groupID</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>producerMaxRate</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
           <config-property-name>connectionParameters</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
           <config-property-confidential>true</config-property-confidential>
@@ -220,6 +296,14 @@
         </config-property>
         <config-property>
           <config-property-name>clientId</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>groupID</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>producerMaxRate</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>

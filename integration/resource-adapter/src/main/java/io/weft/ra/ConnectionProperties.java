@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * gives none, the adapter's applies. A blank value counts as not set, since servers pass blanks for
  * properties that nobody configured.
  */
-public abstract class ConnectionProperties extends RefusedProperties {
+public abstract class ConnectionProperties extends DeliveryProperties {
   private static final long serialVersionUID = 1;
 
   private @Nullable String url;
@@ -33,7 +33,7 @@ public abstract class ConnectionProperties extends RefusedProperties {
 
   /** What {@code equals} compares. */
   final List<@Nullable Object> connectionValues() {
-    return Arrays.asList(url, user, password, tlsValues());
+    return Arrays.asList(url, user, password, tlsValues(), deliveryValues());
   }
 
   public @Nullable String getUrl() {

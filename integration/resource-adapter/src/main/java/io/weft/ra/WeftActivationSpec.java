@@ -108,7 +108,14 @@ public class WeftActivationSpec extends ClientProperties implements ActivationSp
     ConnectionTarget found =
         lookedUp == null ? JndiLookups.factory(connectionFactoryLookup) : lookedUp;
     lookedUp = found;
-    return new ConnectionTarget(found.factory(), login().or(found.login()));
+    try {
+      return adapter
+          .connections()
+          .withOptions(
+              new ConnectionTarget(found.factory(), login().or(found.login())), deliveryValues());
+    } catch (IllegalArgumentException e) {
+      throw new InvalidPropertyException("A property of the bean is wrong: " + e.getMessage(), e);
+    }
   }
 
   public @Nullable String getDestination() {

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.naming.NamingException;
@@ -100,13 +101,15 @@ public class WeftResourceAdapter extends ConnectionProperties implements Resourc
   final ConnectionTarget target(ConnectionProperties own) throws InvalidPropertyException {
     own.checkNoneRefused();
     String url = given(own.getUrl(), given(getUrl(), System.getProperty("weft.url")));
+    Map<String, String> options = new TreeMap<>(own.tlsOptions(this));
+    options.putAll(own.deliveryOptions(this));
     try {
       WeftConnectionFactory factory =
-          connections().factory(url == null ? DEFAULT_URL : url, own.tlsOptions(this));
+          connections().factory(url == null ? DEFAULT_URL : url, options);
       return new ConnectionTarget(factory, firstLogin(own, factory.getUser() != null));
     } catch (IllegalArgumentException e) {
       throw new InvalidPropertyException(
-          "The property url is wrong, or one of TLS is: " + e.getMessage(), e);
+          "The property url is wrong, or one that stands for its options is: " + e.getMessage(), e);
     }
   }
 

@@ -56,6 +56,32 @@ class PropertiesTest extends AdapterFixture {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"enableBatch=false", "connectionFactoryLookup=jms/factory"})
+  void aBeansRedeliveryPropertiesReplaceTheAdaptersAndTheNodes(String property) throws Exception {
+    Bindings.BOUND.put("jms/factory", factory);
+    server.adapter.setInitialRedeliveryDelay("600000");
+    bean.body =
+        message -> {
+          throw new IllegalStateException("The bean fails");
+        };
+    server.activate(
+        bean, "destination=orders", "maximumRedeliveries=1", "initialRedeliveryDelay=0", property);
+    send(orders, "a");
+
+    assertThat(outside.createConsumer(outside.createQueue("DLQ")).receiveBody(String.class, 30_000))
+        .isEqualTo("a");
+    assertThat(bean.seen).hasSize(2);
+  }
+
+  @Test
+  void aBeanSeesItsOwnPartOfACompositeAsTheDestination() throws Exception {
+    server.activate(bean, "destination=orders?consumer.priority=1");
+    send(outside.createQueue("audit,orders"), "a");
+
+    assertThat(bean.next().getJMSDestination()).isEqualTo(orders);
+  }
+
   @Test
   void aSelectorLeavesOtherMessagesInTheQueue() throws Exception {
     server.activate(bean, "destination=orders", "messageSelector=rush");
@@ -114,6 +140,10 @@ class PropertiesTest extends AdapterFixture {
         "destination=q;shareSubscriptions=true | needs a subscriptionName",
         "destination=q;messageSelector=a >> b | The bean io.weft.ra.Bean",
         "destination=q;url=nonsense://x | The property url is wrong",
+        "destination=q;maximumRedeliveries=many | maximumRedeliveries must be",
+        "destination=q;enableBatch=true | a transaction of its own",
+        "destination=q;transactionTimeout=60 | in the server",
+        "destination=q;queuePrefix=jms.queue. | write the prefix",
         "destinationLookup=text | must be a queue or a topic",
         "destinationLookup=queue;destinationType=Topic | is not a Topic",
         "destinationLookup=queue;subscriptionDurability=Durable | cannot be Durable",

@@ -2,6 +2,7 @@ package io.weft.spring;
 
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.RedeliverySettings;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
@@ -114,6 +115,8 @@ final class FormerProperties {
         .ifPresent(url -> put(PropertyKey.URL, url));
     value(CLASSIC + ".send-timeout", Duration.class)
         .ifPresent(timeout -> put(PropertyKey.ofClient(ClientSettings.SEND_TIMEOUT), timeout));
+    value(CLASSIC + ".non-blocking-redelivery", Boolean.class)
+        .ifPresent(on -> put(PropertyKey.ofClient(RedeliverySettings.NON_BLOCKING), on));
 
     Optional<String> trusted = text(CLASSIC + ".packages.trusted");
     // Classic's own default list is java.lang, and packages that only Classic uses.

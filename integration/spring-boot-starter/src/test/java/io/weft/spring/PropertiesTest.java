@@ -5,7 +5,9 @@ import static io.weft.spring.Contexts.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.DeliverySettings;
 import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.RedeliverySettings;
 import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
@@ -44,6 +46,19 @@ class PropertiesTest {
     assertThat(all)
         .allMatch(given::isGiven)
         .allMatch(each -> given.get(each).equals(Settings.DEFAULTS.get(each)));
+  }
+
+  @Test
+  void otherProvidersOptionsHaveSpringsSpelling() {
+    Settings given =
+        settings(
+            "weft.group-id=g",
+            "weft.redelivery-policy.initial-redelivery-delay=2s",
+            "spring.activemq.non-blocking-redelivery=true");
+
+    assertThat(given.get(DeliverySettings.GROUP_ID)).isEqualTo("g");
+    assertThat(given.get(RedeliverySettings.INITIAL_DELAY)).isEqualTo(2000);
+    assertThat(given.get(RedeliverySettings.NON_BLOCKING)).isTrue();
   }
 
   @Test

@@ -100,13 +100,23 @@ public final class Connections implements AutoCloseable {
 
   /** The same target, except that its connections claim no client id by themselves. */
   public ConnectionTarget withoutClientId(ConnectionTarget target) {
-    if (target.factory().getClientID() == null) {
+    return target.factory().getClientID() == null
+        ? target
+        : withOptions(target, Map.of("clientID", ""));
+  }
+
+  /** The same target, except that these options override its factory's. */
+  public ConnectionTarget withOptions(ConnectionTarget target, Map<String, String> options) {
+    if (options.isEmpty()) {
       return target;
     }
     Map<String, String> properties = new LinkedHashMap<>();
     for (RefAddr each : Collections.list(target.factory().getReference().getAll())) {
       properties.put(each.getType(), (String) each.getContent());
     }
+    // The last of an option's names counts, so the new ones go to the end.
+    properties.keySet().removeAll(options.keySet());
+    properties.putAll(options);
     return new ConnectionTarget(
         copies.computeIfAbsent(properties, Connections::copy), target.login());
   }
@@ -114,9 +124,7 @@ public final class Connections implements AutoCloseable {
   private static WeftConnectionFactory copy(Map<String, String> properties) {
     Map<String, String> options = new LinkedHashMap<>(properties);
     String url = Objects.requireNonNull(options.remove("url"));
-    WeftConnectionFactory copy = new Recipe(url, options).make();
-    copy.setClientID("");
-    return copy;
+    return new Recipe(url, options).make();
   }
 
   /**
