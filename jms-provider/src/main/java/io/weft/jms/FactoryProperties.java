@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * warning.
  */
 public abstract class FactoryProperties {
-  FactoryProperties() {}
+  /** Protected so that a subclass of the factory in another package can be deserialized. */
+  protected FactoryProperties() {}
 
   /** Sets any option that the URL could give. */
   public abstract void setOption(String name, @Nullable String value);

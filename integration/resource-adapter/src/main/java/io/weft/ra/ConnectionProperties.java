@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * gives none, the adapter's applies. A blank value counts as not set, since servers pass blanks for
  * properties that nobody configured.
  */
-public abstract class ConnectionProperties extends DeliveryProperties {
+public abstract class ConnectionProperties extends RefusedProperties {
   private static final long serialVersionUID = 1;
 
   private @Nullable String url;

@@ -1,6 +1,7 @@
 package io.weft.ra;
 
 import io.weft.core.settings.RedeliverySettings;
+import java.io.Serializable;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The properties of ActiveMQ Classic's and Artemis's adapters that change how messages are sent and
  * delivered. Each stands for an option of the URL.
  */
-public abstract class DeliveryProperties extends RefusedProperties {
+public abstract class DeliveryProperties implements Serializable {
   private static final long serialVersionUID = 1;
 
   private final TreeMap<String, String> values = new TreeMap<>();

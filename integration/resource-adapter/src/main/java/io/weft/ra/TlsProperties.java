@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The TLS properties, named as in ActiveMQ Classic's adapter. Each stands for the URL's option of
  * that name, and the rest can be given in the URL.
  */
-public abstract class TlsProperties implements Serializable {
+public abstract class TlsProperties extends DeliveryProperties implements Serializable {
   private static final long serialVersionUID = 1;
   private static final String ENABLED = "sslEnabled";
 

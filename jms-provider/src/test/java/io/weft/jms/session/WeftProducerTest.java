@@ -19,6 +19,7 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -152,8 +153,22 @@ class WeftProducerTest implements ProducerChannel {
   }
 
   @Test
+  void anotherProvidersMessageIsScheduledToo() throws JMSException {
+    producer.send(
+        stub(
+            Message.class,
+            Map.of(
+                "getPropertyNames",
+                Collections.enumeration(List.of("AMQ_SCHEDULED_DELAY")),
+                "getObjectProperty",
+                40L)));
+
+    assertThat(sent).containsExactly(new SendOptions(true, 4, 0, 40, false));
+  }
+
+  @Test
   void aRepeatedMessagesBodyIsMeasuredInBytes() throws JMSException {
-    Message message = session.createTextMessage("€".repeat(400_000));
+    Message message = session.createTextMessage("€".repeat(600_000));
     message.setIntProperty("AMQ_SCHEDULED_REPEAT", 1);
     message.setIntProperty("AMQ_SCHEDULED_PERIOD", 1);
 
