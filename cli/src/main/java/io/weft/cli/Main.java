@@ -29,6 +29,7 @@ import picocli.CommandLine.Option;
       JournalCommand.class,
       XaCommand.class,
       ReplicaCommand.class,
+      MigrateCommand.class,
       ClasspathCommand.class,
       CompletionCommand.class
     },

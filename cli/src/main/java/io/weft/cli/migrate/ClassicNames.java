@@ -1,0 +1,95 @@
+package io.weft.cli.migrate;
+
+import io.weft.core.message.Address;
+import io.weft.core.settings.Printable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads the names and wildcards of ActiveMQ Classic. */
+final class ClassicNames {
+  /** An entry of one of Classic's maps, for one of the names that it has. */
+  record Rule(Scope scope, Element entry) {}
+
+  private ClassicNames() {}
+
+  /**
+   * What an entry's {@code queue} and {@code topic} stand for. An entry for nothing is reported.
+   */
+  static List<Scope> scopesOf(Element entry) {
+    List<Scope> scopes = new ArrayList<>(scopes(entry, "queue", Address.Kind.QUEUE));
+    scopes.addAll(scopes(entry, "topic", Address.Kind.TOPIC));
+    if (entry.peek("topic").startsWith("ActiveMQ.Advisory") && scopes.size() == 1) {
+      entry.skip();
+      return List.of();
+    }
+    if (scopes.isEmpty()) {
+      entry.reject(
+          "It names no lasting queue or topic that can be read. Temporary destinations have the node's own settings.");
+    }
+    return scopes;
+  }
+
+  /** What a {@code queue} or {@code topic} element stands for. */
+  static List<Scope> destinations(Element parent) {
+    List<Scope> scopes = new ArrayList<>();
+    for (String key : List.of("physicalName", "name")) {
+      parent.all("queue").stream()
+          .filter(each -> isNamedBy(each, key))
+          .forEach(each -> scopes.addAll(scopes(each, key, Address.Kind.QUEUE)));
+      parent.all("topic").stream()
+          .filter(each -> isNamedBy(each, key))
+          .forEach(each -> scopes.addAll(scopes(each, key, Address.Kind.TOPIC)));
+    }
+    return scopes;
+  }
+
+  private static boolean isNamedBy(Element destination, String key) {
+    return destination.peek("physicalName").isEmpty() == key.equals("name");
+  }
+
+  /** What the names between commas in one attribute stand for. */
+  static List<Scope> scopes(Element owner, String key, Address.Kind kind) {
+    List<Scope> scopes = new ArrayList<>();
+    for (String item : owner.items(key)) {
+      String name = item.replaceFirst("^(queue|topic)://", "");
+      String pattern = name.replaceFirst("(^|\\.)>(\\..*)?$", "$1#");
+      if (name.contains("#")) {
+        owner.note(
+            Printable.quote(name) + " is left out, since # is a wildcard in Weft. Rename it.");
+      } else if (name.equals(item)) {
+        scopes.add(new Scope(kind, pattern));
+      } else {
+        scopes.add(item.startsWith("queue") ? Scope.queue(pattern) : Scope.topic(pattern));
+      }
+    }
+    return scopes;
+  }
+
+  /**
+   * Orders the entries of a map so that the one that Classic chooses for a destination is the last
+   * that matches: the narrowest, or else the first by name.
+   */
+  static List<Rule> bestLast(List<Element> entries) {
+    List<Rule> rules = new ArrayList<>();
+    entries.forEach(entry -> scopesOf(entry).forEach(scope -> rules.add(new Rule(scope, entry))));
+    Map<Rule, Long> depth = new HashMap<>();
+    for (Rule rule : rules) {
+      depth.put(rule, rules.stream().filter(other -> other.scope.covers(rule.scope)).count());
+      for (Rule other : rules.subList(0, rules.indexOf(rule))) {
+        if (other.scope.equals(rule.scope) || other.scope.crosses(rule.scope)) {
+          rule.entry.note(
+              "The entry at %s matches some of the same names, and Classic takes only one of the two. Check that the later section is the one you want."
+                  .formatted(other.entry.place()));
+        }
+      }
+    }
+    rules.sort(
+        Comparator.comparing((Rule rule) -> depth.getOrDefault(rule, 0L))
+            .thenComparing(
+                rule -> rule.scope.pattern().replace('#', '>'), Comparator.reverseOrder()));
+    return rules;
+  }
+}
