@@ -31,7 +31,7 @@ final class ArtemisBroker {
       TlsOptions.carry(secure.get().element(), node);
       TlsOptions.carryStores(secure.get().element(), "Path", isMasked, node);
     }
-    String journal = core.one("journal-directory").map(Element::raw).orElse("");
+    String journal = core.one("journal-directory").map(Element::takeText).orElse("");
     if (core.flag("persistence-enabled", true)) {
       node.setData(journal, core);
     } else {

@@ -19,11 +19,15 @@ record ArtemisDiverts(ArtemisAddresses addresses, PolicyDraft policies) {
             .collect(Collectors.toSet());
     for (Element divert : diverts) {
       Optional<String> address = divert.text("address");
-      Optional<Element> filter =
-          divert.one("filter").filter(each -> !(each.peek("string") + each.raw()).isEmpty());
+      Optional<Element> filter = divert.one("filter");
+      boolean isFiltered =
+          filter
+              .flatMap(each -> each.one("string").or(() -> filter))
+              .filter(each -> !each.raw().isEmpty())
+              .isPresent();
       Optional<String> selector =
-          filter.isPresent() ? filter.flatMap(ArtemisQueues::selectorOf) : Optional.of("");
-      divert.all("filter", "string").forEach(Element::value);
+          isFiltered ? filter.flatMap(ArtemisQueues::selectorOf) : Optional.of("");
+
       if (divert.children().stream().anyMatch(child -> child.name().startsWith("transformer"))) {
         divert.reject(
             "Weft runs no transformer, so this divert is left out. Let an application consume, change and resend the messages.");

@@ -95,7 +95,12 @@ record ArtemisPolicy(List<Element> settings, ArtemisAddresses addresses) {
     Optional<Element> policy = field("address-full-policy");
     Optional<Element> pagedPolicy = field("page-full-policy");
     if (policy.flatMap(ArtemisPolicy::whenFull).isEmpty()) {
-      // Under PAGE, the sizes only say when paging starts.
+      if (bytes > 0 || messages > 0) {
+        field(bytes > 0 ? "max-size-bytes" : "max-size-messages")
+            .orElseThrow()
+            .note(
+                "Under PAGE this only says when paging starts, so it is no quota. For one, set maxBytes or maxMessages.");
+      }
       messages = pagedMessages;
       bytes = pagedBytes;
       policy = pagedPolicy;

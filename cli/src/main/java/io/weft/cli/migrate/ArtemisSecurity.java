@@ -72,6 +72,9 @@ final class ArtemisSecurity {
         rules.add(new Rule(wildcards.scopeOf(setting).orElse(null), permits, setting));
       }
     }
+    // A file that could not be included may take any right away.
+    core.all("security-settings", "include")
+        .forEach(include -> rules.add(new Rule(null, Set.of(), include)));
     for (Rule rule : rules) {
       if (rule.scope != null) {
         carry(rule, rule.scope, rules, users);

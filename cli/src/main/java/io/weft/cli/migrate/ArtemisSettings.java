@@ -43,7 +43,7 @@ final class ArtemisSettings {
         .map(general::get)
         .anyMatch("none"::equals)) {
       core.note(
-          "Without a dead-letter or an expiry address, Artemis drops such messages, and so does none in the section [#]. Remove that line to keep them.");
+          "Without a dead-letter or an expiry address, Artemis drops such messages. The section [#] does the same; to keep them, remove its lines that say none.");
     }
     if (covering(Scope.ALL, rules).isEmpty()) {
       policies.set(Scope.ALL, general, core);

@@ -10,6 +10,8 @@ final class ClassicBroker {
   private ClassicBroker() {}
 
   static void translate(Element broker, Drafts drafts) {
+    // Each hook is reported by itself, unless it is the usual one.
+    broker.all("shutdownHooks").forEach(Element::read);
     carryConnectors(broker, drafts.node());
     carryStore(broker, drafts.node());
     boolean failsWhenFull = carryUsage(broker, drafts.node());
@@ -39,11 +41,12 @@ final class ClassicBroker {
   }
 
   private static void carryStore(Element broker, NodeDraft node) {
-    String folder = broker.one("dataDirectory").map(Element::raw).orElse("");
+    String folder = broker.one("dataDirectory").map(Element::takeText).orElse("");
     Optional<Element> kahaDb = broker.one("persistenceAdapter", "kahaDB");
-    String store = kahaDb.flatMap(each -> each.one("directory")).map(Element::raw).orElse(folder);
-    if (broker.flag("persistent", true)
-        && broker.one("persistenceAdapter", "memoryPersistenceAdapter").isEmpty()) {
+    String store =
+        kahaDb.flatMap(each -> each.one("directory")).map(Element::takeText).orElse(folder);
+    boolean hasStore = broker.one("persistenceAdapter", "memoryPersistenceAdapter").isEmpty();
+    if (broker.flag("persistent", true) && hasStore) {
       node.setData(store, broker);
     } else {
       node.set(SettingNames.IN_MEMORY, true, broker);

@@ -49,8 +49,8 @@ record Connector(Element element, String scheme, String host, String port) {
 
   /** Reads a connector's URL, or reports why not. */
   static Optional<Connector> parse(Element element, Element url) {
-    Matcher parts = URL.matcher(url.raw());
-    if (!parts.matches() || parts.group(2).contains("@")) {
+    Matcher parts = URL.matcher(url.takeText());
+    if (!parts.matches() || url.raw().matches("(?s)[^?]*@.*")) {
       element.reject(
           "Its URL cannot be read. Give any placeholder with -D, or set bind and port yourself.");
       return Optional.empty();
@@ -91,7 +91,7 @@ record Connector(Element element, String scheme, String host, String port) {
     element
         .add("port", port)
         .read()
-        .value()
+        .matching("\\d+", "a number")
         .ifPresent(value -> node.set(SettingNames.PORT, value, element));
     Optional<String> address = element.add("host", host).read().value();
     if (host.matches(IP_ADDRESS) && !host.matches("127\\..*|\\[::1]")) {

@@ -44,6 +44,7 @@ final class Element {
   private final Set<String> notes = new LinkedHashSet<>();
   private String text = "";
   private State state = State.UNREAD;
+  private boolean isTextTaken;
 
   Element(String name, Path file, int line) {
     this.name = name;
@@ -71,6 +72,10 @@ final class Element {
     return name;
   }
 
+  boolean isPassword() {
+    return name.toLowerCase(Locale.ROOT).contains("password");
+  }
+
   Path file() {
     return file;
   }
@@ -78,6 +83,17 @@ final class Element {
   /** The text, in which placeholders may be left. */
   String raw() {
     return text;
+  }
+
+  /** The raw text, for a caller that carries it over. */
+  String takeText() {
+    isTextTaken = true;
+    return text;
+  }
+
+  /** Whether it has text that no translator has asked for. */
+  boolean hasTextLeft() {
+    return !isTextTaken && !text.isEmpty();
   }
 
   State state() {
@@ -111,7 +127,7 @@ final class Element {
   String label() {
     return IDENTIFIERS.stream()
         .map(this::peek)
-        .filter(value -> !value.isEmpty())
+        .filter(value -> !value.isEmpty() && !name.equals("core"))
         .findFirst()
         .map(value -> name + " " + Printable.quote(value))
         .orElse(name);
@@ -158,11 +174,12 @@ final class Element {
    * The text. It is absent if it is empty, or if a placeholder is left in it, which is reported.
    */
   Optional<String> value() {
-    Matcher placeholder = UNRESOLVED.matcher(text);
+    Matcher placeholder = UNRESOLVED.matcher(takeText());
     if (!placeholder.find()) {
       return Optional.of(text).filter(value -> !value.isEmpty());
     }
-    String key = name.toLowerCase(Locale.ROOT).contains("password") ? "NAME" : placeholder.group(1);
+    // What looks like a placeholder within a password may be part of it.
+    String key = isPassword() && !placeholder.group().equals(text) ? "NAME" : placeholder.group(1);
     reject("Its placeholder has no value, so it is left out. Run again with -D " + key + "=VALUE.");
     return Optional.empty();
   }

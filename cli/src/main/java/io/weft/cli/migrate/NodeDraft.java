@@ -50,7 +50,7 @@ final class NodeDraft {
             .orElse("weft-data");
     set(NodeSettings.DATA, folder, broker);
     broker.note(
-        "Stored messages and subscriptions are not moved, so drain the broker first. Weft's data folder is %s."
+        "Stored messages and subscriptions are not moved, so drain the broker first. Weft's own data folder is %s; set data if it belongs on another disk."
             .formatted(Printable.quote(folder)));
   }
 

@@ -19,6 +19,12 @@ final class Report {
     if (isLive && element.state() == Element.State.UNREAD) {
       Leftovers.settle(element);
     }
+    if (isLive && element.state() == Element.State.READ && element.hasTextLeft()) {
+      element.note(
+          element.raw().startsWith("#")
+              ? "A reference to a bean is not followed. Write the bean in its place, and run again."
+              : "Its value has no effect on what is carried over. Check whether you depend on it.");
+    }
     if (element.state() == Element.State.SKIPPED) {
       tuning.add(element.label());
       return;

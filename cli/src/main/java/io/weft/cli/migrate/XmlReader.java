@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -118,21 +117,21 @@ final class XmlReader extends DefaultHandler {
   }
 
   private void fill(Element element, String given) {
-    boolean isPassword = element.name().toLowerCase(Locale.ROOT).contains("password");
+
     element.setText(
         PLACEHOLDER
-            .matcher(isPassword ? given : Printable.trim(given))
-            .replaceAll(found -> Matcher.quoteReplacement(valueOf(found, element, isPassword))));
+            .matcher(element.isPassword() ? given : Printable.trim(given))
+            .replaceAll(found -> Matcher.quoteReplacement(valueOf(found, element))));
   }
 
-  private String valueOf(MatchResult placeholder, Element element, boolean isPassword) {
+  private String valueOf(MatchResult placeholder, Element element) {
     String value = properties.get(placeholder.group(1));
     if (value != null || placeholder.group(2) == null || placeholder.group().startsWith("#")) {
       return Objects.requireNonNullElse(value, placeholder.group());
     }
     element.note(
         "Its placeholder has its default. If the broker sets another value, run again with -D %s=VALUE."
-            .formatted(isPassword ? "NAME" : placeholder.group(1)));
+            .formatted(element.isPassword() ? "NAME" : placeholder.group(1)));
     return placeholder.group(2);
   }
 
