@@ -13,7 +13,8 @@ final class ArtemisWildcards {
   static final Comparator<Scope> WIDEST_FIRST =
       Comparator.comparing((Scope scope) -> !scope.pattern().contains("#"))
           .thenComparing(scope -> scope.pattern().contains("#") ? scope.pattern().length() : 0)
-          .thenComparing(scope -> -scope.pattern().chars().filter(each -> each == '*').count());
+          .thenComparing(scope -> -scope.pattern().chars().filter(each -> each == '*').count())
+          .thenComparing(scope -> scope.pattern().indexOf('*'));
 
   private final String delimiter;
   private final String anyWords;

@@ -1,6 +1,7 @@
 package io.weft.cli.migrate;
 
 import io.weft.core.message.Address;
+import io.weft.core.message.Wildcard;
 import io.weft.core.settings.Printable;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,7 +28,7 @@ final class ClassicNames {
     }
     if (scopes.isEmpty()) {
       entry.reject(
-          "It names no lasting queue or topic that can be read. Temporary destinations have the node's own settings.");
+          "It names no lasting queue or topic that can be read, so it is left out. Temporary destinations have only the node's own settings.");
     }
     return scopes;
   }
@@ -35,19 +36,17 @@ final class ClassicNames {
   /** What a {@code queue} or {@code topic} element stands for. */
   static List<Scope> destinations(Element parent) {
     List<Scope> scopes = new ArrayList<>();
-    for (String key : List.of("physicalName", "name")) {
-      parent.all("queue").stream()
-          .filter(each -> isNamedBy(each, key))
-          .forEach(each -> scopes.addAll(scopes(each, key, Address.Kind.QUEUE)));
-      parent.all("topic").stream()
-          .filter(each -> isNamedBy(each, key))
-          .forEach(each -> scopes.addAll(scopes(each, key, Address.Kind.TOPIC)));
-    }
+    parent
+        .all("queue")
+        .forEach(each -> scopes.addAll(scopes(each, nameKey(each), Address.Kind.QUEUE)));
+    parent
+        .all("topic")
+        .forEach(each -> scopes.addAll(scopes(each, nameKey(each), Address.Kind.TOPIC)));
     return scopes;
   }
 
-  private static boolean isNamedBy(Element destination, String key) {
-    return destination.peek("physicalName").isEmpty() == key.equals("name");
+  private static String nameKey(Element destination) {
+    return destination.peek("physicalName").isEmpty() ? "name" : "physicalName";
   }
 
   /** What the names between commas in one attribute stand for. */
@@ -79,7 +78,7 @@ final class ClassicNames {
     for (Rule rule : rules) {
       depth.put(rule, rules.stream().filter(other -> other.scope.covers(rule.scope)).count());
       for (Rule other : rules.subList(0, rules.indexOf(rule))) {
-        if (other.scope.equals(rule.scope) || other.scope.crosses(rule.scope)) {
+        if (isTie(rule.scope, other.scope)) {
           rule.entry.note(
               "The entry at %s matches some of the same names, and Classic takes only one of the two. Check that the later section is the one you want."
                   .formatted(other.entry.place()));
@@ -91,5 +90,16 @@ final class ClassicNames {
             .thenComparing(
                 rule -> rule.scope.pattern().replace('#', '>'), Comparator.reverseOrder()));
     return rules;
+  }
+
+  /**
+   * Whether Classic takes neither scope for the narrower. To it, {@code a.*} covers {@code a.>}.
+   */
+  private static boolean isTie(Scope one, Scope other) {
+    return one.overlaps(other) && matches(one, other) == matches(other, one);
+  }
+
+  private static boolean matches(Scope pattern, Scope name) {
+    return new Wildcard(pattern.pattern()).matches(name.pattern());
   }
 }
