@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Reads the names and wildcards of ActiveMQ Classic. */
 final class ClassicNames {
@@ -96,10 +97,24 @@ final class ClassicNames {
    * Whether Classic takes neither scope for the narrower. To it, {@code a.*} covers {@code a.>}.
    */
   private static boolean isTie(Scope one, Scope other) {
-    return one.overlaps(other) && matches(one, other) == matches(other, one);
+    return one.overlaps(other) && isTakenToCover(one, other) == isTakenToCover(other, one);
   }
 
-  private static boolean matches(Scope pattern, Scope name) {
-    return new Wildcard(pattern.pattern()).matches(name.pattern());
+  /**
+   * Classic matches one pattern against the other as if that were a name. So to it {@code a.*}
+   * covers {@code a.>}, and {@code a.>} covers {@code *.>}.
+   */
+  private static boolean isTakenToCover(Scope one, Scope other) {
+    List<String> words = List.of(one.pattern().split("\\.", -1));
+    List<String> others = List.of(other.pattern().split("\\.", -1));
+    return one.pattern().endsWith("#")
+        ? others.size() >= words.size() - 1
+            && IntStream.range(0, words.size() - 1)
+                .allMatch(
+                    i ->
+                        words.get(i).equals(others.get(i))
+                            || words.get(i).equals("*")
+                            || others.get(i).equals("*"))
+        : new Wildcard(one.pattern()).matches(other.pattern());
   }
 }

@@ -28,7 +28,17 @@ final class PolicyDraft {
 
   /** Adds a setting, or reports at {@code from} why not. */
   void set(Scope scope, Setting<?> setting, Object value, Element from) {
+    boolean isLetterQueue =
+        setting.equals(PolicySettings.DEAD_LETTER_QUEUE)
+            || setting.equals(PolicySettings.EXPIRY_QUEUE);
     checked(scope, setting, value.toString(), from)
+        // In place of a refused queue the default is taken, since a wider section may drop the
+        // messages.
+        .or(
+            () ->
+                isLetterQueue
+                    ? checked(scope, setting, setting.defaultText(), from)
+                    : Optional.empty())
         .filter(entry -> !isInForce(entry))
         .ifPresent(entries::add);
   }

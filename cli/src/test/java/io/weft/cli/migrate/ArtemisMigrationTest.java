@@ -57,6 +57,19 @@ class ArtemisMigrationTest {
   }
 
   @Test
+  void aDeadLetterAddressThatCannotBeCarriedOverDropsNothing() throws IOException {
+    Migrated result =
+        Migrated.artemis(
+            work,
+            settings(
+                "<address-setting match='a'><dead-letter-address>b,c</dead-letter-address><expiry-address>${d}</expiry-address></address-setting>"));
+
+    assertThat(result.queue("a").deadLetters().template()).isEqualTo("DLQ");
+    assertThat(result.queue("a").expired().template()).isEqualTo("ExpiryQueue");
+    assertThat(result.report()).contains("deadLetterQueue must be", "-D d=VALUE");
+  }
+
+  @Test
   void theBrokersOwnWildcardsAreTranslated() throws IOException {
     Migrated result =
         Migrated.artemis(

@@ -13,6 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ClassicMigrationTest {
@@ -105,6 +106,26 @@ class ClassicMigrationTest {
             List.of("ActiveMQ.DLQ", "ActiveMQ.DLQ", true, Long.MAX_VALUE),
             List.of("dead", "dead", false, Long.MAX_VALUE));
     assertThat(result.report()).contains("memoryLimit of policyEntry \"orders.eu\"");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "a.>, a.>, true",
+    "a.*, *.b, true",
+    "a.*, a.>, true",
+    "*.>, a.>, true",
+    "a.>, >, false",
+    "a.*, b.*, false"
+  })
+  void entriesAreReportedIfClassicTakesNeitherForTheNarrower(
+      String one, String other, boolean isTie) throws IOException {
+    String report =
+        Migrated.classic(
+                work,
+                entries("<policyEntry queue='%s'/><policyEntry queue='%s'/>".formatted(one, other)))
+            .report();
+
+    assertThat(report.contains("Classic takes only one of the two")).isEqualTo(isTie);
   }
 
   @Test
