@@ -93,11 +93,10 @@ final class ClassicNames {
     return rules;
   }
 
-  /**
-   * Whether Classic takes neither scope for the narrower. To it, {@code a.*} covers {@code a.>}.
-   */
+  /** Whether Classic takes neither scope for the narrower. */
   private static boolean isTie(Scope one, Scope other) {
-    return one.overlaps(other) && isTakenToCover(one, other) == isTakenToCover(other, one);
+    return one.crosses(other)
+        || (one.overlaps(other) && isTakenToCover(one, other) == isTakenToCover(other, one));
   }
 
   /**

@@ -42,7 +42,7 @@ record Scope(Address.@Nullable Kind kind, String pattern) {
     if (kind != null && other.kind != null && kind != other.kind) {
       return false;
     }
-    return mayBeWildcard() || other.mayBeWildcard()
+    return (mayBeWildcard() || other.mayBeWildcard())
         ? overlap(pattern.split("\\.", -1), other.pattern.split("\\.", -1))
         : pattern.equals(other.pattern);
   }
