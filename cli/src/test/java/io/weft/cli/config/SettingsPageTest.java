@@ -43,7 +43,7 @@ class SettingsPageTest {
   @Test
   void thePageListsNothingElse() throws IOException {
     assertThat(Files.readAllLines(PAGE))
-        .filteredOn(line -> line.matches("\\| `\\w+` \\|.*"))
+        .filteredOn(line -> line.matches("\\| `[\\w.]+` \\|.*"))
         .hasSize(ClientSettings.ALL.size() + SettingNames.ALL.size());
   }
 

@@ -48,7 +48,7 @@ public final class NameOptions {
   public static final Setting<Boolean> NO_LOCAL =
       Setting.flag("consumer.noLocal", "false", "Replaces the subscriber's noLocal.");
   public static final Setting<String> SELECTOR =
-      encoded("consumer.selector", "Replaces the consumer's selector.");
+      encoded("consumer.selector", "The selector of a consumer that has none of its own.");
 
   /**
    * IBM MQ's codes: -2 and -1 leave it to the application, 2 is persistent, and 1 and 3 are not.

@@ -140,12 +140,7 @@ public final class Broker {
     guard = new RequestGuard(settings, account, destinations, branches);
     producerCredits =
         new ProducerCredits(Math.min(heap.limit() / 8, account.heap() / 24), store, account);
-    inboundMemory =
-        new InboundMemory(
-            account,
-            Math.max(
-                Math.min(heap.limit() / 3, account.heap() / 9),
-                2L * LargeMessageAssembler.FIRST_SIZE));
+    inboundMemory = new InboundMemory(account, inboundLimit());
     if (entries != null) {
       BrokerRecovery recovery =
           new BrokerRecovery(store, heap, router, destinations, branches, newTransaction);
@@ -153,18 +148,10 @@ public final class Broker {
       recovery.finish();
     }
     destinations.finishRecovery();
-    Reply.Opened opened =
-        new Reply.Opened(
-            incarnation,
-            store.identity(),
-            maxMessageSize(settings),
-            RedeliveryPolicy.of(settings),
-            ConnectionLimits.of(settings),
-            "",
-            0);
+
     forConnections =
         new ConnectionContext(
-            opened,
+            opened(settings, incarnation),
             scheduler,
             heap,
             store,
@@ -179,6 +166,22 @@ public final class Broker {
             group,
             this::snapshot,
             this::recount);
+  }
+
+  private long inboundLimit() {
+    return Math.max(
+        Math.min(heap.limit() / 3, account.heap() / 9), 2L * LargeMessageAssembler.FIRST_SIZE);
+  }
+
+  private Reply.Opened opened(Settings settings, long incarnation) {
+    return new Reply.Opened(
+        incarnation,
+        store.identity(),
+        maxMessageSize(settings),
+        RedeliveryPolicy.of(settings),
+        ConnectionLimits.of(settings),
+        "",
+        0);
   }
 
   /**
