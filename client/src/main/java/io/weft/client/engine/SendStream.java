@@ -516,7 +516,7 @@ public final class SendStream {
                     : "The node has restarted, and may not have had the message",
                 null));
       } else if ((outOfTime && send.isPersistent())
-          || (full != null && full.equals(send.destination()))) {
+          || (full != null && send.has(SendFrame.CONFIRMED) && full.equals(send.destination()))) {
         drop(send, new Failure(ErrorCode.LIMIT, Objects.requireNonNull(stall), null));
       } else {
         toRepeat.add(send);

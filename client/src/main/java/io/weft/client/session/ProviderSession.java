@@ -150,13 +150,13 @@ final class ProviderSession implements SessionChannel {
   public ConsumerChannel subscribe(
       Address topic, @Nullable MessageSelector selector, boolean noLocal) throws ClientException {
     String text = selector == null ? "" : selector.text();
-    if (DestinationName.of(topic).options().get(NameOptions.RETROACTIVE)) {
-      // A topic's log cannot start with the history, but the queue of a subscription can.
-      return join(
-          "retroactive-" + UUID.randomUUID(),
-          new SubscriptionSpec(topic, text, noLocal, false, true));
-    }
     try {
+      if (DestinationName.of(topic).options().get(NameOptions.RETROACTIVE)) {
+        // A topic's log cannot start with the history, but the queue of a subscription can.
+        return join(
+            "retroactive-" + UUID.randomUUID(),
+            new SubscriptionSpec(topic, text, noLocal, false, true));
+      }
       return openConsumer(inboxes -> inboxes.subscribe(topic, selector, noLocal));
     } catch (ClientException e) {
       if (e.code() != ErrorCode.NAMES_QUEUE) {

@@ -40,6 +40,14 @@ public record DestinationName(Address base, List<Part> parts, NameOptions option
     public @Nullable Address topic() {
       return source != null && source.isTopic() ? source : null;
     }
+
+    /**
+     * Whether the queue collects from a topic that was named before {@code ::}, and that its own
+     * name does not tell.
+     */
+    public boolean isFullyQualifiedTopic() {
+      return topic() != null && !VIRTUAL_QUEUE.matcher(address.name()).matches();
+    }
   }
 
   public DestinationName {
@@ -124,6 +132,9 @@ public record DestinationName(Address base, List<Part> parts, NameOptions option
                 .toList();
     Setting.require(!parts.isEmpty(), "it has nothing but commas");
     Setting.require(parts.size() <= MOST_PARTS, "it has more than " + MOST_PARTS + " parts");
+    Setting.require(
+        parts.stream().map(Part::address).distinct().count() == parts.size(),
+        "it names one queue with different things before ::");
     return parts;
   }
 

@@ -72,7 +72,8 @@ class DestinationNameTest {
       QUEUE | ?exclusive=true            | empty
       QUEUE | a::                        | empty
       QUEUE | a.>.b                      | last word
-      QUEUE | a::b::c                    | twice
+            TOPIC | s::q,t::q                  | different things
+      QUEUE | a::b::c                     | twice
       QUEUE | a::b.*                     | wildcard
       QUEUE | a?foo=bar                  | "foo"
       QUEUE | a?ring-size=3              | dropOldest

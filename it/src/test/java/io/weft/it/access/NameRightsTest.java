@@ -85,4 +85,11 @@ class NameRightsTest extends AccessFixture {
     send(ann, queue("queue:///q"), "allowed");
     assertThat(next(ann.createConsumer(queue("q?consumer.exclusive=true")))).isEqualTo("allowed");
   }
+
+  @Test
+  void aSenderCannotTieAQueueToATopic() throws Exception {
+    startWith("send queue:orders", "consume topic:own.*", "create topic:own.*");
+
+    assertRefused(() -> send(as("ann"), topic("own.t::orders"), "no"), "create", "orders");
+  }
 }

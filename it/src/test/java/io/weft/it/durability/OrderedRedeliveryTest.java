@@ -132,4 +132,22 @@ class OrderedRedeliveryTest extends DurableFixture {
 
     assertThat(committed).isEqualTo(sent);
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"JMSXGroupID", "account"})
+  void nothingWaitsForAMessageThatHasBeenTakenAway(String property) throws Exception {
+    start(
+        "redeliveryDelay=60000",
+        policies(property.equals("account") ? "[q]\norderedRedelivery = true" : ""));
+    Session failing = connect(url()).createSession(Session.SESSION_TRANSACTED);
+    MessageConsumer consumer = failing.createConsumer(QUEUE);
+    sendWith(session(), QUEUE, "poison", property, "7");
+    sendWith(session(), QUEUE, "next", property, "7");
+    failNext(failing, consumer);
+    assertThat(drain(consumer)).isEmpty();
+
+    weft("purge", "q", "--count", "1").success();
+
+    assertThat(drain(consumer)).containsExactly("next");
+  }
 }

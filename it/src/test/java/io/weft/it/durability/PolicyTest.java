@@ -12,6 +12,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -175,5 +176,28 @@ class PolicyTest extends DurableFixture {
     assertThat(text(next(session.createConsumer(queue("DLQ"))))).isEqualTo("x");
     assertThat(drain(present)).containsExactly("kept");
     assertThatThrownBy(this::restart).hasMessageContainingAll("policies.conf", "line 2");
+  }
+
+  @Test
+  void aBusyTopicLeavesAQuietOneItsHistory() throws Exception {
+    start("memoryLimit=1m", policies("[topic:#]\nretroactiveMessages = 100"));
+    String[] flood = Collections.nCopies(20, "x".repeat(8000)).toArray(String[]::new);
+
+    send(topic("busy"), flood);
+    send(TOPIC, "y".repeat(8000));
+    send(topic("busy"), flood);
+
+    assertThat(drain(session().createConsumer(topic("t?consumer.retroactive=true")))).hasSize(1);
+    assertThat(drain(session().createConsumer(topic("busy?consumer.retroactive=true"))))
+        .hasSizeBetween(1, 8);
+  }
+
+  @Test
+  void withoutAutoCreateATopicThatADeclaredQueueCollectsCanBeMade() throws Exception {
+    start(policies("[#]\nautoCreate = false\n[queue:q]\ntopic = invoices.#"));
+
+    send(topic("invoices.eu"), "x");
+
+    assertThat(drain(QUEUE)).containsExactly("x");
   }
 }

@@ -1,6 +1,7 @@
 package io.weft.it.durability;
 
 import static io.weft.it.TestNode.queue;
+import static io.weft.it.TestNode.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -34,6 +35,10 @@ class QuotaTest extends DurableFixture {
     Session session = connect(url(), options).createSession();
     MessageProducer producer = session.createProducer(to);
     producer.setDeliveryMode(mode);
+    return fill(session, producer, padding);
+  }
+
+  private static List<String> fill(Session session, MessageProducer producer, String padding) {
     List<String> sent = new ArrayList<>();
     assertThatThrownBy(
             () -> {
@@ -168,5 +173,46 @@ class QuotaTest extends DurableFixture {
       send(session, queue("payments"), padding, padding, padding);
       assertThat(drain(consumer)).hasSize(3);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"t", "#"})
+  void noSendThatReturnedIsLostToAQuotaThatAppearedAfterItsRoute(String subscribed)
+      throws Exception {
+    start(
+        policies(
+            "[topic:#]\nmaxMessages = 5\nwhenFull = fail\n"
+                + (subscribed.equals("t") ? "" : "[topic:t]\nmaxMessages = 0")));
+    Session session = session();
+    MessageProducer producer = session.createProducer(TOPIC);
+    producer.send(session.createTextMessage("unheard"));
+    producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    session().createSharedDurableConsumer(topic(subscribed), "late").close();
+
+    List<String> sent = fill(session, producer, "");
+
+    assertThat(drain(session().createSharedDurableConsumer(topic(subscribed), "late")))
+        .isEqualTo(sent);
+  }
+
+  @Test
+  void repeatingMessagesLeaveMemoryToOtherQueues() throws Exception {
+    start("memoryLimit=4m", "spillLimit=1m");
+    Session session = connect(url(), "sendTimeout=1000").createSession();
+    Message message = session.createTextMessage("x".repeat(100_000));
+    message.setLongProperty("AMQ_SCHEDULED_PERIOD", 3_600_000);
+    message.setLongProperty("AMQ_SCHEDULED_REPEAT", 1);
+    MessageProducer producer = session.createProducer(QUEUE);
+
+    assertThatThrownBy(
+            () -> {
+              for (int i = 0; i < 300; i++) {
+                producer.send(message, DeliveryMode.NON_PERSISTENT, 4, 0);
+              }
+            })
+        .hasMessageContaining("repeating");
+
+    send(queue("payments"), "goes on");
+    eventually().until(() -> weft("purge", "weft-scheduled").success().contains(" 0 messages"));
   }
 }

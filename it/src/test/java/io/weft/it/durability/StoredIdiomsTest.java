@@ -17,6 +17,8 @@ import java.util.HashSet;
 import java.util.Set;
 import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * What other brokers' idioms leave in the journal. How each behaves is compared with its broker in
@@ -149,5 +151,36 @@ class StoredIdiomsTest extends DurableFixture {
     eventually().until(() -> !weft("stat").success().contains("w.a"));
     send(queue("w.a"), "anew");
     assertThat(drain(consumer)).containsExactly("anew");
+  }
+
+  @Test
+  void anEmptyQueueKeepsItsFilterForSendersOfItsPlainName() throws Exception {
+    start();
+    Queue filtered = queue("q?filter-string=colour%3D'red'");
+    drain(filtered);
+    restart();
+
+    send(QUEUE, "plain");
+    sendWith(session(), QUEUE, "red", "colour", "red");
+
+    assertThat(drain(filtered)).containsExactly("red");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "topic://t::weft-scheduled",
+        "weft-scheduled?last-value-key=x",
+        "q?last-value-key=other",
+        "q?filter-string=TRUE",
+        "topic://t::q",
+        "ActiveMQ.DLQ"
+      })
+  void aNameThatCannotMeanWhatItSaysIsRefused(String name) throws Exception {
+    start();
+    send(queue("q?last-value-key=k"), "x");
+
+    assertThatThrownBy(() -> browse(queue(name), null))
+        .isInstanceOf(InvalidDestinationException.class);
   }
 }

@@ -151,6 +151,12 @@ abstract class PropertyFields extends HeaderFields {
     if (isDeliveryCount(name)) {
       return deliveryCount;
     }
+    Object value = find(name);
+    String standard = value == null && name != null ? ForeignProperties.standardName(name) : null;
+    return standard == null ? value : find(standard);
+  }
+
+  private @Nullable Object find(@Nullable String name) throws JMSException {
     if (!propertiesPacked || name == null) {
       return properties == null ? null : properties.get(name);
     }
@@ -164,7 +170,10 @@ abstract class PropertyFields extends HeaderFields {
 
   @Override
   public boolean propertyExists(@Nullable String name) throws JMSException {
-    if (isDeliveryCount(name)) {
+    if (isDeliveryCount(name)
+        || (name != null
+            && ForeignProperties.standardName(name) != null
+            && getObjectProperty(name) != null)) {
       return true;
     }
     if (!propertiesPacked || name == null) {

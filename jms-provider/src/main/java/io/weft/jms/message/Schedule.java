@@ -25,13 +25,14 @@ public record Schedule(long delay, long period, long repeat) {
 
   /**
    * Returns null if the properties schedule nothing. As on Classic, a repeat alone does not, and
-   * without a positive delay the first delivery comes after one period.
+   * without a delay the first delivery comes after one period.
    */
   static @Nullable Schedule of(Map<String, @Nullable Object> properties)
       throws MessageFormatException {
     long delay = number(properties, DELAY);
     long period = number(properties, PropertyNames.SCHEDULED_PERIOD);
     long repeat = number(properties, PropertyNames.SCHEDULED_REPEAT);
+    require(delay >= 0, DELAY + " cannot be negative");
     require(period >= 0, PropertyNames.SCHEDULED_PERIOD + " cannot be negative");
     require(
         repeat >= -1 && repeat <= Integer.MAX_VALUE,

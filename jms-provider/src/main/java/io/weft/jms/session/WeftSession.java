@@ -4,6 +4,7 @@ import io.weft.client.AckMode;
 import io.weft.client.ConsumerChannel;
 import io.weft.client.SessionChannel;
 import io.weft.core.message.Address;
+import io.weft.core.name.NameOptions;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.selector.SelectorException;
@@ -332,7 +333,11 @@ public class WeftSession implements ContextSession, QueueSession, TopicSession {
   public WeftProducer createProducer(@Nullable Destination destination) throws JMSException {
     checkOpen();
     WeftDestination target = destination == null ? null : WeftDestination.from(destination);
-    if (target != null && target.address().isTemporary()) {
+    // As on Artemis, it is the producer, and not its first send, that makes a queue with these.
+    if (target != null
+        && (target.address().isTemporary()
+            || target.options().isGiven(NameOptions.FILTER)
+            || target.options().isGiven(NameOptions.EXCLUSIVE))) {
       Errors.run(() -> channel.checkCanSend(target.address()));
     }
     return new WeftProducer(this, target);

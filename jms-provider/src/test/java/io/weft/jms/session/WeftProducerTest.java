@@ -109,7 +109,7 @@ class WeftProducerTest implements ProducerChannel {
   }
 
   @ParameterizedTest
-  @CsvSource({"300, , 300", "-5, , 0", ", 200, 200", "0, 200, 200", "300, 200, 300"})
+  @CsvSource({"300, , 300", ", 200, 200", "0, 200, 200", "300, 200, 300"})
   void aScheduleDelaysEachSendOfTheMessageAndItsExpiry(String delay, String period, long expected)
       throws JMSException {
     Message message = session.createMessage();
@@ -128,6 +128,7 @@ class WeftProducerTest implements ProducerChannel {
   @ParameterizedTest
   @CsvSource({
     "AMQ_SCHEDULED_DELAY, soon, whole number",
+    "AMQ_SCHEDULED_DELAY, -5, negative",
     "AMQ_SCHEDULED_PERIOD, -1, negative",
     "AMQ_SCHEDULED_REPEAT, -1, positive AMQ_SCHEDULED_PERIOD",
     "AMQ_SCHEDULED_REPEAT, -2, no end",

@@ -35,6 +35,12 @@ final class InboundRoute {
   private int granted;
 
   private boolean confirms;
+
+  /**
+   * What is left of the credit that the client had before it was told to wait for confirmations.
+   */
+  private long creditBeforeNotice;
+
   private long credit;
   private long heldSince;
   private boolean starved;
@@ -157,10 +163,26 @@ final class InboundRoute {
     }
   }
 
+  /**
+   * Whether a send that nobody waits for may pass a quota, since it left before its client could
+   * know of that. Its credit must have been spent.
+   */
+  boolean isBeforeNotice(int length) {
+    boolean wasUntold = !confirms;
+    reviewQuotas();
+    if (wasUntold && confirms) {
+      return true;
+    }
+    boolean isBefore = creditBeforeNotice > 0;
+    creditBeforeNotice -= FrameKind.cost(length);
+    return isBefore;
+  }
+
   /** Tells the client, if that has changed, whether a quota may refuse its sends. */
   void reviewQuotas() {
     if (bound && confirms != admission.mayRefuse(destination)) {
       confirms = !confirms;
+      creditBeforeNotice = confirms ? credit : 0;
       output.tellOfPolicy(new Reply.RouteConfirms(id, confirms));
     }
   }

@@ -18,6 +18,7 @@ import io.weft.node.destination.Destinations;
 import io.weft.node.destination.NameResolver;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.destination.Router;
+import io.weft.node.destination.ScheduledMessages;
 import io.weft.node.destination.SendTarget;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
@@ -171,10 +172,10 @@ final class ProducerHandler {
     boolean journalled = !transacted && router.needsJournal(message);
     SendTarget destination = route.destination;
     long sequence = Envelope.sequence(message.bytes(), 0);
-    if (!transacted && !session.stalled) {
-      admit(session, route, message, sender);
-    }
     boolean awaited = (flags & SendFrame.CONFIRMED) != 0;
+    if (!transacted && !session.stalled) {
+      admit(session, route, awaited, message, sender);
+    }
     if (isNext(session, sequence, journalled)) {
       if (destination.isDeleted()) {
         reject(session, sequence, destination, awaited);
@@ -195,7 +196,11 @@ final class ProducerHandler {
 
   /** Stalls the session unless there is room for its message. */
   private void admit(
-      ClientSession session, InboundRoute route, StoredMessage message, ClientIdentity sender) {
+      ClientSession session,
+      InboundRoute route,
+      boolean awaited,
+      StoredMessage message,
+      ClientIdentity sender) {
     Admission admission = router.admission();
     SendTarget holder = router.holderOf(route.destination, message);
     String refusal =
@@ -204,12 +209,15 @@ final class ProducerHandler {
             : null;
     String noDisk =
         router.needsJournal(message) ? admission.whyNoDisk(holder, message.footprint()) : null;
-    if (refusal != null) {
-      route.reviewQuotas();
+    if (refusal != null && (awaited || !route.isBeforeNotice(message.length()))) {
+      // A send that nobody waits for cannot fail, so it is repeated until there is room.
       stall(
           session,
           "The message was refused, because " + refusal,
-          Envelope.sequence(message.bytes(), 0));
+          awaited ? Envelope.sequence(message.bytes(), 0) : 0);
+    } else if (!holder.equals(route.destination) && holder.firstFull() != null) {
+      // The route's credit says nothing of the queue of repeating messages.
+      stall(session, ScheduledMessages.FULL, 0);
     } else if (noDisk != null) {
       stall(session, noDisk, 0);
     } else if (heap.isOverrunBefore(message)) {

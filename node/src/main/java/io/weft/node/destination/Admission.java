@@ -53,11 +53,12 @@ public final class Admission {
         : Long.MAX_VALUE;
   }
 
-  /** Whether a quota may refuse a send to a target. */
+  /** Whether a quota may refuse a send to a target, now or once a topic has a subscription. */
   public boolean mayRefuse(SendTarget target) {
     return (hasQuotas || target.address().equals(Policies.SCHEDULED))
-        && queuesOf(target).stream()
-            .anyMatch(queue -> queue.load().quota().is(Quota.WhenFull.FAIL));
+        && (target.reach().stream().anyMatch(each -> each.policy().quota().is(Quota.WhenFull.FAIL))
+            || queuesOf(target).stream()
+                .anyMatch(queue -> queue.load().quota().is(Quota.WhenFull.FAIL)));
   }
 
   /** Why the journal cannot take so many more bytes for a target, or null if it can. */

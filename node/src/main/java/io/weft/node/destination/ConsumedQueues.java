@@ -66,12 +66,9 @@ public final class ConsumedQueues {
     }
   }
 
-  /**
-   * Whether a queue collects from a topic, and so must be in the journal before the consumer counts
-   * on it.
-   */
+  /** Whether a queue must be in the journal before the consumer counts on it. */
   public boolean needsSync() {
-    return named.stream().anyMatch(queue -> queue.ownTopic != null);
+    return named.stream().anyMatch(QueueDestination::isLasting);
   }
 
   /** Has a consumer read the queues, now and as they are made, until {@link #close}. */

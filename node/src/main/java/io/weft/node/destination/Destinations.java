@@ -153,7 +153,8 @@ public final class Destinations {
         policies.of(destination instanceof Topic topic ? topic.sources().get(0) : address),
         this::lasting);
     if (destination instanceof QueueDestination queue) {
-      Address topic = queue.ownTopic == null ? policies.topicOf(address) : queue.ownTopic;
+      Address topic =
+          queue.ownTopic == null && !queue.isLiteral ? policies.topicOf(address) : queue.ownTopic;
       queue.collectFrom(topic == null ? null : (Topic) lasting(topic));
     }
   }
@@ -210,10 +211,7 @@ public final class Destinations {
     return (QueueDestination) lasting(address);
   }
 
-  /**
-   * Makes a destination that does not exist. A queue that collects from a topic is journalled at
-   * once, since it must go on collecting after a restart.
-   */
+  /** Makes a destination that does not exist. */
   Destination create(DestinationName.Part part) {
     Address address = part.address();
     if (address.isTopic()) {
@@ -226,7 +224,6 @@ public final class Destinations {
     QueueDestination made = new QueueDestination(queue, part.topic());
     if (part.topic() != null) {
       made.setAttributes(false, null);
-      queue.records().define();
     }
     register(made);
     awaitingQueues.forEach(consumer -> consumer.offer(made));

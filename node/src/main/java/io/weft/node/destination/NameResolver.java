@@ -65,7 +65,7 @@ public final class NameResolver {
       }
       checkNotScheduled(part);
     }
-    List<Destination> parts = findAll(name);
+    List<Destination> parts = findAll(name, null);
     return name.isComposite() ? new Composite(name.base(), parts) : parts.get(0);
   }
 
@@ -109,7 +109,7 @@ public final class NameResolver {
       throw refusal(name.base(), "it names a topic, so its consumer must be made from a Topic");
     }
     for (Part part : name.parts()) {
-      if (!isBrowser) {
+      if (!isBrowser || part.source() != null || name.options().configuresQueue()) {
         checkNotScheduled(part);
       }
       if (part.address().equals(CLASSIC_DLQ)
@@ -120,9 +120,9 @@ public final class NameResolver {
             "dead letters go to DLQ. Read that, or give a policy deadLetterQueue = ActiveMQ.DLQ");
       }
     }
-    ConsumedQueues consumed =
-        new ConsumedQueues(destinations, client.account(), NamedSubscriptions.compile(selector));
-    findAll(name);
+    MessageSelector compiled = NamedSubscriptions.compile(selector);
+    ConsumedQueues consumed = new ConsumedQueues(destinations, client.account(), compiled);
+    findAll(name, isBrowser ? null : compiled);
     for (Part part : name.parts()) {
       if (part.isWildcard()) {
         consumed.addWildcard(part.address());
@@ -146,13 +146,20 @@ public final class NameResolver {
     return source == null || source.isTopic() || collects ? null : source;
   }
 
-  /** Finds or makes each part, except wildcards over queues. It makes none if it refuses one. */
-  List<Destination> findAll(DestinationName name) throws RefusedException {
+  /**
+   * Finds or makes each part, except wildcards over queues. It makes none if it refuses one.
+   *
+   * @param selector as on Artemis, the filter of a queue that {@code topic::queue} makes for a
+   *     consumer
+   */
+  List<Destination> findAll(DestinationName name, @Nullable MessageSelector selector)
+      throws RefusedException {
     NameOptions options = name.options();
     MessageSelector filter = NamedSubscriptions.compile(options.get(NameOptions.FILTER));
     for (Part part : name.parts()) {
       if (destinations.existing(part.address()) instanceof QueueDestination queue) {
         checkAgrees(queue, part, filter);
+        checkLastValueKey(queue, options.get(NameOptions.LAST_VALUE_KEY));
       }
     }
     List<Destination> found = new ArrayList<>();
@@ -161,8 +168,10 @@ public final class NameResolver {
         boolean isNew = !destinations.exists(part.address()) && !part.address().isTemporary();
         Destination destination =
             isNew ? destinations.create(part) : destinations.find(part.address());
-        if (destination instanceof QueueDestination queue && options.configuresQueue()) {
-          configure(queue, options, isNew ? filter : null);
+        if (destination instanceof QueueDestination queue) {
+          MessageSelector ofNewQueue =
+              filter == null && part.isFullyQualifiedTopic() ? selector : filter;
+          configure(queue, options, isNew ? ofNewQueue : null);
         }
         found.add(destination);
       }
@@ -191,18 +200,26 @@ public final class NameResolver {
     }
   }
 
+  private static void checkLastValueKey(QueueDestination queue, String key)
+      throws RefusedException {
+    String present = queue.queue().lastValueKey();
+    if (!key.isEmpty() && !present.isEmpty() && !key.equals(present)) {
+      throw refusal(queue.address(), "it has the last-value key " + Printable.quote(present));
+    }
+  }
+
   private static void configure(
       QueueDestination queue, NameOptions options, @Nullable MessageSelector filter) {
-    if (asksForLastValues(queue, options)) {
+    if (options.configuresQueue() && asksForLastValues(queue, options)) {
       queue.queue().keepLastValues(options.lastValueKey());
     }
-    if (filter != null || asksForExclusive(queue, options)) {
+    if (filter != null || (options.configuresQueue() && asksForExclusive(queue, options))) {
       queue.setAttributes(options.get(NameOptions.EXCLUSIVE), filter);
     }
   }
 
   private static boolean asksForLastValues(QueueDestination queue, NameOptions options) {
-    return !options.lastValueKey().isEmpty() && !queue.queue().keepsLastValues();
+    return !options.lastValueKey().isEmpty() && queue.queue().lastValueKey().isEmpty();
   }
 
   private static boolean asksForExclusive(QueueDestination queue, NameOptions options) {

@@ -71,10 +71,11 @@ public final class NameRights {
    */
   private int checkCreation(ClientIdentity user, Part part) throws RefusedException {
     Address address = part.address();
-    if (!address.isTopic() && !user.account().names(address)) {
+    Address topic = part.topic();
+    // A role that names a plain queue does not say which topic it may be tied to.
+    if (part.isFullyQualifiedTopic() || (!address.isTopic() && !user.account().names(address))) {
       user.require(Right.CREATE, address);
     }
-    Address topic = part.topic();
     if (topic != null) {
       user.require(Right.CONSUME, topic);
       user.require(Right.CREATE, topic);
@@ -82,7 +83,8 @@ public final class NameRights {
     Policies policies = destinations.policies();
     if (!part.isWildcard()
         && !policies.of(address).autoCreate()
-        && !policies.isLetterQueue(address)) {
+        && !policies.isLetterQueue(address)
+        && !policies.isCollected(address)) {
       throw NameResolver.refusal(
           address,
           "it does not exist, and its policy says autoCreate = false. Check the name, or declare it");

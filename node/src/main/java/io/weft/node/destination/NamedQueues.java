@@ -165,7 +165,7 @@ public final class NamedQueues {
               + " --create");
     }
     if (move.create()) {
-      destinations.names().findAll(name);
+      destinations.names().findAll(name, null);
     }
     if (existing(target).queue().equals(source)) {
       throw new RefusedException(

@@ -69,6 +69,9 @@ public final class QueueDestination extends Destination {
                     ownTopic == null ? "" : ownTopic.name(),
                     isOwnExclusive,
                     ownFilter == null ? "" : ownFilter.text()));
+    if (isLasting()) {
+      queue.records().define();
+    }
   }
 
   /** The selector of the messages that it takes. */
@@ -89,7 +92,15 @@ public final class QueueDestination extends Destination {
 
   @Override
   boolean isKept() {
-    return super.isKept() || isLiteral || ownTopic != null;
+    return super.isKept() || isLiteral || isLasting();
+  }
+
+  /**
+   * Whether its name has made it something that a sender of its plain name counts on. It is then
+   * journalled at once, and stays until it is deleted.
+   */
+  boolean isLasting() {
+    return ownTopic != null || ownFilter != null;
   }
 
   public MessageQueue queue() {

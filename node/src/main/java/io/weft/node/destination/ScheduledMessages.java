@@ -20,7 +20,9 @@ import java.util.Set;
  * Policies#SCHEDULED}, with its next time as its expiration. Its "expiry" publishes a copy and puts
  * it back in one turn, so a crash neither drops nor doubles a delivery. For the node's thread.
  */
-final class ScheduledMessages {
+public final class ScheduledMessages {
+  public static final String FULL = "The node has no room for more repeating messages";
+
   /** ActiveMQ Classic's name for the id of the message that was sent. */
   private static final String JOB_ID = "scheduledJobId";
 

@@ -6,9 +6,11 @@ import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.turn.Scheduler;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * The latest messages of the topics whose policy keeps some for retroactive consumers. For the
@@ -18,12 +20,17 @@ final class TopicHistories {
   /** The heap that an entry takes besides its message. */
   private static final int KEPT_BYTES = 96;
 
-  private final Map<Topic, ArrayDeque<Kept>> byTopic = new HashMap<>();
+  private final Map<Topic, History> byTopic = new LinkedHashMap<>();
   private final MessageHeap heap;
   private final Scheduler scheduler;
   private long bytes;
 
   private record Kept(long stamp, StoredMessage message, ClientIdentity sender) {}
+
+  private static final class History {
+    final ArrayDeque<Kept> messages = new ArrayDeque<>(1);
+    long bytes;
+  }
 
   TopicHistories(MessageHeap heap, Scheduler scheduler) {
     this.heap = heap;
@@ -34,33 +41,46 @@ final class TopicHistories {
     return byTopic.containsKey(topic);
   }
 
+  /**
+   * While all topics together have too much, those with more than their share lose their oldest
+   * messages.
+   */
   void add(Topic topic, StoredMessage message, ClientIdentity sender) {
-    byTopic
-        .computeIfAbsent(topic, key -> new ArrayDeque<>(1))
-        .add(new Kept(scheduler.stamp(), message.retain(), sender));
-    charge(message, 1);
+    History own = byTopic.computeIfAbsent(topic, key -> new History());
+    own.messages.add(new Kept(scheduler.stamp(), message.retain(), sender));
+    charge(own, message, 1);
     trim(topic);
+    while (bytes > heap.limit() / 16) {
+      dropOldest(
+          own.bytes > bytes / byTopic.size()
+              ? topic
+              : Collections.max(
+                      byTopic.entrySet(), Comparator.comparingLong(each -> each.getValue().bytes))
+                  .getKey());
+    }
   }
 
-  private void charge(StoredMessage message, int sign) {
-    bytes += (long) sign * (message.footprint() + KEPT_BYTES);
+  private void charge(History history, StoredMessage message, int sign) {
+    long change = (long) sign * (message.footprint() + KEPT_BYTES);
+    history.bytes += change;
+    bytes += change;
     heap.account().charge(MemoryUse.INDEX, (long) sign * KEPT_BYTES);
   }
 
-  /**
-   * Drops a topic's oldest messages while it has more than its policy says, or all topics together
-   * have too many.
-   */
+  /** Drops a topic's oldest messages while it has more than its policy says. */
   void trim(Topic topic) {
-    ArrayDeque<Kept> history = byTopic.get(topic);
-    while (history != null
-        && !history.isEmpty()
-        && (history.size() > topic.policy().retroactiveMessages() || bytes > heap.limit() / 16)) {
-      StoredMessage oldest = history.remove().message();
-      charge(oldest, -1);
-      heap.release(oldest);
+    History history = byTopic.get(topic);
+    while (history != null && history.messages.size() > topic.policy().retroactiveMessages()) {
+      dropOldest(topic);
     }
-    if (history != null && history.isEmpty()) {
+  }
+
+  private void dropOldest(Topic topic) {
+    History history = Objects.requireNonNull(byTopic.get(topic));
+    StoredMessage oldest = history.messages.remove().message();
+    charge(history, oldest, -1);
+    heap.release(oldest);
+    if (history.messages.isEmpty()) {
       byTopic.remove(topic);
     }
   }
@@ -69,7 +89,7 @@ final class TopicHistories {
   void replayTo(NamedSubscription subscription) {
     byTopic.entrySet().stream()
         .filter(each -> each.getKey().audience.contains(subscription.topic()))
-        .flatMap(each -> each.getValue().stream())
+        .flatMap(each -> each.getValue().messages.stream())
         .filter(
             kept ->
                 !hasExpired(kept.message())

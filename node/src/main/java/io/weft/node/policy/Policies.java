@@ -3,6 +3,7 @@ package io.weft.node.policy;
 import io.weft.core.message.Address;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.message.Wildcard;
+import io.weft.core.name.DestinationName;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Setting;
@@ -114,6 +115,10 @@ public final class Policies {
     Address address = section.declared();
     if (address != null) {
       declared.add(address);
+      Address virtual = DestinationName.of(address).parts().get(0).topic();
+      if (virtual != null) {
+        topics.put(address, virtual);
+      }
     }
     section.values.forEach(
         (setting, value) -> {
@@ -176,6 +181,13 @@ public final class Policies {
   /** The topic that a declared queue collects from, or null. */
   public @Nullable Address topicOf(Address queue) {
     return topics.get(queue);
+  }
+
+  /** Whether a declared queue collects from this topic. */
+  public boolean isCollected(Address topic) {
+    return topic.isTopic()
+        && topics.values().stream()
+            .anyMatch(each -> new Wildcard(each.name()).matches(topic.name()));
   }
 
   /** Whether dead letters or expired messages may go to this queue. */

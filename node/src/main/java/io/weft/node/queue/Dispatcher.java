@@ -1,15 +1,20 @@
 package io.weft.node.queue;
 
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.memory.MemoryUse;
 import io.weft.node.turn.DeferredTask;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Dispatches one queue's ready messages to its consumers, round-robin, at the end of the node's
  * turn.
  */
 final class Dispatcher {
+  private static final int TIMER_BYTES = 96;
+
   final MessageGroups groups;
   final DeferredTask deferred = new DeferredTask(this::run);
   final Runnable wake = this::wake;
@@ -31,6 +36,9 @@ final class Dispatcher {
    * wait with it.
    */
   private long pausedUntil;
+
+  /** That message. */
+  private @Nullable Slot pausedFor;
 
   /**
    * Whether the dispatch must start over: a consumer that declined may now want a message, or the
@@ -90,20 +98,42 @@ final class Dispatcher {
     }
   }
 
-  /** Delivers nothing, except to browsers, before this time. */
-  void pauseUntil(long millis) {
+  /**
+   * Delivers nothing, except to browsers, until this time or until a failed message has left the
+   * queue.
+   */
+  void pauseUntil(long millis, Slot failed) {
     if (millis > pausedUntil) {
       pausedUntil = millis;
+      pausedFor = failed;
+      MemoryAccount account = queue.context.heap().account();
+      account.charge(MemoryUse.INDEX, TIMER_BYTES);
       queue
           .context
           .scheduler()
           .at(
               millis,
               () -> {
-                pausedUntil = pausedUntil == millis ? 0 : pausedUntil;
-                wake();
+                account.charge(MemoryUse.INDEX, -TIMER_BYTES);
+                if (pausedUntil == millis) {
+                  resume();
+                }
               });
     }
+  }
+
+  private void resume() {
+    pausedUntil = 0;
+    pausedFor = null;
+    wake();
+  }
+
+  /** Ends what waits for the redelivery of a message that is leaving the queue. */
+  void onRemoval(Chunk chunk, int index) {
+    if (pausedFor != null && pausedFor.equals(Slot.of(chunk, index))) {
+      resume();
+    }
+    groups.onRemoval(chunk, index);
   }
 
   /** Has every consumer look again at what it passed over, since a group is free. */

@@ -1,5 +1,6 @@
 package io.weft.node.queue;
 
+import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -22,20 +23,22 @@ final class MessageGroups {
   private static final int PASSED_BYTES = 176;
 
   /** The heap that a hold takes, with its timer. */
-  private static final int HOLD_BYTES = 192;
+  private static final int HOLD_BYTES = 224;
 
   private final MessageQueue queue;
 
   /**
-   * The groups with a failed message that waits for its redelivery, and when that is. A hold
-   * outlasts the group's consumer.
+   * The groups with a failed message that waits for its redelivery. A hold outlasts the group's
+   * consumer.
    */
-  private Map<Long, Long> heldUntil = new HashMap<>();
+  private Map<Long, Hold> holds = new HashMap<>();
 
   private Map<Long, Group> groups = newTable();
 
   /** The most that the table has held, which its array is still sized for. */
   private int peak;
+
+  private record Hold(long until, Slot failed) {}
 
   /** One group's consumer, and where other consumers have passed over its messages. */
   static final class Group {
@@ -104,7 +107,7 @@ final class MessageGroups {
     }
     int at = 2 * chunk.level.priority;
     long position = chunk.base + index;
-    if (group.isOwnedByOtherThan(consumer) || (!heldUntil.isEmpty() && heldUntil.containsKey(id))) {
+    if (group.isOwnedByOtherThan(consumer) || (!holds.isEmpty() && holds.containsKey(id))) {
       notePassed(group, at, position);
       return false;
     }
@@ -159,28 +162,42 @@ final class MessageGroups {
     return isSought;
   }
 
-  /** Gives none of a group's messages to anyone before this time. */
-  void hold(long id, long millis) {
-    Long before = heldUntil.get(id);
-    if (before == null || before < millis) {
-      heldUntil.put(id, millis);
-    }
-    if (before == null) {
-      queue.context.heap().account().charge(MemoryUse.INDEX, HOLD_BYTES);
-      endHoldIfDue(id);
+  /**
+   * Gives none of a group's messages to anyone until this time, or until a failed one has left the
+   * queue.
+   */
+  void hold(long id, long millis, Slot failed) {
+    Hold before = holds.get(id);
+    if (before == null || before.until() < millis) {
+      Hold hold = new Hold(millis, failed);
+      holds.put(id, hold);
+      MemoryAccount account = queue.context.heap().account();
+      account.charge(MemoryUse.INDEX, HOLD_BYTES);
+      queue
+          .context
+          .scheduler()
+          .at(
+              millis,
+              () -> {
+                account.charge(MemoryUse.INDEX, -HOLD_BYTES);
+                if (hold.equals(holds.get(id))) {
+                  endHold(id);
+                }
+              });
     }
   }
 
-  private void endHoldIfDue(long id) {
-    long due = Objects.requireNonNull(heldUntil.get(id));
-    if (due > queue.context.scheduler().now()) {
-      queue.context.scheduler().at(due, () -> endHoldIfDue(id));
-      return;
+  void onRemoval(Chunk chunk, int index) {
+    Hold hold = holds.isEmpty() ? null : holds.get(chunk.group(index));
+    if (hold != null && hold.failed().equals(Slot.of(chunk, index))) {
+      endHold(chunk.group(index));
     }
-    heldUntil.remove(id);
+  }
+
+  private void endHold(long id) {
+    holds.remove(id);
     // A HashMap never shrinks, so replace it once it is empty.
-    heldUntil = heldUntil.isEmpty() ? new HashMap<>() : heldUntil;
-    queue.context.heap().account().charge(MemoryUse.INDEX, -HOLD_BYTES);
+    holds = holds.isEmpty() ? new HashMap<>() : holds;
     Group group = groups.get(id);
     if (group != null) {
       revisit(group, null);

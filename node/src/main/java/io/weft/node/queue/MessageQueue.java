@@ -165,8 +165,9 @@ public final class MessageQueue {
     }
   }
 
-  public boolean keepsLastValues() {
-    return lastValues != null;
+  /** The property that makes it a last-value queue, or an empty string. */
+  public String lastValueKey() {
+    return lastValues == null ? "" : lastValues.property;
   }
 
   public boolean isEmpty() {
@@ -455,6 +456,7 @@ public final class MessageQueue {
 
   void remove(Chunk chunk, int index) {
     take(chunk, index);
+    dispatcher.onRemoval(chunk, index);
     if (lastValues != null) {
       lastValues.forget(Slot.of(chunk, index));
     }
@@ -553,10 +555,10 @@ public final class MessageQueue {
         || policy.redelivery().ordered()
         || consumer.exclusive()
         || isExclusive()) {
-      dispatcher.pauseUntil(due);
+      dispatcher.pauseUntil(due, Slot.of(chunk, index));
       restore(chunk, index);
     } else if (chunk.group(index) != 0) {
-      dispatcher.groups.hold(chunk.group(index), due);
+      dispatcher.groups.hold(chunk.group(index), due, Slot.of(chunk, index));
       restore(chunk, index);
     } else {
       timers.add(due, chunk, index);

@@ -7,6 +7,7 @@ import io.weft.node.destination.Admission;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.destination.Router;
+import io.weft.node.destination.ScheduledMessages;
 import io.weft.node.destination.SendTarget;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
@@ -136,7 +137,9 @@ public final class Transaction {
     for (int i = 0; i < sends.size() && overLimit == null; i++) {
       Send send = sends.get(i);
       SendTarget holder = router.holderOf(send.destination(), send.message());
-      if (admission.mayRefuse(holder)) {
+      if (!holder.equals(send.destination()) && holder.firstFull() != null) {
+        overLimit = ScheduledMessages.FULL;
+      } else if (admission.mayRefuse(holder)) {
         quotas = quotas == null ? admission.new QuotaCheck() : quotas;
         overLimit = quotas.add(holder, send.message(), send.sender());
       }

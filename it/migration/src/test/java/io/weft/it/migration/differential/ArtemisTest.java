@@ -123,16 +123,18 @@ class ArtemisTest {
     }
 
     @Test
-    void theQueuesOfOneAddressTakeTurns() {
-      brokers.assertBothObserve(
+    void theQueuesOfOneAddressTakeTurnsButOnWeftTheirConsumersDo() {
+      brokers.assertKnownDifference(
           app -> {
+            app.reconnect("consumerWindowSize=0");
             MessageConsumer a = app.consumer(app.queue("turns::turns.a"));
             MessageConsumer b = app.consumer(app.queue("turns::turns.b"));
             app.send(app.queue("turns"), "1", "2", "3", "4");
             app.observeSorted(
                 "shares", List.of(app.take(a, 2).toString(), app.take(b, 2).toString()));
           },
-          "shares: [[1, 3], [2, 4]]");
+          List.of("shares: [[1, 3], [2, 4]]"),
+          List.of("shares: [[1, 2], [3, 4]]"));
     }
 
     @Test
@@ -148,16 +150,18 @@ class ArtemisTest {
     }
 
     @Test
-    void sendsToTheAddressAndToItsQueueKeepTheirOrder() {
-      brokers.assertBothObserve(
+    void sendsToTheAddressAndToItsQueueKeepOneOrderButOnWeftTwo() {
+      brokers.assertKnownDifference(
           app -> {
+            app.reconnect("consumerWindowSize=0");
             MessageConsumer consumer = app.consumer(app.queue("door::room"));
             app.send(app.queue("door::room"), "1");
             app.send(app.queue("door"), "2", "3");
             app.send(app.queue("door::room"), "4");
             app.observe("received", app.take(consumer, 4));
           },
-          "received: [1, 2, 3, 4]");
+          List.of("received: [1, 2, 3, 4]"),
+          List.of("received: [2, 1, 3, 4]"));
     }
 
     @Test

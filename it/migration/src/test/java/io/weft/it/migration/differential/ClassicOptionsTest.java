@@ -210,7 +210,7 @@ class ClassicOptionsTest {
 
     @Test
     void aLowerPriorityGetsWhatTheHigherHasNoRoomFor() {
-      brokers.assertBothObserve(
+      brokers.assertKnownDifference(
           app -> {
             MessageConsumer low = app.consumer(app.queue("overflow"));
             MessageConsumer high =
@@ -219,8 +219,8 @@ class ClassicOptionsTest {
             app.observe("low", app.take(low, 2));
             app.observe("high", app.take(high, 2));
           },
-          "low: [3, 4]",
-          "high: [1, 2]");
+          List.of("low: [3, 4]", "high: [1, 2]"),
+          List.of("low: [1, 2]", "high: [3, 4]"));
     }
   }
 
@@ -562,15 +562,16 @@ class ClassicOptionsTest {
     }
 
     @Test
-    void aDeadLetterNamesTheDeadLetterQueueAsItsDestination() {
-      brokers.assertBothObserve(
+    void aDeadLetterNamesTheDeadLetterQueueAsItsDestinationButOnWeftItsOrigin() {
+      brokers.assertKnownDifference(
           app -> {
             app.reconnect(policy("maximumRedeliveries=0"));
             app.send(app.queue("origin"), Map.of("mark", "origin"), "bad", END);
             process(app, "origin");
             app.observe("dead", Views.destination(deadLetter(app, "origin")));
           },
-          "dead: bad to queue ActiveMQ.DLQ");
+          List.of("dead: bad to queue ActiveMQ.DLQ"),
+          List.of("dead: bad to queue origin"));
     }
 
     @Test

@@ -136,14 +136,15 @@ class ClassicRoutingTest {
     }
 
     @Test
-    void aCopyNamesAWildcardQueueAsItWasWritten() {
-      brokers.assertBothObserve(
+    void aCopyNamesAWildcardQueueAsItWasWrittenButOnWeftWithAHash() {
+      brokers.assertKnownDifference(
           app -> {
             MessageConsumer consumer = app.consumer(app.queue("Consumer.A.VirtualTopic.Spelt.>"));
             app.send(app.topic("VirtualTopic.Spelt.eu"), "1");
             app.observe("A", app.take(consumer, 1, Views::destination));
           },
-          "A: [1 to queue Consumer.A.VirtualTopic.Spelt.>]");
+          List.of("A: [1 to queue Consumer.A.VirtualTopic.Spelt.>]"),
+          List.of("A: [1 to queue Consumer.A.VirtualTopic.Spelt.#]"));
     }
 
     @Test

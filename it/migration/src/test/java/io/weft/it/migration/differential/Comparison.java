@@ -53,6 +53,14 @@ final class Comparison {
     assertAll(() -> original.check(scenario, expected), () -> weft.check(scenario, expected));
   }
 
+  /**
+   * For a difference that the migration guide lists: requires these lines of the other broker, and
+   * those of Weft.
+   */
+  void assertKnownDifference(Scenario scenario, List<String> theirs, List<String> ours) {
+    assertAll(() -> original.check(scenario, theirs), () -> weft.check(scenario, ours));
+  }
+
   void stop() throws Exception {
     try {
       weft.broker().stop();
