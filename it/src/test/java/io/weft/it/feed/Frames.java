@@ -129,8 +129,20 @@ final class Frames {
       return random.nextInt(4) == 0 ? random.nextInt(4) : QUEUE_ID;
     } else if (type == long.class || type == Long.class) {
       return randomLong(random);
+    } else if (type == double.class) {
+      return pick(List.of(0.0, 2.0, -1.0, Double.NaN, Double.MAX_VALUE), random);
     } else if (type == String.class) {
-      return pick(List.of("", "noise", "noise.#", "DLQ", "a > 1", "x?last-value=true"), random);
+      return pick(
+          List.of(
+              "",
+              "noise",
+              "noise.#",
+              "DLQ",
+              "a > 1",
+              "x?last-value=true",
+              "noise,x?consumer.exclusive=true",
+              "noise::x"),
+          random);
     } else if (type == BranchId.class) {
       return new BranchId(1, "0" + random.nextInt(2), "");
     } else if (type == byte[].class) {

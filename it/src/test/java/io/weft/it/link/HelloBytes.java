@@ -13,6 +13,11 @@ import java.net.SocketException;
 final class HelloBytes {
   static final byte[] GREETING = greeting(5);
   static final byte[] WELCOME = step(6, new byte[] {0, 0, 1});
+
+  /** The same from today's node, which names its capabilities. */
+  static final byte[] WELCOME_WITH_IDIOMS =
+      step(6, new byte[] {0, 0, 13, 'i', 'd', 'i', 'o', 'm', 's'});
+
   static final byte[] WELCOME_TO_LOG_IN = step(6, new byte[] {1, 0, 1});
   static final byte[] CONFIRM = step(4, new byte[0]);
   static final byte[] READY = step(5, new byte[0]);

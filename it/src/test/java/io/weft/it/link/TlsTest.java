@@ -237,7 +237,8 @@ class TlsTest {
 
       assertThat(socket.getInputStream().readNBytes(HelloBytes.GREETING.length))
           .isEqualTo(HelloBytes.GREETING);
-      assertThat(HelloBytes.copyStep(socket.getInputStream())).isEqualTo(HelloBytes.WELCOME);
+      assertThat(HelloBytes.copyStep(socket.getInputStream()))
+          .isEqualTo(HelloBytes.WELCOME_WITH_IDIOMS);
       assertThat(HelloBytes.readStep(socket)).as("a refusal").startsWith(3);
       assertThat(HelloBytes.readStep(socket)).as("an offer").containsExactly(2);
     }

@@ -85,6 +85,18 @@ class EndpointTest extends Watched {
 
     assertThatThrownBy(() -> send(context, queue("orders"), 1000, 20_000))
         .hasMessageContaining("diskLimit");
+    eventually(
+        () ->
+            assertThat(Http.get(node.statusPage(), "/metrics").body())
+                .containsPattern("weft_destination_full.*orders.* 1"));
+    // That queue has only had its share, so it takes others to fill the disk.
+    assertThatThrownBy(
+            () -> {
+              for (int i = 0; i < 100; i++) {
+                send(context, queue("other" + i), 1, 20_000);
+              }
+            })
+        .hasMessageContaining("diskLimit");
 
     eventually(() -> assertThat(Http.get(node.statusPage(), "/health").status()).isEqualTo(503));
   }

@@ -26,7 +26,7 @@ class JmxTest extends Watched {
   void eachNodeOfAJvmHasABeanUntilItStops() throws Exception {
     TestNode listening = start();
     TestNode embedded = keep(TestNode.start("vm"));
-    send(connect(listening), queue("a,b=\"c\"*"), 3, 1);
+    send(connect(listening), queue("a:b=\"c\"*?"), 3, 1);
     JMSContext context = connect(embedded);
     send(context, queue("other"), 1, 1);
     ObjectName first = nameOf(listening, "");
@@ -36,7 +36,7 @@ class JmxTest extends Watched {
     TabularData destinations = (TabularData) SERVER.getAttribute(first, "DestinationsTable");
     TabularData connections = (TabularData) SERVER.getAttribute(second, "ConnectionsTable");
 
-    assertThat(destinations.get(new String[] {"queue", "a,b=\"c\"*", "", ""}).get("depth"))
+    assertThat(destinations.get(new String[] {"queue", "a:b=\"c\"*?", "", ""}).get("depth"))
         .isEqualTo(3L);
     assertThat(((CompositeData) connections.values().iterator().next()).get("transport"))
         .isEqualTo("vm");

@@ -77,6 +77,7 @@ public final class Admission {
     if (largest == null || !store.hasRoomFor(bytes)) {
       return Store.DISK_FULL;
     }
+    largest.load().onRefusedDisk();
     String cause =
         "the "
             + largest.origin()

@@ -32,7 +32,12 @@ public record NamedSubscription(
 
   NodeSnapshot.Backlog describe() {
     return new NodeSnapshot.Backlog(
-        spec.topic(), key.name(), key.clientId(), key.durable(), queue.isFull(), queue.flow());
+        spec.topic(),
+        key.name(),
+        key.clientId(),
+        key.durable(),
+        queue.isFull() || queue.load().isAtDiskShare(),
+        queue.flow());
   }
 
   boolean wants(MessageView message, ClientIdentity sender) {

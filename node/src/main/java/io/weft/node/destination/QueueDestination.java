@@ -129,7 +129,9 @@ public final class QueueDestination extends Destination {
 
   @Override
   public void describe(List<NodeSnapshot.Backlog> rows) {
-    rows.add(NodeSnapshot.Backlog.of(address(), queue.isFull(), queue.flow()));
+    rows.add(
+        NodeSnapshot.Backlog.of(
+            address(), queue.isFull() || queue.load().isAtDiskShare(), queue.flow()));
   }
 
   @Override

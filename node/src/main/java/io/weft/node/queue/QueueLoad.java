@@ -29,6 +29,12 @@ public final class QueueLoad {
 
   private long journalled;
 
+  /**
+   * Whether a send has been kept off the disk for this queue's size, and the queue has not changed
+   * since.
+   */
+  private boolean isAtDiskShare;
+
   /** The messages that have been accepted for it and wait for a sync, and their length. */
   private long expected;
 
@@ -56,6 +62,7 @@ public final class QueueLoad {
 
   /** Counts a message in, or with a {@code count} of -1 out. */
   void add(int count, int messageLength, boolean isJournalled) {
+    isAtDiskShare = false;
     messages += count;
     length += (long) count * messageLength;
     journalled += isJournalled ? (long) count * messageLength : 0;
@@ -104,6 +111,14 @@ public final class QueueLoad {
   /** The length of the messages that are in the journal. */
   public long journalled() {
     return journalled;
+  }
+
+  public void onRefusedDisk() {
+    isAtDiskShare = true;
+  }
+
+  public boolean isAtDiskShare() {
+    return isAtDiskShare;
   }
 
   /** What the journal must have left for the queue to take another persistent message. */
