@@ -10,7 +10,7 @@ import java.time.Clock;
 import org.junit.jupiter.api.Test;
 
 class HeartbeatTest {
-  private static final ClientLink SILENT =
+  static final ClientLink SILENT =
       (ClientLink)
           Proxy.newProxyInstance(
               HeartbeatTest.class.getClassLoader(),

@@ -1,6 +1,7 @@
 package io.weft.node.destination;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
@@ -18,12 +19,14 @@ import io.weft.node.store.JournalledStore;
 import io.weft.node.turn.QueuedHost;
 import io.weft.node.turn.Scheduler;
 import java.io.IOException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RouterTest {
   private static final ClientIdentity CLIENT = new ClientIdentity(1, "shop");
 
+  private boolean hasEarlierReplica;
   private final QueuedHost host = new QueuedHost();
   private final Scheduler scheduler = new Scheduler(host);
   private final MessageHeap heap =
@@ -39,7 +42,7 @@ class RouterTest {
           router,
           Settings.DEFAULTS,
           new Policies(Settings.DEFAULTS),
-          () -> false);
+          () -> hasEarlierReplica);
 
   RouterTest() throws IOException {}
 
@@ -72,5 +75,24 @@ class RouterTest {
     assertThat(to.queue().flow().depth()).isOne();
     assertThat(heap.account().used(MemoryUse.PROMISED)).isZero();
     assertThat(node.restart().holds).hasSize(persistent ? 1 : 0);
+  }
+
+  @Test
+  void syntaxIsRefusedWhileAReplicaCouldNotReadItsEntries() throws RefusedException {
+    hasEarlierReplica = true;
+
+    assertThat(
+            destinations
+                .names()
+                .read(new Address(Address.Kind.QUEUE, "q?last-value=true"))
+                .address()
+                .name())
+        .isEqualTo("q");
+    assertThatThrownBy(
+            () ->
+                destinations
+                    .names()
+                    .read(new Address(Address.Kind.QUEUE, "Consumer.A.VirtualTopic.X")))
+        .hasMessageContaining("Upgrade every replica");
   }
 }

@@ -101,4 +101,19 @@ class ReplicaCapacitiesTest {
     capacities.onSilence("c");
     assertThat(capacities.groupRoom()).isEqualTo(1000);
   }
+
+  @Test
+  void aMemberIsOfAnEarlierReleaseUntilItAnswersAsTodays() throws IOException {
+    hear(capacities, "removed", MIB, 0);
+    assertThat(capacities.hasEarlierRelease()).isFalse();
+    hear(capacities, "b", MIB, 0);
+    capacities.onSilence("b");
+    assertThat(capacities.hasEarlierRelease()).isTrue();
+
+    Encoder answer = new Encoder(0);
+    newCapacities().addToAnswer(answer);
+    capacities.onAnswer("b", AppendEntriesReplyProto.parseFrom(answer.toArray()), false);
+
+    assertThat(capacities.hasEarlierRelease()).isFalse();
+  }
 }
