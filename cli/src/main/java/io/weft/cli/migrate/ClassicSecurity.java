@@ -23,6 +23,8 @@ final class ClassicSecurity {
       List<Element> temporary =
           map.all("tempDestinationAuthorizationEntry", "tempDestinationAuthorizationEntry");
       temporary.forEach(entry -> carryRights(entry, UsersDraft.TEMPORARY, false, users));
+      map.note(
+          "To read the queue of a virtual topic, a user needs consume on that topic too, and create to be its first reader.");
       if (temporary.isEmpty()) {
         Stream.of(Right.SEND, Right.CONSUME, Right.CREATE)
             .forEach(right -> users.grant(EVERYONE, right, UsersDraft.TEMPORARY, map));
@@ -35,6 +37,12 @@ final class ClassicSecurity {
             || broker.all("plugins").stream()
                 .flatMap(each -> each.children().stream())
                 .anyMatch(plugin -> !plugin.name().endsWith("Plugin"));
+    broker
+        .all("plugins", "simpleAuthenticationPlugin")
+        .forEach(
+            plugin ->
+                plugin.note(
+                    "No user gets the right manage, which weft stat, purge and move need. Add an operator with weft user add and the role admin."));
     broker
         .all("plugins", "simpleAuthenticationPlugin", "users", "authenticationUser")
         .forEach(user -> carryUser(user, isRestricted, users));

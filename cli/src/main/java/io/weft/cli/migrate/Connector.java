@@ -3,6 +3,7 @@ package io.weft.cli.migrate;
 import io.weft.cli.config.SettingNames;
 import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Settings;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
@@ -111,6 +112,25 @@ record Connector(Element element, String scheme, String host, String port) {
         .flatMap(key -> element.number(key).stream())
         .filter(most -> most > 0)
         .forEach(most -> node.set(LimitSettings.MAX_CONNECTIONS, most, element));
-    node.setSize(NodeSettings.MAX_MESSAGE_SIZE, element.one("wireFormat.maxFrameSize"));
+    carryFrameSize(node);
+  }
+
+  /**
+   * Classic ships with a limit that few nodes' heaps could honour, so only one below Weft's default
+   * is taken.
+   */
+  private void carryFrameSize(NodeDraft node) {
+    String size = element.peek("wireFormat.maxFrameSize");
+    if (size.matches("\\d{1,18}")
+        && Long.parseLong(size) > Settings.DEFAULTS.get(NodeSettings.MAX_MESSAGE_SIZE)) {
+      element
+          .one("wireFormat.maxFrameSize")
+          .ifPresent(
+              given ->
+                  given.reject(
+                      "A message may have 64 MiB, or an eighth of the node's heap. For more, set maxMessageSize and raise -Xmx."));
+    } else {
+      node.setSize(NodeSettings.MAX_MESSAGE_SIZE, element.one("wireFormat.maxFrameSize"));
+    }
   }
 }

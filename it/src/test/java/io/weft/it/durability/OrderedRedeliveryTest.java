@@ -150,4 +150,19 @@ class OrderedRedeliveryTest extends DurableFixture {
 
     assertThat(drain(consumer)).containsExactly("next");
   }
+
+  @Test
+  void aHigherExclusiveConsumerWaitsForWhatTheLowerHolds() throws Exception {
+    start();
+    send(QUEUE, "1", "2", "3");
+    Session low = connect(url()).createSession(Session.SESSION_TRANSACTED);
+    next(low.createConsumer(queue("q?consumer.exclusive=true&consumer.priority=1")));
+    MessageConsumer high =
+        session().createConsumer(queue("q?consumer.exclusive=true&consumer.priority=5"));
+
+    assertThat(drain(high)).isEmpty();
+    low.commit();
+
+    assertThat(List.of(text(next(high)), text(next(high)))).containsExactly("2", "3");
+  }
 }

@@ -258,4 +258,30 @@ class SmallHeapTest {
       }
     }
   }
+
+  @Test
+  void anUnreadVirtualTopicWithManyQueuesLeavesRoomToConnectAndToSendElsewhere() throws Exception {
+    start(64);
+    try (WeftConnectionFactory impatient =
+            new WeftConnectionFactory(node.url("tcp") + "?sendTimeout=1000");
+        JMSContext context = impatient.createContext()) {
+      for (int i = 0; i < 500; i++) {
+        context.createConsumer(queue("Consumer.c" + i + ".VirtualTopic.Z")).close();
+      }
+      JMSProducer producer = context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+
+      assertThatThrownBy(
+              () -> {
+                for (int i = 0; i < 100_000; i++) {
+                  producer.send(context.createTopic("VirtualTopic.Z"), "x");
+                }
+              })
+          .hasMessageContaining("sendTimeout");
+    }
+
+    try (JMSContext context = factory.createContext()) {
+      context.createProducer().send(queue("payments"), "goes on");
+      DurableFixture.next(context.createConsumer(queue("Consumer.c0.VirtualTopic.Z")));
+    }
+  }
 }

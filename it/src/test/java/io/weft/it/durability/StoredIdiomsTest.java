@@ -10,6 +10,7 @@ import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import jakarta.jms.XASession;
@@ -182,5 +183,24 @@ class StoredIdiomsTest extends DurableFixture {
 
     assertThatThrownBy(() -> browse(queue(name), null))
         .isInstanceOf(InvalidDestinationException.class);
+  }
+
+  @Test
+  void overdueSchedulesCanBeSeenAndOnePurgeEndsThemAll() throws Exception {
+    start();
+    Session session = connect(url()).createSession(Session.SESSION_TRANSACTED);
+    Message message = session.createMessage();
+    message.setLongProperty("AMQ_SCHEDULED_REPEAT", -1);
+    message.setLongProperty("AMQ_SCHEDULED_PERIOD", 1);
+    MessageProducer producer = session.createProducer(TOPIC);
+    for (int i = 0; i < 3000; i++) {
+      producer.send(message);
+    }
+    session.commit();
+    next(session().createConsumer(TOPIC));
+
+    assertThat(weft("browse", "weft-scheduled", "--json", "--count", "2000").success().lines())
+        .hasSize(2000);
+    assertThat(weft("purge", "weft-scheduled", "--json").success()).contains(":3000,");
   }
 }

@@ -1,9 +1,13 @@
 package io.weft.node.destination;
 
+import io.weft.core.message.Envelope;
+import io.weft.core.protocol.FrameKind;
+import io.weft.node.memory.MemoryAccount;
 import io.weft.node.policy.Policies;
 import io.weft.node.policy.Quota;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.QueueLoad;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Store;
 import java.util.ArrayList;
@@ -20,10 +24,12 @@ public final class Admission {
   private final List<MessageQueue> scratch = new ArrayList<>();
   private final Routing routing;
   private final Store store;
+  private final MemoryAccount account;
   private boolean hasQuotas;
 
   Admission(MessageHeap heap, Store store) {
     this.store = store;
+    account = heap.account();
     routing = new Routing(heap);
   }
 
@@ -43,14 +49,23 @@ public final class Admission {
     return scratch;
   }
 
-  /** The most producer credit that one route to a target may have. */
+  /**
+   * The most producer credit that one route to a target may have. Credit counts only a message's
+   * bytes, so where that message takes a place in many queues, it is cut to what a sixteenth of the
+   * free heap can index.
+   */
   public long creditLimit(SendTarget target) {
-    return hasQuotas
-        ? queuesOf(target).stream()
-            .mapToLong(queue -> queue.load().creditLimit())
-            .min()
-            .orElse(Long.MAX_VALUE)
-        : Long.MAX_VALUE;
+    List<MessageQueue> queues = queuesOf(target);
+    long limit = Long.MAX_VALUE;
+    if (queues.size() > 1) {
+      long messages =
+          account.freeOfBacklog() / 16 / ((long) queues.size() * MessageQueue.PLACE_BYTES);
+      limit = Math.max(1, messages * FrameKind.cost(Envelope.SIZE));
+    }
+    for (int i = 0; hasQuotas && i < queues.size(); i++) {
+      limit = Math.min(limit, queues.get(i).load().creditLimit());
+    }
+    return limit;
   }
 
   /** Whether a quota may refuse a send to a target, now or once a topic has a subscription. */
@@ -74,10 +89,17 @@ public final class Admission {
     if (store.hasRoomFor(bytes + (largest == null ? 0 : largest.load().diskLeftToOthers()))) {
       return null;
     }
-    if (largest == null || !store.hasRoomFor(bytes)) {
+    // A small queue is not to blame, and an operator must not be told to purge it.
+    if (largest == null
+        || !store.hasRoomFor(bytes)
+        || largest.load().journalled() < store.usage().limit() / 16) {
       return Store.DISK_FULL;
     }
-    largest.load().onRefusedDisk();
+    long large = largest.load().journalled() / 2;
+    queues.stream()
+        .map(MessageQueue::load)
+        .filter(load -> load.journalled() > large)
+        .forEach(QueueLoad::onRefusedDisk);
     String cause =
         "the "
             + largest.origin()

@@ -17,8 +17,8 @@ import java.util.Set;
 
 /**
  * Repeats the messages that have {@code AMQ_SCHEDULED_REPEAT}. Each waits in {@link
- * Policies#SCHEDULED}, with its next time as its expiration. Its "expiry" publishes a copy and puts
- * it back in one turn, so a crash neither drops nor doubles a delivery. For the node's thread.
+ * Policies#SCHEDULED}, with its next time as its timestamp. Its "expiry" then publishes a copy and
+ * puts it back in one turn, so a crash neither drops nor doubles a delivery. For the node's thread.
  */
 public final class ScheduledMessages {
   public static final String FULL = "The node has no room for more repeating messages";
@@ -35,6 +35,11 @@ public final class ScheduledMessages {
 
   /** The queue is searched at most this often. */
   private static final int RESOLUTION_MILLIS = 10;
+
+  /**
+   * The most deliveries after one search, so that schedules leave the node time for its clients.
+   */
+  private static final int MOST_AT_ONCE = 50;
 
   private static final long LONGEST_PERIOD_MILLIS = 1L << 50;
 
@@ -92,7 +97,7 @@ public final class ScheduledMessages {
   }
 
   private void keep(byte[] job, long due, boolean afterSync) {
-    Envelope.setTimes(job, Envelope.timestamp(job, 0), due);
+    Envelope.setTimes(job, due, 0);
     StoredMessage stored = heap.take(job, 0, job.length);
     QueueDestination queue = queue();
     router.put(queue, queue.queue(), stored, afterSync);
@@ -119,7 +124,8 @@ public final class ScheduledMessages {
   /** Delivers what is due. Call it at least once a second. */
   void tick() {
     if (destinations.existing(Policies.SCHEDULED) instanceof QueueDestination jobs) {
-      jobs.queue().expireDue();
+      jobs.queue()
+          .expireDue(jobs.queue().isBeingScanned() || !store.isKeepingUp() ? 0 : MOST_AT_ONCE);
       setAlarm(jobs.queue().soonestExpiry());
     }
   }
@@ -156,7 +162,7 @@ public final class ScheduledMessages {
       keep(later, now + POSTPONEMENT_MILLIS, false);
       return;
     }
-    long due = Envelope.expiration(job.bytes(), 0);
+    long due = Envelope.timestamp(job.bytes(), 0);
     long repeat = number(job, PropertyNames.SCHEDULED_REPEAT);
     long period =
         Math.max(1, Math.min(LONGEST_PERIOD_MILLIS, number(job, PropertyNames.SCHEDULED_PERIOD)));

@@ -3,6 +3,7 @@ package io.weft.node.destination;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.NodeSnapshot;
+import io.weft.node.memory.IndexShare;
 import io.weft.node.memory.MemoryUse;
 import io.weft.node.policy.Policy;
 import io.weft.node.queue.Delays;
@@ -124,11 +125,30 @@ public final class Topic extends Destination {
         return false;
       }
     }
-    return true;
+    return hasIndexRoom();
+  }
+
+  private boolean hasIndexRoom() {
+    int count = 0;
+    long bytes = 0;
+    for (int i = 0; i < audience.size(); i++) {
+      Topic topic = audience.get(i);
+      count += topic.subscriptions.size() + topic.queues.size();
+      for (int j = 0; j < topic.subscriptions.size(); j++) {
+        bytes += topic.subscriptions.get(j).queue().indexBytes();
+      }
+      for (int j = 0; j < topic.queues.size(); j++) {
+        bytes += topic.queues.get(j).queue().indexBytes();
+      }
+    }
+    return IndexShare.haveRoom(context.heap().account(), count, bytes);
   }
 
   @Override
   public String whyFull() {
+    if (!hasIndexRoom()) {
+      return "the node's heap has no room to keep track of more messages in the queues and subscriptions that it feeds";
+    }
     for (Topic topic : audience) {
       for (NamedSubscription each : topic.subscriptions) {
         if (!each.queue().hasRoom()) {

@@ -72,11 +72,11 @@ final class DiskQuota {
   String explainShortage(long used) {
     String cause =
         reserve >= fullReserve && quota - used - fullReserve <= free()
-            ? "has reached its diskLimit of %s. Consume messages, or raise the limit"
+            ? "is near its diskLimit of %s. Consume messages, or raise the limit"
                 .formatted(Printable.size(quota))
             : "is on a disk that has only %s free. Consume messages, or free some space"
                 .formatted(Printable.size(free));
-    return "The journal in %s takes %s, and %s. Until then, persistent messages wait."
+    return "The journal in %s takes %s, and %s. Until then, persistent messages wait, those for the largest queues first."
         .formatted(disk.locate(""), Printable.size(used), cause);
   }
 

@@ -14,6 +14,9 @@ public final class IndexShare {
    */
   private static final int NEARLY_EMPTY = 16 * 1024;
 
+  /** About what a queue that is being consumed keeps. */
+  private static final int TWO_CHUNKS = 3 * 1024;
+
   private final MemoryAccount account;
   private long bytes;
   private boolean closed;
@@ -44,6 +47,19 @@ public final class IndexShare {
     return free > 0
         && (bytes < NEARLY_EMPTY
             || (bytes < TIMES_FREE * expected && expected > account.heap() / 64));
+  }
+
+  /**
+   * Whether several shares that every message of one topic enters may grow. They count as one
+   * backlog, since each alone would seem small until the heap was gone, and they all need a new
+   * chunk at the same message.
+   */
+  public static boolean haveRoom(MemoryAccount account, int count, long totalBytes) {
+    long free = account.freeOfBacklog();
+    long step = (long) count * TWO_CHUNKS;
+    return count <= 1
+        || totalBytes < NEARLY_EMPTY + step
+        || (totalBytes < TIMES_FREE * free && free > account.heap() / 64 + step);
   }
 
   /** Gives everything back, and ignores later charges. */

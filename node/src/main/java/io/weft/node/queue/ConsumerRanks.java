@@ -16,6 +16,12 @@ final class ConsumerRanks {
   /** The consumer that gets every message, if there is one. */
   private @Nullable QueueReader exclusive;
 
+  /**
+   * An open consumer that was exclusive before. Its successor waits until it has settled its
+   * messages, which would otherwise be overtaken.
+   */
+  private @Nullable QueueReader deposed;
+
   ConsumerRanks(MessageQueue queue, List<QueueReader> readers) {
     this.queue = queue;
     this.readers = readers;
@@ -47,6 +53,15 @@ final class ConsumerRanks {
       ofQueue = reader == before || (ofQueue == null && !reader.isBrowser()) ? reader : ofQueue;
     }
     exclusive = exclusive == null && queue.isExclusive() ? ofQueue : exclusive;
+    if (deposed == null || deposed.consumer.isSettled() || !readers.contains(deposed)) {
+      deposed = before;
+    }
+    if (deposed == exclusive || !readers.contains(deposed)) {
+      deposed = null;
+    }
+    if (deposed != null) {
+      deposed.consumer.isAwaited = true;
+    }
     return exclusive != before;
   }
 
@@ -60,7 +75,7 @@ final class ConsumerRanks {
    */
   boolean admit(QueueReader reader, boolean hasGroups) {
     if (exclusive != null) {
-      return reader == exclusive;
+      return reader == exclusive && (deposed == null || deposed.consumer.isSettled());
     }
     long reserved = 0;
     for (int i = 0; !hasGroups && priorityOf(readers.get(i)) > priorityOf(reader); i++) {

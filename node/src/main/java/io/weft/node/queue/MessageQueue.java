@@ -5,6 +5,7 @@ import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.settings.Printable;
 import io.weft.node.memory.IndexShare;
+import io.weft.node.policy.Policies;
 import io.weft.node.policy.Policy;
 import io.weft.node.store.Entry;
 import io.weft.node.turn.ConsumerPace;
@@ -39,6 +40,16 @@ public final class MessageQueue {
   private final QueueRecords records;
   private final Origin origin;
   private final QueueLoad load;
+
+  /**
+   * Whether this is the queue of repeating messages. Each "expires" at its timestamp, but only in
+   * {@link #expireDue}, so that it can be browsed however late it is.
+   */
+  final boolean isSchedule;
+
+  /** When an operator's scan last did a slice. */
+  long scannedAt = Long.MIN_VALUE;
+
   private final MessageHeap heap;
   private final ConsumerPace pace;
   private final IndexShare share;
@@ -102,6 +113,7 @@ public final class MessageQueue {
       QueueContext context, Origin origin, Policy policy, @Nullable Entry definition) {
     this.context = context;
     this.origin = origin;
+    isSchedule = origin.address().equals(Policies.SCHEDULED);
     this.policy = policy;
     load = new QueueLoad(policy.quota());
     heap = context.heap();
@@ -308,7 +320,9 @@ public final class MessageQueue {
       }
     }
     newest = chunk.ids[index];
-    chunk.setExpiration(index, Envelope.expiration(message.bytes, 0));
+    chunk.setExpiration(
+        index,
+        isSchedule ? Envelope.timestamp(message.bytes, 0) : Envelope.expiration(message.bytes, 0));
     if (lastValues != null) {
       replaceOlder(lastValues, message, Slot.of(chunk, index));
     }
@@ -566,7 +580,7 @@ public final class MessageQueue {
   }
 
   boolean hasExpired(Chunk chunk, int index) {
-    return chunk.expiration(index) <= context.scheduler().now();
+    return chunk.expiration(index) <= context.scheduler().now() && !isSchedule;
   }
 
   void expire(Chunk chunk, int index) {
@@ -580,7 +594,7 @@ public final class MessageQueue {
   /** Housekeeping, about once a second. */
   public void sweep() {
     levels.forEach(PriorityLevel::trim);
-    expireDue();
+    expireDue(isSchedule ? 0 : Integer.MAX_VALUE);
     dropOldest(DROPS_AT_SWEEP);
   }
 
@@ -595,17 +609,25 @@ public final class MessageQueue {
     return soonest;
   }
 
-  /** Expires messages that no consumer has come for. */
-  public void expireDue() {
+  /** Whether an operator's purge or move is under way. */
+  public boolean isBeingScanned() {
+    long now = context.scheduler().now();
+    return scannedAt <= now && scannedAt > now - 1000;
+  }
+
+  /** Expires up to so many messages that no consumer has come for. */
+  public void expireDue(int most) {
+    int[] left = {most};
     long now = context.scheduler().now();
     forEach(
         chunk -> {
-          boolean due = chunk.soonestExpiry <= now;
+          boolean due = chunk.soonestExpiry <= now && left[0] > 0;
           chunk.soonestExpiry = due ? Long.MAX_VALUE : chunk.soonestExpiry;
           return due ? chunk.live : 0;
         },
         (chunk, index) -> {
-          if (chunk.isReady(index) && hasExpired(chunk, index)) {
+          if (chunk.isReady(index) && chunk.expiration(index) <= now && left[0] > 0) {
+            left[0]--;
             expire(chunk, index);
           } else {
             chunk.soonestExpiry = Math.min(chunk.soonestExpiry, chunk.expiration(index));

@@ -27,6 +27,9 @@ public final class QueueConsumer {
 
   final ConsumerOptions options;
 
+  /** Whether an exclusive consumer waits for this one to settle its deliveries. */
+  boolean isAwaited;
+
   private final InFlight inFlight = new InFlight();
   private final List<QueueReader> readers = new ArrayList<>(1);
   private final List<Runnable> drains = new ArrayList<>();
@@ -112,9 +115,21 @@ public final class QueueConsumer {
     return Math.max(0, (long) options.prefetch() - inFlight.size());
   }
 
+  boolean isSettled() {
+    return inFlight.size() == 0;
+  }
+
+  private void take(long first, long last, InFlight.Action action) {
+    inFlight.take(first, last, action);
+    if (isAwaited && isSettled()) {
+      isAwaited = false;
+      wake();
+    }
+  }
+
   /** Takes in an {@code ACK} frame. */
   public void acknowledge(long delivery, int moreCredit) {
-    inFlight.take(0, delivery, REMOVE);
+    take(0, delivery, REMOVE);
     if (moreCredit > 0) {
       credit += moreCredit;
       wake();
@@ -152,7 +167,7 @@ public final class QueueConsumer {
           case EXPIRED -> (chunk, index) -> chunk.queue().expire(chunk, index);
           case UNSEEN -> RESTORE;
         };
-    inFlight.take(first, last, action);
+    take(first, last, action);
   }
 
   public void onSeen(long delivery) {
@@ -175,7 +190,7 @@ public final class QueueConsumer {
 
   /** Hands deliveries over to a global transaction. */
   public void yieldTo(long first, long last, Consumer<ClaimedDelivery> transaction) {
-    inFlight.take(
+    take(
         first,
         last,
         (chunk, index) -> transaction.accept(new ClaimedDelivery(chunk, index, options)));
@@ -188,7 +203,7 @@ public final class QueueConsumer {
       readers.forEach(reader -> reader.queue.dispatcher.groups.releaseAfter(reader, delivered));
     }
     seen = Math.min(seen, delivered);
-    inFlight.take(delivered + 1, Long.MAX_VALUE, RESTORE);
+    take(delivered + 1, Long.MAX_VALUE, RESTORE);
     credit = 0;
     epoch++;
   }
@@ -229,7 +244,7 @@ public final class QueueConsumer {
    * Counts a failed delivery for each message that a cleanly closed consumer has left unsettled.
    */
   public void release() {
-    inFlight.take(0, Long.MAX_VALUE, fail);
+    take(0, Long.MAX_VALUE, fail);
     readers.forEach(reader -> reader.queue.removeHolder());
   }
 
@@ -240,10 +255,10 @@ public final class QueueConsumer {
    */
   public void lose() {
     if (options.mode() == ConsumeMode.AT_MOST_ONCE) {
-      inFlight.take(0, Long.MAX_VALUE, REMOVE);
+      take(0, Long.MAX_VALUE, REMOVE);
     } else {
-      inFlight.take(0, Math.min(seen, inFlight.oldest()), fail);
-      inFlight.take(0, Long.MAX_VALUE, (chunk, index) -> chunk.queue().doubt(chunk, index));
+      take(0, Math.min(seen, inFlight.oldest()), fail);
+      take(0, Long.MAX_VALUE, (chunk, index) -> chunk.queue().doubt(chunk, index));
     }
     release();
   }

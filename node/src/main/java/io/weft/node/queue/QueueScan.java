@@ -57,7 +57,8 @@ public final class QueueScan {
 
     Stretch(PriorityLevel level) {
       this.level = level;
-      end = level.end();
+      // A repeating message goes to the back at each delivery.
+      end = level.queue.isSchedule ? Long.MAX_VALUE : level.end();
     }
 
     /** Moves on to the next message, and returns its chunk if there is one. */
@@ -128,7 +129,13 @@ public final class QueueScan {
     visited = 0;
     visitedBytes = 0;
     resume = () -> proceed(judge, done);
-    resume.run();
+    queue.scannedAt = queue.context.scheduler().now();
+    if (queue.isSchedule) {
+      // Deliveries pause now, and those under way put their messages back at the sync.
+      queue.context.store().whenSynced(resume);
+    } else {
+      resume.run();
+    }
   }
 
   private void proceed(@Nullable Judge judge, Runnable done) {
