@@ -3,7 +3,6 @@ package io.weft.node.destination;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.FrameKind;
 import io.weft.node.memory.MemoryAccount;
-import io.weft.node.policy.Policies;
 import io.weft.node.policy.Quota;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
@@ -70,7 +69,7 @@ public final class Admission {
 
   /** Whether a quota may refuse a send to a target, now or once a topic has a subscription. */
   public boolean mayRefuse(SendTarget target) {
-    return (hasQuotas || target.address().equals(Policies.SCHEDULED))
+    return (hasQuotas || (target instanceof QueueDestination one && one.queue().isSchedule))
         && (target.reach().stream().anyMatch(each -> each.policy().quota().is(Quota.WhenFull.FAIL))
             || queuesOf(target).stream()
                 .anyMatch(queue -> queue.load().quota().is(Quota.WhenFull.FAIL)));

@@ -136,7 +136,7 @@ public final class ScheduledMessages {
    */
   DeadLetterMoves.Target before(DeadLetters deadLetters) {
     return (reason, from, message, failures, remove) -> {
-      if (!from.origin().address().equals(Policies.SCHEDULED)) {
+      if (!from.isSchedule) {
         return deadLetters.take(reason, from, message, failures, remove);
       }
       Address sentTo =

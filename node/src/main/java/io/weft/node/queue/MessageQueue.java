@@ -45,7 +45,7 @@ public final class MessageQueue {
    * Whether this is the queue of repeating messages. Each "expires" at its timestamp, but only in
    * {@link #expireDue}, so that it can be browsed however late it is.
    */
-  final boolean isSchedule;
+  public final boolean isSchedule;
 
   /** When an operator's scan last did a slice. */
   long scannedAt = Long.MIN_VALUE;
