@@ -213,6 +213,7 @@ class QuotaTest extends DurableFixture {
         .hasMessageContaining("repeating");
 
     send(queue("payments"), "goes on");
-    eventually().until(() -> weft("purge", "weft-scheduled").success().contains(" 0 messages"));
+    // The sends that still wait can then go, so closing need not wait for them.
+    weft("purge", "weft-scheduled").success();
   }
 }
