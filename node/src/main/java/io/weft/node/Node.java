@@ -23,6 +23,7 @@ import io.weft.node.journal.Journal;
 import io.weft.node.monitor.Monitor;
 import io.weft.node.monitor.SnapshotSource;
 import io.weft.node.policy.PolicyFile;
+import io.weft.node.turn.RepeatedJob;
 import io.weft.node.turn.Scheduler;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -58,7 +59,7 @@ public final class Node implements RunningNode {
   private volatile @Nullable HandshakeListener handshakeListener;
   private final AtomicReference<@Nullable Monitor> monitor = new AtomicReference<>();
   private volatile Users users = Users.NONE;
-  private boolean refreshing;
+  private final RepeatedJob usersRefresh;
   private volatile boolean stopping;
   private volatile String farewell = "The node is shutting down";
   private volatile @Nullable Throwable failure;
@@ -71,6 +72,7 @@ public final class Node implements RunningNode {
     this.settings = settings;
     this.broker = broker;
     this.host = host;
+    usersRefresh = new RepeatedJob(host, () -> users.refresh());
     try {
       sleeper = new Sleeper();
     } catch (IOException e) {
@@ -99,6 +101,7 @@ public final class Node implements RunningNode {
 
   /** Replays the journal, if the settings name a folder. */
   static Broker newBroker(Settings settings, SystemHost host) throws IOException {
+    // Read before the folder is locked, so that a mistake in the file leaves it free.
     PolicyFile policies = new PolicyFile(settings);
     String data = settings.get(NodeSettings.DATA);
     Disk disk;
@@ -226,7 +229,9 @@ public final class Node implements RunningNode {
       if (now - lastTick >= TICK_NANOS) {
         lastTick = now;
         broker.tick();
-        refreshUsers();
+        if (users.areRequired()) {
+          usersRefresh.startUnlessRunning();
+        }
       }
       boolean look = now - lastLook >= LOOK_NANOS;
       boolean worked = (look ? sleeper.sleep(0) : sleeper.runTasks()) > 0;
@@ -242,19 +247,6 @@ public final class Node implements RunningNode {
       } else {
         Spin.pause(now - lastWork);
       }
-    }
-  }
-
-  private void refreshUsers() {
-    if (users.areRequired() && !refreshing) {
-      refreshing = true;
-      host.offload(
-          () -> {
-            users.refresh();
-            return true;
-          },
-          done -> refreshing = false,
-          failed -> refreshing = false);
     }
   }
 

@@ -4,7 +4,6 @@ import io.weft.client.ClientException;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
-import io.weft.core.message.Envelope;
 import io.weft.core.name.DestinationName;
 import io.weft.core.name.NameOptions;
 import io.weft.core.protocol.ConsumeMode;
@@ -21,6 +20,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,43 +42,41 @@ public final class Inboxes implements DeliverFrame.Handler, LogFrame.Handler {
 
   public Inbox consume(Address queue, String selector, ConsumeMode consumeMode)
       throws ClientException {
-    NameOptions options = DestinationName.of(queue).options();
-    ConsumerPreferences preferences = preferences(options);
-    return open(
-        new QueueInbox(
-            engine,
-            queue,
-            consumeMode,
-            largestWindow(options),
-            id -> new Request.Consume(id, queue, selector, consumeMode, preferences)));
+    return openQueueInbox(
+        queue,
+        consumeMode,
+        (id, preferences) -> new Request.Consume(id, queue, selector, consumeMode, preferences));
   }
 
   public Inbox join(String name, SubscriptionSpec spec, ConsumeMode consumeMode)
       throws ClientException {
-    NameOptions options = DestinationName.of(spec.topic()).options();
-    ConsumerPreferences preferences = preferences(options);
+    return openQueueInbox(
+        spec.topic(),
+        consumeMode,
+        (id, preferences) -> new Request.Join(id, name, spec, consumeMode, preferences));
+  }
+
+  private Inbox openQueueInbox(
+      Address address,
+      ConsumeMode consumeMode,
+      BiFunction<Integer, ConsumerPreferences, Request> request)
+      throws ClientException {
+    NameOptions options = DestinationName.of(address).options();
+    long window = largestWindow(options);
+    ConsumerPreferences preferences =
+        new ConsumerPreferences(
+            window == 0 ? 0 : options.get(NameOptions.PREFETCH_SIZE).intValue(),
+            engine.redelivery == null ? List.of() : List.of(engine.redelivery));
     return open(
-        new QueueInbox(
-            engine,
-            spec.topic(),
-            consumeMode,
-            largestWindow(options),
-            id -> new Request.Join(id, name, spec, consumeMode, preferences)));
+        new QueueInbox(engine, address, consumeMode, window, id -> request.apply(id, preferences)));
   }
 
   /** A window is in bytes, so a number of messages is taken at the size of the smallest. */
   private long largestWindow(NameOptions options) {
     long windowSize = engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE);
     return options.isGiven(NameOptions.PREFETCH_SIZE)
-        ? Math.min(
-            options.get(NameOptions.PREFETCH_SIZE) * FrameKind.cost(Envelope.SIZE), windowSize)
+        ? Math.min(options.get(NameOptions.PREFETCH_SIZE) * FrameKind.LEAST_COST, windowSize)
         : windowSize;
-  }
-
-  private ConsumerPreferences preferences(NameOptions options) {
-    return new ConsumerPreferences(
-        largestWindow(options) == 0 ? 0 : options.get(NameOptions.PREFETCH_SIZE).intValue(),
-        engine.redelivery == null ? List.of() : List.of(engine.redelivery));
   }
 
   public FeedInbox subscribe(Address topic, @Nullable MessageSelector selector, boolean noLocal)

@@ -14,12 +14,12 @@ public final class PropertyNames {
   public static final String SCHEDULED_DELIVERY = "_AMQ_SCHED_DELIVERY";
 
   /**
-   * How often the node is to deliver a message again after the first time, or -1 for ever. An int
-   * or a long.
+   * How often the node is to deliver a message again after the first time, or -1 for ever. The node
+   * reads it only as a long.
    */
   public static final String SCHEDULED_REPEAT = "AMQ_SCHEDULED_REPEAT";
 
-  /** The milliseconds between those deliveries. An int or a long. */
+  /** The milliseconds between those deliveries, as a long. */
   public static final String SCHEDULED_PERIOD = "AMQ_SCHEDULED_PERIOD";
 
   /** The largest body of a message that has a {@link #SCHEDULED_REPEAT}. */

@@ -63,7 +63,7 @@ public record DestinationName(Address base, List<Part> parts, NameOptions option
     return new DestinationName(address, List.of(literalPart(address)), options);
   }
 
-  /** A topic's {@code *} and {@code #} have always been wildcards. */
+  /** Even in a literal name, a topic's {@code *} and {@code #} are wildcards. */
   private static Part literalPart(Address address) {
     return new Part(
         address, null, address.kind() == Address.Kind.TOPIC && Wildcard.isPattern(address.name()));
@@ -139,8 +139,8 @@ public record DestinationName(Address base, List<Part> parts, NameOptions option
   }
 
   /**
-   * Reads Classic's {@code queue://NAME}, IBM MQ's {@code queue:///NAME}, and both's {@code
-   * topic://NAME}.
+   * Reads Classic's {@code queue://NAME}, IBM MQ's {@code queue:///NAME}, and the {@code
+   * topic://NAME} of both.
    */
   private static Address withoutPrefix(Address.Kind kind, String text, boolean isComposite) {
     Matcher prefix = PREFIX.matcher(text);
@@ -171,11 +171,12 @@ public record DestinationName(Address base, List<Part> parts, NameOptions option
             new Address(Address.Kind.QUEUE, name.substring(mark + FULLY_QUALIFIED.length())),
             isLiteral);
     Setting.require(!queue.isWildcard(), "the queue after :: is a wildcard");
-    if (queue.source() != null || source.address().equals(queue.address())) {
+    if (source.address().equals(queue.address())) {
+      return queue;
+    }
+    if (queue.source() != null) {
       Setting.require(
-          queue.source() == null
-              || queue.source().name().equals(source.address().name())
-              || source.address().equals(queue.address()),
+          queue.source().name().equals(source.address().name()),
           "the queue after :: collects from another topic than the one before it");
       return queue;
     }
@@ -190,7 +191,7 @@ public record DestinationName(Address base, List<Part> parts, NameOptions option
     if (isLiteral.test(given)) {
       return literalPart(given);
     }
-    String name = given.name().replaceFirst("(^|\\.)>$", "$1#");
+    String name = withOwnWildcard(given.name());
     Setting.require(!name.isBlank(), "it has an empty part");
     Setting.require(
         !CLASSIC_WILDCARD.matcher(name).find(), "the wildcard > may only be its last word");
@@ -212,6 +213,11 @@ public record DestinationName(Address base, List<Part> parts, NameOptions option
     return !given.isTopic() && virtual.matches()
         ? new Part(address, new Address(Address.Kind.TOPIC, virtual.group(1)), false)
         : new Part(address, null, Wildcard.isPattern(name));
+  }
+
+  /** Writes a final {@code >}, which is ActiveMQ Classic's wildcard, as Weft's {@code #}. */
+  public static String withOwnWildcard(String name) {
+    return name.replaceFirst("(^|\\.)>$", "$1#");
   }
 
   public boolean isComposite() {

@@ -1,6 +1,7 @@
 package io.weft.core.protocol;
 
 import io.weft.core.codec.Capabilities;
+import io.weft.core.message.Envelope;
 import java.util.List;
 
 /**
@@ -33,6 +34,9 @@ public enum FrameKind {
   LARGE_MESSAGE,
   /** Either way: the next bytes of the oldest {@link #LARGE_MESSAGE} that is not whole. */
   FRAGMENT;
+
+  /** The {@link #cost} of the smallest message, by which a number of messages becomes credit. */
+  public static final int LEAST_COST = cost(Envelope.SIZE);
 
   static final List<FrameKind> ALL = List.of(values());
 

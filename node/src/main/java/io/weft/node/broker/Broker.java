@@ -36,6 +36,7 @@ import io.weft.node.store.Store;
 import io.weft.node.transaction.Transaction;
 import io.weft.node.transaction.XaBranches;
 import io.weft.node.turn.Host;
+import io.weft.node.turn.RepeatedJob;
 import io.weft.node.turn.Scheduler;
 import java.io.IOException;
 import java.util.function.Supplier;
@@ -71,7 +72,7 @@ public final class Broker {
   private final InboundMemory inboundMemory;
   private final ConnectionContext forConnections;
   private final PolicyFile policyFile;
-  private boolean isReadingPolicies;
+  private final RepeatedJob policyRefresh;
 
   /**
    * Makes a broker, from what its journal holds if it has a disk.
@@ -103,6 +104,7 @@ public final class Broker {
       throws IOException {
     this.group = group;
     this.policyFile = policyFile;
+    policyRefresh = new RepeatedJob(host, policyFile::refresh);
     store = new Store(host, group != null);
     scheduler = new Scheduler(host);
 
@@ -277,17 +279,8 @@ public final class Broker {
       destinations.setPolicies(current);
       connections.onPolicies();
     }
-    if (policyFile.exists() && !isReadingPolicies) {
-      isReadingPolicies = true;
-      scheduler
-          .host()
-          .offload(
-              () -> {
-                policyFile.refresh();
-                return true;
-              },
-              done -> isReadingPolicies = false,
-              failed -> isReadingPolicies = false);
+    if (policyFile.exists()) {
+      policyRefresh.startUnlessRunning();
     }
   }
 

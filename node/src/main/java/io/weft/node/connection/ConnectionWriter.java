@@ -164,14 +164,14 @@ final class ConnectionWriter implements DeliverySink {
 
   @Override
   public void tellPolicy(int consumer, RedeliveryPolicy policy) {
-    tellOfPolicy(new Reply.Redelivery(consumer, policy));
+    tellIfUnderstood(new Reply.Redelivery(consumer, policy));
   }
 
   /**
-   * Sends a notification that would make a client of an earlier release drop its link, unless this
-   * is one.
+   * Sends a notification about policies, unless the client is of an earlier release. Such a client
+   * would not know it, and would drop its link.
    */
-  void tellOfPolicy(Reply notification) {
+  void tellIfUnderstood(Reply notification) {
     if (knowsPolicies) {
       tell(notification);
     }

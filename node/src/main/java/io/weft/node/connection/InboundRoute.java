@@ -39,7 +39,7 @@ final class InboundRoute {
   /**
    * What is left of the credit that the client had before it was told to wait for confirmations.
    */
-  private long creditBeforeNotice;
+  private long creditBeforeTold;
 
   private long credit;
   private long heldSince;
@@ -167,14 +167,14 @@ final class InboundRoute {
    * Whether a send that nobody waits for may pass a quota, since it left before its client could
    * know of that. Its credit must have been spent.
    */
-  boolean isBeforeNotice(int length) {
+  boolean leftBeforeClientKnew(int length) {
     boolean wasUntold = !confirms;
     reviewQuotas();
     if (wasUntold && confirms) {
       return true;
     }
-    boolean isBefore = creditBeforeNotice > 0;
-    creditBeforeNotice -= FrameKind.cost(length);
+    boolean isBefore = creditBeforeTold > 0;
+    creditBeforeTold -= FrameKind.cost(length);
     return isBefore;
   }
 
@@ -182,8 +182,8 @@ final class InboundRoute {
   void reviewQuotas() {
     if (bound && confirms != admission.mayRefuse(destination)) {
       confirms = !confirms;
-      creditBeforeNotice = confirms ? credit : 0;
-      output.tellOfPolicy(new Reply.RouteConfirms(id, confirms));
+      creditBeforeTold = confirms ? credit : 0;
+      output.tellIfUnderstood(new Reply.RouteConfirms(id, confirms));
     }
   }
 

@@ -209,7 +209,7 @@ final class ProducerHandler {
             : null;
     String noDisk =
         router.needsJournal(message) ? admission.whyNoDisk(holder, message.footprint()) : null;
-    if (refusal != null && (awaited || !route.isBeforeNotice(message.length()))) {
+    if (refusal != null && (awaited || !route.leftBeforeClientKnew(message.length()))) {
       // A send that nobody waits for cannot fail, so it is repeated until there is room.
       stall(
           session,

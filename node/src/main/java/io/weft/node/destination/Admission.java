@@ -1,6 +1,5 @@
 package io.weft.node.destination;
 
-import io.weft.core.message.Envelope;
 import io.weft.core.protocol.FrameKind;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.policy.Quota;
@@ -59,7 +58,7 @@ public final class Admission {
     if (queues.size() > 1) {
       long messages =
           account.freeOfBacklog() / 16 / ((long) queues.size() * MessageQueue.PLACE_BYTES);
-      limit = Math.max(1, messages * FrameKind.cost(Envelope.SIZE));
+      limit = Math.max(1, messages * FrameKind.LEAST_COST);
     }
     for (int i = 0; hasQuotas && i < queues.size(); i++) {
       limit = Math.min(limit, queues.get(i).load().creditLimit());

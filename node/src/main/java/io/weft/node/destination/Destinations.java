@@ -54,7 +54,7 @@ public final class Destinations {
    * Whether new destinations get their forwards and topics at once. They do not while the journal
    * is replayed or new policies are applied.
    */
-  private boolean isWiring;
+  private boolean appliesPolicyOnCreation;
 
   /**
    * Makes an empty table. Call {@link #finishRecovery} before any client is served.
@@ -135,27 +135,27 @@ public final class Destinations {
   /** Applies policies to every destination, and makes those that they declare. */
   public void setPolicies(Policies newPolicies) {
     policies = newPolicies;
-    isWiring = false;
+    appliesPolicyOnCreation = false;
     for (Address address : policies.declared()) {
       if (!exists(address)) {
         create(DestinationName.of(address).parts().get(0));
       }
     }
-    isWiring = true;
-    List.copyOf(byAddress.values()).forEach(this::wire);
+    appliesPolicyOnCreation = true;
+    List.copyOf(byAddress.values()).forEach(this::applyPolicy);
     router.admission().setHasQuotas(policies.hasQuotas());
   }
 
-  private void wire(Destination destination) {
+  private void applyPolicy(Destination destination) {
     Address address = destination.address();
     destination.isDeclared = policies.declared().contains(address);
     destination.setPolicy(
         policies.of(destination instanceof Topic topic ? topic.sources().get(0) : address),
-        this::lasting);
+        this::findOrCreate);
     if (destination instanceof QueueDestination queue) {
       Address topic =
           queue.ownTopic == null && !queue.isLiteral ? policies.topicOf(address) : queue.ownTopic;
-      queue.collectFrom(topic == null ? null : (Topic) lasting(topic));
+      queue.collectFrom(topic == null ? null : (Topic) findOrCreate(topic));
     }
   }
 
@@ -168,10 +168,10 @@ public final class Destinations {
     if (address.isTemporary() && !exists(address)) {
       throw deleted(address);
     }
-    return lasting(address);
+    return findOrCreate(address);
   }
 
-  private Destination lasting(Address address) {
+  private Destination findOrCreate(Address address) {
     Destination found = byAddress.get(address);
     return found == null ? create(new DestinationName.Part(address, null, false)) : found;
   }
@@ -208,7 +208,7 @@ public final class Destinations {
 
   /** Finds or makes one of the node's own queues, whose name is plain. */
   QueueDestination queue(Address address) {
-    return (QueueDestination) lasting(address);
+    return (QueueDestination) findOrCreate(address);
   }
 
   /** Makes a destination that does not exist. */
@@ -254,8 +254,8 @@ public final class Destinations {
 
   private void register(Destination made) {
     byAddress.put(made.address(), made);
-    if (isWiring) {
-      wire(made);
+    if (appliesPolicyOnCreation) {
+      applyPolicy(made);
     }
   }
 
@@ -296,7 +296,7 @@ public final class Destinations {
       throw new RefusedException(
           ErrorCode.INVALID_DESTINATION, "The " + address + " cannot be made");
     }
-    Destination made = lasting(address);
+    Destination made = findOrCreate(address);
     made.owner = origin;
     return made;
   }

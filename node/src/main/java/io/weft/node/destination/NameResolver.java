@@ -59,7 +59,8 @@ public final class NameResolver {
   /** The destinations for a producer, which are made if need be. */
   public SendTarget toSend(DestinationName name) throws RefusedException {
     for (Part part : name.parts()) {
-      // A topic's own subscribers have always got what is sent to its wildcard, written as such.
+      // A send to a topic's wildcard, written with * or #, goes to the subscribers of that
+      // wildcard.
       if (part.isWildcard() && !(part.address().isTopic() && part.address().equals(name.base()))) {
         throw refusal(name.base(), "a message cannot be sent to a wildcard");
       }
@@ -176,7 +177,7 @@ public final class NameResolver {
         found.add(destination);
       }
     }
-    return found.stream().distinct().toList();
+    return found;
   }
 
   /** Where a queue gets its messages from, and which it takes, are settled when it is made. */

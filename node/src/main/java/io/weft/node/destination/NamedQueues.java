@@ -77,10 +77,15 @@ public final class NamedQueues {
     if (found == null) {
       throw new RefusedException(ErrorCode.INVALID_DESTINATION, "There is no " + source);
     }
-    for (Address topic : found.topic().sources()) {
+    checkTopicRights(found, right);
+    return found;
+  }
+
+  private void checkTopicRights(NamedSubscription subscription, Right right)
+      throws RefusedException {
+    for (Address topic : subscription.topic().sources()) {
       operator.require(right, topic);
     }
-    return found;
   }
 
   /**
@@ -128,9 +133,7 @@ public final class NamedQueues {
       if (found == null || !found.topic().address().equals(address)) {
         return null;
       }
-      for (Address topic : found.topic().sources()) {
-        operator.require(Right.MANAGE, topic);
-      }
+      checkTopicRights(found, Right.MANAGE);
       return new Place(found.topic(), found.queue());
     }
     if (address.isTemporary()

@@ -36,7 +36,7 @@ public record NamedSubscription(
         key.name(),
         key.clientId(),
         key.durable(),
-        queue.isFull() || queue.load().isAtDiskShare(),
+        queue.holdsBackProducers(),
         queue.flow());
   }
 

@@ -18,7 +18,6 @@ public final class QueueDestination extends Destination {
   /** The topic that its name has it collect from. It is set when the queue is made or recovered. */
   @Nullable Address ownTopic;
 
-  private boolean isOwnExclusive;
   private @Nullable MessageSelector ownFilter;
 
   /** The topic that it collects from, by its name or by its policy. */
@@ -55,9 +54,9 @@ public final class QueueDestination extends Destination {
 
   /** Takes on the attributes that options in its name ask for, and journals them with the queue. */
   void setAttributes(boolean exclusive, @Nullable MessageSelector filter) {
-    isOwnExclusive |= exclusive;
+
     ownFilter = filter == null ? ownFilter : filter;
-    if (isOwnExclusive) {
+    if (exclusive) {
       queue.makeExclusive();
     }
     queue
@@ -67,7 +66,7 @@ public final class QueueDestination extends Destination {
                 new Entry.QueueAttributes(
                     id,
                     ownTopic == null ? "" : ownTopic.name(),
-                    isOwnExclusive,
+                    queue.isOwnExclusive(),
                     ownFilter == null ? "" : ownFilter.text()));
     if (isLasting()) {
       queue.records().define();
@@ -96,8 +95,8 @@ public final class QueueDestination extends Destination {
   }
 
   /**
-   * Whether its name has made it something that a sender of its plain name counts on. It is then
-   * journalled at once, and stays until it is deleted.
+   * Whether its name has given it a topic or a filter, which must also hold for senders that do not
+   * repeat them. It is then journalled at once, and stays until it is deleted.
    */
   boolean isLasting() {
     return ownTopic != null || ownFilter != null;
@@ -129,9 +128,7 @@ public final class QueueDestination extends Destination {
 
   @Override
   public void describe(List<NodeSnapshot.Backlog> rows) {
-    rows.add(
-        NodeSnapshot.Backlog.of(
-            address(), queue.isFull() || queue.load().isAtDiskShare(), queue.flow()));
+    rows.add(NodeSnapshot.Backlog.of(address(), queue.holdsBackProducers(), queue.flow()));
   }
 
   @Override

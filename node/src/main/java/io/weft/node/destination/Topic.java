@@ -4,7 +4,6 @@ import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.node.memory.IndexShare;
-import io.weft.node.memory.MemoryUse;
 import io.weft.node.policy.Policy;
 import io.weft.node.queue.Delays;
 import io.weft.node.queue.MessageQueue;
@@ -260,17 +259,15 @@ public final class Topic extends Destination {
     } else {
       message.retain();
       delayedBytes += message.footprint();
-      context.heap().account().charge(MemoryUse.INDEX, TIMER_BYTES);
-      context
-          .scheduler()
-          .at(
-              time,
-              () -> {
-                append(message, accepted, origin);
-                delayedBytes -= message.footprint();
-                context.heap().account().charge(MemoryUse.INDEX, -TIMER_BYTES);
-                context.heap().release(message);
-              });
+      context.setTimer(
+          time,
+          TIMER_BYTES,
+          () -> {
+            append(message, accepted, origin);
+            delayedBytes -= message.footprint();
+
+            context.heap().release(message);
+          });
     }
   }
 

@@ -75,7 +75,7 @@ final class PolicyParser {
     Matcher heading = HEADING.matcher(line);
     Setting.require(
         heading.matches(), "a pattern stands alone on its line, as in [queue:orders.#]");
-    String pattern = PolicySettings.withOwnWildcard(Printable.trim(heading.group(2)));
+    String pattern = DestinationName.withOwnWildcard(Printable.trim(heading.group(2)));
     Setting.require(
         !pattern.isEmpty() && pattern.length() <= Address.LONGEST_NAME,
         "a pattern must have 1 to " + Address.LONGEST_NAME + " characters");

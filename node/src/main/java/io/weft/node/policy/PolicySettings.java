@@ -153,11 +153,6 @@ public final class PolicySettings {
         && !address.equals(Policies.SCHEDULED);
   }
 
-  /** Writes Classic's {@code >} as {@code #}. */
-  static String withOwnWildcard(String pattern) {
-    return pattern.replaceFirst("(^|\\.)>$", "$1#");
-  }
-
   private static String letterQueue(String text) {
     String sample = text.replaceFirst(Pattern.quote(LetterQueue.NAME), "x");
     Setting.require(
@@ -199,7 +194,7 @@ public final class PolicySettings {
   }
 
   private static Address topic(String text) {
-    Address topic = new Address(Address.Kind.TOPIC, withOwnWildcard(text));
+    Address topic = new Address(Address.Kind.TOPIC, DestinationName.withOwnWildcard(text));
     Setting.require(
         !text.isEmpty()
             && text.length() <= Address.LONGEST_NAME

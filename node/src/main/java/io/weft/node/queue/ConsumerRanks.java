@@ -67,11 +67,11 @@ final class ConsumerRanks {
 
   /**
    * Whether a consumer may take a message. On other brokers a consumer of a higher priority would
-   * already have fetched all that its window holds. Weft's fetch little ahead, so that many
-   * messages are left for it here.
+   * already have fetched all that its window holds. Weft's consumers fetch little ahead, so that
+   * same number of messages is kept for it in the queue.
    *
-   * @param hasGroups if so nothing is left for anyone, since the messages may be of this consumer's
-   *     groups
+   * @param hasGroups whether the queue has message groups. No messages are kept then, since they
+   *     may belong to the asking consumer's groups
    */
   boolean admit(QueueReader reader, boolean hasGroups) {
     if (exclusive != null) {

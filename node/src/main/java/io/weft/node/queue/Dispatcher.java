@@ -1,7 +1,5 @@
 package io.weft.node.queue;
 
-import io.weft.node.memory.MemoryAccount;
-import io.weft.node.memory.MemoryUse;
 import io.weft.node.turn.DeferredTask;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,7 +35,7 @@ final class Dispatcher {
    */
   private long pausedUntil;
 
-  /** That message. */
+  /** The failed message that {@link #pausedUntil} is for. */
   private @Nullable Slot pausedFor;
 
   /**
@@ -106,19 +104,14 @@ final class Dispatcher {
     if (millis > pausedUntil) {
       pausedUntil = millis;
       pausedFor = failed;
-      MemoryAccount account = queue.context.heap().account();
-      account.charge(MemoryUse.INDEX, TIMER_BYTES);
-      queue
-          .context
-          .scheduler()
-          .at(
-              millis,
-              () -> {
-                account.charge(MemoryUse.INDEX, -TIMER_BYTES);
-                if (pausedUntil == millis) {
-                  resume();
-                }
-              });
+      queue.context.setTimer(
+          millis,
+          TIMER_BYTES,
+          () -> {
+            if (pausedUntil == millis) {
+              resume();
+            }
+          });
     }
   }
 

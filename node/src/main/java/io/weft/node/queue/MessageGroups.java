@@ -1,7 +1,5 @@
 package io.weft.node.queue;
 
-import io.weft.node.memory.MemoryAccount;
-import io.weft.node.memory.MemoryUse;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -22,23 +20,23 @@ final class MessageGroups {
   private static final int GROUP_BYTES = 112;
   private static final int PASSED_BYTES = 176;
 
-  /** The heap that a hold takes, with its timer. */
-  private static final int HOLD_BYTES = 224;
+  /** The heap that a pause takes, with its timer. */
+  private static final int PAUSE_BYTES = 224;
 
   private final MessageQueue queue;
 
   /**
-   * The groups with a failed message that waits for its redelivery. A hold outlasts the group's
+   * The groups with a failed message that waits for its redelivery. A pause outlasts the group's
    * consumer.
    */
-  private Map<Long, Hold> holds = new HashMap<>();
+  private Map<Long, Pause> pauses = new HashMap<>();
 
   private Map<Long, Group> groups = newTable();
 
   /** The most that the table has held, which its array is still sized for. */
   private int peak;
 
-  private record Hold(long until, Slot failed) {}
+  private record Pause(long until, Slot failed) {}
 
   /** One group's consumer, and where other consumers have passed over its messages. */
   static final class Group {
@@ -94,8 +92,8 @@ final class MessageGroups {
   }
 
   /**
-   * Gives a message's group to the consumer unless another has it or it is held, and tells whether
-   * it has it now. The consumer then takes the message, or else passes over it.
+   * Gives a message's group to the consumer unless another has it or it is paused, and tells
+   * whether it has it now. The consumer then takes the message, or else passes over it.
    */
   boolean claim(long id, QueueReader consumer, long delivery, Chunk chunk, int index) {
     Group group = groups.get(id);
@@ -107,7 +105,7 @@ final class MessageGroups {
     }
     int at = 2 * chunk.level.priority;
     long position = chunk.base + index;
-    if (group.isOwnedByOtherThan(consumer) || (!holds.isEmpty() && holds.containsKey(id))) {
+    if (group.isOwnedByOtherThan(consumer) || (!pauses.isEmpty() && pauses.containsKey(id))) {
       notePassed(group, at, position);
       return false;
     }
@@ -166,38 +164,33 @@ final class MessageGroups {
    * Gives none of a group's messages to anyone until this time, or until a failed one has left the
    * queue.
    */
-  void hold(long id, long millis, Slot failed) {
-    Hold before = holds.get(id);
+  void pause(long id, long millis, Slot failed) {
+    Pause before = pauses.get(id);
     if (before == null || before.until() < millis) {
-      Hold hold = new Hold(millis, failed);
-      holds.put(id, hold);
-      MemoryAccount account = queue.context.heap().account();
-      account.charge(MemoryUse.INDEX, HOLD_BYTES);
-      queue
-          .context
-          .scheduler()
-          .at(
-              millis,
-              () -> {
-                account.charge(MemoryUse.INDEX, -HOLD_BYTES);
-                if (hold.equals(holds.get(id))) {
-                  endHold(id);
-                }
-              });
+      Pause pause = new Pause(millis, failed);
+      pauses.put(id, pause);
+      queue.context.setTimer(
+          millis,
+          PAUSE_BYTES,
+          () -> {
+            if (pause.equals(pauses.get(id))) {
+              resume(id);
+            }
+          });
     }
   }
 
   void onRemoval(Chunk chunk, int index) {
-    Hold hold = holds.isEmpty() ? null : holds.get(chunk.group(index));
-    if (hold != null && hold.failed().equals(Slot.of(chunk, index))) {
-      endHold(chunk.group(index));
+    Pause pause = pauses.isEmpty() ? null : pauses.get(chunk.group(index));
+    if (pause != null && pause.failed().equals(Slot.of(chunk, index))) {
+      resume(chunk.group(index));
     }
   }
 
-  private void endHold(long id) {
-    holds.remove(id);
+  private void resume(long id) {
+    pauses.remove(id);
     // A HashMap never shrinks, so replace it once it is empty.
-    holds = holds.isEmpty() ? new HashMap<>() : holds;
+    pauses = pauses.isEmpty() ? new HashMap<>() : pauses;
     Group group = groups.get(id);
     if (group != null) {
       revisit(group, null);

@@ -151,6 +151,11 @@ public final class MessageQueue {
     dispatcher.onPolicy();
   }
 
+  /** Whether an option in its name, and not only its policy, makes it exclusive. */
+  public boolean isOwnExclusive() {
+    return isOwnExclusive;
+  }
+
   public boolean isExclusive() {
     return isOwnExclusive || policy.exclusive();
   }
@@ -209,6 +214,11 @@ public final class MessageQueue {
   /** Whether producers wait, or a quota refuses them. */
   public boolean isFull() {
     return !hasRoom() || load.isAtQuota();
+  }
+
+  /** Whether statistics show it as full: it {@link #isFull}, or has its share of the disk. */
+  public boolean holdsBackProducers() {
+    return isFull() || load.isAtDiskShare();
   }
 
   /** Which limit keeps producers waiting, for an operator. */
@@ -572,7 +582,7 @@ public final class MessageQueue {
       dispatcher.pauseUntil(due, Slot.of(chunk, index));
       restore(chunk, index);
     } else if (chunk.group(index) != 0) {
-      dispatcher.groups.hold(chunk.group(index), due, Slot.of(chunk, index));
+      dispatcher.groups.pause(chunk.group(index), due, Slot.of(chunk, index));
       restore(chunk, index);
     } else {
       timers.add(due, chunk, index);
@@ -594,7 +604,9 @@ public final class MessageQueue {
   /** Housekeeping, about once a second. */
   public void sweep() {
     levels.forEach(PriorityLevel::trim);
-    expireDue(isSchedule ? 0 : Integer.MAX_VALUE);
+    if (!isSchedule) {
+      expireDue(Integer.MAX_VALUE);
+    }
     dropOldest(DROPS_AT_SWEEP);
   }
 

@@ -83,8 +83,8 @@ public final class QueueConsumer {
   }
 
   /**
-   * A client announces a first delivery only if it is also the last, so it must hear of such a
-   * policy.
+   * Tells the client if the queue allows only one attempt. The client then sends {@code Seen} for
+   * first deliveries too, so that a crash counts as that attempt.
    */
   void onPolicyOf(MessageQueue queue) {
     RedeliveryPolicy policy = queue.redeliveryFor(options);

@@ -1,5 +1,6 @@
 package io.weft.node.queue;
 
+import io.weft.node.memory.MemoryUse;
 import io.weft.node.store.Store;
 import io.weft.node.turn.Scheduler;
 import java.util.LinkedHashSet;
@@ -58,6 +59,17 @@ public final class QueueContext {
 
   DeadLetterMoves.Target deadLetters() {
     return deadLetters;
+  }
+
+  /** Sets a timer, and charges the heap that it takes to the memory account until it has run. */
+  public void setTimer(long millis, int bytes, Runnable work) {
+    heap.account().charge(MemoryUse.INDEX, bytes);
+    scheduler.at(
+        millis,
+        () -> {
+          work.run();
+          heap.account().charge(MemoryUse.INDEX, -bytes);
+        });
   }
 
   long nextTransientId() {

@@ -1,6 +1,5 @@
 package io.weft.node.queue;
 
-import io.weft.core.message.Envelope;
 import io.weft.core.protocol.FrameKind;
 import io.weft.node.policy.Quota;
 
@@ -103,8 +102,7 @@ public final class QueueLoad {
       return Long.MAX_VALUE;
     }
     long byCount =
-        Math.min(Integer.MAX_VALUE, quota.messages() - messages - expected)
-            * FrameKind.cost(Envelope.SIZE);
+        Math.min(Integer.MAX_VALUE, quota.messages() - messages - expected) * FrameKind.LEAST_COST;
     return Math.max(1, Math.min(byCount, quota.bytes() - length - expectedLength) / CREDIT_DIVISOR);
   }
 
@@ -117,7 +115,7 @@ public final class QueueLoad {
     isAtDiskShare = true;
   }
 
-  public boolean isAtDiskShare() {
+  boolean isAtDiskShare() {
     return isAtDiskShare;
   }
 
