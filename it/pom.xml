@@ -155,7 +155,8 @@
               <groups>waiting</groups>
               <forkCount>3</forkCount>
               <systemPropertyVariables>
-                <weft.fork>${surefire.forkNumber}</weft.fork>
+                <!-- Without the second $, Maven takes this for a property of its own and passes nothing. -->
+                <weft.fork>$${surefire.forkNumber}</weft.fork>
               </systemPropertyVariables>
             </configuration>
           </execution>
