@@ -100,7 +100,10 @@ public final class Transaction {
     // A message's padding is never more than its size.
     long padding = Math.min(unpageable, heap.committedPadding());
     long kept = staged + account.used(MemoryUse.PROMISED) + unpageable + padding;
-    return kept < account.freeOfBacklog() + account.heap() / 64;
+    // Small transactions may pass the limit a little, so that a full node can drain. Large ones may
+    // not: their own sends would then have taken the room that their producers' credit waits for.
+    long overdraft = account.heap() / 64;
+    return kept < account.freeOfBacklog() + (staged < overdraft ? overdraft : 0);
   }
 
   private void promise(long bytes) {
