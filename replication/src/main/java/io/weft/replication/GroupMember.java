@@ -134,12 +134,16 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
     membershipAdmin = new MembershipAdmin(started, folder);
     raft = started;
     LogCompactor compactor = new LogCompactor(started, folder, snapshots, journal, settings);
-    compaction.scheduleWithFixedDelay(() -> trim(compactor), 1, 1, TimeUnit.SECONDS);
+    compaction.scheduleWithFixedDelay(
+        () -> tick(compactor),
+        LogCompactor.TICK_MILLIS,
+        LogCompactor.TICK_MILLIS,
+        TimeUnit.MILLISECONDS);
   }
 
-  private void trim(LogCompactor compactor) {
+  private void tick(LogCompactor compactor) {
     try {
-      compactor.trim();
+      compactor.tick();
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       if (!compaction.isShutdown()) {
         LogOnce.warn(

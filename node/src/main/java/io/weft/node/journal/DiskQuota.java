@@ -64,6 +64,11 @@ final class DiskQuota {
     return Math.min(quota - used - fullReserve, free()) - heldBack;
   }
 
+  /** What the disk had free when it was last measured. */
+  long measuredFree() {
+    return free;
+  }
+
   long free() {
     return free - keptFree;
   }

@@ -164,11 +164,24 @@ public final class Journal implements EntryStore {
   }
 
   /**
-   * Leaves this much of the disk free from now on, if need be out of the reserve. Unlike the other
+   * Leaves this much of the disk free from now on, if need be out of the reserve. Unlike most
    * methods of an open journal, it blocks.
    */
   public void keepFree(long bytes) throws IOException {
     quota.keepFree(bytes);
+  }
+
+  /** The disk's free bytes as last measured, which {@link #usage} and admission go by. */
+  public long measuredFreeSpace() {
+    return quota.measuredFree();
+  }
+
+  /**
+   * Measures the disk now, so that space which something else has freed counts before the next
+   * tick. Like {@link #keepFree}, it blocks.
+   */
+  public void measureFreeSpace() throws IOException {
+    quota.measure();
   }
 
   /** Adds an entry whose bytes are next in a queue, and removes each buffer that it empties. */

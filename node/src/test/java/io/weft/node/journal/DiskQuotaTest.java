@@ -88,6 +88,21 @@ class DiskQuotaTest {
   }
 
   @Test
+  void spaceThatSomethingElseFreesCountsOnceMeasuredWithoutATick() throws IOException {
+    disk = new SimulatedDisk(1, 4 * MIB);
+    Opened opened = new Opened(disk, 0, MIB);
+    fill(opened, new ArrayList<>());
+    disk.setCapacity(8 * MIB);
+    assertThat(opened.journal.measuredFreeSpace()).isLessThan(disk.freeSpace());
+
+    opened.journal.measureFreeSpace();
+
+    assertThat(opened.journal.measuredFreeSpace()).isEqualTo(disk.freeSpace());
+    assertThat(opened.journal.usage().hasRoom()).isTrue();
+    assertThat(opened.journal.hasRoomFor(3 * MIB)).isTrue();
+  }
+
+  @Test
   void aWriteThatTheReserveCannotCoverWaitsForSpace() throws IOException {
     Opened opened = new Opened(disk, 4 * MIB, MIB);
     long kept = opened.addDurably(10);

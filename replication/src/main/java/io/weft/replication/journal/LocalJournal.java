@@ -61,6 +61,7 @@ public final class LocalJournal implements AutoCloseable {
   private @Nullable Journal journal;
   private long unflushedBytes;
   private volatile long heapBytes;
+  private volatile long measuredFree = Long.MAX_VALUE;
   private volatile JournalUsage usage = JournalUsage.NONE;
   private volatile LogPosition position = LogPosition.NONE;
   private boolean isOver;
@@ -112,6 +113,7 @@ public final class LocalJournal implements AutoCloseable {
   private void publishFigures() {
     heapBytes = journal == null ? 0 : journal.heapBytes();
     usage = journal == null ? JournalUsage.NONE : journal.usage();
+    measuredFree = journal == null ? Long.MAX_VALUE : journal.measuredFreeSpace();
   }
 
   private void fail(IOException cause) {
@@ -209,17 +211,23 @@ public final class LocalJournal implements AutoCloseable {
 
   /**
    * The disk's free bytes. If the Raft log is short of space, the journal first gives up what it
-   * can of its reserve.
+   * can of its reserve. If the disk has more free than the journal knows of, as after a purge of
+   * the log, {@link #usage} is brought up to date: a journal that refuses messages writes nothing,
+   * and so would not notice until its next tick.
    */
   public long freeSpace() throws IOException {
     long free = logSpace.free();
-    if (free >= logSpace.keptFree() || !lock.tryLock()) {
+    boolean isShort = free < logSpace.keptFree();
+    if ((!isShort && free <= measuredFree) || !lock.tryLock()) {
       return free;
     }
     try {
-      if (journal != null) {
+      if (journal != null && isShort) {
         journal.keepFree(logSpace.keptFree());
+      } else if (journal != null) {
+        journal.measureFreeSpace();
       }
+      publishFigures();
       return logSpace.free();
     } finally {
       lock.unlock();

@@ -12,9 +12,18 @@ import org.apache.ratis.server.protocol.TermIndex;
 
 /**
  * Bounds the Raft log: takes snapshots, and purges the entries that they cover once the log exceeds
- * {@code replicaLogSize} or an eighth of the free disk. For one thread, about once a second.
+ * {@code replicaLogSize} or an eighth of the free disk. For one thread.
  */
 public final class LogCompactor {
+  /** How often {@link #tick} is to be called. */
+  public static final long TICK_MILLIS = 100;
+
+  /** The time between two trims where the disk has plenty of room. */
+  private static final long TRIM_MILLIS = 1000;
+
+  /** The log may take one part in this many of the free disk. */
+  private static final int DISK_DIVISOR = 8;
+
   /**
    * The age at which a snapshot is replaced, because its hard links keep the disk space of messages
    * that have since been consumed.
@@ -40,6 +49,8 @@ public final class LogCompactor {
   private final long logBytes;
 
   private Deadline stale = Deadline.afterMillis(OLDEST_SNAPSHOT_MILLIS);
+  private Deadline nextTrim = Deadline.afterMillis(TRIM_MILLIS);
+  private long appliedAtTrim;
 
   public LogCompactor(
       RatisServer raft,
@@ -55,11 +66,26 @@ public final class LogCompactor {
   }
 
   /**
+   * Measures the disk, and trims the log if that is due. Where the free disk is what limits the
+   * log, a growing log is trimmed at every tick: a second's entries could otherwise take the room
+   * of new messages, and their senders would be told that the disk is full.
+   */
+  public void tick() throws IOException {
+    long free = raft.raftTransport.capacities.measure().free();
+    long applied = raft.machine.applied();
+    if (nextTrim.hasPassed() || (free / DISK_DIVISOR < logBytes && applied != appliedAtTrim)) {
+      nextTrim = Deadline.afterMillis(TRIM_MILLIS);
+      appliedAtTrim = applied;
+      trim();
+    }
+  }
+
+  /**
    * Takes a snapshot and purges the log, as needed. Does not wait for the purge, whose future Ratis
    * never completes if a snapshot arrives.
    */
   @SuppressWarnings("FutureReturnValueIgnored")
-  public void trim() throws IOException {
+  private void trim() throws IOException {
     folder.logSync().sync();
     List<ReplicaFolder.LogFile> files = folder.sealedLog();
     long space =
@@ -70,7 +96,7 @@ public final class LogCompactor {
       return;
     }
     snapshots.prune();
-    long cut = lastBeyond(files, Math.min(logBytes, space / 8), MOST_ENTRIES);
+    long cut = lastBeyond(files, Math.min(logBytes, space / DISK_DIVISOR), MOST_ENTRIES);
     TermIndex whole = raft.machine.whole();
     long latest = snapshots.latestIndex();
     if (whole.getIndex() > latest && (cut > latest || stale.hasPassed())) {
