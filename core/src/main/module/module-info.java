@@ -11,6 +11,7 @@ module io.weft.core {
   exports io.weft.core.message;
   exports io.weft.core.metric;
   exports io.weft.core.name;
+  exports io.weft.core.path;
   exports io.weft.core.protocol;
   exports io.weft.core.ring;
   exports io.weft.core.selector;

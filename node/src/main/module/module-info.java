@@ -11,6 +11,7 @@ module io.weft.node {
   exports io.weft.node.broker;
   exports io.weft.node.connection;
   exports io.weft.node.destination;
+  exports io.weft.node.direct;
   exports io.weft.node.hello;
   exports io.weft.node.journal;
   exports io.weft.node.memory;

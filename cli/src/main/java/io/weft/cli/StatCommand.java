@@ -27,6 +27,7 @@ import picocli.CommandLine.Spec;
 final class StatCommand implements Callable<Integer> {
   private static final String SUBSCRIBER = "%10s %10s %12s %8s %12s  %-9s  %s";
   private static final String DESTINATION = "%10s %12s %10s %9s %12s %12s  %-20s  %s";
+  private static final String PATHS = "%10s %12s  %s";
   private static final String CONNECTION = "%10s  %-9s  %-3s  %s";
 
   @Spec private CommandSpec spec = CommandSpec.create();
@@ -142,6 +143,25 @@ final class StatCommand implements Callable<Integer> {
               SnapshotQuery.nameOf(row) + (row.full() ? " (full)" : "")));
     }
     SnapshotQuery.noteCut(lines, snapshot.omitted().destinations());
+    addPaths(snapshot, lines);
+  }
+
+  private static void addPaths(NodeSnapshot snapshot, List<String> lines) {
+    List<NodeSnapshot.Backlog> rows =
+        snapshot.destinations().stream()
+            .filter(row -> !row.paths().equals(NodeSnapshot.Paths.NONE))
+            .toList();
+    if (!rows.isEmpty()) {
+      lines.add("");
+      lines.add(SnapshotQuery.format(PATHS, "paths", "sent direct", "queue"));
+    }
+    for (NodeSnapshot.Backlog row : rows) {
+      NodeSnapshot.Paths paths = row.paths();
+      String why = paths.whyNone().isEmpty() ? "" : " (not direct: " + paths.whyNone() + ")";
+      lines.add(
+          SnapshotQuery.format(
+              PATHS, paths.open(), paths.messages(), SnapshotQuery.nameOf(row) + why));
+    }
   }
 
   private static void addConnections(NodeSnapshot snapshot, List<String> lines) {

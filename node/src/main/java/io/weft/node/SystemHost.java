@@ -126,6 +126,11 @@ public final class SystemHost implements Host {
   }
 
   @Override
+  public PathMode pathMode() {
+    return PathMode.valueOf(System.getProperty("weft.paths", PathMode.AFTER_STEADY_TRAFFIC.name()));
+  }
+
+  @Override
   public long shareHeap(long now) {
     long change = now - kept;
     kept = now;

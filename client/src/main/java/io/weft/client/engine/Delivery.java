@@ -31,6 +31,10 @@ public final class Delivery implements IncomingMessage {
 
   long missed;
   boolean announced;
+
+  /** Whether it came by a direct path, and so took none of the credit that the node has. */
+  boolean isDirect;
+
   private @Nullable Acknowledger acknowledger;
 
   /** When the message arrived or is due, in a unit that its inbox chooses. */

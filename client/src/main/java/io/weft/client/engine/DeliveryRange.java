@@ -129,11 +129,23 @@ public final class DeliveryRange {
     }
   }
 
-  /** Lists, for a commit request, the unsettled ranges that the node tracks. */
+  /**
+   * Commits a transaction that has only received this range, without the node, if it came by one
+   * direct path. If this returns false, the commit must go to the node.
+   */
+  public boolean commitDirect() {
+    return !settled && !isStale() && inbox.commitDirect(this);
+  }
+
+  /** Readies the unsettled ranges that the node tracks for a commit request, and lists them. */
   public static List<DeliveryNumbers> describe(List<DeliveryRange> ranges) {
-    return ranges.stream()
-        .filter(each -> !each.settled && !each.isLocal())
-        .map(each -> new DeliveryNumbers(each.inbox.id, each.first, each.last))
-        .toList();
+    List<DeliveryNumbers> numbers = new ArrayList<>();
+    for (DeliveryRange each : ranges) {
+      if (!each.settled && !each.isLocal()) {
+        each.inbox.makeKnownToNode(each.last);
+        numbers.add(new DeliveryNumbers(each.inbox.id, each.first, each.last));
+      }
+    }
+    return numbers;
   }
 }

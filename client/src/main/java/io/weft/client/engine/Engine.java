@@ -60,6 +60,7 @@ public final class Engine {
   final IdTable<SendStream> sendStreams = new IdTable<>("session");
   final Inboxes inboxes = new Inboxes(this);
   final ProducerRoutes routes = new ProducerRoutes(this);
+  final DirectSends direct = new DirectSends(this);
   final ConnectionState connectionState = new ConnectionState(this);
   final LagReports lags = new LagReports(this);
   final ConnectionCounters counts = new ConnectionCounters();
@@ -162,7 +163,11 @@ public final class Engine {
     int longestWhole =
         (int) Math.min(largeSize, Math.min(memory.heap() / 256, FrameReader.OVERHEAD / 2));
     callAtOnce(
-        new Request.Open(origin, settings.get(ClientSettings.CONNECTION_TTL), longestWhole),
+        new Request.Open(
+            origin,
+            settings.get(ClientSettings.CONNECTION_TTL),
+            longestWhole,
+            settings.get(ClientSettings.DIRECT)),
         reply -> {
           if (reply instanceof Reply.Opened opened) {
             reader.allowMessagesOf(opened.maxMessageSize());
@@ -264,6 +269,10 @@ public final class Engine {
     return routes;
   }
 
+  public DirectSends direct() {
+    return direct;
+  }
+
   public ConnectionState connectionState() {
     return connectionState;
   }
@@ -333,6 +342,7 @@ public final class Engine {
   /** {@code onAnswer} runs as the answer is read, before any frame that follows it. */
   void call(Request request, Consumer<Reply> onAnswer) {
     if (up) {
+      direct.publish();
       inboxes.writeAcks();
       callAtOnce(request, onAnswer);
     } else {
@@ -348,6 +358,7 @@ public final class Engine {
   /** Makes a request that needs no answer, and that means nothing on any other link. */
   void tell(Request request) {
     if (up) {
+      direct.publish();
       inboxes.writeAcks();
       CallFrame.write(writer, 0, request);
     }
@@ -366,6 +377,8 @@ public final class Engine {
     boolean worked = (woken && notifyGrantedInboxes()) || unfinished;
     unfinished = false;
     try {
+      direct.poll();
+      worked |= inboxes.pollPaths();
       if (link == null || reader.poll(link) == 0) {
         return worked;
       }
@@ -449,6 +462,12 @@ public final class Engine {
       sendStreams.get(stalled.session()).onStalled(stalled);
     } else if (reply instanceof Reply.RouteConfirms confirms) {
       routes.onConfirms(confirms);
+    } else if (reply instanceof Reply.PathsForProducer offer) {
+      direct.onOffer(offer, Objects.requireNonNull(link));
+    } else if (reply instanceof Reply.ProducerPathsEnded ended) {
+      direct.drop(routes.get(ended.route()));
+    } else if (reply instanceof Reply.PathNotification paths) {
+      inboxes.queueInbox(paths.consumer()).onPaths(paths, Objects.requireNonNull(link));
     } else if (reply instanceof Reply.Redelivery rule) {
       inboxes.table.get(rule.consumer()).onPolicy(rule.policy());
     } else if (reply instanceof Reply.ConsumerFailed failed) {
@@ -467,9 +486,9 @@ public final class Engine {
     }
   }
 
-  /** Bytes that the link has yet to take. */
+  /** Bytes that the link has yet to take, and those sent on direct paths since the last flush. */
   public int pending() {
-    return writer.pending();
+    return writer.pending() + direct.pending();
   }
 
   /** Whether the last flush left something to send. */
@@ -479,9 +498,10 @@ public final class Engine {
 
   /** Sends the frames that are waiting, if any, and with them the acknowledgements. */
   public boolean flush() {
+    boolean wasPublished = direct.flush();
     ClientLink current = link;
     if (writer.isEmpty() || current == null) {
-      return false;
+      return wasPublished;
     }
     inboxes.writeAcks();
     try {
@@ -514,6 +534,7 @@ public final class Engine {
     try {
       if (link != null) {
         link.arm(blocked);
+        inboxes.armPaths(true);
       }
     } catch (IOException e) {
       lose(e);
@@ -523,6 +544,7 @@ public final class Engine {
   public void disarm() {
     if (link != null) {
       link.disarm();
+      inboxes.armPaths(false);
     }
   }
 
@@ -599,6 +621,7 @@ public final class Engine {
     inboxes.onLinkLost();
     lost.close();
     sendStreams.all().forEach(SendStream::onLinkLost);
+    direct.dropAll();
     calls.loseAll();
     routes.onLinkLost();
     writer.discard();

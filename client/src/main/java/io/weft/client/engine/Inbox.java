@@ -354,6 +354,14 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   abstract void acknowledge(DeliveryRange range);
 
+  /** Call it before a request names the deliveries up to this one, which may have come direct. */
+  void makeKnownToNode(long number) {}
+
+  /** See {@link DeliveryRange#commitDirect}. */
+  boolean commitDirect(DeliveryRange range) {
+    return false;
+  }
+
   abstract void redeliver(DeliveryRange range, DeliveryOutcome outcome);
 
   /** Drops what has not been handed over, and returns the number of the last that was. */

@@ -28,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 public final class Inboxes implements DeliverFrame.Handler, LogFrame.Handler {
   final IdTable<Inbox> table = new IdTable<>("consumer");
   private final List<QueueInbox> owing = new ArrayList<>();
+
+  /** The inboxes whose direct paths are open. */
+  private final List<QueueInbox> direct = new ArrayList<>();
+
   private final Engine engine;
   final ArrayDeque<FeedInbox> awaitingRingView = new ArrayDeque<>();
   Consumer<String> onGap = reason -> {};
@@ -124,7 +128,30 @@ public final class Inboxes implements DeliverFrame.Handler, LogFrame.Handler {
     largeMessages.onFragment(frame);
   }
 
-  private QueueInbox queueInbox(int consumer) {
+  void onPathsOpen(QueueInbox inbox) {
+    direct.add(inbox);
+  }
+
+  void onPathsLeft(QueueInbox inbox) {
+    direct.remove(inbox);
+  }
+
+  /** Tells whether anything has happened on a direct path. */
+  boolean pollPaths() {
+    boolean worked = false;
+    for (int i = direct.size() - 1; i >= 0; i--) {
+      worked |= direct.get(i).pollPaths();
+    }
+    return worked;
+  }
+
+  void armPaths(boolean isArmed) {
+    for (int i = 0; i < direct.size(); i++) {
+      direct.get(i).armPaths(isArmed);
+    }
+  }
+
+  QueueInbox queueInbox(int consumer) {
     if (table.get(consumer) instanceof QueueInbox inbox) {
       return inbox;
     }

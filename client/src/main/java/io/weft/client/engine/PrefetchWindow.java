@@ -42,11 +42,18 @@ final class PrefetchWindow {
   /** The credit to give for a message that has left the buffer. */
   int onHanded(int cost) {
     outstanding -= cost;
+    return onUsed(cost) && outstanding <= size / 2 ? topUp() : 0;
+  }
+
+  /**
+   * Sizes the window for a message that has left the buffer, and tells whether it fetches ahead.
+   */
+  boolean onUsed(int cost) {
     usedSinceTick += cost;
-    if (streak < STREAK || largest == 1) {
+    if (!isFetchingAhead()) {
       away = true;
       handedAt = clock.getAsLong();
-      return 0;
+      return false;
     }
     if (!pool.isShort() || size < pool.modestWindow()) {
       size = Math.min(largest, size + cost);
@@ -54,7 +61,15 @@ final class PrefetchWindow {
     if (pool.isContended()) {
       size = Math.min(size, pool.modestWindow());
     }
-    return outstanding <= size / 2 ? topUp() : 0;
+    return true;
+  }
+
+  boolean isFetchingAhead() {
+    return streak >= STREAK && largest > 1;
+  }
+
+  long size() {
+    return size;
   }
 
   private int topUp() {

@@ -1,6 +1,7 @@
 package io.weft.client.engine;
 
 import io.weft.core.message.Address;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A connection's route to one destination, with its producer credit: the bytes that it may still
@@ -14,6 +15,7 @@ public final class ProducerRoute {
   boolean closed;
   boolean used;
   boolean confirms;
+  @Nullable OutboundPaths paths;
 
   /**
    * A large message is being sent. A second one must wait, or it would take the producer credit
@@ -39,6 +41,11 @@ public final class ProducerRoute {
    */
   public boolean needsConfirmation() {
     return confirms;
+  }
+
+  /** Whether its messages go straight to its queue's consumers. */
+  public boolean isDirect() {
+    return paths != null;
   }
 
   public boolean isUploading() {

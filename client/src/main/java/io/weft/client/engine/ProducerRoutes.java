@@ -99,7 +99,12 @@ public final class ProducerRoutes implements CreditFrame.Handler {
     }
   }
 
+  ProducerRoute get(int id) {
+    return table.get(id);
+  }
+
   private void close(ProducerRoute route) {
+    engine.direct.drop(route);
     if (!route.closed) {
       route.closed = true;
       byAddress.remove(route.address);

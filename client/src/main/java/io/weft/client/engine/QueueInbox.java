@@ -3,6 +3,7 @@ package io.weft.client.engine;
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
 import io.weft.core.codec.Decoder;
+import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.AckFrame;
@@ -12,7 +13,12 @@ import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.settings.Printable;
+import io.weft.core.transport.ClientLink;
+import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +43,11 @@ final class QueueInbox extends Inbox {
 
   private static final int PASSING_OVER_TICKS = 120;
 
+  private static final String NOT_FETCHING_AHEAD =
+      "a consumer is idle or slow, or may not fetch ahead";
+  private static final String POLLS = "a consumer polls with receiveNoWait or a short time-out";
+  private static final String DAMAGED = "a producer has damaged its ring";
+
   private final DeliveryQueue buffer = new DeliveryQueue();
   private final RecentAcks recentAcks = new RecentAcks();
   private final IntFunction<Request> request;
@@ -47,6 +58,7 @@ final class QueueInbox extends Inbox {
   private final int largest;
 
   private Reply.Opened node;
+  private @Nullable InboundPaths paths;
   private int epoch;
   private long handed;
   private long ticks;
@@ -245,11 +257,126 @@ final class QueueInbox extends Inbox {
     return next != null && next.isArriving();
   }
 
+  void onPaths(Reply.PathNotification notification, ClientLink link) {
+    try {
+      if (notification instanceof Reply.PathsForConsumer offer) {
+        join(offer, link);
+      } else if (notification instanceof Reply.ConsumerPathsOpen open && paths != null) {
+        paths.open(open.delivered());
+        engine.inboxes.onPathsOpen(this);
+        engine.markUnfinished();
+        notifyWatcher();
+      } else {
+        leavePaths(true, "");
+      }
+    } catch (IOException e) {
+      String reason = "a consumer could not join: " + Printable.reason(e);
+      if (paths == null) {
+        decline(reason);
+      }
+      leavePaths(true, reason);
+    }
+  }
+
+  private void join(Reply.PathsForConsumer offer, ClientLink link) throws IOException {
+    if (paths != null) {
+      throw new MalformedException("a second offer of direct paths");
+    } else if (!closed && !window.isFetchingAhead() && !offer.eager()) {
+      decline(NOT_FETCHING_AHEAD);
+    } else if (!closed) {
+      paths = new InboundPaths(offer, link);
+      engine.tell(new Request.ConsumerJoined(id));
+    }
+  }
+
+  private void decline(String reason) {
+    engine.tell(new Request.ConsumerLeft(id, 0, List.of(), true, reason));
+  }
+
+  /**
+   * Leaves the direct paths, if there are any. Their unacknowledged messages become the node's
+   * deliveries, so that any request can settle them.
+   */
+  private void leavePaths(boolean keepsRest, String reason) {
+    InboundPaths left = paths;
+    if (left != null) {
+      paths = null;
+      engine.inboxes.onPathsLeft(this);
+      engine.tell(left.leave(id, keepsRest, reason));
+      notifyWatcher();
+    }
+  }
+
+  @Override
+  void makeKnownToNode(long number) {
+    if (paths != null && paths.brought(number)) {
+      leavePaths(true, "a consumer settled a message in a way that needs the node");
+    }
+  }
+
+  private void settle(long first, long last, DeliveryOutcome outcome) {
+    makeKnownToNode(last);
+    engine.tell(new Request.Settle(id, first, last, outcome));
+  }
+
+  /** Tells whether anything has happened on the open paths. */
+  boolean pollPaths() {
+    InboundPaths open = Objects.requireNonNull(paths);
+    if (open.isAnyProducerGone()) {
+      leavePaths(true, "a producer has left");
+      return true;
+    }
+    boolean hasNew = open.poll();
+    if (hasNew) {
+      notifyWatcher();
+    }
+    return hasNew;
+  }
+
+  void armPaths(boolean isArmed) {
+    InboundPaths open = Objects.requireNonNull(paths);
+    if (isArmed) {
+      open.arm();
+    } else {
+      open.disarm();
+    }
+  }
+
+  /** The head of the buffer. If that is empty, the next message on a direct path is put there. */
+  private @Nullable Delivery head() {
+    InboundPaths open = paths;
+    if (open != null && buffer.isEmpty() && open.isOpen()) {
+      pull(open);
+    }
+    return buffer.peek();
+  }
+
+  private void pull(InboundPaths open) {
+    int length = open.next(window.isFetchingAhead() ? window.size() : 0);
+    if (length < 0) {
+      leavePaths(true, DAMAGED);
+    } else if (length > 0) {
+      byte[] message = admit(length) ? allocate(Delivery.NOTHING, 0, length) : null;
+      if (message == null) {
+        addEmpty(length, open.number(), open.id(), 1).state = Delivery.State.REFUSED;
+      } else if (open.copy(message)) {
+        Delivery delivery = new Delivery(message, open.number(), open.id(), 1, ticks);
+        delivery.isDirect = true;
+        buffer.add(delivery);
+      } else {
+        buffered -= footprint(length);
+        freeMemory();
+        open.reject();
+        leavePaths(true, DAMAGED);
+      }
+    }
+  }
+
   @Override
   public @Nullable Delivery peek() {
     peekedAt = ticks;
-    Delivery next = buffer.peek();
-    for (; next != null; next = buffer.peek()) {
+    Delivery next = head();
+    for (; next != null; next = head()) {
       if (next.isArriving()) {
         return null;
       }
@@ -262,12 +389,8 @@ final class QueueInbox extends Inbox {
         break;
       }
       remove(next);
-      engine.tell(
-          new Request.Settle(
-              id,
-              next.number,
-              next.number,
-              known ? DeliveryOutcome.ACKNOWLEDGED : DeliveryOutcome.EXPIRED));
+      settle(
+          next.number, next.number, known ? DeliveryOutcome.ACKNOWLEDGED : DeliveryOutcome.EXPIRED);
       if (known) {
         recentAcks.add(next.id);
       }
@@ -298,6 +421,11 @@ final class QueueInbox extends Inbox {
   }
 
   private void askForMore() {
+    if (paths != null && paths.isOpen()) {
+      grant(window.onEmpty());
+      paths.giveCredit(window.size());
+      return;
+    }
     if (lastLength > Reservation.UNCOUNTED
         && engine.memory.receiving.isContendedFor(withListeners + footprint(lastLength))) {
       // The next message is likely to be refused for lack of memory, and would then cross the link
@@ -350,7 +478,11 @@ final class QueueInbox extends Inbox {
     buffered -= footprint(delivery.length);
     lastLength = delivery.length;
     freeMemory();
-    grant(window.onHanded(FrameKind.cost(delivery.length)));
+    if (delivery.isDirect) {
+      window.onUsed(FrameKind.cost(delivery.length));
+    } else {
+      grant(window.onHanded(FrameKind.cost(delivery.length)));
+    }
   }
 
   /**
@@ -366,6 +498,7 @@ final class QueueInbox extends Inbox {
   public boolean announce(Delivery delivery) {
     if (needsAnnouncing(delivery) && !browsing && !delivery.announced) {
       delivery.announced = true;
+      makeKnownToNode(delivery.number);
       engine.tell(new Request.Seen(id, delivery.number));
     }
     return delivery.announced;
@@ -406,23 +539,42 @@ final class QueueInbox extends Inbox {
       recentAcks.add(range.id(i));
     }
     if (unsettled == 1) {
-      acknowledged = Math.max(acknowledged, range.last);
-      owe();
+      acknowledgeUpTo(range.last);
     } else {
-      engine.tell(new Request.Settle(id, range.first, range.last, DeliveryOutcome.ACKNOWLEDGED));
+      settle(range.first, range.last, DeliveryOutcome.ACKNOWLEDGED);
     }
+  }
+
+  /** Returns false if a direct path has refused, since the node has given this consumer up. */
+  private boolean acknowledgeUpTo(long number) {
+    InboundPaths open = paths;
+    boolean isDirect = open != null && open.brought(number);
+    if (!isDirect || !open.brought(acknowledged)) {
+      owe();
+    }
+    acknowledged = Math.max(acknowledged, number);
+    return !isDirect || open.acknowledge(number);
+  }
+
+  @Override
+  boolean commitDirect(DeliveryRange range) {
+    InboundPaths open = paths;
+    return open != null
+        && unsettled == 1
+        && open.brought(range.first)
+        && open.isOneStep(range.last)
+        && open.acknowledge(range.last);
   }
 
   @Override
   public @Nullable Delivery takeAndAcknowledge() {
-    Delivery next = unsettled > 0 || buffer.isEmpty() ? null : peek();
+    Delivery next = unsettled > 0 || head() == null ? null : peek();
     if (next == null || next.isPersistent() || needsAnnouncing(next)) {
       return null;
     }
     engine.counts.add(ConnectionCounters.Count.RECEIVED, 1);
     recentAcks.add(next.id);
-    acknowledged = next.number;
-    owe();
+    acknowledgeUpTo(next.number);
     onReturning(next);
     remove(next);
     return next;
@@ -432,7 +584,7 @@ final class QueueInbox extends Inbox {
   @Override
   void redeliver(DeliveryRange range, DeliveryOutcome outcome) {
     giveBack();
-    engine.tell(new Request.Settle(id, range.first, range.last, outcome));
+    settle(range.first, range.last, outcome);
   }
 
   @Override
@@ -440,6 +592,7 @@ final class QueueInbox extends Inbox {
     if (!attached) {
       return () -> true;
     }
+    leavePaths(true, POLLS);
     return new BooleanSupplier() {
       private long asked = handed + refusals;
       private PendingCall call = engine.call(new Request.Drain(id));
@@ -451,6 +604,7 @@ final class QueueInbox extends Inbox {
       public boolean getAsBoolean() {
         if (call.isDone() && asked != handed + refusals && attached && !closed) {
           asked = handed + refusals;
+          leavePaths(true, POLLS);
           call = engine.call(new Request.Drain(id));
         }
         return call.isDone() && !isNextArriving() && wanted == 0;
@@ -470,13 +624,17 @@ final class QueueInbox extends Inbox {
   }
 
   private void giveBack() {
-    if (attached && !closed && !browsing && (window.hasCredit() || !buffer.isEmpty())) {
+    if (attached
+        && !closed
+        && !browsing
+        && (window.hasCredit() || !buffer.isEmpty() || paths != null)) {
       engine.tell(new Request.GiveBack(id, stop()));
     }
   }
 
   @Override
   long stop() {
+    leavePaths(false, "a consumer has stopped receiving, or has given messages back");
     for (Delivery dropped = buffer.peek(); dropped != null; dropped = buffer.peek()) {
       buffer.remove();
       if (dropped.isArriving()) {
@@ -500,6 +658,12 @@ final class QueueInbox extends Inbox {
     Delivery oldest = buffer.peek();
     if (oldest != null && !pinned && ticks - oldest.time >= STALE_TICKS) {
       returnPrefetched();
+    }
+    if (paths != null && paths.tick() > STALE_TICKS && !pinned) {
+      returnPrefetched();
+    }
+    if (paths != null && !paths.isEager && !window.isFetchingAhead()) {
+      leavePaths(true, NOT_FETCHING_AHEAD);
     }
     if (wanted > 0 && ticks - peekedAt >= STALE_TICKS) {
       stopWanting();

@@ -16,9 +16,11 @@ import io.weft.core.settings.Printable;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +64,10 @@ public final class SendStream {
   }
 
   private final Map<Long, Failure> rejections = new HashMap<>();
+
+  /** The sends that asked for confirmation and have it, because they are on a direct path. */
+  private final Set<Long> published = new HashSet<>();
+
   private final UnconfirmedSends unconfirmed;
   private final ResendQueue toRepeat;
   private final Engine engine;
@@ -264,7 +270,7 @@ public final class SendStream {
     closeIfDone();
   }
 
-  private void checkLength(long length, int headLength) throws ClientException {
+  void checkLength(long length, int headLength) throws ClientException {
     Reply.Opened parameters = engine.parameters();
     checkSize("A message", length, parameters.maxMessageSize(), "maxMessageSize");
     checkSize(
@@ -295,13 +301,34 @@ public final class SendStream {
     engine.counts.add(ConnectionCounters.Count.SENT, 1);
   }
 
+  /** A send has taken the next number, and the node will not see it. */
+  void onSentDirect(long sent) {
+    sequence = sent;
+  }
+
+  void onPublished(long sent) {
+    published.add(sent);
+  }
+
+  /** Sends a message through the node that was meant for a direct path. */
+  void divert(UnconfirmedSends.Send send) {
+    sequence = Math.max(sequence, send.sequence());
+    toRepeat.add(send);
+    repeat();
+  }
+
   /** Whether the fate of a send that asked for confirmation is known. */
   public boolean isDecided(long sent) {
-    return confirmed >= sent || (!rejections.isEmpty() && rejections.containsKey(sent));
+    return confirmed >= sent
+        || (!rejections.isEmpty() && rejections.containsKey(sent))
+        || (!published.isEmpty() && published.contains(sent));
   }
 
   /** Why the node did not take a decided send, or null if it did. Ask once. */
   public @Nullable Failure takeRejection(long sent) {
+    if (!published.isEmpty()) {
+      published.remove(sent);
+    }
     return rejections.isEmpty() ? null : rejections.remove(sent);
   }
 
@@ -386,6 +413,7 @@ public final class SendStream {
 
   /** Ends the session once the node has taken all its sends. */
   public PendingCall close() {
+    engine.direct.publish();
     if (lifecycle == Lifecycle.OPEN) {
       lifecycle = Lifecycle.CLOSING;
       if (mustAskToClose()) {

@@ -77,6 +77,9 @@ final class SessionCommitter implements TransactionChannel {
       // poll, and could not stop while such a commit waited.
       return PendingCall.answered(Reply.DONE);
     }
+    if (ranges.size() == 1 && !sendStream.hasUncommitted() && ranges.get(0).commitDirect()) {
+      return PendingCall.answered(Reply.DONE);
+    }
     if (!sendStream.isReady()) {
       // Waiting is safe: if the node had had any of this transaction, the lost link would have
       // doomed it above.

@@ -7,6 +7,7 @@ import io.weft.client.OutgoingMessage;
 import io.weft.client.ProducerChannel;
 import io.weft.client.ProducerChannel.SendListener;
 import io.weft.client.ProducerChannel.SendOptions;
+import io.weft.client.engine.DirectSends;
 import io.weft.client.engine.Engine;
 import io.weft.client.engine.Failure;
 import io.weft.client.engine.ProducerRoute;
@@ -131,11 +132,12 @@ final class SessionSender {
         completions.awaitRoom();
       }
       boolean large = sendStream.isLarge(message.bodySize());
-      ProducerRoute route = openRoute(producer, destination, large);
+      ProducerRoute route = chooseWay(producer, destination, message, options);
       if (listener != null) {
         completions.checkAccepting();
       }
       boolean transacted = session.mode == AckMode.TRANSACTED;
+      boolean isDirect = route.isDirect();
       boolean waits =
           listener == null
               && (options.persistent() || confirmsAll || route.needsConfirmation())
@@ -145,7 +147,9 @@ final class SessionSender {
               | (transacted ? SendFrame.TRANSACTED : 0);
       long sequence = stamp(message, options);
       int pending = engine.pending();
-      if (large) {
+      if (isDirect) {
+        engine.direct().send(flags, message, large);
+      } else if (large) {
         try {
           sendLarge(producer, destination, message, flags, listener != null);
         } finally {
@@ -162,6 +166,9 @@ final class SessionSender {
       } else {
         if (listener != null) {
           completions.add(sequence, listener);
+          if (isDirect) {
+            driver.wakeWaiters();
+          }
         }
         driver.sent(pending);
         if (sendStream.isUploading()) {
@@ -170,6 +177,49 @@ final class SessionSender {
       }
     } finally {
       driver.unlock();
+    }
+  }
+
+  /**
+   * Returns the route, once the message may be sent. If the route is then direct, one of its paths
+   * is ready for the message; otherwise nothing that went direct can be overtaken.
+   */
+  private ProducerRoute chooseWay(
+      Channel producer, Address destination, OutgoingMessage message, SendOptions options)
+      throws ClientException {
+    DirectSends direct = engine.direct();
+    long size = message.bodySize();
+    while (true) {
+      ProducerRoute route = openRoute(producer, destination, sendStream.isLarge(size));
+      if (session.mode == AckMode.TRANSACTED || !direct.admits(route, options, size)) {
+        if (leavePaths(route)) {
+          return route;
+        }
+      } else if (direct.prepare(sendStream, route)) {
+        return route;
+      } else if (sendStream.isReady()) {
+        awaitPath(route);
+      }
+    }
+  }
+
+  /**
+   * Returns false if the route must be opened again, since direct sends now go through the node.
+   */
+  private boolean leavePaths(ProducerRoute route) {
+    engine.direct().leave(route, "a producer sent a message that needs the node");
+    engine.direct().publish();
+    return sendStream.isReady() && route.isOpen();
+  }
+
+  private void awaitPath(ProducerRoute route) {
+    DirectSends direct = engine.direct();
+    long start = direct.nanos();
+    Deadline deadline = driver.deadline(direct.patienceMillis(route));
+    if (driver.awaitUninterruptibly(() -> direct.hasRoomOrEnded(route), deadline)) {
+      direct.onWaited(route, direct.nanos() - start);
+    } else {
+      direct.leave(route, "its consumers did not keep up");
     }
   }
 
@@ -215,6 +265,9 @@ final class SessionSender {
       driver.lock();
     }
     ProducerRoute route = openRoute(producer, destination, true);
+    while (!leavePaths(route)) {
+      route = openRoute(producer, destination, true);
+    }
     if (sendStream.nextSequence() != sequence
         || sendStream.transactions() != transactions
         || session.mode != mode) {

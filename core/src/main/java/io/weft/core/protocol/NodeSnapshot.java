@@ -1,5 +1,6 @@
 package io.weft.core.protocol;
 
+import io.weft.core.codec.Added;
 import io.weft.core.message.Address;
 import io.weft.core.message.Wildcard;
 import java.util.List;
@@ -45,10 +46,11 @@ public record NodeSnapshot(
       String clientId,
       boolean durable,
       boolean full,
-      Flow flow) {
+      Flow flow,
+      @Added Paths paths) {
     /** The queue or topic itself. */
     public static Backlog of(Address address, boolean full, Flow flow) {
-      return new Backlog(address, "", "", false, full, flow);
+      return new Backlog(address, "", "", false, full, flow, Paths.NONE);
     }
 
     /** The kind of destination, which together with its names identifies this row. */
@@ -64,6 +66,17 @@ public record NodeSnapshot(
 
   /** What waits in a destination, and how many messages have come and gone since it was made. */
   public record Flow(long depth, long bytes, long ageMillis, int consumers, long in, long out) {}
+
+  /**
+   * A queue's direct paths.
+   *
+   * @param open how many there are now
+   * @param messages how many of the messages that have come took one
+   * @param whyNone why there is none, if the queue has producers
+   */
+  public record Paths(int open, long messages, String whyNone) {
+    public static final Paths NONE = new Paths(0, 0, "");
+  }
 
   /** One metric. */
   public record Figure(String name, long value) {}

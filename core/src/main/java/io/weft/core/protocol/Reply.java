@@ -38,7 +38,12 @@ public sealed interface Reply {
               entry(24, NoRecord.class),
               entry(25, Time.class),
               entry(26, RouteConfirms.class),
-              entry(27, Redelivery.class)));
+              entry(27, Redelivery.class),
+              entry(28, PathsForProducer.class),
+              entry(29, ProducerPathsEnded.class),
+              entry(30, PathsForConsumer.class),
+              entry(31, ConsumerPathsOpen.class),
+              entry(32, ConsumerPathsEnded.class)));
 
   Reply DONE = new Done();
 
@@ -173,6 +178,34 @@ public sealed interface Reply {
    * refuse it.
    */
   record RouteConfirms(int route, boolean isNeeded) implements Reply {}
+
+  /** Unsolicited: a route may send straight to its queue's consumers, by one path to each. */
+  record PathsForProducer(int route, long grant, List<PathOffer> paths) implements Reply {}
+
+  /** Unsolicited: the node has closed a route's direct paths. */
+  record ProducerPathsEnded(int route) implements Reply {}
+
+  /** Unsolicited: a step in the life of a consumer's direct paths. */
+  sealed interface PathNotification extends Reply {
+    int consumer();
+  }
+
+  /**
+   * A consumer is to join one path from each of its queue's producers.
+   *
+   * @param eager whether it is to take them even while it does not fetch ahead, as in tests
+   */
+  record PathsForConsumer(int consumer, List<PathOffer> paths, boolean eager)
+      implements PathNotification {}
+
+  /**
+   * Nothing more comes from the node. The consumer reads its paths after the delivery with this
+   * number, and numbers those messages on from it.
+   */
+  record ConsumerPathsOpen(int consumer, long delivered) implements PathNotification {}
+
+  /** The consumer must leave its paths. */
+  record ConsumerPathsEnded(int consumer) implements PathNotification {}
 
   /** Unsolicited: the policy of a consumer's destination, in place of the one in {@link Opened}. */
   record Redelivery(int consumer, RedeliveryPolicy policy) implements Reply {}

@@ -58,7 +58,11 @@ public sealed interface Request {
               entry(43, XaForget.class),
               entry(44, Seen.class),
               entry(45, Rewind.class),
-              entry(46, LimitSize.class)));
+              entry(46, LimitSize.class),
+              entry(47, ProducerJoined.class),
+              entry(48, ProducerLeft.class),
+              entry(49, ConsumerJoined.class),
+              entry(50, ConsumerLeft.class)));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
@@ -85,8 +89,15 @@ public sealed interface Request {
    * @param origin a random number that names the connection
    * @param silenceMillis how long the client may be silent before it counts as dead
    * @param largeSize the size from which it wants messages delivered in fragments
+   * @param direct whether the node may offer it direct paths
    */
-  record Open(long origin, long silenceMillis, int largeSize) implements Request {}
+  record Open(long origin, long silenceMillis, int largeSize, @Added boolean direct)
+      implements Request {
+    /** Wants no direct paths. */
+    public Open(long origin, long silenceMillis, int largeSize) {
+      this(origin, silenceMillis, largeSize, false);
+    }
+  }
 
   /** Asks for {@link Reply.Lags}. */
   record Lags() implements Request {}
@@ -134,6 +145,30 @@ public sealed interface Request {
   record Bind(int route, Address address) implements Sending {}
 
   record Unbind(int route) implements Sending {}
+
+  /** Takes up {@link Reply.PathsForProducer}: no send on the route follows until it has left. */
+  record ProducerJoined(int route, long grant) implements Sending {}
+
+  /** Declines or leaves a route's direct paths. */
+  record ProducerLeft(int route, long grant, String reason) implements Sending {}
+
+  /** Takes up {@link Reply.PathsForConsumer}. */
+  record ConsumerJoined(int consumer) implements Receiving {}
+
+  /**
+   * Declines or leaves a consumer's direct paths. Each offer is answered with this in the end, and
+   * it comes before any other call about the messages that came that way. Those that the consumer
+   * has not acknowledged become the node's deliveries.
+   *
+   * @param last the number that the consumer gave to the last message that it took from a ring
+   * @param taken where the unacknowledged ones came from, in the order of their numbers
+   * @param keepsRest whether it wants the messages that it has not taken, or is about to give back
+   */
+  record ConsumerLeft(int consumer, long last, List<Run> taken, boolean keepsRest, String reason)
+      implements Receiving {
+    /** So many messages in a row came from the path at this position of the offer. */
+    public record Run(int path, int count) {}
+  }
 
   /**
    * Publishes the session's sends and acknowledges deliveries, all or nothing. It is numbered like

@@ -108,6 +108,11 @@ public final class ClientSettings {
           0,
           Integer.MAX_VALUE,
           "The size from which a message crosses in fragments, between other sessions' frames; less than 8 KiB counts as 8 KiB.");
+  public static final Setting<Boolean> DIRECT =
+      Setting.flag(
+          "direct",
+          "true",
+          "Lets a queue's steady non-persistent traffic go straight between clients on the node's host.");
   public static final Setting<String> DESERIALIZATION_ALLOW_LIST =
       Setting.checkedText(
           "deserializationAllowList",
@@ -142,6 +147,7 @@ public final class ClientSettings {
           RECEIVE_GRACE,
           CONSUMER_WINDOW_SIZE,
           MIN_LARGE_MESSAGE_SIZE,
+          DIRECT,
           DESERIALIZATION_ALLOW_LIST,
           DESERIALIZATION_DENY_LIST);
 

@@ -121,6 +121,13 @@ public final class NodeSettings {
       Setting.path(
           "shmFolder",
           "Where shared-memory files go; by default /dev/shm, or else the temporary folder.");
+  public static final Setting<Long> DIRECT_LIMIT =
+      Setting.size(
+          "directLimit",
+          "32MiB",
+          0,
+          MOST,
+          "The most shared memory for direct paths between clients; 0 grants none.");
   public static final Setting<String> RDMA_ADDRESS =
       Setting.text(
           "rdmaAddress",
@@ -195,6 +202,7 @@ public final class NodeSettings {
           TOPIC_POLICIES,
           RING_IDLE_TIMEOUT,
           SHM_FOLDER,
+          DIRECT_LIMIT,
           RDMA_ADDRESS,
           NOTICES,
           NOTICE_PORT,

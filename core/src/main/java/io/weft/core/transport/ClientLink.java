@@ -12,4 +12,14 @@ public interface ClientLink extends Link {
    * @throws IOException if it cannot; the link lives on, and the log is fetched over it
    */
   RingView view(byte[] descriptor) throws IOException;
+
+  /**
+   * Joins a direct path that the node has offered.
+   *
+   * @param descriptor from {@link PathSource.Memory#descriptor}
+   * @throws IOException if it cannot; the link lives on, and messages go through the node
+   */
+  default PathEnd joinPath(byte[] descriptor, PathEnd.Role role) throws IOException {
+    throw new IOException("a link over " + scheme() + " has no direct paths");
+  }
 }

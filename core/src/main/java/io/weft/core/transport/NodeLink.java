@@ -20,4 +20,9 @@ public interface NodeLink extends Link {
   default boolean canShare() {
     return true;
   }
+
+  /** What makes direct paths for this link's client, or null if it can have none. */
+  default @Nullable PathSource pathSource() {
+    return null;
+  }
 }

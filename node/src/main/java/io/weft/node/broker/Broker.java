@@ -21,6 +21,7 @@ import io.weft.node.connection.RequestGuard;
 import io.weft.node.connection.TemporaryDestinations;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.Router;
+import io.weft.node.direct.DirectPaths;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.journal.Journal;
@@ -69,6 +70,7 @@ public final class Broker {
   private final Paging paging;
   private final TemporaryDestinations temporaries;
   private final ProducerCredits producerCredits;
+  private final DirectPaths paths;
   private final InboundMemory inboundMemory;
   private final ConnectionContext forConnections;
   private final PolicyFile policyFile;
@@ -151,9 +153,11 @@ public final class Broker {
     }
     destinations.finishRecovery();
 
+    Reply.Opened opened = opened(settings, incarnation);
+    paths = new DirectPaths(scheduler, heap, opened, settings.get(NodeSettings.DIRECT_LIMIT));
     forConnections =
         new ConnectionContext(
-            opened(settings, incarnation),
+            opened,
             scheduler,
             heap,
             store,
@@ -164,6 +168,7 @@ public final class Broker {
             branches,
             guard,
             producerCredits,
+            paths,
             inboundMemory,
             group,
             this::snapshot,
@@ -270,6 +275,7 @@ public final class Broker {
     store.tick();
     connections.tick();
     producerCredits.tick();
+    paths.tick();
     recount();
   }
 

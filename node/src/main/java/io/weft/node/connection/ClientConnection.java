@@ -14,6 +14,7 @@ import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
+import io.weft.core.transport.PathSource;
 import io.weft.node.access.Caller;
 import io.weft.node.admin.AdminHandler;
 import io.weft.node.admin.StatsHandler;
@@ -43,7 +44,7 @@ public final class ClientConnection {
   private static final int CONNECTION_BYTES = 8 * 1024;
 
   private static final int SESSION_BYTES = 500;
-  private static final int ROUTE_BYTES = 250;
+  private static final int ROUTE_BYTES = 550;
   private static final int CONSUMER_BYTES = 600;
 
   /** How long a client may leave a large message unread while others wait for its memory. */
@@ -118,7 +119,12 @@ public final class ClientConnection {
             onBlocked);
     consumers =
         new ConsumerHandler(
-            node.destinations(), node.store(), node.opened().redelivery(), link, output);
+            node.destinations(),
+            node.store(),
+            node.paths(),
+            node.opened().redelivery(),
+            link,
+            output);
     transactions =
         new TransactionHandler(node.store(), node.branches(), producers.sessions, consumers);
     admin =
@@ -313,6 +319,10 @@ public final class ClientConnection {
     node.temporaries().arrive(opened.id());
     client = opened;
     output.setLargeSize(open.largeSize());
+    PathSource source = link.pathSource();
+    if (open.direct() && source != null) {
+      node.paths().addPeer(output, source);
+    }
     allowedSilence = Math.max(1, open.silenceMillis() / 1000) + 1;
   }
 
@@ -472,6 +482,7 @@ public final class ClientConnection {
       ended = true;
       consumers.close(clean);
       producers.close(clean);
+      node.paths().removePeer(output);
       if (client != null) {
         if (!clean) {
           node.branches().lose(client.id());

@@ -5,6 +5,7 @@ import io.weft.core.protocol.Reply;
 import io.weft.node.admin.ReplicaGroup;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.Router;
+import io.weft.node.direct.DirectPaths;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.store.Store;
 import io.weft.node.transaction.Transaction;
@@ -33,6 +34,7 @@ public record ConnectionContext(
     XaBranches branches,
     RequestGuard guard,
     ProducerCredits producerCredits,
+    DirectPaths paths,
     InboundMemory inboundMemory,
     @Nullable ReplicaGroup group,
     Supplier<NodeSnapshot> snapshots,

@@ -19,6 +19,7 @@ import io.weft.node.destination.NamedSubscription;
 import io.weft.node.destination.NamedSubscriptions;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.destination.Topic;
+import io.weft.node.direct.DirectPaths;
 import io.weft.node.queue.ConsumerOptions;
 import io.weft.node.queue.QueueConsumer;
 import io.weft.node.store.Store;
@@ -34,6 +35,7 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
   private final IdTable<Entry> entries = new IdTable<>("consumer");
   private final Destinations destinations;
   private final Store store;
+  private final DirectPaths paths;
   private final RedeliveryPolicy defaultRedelivery;
   private final NodeLink link;
   private final DeliverySink sink;
@@ -64,12 +66,14 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
   ConsumerHandler(
       Destinations destinations,
       Store store,
+      DirectPaths paths,
       RedeliveryPolicy defaultRedelivery,
       NodeLink link,
       DeliverySink sink) {
     this.defaultRedelivery = defaultRedelivery;
     this.destinations = destinations;
     this.store = store;
+    this.paths = paths;
     this.link = link;
     this.sink = sink;
   }
@@ -203,9 +207,14 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
       queueConsumer(id).giveBack(back.handed());
     } else if (request instanceof Request.Settle settle) {
       queueConsumer(id).settle(settle.first(), settle.last(), settle.outcome());
+    } else if (request instanceof Request.ConsumerJoined) {
+      paths.onJoined(queueConsumer(id));
+    } else if (request instanceof Request.ConsumerLeft left) {
+      paths.onLeft(queueConsumer(id), left);
     } else if (request instanceof Request.Detach detach) {
       Entry entry = entries.get(id);
       if (entry.consumer != null) {
+        paths.onGone(entry.consumer);
         entry.consumer.giveBack(detach.handed());
       }
       entry.detach();
@@ -239,7 +248,10 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     entry.reader.start(answer);
   }
 
-  private static void end(Entry entry, boolean clean) {
+  private void end(Entry entry, boolean clean) {
+    if (entry.consumer != null) {
+      paths.onGone(entry.consumer);
+    }
     if (!clean && !entry.detached) {
       entry.onLost.run();
     }

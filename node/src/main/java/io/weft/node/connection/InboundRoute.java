@@ -9,8 +9,10 @@ import io.weft.core.protocol.Reply;
 import io.weft.node.destination.Admission;
 import io.weft.node.destination.Destination;
 import io.weft.node.destination.SendTarget;
+import io.weft.node.direct.PathProducer;
 import io.weft.node.turn.Scheduler;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The node's side of one connection's route to one destination, with its producer credit: the bytes
@@ -18,6 +20,9 @@ import java.util.Arrays;
  */
 final class InboundRoute {
   final SendTarget destination;
+
+  /** Null unless the destination is a queue. */
+  final @Nullable PathProducer direct;
 
   /** A shorter wait for credit is ordinary flow control. */
   private static final long STUCK_MILLIS = 3000;
@@ -60,10 +65,12 @@ final class InboundRoute {
       SendTarget destination,
       Admission admission,
       byte[] header,
+      @Nullable PathProducer direct,
       ConnectionWriter output,
       ProducerCredits producerCredits,
       Scheduler scheduler) {
     this.header = header;
+    this.direct = direct;
     this.id = id;
     this.destination = destination;
     this.admission = admission;
@@ -127,6 +134,9 @@ final class InboundRoute {
   /** Ends the route for the client, whose id for it is free from now on. */
   void unbind() {
     bound = false;
+    if (direct != null) {
+      direct.close();
+    }
     producerCredits.close(this, window);
     destination.unwatch(onDeletion);
     if (holds == 0) {

@@ -20,6 +20,7 @@ import io.weft.node.destination.RefusedException;
 import io.weft.node.destination.Router;
 import io.weft.node.destination.ScheduledMessages;
 import io.weft.node.destination.SendTarget;
+import io.weft.node.direct.PathProducer;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Store;
@@ -180,6 +181,9 @@ final class ProducerHandler {
       if (destination.isDeleted()) {
         reject(session, sequence, destination, awaited);
       } else if (!transacted) {
+        if (route.direct != null) {
+          route.direct.onSend(message.bytes(), message.length());
+        }
         router.publish(destination, message, sender, false);
       } else if (!late) {
         session.transactions.stage(destination, message, sender);
@@ -321,6 +325,7 @@ final class ProducerHandler {
               destination,
               router.admission(),
               header.toArray(),
+              node.paths().addRoute(output, bind.route(), destination, header.toArray()),
               output,
               node.producerCredits(),
               node.scheduler()));
@@ -329,12 +334,28 @@ final class ProducerHandler {
       unbound.removeIf(InboundRoute::isGone);
       route.unbind();
       unbound.add(route);
+    } else if (request instanceof Request.ProducerJoined joined) {
+      directOf(joined.route())
+          .onJoined(
+              joined.grant(),
+              sessions.all().stream()
+                  .noneMatch(each -> each.stalled || each.receivingLargeMessage));
+    } else if (request instanceof Request.ProducerLeft left) {
+      directOf(left.route()).onLeft(left.grant(), left.reason());
     } else if (request instanceof Request.DeadLetter letter) {
       deadLetter(letter, sender);
       store.whenSynced(() -> answer.accept(Reply.DONE));
       return;
     }
     answer.accept(Reply.DONE);
+  }
+
+  private PathProducer directOf(int route) {
+    PathProducer direct = routes.get(route).direct;
+    if (direct == null) {
+      throw new MalformedException("a call about direct paths for a route that can have none");
+    }
+    return direct;
   }
 
   private void deadLetter(Request.DeadLetter letter, ClientIdentity sender)

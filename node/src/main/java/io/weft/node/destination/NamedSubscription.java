@@ -37,7 +37,8 @@ public record NamedSubscription(
         key.clientId(),
         key.durable(),
         queue.holdsBackProducers(),
-        queue.flow());
+        queue.flow(),
+        NodeSnapshot.Paths.NONE);
   }
 
   boolean wants(MessageView message, ClientIdentity sender) {

@@ -55,7 +55,10 @@ public final class QueueDestination extends Destination {
   /** Takes on the attributes that options in its name ask for, and journals them with the queue. */
   void setAttributes(boolean exclusive, @Nullable MessageSelector filter) {
 
-    ownFilter = filter == null ? ownFilter : filter;
+    if (filter != null) {
+      queue.fence("it has a filter");
+      ownFilter = filter;
+    }
     if (exclusive) {
       queue.makeExclusive();
     }
@@ -79,7 +82,7 @@ public final class QueueDestination extends Destination {
   }
 
   /** Whether every message that is sent here enters this queue and no other. */
-  boolean isPlain() {
+  public boolean isPlain() {
     return !forwards() && filter() == null;
   }
 
@@ -128,7 +131,9 @@ public final class QueueDestination extends Destination {
 
   @Override
   public void describe(List<NodeSnapshot.Backlog> rows) {
-    rows.add(NodeSnapshot.Backlog.of(address(), queue.holdsBackProducers(), queue.flow()));
+    rows.add(
+        new NodeSnapshot.Backlog(
+            address(), "", "", false, queue.holdsBackProducers(), queue.flow(), queue.paths()));
   }
 
   @Override

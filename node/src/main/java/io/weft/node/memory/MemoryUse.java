@@ -23,6 +23,8 @@ public enum MemoryUse {
   CONNECTIONS(Kind.FIXED),
   /** Frames that wait for their links, and the pages that they are cut from. */
   OUTPUT(Kind.FIXED),
+  /** Kept free for the messages that the node takes over when a direct path ends. */
+  PATHS(Kind.FIXED),
   /** The pages of topics that have left their rings. */
   OVERFLOW(Kind.FIXED),
 

@@ -55,7 +55,16 @@ public final class MetricTables {
                   "messagesOut",
                   true,
                   "Messages that were acknowledged, expired or removed.",
-                  row -> row.flow().out())));
+                  row -> row.flow().out()),
+              gauge(
+                  "directPaths",
+                  "Open direct paths from its producers to its consumers.",
+                  row -> row.paths().open()),
+              new Measure<>(
+                  "messagesDirect",
+                  true,
+                  "Messages that took a direct path.",
+                  row -> row.paths().messages())));
 
   public static final MetricTable<Subscriber> SUBSCRIBERS =
       new MetricTable<>(
@@ -187,6 +196,12 @@ public final class MetricTables {
     tree.put("millis", snapshot.millis());
     for (MetricTable<?> table : ALL) {
       List<Map<String, Object>> rows = table.cellsIn(snapshot);
+      if (table.equals(DESTINATIONS)) {
+        // As a label, this would start a new series in Prometheus at each change.
+        for (int i = 0; i < rows.size(); i++) {
+          rows.get(i).put("whyNotDirect", snapshot.destinations().get(i).paths().whyNone());
+        }
+      }
       if (!table.labels().isEmpty()) {
         tree.put(table.name(), rows);
       } else if (!rows.isEmpty()) {

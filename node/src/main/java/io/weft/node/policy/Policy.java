@@ -24,6 +24,7 @@ public record Policy(
     long subscriptionExpiryMillis,
     List<Forward> forwards,
     boolean forwardOnly,
+    boolean direct,
     boolean autoCreate) {
 
   static Policy of(Settings settings, List<Forward> forwards) {
@@ -46,6 +47,7 @@ public record Policy(
         orNoLimit(settings.get(PolicySettings.SUBSCRIPTION_EXPIRY)),
         List.copyOf(forwards),
         settings.get(PolicySettings.FORWARD_ONLY),
+        settings.get(PolicySettings.DIRECT),
         settings.get(PolicySettings.AUTO_CREATE));
   }
 

@@ -97,6 +97,11 @@ public final class PolicySettings {
           "0",
           "Deletes a durable subscription that has had no consumer for so long, as in 90s, 30m, 12h or 7d; 0 is never.",
           PolicySettings::millis);
+  public static final Setting<Boolean> DIRECT =
+      Setting.flag(
+          "direct",
+          "true",
+          "Whether a queue's messages may go straight from producers to consumers.");
   public static final Setting<Boolean> AUTO_CREATE =
       Setting.flag("autoCreate", "true", "Whether a destination is made on first use.");
   public static final Setting<Boolean> DECLARED =
@@ -132,6 +137,7 @@ public final class PolicySettings {
           LAST_VALUE_KEY,
           FORWARD,
           FORWARD_ONLY,
+          DIRECT,
           AUTO_CREATE,
           DECLARED,
           FILTER,

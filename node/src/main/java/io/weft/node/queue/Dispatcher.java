@@ -51,6 +51,7 @@ final class Dispatcher {
   }
 
   void add(QueueReader consumer) {
+    queue.fence("a consumer or a browser has come");
     int position = consumers.size();
     while (position > 0
         && ConsumerRanks.priorityOf(consumers.get(position - 1))
@@ -70,6 +71,7 @@ final class Dispatcher {
   }
 
   void remove(QueueReader consumer) {
+    queue.fence("a consumer has gone");
     consumers.remove(consumer);
     draining.remove(consumer);
     isDealVoid = true;
@@ -81,6 +83,7 @@ final class Dispatcher {
 
   /** Acts on a change to the queue's policy or attributes. */
   void onPolicy() {
+    queue.fence("its policy has changed");
     rank();
     consumers.forEach(reader -> reader.consumer.onPolicyOf(queue));
   }
@@ -145,6 +148,30 @@ final class Dispatcher {
     return consumers.size() == 1;
   }
 
+  List<QueueConsumer> consumers() {
+    return consumers.stream().map(reader -> reader.consumer).toList();
+  }
+
+  @Nullable String whyNoBypass() {
+    if (consumers.isEmpty()) {
+      return "it has no consumer";
+    } else if (isRanked) {
+      return "a consumer is exclusive, or has a priority";
+    }
+    for (QueueReader reader : consumers) {
+      if (reader.isBrowser()) {
+        return "it is being browsed";
+      } else if (reader.hasSelector()) {
+        return "a consumer has a selector";
+      } else if (reader.consumer.readsSeveral()) {
+        return "a consumer reads other queues too";
+      } else if (queue.redeliveryFor(reader.consumer.options).isSpent(1)) {
+        return "a message may be delivered only once";
+      }
+    }
+    return null;
+  }
+
   boolean hasTakers() {
     return consumers.stream().anyMatch(consumer -> !consumer.isBrowser());
   }
@@ -181,6 +208,9 @@ final class Dispatcher {
     }
     if (!draining.isEmpty()) {
       draining.removeIf(Dispatcher::finishDrain);
+    }
+    if (queue.bypass != null) {
+      queue.bypass.onDispatched();
     }
   }
 

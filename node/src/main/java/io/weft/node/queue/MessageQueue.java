@@ -89,6 +89,10 @@ public final class MessageQueue {
   int holders;
 
   private boolean deleted;
+  @Nullable Bypass bypass;
+
+  /** How many messages went by bypasses that have ended. */
+  private long bypassed;
 
   /** What recovery knows of a message beyond its bytes. */
   public interface History {
@@ -166,6 +170,7 @@ public final class MessageQueue {
 
   /** From now on, a message replaces a waiting one with the same value of this property. */
   public void keepLastValues(String property) {
+    fence("it has become a last-value queue");
     ownLastValueKey = property;
     records.setLastValueKey(property);
     indexLastValues();
@@ -294,13 +299,66 @@ public final class MessageQueue {
       Chunk first = level.first();
       oldest = first == null ? oldest : Math.min(oldest, first.oldestArrival());
     }
-    return new NodeSnapshot.Flow(
-        load.messages(),
-        load.length(),
-        now - oldest,
-        dispatcher.countTakers(),
-        added,
-        added - load.messages());
+    NodeSnapshot.Flow own =
+        new NodeSnapshot.Flow(
+            load.messages(),
+            load.length(),
+            now - oldest,
+            dispatcher.countTakers(),
+            added,
+            added - load.messages());
+    return bypass == null ? own : bypass.addTo(own);
+  }
+
+  public NodeSnapshot.Paths paths() {
+    return bypass == null ? new NodeSnapshot.Paths(0, bypassed, "") : bypass.describe(bypassed);
+  }
+
+  public void setBypass(@Nullable Bypass value) {
+    bypass = value;
+  }
+
+  /** Brings all messages back through the queue, before a change that a bypass cannot follow. */
+  public void fence(String reason) {
+    if (bypass != null) {
+      bypass.fence(reason);
+    }
+  }
+
+  /** Why messages must pass through this queue, or null if a bypass could do all that it does. */
+  public @Nullable String whyNoBypass() {
+    if (!policy.direct()) {
+      return "its policy has direct = false";
+    } else if (policy.quota().is(policy.quota().whenFull())) {
+      return "it has a quota";
+    } else if (lastValues != null) {
+      return "it is a last-value queue";
+    } else if (!hasRoom() || (hasReady() && !pace.isQuick()) || deleted) {
+      return "it has a backlog";
+    }
+    return dispatcher.whyNoBypass();
+  }
+
+  /** Its consumers and browsers. */
+  public List<QueueConsumer> consumers() {
+    return dispatcher.consumers();
+  }
+
+  /** Counts the messages of a bypass that has ended, of which so many were acknowledged. */
+  public void countBypassed(long all, long acknowledged) {
+    bypassed += all;
+    added += acknowledged;
+  }
+
+  /** Adds a message from a bypass that has ended, under an id from {@link #reserveIds}. */
+  public TakenMessage takeOver(StoredMessage message, long id) {
+    Chunk chunk = append(message, id);
+    return new TakenMessage(chunk, chunk.filled - 1);
+  }
+
+  /** Returns the first of so many falling ids, which no other message will have. */
+  public long reserveIds(int count) {
+    return context.nextTransientIds(count);
   }
 
   /** Adds a message under a hold that has been synced, or under none if {@code hold} is 0. */
@@ -309,30 +367,11 @@ public final class MessageQueue {
       records.remove(hold);
       return;
     }
-    Chunk chunk = level(Envelope.priority(message.bytes, 0)).append();
-    int index = chunk.filled - 1;
-    added++;
-    load.add(1, message.length, hold > 0);
-    chunk.setGroup(index, message.group);
-    chunk.lengths[index] = message.length;
-    chunk.setArrival(index, arrival(message));
-    if (hold > 0) {
-      share.charge(HOLD_BYTES);
-      chunk.ids[index] = hold;
-      context.cache().put(chunk, index, message);
-    } else {
-      chunk.ids[index] = context.nextTransientId();
-      chunk.setMessage(index, message.retain());
-      bytes += message.footprint();
-      if (!isKnownToPaging) {
-        isKnownToPaging = true;
-        context.paging().watch(this);
-      }
+    if (bypass != null) {
+      bypass.beforeAdd();
     }
-    newest = chunk.ids[index];
-    chunk.setExpiration(
-        index,
-        isSchedule ? Envelope.timestamp(message.bytes, 0) : Envelope.expiration(message.bytes, 0));
+    Chunk chunk = append(message, hold > 0 ? hold : context.nextTransientIds(1));
+    int index = chunk.filled - 1;
     if (lastValues != null) {
       replaceOlder(lastValues, message, Slot.of(chunk, index));
     }
@@ -348,6 +387,34 @@ public final class MessageQueue {
     if (load.mustDropOldest() && !context.store().isReplaying()) {
       dropOldest(DROPS_AT_ARRIVAL);
     }
+  }
+
+  /** Gives a message the last place of the chunk that is returned. It is not ready yet. */
+  private Chunk append(StoredMessage message, long id) {
+    Chunk chunk = level(Envelope.priority(message.bytes, 0)).append();
+    int index = chunk.filled - 1;
+    added++;
+    load.add(1, message.length, id > 0);
+    chunk.setGroup(index, message.group);
+    chunk.lengths[index] = message.length;
+    chunk.setArrival(index, arrival(message));
+    chunk.ids[index] = id;
+    if (id > 0) {
+      share.charge(HOLD_BYTES);
+      context.cache().put(chunk, index, message);
+    } else {
+      chunk.setMessage(index, message.retain());
+      bytes += message.footprint();
+      if (!isKnownToPaging) {
+        isKnownToPaging = true;
+        context.paging().watch(this);
+      }
+    }
+    newest = id;
+    chunk.setExpiration(
+        index,
+        isSchedule ? Envelope.timestamp(message.bytes, 0) : Envelope.expiration(message.bytes, 0));
+    return chunk;
   }
 
   /**
@@ -448,7 +515,7 @@ public final class MessageQueue {
     return readyCount;
   }
 
-  boolean hasReady() {
+  public boolean hasReady() {
     return readyCount > 0;
   }
 
@@ -649,6 +716,7 @@ public final class MessageQueue {
 
   /** Drops every message: those that wait now, and the others when they come back. */
   public void delete() {
+    fence("it has been deleted");
     deleted = true;
     forEach(chunk -> chunk.ready | chunk.delayed, this::remove);
     records.delete();

@@ -52,6 +52,9 @@ public final class QueueConsumer {
   private int epoch;
   private boolean attached = true;
 
+  /** While it reads from a bypass it gets nothing from here, and keeps its credit for later. */
+  private boolean isSuspended;
+
   /** The position of the reader that was last woken first. */
   private int firstWoken;
 
@@ -66,6 +69,9 @@ public final class QueueConsumer {
 
   /** Starts to take the messages of a queue that a selector matches. */
   public void read(MessageQueue queue, @Nullable MessageSelector selector) {
+    if (readers.size() == 1) {
+      readers.get(0).queue.fence("a consumer reads other queues too");
+    }
     QueueReader reader = new QueueReader(this, queue, sink, selector);
     readers.add(reader);
     queue.dispatcher.add(reader);
@@ -99,7 +105,51 @@ public final class QueueConsumer {
   }
 
   boolean hasCredit() {
-    return credit > 0;
+    return credit > 0 && !isSuspended;
+  }
+
+  boolean readsSeveral() {
+    return readers.size() > 1;
+  }
+
+  public int id() {
+    return id;
+  }
+
+  public DeliverySink sink() {
+    return sink;
+  }
+
+  /** Stops deliveries for a bypass, and returns the number of the last. */
+  public long suspend() {
+    isSuspended = true;
+    return delivered;
+  }
+
+  /** Goes on after a bypass. The client has used the numbers up to this one. */
+  public void resume(long lastNumber) {
+    isSuspended = false;
+    skipTo(lastNumber);
+    wake();
+  }
+
+  /** Passes over the numbers of messages that came by a bypass and have been acknowledged. */
+  public void skipTo(long lastNumber) {
+    delivered = Math.max(delivered, lastNumber);
+  }
+
+  void adopt(Chunk chunk, int index) {
+    inFlight.add(++delivered, chunk, index);
+  }
+
+  boolean tryDeliver(Chunk chunk, int index) {
+    StoredMessage message = chunk.message(index);
+    QueueReader reader = readers.size() == 1 ? readers.get(0) : null;
+    if (message == null || reader == null || !reader.maySend(message, chunk.ids[index])) {
+      return false;
+    }
+    deliver(reader, chunk, index, message);
+    return true;
   }
 
   int longest() {

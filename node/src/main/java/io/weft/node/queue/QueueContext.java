@@ -72,8 +72,11 @@ public final class QueueContext {
         });
   }
 
-  long nextTransientId() {
-    return --lastTransientId;
+  /** Returns the first of so many falling ids. */
+  long nextTransientIds(int count) {
+    long first = lastTransientId - 1;
+    lastTransientId -= count;
+    return first;
   }
 
   /**

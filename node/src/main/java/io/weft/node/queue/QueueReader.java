@@ -202,7 +202,7 @@ final class QueueReader {
   }
 
   /** Whether a message may be sent now. If not, the dispatcher is woken when it may. */
-  private boolean maySend(StoredMessage message, long hold) {
+  boolean maySend(StoredMessage message, long hold) {
     return hasRoomFor(message.length)
         && (isBrowser() || queue.records().expose(hold))
         && (!sink.isLarge(message.length)

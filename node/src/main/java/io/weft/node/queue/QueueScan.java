@@ -87,6 +87,7 @@ public final class QueueScan {
     this.queue = queue;
     this.selector = selector;
     this.most = most;
+    queue.fence("an operator has purged it or moved its messages");
     queue.levels().forEach(level -> ahead.add(new Stretch(level)));
   }
 

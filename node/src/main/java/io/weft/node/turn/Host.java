@@ -29,6 +29,14 @@ public interface Host {
     COMPACTION
   }
 
+  /** When a queue gets direct paths. Only tests use any but the first. */
+  enum PathMode {
+    AFTER_STEADY_TRAFFIC,
+    AT_ONCE,
+    /** They come and go every few milliseconds. */
+    AT_RANDOM
+  }
+
   /** Milliseconds since the epoch. */
   long millis();
 
@@ -64,6 +72,10 @@ public interface Host {
    */
   default long shareHeap(long kept) {
     return 0;
+  }
+
+  default PathMode pathMode() {
+    return PathMode.AFTER_STEADY_TRAFFIC;
   }
 
   /** The most that the process's heap can hold. */

@@ -6,11 +6,14 @@ import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.NodeLink;
+import io.weft.core.transport.PathEnd;
+import io.weft.core.transport.PathSource;
 import io.weft.core.transport.RingShare;
 import io.weft.core.transport.RingView;
 import io.weft.fallback.memory.Doorbell;
 import io.weft.fallback.memory.MemoryLink;
 import io.weft.fallback.memory.MemoryView;
+import io.weft.fallback.shm.FilePathEnd;
 import java.io.IOException;
 
 /** Either end of a link within one JVM. A view is the node's ring itself. */
@@ -43,5 +46,17 @@ final class LocalLink extends MemoryLink implements ClientLink, NodeLink {
       throw new IOException("the node does not share that ring");
     }
     return new MemoryView(ring);
+  }
+
+  @Override
+  public PathSource pathSource() {
+    return LocalPath.SOURCE;
+  }
+
+  @Override
+  public PathEnd joinPath(byte[] descriptor, PathEnd.Role role) throws IOException {
+    return LocalPath.describes(descriptor)
+        ? LocalPath.join(descriptor, role, bell())
+        : FilePathEnd.join(descriptor, null, role, bell());
   }
 }

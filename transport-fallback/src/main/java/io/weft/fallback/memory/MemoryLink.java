@@ -9,6 +9,7 @@ import io.weft.core.wait.Bell;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,6 +132,11 @@ public abstract class MemoryLink implements Link {
           shared.release();
           region.release();
         });
+  }
+
+  /** The bell that this link rings, which its direct paths share. */
+  protected final Bell bell() {
+    return Objects.requireNonNull(bell);
   }
 
   private void wake(long event) {

@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
  */
 enum FileKind {
   LINK("link"),
-  RING("ring");
+  RING("ring"),
+  PATH("path");
 
   static final int MOST_MAPPED = 16_384;
 

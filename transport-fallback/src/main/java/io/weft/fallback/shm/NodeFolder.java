@@ -148,9 +148,13 @@ final class NodeFolder implements AutoCloseable {
    * written first: a full disk is then an exception here, and not a fault at some later store.
    */
   Region newFile(FileKind kind, int size) throws IOException {
-    kind.checkRoom();
     // The name is random, so that one file's name does not reveal another's.
-    Path file = path.resolve(kind.fileName(randomHex(16)));
+    return newFile(kind, path.resolve(kind.fileName(randomHex(16))), size);
+  }
+
+  /** The same, for a file in this folder whose name the caller has chosen. */
+  Region newFile(FileKind kind, Path file, int size) throws IOException {
+    kind.checkRoom();
     try {
       restore();
       Files.createFile(file, only(path, "rw-------"));

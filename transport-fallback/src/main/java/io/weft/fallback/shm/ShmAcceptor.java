@@ -32,7 +32,7 @@ final class ShmAcceptor implements Acceptor {
     folder.close();
   }
 
-  private static final class OpenFile implements PendingLink {
+  private final class OpenFile implements PendingLink {
     private final LinkFile file;
     private final SocketChannel socket;
     private final byte[] offer;
@@ -58,7 +58,7 @@ final class ShmAcceptor implements Acceptor {
       ended = true;
       // Both ends have it mapped, so the memory is freed when both have unmapped it or died.
       NodeFolder.unlink(file.path());
-      return new ShmLink(file, MemoryLink.End.NODE, socket);
+      return new ShmLink(file, MemoryLink.End.NODE, socket, new PathFiles(folder));
     }
 
     @Override

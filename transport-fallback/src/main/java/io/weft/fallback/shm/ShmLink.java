@@ -6,6 +6,8 @@ import io.weft.core.settings.Printable;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.ControlSocket;
 import io.weft.core.transport.NodeLink;
+import io.weft.core.transport.PathEnd;
+import io.weft.core.transport.PathSource;
 import io.weft.core.transport.RingShare;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Bell;
@@ -26,10 +28,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class ShmLink extends MemoryLink implements ClientLink, NodeLink {
   private final Path file;
+  private final @Nullable PathSource pathSource;
 
-  ShmLink(LinkFile file, End end, SocketChannel socket) {
+  /** Only the node's end has a {@code pathSource}. */
+  ShmLink(LinkFile file, End end, SocketChannel socket, @Nullable PathSource pathSource) {
     super(file.region(), end, new SocketDoorbell(new ControlSocket(socket)));
     this.file = file.path();
+    this.pathSource = pathSource;
   }
 
   @Override
@@ -62,6 +67,16 @@ final class ShmLink extends MemoryLink implements ClientLink, NodeLink {
       region.release();
       throw new IOException("the node's file " + name + " is not a ring", e);
     }
+  }
+
+  @Override
+  public @Nullable PathSource pathSource() {
+    return pathSource;
+  }
+
+  @Override
+  public PathEnd joinPath(byte[] descriptor, PathEnd.Role role) throws IOException {
+    return FilePathEnd.join(descriptor, Objects.requireNonNull(file.getParent()), role, bell());
   }
 
   private record SocketDoorbell(ControlSocket controlSocket) implements Doorbell {

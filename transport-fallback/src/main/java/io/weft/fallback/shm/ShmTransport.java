@@ -75,6 +75,6 @@ public final class ShmTransport implements Transport {
   @Override
   public ClientLink connect(byte[] offer, SocketChannel socket, Deadline deadline)
       throws IOException {
-    return new ShmLink(LinkFile.join(offer), MemoryLink.End.CLIENT, socket);
+    return new ShmLink(LinkFile.join(offer), MemoryLink.End.CLIENT, socket, null);
   }
 }

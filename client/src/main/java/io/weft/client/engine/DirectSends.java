@@ -1,0 +1,279 @@
+package io.weft.client.engine;
+
+import io.weft.client.ClientException;
+import io.weft.client.ConnectionCounters;
+import io.weft.client.OutgoingMessage;
+import io.weft.client.ProducerChannel;
+import io.weft.core.codec.Bytes;
+import io.weft.core.codec.Encoder;
+import io.weft.core.message.Envelope;
+import io.weft.core.path.PathRing;
+import io.weft.core.path.PathWriter;
+import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.Printable;
+import io.weft.core.transport.ClientLink;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends a connection's messages on direct paths. Its caller holds the connection's lock.
+ *
+ * <p>Sends that follow closely are packed into one <em>batch</em>, which is for one path and one
+ * session, and is published when the connection flushes or sends anything else. If the node has
+ * ended the path by then, the batch goes through the node instead. It is the session's latest, so
+ * order is kept, and nobody has seen it, so nothing arrives twice.
+ */
+public final class DirectSends {
+  /** Competing consumers take turns at least after so many messages. */
+  private static final int MOST_IN_A_TURN = 16;
+
+  private static final int LARGEST_BATCH = 16 * 1024;
+  private static final int SMALL = 1024;
+
+  private final Engine engine;
+  private final List<ProducerRoute> routes = new ArrayList<>();
+  private final Encoder records = new Encoder(0);
+  private @Nullable Batch batch;
+  private int count;
+  private int size;
+  private int cost;
+  private long stamp = Long.MIN_VALUE;
+
+  /** The bytes that have been published since the last flush. */
+  private int published;
+
+  private record Batch(
+      SendStream stream, ProducerRoute route, OutboundPaths paths, PathWriter writer) {}
+
+  DirectSends(Engine engine) {
+    this.engine = engine;
+  }
+
+  void onOffer(Reply.PathsForProducer offer, ClientLink link) {
+    ProducerRoute route = engine.routes.get(offer.route());
+    if (route.closed) {
+      return;
+    }
+    drop(route);
+    String refusal = "a producer was repeating sends, or sending a large message";
+    try {
+      if (engine.sendStreams.all().stream().allMatch(SendStream::isReady)) {
+        route.paths = new OutboundPaths(offer, link);
+        routes.add(route);
+        engine.tell(new Request.ProducerJoined(route.id, offer.grant()));
+        return;
+      }
+    } catch (IOException e) {
+      refusal = "a producer could not join: " + Printable.reason(e);
+    }
+    engine.tell(new Request.ProducerLeft(route.id, offer.grant(), refusal));
+  }
+
+  /** Lets go of a route's paths, if it has any, without telling the node. */
+  void drop(ProducerRoute route) {
+    OutboundPaths paths = route.paths;
+    if (paths != null) {
+      route.paths = null;
+      routes.remove(route);
+      publish();
+      paths.close();
+      records.clear(SMALL);
+      // A sender may be waiting for room on them.
+      engine.markUnfinished();
+    }
+  }
+
+  /** Has a route's sends go through the node from now on. */
+  public void leave(ProducerRoute route, String reason) {
+    OutboundPaths paths = route.paths;
+    if (paths != null) {
+      drop(route);
+      engine.tell(new Request.ProducerLeft(route.id, paths.grant, reason));
+    }
+  }
+
+  void dropAll() {
+    List.copyOf(routes).forEach(this::drop);
+  }
+
+  void poll() {
+    for (int i = routes.size() - 1; i >= 0 && i < routes.size(); i--) {
+      ProducerRoute route = routes.get(i);
+      if (Objects.requireNonNull(route.paths).isAnyConsumerGone()) {
+        leave(route, "a consumer has left");
+      }
+    }
+  }
+
+  /** Whether a send may take the route's paths, as far as is known before it is encoded. */
+  public boolean admits(ProducerRoute route, ProducerChannel.SendOptions options, long bodySize) {
+    OutboundPaths paths = route.paths;
+    return paths != null
+        && options.delay() == 0
+        && (!options.persistent() || paths.terms.persistent())
+        && bodySize < paths.terms.longest();
+  }
+
+  /**
+   * Makes the batch one that takes a session's next message on a route, and tells whether any path
+   * has room for it. Either may end the route's paths, or give the session something to repeat.
+   */
+  public boolean prepare(SendStream stream, ProducerRoute route) {
+    Batch current = batch;
+    // With the route's credit to cover it, a batch never waits if it must go through the node.
+    if (current != null
+        && current.stream() == stream
+        && current.route() == route
+        && size < LARGEST_BATCH
+        && cost < route.credit
+        && (count < MOST_IN_A_TURN || !current.paths().hasSeveral())
+        && current.writer().hasRoomAfter(count, size)) {
+      return true;
+    }
+    publish();
+    OutboundPaths paths = route.paths;
+    PathWriter writer = paths == null || !stream.isReady() ? null : paths.find();
+    if (paths != null && writer != null) {
+      batch = new Batch(stream, route, paths, writer);
+      stamp = Math.max(stamp + 1, engine.nanoClock.getAsLong());
+    }
+    return writer != null;
+  }
+
+  /** Whether a sender need not wait for room on the route's paths. If it must, it will be woken. */
+  public boolean hasRoomOrEnded(ProducerRoute route) {
+    OutboundPaths paths = route.paths;
+    if (paths == null || paths.find() != null) {
+      return true;
+    }
+    paths.requestRoom();
+    return paths.find() != null;
+  }
+
+  /** How long a sender may still wait for room on the route's paths. */
+  public long patienceMillis(ProducerRoute route) {
+    return route.paths == null ? 0 : Math.max(0, route.paths.patienceNanos() / 1_000_000);
+  }
+
+  /** The clock by which to measure {@link #onWaited}. */
+  public long nanos() {
+    return engine.nanoClock.getAsLong();
+  }
+
+  public void onWaited(ProducerRoute route, long nanos) {
+    if (route.paths != null) {
+      route.paths.onWaited(nanos);
+    }
+  }
+
+  /**
+   * Sends a message after {@link #prepare}, through the node if the path cannot take it after all.
+   *
+   * @param flags those of a {@link FrameKind#SEND}. One that is to be confirmed is published now
+   */
+  public void send(int flags, OutgoingMessage message, boolean isLarge) throws ClientException {
+    Batch current = Objects.requireNonNull(batch);
+    records.truncate(size);
+    int start = records.reserve(PathRing.HEADER) + PathRing.HEADER;
+    ByteBuffer body = null;
+    if (isLarge) {
+      message.encodeHead(records);
+      body = message.frozenBody();
+    } else {
+      message.encode(records);
+    }
+    byte[] bytes = records.array();
+    int head = records.size() - start;
+    int length = head + (body == null ? 0 : body.remaining());
+    long sequence = Envelope.sequence(bytes, start);
+    if (!current.paths().terms.admits(bytes, start, length)) {
+      current.stream().checkLength(length, Envelope.bodyOffset(bytes, start));
+      byte[] copy = Arrays.copyOfRange(bytes, start, start + head);
+      leave(current.route(), "a producer sent a message that needs the node");
+      current.stream().divert(new UnconfirmedSends.Send(flags, copy, body));
+      return;
+    }
+    PathRing.putHeader(bytes, size, length, stamp);
+    current.stream().onSentDirect(sequence);
+    current.route().used = true;
+    count++;
+    size = records.size();
+    cost += FrameKind.cost(length);
+    if ((flags != 0 || body != null) && publish(flags, body) && flags != 0) {
+      current.stream().onPublished(sequence);
+    }
+  }
+
+  /** The bytes that have been sent since the last {@link #flush}. */
+  int pending() {
+    return published + size;
+  }
+
+  /** Tells whether anything was waiting. */
+  boolean flush() {
+    boolean had = count > 0;
+    publish();
+    published = 0;
+    return had;
+  }
+
+  /** Call it before anything goes to the node that must not overtake the batch. */
+  public void publish() {
+    if (batch != null) {
+      publish(0, null);
+    }
+  }
+
+  /**
+   * {@code flags} and {@code body} are the last message's. Returns false if it went to the node.
+   */
+  private boolean publish(int flags, @Nullable ByteBuffer body) {
+    Batch ending = Objects.requireNonNull(batch);
+    int messages = count;
+    int bytes = size;
+    batch = null;
+    count = 0;
+    size = 0;
+    cost = 0;
+    if (messages == 0) {
+      return true;
+    }
+    ending.writer().put(0, ByteBuffer.wrap(records.array(), 0, bytes));
+    int all = bytes;
+    if (body != null) {
+      ending.writer().put(bytes, body);
+      all += body.remaining();
+    }
+    if (ending.writer().publish(messages, all)) {
+      ending.paths().onPublished(all);
+      published += flags == 0 ? bytes : 0;
+      engine.counts.add(ConnectionCounters.Count.SENT, messages);
+      return true;
+    }
+    List<UnconfirmedSends.Send> sends = unpack(bytes, flags, body);
+    drop(ending.route());
+    sends.forEach(ending.stream()::divert);
+    return false;
+  }
+
+  private List<UnconfirmedSends.Send> unpack(int bytes, int flags, @Nullable ByteBuffer body) {
+    List<UnconfirmedSends.Send> sends = new ArrayList<>();
+    for (int at = 0; at < bytes; ) {
+      int start = at + PathRing.HEADER;
+      at = Math.min(bytes, start + Bytes.getInt(records.array(), at));
+      byte[] message = Arrays.copyOfRange(records.array(), start, at);
+      sends.add(
+          at == bytes
+              ? new UnconfirmedSends.Send(flags, message, body)
+              : new UnconfirmedSends.Send(0, message, null));
+    }
+    return sends;
+  }
+}

@@ -1,0 +1,260 @@
+package io.weft.client.engine;
+
+import io.weft.core.path.Mark;
+import io.weft.core.path.PathReader;
+import io.weft.core.protocol.PathOffer;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.PathEnd;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/**
+ * A consumer's direct paths, one from each producer of its queue. It numbers their messages on from
+ * the node's last delivery, and knows where each unacknowledged one came from. Its caller holds the
+ * connection's lock.
+ */
+final class InboundPaths {
+  /** Whether it stays while its consumer does not fetch ahead. */
+  final boolean isEager;
+
+  private final List<PathOffer> offers;
+  private final List<PathEnd> ends;
+  private final PathReader[] readers;
+
+  /** The heads at the last {@link #poll}. */
+  private final long[] heads;
+
+  /** A head of each path that its reader had not reached, and for how many ticks. */
+  private final long[] awaited;
+
+  private final int[] awaitedTicks;
+
+  /** The number of the node's last delivery; until the paths are open, more than any. */
+  private long base = Long.MAX_VALUE;
+
+  private long last;
+  private long acknowledged;
+
+  /** The path and the following mark of each unacknowledged message, by its number, in rings. */
+  private int[] origins = new int[16];
+
+  private long[] marks = new long[16];
+
+  /** The message that {@link #next} has found. */
+  private int path;
+
+  private long start;
+
+  InboundPaths(Reply.PathsForConsumer offer, ClientLink link) throws IOException {
+    isEager = offer.eager();
+    offers = offer.paths();
+    ends = PathEnds.join(link, offers, PathEnd.Role.CONSUMER);
+    readers = new PathReader[ends.size()];
+    for (int i = 0; i < readers.length; i++) {
+      PathEnd end = ends.get(i);
+      readers[i] =
+          new PathReader(PathEnds.ringOf(end), offers.get(i).terms().longest(), end::wakePeer);
+    }
+    heads = new long[readers.length];
+    awaited = new long[readers.length];
+    awaitedTicks = new int[readers.length];
+  }
+
+  void open(long delivered) throws IOException {
+    for (PathEnd end : ends) {
+      end.open();
+    }
+    base = delivered;
+    last = delivered;
+    acknowledged = delivered;
+  }
+
+  boolean isOpen() {
+    return base != Long.MAX_VALUE;
+  }
+
+  /** Whether the delivery with this number came by these paths. */
+  boolean brought(long number) {
+    return number > base;
+  }
+
+  /** Tells whether a message has arrived since the last call. */
+  boolean poll() {
+    boolean hasNew = false;
+    for (int i = 0; i < readers.length; i++) {
+      long head = readers[i].head();
+      hasNew |= head != heads[i];
+      heads[i] = head;
+    }
+    return hasNew;
+  }
+
+  /** Call it before {@link #poll}, or it might clear the doorbell of a message that poll missed. */
+  boolean isAnyProducerGone() {
+    return PathEnds.isAnyPeerGone(ends);
+  }
+
+  /** Shares a window among the producers. */
+  void giveCredit(long window) {
+    for (PathReader reader : readers) {
+      reader.giveCredit(shareOf(window));
+    }
+  }
+
+  private long shareOf(long window) {
+    return readers.length == 1 ? window : Math.max(1, window / readers.length);
+  }
+
+  /**
+   * Takes the message that was sent first, and returns its length: 0 if there is none, and -1 if
+   * its producer has damaged the ring.
+   *
+   * @param window the credit to keep up, or 0 to give none
+   */
+  int next(long window) {
+    path = oldest();
+    // An earlier message may have come on a path that was empty when it was looked at.
+    path = path >= 0 && readers.length > 1 ? oldest() : path;
+    int length = path < 0 ? 0 : readers[path].nextLength();
+    if (length > 0) {
+      PathReader reader = readers[path];
+      start = reader.advance(length);
+      remember(reader.position());
+      if (window > 0) {
+        reader.giveCredit(shareOf(window));
+      }
+    }
+    return length;
+  }
+
+  private int oldest() {
+    int found = -1;
+    for (int i = 0; i < readers.length; i++) {
+      if (readers[i].hasNext()
+          && (found < 0 || readers[i].nextStamp() < readers[found].nextStamp())) {
+        found = i;
+      }
+    }
+    return found;
+  }
+
+  private void remember(long mark) {
+    if (last - acknowledged == marks.length) {
+      // Doubled, so that each number finds its entry under the longer mask too.
+      marks = twice(marks);
+      origins = twice(origins);
+    }
+    last++;
+    origins[slot(last)] = path;
+    marks[slot(last)] = mark;
+  }
+
+  private static long[] twice(long[] array) {
+    return LongStream.concat(Arrays.stream(array), Arrays.stream(array)).toArray();
+  }
+
+  private static int[] twice(int[] array) {
+    return IntStream.concat(Arrays.stream(array), Arrays.stream(array)).toArray();
+  }
+
+  private int slot(long number) {
+    return (int) number & (marks.length - 1);
+  }
+
+  /** The number of the message that {@link #next} has taken. */
+  long number() {
+    return last;
+  }
+
+  /** Its id, by which it is known if the node delivers it again. */
+  long id() {
+    return offers.get(path).idOf(Mark.records(start));
+  }
+
+  /**
+   * Copies it into an array of its length, and tells whether its producer was allowed to send it.
+   */
+  boolean copy(byte[] message) {
+    readers[path].copy(start, message);
+    return offers.get(path).terms().admitsUnchecked(message, message.length);
+  }
+
+  /** Forgets the message that {@link #next} has taken. Only leaving may follow. */
+  void reject() {
+    last--;
+  }
+
+  /** Whether {@link #acknowledge} would be all or nothing. */
+  boolean isOneStep(long number) {
+    for (long each = acknowledged + 1; each < number; each++) {
+      if (origins[slot(each)] != origins[slot(number)]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Acknowledges the messages up to a number.
+   *
+   * @return false if the node has given this consumer up
+   */
+  boolean acknowledge(long number) {
+    boolean counts = true;
+    while (acknowledged < number) {
+      int at = slot(++acknowledged);
+      if (acknowledged == number || origins[slot(acknowledged + 1)] != origins[at]) {
+        counts &= readers[origins[at]].acknowledge(marks[at]);
+      }
+    }
+    return counts;
+  }
+
+  /** Counts a tick, and returns for how many a message has now waited in a ring. */
+  int tick() {
+    int longest = 0;
+    for (int i = 0; i < readers.length; i++) {
+      if (Mark.bytesBetween(readers[i].position(), awaited[i]) > 0 && awaitedTicks[i] > 0) {
+        awaitedTicks[i]++;
+      } else {
+        awaited[i] = readers[i].head();
+        awaitedTicks[i] = awaited[i] == readers[i].position() ? 0 : 1;
+      }
+      longest = Math.max(longest, awaitedTicks[i]);
+    }
+    return longest;
+  }
+
+  void arm() {
+    for (PathReader reader : readers) {
+      reader.arm();
+    }
+  }
+
+  void disarm() {
+    for (PathReader reader : readers) {
+      reader.disarm();
+    }
+  }
+
+  /** Lets go of the paths, and returns what the node must know to take their messages over. */
+  Request.ConsumerLeft leave(int consumer, boolean keepsRest, String reason) {
+    ends.forEach(PathEnd::close);
+    List<Request.ConsumerLeft.Run> runs = new ArrayList<>();
+    int count = 0;
+    for (long each = acknowledged + 1; each <= last; each++) {
+      count++;
+      if (each == last || origins[slot(each + 1)] != origins[slot(each)]) {
+        runs.add(new Request.ConsumerLeft.Run(origins[slot(each)], count));
+        count = 0;
+      }
+    }
+    return new Request.ConsumerLeft(consumer, last, runs, keepsRest, reason);
+  }
+}

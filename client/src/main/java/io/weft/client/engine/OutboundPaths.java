@@ -1,0 +1,92 @@
+package io.weft.client.engine;
+
+import io.weft.core.path.PathWriter;
+import io.weft.core.protocol.PathTerms;
+import io.weft.core.protocol.Reply;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.PathEnd;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A route's direct paths, one to each consumer of its queue. Its caller holds the connection's
+ * lock.
+ */
+final class OutboundPaths {
+  /**
+   * The longest that senders wait for the consumers, before the backlog goes to the node. It covers
+   * a consumer's pause for its collector or for a core.
+   */
+  private static final long LONGEST_WAIT_NANOS = 30_000_000;
+
+  /**
+   * Each byte that is sent earns back so much of that wait. So consumers that take less than 100 MB
+   * a second cannot hold their producer back for long.
+   */
+  private static final int NANOS_PER_BYTE = 10;
+
+  final long grant;
+  final PathTerms terms;
+  private final List<PathEnd> ends;
+  private final List<PathWriter> writers;
+  private int turn;
+  private long patience = LONGEST_WAIT_NANOS;
+
+  OutboundPaths(Reply.PathsForProducer offer, ClientLink link) throws IOException {
+    grant = offer.grant();
+    ends = PathEnds.join(link, offer.paths(), PathEnd.Role.PRODUCER);
+    terms = offer.paths().get(0).terms();
+    writers =
+        ends.stream()
+            .map(end -> new PathWriter(PathEnds.ringOf(end), terms.longest(), end::wakePeer))
+            .toList();
+  }
+
+  boolean hasSeveral() {
+    return writers.size() > 1;
+  }
+
+  /**
+   * The next path in turn that has room for a message, which stays the next until {@link #pass}.
+   */
+  @Nullable PathWriter find() {
+    for (int i = 0; i < writers.size(); i++) {
+      PathWriter writer = writers.get(turn);
+      if (writer.hasRoomAfter(0, 0)) {
+        return writer;
+      }
+      pass();
+    }
+    return null;
+  }
+
+  void pass() {
+    turn = turn + 1 == writers.size() ? 0 : turn + 1;
+  }
+
+  void requestRoom() {
+    writers.forEach(PathWriter::requestRoom);
+  }
+
+  void onPublished(int bytes) {
+    patience = Math.min(LONGEST_WAIT_NANOS, patience + (long) NANOS_PER_BYTE * bytes);
+    pass();
+  }
+
+  long patienceNanos() {
+    return patience;
+  }
+
+  void onWaited(long nanos) {
+    patience -= nanos;
+  }
+
+  boolean isAnyConsumerGone() {
+    return PathEnds.isAnyPeerGone(ends);
+  }
+
+  void close() {
+    ends.forEach(PathEnd::close);
+  }
+}

@@ -1,0 +1,192 @@
+package io.weft.node.direct;
+
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.core.transport.PathSource;
+import io.weft.node.destination.QueueDestination;
+import io.weft.node.destination.SendTarget;
+import io.weft.node.queue.MessageHeap;
+import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.QueueConsumer;
+import io.weft.node.turn.DeliverySink;
+import io.weft.node.turn.Host;
+import io.weft.node.turn.Scheduler;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's direct paths: who could have one, and who has. The node stays the authority. It leaves
+ * the way of a queue's messages only while it would do nothing with them but pass them on, and
+ * anything else is a <em>fence</em>, which ends the queue's paths and makes their messages the
+ * queue's. For the node's thread.
+ */
+public final class DirectPaths {
+  static final String UNREACHABLE =
+      "cannot have a path: that needs shared memory as the node's user, or the node's process, and the option direct";
+
+  private static final int MOST_PATHS_OF_A_QUEUE = 64;
+  private static final int LONGEST_REASON = 300;
+
+  final Scheduler scheduler;
+  final MessageHeap heap;
+  final PathBudget budget;
+  final boolean isDurable;
+  final int maxMessageSize;
+  final int longestHead;
+
+  private final Map<DeliverySink, PathPeer> peers = new HashMap<>();
+  private final Map<QueueDestination, DirectQueue> queues = new LinkedHashMap<>();
+
+  /** The consumers that have been offered paths and have not left them. */
+  private final Map<QueueConsumer, Offered> offered = new HashMap<>();
+
+  private final Host.PathMode mode;
+  private final SplittableRandom random;
+  private long lastGrant;
+
+  private record Offered(PathConsumer consumer, Grant grant) {}
+
+  /** {@code opened} has the node's identity and limits, and {@code limit} is its directLimit. */
+  public DirectPaths(Scheduler scheduler, MessageHeap heap, Reply.Opened opened, long limit) {
+    this.scheduler = scheduler;
+    this.heap = heap;
+    budget = new PathBudget(scheduler.host(), heap.account(), limit);
+    isDurable = opened.journal() != 0;
+    maxMessageSize = opened.maxMessageSize();
+    longestHead = opened.limits().propertiesSize();
+    mode = scheduler.host().pathMode();
+    random = new SplittableRandom(opened.incarnation());
+  }
+
+  /** Notes a connection that can have direct paths, until {@link #removePeer}. */
+  public void addPeer(DeliverySink sink, PathSource source) {
+    peers.put(sink, new PathPeer(sink, source));
+  }
+
+  public void removePeer(DeliverySink sink) {
+    peers.remove(sink);
+  }
+
+  /**
+   * Notes a new route of the connection with this sink.
+   *
+   * @param header see {@link PathTerms#destination}
+   * @return null unless it leads to a queue
+   */
+  public @Nullable PathProducer addRoute(
+      DeliverySink sink, int route, SendTarget target, byte[] header) {
+    if (!(target instanceof QueueDestination destination)) {
+      return null;
+    }
+    DirectQueue queue = queues.computeIfAbsent(destination, key -> new DirectQueue(this, key));
+    destination.queue().setBypass(queue);
+    PathProducer producer = new PathProducer(queue, route, peers.get(sink), header);
+    queue.add(producer);
+    return producer;
+  }
+
+  void forget(QueueDestination destination) {
+    queues.remove(destination);
+    destination.queue().setBypass(null);
+  }
+
+  /** Housekeeping, about once a second. */
+  public void tick() {
+    queues.values().forEach(DirectQueue::tick);
+  }
+
+  long nextGrant() {
+    return ++lastGrant;
+  }
+
+  boolean isEager() {
+    return mode != Host.PathMode.AFTER_STEADY_TRAFFIC;
+  }
+
+  /** From 1 to {@code most} if paths are to come and go at random, and otherwise 0. */
+  long randomMillis(int most) {
+    return mode == Host.PathMode.AT_RANDOM ? 1 + random.nextInt(most) : 0;
+  }
+
+  /** Why these producers and a queue's consumers cannot have paths of this size, or null. */
+  @Nullable String whyNot(List<PathProducer> producers, MessageQueue queue, PathSize size) {
+    List<QueueConsumer> consumers = queue.consumers();
+    long count = (long) producers.size() * consumers.size();
+    if (count > MOST_PATHS_OF_A_QUEUE) {
+      return "its producers times its consumers are more than " + MOST_PATHS_OF_A_QUEUE;
+    }
+    Map<PathPeer, Integer> more = new HashMap<>();
+    for (QueueConsumer consumer : consumers) {
+      PathPeer peer = peers.get(consumer.sink());
+      if (peer == null) {
+        return "a consumer " + UNREACHABLE;
+      } else if (offered.containsKey(consumer)) {
+        return "a consumer has yet to leave its last paths";
+      }
+      more.merge(peer, producers.size(), Integer::sum);
+    }
+    producers.forEach(
+        each -> more.merge(Objects.requireNonNull(each.peer), consumers.size(), Integer::sum));
+    if (more.entrySet().stream()
+        .anyMatch(each -> each.getKey().paths + each.getValue() > PathPeer.MOST_PATHS)) {
+      return "a connection would have more than " + PathPeer.MOST_PATHS + " paths";
+    }
+    return budget.whyNoRoom(count * size.capacity());
+  }
+
+  List<PathConsumer> candidates(MessageQueue queue) {
+    return queue.consumers().stream()
+        .map(each -> new PathConsumer(each, Objects.requireNonNull(peers.get(each.sink()))))
+        .toList();
+  }
+
+  void offer(PathConsumer consumer, Grant grant) {
+    offered.put(consumer.consumer, new Offered(consumer, grant));
+    consumer.peer.sink.tell(
+        new Reply.PathsForConsumer(
+            consumer.consumer.id(),
+            consumer.paths.stream().map(path -> path.offer).toList(),
+            isEager()));
+  }
+
+  public void onJoined(QueueConsumer consumer) {
+    Offered offer = offered.get(consumer);
+    if (offer != null) {
+      offer.grant().onJoined(offer.consumer());
+    }
+  }
+
+  public void onLeft(QueueConsumer consumer, Request.ConsumerLeft report) {
+    Offered offer = offered.get(consumer);
+    if (offer != null) {
+      offer.consumer().check(report);
+      leave(offer, fromClient(report.reason()), left -> left.onLeft(report));
+    }
+  }
+
+  /** Call it before a consumer is detached, whether or not it has been offered paths. */
+  public void onGone(QueueConsumer consumer) {
+    Offered offer = offered.get(consumer);
+    if (offer != null) {
+      leave(offer, "a consumer has gone", PathConsumer::onLost);
+    }
+  }
+
+  private void leave(Offered offer, String reason, Consumer<PathConsumer> settle) {
+    offer.grant().fence(reason);
+    offered.remove(offer.consumer().consumer);
+    settle.accept(offer.consumer());
+    offer.grant().free(offer.consumer());
+  }
+
+  /** A client's words, made fit for an operator's terminal. */
+  static String fromClient(String reason) {
+    return reason.substring(0, Math.min(reason.length(), LONGEST_REASON)).replaceAll("[^ -~]", "?");
+  }
+}
