@@ -33,6 +33,10 @@
     </dependency>
     <dependency>
       <groupId>io.weft</groupId>
+      <artifactId>weft-transport-fallback</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
       <artifactId>weft-transport-rdma</artifactId>
     </dependency>
     <dependency>

@@ -23,5 +23,9 @@
       <groupId>io.weft</groupId>
       <artifactId>weft-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.github.jnr</groupId>
+      <artifactId>jnr-ffi</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -16,7 +16,9 @@ class DoctorCommandTest {
       assertThat(doctor.status()).isEqualTo(1);
       assertThat(doctor.out())
           .containsPattern("(?m)^failed +\\S.*\\R +\\S")
-          .contains("RDMA does not work here");
+          .contains("RDMA does not work here")
+          .containsPattern("(?m)^ok +shared memory within one user")
+          .containsPattern("(?m)^(ok|warning) +shared memory between users");
       assertThat(doctor.out() + doctor.err()).doesNotContain("Exception", "\tat ");
     }
   }

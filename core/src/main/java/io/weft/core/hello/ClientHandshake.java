@@ -69,7 +69,8 @@ final class ClientHandshake implements AutoCloseable {
    * @throws IOException if the node cannot be reached at all
    */
   ClientLink take(String scheme) throws IOException, Declined {
-    if (tls != null && !tls.allows(scheme)) {
+    HandshakeMessage.Propose proposal = new HandshakeMessage.Propose(scheme, Capabilities.OWN);
+    if (tls != null && !tls.allows(proposal.urlScheme())) {
       throw new Declined(
           "it is not encrypted, and this connection asks for TLS. If the fabric is trusted, give"
               + " trustedFabric=true here and on the node.",
@@ -78,18 +79,13 @@ final class ClientHandshake implements AutoCloseable {
     Transport transport = usable(scheme);
     HelloSocket open = helloSocket == null ? enter() : helloSocket;
     Deadline deadline = Deadline.afterMillis(timeoutMillis);
-    HandshakeMessage.Offer offer =
-        ask(
-            open,
-            new HandshakeMessage.Propose(scheme, Capabilities.OWN),
-            HandshakeMessage.Offer.class,
-            deadline);
+    HandshakeMessage.Offer offer = ask(open, proposal, HandshakeMessage.Offer.class, deadline);
     ClientLink link;
     try {
       link = transport.connect(offer.details(), open.socket(), deadline);
     } catch (IOException | MalformedException e) {
       checkInterrupt();
-      throw new Declined(Printable.reason(e), e);
+      return takeInstead(transport.alternativeTo(offer.details()), e);
     }
     // From here on a refusal closes the socket, so the next transport starts with a new one.
     helloSocket = null;
@@ -104,6 +100,18 @@ final class ClientHandshake implements AutoCloseable {
       if (!ready) {
         link.close();
       }
+    }
+  }
+
+  private ClientLink takeInstead(String alternative, Exception failure)
+      throws IOException, Declined {
+    if (alternative.isEmpty()) {
+      throw new Declined(Printable.reason(failure), failure);
+    }
+    try {
+      return take(alternative);
+    } catch (Declined e) {
+      throw new Declined(Printable.reason(failure) + "; and " + Printable.reason(e), e);
     }
   }
 

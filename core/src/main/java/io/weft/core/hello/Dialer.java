@@ -118,6 +118,6 @@ public final class Dialer {
                         .formatted(
                             endpoint,
                             new Endpoint(CHOOSE, endpoint.host(), endpoint.port()),
-                            scheme.equals("shm") ? "the same shared memory" : "RDMA")));
+                            scheme.equals("rdma") ? "RDMA" : "the same shared memory")));
   }
 }

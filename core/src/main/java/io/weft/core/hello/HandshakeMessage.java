@@ -171,6 +171,12 @@ public sealed interface HandshakeMessage {
   }
 
   record Propose(String scheme, Capabilities capabilities) implements HandshakeMessage {
+    /** The scheme by which a URL asks for the proposed transport, or for its alternative. */
+    public String urlScheme() {
+      int plus = scheme.indexOf('+');
+      return plus < 0 ? scheme : scheme.substring(0, plus);
+    }
+
     @Override
     public void encode(Encoder out) {
       out.putByte(PROPOSE).putString(scheme);

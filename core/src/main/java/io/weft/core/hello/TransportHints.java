@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
  * end starting one. Each transport's {@code Transport.localityHint()} text travels as a hash.
  */
 public final class TransportHints {
-  private static final List<String> FASTER = List.of("shm", "rdma");
+  private static final List<String> FASTER = List.of("shm", "shm+memfd", "rdma");
 
   private TransportHints() {}
 

@@ -121,6 +121,10 @@ public final class NodeSettings {
       Setting.path(
           "shmFolder",
           "Where shared-memory files go; by default /dev/shm, or else the temporary folder.");
+  public static final Setting<String> SOCKET_FOLDER =
+      Setting.path(
+          "socketFolder",
+          "Where the socket goes that hands shared memory to other users and containers; by default /run/weft if the node may write there, or else shmFolder.");
   public static final Setting<Long> DIRECT_LIMIT =
       Setting.size(
           "directLimit",
@@ -202,6 +206,7 @@ public final class NodeSettings {
           TOPIC_POLICIES,
           RING_IDLE_TIMEOUT,
           SHM_FOLDER,
+          SOCKET_FOLDER,
           DIRECT_LIMIT,
           RDMA_ADDRESS,
           NOTICES,

@@ -10,6 +10,8 @@ public interface RingShare extends AutoCloseable {
   /**
    * How this reader hears of a new head, or null if the node must tell it over the link. The node
    * calls an announcer once for all the shares that return it.
+   *
+   * <p>Called on the node's thread, which from then on announces each head that it publishes.
    */
   @Nullable Announcer announcer();
 

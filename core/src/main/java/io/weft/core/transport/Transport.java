@@ -40,4 +40,12 @@ public interface Transport {
 
   /** Takes up a node's {@link PendingLink#offer}. May block until the deadline. */
   ClientLink connect(byte[] offer, SocketChannel socket, Deadline deadline) throws IOException;
+
+  /**
+   * The scheme to propose when {@link #connect} could not take up this offer, or empty if there is
+   * none. It is this transport's scheme, a plus sign and a word, and no URL names it.
+   */
+  default String alternativeTo(byte[] offer) {
+    return "";
+  }
 }

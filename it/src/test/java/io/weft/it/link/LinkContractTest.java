@@ -31,6 +31,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,10 +51,15 @@ class LinkContractTest {
   private LinkEnd<ClientLink> client;
   private LinkEnd<NodeLink> node;
 
-  /** Wherever TCP is tested, it is tested under TLS too. */
+  /** Wherever TCP is tested, it is tested under TLS too, and shared memory in memfds too. */
   static Stream<String> schemes() {
     return Schemes.all().stream()
-        .flatMap(each -> each.equals("tcp") ? Stream.of(each, "ssl") : Stream.of(each));
+        .flatMap(each -> each.equals("tcp") ? Stream.of(each, "ssl") : Stream.of(each))
+        .flatMap(
+            each ->
+                each.equals("shm") && OS.LINUX.isCurrentOs()
+                    ? Stream.of(each, "shm+memfd")
+                    : Stream.of(each));
   }
 
   private boolean isTls() {
@@ -92,7 +98,7 @@ class LinkContractTest {
   @Test
   void aNewLinkNamesItsSchemeAndIsEmpty() throws Exception {
     for (LinkEnd<?> end : List.of(client, node)) {
-      assertThat(end.link.scheme()).isEqualTo(transport());
+      assertThat(end.link.scheme()).isEqualTo(transport().replace("+memfd", ""));
       assertThat(end.link.offer(ByteBuffer.allocate(0))).isZero();
       end.tend();
     }

@@ -185,7 +185,7 @@ final class ServerHandshake {
     if (notLeaderReason != null && !isMonitor) {
       return new HandshakeMessage.Referred(notLeaderReason.get());
     }
-    if (!preamble.allows(proposal.scheme())) {
+    if (!preamble.allows(proposal.urlScheme())) {
       return new HandshakeMessage.Refusal(
           "it is not encrypted, and this node has TLS without trustedFabric");
     }

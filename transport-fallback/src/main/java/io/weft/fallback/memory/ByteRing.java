@@ -20,6 +20,10 @@ import java.nio.ByteOrder;
  * <p>The words are 128 bytes apart because processors fetch cache lines in pairs. Each end has its
  * own instance and either writes or reads. It keeps its own index to itself, remembers the other's,
  * and checks whatever it loads, since the other end can write anything.
+ *
+ * <p>A <em>split</em> ring is for memory that only its writer may write. Its reader keeps {@code
+ * freed} at that offset of the opposite ring, and cannot clear a request for the doorbell. So each
+ * request has a serial number above its events, and the reader remembers the last that it met.
  */
 final class ByteRing {
   static final int CAPACITY = 256 * 1024;
@@ -41,13 +45,28 @@ final class ByteRing {
   private static final VarHandle LONG =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+  /** The step of a request's serial number, which leaves the low bits to the events. */
+  private static final long NEXT_REQUEST = 256;
+
   private final ByteBuffer memory;
+  private final ByteBuffer readersMemory;
+  private final boolean isSplit;
+  private long lastRequest;
   private long written;
   private long read;
   private long freed;
 
   ByteRing(ByteBuffer link, int offset) {
     memory = link.slice(offset, SIZE);
+    readersMemory = memory;
+    isSplit = false;
+  }
+
+  /** A split ring. */
+  ByteRing(ByteBuffer writersMemory, ByteBuffer readersMemory) {
+    memory = writersMemory;
+    this.readersMemory = readersMemory;
+    isSplit = true;
   }
 
   /**
@@ -56,7 +75,7 @@ final class ByteRing {
    */
   int room(int wanted) throws IOException {
     if (CAPACITY - (written - freed) < wanted) {
-      freed = load(FREED, freed, written);
+      freed = load(readersMemory, FREED, freed, written);
     }
     return (int) (CAPACITY - (written - freed));
   }
@@ -85,7 +104,7 @@ final class ByteRing {
   /** For the reader. */
   boolean isEmpty() throws IOException {
     if (read == written) {
-      long latest = load(WRITTEN, read, freed + CAPACITY);
+      long latest = load(memory, WRITTEN, read, freed + CAPACITY);
       if (latest == read) {
         return true;
       }
@@ -118,12 +137,12 @@ final class ByteRing {
       return false;
     }
     freed = read;
-    LONG.setVolatile(memory, FREED, freed);
+    LONG.setVolatile(readersMemory, FREED, freed);
     return true;
   }
 
-  private long load(int offset, long least, long most) throws IOException {
-    long index = (long) LONG.getVolatile(memory, offset);
+  private static long load(ByteBuffer from, int offset, long least, long most) throws IOException {
+    long index = (long) LONG.getVolatile(from, offset);
     if (index < least || index > most) {
       throw new IOException("the other end has damaged the link's memory");
     }
@@ -135,18 +154,29 @@ final class ByteRing {
    * unless the events are unchanged.
    */
   void want(long events) {
-    if ((long) LONG.getVolatile(memory, WANTS) != events) {
+    if (isSplit && events != 0) {
+      lastRequest += NEXT_REQUEST;
+      LONG.setVolatile(memory, WANTS, lastRequest | events);
+    } else if ((long) LONG.getVolatile(memory, WANTS) != events) {
       LONG.setVolatile(memory, WANTS, events);
     }
   }
 
   /**
-   * For the reader: whether the other end waits for an event. If so, this clears its request, and
+   * For the reader: whether the other end waits for an event. If so, this uses up its request, and
    * the caller must ring the doorbell.
    */
   boolean claimWakeUp(long event) {
-    return ((long) LONG.getVolatile(memory, WANTS) & event) != 0
-        && (long) LONG.getAndSet(memory, WANTS, 0L) != 0;
+    long request = (long) LONG.getVolatile(memory, WANTS);
+    if ((request & event) == 0) {
+      return false;
+    }
+    if (!isSplit) {
+      return (long) LONG.getAndSet(memory, WANTS, 0L) != 0;
+    }
+    boolean isNew = request != lastRequest;
+    lastRequest = request;
+    return isNew;
   }
 
   void markClosed() {

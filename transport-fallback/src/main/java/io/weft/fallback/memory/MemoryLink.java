@@ -23,6 +23,9 @@ public abstract class MemoryLink implements Link {
   /** The bytes of zeroed memory that a link needs. */
   public static final int SIZE = 2 * ByteRing.SIZE;
 
+  /** The bytes that each end writes, of a link whose ends cannot write to each other's memory. */
+  public static final int HALF_SIZE = ByteRing.SIZE;
+
   private static final long DATA = 1;
   private static final long CREDIT = 2;
 
@@ -49,6 +52,24 @@ public abstract class MemoryLink implements Link {
     int toClient = toNode + ByteRing.SIZE;
     out = new ByteRing(region.buffer(), end == End.CLIENT ? toNode : toClient);
     in = new ByteRing(region.buffer(), end == End.CLIENT ? toClient : toNode);
+  }
+
+  /**
+   * Takes over one reference to each of two regions of {@link #HALF_SIZE} bytes. It writes only to
+   * its own.
+   */
+  protected MemoryLink(Region own, Region peers, Doorbell doorbell) {
+    this.doorbell = doorbell;
+    region =
+        new Region(
+            own.buffer(),
+            null,
+            () -> {
+              own.release();
+              peers.release();
+            });
+    out = new ByteRing(own.buffer(), peers.buffer());
+    in = new ByteRing(peers.buffer(), own.buffer());
   }
 
   @Override

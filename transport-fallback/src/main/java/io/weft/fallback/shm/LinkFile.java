@@ -2,6 +2,7 @@ package io.weft.fallback.shm;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
+import io.weft.core.codec.MalformedException;
 import io.weft.core.ring.Region;
 import io.weft.fallback.memory.MemoryLink;
 import java.io.IOException;
@@ -130,7 +131,21 @@ final class LinkFile {
         .putString(path().toString())
         .putBytes(nonce())
         .putLong(ticket)
+        .putString(MemfdTransport.HOST)
         .toArray();
+  }
+
+  /** The {@link MemfdTransport#HOST} of an offer's node; empty if that node hands out no memfds. */
+  static String hostOf(byte[] offer) {
+    try {
+      Decoder in = new Decoder(offer);
+      in.skipString();
+      in.getBytes();
+      in.getLong();
+      return in.remaining() == 0 ? "" : in.getText();
+    } catch (MalformedException e) {
+      return "";
+    }
   }
 
   boolean isJoined() {

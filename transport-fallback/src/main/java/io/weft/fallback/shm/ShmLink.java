@@ -79,7 +79,7 @@ final class ShmLink extends MemoryLink implements ClientLink, NodeLink {
     return FilePathEnd.join(descriptor, Objects.requireNonNull(file.getParent()), role, bell());
   }
 
-  private record SocketDoorbell(ControlSocket controlSocket) implements Doorbell {
+  record SocketDoorbell(ControlSocket controlSocket) implements Doorbell {
     @Override
     public void attach(Bell bell) throws IOException {
       controlSocket.attach(bell);

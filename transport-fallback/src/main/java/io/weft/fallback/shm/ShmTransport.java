@@ -42,7 +42,7 @@ public final class ShmTransport implements Transport {
     NodeFolder.cleanUp(Path.of(folderOf(settings)));
   }
 
-  private static String folderOf(Settings settings) {
+  static String folderOf(Settings settings) {
     String given = settings.get(NodeSettings.SHM_FOLDER);
     return given.isEmpty() ? defaultFolder() : given;
   }
@@ -76,5 +76,10 @@ public final class ShmTransport implements Transport {
   public ClientLink connect(byte[] offer, SocketChannel socket, Deadline deadline)
       throws IOException {
     return new ShmLink(LinkFile.join(offer), MemoryLink.End.CLIENT, socket, null);
+  }
+
+  @Override
+  public String alternativeTo(byte[] offer) {
+    return MemfdTransport.mayReach(LinkFile.hostOf(offer)) ? MemfdTransport.SCHEME : "";
   }
 }

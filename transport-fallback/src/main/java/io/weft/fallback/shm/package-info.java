@@ -1,4 +1,7 @@
-/** Links and rings in files that two processes map. May use core and {@code memory}. */
+/**
+ * Links and rings that two processes map: files within one user, and sealed memfds between users
+ * and containers. May use core, {@code memory} and {@code memfd}.
+ */
 @Internal
 @NullMarked
 package io.weft.fallback.shm;

@@ -132,6 +132,34 @@ class MemoryLinkTest {
   }
 
   @Test
+  void endsThatCannotWriteToEachOthersHalfRingOnceForEachSleep() throws IOException {
+    Region clients = Region.allocate(MemoryLink.HALF_SIZE);
+    Region nodes = Region.allocate(MemoryLink.HALF_SIZE);
+    MemoryLink sender = new TestLink(clients, readOnly(nodes), toNode);
+    MemoryLink receiver = new TestLink(nodes, readOnly(clients), toClient);
+
+    for (int sleeps = 1; sleeps <= 3; sleeps++) {
+      receiver.arm(false);
+      sender.offer(ByteBuffer.allocate(1));
+      sender.offer(ByteBuffer.allocate(ByteRing.CAPACITY));
+      assertThat(toNode.rings).isEqualTo(sleeps);
+
+      sender.arm(true);
+      assertThat(receiver.poll(ByteBuffer.allocate(ByteRing.CAPACITY)))
+          .isEqualTo(ByteRing.CAPACITY);
+      assertThat(toClient.rings).isEqualTo(sleeps);
+    }
+    receiver.arm(false);
+    receiver.disarm();
+    sender.offer(ByteBuffer.allocate(1));
+    assertThat(toNode.rings).isEqualTo(3);
+  }
+
+  private static Region readOnly(Region region) {
+    return new Region(region.buffer().asReadOnlyBuffer(), null, () -> {});
+  }
+
+  @Test
   void movingBytesAllocatesNothing() throws IOException {
     var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
     ByteBuffer bytes = ByteBuffer.allocate(100);
@@ -157,6 +185,10 @@ class MemoryLinkTest {
   private static final class TestLink extends MemoryLink {
     TestLink(Region region, End end, Doorbell doorbell) {
       super(region, end, doorbell);
+    }
+
+    TestLink(Region own, Region peers, Doorbell doorbell) {
+      super(own, peers, doorbell);
     }
 
     @Override

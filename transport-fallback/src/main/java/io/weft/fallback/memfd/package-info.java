@@ -1,0 +1,10 @@
+/**
+ * Sealed memfds, and the Unix-domain socket over which a node hands them out. May use core and
+ * {@code memory}. Native code is loaded only when a memfd or a socket is first needed.
+ */
+@Internal
+@NullMarked
+package io.weft.fallback.memfd;
+
+import io.weft.core.Internal;
+import org.jspecify.annotations.NullMarked;
