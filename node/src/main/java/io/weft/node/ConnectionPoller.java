@@ -94,7 +94,7 @@ final class ConnectionPoller {
     now = nanos;
     patience = broker.pollingNanos(nanos);
     if (now - lastMoved <= patience && busy.size() <= FEW) {
-      patience = PATIENCE_WHILE_AWAKE_NANOS;
+      patience = Math.max(patience, PATIENCE_WHILE_AWAKE_NANOS);
     }
     boolean moved = false;
     for (int i = 0; i < busy.size(); ) {

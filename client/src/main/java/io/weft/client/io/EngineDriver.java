@@ -114,6 +114,13 @@ public abstract class EngineDriver {
   public abstract boolean awaitUninterruptibly(BooleanSupplier condition, Deadline deadline);
 
   /**
+   * Waits for a consumer's next message, as {@code waitStrategy} says.
+   *
+   * @return false if the deadline passes or the thread is interrupted first; the flag is kept
+   */
+  public abstract boolean awaitMessage(BooleanSupplier condition, Deadline deadline);
+
+  /**
    * Waits uninterruptibly for a reply that follows a disk sync. It spins first if the previous such
    * wait was short.
    */
@@ -126,6 +133,13 @@ public abstract class EngineDriver {
    * @return how many messages may have been lost without the application's knowing
    */
   public abstract long close();
+
+  /** Needs no lock. The thread's flag is kept. */
+  public static void checkNotInterrupted() throws ClientException {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new ClientException(null, "Interrupted while waiting", new InterruptedException());
+    }
+  }
 
   /** Waits uninterruptibly for a condition that a message listener's return may make true. */
   public final void awaitListeners(BooleanSupplier condition) {

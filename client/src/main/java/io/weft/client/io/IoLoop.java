@@ -8,6 +8,7 @@ import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -292,6 +293,7 @@ final class IoLoop {
         if (now - nextTick >= 0) {
           nextTick = now + Engine.TICK_NANOS;
           engine.tick();
+          answerBells();
         }
         long limit = Math.min(nextTick - now, engine.inboxes().nanosUntilAlarm(now));
         turn();
@@ -304,6 +306,17 @@ final class IoLoop {
       signal();
       lock.unlock();
       sleeper.close();
+    }
+  }
+
+  /** A peer's death shows only on its bell, which nobody watches while a thread keeps spinning. */
+  private void answerBells() {
+    try {
+      if (watcher == null) {
+        sleeper.sleep(0);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

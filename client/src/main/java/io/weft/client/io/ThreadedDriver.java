@@ -15,6 +15,7 @@ import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
+import io.weft.core.settings.WaitSettings;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Deadline;
@@ -41,6 +42,7 @@ public final class ThreadedDriver extends EngineDriver {
   private final Reconnector reconnector;
   private final Settings settings;
   private final NodeDialer nodes;
+  private final long spinNanos;
   private volatile Consumer<Failure> onFailure = failure -> {};
   private volatile boolean leaving;
 
@@ -56,6 +58,7 @@ public final class ThreadedDriver extends EngineDriver {
             ClientMemory.PROCESS));
     this.settings = settings;
     this.nodes = nodes;
+    spinNanos = settings.get(WaitSettings.WAIT_STRATEGY);
     reconnector = new Reconnector(engine, lock, nodes, sleeper, settings);
     ioLoop = new IoLoop(engine, lock, sleeper, this::maintain, this::onEnd);
     batcher = new SendBatcher(engine, ioLoop);
@@ -285,10 +288,14 @@ public final class ThreadedDriver extends EngineDriver {
     if (ioLoop.await(condition, deadline, Spin.LIMIT_NANOS)) {
       return true;
     }
-    if (Thread.currentThread().isInterrupted()) {
-      throw new ClientException(null, "Interrupted while waiting", new InterruptedException());
-    }
+    checkNotInterrupted();
     return false;
+  }
+
+  @Override
+  public boolean awaitMessage(BooleanSupplier condition, Deadline deadline) {
+    batcher.onWait();
+    return ioLoop.await(condition, deadline, spinNanos);
   }
 
   @Override

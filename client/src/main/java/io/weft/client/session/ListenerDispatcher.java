@@ -90,15 +90,15 @@ final class ListenerDispatcher {
       while (!isFinished()) {
         ConsumerState consumer = findDue();
         if (consumer == null) {
-          driver.awaitUninterruptibly(due, Deadline.NEVER);
+          driver.awaitMessage(due, Deadline.NEVER);
         } else if (consumer.rate != null && consumer.rate.isReached()) {
           driver.awaitUninterruptibly(this::isFinished, consumer.rate.secondEnd());
         } else {
           roundRobin.pass();
           serve(consumer);
-          // An interrupt that one listener left behind is not meant for the next.
-          Thread.interrupted();
         }
+        // An interrupt that one listener left behind is not meant for the next, and ends no wait.
+        Thread.interrupted();
       }
     } finally {
       driver.unlock();

@@ -64,7 +64,7 @@ final class ReceiveWait {
       return delivery;
     }
     Deadline deadline = millis == 0 ? Deadline.NEVER : driver.deadline(millis);
-    while (millis >= 0 && driver.await(ready, deadline)) {
+    while (millis >= 0 && awaitMessage(deadline)) {
       delivery = peek();
       if (delivery != null || hasEnded()) {
         return delivery;
@@ -78,6 +78,14 @@ final class ReceiveWait {
       driver.flush();
     }
     return delivery;
+  }
+
+  private boolean awaitMessage(Deadline deadline) throws ClientException {
+    if (driver.awaitMessage(ready, deadline)) {
+      return true;
+    }
+    EngineDriver.checkNotInterrupted();
+    return false;
   }
 
   /** The next message that is waiting at the node, if the node answers in time. */

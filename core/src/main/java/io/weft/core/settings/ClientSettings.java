@@ -148,6 +148,7 @@ public final class ClientSettings {
           CONSUMER_WINDOW_SIZE,
           MIN_LARGE_MESSAGE_SIZE,
           DIRECT,
+          WaitSettings.WAIT_STRATEGY,
           DESERIALIZATION_ALLOW_LIST,
           DESERIALIZATION_DENY_LIST);
 

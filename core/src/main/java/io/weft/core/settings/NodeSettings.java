@@ -208,6 +208,7 @@ public final class NodeSettings {
           SHM_FOLDER,
           SOCKET_FOLDER,
           DIRECT_LIMIT,
+          WaitSettings.WAIT_STRATEGY,
           RDMA_ADDRESS,
           NOTICES,
           NOTICE_PORT,

@@ -1,5 +1,7 @@
 package io.weft.client.engine;
 
+import io.weft.client.IncomingMessage;
+
 /** Shows tests what an engine keeps to itself. */
 public final class EngineProbe {
   private EngineProbe() {}
@@ -10,5 +12,9 @@ public final class EngineProbe {
         .filter(stream -> stream.name() == name)
         .findAny()
         .orElse(null);
+  }
+
+  public static boolean isDirect(IncomingMessage message) {
+    return ((Delivery) message).isDirect;
   }
 }

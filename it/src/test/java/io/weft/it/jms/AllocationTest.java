@@ -37,7 +37,7 @@ class AllocationTest extends JmsFixture {
         kind.equals("shared")
             ? session.createSharedConsumer(TOPIC, "all", selector)
             : session.createConsumer(destination, selector);
-    MessageProducer producer = elsewhere().createProducer(destination);
+    MessageProducer producer = elsewhere("direct=false").createProducer(destination);
     producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
     Message message = message("x".repeat(size), "colour", "red", "weight", 3000);
     long[] nodes =

@@ -1,9 +1,11 @@
 package io.weft.it.simulation;
 
 import io.weft.client.ClientException;
+import io.weft.client.IncomingMessage;
 import io.weft.client.Provider;
 import io.weft.client.engine.ClientMemory;
 import io.weft.client.engine.Engine;
+import io.weft.client.engine.EngineProbe;
 import io.weft.client.session.NodeProvider;
 import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.MalformedException;
@@ -31,6 +33,7 @@ final class Application {
   private Provider provider;
   private long nextTick;
   private long nextDial;
+  private long frozenUntil;
 
   Application(World world, History history, SimulatedNode node) {
     this.world = world;
@@ -67,12 +70,27 @@ final class Application {
     return wires.isEmpty() ? Optional.empty() : Optional.of(wires.get(wires.size() - 1));
   }
 
-  /** Whether the node has given up the link, which the engine may not know yet. */
-  boolean isCutOff() {
-    return wire().map(wire -> wire.node.isClosed()).orElse(true);
+  /**
+   * Whether the node has given up the link that a message came by, which the engine may not know
+   * yet. A node that dies takes back nothing from a direct path, so such a message can still be
+   * committed.
+   */
+  boolean isCutOffFrom(IncomingMessage message) {
+    return wire()
+        .map(wire -> wire.node.isClosed() && !(wire.isOrphaned && EngineProbe.isDirect(message)))
+        .orElse(true);
+  }
+
+  /** Stops all of its threads for a while. */
+  void freeze(int millis) {
+    world.note(Event.CLIENT_FROZEN, millis);
+    frozenUntil = world.millis() + millis;
   }
 
   void step() throws ClientException {
+    if (world.millis() < frozenUntil) {
+      return;
+    }
     if (engine == null) {
       // Until then the dead process counts as a second consumer, and order is not promised.
       if (wires.stream().allMatch(wire -> wire.node.isClosed())) {

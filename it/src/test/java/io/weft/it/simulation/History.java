@@ -1,16 +1,20 @@
 package io.weft.it.simulation;
 
 import io.weft.client.IncomingMessage;
+import io.weft.client.engine.EngineProbe;
 import io.weft.core.message.Address;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Every message of a run, and the checks that hold wherever one arrives. */
 final class History {
   private final List<Sent> messages = new ArrayList<>();
   private final List<Audience> audiences = new ArrayList<>();
   private final World world;
+  private final Set<Integer> cameDirect = new HashSet<>();
   private long lastArrival;
 
   /** Someone who is owed the messages that are sent to one address. */
@@ -43,6 +47,12 @@ final class History {
   Sent identify(IncomingMessage delivery, Address from) {
     Sent message = identify(delivery);
     world.note(delivery.count() > 1 ? Event.DELIVERED_AGAIN : Event.DELIVERED, message);
+    if (EngineProbe.isDirect(delivery)) {
+      cameDirect.add(message.number());
+      world.note(Event.DELIVERED_DIRECT, message);
+    } else if (cameDirect.contains(message.number())) {
+      world.note(Event.DELIVERED_DIRECT_AND_AGAIN, message);
+    }
     world.check(message.to().equals(from), "A message went astray", message);
     world.check(!message.hasExpired(world.millis()), "An expired message was delivered", message);
     world.check(

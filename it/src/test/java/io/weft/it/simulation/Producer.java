@@ -29,6 +29,7 @@ final class Producer extends ProviderActor {
   private final List<Address> targets;
   private final int mostPending;
   private final int persistentInFour;
+  private boolean isSteady;
   private int pending;
   private long sessionName;
   private boolean closed;
@@ -40,6 +41,13 @@ final class Producer extends ProviderActor {
     persistentInFour = world.anyOf(1, 3, 4);
   }
 
+  /** One that sends briskly, and nearly always what can go direct. */
+  static Producer steady(Application application, Address queue) {
+    Producer producer = new Producer(application, List.of(queue));
+    producer.isSteady = true;
+    return producer;
+  }
+
   @Override
   void run() throws ClientException {
     while (!world.quiet) {
@@ -47,7 +55,7 @@ final class Producer extends ProviderActor {
       ProducerChannel producer = session.openProducer();
       while (!world.quiet && !world.oneIn(1500)) {
         if (world.oneIn(8)) {
-          sleep(world.upTo(400));
+          sleep(world.upTo(isSteady ? 200 : 400));
         } else if (pending - outcomes.size() < mostPending) {
           send(producer);
           maybeYield();
@@ -63,11 +71,16 @@ final class Producer extends ProviderActor {
   }
 
   private void send(ProducerChannel producer) throws ClientException {
-    boolean persistent = world.between(1, 4) <= persistentInFour;
+    boolean isPlain = isSteady && !world.oneIn(100);
+    boolean persistent = !isPlain && world.between(1, 4) <= persistentInFour;
     Work work = new Work(world, "a send at " + world.nanos() / 1000 + " us");
     work.become(Work.State.ASKED);
     long restorations = engine.restorations();
-    Sending send = new Sending(application, work, world.anyOf(targets), persistent);
+    Address to = world.anyOf(targets);
+    Sending send =
+        isPlain
+            ? new Sending(application, work, to)
+            : new Sending(application, work, to, persistent);
     if (persistent && mostPending == 1) {
       try {
         sessionName = send.through(producer, null);

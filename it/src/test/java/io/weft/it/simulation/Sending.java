@@ -34,6 +34,16 @@ final class Sending implements OutgoingMessage {
             false);
   }
 
+  /** A non-persistent message without a delay, which may now and then be large or expire. */
+  Sending(Application application, Work work, Address to) {
+    this.application = application;
+    this.work = work;
+    this.to = to;
+    World world = application.world;
+    size = world.upTo(world.oneIn(100) ? 20_000 : 1000);
+    options = new SendOptions(false, 4, world.oneIn(100) ? world.upTo(300) : 0, 0, false);
+  }
+
   /** Returns the name of the session that it was sent in. */
   long through(ProducerChannel producer, SendListener listener) throws ClientException {
     producer.send(to, this, options, listener);

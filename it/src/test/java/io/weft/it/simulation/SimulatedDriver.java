@@ -72,6 +72,11 @@ final class SimulatedDriver extends EngineDriver {
   }
 
   @Override
+  public boolean awaitMessage(BooleanSupplier condition, Deadline deadline) {
+    return awaitUninterruptibly(condition, deadline);
+  }
+
+  @Override
   public boolean awaitSync(BooleanSupplier condition, Deadline deadline) {
     return awaitUninterruptibly(condition, deadline);
   }

@@ -15,6 +15,7 @@ final class SimulatedHost implements Host {
   private final ArrayDeque<Runnable> answers = new ArrayDeque<>();
   private final World world;
   private final int slowestMillis;
+  private final PathMode pathMode;
   private long stuckUntil;
 
   private record Waiting(long due, Runnable job) {}
@@ -22,11 +23,17 @@ final class SimulatedHost implements Host {
   SimulatedHost(World world) {
     this.world = world;
     slowestMillis = world.anyOf(2, 10, 50);
+    pathMode = world.anyOf(List.of(PathMode.AT_ONCE, PathMode.AT_ONCE, PathMode.AT_RANDOM));
   }
 
   @Override
   public long millis() {
     return world.millis();
+  }
+
+  @Override
+  public PathMode pathMode() {
+    return pathMode;
   }
 
   @Override

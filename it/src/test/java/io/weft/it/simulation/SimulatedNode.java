@@ -29,6 +29,7 @@ final class SimulatedNode {
   private long incarnation;
   private long nextTick;
   private long downUntil;
+  private long frozenUntil;
   private long fullUntil;
   private boolean stopping;
 
@@ -70,7 +71,15 @@ final class SimulatedNode {
     return Optional.of(wire);
   }
 
+  void freeze(int millis) {
+    world.note(Event.NODE_FROZEN, millis);
+    frozenUntil = world.millis() + millis;
+  }
+
   void step() throws IOException {
+    if (world.millis() < frozenUntil) {
+      return;
+    }
     if (world.millis() >= fullUntil) {
       disk.setCapacity(capacity);
     }
@@ -186,6 +195,7 @@ final class SimulatedNode {
 
   private void goDown(Event how, boolean silently) {
     world.note(how, "");
+    wires.forEach(wire -> wire.isOrphaned = !wire.node.isClosed());
     wires.forEach(wire -> wire.node.vanish(silently));
     wires.clear();
     peers.clear();

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * producers ─► inbound ─► two forwarders ─► outbound ─► a transacted consumer
  *           ─► global ──► an XA forwarder ─► direct ──► a receiver
  *           ─► direct
+ * steady producers ─► solo ──► a receiver
+ *                  ─► audited ─► a transacted consumer
+ *                  ─► shared ─► two receivers
  * all that send ─► news ─► two durable subscriptions and a plain subscriber
  * </pre>
  */
@@ -29,6 +32,9 @@ final class Simulation {
   private static final Address INBOUND = new Address(Address.Kind.QUEUE, "inbound");
   private static final Address OUTBOUND = new Address(Address.Kind.QUEUE, "outbound");
   private static final Address GLOBAL = new Address(Address.Kind.QUEUE, "global");
+  private static final Address SOLO = new Address(Address.Kind.QUEUE, "solo");
+  private static final Address AUDITED = new Address(Address.Kind.QUEUE, "audited");
+  private static final Address SHARED = new Address(Address.Kind.QUEUE, "shared");
   private static final Address NEWS = new Address(Address.Kind.TOPIC, "news");
 
   private static final int FAULTY_MILLIS = 15_000;
@@ -97,9 +103,28 @@ final class Simulation {
     applications.get(0).employ(app -> new Receiver(app, own));
     applications.get(1).employ(app -> new LocalTransactor(app, shared, List.of()));
     employ(app -> new Subscriber(app, NEWS));
+    employSteadyActors();
     employ(app -> new Undertaker(app, "DLQ", message -> onDiscarded(Event.DEAD_LETTERED, message)));
     employ(
         app -> new Undertaker(app, "ExpiryQueue", message -> onDiscarded(Event.EXPIRED, message)));
+  }
+
+  /** Their messages seldom need the node, so their direct paths last. */
+  private void employSteadyActors() {
+    Address queue = world.anyOf(List.of(SOLO, AUDITED, SHARED));
+    for (int count = world.between(1, 2); count > 0; count--) {
+      employ(app -> Producer.steady(app, queue));
+    }
+    Source source = source(queue, null);
+    if (queue.equals(AUDITED)) {
+      employ(app -> new LocalTransactor(app, source, List.of()));
+      return;
+    }
+    employ(app -> new Receiver(app, source));
+    if (queue.equals(SHARED)) {
+      source.forOneMoreConsumer();
+      employ(app -> new Receiver(app, source));
+    }
   }
 
   private void onDiscarded(Event how, Sent message) {
@@ -133,6 +158,8 @@ final class Simulation {
                         .ifPresent(wire -> wire.freeze(world.upTo(5000)))),
             List.of(node::crash, node::crashInDiskWork),
             List.of(node::stop),
+            List.of(() -> node.freeze(world.upTo(4000))),
+            List.of(() -> world.anyOf(applications).freeze(world.upTo(5000))),
             List.of(node::fillDisk),
             List.of(node::slowDisk),
             List.of(node::failNextSync),

@@ -75,7 +75,7 @@ abstract class Transactor extends ProviderActor {
     IncomingMessage message = consumer.receive(0);
     idle = false;
     for (int wanted = world.upTo(12); message != null; ) {
-      source.onTaken(message, work, application.isCutOff());
+      source.onTaken(message, work, application.isCutOffFrom(message));
       maybeYield();
       message = --wanted == 0 ? null : consumer.receive(world.upTo(100));
     }

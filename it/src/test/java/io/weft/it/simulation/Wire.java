@@ -1,6 +1,8 @@
 package io.weft.it.simulation;
 
 import io.weft.core.transport.FakeLink;
+import io.weft.core.transport.PathEnd;
+import io.weft.core.transport.PathSource;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -9,6 +11,9 @@ import java.nio.ByteBuffer;
 final class Wire {
   final End client;
   final End node;
+
+  /** The node died while it still served this link. */
+  boolean isOrphaned;
 
   private final World world;
   private final int largestPiece;
@@ -109,6 +114,16 @@ final class Wire {
         cut();
       }
       return count;
+    }
+
+    @Override
+    public PathSource pathSource() {
+      return world.paths;
+    }
+
+    @Override
+    public PathEnd joinPath(byte[] descriptor, PathEnd.Role role) throws IOException {
+      return world.paths.join(descriptor);
     }
 
     @Override

@@ -17,6 +17,8 @@ final class World {
   final Random random;
   final Map<Event, Long> counts = new EnumMap<>(Event.class);
 
+  final SimulatedPaths paths = new SimulatedPaths(this);
+
   /** The faults and the new work have ended, and what is left should drain. */
   boolean quiet;
 

@@ -8,6 +8,7 @@ import io.weft.core.protocol.Reply;
 import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
+import io.weft.core.settings.WaitSettings;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Spin;
 import io.weft.node.access.Caller;
@@ -75,6 +76,7 @@ public final class Broker {
   private final ConnectionContext forConnections;
   private final PolicyFile policyFile;
   private final RepeatedJob policyRefresh;
+  private final long spinNanos;
 
   /**
    * Makes a broker, from what its journal holds if it has a disk.
@@ -105,6 +107,7 @@ public final class Broker {
       @Nullable ReplicaGroup group)
       throws IOException {
     this.group = group;
+    spinNanos = settings.get(WaitSettings.WAIT_STRATEGY);
     this.policyFile = policyFile;
     policyRefresh = new RepeatedJob(host, policyFile::refresh);
     store = new Store(host, group != null);
@@ -259,7 +262,7 @@ public final class Broker {
 
   /** How long a quiet link is worth polling: longer while its client may be waiting for a sync. */
   public long pollingNanos(long nanos) {
-    return store.areSyncsFast(nanos) ? Spin.SYNC_LIMIT_NANOS : Spin.LIMIT_NANOS;
+    return store.areSyncsFast(nanos) ? Math.max(Spin.SYNC_LIMIT_NANOS, spinNanos) : spinNanos;
   }
 
   /** Housekeeping, to be called about once a second. */

@@ -195,7 +195,7 @@ final class DirectQueue implements Bypass {
     grant = made;
     grantedAt = node.scheduler.now();
     made.start();
-    long life = node.randomMillis(40);
+    long life = node.randomMillis(1 << node.randomMillis(9));
     if (life > 0) {
       node.scheduler.at(grantedAt + life, () -> made.fence("a test has revoked its paths"));
     }

@@ -1,0 +1,125 @@
+package io.weft.it.simulation;
+
+import io.weft.core.codec.Bytes;
+import io.weft.core.codec.Encoder;
+import io.weft.core.ring.Region;
+import io.weft.core.transport.PathEnd;
+import io.weft.core.transport.PathSource;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The memory of direct paths. Nobody sleeps in a simulation, so they have no doorbells. */
+final class SimulatedPaths implements PathSource {
+  private final Map<Integer, Shared> joinable = new HashMap<>();
+  private final World world;
+  private int made;
+
+  /** The path that was made last. */
+  Memory latest;
+
+  /** How many the node has not closed. */
+  int held;
+
+  SimulatedPaths(World world) {
+    this.world = world;
+  }
+
+  @Override
+  public Memory create(int ringSize, int receiptsSize) throws IOException {
+    if (!world.quiet && world.oneIn(50)) {
+      throw new IOException("has no simulated memory");
+    }
+    Shared shared = new Shared(++made, ringSize, receiptsSize);
+    joinable.put(made, shared);
+    latest = shared;
+    held++;
+    return shared;
+  }
+
+  PathEnd join(byte[] descriptor) throws IOException {
+    Shared shared = joinable.get(Bytes.getInt(descriptor, 0));
+    if (shared == null || (!world.quiet && world.oneIn(100))) {
+      throw new IOException("the simulated memory is gone");
+    }
+    return shared.new End();
+  }
+
+  private final class Shared implements Memory {
+    private final int number;
+    private final ByteBuffer ring;
+    private final ByteBuffer receipts;
+    private boolean isClosed;
+    private boolean hasLostAnEnd;
+
+    Shared(int number, int ringSize, int receiptsSize) {
+      this.number = number;
+      ring = Region.allocate(ringSize).buffer();
+      receipts = Region.allocate(receiptsSize).buffer();
+    }
+
+    @Override
+    public ByteBuffer ring() {
+      return ring;
+    }
+
+    @Override
+    public ByteBuffer receipts() {
+      return receipts;
+    }
+
+    @Override
+    public byte[] descriptor() {
+      return new Encoder(Integer.BYTES).putInt(number).toArray();
+    }
+
+    @Override
+    public void seal() {
+      joinable.remove(number);
+    }
+
+    @Override
+    public void close() {
+      world.check(!isClosed, "A path was freed twice", number);
+      isClosed = true;
+      held--;
+      seal();
+    }
+
+    private final class End implements PathEnd {
+      private boolean hasLeft;
+
+      @Override
+      public ByteBuffer ring() {
+        return ring;
+      }
+
+      @Override
+      public ByteBuffer receipts() {
+        return receipts;
+      }
+
+      @Override
+      public void open() {
+        world.note(Event.PATH_OPENED, number);
+      }
+
+      @Override
+      public void wakePeer() {}
+
+      @Override
+      public boolean isPeerGone() {
+        world.check(!hasLeft, "A path was used after it was closed", number);
+        return hasLostAnEnd && world.oneIn(8);
+      }
+
+      @Override
+      public void close() {
+        world.check(!hasLeft, "A path was closed twice", number);
+        hasLeft = true;
+        hasLostAnEnd = true;
+      }
+    }
+  }
+}
