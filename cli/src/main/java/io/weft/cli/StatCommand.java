@@ -153,7 +153,7 @@ final class StatCommand implements Callable<Integer> {
             .toList();
     if (!rows.isEmpty()) {
       lines.add("");
-      lines.add(SnapshotQuery.format(PATHS, "paths", "sent direct", "queue"));
+      lines.add(SnapshotQuery.format(PATHS, "paths", "sent direct", "destination"));
     }
     for (NodeSnapshot.Backlog row : rows) {
       NodeSnapshot.Paths paths = row.paths();

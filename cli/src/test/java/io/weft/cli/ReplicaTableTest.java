@@ -25,7 +25,10 @@ class ReplicaTableTest {
   private static NodeSnapshot snapshot(int queues, Replica... replicas) {
     Backlog queue =
         Backlog.of(
-            new Address(Address.Kind.QUEUE, "q"), false, new NodeSnapshot.Flow(0, 0, 0, 0, 0, 0));
+            new Address(Address.Kind.QUEUE, "q"),
+            false,
+            new NodeSnapshot.Flow(0, 0, 0, 0, 0, 0),
+            NodeSnapshot.Paths.NONE);
     return new NodeSnapshot(
         1,
         0,

@@ -8,7 +8,6 @@ import io.weft.core.codec.Bytes;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Envelope;
 import io.weft.core.path.PathRing;
-import io.weft.core.path.PathWriter;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -25,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sends a connection's messages on direct paths. Its caller holds the connection's lock.
  *
- * <p>Sends that follow closely are packed into one <em>batch</em>, which is for one path and one
- * session, and is published when the connection flushes or sends anything else. If the node has
- * ended the path by then, the batch goes through the node instead. It is the session's latest, so
- * order is kept, and nobody has seen it, so nothing arrives twice.
+ * <p>Sends that follow closely are packed into one <em>batch</em>, which is for one {@link
+ * PathGroup} and one session, and is published when the connection flushes or sends anything else.
+ * If the node has ended the path by then, the batch goes through the node instead. It is the
+ * session's latest, so order is kept, and nobody has seen it, so nothing arrives twice.
  */
 public final class DirectSends {
   /** Competing consumers take turns at least after so many messages. */
@@ -50,7 +49,7 @@ public final class DirectSends {
   private int published;
 
   private record Batch(
-      SendStream stream, ProducerRoute route, OutboundPaths paths, PathWriter writer) {}
+      SendStream stream, ProducerRoute route, OutboundPaths paths, PathGroup group) {}
 
   DirectSends(Engine engine) {
     this.engine = engine;
@@ -134,17 +133,17 @@ public final class DirectSends {
         && size < LARGEST_BATCH
         && cost < route.credit
         && (count < MOST_IN_A_TURN || !current.paths().hasSeveral())
-        && current.writer().hasRoomAfter(count, size)) {
+        && current.group().hasRoomAfter(count, size)) {
       return true;
     }
     publish();
     OutboundPaths paths = route.paths;
-    PathWriter writer = paths == null || !stream.isReady() ? null : paths.find();
-    if (paths != null && writer != null) {
-      batch = new Batch(stream, route, paths, writer);
+    PathGroup group = paths == null || !stream.isReady() ? null : paths.find();
+    if (paths != null && group != null) {
+      batch = new Batch(stream, route, paths, group);
       stamp = Math.max(stamp + 1, engine.nanoClock.getAsLong());
     }
-    return writer != null;
+    return group != null;
   }
 
   /** Whether a sender need not wait for room on the route's paths. If it must, it will be woken. */
@@ -245,14 +244,8 @@ public final class DirectSends {
     if (messages == 0) {
       return true;
     }
-    ending.writer().put(0, ByteBuffer.wrap(records.array(), 0, bytes));
-    int all = bytes;
-    if (body != null) {
-      ending.writer().put(bytes, body);
-      all += body.remaining();
-    }
-    if (ending.writer().publish(messages, all)) {
-      ending.paths().onPublished(all);
+    if (ending.group().publish(messages, ByteBuffer.wrap(records.array(), 0, bytes), body)) {
+      ending.paths().onPublished(bytes + (body == null ? 0 : body.remaining()));
       published += flags == 0 ? bytes : 0;
       engine.counts.add(ConnectionCounters.Count.SENT, messages);
       return true;

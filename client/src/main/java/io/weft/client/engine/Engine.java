@@ -467,7 +467,7 @@ public final class Engine {
     } else if (reply instanceof Reply.ProducerPathsEnded ended) {
       direct.drop(routes.get(ended.route()));
     } else if (reply instanceof Reply.PathNotification paths) {
-      inboxes.queueInbox(paths.consumer()).onPaths(paths, Objects.requireNonNull(link));
+      inboxes.table.get(paths.consumer()).paths.onNotification(paths, Objects.requireNonNull(link));
     } else if (reply instanceof Reply.Redelivery rule) {
       inboxes.table.get(rule.consumer()).onPolicy(rule.policy());
     } else if (reply instanceof Reply.ConsumerFailed failed) {

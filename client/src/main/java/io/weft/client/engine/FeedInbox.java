@@ -19,6 +19,7 @@ import io.weft.core.selector.MessageSelector;
 import io.weft.core.settings.ClientSettings;
 import java.io.IOException;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.concurrent.TimeUnit;
@@ -92,7 +93,11 @@ public final class FeedInbox extends Inbox {
   @Override
   Request request() {
     return new Request.Subscribe(
-        id, address, incarnation == engine.parameters().incarnation() ? ring : 0, position);
+        id,
+        address,
+        incarnation == engine.parameters().incarnation() ? ring : 0,
+        position,
+        List.of(number));
   }
 
   @Override
@@ -108,7 +113,9 @@ public final class FeedInbox extends Inbox {
                 start.descriptor().length == 0 ? 1 << 30 : 256 << 10));
     boolean again = opening().isDone();
     boolean sameLog = incarnation == engine.parameters().incarnation() && ring == start.ring();
-    if (!sameLog || position != start.position()) {
+    // Go by the numbers, since a message on a direct path may or may not have a place in the log.
+    boolean startsAnew = position != start.position() || start.position() == start.head();
+    if (!sameLog || (startsAnew && start.number() > number)) {
       if (again) {
         reportGap(sameLog ? start.number() - number : -1, " while it had no link");
         // A new incarnation of the node accepted all its messages after this subscription began,
@@ -154,8 +161,7 @@ public final class FeedInbox extends Inbox {
       engine.counts.add(ConnectionCounters.Count.LAPS, 1);
       feed.skipTo(skipped.position());
       Objects.requireNonNull(memory).onPassed();
-      reportGap(skipped.number() - number, ", because it was too slow for the policy drop");
-      number = skipped.number();
+      skipTo(skipped.number(), ", because it was too slow for the policy drop");
     } else {
       engine.counts.add(ConnectionCounters.Count.LAPS, 1);
       engine.counts.add(ConnectionCounters.Count.SPILLS, 1);
@@ -165,8 +171,17 @@ public final class FeedInbox extends Inbox {
   @Override
   void onFailed(Failure why) {
     super.onFailed(why);
+    paths.leave(false, "a subscriber has been cut off");
     if (access != null) {
       access.giveBack();
+    }
+  }
+
+  /** Reports the messages before this number as missed, unless they have come by a direct path. */
+  private void skipTo(long later, String why) {
+    if (later > number) {
+      reportGap(later - number, why);
+      number = later;
     }
   }
 
@@ -269,8 +284,8 @@ public final class FeedInbox extends Inbox {
   private void onDry(FeedMemory room) {
     room.onDry();
     int length = room.wanted();
-    if (room.isTooLarge() && room.passOver()) {
-      number++;
+    long next = Objects.requireNonNull(feed).nextNumber();
+    if (room.isTooLarge() && room.passOver() && pass(next)) {
       reportGap(1, ": " + whyTooLarge(length));
     }
   }
@@ -287,6 +302,14 @@ public final class FeedInbox extends Inbox {
 
   private @Nullable Delivery read(Feed from, FeedMemory room) throws IOException {
     for (int skipped = 0; skipped < SKIP_LIMIT; skipped++) {
+      InboundPaths open = paths.open();
+      if (open != null && from.position() == paths.position()) {
+        Delivery direct = pull(open);
+        if (direct != null || (paths.open() != null && !open.hasNext())) {
+          return direct;
+        }
+        continue;
+      }
       int record = from.peek();
       if (record < 0) {
         onDry(room);
@@ -298,17 +321,11 @@ public final class FeedInbox extends Inbox {
       int start = large == null ? record + LogRecord.HEADER : 0;
       int length = LogRecord.length(header, record) - LogRecord.HEADER;
       Envelope.check(bytes, start, length);
-      boolean hidden = noLocal && LogRecord.origin(header, record) == engine.origin;
-      if (hidden) {
-        engine.counts.add(ConnectionCounters.Count.HIDDEN, 1);
-      }
       boolean wanted =
-          LogRecord.accepted(header, record) >= since
-              && !hidden
-              && !hasExpired(bytes, start)
-              && (selector == null || selector.matches(view.wrap(bytes, start, length), 1));
+          pass(LogRecord.number(header, record))
+              && LogRecord.accepted(header, record) >= since
+              && wants(bytes, start, length, LogRecord.origin(header, record));
       Delivery delivery = wanted ? new Delivery(from.message(), ++order, 0, 1, 0) : null;
-      number = LogRecord.number(header, record) + 1;
       from.advance();
       if (room.isAmidLargeRecord()) {
         room.onPassed();
@@ -317,13 +334,76 @@ public final class FeedInbox extends Inbox {
         reservation.hold(withListeners + (delivery == null ? 0 : footprint(length)));
       }
       if (delivery != null) {
-        delivery.missed = missed;
-        missed = 0;
-        return delivery;
+        return withMissed(delivery);
       }
     }
     engine.markUnfinished();
     return null;
+  }
+
+  /** Passes the message with this number, and tells whether it is new. */
+  private boolean pass(long next) {
+    if (next < number) {
+      return false;
+    }
+    skipTo(next, ", because their publisher damaged its direct path");
+    number++;
+    return true;
+  }
+
+  private boolean wants(byte[] bytes, int start, int length, long origin) {
+    if (noLocal && origin == engine.origin) {
+      engine.counts.add(ConnectionCounters.Count.HIDDEN, 1);
+      return false;
+    }
+    return !hasExpired(bytes, start)
+        && (selector == null || selector.matches(view.wrap(bytes, start, length), 1));
+  }
+
+  private Delivery withMissed(Delivery delivery) {
+    delivery.missed = missed;
+    missed = 0;
+    return delivery;
+  }
+
+  /**
+   * Passes the next message on the direct path, if there is one, and returns it if it is wanted.
+   */
+  private @Nullable Delivery pull(InboundPaths open) {
+    int length = open.next(Integer.MAX_VALUE);
+    if (length == 0) {
+      open.giveCredit(Integer.MAX_VALUE);
+      return null;
+    }
+    byte[] message = length < 0 ? null : allocate(length);
+    if (message == null || !open.copy(message)) {
+      // The node then puts the rest into the log, whose feed can wait for memory.
+      paths.leave(
+          false,
+          length > 0 && message == null
+              ? "a subscriber is short of memory"
+              : PathMembership.DAMAGED);
+      return null;
+    }
+    open.acknowledge(open.number());
+    boolean wanted = pass(open.number() - 1) && wants(message, 0, length, open.origin());
+    if (selector != null && length > Reservation.UNCOUNTED) {
+      view = new MessageView();
+    }
+    if (!wanted) {
+      return null;
+    }
+    Delivery delivery = new Delivery(message, ++order, 0, 1, 0);
+    delivery.isDirect = true;
+    return withMissed(delivery);
+  }
+
+  private byte @Nullable [] allocate(int length) {
+    try {
+      return reservation.tryHold(withListeners + footprint(length)) ? new byte[length] : null;
+    } catch (OutOfMemoryError e) {
+      return null;
+    }
   }
 
   @Override
@@ -412,6 +492,7 @@ public final class FeedInbox extends Inbox {
   }
 
   private void closeFeed() {
+    paths.leave(false, "a subscriber has closed");
     if (access != null) {
       access.end();
       access = null;

@@ -15,13 +15,11 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * A consumer's direct paths, one from each producer of its queue. It numbers their messages on from
- * the node's last delivery, and knows where each unacknowledged one came from. Its caller holds the
- * connection's lock.
+ * A consumer's direct paths, one from each producer of its destination. It numbers their messages
+ * on from the node's last delivery, and knows where each unacknowledged one came from. Its caller
+ * holds the connection's lock.
  */
 final class InboundPaths {
-  /** Whether it stays while its consumer does not fetch ahead. */
-  final boolean isEager;
 
   private final List<PathOffer> offers;
   private final List<PathEnd> ends;
@@ -35,8 +33,8 @@ final class InboundPaths {
 
   private final int[] awaitedTicks;
 
-  /** The number of the node's last delivery; until the paths are open, more than any. */
-  private long base = Long.MAX_VALUE;
+  /** The number of the node's last delivery. */
+  private long base;
 
   private long last;
   private long acknowledged;
@@ -52,7 +50,7 @@ final class InboundPaths {
   private long start;
 
   InboundPaths(Reply.PathsForConsumer offer, ClientLink link) throws IOException {
-    isEager = offer.eager();
+
     offers = offer.paths();
     ends = PathEnds.join(link, offers, PathEnd.Role.CONSUMER);
     readers = new PathReader[ends.size()];
@@ -73,10 +71,6 @@ final class InboundPaths {
     base = delivered;
     last = delivered;
     acknowledged = delivered;
-  }
-
-  boolean isOpen() {
-    return base != Long.MAX_VALUE;
   }
 
   /** Whether the delivery with this number came by these paths. */
@@ -133,6 +127,10 @@ final class InboundPaths {
     return length;
   }
 
+  boolean hasNext() {
+    return oldest() >= 0;
+  }
+
   private int oldest() {
     int found = -1;
     for (int i = 0; i < readers.length; i++) {
@@ -183,6 +181,11 @@ final class InboundPaths {
   boolean copy(byte[] message) {
     readers[path].copy(start, message);
     return offers.get(path).terms().admitsUnchecked(message, message.length);
+  }
+
+  /** Its sender's connection, if it is a topic's. */
+  long origin() {
+    return offers.get(path).terms().origin();
   }
 
   /** Forgets the message that {@link #next} has taken. Only leaving may follow. */

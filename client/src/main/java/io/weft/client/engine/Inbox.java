@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   final Engine engine;
   final int id;
+  final PathMembership paths;
 
   /** The destination, as the application named it. */
   final Address address;
@@ -57,6 +58,7 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   Inbox(Engine engine, Address address) throws ClientException {
     this.engine = engine;
     this.address = address;
+    paths = new PathMembership(this, engine);
     reservation = new Reservation(engine.memory.receiving, () -> engine.wake(this));
     id =
         Engine.freeId(
@@ -353,6 +355,11 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   abstract void remove(Delivery delivery);
 
   abstract void acknowledge(DeliveryRange range);
+
+  /** Why direct paths do not suit this consumer for now, or null. */
+  @Nullable String whyUnfitForPaths() {
+    return null;
+  }
 
   /** Call it before a request names the deliveries up to this one, which may have come direct. */
   void makeKnownToNode(long number) {}

@@ -29,8 +29,8 @@ public final class Inboxes implements DeliverFrame.Handler, LogFrame.Handler {
   final IdTable<Inbox> table = new IdTable<>("consumer");
   private final List<QueueInbox> owing = new ArrayList<>();
 
-  /** The inboxes whose direct paths are open. */
-  private final List<QueueInbox> direct = new ArrayList<>();
+  /** The consumers whose direct paths are open. */
+  private final List<PathMembership> direct = new ArrayList<>();
 
   private final Engine engine;
   final ArrayDeque<FeedInbox> awaitingRingView = new ArrayDeque<>();
@@ -128,30 +128,30 @@ public final class Inboxes implements DeliverFrame.Handler, LogFrame.Handler {
     largeMessages.onFragment(frame);
   }
 
-  void onPathsOpen(QueueInbox inbox) {
-    direct.add(inbox);
+  void onPathsOpen(PathMembership paths) {
+    direct.add(paths);
   }
 
-  void onPathsLeft(QueueInbox inbox) {
-    direct.remove(inbox);
+  void onPathsLeft(PathMembership paths) {
+    direct.remove(paths);
   }
 
   /** Tells whether anything has happened on a direct path. */
   boolean pollPaths() {
     boolean worked = false;
     for (int i = direct.size() - 1; i >= 0; i--) {
-      worked |= direct.get(i).pollPaths();
+      worked |= direct.get(i).poll();
     }
     return worked;
   }
 
   void armPaths(boolean isArmed) {
     for (int i = 0; i < direct.size(); i++) {
-      direct.get(i).armPaths(isArmed);
+      direct.get(i).arm(isArmed);
     }
   }
 
-  QueueInbox queueInbox(int consumer) {
+  private QueueInbox queueInbox(int consumer) {
     if (table.get(consumer) instanceof QueueInbox inbox) {
       return inbox;
     }

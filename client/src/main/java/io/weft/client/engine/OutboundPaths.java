@@ -10,8 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A route's direct paths, one to each consumer of its queue. Its caller holds the connection's
- * lock.
+ * A route's direct paths, one to each consumer of its destination. Its caller holds the
+ * connection's lock.
  */
 final class OutboundPaths {
   /**
@@ -29,7 +29,7 @@ final class OutboundPaths {
   final long grant;
   final PathTerms terms;
   private final List<PathEnd> ends;
-  private final List<PathWriter> writers;
+  private final List<PathGroup> groups;
   private int turn;
   private long patience = LONGEST_WAIT_NANOS;
 
@@ -37,24 +37,28 @@ final class OutboundPaths {
     grant = offer.grant();
     ends = PathEnds.join(link, offer.paths(), PathEnd.Role.PRODUCER);
     terms = offer.paths().get(0).terms();
-    writers =
+    List<PathWriter> writers =
         ends.stream()
             .map(end -> new PathWriter(PathEnds.ringOf(end), terms.longest(), end::wakePeer))
             .toList();
+    groups =
+        offer.toAll()
+            ? List.of(new PathGroup(writers))
+            : writers.stream().map(each -> new PathGroup(List.of(each))).toList();
   }
 
   boolean hasSeveral() {
-    return writers.size() > 1;
+    return groups.size() > 1;
   }
 
   /**
-   * The next path in turn that has room for a message, which stays the next until {@link #pass}.
+   * The next group in turn that has room for a message, which stays the next until {@link #pass}.
    */
-  @Nullable PathWriter find() {
-    for (int i = 0; i < writers.size(); i++) {
-      PathWriter writer = writers.get(turn);
-      if (writer.hasRoomAfter(0, 0)) {
-        return writer;
+  @Nullable PathGroup find() {
+    for (int i = 0; i < groups.size(); i++) {
+      PathGroup group = groups.get(turn);
+      if (group.hasRoomAfter(0, 0)) {
+        return group;
       }
       pass();
     }
@@ -62,11 +66,11 @@ final class OutboundPaths {
   }
 
   void pass() {
-    turn = turn + 1 == writers.size() ? 0 : turn + 1;
+    turn = turn + 1 == groups.size() ? 0 : turn + 1;
   }
 
   void requestRoom() {
-    writers.forEach(PathWriter::requestRoom);
+    groups.forEach(PathGroup::requestRoom);
   }
 
   void onPublished(int bytes) {

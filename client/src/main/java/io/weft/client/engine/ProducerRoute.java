@@ -43,7 +43,7 @@ public final class ProducerRoute {
     return confirms;
   }
 
-  /** Whether its messages go straight to its queue's consumers. */
+  /** Whether its messages go straight to its destination's consumers. */
   public boolean isDirect() {
     return paths != null;
   }

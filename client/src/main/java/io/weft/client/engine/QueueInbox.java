@@ -3,7 +3,6 @@ package io.weft.client.engine;
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
 import io.weft.core.codec.Decoder;
-import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.AckFrame;
@@ -13,12 +12,7 @@ import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
-import io.weft.core.settings.Printable;
-import io.weft.core.transport.ClientLink;
-import java.io.IOException;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +37,7 @@ final class QueueInbox extends Inbox {
 
   private static final int PASSING_OVER_TICKS = 120;
 
-  private static final String NOT_FETCHING_AHEAD =
-      "a consumer is idle or slow, or may not fetch ahead";
   private static final String POLLS = "a consumer polls with receiveNoWait or a short time-out";
-  private static final String DAMAGED = "a producer has damaged its ring";
 
   private final DeliveryQueue buffer = new DeliveryQueue();
   private final RecentAcks recentAcks = new RecentAcks();
@@ -58,7 +49,7 @@ final class QueueInbox extends Inbox {
   private final int largest;
 
   private Reply.Opened node;
-  private @Nullable InboundPaths paths;
+
   private int epoch;
   private long handed;
   private long ticks;
@@ -257,60 +248,15 @@ final class QueueInbox extends Inbox {
     return next != null && next.isArriving();
   }
 
-  void onPaths(Reply.PathNotification notification, ClientLink link) {
-    try {
-      if (notification instanceof Reply.PathsForConsumer offer) {
-        join(offer, link);
-      } else if (notification instanceof Reply.ConsumerPathsOpen open && paths != null) {
-        paths.open(open.delivered());
-        engine.inboxes.onPathsOpen(this);
-        engine.markUnfinished();
-        notifyWatcher();
-      } else {
-        leavePaths(true, "");
-      }
-    } catch (IOException e) {
-      String reason = "a consumer could not join: " + Printable.reason(e);
-      if (paths == null) {
-        decline(reason);
-      }
-      leavePaths(true, reason);
-    }
-  }
-
-  private void join(Reply.PathsForConsumer offer, ClientLink link) throws IOException {
-    if (paths != null) {
-      throw new MalformedException("a second offer of direct paths");
-    } else if (!closed && !window.isFetchingAhead() && !offer.eager()) {
-      decline(NOT_FETCHING_AHEAD);
-    } else if (!closed) {
-      paths = new InboundPaths(offer, link);
-      engine.tell(new Request.ConsumerJoined(id));
-    }
-  }
-
-  private void decline(String reason) {
-    engine.tell(new Request.ConsumerLeft(id, 0, List.of(), true, reason));
-  }
-
-  /**
-   * Leaves the direct paths, if there are any. Their unacknowledged messages become the node's
-   * deliveries, so that any request can settle them.
-   */
-  private void leavePaths(boolean keepsRest, String reason) {
-    InboundPaths left = paths;
-    if (left != null) {
-      paths = null;
-      engine.inboxes.onPathsLeft(this);
-      engine.tell(left.leave(id, keepsRest, reason));
-      notifyWatcher();
-    }
+  @Override
+  @Nullable String whyUnfitForPaths() {
+    return window.isFetchingAhead() ? null : "a consumer is idle or slow, or may not fetch ahead";
   }
 
   @Override
   void makeKnownToNode(long number) {
-    if (paths != null && paths.brought(number)) {
-      leavePaths(true, "a consumer settled a message in a way that needs the node");
+    if (paths.brought(number)) {
+      paths.leave(true, "a consumer settled a message in a way that needs the node");
     }
   }
 
@@ -319,33 +265,10 @@ final class QueueInbox extends Inbox {
     engine.tell(new Request.Settle(id, first, last, outcome));
   }
 
-  /** Tells whether anything has happened on the open paths. */
-  boolean pollPaths() {
-    InboundPaths open = Objects.requireNonNull(paths);
-    if (open.isAnyProducerGone()) {
-      leavePaths(true, "a producer has left");
-      return true;
-    }
-    boolean hasNew = open.poll();
-    if (hasNew) {
-      notifyWatcher();
-    }
-    return hasNew;
-  }
-
-  void armPaths(boolean isArmed) {
-    InboundPaths open = Objects.requireNonNull(paths);
-    if (isArmed) {
-      open.arm();
-    } else {
-      open.disarm();
-    }
-  }
-
   /** The head of the buffer. If that is empty, the next message on a direct path is put there. */
   private @Nullable Delivery head() {
-    InboundPaths open = paths;
-    if (open != null && buffer.isEmpty() && open.isOpen()) {
+    InboundPaths open = paths.open();
+    if (open != null && buffer.isEmpty()) {
       pull(open);
     }
     return buffer.peek();
@@ -354,7 +277,7 @@ final class QueueInbox extends Inbox {
   private void pull(InboundPaths open) {
     int length = open.next(window.isFetchingAhead() ? window.size() : 0);
     if (length < 0) {
-      leavePaths(true, DAMAGED);
+      paths.leave(true, PathMembership.DAMAGED);
     } else if (length > 0) {
       byte[] message = admit(length) ? allocate(Delivery.NOTHING, 0, length) : null;
       if (message == null) {
@@ -367,7 +290,7 @@ final class QueueInbox extends Inbox {
         buffered -= footprint(length);
         freeMemory();
         open.reject();
-        leavePaths(true, DAMAGED);
+        paths.leave(true, PathMembership.DAMAGED);
       }
     }
   }
@@ -421,9 +344,10 @@ final class QueueInbox extends Inbox {
   }
 
   private void askForMore() {
-    if (paths != null && paths.isOpen()) {
+    InboundPaths open = paths.open();
+    if (open != null) {
       grant(window.onEmpty());
-      paths.giveCredit(window.size());
+      open.giveCredit(window.size());
       return;
     }
     if (lastLength > Reservation.UNCOUNTED
@@ -545,20 +469,21 @@ final class QueueInbox extends Inbox {
     }
   }
 
-  /** Returns false if a direct path has refused, since the node has given this consumer up. */
-  private boolean acknowledgeUpTo(long number) {
-    InboundPaths open = paths;
-    boolean isDirect = open != null && open.brought(number);
-    if (!isDirect || !open.brought(acknowledged)) {
+  /** A direct path refuses only once the node has given this consumer up, which is a lost link. */
+  private void acknowledgeUpTo(long number) {
+    if (!paths.brought(acknowledged)) {
       owe();
     }
     acknowledged = Math.max(acknowledged, number);
-    return !isDirect || open.acknowledge(number);
+    InboundPaths open = paths.open();
+    if (open != null) {
+      open.acknowledge(number);
+    }
   }
 
   @Override
   boolean commitDirect(DeliveryRange range) {
-    InboundPaths open = paths;
+    InboundPaths open = paths.open();
     return open != null
         && unsettled == 1
         && open.brought(range.first)
@@ -592,7 +517,7 @@ final class QueueInbox extends Inbox {
     if (!attached) {
       return () -> true;
     }
-    leavePaths(true, POLLS);
+    paths.leave(true, POLLS);
     return new BooleanSupplier() {
       private long asked = handed + refusals;
       private PendingCall call = engine.call(new Request.Drain(id));
@@ -604,7 +529,7 @@ final class QueueInbox extends Inbox {
       public boolean getAsBoolean() {
         if (call.isDone() && asked != handed + refusals && attached && !closed) {
           asked = handed + refusals;
-          leavePaths(true, POLLS);
+          paths.leave(true, POLLS);
           call = engine.call(new Request.Drain(id));
         }
         return call.isDone() && !isNextArriving() && wanted == 0;
@@ -627,14 +552,14 @@ final class QueueInbox extends Inbox {
     if (attached
         && !closed
         && !browsing
-        && (window.hasCredit() || !buffer.isEmpty() || paths != null)) {
+        && (window.hasCredit() || !buffer.isEmpty() || paths.isJoined())) {
       engine.tell(new Request.GiveBack(id, stop()));
     }
   }
 
   @Override
   long stop() {
-    leavePaths(false, "a consumer has stopped receiving, or has given messages back");
+    paths.leave(false, "a consumer has stopped receiving, or has given messages back");
     for (Delivery dropped = buffer.peek(); dropped != null; dropped = buffer.peek()) {
       buffer.remove();
       if (dropped.isArriving()) {
@@ -659,12 +584,11 @@ final class QueueInbox extends Inbox {
     if (oldest != null && !pinned && ticks - oldest.time >= STALE_TICKS) {
       returnPrefetched();
     }
-    if (paths != null && paths.tick() > STALE_TICKS && !pinned) {
+    InboundPaths open = paths.open();
+    if (open != null && open.tick() > STALE_TICKS && !pinned) {
       returnPrefetched();
     }
-    if (paths != null && !paths.isEager && !window.isFetchingAhead()) {
-      leavePaths(true, NOT_FETCHING_AHEAD);
-    }
+    paths.tick();
     if (wanted > 0 && ticks - peekedAt >= STALE_TICKS) {
       stopWanting();
     }

@@ -286,6 +286,11 @@ public final class Feed implements AutoCloseable {
     return position < Math.max(confirmedHead, view == null ? 0 : view.head());
   }
 
+  /** The number of the next record, or -1 if its header has not come. */
+  public long nextNumber() {
+    return end - start < LogRecord.HEADER ? -1 : LogRecord.number(bytes, start);
+  }
+
   /** Where the next record starts. */
   public long position() {
     return position;

@@ -21,4 +21,19 @@ public record Lag(
     long messages,
     long bytes,
     long millis,
-    long spilled) {}
+    long spilled) {
+  /** Adds the messages that wait for the subscriber outside the log. */
+  public Lag plus(long moreMessages, long moreBytes, long theirMillis) {
+    return new Lag(
+        subscriber,
+        topic,
+        clientId,
+        transport,
+        own,
+        behind,
+        messages + moreMessages,
+        bytes + moreBytes,
+        Math.max(millis, theirMillis),
+        spilled);
+  }
+}

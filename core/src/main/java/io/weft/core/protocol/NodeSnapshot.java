@@ -49,8 +49,8 @@ public record NodeSnapshot(
       Flow flow,
       @Added Paths paths) {
     /** The queue or topic itself. */
-    public static Backlog of(Address address, boolean full, Flow flow) {
-      return new Backlog(address, "", "", false, full, flow, Paths.NONE);
+    public static Backlog of(Address address, boolean full, Flow flow, Paths paths) {
+      return new Backlog(address, "", "", false, full, flow, paths);
     }
 
     /** The kind of destination, which together with its names identifies this row. */
@@ -68,11 +68,11 @@ public record NodeSnapshot(
   public record Flow(long depth, long bytes, long ageMillis, int consumers, long in, long out) {}
 
   /**
-   * A queue's direct paths.
+   * A destination's direct paths.
    *
    * @param open how many there are now
    * @param messages how many of the messages that have come took one
-   * @param whyNone why there is none, if the queue has producers
+   * @param whyNone why there is none, if it has producers
    */
   public record Paths(int open, long messages, String whyNone) {
     public static final Paths NONE = new Paths(0, 0, "");

@@ -13,9 +13,11 @@ import java.util.Arrays;
  * @param persistent whether persistent messages may, since no store would keep them
  * @param destination the encoded destination that each message must name; empty if its sender may
  *     send anywhere
+ * @param origin the producer's connection, for {@code noLocal}; 0 on a queue's path
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record PathTerms(int longest, int longestHead, boolean persistent, byte[] destination) {
+public record PathTerms(
+    int longest, int longestHead, boolean persistent, byte[] destination, long origin) {
   /** Whether a message may take the path. Its fixed header must be sane. */
   public boolean admits(byte[] bytes, int offset, int length) {
     int head = Envelope.bodyOffset(bytes, offset);

@@ -179,8 +179,14 @@ public sealed interface Reply {
    */
   record RouteConfirms(int route, boolean isNeeded) implements Reply {}
 
-  /** Unsolicited: a route may send straight to its queue's consumers, by one path to each. */
-  record PathsForProducer(int route, long grant, List<PathOffer> paths) implements Reply {}
+  /**
+   * Unsolicited: a route may send straight to its destination's consumers, by one path to each.
+   *
+   * @param toAll whether each message takes all of the paths, as a topic's does. It is published
+   *     once it is on the first
+   */
+  record PathsForProducer(int route, long grant, List<PathOffer> paths, boolean toAll)
+      implements Reply {}
 
   /** Unsolicited: the node has closed a route's direct paths. */
   record ProducerPathsEnded(int route) implements Reply {}
@@ -191,7 +197,7 @@ public sealed interface Reply {
   }
 
   /**
-   * A consumer is to join one path from each of its queue's producers.
+   * A consumer is to join one path from each of its destination's producers.
    *
    * @param eager whether it is to take them even while it does not fetch ahead, as in tests
    */
@@ -199,10 +205,11 @@ public sealed interface Reply {
       implements PathNotification {}
 
   /**
-   * Nothing more comes from the node. The consumer reads its paths after the delivery with this
-   * number, and numbers those messages on from it.
+   * Nothing more comes from the node. A queue's consumer reads its paths after the delivery with
+   * this number, and numbers those messages on from it. A subscriber reads them from this position
+   * of the log, and their first has this number in the topic.
    */
-  record ConsumerPathsOpen(int consumer, long delivered) implements PathNotification {}
+  record ConsumerPathsOpen(int consumer, long number, long position) implements PathNotification {}
 
   /** The consumer must leave its paths. */
   record ConsumerPathsEnded(int consumer) implements PathNotification {}

@@ -260,8 +260,17 @@ public sealed interface Request {
   /**
    * Opens a reader of a topic's log: at {@code position} if that is in the ring named, else at the
    * head.
+   *
+   * @param passed holds, if the client knows direct paths, how many of the topic's messages it has
+   *     passed
    */
-  record Subscribe(int consumer, Address topic, long ring, long position) implements Receiving {}
+  record Subscribe(int consumer, Address topic, long ring, long position, @Added List<Long> passed)
+      implements Receiving {
+    /** As a client of an earlier release asks. */
+    public Subscribe(int consumer, Address topic, long ring, long position) {
+      this(consumer, topic, ring, position, List.of());
+    }
+  }
 
   /** Asks for notices over the link, because no others reach this subscriber. */
   record WantNotices(int consumer) implements Receiving {}

@@ -53,6 +53,11 @@ public final class LogWriter {
     return messages;
   }
 
+  /** Uses up the numbers of messages that reached all subscribers by another way. */
+  public void skipNumbers(long count) {
+    messages += count;
+  }
+
   /** The position of the newest record. */
   public long lastRecord() {
     return lastRecord;

@@ -112,7 +112,7 @@ public final class ClientSettings {
       Setting.flag(
           "direct",
           "true",
-          "Lets a queue's steady non-persistent traffic go straight between clients on the node's host.");
+          "Lets steady traffic that needs no store go straight between clients on the node's host.");
   public static final Setting<String> DESERIALIZATION_ALLOW_LIST =
       Setting.checkedText(
           "deserializationAllowList",

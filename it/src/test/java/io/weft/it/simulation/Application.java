@@ -9,12 +9,16 @@ import io.weft.client.engine.EngineProbe;
 import io.weft.client.session.NodeProvider;
 import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.MalformedException;
+import io.weft.core.message.Address;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Settings;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +30,7 @@ final class Application {
   private final List<Function<Application, Actor>> roles = new ArrayList<>();
   private final List<Actor> actors = new ArrayList<>();
   private final List<Wire> wires = new ArrayList<>();
+  private final Map<Address, Consumer<String>> gapListeners = new HashMap<>();
   private final SimulatedNode node;
   private final Settings settings;
   private @Nullable Engine engine;
@@ -51,6 +56,18 @@ final class Application {
   /** Each life of the process has a new actor in this role. */
   void employ(Function<Application, Actor> role) {
     roles.add(role);
+  }
+
+  /** Hears of the gaps of its one subscriber to a topic. */
+  void onGap(Address topic, Consumer<String> listener) {
+    gapListeners.put(topic, listener);
+    engine()
+        .inboxes()
+        .onGap(
+            reason ->
+                gapListeners.entrySet().stream()
+                    .filter(each -> reason.contains(each.getKey().toString()))
+                    .forEach(each -> each.getValue().accept(reason)));
   }
 
   Engine engine() {

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * steady producers ─► solo ──► a receiver
  *                  ─► audited ─► a transacted consumer
  *                  ─► shared ─► two receivers
+ *                  ─► ticks ─► plain subscribers
  * all that send ─► news ─► two durable subscriptions and a plain subscriber
  * </pre>
  */
@@ -35,6 +36,7 @@ final class Simulation {
   private static final Address SOLO = new Address(Address.Kind.QUEUE, "solo");
   private static final Address AUDITED = new Address(Address.Kind.QUEUE, "audited");
   private static final Address SHARED = new Address(Address.Kind.QUEUE, "shared");
+  private static final Address TICKS = new Address(Address.Kind.TOPIC, "ticks");
   private static final Address NEWS = new Address(Address.Kind.TOPIC, "news");
 
   private static final int FAULTY_MILLIS = 15_000;
@@ -111,6 +113,13 @@ final class Simulation {
 
   /** Their messages seldom need the node, so their direct paths last. */
   private void employSteadyActors() {
+    if (world.oneIn(3)) {
+      employ(app -> Producer.steady(app, TICKS));
+      applications.stream()
+          .limit(world.between(1, 3))
+          .forEach(each -> each.employ(app -> new Subscriber(app, TICKS)));
+      return;
+    }
     Address queue = world.anyOf(List.of(SOLO, AUDITED, SHARED));
     for (int count = world.between(1, 2); count > 0; count--) {
       employ(app -> Producer.steady(app, queue));

@@ -33,14 +33,13 @@ final class Subscriber extends Actor implements History.Audience {
   @Override
   void begin() throws ClientException {
     application.history.add(this);
-    engine
-        .inboxes()
-        .onGap(
-            reason -> {
-              world.note(Event.GAP_REPORTED, reason);
-              lastGap = world.millis();
-              owesFlag = true;
-            });
+    application.onGap(
+        topic,
+        reason -> {
+          world.note(Event.GAP_REPORTED, reason);
+          lastGap = world.millis();
+          owesFlag = true;
+        });
     Inbox inbox = engine.inboxes().subscribe(topic, null, false);
     waitFor(
         inbox.opening(),

@@ -321,7 +321,7 @@ public final class ClientConnection {
     output.setLargeSize(open.largeSize());
     PathSource source = link.pathSource();
     if (open.direct() && source != null) {
-      node.paths().addPeer(output, source);
+      node.paths().addPeer(output, source, open.origin());
     }
     allowedSilence = Math.max(1, open.silenceMillis() / 1000) + 1;
   }

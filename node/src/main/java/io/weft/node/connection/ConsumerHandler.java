@@ -24,6 +24,7 @@ import io.weft.node.queue.ConsumerOptions;
 import io.weft.node.queue.QueueConsumer;
 import io.weft.node.store.Store;
 import io.weft.node.topic.SubscriberCursor;
+import io.weft.node.topic.TopicLog;
 import io.weft.node.turn.DeliverySink;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -48,6 +49,10 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     Runnable onLost = () -> {};
     Runnable onPolicies = () -> {};
     boolean detached;
+
+    Object subject() {
+      return Objects.requireNonNull(consumer == null ? reader : consumer);
+    }
 
     void detach() {
       if (!detached) {
@@ -208,13 +213,13 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     } else if (request instanceof Request.Settle settle) {
       queueConsumer(id).settle(settle.first(), settle.last(), settle.outcome());
     } else if (request instanceof Request.ConsumerJoined) {
-      paths.onJoined(queueConsumer(id));
+      paths.onJoined(entries.get(id).subject());
     } else if (request instanceof Request.ConsumerLeft left) {
-      paths.onLeft(queueConsumer(id), left);
+      paths.onLeft(entries.get(id).subject(), left);
     } else if (request instanceof Request.Detach detach) {
       Entry entry = entries.get(id);
+      paths.onGone(entry.subject());
       if (entry.consumer != null) {
-        paths.onGone(entry.consumer);
         entry.consumer.giveBack(detach.handed());
       }
       entry.detach();
@@ -235,11 +240,11 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     int id = call.consumer();
     Entry entry = new Entry();
     entries.put(id, entry);
+    TopicLog log = topic.log();
+    entry.onLost = log::onSubscriberLost;
     entry.reader =
         new SubscriberCursor(
-            call,
-            topic.log(),
-            new SubscriberCursor.Client(client.id(), client.clientId(), link, sink));
+            call, log, new SubscriberCursor.Client(client.id(), client.clientId(), link, sink));
     // A plain subscriber redelivers by itself, so it must know its topic's policy.
     entry.onPolicies = () -> sink.tellPolicy(id, topic.policy().redelivery());
     if (!topic.policy().redelivery().equals(defaultRedelivery)) {
@@ -249,9 +254,7 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
   }
 
   private void end(Entry entry, boolean clean) {
-    if (entry.consumer != null) {
-      paths.onGone(entry.consumer);
-    }
+    paths.onGone(entry.subject());
     if (!clean && !entry.detached) {
       entry.onLost.run();
     }

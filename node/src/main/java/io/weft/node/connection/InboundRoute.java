@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class InboundRoute {
   final SendTarget destination;
 
-  /** Null unless the destination is a queue. */
+  /** Null if the destination is a composite. */
   final @Nullable PathProducer direct;
 
   /** A shorter wait for credit is ordinary flow control. */

@@ -26,6 +26,7 @@ import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Store;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +82,7 @@ final class ProducerHandler {
     if (flags == 0 && router.needsOnlyLog(route.destination, bytes, offset)) {
       long sequence = Envelope.sequence(bytes, offset);
       if (isNext(session, sequence, false)) {
+        Objects.requireNonNull(route.direct).onSend(bytes, offset, length);
         router.publishToLog(route.destination, bytes, offset, length, sender);
         confirm(session, sequence, false, false);
       }
@@ -182,7 +184,7 @@ final class ProducerHandler {
         reject(session, sequence, destination, awaited);
       } else if (!transacted) {
         if (route.direct != null) {
-          route.direct.onSend(message.bytes(), message.length());
+          route.direct.onSend(message.bytes(), 0, message.length());
         }
         router.publish(destination, message, sender, false);
       } else if (!late) {
@@ -335,11 +337,7 @@ final class ProducerHandler {
       route.unbind();
       unbound.add(route);
     } else if (request instanceof Request.ProducerJoined joined) {
-      directOf(joined.route())
-          .onJoined(
-              joined.grant(),
-              sessions.all().stream()
-                  .noneMatch(each -> each.stalled || each.receivingLargeMessage));
+      join(directOf(joined.route()), joined.grant());
     } else if (request instanceof Request.ProducerLeft left) {
       directOf(left.route()).onLeft(left.grant(), left.reason());
     } else if (request instanceof Request.DeadLetter letter) {
@@ -348,6 +346,17 @@ final class ProducerHandler {
       return;
     }
     answer.accept(Reply.DONE);
+  }
+
+  /** Lets a route go direct once none of its earlier sends can be overtaken. */
+  private void join(PathProducer producer, long grant) {
+    boolean isSettled =
+        sessions.all().stream().noneMatch(each -> each.stalled || each.receivingLargeMessage);
+    if (isSettled && sessions.all().stream().anyMatch(ClientSession::isAwaitingSync)) {
+      store.whenSynced(() -> producer.onJoined(grant, true));
+    } else {
+      producer.onJoined(grant, isSettled);
+    }
   }
 
   private PathProducer directOf(int route) {

@@ -174,6 +174,7 @@ public final class NamedSubscriptions {
             new MessageQueue(context, origin, topic.policy(), spec.durable() ? definition : null),
             new Owner());
     byKey.put(key, made);
+    topic.fence("it has a durable or shared subscription");
     topic.subscriptions.add(made);
     if (isRetroactive) {
       histories.replayTo(made);

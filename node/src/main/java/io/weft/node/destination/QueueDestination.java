@@ -48,6 +48,7 @@ public final class QueueDestination extends Destination {
     }
     topic = newTopic;
     if (topic != null) {
+      topic.fence("a queue collects from it");
       topic.queues.add(this);
     }
   }
@@ -132,8 +133,8 @@ public final class QueueDestination extends Destination {
   @Override
   public void describe(List<NodeSnapshot.Backlog> rows) {
     rows.add(
-        new NodeSnapshot.Backlog(
-            address(), "", "", false, queue.holdsBackProducers(), queue.flow(), queue.paths()));
+        NodeSnapshot.Backlog.of(
+            address(), queue.holdsBackProducers(), queue.flow(), queue.paths()));
   }
 
   @Override

@@ -3,8 +3,10 @@ package io.weft.node.destination;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.settings.TopicRule;
 import io.weft.node.memory.IndexShare;
 import io.weft.node.policy.Policy;
+import io.weft.node.queue.Bypass;
 import io.weft.node.queue.Delays;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueContext;
@@ -14,6 +16,7 @@ import io.weft.node.topic.TopicLog;
 import io.weft.node.topic.TopicLogs;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +44,11 @@ public final class Topic extends Destination {
   private final TopicHistories histories;
   private final List<Address> sources;
   private @Nullable TopicLog log;
+  private @Nullable Bypass bypass;
+
+  /** How many messages went by bypasses that have ended. */
+  private long bypassed;
+
   private int idleSweeps;
   private long published;
 
@@ -79,6 +87,7 @@ public final class Topic extends Destination {
 
   @Override
   void setPolicy(Policy newPolicy, Function<Address, Destination> find) {
+    fence("its policy has changed");
     super.setPolicy(newPolicy, find);
     subscriptions.forEach(each -> each.queue().setPolicy(newPolicy));
     if (log != null) {
@@ -89,6 +98,7 @@ public final class Topic extends Destination {
 
   /** The log for a new plain subscriber. */
   public TopicLog log() {
+    fence("a subscriber has come");
     idleSweeps = 0;
     if (log == null) {
       log = logs.open(address(), policy().slowSubscriber());
@@ -96,7 +106,49 @@ public final class Topic extends Destination {
     return log;
   }
 
-  Stream<SubscriberCursor> readers() {
+  public void setBypass(@Nullable Bypass value) {
+    bypass = value;
+  }
+
+  /** Brings all messages back through the node, before a change that a bypass cannot follow. */
+  public void fence(String reason) {
+    if (bypass != null) {
+      bypass.fence(reason);
+    }
+  }
+
+  /** Why messages must pass through the node, or null if a bypass could do all that it does. */
+  public @Nullable String whyNoBypass() {
+    if (!policy().direct()) {
+      return "its policy has direct = false";
+    } else if (!subscriptions.isEmpty() || !queues.isEmpty()) {
+      return "it feeds a durable or shared subscription, or a queue";
+    } else if (audience.size() > 1) {
+      return "a wildcard or a composite matches it";
+    } else if (forwards() || policy().retroactiveMessages() > 0) {
+      return "it forwards or keeps its messages";
+    } else if (policy().slowSubscriber() == TopicRule.Policy.DROP) {
+      return "no subscriber may hold back its publisher";
+    } else if (log == null || !log.hasReaders()) {
+      return "it has no subscriber";
+    }
+    return log.readers().anyMatch(reader -> reader.lag(0).millis() > 1000)
+        ? "a subscriber is behind"
+        : null;
+  }
+
+  /** The log, which a topic has while a bypass has subscribers. */
+  public TopicLog openLog() {
+    return Objects.requireNonNull(log);
+  }
+
+  /** Counts the messages of a bypass that has ended. */
+  public void countBypassed(long count) {
+    published += count;
+    bypassed += count;
+  }
+
+  public Stream<SubscriberCursor> readers() {
     return log == null ? Stream.empty() : log.readers();
   }
 
@@ -190,7 +242,12 @@ public final class Topic extends Destination {
         log == null
             ? new NodeSnapshot.Flow(0, 0, 0, 0, published, passedEarlier)
             : log.flow(published, passedEarlier);
-    rows.add(NodeSnapshot.Backlog.of(address(), !hasRoom(), flow));
+    rows.add(
+        bypass == null
+            ? NodeSnapshot.Backlog.of(
+                address(), !hasRoom(), flow, new NodeSnapshot.Paths(0, bypassed, ""))
+            : NodeSnapshot.Backlog.of(
+                address(), !hasRoom(), bypass.addTo(flow), bypass.describe(bypassed)));
     subscriptions.forEach(each -> rows.add(each.describe()));
   }
 
@@ -243,13 +300,21 @@ public final class Topic extends Destination {
 
   /** Publishes a message that {@link #needsOnlyLog}. */
   void appendToLog(byte[] bytes, int offset, int length, long origin) {
+    beforeAppend();
     published++;
     if (log != null) {
       log.append(bytes, offset, length, context.scheduler().stamp(), origin);
     }
   }
 
+  private void beforeAppend() {
+    if (bypass != null) {
+      bypass.beforeAdd();
+    }
+  }
+
   private void append(StoredMessage message, long accepted, long origin) {
+    beforeAppend();
     if (log == null) {
       return;
     }

@@ -44,6 +44,7 @@ final class TopicMatches {
     if (!topic.address().isTemporary()
         && !topic.isComposite()
         && wildcards.stream().anyMatch(each -> each.matches(topic.address().name()))) {
+      topic.fence("a wildcard or a composite matches it");
       topic.audience.add(listener);
       count++;
     }

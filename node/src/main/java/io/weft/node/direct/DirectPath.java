@@ -3,16 +3,16 @@ package io.weft.node.direct;
 import io.weft.core.message.Envelope;
 import io.weft.core.path.Mark;
 import io.weft.core.path.PathRing;
-import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.PathTerms;
-import io.weft.core.settings.LogOnce;
 import io.weft.core.transport.PathSource;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
-import java.lang.System.Logger.Level;
-import java.util.ArrayDeque;
+import io.weft.node.turn.Scheduler;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The node's view of the path from one producer to one consumer. For the node's thread. */
@@ -29,19 +29,33 @@ final class DirectPath {
   private long acknowledged;
   private long sent;
   private long consumed;
+  private long waitingBytes;
+  private boolean isClosed;
 
   /** The time since which the oldest message has been waiting, at the least. */
   private long waitingSince;
 
+  private final Scheduler scheduler;
+
   /** A copy of a message that was in the ring, and where it was. */
   record Copy(DirectPath path, long mark, long stamp, StoredMessage message) {}
+
+  /**
+   * What a closed ring holds from {@code start} on. The caller holds a reference to each copy.
+   *
+   * @param isWhole false if a client has damaged the ring or the marks, so that the copies stop
+   *     short
+   */
+  record Remains(long start, Collection<Copy> copies, boolean isWhole) {}
 
   DirectPath(
       PathProducer producer,
       PathConsumer consumer,
       PathSource.Memory memory,
       long firstId,
-      PathTerms terms) {
+      PathTerms terms,
+      Scheduler scheduler) {
+    this.scheduler = scheduler;
     this.producer = producer;
     this.consumer = consumer;
     this.memory = memory;
@@ -50,22 +64,28 @@ final class DirectPath {
   }
 
   /** Reads the marks for the statistics. They wrap around, so call it at least once a minute. */
-  void measure(long now) {
+  void measure() {
     long latest = ring.acknowledged();
     boolean isWaiting = latest == acknowledged && acknowledged != head;
-    waitingSince = isWaiting ? waitingSince : now;
-    count(latest, ring.head());
+    waitingSince = isWaiting ? waitingSince : scheduler.now();
+    if (!isClosed) {
+      moveHead(ring.head());
+    }
+    int bytes = Mark.bytesBetween(latest, head);
+    // A client that scribbles on its marks must not put a backlog into the statistics.
+    if (bytes >= 0 && Mark.recordsBetween(latest, head) <= Math.min(sent, bytes / Envelope.SIZE)) {
+      acknowledged = latest;
+      consumed = sent - Mark.recordsBetween(latest, head);
+      waitingBytes = bytes - depth() * PathRing.HEADER;
+    } else {
+      consumed = sent;
+      waitingBytes = 0;
+    }
   }
 
-  private void count(long newAcknowledged, long newHead) {
-    int bytes = Mark.bytesBetween(newAcknowledged, newHead);
-    // A client that scribbles on its marks must not put a backlog into the statistics.
-    if (bytes >= 0 && Mark.recordsBetween(newAcknowledged, newHead) <= bytes / Envelope.SIZE) {
-      sent += Mark.recordsBetween(head, newHead);
-      consumed = sent - Mark.recordsBetween(newAcknowledged, newHead);
-      head = newHead;
-      acknowledged = newAcknowledged;
-    }
+  private void moveHead(long newHead) {
+    sent += Mark.recordsBetween(head, newHead);
+    head = newHead;
   }
 
   long sent() {
@@ -76,35 +96,43 @@ final class DirectPath {
     return consumed;
   }
 
-  /** Adds this path's messages, as last measured, to a queue's statistics. */
-  NodeSnapshot.Flow addTo(NodeSnapshot.Flow flow, long now) {
-    long depth = sent - consumed;
-    return new NodeSnapshot.Flow(
-        flow.depth() + depth,
-        flow.bytes() + Mark.bytesBetween(acknowledged, head) - depth * PathRing.HEADER,
-        Math.max(flow.ageMillis(), depth == 0 ? 0 : now - waitingSince),
-        flow.consumers(),
-        flow.in() + sent,
-        flow.out() + consumed);
+  long depth() {
+    return sent - consumed;
+  }
+
+  long bytes() {
+    return waitingBytes;
+  }
+
+  long ageMillis() {
+    return depth() == 0 ? 0 : scheduler.now() - waitingSince;
+  }
+
+  /** Lets the producer publish no more, and returns the final head. */
+  long closeHead() {
+    isClosed = true;
+    moveHead(ring.closeHead());
+    return head;
   }
 
   /**
-   * Lets the producer publish no more, and copies the messages that have not been acknowledged. The
-   * caller holds a reference to each.
+   * Copies the messages that have not been acknowledged, up to the final head.
+   *
+   * <p>Consumers go on acknowledging, and the producer may still write over what that frees. So a
+   * copy counts only if its record is unacknowledged after it was made.
    */
-  Collection<Copy> close(MessageHeap heap) {
-    long end = ring.closeHead();
-    ArrayDeque<Copy> copies = new ArrayDeque<>();
-    long start = ring.acknowledged();
+  Remains copyRemains(long end, LongSupplier acknowledgedNow, MessageHeap heap) {
+    List<Copy> copies = new ArrayList<>();
+    long start = acknowledgedNow.getAsLong();
     long mark = start;
     long stamp = Long.MIN_VALUE;
-    // The consumer goes on acknowledging, and the producer may still write over what that frees. So
-    // a copy counts only if its record is unacknowledged after it was made.
     while (Mark.bytesBetween(mark, end) != 0) {
       stamp = Math.max(stamp, ring.stampAt(mark));
       StoredMessage message = copy(mark, end, heap);
-      long latest = ring.acknowledged();
-      if (Mark.bytesBetween(mark, latest) > 0 && Mark.bytesBetween(latest, end) >= 0) {
+      long latest = acknowledgedNow.getAsLong();
+      if (Mark.bytesBetween(mark, latest) > 0
+          && Mark.bytesBetween(latest, end) >= 0
+          && Mark.bytesBetween(latest, end) < Mark.bytesBetween(mark, end)) {
         copies.forEach(copy -> heap.release(copy.message()));
         copies.clear();
         release(message, heap);
@@ -112,15 +140,20 @@ final class DirectPath {
         mark = latest;
         stamp = Long.MIN_VALUE;
       } else if (message == null) {
-        warnOfDamage();
         break;
       } else {
         copies.add(new Copy(this, mark, stamp, message));
         mark = Mark.after(mark, 1, PathRing.HEADER + message.length());
       }
     }
-    count(start, mark);
-    return copies;
+    return new Remains(start, copies, mark == end);
+  }
+
+  /** Counts all but these remains as consumed. */
+  void settle(Remains remains) {
+    acknowledged = remains.start();
+    sent = Math.max(sent, remains.copies().size());
+    consumed = sent - remains.copies().size();
   }
 
   private @Nullable StoredMessage copy(long mark, long end, MessageHeap heap) {
@@ -139,17 +172,9 @@ final class DirectPath {
     }
   }
 
-  private static void warnOfDamage() {
-    String line =
-        "A client has damaged the memory of a direct path, so the rest of the messages on it are lost";
-    if (LogOnce.isNew(line)) {
-      System.getLogger("io.weft.node").log(Level.WARNING, line);
-    }
-  }
-
   /**
-   * Lets the consumer acknowledge no more, and returns how many of the messages that {@link #close}
-   * copied it has acknowledged.
+   * Lets the consumer acknowledge no more, and returns how many of the messages that were its
+   * remains it has acknowledged.
    */
   int closeReceipts() {
     long last = ring.closeReceipts();

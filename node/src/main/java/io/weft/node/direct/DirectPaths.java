@@ -1,13 +1,14 @@
 package io.weft.node.direct;
 
+import io.weft.core.codec.MalformedException;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.transport.PathSource;
+import io.weft.node.destination.Destination;
 import io.weft.node.destination.QueueDestination;
 import io.weft.node.destination.SendTarget;
+import io.weft.node.destination.Topic;
 import io.weft.node.queue.MessageHeap;
-import io.weft.node.queue.MessageQueue;
-import io.weft.node.queue.QueueConsumer;
 import io.weft.node.turn.DeliverySink;
 import io.weft.node.turn.Host;
 import io.weft.node.turn.Scheduler;
@@ -22,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A node's direct paths: who could have one, and who has. The node stays the authority. It leaves
- * the way of a queue's messages only while it would do nothing with them but pass them on, and
- * anything else is a <em>fence</em>, which ends the queue's paths and makes their messages the
- * queue's. For the node's thread.
+ * the way of a destination's messages only while it would do nothing with them but pass them on,
+ * and anything else is a <em>fence</em>, which ends the destination's paths and makes their
+ * messages the node's. For the node's thread.
  */
 public final class DirectPaths {
   static final String UNREACHABLE =
@@ -41,10 +42,10 @@ public final class DirectPaths {
   final int longestHead;
 
   private final Map<DeliverySink, PathPeer> peers = new HashMap<>();
-  private final Map<QueueDestination, DirectQueue> queues = new LinkedHashMap<>();
+  private final Map<Destination, DirectDestination> destinations = new LinkedHashMap<>();
 
-  /** The consumers that have been offered paths and have not left them. */
-  private final Map<QueueConsumer, Offered> offered = new HashMap<>();
+  /** The consumers that have been offered paths and have not left them, by their subjects. */
+  private final Map<Object, Offered> offered = new HashMap<>();
 
   private final Host.PathMode mode;
   private final SplittableRandom random;
@@ -65,8 +66,8 @@ public final class DirectPaths {
   }
 
   /** Notes a connection that can have direct paths, until {@link #removePeer}. */
-  public void addPeer(DeliverySink sink, PathSource source) {
-    peers.put(sink, new PathPeer(sink, source));
+  public void addPeer(DeliverySink sink, PathSource source, long origin) {
+    peers.put(sink, new PathPeer(sink, source, origin));
   }
 
   public void removePeer(DeliverySink sink) {
@@ -77,28 +78,35 @@ public final class DirectPaths {
    * Notes a new route of the connection with this sink.
    *
    * @param header see {@link PathTerms#destination}
-   * @return null unless it leads to a queue
+   * @return null if it leads to a composite
    */
   public @Nullable PathProducer addRoute(
       DeliverySink sink, int route, SendTarget target, byte[] header) {
-    if (!(target instanceof QueueDestination destination)) {
+    if (!(target instanceof Destination destination)) {
       return null;
     }
-    DirectQueue queue = queues.computeIfAbsent(destination, key -> new DirectQueue(this, key));
-    destination.queue().setBypass(queue);
-    PathProducer producer = new PathProducer(queue, route, peers.get(sink), header);
-    queue.add(producer);
+    DirectDestination direct = destinations.computeIfAbsent(destination, this::attach);
+    PathProducer producer = new PathProducer(direct, route, peers.get(sink), header);
+    direct.add(producer);
     return producer;
   }
 
-  void forget(QueueDestination destination) {
-    queues.remove(destination);
-    destination.queue().setBypass(null);
+  private DirectDestination attach(Destination destination) {
+    DirectDestination direct =
+        destination instanceof QueueDestination queue
+            ? new DirectQueue(this, queue)
+            : new DirectTopic(this, (Topic) destination);
+    direct.setAttached(true);
+    return direct;
+  }
+
+  void forget(Destination destination) {
+    destinations.remove(destination);
   }
 
   /** Housekeeping, about once a second. */
   public void tick() {
-    queues.values().forEach(DirectQueue::tick);
+    destinations.values().forEach(DirectDestination::tick);
   }
 
   long nextGrant() {
@@ -114,19 +122,19 @@ public final class DirectPaths {
     return mode == Host.PathMode.AT_RANDOM ? 1 + random.nextInt(most) : 0;
   }
 
-  /** Why these producers and a queue's consumers cannot have paths of this size, or null. */
-  @Nullable String whyNot(List<PathProducer> producers, MessageQueue queue, PathSize size) {
-    List<QueueConsumer> consumers = queue.consumers();
+  /** Why these producers and consumers cannot have paths of this size, or null. */
+  @Nullable String whyNot(
+      List<PathProducer> producers, List<PathConsumer> consumers, PathSize size) {
     long count = (long) producers.size() * consumers.size();
     if (count > MOST_PATHS_OF_A_QUEUE) {
       return "its producers times its consumers are more than " + MOST_PATHS_OF_A_QUEUE;
     }
     Map<PathPeer, Integer> more = new HashMap<>();
-    for (QueueConsumer consumer : consumers) {
-      PathPeer peer = peers.get(consumer.sink());
+    for (PathConsumer consumer : consumers) {
+      PathPeer peer = peers.get(consumer.sink);
       if (peer == null) {
         return "a consumer " + UNREACHABLE;
-      } else if (offered.containsKey(consumer)) {
+      } else if (offered.containsKey(consumer.subject)) {
         return "a consumer has yet to leave its last paths";
       }
       more.merge(peer, producers.size(), Integer::sum);
@@ -140,38 +148,44 @@ public final class DirectPaths {
     return budget.whyNoRoom(count * size.capacity());
   }
 
-  List<PathConsumer> candidates(MessageQueue queue) {
-    return queue.consumers().stream()
-        .map(each -> new PathConsumer(each, Objects.requireNonNull(peers.get(each.sink()))))
-        .toList();
+  PathPeer peerOf(PathConsumer consumer) {
+    return Objects.requireNonNull(peers.get(consumer.sink));
   }
 
   void offer(PathConsumer consumer, Grant grant) {
-    offered.put(consumer.consumer, new Offered(consumer, grant));
-    consumer.peer.sink.tell(
+    offered.put(consumer.subject, new Offered(consumer, grant));
+    consumer.sink.tell(
         new Reply.PathsForConsumer(
-            consumer.consumer.id(),
-            consumer.paths.stream().map(path -> path.offer).toList(),
-            isEager()));
+            consumer.id, consumer.paths.stream().map(path -> path.offer).toList(), isEager()));
   }
 
-  public void onJoined(QueueConsumer consumer) {
+  /** {@code consumer} is a queue's consumer or a subscriber's cursor, here and below. */
+  public void onJoined(Object consumer) {
     Offered offer = offered.get(consumer);
     if (offer != null) {
       offer.grant().onJoined(offer.consumer());
     }
   }
 
-  public void onLeft(QueueConsumer consumer, Request.ConsumerLeft report) {
+  public void onLeft(Object consumer, Request.ConsumerLeft report) {
     Offered offer = offered.get(consumer);
     if (offer != null) {
-      offer.consumer().check(report);
+      check(report, offer.consumer().paths.size());
       leave(offer, fromClient(report.reason()), left -> left.onLeft(report));
     }
   }
 
+  private static void check(Request.ConsumerLeft report, int paths) {
+    if (report.last() < 0
+        || report.last() > Long.MAX_VALUE / 2
+        || report.taken().stream()
+            .anyMatch(run -> run.path() < 0 || run.path() >= paths || run.count() <= 0)) {
+      throw new MalformedException("a report on direct paths that it did not have");
+    }
+  }
+
   /** Call it before a consumer is detached, whether or not it has been offered paths. */
-  public void onGone(QueueConsumer consumer) {
+  public void onGone(Object consumer) {
     Offered offer = offered.get(consumer);
     if (offer != null) {
       leave(offer, "a consumer has gone", PathConsumer::onLost);
@@ -180,7 +194,7 @@ public final class DirectPaths {
 
   private void leave(Offered offer, String reason, Consumer<PathConsumer> settle) {
     offer.grant().fence(reason);
-    offered.remove(offer.consumer().consumer);
+    offered.remove(offer.consumer().subject);
     settle.accept(offer.consumer());
     offer.grant().free(offer.consumer());
   }

@@ -1,263 +1,88 @@
 package io.weft.node.direct;
 
+import io.weft.core.path.Mark;
 import io.weft.core.protocol.NodeSnapshot;
-import io.weft.core.protocol.PathTerms;
+import io.weft.core.protocol.PathOffer;
 import io.weft.node.destination.QueueDestination;
-import io.weft.node.queue.Bypass;
 import io.weft.node.queue.MessageQueue;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Decides when one queue's clients get direct paths. It exists while the queue has a route. For the
- * node's thread.
- */
-final class DirectQueue implements Bypass {
-  /** Traffic is steady after so many ticks in a row, each with so many messages. */
-  private static final int STEADY_TICKS = 2;
-
-  private static final int STEADY_MESSAGES = 100;
-
-  /** A grant that ends sooner doubles the pause before the next, up to the longest. */
-  private static final long WORTHWHILE_MILLIS = 2000;
-
-  private static final long SHORTEST_PAUSE_MILLIS = 500;
-  private static final long LONGEST_PAUSE_MILLIS = 64_000;
-
-  /**
-   * A stream of more bytes in a tick gets larger rings, which last through a busy core's pauses.
-   */
-  private static final long STREAM_BYTES = 64 << 20;
-
-  private static final int RING = 256 << 10;
-  private static final int STREAM_RING = 1 << 20;
-
-  /** Small, so that tests fill it and wrap around it. */
-  private static final int TEST_RING = 16 << 10;
-
-  private final DirectPaths node;
+/** The direct paths of a queue: one from each producer to each consumer. For the node's thread. */
+final class DirectQueue extends DirectDestination {
   private final QueueDestination destination;
   private final MessageQueue queue;
-  private final Set<PathProducer> producers = new LinkedHashSet<>(2);
-  private final boolean keepsNothing;
-  private @Nullable Grant grant;
-  private long grantedAt;
-  private long pauseMillis = SHORTEST_PAUSE_MILLIS;
-  private long pausedAt;
-  private String lastEnd = "";
-
-  /** The messages that have arrived less those that could have gone direct, and its peak. */
-  private long others;
-
-  private long mostOthers;
-  private boolean hadOthers;
-  private long ordinary;
-  private long ordinaryBytes;
-  private int steadyTicks;
-  private boolean isReviewDue;
 
   DirectQueue(DirectPaths node, QueueDestination destination) {
-    this.node = node;
+    super(node, destination, destination.address().isTemporary() || !node.isDurable);
     this.destination = destination;
     queue = destination.queue();
-    keepsNothing = destination.address().isTemporary() || !node.isDurable;
-  }
-
-  void add(PathProducer producer) {
-    producers.add(producer);
-    if (grant != null && hasTwoRoutes(producer.peer)) {
-      fence("a connection sends to it by two names");
-    }
-    reviewSoonInTests(0);
-  }
-
-  private boolean hasTwoRoutes(@Nullable PathPeer peer) {
-    return peer != null && producers.stream().filter(each -> each.peer == peer).count() > 1;
-  }
-
-  void remove(PathProducer producer) {
-    if (grant != null && grant.includes(producer)) {
-      fence("a producer has gone");
-    }
-    producers.remove(producer);
-    if (producers.isEmpty()) {
-      node.forget(destination);
-    }
-  }
-
-  /** The current grant, if it has this number. */
-  @Nullable Grant grant(long number) {
-    return grant != null && grant.number == number ? grant : null;
-  }
-
-  boolean countIfOrdinary(byte[] message, int length) {
-    if (length > PathSize.LONGEST || !PathTerms.isOrdinary(message, 0, keepsNothing)) {
-      return false;
-    }
-    others--;
-    ordinary++;
-    ordinaryBytes += length;
-    return true;
   }
 
   @Override
-  public void beforeAdd() {
-    others++;
-    if (grant != null && grant.isOpen()) {
-      fence("a message came through the node");
-    }
+  void setAttached(boolean isAttached) {
+    queue.setBypass(isAttached ? this : null);
   }
 
   @Override
-  public void onDispatched() {
-    if (grant == null) {
-      reviewSoonInTests(0);
-    } else if (!grant.isOpen()) {
-      grant.openIfDrained();
-    } else if (queue.hasReady()) {
-      fence("a message has come back to the queue");
-    }
+  @Nullable String whyNot(int producers) {
+    return destination.isPlain() ? queue.whyNoBypass() : "it has a filter or forwards";
   }
 
   @Override
-  public void fence(String reason) {
-    Grant ending = grant;
-    if (ending == null) {
-      return;
-    }
-    grant = null;
-    lastEnd = reason;
-    pausedAt = node.scheduler.now();
-    pauseMillis =
-        pausedAt - grantedAt >= WORTHWHILE_MILLIS && ending.isOpen()
-            ? SHORTEST_PAUSE_MILLIS
-            : Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis);
-    ending.end();
-    reviewSoonInTests(2);
+  List<PathConsumer> consumers() {
+    return queue.consumers().stream().<PathConsumer>map(QueuePathConsumer::new).toList();
   }
 
-  /** Housekeeping, about once a second. */
-  void tick() {
-    // A message that waits for a sync is counted as ordinary before it is counted as arrived.
-    hadOthers = others > mostOthers;
-    mostOthers = Math.max(mostOthers, others);
-    steadyTicks = ordinary >= STEADY_MESSAGES && !hadOthers ? steadyTicks + 1 : 0;
-    if (grant != null) {
-      grant.tick();
-    } else if (steadyTicks >= STEADY_TICKS && !isPaused()) {
-      grantIfPossible();
-    }
-    ordinary = 0;
-    ordinaryBytes = 0;
+  @Override
+  boolean hasUndelivered() {
+    return queue.hasReady();
   }
 
-  private boolean isPaused() {
-    long since = node.scheduler.now() - pausedAt;
-    return since >= 0 && since < pauseMillis;
+  @Override
+  long reserveIds() {
+    return queue.reserveIds(PathOffer.IDS);
   }
 
-  private void reviewSoonInTests(int millis) {
-    if (node.isEager() && !isReviewDue) {
-      isReviewDue = true;
-      node.scheduler.at(
-          node.scheduler.now() + millis + node.randomMillis(5),
-          () -> {
-            isReviewDue = false;
-            if (grant == null && !producers.isEmpty()) {
-              grantIfPossible();
-            }
-          });
+  /** Puts the messages into the queue in the order of sending, each reserved for its consumer. */
+  @Override
+  void takeOver(List<DirectPath> paths) {
+    List<DirectPath.Copy> copies = new ArrayList<>();
+    for (DirectPath path : paths) {
+      DirectPath.Remains remains =
+          path.copyRemains(path.closeHead(), path.ring::acknowledged, node.heap);
+      if (!remains.isWhole()) {
+        warnOfDamage();
+      }
+      path.settle(remains);
+      copies.addAll(remains.copies());
+      queue.countBypassed(path.sent(), path.consumed());
     }
-  }
-
-  /** The routes that would get paths. An unused one gets none, and ends the grant if it sends. */
-  private List<PathProducer> senders() {
-    return producers.stream()
-        .filter(each -> each.peer != null && (each.longest > 0 || node.isEager()))
-        .toList();
-  }
-
-  private PathSize sizeFor(List<PathProducer> senders) {
-    int longest = senders.stream().mapToInt(each -> each.longest).max().orElse(0);
-    int least = ordinaryBytes >= STREAM_BYTES * senders.size() ? STREAM_RING : RING;
-    return PathSize.of(longest, node.isEager() ? TEST_RING : least, node.maxMessageSize);
-  }
-
-  private void grantIfPossible() {
-    if (obstacle() != null) {
-      return;
+    copies.sort(Comparator.comparingLong(DirectPath.Copy::stamp));
+    for (DirectPath.Copy copy : copies) {
+      DirectPath path = copy.path();
+      long id = path.offer.idOf(Mark.records(copy.mark()));
+      ((QueuePathConsumer) path.consumer).keep(path, queue.takeOver(copy.message(), id));
+      node.heap.release(copy.message());
     }
-    List<PathProducer> senders = senders();
-    Grant made =
-        new Grant(node, queue, senders, node.candidates(queue), sizeFor(senders), keepsNothing);
-    grant = made;
-    grantedAt = node.scheduler.now();
-    made.start();
-    long life = node.randomMillis(1 << node.randomMillis(9));
-    if (life > 0) {
-      node.scheduler.at(grantedAt + life, () -> made.fence("a test has revoked its paths"));
-    }
-  }
-
-  /** What rules direct paths out for now, whatever the traffic, or null. */
-  private @Nullable String obstacle() {
-    String ofQueue = destination.isPlain() ? queue.whyNoBypass() : "it has a filter or forwards";
-    if (ofQueue != null) {
-      return ofQueue;
-    }
-    List<PathProducer> senders = senders();
-    if (senders.isEmpty()) {
-      return producers.stream().anyMatch(each -> each.peer != null)
-          ? "its messages need the node"
-          : "its producers " + DirectPaths.UNREACHABLE;
-    }
-    String ofParties = node.whyNot(senders, queue, sizeFor(senders));
-    if (ofParties == null && senders.stream().anyMatch(each -> hasTwoRoutes(each.peer))) {
-      return "a connection sends to it by two names";
-    }
-    return ofParties;
   }
 
   @Override
   public NodeSnapshot.Flow addTo(NodeSnapshot.Flow own) {
-    NodeSnapshot.Flow flow = own;
-    for (DirectPath path : measure()) {
-      flow = path.addTo(flow, node.scheduler.now());
-    }
-    return flow;
-  }
-
-  private List<DirectPath> measure() {
-    return grant == null ? List.of() : grant.measure();
+    List<DirectPath> paths = measure();
+    return new NodeSnapshot.Flow(
+        own.depth() + sum(paths, DirectPath::depth),
+        own.bytes() + sum(paths, DirectPath::bytes),
+        paths.stream().mapToLong(DirectPath::ageMillis).reduce(own.ageMillis(), Math::max),
+        own.consumers(),
+        own.in() + sent(paths),
+        own.out() + sum(paths, DirectPath::consumed));
   }
 
   @Override
-  public NodeSnapshot.Paths describe(long earlier) {
-    List<DirectPath> open = measure();
-    return new NodeSnapshot.Paths(
-        open.size(),
-        earlier + open.stream().mapToLong(DirectPath::sent).sum(),
-        open.isEmpty() ? whyNone() : "");
-  }
-
-  private String whyNone() {
-    if (grant != null) {
-      return "its paths are being opened";
-    }
-    String obstacle = obstacle();
-    if (obstacle != null) {
-      return obstacle;
-    } else if (hadOthers) {
-      return "some of its messages need the node, or come from a producer that cannot have a path";
-    } else if (steadyTicks > 0 && !lastEnd.isEmpty()) {
-      return "its last paths ended, because " + lastEnd;
-    }
-    return "it has not had "
-        + STEADY_MESSAGES
-        + " messages a second for "
-        + STEADY_TICKS
-        + " seconds";
+  long sent(List<DirectPath> paths) {
+    return sum(paths, DirectPath::sent);
   }
 }

@@ -1,22 +1,21 @@
 package io.weft.node.direct;
 
-import io.weft.core.path.Mark;
 import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.PathTerms;
 import io.weft.core.protocol.Reply;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.PathSource;
-import io.weft.node.queue.MessageQueue;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
 /**
- * The direct paths of one queue, from each of its producers to each of its consumers. They open
- * together and end together. For the node's thread.
+ * The direct paths of one destination, from each of its producers to each of its consumers. They
+ * open together and end together. For the node's thread.
  *
  * <p>Order is kept as they open because a producer that has joined sends nothing until a consumer
  * gives it credit, and a consumer gives none until it has had the node's last delivery.
@@ -28,7 +27,7 @@ final class Grant {
   private enum State {
     ALLOCATING,
     AWAITING_CONSUMERS,
-    /** The producers stop sending through the node, and the queue hands out what it still has. */
+    /** The producers stop sending through the node, and a queue hands out what it still has. */
     AWAITING_PRODUCERS,
     OPEN,
     ENDED
@@ -36,31 +35,30 @@ final class Grant {
 
   final long number;
   private final DirectPaths node;
-  private final MessageQueue queue;
+  private final DirectDestination destination;
   private final List<PathProducer> producers;
   private final List<PathConsumer> consumers;
   private final List<DirectPath> paths = new ArrayList<>();
+  private final Map<PathConsumer, PathPeer> consumerPeers = new HashMap<>();
   private final Set<Object> awaited = new HashSet<>();
   private final PathSize size;
-  private final boolean takesPersistent;
+
   private State state = State.ALLOCATING;
   private long sentAtTick;
   private int quietTicks;
 
   /** The caller has checked that {@link PathBudget} has room, and that each party has a peer. */
   Grant(
-      DirectPaths node,
-      MessageQueue queue,
+      DirectDestination destination,
       List<PathProducer> producers,
       List<PathConsumer> consumers,
-      PathSize size,
-      boolean takesPersistent) {
-    this.node = node;
-    this.queue = queue;
+      PathSize size) {
+    this.destination = destination;
     this.producers = producers;
     this.consumers = consumers;
     this.size = size;
-    this.takesPersistent = takesPersistent;
+    node = destination.node;
+    consumers.forEach(each -> consumerPeers.put(each, node.peerOf(each)));
     number = node.nextGrant();
   }
 
@@ -68,10 +66,14 @@ final class Grant {
     return Objects.requireNonNull(producer.peer);
   }
 
+  private PathPeer peerOf(PathConsumer consumer) {
+    return Objects.requireNonNull(consumerPeers.get(consumer));
+  }
+
   void start() {
     List<PathSource> sources = new ArrayList<>();
     for (PathProducer producer : producers) {
-      consumers.forEach(consumer -> sources.add(peerOf(producer).sourceWith(consumer.peer)));
+      consumers.forEach(consumer -> sources.add(peerOf(producer).sourceWith(peerOf(consumer))));
     }
     countPaths(consumers, 1);
     node.budget.allocate(
@@ -88,7 +90,7 @@ final class Grant {
    * Counts these consumers' paths for the connections at both ends, or with a sign of -1 no longer.
    */
   private void countPaths(List<PathConsumer> of, int sign) {
-    of.forEach(consumer -> consumer.peer.paths += sign * producers.size());
+    of.forEach(consumer -> peerOf(consumer).paths += sign * producers.size());
     producers.forEach(producer -> peerOf(producer).paths += sign * of.size());
   }
 
@@ -106,15 +108,21 @@ final class Grant {
     }
     for (PathProducer producer : producers) {
       PathTerms terms =
-          new PathTerms(size.longest(), node.longestHead, takesPersistent, producer.header);
+          new PathTerms(
+              size.longest(),
+              node.longestHead,
+              destination.keepsNothing,
+              producer.header,
+              destination.isBroadcast() ? peerOf(producer).origin : 0);
       for (PathConsumer consumer : consumers) {
         DirectPath path =
             new DirectPath(
                 producer,
                 consumer,
                 memories.get(paths.size()),
-                queue.reserveIds(PathOffer.IDS),
-                terms);
+                destination.reserveIds(),
+                terms,
+                node.scheduler);
         paths.add(path);
         consumer.paths.add(path);
       }
@@ -135,7 +143,10 @@ final class Grant {
   private void offerTo(PathProducer producer) {
     List<PathOffer> offers =
         paths.stream().filter(path -> path.producer == producer).map(path -> path.offer).toList();
-    peerOf(producer).sink.tell(new Reply.PathsForProducer(producer.route, number, offers));
+    peerOf(producer)
+        .sink
+        .tell(
+            new Reply.PathsForProducer(producer.route, number, offers, destination.isBroadcast()));
   }
 
   void onJoined(PathProducer producer) {
@@ -145,10 +156,7 @@ final class Grant {
   }
 
   void openIfDrained() {
-    if (state == State.AWAITING_PRODUCERS
-        && awaited.isEmpty()
-        && !queue.hasReady()
-        && !queue.load().isExpecting()) {
+    if (state == State.AWAITING_PRODUCERS && awaited.isEmpty() && !destination.hasUndelivered()) {
       state = State.OPEN;
       quietTicks = 0;
       consumers.forEach(PathConsumer::open);
@@ -167,14 +175,14 @@ final class Grant {
   /** Ends the grant, unless it has ended already. */
   void fence(String reason) {
     if (state != State.ENDED) {
-      queue.fence(reason);
+      destination.fence(reason);
     }
   }
 
   /** The open paths, freshly measured. */
   List<DirectPath> measure() {
     List<DirectPath> open = isOpen() ? paths : List.of();
-    open.forEach(path -> path.measure(node.scheduler.now()));
+    open.forEach(DirectPath::measure);
     return open;
   }
 
@@ -184,41 +192,22 @@ final class Grant {
     quietTicks = sent == sentAtTick ? quietTicks + 1 : 0;
     sentAtTick = sent;
     if (quietTicks >= PATIENCE_TICKS) {
-      queue.fence(isOpen() ? "it was idle" : "its clients did not change over in time");
+      fence(isOpen() ? "it was idle" : "its clients did not change over in time");
     }
   }
 
-  /**
-   * Closes the rings, and puts their messages into the queue in the order of sending. Each stays
-   * reserved for its consumer until that has left.
-   */
+  /** Closes the rings, and has the destination take their messages over. */
   void end() {
     State before = state;
     state = State.ENDED;
     if (before == State.OPEN) {
-      takeOver();
+      destination.takeOver(paths);
     }
     if (before == State.OPEN || before == State.AWAITING_PRODUCERS) {
       producers.forEach(each -> peerOf(each).sink.tell(new Reply.ProducerPathsEnded(each.route)));
     }
     if (before != State.ALLOCATING) {
-      consumers.forEach(
-          each -> each.peer.sink.tell(new Reply.ConsumerPathsEnded(each.consumer.id())));
-    }
-  }
-
-  private void takeOver() {
-    List<DirectPath.Copy> copies = new ArrayList<>();
-    for (DirectPath path : paths) {
-      copies.addAll(path.close(node.heap));
-      queue.countBypassed(path.sent(), path.consumed());
-    }
-    copies.sort(Comparator.comparingLong(DirectPath.Copy::stamp));
-    for (DirectPath.Copy copy : copies) {
-      DirectPath path = copy.path();
-      long id = path.offer.idOf(Mark.records(copy.mark()));
-      path.consumer.keep(path, queue.takeOver(copy.message(), id));
-      node.heap.release(copy.message());
+      consumers.forEach(each -> each.sink.tell(new Reply.ConsumerPathsEnded(each.id)));
     }
   }
 }

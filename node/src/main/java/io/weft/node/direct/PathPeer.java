@@ -10,9 +10,11 @@ final class PathPeer {
 
   final DeliverySink sink;
   final PathSource source;
+  final long origin;
   int paths;
 
-  PathPeer(DeliverySink sink, PathSource source) {
+  PathPeer(DeliverySink sink, PathSource source, long origin) {
+    this.origin = origin;
     this.sink = sink;
     this.source = source;
   }

@@ -2,7 +2,7 @@ package io.weft.node.direct;
 
 import org.jspecify.annotations.Nullable;
 
-/** One route to a queue, as a candidate for direct paths. For the node's thread. */
+/** One route to a queue or a topic, as a candidate for direct paths. For the node's thread. */
 public final class PathProducer {
   final int route;
 
@@ -15,18 +15,18 @@ public final class PathProducer {
   /** The length of the longest message that it has sent, and that could have gone direct. */
   int longest;
 
-  private final DirectQueue queue;
+  private final DirectDestination destination;
 
-  PathProducer(DirectQueue queue, int route, @Nullable PathPeer peer, byte[] header) {
-    this.queue = queue;
+  PathProducer(DirectDestination destination, int route, @Nullable PathPeer peer, byte[] header) {
+    this.destination = destination;
     this.route = route;
     this.peer = peer;
     this.header = header;
   }
 
   /** Notes a send outside a transaction that the node has accepted. */
-  public void onSend(byte[] message, int length) {
-    if (peer != null && queue.countIfOrdinary(message, length)) {
+  public void onSend(byte[] bytes, int offset, int length) {
+    if (peer != null && destination.countIfOrdinary(bytes, offset, length)) {
       longest = Math.max(longest, length);
     }
   }
@@ -36,21 +36,21 @@ public final class PathProducer {
    * which a direct one would overtake.
    */
   public void onJoined(long grant, boolean isSettled) {
-    Grant current = queue.grant(grant);
+    Grant current = destination.grant(grant);
     if (current != null && isSettled) {
       current.onJoined(this);
     } else if (current != null) {
-      queue.fence("a producer's sends were waiting for room");
+      destination.fence("a producer's sends were waiting for room");
     }
   }
 
   public void onLeft(long grant, String reason) {
-    if (queue.grant(grant) != null) {
-      queue.fence(DirectPaths.fromClient(reason));
+    if (destination.grant(grant) != null) {
+      destination.fence(DirectPaths.fromClient(reason));
     }
   }
 
   public void close() {
-    queue.remove(this);
+    destination.remove(this);
   }
 }

@@ -99,9 +99,7 @@ public final class PolicySettings {
           PolicySettings::millis);
   public static final Setting<Boolean> DIRECT =
       Setting.flag(
-          "direct",
-          "true",
-          "Whether a queue's messages may go straight from producers to consumers.");
+          "direct", "true", "Whether messages may go straight from producers to consumers.");
   public static final Setting<Boolean> AUTO_CREATE =
       Setting.flag("autoCreate", "true", "Whether a destination is made on first use.");
   public static final Setting<Boolean> DECLARED =

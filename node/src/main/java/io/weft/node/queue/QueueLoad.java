@@ -67,11 +67,6 @@ public final class QueueLoad {
     journalled += isJournalled ? (long) count * messageLength : 0;
   }
 
-  /** Whether a message for the queue waits for its sync. */
-  public boolean isExpecting() {
-    return expected > 0;
-  }
-
   /** The same, for a message that waits for its sync. */
   public void expect(int count, int messageLength) {
     expected += count;

@@ -15,6 +15,7 @@ import io.weft.node.turn.DeferredTask;
 import io.weft.node.turn.DeliverySink;
 import java.lang.System.Logger.Level;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,13 @@ public final class SubscriberCursor {
   private final RingLease ringLease;
   private final DeliverySink.LogSource fromRing;
   private final DeferredTask serve = new DeferredTask(this::serve);
+
+  /** The log that the client is told that it reads, which is none if it must take it for new. */
+  private final long ringId;
+
+  /** Adds what waits for the subscriber on a direct path to its lag. */
+  private UnaryOperator<Lag> directLag = UnaryOperator.identity();
+
   private boolean open = true;
   private boolean spilling;
   private long keep;
@@ -73,7 +81,10 @@ public final class SubscriberCursor {
         call.ring() == log.ring.id()
             && call.position() >= log.tail()
             && call.position() <= log.head();
-    keep = resumes ? call.position() : log.head();
+    boolean hasHole = resumes && log.hasHoleAfter(call);
+    // A client of an earlier release sees a gap only in the position, or in a change of log.
+    ringId = hasHole && call.passed().isEmpty() ? 0 : log.ring.id();
+    keep = resumes && !hasHole ? call.position() : log.head();
     toldHead = log.head();
     overtaken = log.positionAt(keep);
     counted = overtaken.number();
@@ -90,13 +101,7 @@ public final class SubscriberCursor {
         descriptor ->
             answer.accept(
                 new Reply.Subscribed(
-                    log.ring.id(),
-                    position,
-                    head,
-                    number,
-                    since,
-                    log.ring.capacity(),
-                    descriptor)));
+                    ringId, position, head, number, since, log.ring.capacity(), descriptor)));
   }
 
   /** From now on, notices go over the link. */
@@ -106,6 +111,18 @@ public final class SubscriberCursor {
 
   public void onRingClosed() {
     ringLease.onClosed();
+  }
+
+  public int id() {
+    return id;
+  }
+
+  public DeliverySink sink() {
+    return sink;
+  }
+
+  public void setDirectLag(UnaryOperator<Lag> addition) {
+    directLag = addition;
   }
 
   public boolean isOpen() {
@@ -123,17 +140,18 @@ public final class SubscriberCursor {
     }
     long bytes = log.head() - keep;
     long millis = Math.max(0, log.logs.scheduler.now() - place.millis());
-    return new Lag(
-        name,
-        log.topic,
-        client.clientId(),
-        client.link().scheme(),
-        client.origin() == askingOrigin,
-        millis > BEHIND_MILLIS || bytes >= log.ring.capacity() / 2,
-        Math.max(0, log.messages() - place.number()),
-        bytes,
-        millis,
-        Math.max(0, log.tail() - Math.max(keep, log.overflow.start())));
+    return directLag.apply(
+        new Lag(
+            name,
+            log.topic,
+            client.clientId(),
+            client.link().scheme(),
+            client.origin() == askingOrigin,
+            millis > BEHIND_MILLIS || bytes >= log.ring.capacity() / 2,
+            Math.max(0, log.messages() - place.number()),
+            bytes,
+            millis,
+            Math.max(0, log.tail() - Math.max(keep, log.overflow.start()))));
   }
 
   /**

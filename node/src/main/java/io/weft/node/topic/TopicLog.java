@@ -4,6 +4,7 @@ import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.Lag;
 import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Request;
 import io.weft.core.ring.LogRecord;
 import io.weft.core.ring.LogWriter;
 import io.weft.core.settings.Printable;
@@ -33,6 +34,15 @@ public final class TopicLog {
   private TopicRule.Policy policy;
 
   private long passed;
+
+  /**
+   * Messages that went by direct paths are missing at this position, up to the number {@link
+   * #afterHole}. Earlier holes do not matter, since nobody may resume across this one.
+   */
+  private long hole = -1;
+
+  private long afterHole;
+  private long lostAt = Long.MIN_VALUE;
   private long sweptHead;
   private long busyAt;
 
@@ -61,11 +71,11 @@ public final class TopicLog {
     policy = newPolicy;
   }
 
-  long head() {
+  public long head() {
     return writer.head();
   }
 
-  long messages() {
+  public long messages() {
     return writer.messages();
   }
 
@@ -136,6 +146,35 @@ public final class TopicLog {
     }
     writer.append(message, offset, length, accepted, origin);
     logs.scheduler.soon(publish);
+  }
+
+  /** Passes over messages that every subscriber has had by a direct path. */
+  public void skip(long count) {
+    if (count > 0) {
+      writer.skipNumbers(count);
+      hole = writer.head();
+      afterHole = writer.messages();
+    }
+  }
+
+  /** Whether the log lacks messages for a subscriber that asks to resume. */
+  boolean hasHoleAfter(Request.Subscribe call) {
+    return call.position() <= hole && (call.passed().isEmpty() || call.passed().get(0) < afterHole);
+  }
+
+  /** Notes that a subscriber has lost its link, and may come back for what it has missed. */
+  public void onSubscriberLost() {
+    lostAt = logs.scheduler.now();
+  }
+
+  /** When that last happened. */
+  public long lostAt() {
+    return lostAt;
+  }
+
+  /** Counts the messages before this number as read by a subscriber. */
+  public void countRead(SubscriberCursor reader, long number) {
+    passed += reader.advanceTo(number);
   }
 
   /** Copies bytes that are in the ring. */

@@ -1,0 +1,302 @@
+package io.weft.node.direct;
+
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.PathTerms;
+import io.weft.core.settings.LogOnce;
+import io.weft.node.destination.Destination;
+import io.weft.node.queue.Bypass;
+import java.lang.System.Logger.Level;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when one destination's clients get direct paths. It exists while the destination has a
+ * route. For the node's thread.
+ */
+abstract class DirectDestination implements Bypass {
+  /** Traffic is steady after so many ticks in a row, each with so many messages. */
+  private static final int STEADY_TICKS = 2;
+
+  private static final int STEADY_MESSAGES = 100;
+
+  /** A grant that ends sooner doubles the pause before the next, up to the longest. */
+  private static final long WORTHWHILE_MILLIS = 2000;
+
+  private static final long SHORTEST_PAUSE_MILLIS = 500;
+  private static final long LONGEST_PAUSE_MILLIS = 64_000;
+
+  /**
+   * A stream of more bytes in a tick gets larger rings, which last through a busy core's pauses.
+   */
+  private static final long STREAM_BYTES = 64 << 20;
+
+  private static final int RING = 256 << 10;
+  private static final int STREAM_RING = 1 << 20;
+
+  /** Small, so that tests fill it and wrap around it. */
+  private static final int TEST_RING = 16 << 10;
+
+  final DirectPaths node;
+  private final Destination target;
+  private final Set<PathProducer> producers = new LinkedHashSet<>(2);
+
+  /** Whether no store keeps even its persistent messages. */
+  final boolean keepsNothing;
+
+  private @Nullable Grant grant;
+  private long grantedAt;
+  private long pauseMillis = SHORTEST_PAUSE_MILLIS;
+  private long pausedAt;
+  private String lastEnd = "";
+
+  /** The messages that have arrived less those that could have gone direct, and its peak. */
+  private long others;
+
+  private long mostOthers;
+  private boolean hadOthers;
+  private long ordinary;
+  private long ordinaryBytes;
+  private int steadyTicks;
+  private boolean isReviewDue;
+
+  DirectDestination(DirectPaths node, Destination target, boolean keepsNothing) {
+    this.node = node;
+    this.target = target;
+    this.keepsNothing = keepsNothing;
+  }
+
+  /** Has the destination call this as its {@link Bypass}, or no longer. */
+  abstract void setAttached(boolean isAttached);
+
+  /** Why the destination itself rules out paths from so many producers, or null. */
+  abstract @Nullable String whyNot(int producers);
+
+  /** Makes a candidate of each of its consumers. */
+  abstract List<PathConsumer> consumers();
+
+  /** Closes open paths, and gives the destination their messages. */
+  abstract void takeOver(List<DirectPath> paths);
+
+  /** How many messages have been sent on these open paths. */
+  abstract long sent(List<DirectPath> paths);
+
+  /** Whether the node has messages that it must deliver before any come direct. */
+  boolean hasUndelivered() {
+    return false;
+  }
+
+  /** Whether every consumer gets every message. */
+  boolean isBroadcast() {
+    return false;
+  }
+
+  /** See {@link PathOffer#firstId}. */
+  long reserveIds() {
+    return 0;
+  }
+
+  static long sum(List<DirectPath> paths, ToLongFunction<DirectPath> figure) {
+    return paths.stream().mapToLong(figure).sum();
+  }
+
+  final void warnOfDamage() {
+    String line =
+        "A client has damaged the memory of a direct path of the %s, so messages on it may be lost"
+            .formatted(target.address());
+    if (LogOnce.isNew(line)) {
+      System.getLogger("io.weft.node").log(Level.WARNING, line);
+    }
+  }
+
+  void add(PathProducer producer) {
+    producers.add(producer);
+    if (grant != null && hasTwoRoutes(producer.peer)) {
+      fence("a connection sends to it by two names");
+    }
+    reviewSoonInTests(0);
+  }
+
+  private boolean hasTwoRoutes(@Nullable PathPeer peer) {
+    return peer != null && producers.stream().filter(each -> each.peer == peer).count() > 1;
+  }
+
+  void remove(PathProducer producer) {
+    if (grant != null && grant.includes(producer)) {
+      fence("a producer has gone");
+    }
+    producers.remove(producer);
+    if (producers.isEmpty()) {
+      setAttached(false);
+      node.forget(target);
+    }
+  }
+
+  /** The current grant, if it has this number. */
+  @Nullable Grant grant(long number) {
+    return grant != null && grant.number == number ? grant : null;
+  }
+
+  boolean countIfOrdinary(byte[] bytes, int offset, int length) {
+    if (length > PathSize.LONGEST || !PathTerms.isOrdinary(bytes, offset, keepsNothing)) {
+      return false;
+    }
+    others--;
+    ordinary++;
+    ordinaryBytes += length;
+    return true;
+  }
+
+  @Override
+  public void beforeAdd() {
+    others++;
+    reviewSoonInTests(0);
+    if (grant != null && grant.isOpen()) {
+      fence("a message came through the node");
+    }
+  }
+
+  @Override
+  public void onDispatched() {
+    if (grant == null) {
+      reviewSoonInTests(0);
+    } else if (!grant.isOpen()) {
+      grant.openIfDrained();
+    } else if (hasUndelivered()) {
+      fence("a message has come back to the queue");
+    }
+  }
+
+  @Override
+  public void fence(String reason) {
+    Grant ending = grant;
+    if (ending == null) {
+      return;
+    }
+    grant = null;
+    lastEnd = reason;
+    pausedAt = node.scheduler.now();
+    pauseMillis =
+        pausedAt - grantedAt >= WORTHWHILE_MILLIS && ending.isOpen()
+            ? SHORTEST_PAUSE_MILLIS
+            : Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis);
+    ending.end();
+    reviewSoonInTests(2);
+  }
+
+  /** Housekeeping, about once a second. */
+  void tick() {
+    // A message that waits for a sync is counted as ordinary before it is counted as arrived.
+    hadOthers = others > mostOthers;
+    mostOthers = Math.max(mostOthers, others);
+    steadyTicks = ordinary >= STEADY_MESSAGES && !hadOthers ? steadyTicks + 1 : 0;
+    if (grant != null) {
+      grant.tick();
+    } else if (steadyTicks >= STEADY_TICKS && !isPaused()) {
+      grantIfPossible();
+    } else {
+      reviewSoonInTests(0);
+    }
+    ordinary = 0;
+    ordinaryBytes = 0;
+  }
+
+  private boolean isPaused() {
+    long since = node.scheduler.now() - pausedAt;
+    return since >= 0 && since < pauseMillis;
+  }
+
+  private void reviewSoonInTests(int millis) {
+    if (node.isEager() && !isReviewDue && grant == null) {
+      isReviewDue = true;
+      node.scheduler.at(
+          node.scheduler.now() + millis + node.randomMillis(5),
+          () -> {
+            isReviewDue = false;
+            if (grant == null && !producers.isEmpty()) {
+              grantIfPossible();
+            }
+          });
+    }
+  }
+
+  /** The routes that would get paths. An unused one gets none, and ends the grant if it sends. */
+  private List<PathProducer> senders() {
+    return producers.stream()
+        .filter(each -> each.peer != null && (each.longest > 0 || node.isEager()))
+        .toList();
+  }
+
+  private PathSize sizeFor(List<PathProducer> senders) {
+    int longest = senders.stream().mapToInt(each -> each.longest).max().orElse(0);
+    int least = ordinaryBytes >= STREAM_BYTES * senders.size() ? STREAM_RING : RING;
+    return PathSize.of(longest, node.isEager() ? TEST_RING : least, node.maxMessageSize);
+  }
+
+  private void grantIfPossible() {
+    if (obstacle() != null) {
+      return;
+    }
+    List<PathProducer> senders = senders();
+    Grant made = new Grant(this, senders, consumers(), sizeFor(senders));
+    grant = made;
+    grantedAt = node.scheduler.now();
+    made.start();
+    long life = node.randomMillis(1 << node.randomMillis(9));
+    if (life > 0) {
+      node.scheduler.at(grantedAt + life, () -> made.fence("a test has revoked its paths"));
+    }
+  }
+
+  /** What rules direct paths out for now, whatever the traffic, or null. */
+  private @Nullable String obstacle() {
+    List<PathProducer> senders = senders();
+    String own = whyNot(senders.size());
+    if (own != null) {
+      return own;
+    }
+    if (senders.isEmpty()) {
+      return producers.stream().anyMatch(each -> each.peer != null)
+          ? "its messages need the node"
+          : "its producers " + DirectPaths.UNREACHABLE;
+    }
+    String ofParties = node.whyNot(senders, consumers(), sizeFor(senders));
+    if (ofParties == null && senders.stream().anyMatch(each -> hasTwoRoutes(each.peer))) {
+      return "a connection sends to it by two names";
+    }
+    return ofParties;
+  }
+
+  /** The open paths, freshly measured. */
+  final List<DirectPath> measure() {
+    return grant == null ? List.of() : grant.measure();
+  }
+
+  @Override
+  public NodeSnapshot.Paths describe(long earlier) {
+    List<DirectPath> open = measure();
+    return new NodeSnapshot.Paths(
+        open.size(), earlier + sent(open), open.isEmpty() ? whyNone() : "");
+  }
+
+  private String whyNone() {
+    if (grant != null) {
+      return "its paths are being opened";
+    }
+    String obstacle = obstacle();
+    if (obstacle != null) {
+      return obstacle;
+    } else if (hadOthers) {
+      return "some of its messages need the node, or come from a producer that cannot have a path";
+    } else if (steadyTicks > 0 && !lastEnd.isEmpty()) {
+      return "its last paths ended, because " + lastEnd;
+    }
+    return "it has not had "
+        + STEADY_MESSAGES
+        + " messages a second for "
+        + STEADY_TICKS
+        + " seconds";
+  }
+}

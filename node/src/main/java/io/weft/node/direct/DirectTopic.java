@@ -1,0 +1,178 @@
+package io.weft.node.direct;
+
+import io.weft.core.path.Mark;
+import io.weft.core.protocol.Lag;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.node.destination.Topic;
+import io.weft.node.queue.StoredMessage;
+import io.weft.node.topic.SubscriberCursor;
+import io.weft.node.topic.TopicLog;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The direct paths of a topic: one from its only publisher to each plain subscriber. For the node's
+ * thread.
+ *
+ * <p>The publisher writes each message into every ring, so the rings have the same marks. The first
+ * ring's head decides what has been published. The topic's numbers run on through the paths, so
+ * when they end, the log takes all that any subscriber lacks, and each skips by number what it has
+ * had.
+ */
+final class DirectTopic extends DirectDestination {
+  /** With more subscribers, one ring at the node costs the publisher less. */
+  private static final int MOST_SUBSCRIBERS = 16;
+
+  /** A subscriber that has lost its link has this long to come back and find all in the log. */
+  private static final long RETURN_MILLIS = 60_000;
+
+  private final Topic topic;
+
+  DirectTopic(DirectPaths node, Topic topic) {
+    super(node, topic, true);
+    this.topic = topic;
+  }
+
+  @Override
+  void setAttached(boolean isAttached) {
+    topic.setBypass(isAttached ? this : null);
+  }
+
+  @Override
+  @Nullable String whyNot(int producers) {
+    String ofTopic = topic.whyNoBypass();
+    if (ofTopic != null) {
+      return ofTopic;
+    } else if (producers > 1) {
+      return "it has several publishers, whose messages the node must put in one order";
+    } else if (topic.readers().count() > MOST_SUBSCRIBERS) {
+      return "it has more than " + MOST_SUBSCRIBERS + " subscribers";
+    }
+    boolean mayReturn = topic.openLog().lostAt() > node.scheduler.now() - RETURN_MILLIS;
+    return mayReturn && !node.isEager()
+        ? "a subscriber has lost its link, and may come back"
+        : null;
+  }
+
+  @Override
+  List<PathConsumer> consumers() {
+    return topic.readers().<PathConsumer>map(Subscriber::new).toList();
+  }
+
+  @Override
+  boolean isBroadcast() {
+    return true;
+  }
+
+  @Override
+  void takeOver(List<DirectPath> paths) {
+    DirectPath first = paths.get(0);
+    long end = first.closeHead();
+    TopicLog log = topic.openLog();
+    long number = log.messages();
+    for (DirectPath path : paths) {
+      SubscriberCursor cursor = (SubscriberCursor) path.consumer.subject;
+      cursor.setDirectLag(UnaryOperator.identity());
+      path.measure();
+      log.countRead(cursor, path.consumed() == 0 ? 0 : number + path.consumed());
+    }
+    Collection<DirectPath.Copy> copies = copyUnread(paths, end);
+    topic.countBypassed(first.sent());
+    log.skip(first.sent() - copies.size());
+    for (DirectPath.Copy copy : copies) {
+      StoredMessage message = copy.message();
+      log.append(
+          message.bytes(),
+          0,
+          message.length(),
+          node.scheduler.stamp(),
+          first.offer.terms().origin());
+      node.heap.release(message);
+    }
+  }
+
+  /**
+   * Copies from where the slowest subscriber is. If no whole records follow its mark, it is passed
+   * over, so that a subscriber that scribbles on its receipts costs the others nothing.
+   */
+  private Collection<DirectPath.Copy> copyUnread(List<DirectPath> paths, long end) {
+    List<DirectPath> trusted = new ArrayList<>(paths);
+    while (!trusted.isEmpty()) {
+      DirectPath[] slowest = {paths.get(0)};
+      LongSupplier oldest =
+          () -> {
+            long mark = end;
+            slowest[0] = trusted.get(0);
+            for (DirectPath path : trusted) {
+              long own = path.ring.acknowledged();
+              if (Mark.bytesBetween(own, end) > Mark.bytesBetween(mark, end)) {
+                mark = own;
+                slowest[0] = path;
+              }
+            }
+            return mark;
+          };
+      DirectPath.Remains remains = paths.get(0).copyRemains(end, oldest, node.heap);
+      if (remains.isWhole()) {
+        return remains.copies();
+      }
+      warnOfDamage();
+      remains.copies().forEach(copy -> node.heap.release(copy.message()));
+      trusted.remove(slowest[0]);
+    }
+    return List.of();
+  }
+
+  /** The subscribers' lags, and so the depth, count the paths already. */
+  @Override
+  public NodeSnapshot.Flow addTo(NodeSnapshot.Flow own) {
+    List<DirectPath> paths = measure();
+    return new NodeSnapshot.Flow(
+        own.depth(),
+        own.bytes(),
+        own.ageMillis(),
+        own.consumers(),
+        own.in() + sent(paths),
+        own.out() + sum(paths, DirectPath::consumed));
+  }
+
+  @Override
+  long sent(List<DirectPath> paths) {
+    return paths.isEmpty() ? 0 : paths.get(0).sent();
+  }
+
+  /** A plain subscriber keeps its unacknowledged messages itself, so it has nothing to report. */
+  private final class Subscriber extends PathConsumer {
+    private final SubscriberCursor cursor;
+
+    Subscriber(SubscriberCursor cursor) {
+      super(cursor, cursor.id(), cursor.sink());
+      this.cursor = cursor;
+    }
+
+    @Override
+    void open() {
+      TopicLog log = topic.openLog();
+      cursor.setDirectLag(this::addPath);
+      sink.tell(new Reply.ConsumerPathsOpen(id, log.messages(), log.head()));
+    }
+
+    private Lag addPath(Lag inLog) {
+      DirectPath path = paths.get(0);
+      path.measure();
+      return inLog.plus(path.depth(), path.bytes(), path.ageMillis());
+    }
+
+    @Override
+    void onLeft(Request.ConsumerLeft report) {}
+
+    @Override
+    void onLost() {}
+  }
+}
