@@ -6,6 +6,7 @@ import java.util.Locale;
 enum Choice {
   ROUND_TRIP,
   STREAM,
+  COMPETING,
   TOPIC,
   LARGE,
   PERSISTENT,
@@ -25,6 +26,11 @@ enum Choice {
   /** Whether it can run against a node that someone else has started. */
   boolean worksWithUrl() {
     return this != EMBEDDED && this != VM && this != IDLE && this != REPLICATED && this != FAILOVER;
+  }
+
+  /** Whether its node is a single {@code weft node}, which can be given flags. */
+  boolean takesWeftSettings() {
+    return worksWithUrl() || this == IDLE;
   }
 
   /** As it is written on the command line. */

@@ -2,6 +2,7 @@ package io.weft.bench;
 
 import io.weft.bench.measure.Schedule;
 import io.weft.bench.provider.MeasuredProvider;
+import io.weft.bench.provider.WeftSettings;
 import io.weft.bench.report.Label.Role;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
@@ -46,6 +48,18 @@ final class Options {
   private @Nullable String url;
 
   @Option(
+      names = "--url-options",
+      paramLabel = "OPTIONS",
+      description = "Options for the URL of Weft's clients, as in 'name=value&name=value'.")
+  private String urlOptions = "";
+
+  @Option(
+      names = "--node-flag",
+      paramLabel = "FLAG",
+      description = "A flag for Weft's node, as in --node-flag=--name=value. It can be repeated.")
+  private List<String> nodeFlags = new ArrayList<>();
+
+  @Option(
       names = "--frozen",
       description = "Measures instead what a frozen subscriber costs the other three of a topic.")
   private boolean frozen;
@@ -53,7 +67,8 @@ final class Options {
   @Option(
       names = "--no-floors",
       description =
-          "Leaves out Aeron, bare TCP, the disk, perftest, and the single node beside replicas.")
+          "Leaves out the bare ring, Aeron, bare TCP, the disk, perftest, and the single node"
+              + " beside replicas.")
   private boolean noFloors;
 
   @Option(
@@ -119,6 +134,13 @@ final class Options {
           workloads.stream().allMatch(Choice::worksWithUrl),
           "--url cannot run embedded, vm, idle, replicated or failover, which start their own node");
     }
+    if (!weftSettings().areDefaults()) {
+      require(
+          url == null && !frozen && workloads.stream().allMatch(Choice::takesWeftSettings),
+          "--url-options and --node-flag are not for --url, --frozen, embedded, vm, replicated or"
+              + " failover");
+      ConnectionUrl.parse(weftSettings().addTo("weft://localhost"));
+    }
   }
 
   private static void within(String name, long value, int least, int most) {
@@ -142,7 +164,11 @@ final class Options {
   }
 
   List<Choice> workloads() {
-    Predicate<Choice> usual = each -> each.isUsual() && (url == null || each.worksWithUrl());
+    Predicate<Choice> usual =
+        each ->
+            each.isUsual()
+                && (url == null || each.worksWithUrl())
+                && (weftSettings().areDefaults() || each.takesWeftSettings());
     return Stream.of(Choice.values())
         .filter(workloads.isEmpty() ? usual : workloads::contains)
         .toList();
@@ -191,6 +217,10 @@ final class Options {
   /** The first node of the URL. */
   @Nullable Endpoint node() {
     return url == null ? null : ConnectionUrl.parse(url).endpoints().get(0);
+  }
+
+  WeftSettings weftSettings() {
+    return new WeftSettings(urlOptions, List.copyOf(nodeFlags));
   }
 
   boolean frozen() {

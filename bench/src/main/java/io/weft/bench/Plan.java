@@ -1,6 +1,7 @@
 package io.weft.bench;
 
 import io.weft.bench.floor.AeronIpc;
+import io.weft.bench.floor.BareRing;
 import io.weft.bench.floor.DiskSync;
 import io.weft.bench.floor.Perftest;
 import io.weft.bench.floor.TcpPingPong;
@@ -17,9 +18,12 @@ import io.weft.core.settings.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Works out the cells of a run from its options, in the order in which they are measured. */
 final class Plan {
+  private static final String BARE_RING = "bare-ring";
+
   private final List<Cell> cells = new ArrayList<>();
   private final Options options;
 
@@ -36,10 +40,13 @@ final class Plan {
   private void add(Choice choice) {
     switch (choice) {
       case ROUND_TRIP -> roundTrip();
-      case STREAM -> compare("queue stream", Workload.STREAM, 0);
+      case STREAM -> compareWithRing("queue stream", Workload.STREAM, BareRing.Mode.STREAM);
+      case COMPETING ->
+          compareWithRing(
+              "queue stream to four consumers", Workload.COMPETING, BareRing.Mode.STREAM);
       case TOPIC ->
           compare("topic, messages published and received by all four", Workload.TOPIC, 0);
-      case LARGE -> compare("1 MiB messages", Workload.LARGE, 0);
+      case LARGE -> compareWithRing("1 MiB messages", Workload.LARGE, BareRing.Mode.LARGE);
       case PERSISTENT -> persistent();
       case LATENCY ->
           compare(
@@ -67,7 +74,7 @@ final class Plan {
 
   private void roundTrip() {
     String row = "queue round trip";
-    compare(row, Workload.ROUND_TRIP, 0);
+    compareWithRing(row, Workload.ROUND_TRIP, BareRing.Mode.ROUND_TRIP);
     Endpoint node = options.node();
     if (node == null) {
       floor(row, "aeron-ipc", "spinning", (undo, time, folder) -> AeronIpc.roundTrip(undo, time));
@@ -123,7 +130,8 @@ final class Plan {
     }
     if (options.providers().contains(MeasuredProvider.ARTEMIS)) {
       String settings =
-          "the in-VM acceptor in place of " + MeasuredProvider.ARTEMIS.settings(workload);
+          "the in-VM acceptor in place of "
+              + MeasuredProvider.ARTEMIS.settings(workload, options.weftSettings());
       inVm(label(row, "artemis-vm", Role.PEER, settings), MeasuredProvider.ARTEMIS, workload);
     }
   }
@@ -151,23 +159,48 @@ final class Plan {
   }
 
   private void compare(String row, Workload workload, int argument) {
-    subjects(options.providers()).forEach(subject -> add(row, subject, workload, argument));
+    subjects(options.providers()).forEach(subject -> add(row, subject, workload, argument, null));
+  }
+
+  /** The ring says nothing about a node that may be on another host. */
+  private void compareWithRing(String row, Workload workload, BareRing.Mode mode) {
+    subjects(options.providers()).forEach(subject -> add(row, subject, workload, 0, BARE_RING));
+    if (options.url() == null) {
+      floor(
+          row,
+          BARE_RING,
+          mode.settings(),
+          (undo, time, folder) -> BareRing.measure(new Probe(undo, time), mode));
+    }
   }
 
   private void serve(String row, MeasuredProvider provider, Workload workload, int argument) {
-    add(row, new Subject.Started(provider), workload, argument);
+    add(row, started(provider), workload, argument, null);
   }
 
-  private void add(String row, Subject subject, Workload workload, int argument) {
-    Label label = label(row, subject.name(), subject.role(), subject.settings(workload));
+  private void add(
+      String row, Subject subject, Workload workload, int argument, @Nullable String baseline) {
+    Role role = subject.role();
+    Label label =
+        new Label(
+            row,
+            subject.name(),
+            role,
+            baseline,
+            subject.settings(workload),
+            options.schedule(role));
     cells.add(new Cell(label, subject.task(workload, argument)));
   }
 
   private List<Subject> subjects(List<MeasuredProvider> providers) {
     String url = options.url();
     return url == null
-        ? providers.stream().<Subject>map(Subject.Started::new).toList()
+        ? providers.stream().map(this::started).toList()
         : List.of(new Subject.Running(url));
+  }
+
+  private Subject started(MeasuredProvider provider) {
+    return new Subject.Started(provider, options.weftSettings());
   }
 
   private void floor(String row, String name, String settings, Cell.Task task) {

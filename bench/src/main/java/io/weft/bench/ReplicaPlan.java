@@ -32,7 +32,8 @@ final class ReplicaPlan {
         cells.add(
             rate(
                 new Label(ROW, single, Role.FLOOR, null, "defaults", options.schedule(Role.WEFT)),
-                new Subject.Started(provider).task(Workload.REPLICATED, 0)));
+                new Subject.Started(provider, options.weftSettings())
+                    .task(Workload.REPLICATED, 0)));
       }
       cells.add(
           rate(

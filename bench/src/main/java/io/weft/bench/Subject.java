@@ -2,6 +2,7 @@ package io.weft.bench;
 
 import io.weft.bench.provider.Clients;
 import io.weft.bench.provider.MeasuredProvider;
+import io.weft.bench.provider.WeftSettings;
 import io.weft.bench.report.Label.Role;
 import io.weft.bench.workload.Workload;
 import io.weft.core.settings.ConnectionUrl;
@@ -18,7 +19,7 @@ sealed interface Subject {
   Cell.Task task(Workload workload, int argument);
 
   /** One that is started afresh for each workload. */
-  record Started(MeasuredProvider provider) implements Subject {
+  record Started(MeasuredProvider provider, WeftSettings weft) implements Subject {
     @Override
     public String name() {
       return provider.toString();
@@ -31,12 +32,12 @@ sealed interface Subject {
 
     @Override
     public String settings(Workload workload) {
-      return provider.settings(workload);
+      return provider.settings(workload, weft);
     }
 
     @Override
     public Cell.Task task(Workload workload, int argument) {
-      return (undo, time, folder) -> provider.measure(undo, time, folder, workload, argument);
+      return (undo, time, folder) -> provider.measure(undo, time, folder, workload, argument, weft);
     }
   }
 

@@ -3,6 +3,8 @@ package io.weft.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.weft.cli.NodeProcess;
 import io.weft.cli.process.ChildJvm;
 import java.io.ByteArrayOutputStream;
@@ -35,9 +37,34 @@ class BenchTest {
         .isZero();
 
     assertThat(printed.toString()).containsSubsequence("weft-shm", "artemis", "classic", "floor");
+    assertThat(results().findValues("cpuPercentOfCore").subList(0, 3))
+        .allSatisfy(
+            cpu ->
+                assertThat(cpu.fieldNames())
+                    .toIterable()
+                    .containsExactly("server", "senders", "receivers"));
     try (Stream<Path> left = Files.list(folder)) {
       assertThat(left).containsExactly(folder.resolve("results.json"));
     }
+  }
+
+  @Test
+  void weftIsComparedWithTheBareRingAndTakesUrlOptions() throws IOException {
+    assertThat(run("--workloads=competing --providers=weft-shm --url-options=callTimeout=50000"))
+        .as("%s", printed)
+        .isZero();
+
+    assertThat(printed.toString()).containsSubsequence("weft-shm", "% of bare-ring", "floor");
+    assertThat(results().at("/results/0/settings").asText()).contains("callTimeout=50000");
+  }
+
+  @Test
+  void aNodeFlagReachesTheNodeAndAFailedSenderDoesNotWaitForItsReceiver() {
+    String flag = "--node-flag=--max-message-size=1KiB";
+
+    assertThat(run("--workloads=large --providers=weft-tcp --no-floors " + flag)).isOne();
+
+    assertThat(printed.toString()).containsSubsequence("FAILED: ", "maxMessageSize");
   }
 
   @Test
@@ -53,7 +80,7 @@ class BenchTest {
     Options options = CommandLine.populateCommand(new Options(), "--workloads=replicated");
 
     assertThat(Plan.of(options))
-        .extracting(cell -> cell.label().subject(), cell -> cell.label().previous())
+        .extracting(cell -> cell.label().subject(), cell -> cell.label().baseline())
         .containsExactly(
             tuple("weft-shm", null),
             tuple("weft-shm-replicas", "weft-shm"),
@@ -98,6 +125,8 @@ class BenchTest {
     "--url=vm://a --providers=artemis, takes no --providers",
     "--url=vm://a --workloads=idle, start their own node",
     "--url=vm://a --workloads=failover, start their own node",
+    "--url-options=callTimeout=soon, callTimeout must be",
+    "--url-options=callTimeout=1 --workloads=vm, are not for",
     "--url=tcp://a:hunter2@localhost, before the host",
     "--providers=classic --workloads=scale, not for those providers"
   })
@@ -108,13 +137,13 @@ class BenchTest {
   }
 
   @Test
-  void theDefaultRunIsPlannedForAQuarterOfAnHour() {
+  void theDefaultRunIsPlannedForLessThanTwentyMinutes() {
     Duration total =
         Plan.of(new Options()).stream()
             .map(cell -> cell.label().schedule().total())
             .reduce(Duration.ZERO, Duration::plus);
 
-    assertThat(total).isLessThan(Duration.ofMinutes(15));
+    assertThat(total).isLessThan(Duration.ofMinutes(20));
   }
 
   @Test
@@ -128,13 +157,17 @@ class BenchTest {
   private static String progress(boolean terminal) {
     Options options =
         CommandLine.populateCommand(
-            new Options(), "--workloads=stream", "--providers=weft-shm,weft-tcp");
+            new Options(), "--workloads=stream", "--no-floors", "--providers=weft-shm,weft-tcp");
     ByteArrayOutputStream shown = new ByteArrayOutputStream();
     try (Progress progress = new Progress(new PrintStream(shown), terminal, Plan.of(options))) {
       progress.next();
       progress.next();
     }
     return shown.toString(StandardCharsets.UTF_8);
+  }
+
+  private JsonNode results() throws IOException {
+    return new ObjectMapper().readTree(folder.resolve("results.json").toFile());
   }
 
   private int run(String options) {

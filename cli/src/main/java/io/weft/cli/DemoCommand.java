@@ -7,6 +7,7 @@ import io.weft.cli.process.ChildJvm;
 import io.weft.core.settings.Printable;
 import jakarta.jms.JMSException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -36,7 +37,14 @@ final class DemoCommand implements Callable<Integer> {
       names = "--messages",
       paramLabel = "N",
       description = "How many messages each stream has. Default: ${DEFAULT-VALUE}.")
-  private int messages = 500_000;
+  private int messages = 2_000_000;
+
+  @Option(
+      names = "--warmup",
+      paramLabel = "SECONDS",
+      description =
+          "How long the queue and the topic each run unmeasured. Default: ${DEFAULT-VALUE}.")
+  private int warmUpSeconds = 4;
 
   @Override
   public Integer call() throws IOException, JMSException {
@@ -48,16 +56,24 @@ final class DemoCommand implements Callable<Integer> {
     if (messages < 1) {
       throw new ParameterException(spec.commandLine(), "--messages must be at least 1");
     }
+    if (warmUpSeconds < 0) {
+      throw new ParameterException(spec.commandLine(), "--warmup cannot be negative");
+    }
+    Duration warmUp = Duration.ofSeconds(warmUpSeconds);
     try (ChildJvm node = NodeProcess.start(List.of())) {
       String nodeUrl = NodeProcess.awaitUrl(node, scheme);
       System.out.printf("A node runs at %s. Each client is a process of its own.%n", nodeUrl);
-      print("Queue to 1 consumer", new Trial(nodeUrl, DestinationKind.QUEUE, 1, messages).run());
+      System.out.printf(
+          "A queue and a topic each warm up for %d s, and are then measured.%n", warmUpSeconds);
+      print(
+          "Queue to 1 consumer",
+          new Trial(nodeUrl, DestinationKind.QUEUE, 1, messages, warmUp).run());
       print(
           "Topic to " + SUBSCRIBERS + " subscribers",
-          new Trial(nodeUrl, DestinationKind.TOPIC, SUBSCRIBERS, messages).run());
+          new Trial(nodeUrl, DestinationKind.TOPIC, SUBSCRIBERS, messages, warmUp).run());
     }
     System.out.printf("%nEvery message arrived once, in order and intact.%n");
-    System.out.println("These times include the JVMs' warm-up; ./weft bench leaves it out.");
+    System.out.println("For steadier figures, ./weft bench warms up and measures for longer.");
     return 0;
   }
 

@@ -19,10 +19,11 @@ class DemoCommandTest {
   private static final String ENDLESS = "" + Integer.MAX_VALUE;
 
   @ParameterizedTest
-  @CsvSource({"weft, shm", "tcp://, tcp"})
-  void itPrintsTheTransportRateAndLatencyOfAQueueAndATopic(String url, String transport)
-      throws Exception {
-    try (WeftProcess demo = WeftProcess.weft("demo", "--url", url, "--messages", "500")) {
+  @CsvSource({"weft, shm, 1", "tcp://, tcp, 0"})
+  void itPrintsTheTransportRateAndLatencyOfAQueueAndATopic(
+      String url, String transport, String warmUp) throws Exception {
+    try (WeftProcess demo =
+        WeftProcess.weft("demo", "--url", url, "--messages", "500", "--warmup", warmUp)) {
       assertThat(demo.success())
           .containsSubsequence(
               "Queue to 1 consumer, over " + transport,

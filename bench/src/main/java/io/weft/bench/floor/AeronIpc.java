@@ -7,9 +7,8 @@ import io.aeron.Subscription;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
 import io.aeron.logbuffer.FragmentHandler;
-import io.weft.bench.measure.Counter;
+import io.weft.bench.measure.CpuMeter;
 import io.weft.bench.measure.Crew;
-import io.weft.bench.measure.Figures;
 import io.weft.bench.measure.Outcome;
 import io.weft.bench.measure.Probe;
 import io.weft.bench.measure.Schedule;
@@ -17,11 +16,8 @@ import io.weft.bench.measure.Undo;
 import io.weft.cli.demo.NumberedMessages;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.HdrHistogram.SingleWriterRecorder;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.YieldingIdleStrategy;
 
@@ -68,11 +64,9 @@ public final class AeronIpc {
     flags.add("--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED");
     flags.add("--add-opens=java.base/java.util.zip=ALL-UNNAMED");
     flags.add("-Dagrona.disable.bounds.checks=true");
-    Path memory = Path.of("/dev/shm");
-    Path parent = Files.isWritable(memory) ? memory : Path.of(System.getProperty("java.io.tmpdir"));
-    String folder = undo.newFolder(parent).resolve("aeron").toString();
+    String folder = undo.newMemoryFolder().resolve("aeron").toString();
     Probe probe = new Probe(undo, schedule, flags);
-    return probe.run(probe.serve(AeronIpc.class, mode, folder), AeronIpc.class, mode);
+    return probe.run(probe.serve(AeronIpc.class, mode, folder).address(), AeronIpc.class, mode);
   }
 
   /** Takes the mode and, in the far process, the driver's folder. */
@@ -84,7 +78,9 @@ public final class AeronIpc {
       Probe.answer(
           (folder, schedule) -> {
             AeronIpc near = new AeronIpc(folder, TO_FAR, TO_NEAR);
-            return stream ? near.count(schedule) : near.time(schedule);
+            return stream
+                ? Crew.rateOf(schedule, near::receive)
+                : Crew.timesOf(schedule, CpuMeter.NONE, near::roundTrip);
           });
     }
   }
@@ -101,34 +97,10 @@ public final class AeronIpc {
     }
   }
 
-  private Figures count(Schedule schedule) throws Exception {
-    Counter counter = new Counter();
-    try (Crew crew = new Crew()) {
-      crew.start(
-          () -> {
-            while (!crew.isOver()) {
-              counter.add(receive());
-            }
-          });
-      return crew.rate(schedule, counter::get);
-    }
-  }
-
-  private Figures time(Schedule schedule) throws Exception {
-    SingleWriterRecorder nanos = new SingleWriterRecorder(3);
-    try (Crew crew = new Crew()) {
-      crew.start(
-          () -> {
-            while (!crew.isOver()) {
-              long began = System.nanoTime();
-              send();
-              while (received < sent) {
-                receive();
-              }
-              nanos.recordValue(System.nanoTime() - began);
-            }
-          });
-      return crew.times(schedule, nanos);
+  private void roundTrip() throws IOException {
+    send();
+    while (received < sent) {
+      receive();
     }
   }
 

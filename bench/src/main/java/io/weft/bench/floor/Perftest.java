@@ -109,7 +109,7 @@ public enum Perftest {
             rounds.put(metric, List.of(toRoundTrip * Double.parseDouble(columns.get(at))));
           }
         }
-        return new Figures(rounds, List.of());
+        return new Figures(rounds, List.of(), Map.of());
       }
     }
     throw new IOException(this + " printed no figures");

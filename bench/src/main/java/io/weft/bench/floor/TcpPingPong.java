@@ -1,5 +1,6 @@
 package io.weft.bench.floor;
 
+import io.weft.bench.measure.CpuMeter;
 import io.weft.bench.measure.Crew;
 import io.weft.bench.measure.Figures;
 import io.weft.bench.measure.Outcome;
@@ -12,7 +13,6 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import org.HdrHistogram.SingleWriterRecorder;
 
 /** A round trip between two processes over one blocking socket on loopback. */
 public final class TcpPingPong {
@@ -21,7 +21,7 @@ public final class TcpPingPong {
   private TcpPingPong() {}
 
   public static Outcome measure(Probe probe) throws IOException, InterruptedException {
-    return probe.run(probe.serve(TcpPingPong.class, ECHO), TcpPingPong.class);
+    return probe.run(probe.serve(TcpPingPong.class, ECHO).address(), TcpPingPong.class);
   }
 
   /** Echoes if it has an argument, and otherwise measures. */
@@ -44,23 +44,18 @@ public final class TcpPingPong {
   }
 
   private static Figures ping(String port, Schedule schedule) throws Exception {
-    SingleWriterRecorder nanos = new SingleWriterRecorder(3);
     byte[] body = new byte[NumberedMessages.SIZE];
-    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(port));
-        Crew crew = new Crew()) {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(port))) {
       socket.setTcpNoDelay(true);
       OutputStream out = socket.getOutputStream();
       DataInputStream in = new DataInputStream(socket.getInputStream());
-      crew.start(
+      return Crew.timesOf(
+          schedule,
+          CpuMeter.NONE,
           () -> {
-            while (!crew.isOver()) {
-              long began = System.nanoTime();
-              out.write(body);
-              in.readFully(body);
-              nanos.recordValue(System.nanoTime() - began);
-            }
+            out.write(body);
+            in.readFully(body);
           });
-      return crew.times(schedule, nanos);
     }
   }
 }

@@ -1,29 +1,17 @@
 package io.weft.bench.frozen;
 
+import io.weft.bench.measure.SharedLongs;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/**
- * Numbers that a trial's processes share through a mapped file, so that counting costs no message.
- * Each has one writer and a cache line to itself.
- */
+/** The numbers that a trial's processes share, so that counting costs no message. */
 final class Board {
   static final int SUBSCRIBERS = 4;
 
   /** The subscriber that is frozen, or sent away. */
   static final int LAST = SUBSCRIBERS - 1;
-
-  private static final int STRIDE = 128;
-  private static final VarHandle LONGS =
-      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   /** Each subscriber has one of each; the publisher's are those of subscriber 0. */
   enum Cell {
@@ -41,22 +29,18 @@ final class Board {
     PUBLISHED
   }
 
-  private final ByteBuffer cells;
+  private final SharedLongs cells;
 
   Board(Path file) throws IOException {
-    try (FileChannel channel =
-        FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-      long size = (long) Cell.values().length * SUBSCRIBERS * STRIDE;
-      cells = channel.map(FileChannel.MapMode.READ_WRITE, 0, size);
-    }
+    cells = new SharedLongs(file, Cell.values().length * SUBSCRIBERS);
   }
 
   long get(Cell cell, int subscriber) {
-    return (long) LONGS.getAcquire(cells, offset(cell, subscriber));
+    return cells.get(index(cell, subscriber));
   }
 
   void set(Cell cell, int subscriber, long value) {
-    LONGS.setRelease(cells, offset(cell, subscriber), value);
+    cells.set(index(cell, subscriber), value);
   }
 
   void add(Cell cell, int subscriber, long amount) {
@@ -69,7 +53,7 @@ final class Board {
   }
 
   @SuppressWarnings("EnumOrdinal") // All the processes run the same classes.
-  private static int offset(Cell cell, int subscriber) {
-    return (cell.ordinal() * SUBSCRIBERS + subscriber) * STRIDE;
+  private static int index(Cell cell, int subscriber) {
+    return cell.ordinal() * SUBSCRIBERS + subscriber;
   }
 }

@@ -1,8 +1,10 @@
 package io.weft.bench.measure;
 
+import io.weft.bench.measure.CpuMeter.Party;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -26,10 +28,57 @@ public final class Crew implements AutoCloseable {
     void run() throws Exception;
   }
 
+  /** Does a little work, and returns how many messages that was. */
+  public interface Step {
+    int run() throws Exception;
+  }
+
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final BlockingQueue<Future<Boolean>> ended = new LinkedBlockingQueue<>();
+  private final CpuMeter cpu;
+  private Map<Party, Double> cpuShares = Map.of();
   private int running;
   private volatile boolean over;
+
+  /** Its figures have the shares that this meter reads in the rounds. */
+  public Crew(CpuMeter cpu) {
+    this.cpu = cpu;
+  }
+
+  public Crew() {
+    this(CpuMeter.NONE);
+  }
+
+  /** Repeats a step on one thread, and gives how fast the counts that it returns add up. */
+  public static Figures rateOf(Schedule schedule, Step step) throws Exception {
+    Counter counter = new Counter();
+    try (Crew crew = new Crew()) {
+      crew.start(
+          () -> {
+            while (!crew.isOver()) {
+              counter.add(step.run());
+            }
+          });
+      return crew.rate(schedule, counter::get);
+    }
+  }
+
+  /** Repeats a step on one thread, and gives how long it took. */
+  public static Figures timesOf(Schedule schedule, CpuMeter cpu, Job step) throws Exception {
+    SingleWriterRecorder nanos = new SingleWriterRecorder(3);
+    try (Crew crew = new Crew(cpu)) {
+      crew.start(
+          () -> {
+            while (!crew.isOver()) {
+              long began = System.nanoTime();
+              step.run();
+              nanos.recordValue(System.nanoTime() - began);
+            }
+          });
+      List<Histogram> readings = crew.run(schedule, nanos::getIntervalHistogram);
+      return Figures.ofTimes(readings.subList(1, readings.size())).withCpu(crew.cpuShares);
+    }
+  }
 
   public void start(Job job) {
     FutureTask<Boolean> task =
@@ -60,22 +109,20 @@ public final class Crew implements AutoCloseable {
       Reading after = readings.get(round);
       rates.add((after.count() - before.count()) * 1e9 / (after.nanos() - before.nanos()));
     }
-    return Figures.of(Metric.RATE, rates);
-  }
-
-  /** Runs to the end, and gives the nanoseconds that were recorded in each round. */
-  public Figures times(Schedule schedule, SingleWriterRecorder nanos) throws Exception {
-    List<Histogram> readings = run(schedule, nanos::getIntervalHistogram);
-    return Figures.ofTimes(readings.subList(1, readings.size()));
+    return Figures.of(Metric.RATE, rates).withCpu(cpuShares);
   }
 
   /** Takes a reading after the warm-up, and one after each round. */
   private <T> List<T> run(Schedule schedule, Supplier<T> reading) throws Exception {
     List<T> readings = new ArrayList<>();
-    while (readings.size() <= schedule.rounds()) {
-      runFor(readings.isEmpty() ? schedule.warmUp() : schedule.round());
+    runFor(schedule.warmUp());
+    CpuMeter.Reading start = cpu.read();
+    readings.add(reading.get());
+    for (int round = 0; round < schedule.rounds(); round++) {
+      runFor(schedule.round());
       readings.add(reading.get());
     }
+    cpuShares = cpu.since(start);
     over = true;
     awaitAll();
     return readings;

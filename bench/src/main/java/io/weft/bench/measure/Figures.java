@@ -1,5 +1,6 @@
 package io.weft.bench.measure;
 
+import io.weft.bench.measure.CpuMeter.Party;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,9 +13,10 @@ import org.HdrHistogram.Histogram;
  *
  * @param rounds each metric's value in every round
  * @param curve the latencies of all the rounds together, if any were taken
+ * @param cpu the percentage of one core that each process used in the rounds, where that is known
  */
-public record Figures(Map<Metric, List<Double>> rounds, List<Point> curve) {
-  public static final Figures NONE = new Figures(Map.of(), List.of());
+public record Figures(Map<Metric, List<Double>> rounds, List<Point> curve, Map<Party, Double> cpu) {
+  public static final Figures NONE = new Figures(Map.of(), List.of(), Map.of());
 
   private static final int POINTS_FOR_EACH_NINE = 10;
   private static final int MOST_NINES = 5;
@@ -23,7 +25,7 @@ public record Figures(Map<Metric, List<Double>> rounds, List<Point> curve) {
   public record Point(double percentile, double micros) {}
 
   public static Figures of(Metric metric, List<Double> rounds) {
-    return new Figures(Map.of(metric, rounds), List.of());
+    return new Figures(Map.of(metric, rounds), List.of(), Map.of());
   }
 
   /** From each round's nanoseconds. A round in which nothing arrived shows in the next one. */
@@ -44,14 +46,22 @@ public record Figures(Map<Metric, List<Double>> rounds, List<Point> curve) {
         Map.of(
             Metric.MEDIAN, filled.stream().map(each -> micros(each, 50)).toList(),
             Metric.P99, filled.stream().map(each -> micros(each, 99)).toList()),
-        curve);
+        curve,
+        Map.of());
   }
 
-  /** These rates, with the latencies of another measurement. */
-  public Figures and(Figures times) {
+  /**
+   * These figures and those of other metrics. Only one of the two may have a curve or CPU shares.
+   */
+  public Figures and(Figures other) {
     Map<Metric, List<Double>> both = new HashMap<>(rounds);
-    both.putAll(times.rounds);
-    return new Figures(both, times.curve);
+    both.putAll(other.rounds);
+    return new Figures(
+        both, curve.isEmpty() ? other.curve : curve, cpu.isEmpty() ? other.cpu : cpu);
+  }
+
+  public Figures withCpu(Map<Party, Double> shares) {
+    return new Figures(rounds, curve, shares);
   }
 
   public Optional<Spread> spread(Metric metric) {

@@ -35,6 +35,13 @@ public final class Undo implements AutoCloseable {
     return folder;
   }
 
+  /** The same for files that processes map: in memory if it can be, so that no disk is written. */
+  public Path newMemoryFolder() throws IOException {
+    Path memory = Path.of("/dev/shm");
+    return newFolder(
+        Files.isWritable(memory) ? memory : Path.of(System.getProperty("java.io.tmpdir")));
+  }
+
   private static void delete(Path folder) throws IOException {
     try (Stream<Path> all = Files.walk(folder)) {
       for (Path each : all.sorted(Comparator.reverseOrder()).toList()) {

@@ -51,8 +51,9 @@ public final class ArtemisPair {
     ChildJvm primary =
         undo.add(ChildJvm.start(PRIMARY, Probe.JVM_FLAGS, ArtemisPair.class, arguments));
     Probe probe = new Probe(undo, schedule);
-    String url = probe.serve(ArtemisPair.class, BACKUP, second, first, folder.toString());
-    Outcome outcome = Clients.measure(probe, MeasuredProvider.ARTEMIS, url, Workload.REPLICATED, 0);
+    String url = probe.serve(ArtemisPair.class, BACKUP, second, first, folder.toString()).address();
+    Outcome outcome =
+        Clients.measure(probe, new Server(MeasuredProvider.ARTEMIS, url), Workload.REPLICATED, 0);
     Files.createFile(folder.resolve(QUESTION));
     if (!Boolean.parseBoolean(primary.awaitLine(ANSWER))) {
       throw new IOException("Artemis's backup did not stay in sync");

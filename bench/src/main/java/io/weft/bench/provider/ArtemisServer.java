@@ -49,7 +49,7 @@ public final class ArtemisServer {
 
   static Tuning tuning(Workload workload) {
     return switch (workload) {
-      case STREAM, TOPIC ->
+      case STREAM, COMPETING, TOPIC ->
           new Tuning(
               "directDeliver=false;batchDelay=50",
               "batchDelay=50&consumerWindowSize=-1&producerWindowSize=1048576",

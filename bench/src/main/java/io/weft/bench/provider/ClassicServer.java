@@ -41,7 +41,7 @@ public final class ClassicServer {
   static Tuning tuning(Workload workload) {
     String loose = "wireFormat.tightEncodingEnabled=false";
     return switch (workload) {
-      case STREAM, TOPIC ->
+      case STREAM, COMPETING, TOPIC ->
           new Tuning(
               loose
                   + "&wireFormat.tcpNoDelayEnabled=false&socketBufferSize=1048576&ioBufferSize=65536",

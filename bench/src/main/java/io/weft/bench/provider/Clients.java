@@ -1,41 +1,42 @@
 package io.weft.bench.provider;
 
-import io.weft.bench.measure.Figures;
 import io.weft.bench.measure.Outcome;
 import io.weft.bench.measure.Probe;
 import io.weft.bench.measure.Schedule;
 import io.weft.bench.measure.Undo;
+import io.weft.bench.provider.ClientProcess.Side;
 import io.weft.bench.workload.Stage;
 import io.weft.bench.workload.Workload;
+import io.weft.cli.process.ChildJvm;
+import io.weft.core.settings.ConnectionUrl;
 import io.weft.jms.WeftConnectionFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The process that runs a workload, and the ways to start it against a server that it finds. */
+/**
+ * Runs a workload against a server, with its senders in one process and its receivers in another.
+ */
 public final class Clients {
   static final String PREFIX = "bench";
 
-  /**
-   * In place of a URL: Artemis is to run in the clients' process, with its files in this folder.
-   */
-  private static final String IN_VM = "in-vm:";
-
   private Clients() {}
 
-  static Outcome measure(
-      Probe probe, MeasuredProvider provider, String url, Workload workload, int argument)
+  static Outcome measure(Probe probe, Server server, Workload workload, int argument)
       throws IOException, InterruptedException {
-    return probe.run(url, Clients.class, provider.name(), workload.name(), "" + argument, PREFIX);
+    return inTwoProcesses(
+        probe, new ClientProcess(server, workload, argument, PREFIX, probe.newSharedFile()));
   }
 
-  /** With the server in the clients' process. */
+  /** With the server, the senders and the receivers in one process. */
   public static Outcome measureInVm(
       Probe probe, MeasuredProvider provider, Path folder, Workload workload)
       throws IOException, InterruptedException {
-    String url = provider == MeasuredProvider.ARTEMIS ? IN_VM + folder : "vm://bench";
-    return measure(probe, provider, url, workload, 0);
+    String url = provider == MeasuredProvider.ARTEMIS ? ClientProcess.IN_VM + folder : "vm://bench";
+    Server server = new Server(provider, url);
+    return inOneProcess(
+        probe, new ClientProcess(server, workload, 0, PREFIX, probe.newSharedFile()));
   }
 
   /** Against someone's node: under names of its own, which are emptied if the run is cut short. */
@@ -52,27 +53,27 @@ public final class Clients {
             }
           }
         });
-    String[] arguments = {MeasuredProvider.WEFT_TCP.name(), workload.name(), "" + argument, prefix};
-    Outcome outcome = new Probe(undo, schedule).run(url, Clients.class, arguments);
+    Probe probe = new Probe(undo, schedule);
+    Server server = new Server(MeasuredProvider.WEFT_TCP, url);
+    ClientProcess clients =
+        new ClientProcess(server, workload, argument, prefix, probe.newSharedFile());
+    boolean embedded = ConnectionUrl.parse(url).endpoints().get(0).isEmbedded();
+    Outcome outcome = embedded ? inOneProcess(probe, clients) : inTwoProcesses(probe, clients);
     drained.set(outcome.status() == Outcome.Status.MEASURED);
     return outcome;
   }
 
-  /** Takes a provider, a workload, its argument and the prefix of its destinations. */
-  public static void main(String[] arguments) throws IOException {
-    MeasuredProvider provider = MeasuredProvider.valueOf(arguments[0]);
-    Workload workload = Workload.valueOf(arguments[1]);
-    Probe.answer(
-        (address, schedule) -> {
-          String url =
-              address.startsWith(IN_VM)
-                  ? ArtemisServer.startInVm(workload, Path.of(address.substring(IN_VM.length())))
-                  : address;
-          Stage stage = new Stage(provider.factory(url), arguments[3]);
-          Figures figures = workload.run(stage, schedule, Integer.parseInt(arguments[2]));
-          // Not after a failure, when closing could hang and hide the cause.
-          stage.close();
-          return figures;
-        });
+  private static Outcome inOneProcess(Probe probe, ClientProcess clients)
+      throws IOException, InterruptedException {
+    return probe.outcomeOf(clients.start(probe, Side.CLIENTS, Server.NO_PROCESS));
+  }
+
+  private static Outcome inTwoProcesses(Probe probe, ClientProcess clients)
+      throws IOException, InterruptedException {
+    if (!clients.workload().hasTwoSides()) {
+      return inOneProcess(probe, clients);
+    }
+    ChildJvm receivers = clients.start(probe, Side.RECEIVERS, Server.NO_PROCESS);
+    return probe.outcomeOf(receivers, clients.start(probe, Side.SENDERS, receivers.pid()));
   }
 }

@@ -15,8 +15,9 @@ public final class EmbeddedNode {
   private EmbeddedNode() {}
 
   public static Outcome measure(Probe probe) throws IOException, InterruptedException {
-    String url = probe.serve(EmbeddedNode.class);
-    return Clients.measure(probe, MeasuredProvider.WEFT_SHM, url, Workload.SUBSCRIBER, 0);
+    String url = probe.serve(EmbeddedNode.class).address();
+    return Clients.measure(
+        probe, new Server(MeasuredProvider.WEFT_SHM, url), Workload.SUBSCRIBER, 0);
   }
 
   /** Publishes, and then keeps the node up until the process is ended. */

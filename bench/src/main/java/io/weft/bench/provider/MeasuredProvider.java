@@ -32,22 +32,24 @@ public enum MeasuredProvider {
   }
 
   /** How it is set up for a workload, in words. */
-  public String settings(Workload workload) {
+  public String settings(Workload workload, WeftSettings weft) {
     return switch (this) {
-      case WEFT_SHM, WEFT_TCP -> "defaults";
+      case WEFT_SHM, WEFT_TCP -> weft.toString();
       case ARTEMIS -> ArtemisServer.tuning(workload).toString();
       case CLASSIC -> ClassicServer.tuning(workload).toString();
     };
   }
 
   /** Starts a server with its files in a folder, and runs a workload against it. */
-  public Outcome measure(Undo undo, Schedule schedule, Path folder, Workload workload, int argument)
+  public Outcome measure(
+      Undo undo, Schedule schedule, Path folder, Workload workload, int argument, WeftSettings weft)
       throws IOException, InterruptedException {
     Probe probe = new Probe(undo, schedule);
     if (isPeer()) {
       Class<?> server = this == ARTEMIS ? ArtemisServer.class : ClassicServer.class;
-      String url = probe.serve(server, workload.name(), folder.toString());
-      return Clients.measure(probe, this, url, workload, argument);
+      Probe.Served broker = probe.serve(server, workload.name(), folder.toString());
+      return Clients.measure(
+          probe, new Server(this, broker.address(), broker.pid()), workload, argument);
     }
     List<String> command = new ArrayList<>(List.of("node", "--port=0"));
     if (workload == Workload.PERSISTENT || workload == Workload.REPLICATED) {
@@ -55,12 +57,12 @@ public enum MeasuredProvider {
     } else {
       command.add("--in-memory");
     }
+    command.addAll(weft.nodeFlags());
     ChildJvm node =
         undo.add(
             ChildJvm.start("node", Probe.JVM_FLAGS, Main.class, command.toArray(String[]::new)));
-    String url = NodeProcess.awaitUrl(node, scheme());
-    int given = workload == Workload.IDLE ? Math.toIntExact(node.pid()) : argument;
-    return Clients.measure(probe, this, url, workload, given);
+    String url = weft.addTo(NodeProcess.awaitUrl(node, scheme()));
+    return Clients.measure(probe, new Server(this, url, node.pid()), workload, argument);
   }
 
   ConnectionFactory factory(String url) {

@@ -42,7 +42,8 @@ public final class Replicas {
     Replicas replicas = start(undo, folder, Main.class);
     Probe probe = new Probe(undo, schedule);
     Outcome outcome =
-        Clients.measure(probe, provider, replicas.url(provider), Workload.REPLICATED, 0);
+        Clients.measure(
+            probe, new Server(provider, replicas.url(provider)), Workload.REPLICATED, 0);
     if (outcome.status() == Outcome.Status.MEASURED) {
       replicas.awaitSettled();
     }

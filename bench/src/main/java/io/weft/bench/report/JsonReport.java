@@ -10,6 +10,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that a run found, with its settings and its machine. */
@@ -46,6 +47,7 @@ public final class JsonReport {
           .ifPresent(spread -> figures.put(metric, describe(results, result, metric, spread)));
     }
     members.put("figures", figures);
+    members.put("cpuPercentOfCore", new TreeMap<>(result.outcome().figures().cpu()));
     members.put("percentiles", result.outcome().figures().curve());
     return members;
   }

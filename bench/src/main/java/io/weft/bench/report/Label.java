@@ -7,13 +7,14 @@ import org.jspecify.annotations.Nullable;
  * What a measurement is of.
  *
  * @param row the workload's title; only subjects in one row are compared
- * @param previous the subject that is this one at a tenth of its scale, or without replicas
+ * @param baseline the subject that is this one at a tenth of its scale, without replicas, or
+ *     without a node
  */
 public record Label(
     String row,
     String subject,
     Role role,
-    @Nullable String previous,
+    @Nullable String baseline,
     String settings,
     Schedule schedule) {
   /** What a subject is to the comparison. */

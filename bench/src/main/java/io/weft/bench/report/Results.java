@@ -37,8 +37,9 @@ public final class Results {
   }
 
   /**
-   * For Weft: against the fastest peer, and a rate against its previous step and floors. A peer
-   * that failed may have been the fastest, so then there is no ratio to the peers.
+   * For Weft: against the fastest peer, a rate against its baseline and the floors, and a time
+   * against its baseline. A peer that failed may have been the fastest, so then there is no ratio
+   * to the peers.
    */
   List<Ratio> ratios(Result result, Metric metric) {
     Label label = result.label();
@@ -55,18 +56,19 @@ public final class Results {
           .min(Comparator.comparingDouble(Ratio::times))
           .ifPresent(ratios::add);
     }
-    if (metric == Metric.RATE) {
-      yardsticks(label, row).forEach(other -> ratio(result, other, metric).ifPresent(ratios::add));
-    }
+    yardsticks(label, row, metric)
+        .forEach(other -> ratio(result, other, metric).ifPresent(ratios::add));
     return ratios;
   }
 
-  /** A subject whose previous step is a floor has that one alone. */
-  private static List<Result> yardsticks(Label label, List<Result> row) {
-    Predicate<Result> isPrevious = each -> each.label().subject().equals(label.previous());
+  /** A subject whose baseline is a floor has that one alone. */
+  private static List<Result> yardsticks(Label label, List<Result> row, Metric metric) {
+    Predicate<Result> isBaseline = each -> each.label().subject().equals(label.baseline());
     Predicate<Result> isFloor = each -> each.label().role() == Label.Role.FLOOR;
-    boolean hasOwnFloor = row.stream().anyMatch(isPrevious.and(isFloor));
-    return row.stream().filter(hasOwnFloor ? isPrevious : isPrevious.or(isFloor)).toList();
+    boolean hasOwnFloor = row.stream().anyMatch(isBaseline.and(isFloor));
+    return row.stream()
+        .filter(hasOwnFloor || metric != Metric.RATE ? isBaseline : isBaseline.or(isFloor))
+        .toList();
   }
 
   private static Optional<Ratio> ratio(Result ours, Result theirs, Metric metric) {

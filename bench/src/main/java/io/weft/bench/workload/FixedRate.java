@@ -3,10 +3,12 @@ package io.weft.bench.workload;
 import io.weft.bench.measure.Crew;
 import io.weft.bench.measure.Figures;
 import io.weft.bench.measure.Schedule;
+import jakarta.jms.JMSException;
 import jakarta.jms.Session;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
@@ -27,42 +29,51 @@ final class FixedRate {
 
   private final Clock clock;
   private final int rate;
-  private final long began;
+  private final LongSupplier startTime;
   private final long unmeasured;
   private final long inEachRound;
   private final List<Histogram> rounds;
 
-  FixedRate(Clock clock, Schedule schedule, int rate) {
+  /** The start time is when the first message is due, and is known once that has been sent. */
+  FixedRate(Clock clock, LongSupplier startTime, Schedule schedule, int rate) {
     this.clock = clock;
+    this.startTime = startTime;
     this.rate = rate;
     unmeasured = schedule.warmUp().toMillis() * rate / 1000;
     inEachRound = Math.max(1, schedule.round().toMillis() * rate / 1000);
     long longest = Duration.ofHours(1).toNanos();
     rounds = Stream.generate(() -> new Histogram(longest, 3)).limit(schedule.rounds()).toList();
-    began = clock.now();
   }
 
-  static Figures run(Stage stage, Schedule schedule, int rate) throws Exception {
-    Session receiver = stage.connect();
-    Session sender = stage.connect();
-    Inbox inbox = new Inbox(receiver, stage.queue(receiver, 0));
-    Outbox outbox = new Outbox(sender, stage.queue(sender, 0));
-    FixedRate timetable = new FixedRate(new SystemClock(), schedule, rate);
+  static Figures send(Stage stage, Run run) throws Exception {
+    Session session = stage.connect();
+    Outbox outbox = new Outbox(session, stage.queue(session, 0));
+    FixedRate timetable = of(run);
     try (Crew crew = new Crew()) {
-      crew.start(
-          () -> {
-            for (long number = 0; inbox.take(); number++) {
-              timetable.arrived(number);
-            }
-          });
-      crew.start(
-          () -> {
-            timetable.sendAll(outbox::send);
-            outbox.end();
-          });
+      run.coordination().setStartTime(System.nanoTime());
+      crew.start(() -> timetable.sendAll(outbox::send));
+      Figures figures = Figures.NONE.withCpu(run.cpu().during(run.schedule()));
       crew.awaitAll();
+      // Only now, since the receiver's process must still be there when its CPU time is read.
+      outbox.end();
+      return figures;
+    }
+  }
+
+  static Figures receive(Stage stage, Run run) throws JMSException {
+    Session session = stage.connect();
+    Inbox inbox = new Inbox(session, stage.queue(session, 0));
+    FixedRate timetable = of(run);
+    run.coordination().markReady();
+    for (long number = 0; inbox.take(); number++) {
+      timetable.arrived(number);
     }
     return timetable.figures();
+  }
+
+  private static FixedRate of(Run run) {
+    return new FixedRate(
+        new SystemClock(), run.coordination()::startTime, run.schedule(), run.argument());
   }
 
   /** Skips nothing: after a stall, it sends all that is overdue. */
@@ -73,7 +84,6 @@ final class FixedRate {
     }
   }
 
-  /** For the receiver's thread. */
   void arrived(long number) {
     if (number >= unmeasured) {
       int round = (int) ((number - unmeasured) / inEachRound);
@@ -86,7 +96,7 @@ final class FixedRate {
   }
 
   private long due(long number) {
-    return began + (long) (number * 1e9 / rate);
+    return startTime.getAsLong() + (long) (number * 1e9 / rate);
   }
 
   /** Sleeps for most of a wait, since spinning would take a core from the provider. */

@@ -7,7 +7,6 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
-import jakarta.jms.TextMessage;
 
 /**
  * Receives what {@link Outbox}es send, and fails unless every message is whole and is the next one
@@ -41,10 +40,7 @@ final class Inbox {
         expect(numbered.read(bytes));
         return true;
       }
-      if (!(message instanceof TextMessage end)) {
-        throw new JMSException("The next message did not arrive");
-      }
-      expect(Long.parseLong(end.getText()));
+      expect(NumberedMessages.readEnd(message));
       sending--;
     }
     return false;

@@ -1,12 +1,13 @@
 package io.weft.bench.workload;
 
+import io.weft.bench.measure.CpuMeter;
 import io.weft.bench.measure.Crew;
 import io.weft.bench.measure.Figures;
 import io.weft.bench.measure.Schedule;
 import io.weft.cli.demo.NumberedMessages;
+import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
-import org.HdrHistogram.SingleWriterRecorder;
 
 /** How long a persistent send takes when it shares its sync with no other. */
 final class LoneSend {
@@ -15,25 +16,18 @@ final class LoneSend {
 
   private LoneSend() {}
 
-  static Figures run(Stage stage, Schedule schedule, int size) throws Exception {
-    Session sending = stage.connect();
-    Session receiving = stage.connect();
-    MessageConsumer consumer = receiving.createConsumer(stage.queue(receiving, QUEUE));
-    Outbox outbox = new Outbox(sending, stage.queue(sending, QUEUE), new NumberedMessages(size), 0);
+  static Figures send(Stage stage, Schedule schedule, int size) throws Exception {
+    Session session = stage.connect();
+    Outbox outbox = new Outbox(session, stage.queue(session, QUEUE), new NumberedMessages(size), 0);
     outbox.persist();
-    SingleWriterRecorder nanos = new SingleWriterRecorder(3);
-    try (Crew crew = new Crew()) {
-      crew.start(new Inbox(consumer, new NumberedMessages(size), 0, 1)::takeAll);
-      crew.start(
-          () -> {
-            while (!crew.isOver()) {
-              long began = System.nanoTime();
-              outbox.send();
-              nanos.recordValue(System.nanoTime() - began);
-            }
-            outbox.end();
-          });
-      return crew.times(schedule, nanos);
-    }
+    Figures figures = Crew.timesOf(schedule, CpuMeter.NONE, outbox::send);
+    outbox.end();
+    return figures;
+  }
+
+  static void receive(Stage stage, int size) throws JMSException {
+    Session session = stage.connect();
+    MessageConsumer consumer = session.createConsumer(stage.queue(session, QUEUE));
+    new Inbox(consumer, new NumberedMessages(size), 0, 1).takeAll();
   }
 }

@@ -50,8 +50,8 @@ final class Outbox {
     producer.send(message);
   }
 
-  /** Says that no more follow. It takes a number too, so that the loss of the last is noticed. */
+  /** Says that no more follow. */
   void end() throws JMSException {
-    producer.send(session.createTextMessage(Long.toString(next)));
+    producer.send(NumberedMessages.makeEnd(session, next));
   }
 }

@@ -2,40 +2,39 @@ package io.weft.bench.workload;
 
 import io.weft.bench.measure.Crew;
 import io.weft.bench.measure.Figures;
-import io.weft.bench.measure.Schedule;
+import jakarta.jms.JMSException;
 import jakarta.jms.Session;
-import org.HdrHistogram.SingleWriterRecorder;
 
 /** One request at a time through a queue, each answered with a new message through another. */
 final class RoundTrip {
+  private static final int REQUESTS = 0;
+  private static final int REPLIES = 1;
+
   private RoundTrip() {}
 
-  static Figures run(Stage stage, Schedule schedule) throws Exception {
-    Session requester = stage.connect();
-    Session responder = stage.connect();
-    Inbox requestsIn = new Inbox(responder, stage.queue(responder, 0));
-    Inbox repliesIn = new Inbox(requester, stage.queue(requester, 1));
-    Outbox requestsOut = new Outbox(requester, stage.queue(requester, 0));
-    Outbox repliesOut = new Outbox(responder, stage.queue(responder, 1));
-    SingleWriterRecorder nanos = new SingleWriterRecorder(3);
-    try (Crew crew = new Crew()) {
-      crew.start(
-          () -> {
-            while (requestsIn.take()) {
-              repliesOut.send();
-            }
-          });
-      crew.start(
-          () -> {
-            while (!crew.isOver()) {
-              long began = System.nanoTime();
-              requestsOut.send();
-              repliesIn.take(1);
-              nanos.recordValue(System.nanoTime() - began);
-            }
-            requestsOut.end();
-          });
-      return crew.times(schedule, nanos);
+  static Figures request(Stage stage, Run run) throws Exception {
+    Session session = stage.connect();
+    Inbox replies = new Inbox(session, stage.queue(session, REPLIES));
+    Outbox requests = new Outbox(session, stage.queue(session, REQUESTS));
+    Figures figures =
+        Crew.timesOf(
+            run.schedule(),
+            run.cpu(),
+            () -> {
+              requests.send();
+              replies.take(1);
+            });
+    requests.end();
+    return figures;
+  }
+
+  static void respond(Stage stage, Coordination coordination) throws JMSException {
+    Session session = stage.connect();
+    Inbox requests = new Inbox(session, stage.queue(session, REQUESTS));
+    Outbox replies = new Outbox(session, stage.queue(session, REPLIES));
+    coordination.markReady();
+    while (requests.take()) {
+      replies.send();
     }
   }
 }

@@ -3,7 +3,6 @@ package io.weft.bench.workload;
 import io.weft.bench.measure.Counter;
 import io.weft.bench.measure.Crew;
 import io.weft.bench.measure.Figures;
-import io.weft.bench.measure.Schedule;
 import io.weft.cli.demo.NumberedMessages;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
@@ -34,32 +33,36 @@ final class Scale {
   private final NumberedMessages numbered = new NumberedMessages();
   private final List<Lane> lanes = new ArrayList<>();
   private final Stage stage;
+  private final Run run;
+  private final int count;
 
-  Scale(Stage stage) {
+  Scale(Stage stage, Run run) {
     this.stage = stage;
+    this.run = run;
+    count = run.argument();
   }
 
   /** Each connection sends to a queue of its own, and consumes it. */
-  Figures connections(int count, Schedule schedule) throws Exception {
+  Figures connections() throws Exception {
     for (int lane = 0; lane < count; lane++) {
       Session session = stage.connect();
       addQueue(session, session, lane);
     }
-    return drive(BURST, schedule);
+    return drive(BURST);
   }
 
   /** One connection sends to all the queues, and another consumes them. */
-  Figures destinations(int count, Schedule schedule) throws Exception {
+  Figures destinations() throws Exception {
     Session sender = stage.connect();
     Session receiver = stage.connect();
     for (int lane = 0; lane < count; lane++) {
       addQueue(sender, receiver, lane);
     }
-    return drive(SHORT_BURST, schedule);
+    return drive(SHORT_BURST);
   }
 
   /** Each consumer selects its lane from one queue, behind a backlog that none of them selects. */
-  Figures selectors(int count, Schedule schedule) throws Exception {
+  Figures selectors() throws Exception {
     Session sender = stage.connect();
     Session receiver = stage.connect();
     Outbox backlog = new Outbox(sender, stage.queue(sender, 0), numbered, count);
@@ -71,7 +74,7 @@ final class Scale {
       Outbox outbox = new Outbox(sender, stage.queue(sender, 0), numbered, lane);
       lanes.add(new Lane(() -> outbox.send(LANE, lane), select(receiver, lane)));
     }
-    Figures figures = drive(BURST, schedule);
+    Figures figures = drive(BURST);
     select(receiver, count).take(BACKLOG);
     return figures;
   }
@@ -89,9 +92,9 @@ final class Scale {
   }
 
   /** Counts sends and receives as a half each, so that a round may end in the middle of a lap. */
-  private Figures drive(int burst, Schedule schedule) throws Exception {
+  private Figures drive(int burst) throws Exception {
     Counter halves = new Counter();
-    try (Crew crew = new Crew()) {
+    try (Crew crew = new Crew(run.cpu())) {
       crew.start(
           () -> {
             while (!crew.isOver()) {
@@ -107,7 +110,7 @@ final class Scale {
               }
             }
           });
-      return crew.rate(schedule, () -> halves.get() / 2);
+      return crew.rate(run.schedule(), () -> halves.get() / 2);
     }
   }
 }

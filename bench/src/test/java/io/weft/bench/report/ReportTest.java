@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.weft.bench.measure.CpuMeter.Party;
 import io.weft.bench.measure.Figures;
 import io.weft.bench.measure.Metric;
 import io.weft.bench.measure.Outcome;
@@ -56,6 +57,30 @@ class ReportTest {
     add("row", "disk", Role.FLOOR, Metric.RATE, 1000.0);
 
     assertThat(table()).contains("ten 800 80% of disk", "hundred 600 75% of ten, 60% of disk");
+  }
+
+  @Test
+  void aTimeIsShownAsAMultipleOfItsBaselineAlone() {
+    results.add(
+        new Label("trip", "weft", Role.WEFT, "ring", "", SCHEDULE),
+        Outcome.measured(Figures.of(Metric.MEDIAN, List.of(5.0))));
+    add("trip", "ring", Role.FLOOR, Metric.MEDIAN, 2.0);
+    add("trip", "wire", Role.FLOOR, Metric.MEDIAN, 1.0);
+
+    assertThat(table()).contains("weft 5.0 2.5 times as long as ring");
+  }
+
+  @Test
+  void theCpuOfEachProcessIsInTheTableAndTheJson() throws IOException {
+    Map<Party, Double> cpu = Map.of(Party.SERVER, 4.5, Party.SENDERS, 99.0, Party.RECEIVERS, 80.0);
+    results.add(
+        label("row", "weft", Role.WEFT),
+        Outcome.measured(Figures.of(Metric.RATE, List.of(7.0)).withCpu(cpu)));
+
+    assertThat(table())
+        .containsSubsequence("CPU: server senders receivers", "weft 7 4.5% 99.0% 80.0%");
+    JsonNode json = new ObjectMapper().readTree(JsonReport.of(results, Map.of()));
+    assertThat(json.at("/results/0/cpuPercentOfCore/server").asDouble()).isEqualTo(4.5);
   }
 
   @Test

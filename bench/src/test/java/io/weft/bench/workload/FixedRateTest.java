@@ -25,7 +25,7 @@ class FixedRateTest implements FixedRate.Clock {
   @Test
   void aStallIsChargedToEveryMessageThatItDelays() throws Exception {
     Schedule schedule = new Schedule(Duration.ofSeconds(1), Duration.ofSeconds(2), 2);
-    FixedRate timetable = new FixedRate(this, schedule, 1000);
+    FixedRate timetable = new FixedRate(this, () -> 0, schedule, 1000);
 
     timetable.sendAll(
         () -> {

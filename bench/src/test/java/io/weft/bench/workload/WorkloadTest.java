@@ -2,14 +2,17 @@ package io.weft.bench.workload;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.bench.measure.CpuMeter;
 import io.weft.bench.measure.Schedule;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -18,9 +21,13 @@ class WorkloadTest {
 
   private final ConnectionFactory factory = new WeftConnectionFactory("vm://" + UUID.randomUUID());
 
+  @TempDir private Path folder;
+
   @ParameterizedTest
   @CsvSource({
+    "ROUND_TRIP, 0",
     "STREAM, 0",
+    "COMPETING, 0",
     "TOPIC, 0",
     "LARGE, 0",
     "PERSISTENT, 0",
@@ -33,8 +40,10 @@ class WorkloadTest {
       throws Exception {
     try (Stage watcher = new Stage(factory, "test")) {
       Session session = watcher.connect();
-      try (Stage stage = new Stage(factory, "test")) {
-        assertThat(workload.run(stage, BRIEF, argument).rounds().values())
+      Run run = new Run(BRIEF, argument, new Coordination(folder.resolve("shared")), CpuMeter.NONE);
+      try (Stage senders = new Stage(factory, "test");
+          Stage receivers = new Stage(factory, "test")) {
+        assertThat(workload.runBothSides(senders, receivers, run).rounds().values())
             .isNotEmpty()
             .allMatch(rounds -> rounds.size() == 2);
       }

@@ -5,11 +5,13 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
+import jakarta.jms.TextMessage;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes and checks messages whose every byte follows from their number, so that a receiver notices
@@ -53,6 +55,12 @@ public final class NumberedMessages {
 
   public BytesMessage make(Session session, long number) throws JMSException {
     BytesMessage message = session.createBytesMessage();
+    fill(message, number);
+    return message;
+  }
+
+  /** Writes the body of this number into an empty message. */
+  public void fill(BytesMessage message, long number) throws JMSException {
     int start = start(number);
     long covered = (long) LONGS.get(noise, start);
     LONGS.set(noise, start, number);
@@ -61,17 +69,28 @@ public final class NumberedMessages {
     } finally {
       LONGS.set(noise, start, covered);
     }
-    return message;
+  }
+
+  /** Says that no more follow. It has the next number, so that the loss of the last is noticed. */
+  public static Message makeEnd(Session session, long number) throws JMSException {
+    return session.createTextMessage(Long.toString(number));
+  }
+
+  /** Returns the number of an end, and throws if this is none. */
+  public static long readEnd(@Nullable Message message) throws JMSException {
+    if (!(message instanceof TextMessage end)) {
+      throw new JMSException("The next message did not arrive");
+    }
+    return Long.parseLong(end.getText());
   }
 
   /** Takes the consumer's next message, and throws unless it is the one with this number. */
-  public Message receive(MessageConsumer consumer, long number) throws JMSException {
+  public void receive(MessageConsumer consumer, long number) throws JMSException {
     Message message = consumer.receive(PATIENCE_MILLIS);
     if (message == null) {
       throw new JMSException("Message " + number + " did not arrive");
     }
     check(message, number);
-    return message;
   }
 
   /** Throws unless this is the message with this number. */

@@ -1,10 +1,12 @@
 package io.weft.cli.demo;
 
 import io.weft.jms.WeftConnectionFactory;
+import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
@@ -15,9 +17,8 @@ public final class Receiver {
 
   private Receiver() {}
 
-  /** Takes the node's URL, a {@link DestinationKind} and how many messages to expect. */
+  /** Takes the node's URL and a {@link DestinationKind}, and runs until the sender ends. */
   public static void main(String[] arguments) throws JMSException {
-    long count = Long.parseLong(arguments[2]);
     try (Connection connection = new WeftConnectionFactory(arguments[0]).createConnection()) {
       Session session = connection.createSession();
       MessageConsumer consumer =
@@ -28,11 +29,20 @@ public final class Receiver {
       System.out.println(READY);
 
       NumberedMessages numbered = new NumberedMessages();
-      for (long number = 0; number < count; number++) {
-        Destination replyTo = numbered.receive(consumer, number).getJMSReplyTo();
+      long count = 0;
+      Message message = consumer.receive(NumberedMessages.PATIENCE_MILLIS);
+      while (message instanceof BytesMessage) {
+        numbered.check(message, count);
+        Destination replyTo = message.getJMSReplyTo();
         if (replyTo != null) {
-          producer.send(replyTo, numbered.make(session, number));
+          producer.send(replyTo, numbered.make(session, count));
         }
+        count++;
+        message = consumer.receive(NumberedMessages.PATIENCE_MILLIS);
+      }
+      long sent = NumberedMessages.readEnd(message);
+      if (sent != count) {
+        throw new JMSException(count + " messages arrived, and " + sent + " were sent");
       }
       if (consumer.receiveNoWait() != null) {
         throw new JMSException("More than the " + count + " messages that were sent arrived");

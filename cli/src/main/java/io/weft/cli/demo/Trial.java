@@ -1,6 +1,7 @@
 package io.weft.cli.demo;
 
 import io.weft.cli.process.ChildJvm;
+import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.Connection;
@@ -12,6 +13,7 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -19,10 +21,16 @@ import java.util.List;
 /**
  * Sends to {@link Receiver} processes through one destination: first a stream, for the rate, and
  * then one message at a time, for the latency. Each is timed until the last receiver has answered,
- * so only this process's clock is used.
+ * so only this process's clock is used. A warm-up does both in turn, until the JVMs have compiled
+ * the code.
  */
-public record Trial(String url, DestinationKind kind, int receivers, int messages) {
-  private static final int MOST_ROUND_TRIPS = 5_000;
+public record Trial(
+    String url, DestinationKind kind, int receivers, int messages, Duration warmUp) {
+  private static final int MOST_ROUND_TRIPS = 20_000;
+  private static final int ROUND_TRIPS_IN_A_WARM_UP_TURN = 200;
+
+  /** A stream waits for its receivers after this many, so that a topic does not spill to disk. */
+  private static final int BURST = 16_384;
 
   /**
    * What a trial measured.
@@ -41,10 +49,8 @@ public record Trial(String url, DestinationKind kind, int receivers, int message
     List<ChildJvm> children = new ArrayList<>();
     String patientUrl = url + "?sendTimeout=" + NumberedMessages.PATIENCE_MILLIS;
     try (Connection connection = new WeftConnectionFactory(patientUrl).createConnection()) {
-      String count = Long.toString((long) messages + roundTrips());
       for (int i = 0; i < receivers; i++) {
-        children.add(
-            ChildJvm.start("receiver", List.of(), Receiver.class, url, kind.name(), count));
+        children.add(ChildJvm.start("receiver", List.of(), Receiver.class, url, kind.name()));
       }
       for (ChildJvm child : children) {
         child.awaitLine(Receiver.READY);
@@ -73,14 +79,30 @@ public record Trial(String url, DestinationKind kind, int receivers, int message
   private Result measure(Connection connection) throws JMSException {
     Sender sender = new Sender(connection.createSession());
     connection.start();
-    double rate = messages * 1e9 / sender.nanosToDeliver(messages);
+    warmUp(sender);
+    long nanos = 0;
+    for (int left = messages; left > 0; left -= BURST) {
+      nanos += sender.nanosToDeliver(Math.min(left, BURST));
+    }
+    double rate = messages * 1e9 / nanos;
     List<Long> times = new ArrayList<>();
     for (int i = 0; i < roundTrips(); i++) {
       times.add(sender.nanosToDeliver(1));
     }
+    sender.end();
     Collections.sort(times);
     String description = connection.toString();
     return new Result(description.substring(description.lastIndexOf(' ') + 1), rate, times);
+  }
+
+  private void warmUp(Sender sender) throws JMSException {
+    Deadline deadline = Deadline.afterMillis(warmUp.toMillis());
+    while (!deadline.hasPassed()) {
+      sender.nanosToDeliver(Math.min(messages, BURST));
+      for (int i = 0; i < ROUND_TRIPS_IN_A_WARM_UP_TURN; i++) {
+        sender.nanosToDeliver(1);
+      }
+    }
   }
 
   private final class Sender {
@@ -113,6 +135,10 @@ public record Trial(String url, DestinationKind kind, int receivers, int message
       }
       next++;
       return System.nanoTime() - began;
+    }
+
+    void end() throws JMSException {
+      producer.send(NumberedMessages.makeEnd(session, next));
     }
   }
 }
