@@ -3,6 +3,7 @@ package io.weft.bench;
 import io.weft.bench.frozen.Policy;
 import io.weft.bench.frozen.Summary;
 import io.weft.bench.frozen.Trial;
+import io.weft.bench.measure.JvmFlags;
 import io.weft.bench.measure.Schedule;
 import io.weft.bench.provider.MeasuredProvider;
 import io.weft.bench.report.JsonReport;
@@ -63,7 +64,8 @@ public final class Bench implements Callable<Integer> {
     }
     Path json = emptyOutput().resolve("results.json");
     Path data = options.data();
-    Map<String, String> machine = Machine.describe(data);
+    Map<String, String> machine =
+        Machine.describe(data, JvmFlags.of(options.schedule(Label.Role.WEFT)));
     Results results = new Results();
     try (Progress progress = Progress.onStandardError(cells)) {
       for (Cell cell : cells) {

@@ -14,7 +14,7 @@ import java.time.Duration;
  */
 record Cell(Label label, Duration overhead, Task task) {
   Cell(Label label, Task task) {
-    this(label, Duration.ofSeconds(2), task);
+    this(label, Duration.ofSeconds(4), task);
   }
 
   Duration expectedTime() {

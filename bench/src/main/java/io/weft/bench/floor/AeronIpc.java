@@ -9,6 +9,7 @@ import io.aeron.driver.ThreadingMode;
 import io.aeron.logbuffer.FragmentHandler;
 import io.weft.bench.measure.CpuMeter;
 import io.weft.bench.measure.Crew;
+import io.weft.bench.measure.JvmFlags;
 import io.weft.bench.measure.Outcome;
 import io.weft.bench.measure.Probe;
 import io.weft.bench.measure.Schedule;
@@ -60,7 +61,7 @@ public final class AeronIpc {
 
   private static Outcome measure(Undo undo, Schedule schedule, String mode)
       throws IOException, InterruptedException {
-    List<String> flags = new ArrayList<>(Probe.JVM_FLAGS);
+    List<String> flags = new ArrayList<>(JvmFlags.of(schedule));
     flags.add("--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED");
     flags.add("--add-opens=java.base/java.util.zip=ALL-UNNAMED");
     flags.add("-Dagrona.disable.bounds.checks=true");

@@ -20,9 +20,6 @@ import java.util.concurrent.TimeUnit;
  * address goes by the environment, since a URL may hold a password.
  */
 public final class Probe {
-  /** For every server and every probe. */
-  public static final List<String> JVM_FLAGS = List.of("-Xms2g", "-Xmx2g");
-
   /** What the line starts with in which a server gives its address. */
   public static final String READY = "serving at ";
 
@@ -52,7 +49,7 @@ public final class Probe {
   }
 
   public Probe(Undo undo, Schedule schedule) {
-    this(undo, schedule, JVM_FLAGS);
+    this(undo, schedule, JvmFlags.of(schedule));
   }
 
   /** Starts a server that prints {@link #READY} and its address. */

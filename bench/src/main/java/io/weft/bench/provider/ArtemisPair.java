@@ -1,5 +1,6 @@
 package io.weft.bench.provider;
 
+import io.weft.bench.measure.JvmFlags;
 import io.weft.bench.measure.Outcome;
 import io.weft.bench.measure.Probe;
 import io.weft.bench.measure.Schedule;
@@ -49,9 +50,11 @@ public final class ArtemisPair {
     String second = ArtemisServer.HOST + ports.get(1);
     String[] arguments = {PRIMARY, first, second, folder.toString()};
     ChildJvm primary =
-        undo.add(ChildJvm.start(PRIMARY, Probe.JVM_FLAGS, ArtemisPair.class, arguments));
+        undo.add(ChildJvm.start(PRIMARY, JvmFlags.HEAP, ArtemisPair.class, arguments));
+    Probe servers = new Probe(undo, schedule, JvmFlags.HEAP);
+    String url =
+        servers.serve(ArtemisPair.class, BACKUP, second, first, folder.toString()).address();
     Probe probe = new Probe(undo, schedule);
-    String url = probe.serve(ArtemisPair.class, BACKUP, second, first, folder.toString()).address();
     Outcome outcome =
         Clients.measure(probe, new Server(MeasuredProvider.ARTEMIS, url), Workload.REPLICATED, 0);
     Files.createFile(folder.resolve(QUESTION));

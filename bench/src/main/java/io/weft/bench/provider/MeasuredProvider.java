@@ -1,5 +1,6 @@
 package io.weft.bench.provider;
 
+import io.weft.bench.measure.JvmFlags;
 import io.weft.bench.measure.Outcome;
 import io.weft.bench.measure.Probe;
 import io.weft.bench.measure.Schedule;
@@ -60,7 +61,8 @@ public enum MeasuredProvider {
     command.addAll(weft.nodeFlags());
     ChildJvm node =
         undo.add(
-            ChildJvm.start("node", Probe.JVM_FLAGS, Main.class, command.toArray(String[]::new)));
+            ChildJvm.start(
+                "node", JvmFlags.of(schedule), Main.class, command.toArray(String[]::new)));
     String url = weft.addTo(NodeProcess.awaitUrl(node, scheme()));
     return Clients.measure(probe, new Server(this, url, node.pid()), workload, argument);
   }

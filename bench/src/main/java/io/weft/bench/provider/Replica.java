@@ -3,7 +3,7 @@ package io.weft.bench.provider;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.weft.bench.measure.Probe;
+import io.weft.bench.measure.JvmFlags;
 import io.weft.bench.measure.Signal;
 import io.weft.cli.Main;
 import io.weft.cli.NodeProcess;
@@ -37,7 +37,7 @@ final class Replica implements AutoCloseable {
     child =
         ChildJvm.start(
             "replica " + seat.name(),
-            Probe.JVM_FLAGS,
+            JvmFlags.HEAP,
             seat.main(),
             "node",
             "--name=" + seat.name(),

@@ -1,6 +1,5 @@
 package io.weft.bench.report;
 
-import io.weft.bench.measure.Probe;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -16,7 +15,7 @@ public final class Machine {
   private Machine() {}
 
   /** Of the JVM's flags it gives only those that tune it, since a property may be a password. */
-  public static Map<String, String> describe(Path data) throws IOException {
+  public static Map<String, String> describe(Path data, List<String> jvmFlags) throws IOException {
     Map<String, String> facts = new LinkedHashMap<>();
     facts.put("processors", Integer.toString(Runtime.getRuntime().availableProcessors()));
     facts.put("processor", fromProc("cpuinfo", "model name"));
@@ -26,7 +25,7 @@ public final class Machine {
     facts.put(
         "jvmFlags",
         Stream.concat(
-                Probe.JVM_FLAGS.stream(),
+                jvmFlags.stream(),
                 ManagementFactory.getRuntimeMXBean().getInputArguments().stream())
             .filter(flag -> flag.startsWith("-X"))
             .collect(Collectors.joining(" ")));

@@ -4,7 +4,8 @@ import io.weft.bench.measure.Crew;
 import io.weft.bench.measure.Figures;
 import io.weft.bench.workload.Flow.Kind;
 import io.weft.cli.demo.NumberedMessages;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * What the clients can be asked to do. Most workloads have two sides, {@link #drive} and {@link
@@ -83,13 +84,13 @@ public enum Workload {
 
   /** Runs both sides in this process, each on a stage of its own. */
   public Figures runBothSides(Stage senders, Stage receivers, Run run) throws Exception {
-    AtomicReference<Figures> figures = new AtomicReference<>(Figures.NONE);
+    List<Figures> sides = new CopyOnWriteArrayList<>();
     try (Crew crew = new Crew()) {
-      crew.start(() -> figures.accumulateAndGet(receive(receivers, run), Figures::and));
-      crew.start(() -> figures.accumulateAndGet(drive(senders, run), Figures::and));
+      crew.start(() -> sides.add(receive(receivers, run)));
+      crew.start(() -> sides.add(drive(senders, run)));
       crew.awaitAll();
     }
-    return figures.get();
+    return sides.get(0).and(sides.get(1));
   }
 
   /** How many of its stage's queues it may send to. */
