@@ -16,6 +16,7 @@ import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageWriter;
+import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.ring.Region;
@@ -56,6 +57,7 @@ final class Lockstep implements Host {
   private final List<Connection> connections = new ArrayList<>();
   private Settings settings;
   private boolean durable;
+  private int halves;
   private Broker broker;
 
   void start(boolean withDisk, String... options) throws IOException {
@@ -79,8 +81,23 @@ final class Lockstep implements Host {
     settle();
   }
 
+  SimulatedPaths paths() {
+    return world.paths;
+  }
+
+  NodeSnapshot.Backlog row(Address address) {
+    return broker.snapshot().destinations().stream()
+        .filter(each -> each.address().equals(address) && each.subscription().isEmpty())
+        .findAny()
+        .orElseThrow();
+  }
+
   Connection connect() {
-    Connection connection = new Connection();
+    return connect(Settings.DEFAULTS);
+  }
+
+  Connection connect(Settings options) {
+    Connection connection = new Connection(options);
     connections.add(connection);
     connection.plugIn();
     return connection;
@@ -89,6 +106,7 @@ final class Lockstep implements Host {
   /** Runs until nothing moves. */
   void settle() {
     for (int quiet = 0; quiet < 20; quiet++) {
+      world.skip(1);
       broker.scheduler().beginTurn();
       boolean moved = !jobs.isEmpty();
       while (!jobs.isEmpty()) {
@@ -100,8 +118,10 @@ final class Lockstep implements Host {
       peers.removeIf(ClientConnection::isClosed);
       moved |= broker.endTurn();
       for (Connection connection : connections) {
-        moved |= !connection.deaf && connection.engine.poll();
-        connection.engine.flushAll();
+        if (!connection.frozen) {
+          moved |= !connection.deaf && connection.engine.poll();
+          connection.engine.flushAll();
+        }
       }
       quiet = moved ? 0 : quiet;
     }
@@ -110,14 +130,18 @@ final class Lockstep implements Host {
   /** Lets so many seconds pass. */
   void pass(int seconds) {
     for (int half = 0; half < 2 * seconds; half++) {
-      world.skip(Engine.TICK_NANOS);
-      connections.forEach(each -> each.engine.tick());
-      if (half % 2 == 1) {
-        broker.scheduler().beginTurn();
-        broker.tick();
-      }
-      settle();
+      passHalfASecond();
     }
+  }
+
+  void passHalfASecond() {
+    world.skip(Engine.TICK_NANOS);
+    connections.stream().filter(each -> !each.frozen).forEach(each -> each.engine.tick());
+    if (++halves % 2 == 0) {
+      broker.scheduler().beginTurn();
+      broker.tick();
+    }
+    settle();
   }
 
   /** Runs, without letting time pass, until a condition holds or nothing more happens. */
@@ -173,14 +197,20 @@ final class Lockstep implements Host {
   }
 
   final class Connection {
-    final Engine engine =
-        new Engine(
-            Settings.DEFAULTS, world.random.nextLong(), world.wallClock(), world::nanos, memory);
+    final Engine engine;
 
     /** While this is set, it reads nothing. */
     boolean deaf;
 
+    /** While this is set, it does nothing unless a test calls it. */
+    boolean frozen;
+
     private Wire wire;
+
+    Connection(Settings options) {
+      engine =
+          new Engine(options, world.random.nextLong(), world.wallClock(), world::nanos, memory);
+    }
 
     void plugIn() {
       deaf = false;

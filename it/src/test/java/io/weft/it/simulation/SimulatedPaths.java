@@ -8,7 +8,9 @@ import io.weft.core.transport.PathSource;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The memory of direct paths. Nobody sleeps in a simulation, so they have no doorbells. */
 final class SimulatedPaths implements PathSource {
@@ -16,8 +18,8 @@ final class SimulatedPaths implements PathSource {
   private final World world;
   private int made;
 
-  /** The path that was made last. */
-  Memory latest;
+  /** All that have been made, if a test asks for them. */
+  @Nullable List<Memory> log;
 
   /** How many the node has not closed. */
   int held;
@@ -33,7 +35,9 @@ final class SimulatedPaths implements PathSource {
     }
     Shared shared = new Shared(++made, ringSize, receiptsSize);
     joinable.put(made, shared);
-    latest = shared;
+    if (log != null) {
+      log.add(shared);
+    }
     held++;
     return shared;
   }

@@ -119,13 +119,7 @@ public final class Broker {
     account.setRegions(host.regions());
     account.watchJournal(store::heapBytes);
     heap = new MessageHeap(account, orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
-    String folder = settings.get(NodeSettings.DATA);
-    paging =
-        new Paging(
-            scheduler,
-            heap,
-            folder.isEmpty() ? null : new SpillFile(host, folder),
-            settings.get(NodeSettings.SPILL_LIMIT));
+    paging = newPaging(settings, host);
     router = new Router(scheduler, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
     destinations =
         new Destinations(
@@ -176,6 +170,12 @@ public final class Broker {
             group,
             this::snapshot,
             this::recount);
+  }
+
+  private Paging newPaging(Settings settings, Host host) {
+    String folder = settings.get(NodeSettings.DATA);
+    SpillFile file = folder.isEmpty() ? null : new SpillFile(host, folder);
+    return new Paging(scheduler, heap, file, settings.get(NodeSettings.SPILL_LIMIT));
   }
 
   private long inboundLimit() {

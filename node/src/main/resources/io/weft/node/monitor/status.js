@@ -236,6 +236,7 @@ const COLUMNS = {
     ['Name', 'name', row => plain(row.title)],
     ['Kind', 'kind faint medium', row => row.kind.replace('_', ' ')],
     ['Consumers', 'number wide', row => count(row.consumers)],
+    ['Path', 'kind faint wide', pathOf],
     ['In/s', 'number medium', row => rate(row.inRate)],
     ['Out/s', 'number medium', row => rate(row.outRate)],
     ['Size', 'number wide', row => size(row.bytes)],
@@ -252,6 +253,12 @@ const COLUMNS = {
     ['Number', 'number faint medium', row => row.connection],
   ],
 };
+
+function pathOf(row) {
+  const cell = element('span', '', row.directPaths > 0 ? 'direct' : row.whyNotDirect ? 'by the node' : '–');
+  cell.title = row.whyNotDirect ? `Not direct: ${row.whyNotDirect}` : '';
+  return cell;
+}
 
 function drawTable(name, now) {
   const [section, columns, rows, omitted] = [byId(name), COLUMNS[name], now[name], now.omitted[name]];
