@@ -25,10 +25,15 @@ public final class RawPeer implements AutoCloseable {
   private final Reply.Opened parameters;
 
   public RawPeer(String url) throws IOException {
+    this(url, false);
+  }
+
+  /** {@code direct} is whether it asks for direct paths. */
+  public RawPeer(String url, boolean direct) throws IOException {
     ConnectionUrl parsed = ConnectionUrl.parse(url);
     link = Dialer.dial(parsed.endpoints().get(0), parsed.settings());
     long origin = ORIGINS.incrementAndGet();
-    parameters = (Reply.Opened) call(new Request.Open(origin, 600_000, 0));
+    parameters = (Reply.Opened) call(new Request.Open(origin, 600_000, 0, direct));
     call(new Request.OpenSession(0, origin));
   }
 
@@ -43,10 +48,28 @@ public final class RawPeer implements AutoCloseable {
   /** Returns the answer, and passes over all other frames. */
   public Reply call(Request request) throws IOException {
     CallFrame.write(writer, 1, request);
+    return await(1, Reply.class);
+  }
+
+  /** Makes a call that wants no answer. */
+  public void tell(Request request) throws IOException {
+    CallFrame.write(writer, 0, request);
+    writer.flush(link);
+  }
+
+  /** Returns the next notification of a type, and passes over all other frames. */
+  public <T extends Reply> T await(Class<T> type) throws IOException {
+    return await(0, type);
+  }
+
+  private <T extends Reply> T await(int call, Class<T> type) throws IOException {
     for (Deadline deadline = Deadline.afterMillis(TestNode.PATIENCE_MILLIS); ; Thread.yield()) {
       for (FrameKind kind = reader.next(); kind != null; kind = reader.next()) {
-        if (kind == FrameKind.ANSWER && reader.body().getInt() == 1) {
-          return Reply.CODEC.read(reader.body());
+        if (kind == FrameKind.ANSWER && reader.body().getInt() == call) {
+          Reply reply = Reply.CODEC.read(reader.body());
+          if (type.isInstance(reply)) {
+            return type.cast(reply);
+          }
         }
       }
       assertThat(deadline.hasPassed()).as("patience has run out").isFalse();

@@ -23,7 +23,9 @@ final class InboundPaths {
 
   private final List<PathOffer> offers;
   private final List<PathEnd> ends;
-  private final PathReader[] readers;
+
+  /** One for each path once they are open, and none before. */
+  private PathReader[] readers = {};
 
   /** The heads at the last {@link #poll}. */
   private final long[] heads;
@@ -53,21 +55,20 @@ final class InboundPaths {
 
     offers = offer.paths();
     ends = PathEnds.join(link, offers, PathEnd.Role.CONSUMER);
-    readers = new PathReader[ends.size()];
-    for (int i = 0; i < readers.length; i++) {
-      PathEnd end = ends.get(i);
-      readers[i] =
-          new PathReader(PathEnds.ringOf(end), offers.get(i).terms().longest(), end::wakePeer);
-    }
-    heads = new long[readers.length];
-    awaited = new long[readers.length];
-    awaitedTicks = new int[readers.length];
+    heads = new long[ends.size()];
+    awaited = new long[ends.size()];
+    awaitedTicks = new int[ends.size()];
   }
 
   void open(long delivered) throws IOException {
-    for (PathEnd end : ends) {
-      end.open();
+    PathReader[] opened = new PathReader[ends.size()];
+    for (int i = 0; i < opened.length; i++) {
+      PathEnd end = ends.get(i);
+      PathEnds.open(end, offers.get(i));
+      opened[i] =
+          new PathReader(PathEnds.ringOf(end), offers.get(i).terms().longest(), end::wakePeer);
     }
+    readers = opened;
     base = delivered;
     last = delivered;
     acknowledged = delivered;

@@ -24,15 +24,27 @@ final class PathEnds {
       for (PathOffer offer : offers) {
         PathEnd end = link.joinPath(offer.descriptor(), role);
         ends.add(end);
-        int longest = offer.terms().longest();
-        if (longest < 0 || longest > ringOf(end).capacity() / 2) {
-          throw new MalformedException("a direct path that is too small for its messages");
+        if (role == PathEnd.Role.PRODUCER) {
+          checkSize(end, offer);
         }
       }
       return ends;
     } catch (IOException | MalformedException e) {
       ends.forEach(PathEnd::close);
       throw e;
+    }
+  }
+
+  /** Completes a consumer's end, which has no ring before. The caller closes it on a failure. */
+  static void open(PathEnd end, PathOffer offer) throws IOException {
+    end.open();
+    checkSize(end, offer);
+  }
+
+  private static void checkSize(PathEnd end, PathOffer offer) {
+    int longest = offer.terms().longest();
+    if (longest < 0 || longest > ringOf(end).capacity() / 2) {
+      throw new MalformedException("a direct path that is too small for its messages");
     }
   }
 

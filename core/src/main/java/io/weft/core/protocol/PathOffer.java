@@ -1,9 +1,9 @@
 package io.weft.core.protocol;
 
 /**
- * One direct path, as the node describes it to both of its ends.
+ * One direct path, as the node describes it to one of its ends.
  *
- * @param descriptor how to find its memory
+ * @param descriptor how that end finds its memory
  * @param firstId the id that its first message has if the node takes it over; see {@link #idOf}
  */
 @SuppressWarnings("ArrayRecordComponent")

@@ -14,6 +14,7 @@ public interface PathEnd extends AutoCloseable {
     PRODUCER
   }
 
+  /** The consumer has it only after {@link #open}. */
   ByteBuffer ring();
 
   ByteBuffer receipts();

@@ -101,15 +101,20 @@ final class ForeignClient {
         HelloBytes.awaitClose(socket);
       }
     }
+    assertThat(assertAllSealed("weft-")).as("a ring, and both halves of two links").isEqualTo(5);
+  }
+
+  /** Tries to change each open memfd whose name starts so, and returns how many there are. */
+  static int assertAllSealed(String prefix) throws IOException {
     int tried = 0;
     for (File descriptor : new File("/proc/self/fd").listFiles()) {
       if (descriptor.exists()
-          && Files.readSymbolicLink(descriptor.toPath()).toString().contains("memfd:weft-")) {
+          && Files.readSymbolicLink(descriptor.toPath()).toString().contains("memfd:" + prefix)) {
         assertSealed(descriptor);
         tried++;
       }
     }
-    assertThat(tried).as("a ring, and both halves of two links").isEqualTo(5);
+    return tried;
   }
 
   /** Keeps the descriptors open, and returns the client's half. */

@@ -42,12 +42,18 @@ final class SimulatedPaths implements PathSource {
     return shared;
   }
 
+  @Override
+  public Reach reach() {
+    return Reach.HOST;
+  }
+
   PathEnd join(byte[] descriptor) throws IOException {
     Shared shared = joinable.get(Bytes.getInt(descriptor, 0));
     if (shared == null || (!world.quiet && world.oneIn(100))) {
       throw new IOException("the simulated memory is gone");
     }
-    return shared.new End();
+    return shared
+    .new End(Bytes.getInt(descriptor, Integer.BYTES) == PathEnd.Role.PRODUCER.ordinal());
   }
 
   private final class Shared implements Memory {
@@ -74,8 +80,8 @@ final class SimulatedPaths implements PathSource {
     }
 
     @Override
-    public byte[] descriptor() {
-      return new Encoder(Integer.BYTES).putInt(number).toArray();
+    public byte[] descriptor(PathEnd.Role role) {
+      return new Encoder(2 * Integer.BYTES).putInt(number).putInt(role.ordinal()).toArray();
     }
 
     @Override
@@ -92,10 +98,16 @@ final class SimulatedPaths implements PathSource {
     }
 
     private final class End implements PathEnd {
+      private boolean hasRing;
       private boolean hasLeft;
+
+      End(boolean hasRing) {
+        this.hasRing = hasRing;
+      }
 
       @Override
       public ByteBuffer ring() {
+        world.check(hasRing, "A consumer used a ring before it had opened the path", number);
         return ring;
       }
 
@@ -105,7 +117,11 @@ final class SimulatedPaths implements PathSource {
       }
 
       @Override
-      public void open() {
+      public void open() throws IOException {
+        if (!world.quiet && world.oneIn(100)) {
+          throw new IOException("the simulated ring cannot be fetched");
+        }
+        hasRing = true;
         world.note(Event.PATH_OPENED, number);
       }
 

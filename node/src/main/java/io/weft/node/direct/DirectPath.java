@@ -5,6 +5,7 @@ import io.weft.core.path.Mark;
 import io.weft.core.path.PathRing;
 import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.PathTerms;
+import io.weft.core.transport.PathEnd;
 import io.weft.core.transport.PathSource;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
@@ -20,7 +21,11 @@ final class DirectPath {
   final PathProducer producer;
   final PathConsumer consumer;
   final PathSource.Memory memory;
+
+  /** The consumer's. The producer's differs only in its descriptor. */
   final PathOffer offer;
+
+  final PathOffer producersOffer;
   final PathRing ring;
 
   /** The marks at the last {@link #measure}, and how many messages had passed each by then. */
@@ -59,7 +64,8 @@ final class DirectPath {
     this.producer = producer;
     this.consumer = consumer;
     this.memory = memory;
-    offer = new PathOffer(memory.descriptor(), firstId, terms);
+    offer = new PathOffer(memory.descriptor(PathEnd.Role.CONSUMER), firstId, terms);
+    producersOffer = new PathOffer(memory.descriptor(PathEnd.Role.PRODUCER), firstId, terms);
     ring = new PathRing(memory.ring(), memory.receipts());
   }
 

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DirectPaths {
   static final String UNREACHABLE =
-      "cannot have a path: that needs shared memory as the node's user, or the node's process, and the option direct";
+      "cannot have a path: that needs a connection by shared memory or within the node's process, and the option direct";
 
   private static final int MOST_PATHS_OF_A_QUEUE = 64;
   private static final int LONGEST_REASON = 300;

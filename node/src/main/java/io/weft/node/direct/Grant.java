@@ -142,7 +142,10 @@ final class Grant {
 
   private void offerTo(PathProducer producer) {
     List<PathOffer> offers =
-        paths.stream().filter(path -> path.producer == producer).map(path -> path.offer).toList();
+        paths.stream()
+            .filter(path -> path.producer == producer)
+            .map(path -> path.producersOffer)
+            .toList();
     peerOf(producer)
         .sink
         .tell(

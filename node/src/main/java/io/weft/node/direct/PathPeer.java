@@ -21,6 +21,6 @@ final class PathPeer {
 
   /** What makes the memory that this client and another can both reach. */
   PathSource sourceWith(PathPeer other) {
-    return source.isInProcess() ? other.source : source;
+    return source.reach().compareTo(other.source.reach()) < 0 ? other.source : source;
   }
 }

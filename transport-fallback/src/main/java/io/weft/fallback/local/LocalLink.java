@@ -10,6 +10,7 @@ import io.weft.core.transport.PathEnd;
 import io.weft.core.transport.PathSource;
 import io.weft.core.transport.RingShare;
 import io.weft.core.transport.RingView;
+import io.weft.fallback.memfd.MemfdPathEnd;
 import io.weft.fallback.memory.Doorbell;
 import io.weft.fallback.memory.MemoryLink;
 import io.weft.fallback.memory.MemoryView;
@@ -55,8 +56,11 @@ final class LocalLink extends MemoryLink implements ClientLink, NodeLink {
 
   @Override
   public PathEnd joinPath(byte[] descriptor, PathEnd.Role role) throws IOException {
-    return LocalPath.describes(descriptor)
-        ? LocalPath.join(descriptor, role, bell())
+    if (LocalPath.describes(descriptor)) {
+      return LocalPath.join(descriptor, role, bell());
+    }
+    return MemfdPathEnd.describes(descriptor)
+        ? MemfdPathEnd.join(descriptor, role, bell())
         : FilePathEnd.join(descriptor, null, role, bell());
   }
 }

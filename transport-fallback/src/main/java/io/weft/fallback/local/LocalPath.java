@@ -25,8 +25,8 @@ final class LocalPath implements PathSource.Memory {
         }
 
         @Override
-        public boolean isInProcess() {
-          return true;
+        public Reach reach() {
+          return Reach.PROCESS;
         }
       };
 
@@ -43,7 +43,7 @@ final class LocalPath implements PathSource.Memory {
     receipts = Region.allocate(receiptsSize).buffer();
   }
 
-  /** Whether a descriptor is one of this class's. A file's path is longer. */
+  /** Whether a descriptor is one of this class's. All others are longer. */
   static boolean describes(byte[] descriptor) {
     return descriptor.length == Long.BYTES;
   }
@@ -69,7 +69,7 @@ final class LocalPath implements PathSource.Memory {
   }
 
   @Override
-  public byte[] descriptor() {
+  public byte[] descriptor(PathEnd.Role role) {
     return new Encoder(Long.BYTES).putLong(number).toArray();
   }
 

@@ -14,16 +14,16 @@ import java.util.concurrent.Semaphore;
  * Memory of a fixed size that has one writer, and that other processes get as a descriptor. Any
  * thread may call.
  *
- * <p>The node {@link #create}s it, the writer maps it, and the node {@link #seal}s it before a
- * reader gets it. From then on nobody can write to it except through the mappings that exist. A
- * read-only descriptor would not do, since its holder can reopen it through {@code /proc/self/fd}.
- * The node creates even the memory that a client writes, so that it never has to take a descriptor
- * from a client.
+ * <p>The node {@link #create}s it, the writer maps it, and it is {@link #seal}ed before a reader
+ * gets it. From then on nobody can write to it except through the mappings that exist. A read-only
+ * descriptor would not do, since its holder can reopen it through {@code /proc/self/fd}. The node
+ * creates even the memory that a client writes, so that it never has to take a descriptor from a
+ * client.
  *
  * <p>A mapping outlives {@link #close}, and the memory lasts until its last mapping and descriptor
  * are gone.
  */
-public final class Memfd implements AutoCloseable {
+public final class Memfd extends Descriptor {
   /** An eighth of Linux's default vm.max_map_count, of which the JVM needs a good part. */
   static final int MOST_MAPPED = 8192;
 
@@ -39,14 +39,12 @@ public final class Memfd implements AutoCloseable {
   /** Touching a mapping beyond its file's end is a fault, so nobody may change the size. */
   private static final int FIXED_SIZE = F_SEAL_SHRINK | F_SEAL_GROW;
 
-  private static final Semaphore UNMAPPED = new Semaphore(MOST_MAPPED);
+  private static final int NO_NEW_WRITER = F_SEAL_FUTURE_WRITE | F_SEAL_SEAL;
 
-  private final int descriptor;
+  private static final Semaphore UNMAPPED = new Semaphore(MOST_MAPPED);
 
   /** 0 for one that another process has made. */
   private final int createdSize;
-
-  private boolean closed;
 
   /** Takes charge of a descriptor that has arrived, which is checked when it is mapped. */
   Memfd(int descriptor) {
@@ -54,7 +52,7 @@ public final class Memfd implements AutoCloseable {
   }
 
   private Memfd(int descriptor, int createdSize) {
-    this.descriptor = descriptor;
+    super(descriptor);
     this.createdSize = createdSize;
   }
 
@@ -70,7 +68,7 @@ public final class Memfd implements AutoCloseable {
     Memfd memfd = new Memfd(check("memfd_create", libc().memfdCreate(name, flags)), size);
     try {
       memfd.allocate();
-      check("fcntl", libc().fcntl(memfd.descriptor, F_ADD_SEALS, FIXED_SIZE));
+      check("fcntl", libc().fcntl(memfd.descriptor(), F_ADD_SEALS, FIXED_SIZE));
       return memfd;
     } catch (IOException e) {
       memfd.close();
@@ -81,7 +79,7 @@ public final class Memfd implements AutoCloseable {
   private void allocate() throws IOException {
     int result;
     do {
-      result = libc().fallocate(descriptor, 0, 0, createdSize);
+      result = libc().fallocate(descriptor(), 0, 0, createdSize);
     } while (result < 0 && SystemCalls.errno() == SystemCalls.EINTR);
     check("fallocate", result);
   }
@@ -109,7 +107,7 @@ public final class Memfd implements AutoCloseable {
               .formatted(MOST_MAPPED));
     }
     try {
-      FileMapping mapping = FileMapping.of(Path.of("/proc/self/fd/" + descriptor), mode);
+      FileMapping mapping = FileMapping.of(Path.of("/proc/self/fd/" + descriptor()), mode);
       return new Region(
           mapping.buffer(),
           null,
@@ -129,11 +127,23 @@ public final class Memfd implements AutoCloseable {
    * @throws IOException if the kernel cannot, or a holder of the memory has forbidden further seals
    */
   public synchronized void seal() throws IOException {
-    int seals = F_SEAL_FUTURE_WRITE | F_SEAL_SEAL;
+    addSeals();
+    confirmSealed();
+  }
+
+  /** The writer's half of {@link #seal}. Any other writer could hold this call up. */
+  public synchronized void addSeals() throws IOException {
     // The call fails if it is sealed already, so only its outcome counts.
-    libc().fcntl(descriptor(), F_ADD_SEALS, seals);
-    if (!hasSeals(seals)) {
+    libc().fcntl(descriptor(), F_ADD_SEALS, NO_NEW_WRITER);
+    if (!hasSeals(NO_NEW_WRITER)) {
       throw new IOException("a memfd cannot be sealed against writes, which needs Linux 5.1");
+    }
+  }
+
+  /** The creator's half of {@link #seal}, which no holder of the memory can hold up. */
+  synchronized void confirmSealed() throws IOException {
+    if (!hasSeals(NO_NEW_WRITER)) {
+      throw new IOException("the writer of a memfd has not sealed it");
     }
     // Until now, its writer could give pages back.
     allocate();
@@ -142,21 +152,5 @@ public final class Memfd implements AutoCloseable {
   private boolean hasSeals(int wanted) throws IOException {
     int seals = libc().fcntl(descriptor(), F_GET_SEALS, 0);
     return seals >= 0 && (seals & wanted) == wanted;
-  }
-
-  synchronized int descriptor() throws IOException {
-    if (closed) {
-      throw new IOException("the memfd is closed");
-    }
-    return descriptor;
-  }
-
-  /** Closes the descriptor. A second call does nothing. */
-  @Override
-  public synchronized void close() {
-    if (!closed) {
-      closed = true;
-      libc().close(descriptor);
-    }
   }
 }

@@ -10,6 +10,8 @@ public interface MemfdLibc {
 
   int socket(int domain, int type, int protocol);
 
+  int socketpair(int domain, int type, int protocol, int[] ends);
+
   int setsockopt(int socket, int level, int option, int[] value, int length);
 
   int bind(int socket, byte[] address, int length);
@@ -25,6 +27,12 @@ public interface MemfdLibc {
   long sendmsg(int socket, long message, int flags);
 
   long recvmsg(int socket, long message, int flags);
+
+  long send(int socket, byte[] bytes, long length, int flags);
+
+  long recv(int socket, byte[] bytes, long length, int flags);
+
+  int dup3(int from, int to, int flags);
 
   int poll(int[] entries, long count, int timeoutMillis);
 

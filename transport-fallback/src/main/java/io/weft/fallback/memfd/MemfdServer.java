@@ -25,15 +25,27 @@ public final class MemfdServer implements AutoCloseable {
     this.folder = folder.toAbsolutePath();
   }
 
+  /** Sends a grant's descriptors to the peer that has shown its ticket. */
+  interface Sender {
+    void send(List<? extends Descriptor> descriptors) throws IOException;
+  }
+
+  /**
+   * What a ticket is good for. It runs once at most, on the socket's thread, and must not block.
+   */
+  interface Handover {
+    void run(Sender peer) throws IOException;
+  }
+
   /** The right to fetch some memfds once. Any thread may call. */
   public final class Grant implements AutoCloseable {
     private final MemfdTicket ticket;
-    private final List<Memfd> memfds;
+    private final Handover handover;
     private boolean redeemed;
 
-    private Grant(MemfdTicket ticket, List<Memfd> memfds) {
+    private Grant(MemfdTicket ticket, Handover handover) {
       this.ticket = ticket;
-      this.memfds = memfds;
+      this.handover = handover;
     }
 
     /** For {@link MemfdTicket#redeem}. Whoever has these bytes can have the memory. */
@@ -47,7 +59,7 @@ public final class MemfdServer implements AutoCloseable {
 
     private synchronized void send(UnixSocket peer) throws IOException {
       if (withdraw()) {
-        peer.send(ticket.proof(), memfds);
+        handover.run(descriptors -> peer.send(ticket.proof(), descriptors));
         redeemed = true;
       }
     }
@@ -64,12 +76,18 @@ public final class MemfdServer implements AutoCloseable {
   }
 
   /** Offers one to four memfds. The caller keeps them open until it has closed the grant. */
-  public synchronized Grant grant(Memfd... memfds) throws IOException {
+  public Grant grant(Memfd... memfds) throws IOException {
     if (memfds.length == 0 || memfds.length > MessageHeader.MOST_DESCRIPTORS) {
       throw new IllegalArgumentException("A grant cannot hold " + memfds.length + " memfds");
     }
+    List<Memfd> granted = List.of(memfds);
+    return grant(peer -> peer.send(granted));
+  }
+
+  /** Once the grant has been closed, the handover is not running and never will. */
+  synchronized Grant grant(Handover handover) throws IOException {
     MemfdTicket ticket = MemfdTicket.issue(socket());
-    Grant grant = new Grant(ticket, List.of(memfds));
+    Grant grant = new Grant(ticket, handover);
     grants.put(ByteBuffer.wrap(ticket.secret()), grant);
     return grant;
   }

@@ -64,12 +64,12 @@ final class MessageHeader implements AutoCloseable {
     return address;
   }
 
-  void put(byte[] bytes, List<Memfd> memfds) throws IOException {
+  void put(byte[] bytes, List<? extends Descriptor> sent) throws IOException {
     memory.put(BYTES, bytes);
-    memory.putLong(CMSG_LEN, controlLength(memfds.size()));
+    memory.putLong(CMSG_LEN, controlLength(sent.size()));
     memory.putInt(CMSG_LEVEL, SOL_SOCKET).putInt(CMSG_TYPE, SCM_RIGHTS);
-    for (int i = 0; i < memfds.size(); i++) {
-      memory.putInt(CMSG_DATA + i * Integer.BYTES, memfds.get(i).descriptor());
+    for (int i = 0; i < sent.size(); i++) {
+      memory.putInt(CMSG_DATA + i * Integer.BYTES, sent.get(i).descriptor());
     }
   }
 

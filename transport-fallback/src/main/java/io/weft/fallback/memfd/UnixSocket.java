@@ -19,17 +19,19 @@ import org.jspecify.annotations.Nullable;
  * one thread, except {@link #shutDown}.
  */
 final class UnixSocket implements AutoCloseable {
+  static final int MSG_NOSIGNAL = 0x4000;
+  static final int SHUT_RDWR = 2;
+
   private static final short AF_UNIX = 1;
+  private static final int SOCK_STREAM = 1;
   private static final int SOCK_SEQPACKET = 5;
   private static final int SOCK_NONBLOCK = 0x800;
   private static final int SOCK_CLOEXEC = 0x80000;
   private static final int SO_PASSRIGHTS = 83;
-  private static final int MSG_NOSIGNAL = 0x4000;
   private static final int MSG_CMSG_CLOEXEC = 0x40000000;
   private static final int AT_FDCWD = -100;
   private static final int AT_SYMLINK_NOFOLLOW = 0x100;
   private static final int POLLIN = 1;
-  private static final int SHUT_RDWR = 2;
   private static final int LONGEST_PATH = 107;
   private static final int FOR_EVERYONE = 0b110_110_110;
   private static final int BACKLOG = 1024;
@@ -50,10 +52,26 @@ final class UnixSocket implements AutoCloseable {
         check("socket", libc().socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)));
   }
 
+  /** Makes the two ends of a non-blocking stream, to be handed to other processes. */
+  static List<Descriptor> pair() throws IOException {
+    SystemCalls.load();
+    int[] ends = new int[2];
+    check(
+        "socketpair",
+        libc().socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends));
+    refuseDescriptors(ends[0]);
+    refuseDescriptors(ends[1]);
+    return List.of(new Descriptor(ends[0]), new Descriptor(ends[1]));
+  }
+
+  /** Even dropping a descriptor that a peer has sent can block. Linux 6.16 can refuse them. */
+  private static void refuseDescriptors(int socket) {
+    libc().setsockopt(socket, MessageHeader.SOL_SOCKET, SO_PASSRIGHTS, new int[1], 4);
+  }
+
   /** Makes a file to which every user who can enter its folder may connect. */
   void listen(Path file) throws IOException {
-    // Even dropping a descriptor that a peer has sent can block. Linux 6.16 can refuse them.
-    libc().setsockopt(descriptor, MessageHeader.SOL_SOCKET, SO_PASSRIGHTS, new int[1], 4);
+    refuseDescriptors(descriptor);
     byte[] address = addressOf(file);
     check("bind", libc().bind(descriptor, address, address.length));
     check("listen", libc().listen(descriptor, BACKLOG));
@@ -96,9 +114,9 @@ final class UnixSocket implements AutoCloseable {
     return mustWait(result) ? null : new UnixSocket(check("accept", result));
   }
 
-  void send(byte[] bytes, List<Memfd> memfds) throws IOException {
-    try (MessageHeader header = new MessageHeader(bytes.length, memfds.size())) {
-      header.put(bytes, memfds);
+  void send(byte[] bytes, List<? extends Descriptor> sent) throws IOException {
+    try (MessageHeader header = new MessageHeader(bytes.length, sent.size())) {
+      header.put(bytes, sent);
       check("sendmsg", libc().sendmsg(descriptor, header.address(), MSG_NOSIGNAL));
     }
   }
@@ -113,7 +131,7 @@ final class UnixSocket implements AutoCloseable {
     }
   }
 
-  private static boolean mustWait(long result) {
+  static boolean mustWait(long result) {
     return result < 0 && errno() == SystemCalls.EAGAIN;
   }
 

@@ -4,9 +4,11 @@ import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.ControlSocket;
+import io.weft.core.transport.PathEnd;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Deadline;
 import io.weft.fallback.memfd.Memfd;
+import io.weft.fallback.memfd.MemfdPathEnd;
 import io.weft.fallback.memfd.MemfdTicket;
 import io.weft.fallback.memory.MemoryLink;
 import io.weft.fallback.memory.MemoryView;
@@ -39,5 +41,10 @@ final class MemfdClientLink extends MemoryLink implements ClientLink {
       region.release();
       throw new IOException("the memory that the node handed over is not a ring", e);
     }
+  }
+
+  @Override
+  public PathEnd joinPath(byte[] descriptor, PathEnd.Role role) throws IOException {
+    return MemfdPathEnd.join(descriptor, role, bell());
   }
 }

@@ -6,8 +6,10 @@ import io.weft.core.ring.Ring;
 import io.weft.core.transport.Announcer;
 import io.weft.core.transport.ControlSocket;
 import io.weft.core.transport.NodeLink;
+import io.weft.core.transport.PathSource;
 import io.weft.core.transport.RingShare;
 import io.weft.core.wait.Quietly;
+import io.weft.fallback.memfd.MemfdPaths;
 import io.weft.fallback.memfd.MemfdServer;
 import io.weft.fallback.memory.MemoryLink;
 import java.io.IOException;
@@ -50,6 +52,11 @@ final class MemfdNodeLink extends MemoryLink implements NodeLink {
       copies.release(ring, account);
       throw e;
     }
+  }
+
+  @Override
+  public PathSource pathSource() {
+    return new MemfdPaths(server);
   }
 
   private Runnable ending(MemfdServer.Grant grant, Ring ring) {

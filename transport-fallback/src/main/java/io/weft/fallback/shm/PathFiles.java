@@ -1,6 +1,7 @@
 package io.weft.fallback.shm;
 
 import io.weft.core.ring.Region;
+import io.weft.core.transport.PathEnd;
 import io.weft.core.transport.PathSource;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -27,6 +28,11 @@ record PathFiles(NodeFolder folder) implements PathSource {
     }
   }
 
+  @Override
+  public Reach reach() {
+    return Reach.USER;
+  }
+
   static Path receiptsOf(Path ring) {
     return ring.resolveSibling(ring.getFileName() + "-receipts");
   }
@@ -49,7 +55,7 @@ record PathFiles(NodeFolder folder) implements PathSource {
     }
 
     @Override
-    public byte[] descriptor() {
+    public byte[] descriptor(PathEnd.Role role) {
       return file.toString().getBytes(StandardCharsets.UTF_8);
     }
 

@@ -11,6 +11,7 @@ import io.weft.core.transport.PathSource;
 import io.weft.core.transport.RingShare;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Bell;
+import io.weft.fallback.memfd.MemfdPathEnd;
 import io.weft.fallback.memory.Doorbell;
 import io.weft.fallback.memory.MemoryLink;
 import io.weft.fallback.memory.MemoryView;
@@ -76,7 +77,9 @@ final class ShmLink extends MemoryLink implements ClientLink, NodeLink {
 
   @Override
   public PathEnd joinPath(byte[] descriptor, PathEnd.Role role) throws IOException {
-    return FilePathEnd.join(descriptor, Objects.requireNonNull(file.getParent()), role, bell());
+    return MemfdPathEnd.describes(descriptor)
+        ? MemfdPathEnd.join(descriptor, role, bell())
+        : FilePathEnd.join(descriptor, Objects.requireNonNull(file.getParent()), role, bell());
   }
 
   record SocketDoorbell(ControlSocket controlSocket) implements Doorbell {
