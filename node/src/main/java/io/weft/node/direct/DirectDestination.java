@@ -173,6 +173,7 @@ abstract class DirectDestination implements Bypass {
   public void fence(String reason) {
     Grant ending = grant;
     if (ending == null) {
+      reviewSoonInTests(0);
       return;
     }
     grant = null;

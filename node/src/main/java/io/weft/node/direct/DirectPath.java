@@ -132,13 +132,12 @@ final class DirectPath {
     long start = acknowledgedNow.getAsLong();
     long mark = start;
     long stamp = Long.MIN_VALUE;
-    while (Mark.bytesBetween(mark, end) != 0) {
+    // Each pass moves the mark on, so the ring's capacity bounds the work whatever a client writes.
+    while (isWithin(mark, end, ring.capacity()) && Mark.bytesBetween(mark, end) > 0) {
       stamp = Math.max(stamp, ring.stampAt(mark));
       StoredMessage message = copy(mark, end, heap);
       long latest = acknowledgedNow.getAsLong();
-      if (Mark.bytesBetween(mark, latest) > 0
-          && Mark.bytesBetween(latest, end) >= 0
-          && Mark.bytesBetween(latest, end) < Mark.bytesBetween(mark, end)) {
+      if (isWithin(latest, end, Mark.bytesBetween(mark, end) - 1)) {
         copies.forEach(copy -> heap.release(copy.message()));
         copies.clear();
         release(message, heap);
@@ -153,6 +152,10 @@ final class DirectPath {
       }
     }
     return new Remains(start, copies, mark == end);
+  }
+
+  private static boolean isWithin(long mark, long end, int bytes) {
+    return Mark.bytesBetween(mark, end) >= 0 && Mark.bytesBetween(mark, end) <= bytes;
   }
 
   /** Counts all but these remains as consumed. */
