@@ -93,7 +93,10 @@ final class ConnectionPoller {
   boolean poll(long nanos) {
     now = nanos;
     patience = broker.pollingNanos(nanos);
-    if (now - lastMoved <= patience && busy.size() <= FEW) {
+    if (busy.size() > FEW) {
+      // However long the wait strategy is, idle links must not slow the turns of busy ones.
+      patience = Math.min(patience, PATIENCE_WHILE_AWAKE_NANOS);
+    } else if (now - lastMoved <= patience) {
       patience = Math.max(patience, PATIENCE_WHILE_AWAKE_NANOS);
     }
     boolean moved = false;

@@ -137,6 +137,13 @@ public final class DeliveryRange {
     return !settled && !isStale() && inbox.commitDirect(this);
   }
 
+  /**
+   * Notes that its transaction could not have ended on a direct path, nor is the next likely to.
+   */
+  public void onNeedsNode() {
+    inbox.onNeedsNode();
+  }
+
   /** Readies the unsettled ranges that the node tracks for a commit request, and lists them. */
   public static List<DeliveryNumbers> describe(List<DeliveryRange> ranges) {
     List<DeliveryNumbers> numbers = new ArrayList<>();

@@ -116,8 +116,8 @@ public final class DirectSends {
     OutboundPaths paths = route.paths;
     return paths != null
         && options.delay() == 0
-        && (!options.persistent() || paths.terms.persistent())
-        && bodySize < paths.terms.longest();
+        && (!options.persistent() || paths.rules.persistent())
+        && bodySize < paths.rules.longest();
   }
 
   /**
@@ -192,7 +192,7 @@ public final class DirectSends {
     int head = records.size() - start;
     int length = head + (body == null ? 0 : body.remaining());
     long sequence = Envelope.sequence(bytes, start);
-    if (!current.paths().terms.admits(bytes, start, length)) {
+    if (!current.paths().rules.admits(bytes, start, length)) {
       current.stream().checkLength(length, Envelope.bodyOffset(bytes, start));
       byte[] copy = Arrays.copyOfRange(bytes, start, start + head);
       leave(current.route(), "a producer sent a message that needs the node");

@@ -36,6 +36,13 @@ public final class FeedInbox extends Inbox {
    */
   private static final int SKIP_LIMIT = 4096;
 
+  /**
+   * Each receipt on a direct path costs a fence, and only frees space, so they cover so many bytes.
+   */
+  private static final int RECEIPT_BYTES = 2048;
+
+  private static final String SHORT_OF_MEMORY = "a subscriber is short of memory";
+
   private final PriorityQueue<Delivery> again =
       new PriorityQueue<>(
           Comparator.<Delivery>comparingLong(each -> each.time)
@@ -68,6 +75,11 @@ public final class FeedInbox extends Inbox {
   private long order;
 
   private long missed;
+
+  /** The publisher of the latest direct path. */
+  private long directOrigin;
+
+  private int unreceipted;
 
   /**
    * How many of this subscriber's dead letters wait for room in DLQ. It delivers nothing meanwhile.
@@ -220,6 +232,10 @@ public final class FeedInbox extends Inbox {
     if (feed != null) {
       feed.report();
     }
+    InboundPaths open = paths.open();
+    if (open != null) {
+      giveReceipt(open);
+    }
   }
 
   @Override
@@ -276,6 +292,7 @@ public final class FeedInbox extends Inbox {
     } catch (IOException | MalformedException e) {
       engine.lose(e);
     } catch (OutOfMemoryError e) {
+      paths.leave(false, SHORT_OF_MEMORY);
       Objects.requireNonNull(memory).onOutOfMemory();
     }
     return null;
@@ -284,8 +301,14 @@ public final class FeedInbox extends Inbox {
   private void onDry(FeedMemory room) {
     room.onDry();
     int length = room.wanted();
-    long next = Objects.requireNonNull(feed).nextNumber();
-    if (room.isTooLarge() && room.passOver() && pass(next)) {
+    if (!room.isTooLarge()) {
+      return;
+    }
+    byte[] header = Objects.requireNonNull(feed).nextHeader();
+    long recordNumber = LogRecord.number(header, 0);
+    long origin = LogRecord.origin(header, 0);
+    if (room.passOver() && !cameDirect(recordNumber, origin)) {
+      pass(recordNumber, origin);
       reportGap(1, ": " + whyTooLarge(length));
     }
   }
@@ -321,11 +344,15 @@ public final class FeedInbox extends Inbox {
       int start = large == null ? record + LogRecord.HEADER : 0;
       int length = LogRecord.length(header, record) - LogRecord.HEADER;
       Envelope.check(bytes, start, length);
+      long recordNumber = LogRecord.number(header, record);
+      long origin = LogRecord.origin(header, record);
       boolean wanted =
-          pass(LogRecord.number(header, record))
+          !cameDirect(recordNumber, origin)
               && LogRecord.accepted(header, record) >= since
-              && wants(bytes, start, length, LogRecord.origin(header, record));
+              && wants(bytes, start, length, origin);
       Delivery delivery = wanted ? new Delivery(from.message(), ++order, 0, 1, 0) : null;
+      // Only now, since the record is read again if the heap has had no room for it.
+      pass(recordNumber, origin);
       from.advance();
       if (room.isAmidLargeRecord()) {
         room.onPassed();
@@ -341,14 +368,19 @@ public final class FeedInbox extends Inbox {
     return null;
   }
 
-  /** Passes the message with this number, and tells whether it is new. */
-  private boolean pass(long next) {
-    if (next < number) {
-      return false;
+  /**
+   * Whether a record of the log repeats a message of a direct path. Its publisher numbered those,
+   * and so must not be able to hide another's messages.
+   */
+  private boolean cameDirect(long recordNumber, long origin) {
+    return recordNumber < number && origin == directOrigin;
+  }
+
+  private void pass(long recordNumber, long origin) {
+    if (!cameDirect(recordNumber, origin)) {
+      skipTo(recordNumber, ", which a publisher did not hand over whole");
+      number = recordNumber + 1;
     }
-    skipTo(next, ", because their publisher damaged its direct path");
-    number++;
-    return true;
   }
 
   private boolean wants(byte[] bytes, int start, int length, long origin) {
@@ -373,37 +405,40 @@ public final class FeedInbox extends Inbox {
     int length = open.next(Integer.MAX_VALUE);
     if (length == 0) {
       open.giveCredit(Integer.MAX_VALUE);
+      giveReceipt(open);
       return null;
     }
-    byte[] message = length < 0 ? null : allocate(length);
-    if (message == null || !open.copy(message)) {
-      // The node then puts the rest into the log, whose feed can wait for memory.
-      paths.leave(
-          false,
-          length > 0 && message == null
-              ? "a subscriber is short of memory"
-              : PathMembership.DAMAGED);
+    // In either case the node then puts the rest into the log, whose feed can wait for memory.
+    if (length > 0 && !reservation.tryHold(withListeners + footprint(length))) {
+      paths.leave(false, SHORT_OF_MEMORY);
       return null;
     }
-    open.acknowledge(open.number());
-    boolean wanted = pass(open.number() - 1) && wants(message, 0, length, open.origin());
+    byte[] message = new byte[Math.max(0, length)];
+    if (length < 0 || !open.copy(message)) {
+      paths.leave(false, PathMembership.DAMAGED);
+      return null;
+    }
+    Delivery delivery =
+        wants(message, 0, length, open.origin()) ? new Delivery(message, ++order, 0, 1, 0) : null;
+    directOrigin = open.origin();
+    pass(open.number() - 1, directOrigin);
+    unreceipted += length;
+    if (unreceipted >= RECEIPT_BYTES) {
+      giveReceipt(open);
+    }
     if (selector != null && length > Reservation.UNCOUNTED) {
       view = new MessageView();
     }
-    if (!wanted) {
+    if (delivery == null) {
       return null;
     }
-    Delivery delivery = new Delivery(message, ++order, 0, 1, 0);
     delivery.isDirect = true;
     return withMissed(delivery);
   }
 
-  private byte @Nullable [] allocate(int length) {
-    try {
-      return reservation.tryHold(withListeners + footprint(length)) ? new byte[length] : null;
-    } catch (OutOfMemoryError e) {
-      return null;
-    }
+  private void giveReceipt(InboundPaths open) {
+    unreceipted = 0;
+    open.acknowledge(open.number());
   }
 
   @Override

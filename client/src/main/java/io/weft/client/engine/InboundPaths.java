@@ -66,7 +66,7 @@ final class InboundPaths {
       PathEnd end = ends.get(i);
       PathEnds.open(end, offers.get(i));
       opened[i] =
-          new PathReader(PathEnds.ringOf(end), offers.get(i).terms().longest(), end::wakePeer);
+          new PathReader(PathEnds.ringOf(end), offers.get(i).rules().longest(), end::wakePeer);
     }
     readers = opened;
     base = delivered;
@@ -90,7 +90,7 @@ final class InboundPaths {
     return hasNew;
   }
 
-  /** Call it before {@link #poll}, or it might clear the doorbell of a message that poll missed. */
+  /** Call {@link #poll} afterwards, since this may clear the doorbell of a new message. */
   boolean isAnyProducerGone() {
     return PathEnds.isAnyPeerGone(ends);
   }
@@ -181,12 +181,12 @@ final class InboundPaths {
    */
   boolean copy(byte[] message) {
     readers[path].copy(start, message);
-    return offers.get(path).terms().admitsUnchecked(message, message.length);
+    return offers.get(path).rules().admitsUnchecked(message, message.length);
   }
 
   /** Its sender's connection, if it is a topic's. */
   long origin() {
-    return offers.get(path).terms().origin();
+    return offers.get(path).rules().origin();
   }
 
   /** Forgets the message that {@link #next} has taken. Only leaving may follow. */

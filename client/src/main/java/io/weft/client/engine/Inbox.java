@@ -364,6 +364,9 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   /** Call it before a request names the deliveries up to this one, which may have come direct. */
   void makeKnownToNode(long number) {}
 
+  /** See {@link DeliveryRange#onNeedsNode}. */
+  void onNeedsNode() {}
+
   /** See {@link DeliveryRange#commitDirect}. */
   boolean commitDirect(DeliveryRange range) {
     return false;

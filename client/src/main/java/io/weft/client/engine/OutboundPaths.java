@@ -1,7 +1,7 @@
 package io.weft.client.engine;
 
 import io.weft.core.path.PathWriter;
-import io.weft.core.protocol.PathTerms;
+import io.weft.core.protocol.PathRules;
 import io.weft.core.protocol.Reply;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.PathEnd;
@@ -27,7 +27,7 @@ final class OutboundPaths {
   private static final int NANOS_PER_BYTE = 10;
 
   final long grant;
-  final PathTerms terms;
+  final PathRules rules;
   private final List<PathEnd> ends;
   private final List<PathGroup> groups;
   private int turn;
@@ -36,10 +36,10 @@ final class OutboundPaths {
   OutboundPaths(Reply.PathsForProducer offer, ClientLink link) throws IOException {
     grant = offer.grant();
     ends = PathEnds.join(link, offer.paths(), PathEnd.Role.PRODUCER);
-    terms = offer.paths().get(0).terms();
+    rules = offer.paths().get(0).rules();
     List<PathWriter> writers =
         ends.stream()
-            .map(end -> new PathWriter(PathEnds.ringOf(end), terms.longest(), end::wakePeer))
+            .map(end -> new PathWriter(PathEnds.ringOf(end), rules.longest(), end::wakePeer))
             .toList();
     groups =
         offer.toAll()

@@ -42,7 +42,7 @@ final class PathEnds {
   }
 
   private static void checkSize(PathEnd end, PathOffer offer) {
-    int longest = offer.terms().longest();
+    int longest = offer.rules().longest();
     if (longest < 0 || longest > ringOf(end).capacity() / 2) {
       throw new MalformedException("a direct path that is too small for its messages");
     }

@@ -127,11 +127,14 @@ final class PathMembership {
   /** Tells whether anything has happened on the open paths. */
   boolean poll() {
     InboundPaths paths = Objects.requireNonNull(open);
-    if (paths.isAnyProducerGone()) {
+    // Clearing a doorbell takes a system call, which can wait until the message has been handed
+    // over.
+    boolean hasNew = paths.poll();
+    if (!hasNew && paths.isAnyProducerGone()) {
       leave(true, "a producer has left");
       return true;
     }
-    boolean hasNew = paths.poll();
+    hasNew = hasNew || paths.poll();
     if (hasNew) {
       inbox.notifyWatcher();
     }

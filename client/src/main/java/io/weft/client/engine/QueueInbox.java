@@ -75,6 +75,7 @@ final class QueueInbox extends Inbox {
   private long refusals;
   private int lastLength;
   private long peekedAt;
+  private long needsNodeUntil;
   private int failedAllocations;
   private long pausedUntil;
   private long passingOverUntil = -1;
@@ -250,7 +251,15 @@ final class QueueInbox extends Inbox {
 
   @Override
   @Nullable String whyUnfitForPaths() {
+    if (ticks < needsNodeUntil) {
+      return "a consumer's transactions are XA, or send too";
+    }
     return window.isFetchingAhead() ? null : "a consumer is idle or slow, or may not fetch ahead";
+  }
+
+  @Override
+  void onNeedsNode() {
+    needsNodeUntil = ticks + STALE_TICKS;
   }
 
   @Override

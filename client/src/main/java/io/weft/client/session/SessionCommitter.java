@@ -77,7 +77,9 @@ final class SessionCommitter implements TransactionChannel {
       // poll, and could not stop while such a commit waited.
       return PendingCall.answered(Reply.DONE);
     }
-    if (ranges.size() == 1 && !sendStream.hasUncommitted() && ranges.get(0).commitDirect()) {
+    if (sendStream.hasUncommitted()) {
+      ranges.forEach(DeliveryRange::onNeedsNode);
+    } else if (ranges.size() == 1 && ranges.get(0).commitDirect()) {
       return PendingCall.answered(Reply.DONE);
     }
     if (!sendStream.isReady()) {

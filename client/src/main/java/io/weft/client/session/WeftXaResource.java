@@ -239,6 +239,7 @@ final class WeftXaResource implements XAResource {
     boolean consumed = !ranges.isEmpty();
     if (consumed) {
       branches.hold(branch, session, ranges);
+      ranges.forEach(DeliveryRange::onNeedsNode);
     }
     boolean watch = consumed || awaitsOutcome;
     PendingCall call =

@@ -286,9 +286,9 @@ public final class Feed implements AutoCloseable {
     return position < Math.max(confirmedHead, view == null ? 0 : view.head());
   }
 
-  /** The number of the next record, or -1 if its header has not come. */
-  public long nextNumber() {
-    return end - start < LogRecord.HEADER ? -1 : LogRecord.number(bytes, start);
+  /** A copy of the next record's header, for a record that has been refused memory. */
+  public byte[] nextHeader() {
+    return Arrays.copyOfRange(bytes, start, start + LogRecord.HEADER);
   }
 
   /** Where the next record starts. */

@@ -7,7 +7,7 @@ package io.weft.core.protocol;
  * @param firstId the id that its first message has if the node takes it over; see {@link #idOf}
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record PathOffer(byte[] descriptor, long firstId, PathTerms terms) {
+public record PathOffer(byte[] descriptor, long firstId, PathRules rules) {
   /**
    * How many ids a path has. They are used again in turn, long after a message has left the ring
    * and its consumer has forgotten the acknowledgement.

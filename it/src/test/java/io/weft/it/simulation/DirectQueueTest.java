@@ -286,4 +286,25 @@ class DirectQueueTest extends DirectFixture {
       assertThat(honest.client.engine.restorations()).isZero();
     }
   }
+
+  @Test
+  void aConsumerCanLeaveWithMoreToReportThanACallMayHold() throws Exception {
+    start("maxFrameSize=16k");
+    inbox = consume(QUEUE);
+    List<Sender> senders = List.of(new Sender(QUEUE), new Sender(QUEUE));
+    stream(3, senders, inbox);
+    DeliveryRange range = null;
+    for (int i = 0; i < 2400; i++) {
+      senders.get(i % 2).send(1);
+      range = inbox.take(node.peek(inbox), range);
+      node.settle();
+    }
+    assertThat(paths(QUEUE).open()).isEqualTo(2);
+
+    consume(QUEUE).close();
+    range.acknowledge();
+    node.settle();
+
+    assertThat(node.row(QUEUE).flow().depth()).isZero();
+  }
 }

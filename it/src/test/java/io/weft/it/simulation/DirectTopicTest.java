@@ -40,6 +40,7 @@ class DirectTopicTest extends DirectFixture {
     publisher.send(3);
     assertThat(drain(quick)).containsExactly("1", "2", "3");
     slow.take(slow.peek(), null).acknowledge();
+    node.passHalfASecond();
     assertThat(node.row(TOPIC).flow().depth()).isEqualTo(2);
 
     Inbox late = consume(TOPIC);
@@ -135,5 +136,41 @@ class DirectTopicTest extends DirectFixture {
 
     assertThat(node.peek(quick).missed()).isEqualTo(3);
     assertThat(drain(quick)).containsExactly("4");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSubscriberMayGoWhileItsPathIsBeingMade(boolean isLost) throws Exception {
+    node.pass(3);
+    node.holdsJobs = true;
+    while (!paths(TOPIC).whyNone().contains("being opened")) {
+      stream(1, List.of(publisher), slow, quick);
+    }
+    if (isLost) {
+      slowClient.cut();
+    } else {
+      slow.close();
+    }
+    node.settle();
+
+    node.holdsJobs = false;
+    node.pass(3);
+
+    assertThat(slowClient.engine.isUp()).isEqualTo(!isLost);
+    assertThat(node.paths().held).isZero();
+  }
+
+  @Test
+  void aPublisherThatRewindsItsHeadHidesNoOtherPublishersMessages() throws Exception {
+    ByteBuffer ring = memories.get(0).ring();
+    long head = ring.getLong(0);
+    publisher.send(3);
+    assertThat(drain(quick)).hasSize(3);
+    ring.putLong(0, head);
+    publisher.client.cut();
+
+    new Sender(TOPIC).send(2);
+
+    assertThat(drain(quick)).containsExactly("4", "5");
   }
 }

@@ -47,6 +47,9 @@ final class Lockstep implements Host {
 
   long heap = 256 << 20;
 
+  /** While this is set, the node's other threads do nothing. */
+  boolean holdsJobs;
+
   /** What the connections that are made from now on share. */
   ClientMemory memory = new ClientMemory(256 << 20);
 
@@ -108,8 +111,8 @@ final class Lockstep implements Host {
     for (int quiet = 0; quiet < 20; quiet++) {
       world.skip(1);
       broker.scheduler().beginTurn();
-      boolean moved = !jobs.isEmpty();
-      while (!jobs.isEmpty()) {
+      boolean moved = !jobs.isEmpty() && !holdsJobs;
+      while (!jobs.isEmpty() && !holdsJobs) {
         jobs.remove().run();
       }
       for (ClientConnection peer : peers) {

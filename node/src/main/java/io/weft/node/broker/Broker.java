@@ -151,7 +151,8 @@ public final class Broker {
     destinations.finishRecovery();
 
     Reply.Opened opened = opened(settings, incarnation);
-    paths = new DirectPaths(scheduler, heap, opened, settings.get(NodeSettings.DIRECT_LIMIT));
+    paths =
+        new DirectPaths(scheduler, heap, store, opened, settings.get(NodeSettings.DIRECT_LIMIT));
     forConnections =
         new ConnectionContext(
             opened,

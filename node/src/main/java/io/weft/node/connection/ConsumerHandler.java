@@ -242,6 +242,7 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     entries.put(id, entry);
     TopicLog log = topic.log();
     entry.onLost = log::onSubscriberLost;
+    entry.onDetach = () -> topic.fence("a subscriber has gone");
     entry.reader =
         new SubscriberCursor(
             call, log, new SubscriberCursor.Client(client.id(), client.clientId(), link, sink));

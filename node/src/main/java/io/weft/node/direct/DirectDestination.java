@@ -1,7 +1,7 @@
 package io.weft.node.direct;
 
 import io.weft.core.protocol.NodeSnapshot;
-import io.weft.core.protocol.PathTerms;
+import io.weft.core.protocol.PathRules;
 import io.weft.core.settings.LogOnce;
 import io.weft.node.destination.Destination;
 import io.weft.node.queue.Bypass;
@@ -140,7 +140,7 @@ abstract class DirectDestination implements Bypass {
   }
 
   boolean countIfOrdinary(byte[] bytes, int offset, int length) {
-    if (length > PathSize.LONGEST || !PathTerms.isOrdinary(bytes, offset, keepsNothing)) {
+    if (length > PathSize.LONGEST || !PathRules.isOrdinary(bytes, offset, keepsNothing)) {
       return false;
     }
     others--;

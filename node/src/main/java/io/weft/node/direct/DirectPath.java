@@ -4,7 +4,7 @@ import io.weft.core.message.Envelope;
 import io.weft.core.path.Mark;
 import io.weft.core.path.PathRing;
 import io.weft.core.protocol.PathOffer;
-import io.weft.core.protocol.PathTerms;
+import io.weft.core.protocol.PathRules;
 import io.weft.core.transport.PathEnd;
 import io.weft.core.transport.PathSource;
 import io.weft.node.queue.MessageHeap;
@@ -51,21 +51,21 @@ final class DirectPath {
    * @param isWhole false if a client has damaged the ring or the marks, so that the copies stop
    *     short
    */
-  record Remains(long start, Collection<Copy> copies, boolean isWhole) {}
+  record Unacked(long start, Collection<Copy> copies, boolean isWhole) {}
 
   DirectPath(
       PathProducer producer,
       PathConsumer consumer,
       PathSource.Memory memory,
       long firstId,
-      PathTerms terms,
+      PathRules rules,
       Scheduler scheduler) {
     this.scheduler = scheduler;
     this.producer = producer;
     this.consumer = consumer;
     this.memory = memory;
-    offer = new PathOffer(memory.descriptor(PathEnd.Role.CONSUMER), firstId, terms);
-    producersOffer = new PathOffer(memory.descriptor(PathEnd.Role.PRODUCER), firstId, terms);
+    offer = new PathOffer(memory.descriptor(PathEnd.Role.CONSUMER), firstId, rules);
+    producersOffer = new PathOffer(memory.descriptor(PathEnd.Role.PRODUCER), firstId, rules);
     ring = new PathRing(memory.ring(), memory.receipts());
   }
 
@@ -127,7 +127,7 @@ final class DirectPath {
    * <p>Consumers go on acknowledging, and the producer may still write over what that frees. So a
    * copy counts only if its record is unacknowledged after it was made.
    */
-  Remains copyRemains(long end, LongSupplier acknowledgedNow, MessageHeap heap) {
+  Unacked copyUnacked(long end, LongSupplier acknowledgedNow, MessageHeap heap) {
     List<Copy> copies = new ArrayList<>();
     long start = acknowledgedNow.getAsLong();
     long mark = start;
@@ -151,28 +151,28 @@ final class DirectPath {
         mark = Mark.after(mark, 1, PathRing.HEADER + message.length());
       }
     }
-    return new Remains(start, copies, mark == end);
+    return new Unacked(start, copies, mark == end);
   }
 
   private static boolean isWithin(long mark, long end, int bytes) {
     return Mark.bytesBetween(mark, end) >= 0 && Mark.bytesBetween(mark, end) <= bytes;
   }
 
-  /** Counts all but these remains as consumed. */
-  void settle(Remains remains) {
-    acknowledged = remains.start();
-    sent = Math.max(sent, remains.copies().size());
-    consumed = sent - remains.copies().size();
+  /** Counts all but these messages as consumed. */
+  void settle(Unacked unacked) {
+    acknowledged = unacked.start();
+    sent = Math.max(sent, unacked.copies().size());
+    consumed = sent - unacked.copies().size();
   }
 
   private @Nullable StoredMessage copy(long mark, long end, MessageHeap heap) {
     int length = ring.lengthAt(mark, end);
-    if (length < 0 || length > offer.terms().longest()) {
+    if (length < 0 || length > offer.rules().longest()) {
       return null;
     }
     byte[] bytes = heap.lend(length);
     ring.copyMessage(mark, bytes, length);
-    return offer.terms().admitsUnchecked(bytes, length) ? heap.adopt(bytes, length) : null;
+    return offer.rules().admitsUnchecked(bytes, length) ? heap.adopt(bytes, length) : null;
   }
 
   private static void release(@Nullable StoredMessage message, MessageHeap heap) {
@@ -182,8 +182,8 @@ final class DirectPath {
   }
 
   /**
-   * Lets the consumer acknowledge no more, and returns how many of the messages that were its
-   * remains it has acknowledged.
+   * Lets the consumer acknowledge no more, and returns how many of the messages that were copied it
+   * has acknowledged.
    */
   int closeReceipts() {
     long last = ring.closeReceipts();

@@ -9,6 +9,7 @@ import io.weft.node.destination.QueueDestination;
 import io.weft.node.destination.SendTarget;
 import io.weft.node.destination.Topic;
 import io.weft.node.queue.MessageHeap;
+import io.weft.node.store.Store;
 import io.weft.node.turn.DeliverySink;
 import io.weft.node.turn.Host;
 import io.weft.node.turn.Scheduler;
@@ -37,7 +38,7 @@ public final class DirectPaths {
   final Scheduler scheduler;
   final MessageHeap heap;
   final PathBudget budget;
-  final boolean isDurable;
+  final Store store;
   final int maxMessageSize;
   final int longestHead;
 
@@ -54,11 +55,12 @@ public final class DirectPaths {
   private record Offered(PathConsumer consumer, Grant grant) {}
 
   /** {@code opened} has the node's identity and limits, and {@code limit} is its directLimit. */
-  public DirectPaths(Scheduler scheduler, MessageHeap heap, Reply.Opened opened, long limit) {
+  public DirectPaths(
+      Scheduler scheduler, MessageHeap heap, Store store, Reply.Opened opened, long limit) {
     this.scheduler = scheduler;
     this.heap = heap;
     budget = new PathBudget(scheduler.host(), heap.account(), limit);
-    isDurable = opened.journal() != 0;
+    this.store = store;
     maxMessageSize = opened.maxMessageSize();
     longestHead = opened.limits().propertiesSize();
     mode = scheduler.host().pathMode();
@@ -77,7 +79,7 @@ public final class DirectPaths {
   /**
    * Notes a new route of the connection with this sink.
    *
-   * @param header see {@link PathTerms#destination}
+   * @param header see {@link PathRules#destination}
    * @return null if it leads to a composite
    */
   public @Nullable PathProducer addRoute(

@@ -16,7 +16,7 @@ final class DirectQueue extends DirectDestination {
   private final MessageQueue queue;
 
   DirectQueue(DirectPaths node, QueueDestination destination) {
-    super(node, destination, destination.address().isTemporary() || !node.isDurable);
+    super(node, destination, destination.address().isTemporary() || !node.store.isDurable());
     this.destination = destination;
     queue = destination.queue();
   }
@@ -51,13 +51,13 @@ final class DirectQueue extends DirectDestination {
   void takeOver(List<DirectPath> paths) {
     List<DirectPath.Copy> copies = new ArrayList<>();
     for (DirectPath path : paths) {
-      DirectPath.Remains remains =
-          path.copyRemains(path.closeHead(), path.ring::acknowledged, node.heap);
-      if (!remains.isWhole()) {
+      DirectPath.Unacked unacked =
+          path.copyUnacked(path.closeHead(), path.ring::acknowledged, node.heap);
+      if (!unacked.isWhole()) {
         warnOfDamage();
       }
-      path.settle(remains);
-      copies.addAll(remains.copies());
+      path.settle(unacked);
+      copies.addAll(unacked.copies());
       queue.countBypassed(path.sent(), path.consumed());
     }
     copies.sort(Comparator.comparingLong(DirectPath.Copy::stamp));

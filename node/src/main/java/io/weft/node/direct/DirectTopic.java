@@ -11,8 +11,9 @@ import io.weft.node.topic.SubscriberCursor;
 import io.weft.node.topic.TopicLog;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
-import java.util.function.LongSupplier;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,8 @@ final class DirectTopic extends DirectDestination {
   private final Topic topic;
 
   DirectTopic(DirectPaths node, Topic topic) {
-    super(node, topic, true);
+    // Among replicas, a new leader may have a durable subscription that this node does not know of.
+    super(node, topic, topic.address().isTemporary() || !node.store.isReplicated());
     this.topic = topic;
   }
 
@@ -92,7 +94,7 @@ final class DirectTopic extends DirectDestination {
           0,
           message.length(),
           node.scheduler.stamp(),
-          first.offer.terms().origin());
+          first.offer.rules().origin());
       node.heap.release(message);
     }
   }
@@ -104,29 +106,26 @@ final class DirectTopic extends DirectDestination {
   private Collection<DirectPath.Copy> copyUnread(List<DirectPath> paths, long end) {
     List<DirectPath> trusted = new ArrayList<>(paths);
     while (!trusted.isEmpty()) {
-      DirectPath[] slowest = {paths.get(0)};
-      LongSupplier oldest =
-          () -> {
-            long mark = end;
-            slowest[0] = trusted.get(0);
-            for (DirectPath path : trusted) {
-              long own = path.ring.acknowledged();
-              if (Mark.bytesBetween(own, end) > Mark.bytesBetween(mark, end)) {
-                mark = own;
-                slowest[0] = path;
-              }
-            }
-            return mark;
-          };
-      DirectPath.Remains remains = paths.get(0).copyRemains(end, oldest, node.heap);
-      if (remains.isWhole()) {
-        return remains.copies();
+      DirectPath.Unacked unacked =
+          paths.get(0).copyUnacked(end, () -> slowest(trusted, end).getValue(), node.heap);
+      if (unacked.isWhole()) {
+        return unacked.copies();
       }
       warnOfDamage();
-      remains.copies().forEach(copy -> node.heap.release(copy.message()));
-      trusted.remove(slowest[0]);
+      unacked.copies().forEach(copy -> node.heap.release(copy.message()));
+      trusted.remove(slowest(trusted, end).getKey());
     }
     return List.of();
+  }
+
+  /**
+   * The path whose subscriber is furthest from the end, with its mark. Each mark is loaded once.
+   */
+  private static Map.Entry<DirectPath, Long> slowest(List<DirectPath> paths, long end) {
+    return paths.stream()
+        .map(path -> Map.entry(path, path.ring.acknowledged()))
+        .max(Comparator.comparingInt(each -> Mark.bytesBetween(each.getValue(), end)))
+        .orElseThrow();
   }
 
   /** The subscribers' lags, and so the depth, count the paths already. */

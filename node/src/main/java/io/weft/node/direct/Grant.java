@@ -1,7 +1,7 @@
 package io.weft.node.direct;
 
 import io.weft.core.protocol.PathOffer;
-import io.weft.core.protocol.PathTerms;
+import io.weft.core.protocol.PathRules;
 import io.weft.core.protocol.Reply;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.PathSource;
@@ -107,8 +107,8 @@ final class Grant {
       return;
     }
     for (PathProducer producer : producers) {
-      PathTerms terms =
-          new PathTerms(
+      PathRules rules =
+          new PathRules(
               size.longest(),
               node.longestHead,
               destination.keepsNothing,
@@ -121,7 +121,7 @@ final class Grant {
                 consumer,
                 memories.get(paths.size()),
                 destination.reserveIds(),
-                terms,
+                rules,
                 node.scheduler);
         paths.add(path);
         consumer.paths.add(path);

@@ -9,7 +9,7 @@ public final class PathProducer {
   /** Null if its connection can have no direct paths. */
   final @Nullable PathPeer peer;
 
-  /** See {@link PathTerms#destination}. */
+  /** See {@link PathRules#destination}. */
   final byte[] header;
 
   /** The length of the longest message that it has sent, and that could have gone direct. */

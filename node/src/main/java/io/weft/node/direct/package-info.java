@@ -1,6 +1,6 @@
 /**
- * Direct paths: when a queue's clients get them, and what becomes of their messages when they end.
- * May use {@code destination}, {@code queue} and what those use.
+ * Direct paths: when a destination's clients get them, and what becomes of their messages when they
+ * end. May use {@code destination}, {@code queue} and what those use.
  */
 @Internal
 @NullMarked

@@ -18,7 +18,11 @@ public record Quota(long messages, long bytes, WhenFull whenFull) {
 
   /** Whether there is a limit, and this is what happens at it. */
   public boolean is(WhenFull action) {
-    return whenFull == action && (messages < Long.MAX_VALUE || bytes < Long.MAX_VALUE);
+    return whenFull == action && hasLimit();
+  }
+
+  public boolean hasLimit() {
+    return messages < Long.MAX_VALUE || bytes < Long.MAX_VALUE;
   }
 
   public boolean isReachedBy(long heldMessages, long heldBytes) {

@@ -329,7 +329,7 @@ public final class MessageQueue {
   public @Nullable String whyNoBypass() {
     if (!policy.direct()) {
       return "its policy has direct = false";
-    } else if (policy.quota().is(policy.quota().whenFull())) {
+    } else if (policy.quota().hasLimit()) {
       return "it has a quota";
     } else if (lastValues != null) {
       return "it is a last-value queue";

@@ -16,7 +16,7 @@ import java.util.Arrays;
  * @param origin the producer's connection, for {@code noLocal}; 0 on a queue's path
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record PathTerms(
+public record PathRules(
     int longest, int longestHead, boolean persistent, byte[] destination, long origin) {
   /** Whether a message may take the path. Its fixed header must be sane. */
   public boolean admits(byte[] bytes, int offset, int length) {
