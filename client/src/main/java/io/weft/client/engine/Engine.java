@@ -209,6 +209,10 @@ public final class Engine {
     return Objects.requireNonNull(parameters);
   }
 
+  boolean nodeHas(String capability) {
+    return nodeCapabilities.has(capability);
+  }
+
   /** Throws unless the latest node has {@link Capabilities#IDIOMS}. Needs no lock. */
   public void requireIdioms(String what) throws ClientException {
     if (!nodeCapabilities.has(Capabilities.IDIOMS)) {
@@ -462,6 +466,8 @@ public final class Engine {
       sendStreams.get(stalled.session()).onStalled(stalled);
     } else if (reply instanceof Reply.RouteConfirms confirms) {
       routes.onConfirms(confirms);
+    } else if (reply instanceof Reply.RouteUnkept unkept) {
+      routes.get(unkept.route()).unkept = unkept.isUnkept();
     } else if (reply instanceof Reply.PathsForProducer offer) {
       direct.onOffer(offer, Objects.requireNonNull(link));
     } else if (reply instanceof Reply.ProducerPathsEnded ended) {

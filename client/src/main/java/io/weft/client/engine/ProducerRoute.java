@@ -15,6 +15,7 @@ public final class ProducerRoute {
   boolean closed;
   boolean used;
   boolean confirms;
+  boolean unkept;
   @Nullable OutboundPaths paths;
 
   /**
@@ -41,6 +42,11 @@ public final class ProducerRoute {
    */
   public boolean needsConfirmation() {
     return confirms;
+  }
+
+  /** Whether no store keeps its messages, as far as the node has said. */
+  public boolean isUnkept() {
+    return unkept;
   }
 
   /** Whether its messages go straight to its destination's consumers. */

@@ -2,6 +2,7 @@ package io.weft.client.engine;
 
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
+import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.message.Encodable;
@@ -517,6 +518,9 @@ public final class SendStream {
     onConfirm(taken);
     List<UnconfirmedSends.Send> rest = unconfirmed.takeAll();
     rest.addAll(toRepeat.takeAll());
+    if (!sameRun) {
+      rest.replaceAll(send -> send.forAnotherRun(now.continues(node)));
+    }
     boolean outOfTime =
         stall != null
             && stalledTicks >= Engine.ticks(engine.settings.get(ClientSettings.DISK_FULL_TIMEOUT));
@@ -534,7 +538,7 @@ public final class SendStream {
             send,
             new Failure(
                 ErrorCode.ROLLED_BACK, "The transaction was lost with the link to the node", null));
-      } else if (forgotten || (!sameRun && !send.isPersistent())) {
+      } else if (forgotten || (!sameRun && !isRepeatableAfterRestart(send))) {
         drop(
             send,
             new Failure(
@@ -561,6 +565,12 @@ public final class SendStream {
     lostAfter = NOT_LOST;
     flow = Flow.RUNNING;
     repeat();
+  }
+
+  /** A node of an earlier release would ignore {@code STORES_ONLY}, and might deliver twice. */
+  private boolean isRepeatableAfterRestart(UnconfirmedSends.Send send) {
+    return send.isPersistent()
+        && (!send.has(SendFrame.STORES_ONLY) || engine.nodeHas(Capabilities.STORES_ONLY));
   }
 
   private Reply verdict(long taken, boolean remembers) {

@@ -4,6 +4,7 @@ import io.weft.core.codec.Bytes;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
+import io.weft.core.protocol.SendFrame;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -54,6 +55,18 @@ final class UnconfirmedSends {
 
     boolean has(int flag) {
       return (flags & flag) != 0;
+    }
+
+    /**
+     * This send as it is to be repeated to another run of the node.
+     *
+     * @param continues whether that run has the journal of the one that may have had the send. Any
+     *     other node shares nothing with it, and gets the send as a new one
+     */
+    Send forAnotherRun(boolean continues) {
+      int whole = flags & ~SendFrame.STORES_ONLY;
+      boolean mayBeDelivered = continues && has(SendFrame.SYNC_OPTIONAL);
+      return new Send(mayBeDelivered ? whole | SendFrame.STORES_ONLY : whole, message, body);
     }
 
     boolean isPersistent() {

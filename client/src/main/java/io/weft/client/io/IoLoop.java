@@ -32,8 +32,11 @@ final class IoLoop {
   /** Nanoseconds until pending acknowledgements are sent. */
   static final long LATER = 1_000_000;
 
-  /** Nanoseconds until the I/O thread polls a link that no thread waits on, after a slow reply. */
-  private static final long AT_LEISURE = 20_000_000;
+  /**
+   * Nanoseconds until the I/O thread polls a link that no thread waits on, after a slow reply or a
+   * sync.
+   */
+  static final long AT_LEISURE = 20_000_000;
 
   private static final long NEVER = Long.MAX_VALUE;
 
@@ -47,6 +50,10 @@ final class IoLoop {
   private @Nullable ClientLink watched;
   private boolean watchingForCredit;
   private boolean spinning;
+
+  /** The I/O thread's longest pause, in nanoseconds, while a thread is {@link #spinning}. */
+  private long pauseWhileSpinning;
+
   private long spins;
   private long looks;
 
@@ -103,29 +110,33 @@ final class IoLoop {
    * Waits until a condition holds, which any thread may test under the lock.
    *
    * @param spinNanos 0 if the answer will be slow
+   * @param lookNanos how soon the I/O thread looks at the link if no other thread waits on it
    * @return false if the deadline passes or the thread is interrupted first; the flag is kept
    */
-  boolean await(BooleanSupplier condition, Deadline deadline, long spinNanos) {
+  boolean await(BooleanSupplier condition, Deadline deadline, long spinNanos, long lookNanos) {
     if (condition.getAsBoolean()) {
       return true;
     }
     engine.flush();
     boolean mayPoll = Spin.isAllowed() && engine.link() != null;
     try {
-      return (mayPoll && spinNanos > 0 && !spinning && spin(condition, deadline, spinNanos))
+      return (mayPoll
+              && spinNanos > 0
+              && !spinning
+              && spin(condition, deadline, spinNanos, lookNanos))
           || sleep(condition, deadline, mayPoll);
     } finally {
       if (mayPoll) {
-        long unwatched = spinNanos > 0 ? LATER : AT_LEISURE;
-        lookWithin(waiters.isEmpty() ? unwatched : SOON);
+        lookWithin(waiters.isEmpty() ? lookNanos : SOON);
       }
     }
   }
 
-  private boolean spin(BooleanSupplier condition, Deadline deadline, long limit) {
+  private boolean spin(BooleanSupplier condition, Deadline deadline, long limit, long lookNanos) {
     spinning = true;
     spins++;
-    lookWithin(LATER);
+    pauseWhileSpinning = lookNanos;
+    lookWithin(lookNanos);
     try {
       long lastWork = System.nanoTime();
       for (long idle = 0; idle < limit && !Thread.currentThread().isInterrupted(); ) {
@@ -321,7 +332,7 @@ final class IoLoop {
   }
 
   private void rest(long limit) {
-    long pause = spinning ? Math.min(wanted, LATER) : summoned ? NEVER : wanted;
+    long pause = spinning ? Math.min(wanted, pauseWhileSpinning) : summoned ? NEVER : wanted;
     wanted = NEVER;
     summoned = false;
     promised = pause;

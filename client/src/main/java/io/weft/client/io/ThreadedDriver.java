@@ -285,7 +285,7 @@ public final class ThreadedDriver extends EngineDriver {
   @Override
   public boolean await(BooleanSupplier condition, Deadline deadline) throws ClientException {
     batcher.onWait();
-    if (ioLoop.await(condition, deadline, Spin.LIMIT_NANOS)) {
+    if (ioLoop.await(condition, deadline, Spin.LIMIT_NANOS, IoLoop.LATER)) {
       return true;
     }
     checkNotInterrupted();
@@ -295,22 +295,23 @@ public final class ThreadedDriver extends EngineDriver {
   @Override
   public boolean awaitMessage(BooleanSupplier condition, Deadline deadline) {
     batcher.onWait();
-    return ioLoop.await(condition, deadline, spinNanos);
+    return ioLoop.await(
+        condition, deadline, spinNanos, spinNanos > 0 ? IoLoop.LATER : IoLoop.AT_LEISURE);
   }
 
   @Override
   public boolean awaitUninterruptibly(BooleanSupplier condition, Deadline deadline) {
-    return awaitUninterruptibly(condition, deadline, Spin.LIMIT_NANOS);
+    return awaitUninterruptibly(condition, deadline, Spin.LIMIT_NANOS, IoLoop.LATER);
   }
 
   private boolean awaitUninterruptibly(
-      BooleanSupplier condition, Deadline deadline, long spinNanos) {
+      BooleanSupplier condition, Deadline deadline, long spinNanos, long lookNanos) {
     batcher.onWait();
     boolean interrupted = false;
     boolean holds;
     do {
       interrupted |= Thread.interrupted();
-      holds = ioLoop.await(condition, deadline, spinNanos);
+      holds = ioLoop.await(condition, deadline, spinNanos, lookNanos);
     } while (!holds && !deadline.hasPassed());
     if (interrupted) {
       Thread.currentThread().interrupt();
@@ -321,8 +322,11 @@ public final class ThreadedDriver extends EngineDriver {
   @Override
   public boolean awaitSync(BooleanSupplier condition, Deadline deadline) {
     long start = System.nanoTime();
+    // The I/O threads of senders that share a sync would take the processors from them, if each
+    // woke every millisecond.
     boolean holds =
-        awaitUninterruptibly(condition, deadline, wasSyncQuick ? Spin.SYNC_LIMIT_NANOS : 0);
+        awaitUninterruptibly(
+            condition, deadline, wasSyncQuick ? Spin.SYNC_LIMIT_NANOS : 0, IoLoop.AT_LEISURE);
     wasSyncQuick = System.nanoTime() - start < Spin.SYNC_LIMIT_NANOS;
     return holds;
   }

@@ -145,6 +145,9 @@ final class SessionSender {
       int flags =
           (waits || listener != null ? SendFrame.CONFIRMED : 0)
               | (transacted ? SendFrame.TRANSACTED : 0);
+      if (options.persistent() && !transacted && route.isUnkept()) {
+        flags |= SendFrame.SYNC_OPTIONAL;
+      }
       long sequence = stamp(message, options);
       int pending = engine.pending();
       if (isDirect) {

@@ -17,8 +17,11 @@ public record Capabilities(Set<String> names) {
    */
   public static final String IDIOMS = "idioms";
 
+  /** The node obeys the flag {@code STORES_ONLY} of a send. */
+  public static final String STORES_ONLY = "stores-only";
+
   /** Those of this release. A name has no space in it, and its meaning never changes. */
-  public static final Capabilities OWN = new Capabilities(Set.of(IDIOMS));
+  public static final Capabilities OWN = new Capabilities(Set.of(IDIOMS, STORES_ONLY));
 
   public Capabilities {
     names = Set.copyOf(names);

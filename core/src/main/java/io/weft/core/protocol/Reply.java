@@ -43,7 +43,8 @@ public sealed interface Reply {
               entry(29, ProducerPathsEnded.class),
               entry(30, PathsForConsumer.class),
               entry(31, ConsumerPathsOpen.class),
-              entry(32, ConsumerPathsEnded.class)));
+              entry(32, ConsumerPathsEnded.class),
+              entry(40, RouteUnkept.class)));
 
   Reply DONE = new Done();
 
@@ -178,6 +179,12 @@ public sealed interface Reply {
    * refuse it.
    */
   record RouteConfirms(int route, boolean isNeeded) implements Reply {}
+
+  /**
+   * Unsolicited: whether no store keeps the route's messages, so that its persistent sends should
+   * have {@link SendFrame#SYNC_OPTIONAL}. It may be out of date, since the node checks each send.
+   */
+  record RouteUnkept(int route, boolean isUnkept) implements Reply {}
 
   /**
    * Unsolicited: a route may send straight to its destination's consumers, by one path to each.

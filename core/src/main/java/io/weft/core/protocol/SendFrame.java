@@ -16,6 +16,19 @@ public final class SendFrame {
   /** A flag: the message belongs to the session's transaction. */
   public static final int TRANSACTED = 2;
 
+  /**
+   * A flag of a persistent send: if no store keeps the message, the node may deliver and confirm it
+   * without a sync. In return the client repeats it to a later run of the node only with {@link
+   * #STORES_ONLY}.
+   */
+  public static final int SYNC_OPTIONAL = 4;
+
+  /**
+   * A flag: an earlier run of the node may have delivered the message without a record of that, so
+   * only the queues and subscriptions that the journal keeps may get it.
+   */
+  public static final int STORES_ONLY = 8;
+
   private static final int FIELDS = 9;
 
   /** Takes the frame's fields. */

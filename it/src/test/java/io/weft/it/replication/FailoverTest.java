@@ -15,6 +15,7 @@ import io.weft.it.TestNode;
 import io.weft.it.jms.Background;
 import io.weft.it.xa.Party;
 import io.weft.jms.WeftConnectionFactory;
+import io.weft.node.metric.NodeMetric;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSContext;
@@ -37,6 +38,17 @@ import org.junit.jupiter.api.Test;
 @Tag("waiting")
 class FailoverTest extends GroupFixture {
   private static final Topic TOPIC = TestNode.topic("t");
+
+  @Test
+  void aLeaderAsksItsGroupEvenForASendThatNoStoreKeeps() throws Exception {
+    group.form();
+    String leader = group.awaitLevel();
+    long before = group.look(leader).metric(NodeMetric.JOURNAL_SYNCS);
+    send(group.url("abc"), TOPIC, "one", "two", "three");
+
+    assertThat(group.look(leader).metric(NodeMetric.JOURNAL_SYNCS) - before)
+        .isGreaterThanOrEqualTo(3);
+  }
 
   @Test
   void whatIsDurableCarriesOverToTheNextLeaderAndTheRestDoesNot() throws Exception {

@@ -142,7 +142,7 @@ class DirectTopicTest extends DirectFixture {
   @ValueSource(booleans = {false, true})
   void aSubscriberMayGoWhileItsPathIsBeingMade(boolean isLost) throws Exception {
     node.pass(3);
-    node.holdsJobs = true;
+    node.isDiskStuck = true;
     while (!paths(TOPIC).whyNone().contains("being opened")) {
       stream(1, List.of(publisher), slow, quick);
     }
@@ -153,7 +153,7 @@ class DirectTopicTest extends DirectFixture {
     }
     node.settle();
 
-    node.holdsJobs = false;
+    node.isDiskStuck = false;
     node.pass(3);
 
     assertThat(slowClient.engine.isUp()).isEqualTo(!isLost);

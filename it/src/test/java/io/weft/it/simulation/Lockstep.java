@@ -26,6 +26,7 @@ import io.weft.node.access.Caller;
 import io.weft.node.broker.Broker;
 import io.weft.node.connection.ClientConnection;
 import io.weft.node.journal.SimulatedDisk;
+import io.weft.node.metric.NodeMetric;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -47,11 +48,14 @@ final class Lockstep implements Host {
 
   long heap = 256 << 20;
 
-  /** While this is set, the node's other threads do nothing. */
-  boolean holdsJobs;
+  /** While this is set, no job of the node runs, so nothing is synced. A restart clears it. */
+  boolean isDiskStuck;
 
   /** What the connections that are made from now on share. */
   ClientMemory memory = new ClientMemory(256 << 20);
+
+  /** What the node says that it has, to the clients that are plugged in from now on. */
+  Capabilities capabilities = Capabilities.OWN;
 
   private final World world = new World(1);
   private final SimulatedDisk disk = new SimulatedDisk(1, 256 << 20);
@@ -79,6 +83,8 @@ final class Lockstep implements Host {
   void restart() throws IOException {
     connections.forEach(Connection::cut);
     peers.clear();
+    jobs.clear();
+    isDiskStuck = false;
     disk.revive();
     broker = new Broker(settings, this, world.random.nextLong(), durable ? disk : null);
     settle();
@@ -95,6 +101,17 @@ final class Lockstep implements Host {
         .orElseThrow();
   }
 
+  /** Like {@link #restart}, but what was not synced may be lost too. */
+  void cutPower() throws IOException {
+    disk.crash();
+    restart();
+  }
+
+  /** How many batches this run of the node has synced. */
+  long syncs() {
+    return broker.snapshot().metric(NodeMetric.JOURNAL_SYNCS);
+  }
+
   Connection connect() {
     return connect(Settings.DEFAULTS);
   }
@@ -109,25 +126,27 @@ final class Lockstep implements Host {
   /** Runs until nothing moves. */
   void settle() {
     for (int quiet = 0; quiet < 20; quiet++) {
-      world.skip(1);
-      broker.scheduler().beginTurn();
-      boolean moved = !jobs.isEmpty() && !holdsJobs;
-      while (!jobs.isEmpty() && !holdsJobs) {
-        jobs.remove().run();
-      }
-      for (ClientConnection peer : peers) {
-        moved |= peer.poll();
-      }
-      peers.removeIf(ClientConnection::isClosed);
-      moved |= broker.endTurn();
-      for (Connection connection : connections) {
-        if (!connection.frozen) {
-          moved |= !connection.deaf && connection.engine.poll();
-          connection.engine.flushAll();
-        }
-      }
-      quiet = moved ? 0 : quiet;
+      quiet = step() ? 0 : quiet;
     }
+  }
+
+  /** Gives the node's jobs, the node and then each client a turn. Tells whether anything moved. */
+  boolean step() {
+    broker.scheduler().beginTurn();
+    boolean moved = !isDiskStuck && !jobs.isEmpty();
+    while (!isDiskStuck && !jobs.isEmpty()) {
+      jobs.remove().run();
+    }
+    for (ClientConnection peer : peers) {
+      moved |= peer.poll();
+    }
+    peers.removeIf(ClientConnection::isClosed);
+    moved |= broker.endTurn();
+    for (Connection connection : connections) {
+      moved |= !connection.deaf && connection.engine.poll();
+      connection.engine.flushAll();
+    }
+    return moved;
   }
 
   /** Lets so many seconds pass. */
@@ -216,11 +235,16 @@ final class Lockstep implements Host {
     }
 
     void plugIn() {
+      dial();
+      settle();
+    }
+
+    /** Makes a new link, on which nothing has moved yet. */
+    void dial() {
       deaf = false;
       wire = new Wire(world);
       peers.add(broker.accept(wire.node, Caller.IN_PROCESS, () -> {}));
-      engine.connect(wire.client, false, Capabilities.OWN);
-      settle();
+      engine.connect(wire.client, false, capabilities);
     }
 
     /** Loses the link, and what has not been flushed. */

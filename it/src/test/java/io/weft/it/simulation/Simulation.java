@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *                  ─► shared ─► two receivers
  *                  ─► ticks ─► plain subscribers
  * all that send ─► news ─► two durable subscriptions and a plain subscriber
+ * a producer ─► alerts, which no store keeps ─► a plain subscriber
  * </pre>
  */
 final class Simulation {
@@ -38,6 +39,7 @@ final class Simulation {
   private static final Address SHARED = new Address(Address.Kind.QUEUE, "shared");
   private static final Address TICKS = new Address(Address.Kind.TOPIC, "ticks");
   private static final Address NEWS = new Address(Address.Kind.TOPIC, "news");
+  private static final Address ALERTS = new Address(Address.Kind.TOPIC, "alerts");
 
   private static final int FAULTY_MILLIS = 15_000;
   private static final int DRAINING_MILLIS = 300_000;
@@ -104,7 +106,11 @@ final class Simulation {
     Source shared = source(NEWS, new SubscriptionSpec(NEWS, "", false, true, true));
     applications.get(0).employ(app -> new Receiver(app, own));
     applications.get(1).employ(app -> new LocalTransactor(app, shared, List.of()));
-    employ(app -> new Subscriber(app, NEWS));
+    // An engine reports all its gaps to one listener, so each subscriber has its own application.
+    int reader = world.between(1, applications.size() - 1);
+    applications.get(reader).employ(app -> new Subscriber(app, NEWS));
+    applications.get(world.between(0, reader - 1)).employ(app -> Subscriber.ofUnkept(app, ALERTS));
+    employ(app -> new Producer(app, List.of(ALERTS, ALERTS, DIRECT)));
     employSteadyActors();
     employ(app -> new Undertaker(app, "DLQ", message -> onDiscarded(Event.DEAD_LETTERED, message)));
     employ(

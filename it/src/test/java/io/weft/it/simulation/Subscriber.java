@@ -21,6 +21,7 @@ final class Subscriber extends Actor implements History.Audience {
   private final List<Sent> skippedUntold = new ArrayList<>();
   private final BitSet seen = new BitSet();
   private final Address topic;
+  private boolean isUnkept;
   private boolean listening;
   private boolean owesFlag;
   private long lastGap;
@@ -28,6 +29,13 @@ final class Subscriber extends Actor implements History.Audience {
   Subscriber(Application application, Address topic) {
     super(application);
     this.topic = topic;
+  }
+
+  /** One whose topic has no durable subscription. */
+  static Subscriber ofUnkept(Application application, Address topic) {
+    Subscriber subscriber = new Subscriber(application, topic);
+    subscriber.isUnkept = true;
+    return subscriber;
   }
 
   @Override
@@ -88,10 +96,11 @@ final class Subscriber extends Actor implements History.Audience {
     }
   }
 
-  /** Either a gap covers it, or it was non-persistent and went to a node that had died. */
+  /** Either a gap covers it, or it was for no store and went to a node that had died. */
   private boolean isExcused(Sent message) {
     return lastGap >= message.time()
-        || (!message.persistent() && message.run() != engine.parameters().incarnation());
+        || ((isUnkept || !message.persistent())
+            && message.run() != engine.parameters().incarnation());
   }
 
   @Override

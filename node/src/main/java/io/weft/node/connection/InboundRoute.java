@@ -40,6 +40,7 @@ final class InboundRoute {
   private int granted;
 
   private boolean confirms;
+  private boolean toldUnkept;
 
   /**
    * What is left of the credit that the client had before it was told to wait for confirmations.
@@ -79,6 +80,7 @@ final class InboundRoute {
     this.scheduler = scheduler;
     destination.retain();
     destination.watch(onDeletion);
+    reviewUnkept();
     topUp();
   }
 
@@ -195,6 +197,16 @@ final class InboundRoute {
       creditBeforeTold = confirms ? credit : 0;
       output.tellIfUnderstood(new Reply.RouteConfirms(id, confirms));
     }
+  }
+
+  /** Returns whether no store keeps the route's messages, and tells the client of a change. */
+  boolean reviewUnkept() {
+    boolean isUnkept = admission.isUnkept(destination);
+    if (bound && isUnkept != toldUnkept) {
+      toldUnkept = isUnkept;
+      output.tellIfUnderstood(new Reply.RouteUnkept(id, isUnkept));
+    }
+    return isUnkept;
   }
 
   /**

@@ -172,12 +172,19 @@ final class ProducerHandler {
       ClientIdentity sender,
       boolean late) {
     boolean transacted = (flags & SendFrame.TRANSACTED) != 0;
-    boolean journalled = !transacted && router.needsJournal(message);
+    boolean persistent = !transacted && router.needsJournal(message);
+    boolean unkept =
+        persistent && route.reviewUnkept() && has(flags, SendFrame.SYNC_OPTIONAL, message);
+    boolean journalled = persistent && !unkept;
+    // An unkept send must not overtake the session's earlier ones, or miss a durable subscription
+    // that a crash could still bring back.
+    boolean waits =
+        journalled || (unkept && (session.isAwaitingSync() || store.isDeletionUnsynced()));
     SendTarget destination = route.destination;
     long sequence = Envelope.sequence(message.bytes(), 0);
     boolean awaited = (flags & SendFrame.CONFIRMED) != 0;
     if (!transacted && !session.stalled) {
-      admit(session, route, awaited, message, sender);
+      admit(session, route, awaited, journalled, message, sender);
     }
     if (isNext(session, sequence, journalled)) {
       if (destination.isDeleted()) {
@@ -186,11 +193,17 @@ final class ProducerHandler {
         if (route.direct != null) {
           route.direct.onSend(message.bytes(), 0, message.length());
         }
-        router.publish(destination, message, sender, false);
+        if (persistent && has(flags, SendFrame.STORES_ONLY, message)) {
+          router.publishToStores(destination, message, sender);
+        } else if (unkept) {
+          router.publishUnkept(destination, message, sender, waits);
+        } else {
+          router.publish(destination, message, sender, false);
+        }
       } else if (!late) {
         session.transactions.stage(destination, message, sender);
       }
-      confirm(session, sequence, journalled, awaited);
+      confirm(session, sequence, waits, awaited);
     } else if (transacted && session.stalled && !late) {
       // The client sends no transacted message again, so the transaction cannot be whole.
       session.transactions.doom(
@@ -200,11 +213,20 @@ final class ProducerHandler {
     return journalled;
   }
 
+  /**
+   * Whether a send has one of the flags about unkept messages. They do not apply to a message that
+   * is always journalled, since nobody sees that before its sync.
+   */
+  private boolean has(int flags, int flag, StoredMessage message) {
+    return (flags & flag) != 0 && !router.isAlwaysJournalled(message);
+  }
+
   /** Stalls the session unless there is room for its message. */
   private void admit(
       ClientSession session,
       InboundRoute route,
       boolean awaited,
+      boolean journalled,
       StoredMessage message,
       ClientIdentity sender) {
     Admission admission = router.admission();
@@ -213,8 +235,7 @@ final class ProducerHandler {
         admission.mayRefuse(holder)
             ? admission.new QuotaCheck().add(holder, message, sender)
             : null;
-    String noDisk =
-        router.needsJournal(message) ? admission.whyNoDisk(holder, message.footprint()) : null;
+    String noDisk = journalled ? admission.whyNoDisk(holder, message.footprint()) : null;
     if (refusal != null && (awaited || !route.leftBeforeClientKnew(message.length()))) {
       // A send that nobody waits for cannot fail, so it is repeated until there is room.
       stall(
@@ -250,8 +271,8 @@ final class ProducerHandler {
     }
   }
 
-  private void confirm(ClientSession session, long sequence, boolean journalled, boolean awaited) {
-    if (journalled || (awaited && session.isAwaitingSync())) {
+  private void confirm(ClientSession session, long sequence, boolean afterSync, boolean awaited) {
+    if (afterSync || (awaited && session.isAwaitingSync())) {
       session.awaitSync(sequence);
       store.whenSynced(session.onSynced);
     } else if (!session.isAwaitingSync()) {

@@ -116,16 +116,26 @@ final class TransactionHandler {
     consumed.forEach(run -> consumers.queueConsumer(run.consumer()));
   }
 
+  /**
+   * A commit that sends nothing and takes no journalled message is not journalled. If a crash then
+   * loses its answer, the client reports a rollback, which nobody can tell from a commit: its
+   * messages ended with the node either way. Consumers may have seen the sends of any other.
+   */
   private void commit(Request.Commit commit) throws RefusedException {
     check(commit.consumed());
     ClientSession session = sessions.get(commit.session());
     session.transactions.local().check();
-    store.sequences().advance(session.producerSequence, commit.sequence(), true);
+    boolean hasSends = !session.transactions.local().isEmpty();
+    long releases = store.releases();
+    store.sequences().advance(session.producerSequence, commit.sequence(), hasSends);
     session.transactions.local().commit();
     for (DeliveryNumbers run : commit.consumed()) {
       consumers
           .queueConsumer(run.consumer())
           .settle(run.first(), run.last(), DeliveryOutcome.ACKNOWLEDGED);
+    }
+    if (store.releases() != releases) {
+      store.sequences().advance(session.producerSequence, commit.sequence(), true);
     }
   }
 }

@@ -74,6 +74,31 @@ public final class Admission {
                 .anyMatch(queue -> queue.load().quota().is(Quota.WhenFull.FAIL)));
   }
 
+  /**
+   * Whether a persistent send to a target could do without the sync that it would otherwise take,
+   * because no store keeps the target's messages. That is never so on a leader: it may have been
+   * deposed unawares, and its successor may have a durable subscription that it does not know.
+   */
+  public boolean isUnkept(SendTarget target) {
+    if (!store.isDurable() || store.isReplicated()) {
+      return false;
+    }
+    List<MessageQueue> queues = queuesOf(target);
+    for (int i = 0; i < queues.size(); i++) {
+      if (queues.get(i).records().isDurable()) {
+        return false;
+      }
+    }
+    // A durable subscription that is made later can take a message from a topic's history.
+    List<Destination> reach = target.reach();
+    for (int i = 0; i < reach.size(); i++) {
+      if (reach.get(i) instanceof Topic topic && topic.policy().retroactiveMessages() > 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** Why the journal cannot take so many more bytes for a target, or null if it can. */
   public @Nullable String whyNoDisk(SendTarget target, long bytes) {
     List<MessageQueue> queues = queuesOf(target);

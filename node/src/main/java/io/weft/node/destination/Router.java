@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The one way into a destination, except in recovery: it routes each message to its queues and
  * topic logs. A persistent message is journalled first, and no consumer sees it until that is
- * synced, so that a send which is repeated after a crash cannot arrive twice.
+ * synced, so that a send which is repeated after a crash cannot arrive twice. The exception is
+ * {@link #publishUnkept}, whose message is repeated only by {@link #publishToStores}.
  */
 public final class Router {
   private static final int MOST_SPARES = 4096;
@@ -112,13 +113,56 @@ public final class Router {
     }
   }
 
+  /**
+   * Whether a persistent message is journalled wherever it goes: for its duplicate id, or because
+   * the node is to repeat it.
+   */
+  public boolean isAlwaysJournalled(StoredMessage message) {
+    return heap.hint(message, PropertyNames.DUPLICATE_ID) != null
+        || (scheduled != null && scheduled.repeats(message));
+  }
+
+  /**
+   * Publishes a persistent message without journalling anything. Its target must be {@linkplain
+   * Admission#isUnkept unkept}, and it must not be {@linkplain #isAlwaysJournalled always
+   * journalled}.
+   *
+   * @param afterSync whether it waits for the changes that are already on their way to the disk
+   */
+  public void publishUnkept(
+      SendTarget target, StoredMessage message, ClientIdentity sender, boolean afterSync) {
+    if (afterSync) {
+      route(target, message, sender, true);
+    } else {
+      routeNow(target, message, sender);
+    }
+  }
+
+  /**
+   * Publishes a persistent message that an earlier run may have given to {@link #publishUnkept}.
+   * Only the queues that the journal keeps get it. They cannot have had it, or the producer
+   * sequence would have been journalled with it; any other consumer may have.
+   */
+  public void publishToStores(SendTarget target, StoredMessage message, ClientIdentity sender) {
+    UnsyncedMessage waiting = spare();
+    target.route(message, sender, waiting.routing);
+    waiting.routing.queues.removeIf(queue -> !queue.records().isDurable());
+    awaitSync(waiting, message, sender, false);
+  }
+
   /** Like {@link #publish}, but acts on none of the message's properties. */
   void route(SendTarget target, StoredMessage message, ClientIdentity sender, boolean afterSync) {
     if (waits(message, afterSync)) {
       UnsyncedMessage waiting = spare();
       route(target, message, sender, waiting.routing);
       awaitSync(waiting, message, sender, true);
-    } else if (target instanceof QueueDestination only && only.isPlain()) {
+    } else {
+      routeNow(target, message, sender);
+    }
+  }
+
+  private void routeNow(SendTarget target, StoredMessage message, ClientIdentity sender) {
+    if (target instanceof QueueDestination only && only.isPlain()) {
       only.queue().add(message, 0);
     } else {
       route(target, message, sender, routing);

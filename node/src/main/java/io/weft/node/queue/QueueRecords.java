@@ -193,7 +193,7 @@ public final class QueueRecords {
     withdrawExposure(true);
     store.release(lastValueEntry);
     store.release(attributesEntry);
-    store.release(id);
+    store.releaseDefinition(id);
     lastValueEntry = 0;
     attributesEntry = 0;
     id = 0;

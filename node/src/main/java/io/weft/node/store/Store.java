@@ -49,6 +49,8 @@ public final class Store {
   private final boolean replicated;
   private boolean replaying;
   private boolean abandoned;
+  private long releases;
+  private int unsyncedDeletions;
 
   /** Takes in what the journal holds, in the order in which it was added. */
   public interface Recovery {
@@ -171,9 +173,29 @@ public final class Store {
   public void release(long id) {
     if (id > 0 && journal != null) {
       journal.release(id);
+      releases++;
     } else if (id > 0) {
       releasedInReplay.add(id);
     }
+  }
+
+  /** How many holds have ended in this run. */
+  public long releases() {
+    return releases;
+  }
+
+  /** Ends the entry that defines a queue or a durable subscription, if {@code id} is one. */
+  public void releaseDefinition(long id) {
+    if (id > 0) {
+      release(id);
+      unsyncedDeletions++;
+      whenSynced(() -> unsyncedDeletions--);
+    }
+  }
+
+  /** Whether a crash now could bring back a queue or a durable subscription that was deleted. */
+  public boolean isDeletionUnsynced() {
+    return unsyncedDeletions > 0;
   }
 
   public long replace(long id, Entry entry) {

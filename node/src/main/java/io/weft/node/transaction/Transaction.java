@@ -150,7 +150,7 @@ public final class Transaction {
     return overLimit != null;
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return sends.isEmpty() && claims.isEmpty() && overLimit == null;
   }
 
