@@ -2,6 +2,7 @@ package io.weft.client.engine;
 
 import io.weft.core.protocol.DeliveryNumbers;
 import io.weft.core.protocol.DeliveryOutcome;
+import io.weft.core.protocol.PathReceipt;
 import io.weft.core.protocol.Reply;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -137,22 +138,36 @@ public final class DeliveryRange {
     return !settled && !isStale() && inbox.commitDirect(this);
   }
 
-  /**
-   * Notes that its transaction could not have ended on a direct path, nor is the next likely to.
-   */
-  public void onNeedsNode() {
-    inbox.onNeedsNode();
+  /** Readies this range for an XA transaction, which only the node can hand its messages to. */
+  public void onXa() {
+    if (!settled) {
+      inbox.onXa();
+      inbox.makeKnownToNode(last);
+    }
   }
 
-  /** Readies the unsettled ranges that the node tracks for a commit request, and lists them. */
+  /** Lists, for a commit request, the unsettled ranges that the node tracks. */
   public static List<DeliveryNumbers> describe(List<DeliveryRange> ranges) {
-    List<DeliveryNumbers> numbers = new ArrayList<>();
-    for (DeliveryRange each : ranges) {
-      if (!each.settled && !each.isLocal()) {
-        each.inbox.makeKnownToNode(each.last);
-        numbers.add(new DeliveryNumbers(each.inbox.id, each.first, each.last));
-      }
+    return ranges.stream()
+        .filter(each -> !each.settled && !each.isLocal())
+        .map(each -> new DeliveryNumbers(each.inbox.id, each.first, each.last))
+        .toList();
+  }
+
+  /** Lists, for a local commit request, what covers the messages that came by direct paths. */
+  public static List<PathReceipt> receipts(List<DeliveryRange> ranges) {
+    List<PathReceipt> receipts = new ArrayList<>();
+    ranges.stream()
+        .filter(each -> !each.settled)
+        .forEach(each -> each.inbox.addReceipts(each, receipts));
+    return receipts;
+  }
+
+  /** Marks this range settled by a local commit. */
+  public void onCommitted() {
+    if (!settled && !isStale()) {
+      inbox.onCommitted(this);
     }
-    return numbers;
+    forget();
   }
 }

@@ -3,6 +3,7 @@ package io.weft.client.engine;
 import io.weft.core.path.Mark;
 import io.weft.core.path.PathReader;
 import io.weft.core.protocol.PathOffer;
+import io.weft.core.protocol.PathReceipt;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.transport.ClientLink;
@@ -11,6 +12,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -97,8 +100,8 @@ final class InboundPaths {
 
   /** Shares a window among the producers. */
   void giveCredit(long window) {
-    for (PathReader reader : readers) {
-      reader.giveCredit(shareOf(window));
+    for (int i = 0; i < readers.length && window > 0; i++) {
+      readers[i].giveCredit(shareOf(window));
     }
   }
 
@@ -220,6 +223,23 @@ final class InboundPaths {
     return counts;
   }
 
+  /** Adds what the node must write to acknowledge the messages up to a number in a commit. */
+  void addReceipts(int consumer, long number, List<PathReceipt> into) {
+    Map<Integer, Long> latest = new TreeMap<>();
+    for (long each = acknowledged + 1; each <= number; each++) {
+      latest.put(origins[slot(each)], marks[slot(each)]);
+    }
+    latest.forEach((origin, mark) -> into.add(new PathReceipt(consumer, origin, mark)));
+  }
+
+  /** The node has done so. */
+  void onCommitted(long number) {
+    while (acknowledged < number) {
+      int at = slot(++acknowledged);
+      readers[origins[at]].onAcknowledged(marks[at]);
+    }
+  }
+
   /** Counts a tick, and returns for how many a message has now waited in a ring. */
   int tick() {
     int longest = 0;
@@ -255,7 +275,7 @@ final class InboundPaths {
     for (long each = acknowledged + 1; each <= last; each++) {
       count++;
       if (each == last || origins[slot(each + 1)] != origins[slot(each)]) {
-        runs.add(new Request.ConsumerLeft.Run(origins[slot(each)], count));
+        runs.add(new Request.ConsumerLeft.Run(origins[slot(each)], marks[slot(each)], count));
         count = 0;
       }
     }

@@ -6,10 +6,12 @@ import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.DeliveryOutcome;
 import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.PathReceipt;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -356,6 +358,11 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
 
   abstract void acknowledge(DeliveryRange range);
 
+  /** The credit to give on direct paths as they open, when the application may be busy. */
+  long firstPathCredit() {
+    return Integer.MAX_VALUE;
+  }
+
   /** Why direct paths do not suit this consumer for now, or null. */
   @Nullable String whyUnfitForPaths() {
     return null;
@@ -364,8 +371,13 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   /** Call it before a request names the deliveries up to this one, which may have come direct. */
   void makeKnownToNode(long number) {}
 
-  /** See {@link DeliveryRange#onNeedsNode}. */
-  void onNeedsNode() {}
+  /** See {@link DeliveryRange#onXa}. */
+  void onXa() {}
+
+  /** Lets a commit cover a range that may have come by direct paths. */
+  void addReceipts(DeliveryRange range, List<PathReceipt> into) {}
+
+  void onCommitted(DeliveryRange range) {}
 
   /** See {@link DeliveryRange#commitDirect}. */
   boolean commitDirect(DeliveryRange range) {

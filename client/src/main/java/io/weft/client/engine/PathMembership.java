@@ -61,6 +61,7 @@ final class PathMembership {
         joined.open(start.number());
         open = joined;
         position = start.position();
+        open.giveCredit(inbox.firstPathCredit());
         engine.inboxes.onPathsOpen(this);
         engine.markUnfinished();
         inbox.notifyWatcher();
@@ -105,6 +106,7 @@ final class PathMembership {
    * so that any request can settle them.
    *
    * @param keepsRest see {@link Request.ConsumerLeft}
+   * @param reason empty if the node or a producer has it
    */
   void leave(boolean keepsRest, String reason) {
     InboundPaths left = joined;
@@ -131,7 +133,7 @@ final class PathMembership {
     // over.
     boolean hasNew = paths.poll();
     if (!hasNew && paths.isAnyProducerGone()) {
-      leave(true, "a producer has left");
+      leave(true, "");
       return true;
     }
     hasNew = hasNew || paths.poll();

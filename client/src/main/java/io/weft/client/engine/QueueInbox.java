@@ -10,9 +10,11 @@ import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.DeliveryOutcome;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.PathReceipt;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +77,7 @@ final class QueueInbox extends Inbox {
   private long refusals;
   private int lastLength;
   private long peekedAt;
-  private long needsNodeUntil;
+  private long inXaUntil;
   private int failedAllocations;
   private long pausedUntil;
   private long passingOverUntil = -1;
@@ -251,15 +253,39 @@ final class QueueInbox extends Inbox {
 
   @Override
   @Nullable String whyUnfitForPaths() {
-    if (ticks < needsNodeUntil) {
-      return "a consumer's transactions are XA, or send too";
+    if (ticks < inXaUntil) {
+      return "a consumer takes part in XA transactions";
     }
     return window.isFetchingAhead() ? null : "a consumer is idle or slow, or may not fetch ahead";
   }
 
   @Override
-  void onNeedsNode() {
-    needsNodeUntil = ticks + STALE_TICKS;
+  long firstPathCredit() {
+    return window.isFetchingAhead() ? window.size() : 0;
+  }
+
+  @Override
+  void onXa() {
+    inXaUntil = ticks + STALE_TICKS;
+  }
+
+  @Override
+  void addReceipts(DeliveryRange range, List<PathReceipt> into) {
+    InboundPaths open = paths.open();
+    // A receipt covers all that came before, so no other range may be unsettled.
+    if (open != null && unsettled == 1) {
+      open.addReceipts(id, range.last, into);
+    } else {
+      makeKnownToNode(range.last);
+    }
+  }
+
+  @Override
+  void onCommitted(DeliveryRange range) {
+    InboundPaths open = paths.open();
+    if (open != null) {
+      open.onCommitted(range.last);
+    }
   }
 
   @Override

@@ -49,7 +49,7 @@ final class SessionCommitter implements TransactionChannel {
   private void commit(List<DeliveryRange> ranges) throws ClientException {
     try {
       driver.await(driver.whileDiskIsFull(() -> tryCommit(ranges)));
-      ranges.forEach(DeliveryRange::forget);
+      ranges.forEach(DeliveryRange::onCommitted);
     } catch (ClientException e) {
       ranges.forEach(DeliveryRange::fail);
       if (!sendStream.isClosing()) {
@@ -77,9 +77,7 @@ final class SessionCommitter implements TransactionChannel {
       // poll, and could not stop while such a commit waited.
       return PendingCall.answered(Reply.DONE);
     }
-    if (sendStream.hasUncommitted()) {
-      ranges.forEach(DeliveryRange::onNeedsNode);
-    } else if (ranges.size() == 1 && ranges.get(0).commitDirect()) {
+    if (ranges.size() == 1 && !sendStream.hasUncommitted() && ranges.get(0).commitDirect()) {
       return PendingCall.answered(Reply.DONE);
     }
     if (!sendStream.isReady()) {
@@ -91,7 +89,11 @@ final class SessionCommitter implements TransactionChannel {
     return driver.settle(
         sendStream.commit(
             sequence ->
-                new Request.Commit(sendStream.id(), sequence, DeliveryRange.describe(ranges))));
+                new Request.Commit(
+                    sendStream.id(),
+                    sequence,
+                    DeliveryRange.describe(ranges),
+                    DeliveryRange.receipts(ranges))));
   }
 
   @Override

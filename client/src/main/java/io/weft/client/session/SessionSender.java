@@ -198,10 +198,13 @@ final class SessionSender {
         if (leavePaths(route)) {
           return route;
         }
+      } else if (options.persistent() && !renewLease()) {
+        awaitPath(
+            route, () -> direct.hasLease() || !route.isDirect(), "the node was slow to answer");
       } else if (direct.prepare(sendStream, route)) {
         return route;
       } else if (sendStream.isReady()) {
-        awaitPath(route);
+        awaitPath(route, () -> direct.hasRoomOrEnded(route), "its consumers did not keep up");
       }
     }
   }
@@ -215,14 +218,22 @@ final class SessionSender {
     return sendStream.isReady() && route.isOpen();
   }
 
-  private void awaitPath(ProducerRoute route) {
+  private boolean renewLease() {
+    boolean holds = engine.direct().hasLease();
+    if (engine.pending() > 0) {
+      driver.flush();
+    }
+    return holds;
+  }
+
+  private void awaitPath(ProducerRoute route, BooleanSupplier isReady, String otherwise) {
     DirectSends direct = engine.direct();
     long start = direct.nanos();
     Deadline deadline = driver.deadline(direct.patienceMillis(route));
-    if (driver.awaitUninterruptibly(() -> direct.hasRoomOrEnded(route), deadline)) {
+    if (driver.awaitUninterruptibly(isReady, deadline)) {
       direct.onWaited(route, direct.nanos() - start);
     } else {
-      direct.leave(route, "its consumers did not keep up");
+      direct.leave(route, otherwise);
     }
   }
 

@@ -239,7 +239,7 @@ final class WeftXaResource implements XAResource {
     boolean consumed = !ranges.isEmpty();
     if (consumed) {
       branches.hold(branch, session, ranges);
-      ranges.forEach(DeliveryRange::onNeedsNode);
+      ranges.forEach(DeliveryRange::onXa);
     }
     boolean watch = consumed || awaitsOutcome;
     PendingCall call =

@@ -81,9 +81,14 @@ public final class PathReader {
     if (!ring.moveAcknowledged(acknowledged, mark)) {
       return false;
     }
+    onAcknowledged(mark);
+    return true;
+  }
+
+  /** The node has acknowledged the records before a mark in this reader's place. */
+  public void onAcknowledged(long mark) {
     acknowledged = mark;
     answerRequest();
-    return true;
   }
 
   private void answerRequest() {

@@ -87,6 +87,11 @@ public final class PathRing {
     return (long) LONG.getAndBitwiseOr(receipts, MARK, Mark.CLOSED) & ~Mark.CLOSED;
   }
 
+  /** For the node: acknowledges in the place of a consumer that waits for its commit. */
+  public void setAcknowledged(long mark) {
+    LONG.setVolatile(receipts, MARK, mark & ~Mark.CLOSED);
+  }
+
   boolean moveHead(long from, long to) {
     return LONG.compareAndSet(ring, MARK, from, to);
   }

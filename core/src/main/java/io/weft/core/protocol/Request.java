@@ -166,16 +166,22 @@ public sealed interface Request {
    */
   record ConsumerLeft(int consumer, long last, List<Run> taken, boolean keepsRest, String reason)
       implements Receiving {
-    /** So many messages in a row came from the path at this position of the offer. */
-    public record Run(int path, int count) {}
+    /** So many messages in a row came from the path at this position of the offer, up to a mark. */
+    public record Run(int path, long mark, int count) {}
   }
 
   /**
    * Publishes the session's sends and acknowledges deliveries, all or nothing. It is numbered like
    * a send.
    */
-  record Commit(int session, long sequence, List<DeliveryNumbers> consumed)
-      implements Transacting {}
+  record Commit(
+      int session, long sequence, List<DeliveryNumbers> consumed, @Added List<PathReceipt> receipts)
+      implements Transacting {
+    /** Has received nothing by direct paths. */
+    public Commit(int session, long sequence, List<DeliveryNumbers> consumed) {
+      this(session, sequence, consumed, List.of());
+    }
+  }
 
   /** Drops the session's sends. Its deliveries are given back with {@link Settle}. */
   record Rollback(int session) implements Transacting {}

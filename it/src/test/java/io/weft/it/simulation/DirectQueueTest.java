@@ -4,9 +4,13 @@ import static io.weft.it.simulation.Lockstep.QUEUE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.client.engine.DeliveryRange;
+import io.weft.client.engine.DirectSends;
 import io.weft.client.engine.Inbox;
+import io.weft.client.engine.PendingCall;
+import io.weft.client.engine.SendStream;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Request;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.transport.PathSource;
 import io.weft.it.simulation.Lockstep.Connection;
@@ -206,7 +210,7 @@ class DirectQueueTest extends DirectFixture {
 
     assertThat(memories).hasSizeBetween(4, 8);
     assertThat(paths(QUEUE).whyNone())
-        .isEqualTo("its last paths ended, because a consumer or a browser has come");
+        .isEqualTo("its last grant of paths ended, because a consumer or a browser has come");
   }
 
   @ParameterizedTest
@@ -306,5 +310,76 @@ class DirectQueueTest extends DirectFixture {
     node.settle();
 
     assertThat(node.row(QUEUE).flow().depth()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theNodeCommitsWhatCameBySeveralPaths(boolean crossesAFence) throws Exception {
+    start();
+    client = node.connect();
+    inbox = consume(client, QUEUE);
+    SendStream session = client.session(Lockstep.TOPIC);
+    List<Sender> senders = List.of(new Sender(QUEUE), new Sender(QUEUE));
+    stream(3, senders, inbox);
+    sent = 0;
+    DeliveryRange range = null;
+    for (int i = 0; i < 5; i++) {
+      senders.get(i % 2).send(1);
+      range = i < 3 ? inbox.take(node.peek(inbox), range) : range;
+      node.settle();
+    }
+    inbox.peek();
+    List<DeliveryRange> ranges = List.of(range);
+    client.deaf = true;
+    if (crossesAFence) {
+      consume(QUEUE).close();
+    }
+
+    PendingCall commit =
+        session.commit(
+            number ->
+                new Request.Commit(
+                    session.id(),
+                    number,
+                    DeliveryRange.describe(ranges),
+                    DeliveryRange.receipts(ranges)));
+    client.deaf = false;
+    node.settle();
+    commit.get();
+    range.onCommitted();
+
+    assertThat(paths(QUEUE).open()).isEqualTo(crossesAFence ? 0 : 2);
+    assertThat(node.row(QUEUE).flow().depth()).isEqualTo(2);
+    assertThat(drain(inbox)).containsExactly("4", "5");
+    assertThat(node.row(QUEUE).flow().depth()).isZero();
+  }
+
+  @Test
+  void aConsumerThatIsBusyAsItsPathOpensStillGivesCredit() throws Exception {
+    start();
+    inbox = consume(QUEUE);
+    Sender sender = new Sender(QUEUE);
+    for (int tick = 0; paths(QUEUE).open() == 0; tick++) {
+      assertThat(tick).isLessThan(10);
+      sender.send(100);
+      drain(inbox);
+      node.passHalfASecond();
+    }
+
+    sender.send(1);
+
+    assertThat(paths(QUEUE).messages()).isOne();
+  }
+
+  @Test
+  void aSendIsConfirmedWithoutTheNodeOnlyJustAfterASignOfLife() throws Exception {
+    DirectSends direct = startDirect().client.engine.direct();
+    assertThat(direct.hasLease()).isFalse();
+    node.settle();
+    assertThat(direct.hasLease()).isTrue();
+
+    node.passHalfASecond();
+
+    assertThat(direct.hasLease()).isFalse();
   }
 }

@@ -132,6 +132,7 @@ final class Lockstep implements Host {
 
   /** Gives the node's jobs, the node and then each client a turn. Tells whether anything moved. */
   boolean step() {
+    world.skip(1);
     broker.scheduler().beginTurn();
     boolean moved = !isDiskStuck && !jobs.isEmpty();
     while (!isDiskStuck && !jobs.isEmpty()) {
@@ -143,8 +144,10 @@ final class Lockstep implements Host {
     peers.removeIf(ClientConnection::isClosed);
     moved |= broker.endTurn();
     for (Connection connection : connections) {
-      moved |= !connection.deaf && connection.engine.poll();
-      connection.engine.flushAll();
+      if (!connection.frozen) {
+        moved |= !connection.deaf && connection.engine.poll();
+        connection.engine.flushAll();
+      }
     }
     return moved;
   }

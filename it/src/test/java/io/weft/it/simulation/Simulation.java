@@ -132,7 +132,8 @@ final class Simulation {
     }
     Source source = source(queue, null);
     if (queue.equals(AUDITED)) {
-      employ(app -> new LocalTransactor(app, source, List.of()));
+      List<Address> onward = world.oneIn(2) ? List.of() : List.of(OUTBOUND);
+      employ(app -> new LocalTransactor(app, source, onward));
       return;
     }
     employ(app -> new Receiver(app, source));

@@ -7,6 +7,7 @@ import io.weft.core.protocol.AckFrame;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.FetchFrame;
 import io.weft.core.protocol.IdTable;
+import io.weft.core.protocol.PathReceipt;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -91,6 +92,10 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
   @Override
   public void onFetch(int consumer, long keep, long from, long until) {
     reader(consumer).fetch(keep, from, until);
+  }
+
+  void acknowledge(PathReceipt receipt) {
+    paths.acknowledge(queueConsumer(receipt.consumer()), receipt);
   }
 
   QueueConsumer queueConsumer(int id) {

@@ -123,12 +123,14 @@ final class TransactionHandler {
    */
   private void commit(Request.Commit commit) throws RefusedException {
     check(commit.consumed());
+    commit.receipts().forEach(receipt -> consumers.queueConsumer(receipt.consumer()));
     ClientSession session = sessions.get(commit.session());
     session.transactions.local().check();
     boolean hasSends = !session.transactions.local().isEmpty();
     long releases = store.releases();
     store.sequences().advance(session.producerSequence, commit.sequence(), hasSends);
     session.transactions.local().commit();
+    commit.receipts().forEach(consumers::acknowledge);
     for (DeliveryNumbers run : commit.consumed()) {
       consumers
           .queueConsumer(run.consumer())

@@ -129,12 +129,8 @@ public final class Topic extends Destination {
       return "it forwards or keeps its messages";
     } else if (policy().slowSubscriber() == TopicRule.Policy.DROP) {
       return "no subscriber may hold back its publisher";
-    } else if (log == null || !log.hasReaders()) {
-      return "it has no subscriber";
     }
-    return log.readers().anyMatch(reader -> reader.lag(0).millis() > 1000)
-        ? "a subscriber is behind"
-        : null;
+    return log == null || !log.hasReaders() ? "it has no subscriber" : null;
   }
 
   /** The log, which a topic has while a bypass has subscribers. */

@@ -50,7 +50,9 @@ abstract class DirectDestination implements Bypass {
   private long grantedAt;
   private long pauseMillis = SHORTEST_PAUSE_MILLIS;
   private long pausedAt;
-  private String lastEnd = "";
+
+  /** Why the last grant ended; empty while only the peer of the client that left has been heard. */
+  private @Nullable String lastEnd;
 
   /** The messages that have arrived less those that could have gone direct, and its peak. */
   private long others;
@@ -73,6 +75,8 @@ abstract class DirectDestination implements Bypass {
 
   /** Why the destination itself rules out paths from so many producers, or null. */
   abstract @Nullable String whyNot(int producers);
+
+  abstract boolean hasBacklog();
 
   /** Makes a candidate of each of its consumers. */
   abstract List<PathConsumer> consumers();
@@ -187,6 +191,11 @@ abstract class DirectDestination implements Bypass {
     reviewSoonInTests(2);
   }
 
+  /** Takes a client's reason for leaving paths that have ended already. */
+  void explain(String reason) {
+    lastEnd = "".equals(lastEnd) ? reason : lastEnd;
+  }
+
   /** Housekeeping, about once a second. */
   void tick() {
     // A message that waits for a sync is counted as ordinary before it is counted as arrived.
@@ -267,7 +276,7 @@ abstract class DirectDestination implements Bypass {
     if (ofParties == null && senders.stream().anyMatch(each -> hasTwoRoutes(each.peer))) {
       return "a connection sends to it by two names";
     }
-    return ofParties;
+    return ofParties == null && hasBacklog() ? "it has a backlog" : ofParties;
   }
 
   /** The open paths, freshly measured. */
@@ -291,8 +300,9 @@ abstract class DirectDestination implements Bypass {
       return obstacle;
     } else if (hadOthers) {
       return "some of its messages need the node, or come from a producer that cannot have a path";
-    } else if (steadyTicks > 0 && !lastEnd.isEmpty()) {
-      return "its last paths ended, because " + lastEnd;
+    } else if (steadyTicks > 0 && lastEnd != null) {
+      return "its last grant of paths ended, because "
+          + (lastEnd.isEmpty() ? "a client left them" : lastEnd);
     }
     return "it has not had "
         + STEADY_MESSAGES

@@ -1,6 +1,7 @@
 package io.weft.node.direct;
 
 import io.weft.core.codec.MalformedException;
+import io.weft.core.protocol.PathReceipt;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.transport.PathSource;
@@ -9,6 +10,7 @@ import io.weft.node.destination.QueueDestination;
 import io.weft.node.destination.SendTarget;
 import io.weft.node.destination.Topic;
 import io.weft.node.queue.MessageHeap;
+import io.weft.node.queue.QueueConsumer;
 import io.weft.node.store.Store;
 import io.weft.node.turn.DeliverySink;
 import io.weft.node.turn.Host;
@@ -183,6 +185,16 @@ public final class DirectPaths {
         || report.taken().stream()
             .anyMatch(run -> run.path() < 0 || run.path() >= paths || run.count() <= 0)) {
       throw new MalformedException("a report on direct paths that it did not have");
+    }
+  }
+
+  /**
+   * Acknowledges in a consumer's place. A receipt for a path that it does not have does nothing.
+   */
+  public void acknowledge(QueueConsumer consumer, PathReceipt receipt) {
+    Offered offer = offered.get(consumer);
+    if (offer != null && receipt.path() >= 0 && receipt.path() < offer.consumer().paths.size()) {
+      offer.consumer().paths.get(receipt.path()).ring.setAcknowledged(receipt.mark());
     }
   }
 

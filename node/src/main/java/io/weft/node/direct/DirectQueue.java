@@ -32,6 +32,11 @@ final class DirectQueue extends DirectDestination {
   }
 
   @Override
+  boolean hasBacklog() {
+    return queue.hasBacklog();
+  }
+
+  @Override
   List<PathConsumer> consumers() {
     return queue.consumers().stream().<PathConsumer>map(QueuePathConsumer::new).toList();
   }
@@ -64,7 +69,8 @@ final class DirectQueue extends DirectDestination {
     for (DirectPath.Copy copy : copies) {
       DirectPath path = copy.path();
       long id = path.offer.idOf(Mark.records(copy.mark()));
-      ((QueuePathConsumer) path.consumer).keep(path, queue.takeOver(copy.message(), id));
+      ((QueuePathConsumer) path.consumer)
+          .keep(path, copy.mark(), queue.takeOver(copy.message(), id));
       node.heap.release(copy.message());
     }
   }

@@ -63,6 +63,11 @@ final class DirectTopic extends DirectDestination {
   }
 
   @Override
+  boolean hasBacklog() {
+    return topic.readers().anyMatch(reader -> reader.lag(0).millis() > 1000);
+  }
+
+  @Override
   List<PathConsumer> consumers() {
     return topic.readers().<PathConsumer>map(Subscriber::new).toList();
   }

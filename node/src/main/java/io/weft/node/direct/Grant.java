@@ -179,6 +179,8 @@ final class Grant {
   void fence(String reason) {
     if (state != State.ENDED) {
       destination.fence(reason);
+    } else {
+      destination.explain(reason);
     }
   }
 

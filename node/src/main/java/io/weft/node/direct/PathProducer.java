@@ -47,6 +47,8 @@ public final class PathProducer {
   public void onLeft(long grant, String reason) {
     if (destination.grant(grant) != null) {
       destination.fence(DirectPaths.fromClient(reason));
+    } else {
+      destination.explain(DirectPaths.fromClient(reason));
     }
   }
 

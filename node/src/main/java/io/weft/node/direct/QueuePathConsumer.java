@@ -1,15 +1,17 @@
 package io.weft.node.direct;
 
+import io.weft.core.path.Mark;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.node.queue.QueueConsumer;
 import io.weft.node.queue.TakenMessage;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -24,7 +26,8 @@ final class QueuePathConsumer extends PathConsumer {
 
   private boolean isOpen;
 
-  private record Taken(DirectPath path, TakenMessage message) {}
+  /** {@code mark} is where the message was in its ring. */
+  private record Taken(DirectPath path, long mark, TakenMessage message) {}
 
   QueuePathConsumer(QueueConsumer consumer) {
     super(consumer, consumer.id(), consumer.sink());
@@ -37,8 +40,8 @@ final class QueuePathConsumer extends PathConsumer {
     sink.tell(new Reply.ConsumerPathsOpen(id, consumer.suspend(), 0));
   }
 
-  void keep(DirectPath path, TakenMessage message) {
-    taken.add(new Taken(path, message));
+  void keep(DirectPath path, long mark, TakenMessage message) {
+    taken.add(new Taken(path, mark, message));
   }
 
   /** Turns the messages that the client has taken into deliveries, and sends it the others. */
@@ -47,29 +50,34 @@ final class QueuePathConsumer extends PathConsumer {
     if (!isOpen) {
       return;
     }
-    Set<TakenMessage> rest = removeAcknowledged();
-    List<Iterator<TakenMessage>> byPath =
-        paths.stream().map(path -> messagesOf(path, rest).iterator()).toList();
+    Set<Taken> rest = removeAcknowledged();
+    Map<DirectPath, ArrayDeque<Taken>> byPath = new HashMap<>();
+    paths.forEach(path -> byPath.put(path, new ArrayDeque<>()));
+    rest.forEach(each -> Objects.requireNonNull(byPath.get(each.path())).add(each));
     long number =
         report.last() - report.taken().stream().mapToLong(Request.ConsumerLeft.Run::count).sum();
     for (Request.ConsumerLeft.Run run : report.taken()) {
-      consumer.skipTo(number);
       number += run.count();
-      // A producer that has damaged its ring may leave the node with less than the consumer had.
-      Iterator<TakenMessage> messages = byPath.get(run.path());
-      for (int i = 0; i < run.count() && messages.hasNext(); i++) {
-        TakenMessage message = messages.next();
-        rest.remove(message);
-        message.countAsDelivered(consumer);
+      // The node may lack the run's first messages, if a commit has crossed the report.
+      ArrayDeque<Taken> messages = Objects.requireNonNull(byPath.get(paths.get(run.path())));
+      while (!messages.isEmpty()) {
+        int toEnd = Mark.recordsBetween(messages.element().mark(), run.mark());
+        if (toEnd == 0 || toEnd > run.count()) {
+          break;
+        }
+        Taken next = messages.remove();
+        rest.remove(next);
+        consumer.skipTo(number - toEnd);
+        next.message().countAsDelivered(consumer);
       }
     }
     consumer.resume(report.last());
     // They stay with this consumer, as if fetched ahead. Another may already have later ones.
     boolean stays = report.keepsRest();
-    for (TakenMessage message : rest) {
-      stays = stays && message.tryDeliver(consumer);
+    for (Taken each : rest) {
+      stays = stays && each.message().tryDeliver(consumer);
       if (!stays) {
-        message.restore();
+        each.message().restore();
       }
     }
   }
@@ -77,26 +85,19 @@ final class QueuePathConsumer extends PathConsumer {
   /** The client has gone without a report, so it may have seen any of the messages. */
   @Override
   void onLost() {
-    removeAcknowledged().forEach(message -> message.countAsDelivered(consumer));
-  }
-
-  private List<TakenMessage> messagesOf(DirectPath path, Set<TakenMessage> among) {
-    return taken.stream()
-        .filter(each -> each.path() == path && among.contains(each.message()))
-        .map(Taken::message)
-        .toList();
+    removeAcknowledged().forEach(each -> each.message().countAsDelivered(consumer));
   }
 
   /** Lets the client acknowledge no more, and returns the messages that remain, in order. */
-  private Set<TakenMessage> removeAcknowledged() {
+  private Set<Taken> removeAcknowledged() {
     Map<DirectPath, Integer> acknowledged = new HashMap<>();
     paths.forEach(path -> acknowledged.put(path, path.closeReceipts()));
-    Set<TakenMessage> rest = new LinkedHashSet<>();
+    Set<Taken> rest = new LinkedHashSet<>();
     for (Taken each : taken) {
       if (acknowledged.merge(each.path(), -1, Integer::sum) >= 0) {
         each.message().remove();
       } else {
-        rest.add(each.message());
+        rest.add(each);
       }
     }
     return rest;

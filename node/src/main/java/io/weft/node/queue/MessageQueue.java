@@ -34,6 +34,9 @@ public final class MessageQueue {
 
   private static final int DROPS_AT_SWEEP = 65_536;
 
+  /** So many messages may wait for a moment while consumers keep up. */
+  private static final int FEW = 16;
+
   final QueueContext context;
   final Dispatcher dispatcher;
   final PageReader pageReader;
@@ -333,10 +336,13 @@ public final class MessageQueue {
       return "it has a quota";
     } else if (lastValues != null) {
       return "it is a last-value queue";
-    } else if (!hasRoom() || (hasReady() && !pace.isQuick()) || deleted) {
-      return "it has a backlog";
     }
     return dispatcher.whyNoBypass();
+  }
+
+  /** Whether more is waiting than its consumers are about to take. */
+  public boolean hasBacklog() {
+    return !hasRoom() || (countReady() > FEW && !pace.isQuick());
   }
 
   /** Its consumers and browsers. */
