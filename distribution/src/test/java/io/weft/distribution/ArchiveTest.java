@@ -131,7 +131,9 @@ class ArchiveTest {
 
   @Test
   void theDemoRunsAndLeavesARealNodesFolderAlone() throws Exception {
-    assertThat(shell.succeed("env", "WEFT_DATA=real", weft, "demo", "--messages", "500", "--warmup", "0"))
+    assertThat(
+            shell.succeed(
+                "env", "WEFT_DATA=real", weft, "demo", "--messages", "500", "--warmup", "0"))
         .contains("Every message arrived");
     assertThat(folder.resolve("real")).doesNotExist();
   }

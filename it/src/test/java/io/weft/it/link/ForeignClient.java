@@ -125,6 +125,7 @@ final class ForeignClient {
     List<Memfd> halves =
         MemfdTicket.redeem(Arrays.copyOfRange(offer, 1, offer.length), 2, PATIENCE);
     ByteBuffer own = halves.get(0).mapToWrite().buffer();
+    halves.get(0).addSeals();
     socket.getOutputStream().write(HelloBytes.CONFIRM);
     assertThat(HelloBytes.readStep(socket)).startsWith(5);
     return own;

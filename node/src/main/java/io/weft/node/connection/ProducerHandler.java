@@ -373,7 +373,10 @@ final class ProducerHandler {
   private void join(PathProducer producer, long grant) {
     boolean isSettled =
         sessions.all().stream().noneMatch(each -> each.stalled || each.receivingLargeMessage);
-    if (isSettled && sessions.all().stream().anyMatch(ClientSession::isAwaitingSync)) {
+    // A crash could still bring back a durable subscription whose deletion is not synced.
+    if (isSettled
+        && (store.isDeletionUnsynced()
+            || sessions.all().stream().anyMatch(ClientSession::isAwaitingSync))) {
       store.whenSynced(() -> producer.onJoined(grant, true));
     } else {
       producer.onJoined(grant, isSettled);

@@ -12,6 +12,7 @@ import io.weft.node.topic.TopicLog;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -111,26 +112,29 @@ final class DirectTopic extends DirectDestination {
   private Collection<DirectPath.Copy> copyUnread(List<DirectPath> paths, long end) {
     List<DirectPath> trusted = new ArrayList<>(paths);
     while (!trusted.isEmpty()) {
+      // Remembered, since a subscriber may have another mark by the time that it is blamed.
+      Map<Long, DirectPath> owners = new HashMap<>();
       DirectPath.Unacked unacked =
-          paths.get(0).copyUnacked(end, () -> slowest(trusted, end).getValue(), node.heap);
+          paths.get(0).copyUnacked(end, () -> oldestMark(trusted, end, owners), node.heap);
       if (unacked.isWhole()) {
         return unacked.copies();
       }
       warnOfDamage();
       unacked.copies().forEach(copy -> node.heap.release(copy.message()));
-      trusted.remove(slowest(trusted, end).getKey());
+      trusted.remove(owners.get(unacked.start()));
     }
     return List.of();
   }
 
-  /**
-   * The path whose subscriber is furthest from the end, with its mark. Each mark is loaded once.
-   */
-  private static Map.Entry<DirectPath, Long> slowest(List<DirectPath> paths, long end) {
-    return paths.stream()
-        .map(path -> Map.entry(path, path.ring.acknowledged()))
-        .max(Comparator.comparingInt(each -> Mark.bytesBetween(each.getValue(), end)))
-        .orElseThrow();
+  /** The mark that is furthest from the end. Notes whose it is. */
+  private static long oldestMark(List<DirectPath> paths, long end, Map<Long, DirectPath> owners) {
+    Map.Entry<DirectPath, Long> oldest =
+        paths.stream()
+            .map(path -> Map.entry(path, path.ring.acknowledged()))
+            .max(Comparator.comparingInt(each -> Mark.bytesBetween(each.getValue(), end)))
+            .orElseThrow();
+    owners.putIfAbsent(oldest.getValue(), oldest.getKey());
+    return oldest.getValue();
   }
 
   /** The subscribers' lags, and so the depth, count the paths already. */

@@ -140,8 +140,8 @@ public final class Memfd extends Descriptor {
     }
   }
 
-  /** The creator's half of {@link #seal}, which no holder of the memory can hold up. */
-  synchronized void confirmSealed() throws IOException {
+  /** The creator's half of {@link #seal}, for memory that another process writes. */
+  public synchronized void confirmSealed() throws IOException {
     if (!hasSeals(NO_NEW_WRITER)) {
       throw new IOException("the writer of a memfd has not sealed it");
     }

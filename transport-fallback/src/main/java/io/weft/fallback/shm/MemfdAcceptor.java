@@ -88,7 +88,7 @@ final class MemfdAcceptor implements Acceptor {
         if (held.isEmpty() || !grant.isRedeemed()) {
           throw new IOException("the client has not fetched the link's memory");
         }
-        clientsHalf.seal();
+        clientsHalf.confirmSealed();
         return new MemfdNodeLink(own.retain(), peers.retain(), socket, account, server, copies);
       } finally {
         cancel();

@@ -94,6 +94,7 @@ public final class MemfdTransport implements Transport {
     try {
       Region own = checkSize(halves.get(0).mapToWrite());
       try {
+        halves.get(0).addSeals();
         return new MemfdClientLink(own, checkSize(halves.get(1).mapToRead()), socket);
       } catch (IOException e) {
         own.release();
