@@ -63,8 +63,8 @@ final class DemoCommand implements Callable<Integer> {
     try (ChildJvm node = NodeProcess.start(List.of())) {
       String nodeUrl = NodeProcess.awaitUrl(node, scheme);
       System.out.printf("A node runs at %s. Each client is a process of its own.%n", nodeUrl);
-      System.out.printf(
-          "A queue and a topic each warm up for %d s, and are then measured.%n", warmUpSeconds);
+      System.out.println(
+          "A queue and a topic each warm up for " + warmUpSeconds + " s, and are then measured.");
       print(
           "Queue to 1 consumer",
           new Trial(nodeUrl, DestinationKind.QUEUE, 1, messages, warmUp).run());

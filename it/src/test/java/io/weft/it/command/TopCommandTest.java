@@ -82,10 +82,12 @@ class TopCommandTest {
     List<String> lines = top(sending, "--count", "2", "--json").success().lines().toList();
 
     assertThat(lines).hasSize(2);
-    assertThat(lines.get(0)).contains("\"messagesIn\":0,\"messagesOut\":0,\"inPerSecond\":0.0,");
+    assertThat(lines.get(0))
+        .contains(
+            "\"messagesIn\":0,\"messagesOut\":0,\"directPaths\":0,\"messagesDirect\":0,\"inPerSecond\":0.0,");
     assertThat(lines.get(1))
         .contains(
-            "\"messagesIn\":2,\"messagesOut\":0,\"inPerSecond\":"
+            "\"messagesIn\":2,\"messagesOut\":0,\"directPaths\":0,\"messagesDirect\":0,\"inPerSecond\":"
                 + Math.round(20_000.0 / (millis(lines.get(1)) - millis(lines.get(0)))) / 10.0);
   }
 

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
 import java.net.SocketException;
+import java.nio.charset.StandardCharsets;
 
 /** The hello's bytes, spelled out here so that a change to the wire format fails a test. */
 final class HelloBytes {
@@ -15,8 +16,8 @@ final class HelloBytes {
   static final byte[] WELCOME = step(6, new byte[] {0, 0, 1});
 
   /** The same from today's node, which names its capabilities. */
-  static final byte[] WELCOME_WITH_IDIOMS =
-      step(6, new byte[] {0, 0, 13, 'i', 'd', 'i', 'o', 'm', 's'});
+  static final byte[] WELCOME_WITH_CAPABILITIES =
+      step(6, "\0\0\45idioms stores-only".getBytes(StandardCharsets.ISO_8859_1));
 
   static final byte[] WELCOME_TO_LOG_IN = step(6, new byte[] {1, 0, 1});
   static final byte[] CONFIRM = step(4, new byte[0]);

@@ -238,7 +238,7 @@ class TlsTest {
       assertThat(socket.getInputStream().readNBytes(HelloBytes.GREETING.length))
           .isEqualTo(HelloBytes.GREETING);
       assertThat(HelloBytes.copyStep(socket.getInputStream()))
-          .isEqualTo(HelloBytes.WELCOME_WITH_IDIOMS);
+          .isEqualTo(HelloBytes.WELCOME_WITH_CAPABILITIES);
       assertThat(HelloBytes.readStep(socket)).as("a refusal").startsWith(3);
       assertThat(HelloBytes.readStep(socket)).as("an offer").containsExactly(2);
     }

@@ -64,6 +64,9 @@ abstract class DirectDestination implements Bypass {
   private int steadyTicks;
   private boolean isReviewDue;
 
+  /** Whether any producer could have had a path, without which tests need not review it. */
+  private boolean hasHadPeer;
+
   DirectDestination(DirectPaths node, Destination target, boolean keepsNothing) {
     this.node = node;
     this.target = target;
@@ -117,6 +120,7 @@ abstract class DirectDestination implements Bypass {
 
   void add(PathProducer producer) {
     producers.add(producer);
+    hasHadPeer |= producer.peer != null;
     if (grant != null && hasTwoRoutes(producer.peer)) {
       fence("a connection sends to it by two names");
     }
@@ -219,7 +223,7 @@ abstract class DirectDestination implements Bypass {
   }
 
   private void reviewSoonInTests(int millis) {
-    if (node.isEager() && !isReviewDue && grant == null) {
+    if (node.isEager() && hasHadPeer && !isReviewDue && grant == null) {
       isReviewDue = true;
       node.scheduler.at(
           node.scheduler.now() + millis + node.randomMillis(5),
