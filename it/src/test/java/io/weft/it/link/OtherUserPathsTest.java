@@ -103,7 +103,9 @@ class OtherUserPathsTest extends ForeignProcesses {
       assertThat(pathsOf(operator).values()).hasSize(2).allMatch(each -> each.messages() > 0);
       context.createProducer().send(trip.first, ForeignPathClient.STOP);
       trip.consumer.close();
-      assertThat(outcome()).doesNotContain("WARNING");
+      // From Java 24 on, the JVM itself warns when native code is loaded without a flag.
+      assertThat(outcome().replaceFirst("(?s)WARNING: A restricted method.*?access is enabled", ""))
+          .doesNotContain("WARNING");
       await().atMost(PATIENCE).until(() -> nodesMappings("path") == 0);
       await()
           .atMost(PATIENCE)
