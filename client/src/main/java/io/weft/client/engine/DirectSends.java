@@ -36,9 +36,6 @@ public final class DirectSends {
   private static final int LARGEST_BATCH = 16 * 1024;
   private static final int SMALL = 1024;
 
-  /** Less than a node takes to start. */
-  private static final long LEASE_NANOS = 100_000_000;
-
   private final Engine engine;
   private final List<ProducerRoute> routes = new ArrayList<>();
   private final Encoder records = new Encoder(0);
@@ -50,12 +47,6 @@ public final class DirectSends {
 
   /** The bytes that have been published since the last flush. */
   private int published;
-
-  /** When the last ping that has ended was sent. */
-  private long askedAt;
-
-  private boolean wasAnswered;
-  private boolean isAsking;
 
   private record Batch(
       SendStream stream, ProducerRoute route, OutboundPaths paths, PathGroup group) {}
@@ -99,7 +90,8 @@ public final class DirectSends {
   }
 
   /**
-   * Has a route's sends go through the node from now on. The reason is empty if a consumer has it.
+   * Has a route's sends go through the node from now on. An empty reason means that a consumer left
+   * first, and tells the node why.
    */
   public void leave(ProducerRoute route, String reason) {
     OutboundPaths paths = route.paths;
@@ -114,6 +106,7 @@ public final class DirectSends {
   }
 
   void poll() {
+    // Leaving one route publishes the batch, which may drop another route too.
     for (int i = routes.size() - 1; i >= 0 && i < routes.size(); i--) {
       ProducerRoute route = routes.get(i);
       if (Objects.requireNonNull(route.paths).isAnyConsumerGone()) {
@@ -165,26 +158,6 @@ public final class DirectSends {
     }
     paths.requestRoom();
     return paths.find() != null;
-  }
-
-  /**
-   * Whether a persistent send may be confirmed without the node. It may for a moment after each
-   * sign of life, since the node's successor could have a durable subscription that must get the
-   * message. Asks for the next sign in good time, so flush afterwards.
-   */
-  public boolean hasLease() {
-    long now = engine.nanoClock.getAsLong();
-    if (!isAsking && (!wasAnswered || now - askedAt > LEASE_NANOS / 2)) {
-      isAsking = true;
-      engine.call(
-          new Request.Ping(),
-          reply -> {
-            isAsking = false;
-            wasAnswered = reply instanceof Reply.Time;
-            askedAt = now;
-          });
-    }
-    return wasAnswered && now - askedAt < LEASE_NANOS;
   }
 
   /** How long a sender may still wait for room on the route's paths. */

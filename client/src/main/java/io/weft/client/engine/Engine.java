@@ -61,6 +61,7 @@ public final class Engine {
   final Inboxes inboxes = new Inboxes(this);
   final ProducerRoutes routes = new ProducerRoutes(this);
   final DirectSends direct = new DirectSends(this);
+  private final NodeLease lease = new NodeLease(this);
   final ConnectionState connectionState = new ConnectionState(this);
   final LagReports lags = new LagReports(this);
   final ConnectionCounters counts = new ConnectionCounters();
@@ -271,6 +272,10 @@ public final class Engine {
 
   public ProducerRoutes routes() {
     return routes;
+  }
+
+  public NodeLease lease() {
+    return lease;
   }
 
   public DirectSends direct() {

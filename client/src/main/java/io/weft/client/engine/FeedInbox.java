@@ -37,7 +37,8 @@ public final class FeedInbox extends Inbox {
   private static final int SKIP_LIMIT = 4096;
 
   /**
-   * Each receipt on a direct path costs a fence, and only frees space, so they cover so many bytes.
+   * A subscriber acknowledges on its direct path only after so many bytes. That only frees space in
+   * the ring, and takes an atomic instruction.
    */
   private static final int RECEIPT_BYTES = 2048;
 
@@ -369,8 +370,8 @@ public final class FeedInbox extends Inbox {
   }
 
   /**
-   * Whether a record of the log repeats a message of a direct path. Its publisher numbered those,
-   * and so must not be able to hide another's messages.
+   * Whether a record of the log repeats a message of a direct path. The origin is compared too, so
+   * that a publisher that miscounts hides only its own messages.
    */
   private boolean cameDirect(long recordNumber, long origin) {
     return recordNumber < number && origin == directOrigin;

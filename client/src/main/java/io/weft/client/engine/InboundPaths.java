@@ -45,7 +45,7 @@ final class InboundPaths {
   private long acknowledged;
 
   /** The path and the following mark of each unacknowledged message, by its number, in rings. */
-  private int[] origins = new int[16];
+  private int[] pathIndexes = new int[16];
 
   private long[] marks = new long[16];
 
@@ -150,10 +150,10 @@ final class InboundPaths {
     if (last - acknowledged == marks.length) {
       // Doubled, so that each number finds its entry under the longer mask too.
       marks = twice(marks);
-      origins = twice(origins);
+      pathIndexes = twice(pathIndexes);
     }
     last++;
-    origins[slot(last)] = path;
+    pathIndexes[slot(last)] = path;
     marks[slot(last)] = mark;
   }
 
@@ -200,7 +200,7 @@ final class InboundPaths {
   /** Whether {@link #acknowledge} would be all or nothing. */
   boolean isOneStep(long number) {
     for (long each = acknowledged + 1; each < number; each++) {
-      if (origins[slot(each)] != origins[slot(number)]) {
+      if (pathIndexes[slot(each)] != pathIndexes[slot(number)]) {
         return false;
       }
     }
@@ -216,8 +216,8 @@ final class InboundPaths {
     boolean counts = true;
     while (acknowledged < number) {
       int at = slot(++acknowledged);
-      if (acknowledged == number || origins[slot(acknowledged + 1)] != origins[at]) {
-        counts &= readers[origins[at]].acknowledge(marks[at]);
+      if (acknowledged == number || pathIndexes[slot(acknowledged + 1)] != pathIndexes[at]) {
+        counts &= readers[pathIndexes[at]].acknowledge(marks[at]);
       }
     }
     return counts;
@@ -227,16 +227,16 @@ final class InboundPaths {
   void addReceipts(int consumer, long number, List<PathReceipt> into) {
     Map<Integer, Long> latest = new TreeMap<>();
     for (long each = acknowledged + 1; each <= number; each++) {
-      latest.put(origins[slot(each)], marks[slot(each)]);
+      latest.put(pathIndexes[slot(each)], marks[slot(each)]);
     }
-    latest.forEach((origin, mark) -> into.add(new PathReceipt(consumer, origin, mark)));
+    latest.forEach((index, mark) -> into.add(new PathReceipt(consumer, index, mark)));
   }
 
   /** The node has done so. */
   void onCommitted(long number) {
     while (acknowledged < number) {
       int at = slot(++acknowledged);
-      readers[origins[at]].onAcknowledged(marks[at]);
+      readers[pathIndexes[at]].onAcknowledged(marks[at]);
     }
   }
 
@@ -274,8 +274,8 @@ final class InboundPaths {
     int count = 0;
     for (long each = acknowledged + 1; each <= last; each++) {
       count++;
-      if (each == last || origins[slot(each + 1)] != origins[slot(each)]) {
-        runs.add(new Request.ConsumerLeft.Run(origins[slot(each)], marks[slot(each)], count));
+      if (each == last || pathIndexes[slot(each + 1)] != pathIndexes[slot(each)]) {
+        runs.add(new Request.ConsumerLeft.Run(pathIndexes[slot(each)], marks[slot(each)], count));
         count = 0;
       }
     }

@@ -106,7 +106,7 @@ final class PathMembership {
    * so that any request can settle them.
    *
    * @param keepsRest see {@link Request.ConsumerLeft}
-   * @param reason empty if the node or a producer has it
+   * @param reason empty if the node or a producer ended the paths, and so knows why
    */
   void leave(boolean keepsRest, String reason) {
     InboundPaths left = joined;

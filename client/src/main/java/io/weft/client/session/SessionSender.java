@@ -131,8 +131,9 @@ final class SessionSender {
       if (listener != null) {
         completions.awaitRoom();
       }
-      boolean large = sendStream.isLarge(message.bodySize());
-      ProducerRoute route = chooseWay(producer, destination, message, options);
+      long size = message.bodySize();
+      boolean large = sendStream.isLarge(size);
+      ProducerRoute route = chooseWay(producer, destination, size, options);
       if (listener != null) {
         completions.checkAccepting();
       }
@@ -188,10 +189,9 @@ final class SessionSender {
    * is ready for the message; otherwise nothing that went direct can be overtaken.
    */
   private ProducerRoute chooseWay(
-      Channel producer, Address destination, OutgoingMessage message, SendOptions options)
+      Channel producer, Address destination, long size, SendOptions options)
       throws ClientException {
     DirectSends direct = engine.direct();
-    long size = message.bodySize();
     while (true) {
       ProducerRoute route = openRoute(producer, destination, sendStream.isLarge(size));
       if (session.mode == AckMode.TRANSACTED || !direct.admits(route, options, size)) {
@@ -200,7 +200,9 @@ final class SessionSender {
         }
       } else if (options.persistent() && !renewLease()) {
         awaitPath(
-            route, () -> direct.hasLease() || !route.isDirect(), "the node was slow to answer");
+            route,
+            () -> engine.lease().holds() || !route.isDirect(),
+            "the node was slow to answer");
       } else if (direct.prepare(sendStream, route)) {
         return route;
       } else if (sendStream.isReady()) {
@@ -219,7 +221,7 @@ final class SessionSender {
   }
 
   private boolean renewLease() {
-    boolean holds = engine.direct().hasLease();
+    boolean holds = engine.lease().holds();
     if (engine.pending() > 0) {
       driver.flush();
     }

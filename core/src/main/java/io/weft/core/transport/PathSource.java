@@ -27,7 +27,7 @@ public interface PathSource {
     /**
      * Lets nobody else join, now that both ends have. The consumer can still open. It may block.
      */
-    void seal();
+    void stopJoins();
 
     /** Frees the memory once the ends have let go too. It may block. */
     @Override

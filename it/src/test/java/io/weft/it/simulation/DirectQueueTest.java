@@ -4,8 +4,8 @@ import static io.weft.it.simulation.Lockstep.QUEUE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.client.engine.DeliveryRange;
-import io.weft.client.engine.DirectSends;
 import io.weft.client.engine.Inbox;
+import io.weft.client.engine.NodeLease;
 import io.weft.client.engine.PendingCall;
 import io.weft.client.engine.SendStream;
 import io.weft.core.protocol.ConsumeMode;
@@ -373,13 +373,13 @@ class DirectQueueTest extends DirectFixture {
 
   @Test
   void aSendIsConfirmedWithoutTheNodeOnlyJustAfterASignOfLife() throws Exception {
-    DirectSends direct = startDirect().client.engine.direct();
-    assertThat(direct.hasLease()).isFalse();
+    NodeLease lease = startDirect().client.engine.lease();
+    assertThat(lease.holds()).isFalse();
     node.settle();
-    assertThat(direct.hasLease()).isTrue();
+    assertThat(lease.holds()).isTrue();
 
     node.passHalfASecond();
 
-    assertThat(direct.hasLease()).isFalse();
+    assertThat(lease.holds()).isFalse();
   }
 }

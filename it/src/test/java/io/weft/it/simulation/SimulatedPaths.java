@@ -85,7 +85,7 @@ final class SimulatedPaths implements PathSource {
     }
 
     @Override
-    public void seal() {
+    public void stopJoins() {
       joinable.remove(number);
     }
 
@@ -94,7 +94,7 @@ final class SimulatedPaths implements PathSource {
       world.check(!isClosed, "A path was freed twice", number);
       isClosed = true;
       held--;
-      seal();
+      stopJoins();
     }
 
     private final class End implements PathEnd {

@@ -174,7 +174,7 @@ final class ProducerHandler {
     boolean transacted = (flags & SendFrame.TRANSACTED) != 0;
     boolean persistent = !transacted && router.needsJournal(message);
     boolean unkept =
-        persistent && route.reviewUnkept() && has(flags, SendFrame.SYNC_OPTIONAL, message);
+        persistent && route.reviewUnkept() && flagApplies(flags, SendFrame.SYNC_OPTIONAL, message);
     boolean journalled = persistent && !unkept;
     // An unkept send must not overtake the session's earlier ones, or miss a durable subscription
     // that a crash could still bring back.
@@ -193,7 +193,7 @@ final class ProducerHandler {
         if (route.direct != null) {
           route.direct.onSend(message.bytes(), 0, message.length());
         }
-        if (persistent && has(flags, SendFrame.STORES_ONLY, message)) {
+        if (persistent && flagApplies(flags, SendFrame.STORES_ONLY, message)) {
           router.publishToStores(destination, message, sender);
         } else if (unkept) {
           router.publishUnkept(destination, message, sender, waits);
@@ -217,7 +217,7 @@ final class ProducerHandler {
    * Whether a send has one of the flags about unkept messages. They do not apply to a message that
    * is always journalled, since nobody sees that before its sync.
    */
-  private boolean has(int flags, int flag, StoredMessage message) {
+  private boolean flagApplies(int flags, int flag, StoredMessage message) {
     return (flags & flag) != 0 && !router.isAlwaysJournalled(message);
   }
 

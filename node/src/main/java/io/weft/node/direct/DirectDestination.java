@@ -33,25 +33,31 @@ abstract class DirectDestination implements Bypass {
    */
   private static final long STREAM_BYTES = 64 << 20;
 
+  /** A send by one name through the node could be overtaken by a direct send by the other. */
+  private static final String TWO_NAMES = "a connection sends to it by two names";
+
   private static final int RING = 256 << 10;
   private static final int STREAM_RING = 1 << 20;
 
   /** Small, so that tests fill it and wrap around it. */
   private static final int TEST_RING = 16 << 10;
 
-  final DirectPaths node;
+  final DirectPaths directPaths;
   private final Destination target;
   private final Set<PathProducer> producers = new LinkedHashSet<>(2);
 
   /** Whether no store keeps even its persistent messages. */
   final boolean keepsNothing;
 
-  private @Nullable Grant grant;
+  private @Nullable PathGrant grant;
   private long grantedAt;
   private long pauseMillis = SHORTEST_PAUSE_MILLIS;
   private long pausedAt;
 
-  /** Why the last grant ended; empty while only the peer of the client that left has been heard. */
+  /**
+   * Why the last grant ended. It is empty if the other end of a path reported first, and the client
+   * that left has yet to say why.
+   */
   private @Nullable String lastEnd;
 
   /** The messages that have arrived less those that could have gone direct, and its peak. */
@@ -64,11 +70,11 @@ abstract class DirectDestination implements Bypass {
   private int steadyTicks;
   private boolean isReviewDue;
 
-  /** Whether any producer could have had a path, without which tests need not review it. */
+  /** Whether any producer could have had a path. If not, the test modes do not try to grant one. */
   private boolean hasHadPeer;
 
-  DirectDestination(DirectPaths node, Destination target, boolean keepsNothing) {
-    this.node = node;
+  DirectDestination(DirectPaths directPaths, Destination target, boolean keepsNothing) {
+    this.directPaths = directPaths;
     this.target = target;
     this.keepsNothing = keepsNothing;
   }
@@ -122,7 +128,7 @@ abstract class DirectDestination implements Bypass {
     producers.add(producer);
     hasHadPeer |= producer.peer != null;
     if (grant != null && hasTwoRoutes(producer.peer)) {
-      fence("a connection sends to it by two names");
+      fence(TWO_NAMES);
     }
     reviewSoonInTests(0);
   }
@@ -138,12 +144,12 @@ abstract class DirectDestination implements Bypass {
     producers.remove(producer);
     if (producers.isEmpty()) {
       setAttached(false);
-      node.forget(target);
+      directPaths.forget(target);
     }
   }
 
   /** The current grant, if it has this number. */
-  @Nullable Grant grant(long number) {
+  @Nullable PathGrant grant(long number) {
     return grant != null && grant.number == number ? grant : null;
   }
 
@@ -179,14 +185,14 @@ abstract class DirectDestination implements Bypass {
 
   @Override
   public void fence(String reason) {
-    Grant ending = grant;
+    PathGrant ending = grant;
     if (ending == null) {
       reviewSoonInTests(0);
       return;
     }
     grant = null;
     lastEnd = reason;
-    pausedAt = node.scheduler.now();
+    pausedAt = directPaths.scheduler.now();
     pauseMillis =
         pausedAt - grantedAt >= WORTHWHILE_MILLIS && ending.isOpen()
             ? SHORTEST_PAUSE_MILLIS
@@ -218,15 +224,15 @@ abstract class DirectDestination implements Bypass {
   }
 
   private boolean isPaused() {
-    long since = node.scheduler.now() - pausedAt;
+    long since = directPaths.scheduler.now() - pausedAt;
     return since >= 0 && since < pauseMillis;
   }
 
   private void reviewSoonInTests(int millis) {
-    if (node.isEager() && hasHadPeer && !isReviewDue && grant == null) {
+    if (directPaths.isEager() && hasHadPeer && !isReviewDue && grant == null) {
       isReviewDue = true;
-      node.scheduler.at(
-          node.scheduler.now() + millis + node.randomMillis(5),
+      directPaths.scheduler.at(
+          directPaths.scheduler.now() + millis + directPaths.randomMillis(5),
           () -> {
             isReviewDue = false;
             if (grant == null && !producers.isEmpty()) {
@@ -239,14 +245,15 @@ abstract class DirectDestination implements Bypass {
   /** The routes that would get paths. An unused one gets none, and ends the grant if it sends. */
   private List<PathProducer> senders() {
     return producers.stream()
-        .filter(each -> each.peer != null && (each.longest > 0 || node.isEager()))
+        .filter(each -> each.peer != null && (each.longest > 0 || directPaths.isEager()))
         .toList();
   }
 
   private PathSize sizeFor(List<PathProducer> senders) {
     int longest = senders.stream().mapToInt(each -> each.longest).max().orElse(0);
     int least = ordinaryBytes >= STREAM_BYTES * senders.size() ? STREAM_RING : RING;
-    return PathSize.of(longest, node.isEager() ? TEST_RING : least, node.maxMessageSize);
+    return PathSize.of(
+        longest, directPaths.isEager() ? TEST_RING : least, directPaths.maxMessageSize);
   }
 
   private void grantIfPossible() {
@@ -254,13 +261,13 @@ abstract class DirectDestination implements Bypass {
       return;
     }
     List<PathProducer> senders = senders();
-    Grant made = new Grant(this, senders, consumers(), sizeFor(senders));
+    PathGrant made = new PathGrant(this, senders, consumers(), sizeFor(senders));
     grant = made;
-    grantedAt = node.scheduler.now();
+    grantedAt = directPaths.scheduler.now();
     made.start();
-    long life = node.randomMillis(1 << node.randomMillis(9));
+    long life = directPaths.randomMillis(1 << directPaths.randomMillis(9));
     if (life > 0) {
-      node.scheduler.at(grantedAt + life, () -> made.fence("a test has revoked its paths"));
+      directPaths.scheduler.at(grantedAt + life, () -> made.fence("a test has revoked its paths"));
     }
   }
 
@@ -276,9 +283,9 @@ abstract class DirectDestination implements Bypass {
           ? "its messages need the node"
           : "its producers " + DirectPaths.UNREACHABLE;
     }
-    String ofParties = node.whyNot(senders, consumers(), sizeFor(senders));
+    String ofParties = directPaths.whyNot(senders, consumers(), sizeFor(senders));
     if (ofParties == null && senders.stream().anyMatch(each -> hasTwoRoutes(each.peer))) {
-      return "a connection sends to it by two names";
+      return TWO_NAMES;
     }
     return ofParties == null && hasBacklog() ? "it has a backlog" : ofParties;
   }

@@ -25,10 +25,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's direct paths: who could have one, and who has. The node stays the authority. It leaves
- * the way of a destination's messages only while it would do nothing with them but pass them on,
- * and anything else is a <em>fence</em>, which ends the destination's paths and makes their
- * messages the node's. For the node's thread.
+ * A node's direct paths: who could have one, and who has. The node stays the authority. It lets a
+ * destination's messages bypass it only while it would do nothing with them but pass them on, and
+ * anything else is a <em>fence</em>, which ends the destination's paths and makes their messages
+ * the node's. For the node's thread.
  */
 public final class DirectPaths {
   static final String UNREACHABLE =
@@ -54,7 +54,7 @@ public final class DirectPaths {
   private final SplittableRandom random;
   private long lastGrant;
 
-  private record Offered(PathConsumer consumer, Grant grant) {}
+  private record Offered(PathConsumer consumer, PathGrant grant) {}
 
   /** {@code opened} has the node's identity and limits, and {@code limit} is its directLimit. */
   public DirectPaths(
@@ -156,7 +156,7 @@ public final class DirectPaths {
     return Objects.requireNonNull(peers.get(consumer.sink));
   }
 
-  void offer(PathConsumer consumer, Grant grant) {
+  void offer(PathConsumer consumer, PathGrant grant) {
     offered.put(consumer.subject, new Offered(consumer, grant));
     consumer.sink.tell(
         new Reply.PathsForConsumer(

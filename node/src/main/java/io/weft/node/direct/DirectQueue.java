@@ -15,8 +15,11 @@ final class DirectQueue extends DirectDestination {
   private final QueueDestination destination;
   private final MessageQueue queue;
 
-  DirectQueue(DirectPaths node, QueueDestination destination) {
-    super(node, destination, destination.address().isTemporary() || !node.store.isDurable());
+  DirectQueue(DirectPaths directPaths, QueueDestination destination) {
+    super(
+        directPaths,
+        destination,
+        destination.address().isTemporary() || !directPaths.store.isDurable());
     this.destination = destination;
     queue = destination.queue();
   }
@@ -57,7 +60,7 @@ final class DirectQueue extends DirectDestination {
     List<DirectPath.Copy> copies = new ArrayList<>();
     for (DirectPath path : paths) {
       DirectPath.Unacked unacked =
-          path.copyUnacked(path.closeHead(), path.ring::acknowledged, node.heap);
+          path.copyUnacked(path.closeHead(), path.ring::acknowledged, directPaths.heap);
       if (!unacked.isWhole()) {
         warnOfDamage();
       }
@@ -71,7 +74,7 @@ final class DirectQueue extends DirectDestination {
       long id = path.offer.idOf(Mark.records(copy.mark()));
       ((QueuePathConsumer) path.consumer)
           .keep(path, copy.mark(), queue.takeOver(copy.message(), id));
-      node.heap.release(copy.message());
+      directPaths.heap.release(copy.message());
     }
   }
 

@@ -36,9 +36,9 @@ final class DirectTopic extends DirectDestination {
 
   private final Topic topic;
 
-  DirectTopic(DirectPaths node, Topic topic) {
+  DirectTopic(DirectPaths directPaths, Topic topic) {
     // Among replicas, a new leader may have a durable subscription that this node does not know of.
-    super(node, topic, topic.address().isTemporary() || !node.store.isReplicated());
+    super(directPaths, topic, topic.address().isTemporary() || !directPaths.store.isReplicated());
     this.topic = topic;
   }
 
@@ -57,8 +57,8 @@ final class DirectTopic extends DirectDestination {
     } else if (topic.readers().count() > MOST_SUBSCRIBERS) {
       return "it has more than " + MOST_SUBSCRIBERS + " subscribers";
     }
-    boolean mayReturn = topic.openLog().lostAt() > node.scheduler.now() - RETURN_MILLIS;
-    return mayReturn && !node.isEager()
+    boolean mayReturn = topic.openLog().lostAt() > directPaths.scheduler.now() - RETURN_MILLIS;
+    return mayReturn && !directPaths.isEager()
         ? "a subscriber has lost its link, and may come back"
         : null;
   }
@@ -99,9 +99,9 @@ final class DirectTopic extends DirectDestination {
           message.bytes(),
           0,
           message.length(),
-          node.scheduler.stamp(),
+          directPaths.scheduler.stamp(),
           first.offer.rules().origin());
-      node.heap.release(message);
+      directPaths.heap.release(message);
     }
   }
 
@@ -115,12 +115,12 @@ final class DirectTopic extends DirectDestination {
       // Remembered, since a subscriber may have another mark by the time that it is blamed.
       Map<Long, DirectPath> owners = new HashMap<>();
       DirectPath.Unacked unacked =
-          paths.get(0).copyUnacked(end, () -> oldestMark(trusted, end, owners), node.heap);
+          paths.get(0).copyUnacked(end, () -> oldestMark(trusted, end, owners), directPaths.heap);
       if (unacked.isWhole()) {
         return unacked.copies();
       }
       warnOfDamage();
-      unacked.copies().forEach(copy -> node.heap.release(copy.message()));
+      unacked.copies().forEach(copy -> directPaths.heap.release(copy.message()));
       trusted.remove(owners.get(unacked.start()));
     }
     return List.of();

@@ -79,8 +79,8 @@ final class PathBudget {
     }
   }
 
-  void seal(PathSource.Memory memory) {
-    host.dispose(Host.Line.GENERAL, memory::seal);
+  void stopJoins(PathSource.Memory memory) {
+    host.dispose(Host.Line.GENERAL, memory::stopJoins);
   }
 
   void free(PathSource.Memory memory, int capacity) {

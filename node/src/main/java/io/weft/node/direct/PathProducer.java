@@ -36,7 +36,7 @@ public final class PathProducer {
    * which a direct one would overtake.
    */
   public void onJoined(long grant, boolean isSettled) {
-    Grant current = destination.grant(grant);
+    PathGrant current = destination.grant(grant);
     if (current != null && isSettled) {
       current.onJoined(this);
     } else if (current != null) {
@@ -45,10 +45,11 @@ public final class PathProducer {
   }
 
   public void onLeft(long grant, String reason) {
+    String printable = DirectPaths.fromClient(reason);
     if (destination.grant(grant) != null) {
-      destination.fence(DirectPaths.fromClient(reason));
+      destination.fence(printable);
     } else {
-      destination.explain(DirectPaths.fromClient(reason));
+      destination.explain(printable);
     }
   }
 

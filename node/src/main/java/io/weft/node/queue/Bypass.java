@@ -2,12 +2,9 @@ package io.weft.node.queue;
 
 import io.weft.core.protocol.NodeSnapshot;
 
-/**
- * What may carry a queue's or a topic's messages past it, as far as that must know. For the node's
- * thread.
- */
+/** The direct paths of a queue or a topic, as that destination sees them. For the node's thread. */
 public interface Bypass {
-  /** A message is about to be added, behind all that have gone past. */
+  /** A message is about to be added through the node, and must follow those sent direct. */
   void beforeAdd();
 
   /** Ends the bypass, if there is one, and puts what is on its way into the queue or the log. */
@@ -19,6 +16,6 @@ public interface Bypass {
   /** Adds the messages that are going past to the destination's own statistics. */
   NodeSnapshot.Flow addTo(NodeSnapshot.Flow own);
 
-  /** {@code earlier} messages went past before this bypass. */
+  /** Describes the paths. {@code earlier} counts the messages of paths that have ended. */
   NodeSnapshot.Paths describe(long earlier);
 }

@@ -38,7 +38,7 @@ public final class SubscriberCursor {
   private final DeliverySink.LogSource fromRing;
   private final DeferredTask serve = new DeferredTask(this::serve);
 
-  /** The log that the client is told that it reads, which is none if it must take it for new. */
+  /** The ring's id as told to the client. It is 0 where an earlier client must report a gap. */
   private final long ringId;
 
   /** Adds what waits for the subscriber on a direct path to its lag. */

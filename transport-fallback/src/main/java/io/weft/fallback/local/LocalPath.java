@@ -74,13 +74,13 @@ final class LocalPath implements PathSource.Memory {
   }
 
   @Override
-  public void seal() {
+  public void stopJoins() {
     JOINABLE.remove(number);
   }
 
   @Override
   public void close() {
-    seal();
+    stopJoins();
   }
 
   private final class End implements PathEnd {

@@ -116,7 +116,7 @@ public record MemfdPaths(MemfdServer server) implements PathSource {
 
     /** Each ticket is good once, and the consumer has yet to use its second. */
     @Override
-    public void seal() {}
+    public void stopJoins() {}
 
     @Override
     public synchronized void close() {

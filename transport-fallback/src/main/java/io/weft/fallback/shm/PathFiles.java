@@ -60,7 +60,7 @@ record PathFiles(NodeFolder folder) implements PathSource {
     }
 
     @Override
-    public void seal() {
+    public void stopJoins() {
       List.of(file, receiptsOf(file), socketOf(file)).forEach(NodeFolder::unlink);
     }
 
@@ -68,7 +68,7 @@ record PathFiles(NodeFolder folder) implements PathSource {
     public void close() {
       ringRegion.release();
       receiptsRegion.release();
-      seal();
+      stopJoins();
     }
   }
 }

@@ -65,7 +65,7 @@ class MemfdPathsTest {
   void allThreeShareTheMemoryAndOnlyTheDoorbellsStayOpen() throws IOException {
     PathEnd consumer = join(CONSUMER);
     PathEnd producer = join(PRODUCER);
-    memory.seal();
+    memory.stopJoins();
     consumer.open();
 
     producer.ring().putInt(0, 1);

@@ -20,7 +20,7 @@ import java.util.Set;
  * <p>Order is kept as they open because a producer that has joined sends nothing until a consumer
  * gives it credit, and a consumer gives none until it has had the node's last delivery.
  */
-final class Grant {
+final class PathGrant {
   /** A grant that has not opened, or has carried nothing, for so many ticks ends. */
   private static final int PATIENCE_TICKS = 2;
 
@@ -34,7 +34,7 @@ final class Grant {
   }
 
   final long number;
-  private final DirectPaths node;
+  private final DirectPaths directPaths;
   private final DirectDestination destination;
   private final List<PathProducer> producers;
   private final List<PathConsumer> consumers;
@@ -48,7 +48,7 @@ final class Grant {
   private int quietTicks;
 
   /** The caller has checked that {@link PathBudget} has room, and that each party has a peer. */
-  Grant(
+  PathGrant(
       DirectDestination destination,
       List<PathProducer> producers,
       List<PathConsumer> consumers,
@@ -57,9 +57,9 @@ final class Grant {
     this.producers = producers;
     this.consumers = consumers;
     this.size = size;
-    node = destination.node;
-    consumers.forEach(each -> consumerPeers.put(each, node.peerOf(each)));
-    number = node.nextGrant();
+    directPaths = destination.directPaths;
+    consumers.forEach(each -> consumerPeers.put(each, directPaths.peerOf(each)));
+    number = directPaths.nextGrant();
   }
 
   private static PathPeer peerOf(PathProducer producer) {
@@ -76,7 +76,7 @@ final class Grant {
       consumers.forEach(consumer -> sources.add(peerOf(producer).sourceWith(peerOf(consumer))));
     }
     countPaths(consumers, 1);
-    node.budget.allocate(
+    directPaths.budget.allocate(
         sources,
         size.capacity(),
         this::onAllocated,
@@ -97,20 +97,20 @@ final class Grant {
   /** Frees the paths of a consumer that has left. */
   void free(PathConsumer consumer) {
     countPaths(List.of(consumer), -1);
-    consumer.paths.forEach(path -> node.budget.free(path.memory, size.capacity()));
+    consumer.paths.forEach(path -> directPaths.budget.free(path.memory, size.capacity()));
   }
 
   private void onAllocated(List<PathSource.Memory> memories) {
     if (state == State.ENDED) {
       countPaths(consumers, -1);
-      memories.forEach(memory -> node.budget.free(memory, size.capacity()));
+      memories.forEach(memory -> directPaths.budget.free(memory, size.capacity()));
       return;
     }
     for (PathProducer producer : producers) {
       PathRules rules =
           new PathRules(
               size.longest(),
-              node.longestHead,
+              directPaths.longestHead,
               destination.keepsNothing,
               producer.header,
               destination.isBroadcast() ? peerOf(producer).origin : 0);
@@ -122,14 +122,14 @@ final class Grant {
                 memories.get(paths.size()),
                 destination.reserveIds(),
                 rules,
-                node.scheduler);
+                directPaths.scheduler);
         paths.add(path);
         consumer.paths.add(path);
       }
     }
     state = State.AWAITING_CONSUMERS;
     awaited.addAll(consumers);
-    consumers.forEach(consumer -> node.offer(consumer, this));
+    consumers.forEach(consumer -> directPaths.offer(consumer, this));
   }
 
   void onJoined(PathConsumer consumer) {
@@ -163,7 +163,7 @@ final class Grant {
       state = State.OPEN;
       quietTicks = 0;
       consumers.forEach(PathConsumer::open);
-      paths.forEach(path -> node.budget.seal(path.memory));
+      paths.forEach(path -> directPaths.budget.stopJoins(path.memory));
     }
   }
 
@@ -193,7 +193,7 @@ final class Grant {
 
   /** Housekeeping, about once a second. */
   void tick() {
-    long sent = measure().stream().mapToLong(DirectPath::sent).sum();
+    long sent = DirectDestination.sum(measure(), DirectPath::sent);
     quietTicks = sent == sentAtTick ? quietTicks + 1 : 0;
     sentAtTick = sent;
     if (quietTicks >= PATIENCE_TICKS) {
