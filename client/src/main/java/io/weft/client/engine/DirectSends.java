@@ -1,5 +1,8 @@
 package io.weft.client.engine;
 
+import io.weft.core.transport.PathEnd;
+import io.weft.core.protocol.PathOffer;
+
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
 import io.weft.client.OutgoingMessage;
@@ -36,7 +39,9 @@ public final class DirectSends {
   private static final int LARGEST_BATCH = 16 * 1024;
   private static final int SMALL = 1024;
 
+  final HandOvers handOvers;
   private final Engine engine;
+  /** The routes that have paths, or are listening for them. */
   private final List<ProducerRoute> routes = new ArrayList<>();
   private final Encoder records = new Encoder(0);
   private @Nullable Batch batch;
@@ -52,41 +57,75 @@ public final class DirectSends {
       SendStream stream, ProducerRoute route, OutboundPaths paths, PathGroup group) {}
 
   DirectSends(Engine engine) {
-    this.engine = engine;
+    this.engine = engine; handOvers = new HandOvers(engine);
+  }
+
+  void onListen(Reply.ListenForPaths terms, ClientLink link) {
+    ProducerRoute route = engine.routes.get(terms.route());
+    if (!route.closed) {
+      drop(route);
+      route.linked = new LinkedSends(engine, terms);
+      routes.add(route);
+      route.linked.listen(link, reason -> leave(route, reason));
+    }
   }
 
   void onOffer(Reply.PathsForProducer offer, ClientLink link) {
     ProducerRoute route = engine.routes.get(offer.route());
-    if (route.closed) {
+    boolean isLinked = offer.paths().stream().anyMatch(PathOffer::isLinked);
+    LinkedSends linked = route.linked;
+    if (route.closed || (isLinked && (linked == null || linked.grant != offer.grant()))) {
       return;
+    } else if (!isLinked) {
+      drop(route);
+      linked = null;
     }
-    drop(route);
     String refusal = "a producer was repeating sends, or sending a large message";
     try {
       if (engine.sendStreams.all().stream().allMatch(SendStream::isReady)) {
-        route.paths = new OutboundPaths(offer, link);
-        routes.add(route);
+        route.paths = new OutboundPaths(offer, linked == null ? PathEnds.join(link, offer.paths(), PathEnd.Role.PRODUCER) : linked.join(offer));
+        if (linked == null) {
+          routes.add(route);
+        }
         engine.tell(new Request.ProducerJoined(route.id, offer.grant()));
         return;
       }
     } catch (IOException e) {
       refusal = "a producer could not join: " + Printable.reason(e);
     }
+    drop(route);
     engine.tell(new Request.ProducerLeft(route.id, offer.grant(), refusal));
   }
 
-  /** Lets go of a route's paths, if it has any, without telling the node. */
+  /** Lets go of a route's paths, if it has any, which the node has ended or is about to. */
   void drop(ProducerRoute route) {
-    OutboundPaths paths = route.paths;
-    if (paths != null) {
-      route.paths = null;
-      routes.remove(route);
+    drop(route, "");
+  }
+
+  /** Returns whether the node has been given the reason, as it is in a hand-over. */
+  private boolean drop(ProducerRoute route, String reason) {
+    // This may drop the route itself, which must then be handed over before the batch is diverted.
+    if (route.paths != null) {
       publish();
+    }
+    OutboundPaths paths = route.paths;
+    LinkedSends linked = route.linked;
+    route.paths = null;
+    route.linked = null;
+    if (paths != null || linked != null) {
+      routes.remove(route);
+    }
+    if (paths != null) {
       paths.close();
       records.clear(SMALL);
       // A sender may be waiting for room on them.
       engine.markUnfinished();
     }
+    boolean handsOver = linked != null && linked.close();
+    if (linked != null && handsOver) {
+      handOvers.add(linked, reason);
+    }
+    return handsOver;
   }
 
   /**
@@ -95,9 +134,17 @@ public final class DirectSends {
    */
   public void leave(ProducerRoute route, String reason) {
     OutboundPaths paths = route.paths;
-    if (paths != null) {
-      drop(route);
-      engine.tell(new Request.ProducerLeft(route.id, paths.grant, reason));
+    LinkedSends linked = route.linked;
+    long grant = paths != null ? paths.grant : linked == null ? 0 : linked.grant;
+    if ((paths != null || linked != null) && !drop(route, reason) && !route.closed) {
+      engine.tell(new Request.ProducerLeft(route.id, grant, reason));
+    }
+  }
+
+  /** Like {@link #leave}, but a route that only listens so far goes on doing so. */
+  public void leaveIfJoined(ProducerRoute route, String reason) {
+    if (route.paths != null) {
+      leave(route, reason);
     }
   }
 
@@ -105,21 +152,53 @@ public final class DirectSends {
     List.copyOf(routes).forEach(this::drop);
   }
 
+  /** Makes sure that what a closing session has sent does not depend on this process. */
+  void onClosing(SendStream stream) {
+    publish();
+    for (ProducerRoute route : List.copyOf(routes)) {
+      if (route.linked != null && route.linked.release(stream)) {
+        leave(route, "a producer's session has closed");
+      }
+    }
+  }
+
   void poll() {
     // Leaving one route publishes the batch, which may drop another route too.
     for (int i = routes.size() - 1; i >= 0 && i < routes.size(); i--) {
       ProducerRoute route = routes.get(i);
-      if (Objects.requireNonNull(route.paths).isAnyConsumerGone()) {
+      if (route.paths != null && route.paths.isAnyConsumerGone()) {
         leave(route, "");
       }
     }
   }
 
-  /** Whether a send may take the route's paths, as far as is known before it is encoded. */
-  public boolean admits(ProducerRoute route, ProducerChannel.SendOptions options, long bodySize) {
+  void setArmed(boolean isArmed) {
+    for (int i = 0; i < routes.size(); i++) {
+      LinkedSends linked = routes.get(i).linked;
+      if (linked != null) {
+        linked.setArmed(isArmed);
+      }
+    }
+  }
+
+  void tick() {
+    for (ProducerRoute route : List.copyOf(routes)) {
+      String reason = route.linked == null ? null : route.linked.tick();
+      if (reason != null) {
+        leave(route, reason);
+      }
+    }
+  }
+
+  /**
+   * Whether a send may take the route's paths, as far as is known before it is encoded.
+   *
+   * @param isConfirmed whether anyone waits for its outcome, which a linked path cannot give, since its messages die with this process
+   */
+  public boolean admits(ProducerRoute route, ProducerChannel.SendOptions options, long bodySize, boolean isConfirmed) {
     OutboundPaths paths = route.paths;
     return paths != null
-        && options.delay() == 0
+        && !(isConfirmed && route.linked != null) && options.delay() == 0
         && (!options.persistent() || paths.rules.persistent())
         && bodySize < paths.rules.longest();
   }
@@ -248,15 +327,15 @@ public final class DirectSends {
     if (messages == 0) {
       return true;
     }
-    if (ending.group().publish(messages, ByteBuffer.wrap(records.array(), 0, bytes), body)) {
+    LinkedSends linked = ending.route().linked;
+    if ((linked == null || linked.admits(ending.stream())) && ending.group().publish(messages, ByteBuffer.wrap(records.array(), 0, bytes), body)) {
       ending.paths().onPublished(bytes + (body == null ? 0 : body.remaining()));
       published += flags == 0 ? bytes : 0;
       engine.counts.add(ConnectionCounters.Count.SENT, messages);
       return true;
     }
     List<UnconfirmedSends.Send> sends = unpack(bytes, flags, body);
-    drop(ending.route());
-    sends.forEach(ending.stream()::divert);
+    drop(ending.route(), "the node was slow to answer a producer"); sends.forEach(ending.stream()::divert);
     return false;
   }
 

@@ -77,6 +77,15 @@ public final class Engine {
   final LongSupplier nanoClock;
   final long origin;
 
+  /** Until a driver sets its own, jobs run at once. */
+  Offloader offloader =
+      new Offloader() {
+        @Override
+        public <T> void offload(Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
+          Offloader.complete(job, onDone, onFailure).run();
+        }
+      };
+
   /** The size from which a message is sent as a large message, in fragments. */
   final int largeSize;
 
@@ -196,7 +205,7 @@ public final class Engine {
     boolean first = parameters == null;
     parameters = opened;
     up = true;
-    connectionState.repeat();
+    connectionState.repeat(); direct.handOvers.onLink();
     sendStreams.all().forEach(SendStream::onLink);
     inboxes.table.all().forEach(Inbox::onLink);
     if (!first) {
@@ -286,6 +295,10 @@ public final class Engine {
     return connectionState;
   }
 
+  public void setOffloader(Offloader value) {
+    offloader = value;
+  }
+
   public void onBranchEnded(Consumer<Reply.BranchEnded> listener) {
     onBranchEnded = listener;
   }
@@ -307,7 +320,7 @@ public final class Engine {
    * Call it once, when the connection closes.
    */
   public long takeUnconfirmed() {
-    long count = droppedInClosing + deadLetters.unfinished();
+    long count = droppedInClosing + deadLetters.unfinished() + direct.handOvers.countUnconfirmed();
     droppedInClosing = 0;
     for (SendStream sendStream : sendStreams.all()) {
       count += sendStream.countUnwatched();
@@ -473,6 +486,8 @@ public final class Engine {
       routes.onConfirms(confirms);
     } else if (reply instanceof Reply.RouteUnkept unkept) {
       routes.get(unkept.route()).unkept = unkept.isUnkept();
+    } else if (reply instanceof Reply.ListenForPaths terms) {
+      direct.onListen(terms, Objects.requireNonNull(link));
     } else if (reply instanceof Reply.PathsForProducer offer) {
       direct.onOffer(offer, Objects.requireNonNull(link));
     } else if (reply instanceof Reply.ProducerPathsEnded ended) {
@@ -535,8 +550,7 @@ public final class Engine {
   }
 
   /** Sends everything, including acknowledgements that have no other frame to piggyback on. */
-  public void flushAll() {
-    inboxes.writeAcks();
+  public void flushAll() { inboxes.flushReceipts(); inboxes.writeAcks();
     flush();
   }
 
@@ -545,7 +559,7 @@ public final class Engine {
     try {
       if (link != null) {
         link.arm(blocked);
-        inboxes.armPaths(true);
+        inboxes.armPaths(true); direct.setArmed(true);
       }
     } catch (IOException e) {
       lose(e);
@@ -555,7 +569,7 @@ public final class Engine {
   public void disarm() {
     if (link != null) {
       link.disarm();
-      inboxes.armPaths(false);
+      inboxes.armPaths(false); direct.setArmed(false);
     }
   }
 
@@ -571,7 +585,7 @@ public final class Engine {
     }
     inboxes.table.all().forEach(Inbox::tick);
     sendStreams.all().forEach(SendStream::tick);
-    routes.tick();
+    direct.tick(); routes.tick();
     deadLetters.tick();
     memory.returned.tick(nanoClock.getAsLong());
     memory.receiving.tick(nanoClock.getAsLong());
@@ -645,7 +659,7 @@ public final class Engine {
       counts.end();
       lose(new IOException(why.reason()));
       inboxes.table.all().forEach(Inbox::stop);
-      sendStreams.all().forEach(SendStream::onFailed);
+      sendStreams.all().forEach(SendStream::onFailed); direct.handOvers.onFailed();
     }
   }
 

@@ -1,5 +1,8 @@
 package io.weft.client.engine;
 
+import java.nio.file.Path;
+import io.weft.core.protocol.PathOffer;
+
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
 import io.weft.core.codec.Decoder;
@@ -80,6 +83,11 @@ public final class FeedInbox extends Inbox {
   /** The publisher of the latest direct path. */
   private long directOrigin;
 
+  private final PastPaths pastPaths = new PastPaths();
+
+  /** The latest linked path. */
+  private PastPaths.@Nullable Path linkedPath;
+
   private int unreceipted;
 
   /**
@@ -139,6 +147,9 @@ public final class FeedInbox extends Inbox {
       }
       number = start.number();
     }
+    if (!sameLog) {
+      paths.onNewLog();
+    }
     incarnation = engine.parameters().incarnation();
     ring = start.ring();
     feed =
@@ -158,8 +169,26 @@ public final class FeedInbox extends Inbox {
     }
   }
 
+  @Override
+  void onLinkedPathsOpen(PathOffer offer, Reply.ConsumerPathsOpen start) {
+    linkedPath = pastPaths.add(offer, start, Objects.requireNonNull(feed).position());
+  }
+
+  private void onPathLost(Reply.PathLost lost) {
+    PastPaths.Path path = pastPaths.find(lost.path());
+    if (path != null) {
+      long had = path == linkedPath ? paths.countReceived(path.passed) : path.passed;
+      if (lost.sent() > had) {
+        reportGap(lost.sent() - had, ", which were on a direct path when their publisher died");
+      }
+    }
+  }
+
   void onNotification(Reply.FeedNotification notification) {
-    if (feed == null || access == null) {
+    if (notification instanceof Reply.PathLost lost) {
+      onPathLost(lost);
+      return;
+    } else if (feed == null || access == null) {
       return;
     }
     if (notification instanceof Reply.RingOffered offered) {
@@ -240,8 +269,7 @@ public final class FeedInbox extends Inbox {
   }
 
   @Override
-  void tick() {
-    report();
+  void tick() { report(); if (paths.isLinked()) { paths.tick(); }
     if (memory != null) {
       memory.tick();
       // Charge a peeked message only until the next tick, so that one that is never taken does not
@@ -308,9 +336,12 @@ public final class FeedInbox extends Inbox {
     byte[] header = Objects.requireNonNull(feed).nextHeader();
     long recordNumber = LogRecord.number(header, 0);
     long origin = LogRecord.origin(header, 0);
-    if (room.passOver() && !cameDirect(recordNumber, origin)) {
+    boolean isNew = !cameDirect(recordNumber, origin);
+    if (room.passOver()) {
       pass(recordNumber, origin);
-      reportGap(1, ": " + whyTooLarge(length));
+      if (isNew) {
+        reportGap(1, ": " + whyTooLarge(length));
+      }
     }
   }
 
@@ -326,8 +357,8 @@ public final class FeedInbox extends Inbox {
 
   private @Nullable Delivery read(Feed from, FeedMemory room) throws IOException {
     for (int skipped = 0; skipped < SKIP_LIMIT; skipped++) {
-      InboundPaths open = paths.open();
-      if (open != null && from.position() == paths.position()) {
+      InboundPaths open = paths.readable();
+      if (open != null && from.position() >= paths.position()) {
         Delivery direct = pull(open);
         if (direct != null || (paths.open() != null && !open.hasNext())) {
           return direct;
@@ -350,7 +381,7 @@ public final class FeedInbox extends Inbox {
       boolean wanted =
           !cameDirect(recordNumber, origin)
               && LogRecord.accepted(header, record) >= since
-              && wants(bytes, start, length, origin);
+              && wants(bytes, start, length, publisherOf(origin));
       Delivery delivery = wanted ? new Delivery(from.message(), ++order, 0, 1, 0) : null;
       // Only now, since the record is read again if the heap has had no room for it.
       pass(recordNumber, origin);
@@ -374,12 +405,18 @@ public final class FeedInbox extends Inbox {
    * that a publisher that miscounts hides only its own messages.
    */
   private boolean cameDirect(long recordNumber, long origin) {
-    return recordNumber < number && origin == directOrigin;
+    PastPaths.Path path = pastPaths.find(origin);
+    return path == null ? recordNumber < number && origin == directOrigin : path.hasPassed(origin);
+  }
+
+  private long publisherOf(long origin) {
+    PastPaths.Path path = pastPaths.find(origin);
+    return path == null ? origin : path.origin;
   }
 
   private void pass(long recordNumber, long origin) {
-    if (!cameDirect(recordNumber, origin)) {
-      skipTo(recordNumber, ", which a publisher did not hand over whole");
+    
+    if (recordNumber >= number || origin != directOrigin) { skipTo(recordNumber, ", which a publisher did not hand over whole");
       number = recordNumber + 1;
     }
   }
@@ -405,8 +442,12 @@ public final class FeedInbox extends Inbox {
   private @Nullable Delivery pull(InboundPaths open) {
     int length = open.next(Integer.MAX_VALUE);
     if (length == 0) {
-      open.giveCredit(Integer.MAX_VALUE);
-      giveReceipt(open);
+      if (paths.open() == null) {
+        paths.dropUnread();
+      } else {
+        open.giveCredit(Integer.MAX_VALUE);
+        giveReceipt(open);
+      }
       return null;
     }
     // In either case the node then puts the rest into the log, whose feed can wait for memory.
@@ -421,8 +462,14 @@ public final class FeedInbox extends Inbox {
     }
     Delivery delivery =
         wants(message, 0, length, open.origin()) ? new Delivery(message, ++order, 0, 1, 0) : null;
-    directOrigin = open.origin();
-    pass(open.number() - 1, directOrigin);
+    if (paths.isLinked()) {
+      PastPaths.Path path = Objects.requireNonNull(linkedPath);
+      path.passed = open.number() - path.firstNumber;
+      number = open.number();
+    } else {
+      directOrigin = open.origin();
+      pass(open.number() - 1, directOrigin);
+    }
     unreceipted += length;
     if (unreceipted >= RECEIPT_BYTES) {
       giveReceipt(open);
@@ -507,6 +554,10 @@ public final class FeedInbox extends Inbox {
     if (open == null) {
       return () -> true;
     }
+    if (paths.isLinked()) {
+      // Only the publisher knows what is on its way, and the node answers once it has handed over.
+      paths.leave(true, "a subscriber polls with receiveNoWait or a short time-out");
+    }
     long[] head = {Long.MAX_VALUE};
     engine.call(new Request.Drain(id), reply -> head[0] = open.confirmedHead());
     return () -> feed != open || refusedLetters > 0 || isPaused() || open.position() >= head[0];
@@ -516,19 +567,15 @@ public final class FeedInbox extends Inbox {
   long stop() {
     again.clear();
     next = null;
-    nextBytes = 0;
-    closeFeed();
-    return 0;
+    nextBytes = 0; paths.leave(false, "a subscriber has closed"); closeFeed(); return 0;
   }
 
   @Override
-  void onLinkLost() {
-    closeFeed();
+  void onLinkLost() { paths.leave(true, ""); closeFeed();
     super.onLinkLost();
   }
 
   private void closeFeed() {
-    paths.leave(false, "a subscriber has closed");
     if (access != null) {
       access.end();
       access = null;

@@ -1,5 +1,7 @@
 package io.weft.client.engine;
 
+import io.weft.core.protocol.PathSpan;
+
 import io.weft.core.path.Mark;
 import io.weft.core.path.PathReader;
 import io.weft.core.protocol.PathOffer;
@@ -25,7 +27,7 @@ import java.util.stream.LongStream;
 final class InboundPaths {
 
   private final List<PathOffer> offers;
-  private final List<PathEnd> ends;
+  private final List<PathEnd> ends; private final boolean isLinked;
 
   /** One for each path once they are open, and none before. */
   private PathReader[] readers = {};
@@ -54,10 +56,10 @@ final class InboundPaths {
 
   private long start;
 
-  InboundPaths(Reply.PathsForConsumer offer, ClientLink link) throws IOException {
-
-    offers = offer.paths();
-    ends = PathEnds.join(link, offers, PathEnd.Role.CONSUMER);
+  InboundPaths(List<PathOffer> offers, List<PathEnd> ends) {
+    this.offers = offers;
+    this.ends = ends;
+    isLinked = offers.get(0).isLinked();
     heads = new long[ends.size()];
     awaited = new long[ends.size()];
     awaitedTicks = new int[ends.size()];
@@ -116,10 +118,11 @@ final class InboundPaths {
    * @param window the credit to keep up, or 0 to give none
    */
   int next(long window) {
-    path = oldest();
+    int found = isLinked ? nextInTurn() : oldest();
     // An earlier message may have come on a path that was empty when it was looked at.
-    path = path >= 0 && readers.length > 1 ? oldest() : path;
-    int length = path < 0 ? 0 : readers[path].nextLength();
+    found = found >= 0 && readers.length > 1 && !isLinked ? oldest() : found;
+    path = found < 0 ? path : found;
+    int length = found < 0 ? 0 : readers[path].nextLength();
     if (length > 0) {
       PathReader reader = readers[path];
       start = reader.advance(length);
@@ -131,8 +134,17 @@ final class InboundPaths {
     return length;
   }
 
-  boolean hasNext() {
-    return oldest() >= 0;
+  boolean hasNext() { return nextInTurn() >= 0; }
+
+  /** The clocks of other hosts cannot order their messages, so linked paths take turns. */
+  private int nextInTurn() {
+    for (int i = 0, index = path; i < readers.length; i++) {
+      index = index + 1 == readers.length ? 0 : index + 1;
+      if (readers[index].hasNext()) {
+        return index;
+      }
+    }
+    return -1;
   }
 
   private int oldest() {
@@ -197,8 +209,9 @@ final class InboundPaths {
     last--;
   }
 
-  /** Whether {@link #acknowledge} would be all or nothing. */
+  /** Whether {@link #acknowledge} would be all or nothing, and final once it returns. */
   boolean isOneStep(long number) {
+    if (isLinked) { return false; }
     for (long each = acknowledged + 1; each < number; each++) {
       if (pathIndexes[slot(each)] != pathIndexes[slot(number)]) {
         return false;
@@ -234,6 +247,9 @@ final class InboundPaths {
 
   /** The node has done so. */
   void onCommitted(long number) {
+    if (isLinked) {
+      acknowledge(number);
+    }
     while (acknowledged < number) {
       int at = slot(++acknowledged);
       readers[pathIndexes[at]].onAcknowledged(marks[at]);
@@ -255,21 +271,24 @@ final class InboundPaths {
     return longest;
   }
 
-  void arm() {
-    for (PathReader reader : readers) {
-      reader.arm();
+  void setArmed(boolean isArmed) {
+    for (int i = 0; i < readers.length; i++) {
+      if (isArmed) {
+        readers[i].arm();
+      } else {
+        readers[i].disarm();
+      }
+      ends.get(i).setArmed(isArmed);
     }
   }
 
-  void disarm() {
-    for (PathReader reader : readers) {
-      reader.disarm();
-    }
-  }
-
-  /** Lets go of the paths, and returns what the node must know to take their messages over. */
-  Request.ConsumerLeft leave(int consumer, boolean keepsRest, String reason) {
+  /** Lets go of the paths. What has arrived on linked ones can still be taken. */
+  void close() {
     ends.forEach(PathEnd::close);
+  }
+
+  /** What the node must know to take the paths' messages over. */
+  Request.ConsumerLeft report(int consumer, boolean keepsRest, String reason, List<PathSpan> spans) {
     List<Request.ConsumerLeft.Run> runs = new ArrayList<>();
     int count = 0;
     for (long each = acknowledged + 1; each <= last; each++) {
@@ -279,6 +298,6 @@ final class InboundPaths {
         count = 0;
       }
     }
-    return new Request.ConsumerLeft(consumer, last, runs, keepsRest, reason);
+    return new Request.ConsumerLeft(consumer, last, runs, keepsRest, reason, spans);
   }
 }

@@ -1,5 +1,7 @@
 package io.weft.client.engine;
 
+import io.weft.core.protocol.PathOffer;
+
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
 import io.weft.core.message.Address;
@@ -362,6 +364,9 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   long firstPathCredit() {
     return Integer.MAX_VALUE;
   }
+
+  /** Linked paths have opened, the first of which has this offer. */
+  void onLinkedPathsOpen(PathOffer offer, Reply.ConsumerPathsOpen start) {}
 
   /** Why direct paths do not suit this consumer for now, or null. */
   @Nullable String whyUnfitForPaths() {

@@ -145,6 +145,13 @@ public final class Inboxes implements DeliverFrame.Handler, LogFrame.Handler {
     return worked;
   }
 
+  /** Sends the acknowledgements of linked paths. */
+  void flushReceipts() {
+    for (int i = 0; i < direct.size(); i++) {
+      direct.get(i).flushReceipts();
+    }
+  }
+
   void armPaths(boolean isArmed) {
     for (int i = 0; i < direct.size(); i++) {
       direct.get(i).arm(isArmed);

@@ -33,9 +33,9 @@ final class OutboundPaths {
   private int turn;
   private long patience = LONGEST_WAIT_NANOS;
 
-  OutboundPaths(Reply.PathsForProducer offer, ClientLink link) throws IOException {
+  OutboundPaths(Reply.PathsForProducer offer, List<PathEnd> ends) {
     grant = offer.grant();
-    ends = PathEnds.join(link, offer.paths(), PathEnd.Role.PRODUCER);
+    this.ends = ends;
     rules = offer.paths().get(0).rules();
     List<PathWriter> writers =
         ends.stream()

@@ -35,6 +35,13 @@ final class PathEnds {
     }
   }
 
+  /** Throws unless linked paths of this size are such as a node may grant. */
+  static void checkLinked(int capacity, int longest, int count) {
+    if (Integer.bitCount(capacity) != 1 || capacity < 0 || longest < 0 || longest > capacity / 2 || count < 1) {
+      throw new MalformedException("linked paths of an impossible size");
+    }
+  }
+
   /** Completes a consumer's end, which has no ring before. The caller closes it on a failure. */
   static void open(PathEnd end, PathOffer offer) throws IOException {
     end.open();

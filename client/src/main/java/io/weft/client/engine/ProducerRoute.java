@@ -18,6 +18,9 @@ public final class ProducerRoute {
   boolean unkept;
   @Nullable OutboundPaths paths;
 
+  /** Set while its paths are linked ones, and already while those are being connected. */
+  @Nullable LinkedSends linked;
+
   /**
    * A large message is being sent. A second one must wait, or it would take the producer credit
    * from small messages.

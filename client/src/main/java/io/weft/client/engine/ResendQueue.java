@@ -76,7 +76,7 @@ final class ResendQueue {
       if (!next.isOpen()) {
         return false;
       }
-      engine.direct.leave(next, "a producer had to repeat a send");
+      engine.direct.leaveIfJoined(next, "a producer had to repeat a send");
       if (body == null) {
         sendStream.send(next, send.flags(), out -> out.putRaw(message, 0, message.length));
       } else {

@@ -413,8 +413,7 @@ public final class SendStream {
   }
 
   /** Ends the session once the node has taken all its sends. */
-  public PendingCall close() {
-    engine.direct.publish();
+  public PendingCall close() { engine.direct.onClosing(this);
     if (lifecycle == Lifecycle.OPEN) {
       lifecycle = Lifecycle.CLOSING;
       if (mustAskToClose()) {
@@ -429,13 +428,12 @@ public final class SendStream {
     return isClosing() && isReady() && !unconfirmed.isEmpty();
   }
 
-  private void closeIfDone() {
+  void closeIfDone() {
     if (lifecycle == Lifecycle.CLOSING
         && flow != Flow.RESUMING
         && !uploading
         && unconfirmed.isEmpty()
-        && toRepeat.isEmpty()
-        && commit == null) {
+        && toRepeat.isEmpty() && engine.direct.handOvers.isEmpty() && commit == null) {
       lifecycle = Lifecycle.CLOSE_SENT;
       engine.call(
           new Request.CloseSession(id),

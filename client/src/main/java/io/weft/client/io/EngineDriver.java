@@ -1,5 +1,8 @@
 package io.weft.client.io;
 
+import java.io.IOException;
+import io.weft.client.engine.Offloader;
+
 import io.weft.client.ClientException;
 import io.weft.client.Provider;
 import io.weft.client.engine.Engine;
@@ -21,7 +24,7 @@ import java.util.function.Consumer;
  * from here too, so that a simulation can stand in for them. Unless a method says otherwise, its
  * caller holds the lock.
  */
-public abstract class EngineDriver {
+public abstract class EngineDriver implements Offloader {
   protected final Engine engine;
 
   /**
@@ -33,7 +36,7 @@ public abstract class EngineDriver {
   private int awaitingListeners;
 
   protected EngineDriver(Engine engine) {
-    this.engine = engine;
+    this.engine = engine; engine.setOffloader(this);
   }
 
   /** Needs no lock. */
@@ -63,6 +66,23 @@ public abstract class EngineDriver {
 
   /** Starts a thread, which takes the lock itself. */
   public abstract Thread spawn(String name, boolean isDaemon, Runnable work);
+
+  @Override
+  public final <T> void offload(Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
+    spawn(
+        "weft-paths",
+        true,
+        () -> {
+          Runnable rest = Offloader.complete(job, onDone, onFailure);
+          lock();
+          try {
+            rest.run();
+            signal();
+          } finally {
+            unlock();
+          }
+        });
+  }
 
   /** Waits briefly for a spawned thread to end. The caller does not hold the lock. */
   public abstract void join(Thread thread);

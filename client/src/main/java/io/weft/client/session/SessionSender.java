@@ -133,7 +133,7 @@ final class SessionSender {
       }
       long size = message.bodySize();
       boolean large = sendStream.isLarge(size);
-      ProducerRoute route = chooseWay(producer, destination, size, options);
+      ProducerRoute route = chooseWay(producer, destination, size, options, listener != null || confirmsAll);
       if (listener != null) {
         completions.checkAccepting();
       }
@@ -189,12 +189,12 @@ final class SessionSender {
    * is ready for the message; otherwise nothing that went direct can be overtaken.
    */
   private ProducerRoute chooseWay(
-      Channel producer, Address destination, long size, SendOptions options)
+      Channel producer, Address destination, long size, SendOptions options, boolean isConfirmed)
       throws ClientException {
     DirectSends direct = engine.direct();
     while (true) {
       ProducerRoute route = openRoute(producer, destination, sendStream.isLarge(size));
-      if (session.mode == AckMode.TRANSACTED || !direct.admits(route, options, size)) {
+      if (session.mode == AckMode.TRANSACTED || !direct.admits(route, options, size, isConfirmed || route.needsConfirmation())) {
         if (leavePaths(route)) {
           return route;
         }
@@ -215,7 +215,7 @@ final class SessionSender {
    * Returns false if the route must be opened again, since direct sends now go through the node.
    */
   private boolean leavePaths(ProducerRoute route) {
-    engine.direct().leave(route, "a producer sent a message that needs the node");
+    engine.direct().leaveIfJoined(route, "a producer sent a message that needs the node");
     engine.direct().publish();
     return sendStream.isReady() && route.isOpen();
   }
@@ -235,7 +235,7 @@ final class SessionSender {
     if (driver.awaitUninterruptibly(isReady, deadline)) {
       direct.onWaited(route, direct.nanos() - start);
     } else {
-      direct.leave(route, otherwise);
+      direct.leaveIfJoined(route, otherwise);
     }
   }
 

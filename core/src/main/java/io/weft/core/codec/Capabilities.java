@@ -20,8 +20,11 @@ public record Capabilities(Set<String> names) {
   /** The node obeys the flag {@code STORES_ONLY} of a send. */
   public static final String STORES_ONLY = "stores-only";
 
+  /** The client can take direct paths between hosts. */
+  public static final String LINKED_PATHS = "linked-paths";
+
   /** Those of this release. A name has no space in it, and its meaning never changes. */
-  public static final Capabilities OWN = new Capabilities(Set.of(IDIOMS, STORES_ONLY));
+  public static final Capabilities OWN = new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS));
 
   public Capabilities {
     names = Set.copyOf(names);

@@ -25,12 +25,17 @@ public final class Mark {
     return (int) (mark >>> Integer.SIZE) & Integer.MAX_VALUE;
   }
 
-  static int position(long mark) {
+  public static int position(long mark) {
     return (int) mark;
   }
 
   public static int recordsBetween(long from, long to) {
     return (records(to) - records(from)) & Integer.MAX_VALUE;
+  }
+
+  /** How many records precede a mark in all, given a count that is within a billion of that. */
+  public static long count(long mark, long near) {
+    return near + ((records(mark) - (int) near) << 1 >> 1);
   }
 
   /** Negative if {@code to} is the earlier one. */
@@ -39,7 +44,7 @@ public final class Mark {
   }
 
   /** The credit that all messages before a mark have taken. It wraps around too. */
-  static int cost(long mark) {
+  public static int cost(long mark) {
     return position(mark) + OVERHEAD * records(mark);
   }
 }

@@ -93,7 +93,7 @@ public final class PathReader {
 
   private void answerRequest() {
     long request = ring.requests();
-    if (request != answeredRequest && ring.hasRoom(ring.head(), acknowledged, credit, longest)) {
+    if (request == PathRing.ALWAYS || (request != answeredRequest && ring.hasRoom(ring.head(), acknowledged, credit, longest))) {
       answeredRequest = request;
       wakeWriter.run();
     }

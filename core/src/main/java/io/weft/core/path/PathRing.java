@@ -1,5 +1,8 @@
 package io.weft.core.path;
 
+import io.weft.core.ring.Region;
+import io.weft.core.ring.Ring;
+
 import io.weft.core.codec.Bytes;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Envelope;
@@ -26,6 +29,8 @@ import java.nio.ByteOrder;
  * it. So the node need not wait for a client that is frozen, and a client always knows whether its
  * move counted. The words are 128 bytes apart because processors fetch cache lines in pairs.
  *
+ * <p>On a path between hosts each client has such memory to itself, and plays the other's part in it as their link brings news.
+ *
  * <p>Each of the three parties has an instance for one thread at a time, and trusts nothing that it
  * loads.
  */
@@ -34,6 +39,9 @@ public final class PathRing {
   public static final int HEADER = Integer.BYTES + Long.BYTES;
 
   public static final int RECEIPTS_SIZE = 384;
+
+  /** As the count of requests or of sleeps, asks to be woken at every move. */
+  static final long ALWAYS = -1;
 
   private static final int MARK = 0;
   private static final int REQUESTS = 128;
@@ -58,10 +66,30 @@ public final class PathRing {
     }
   }
 
+  /**
+   * Makes the memory of one end of a linked path. Its {@link PathWriter} and {@link PathReader} call back at every move.
+   */
+  public static PathRing allocate(int capacity) {
+    PathRing made = new PathRing(Region.allocate(sizeOf(capacity)).buffer(), Region.allocate(RECEIPTS_SIZE).buffer());
+    made.setRequests(ALWAYS);
+    made.setSleeps(ALWAYS);
+    return made;
+  }
+
+  /** The bytes of the records, at the positions of their marks. */
+  public Ring records() {
+    ByteBuffer part = ring.slice(RECORDS - Ring.DATA_OFFSET, Ring.DATA_OFFSET + capacity);
+    return new Ring(0, new Region(part, null, () -> {}));
+  }
+
   /** The size of a ring's memory, for a capacity that is a power of two. */
   public static int sizeOf(int capacity) {
     return RECORDS + capacity;
   }
+
+  public ByteBuffer ringMemory() { return ring; }
+
+  public ByteBuffer receiptsMemory() { return receipts; }
 
   public int capacity() {
     return capacity;
@@ -87,12 +115,12 @@ public final class PathRing {
     return (long) LONG.getAndBitwiseOr(receipts, MARK, Mark.CLOSED) & ~Mark.CLOSED;
   }
 
-  /** For the node: acknowledges in the place of a consumer that waits for its commit. */
+  /** Acknowledges in the place of a consumer that waits for its commit, or is on another host. */
   public void setAcknowledged(long mark) {
     LONG.setVolatile(receipts, MARK, mark & ~Mark.CLOSED);
   }
 
-  boolean moveHead(long from, long to) {
+  public boolean moveHead(long from, long to) {
     return LONG.compareAndSet(ring, MARK, from, to);
   }
 
@@ -100,11 +128,11 @@ public final class PathRing {
     return LONG.compareAndSet(receipts, MARK, from, to);
   }
 
-  int credit() {
+  public int credit() {
     return (int) (long) LONG.getVolatile(receipts, CREDIT);
   }
 
-  void setCredit(int total) {
+  public void setCredit(int total) {
     LONG.setVolatile(receipts, CREDIT, (long) total);
   }
 
@@ -128,7 +156,7 @@ public final class PathRing {
    * Whether a producer at {@code head} may write a message, however long. Any credit at all admits
    * one whole message.
    */
-  boolean hasRoom(long head, long acknowledged, int credit, int longest) {
+  public boolean hasRoom(long head, long acknowledged, int credit, int longest) {
     int used = Mark.bytesBetween(acknowledged, head);
     return credit - Mark.cost(head) > 0 && used >= 0 && used <= capacity - HEADER - longest;
   }
@@ -166,10 +194,15 @@ public final class PathRing {
 
   /**
    * When the record at a mark was sent, by {@link System#nanoTime}, which the processes of one host
-   * share. It orders the records of different rings.
+   * share. It orders the records of different rings. A linked path has a {@link RecordSeal} there instead.
    */
   public long stampAt(long mark) {
     return Bytes.getLong(header(mark), Integer.BYTES);
+  }
+
+  public void setStamp(long mark, long stamp) {
+    Bytes.putLong(header, 0, stamp);
+    put(mark, Integer.BYTES, ByteBuffer.wrap(header, 0, Long.BYTES));
   }
 
   private byte[] header(long mark) {

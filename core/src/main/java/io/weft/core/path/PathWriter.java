@@ -62,7 +62,7 @@ public final class PathWriter {
     isRequesting = false;
     // A reader stores that it sleeps and then loads the head, so one of the two sees the other.
     long sleep = ring.sleeps();
-    if ((sleep & 1) != 0 && sleep != wokenSleep) {
+    if (sleep == PathRing.ALWAYS || ((sleep & 1) != 0 && sleep != wokenSleep)) {
       wokenSleep = sleep;
       wakeReader.run();
     }

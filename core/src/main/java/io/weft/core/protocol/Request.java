@@ -62,7 +62,9 @@ public sealed interface Request {
               entry(47, ProducerJoined.class),
               entry(48, ProducerLeft.class),
               entry(49, ConsumerJoined.class),
-              entry(50, ConsumerLeft.class)));
+              entry(50, ConsumerLeft.class),
+entry(51, ProducerListens.class), entry(52, PathProgress.class), entry(53, PathReceipts.class),
+entry(54, ProducerRest.class), entry(55, HandOver.class), entry(56, ConsumerRest.class)));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
@@ -152,6 +154,41 @@ public sealed interface Request {
   /** Declines or leaves a route's direct paths. */
   record ProducerLeft(int route, long grant, String reason) implements Sending {}
 
+  /**
+   * A producer's call about linked paths. It names no route, since a hand-over is repeated on the next link.
+   */
+  sealed interface OfLinkedGrant extends Sending {
+    long grant();
+  }
+
+  /**
+   * Takes up {@link Reply.ListenForPaths}.
+   *
+   * @param offers how each consumer reaches the producer
+   * @param ring see {@link PathOffer.Linked#ring}
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  record ProducerListens(long grant, List<byte[]> offers, byte[] ring) implements OfLinkedGrant {}
+
+  /** Gives the head of each of the producer's rings, for the statistics. The answer renews its lease. */
+  record PathProgress(long grant, List<Long> heads) implements OfLinkedGrant {}
+
+  /** A part of the records that the {@link HandOver} which follows names, from an offset in them. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record ProducerRest(long grant, int ring, int offset, byte[] records) implements OfLinkedGrant {}
+
+  /**
+   * Leaves linked paths, and gives the node what is unacknowledged in each of the producer's rings. A repeated one does nothing.
+   */
+  record HandOver(long grant, List<PathSpan> spans, String reason) implements OfLinkedGrant {}
+
+  /** Says up to which mark a consumer has acknowledged each of its linked paths. */
+  record PathReceipts(int consumer, List<Long> marks) implements Receiving {}
+
+  /** Like {@link ProducerRest}, for the {@link ConsumerLeft} of a queue's consumer. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record ConsumerRest(int consumer, int path, int offset, byte[] records) implements Receiving {}
+
   /** Takes up {@link Reply.PathsForConsumer}. */
   record ConsumerJoined(int consumer) implements Receiving {}
 
@@ -163,9 +200,9 @@ public sealed interface Request {
    * @param last the number that the consumer gave to the last message that it took from a ring
    * @param taken where the unacknowledged ones came from, in the order of their numbers
    * @param keepsRest whether it wants the messages that it has not taken, or is about to give back
+   * @param spans what it holds of each linked path; empty for paths in shared memory
    */
-  record ConsumerLeft(int consumer, long last, List<Run> taken, boolean keepsRest, String reason)
-      implements Receiving {
+  record ConsumerLeft(int consumer, long last, List<Run> taken, boolean keepsRest, String reason, @Added List<PathSpan> spans) implements Receiving {
     /** So many messages in a row came from the path at this position of the offer, up to a mark. */
     public record Run(int path, long mark, int count) {}
   }

@@ -20,6 +20,24 @@ public interface ClientLink extends Link {
    * @throws IOException if it cannot; the link lives on, and messages go through the node
    */
   default PathEnd joinPath(byte[] descriptor, PathEnd.Role role) throws IOException {
-    throw new IOException("a link over " + scheme() + " has no direct paths");
+    throw new IOException("a link over " + scheme() + " has no direct paths"); }
+
+  /**
+   * Listens for so many other clients of the node. It may block, like {@link #view}.
+   *
+   * @param terms from {@link Introducer#terms}
+   */
+  default PeerListener listenForPeers(byte[] terms, int count) throws IOException {
+    throw new IOException("a link over " + scheme() + " leads to no other clients");
+  }
+
+  /**
+   * Connects to another client of the node. The new link rings this one's bell. It may block, like
+   * {@link #view}.
+   *
+   * @param offer one of {@link PeerListener#offers}
+   */
+  default ClientLink connectToPeer(byte[] offer) throws IOException {
+    throw new IOException("a link over " + scheme() + " leads to no other clients");
   }
 }

@@ -24,8 +24,13 @@ public interface PathEnd extends AutoCloseable {
 
   void wakePeer();
 
-  /** Whether the other end has closed or died. Call it at each poll; it is nearly free. */
+  /**
+   * Whether the other end has closed or died. Call it at each poll, since it also clears the doorbell, or moves the bytes of a path between hosts.
+   */
   boolean isPeerGone();
+
+  /** As {@link Link#arm} and {@link Link#disarm}, for an end that has links of its own. */
+  default void setArmed(boolean isArmed) {}
 
   /** The memory must not be touched afterwards. */
   @Override

@@ -109,7 +109,7 @@ public class FakeLink implements ClientLink, NodeLink {
   }
 
   @Override
-  public final RingView view(byte[] descriptor) throws IOException {
+  public RingView view(byte[] descriptor) throws IOException {
     throw new IOException("a fake link shares no rings");
   }
 }

@@ -158,7 +158,7 @@ final class Application {
 
   void kill() {
     world.note(Event.CLIENT_KILLED, "");
-    wire().ifPresent(wire -> wire.client.vanish(world.oneIn(4)));
+    wire().ifPresent(wire -> wire.client.die(world.oneIn(4)));
     actors.forEach(Actor::onDeath);
     actors.clear();
     engine = null;

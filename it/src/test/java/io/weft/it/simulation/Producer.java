@@ -92,7 +92,7 @@ final class Producer extends ProviderActor {
         }
         onOutcome(work, restorations, e);
       }
-    } else if (persistent || world.oneIn(2)) {
+    } else if (persistent || world.oneIn(isPlain && world.isLinked ? 100 : 2)) {
       pending++;
       sessionName =
           send.through(
@@ -150,8 +150,7 @@ final class Producer extends ProviderActor {
   }
 
   @Override
-  void onDeath() {
-    collect();
+  void onDeath() { collect(); unasked.forEach(Work::strand);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.weft.it.simulation;
 
+import java.util.function.Consumer;
+
 import io.weft.client.ClientException;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.BranchId;
@@ -56,7 +58,7 @@ final class Simulation {
 
   private Simulation(long seed) {
     world = new World(seed);
-    history = new History(world);
+    world.isLinked = world.oneIn(2); history = new History(world);
     node = new SimulatedNode(world);
     for (int count = world.between(2, 5); count > 0; count--) {
       applications.add(new Application(world, history, node));
@@ -176,11 +178,17 @@ final class Simulation {
             List.of(node::stop),
             List.of(() -> node.freeze(world.upTo(4000))),
             List.of(() -> world.anyOf(applications).freeze(world.upTo(5000))),
-            List.of(node::fillDisk),
+            List.of(() -> disturbPeers(Wire::cutSoon), () -> disturbPeers(wire -> wire.freeze(world.upTo(3000)))), List.of(node::fillDisk),
             List.of(node::slowDisk),
             List.of(node::failNextSync),
             List.of(() -> world.anyOf(applications).kill()));
     kinds.stream().filter(kind -> world.oneIn(2)).forEach(faults::addAll);
+  }
+
+  private void disturbPeers(Consumer<Wire> fault) {
+    if (!world.peers.wires.isEmpty()) {
+      fault.accept(world.anyOf(world.peers.wires));
+    }
   }
 
   private World run() throws IOException, ClientException {

@@ -108,7 +108,7 @@ final class Subscriber extends Actor implements History.Audience {
     Stream<Sent> yetToCome =
         awaited.values().stream().flatMap(ArrayDeque::stream).filter(each -> !isExcused(each));
     return Stream.concat(skippedUntold.stream(), yetToCome)
-        .filter(each -> each.work().hasHappened())
+        .filter(each -> each.work().hasHappened() && !each.work().isStranded())
         .findFirst();
   }
 

@@ -15,7 +15,7 @@ final class Work {
   private final String name;
   private State state = State.OPEN;
   private boolean tookEffect;
-  private boolean cameUndone;
+  private boolean cameUndone; private boolean isStranded;
 
   Work(World world, String name) {
     this.world = world;
@@ -30,6 +30,15 @@ final class Work {
   /** Its application has died. */
   void orphan() {
     become(state == State.OPEN ? State.REFUSED : state);
+  }
+
+  /** Its producer has died without closing, and a linked path may have been all that held its message. */
+  void strand() {
+    isStranded = world.isLinked;
+  }
+
+  boolean isStranded() {
+    return isStranded;
   }
 
   /** Something that it sent has arrived. */

@@ -18,6 +18,10 @@ final class World {
   final Map<Event, Long> counts = new EnumMap<>(Event.class);
 
   final SimulatedPaths paths = new SimulatedPaths(this);
+  final SimulatedPeers peers = new SimulatedPeers(this);
+
+  /** Whether the clients are on other hosts than the node, so that their direct paths are linked. */
+  boolean isLinked;
 
   /** The faults and the new work have ended, and what is left should drain. */
   boolean quiet;

@@ -319,10 +319,7 @@ public final class ClientConnection {
     node.temporaries().arrive(opened.id());
     client = opened;
     output.setLargeSize(open.largeSize());
-    PathSource source = link.pathSource();
-    if (open.direct() && source != null) {
-      node.paths().addPeer(output, source, open.origin());
-    }
+    if (open.direct()) { node.paths().addPeer(output, opened, link, caller.capabilities()); }
     allowedSilence = Math.max(1, open.silenceMillis() / 1000) + 1;
   }
 

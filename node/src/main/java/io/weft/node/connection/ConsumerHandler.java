@@ -48,7 +48,7 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     @Nullable SubscriberCursor reader;
     Runnable onDetach = () -> {};
     Runnable onLost = () -> {};
-    Runnable onPolicies = () -> {};
+    Runnable onPolicies = () -> {}; Consumer<Runnable> afterFence = Runnable::run;
     boolean detached;
 
     Object subject() {
@@ -146,18 +146,17 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
       answerWhen(join.spec().durable(), answer);
     } else if (request instanceof Request.Drain && entries.get(id).consumer != null) {
       queueConsumer(id).drain(() -> answer.accept(Reply.DONE));
-    } else {
-      handleAtOnce(request);
+    } else if (request instanceof Request.Drain) {
+      SubscriberCursor reader = reader(id);
+      entries.get(id).afterFence.accept(() -> { reader.tellHead(); answer.accept(Reply.DONE); });
+    } else { handleAtOnce(request);
       answer.accept(Reply.DONE);
     }
   }
 
   private void answerWhen(boolean synced, Consumer<Reply> answer) {
-    if (synced) {
-      store.whenSynced(() -> answer.accept(Reply.DONE));
-    } else {
-      answer.accept(Reply.DONE);
-    }
+    Runnable done = () -> paths.whenPublishersKnow(null, () -> answer.accept(Reply.DONE));
+    if (synced) { store.whenSynced(done); } else { done.run(); }
   }
 
   /** Opens a consumer of queues, and tells whether its answer must wait for a sync. */
@@ -205,8 +204,6 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
       reader(id).wantNotices();
     } else if (request instanceof Request.RingClosed) {
       reader(id).onRingClosed();
-    } else if (request instanceof Request.Drain) {
-      reader(id).tellHead();
     } else if (request instanceof Request.Rewind) {
       reader(id).rewind();
     } else if (request instanceof Request.Seen seen) {
@@ -219,6 +216,10 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
       queueConsumer(id).settle(settle.first(), settle.last(), settle.outcome());
     } else if (request instanceof Request.ConsumerJoined) {
       paths.onJoined(entries.get(id).subject());
+    } else if (request instanceof Request.PathReceipts receipts) {
+      paths.onReceipts(entries.get(id).subject(), receipts.marks());
+    } else if (request instanceof Request.ConsumerRest rest) {
+      paths.onRest(queueConsumer(id), rest);
     } else if (request instanceof Request.ConsumerLeft left) {
       paths.onLeft(entries.get(id).subject(), left);
     } else if (request instanceof Request.Detach detach) {
@@ -256,7 +257,9 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     if (!topic.policy().redelivery().equals(defaultRedelivery)) {
       entry.onPolicies.run();
     }
-    entry.reader.start(answer);
+    entry.afterFence = topic::afterFence;
+    SubscriberCursor reader = entry.reader;
+    paths.whenPublishersKnow(topic, () -> reader.start(answer));
   }
 
   private void end(Entry entry, boolean clean) {

@@ -82,7 +82,7 @@ final class ProducerHandler {
     if (flags == 0 && router.needsOnlyLog(route.destination, bytes, offset)) {
       long sequence = Envelope.sequence(bytes, offset);
       if (isNext(session, sequence, false)) {
-        Objects.requireNonNull(route.direct).onSend(bytes, offset, length);
+        Objects.requireNonNull(route.direct).onSend(bytes, offset, length, false);
         router.publishToLog(route.destination, bytes, offset, length, sender);
         confirm(session, sequence, false, false);
       }
@@ -191,7 +191,7 @@ final class ProducerHandler {
         reject(session, sequence, destination, awaited);
       } else if (!transacted) {
         if (route.direct != null) {
-          route.direct.onSend(message.bytes(), 0, message.length());
+          route.direct.onSend(message.bytes(), 0, message.length(), awaited);
         }
         if (persistent && flagApplies(flags, SendFrame.STORES_ONLY, message)) {
           router.publishToStores(destination, message, sender);
@@ -361,6 +361,8 @@ final class ProducerHandler {
       join(directOf(joined.route()), joined.grant());
     } else if (request instanceof Request.ProducerLeft left) {
       directOf(left.route()).onLeft(left.grant(), left.reason());
+    } else if (request instanceof Request.OfLinkedGrant linked) {
+      node.paths().handle(linked, sender);
     } else if (request instanceof Request.DeadLetter letter) {
       deadLetter(letter, sender);
       store.whenSynced(() -> answer.accept(Reply.DONE));

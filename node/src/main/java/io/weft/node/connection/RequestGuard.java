@@ -88,8 +88,8 @@ public final class RequestGuard implements AdminHandler.Guard {
   }
 
   void checkFrame(Request request, int size) throws RefusedException {
-    // These two grow with messages, and not with anything that a user types.
-    if (!(request instanceof Request.DeadLetter || request instanceof Request.ConsumerLeft)) {
+    // These grow with messages, and not with anything that a user types.
+    if (!(request instanceof Request.DeadLetter || request instanceof Request.ConsumerLeft || request instanceof Request.ConsumerRest || request instanceof Request.OfLinkedGrant)) {
       atMost(size, largestFrame, LimitSettings.MAX_FRAME_SIZE, "bytes in a call");
     }
   }

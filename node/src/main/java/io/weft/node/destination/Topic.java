@@ -117,6 +117,11 @@ public final class Topic extends Destination {
     }
   }
 
+  /** See {@link Bypass#afterFence}. */
+  public void afterFence(Runnable then) {
+    if (bypass == null) { then.run(); } else { bypass.afterFence(then); }
+  }
+
   /** Why messages must pass through the node, or null if a bypass could do all that it does. */
   public @Nullable String whyNoBypass() {
     if (!policy().direct()) {
@@ -133,9 +138,16 @@ public final class Topic extends Destination {
     return log == null || !log.hasReaders() ? "it has no subscriber" : null;
   }
 
+  public boolean hasLog() { return log != null; }
+
   /** The log, which a topic has while a bypass has subscribers. */
   public TopicLog openLog() {
     return Objects.requireNonNull(log);
+  }
+
+  /** Whether anyone but its own plain subscribers gets its messages. */
+  public boolean feedsOthers() {
+    return !subscriptions.isEmpty() || !queues.isEmpty() || audience.size() > 1;
   }
 
   /** Counts the messages of a bypass that has ended. */
@@ -298,7 +310,11 @@ public final class Topic extends Destination {
   void appendToLog(byte[] bytes, int offset, int length, long origin) {
     beforeAppend();
     published++;
-    if (log != null) {
+    if (isHeldBack()) {
+      StoredMessage message = context.heap().take(bytes, offset, length);
+      append(message, context.scheduler().stamp(), origin);
+      context.heap().release(message);
+    } else if (log != null) {
       log.append(bytes, offset, length, context.scheduler().stamp(), origin);
     }
   }
@@ -309,26 +325,34 @@ public final class Topic extends Destination {
     }
   }
 
+  /** Whether earlier messages are yet to come from a bypass. */
+  private boolean isHeldBack() {
+    return bypass != null && bypass.isFencing();
+  }
+
   private void append(StoredMessage message, long accepted, long origin) {
     beforeAppend();
     if (log == null) {
       return;
     }
     long time = Delays.deliveryTime(message.bytes());
-    if (time <= context.scheduler().now()) {
+    boolean isDue = time <= context.scheduler().now();
+    if (isDue && !isHeldBack()) {
       log.append(message.bytes(), 0, message.length(), accepted, origin);
+      return;
+    }
+    message.retain();
+    delayedBytes += message.footprint();
+    Runnable later =
+        () -> {
+          append(message, accepted, origin);
+          delayedBytes -= message.footprint();
+          context.heap().release(message);
+        };
+    if (isDue) {
+      afterFence(later);
     } else {
-      message.retain();
-      delayedBytes += message.footprint();
-      context.setTimer(
-          time,
-          TIMER_BYTES,
-          () -> {
-            append(message, accepted, origin);
-            delayedBytes -= message.footprint();
-
-            context.heap().release(message);
-          });
+      context.setTimer(time, TIMER_BYTES, later);
     }
   }
 

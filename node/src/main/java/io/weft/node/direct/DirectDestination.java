@@ -1,5 +1,9 @@
 package io.weft.node.direct;
 
+import java.util.stream.LongStream;
+import java.util.Objects;
+import io.weft.core.protocol.PathOffer;
+
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.PathRules;
 import io.weft.core.settings.LogOnce;
@@ -14,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when one destination's clients get direct paths. It exists while the destination has a
- * route. For the node's thread.
+ * route, or a hand-over. For the node's thread.
  */
 abstract class DirectDestination implements Bypass {
   /** Traffic is steady after so many ticks in a row, each with so many messages. */
@@ -43,13 +47,16 @@ abstract class DirectDestination implements Bypass {
   private static final int TEST_RING = 16 << 10;
 
   final DirectPaths directPaths;
-  private final Destination target;
+  final Destination target;
   private final Set<PathProducer> producers = new LinkedHashSet<>(2);
 
   /** Whether no store keeps even its persistent messages. */
   final boolean keepsNothing;
 
   private @Nullable PathGrant grant;
+  /** The end of the last grant, until all of its producers have handed over or died. */
+  private @Nullable HandOver handOver;
+
   private long grantedAt;
   private long pauseMillis = SHORTEST_PAUSE_MILLIS;
   private long pausedAt;
@@ -91,10 +98,13 @@ abstract class DirectDestination implements Bypass {
   abstract List<PathConsumer> consumers();
 
   /** Closes open paths, and gives the destination their messages. */
-  abstract void takeOver(List<DirectPath> paths);
+  abstract void takeOver(List<SharedPath> paths);
+
+  /** Makes what takes over the messages of linked paths that were open. */
+  abstract HandOver newHandOver(List<LinkedProducer> producers);
 
   /** How many messages have been sent on these open paths. */
-  abstract long sent(List<DirectPath> paths);
+  abstract long sent(List<? extends DirectPath> paths);
 
   /** Whether the node has messages that it must deliver before any come direct. */
   boolean hasUndelivered() {
@@ -111,7 +121,7 @@ abstract class DirectDestination implements Bypass {
     return 0;
   }
 
-  static long sum(List<DirectPath> paths, ToLongFunction<DirectPath> figure) {
+  static long sum(List<? extends DirectPath> paths, ToLongFunction<DirectPath> figure) {
     return paths.stream().mapToLong(figure).sum();
   }
 
@@ -121,6 +131,46 @@ abstract class DirectDestination implements Bypass {
             .formatted(target.address());
     if (LogOnce.isNew(line)) {
       System.getLogger("io.weft.node").log(Level.WARNING, line);
+    }
+  }
+
+  /** {@code lost} has how many messages each path of a dead producer is known to have lost. */
+  final void warnOfLoss(LongStream lost) {
+    long count = isBroadcast() ? lost.max().orElse(0) : lost.sum();
+    if (count > 0) {
+      System.getLogger("io.weft.node").log(Level.WARNING,
+          "A producer has died with %d non-persistent messages on direct paths of the %s, which a consumer may not have had".formatted(count, target.address()));
+    }
+  }
+
+  /** Begins the end of linked paths that were open. {@code then} runs when it is over. */
+  final HandOver beginHandOver(List<LinkedProducer> linked, Runnable then) {
+    HandOver begun = newHandOver(linked);
+    handOver = begun;
+    target.retain();
+    begun.start(
+        () -> {
+          handOver = null;
+          target.release();
+          then.run();
+          reviewSoonInTests(2);
+          forgetIfUnused();
+        });
+    return begun;
+  }
+
+  final boolean isOpen() { return grant != null && grant.isOpen(); }
+
+  @Override public boolean isFencing() {
+    return handOver != null && handOver.isAwaiting();
+  }
+
+  @Override
+  public void afterFence(Runnable then) {
+    if (handOver == null) {
+      then.run();
+    } else {
+      handOver.afterwards(then);
     }
   }
 
@@ -142,7 +192,14 @@ abstract class DirectDestination implements Bypass {
       fence("a producer has gone");
     }
     producers.remove(producer);
-    if (producers.isEmpty()) {
+    if (handOver != null) {
+      handOver.onAway(producer);
+    }
+    forgetIfUnused();
+  }
+
+  private void forgetIfUnused() {
+    if (producers.isEmpty() && handOver == null) {
       setAttached(false);
       directPaths.forget(target);
     }
@@ -153,8 +210,7 @@ abstract class DirectDestination implements Bypass {
     return grant != null && grant.number == number ? grant : null;
   }
 
-  boolean countIfOrdinary(byte[] bytes, int offset, int length) {
-    if (length > PathSize.LONGEST || !PathRules.isOrdinary(bytes, offset, keepsNothing)) {
+  boolean countIfOrdinary(byte[] bytes, int offset, int length) { if (length > PathSize.LONGEST || !PathRules.isOrdinary(bytes, offset, keepsNothing)) {
       return false;
     }
     others--;
@@ -167,8 +223,7 @@ abstract class DirectDestination implements Bypass {
   public void beforeAdd() {
     others++;
     reviewSoonInTests(0);
-    if (grant != null && grant.isOpen()) {
-      fence("a message came through the node");
+    if (isOpen()) { fence("a message came through the node");
     }
   }
 
@@ -208,6 +263,9 @@ abstract class DirectDestination implements Bypass {
 
   /** Housekeeping, about once a second. */
   void tick() {
+    if (handOver != null) {
+      handOver.tick();
+    }
     // A message that waits for a sync is counted as ordinary before it is counted as arrived.
     hadOthers = others > mostOthers;
     mostOthers = Math.max(mostOthers, others);
@@ -261,7 +319,7 @@ abstract class DirectDestination implements Bypass {
       return;
     }
     List<PathProducer> senders = senders();
-    PathGrant made = new PathGrant(this, senders, consumers(), sizeFor(senders));
+    PathGrant made = Objects.requireNonNull(senders.get(0).peer).isLinked() ? new LinkedGrant(this, senders, consumers(), sizeFor(senders)) : new SharedGrant(this, senders, consumers(), sizeFor(senders));
     grant = made;
     grantedAt = directPaths.scheduler.now();
     made.start();
@@ -275,31 +333,32 @@ abstract class DirectDestination implements Bypass {
   private @Nullable String obstacle() {
     List<PathProducer> senders = senders();
     String own = whyNot(senders.size());
-    if (own != null) {
-      return own;
-    }
+    if (own != null) { return own; } else if (handOver != null) { return "a producer has yet to hand over its last paths"; }
     if (senders.isEmpty()) {
       return producers.stream().anyMatch(each -> each.peer != null)
           ? "its messages need the node"
           : "its producers " + DirectPaths.UNREACHABLE;
     }
-    String ofParties = directPaths.whyNot(senders, consumers(), sizeFor(senders));
+    String ofParties = directPaths.whyNot(senders, consumers(), sizeFor(senders), isBroadcast());
     if (ofParties == null && senders.stream().anyMatch(each -> hasTwoRoutes(each.peer))) {
       return TWO_NAMES;
     }
     return ofParties == null && hasBacklog() ? "it has a backlog" : ofParties;
   }
 
-  /** The open paths, freshly measured. */
-  final List<DirectPath> measure() {
+  /** The paths that the destination's own figures leave out, freshly measured. */
+  final List<? extends DirectPath> measure() {
+    if (handOver != null) {
+      return handOver.paths();
+    }
     return grant == null ? List.of() : grant.measure();
   }
 
   @Override
   public NodeSnapshot.Paths describe(long earlier) {
-    List<DirectPath> open = measure();
-    return new NodeSnapshot.Paths(
-        open.size(), earlier + sent(open), open.isEmpty() ? whyNone() : "");
+    List<? extends DirectPath> paths = measure();
+    int open = handOver == null ? paths.size() : 0;
+    return new NodeSnapshot.Paths(open, earlier + sent(paths), open == 0 ? whyNone() : "");
   }
 
   private String whyNone() {

@@ -1,5 +1,11 @@
 package io.weft.node.direct;
 
+import io.weft.core.codec.Capabilities;
+import io.weft.node.destination.ClientIdentity;
+import io.weft.core.transport.Introducer;
+import io.weft.core.transport.NodeLink;
+import io.weft.core.protocol.PathRules;
+
 import io.weft.core.codec.MalformedException;
 import io.weft.core.protocol.PathReceipt;
 import io.weft.core.protocol.Reply;
@@ -32,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DirectPaths {
   static final String UNREACHABLE =
-      "cannot have a path: that needs a connection by shared memory or within the node's process, and the option direct";
+      "cannot have a path: that needs a connection by shared memory, by RDMA or within the node's process, and the option direct";
 
   private static final int MOST_PATHS_OF_A_QUEUE = 64;
   private static final int LONGEST_REASON = 300;
@@ -43,6 +49,9 @@ public final class DirectPaths {
   final Store store;
   final int maxMessageSize;
   final int longestHead;
+
+  /** The grants of linked paths that can still get a call, by their numbers. */
+  final Map<Long, LinkedGrant> linkedGrants = new HashMap<>();
 
   private final Map<DeliverySink, PathPeer> peers = new HashMap<>();
   private final Map<Destination, DirectDestination> destinations = new LinkedHashMap<>();
@@ -69,9 +78,13 @@ public final class DirectPaths {
     random = new SplittableRandom(opened.incarnation());
   }
 
-  /** Notes a connection that can have direct paths, until {@link #removePeer}. */
-  public void addPeer(DeliverySink sink, PathSource source, long origin) {
-    peers.put(sink, new PathPeer(sink, source, origin));
+  /** Notes a connection that wants direct paths, if its link allows any, until {@link #removePeer}. */
+  public void addPeer(DeliverySink sink, ClientIdentity client, NodeLink link, Capabilities ofClient) {
+    PathSource source = link.pathSource();
+    Introducer introducer = ofClient.has(Capabilities.LINKED_PATHS) ? link.introducer() : null;
+    if (source != null || introducer != null) {
+      peers.put(sink, new PathPeer(sink, client, source, introducer));
+    }
   }
 
   public void removePeer(DeliverySink sink) {
@@ -110,7 +123,7 @@ public final class DirectPaths {
 
   /** Housekeeping, about once a second. */
   public void tick() {
-    destinations.values().forEach(DirectDestination::tick);
+    List.copyOf(destinations.values()).forEach(DirectDestination::tick);
   }
 
   long nextGrant() {
@@ -128,7 +141,7 @@ public final class DirectPaths {
 
   /** Why these producers and consumers cannot have paths of this size, or null. */
   @Nullable String whyNot(
-      List<PathProducer> producers, List<PathConsumer> consumers, PathSize size) {
+      List<PathProducer> producers, List<PathConsumer> consumers, PathSize size, boolean isBroadcast) {
     long count = (long) producers.size() * consumers.size();
     if (count > MOST_PATHS_OF_A_QUEUE) {
       return "its producers times its consumers are more than " + MOST_PATHS_OF_A_QUEUE;
@@ -149,7 +162,11 @@ public final class DirectPaths {
         .anyMatch(each -> each.getKey().paths + each.getValue() > PathPeer.MOST_PATHS)) {
       return "a connection would have more than " + PathPeer.MOST_PATHS + " paths";
     }
-    return budget.whyNoRoom(count * size.capacity());
+    long linked = more.keySet().stream().filter(PathPeer::isLinked).count();
+    if (linked == 0) {
+      return budget.whyNoRoom(count * size.capacity());
+    }
+    return linked < more.size() ? "some of its clients use RDMA, and others the node's host" : budget.whyNoRoom(LinkedGrant.cost(producers.size(), consumers.size(), size, isBroadcast));
   }
 
   PathPeer peerOf(PathConsumer consumer) {
@@ -175,7 +192,7 @@ public final class DirectPaths {
     Offered offer = offered.get(consumer);
     if (offer != null) {
       check(report, offer.consumer().paths.size());
-      leave(offer, fromClient(report.reason()), left -> left.onLeft(report));
+      leave(offer, fromClient(report.reason()), left -> offer.grant().onLeft(left, report));
     }
   }
 
@@ -194,8 +211,49 @@ public final class DirectPaths {
   public void acknowledge(QueueConsumer consumer, PathReceipt receipt) {
     Offered offer = offered.get(consumer);
     if (offer != null && receipt.path() >= 0 && receipt.path() < offer.consumer().paths.size()) {
-      offer.consumer().paths.get(receipt.path()).ring.setAcknowledged(receipt.mark());
+      offer.consumer().paths.get(receipt.path()).acknowledge(receipt.mark()); } }
+
+  public void onReceipts(Object consumer, List<Long> marks) {
+    List<LinkedPath> paths = linkedPathsOf(consumer);
+    for (int i = 0; i < Math.min(paths.size(), marks.size()); i++) {
+      paths.get(i).acknowledge(marks.get(i));
     }
+  }
+
+  public void onRest(QueueConsumer consumer, Request.ConsumerRest rest) {
+    List<LinkedPath> paths = linkedPathsOf(consumer);
+    if (rest.path() < 0 || rest.path() >= paths.size()) {
+      throw new MalformedException("records of a direct path that it did not have");
+    }
+    paths.get(rest.path()).fromConsumer.add(rest.offset(), rest.records());
+  }
+
+  private List<LinkedPath> linkedPathsOf(Object consumer) {
+    Offered offer = offered.get(consumer);
+    return offer != null && offer.grant() instanceof LinkedGrant ? LinkedGrant.pathsOf(offer.consumer()) : List.of();
+  }
+
+  /** Takes a producer's call about linked paths. One about a grant that is over does nothing. */
+  public void handle(Request.OfLinkedGrant request, ClientIdentity client) {
+    LinkedGrant grant = linkedGrants.get(request.grant());
+    if (grant != null) {
+      grant.handle(request, client);
+    }
+  }
+
+  /**
+   * Runs something once no publisher can still be sending on linked paths what a new consumer is owed.
+   *
+   * @param subscribed the topic, if the consumer is a plain subscriber
+   */
+  public void whenPublishersKnow(@Nullable Topic subscribed, Runnable then) {
+    for (LinkedGrant grant : linkedGrants.values()) {
+      if (grant.destination instanceof DirectTopic topic && topic.isFencing() && topic.mayFeed(subscribed)) {
+        topic.afterFence(() -> whenPublishersKnow(subscribed, then));
+        return;
+      }
+    }
+    then.run();
   }
 
   /** Call it before a consumer is detached, whether or not it has been offered paths. */

@@ -56,10 +56,9 @@ final class DirectQueue extends DirectDestination {
 
   /** Puts the messages into the queue in the order of sending, each reserved for its consumer. */
   @Override
-  void takeOver(List<DirectPath> paths) {
+  void takeOver(List<SharedPath> paths) {
     List<DirectPath.Copy> copies = new ArrayList<>();
-    for (DirectPath path : paths) {
-      DirectPath.Unacked unacked =
+    for (SharedPath path : paths) { SharedPath.Unacked unacked =
           path.copyUnacked(path.closeHead(), path.ring::acknowledged, directPaths.heap);
       if (!unacked.isWhole()) {
         warnOfDamage();
@@ -73,25 +72,29 @@ final class DirectQueue extends DirectDestination {
       DirectPath path = copy.path();
       long id = path.offer.idOf(Mark.records(copy.mark()));
       ((QueuePathConsumer) path.consumer)
-          .keep(path, copy.mark(), queue.takeOver(copy.message(), id));
+          .keep(path, copy.mark(), queue.takeOver(copy.message(), id), false);
       directPaths.heap.release(copy.message());
     }
   }
 
   @Override
-  public NodeSnapshot.Flow addTo(NodeSnapshot.Flow own) {
-    List<DirectPath> paths = measure();
+  HandOver newHandOver(List<LinkedProducer> producers) {
+    return new QueueHandOver(this, queue, producers);
+  }
+
+  @Override
+  public NodeSnapshot.Flow addTo(NodeSnapshot.Flow own) { List<? extends DirectPath> paths = measure();
     return new NodeSnapshot.Flow(
         own.depth() + sum(paths, DirectPath::depth),
         own.bytes() + sum(paths, DirectPath::bytes),
         paths.stream().mapToLong(DirectPath::ageMillis).reduce(own.ageMillis(), Math::max),
         own.consumers(),
-        own.in() + sent(paths),
+        own.in() + sum(paths, path -> path.consumed() + path.depth()),
         own.out() + sum(paths, DirectPath::consumed));
   }
 
   @Override
-  long sent(List<DirectPath> paths) {
+  long sent(List<? extends DirectPath> paths) {
     return sum(paths, DirectPath::sent);
   }
 }

@@ -1,5 +1,7 @@
 package io.weft.node.direct;
 
+import java.util.function.Consumer;
+
 import io.weft.core.path.Mark;
 import io.weft.core.protocol.Lag;
 import io.weft.core.protocol.NodeSnapshot;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * The direct paths of a topic: one from its only publisher to each plain subscriber. For the node's
  * thread.
  *
- * <p>The publisher writes each message into every ring, so the rings have the same marks. The first
+ * <p>On one host, the publisher writes each message into every ring, so the rings have the same marks. The first
  * ring's head decides what has been published. The topic's numbers run on through the paths, so
  * when they end, the log takes all that any subscriber lacks, and each skips by number what it has
  * had.
@@ -79,12 +81,12 @@ final class DirectTopic extends DirectDestination {
   }
 
   @Override
-  void takeOver(List<DirectPath> paths) {
-    DirectPath first = paths.get(0);
+  void takeOver(List<SharedPath> paths) {
+    SharedPath first = paths.get(0);
     long end = first.closeHead();
     TopicLog log = topic.openLog();
     long number = log.messages();
-    for (DirectPath path : paths) {
+    for (SharedPath path : paths) {
       SubscriberCursor cursor = (SubscriberCursor) path.consumer.subject;
       cursor.setDirectLag(UnaryOperator.identity());
       path.measure();
@@ -109,12 +111,12 @@ final class DirectTopic extends DirectDestination {
    * Copies from where the slowest subscriber is. If no whole records follow its mark, it is passed
    * over, so that a subscriber that scribbles on its receipts costs the others nothing.
    */
-  private Collection<DirectPath.Copy> copyUnread(List<DirectPath> paths, long end) {
-    List<DirectPath> trusted = new ArrayList<>(paths);
+  private Collection<DirectPath.Copy> copyUnread(List<SharedPath> paths, long end) {
+    List<SharedPath> trusted = new ArrayList<>(paths);
     while (!trusted.isEmpty()) {
       // Remembered, since a subscriber may have another mark by the time that it is blamed.
-      Map<Long, DirectPath> owners = new HashMap<>();
-      DirectPath.Unacked unacked =
+      Map<Long, SharedPath> owners = new HashMap<>();
+      SharedPath.Unacked unacked =
           paths.get(0).copyUnacked(end, () -> oldestMark(trusted, end, owners), directPaths.heap);
       if (unacked.isWhole()) {
         return unacked.copies();
@@ -127,8 +129,8 @@ final class DirectTopic extends DirectDestination {
   }
 
   /** The mark that is furthest from the end. Notes whose it is. */
-  private static long oldestMark(List<DirectPath> paths, long end, Map<Long, DirectPath> owners) {
-    Map.Entry<DirectPath, Long> oldest =
+  private static long oldestMark(List<SharedPath> paths, long end, Map<Long, SharedPath> owners) {
+    Map.Entry<SharedPath, Long> oldest =
         paths.stream()
             .map(path -> Map.entry(path, path.ring.acknowledged()))
             .max(Comparator.comparingInt(each -> Mark.bytesBetween(each.getValue(), end)))
@@ -137,21 +139,31 @@ final class DirectTopic extends DirectDestination {
     return oldest.getValue();
   }
 
-  /** The subscribers' lags, and so the depth, count the paths already. */
+  @Override
+  HandOver newHandOver(List<LinkedProducer> publisher) {
+    return new TopicHandOver(this, topic, publisher);
+  }
+
+  /** Whether a new consumer may be owed its messages, given the topic that it has subscribed to, if any. */
+  boolean mayFeed(@Nullable Topic subscribed) {
+    return topic == subscribed || topic.feedsOthers();
+  }
+
+  /** The subscribers' lags, and so the depth, count the paths already. So do its reads, once a fence is over. */
   @Override
   public NodeSnapshot.Flow addTo(NodeSnapshot.Flow own) {
-    List<DirectPath> paths = measure();
+    List<? extends DirectPath> paths = measure();
     return new NodeSnapshot.Flow(
         own.depth(),
         own.bytes(),
         own.ageMillis(),
         own.consumers(),
         own.in() + sent(paths),
-        own.out() + sum(paths, DirectPath::consumed));
+        own.out() + (isOpen() || isFencing() ? sum(paths, DirectPath::consumed) : 0));
   }
 
   @Override
-  long sent(List<DirectPath> paths) {
+  long sent(List<? extends DirectPath> paths) {
     return paths.isEmpty() ? 0 : paths.get(0).sent();
   }
 
@@ -172,13 +184,12 @@ final class DirectTopic extends DirectDestination {
     }
 
     private Lag addPath(Lag inLog) {
-      DirectPath path = paths.get(0);
-      path.measure();
+      DirectPath path = paths.get(0); path.measure();
       return inLog.plus(path.depth(), path.bytes(), path.ageMillis());
     }
 
     @Override
-    void onLeft(Request.ConsumerLeft report) {}
+    void onLeft(Request.ConsumerLeft report, Consumer<Runnable> whenAllAreTaken) {}
 
     @Override
     void onLost() {}

@@ -42,7 +42,8 @@ final class PathBudget {
     return fits ? null : "the node's heap could not take over the messages on its paths";
   }
 
-  private void charge(long bytes) {
+  /** Takes so many bytes of the limit, or gives them back if the number is negative. */
+  void charge(long bytes) {
     used += bytes;
     account.charge(MemoryUse.PATHS, HEAP_PER_BYTE * bytes);
   }

@@ -1,5 +1,7 @@
 package io.weft.node.direct;
 
+import java.util.function.Consumer;
+
 import io.weft.core.protocol.Request;
 import io.weft.node.turn.DeliverySink;
 import java.util.ArrayList;
@@ -30,8 +32,12 @@ abstract class PathConsumer {
   /** Tells the client from where on it is to read its paths. */
   abstract void open();
 
-  /** The client has left its paths, which have been closed. */
-  abstract void onLeft(Request.ConsumerLeft report);
+  /**
+   * The client has left its paths, which have been closed.
+   *
+   * @param whenAllAreTaken runs something once the destination has taken over the paths' messages
+   */
+  abstract void onLeft(Request.ConsumerLeft report, Consumer<Runnable> whenAllAreTaken);
 
   /** The client has gone without a report. */
   abstract void onLost();

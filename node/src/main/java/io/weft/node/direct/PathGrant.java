@@ -1,5 +1,7 @@
 package io.weft.node.direct;
 
+import io.weft.core.protocol.Request;
+
 import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.PathRules;
 import io.weft.core.protocol.Reply;
@@ -20,13 +22,12 @@ import java.util.Set;
  * <p>Order is kept as they open because a producer that has joined sends nothing until a consumer
  * gives it credit, and a consumer gives none until it has had the node's last delivery.
  */
-final class PathGrant {
-  /** A grant that has not opened, or has carried nothing, for so many ticks ends. */
+abstract sealed class PathGrant permits SharedGrant, LinkedGrant {
+  /** A grant that has carried nothing for so many ticks ends. */
   private static final int PATIENCE_TICKS = 2;
 
   private enum State {
-    ALLOCATING,
-    AWAITING_CONSUMERS,
+    PREPARING, AWAITING_CONSUMERS,
     /** The producers stop sending through the node, and a queue hands out what it still has. */
     AWAITING_PRODUCERS,
     OPEN,
@@ -34,16 +35,10 @@ final class PathGrant {
   }
 
   final long number;
-  private final DirectPaths directPaths;
-  private final DirectDestination destination;
-  private final List<PathProducer> producers;
-  private final List<PathConsumer> consumers;
-  private final List<DirectPath> paths = new ArrayList<>();
+  final DirectPaths directPaths; final DirectDestination destination; final List<PathProducer> producers; final List<PathConsumer> consumers; private final List<DirectPath> paths = new ArrayList<>();
   private final Map<PathConsumer, PathPeer> consumerPeers = new HashMap<>();
   private final Set<Object> awaited = new HashSet<>();
-  private final PathSize size;
-
-  private State state = State.ALLOCATING;
+  final PathSize size; private State state = State.PREPARING;
   private long sentAtTick;
   private int quietTicks;
 
@@ -62,28 +57,36 @@ final class PathGrant {
     number = directPaths.nextGrant();
   }
 
-  private static PathPeer peerOf(PathProducer producer) {
+  static PathPeer peerOf(PathProducer producer) {
     return Objects.requireNonNull(producer.peer);
   }
 
-  private PathPeer peerOf(PathConsumer consumer) {
+  final PathPeer peerOf(PathConsumer consumer) {
     return Objects.requireNonNull(consumerPeers.get(consumer));
   }
 
-  void start() {
-    List<PathSource> sources = new ArrayList<>();
-    for (PathProducer producer : producers) {
-      consumers.forEach(consumer -> sources.add(peerOf(producer).sourceWith(peerOf(consumer))));
-    }
+  /** Starts to make the paths, which ends in {@link #offer} or a fence. */
+  abstract void prepare();
+
+  /** Has the destination take over the messages of paths that were open, and have just ended. */
+  abstract void takeOver();
+
+  /** Frees what a consumer's paths hold, now that it has left them. */
+  abstract void release(PathConsumer consumer);
+
+  void onOpened() {}
+
+  /** The grant has ended before any consumer was offered its paths. */
+  void onAbandoned() {}
+
+  /** For how many ticks the clients may prepare and join. */
+  int ticksToJoin() {
+    return PATIENCE_TICKS;
+  }
+
+  final void start() {
     countPaths(consumers, 1);
-    directPaths.budget.allocate(
-        sources,
-        size.capacity(),
-        this::onAllocated,
-        failure -> {
-          countPaths(consumers, -1);
-          fence("the node " + Printable.reason(failure));
-        });
+    prepare();
   }
 
   /**
@@ -94,39 +97,25 @@ final class PathGrant {
     producers.forEach(producer -> peerOf(producer).paths += sign * of.size());
   }
 
-  /** Frees the paths of a consumer that has left. */
-  void free(PathConsumer consumer) {
-    countPaths(List.of(consumer), -1);
-    consumer.paths.forEach(path -> directPaths.budget.free(path.memory, size.capacity()));
+  /** Settles a consumer that has left, with its report, once the grant has ended. */
+  void onLeft(PathConsumer consumer, Request.ConsumerLeft report) {
+    consumer.onLeft(report, destination::afterFence);
   }
 
-  private void onAllocated(List<PathSource.Memory> memories) {
-    if (state == State.ENDED) {
-      countPaths(consumers, -1);
-      memories.forEach(memory -> directPaths.budget.free(memory, size.capacity()));
-      return;
-    }
-    for (PathProducer producer : producers) {
-      PathRules rules =
-          new PathRules(
-              size.longest(),
-              directPaths.longestHead,
-              destination.keepsNothing,
-              producer.header,
-              destination.isBroadcast() ? peerOf(producer).origin : 0);
-      for (PathConsumer consumer : consumers) {
-        DirectPath path =
-            new DirectPath(
-                producer,
-                consumer,
-                memories.get(paths.size()),
-                destination.reserveIds(),
-                rules,
-                directPaths.scheduler);
-        paths.add(path);
-        consumer.paths.add(path);
-      }
-    }
+  /** Frees the paths of a consumer that has left. */
+  final void free(PathConsumer consumer) {
+    countPaths(List.of(consumer), -1);
+    release(consumer);
+  }
+
+  final PathRules rulesOf(PathProducer producer, boolean persistent) {
+    return new PathRules(size.longest(), directPaths.longestHead, persistent, producer.header, destination.isBroadcast() ? peerOf(producer).client.origin() : 0);
+  }
+
+  /** Offers the consumers these paths, which are in the order of producers and then of consumers. */
+  final void offer(List<? extends DirectPath> made) {
+    paths.addAll(made);
+    made.forEach(path -> path.consumer.paths.add(path));
     state = State.AWAITING_CONSUMERS;
     awaited.addAll(consumers);
     consumers.forEach(consumer -> directPaths.offer(consumer, this));
@@ -163,13 +152,15 @@ final class PathGrant {
       state = State.OPEN;
       quietTicks = 0;
       consumers.forEach(PathConsumer::open);
-      paths.forEach(path -> directPaths.budget.stopJoins(path.memory));
+      onOpened();
     }
   }
 
   boolean isOpen() {
     return state == State.OPEN;
   }
+
+  boolean hasEnded() { return state == State.ENDED; }
 
   boolean includes(PathProducer producer) {
     return producers.contains(producer);
@@ -196,22 +187,25 @@ final class PathGrant {
     long sent = DirectDestination.sum(measure(), DirectPath::sent);
     quietTicks = sent == sentAtTick ? quietTicks + 1 : 0;
     sentAtTick = sent;
-    if (quietTicks >= PATIENCE_TICKS) {
+    if (quietTicks >= (isOpen() ? PATIENCE_TICKS : ticksToJoin())) {
       fence(isOpen() ? "it was idle" : "its clients did not change over in time");
     }
   }
 
-  /** Closes the rings, and has the destination take their messages over. */
+  /** Closes the paths, and has the destination take their messages over. */
   void end() {
     State before = state;
     state = State.ENDED;
     if (before == State.OPEN) {
-      destination.takeOver(paths);
+      takeOver();
     }
-    if (before == State.OPEN || before == State.AWAITING_PRODUCERS) {
+    if (before == State.OPEN || before == State.AWAITING_PRODUCERS || this instanceof LinkedGrant) {
       producers.forEach(each -> peerOf(each).sink.tell(new Reply.ProducerPathsEnded(each.route)));
     }
-    if (before != State.ALLOCATING) {
+    if (before == State.PREPARING) {
+      countPaths(consumers, -1);
+      onAbandoned();
+    } else {
       consumers.forEach(each -> each.sink.tell(new Reply.ConsumerPathsEnded(each.id)));
     }
   }

@@ -1,26 +1,44 @@
 package io.weft.node.direct;
 
-import io.weft.core.transport.PathSource;
+import io.weft.node.destination.ClientIdentity;
 import io.weft.node.turn.DeliverySink;
+import io.weft.core.transport.Introducer;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.weft.core.transport.PathSource;
 
-/** A client connection that can have direct paths. For the node's thread. */
+/**
+ * A client connection that can have direct paths: in shared memory if it has a {@link #source}, and linked ones if it has an {@link #introducer}. For the node's thread.
+ */
 final class PathPeer {
   /** A client looks at each of its paths whenever it polls. */
   static final int MOST_PATHS = 64;
 
   final DeliverySink sink;
-  final PathSource source;
-  final long origin;
+  final ClientIdentity client;
+  private final @Nullable PathSource source;
+  private final @Nullable Introducer introducer;
   int paths;
 
-  PathPeer(DeliverySink sink, PathSource source, long origin) {
-    this.origin = origin;
+  PathPeer(DeliverySink sink, ClientIdentity client, @Nullable PathSource source, @Nullable Introducer introducer) {
     this.sink = sink;
+    this.client = client;
     this.source = source;
+    this.introducer = introducer;
+  }
+
+  boolean isLinked() {
+    return source == null;
+  }
+
+  Introducer introducer() {
+    return Objects.requireNonNull(introducer);
   }
 
   /** What makes the memory that this client and another can both reach. */
   PathSource sourceWith(PathPeer other) {
-    return source.reach().compareTo(other.source.reach()) < 0 ? other.source : source;
+    PathSource own = Objects.requireNonNull(source);
+    PathSource others = Objects.requireNonNull(other.source);
+    return own.reach().compareTo(others.reach()) < 0 ? others : own;
   }
 }

@@ -1,5 +1,7 @@
 package io.weft.node.direct;
 
+import io.weft.core.protocol.PathRules;
+
 import org.jspecify.annotations.Nullable;
 
 /** One route to a queue or a topic, as a candidate for direct paths. For the node's thread. */
@@ -15,6 +17,9 @@ public final class PathProducer {
   /** The length of the longest message that it has sent, and that could have gone direct. */
   int longest;
 
+  /** Whether the route, or its link, is gone. */
+  boolean isClosed;
+
   private final DirectDestination destination;
 
   PathProducer(DirectDestination destination, int route, @Nullable PathPeer peer, byte[] header) {
@@ -24,9 +29,12 @@ public final class PathProducer {
     this.header = header;
   }
 
-  /** Notes a send outside a transaction that the node has accepted. */
-  public void onSend(byte[] bytes, int offset, int length) {
-    if (peer != null && destination.countIfOrdinary(bytes, offset, length)) {
+  /**
+   * Notes a send outside a transaction that the node has accepted.
+   *
+   * @param isConfirmed whether its client waits for the outcome
+   */
+  public void onSend(byte[] bytes, int offset, int length, boolean isConfirmed) { if (peer != null && !(isConfirmed && peer.isLinked()) && destination.countIfOrdinary(bytes, offset, length)) {
       longest = Math.max(longest, length);
     }
   }
@@ -53,7 +61,7 @@ public final class PathProducer {
     }
   }
 
-  public void close() {
+  public void close() { isClosed = true;
     destination.remove(this);
   }
 }

@@ -1,5 +1,7 @@
 package io.weft.node.direct;
 
+import java.util.function.Consumer;
+
 import io.weft.core.path.Mark;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -24,7 +26,16 @@ final class QueuePathConsumer extends PathConsumer {
   /** What the queue has taken over from its paths, in the order of sending. */
   private final List<Taken> taken = new ArrayList<>();
 
-  private boolean isOpen;
+  private State state = State.OFFERED;
+
+  private enum State {
+    OFFERED,
+    OPEN,
+    /** The client has reported, and the consumer waits for producers to hand over. */
+    LEFT,
+    RESUMED,
+    LOST
+  }
 
   /** {@code mark} is where the message was in its ring. */
   private record Taken(DirectPath path, long mark, TakenMessage message) {}
@@ -36,20 +47,28 @@ final class QueuePathConsumer extends PathConsumer {
 
   @Override
   void open() {
-    isOpen = true;
+    state = State.OPEN;
     sink.tell(new Reply.ConsumerPathsOpen(id, consumer.suspend(), 0));
   }
 
-  void keep(DirectPath path, long mark, TakenMessage message) {
-    taken.add(new Taken(path, mark, message));
+  /** {@code mayBeOvertaken} says that it is flagged if it can no longer stay with this consumer. */
+  void keep(DirectPath path, long mark, TakenMessage message, boolean mayBeOvertaken) {
+    if (state == State.OPEN || state == State.LEFT) {
+      taken.add(new Taken(path, mark, message));
+    } else if (state == State.LOST && consumer.isAtMostOnce()) {
+      message.remove();
+    } else if (state == State.LOST || mayBeOvertaken) {
+      message.restoreFlagged();
+    } else {
+      message.restore();
+    }
   }
 
-  /** Turns the messages that the client has taken into deliveries, and sends it the others. */
+  /** Turns the messages that the client has taken into deliveries, and then sends it the others. */
   @Override
-  void onLeft(Request.ConsumerLeft report) {
-    if (!isOpen) {
-      return;
-    }
+  void onLeft(Request.ConsumerLeft report, Consumer<Runnable> whenAllAreTaken) {
+    if (state != State.OPEN) { return; }
+    state = State.LEFT;
     Set<Taken> rest = removeAcknowledged();
     Map<DirectPath, ArrayDeque<Taken>> byPath = new HashMap<>();
     paths.forEach(path -> byPath.put(path, new ArrayDeque<>()));
@@ -71,20 +90,33 @@ final class QueuePathConsumer extends PathConsumer {
         next.message().countAsDelivered(consumer);
       }
     }
-    consumer.resume(report.last());
+    consumer.skipTo(report.last());
+    taken.addAll(rest);
+    if (report.keepsRest()) {
+      consumer.onGiveBack(() -> resume(false));
+      whenAllAreTaken.accept(() -> resume(true));
+    } else {
+      resume(false);
+    }
+  }
+
+  private void resume(boolean keepsRest) {
+    if (state != State.LEFT) { return; } state = State.RESUMED;
+    consumer.resume();
     // They stay with this consumer, as if fetched ahead. Another may already have later ones.
-    boolean stays = report.keepsRest();
-    for (Taken each : rest) {
+    boolean stays = keepsRest;
+    for (Taken each : taken) {
       stays = stays && each.message().tryDeliver(consumer);
       if (!stays) {
         each.message().restore();
       }
     }
+    taken.clear();
   }
 
   /** The client has gone without a report, so it may have seen any of the messages. */
   @Override
-  void onLost() {
+  void onLost() { state = State.LOST;
     removeAcknowledged().forEach(each -> each.message().countAsDelivered(consumer));
   }
 
@@ -99,7 +131,6 @@ final class QueuePathConsumer extends PathConsumer {
       } else {
         rest.add(each);
       }
-    }
-    return rest;
+    } taken.clear(); return rest;
   }
 }

@@ -55,6 +55,8 @@ public final class QueueConsumer {
   /** While it reads from a bypass it gets nothing from here, and keeps its credit for later. */
   private boolean isSuspended;
 
+ private Runnable onGiveBack = () -> {};
+
   /** The position of the reader that was last woken first. */
   private int firstWoken;
 
@@ -116,6 +118,12 @@ public final class QueueConsumer {
     return id;
   }
 
+  
+
+  public boolean isAtMostOnce() {
+    return options.mode() == ConsumeMode.AT_MOST_ONCE;
+  }
+
   public DeliverySink sink() {
     return sink;
   }
@@ -126,10 +134,13 @@ public final class QueueConsumer {
     return delivered;
   }
 
-  /** Goes on after a bypass. The client has used the numbers up to this one. */
-  public void resume(long lastNumber) {
-    isSuspended = false;
-    skipTo(lastNumber);
+  /** Until it resumes, has something run if the consumer gives back what it has fetched, or goes. */
+  public void onGiveBack(Runnable listener) {
+    onGiveBack = listener;
+  }
+
+  /** Goes on after a bypass. */
+  public void resume() { isSuspended = false; onGiveBack = () -> {};
     wake();
   }
 
@@ -254,12 +265,18 @@ public final class QueueConsumer {
     }
     seen = Math.min(seen, delivered);
     take(delivered + 1, Long.MAX_VALUE, RESTORE);
-    credit = 0;
-    epoch++;
+    credit = 0; epoch++; onGiveBack.run();
   }
 
   /** Runs {@code done} once all that is ready for this consumer has been sent. */
   public void drain(Runnable done) {
+    for (int i = 0; attached && i < readers.size(); i++) {
+      Bypass bypass = readers.get(i).queue.bypass;
+      if (bypass != null && bypass.isFencing()) {
+        bypass.afterFence(() -> drain(done));
+        return;
+      }
+    }
     drains.add(done);
     for (int i = 0; attached && i < readers.size(); i++) {
       QueueReader reader = readers.get(i);
@@ -284,8 +301,7 @@ public final class QueueConsumer {
 
   /** Ends deliveries. */
   public void detach() {
-    attached = false;
-    undrained.clear();
+    attached = false; onGiveBack.run(); undrained.clear();
     finishDrains();
     readers.forEach(QueueReader::close);
   }
@@ -304,7 +320,7 @@ public final class QueueConsumer {
    * never have arrived.
    */
   public void lose() {
-    if (options.mode() == ConsumeMode.AT_MOST_ONCE) {
+    if (isAtMostOnce()) {
       take(0, Long.MAX_VALUE, REMOVE);
     } else {
       take(0, Math.min(seen, inFlight.oldest()), fail);

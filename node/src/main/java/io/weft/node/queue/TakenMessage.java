@@ -23,6 +23,11 @@ public final class TakenMessage {
     chunk.queue().restore(chunk, index);
   }
 
+  /** Makes it ready for any consumer, flagged as redelivered. */
+  public void restoreFlagged() {
+    chunk.queue().doubt(chunk, index);
+  }
+
   /** The consumer has it, or may have, as its next delivery. */
   public void countAsDelivered(QueueConsumer consumer) {
     consumer.adopt(chunk, index);

@@ -54,7 +54,7 @@ final class RingLease {
 
   /** Shares the ring, and hands over its descriptor, or an empty one if it cannot. */
   void prepare(Consumer<byte[]> then) {
-    if (!link.canShare()) {
+    if (!link.canShare() || state == State.NEVER) {
       state = State.NEVER;
       then.accept(new byte[0]);
       return;

@@ -13,6 +13,11 @@ public final class ArmedBell {
     bell = newBell;
   }
 
+  /** Rings the bell that another rings, which must have been attached. */
+  public void attachLike(ArmedBell other) {
+    bell = other.bell;
+  }
+
   public void setArmed(boolean value) {
     armed.set(value);
   }

@@ -147,7 +147,7 @@ public final class RcConnection {
       step.complete(event);
     } else if (event.type() != CmEvent.Type.ADDR_CHANGE && event.type() != CmEvent.Type.UNKNOWN) {
       String said = new String(event.privateData(), StandardCharsets.UTF_8).trim();
-      String reason = said.isEmpty() ? event.toString() : "the node says " + Printable.quote(said);
+      String reason = said.isEmpty() ? event.toString() : "the peer says " + Printable.quote(said);
       end = reason;
       steps.values().forEach(each -> each.completeExceptionally(new IOException(reason)));
       armedBell.raise();

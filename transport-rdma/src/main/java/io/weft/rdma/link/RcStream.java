@@ -1,5 +1,8 @@
 package io.weft.rdma.link;
 
+import java.net.InetAddress;
+
+import io.weft.rdma.verbs.PinBudget.Need;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.rdma.cm.ArmedBell;
 import io.weft.rdma.cm.BufferPool;
@@ -22,7 +25,7 @@ final class RcStream implements AutoCloseable {
   private static final int FIRST_READ_ID = FIRST_RENDEZVOUS_ID + RendezvousReader.REQUESTS;
 
   private final ResourceScope scope;
-  private final RcConnection connection;
+  private final RcConnection connection; private final SharedDomain domain;
   private final CompletionQueue completions;
   private final Credits credits = new Credits(ReceiveBuffers.SLOTS);
   private final ReceiveBuffers receiveBuffers;
@@ -40,12 +43,16 @@ final class RcStream implements AutoCloseable {
    */
   private boolean ruined;
 
-  /** Takes charge of a scope, and posts the receive buffers that the peer will count on. */
-  RcStream(ResourceScope scope, RcConnection connection, SharedDomain domain) throws IOException {
+  /**
+   * Takes charge of a scope, and posts the receive buffers that the peer will count on.
+   *
+   * @param need whether the connection can do without this link
+   */
+  RcStream(ResourceScope scope, RcConnection connection, SharedDomain domain, Need need) throws IOException { this.domain = domain;
     this.scope = scope;
     this.connection = connection;
-    MemoryRegion in = domain.allocate(scope, ReceiveBuffers.SLOTS * ReceiveBuffers.SLOT_SIZE);
-    MemoryRegion out = domain.allocate(scope, SendBuffers.SIZE);
+    MemoryRegion in = domain.allocate(scope, ReceiveBuffers.SLOTS * ReceiveBuffers.SLOT_SIZE, need);
+    MemoryRegion out = domain.allocate(scope, SendBuffers.SIZE, need);
     rendezvousSender =
         new RendezvousSender(domain.exposedBuffers().open(scope, connection.armedBell()));
     BufferPool.Account landing = domain.privateBuffers().open(scope, connection.armedBell());
@@ -63,6 +70,11 @@ final class RcStream implements AutoCloseable {
 
   ArmedBell armedBell() {
     return connection.armedBell();
+  }
+
+  /** The address of this end. */
+  InetAddress address() {
+    return domain.address();
   }
 
   RingReader reader() {

@@ -1,5 +1,8 @@
 package io.weft.rdma.link;
 
+import io.weft.core.transport.Introducer;
+
+import io.weft.rdma.verbs.PinBudget.Need;
 import io.weft.core.access.UserAccount;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
@@ -31,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class RdmaAcceptor implements Acceptor {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
 
-  private final ResourceScope scope;
+  private final ResourceScope scope; private final Settings settings;
   private final UserDomains domains = new UserDomains();
   private final List<InetSocketAddress> addresses = new ArrayList<>();
   private final Map<Token, Pending> unused = new ConcurrentHashMap<>();
@@ -40,7 +43,7 @@ public final class RdmaAcceptor implements Acceptor {
   private RdmaAcceptor(
       ResourceScope scope, List<InetAddress> hosts, Settings settings, long incarnation)
       throws IOException {
-    this.scope = scope;
+    this.scope = scope; this.settings = settings;
 
     for (InetAddress host : hosts.subList(0, Math.min(hosts.size(), ConnectOffer.MOST_ADDRESSES))) {
       ConnectListener listener = scope.own(ConnectListener.bind(host));
@@ -85,10 +88,10 @@ public final class RdmaAcceptor implements Acceptor {
       throws IOException {
     RcConnection connection = new RcConnection(owner.own(request.id()));
     ExposedRings exposed = domains.enter(owner, pending.account, request.id());
-    RcStream wire = new RcStream(owner, connection, exposed.domain());
+    RcStream wire = new RcStream(owner, connection, exposed.domain(), Need.ESSENTIAL);
     // Record the link before accepting. Otherwise the client's confirmation could reach the hello
     // thread before the link exists.
-    pending.arrive(wire, rings, exposed);
+    pending.arrive(wire, rings, exposed, new RdmaIntroducer(request.id().peerAddress().getAddress(), settings));
     connection.accept(Math.min(request.readsWanted(), exposed.domain().device().maxReadsIn()));
     return wire;
   }
@@ -115,12 +118,12 @@ public final class RdmaAcceptor implements Acceptor {
       return new ConnectOffer(token, addresses).encode();
     }
 
-    synchronized void arrive(RcStream wire, RingExporter rings, ExposedRings exposed)
+    synchronized void arrive(RcStream wire, RingExporter rings, ExposedRings exposed, Introducer introducer)
         throws IOException {
       if (!unfinished.contains(this)) {
         throw new IOException("the hello has ended");
       }
-      link = new RdmaNodeLink(wire, socket, rings, exposed);
+      link = new RdmaNodeLink(wire, socket, rings, exposed, introducer);
     }
 
     @Override

@@ -1,5 +1,9 @@
 package io.weft.rdma.link;
 
+import org.jspecify.annotations.Nullable;
+import io.weft.core.transport.PeerListener;
+
+import io.weft.rdma.verbs.PinBudget.Need;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Deadline;
@@ -19,7 +23,10 @@ import java.util.StringJoiner;
  * are exposed.
  */
 public final class RdmaClientLink extends RdmaLink implements ClientLink {
-  private RdmaClientLink(RcStream wire, SocketChannel socket) {
+  /** Enough for the kernel to repeat a lost connect once. */
+  private static final long PEER_MILLIS = 8000;
+
+  private RdmaClientLink(RcStream wire, @Nullable SocketChannel socket) {
     super(wire, socket);
   }
 
@@ -34,7 +41,7 @@ public final class RdmaClientLink extends RdmaLink implements ClientLink {
       Deadline part = Deadline.afterMillis(deadline.remainingMillis() / (peers.size() - i));
       try {
         return new RdmaClientLink(
-            ResourceScope.build(scope -> dial(scope, peer, offer, part)), socket);
+            ResourceScope.build(scope -> dial(scope, peer, offer, part, Need.ESSENTIAL)), socket);
       } catch (InterruptedIOException e) {
         throw e;
       } catch (IOException e) {
@@ -46,11 +53,9 @@ public final class RdmaClientLink extends RdmaLink implements ClientLink {
   }
 
   private static RcStream dial(
-      ResourceScope scope, InetSocketAddress peer, ConnectOffer offer, Deadline deadline)
-      throws IOException {
-    RcConnection connection = RcConnection.resolve(scope, peer, deadline);
+      ResourceScope scope, InetSocketAddress peer, ConnectOffer offer, Deadline deadline, Need need) throws IOException { RcConnection connection = RcConnection.resolve(scope, peer, deadline);
     SharedDomain domain = scope.own(SharedDomain.on(connection.id()));
-    RcStream wire = new RcStream(scope, connection, domain);
+    RcStream wire = new RcStream(scope, connection, domain, need);
     int reads = Math.min(RingReader.REQUESTS, domain.device().maxReadsOut());
     connection.connect(offer.token().encode(), reads, deadline);
     return wire;
@@ -58,6 +63,19 @@ public final class RdmaClientLink extends RdmaLink implements ClientLink {
 
   @Override
   public RingView view(byte[] descriptor) throws IOException {
-    return wire.reader().open(descriptor);
+    return wire.reader().open(descriptor); }
+
+  @Override
+  public PeerListener listenForPeers(byte[] terms, int count) throws IOException {
+    return RdmaPeerListener.listen(wire.address(), RdmaIntroducer.settingsOf(terms), count, wire.armedBell());
+  }
+
+  @Override
+  public ClientLink connectToPeer(byte[] offerBytes) throws IOException {
+    ConnectOffer offer = ConnectOffer.decode(offerBytes);
+    Deadline deadline = Deadline.afterMillis(PEER_MILLIS);
+    RcStream toPeer = ResourceScope.build(scope -> dial(scope, offer.addresses().get(0), offer, deadline, Need.OPTIONAL));
+    toPeer.armedBell().attachLike(wire.armedBell());
+    return new RdmaClientLink(toPeer, null);
   }
 }

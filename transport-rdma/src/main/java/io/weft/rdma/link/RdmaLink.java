@@ -1,5 +1,8 @@
 package io.weft.rdma.link;
 
+import org.jspecify.annotations.Nullable;
+import io.weft.core.wait.Quietly;
+
 import io.weft.core.transport.ControlSocket;
 import io.weft.core.transport.Link;
 import io.weft.core.wait.Bell;
@@ -10,16 +13,16 @@ import java.nio.channels.SocketChannel;
 
 /**
  * A link made of an {@link RcStream} and the control socket, which reveals at once that the peer
- * has died.
+ * has died. A link between two clients has no such socket, since the node tells each of the other's death.
  */
-abstract class RdmaLink implements Link {
+class RdmaLink implements Link {
   final RcStream wire;
 
-  private final ControlSocket controlSocket;
+  private final @Nullable ControlSocket controlSocket;
 
-  RdmaLink(RcStream wire, SocketChannel socket) {
+  RdmaLink(RcStream wire, @Nullable SocketChannel socket) {
     this.wire = wire;
-    controlSocket = new ControlSocket(socket);
+    controlSocket = socket == null ? null : new ControlSocket(socket);
   }
 
   @Override
@@ -31,7 +34,7 @@ abstract class RdmaLink implements Link {
   public final void attach(Bell bell) throws IOException {
     wire.checkOpen();
     wire.armedBell().attach(bell);
-    controlSocket.attach(bell);
+    if (controlSocket != null) { controlSocket.attach(bell); }
   }
 
   @Override
@@ -53,7 +56,7 @@ abstract class RdmaLink implements Link {
   }
 
   private void checkControlSocket() {
-    if (controlSocket.isPeerGone()) {
+    if (controlSocket != null && controlSocket.isPeerGone()) {
       wire.fail(new EOFException("the peer has closed the connection"));
     }
   }
@@ -71,6 +74,6 @@ abstract class RdmaLink implements Link {
   @Override
   public final void close() {
     wire.close();
-    controlSocket.close();
+    Quietly.close(controlSocket);
   }
 }

@@ -224,6 +224,9 @@ final class Abi {
     @C("route.addr.src_addr")
     int SRC_ADDR = 32;
 
+    @C("route.addr.dst_addr")
+    int DST_ADDR = 160;
+
     @C("route.addr.addr.ibaddr.sgid")
     int SGID = 288;
 

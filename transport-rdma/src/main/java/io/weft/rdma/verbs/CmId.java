@@ -116,6 +116,10 @@ public final class CmId implements AutoCloseable {
     return handle.use(id -> SocketAddresses.decode(id + Abi.Id.SRC_ADDR));
   }
 
+  public InetSocketAddress peerAddress() throws IOException {
+    return handle.use(id -> SocketAddresses.decode(id + Abi.Id.DST_ADDR));
+  }
+
   public String deviceName() throws IOException {
     return Ibverbs.CALL.ibvGetDeviceName(Native.pointerAt(context() + Abi.Context.DEVICE));
   }
