@@ -17,11 +17,16 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Asks a node about the direct paths of its destinations. */
-final class NodeView implements AutoCloseable {
+public final class NodeView implements AutoCloseable {
   private final EngineDriver driver;
 
-  NodeView(TestNode node) throws ClientException {
-    driver = ThreadedDriver.connect(ConnectionUrl.parse(node.url()));
+  public NodeView(TestNode node) throws ClientException { this(node.url()); }
+
+  public NodeView(String url) throws ClientException { driver = ThreadedDriver.connect(ConnectionUrl.parse(url)); }
+
+  /** The row of the destination with this name. */
+  public NodeSnapshot.Backlog row(String name) throws ClientException {
+    return snapshot().destinations().stream().filter(each -> each.address().name().equals(name)).findAny().orElseThrow();
   }
 
   NodeSnapshot snapshot() throws ClientException {

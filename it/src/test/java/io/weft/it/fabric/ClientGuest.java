@@ -42,7 +42,7 @@ final class ClientGuest {
   /** More than one piece, each a Read of hundreds of packets. */
   private static final int LARGE = 300_000;
 
-  private static final int DISCARD_PORT = 9;
+  
 
   private interface Phase {
     void run() throws Exception;
@@ -190,19 +190,11 @@ final class ClientGuest {
 
   private void phase(String name, Phase phase) throws Exception {
     System.out.println("Phase " + name + " at " + Instant.now());
-    mark(name);
+    Capture.mark(name);
     phase.run();
-    mark("between");
+    Capture.mark("between");
     parties.forEach(Party::close);
     parties.clear();
-  }
-
-  private static void mark(String name) throws IOException {
-    byte[] text = name.getBytes(StandardCharsets.UTF_8);
-    try (DatagramSocket socket = new DatagramSocket()) {
-      socket.send(
-          new DatagramPacket(text, text.length, new InetSocketAddress(Guests.FIRST, DISCARD_PORT)));
-    }
   }
 
   private void onBoth(String script) throws Exception {

@@ -61,10 +61,11 @@ final class Guests {
     return builder;
   }
 
-  static ProcessBuilder pair(List<String> first, List<String> second, Path capture)
-      throws IOException, InterruptedException {
+  /** A guest for each command, at the addresses from {@link #FIRST} on. */
+  static ProcessBuilder onWire(List<List<String>> commands, Path capture) throws IOException, InterruptedException {
     ProcessBuilder builder = guests();
-    builder.command().addAll(List.of("--pair", shell(first), shell(second)));
+    builder.command().add("--wire");
+    commands.forEach(command -> builder.command().add(shell(command)));
     builder.environment().put("GUEST_PCAP", capture.toString());
     return builder;
   }

@@ -24,10 +24,9 @@ class MulticastWireTest {
 
   private static final String MULTICAST = "ud-multicast|ud-repeat|udp-multicast";
 
-  private record Row(
-      String phase, String kind, String source, int trafficClass, int ttl, long packets) {}
+  
 
-  private static List<Row> wire;
+  private static Capture wire;
 
   @BeforeAll
   @Timeout(value = 25, unit = TimeUnit.MINUTES)
@@ -36,29 +35,14 @@ class MulticastWireTest {
     Guests.assumeAvailable();
     Path capture = folder.resolve("wire.pcap");
     ProcessBuilder pair =
-        Guests.pair(
-            GuestJvm.command(NodeGuest.class, List.of()),
-            GuestJvm.command(ClientGuest.class, List.of()),
-            capture);
+        Guests.onWire(List.of(GuestJvm.command(NodeGuest.class, List.of()),
+            GuestJvm.command(ClientGuest.class, List.of())), capture);
     pair.environment().put("GUEST_MTU", "1500");
 
     String output = Guests.run(pair).orFail();
-    String table =
-        Guests.run(new ProcessBuilder("softroce/opcodes", "--phases", capture.toString())).orFail();
-
-    System.out.print(output + "Phase, kind, source, traffic class, TTL, packets, bytes:\n" + table);
+    System.out.print(output);
+    wire = Capture.read(capture);
     assertThat(output).contains(ClientGuest.DONE);
-    wire = table.lines().map(line -> parse(line.split(" "))).toList();
-  }
-
-  private static Row parse(String[] words) {
-    return new Row(
-        words[0],
-        words[1],
-        words[2],
-        Integer.parseInt(words[3]),
-        Integer.parseInt(words[4]),
-        Long.parseLong(words[5]));
   }
 
   @ParameterizedTest
@@ -77,19 +61,19 @@ class MulticastWireTest {
 
   @Test
   void noticesAloneHaveTheirTrafficClass() {
-    assertThat(rows(".*", MULTICAST))
-        .extracting(Row::trafficClass)
+    assertThat(wire.rows(".*", MULTICAST))
+        .extracting(Capture.Row::trafficClass)
         .containsOnly(ClientGuest.TRAFFIC_CLASS);
-    assertThat(rows(".*", "rc-send|read-request|read-response|ack"))
-        .extracting(Row::trafficClass)
+    assertThat(wire.rows(".*", "rc-send|read-request|read-response|ack"))
+        .extracting(Capture.Row::trafficClass)
         .containsOnly(0);
   }
 
   @Test
   void eachAddressWithSubscribersSendsNoticesAndIsRead() {
     for (String kind : List.of("ud-multicast", "read-response")) {
-      assertThat(rows("mixed", kind))
-          .extracting(Row::source)
+      assertThat(wire.rows("mixed", kind))
+          .extracting(Capture.Row::source)
           .containsExactlyInAnyOrderElementsOf(NodeGuest.ADDRESSES);
     }
   }
@@ -97,46 +81,40 @@ class MulticastWireTest {
   @ParameterizedTest
   @ValueSource(strings = {"loss", "reordering"})
   void theDamagedWireMadeTheFabricRecoverAndTheTopicWasStillRead(String phase) {
-    assertThat(rows(phase, "nak|rc-resend")).isNotEmpty();
+    assertThat(wire.rows(phase, "nak|rc-resend")).isNotEmpty();
     assertThat(fromNode(phase, "read-response")).isPositive();
   }
 
   @Test
   void afterSilenceTheLinkCarriesTheNoticesAndTheRingIsStillRead() {
-    assertThat(rows("fallen-back", MULTICAST)).isEmpty();
+    assertThat(wire.rows("fallen-back", MULTICAST)).isEmpty();
     assertThat(fromNode("fallen-back", "read-response")).isPositive();
   }
 
   @Test
   void udpNoticesStayInTheSubnetAndReplaceTheFabrics() {
-    assertThat(rows("udp", MULTICAST))
+    assertThat(wire.rows("udp", MULTICAST))
         .singleElement()
         .satisfies(
             row -> {
-              assertThat(row.kind).isEqualTo("udp-multicast");
-              assertThat(row.source).isEqualTo(Guests.FIRST);
-              assertThat(row.ttl).isOne();
-              assertThat(row.packets).isBetween((long) MESSAGES, MESSAGES + 1L + MOST_REPEATS);
+              assertThat(row.kind()).isEqualTo("udp-multicast");
+              assertThat(row.source()).isEqualTo(Guests.FIRST);
+              assertThat(row.ttl()).isOne();
+              assertThat(row.packets()).isBetween((long) MESSAGES, MESSAGES + 1L + MOST_REPEATS);
             });
     assertThat(fromNode("udp", "read-response")).isPositive();
   }
 
   @Test
   void withNoticesOverTheLinkNothingIsMulticast() {
-    assertThat(rows("link", MULTICAST)).isEmpty();
+    assertThat(wire.rows("link", MULTICAST)).isEmpty();
     assertThat(fromNode("link", "read-response")).isPositive();
   }
 
-  private static List<Row> rows(String phases, String kinds) {
-    return wire.stream()
-        .filter(row -> row.phase.matches(phases) && row.kind.matches(kinds))
-        .toList();
-  }
-
   private static long fromNode(String phase, String kinds) {
-    return rows(phase, kinds).stream()
-        .filter(row -> row.source.equals(Guests.FIRST))
-        .mapToLong(Row::packets)
+    return wire.rows(phase, kinds).stream()
+        .filter(row -> row.source().equals(Guests.FIRST))
+        .mapToLong(Capture.Row::packets)
         .sum();
   }
 }
