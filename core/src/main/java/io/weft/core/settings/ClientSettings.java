@@ -112,7 +112,7 @@ public final class ClientSettings {
       Setting.flag(
           "direct",
           "true",
-          "Lets steady traffic that needs no store go straight between clients on the node's host.");
+          "Lets steady traffic that needs no store go straight between clients, on the node's host or by RDMA.");
   public static final Setting<String> DESERIALIZATION_ALLOW_LIST =
       Setting.checkedText(
           "deserializationAllowList",

@@ -131,7 +131,7 @@ public final class NodeSettings {
           "32MiB",
           0,
           MOST,
-          "The most shared memory for direct paths between clients; 0 grants none.");
+          "The most memory for direct paths between clients; 0 grants none.");
   public static final Setting<String> RDMA_ADDRESS =
       Setting.text(
           "rdmaAddress",

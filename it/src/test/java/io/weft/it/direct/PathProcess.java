@@ -1,5 +1,7 @@
 package io.weft.it.direct;
 
+import jakarta.jms.DeliveryMode;
+
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSContext;
@@ -14,13 +16,13 @@ import java.nio.file.StandardOpenOption;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A client for {@link DirectKillTest}: a role, a URL, and a file. The file is mapped, so the number
+ * A client for a test to kill: a role, a URL, and a file. The file is mapped, so the number
  * of the last message that it has sent or seen is there after any death.
  */
-final class PathProcess {
+public final class PathProcess {
   private PathProcess() {}
 
-  static MappedByteBuffer map(Path file) throws IOException {
+  public static MappedByteBuffer map(Path file) throws IOException {
     try (FileChannel channel =
         FileChannel.open(
             file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
@@ -39,14 +41,19 @@ final class PathProcess {
     }
     Destination to =
         arguments[0].equals("send") ? context.createQueue("d") : context.createTopic("d");
-    // The node has no folder, so these persistent sends may go direct, and each is confirmed.
+    // The node has no folder, so on one host these persistent sends may go direct, and each is confirmed.
     JMSProducer producer = context.createProducer();
+    boolean isEmulated = arguments[1].startsWith("rdma:"); if (isEmulated) {
+      producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    }
     for (int number = 1; ; number++) {
       producer.send(to, Integer.toString(number));
       progress.putInt(0, number);
       pace(number);
-    }
-  }
+      if (isEmulated) {
+        LockSupport.parkNanos(10_000_000);
+      }
+    } }
 
   /** Leaves the other processes a core, and keeps the numbers of messages small. */
   static void pace(int number) {
@@ -55,7 +62,7 @@ final class PathProcess {
     }
   }
 
-  static int numberOf(Message message) {
+  public static int numberOf(Message message) {
     try {
       return Integer.parseInt(message.getBody(String.class));
     } catch (JMSException e) {

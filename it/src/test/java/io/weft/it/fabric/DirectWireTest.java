@@ -65,7 +65,8 @@ class DirectWireTest {
 
   @Test
   void aLoneQueueMessageIsOneSend() {
-    assertThat(packets(between("queue-lone", "rc-send|rc-write|read-.*", PRODUCER, CONSUMERS))).isEqualTo(DirectScenario.LONE);
+    // Fewer if a stall of the consumers' guest has let some share a send.
+    assertThat(packets(between("queue-lone", "rc-send|rc-write|read-.*", PRODUCER, CONSUMERS))).isBetween(1L, (long) DirectScenario.LONE);
   }
 
   @Test

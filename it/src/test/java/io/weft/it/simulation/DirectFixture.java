@@ -106,7 +106,7 @@ abstract class DirectFixture {
   /** One session that sends as a producer does: direct if a path has room, and else by the node. */
   final class Sender {
     final Connection client;
-    private final SendStream stream;
+    final SendStream stream;
     private final Address to;
     boolean persistent;
 
@@ -141,7 +141,7 @@ abstract class DirectFixture {
         if (route.isDirect() && direct.prepare(stream, route)) {
           direct.send(0, message, false);
         } else {
-          direct.leave(route, "its consumers did not keep up");
+          direct.leaveIfJoined(route, "its consumers did not keep up");
           stream.send(route, 0, message);
         }
       }

@@ -57,6 +57,9 @@ final class Lockstep implements Host {
   /** What the node says that it has, to the clients that are plugged in from now on. */
   Capabilities capabilities = Capabilities.OWN;
 
+  /** Who the connections that are made from now on are. */
+  Caller nextCaller = Caller.IN_PROCESS;
+
   private final World world = new World(1);
   private final SimulatedDisk disk = new SimulatedDisk(1, 256 << 20);
   private final ArrayDeque<Runnable> jobs = new ArrayDeque<>();
@@ -88,6 +91,12 @@ final class Lockstep implements Host {
     disk.revive();
     broker = new Broker(settings, this, world.random.nextLong(), durable ? disk : null);
     settle();
+  }
+
+  /** Puts the clients that connect from now on on other hosts than the node. */
+  SimulatedPeers linkClients() {
+    world.isLinked = true;
+    return world.peers;
   }
 
   SimulatedPaths paths() {
@@ -230,6 +239,9 @@ final class Lockstep implements Host {
     /** While this is set, it does nothing unless a test calls it. */
     boolean frozen;
 
+    /** Who it is on its next link. */
+    Caller caller = nextCaller;
+
     private Wire wire;
 
     Connection(Settings options) {
@@ -246,13 +258,19 @@ final class Lockstep implements Host {
     void dial() {
       deaf = false;
       wire = new Wire(world);
-      peers.add(broker.accept(wire.node, Caller.IN_PROCESS, () -> {}));
+      peers.add(broker.accept(wire.node, caller, () -> {}));
       engine.connect(wire.client, false, capabilities);
     }
 
     /** Loses the link, and what has not been flushed. */
     void cut() {
       engine.lose(new IOException("cut"));
+    }
+
+    /** Ends its process. */
+    void kill() {
+      wire.client.die(false);
+      connections.remove(this);
     }
 
     void reset() {

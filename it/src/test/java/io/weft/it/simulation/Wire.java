@@ -46,6 +46,11 @@ final class Wire {
     world.note(Event.LINK_FROZEN, millis);
   }
 
+  /** Holds up for good what the client's end has yet to read. */
+  void stopArrivalsAtClient() {
+    client.frozenUntil = Long.MAX_VALUE;
+  }
+
   /** Some of what is under way still arrives. Each end then hears of the break, or nothing. */
   private void cut() {
     world.note(Event.LINK_CUT, "");

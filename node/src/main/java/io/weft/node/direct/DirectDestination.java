@@ -1,5 +1,7 @@
 package io.weft.node.direct;
 
+import io.weft.core.metric.ProcessMetric;
+
 import java.util.stream.LongStream;
 import java.util.Objects;
 import io.weft.core.protocol.PathOffer;
@@ -137,7 +139,7 @@ abstract class DirectDestination implements Bypass {
   /** {@code lost} has how many messages each path of a dead producer is known to have lost. */
   final void warnOfLoss(LongStream lost) {
     long count = isBroadcast() ? lost.max().orElse(0) : lost.sum();
-    if (count > 0) {
+    if (count > 0) { ProcessMetric.DIRECT_MESSAGES_LOST.add(count);
       System.getLogger("io.weft.node").log(Level.WARNING,
           "A producer has died with %d non-persistent messages on direct paths of the %s, which a consumer may not have had".formatted(count, target.address()));
     }
