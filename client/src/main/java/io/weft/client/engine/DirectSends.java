@@ -1,8 +1,5 @@
 package io.weft.client.engine;
 
-import io.weft.core.transport.PathEnd;
-import io.weft.core.protocol.PathOffer;
-
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
 import io.weft.client.OutgoingMessage;
@@ -12,10 +9,12 @@ import io.weft.core.codec.Encoder;
 import io.weft.core.message.Envelope;
 import io.weft.core.path.PathRing;
 import io.weft.core.protocol.FrameKind;
+import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.PathEnd;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -41,8 +40,10 @@ public final class DirectSends {
 
   final HandOvers handOvers;
   private final Engine engine;
+
   /** The routes that have paths, or are listening for them. */
   private final List<ProducerRoute> routes = new ArrayList<>();
+
   private final Encoder records = new Encoder(0);
   private @Nullable Batch batch;
   private int count;
@@ -57,7 +58,8 @@ public final class DirectSends {
       SendStream stream, ProducerRoute route, OutboundPaths paths, PathGroup group) {}
 
   DirectSends(Engine engine) {
-    this.engine = engine; handOvers = new HandOvers(engine);
+    this.engine = engine;
+    handOvers = new HandOvers(engine);
   }
 
   void onListen(Reply.ListenForPaths terms, ClientLink link) {
@@ -80,14 +82,19 @@ public final class DirectSends {
       drop(route);
       linked = null;
     }
-    String refusal = "a producer was repeating sends, or sending a large message";
+    String refusal = "a producer was repeating sends";
     try {
-      if (engine.sendStreams.all().stream().allMatch(SendStream::isReady)) {
-        route.paths = new OutboundPaths(offer, linked == null ? PathEnds.join(link, offer.paths(), PathEnd.Role.PRODUCER) : linked.join(offer));
+      if (engine.sendStreams.all().stream().noneMatch(SendStream::isRepeating)) {
+        route.paths =
+            new OutboundPaths(
+                offer,
+                linked == null
+                    ? PathEnds.join(link, offer.paths(), PathEnd.Role.PRODUCER)
+                    : linked.join(offer));
         if (linked == null) {
           routes.add(route);
         }
-        engine.tell(new Request.ProducerJoined(route.id, offer.grant()));
+        reportJoined(route);
         return;
       }
     } catch (IOException e) {
@@ -95,6 +102,21 @@ public final class DirectSends {
     }
     drop(route);
     engine.tell(new Request.ProducerLeft(route.id, offer.grant(), refusal));
+  }
+
+  /**
+   * Tells the node that a route has joined its paths, once the node has all that was sent on it.
+   * Until then the paths have no credit, so the route's senders wait and add nothing.
+   */
+  private void reportJoined(ProducerRoute route) {
+    OutboundPaths paths = route.paths;
+    if (paths != null
+        && !paths.isReported
+        && !route.uploading
+        && engine.sendStreams.all().stream().allMatch(SendStream::hasNothingToRepeat)) {
+      paths.isReported = true;
+      engine.tell(new Request.ProducerJoined(route.id, paths.grant));
+    }
   }
 
   /** Lets go of a route's paths, if it has any, which the node has ended or is about to. */
@@ -168,6 +190,8 @@ public final class DirectSends {
       ProducerRoute route = routes.get(i);
       if (route.paths != null && route.paths.isAnyConsumerGone()) {
         leave(route, "");
+      } else {
+        reportJoined(route);
       }
     }
   }
@@ -193,12 +217,18 @@ public final class DirectSends {
   /**
    * Whether a send may take the route's paths, as far as is known before it is encoded.
    *
-   * @param isConfirmed whether anyone waits for its outcome, which a linked path cannot give, since its messages die with this process
+   * @param isConfirmed whether anyone waits for its outcome, which a linked path cannot give, since
+   *     its messages die with this process
    */
-  public boolean admits(ProducerRoute route, ProducerChannel.SendOptions options, long bodySize, boolean isConfirmed) {
+  public boolean admits(
+      ProducerRoute route,
+      ProducerChannel.SendOptions options,
+      long bodySize,
+      boolean isConfirmed) {
     OutboundPaths paths = route.paths;
     return paths != null
-        && !(isConfirmed && route.linked != null) && options.delay() == 0
+        && !(isConfirmed && route.linked != null)
+        && options.delay() == 0
         && (!options.persistent() || paths.rules.persistent())
         && bodySize < paths.rules.longest();
   }
@@ -328,14 +358,16 @@ public final class DirectSends {
       return true;
     }
     LinkedSends linked = ending.route().linked;
-    if ((linked == null || linked.admits(ending.stream())) && ending.group().publish(messages, ByteBuffer.wrap(records.array(), 0, bytes), body)) {
+    if ((linked == null || linked.admits(ending.stream()))
+        && ending.group().publish(messages, ByteBuffer.wrap(records.array(), 0, bytes), body)) {
       ending.paths().onPublished(bytes + (body == null ? 0 : body.remaining()));
       published += flags == 0 ? bytes : 0;
       engine.counts.add(ConnectionCounters.Count.SENT, messages);
       return true;
     }
     List<UnconfirmedSends.Send> sends = unpack(bytes, flags, body);
-    drop(ending.route(), "the node was slow to answer a producer"); sends.forEach(ending.stream()::divert);
+    drop(ending.route(), "the node was slow to answer a producer");
+    sends.forEach(ending.stream()::divert);
     return false;
   }
 

@@ -205,7 +205,8 @@ public final class Engine {
     boolean first = parameters == null;
     parameters = opened;
     up = true;
-    connectionState.repeat(); direct.handOvers.onLink();
+    connectionState.repeat();
+    direct.handOvers.onLink();
     sendStreams.all().forEach(SendStream::onLink);
     inboxes.table.all().forEach(Inbox::onLink);
     if (!first) {
@@ -550,7 +551,9 @@ public final class Engine {
   }
 
   /** Sends everything, including acknowledgements that have no other frame to piggyback on. */
-  public void flushAll() { inboxes.flushReceipts(); inboxes.writeAcks();
+  public void flushAll() {
+    inboxes.flushReceipts();
+    inboxes.writeAcks();
     flush();
   }
 
@@ -559,7 +562,8 @@ public final class Engine {
     try {
       if (link != null) {
         link.arm(blocked);
-        inboxes.armPaths(true); direct.setArmed(true);
+        inboxes.armPaths(true);
+        direct.setArmed(true);
       }
     } catch (IOException e) {
       lose(e);
@@ -569,7 +573,8 @@ public final class Engine {
   public void disarm() {
     if (link != null) {
       link.disarm();
-      inboxes.armPaths(false); direct.setArmed(false);
+      inboxes.armPaths(false);
+      direct.setArmed(false);
     }
   }
 
@@ -585,7 +590,8 @@ public final class Engine {
     }
     inboxes.table.all().forEach(Inbox::tick);
     sendStreams.all().forEach(SendStream::tick);
-    direct.tick(); routes.tick();
+    direct.tick();
+    routes.tick();
     deadLetters.tick();
     memory.returned.tick(nanoClock.getAsLong());
     memory.receiving.tick(nanoClock.getAsLong());
@@ -659,7 +665,8 @@ public final class Engine {
       counts.end();
       lose(new IOException(why.reason()));
       inboxes.table.all().forEach(Inbox::stop);
-      sendStreams.all().forEach(SendStream::onFailed); direct.handOvers.onFailed();
+      sendStreams.all().forEach(SendStream::onFailed);
+      direct.handOvers.onFailed();
     }
   }
 

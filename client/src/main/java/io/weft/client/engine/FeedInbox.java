@@ -1,8 +1,5 @@
 package io.weft.client.engine;
 
-import java.nio.file.Path;
-import io.weft.core.protocol.PathOffer;
-
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
 import io.weft.core.codec.Decoder;
@@ -14,6 +11,7 @@ import io.weft.core.message.MessageView;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.protocol.DeliveryOutcome;
 import io.weft.core.protocol.FetchFrame;
+import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -269,7 +267,11 @@ public final class FeedInbox extends Inbox {
   }
 
   @Override
-  void tick() { report(); if (paths.isLinked()) { paths.tick(); }
+  void tick() {
+    report();
+    if (paths.isLinked()) {
+      paths.tick();
+    }
     if (memory != null) {
       memory.tick();
       // Charge a peeked message only until the next tick, so that one that is never taken does not
@@ -415,8 +417,9 @@ public final class FeedInbox extends Inbox {
   }
 
   private void pass(long recordNumber, long origin) {
-    
-    if (recordNumber >= number || origin != directOrigin) { skipTo(recordNumber, ", which a publisher did not hand over whole");
+
+    if (recordNumber >= number || origin != directOrigin) {
+      skipTo(recordNumber, ", which took a direct path that it was not on, or that was damaged");
       number = recordNumber + 1;
     }
   }
@@ -567,11 +570,16 @@ public final class FeedInbox extends Inbox {
   long stop() {
     again.clear();
     next = null;
-    nextBytes = 0; paths.leave(false, "a subscriber has closed"); closeFeed(); return 0;
+    nextBytes = 0;
+    paths.leave(false, "a subscriber has closed");
+    closeFeed();
+    return 0;
   }
 
   @Override
-  void onLinkLost() { paths.leave(true, ""); closeFeed();
+  void onLinkLost() {
+    paths.leave(true, "");
+    closeFeed();
     super.onLinkLost();
   }
 

@@ -32,7 +32,9 @@ final class HandOvers {
         sends.handOver(Objects.requireNonNull(pending.get(sends)), () -> finish(sends));
       } else {
         if (sends.countUnacknowledged() > 0) {
-          Engine.LOG.log(Level.WARNING, "Non-persistent sends on direct paths were not repeated. The node has restarted");
+          Engine.LOG.log(
+              Level.WARNING,
+              "Non-persistent sends on direct paths were not repeated. The node has restarted");
         }
         pending.remove(sends);
         sends.release();

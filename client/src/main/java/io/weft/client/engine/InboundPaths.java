@@ -1,14 +1,11 @@
 package io.weft.client.engine;
 
-import io.weft.core.protocol.PathSpan;
-
 import io.weft.core.path.Mark;
 import io.weft.core.path.PathReader;
 import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.PathReceipt;
-import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.PathSpan;
 import io.weft.core.protocol.Request;
-import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.PathEnd;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -27,7 +24,8 @@ import java.util.stream.LongStream;
 final class InboundPaths {
 
   private final List<PathOffer> offers;
-  private final List<PathEnd> ends; private final boolean isLinked;
+  private final List<PathEnd> ends;
+  private final boolean isLinked;
 
   /** One for each path once they are open, and none before. */
   private PathReader[] readers = {};
@@ -134,7 +132,9 @@ final class InboundPaths {
     return length;
   }
 
-  boolean hasNext() { return nextInTurn() >= 0; }
+  boolean hasNext() {
+    return nextInTurn() >= 0;
+  }
 
   /** The clocks of other hosts cannot order their messages, so linked paths take turns. */
   private int nextInTurn() {
@@ -211,7 +211,9 @@ final class InboundPaths {
 
   /** Whether {@link #acknowledge} would be all or nothing, and final once it returns. */
   boolean isOneStep(long number) {
-    if (isLinked) { return false; }
+    if (isLinked) {
+      return false;
+    }
     for (long each = acknowledged + 1; each < number; each++) {
       if (pathIndexes[slot(each)] != pathIndexes[slot(number)]) {
         return false;
@@ -260,7 +262,10 @@ final class InboundPaths {
   int tick() {
     int longest = 0;
     for (int i = 0; i < readers.length; i++) {
-      if (Mark.bytesBetween(readers[i].position(), awaited[i]) > 0 && awaitedTicks[i] > 0) {
+      // By records, since a mark's count of bytes can wrap around within one tick.
+      int ahead = Mark.recordsBetween(readers[i].position(), awaited[i]);
+      int waiting = Mark.recordsBetween(readers[i].position(), readers[i].head());
+      if (ahead > 0 && ahead <= waiting && awaitedTicks[i] > 0) {
         awaitedTicks[i]++;
       } else {
         awaited[i] = readers[i].head();
@@ -288,7 +293,8 @@ final class InboundPaths {
   }
 
   /** What the node must know to take the paths' messages over. */
-  Request.ConsumerLeft report(int consumer, boolean keepsRest, String reason, List<PathSpan> spans) {
+  Request.ConsumerLeft report(
+      int consumer, boolean keepsRest, String reason, List<PathSpan> spans) {
     List<Request.ConsumerLeft.Run> runs = new ArrayList<>();
     int count = 0;
     for (long each = acknowledged + 1; each <= last; each++) {

@@ -1,13 +1,12 @@
 package io.weft.client.engine;
 
-import io.weft.core.protocol.PathOffer;
-
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.DeliveryOutcome;
 import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.PathReceipt;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;

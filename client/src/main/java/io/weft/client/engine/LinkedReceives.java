@@ -1,23 +1,23 @@
 package io.weft.client.engine;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import io.weft.core.transport.ClientLink;
-import java.util.function.Consumer;
-import java.io.IOException;
 import io.weft.client.peer.LinkedEnd;
-import java.util.List;
-import io.weft.core.transport.PathEnd;
 import io.weft.client.peer.PathMirror;
 import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.PathSpan;
-import io.weft.core.wait.Quietly;
 import io.weft.core.protocol.Request;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.PathEnd;
 import io.weft.core.transport.RingView;
+import io.weft.core.wait.Quietly;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 
 /**
- * A consumer's part in a grant of linked paths: a link to each producer, and a copy of its ring. Its
- * caller holds the connection's lock.
+ * A consumer's part in a grant of linked paths: a link to each producer, and a copy of its ring.
+ * Its caller holds the connection's lock.
  */
 final class LinkedReceives {
   private final Engine engine;
@@ -36,9 +36,18 @@ final class LinkedReceives {
   }
 
   /** Connects to the producers, and later runs one callback, unless it is released first. */
-  void connect(List<PathOffer> offers, ClientLink link, Consumer<List<PathEnd>> onDone, Consumer<IOException> onFailure) {
-    offers.forEach(offer -> PathEnds.checkLinked(offer.linked().capacity(), offer.rules().longest(), offers.size()));
-    if (engine.memory.receiving.isShort() || !memory.tryHold(offers.stream().mapToLong(offer -> 2L * offer.linked().capacity()).sum())) {
+  void connect(
+      List<PathOffer> offers,
+      ClientLink link,
+      Consumer<List<PathEnd>> onDone,
+      Consumer<IOException> onFailure) {
+    offers.forEach(
+        offer ->
+            PathEnds.checkLinked(
+                offer.linked().capacity(), offer.rules().longest(), offers.size()));
+    if (engine.memory.receiving.isShort()
+        || !memory.tryHold(
+            offers.stream().mapToLong(offer -> 2L * offer.linked().capacity()).sum())) {
       onFailure.accept(new IOException("it is short of memory"));
       return;
     }
@@ -60,7 +69,8 @@ final class LinkedReceives {
   }
 
   /** Runs without the lock. */
-  private static List<PathMirror> connectAll(List<PathOffer> offers, ClientLink link) throws IOException {
+  private static List<PathMirror> connectAll(List<PathOffer> offers, ClientLink link)
+      throws IOException {
     ArrayDeque<AutoCloseable> undo = new ArrayDeque<>();
     try {
       List<PathMirror> made = new ArrayList<>();
@@ -87,11 +97,13 @@ final class LinkedReceives {
   }
 
   /**
-   * Tells the node what has been acknowledged. It must know that before the consumer forgets those messages, since it may have to deliver again what a producer hands over.
+   * Tells the node what has been acknowledged. It must know that before the consumer forgets those
+   * messages, since it may have to deliver again what a producer hands over.
    */
   void tick() {
     mirrors.forEach(PathMirror::tick);
-    engine.tell(new Request.PathReceipts(consumer, spans().stream().map(PathSpan::acknowledged).toList()));
+    engine.tell(
+        new Request.PathReceipts(consumer, spans().stream().map(PathSpan::acknowledged).toList()));
   }
 
   List<PathSpan> spans() {

@@ -1,31 +1,31 @@
 package io.weft.client.engine;
 
-import java.util.ArrayList;
-import io.weft.core.transport.ClientLink;
-import java.util.function.Consumer;
-import java.util.HashSet;
 import io.weft.client.peer.HeadNotices;
-import java.io.IOException;
-import io.weft.core.transport.Link;
 import io.weft.client.peer.LinkedEnd;
-import java.util.List;
+import io.weft.client.peer.PathSender;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.path.Mark;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.weft.core.transport.PathEnd;
-import io.weft.core.protocol.PathOffer;
 import io.weft.core.path.PathRing;
-import io.weft.client.peer.PathSender;
-import io.weft.core.transport.PeerListener;
-import io.weft.core.settings.Printable;
 import io.weft.core.path.RecordSeal;
+import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.settings.Printable;
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.Link;
+import io.weft.core.transport.PathEnd;
+import io.weft.core.transport.PeerListener;
 import io.weft.core.transport.RingShare;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A producer's part in a grant of linked paths, from listening for the consumers to the hand-over.
@@ -33,7 +33,8 @@ import java.util.concurrent.TimeUnit;
  * unacknowledged when it leaves. Its caller holds the connection's lock.
  */
 final class LinkedSends {
-  private static final long LEASE_NANOS = TimeUnit.MILLISECONDS.toNanos(PathOffer.Linked.LEASE_MILLIS);
+  private static final long LEASE_NANOS =
+      TimeUnit.MILLISECONDS.toNanos(PathOffer.Linked.LEASE_MILLIS);
 
   final long grant;
   private final Engine engine;
@@ -53,7 +54,8 @@ final class LinkedSends {
   private long leaseStart;
   private boolean isReporting;
 
-  private record Listening(PeerListener listener, List<PathRing> rings, @Nullable RingShare share) {}
+  private record Listening(
+      PeerListener listener, List<PathRing> rings, @Nullable RingShare share) {}
 
   LinkedSends(Engine engine, Reply.ListenForPaths terms) {
     this.engine = engine;
@@ -73,9 +75,11 @@ final class LinkedSends {
     }
     engine.offloader.offload(
         () -> {
-          List<PathRing> made = Stream.generate(() -> PathRing.allocate(terms.capacity())).limit(rings).toList();
+          List<PathRing> made =
+              Stream.generate(() -> PathRing.allocate(terms.capacity())).limit(rings).toList();
           PeerListener listener = link.listenForPeers(terms.terms(), terms.consumers());
-          return new Listening(listener, made, terms.toAll() ? listener.share(made.get(0).records()) : null);
+          return new Listening(
+              listener, made, terms.toAll() ? listener.share(made.get(0).records()) : null);
         },
         this::onListening,
         failure -> {
@@ -106,15 +110,24 @@ final class LinkedSends {
     List<Link> links = listening.listener().complete();
     RingShare share = listening.share();
     if (share != null) {
-      HeadNotices notices = new HeadNotices(Objects.requireNonNull(share.announcer()), engine.nanoClock, this::setAlarm);
-      senders.add(new PathSender(listening.rings().get(0), longest, links, RecordSeal.checksum(first.firstId()), notices));
+      HeadNotices notices =
+          new HeadNotices(
+              Objects.requireNonNull(share.announcer()), engine.nanoClock, this::setAlarm);
+      senders.add(
+          new PathSender(
+              listening.rings().get(0),
+              longest,
+              links,
+              RecordSeal.checksum(first.firstId()),
+              notices));
     } else if (terms.toAll()) {
       senders.add(new PathSender(listening.rings().get(0), longest, links, null, null));
     } else {
       for (int i = 0; i < links.size(); i++) {
         byte[] key = offer.paths().get(i).linked().key();
         RecordSeal seal = key.length == 0 ? null : RecordSeal.signature(key);
-        senders.add(new PathSender(listening.rings().get(i), longest, List.of(links.get(i)), seal, null));
+        senders.add(
+            new PathSender(listening.rings().get(i), longest, List.of(links.get(i)), seal, null));
       }
     }
     leaseStart = engine.nanoClock.getAsLong();
@@ -141,13 +154,18 @@ final class LinkedSends {
     return engine.nanoClock.getAsLong() - leaseStart < LEASE_NANOS;
   }
 
-  /** Forgets a session that is closing, and tells whether the rings may hold messages of its own. */
+  /**
+   * Forgets a session that is closing, and tells whether the rings may hold messages of its own.
+   */
   boolean release(SendStream stream) {
     return streams.remove(stream) && countUnacknowledged() > 0;
   }
 
   long countUnacknowledged() {
-    return senders.stream().map(LinkedEnd::span).mapToLong(span -> Mark.recordsBetween(span.acknowledged(), span.head())).sum();
+    return senders.stream()
+        .map(LinkedEnd::span)
+        .mapToLong(span -> Mark.recordsBetween(span.acknowledged(), span.head()))
+        .sum();
   }
 
   /** Returns why the paths should end, or null. */
@@ -157,7 +175,8 @@ final class LinkedSends {
       isReporting = true;
       long askedAt = engine.nanoClock.getAsLong();
       engine.call(
-          new Request.PathProgress(grant, senders.stream().map(each -> each.span().head()).toList()),
+          new Request.PathProgress(
+              grant, senders.stream().map(each -> each.span().head()).toList()),
           reply -> {
             isReporting = false;
             leaseStart = reply instanceof Reply.Done ? askedAt : leaseStart;
@@ -166,7 +185,9 @@ final class LinkedSends {
     return engine.memory.sending.isContended() ? "a producer is short of memory" : null;
   }
 
-  /** Stops listening. Tells whether it had joined, in which case a {@link #handOver} must follow. */
+  /**
+   * Stops listening. Tells whether it had joined, in which case a {@link #handOver} must follow.
+   */
   boolean close() {
     isClosed = true;
     stopListening();
@@ -183,12 +204,21 @@ final class LinkedSends {
       stopped.listener().close();
       RingShare share = stopped.share();
       if (share != null) {
-        engine.offloader.offload(() -> { share.close(); return share; }, closed -> {}, failure -> {});
+        engine.offloader.offload(
+            () -> {
+              share.close();
+              return share;
+            },
+            closed -> {},
+            failure -> {});
       }
     }
   }
 
-  /** Whether the engine's node is the run that granted the paths. A later one wants none of their messages. */
+  /**
+   * Whether the engine's node is the run that granted the paths. A later one wants none of their
+   * messages.
+   */
   boolean isNodeSame() {
     return engine.parameters().incarnation() == incarnation;
   }

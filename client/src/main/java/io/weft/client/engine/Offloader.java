@@ -1,7 +1,7 @@
 package io.weft.client.engine;
 
-import java.util.function.Consumer;
 import java.io.IOException;
+import java.util.function.Consumer;
 
 /** Runs work that may block, such as connecting, away from the connection's lock. */
 public interface Offloader {

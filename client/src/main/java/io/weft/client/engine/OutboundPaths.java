@@ -3,9 +3,7 @@ package io.weft.client.engine;
 import io.weft.core.path.PathWriter;
 import io.weft.core.protocol.PathRules;
 import io.weft.core.protocol.Reply;
-import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.PathEnd;
-import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +26,10 @@ final class OutboundPaths {
 
   final long grant;
   final PathRules rules;
+
+  /** Whether the node has been told that the route has joined. */
+  boolean isReported;
+
   private final List<PathEnd> ends;
   private final List<PathGroup> groups;
   private int turn;

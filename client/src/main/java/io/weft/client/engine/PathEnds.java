@@ -37,7 +37,11 @@ final class PathEnds {
 
   /** Throws unless linked paths of this size are such as a node may grant. */
   static void checkLinked(int capacity, int longest, int count) {
-    if (Integer.bitCount(capacity) != 1 || capacity < 0 || longest < 0 || longest > capacity / 2 || count < 1) {
+    if (Integer.bitCount(capacity) != 1
+        || capacity < 0
+        || longest < 0
+        || longest > capacity / 2
+        || count < 1) {
       throw new MalformedException("linked paths of an impossible size");
     }
   }

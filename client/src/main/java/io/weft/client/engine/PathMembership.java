@@ -1,15 +1,14 @@
 package io.weft.client.engine;
 
+import io.weft.core.codec.MalformedException;
 import io.weft.core.path.Mark;
-import io.weft.core.transport.PathEnd;
 import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.PathSpan;
-
-import io.weft.core.codec.MalformedException;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.PathEnd;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -33,7 +32,8 @@ final class PathMembership {
   private @Nullable LinkedReceives linked;
 
   /**
-   * A linked path that a subscriber has left, and on which more has arrived than it has read. The publisher may be dead, and then nobody else has those messages.
+   * A linked path that a subscriber has left, and on which more has arrived than it has read. The
+   * publisher may be dead, and then nobody else has those messages.
    */
   private @Nullable InboundPaths unread;
 
@@ -57,17 +57,22 @@ final class PathMembership {
     return open == null ? unread : open;
   }
 
-  long position() { return position; }
+  long position() {
+    return position;
+  }
 
   /** Has what is unread come before all of another log. */
-  void onNewLog() { position = unread == null ? position : 0; }
+  void onNewLog() {
+    position = unread == null ? position : 0;
+  }
 
   boolean isLinked() {
     return linked != null;
   }
 
   boolean isJoined() {
-    return joined != null || (linked != null && unread == null); }
+    return joined != null || (linked != null && unread == null);
+  }
 
   /** Whether the delivery with this number came by paths that are still open. */
   boolean brought(long number) {
@@ -84,7 +89,10 @@ final class PathMembership {
         joined.open(start.number());
         open = joined;
         position = start.position();
-        if (linked != null) { inbox.onLinkedPathsOpen(offers.get(0), start); } open.giveCredit(inbox.firstPathCredit());
+        if (linked != null) {
+          inbox.onLinkedPathsOpen(offers.get(0), start);
+        }
+        open.giveCredit(inbox.firstPathCredit());
         engine.inboxes.onPathsOpen(this);
         if (linked != null) {
           // The thread that watches the connection may be asleep already.
@@ -188,7 +196,9 @@ final class PathMembership {
 
   /** How many messages of the linked path that a subscriber has left have reached it. */
   long countReceived(long near) {
-    return linked == null || linked.spans().isEmpty() ? near : Mark.count(linked.spans().get(0).head(), near);
+    return linked == null || linked.spans().isEmpty()
+        ? near
+        : Mark.count(linked.spans().get(0).head(), near);
   }
 
   /** A subscriber's receipts only free room, so they can wait until that is needed. */
@@ -226,6 +236,6 @@ final class PathMembership {
   }
 
   void arm(boolean isArmed) {
-    Objects.requireNonNull(open).setArmed(isArmed); 
+    Objects.requireNonNull(open).setArmed(isArmed);
   }
 }

@@ -154,7 +154,17 @@ public final class SendStream {
 
   /** Whether the session may send or commit now. */
   public boolean isReady() {
-    return flow == Flow.RUNNING && !uploading && toRepeat.isEmpty();
+    return hasNothingToRepeat() && !uploading;
+  }
+
+  /** False also while it asks the node what has arrived. */
+  boolean hasNothingToRepeat() {
+    return flow == Flow.RUNNING && toRepeat.isEmpty();
+  }
+
+  /** Whether it is stalled, or has sends that wait to be repeated. */
+  boolean isRepeating() {
+    return flow == Flow.PAUSED || !toRepeat.isEmpty();
   }
 
   public boolean isUploading() {
@@ -413,7 +423,8 @@ public final class SendStream {
   }
 
   /** Ends the session once the node has taken all its sends. */
-  public PendingCall close() { engine.direct.onClosing(this);
+  public PendingCall close() {
+    engine.direct.onClosing(this);
     if (lifecycle == Lifecycle.OPEN) {
       lifecycle = Lifecycle.CLOSING;
       if (mustAskToClose()) {
@@ -433,7 +444,9 @@ public final class SendStream {
         && flow != Flow.RESUMING
         && !uploading
         && unconfirmed.isEmpty()
-        && toRepeat.isEmpty() && engine.direct.handOvers.isEmpty() && commit == null) {
+        && toRepeat.isEmpty()
+        && engine.direct.handOvers.isEmpty()
+        && commit == null) {
       lifecycle = Lifecycle.CLOSE_SENT;
       engine.call(
           new Request.CloseSession(id),

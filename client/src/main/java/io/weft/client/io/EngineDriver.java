@@ -1,13 +1,11 @@
 package io.weft.client.io;
 
-import java.io.IOException;
-import io.weft.client.engine.Offloader;
-
 import io.weft.client.ClientException;
 import io.weft.client.Provider;
 import io.weft.client.engine.Engine;
 import io.weft.client.engine.Failure;
 import io.weft.client.engine.FeedInbox;
+import io.weft.client.engine.Offloader;
 import io.weft.client.engine.PendingCall;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
@@ -15,6 +13,7 @@ import io.weft.core.protocol.Request;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Deadline;
+import java.io.IOException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -36,7 +35,8 @@ public abstract class EngineDriver implements Offloader {
   private int awaitingListeners;
 
   protected EngineDriver(Engine engine) {
-    this.engine = engine; engine.setOffloader(this);
+    this.engine = engine;
+    engine.setOffloader(this);
   }
 
   /** Needs no lock. */

@@ -1,10 +1,10 @@
 package io.weft.client.peer;
 
-import java.nio.ByteBuffer;
 import io.weft.core.codec.Bytes;
-import java.io.IOException;
-import io.weft.core.transport.Link;
 import io.weft.core.ring.Ring;
+import io.weft.core.transport.Link;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 
 /**
  * A producer's link to one consumer. It carries the ring's bytes, or only the ring's heads if the
@@ -15,6 +15,7 @@ final class ConsumerLink {
 
   /** The latest receipt, which is not to be trusted. */
   long acknowledged;
+
   int credit;
   boolean hearsNotices;
 
@@ -24,6 +25,7 @@ final class ConsumerLink {
 
   /** The position in the ring up to which the consumer is to be told, and has been. */
   private long wanted;
+
   private long told;
 
   ConsumerLink(Link link, boolean carriesBytes) {

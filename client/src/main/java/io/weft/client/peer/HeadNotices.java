@@ -5,8 +5,8 @@ import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 
 /**
- * Multicasts the head of a publisher's ring. A notice can be lost, so the last one is repeated, with
- * back-off, while the topic is quiet.
+ * Multicasts the head of a publisher's ring. A notice can be lost, so the last one is repeated,
+ * with back-off, while the topic is quiet.
  */
 public final class HeadNotices {
   private static final int REPEATS = 3;

@@ -1,15 +1,15 @@
 package io.weft.client.peer;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.io.IOException;
-import java.util.List;
 import io.weft.core.path.Mark;
-import io.weft.core.transport.PathEnd;
 import io.weft.core.path.PathRing;
-import io.weft.core.protocol.PathSpan;
 import io.weft.core.path.RecordSeal;
+import io.weft.core.protocol.PathSpan;
 import io.weft.core.ring.Ring;
+import io.weft.core.transport.PathEnd;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /** One end of a linked path. Any failure of its links, or of the peer, counts as the peer's end. */
 public abstract sealed class LinkedEnd implements PathEnd permits PathSender, PathMirror {

@@ -1,16 +1,16 @@
 package io.weft.client.peer;
 
-import java.nio.ByteBuffer;
 import io.weft.core.codec.Bytes;
-import java.io.IOException;
-import io.weft.core.transport.Link;
 import io.weft.core.path.Mark;
-import org.jspecify.annotations.Nullable;
-import io.weft.core.protocol.PathOffer;
 import io.weft.core.path.PathRing;
-import io.weft.core.wait.Quietly;
 import io.weft.core.path.RecordSeal;
+import io.weft.core.protocol.PathOffer;
+import io.weft.core.transport.Link;
 import io.weft.core.transport.RingView;
+import io.weft.core.wait.Quietly;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The consumer's end of a linked path: a copy of the producer's ring, in which a record counts as
@@ -29,10 +29,12 @@ public final class PathMirror extends LinkedEnd {
 
   /** Positions in the ring: that of the head, and the end of the bytes that are here. */
   private long headPosition;
+
   private long received;
 
   /** The head that the link has named, now and at the last tick. */
   private long told;
+
   private long toldAtTick;
 
   /** A notice has been false, so only the link is believed from now on. */
@@ -40,6 +42,7 @@ public final class PathMirror extends LinkedEnd {
 
   /** What the last receipt said. */
   private long sentAcknowledged;
+
   private int sentCredit;
   private boolean sentHears;
   private boolean isReceiptWanted;
@@ -92,7 +95,10 @@ public final class PathMirror extends LinkedEnd {
       if (end > limit()) {
         return false;
       }
-      int count = from.read(received, in.clear().limit((int) Math.min(Math.min(STEP, ring.capacity()), end - received)));
+      int count =
+          from.read(
+              received,
+              in.clear().limit((int) Math.min(Math.min(STEP, ring.capacity()), end - received)));
       if (count == 0) {
         return true;
       } else if (!add(count)) {
@@ -114,7 +120,9 @@ public final class PathMirror extends LinkedEnd {
     long start = head;
     long end = Mark.after(head, 0, (int) (received - headPosition));
     int length = ring.lengthAt(head, end);
-    while (length >= 0 && length <= longest && (view == null || ring.stampAt(head) == seal(seal, head, length))) {
+    while (length >= 0
+        && length <= longest
+        && (view == null || ring.stampAt(head) == seal(seal, head, length))) {
       head = Mark.after(head, 1, PathRing.HEADER + length);
       length = ring.lengthAt(head, end);
     }
@@ -187,6 +195,8 @@ public final class PathMirror extends LinkedEnd {
   @Override
   public void close() {
     attempt(this::pump);
-    stop(); Quietly.close(view); link.close();
+    stop();
+    Quietly.close(view);
+    link.close();
   }
 }

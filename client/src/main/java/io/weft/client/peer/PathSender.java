@@ -1,12 +1,12 @@
 package io.weft.client.peer;
 
-import java.io.IOException;
-import io.weft.core.transport.Link;
-import java.util.List;
 import io.weft.core.path.Mark;
-import org.jspecify.annotations.Nullable;
 import io.weft.core.path.PathRing;
 import io.weft.core.path.RecordSeal;
+import io.weft.core.transport.Link;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The producer's end of a linked path: one ring, and a link to each consumer that gets its records.
@@ -21,15 +21,24 @@ public final class PathSender extends LinkedEnd {
 
   /** The mark up to which records have been sealed and are being sent, and the bytes before it. */
   private long head;
+
   private long position;
   private long acknowledged;
 
   /** With {@code notices}, the consumers read the ring themselves. */
-  public PathSender(PathRing ring, int longest, List<Link> links, @Nullable RecordSeal seal, @Nullable HeadNotices notices) {
+  public PathSender(
+      PathRing ring,
+      int longest,
+      List<Link> links,
+      @Nullable RecordSeal seal,
+      @Nullable HeadNotices notices) {
     super(ring, longest);
     this.seal = seal;
     this.notices = notices;
-    consumers = links.stream().map(link -> new ConsumerLink(link, notices == null)).toArray(ConsumerLink[]::new);
+    consumers =
+        links.stream()
+            .map(link -> new ConsumerLink(link, notices == null))
+            .toArray(ConsumerLink[]::new);
   }
 
   @Override
@@ -142,7 +151,10 @@ public final class PathSender extends LinkedEnd {
 
   @Override
   public void close() {
-    attempt(this::pump); stop(); for (ConsumerLink consumer : consumers) { consumer.link.close();
+    attempt(this::pump);
+    stop();
+    for (ConsumerLink consumer : consumers) {
+      consumer.link.close();
     }
   }
 }

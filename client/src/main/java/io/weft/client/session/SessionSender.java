@@ -133,7 +133,8 @@ final class SessionSender {
       }
       long size = message.bodySize();
       boolean large = sendStream.isLarge(size);
-      ProducerRoute route = chooseWay(producer, destination, size, options, listener != null || confirmsAll);
+      ProducerRoute route =
+          chooseWay(producer, destination, size, options, listener != null || confirmsAll);
       if (listener != null) {
         completions.checkAccepting();
       }
@@ -194,7 +195,8 @@ final class SessionSender {
     DirectSends direct = engine.direct();
     while (true) {
       ProducerRoute route = openRoute(producer, destination, sendStream.isLarge(size));
-      if (session.mode == AckMode.TRANSACTED || !direct.admits(route, options, size, isConfirmed || route.needsConfirmation())) {
+      if (session.mode == AckMode.TRANSACTED
+          || !direct.admits(route, options, size, isConfirmed || route.needsConfirmation())) {
         if (leavePaths(route)) {
           return route;
         }

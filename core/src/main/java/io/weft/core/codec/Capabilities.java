@@ -24,7 +24,8 @@ public record Capabilities(Set<String> names) {
   public static final String LINKED_PATHS = "linked-paths";
 
   /** Those of this release. A name has no space in it, and its meaning never changes. */
-  public static final Capabilities OWN = new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS));
+  public static final Capabilities OWN =
+      new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS));
 
   public Capabilities {
     names = Set.copyOf(names);

@@ -8,7 +8,9 @@ public enum ProcessMetric {
   SPILLED_BYTES("Bytes that left a ring while a subscriber still needed them."),
   SUBSCRIBER_SKIPS("Times that a subscriber was moved ahead, under the policy drop."),
   SUBSCRIBERS_CUT_OFF("Subscribers that were failed for being too far behind."),
-  DIRECT_MESSAGES_LOST("Messages on direct paths between hosts that a consumer may not have had, because their producer died."), PRODUCER_STALLS("Times that a full destination held back a producer's credit."),
+  DIRECT_MESSAGES_LOST(
+      "Messages on direct paths between hosts that a consumer may not have had, because their producer died."),
+  PRODUCER_STALLS("Times that a full destination held back a producer's credit."),
   NOTICES_SENT("Notices sent to a multicast group."),
   NOTICES_MERGED("Notices that a later one replaced, because the send queue was full."),
   FULL_JOINS("Groups joined in full, because a send-only join was refused."),

@@ -93,7 +93,9 @@ public final class PathReader {
 
   private void answerRequest() {
     long request = ring.requests();
-    if (request == PathRing.ALWAYS || (request != answeredRequest && ring.hasRoom(ring.head(), acknowledged, credit, longest))) {
+    if (request == PathRing.ALWAYS
+        || (request != answeredRequest
+            && ring.hasRoom(ring.head(), acknowledged, credit, longest))) {
       answeredRequest = request;
       wakeWriter.run();
     }

@@ -1,11 +1,10 @@
 package io.weft.core.path;
 
-import io.weft.core.ring.Region;
-import io.weft.core.ring.Ring;
-
 import io.weft.core.codec.Bytes;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Envelope;
+import io.weft.core.ring.Region;
+import io.weft.core.ring.Ring;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -29,7 +28,8 @@ import java.nio.ByteOrder;
  * it. So the node need not wait for a client that is frozen, and a client always knows whether its
  * move counted. The words are 128 bytes apart because processors fetch cache lines in pairs.
  *
- * <p>On a path between hosts each client has such memory to itself, and plays the other's part in it as their link brings news.
+ * <p>On a path between hosts each client has such memory to itself, and plays the other's part in
+ * it as their link brings news.
  *
  * <p>Each of the three parties has an instance for one thread at a time, and trusts nothing that it
  * loads.
@@ -67,10 +67,13 @@ public final class PathRing {
   }
 
   /**
-   * Makes the memory of one end of a linked path. Its {@link PathWriter} and {@link PathReader} call back at every move.
+   * Makes the memory of one end of a linked path. Its {@link PathWriter} and {@link PathReader}
+   * call back at every move.
    */
   public static PathRing allocate(int capacity) {
-    PathRing made = new PathRing(Region.allocate(sizeOf(capacity)).buffer(), Region.allocate(RECEIPTS_SIZE).buffer());
+    PathRing made =
+        new PathRing(
+            Region.allocate(sizeOf(capacity)).buffer(), Region.allocate(RECEIPTS_SIZE).buffer());
     made.setRequests(ALWAYS);
     made.setSleeps(ALWAYS);
     return made;
@@ -87,9 +90,13 @@ public final class PathRing {
     return RECORDS + capacity;
   }
 
-  public ByteBuffer ringMemory() { return ring; }
+  public ByteBuffer ringMemory() {
+    return ring;
+  }
 
-  public ByteBuffer receiptsMemory() { return receipts; }
+  public ByteBuffer receiptsMemory() {
+    return receipts;
+  }
 
   public int capacity() {
     return capacity;
@@ -194,7 +201,8 @@ public final class PathRing {
 
   /**
    * When the record at a mark was sent, by {@link System#nanoTime}, which the processes of one host
-   * share. It orders the records of different rings. A linked path has a {@link RecordSeal} there instead.
+   * share. It orders the records of different rings. A linked path has a {@link RecordSeal} there
+   * instead.
    */
   public long stampAt(long mark) {
     return Bytes.getLong(header(mark), Integer.BYTES);

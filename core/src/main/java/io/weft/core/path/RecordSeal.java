@@ -1,8 +1,8 @@
 package io.weft.core.path;
 
 import io.weft.core.codec.Bytes;
-import java.util.zip.CRC32C;
 import java.security.GeneralSecurityException;
+import java.util.zip.CRC32C;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 

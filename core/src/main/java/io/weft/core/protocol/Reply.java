@@ -44,7 +44,9 @@ public sealed interface Reply {
               entry(30, PathsForConsumer.class),
               entry(31, ConsumerPathsOpen.class),
               entry(32, ConsumerPathsEnded.class),
-              entry(33, ListenForPaths.class), entry(34, PathLost.class), entry(40, RouteUnkept.class)));
+              entry(33, ListenForPaths.class),
+              entry(34, PathLost.class),
+              entry(40, RouteUnkept.class)));
 
   Reply DONE = new Done();
 
@@ -154,7 +156,8 @@ public sealed interface Reply {
   record Skipped(int consumer, long position, long number) implements FeedNotification {}
 
   /**
-   * The publisher of a linked path has not come back to hand its messages over, so a subscriber has missed those that it lacks.
+   * The publisher of a linked path has not come back to hand its messages over, so a subscriber has
+   * missed those that it lacks.
    *
    * @param path its {@link PathOffer#firstId}
    * @param sent how many messages it is known to have carried
@@ -204,12 +207,15 @@ public sealed interface Reply {
       implements Reply {}
 
   /**
-   * Unsolicited: a route is to get linked paths, so its client must listen for the consumers. {@link PathsForProducer} follows once they have connected.
+   * Unsolicited: a route is to get linked paths, so its client must listen for the consumers.
+   * {@link PathsForProducer} follows once they have connected.
    *
    * @param terms for the client's link
    */
   @SuppressWarnings("ArrayRecordComponent")
-  record ListenForPaths(int route, long grant, int consumers, int capacity, boolean toAll, byte[] terms) implements Reply {}
+  record ListenForPaths(
+      int route, long grant, int consumers, int capacity, boolean toAll, byte[] terms)
+      implements Reply {}
 
   /** Unsolicited: the node has closed a route's direct paths. */
   record ProducerPathsEnded(int route) implements Reply {}

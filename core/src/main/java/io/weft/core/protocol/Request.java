@@ -63,8 +63,12 @@ public sealed interface Request {
               entry(48, ProducerLeft.class),
               entry(49, ConsumerJoined.class),
               entry(50, ConsumerLeft.class),
-entry(51, ProducerListens.class), entry(52, PathProgress.class), entry(53, PathReceipts.class),
-entry(54, ProducerRest.class), entry(55, HandOver.class), entry(56, ConsumerRest.class)));
+              entry(51, ProducerListens.class),
+              entry(52, PathProgress.class),
+              entry(53, PathReceipts.class),
+              entry(54, ProducerRest.class),
+              entry(55, HandOver.class),
+              entry(56, ConsumerRest.class)));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
@@ -155,7 +159,8 @@ entry(54, ProducerRest.class), entry(55, HandOver.class), entry(56, ConsumerRest
   record ProducerLeft(int route, long grant, String reason) implements Sending {}
 
   /**
-   * A producer's call about linked paths. It names no route, since a hand-over is repeated on the next link.
+   * A producer's call about linked paths. It names no route, since a hand-over is repeated on the
+   * next link.
    */
   sealed interface OfLinkedGrant extends Sending {
     long grant();
@@ -170,15 +175,21 @@ entry(54, ProducerRest.class), entry(55, HandOver.class), entry(56, ConsumerRest
   @SuppressWarnings("ArrayRecordComponent")
   record ProducerListens(long grant, List<byte[]> offers, byte[] ring) implements OfLinkedGrant {}
 
-  /** Gives the head of each of the producer's rings, for the statistics. The answer renews its lease. */
+  /**
+   * Gives the head of each of the producer's rings, for the statistics. The answer renews its
+   * lease.
+   */
   record PathProgress(long grant, List<Long> heads) implements OfLinkedGrant {}
 
-  /** A part of the records that the {@link HandOver} which follows names, from an offset in them. */
+  /**
+   * A part of the records that the {@link HandOver} which follows names, from an offset in them.
+   */
   @SuppressWarnings("ArrayRecordComponent")
   record ProducerRest(long grant, int ring, int offset, byte[] records) implements OfLinkedGrant {}
 
   /**
-   * Leaves linked paths, and gives the node what is unacknowledged in each of the producer's rings. A repeated one does nothing.
+   * Leaves linked paths, and gives the node what is unacknowledged in each of the producer's rings.
+   * A repeated one does nothing.
    */
   record HandOver(long grant, List<PathSpan> spans, String reason) implements OfLinkedGrant {}
 
@@ -202,7 +213,14 @@ entry(54, ProducerRest.class), entry(55, HandOver.class), entry(56, ConsumerRest
    * @param keepsRest whether it wants the messages that it has not taken, or is about to give back
    * @param spans what it holds of each linked path; empty for paths in shared memory
    */
-  record ConsumerLeft(int consumer, long last, List<Run> taken, boolean keepsRest, String reason, @Added List<PathSpan> spans) implements Receiving {
+  record ConsumerLeft(
+      int consumer,
+      long last,
+      List<Run> taken,
+      boolean keepsRest,
+      String reason,
+      @Added List<PathSpan> spans)
+      implements Receiving {
     /** So many messages in a row came from the path at this position of the offer, up to a mark. */
     public record Run(int path, long mark, int count) {}
   }

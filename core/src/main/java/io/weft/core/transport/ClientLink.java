@@ -20,7 +20,8 @@ public interface ClientLink extends Link {
    * @throws IOException if it cannot; the link lives on, and messages go through the node
    */
   default PathEnd joinPath(byte[] descriptor, PathEnd.Role role) throws IOException {
-    throw new IOException("a link over " + scheme() + " has no direct paths"); }
+    throw new IOException("a link over " + scheme() + " has no direct paths");
+  }
 
   /**
    * Listens for so many other clients of the node. It may block, like {@link #view}.

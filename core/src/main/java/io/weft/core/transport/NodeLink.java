@@ -22,8 +22,12 @@ public interface NodeLink extends Link {
   }
 
   /** What makes direct paths for this link's client, or null if it can have none. */
-  default @Nullable PathSource pathSource() { return null; }
+  default @Nullable PathSource pathSource() {
+    return null;
+  }
 
   /** What links this link's client to others on such links, or null if nothing can. */
-  default @Nullable Introducer introducer() { return null; }
+  default @Nullable Introducer introducer() {
+    return null;
+  }
 }

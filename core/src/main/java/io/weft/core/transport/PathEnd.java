@@ -25,7 +25,8 @@ public interface PathEnd extends AutoCloseable {
   void wakePeer();
 
   /**
-   * Whether the other end has closed or died. Call it at each poll, since it also clears the doorbell, or moves the bytes of a path between hosts.
+   * Whether the other end has closed or died. Call it at each poll, since it also clears the
+   * doorbell, or moves the bytes of a path between hosts.
    */
   boolean isPeerGone();
 

@@ -1,9 +1,9 @@
 package io.weft.core.transport;
 
+import io.weft.core.ring.Ring;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.weft.core.ring.Ring;
 
 /**
  * Where a producer's consumers connect to it, for direct paths between hosts. Each has a one-time

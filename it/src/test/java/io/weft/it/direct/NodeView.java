@@ -20,13 +20,20 @@ import java.util.Map;
 public final class NodeView implements AutoCloseable {
   private final EngineDriver driver;
 
-  public NodeView(TestNode node) throws ClientException { this(node.url()); }
+  public NodeView(TestNode node) throws ClientException {
+    this(node.url());
+  }
 
-  public NodeView(String url) throws ClientException { driver = ThreadedDriver.connect(ConnectionUrl.parse(url)); }
+  public NodeView(String url) throws ClientException {
+    driver = ThreadedDriver.connect(ConnectionUrl.parse(url));
+  }
 
   /** The row of the destination with this name. */
   public NodeSnapshot.Backlog row(String name) throws ClientException {
-    return snapshot().destinations().stream().filter(each -> each.address().name().equals(name)).findAny().orElseThrow();
+    return snapshot().destinations().stream()
+        .filter(each -> each.address().name().equals(name))
+        .findAny()
+        .orElseThrow();
   }
 
   NodeSnapshot snapshot() throws ClientException {

@@ -1,8 +1,7 @@
 package io.weft.it.direct;
 
-import jakarta.jms.DeliveryMode;
-
 import io.weft.jms.WeftConnectionFactory;
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -16,8 +15,8 @@ import java.nio.file.StandardOpenOption;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A client for a test to kill: a role, a URL, and a file. The file is mapped, so the number
- * of the last message that it has sent or seen is there after any death.
+ * A client for a test to kill: a role, a URL, and a file. The file is mapped, so the number of the
+ * last message that it has sent or seen is there after any death.
  */
 public final class PathProcess {
   private PathProcess() {}
@@ -41,9 +40,11 @@ public final class PathProcess {
     }
     Destination to =
         arguments[0].equals("send") ? context.createQueue("d") : context.createTopic("d");
-    // The node has no folder, so on one host these persistent sends may go direct, and each is confirmed.
+    // The node has no folder, so on one host these persistent sends may go direct, and each is
+    // confirmed.
     JMSProducer producer = context.createProducer();
-    boolean isEmulated = arguments[1].startsWith("rdma:"); if (isEmulated) {
+    boolean isEmulated = arguments[1].startsWith("rdma:");
+    if (isEmulated) {
       producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
     }
     for (int number = 1; ; number++) {
@@ -53,7 +54,8 @@ public final class PathProcess {
       if (isEmulated) {
         LockSupport.parkNanos(10_000_000);
       }
-    } }
+    }
+  }
 
   /** Leaves the other processes a core, and keeps the numbers of messages small. */
   static void pace(int number) {

@@ -10,9 +10,6 @@ import jakarta.jms.JMSConsumer;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.net.DatagramPacket;
-import java.net.DatagramSocket;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -41,8 +38,6 @@ final class ClientGuest {
 
   /** More than one piece, each a Read of hundreds of packets. */
   private static final int LARGE = 300_000;
-
-  
 
   private interface Phase {
     void run() throws Exception;

@@ -1,32 +1,33 @@
 package io.weft.it.fabric;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.weft.it.jms.Background;
-import io.weft.client.ClientException;
-import io.weft.core.settings.ConnectionUrl;
-import io.weft.core.wait.Deadline;
-import jakarta.jms.DeliveryMode;
-import java.time.Duration;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import jakarta.jms.JMSConsumer;
-import jakarta.jms.JMSException;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import jakarta.jms.Message;
-import java.util.NoSuchElementException;
-import io.weft.node.Node;
-import io.weft.core.protocol.NodeSnapshot;
-import io.weft.it.direct.NodeView;
-import java.net.ServerSocket;
-import java.net.Socket;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.weft.client.ClientException;
+import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.settings.ConnectionUrl;
+import io.weft.core.wait.Deadline;
+import io.weft.it.direct.NodeView;
+import io.weft.it.jms.Background;
+import io.weft.node.Node;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.concurrent.locks.LockSupport;
+
 /**
- * The three programs of {@link DirectWireTest}: a node with default settings, a producer, and the consumers, who check every message. The producer marks each phase on the wire.
+ * The three programs of {@link DirectWireTest}: a node with default settings, a producer, and the
+ * consumers, who check every message. The producer marks each phase on the wire.
  */
 final class DirectScenario {
   static final int SIZE = 4000;
@@ -66,8 +67,12 @@ final class DirectScenario {
       serve();
       return;
     }
-    try (Socket farewell = await().atMost(Duration.ofMillis(Party.PATIENCE_MILLIS)).dontCatchUncaughtExceptions().ignoreExceptionsInstanceOf(IOException.class)
-        .until(() -> new Socket(Guests.FIRST, FAREWELL_PORT), Socket::isConnected)) {
+    try (Socket farewell =
+        await()
+            .atMost(Duration.ofMillis(Party.PATIENCE_MILLIS))
+            .dontCatchUncaughtExceptions()
+            .ignoreExceptionsInstanceOf(IOException.class)
+            .until(() -> new Socket(Guests.FIRST, FAREWELL_PORT), Socket::isConnected)) {
       if (role[0].equals("producer")) {
         produce();
       } else {
@@ -81,8 +86,12 @@ final class DirectScenario {
   private static void serve() throws IOException {
     String url = "vm://wire?allowAnonymous=true&helloTimeout=" + Party.PATIENCE_MILLIS;
     Node running = Node.start(ConnectionUrl.parse(url).settings(), new InetSocketAddress(PORT));
-    try (running; ServerSocket port = new ServerSocket(FAREWELL_PORT); Socket one = port.accept(); Socket other = port.accept()) {
-      assertThat(List.of(one.getInputStream().read(), other.getInputStream().read())).containsOnly(0);
+    try (running;
+        ServerSocket port = new ServerSocket(FAREWELL_PORT);
+        Socket one = port.accept();
+        Socket other = port.accept()) {
+      assertThat(List.of(one.getInputStream().read(), other.getInputStream().read()))
+          .containsOnly(0);
     }
   }
 
@@ -108,17 +117,28 @@ final class DirectScenario {
         int number = message.getIntProperty("number");
         if (number == END) {
           return expected;
-        } else if (number != expected || message.getJMSRedelivered() || (number % 64 == 0 && !Arrays.equals(message.getBody(byte[].class), Rig.bytes(number, SIZE)))) {
-          throw new AssertionError("Message " + number + " is not the whole, new message " + expected);
+        } else if (number != expected
+            || message.getJMSRedelivered()
+            || (number % 64 == 0
+                && !Arrays.equals(message.getBody(byte[].class), Rig.bytes(number, SIZE)))) {
+          throw new AssertionError(
+              "Message " + number + " is not the whole, new message " + expected);
         }
       }
     }
   }
 
   private static void produce() throws Exception {
-    try (Party party = new Party(URL); NodeView node = new NodeView(Party.patient(URL))) {
-      await().atMost(Duration.ofMillis(Party.PATIENCE_MILLIS)).dontCatchUncaughtExceptions().ignoreException(NoSuchElementException.class)
-          .until(() -> node.row("queue").flow().consumers() == 1 && node.row("topic").flow().consumers() == SUBSCRIBERS);
+    try (Party party = new Party(URL);
+        NodeView node = new NodeView(Party.patient(URL))) {
+      await()
+          .atMost(Duration.ofMillis(Party.PATIENCE_MILLIS))
+          .dontCatchUncaughtExceptions()
+          .ignoreException(NoSuchElementException.class)
+          .until(
+              () ->
+                  node.row("queue").flow().consumers() == 1
+                      && node.row("topic").flow().consumers() == SUBSCRIBERS);
       for (String kind : List.of("queue", "topic")) {
         DirectScenario scenario = new DirectScenario(party, node, kind);
         scenario.measure("stream", STREAM, STREAM_PAUSE_NANOS);
@@ -129,7 +149,9 @@ final class DirectScenario {
   }
 
   /**
-   * Marks a phase in which every message goes direct. A guest can be kept from its processor for longer than a producer waits for its consumers, which rightly ends the paths, so it tries again.
+   * Marks a phase in which every message goes direct. A guest can be kept from its processor for
+   * longer than a producer waits for its consumers, which rightly ends the paths, so it tries
+   * again.
    */
   private void measure(String what, int count, long pauseNanos) throws Exception {
     Deadline deadline = Deadline.afterMillis(4 * Party.PATIENCE_MILLIS);

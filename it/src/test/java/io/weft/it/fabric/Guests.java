@@ -62,7 +62,8 @@ final class Guests {
   }
 
   /** A guest for each command, at the addresses from {@link #FIRST} on. */
-  static ProcessBuilder onWire(List<List<String>> commands, Path capture) throws IOException, InterruptedException {
+  static ProcessBuilder onWire(List<List<String>> commands, Path capture)
+      throws IOException, InterruptedException {
     ProcessBuilder builder = guests();
     builder.command().add("--wire");
     commands.forEach(command -> builder.command().add(shell(command)));

@@ -24,8 +24,6 @@ class MulticastWireTest {
 
   private static final String MULTICAST = "ud-multicast|ud-repeat|udp-multicast";
 
-  
-
   private static Capture wire;
 
   @BeforeAll
@@ -35,8 +33,11 @@ class MulticastWireTest {
     Guests.assumeAvailable();
     Path capture = folder.resolve("wire.pcap");
     ProcessBuilder pair =
-        Guests.onWire(List.of(GuestJvm.command(NodeGuest.class, List.of()),
-            GuestJvm.command(ClientGuest.class, List.of())), capture);
+        Guests.onWire(
+            List.of(
+                GuestJvm.command(NodeGuest.class, List.of()),
+                GuestJvm.command(ClientGuest.class, List.of())),
+            capture);
     pair.environment().put("GUEST_MTU", "1500");
 
     String output = Guests.run(pair).orFail();

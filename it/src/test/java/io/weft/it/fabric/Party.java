@@ -17,12 +17,15 @@ final class Party implements AutoCloseable {
   private final JMSContext context;
 
   Party(String url) {
-    
-    context = new WeftConnectionFactory(patient(url)).createContext(); }
+
+    context = new WeftConnectionFactory(patient(url)).createContext();
+  }
 
   /** A lost link must fail the test, and a slow processor must not lose it. */
   static String patient(String url) {
-    return url + "?reconnectAttempts=0&connectTimeout=%1$d&callTimeout=%1$d&connectionTTL=%1$d&receiveGrace=%1$d".formatted(PATIENCE_MILLIS);
+    return url
+        + "?reconnectAttempts=0&connectTimeout=%1$d&callTimeout=%1$d&connectionTTL=%1$d&receiveGrace=%1$d"
+            .formatted(PATIENCE_MILLIS);
   }
 
   /** Of the queue or the topic, which are named by these words. */

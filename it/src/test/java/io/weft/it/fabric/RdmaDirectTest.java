@@ -1,43 +1,43 @@
 package io.weft.it.fabric;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.weft.core.wait.Deadline;
-import jakarta.jms.DeliveryMode;
-import java.time.Duration;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import jakarta.jms.JMSConsumer;
-import jakarta.jms.JMSContext;
-import jakarta.jms.JMSException;
-import jakarta.jms.JMSProducer;
-import io.weft.it.durability.KillableNode;
-import java.util.List;
-import java.nio.MappedByteBuffer;
-import jakarta.jms.Message;
-import io.weft.it.direct.NodeView;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.weft.it.direct.PathProcess;
-import io.weft.core.metric.ProcessMetric;
-import java.util.Set;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.weft.it.TestNode;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static io.weft.it.TestNode.PATIENCE_MILLIS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.weft.core.metric.ProcessMetric;
+import io.weft.core.wait.Deadline;
+import io.weft.it.TestNode;
+import io.weft.it.direct.NodeView;
+import io.weft.it.direct.PathProcess;
+import io.weft.it.durability.KillableNode;
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSProducer;
+import jakarta.jms.Message;
 import jakarta.jms.Queue;
+import java.io.IOException;
+import java.nio.MappedByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Direct paths on real RDMA links. One emulated processor is too slow to keep paths for long, so they are granted at once, and come and go while the messages are checked.
+ * Direct paths on real RDMA links. One emulated processor is too slow to keep paths for long, so
+ * they are granted at once, and come and go while the messages are checked.
  */
 @Tag("rdma")
 class RdmaDirectTest {
@@ -67,15 +67,22 @@ class RdmaDirectTest {
   }
 
   /** Sends and checks lone messages, until so many more have gone direct. */
-  private void exchange(Destination through, int direct, int size, JMSContext sender, List<JMSConsumer> consumers) throws Exception {
+  private void exchange(
+      Destination through, int direct, int size, JMSContext sender, List<JMSConsumer> consumers)
+      throws Exception {
     long goal = view.row("d").paths().messages() + direct;
     Deadline deadline = Deadline.afterMillis(4 * PATIENCE_MILLIS);
     for (int number = 0; number % 8 != 0 || view.row("d").paths().messages() < goal; number++) {
       assertThat(deadline.hasPassed()).as("patience has run out").isFalse();
-      sender.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(through, Rig.bytes(number, size));
+      sender
+          .createProducer()
+          .setDeliveryMode(DeliveryMode.NON_PERSISTENT)
+          .send(through, Rig.bytes(number, size));
       for (JMSConsumer consumer : consumers) {
         Message message = consumer.receive(PATIENCE_MILLIS);
-        assertThat(Arrays.equals(message.getBody(byte[].class), Rig.bytes(number, size))).as("message " + number).isTrue();
+        assertThat(Arrays.equals(message.getBody(byte[].class), Rig.bytes(number, size)))
+            .as("message " + number)
+            .isTrue();
         assertThat(message.getJMSRedelivered()).isFalse();
       }
     }
@@ -88,8 +95,12 @@ class RdmaDirectTest {
     start("notices=" + (isQueue ? "multicast" : way));
     long notReady = Kernel.receiverNotReady();
     Destination through = isQueue ? TestNode.queue("d") : TestNode.topic("d");
-    try (JMSContext sender = node.factory().createContext(); JMSContext receiver = node.factory().createContext()) {
-      List<JMSConsumer> consumers = isQueue ? List.of(receiver.createConsumer(through)) : List.of(receiver.createConsumer(through), sender.createConsumer(through));
+    try (JMSContext sender = node.factory().createContext();
+        JMSContext receiver = node.factory().createContext()) {
+      List<JMSConsumer> consumers =
+          isQueue
+              ? List.of(receiver.createConsumer(through))
+              : List.of(receiver.createConsumer(through), sender.createConsumer(through));
       exchange(through, 40, 1000, sender, consumers);
       exchange(through, 4, 200_000, sender, consumers);
     }
@@ -99,7 +110,10 @@ class RdmaDirectTest {
   private Process launch(String role) throws IOException {
     List<String> command = KillableNode.java(KillableNode.QUICK_START, PathProcess.class);
     command.addAll(List.of(role, node.url(), folder.resolve("progress").toString()));
-    return new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(folder.resolve("log").toFile()).start();
+    return new ProcessBuilder(command)
+        .redirectErrorStream(true)
+        .redirectOutput(folder.resolve("log").toFile())
+        .start();
   }
 
   @Test
@@ -111,11 +125,15 @@ class RdmaDirectTest {
     try (JMSContext context = node.factory().createContext()) {
       JMSProducer producer = context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
       AtomicInteger sent = new AtomicInteger();
-      await().pollInSameThread().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofMillis(4 * PATIENCE_MILLIS))
-          .until(() -> {
-            producer.send(queue, Integer.toString(sent.incrementAndGet()));
-            return view.row("d").paths().messages() > 20;
-          });
+      await()
+          .pollInSameThread()
+          .pollInterval(Duration.ofMillis(20))
+          .atMost(Duration.ofMillis(4 * PATIENCE_MILLIS))
+          .until(
+              () -> {
+                producer.send(queue, Integer.toString(sent.incrementAndGet()));
+                return view.row("d").paths().messages() > 20;
+              });
       process.destroyForcibly();
       for (int i = 0; i < 5; i++) {
         producer.send(queue, Integer.toString(sent.incrementAndGet()));
@@ -130,7 +148,9 @@ class RdmaDirectTest {
         Message next = consumer.receive(PATIENCE_MILLIS);
         int number = PathProcess.numberOf(next);
         assertThat(rest.add(number)).as("message %d is new", number).isTrue();
-        assertThat(number > seen || next.getJMSRedelivered()).as("flagged, if it was seen").isTrue();
+        assertThat(number > seen || next.getJMSRedelivered())
+            .as("flagged, if it was seen")
+            .isTrue();
       }
     } finally {
       process.destroyForcibly().waitFor();
@@ -144,10 +164,13 @@ class RdmaDirectTest {
     Process process = launch("send");
     try (JMSContext context = node.factory().createContext()) {
       AtomicInteger last = new AtomicInteger();
-      context.createConsumer(queue).setMessageListener(message -> {
-        int number = PathProcess.numberOf(message);
-        last.set(last.get() == number - 1 && !isRedelivered(message) ? number : -1);
-      });
+      context
+          .createConsumer(queue)
+          .setMessageListener(
+              message -> {
+                int number = PathProcess.numberOf(message);
+                last.set(last.get() == number - 1 && !isRedelivered(message) ? number : -1);
+              });
       awaitMoreDirect();
 
       ThisGuest.run("kill -STOP " + process.pid());
@@ -158,7 +181,9 @@ class RdmaDirectTest {
       awaitMoreDirect();
       process.destroyForcibly().waitFor();
 
-      await().atMost(Duration.ofMillis(PATIENCE_MILLIS)).until(() -> last.get() >= view.row("d").flow().out());
+      await()
+          .atMost(Duration.ofMillis(PATIENCE_MILLIS))
+          .until(() -> last.get() >= view.row("d").flow().out());
       assertThat(last.get()).isPositive();
     } finally {
       process.destroyForcibly().waitFor();
@@ -167,7 +192,9 @@ class RdmaDirectTest {
 
   private void awaitMoreDirect() throws Exception {
     long before = view.row("d").paths().messages();
-    await().atMost(Duration.ofMillis(4 * PATIENCE_MILLIS)).until(() -> view.row("d").paths().messages() > before + 20);
+    await()
+        .atMost(Duration.ofMillis(4 * PATIENCE_MILLIS))
+        .until(() -> view.row("d").paths().messages() > before + 20);
   }
 
   private static boolean isRedelivered(Message message) {

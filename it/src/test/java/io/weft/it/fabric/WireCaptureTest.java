@@ -27,8 +27,11 @@ class WireCaptureTest {
 
     String output =
         Guests.run(
-                Guests.onWire(List.of(GuestJvm.command(WireScenario.class, List.of(), "node"),
-                    GuestJvm.command(WireScenario.class, List.of(), "client")), capture))
+                Guests.onWire(
+                    List.of(
+                        GuestJvm.command(WireScenario.class, List.of(), "node"),
+                        GuestJvm.command(WireScenario.class, List.of(), "client")),
+                    capture))
             .orFail();
     count(capture);
 

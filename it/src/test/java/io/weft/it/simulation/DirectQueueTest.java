@@ -8,6 +8,7 @@ import io.weft.client.engine.Inbox;
 import io.weft.client.engine.NodeLease;
 import io.weft.client.engine.PendingCall;
 import io.weft.client.engine.SendStream;
+import io.weft.core.message.Address;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Request;
@@ -368,6 +369,32 @@ class DirectQueueTest extends DirectFixture {
 
     sender.send(1);
 
+    assertThat(paths(QUEUE).messages()).isOne();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aProducerThatIsSendingALargeMessageJoinsBehindIt(boolean isToTheSameQueue) throws Exception {
+    start();
+    inbox = consume(QUEUE);
+    Sender sender = new Sender(QUEUE);
+    Address to = isToTheSameQueue ? QUEUE : Lockstep.TOPIC;
+    SendStream large = sender.client.session(to);
+    while (memories.isEmpty()) {
+      sender.client.frozen = false;
+      sender.send(100);
+      drain(inbox);
+      // The offer then waits unread.
+      sender.client.frozen = true;
+      node.passHalfASecond();
+    }
+    sender.client.pack(large, to, false, 0, 1 << 20);
+
+    sender.client.frozen = false;
+
+    assertThat(drain(inbox)).hasSize(isToTheSameQueue ? 1 : 0);
+    assertThat(paths(QUEUE).open()).as(paths(QUEUE).whyNone()).isOne();
+    sender.send(1);
     assertThat(paths(QUEUE).messages()).isOne();
   }
 

@@ -1,39 +1,36 @@
 package io.weft.it.simulation;
 
-import org.junit.jupiter.api.BeforeEach;
-import io.weft.core.message.BodyType;
-import java.util.function.BooleanSupplier;
-import io.weft.node.access.Caller;
-import io.weft.core.codec.Capabilities;
-import java.util.stream.Collectors;
-import io.weft.core.protocol.ConsumeMode;
-import io.weft.core.protocol.DeliveryOutcome;
-import io.weft.client.engine.DeliveryRange;
-import io.weft.core.codec.Encoder;
-import io.weft.core.access.Grant;
-import java.util.List;
-import io.weft.core.path.Mark;
-import io.weft.core.message.MessageWriter;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.weft.core.protocol.PathSpan;
-import io.weft.client.engine.PendingCall;
-import io.weft.core.metric.ProcessMetric;
-import io.weft.core.protocol.Request;
-import io.weft.core.access.Right;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import io.weft.core.access.UserAccount;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static io.weft.it.simulation.Lockstep.QUEUE;
-import static io.weft.it.simulation.Lockstep.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.client.engine.DeliveryRange;
 import io.weft.client.engine.Inbox;
+import io.weft.client.engine.PendingCall;
+import io.weft.core.access.Grant;
+import io.weft.core.access.Right;
+import io.weft.core.access.UserAccount;
+import io.weft.core.codec.Capabilities;
+import io.weft.core.codec.Encoder;
+import io.weft.core.message.BodyType;
+import io.weft.core.message.MessageWriter;
+import io.weft.core.metric.ProcessMetric;
+import io.weft.core.path.Mark;
+import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.NodeSnapshot.Flow;
+import io.weft.core.protocol.PathSpan;
+import io.weft.core.protocol.Request;
 import io.weft.it.simulation.Lockstep.Connection;
+import io.weft.node.access.Caller;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A queue's direct paths between hosts. */
 @Tag("computing")
@@ -55,7 +52,8 @@ class LinkedQueueTest extends DirectFixture {
   }
 
   private static Caller user(String name, Right... rights) {
-    Set<Grant> grants = Stream.of(rights).map(right -> new Grant(right, "q")).collect(Collectors.toSet());
+    Set<Grant> grants =
+        Stream.of(rights).map(right -> new Grant(right, "q")).collect(Collectors.toSet());
     return new Caller(new UserAccount(name, null, grants), "", false, Capabilities.OWN);
   }
 
@@ -72,7 +70,9 @@ class LinkedQueueTest extends DirectFixture {
     inbox.take(node.peek(inbox), null).acknowledge();
     node.passHalfASecond();
 
-    assertThat(node.row(QUEUE).flow()).extracting(Flow::depth, Flow::in, Flow::out).containsExactly(4L, before + 5, before + 1);
+    assertThat(node.row(QUEUE).flow())
+        .extracting(Flow::depth, Flow::in, Flow::out)
+        .containsExactly(4L, before + 5, before + 1);
     assertThat(drain(inbox)).containsExactly("2", "3", "4", "5");
 
     node.pass(4);
@@ -86,16 +86,17 @@ class LinkedQueueTest extends DirectFixture {
   void aKilledConsumersMessagesComeFromTheProducerFlagged() throws Exception {
     startDirect().send(3);
     inbox.take(node.peek(inbox), null).acknowledge();
-    inbox.take(node.peek(inbox), null);
+    inbox.take(node.peek(inbox), null); node.settle();
 
-    client.kill();
+ client.kill();
 
     assertThat(drain(consume(QUEUE))).containsExactly("2*", "3*");
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aKilledProducersMessagesStayWithTheConsumerWhichCanFailThem(boolean mayOnlyConsume) throws Exception {
+  void aKilledProducersMessagesStayWithTheConsumerWhichCanFailThem(boolean mayOnlyConsume)
+      throws Exception {
     node.nextCaller = mayOnlyConsume ? user("ann", Right.CONSUME, Right.CREATE) : Caller.IN_PROCESS;
     inbox = consume(QUEUE);
     node.nextCaller = Caller.IN_PROCESS;
@@ -113,7 +114,7 @@ class LinkedQueueTest extends DirectFixture {
   @Test
   void whatNobodyHasAfterAProducersDeathIsCountedAsLost() throws Exception {
     Sender sender = startDirect();
-    long before = ProcessMetric.DIRECT_MESSAGES_LOST.get();
+    long before = ProcessMetric.DIRECT_MESSAGES_LOST.get(); sender.send(8); drain(inbox);
     stopPeerLinks();
     sender.send(2);
     node.passHalfASecond();
@@ -199,7 +200,8 @@ class LinkedQueueTest extends DirectFixture {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aConsumerCanPutAMessageOfItsOwnIntoTheQueueOnlyIfItMaySend(boolean maySend) throws Exception {
+  void aConsumerCanPutAMessageOfItsOwnIntoTheQueueOnlyIfItMaySend(boolean maySend)
+      throws Exception {
     node.nextCaller = maySend ? Caller.IN_PROCESS : user("eve", Right.CONSUME, Right.CREATE);
     client = node.connect();
     inbox = consume(client, QUEUE);
@@ -209,10 +211,23 @@ class LinkedQueueTest extends DirectFixture {
     client.deaf = true;
     long mark = Mark.after(0, (int) paths(QUEUE).messages(), 0);
 
-    byte[] forged = new MessageWriter(new Encoder(0), BodyType.BYTES, QUEUE).persistent(false).body().putInt(666).toArray();
-    byte[] record = new Encoder(0).putInt(forged.length).putLong(0).putRaw(forged, 0, forged.length).toArray();
+    byte[] forged =
+        new MessageWriter(new Encoder(0), BodyType.BYTES, QUEUE)
+            .persistent(false)
+            .body()
+            .putInt(666)
+            .toArray();
+    byte[] record =
+        new Encoder(0).putInt(forged.length).putLong(0).putRaw(forged, 0, forged.length).toArray();
     client.engine.call(new Request.ConsumerRest(0, 0, 0, record));
-    client.engine.call(new Request.ConsumerLeft(0, 0, List.of(), false, "", List.of(new PathSpan(mark, Mark.after(mark, 1, record.length)))));
+    client.engine.call(
+        new Request.ConsumerLeft(
+            0,
+            0,
+            List.of(),
+            false,
+            "",
+            List.of(new PathSpan(mark, Mark.after(mark, 1, record.length)))));
     node.settle();
     client.kill();
     sender.client.kill();

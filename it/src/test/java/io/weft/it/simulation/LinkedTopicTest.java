@@ -1,23 +1,21 @@
 package io.weft.it.simulation;
 
-import io.weft.core.message.Address;
-import org.junit.jupiter.api.BeforeEach;
-import io.weft.core.protocol.ConsumeMode;
-import io.weft.client.engine.Delivery;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.weft.core.protocol.SubscriptionSpec;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-
-import static io.weft.it.simulation.Lockstep.QUEUE;
 import static io.weft.it.simulation.Lockstep.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.client.engine.Delivery;
 import io.weft.client.engine.Inbox;
+import io.weft.core.message.Address;
+import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.NodeSnapshot.Flow;
+import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.it.simulation.Lockstep.Connection;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A topic's direct paths between hosts. */
 @Tag("computing")
@@ -41,7 +39,6 @@ class LinkedTopicTest extends DirectFixture {
     publisher = goDirect(TOPIC, slow, quick);
   }
 
-
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void afterAFenceEachSubscriberGoesOnFromWhereItWas(boolean canMulticast) throws Exception {
@@ -63,7 +60,8 @@ class LinkedTopicTest extends DirectFixture {
     assertThat(node.peek(late).missed()).isZero();
     assertThat(drain(late)).containsExactly("4");
     node.pass(1);
-    assertThat(node.row(TOPIC).flow()).isEqualTo(new Flow(0, 0, 0, 3, before + 4, 2 * (before + 4) + 1));
+    assertThat(node.row(TOPIC).flow())
+        .isEqualTo(new Flow(0, 0, 0, 3, before + 4, 2 * (before + 4) + 1));
   }
 
   @Test
@@ -84,7 +82,8 @@ class LinkedTopicTest extends DirectFixture {
 
   @ParameterizedTest
   @ValueSource(strings = {"plain", "durable", "wildcard"})
-  void aNewSubscriptionIsAnsweredOnlyOnceADeafPublisherCannotBypassIt(String kind) throws Exception {
+  void aNewSubscriptionIsAnsweredOnlyOnceADeafPublisherCannotBypassIt(String kind)
+      throws Exception {
     goDirect();
     publisher.client.deaf = true;
     publisher.client.frozen = true;
@@ -92,7 +91,13 @@ class LinkedTopicTest extends DirectFixture {
     Connection client = node.connect();
     Inbox added =
         kind.equals("durable")
-            ? client.engine.inboxes().join("s", new SubscriptionSpec(TOPIC, "", false, true, true), ConsumeMode.AT_LEAST_ONCE)
+            ? client
+                .engine
+                .inboxes()
+                .join(
+                    "s",
+                    new SubscriptionSpec(TOPIC, "", false, true, true),
+                    ConsumeMode.AT_LEAST_ONCE)
             : consume(client, kind.equals("plain") ? TOPIC : new Address(Address.Kind.TOPIC, "#"));
     assertThat(node.reaches(added.opening()::isDone)).isFalse();
     publisher.send(1);
@@ -190,7 +195,13 @@ class LinkedTopicTest extends DirectFixture {
     slowClient.plugIn();
     publisher.send(1);
 
-    Delivery next = node.peek(slow);
-    assertThat(next.missed() + drain(slow).size()).isEqualTo(sent);
+    long had = 0;
+    long missed = 0;
+    for (Delivery next = node.peek(slow); next != null; next = node.peek(slow)) {
+      had++;
+      missed += next.missed();
+      slow.take(next, null).acknowledge();
+    }
+    assertThat(missed).isPositive().isEqualTo(sent - had);
   }
 }

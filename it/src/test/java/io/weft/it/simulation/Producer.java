@@ -150,7 +150,9 @@ final class Producer extends ProviderActor {
   }
 
   @Override
-  void onDeath() { collect(); unasked.forEach(Work::strand);
+  void onDeath() {
+    collect();
+    unasked.forEach(Work::strand);
   }
 
   @Override

@@ -1,23 +1,23 @@
 package io.weft.it.simulation;
 
-import io.weft.core.transport.Announcer;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
 import io.weft.core.codec.Bytes;
-import io.weft.core.transport.ClientLink;
-import java.util.function.Consumer;
 import io.weft.core.codec.Encoder;
-import java.util.HashMap;
-import java.io.IOException;
+import io.weft.core.ring.Ring;
+import io.weft.core.transport.Announcer;
+import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.Introducer;
 import io.weft.core.transport.Link;
-import java.util.List;
-import java.util.Map;
 import io.weft.core.transport.PeerListener;
-import io.weft.core.ring.Ring;
 import io.weft.core.transport.RingShare;
 import io.weft.core.transport.RingView;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * Links between clients, for direct paths between hosts. They are {@link Wire}s, and a publisher's
@@ -29,6 +29,7 @@ final class SimulatedPeers implements Introducer {
 
   /** Whether publishers can multicast, and whether anyone hears them. */
   boolean canMulticast = true;
+
   boolean losesNotices;
 
   /** How many listeners are open. */

@@ -1,7 +1,5 @@
 package io.weft.it.simulation;
 
-import java.util.function.Consumer;
-
 import io.weft.client.ClientException;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.BranchId;
@@ -12,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +57,8 @@ final class Simulation {
 
   private Simulation(long seed) {
     world = new World(seed);
-    world.isLinked = world.oneIn(2); history = new History(world);
+    world.isLinked = world.oneIn(2);
+    history = new History(world);
     node = new SimulatedNode(world);
     for (int count = world.between(2, 5); count > 0; count--) {
       applications.add(new Application(world, history, node));
@@ -178,7 +178,10 @@ final class Simulation {
             List.of(node::stop),
             List.of(() -> node.freeze(world.upTo(4000))),
             List.of(() -> world.anyOf(applications).freeze(world.upTo(5000))),
-            List.of(() -> disturbPeers(Wire::cutSoon), () -> disturbPeers(wire -> wire.freeze(world.upTo(3000)))), List.of(node::fillDisk),
+            List.of(
+                () -> disturbPeers(Wire::cutSoon),
+                () -> disturbPeers(wire -> wire.freeze(world.upTo(3000)))),
+            List.of(node::fillDisk),
             List.of(node::slowDisk),
             List.of(node::failNextSync),
             List.of(() -> world.anyOf(applications).kill()));

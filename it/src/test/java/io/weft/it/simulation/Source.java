@@ -42,7 +42,10 @@ final class Source implements History.Audience {
       this.owed = owed;
     }
 
-    /** An expired message may be dropped without a trace, and a stranded one lost with its consumer's link. */
+    /**
+     * An expired message may be dropped without a trace, and a stranded one lost with its
+     * consumer's link.
+     */
     boolean mayBeGone() {
       return discarded || message.expires() || message.work().isStranded();
     }

@@ -1,19 +1,18 @@
 package io.weft.it.simulation;
 
-import java.util.ArrayList;
 import io.weft.core.transport.ClientLink;
-import java.util.function.Consumer;
-import io.weft.core.transport.Introducer;
-import java.util.List;
-import io.weft.core.transport.PeerListener;
-import io.weft.core.transport.RingView;
-
 import io.weft.core.transport.FakeLink;
+import io.weft.core.transport.Introducer;
 import io.weft.core.transport.PathEnd;
 import io.weft.core.transport.PathSource;
+import io.weft.core.transport.PeerListener;
+import io.weft.core.transport.RingView;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** A link whose bytes move in pieces of any size, and that can freeze, or break at any byte. */
 final class Wire {
@@ -62,7 +61,8 @@ final class Wire {
   final class End extends FakeLink {
     private final ByteBuffer arriving =
         ByteBuffer.allocate(world.anyOf(2048, 16_384, 65_536)).flip();
-    private final List<Consumer<Boolean>> ofProcess = new ArrayList<>(); private long bytesUntilCut = Long.MAX_VALUE;
+    private final List<Consumer<Boolean>> ofProcess = new ArrayList<>();
+    private long bytesUntilCut = Long.MAX_VALUE;
     private long frozenUntil;
     private boolean severed;
     private boolean unaware;
@@ -131,21 +131,32 @@ final class Wire {
 
     @Override
     public PathSource pathSource() {
-      return world.isLinked ? null : world.paths; }
+      return world.isLinked ? null : world.paths;
+    }
 
     @Override
-    public Introducer introducer() { return world.isLinked ? world.peers : null; }
+    public Introducer introducer() {
+      return world.isLinked ? world.peers : null;
+    }
 
     @Override
-    public PeerListener listenForPeers(byte[] terms, int count) throws IOException { return world.peers.listen(count, ofProcess); }
+    public PeerListener listenForPeers(byte[] terms, int count) throws IOException {
+      return world.peers.listen(count, ofProcess);
+    }
 
     @Override
-    public ClientLink connectToPeer(byte[] offer) throws IOException { return world.peers.connect(offer, ofProcess); }
+    public ClientLink connectToPeer(byte[] offer) throws IOException {
+      return world.peers.connect(offer, ofProcess);
+    }
 
     @Override
-    public RingView view(byte[] descriptor) throws IOException { return world.peers.view(descriptor); }
+    public RingView view(byte[] descriptor) throws IOException {
+      return world.peers.view(descriptor);
+    }
 
-    /** Ends with its process, or {@code silently} with its machine, and so do its links to peers. */
+    /**
+     * Ends with its process, or {@code silently} with its machine, and so do its links to peers.
+     */
     void die(boolean silently) {
       vanish(silently);
       ofProcess.forEach(each -> each.accept(silently));

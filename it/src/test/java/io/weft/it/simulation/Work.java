@@ -15,7 +15,8 @@ final class Work {
   private final String name;
   private State state = State.OPEN;
   private boolean tookEffect;
-  private boolean cameUndone; private boolean isStranded;
+  private boolean cameUndone;
+  private boolean isStranded;
 
   Work(World world, String name) {
     this.world = world;
@@ -32,7 +33,10 @@ final class Work {
     become(state == State.OPEN ? State.REFUSED : state);
   }
 
-  /** Its producer has died without closing, and a linked path may have been all that held its message. */
+  /**
+   * Its producer has died without closing, and a linked path may have been all that held its
+   * message.
+   */
   void strand() {
     isStranded = world.isLinked;
   }

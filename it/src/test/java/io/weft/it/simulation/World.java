@@ -20,7 +20,9 @@ final class World {
   final SimulatedPaths paths = new SimulatedPaths(this);
   final SimulatedPeers peers = new SimulatedPeers(this);
 
-  /** Whether the clients are on other hosts than the node, so that their direct paths are linked. */
+  /**
+   * Whether the clients are on other hosts than the node, so that their direct paths are linked.
+   */
   boolean isLinked;
 
   /** The faults and the new work have ended, and what is left should drain. */

@@ -14,7 +14,6 @@ import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
-import io.weft.core.transport.PathSource;
 import io.weft.node.access.Caller;
 import io.weft.node.admin.AdminHandler;
 import io.weft.node.admin.StatsHandler;
@@ -319,7 +318,9 @@ public final class ClientConnection {
     node.temporaries().arrive(opened.id());
     client = opened;
     output.setLargeSize(open.largeSize());
-    if (open.direct()) { node.paths().addPeer(output, opened, link, caller.capabilities()); }
+    if (open.direct()) {
+      node.paths().addPeer(output, opened, link, caller.capabilities());
+    }
     allowedSilence = Math.max(1, open.silenceMillis() / 1000) + 1;
   }
 

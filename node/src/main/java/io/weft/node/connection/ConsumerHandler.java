@@ -48,7 +48,8 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     @Nullable SubscriberCursor reader;
     Runnable onDetach = () -> {};
     Runnable onLost = () -> {};
-    Runnable onPolicies = () -> {}; Consumer<Runnable> afterFence = Runnable::run;
+    Runnable onPolicies = () -> {};
+    Consumer<Runnable> afterFence = Runnable::run;
     boolean detached;
 
     Object subject() {
@@ -148,15 +149,27 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
       queueConsumer(id).drain(() -> answer.accept(Reply.DONE));
     } else if (request instanceof Request.Drain) {
       SubscriberCursor reader = reader(id);
-      entries.get(id).afterFence.accept(() -> { reader.tellHead(); answer.accept(Reply.DONE); });
-    } else { handleAtOnce(request);
+      entries
+          .get(id)
+          .afterFence
+          .accept(
+              () -> {
+                reader.tellHead();
+                answer.accept(Reply.DONE);
+              });
+    } else {
+      handleAtOnce(request);
       answer.accept(Reply.DONE);
     }
   }
 
   private void answerWhen(boolean synced, Consumer<Reply> answer) {
     Runnable done = () -> paths.whenPublishersKnow(null, () -> answer.accept(Reply.DONE));
-    if (synced) { store.whenSynced(done); } else { done.run(); }
+    if (synced) {
+      store.whenSynced(done);
+    } else {
+      done.run();
+    }
   }
 
   /** Opens a consumer of queues, and tells whether its answer must wait for a sync. */

@@ -124,6 +124,11 @@ final class InboundRoute {
     }
   }
 
+  /** Whether a large message is arriving. */
+  boolean isHeld() {
+    return holds > 0;
+  }
+
   void letGo(boolean wasJournalled) {
     holds--;
     if (bound) {

@@ -358,7 +358,7 @@ final class ProducerHandler {
       route.unbind();
       unbound.add(route);
     } else if (request instanceof Request.ProducerJoined joined) {
-      join(directOf(joined.route()), joined.grant());
+      join(joined.route(), joined.grant());
     } else if (request instanceof Request.ProducerLeft left) {
       directOf(left.route()).onLeft(left.grant(), left.reason());
     } else if (request instanceof Request.OfLinkedGrant linked) {
@@ -372,9 +372,10 @@ final class ProducerHandler {
   }
 
   /** Lets a route go direct once none of its earlier sends can be overtaken. */
-  private void join(PathProducer producer, long grant) {
+  private void join(int route, long grant) {
+    PathProducer producer = directOf(route);
     boolean isSettled =
-        sessions.all().stream().noneMatch(each -> each.stalled || each.receivingLargeMessage);
+        !routes.get(route).isHeld() && sessions.all().stream().noneMatch(each -> each.stalled);
     // A crash could still bring back a durable subscription whose deletion is not synced.
     if (isSettled
         && (store.isDeletionUnsynced()

@@ -89,7 +89,10 @@ public final class RequestGuard implements AdminHandler.Guard {
 
   void checkFrame(Request request, int size) throws RefusedException {
     // These grow with messages, and not with anything that a user types.
-    if (!(request instanceof Request.DeadLetter || request instanceof Request.ConsumerLeft || request instanceof Request.ConsumerRest || request instanceof Request.OfLinkedGrant)) {
+    if (!(request instanceof Request.DeadLetter
+        || request instanceof Request.ConsumerLeft
+        || request instanceof Request.ConsumerRest
+        || request instanceof Request.OfLinkedGrant)) {
       atMost(size, largestFrame, LimitSettings.MAX_FRAME_SIZE, "bytes in a call");
     }
   }

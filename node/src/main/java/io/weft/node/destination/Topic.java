@@ -119,7 +119,11 @@ public final class Topic extends Destination {
 
   /** See {@link Bypass#afterFence}. */
   public void afterFence(Runnable then) {
-    if (bypass == null) { then.run(); } else { bypass.afterFence(then); }
+    if (bypass == null) {
+      then.run();
+    } else {
+      bypass.afterFence(then);
+    }
   }
 
   /** Why messages must pass through the node, or null if a bypass could do all that it does. */
@@ -138,7 +142,9 @@ public final class Topic extends Destination {
     return log == null || !log.hasReaders() ? "it has no subscriber" : null;
   }
 
-  public boolean hasLog() { return log != null; }
+  public boolean hasLog() {
+    return log != null;
+  }
 
   /** The log, which a topic has while a bypass has subscribers. */
   public TopicLog openLog() {

@@ -1,12 +1,8 @@
 package io.weft.node.direct;
 
 import io.weft.core.metric.ProcessMetric;
-
-import java.util.stream.LongStream;
-import java.util.Objects;
-import io.weft.core.protocol.PathOffer;
-
 import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.PathRules;
 import io.weft.core.settings.LogOnce;
 import io.weft.node.destination.Destination;
@@ -14,8 +10,10 @@ import io.weft.node.queue.Bypass;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +54,7 @@ abstract class DirectDestination implements Bypass {
   final boolean keepsNothing;
 
   private @Nullable PathGrant grant;
+
   /** The end of the last grant, until all of its producers have handed over or died. */
   private @Nullable HandOver handOver;
 
@@ -139,9 +138,13 @@ abstract class DirectDestination implements Bypass {
   /** {@code lost} has how many messages each path of a dead producer is known to have lost. */
   final void warnOfLoss(LongStream lost) {
     long count = isBroadcast() ? lost.max().orElse(0) : lost.sum();
-    if (count > 0) { ProcessMetric.DIRECT_MESSAGES_LOST.add(count);
-      System.getLogger("io.weft.node").log(Level.WARNING,
-          "A producer has died with %d non-persistent messages on direct paths of the %s, which a consumer may not have had".formatted(count, target.address()));
+    if (count > 0) {
+      ProcessMetric.DIRECT_MESSAGES_LOST.add(count);
+      System.getLogger("io.weft.node")
+          .log(
+              Level.WARNING,
+              "A producer has died with %d non-persistent messages on direct paths of the %s, which a consumer may not have had"
+                  .formatted(count, target.address()));
     }
   }
 
@@ -161,9 +164,12 @@ abstract class DirectDestination implements Bypass {
     return begun;
   }
 
-  final boolean isOpen() { return grant != null && grant.isOpen(); }
+  final boolean isOpen() {
+    return grant != null && grant.isOpen();
+  }
 
-  @Override public boolean isFencing() {
+  @Override
+  public boolean isFencing() {
     return handOver != null && handOver.isAwaiting();
   }
 
@@ -212,7 +218,8 @@ abstract class DirectDestination implements Bypass {
     return grant != null && grant.number == number ? grant : null;
   }
 
-  boolean countIfOrdinary(byte[] bytes, int offset, int length) { if (length > PathSize.LONGEST || !PathRules.isOrdinary(bytes, offset, keepsNothing)) {
+  boolean countIfOrdinary(byte[] bytes, int offset, int length) {
+    if (length > PathSize.LONGEST || !PathRules.isOrdinary(bytes, offset, keepsNothing)) {
       return false;
     }
     others--;
@@ -225,7 +232,8 @@ abstract class DirectDestination implements Bypass {
   public void beforeAdd() {
     others++;
     reviewSoonInTests(0);
-    if (isOpen()) { fence("a message came through the node");
+    if (isOpen()) {
+      fence("a message came through the node");
     }
   }
 
@@ -250,10 +258,12 @@ abstract class DirectDestination implements Bypass {
     grant = null;
     lastEnd = reason;
     pausedAt = directPaths.scheduler.now();
-    pauseMillis =
-        pausedAt - grantedAt >= WORTHWHILE_MILLIS && ending.isOpen()
-            ? SHORTEST_PAUSE_MILLIS
-            : Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis);
+    if (pausedAt - grantedAt >= WORTHWHILE_MILLIS && ending.isOpen()) {
+      pauseMillis = SHORTEST_PAUSE_MILLIS;
+    } else {
+      pauseMillis = Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis);
+      directPaths.rate.onFailed();
+    }
     ending.end();
     reviewSoonInTests(2);
   }
@@ -317,11 +327,14 @@ abstract class DirectDestination implements Bypass {
   }
 
   private void grantIfPossible() {
-    if (obstacle() != null) {
+    if (obstacle() != null || !(directPaths.isEager() || directPaths.rate.tryTake())) {
       return;
     }
     List<PathProducer> senders = senders();
-    PathGrant made = Objects.requireNonNull(senders.get(0).peer).isLinked() ? new LinkedGrant(this, senders, consumers(), sizeFor(senders)) : new SharedGrant(this, senders, consumers(), sizeFor(senders));
+    PathGrant made =
+        Objects.requireNonNull(senders.get(0).peer).isLinked()
+            ? new LinkedGrant(this, senders, consumers(), sizeFor(senders))
+            : new SharedGrant(this, senders, consumers(), sizeFor(senders));
     grant = made;
     grantedAt = directPaths.scheduler.now();
     made.start();
@@ -335,7 +348,11 @@ abstract class DirectDestination implements Bypass {
   private @Nullable String obstacle() {
     List<PathProducer> senders = senders();
     String own = whyNot(senders.size());
-    if (own != null) { return own; } else if (handOver != null) { return "a producer has yet to hand over its last paths"; }
+    if (own != null) {
+      return own;
+    } else if (handOver != null) {
+      return "a producer has yet to hand over its last paths";
+    }
     if (senders.isEmpty()) {
       return producers.stream().anyMatch(each -> each.peer != null)
           ? "its messages need the node"
@@ -372,6 +389,8 @@ abstract class DirectDestination implements Bypass {
       return obstacle;
     } else if (hadOthers) {
       return "some of its messages need the node, or come from a producer that cannot have a path";
+    } else if (steadyTicks >= STEADY_TICKS && lastEnd == null) {
+      return "other destinations are getting paths first";
     } else if (steadyTicks > 0 && lastEnd != null) {
       return "its last grant of paths ended, because "
           + (lastEnd.isEmpty() ? "a client left them" : lastEnd);

@@ -16,7 +16,8 @@ abstract sealed class DirectPath permits SharedPath, LinkedPath {
   /** A copy of a message that was in a ring, and where it was. */
   record Copy(DirectPath path, long mark, long stamp, StoredMessage message) {}
 
-  DirectPath(PathProducer producer, PathConsumer consumer, PathOffer offer, PathOffer producersOffer) {
+  DirectPath(
+      PathProducer producer, PathConsumer consumer, PathOffer offer, PathOffer producersOffer) {
     this.producer = producer;
     this.consumer = consumer;
     this.offer = offer;

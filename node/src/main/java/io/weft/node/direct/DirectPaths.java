@@ -1,16 +1,15 @@
 package io.weft.node.direct;
 
 import io.weft.core.codec.Capabilities;
-import io.weft.node.destination.ClientIdentity;
-import io.weft.core.transport.Introducer;
-import io.weft.core.transport.NodeLink;
-import io.weft.core.protocol.PathRules;
-
 import io.weft.core.codec.MalformedException;
 import io.weft.core.protocol.PathReceipt;
+import io.weft.core.protocol.PathRules;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.transport.Introducer;
+import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.PathSource;
+import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.Destination;
 import io.weft.node.destination.QueueDestination;
 import io.weft.node.destination.SendTarget;
@@ -46,6 +45,7 @@ public final class DirectPaths {
   final Scheduler scheduler;
   final MessageHeap heap;
   final PathBudget budget;
+  final GrantRate rate = new GrantRate();
   final Store store;
   final int maxMessageSize;
   final int longestHead;
@@ -78,8 +78,11 @@ public final class DirectPaths {
     random = new SplittableRandom(opened.incarnation());
   }
 
-  /** Notes a connection that wants direct paths, if its link allows any, until {@link #removePeer}. */
-  public void addPeer(DeliverySink sink, ClientIdentity client, NodeLink link, Capabilities ofClient) {
+  /**
+   * Notes a connection that wants direct paths, if its link allows any, until {@link #removePeer}.
+   */
+  public void addPeer(
+      DeliverySink sink, ClientIdentity client, NodeLink link, Capabilities ofClient) {
     PathSource source = link.pathSource();
     Introducer introducer = ofClient.has(Capabilities.LINKED_PATHS) ? link.introducer() : null;
     if (source != null || introducer != null) {
@@ -123,6 +126,7 @@ public final class DirectPaths {
 
   /** Housekeeping, about once a second. */
   public void tick() {
+    rate.tick();
     List.copyOf(destinations.values()).forEach(DirectDestination::tick);
   }
 
@@ -141,7 +145,10 @@ public final class DirectPaths {
 
   /** Why these producers and consumers cannot have paths of this size, or null. */
   @Nullable String whyNot(
-      List<PathProducer> producers, List<PathConsumer> consumers, PathSize size, boolean isBroadcast) {
+      List<PathProducer> producers,
+      List<PathConsumer> consumers,
+      PathSize size,
+      boolean isBroadcast) {
     long count = (long) producers.size() * consumers.size();
     if (count > MOST_PATHS_OF_A_QUEUE) {
       return "its producers times its consumers are more than " + MOST_PATHS_OF_A_QUEUE;
@@ -166,7 +173,9 @@ public final class DirectPaths {
     if (linked == 0) {
       return budget.whyNoRoom(count * size.capacity());
     }
-    return linked < more.size() ? "some of its clients use RDMA, and others the node's host" : budget.whyNoRoom(LinkedGrant.cost(producers.size(), consumers.size(), size, isBroadcast));
+    return linked < more.size()
+        ? "some of its clients use RDMA, and others the node's host"
+        : budget.whyNoRoom(LinkedGrant.cost(producers.size(), consumers.size(), size, isBroadcast));
   }
 
   PathPeer peerOf(PathConsumer consumer) {
@@ -211,7 +220,9 @@ public final class DirectPaths {
   public void acknowledge(QueueConsumer consumer, PathReceipt receipt) {
     Offered offer = offered.get(consumer);
     if (offer != null && receipt.path() >= 0 && receipt.path() < offer.consumer().paths.size()) {
-      offer.consumer().paths.get(receipt.path()).acknowledge(receipt.mark()); } }
+      offer.consumer().paths.get(receipt.path()).acknowledge(receipt.mark());
+    }
+  }
 
   public void onReceipts(Object consumer, List<Long> marks) {
     List<LinkedPath> paths = linkedPathsOf(consumer);
@@ -230,7 +241,9 @@ public final class DirectPaths {
 
   private List<LinkedPath> linkedPathsOf(Object consumer) {
     Offered offer = offered.get(consumer);
-    return offer != null && offer.grant() instanceof LinkedGrant ? LinkedGrant.pathsOf(offer.consumer()) : List.of();
+    return offer != null && offer.grant() instanceof LinkedGrant
+        ? LinkedGrant.pathsOf(offer.consumer())
+        : List.of();
   }
 
   /** Takes a producer's call about linked paths. One about a grant that is over does nothing. */
@@ -242,13 +255,16 @@ public final class DirectPaths {
   }
 
   /**
-   * Runs something once no publisher can still be sending on linked paths what a new consumer is owed.
+   * Runs something once no publisher can still be sending on linked paths what a new consumer is
+   * owed.
    *
    * @param subscribed the topic, if the consumer is a plain subscriber
    */
   public void whenPublishersKnow(@Nullable Topic subscribed, Runnable then) {
     for (LinkedGrant grant : linkedGrants.values()) {
-      if (grant.destination instanceof DirectTopic topic && topic.isFencing() && topic.mayFeed(subscribed)) {
+      if (grant.destination instanceof DirectTopic topic
+          && topic.isFencing()
+          && topic.mayFeed(subscribed)) {
         topic.afterFence(() -> whenPublishersKnow(subscribed, then));
         return;
       }

@@ -58,7 +58,8 @@ final class DirectQueue extends DirectDestination {
   @Override
   void takeOver(List<SharedPath> paths) {
     List<DirectPath.Copy> copies = new ArrayList<>();
-    for (SharedPath path : paths) { SharedPath.Unacked unacked =
+    for (SharedPath path : paths) {
+      SharedPath.Unacked unacked =
           path.copyUnacked(path.closeHead(), path.ring::acknowledged, directPaths.heap);
       if (!unacked.isWhole()) {
         warnOfDamage();
@@ -83,7 +84,8 @@ final class DirectQueue extends DirectDestination {
   }
 
   @Override
-  public NodeSnapshot.Flow addTo(NodeSnapshot.Flow own) { List<? extends DirectPath> paths = measure();
+  public NodeSnapshot.Flow addTo(NodeSnapshot.Flow own) {
+    List<? extends DirectPath> paths = measure();
     return new NodeSnapshot.Flow(
         own.depth() + sum(paths, DirectPath::depth),
         own.bytes() + sum(paths, DirectPath::bytes),

@@ -1,7 +1,5 @@
 package io.weft.node.direct;
 
-import java.util.function.Consumer;
-
 import io.weft.core.path.Mark;
 import io.weft.core.protocol.Lag;
 import io.weft.core.protocol.NodeSnapshot;
@@ -17,6 +15,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -24,10 +23,10 @@ import org.jspecify.annotations.Nullable;
  * The direct paths of a topic: one from its only publisher to each plain subscriber. For the node's
  * thread.
  *
- * <p>On one host, the publisher writes each message into every ring, so the rings have the same marks. The first
- * ring's head decides what has been published. The topic's numbers run on through the paths, so
- * when they end, the log takes all that any subscriber lacks, and each skips by number what it has
- * had.
+ * <p>On one host, the publisher writes each message into every ring, so the rings have the same
+ * marks. The first ring's head decides what has been published. The topic's numbers run on through
+ * the paths, so when they end, the log takes all that any subscriber lacks, and each skips by
+ * number what it has had.
  */
 final class DirectTopic extends DirectDestination {
   /** With more subscribers, one ring at the node costs the publisher less. */
@@ -144,12 +143,18 @@ final class DirectTopic extends DirectDestination {
     return new TopicHandOver(this, topic, publisher);
   }
 
-  /** Whether a new consumer may be owed its messages, given the topic that it has subscribed to, if any. */
+  /**
+   * Whether a new consumer may be owed its messages, given the topic that it has subscribed to, if
+   * any.
+   */
   boolean mayFeed(@Nullable Topic subscribed) {
     return topic == subscribed || topic.feedsOthers();
   }
 
-  /** The subscribers' lags, and so the depth, count the paths already. So do its reads, once a fence is over. */
+  /**
+   * The subscribers' lags, and so the depth, count the paths already. So do its reads, once a fence
+   * is over.
+   */
   @Override
   public NodeSnapshot.Flow addTo(NodeSnapshot.Flow own) {
     List<? extends DirectPath> paths = measure();
@@ -184,7 +189,8 @@ final class DirectTopic extends DirectDestination {
     }
 
     private Lag addPath(Lag inLog) {
-      DirectPath path = paths.get(0); path.measure();
+      DirectPath path = paths.get(0);
+      path.measure();
       return inLog.plus(path.depth(), path.bytes(), path.ageMillis());
     }
 

@@ -1,21 +1,22 @@
 package io.weft.node.direct;
 
+import io.weft.core.protocol.PathOffer;
+import io.weft.core.protocol.PathSpan;
+import io.weft.core.protocol.Request;
+import io.weft.node.queue.MessageHeap;
+import io.weft.node.turn.Scheduler;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.weft.node.queue.MessageHeap;
-import io.weft.core.protocol.PathOffer;
-import io.weft.core.protocol.PathSpan;
-import java.util.function.Predicate;
-import io.weft.core.protocol.Request;
-import io.weft.node.turn.Scheduler;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The end of a grant of linked paths. The node cannot take their messages from a ring, so each
- * producer hands its own over. What must follow those messages waits for that, but not for long: a producer that is frozen or has lost its link is given up, and may still hand over later. For the
+ * producer hands its own over. What must follow those messages waits for that, but not for long: a
+ * producer that is frozen or has lost its link is given up, and may still hand over later. For the
  * node's thread.
  */
 abstract sealed class HandOver permits QueueHandOver, TopicHandOver {
@@ -31,6 +32,7 @@ abstract sealed class HandOver permits QueueHandOver, TopicHandOver {
 
   /** The producers that have not handed over, and those of them that are still waited for. */
   private final Set<LinkedProducer> outstanding;
+
   private final Set<LinkedProducer> awaited;
 
   private final ArrayDeque<Runnable> waiting = new ArrayDeque<>();

@@ -1,20 +1,22 @@
 package io.weft.node.direct;
 
-import io.weft.node.destination.ClientIdentity;
-import java.util.LinkedHashMap;
-import java.util.List;
+import io.weft.core.access.Right;
 import io.weft.core.codec.MalformedException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.PathRules;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
-import io.weft.core.access.Right;
+import io.weft.node.destination.ClientIdentity;
 import java.security.SecureRandom;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A grant of paths between hosts. Each producer listens, and the node passes its offers on to the consumers, who connect. It lasts past its end, until the {@link HandOver} is over and the consumers have left. For the node's thread.
+ * A grant of paths between hosts. Each producer listens, and the node passes its offers on to the
+ * consumers, who connect. It lasts past its end, until the {@link HandOver} is over and the
+ * consumers have left. For the node's thread.
  */
 final class LinkedGrant extends PathGrant {
   /** The kernel repeats a lost connect only after more than four seconds. */
@@ -31,7 +33,11 @@ final class LinkedGrant extends PathGrant {
   /** How many consumers and hand-overs may still bring the node messages. */
   private int users;
 
-  LinkedGrant(DirectDestination destination, List<PathProducer> producers, List<PathConsumer> consumers, PathSize size) {
+  LinkedGrant(
+      DirectDestination destination,
+      List<PathProducer> producers,
+      List<PathConsumer> consumers,
+      PathSize size) {
     super(destination, producers, consumers, size);
   }
 
@@ -52,8 +58,17 @@ final class LinkedGrant extends PathGrant {
     boolean toAll = destination.isBroadcast();
     for (PathProducer producer : producers) {
       PathPeer peer = peerOf(producer);
-      linked.put(peer.client.id(), new LinkedProducer(producer, toAll ? 1 : consumers.size(), size.capacity()));
-      peer.sink.tell(new Reply.ListenForPaths(producer.route, number, consumers.size(), size.capacity(), toAll, peer.introducer().terms()));
+      linked.put(
+          peer.client.id(),
+          new LinkedProducer(producer, toAll ? 1 : consumers.size(), size.capacity()));
+      peer.sink.tell(
+          new Reply.ListenForPaths(
+              producer.route,
+              number,
+              consumers.size(),
+              size.capacity(),
+              toAll,
+              peer.introducer().terms()));
     }
   }
 
@@ -86,7 +101,8 @@ final class LinkedGrant extends PathGrant {
     if (hasEnded() || !from.paths.isEmpty()) {
       return;
     }
-    if (listens.offers().size() != consumers.size() || !listens.offers().stream().allMatch(peerOf(from.producer).introducer()::leadsToClient)) {
+    if (listens.offers().size() != consumers.size()
+        || !listens.offers().stream().allMatch(peerOf(from.producer).introducer()::leadsToClient)) {
       fence("a producer listens at another address than the one from which it reaches the node");
       return;
     }
@@ -96,9 +112,17 @@ final class LinkedGrant extends PathGrant {
     for (int i = 0; i < consumers.size(); i++) {
       boolean toAll = destination.isBroadcast();
       long id = toAll ? topicsId : destination.reserveIds();
-      PathOffer.Linked forConsumer = new PathOffer.Linked(size.capacity(), toAll ? listens.ring() : none, none);
-      PathOffer.Linked forProducer = new PathOffer.Linked(size.capacity(), none, toAll ? none : keyFor(consumers.get(i)));
-      from.paths.add(new LinkedPath(from.producer, consumers.get(i), new PathOffer(listens.offers().get(i), id, rules, forConsumer), new PathOffer(none, id, rules, forProducer), directPaths.scheduler));
+      PathOffer.Linked forConsumer =
+          new PathOffer.Linked(size.capacity(), toAll ? listens.ring() : none, none);
+      PathOffer.Linked forProducer =
+          new PathOffer.Linked(size.capacity(), none, toAll ? none : keyFor(consumers.get(i)));
+      from.paths.add(
+          new LinkedPath(
+              from.producer,
+              consumers.get(i),
+              new PathOffer(listens.offers().get(i), id, rules, forConsumer),
+              new PathOffer(none, id, rules, forProducer),
+              directPaths.scheduler));
     }
     if (linked.values().stream().noneMatch(each -> each.paths.isEmpty())) {
       offer(linked.values().stream().flatMap(each -> each.paths.stream()).toList());
@@ -107,7 +131,8 @@ final class LinkedGrant extends PathGrant {
 
   /** A consumer that could send any message anyway need not prove where one came from. */
   private byte[] keyFor(PathConsumer consumer) {
-    byte[] key = new byte[peerOf(consumer).client.account().hasEverywhere(Right.SEND) ? 0 : KEY_BYTES];
+    byte[] key =
+        new byte[peerOf(consumer).client.account().hasEverywhere(Right.SEND) ? 0 : KEY_BYTES];
     RANDOM.nextBytes(key);
     return key;
   }

@@ -1,27 +1,31 @@
 package io.weft.node.direct;
 
+import io.weft.core.path.Mark;
+import io.weft.core.path.PathRing;
+import io.weft.core.protocol.PathOffer;
+import io.weft.node.turn.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
-import io.weft.core.path.Mark;
-import io.weft.core.protocol.PathOffer;
-import io.weft.core.path.PathRing;
-import io.weft.node.turn.Scheduler;
 
 /**
- * A path between hosts. The node sees neither of its rings, and goes by what the two clients report.
- * It counts records by their index, from 0. For the node's thread.
+ * A path between hosts. The node sees neither of its rings, and goes by what the two clients
+ * report. It counts records by their index, from 0. For the node's thread.
  */
 final class LinkedPath extends DirectPath {
   /** What a queue's consumer gives back as it leaves. */
   final Upload fromConsumer;
 
-  /** Messages from that upload which wait for the producer's hand-over, to take their places with it. */
+  /**
+   * Messages from that upload which wait for the producer's hand-over, to take their places with
+   * it.
+   */
   final List<Copy> held = new ArrayList<>();
 
   private final Scheduler scheduler;
 
   /** The marks as last reported. */
   private long headMark;
+
   private long acknowledgedMark;
 
   private long sent;
@@ -29,12 +33,18 @@ final class LinkedPath extends DirectPath {
 
   /** The index after the last record that the destination has taken over, and how many it has. */
   private long takenEnd;
+
   private long taken;
 
   /** The time since which the oldest message has been waiting, at the least. */
   private long waitingSince;
 
-  LinkedPath(PathProducer producer, PathConsumer consumer, PathOffer offer, PathOffer producersOffer, Scheduler scheduler) {
+  LinkedPath(
+      PathProducer producer,
+      PathConsumer consumer,
+      PathOffer offer,
+      PathOffer producersOffer,
+      Scheduler scheduler) {
     super(producer, consumer, offer, producersOffer);
     this.scheduler = scheduler;
     fromConsumer = new Upload(offer.linked().capacity());
@@ -67,7 +77,9 @@ final class LinkedPath extends DirectPath {
     return indexOf(mark) >= Math.max(acknowledged, takenEnd);
   }
 
-  /** Notes that the destination has taken over the record at a mark, which is later than any before. */
+  /**
+   * Notes that the destination has taken over the record at a mark, which is later than any before.
+   */
   void onTaken(long mark) {
     takenEnd = indexOf(mark) + 1;
     taken++;
@@ -81,7 +93,9 @@ final class LinkedPath extends DirectPath {
     return sent;
   }
 
-  long acknowledged() { return acknowledged; }
+  long acknowledged() {
+    return acknowledged;
+  }
 
   /** How many of the messages the destination has not taken over. */
   long passed() {

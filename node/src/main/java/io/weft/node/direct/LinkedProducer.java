@@ -1,12 +1,15 @@
 package io.weft.node.direct;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.List;
 import io.weft.core.codec.MalformedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** One producer's part in a grant of linked paths. It outlasts the producer's link. For the node's thread. */
+/**
+ * One producer's part in a grant of linked paths. It outlasts the producer's link. For the node's
+ * thread.
+ */
 final class LinkedProducer {
   final PathProducer producer;
 

@@ -1,11 +1,10 @@
 package io.weft.node.direct;
 
-import java.util.function.Consumer;
-
 import io.weft.core.protocol.Request;
 import io.weft.node.turn.DeliverySink;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * One consumer's or subscriber's part in a grant. It outlasts the grant, until the client has left

@@ -1,12 +1,9 @@
 package io.weft.node.direct;
 
-import io.weft.core.protocol.Request;
-
 import io.weft.core.protocol.PathOffer;
 import io.weft.core.protocol.PathRules;
 import io.weft.core.protocol.Reply;
-import io.weft.core.settings.Printable;
-import io.weft.core.transport.PathSource;
+import io.weft.core.protocol.Request;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,7 +24,8 @@ abstract sealed class PathGrant permits SharedGrant, LinkedGrant {
   private static final int PATIENCE_TICKS = 2;
 
   private enum State {
-    PREPARING, AWAITING_CONSUMERS,
+    PREPARING,
+    AWAITING_CONSUMERS,
     /** The producers stop sending through the node, and a queue hands out what it still has. */
     AWAITING_PRODUCERS,
     OPEN,
@@ -35,10 +33,15 @@ abstract sealed class PathGrant permits SharedGrant, LinkedGrant {
   }
 
   final long number;
-  final DirectPaths directPaths; final DirectDestination destination; final List<PathProducer> producers; final List<PathConsumer> consumers; private final List<DirectPath> paths = new ArrayList<>();
+  final DirectPaths directPaths;
+  final DirectDestination destination;
+  final List<PathProducer> producers;
+  final List<PathConsumer> consumers;
+  private final List<DirectPath> paths = new ArrayList<>();
   private final Map<PathConsumer, PathPeer> consumerPeers = new HashMap<>();
   private final Set<Object> awaited = new HashSet<>();
-  final PathSize size; private State state = State.PREPARING;
+  final PathSize size;
+  private State state = State.PREPARING;
   private long sentAtTick;
   private int quietTicks;
 
@@ -109,10 +112,17 @@ abstract sealed class PathGrant permits SharedGrant, LinkedGrant {
   }
 
   final PathRules rulesOf(PathProducer producer, boolean persistent) {
-    return new PathRules(size.longest(), directPaths.longestHead, persistent, producer.header, destination.isBroadcast() ? peerOf(producer).client.origin() : 0);
+    return new PathRules(
+        size.longest(),
+        directPaths.longestHead,
+        persistent,
+        producer.header,
+        destination.isBroadcast() ? peerOf(producer).client.origin() : 0);
   }
 
-  /** Offers the consumers these paths, which are in the order of producers and then of consumers. */
+  /**
+   * Offers the consumers these paths, which are in the order of producers and then of consumers.
+   */
   final void offer(List<? extends DirectPath> made) {
     paths.addAll(made);
     made.forEach(path -> path.consumer.paths.add(path));
@@ -160,7 +170,9 @@ abstract sealed class PathGrant permits SharedGrant, LinkedGrant {
     return state == State.OPEN;
   }
 
-  boolean hasEnded() { return state == State.ENDED; }
+  boolean hasEnded() {
+    return state == State.ENDED;
+  }
 
   boolean includes(PathProducer producer) {
     return producers.contains(producer);

@@ -1,14 +1,15 @@
 package io.weft.node.direct;
 
+import io.weft.core.transport.Introducer;
+import io.weft.core.transport.PathSource;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.turn.DeliverySink;
-import io.weft.core.transport.Introducer;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.weft.core.transport.PathSource;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A client connection that can have direct paths: in shared memory if it has a {@link #source}, and linked ones if it has an {@link #introducer}. For the node's thread.
+ * A client connection that can have direct paths: in shared memory if it has a {@link #source}, and
+ * linked ones if it has an {@link #introducer}. For the node's thread.
  */
 final class PathPeer {
   /** A client looks at each of its paths whenever it polls. */
@@ -20,7 +21,11 @@ final class PathPeer {
   private final @Nullable Introducer introducer;
   int paths;
 
-  PathPeer(DeliverySink sink, ClientIdentity client, @Nullable PathSource source, @Nullable Introducer introducer) {
+  PathPeer(
+      DeliverySink sink,
+      ClientIdentity client,
+      @Nullable PathSource source,
+      @Nullable Introducer introducer) {
     this.sink = sink;
     this.client = client;
     this.source = source;

@@ -1,7 +1,6 @@
 package io.weft.node.direct;
 
 import io.weft.core.protocol.PathRules;
-
 import org.jspecify.annotations.Nullable;
 
 /** One route to a queue or a topic, as a candidate for direct paths. For the node's thread. */
@@ -34,7 +33,10 @@ public final class PathProducer {
    *
    * @param isConfirmed whether its client waits for the outcome
    */
-  public void onSend(byte[] bytes, int offset, int length, boolean isConfirmed) { if (peer != null && !(isConfirmed && peer.isLinked()) && destination.countIfOrdinary(bytes, offset, length)) {
+  public void onSend(byte[] bytes, int offset, int length, boolean isConfirmed) {
+    if (peer != null
+        && !(isConfirmed && peer.isLinked())
+        && destination.countIfOrdinary(bytes, offset, length)) {
       longest = Math.max(longest, length);
     }
   }
@@ -61,7 +63,8 @@ public final class PathProducer {
     }
   }
 
-  public void close() { isClosed = true;
+  public void close() {
+    isClosed = true;
     destination.remove(this);
   }
 }

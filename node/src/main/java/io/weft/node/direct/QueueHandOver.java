@@ -1,21 +1,23 @@
 package io.weft.node.direct;
 
+import io.weft.core.path.Mark;
+import io.weft.core.path.PathRing;
+import io.weft.core.path.RecordSeal;
+import io.weft.core.protocol.PathSpan;
+import io.weft.core.protocol.Request;
+import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.TakenMessage;
 import java.util.ArrayList;
 import java.util.List;
-import io.weft.core.path.Mark;
-import io.weft.node.queue.MessageQueue;
 import org.jspecify.annotations.Nullable;
-import io.weft.core.path.PathRing;
-import io.weft.core.protocol.PathSpan;
-import io.weft.core.path.RecordSeal;
-import io.weft.core.protocol.Request;
-import io.weft.node.queue.TakenMessage;
 
 /**
  * Takes over the messages of a queue's linked paths. Both ends give the node what they hold, so a
  * message survives the death of either, and a frozen one holds up nothing for long.
  *
- * <p>The messages that a consumer's application may have are needed at once, since its next call can settle them. The others wait for their producer, who alone has all that it sent, so that they take their places in the order of sending.
+ * <p>The messages that a consumer's application may have are needed at once, since its next call
+ * can settle them. The others wait for their producer, who alone has all that it sent, so that they
+ * take their places in the order of sending.
  */
 final class QueueHandOver extends HandOver {
   private final MessageQueue queue;
@@ -36,7 +38,12 @@ final class QueueHandOver extends HandOver {
         continue;
       }
       byte[] key = path.producersOffer.linked().key();
-      List<DirectPath.Copy> copies = outstanding(path, path.fromConsumer, report.spans().get(i), key.length == 0 ? null : RecordSeal.signature(key));
+      List<DirectPath.Copy> copies =
+          outstanding(
+              path,
+              path.fromConsumer,
+              report.spans().get(i),
+              key.length == 0 ? null : RecordSeal.signature(key));
       long seenEnd = endOfRuns(report, i, path);
       for (DirectPath.Copy copy : copies) {
         path.onHead(Mark.after(copy.mark(), 1, PathRing.HEADER + copy.message().length()));
@@ -51,10 +58,15 @@ final class QueueHandOver extends HandOver {
 
   /** The index after the last message that the consumer has taken from a path. */
   private static long endOfRuns(Request.ConsumerLeft report, int position, LinkedPath path) {
-    return report.taken().stream().filter(run -> run.path() == position).mapToLong(run -> path.indexOf(run.mark())).max().orElse(0);
+    return report.taken().stream()
+        .filter(run -> run.path() == position)
+        .mapToLong(run -> path.indexOf(run.mark()))
+        .max()
+        .orElse(0);
   }
 
-  private List<DirectPath.Copy> outstanding(LinkedPath path, Upload upload, PathSpan span, @Nullable RecordSeal seal) {
+  private List<DirectPath.Copy> outstanding(
+      LinkedPath path, Upload upload, PathSpan span, @Nullable RecordSeal seal) {
     List<DirectPath.Copy> copies = new ArrayList<>();
     Upload.Visitor keep =
         (mark, message) -> {
@@ -86,7 +98,8 @@ final class QueueHandOver extends HandOver {
 
   @Override
   void giveUp(LinkedProducer silent) {
-    SendOrder.merge(silent.paths.stream().map(path -> path.held).toList()).forEach(copy -> place(copy, false));
+    SendOrder.merge(silent.paths.stream().map(path -> path.held).toList())
+        .forEach(copy -> place(copy, false));
     silent.paths.forEach(path -> path.held.clear());
   }
 
@@ -100,7 +113,8 @@ final class QueueHandOver extends HandOver {
     LinkedPath path = (LinkedPath) copy.path();
     if (!queue.isDeleted()) {
       path.onTaken(copy.mark());
-      TakenMessage taken = queue.takeOver(copy.message(), path.offer.idOf(Mark.records(copy.mark())));
+      TakenMessage taken =
+          queue.takeOver(copy.message(), path.offer.idOf(Mark.records(copy.mark())));
       ((QueuePathConsumer) path.consumer).keep(path, copy.mark(), taken, mayBeOvertaken);
     }
     heap.release(copy.message());

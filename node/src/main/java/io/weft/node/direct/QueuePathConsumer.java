@@ -1,7 +1,5 @@
 package io.weft.node.direct;
 
-import java.util.function.Consumer;
-
 import io.weft.core.path.Mark;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -15,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * A queue's consumer in a grant. The messages that were in its rings stay reserved for it until the
@@ -67,7 +66,9 @@ final class QueuePathConsumer extends PathConsumer {
   /** Turns the messages that the client has taken into deliveries, and then sends it the others. */
   @Override
   void onLeft(Request.ConsumerLeft report, Consumer<Runnable> whenAllAreTaken) {
-    if (state != State.OPEN) { return; }
+    if (state != State.OPEN) {
+      return;
+    }
     state = State.LEFT;
     Set<Taken> rest = removeAcknowledged();
     Map<DirectPath, ArrayDeque<Taken>> byPath = new HashMap<>();
@@ -101,7 +102,10 @@ final class QueuePathConsumer extends PathConsumer {
   }
 
   private void resume(boolean keepsRest) {
-    if (state != State.LEFT) { return; } state = State.RESUMED;
+    if (state != State.LEFT) {
+      return;
+    }
+    state = State.RESUMED;
     consumer.resume();
     // They stay with this consumer, as if fetched ahead. Another may already have later ones.
     boolean stays = keepsRest;
@@ -116,7 +120,8 @@ final class QueuePathConsumer extends PathConsumer {
 
   /** The client has gone without a report, so it may have seen any of the messages. */
   @Override
-  void onLost() { state = State.LOST;
+  void onLost() {
+    state = State.LOST;
     removeAcknowledged().forEach(each -> each.message().countAsDelivered(consumer));
   }
 
@@ -131,6 +136,8 @@ final class QueuePathConsumer extends PathConsumer {
       } else {
         rest.add(each);
       }
-    } taken.clear(); return rest;
+    }
+    taken.clear();
+    return rest;
   }
 }

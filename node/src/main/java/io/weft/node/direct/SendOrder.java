@@ -1,8 +1,8 @@
 package io.weft.node.direct;
 
+import io.weft.core.message.Envelope;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import io.weft.core.message.Envelope;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,13 +14,17 @@ final class SendOrder {
   private SendOrder() {}
 
   /**
-   * Merges lists that are each in that order. Clocks cannot tell it, but each session numbers its messages, so a message may be next only if it is the first that is left of its session.
+   * Merges lists that are each in that order. Clocks cannot tell it, but each session numbers its
+   * messages, so a message may be next only if it is the first that is left of its session.
    */
   static List<DirectPath.Copy> merge(List<List<DirectPath.Copy>> lists) {
     Map<Long, PriorityQueue<Long>> left = new HashMap<>();
     List<ArrayDeque<DirectPath.Copy>> rests = new ArrayList<>();
     for (List<DirectPath.Copy> list : lists) {
-      list.forEach(copy -> left.computeIfAbsent(session(copy), name -> new PriorityQueue<>()).add(sequence(copy)));
+      list.forEach(
+          copy ->
+              left.computeIfAbsent(session(copy), name -> new PriorityQueue<>())
+                  .add(sequence(copy)));
       rests.add(new ArrayDeque<>(list));
     }
     List<DirectPath.Copy> merged = new ArrayList<>();

@@ -35,8 +35,6 @@ final class SharedPath extends DirectPath {
 
   private final Scheduler scheduler;
 
-  
-
   /**
    * What a closed ring holds from {@code start} on. The caller holds a reference to each copy.
    *
@@ -52,12 +50,18 @@ final class SharedPath extends DirectPath {
       long firstId,
       PathRules rules,
       Scheduler scheduler) {
-    super(producer, consumer, new PathOffer(memory.descriptor(PathEnd.Role.CONSUMER), firstId, rules), new PathOffer(memory.descriptor(PathEnd.Role.PRODUCER), firstId, rules));
-    this.scheduler = scheduler; this.memory = memory;
+    super(
+        producer,
+        consumer,
+        new PathOffer(memory.descriptor(PathEnd.Role.CONSUMER), firstId, rules),
+        new PathOffer(memory.descriptor(PathEnd.Role.PRODUCER), firstId, rules));
+    this.scheduler = scheduler;
+    this.memory = memory;
     ring = new PathRing(memory.ring(), memory.receipts());
   }
 
-  @Override void measure() {
+  @Override
+  void measure() {
     long latest = ring.acknowledged();
     boolean isWaiting = latest == acknowledged && acknowledged != head;
     waitingSince = isWaiting ? waitingSince : scheduler.now();
@@ -81,23 +85,28 @@ final class SharedPath extends DirectPath {
     head = newHead;
   }
 
-  @Override long sent() {
+  @Override
+  long sent() {
     return sent;
   }
 
-  @Override long consumed() {
+  @Override
+  long consumed() {
     return consumed;
   }
 
-  @Override long depth() {
+  @Override
+  long depth() {
     return sent - consumed;
   }
 
-  @Override long bytes() {
+  @Override
+  long bytes() {
     return waitingBytes;
   }
 
-  @Override long ageMillis() {
+  @Override
+  long ageMillis() {
     return depth() == 0 ? 0 : scheduler.now() - waitingSince;
   }
 

@@ -1,30 +1,29 @@
 package io.weft.node.direct;
 
-import java.util.LongSummaryStatistics;
-
-import java.util.ArrayList;
-import io.weft.node.destination.Topic;
-
-import java.util.List;
 import io.weft.core.protocol.PathSpan;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.node.destination.Topic;
 import io.weft.node.topic.SubscriberCursor;
 import io.weft.node.topic.TopicLog;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.function.UnaryOperator;
 
 /**
- * Puts into a topic's log what its publisher's ring still holds for the slowest subscriber. Each such record has the path's id plus its index as its origin, so a subscriber skips those that it has had.
+ * Puts into a topic's log what its publisher's ring still holds for the slowest subscriber. Each
+ * such record has the path's id plus its index as its origin, so a subscriber skips those that it
+ * has had.
  *
- * <p>Other publishers' messages wait meanwhile, so that all subscribers see one order. So does a new subscriber's answer, until the publisher cannot be writing its ring any more.
+ * <p>Other publishers' messages wait meanwhile, so that all subscribers see one order. So does a
+ * new subscriber's answer, until the publisher cannot be writing its ring any more.
  */
 final class TopicHandOver extends HandOver {
   private final Topic topic;
 
   /** Those who subscribe from now on want none of the messages. */
   private final long accepted;
-
-  
 
   private final List<Long> reportedHeads = new ArrayList<>();
 
@@ -49,7 +48,14 @@ final class TopicHandOver extends HandOver {
     Upload.Visitor append =
         (mark, message) -> {
           if (topic.hasLog()) {
-            topic.openLog().append(message.bytes(), 0, message.length(), accepted, first.offer.firstId() + first.indexOf(mark));
+            topic
+                .openLog()
+                .append(
+                    message.bytes(),
+                    0,
+                    message.length(),
+                    accepted,
+                    first.offer.firstId() + first.indexOf(mark));
           }
           heap.release(message);
         };
@@ -61,7 +67,8 @@ final class TopicHandOver extends HandOver {
   /** A subscriber that has not reported may be further than is known, so any read leaves a hole. */
   @Override
   void giveUp(LinkedProducer silent) {
-    LongSummaryStatistics read = silent.paths.stream().mapToLong(LinkedPath::acknowledged).summaryStatistics();
+    LongSummaryStatistics read =
+        silent.paths.stream().mapToLong(LinkedPath::acknowledged).summaryStatistics();
     skip(silent, Math.max(read.getMin(), Math.min(1, read.getMax())));
   }
 
@@ -70,7 +77,9 @@ final class TopicHandOver extends HandOver {
     if (topic.hasLog()) {
       TopicLog log = topic.openLog();
       for (LinkedPath path : from.paths) {
-        log.countRead((SubscriberCursor) path.consumer.subject, path.consumed() == 0 ? 0 : log.messages() + path.consumed());
+        log.countRead(
+            (SubscriberCursor) path.consumer.subject,
+            path.consumed() == 0 ? 0 : log.messages() + path.consumed());
       }
       log.skip(count);
     }
@@ -78,13 +87,21 @@ final class TopicHandOver extends HandOver {
 
   @Override
   void onDead(LinkedProducer dead) {
-    LinkedPath path = dead.paths.get(0); reportedHeads.forEach(path::onHead);
-    topic.readers().forEach(reader -> reader.sink().tell(new Reply.PathLost(reader.id(), path.offer.firstId(), path.sent())));
+    LinkedPath path = dead.paths.get(0);
+    reportedHeads.forEach(path::onHead);
+    topic
+        .readers()
+        .forEach(
+            reader ->
+                reader
+                    .sink()
+                    .tell(new Reply.PathLost(reader.id(), path.offer.firstId(), path.sent())));
   }
 
   @Override
   void count(List<LinkedPath> paths) {
-    paths.forEach(path -> ((SubscriberCursor) path.consumer.subject).setDirectLag(UnaryOperator.identity()));
+    paths.forEach(
+        path -> ((SubscriberCursor) path.consumer.subject).setDirectLag(UnaryOperator.identity()));
     topic.countBypassed(paths.get(0).sent());
   }
 }

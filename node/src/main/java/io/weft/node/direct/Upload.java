@@ -2,16 +2,16 @@ package io.weft.node.direct;
 
 import io.weft.core.codec.Bytes;
 import io.weft.core.codec.Encoder;
-import io.weft.core.message.Envelope;
 import io.weft.core.codec.MalformedException;
+import io.weft.core.message.Envelope;
 import io.weft.core.path.Mark;
-import io.weft.node.queue.MessageHeap;
-import org.jspecify.annotations.Nullable;
 import io.weft.core.path.PathRing;
+import io.weft.core.path.RecordSeal;
 import io.weft.core.protocol.PathRules;
 import io.weft.core.protocol.PathSpan;
-import io.weft.core.path.RecordSeal;
+import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
+import org.jspecify.annotations.Nullable;
 
 /** The records of one ring, as a client sends them to the node in parts. For the node's thread. */
 final class Upload {
@@ -38,11 +38,17 @@ final class Upload {
   }
 
   /**
-   * Visits the records of a span in order, and forgets them. Returns false if it had to stop at one that the path could not have carried.
+   * Visits the records of a span in order, and forgets them. Returns false if it had to stop at one
+   * that the path could not have carried.
    *
    * @param seal what each record must have, if the client is not trusted with the messages
    */
-  boolean drain(PathSpan span, PathRules rules, @Nullable RecordSeal seal, MessageHeap heap, Visitor visitor) {
+  boolean drain(
+      PathSpan span,
+      PathRules rules,
+      @Nullable RecordSeal seal,
+      MessageHeap heap,
+      Visitor visitor) {
     byte[] bytes = records.array();
     int end = span.acknowledged() == span.head() ? 0 : records.size();
     clear();
@@ -55,7 +61,9 @@ final class Upload {
       }
       byte[] message = heap.lend(length);
       System.arraycopy(bytes, start, message, 0, length);
-      if (!rules.admitsUnchecked(message, length) || (seal != null && seal.of(mark, message, length) != Bytes.getLong(bytes, at + Integer.BYTES))) {
+      if (!rules.admitsUnchecked(message, length)
+          || (seal != null
+              && seal.of(mark, message, length) != Bytes.getLong(bytes, at + Integer.BYTES))) {
         return false;
       }
       visitor.visit(mark, heap.adopt(message, length));

@@ -10,7 +10,9 @@ public interface Bypass {
   /** Ends the bypass, if there is one, and puts what is on its way into the queue or the log. */
   void fence(String reason);
 
-  /** Whether a fence is still waiting for messages that were on their way, as it can between hosts. */
+  /**
+   * Whether a fence is still waiting for messages that were on their way, as it can between hosts.
+   */
   boolean isFencing();
 
   /** Runs something once it no longer {@link #isFencing}, which is within seconds. */

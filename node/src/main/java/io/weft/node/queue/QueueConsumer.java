@@ -55,7 +55,7 @@ public final class QueueConsumer {
   /** While it reads from a bypass it gets nothing from here, and keeps its credit for later. */
   private boolean isSuspended;
 
- private Runnable onGiveBack = () -> {};
+  private Runnable onGiveBack = () -> {};
 
   /** The position of the reader that was last woken first. */
   private int firstWoken;
@@ -118,8 +118,6 @@ public final class QueueConsumer {
     return id;
   }
 
-  
-
   public boolean isAtMostOnce() {
     return options.mode() == ConsumeMode.AT_MOST_ONCE;
   }
@@ -134,13 +132,17 @@ public final class QueueConsumer {
     return delivered;
   }
 
-  /** Until it resumes, has something run if the consumer gives back what it has fetched, or goes. */
+  /**
+   * Until it resumes, has something run if the consumer gives back what it has fetched, or goes.
+   */
   public void onGiveBack(Runnable listener) {
     onGiveBack = listener;
   }
 
   /** Goes on after a bypass. */
-  public void resume() { isSuspended = false; onGiveBack = () -> {};
+  public void resume() {
+    isSuspended = false;
+    onGiveBack = () -> {};
     wake();
   }
 
@@ -265,7 +267,9 @@ public final class QueueConsumer {
     }
     seen = Math.min(seen, delivered);
     take(delivered + 1, Long.MAX_VALUE, RESTORE);
-    credit = 0; epoch++; onGiveBack.run();
+    credit = 0;
+    epoch++;
+    onGiveBack.run();
   }
 
   /** Runs {@code done} once all that is ready for this consumer has been sent. */
@@ -301,7 +305,9 @@ public final class QueueConsumer {
 
   /** Ends deliveries. */
   public void detach() {
-    attached = false; onGiveBack.run(); undrained.clear();
+    attached = false;
+    onGiveBack.run();
+    undrained.clear();
     finishDrains();
     readers.forEach(QueueReader::close);
   }

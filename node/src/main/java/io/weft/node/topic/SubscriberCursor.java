@@ -55,6 +55,8 @@ public final class SubscriberCursor {
   /** Messages before this number have been counted in {@link TopicLog#passed}. */
   private long counted;
 
+  private final long numberAtOpen;
+
   /** The part of an overflow page that is being pushed; null while it is being read. */
   private byte @Nullable [] loaded;
 
@@ -87,7 +89,7 @@ public final class SubscriberCursor {
     keep = resumes && !hasHole ? call.position() : log.head();
     toldHead = log.head();
     overtaken = log.positionAt(keep);
-    counted = overtaken.number();
+    counted = overtaken.number(); numberAtOpen = log.messages();
     log.add(this);
   }
 
@@ -97,6 +99,8 @@ public final class SubscriberCursor {
     long head = log.head();
     long number = log.messages();
     long since = log.logs.scheduler.stamp();
+    // The start may have waited for a hand-over, whose messages were read on their path.
+    counted += number - numberAtOpen;
     ringLease.prepare(
         descriptor ->
             answer.accept(

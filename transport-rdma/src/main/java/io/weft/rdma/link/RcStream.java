@@ -1,8 +1,5 @@
 package io.weft.rdma.link;
 
-import java.net.InetAddress;
-
-import io.weft.rdma.verbs.PinBudget.Need;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.rdma.cm.ArmedBell;
 import io.weft.rdma.cm.BufferPool;
@@ -12,8 +9,10 @@ import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.feed.RingReader;
 import io.weft.rdma.verbs.CompletionQueue;
 import io.weft.rdma.verbs.MemoryRegion;
+import io.weft.rdma.verbs.PinBudget.Need;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +24,8 @@ final class RcStream implements AutoCloseable {
   private static final int FIRST_READ_ID = FIRST_RENDEZVOUS_ID + RendezvousReader.REQUESTS;
 
   private final ResourceScope scope;
-  private final RcConnection connection; private final SharedDomain domain;
+  private final RcConnection connection;
+  private final SharedDomain domain;
   private final CompletionQueue completions;
   private final Credits credits = new Credits(ReceiveBuffers.SLOTS);
   private final ReceiveBuffers receiveBuffers;
@@ -48,7 +48,9 @@ final class RcStream implements AutoCloseable {
    *
    * @param need whether the connection can do without this link
    */
-  RcStream(ResourceScope scope, RcConnection connection, SharedDomain domain, Need need) throws IOException { this.domain = domain;
+  RcStream(ResourceScope scope, RcConnection connection, SharedDomain domain, Need need)
+      throws IOException {
+    this.domain = domain;
     this.scope = scope;
     this.connection = connection;
     MemoryRegion in = domain.allocate(scope, ReceiveBuffers.SLOTS * ReceiveBuffers.SLOT_SIZE, need);

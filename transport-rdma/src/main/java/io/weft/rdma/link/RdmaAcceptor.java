@@ -1,12 +1,10 @@
 package io.weft.rdma.link;
 
-import io.weft.core.transport.Introducer;
-
-import io.weft.rdma.verbs.PinBudget.Need;
 import io.weft.core.access.UserAccount;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
+import io.weft.core.transport.Introducer;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.PendingLink;
 import io.weft.rdma.cm.ConnectListener;
@@ -15,6 +13,7 @@ import io.weft.rdma.cm.ResourceScope;
 import io.weft.rdma.feed.ExposedRings;
 import io.weft.rdma.feed.RingExporter;
 import io.weft.rdma.verbs.CmEvent;
+import io.weft.rdma.verbs.PinBudget.Need;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -34,7 +33,8 @@ import org.jspecify.annotations.Nullable;
 public final class RdmaAcceptor implements Acceptor {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
 
-  private final ResourceScope scope; private final Settings settings;
+  private final ResourceScope scope;
+  private final Settings settings;
   private final UserDomains domains = new UserDomains();
   private final List<InetSocketAddress> addresses = new ArrayList<>();
   private final Map<Token, Pending> unused = new ConcurrentHashMap<>();
@@ -43,7 +43,8 @@ public final class RdmaAcceptor implements Acceptor {
   private RdmaAcceptor(
       ResourceScope scope, List<InetAddress> hosts, Settings settings, long incarnation)
       throws IOException {
-    this.scope = scope; this.settings = settings;
+    this.scope = scope;
+    this.settings = settings;
 
     for (InetAddress host : hosts.subList(0, Math.min(hosts.size(), ConnectOffer.MOST_ADDRESSES))) {
       ConnectListener listener = scope.own(ConnectListener.bind(host));
@@ -91,7 +92,11 @@ public final class RdmaAcceptor implements Acceptor {
     RcStream wire = new RcStream(owner, connection, exposed.domain(), Need.ESSENTIAL);
     // Record the link before accepting. Otherwise the client's confirmation could reach the hello
     // thread before the link exists.
-    pending.arrive(wire, rings, exposed, new RdmaIntroducer(request.id().peerAddress().getAddress(), settings));
+    pending.arrive(
+        wire,
+        rings,
+        exposed,
+        new RdmaIntroducer(request.id().peerAddress().getAddress(), settings));
     connection.accept(Math.min(request.readsWanted(), exposed.domain().device().maxReadsIn()));
     return wire;
   }
@@ -118,7 +123,8 @@ public final class RdmaAcceptor implements Acceptor {
       return new ConnectOffer(token, addresses).encode();
     }
 
-    synchronized void arrive(RcStream wire, RingExporter rings, ExposedRings exposed, Introducer introducer)
+    synchronized void arrive(
+        RcStream wire, RingExporter rings, ExposedRings exposed, Introducer introducer)
         throws IOException {
       if (!unfinished.contains(this)) {
         throw new IOException("the hello has ended");

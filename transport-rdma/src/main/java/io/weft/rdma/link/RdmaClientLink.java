@@ -1,22 +1,21 @@
 package io.weft.rdma.link;
 
-import org.jspecify.annotations.Nullable;
-import io.weft.core.transport.PeerListener;
-
-import io.weft.rdma.verbs.PinBudget.Need;
 import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.PeerListener;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Deadline;
 import io.weft.rdma.cm.RcConnection;
 import io.weft.rdma.cm.ResourceScope;
 import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.feed.RingReader;
+import io.weft.rdma.verbs.PinBudget.Need;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The client's end of a link. It has its own protection domain, in which only rendezvous buffers
@@ -53,7 +52,9 @@ public final class RdmaClientLink extends RdmaLink implements ClientLink {
   }
 
   private static RcStream dial(
-      ResourceScope scope, InetSocketAddress peer, ConnectOffer offer, Deadline deadline, Need need) throws IOException { RcConnection connection = RcConnection.resolve(scope, peer, deadline);
+      ResourceScope scope, InetSocketAddress peer, ConnectOffer offer, Deadline deadline, Need need)
+      throws IOException {
+    RcConnection connection = RcConnection.resolve(scope, peer, deadline);
     SharedDomain domain = scope.own(SharedDomain.on(connection.id()));
     RcStream wire = new RcStream(scope, connection, domain, need);
     int reads = Math.min(RingReader.REQUESTS, domain.device().maxReadsOut());
@@ -63,18 +64,22 @@ public final class RdmaClientLink extends RdmaLink implements ClientLink {
 
   @Override
   public RingView view(byte[] descriptor) throws IOException {
-    return wire.reader().open(descriptor); }
+    return wire.reader().open(descriptor);
+  }
 
   @Override
   public PeerListener listenForPeers(byte[] terms, int count) throws IOException {
-    return RdmaPeerListener.listen(wire.address(), RdmaIntroducer.settingsOf(terms), count, wire.armedBell());
+    return RdmaPeerListener.listen(
+        wire.address(), RdmaIntroducer.settingsOf(terms), count, wire.armedBell());
   }
 
   @Override
   public ClientLink connectToPeer(byte[] offerBytes) throws IOException {
     ConnectOffer offer = ConnectOffer.decode(offerBytes);
     Deadline deadline = Deadline.afterMillis(PEER_MILLIS);
-    RcStream toPeer = ResourceScope.build(scope -> dial(scope, offer.addresses().get(0), offer, deadline, Need.OPTIONAL));
+    RcStream toPeer =
+        ResourceScope.build(
+            scope -> dial(scope, offer.addresses().get(0), offer, deadline, Need.OPTIONAL));
     toPeer.armedBell().attachLike(wire.armedBell());
     return new RdmaClientLink(toPeer, null);
   }

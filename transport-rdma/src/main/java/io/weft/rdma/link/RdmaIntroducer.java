@@ -2,22 +2,28 @@ package io.weft.rdma.link;
 
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
-import java.io.IOException;
-import java.net.InetAddress;
-import io.weft.core.transport.Introducer;
-import java.util.List;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
+import io.weft.core.transport.Introducer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.List;
 
 /**
- * Introduces one client to others. Its terms are the node's settings for notices, so that a publisher sends its own as the operator has chosen.
+ * Introduces one client to others. Its terms are the node's settings for notices, so that a
+ * publisher sends its own as the operator has chosen.
  *
  * @param client the address from which the client reaches the node
  */
 record RdmaIntroducer(InetAddress client, Settings settings) implements Introducer {
-  private static final List<Setting<?>> TERMS = List.of(NodeSettings.NOTICES, NodeSettings.NOTICE_PORT, NodeSettings.NOTICE_SERVICE_LEVEL, NodeSettings.NOTICE_TRAFFIC_CLASS);
+  private static final List<Setting<?>> TERMS =
+      List.of(
+          NodeSettings.NOTICES,
+          NodeSettings.NOTICE_PORT,
+          NodeSettings.NOTICE_SERVICE_LEVEL,
+          NodeSettings.NOTICE_TRAFFIC_CLASS);
 
   @Override
   public byte[] terms() {
@@ -35,14 +41,16 @@ record RdmaIntroducer(InetAddress client, Settings settings) implements Introduc
       }
       return read;
     } catch (MalformedException | IllegalArgumentException e) {
-      throw new IOException("The node's terms for direct paths are malformed: " + e.getMessage(), e);
+      throw new IOException(
+          "The node's terms for direct paths are malformed: " + e.getMessage(), e);
     }
   }
 
   @Override
   public boolean leadsToClient(byte[] offer) {
     try {
-      return ConnectOffer.decode(offer).addresses().stream().allMatch(each -> each.getAddress().equals(client));
+      return ConnectOffer.decode(offer).addresses().stream()
+          .allMatch(each -> each.getAddress().equals(client));
     } catch (IOException malformed) {
       return false;
     }

@@ -1,19 +1,19 @@
 package io.weft.rdma.link;
 
-import org.jspecify.annotations.Nullable;
-import io.weft.core.wait.Quietly;
-
 import io.weft.core.transport.ControlSocket;
 import io.weft.core.transport.Link;
 import io.weft.core.wait.Bell;
+import io.weft.core.wait.Quietly;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A link made of an {@link RcStream} and the control socket, which reveals at once that the peer
- * has died. A link between two clients has no such socket, since the node tells each of the other's death.
+ * has died. A link between two clients has no such socket, since the node tells each of the other's
+ * death.
  */
 class RdmaLink implements Link {
   final RcStream wire;
@@ -34,7 +34,9 @@ class RdmaLink implements Link {
   public final void attach(Bell bell) throws IOException {
     wire.checkOpen();
     wire.armedBell().attach(bell);
-    if (controlSocket != null) { controlSocket.attach(bell); }
+    if (controlSocket != null) {
+      controlSocket.attach(bell);
+    }
   }
 
   @Override

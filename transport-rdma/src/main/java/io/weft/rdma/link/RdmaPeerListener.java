@@ -1,35 +1,35 @@
 package io.weft.rdma.link;
 
+import io.weft.core.ring.Ring;
+import io.weft.core.settings.LogOnce;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.transport.Link;
+import io.weft.core.transport.PeerListener;
+import io.weft.core.transport.RingShare;
 import io.weft.rdma.cm.ArmedBell;
-import io.weft.rdma.verbs.CmEvent;
 import io.weft.rdma.cm.ConnectListener;
+import io.weft.rdma.cm.RcConnection;
+import io.weft.rdma.cm.ResourceScope;
+import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.feed.ExposedRings;
-import java.util.HashMap;
+import io.weft.rdma.feed.RingExporter;
+import io.weft.rdma.verbs.CmEvent;
+import io.weft.rdma.verbs.PinBudget.Need;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import io.weft.core.transport.Link;
-import java.util.List;
-import io.weft.core.settings.LogOnce;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.weft.core.transport.PeerListener;
-import io.weft.core.settings.Printable;
-import io.weft.rdma.cm.RcConnection;
-import io.weft.rdma.cm.ResourceScope;
-import io.weft.core.ring.Ring;
-import io.weft.rdma.feed.RingExporter;
-import io.weft.core.transport.RingShare;
 import java.security.SecureRandom;
-import io.weft.core.settings.Settings;
-import io.weft.rdma.cm.SharedDomain;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
-
-import io.weft.rdma.verbs.PinBudget.Need;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Accepts the consumers of one grant, each by its token. They share a protection domain in which nothing is exposed but their topic's ring.
+ * Accepts the consumers of one grant, each by its token. They share a protection domain in which
+ * nothing is exposed but their topic's ring.
  */
 final class RdmaPeerListener implements PeerListener {
   private static final SecureRandom RANDOM = new SecureRandom();
@@ -46,7 +46,9 @@ final class RdmaPeerListener implements PeerListener {
 
   private boolean isAccepting = true;
 
-  private RdmaPeerListener(ResourceScope scope, InetAddress host, Settings settings, int count, ArmedBell bell) throws IOException {
+  private RdmaPeerListener(
+      ResourceScope scope, InetAddress host, Settings settings, int count, ArmedBell bell)
+      throws IOException {
     this.scope = scope;
     this.settings = settings;
     this.bell = bell;
@@ -58,13 +60,16 @@ final class RdmaPeerListener implements PeerListener {
   }
 
   /** The links will ring the same bell as {@code bell}. */
-  static PeerListener listen(InetAddress host, Settings settings, int count, ArmedBell bell) throws IOException {
+  static PeerListener listen(InetAddress host, Settings settings, int count, ArmedBell bell)
+      throws IOException {
     return ResourceScope.build(scope -> new RdmaPeerListener(scope, host, settings, count, bell));
   }
 
   @Override
   public List<byte[]> offers() {
-    return tokens.stream().map(token -> new ConnectOffer(token, List.of(address)).encode()).toList();
+    return tokens.stream()
+        .map(token -> new ConnectOffer(token, List.of(address)).encode())
+        .toList();
   }
 
   /** Runs on the control thread. */
@@ -93,13 +98,16 @@ final class RdmaPeerListener implements PeerListener {
   @Override
   public @Nullable RingShare share(Ring ring) {
     try {
-      RingShare share = new RingExporter(address.getAddress(), settings, RANDOM.nextLong()).share(ring, exposed);
+      RingShare share =
+          new RingExporter(address.getAddress(), settings, RANDOM.nextLong()).share(ring, exposed);
       if (share.announcer() != null) {
         return share;
       }
       share.close();
     } catch (IOException e) {
-      LogOnce.inform(System.getLogger("io.weft.rdma"), "Pushing a topic to each subscriber: " + Printable.reason(e));
+      LogOnce.inform(
+          System.getLogger("io.weft.rdma"),
+          "Pushing a topic to each subscriber: " + Printable.reason(e));
     }
     return null;
   }
@@ -110,7 +118,9 @@ final class RdmaPeerListener implements PeerListener {
       throw new IOException("a consumer has not connected by RDMA");
     }
     isAccepting = false;
-    return tokens.stream().<Link>map(token -> new RdmaLink(Objects.requireNonNull(accepted.remove(token)), null)).toList();
+    return tokens.stream()
+        .<Link>map(token -> new RdmaLink(Objects.requireNonNull(accepted.remove(token)), null))
+        .toList();
   }
 
   @Override
