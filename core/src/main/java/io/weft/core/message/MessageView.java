@@ -68,6 +68,15 @@ public final class MessageView {
     }
   }
 
+  public @Nullable Address replyTo() {
+    try {
+      Address.skip(Sections.atDestination(in, bytes, offset));
+      return in.getBoolean() ? Address.read(in) : null;
+    } catch (MalformedException e) {
+      return null;
+    }
+  }
+
   public Scalar correlationId(Scalar into) {
     try {
       return Values.readCorrelationText(Sections.atCorrelationId(in, bytes, offset), into);

@@ -9,7 +9,7 @@ import java.util.List;
 interface Expression {
   /**
    * The value, which is null for SQL's unknown, and which the caller must not change. Never throws,
-   * and allocates nothing.
+   * and allocates nothing unless it reads a destination.
    *
    * @param free the index of the first of the view's scratch scalars that it may overwrite, and so
    *     return

@@ -28,8 +28,13 @@ final class Expressions {
     }
   }
 
-  /** A header field, or else a property. */
-  record Identifier(String name, Expression reader) implements Expression {
+  /**
+   * A header field, or else a property.
+   *
+   * @param isForeign whether it is one of the {@link ForeignIdentifiers}, and not a property of
+   *     that name
+   */
+  record Identifier(String name, boolean isForeign, Expression reader) implements Expression {
     @Override
     public Scalar evaluate(MessageView message, int count, int free) {
       return reader.evaluate(message, count, free);
@@ -52,6 +57,7 @@ final class Expressions {
   static Expression identifier(String name) {
     return new Identifier(
         name,
+        false,
         switch (name) {
           case "JMSDeliveryMode" ->
               (message, count, free) -> message.isPersistent() ? PERSISTENT : NON_PERSISTENT;

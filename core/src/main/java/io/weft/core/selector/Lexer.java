@@ -27,7 +27,25 @@ final class Lexer {
 
   Lexer(String text) throws SelectorException {
     this.text = text;
+    skipPrefixes();
     advance();
+  }
+
+  /** Passes over the prefixes of Artemis and Classic that ask for what Weft does anyway. */
+  private void skipPrefixes() throws SelectorException {
+    for (String prefix : List.of("no_convert_string_expressions:", "no_hyphenated_props:")) {
+      end += text.startsWith(prefix, end) ? prefix.length() : 0;
+    }
+    if (text.startsWith("convert_string_expressions:", end)) {
+      throw problem(
+          end,
+          "Weft does not have convert_string_expressions:, and never converts a string to compare it. Send the property as a number or a boolean");
+    }
+    if (text.startsWith("hyphenated_props:", end)) {
+      throw problem(
+          end,
+          "Weft does not have Artemis's hyphenated_props:, so a hyphen is always a minus. Give the property a name without one");
+    }
   }
 
   boolean at(Kind wanted) {

@@ -18,12 +18,17 @@ public final class MessageSelector {
   /** The most keys that a selector has, however many things it tests. */
   public static final int MOST_KEYS = 4;
 
+  /** Starts the stored text of a selector that has {@link ForeignIdentifiers}. It is no syntax. */
+  private static final String FOREIGN_MARK = "foreign_identifiers:";
+
   private final String text;
+  private final boolean hasForeignIdentifier;
   private final List<SelectorKey> keys;
   private final Expression condition;
 
-  private MessageSelector(String text, Expression condition) {
+  private MessageSelector(String text, boolean hasForeignIdentifier, Expression condition) {
     this.text = text;
+    this.hasForeignIdentifier = hasForeignIdentifier;
     this.condition = condition;
     keys = List.copyOf(condition.keys());
   }
@@ -34,15 +39,19 @@ public final class MessageSelector {
   }
 
   /**
-   * Compiles the selector of a durable subscription that may exist already. A journal can hold one
-   * that compares unlike types, such as {@code TRUE = 5}, and that comparison is false.
+   * Compiles a {@link #storedText}, or the selector of a durable subscription that may exist
+   * already. A journal can hold one that compares unlike types, such as {@code TRUE = 5}, and that
+   * comparison is false. It can also hold one in which {@code AMQPriority} or its like is a
+   * property.
    */
   public static @Nullable MessageSelector compileStored(@Nullable String text)
       throws SelectorException {
-    return compile(text, true);
+    return text != null && text.startsWith(FOREIGN_MARK)
+        ? compile(text.substring(FOREIGN_MARK.length()), false)
+        : compile(text, true);
   }
 
-  private static @Nullable MessageSelector compile(@Nullable String text, boolean allowsUnlikeTypes)
+  private static @Nullable MessageSelector compile(@Nullable String text, boolean isLenient)
       throws SelectorException {
     if (text == null || text.isBlank()) {
       return null;
@@ -50,7 +59,17 @@ public final class MessageSelector {
     if (text.length() > LONGEST) {
       throw new SelectorException(text, LONGEST, "it is longer than " + LONGEST + " characters");
     }
-    return new MessageSelector(text, new Parser(text, allowsUnlikeTypes).selector());
+    Parser parser = new Parser(text, isLenient);
+    Expression condition = parser.selector();
+    return new MessageSelector(text, parser.hasForeignIdentifier(), condition);
+  }
+
+  /** The selector of what both select, each with the meaning that it has. Do not store it. */
+  public MessageSelector and(MessageSelector other) {
+    return new MessageSelector(
+        "(" + text + ") AND (" + other.text + ")",
+        hasForeignIdentifier || other.hasForeignIdentifier,
+        Expressions.and(List.of(condition, other.condition)));
   }
 
   /**
@@ -72,5 +91,10 @@ public final class MessageSelector {
 
   public String text() {
     return text;
+  }
+
+  /** The text for a journal, from which {@link #compileStored} makes this selector again. */
+  public String storedText() {
+    return hasForeignIdentifier ? FOREIGN_MARK + text : text;
   }
 }

@@ -1,5 +1,6 @@
 package io.weft.core.selector;
 
+import java.util.Locale;
 import io.weft.core.message.Scalar;
 import io.weft.core.settings.Printable;
 import java.util.ArrayList;
@@ -27,6 +28,9 @@ final class Parser {
   private static final List<Arithmetic> SUM_OPERATORS = List.of(Arithmetic.PLUS, Arithmetic.MINUS);
   private static final List<Arithmetic> PRODUCT_OPERATORS =
       List.of(Arithmetic.TIMES, Arithmetic.DIVIDE, Arithmetic.REMAINDER);
+  private static final List<String> BODY_OPERATORS = List.of("XPATH", "XQUERY");
+  private static final List<String> CLASSIC_FUNCTIONS =
+      List.of("REGEX", "INLIST", "MAKELIST", "REPLACE", "SPLIT");
 
   /** What is known of a term before there is a message. An identifier can have any type. */
   private enum Type {
@@ -49,12 +53,24 @@ final class Parser {
   }
 
   private final Lexer tokens;
-  private final boolean allowsUnlikeTypes;
+  private final boolean isLenient;
+  private boolean hasForeignIdentifier;
   private int depth;
 
-  Parser(String text, boolean allowsUnlikeTypes) throws SelectorException {
-    this.allowsUnlikeTypes = allowsUnlikeTypes;
+  /**
+   * Starts at the first token.
+   *
+   * @param isLenient whether unlike types may be compared, and {@link ForeignIdentifiers} name
+   *     properties
+   */
+  Parser(String text, boolean isLenient) throws SelectorException {
+    this.isLenient = isLenient;
     tokens = new Lexer(text);
+  }
+
+  /** Whether what has been parsed would mean something else to a lenient parser. */
+  boolean hasForeignIdentifier() {
+    return hasForeignIdentifier;
   }
 
   Expression selector() throws SelectorException {
@@ -133,7 +149,7 @@ final class Parser {
 
   /** The right side of = or {@code <>}, which must be able to have the type of the left. */
   private Expression comparedWith(Term left, Term right) throws SelectorException {
-    return allowsUnlikeTypes || left.type() == Type.IDENTIFIER
+    return isLenient || left.type() == Type.IDENTIFIER
         ? right.expression()
         : as(left.type(), right);
   }
@@ -261,7 +277,38 @@ final class Parser {
       throw tokens.problem(position, "NULL is not a value; write IS NULL or IS NOT NULL");
     }
     String name = tokens.take(Lexer.Kind.IDENTIFIER, "an identifier or a value");
-    return new Term(Expressions.identifier(name), Type.IDENTIFIER, position);
+    refuseExtension(name.toUpperCase(Locale.ROOT), position);
+    return new Term(identifier(name, position), Type.IDENTIFIER, position);
+  }
+
+  /** Refuses a word that other brokers read as an operator or a function, if it is used as one. */
+  private void refuseExtension(String word, int position) throws SelectorException {
+    if (tokens.at(Lexer.Kind.STRING) && BODY_OPERATORS.contains(word)) {
+      throw tokens.problem(
+          position,
+          word
+              + " reads the body, and Weft's selectors read only headers and properties. Have the sender put the value in a property");
+    }
+    if (tokens.at("(") && CLASSIC_FUNCTIONS.contains(word)) {
+      throw tokens.problem(
+          position, "Weft does not have ActiveMQ Classic's function " + word + ". Use LIKE or IN");
+    }
+  }
+
+  private Expression identifier(String name, int position) throws SelectorException {
+    if (isLenient) {
+      return Expressions.identifier(name);
+    }
+    String refusal = ForeignIdentifiers.refusalOf(name);
+    if (refusal != null) {
+      throw tokens.problem(position, refusal);
+    }
+    Expression reader = ForeignIdentifiers.readerOf(name);
+    if (reader == null) {
+      return Expressions.identifier(name);
+    }
+    hasForeignIdentifier = true;
+    return new Expressions.Identifier(name, true, reader);
   }
 
   private Term nested(Rule rule) throws SelectorException {

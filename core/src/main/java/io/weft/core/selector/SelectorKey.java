@@ -34,6 +34,7 @@ public final class SelectorKey {
     int[] distinct = tags.distinct().sorted().limit(MOST_TAGS + 1).toArray();
     return subject instanceof Expressions.Identifier identifier
             && !identifier.name().equals(PropertyNames.DELIVERY_COUNT)
+            && !identifier.name().equals(ForeignIdentifiers.REDELIVERED)
             && distinct.length <= MOST_TAGS
             && distinct[0] != ANY_TAG
         ? List.of(new SelectorKey(identifier, distinct))
@@ -56,7 +57,8 @@ public final class SelectorKey {
 
   /** Whether both are about the same header or property. */
   public boolean hasSubjectOf(SelectorKey other) {
-    return subject.name().equals(other.subject.name());
+    return subject.name().equals(other.subject.name())
+        && subject.isForeign() == other.subject.isForeign();
   }
 
   public int tagCount() {

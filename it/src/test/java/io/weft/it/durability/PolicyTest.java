@@ -200,4 +200,22 @@ class PolicyTest extends DurableFixture {
 
     assertThat(drain(QUEUE)).containsExactly("x");
   }
+
+  @Test
+  void otherBrokersIdentifiersHoldInPoliciesAndAcrossARestart() throws Exception {
+    start(policies("[queue:q]\nforward = queue://copies where AMQDurable = 'DURABLE'"));
+    String selector = "JMSDestination = 'topic://t'";
+    session().createSharedDurableConsumer(TOPIC, "s", selector).close();
+    send(QUEUE, "1");
+    send(queue("fq?filter-string=AMQPriority%3D4"), "1");
+
+    restart();
+    send(queue("q,fq,topic://t"), "2");
+    send(TOPIC, "3");
+
+    assertThat(drain(queue("fq"))).containsExactly("1", "2");
+    assertThat(drain(queue("copies"))).containsExactly("1", "2");
+    assertThat(drain(session().createSharedDurableConsumer(TOPIC, "s", selector)))
+        .containsExactly("3");
+  }
 }

@@ -54,14 +54,14 @@ public final class ConsumedQueues {
    * Adds a queue, and the one that is named before its {@code ::}, of which it takes what its
    * filter lets through.
    */
-  void add(QueueDestination queue, @Nullable Address shared) throws RefusedException {
+  void add(QueueDestination queue, @Nullable Address shared) {
     named.add(queue);
     if (shared != null) {
       MessageSelector filter = queue.filter();
       MessageSelector both =
           filter == null || selector == null
               ? (filter == null ? selector : filter)
-              : NamedSubscriptions.compile("(" + filter.text() + ") AND (" + selector.text() + ")");
+              : filter.and(selector);
       patterns.add(new Pattern(shared.name()::equals, both));
     }
   }

@@ -114,12 +114,15 @@ public final class NamedSubscriptions {
    * Finds or creates the subscription for a new consumer. An existing one with a different spec is
    * replaced if it has no consumers.
    *
-   * @param spec has the address of {@code topic}
+   * @param asked has the address of {@code topic}, and in recovery the selector's stored text
    * @param isRetroactive whether a new subscription starts with the topic's history
    */
   public NamedSubscription join(
-      ClientIdentity client, String name, SubscriptionSpec spec, Topic topic, boolean isRetroactive)
+      ClientIdentity client, String name, SubscriptionSpec asked, Topic topic, boolean isRetroactive)
       throws RefusedException {
+    MessageSelector restored =
+        context.store().isReplaying() ? compileStored(asked.selector()) : null;
+    SubscriptionSpec spec = restored == null ? asked : withSelector(asked, restored.text());
     NamedSubscription.Key key = new NamedSubscription.Key(client.clientId(), name, spec.durable());
     Destinations.checkName(name);
     if (!spec.shared() && client.clientId().isEmpty()) {
@@ -136,9 +139,8 @@ public final class NamedSubscriptions {
     }
     awaySince.remove(key);
     NamedSubscription existing = byKey.get(key);
-    boolean isStored =
-        context.store().isReplaying() || (existing != null && existing.spec().equals(spec));
-    MessageSelector selector = isStored ? compileStored(spec.selector()) : compile(spec.selector());
+    boolean isStored = restored != null || (existing != null && existing.spec().equals(spec));
+    MessageSelector selector = isStored ? restored : compile(spec.selector());
 
     if (existing != null) {
       checkOwner(client, existing);
@@ -154,7 +156,7 @@ public final class NamedSubscriptions {
       }
       delete(existing);
     }
-    Entry.SubscriptionDefined stored = new Entry.SubscriptionDefined(key.clientId(), name, spec);
+    Entry.SubscriptionDefined stored = new Entry.SubscriptionDefined(key.clientId(), name, selector == null ? spec : withSelector(spec, selector.storedText()));
     Entry definition =
         topic.isComposite()
             ? new Entry.CompositeSubscriptionDefined(topic.sources(), stored)
@@ -180,6 +182,11 @@ public final class NamedSubscriptions {
       histories.replayTo(made);
     }
     return claim(client, made);
+  }
+
+  private static SubscriptionSpec withSelector(SubscriptionSpec spec, String selector) {
+    return new SubscriptionSpec(
+        spec.topic(), selector, spec.noLocal(), spec.durable(), spec.shared());
   }
 
   private static void checkJoinable(NamedSubscription existing, SubscriptionSpec spec)

@@ -71,7 +71,7 @@ public final class QueueDestination extends Destination {
                     id,
                     ownTopic == null ? "" : ownTopic.name(),
                     queue.isOwnExclusive(),
-                    ownFilter == null ? "" : ownFilter.text()));
+                    ownFilter == null ? "" : ownFilter.storedText()));
     if (isLasting()) {
       queue.records().define();
     }

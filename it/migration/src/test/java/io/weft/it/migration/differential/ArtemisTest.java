@@ -1,5 +1,8 @@
 package io.weft.it.migration.differential;
 
+import jakarta.jms.DeliveryMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import static io.weft.it.migration.differential.Application.END;
 
 import jakarta.jms.MessageConsumer;
@@ -352,6 +355,60 @@ class ArtemisTest {
 
   @Nested
   class Filters {
+
+    @Test
+    void aFilterReadsHeadersByArtemissNames() {
+      brokers.assertBothObserve(
+          app -> {
+            Queue queue = app.queue("ordinary?filter-string=AMQPriority%3D4");
+            app.session()
+                .createProducer(queue)
+                .send(app.session().createTextMessage("urgent"), DeliveryMode.PERSISTENT, 9, 0);
+            app.send(queue, "ordinary", END);
+            app.observe("received", app.untilEnd(app.consumer(queue)));
+          },
+          "received: [ordinary]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+        strings = {
+          "AMQPriority = 4 AND AMQDurable = 'DURABLE' AND AMQExpiration = 0",
+          "AMQTimestamp > 0 AND AMQUserID LIKE 'ID:%' AND AMQAddress = 'headers'",
+          "AMQGroupID = 'g' AND _AMQ_GROUP_ID = 'g'",
+          "no_hyphenated_props:JMSPriority = 4"
+        })
+    void aSelectorReadsHeadersByArtemissNames(String selector) {
+      brokers.assertBothObserve(
+          app -> {
+            MessageConsumer consumer = app.session().createConsumer(app.topic("headers"), selector);
+            app.send(app.topic("headers"), Map.of("JMSXGroupID", "g"), "1");
+            app.observe("selected", app.take(consumer, 1));
+          },
+          "selected: [1]");
+    }
+
+    @Test
+    void theAddressOfAQualifiedNameHasBothParts() {
+      brokers.assertBothObserve(
+          app -> {
+            Queue queue = app.queue("outer::inner");
+            MessageConsumer consumer = app.session().createConsumer(queue, "AMQAddress = 'outer::inner'");
+            app.send(queue, "1");
+            app.observe("selected", app.take(consumer, 1));
+          },
+          "selected: [1]");
+    }
+
+    @Test
+    void onlyArtemisSelectsBySize() {
+      brokers.assertKnownDifference(
+          app ->
+              app.observeOutcome(
+                  "size", () -> app.session().createConsumer(app.queue("sized"), "AMQSize > 0")),
+          List.of("size: accepted"),
+          List.of("size: refused"));
+    }
 
     @Test
     void aConfiguredQueueDropsWhatDoesNotMatch() {

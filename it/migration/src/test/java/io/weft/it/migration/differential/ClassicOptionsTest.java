@@ -1,5 +1,8 @@
 package io.weft.it.migration.differential;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import static io.weft.it.migration.differential.Application.END;
 
 import jakarta.jms.JMSException;
@@ -735,6 +738,80 @@ class ClassicOptionsTest {
             app.observeOutcome("empty", () -> message.setStringProperty("", "1"));
           },
           "empty: refused");
+    }
+  }
+
+  @Nested
+  class Selectors {
+
+    @ParameterizedTest
+    @CsvSource(
+        delimiter = '|',
+        quoteCharacter = '"',
+        textBlock =
+            """
+            selected                      | JMSDestination = 'queue://selected'
+            selected?consumer.priority=1  | JMSDestination = 'queue://selected'
+            selected,unselected           | JMSDestination = 'selected,unselected'
+            selected                      | JMSReplyTo LIKE 'temp-queue://%'
+            selected                      | JMSRedelivered = FALSE AND JMSExpiration = 0
+            """)
+    void aSelectorReadsHeadersByClassicsNames(String sentTo, String selector) {
+      brokers.assertBothObserve(
+          app -> {
+            Message message = app.session().createTextMessage("1");
+            message.setJMSReplyTo(app.session().createTemporaryQueue());
+            app.session().createProducer(app.queue(sentTo)).send(message);
+            MessageConsumer consumer =
+                app.session().createConsumer(app.queue("selected"), selector);
+            app.observe("selected", app.take(consumer, 1));
+          },
+          "selected: [1]");
+    }
+
+    @Test
+    void aVirtualTopicsMessageHasTheTopicAsItsDestination() {
+      brokers.assertBothObserve(
+          app -> {
+            MessageConsumer consumer =
+                app.session()
+                    .createConsumer(
+                        app.queue("Consumer.A.VirtualTopic.S"),
+                        "JMSDestination = 'topic://VirtualTopic.S'");
+            app.send(app.topic("VirtualTopic.S"), "1");
+            app.observe("selected", app.take(consumer, 1));
+          },
+          "selected: [1]");
+    }
+
+    @Test
+    void aMessageThatComesBackIsSelectedAsRedelivered() {
+      brokers.assertBothObserve(
+          app -> {
+            Queue queue = app.queue("again");
+            app.send(queue, "failed");
+            try (Session failing = app.newSession(Session.CLIENT_ACKNOWLEDGE)) {
+              app.receive(failing.createConsumer(queue));
+            }
+            app.send(queue, "fresh");
+            for (String selector : List.of("JMSRedelivered = FALSE", "JMSRedelivered = TRUE")) {
+              app.observe(selector, app.take(app.session().createConsumer(queue, selector), 1));
+            }
+          },
+          "JMSRedelivered = FALSE: [fresh]",
+          "JMSRedelivered = TRUE: [failed]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+        strings = {"JMSActiveMQBrokerInTime > 0", "REGEX('^a', k)", "convert_string_expressions:k > 1"})
+    void whatOnlyClassicHasIsRefused(String selector) {
+      brokers.assertKnownDifference(
+          app ->
+              app.observeOutcome(
+                  "selector", () -> app.session().createConsumer(app.queue("lacking"), selector)),
+          List.of("selector: accepted"),
+          List.of("selector: refused"));
     }
   }
 }
