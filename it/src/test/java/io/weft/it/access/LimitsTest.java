@@ -111,14 +111,13 @@ class LimitsTest {
 
   @Test
   void wildcardsThatMatchEachOtherCountForMore() throws Exception {
-    start("maxDestinations=300");
-    MessageProducer producer = session.createProducer(null);
+    start("maxDestinations=300&ringSize=4096");
 
     assertPast(
         "maxDestinations",
         () -> {
           for (int hashes = 1; hashes < 290; hashes++) {
-            producer.send(topic("#.".repeat(hashes) + "#"), session.createMessage());
+            session.createConsumer(topic("#.".repeat(hashes) + "#"));
           }
         });
   }

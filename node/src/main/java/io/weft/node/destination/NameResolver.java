@@ -59,9 +59,7 @@ public final class NameResolver {
   /** The destinations for a producer, which are made if need be. */
   public SendTarget toSend(DestinationName name) throws RefusedException {
     for (Part part : name.parts()) {
-      // A send to a topic's wildcard, written with * or #, goes to the subscribers of that
-      // wildcard.
-      if (part.isWildcard() && !(part.address().isTopic() && part.address().equals(name.base()))) {
+      if (part.isWildcard() && !isLiteral(part.address())) {
         throw refusal(name.base(), "a message cannot be sent to a wildcard");
       }
       checkNotScheduled(part);

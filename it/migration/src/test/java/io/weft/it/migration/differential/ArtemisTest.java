@@ -646,4 +646,15 @@ class ArtemisTest {
           "five deliveries: at least 1000 ms");
     }
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"wild.#", "wild.*"})
+  void aSendToATopicsWildcardIsRefused(String wildcard) {
+    brokers.assertBothObserve(
+        app -> {
+          app.consumer(app.topic("wild.a"));
+          app.observeOutcome("send", () -> app.send(app.topic(wildcard), "1"));
+        },
+        "send: refused");
+  }
 }
