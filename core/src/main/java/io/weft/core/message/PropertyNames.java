@@ -22,6 +22,9 @@ public final class PropertyNames {
   /** The milliseconds between those deliveries, as a long. */
   public static final String SCHEDULED_PERIOD = "AMQ_SCHEDULED_PERIOD";
 
+  /** ActiveMQ Classic's name for the id that a scheduled message had when it was sent. */
+  public static final String SCHEDULED_JOB_ID = "scheduledJobId";
+
   /** The largest body of a message that has a {@link #SCHEDULED_REPEAT}. */
   public static final int LARGEST_REPEATED = 1 << 20;
 

@@ -128,6 +128,11 @@ abstract class HeaderFields implements Message {
     writer.body();
   }
 
+  /** The id that the latest {@link #stamp} gave. */
+  final String stampedId() {
+    return Envelope.messageId(session, sequence);
+  }
+
   abstract void writeProperties(MessageWriter writer);
 
   final void unpackHeaders() throws MessageFormatException {

@@ -106,13 +106,14 @@ abstract class PropertyFields extends HeaderFields {
       for (Map.Entry<String, @Nullable Object> property : properties.entrySet()) {
         String name = property.getKey();
         if (!name.equals(PropertyNames.DELIVERY_COUNT)
-            && !(mayInstruct && Schedule.PROPERTIES.contains(name))) {
+            && !(mayInstruct && Schedule.PROPERTIES.contains(name))
+            && !(schedule != null && name.equals(PropertyNames.SCHEDULED_JOB_ID))) {
           writer.property(name, property.getValue());
         }
       }
     }
     if (schedule != null) {
-      schedule.write(writer);
+      schedule.write(writer, stampedId());
     }
   }
 

@@ -87,8 +87,9 @@ public record Schedule(long delay, long period, long repeat) {
         false);
   }
 
-  /** Writes the properties by which the node repeats the message, if it is to. */
-  void write(MessageWriter writer) {
+  /** Writes the job's id, and the properties by which the node repeats the message if it is to. */
+  void write(MessageWriter writer, String messageId) {
+    writer.property(PropertyNames.SCHEDULED_JOB_ID, messageId);
     if (repeats()) {
       writer.property(PropertyNames.SCHEDULED_REPEAT, repeat);
       writer.property(PropertyNames.SCHEDULED_PERIOD, period);

@@ -23,9 +23,6 @@ import java.util.Set;
 public final class ScheduledMessages {
   public static final String FULL = "The node has no room for more repeating messages";
 
-  /** ActiveMQ Classic's name for the id of the message that was sent. */
-  private static final String JOB_ID = "scheduledJobId";
-
   private static final String TIME_TO_LIVE = "JMS_WeftTimeToLive";
   private static final Set<String> OF_SCHEDULE =
       Set.of(PropertyNames.SCHEDULED_REPEAT, PropertyNames.SCHEDULED_PERIOD, TIME_TO_LIVE);
@@ -89,7 +86,7 @@ public final class ScheduledMessages {
             .rerouted(
                 Set.of(),
                 Map.of(
-                    JOB_ID,
+                    PropertyNames.SCHEDULED_JOB_ID,
                     id,
                     TIME_TO_LIVE,
                     expiration == 0 ? 0 : Math.max(1, expiration - first)));

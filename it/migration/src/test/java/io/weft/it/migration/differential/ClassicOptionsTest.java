@@ -379,6 +379,18 @@ class ClassicOptionsTest {
     private static final String REPEAT = "AMQ_SCHEDULED_REPEAT";
     private static final long HOUR = 3_600_000;
 
+    @ParameterizedTest
+    @ValueSource(strings = {DELAY, PERIOD})
+    void aMessageThatComesOnceHasAJobId(String property) {
+      brokers.assertBothObserve(
+          app -> {
+            app.send(app.queue("job"), Map.of(property, 1L), "1");
+            Message received = app.receive(app.consumer(app.queue("job")));
+            app.observe("job", received.getStringProperty("scheduledJobId").startsWith("ID:"));
+          },
+          "job: true");
+    }
+
     @Test
     void aDelayedMessageWaitsAndOthersOvertakeIt() {
       brokers.assertBothObserve(
