@@ -1,5 +1,8 @@
 package io.weft.node.policy;
 
+import io.weft.core.settings.Printable;
+import java.nio.file.Path;
+import java.util.List;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.node.access.WatchedFile;
@@ -10,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class PolicyFile {
   private final @Nullable WatchedFile file;
   private volatile Policies current;
+  private volatile boolean hasHadText;
 
   /** Reads the file that the settings name, if any. The exception's message is for users. */
   public PolicyFile(Settings settings) throws IOException {
@@ -22,7 +26,22 @@ public final class PolicyFile {
                 name,
                 "policies",
                 System.getLogger("io.weft.node"),
-                (path, lines) -> current = Policies.parse(settings, path, lines));
+                (path, lines) -> read(settings, path, lines));
+  }
+
+  /**
+   * A blank file is refused once another has been read. It is most likely being rewritten, and
+   * without policies a declared queue would miss its topic's messages and no copy be forwarded.
+   */
+  private void read(Settings settings, Path path, List<String> lines) throws IOException {
+    boolean isBlank = lines.stream().allMatch(String::isBlank);
+    if (isBlank && hasHadText) {
+      throw new IOException(
+          Printable.quote(path.toString())
+              + " is empty. To remove every policy, leave a comment in it");
+    }
+    current = Policies.parse(settings, path, lines);
+    hasHadText = !isBlank;
   }
 
   public boolean exists() {

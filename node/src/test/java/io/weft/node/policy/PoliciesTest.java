@@ -1,5 +1,6 @@
 package io.weft.node.policy;
 
+import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -251,5 +252,31 @@ class PoliciesTest {
         .ints(1 + random.nextInt(3), 0, words.length())
         .mapToObj(at -> words.substring(at, at + 1))
         .collect(Collectors.joining("."));
+  }
+
+  @Test
+  void aRunningNodeKeepsItsPoliciesWhileTheFileIsEmpty(@TempDir Path folder) throws IOException {
+    Path path = Files.writeString(folder.resolve("policies"), "[queue:q]\ntopic = t");
+    PolicyFile file = new PolicyFile(Settings.DEFAULTS.with(NodeSettings.POLICIES, path.toString()));
+
+    Files.writeString(path, "\n");
+    file.refresh();
+    file.refresh();
+    assertThat(file.current().topicOf(queue("q"))).isEqualTo(topic("t"));
+
+    Files.writeString(path, "# No policies");
+    file.refresh();
+    file.refresh();
+    assertThat(file.current().topicOf(queue("q"))).isNull();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"None", "NONE", "\"None\""})
+  void noneDropsLettersInAnyCase(String none) throws IOException {
+    Policies policies = parse("[#]\ndeadLetterQueue = " + none + "\nexpiryQueue = " + none);
+
+    assertThat(policies.of(queue("a")).deadLetters().of(queue("a"))).isNull();
+    assertThat(policies.of(queue("a")).expired().of(queue("a"))).isNull();
+    assertThat(policies.isLetterQueue(queue("None"))).isFalse();
   }
 }
