@@ -10,7 +10,10 @@ final class BootVersionCheck
     implements ApplicationContextInitializer<ConfigurableApplicationContext> {
   @Override
   public void initialize(ConfigurableApplicationContext context) {
-    String version = SpringBootVersion.getVersion();
+    check(SpringBootVersion.getVersion());
+  }
+
+  static void check(String version) {
     JmsApi needed = version.startsWith("2.") ? JmsApi.JAVAX : JmsApi.JAKARTA;
     if (needed != JmsApi.OWN) {
       throw new IllegalStateException(

@@ -218,4 +218,17 @@ class PolicyTest extends DurableFixture {
     assertThat(drain(session().createSharedDurableConsumer(TOPIC, "s", selector)))
         .containsExactly("3");
   }
+
+  @Test
+  void aTopicsSectionSaysWhatHappensToASlowSubscriber() throws Exception {
+    start("ringSize=16KiB", policies("[topic:t]\nslowSubscriber = drop"));
+    Session slow = connect(url(), "consumerWindowSize=4096").createSession();
+    MessageConsumer dropping = slow.createConsumer(TOPIC);
+    MessageConsumer spilling = slow.createConsumer(topic("other"));
+
+    send(topic("t,other"), Collections.nCopies(40, "x".repeat(2000)).toArray(String[]::new));
+
+    assertThat(drain(dropping)).hasSizeBetween(1, 39);
+    assertThat(drain(spilling)).hasSize(40);
+  }
 }

@@ -1,5 +1,6 @@
 package io.weft.it.migration;
 
+import jakarta.jms.Message;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import jakarta.jms.ConnectionFactory;
@@ -30,11 +31,13 @@ class TomcatTest {
               brokerURL="vm://shop?listen=127.0.0.1:0" brokerName="LocalActiveMQBroker"/>
           <Resource name="jms/orders" auth="Container" type="jakarta.jms.Queue"
               factory="io.weft.jms.jndi.WeftObjectFactory" physicalName="ORDERS"/>
+          <Resource name="jms/both" auth="Container" type="jakarta.jms.Queue"
+              factory="io.weft.jms.jndi.WeftObjectFactory" physicalName="ORDERS,AUDIT?priority=7"/>
         </Context>
         """);
 
     assertThat(Program.run(TomcatTest.class, folder, jar -> true, folder.toString()).lines())
-        .containsExactly("shop got one loom from ORDERS", "left: []");
+        .containsExactly("shop got one loom from ORDERS", "a copy has priority 7", "left: []");
   }
 
   public static void main(String[] folder) throws Exception {
@@ -62,10 +65,13 @@ class TomcatTest {
         ConnectionFactory factory = InitialContext.doLookup("java:comp/env/jms/ConnectionFactory");
         Queue orders = InitialContext.doLookup("java:comp/env/jms/orders");
         try (JMSContext context = factory.createContext()) {
-          context.createProducer().send(orders, "one loom");
+          Queue both = InitialContext.doLookup("java:comp/env/jms/both");
+          context.createProducer().send(both, "one loom");
           String order = context.createConsumer(orders).receiveBody(String.class, 30_000);
           System.out.println(
               context.getClientID() + " got " + order + " from " + orders.getQueueName());
+          Message copy = context.createConsumer(context.createQueue("AUDIT")).receive(30_000);
+          System.out.println("a copy has priority " + copy.getJMSPriority());
         }
       } catch (NamingException | JMSException e) {
         throw new IllegalStateException(e);

@@ -1,5 +1,6 @@
 package io.weft.spring.it;
 
+import org.springframework.jms.core.JmsMessagingTemplate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.jms.WeftConnectionFactory;
@@ -61,6 +62,17 @@ class TemplateTest {
     assertThat(app.receive("things", 4))
         .containsExactly("text", Map.of("size", 3), new byte[] {1, 2}, new UUID(1, 2));
     app.assertEmpty("things");
+  }
+
+  @Test
+  void aCompositeNameAndAHeaderWithHyphensPassThrough() throws JMSException {
+    try (App app = App.start()) {
+      new JmsMessagingTemplate(app.jms())
+          .convertAndSend("left,right", "both", Map.<String, Object>of("X-Request-Id", "7"));
+
+      assertThat(app.receive("left", 1)).containsExactly("both");
+      assertThat(app.jms().receive("right").getStringProperty("X-Request-Id")).isEqualTo("7");
+    }
   }
 
   @Test
