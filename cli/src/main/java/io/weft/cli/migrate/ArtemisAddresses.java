@@ -1,5 +1,7 @@
 package io.weft.cli.migrate;
 
+import java.util.HashMap;
+import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -8,10 +10,19 @@ import java.util.Optional;
 
 /** The addresses and queues that a {@code broker.xml} declares, in any of its three forms. */
 final class ArtemisAddresses {
-  record Queue(String name, String address, boolean isMulticast, Element element) {}
+  record Queue(String name, String address, boolean isMulticast, Element element) {
+    /** Its filter, which is empty if it has none that can be read. */
+    String filter() {
+      return Stream.of("filter", "selector")
+          .flatMap(key -> element.one(key).stream())
+          .flatMap(filter -> ArtemisQueues.selectorOf(filter).stream())
+          .reduce("", (earlier, later) -> later);
+    }
+  }
 
   private final List<Queue> queues = new ArrayList<>();
   private final Map<Scope, Element> withoutQueue = new LinkedHashMap<>();
+  private final Map<String, List<AnycastRoute>> routes = new HashMap<>();
 
   ArtemisAddresses(Element root, Element core) {
     for (Element address : core.all("addresses", "address")) {
@@ -73,14 +84,18 @@ final class ArtemisAddresses {
   }
 
   /** The anycast queues that take turns with an address's messages. */
-  List<String> anycastQueuesOf(String address) {
-    return queuesOf(address).stream().filter(queue -> !queue.isMulticast).map(Queue::name).toList();
+  List<Queue> anycastQueuesOf(String address) {
+    return queuesOf(address).stream().filter(queue -> !queue.isMulticast).toList();
   }
 
-  /** The queue that gets what is sent to an address as a queue. */
-  String queueOf(String address) {
-    List<String> names = anycastQueuesOf(address);
-    return names.isEmpty() || names.contains(address) ? address : names.get(0);
+  /** Where the messages go that are sent to an address as a queue. */
+  List<AnycastRoute> routesOf(String address) {
+    return routes.computeIfAbsent(address, name -> AnycastRoute.of(name, anycastQueuesOf(name)));
+  }
+
+  /** Whether an address has several queues, whose consumers must share its messages. */
+  boolean isShared(String address) {
+    return routesOf(address).size() < anycastQueuesOf(address).size();
   }
 
   /** Whether an address is a topic; absent if it is not declared, or is a queue as well. */

@@ -57,15 +57,21 @@ record ArtemisDiverts(ArtemisAddresses addresses, PolicyDraft policies) {
             "The file does not say whether %s is a queue or a topic. Check its forward."
                 .formatted(Printable.quote(target)));
       }
-      Scope to =
-          isTopic.or(() -> addresses.isTopic(address)).orElse(false)
-              ? Scope.topic(target)
-              : Scope.queue(addresses.queueOf(target));
-      if (policies.forward(source, to, selector, divert) && isExclusive) {
+      boolean isCarried = false;
+      if (isTopic.or(() -> addresses.isTopic(address)).orElse(false)) {
+        isCarried = policies.forward(source, Scope.topic(target), selector, divert);
+      } else {
+        for (AnycastRoute route : addresses.routesOf(target)) {
+          isCarried |=
+              policies.forward(source, Scope.queue(route.queue()), route.among(selector), divert);
+        }
+      }
+      if (isCarried && isExclusive) {
         policies.set(source, PolicySettings.FORWARD_ONLY, true, divert);
       }
     }
-    if (isExclusive && !addresses.queueOf(address).equals(address)) {
+    if (isExclusive
+        && addresses.routesOf(address).stream().anyMatch(each -> !each.queue().equals(address))) {
       divert.note(
           "The address's own queue still gets the diverted messages. Give its forward the opposite selector, or remove it.");
     }

@@ -78,7 +78,7 @@ record ArtemisPolicy(List<Element> settings, ArtemisAddresses addresses) {
       return prefix + "{name}" + suffix;
     }
     List<ArtemisAddresses.Queue> queues = addresses.queuesOf(address);
-    String queue = queues.isEmpty() ? address : queues.get(0).name();
+    String queue = Lines.letterQueue(queues.isEmpty() ? address : queues.get(0).name(), given);
     if (queues.size() != 1) {
       given.note(
           "The file gives this address %d queues. Weft keeps these messages in the one queue %s."

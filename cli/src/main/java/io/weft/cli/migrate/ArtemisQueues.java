@@ -1,10 +1,10 @@
 package io.weft.cli.migrate;
 
+import java.util.List;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.settings.Printable;
 import io.weft.node.policy.PolicySettings;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Declares Artemis's addresses and queues. */
 record ArtemisQueues(ArtemisAddresses addresses, ArtemisSettings settings, PolicyDraft policies) {
@@ -27,17 +27,31 @@ record ArtemisQueues(ArtemisAddresses addresses, ArtemisSettings settings, Polic
       // Artemis finds a queue's settings by its address, and Weft by its own name.
       policies.set(scope, settings.ofQueuesAt(queue.address()), element);
     }
+    carryFilter(scope, queue);
     carryAttributes(scope, element);
     if (!queue.isMulticast()) {
       route(queue);
     }
   }
 
+  private void carryFilter(Scope scope, ArtemisAddresses.Queue queue) {
+    String filter = queue.filter();
+    if (filter.isEmpty()) {
+      return;
+    }
+    if (!queue.isMulticast()
+        && queue.name().equals(queue.address())
+        && addresses.isShared(queue.address())) {
+      queue
+          .element()
+          .note(
+              "Its filter is left out, since it would drop the messages of the address's other queues. Give its consumers the filter as their selector.");
+    } else {
+      policies.set(scope, PolicySettings.FILTER, filter, queue.element());
+    }
+  }
+
   private void carryAttributes(Scope scope, Element queue) {
-    Stream.of("filter", "selector")
-        .flatMap(key -> queue.one(key).stream())
-        .flatMap(filter -> selectorOf(filter).stream())
-        .forEach(selector -> policies.set(scope, PolicySettings.FILTER, selector, queue));
     queue
         .one("exclusive")
         .flatMap(Element::asFlag)
@@ -57,31 +71,38 @@ record ArtemisQueues(ArtemisAddresses addresses, ArtemisSettings settings, Polic
         .ifPresent(size -> policies.set(scope, ArtemisPolicy.ring(size), queue));
   }
 
-  /** A filter as a JMS selector. One that uses Artemis's own identifiers is reported. */
   static Optional<String> selectorOf(Element filter) {
-    Optional<String> selector = filter.text("string").or(filter::value).map(Lines::selector);
-    if (selector
-        .filter(text -> text.replaceAll("'[^']*'", "").matches("(?s).*\\bAMQ[A-Z].*"))
-        .isPresent()) {
-      filter.reject(
-          "It is left out, since it has one of Artemis's own identifiers. Write it with JMS's, such as JMSPriority for AMQPriority.");
-      return Optional.empty();
-    }
-    return selector;
+    return filter.text("string").or(filter::value).map(Lines::selector);
   }
 
   private void route(ArtemisAddresses.Queue queue) {
-    Scope address = Scope.queue(queue.address());
-    if (!addresses.queueOf(queue.address()).equals(queue.name())) {
-      queue
-          .element()
-          .note(
-              "Weft does not share an address's messages out among queues, so this one gets none. Let its consumers read %s, or add forwards with selectors."
-                  .formatted(Printable.quote(addresses.queueOf(queue.address()))));
-    } else if (!queue.name().equals(queue.address())
-        && policies.forward(address, Scope.queue(queue.name()), "", queue.element())) {
-      policies.set(address, PolicySettings.FORWARD_ONLY, true, queue.element());
-      policies.declare(address, queue.element());
+    if (queue.name().equals(queue.address())) {
+      return;
     }
+    Scope address = Scope.queue(queue.address());
+    Element element = queue.element();
+    List<AnycastRoute> routes = addresses.routesOf(queue.address());
+    if (addresses.isShared(queue.address())) {
+      element.note(
+          "Weft does not deal an address's messages out to queues, so they wait in the queue %s and under its policy. Let this queue's consumers read %s, which takes those that its filter matches."
+              .formatted(
+                  Printable.quote(queue.address()),
+                  Printable.quote(queue.address() + "::" + queue.name())));
+    }
+    // A queue with the address's name must get its messages, and its filter drops the others'.
+    boolean hasOwnQueue = routes.stream().anyMatch(each -> each.queue().equals(queue.address()));
+    for (AnycastRoute route : routes) {
+      if (route.queue().equals(queue.name())
+          && policies.forward(address, Scope.queue(route.queue()), route.selector(), element)
+          && !hasOwnQueue) {
+        policies.set(address, PolicySettings.FORWARD_ONLY, true, element);
+      }
+    }
+    if (routes.size() > 1 && !hasOwnQueue && routes.get(0).queue().equals(queue.name())) {
+      element.note(
+          "Artemis drops a message that matches no queue of its address. Weft keeps it in the queue %s."
+              .formatted(Printable.quote(queue.address())));
+    }
+    policies.declare(address, element);
   }
 }

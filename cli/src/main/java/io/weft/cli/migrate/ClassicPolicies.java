@@ -65,6 +65,7 @@ final class ClassicPolicies {
                           .or(() -> each.one("queue", "physicalName").flatMap(Element::value)))
               .orElse(SHARED_QUEUE)
               .replaceFirst("^queue://", "");
+      queue = Lines.letterQueue(queue, strategy);
       keepsExpired = strategy.flag("processExpired", true);
     }
     for (Element strategy : entry.all("deadLetterStrategy", "individualDeadLetterStrategy")) {

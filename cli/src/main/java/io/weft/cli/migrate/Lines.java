@@ -38,6 +38,17 @@ final class Lines {
     return seconds % 60 == 0 ? seconds / 60 + "m" : seconds + "s";
   }
 
+  /** A dead-letter or expiry queue's name. One that a policy would take for "drop" is changed. */
+  static String letterQueue(String name, Element from) {
+    if (!name.equalsIgnoreCase("none")) {
+      return name;
+    }
+    from.note(
+        "In a policy the name none drops the messages, so they go to %s.queue instead. Read that queue."
+            .formatted(name));
+    return name + ".queue";
+  }
+
   /** Puts a selector on one line. */
   static String selector(String text) {
     return text.replaceAll("\\s*\\R\\s*", " ");

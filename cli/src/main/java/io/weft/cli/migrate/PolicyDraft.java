@@ -8,11 +8,10 @@ import io.weft.node.policy.PolicySettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * The policies file, as it is being made. Settings must be given in the order in which they are to
@@ -100,12 +99,11 @@ final class PolicyDraft {
   List<String> finish() {
     noteChains();
     List<String> lines = new ArrayList<>();
-    Set<Setting<?>> inSection = new HashSet<>();
+    List<Setting<?>> inSection = new ArrayList<>();
     Scope section = null;
     for (Entry entry : entries) {
-      boolean isRepeated =
-          inSection.contains(entry.setting) && !entry.setting.equals(PolicySettings.FORWARD);
-      if (!entry.scope.equals(section) || isRepeated) {
+      int most = entry.setting.equals(PolicySettings.FORWARD) ? PolicySettings.MOST_FORWARDS : 1;
+      if (!entry.scope.equals(section) || Collections.frequency(inSection, entry.setting) == most) {
         section = entry.scope;
         inSection.clear();
         lines.add("");

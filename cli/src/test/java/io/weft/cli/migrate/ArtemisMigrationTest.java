@@ -1,5 +1,10 @@
 package io.weft.cli.migrate;
 
+import io.weft.node.policy.Policy;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.cli.config.SettingNames;
@@ -97,8 +102,9 @@ class ArtemisMigrationTest {
                   <address name='news'><multicast>
                     <queue name='eu' exclusive='true' last-value-key='id' ring-size='3'><filter string="region = 'EU'"/></queue>
                     <queue name='urgent'><filter string='AMQPriority > 5'/></queue>
+                    <queue name='large'><filter string='AMQSize > 5'/></queue>
                   </multicast></address>
-                  <address name='job'><anycast><queue name='jobs'/><queue name='spare'/></anycast></address>
+                  <address name='job'><anycast><queue name='jobs'/></anycast></address>
                 </addresses>""");
 
     assertThat(result.lines("policies.conf"))
@@ -112,8 +118,96 @@ class ArtemisMigrationTest {
             "maxMessages = 3",
             "whenFull = dropOldest")
         .containsSequence("[queue:job]", "forward = queue://jobs", "forwardOnly = true");
-    assertThat(result.report())
-        .contains("one of Artemis's own identifiers", "queue \"spare\": Weft does not share");
+    assertThat(result.queue("urgent").filter().text()).isEqualTo("AMQPriority > 5");
+    assertThat(result.report()).contains("queue \"large\": Weft refuses", "Artemis's encoding");
+  }
+
+  /** The address "work" with these queues, each a name and perhaps a filter, and a divert to it. */
+  private Migrated anycast(String... queues) throws IOException {
+    StringBuilder xml = new StringBuilder("<addresses><address name='work'><anycast>");
+    for (String queue : queues) {
+      String[] parts = (queue + " ").split(" ", 2);
+      xml.append(
+          "<queue name='%s'><filter string=\"%s\"/></queue>".formatted(parts[0], parts[1].strip()));
+    }
+    return Migrated.artemis(
+        work,
+        xml
+            + """
+            </anycast></address></addresses>
+            <diverts><divert name='d'>
+              <address>in</address><forwarding-address>work</forwarding-address><filter string='n > 1'/>
+            </divert></diverts>""");
+  }
+
+  private static List<String> forwards(Policy policy) {
+    return policy.forwards().stream()
+        .map(each -> each.target().name() + " " + each.selector().text())
+        .toList();
+  }
+
+  @Test
+  void queuesWhoseFiltersExcludeEachOtherGetAForwardEach() throws IOException {
+    Migrated result = anycast("w1 color='red'", "w2 color IN ('blue', 'green')");
+
+    assertThat(forwards(result.queue("work")))
+        .containsExactly("w1 color='red'", "w2 color IN ('blue', 'green')");
+    assertThat(result.queue("work").forwardOnly()).isTrue();
+    assertThat(forwards(result.queue("in")))
+        .containsExactly(
+            "w1 (n > 1) AND (color='red')", "w2 (n > 1) AND (color IN ('blue', 'green'))");
+    assertThat(result.report()).contains("matches no queue of its address");
+  }
+
+  @Test
+  void aQueueWithTheNameOfItsAddressKeepsItsOwnMessages() throws IOException {
+    Migrated result = anycast("work color='red'", "w2 color='blue'");
+
+    assertThat(forwards(result.queue("work"))).containsExactly("w2 color='blue'");
+    assertThat(result.queue("work").forwardOnly()).isFalse();
+    assertThat(result.queue("work").filter().text()).isEqualTo("color='red'");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "w1             | w2",
+        "w1 color='red' | w2",
+        "w1 color='red' | w2 size=5",
+        "w1 color='red' | w2 color IN ('red', 'blue')",
+        "w1 color='red' | w2 AMQSize > 5",
+        "work size=5    | w2 color='red'"
+      })
+  void queuesThatMayTakeTheSameMessageShareTheQueueOfTheirAddress(String first, String second)
+      throws IOException {
+    Migrated result = anycast(first, second);
+
+    assertThat(result.queue("work").forwards()).isEmpty();
+    assertThat(result.queue("work").filter()).isNull();
+    assertThat(forwards(result.queue("in"))).containsExactly("work n > 1");
+    assertThat(result.report()).contains("consumers read \"work::w2\"");
+  }
+
+  @Test
+  void moreForwardsThanASectionHoldsAreAllWritten() throws IOException {
+    Migrated result =
+        anycast(IntStream.range(0, 70).mapToObj(i -> "w" + i + " k=" + i).toArray(String[]::new));
+
+    assertThat(result.queue("work").forwards()).hasSize(70);
+    assertThat(result.queue("in").forwards()).hasSize(70);
+  }
+
+  @Test
+  void aDeadLetterAddressNamedNoneDropsNothing() throws IOException {
+    Migrated result =
+        Migrated.artemis(
+            work,
+            settings(
+                "<address-setting match='a'><dead-letter-address>None</dead-letter-address></address-setting>"));
+
+    assertThat(result.queue("a").deadLetters().template()).isEqualTo("None.queue");
+    assertThat(result.report()).contains("they go to None.queue");
   }
 
   @Test

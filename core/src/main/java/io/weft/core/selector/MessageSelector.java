@@ -89,6 +89,11 @@ public final class MessageSelector {
     return keys;
   }
 
+  /** True if the keys show that no message matches both selectors. False proves nothing. */
+  public boolean excludes(MessageSelector other) {
+    return keys.stream().anyMatch(key -> other.keys.stream().anyMatch(key::excludes));
+  }
+
   public String text() {
     return text;
   }

@@ -61,6 +61,12 @@ public final class SelectorKey {
         && subject.isForeign() == other.subject.isForeign();
   }
 
+  /** Whether both are about one subject, and have no tag in common. */
+  boolean excludes(SelectorKey other) {
+    return hasSubjectOf(other)
+        && Arrays.stream(tags).allMatch(tag -> Arrays.binarySearch(other.tags, tag) < 0);
+  }
+
   public int tagCount() {
     return tags.length;
   }

@@ -24,7 +24,6 @@ import java.util.stream.Stream;
 final class PolicyParser {
   static final int MOST_SECTIONS = 10_000;
   static final int MOST_WILDCARDS = 1000;
-  static final int MOST_FORWARDS = 64;
 
   private static final Pattern HEADING =
       Pattern.compile("(?s)\\[(?:\\h*((?i:queue|topic))\\h*:(?://)?)?(.*?)](\\h*(?:[#;]|//).*)?");
@@ -119,8 +118,8 @@ final class PolicyParser {
         setting.name() + " is for queues; write the section as [queue:NAME]");
     if (setting.equals(PolicySettings.FORWARD)) {
       Setting.require(
-          section.forwards.size() < MOST_FORWARDS,
-          "a section may have " + MOST_FORWARDS + " forwards");
+          section.forwards.size() < PolicySettings.MOST_FORWARDS,
+          "a section may have " + PolicySettings.MOST_FORWARDS + " forwards");
       section.forwards.add(PolicySettings.FORWARD.parse(value));
       return;
     }

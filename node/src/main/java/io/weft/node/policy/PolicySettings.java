@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings that a section of the policies file can give. */
 public final class PolicySettings {
+  /** The most forwards in one section. */
+  public static final int MOST_FORWARDS = 64;
+
   private static final Pattern DURATION = Pattern.compile("(?i)(\\d{1,9}) ?([smhd])");
   private static final Pattern FORWARD_TO =
       Pattern.compile("(?s)(queue|topic)://(.+?)(?:\\h+(?i:where)(?:\\h+(.*))?)?");
