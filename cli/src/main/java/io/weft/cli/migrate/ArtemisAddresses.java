@@ -1,12 +1,12 @@
 package io.weft.cli.migrate;
 
-import java.util.HashMap;
-import java.util.stream.Stream;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The addresses and queues that a {@code broker.xml} declares, in any of its three forms. */
 final class ArtemisAddresses {

@@ -1,9 +1,9 @@
 package io.weft.cli.migrate;
 
-import java.util.List;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.settings.Printable;
 import io.weft.node.policy.PolicySettings;
+import java.util.List;
 import java.util.Optional;
 
 /** Declares Artemis's addresses and queues. */

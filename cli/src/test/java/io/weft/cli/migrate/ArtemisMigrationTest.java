@@ -1,19 +1,19 @@
 package io.weft.cli.migrate;
 
-import io.weft.node.policy.Policy;
-import java.util.List;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.cli.config.SettingNames;
 import io.weft.core.protocol.RedeliveryPolicy;
+import io.weft.node.policy.Policy;
 import io.weft.node.policy.Quota;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArtemisMigrationTest {
   @TempDir Path work;

@@ -1,10 +1,10 @@
 package io.weft.core.selector;
 
-import java.util.Locale;
 import io.weft.core.message.Scalar;
 import io.weft.core.settings.Printable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -118,7 +118,11 @@ public final class NamedSubscriptions {
    * @param isRetroactive whether a new subscription starts with the topic's history
    */
   public NamedSubscription join(
-      ClientIdentity client, String name, SubscriptionSpec asked, Topic topic, boolean isRetroactive)
+      ClientIdentity client,
+      String name,
+      SubscriptionSpec asked,
+      Topic topic,
+      boolean isRetroactive)
       throws RefusedException {
     MessageSelector restored =
         context.store().isReplaying() ? compileStored(asked.selector()) : null;
@@ -156,7 +160,11 @@ public final class NamedSubscriptions {
       }
       delete(existing);
     }
-    Entry.SubscriptionDefined stored = new Entry.SubscriptionDefined(key.clientId(), name, selector == null ? spec : withSelector(spec, selector.storedText()));
+    Entry.SubscriptionDefined stored =
+        new Entry.SubscriptionDefined(
+            key.clientId(),
+            name,
+            selector == null ? spec : withSelector(spec, selector.storedText()));
     Entry definition =
         topic.isComposite()
             ? new Entry.CompositeSubscriptionDefined(topic.sources(), stored)

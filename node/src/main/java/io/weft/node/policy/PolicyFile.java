@@ -1,12 +1,12 @@
 package io.weft.node.policy;
 
-import io.weft.core.settings.Printable;
-import java.nio.file.Path;
-import java.util.List;
 import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.node.access.WatchedFile;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A node's policies, reloaded when their file changes. Any thread may call. */

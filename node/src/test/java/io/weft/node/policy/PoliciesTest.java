@@ -1,6 +1,5 @@
 package io.weft.node.policy;
 
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,6 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -257,7 +257,8 @@ class PoliciesTest {
   @Test
   void aRunningNodeKeepsItsPoliciesWhileTheFileIsEmpty(@TempDir Path folder) throws IOException {
     Path path = Files.writeString(folder.resolve("policies"), "[queue:q]\ntopic = t");
-    PolicyFile file = new PolicyFile(Settings.DEFAULTS.with(NodeSettings.POLICIES, path.toString()));
+    PolicyFile file =
+        new PolicyFile(Settings.DEFAULTS.with(NodeSettings.POLICIES, path.toString()));
 
     Files.writeString(path, "\n");
     file.refresh();

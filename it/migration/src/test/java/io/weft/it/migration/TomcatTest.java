@@ -1,11 +1,11 @@
 package io.weft.it.migration;
 
-import jakarta.jms.Message;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.servlet.ServletContextEvent;
 import jakarta.servlet.ServletContextListener;

@@ -1,6 +1,5 @@
 package io.weft.spring.it;
 
-import org.springframework.jms.core.JmsMessagingTemplate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.jms.WeftConnectionFactory;
@@ -21,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.messaginghub.pooled.jms.JmsPoolConnectionFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jms.connection.CachingConnectionFactory;
+import org.springframework.jms.core.JmsMessagingTemplate;
 import org.springframework.jms.core.JmsTemplate;
 
 class TemplateTest {

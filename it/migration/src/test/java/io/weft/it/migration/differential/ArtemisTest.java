@@ -1,10 +1,8 @@
 package io.weft.it.migration.differential;
 
-import jakarta.jms.DeliveryMode;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static io.weft.it.migration.differential.Application.END;
 
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
@@ -19,6 +17,8 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Artemis's names, options and properties, on Artemis and on Weft. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -393,7 +393,8 @@ class ArtemisTest {
       brokers.assertBothObserve(
           app -> {
             Queue queue = app.queue("outer::inner");
-            MessageConsumer consumer = app.session().createConsumer(queue, "AMQAddress = 'outer::inner'");
+            MessageConsumer consumer =
+                app.session().createConsumer(queue, "AMQAddress = 'outer::inner'");
             app.send(queue, "1");
             app.observe("selected", app.take(consumer, 1));
           },

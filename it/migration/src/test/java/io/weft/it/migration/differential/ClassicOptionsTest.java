@@ -1,8 +1,5 @@
 package io.weft.it.migration.differential;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.provider.CsvSource;
 import static io.weft.it.migration.differential.Application.END;
 
 import jakarta.jms.JMSException;
@@ -28,6 +25,9 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Classic's options in names and URLs, and its message properties, on Classic and on Weft. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -816,7 +816,11 @@ class ClassicOptionsTest {
 
     @ParameterizedTest
     @ValueSource(
-        strings = {"JMSActiveMQBrokerInTime > 0", "REGEX('^a', k)", "convert_string_expressions:k > 1"})
+        strings = {
+          "JMSActiveMQBrokerInTime > 0",
+          "REGEX('^a', k)",
+          "convert_string_expressions:k > 1"
+        })
     void whatOnlyClassicHasIsRefused(String selector) {
       brokers.assertKnownDifference(
           app ->
