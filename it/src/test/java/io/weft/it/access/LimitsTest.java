@@ -11,7 +11,6 @@ import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
-import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
@@ -111,14 +110,13 @@ class LimitsTest {
 
   @Test
   void wildcardsThatMatchEachOtherCountForMore() throws Exception {
-    start("maxDestinations=300");
-    MessageProducer producer = session.createProducer(null);
+    start("maxDestinations=300&ringSize=4096");
 
     assertPast(
         "maxDestinations",
         () -> {
           for (int hashes = 1; hashes < 290; hashes++) {
-            producer.send(topic("#.".repeat(hashes) + "#"), session.createMessage());
+            session.createConsumer(topic("#.".repeat(hashes) + "#"));
           }
         });
   }

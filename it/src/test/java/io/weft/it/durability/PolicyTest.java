@@ -200,4 +200,35 @@ class PolicyTest extends DurableFixture {
 
     assertThat(drain(QUEUE)).containsExactly("x");
   }
+
+  @Test
+  void otherBrokersIdentifiersHoldInPoliciesAndAcrossARestart() throws Exception {
+    start(policies("[queue:q]\nforward = queue://copies where AMQDurable = 'DURABLE'"));
+    String selector = "JMSDestination = 'topic://t'";
+    session().createSharedDurableConsumer(TOPIC, "s", selector).close();
+    send(QUEUE, "1");
+    send(queue("fq?filter-string=AMQPriority%3D4"), "1");
+
+    restart();
+    send(queue("q,fq,topic://t"), "2");
+    send(TOPIC, "3");
+
+    assertThat(drain(queue("fq"))).containsExactly("1", "2");
+    assertThat(drain(queue("copies"))).containsExactly("1", "2");
+    assertThat(drain(session().createSharedDurableConsumer(TOPIC, "s", selector)))
+        .containsExactly("3");
+  }
+
+  @Test
+  void aTopicsSectionSaysWhatHappensToASlowSubscriber() throws Exception {
+    start("ringSize=16KiB", policies("[topic:t]\nslowSubscriber = drop"));
+    Session slow = connect(url(), "consumerWindowSize=4096").createSession();
+    MessageConsumer dropping = slow.createConsumer(TOPIC);
+    MessageConsumer spilling = slow.createConsumer(topic("other"));
+
+    send(topic("t,other"), Collections.nCopies(40, "x".repeat(2000)).toArray(String[]::new));
+
+    assertThat(drain(dropping)).hasSizeBetween(1, 39);
+    assertThat(drain(spilling)).hasSize(40);
+  }
 }

@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.messaginghub.pooled.jms.JmsPoolConnectionFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jms.connection.CachingConnectionFactory;
+import org.springframework.jms.core.JmsMessagingTemplate;
 import org.springframework.jms.core.JmsTemplate;
 
 class TemplateTest {
@@ -61,6 +62,17 @@ class TemplateTest {
     assertThat(app.receive("things", 4))
         .containsExactly("text", Map.of("size", 3), new byte[] {1, 2}, new UUID(1, 2));
     app.assertEmpty("things");
+  }
+
+  @Test
+  void aCompositeNameAndAHeaderWithHyphensPassThrough() throws JMSException {
+    try (App app = App.start()) {
+      new JmsMessagingTemplate(app.jms())
+          .convertAndSend("left,right", "both", Map.<String, Object>of("X-Request-Id", "7"));
+
+      assertThat(app.receive("left", 1)).containsExactly("both");
+      assertThat(app.jms().receive("right").getStringProperty("X-Request-Id")).isEqualTo("7");
+    }
   }
 
   @Test
