@@ -170,7 +170,8 @@ public final class DirectSends {
     }
   }
 
-  void dropAll() {
+  /** Call it also before a connection's last call, after which the node takes no hand-over. */
+  public void dropAll() {
     List.copyOf(routes).forEach(this::drop);
   }
 

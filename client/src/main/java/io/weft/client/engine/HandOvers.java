@@ -48,13 +48,11 @@ final class HandOvers {
     engine.sendStreams.all().forEach(SendStream::closeIfDone);
   }
 
-  boolean isEmpty() {
-    return pending.isEmpty();
-  }
-
   /** How many messages may have reached neither a consumer nor the node. */
   long countUnconfirmed() {
-    return pending.keySet().stream().mapToLong(LinkedSends::countUnacknowledged).sum();
+    return pending.isEmpty()
+        ? 0
+        : pending.keySet().stream().mapToLong(LinkedSends::countUnacknowledged).sum();
   }
 
   /** The connection has ended. */

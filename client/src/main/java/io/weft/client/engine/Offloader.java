@@ -1,5 +1,6 @@
 package io.weft.client.engine;
 
+import io.weft.core.settings.Printable;
 import java.io.IOException;
 import java.util.function.Consumer;
 
@@ -20,8 +21,8 @@ public interface Offloader {
       return () -> onDone.accept(result);
     } catch (IOException e) {
       return () -> onFailure.accept(e);
-    } catch (OutOfMemoryError e) {
-      return () -> onFailure.accept(new IOException("the JVM is out of memory", e));
+    } catch (RuntimeException | OutOfMemoryError e) {
+      return () -> onFailure.accept(new IOException(Printable.reason(e), e));
     }
   }
 }

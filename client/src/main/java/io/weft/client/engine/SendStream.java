@@ -445,7 +445,7 @@ public final class SendStream {
         && !uploading
         && unconfirmed.isEmpty()
         && toRepeat.isEmpty()
-        && engine.direct.handOvers.isEmpty()
+        && engine.direct.handOvers.countUnconfirmed() == 0
         && commit == null) {
       lifecycle = Lifecycle.CLOSE_SENT;
       engine.call(

@@ -344,6 +344,7 @@ public final class ThreadedDriver extends EngineDriver {
                 "Closing, though " + nodes.current() + " has not confirmed every session's sends");
       }
       reconnector.setEstablished(false);
+      engine.direct().dropAll();
       PendingCall goodbye = engine.call(new Request.Goodbye());
       flush();
       awaitBriefly(goodbye::isDone);

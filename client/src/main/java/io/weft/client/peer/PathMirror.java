@@ -147,18 +147,22 @@ public final class PathMirror extends LinkedEnd {
   }
 
   private void sendReceiptIfDue() throws IOException {
-    if (!receipt.hasRemaining()) {
-      long acknowledged = ring.acknowledged();
-      int credit = ring.credit();
-      boolean hears = view != null && !wasMisled && view.head() > 0 && view.head() >= toldAtTick;
-      boolean isDue =
-          credit != sentCredit
-              || hears != sentHears
-              || (acknowledged != sentAcknowledged && (isReceiptWanted || needsRoom(acknowledged)));
-      isReceiptWanted = false;
-      if (!isDue) {
-        return;
-      }
+    boolean isMoving = true;
+    while (isMoving && (receipt.hasRemaining() || fillReceiptIfDue())) {
+      isMoving = link.offer(receipt) > 0;
+    }
+  }
+
+  private boolean fillReceiptIfDue() {
+    long acknowledged = ring.acknowledged();
+    int credit = ring.credit();
+    boolean hears = view != null && !wasMisled && view.head() > 0 && view.head() >= toldAtTick;
+    boolean isDue =
+        credit != sentCredit
+            || hears != sentHears
+            || (acknowledged != sentAcknowledged && (isReceiptWanted || needsRoom(acknowledged)));
+    isReceiptWanted = false;
+    if (isDue) {
       sentAcknowledged = acknowledged;
       sentCredit = credit;
       sentHears = hears;
@@ -166,7 +170,7 @@ public final class PathMirror extends LinkedEnd {
       Bytes.putInt(receipt.array(), Receipt.CREDIT, credit);
       Bytes.putInt(receipt.array(), Receipt.HEARS_NOTICES, hears ? 1 : 0);
     }
-    link.offer(receipt);
+    return isDue;
   }
 
   /** Whether the producer should learn that the records before a mark are free. */

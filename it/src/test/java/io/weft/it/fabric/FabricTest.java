@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Timeout;
  */
 class FabricTest {
   private static final String DEVICE = System.getProperty("weft.rdma.address", "");
+  private static final String PATHS = System.getProperty("weft.paths", "AFTER_STEADY_TRAFFIC");
   private static final String ALL = ".*";
   private static final String CLASSES = System.getProperty("weft.fabric.classes", ALL);
 
@@ -84,7 +85,7 @@ class FabricTest {
     List<String> suite =
         GuestJvm.command(
             FabricSuite.class,
-            List.of("-Dweft.schemes=rdma", "-Dweft.host=" + host),
+            List.of("-Dweft.schemes=rdma", "-Dweft.host=" + host, "-Dweft.paths=" + PATHS),
             arguments.toArray(String[]::new));
 
     String output =

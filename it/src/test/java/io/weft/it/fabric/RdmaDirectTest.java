@@ -26,6 +26,9 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -68,7 +71,11 @@ class RdmaDirectTest {
 
   /** Sends and checks lone messages, until so many more have gone direct. */
   private void exchange(
-      Destination through, int direct, int size, JMSContext sender, List<JMSConsumer> consumers)
+      Destination through,
+      int direct,
+      int size,
+      JMSContext sender,
+      List<BlockingQueue<Message>> consumers)
       throws Exception {
     long goal = view.row("d").paths().messages() + direct;
     Deadline deadline = Deadline.afterMillis(4 * PATIENCE_MILLIS);
@@ -78,8 +85,8 @@ class RdmaDirectTest {
           .createProducer()
           .setDeliveryMode(DeliveryMode.NON_PERSISTENT)
           .send(through, Rig.bytes(number, size));
-      for (JMSConsumer consumer : consumers) {
-        Message message = consumer.receive(PATIENCE_MILLIS);
+      for (BlockingQueue<Message> consumer : consumers) {
+        Message message = consumer.poll(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
         assertThat(Arrays.equals(message.getBody(byte[].class), Rig.bytes(number, size)))
             .as("message " + number)
             .isTrue();
@@ -97,14 +104,22 @@ class RdmaDirectTest {
     Destination through = isQueue ? TestNode.queue("d") : TestNode.topic("d");
     try (JMSContext sender = node.factory().createContext();
         JMSContext receiver = node.factory().createContext()) {
-      List<JMSConsumer> consumers =
+      List<BlockingQueue<Message>> consumers =
           isQueue
-              ? List.of(receiver.createConsumer(through))
-              : List.of(receiver.createConsumer(through), sender.createConsumer(through));
+              ? List.of(listen(receiver, through))
+              : List.of(listen(receiver, through), listen(sender, through));
       exchange(through, 40, 1000, sender, consumers);
-      exchange(through, 4, 200_000, sender, consumers);
+      exchange(through, 4, 100_000, sender, consumers);
+      exchange(through, 8, 1000, sender, consumers);
     }
+    assertThat(view.row("d").paths().whyNone()).doesNotContain("hand over");
     assertThat(Kernel.receiverNotReady()).isEqualTo(notReady);
+  }
+
+  private static BlockingQueue<Message> listen(JMSContext in, Destination from) {
+    BlockingQueue<Message> received = new LinkedBlockingQueue<>();
+    in.createConsumer(from).setMessageListener(received::add);
+    return received;
   }
 
   private Process launch(String role) throws IOException {

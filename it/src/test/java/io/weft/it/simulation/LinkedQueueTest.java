@@ -16,8 +16,10 @@ import io.weft.core.message.MessageWriter;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.path.Mark;
 import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.NamedQueue;
 import io.weft.core.protocol.NodeSnapshot.Flow;
 import io.weft.core.protocol.PathSpan;
+import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.it.simulation.Lockstep.Connection;
 import io.weft.node.access.Caller;
@@ -86,9 +88,10 @@ class LinkedQueueTest extends DirectFixture {
   void aKilledConsumersMessagesComeFromTheProducerFlagged() throws Exception {
     startDirect().send(3);
     inbox.take(node.peek(inbox), null).acknowledge();
-    inbox.take(node.peek(inbox), null); node.settle();
+    inbox.take(node.peek(inbox), null);
+    node.settle();
 
- client.kill();
+    client.kill();
 
     assertThat(drain(consume(QUEUE))).containsExactly("2*", "3*");
   }
@@ -101,6 +104,7 @@ class LinkedQueueTest extends DirectFixture {
     inbox = consume(QUEUE);
     node.nextCaller = Caller.IN_PROCESS;
     Sender sender = goDirect(QUEUE, inbox);
+    long before = node.row(QUEUE).flow().in();
     sender.send(3);
     DeliveryRange first = inbox.take(node.peek(inbox), null);
 
@@ -109,12 +113,15 @@ class LinkedQueueTest extends DirectFixture {
     first.fail();
 
     assertThat(drain(inbox)).containsExactly("1*", "2", "3");
+    assertThat(node.row(QUEUE).flow().in()).isEqualTo(before + 3);
   }
 
   @Test
   void whatNobodyHasAfterAProducersDeathIsCountedAsLost() throws Exception {
     Sender sender = startDirect();
-    long before = ProcessMetric.DIRECT_MESSAGES_LOST.get(); sender.send(8); drain(inbox);
+    long before = ProcessMetric.DIRECT_MESSAGES_LOST.get();
+    sender.send(8);
+    drain(inbox);
     stopPeerLinks();
     sender.send(2);
     node.passHalfASecond();
@@ -161,6 +168,31 @@ class LinkedQueueTest extends DirectFixture {
     sender.client.frozen = false;
     sender.send(1);
     assertThat(drain(inbox)).containsExactly("3", "4");
+  }
+
+  @Test
+  void aPurgeWaitsForTheHandOver() throws Exception {
+    Sender sender = startDirect();
+    sender.send(2);
+    sender.client.frozen = true;
+    inbox.close();
+
+    PendingCall purge =
+        node.connect().engine.call(new Request.Purge(new NamedQueue("q", false, ""), "", 100));
+    assertThat(node.reaches(purge::isDone)).isFalse();
+    sender.client.frozen = false;
+    node.settle();
+
+    assertThat(purge.get()).isEqualTo(new Reply.Progress(2, 0, 0, true, false));
+  }
+
+  @Test
+  void aSessionWithNothingUnacknowledgedClosesWithoutALink() throws Exception {
+    Sender sender = startDirect();
+
+    sender.client.cut();
+
+    assertThat(sender.stream.close().isDone()).isTrue();
   }
 
   @Test

@@ -100,6 +100,7 @@ class LinkedTopicTest extends DirectFixture {
                     ConsumeMode.AT_LEAST_ONCE)
             : consume(client, kind.equals("plain") ? TOPIC : new Address(Address.Kind.TOPIC, "#"));
     assertThat(node.reaches(added.opening()::isDone)).isFalse();
+    assertThat(consume(Lockstep.QUEUE).opening().isDone()).as("an unrelated consumer").isTrue();
     publisher.send(1);
     node.pass(3);
     assertThat(added.opening().isDone()).isTrue();

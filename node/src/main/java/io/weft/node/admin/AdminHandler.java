@@ -83,7 +83,8 @@ public final class AdminHandler {
               + " has a consumer, a browser or an unfinished transaction. End those first");
     }
     answering = true;
-    current.scan().slice(current.mover(), () -> endSlice(current, queues, answer));
+    QueueScan scan = current.scan();
+    scan.whenReady(() -> scan.slice(current.mover(), () -> endSlice(current, queues, answer)));
   }
 
   /** Adds or removes a replica. {@code group} is null on a single node, which refuses. */

@@ -141,10 +141,10 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
       subscribe(
           subscribe, names.toSubscribe(names.read(subscribe.topic()), client), client, answer);
     } else if (request instanceof Request.Consume consume) {
-      answerWhen(consume(consume, client), answer);
+      answerWhen(id, consume(consume, client), answer);
     } else if (request instanceof Request.Join join) {
       join(join, client);
-      answerWhen(join.spec().durable(), answer);
+      answerWhen(id, join.spec().durable(), answer);
     } else if (request instanceof Request.Drain && entries.get(id).consumer != null) {
       queueConsumer(id).drain(() -> answer.accept(Reply.DONE));
     } else if (request instanceof Request.Drain) {
@@ -163,8 +163,11 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     }
   }
 
-  private void answerWhen(boolean synced, Consumer<Reply> answer) {
-    Runnable done = () -> paths.whenPublishersKnow(null, () -> answer.accept(Reply.DONE));
+  private void answerWhen(int id, boolean synced, Consumer<Reply> answer) {
+    QueueConsumer opened = queueConsumer(id);
+    Runnable done =
+        () ->
+            paths.whenPublishersKnow(topic -> topic.feeds(opened), () -> answer.accept(Reply.DONE));
     if (synced) {
       store.whenSynced(done);
     } else {
@@ -272,7 +275,7 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     }
     entry.afterFence = topic::afterFence;
     SubscriberCursor reader = entry.reader;
-    paths.whenPublishersKnow(topic, () -> reader.start(answer));
+    paths.whenPublishersKnow(other -> other.feeds(topic), () -> reader.start(answer));
   }
 
   private void end(Entry entry, boolean clean) {

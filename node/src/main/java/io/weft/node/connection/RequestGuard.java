@@ -92,7 +92,7 @@ public final class RequestGuard implements AdminHandler.Guard {
     if (!(request instanceof Request.DeadLetter
         || request instanceof Request.ConsumerLeft
         || request instanceof Request.ConsumerRest
-        || request instanceof Request.OfLinkedGrant)) {
+        || request instanceof Request.ProducerRest)) {
       atMost(size, largestFrame, LimitSettings.MAX_FRAME_SIZE, "bytes in a call");
     }
   }

@@ -9,6 +9,7 @@ import io.weft.node.policy.Policy;
 import io.weft.node.queue.Bypass;
 import io.weft.node.queue.Delays;
 import io.weft.node.queue.MessageQueue;
+import io.weft.node.queue.QueueConsumer;
 import io.weft.node.queue.QueueContext;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.topic.SubscriberCursor;
@@ -151,9 +152,16 @@ public final class Topic extends Destination {
     return Objects.requireNonNull(log);
   }
 
-  /** Whether anyone but its own plain subscribers gets its messages. */
-  public boolean feedsOthers() {
-    return !subscriptions.isEmpty() || !queues.isEmpty() || audience.size() > 1;
+  /** Whether the plain subscribers of a topic, which may be a wildcard, get its messages. */
+  public boolean feeds(Topic other) {
+    return audience.contains(other);
+  }
+
+  /** Whether a queue that a consumer reads gets its messages. */
+  public boolean feeds(QueueConsumer consumer) {
+    List<MessageQueue> fed = new ArrayList<>();
+    listQueues(fed);
+    return fed.stream().anyMatch(consumer::reads);
   }
 
   /** Counts the messages of a bypass that has ended. */

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -178,6 +179,12 @@ public final class DirectPaths {
         : budget.whyNoRoom(LinkedGrant.cost(producers.size(), consumers.size(), size, isBroadcast));
   }
 
+  /** Whether a connection can have linked paths, and so knows their notifications. */
+  boolean isLinked(DeliverySink sink) {
+    PathPeer peer = peers.get(sink);
+    return peer != null && peer.isLinked();
+  }
+
   PathPeer peerOf(PathConsumer consumer) {
     return Objects.requireNonNull(peers.get(consumer.sink));
   }
@@ -258,14 +265,14 @@ public final class DirectPaths {
    * Runs something once no publisher can still be sending on linked paths what a new consumer is
    * owed.
    *
-   * @param subscribed the topic, if the consumer is a plain subscriber
+   * @param feedsIt whether the consumer gets the messages that are sent to a topic
    */
-  public void whenPublishersKnow(@Nullable Topic subscribed, Runnable then) {
+  public void whenPublishersKnow(Predicate<Topic> feedsIt, Runnable then) {
     for (LinkedGrant grant : linkedGrants.values()) {
-      if (grant.destination instanceof DirectTopic topic
-          && topic.isFencing()
-          && topic.mayFeed(subscribed)) {
-        topic.afterFence(() -> whenPublishersKnow(subscribed, then));
+      if (grant.destination.isFencing()
+          && grant.destination.target instanceof Topic topic
+          && feedsIt.test(topic)) {
+        topic.afterFence(() -> whenPublishersKnow(feedsIt, then));
         return;
       }
     }

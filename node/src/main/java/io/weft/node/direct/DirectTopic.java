@@ -144,14 +144,6 @@ final class DirectTopic extends DirectDestination {
   }
 
   /**
-   * Whether a new consumer may be owed its messages, given the topic that it has subscribed to, if
-   * any.
-   */
-  boolean mayFeed(@Nullable Topic subscribed) {
-    return topic == subscribed || topic.feedsOthers();
-  }
-
-  /**
    * The subscribers' lags, and so the depth, count the paths already. So do its reads, once a fence
    * is over.
    */

@@ -22,6 +22,9 @@ final class LinkedGrant extends PathGrant {
   /** The kernel repeats a lost connect only after more than four seconds. */
   private static final int TICKS_TO_CONNECT = 10;
 
+  /** Offers and rings' descriptors are passed on to each consumer. */
+  private static final int LONGEST_DESCRIPTOR = 512;
+
   private static final int KEY_BYTES = 32;
   private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -101,8 +104,12 @@ final class LinkedGrant extends PathGrant {
     if (hasEnded() || !from.paths.isEmpty()) {
       return;
     }
-    if (listens.offers().size() != consumers.size()
-        || !listens.offers().stream().allMatch(peerOf(from.producer).introducer()::leadsToClient)) {
+    if (listens.ring().length > LONGEST_DESCRIPTOR
+        || listens.offers().size() != consumers.size()
+        || listens.offers().stream().anyMatch(offer -> offer.length > LONGEST_DESCRIPTOR)) {
+      throw new MalformedException("offers of direct paths that no link makes");
+    }
+    if (!listens.offers().stream().allMatch(peerOf(from.producer).introducer()::leadsToClient)) {
       fence("a producer listens at another address than the one from which it reaches the node");
       return;
     }

@@ -37,6 +37,7 @@ final class QueueHandOver extends HandOver {
         path.fromConsumer.clear();
         continue;
       }
+      path.onHead(report.spans().get(i).acknowledged());
       byte[] key = path.producersOffer.linked().key();
       List<DirectPath.Copy> copies =
           outstanding(

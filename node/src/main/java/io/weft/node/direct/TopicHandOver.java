@@ -64,12 +64,17 @@ final class TopicHandOver extends HandOver {
     }
   }
 
-  /** A subscriber that has not reported may be further than is known, so any read leaves a hole. */
+  /**
+   * A subscriber that has not reported may be further than is known. So any read leaves a hole, if
+   * a subscriber that was on no path may come back and must be told of it.
+   */
   @Override
   void giveUp(LinkedProducer silent) {
     LongSummaryStatistics read =
         silent.paths.stream().mapToLong(LinkedPath::acknowledged).summaryStatistics();
-    skip(silent, Math.max(read.getMin(), Math.min(1, read.getMax())));
+    boolean needsHole =
+        read.getMax() > 0 && topic.hasLog() && topic.openLog().lostAt() != Long.MIN_VALUE;
+    skip(silent, Math.max(read.getMin(), needsHole ? 1 : 0));
   }
 
   /** Runs the topic's numbers on past messages that will not be in the log. */
@@ -91,6 +96,7 @@ final class TopicHandOver extends HandOver {
     reportedHeads.forEach(path::onHead);
     topic
         .readers()
+        .filter(reader -> destination.directPaths.isLinked(reader.sink()))
         .forEach(
             reader ->
                 reader

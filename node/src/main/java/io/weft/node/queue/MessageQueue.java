@@ -328,6 +328,15 @@ public final class MessageQueue {
     }
   }
 
+  /** See {@link Bypass#afterFence}. */
+  public void afterFence(Runnable then) {
+    if (bypass == null) {
+      then.run();
+    } else {
+      bypass.afterFence(then);
+    }
+  }
+
   /** Why messages must pass through this queue, or null if a bypass could do all that it does. */
   public @Nullable String whyNoBypass() {
     if (!policy.direct()) {

@@ -110,6 +110,10 @@ public final class QueueConsumer {
     return credit > 0 && !isSuspended;
   }
 
+  public boolean reads(MessageQueue queue) {
+    return readers.stream().anyMatch(reader -> reader.queue == queue);
+  }
+
   boolean readsSeveral() {
     return readers.size() > 1;
   }

@@ -88,7 +88,14 @@ public final class QueueScan {
     this.selector = selector;
     this.most = most;
     queue.fence("an operator has purged it or moved its messages");
-    queue.levels().forEach(level -> ahead.add(new Stretch(level)));
+    queue.afterFence(() -> queue.levels().forEach(level -> ahead.add(new Stretch(level))));
+  }
+
+  /**
+   * Runs something once the messages that were on direct paths are in the queue. Slice only then.
+   */
+  public void whenReady(Runnable then) {
+    queue.afterFence(then);
   }
 
   public long taken() {

@@ -89,7 +89,8 @@ public final class SubscriberCursor {
     keep = resumes && !hasHole ? call.position() : log.head();
     toldHead = log.head();
     overtaken = log.positionAt(keep);
-    counted = overtaken.number(); numberAtOpen = log.messages();
+    counted = overtaken.number();
+    numberAtOpen = log.messages();
     log.add(this);
   }
 
