@@ -49,7 +49,7 @@ public final class HeadNotices {
 
   private void send(long now) {
     announcer.announce(head);
-    repeatAt = now + (FIRST_PAUSE_NANOS << 2 * repeats);
+    repeatAt = now + (FIRST_PAUSE_NANOS << (2 * repeats));
     keepAlarm(now);
   }
 
