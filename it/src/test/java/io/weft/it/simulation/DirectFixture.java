@@ -21,6 +21,7 @@ import io.weft.it.simulation.Lockstep.Connection;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Drives direct paths step by step, on a node that grants them as it does by default. */
@@ -110,6 +111,9 @@ abstract class DirectFixture {
     private final Address to;
     boolean persistent;
 
+    /** If set, the length that its messages are filled up to. */
+    int length;
+
     Sender(Address to) throws ClientException {
       this(node.connect(), to);
     }
@@ -130,14 +134,14 @@ abstract class DirectFixture {
       for (int i = 0; i < count; i++) {
         ProducerRoute route = client.engine.routes().to(to);
         assertThat(node.reaches(() -> route.isOpen() && stream.isReady())).isTrue();
-        Encoded message =
-            new Encoded(
-                new MessageWriter(new Encoder(0), BodyType.BYTES, to)
-                    .id(stream.name(), stream.nextSequence())
-                    .persistent(persistent)
-                    .body()
-                    .putInt(++sent)
-                    .toArray());
+        byte[] bytes =
+            new MessageWriter(new Encoder(0), BodyType.BYTES, to)
+                .id(stream.name(), stream.nextSequence())
+                .persistent(persistent)
+                .body()
+                .putInt(++sent)
+                .toArray();
+        Encoded message = new Encoded(length == 0 ? bytes : Arrays.copyOf(bytes, length));
         if (route.isDirect() && direct.prepare(stream, route)) {
           direct.send(0, message, false);
         } else {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.client.engine.Delivery;
 import io.weft.client.engine.Inbox;
 import io.weft.core.message.Address;
+import io.weft.core.path.PathRing;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.NodeSnapshot.Flow;
 import io.weft.core.protocol.SubscriptionSpec;
@@ -62,6 +63,21 @@ class LinkedTopicTest extends DirectFixture {
     node.pass(1);
     assertThat(node.row(TOPIC).flow())
         .isEqualTo(new Flow(0, 0, 0, 3, before + 4, 2 * (before + 4) + 1));
+  }
+
+  @Test
+  void aFalseNoticeDoesNotBringBackARecordOfTheRingsLastLap() throws Exception {
+    int recordSize = 1024;
+    publisher = new Sender(TOPIC);
+    publisher.length = recordSize - PathRing.HEADER;
+    stream(4, List.of(publisher), slow, quick);
+
+    peers.forgeNotices(recordSize);
+
+    assertThat(drain(quick)).isEmpty();
+    publisher.send(1);
+    assertThat(drain(quick)).containsExactly("" + sent);
+    assertThat(paths(TOPIC).open()).isEqualTo(2);
   }
 
   @Test

@@ -91,6 +91,11 @@ final class SimulatedPeers implements Introducer {
     return shared.new View();
   }
 
+  /** Tells the subscribers of a head that is so many bytes beyond the last that they heard of. */
+  void forgeNotices(int bytes) {
+    rings.values().forEach(shared -> shared.views.forEach(view -> view.head += bytes));
+  }
+
   private static byte[] bytesOf(int number) {
     return new Encoder(Integer.BYTES).putInt(number).toArray();
   }
