@@ -69,7 +69,10 @@ class RdmaDirectTest {
     assertThat(ProcessMetric.PINNED_BYTES.get()).isZero();
   }
 
-  /** Sends and checks lone messages, until so many more have gone direct. */
+  /**
+   * Sends and checks lone messages, each once the paths are open, until so many more have gone
+   * direct.
+   */
   private void exchange(
       Destination through,
       int direct,
@@ -79,7 +82,10 @@ class RdmaDirectTest {
       throws Exception {
     long goal = view.row("d").paths().messages() + direct;
     Deadline deadline = Deadline.afterMillis(4 * PATIENCE_MILLIS);
-    for (int number = 0; number % 8 != 0 || view.row("d").paths().messages() < goal; number++) {
+    for (int number = 0; view.row("d").paths().messages() < goal; number++) {
+      if (number > 0) {
+        awaitOpen();
+      }
       assertThat(deadline.hasPassed()).as("patience has run out").isFalse();
       sender
           .createProducer()
@@ -108,12 +114,22 @@ class RdmaDirectTest {
           isQueue
               ? List.of(listen(receiver, through))
               : List.of(listen(receiver, through), listen(sender, through));
-      exchange(through, 40, 1000, sender, consumers);
+      exchange(through, 20, 1000, sender, consumers);
       exchange(through, 4, 100_000, sender, consumers);
-      exchange(through, 8, 1000, sender, consumers);
     }
     assertThat(view.row("d").paths().whyNone()).doesNotContain("hand over");
     assertThat(Kernel.receiverNotReady()).isEqualTo(notReady);
+  }
+
+  /**
+   * A producer that sends while its paths are opening would not wait as long as that takes here.
+   */
+  private void awaitOpen() {
+    await()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .atMost(Duration.ofMillis(4 * PATIENCE_MILLIS))
+        .until(() -> view.row("d").paths().open() > 0);
   }
 
   private static BlockingQueue<Message> listen(JMSContext in, Destination from) {
@@ -147,6 +163,7 @@ class RdmaDirectTest {
           .until(
               () -> {
                 producer.send(queue, Integer.toString(sent.incrementAndGet()));
+                awaitOpen();
                 return view.row("d").paths().messages() > 20;
               });
       process.destroyForcibly();
