@@ -68,7 +68,7 @@ public abstract class EngineDriver implements Offloader {
   public abstract Thread spawn(String name, boolean isDaemon, Runnable work);
 
   @Override
-  public final <T> void offload(Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
+  public <T> void offload(Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
     spawn(
         "weft-paths",
         true,

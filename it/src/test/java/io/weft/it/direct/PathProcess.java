@@ -52,7 +52,8 @@ public final class PathProcess {
       progress.putInt(0, number);
       pace(number);
       if (isEmulated) {
-        LockSupport.parkNanos(10_000_000);
+        // Longer than paths take to open there, which is longer than a send waits for them.
+        LockSupport.parkNanos(100_000_000);
       }
     }
   }

@@ -3,8 +3,11 @@ package io.weft.it.simulation;
 import io.weft.client.engine.Engine;
 import io.weft.client.engine.Failure;
 import io.weft.client.engine.FeedInbox;
+import io.weft.client.engine.Offloader;
 import io.weft.client.io.EngineDriver;
 import io.weft.core.wait.Deadline;
+import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -13,6 +16,7 @@ import java.util.function.Consumer;
 /** Runs the real provider on the world's clock, with a {@link Fiber} for each of its threads. */
 final class SimulatedDriver extends EngineDriver {
   private final List<Fiber> fibers = new ArrayList<>();
+  private final ArrayDeque<Runnable> offloaded = new ArrayDeque<>();
   private final World world;
   private Fiber running;
   private boolean dead;
@@ -24,6 +28,9 @@ final class SimulatedDriver extends EngineDriver {
 
   /** Gives a turn to each thread that can go on. */
   void step() {
+    for (int left = offloaded.size(); left > 0; left--) {
+      offloaded.remove().run();
+    }
     for (int i = 0; i < fibers.size(); i++) {
       running = fibers.get(i);
       if (running.isReady()) {
@@ -51,6 +58,12 @@ final class SimulatedDriver extends EngineDriver {
     Fiber fiber = new Fiber(name, work);
     fibers.add(fiber);
     return fiber.thread;
+  }
+
+  /** A job and its callback each take a step. A fiber for each would take most of a run's time. */
+  @Override
+  public <T> void offload(Job<T> job, Consumer<T> onDone, Consumer<IOException> onFailure) {
+    offloaded.add(() -> offloaded.add(Offloader.complete(job, onDone, onFailure)));
   }
 
   @Override
