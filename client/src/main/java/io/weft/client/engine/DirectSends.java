@@ -179,7 +179,7 @@ public final class DirectSends {
   void onClosing(SendStream stream) {
     publish();
     for (ProducerRoute route : List.copyOf(routes)) {
-      if (route.linked != null && route.linked.release(stream)) {
+      if (route.linked != null && route.linked.forget(stream)) {
         leave(route, "a producer's session has closed");
       }
     }
@@ -359,7 +359,7 @@ public final class DirectSends {
       return true;
     }
     LinkedSends linked = ending.route().linked;
-    if ((linked == null || linked.admits(ending.stream()))
+    if ((linked == null || linked.tryUse(ending.stream()))
         && ending.group().publish(messages, ByteBuffer.wrap(records.array(), 0, bytes), body)) {
       ending.paths().onPublished(bytes + (body == null ? 0 : body.remaining()));
       published += flags == 0 ? bytes : 0;

@@ -112,12 +112,13 @@ final class LinkedReceives {
 
   /** Gives the node the unacknowledged records, since their producer may be dead or frozen. */
   void upload() {
-    for (int path = 0; path < mirrors.size(); path++) {
-      int offset = 0;
-      for (byte[] part : mirrors.get(path).copySpan()) {
-        engine.tell(new Request.ConsumerRest(consumer, path, offset, part));
-        offset += part.length;
-      }
+    for (int i = 0; i < mirrors.size(); i++) {
+      int path = i;
+      mirrors
+          .get(path)
+          .copySpan(
+              (offset, part) ->
+                  engine.tell(new Request.ConsumerRest(consumer, path, offset, part)));
     }
   }
 

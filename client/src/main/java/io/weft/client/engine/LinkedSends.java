@@ -148,8 +148,11 @@ final class LinkedSends {
     }
   }
 
-  /** Whether a session may publish now; see {@link PathOffer.Linked#LEASE_MILLIS}. */
-  boolean admits(SendStream stream) {
+  /**
+   * Notes that a session sends on the paths, and tells whether it may publish now, which is within
+   * {@link PathOffer.Linked#LEASE_MILLIS} of a report that the node has answered.
+   */
+  boolean tryUse(SendStream stream) {
     streams.add(stream);
     return engine.nanoClock.getAsLong() - leaseStart < LEASE_NANOS;
   }
@@ -157,7 +160,7 @@ final class LinkedSends {
   /**
    * Forgets a session that is closing, and tells whether the rings may hold messages of its own.
    */
-  boolean release(SendStream stream) {
+  boolean forget(SendStream stream) {
     return streams.remove(stream) && countUnacknowledged() > 0;
   }
 
@@ -225,12 +228,12 @@ final class LinkedSends {
 
   /** Writes the hand-over on the current link. It may be repeated until {@link #release}. */
   void handOver(String reason, Runnable onTaken) {
-    for (int ring = 0; ring < senders.size(); ring++) {
-      int offset = 0;
-      for (byte[] part : senders.get(ring).copySpan()) {
-        engine.tell(new Request.ProducerRest(grant, ring, offset, part));
-        offset += part.length;
-      }
+    for (int i = 0; i < senders.size(); i++) {
+      int ring = i;
+      senders
+          .get(ring)
+          .copySpan(
+              (offset, part) -> engine.tell(new Request.ProducerRest(grant, ring, offset, part)));
     }
     engine.call(
         new Request.HandOver(grant, senders.stream().map(LinkedEnd::span).toList(), reason),

@@ -17,7 +17,7 @@ final class PastPaths {
 
   private final ArrayDeque<Path> paths = new ArrayDeque<>();
 
-  /** One path, of which the first {@code passed} messages have been had or reported as missed. */
+  /** One path, of which the subscriber has had the first {@code passed} messages. */
   static final class Path {
     final long id;
 

@@ -61,7 +61,10 @@ final class PathMembership {
     return position;
   }
 
-  /** Has what is unread come before all of another log. */
+  /**
+   * Call it when the topic has a new log, whose positions start again. Messages still unread on the
+   * ended path then come before all of that log's.
+   */
   void onNewLog() {
     position = unread == null ? position : 0;
   }

@@ -157,7 +157,10 @@ public final class SendStream {
     return hasNothingToRepeat() && !uploading;
   }
 
-  /** False also while it asks the node what has arrived. */
+  /**
+   * Whether no send waits to be repeated. After a lost link that is unknown, and this is false,
+   * until the node has said what it has received.
+   */
   boolean hasNothingToRepeat() {
     return flow == Flow.RUNNING && toRepeat.isEmpty();
   }

@@ -31,7 +31,7 @@ final class ConsumerLink {
   ConsumerLink(Link link, boolean carriesBytes) {
     this.link = link;
     this.carriesBytes = carriesBytes;
-    out = ByteBuffer.allocate(carriesBytes ? LinkedEnd.STEP : Long.BYTES).limit(0);
+    out = ByteBuffer.allocate(carriesBytes ? LinkedEnd.CHUNK_BYTES : Long.BYTES).limit(0);
   }
 
   /** Tells whether a receipt has come. */

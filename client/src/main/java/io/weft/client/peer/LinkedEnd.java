@@ -8,23 +8,28 @@ import io.weft.core.ring.Ring;
 import io.weft.core.transport.PathEnd;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
 
 /** One end of a linked path. Any failure of its links, or of the peer, counts as the peer's end. */
 public abstract sealed class LinkedEnd implements PathEnd permits PathSender, PathMirror {
   /** The most bytes that move between a ring and a link in one step. */
-  static final int STEP = 32 * 1024;
+  static final int CHUNK_BYTES = 32 * 1024;
 
   final PathRing ring;
   final Ring records;
   final int longest;
   private byte[] message = new byte[0];
-  private boolean hasFailed;
+
+  /** Whether a link has failed, or this end has been closed. */
+  private boolean isStopped;
 
   /** Work on the links. */
   interface Step {
     void run() throws IOException;
+  }
+
+  /** Takes a part of a span, which starts {@code offset} bytes into it. */
+  public interface PartConsumer {
+    void accept(int offset, byte[] part);
   }
 
   private final Step pump = this::pump;
@@ -43,17 +48,17 @@ public abstract sealed class LinkedEnd implements PathEnd permits PathSender, Pa
 
   final void attempt(Step step) {
     try {
-      if (!hasFailed) {
+      if (!isStopped) {
         step.run();
       }
     } catch (IOException e) {
-      hasFailed = true;
+      isStopped = true;
     }
   }
 
   /** Leaves the links alone from now on. */
   final void stop() {
-    hasFailed = true;
+    isStopped = true;
   }
 
   final long seal(RecordSeal seal, long mark, int length) {
@@ -68,16 +73,15 @@ public abstract sealed class LinkedEnd implements PathEnd permits PathSender, Pa
   }
 
   /** Copies the records of the {@link #span}, in parts that each fit a small frame. */
-  public final List<byte[]> copySpan() {
+  public final void copySpan(PartConsumer to) {
     PathSpan span = span();
     int length = Mark.bytesBetween(span.acknowledged(), span.head());
-    List<byte[]> parts = new ArrayList<>();
-    for (int offset = 0; offset < length; offset += STEP) {
-      byte[] part = new byte[Math.min(STEP, length - offset)];
+
+    for (int offset = 0; offset < length; offset += CHUNK_BYTES) {
+      byte[] part = new byte[Math.min(CHUNK_BYTES, length - offset)];
       records.read((long) Mark.position(span.acknowledged()) + offset, part, 0, part.length);
-      parts.add(part);
+      to.accept(offset, part);
     }
-    return parts;
   }
 
   @Override
@@ -96,6 +100,6 @@ public abstract sealed class LinkedEnd implements PathEnd permits PathSender, Pa
   @Override
   public final boolean isPeerGone() {
     attempt(pump);
-    return hasFailed;
+    return isStopped;
   }
 }

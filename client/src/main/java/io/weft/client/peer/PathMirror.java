@@ -21,7 +21,7 @@ public final class PathMirror extends LinkedEnd {
   private final Link link;
   private final @Nullable RingView view;
   private final RecordSeal seal;
-  private final ByteBuffer in = ByteBuffer.allocate(STEP);
+  private final ByteBuffer in = ByteBuffer.allocate(CHUNK_BYTES);
   private final ByteBuffer heads = ByteBuffer.allocate(64 * Long.BYTES);
   private final ByteBuffer receipt = ByteBuffer.allocate(Receipt.SIZE).limit(0);
   private final Step sendReceiptIfDue = this::sendReceiptIfDue;
@@ -98,7 +98,8 @@ public final class PathMirror extends LinkedEnd {
       int count =
           from.read(
               received,
-              in.clear().limit((int) Math.min(Math.min(STEP, ring.capacity()), end - received)));
+              in.clear()
+                  .limit((int) Math.min(Math.min(CHUNK_BYTES, ring.capacity()), end - received)));
       if (count == 0) {
         return true;
       } else if (!add(count)) {

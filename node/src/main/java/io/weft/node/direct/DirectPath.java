@@ -2,6 +2,7 @@ package io.weft.node.direct;
 
 import io.weft.core.protocol.PathOffer;
 import io.weft.node.queue.StoredMessage;
+import io.weft.node.turn.Scheduler;
 
 /** The node's view of the path from one producer to one consumer. For the node's thread. */
 abstract sealed class DirectPath permits SharedPath, LinkedPath {
@@ -12,16 +13,25 @@ abstract sealed class DirectPath permits SharedPath, LinkedPath {
   final PathOffer offer;
 
   final PathOffer producersOffer;
+  final Scheduler scheduler;
+
+  /** The time since which the oldest message has been waiting, at the least. */
+  long waitingSince;
 
   /** A copy of a message that was in a ring, and where it was. */
   record Copy(DirectPath path, long mark, long stamp, StoredMessage message) {}
 
   DirectPath(
-      PathProducer producer, PathConsumer consumer, PathOffer offer, PathOffer producersOffer) {
+      PathProducer producer,
+      PathConsumer consumer,
+      PathOffer offer,
+      PathOffer producersOffer,
+      Scheduler scheduler) {
     this.producer = producer;
     this.consumer = consumer;
     this.offer = offer;
     this.producersOffer = producersOffer;
+    this.scheduler = scheduler;
   }
 
   /** Brings the figures up to date. Call it at least once a minute. */
@@ -37,7 +47,9 @@ abstract sealed class DirectPath permits SharedPath, LinkedPath {
 
   abstract long bytes();
 
-  abstract long ageMillis();
+  final long ageMillis() {
+    return depth() == 0 ? 0 : scheduler.now() - waitingSince;
+  }
 
   /** Acknowledges up to a mark in the consumer's place, as part of its commit. */
   abstract void acknowledge(long mark);

@@ -21,8 +21,6 @@ final class LinkedPath extends DirectPath {
    */
   final List<Copy> held = new ArrayList<>();
 
-  private final Scheduler scheduler;
-
   /** The marks as last reported. */
   private long headMark;
 
@@ -36,17 +34,14 @@ final class LinkedPath extends DirectPath {
 
   private long taken;
 
-  /** The time since which the oldest message has been waiting, at the least. */
-  private long waitingSince;
-
   LinkedPath(
       PathProducer producer,
       PathConsumer consumer,
       PathOffer offer,
       PathOffer producersOffer,
       Scheduler scheduler) {
-    super(producer, consumer, offer, producersOffer);
-    this.scheduler = scheduler;
+    super(producer, consumer, offer, producersOffer, scheduler);
+
     fromConsumer = new Upload(offer.linked().capacity());
   }
 
@@ -118,12 +113,10 @@ final class LinkedPath extends DirectPath {
     return depth() == 0 ? 0 : Math.max(0, Math.min(bytes, offer.linked().capacity()));
   }
 
-  @Override
-  long ageMillis() {
-    return depth() == 0 ? 0 : scheduler.now() - waitingSince;
-  }
-
-  /** Until the consumer has left, those that were taken over are in one run, up to its end. */
+  /**
+   * Until the consumer has left, the records that were taken over are consecutive and end at {@code
+   * takenEnd}, so this counts how far its acknowledgements reach into them.
+   */
   @Override
   int closeReceipts() {
     return (int) Math.max(0, Math.min(taken, acknowledged - (takenEnd - taken)));

@@ -30,11 +30,6 @@ final class SharedPath extends DirectPath {
   private long waitingBytes;
   private boolean isClosed;
 
-  /** The time since which the oldest message has been waiting, at the least. */
-  private long waitingSince;
-
-  private final Scheduler scheduler;
-
   /**
    * What a closed ring holds from {@code start} on. The caller holds a reference to each copy.
    *
@@ -54,8 +49,9 @@ final class SharedPath extends DirectPath {
         producer,
         consumer,
         new PathOffer(memory.descriptor(PathEnd.Role.CONSUMER), firstId, rules),
-        new PathOffer(memory.descriptor(PathEnd.Role.PRODUCER), firstId, rules));
-    this.scheduler = scheduler;
+        new PathOffer(memory.descriptor(PathEnd.Role.PRODUCER), firstId, rules),
+        scheduler);
+
     this.memory = memory;
     ring = new PathRing(memory.ring(), memory.receipts());
   }
@@ -103,11 +99,6 @@ final class SharedPath extends DirectPath {
   @Override
   long bytes() {
     return waitingBytes;
-  }
-
-  @Override
-  long ageMillis() {
-    return depth() == 0 ? 0 : scheduler.now() - waitingSince;
   }
 
   /** Lets the producer publish no more, and returns the final head. */
