@@ -10,6 +10,7 @@ import io.weft.rdma.feed.RingReader;
 import io.weft.rdma.verbs.CompletionQueue;
 import io.weft.rdma.verbs.MemoryRegion;
 import io.weft.rdma.verbs.PinBudget.Need;
+import io.weft.rdma.verbs.QueuePair;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -26,6 +27,7 @@ final class RcStream implements AutoCloseable {
   private final ResourceScope scope;
   private final RcConnection connection;
   private final SharedDomain domain;
+  private final QueuePair pair;
   private final CompletionQueue completions;
   private final Credits credits = new Credits(ReceiveBuffers.SLOTS);
   private final ReceiveBuffers receiveBuffers;
@@ -62,6 +64,7 @@ final class RcStream implements AutoCloseable {
     SharedDomain.Queues queues =
         domain.newQueues(
             scope, connection.id(), sends, ReceiveBuffers.SLOTS, connection.armedBell()::raise);
+    pair = queues.pair();
     completions = queues.completions();
     rendezvousReader = new RendezvousReader(landing, in, queues.pair(), FIRST_RENDEZVOUS_ID);
     receiveBuffers =
@@ -77,6 +80,10 @@ final class RcStream implements AutoCloseable {
   /** The address of this end. */
   InetAddress address() {
     return domain.address();
+  }
+
+  LinkFacts facts() throws IOException {
+    return LinkFacts.of(connection.id(), domain.device(), pair);
   }
 
   RingReader reader() {

@@ -62,6 +62,10 @@ public final class RdmaClientLink extends RdmaLink implements ClientLink {
     return wire;
   }
 
+  public LinkFacts facts() throws IOException {
+    return wire.facts();
+  }
+
   @Override
   public RingView view(byte[] descriptor) throws IOException {
     return wire.reader().open(descriptor);

@@ -55,7 +55,12 @@ final class Abi {
   static final int IBV_PATH_FLAG_PRIMARY = 2;
   static final int IBV_PATH_FLAG_BIDIRECTIONAL = 40;
   static final int IBV_LINK_LAYER_INFINIBAND = 1;
+  static final int IBV_TRANSPORT_IWARP = 1;
   static final int IBV_QP_STATE = 1;
+  static final int IBV_QP_AV = 1 << 7;
+  static final int IBV_QP_PATH_MTU = 1 << 8;
+  static final int IBV_QP_TIMEOUT = 1 << 9;
+  static final int IBV_QP_MAX_QP_RD_ATOMIC = 1 << 13;
   static final int IBV_QPS_ERR = 6;
 
   private Abi() {}
@@ -100,6 +105,11 @@ final class Abi {
     int POST_RECV = 216;
 
     int ASYNC_FD = 268;
+  }
+
+  @C("ibv_device")
+  interface DeviceInfo {
+    int TRANSPORT_TYPE = 20;
   }
 
   @C("ibv_device_attr")
@@ -315,6 +325,13 @@ final class Abi {
   interface QpAttr {
     int SIZE = 144;
     int QP_STATE = 0;
+    int PATH_MTU = 8;
+
+    @C("ah_attr.grh.traffic_class")
+    int TRAFFIC_CLASS = 78;
+
+    int MAX_RD_ATOMIC = 126;
+    int TIMEOUT = 130;
   }
 
   @C("rdma_conn_param")

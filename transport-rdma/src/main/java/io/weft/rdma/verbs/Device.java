@@ -44,6 +44,12 @@ public final class Device implements AutoCloseable {
     return name;
   }
 
+  public boolean isIwarp() {
+    return Native.intAt(
+            Native.pointerAt(context + Abi.Context.DEVICE) + Abi.DeviceInfo.TRANSPORT_TYPE)
+        == Abi.IBV_TRANSPORT_IWARP;
+  }
+
   /** How many Reads one queue pair may have in flight. */
   public int maxReadsOut() {
     return attributes.getInt(DeviceAttr.MAX_QP_INIT_RD_ATOM);

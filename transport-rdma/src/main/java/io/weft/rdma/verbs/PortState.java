@@ -6,6 +6,11 @@ import java.nio.ByteBuffer;
 
 /** A local port's place in its subnet, and that of its subnet manager. */
 public record PortState(boolean infiniBand, int state, int lid, int managerLid) {
+  /** Decodes an {@code enum ibv_mtu}, which counts from 1 for 256 bytes. */
+  static int bytesOfMtu(int code) {
+    return 128 << code;
+  }
+
   /** Asks the port that an id is bound to. */
   public static PortState of(CmId id) throws IOException {
     ByteBuffer struct = Native.allocate(PortAttr.SIZE);

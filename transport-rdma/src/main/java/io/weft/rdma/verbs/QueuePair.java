@@ -16,8 +16,13 @@ public final class QueuePair implements AutoCloseable {
     receiveFunction = Native.pointerAt(context + Abi.Context.POST_RECV);
   }
 
-  int inlineLimit() {
+  /** The longest send that can go inline. */
+  public int inlineLimit() {
     return inlineLimit;
+  }
+
+  public PairState state() throws IOException {
+    return handle.use(PairState::of);
   }
 
   void postSend(long first, long refusedOut) throws IOException {
