@@ -124,11 +124,11 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <executions>
-          <!-- One at a time. The rdma ones need a device, so io.weft.it.fabric runs them where there is one. -->
+          <!-- One at a time. The rdma and iwarp ones need a device, so io.weft.it.fabric runs them where there is one. -->
           <execution>
             <id>default-test</id>
             <configuration>
-              <excludedGroups>rdma | everyScheme | computing | waiting</excludedGroups>
+              <excludedGroups>rdma | iwarp | everyScheme | computing | waiting</excludedGroups>
             </configuration>
           </execution>
           <!--

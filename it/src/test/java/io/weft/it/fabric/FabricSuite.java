@@ -30,7 +30,16 @@ final class FabricSuite implements TestExecutionListener {
   static final String PREFIX = "On RDMA: ";
   static final String PASSED = PREFIX + "all passed";
 
-  static final List<String> TAGS = List.of("everyScheme", "rdma");
+  /** The tag of tests that pass over every transport, and so on every device. */
+  static final String EVERY_SCHEME = "everyScheme";
+
+  /** The tag of tests that run on RoCE only. */
+  static final String RDMA = "rdma";
+
+  /** The tag of tests that run on iWARP only. A test with both tags runs on both. */
+  static final String IWARP = "iwarp";
+
+  private static final List<String> TAGS = List.of(EVERY_SCHEME, RDMA, IWARP);
 
   private record Started(String name, Set<String> tags, long nanos) {}
 

@@ -9,10 +9,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Runs commands in Soft-RoCE guests, through {@code softroce/run}. */
+/** Runs commands in guests with an RDMA device, through {@code softroce/run}. */
 final class Guests {
   static final String FIRST = "192.0.2.1";
 
@@ -20,6 +21,18 @@ final class Guests {
   private static final String RUN = "softroce/run";
 
   private static final int TIMEOUT_SECONDS = 1200;
+
+  /** A guest's device: Soft-RoCE or Soft-iWARP. */
+  enum Device {
+    RXE,
+    SIW;
+
+    /** The driver's name, which {@code GUEST_DEVICE} takes. */
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
 
   /** How a command ended, and all that it printed. */
   record Outcome(int status, String output) {
@@ -38,11 +51,15 @@ final class Guests {
     assumeTrue(!"false".equals(System.getProperty("weft.fabric")), "-Dweft.fabric=false");
   }
 
-  /** Skips the test, saying what to install, unless guests can run; in CI, fails it. */
   static void assumeAvailable() throws InterruptedException {
+    assumeAvailable(Device.RXE);
+  }
+
+  /** Skips the test, saying what to install, unless guests can run; in CI, fails it. */
+  static void assumeAvailable(Device device) throws InterruptedException {
     String lack;
     try {
-      Outcome check = run(new ProcessBuilder(RUN, "--check"));
+      Outcome check = run(on(device, new ProcessBuilder(RUN, "--check")));
       lack = check.status == 0 ? "" : check.output.strip();
     } catch (IOException e) {
       lack = "They need Linux with bash: " + e.getMessage();
@@ -56,7 +73,12 @@ final class Guests {
   }
 
   static ProcessBuilder one(List<String> command) throws IOException, InterruptedException {
-    ProcessBuilder builder = guests();
+    return one(Device.RXE, command);
+  }
+
+  static ProcessBuilder one(Device device, List<String> command)
+      throws IOException, InterruptedException {
+    ProcessBuilder builder = on(device, guests());
     builder.command().addAll(command);
     return builder;
   }
@@ -64,10 +86,20 @@ final class Guests {
   /** A guest for each command, at the addresses from {@link #FIRST} on. */
   static ProcessBuilder onWire(List<List<String>> commands, Path capture)
       throws IOException, InterruptedException {
-    ProcessBuilder builder = guests();
+    return onWire(Device.RXE, commands, capture);
+  }
+
+  static ProcessBuilder onWire(Device device, List<List<String>> commands, Path capture)
+      throws IOException, InterruptedException {
+    ProcessBuilder builder = on(device, guests());
     builder.command().add("--wire");
     commands.forEach(command -> builder.command().add(shell(command)));
     builder.environment().put("GUEST_PCAP", capture.toString());
+    return builder;
+  }
+
+  private static ProcessBuilder on(Device device, ProcessBuilder builder) {
+    builder.environment().put("GUEST_DEVICE", device.toString());
     return builder;
   }
 
