@@ -5,6 +5,7 @@ import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
+import io.weft.core.settings.WaitSettings;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.Services;
 import io.weft.core.wait.Deadline;
@@ -49,13 +50,17 @@ public final class Node implements RunningNode {
   /** How often a node that some connections keep busy checks the bells of the other connections. */
   private static final long LOOK_NANOS = 50_000;
 
+  /** The same where only a client's end can ring them, as with RDMA. Each look is a system call. */
+  private static final long LOOK_FOR_ENDS_NANOS = 100_000_000;
+
   private final Sleeper sleeper;
   private final ReentrantLock admission = new ReentrantLock();
   private final Settings settings;
   private final Broker broker;
   private final SystemHost host;
   private final ConnectionPoller poller;
-  private final Thread thread = daemon("weft-node", this::run);
+  private final long spinLimit;
+  private final Thread thread;
   private volatile @Nullable HandshakeListener handshakeListener;
   private final AtomicReference<@Nullable Monitor> monitor = new AtomicReference<>();
   private volatile Users users = Users.NONE;
@@ -72,6 +77,8 @@ public final class Node implements RunningNode {
     this.settings = settings;
     this.broker = broker;
     this.host = host;
+    spinLimit = settings.get(WaitSettings.WAIT_STRATEGY);
+    thread = daemon("weft-node", () -> Spin.runLoop(spinLimit, this::run));
     usersRefresh = new RepeatedJob(host, () -> users.refresh());
     try {
       sleeper = new Sleeper();
@@ -229,11 +236,13 @@ public final class Node implements RunningNode {
       if (now - lastTick >= TICK_NANOS) {
         lastTick = now;
         broker.tick();
+        sleeper.recountChannels();
         if (users.areRequired()) {
           usersRefresh.startUnlessRunning();
         }
       }
-      boolean look = now - lastLook >= LOOK_NANOS;
+      boolean look =
+          now - lastLook >= (sleeper.hasDataChannels() ? LOOK_NANOS : LOOK_FOR_ENDS_NANOS);
       boolean worked = (look ? sleeper.sleep(0) : sleeper.runTasks()) > 0;
       lastLook = look ? now : lastLook;
       worked |= poller.poll(now);
@@ -245,7 +254,7 @@ public final class Node implements RunningNode {
             Math.min(scheduler.millisUntilTimer(), (lastTick + TICK_NANOS - now) / 1_000_000 + 1));
         lastLook = System.nanoTime();
       } else {
-        Spin.pause(now - lastWork);
+        Spin.pause(now - lastWork, spinLimit);
       }
     }
   }

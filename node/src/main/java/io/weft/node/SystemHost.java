@@ -3,6 +3,8 @@ package io.weft.node;
 import io.weft.core.codec.HeapRegions;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.Printable;
+import io.weft.core.transport.Services;
+import io.weft.core.transport.Transport;
 import io.weft.core.wait.Quietly;
 import io.weft.node.hello.HandshakeListener;
 import io.weft.node.turn.Host;
@@ -30,6 +32,7 @@ public final class SystemHost implements Host {
   private volatile @Nullable HandshakeListener handshakeListener;
   private final Map<Line, ExecutorService> lines = new EnumMap<>(Line.class);
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private final List<Transport> transports = Services.transports();
   private Executor node = Runnable::run;
   private int outstanding;
   private long kept;
@@ -123,6 +126,13 @@ public final class SystemHost implements Host {
   public Region allocate(int size) {
     HandshakeListener listening = handshakeListener;
     return listening == null ? Region.allocate(size) : listening.allocate(size);
+  }
+
+  @Override
+  public int largestRing() {
+    return handshakeListener == null
+        ? Integer.MAX_VALUE
+        : transports.stream().mapToInt(Transport::largestRing).min().orElse(Integer.MAX_VALUE);
   }
 
   @Override

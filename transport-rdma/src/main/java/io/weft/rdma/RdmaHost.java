@@ -3,6 +3,7 @@ package io.weft.rdma;
 import io.weft.rdma.Checkup.Finding;
 import io.weft.rdma.cm.ConnectListener;
 import java.io.IOException;
+import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.nio.file.Files;
@@ -84,6 +85,10 @@ record RdmaHost(String system, String architecture, Path root) {
     return system.equals("Linux") && ARCHITECTURES.contains(architecture);
   }
 
+  boolean hasDevices() {
+    return Files.isDirectory(folder("")) && !devices().isEmpty();
+  }
+
   List<String> devices() {
     return list(folder(""));
   }
@@ -112,16 +117,20 @@ record RdmaHost(String system, String architecture, Path root) {
   }
 
   /**
-   * The IP addresses of the active ports, IPv4 first. Each address's port is found by binding to
-   * it, which works on any kind of fabric.
+   * The IP addresses of the active ports: IPv4, then IPv6, then link-local IPv4. Each address's
+   * port is found by binding to it, which works on any kind of fabric.
    */
   List<InetAddress> addresses() throws IOException {
     List<String> active = ports().stream().filter(Port::isActive).map(Port::name).toList();
     List<InetAddress> candidates =
         NetworkInterface.networkInterfaces()
             .flatMap(NetworkInterface::inetAddresses)
-            .filter(each -> !each.isLoopbackAddress() && !each.isLinkLocalAddress())
-            .sorted(Comparator.comparingInt(each -> each.getAddress().length))
+            .filter(each -> !each.isLoopbackAddress())
+            // A link-local IPv6 address means nothing to a peer without its interface's name.
+            .filter(each -> each instanceof Inet4Address || !each.isLinkLocalAddress())
+            .sorted(
+                Comparator.comparing(InetAddress::isLinkLocalAddress)
+                    .thenComparingInt(each -> each.getAddress().length))
             .toList();
     return candidates.stream().filter(each -> active.contains(portOf(each))).toList();
   }

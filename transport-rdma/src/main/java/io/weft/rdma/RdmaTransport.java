@@ -10,6 +10,7 @@ import io.weft.core.wait.Deadline;
 import io.weft.rdma.link.RdmaAcceptor;
 import io.weft.rdma.link.RdmaClientLink;
 import io.weft.rdma.verbs.Libraries;
+import io.weft.rdma.verbs.PinBudget;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.channels.SocketChannel;
@@ -47,11 +48,7 @@ public final class RdmaTransport implements FabricTransport {
     checkUsable();
     String named = settings.get(NodeSettings.RDMA_ADDRESS);
     if (named.isEmpty()) {
-      List<InetAddress> found = RdmaHost.THIS.addresses();
-      if (found.isEmpty()) {
-        throw new IOException(RdmaHost.NO_ADDRESS.detail() + " " + RdmaHost.NO_ADDRESS.remedy());
-      }
-      return RdmaAcceptor.listen(found, settings, incarnation);
+      return RdmaAcceptor.listen(RdmaTransport::findAddresses, settings, incarnation);
     }
     try {
       if (!IP_LITERAL.matcher(named).matches()) {
@@ -64,6 +61,23 @@ public final class RdmaTransport implements FabricTransport {
               .formatted(Printable.quote(named), e.getMessage()),
           e);
     }
+  }
+
+  private static List<InetAddress> findAddresses() throws IOException {
+    List<InetAddress> found = RdmaHost.THIS.addresses();
+    if (found.isEmpty()) {
+      throw new IOException(RdmaHost.NO_ADDRESS.detail() + " " + RdmaHost.NO_ADDRESS.remedy());
+    }
+    return found;
+  }
+
+  /** Half of what rings may still pin, so that each leaves room for the next. */
+  @Override
+  public int largestRing() {
+    long half = PinBudget.PROCESS.room(PinBudget.Need.OPTIONAL) / 2;
+    return half >= Integer.MAX_VALUE || !RdmaHost.THIS.hasDevices()
+        ? Integer.MAX_VALUE
+        : (int) Math.max(0, half);
   }
 
   @Override

@@ -18,6 +18,7 @@ import io.weft.core.protocol.FrameReader;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.IdTable;
 import io.weft.core.protocol.LogFrame;
+import io.weft.core.protocol.NoticeFrame;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -463,6 +464,7 @@ public final class Engine {
       case LARGE_MESSAGE -> DeliverFrame.readLarge(frame, LARGEST_DELIVERY, inboxes);
       case FRAGMENT -> inboxes.onFragment(frame);
       case LOG -> LogFrame.read(frame, inboxes);
+      case NOTICE -> NoticeFrame.read(frame, inboxes);
       case CREDIT -> CreditFrame.read(frame, routes);
       case CONFIRM -> ConfirmFrame.read(frame, onConfirm);
       case ANSWER -> AnswerFrame.read(frame, this::onAnswer);

@@ -5,6 +5,7 @@ import io.weft.client.ConnectionCounters;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.feed.Feed;
+import io.weft.core.feed.NoticeSeal;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
@@ -194,6 +195,8 @@ public final class FeedInbox extends Inbox {
       engine.inboxes.awaitingRingView.add(this);
     } else if (notification instanceof Reply.RingWithdrawn) {
       access.giveBack();
+    } else if (notification instanceof Reply.NoticeKey key) {
+      feed.unsealWith(new NoticeSeal(key.key()));
     } else if (feed.isRewinding()) {
       // The notification concerns bytes that will be fetched again.
       return;
@@ -287,6 +290,13 @@ public final class FeedInbox extends Inbox {
   void onLog(long head, long from, Decoder bytes) {
     if (feed != null && !closed) {
       feed.onLog(head, from, bytes.array(), bytes.position(), bytes.remaining());
+    }
+  }
+
+  void onNotice(long head, Decoder bytes) {
+    if (feed != null && access != null && !closed) {
+      feed.onNotice(head, bytes.array(), bytes.position(), bytes.remaining());
+      access.trustIfHeard();
     }
   }
 

@@ -12,6 +12,7 @@ import io.weft.core.protocol.DeliverFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.IdTable;
 import io.weft.core.protocol.LogFrame;
+import io.weft.core.protocol.NoticeFrame;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
@@ -25,7 +26,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's inboxes, and the acknowledgements that they have yet to write. */
-public final class Inboxes implements DeliverFrame.Handler, LogFrame.Handler {
+public final class Inboxes implements DeliverFrame.Handler, LogFrame.Handler, NoticeFrame.Handler {
   final IdTable<Inbox> table = new IdTable<>("consumer");
   private final List<QueueInbox> owing = new ArrayList<>();
 
@@ -167,10 +168,19 @@ public final class Inboxes implements DeliverFrame.Handler, LogFrame.Handler {
 
   @Override
   public void onLog(int consumer, long head, long position, Decoder bytes) {
-    if (!(table.get(consumer) instanceof FeedInbox inbox)) {
-      throw new MalformedException("a topic's log for a queue's consumer");
+    feedInbox(consumer).onLog(head, position, bytes);
+  }
+
+  @Override
+  public void onNotice(int consumer, long head, Decoder bytes) {
+    feedInbox(consumer).onNotice(head, bytes);
+  }
+
+  private FeedInbox feedInbox(int consumer) {
+    if (table.get(consumer) instanceof FeedInbox inbox) {
+      return inbox;
     }
-    inbox.onLog(head, position, bytes);
+    throw new MalformedException("a topic's log for a queue's consumer");
   }
 
   void onLinkLost() {

@@ -112,7 +112,10 @@ final class LinkedSends {
     if (share != null) {
       HeadNotices notices =
           new HeadNotices(
-              Objects.requireNonNull(share.announcer()), engine.nanoClock, this::setAlarm);
+              Objects.requireNonNull(share.announcer()),
+              terms.recordsInNotices(),
+              engine.nanoClock,
+              this::setAlarm);
       senders.add(
           new PathSender(
               listening.rings().get(0),

@@ -1,6 +1,7 @@
 package io.weft.client.engine;
 
 import io.weft.client.ConnectionCounters;
+import io.weft.core.codec.Capabilities;
 import io.weft.core.feed.Feed;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.Request;
@@ -30,6 +31,11 @@ public final class RingAccess {
   private long lost;
   private long head;
   private int deafTicks;
+
+  /**
+   * Whether the node has been told that multicast arrives, and so sends few notices over the link.
+   */
+  private boolean isTrusted;
 
   /** The node's offer of a ring: the descriptor, and the link that can open a view from it. */
   @SuppressWarnings("ArrayRecordComponent")
@@ -61,6 +67,7 @@ public final class RingAccess {
     heard = 0;
     lost = 0;
     deafTicks = 0;
+    isTrusted = false;
     feed.use(opened);
     if (!opened.hearsNotices()) {
       wantNotices();
@@ -96,10 +103,14 @@ public final class RingAccess {
     engine.counts.add(
         ConnectionCounters.Count.LOST_NOTICES, Math.max(0, open.noticesLost() - lost));
     lost = Math.max(lost, open.noticesLost());
+    trustIfHeard();
+    if (isTrusted && !open.hearsNotices()) {
+      ProcessMetric.MULTICAST_FALLBACKS.add(1);
+      wantNotices();
+    }
     if (deafTicks < DEAF_TICKS) {
       boolean missed = open.noticesHeard() == heard;
       deafTicks = missed ? deafTicks + (feed.confirmedHead() > head ? 1 : 0) : 0;
-      heard = open.noticesHeard();
       head = feed.confirmedHead();
       if (deafTicks == DEAF_TICKS) {
         ProcessMetric.MULTICAST_FALLBACKS.add(1);
@@ -108,9 +119,24 @@ public final class RingAccess {
         wantNotices();
       }
     }
+    heard = open.noticesHeard();
+  }
+
+  /** Tells the node if multicast has begun to arrive since the last tick, or has come back. */
+  void trustIfHeard() {
+    if (!isTrusted
+        && view != null
+        && view.noticesHeard() > heard
+        && view.hearsNotices()
+        && engine.nodeHas(Capabilities.NOTICE_RECORDS)) {
+      isTrusted = true;
+      deafTicks = 0;
+      engine.tell(new Request.HearsNotices(consumer));
+    }
   }
 
   private void wantNotices() {
+    isTrusted = false;
     deafTicks = DEAF_TICKS;
     engine.tell(new Request.WantNotices(consumer));
   }

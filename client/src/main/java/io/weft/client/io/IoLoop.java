@@ -3,6 +3,7 @@ package io.weft.client.io;
 import io.weft.client.engine.Engine;
 import io.weft.client.engine.Failure;
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.WaitSettings;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Sleeper;
@@ -90,7 +91,7 @@ final class IoLoop {
     ioThread =
         new Thread(
             () -> {
-              run();
+              Spin.runLoop(engine.settings().get(WaitSettings.WAIT_STRATEGY), this::run);
               onEnd.run();
             },
             "weft-io");
@@ -152,7 +153,7 @@ final class IoLoop {
         }
         if (!engine.flush() && !engine.isUnfinished()) {
           long holds = lock.unlockFully();
-          Spin.pause(idle);
+          Spin.pause(idle, limit);
           lock.relock(holds);
         } else if (lock.hasQueuedThreads()) {
           letOthersIn();

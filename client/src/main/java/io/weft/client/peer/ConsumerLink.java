@@ -1,14 +1,16 @@
 package io.weft.client.peer;
 
 import io.weft.core.codec.Bytes;
+import io.weft.core.protocol.NoticeFrame;
 import io.weft.core.ring.Ring;
 import io.weft.core.transport.Link;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A producer's link to one consumer. It carries the ring's bytes, or only the ring's heads if the
- * consumer reads the ring itself, and brings back each {@link Receipt}.
+ * A producer's link to one consumer. It carries the ring's bytes, or a {@link PathNotice} for each
+ * head if the consumer reads the ring itself, and brings back each {@link Receipt}.
  */
 final class ConsumerLink {
   final Link link;
@@ -20,18 +22,26 @@ final class ConsumerLink {
   boolean hearsNotices;
 
   private final ByteBuffer in = ByteBuffer.allocate(64 * Receipt.SIZE);
+  private final Ring records;
+
+  /** What is being sent: a part of the ring itself, or else a notice. */
   private final ByteBuffer out;
+
   private final boolean carriesBytes;
+  private byte @Nullable [] untoldKey;
 
   /** The position in the ring up to which the consumer is to be told, and has been. */
   private long wanted;
 
   private long told;
 
-  ConsumerLink(Link link, boolean carriesBytes) {
+  /** With {@code notices}, the consumer reads the ring itself. */
+  ConsumerLink(Link link, Ring records, @Nullable HeadNotices notices) {
     this.link = link;
-    this.carriesBytes = carriesBytes;
-    out = ByteBuffer.allocate(carriesBytes ? LinkedEnd.CHUNK_BYTES : Long.BYTES).limit(0);
+    this.records = records;
+    carriesBytes = notices == null;
+    untoldKey = notices == null ? null : notices.key();
+    out = (carriesBytes ? records.data() : ByteBuffer.allocate(PathNotice.LARGEST)).limit(0);
   }
 
   /** Tells whether a receipt has come. */
@@ -53,10 +63,10 @@ final class ConsumerLink {
   }
 
   /** Sends as much as the link has credit for. */
-  void send(Ring records) throws IOException {
+  void send() throws IOException {
     while (isBlocked()) {
       if (!out.hasRemaining()) {
-        fill(records);
+        fill();
       }
       if (link.offer(out) == 0) {
         return;
@@ -64,14 +74,22 @@ final class ConsumerLink {
     }
   }
 
-  private void fill(Ring records) {
+  private void fill() {
+    long untold = wanted - told;
     if (carriesBytes) {
-      int length = (int) Math.min(out.capacity(), wanted - told);
-      records.read(told, out.array(), 0, length);
-      out.clear().limit(length);
-      told += length;
+      records.frame(out, told, untold);
+      told += out.remaining();
+    } else if (untoldKey != null) {
+      PathNotice.begin(out, PathNotice.KEY, untoldKey.length);
+      out.put(PathNotice.HEADER, untoldKey);
+      untoldKey = null;
     } else {
-      Bytes.putLong(out.clear().array(), 0, wanted);
+      int length =
+          !hearsNotices && untold <= Math.min(NoticeFrame.MOST_BYTES, records.capacity() / 2)
+              ? (int) untold
+              : 0;
+      PathNotice.begin(out, wanted, length);
+      records.read(told, out.array(), PathNotice.HEADER, length);
       told = wanted;
     }
   }

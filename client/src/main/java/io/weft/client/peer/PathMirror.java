@@ -1,15 +1,18 @@
 package io.weft.client.peer;
 
 import io.weft.core.codec.Bytes;
+import io.weft.core.feed.NoticeSeal;
 import io.weft.core.path.Mark;
 import io.weft.core.path.PathRing;
 import io.weft.core.path.RecordSeal;
+import io.weft.core.protocol.NoticeFrame;
 import io.weft.core.protocol.PathOffer;
 import io.weft.core.transport.Link;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Quietly;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +24,12 @@ public final class PathMirror extends LinkedEnd {
   private final Link link;
   private final @Nullable RingView view;
   private final RecordSeal seal;
-  private final ByteBuffer in = ByteBuffer.allocate(CHUNK_BYTES);
-  private final ByteBuffer heads = ByteBuffer.allocate(64 * Long.BYTES);
+
+  /** What has come over the link and is yet to be taken in. */
+  private final ByteBuffer in;
+
+  private final ByteBuffer data = records.data();
+  private @Nullable NoticeSeal noticeSeal;
   private final ByteBuffer receipt = ByteBuffer.allocate(Receipt.SIZE).limit(0);
   private final Step sendReceiptIfDue = this::sendReceiptIfDue;
   private long head;
@@ -52,6 +59,7 @@ public final class PathMirror extends LinkedEnd {
     super(PathRing.allocate(offer.linked().capacity()), offer.rules().longest());
     this.link = link;
     this.view = view;
+    in = ByteBuffer.allocate(view == null ? CHUNK_BYTES : 2 * PathNotice.LARGEST);
     seal = RecordSeal.checksum(offer.firstId());
   }
 
@@ -67,26 +75,67 @@ public final class PathMirror extends LinkedEnd {
 
   private void receive() throws IOException {
     for (int count = link.poll(in.clear()); count > 0; count = link.poll(in.clear())) {
-      if (received + count > limit() || !add(count)) {
+      if (!add(in.array(), 0, count)) {
         throw damaged();
       }
     }
   }
 
   private void fetch(RingView from) throws IOException {
-    link.poll(heads);
-    int end = heads.position() - heads.position() % Long.BYTES;
-    if (end > 0) {
-      told = Bytes.getLong(heads.array(), end - Long.BYTES);
-      heads.flip().position(end).compact();
+    while (link.poll(in) > 0) {
+      takeNotices(from);
+    }
+    if (noticeSeal != null && !wasMisled) {
+      for (byte[] carried = noticeSeal.take(from, received);
+          carried != null && !wasMisled;
+          carried = noticeSeal.take(from, received)) {
+        if (!add(carried, 0, carried.length)) {
+          onMisled(from);
+        }
+      }
     }
     while (!readUpTo(wasMisled ? told : Math.max(told, from.head()), from)) {
-      if (wasMisled) {
-        throw damaged();
-      }
-      wasMisled = true;
-      received = headPosition;
+      onMisled(from);
     }
+  }
+
+  private void takeNotices(RingView from) throws IOException {
+    in.flip();
+    while (in.remaining() >= PathNotice.HEADER) {
+      long named = Bytes.getLong(in.array(), in.position() + PathNotice.HEAD);
+      int length = Bytes.getInt(in.array(), in.position() + PathNotice.LENGTH);
+      int start = in.position() + PathNotice.HEADER;
+      if (length < 0
+          || length > NoticeFrame.MOST_BYTES
+          || (named == PathNotice.KEY && length != NoticeSeal.KEY_BYTES)) {
+        throw damaged();
+      } else if (start + length > in.limit()) {
+        break;
+      }
+      in.position(start + length);
+      if (named == PathNotice.KEY) {
+        noticeSeal = new NoticeSeal(Arrays.copyOfRange(in.array(), start, start + length));
+        continue;
+      }
+      told = named;
+      long lacking = named - received;
+      if (lacking > 0
+          && lacking <= length
+          && !add(in.array(), in.position() - (int) lacking, (int) lacking)) {
+        onMisled(from);
+      }
+    }
+    in.compact();
+  }
+
+  /** Drops the bytes that make no whole record. The second time, the link itself has been false. */
+  private void onMisled(RingView from) throws IOException {
+    if (wasMisled) {
+      throw damaged();
+    }
+    wasMisled = true;
+    received = headPosition;
+    from.forgetHead();
   }
 
   /** Returns false if the ring proves not to have whole records up to that head. */
@@ -95,14 +144,10 @@ public final class PathMirror extends LinkedEnd {
       if (end > limit()) {
         return false;
       }
-      int count =
-          from.read(
-              received,
-              in.clear()
-                  .limit((int) Math.min(Math.min(CHUNK_BYTES, ring.capacity()), end - received)));
+      int count = from.read(received, records.frame(data, received, end - received));
       if (count == 0) {
         return true;
-      } else if (!add(count)) {
+      } else if (!publish(count)) {
         return false;
       }
     }
@@ -114,9 +159,21 @@ public final class PathMirror extends LinkedEnd {
     return headPosition - Mark.bytesBetween(ring.acknowledged(), head) + ring.capacity();
   }
 
-  /** Copies bytes into the ring, and publishes the whole records. Returns false at a bad one. */
-  private boolean add(int count) {
-    records.write(received, in.array(), 0, count);
+  /**
+   * Copies the next bytes into the ring, and publishes them. Returns false if they cannot be right.
+   */
+  private boolean add(byte[] source, int offset, int count) {
+    if (received + count > limit()) {
+      return false;
+    }
+    records.write(received, source, offset, count);
+    return publish(count);
+  }
+
+  /**
+   * Publishes the records that so many new bytes in the ring complete. Returns false at a bad one.
+   */
+  private boolean publish(int count) {
     received += count;
     long start = head;
     long end = Mark.after(head, 0, (int) (received - headPosition));

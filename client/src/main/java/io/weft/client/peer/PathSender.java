@@ -37,7 +37,7 @@ public final class PathSender extends LinkedEnd {
     this.notices = notices;
     consumers =
         links.stream()
-            .map(link -> new ConsumerLink(link, notices == null))
+            .map(link -> new ConsumerLink(link, records, notices))
             .toArray(ConsumerLink[]::new);
   }
 
@@ -56,12 +56,12 @@ public final class PathSender extends LinkedEnd {
     position += Mark.bytesBetween(head, published);
     head = published;
     if (notices != null) {
-      notices.announce(position);
+      notices.announce(records, position);
     }
     for (ConsumerLink consumer : consumers) {
       if (notices == null || !consumer.hearsNotices) {
         consumer.tellUpTo(position);
-        consumer.send(records);
+        consumer.send();
       }
     }
     // A queue's consumer sends receipts as it goes, and they would use up its link's credit.
@@ -81,7 +81,7 @@ public final class PathSender extends LinkedEnd {
     try {
       for (ConsumerLink consumer : consumers) {
         hasNews |= consumer.receive();
-        consumer.send(records);
+        consumer.send();
       }
     } finally {
       if (hasNews) {

@@ -21,11 +21,17 @@ public record Capabilities(Set<String> names) {
   public static final String STORES_ONLY = "stores-only";
 
   /** The client can take direct paths between hosts. */
-  public static final String LINKED_PATHS = "linked-paths";
+  public static final String LINKED_PATHS = "peer-links";
+
+  /**
+   * Notices may carry records, and multicast is trusted only once a subscriber says that it has
+   * heard it.
+   */
+  public static final String NOTICE_RECORDS = "notice-records";
 
   /** Those of this release. A name has no space in it, and its meaning never changes. */
   public static final Capabilities OWN =
-      new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS));
+      new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS, NOTICE_RECORDS));
 
   public Capabilities {
     names = Set.copyOf(names);

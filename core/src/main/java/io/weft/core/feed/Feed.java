@@ -32,6 +32,7 @@ public final class Feed implements AutoCloseable {
   private final int largestRecord;
   private IntPredicate hasRoom = length -> true;
   private @Nullable RingView view;
+  private @Nullable NoticeSeal seal;
 
   private byte[] bytes = new byte[SMALL];
   private ByteBuffer target = ByteBuffer.wrap(bytes);
@@ -140,6 +141,11 @@ public final class Feed implements AutoCloseable {
     view = ring;
   }
 
+  /** Takes the records that multicast notices carry under this seal, in place of reading them. */
+  public void unsealWith(NoticeSeal newSeal) {
+    seal = newSeal;
+  }
+
   /** Closes the view, if there is one, and fetches over the link from now on. */
   public void dropView() {
     if (view != null) {
@@ -157,14 +163,41 @@ public final class Feed implements AutoCloseable {
     trusted = later;
     start = end;
     dropLarge();
-    confirmedHead = Math.max(confirmedHead, later);
-    head = Math.max(head, later);
+    confirmHead(later);
+  }
+
+  /** Handles a {@code NOTICE} frame, whose bytes end at the head. */
+  public void onNotice(long logHead, byte[] source, int offset, int length) {
+    confirmHead(logHead);
+    long lacking = logHead - fetched();
+    if (lacking > 0 && lacking <= length) {
+      takeUnasked(source, offset + length - (int) lacking, (int) lacking);
+    }
+  }
+
+  /**
+   * Takes the log's next bytes as if they had been read from the ring, unless they have no place
+   * here now.
+   */
+  private boolean takeUnasked(byte[] source, int offset, int length) {
+    if (rewinding || large != null || requested > fetched() || held() + length > window) {
+      return false;
+    }
+    makeRoom(length);
+    System.arraycopy(source, offset, bytes, end, length);
+    end += length;
+    head = Math.max(head, fetched());
+    return true;
+  }
+
+  private void confirmHead(long logHead) {
+    confirmedHead = Math.max(confirmedHead, logHead);
+    head = Math.max(head, logHead);
   }
 
   /** Handles a {@code LOG} frame. */
   public void onLog(long logHead, long from, byte[] source, int offset, int length) {
-    confirmedHead = Math.max(confirmedHead, logHead);
-    head = Math.max(head, logHead);
+    confirmHead(logHead);
     if (length > 0 && !rewinding) {
       if (from != fetched() || from + length > requested) {
         throw new MalformedException("log bytes at " + from + " that were not asked for");
@@ -342,7 +375,9 @@ public final class Feed implements AutoCloseable {
     if (behind <= 0) {
       return false;
     }
-    return readRing(view, (int) Math.min(behind, window)) > 0;
+    byte[] carried = seal == null ? null : seal.take(view, fetched());
+    return (carried != null && takeUnasked(carried, 0, carried.length))
+        || readRing(view, (int) Math.min(behind, window)) > 0;
   }
 
   private int readRing(RingView ring, int length) throws IOException {

@@ -33,7 +33,9 @@ public enum FrameKind {
   /** A {@link SendFrame} or a {@link DeliverFrame} whose message follows in fragments. */
   LARGE_MESSAGE,
   /** Either way: the next bytes of the oldest {@link #LARGE_MESSAGE} that is not whole. */
-  FRAGMENT;
+  FRAGMENT,
+  /** See {@link NoticeFrame}. */
+  NOTICE;
 
   /** The {@link #cost} of the smallest message, by which a number of messages becomes credit. */
   public static final int LEAST_COST = cost(Envelope.SIZE);

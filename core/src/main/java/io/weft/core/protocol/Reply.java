@@ -46,7 +46,8 @@ public sealed interface Reply {
               entry(32, ConsumerPathsEnded.class),
               entry(33, ListenForPaths.class),
               entry(34, PathLost.class),
-              entry(40, RouteUnkept.class)));
+              entry(40, RouteUnkept.class),
+              entry(41, NoticeKey.class)));
 
   Reply DONE = new Done();
 
@@ -146,6 +147,10 @@ public sealed interface Reply {
   @SuppressWarnings("ArrayRecordComponent")
   record RingOffered(int consumer, byte[] descriptor) implements FeedNotification {}
 
+  /** From now on, the records in the topic's multicast notices are sealed with this key. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record NoticeKey(int consumer, byte[] key) implements FeedNotification {}
+
   /** The subscriber must stop reading the ring, and then send {@link Request.RingClosed}. */
   record RingWithdrawn(int consumer) implements FeedNotification {}
 
@@ -211,10 +216,17 @@ public sealed interface Reply {
    * {@link PathsForProducer} follows once they have connected.
    *
    * @param terms for the client's link
+   * @param recordsInNotices whether a topic's multicast notices may carry its records
    */
   @SuppressWarnings("ArrayRecordComponent")
   record ListenForPaths(
-      int route, long grant, int consumers, int capacity, boolean toAll, byte[] terms)
+      int route,
+      long grant,
+      int consumers,
+      int capacity,
+      boolean toAll,
+      byte[] terms,
+      boolean recordsInNotices)
       implements Reply {}
 
   /** Unsolicited: the node has closed a route's direct paths. */

@@ -30,6 +30,7 @@ public sealed interface Request {
               entry(15, Join.class),
               entry(16, Subscribe.class),
               entry(17, WantNotices.class),
+              entry(57, HearsNotices.class),
               entry(18, Drain.class),
               entry(19, GiveBack.class),
               entry(20, Settle.class),
@@ -335,6 +336,11 @@ public sealed interface Request {
 
   /** Asks for notices over the link, because no others reach this subscriber. */
   record WantNotices(int consumer) implements Receiving {}
+
+  /**
+   * Says that multicast notices reach this subscriber, so that they need not go over the link too.
+   */
+  record HearsNotices(int consumer) implements Receiving {}
 
   /**
    * Says that a subscriber has stopped reading the ring that it was offered, or could not start.

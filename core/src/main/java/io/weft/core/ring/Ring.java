@@ -51,6 +51,20 @@ public final class Ring implements RingBytes {
     return capacity;
   }
 
+  /** A new buffer over the log's bytes, for {@link #frame}. */
+  public ByteBuffer data() {
+    return buffer.slice(DATA_OFFSET, capacity);
+  }
+
+  /**
+   * Sets a {@link #data} buffer to so many bytes from a log position, or to those before the ring's
+   * end.
+   */
+  public ByteBuffer frame(ByteBuffer data, long position, long length) {
+    int index = (int) position & (capacity - 1);
+    return data.clear().position(index).limit(index + (int) Math.min(length, capacity - index));
+  }
+
   public long head() {
     return (long) LONG.getVolatile(buffer, 0);
   }

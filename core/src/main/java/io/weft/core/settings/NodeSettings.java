@@ -90,7 +90,7 @@ public final class NodeSettings {
           "4MiB",
           4096,
           1 << 30,
-          "The size of a topic's ring, rounded down to a power of two.");
+          "The size of a topic's ring, rounded down to a power of two; unless given, less on an RDMA host that could not pin so much.");
   public static final Setting<Long> RING_MEMORY =
       Setting.size(
           "ringMemory",
@@ -137,12 +137,38 @@ public final class NodeSettings {
           "rdmaAddress",
           "",
           "The IP address to offer for RDMA; by default those of all active RDMA ports.");
+  public static final Setting<PortRange> RDMA_PORTS =
+      new Setting<>(
+          "rdmaPorts",
+          "7652-7779",
+          "On iWARP, the TCP ports of which the node, and each producer with direct paths, takes the first that is free.",
+          PortRange::parse);
+  public static final Setting<Long> RDMA_TRAFFIC_CLASS =
+      Setting.number(
+          "rdmaTrafficClass",
+          "-1",
+          -1,
+          255,
+          "The traffic class of RDMA links at both ends, four times the DSCP; -1 is the host's default.");
+  public static final Setting<Long> RDMA_ACK_TIMEOUT =
+      Setting.number(
+          "rdmaAckTimeout",
+          "1000",
+          1,
+          60_000,
+          "Milliseconds until an RDMA link repeats a lost packet, rounded up to 4.096 microseconds times a power of two. A link survives eight times as long without an answer.");
   public static final Setting<String> NOTICES =
       new Setting<>(
           "notices",
           "multicast",
           "How RDMA subscribers hear of new messages: multicast (the fabric's own), udp or link.",
           NodeSettings::noticeWay);
+  public static final Setting<GroupRange> NOTICE_GROUPS =
+      new Setting<>(
+          "noticeGroups",
+          "239.192.118.0-239.192.118.64",
+          "The multicast groups for notices. Those by UDP take the last, and the fabric's own take the others.",
+          GroupRange::parse);
   public static final Setting<Long> NOTICE_PORT =
       Setting.number("noticePort", "7651", 1, 65_535, "The port of notices that go by UDP.");
   public static final Setting<Long> NOTICE_SERVICE_LEVEL =
@@ -210,7 +236,11 @@ public final class NodeSettings {
           DIRECT_LIMIT,
           WaitSettings.WAIT_STRATEGY,
           RDMA_ADDRESS,
+          RDMA_PORTS,
+          RDMA_TRAFFIC_CLASS,
+          RDMA_ACK_TIMEOUT,
           NOTICES,
+          NOTICE_GROUPS,
           NOTICE_PORT,
           NOTICE_SERVICE_LEVEL,
           NOTICE_TRAFFIC_CLASS);

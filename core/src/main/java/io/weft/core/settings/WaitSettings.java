@@ -25,7 +25,7 @@ public final class WaitSettings {
     if (text.equals("sleep")) {
       return Spin.LIMIT_NANOS;
     } else if (text.equals("spin")) {
-      return Long.MAX_VALUE;
+      return Spin.ENDLESS;
     }
     Matcher time = TIME.matcher(text);
     Setting.require(

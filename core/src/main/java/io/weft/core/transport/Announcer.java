@@ -4,6 +4,19 @@ package io.weft.core.transport;
 public interface Announcer {
   void announce(long head);
 
+  /**
+   * Announces a head with a notice that carries the records before it, which must fit its {@link
+   * #room}.
+   */
+  default void announce(SealedRecords records) {
+    announce(records.head());
+  }
+
+  /** How many sealed bytes a notice can carry. */
+  default int room() {
+    return 0;
+  }
+
   /** Whether a notice can be lost, so that the node must repeat the last one. */
   boolean isLossy();
 }

@@ -26,6 +26,11 @@ public final class ControlSocket implements AutoCloseable {
     bell.watch(socket, () -> readable = true);
   }
 
+  /** Rings the bell for the peer's death, on a link that has no doorbells. */
+  public void attachForEnd(Bell bell) throws IOException {
+    bell.watchForEnd(socket, () -> readable = true);
+  }
+
   /**
    * Drains any doorbell bytes, and tells whether the peer is gone. It makes a system call only
    * after the sleeper has seen the socket readable. Only the thread that is using the link may

@@ -18,7 +18,8 @@ public interface Link extends AutoCloseable {
   void attach(Bell bell) throws IOException;
 
   /**
-   * Sends as many bytes of a heap buffer as there is credit for, and moves its position past them.
+   * Sends as many bytes of a buffer as there is credit for, and moves its position past them. It
+   * must be a heap buffer, except on a link between two clients.
    *
    * @return how many it took; 0 means "try again". Credit may return only during {@link #poll}, and
    *     the last bytes that were taken may leave only then, in which case the bell rings for it.

@@ -2,6 +2,7 @@ package io.weft.core.transport;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a subscriber read a topic's ring directly, through a mapping or by RDMA Read. Nothing that
@@ -14,8 +15,16 @@ public interface RingView extends AutoCloseable {
   /** The highest head that a notice has named, or 0. */
   long head();
 
-  /** Forgets the notices so far, since one of them may have been false. */
+  /**
+   * Forgets the notices so far, and any bytes that were read ahead, since a notice may have been
+   * false.
+   */
   void forgetHead();
+
+  /** Removes the oldest of the few latest records that notices have carried, if there are any. */
+  default @Nullable SealedRecords takeSealed() {
+    return null;
+  }
 
   /** False if notices cannot reach this view, so that the node must send them over the link. */
   boolean hearsNotices();
@@ -31,8 +40,9 @@ public interface RingView extends AutoCloseable {
   }
 
   /**
-   * Copies ring bytes from a log position into a heap buffer, and moves its position past them. The
-   * buffer has room for no more than the ring's capacity.
+   * Copies ring bytes from a log position into a buffer, and moves its position past them. The
+   * buffer has room for no more than the ring's capacity, nor for bytes past the head, so the view
+   * may read ahead as far as there is room.
    *
    * @return how many, which may be fewer than there is room for; or 0 while they are on their way.
    *     The caller then asks again, and a call for another position abandons them.

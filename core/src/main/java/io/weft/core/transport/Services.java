@@ -34,7 +34,7 @@ public final class Services {
         .orElseThrow(() -> new IOException(artifact + " is not on the class path"));
   }
 
-  private static List<Transport> transports() {
+  public static List<Transport> transports() {
     List<Transport> found = new ArrayList<>();
     all(Transport.class).forEach(found::add);
     all(FabricTransport.class).forEach(found::add);

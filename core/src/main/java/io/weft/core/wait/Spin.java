@@ -1,5 +1,7 @@
 package io.weft.core.wait;
 
+import java.util.concurrent.atomic.AtomicInteger;
+
 /**
  * What a thread does between empty polls, before it goes to sleep.
  *
@@ -17,8 +19,14 @@ public final class Spin {
    */
   public static final long SYNC_LIMIT_NANOS = 500_000;
 
-  private static final long BUSY_NANOS =
-      Runtime.getRuntime().availableProcessors() > 2 ? 10_000 : 0;
+  /** The limit of a wait strategy that never sleeps. */
+  public static final long ENDLESS = Long.MAX_VALUE;
+
+  private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
+  private static final long BUSY_NANOS = PROCESSORS > 2 ? 10_000 : 0;
+
+  /** This process's connections and nodes whose wait strategy is {@link #ENDLESS}. */
+  private static final AtomicInteger ENDLESS_LOOPS = new AtomicInteger();
 
   private static final Class<?> VIRTUAL_THREAD = virtualThreadClass();
 
@@ -32,6 +40,25 @@ public final class Spin {
       Thread.onSpinWait();
     } else {
       Thread.yield();
+    }
+  }
+
+  /**
+   * The same, under a wait strategy's limit. An endless spin makes no system call, as long as all
+   * such spins of the process leave two processors for other work.
+   */
+  public static void pause(long idleNanos, long limit) {
+    pause(limit == ENDLESS && ENDLESS_LOOPS.get() <= PROCESSORS - 2 ? 0 : idleNanos);
+  }
+
+  /** Runs the loop of a connection or a node, whose wait strategy has this limit. */
+  public static void runLoop(long limit, Runnable loop) {
+    int count = limit == ENDLESS ? 1 : 0;
+    ENDLESS_LOOPS.addAndGet(count);
+    try {
+      loop.run();
+    } finally {
+      ENDLESS_LOOPS.addAndGet(-count);
     }
   }
 

@@ -8,9 +8,12 @@ import io.weft.core.codec.MalformedException;
 import io.weft.core.ring.LogRecord;
 import io.weft.core.ring.Region;
 import io.weft.core.ring.Ring;
+import io.weft.core.transport.Announcer;
 import io.weft.core.transport.RingView;
+import io.weft.core.transport.SealedRecords;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -32,6 +35,7 @@ class FeedTest {
     Feed feed = new Feed(log, 0, RING, 64 << random.nextInt(7), LARGEST);
     if (viewed) {
       feed.use(log);
+      feed.unsealWith(new NoticeSeal(log.seal.key()));
     }
     int total = 60;
     int received = 0;
@@ -42,6 +46,8 @@ class FeedTest {
         log.append(random.nextInt(random.nextInt(10) == 0 ? LARGEST : 100));
       } else if (action == 1) {
         log.push(feed);
+      } else if (action == 2) {
+        log.noticeOverLink(feed);
       } else if (feed.peek() >= 0) {
         int at = feed.peek();
         byte[] record = log.records.get(received++);
@@ -63,8 +69,14 @@ class FeedTest {
         .isInstanceOf(MalformedException.class);
   }
 
-  /** A node's log, with a view that is late, forges heads and tears reads. */
-  private static final class Log implements Feed.Fetcher, RingView {
+  /**
+   * A node's log, with a view that is late, forges heads, tears reads, and loses or damages
+   * notices.
+   */
+  private static final class Log implements Feed.Fetcher, RingView, Announcer {
+    final NoticeSeal seal = NoticeSeal.withNewKey();
+    private final ArrayDeque<SealedRecords> multicast = new ArrayDeque<>();
+    private int told;
     final List<byte[]> records = new ArrayList<>();
     final Encoder all = new Encoder(RING);
     private final Ring ring = new Ring(1, Region.allocate(Ring.DATA_OFFSET + RING));
@@ -87,6 +99,41 @@ class FeedTest {
       }
       all.putRaw(record, 0, record.length);
       records.add(record);
+      seal.announce(List.of(this), ring, (long) all.size() - record.length, all.size());
+    }
+
+    void noticeOverLink(Feed feed) {
+      feed.onNotice(all.size(), all.array(), told, all.size() - told);
+      told = all.size();
+    }
+
+    @Override
+    public void announce(long head) {}
+
+    @Override
+    public void announce(SealedRecords sealed) {
+      int fate = random.nextInt(6);
+      if (fate == 0) {
+        sealed.bytes()[random.nextInt(sealed.bytes().length)]++;
+      }
+      if (fate != 1) {
+        multicast.add(sealed);
+      }
+    }
+
+    @Override
+    public int room() {
+      return RING / 2;
+    }
+
+    @Override
+    public boolean isLossy() {
+      return true;
+    }
+
+    @Override
+    public SealedRecords takeSealed() {
+      return multicast.poll();
     }
 
     void push(Feed feed) {

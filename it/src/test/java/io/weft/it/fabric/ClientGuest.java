@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 final class ClientGuest {
   static final int PACED = 300;
   static final int TRAFFIC_CLASS = 32;
+  static final int LINK_TRAFFIC_CLASS = 104;
   static final String DONE = "Every phase has passed";
 
   private static final int BURSTS = 8;
@@ -85,8 +86,12 @@ final class ClientGuest {
     fanOut("udp", 2);
     order("start notices=link");
     fanOut("link", 2);
+    flap();
 
-    order("start noticeServiceLevel=1&noticeTrafficClass=" + TRAFFIC_CLASS);
+    // Each loss at the end of a burst stalls a link for its acknowledgement time-out.
+    order(
+        "start rdmaAckTimeout=130&noticeGroups=239.7.0.0-239.7.0.9&noticeServiceLevel=1&noticeTrafficClass=%d&rdmaTrafficClass=%d"
+            .formatted(TRAFFIC_CLASS, LINK_TRAFFIC_CLASS));
     fanOut("one", 1);
     fanOut("eight", 8);
     phase("mixed", this::mix);
@@ -147,6 +152,23 @@ final class ClientGuest {
           }
           assertThat(ProcessMetric.LARGE_BYTES_READ.get()).isGreaterThan(read);
           onBoth("tc qdisc del dev eth0 root");
+        });
+  }
+
+  /**
+   * The wire loses everything for three seconds while a message is on its way. A lost link would
+   * fail the party.
+   */
+  private void flap() throws Exception {
+    JMSConsumer consumer = consumer("queue");
+    phase(
+        "flap",
+        () -> {
+          ThisGuest.run(
+              "tc qdisc add dev eth0 ingress; tc filter add dev eth0 ingress protocol ip u32 match ip dport 4791 0xffff action drop");
+          order("paced queue 0 1 100");
+          ThisGuest.run("sleep 3; tc qdisc del dev eth0 ingress");
+          Party.expect(consumer, 0, 1);
         });
   }
 

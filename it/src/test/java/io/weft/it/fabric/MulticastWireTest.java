@@ -24,6 +24,8 @@ class MulticastWireTest {
 
   private static final String MULTICAST = "ud-multicast|ud-repeat|udp-multicast";
 
+  private static final String LINK = "rc-send|read-request|read-response|ack";
+
   private static Capture wire;
 
   @BeforeAll
@@ -61,13 +63,27 @@ class MulticastWireTest {
   }
 
   @Test
-  void noticesAloneHaveTheirTrafficClass() {
+  void noticesAndLinksEachHaveTheirOwnTrafficClass() {
     assertThat(wire.rows(".*", MULTICAST))
         .extracting(Capture.Row::trafficClass)
         .containsOnly(ClientGuest.TRAFFIC_CLASS);
-    assertThat(wire.rows(".*", "rc-send|read-request|read-response|ack"))
+    assertThat(wire.rows("udp|link", LINK)).extracting(Capture.Row::trafficClass).containsOnly(0);
+    assertThat(wire.rows("one|eight|mixed|loss", LINK))
         .extracting(Capture.Row::trafficClass)
-        .containsOnly(0);
+        .containsOnly(ClientGuest.LINK_TRAFFIC_CLASS);
+  }
+
+  @Test
+  void byDefaultALinkRepeatsItsPacketsThroughAPortsFlap() {
+    assertThat(fromNode("flap", "rc-resend")).isGreaterThanOrEqualTo(2);
+  }
+
+  @Test
+  void noticesKeepToTheGivenGroups() {
+    assertThat(wire.rows("one|eight|mixed", MULTICAST))
+        .extracting(Capture.Row::target)
+        .isNotEmpty()
+        .allMatch(group -> group.matches("239\\.7\\.0\\.[0-8]"));
   }
 
   @Test
@@ -87,9 +103,9 @@ class MulticastWireTest {
   }
 
   @Test
-  void afterSilenceTheLinkCarriesTheNoticesAndTheRingIsStillRead() {
-    assertThat(wire.rows("fallen-back", MULTICAST)).isEmpty();
-    assertThat(fromNode("fallen-back", "read-response")).isPositive();
+  void whereMulticastDoesNotArriveTheLinkCarriesSmallMessagesThemselves() {
+    assertThat(fromNode("fallen-back", "rc-send")).isPositive();
+    assertThat(fromNode("fallen-back", "read-response")).isZero();
   }
 
   @Test
@@ -107,9 +123,9 @@ class MulticastWireTest {
   }
 
   @Test
-  void withNoticesOverTheLinkNothingIsMulticast() {
+  void withNoticesOverTheLinkNothingIsMulticastAndSmallMessagesAreNotRead() {
     assertThat(wire.rows("link", MULTICAST)).isEmpty();
-    assertThat(fromNode("link", "read-response")).isPositive();
+    assertThat(fromNode("link", "read-response")).isZero();
   }
 
   private static long fromNode(String phase, String kinds) {

@@ -91,7 +91,13 @@ class PinnedMemoryTest {
         connections.add(connection);
         Session session = connection.createSession();
         for (int i = 0; i < TOPICS / CONNECTIONS; i++) {
+          long pinned = ProcessMetric.PINNED_BYTES.get();
           subscribers.add(session.createConsumer(topic("t" + subscribers.size())));
+          if (subscribers.size() <= 4) {
+            assertThat(ProcessMetric.PINNED_BYTES.get())
+                .as("a window, since the node has pinned a ring that fits")
+                .isGreaterThan(pinned);
+          }
         }
         connection.start();
       }
@@ -146,7 +152,7 @@ class PinnedMemoryTest {
       assertThat(PinBudget.PROCESS.size()).isLessThan(8 << 20);
       assertThat(peak.get())
           .as("more than the links alone")
-          .isBetween(CONNECTIONS * 192L * 1024 + 65_536, PinBudget.PROCESS.size());
+          .isBetween(CONNECTIONS * 48L * 1024 + (1 << 20), PinBudget.PROCESS.size());
       System.err.printf(
           "%s%s%d KiB, with %d refusals%n",
           who, PEAK, peak.get() >> 10, ProcessMetric.PIN_REFUSALS.get());

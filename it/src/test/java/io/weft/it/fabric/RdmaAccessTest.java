@@ -20,7 +20,7 @@ import io.weft.core.wait.Quietly;
 import io.weft.it.RawPeer;
 import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
-import io.weft.rdma.verbs.CompletionQueue;
+import io.weft.rdma.cm.Mailbox;
 import io.weft.rdma.verbs.Intruder;
 import io.weft.rdma.verbs.MemoryRegion;
 import io.weft.rdma.verbs.QueuePair;
@@ -196,11 +196,11 @@ class RdmaAccessTest {
     return (Deque<?>) partOf(pair.node(), "rendezvousSender", "out");
   }
 
-  private static Intruder intruder(ClientLink link) {
+  static Intruder intruder(ClientLink link) {
     return new Intruder(
         (QueuePair) partOf(link, "reader", "requests", "pair"),
-        (CompletionQueue) partOf(link, "completions"),
-        (MemoryRegion) partOf(link, "sendBuffers", "memory"));
+        (Mailbox) partOf(link, "completions"),
+        (MemoryRegion) partOf(link, "rendezvousReader", "landing"));
   }
 
   private static Object partOf(Link link, String... fields) {

@@ -65,7 +65,7 @@ class RdmaAllocationTest {
     Traffic.saturating(
         destination,
         traffic -> {
-          Meter meter = new Meter("weft-node", "weft-rdma-completions", "weft-rdma-control");
+          Meter meter = new Meter("weft-node", "weft-rdma-control");
           traffic.streamUntilSteady(
               () -> {
                 long bytes = meter.take();
@@ -78,12 +78,11 @@ class RdmaAllocationTest {
   }
 
   @Test
-  void theTransportAllocatesNothingForASendACompletionEventANoticeOrARead() throws Exception {
+  void theTransportAllocatesNothingForASendANoticeOrARead() throws Exception {
     Kernel.awaitIdle();
     try (Rig rig = new Rig()) {
       Rounds rounds = new Rounds(rig);
-      Meter meter =
-          new Meter(Thread.currentThread().getName(), "weft-rdma-completions", "weft-rdma-control");
+      Meter meter = new Meter(Thread.currentThread().getName(), "weft-rdma-control");
       long least = Long.MAX_VALUE;
       // Loading a class allocates, and so does waiting for a lock.
       for (int tries = 0; tries < 10 && least > 0; tries++) {

@@ -10,6 +10,7 @@ import io.weft.it.TestNode;
 import io.weft.it.direct.NodeView;
 import io.weft.it.direct.PathProcess;
 import io.weft.it.durability.KillableNode;
+import io.weft.rdma.verbs.PostTap;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSConsumer;
@@ -20,6 +21,7 @@ import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import java.io.IOException;
 import java.nio.MappedByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -119,6 +121,38 @@ class RdmaDirectTest {
     }
     assertThat(view.row("d").paths().whyNone()).doesNotContain("hand over");
     assertThat(Kernel.receiverNotReady()).isEqualTo(notReady);
+  }
+
+  /** Returns the node's setting for a policy by which every topic's notices carry its records. */
+  static String recordsInNotices(Path folder) throws IOException {
+    return "policies="
+        + Files.writeString(folder.resolve("policies"), "[topic:#]\nrecordsInNotices = true\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aSmallTopicMessageCrossesOnceInAMulticastNoticeOrElseOverTheLink(boolean multicastArrives)
+      throws Exception {
+    ThisGuest.assumeInside();
+    ThisGuest.run(multicastArrives ? "true" : ThisGuest.DROP_MULTICAST);
+    try (PostTap tap = new PostTap()) {
+      start(multicastArrives ? recordsInNotices(folder) : "notices=multicast");
+      Destination through = TestNode.topic("d");
+      try (JMSContext sender = node.factory().createContext();
+          JMSContext receiver = node.factory().createContext()) {
+        List<BlockingQueue<Message>> consumers = List.of(listen(receiver, through));
+        exchange(through, 3, 500, sender, consumers);
+        tap.take();
+        exchange(through, 10, 500, sender, consumers);
+
+        // A new path or a new key may take one Read.
+        assertThat(tap.take())
+            .filteredOn(post -> post.kind() == PostTap.Kind.READ)
+            .hasSizeLessThan(3);
+      }
+    } finally {
+      ThisGuest.run(multicastArrives ? "true" : ThisGuest.PASS_MULTICAST);
+    }
   }
 
   /**

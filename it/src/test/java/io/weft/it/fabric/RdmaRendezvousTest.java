@@ -38,7 +38,7 @@ import org.junit.platform.commons.support.ReflectionSupport;
 @Tag("rdma")
 class RdmaRendezvousTest {
   private static final int BUFFER = 256 * 1024;
-  private static final int LINK = 192 * 1024;
+  private static final int LINK = 48 * 1024;
 
   @AutoClose private final Rig rig = new Rig();
   private final long readAtStart = ProcessMetric.LARGE_BYTES_READ.get();
@@ -185,7 +185,7 @@ class RdmaRendezvousTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aReceiverThatCannotRegisterReadsThroughItsSlotAndAsksForFragments(boolean up)
+  void aReceiverThatCannotRegisterReadsThroughItsLandingAndAsksForFragments(boolean up)
       throws Exception {
     InProcess.Pair pair = rig.pair();
     Flow flow = Flow.of(pair, up, 6 * BUFFER);
@@ -228,17 +228,17 @@ class RdmaRendezvousTest {
   }
 
   @Test
-  void aFrozenPeerHoldsTwoBuffersUntilItsLinkEndsAndIdleOnesAreDeregistered() throws Exception {
+  void aFrozenPeerHoldsFourBuffersUntilItsLinkEndsAndIdleOnesAreDeregistered() throws Exception {
     awaitPinned(0);
-    Flow stuck = Flow.of(rig.pair(), false, 4 * BUFFER);
-    stuck.lend(2);
+    Flow stuck = Flow.of(rig.pair(), false, 6 * BUFFER);
+    stuck.lend(4);
 
     Flow other = Flow.of(rig.pair(), false, 4 * BUFFER);
     other.finish();
     Rig.assertCarries(other.to, other.from); // The returns came before this.
 
     assertThat(read()).isEqualTo(4L * BUFFER);
-    awaitPinned(4 * LINK + 2 * BUFFER);
+    awaitPinned(4 * LINK + 4 * BUFFER);
     Rig.tend(stuck.from);
     assertThat(stuck.from.offerLarge(stuck.out)).isZero();
     stuck.from.close();
@@ -296,7 +296,7 @@ class RdmaRendezvousTest {
     "1, 1, 16, 0, a rendezvous request of 0 bytes",
     "1, 1, 16, 262145, a rendezvous request of 262145 bytes",
     "1, 1, 15, 1, other than 16 bytes",
-    "3, 1, 16, 1, more than 2 rendezvous requests",
+    "5, 1, 16, 1, more than 4 rendezvous requests",
     "1, 1, 16, 1, the RDMA link has ended",
     "1, 2, 0, 0, a rendezvous that was not open",
     "1, 9, 0, 0, unknown kind 9"
@@ -316,7 +316,7 @@ class RdmaRendezvousTest {
     }
     ReflectionSupport.invokeMethod(outbox.getClass().getDeclaredMethod("post"), outbox);
     // More than an outbox holds is taken only once the earlier sends have all arrived.
-    ByteBuffer filler = ByteBuffer.allocate(70_000);
+    ByteBuffer filler = ByteBuffer.allocate(14_000);
     Rig.until(
         () -> {
           Rig.tend(pair.client());

@@ -1,6 +1,7 @@
 package io.weft.it.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import io.weft.core.access.UserAccount;
 import io.weft.core.ring.Region;
@@ -17,7 +18,10 @@ import io.weft.core.transport.Services;
 import io.weft.core.transport.Transport;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
+import io.weft.core.wait.Sleeper;
 import io.weft.it.Schemes;
+import io.weft.rdma.cm.ArmedBell;
+import io.weft.rdma.link.LinkFacts;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -26,6 +30,7 @@ import java.nio.channels.SocketChannel;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import org.junit.platform.commons.support.ReflectionSupport;
 
 /** An RDMA acceptor and the links made to it, with no hello. Closing it closes all of them. */
 final class Rig implements AutoCloseable {
@@ -42,7 +47,12 @@ final class Rig implements AutoCloseable {
   }
 
   Rig(Settings given) throws IOException {
-    Settings settings = given.with(NodeSettings.RDMA_ADDRESS, Schemes.host());
+    this(given, Schemes.host());
+  }
+
+  /** An empty address stands for all. */
+  Rig(Settings given, String address) throws IOException {
+    Settings settings = given.with(NodeSettings.RDMA_ADDRESS, address);
     acceptor = own(transport.serve(settings, new SecureRandom().nextLong()));
   }
 
@@ -84,6 +94,19 @@ final class Rig implements AutoCloseable {
     return new InProcess.Pair(connect(pendingLink.offer(), socket), own(pendingLink.complete()));
   }
 
+  /**
+   * A pair whose node's end rings a bell of a sleeper. Its socket never connects, so it is not
+   * watched.
+   */
+  InProcess.Pair pairWithNodeOn(Sleeper sleeper) throws IOException {
+    InProcess.Pair pair = pair();
+    ((ArmedBell)
+            assertDoesNotThrow(
+                () -> BrokenLinkTest.follow(pair.node(), "wire", "connection", "armedBell")))
+        .attach(sleeper.newBell(() -> {}));
+    return pair;
+  }
+
   /** A ring in which the byte at each position is {@link #byteAt} it. */
   Ring ring(int capacity) {
     Ring ring = new Ring(++rings, Region.allocate(Ring.DATA_OFFSET + capacity));
@@ -101,6 +124,16 @@ final class Rig implements AutoCloseable {
 
   private static byte byteAt(long position) {
     return (byte) (position % 251);
+  }
+
+  /** Of either end of a link. */
+  static LinkFacts facts(Link link) {
+    return assertDoesNotThrow(
+        () -> {
+          Object wire = BrokenLinkTest.follow(link, "wire");
+          return (LinkFacts)
+              ReflectionSupport.invokeMethod(wire.getClass().getDeclaredMethod("facts"), wire);
+        });
   }
 
   /** Lets a link take in completions, without reading. */

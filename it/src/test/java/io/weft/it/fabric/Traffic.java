@@ -26,7 +26,7 @@ final class Traffic implements AutoCloseable {
   /** So long that no heartbeat is due while anything is counted. */
   private static final String NO_HEARTBEAT = "connectionTTL=3600000";
 
-  private final TestNode node = TestNode.start("rdma");
+  private final TestNode node;
   private final Session sending;
   private final MessageProducer producer;
   private final MessageConsumer consumer;
@@ -34,7 +34,14 @@ final class Traffic implements AutoCloseable {
   private final Connection consuming;
 
   Traffic(Destination destination) throws IOException, JMSException {
-    ConnectionFactory factory = node.factory(NO_HEARTBEAT);
+    this(destination, TestNode.start("rdma"), "");
+  }
+
+  /** Takes charge of a node. The options are for both connections. */
+  Traffic(Destination destination, TestNode node, String options) throws JMSException {
+    this.node = node;
+    ConnectionFactory factory =
+        node.factory(options.isEmpty() ? NO_HEARTBEAT : NO_HEARTBEAT + "&" + options);
     consuming = factory.createConnection();
     consumer = consuming.createSession().createConsumer(destination);
     consuming.start();
@@ -77,6 +84,17 @@ final class Traffic implements AutoCloseable {
   void lone(int size) throws JMSException {
     send(0, new byte[size]);
     receive(0);
+  }
+
+  /**
+   * Sends lone messages until the route is open and, for a topic, the subscriber has had every
+   * chance to say that it hears multicast.
+   */
+  void warmUp(int size) throws JMSException {
+    for (int i = 0; i < 3; i++) {
+      lone(size);
+      consumer.receiveNoWait(); // A call, which the node answers after all that came before it.
+    }
   }
 
   /**

@@ -4,23 +4,34 @@ import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.metric.ProcessMetric;
+import io.weft.core.transport.InProcess;
+import io.weft.core.transport.Link;
+import io.weft.core.transport.RingView;
+import io.weft.it.TestNode;
+import io.weft.rdma.link.RdmaClientLink;
 import io.weft.rdma.verbs.PostTap;
 import io.weft.rdma.verbs.PostTap.Kind;
 import io.weft.rdma.verbs.PostTap.Post;
 import jakarta.jms.Destination;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Counts the work requests that messages of the JMS API make the driver post. */
 @Tag("rdma")
 class WorkRequestTest {
   private static final int LONE = 20;
-  private static final int BODY = 1000;
+  private static final int BODY = 700;
 
   /** Acknowledgements, credit and the like are shorter. */
   private static final int LONGEST_CONTROL = 100;
@@ -88,9 +99,102 @@ class WorkRequestTest {
         .allSatisfy((head, all) -> assertThat(all).hasSizeBetween(1, 1 + REPEATS_OF_A_NOTICE));
   }
 
-  private List<Post> postsOfLoneMessages(Destination destination) throws Exception {
-    try (Traffic traffic = new Traffic(destination)) {
-      traffic.lone(BODY); // The first also opens the route.
+  @Test
+  void whereNoticesGoOverTheLinkALoneTopicMessageGoesWithItsNotice() throws Exception {
+    List<Post> posts = postsOfLoneMessages(topic("lone"), "notices=link");
+
+    assertThat(posts).extracting(Post::kind).containsOnly(Kind.SEND);
+    assertOneSendForEachMessage(posts, 2);
+  }
+
+  @Test
+  void multicastThatHasNeverArrivedIsNotWaitedForEvenByTheFirstMessage() throws Exception {
+    ThisGuest.assumeInside();
+    ThisGuest.run(ThisGuest.DROP_MULTICAST);
+    try (Traffic traffic = new Traffic(topic("lone"))) {
+      for (int i = 0; i < LONE; i++) {
+        traffic.lone(BODY);
+      }
+      List<Post> posts = tap.take();
+
+      assertThat(only(Kind.READ, posts)).isEmpty();
+      assertThat(count(only(Kind.SEND, posts), post -> post.length() > BODY)).isEqualTo(2 * LONE);
+    } finally {
+      ThisGuest.run(ThisGuest.PASS_MULTICAST);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"multicast", "udp"})
+  void underItsPolicyALoneTopicMessageGoesInItsMulticastNotice(String way, @TempDir Path folder)
+      throws Exception {
+    List<Post> posts =
+        postsOfLoneMessages(
+            topic("lone"), "notices=" + way, RdmaDirectTest.recordsInNotices(folder));
+
+    assertOneSendForEachMessage(posts, 1);
+    assertThat(only(Kind.READ, posts)).isEmpty();
+  }
+
+  @Test
+  void aLargeTopicMessageIsReadWithTenMicrosecondsOfAHundredGigabitsInFlight() throws Exception {
+    try (Rig rig = new Rig()) {
+      InProcess.Pair pair = rig.pair();
+      RingView view =
+          rig.own(pair.client().view(rig.own(pair.node().share(rig.ring(1 << 20))).descriptor()));
+      view.read(0, ByteBuffer.allocate(1 << 18));
+
+      assertFillsTheWire(only(Kind.READ, tap.take()));
+    }
+  }
+
+  @Test
+  void aLargeMessageHasSeveralFragmentsInFlightEachWay() throws Exception {
+    try (Rig rig = new Rig()) {
+      InProcess.Pair pair = rig.pair();
+      for (List<Link> ends :
+          List.<List<Link>>of(
+              List.of(pair.client(), pair.node()), List.of(pair.node(), pair.client()))) {
+        assertFillsTheWire(readsOfAWaitingMessage(ends.get(0), ends.get(1)));
+      }
+      assertThat(((RdmaClientLink) pair.client()).facts().readsInFlight())
+          .isGreaterThanOrEqualTo(4);
+    }
+  }
+
+  /**
+   * Sends 1 MiB twice, and returns the Reads that one poll starts the second time, when both ends
+   * have their buffers.
+   */
+  private List<Post> readsOfAWaitingMessage(Link from, Link to) throws IOException {
+    List<Post> reads = List.of();
+    for (int round = 0; round < 2; round++) {
+      ByteBuffer out = ByteBuffer.allocate(1 << 20);
+      Rig.until(
+          () ->
+              from.poll(ByteBuffer.allocate(0)) + from.offerLarge(out) >= 0 && !out.hasRemaining());
+      tap.take();
+      long read = ProcessMetric.LARGE_BYTES_READ.get();
+      Rig.until(() -> to.poll(ByteBuffer.allocate(0)) == 0 && tap.hasRead());
+      reads = only(Kind.READ, tap.take());
+      Rig.until(
+          () ->
+              to.poll(ByteBuffer.allocate(0)) == 0
+                  && ProcessMetric.LARGE_BYTES_READ.get() == read + out.capacity());
+      assertThat(to.poll(out.clear())).isEqualTo(out.capacity());
+    }
+    return reads;
+  }
+
+  private static void assertFillsTheWire(List<Post> reads) {
+    assertThat(reads).hasSizeGreaterThan(1);
+    assertThat(reads.stream().mapToLong(Post::length).sum()).isGreaterThanOrEqualTo(125_000);
+  }
+
+  private List<Post> postsOfLoneMessages(Destination destination, String... settings)
+      throws Exception {
+    try (Traffic traffic = new Traffic(destination, TestNode.start("rdma", settings), "")) {
+      traffic.warmUp(BODY);
       long oldHead = tap.take().stream().mapToLong(Post::head).max().orElseThrow();
       for (int i = 0; i < LONE; i++) {
         traffic.lone(BODY);

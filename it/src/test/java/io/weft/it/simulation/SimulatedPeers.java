@@ -223,8 +223,9 @@ final class SimulatedPeers implements Introducer {
           return 0;
         }
         int length = world.quiet ? into.remaining() : world.between(1, into.remaining());
-        ring.read(position, into.array(), into.position(), length);
-        into.position(into.position() + length);
+        byte[] bytes = new byte[length];
+        ring.read(position, bytes, 0, length);
+        into.put(bytes);
         world.note(Event.PUBLISHERS_RING_READ, length);
         return length;
       }

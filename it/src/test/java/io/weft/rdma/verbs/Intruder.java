@@ -1,6 +1,7 @@
 package io.weft.rdma.verbs;
 
 import io.weft.core.wait.Deadline;
+import io.weft.rdma.cm.Mailbox;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -9,18 +10,18 @@ import java.nio.ByteBuffer;
  * It takes the link's completions, so the link is of no other use afterwards.
  */
 public final class Intruder {
-  private static final int ID = 1000;
+  private static final int REQUEST = 200;
   private static final int IBV_WR_RDMA_WRITE = 0;
   private static final int LENGTH = 64;
 
   private final SendRequests requests;
-  private final CompletionQueue completions;
+  private final Mailbox completions;
   private final MemoryRegion memory;
 
-  public Intruder(QueuePair pair, CompletionQueue completions, MemoryRegion memory) {
+  public Intruder(QueuePair pair, Mailbox completions, MemoryRegion memory) {
     this.completions = completions;
     this.memory = memory;
-    requests = new SendRequests(pair, 1, ID);
+    requests = new SendRequests(pair, 1, completions.firstId() + REQUEST);
   }
 
   /** Reads 64 bytes of the node's memory. */
@@ -57,9 +58,9 @@ public final class Intruder {
 
   private void awaitAnswer() throws IOException {
     for (Deadline deadline = Deadline.afterMillis(60_000); !deadline.hasPassed(); Thread.yield()) {
-      for (int i = completions.poll() - 1; i >= 0; i--) {
-        if (completions.id(i) == ID) {
-          completions.check(i);
+      completions.refreshFully();
+      while (completions.next()) {
+        if (completions.request() == REQUEST) {
           return;
         }
       }

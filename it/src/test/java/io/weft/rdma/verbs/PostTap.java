@@ -9,12 +9,14 @@ import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import jnr.ffi.annotations.Delegate;
 
 /**
- * Records the work requests that reach the driver's {@code post_send}, by standing in for it in
- * each device's context. It sees the queue pairs that are made while it is open. Any thread may
- * call.
+ * Records the work requests that reach the driver's {@code post_send}, and counts the polls and
+ * arms of completion queues, by standing in for those functions in each device's context. It sees
+ * the queues that are made while it is open. Any thread may call.
  */
 public final class PostTap implements AutoCloseable {
   private static final MemoryIO MEMORY = MemoryIO.getInstance();
@@ -46,27 +48,44 @@ public final class PostTap implements AutoCloseable {
     int post(long queuePair, long first, long refusedOut);
   }
 
+  private final AtomicLong polls = new AtomicLong();
+  private final AtomicLong arms = new AtomicLong();
   private final Map<Long, Long> originals = new HashMap<>();
   private final BlockingQueue<Post> posts = new LinkedBlockingQueue<>();
 
   public PostTap() throws IOException {
+    this(false);
+  }
+
+  /** Counting slows every poll down. */
+  public PostTap(boolean counts) throws IOException {
     Libraries.load();
     Contexts contexts = Libraries.bind(Contexts.class, "librdmacm.so.1");
     long list = Native.checkPointer("rdma_get_devices", contexts.rdmaGetDevices(0));
     for (long entry = list; MEMORY.getLong(entry) != 0; entry += Long.BYTES) {
-      install(MEMORY.getLong(entry) + Abi.Context.POST_SEND);
+      long context = MEMORY.getLong(entry);
+      install(context + Abi.Context.POST_SEND, this::record);
+      if (counts) {
+        install(context + Abi.Context.POLL_CQ, (queue, unused) -> polls.incrementAndGet());
+        install(context + Abi.Context.REQ_NOTIFY_CQ, (queue, unused) -> arms.incrementAndGet());
+      }
     }
     contexts.rdmaFreeDevices(list);
   }
 
-  private void install(long member) {
+  private void record(long queuePair, long first) {
+    for (long each = first; each != 0; each = MEMORY.getLong(each + Abi.SendWr.NEXT)) {
+      posts.add(describe(queuePair, each));
+    }
+  }
+
+  /** All three functions take up to three words. */
+  private void install(long member, BiConsumer<Long, Long> before) {
     long original = MEMORY.getLong(member);
     PostSend tap =
-        (queuePair, first, refusedOut) -> {
-          for (long each = first; each != 0; each = MEMORY.getLong(each + Abi.SendWr.NEXT)) {
-            posts.add(describe(queuePair, each));
-          }
-          return Native.call(original, queuePair, first, refusedOut);
+        (first, second, third) -> {
+          before.accept(first, second);
+          return Native.call(original, first, second, third);
         };
     EVER_INSTALLED.add(tap);
     originals.put(member, original);
@@ -89,6 +108,21 @@ public final class PostTap implements AutoCloseable {
     }
     long notice = MEMORY.getLong(part + Abi.Sge.ADDR);
     return new Post(Kind.NOTICE, queuePair, length, MEMORY.getLong(notice + HEAD_IN_NOTICE));
+  }
+
+  /** Whether a Read has been posted since the last {@link #take}. */
+  public boolean hasRead() {
+    return posts.stream().anyMatch(post -> post.kind == Kind.READ);
+  }
+
+  /** How many polls there have been since the last call. */
+  public long takePolls() {
+    return polls.getAndSet(0);
+  }
+
+  /** How many arms there have been since the last call. */
+  public long takeArms() {
+    return arms.getAndSet(0);
   }
 
   /** The requests since the last call, in order. */

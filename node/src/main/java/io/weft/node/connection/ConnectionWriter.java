@@ -6,6 +6,7 @@ import io.weft.core.protocol.AnswerFrame;
 import io.weft.core.protocol.DeliverFrame;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.LogFrame;
+import io.weft.core.protocol.NoticeFrame;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import io.weft.core.transport.Link;
@@ -61,6 +62,7 @@ final class ConnectionWriter implements DeliverySink {
   private final Scheduler scheduler;
   private final DeferredTask flush;
   private final boolean knowsPolicies;
+  private final boolean takesNoticeRecords;
   private int largeSize = LARGEST_IN_A_FRAME;
   private int charged;
   private boolean closed;
@@ -71,6 +73,7 @@ final class ConnectionWriter implements DeliverySink {
   ConnectionWriter(
       Scheduler scheduler, MemoryAccount account, Capabilities client, Runnable flush) {
     knowsPolicies = client.has(Capabilities.IDIOMS);
+    takesNoticeRecords = client.has(Capabilities.NOTICE_RECORDS);
     this.account = account;
     this.scheduler = scheduler;
     this.flush = new DeferredTask(flush);
@@ -144,7 +147,20 @@ final class ConnectionWriter implements DeliverySink {
 
   @Override
   public void pushLog(int consumer, long head, long position, int length, LogSource source) {
-    Encoder out = LogFrame.begin(write(), consumer, head, position);
+    endWithLog(LogFrame.begin(write(), consumer, head, position), position, length, source);
+  }
+
+  @Override
+  public boolean takesNoticeRecords() {
+    return takesNoticeRecords;
+  }
+
+  @Override
+  public void pushNotice(int consumer, long head, int length, LogSource source) {
+    endWithLog(NoticeFrame.begin(write(), consumer, head), head - length, length, source);
+  }
+
+  private void endWithLog(Encoder out, long position, int length, LogSource source) {
     if (length > 0) {
       int offset = out.reserve(length);
       source.read(position, out.array(), offset, length);

@@ -217,7 +217,9 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
   private void handleAtOnce(Request.Receiving request) {
     int id = request.consumer();
     if (request instanceof Request.WantNotices) {
-      reader(id).wantNotices();
+      reader(id).setHearsNotices(false);
+    } else if (request instanceof Request.HearsNotices) {
+      reader(id).setHearsNotices(true);
     } else if (request instanceof Request.RingClosed) {
       reader(id).onRingClosed();
     } else if (request instanceof Request.Rewind) {

@@ -92,7 +92,7 @@ public final class Topic extends Destination {
     super.setPolicy(newPolicy, find);
     subscriptions.forEach(each -> each.queue().setPolicy(newPolicy));
     if (log != null) {
-      log.setPolicy(newPolicy.slowSubscriber());
+      applyPolicyTo(log);
     }
     histories.trim(this);
   }
@@ -102,9 +102,14 @@ public final class Topic extends Destination {
     fence("a subscriber has come");
     idleSweeps = 0;
     if (log == null) {
-      log = logs.open(address(), policy().slowSubscriber());
+      log = logs.open(address());
+      applyPolicyTo(log);
     }
     return log;
+  }
+
+  private void applyPolicyTo(TopicLog target) {
+    target.setPolicy(policy().slowSubscriber(), policy().recordsInNotices());
   }
 
   public void setBypass(@Nullable Bypass value) {

@@ -71,7 +71,8 @@ final class LinkedGrant extends PathGrant {
               consumers.size(),
               size.capacity(),
               toAll,
-              peer.introducer().terms()));
+              peer.introducer().terms(),
+              destination.target.policy().recordsInNotices()));
     }
   }
 

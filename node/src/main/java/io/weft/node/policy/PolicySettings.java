@@ -94,6 +94,11 @@ public final class PolicySettings {
           0,
           10_000,
           "How many of its latest messages a topic keeps for retroactive consumers.");
+  public static final Setting<Boolean> RECORDS_IN_NOTICES =
+      Setting.flag(
+          "recordsInNotices",
+          "false",
+          "Has a topic's RDMA multicast notices carry small messages, encrypted. That spares a Read, but lets one subscriber pose as the publisher to the others.");
   public static final Setting<Long> SUBSCRIPTION_EXPIRY =
       new Setting<>(
           "subscriptionExpiry",
@@ -119,7 +124,7 @@ public final class PolicySettings {
 
   static final List<Setting<?>> OF_QUEUES = List.of(FILTER, TOPIC);
   static final List<Setting<?>> OF_TOPICS =
-      List.of(SLOW_SUBSCRIBER, RETROACTIVE_MESSAGES, SUBSCRIPTION_EXPIRY);
+      List.of(SLOW_SUBSCRIBER, RETROACTIVE_MESSAGES, RECORDS_IN_NOTICES, SUBSCRIPTION_EXPIRY);
 
   /** The four of {@link NodeSettings} have the node's own values as their defaults. */
   public static final List<Setting<?>> ALL =
@@ -145,6 +150,7 @@ public final class PolicySettings {
           TOPIC,
           SLOW_SUBSCRIBER,
           RETROACTIVE_MESSAGES,
+          RECORDS_IN_NOTICES,
           SUBSCRIPTION_EXPIRY);
 
   private PolicySettings() {}

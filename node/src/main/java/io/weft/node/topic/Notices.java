@@ -1,15 +1,18 @@
 package io.weft.node.topic;
 
+import io.weft.core.feed.NoticeSeal;
 import io.weft.core.transport.Announcer;
 import io.weft.node.turn.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells a topic's subscribers that its log has grown, by multicast, by doorbell or over their
  * links. Those that share an announcer are told once. A notice that can be lost is repeated with
- * back-off, and backed up over the links a few times a second.
+ * back-off, and backed up over the links a few times a second. If the topic's policy says so, a
+ * multicast notice carries the newest records.
  */
 final class Notices {
   private static final long BACKUP_MILLIS = 250;
@@ -21,6 +24,13 @@ final class Notices {
   private final Runnable repeat = this::repeat;
   private final Runnable backUp = this::backUp;
   private boolean lossy;
+  private boolean carriesRecords;
+
+  /** Made when a notice first carries records. */
+  private @Nullable NoticeSeal seal;
+
+  private boolean isKeyKnownOutside;
+  private long announcedHead;
   private long announcedAt;
   private boolean repeating;
   private boolean backingUp;
@@ -41,10 +51,37 @@ final class Notices {
     lossy = announcers.stream().anyMatch(Announcer::isLossy);
   }
 
-  void announce() {
-    for (int i = 0; i < announcers.size(); i++) {
-      announcers.get(i).announce(ring.head());
+  void setCarriesRecords(boolean value) {
+    carriesRecords = value;
+  }
+
+  /** One who has left may lose the right to subscribe, and would still hear the multicast. */
+  void onSubscriberLeft() {
+    isKeyKnownOutside = seal != null;
+  }
+
+  /** Called about once a second, which bounds how often every subscriber is sent a new key. */
+  void sweep() {
+    if (isKeyKnownOutside) {
+      isKeyKnownOutside = false;
+      seal = null;
     }
+  }
+
+  void announce() {
+    if (carriesRecords && lossy) {
+      NoticeSeal current = seal == null ? NoticeSeal.withNewKey() : seal;
+      seal = current;
+      for (int i = 0; i < readers.size(); i++) {
+        readers.get(i).giveKey(current);
+      }
+      current.announce(announcers, ring, announcedHead, ring.head());
+    } else {
+      for (int i = 0; i < announcers.size(); i++) {
+        announcers.get(i).announce(ring.head());
+      }
+    }
+    announcedHead = ring.head();
     for (int i = 0; i < readers.size(); i++) {
       readers.get(i).onHead();
     }

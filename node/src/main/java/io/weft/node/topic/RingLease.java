@@ -28,6 +28,7 @@ final class RingLease {
   private final Host host;
   private @Nullable RingShare share;
   private @Nullable Announcer announcer;
+  private boolean isHeard;
   private State state = State.NONE;
 
   /** Sweeps until the next offer, which grow while offers fail. */
@@ -112,6 +113,8 @@ final class RingLease {
     }
     share = next;
     announcer = next == null ? null : next.announcer();
+    // A client of an earlier release never says that it hears, only that it does not.
+    isHeard = announcer != null && !(announcer.isLossy() && sink.takesNoticeRecords());
     log.regroup();
   }
 
@@ -119,14 +122,18 @@ final class RingLease {
     return share != null;
   }
 
-  /** How the subscriber is told of a new head; null if that is over the link. */
+  /** How the subscriber is told of a new head, if it hears; null if there is only the link. */
   @Nullable Announcer announcer() {
     return announcer;
   }
 
-  void wantNotices() {
-    announcer = null;
-    log.regroup();
+  /** Whether the subscriber reads the ring, and is not known to hear its announcer. */
+  boolean needsNoticesOverLink() {
+    return share != null && !isHeard;
+  }
+
+  void setHeard(boolean value) {
+    isHeard = value && announcer != null;
   }
 
   /** Called about once a second. */

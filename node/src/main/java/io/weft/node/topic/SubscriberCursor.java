@@ -1,9 +1,11 @@
 package io.weft.node.topic;
 
 import io.weft.core.codec.MalformedException;
+import io.weft.core.feed.NoticeSeal;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Lag;
+import io.weft.core.protocol.NoticeFrame;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
@@ -51,6 +53,7 @@ public final class SubscriberCursor {
   private long pushUntil;
   private long toldHead;
   private boolean owesNotice;
+  private @Nullable NoticeSeal knownSeal;
 
   /** Messages before this number have been counted in {@link TopicLog#passed}. */
   private long counted;
@@ -109,9 +112,25 @@ public final class SubscriberCursor {
                     ringId, position, head, number, since, log.ring.capacity(), descriptor)));
   }
 
-  /** From now on, notices go over the link. */
-  public void wantNotices() {
-    ringLease.wantNotices();
+  /**
+   * Notes whether the subscriber hears its announcer. While it does not, notices go over the link.
+   */
+  public void setHearsNotices(boolean hears) {
+    ringLease.setHeard(hears);
+    if (!hears) {
+      notifyOverLink();
+    }
+  }
+
+  /**
+   * Tells the subscriber the key of the records in notices, unless it has that one or cannot use
+   * it.
+   */
+  void giveKey(NoticeSeal seal) {
+    if (!seal.equals(knownSeal) && ringLease.announcer() != null && sink.takesNoticeRecords()) {
+      knownSeal = seal;
+      sink.tell(new Reply.NoticeKey(id, seal.key()));
+    }
   }
 
   public void onRingClosed() {
@@ -225,7 +244,7 @@ public final class SubscriberCursor {
   }
 
   void onHead() {
-    if (ringLease.isShared() && ringLease.announcer() == null) {
+    if (ringLease.needsNoticesOverLink()) {
       notifyOverLink();
     } else if (pushed < pushUntil) {
       log.logs.scheduler.soon(serve);
@@ -245,8 +264,24 @@ public final class SubscriberCursor {
     if (open && owesNotice && sink.hasRoom(serve)) {
       owesNotice = false;
       if (toldHead < log.head()) {
-        tellHead();
+        sendNotice();
       }
+    }
+  }
+
+  /** Sends a few new bytes with their notice, which spares the subscriber a Read's round trip. */
+  private void sendNotice() {
+    long length = log.head() - toldHead;
+    if (length <= NoticeFrame.MOST_BYTES
+        && toldHead >= log.tail()
+        && pushUntil <= toldHead
+        && ringLease.needsNoticesOverLink()
+        && sink.takesNoticeRecords()) {
+      log.publishHead();
+      toldHead = log.head();
+      sink.pushNotice(id, toldHead, (int) length, fromRing);
+    } else {
+      tellHead();
     }
   }
 

@@ -31,7 +31,7 @@ public final class TopicLog {
   private final LogWriter writer;
   private final Notices notices;
   private final DeferredTask publish = new DeferredTask(this::publish);
-  private TopicRule.Policy policy;
+  private TopicRule.Policy policy = TopicRule.Policy.SPILL;
 
   private long passed;
 
@@ -54,8 +54,7 @@ public final class TopicLog {
 
   private long slackUntil;
 
-  TopicLog(TopicLogs logs, Address topic, TopicRule.Policy policy, LazyRing ring) {
-    this.policy = policy;
+  TopicLog(TopicLogs logs, Address topic, LazyRing ring) {
     busyAt = logs.scheduler.now();
     this.logs = logs;
 
@@ -67,8 +66,9 @@ public final class TopicLog {
     notices = new Notices(logs.scheduler, ring, readers);
   }
 
-  public void setPolicy(TopicRule.Policy newPolicy) {
-    policy = newPolicy;
+  public void setPolicy(TopicRule.Policy slowSubscriber, boolean recordsInNotices) {
+    policy = slowSubscriber;
+    notices.setCarriesRecords(recordsInNotices);
   }
 
   public long head() {
@@ -287,6 +287,7 @@ public final class TopicLog {
     busyAt = busy ? logs.scheduler.now() : busyAt;
     boolean idle = logs.scheduler.now() - busyAt >= logs.idleMillis;
     readers.forEach(reader -> reader.sweep(busy, idle));
+    notices.sweep();
   }
 
   private void publish() {
@@ -303,6 +304,7 @@ public final class TopicLog {
   void remove(SubscriberCursor reader) {
     passed += reader.advanceTo(writer.messages() - reader.lag(0).messages());
     readers.remove(reader);
+    notices.onSubscriberLeft();
     notices.regroup();
     trim();
   }

@@ -4,7 +4,6 @@ import io.weft.core.message.Address;
 import io.weft.core.ring.RecordBatcher;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
-import io.weft.core.settings.TopicRule;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
 import io.weft.node.store.SpillFile;
@@ -30,6 +29,7 @@ public final class TopicLogs {
   final RecordBatcher batcher = new RecordBatcher();
 
   private final int ringSize;
+  private final boolean isRingSizeGiven;
   private final long overflowLimit;
   private long ringBytesLeft;
 
@@ -49,22 +49,26 @@ public final class TopicLogs {
     spillLimit = settings.get(NodeSettings.SPILL_LIMIT);
     idleMillis = settings.get(NodeSettings.RING_IDLE_TIMEOUT);
     ringSize = Integer.highestOneBit(settings.get(NodeSettings.RING_SIZE).intValue());
+    isRingSizeGiven = settings.isGiven(NodeSettings.RING_SIZE);
     ringBytesLeft = settings.get(NodeSettings.RING_MEMORY);
     directBytesLeft = account.heap() / 2;
     overflowLimit = overflowMemory;
   }
 
   /** Makes a log, whose ring takes no memory until it is needed. */
-  public TopicLog open(Address topic, TopicRule.Policy policy) {
-    int capacity;
-    if (ringBytesLeft >= ringSize && directBytesLeft - ringSize >= account.heap() / 4) {
-      capacity = ringSize;
-    } else {
+  public TopicLog open(Address topic) {
+    int capacity =
+        isRingSizeGiven
+            ? ringSize
+            : Math.min(
+                ringSize,
+                Integer.highestOneBit(Math.max(SMALL_RING, scheduler.host().largestRing())));
+    if (ringBytesLeft < capacity || directBytesLeft - capacity < account.heap() / 4) {
       capacity = Math.min(ringSize, directBytesLeft >= SMALL_RING ? SMALL_RING : LazyRing.IN_HEAP);
     }
     ringBytesLeft -= capacity;
     directBytesLeft -= capacity;
-    return new TopicLog(this, topic, policy, new LazyRing(this, ++lastRingId, capacity));
+    return new TopicLog(this, topic, new LazyRing(this, ++lastRingId, capacity));
   }
 
   /** Whether this is the size that the settings ask for, and not one that a shortage led to. */

@@ -51,6 +51,14 @@ public interface DeliverySink {
   /** Tells a plain subscriber the log's head, and copies it some of the log, or none. */
   void pushLog(int consumer, long head, long position, int length, LogSource source);
 
+  /**
+   * Whether the client knows {@link #pushNotice}, and keys for the records in multicast notices.
+   */
+  boolean takesNoticeRecords();
+
+  /** Tells a plain subscriber the log's head, and copies it the bytes just before that, unasked. */
+  void pushNotice(int consumer, long head, int length, LogSource source);
+
   /** Says that what has been pushed is part of a long run, which a link may carry another way. */
   void markLarge();
 

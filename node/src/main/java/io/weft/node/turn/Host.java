@@ -55,6 +55,11 @@ public interface Host {
   /** Memory for a ring. Called from a job. */
   Region allocate(int size);
 
+  /** The largest new ring that subscribers could read on every transport of this host. */
+  default int largestRing() {
+    return Integer.MAX_VALUE;
+  }
+
   /** Runs a tear-down step off the node's thread. */
   default void dispose(Line line, Runnable step) {
     offload(

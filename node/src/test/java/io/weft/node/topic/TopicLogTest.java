@@ -8,7 +8,6 @@ import io.weft.core.protocol.Request;
 import io.weft.core.ring.LogRecord;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
-import io.weft.core.settings.TopicRule.Policy;
 import io.weft.core.transport.FakeLink;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.turn.DeliverySink;
@@ -69,7 +68,7 @@ class TopicLogTest {
 
   @Test
   void theOverflowKeepsOnlyThePagesThatASubscriberStillNeeds() {
-    TopicLog log = logs.open(TOPIC, Policy.SPILL);
+    TopicLog log = logs.open(TOPIC);
     SubscriberCursor ahead = subscribe(log);
     SubscriberCursor behind = subscribe(log);
     append(log, 3 * RING / RECORD);
@@ -86,7 +85,7 @@ class TopicLogTest {
 
   @Test
   void aPageThatCannotBeWrittenCutsOffOnlyTheSubscribersThatNeedIt() {
-    TopicLog log = logs.open(TOPIC, Policy.SPILL);
+    TopicLog log = logs.open(TOPIC);
     SubscriberCursor within = subscribe(log);
     SubscriberCursor past = subscribe(log);
     append(log, RING / RECORD + 1);

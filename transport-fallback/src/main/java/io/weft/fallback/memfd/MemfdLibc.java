@@ -1,12 +1,12 @@
 package io.weft.fallback.memfd;
 
+import io.weft.core.wait.AdoptedDescriptor;
+
 /** The functions of the C library that this package calls. Public only for jnr-ffi. */
-public interface MemfdLibc {
+public interface MemfdLibc extends AdoptedDescriptor.Calls {
   int memfdCreate(String name, int flags);
 
   int fallocate(int descriptor, int mode, long offset, long length);
-
-  int fcntl(int descriptor, int command, Object... arguments);
 
   int socket(int domain, int type, int protocol);
 
@@ -32,13 +32,9 @@ public interface MemfdLibc {
 
   long recv(int socket, byte[] bytes, long length, int flags);
 
-  int dup3(int from, int to, int flags);
-
   int poll(int[] entries, long count, int timeoutMillis);
 
   int shutdown(int socket, int how);
-
-  int close(int descriptor);
 
   String strerror(int errno);
 }

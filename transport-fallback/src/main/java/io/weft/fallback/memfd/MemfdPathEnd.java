@@ -3,6 +3,7 @@ package io.weft.fallback.memfd;
 import io.weft.core.protocol.NodeSnapshot.Replica.Role;
 import io.weft.core.ring.Region;
 import io.weft.core.transport.PathEnd;
+import io.weft.core.wait.AdoptedDescriptor;
 import io.weft.core.wait.Bell;
 import io.weft.core.wait.Deadline;
 import io.weft.fallback.memory.Doorbell;
@@ -62,7 +63,7 @@ public final class MemfdPathEnd implements PathEnd {
   }
 
   private void watch(Descriptor socket) throws IOException {
-    doorbell = new PairDoorbell(AdoptedSocket.of(socket));
+    doorbell = new PairDoorbell(AdoptedDescriptor.of(SystemCalls.libc(), socket.descriptor()));
     doorbell.attach(bell);
     // A thread that already sleeps on the bell watches the new socket only from its next sleep.
     bell.ring();

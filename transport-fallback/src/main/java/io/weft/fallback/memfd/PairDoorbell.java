@@ -2,6 +2,7 @@ package io.weft.fallback.memfd;
 
 import static io.weft.fallback.memfd.SystemCalls.libc;
 
+import io.weft.core.wait.AdoptedDescriptor;
 import io.weft.core.wait.Bell;
 import io.weft.core.wait.Quietly;
 import io.weft.fallback.memory.Doorbell;
@@ -9,13 +10,13 @@ import java.io.IOException;
 
 /** One end of a non-blocking socket pair, on which any byte is a ring. It is closed once. */
 final class PairDoorbell implements Doorbell {
-  private final AdoptedSocket socket;
+  private final AdoptedDescriptor socket;
   private final byte[] ring = new byte[1];
   private final byte[] drained = new byte[64];
   private volatile boolean readable;
   private boolean cut;
 
-  PairDoorbell(AdoptedSocket socket) {
+  PairDoorbell(AdoptedDescriptor socket) {
     this.socket = socket;
   }
 

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.weft.core.transport.PathEnd;
 import io.weft.core.transport.PathSource;
+import io.weft.core.wait.AdoptedDescriptor;
 import io.weft.core.wait.Bell;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Sleeper;
@@ -152,8 +153,9 @@ class MemfdPathsTest {
     try (Pipe.SourceChannel source = pipe.source();
         Pipe.SinkChannel sink = pipe.sink();
         Memfd other = Memfd.create("weft-test", 1)) {
-      assertThat(AdoptedSocket.hasNumber(source, other.descriptor())).isFalse();
-      assertThat(AdoptedSocket.hasNumber(sink, -1)).isFalse();
+      assertThat(AdoptedDescriptor.hasNumber(SystemCalls.libc(), source, other.descriptor()))
+          .isFalse();
+      assertThat(AdoptedDescriptor.hasNumber(SystemCalls.libc(), sink, -1)).isFalse();
     }
   }
 

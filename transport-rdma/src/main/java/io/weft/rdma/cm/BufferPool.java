@@ -19,15 +19,14 @@ import org.apache.commons.pool2.impl.GenericObjectPoolConfig;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Registered buffers for large messages, which the links of one domain share. No call waits: the
- * control thread registers a buffer when a link orders one, and Commons Pool's evictor deregisters
- * the idle ones. Until the first order there is no pool, and so no evictor.
+ * Registered buffers of one size, which the links of one domain share. No call waits: the control
+ * thread registers a buffer when a link orders one, and Commons Pool's evictor deregisters the idle
+ * ones. Until the first order there is no pool, and so no evictor.
  */
 public final class BufferPool implements AutoCloseable {
-  public static final int BUFFER_SIZE = 256 * 1024;
 
   private static final Logger LOG = System.getLogger("io.weft.rdma");
-  private static final int MOST_BUFFERS = 32;
+
   private static final Duration LONGEST_IDLE = Duration.ofSeconds(3);
   private static final Duration EVICTION_INTERVAL = Duration.ofSeconds(1);
 
@@ -36,11 +35,12 @@ public final class BufferPool implements AutoCloseable {
 
   /** Registers a new buffer. */
   interface Source {
-    MemoryRegion register(int size) throws IOException;
+    MemoryRegion register() throws IOException;
   }
 
   private final ResourceScope domain;
   private final Source source;
+  private final int mostBuffers;
   private final Set<MemoryRegion> registered = ConcurrentHashMap.newKeySet();
 
   /** Lets {@link #close} wait for the evictor, since a domain cannot be freed before its memory. */
@@ -49,7 +49,8 @@ public final class BufferPool implements AutoCloseable {
   private volatile @Nullable GenericObjectPool<MemoryRegion> pool;
   private volatile Deadline retry = Deadline.afterMillis(0);
 
-  BufferPool(ResourceScope domain, Source source) {
+  BufferPool(ResourceScope domain, int mostBuffers, Source source) {
+    this.mostBuffers = mostBuffers;
     this.domain = domain;
     this.source = source;
   }
@@ -142,7 +143,7 @@ public final class BufferPool implements AutoCloseable {
       }
     } catch (Exception e) {
       retry = Deadline.afterMillis(RETRY_MILLIS);
-      LOG.log(Level.DEBUG, "Large messages go in fragments for now: {0}", e.getMessage());
+      LOG.log(Level.DEBUG, "A link does without a buffer for now: {0}", e.getMessage());
     }
   }
 
@@ -168,10 +169,10 @@ public final class BufferPool implements AutoCloseable {
 
     @Override
     public MemoryRegion create() throws IOException {
-      if (!control.equals(Thread.currentThread()) || registered.size() >= MOST_BUFFERS) {
+      if (!control.equals(Thread.currentThread()) || registered.size() >= mostBuffers) {
         throw new IOException("all of the pool's buffers are in use");
       }
-      MemoryRegion buffer = source.register(BUFFER_SIZE);
+      MemoryRegion buffer = source.register();
       registered.add(buffer);
       return buffer;
     }

@@ -15,9 +15,6 @@ import java.util.function.Predicate;
 final class ConnectRoutes {
   static final ConnectRoutes SHARED = new ConnectRoutes();
 
-  /** A link sets no type of service, so it gets the subnet's default level. */
-  private static final int SERVICE_LEVEL = 0;
-
   private final PathResolver<PathRecord> router = new PathResolver<>();
 
   /** RoCE and iWARP resolve a route on the host, so a cache would save them nothing. */
@@ -31,7 +28,8 @@ final class ConnectRoutes {
    * Resolves the route of an id whose address is resolved. Returns an action that evicts the route
    * from the cache, to be run if it proves bad.
    */
-  Runnable find(CmId id, PathResolver.Connect<PathRecord> connect) throws IOException {
+  Runnable find(CmId id, int trafficClass, PathResolver.Connect<PathRecord> connect)
+      throws IOException {
     PortState port = PortState.of(id);
     if (!hasRouteService.test(port)) {
       router.ask(connect);
@@ -40,7 +38,7 @@ final class ConnectRoutes {
     CmId.Ends ends = id.ends();
     router.observe(id.deviceName() + "/" + id.devicePort(), port);
     return router.route(
-        new PathKey(ends.sourceGid(), ends.destinationGid(), ends.partition(), SERVICE_LEVEL),
+        new PathKey(ends.sourceGid(), ends.destinationGid(), ends.partition(), trafficClass),
         connect);
   }
 

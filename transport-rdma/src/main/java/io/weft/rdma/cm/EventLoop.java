@@ -18,9 +18,7 @@ final class EventLoop implements Executor {
   private boolean stopped;
 
   EventLoop(String name) throws IOException {
-    thread = new Thread(null, this::run, name, 0, false);
-    thread.setDaemon(true);
-    thread.setContextClassLoader(EventLoop.class.getClassLoader());
+    thread = Daemons.create(name, this::run);
     thread.start();
   }
 

@@ -1,7 +1,9 @@
 package io.weft.rdma.cm;
 
 import io.weft.core.wait.Quietly;
+import io.weft.core.wait.Sleeper;
 import io.weft.rdma.verbs.CmId;
+import io.weft.rdma.verbs.CompletionChannel;
 import io.weft.rdma.verbs.Device;
 import io.weft.rdma.verbs.EventChannel;
 import io.weft.rdma.verbs.Libraries;
@@ -16,22 +18,27 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all of a process's RDMA users share: two threads, the event channel and the open devices. It
- * exists only while a {@link ResourceScope} does. Any thread may call.
+ * What all of a process's RDMA users share: the control thread, the event channel and the open
+ * devices. It exists only while a {@link ResourceScope} does. Any thread may call.
  *
- * <p>The completion thread only wakes sleepers. Whatever can be slow (accepting, tear-down) is on
- * the control thread, which also takes the connection manager's events, because librdmacm touches a
- * queue pair while it delivers one.
+ * <p>Whatever can be slow (accepting, tear-down) is on the control thread, which also takes the
+ * connection manager's events, because librdmacm touches a queue pair while it delivers one.
  */
 final class Fabric {
   private static final ReentrantLock LOCK = new ReentrantLock();
   private static @Nullable Fabric current;
 
   private final ArrayDeque<AutoCloseable> owned = new ArrayDeque<>();
-  private final Map<Long, Device> devices = new HashMap<>();
+  private final Map<Long, OpenDevice> devices = new HashMap<>();
   private final EventChannel events;
   private final EventLoop control;
-  private final EventLoop completions;
+  private @Nullable Relay relay;
+
+  /**
+   * A device, and its channel for completions that are rarely waited for, which the control thread
+   * watches.
+   */
+  record OpenDevice(Device device, CompletionChannel rareEvents) {}
 
   /**
    * The live scopes. These references keep the garbage collector from freeing memory that a device
@@ -44,8 +51,7 @@ final class Fabric {
     try {
       events = new EventChannel();
       undo.push(events);
-      completions = new EventLoop("weft-rdma-completions");
-      undo.push(completions::stop);
+
       control = new EventLoop("weft-rdma-control");
       undo.push(control::stop);
       control.watch(events.descriptor(), events::take);
@@ -82,7 +88,7 @@ final class Fabric {
     } finally {
       LOCK.unlock();
     }
-    completions.stop();
+    Quietly.close(relay);
     control.stop();
     owned.forEach(Quietly::close);
     events.close();
@@ -96,28 +102,40 @@ final class Fabric {
     return control;
   }
 
-  /** The device that an id is bound to. */
-  Device deviceOf(CmId id) throws IOException {
+  /** The sleeper of the completion thread, which this starts if need be. */
+  Sleeper relay() throws IOException {
     LOCK.lock();
     try {
-      Device device = devices.get(id.context());
-      if (device == null) {
+      relay = relay == null ? new Relay() : relay;
+      return relay.sleeper();
+    } finally {
+      LOCK.unlock();
+    }
+  }
+
+  /** The device that an id is bound to. */
+  OpenDevice deviceOf(CmId id) throws IOException {
+    LOCK.lock();
+    try {
+      OpenDevice open = devices.get(id.context());
+      if (open == null) {
         // An id of its own keeps the context alive, even if the device is unplugged.
         CmId anchor = events.newDatagramId();
         try {
-          anchor.bind(id.localAddress().getAddress());
-          device = new Device(id);
+          anchor.bind(id.localAddress().getAddress(), 0);
+          Device device = new Device(id);
+          open = new OpenDevice(device, device.newChannel());
         } catch (IOException e) {
           anchor.close();
           throw e;
         }
         owned.push(anchor);
-        owned.push(device);
-        completions.watch(device.completionDescriptor(), device::takeCompletionEvent);
-        control.watch(device.asyncDescriptor(), device::takeAsyncEvent);
-        devices.put(id.context(), device);
+        owned.push(open.rareEvents);
+        control.watch(open.rareEvents.descriptor(), open.rareEvents::takeEvent);
+        control.watch(open.device.asyncDescriptor(), open.device::takeAsyncEvent);
+        devices.put(id.context(), open);
       }
-      return device;
+      return open;
     } finally {
       LOCK.unlock();
     }

@@ -6,7 +6,9 @@ import io.weft.core.wait.Quietly;
 import io.weft.rdma.path.PathResolver;
 import io.weft.rdma.verbs.CmEvent;
 import io.weft.rdma.verbs.CmId;
+import io.weft.rdma.verbs.Device;
 import io.weft.rdma.verbs.PathRecord;
+import io.weft.rdma.verbs.QueuePair;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
@@ -22,12 +24,6 @@ import org.jspecify.annotations.Nullable;
  * any may ask whether it has ended.
  */
 public final class RcConnection {
-  /**
-   * The exponent for an ACK time-out of 134 ms. With its retries, a connection survives about a
-   * second of silence.
-   */
-  private static final int ACK_TIMEOUT = 15;
-
   private static final int RETRIES = 7;
 
   /**
@@ -36,15 +32,13 @@ public final class RcConnection {
    */
   private static final int NOT_READY_RETRIES = 1;
 
-  /**
-   * The node's RDMA Reads in flight. It reads only rendezvous data, one Read at a time, which any
-   * device that supports Reads can issue and serve.
-   */
-  private static final int NODE_READS = 1;
+  /** The most RDMA Reads that either end has in flight, if both devices allow so many. */
+  private static final int READS = 16;
 
   private static final int LONGEST_STEP_MILLIS = 60_000;
 
   private final CmId id;
+  private final LinkTerms terms;
   private final ArmedBell armedBell = new ArmedBell();
   private final Map<CmEvent.Type, CompletableFuture<CmEvent>> steps =
       Map.of(
@@ -58,20 +52,25 @@ public final class RcConnection {
   private record Route(ResourceScope owner, Runnable drop) {}
 
   /** Takes over the events of an id, such as that of a connect request. */
-  public RcConnection(CmId id) {
+  public RcConnection(CmId id, LinkTerms terms) {
+    this.terms = terms;
     this.id = id;
     id.onEvent(this::onEvent);
   }
 
   /** Finds the device and the route by which a peer is reached. */
-  public static RcConnection resolve(ResourceScope owner, InetSocketAddress peer, Deadline deadline)
+  public static RcConnection resolve(
+      ResourceScope owner, InetSocketAddress peer, LinkTerms terms, Deadline deadline)
       throws IOException {
     CmId id = owner.own(owner.fabric().events().newConnectedId());
-    RcConnection connection = new RcConnection(id);
+    RcConnection connection = new RcConnection(id, terms);
+    terms.classify(id);
     id.resolveAddress(peer, millis(deadline));
     connection.await(CmEvent.Type.ADDR_RESOLVED, deadline, "resolving the address");
     connection.route =
-        new Route(owner, ConnectRoutes.SHARED.find(id, connection.new Routing(deadline)));
+        new Route(
+            owner,
+            ConnectRoutes.SHARED.find(id, terms.trafficClass(), connection.new Routing(deadline)));
     return connection;
   }
 
@@ -91,42 +90,64 @@ public final class RcConnection {
     return armedBell;
   }
 
-  /** Connects the id's queue pair as a client, with up to {@code reads} RDMA Reads in flight. */
-  public void connect(byte[] token, int reads, Deadline deadline) throws IOException {
-    shortenAckTimeout();
-    id.connect(new CmId.ConnectionParameters(reads, NODE_READS, RETRIES, NOT_READY_RETRIES), token);
+  /** Connects the id's queue pair as a client. */
+  public void connect(Device device, QueuePair pair, byte[] privateData, Deadline deadline)
+      throws IOException {
+    setAckTimeout();
+    CmId.ConnectionParameters parameters = parameters(device, READS, READS);
     Route taken = Objects.requireNonNull(route);
+    CompletableFuture<CmEvent> outcome =
+        Objects.requireNonNull(steps.get(CmEvent.Type.ESTABLISHED));
+    InetSocketAddress peer = id.peerAddress();
+    if (device.isIwarp()) {
+      IwarpConnects.start(taken.owner(), peer, () -> id.connect(parameters, privateData), outcome);
+    } else {
+      id.connect(parameters, privateData);
+    }
     try {
-      await(CmEvent.Type.ESTABLISHED, deadline, "connecting");
+      ControlThreadWait.await(
+          outcome,
+          deadline,
+          device.isIwarp() ? "connecting to TCP port " + peer.getPort() : "connecting");
     } catch (IOException e) {
+      if (device.isIwarp()) {
+        IwarpConnects.abandon(peer, outcome);
+      }
       taken.drop().run();
       throw e;
     }
     // Tear-down runs newest first, so this step runs while the queue pair is still open.
-    taken.owner().own(() -> dropIfBroken(taken));
+    taken.owner().own(() -> dropIfBroken(taken, pair));
   }
 
   /**
    * Evicts the route from the cache if the queue pair is in the error state. Unanswered packets
    * cause that state; an orderly disconnect does not.
    */
-  private void dropIfBroken(Route taken) throws IOException {
-    if (id.hasBrokenPair()) {
+  private static void dropIfBroken(Route taken, QueuePair pair) throws IOException {
+    if (pair.state().isBroken()) {
       taken.drop().run();
     }
   }
 
-  /**
-   * Accepts a client, which may have up to {@code reads} RDMA Reads in flight. The queue pair can
-   * send once this returns.
-   */
-  public void accept(int reads) throws IOException {
-    shortenAckTimeout();
-    id.accept(new CmId.ConnectionParameters(NODE_READS, reads, RETRIES, NOT_READY_RETRIES));
+  /** Accepts the request that this id came with. The queue pair can send once this returns. */
+  public void accept(Device device, CmEvent request) throws IOException {
+    setAckTimeout();
+    id.accept(parameters(device, request.readsServed(), request.readsWanted()));
   }
 
-  private void shortenAckTimeout() {
-    Quietly.close(() -> id.setAckTimeout(ACK_TIMEOUT)); // Kernels before 5.1 lack the option.
+  private static CmId.ConnectionParameters parameters(Device device, int readsOut, int readsIn) {
+    return new CmId.ConnectionParameters(
+        Math.min(readsOut, device.maxReadsOut()),
+        Math.min(readsIn, device.maxReadsIn()),
+        RETRIES,
+        NOT_READY_RETRIES);
+  }
+
+  private void setAckTimeout() {
+    Quietly.close(
+        () ->
+            id.setAckTimeout(terms.ackTimeout())); // iWARP and kernels before 5.1 lack the option.
   }
 
   /** Why the connection has ended, or null while it lasts. */
@@ -139,13 +160,13 @@ public final class RcConnection {
   }
 
   private void onEvent(CmEvent event) {
-    if (event.type() == CmEvent.Type.ADDR_CHANGE || event.type() == CmEvent.Type.DEVICE_REMOVAL) {
+    if (event.isLossOfDevice()) {
       ConnectRoutes.SHARED.forget();
     }
     CompletableFuture<CmEvent> step = steps.get(event.type());
     if (step != null) {
       step.complete(event);
-    } else if (event.type() != CmEvent.Type.ADDR_CHANGE && event.type() != CmEvent.Type.UNKNOWN) {
+    } else if (event.type() != CmEvent.Type.UNKNOWN) {
       String said = new String(event.privateData(), StandardCharsets.UTF_8).trim();
       String reason = said.isEmpty() ? event.toString() : "the peer says " + Printable.quote(said);
       end = reason;

@@ -69,7 +69,7 @@ public final class ResourceScope implements AutoCloseable {
 
   public CmId newDatagramId(InetAddress local) throws IOException {
     CmId id = own(fabric.events().newDatagramId());
-    id.bind(local);
+    id.bind(local, 0);
     return id;
   }
 

@@ -2,12 +2,14 @@ package io.weft.rdma.cm;
 
 import io.weft.rdma.verbs.CmEvent;
 import io.weft.rdma.verbs.CmId;
+import io.weft.rdma.verbs.CompletionChannel;
 import io.weft.rdma.verbs.CompletionQueue;
 import io.weft.rdma.verbs.Device;
 import io.weft.rdma.verbs.GroupAddress;
 import io.weft.rdma.verbs.MemoryRegion;
 import io.weft.rdma.verbs.PinBudget.Need;
 import io.weft.rdma.verbs.ProtectionDomain;
+import io.weft.rdma.verbs.QueueMemory;
 import io.weft.rdma.verbs.QueuePair;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -26,21 +28,44 @@ public final class SharedDomain implements AutoCloseable {
    */
   private static final List<Integer> INLINE_SIZES = List.of(256, 128, 64, 32);
 
+  /** The size of a buffer for a large message's fragment. */
+  public static final int FRAGMENT_SIZE = 256 * 1024;
+
+  /** The sizes of the buffers that a link has only while it is busy. */
+  public static final int BUSY_RECEIVE_SIZE = 128 * 1024;
+
+  public static final int BUSY_SEND_SIZE = 64 * 1024;
+
+  private static final int MOST_FRAGMENTS = 32;
+
   private final ResourceScope scope;
+  private final CompletionChannel rareEvents;
   private final Device device;
   private final ProtectionDomain protection;
   private final InetAddress address;
   private final BufferPool exposedBuffers;
   private final BufferPool privateBuffers;
+  private final BufferPool busyReceiveBuffers;
+  private final BufferPool busySendBuffers;
 
   private SharedDomain(ResourceScope scope, CmId bound) throws IOException {
     this.scope = scope;
-    device = scope.fabric().deviceOf(bound);
+    Fabric.OpenDevice open = scope.fabric().deviceOf(bound);
+    device = open.device();
+    rareEvents = open.rareEvents();
     protection = scope.own(device.newDomain());
     address = bound.localAddress().getAddress();
-    exposedBuffers = scope.own(new BufferPool(scope, protection::allocateExposed));
+    exposedBuffers = newPool(MOST_FRAGMENTS, () -> protection.allocateExposed(FRAGMENT_SIZE));
     privateBuffers =
-        scope.own(new BufferPool(scope, size -> protection.allocate(size, Need.OPTIONAL)));
+        newPool(MOST_FRAGMENTS, () -> protection.allocateReadTarget(FRAGMENT_SIZE, Need.OPTIONAL));
+    busyReceiveBuffers =
+        newPool(Integer.MAX_VALUE, () -> protection.allocate(BUSY_RECEIVE_SIZE, Need.OPTIONAL));
+    busySendBuffers =
+        newPool(Integer.MAX_VALUE, () -> protection.allocate(BUSY_SEND_SIZE, Need.OPTIONAL));
+  }
+
+  private BufferPool newPool(int mostBuffers, BufferPool.Source source) {
+    return scope.own(new BufferPool(scope, mostBuffers, source));
   }
 
   /** Makes a domain on the device that an id is bound to. */
@@ -79,15 +104,25 @@ public final class SharedDomain implements AutoCloseable {
     return privateBuffers;
   }
 
-  /** Registers fresh private memory that an owner cannot do without. */
-  public MemoryRegion allocate(ResourceScope owner, int size) throws IOException {
-    return allocate(owner, size, Need.ESSENTIAL);
+  public BufferPool busyReceiveBuffers() {
+    return busyReceiveBuffers;
   }
 
-  /** Registers fresh private memory for an owner. */
+  public BufferPool busySendBuffers() {
+    return busySendBuffers;
+  }
+
+  /** Registers fresh memory for an owner's sends and receives. */
   public MemoryRegion allocate(ResourceScope owner, int size, Need need) throws IOException {
     owner.keep(scope);
     return owner.own(protection.allocate(size, need));
+  }
+
+  /** Registers fresh memory for an owner's Reads to land in. */
+  public MemoryRegion allocateReadTarget(ResourceScope owner, int size, Need need)
+      throws IOException {
+    owner.keep(scope);
+    return owner.own(protection.allocateReadTarget(size, need));
   }
 
   /** Lets this domain's peers read a buffer, for as long as its owner lives. */
@@ -104,28 +139,43 @@ public final class SharedDomain implements AutoCloseable {
     return protection.addressOf(joined);
   }
 
-  /** A queue pair with its completion queue. */
-  public record Queues(QueuePair pair, CompletionQueue completions) {}
+  /** Makes the completion queue of one optional queue pair. */
+  public CompletionQueue newCompletions(
+      ResourceScope owner, CompletionChannel channel, int entries, Runnable onEvent)
+      throws IOException {
+    owner.own(QueueMemory.chargeCompletions(device, entries, Need.OPTIONAL));
+    return owner.own(device.newQueue(channel, entries, onEvent));
+  }
 
   /**
-   * Gives an id its queue pair, with room to complete every request that can be in flight.
-   *
-   * @param onEvent runs on the completion thread, once each time that the queue is armed
+   * The device's channel for completions that are rarely waited for. The control thread takes its
+   * events.
    */
-  public Queues newQueues(ResourceScope owner, CmId id, int sends, int receives, Runnable onEvent)
+  public CompletionChannel rareEvents() {
+    return rareEvents;
+  }
+
+  /** Gives an id its queue pair, which may hold fewer requests than were wanted. */
+  public QueuePair newPair(
+      ResourceScope owner,
+      CmId id,
+      CompletionQueue completions,
+      int wantedSends,
+      int wantedReceives,
+      Need need)
       throws IOException {
+    int sends = Math.min(wantedSends, device.maxRequests());
+    int receives = Math.min(wantedReceives, device.maxRequests());
     owner.keep(scope);
-    CompletionQueue completions = owner.own(device.newQueue(sends + receives, onEvent));
+    owner.own(QueueMemory.chargePair(device, sends, receives, need));
     for (int inline : INLINE_SIZES) {
       try {
-        QueuePair pair = id.newQueuePair(protection, completions, sends, receives, inline);
-        return new Queues(owner.own(pair), completions);
+        return owner.own(id.newQueuePair(protection, completions, sends, receives, inline));
       } catch (IOException tooMuch) {
         // Try a smaller inline size. Any other cause of failure recurs in the last attempt, below.
       }
     }
-    return new Queues(
-        owner.own(id.newQueuePair(protection, completions, sends, receives, 0)), completions);
+    return owner.own(id.newQueuePair(protection, completions, sends, receives, 0));
   }
 
   @Override

@@ -1,9 +1,8 @@
 package io.weft.rdma.feed;
 
-import io.weft.rdma.cm.MulticastJoins;
+import io.weft.core.settings.GroupRange;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.nio.ByteBuffer;
 
@@ -16,6 +15,7 @@ import java.nio.ByteBuffer;
  *  8  long  the series
  * 16  long  the ring's head
  * 24  long  the notice's number in its series
+ * 32        nothing, or the ring's bytes just before the head, sealed
  * </pre>
  */
 final class Notice {
@@ -24,6 +24,9 @@ final class Notice {
   static final int HEAD = 16;
   static final int NUMBER = 24;
   static final int SIZE = 32;
+
+  /** The largest notice with records: the MTU of RoCE on an Ethernet of 1,500 bytes. */
+  static final int LARGEST = 1024;
 
   private Notice() {}
 
@@ -36,20 +39,10 @@ final class Notice {
   }
 
   /**
-   * The multicast group for a series. Series are numbered consecutively, so one node's series
-   * spread evenly over the groups.
+   * The group of a series among a node's. Series are numbered consecutively, so they spread evenly.
    */
-  static int groupOf(long incarnation, long series) {
-    return Math.floorMod(incarnation + series, MulticastJoins.GROUPS);
-  }
-
-  /**
-   * The single group for all UDP notices, whose address comes right after those of the fabric's
-   * groups. There is only one because Linux lets a socket join only 20, and a socket that is bound
-   * to its group receives no other traffic.
-   */
-  static InetSocketAddress udpGroup(int port) throws IOException {
-    return new InetSocketAddress(MulticastJoins.addressOf(MulticastJoins.GROUPS), port);
+  static int groupOf(GroupRange groups, long incarnation, long series, int port) {
+    return port == 0 ? groups.forFabric(incarnation + series) : groups.forUdp();
   }
 
   /** The interface by which UDP notices leave or reach an RDMA address. */

@@ -17,5 +17,5 @@ interface NoticeSender {
   /**
    * Returns the announcer of a series. May block to join its group. One thread at a time may call.
    */
-  Announcer announcerOf(long series) throws IOException;
+  Announcer announcerOf(long series, int group) throws IOException;
 }

@@ -1,41 +1,60 @@
 package io.weft.rdma.feed;
 
 import io.weft.core.transport.RingView;
+import io.weft.core.transport.SealedRecords;
 import io.weft.rdma.cm.ResourceScope;
 import io.weft.rdma.verbs.MemoryRegion;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A view of a ring in another process's memory, with at most one fetch in flight. */
+/**
+ * A view of a ring in another process's memory. Its Reads land in a circular window. A long run is
+ * fetched in several Reads at once, and more are started as the window is emptied.
+ */
 final class RemoteRing implements RingView {
+  /** How many Reads fill the window. */
+  private static final int PARTS = 4;
+
   private final RingReader reader;
   private final ResourceScope scope;
   private final RingDescriptor ring;
   private final MemoryRegion window;
-  private final NoticeReceiver.@Nullable SeriesListener listener;
-  private boolean reading;
-  private boolean closed;
+  private final int size;
+  private final @Nullable SeriesListener listener;
+
+  /** The log position of the window's first byte. */
+  private long origin;
 
   /**
-   * The range of the log that the window holds or is being filled with. The length is 0 if the
-   * contents are of no use.
+   * The log positions up to which bytes have been handed out, have arrived, and have been asked
+   * for.
    */
-  private long windowPosition;
+  private long consumed;
 
-  private int windowLength;
+  private long arrived;
+  private long requested;
+
+  /** The end of the latest Read that stopped at the head. */
+  private long shortReadEnd;
+
+  /** Whether the bytes that have been asked for are of no use. */
+  private boolean isAbandoned;
+
+  private boolean closed;
 
   RemoteRing(
       RingReader reader,
       ResourceScope scope,
       RingDescriptor ring,
       MemoryRegion window,
-      NoticeReceiver.@Nullable SeriesListener listener) {
+      @Nullable SeriesListener listener) {
     this.reader = reader;
     this.scope = scope;
     this.ring = ring;
     this.window = window;
     this.listener = listener;
+    size = window.buffer().capacity();
   }
 
   RingDescriptor ring() {
@@ -53,14 +72,20 @@ final class RemoteRing implements RingView {
 
   @Override
   public void forgetHead() {
+    isAbandoned = true;
     if (listener != null) {
       listener.head.set(0);
     }
   }
 
   @Override
+  public @Nullable SealedRecords takeSealed() {
+    return listener == null ? null : listener.sealed.poll();
+  }
+
+  @Override
   public boolean hearsNotices() {
-    return listener != null && !listener.receiver.hasEnded();
+    return listener != null && listener.canHear();
   }
 
   @Override
@@ -79,36 +104,61 @@ final class RemoteRing implements RingView {
     if (closed) {
       throw new IOException("the view is closed");
     }
-    if (position != windowPosition) {
-      windowLength = 0;
-    }
-    if (reading || !into.hasRemaining()) {
+    isAbandoned |= position != consumed;
+    if (isAbandoned && isReading()) {
       return 0;
+    } else if (isAbandoned || consumed == requested) {
+      isAbandoned = false;
+      origin = position;
+      consumed = position;
+      arrived = position;
+      requested = position;
+      shortReadEnd = position;
     }
-    if (windowLength > 0) {
-      int length = Math.min(windowLength, into.remaining());
-      into.put(into.position(), window.buffer(), 0, length).position(into.position() + length);
-      windowLength = 0;
-      return length;
+    long wanted = position + into.remaining();
+    while (consumed < Math.min(arrived, wanted)) {
+      int offset = offsetOf(consumed);
+      int length = (int) Math.min(Math.min(arrived, wanted) - consumed, size - offset);
+      into.put(into.position(), window.buffer(), offset, length).position(into.position() + length);
+      consumed += length;
     }
-    int length = Math.min(into.remaining(), window.buffer().capacity());
-    if (reader.start(this, position, length)) {
-      reading = true;
-      windowPosition = position;
-      windowLength = length;
-    }
-    return 0;
+    requestUpTo(wanted);
+    return (int) (consumed - position);
   }
 
-  void readEnded() {
-    reading = false;
-    if (closed) {
+  private int offsetOf(long position) {
+    return (int) (position - origin) & (size - 1);
+  }
+
+  private void requestUpTo(long wanted) throws IOException {
+    while (requested < wanted && reader.hasRoom()) {
+      int index = (int) requested & (ring.capacity() - 1);
+      int offset = offsetOf(requested);
+      int whole =
+          Math.min(Math.max(1, size / PARTS), Math.min(size - offset, ring.capacity() - index));
+      int length = (int) Math.min(whole, wanted - requested);
+      // One short Read at a time, or a stream of small messages would take one for each.
+      if (requested + length - consumed > size || (length < whole && arrived < shortReadEnd)) {
+        break;
+      }
+      reader.add(this, index, offset, length);
+      requested += length;
+      shortReadEnd = length < whole ? requested : shortReadEnd;
+    }
+    reader.post();
+  }
+
+  private boolean isReading() {
+    return arrived < requested;
+  }
+
+  /** Handles the end of this view's oldest Read. */
+  void onRead(int length) {
+    arrived += length;
+    if (closed && !isReading()) {
+      reader.onClosingEnded();
       scope.close();
     }
-  }
-
-  boolean isClosed() {
-    return closed;
   }
 
   @Override
@@ -117,8 +167,8 @@ final class RemoteRing implements RingView {
       return;
     }
     closed = true;
-    if (reading) {
-      reader.closedWhileReading();
+    if (isReading()) {
+      reader.onClosing();
     } else {
       scope.close();
     }

@@ -37,7 +37,7 @@ public final class RingExporter {
    */
   private static final long RETRY_MILLIS = 60_000;
 
-  private record Series(ResourceScope scope, long id, Announcer announcer) {}
+  private record Series(ResourceScope scope, long id, int group, Announcer announcer) {}
 
   private final InetAddress address;
   private final Settings settings;
@@ -73,6 +73,7 @@ public final class RingExporter {
             incarnation,
             series == null ? 0 : series.id,
             port,
+            series == null ? groupOf(0) : series.group,
             exposure.memory().address(),
             exposure.memory().remoteKey(),
             ring.capacity());
@@ -108,10 +109,14 @@ public final class RingExporter {
     }
     scope.own(sender.scope());
     long id = LAST_SERIES.incrementAndGet();
-    Series series = new Series(scope, id, sender.announcerOf(id));
+    Series series = new Series(scope, id, groupOf(id), sender.announcerOf(id, groupOf(id)));
     announced.put(ring, series);
     scope.onFree(() -> announced.remove(ring, series));
     return series;
+  }
+
+  private int groupOf(long series) {
+    return Notice.groupOf(settings.get(NodeSettings.NOTICE_GROUPS), incarnation, series, port);
   }
 
   private NoticeSender newSender(ResourceScope scope) throws IOException {

@@ -1,5 +1,6 @@
 package io.weft.rdma.feed;
 
+import io.weft.core.metric.ProcessMetric;
 import io.weft.core.transport.RingView;
 import io.weft.rdma.cm.ArmedBell;
 import io.weft.rdma.cm.ResourceScope;
@@ -21,28 +22,34 @@ import org.jspecify.annotations.Nullable;
 public final class RingReader {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
 
-  /** How many views can have a fetch in flight; the others wait for a free slot. */
-  private static final int FETCH_SLOTS = 8;
+  /** The send-queue entries that this can use. A view that finds none free waits. */
+  public static final int MOST_REQUESTS = 16;
 
-  /** The send-queue entries that this needs. A fetch takes two Reads where the ring wraps. */
-  public static final int REQUESTS = 2 * FETCH_SLOTS;
-
-  /** The most bytes in one fetch, and so the memory that a view pins. */
+  /** The most that a view has in flight, and so pins. It is 10 µs at 100 Gb/s. */
   private static final int WINDOW = 128 * 1024;
 
   private final SharedDomain domain;
   private final ArmedBell armedBell;
   private final SendRequests requests;
-  private final @Nullable RemoteRing[] fetches = new RemoteRing[FETCH_SLOTS];
+
+  /** The view and the length of each Read in flight. Reads complete in order. */
+  private final @Nullable RemoteRing[] views;
+
+  private final int[] lengths;
+  private int oldest;
+  private int count;
   private volatile @Nullable NoticeReceiver notices;
   private volatile boolean closed;
   private int closingViews;
 
-  /** Creates a reader whose work request ids start at {@code firstId}. */
-  public RingReader(SharedDomain domain, QueuePair pair, int firstId, ArmedBell armedBell) {
+  /** Creates a reader with so many work requests, whose ids start at {@code firstId}. */
+  public RingReader(
+      SharedDomain domain, QueuePair pair, int depth, long firstId, ArmedBell armedBell) {
     this.domain = domain;
     this.armedBell = armedBell;
-    requests = new SendRequests(pair, REQUESTS, firstId);
+    requests = new SendRequests(pair, depth, firstId);
+    views = new RemoteRing[depth];
+    lengths = new int[depth];
   }
 
   /** Opens a view of a remote ring. Any thread may call, at any time; the call may block. */
@@ -52,20 +59,20 @@ public final class RingReader {
     return ResourceScope.build(
         scope -> {
           MemoryRegion window =
-              domain.allocate(scope, Math.min(WINDOW, ring.capacity()), Need.OPTIONAL);
+              domain.allocateReadTarget(scope, Math.min(WINDOW, ring.capacity()), Need.OPTIONAL);
           return new RemoteRing(
               this, scope, ring, window, ring.announced() ? listen(scope, ring) : null);
         });
   }
 
-  private NoticeReceiver.@Nullable SeriesListener listen(ResourceScope owner, RingDescriptor ring) {
+  private @Nullable SeriesListener listen(ResourceScope owner, RingDescriptor ring) {
     try {
-      NoticeReceiver.SeriesListener listener =
-          NoticeReceiver.listen(owner, domain.address(), ring, armedBell);
-      notices = listener.receiver;
-      listener.receiver.arm(); // The link may be asleep already.
+      NoticeReceiver receiver = NoticeReceiver.retain(owner, domain.address(), ring);
+      SeriesListener listener = receiver.listen(owner, ring, armedBell);
+      notices = receiver;
       return listener;
     } catch (IOException e) {
+      ProcessMetric.MULTICAST_FALLBACKS.add(1);
       LOG.log(Level.DEBUG, "Notices will come over the link: {0}", e.getMessage());
       return null;
     }
@@ -78,47 +85,41 @@ public final class RingReader {
     }
   }
 
-  public void armNotices() {
-    NoticeReceiver receiver = notices;
-    if (receiver != null) {
-      receiver.arm();
-    }
+  boolean hasRoom() {
+    return count < views.length;
   }
 
-  /** Starts to fetch ring bytes into a view's window; false if no slot is free. */
-  boolean start(RemoteRing view, long position, int length) throws IOException {
-    int slot = 0;
-    while (fetches[slot] != null) {
-      if (++slot == FETCH_SLOTS) {
-        return false;
-      }
-    }
-    RingDescriptor ring = view.ring();
-    int index = (int) position & (ring.capacity() - 1);
-    int first = Math.min(length, ring.capacity() - index);
-    requests.setSource(2 * slot, ring.address() + index, ring.key());
-    requests.addRead(2 * slot, view.window(), 0, first, first == length);
-    if (first < length) {
-      requests.setSource(2 * slot + 1, ring.address(), ring.key());
-      requests.addRead(2 * slot + 1, view.window(), first, length - first, true);
-    }
+  /** Adds a Read, from an index in a view's ring to an offset in its window, to the next post. */
+  void add(RemoteRing view, int index, int offset, int length) {
+    int request = (oldest + count++) % views.length;
+    views[request] = view;
+    lengths[request] = length;
+    requests.setSource(request, view.ring().address() + index, view.ring().key());
+    requests.addRead(request, view.window(), offset, length, true);
+  }
+
+  void post() throws IOException {
     requests.post();
-    fetches[slot] = view;
-    return true;
   }
 
-  /** Handles the completion of a work request, whose number is relative to the first id. */
-  public void completed(int request) {
-    RemoteRing view = fetches[request / 2];
-    fetches[request / 2] = null;
+  /** Handles the completion of the oldest Read. */
+  public void completed() {
+    RemoteRing view = views[oldest];
     if (view != null) {
-      closingViews -= view.isClosed() ? 1 : 0;
-      view.readEnded();
+      int length = lengths[oldest];
+      views[oldest] = null;
+      oldest = (oldest + 1) % views.length;
+      count--;
+      view.onRead(length);
     }
   }
 
-  void closedWhileReading() {
+  void onClosing() {
     closingViews++;
+  }
+
+  void onClosingEnded() {
+    closingViews--;
   }
 
   /**
@@ -138,8 +139,8 @@ public final class RingReader {
   /** Called after the link's scope is closed, so that no window is freed before its queue pair. */
   public void close() {
     closed = true;
-    for (int slot = 0; slot < FETCH_SLOTS; slot++) {
-      completed(2 * slot);
+    for (int i = 0; i < views.length; i++) {
+      completed();
     }
   }
 }

@@ -1,8 +1,10 @@
 package io.weft.rdma.feed;
 
 import io.weft.core.wait.Quietly;
+import io.weft.rdma.cm.Daemons;
 import io.weft.rdma.cm.ResourceScope;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -16,34 +18,32 @@ import java.nio.channels.DatagramChannel;
 final class SocketReceiver extends NoticeReceiver {
   private final DatagramChannel socket;
 
-  SocketReceiver(ResourceScope scope, InetSocketAddress local) throws IOException {
+  SocketReceiver(ResourceScope scope, InetAddress local, InetSocketAddress group)
+      throws IOException {
     super(scope);
-    Thread thread = new Thread(null, this::run, "weft-rdma-notices", 0, false);
-    thread.setDaemon(true);
-    thread.setContextClassLoader(SocketReceiver.class.getClassLoader());
+    Thread thread = Daemons.create("weft-rdma-notices", this::run);
     scope.onFree(() -> Quietly.join(thread, Long.MAX_VALUE));
-    InetSocketAddress group = Notice.udpGroup(local.getPort());
+
     socket = scope.own(DatagramChannel.open(StandardProtocolFamily.INET));
     socket
         .setOption(StandardSocketOptions.SO_REUSEADDR, true)
         .bind(group)
-        .join(group.getAddress(), Notice.interfaceOf(local.getAddress()));
+        .join(group.getAddress(), Notice.interfaceOf(local));
     thread.start();
   }
 
   private void run() {
     // The spare byte tells a longer datagram from a notice.
-    ByteBuffer datagram = ByteBuffer.allocateDirect(Notice.SIZE + 1).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer datagram =
+        ByteBuffer.allocateDirect(Notice.LARGEST + 1).order(ByteOrder.LITTLE_ENDIAN);
     try {
       while (true) {
         socket.receive(datagram.clear());
-        if (datagram.position() == Notice.SIZE) {
-          lock.lock();
-          try {
-            hear(datagram, 0);
-          } finally {
-            lock.unlock();
-          }
+        lock.lock();
+        try {
+          hear(datagram, 0, datagram.position());
+        } finally {
+          lock.unlock();
         }
       }
     } catch (IOException e) {

@@ -1,9 +1,11 @@
 package io.weft.rdma.feed;
 
 import io.weft.core.metric.ProcessMetric;
+import io.weft.core.settings.GroupRange;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Announcer;
+import io.weft.core.transport.SealedRecords;
 import io.weft.rdma.cm.ResourceScope;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -28,7 +30,7 @@ final class SocketSender implements NoticeSender {
   private final long incarnation;
   private final DatagramChannel socket;
   private final ByteBuffer notice =
-      ByteBuffer.allocateDirect(Notice.SIZE).order(ByteOrder.LITTLE_ENDIAN);
+      ByteBuffer.allocateDirect(Notice.LARGEST).order(ByteOrder.LITTLE_ENDIAN);
   private boolean toldOfFailure;
 
   SocketSender(ResourceScope scope, InetAddress address, Settings settings, long incarnation)
@@ -42,7 +44,10 @@ final class SocketSender implements NoticeSender {
         .setOption(StandardSocketOptions.IP_MULTICAST_TTL, 1)
         .setOption(StandardSocketOptions.IP_TOS, Math.max(0, trafficClass))
         .bind(address instanceof Inet4Address ? new InetSocketAddress(address, 0) : null)
-        .connect(Notice.udpGroup(settings.get(NodeSettings.NOTICE_PORT).intValue()))
+        .connect(
+            new InetSocketAddress(
+                GroupRange.addressOf(settings.get(NodeSettings.NOTICE_GROUPS).forUdp()),
+                settings.get(NodeSettings.NOTICE_PORT).intValue()))
         .configureBlocking(false);
   }
 
@@ -52,14 +57,33 @@ final class SocketSender implements NoticeSender {
   }
 
   @Override
-  public Announcer announcerOf(long series) {
+  public Announcer announcerOf(long series, int group) {
     return new Announcer() {
       private long sent;
 
       @Override
       public void announce(long head) {
-        Notice.write(notice.clear(), 0, incarnation, series, head, sent + 1);
+        notice.clear().limit(Notice.SIZE);
+        sendHead(head);
+      }
+
+      @Override
+      public void announce(SealedRecords records) {
+        notice
+            .clear()
+            .limit(Notice.SIZE + records.bytes().length)
+            .put(Notice.SIZE, records.bytes());
+        sendHead(records.head());
+      }
+
+      private void sendHead(long head) {
+        Notice.write(notice, 0, incarnation, series, head, sent + 1);
         sent += send() ? 1 : 0;
+      }
+
+      @Override
+      public int room() {
+        return Notice.LARGEST - Notice.SIZE;
       }
 
       @Override

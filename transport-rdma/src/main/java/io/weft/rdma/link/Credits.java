@@ -14,11 +14,18 @@ final class Credits {
 
   private final int buffers;
   private int available;
+
+  /**
+   * A bit for each available credit, the next one's lowest, which is set if its buffer is a large
+   * one.
+   */
+  private int large;
+
   private int peerAvailable;
   private int freed;
   private boolean freedData;
 
-  /** Both ends start with this many buffers posted; at least five. */
+  /** Both ends start with this many buffers posted; from five to 31. */
   Credits(int buffers) {
     this.buffers = buffers;
     available = buffers;
@@ -27,6 +34,11 @@ final class Credits {
 
   boolean allowsData() {
     return available > RESERVED;
+  }
+
+  /** Whether the next send lands in one of a busy link's large buffers. */
+  boolean isNextLarge() {
+    return (large & 1) != 0;
   }
 
   boolean isUpdateDue() {
@@ -38,6 +50,7 @@ final class Credits {
   int spend() {
     int grant = freed;
     available--;
+    large >>>= 1;
     peerAvailable += grant;
     freed = 0;
     freedData = false;
@@ -45,11 +58,12 @@ final class Credits {
   }
 
   /** Notes a send from the peer; false if the peer has broken the rules. */
-  boolean receive(int grant) {
+  boolean receive(int grant, boolean isLarge) {
     if (peerAvailable == 0 || grant < 0 || grant > buffers - available) {
       return false;
     }
     peerAvailable--;
+    large |= isLarge ? ((1 << grant) - 1) << available : 0;
     available += grant;
     return true;
   }

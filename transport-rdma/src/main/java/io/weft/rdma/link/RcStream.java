@@ -3,14 +3,16 @@ package io.weft.rdma.link;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.rdma.cm.ArmedBell;
 import io.weft.rdma.cm.BufferPool;
+import io.weft.rdma.cm.Mailbox;
 import io.weft.rdma.cm.RcConnection;
 import io.weft.rdma.cm.ResourceScope;
+import io.weft.rdma.cm.SharedCompletions;
 import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.feed.RingReader;
-import io.weft.rdma.verbs.CompletionQueue;
 import io.weft.rdma.verbs.MemoryRegion;
 import io.weft.rdma.verbs.PinBudget.Need;
 import io.weft.rdma.verbs.QueuePair;
+import io.weft.rdma.verbs.ReceiveRequests;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -21,14 +23,24 @@ import org.jspecify.annotations.Nullable;
 /** The stream of bytes on one RC queue pair. One thread at a time may call. */
 final class RcStream implements AutoCloseable {
   private static final int FIRST_SEND_ID = ReceiveBuffers.SLOTS;
-  private static final int FIRST_RENDEZVOUS_ID = FIRST_SEND_ID + SendBuffers.REQUESTS;
-  private static final int FIRST_READ_ID = FIRST_RENDEZVOUS_ID + RendezvousReader.REQUESTS;
+  private static final int FIRST_RENDEZVOUS_ID = FIRST_SEND_ID + SendBuffers.MOST_REQUESTS;
+  private static final int FIRST_READ_ID = FIRST_RENDEZVOUS_ID + RendezvousReader.MOST_REQUESTS;
+  private static final int LEAST_SEND_DEPTH = 8;
+
+  /**
+   * What a stream is to be like.
+   *
+   * @param readsRings whether this is a subscriber's end
+   * @param need whether the connection can do without this link
+   */
+  record Plan(LinkShape shape, SharedCompletions completions, boolean readsRings, Need need) {}
 
   private final ResourceScope scope;
   private final RcConnection connection;
   private final SharedDomain domain;
   private final QueuePair pair;
-  private final CompletionQueue completions;
+  private final LinkShape shape;
+  private final Mailbox completions;
   private final Credits credits = new Credits(ReceiveBuffers.SLOTS);
   private final ReceiveBuffers receiveBuffers;
   private final SendBuffers sendBuffers;
@@ -45,32 +57,70 @@ final class RcStream implements AutoCloseable {
    */
   private boolean ruined;
 
-  /**
-   * Takes charge of a scope, and posts the receive buffers that the peer will count on.
-   *
-   * @param need whether the connection can do without this link
-   */
-  RcStream(ResourceScope scope, RcConnection connection, SharedDomain domain, Need need)
+  /** Takes charge of a scope, and posts the receive buffers that the peer will count on. */
+  RcStream(ResourceScope scope, RcConnection connection, SharedDomain domain, Plan plan)
       throws IOException {
     this.domain = domain;
     this.scope = scope;
     this.connection = connection;
-    MemoryRegion in = domain.allocate(scope, ReceiveBuffers.SLOTS * ReceiveBuffers.SLOT_SIZE, need);
-    MemoryRegion out = domain.allocate(scope, SendBuffers.SIZE, need);
-    rendezvousSender =
-        new RendezvousSender(domain.exposedBuffers().open(scope, connection.armedBell()));
-    BufferPool.Account landing = domain.privateBuffers().open(scope, connection.armedBell());
-    int sends = SendBuffers.REQUESTS + RendezvousReader.REQUESTS + RingReader.REQUESTS;
-    SharedDomain.Queues queues =
-        domain.newQueues(
-            scope, connection.id(), sends, ReceiveBuffers.SLOTS, connection.armedBell()::raise);
-    pair = queues.pair();
-    completions = queues.completions();
-    rendezvousReader = new RendezvousReader(landing, in, queues.pair(), FIRST_RENDEZVOUS_ID);
+    shape = plan.shape;
+    ArmedBell bell = connection.armedBell();
+    MemoryRegion own =
+        domain.allocate(
+            scope, SendBuffers.OWN_SIZE + ReceiveBuffers.SLOTS * shape.slotSize, plan.need);
+    MemoryRegion landing =
+        domain.allocateReadTarget(scope, RendezvousReader.LANDING_SIZE, plan.need);
+    BufferPool.Account exposed = domain.exposedBuffers().open(scope, bell);
+    BufferPool.Account targets = domain.privateBuffers().open(scope, bell);
+    BusyBuffer busyIn = new BusyBuffer(domain.busyReceiveBuffers().open(scope, bell));
+    BusyBuffer busyOut = new BusyBuffer(domain.busySendBuffers().open(scope, bell));
+    int wanted =
+        SendBuffers.MOST_REQUESTS
+            + RendezvousReader.MOST_REQUESTS
+            + (plan.readsRings ? RingReader.MOST_REQUESTS : 0);
+    completions =
+        plan.completions.open(
+            scope, domain.device(), wanted + ReceiveBuffers.SLOTS, bell, plan.need);
+    pair =
+        domain.newPair(
+            scope, connection.id(), completions.queue(), wanted, ReceiveBuffers.SLOTS, plan.need);
+    int depth = pair.sendDepth();
+    if (depth < LEAST_SEND_DEPTH || pair.receiveDepth() < ReceiveBuffers.SLOTS) {
+      throw new IOException(
+          "%s grants queues of %d sends and %d receives, and a link needs %d and %d"
+              .formatted(
+                  domain.device().name(),
+                  depth,
+                  pair.receiveDepth(),
+                  LEAST_SEND_DEPTH,
+                  ReceiveBuffers.SLOTS));
+    }
+    int fetches = Math.min(RendezvousReader.MOST_REQUESTS, depth / LEAST_SEND_DEPTH);
+    int reads = plan.readsRings ? Math.min(RingReader.MOST_REQUESTS, depth / 3) : 0;
+    long firstId = completions.firstId();
+    rendezvousSender = new RendezvousSender(exposed, shape);
+    rendezvousReader =
+        new RendezvousReader(targets, landing, shape, pair, fetches, firstId + FIRST_RENDEZVOUS_ID);
     receiveBuffers =
-        new ReceiveBuffers(queues.pair(), in, credits, rendezvousSender, rendezvousReader);
-    sendBuffers = new SendBuffers(queues.pair(), out, FIRST_SEND_ID);
-    reader = new RingReader(domain, queues.pair(), FIRST_READ_ID, connection.armedBell());
+        new ReceiveBuffers(
+            new ReceiveRequests(pair, ReceiveBuffers.SLOTS, firstId),
+            own,
+            busyIn,
+            credits,
+            rendezvousSender,
+            rendezvousReader);
+    sendBuffers =
+        new SendBuffers(
+            pair,
+            Math.min(SendBuffers.MOST_REQUESTS, depth - fetches - reads),
+            firstId + FIRST_SEND_ID,
+            own,
+            busyOut);
+    reader = new RingReader(domain, pair, reads, firstId + FIRST_READ_ID, bell);
+  }
+
+  QueuePair pair() {
+    return pair;
   }
 
   ArmedBell armedBell() {
@@ -102,7 +152,9 @@ final class RcStream implements AutoCloseable {
     checkAlive();
     int start = bytes.position();
     while (bytes.hasRemaining()) {
-      int payload = Math.min(bytes.remaining(), ReceiveBuffers.SLOT_SIZE - SendHeader.SIZE);
+      int slot = credits.isNextLarge() ? ReceiveBuffers.LARGE_SLOT : shape.slotSize;
+      int payload =
+          Math.min(bytes.remaining(), Math.min(slot, sendBuffers.longestSend()) - SendHeader.SIZE);
       if (!canSend(payload)) {
         break;
       }
@@ -147,13 +199,13 @@ final class RcStream implements AutoCloseable {
   }
 
   private void add(int kind, ByteBuffer source, int payload) {
-    sendBuffers.add(SendHeader.of(kind, credits.spend()), source, payload);
+    sendBuffers.add(SendHeader.of(kind, credits.spend(), receiveBuffers.refill()), source, payload);
   }
 
   int poll(ByteBuffer into) throws IOException {
     checkOpen();
     String end = connection.end();
-    takeCompletions();
+    takeCompletions(end != null || failure != null);
     if (end != null) {
       fail(new EOFException("the RDMA link has ended: " + end));
     }
@@ -194,20 +246,23 @@ final class RcStream implements AutoCloseable {
     }
   }
 
-  private void takeCompletions() {
+  private void takeCompletions(boolean isEnding) {
+    if (isEnding) {
+      completions.refreshFully();
+    } else {
+      completions.refresh();
+    }
     try {
-      int count = ruined ? 0 : completions.poll();
-      for (int i = 0; i < count; i++) {
-        completions.check(i);
-        int id = completions.id(i);
+      while (!ruined && completions.next()) {
+        int id = completions.request();
         if (id < FIRST_SEND_ID) {
-          receiveBuffers.arrived(id, completions.length(i));
+          receiveBuffers.arrived(id, completions.length());
         } else if (id < FIRST_RENDEZVOUS_ID) {
           sendBuffers.completed(id - FIRST_SEND_ID);
         } else if (id < FIRST_READ_ID) {
           rendezvousReader.completed();
         } else {
-          reader.completed(id - FIRST_READ_ID);
+          reader.completed();
         }
       }
     } catch (IOException e) {
@@ -227,12 +282,11 @@ final class RcStream implements AutoCloseable {
 
   /**
    * Arms the bell for the next completion of any kind, which includes all that can bring credit.
+   * The sleeper arms the completion queue itself, once for all its links.
    */
   void arm() throws IOException {
     checkOpen();
     armedBell().setArmed(true);
-    completions.arm();
-    reader.armNotices();
   }
 
   void checkOpen() throws IOException {

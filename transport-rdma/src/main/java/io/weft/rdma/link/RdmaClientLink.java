@@ -4,10 +4,11 @@ import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.PeerListener;
 import io.weft.core.transport.RingView;
 import io.weft.core.wait.Deadline;
+import io.weft.rdma.cm.LinkTerms;
 import io.weft.rdma.cm.RcConnection;
 import io.weft.rdma.cm.ResourceScope;
+import io.weft.rdma.cm.SharedCompletions;
 import io.weft.rdma.cm.SharedDomain;
-import io.weft.rdma.feed.RingReader;
 import io.weft.rdma.verbs.PinBudget.Need;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -22,28 +23,43 @@ import org.jspecify.annotations.Nullable;
  * are exposed.
  */
 public final class RdmaClientLink extends RdmaLink implements ClientLink {
-  /** Enough for the kernel to repeat a lost connect once. */
+  /** The least time for an address, in which the kernel repeats a lost connect once. */
+  private static final long ADDRESS_MILLIS = 5000;
+
   private static final long PEER_MILLIS = 8000;
 
-  private RdmaClientLink(RcStream wire, @Nullable SocketChannel socket) {
+  /** Shared with the links of its direct paths. */
+  private final SharedCompletions completions;
+
+  private RdmaClientLink(
+      RcStream wire, SharedCompletions completions, @Nullable SocketChannel socket) {
     super(wire, socket);
+    this.completions = completions;
   }
 
-  /** Tries the offer's addresses in turn, each with an equal part of the time that is left. */
+  /** Tries the offer's addresses in turn, for as long as there is time. */
   public static ClientLink connect(byte[] offerBytes, SocketChannel socket, Deadline deadline)
       throws IOException {
     ConnectOffer offer = ConnectOffer.decode(offerBytes);
-    List<InetSocketAddress> peers = offer.preferring(socket.socket().getInetAddress());
+    List<InetSocketAddress> peers =
+        AddressOrder.PROCESS.sort(offer.addresses(), socket.socket().getInetAddress());
+    RcStream.Plan plan =
+        new RcStream.Plan(offer.shape(), SharedCompletions.ofClient(), true, Need.ESSENTIAL);
     StringJoiner problems = new StringJoiner("; ");
-    for (int i = 0; i < peers.size(); i++) {
+    for (int i = 0; i < peers.size() && (i == 0 || !deadline.hasPassed()); i++) {
       InetSocketAddress peer = peers.get(i);
-      Deadline part = Deadline.afterMillis(deadline.remainingMillis() / (peers.size() - i));
+      long left = deadline.remainingMillis();
+      Deadline part =
+          Deadline.afterMillis(Math.min(left, Math.max(ADDRESS_MILLIS, left / (peers.size() - i))));
       try {
         return new RdmaClientLink(
-            ResourceScope.build(scope -> dial(scope, peer, offer, part, Need.ESSENTIAL)), socket);
+            dial(peer, offer.tokens().get(i), offer.terms(), plan, part),
+            plan.completions(),
+            socket);
       } catch (InterruptedIOException e) {
         throw e;
       } catch (IOException e) {
+        AddressOrder.PROCESS.onFailure(peer.getAddress());
         problems.add(peer.getAddress().getHostAddress() + ": " + e.getMessage());
       }
     }
@@ -52,14 +68,20 @@ public final class RdmaClientLink extends RdmaLink implements ClientLink {
   }
 
   private static RcStream dial(
-      ResourceScope scope, InetSocketAddress peer, ConnectOffer offer, Deadline deadline, Need need)
+      InetSocketAddress peer, Token token, LinkTerms terms, RcStream.Plan plan, Deadline deadline)
       throws IOException {
-    RcConnection connection = RcConnection.resolve(scope, peer, deadline);
-    SharedDomain domain = scope.own(SharedDomain.on(connection.id()));
-    RcStream wire = new RcStream(scope, connection, domain, need);
-    int reads = Math.min(RingReader.REQUESTS, domain.device().maxReadsOut());
-    connection.connect(offer.token().encode(), reads, deadline);
-    return wire;
+    return ResourceScope.build(
+        scope -> {
+          RcConnection connection = RcConnection.resolve(scope, peer, terms, deadline);
+          SharedDomain domain = scope.own(SharedDomain.on(connection.id()));
+          RcStream wire = new RcStream(scope, connection, domain, plan);
+          connection.connect(
+              domain.device(),
+              wire.pair(),
+              new ConnectRequest(token, plan.shape()).encode(),
+              deadline);
+          return wire;
+        });
   }
 
   public LinkFacts facts() throws IOException {
@@ -74,17 +96,20 @@ public final class RdmaClientLink extends RdmaLink implements ClientLink {
   @Override
   public PeerListener listenForPeers(byte[] terms, int count) throws IOException {
     return RdmaPeerListener.listen(
-        wire.address(), RdmaIntroducer.settingsOf(terms), count, wire.armedBell());
+        wire.address(), RdmaIntroducer.settingsOf(terms), count, wire.armedBell(), completions);
   }
 
   @Override
   public ClientLink connectToPeer(byte[] offerBytes) throws IOException {
     ConnectOffer offer = ConnectOffer.decode(offerBytes);
-    Deadline deadline = Deadline.afterMillis(PEER_MILLIS);
     RcStream toPeer =
-        ResourceScope.build(
-            scope -> dial(scope, offer.addresses().get(0), offer, deadline, Need.OPTIONAL));
+        dial(
+            offer.addresses().get(0),
+            offer.tokens().get(0),
+            offer.terms(),
+            new RcStream.Plan(offer.shape(), completions, true, Need.OPTIONAL),
+            Deadline.afterMillis(PEER_MILLIS));
     toPeer.armedBell().attachLike(wire.armedBell());
-    return new RdmaClientLink(toPeer, null);
+    return new RdmaClientLink(toPeer, completions, null);
   }
 }

@@ -12,15 +12,19 @@ import java.net.InetAddress;
 import java.util.List;
 
 /**
- * Introduces one client to others. Its terms are the node's settings for notices, so that a
- * publisher sends its own as the operator has chosen.
+ * Introduces one client to others. Its terms are the node's settings for links and notices, so that
+ * a producer makes its own as the operator has chosen.
  *
  * @param client the address from which the client reaches the node
  */
 record RdmaIntroducer(InetAddress client, Settings settings) implements Introducer {
   private static final List<Setting<?>> TERMS =
       List.of(
+          NodeSettings.RDMA_PORTS,
+          NodeSettings.RDMA_TRAFFIC_CLASS,
+          NodeSettings.RDMA_ACK_TIMEOUT,
           NodeSettings.NOTICES,
+          NodeSettings.NOTICE_GROUPS,
           NodeSettings.NOTICE_PORT,
           NodeSettings.NOTICE_SERVICE_LEVEL,
           NodeSettings.NOTICE_TRAFFIC_CLASS);

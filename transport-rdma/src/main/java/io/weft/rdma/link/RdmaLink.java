@@ -35,7 +35,7 @@ class RdmaLink implements Link {
     wire.checkOpen();
     wire.armedBell().attach(bell);
     if (controlSocket != null) {
-      controlSocket.attach(bell);
+      controlSocket.attachForEnd(bell);
     }
   }
 

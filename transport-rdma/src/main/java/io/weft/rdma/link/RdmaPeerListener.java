@@ -9,8 +9,10 @@ import io.weft.core.transport.PeerListener;
 import io.weft.core.transport.RingShare;
 import io.weft.rdma.cm.ArmedBell;
 import io.weft.rdma.cm.ConnectListener;
+import io.weft.rdma.cm.LinkTerms;
 import io.weft.rdma.cm.RcConnection;
 import io.weft.rdma.cm.ResourceScope;
+import io.weft.rdma.cm.SharedCompletions;
 import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.feed.ExposedRings;
 import io.weft.rdma.feed.RingExporter;
@@ -24,7 +26,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,7 @@ final class RdmaPeerListener implements PeerListener {
   private final ExposedRings exposed;
   private final Settings settings;
   private final ArmedBell bell;
+  private final SharedCompletions completions;
   private final List<Token> tokens;
 
   /** The links that have been accepted and not handed over. Guarded by this, like the flag. */
@@ -47,34 +49,43 @@ final class RdmaPeerListener implements PeerListener {
   private boolean isAccepting = true;
 
   private RdmaPeerListener(
-      ResourceScope scope, InetAddress host, Settings settings, int count, ArmedBell bell)
+      ResourceScope scope,
+      InetAddress host,
+      Settings settings,
+      int count,
+      ArmedBell bell,
+      SharedCompletions completions)
       throws IOException {
     this.scope = scope;
     this.settings = settings;
     this.bell = bell;
-    tokens = Stream.generate(Token::random).limit(count).toList();
-    ConnectListener listener = scope.own(ConnectListener.bind(host));
+    this.completions = completions;
+    tokens = Token.random(count);
+    ConnectListener listener = scope.own(ConnectListener.listen(host, settings, this::onRequest));
     address = listener.id().localAddress();
     exposed = new ExposedRings(scope.own(SharedDomain.on(listener.id())));
-    listener.start(this::onRequest);
   }
 
-  /** The links will ring the same bell as {@code bell}. */
-  static PeerListener listen(InetAddress host, Settings settings, int count, ArmedBell bell)
+  /** The links will share the bell and the completion queue of the link to the node. */
+  static PeerListener listen(
+      InetAddress host, Settings settings, int count, ArmedBell bell, SharedCompletions completions)
       throws IOException {
-    return ResourceScope.build(scope -> new RdmaPeerListener(scope, host, settings, count, bell));
+    return ResourceScope.build(
+        scope -> new RdmaPeerListener(scope, host, settings, count, bell, completions));
   }
 
   @Override
   public List<byte[]> offers() {
     return tokens.stream()
-        .map(token -> new ConnectOffer(token, List.of(address)).encode())
+        .map(
+            token ->
+                new ConnectOffer(List.of(token), List.of(address), LinkTerms.of(settings)).encode())
         .toList();
   }
 
   /** Runs on the control thread. */
   private synchronized void onRequest(CmEvent request) {
-    Token token = Token.decode(request.privateData());
+    Token token = ConnectRequest.decode(request.privateData()).token();
     if (!isAccepting || !tokens.contains(token) || accepted.containsKey(token)) {
       ConnectListener.refuse(request, "the token is unknown, used or expired");
       request.id().close();
@@ -88,10 +99,15 @@ final class RdmaPeerListener implements PeerListener {
   }
 
   private RcStream accept(ResourceScope owner, CmEvent request) throws IOException {
-    RcConnection connection = new RcConnection(owner.own(request.id()));
-    RcStream wire = new RcStream(owner, connection, exposed.domain(), Need.OPTIONAL);
+    RcConnection connection = new RcConnection(owner.own(request.id()), LinkTerms.of(settings));
+    RcStream wire =
+        new RcStream(
+            owner,
+            connection,
+            exposed.domain(),
+            new RcStream.Plan(LinkShape.GROWING, completions, false, Need.OPTIONAL));
     wire.armedBell().attachLike(bell);
-    connection.accept(Math.min(request.readsWanted(), exposed.domain().device().maxReadsIn()));
+    connection.accept(exposed.domain().device(), request);
     return wire;
   }
 

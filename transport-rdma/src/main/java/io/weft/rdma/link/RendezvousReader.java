@@ -11,107 +11,119 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The receiving side of rendezvous transfers: fetches their bytes in order, with one RDMA Read in
- * flight. Not thread-safe.
+ * The receiving side of rendezvous transfers: fetches their bytes in order, with an RDMA Read in
+ * flight for each. Not thread-safe.
  *
  * <p>The bytes are read into a pooled buffer, so the sender's buffer can be returned before the
- * stream has consumed them. If no buffer is available, they pass a part at a time through the
- * receive slot in which the request arrived.
+ * stream has consumed them. If no buffer is available, they pass a part at a time through a small
+ * landing of the link's own.
  */
 final class RendezvousReader {
-  /** The send-queue entries that this needs. */
-  static final int REQUESTS = 1;
+  /** The send-queue entries that this can use. */
+  static final int MOST_REQUESTS = LinkShape.GROWING.mostRendezvous;
 
-  /** The most pooled buffers that a link reads into: one is filled while the other is emptied. */
-  private static final int MOST_BUFFERS = 2;
+  static final int LANDING_SIZE = 4096;
 
   /** The progress of one rendezvous, in bytes from its start. */
   private static final class Fetch {
     final RendezvousRequest rendezvous;
-    final int slot;
     @Nullable MemoryRegion buffer;
-    boolean throughSlot;
+    boolean usesLanding;
     int requested;
     int arrived;
     int consumed;
 
-    Fetch(RendezvousRequest rendezvous, int slot) {
+    Fetch(RendezvousRequest rendezvous) {
       this.rendezvous = rendezvous;
-      this.slot = slot;
     }
 
-    /**
-     * The offset at which a byte of the rendezvous lands, in the pooled buffer or else in the
-     * receive slots.
-     */
+    /** The offset at which a byte of the rendezvous lands. */
     int offsetOf(int index) {
-      return throughSlot
-          ? slot * ReceiveBuffers.SLOT_SIZE + index % ReceiveBuffers.SLOT_SIZE
-          : index;
+      return usesLanding ? index % LANDING_SIZE : index;
     }
   }
 
   private final BufferPool.Account buffers;
-  private final MemoryRegion slots;
+  private final MemoryRegion landing;
   private final SendRequests requests;
+  private final int depth;
+  private final int mostOpen;
   private final ArrayDeque<Fetch> unconsumed = new ArrayDeque<>();
-  private final ArrayDeque<Fetch> unfetched = new ArrayDeque<>();
+  private final ArrayDeque<Fetch> unrequested = new ArrayDeque<>();
+  private final ArrayDeque<Fetch> inFlight = new ArrayDeque<>();
   private final ArrayDeque<Fetch> unreturned = new ArrayDeque<>();
+  private int open;
+  private int nextRequest;
 
-  RendezvousReader(BufferPool.Account buffers, MemoryRegion slots, QueuePair pair, int firstId) {
+  RendezvousReader(
+      BufferPool.Account buffers,
+      MemoryRegion landing,
+      LinkShape shape,
+      QueuePair pair,
+      int depth,
+      long firstId) {
     this.buffers = buffers;
-    this.slots = slots;
-    requests = new SendRequests(pair, REQUESTS, firstId);
+    this.landing = landing;
+    this.depth = depth;
+    mostOpen = shape.mostRendezvous;
+    requests = new SendRequests(pair, depth, firstId);
   }
 
-  /**
-   * Queues a rendezvous request. Its receive slot is not reposted until {@link #read} has consumed
-   * all of its bytes.
-   */
-  void add(RendezvousRequest rendezvous, int slot) throws IOException {
-    if (unfetched.size() + unreturned.size() == RendezvousRequest.MOST) {
+  void add(RendezvousRequest rendezvous) throws IOException {
+    if (open == mostOpen) {
       throw new IOException(
-          "the RDMA peer has more than " + RendezvousRequest.MOST + " rendezvous requests open");
+          "the RDMA peer has more than " + mostOpen + " rendezvous requests open");
     }
-    Fetch fetch = new Fetch(rendezvous, slot);
+    open++;
+    Fetch fetch = new Fetch(rendezvous);
     unconsumed.add(fetch);
-    unfetched.add(fetch);
+    unrequested.add(fetch);
   }
 
-  /** Starts the next Read, if there is one to start and a place for its bytes. */
+  /** Starts the next Reads, as far as there is a place for their bytes. */
   void fetch() throws IOException {
-    Fetch next = unfetched.peek();
-    if (next == null || next.consumed < next.requested || !findPlace(next)) {
-      return;
+    for (Fetch next = unrequested.peek();
+        next != null
+            && inFlight.size() < depth
+            && next.consumed == next.requested
+            && findPlace(next);
+        next = unrequested.peek()) {
+      int left = next.rendezvous.length() - next.requested;
+      int length = next.usesLanding ? Math.min(left, LANDING_SIZE) : left;
+      requests.setSource(
+          nextRequest, next.rendezvous.address() + next.requested, next.rendezvous.key());
+      requests.addRead(nextRequest, placeOf(next), next.offsetOf(next.requested), length, true);
+      nextRequest = (nextRequest + 1) % depth;
+      next.requested += length;
+      inFlight.add(next);
+      if (length == left) {
+        unrequested.remove();
+      }
     }
-    int left = next.rendezvous.length() - next.requested;
-    int length = next.throughSlot ? Math.min(left, ReceiveBuffers.SLOT_SIZE) : left;
-    requests.setSource(0, next.rendezvous.address() + next.requested, next.rendezvous.key());
-    requests.addRead(0, placeOf(next), next.offsetOf(next.requested), length, true);
-    next.requested += length;
     requests.post();
   }
 
   private boolean findPlace(Fetch fetch) {
-    if (!fetch.throughSlot && buffers.held() < MOST_BUFFERS) {
+    if (!fetch.usesLanding && buffers.held() < mostOpen) {
       fetch.buffer = buffers.take();
-      // If this link holds a buffer, waiting for it is faster than reading through the slot.
-      fetch.throughSlot = fetch.buffer == null && !buffers.order() && buffers.held() == 0;
+      // An earlier rendezvous has the landing, or else a buffer, which it is faster to wait for.
+      fetch.usesLanding =
+          fetch.buffer == null && !buffers.order() && fetch.equals(unconsumed.peek());
     }
-    return fetch.throughSlot || fetch.buffer != null;
+    return fetch.usesLanding || fetch.buffer != null;
   }
 
   private MemoryRegion placeOf(Fetch fetch) {
-    return fetch.buffer == null ? slots : fetch.buffer;
+    return fetch.buffer == null ? landing : fetch.buffer;
   }
 
-  /** Handles the completion of the Read in flight. */
+  /** Handles the completion of the oldest Read. */
   void completed() {
-    Fetch fetch = unfetched.element();
+    Fetch fetch = inFlight.remove();
     ProcessMetric.LARGE_BYTES_READ.add(fetch.requested - fetch.arrived);
     fetch.arrived = fetch.requested;
     if (fetch.arrived == fetch.rendezvous.length()) {
-      unreturned.add(unfetched.remove());
+      unreturned.add(fetch);
     }
   }
 
@@ -150,6 +162,7 @@ final class RendezvousReader {
    * back to the peer.
    */
   int nextReturn() {
-    return unreturned.remove().throughSlot ? SendHeader.RETURN_AND_PAUSE : SendHeader.RETURN;
+    open--;
+    return unreturned.remove().usesLanding ? SendHeader.RETURN_AND_PAUSE : SendHeader.RETURN;
   }
 }

@@ -1,6 +1,6 @@
 package io.weft.rdma.link;
 
-import io.weft.rdma.cm.BufferPool;
+import io.weft.rdma.cm.SharedDomain;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -17,12 +17,6 @@ import java.nio.ByteOrder;
  */
 record RendezvousRequest(long address, int key, int length) {
   static final int SIZE = 16;
-
-  /**
-   * The most requests that one end may have outstanding: one that is being read, and one that is
-   * being filled.
-   */
-  static final int MOST = 2;
 
   ByteBuffer encode() {
     ByteBuffer out = ByteBuffer.allocate(SIZE).order(ByteOrder.LITTLE_ENDIAN);
@@ -41,7 +35,7 @@ record RendezvousRequest(long address, int key, int length) {
     payload.order(ByteOrder.LITTLE_ENDIAN);
     RendezvousRequest rendezvous =
         new RendezvousRequest(payload.getLong(), payload.getInt(), payload.getInt());
-    if (rendezvous.length < 1 || rendezvous.length > BufferPool.BUFFER_SIZE) {
+    if (rendezvous.length < 1 || rendezvous.length > SharedDomain.FRAGMENT_SIZE) {
       throw new IOException(
           "the RDMA peer has sent a rendezvous request of " + rendezvous.length + " bytes");
     }

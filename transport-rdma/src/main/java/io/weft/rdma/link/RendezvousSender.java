@@ -2,6 +2,7 @@ package io.weft.rdma.link;
 
 import io.weft.core.wait.Deadline;
 import io.weft.rdma.cm.BufferPool;
+import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.verbs.MemoryRegion;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -23,10 +24,12 @@ final class RendezvousSender {
   private static final long PAUSE_MILLIS = 2_000;
 
   private final BufferPool.Account buffers;
+  private final int mostOpen;
   private final ArrayDeque<MemoryRegion> out = new ArrayDeque<>();
   private Deadline pause = Deadline.afterMillis(0);
 
-  RendezvousSender(BufferPool.Account buffers) {
+  RendezvousSender(BufferPool.Account buffers, LinkShape shape) {
+    mostOpen = shape.mostRendezvous;
     this.buffers = buffers;
   }
 
@@ -35,7 +38,7 @@ final class RendezvousSender {
   }
 
   boolean isAtLimit() {
-    return out.size() == RendezvousRequest.MOST;
+    return out.size() == mostOpen;
   }
 
   /**
@@ -47,7 +50,7 @@ final class RendezvousSender {
     if (buffer == null) {
       return null;
     }
-    int length = Math.min(bytes.remaining(), BufferPool.BUFFER_SIZE);
+    int length = Math.min(bytes.remaining(), SharedDomain.FRAGMENT_SIZE);
     buffer.buffer().put(0, bytes, bytes.position(), length);
     bytes.position(bytes.position() + length);
     out.add(buffer);

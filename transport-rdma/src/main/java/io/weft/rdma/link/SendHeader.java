@@ -4,7 +4,7 @@ package io.weft.rdma.link;
  * The header of each send on a link. It is not in immediate data, which iWARP lacks.
  *
  * <pre>
- * 0  short  the receive buffers that the send grants
+ * 0  short  the receive buffers that the send grants; the top bit says that they are large ones
  * 2  short  its kind
  * </pre>
  */
@@ -29,10 +29,12 @@ final class SendHeader {
    */
   static final int RETURN_AND_PAUSE = 3;
 
+  private static final int LARGE = 0x8000;
+
   private SendHeader() {}
 
-  static int of(int kind, int grant) {
-    return (kind << Short.SIZE) | grant;
+  static int of(int kind, int grant, boolean isLarge) {
+    return (kind << Short.SIZE) | grant | (isLarge ? LARGE : 0);
   }
 
   static int kind(int header) {
@@ -40,6 +42,10 @@ final class SendHeader {
   }
 
   static int grant(int header) {
-    return header & 0xFFFF;
+    return header & (LARGE - 1);
+  }
+
+  static boolean grantsLarge(int header) {
+    return (header & LARGE) != 0;
   }
 }

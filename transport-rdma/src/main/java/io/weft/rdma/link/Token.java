@@ -3,24 +3,24 @@ package io.weft.rdma.link;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import java.security.SecureRandom;
-import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** 128 random bits that tie one RDMA connect to the hello that was given them. */
 record Token(long high, long low) {
-  private static final int SIZE = 2 * Long.BYTES;
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  static Token random() {
-    return new Token(RANDOM.nextLong(), RANDOM.nextLong());
+  static List<Token> random(int count) {
+    return Stream.generate(() -> new Token(RANDOM.nextLong(), RANDOM.nextLong()))
+        .limit(count)
+        .toList();
   }
 
-  /** Reads a connect's private data, which may be of any length. */
-  static Token decode(byte[] privateData) {
-    Decoder in = new Decoder(Arrays.copyOf(privateData, SIZE));
+  static Token read(Decoder in) {
     return new Token(in.getLong(), in.getLong());
   }
 
-  byte[] encode() {
-    return new Encoder(SIZE).putLong(high).putLong(low).toArray();
+  Encoder write(Encoder out) {
+    return out.putLong(high).putLong(low);
   }
 }

@@ -6,7 +6,8 @@ import java.lang.annotation.RetentionPolicy;
 /**
  * The constants and struct offsets of 64-bit Linux. A wrong one crashes the JVM, so a test compiles
  * each against the C headers: a constant by its name, a member by its name in lower case, and
- * {@code SIZE} as the struct's size.
+ * {@code SIZE} as the struct's size. A struct that the library fills in may grow from release to
+ * release, so it has a {@code ROOM} that is no less than its size.
  */
 final class Abi {
   /** The C name of a struct, or of a member where it is not the field's own. */
@@ -43,6 +44,7 @@ final class Abi {
   static final int RDMA_PS_TCP = 0x106;
   static final int RDMA_PS_UDP = 0x111;
   static final int RDMA_OPTION_ID = 0;
+  static final int RDMA_OPTION_ID_TOS = 0;
   static final int RDMA_OPTION_ID_ACK_TIMEOUT = 3;
   static final int RDMA_OPTION_IB = 1;
   static final int RDMA_OPTION_IB_PATH = 1;
@@ -114,7 +116,9 @@ final class Abi {
 
   @C("ibv_device_attr")
   interface DeviceAttr {
-    int SIZE = 232;
+    int ROOM = 512;
+    int MAX_QP_WR = 112;
+    int MAX_CQE = 132;
     int MAX_QP_RD_ATOM = 144;
     int MAX_QP_INIT_RD_ATOM = 156;
   }
@@ -314,16 +318,19 @@ final class Abi {
 
   @C("ibv_port_attr")
   interface PortAttr {
-    int SIZE = 52;
+    int ROOM = 128;
     int STATE = 0;
+    int ACTIVE_MTU = 8;
     int LID = 34;
     int SM_LID = 36;
+    int ACTIVE_WIDTH = 43;
+    int ACTIVE_SPEED = 44;
     int LINK_LAYER = 46;
   }
 
   @C("ibv_qp_attr")
   interface QpAttr {
-    int SIZE = 144;
+    int ROOM = 256;
     int QP_STATE = 0;
     int PATH_MTU = 8;
 
@@ -361,6 +368,9 @@ final class Abi {
 
     @C("param.conn.responder_resources")
     int RESPONDER_RESOURCES = 33;
+
+    @C("param.conn.initiator_depth")
+    int INITIATOR_DEPTH = 34;
 
     @C("param.ud.private_data")
     int JOIN_CONTEXT = 24;

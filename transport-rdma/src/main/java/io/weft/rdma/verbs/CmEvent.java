@@ -70,6 +70,19 @@ public final class CmEvent {
     return Byte.toUnsignedInt(struct.get(Event.RESPONDER_RESOURCES));
   }
 
+  /** How many Reads the sender of a connect request can serve at once. */
+  public int readsServed() {
+    return Byte.toUnsignedInt(struct.get(Event.INITIATOR_DEPTH));
+  }
+
+  /**
+   * Whether the id's address has left its device, by a bond's failover or because the device has
+   * gone.
+   */
+  public boolean isLossOfDevice() {
+    return type == Type.ADDR_CHANGE || type == Type.DEVICE_REMOVAL;
+  }
+
   /** The tag that was given to {@link CmId#join}. */
   public int joinTag() {
     return (int) struct.getLong(Event.JOIN_CONTEXT);

@@ -14,7 +14,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongToIntFunction;
 
-/** An {@code rdma_cm_id}. No call waits for the fabric: answers come as events. */
+/**
+ * An {@code rdma_cm_id}. Answers come as events, and no call waits for the fabric, except {@link
+ * #connect} on iWARP.
+ */
 public final class CmId implements AutoCloseable {
   /** What one end asks of a connection. */
   public record ConnectionParameters(int readsOut, int readsIn, int retries, int notReadyRetries) {}
@@ -41,9 +44,12 @@ public final class CmId implements AutoCloseable {
     listener.accept(event);
   }
 
-  /** Binds to a free port at an address, which must be that of an RDMA device. */
-  public void bind(InetAddress address) throws IOException {
-    call("rdma_bind_addr", id -> CM.rdmaBindAddr(id, SocketAddresses.encode(address, 0)));
+  /**
+   * Binds to an address, which must be that of an RDMA device, and to a port, or any free one for
+   * 0.
+   */
+  public void bind(InetAddress address, int port) throws IOException {
+    call("rdma_bind_addr", id -> CM.rdmaBindAddr(id, SocketAddresses.encode(address, port)));
     context();
   }
 
@@ -95,21 +101,19 @@ public final class CmId implements AutoCloseable {
         id -> CM.rdmaSetOption(id, Abi.RDMA_OPTION_IB, Abi.RDMA_OPTION_IB_PATH, data, data.length));
   }
 
-  /** Whether its queue pair, which must still be open, is in the error state. */
-  public boolean hasBrokenPair() throws IOException {
-    ByteBuffer now = Native.allocate(Abi.QpAttr.SIZE);
-    ByteBuffer initial = Native.allocate(QpInitAttr.SIZE);
-    long pair = handle.use(id -> Native.pointerAt(id + Abi.Id.QP));
-    return Queries.CALL.ibvQueryQp(pair, now, Abi.IBV_QP_STATE, initial) != 0
-        || now.getInt(Abi.QpAttr.QP_STATE) == Abi.IBV_QPS_ERR;
-  }
-
   /** Sets the wait for an acknowledgement to 4.096 µs times two to a power. */
   public void setAckTimeout(int exponent) throws IOException {
-    byte[] value = {(byte) exponent};
-    call(
-        "rdma_set_option",
-        id -> CM.rdmaSetOption(id, Abi.RDMA_OPTION_ID, Abi.RDMA_OPTION_ID_ACK_TIMEOUT, value, 1));
+    setOption(Abi.RDMA_OPTION_ID_ACK_TIMEOUT, exponent);
+  }
+
+  /** Sets the traffic class. It counts only before the route is resolved, or before listening. */
+  public void setTrafficClass(int trafficClass) throws IOException {
+    setOption(Abi.RDMA_OPTION_ID_TOS, trafficClass);
+  }
+
+  private void setOption(int name, int value) throws IOException {
+    byte[] bytes = {(byte) value};
+    call("rdma_set_option", id -> CM.rdmaSetOption(id, Abi.RDMA_OPTION_ID, name, bytes, 1));
   }
 
   public InetSocketAddress localAddress() throws IOException {
@@ -122,6 +126,10 @@ public final class CmId implements AutoCloseable {
 
   public String deviceName() throws IOException {
     return Ibverbs.CALL.ibvGetDeviceName(Native.pointerAt(context() + Abi.Context.DEVICE));
+  }
+
+  public boolean isIwarp() throws IOException {
+    return Device.isIwarp(context());
   }
 
   public int devicePort() throws IOException {
@@ -159,9 +167,13 @@ public final class CmId implements AutoCloseable {
     domain.handle.use(pd -> call("rdma_create_qp", id -> CM.rdmaCreateQp(id, pd, attributes)));
     Handle pair =
         handle.use(id -> new Handle(Native.pointerAt(id + Abi.Id.QP), qp -> CM.rdmaDestroyQp(id)));
-    // Some drivers, such as hns, grant less inline data than was asked for, and say so only here.
+    // A driver may grant less than was asked for, as hns does of inline data, and say so only here.
     return new QueuePair(
-        context, pair, Math.min(inline, attributes.getInt(QpInitAttr.MAX_INLINE_DATA)));
+        context,
+        pair,
+        Math.min(sends, attributes.getInt(QpInitAttr.MAX_SEND_WR)),
+        Math.min(receives, attributes.getInt(QpInitAttr.MAX_RECV_WR)),
+        Math.min(inline, attributes.getInt(QpInitAttr.MAX_INLINE_DATA)));
   }
 
   public void connect(ConnectionParameters parameters, byte[] privateData) throws IOException {

@@ -7,11 +7,15 @@ import java.nio.ByteBuffer;
 
 /** A completion queue. One thread at a time polls it and reads the results; any may arm it. */
 public final class CompletionQueue implements AutoCloseable {
+  /** The most completions that one poll takes. */
+  private static final int LARGEST_BATCH = 256;
+
   final Handle handle;
 
   private final long pollFunction;
   private final long notifyFunction;
   private final int entries;
+  private final int batch;
   private final ByteBuffer results;
   private final long resultsAddress;
   private final Runnable onEvent;
@@ -24,14 +28,25 @@ public final class CompletionQueue implements AutoCloseable {
     this.onEvent = onEvent;
     pollFunction = Native.pointerAt(context + Abi.Context.POLL_CQ);
     notifyFunction = Native.pointerAt(context + Abi.Context.REQ_NOTIFY_CQ);
-    results = Native.allocate(entries * Wc.SIZE);
+    batch = Math.min(entries, LARGEST_BATCH);
+    results = Native.allocate(batch * Wc.SIZE);
     resultsAddress = Native.address(results);
   }
 
-  /** Takes all waiting completions in one call, and returns how many there were. */
+  /** How many completions it can hold. One more would break it. */
+  public int entries() {
+    return entries;
+  }
+
+  /** The most completions that a poll returns. */
+  public int batch() {
+    return batch;
+  }
+
+  /** Takes up to a {@link #batch} of waiting completions in one call, and returns how many. */
   public int poll() throws IOException {
     long queue = handle.enter();
-    int count = Native.call(pollFunction, queue, entries, resultsAddress);
+    int count = Native.call(pollFunction, queue, batch, resultsAddress);
     handle.exit();
     if (count < 0 || broken) {
       throw new IOException("the RDMA device has failed");
@@ -40,17 +55,20 @@ public final class CompletionQueue implements AutoCloseable {
   }
 
   /** The id of the request that a result of the last poll belongs to. */
-  public int id(int result) {
-    return (int) results.getLong(result * Wc.SIZE + Wc.WR_ID);
+  public long id(int result) {
+    return results.getLong(result * Wc.SIZE + Wc.WR_ID);
   }
 
   public int length(int result) {
     return results.getInt(result * Wc.SIZE + Wc.BYTE_LEN);
   }
 
-  /** Throws if a result is a failure: an {@link EOFException} if the peer is gone. */
-  public void check(int result) throws IOException {
-    int status = results.getInt(result * Wc.SIZE + Wc.STATUS);
+  public int status(int result) {
+    return results.getInt(result * Wc.SIZE + Wc.STATUS);
+  }
+
+  /** Throws if a result's status is a failure: an {@link EOFException} if the peer is gone. */
+  public static void check(int status) throws IOException {
     if (status != Abi.IBV_WC_SUCCESS) {
       String problem = "the RDMA link has ended: " + Ibverbs.CALL.ibvWcStatusStr(status);
       throw status == Abi.IBV_WC_WR_FLUSH_ERR || status == Abi.IBV_WC_RETRY_EXC_ERR

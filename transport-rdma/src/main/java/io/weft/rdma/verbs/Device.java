@@ -9,24 +9,19 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * An open device, with one channel for the events of all its completion queues. Any thread may
- * call. librdmacm owns the context, and may free it once no {@link CmId} is bound to it.
+ * An open device. Any thread may call. librdmacm owns the context, and may free it once no {@link
+ * CmId} is bound to it.
  */
-public final class Device implements AutoCloseable {
+public final class Device {
   private final long context;
   private final String name;
-  private final ByteBuffer attributes = Native.allocate(DeviceAttr.SIZE);
-  private final ByteBuffer eventOut = Native.allocate(2 * Long.BYTES);
-  private final long eventOutAddress = Native.address(eventOut);
-  private final ByteBuffer eventQueue = eventOut.slice(0, Long.BYTES);
+  private final ByteBuffer attributes = Native.allocate(DeviceAttr.ROOM);
 
   /**
    * The completion queues, keyed by the bytes of their pointers, so that an event's queue is looked
    * up without boxing.
    */
   private final Map<ByteBuffer, CompletionQueue> queues = new ConcurrentHashMap<>();
-
-  private final long channel;
 
   /** Opens the device that an id is bound to. */
   public Device(CmId bound) throws IOException {
@@ -36,8 +31,6 @@ public final class Device implements AutoCloseable {
     if (errno != 0) {
       throw Native.failure("ibv_query_device", errno);
     }
-    channel =
-        Native.checkPointer("ibv_create_comp_channel", Ibverbs.CALL.ibvCreateCompChannel(context));
   }
 
   public String name() {
@@ -45,6 +38,10 @@ public final class Device implements AutoCloseable {
   }
 
   public boolean isIwarp() {
+    return isIwarp(context);
+  }
+
+  static boolean isIwarp(long context) {
     return Native.intAt(
             Native.pointerAt(context + Abi.Context.DEVICE) + Abi.DeviceInfo.TRANSPORT_TYPE)
         == Abi.IBV_TRANSPORT_IWARP;
@@ -60,16 +57,37 @@ public final class Device implements AutoCloseable {
     return attributes.getInt(DeviceAttr.MAX_QP_RD_ATOM);
   }
 
-  public ProtectionDomain newDomain() throws IOException {
-    return new ProtectionDomain(
-        name, Native.checkPointer("ibv_alloc_pd", Ibverbs.CALL.ibvAllocPd(context)));
+  /** The most requests that a send or receive queue can hold. */
+  public int maxRequests() {
+    return attributes.getInt(DeviceAttr.MAX_QP_WR);
   }
 
-  /** Makes a queue whose {@code onEvent} runs once for each arming, and when the queue breaks. */
-  public CompletionQueue newQueue(int entries, Runnable onEvent) throws IOException {
+  /** The most completions that a queue can hold. */
+  public int maxCompletions() {
+    return attributes.getInt(DeviceAttr.MAX_CQE);
+  }
+
+  public CompletionChannel newChannel() throws IOException {
+    return new CompletionChannel(context, queues);
+  }
+
+  public ProtectionDomain newDomain() throws IOException {
+    return new ProtectionDomain(
+        this, Native.checkPointer("ibv_alloc_pd", Ibverbs.CALL.ibvAllocPd(context)));
+  }
+
+  /**
+   * Makes a queue of so many entries, or as many as the device allows. Its {@code onEvent} runs
+   * when an event of its own is taken from the channel, and when it breaks.
+   */
+  public CompletionQueue newQueue(CompletionChannel channel, int wanted, Runnable onEvent)
+      throws IOException {
+    int entries = Math.min(wanted, maxCompletions());
     long pointer =
-        Native.checkPointer(
-            "ibv_create_cq", Ibverbs.CALL.ibvCreateCq(context, entries, 0, channel, 0));
+        channel.handle.use(
+            events ->
+                Native.checkPointer(
+                    "ibv_create_cq", Ibverbs.CALL.ibvCreateCq(context, entries, 0, events, 0)));
     CompletionQueue queue =
         new CompletionQueue(context, new Handle(pointer, this::destroy), entries, onEvent);
     queues.put(keyOf(pointer), queue);
@@ -83,22 +101,6 @@ public final class Device implements AutoCloseable {
   private void destroy(long queue) {
     queues.remove(keyOf(queue));
     Ibverbs.CALL.ibvDestroyCq(queue);
-  }
-
-  /** Readable when {@link #takeCompletionEvent} has work. */
-  public int completionDescriptor() throws IOException {
-    return Native.nonBlocking(Native.intAt(channel + Abi.CompChannel.FD));
-  }
-
-  /** Passes a waiting event to its queue. Always called by the same thread. */
-  public void takeCompletionEvent() {
-    if (Ibverbs.CALL.ibvGetCqEvent(channel, eventOutAddress, eventOutAddress + Long.BYTES) == 0) {
-      CompletionQueue queue = queues.get(eventQueue);
-      Ibverbs.CALL.ibvAckCqEvents(eventOut.getLong(0), 1);
-      if (queue != null) {
-        queue.fire();
-      }
-    }
   }
 
   /** Readable when {@link #takeAsyncEvent} has work. */
@@ -123,11 +125,5 @@ public final class Device implements AutoCloseable {
     } else if (type == Abi.IBV_EVENT_CQ_ERR && named != null) {
       named.markBroken();
     }
-  }
-
-  /** Called once, when its queues are closed and nothing polls its descriptors. */
-  @Override
-  public void close() {
-    Ibverbs.CALL.ibvDestroyCompChannel(channel);
   }
 }

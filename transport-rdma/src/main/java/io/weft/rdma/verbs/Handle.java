@@ -54,7 +54,7 @@ final class Handle {
     }
   }
 
-  /** Waits for the calls in progress, none of which blocks, and frees the pointer. */
+  /** Waits for the calls in progress, and frees the pointer. */
   void close() {
     if (users.getAndUpdate(count -> count | CLOSED) < CLOSED) {
       while (users.get() != CLOSED) {

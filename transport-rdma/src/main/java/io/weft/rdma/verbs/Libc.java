@@ -1,7 +1,9 @@
 package io.weft.rdma.verbs;
 
+import io.weft.core.wait.AdoptedDescriptor;
+
 /** The functions of the C library that the event loops need. Public only for jnr-ffi. */
-public interface Libc {
+public interface Libc extends AdoptedDescriptor.Calls {
   int poll(long descriptors, long count, int timeoutMillis);
 
   int eventfd(int initial, int flags);
@@ -9,10 +11,6 @@ public interface Libc {
   int eventfdRead(int descriptor, long value);
 
   int eventfdWrite(int descriptor, long value);
-
-  int fcntl(int descriptor, int command, Object... arguments);
-
-  int close(int descriptor);
 
   String strerror(int errno);
 }

@@ -19,7 +19,7 @@ public record PairState(
           | Abi.IBV_QP_MAX_QP_RD_ATOMIC;
 
   static PairState of(long pair) throws IOException {
-    ByteBuffer now = Native.allocate(Abi.QpAttr.SIZE);
+    ByteBuffer now = Native.allocate(Abi.QpAttr.ROOM);
     int errno = Queries.CALL.ibvQueryQp(pair, now, MASK, Native.allocate(Abi.QpInitAttr.SIZE));
     if (errno != 0) {
       throw Native.failure("ibv_query_qp", errno);

@@ -17,8 +17,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class PinBudget {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
 
-  /** The limit divided by this is left for the queues, which most drivers pin as well. */
-  private static final int LEFT_TO_QUEUES = 16;
+  /**
+   * The limit divided by this is left for the drivers' own pages, and for errors in {@link
+   * QueueMemory}.
+   */
+  private static final int MARGIN = 16;
 
   private static final Setting<Long> PROPERTY =
       Setting.size(
@@ -34,9 +37,9 @@ public final class PinBudget {
 
   /** What memory is wanted for. */
   public enum Need {
-    /** A link's buffers, and the few pages of notices. */
+    /** What an idle link needs. */
     ESSENTIAL,
-    /** Rings, subscribers' windows and the buffers of large messages. */
+    /** Rings, notices, subscribers' windows, and the buffers of busy links and large messages. */
     OPTIONAL
   }
 
@@ -63,8 +66,7 @@ public final class PinBudget {
     } catch (IllegalArgumentException e) {
       LOG.log(Level.WARNING, "Ignoring a system property: {0}", e.getMessage());
     }
-    return new PinBudget(
-        limit - limit / LEFT_TO_QUEUES, LockedMemory.describe(limit), LockedMemory.REMEDY);
+    return new PinBudget(limit - limit / MARGIN, LockedMemory.describe(limit), LockedMemory.REMEDY);
   }
 
   public long size() {
@@ -83,12 +85,17 @@ public final class PinBudget {
 
   /** Charges bytes, which must be refunded for the same need, unless there is no room for them. */
   public synchronized boolean tryCharge(long bytes, Need need) {
-    long left = size - essential;
-    if (bytes > (need == Need.ESSENTIAL ? left : left / 2) - optional) {
+    if (bytes > room(need)) {
       return false;
     }
     add(bytes, need);
     return true;
+  }
+
+  /** How many bytes {@link #tryCharge} would grant now. */
+  public synchronized long room(Need need) {
+    long left = size - essential;
+    return (need == Need.ESSENTIAL ? left : left / 2) - optional;
   }
 
   public synchronized void refund(long bytes, Need need) {
@@ -117,7 +124,7 @@ public final class PinBudget {
     if (need == Need.OPTIONAL && !warned.getAndSet(true)) {
       LOG.log(
           Level.WARNING,
-          "Some topics or large messages will go over the links, which is slower. {0}",
+          "Some traffic will do without RDMA Read, multicast or large buffers, which is slower. {0}",
           problem);
     }
     return new IOException(problem);

@@ -7,8 +7,6 @@ import io.weft.rdma.verbs.PinBudget.Need;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.Files;
-import java.nio.file.Path;
 
 /**
  * A protection domain: its queue pairs can use its memory, and no others can. Each registration is
@@ -26,27 +24,23 @@ public final class ProtectionDomain implements AutoCloseable {
   final Handle handle;
 
   private final String device;
-  private final int writable;
+  private final int readTarget;
 
-  ProtectionDomain(String device, long pointer) {
-    this.device = device;
+  ProtectionDomain(Device device, long pointer) {
+    this.device = device.name();
     // iWARP answers a Read with a write to its target.
-    writable = Abi.IBV_ACCESS_LOCAL_WRITE | (isIwarp(device) ? Abi.IBV_ACCESS_REMOTE_WRITE : 0);
+    readTarget = Abi.IBV_ACCESS_LOCAL_WRITE | (device.isIwarp() ? Abi.IBV_ACCESS_REMOTE_WRITE : 0);
     handle = new Handle(pointer, Ibverbs.CALL::ibvDeallocPd);
   }
 
-  private static boolean isIwarp(String device) {
-    try {
-      return Files.readString(Path.of("/sys/class/infiniband", device, "node_type"))
-          .contains("RNIC");
-    } catch (IOException unknown) {
-      return false;
-    }
+  /** Registers new memory for sends and receives, which no peer can read or write. */
+  public MemoryRegion allocate(int size, Need need) throws IOException {
+    return register(() -> newPages(size), 0, size, Abi.IBV_ACCESS_LOCAL_WRITE, need);
   }
 
-  /** Registers new memory that the device may write and no peer can read. */
-  public MemoryRegion allocate(int size, Need need) throws IOException {
-    return register(() -> newPages(size), 0, size, writable, need);
+  /** Registers new memory for this end's Reads to land in, which no peer can read. */
+  public MemoryRegion allocateReadTarget(int size, Need need) throws IOException {
+    return register(() -> newPages(size), 0, size, readTarget, need);
   }
 
   /** Registers new memory as {@link #expose} does. */
@@ -61,6 +55,10 @@ public final class ProtectionDomain implements AutoCloseable {
         () -> memory, inPage, memory.capacity(), Abi.IBV_ACCESS_REMOTE_READ, Need.OPTIONAL);
   }
 
+  static long inWholePages(long bytes) {
+    return (bytes + PAGE - 1) / PAGE * PAGE;
+  }
+
   private static ByteBuffer newPages(int size) throws IOException {
     try {
       ByteBuffer pages = ByteBuffer.allocateDirect(size + 2 * PAGE).alignedSlice(PAGE);
@@ -72,7 +70,7 @@ public final class ProtectionDomain implements AutoCloseable {
 
   private MemoryRegion register(Memory source, int inPage, int size, int access, Need need)
       throws IOException {
-    long pinned = ((long) inPage + size + PAGE - 1) / PAGE * PAGE;
+    long pinned = inWholePages((long) inPage + size);
     if (!BUDGET.tryCharge(pinned, need)) {
       throw cannotRegister(size, BUDGET.explain(need), need);
     }

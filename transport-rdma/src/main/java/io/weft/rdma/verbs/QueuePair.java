@@ -7,13 +7,27 @@ public final class QueuePair implements AutoCloseable {
   private final Handle handle;
   private final long sendFunction;
   private final long receiveFunction;
+  private final int sendDepth;
+  private final int receiveDepth;
   private final int inlineLimit;
 
-  QueuePair(long context, Handle handle, int inlineLimit) {
+  QueuePair(long context, Handle handle, int sendDepth, int receiveDepth, int inlineLimit) {
+    this.sendDepth = sendDepth;
+    this.receiveDepth = receiveDepth;
     this.handle = handle;
     this.inlineLimit = inlineLimit;
     sendFunction = Native.pointerAt(context + Abi.Context.POST_SEND);
     receiveFunction = Native.pointerAt(context + Abi.Context.POST_RECV);
+  }
+
+  /** How many requests its send queue holds. */
+  public int sendDepth() {
+    return sendDepth;
+  }
+
+  /** How many requests its receive queue holds. */
+  public int receiveDepth() {
+    return receiveDepth;
   }
 
   /** The longest send that can go inline. */

@@ -5,10 +5,10 @@ import java.io.IOException;
 
 /** Reusable requests for a send queue, whose ids count up from a given one. Not thread-safe. */
 public final class SendRequests extends WorkRequestChain {
-  public SendRequests(QueuePair pair, int count, int firstId) {
+  public SendRequests(QueuePair pair, int count, long firstId) {
     super(pair, count, SendWr.SIZE, SendWr.NEXT);
     for (int i = 0; i < count; i++) {
-      structs.putLong(offsetOf(i) + SendWr.WR_ID, (long) firstId + i);
+      structs.putLong(offsetOf(i) + SendWr.WR_ID, firstId + i);
       structs.putLong(offsetOf(i) + SendWr.SG_LIST, addressOf(i) + SendWr.SIZE);
       structs.putInt(offsetOf(i) + SendWr.NUM_SGE, 1);
     }

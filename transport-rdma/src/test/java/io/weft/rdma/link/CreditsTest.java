@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +17,22 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Searches every interleaving of two ends that run the real {@link Credits}. */
 class CreditsTest {
+  @Test
+  void eachSendKnowsTheSizeOfTheBufferThatItWillLandIn() {
+    Credits credits = new Credits(6);
+    IntStream.range(0, 5).forEach(unused -> credits.spend());
+    credits.receive(2, true);
+    credits.receive(1, false);
+    credits.receive(1, true);
+
+    List<Boolean> large = new ArrayList<>();
+    for (int i = 0; i < 5; i++) {
+      large.add(credits.isNextLarge());
+      credits.spend();
+    }
+    assertThat(large).containsExactly(false, true, true, false, true);
+  }
+
   private enum Step {
     SEND_DATA,
     SEND_UPDATE,
@@ -60,7 +77,7 @@ class CreditsTest {
         }
         case RECEIVE -> {
           Send send = incoming.remove();
-          if (!credits.receive(send.grant)) {
+          if (!credits.receive(send.grant, false)) {
             throw new AssertionError("an honest peer was taken for a cheat");
           }
           if (send.data) {
@@ -129,9 +146,9 @@ class CreditsTest {
     Credits credits = new Credits(8);
     credits.spend();
 
-    assertThat(credits.receive(2)).isFalse();
-    assertThat(credits.receive(-1)).isFalse();
-    assertThat(credits.receive(1)).isTrue();
+    assertThat(credits.receive(2, false)).isFalse();
+    assertThat(credits.receive(-1, false)).isFalse();
+    assertThat(credits.receive(1, false)).isTrue();
   }
 
   @Test

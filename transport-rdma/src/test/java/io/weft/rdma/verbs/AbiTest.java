@@ -49,7 +49,8 @@ class AbiTest {
     }
     for (Class<?> struct : Abi.class.getDeclaredClasses()) {
       for (Field member : struct.getDeclaredFields()) {
-        claims.add(claim(expression(struct, member), member.getInt(null)));
+        String relation = member.getName().equals("ROOM") ? "<=" : "==";
+        claims.add(claim(expression(struct, member), relation, member.getInt(null)));
       }
     }
     for (CmEvent.Type type : EnumSet.complementOf(EnumSet.of(CmEvent.Type.UNKNOWN))) {
@@ -69,11 +70,18 @@ class AbiTest {
     String type = "struct " + struct.getAnnotation(Abi.C.class).value();
     Abi.C named = member.getAnnotation(Abi.C.class);
     String name = named == null ? member.getName().toLowerCase(Locale.ROOT) : named.value();
-    return name.equals("size") ? "sizeof(" + type + ")" : "offsetof(" + type + ", " + name + ")";
+    return name.matches("size|room")
+        ? "sizeof(" + type + ")"
+        : "offsetof(" + type + ", " + name + ")";
   }
 
   private static String claim(String expression, int value) {
-    return "_Static_assert(%1$s == %2$d, \"%1$s is not %2$d\");".formatted(expression, value);
+    return claim(expression, "==", value);
+  }
+
+  private static String claim(String expression, String relation, int value) {
+    return "_Static_assert(%1$s %2$s %3$d, \"%1$s is not %2$s %3$d\");"
+        .formatted(expression, relation, value);
   }
 
   /** Returns the compiler's complaints. */
