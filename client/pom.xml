@@ -24,4 +24,25 @@
       <artifactId>weft-core</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- A build that compiles no tests, as that of ./weft, makes no jar of them. -->
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.weft</groupId>
+          <artifactId>weft-core</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

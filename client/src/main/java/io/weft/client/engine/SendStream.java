@@ -14,6 +14,7 @@ import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Printable;
+import io.weft.core.transport.Link;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -180,30 +181,42 @@ public final class SendStream {
   }
 
   /**
-   * Encodes a message into the frame writer, for a route that is open.
+   * Encodes a message and hands it to the frame writer, for a route that is open.
    *
    * @param flags those of a {@link FrameKind#SEND}
    */
   public void send(ProducerRoute route, int flags, Encodable message) throws ClientException {
-    Encoder out = SendFrame.begin(engine.writer, id, route.id, flags);
-    int start = out.size();
-    message.encode(out);
-    int length = out.size() - start;
-    checkLength(length, Envelope.bodyOffset(out.array(), start));
-    if (flags != SendFrame.TRANSACTED) {
-      keep(flags, out.array(), start, length);
-    }
-    engine.writer.end();
-    onSent(route, flags, Envelope.sequence(out.array(), start), length);
-  }
-
-  private void keep(int flags, byte[] message, int offset, int length) {
+    Link link = engine.link();
+    // A message that must be kept is then encoded where it is kept, and copied only by the link.
+    boolean isInPlace = flags != SendFrame.TRANSACTED && link != null && link.offersCheaply();
     long before = unconfirmed.bytes();
-    unconfirmed.add(flags, message, offset, length);
+    Encoder out =
+        isInPlace
+            ? SendFrame.begin(unconfirmed.begin(), id, route.id, flags)
+            : SendFrame.begin(engine.writer, id, route.id, flags);
+    int start = out.size();
+    int length;
+    try {
+      message.encode(out);
+      length = out.size() - start;
+      checkLength(length, Envelope.bodyOffset(out.array(), start));
+      if (isInPlace) {
+        unconfirmed.keepAndLend(engine.writer);
+      } else {
+        if (flags != SendFrame.TRANSACTED) {
+          unconfirmed.add(flags, out.array(), start, length);
+        }
+        engine.writer.end();
+      }
+    } catch (ClientException | RuntimeException | OutOfMemoryError e) {
+      unconfirmed.drop();
+      throw e;
+    }
     if (unconfirmed.bytes() != before) {
       hasGrown = true;
       recount();
     }
+    onSent(route, flags, Envelope.sequence(out.array(), start), length);
   }
 
   /**

@@ -1,9 +1,11 @@
 package io.weft.client.engine;
 
 import io.weft.core.codec.Bytes;
+import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
+import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.SendFrame;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class UnconfirmedSends {
   private static final int SMALLEST_BLOCK = 256;
   private static final int LARGEST_BLOCK = 32 * 1024;
-  private static final int HEADER = Integer.BYTES + 1;
+  private static final int HEADER = SendFrame.HEADER;
 
   private final ArrayDeque<Block> blocks = new ArrayDeque<>();
   private final ArrayDeque<Block> spares = new ArrayDeque<>();
@@ -33,6 +35,15 @@ final class UnconfirmedSends {
   private long confirmed;
   private long bytes;
   private int fewestSpares;
+
+  /** The block that a frame is being encoded in, and its capacity before that. */
+  private @Nullable Block open;
+
+  private int openCapacity;
+  private int lastLength;
+
+  /** About the longest frame of late, unless that is long. */
+  private int usualLength;
 
   /**
    * One unconfirmed send. A large message has only its head in {@code message}, and the rest in
@@ -74,9 +85,13 @@ final class UnconfirmedSends {
     }
   }
 
-  /** Consecutive sends, each an int length, a byte of flags, and the message. */
+  /** Consecutive sends, each laid out as its {@link SendFrame}. */
   private static final class Block {
-    final byte[] bytes;
+    Encoder frames;
+
+    /** The frames as a writer borrows them, if it has. */
+    @Nullable ByteBuffer lent;
+
     int size;
     long lastSequence;
 
@@ -84,7 +99,11 @@ final class UnconfirmedSends {
     @Nullable ByteBuffer body;
 
     Block(int capacity) {
-      bytes = new byte[capacity];
+      frames = new Encoder(capacity);
+    }
+
+    int capacity() {
+      return frames.array().length;
     }
   }
 
@@ -101,16 +120,67 @@ final class UnconfirmedSends {
     return bytes;
   }
 
+  /** Keeps a copy of a message. */
   void add(int flags, byte[] message, int offset, int length) {
-    Block block = last;
-    if (block == null || block.body != null || HEADER + length > block.bytes.length - block.size) {
-      block = addBlock(HEADER + length);
+    SendFrame.begin(open(HEADER + length), 0, 0, flags).putRaw(message, offset, length);
+    close();
+  }
+
+  /**
+   * Returns the encoder for a frame that is to be kept where it is encoded. The caller begins a
+   * {@link SendFrame} there, appends the message and calls {@link #keepAndLend} or {@link #drop}.
+   */
+  Encoder begin() {
+    // A frame that is longer than this guess makes its block grow.
+    return open(Math.max(lastLength, usualLength));
+  }
+
+  void keepAndLend(FrameWriter writer) {
+    Block block = Objects.requireNonNull(open);
+    int start = block.size;
+    if (block.lent == null || block.lent.capacity() != block.capacity()) {
+      block.lent = ByteBuffer.wrap(block.frames.array()).limit(0);
     }
-    Bytes.putInt(block.bytes, block.size, length);
-    block.bytes[block.size + Integer.BYTES] = (byte) flags;
-    System.arraycopy(message, offset, block.bytes, block.size + HEADER, length);
-    block.size += HEADER + length;
-    block.lastSequence = Envelope.sequence(message, offset);
+    FrameWriter.end(block.frames, start);
+    writer.borrow(block.lent, start, block.frames.size());
+    close();
+    lastLength = block.size - start;
+    usualLength = Math.max(Math.min(lastLength, LARGEST_BLOCK / 4), usualLength - usualLength / 64);
+  }
+
+  /** Forgets a frame that has been begun, and any room that its block has grown by. */
+  void drop() {
+    Block block = open;
+    open = null;
+    if (block != null && block.size > 0 && block.capacity() != openCapacity) {
+      block.frames = Encoder.holding(Arrays.copyOf(block.frames.array(), openCapacity));
+      block.lent = null;
+    }
+  }
+
+  private Encoder open(int needed) {
+
+    Block block = last;
+    if (block == null || block.body != null || needed > block.capacity() - block.size) {
+      block = newBlock(needed);
+    }
+    open = block;
+    openCapacity = block.size == 0 ? 0 : block.capacity();
+    block.frames.truncate(block.size);
+    return block.frames;
+  }
+
+  private void close() {
+    Block block = Objects.requireNonNull(open);
+    FrameWriter.end(block.frames, block.size);
+    block.lastSequence = Envelope.sequence(block.frames.array(), block.size + HEADER);
+    if (block.size == 0) {
+      blocks.add(block);
+      last = block;
+    }
+    block.size = block.frames.size();
+    bytes += block.capacity() - openCapacity;
+    open = null;
   }
 
   /** Keeps the body without copying it. */
@@ -120,19 +190,13 @@ final class UnconfirmedSends {
     bytes += memory.footprint(body.remaining());
   }
 
-  private Block addBlock(int needed) {
+  private Block newBlock(int needed) {
 
     blockSize = blocks.isEmpty() ? blockSize : Math.min(LARGEST_BLOCK, 2 * blockSize);
     int capacity = Math.max(blockSize, needed);
     Block block = capacity > LARGEST_BLOCK ? null : spares.pollLast();
     fewestSpares = Math.min(fewestSpares, spares.size());
-    if (block == null || block.bytes.length < capacity) {
-      block = new Block(capacity);
-    }
-    blocks.add(block);
-    bytes += block.bytes.length;
-    last = block;
-    return block;
+    return block == null || block.capacity() < capacity ? new Block(capacity) : block;
   }
 
   void dropUpTo(long sequence) {
@@ -140,10 +204,10 @@ final class UnconfirmedSends {
     while (!blocks.isEmpty() && blocks.getFirst().lastSequence <= confirmed) {
       Block block = blocks.removeFirst();
       bytes -=
-          block.bytes.length + (block.body == null ? 0 : memory.footprint(block.body.remaining()));
+          block.capacity() + (block.body == null ? 0 : memory.footprint(block.body.remaining()));
       block.size = 0;
       block.body = null;
-      if (block.bytes.length <= LARGEST_BLOCK) {
+      if (block.capacity() <= LARGEST_BLOCK) {
         spares.add(block);
       }
     }
@@ -161,8 +225,9 @@ final class UnconfirmedSends {
   List<Send> list() {
     List<Send> all = new ArrayList<>();
     for (Block block : blocks) {
-      for (int at = 0; at < block.size; at += HEADER + Bytes.getInt(block.bytes, at)) {
-        if (Envelope.sequence(block.bytes, at + HEADER) > confirmed) {
+      byte[] frames = block.frames.array();
+      for (int at = 0; at < block.size; at = endOf(frames, at)) {
+        if (Envelope.sequence(frames, at + HEADER) > confirmed) {
           all.add(copyOf(block, at));
         }
       }
@@ -170,12 +235,16 @@ final class UnconfirmedSends {
     return all;
   }
 
+  private static int endOf(byte[] frames, int at) {
+    return at + Integer.BYTES + Bytes.getInt(frames, at);
+  }
+
   private static Send copyOf(Block block, int at) {
-    int length = Bytes.getInt(block.bytes, at);
-    int end = at + HEADER + length;
+    byte[] frames = block.frames.array();
+    int end = endOf(frames, at);
     return new Send(
-        block.bytes[at + Integer.BYTES],
-        Arrays.copyOfRange(block.bytes, at + HEADER, end),
+        frames[at + HEADER - 1],
+        Arrays.copyOfRange(frames, at + HEADER, end),
         end == block.size ? block.body : null);
   }
 

@@ -23,6 +23,10 @@ public final class FrameWriter {
 
   private final Encoder out = new Encoder(SMALL);
   private final ArrayDeque<LargeMessage> largeMessages = new ArrayDeque<>();
+
+  /** These follow the buffer's own frames, of which there are none while any are here. */
+  private final BorrowedFrames borrowed = new BorrowedFrames();
+
   private ByteBuffer view = ByteBuffer.wrap(out.array());
   private int sent;
   private int complete;
@@ -46,15 +50,47 @@ public final class FrameWriter {
 
   /** Starts a frame, dropping one that was begun and not ended. */
   public Encoder begin(FrameKind kind) {
+    return begin(atEnd(), kind);
+  }
+
+  /** Starts a frame at the end of any encoder. */
+  static Encoder begin(Encoder encoder, FrameKind kind) {
+    int at = encoder.reserve(Integer.BYTES + 1) + Integer.BYTES;
+    encoder.array()[at] = (byte) kind.code();
+    return encoder;
+  }
+
+  /** The buffer, with every pending frame in it and nothing after them. */
+  private Encoder atEnd() {
     out.truncate(complete);
-    int at = out.reserve(Integer.BYTES + 1) + Integer.BYTES;
-    out.array()[at] = (byte) kind.code();
+    if (borrowed.size() > 0) {
+      borrowed.moveTo(out);
+      complete = out.size();
+    }
     return out;
   }
 
   public void end() {
-    Bytes.putInt(out.array(), complete, out.size() - complete - Integer.BYTES);
+    end(out, complete);
     complete = out.size();
+  }
+
+  /** Ends the frame that was begun at an offset of any encoder. */
+  public static void end(Encoder encoder, int start) {
+    Bytes.putInt(encoder.array(), start, encoder.size() - start - Integer.BYTES);
+  }
+
+  /**
+   * Adds whole frames from a buffer, whose position and limit this takes over, and which must start
+   * with none remaining. Unless other frames come between, the link gets them from there, so they
+   * must not change until they are sent or discarded.
+   */
+  public void borrow(ByteBuffer buffer, int from, int to) {
+    if (sent < complete || !largeMessages.isEmpty() || !borrowed.tryAdd(buffer, from, to)) {
+      int offset = atEnd().reserve(to - from);
+      buffer.limit(to).position(from).get(out.array(), offset, to - from);
+      complete = out.size();
+    }
   }
 
   /**
@@ -86,7 +122,7 @@ public final class FrameWriter {
 
   /** Bytes of whole frames that the link has not taken. */
   public int pending() {
-    return complete - sent;
+    return complete - sent + borrowed.size();
   }
 
   /** Bytes of the large messages that the link has not taken in full. */
@@ -101,12 +137,14 @@ public final class FrameWriter {
 
   /** Whether there is nothing to flush. */
   public boolean isEmpty() {
-    return sent == complete && largeMessages.isEmpty();
+    return pending() == 0 && largeMessages.isEmpty();
   }
 
   /** Offers the frames that are pending and one fragment, and returns how much the link took. */
   public int flush(Link link) throws IOException {
-    if (isEmpty()) {
+    if (borrowed.size() > 0) {
+      return borrowed.flush(link);
+    } else if (isEmpty()) {
       return 0;
     }
     int taken = largeMessages.isEmpty() ? 0 : flushFragment(link, largeMessages.element());
@@ -165,6 +203,7 @@ public final class FrameWriter {
 
   /** Forgets what is pending. */
   public void discard() {
+    borrowed.clear();
     sent = 0;
     complete = 0;
     largeUntil = 0;

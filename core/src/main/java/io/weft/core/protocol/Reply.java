@@ -226,7 +226,7 @@ public sealed interface Reply {
       int capacity,
       boolean toAll,
       byte[] terms,
-      boolean recordsInNotices)
+      @Added boolean recordsInNotices)
       implements Reply {}
 
   /** Unsolicited: the node has closed a route's direct paths. */

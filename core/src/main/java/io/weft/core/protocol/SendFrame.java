@@ -31,6 +31,9 @@ public final class SendFrame {
 
   private static final int FIELDS = 9;
 
+  /** The bytes of a whole frame before its message. The last of them is the flags. */
+  public static final int HEADER = Integer.BYTES + 1 + FIELDS;
+
   /** Takes the frame's fields. */
   public interface Handler {
     void onSend(int session, int route, int flags, Decoder message);
@@ -43,6 +46,11 @@ public final class SendFrame {
   /** Begins a frame. The caller appends the message, and calls {@link FrameWriter#end}. */
   public static Encoder begin(FrameWriter out, int session, int route, int flags) {
     return putFields(out.begin(FrameKind.SEND), session, route, flags);
+  }
+
+  /** The same, at the end of an encoder that is no writer's. */
+  public static Encoder begin(Encoder out, int session, int route, int flags) {
+    return putFields(FrameWriter.begin(out, FrameKind.SEND), session, route, flags);
   }
 
   /** Begins a frame for a large message. The caller calls {@link FrameWriter#endLargeMessage}. */

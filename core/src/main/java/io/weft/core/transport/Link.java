@@ -27,6 +27,14 @@ public interface Link extends AutoCloseable {
   int offer(ByteBuffer bytes) throws IOException;
 
   /**
+   * Whether an offer of a few kilobytes costs no more than copying them, so that frames are not
+   * worth gathering in one buffer first.
+   */
+  default boolean offersCheaply() {
+    return false;
+  }
+
+  /**
    * Like {@link #offer}, for part of a large message, which the link may carry in another way. The
    * bytes keep their place in the stream.
    */

@@ -18,6 +18,7 @@ import io.weft.core.protocol.FetchFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.LogFrame;
+import io.weft.core.protocol.NoticeFrame;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
@@ -75,6 +76,7 @@ class GoldenBytesTest {
     frame("Ack", out -> AckFrame.write(out, 1, 2, 3));
     frame("Fetch", out -> FetchFrame.write(out, 1, 2, 3, 4));
     frame("Log", out -> end(LogFrame.begin(out, 1, 2, 3), out));
+    frame("Notice", out -> end(NoticeFrame.begin(out, 1, 2), out));
     frame("Send", out -> end(SendFrame.begin(out, 1, 2, SendFrame.CONFIRMED), out));
     frame("Deliver", out -> end(DeliverFrame.begin(out, 1, 2, 3, 4, 5), out));
     frame(

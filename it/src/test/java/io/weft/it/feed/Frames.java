@@ -13,6 +13,7 @@ import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
+import jakarta.jms.IllegalStateException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -51,6 +52,10 @@ final class Frames {
 
   static Request wantNotices() {
     return new Request.WantNotices(ID);
+  }
+
+  static Request hearsNotices() {
+    return new Request.HearsNotices(ID);
   }
 
   static Request drain() {

@@ -83,9 +83,7 @@ final class RawClient implements AutoCloseable {
     }
     RingView view = wrapper.apply(link.view(start.descriptor()));
     feed.use(view);
-    if (!view.hearsNotices()) {
-      call(Frames.wantNotices());
-    }
+    call(view.hearsNotices() ? Frames.hearsNotices() : Frames.wantNotices());
     return true;
   }
 
@@ -150,6 +148,8 @@ final class RawClient implements AutoCloseable {
         credit += frame.getInt();
       } else if (kind == FrameKind.CONFIRM) {
         confirmed = frame.getLong();
+      } else if (kind == FrameKind.NOTICE && feed != null) {
+        feed.onNotice(frame.getLong(), frame.array(), frame.position(), frame.remaining());
       } else if (kind == FrameKind.LOG && feed != null) {
         feed.onLog(
             frame.getLong(), frame.getLong(), frame.array(), frame.position(), frame.remaining());

@@ -62,10 +62,16 @@ final class Wire {
     private final ByteBuffer arriving =
         ByteBuffer.allocate(world.anyOf(2048, 16_384, 65_536)).flip();
     private final List<Consumer<Boolean>> ofProcess = new ArrayList<>();
+    private final boolean offersCheaply = world.oneIn(2);
     private long bytesUntilCut = Long.MAX_VALUE;
     private long frozenUntil;
     private boolean severed;
     private boolean unaware;
+
+    @Override
+    public boolean offersCheaply() {
+      return offersCheaply;
+    }
 
     private End other() {
       return this == client ? node : client;

@@ -63,8 +63,8 @@ public final class NodeListeners implements AutoCloseable {
   }
 
   /**
-   * The addresses for one client. The fastest ports come first, and take turns at being the very
-   * first.
+   * The addresses for one client. The fastest ports take turns at coming first. Among equals, the
+   * address that the client's hello reached comes first.
    */
   synchronized List<InetSocketAddress> nextOffer(@Nullable InetAddress reached) throws IOException {
     refresh();

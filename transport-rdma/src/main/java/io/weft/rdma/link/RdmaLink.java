@@ -46,6 +46,11 @@ class RdmaLink implements Link {
   }
 
   @Override
+  public final boolean offersCheaply() {
+    return true;
+  }
+
+  @Override
   public final int offerLarge(ByteBuffer bytes) throws IOException {
     checkControlSocket();
     return wire.offerLarge(bytes);
