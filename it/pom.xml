@@ -128,12 +128,12 @@
           <execution>
             <id>default-test</id>
             <configuration>
-              <excludedGroups>rdma | iwarp | everyScheme | computing | waiting</excludedGroups>
+              <excludedGroups>rdma | iwarp | everyScheme | computing | patient | waiting</excludedGroups>
             </configuration>
           </execution>
           <!--
-            A busy machine cannot fail these: the everyScheme ones also pass on an emulated processor, and the
-            computing ones have no clock and no socket.
+            A busy machine cannot fail these: the everyScheme ones also pass on an emulated processor, the
+            computing ones have no clock and no socket, and the patient ones have only time limits that catch a hang.
           -->
           <execution>
             <id>side-by-side</id>
@@ -141,7 +141,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
-              <groups>everyScheme | computing</groups>
+              <groups>everyScheme | computing | patient</groups>
               <forkCount>2</forkCount>
             </configuration>
           </execution>

@@ -19,11 +19,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Peers that fall silent without hanging up. */
+@Tag("waiting")
 class FrozenPeerTest extends DurableFixture {
   private static final String SHORT_TTL = "connectionTTL=1500";
 

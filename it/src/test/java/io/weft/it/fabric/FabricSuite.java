@@ -41,6 +41,9 @@ final class FabricSuite implements TestExecutionListener {
 
   private static final List<String> TAGS = List.of(EVERY_SCHEME, RDMA, IWARP);
 
+  /** The report has the time of each class, and of each test that takes this long. */
+  private static final int SLOW_SECONDS = 15;
+
   private record Started(String name, Set<String> tags, long nanos) {}
 
   private final Map<String, Integer> passedByTag = new TreeMap<>();
@@ -116,6 +119,10 @@ final class FabricSuite implements TestExecutionListener {
   public void executionFinished(TestIdentifier test, TestExecutionResult result) {
     Started start = started.remove(test.getUniqueId());
     String name = start.name;
+    long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start.nanos);
+    if (test.isTest() && seconds >= SLOW_SECONDS) {
+      System.out.println(PREFIX + name + " took " + seconds + " s");
+    }
     if (result.getStatus() == TestExecutionResult.Status.FAILED) {
       Throwable cause = result.getThrowable().orElseThrow();
       failures.add(name + ": " + cause.toString().strip().replaceAll("\\s+", " "));
@@ -127,8 +134,7 @@ final class FabricSuite implements TestExecutionListener {
           .filter(TAGS::contains)
           .forEach(tag -> passedByTag.merge(tag, 1, Integer::sum));
     } else if (test.getSource().orElse(null) instanceof ClassSource && !name.contains(" ")) {
-      long nanos = System.nanoTime() - start.nanos;
-      System.out.println(PREFIX + name + " took " + TimeUnit.NANOSECONDS.toSeconds(nanos) + " s");
+      System.out.println(PREFIX + name + " took " + seconds + " s");
     }
   }
 

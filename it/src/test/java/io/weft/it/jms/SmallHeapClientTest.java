@@ -8,11 +8,13 @@ import jakarta.jms.JMSContext;
 import java.io.BufferedReader;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A client whose heap of 64 MiB is less than one message for each of its listeners. */
+@Tag("patient")
 class SmallHeapClientTest {
   static final int SIZE = 5_000_000;
 

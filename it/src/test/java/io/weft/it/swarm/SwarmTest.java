@@ -18,6 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * <p>{@code -Dweft.swarm.minutes=60} goes on with random seeds for that long, and {@code
  * -Dweft.swarm.seeds=7,8} repeats some.
  */
+@Tag("patient")
 class SwarmTest {
   /**
    * A backlog that expires while its node is down; replicas with transactions near their limit;
