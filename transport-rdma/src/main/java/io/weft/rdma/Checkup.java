@@ -11,11 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds out whether RDMA works on this host, for {@code weft doctor}. */
 public final class Checkup {
-  /**
-   * The budget under a locked-memory limit of 16 MiB: enough for a full-size ring and a few dozen
-   * links.
-   */
-  private static final long AMPLE_BUDGET = 15 << 20;
+  /** The budget under a locked-memory limit of 32 MiB, from which rings have their full size. */
+  private static final long AMPLE_BUDGET = 30 << 20;
 
   /** The result of a check. A warning means that RDMA works, but not as well as it could. */
   public enum Status {
@@ -26,15 +23,15 @@ public final class Checkup {
 
   /** The result of one check. Any finding that is not OK has a remedy. */
   public record Finding(Status status, String subject, String detail, @Nullable String remedy) {
-    static Finding ok(String subject, String detail) {
+    public static Finding ok(String subject, String detail) {
       return new Finding(Status.OK, subject, detail, null);
     }
 
-    static Finding warning(String subject, String detail, String remedy) {
+    public static Finding warning(String subject, String detail, String remedy) {
       return new Finding(Status.WARNING, subject, detail, remedy);
     }
 
-    static Finding failed(String subject, String detail, String remedy) {
+    public static Finding failed(String subject, String detail, String remedy) {
       return new Finding(Status.FAILED, subject, detail, remedy);
     }
   }
@@ -42,14 +39,28 @@ public final class Checkup {
   private Checkup() {}
 
   /**
-   * Looks at the host and then, at each RDMA address, connects to itself, sends, reads a ring and
-   * multicasts a notice. It never throws, and takes up to some seconds for each test that fails.
+   * Looks at the host and then, at each RDMA address, connects to itself, sends and reads at the
+   * sizes of real traffic, and multicasts a notice. It never throws, and takes up to some seconds
+   * for each test that fails.
    */
   public static List<Finding> run() {
     return run(RdmaHost.THIS);
   }
 
   static List<Finding> run(RdmaHost host) {
+    List<Finding> findings = inspect(host);
+    if (findings.stream().noneMatch(each -> each.status() == Status.FAILED)) {
+      testAddresses(host, findings);
+    }
+    return List.copyOf(findings);
+  }
+
+  /** The first part of {@link #run}, which looks at the host and sends nothing. */
+  public static List<Finding> inspect() {
+    return List.copyOf(inspect(RdmaHost.THIS));
+  }
+
+  private static List<Finding> inspect(RdmaHost host) {
     List<Finding> findings = new ArrayList<>();
     if (host.isSupported()) {
       findings.add(libraries());
@@ -60,10 +71,7 @@ public final class Checkup {
       findings.add(lockedMemory());
     }
     host.obstacle().ifPresent(findings::add);
-    if (findings.stream().noneMatch(each -> each.status() == Status.FAILED)) {
-      testAddresses(host, findings);
-    }
-    return List.copyOf(findings);
+    return findings;
   }
 
   private static Finding libraries() {
@@ -91,7 +99,7 @@ public final class Checkup {
         ? Finding.ok("locked memory", budget.origin())
         : Finding.warning(
             "locked memory",
-            "A link pins 192 KiB, rings get half of what the links leave, and %s."
+            "Topics' rings have their full size only from 32 MiB, and %s."
                 .formatted(budget.origin()),
             budget.remedy());
   }

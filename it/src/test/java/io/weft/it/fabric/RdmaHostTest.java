@@ -50,7 +50,8 @@ class RdmaHostTest {
     assertThat(findings)
         .extracting(Checkup.Finding::subject)
         .contains("libraries", "devices", "addresses", "locked memory")
-        .contains("RC at " + Schemes.host(), "multicast at " + Schemes.host());
+        .contains("RC at " + Schemes.host(), "multicast at " + Schemes.host())
+        .contains("large messages at " + Schemes.host(), "ring at " + Schemes.host());
   }
 
   @Test
