@@ -67,7 +67,7 @@ final class NodeOptions {
   }
 
   AdminConnection connect() throws IOException, JMSException {
-    ConnectionUrl target = ConnectionUrl.parse(url(), options());
+    ConnectionUrl target = target();
     return new AdminConnection(Errors.get(() -> ThreadedDriver.connect(target)));
   }
 
@@ -76,8 +76,13 @@ final class NodeOptions {
    * election, to a replica that is not the leader.
    */
   AdminConnection connectForStats() throws IOException, JMSException {
-    ConnectionUrl target = ConnectionUrl.parse(url(), options());
+    ConnectionUrl target = target();
     return new AdminConnection(Errors.get(() -> ThreadedDriver.connectForStats(target)));
+  }
+
+  /** The URL with the login, and with the defaults of a command. */
+  ConnectionUrl target() throws IOException {
+    return ConnectionUrl.parse(url(), options());
   }
 
   private String url() {

@@ -3,6 +3,7 @@ package io.weft.it.fabric;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.weft.cli.Weft;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.wait.Deadline;
 import io.weft.it.jms.Background;
@@ -12,6 +13,8 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -92,6 +95,7 @@ final class ClientGuest {
     phase("mixed", this::mix);
     order("mix shm://127.0.0.1 tcp://127.0.0.1 rdma://other-device rdma://" + Guests.FIRST);
     assertThat(ProcessMetric.MULTICAST_FALLBACKS.get()).as("fall-backs on a sound wire").isZero();
+    phase("doctor", this::examine);
     damage("loss", "loss 5%");
     damage("reordering", "delay 20ms reorder 95%");
     silence();
@@ -123,6 +127,30 @@ final class ClientGuest {
     List<String> urls = new ArrayList<>(List.of("tcp://" + Guests.FIRST + ":" + port));
     NodeGuest.ADDRESSES.forEach(address -> urls.add("rdma://" + address + ":" + port));
     MixedStream.check(urls);
+  }
+
+  private void examine() throws IOException {
+    Path report = Files.createTempFile("doctor", ".txt");
+    String url = Party.patient("weft://" + Guests.FIRST + ":" + port);
+    String limit = Party.PATIENCE_MILLIS + "ms";
+
+    Weft.Outcome doctor =
+        new Weft()
+            .run("doctor", "--url", url, "--duration=0", "--timeout", limit, "--report=" + report);
+
+    System.out.print(doctor.out());
+    assertThat(doctor.success())
+        .doesNotContainPattern("(?m)^(warning|failed)")
+        .contains(
+            "over rdma",
+            "packets carry up to 1024 bytes, and full ones got through",
+            "they went by RDMA Read, both ways",
+            "a notice from the node arrived",
+            "no registration has been refused",
+            "rxe0 is a device in software")
+        .containsPattern("(?m)^Read +65536 \\| +\\d");
+    assertThat(Files.readString(report))
+        .contains("device rxe0", "interface eth0", "libibverbs.so", "sent_pkts", "PINNED_BYTES");
   }
 
   /** Nothing follows a burst until its last message has arrived. */

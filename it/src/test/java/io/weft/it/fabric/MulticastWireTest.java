@@ -112,6 +112,14 @@ class MulticastWireTest {
     assertThat(fromNode("link", "read-response")).isPositive();
   }
 
+  @Test
+  void theDoctorHasTheNodeAndItselfReadAndHearsANotice() {
+    assertThat(wire.rows("doctor", "read-response"))
+        .extracting(Capture.Row::source)
+        .contains(Guests.FIRST, "192.0.2.2");
+    assertThat(fromNode("doctor", "ud-multicast")).isPositive();
+  }
+
   private static long fromNode(String phase, String kinds) {
     return wire.rows(phase, kinds).stream()
         .filter(row -> row.source().equals(Guests.FIRST))
