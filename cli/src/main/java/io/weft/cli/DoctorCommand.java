@@ -83,7 +83,6 @@ final class DoctorCommand implements Callable<Integer> {
           .addOption(
               usual.toBuilder()
                   .arity("0..1")
-                  .fallbackValue(null)
                   .description("Checks the path to this node. Without a value: WEFT_URL.")
                   .build());
     }
@@ -101,7 +100,7 @@ final class DoctorCommand implements Callable<Integer> {
     try (DoctorReport report = DoctorReport.open(console, file)) {
       report.recordSection(
           "weft doctor", List.of(new Main.Version().getVersion()[0], now.toString()));
-      report.recordSection("This host", HostInventory.THIS.describe());
+      report.recordSection("This host", HostInventory.THIS.describeWithin(limitMillis));
       if (url == null) {
         checkHost(report);
       } else {
@@ -122,6 +121,11 @@ final class DoctorCommand implements Callable<Integer> {
       return null;
     }
     require(limitMillis > 0, "--timeout cannot be 0");
+    OptionSpec urlOption = spec.findOption(URL);
+    if ("".equals(urlOption.getValue())) {
+      // Picocli sets a missing value as an empty one.
+      urlOption.setValue(null);
+    }
     ConnectionUrl url = node.target();
     require(!url.endpoints().get(0).isEmbedded(), "A vm:// URL has no path to check");
     return url;

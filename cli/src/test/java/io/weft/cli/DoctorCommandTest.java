@@ -8,6 +8,12 @@ import org.junit.jupiter.api.Test;
 
 class DoctorCommandTest {
   @Test
+  void itsHelpSaysThatOnlyTheFlagLeadsToANode() {
+    assertThat(new Weft().run("doctor", "--help").success())
+        .contains("--url[=URL]", "Without a value: WEFT_URL");
+  }
+
+  @Test
   void withoutADeviceItSaysWhyRdmaDoesNotWorkAndWhatToDo() throws Exception {
     String[] devices = new File("/sys/class/infiniband").list();
     assumeFalse(devices != null && devices.length > 0, "This host has an RDMA device");

@@ -1,5 +1,10 @@
 package io.weft.cli.doctor;
 
+import java.util.HexFormat;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.util.Optional;
+
 import static io.weft.cli.doctor.SystemFiles.list;
 import static io.weft.cli.doctor.SystemFiles.nameOf;
 import static io.weft.cli.doctor.SystemFiles.read;
@@ -27,11 +32,18 @@ public record HostInventory(Path root) {
   private static final List<String> OF_DEVICE =
       List.of("node_desc", "node_type", "hca_type", "board_id", "fw_ver", "device/numa_node");
   private static final List<String> OF_PORT = List.of("state", "phys_state", "link_layer", "rate");
-  private static final Pattern RDMA_LIBRARY =
-      Pattern.compile("lib(ibverbs|rdmacm|\\w+-rdmav\\d+|mlx\\d|efa|hns|mana)\\.so[.\\d]*");
+  private static final Pattern RDMA_LIBRARY = Pattern.compile("lib(ibverbs|rdmacm)\\.so[.\\d]*");
 
   /** The system, its limits, and its RDMA devices with their ports. */
-  public List<String> describe() {
+  public List<String> describeWithin(long millis) {
+    try {
+      return TimeLimit.run(millis, this::describe);
+    } catch (TimeLimit.StepException e) {
+      return List.of("This host cannot be described. " + e.reason());
+    }
+  }
+
+  List<String> describe() {
     List<String> lines = new ArrayList<>();
     lines.add("Java: " + System.getProperty("java.vm.name") + " " + Runtime.version());
     lines.add("system: " + System.getProperty("os.name") + " on " + System.getProperty("os.arch"));
@@ -72,7 +84,7 @@ public record HostInventory(Path root) {
 
   /** A port's counters by name, which include its retransmissions and errors. */
   Map<String, Long> counters(String device, int port) {
-    Path folder = devices().resolve(device).resolve("ports").resolve(Integer.toString(port));
+    Path folder = portFolder(device, port);
     Map<String, Long> counters = new TreeMap<>();
     for (String group : List.of("counters", "hw_counters")) {
       for (Path file : list(folder.resolve(group))) {
@@ -83,6 +95,22 @@ public record HostInventory(Path root) {
       }
     }
     return counters;
+  }
+
+  /** The index of the RoCE v2 GID that stands for an address, if the port has one. */
+  Optional<String> gidIndex(String device, int port, InetAddress address) {
+    Path folder = portFolder(device, port);
+    String digits = HexFormat.of().formatHex(address.getAddress());
+    String gid = address instanceof Inet4Address ? "0".repeat(20) + "ffff" + digits : digits;
+    return list(folder.resolve("gids")).stream()
+        .filter(file -> read(file).replace(":", "").equals(gid))
+        .map(SystemFiles::nameOf)
+        .filter(index -> read(folder.resolve("gid_attrs/types").resolve(index)).equals("RoCE v2"))
+        .findFirst();
+  }
+
+  private Path portFolder(String device, int port) {
+    return devices().resolve(device).resolve("ports").resolve(Integer.toString(port));
   }
 
   private Path devices() {

@@ -120,7 +120,7 @@ final class PathChecks {
       if (ProcessMetric.PIN_REFUSALS.get() == refusals) {
         throw e;
       }
-      report.add(Finding.warning(subject, e.reason(), "Until then, topics come over the link."));
+      report.add(PathFindings.ringNotPinned(e.reason()));
       report.skip("multicast", "it needs a ring");
       return;
     }

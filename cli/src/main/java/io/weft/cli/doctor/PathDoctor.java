@@ -115,20 +115,25 @@ public final class PathDoctor {
     return node;
   }
 
-  private List<Measurement> checkOverRdma(ProbeConnection node, LinkFacts link) throws IOException {
+  private List<Measurement> checkOverRdma(ProbeConnection node, LinkFacts link) throws IOException, StepException {
     report.add(PathFindings.link(link));
     if (link.trafficClass() < 0) {
       report.skip("traffic class", "the device does not tell");
     } else {
       report.add(PathFindings.trafficClass(link.trafficClass()));
     }
-    Map<String, Long> before = host.counters(link.device(), link.port());
+    Map<String, Long> before = counters(link);
     List<Measurement> measurements = check(node, link);
-    Map<String, Long> changes = host.counters(link.device(), link.port());
+    Map<String, Long> changes = counters(link);
     changes.replaceAll((name, value) -> value - before.getOrDefault(name, 0L));
     changes.values().removeIf(change -> change == 0);
     report.appendCounters("How the port's counters changed, by all its users' traffic", changes);
     return measurements;
+  }
+
+  /** A driver may ask the card's firmware for these, which can hang. */
+  private Map<String, Long> counters(LinkFacts link) throws StepException {
+    return TimeLimit.run(times.limitMillis(), () -> host.counters(link.device(), link.port()));
   }
 
   private List<Measurement> check(ProbeConnection node, @Nullable LinkFacts link)
@@ -153,7 +158,7 @@ public final class PathDoctor {
       report.sayParagraph(FigureTable.of(measurements, List.of()));
       return;
     }
-    Perftest perftest = new Perftest(link, searchPath, times.limitMillis());
+    Perftest perftest = new Perftest(host, link, searchPath, times.limitMillis());
     List<Perftest.Result> results = new ArrayList<>();
     boolean hasCompared = compare(perftest, results);
     report.sayParagraph(FigureTable.of(measurements, results));
@@ -164,8 +169,9 @@ public final class PathDoctor {
     if (!hasCompared) {
       report.sayParagraph(
           List.of(
-              "For perftest's figures, run these lines on the node's host (add -d DEVICE if it has"
-                  + " several), and then this command with --perftest:"));
+              "For perftest's figures, run these lines on the node's host, and then this command with --perftest.",
+"They listen on port 18515. If that host has several RDMA addresses, choose %s with -d DEVICE and -x GID_INDEX."
+.formatted(link.peer().getHostAddress())));
       report.sayParagraph(perftest.serverCommands());
     }
   }
@@ -188,7 +194,7 @@ public final class PathDoctor {
           Finding.warning(
               "perftest",
               Printable.reason(e),
-              "Stop its servers, and start them again as below. Both hosts need the same version."));
+              "Stop its servers, and start them again as below. Both hosts need the same version, and port 18515 must be open."));
       return false;
     }
     report.add(Finding.ok("perftest", "it has measured the same path"));

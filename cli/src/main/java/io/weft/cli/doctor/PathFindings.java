@@ -119,6 +119,11 @@ final class PathFindings {
         "The node's log says why. It may need more locked memory (ulimit -l), or more ringMemory.");
   }
 
+  static Finding ringNotPinned(String reason) {
+    return Finding.warning(
+        "ring", reason, "Topics come over the link until this host allows more locked memory.");
+  }
+
   static Finding multicast(boolean hasJoined, boolean hasHeard) {
     if (hasHeard) {
       return Finding.ok("multicast", "a notice from the node arrived");

@@ -63,12 +63,14 @@ final class Perftest {
           new Series(Verb.SEND, 100, List.of(MessageSize.LARGE.bytes)),
           new Series(Verb.READ, 1000, RingProbe.READ_SIZES));
 
+  private final HostInventory host;
   private final LinkFacts link;
   private final String searchPath;
   private final long limitMillis;
 
   /** The programs are looked for in the folders of a {@code PATH}. */
-  Perftest(LinkFacts link, String searchPath, long limitMillis) {
+  Perftest(HostInventory host, LinkFacts link, String searchPath, long limitMillis) {
+    this.host = host;
     this.link = link;
     this.searchPath = searchPath;
     this.limitMillis = limitMillis;
@@ -100,11 +102,16 @@ final class Perftest {
     return lines;
   }
 
-  /** With {@code -R} they connect through the connection manager, as a link does. */
+  /**
+   * Only iWARP, which has no path MTU, gets {@code -R}. It cannot do without, but with it a client
+   * fails whenever it is ready sooner than its server.
+   */
   private List<String> sharedOptions(Series series) {
-    List<String> options = new ArrayList<>(List.of("-R", "-F", "-n", "" + series.iterations));
-    if (link.trafficClass() > 0) {
-      options.addAll(List.of("-T", "" + link.trafficClass()));
+    List<String> options = new ArrayList<>(List.of("-F", "-n", "" + series.iterations));
+    if (link.pathMtu() < 0) {
+      options.add("-R");
+    } else if (link.trafficClass() > 0) {
+      options.add("--tclass=" + link.trafficClass());
     }
     return options;
   }
@@ -130,6 +137,8 @@ final class Perftest {
         find(program).orElseThrow(() -> new IOException(program + " is missing.")).toString());
     command.addAll(sharedOptions(series));
     command.addAll(List.of("-s", "" + size, "-d", link.device(), "-i", "" + link.port()));
+    host.gidIndex(link.device(), link.port(), link.local())
+        .ifPresent(index -> command.addAll(List.of("-x", index)));
     command.add(link.peer().getHostAddress());
     String name = program + " -s " + size;
 

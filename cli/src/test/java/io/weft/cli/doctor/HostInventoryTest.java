@@ -1,5 +1,8 @@
 package io.weft.cli.doctor;
 
+import java.net.InetAddress;
+import java.util.List;
+
 import java.nio.file.Files;
 import java.io.IOException;
 import java.util.Map;
@@ -50,12 +53,12 @@ class HostInventoryTest {
         """
         7f00-7f01 r--p 0 08:01 1 /usr/lib/libibverbs.so.1.14.44.0
         7f01-7f02 r-xp 0 08:01 1 /usr/lib/libibverbs.so.1.14.44.0
-        7f02-7f03 r-xp 0 08:01 2 /usr/lib/libibverbs/librxe-rdmav34.so
+        7f02-7f03 r-xp 0 08:01 2 /usr/lib/librdmacm.so.1.3.44.0
         7f03-7f04 r-xp 0 08:01 3 /usr/lib/libc.so.6
         """);
 
     assertThat(new HostInventory(root).loadedLibraries())
-        .containsExactly("libibverbs.so.1.14.44.0", "librxe-rdmav34.so");
+        .containsExactly("libibverbs.so.1.14.44.0", "librdmacm.so.1.3.44.0");
   }
 
   @Test
@@ -74,6 +77,18 @@ class HostInventoryTest {
 
     assertThat(new HostInventory(root).isSoftware("mlx5_0")).isFalse();
     assertThat(new HostInventory(root).isSoftware("soft")).isTrue();
+  }
+
+  @Test
+  void anAddressHasTheGidOfRoceV2() throws IOException {
+    for (String index : List.of("2", "3")) {
+      write(CARD + "ports/1/gids/" + index, "0000:0000:0000:0000:0000:ffff:7f00:0001");
+    }
+    write(CARD + "ports/1/gid_attrs/types/2", "IB/RoCE v1");
+    write(CARD + "ports/1/gid_attrs/types/3", "RoCE v2");
+    InetAddress address = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
+
+    assertThat(new HostInventory(root).gidIndex("mlx5_0", 1, address)).contains("3");
   }
 
   private void write(String file, String text) throws IOException {

@@ -31,7 +31,7 @@ class PerftestTest {
               echo " $2       1000           80.00              76.29  		   0.500000" ;;
       esac
       """;
-  private static final String REJECTED = "echo 'Unexpected CM event bl blka 8'; exit 1";
+  private static final String REJECTED = "echo \"Couldn't connect to 127.0.0.1:18515\"; exit 1";
 
   private final List<Perftest.Result> results = new ArrayList<>();
   @TempDir Path folder;
@@ -48,7 +48,7 @@ class PerftestTest {
             new Perftest.Result(Perftest.Verb.SEND, 1 << 20, 2.5, 500_000),
             new Perftest.Result(Perftest.Verb.READ, 4096, 1.25, 500_000));
     assertThat(calls().get(0))
-        .isEqualTo("ib_send_lat -R -F -n 1000 -T 104 -s 16 -d card0 -i 2 127.0.0.1");
+        .isEqualTo("ib_send_lat -F -n 1000 --tclass=104 -s 16 -d card0 -i 2 127.0.0.1");
   }
 
   @Test
@@ -104,7 +104,7 @@ class PerftestTest {
   private Perftest perftest(long limitMillis) {
     InetAddress here = InetAddress.getLoopbackAddress();
     LinkFacts link = new LinkFacts("card0", 2, here, here, 4096, 104, 1000, 256, 16);
-    return new Perftest(link, folder.toString(), limitMillis);
+    return new Perftest(new HostInventory(folder), link, folder.toString(), limitMillis);
   }
 
   private void install(String script) throws IOException {
