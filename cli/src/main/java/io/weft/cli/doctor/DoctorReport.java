@@ -38,7 +38,7 @@ public final class DoctorReport implements AutoCloseable {
     } catch (IOException e) {
       throw new IOException(
           "Cannot write the report to %s. Give --report a file in a folder that this user may write to."
-.formatted(file),
+              .formatted(file),
           e);
     }
   }

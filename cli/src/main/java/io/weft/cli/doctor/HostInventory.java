@@ -1,21 +1,20 @@
 package io.weft.cli.doctor;
 
-import java.util.HexFormat;
-import java.net.Inet4Address;
-import java.net.InetAddress;
-import java.util.Optional;
-
 import static io.weft.cli.doctor.SystemFiles.list;
 import static io.weft.cli.doctor.SystemFiles.nameOf;
 import static io.weft.cli.doctor.SystemFiles.read;
 
 import io.weft.core.settings.Printable;
 import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;

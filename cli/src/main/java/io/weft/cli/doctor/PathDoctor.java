@@ -115,7 +115,8 @@ public final class PathDoctor {
     return node;
   }
 
-  private List<Measurement> checkOverRdma(ProbeConnection node, LinkFacts link) throws IOException, StepException {
+  private List<Measurement> checkOverRdma(ProbeConnection node, LinkFacts link)
+      throws IOException, StepException {
     report.add(PathFindings.link(link));
     if (link.trafficClass() < 0) {
       report.skip("traffic class", "the device does not tell");
@@ -170,8 +171,8 @@ public final class PathDoctor {
       report.sayParagraph(
           List.of(
               "For perftest's figures, run these lines on the node's host, and then this command with --perftest.",
-"They listen on port 18515. If that host has several RDMA addresses, choose %s with -d DEVICE and -x GID_INDEX."
-.formatted(link.peer().getHostAddress())));
+              "They listen on port 18515. If that host has several RDMA addresses, choose %s with -d DEVICE and -x GID_INDEX."
+                  .formatted(link.peer().getHostAddress())));
       report.sayParagraph(perftest.serverCommands());
     }
   }

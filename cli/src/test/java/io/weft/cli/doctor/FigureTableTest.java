@@ -1,11 +1,10 @@
 package io.weft.cli.doctor;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.cli.doctor.Measurement.Kind;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class FigureTableTest {
   private static final RoundTrips TRIPS = RoundTrips.of(9000, 4000, 5000);

@@ -1,10 +1,10 @@
 package io.weft.cli.doctor;
 
-import java.util.concurrent.Semaphore;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.Test;
 
 class TimeLimitTest {
   @Test
