@@ -38,6 +38,11 @@ public final class RdmaTransport implements FabricTransport {
   }
 
   @Override
+  public boolean isInstalled() {
+    return RdmaHost.THIS.isSupported() && !RdmaHost.THIS.devices().isEmpty();
+  }
+
+  @Override
   public String localityHint() {
     return RdmaHost.THIS.obstacle().isEmpty() ? "a device" : "";
   }

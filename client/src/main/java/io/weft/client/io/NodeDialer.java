@@ -5,6 +5,7 @@ import io.weft.core.codec.Capabilities;
 import io.weft.core.hello.DialState;
 import io.weft.core.hello.Dialer;
 import io.weft.core.hello.LoginDeniedException;
+import io.weft.core.hello.MoveTicket;
 import io.weft.core.hello.NotLeaderException;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.ErrorCode;
@@ -71,6 +72,11 @@ public final class NodeDialer implements AutoCloseable {
   /** Those of the node that was reached last. */
   Capabilities capabilities() {
     return dialState.capabilities();
+  }
+
+  /** That of the link that was made last, or null if that link cannot move. */
+  @Nullable MoveTicket moveTicket() {
+    return dialState.moveTicket();
   }
 
   boolean areReplicas() {

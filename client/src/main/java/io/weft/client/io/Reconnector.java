@@ -25,6 +25,7 @@ final class Reconnector {
   private final NodeDialer nodes;
   private final Sleeper sleeper;
   private final Settings settings;
+  private final LinkMover mover;
   private @Nullable RetryBackoff outage;
   private String loss = "";
   private @Nullable Throwable lastTrouble;
@@ -34,12 +35,18 @@ final class Reconnector {
   private @Nullable Thread dialing;
 
   Reconnector(
-      Engine engine, EngineLock lock, NodeDialer nodes, Sleeper sleeper, Settings settings) {
+      Engine engine,
+      EngineLock lock,
+      NodeDialer nodes,
+      Sleeper sleeper,
+      Settings settings,
+      LinkMover mover) {
     this.engine = engine;
     this.lock = lock;
     this.nodes = nodes;
     this.sleeper = sleeper;
     this.settings = settings;
+    this.mover = mover;
   }
 
   /**
@@ -86,6 +93,7 @@ final class Reconnector {
       nodes.rotate();
       lastTrouble = engine.lastLoss();
     }
+    mover.stop();
     ClientLink link = null;
     dialing = Thread.currentThread();
     lock.unlock();
@@ -99,6 +107,7 @@ final class Reconnector {
     connected = link != null;
     if (link != null) {
       engine.connect(link, nodes.areReplicas(), nodes.capabilities());
+      mover.onLink();
     }
   }
 

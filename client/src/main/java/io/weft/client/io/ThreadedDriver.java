@@ -40,6 +40,7 @@ public final class ThreadedDriver extends EngineDriver {
   private final IoLoop ioLoop;
   private final SendBatcher batcher;
   private final Reconnector reconnector;
+  private final LinkMover mover;
   private final Settings settings;
   private final NodeDialer nodes;
   private final long spinNanos;
@@ -59,7 +60,8 @@ public final class ThreadedDriver extends EngineDriver {
     this.settings = settings;
     this.nodes = nodes;
     spinNanos = settings.get(WaitSettings.WAIT_STRATEGY);
-    reconnector = new Reconnector(engine, lock, nodes, sleeper, settings);
+    mover = new LinkMover(engine, nodes);
+    reconnector = new Reconnector(engine, lock, nodes, sleeper, settings, mover);
     ioLoop = new IoLoop(engine, lock, sleeper, this::maintain, this::onEnd);
     batcher = new SendBatcher(engine, ioLoop);
     engine.onClockSkew(this::warnOfSkew);
@@ -145,6 +147,7 @@ public final class ThreadedDriver extends EngineDriver {
     lock();
     try {
       engine.connect(link, nodes.areReplicas(), nodes.capabilities());
+      mover.onLink();
       ioLoop.ioThread().start();
       if (!awaitUninterruptibly(
           () -> engine.isUp() || engine.failure() != null, Deadline.afterMillis(millis))) {
@@ -164,6 +167,7 @@ public final class ThreadedDriver extends EngineDriver {
 
   private void maintain() {
     reconnector.maintain();
+    mover.maintain();
 
     FeedInbox inbox = engine.inboxes().takeAwaitingRingView();
     if (inbox != null) {
@@ -177,6 +181,12 @@ public final class ThreadedDriver extends EngineDriver {
   }
 
   private void onEnd() {
+    lock();
+    try {
+      mover.stop();
+    } finally {
+      unlock();
+    }
     if (!leaving) {
       onFailure.accept(Objects.requireNonNull(engine.failure()));
     }

@@ -23,9 +23,12 @@ public record Capabilities(Set<String> names) {
   /** The client can take direct paths between hosts. */
   public static final String LINKED_PATHS = "linked-paths";
 
+  /** The node lets a TCP link move to a faster transport. */
+  public static final String MOVES = "moves";
+
   /** Those of this release. A name has no space in it, and its meaning never changes. */
   public static final Capabilities OWN =
-      new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS));
+      new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS, MOVES));
 
   public Capabilities {
     names = Set.copyOf(names);

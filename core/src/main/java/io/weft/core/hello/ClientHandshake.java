@@ -10,6 +10,7 @@ import io.weft.core.tls.Tls;
 import io.weft.core.tls.TlsChannel;
 import io.weft.core.tls.TlsLink;
 import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.MovableClientLink;
 import io.weft.core.transport.Services;
 import io.weft.core.transport.Transport;
 import io.weft.core.wait.Deadline;
@@ -38,9 +39,15 @@ final class ClientHandshake implements AutoCloseable {
   private final ClientLogin login;
   private @Nullable HelloSocket helloSocket;
   private String nodeHints = "";
+  private String moveSecret = "";
+
+  /** Set if this hello makes the new link of a move. */
+  private @Nullable Moving moving;
 
   /** The timeout of the current wait, for the error message. */
   private long waitMillis;
+
+  private record Moving(InetAddress node, String secret) {}
 
   private record HelloSocket(
       SocketChannel socket, HandshakeFraming framing, @Nullable TlsChannel channel) {}
@@ -77,7 +84,7 @@ final class ClientHandshake implements AutoCloseable {
           null);
     }
     Transport transport = usable(scheme);
-    HelloSocket open = helloSocket == null ? enter() : helloSocket;
+    HelloSocket open = entered();
     Deadline deadline = Deadline.afterMillis(timeoutMillis);
     HandshakeMessage.Offer offer = ask(open, proposal, HandshakeMessage.Offer.class, deadline);
     ClientLink link;
@@ -91,8 +98,10 @@ final class ClientHandshake implements AutoCloseable {
     helloSocket = null;
     boolean ready = false;
     try {
-      nodeHints =
-          ask(open, new HandshakeMessage.Confirm(), HandshakeMessage.Ready.class, deadline).hints();
+      HandshakeMessage.Ready answer =
+          ask(open, new HandshakeMessage.Confirm(), HandshakeMessage.Ready.class, deadline);
+      nodeHints = answer.hints();
+      moveSecret = answer.moveSecret();
       ready = true;
       TlsChannel channel = open.channel();
       return channel != null && scheme.equals("tcp") ? new TlsLink(link, channel) : link;
@@ -101,6 +110,37 @@ final class ClientHandshake implements AutoCloseable {
         link.close();
       }
     }
+  }
+
+  /**
+   * Makes a TCP link. If both ends may get the faster transport later, the link can move to it, and
+   * the {@link DialState} gets its ticket.
+   */
+  ClientLink takeTcpUntil(String faster) throws IOException, Declined {
+    HelloSocket open = entered();
+    if (!dialState.capabilities.has(Capabilities.MOVES)
+        || (tls != null && !tls.allows(faster))
+        || !Services.isInstalled(faster)) {
+      return take("tcp");
+    }
+    open.framing().send(new HandshakeMessage.WantMove(faster));
+    InetAddress node = open.socket().socket().getInetAddress();
+    ClientLink link = take("tcp");
+    if (moveSecret.isEmpty()) {
+      return link;
+    }
+    MovableClientLink movable = new MovableClientLink(link);
+    dialState.moveTicket = new MoveTicket(movable, faster, endpoint, node, moveSecret);
+    return movable;
+  }
+
+  /**
+   * Makes a link that the node at this address ties to the TCP link that it gave the secret for.
+   */
+  ClientLink takeForMove(String scheme, InetAddress node, String secret)
+      throws IOException, Declined {
+    moving = new Moving(node, secret);
+    return take(scheme);
   }
 
   private ClientLink takeInstead(String alternative, Exception failure)
@@ -130,6 +170,10 @@ final class ClientHandshake implements AutoCloseable {
     }
   }
 
+  private HelloSocket entered() throws IOException {
+    return helloSocket == null ? enter() : helloSocket;
+  }
+
   private HelloSocket enter() throws IOException {
     waitMillis = Math.min(timeoutMillis, dialState.reachMillis);
     HelloSocket open = reach();
@@ -148,6 +192,12 @@ final class ClientHandshake implements AutoCloseable {
       }
       if (dialState.purpose == DialState.Purpose.MONITOR) {
         open.framing().send(new HandshakeMessage.Monitor());
+      }
+      if (moving != null) {
+        if (!welcome.capabilities().has(Capabilities.MOVES)) {
+          throw new IOException("a node of an earlier release has taken the address.");
+        }
+        open.framing().send(new HandshakeMessage.Move(moving.secret()));
       }
       return open;
     } catch (Declined e) {
@@ -171,7 +221,7 @@ final class ClientHandshake implements AutoCloseable {
   }
 
   private HelloSocket reach() throws IOException {
-    InetAddress[] addresses = resolve();
+    InetAddress[] addresses = moving == null ? resolve() : new InetAddress[] {moving.node()};
     Deadline deadline = Deadline.afterMillis(waitMillis);
     for (int i = 0; ; i++) {
       int left = addresses.length - i;

@@ -1,6 +1,7 @@
 package io.weft.core.hello;
 
 import io.weft.core.codec.Capabilities;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state that one connection keeps across its attempts to connect: its purpose, its time limit,
@@ -25,6 +26,7 @@ public final class DialState {
   long reachMillis = Long.MAX_VALUE;
   volatile boolean hasMetReplica;
   Capabilities capabilities = Capabilities.OWN;
+  @Nullable MoveTicket moveTicket;
 
   public DialState(Purpose purpose) {
     this.purpose = purpose;
@@ -41,6 +43,11 @@ public final class DialState {
   /** Whether a node has said that it is a replica. Any thread may call. */
   public boolean hasMetReplica() {
     return hasMetReplica;
+  }
+
+  /** That of the link that was made last, or null if that link cannot move. */
+  public @Nullable MoveTicket moveTicket() {
+    return moveTicket;
   }
 
   /** Those of the node that was reached last. */

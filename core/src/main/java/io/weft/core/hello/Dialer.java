@@ -44,6 +44,7 @@ public final class Dialer {
   public static ClientLink dial(Endpoint endpoint, Settings settings, DialState dialState)
       throws IOException {
     ClientHandshake.checkInterrupt();
+    dialState.moveTicket = null;
     String failed = "Cannot connect to " + endpoint + ": ";
     try (ClientHandshake handshake = new ClientHandshake(endpoint, settings, dialState)) {
       if (endpoint.scheme().equals(CHOOSE)) {
@@ -93,7 +94,8 @@ public final class Dialer {
     StringBuilder whyNot = new StringBuilder();
     for (String scheme : FASTEST_FIRST) {
       try {
-        ClientLink link = handshake.take(scheme);
+        ClientLink link =
+            scheme.equals("tcp") ? handshake.takeTcpUntil(awaitedScheme()) : handshake.take(scheme);
         String outcome = "Connected to " + endpoint + " by " + scheme + ".";
         if (LogOnce.isNew(outcome)) {
           LOG.log(Level.INFO, outcome + whyNot);
@@ -106,6 +108,11 @@ public final class Dialer {
       }
     }
     throw new IOException("no transport works." + whyNot);
+  }
+
+  /** What a link that falls back to TCP waits for. Tests have shared memory stand in for RDMA. */
+  private static String awaitedScheme() {
+    return System.getProperty("weft.moveTo", "rdma");
   }
 
   private static void suggestFaster(Endpoint endpoint, String nodeHints) {

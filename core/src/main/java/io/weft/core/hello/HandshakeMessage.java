@@ -26,6 +26,11 @@ import java.util.Arrays;
  *   (if it only wants metrics:)
  *   Monitor          ──►
  *
+ *   (if it falls back to TCP, and wants a secret in Ready with which to move later:)
+ *   WantMove(scheme) ──►
+ *   (or if the new link is to carry on such a link:)
+ *   Move(secret)     ──►
+ *
  *   Propose(scheme)  ──►
  *                    ◄──  Offer, Refusal or Referred
  *   (connects; if it cannot, or was refused, it may propose another)
@@ -52,6 +57,8 @@ public sealed interface HandshakeMessage {
   byte DENIED = 12;
   byte MONITOR = 13;
   byte REFERRED = 14;
+  byte WANT_MOVE = 15;
+  byte MOVE = 16;
 
   void encode(Encoder out);
 
@@ -62,7 +69,7 @@ public sealed interface HandshakeMessage {
       case OFFER -> new Offer(fixed(in, in.remaining()));
       case REFUSAL -> new Refusal(in.getText());
       case CONFIRM -> new Confirm();
-      case READY -> new Ready(in.remaining() == 0 ? "" : in.getText());
+      case READY -> new Ready(textIfAny(in), textIfAny(in));
       case WELCOME -> new Welcome(in.getBoolean(), in.getBoolean(), Capabilities.read(in));
       case LOGIN -> new Login(user(in), fixed(in, Scram.NONCE_BYTES));
       case CHALLENGE ->
@@ -74,6 +81,8 @@ public sealed interface HandshakeMessage {
       case DENIED -> new Denied(in.getText());
       case MONITOR -> new Monitor();
       case REFERRED -> new Referred(new NotLeaderReason(in.getText(), in.getBoolean()));
+      case WANT_MOVE -> new WantMove(in.getText());
+      case MOVE -> new Move(in.getText());
       default -> throw new MalformedException("a hello message of the unknown kind " + kind);
     };
   }
@@ -82,6 +91,10 @@ public sealed interface HandshakeMessage {
     int start = in.position();
     in.skip(length);
     return Arrays.copyOfRange(in.array(), start, start + length);
+  }
+
+  private static String textIfAny(Decoder in) {
+    return in.remaining() == 0 ? "" : in.getText();
   }
 
   private static String user(Decoder in) {
@@ -161,6 +174,22 @@ public sealed interface HandshakeMessage {
     }
   }
 
+  /** Needs {@link Capabilities#MOVES}. */
+  record WantMove(String scheme) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(WANT_MOVE).putString(scheme);
+    }
+  }
+
+  /** Needs {@link Capabilities#MOVES}. */
+  record Move(String secret) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(MOVE).putString(secret);
+    }
+  }
+
   record Referred(NotLeaderReason notLeaderReason) implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
@@ -207,13 +236,19 @@ public sealed interface HandshakeMessage {
     }
   }
 
-  /** The node's {@link TransportHints} come only with a TCP link. */
-  record Ready(String hints) implements HandshakeMessage {
+  /**
+   * The node's {@link TransportHints} come only with a TCP link, and so does the secret, which is
+   * empty unless the node grants a {@link WantMove}.
+   */
+  record Ready(String hints, String moveSecret) implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
       out.putByte(READY);
-      if (!hints.isEmpty()) {
+      if (!hints.isEmpty() || !moveSecret.isEmpty()) {
         out.putString(hints);
+      }
+      if (!moveSecret.isEmpty()) {
+        out.putString(moveSecret);
       }
     }
   }

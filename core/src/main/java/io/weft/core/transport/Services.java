@@ -22,6 +22,12 @@ public final class Services {
     throw new IOException("no transport for " + Printable.quote(scheme) + " is on the class path");
   }
 
+  /** Whether a transport is on the class path, and {@link Transport#isInstalled installed}. */
+  public static boolean isInstalled(String scheme) {
+    return transports().stream()
+        .anyMatch(each -> each.scheme().equals(scheme) && each.isInstalled());
+  }
+
   /** Has each transport {@link Transport#cleanUp clean up}, as far as it can. */
   public static void cleanUp(Settings settings) {
     transports().forEach(each -> Quietly.close(() -> each.cleanUp(settings)));

@@ -19,6 +19,11 @@ public interface Transport {
   /** Fails if this host cannot use the transport at all, which spares asking the node. */
   default void checkUsable() throws IOException {}
 
+  /** False if this host lacks the hardware, working or not. It loads no library. */
+  default boolean isInstalled() {
+    return true;
+  }
+
   /**
    * A fingerprint of this host's environment, equal at two ends between which this transport should
    * work, or empty if it cannot work here. It is only used to suggest a faster transport, so it

@@ -17,7 +17,8 @@ final class HelloBytes {
 
   /** The same from today's node, which names its capabilities. */
   static final byte[] WELCOME_WITH_CAPABILITIES =
-      step(6, "\0\0\77idioms linked-paths stores-only".getBytes(StandardCharsets.ISO_8859_1));
+      step(
+          6, "\0\0\113idioms linked-paths moves stores-only".getBytes(StandardCharsets.ISO_8859_1));
 
   static final byte[] WELCOME_TO_LOG_IN = step(6, new byte[] {1, 0, 1});
   static final byte[] CONFIRM = step(4, new byte[0]);

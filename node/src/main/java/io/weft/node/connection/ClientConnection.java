@@ -13,6 +13,7 @@ import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.Printable;
+import io.weft.core.transport.MovableNodeLink;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.access.Caller;
 import io.weft.node.admin.AdminHandler;
@@ -88,6 +89,10 @@ public final class ClientConnection {
   private long flushedAt;
   private int unreadTicks;
   private long charged;
+  private boolean wantsPaths;
+
+  /** Whether the link has left the TCP socket, and so any TLS, behind. */
+  private boolean hasMoved;
 
   /** The connection's state is gone, though its link may stay until the client has closed it. */
   private boolean ended;
@@ -130,6 +135,18 @@ public final class ClientConnection {
         new AdminHandler(
             node.destinations(), node.router(), node.heap(), node.store(), node.guard());
     stats = new StatsHandler(node.snapshots(), node.scheduler().host(), caller.account());
+    if (link instanceof MovableNodeLink movable) {
+      movable.onMoved(this::onMoved);
+    }
+  }
+
+  /** Lets the connection have the direct paths that TCP ruled out. */
+  private void onMoved() {
+    hasMoved = true;
+    if (client != null && wantsPaths && !ended) {
+      node.paths().addPeer(output, client, link, caller.capabilities());
+      producers.onPeerAdded();
+    }
   }
 
   NodeSnapshot.Client describe() {
@@ -140,7 +157,7 @@ public final class ClientConnection {
         clientId,
         caller.address(),
         link.scheme(),
-        caller.encrypted());
+        caller.encrypted() && !hasMoved);
   }
 
   Stream<SubscriberCursor> readers() {
@@ -318,7 +335,8 @@ public final class ClientConnection {
     node.temporaries().arrive(opened.id());
     client = opened;
     output.setLargeSize(open.largeSize());
-    if (open.direct()) {
+    wantsPaths = open.direct();
+    if (wantsPaths) {
       node.paths().addPeer(output, opened, link, caller.capabilities());
     }
     allowedSilence = Math.max(1, open.silenceMillis() / 1000) + 1;

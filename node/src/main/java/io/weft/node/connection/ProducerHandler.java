@@ -428,6 +428,15 @@ final class ProducerHandler {
     routes.all().forEach(InboundRoute::reviewQuotas);
   }
 
+  /** Has the routes that are already open count for direct paths, which the link now allows. */
+  void onPeerAdded() {
+    for (InboundRoute route : routes.all()) {
+      if (route.direct != null) {
+        node.paths().onPeerAdded(output, route.direct);
+      }
+    }
+  }
+
   int countRoutes() {
     return routes.size();
   }

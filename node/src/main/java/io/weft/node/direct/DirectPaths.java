@@ -91,6 +91,11 @@ public final class DirectPaths {
     }
   }
 
+  /** Updates a route that its connection opened before {@link #addPeer}. */
+  public void onPeerAdded(DeliverySink sink, PathProducer route) {
+    route.setPeer(peers.get(sink));
+  }
+
   public void removePeer(DeliverySink sink) {
     peers.remove(sink);
   }

@@ -8,7 +8,7 @@ public final class PathProducer {
   final int route;
 
   /** Null if its connection can have no direct paths. */
-  final @Nullable PathPeer peer;
+  @Nullable PathPeer peer;
 
   /** See {@link PathRules#destination}. */
   final byte[] header;
@@ -26,6 +26,12 @@ public final class PathProducer {
     this.route = route;
     this.peer = peer;
     this.header = header;
+  }
+
+  /** Has the destination take it in again, as a route that may now get paths. */
+  void setPeer(@Nullable PathPeer added) {
+    peer = added;
+    destination.add(this);
   }
 
   /**

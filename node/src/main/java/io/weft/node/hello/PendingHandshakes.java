@@ -3,6 +3,7 @@ package io.weft.node.hello;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.hello.HandshakeFraming;
 import io.weft.core.settings.Printable;
+import io.weft.core.transport.MovableNodeLink;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
@@ -56,7 +57,9 @@ final class PendingHandshakes {
     this.timeoutMillis = timeoutMillis;
     this.onLink = onLink;
     authenticator = new Authenticator(admissionPolicy.users(), rateLimitedLog);
-    context = new ServerHandshake.Context(acceptors, authenticator, admissionPolicy, handshakes);
+    context =
+        new ServerHandshake.Context(
+            acceptors, authenticator, admissionPolicy, handshakes, new MoveTickets());
   }
 
   /**
@@ -116,6 +119,11 @@ final class PendingHandshakes {
 
   private void handOver(ServerHandshake serverHandshake, NodeLink link) {
     forget(serverHandshake);
+    MovableNodeLink moving = serverHandshake.moving();
+    if (moving != null) {
+      moving.moveTo(link);
+      return;
+    }
     boolean taken = false;
     try {
       onLink.accept(link, serverHandshake.caller(link));
@@ -171,7 +179,8 @@ final class PendingHandshakes {
         return millis;
       }
       String reason = "its hello took more than helloTimeout, " + timeoutMillis + " ms";
-      if (oldest.isSilentOrRejected()) {
+      // A client that tries to move is still served, and tries again.
+      if (oldest.isSilentOrRejected() || oldest.moving() != null) {
         drop(oldest, reason);
       } else {
         dropWithWarning(oldest, "timeout", reason);

@@ -10,8 +10,10 @@ import io.weft.core.hello.Scram;
 import io.weft.core.settings.Printable;
 import io.weft.core.tls.TlsChannel;
 import io.weft.core.tls.TlsLink;
+import io.weft.core.transport.MovableNodeLink;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.PendingLink;
+import io.weft.core.transport.Services;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.node.access.Caller;
@@ -33,6 +35,7 @@ final class ServerHandshake {
   private final TransportAcceptors acceptors;
   private final Authenticator authenticator;
   private final AdmissionPolicy admissionPolicy;
+  private final MoveTickets moveTickets;
   private final Deadline deadline;
 
   private @Nullable Challenged challenged;
@@ -40,8 +43,17 @@ final class ServerHandshake {
   private @Nullable UserAccount account;
   private int proposals;
   private boolean isMonitor;
+  private boolean wantsMove;
   private Capabilities capabilities = Capabilities.OWN;
   private @Nullable PendingLink pendingLink;
+
+  /** Whether a TCP link that this hello makes may move later. */
+  private boolean grantsMove;
+
+  /** Set if this hello makes the new link of a move. */
+  private @Nullable String moveSecret;
+
+  private @Nullable MovableNodeLink moving;
 
   private record Challenged(String user, Scram scram) {}
 
@@ -50,7 +62,8 @@ final class ServerHandshake {
       TransportAcceptors acceptors,
       Authenticator authenticator,
       AdmissionPolicy admissionPolicy,
-      TlsHandshakePool handshakes) {}
+      TlsHandshakePool handshakes,
+      MoveTickets moveTickets) {}
 
   ServerHandshake(SelectionKey key, Context context, Deadline deadline) throws IOException {
     this.deadline = deadline;
@@ -58,6 +71,7 @@ final class ServerHandshake {
     acceptors = context.acceptors;
     authenticator = context.authenticator;
     admissionPolicy = context.admissionPolicy;
+    moveTickets = context.moveTickets;
     peer = (InetSocketAddress) socket.getRemoteAddress();
     preamble =
         new HandshakePreamble(key, peer.getAddress(), admissionPolicy.tls(), context.handshakes);
@@ -80,9 +94,21 @@ final class ServerHandshake {
     return attempt;
   }
 
+  /** The link that is to move to this hello's, or null if this hello opens a connection. */
+  @Nullable MovableNodeLink moving() {
+    return moving;
+  }
+
   Caller caller(NodeLink link) {
     return new Caller(
-        Objects.requireNonNull(account), peer(), link instanceof TlsLink, capabilities);
+        Objects.requireNonNull(account),
+        peer(),
+        isTcp(link) && preamble.channel() != null,
+        capabilities);
+  }
+
+  private static boolean isTcp(NodeLink link) {
+    return link.scheme().equals("tcp");
   }
 
   String peer() {
@@ -118,6 +144,13 @@ final class ServerHandshake {
       logIn(message);
     } else if (message instanceof HandshakeMessage.Monitor && !isMonitor) {
       isMonitor = true;
+    } else if (message instanceof HandshakeMessage.WantMove want && !wantsMove) {
+      wantsMove = true;
+      grantsMove = preamble.allows(want.scheme()) && Services.isInstalled(want.scheme());
+    } else if (message instanceof HandshakeMessage.Move move
+        && moveSecret == null
+        && proposals == 0) {
+      moveSecret = move.secret();
     } else if (message instanceof HandshakeMessage.Propose proposal) {
       preamble.framing().send(answer(proposal, account));
     } else if (message instanceof HandshakeMessage.Confirm && pendingLink != null) {
@@ -189,6 +222,12 @@ final class ServerHandshake {
       return new HandshakeMessage.Refusal(
           "it is not encrypted, and this node has TLS without trustedFabric");
     }
+    if (moveSecret != null) {
+      moving = moveTickets.find(moveSecret, user);
+      if (moving == null || proposal.urlScheme().equals("tcp")) {
+        return new HandshakeMessage.Refusal("it has no such connection that could move there");
+      }
+    }
     try {
       pendingLink = acceptors.get(proposal.scheme()).prepareLink(socket, user);
       return new HandshakeMessage.Offer(pendingLink.offer());
@@ -207,14 +246,23 @@ final class ServerHandshake {
       return null;
     }
     try {
-      boolean stays = link.scheme().equals("tcp");
-      preamble.framing().send(new HandshakeMessage.Ready(stays ? acceptors.hints() : ""));
-      TlsChannel tls = preamble.channel();
-      return stays && tls != null ? new TlsLink(link, tls) : link;
+      if (isTcp(link)) {
+        return completeTcp(link);
+      }
+      preamble.framing().send(new HandshakeMessage.Ready("", ""));
+      return link;
     } catch (IOException e) {
       link.close();
       throw e;
     }
+  }
+
+  private NodeLink completeTcp(NodeLink plain) throws IOException {
+    String secret = grantsMove ? MoveTickets.newSecret() : "";
+    preamble.framing().send(new HandshakeMessage.Ready(acceptors.hints(), secret));
+    TlsChannel tls = preamble.channel();
+    NodeLink link = tls == null ? plain : new TlsLink(plain, tls);
+    return grantsMove ? moveTickets.add(secret, link, Objects.requireNonNull(account)) : link;
   }
 
   private void cancelPendingLink() {
