@@ -36,7 +36,7 @@ public final class NodeView implements AutoCloseable {
         .orElseThrow();
   }
 
-  NodeSnapshot snapshot() throws ClientException {
+  public NodeSnapshot snapshot() throws ClientException {
     return ((Reply.Snapshot) driver.call(new Request.GetSnapshot(100))).snapshot();
   }
 
