@@ -63,7 +63,7 @@ class MoveTest {
 
   @AfterEach
   void awaitRdmaAgain() {
-System.clearProperty(MOVE_TO);
+    System.clearProperty(MOVE_TO);
   }
 
   @Test
@@ -123,11 +123,9 @@ System.clearProperty(MOVE_TO);
       await().atMost(PATIENCE).until(() -> connection.getTransport().equals("shm"));
 
       try (NodeView view = new NodeView(node)) {
-        await()
-            .atMost(PATIENCE)
-            .until(() -> view.row("q").paths().open() > 0);
-}
-assertPasses(session, producer, consumer);
+        await().atMost(PATIENCE).until(() -> view.row("q").paths().open() > 0);
+      }
+      assertPasses(session, producer, consumer);
       session.createConsumer(topic("t"));
       assertThat(hasRing()).isTrue();
       assertThat(factory.getMetric(WeftMetric.RECONNECTS)).isOne();
