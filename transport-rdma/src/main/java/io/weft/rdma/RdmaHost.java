@@ -85,10 +85,6 @@ record RdmaHost(String system, String architecture, Path root) {
     return system.equals("Linux") && ARCHITECTURES.contains(architecture);
   }
 
-  boolean hasDevices() {
-    return Files.isDirectory(folder("")) && !devices().isEmpty();
-  }
-
   List<String> devices() {
     return list(folder(""));
   }

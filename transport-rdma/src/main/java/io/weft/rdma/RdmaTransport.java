@@ -39,6 +39,11 @@ public final class RdmaTransport implements FabricTransport {
   }
 
   @Override
+  public boolean isInstalled() {
+    return RdmaHost.THIS.isSupported() && !RdmaHost.THIS.devices().isEmpty();
+  }
+
+  @Override
   public String localityHint() {
     return RdmaHost.THIS.obstacle().isEmpty() ? "a device" : "";
   }
@@ -75,7 +80,7 @@ public final class RdmaTransport implements FabricTransport {
   @Override
   public int largestRing() {
     long half = PinBudget.PROCESS.room(PinBudget.Need.OPTIONAL) / 2;
-    return half >= Integer.MAX_VALUE || !RdmaHost.THIS.hasDevices()
+    return half >= Integer.MAX_VALUE || !isInstalled()
         ? Integer.MAX_VALUE
         : (int) Math.max(0, half);
   }

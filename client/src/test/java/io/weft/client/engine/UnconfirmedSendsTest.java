@@ -128,8 +128,8 @@ class UnconfirmedSendsTest {
         };
     FrameWriter writer = new FrameWriter();
     int length = 1 << new Random(seed).nextInt(18);
-    for (long sequence = 1; sequence <= 100; sequence++) {
-      Encoder out = SendFrame.begin(session.begin(), 1, 2, 0);
+    for (long sequence = 1; session.bytes() < 1 << 20; sequence++) {
+ Encoder out = SendFrame.begin(session.begin(), 1, 2, 0);
       new MessageWriter(out, BodyType.BYTES, new Address(Address.Kind.QUEUE, "q"))
           .id(1, sequence)
           .body()
@@ -137,7 +137,7 @@ class UnconfirmedSendsTest {
       encodedIn.add(out.array());
       session.keepAndLend(writer);
       // Lone messages, and then batches, once the blocks have grown.
-      if (sequence < 50 || writer.pending() > 32 * 1024) {
+      if (session.bytes() < 1 << 17 || writer.pending() > 32 * 1024) {
         assertThat(writer.flush(link)).isGreaterThan(length);
       }
     }

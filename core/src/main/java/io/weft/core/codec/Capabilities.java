@@ -29,9 +29,12 @@ public record Capabilities(Set<String> names) {
    */
   public static final String NOTICE_RECORDS = "notice-records";
 
+  /** The node lets a TCP link move to a faster transport. */
+  public static final String MOVES = "moves";
+
   /** Those of this release. A name has no space in it, and its meaning never changes. */
   public static final Capabilities OWN =
-      new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS, NOTICE_RECORDS));
+      new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS, NOTICE_RECORDS, MOVES));
 
   public Capabilities {
     names = Set.copyOf(names);

@@ -28,13 +28,13 @@ final class BorrowedFrames {
   }
 
   /**
-   * Adds frames, unless that would take a second run of one buffer, or leave a short run behind.
+   * Adds frames, unless that would take a second run of one buffer, or the runs are short.
    */
   boolean tryAdd(ByteBuffer buffer, int from, int to) {
     ByteBuffer last = runs.peekLast();
     if (isSame(last, buffer) && buffer.limit() == from) {
       buffer.limit(to);
-    } else if (buffer.hasRemaining() || (last != null && size < SHORTEST_RUN * runs.size())) {
+    } else if (buffer.hasRemaining() || size < SHORTEST_RUN * (runs.size() - 1)) {
       return false;
     } else {
       runs.add(buffer.limit(to).position(from));

@@ -173,7 +173,7 @@ class RdmaDirectTest {
   }
 
   private Process launch(String role) throws IOException {
-    List<String> command = KillableNode.java(KillableNode.QUICK_START, PathProcess.class);
+    List<String> command = GuestJvm.command(PathProcess.class, List.of());
     command.addAll(List.of(role, node.url(), folder.resolve("progress").toString()));
     return new ProcessBuilder(command)
         .redirectErrorStream(true)

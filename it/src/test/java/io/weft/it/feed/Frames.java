@@ -13,7 +13,6 @@ import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.FrameWriter;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
-import jakarta.jms.IllegalStateException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;

@@ -41,7 +41,7 @@ final class RingLease {
     PREPARING,
     SHARED,
     WITHDRAWING,
-    /** The link cannot share, or the subscription has ended. */
+    /** The link has declined for good, or the subscription has ended. */
     NEVER
   }
 
@@ -55,8 +55,8 @@ final class RingLease {
 
   /** Shares the ring, and hands over its descriptor, or an empty one if it cannot. */
   void prepare(Consumer<byte[]> then) {
-    if (!link.canShare() || state == State.NEVER) {
-      state = State.NEVER;
+    // A link that cannot share may yet move to a transport that can.
+ if (!link.canShare() || state == State.NEVER) {
       then.accept(new byte[0]);
       return;
     }

@@ -21,8 +21,8 @@ final class ControlThreadWait {
     try {
       return answer.get(deadline.remainingNanos(), TimeUnit.NANOSECONDS);
     } catch (ExecutionException e) {
-      throw new IOException(
-          step + " failed: " + Printable.reason(Objects.requireNonNullElse(e.getCause(), e)), e);
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+ throw new IOException(step + " failed: " + Printable.reason(cause), cause);
     } catch (TimeoutException e) {
       throw new IOException(step + " timed out", e);
     } catch (InterruptedException e) {

@@ -87,7 +87,9 @@ public final class RdmaAcceptor implements Acceptor {
     try {
       ResourceScope.build(owner -> accept(owner, event, request.shape(), rings, pending));
     } catch (IOException e) {
-      Level level = unfinished.contains(pending) ? Level.WARNING : Level.DEBUG;
+      // A client on TCP tries again and again.
+ boolean isNews = unfinished.contains(pending) && LogOnce.isNew("refused: " + e.getMessage());
+ Level level = isNews ? Level.WARNING : Level.DEBUG;
       LOG.log(level, "An RDMA connect was refused: {0}", e.getMessage());
       ConnectListener.refuse(event, Printable.reason(e));
     }

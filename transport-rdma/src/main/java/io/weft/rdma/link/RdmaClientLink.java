@@ -67,9 +67,20 @@ public final class RdmaClientLink extends RdmaLink implements ClientLink {
         "Cannot reach the node by RDMA (" + problems + "). Run weft doctor on both hosts.");
   }
 
-  private static RcStream dial(
-      InetSocketAddress peer, Token token, LinkTerms terms, RcStream.Plan plan, Deadline deadline)
-      throws IOException {
+  private static RcStream dial(InetSocketAddress peer, Token token, LinkTerms terms, RcStream.Plan plan, Deadline deadline) throws IOException {
+    while (true) {
+      try {
+        return dialOnce(peer, token, terms, plan, deadline);
+      } catch (IOException e) {
+        // On iWARP the connection manager picks the source port without asking TCP, which may hold it. Nothing has been sent then.
+        if (!(e.getCause() instanceof BindException) || deadline.hasPassed()) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private static RcStream dialOnce(InetSocketAddress peer, Token token, LinkTerms terms, RcStream.Plan plan, Deadline deadline) throws IOException {
     return ResourceScope.build(
         scope -> {
           RcConnection connection = RcConnection.resolve(scope, peer, terms, deadline);

@@ -57,7 +57,8 @@ final class Native {
   }
 
   static IOException failure(String function, int errno) {
-    return new IOException(function + " failed: " + LIBC.strerror(errno));
+    String problem = function + " failed: " + LIBC.strerror(errno);
+    return errno == Abi.EADDRINUSE || errno == Abi.EADDRNOTAVAIL ? new BindException(problem) : new IOException(problem);
   }
 
   /** Checks the result of a function that returns a negative number and sets errno. */
