@@ -3,8 +3,6 @@ package io.weft.node;
 import io.weft.core.codec.HeapRegions;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.Printable;
-import io.weft.core.transport.Services;
-import io.weft.core.transport.Transport;
 import io.weft.core.wait.Quietly;
 import io.weft.node.hello.HandshakeListener;
 import io.weft.node.turn.Host;
@@ -32,7 +30,7 @@ public final class SystemHost implements Host {
   private volatile @Nullable HandshakeListener handshakeListener;
   private final Map<Line, ExecutorService> lines = new EnumMap<>(Line.class);
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
-  private final List<Transport> transports = Services.transports();
+
   private Executor node = Runnable::run;
   private int outstanding;
   private long kept;
@@ -130,9 +128,8 @@ public final class SystemHost implements Host {
 
   @Override
   public int largestRing() {
-    return handshakeListener == null
-        ? Integer.MAX_VALUE
-        : transports.stream().mapToInt(Transport::largestRing).min().orElse(Integer.MAX_VALUE);
+    HandshakeListener listening = handshakeListener;
+    return listening == null ? Integer.MAX_VALUE : listening.largestRing();
   }
 
   @Override

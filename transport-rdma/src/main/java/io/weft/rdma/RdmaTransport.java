@@ -10,7 +10,6 @@ import io.weft.core.wait.Deadline;
 import io.weft.rdma.link.RdmaAcceptor;
 import io.weft.rdma.link.RdmaClientLink;
 import io.weft.rdma.verbs.Libraries;
-import io.weft.rdma.verbs.PinBudget;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.channels.SocketChannel;
@@ -24,6 +23,9 @@ public final class RdmaTransport implements FabricTransport {
       Pattern.compile(
           "((25[0-5]|2[0-4]\\d|1?\\d?\\d)(\\.(?!$)|$)){4}|\\p{XDigit}*:[\\p{XDigit}:.]+");
 
+  /** A device that has gone, as while its driver is reloaded, is expected back. */
+  private static volatile boolean hasHadDevice;
+
   @Override
   public String scheme() {
     return "rdma";
@@ -35,12 +37,16 @@ public final class RdmaTransport implements FabricTransport {
     if (obstacle.isPresent()) {
       throw new IOException(obstacle.get().detail() + " " + obstacle.get().remedy());
     }
+    hasHadDevice = true;
     Libraries.load();
   }
 
   @Override
   public boolean isInstalled() {
-    return RdmaHost.THIS.isSupported() && !RdmaHost.THIS.devices().isEmpty();
+    if (!hasHadDevice && RdmaHost.THIS.isSupported() && !RdmaHost.THIS.devices().isEmpty()) {
+      hasHadDevice = true;
+    }
+    return hasHadDevice;
   }
 
   @Override
@@ -74,15 +80,6 @@ public final class RdmaTransport implements FabricTransport {
       throw new IOException(RdmaHost.NO_ADDRESS.detail() + " " + RdmaHost.NO_ADDRESS.remedy());
     }
     return found;
-  }
-
-  /** Half of what rings may still pin, so that each leaves room for the next. */
-  @Override
-  public int largestRing() {
-    long half = PinBudget.PROCESS.room(PinBudget.Need.OPTIONAL) / 2;
-    return half >= Integer.MAX_VALUE || !isInstalled()
-        ? Integer.MAX_VALUE
-        : (int) Math.max(0, half);
   }
 
   @Override

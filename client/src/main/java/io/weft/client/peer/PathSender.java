@@ -113,7 +113,7 @@ public final class PathSender extends LinkedEnd {
     ring.setCredit(Mark.cost(head) + credit);
   }
 
-  /** Whether only a consumer's answer lets the producer go on. Otherwise receipts wake nobody. */
+  /** Whether only a consumer's answer lets the producer go on. Otherwise receipts ring no bell. */
   private boolean isWaiting() {
     for (ConsumerLink consumer : consumers) {
       if (consumer.isBlocked()) {

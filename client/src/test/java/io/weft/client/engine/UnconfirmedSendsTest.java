@@ -129,7 +129,7 @@ class UnconfirmedSendsTest {
     FrameWriter writer = new FrameWriter();
     int length = 1 << new Random(seed).nextInt(18);
     for (long sequence = 1; session.bytes() < 1 << 20; sequence++) {
- Encoder out = SendFrame.begin(session.begin(), 1, 2, 0);
+      Encoder out = SendFrame.begin(session.begin(), 1, 2, 0);
       new MessageWriter(out, BodyType.BYTES, new Address(Address.Kind.QUEUE, "q"))
           .id(1, sequence)
           .body()

@@ -27,9 +27,7 @@ final class BorrowedFrames {
     return size;
   }
 
-  /**
-   * Adds frames, unless that would take a second run of one buffer, or the runs are short.
-   */
+  /** Adds frames, unless that would take a second run of one buffer, or the runs are short. */
   boolean tryAdd(ByteBuffer buffer, int from, int to) {
     ByteBuffer last = runs.peekLast();
     if (isSame(last, buffer) && buffer.limit() == from) {

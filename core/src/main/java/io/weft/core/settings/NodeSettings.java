@@ -90,7 +90,7 @@ public final class NodeSettings {
           "4MiB",
           4096,
           1 << 30,
-          "The size of a topic's ring, rounded down to a power of two; unless given, less on an RDMA host that could not pin so much.");
+          "The size of a topic's ring, rounded down to a power of two; unless given, less on a node with RDMA clients that could not pin so much.");
   public static final Setting<Long> RING_MEMORY =
       Setting.size(
           "ringMemory",

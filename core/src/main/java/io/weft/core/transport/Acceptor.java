@@ -22,6 +22,14 @@ public interface Acceptor extends AutoCloseable {
     return null;
   }
 
+  /**
+   * The largest new ring that this transport's subscribers could read now. Any thread may call; it
+   * never blocks.
+   */
+  default int largestRing() {
+    return Integer.MAX_VALUE;
+  }
+
   /** Frees all that is left. Called after the links and shares have been closed. */
   @Override
   void close();

@@ -105,11 +105,11 @@ public abstract class MovableLink<L extends Link> implements Link {
   }
 
   @Override
- public final boolean offersCheaply() {
- return current.offersCheaply();
- }
+  public final boolean offersCheaply() {
+    return current.offersCheaply();
+  }
 
- private int countSent(int count) {
+  private int countSent(int count) {
     sent += count;
     return count;
   }

@@ -40,7 +40,7 @@ public final class Services {
         .orElseThrow(() -> new IOException(artifact + " is not on the class path"));
   }
 
-  public static List<Transport> transports() {
+  private static List<Transport> transports() {
     List<Transport> found = new ArrayList<>();
     all(Transport.class).forEach(found::add);
     all(FabricTransport.class).forEach(found::add);

@@ -33,14 +33,6 @@ public interface Transport {
     return "";
   }
 
-  /**
-   * The largest new ring that this transport's subscribers could read now. It starts nothing, and
-   * never blocks.
-   */
-  default int largestRing() {
-    return Integer.MAX_VALUE;
-  }
-
   /** Removes what dead nodes have left on this host. Called at each node's start. */
   default void cleanUp(Settings settings) throws IOException {}
 

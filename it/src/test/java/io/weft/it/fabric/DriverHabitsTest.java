@@ -58,8 +58,8 @@ class DriverHabitsTest {
             "%d inline bytes and %d Reads%n", facts.inlineBytes(), facts.readsInFlight());
       }
       try (TestNode node = TestNode.start("rdma");
-          Party sender = new Party(node.url());
-          Party receiver = new Party(node.url())) {
+          Party sender = new Party("rdma://" + Schemes.host() + ":" + node.port());
+          Party receiver = new Party("rdma://" + Schemes.host() + ":" + node.port())) {
         for (String kind : List.of("queue", "topic")) {
           JMSConsumer consumer = receiver.consumer(kind);
           for (int size : List.of(1, 100, 3000, 20_000, 1 << 20)) {

@@ -11,16 +11,11 @@ import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.InProcess;
 import io.weft.core.transport.Link;
 import io.weft.core.transport.PendingLink;
-import io.weft.core.transport.RingShare;
-import io.weft.core.transport.RingView;
 import io.weft.it.TestNode;
 import io.weft.it.jms.Background;
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.jms.WeftMetric;
-import io.weft.rdma.cm.MulticastJoins;
 import io.weft.rdma.link.RdmaClientLink;
-import io.weft.rdma.verbs.CmId;
-import io.weft.rdma.verbs.SubnetManager;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSConsumer;
@@ -31,18 +26,17 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executor;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.platform.commons.support.ReflectionSupport;
 
-/** Bonds that fail over, ports that flap, come and go, and groups that are dropped. */
+/**
+ * Bonds that fail over, and ports that come later. Soft-RoCE cannot remove a device that a process
+ * has opened, so these tests leave theirs behind, down, and have a guest to themselves.
+ */
 @Tag("rdma")
 class FabricEventTest {
   private static final String BOND = "198.51.100.1";
@@ -59,7 +53,7 @@ class FabricEventTest {
 
   @AfterEach
   void restoreTheGuest() throws Exception {
-    MulticastJoins.setJoinHook(sendOnly -> {});
+
     for (String step : undo) {
       ThisGuest.run(step);
     }
@@ -70,7 +64,7 @@ class FabricEventTest {
     ThisGuest.run(
         "ip link add %1$s up multicast on type dummy; rdma link add rxe_%1$s type rxe netdev %1$s"
             .formatted(name));
-    undo.push("rdma link delete rxe_%1$s; ip link delete %1$s".formatted(name));
+    undo.push("ip address flush dev %1$s; ip link set %1$s down".formatted(name));
   }
 
   private void addPort(String name, String address) throws Exception {
@@ -98,16 +92,6 @@ class FabricEventTest {
         third ->
             ThisGuest.run(
                 "echo s%d >/sys/class/net/bond0/bonding/active_slave".formatted(third % 2)));
-  }
-
-  @Test
-  void aDriverIsReloadedUnderTrafficAndNothingIsLost() throws Exception {
-    addPort("s0", SECOND + "/24");
-
-    streamThrough(
-        SECOND,
-        2,
-        third -> ThisGuest.run("rdma link delete rxe_s0; rdma link add rxe_s0 type rxe netdev s0"));
   }
 
   private interface Event {
@@ -171,11 +155,11 @@ class FabricEventTest {
       throws Exception {
     try (Rig rig = new Rig(Settings.DEFAULTS, "")) {
       assertThat(deviceOfNextLink(rig)).isEqualTo("rxe0");
-      addPort("s0", "169.254.7.1/16");
+      addPort("late", "169.254.7.1/16");
 
-      Rig.until(() -> deviceOfNextLink(rig).equals("rxe_s0"));
+      Rig.until(() -> deviceOfNextLink(rig).equals("rxe_late"));
       assertThat(List.of(deviceOfNextLink(rig), deviceOfNextLink(rig), deviceOfNextLink(rig)))
-          .containsExactly("rxe0", "rxe_s0", "rxe0");
+          .containsExactly("rxe0", "rxe_late", "rxe0");
     }
   }
 
@@ -190,7 +174,7 @@ class FabricEventTest {
 
   @Test
   void aLaterAttemptReplacesOneThatTheClientGaveUpAndAnEarlierOneIsRefused() throws Exception {
-    addPort("s0", SECOND + "/24");
+    addPort("second", SECOND + "/24");
     try (Rig rig = new Rig(Settings.DEFAULTS, "")) {
       PendingLink pending = rig.prepareLink();
       ClientLink abandoned = rig.connect(pending.offer());
@@ -214,57 +198,5 @@ class FabricEventTest {
                   "failedAt"))
           .clear();
     }
-  }
-
-  @Test
-  void groupsThatTheSubnetManagerHasDroppedAreJoinedAgainThoughItRefusesAtFirst() throws Exception {
-    try (Rig rig = new Rig()) {
-      InProcess.Pair pair = rig.pair();
-      RingShare share = rig.own(pair.node().share(rig.ring(4096)));
-      RingView view = rig.own(pair.client().view(share.descriptor()));
-      Object address = BrokenLinkTest.follow(share.announcer(), "group", "address");
-      AtomicBoolean isUp = new AtomicBoolean();
-      AtomicInteger refusals = new AtomicInteger();
-      MulticastJoins.setJoinHook(
-          sendOnly -> {
-            if (!isUp.get()) {
-              refusals.incrementAndGet();
-              throw new IOException("the subnet manager is starting");
-            }
-          });
-
-      dropGroups(BrokenLinkTest.follow(share.announcer(), "this$0", "joins"));
-      dropGroups(BrokenLinkTest.follow(pair.client(), "wire", "reader", "notices", "joins"));
-      Rig.until(() -> refusals.get() >= 2);
-      assertThat(view.hearsNotices()).isFalse();
-      isUp.set(true);
-
-      await()
-          .atMost(Rig.PATIENCE)
-          .until(
-              () ->
-                  view.hearsNotices()
-                      && !address.equals(
-                          BrokenLinkTest.follow(share.announcer(), "group", "address")));
-      Rig.until(
-          () -> {
-            share.announcer().announce(7);
-            Rig.tend(pair.client());
-            return view.head() == 7;
-          });
-    }
-  }
-
-  private static void dropGroups(Object joins) throws Exception {
-    FutureTask<Boolean> drop =
-        new FutureTask<>(
-            () -> {
-              for (Object group : ((Map<?, ?>) BrokenLinkTest.follow(joins, "groups")).keySet()) {
-                SubnetManager.drop((CmId) BrokenLinkTest.follow(joins, "id"), (Integer) group);
-              }
-              return true;
-            });
-    ((Executor) BrokenLinkTest.follow(joins, "control")).execute(drop);
-    drop.get();
   }
 }

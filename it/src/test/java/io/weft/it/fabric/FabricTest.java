@@ -38,6 +38,9 @@ class FabricTest {
   private static final Predicate<String> LAST =
       Pattern.compile("RdmaFailoverTest|BrokenLinkTest").asPredicate();
 
+  /** It leaves devices behind. */
+  private static final Predicate<String> ALONE = Pattern.compile("FabricEventTest").asPredicate();
+
   /** What one guest runs. */
   private record Share(Device device, String tag, List<String> classes) {
     Share only(Predicate<String> wanted) {
@@ -103,10 +106,11 @@ class FabricTest {
     Share rdma = share(Device.RXE, FabricSuite.RDMA);
     Share everyScheme = share(Device.RXE, FabricSuite.EVERY_SCHEME);
     return Stream.of(
-            rdma.only(LAST.negate()),
+            rdma.only(LAST.or(ALONE).negate()),
             everyScheme,
             new Share(Device.SIW, everyScheme.tag(), everyScheme.classes()),
             rdma.only(LAST),
+            rdma.only(ALONE),
             share(Device.SIW, FabricSuite.IWARP))
         .filter(share -> devices.contains(share.device()) && !share.classes().isEmpty())
         .toList();

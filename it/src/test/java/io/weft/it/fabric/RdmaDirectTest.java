@@ -9,7 +9,6 @@ import io.weft.core.wait.Deadline;
 import io.weft.it.TestNode;
 import io.weft.it.direct.NodeView;
 import io.weft.it.direct.PathProcess;
-import io.weft.it.durability.KillableNode;
 import io.weft.rdma.verbs.PostTap;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
@@ -172,7 +171,7 @@ class RdmaDirectTest {
     return received;
   }
 
-  private Process launch(String role) throws IOException {
+  private Process launch(String role) throws Exception {
     List<String> command = GuestJvm.command(PathProcess.class, List.of());
     command.addAll(List.of(role, node.url(), folder.resolve("progress").toString()));
     return new ProcessBuilder(command)

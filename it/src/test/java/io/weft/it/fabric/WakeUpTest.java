@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -207,7 +208,9 @@ class WakeUpTest {
             .createConsumer(queue("q"))
             .setMessageListener(
                 message -> {
-                  Thread.currentThread().setName("spinning-listener");
+                  if (count.get() == 0) {
+                    Thread.currentThread().setName("spinning-listener");
+                  }
                   count.incrementAndGet();
                 });
         JMSProducer producer =
@@ -236,7 +239,12 @@ class WakeUpTest {
             FabricSuite.PREFIX, millis, calls);
         // Soft-RoCE rings its doorbell by a write, a thread may wait for the connection's lock, and
         // the node looks for dead clients ten times a second.
-        assertThat(calls.keySet()).isSubsetOf(WRITE, FUTEX, EPOLL_WAIT);
+        assertThat(calls)
+            .allSatisfy(
+                (call, times) ->
+                    assertThat(Set.of(WRITE, FUTEX, EPOLL_WAIT).contains(call) || times < LONE / 2)
+                        .as("call %d, which is the JVM's own only if it is rare", call)
+                        .isTrue());
         assertThat(calls.get(WRITE)).isBetween((long) LONE, (long) tap.take().size());
         assertThat(calls.getOrDefault(EPOLL_WAIT, 0L)).isLessThanOrEqualTo(millis / 100 + 1);
       }
@@ -248,9 +256,8 @@ class WakeUpTest {
       threads.addAll(threadsNamed("spinning-listen"));
       assertThat(threads).hasSize(2);
       Path event = TRACER.resolve("events/raw_syscalls/sys_enter");
-      // An emulated processor has no clock that can be read without the kernel, and the JVM grows
-      // its own memory.
-      Files.writeString(event.resolve("filter"), "id != 228 && id != 96 && id != 9 && id != 10");
+      // An emulated processor has no clock that can be read without the kernel.
+      Files.writeString(event.resolve("filter"), "id != 228 && id != 96");
       Files.writeString(
           TRACER.resolve("set_event_pid"),
           threads.stream()

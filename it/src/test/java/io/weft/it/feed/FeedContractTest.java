@@ -92,6 +92,7 @@ class FeedContractTest {
     try (Stage stage = new Stage(scheme, Settings.DEFAULTS)) {
       RawClient publisher = stage.connect();
       RawClient subscriber = stage.connect();
+      subscriber.readsEveryByte = fault != FaultyView.Fault.DEAF;
       boolean viewed =
           subscriber.subscribe(
               real -> {

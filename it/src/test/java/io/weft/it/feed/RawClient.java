@@ -34,6 +34,10 @@ final class RawClient implements AutoCloseable {
   private static final int WINDOW = 4096;
 
   final FrameWriter writer = new FrameWriter();
+
+  /** Whether it ignores the bytes that come with a notice. */
+  boolean readsEveryByte;
+
   private final FrameReader reader = new FrameReader();
   private final Sleeper sleeper = new Sleeper();
   private final Map<Integer, Reply> answers = new HashMap<>();
@@ -149,7 +153,11 @@ final class RawClient implements AutoCloseable {
       } else if (kind == FrameKind.CONFIRM) {
         confirmed = frame.getLong();
       } else if (kind == FrameKind.NOTICE && feed != null) {
-        feed.onNotice(frame.getLong(), frame.array(), frame.position(), frame.remaining());
+        feed.onNotice(
+            frame.getLong(),
+            frame.array(),
+            frame.position(),
+            readsEveryByte ? 0 : frame.remaining());
       } else if (kind == FrameKind.LOG && feed != null) {
         feed.onLog(
             frame.getLong(), frame.getLong(), frame.array(), frame.position(), frame.remaining());

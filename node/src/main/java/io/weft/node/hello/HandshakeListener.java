@@ -128,6 +128,10 @@ public final class HandshakeListener implements AutoCloseable {
   }
 
   /** The address as bound, with the port that was picked if 0 was asked for. */
+  public int largestRing() {
+    return acceptors.largestRing();
+  }
+
   public InetSocketAddress address() {
     return port.address();
   }

@@ -35,6 +35,14 @@ final class TransportAcceptors implements AutoCloseable {
     return acceptor != null ? acceptor : start(scheme);
   }
 
+  /** The least {@link Acceptor#largestRing} of the transports that have started. */
+  int largestRing() {
+    return started.values().stream()
+        .mapToInt(Acceptor::largestRing)
+        .min()
+        .orElse(Integer.MAX_VALUE);
+  }
+
   /** This node's {@link TransportHints}, computed on first use. */
   String hints() {
     String known = hints;

@@ -26,6 +26,9 @@ final class Notices {
   private boolean lossy;
   private boolean carriesRecords;
 
+  /** A client of an earlier release would not hear a notice that carries records. */
+  private boolean allTakeRecords;
+
   /** Made when a notice first carries records. */
   private @Nullable NoticeSeal seal;
 
@@ -49,6 +52,9 @@ final class Notices {
         .distinct()
         .forEach(announcers::add);
     lossy = announcers.stream().anyMatch(Announcer::isLossy);
+    allTakeRecords =
+        readers.stream()
+            .allMatch(reader -> !reader.hasLossyAnnouncer() || reader.sink().takesNoticeRecords());
   }
 
   void setCarriesRecords(boolean value) {
@@ -69,7 +75,7 @@ final class Notices {
   }
 
   void announce() {
-    if (carriesRecords && lossy) {
+    if (carriesRecords && lossy && allTakeRecords) {
       NoticeSeal current = seal == null ? NoticeSeal.withNewKey() : seal;
       seal = current;
       for (int i = 0; i < readers.size(); i++) {
@@ -110,8 +116,7 @@ final class Notices {
   private void backUp() {
     backingUp = false;
     for (SubscriberCursor reader : readers) {
-      Announcer announcer = reader.announcer();
-      if (announcer != null && announcer.isLossy()) {
+      if (reader.hasLossyAnnouncer()) {
         reader.notifyOverLink();
       }
     }

@@ -56,7 +56,7 @@ final class RingLease {
   /** Shares the ring, and hands over its descriptor, or an empty one if it cannot. */
   void prepare(Consumer<byte[]> then) {
     // A link that cannot share may yet move to a transport that can.
- if (!link.canShare() || state == State.NEVER) {
+    if (!link.canShare() || state == State.NEVER) {
       then.accept(new byte[0]);
       return;
     }

@@ -127,7 +127,7 @@ public final class SubscriberCursor {
    * it.
    */
   void giveKey(NoticeSeal seal) {
-    if (!seal.equals(knownSeal) && ringLease.announcer() != null && sink.takesNoticeRecords()) {
+    if (!seal.equals(knownSeal) && hasLossyAnnouncer()) {
       knownSeal = seal;
       sink.tell(new Reply.NoticeKey(id, seal.key()));
     }
@@ -241,6 +241,11 @@ public final class SubscriberCursor {
 
   @Nullable Announcer announcer() {
     return ringLease.announcer();
+  }
+
+  boolean hasLossyAnnouncer() {
+    Announcer announcer = announcer();
+    return announcer != null && announcer.isLossy();
   }
 
   void onHead() {

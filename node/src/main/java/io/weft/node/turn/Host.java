@@ -55,7 +55,7 @@ public interface Host {
   /** Memory for a ring. Called from a job. */
   Region allocate(int size);
 
-  /** The largest new ring that subscribers could read on every transport of this host. */
+  /** The largest new ring that subscribers could read on every transport that is in use. */
   default int largestRing() {
     return Integer.MAX_VALUE;
   }

@@ -3,6 +3,7 @@ package io.weft.rdma.cm;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.PortRange;
 import io.weft.core.settings.Settings;
+import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.rdma.verbs.CmEvent;
 import io.weft.rdma.verbs.CmId;
@@ -15,6 +16,7 @@ import java.util.function.Consumer;
 /** Listens for connects at one address. Any thread may call. */
 public final class ConnectListener implements AutoCloseable {
   private static final int BACKLOG = 1024;
+  private static final long CLOSE_MILLIS = 1000;
 
   /** The most private data that an InfiniBand rejection can carry, in bytes. */
   private static final int LONGEST_REASON = 148;
@@ -94,6 +96,11 @@ public final class ConnectListener implements AutoCloseable {
   public static void refuse(CmEvent request, String reason) {
     byte[] text = reason.getBytes(StandardCharsets.UTF_8);
     Quietly.close(() -> request.id().reject(Arrays.copyOf(text, LONGEST_REASON)));
+  }
+
+  /** Closes it, and waits briefly until its port is free. Not for the control thread. */
+  public void closeAndWait() {
+    Quietly.close(() -> scope.closeAndWait(Deadline.afterMillis(CLOSE_MILLIS)));
   }
 
   @Override

@@ -22,7 +22,7 @@ final class ControlThreadWait {
       return answer.get(deadline.remainingNanos(), TimeUnit.NANOSECONDS);
     } catch (ExecutionException e) {
       Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
- throw new IOException(step + " failed: " + Printable.reason(cause), cause);
+      throw new IOException(step + " failed: " + Printable.reason(cause), cause);
     } catch (TimeoutException e) {
       throw new IOException(step + " timed out", e);
     } catch (InterruptedException e) {

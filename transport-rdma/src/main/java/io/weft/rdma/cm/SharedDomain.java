@@ -59,9 +59,9 @@ public final class SharedDomain implements AutoCloseable {
     privateBuffers =
         newPool(MOST_FRAGMENTS, () -> protection.allocateReadTarget(FRAGMENT_SIZE, Need.OPTIONAL));
     busyReceiveBuffers =
-        newPool(Integer.MAX_VALUE, () -> protection.allocate(BUSY_RECEIVE_SIZE, Need.OPTIONAL));
+        newPool(Integer.MAX_VALUE, () -> protection.allocate(BUSY_RECEIVE_SIZE, Need.BUSY));
     busySendBuffers =
-        newPool(Integer.MAX_VALUE, () -> protection.allocate(BUSY_SEND_SIZE, Need.OPTIONAL));
+        newPool(Integer.MAX_VALUE, () -> protection.allocate(BUSY_SEND_SIZE, Need.BUSY));
   }
 
   private BufferPool newPool(int mostBuffers, BufferPool.Source source) {

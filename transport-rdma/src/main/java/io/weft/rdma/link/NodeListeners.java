@@ -94,6 +94,10 @@ public final class NodeListeners implements AutoCloseable {
         && listening.stream().noneMatch(each -> each.listener.hasEnded())) {
       return;
     }
+    listening.stream()
+        .map(Listening::listener)
+        .filter(ConnectListener::hasEnded)
+        .forEach(ConnectListener::closeAndWait);
     List<Listening> before = listening;
     List<Listening> found = new ArrayList<>();
     try {

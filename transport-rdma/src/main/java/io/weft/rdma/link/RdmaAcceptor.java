@@ -1,6 +1,7 @@
 package io.weft.rdma.link;
 
 import io.weft.core.access.UserAccount;
+import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Acceptor;
@@ -15,6 +16,7 @@ import io.weft.rdma.cm.SharedCompletions;
 import io.weft.rdma.feed.ExposedRings;
 import io.weft.rdma.feed.RingExporter;
 import io.weft.rdma.verbs.CmEvent;
+import io.weft.rdma.verbs.PinBudget;
 import io.weft.rdma.verbs.PinBudget.Need;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -71,6 +73,13 @@ public final class RdmaAcceptor implements Acceptor {
     return pending;
   }
 
+  /** Half of what rings may still pin, so that each leaves room for the next. */
+  @Override
+  public int largestRing() {
+    return (int)
+        Math.min(Integer.MAX_VALUE, Math.max(0, PinBudget.PROCESS.room(Need.OPTIONAL) / 2));
+  }
+
   /** Runs on the control thread. */
   private void onRequest(CmEvent event, RingExporter rings) {
     ConnectRequest request = ConnectRequest.decode(event.privateData());
@@ -88,8 +97,8 @@ public final class RdmaAcceptor implements Acceptor {
       ResourceScope.build(owner -> accept(owner, event, request.shape(), rings, pending));
     } catch (IOException e) {
       // A client on TCP tries again and again.
- boolean isNews = unfinished.contains(pending) && LogOnce.isNew("refused: " + e.getMessage());
- Level level = isNews ? Level.WARNING : Level.DEBUG;
+      boolean isNews = unfinished.contains(pending) && LogOnce.isNew("refused: " + e.getMessage());
+      Level level = isNews ? Level.WARNING : Level.DEBUG;
       LOG.log(level, "An RDMA connect was refused: {0}", e.getMessage());
       ConnectListener.refuse(event, Printable.reason(e));
     }

@@ -12,6 +12,7 @@ import io.weft.rdma.cm.SharedDomain;
 import io.weft.rdma.verbs.PinBudget.Need;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.List;
@@ -23,8 +24,13 @@ import org.jspecify.annotations.Nullable;
  * are exposed.
  */
 public final class RdmaClientLink extends RdmaLink implements ClientLink {
-  /** The least time for an address, in which the kernel repeats a lost connect once. */
-  private static final long ADDRESS_MILLIS = 5000;
+  /**
+   * The least time for an address, in which the kernel repeats a lost connect once: after 4.3 to
+   * 6.1 s, by its version and the fabric.
+   */
+  private static final long ADDRESS_MILLIS = 6500;
+
+  private static final int SOURCE_PORTS = 8;
 
   private static final long PEER_MILLIS = 8000;
 
@@ -67,20 +73,25 @@ public final class RdmaClientLink extends RdmaLink implements ClientLink {
         "Cannot reach the node by RDMA (" + problems + "). Run weft doctor on both hosts.");
   }
 
-  private static RcStream dial(InetSocketAddress peer, Token token, LinkTerms terms, RcStream.Plan plan, Deadline deadline) throws IOException {
-    while (true) {
+  private static RcStream dial(
+      InetSocketAddress peer, Token token, LinkTerms terms, RcStream.Plan plan, Deadline deadline)
+      throws IOException {
+    for (int tried = 1; ; tried++) {
       try {
         return dialOnce(peer, token, terms, plan, deadline);
       } catch (IOException e) {
-        // On iWARP the connection manager picks the source port without asking TCP, which may hold it. Nothing has been sent then.
-        if (!(e.getCause() instanceof BindException) || deadline.hasPassed()) {
+        // On iWARP the connection manager picks the source port without asking TCP, which may hold
+        // it. Nothing has been sent then.
+        if (!(e.getCause() instanceof BindException) || tried == SOURCE_PORTS) {
           throw e;
         }
       }
     }
   }
 
-  private static RcStream dialOnce(InetSocketAddress peer, Token token, LinkTerms terms, RcStream.Plan plan, Deadline deadline) throws IOException {
+  private static RcStream dialOnce(
+      InetSocketAddress peer, Token token, LinkTerms terms, RcStream.Plan plan, Deadline deadline)
+      throws IOException {
     return ResourceScope.build(
         scope -> {
           RcConnection connection = RcConnection.resolve(scope, peer, terms, deadline);

@@ -21,8 +21,8 @@ final class Abi {
   static final int EPERM = 1;
   static final int ENOMEM = 12;
   static final int EADDRINUSE = 98;
- static final int EADDRNOTAVAIL = 99;
- static final int F_SETFL = 4;
+  static final int EADDRNOTAVAIL = 99;
+  static final int F_SETFL = 4;
   static final int O_NONBLOCK = 0x800;
   static final int EFD_NONBLOCK = 0x800;
   static final int EFD_CLOEXEC = 0x80000;

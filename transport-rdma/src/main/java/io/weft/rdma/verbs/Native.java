@@ -7,6 +7,7 @@ import com.kenai.jffi.LastError;
 import com.kenai.jffi.MemoryIO;
 import com.kenai.jffi.Type;
 import java.io.IOException;
+import java.net.BindException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -58,7 +59,9 @@ final class Native {
 
   static IOException failure(String function, int errno) {
     String problem = function + " failed: " + LIBC.strerror(errno);
-    return errno == Abi.EADDRINUSE || errno == Abi.EADDRNOTAVAIL ? new BindException(problem) : new IOException(problem);
+    return errno == Abi.EADDRINUSE || errno == Abi.EADDRNOTAVAIL
+        ? new BindException(problem)
+        : new IOException(problem);
   }
 
   /** Checks the result of a function that returns a negative number and sets errno. */

@@ -39,8 +39,13 @@ public final class PinBudget {
   public enum Need {
     /** What an idle link needs. */
     ESSENTIAL,
-    /** Rings, notices, subscribers' windows, and the buffers of busy links and large messages. */
-    OPTIONAL
+    /** Rings, notices, subscribers' windows, and the buffers of large messages. */
+    OPTIONAL,
+    /**
+     * A busy link's larger buffers. They are optional too, and get at most a quarter of that share,
+     * so that they leave room for rings.
+     */
+    BUSY
   }
 
   private final long size;
@@ -49,6 +54,7 @@ public final class PinBudget {
   private final AtomicBoolean warned = new AtomicBoolean();
   private long essential;
   private long optional;
+  private long busy;
 
   private PinBudget(long size, String origin, String remedy) {
     this.size = size;
@@ -95,7 +101,11 @@ public final class PinBudget {
   /** How many bytes {@link #tryCharge} would grant now. */
   public synchronized long room(Need need) {
     long left = size - essential;
-    return (need == Need.ESSENTIAL ? left : left / 2) - optional;
+    return switch (need) {
+      case ESSENTIAL -> left - optional;
+      case OPTIONAL -> left / 2 - optional;
+      case BUSY -> Math.min(left / 2 - optional, left / 8 - busy);
+    };
   }
 
   public synchronized void refund(long bytes, Need need) {
@@ -107,6 +117,7 @@ public final class PinBudget {
       essential += bytes;
     } else {
       optional += bytes;
+      busy += need == Need.BUSY ? bytes : 0;
     }
   }
 
@@ -121,7 +132,7 @@ public final class PinBudget {
    */
   IOException refusal(String problem, Need need) {
     ProcessMetric.PIN_REFUSALS.add(1);
-    if (need == Need.OPTIONAL && !warned.getAndSet(true)) {
+    if (need != Need.ESSENTIAL && !warned.getAndSet(true)) {
       LOG.log(
           Level.WARNING,
           "Some traffic will do without RDMA Read, multicast or large buffers, which is slower. {0}",

@@ -12,6 +12,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PinBudgetTest {
+  @Test
+  void busyLinksLeaveThreeQuartersOfTheOptionalShareToRings() {
+    PinBudget budget = PinBudget.of(0, "800");
+
+    assertThat(budget.tryCharge(100, PinBudget.Need.BUSY)).isTrue();
+    assertThat(budget.tryCharge(1, PinBudget.Need.BUSY)).isFalse();
+    assertThat(budget.room(PinBudget.Need.OPTIONAL)).isEqualTo(300);
+  }
+
   private static final int LINK = 192 * 1024;
 
   @Test
