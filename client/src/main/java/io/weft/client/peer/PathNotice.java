@@ -1,8 +1,8 @@
 package io.weft.client.peer;
 
-import io.weft.core.codec.Bytes;
 import io.weft.core.protocol.NoticeFrame;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /**
  * The layout of what a publisher sends on the link to a subscriber that reads its ring.
@@ -29,8 +29,10 @@ final class PathNotice {
    * behind it.
    */
   static void begin(ByteBuffer out, long head, int length) {
-    Bytes.putLong(out.array(), HEAD, head);
-    Bytes.putInt(out.array(), LENGTH, length);
-    out.clear().limit(HEADER + length);
+    out.clear()
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .putLong(HEAD, head)
+        .putInt(LENGTH, length)
+        .limit(HEADER + length);
   }
 }
