@@ -24,8 +24,14 @@ final class ConsumerLink {
   private final ByteBuffer in = ByteBuffer.allocate(64 * Receipt.SIZE);
   private final Ring records;
 
-  /** What is being sent: a part of the ring itself, or else a notice. */
-  private final ByteBuffer out;
+  private final ByteBuffer data;
+  private final ByteBuffer scratch = ByteBuffer.allocate(PathNotice.LARGEST).limit(0);
+
+  /**
+   * What is being sent: a part of the ring's own data, or else a notice or a few bytes in the
+   * scratch buffer.
+   */
+  private ByteBuffer out = scratch;
 
   private final boolean carriesBytes;
   private byte @Nullable [] untoldKey;
@@ -41,7 +47,7 @@ final class ConsumerLink {
     this.records = records;
     carriesBytes = notices == null;
     untoldKey = notices == null ? null : notices.key();
-    out = (carriesBytes ? records.data() : ByteBuffer.allocate(PathNotice.LARGEST)).limit(0);
+    data = records.data();
   }
 
   /** Tells whether a receipt has come. */
@@ -77,19 +83,24 @@ final class ConsumerLink {
   private void fill() {
     long untold = wanted - told;
     if (carriesBytes) {
-      records.frame(out, told, untold);
+      out = records.frame(data, told, untold);
+      if (out.remaining() < untold && untold <= scratch.capacity()) {
+        // A small message stays one send where the ring wraps.
+        records.read(told, scratch.array(), 0, (int) untold);
+        out = scratch.clear().limit((int) untold);
+      }
       told += out.remaining();
     } else if (untoldKey != null) {
-      PathNotice.begin(out, PathNotice.KEY, untoldKey.length);
-      out.put(PathNotice.HEADER, untoldKey);
+      PathNotice.begin(scratch, PathNotice.KEY, untoldKey.length);
+      scratch.put(PathNotice.HEADER, untoldKey);
       untoldKey = null;
     } else {
       int length =
           !hearsNotices && untold <= Math.min(NoticeFrame.MOST_BYTES, records.capacity() / 2)
               ? (int) untold
               : 0;
-      PathNotice.begin(out, wanted, length);
-      records.read(told, out.array(), PathNotice.HEADER, length);
+      PathNotice.begin(scratch, wanted, length);
+      records.read(told, scratch.array(), PathNotice.HEADER, length);
       told = wanted;
     }
   }

@@ -188,13 +188,13 @@ final class ClientGuest {
    * fail the party.
    */
   private void flap() throws Exception {
-    JMSConsumer consumer = consumer("queue");
+    JMSConsumer consumer = consumer("topic");
     phase(
         "flap",
         () -> {
           ThisGuest.run(
               "tc qdisc add dev eth0 ingress; tc filter add dev eth0 ingress protocol ip u32 match ip dport 4791 0xffff action drop");
-          order("paced queue 0 1 100");
+          order("paced topic 0 1 100");
           ThisGuest.run("sleep 3; tc qdisc del dev eth0 ingress");
           Party.expect(consumer, 0, 1);
         });

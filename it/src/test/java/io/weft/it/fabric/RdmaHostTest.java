@@ -139,7 +139,7 @@ class RdmaHostTest {
   void twentyConnectionsFitEightMegabytesAndPastTheLimitTheErrorNamesIt(String budget)
       throws Exception {
     assertThat(runUnderEightMegabytes(UnderALimit.class, List.of("-Dweft.pinnedMemory=" + budget)))
-        .contains("Cannot register 4 MiB", "the locked-memory limit is 8 MiB", "ulimit -l");
+        .contains("Cannot register 8 MiB", "the locked-memory limit is 8 MiB", "ulimit -l");
   }
 
   /** Runs a class with that locked-memory limit and no privilege to pass it. */
@@ -165,7 +165,7 @@ class RdmaHostTest {
         }
         InProcess.Pair last = rig.pair();
         try {
-          last.node().share(rig.ring(4 << 20));
+          last.node().share(rig.ring(8 << 20));
         } catch (IOException e) {
           System.out.println(e.getMessage());
         }
