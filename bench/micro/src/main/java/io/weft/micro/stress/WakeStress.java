@@ -86,7 +86,7 @@ public final class WakeStress {
   }
 
   /**
-   * An RDMA link arms its bell and polls once more, while the completion thread reports an event.
+   * An RDMA link arms its bell and polls once more, while another thread delivers a completion.
    */
   @JCStressTest
   @JCStressMeta(SeenOrRung.class)
