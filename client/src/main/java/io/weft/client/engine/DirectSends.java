@@ -197,6 +197,12 @@ public final class DirectSends {
     }
   }
 
+  /** Whether a route is on its way onto direct paths, or back to the node. */
+  boolean isChangingPaths() {
+    return handOvers.countUnconfirmed() > 0
+        || routes.stream().anyMatch(route -> route.paths == null || !route.paths.isReported);
+  }
+
   void setArmed(boolean isArmed) {
     for (int i = 0; i < routes.size(); i++) {
       LinkedSends linked = routes.get(i).linked;

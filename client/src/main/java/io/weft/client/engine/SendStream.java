@@ -641,6 +641,9 @@ public final class SendStream {
     if (lastStall != null) {
       return "the node put it off: " + lastStall;
     }
+    if (engine.direct.isChangingPaths()) {
+      return "direct paths were being set up, or handed back to the node";
+    }
     if (uploading) {
       return "the node had not taken a large message";
     }

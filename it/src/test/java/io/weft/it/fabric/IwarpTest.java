@@ -1,5 +1,8 @@
 package io.weft.it.fabric;
 
+import io.weft.rdma.cm.SharedDomain;
+import io.weft.rdma.verbs.Device;
+import io.weft.rdma.verbs.CompletionChannel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -46,6 +49,18 @@ class IwarpTest {
 
   private static int portOf(Rig listening) throws IOException {
     return Bytes.getInt(listening.prepareLink().offer(), PORT_IN_OFFER);
+  }
+
+  /** Each takes one page, so one of them would be mapped where Soft-iWARP's library refuses it. */
+  @Test
+  void queuesCanBeMadeAtEveryOffsetOfTheDevicesMappings() throws Exception {
+    Device device =
+        ((SharedDomain) BrokenLinkTest.follow(rig.pair().node(), "wire", "domain")).device();
+    CompletionChannel channel = rig.own(device.newChannel());
+
+    for (int i = 0; i < 200; i++) {
+      assertThat(rig.own(device.newQueue(channel, 1, () -> {}))).isNotNull();
+    }
   }
 
   @Test

@@ -127,11 +127,12 @@ public final class HandshakeListener implements AutoCloseable {
     Objects.requireNonNull(ZoneId.systemDefault().getRules());
   }
 
-  /** The address as bound, with the port that was picked if 0 was asked for. */
+  /** See {@link TransportAcceptors#largestRing}. */
   public int largestRing() {
     return acceptors.largestRing();
   }
 
+  /** The address as bound, with the port that was picked if 0 was asked for. */
   public InetSocketAddress address() {
     return port.address();
   }

@@ -26,6 +26,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Fabric {
   private static final ReentrantLock LOCK = new ReentrantLock();
+
+  /** Entries of 32 bytes, so 1 MiB. */
+  private static final int FILLER_ENTRIES = 32_768;
+
   private static @Nullable Fabric current;
 
   private final ArrayDeque<AutoCloseable> owned = new ArrayDeque<>();
@@ -134,6 +138,11 @@ final class Fabric {
         control.watch(open.rareEvents.descriptor(), open.rareEvents::takeEvent);
         control.watch(open.device.asyncDescriptor(), open.device::takeAsyncEvent);
         devices.put(id.context(), open);
+        if (open.device.isSoftIwarp()) {
+          // Its library fails any queue that the kernel maps at offset 0x90000, which it takes for
+          // "no mapping". The kernel fills offsets from 0, so a first queue this large covers it.
+          owned.push(open.device.newQueue(open.rareEvents, FILLER_ENTRIES, () -> {}));
+        }
       }
       return open;
     } finally {

@@ -1,5 +1,7 @@
 package io.weft.rdma.feed;
 
+import io.weft.core.settings.LogOnce;
+import io.weft.core.settings.Printable;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.NodeSettings;
@@ -91,11 +93,10 @@ public final class RingExporter {
           ? ResourceScope.build(scope -> begin(scope, ring))
           : null;
     } catch (IOException e) {
-      LOG.log(
-          retry == null ? Level.INFO : Level.DEBUG,
-          "{0} cannot multicast, so notices go over the links: {1}",
-          address.getHostAddress(),
-          e.getMessage());
+      LogOnce.inform(
+          LOG,
+          "%s cannot multicast, so notices go over the links: %s"
+              .formatted(address.getHostAddress(), Printable.reason(e)));
       retry = Deadline.afterMillis(RETRY_MILLIS);
       return null;
     } finally {

@@ -1,5 +1,6 @@
 package io.weft.rdma.link;
 
+import java.lang.System.Logger.Level;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
@@ -121,9 +122,11 @@ final class RdmaPeerListener implements PeerListener {
       }
       share.close();
     } catch (IOException e) {
-      LogOnce.inform(
-          System.getLogger("io.weft.rdma"),
-          "Pushing a topic to each subscriber: " + Printable.reason(e));
+      // The reason names sizes, which differ from one grant to the next.
+      System.getLogger("io.weft.rdma")
+          .log(
+              LogOnce.isNew("a publisher pushes") ? Level.INFO : Level.DEBUG,
+              "Pushing a topic to each subscriber: " + Printable.reason(e));
     }
     return null;
   }

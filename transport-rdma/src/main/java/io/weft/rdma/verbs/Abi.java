@@ -119,6 +119,7 @@ final class Abi {
   @C("ibv_device_attr")
   interface DeviceAttr {
     int ROOM = 512;
+    int VENDOR_ID = 96;
     int MAX_QP_WR = 112;
     int MAX_CQE = 132;
     int MAX_QP_RD_ATOM = 144;

@@ -13,6 +13,8 @@ import java.util.concurrent.ConcurrentHashMap;
  * CmId} is bound to it.
  */
 public final class Device {
+  private static final int SOFT_IWARP_VENDOR = 0x626d74;
+
   private final long context;
   private final String name;
   private final ByteBuffer attributes = Native.allocate(DeviceAttr.ROOM);
@@ -45,6 +47,10 @@ public final class Device {
     return Native.intAt(
             Native.pointerAt(context + Abi.Context.DEVICE) + Abi.DeviceInfo.TRANSPORT_TYPE)
         == Abi.IBV_TRANSPORT_IWARP;
+  }
+
+  public boolean isSoftIwarp() {
+    return attributes.getInt(DeviceAttr.VENDOR_ID) == SOFT_IWARP_VENDOR;
   }
 
   /** How many Reads one queue pair may have in flight. */
