@@ -72,16 +72,20 @@ class CongestionTest extends OverEveryScheme {
   @Test
   @NodeWith("ringSize=16KiB")
   void aSubscriberThatNeverReadsShowsInItsMetricsAndItsSpillIsCounted() throws Exception {
-    MessageConsumer slow = session.createConsumer(TOPIC);
+    // On RDMA messages can come with their notices, as far as the window has room.
+    WeftConnectionFactory slowFactory = node.factory("consumerWindowSize=4096");
+    Connection slowConnection = closing(slowFactory.createConnection());
+    slowConnection.start();
+    MessageConsumer slow = slowConnection.createSession().createConsumer(TOPIC);
 
     send(TOPIC, numbers(100, 1000));
 
-    eventually().until(() -> factory.getMetric(WeftMetric.LAG_MESSAGES) == 100);
-    Inbox<Congestion> reports = watch(connection);
+    eventually().until(() -> slowFactory.getMetric(WeftMetric.LAG_MESSAGES) == 100);
+    Inbox<Congestion> reports = watch(slowConnection);
     assertThat(awaitLag(reports, 100).getSpilledBytes()).isBetween(80_000L, 120_000L);
     receive(slow, 100);
     assertThat(next(reports, report -> report.getLaps() > 0).getSpills()).isOne();
-    assertThat(factory.getMetric(WeftMetric.MESSAGES_MISSED)).isZero();
+    assertThat(slowFactory.getMetric(WeftMetric.MESSAGES_MISSED)).isZero();
   }
 
   @Test

@@ -75,7 +75,13 @@ class TopicPolicyTest extends OverEveryScheme {
     Session transacted = connect().createSession(Session.SESSION_TRANSACTED);
     MessageConsumer slow = transacted.createConsumer(TOPIC);
     send(TOPIC, numbers(100, 300));
-    long missed = receive(slow).getLongProperty(MISSED);
+    // On RDMA the first messages can come with their notices, ahead of the gap.
+    Message afterGap = receive(slow);
+    while (!afterGap.propertyExists(MISSED)) {
+      transacted.commit();
+      afterGap = receive(slow);
+    }
+    long missed = afterGap.getLongProperty(MISSED);
 
     transacted.rollback();
 
