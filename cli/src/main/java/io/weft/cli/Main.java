@@ -26,6 +26,7 @@ import picocli.CommandLine.Option;
       StatCommand.class,
       TopCommand.class,
       DoctorCommand.class,
+      BackupCommand.class,
       JournalCommand.class,
       XaCommand.class,
       ReplicaCommand.class,

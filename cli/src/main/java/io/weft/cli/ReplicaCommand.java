@@ -1,5 +1,6 @@
 package io.weft.cli;
 
+import io.weft.core.wait.Deadline;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -20,28 +21,30 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Changes a group's replicas, one at a time. */
+/** Changes a group's replicas, one at a time, or its leader. */
 @Command(
     name = "replica",
     description = {
-      "Adds a replica to a group, or removes one. The URL lists the group's nodes.",
+      "Adds a replica to a group, removes one, or makes one the leader.",
       "Start a new replica first, with an empty folder; add returns once it has caught up."
     })
 final class ReplicaCommand implements Callable<Integer> {
   private static final long ASK_MILLIS = 100;
 
-  /** The most connections to try. Removing the leader ends one of them. */
+  private static final long LEAD_MILLIS = 10_000;
+
+  /** The most connections to try. A change of leader ends one of them. */
   private static final int MOST_CONNECTIONS = 5;
 
   @Spec private CommandSpec spec = CommandSpec.create();
 
-  @Parameters(index = "0", paramLabel = "ACTION", description = "add or remove.")
+  @Parameters(index = "0", paramLabel = "ACTION", description = "add, remove or lead.")
   private String action = "";
 
   @Parameters(
       index = "1",
       paramLabel = "REPLICA",
-      description = "NAME=HOST:PORT to add, as in --replicas, or the NAME to remove.")
+      description = "NAME=HOST:PORT to add, as in --replicas, or the NAME to remove or to lead.")
   private String replica = "";
 
   @Option(names = "--json", description = "Writes the outcome as JSON.")
@@ -53,14 +56,15 @@ final class ReplicaCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, JMSException, InterruptedException {
-    Request.ChangeMembership change = change();
+    Request.ChangeMembership change = action.equals("lead") ? null : change();
     for (int connections = 1; ; connections++) {
       AdminConnection admin = node.connect();
       try (admin) {
-        String replicas = carryOut(change, admin);
-        Main.console(spec)
-            .println(
-                json ? Json.line(Map.of("replicas", replicas)) : "The replicas are " + replicas);
+        if (change == null) {
+          print("leader", "The leader is ", moveLead(admin));
+        } else {
+          print("replicas", "The replicas are ", carryOut(change, admin));
+        }
         return 0;
       } catch (JMSException e) {
         boolean isLinkLost = e.getClass() == JMSException.class;
@@ -71,12 +75,28 @@ final class ReplicaCommand implements Callable<Integer> {
     }
   }
 
+  private void print(String key, String lead, String value) throws IOException {
+    Main.console(spec).println(json ? Json.line(Map.of(key, value)) : lead + value);
+  }
+
+  private String moveLead(AdminConnection admin) throws IOException, JMSException, InterruptedException {
+    String name = replica.strip();
+    Deadline deadline = Deadline.afterMillis(LEAD_MILLIS);
+    while (!((Reply.MembershipChange) admin.call(new Request.MoveLead(name))).isOver()) {
+      if (deadline.hasPassed()) {
+        throw new IOException("The replica " + name + " has not taken the lead. See in weft stat whether it is behind.");
+      }
+      Thread.sleep(ASK_MILLIS);
+    }
+    return name;
+  }
+
   private Request.ChangeMembership change() {
     if (action.equals("remove")) {
       return new Request.ChangeMembership(replica.strip(), "");
     }
     if (!action.equals("add")) {
-      throw misuse("ACTION must be add or remove, not " + Printable.quote(action));
+      throw misuse("ACTION must be add, remove or lead, not " + Printable.quote(action));
     }
     ReplicaList added;
     try {

@@ -1,5 +1,6 @@
 package io.weft.node;
 
+import io.weft.node.hello.GroupDirectory;
 import io.weft.core.hello.NotLeaderReason;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
@@ -60,15 +61,15 @@ public final class ReplicaFrontEnd implements AutoCloseable {
       Settings settings,
       InetSocketAddress address,
       ReplicaGroup group,
-      Supplier<NotLeaderReason> notLeaderReason)
+      GroupDirectory directory)
       throws IOException {
     this.settings = settings;
     this.group = group;
     policies = new PolicyFile(settings);
     Users users = Users.of(settings);
     AdmissionPolicy admissionPolicy = AdmissionPolicy.of(settings, users, address);
-    leaders = admissionPolicy.ofLeader();
-    followers = admissionPolicy.ofFollower(notLeaderReason);
+    leaders = admissionPolicy.ofLeader(directory);
+    followers = admissionPolicy.ofFollower(directory);
     port =
         ListeningPort.bind(
             address, users.areRequired(), settings.get(NodeSettings.ALLOW_ANONYMOUS));

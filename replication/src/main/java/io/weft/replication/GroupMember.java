@@ -1,5 +1,9 @@
 package io.weft.replication;
 
+import io.weft.core.settings.Endpoint;
+import io.weft.node.hello.GroupDirectory;
+import io.weft.replication.raft.ClientAddresses;
+import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
@@ -48,7 +52,7 @@ import org.jspecify.annotations.Nullable;
  * it has a group, its Ratis server. One thread calls {@link #join} and {@link #close}; any thread
  * may call the rest.
  */
-final class GroupMember implements ReplicaGroup, AutoCloseable {
+final class GroupMember implements ReplicaGroup, GroupDirectory, AutoCloseable {
   private static final Logger LOG = System.getLogger("io.weft.replication");
 
   private static final long PROBE_MILLIS = 500;
@@ -65,6 +69,7 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
   private final PeerDialer dialer;
   private final ClusterBootstrap bootstrap;
   private final PeerServer peerServer;
+  private final ClientAddresses clientAddresses;
 
   private volatile @Nullable RatisServer raft;
   private volatile @Nullable MembershipAdmin membershipAdmin;
@@ -83,6 +88,7 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
     try {
       folder = new ReplicaFolder(data);
       self = ReplicaIdentity.of(settings, folder.membership());
+      clientAddresses = new ClientAddresses(self.name(), this::members);
       snapshots = new SnapshotStore(folder, journal);
       dialer = new PeerDialer(settings);
       bootstrap =
@@ -98,8 +104,18 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
     }
   }
 
-  /** Recovers the data folder, and starts Ratis if the folder belongs to a group. */
-  void recover() throws IOException {
+  private ReplicaList members() {
+    Membership member = folder.membership();
+    return member == null ? self.replicaList() : member.replicaList();
+  }
+
+  /**
+   * Recovers the data folder, and starts Ratis if the folder belongs to a group.
+   *
+   * @param ofClients the client port, as it is bound
+   */
+  void recover(InetSocketAddress ofClients) throws IOException {
+    clientAddresses.setOwn(self.clientPort(ofClients, settings.get(ReplicaSettings.ADVERTISE)));
     if (folder.membership() != null) {
       snapshots.recover();
       startRaft();
@@ -130,7 +146,7 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
   private void startRaft() throws IOException {
     RatisServer started =
         new RatisServer(
-            settings, folder, snapshots, journal, dialer, peerServer.address(), listener);
+            settings, folder, snapshots, journal, dialer, clientAddresses, peerServer.address(), listener);
     membershipAdmin = new MembershipAdmin(started, folder);
     raft = started;
     LogCompactor compactor = new LogCompactor(started, folder, snapshots, journal, settings);
@@ -235,18 +251,36 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
     return running == null ? "" : running.leader();
   }
 
-  /** What a client is told while this replica does not serve. */
-  NotLeaderReason notLeaderReason() {
+  @Override
+  public long identity() {
+    Membership member = folder.membership();
+    return member == null ? 0 : member.group();
+  }
+
+  @Override
+  public List<String> clientAddresses() {
+    return clientAddresses.advertised();
+  }
+
+  @Override
+  public NotLeaderReason notLeaderReason() {
     String leader = leader();
     String who = "this is the replica " + self.name();
-    if (leader.isEmpty()) {
-      return new NotLeaderReason(
-          who + ", which knows no leader; a majority of the replicas must be up", false);
+    if (leader.isEmpty() || leader.equals(self.name())) {
+      String why = leader.isEmpty() ? "knows no leader; a majority of the replicas must be up" : "is about to lead";
+      return new NotLeaderReason(who + ", which " + why, false, "", clientAddresses());
     }
-    return leader.equals(self.name())
-        ? new NotLeaderReason(who + ", which is about to lead", false)
-        : new NotLeaderReason(
-            who + ", which follows " + leader + "; the URL should list every replica", true);
+    ClientAddresses.Port port = clientAddresses.of(leader);
+    String address = port == null ? "" : port.advertised().hostAndPort();
+    String where = port == null ? "; the URL should list every replica" : " at " + address;
+    return new NotLeaderReason(who + ", which follows " + leader + where, true, address, clientAddresses());
+  }
+
+  @Override
+  public @Nullable Endpoint leadersPort() {
+    String leader = leader();
+    ClientAddresses.Port port = leader.equals(self.name()) ? null : clientAddresses.of(leader);
+    return port == null ? null : port.inner();
   }
 
   @Override
@@ -283,6 +317,11 @@ final class GroupMember implements ReplicaGroup, AutoCloseable {
   @Override
   public boolean changeMembership(Request.ChangeMembership change) throws RefusedException {
     return Objects.requireNonNull(membershipAdmin).changeMembership(change);
+  }
+
+  @Override
+  public boolean moveLead(String name) throws RefusedException {
+    return Objects.requireNonNull(membershipAdmin).moveLead(name);
   }
 
   /** Closes the journal before Ratis, which would otherwise wait for it while the disk is full. */

@@ -61,8 +61,8 @@ public final class Replica implements RunningNode {
     member = new GroupMember(settings, address, new Listener());
     ReplicaFrontEnd listening = null;
     try {
-      listening = new ReplicaFrontEnd(settings, address, member, member::notLeaderReason);
-      member.recover();
+      listening = new ReplicaFrontEnd(settings, address, member, member);
+      member.recover(listening.address());
     } catch (IOException | RuntimeException e) {
       Quietly.close(listening);
       member.close();

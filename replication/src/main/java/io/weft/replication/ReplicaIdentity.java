@@ -1,5 +1,6 @@
 package io.weft.replication;
 
+import io.weft.replication.raft.ClientAddresses;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
@@ -75,6 +76,24 @@ record ReplicaIdentity(String name, ReplicaList replicaList) {
     return isWide
         ? new InetSocketAddress(ofClients.getAddress(), own.port())
         : new InetSocketAddress(own.host(), own.port());
+  }
+
+  /**
+   * This replica's client port. It is named by the listed host wherever that leads to it, since
+   * that is the name that the replica's certificate has.
+   *
+   * @param advertise the setting's text
+   */
+  ClientAddresses.Port clientPort(InetSocketAddress bound, String advertise) {
+    String listed = replicaList.endpointOf(name).host();
+    InetAddress host = bound.getAddress();
+    boolean isListed = host.isAnyLocalAddress() || host.equals(new InetSocketAddress(listed, 0).getAddress());
+    Endpoint inner = new Endpoint("tcp", isListed ? listed : host.getHostAddress(), bound.getPort());
+    if (advertise.isEmpty()) {
+      return new ClientAddresses.Port(inner, inner);
+    }
+    boolean hasPort = advertise.matches(".*:\\d+");
+    return new ClientAddresses.Port(Endpoint.parse("tcp", hasPort ? advertise : advertise + ":" + bound.getPort()), inner);
   }
 
   private static boolean isLoopback(Endpoint address) {

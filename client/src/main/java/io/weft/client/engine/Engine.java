@@ -100,6 +100,7 @@ public final class Engine {
   private @Nullable Throwable lastLoss;
   private @Nullable Failure failure;
   private Consumer<Reply.BranchEnded> onBranchEnded = ended -> {};
+  private Consumer<List<String>> onReplicas = addresses -> {};
   private volatile Runnable onWake = () -> {};
 
   /** The inboxes that have been granted memory, by any thread, since the last poll. */
@@ -305,6 +306,11 @@ public final class Engine {
     onBranchEnded = listener;
   }
 
+  /** Sets who is told of the addresses at which clients reach the group's replicas. */
+  public void onReplicas(Consumer<List<String>> listener) {
+    onReplicas = listener;
+  }
+
   /**
    * Sets the listener that is told, if the clocks differ widely, by how many milliseconds the
    * node's is ahead.
@@ -506,6 +512,8 @@ public final class Engine {
       subscriber.onNotification(notification);
     } else if (reply instanceof Reply.BranchEnded ended) {
       onBranchEnded.accept(ended);
+    } else if (reply instanceof Reply.Replicas replicas) {
+      onReplicas.accept(replicas.addresses());
     } else if (reply instanceof Reply.Queued) {
       heartbeat.onUploaded();
     } else if (reply instanceof Reply.Disconnected disconnected) {

@@ -1,5 +1,9 @@
 package io.weft.client.io;
 
+import io.weft.core.hello.DialRound;
+import java.util.LinkedHashSet;
+import io.weft.core.hello.KnownGroup;
+import java.util.Set;
 import io.weft.client.ClientException;
 import io.weft.core.codec.Capabilities;
 import io.weft.core.hello.DialState;
@@ -37,8 +41,10 @@ public final class NodeDialer implements AutoCloseable {
 
   private final NodeRotation order;
   private final DialState dialState = new DialState(DialState.Purpose.USE);
+  private final KnownGroup known;
   private final boolean takesFollower;
   private final boolean canMove;
+  private volatile Endpoint current;
   private volatile Embedder.@Nullable Lease lease;
 
   /** With {@code takesFollower}, a round that finds no leader settles for another replica. */
@@ -46,6 +52,8 @@ public final class NodeDialer implements AutoCloseable {
     this.takesFollower = takesFollower;
     canMove = endpoints.stream().anyMatch(Endpoint::canMove);
     order = new NodeRotation(endpoints);
+    known = KnownGroup.behind(endpoints);
+    current = order.current();
   }
 
   /** Starts an embedded node, unless it is running. */
@@ -66,7 +74,12 @@ public final class NodeDialer implements AutoCloseable {
 
   /** The node that was reached last. */
   Endpoint current() {
-    return order.current();
+    return current;
+  }
+
+  /** Takes the addresses that the current link's leader has given for its replicas. */
+  void onReplicas(List<String> addresses) {
+    known.learn(dialState.group(), addresses);
   }
 
   /** Those of the node that was reached last. */
@@ -120,26 +133,30 @@ public final class NodeDialer implements AutoCloseable {
       Thread.currentThread().interrupt();
       throw new ClientException(null, "Interrupted while connecting", e);
     }
-    StringJoiner reasons = new StringJoiner("; ");
+    Settings settings = retries.settingsForDial();
+    DialRound round = new DialRound(order.round(), known, settings, dialState, retries.reachMillis());
+    try {
+      ClientLink link = current.isEmbedded() ? dialEmbedded(settings) : round.run();
+      if (link == null) {
+        return afterMisses(round, retries, sleeper);
+      }
+      current = round.endpoint();
+      if (order.turnTo(current) && areReplicas()) {
+        order.rememberLeader();
+      }
+      return attached(link, sleeper);
+    } catch (IOException e) {
+      throw new ClientException(null, describe(current, e), e);
+    }
+  }
+
+  /** Settles for a follower if that will do, and otherwise throws with every reason. */
+  private ClientLink afterMisses(DialRound round, RetryBackoff retries, Sleeper sleeper) throws ClientException {
+    Set<String> reasons = new LinkedHashSet<>();
     IOException last = new IOException();
-    for (int left = order.size(); left > 0; left--, rotate()) {
-      if (areReplicas() && order.size() > 1) {
-        dialState.reachWithin(retries.reachMillis());
-      }
-      try {
-        ClientLink link = attached(dial(current(), retries.settingsForDial()), sleeper);
-        if (areReplicas()) {
-          order.rememberLeader();
-        }
-        return link;
-      } catch (IOException e) {
-        reasons.add(describe(current(), e));
-        last = weight(e) >= weight(last) ? e : last;
-        // Each replica has a users file of its own, and this one's may be behind the leader's.
-        if (e instanceof LoginDeniedException && !areReplicas()) {
-          break;
-        }
-      }
+    for (DialRound.Miss miss : round.misses()) {
+      reasons.add(describe(miss.endpoint(), miss.cause()));
+      last = weight(miss.cause()) >= weight(last) ? miss.cause() : last;
     }
     if (last instanceof LoginDeniedException) {
       throw new ClientException(ErrorCode.FORBIDDEN, Printable.reason(last), last);
@@ -147,19 +164,18 @@ public final class NodeDialer implements AutoCloseable {
     if (takesFollower && last instanceof NotLeaderException follower) {
       try {
         DialState visit = new DialState(DialState.Purpose.MONITOR);
-        return attached(Dialer.dial(follower.replica(), retries.settingsForDial(), visit), sleeper);
+        current = follower.replica();
+        return attached(Dialer.dial(current, retries.settingsForDial(), visit), sleeper);
       } catch (IOException e) {
         reasons.add(describe(follower.replica(), e));
       }
     }
-    // The URL names only a follower whose group has a leader. Waiting for an election is futile:
-    // the URL lacks the other replicas.
-    boolean isFutile =
-        order.size() == 1 && last instanceof NotLeaderException not && not.hasLeader();
+    // Waiting for an election is futile if the group has a leader that the URL cannot lead to.
+    boolean isFutile = order.size() == 1 && round.isDeadEnd();
     if (areReplicas() && !isFutile && !(last instanceof SSLException)) {
       retries.awaitLeader();
     }
-    String all = reasons.toString();
+    String all = String.join("; ", reasons);
     throw new ClientException(last instanceof SSLException ? ErrorCode.FORBIDDEN : null, all, last);
   }
 
@@ -174,15 +190,11 @@ public final class NodeDialer implements AutoCloseable {
     return failure instanceof LoginDeniedException ? 1 : 0;
   }
 
-  private ClientLink dial(Endpoint endpoint, Settings settings)
-      throws IOException, ClientException {
-    if (!endpoint.isEmbedded()) {
-      return Dialer.dial(endpoint, settings, dialState);
-    }
+  private ClientLink dialEmbedded(Settings settings) throws IOException, ClientException {
     if (!settings.get(ClientSettings.PASSWORD).isEmpty()) {
       LogOnce.warn("A vm:// connection is trusted, so the name and password are not checked.");
     }
-    Embedder.Lease held = lease == null ? lease(endpoint, settings) : lease;
+    Embedder.Lease held = lease == null ? lease(current, settings) : lease;
     lease = held;
     return Objects.requireNonNull(held).connect();
   }

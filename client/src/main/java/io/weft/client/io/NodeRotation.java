@@ -1,5 +1,6 @@
 package io.weft.client.io;
 
+import java.util.ArrayList;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Settings;
@@ -83,6 +84,22 @@ public final class NodeRotation {
       next++;
     }
     current = next < endpoints.size() ? next : preferred;
+  }
+
+  /** The nodes in the order of the round that begins now. */
+  List<Endpoint> round() {
+    List<Endpoint> round = new ArrayList<>();
+    for (int left = size(); left > 0; left--, advance()) {
+      round.add(current());
+    }
+    return round;
+  }
+
+  /** Makes a node the current one, and tells whether it is in the list. */
+  boolean turnTo(Endpoint node) {
+    int place = endpoints.indexOf(node);
+    current = place < 0 ? current : place;
+    return place >= 0;
   }
 
   /** How many nodes a round tries. */

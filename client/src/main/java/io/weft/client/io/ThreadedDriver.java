@@ -65,6 +65,7 @@ public final class ThreadedDriver extends EngineDriver {
     ioLoop = new IoLoop(engine, lock, sleeper, this::maintain, this::onEnd);
     batcher = new SendBatcher(engine, ioLoop);
     engine.onClockSkew(this::warnOfSkew);
+    engine.onReplicas(nodes::onReplicas);
     engine.onWake(ioLoop::summon);
   }
 

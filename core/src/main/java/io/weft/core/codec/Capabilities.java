@@ -32,9 +32,12 @@ public record Capabilities(Set<String> names) {
   /** The node lets a TCP link move to a faster transport. */
   public static final String MOVES = "moves";
 
+  /** A follower names its leader's address, and relays a client that cannot reach it. */
+  public static final String REFERRALS = "referrals";
+
   /** Those of this release. A name has no space in it, and its meaning never changes. */
   public static final Capabilities OWN =
-      new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS, NOTICE_RECORDS, MOVES));
+      new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS, NOTICE_RECORDS, MOVES, REFERRALS));
 
   public Capabilities {
     names = Set.copyOf(names);

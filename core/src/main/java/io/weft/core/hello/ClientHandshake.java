@@ -1,5 +1,7 @@
 package io.weft.core.hello;
 
+import java.util.Objects;
+import java.util.List;
 import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.ClientSettings;
@@ -38,16 +40,23 @@ final class ClientHandshake implements AutoCloseable {
   private final long timeoutMillis;
   private final ClientLogin login;
   private @Nullable HelloSocket helloSocket;
-  private String nodeHints = "";
-  private String moveSecret = "";
+
+  /** The node's first message, until the login that follows it. */
+  private HandshakeMessage.@Nullable Welcome welcome;
+
+  private HandshakeMessage.Ready ready = new HandshakeMessage.Ready("", "", List.of());
+
+  /** The one address to connect to. If null, the endpoint's are tried in turn. */
+  private @Nullable InetAddress address;
 
   /** Set if this hello makes the new link of a move. */
-  private @Nullable Moving moving;
+  private @Nullable String moveSecret;
+
+  /** The group that the node must be of, or 0 for any node. */
+  private long group;
 
   /** The timeout of the current wait, for the error message. */
   private long waitMillis;
-
-  private record Moving(InetAddress node, String secret) {}
 
   private record HelloSocket(
       SocketChannel socket, HandshakeFraming framing, @Nullable TlsChannel channel) {}
@@ -96,17 +105,14 @@ final class ClientHandshake implements AutoCloseable {
     }
     // From here on a refusal closes the socket, so the next transport starts with a new one.
     helloSocket = null;
-    boolean ready = false;
+    boolean isReady = false;
     try {
-      HandshakeMessage.Ready answer =
-          ask(open, new HandshakeMessage.Confirm(), HandshakeMessage.Ready.class, deadline);
-      nodeHints = answer.hints();
-      moveSecret = answer.moveSecret();
-      ready = true;
+      ready = ask(open, new HandshakeMessage.Confirm(), HandshakeMessage.Ready.class, deadline);
+      isReady = true;
       TlsChannel channel = open.channel();
       return channel != null && scheme.equals("tcp") ? new TlsLink(link, channel) : link;
     } finally {
-      if (!ready) {
+      if (!isReady) {
         link.close();
       }
     }
@@ -126,11 +132,11 @@ final class ClientHandshake implements AutoCloseable {
     open.framing().send(new HandshakeMessage.WantMove(faster));
     InetAddress node = open.socket().socket().getInetAddress();
     ClientLink link = take("tcp");
-    if (moveSecret.isEmpty()) {
+    if (ready.moveSecret().isEmpty()) {
       return link;
     }
     MovableClientLink movable = new MovableClientLink(link);
-    dialState.moveTicket = new MoveTicket(movable, faster, endpoint, node, moveSecret);
+    dialState.moveTicket = new MoveTicket(movable, faster, endpoint, node, ready.moveSecret());
     return movable;
   }
 
@@ -139,7 +145,8 @@ final class ClientHandshake implements AutoCloseable {
    */
   ClientLink takeForMove(String scheme, InetAddress node, String secret)
       throws IOException, Declined {
-    moving = new Moving(node, secret);
+    address = node;
+    moveSecret = secret;
     return take(scheme);
   }
 
@@ -155,9 +162,42 @@ final class ClientHandshake implements AutoCloseable {
     }
   }
 
-  /** The {@link TransportHints} that the node sent when the link was made. */
-  String nodeHints() {
-    return nodeHints;
+  /** What the node sent when the link was made. */
+  HandshakeMessage.Ready ready() {
+    return ready;
+  }
+
+  Endpoint endpoint() {
+    return endpoint;
+  }
+
+  /**
+   * Reaches the node at one of the endpoint's addresses, and stops short of logging in. It leaves
+   * the {@link DialState} alone, so several hellos may do this at once.
+   *
+   * @param expected the group that the node must be of, or 0 for any node
+   */
+  HandshakeMessage.Welcome reachAt(InetAddress node, long expected) throws IOException {
+    address = node;
+    group = expected;
+    return hearWelcome(reach());
+  }
+
+  /**
+   * Has the follower that has just referred this client relay the socket to its leader. TLS and the
+   * login are then done again with the leader, so the follower passes on only their bytes.
+   */
+  void relay(long expected, long millis) throws IOException, Declined {
+    HelloSocket open = entered();
+    group = expected;
+    waitMillis = Math.min(timeoutMillis, millis);
+    Deadline deadline = Deadline.afterMillis(waitMillis);
+    ask(open, new HandshakeMessage.Relay(), HandshakeMessage.Relaying.class, deadline);
+    try {
+      hearWelcome(greet(open.socket(), deadline));
+    } catch (EOFException e) {
+      throw new IOException("the replica cannot reach its leader.", e);
+    }
   }
 
   private static Transport usable(String scheme) throws Declined {
@@ -171,17 +211,34 @@ final class ClientHandshake implements AutoCloseable {
   }
 
   private HelloSocket entered() throws IOException {
-    return helloSocket == null ? enter() : helloSocket;
+    if (helloSocket == null) {
+      hearWelcome(reach());
+    }
+    HelloSocket open = Objects.requireNonNull(helloSocket);
+    HandshakeMessage.Welcome unanswered = welcome;
+    welcome = null;
+    return unanswered == null ? open : enter(open, unanswered);
   }
 
-  private HelloSocket enter() throws IOException {
-    waitMillis = Math.min(timeoutMillis, dialState.reachMillis);
-    HelloSocket open = reach();
+  private HandshakeMessage.Welcome hearWelcome(HelloSocket open) throws IOException {
     helloSocket = open;
     waitMillis = timeoutMillis;
+    HandshakeMessage.Welcome heard;
     try {
-      HandshakeMessage.Welcome welcome =
-          hear(open, HandshakeMessage.Welcome.class, Deadline.afterMillis(timeoutMillis));
+      heard = hear(open, HandshakeMessage.Welcome.class, Deadline.afterMillis(timeoutMillis));
+    } catch (Declined e) {
+      throw new IOException(Printable.reason(e), e);
+    }
+    // An address that holds on the replicas' network may lead anywhere on the client's.
+    if (group != 0 && heard.group() != group) {
+      throw new IOException("another node is there than the replica that was named.");
+    }
+    welcome = heard;
+    return heard;
+  }
+
+  private HelloSocket enter(HelloSocket open, HandshakeMessage.Welcome welcome) throws IOException {
+    try {
       dialState.hasMetReplica |= welcome.isReplica();
       dialState.capabilities = welcome.capabilities();
       if (welcome.needsLogin()) {
@@ -193,11 +250,11 @@ final class ClientHandshake implements AutoCloseable {
       if (dialState.purpose == DialState.Purpose.MONITOR) {
         open.framing().send(new HandshakeMessage.Monitor());
       }
-      if (moving != null) {
+      if (moveSecret != null) {
         if (!welcome.capabilities().has(Capabilities.MOVES)) {
           throw new IOException("a node of an earlier release has taken the address.");
         }
-        open.framing().send(new HandshakeMessage.Move(moving.secret()));
+        open.framing().send(new HandshakeMessage.Move(moveSecret));
       }
       return open;
     } catch (Declined e) {
@@ -221,13 +278,14 @@ final class ClientHandshake implements AutoCloseable {
   }
 
   private HelloSocket reach() throws IOException {
-    InetAddress[] addresses = moving == null ? resolve() : new InetAddress[] {moving.node()};
+    InetAddress[] addresses = address == null ? resolve(endpoint) : new InetAddress[] {address};
+    waitMillis = timeoutMillis;
     Deadline deadline = Deadline.afterMillis(waitMillis);
     for (int i = 0; ; i++) {
       int left = addresses.length - i;
       try {
         // An address that swallows packets must leave time for the others.
-        return greet(
+        return open(
             addresses[i], Deadline.afterMillis(deadline.remainingMillis() / left), deadline);
       } catch (IOException e) {
         checkInterrupt();
@@ -238,7 +296,7 @@ final class ClientHandshake implements AutoCloseable {
     }
   }
 
-  private InetAddress[] resolve() throws IOException {
+  static InetAddress[] resolve(Endpoint endpoint) throws IOException {
     try {
       return InetAddress.getAllByName(endpoint.host());
     } catch (UnknownHostException e) {
@@ -246,39 +304,43 @@ final class ClientHandshake implements AutoCloseable {
     }
   }
 
-  private HelloSocket greet(InetAddress address, Deadline toConnect, Deadline toAnswer)
+  private HelloSocket open(InetAddress node, Deadline toConnect, Deadline toAnswer)
       throws IOException {
     SocketChannel socket = SocketChannel.open();
-    boolean greeted = false;
+    HelloSocket greeted = null;
     try {
       HandshakeFraming.prepare(socket);
-      connect(socket, new InetSocketAddress(address, endpoint.port()), toConnect);
-      TlsChannel channel = tls == null ? null : secure(tls, socket, toAnswer);
-      HandshakeFraming framing =
-          channel == null
-              ? new HandshakeFraming(socket::read, socket::write)
-              : new HandshakeFraming(channel::read, channel::write);
-      framing.sendVersion();
-      int version = hearVersion(framing, socket, toAnswer);
-      if (version != HandshakeFraming.VERSION) {
-        throw new IOException(
-            "the node speaks protocol version %d and this client version %d. Upgrade the %s."
-                .formatted(
-                    version,
-                    HandshakeFraming.VERSION,
-                    version < HandshakeFraming.VERSION ? "node" : "client"));
-      }
-      greeted = true;
-      return new HelloSocket(socket, framing, channel);
+      connect(socket, new InetSocketAddress(node, endpoint.port()), toConnect);
+      greeted = greet(socket, toAnswer);
+      return greeted;
     } catch (EOFException e) {
       throw new IOException(
           "it hung up without a greeting, so it is not a Weft node, or is one that is stopping.",
           e);
     } finally {
-      if (!greeted) {
+      if (greeted == null) {
         Quietly.close(socket);
       }
     }
+  }
+
+  private HelloSocket greet(SocketChannel socket, Deadline deadline) throws IOException {
+    TlsChannel channel = tls == null ? null : secure(tls, socket, deadline);
+    HandshakeFraming framing =
+        channel == null
+            ? new HandshakeFraming(socket::read, socket::write)
+            : new HandshakeFraming(channel::read, channel::write);
+    framing.sendVersion();
+    int version = hearVersion(framing, socket, deadline);
+    if (version != HandshakeFraming.VERSION) {
+      throw new IOException(
+          "the node speaks protocol version %d and this client version %d. Upgrade the %s."
+              .formatted(
+                  version,
+                  HandshakeFraming.VERSION,
+                  version < HandshakeFraming.VERSION ? "node" : "client"));
+    }
+    return new HelloSocket(socket, framing, channel);
   }
 
   private TlsChannel secure(Tls own, SocketChannel socket, Deadline deadline) throws IOException {

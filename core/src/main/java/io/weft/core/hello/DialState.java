@@ -4,8 +4,7 @@ import io.weft.core.codec.Capabilities;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state that one connection keeps across its attempts to connect: its purpose, its time limit,
- * and whether it has met a replica. One thread dials at a time.
+ * The state that one connection keeps across its attempts to connect: its purpose, and whether it has met a replica. One thread dials at a time.
  */
 public final class DialState {
   /** Why the connection is made. */
@@ -23,21 +22,13 @@ public final class DialState {
 
   final Purpose purpose;
 
-  long reachMillis = Long.MAX_VALUE;
   volatile boolean hasMetReplica;
+  long group;
   Capabilities capabilities = Capabilities.OWN;
   @Nullable MoveTicket moveTicket;
 
   public DialState(Purpose purpose) {
     this.purpose = purpose;
-  }
-
-  /**
-   * Limits the wait for a node's protocol version to this time, even if {@code connectTimeout} is
-   * longer.
-   */
-  public void reachWithin(long millis) {
-    reachMillis = millis;
   }
 
   /** Whether a node has said that it is a replica. Any thread may call. */
@@ -48,6 +39,11 @@ public final class DialState {
   /** That of the link that was made last, or null if that link cannot move. */
   public @Nullable MoveTicket moveTicket() {
     return moveTicket;
+  }
+
+  /** The group of the replica that the last {@link DialRound} linked to, or 0. */
+  public long group() {
+    return group;
   }
 
   /** Those of the node that was reached last. */

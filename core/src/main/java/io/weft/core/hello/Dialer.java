@@ -45,32 +45,55 @@ public final class Dialer {
       throws IOException {
     ClientHandshake.checkInterrupt();
     dialState.moveTicket = null;
-    String failed = "Cannot connect to " + endpoint + ": ";
     try (ClientHandshake handshake = new ClientHandshake(endpoint, settings, dialState)) {
-      if (endpoint.scheme().equals(CHOOSE)) {
-        return choose(handshake, endpoint);
-      }
-      ClientLink link = handshake.take(endpoint.scheme());
-      boolean plain = link.scheme().equals("tcp") && !(link instanceof TlsLink);
-      if (plain
-          && dialState.purpose == DialState.Purpose.USE
-          && LogOnce.isNew("Faster than " + endpoint)) {
-        suggestFaster(endpoint, handshake.nodeHints());
-      }
-      return link;
-    } catch (MalformedException e) {
-      throw new IOException(
-          failed + "it is not a Weft node; it sent " + e.getMessage() + ". Check the port.", e);
-    } catch (SSLException e) {
-      throw new SSLException(failed + explain(e), e);
-    } catch (NotLeaderException e) {
-      throw e;
-    } catch (LoginDeniedException e) {
-      throw new LoginDeniedException("Cannot log in to " + endpoint + ": " + e.getMessage());
-    } catch (IOException | ClientHandshake.Declined e) {
-      ClientHandshake.checkInterrupt();
-      throw new IOException(failed + Printable.reason(e), e);
+      return link(handshake, dialState);
+    } catch (IOException | ClientHandshake.Declined | MalformedException e) {
+      throw failure(endpoint, e);
     }
+  }
+
+  /** Finishes a hello, with the transport that its endpoint asks for. */
+  static ClientLink link(ClientHandshake handshake, DialState dialState)
+      throws IOException, ClientHandshake.Declined {
+    Endpoint endpoint = handshake.endpoint();
+    if (endpoint.scheme().equals(CHOOSE)) {
+      return choose(handshake, endpoint);
+    }
+    ClientLink link = handshake.take(endpoint.scheme());
+    boolean plain = link.scheme().equals("tcp") && !(link instanceof TlsLink);
+    if (plain
+        && dialState.purpose == DialState.Purpose.USE
+        && LogOnce.isNew("Faster than " + endpoint)) {
+      suggestFaster(endpoint, handshake.ready().hints());
+    }
+    return link;
+  }
+
+  /**
+   * Finishes a hello that a follower relays. A client that cannot reach the leader's port is
+   * unlikely to reach its cards, so it takes TCP unless its URL demands another transport.
+   */
+  static ClientLink relayedLink(ClientHandshake handshake)
+      throws IOException, ClientHandshake.Declined {
+    String scheme = handshake.endpoint().scheme();
+    return handshake.take(scheme.equals(CHOOSE) ? "tcp" : scheme);
+  }
+
+  /** Words a hello's failure for users, and keeps the types that callers tell apart. */
+  static IOException failure(Endpoint endpoint, Exception cause) throws InterruptedIOException {
+    String failed = "Cannot connect to " + endpoint + ": ";
+    if (cause instanceof MalformedException) {
+      return new IOException(
+          failed + "it is not a Weft node; it sent " + cause.getMessage() + ". Check the port.", cause);
+    } else if (cause instanceof SSLException tls) {
+      return new SSLException(failed + explain(tls), tls);
+    } else if (cause instanceof NotLeaderException referral) {
+      return referral;
+    } else if (cause instanceof LoginDeniedException) {
+      return new LoginDeniedException("Cannot log in to " + endpoint + ": " + cause.getMessage());
+    }
+    ClientHandshake.checkInterrupt();
+    return new IOException(failed + Printable.reason(cause), cause);
   }
 
   private static String explain(SSLException failure) {

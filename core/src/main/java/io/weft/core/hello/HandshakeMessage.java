@@ -1,5 +1,6 @@
 package io.weft.core.hello;
 
+import java.util.List;
 import io.weft.core.access.Credential;
 import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.Decoder;
@@ -33,6 +34,11 @@ import java.util.Arrays;
  *
  *   Propose(scheme)  ──►
  *                    ◄──  Offer, Refusal or Referred
+ *   (after Referred, if it cannot reach the leader:)
+ *   Relay            ──►
+ *                    ◄──  Relaying or Refusal
+ *   (after Relaying both drop any TLS, and the socket begins anew, with the leader)
+ *
  *   (connects; if it cannot, or was refused, it may propose another)
  *   Confirm          ──►
  *                    ◄──  Ready or Refusal
@@ -59,6 +65,8 @@ public sealed interface HandshakeMessage {
   byte REFERRED = 14;
   byte WANT_MOVE = 15;
   byte MOVE = 16;
+  byte RELAY = 17;
+  byte RELAYING = 18;
 
   void encode(Encoder out);
 
@@ -69,8 +77,8 @@ public sealed interface HandshakeMessage {
       case OFFER -> new Offer(fixed(in, in.remaining()));
       case REFUSAL -> new Refusal(in.getText());
       case CONFIRM -> new Confirm();
-      case READY -> new Ready(textIfAny(in), textIfAny(in));
-      case WELCOME -> new Welcome(in.getBoolean(), in.getBoolean(), Capabilities.read(in));
+      case READY -> new Ready(textIfAny(in), textIfAny(in), addresses(in));
+      case WELCOME -> new Welcome(in.getBoolean(), in.getBoolean(), Capabilities.read(in), in.remaining() == 0 ? 0 : in.getLong());
       case LOGIN -> new Login(user(in), fixed(in, Scram.NONCE_BYTES));
       case CHALLENGE ->
           new Challenge(
@@ -80,9 +88,11 @@ public sealed interface HandshakeMessage {
       case ADMITTED -> new Admitted(fixed(in, in.getByte()));
       case DENIED -> new Denied(in.getText());
       case MONITOR -> new Monitor();
-      case REFERRED -> new Referred(new NotLeaderReason(in.getText(), in.getBoolean()));
+      case REFERRED -> new Referred(new NotLeaderReason(in.getText(), in.getBoolean(), textIfAny(in), addresses(in)));
       case WANT_MOVE -> new WantMove(in.getText());
       case MOVE -> new Move(in.getText());
+      case RELAY -> new Relay();
+      case RELAYING -> new Relaying();
       default -> throw new MalformedException("a hello message of the unknown kind " + kind);
     };
   }
@@ -97,6 +107,11 @@ public sealed interface HandshakeMessage {
     return in.remaining() == 0 ? "" : in.getText();
   }
 
+  private static List<String> addresses(Decoder in) {
+    String text = textIfAny(in);
+    return text.isEmpty() ? List.of() : List.of(text.split(",", -1));
+  }
+
   private static String user(Decoder in) {
     String name = in.getText();
     if (name.length() > Scram.LONGEST_USER) {
@@ -109,12 +124,16 @@ public sealed interface HandshakeMessage {
     return new MalformedException("a hello message out of turn");
   }
 
-  record Welcome(boolean needsLogin, boolean isReplica, Capabilities capabilities)
+  /** The group is the identity of a replica's journal, or 0 if it has none or does not say. */
+  record Welcome(boolean needsLogin, boolean isReplica, Capabilities capabilities, long group)
       implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
       out.putByte(WELCOME).putBoolean(needsLogin).putBoolean(isReplica);
       capabilities.write(out);
+      if (group != 0) {
+        out.putLong(group);
+      }
     }
   }
 
@@ -195,7 +214,24 @@ public sealed interface HandshakeMessage {
     public void encode(Encoder out) {
       out.putByte(REFERRED)
           .putString(notLeaderReason.reason())
-          .putBoolean(notLeaderReason.hasLeader());
+          .putBoolean(notLeaderReason.hasLeader())
+          .putString(notLeaderReason.leader())
+          .putString(String.join(",", notLeaderReason.replicas()));
+    }
+  }
+
+  /** Needs {@link Capabilities#REFERRALS}. */
+  record Relay() implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(RELAY);
+    }
+  }
+
+  record Relaying() implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(RELAYING);
     }
   }
 
@@ -238,17 +274,14 @@ public sealed interface HandshakeMessage {
 
   /**
    * The node's {@link TransportHints} come only with a TCP link, and so does the secret, which is
-   * empty unless the node grants a {@link WantMove}.
+   * empty unless the node grants a {@link WantMove}. A leader gives its replicas' addresses.
    */
-  record Ready(String hints, String moveSecret) implements HandshakeMessage {
+  record Ready(String hints, String moveSecret, List<String> replicas) implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
       out.putByte(READY);
-      if (!hints.isEmpty() || !moveSecret.isEmpty()) {
-        out.putString(hints);
-      }
-      if (!moveSecret.isEmpty()) {
-        out.putString(moveSecret);
+      if (!hints.isEmpty() || !moveSecret.isEmpty() || !replicas.isEmpty()) {
+        out.putString(hints).putString(moveSecret).putString(String.join(",", replicas));
       }
     }
   }

@@ -9,7 +9,7 @@ public final class NotLeaderException extends IOException {
   private static final long serialVersionUID = 1L;
 
   private final transient Endpoint replica;
-  private final boolean hasLeader;
+  private final transient NotLeaderReason answer;
 
   NotLeaderException(Endpoint replica, NotLeaderReason notLeaderReason) {
     super(
@@ -18,15 +18,14 @@ public final class NotLeaderException extends IOException {
             + ": the node says "
             + Printable.quote(notLeaderReason.reason()));
     this.replica = replica;
-    hasLeader = notLeaderReason.hasLeader();
+    answer = notLeaderReason;
   }
 
   public Endpoint replica() {
     return replica;
   }
 
-  /** Whether the replica knows a leader. If not, it may become the leader itself. */
-  public boolean hasLeader() {
-    return hasLeader;
+  NotLeaderReason answer() {
+    return answer;
   }
 }

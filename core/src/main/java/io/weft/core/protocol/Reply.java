@@ -47,7 +47,9 @@ public sealed interface Reply {
               entry(33, ListenForPaths.class),
               entry(34, PathLost.class),
               entry(40, RouteUnkept.class),
-              entry(41, NoticeKey.class)));
+              entry(41, NoticeKey.class),
+              entry(50, Replicas.class),
+              entry(51, BackupPart.class)));
 
   Reply DONE = new Done();
 
@@ -186,6 +188,18 @@ public sealed interface Reply {
       implements Reply {}
 
   record MembershipChange(boolean isOver) implements Reply {}
+
+  /**
+   * The next bytes of a file of a backup. Each file comes whole before the next, and the checkpoint
+   * comes last.
+   *
+   * @param total the bytes of all the files
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  record BackupPart(String file, byte[] bytes, long total) implements Reply {}
+
+  /** Unsolicited: the addresses at which clients reach the group's replicas, as HOST:PORT. */
+  record Replicas(List<String> addresses) implements Reply {}
 
   /** Unsolicited: the route's destination has been deleted. */
   record RouteClosed(int route) implements Reply {}

@@ -69,7 +69,9 @@ public sealed interface Request {
               entry(53, PathReceipts.class),
               entry(54, ProducerRest.class),
               entry(55, HandOver.class),
-              entry(56, ConsumerRest.class)));
+              entry(56, ConsumerRest.class),
+              entry(70, MoveLead.class),
+              entry(71, ReadBackup.class)));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
@@ -410,4 +412,17 @@ public sealed interface Request {
    * Reply.MembershipChange} says that it is over.
    */
   record ChangeMembership(String name, String address) implements Request {}
+
+  /**
+   * Makes a replica the leader. It is to be repeated like {@link ChangeMembership}, and only that
+   * replica says that it is over.
+   */
+  record MoveLead(String name) implements Request {}
+
+  /**
+   * Asks for the next {@link Reply.BackupPart} of a copy of the journal.
+   *
+   * @param offset how many bytes of the copy the client has; 0 begins a new one
+   */
+  record ReadBackup(long offset) implements Request {}
 }

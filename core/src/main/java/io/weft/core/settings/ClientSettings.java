@@ -40,6 +40,11 @@ public final class ClientSettings {
           "randomize",
           "false",
           "Starts at this process's own, random place in the URL's nodes, and not at the first.");
+  public static final Setting<Boolean> FOLLOW_LEADER =
+      Setting.flag(
+          "followLeader",
+          "true",
+          "Lets a replica lead the client to its group's leader, and tell it of the others. If false, only the URL's addresses are used.");
   public static final Setting<Long> INITIAL_CONNECT_ATTEMPTS =
       Setting.number(
           "initialConnectAttempts",
@@ -135,6 +140,7 @@ public final class ClientSettings {
           CALL_TIMEOUT,
           CONNECTION_TTL,
           RANDOMIZE,
+          FOLLOW_LEADER,
           INITIAL_CONNECT_ATTEMPTS,
           RECONNECT_ATTEMPTS,
           RECONNECT_TIMEOUT,

@@ -93,11 +93,21 @@ public record Endpoint(String scheme, String host, int port) {
     return !isEmbedded() && !host.matches("(?i)localhost|[\\d.]+|.*:.*");
   }
 
+  /** Whether the host stands for every interface, so that it cannot be connected to. */
+  public boolean isWildcard() {
+    return host.matches("0\\.0\\.0\\.0|[0:]*::[0:]*");
+  }
+
+  /** As {@link #parse} reads it. */
+  public String hostAndPort() {
+    return (host.indexOf(':') < 0 ? host : "[" + host + "]") + ":" + port;
+  }
+
   @Override
   public String toString() {
     if (isEmbedded()) {
       return "vm://" + host;
     }
-    return scheme + "://" + (host.indexOf(':') < 0 ? host : "[" + host + "]") + ":" + port;
+    return scheme + "://" + hostAndPort();
   }
 }

@@ -61,7 +61,7 @@ public record ReplicaList(SortedMap<String, Endpoint> addresses) {
     Setting.require(
         text.matches(".*:\\d+") && address.port() > 0, "a list that gives each replica's port");
     Setting.require(
-        !address.host().matches("0\\.0\\.0\\.0|[0:]*::[0:]*"),
+        !address.isWildcard(),
         "a list of addresses at which the replicas can reach each other");
     return address;
   }
@@ -113,7 +113,7 @@ public record ReplicaList(SortedMap<String, Endpoint> addresses) {
 
   /** As {@code HOST:PORT}. */
   public String addressOf(String name) {
-    return endpointOf(name).toString().substring((SCHEME + "://").length());
+    return endpointOf(name).hostAndPort();
   }
 
   /** As {@link #parse} reads it. */

@@ -23,6 +23,13 @@ public final class ReplicaSettings {
           "replicaSecret",
           "What the replicas prove to each other that they know: 16 or more random characters.");
 
+  public static final Setting<String> ADVERTISE =
+      new Setting<>(
+          "advertise",
+          "",
+          "The HOST or HOST:PORT at which clients reach this replica, to which the others send them. By default its host in replicas, and its port.",
+          ReplicaSettings::advertised);
+
   public static final Setting<Long> ELECTION_TIMEOUT =
       Setting.number(
           "electionTimeout",
@@ -40,11 +47,27 @@ public final class ReplicaSettings {
           "How much of the latest changes a replica keeps. One that has missed more gets a snapshot.");
 
   public static final List<Setting<?>> ALL =
-      List.of(NAME, REPLICAS, SECRET, ELECTION_TIMEOUT, LOG_SIZE);
+      List.of(NAME, REPLICAS, ADVERTISE, SECRET, ELECTION_TIMEOUT, LOG_SIZE);
 
   private ReplicaSettings() {}
 
+  private static String advertised(String text) {
+    if (text.isEmpty()) {
+      return text;
+    }
+    Setting.require(!text.contains("//"), "HOST or HOST:PORT, with no scheme");
+    Endpoint address;
+    try {
+      address = Endpoint.parse("tcp", text);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("HOST or HOST:PORT (" + e.getMessage() + ")", e);
+    }
+    Setting.require(
+        !address.isWildcard() && address.port() > 0, "an address that clients can connect to");
+    return text.strip();
+  }
+
   public static boolean wantsReplica(Settings settings) {
-    return !settings.get(NAME).isEmpty() || settings.get(REPLICAS).size() > 0;
+    return !settings.get(NAME).isEmpty() || settings.get(REPLICAS).size() > 0 || !settings.get(ADVERTISE).isEmpty();
   }
 }

@@ -1,5 +1,7 @@
 package io.weft.it.durability;
 
+import io.weft.it.Cable;
+import io.weft.it.jms.Background;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -47,6 +49,22 @@ class NodeListTest extends DurableFixture {
 
     backup.close();
     send(session, QUEUE, "hello");
+
+    assertThat(count(url())).isEqualTo(1);
+  }
+
+  @Test
+  void aFirstNodeThatIsSlowToAnswerIsNotOvertakenByAnIndependentOne() throws Exception {
+    start();
+    Cable slow = cable();
+    slow.ration(Cable.Way.TO_CLIENT);
+    Cable quick = own(Cable.tap(own(startNode(folder.resolve("other"), 0)).address().getPort()));
+    Background<Connection> connecting =
+        Background.blocked(() -> connect(list(List.of(slow.url(), quick.url()))));
+    eventually().until(() -> quick.recorded(Cable.Way.TO_CLIENT).length > 0);
+
+    slow.allow(Cable.Way.TO_CLIENT, 1 << 20);
+    send(connecting.result().createSession(), QUEUE, "hello");
 
     assertThat(count(url())).isEqualTo(1);
   }

@@ -171,7 +171,7 @@ final class Cluster implements AutoCloseable {
 
   /** What a replica says of its node and its group. */
   NodeSnapshot look(String name, String... login) throws JMSException {
-    ConnectionUrl url = ConnectionUrl.parse(url(name, login));
+    ConnectionUrl url = ConnectionUrl.parse(url(name, login) + "&followLeader=false");
     EngineDriver client = Errors.get(() -> ThreadedDriver.connectForStats(url));
     try {
       return ((Reply.Snapshot) Errors.get(() -> client.call(new Request.GetSnapshot(10))))

@@ -174,10 +174,10 @@ class FailoverTest extends GroupFixture {
     Connection connection = connect(group.url(group.others(leader) + leader, "randomize=false"));
     assertThat(group.look(leader).connections()).allMatch(each -> each.transport().equals("shm"));
     connection.close();
-    assertThatThrownBy(() -> connect(group.url(follower)))
+    assertThatThrownBy(() -> connect(group.url(follower, "followLeader=false")))
         .hasMessageContaining("the replica " + follower + ", which follows " + leader);
 
-    EngineDriver visitor = ThreadedDriver.connectForStats(ConnectionUrl.parse(group.url(follower)));
+    EngineDriver visitor = ThreadedDriver.connectForStats(ConnectionUrl.parse(group.url(follower, "followLeader=false")));
     own(visitor::close);
     visitor.lock();
     try {

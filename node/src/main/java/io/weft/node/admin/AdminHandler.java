@@ -91,6 +91,15 @@ public final class AdminHandler {
   public static Reply changeMembership(
       @Nullable ReplicaGroup group, Request.ChangeMembership change, ClientIdentity operator)
       throws RefusedException {
+    return new Reply.MembershipChange(managed(group, operator).changeMembership(change));
+  }
+
+  /** Like {@link #changeMembership}, for the lead. */
+  public static Reply moveLead(@Nullable ReplicaGroup group, Request.MoveLead move, ClientIdentity operator) throws RefusedException {
+    return new Reply.MembershipChange(managed(group, operator).moveLead(move.name()));
+  }
+
+  private static ReplicaGroup managed(@Nullable ReplicaGroup group, ClientIdentity operator) throws RefusedException {
     if (!operator.account().hasEverywhere(Right.MANAGE)) {
       throw operator.forbid("needs the right manage over # to change the replicas");
     }
@@ -98,7 +107,7 @@ public final class AdminHandler {
       throw new RefusedException(
           ErrorCode.ILLEGAL_STATE, "This is a single node, and has no replicas");
     }
-    return new Reply.MembershipChange(group.changeMembership(change));
+    return group;
   }
 
   private Job begin(Request.Managing request, NamedQueues queues) throws RefusedException {

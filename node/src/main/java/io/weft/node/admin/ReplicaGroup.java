@@ -12,6 +12,9 @@ import java.util.List;
 public interface ReplicaGroup {
   List<NodeSnapshot.Replica> replicas();
 
+  /** Where clients reach the replicas, as HOST:PORT. The call is cheap. */
+  List<String> clientAddresses();
+
   /**
    * The smallest maximum heap that any replica has reported. The call is cheap, and any thread may
    * make it.
@@ -29,4 +32,10 @@ public interface ReplicaGroup {
    * until it returns true or is refused.
    */
   boolean changeMembership(Request.ChangeMembership change) throws RefusedException;
+
+  /**
+   * Starts or continues to hand the lead to a replica, and tells whether this is that replica. A
+   * leader that succeeds drops its clients.
+   */
+  boolean moveLead(String name) throws RefusedException;
 }

@@ -1,5 +1,7 @@
 package io.weft.node.connection;
 
+import io.weft.node.admin.BackupHandler;
+import java.util.List;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
@@ -74,6 +76,7 @@ public final class ClientConnection {
   private final TransactionHandler transactions;
   private final AdminHandler admin;
   private final StatsHandler stats;
+  private final BackupHandler backup;
   private final long number;
   private @Nullable ClientIdentity client;
 
@@ -90,6 +93,7 @@ public final class ClientConnection {
   private int unreadTicks;
   private long charged;
   private boolean wantsPaths;
+  private List<String> toldReplicas = List.of();
 
   /** Whether the link has left the TCP socket, and so any TLS, behind. */
   private boolean hasMoved;
@@ -135,6 +139,7 @@ public final class ClientConnection {
         new AdminHandler(
             node.destinations(), node.router(), node.heap(), node.store(), node.guard());
     stats = new StatsHandler(node.snapshots(), node.scheduler().host(), caller.account());
+    backup = new BackupHandler(node.store(), node.scheduler().host(), connections.backups);
     if (link instanceof MovableNodeLink movable) {
       movable.onMoved(this::onMoved);
     }
@@ -354,6 +359,10 @@ public final class ClientConnection {
       admin.handle(managing, sender, answer);
     } else if (request instanceof Request.ChangeMembership change) {
       answer.accept(AdminHandler.changeMembership(node.group(), change, sender));
+    } else if (request instanceof Request.MoveLead move) {
+      answer.accept(AdminHandler.moveLead(node.group(), move, sender));
+    } else if (request instanceof Request.ReadBackup read) {
+      backup.handle(read, sender, answer);
     } else if (request instanceof Request.Ping) {
       answer.accept(new Reply.Time(node.scheduler().host().millis()));
     } else if (request instanceof Request.Lags) {
@@ -434,6 +443,8 @@ public final class ClientConnection {
     if (endIfRevoked()) {
       return;
     }
+    tellReplicas();
+    backup.tick();
     boolean isUploadUnanswered =
         readSinceTick >= STREAMING_BYTES
             && client != null
@@ -459,6 +470,14 @@ public final class ClientConnection {
     } else if (++silentTicks > allowedSilence) {
       LOG.log(Level.INFO, "Closed a connection that was silent for " + allowedSilence + " seconds");
       close();
+    }
+  }
+
+  private void tellReplicas() {
+    List<String> addresses = node.group() == null ? toldReplicas : node.group().clientAddresses();
+    if (client != null && !ended && !addresses.equals(toldReplicas)) {
+      toldReplicas = addresses;
+      tell(new Reply.Replicas(addresses));
     }
   }
 
@@ -498,6 +517,7 @@ public final class ClientConnection {
       ended = true;
       consumers.close(clean);
       producers.close(clean);
+      backup.close();
       node.paths().removePeer(output);
       if (client != null) {
         if (!clean) {

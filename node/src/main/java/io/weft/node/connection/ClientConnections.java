@@ -1,5 +1,6 @@
 package io.weft.node.connection;
 
+import io.weft.node.admin.BackupHandler;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
@@ -19,6 +20,9 @@ import java.util.Set;
  * A node's client connections, and the client ids that they have claimed. For the node's thread.
  */
 public final class ClientConnections {
+  /** The backup that is being taken, if any. */
+  final Set<BackupHandler> backups = new HashSet<>();
+
   private final Set<ClientConnection> all = new LinkedHashSet<>();
 
   /** The connections that have been opened and have not ended, by {@link ClientIdentity#id}. */

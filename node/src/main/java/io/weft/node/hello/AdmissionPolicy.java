@@ -13,33 +13,26 @@ import org.jspecify.annotations.Nullable;
  * Says which clients a {@link HandshakeListener} admits.
  *
  * @param tls null without TLS
- * @param notLeaderReason called on the handshake listener's thread; null on a node that serves
- *     every client
+ * @param group null on a single node
+ * @param isFollower whether the node admits only clients that ask for metrics, and refers the
+ *     others to the leader
  */
-public record AdmissionPolicy(
-    Users users,
-    @Nullable Tls tls,
-    boolean isReplica,
-    @Nullable Supplier<NotLeaderReason> notLeaderReason) {
+public record AdmissionPolicy(Users users, @Nullable Tls tls, @Nullable GroupDirectory group, boolean isFollower) {
   /** The policy of a node that is not a replica. The exception's message is for users. */
   public static AdmissionPolicy of(Settings settings, Users users, InetSocketAddress bind)
       throws IOException {
     try {
-      return new AdmissionPolicy(users, Tls.ofNode(settings), false, null);
+      return new AdmissionPolicy(users, Tls.ofNode(settings), null, false);
     } catch (IOException e) {
       throw ListeningPort.cannotListen(bind, e);
     }
   }
 
-  public AdmissionPolicy ofLeader() {
-    return new AdmissionPolicy(users, tls, true, null);
+  public AdmissionPolicy ofLeader(GroupDirectory of) {
+    return new AdmissionPolicy(users, tls, of, false);
   }
 
-  /**
-   * The policy of a follower, which admits only clients that ask for metrics and tells the others
-   * that it is not the leader.
-   */
-  public AdmissionPolicy ofFollower(Supplier<NotLeaderReason> toOthers) {
-    return new AdmissionPolicy(users, tls, true, toOthers);
+  public AdmissionPolicy ofFollower(GroupDirectory of) {
+    return new AdmissionPolicy(users, tls, of, true);
   }
 }

@@ -104,7 +104,7 @@ public final class HandshakeListener implements AutoCloseable {
     acceptors = new TransportAcceptors(settings, incarnation);
     pendingHandshakes =
         new PendingHandshakes(
-            acceptors, admissionPolicy, settings.get(NodeSettings.HELLO_TIMEOUT), onLink);
+            acceptors, admissionPolicy, settings, onLink);
     try {
       loadWhatNeedsDescriptors();
       selector = Selector.open();

@@ -1,5 +1,8 @@
 package io.weft.node.hello;
 
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.Settings;
+import io.weft.core.settings.NodeSettings;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.hello.HandshakeFraming;
 import io.weft.core.settings.Printable;
@@ -52,14 +55,14 @@ final class PendingHandshakes {
   PendingHandshakes(
       TransportAcceptors acceptors,
       AdmissionPolicy admissionPolicy,
-      long timeoutMillis,
+      Settings settings,
       BiConsumer<NodeLink, Caller> onLink) {
-    this.timeoutMillis = timeoutMillis;
+    timeoutMillis = settings.get(NodeSettings.HELLO_TIMEOUT);
     this.onLink = onLink;
     authenticator = new Authenticator(admissionPolicy.users(), rateLimitedLog);
     context =
         new ServerHandshake.Context(
-            acceptors, authenticator, admissionPolicy, handshakes, new MoveTickets());
+            acceptors, authenticator, admissionPolicy, handshakes, new MoveTickets(), new ClientRelay(settings));
   }
 
   /**
@@ -108,9 +111,14 @@ final class PendingHandshakes {
         () -> {
           NodeLink link = serverHandshake.advance();
           Authenticator.Attempt attempt = serverHandshake.attempt();
+          Endpoint leader = serverHandshake.relayTarget();
           if (link != null) {
             key.cancel();
             handOver(serverHandshake, link);
+          } else if (leader != null) {
+            key.cancel();
+            forget(serverHandshake);
+            context.relay().add((SocketChannel) key.channel(), leader);
           } else if (attempt != null) {
             proving.put(serverHandshake, attempt);
           }
@@ -239,5 +247,6 @@ final class PendingHandshakes {
     waiting.clear();
     proving.clear();
     handshakes.close();
+    context.relay().close();
   }
 }

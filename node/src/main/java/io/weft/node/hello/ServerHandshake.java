@@ -1,5 +1,7 @@
 package io.weft.node.hello;
 
+import io.weft.core.settings.Endpoint;
+import java.util.List;
 import io.weft.core.access.UserAccount;
 import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.MalformedException;
@@ -36,6 +38,7 @@ final class ServerHandshake {
   private final Authenticator authenticator;
   private final AdmissionPolicy admissionPolicy;
   private final MoveTickets moveTickets;
+  private final ClientRelay relay;
   private final Deadline deadline;
 
   private @Nullable Challenged challenged;
@@ -55,6 +58,8 @@ final class ServerHandshake {
 
   private @Nullable MovableNodeLink moving;
 
+  private @Nullable Endpoint relayTarget;
+
   private record Challenged(String user, Scram scram) {}
 
   /** What all of a port's hellos share. */
@@ -63,7 +68,8 @@ final class ServerHandshake {
       Authenticator authenticator,
       AdmissionPolicy admissionPolicy,
       TlsHandshakePool handshakes,
-      MoveTickets moveTickets) {}
+      MoveTickets moveTickets,
+      ClientRelay relay) {}
 
   ServerHandshake(SelectionKey key, Context context, Deadline deadline) throws IOException {
     this.deadline = deadline;
@@ -72,6 +78,7 @@ final class ServerHandshake {
     authenticator = context.authenticator;
     admissionPolicy = context.admissionPolicy;
     moveTickets = context.moveTickets;
+    relay = context.relay;
     peer = (InetSocketAddress) socket.getRemoteAddress();
     preamble =
         new HandshakePreamble(key, peer.getAddress(), admissionPolicy.tls(), context.handshakes);
@@ -97,6 +104,11 @@ final class ServerHandshake {
   /** The link that is to move to this hello's, or null if this hello opens a connection. */
   @Nullable MovableNodeLink moving() {
     return moving;
+  }
+
+  /** Where the socket is to be relayed to, which ends this hello. Null for most hellos. */
+  @Nullable Endpoint relayTarget() {
+    return relayTarget;
   }
 
   Caller caller(NodeLink link) {
@@ -126,7 +138,7 @@ final class ServerHandshake {
     NodeLink link;
     do {
       link = answerNext();
-    } while (link == null && preamble.hasUnread());
+    } while (link == null && relayTarget == null && preamble.hasUnread());
     preamble.rest();
     return link;
   }
@@ -153,6 +165,8 @@ final class ServerHandshake {
       moveSecret = move.secret();
     } else if (message instanceof HandshakeMessage.Propose proposal) {
       preamble.framing().send(answer(proposal, account));
+    } else if (message instanceof HandshakeMessage.Relay && admissionPolicy.isFollower()) {
+      relay();
     } else if (message instanceof HandshakeMessage.Confirm && pendingLink != null) {
       return complete(pendingLink);
     } else {
@@ -164,12 +178,13 @@ final class ServerHandshake {
   private void greet() throws IOException {
     preamble.advance();
     if (preamble.isPassed()) {
+      GroupDirectory group = admissionPolicy.group();
       account = authenticator.needsLogin() ? null : UserAccount.TRUSTED;
       preamble
           .framing()
           .send(
               new HandshakeMessage.Welcome(
-                  account == null, admissionPolicy.isReplica(), Capabilities.OWN));
+                  account == null, group != null, Capabilities.OWN, group == null ? 0 : group.identity()));
     }
   }
 
@@ -214,9 +229,8 @@ final class ServerHandshake {
     if (++proposals > MOST_PROPOSALS) {
       throw new MalformedException("more than " + MOST_PROPOSALS + " proposals");
     }
-    Supplier<NotLeaderReason> notLeaderReason = admissionPolicy.notLeaderReason();
-    if (notLeaderReason != null && !isMonitor) {
-      return new HandshakeMessage.Referred(notLeaderReason.get());
+    if (admissionPolicy.isFollower() && !isMonitor) {
+      return new HandshakeMessage.Referred(group().notLeaderReason());
     }
     if (!preamble.allows(proposal.urlScheme())) {
       return new HandshakeMessage.Refusal(
@@ -236,6 +250,28 @@ final class ServerHandshake {
     }
   }
 
+  private GroupDirectory group() {
+    return Objects.requireNonNull(admissionPolicy.group());
+  }
+
+  private void relay() throws IOException {
+    cancelPendingLink();
+    Endpoint leader = group().leadersPort();
+    if (leader == null) {
+      preamble.framing().send(new HandshakeMessage.Refusal("it knows no leader"));
+    } else if (relay.isFull()) {
+      preamble.framing().send(new HandshakeMessage.Refusal("it relays as many connections as its heap and maxConnections allow"));
+    } else {
+      preamble.framing().send(new HandshakeMessage.Relaying());
+      relayTarget = leader;
+    }
+  }
+
+  private HandshakeMessage ready(String hints, String secret) {
+    GroupDirectory group = admissionPolicy.group();
+    return new HandshakeMessage.Ready(hints, secret, group == null ? List.of() : group.clientAddresses());
+  }
+
   private @Nullable NodeLink complete(PendingLink confirmed) throws IOException {
     pendingLink = null;
     NodeLink link;
@@ -249,7 +285,7 @@ final class ServerHandshake {
       if (isTcp(link)) {
         return completeTcp(link);
       }
-      preamble.framing().send(new HandshakeMessage.Ready("", ""));
+      preamble.framing().send(ready("", ""));
       return link;
     } catch (IOException e) {
       link.close();
@@ -259,7 +295,7 @@ final class ServerHandshake {
 
   private NodeLink completeTcp(NodeLink plain) throws IOException {
     String secret = grantsMove ? MoveTickets.newSecret() : "";
-    preamble.framing().send(new HandshakeMessage.Ready(acceptors.hints(), secret));
+    preamble.framing().send(ready(acceptors.hints(), secret));
     TlsChannel tls = preamble.channel();
     NodeLink link = tls == null ? plain : new TlsLink(plain, tls);
     return grantsMove ? moveTickets.add(secret, link, Objects.requireNonNull(account)) : link;

@@ -59,6 +59,12 @@ public interface EntryStore extends AutoCloseable {
    */
   void read(long[] ids, int maxBytes, Consumer<List<byte[]>> onRead);
 
+  /**
+   * Runs a job, off the node's thread, on an image that has at least all that has been confirmed.
+   * Then it runs {@code onDone}. A job that throws stops the node.
+   */
+  void inspect(JournalImage.Job job, Runnable onDone);
+
   /** Call about once a second. */
   void tick();
 

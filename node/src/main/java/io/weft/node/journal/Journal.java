@@ -307,6 +307,7 @@ public final class Journal implements EntryStore {
   }
 
   /** Runs a job on what has been synced so far, and then {@code onDone}. Reads wait for it. */
+  @Override
   public void inspect(JournalImage.Job job, Runnable onDone) {
     JournalImage image = new JournalImage(disk, catalog);
     jobs.run(Host.Line.PAGING, () -> job.run(image), onDone);

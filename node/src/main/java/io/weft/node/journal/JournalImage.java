@@ -90,6 +90,25 @@ public final class JournalImage {
     target.syncNames();
   }
 
+  /** Opens a copy of this image, which stays valid after the job. */
+  public JournalCopy openCopy() throws IOException {
+    JournalCopy copy = new JournalCopy();
+    try {
+      for (Segment segment : segments) {
+        if (segment.length == FileFormat.SEGMENT_HEADER) {
+          copy.add(segment.name, FileFormat.segmentHeader(identity, segment));
+        } else {
+          copy.add(segment.name, disk.open(segment.name), segment.length);
+        }
+      }
+    } catch (IOException e) {
+      copy.close();
+      throw e;
+    }
+    copy.add(FileFormat.CHECKPOINT, new Checkpoint(identity, position, segments).encode());
+    return copy;
+  }
+
   private static void write(Disk target, String name, byte[] bytes) throws IOException {
     try (Disk.Handle file = target.create(name)) {
       file.write(0, bytes, 0, bytes.length);

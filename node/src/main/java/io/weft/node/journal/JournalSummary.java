@@ -9,8 +9,9 @@ import java.util.LongSummaryStatistics;
  * @param entries the number of entries that have a hold left
  * @param bytes the total size of those entries
  * @param hasTornTail whether opening the journal will cut off an unfinished write
+ * @param position that of the last change that a replica has applied
  */
-public record JournalSummary(long entries, long bytes, int segments, boolean hasTornTail) {
+public record JournalSummary(long entries, long bytes, int segments, boolean hasTornTail, LogPosition position) {
   /** Checks everything that opening the journal would, and changes nothing. */
   public static JournalSummary take(Disk disk) throws IOException {
     Recovery.requireUsed(disk);
@@ -21,6 +22,7 @@ public record JournalSummary(long entries, long bytes, int segments, boolean has
         lengths.getCount(),
         lengths.getSum(),
         recovery.catalog.segments().size(),
-        recovery.tail.isTorn());
+        recovery.tail.isTorn(),
+        recovery.catalog.position());
   }
 }

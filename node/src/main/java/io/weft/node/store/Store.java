@@ -1,5 +1,6 @@
 package io.weft.node.store;
 
+import io.weft.node.journal.JournalImage;
 import io.weft.core.codec.Bytes;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
@@ -240,6 +241,11 @@ public final class Store {
     } else {
       action.run();
     }
+  }
+
+  /** Runs a job on an image of the journal that has every change so far. There must be a journal. */
+  public void inspect(JournalImage.Job job, Runnable onDone) {
+    whenSynced(() -> Objects.requireNonNull(journal).inspect(job, onDone));
   }
 
   public boolean hasRoomFor(long bytes) {

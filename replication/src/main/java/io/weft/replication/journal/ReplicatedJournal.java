@@ -1,5 +1,6 @@
 package io.weft.replication.journal;
 
+import io.weft.node.journal.JournalImage;
 import io.weft.core.settings.Printable;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.journal.GroupCommit;
@@ -208,6 +209,16 @@ public final class ReplicatedJournal implements EntryStore {
   public void read(long[] ids, int maxBytes, Consumer<List<byte[]>> onRead) {
     CompletableFuture<List<byte[]>> entries = local.read(ids.clone(), maxBytes);
     host.offload(Host.Line.PAGING, () -> Threads.await(entries), onRead, failure -> lose());
+  }
+
+  @Override
+  public void inspect(JournalImage.Job job, Runnable onDone) {
+    Host.Job<Boolean> inspection =
+        () -> {
+          local.inspect(job);
+          return true;
+        };
+    host.offload(Host.Line.PAGING, inspection, done -> onDone.run(), failure -> lose());
   }
 
   /** Does nothing: the local journal has its own timer. */

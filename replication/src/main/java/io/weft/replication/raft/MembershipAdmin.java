@@ -1,5 +1,6 @@
 package io.weft.replication.raft;
 
+import io.weft.core.settings.Printable;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Replica.Role;
@@ -20,7 +21,7 @@ import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
 import org.apache.ratis.protocol.exceptions.ReconfigurationTimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Lists, adds and removes a group's replicas. For one node's thread at a time; it never blocks. */
+/** Lists, adds and removes a group's replicas, and moves the lead. For one node's thread at a time; it never blocks. */
 public final class MembershipAdmin implements ReplicaGroup {
   private static final long PATIENCE_MILLIS = 10_000;
 
@@ -28,6 +29,8 @@ public final class MembershipAdmin implements ReplicaGroup {
   private final ReplicaFolder folder;
 
   private @Nullable Attempt attempt;
+
+  private CompletableFuture<Boolean> handOver = CompletableFuture.completedFuture(true);
 
   private record Attempt(Request.ChangeMembership change, CompletableFuture<Boolean> outcome) {}
 
@@ -47,6 +50,11 @@ public final class MembershipAdmin implements ReplicaGroup {
             addresses.put(name, RaftPeers.addressOf(appender.getFollower().getPeer())));
     ReplicaList all = new ReplicaList(addresses);
     return all.names().stream().map(name -> describe(name, all.addressOf(name))).toList();
+  }
+
+  @Override
+  public List<String> clientAddresses() {
+    return raft.raftTransport.clientAddresses.advertised();
   }
 
   @Override
@@ -118,6 +126,39 @@ public final class MembershipAdmin implements ReplicaGroup {
     attempt = new Attempt(change, outcome);
     Threads.daemon("weft-replica-regroup", () -> carryOut(wanted, outcome)).start();
     return false;
+  }
+
+  @Override
+  public boolean moveLead(String name) throws RefusedException {
+    if (name.equals(folder.member().name())) {
+      return true;
+    }
+    if (!handOver.isDone() || raft.leadingTerm() == 0) {
+      return false;
+    }
+    ReplicaList members = raft.replicaList();
+    FollowerAppender successor = raft.raftTransport.appenders.get(name);
+    if (successor == null || !members.contains(name)) {
+      throw new RefusedException(ErrorCode.ILLEGAL_STATE, "There is no replica " + Printable.quote(name) + " among " + members);
+    }
+    String replica = "The replica " + name;
+    require(successor.isAnswering(), replica + " does not answer, so it cannot lead");
+    require(!successor.isFull(), replica + " has no room on its disk, so it cannot lead");
+    require(!successor.isJoining(), replica + " is still catching up. Try again when weft stat shows it as a follower");
+    handOver =
+        CompletableFuture.supplyAsync(
+            () -> handOver(successor), work -> Threads.daemon("weft-replica-hand-over", work).start());
+    return false;
+  }
+
+  private boolean handOver(FollowerAppender successor) {
+    try {
+      raft.handOver(successor.getFollowerId());
+      return true;
+    } catch (IOException e) {
+      System.getLogger("io.weft.replication").log(Level.WARNING, "The lead has not moved: " + Printable.reason(e));
+      return false;
+    }
   }
 
   /** Whether a listed replica has caught up and has that list, so that the group can rely on it. */

@@ -53,6 +53,7 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
   final Map<String, FollowerAppender> appenders = new ConcurrentHashMap<>();
 
   final ReplicaCapacities capacities;
+  final ClientAddresses clientAddresses;
 
   private final Map<RaftPeerId, RaftPeer> peers = new ConcurrentHashMap<>();
   private final ReplicaFolder folder;
@@ -79,10 +80,12 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
       ReplicaFolder folder,
       SnapshotStore snapshots,
       ReplicaCapacities capacities,
+      ClientAddresses clientAddresses,
       PeerDialer dialer,
       InetSocketAddress address) {
     this.folder = folder;
     this.capacities = capacities;
+    this.clientAddresses = clientAddresses;
     this.snapshots = snapshots;
     this.dialer = dialer;
     this.address = address;
@@ -113,9 +116,11 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
         out -> {
           write(question, out);
           capacities.addToCall(out);
+          clientAddresses.addToCall(out);
         };
     A answer = read(parser, client.call(kind, folder.member().group(), call));
     capacities.onAnswer(client.name(), answer, kind != RpcKind.APPEND_LAST);
+    clientAddresses.onMessage(client.name(), answer);
     return answer;
   }
 

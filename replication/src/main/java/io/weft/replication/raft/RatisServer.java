@@ -63,6 +63,7 @@ public final class RatisServer implements AutoCloseable {
       SnapshotStore snapshots,
       LocalJournal journal,
       PeerDialer dialer,
+      ClientAddresses clientAddresses,
       InetSocketAddress address,
       Listener listener)
       throws IOException {
@@ -71,7 +72,7 @@ public final class RatisServer implements AutoCloseable {
     machine = new JournalStateMachine(folder, snapshots, journal, listener);
     raftTransport =
         new RaftTransport(
-            folder, snapshots, new ReplicaCapacities(folder, journal, machine), dialer, address);
+            folder, snapshots, new ReplicaCapacities(folder, journal, machine), clientAddresses, dialer, address);
 
     // A non-voter is given no peers, so until its log has a configuration it only waits for a
     // leader to call.
@@ -85,7 +86,7 @@ public final class RatisServer implements AutoCloseable {
             .setParameters(raftTransport.asParameters())
             .setStateMachine(machine)
             .build();
-    rpcHandler = new RpcHandler(server, folder, snapshots, machine, raftTransport.capacities);
+    rpcHandler = new RpcHandler(server, folder, snapshots, machine, raftTransport.capacities, clientAddresses);
     try {
       server.start();
       division = server.getDivision(GROUP);
@@ -111,6 +112,7 @@ public final class RatisServer implements AutoCloseable {
   public void answer(RpcKind kind, Decoder question, Encoder answer) throws IOException {
     RaftTransport.write(rpcHandler.answer(kind, question), answer);
     raftTransport.capacities.addToAnswer(answer);
+    raftTransport.clientAddresses.addToAnswer(answer);
   }
 
   /**
@@ -224,16 +226,16 @@ public final class RatisServer implements AutoCloseable {
             .filter(each -> each.isAnswering() && !each.isJoining() && !each.isFull())
             .max(Comparator.comparingLong(FollowerAppender::nextIndex));
     if (successor.isPresent()) {
-      check(
-          server.transferLeadership(
-              new TransferLeadershipRequest(
-                  proposer,
-                  server.getId(),
-                  GROUP,
-                  CallId.getAndIncrement(),
-                  successor.get().getFollowerId(),
-                  division.properties().maxRpcTimeoutMs())));
+      handOver(successor.get().getFollowerId());
     }
+  }
+
+  /** Returns once that follower leads. No change is taken meanwhile. */
+  void handOver(RaftPeerId successor) throws IOException {
+    check(
+        server.transferLeadership(
+            new TransferLeadershipRequest(
+                proposer, server.getId(), GROUP, CallId.getAndIncrement(), successor, division.properties().maxRpcTimeoutMs())));
   }
 
   private static RaftClientReply check(RaftClientReply reply) throws IOException {

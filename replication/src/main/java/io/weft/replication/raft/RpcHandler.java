@@ -54,6 +54,7 @@ final class RpcHandler {
   private final SnapshotStore snapshots;
   private final JournalStateMachine machine;
   private final ReplicaCapacities capacities;
+  private final ClientAddresses clientAddresses;
 
   /**
    * The bytes accepted in this stride, and the index that must be applied before the next stride
@@ -74,7 +75,9 @@ final class RpcHandler {
       ReplicaFolder folder,
       SnapshotStore snapshots,
       JournalStateMachine machine,
-      ReplicaCapacities capacities) {
+      ReplicaCapacities capacities,
+      ClientAddresses clientAddresses) {
+    this.clientAddresses = clientAddresses;
     this.capacities = capacities;
     this.ratis = ratis;
     this.folder = folder;
@@ -175,6 +178,7 @@ final class RpcHandler {
       unapplied.put(last.getIndex(), request.getSerializedSize());
     }
     if (reply.getResult() != AppendResult.NOT_LEADER) {
+      clientAddresses.onMessage(request.getServerRequest().getRequestorId().toStringUtf8(), request);
       unapplied.headMap(machine.applied(), true).clear();
       capacities.onAppend(request, unapplied.values().stream().mapToLong(bytes -> bytes).sum());
     }

@@ -1,0 +1,116 @@
+package io.weft.cli;
+
+import picocli.CommandLine.Spec;
+import io.weft.core.protocol.Reply;
+import java.io.IOException;
+import picocli.CommandLine.Parameters;
+import java.util.stream.Stream;
+import jakarta.jms.JMSException;
+import io.weft.node.journal.JournalSummary;
+import picocli.CommandLine.Mixin;
+import io.weft.core.settings.Printable;
+import io.weft.node.journal.JournalImage;
+import java.util.concurrent.Callable;
+import io.weft.core.protocol.Request;
+import io.weft.node.metric.Json;
+import picocli.CommandLine.Model.CommandSpec;
+import java.util.ArrayList;
+import java.nio.file.Files;
+import io.weft.node.journal.FileDisk;
+import io.weft.node.journal.Disk;
+import java.nio.file.Path;
+import io.weft.core.wait.Quietly;
+import java.util.TreeMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Copies a running node's journal into a new data folder. */
+@Command(
+    name = "backup",
+    description = {
+      "Copies what a running node or group has stored into a folder that --data can open.",
+      "The copy is of one moment, and the node's clients go on meanwhile."
+    })
+final class BackupCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec = CommandSpec.create();
+
+  @Parameters(paramLabel = "DIR", description = "A new or empty folder.")
+  private Path folder = Path.of("");
+
+  @Option(names = "--json", description = "Writes the outcome as JSON.")
+  private boolean json;
+
+  @Mixin private NodeOptions node = new NodeOptions();
+
+  @Override
+  public Integer call() throws IOException, JMSException {
+    checkEmpty();
+    JournalSummary summary;
+    long bytes;
+    try (AdminConnection admin = node.connect()) {
+      // Asked first, so that a refusal leaves no folder behind.
+      Reply.BackupPart first = read(admin, 0);
+      bytes = first.total();
+      try (Disk disk = FileDisk.open(folder)) {
+        summary = fill(disk, first, admin);
+      }
+    }
+    Main.console(spec)
+        .println(
+            json
+                ? Json.line(new TreeMap<>(Map.of("folder", folder.toString(), "bytes", bytes, "entries", summary.entries())))
+                : "Backed up %s into %s, and checked every record. Entries: %s."
+                    .formatted(Printable.size(bytes), Printable.quote(folder.toString()), summary.entries()));
+    return 0;
+  }
+
+  private void checkEmpty() throws IOException {
+    if (Files.isDirectory(folder)) {
+      try (Stream<Path> files = Files.list(folder)) {
+        // A file system's root has the first, and a backup that failed leaves the second.
+        if (files.anyMatch(each -> !each.endsWith("lost+found") && !each.endsWith("journal.lock"))) {
+          throw new IOException("The folder " + Printable.quote(folder.toString()) + " is not empty. Name a new one for each backup.");
+        }
+      }
+    }
+  }
+
+  private static Reply.BackupPart read(AdminConnection admin, long offset) throws IOException, JMSException {
+    Reply.BackupPart part = (Reply.BackupPart) admin.call(new Request.ReadBackup(offset));
+    if (!JournalImage.isPart(part.file()) || part.bytes().length == 0) {
+      throw new IOException("The node sent " + Printable.quote(part.file()) + ", which is no part of a journal.");
+    }
+    return part;
+  }
+
+  /** Writes and checks the copy. If that fails it deletes it, so that nobody relies on it. */
+  private JournalSummary fill(Disk disk, Reply.BackupPart first, AdminConnection admin) throws IOException, JMSException {
+    List<String> written = new ArrayList<>();
+    try (Progress progress = new Progress(spec.commandLine().getErr())) {
+      long done = 0;
+      Reply.BackupPart part = first;
+      while (part != null) {
+        String name = part.file();
+        written.add(name);
+        try (Disk.Handle file = disk.create(name)) {
+          for (long position = 0; part != null && part.file().equals(name); ) {
+            file.write(position, part.bytes(), 0, part.bytes().length);
+            position += part.bytes().length;
+            done += part.bytes().length;
+            progress.update("Copied " + Printable.size(done) + " of " + Printable.size(first.total()));
+            part = done < first.total() ? read(admin, done) : null;
+          }
+          file.sync();
+        }
+      }
+      disk.syncNames();
+      progress.update("Checking the copy");
+      return JournalSummary.take(disk);
+    } catch (IOException | JMSException e) {
+      written.forEach(name -> Quietly.close(() -> disk.delete(name)));
+      throw e;
+    }
+  }
+}

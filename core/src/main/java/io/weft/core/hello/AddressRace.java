@@ -1,0 +1,267 @@
+package io.weft.core.hello;
+
+import io.weft.core.settings.Endpoint;
+import java.util.function.BiConsumer;
+import java.net.InetAddress;
+import java.io.IOException;
+import java.util.stream.Stream;
+import java.net.InetSocketAddress;
+import io.weft.core.wait.Deadline;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import io.weft.core.settings.Settings;
+import java.io.InterruptedIOException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Reaches nodes at a list of addresses, in order, without waiting long for a silent one: the next
+ * is tried beside it. A later address overtakes only if a replica answers there, or if it belongs
+ * to the same name. The clients of independent nodes must all meet at the first that is up, even if
+ * it is slow. For one thread, which starts another for each attempt that may have to be left.
+ */
+final class AddressRace implements AutoCloseable {
+  private static final long STAGGER_MILLIS = 200;
+
+  /** An endpoint to try, at which a node of the group must answer, unless that is 0. */
+  record Candidate(Endpoint endpoint, long group) {}
+
+  /** A hello that has got as far as the node's welcome. Whoever takes it must close it. */
+  record Reached(Candidate candidate, ClientHandshake handshake, HandshakeMessage.Welcome welcome) {}
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition ended = lock.newCondition();
+  private final List<Attempt> attempts = new ArrayList<>();
+  private final Set<InetSocketAddress> tried = ConcurrentHashMap.newKeySet();
+  private final Settings settings;
+  private final DialState dialState;
+  private final long patienceMillis;
+  private final BiConsumer<Candidate, IOException> onFailure;
+  private Deadline nextStart = Deadline.afterMillis(0);
+  private boolean areIndependent;
+
+  /**
+   * Makes a race with no candidates.
+   *
+   * @param patienceMillis how long an address may be silent, once the nodes are known to be
+   *     replicas
+   */
+  AddressRace(Settings settings, DialState dialState, long patienceMillis, BiConsumer<Candidate, IOException> onFailure) {
+    this.settings = settings;
+    this.dialState = dialState;
+    this.patienceMillis = patienceMillis;
+    this.onFailure = onFailure;
+  }
+
+  /** Adds a candidate at the end. One of a group is not tried at an address that another has had. */
+  void add(Candidate candidate) {
+    attempts.add(new Attempt(candidate, null));
+  }
+
+  /** Drops the candidates that match. */
+  void drop(Predicate<Candidate> isUseless) {
+    for (Attempt each : List.copyOf(attempts)) {
+      if (isUseless.test(each.candidate)) {
+        attempts.remove(each);
+        each.cancel();
+      }
+    }
+  }
+
+  /** Waits for the next node that answers, or returns null when no candidate is left. */
+  @Nullable Reached next() throws InterruptedIOException {
+    // Whatever was under way has had time while the caller was busy.
+    nextStart = Deadline.afterMillis(0);
+    lock.lock();
+    try {
+      while (true) {
+        ClientHandshake.checkInterrupt();
+        Reached reached = collect();
+        if (reached != null || attempts.isEmpty()) {
+          return reached;
+        }
+        if (!startNext()) {
+          ended.awaitNanos(TimeUnit.MILLISECONDS.toNanos(millisUntilDue()));
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while connecting to a node");
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Deals with the attempts that have ended or are overdue, up to one that may be used. */
+  private @Nullable Reached collect() throws InterruptedIOException {
+    for (Attempt each : List.copyOf(attempts)) {
+      boolean isOverdue = each.isRunning() && dialState.hasMetReplica && each.patience.hasPassed();
+      if (!each.hasEnded && !isOverdue) {
+        continue;
+      }
+      int place = attempts.indexOf(each);
+      attempts.remove(place);
+      Reached reached = each.reached;
+      if (reached != null && mayOvertake(reached, attempts.subList(0, place))) {
+        return reached;
+      } else if (reached != null) {
+        // Its turn may come much later, and the node would not keep the hello open for so long.
+        areIndependent = true;
+        each.cancel();
+        attempts.add(place, new Attempt(each.candidate, each.address));
+      } else if (isOverdue) {
+        each.cancel();
+        fail(each, new IOException("it did not answer within " + patienceMillis + " ms."));
+      } else if (each.failure != null) {
+        fail(each, each.failure);
+      } else {
+        attempts.addAll(place, each.addresses.stream().map(one -> new Attempt(each.candidate, one)).toList());
+      }
+      nextStart = Deadline.afterMillis(0);
+    }
+    return null;
+  }
+
+  private void fail(Attempt attempt, Exception cause) throws InterruptedIOException {
+    onFailure.accept(attempt.candidate, Dialer.failure(attempt.candidate.endpoint(), cause));
+  }
+
+  private static boolean mayOvertake(Reached reached, List<Attempt> earlier) {
+    return reached.welcome().isReplica()
+        || earlier.stream().allMatch(each -> each.candidate.equals(reached.candidate()));
+  }
+
+  private @Nullable Attempt nextToStart() {
+    boolean mustWait = areIndependent && attempts.stream().anyMatch(Attempt::isRunning);
+    return mustWait ? null : attempts.stream().filter(each -> !each.isStarted).findFirst().orElse(null);
+  }
+
+  private boolean startNext() {
+    Attempt next = nextToStart();
+    if (next == null || (!nextStart.hasPassed() && attempts.stream().anyMatch(Attempt::isRunning))) {
+      return false;
+    }
+    next.isStarted = true;
+    next.patience = Deadline.afterMillis(patienceMillis);
+    nextStart = Deadline.afterMillis(STAGGER_MILLIS);
+    boolean cannotBlock = next.address == null && !next.candidate.endpoint().canMove();
+    if (cannotBlock || (attempts.size() == 1 && !dialState.hasMetReplica)) {
+      next.run();
+    } else {
+      Thread thread = new Thread(next, "weft-dial");
+      thread.setDaemon(true);
+      next.thread = thread;
+      thread.start();
+    }
+    return true;
+  }
+
+  private long millisUntilDue() {
+    long millis = nextToStart() == null ? Integer.MAX_VALUE : nextStart.remainingMillis();
+    for (Attempt each : attempts) {
+      if (each.isRunning() && dialState.hasMetReplica) {
+        millis = Math.min(millis, each.patience.remainingMillis());
+      }
+    }
+    return Math.max(1, millis);
+  }
+
+  @Override
+  public void close() {
+    drop(any -> true);
+  }
+
+  /** Resolves a name, or reaches one address. Its outcome is guarded by the race's lock. */
+  private final class Attempt implements Runnable {
+    final Candidate candidate;
+    final @Nullable InetAddress address;
+    Deadline patience = Deadline.NEVER;
+    @Nullable Thread thread;
+    boolean isStarted;
+    boolean hasEnded;
+    List<InetAddress> addresses = List.of();
+    @Nullable Reached reached;
+    @Nullable Exception failure;
+    private boolean isCancelled;
+
+    Attempt(Candidate candidate, @Nullable InetAddress address) {
+      this.candidate = candidate;
+      this.address = address;
+    }
+
+    boolean isRunning() {
+      return isStarted && !hasEnded;
+    }
+
+    @Override
+    public void run() {
+      try {
+        if (address == null) {
+          resolve();
+        } else {
+          reach(address);
+        }
+      } catch (IOException | RuntimeException e) {
+        end(() -> failure = e);
+      } catch (Error e) {
+        // Or the race would wait for this attempt for ever.
+        end(() -> failure = new IOException(e.toString(), e));
+      }
+    }
+
+    private void resolve() throws IOException {
+      InetAddress[] all = ClientHandshake.resolve(candidate.endpoint());
+      int port = candidate.endpoint().port();
+      // A URL may name one node twice, with different schemes.
+      Predicate<InetAddress> isWanted = each -> tried.add(new InetSocketAddress(each, port)) || candidate.group() == 0;
+      end(() -> addresses = Stream.of(all).filter(isWanted).toList());
+    }
+
+    private void reach(InetAddress node) throws IOException {
+      ClientHandshake handshake = new ClientHandshake(candidate.endpoint(), settings, dialState);
+      boolean isKept = false;
+      try {
+        HandshakeMessage.Welcome welcome = handshake.reachAt(node, candidate.group());
+        isKept = end(() -> reached = new Reached(candidate, handshake, welcome));
+      } finally {
+        if (!isKept) {
+          handshake.close();
+        }
+      }
+    }
+
+    /** Returns false if nobody wants the outcome any more. */
+    private boolean end(Runnable setOutcome) {
+      lock.lock();
+      try {
+        if (!isCancelled) {
+          setOutcome.run();
+          hasEnded = true;
+          ended.signal();
+        }
+        return !isCancelled;
+      } finally {
+        lock.unlock();
+      }
+    }
+
+    void cancel() {
+      lock.lock();
+      try {
+        isCancelled = true;
+        if (reached != null) {
+          reached.handshake().close();
+        } else if (thread != null) {
+          thread.interrupt();
+        }
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+}

@@ -1,0 +1,186 @@
+package io.weft.core.hello;
+
+import io.weft.core.settings.Endpoint;
+import io.weft.core.codec.Capabilities;
+import java.io.IOException;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.LogOnce;
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import io.weft.core.settings.Settings;
+import java.io.InterruptedIOException;
+import io.weft.core.settings.ReplicaList;
+import io.weft.core.codec.MalformedException;
+import io.weft.core.transport.ClientLink;
+import java.util.List;
+
+/**
+ * One round of a client's attempts to reach the node that serves a URL. It tries the URL's own
+ * addresses first, since they are the ways that the user has chosen. Among replicas it goes on to
+ * the leader that a follower names, or else to the replicas that it knows of. Last, it asks that
+ * follower to relay. For one thread, and one use.
+ */
+public final class DialRound {
+  /** An attempt that has failed. The exception's message is for users. */
+  public record Miss(Endpoint endpoint, IOException cause) {}
+
+  private final List<Miss> misses = new ArrayList<>();
+  private final List<Endpoint> listed;
+  private final KnownGroup known;
+  private final Settings settings;
+  private final DialState dialState;
+  private final long patienceMillis;
+  private final boolean followsLeader;
+  private Endpoint endpoint;
+  private @Nullable Referral referral;
+  private boolean isLeaderReached;
+  private boolean isDeadEnd;
+
+  /** A follower that has named its leader. Its hello is kept open, in case it is to relay. */
+  private record Referral(AddressRace.Reached follower, String leader) {}
+
+  /**
+   * Prepares a round.
+   *
+   * @param listed the URL's endpoints, in the order in which to try them
+   * @param patienceMillis how long a replica may be silent
+   */
+  public DialRound(List<Endpoint> listed, KnownGroup known, Settings settings, DialState dialState, long patienceMillis) {
+    this.listed = listed;
+    this.known = known;
+    this.settings = settings;
+    this.dialState = dialState;
+    this.patienceMillis = patienceMillis;
+    followsLeader = settings.get(ClientSettings.FOLLOW_LEADER);
+    endpoint = listed.get(0);
+  }
+
+  /** Returns the link, or null if {@link #misses} says why there is none. */
+  public @Nullable ClientLink run() {
+    try (AddressRace race = new AddressRace(settings, dialState, patienceMillis, this::onUnreached)) {
+      listed.forEach(each -> race.add(new AddressRace.Candidate(each, 0)));
+      KnownGroup.Members members = known.members();
+      addReplicas(race, members.group(), members.addresses(), endpoint);
+      for (AddressRace.Reached next = race.next(); next != null; next = race.next()) {
+        ClientLink link = finish(next, race);
+        if (link != null) {
+          return link;
+        }
+      }
+      return referral == null || isLeaderReached ? null : relay(referral);
+    } catch (InterruptedIOException e) {
+      misses.add(new Miss(endpoint, e));
+      return null;
+    } finally {
+      if (referral != null) {
+        referral.follower().handshake().close();
+      }
+    }
+  }
+
+  /** Where the link was made. */
+  public Endpoint endpoint() {
+    return endpoint;
+  }
+
+  public List<Miss> misses() {
+    return misses;
+  }
+
+  /** Whether a follower had a leader, and could not lead this client to it. */
+  public boolean isDeadEnd() {
+    return isDeadEnd;
+  }
+
+  private void onUnreached(AddressRace.Candidate candidate, IOException cause) {
+    // A certificate that does not name an address that the user never gave is no cause to give up.
+    boolean isListed = candidate.group() == 0;
+    misses.add(new Miss(candidate.endpoint(), isListed ? cause : new IOException(cause.getMessage(), cause)));
+  }
+
+  /** Adds addresses that a node has given, to be reached by the scheme of the given endpoint. */
+  private void addReplicas(AddressRace race, long group, List<String> addresses, Endpoint like) {
+    if (!followsLeader || group == 0) {
+      return;
+    }
+    for (String each : addresses.stream().limit(ReplicaList.MOST + 1).toList()) {
+      try {
+        race.add(new AddressRace.Candidate(Endpoint.parse(like.scheme(), each), group));
+      } catch (IllegalArgumentException e) {
+        misses.add(new Miss(like, new IOException("it named a replica at " + Printable.quote(each), e)));
+      }
+    }
+  }
+
+  private @Nullable ClientLink finish(AddressRace.Reached node, AddressRace race) throws InterruptedIOException {
+    endpoint = node.candidate().endpoint();
+    dialState.moveTicket = null;
+    try {
+      return linked(Dialer.link(node.handshake(), dialState), node);
+    } catch (NotLeaderException e) {
+      misses.add(new Miss(endpoint, e));
+      follow(node, e.answer(), race);
+    } catch (IOException | ClientHandshake.Declined | MalformedException e) {
+      misses.add(new Miss(endpoint, Dialer.failure(endpoint, e)));
+      isLeaderReached |= isNamedLeader(node);
+      // Each replica has a users file of its own, and this one's may be behind the leader's.
+      if (e instanceof LoginDeniedException && !dialState.hasMetReplica) {
+        race.drop(any -> true);
+      }
+    } finally {
+      if (referral == null || !referral.follower().equals(node)) {
+        node.handshake().close();
+      }
+    }
+    return null;
+  }
+
+  private boolean isNamedLeader(AddressRace.Reached node) {
+    return referral != null && node.candidate().endpoint().hostAndPort().equals(referral.leader());
+  }
+
+  private ClientLink linked(ClientLink link, AddressRace.Reached node) {
+    dialState.group = node.welcome().group();
+    known.learn(dialState.group, node.handshake().ready().replicas());
+    return link;
+  }
+
+  private void follow(AddressRace.Reached follower, NotLeaderReason answer, AddressRace race) {
+    long group = follower.welcome().group();
+    isLeaderReached |= isNamedLeader(follower);
+    if (!followsLeader || !follower.welcome().capabilities().has(Capabilities.REFERRALS)) {
+      isDeadEnd |= answer.hasLeader();
+    } else if (referral == null && answer.leader().isEmpty()) {
+      addReplicas(race, group, answer.replicas(), endpoint);
+    } else if (referral == null) {
+      referral = new Referral(follower, answer.leader());
+      race.drop(each -> each.group() != 0 && !each.endpoint().hostAndPort().equals(answer.leader()));
+      if (known.isOutOfReach(answer.leader())) {
+        race.drop(each -> each.group() != 0);
+      } else {
+        addReplicas(race, group, List.of(answer.leader()), endpoint);
+      }
+    }
+  }
+
+  private @Nullable ClientLink relay(Referral to) throws InterruptedIOException {
+    AddressRace.Reached follower = to.follower();
+    endpoint = follower.candidate().endpoint();
+    dialState.moveTicket = null;
+    try {
+      follower.handshake().relay(follower.welcome().group(), 2 * patienceMillis);
+      ClientLink link = linked(Dialer.relayedLink(follower.handshake()), follower);
+      known.onRelayed(to.leader());
+      LogOnce.inform(
+          System.getLogger("io.weft.hello"),
+          "Connected through %s, which relays, since the leader at %s is out of reach. Its setting advertise can name another address."
+              .formatted(endpoint, Printable.quote(to.leader())));
+      return link;
+    } catch (IOException | ClientHandshake.Declined | MalformedException e) {
+      ClientHandshake.checkInterrupt();
+      misses.add(new Miss(endpoint, new IOException(endpoint + " could not relay to the leader: " + Printable.reason(e), e)));
+      return null;
+    }
+  }
+}

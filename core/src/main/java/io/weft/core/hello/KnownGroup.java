@@ -1,0 +1,64 @@
+package io.weft.core.hello;
+
+import io.weft.core.settings.Endpoint;
+import io.weft.core.wait.Deadline;
+import io.weft.core.settings.ReplicaList;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What this process has learned of the replicas behind one URL. All its connections to that URL
+ * share it, so a new one still gets through when the URL's own hosts are gone. Any thread may call.
+ */
+public final class KnownGroup {
+  private static final int MOST_URLS = 1024;
+
+  /** How long a leader that could not be reached is taken to be out of reach still. */
+  private static final long RELAY_MILLIS = 60_000;
+
+  private static final Map<List<Endpoint>, KnownGroup> ALL = new ConcurrentHashMap<>();
+
+  /** The addresses of a group's replicas, as HOST:PORT. Only nodes of that group may be at them. */
+  record Members(long group, List<String> addresses) {}
+
+  private record OutOfReach(String leader, Deadline until) {}
+
+  private volatile Members members = new Members(0, List.of());
+  private volatile @Nullable OutOfReach outOfReach;
+
+  private KnownGroup() {}
+
+  public static KnownGroup behind(List<Endpoint> url) {
+    if (ALL.size() >= MOST_URLS) {
+      ALL.clear();
+    }
+    return ALL.computeIfAbsent(url, unknown -> new KnownGroup());
+  }
+
+  /** Those that a leader gave last, as HOST:PORT. */
+  public List<String> addresses() {
+    return members.addresses();
+  }
+
+  Members members() {
+    return members;
+  }
+
+  /** Takes a leader's list, or with a group of 0 learns that the URL leads to a single node. */
+  public void learn(long group, List<String> addresses) {
+    members = new Members(group, addresses.stream().limit(ReplicaList.MOST + 1).toList());
+  }
+
+  void onRelayed(String leader) {
+    if (!isOutOfReach(leader)) {
+      outOfReach = new OutOfReach(leader, Deadline.afterMillis(RELAY_MILLIS));
+    }
+  }
+
+  boolean isOutOfReach(String leader) {
+    OutOfReach last = outOfReach;
+    return last != null && last.leader().equals(leader) && !last.until().hasPassed();
+  }
+}

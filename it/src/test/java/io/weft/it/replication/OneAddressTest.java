@@ -1,0 +1,153 @@
+package io.weft.it.replication;
+
+import io.weft.it.Cable;
+import java.net.InetAddress;
+import java.io.IOException;
+import io.weft.it.TestCertificate;
+import io.weft.jms.WeftConnectionFactory;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import io.weft.core.settings.ConnectionUrl;
+import jakarta.jms.Session;
+import org.junit.jupiter.api.Test;
+import io.weft.it.TestNode;
+import org.junit.jupiter.api.Tag;
+import io.weft.node.Node;
+import io.weft.cli.Weft;
+import io.weft.core.settings.Settings;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.MessageProducer;
+import io.weft.core.hello.KnownGroup;
+import io.weft.it.TestUsers;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.List;
+import java.util.Random;
+
+@Tag("waiting")
+class OneAddressTest extends GroupFixture {
+  /** A call that waits for a dead host's time-out outlasts any test. */
+  private static final String PATIENT = "connectTimeout=3600000";
+
+  private String follower() {
+    return group.others(group.awaitLevel()).substring(0, 1);
+  }
+
+  /** Looks like a frozen process: its kernel accepts connections, and nothing answers. */
+  private int silentPort() throws IOException {
+    return own(new ServerSocket(0, 500, InetAddress.getLoopbackAddress())).getLocalPort();
+  }
+
+  @Test
+  void anyReplicaLeadsToTheLeaderAndTheClientOutlivesThatAddress() throws Exception {
+    group.form();
+    String leader = group.awaitLevel();
+    String given = follower();
+    String url = group.url(given);
+    Session session = connect(url).createSession();
+    MessageProducer producer = session.createProducer(QUEUE);
+    producer.send(session.createTextMessage("by referral"));
+    assertThat(group.look(leader).connections()).allMatch(each -> each.transport().equals("shm"));
+    assertThat(new Weft().run("stat", "--json", "--url", url).success()).contains("\"q\"");
+
+    new Weft().run("replica", "lead", given, "--url", url).success();
+    assertThat(group.awaitLevel()).isEqualTo(given);
+    producer.send(session.createTextMessage("at the URL's own"));
+    group.stop(given);
+
+    producer.send(session.createTextMessage("at one that it was told of"));
+    assertThat(drain(url)).containsExactly("by referral", "at the URL's own", "at one that it was told of");
+  }
+
+  @Test
+  void aConnectionHearsOfAReplicaThatIsAddedAndFollowsTheLeadThere() throws Exception {
+    group.list("a");
+    group.form();
+    String url = group.url("a");
+    Session session = connect(url).createSession();
+    MessageProducer producer = session.createProducer(QUEUE);
+    group.list("ab");
+    group.start("b");
+    new Weft().run("replica", "add", group.entry("b"), "--url", group.url("ab")).success();
+    group.awaitLevel();
+    KnownGroup known = KnownGroup.behind(ConnectionUrl.parse(url).endpoints());
+    Cluster.eventually().until(() -> known.addresses().size() == 2);
+
+    producer.send(session.createTextMessage("before"));
+    new Weft().run("replica", "remove", "a", "--url", group.url("ab")).success();
+    group.awaitEnd("a");
+
+    producer.send(session.createTextMessage("after"));
+    assertThat(drain(group.url("b"))).containsExactly("before", "after");
+  }
+
+  @Test
+  void aSilentHostAheadInTheListIsNotWaitedFor() throws Exception {
+    group.form();
+    String url = group.url(follower(), PATIENT).replace("(", "(weft://127.0.0.1:" + silentPort() + ",");
+
+    send(url, QUEUE, "through");
+
+    assertThat(drain(url)).containsExactly("through");
+  }
+
+  @Test
+  void behindABalancerAFollowerRelaysWithTlsAndALoginThatEndAtTheLeader() throws Exception {
+    TestCertificate node = TestCertificate.NODE;
+    String tls = node.shown() + "&" + node.trusted().replace("sslEnabled=true&", "");
+    String[] login = {"user=root", "password=" + TestUsers.password("root"), tls};
+    group.use(
+        TestUsers.write(folder, "role all send,consume,create,manage #", TestUsers.user("root", "all")),
+        "replicaSecret=0123456789abcdef",
+        "advertise=127.0.0.1:" + silentPort(),
+        tls);
+    group.start("abc");
+    String leader = group.awaitLevel(login);
+    String others = group.others(leader);
+    Cable balancer = own(new Cable(group.address(others.substring(0, 1)).getPort()));
+    String url = balancer.url(login).replace("tcp:", "weft:") + "&" + PATIENT;
+    byte[] large = new byte[5 << 20];
+    new Random(1).nextBytes(large);
+
+    try (JMSContext context = new WeftConnectionFactory(url).createContext()) {
+      context.createProducer().send(QUEUE, large);
+      assertThat(group.look(leader, login).connections())
+          .anyMatch(each -> each.transport().equals("tcp") && each.encrypted() && each.user().equals("root"));
+
+      group.stop(leader);
+      balancer.pointAt(group.address(others.replace(group.awaitLevel(login), "")).getPort());
+      context.createProducer().send(QUEUE, "after the failover");
+
+      JMSConsumer consumer = context.createConsumer(QUEUE);
+      assertThat(consumer.receiveBody(byte[].class, TestNode.PATIENCE_MILLIS)).isEqualTo(large);
+      assertThat(consumer.receiveBody(String.class, TestNode.PATIENCE_MILLIS)).isEqualTo("after the failover");
+    }
+  }
+
+  @Test
+  void anotherNodeAtTheLeadersAddressGetsNoMessage() throws Exception {
+    Node stranger = own(Node.start(Settings.DEFAULTS, new InetSocketAddress("127.0.0.1", 0)));
+    String address = "127.0.0.1:" + stranger.address().getPort();
+    group.use("advertise=" + address);
+    group.form();
+
+    send(group.url(follower()), QUEUE, "for the group");
+
+    assertThat(drain("tcp://" + address)).isEmpty();
+    assertThat(drain(group.url("abc"))).containsExactly("for the group");
+  }
+
+  @Test
+  void theLeadMovesOnlyToAReplicaThatIsThereAndLevel() throws Exception {
+    group.form();
+    String absent = follower();
+    String url = group.url("abc");
+    group.stop(absent);
+    awaitLogged("No answer from the replica " + absent);
+
+    assertThat(new Weft().run("replica", "lead", absent, "--url", url).failure(1)).contains("The replica " + absent);
+    assertThat(new Weft().run("replica", "lead", "z", "--url", url).failure(1)).contains("no replica \"z\"");
+    String leader = group.awaitLevel();
+    assertThat(new Weft().run("replica", "lead", leader, "--url", url).success()).contains("The leader is " + leader);
+  }
+}
