@@ -40,7 +40,7 @@ class FailoverTest extends GroupFixture {
   private static final Topic TOPIC = TestNode.topic("t");
 
   @Test
-  void aLeaderAsksItsGroupEvenForASendThatNoStoreKeeps() throws Exception {
+  void aLeaderAsksItsGroupForAPersistentSendThatNoStoreKeepsButNotForAConnection() throws Exception {
     group.form();
     String leader = group.awaitLevel();
     long before = group.look(leader).metric(NodeMetric.JOURNAL_SYNCS);
@@ -48,6 +48,15 @@ class FailoverTest extends GroupFixture {
 
     assertThat(group.look(leader).metric(NodeMetric.JOURNAL_SYNCS) - before)
         .isGreaterThanOrEqualTo(3);
+
+    before = group.look(leader).metric(NodeMetric.JOURNAL_SYNCS);
+    for (int i = 0; i < 5; i++) {
+      try (JMSContext context = new WeftConnectionFactory(group.url("abc")).createContext()) {
+        context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(TOPIC, "more");
+      }
+    }
+    // The first connection may have left one change under way, and one gathering.
+    assertThat(group.look(leader).metric(NodeMetric.JOURNAL_SYNCS) - before).isLessThan(3);
   }
 
   @Test

@@ -255,7 +255,14 @@ public final class ClientConnection {
 
     @Override
     public void onCall(int call, int size, Request request) {
-      call(answerTo(call), size, request);
+      Consumer<Reply> answer = answerTo(call);
+      // A leader that was deposed unawares does not know who has a client id.
+      call(
+          request instanceof Request.ClaimClientId
+              ? reply -> node.store().whenStillLeading(() -> answer.accept(reply))
+              : answer,
+          size,
+          request);
     }
 
     @Override
@@ -290,12 +297,8 @@ public final class ClientConnection {
     try {
       if (request instanceof Request.Open open && client == null) {
         open(open);
-        node.store()
-            .whenStillLeading(
-                () ->
-                    answer.accept(
-                        node.opened()
-                            .forUser(caller.account().name(), node.scheduler().host().millis())));
+        answer.accept(
+            node.opened().forUser(caller.account().name(), node.scheduler().host().millis()));
       } else {
         checkAllowedOnFollower(request);
         node.guard().checkFrame(request, size);
@@ -369,6 +372,12 @@ public final class ClientConnection {
       answer.accept(StatsHandler.lags(consumers.readers(), producers.destinations(), sender.id()));
     } else if (request instanceof Request.GetSnapshot snapshot) {
       stats.handle(snapshot, answer);
+    } else if (request instanceof Request.Goodbye
+        && producers.sessions.size() == 0
+        && !consumers.hasReadQueues()) {
+      // It has acknowledged nothing, and its sends were confirmed before their sessions closed.
+      end(true);
+      answer.accept(Reply.DONE);
     } else if (handleDurably(request, sender)) {
       node.store().whenSynced(() -> answer.accept(Reply.DONE));
     } else {

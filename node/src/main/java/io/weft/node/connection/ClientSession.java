@@ -52,6 +52,14 @@ final class ClientSession {
     return waiting > 0;
   }
 
+  /**
+   * Whether the last thing that the session did was a send on this link, and that send may be
+   * confirmed. What it did on an earlier link is known only after a sync.
+   */
+  boolean isAllConfirmed() {
+    return safe > 0 && safe == producerSequence.sequence() && !stalled;
+  }
+
   void awaitSync(long sequence) {
     if (waiting == unsynced.length) {
       long[] larger = new long[2 * waiting + 1];

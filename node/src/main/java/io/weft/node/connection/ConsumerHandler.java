@@ -41,6 +41,10 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
   private final RedeliveryPolicy defaultRedelivery;
   private final NodeLink link;
   private final DeliverySink sink;
+  private boolean hasReadQueues;
+
+  /** Whether the node has been found to lead still since this connection was opened. */
+  private boolean isLeadConfirmed;
 
   /** What a consumer id stands for: either a queue's consumer or a plain subscriber's cursor. */
   private static final class Entry {
@@ -257,6 +261,15 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     entry.consumer = consumer;
     entry.onDetach = onDetach;
     entries.put(id, entry);
+    hasReadQueues = true;
+    if (!isLeadConfirmed) {
+      consumer.awaitLead(store, () -> isLeadConfirmed = true);
+    }
+  }
+
+  /** Whether the connection has ever had a consumer of a queue or of a named subscription. */
+  boolean hasReadQueues() {
+    return hasReadQueues;
   }
 
   private void subscribe(

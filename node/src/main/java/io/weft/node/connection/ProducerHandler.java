@@ -327,9 +327,14 @@ final class ProducerHandler {
               (session, sequence) -> markSafe(session, sequence, true)));
     } else if (request instanceof Request.Resume resume) {
       ClientSession session = sessions.get(resume.session());
+      boolean isConfirmed = session.isAllConfirmed();
       session.stalled = false;
       Reply taken = store.sequences().describe(session.producerSequence);
-      store.whenSynced(() -> answer.accept(taken));
+      if (isConfirmed) {
+        answer.accept(taken);
+      } else {
+        store.whenSynced(() -> answer.accept(taken));
+      }
       return;
     } else if (request instanceof Request.CloseSession close) {
       close(sessions.remove(close.session()), true);

@@ -5,6 +5,7 @@ import io.weft.core.protocol.DeliveryOutcome;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.selector.MessageSelector;
+import io.weft.node.store.Store;
 import io.weft.node.turn.DeliverySink;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -55,6 +56,9 @@ public final class QueueConsumer {
   /** While it reads from a bypass it gets nothing from here, and keeps its credit for later. */
   private boolean isSuspended;
 
+  /** The store that has yet to confirm that the node leads; see {@link #awaitLead}. */
+  private @Nullable Store unconfirmed;
+
   private Runnable onGiveBack = () -> {};
 
   /** The position of the reader that was last woken first. */
@@ -79,6 +83,20 @@ public final class QueueConsumer {
     queue.dispatcher.add(reader);
     queue.addHolder();
     onPolicyOf(queue);
+  }
+
+  /**
+   * Holds back deliveries and drains until the node is known to lead still. A leader that was
+   * deposed unawares has messages that were consumed since, and lacks those that were sent since.
+   */
+  public void awaitLead(Store store, Runnable onConfirmed) {
+    unconfirmed = store;
+    store.whenStillLeading(
+        () -> {
+          unconfirmed = null;
+          onConfirmed.run();
+          wake();
+        });
   }
 
   /** Leaves a queue that has been deleted, and so has no message with this consumer. */
@@ -107,7 +125,7 @@ public final class QueueConsumer {
   }
 
   boolean hasCredit() {
-    return credit > 0 && !isSuspended;
+    return credit > 0 && !isSuspended && unconfirmed == null;
   }
 
   public boolean reads(MessageQueue queue) {
@@ -278,6 +296,10 @@ public final class QueueConsumer {
 
   /** Runs {@code done} once all that is ready for this consumer has been sent. */
   public void drain(Runnable done) {
+    if (unconfirmed != null) {
+      unconfirmed.whenStillLeading(() -> drain(done));
+      return;
+    }
     for (int i = 0; attached && i < readers.size(); i++) {
       Bypass bypass = readers.get(i).queue.bypass;
       if (bypass != null && bypass.isFencing()) {
