@@ -21,6 +21,7 @@ import io.weft.node.hello.ListeningPort;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.journal.Journal;
+import io.weft.node.store.EntryOutliner;
 import io.weft.node.monitor.Monitor;
 import io.weft.node.monitor.SnapshotSource;
 import io.weft.node.policy.PolicyFile;
@@ -122,7 +123,7 @@ public final class Node implements RunningNode {
         policies,
         host,
         new SecureRandom().nextLong(),
-        disk == null ? null : Journal.on(disk, settings),
+        disk == null ? null : Journal.on(disk, settings, new EntryOutliner()),
         null);
   }
 

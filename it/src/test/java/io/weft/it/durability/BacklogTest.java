@@ -1,19 +1,12 @@
 package io.weft.it.durability;
 
 import static io.weft.it.TestNode.PATIENCE_MILLIS;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.ConnectionFactory;
-import jakarta.jms.JMSConsumer;
-import jakarta.jms.JMSContext;
-import jakarta.jms.JMSProducer;
-import jakarta.jms.Session;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -24,8 +17,6 @@ import org.junit.jupiter.api.io.TempDir;
  * {@link #main}, or {@code -Dweft.backlog=N,N}, does so at any size and prints what it measures.
  */
 class BacklogTest {
-  private static final int BATCH = 1000;
-
   private record Figures(int count, long heap, long heapAfterRestart) {}
 
   /** Takes the numbers of messages to try. Each needs about 1.1 KiB of the temporary folder. */
@@ -55,7 +46,7 @@ class BacklogTest {
       throws Exception {
     String counts = System.getProperty("weft.backlog");
     if (counts == null) {
-      run(folder, "-Xmx32m", 64 * BATCH);
+      run(folder, "-Xmx32m", 64_000);
     } else {
       main(counts.split(",", -1));
     }
@@ -73,14 +64,14 @@ class BacklogTest {
                   + PATIENCE_MILLIS
                   + "&receiveGrace="
                   + PATIENCE_MILLIS);
-      double filling = seconds(() -> fill(factory, count));
+      double filling = seconds(() -> Backlog.fill(factory, count));
       long heap = node.liveHeap();
       long disk = Folders.journalSize(node.data());
 
       node.kill();
       double restart = seconds(node::start);
       Figures figures = new Figures(count, heap, node.liveHeap());
-      double draining = seconds(() -> drain(factory, count));
+      double draining = seconds(() -> Backlog.drain(factory, count));
 
       System.out.printf(
           "%d messages, %d MiB on disk: queued in %.1f s, restarted in %.1f s (empty: %.1f s), drained in order in %.1f s%n"
@@ -97,37 +88,6 @@ class BacklogTest {
           mebibytes(node.liveHeap()));
       return figures;
     }
-  }
-
-  private static void fill(ConnectionFactory factory, int count) {
-    try (JMSContext context = factory.createContext(Session.SESSION_TRANSACTED)) {
-      JMSProducer producer = context.createProducer();
-      for (int number = 0; number < count; number++) {
-        producer.send(DurableFixture.QUEUE, body(number));
-        if (number % BATCH == BATCH - 1) {
-          context.commit();
-        }
-      }
-      context.commit();
-    }
-  }
-
-  private static void drain(ConnectionFactory factory, int count) {
-    try (JMSContext context = factory.createContext(Session.DUPS_OK_ACKNOWLEDGE)) {
-      JMSConsumer consumer = context.createConsumer(DurableFixture.QUEUE);
-      for (int number = 0; number < count; number++) {
-        if (!Arrays.equals(consumer.receiveBody(byte[].class, PATIENCE_MILLIS), body(number))) {
-          throw new AssertionError("Message " + number + " is missing, damaged or out of place");
-        }
-      }
-      assertThat(consumer.receiveNoWait()).isNull();
-    }
-  }
-
-  private static byte[] body(int number) {
-    byte[] body = new byte[1024];
-    new SplittableRandom(number).nextBytes(body);
-    return body;
   }
 
   private static double seconds(DurableFixture.Action action) throws Exception {

@@ -26,6 +26,8 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import jakarta.jms.Topic;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -95,6 +97,37 @@ class FailoverTest extends GroupFixture {
     assertThat(recovery.drain(staged)).isEmpty();
     recovery.xa.commit(xid, false);
     assertThat(recovery.drain(staged)).containsExactly("prepared#1");
+  }
+
+  /** The damage stands for any message's bytes: a leader that read them would not start. */
+  @Test
+  void aNewLeaderReadsNoMessageOfAnIndexedBacklogUntilItIsWanted() throws Exception {
+    group.form();
+    String url = group.url("abc");
+    Queue unread = TestNode.queue("unread");
+    send(url, unread, "x".repeat(300_000));
+    String leader = group.awaitLevel();
+    for (String name : group.others(leader).split("")) {
+      Path index = group.data(name).resolve("journal-000000000001.index");
+      // Its last records are written only once the whole segment has been checked.
+      Cluster.eventually().until(() -> index.toFile().length() > 200);
+      try (RandomAccessFile segment =
+          new RandomAccessFile(index.resolveSibling("journal-000000000001.log").toFile(), "rw")) {
+        segment.seek(100_000);
+        segment.write('y');
+      }
+    }
+
+    group.stop(leader);
+    send(url, QUEUE, "later");
+    assertThat(drain(url)).containsExactly("later");
+
+    String next = group.awaitLeader();
+    List<Message> received = new CopyOnWriteArrayList<>();
+    Connection connection = connect(group.url(next, "reconnectTimeout=300"));
+    connection.createSession().createConsumer(unread).setMessageListener(received::add);
+    assertThat(group.awaitEnd(next)).hasMessageContaining("journal-000000000001.log");
+    assertThat(received).isEmpty();
   }
 
   @Test

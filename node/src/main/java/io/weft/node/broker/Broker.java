@@ -26,6 +26,7 @@ import io.weft.node.direct.DirectPaths;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.journal.Journal;
+import io.weft.node.store.EntryOutliner;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryAccount.Storage;
 import io.weft.node.memory.MemoryUse;
@@ -90,7 +91,7 @@ public final class Broker {
         new PolicyFile(settings),
         host,
         incarnation,
-        disk == null ? null : Journal.on(disk, settings),
+        disk == null ? null : Journal.on(disk, settings, new EntryOutliner()),
         null);
   }
 

@@ -16,6 +16,7 @@ import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Entry;
+import io.weft.node.store.MessageOutline;
 import io.weft.node.store.Owner;
 import io.weft.node.store.Store;
 import io.weft.node.transaction.Transaction;
@@ -44,6 +45,7 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
   private final Destinations destinations;
   private final XaBranches branches;
   private final Supplier<Transaction> newTransaction;
+  private long lastMentioned;
 
   private record Counted(long entry, int count) {}
 
@@ -66,14 +68,19 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
   }
 
   @Override
-  public void message(long id, long queue, byte[] bytes, int offset, int length) {
+  public boolean message(long id, long queue, MessageOutline message) {
     MessageQueue target = queues.get(queue);
     if (target == null) {
       store.release(id);
-      return;
+      return true;
     }
+    return target.addOutline(message, id);
+  }
+
+  @Override
+  public void message(long id, long queue, byte[] bytes, int offset, int length) {
     StoredMessage message = heap.store(bytes, offset, length);
-    target.add(message, id);
+    Objects.requireNonNull(queues.get(queue)).add(message, id);
     heap.release(message);
     heap.cache().evict();
   }
@@ -116,6 +123,7 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
           .restoreExposure(id, exposure.upTo());
     } else if (entry instanceof Entry.Failures counted) {
       failures.put(counted.message(), new Counted(id, counted.count()));
+      lastMentioned = Math.max(lastMentioned, counted.message());
     } else if (entry instanceof Entry.SessionMark producerSequence) {
       store.sequences().restore(id, producerSequence);
     } else if (entry instanceof Entry.SessionLost producerSequence) {
@@ -188,7 +196,10 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
       }
     }
     work.own(id);
-    prepared.consumed().forEach(message -> claimants.put(message, work));
+    for (long message : prepared.consumed()) {
+      claimants.put(message, work);
+      lastMentioned = Math.max(lastMentioned, message);
+    }
     owners.put(id, branches.restore(prepared.xid().toBranchId(), work));
   }
 
@@ -201,6 +212,11 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
     failures.values().forEach(counted -> store.release(counted.entry()));
     staged.keySet().forEach(store::release);
     staged.values().forEach(send -> heap.release(send.message()));
+  }
+
+  @Override
+  public long lastMentioned() {
+    return lastMentioned;
   }
 
   @Override

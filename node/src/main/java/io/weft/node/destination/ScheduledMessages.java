@@ -5,7 +5,7 @@ import io.weft.core.message.Envelope;
 import io.weft.core.message.PropertyNames;
 import io.weft.node.policy.Policies;
 import io.weft.node.queue.DeadLetterMoves;
-import io.weft.node.queue.Delays;
+import io.weft.node.store.Delays;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Store;
@@ -90,7 +90,7 @@ public final class ScheduledMessages {
                     id,
                     TIME_TO_LIVE,
                     expiration == 0 ? 0 : Math.max(1, expiration - first)));
-    keep(job, Math.max(scheduler.now(), Delays.deliveryTime(bytes)), afterSync);
+    keep(job, Math.max(scheduler.now(), Delays.deliveryTime(bytes, 0)), afterSync);
   }
 
   private void keep(byte[] job, long due, boolean afterSync) {

@@ -7,7 +7,7 @@ import io.weft.core.settings.TopicRule;
 import io.weft.node.memory.IndexShare;
 import io.weft.node.policy.Policy;
 import io.weft.node.queue.Bypass;
-import io.weft.node.queue.Delays;
+import io.weft.node.store.Delays;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueConsumer;
 import io.weft.node.queue.QueueContext;
@@ -354,7 +354,7 @@ public final class Topic extends Destination {
     if (log == null) {
       return;
     }
-    long time = Delays.deliveryTime(message.bytes());
+    long time = Delays.deliveryTime(message.bytes(), 0);
     boolean isDue = time <= context.scheduler().now();
     if (isDue && !isHeldBack()) {
       log.append(message.bytes(), 0, message.length(), accepted, origin);

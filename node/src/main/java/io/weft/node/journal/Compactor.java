@@ -32,7 +32,7 @@ final class Compactor {
     this.sealedBytes = bytes(catalog.sealed());
   }
 
-  /** The bytes that the segments' files take, those that wait to be deleted included. */
+  /** The bytes that the segments and their indexes take, those that wait to be deleted included. */
   long usedBytes() {
     return sealedBytes + catalog.active().length;
   }
@@ -40,6 +40,10 @@ final class Compactor {
   void onSealed(Segment segment) {
     sealedBytes += segment.length;
     isDue = true;
+  }
+
+  void onIndexed(long bytes) {
+    sealedBytes += bytes;
   }
 
   void lookAgain() {
@@ -144,6 +148,7 @@ final class Compactor {
         Host.Line.COMPACTION,
         () -> {
           for (Segment segment : gone) {
+            disk.delete(segment.indexName());
             disk.delete(segment.name);
           }
           quota.replenish();
@@ -156,6 +161,6 @@ final class Compactor {
   }
 
   private static long bytes(List<Segment> segments) {
-    return segments.stream().mapToLong(segment -> segment.length).sum();
+    return segments.stream().mapToLong(segment -> (long) segment.length + segment.indexBytes).sum();
   }
 }

@@ -6,6 +6,9 @@ import java.io.IOException;
 final class DamageException extends IOException {
   private static final long serialVersionUID = 1;
 
+  /** The damaged file's name. */
+  final String file;
+
   DamageException(Disk disk, String file, long offset, String problem) {
     super(
         "The journal is damaged at offset "
@@ -16,5 +19,6 @@ final class DamageException extends IOException {
             + problem
             + ". Restore the folder from a backup, or save what is left with"
             + " \"weft journal salvage\".");
+    this.file = file;
   }
 }

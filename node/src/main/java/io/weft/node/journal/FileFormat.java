@@ -31,11 +31,20 @@ final class FileFormat {
 
   private static final int MAGIC = 0x4A544657; // "WFTJ"
   private static final Pattern SEGMENT = Pattern.compile("journal-\\d{12,18}\\.(log|pack)");
+  private static final Pattern INDEX = Pattern.compile("journal-\\d{12,18}\\.index");
 
   private FileFormat() {}
 
   static String segmentName(long number, boolean isPacked) {
     return String.format(Locale.ROOT, "journal-%012d.%s", number, isPacked ? "pack" : "log");
+  }
+
+  static String indexName(long number) {
+    return String.format(Locale.ROOT, "journal-%012d.index", number);
+  }
+
+  static boolean isIndex(String name) {
+    return INDEX.matcher(name).matches();
   }
 
   /** The name of the file in which recovery keeps the bytes that it cuts off a segment. */

@@ -39,7 +39,8 @@ public final class Journal implements EntryStore {
   private final SegmentCatalog catalog;
   private final Appender appender;
   private final Compactor compactor;
-  private final JournalJobs jobs = new JournalJobs();
+  private final Indexer indexer;
+  private final JournalJobs jobs;
   private final GroupCommit groupCommit = new GroupCommit();
   private final ArrayDeque<Runnable> confirmed = new ArrayDeque<>();
   private final JournalJobs.Task appendJob = this::append;
@@ -72,7 +73,9 @@ public final class Journal implements EntryStore {
     this.quota = quota;
     this.catalog = catalog;
     this.appender = new Appender(disk, quota, catalog);
+    this.jobs = new JournalJobs(disk);
     this.compactor = new Compactor(disk, quota, catalog, jobs);
+    this.indexer = new Indexer(disk, quota, catalog, jobs, compactor::onIndexed);
     this.checkpointBytes = catalog.encodeCheckpoint().length;
     this.nextId = catalog.active().endId();
     this.isCheckpointBehind = catalog.active().length > FileFormat.SEGMENT_HEADER;
@@ -92,7 +95,7 @@ public final class Journal implements EntryStore {
       if (Recovery.isUnused(disk)) {
         Recovery.create(disk, quota, disk.random() | 1, List.of(), 1);
       }
-      Recovery recovery = new Recovery(disk, replay);
+      Recovery recovery = Recovery.fromIndexes(disk, replay);
       recovery.repair(quota);
       quota.replenish();
       return new Journal(disk, quota, recovery.catalog);
@@ -106,9 +109,10 @@ public final class Journal implements EntryStore {
    * Returns a source that opens and starts a folder's journal for a node. A failure of the disk is
    * thrown on the node's thread.
    */
-  public static Source on(Disk disk, Settings settings) {
+  public static Source on(Disk disk, Settings settings, Outliner outliner) {
     return (host, replay) -> {
       Journal opened = open(disk, settings, replay);
+      opened.keepIndexes(outliner);
       opened.start(
           host,
           failure -> {
@@ -130,6 +134,11 @@ public final class Journal implements EntryStore {
    */
   public void start(Host host, Consumer<IOException> onFatal) {
     jobs.start(host, onFatal);
+  }
+
+  /** From now on, gives each segment of a backlog an index, so that a replay need not read it. */
+  public void keepIndexes(Outliner outliner) {
+    indexer.use(outliner);
   }
 
   @Override
@@ -335,6 +344,7 @@ public final class Journal implements EntryStore {
       warnOfShortage();
     }
     compactor.tick(isShort);
+    indexer.tick(isShort);
     wasQuiet = true;
     hasRefused = false;
   }

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongPredicate;
 
 /**
  * A point-in-time view of a journal. It is valid only during the job that it is given to, since
@@ -44,6 +43,11 @@ public final class JournalImage {
     return name.equals(FileFormat.CHECKPOINT) || FileFormat.isSegment(name);
   }
 
+  /** Whether a file in a data folder is a segment's index, which a journal can do without. */
+  public static boolean isIndex(String name) {
+    return FileFormat.isIndex(name);
+  }
+
   /** Whether a folder has a journal. */
   public static boolean isIn(Disk folder) throws IOException {
     return !Recovery.isUnused(folder);
@@ -71,8 +75,7 @@ public final class JournalImage {
   /** Replays each entry that is held, in id order. */
   public void replay(ReplayListener replay) throws IOException {
     for (Segment segment : segments) {
-      LongPredicate isHeld = segment::holds;
-      segment.forEachLive(disk, identity, reader -> reader.replayTo(replay, isHeld));
+      SegmentReplay.run(disk, identity, segment, replay);
     }
   }
 

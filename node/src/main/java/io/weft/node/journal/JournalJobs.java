@@ -1,5 +1,6 @@
 package io.weft.node.journal;
 
+import io.weft.core.wait.Quietly;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.util.Objects;
@@ -16,10 +17,15 @@ final class JournalJobs {
     void run() throws IOException;
   }
 
+  private final Disk disk;
   private @Nullable Host host;
   private Consumer<IOException> onFatal = failure -> {};
   private int outstanding;
   private boolean isStopped;
+
+  JournalJobs(Disk disk) {
+    this.disk = disk;
+  }
 
   void start(Host host, Consumer<IOException> onFatal) {
     this.host = host;
@@ -60,7 +66,7 @@ final class JournalJobs {
     outstanding++;
     started.offload(
         line,
-        job,
+        () -> attempt(job),
         result -> {
           outstanding--;
           if (!isStopped) {
@@ -74,5 +80,21 @@ final class JournalJobs {
             onFatal.accept(failure);
           }
         });
+  }
+
+  /** Deletes the index of a segment that is found damaged, so that the next start refuses it. */
+  private <T> T attempt(Host.Job<T> job) throws IOException {
+    try {
+      return job.run();
+    } catch (DamageException damage) {
+      if (FileFormat.isSegment(damage.file)) {
+        Quietly.close(
+            () -> {
+              disk.delete(FileFormat.indexName(FileFormat.number(damage.file)));
+              disk.syncNames();
+            });
+      }
+      throw damage;
+    }
   }
 }

@@ -12,7 +12,7 @@ import java.util.LongSummaryStatistics;
  * @param position that of the last change that a replica has applied
  */
 public record JournalSummary(long entries, long bytes, int segments, boolean hasTornTail, LogPosition position) {
-  /** Checks everything that opening the journal would, and changes nothing. */
+  /** Checks every record, whatever indexes there are, and changes nothing. */
   public static JournalSummary take(Disk disk) throws IOException {
     Recovery.requireUsed(disk);
     LongSummaryStatistics lengths = new LongSummaryStatistics();

@@ -9,17 +9,11 @@ import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
 /**
- * Recovers a journal from its folder. Everything is checked before {@link #repair} makes the first
- * change.
+ * Recovers a journal from its folder. All that it reads is checked before {@link #repair} makes
+ * the first change.
  */
 final class Recovery {
   private static final System.Logger LOG = System.getLogger("io.weft.node");
-
-  /**
-   * An entry may claim more holds than this only if it has at least a byte for each. Holds take
-   * memory, so a corrupt count must not be believed.
-   */
-  private static final int FREE_HOLDS = 1 << 16;
 
   final SegmentCatalog catalog;
   final SegmentTail tail;
@@ -28,6 +22,15 @@ final class Recovery {
 
   /** Checks every record and replays the entries that are held. */
   Recovery(Disk disk, ReplayListener replay) throws IOException {
+    this(disk, replay, Set.of());
+  }
+
+  /** Leaves each sealed segment that has a good index to be checked later, by {@link Indexer}. */
+  static Recovery fromIndexes(Disk disk, ReplayListener replay) throws IOException {
+    return new Recovery(disk, replay, Set.copyOf(disk.list()));
+  }
+
+  private Recovery(Disk disk, ReplayListener replay, Set<String> indexes) throws IOException {
     this.disk = disk;
     Checkpoint checkpoint = readCheckpoint(disk);
     Segment active = checkpoint.active();
@@ -41,7 +44,16 @@ final class Recovery {
         new SegmentCatalog(
             checkpoint.identity(), checkpoint.segments(), tail.releases().length, position);
     for (Segment segment : catalog.segments()) {
-      load(segment, replay);
+      if (!segment.equals(active)
+          && indexes.contains(segment.indexName())
+          && IndexReader.load(disk, catalog.identity, segment)) {
+        segment.isUnchecked = true;
+        segment.trim();
+        tail.applyTo(segment);
+        SegmentReplay.run(disk, catalog.identity, segment, replay);
+      } else {
+        load(segment, replay);
+      }
     }
   }
 
@@ -117,7 +129,7 @@ final class Recovery {
       reader.requireHeaderOf(segment);
       for (int at = FileFormat.SEGMENT_HEADER; at < segment.length; at += reader.recordSize()) {
         reader.requireRecord(at);
-        if (reader.holds() > 0 && index(segment, reader, at)) {
+        if (reader.holds() > 0 && add(segment, reader, at)) {
           reader.replayTo(replay, isHeld);
         }
       }
@@ -125,15 +137,12 @@ final class Recovery {
     segment.trim();
   }
 
-  /** Indexes the entry that the reader has found, and says whether it is live. */
-  private boolean index(Segment segment, SegmentReader reader, int offset) throws IOException {
+  /** Adds the entry that the reader has found, and says whether it is live. */
+  private boolean add(Segment segment, SegmentReader reader, int offset) throws IOException {
     long id = reader.id();
     int slot = segment.slots();
     long end = id + reader.holds();
-    boolean fits =
-        id >= segment.endId()
-            && id - segment.firstId <= Integer.MAX_VALUE - reader.holds()
-            && reader.holds() <= Math.max(FREE_HOLDS, reader.recordSize());
+    boolean fits = segment.fits(id, reader.holds(), reader.recordSize());
     if (reader.slot() != slot || !fits || catalog.segmentOf(end - 1) != segment) {
       throw reader.damage(offset, "entry " + id + " does not belong there");
     }
@@ -176,9 +185,14 @@ final class Recovery {
     }
     disk.syncNames();
     Set<String> unlisted = new LinkedHashSet<>(disk.list());
-    catalog.segments().forEach(segment -> unlisted.remove(segment.name));
+    for (Segment segment : catalog.segments()) {
+      unlisted.remove(segment.name);
+      if (segment.indexBytes > 0) {
+        unlisted.remove(segment.indexName());
+      }
+    }
     for (String name : unlisted) {
-      if (FileFormat.isSegment(name) || name.equals(FileFormat.NEXT_CHECKPOINT)) {
+      if (FileFormat.isSegment(name) || FileFormat.isIndex(name) || name.equals(FileFormat.NEXT_CHECKPOINT)) {
         disk.delete(name);
       }
     }

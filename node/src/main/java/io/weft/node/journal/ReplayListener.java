@@ -17,4 +17,14 @@ public interface ReplayListener {
    */
   void entry(long firstId, int holds, LongPredicate isHeld, byte[] bytes, int offset, int length)
       throws IOException;
+
+  /**
+   * Called first if an index has the outline that an {@link Outliner} made of the entry. Returns
+   * true if that was enough; otherwise the entry is read, and {@link #entry} follows.
+   */
+  default boolean outline(
+      long firstId, int entryLength, LongPredicate isHeld, byte[] bytes, int offset, int length)
+      throws IOException {
+    return false;
+  }
 }

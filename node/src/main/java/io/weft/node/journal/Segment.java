@@ -6,11 +6,17 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The in-memory index of one segment file. Each hold of each entry has a slot, in id order, and the
- * slots of one entry share its offset and size. It indexes only what is durable. Not thread-safe: a
+ * Where the entries of one segment file are. Each hold of each entry has a slot, in id order, and the
+ * slots of one entry share its offset and size. It knows only what is durable. Not thread-safe: a
  * job gets a {@link #copy}.
  */
 final class Segment {
+  /**
+   * An entry may claim more holds than this only if it has at least a byte for each. Holds take
+   * memory, so a corrupt count must not be believed.
+   */
+  private static final int FREE_HOLDS = 1 << 16;
+
   final long number;
   final boolean isPacked;
   final String name;
@@ -23,6 +29,12 @@ final class Segment {
 
   /** Whether a hold was released since the last tick. */
   boolean isDraining;
+
+  /** The length of its index, or 0 if it has none. */
+  int indexBytes;
+
+  /** Whether it was loaded from its index, and its records have not been checked since. */
+  boolean isUnchecked;
 
   private final BitSet released;
 
@@ -51,6 +63,7 @@ final class Segment {
   Segment copy() {
     Segment copy = new Segment(number, isPacked, firstId, (BitSet) released.clone());
     copy.length = length;
+    copy.indexBytes = indexBytes;
     copy.places = places;
     copy.ids = ids;
     copy.slots = slots;
@@ -58,7 +71,26 @@ final class Segment {
     return copy;
   }
 
-  /** Indexes the next entry. Slots that are already marked as released stay so. */
+  String indexName() {
+    return FileFormat.indexName(number);
+  }
+
+  /** Whether an entry that a file describes can be the next one. */
+  boolean fits(long id, long holds, long size) {
+    return id >= endId()
+        && holds > 0
+        && id - firstId <= Integer.MAX_VALUE - holds
+        && holds <= Math.max(FREE_HOLDS, size);
+  }
+
+  /** Forgets the entries that were added. */
+  void clear() {
+    ids = null;
+    slots = 0;
+    liveBytes = 0;
+  }
+
+  /** Takes in the next entry. Slots that are already marked as released stay so. */
   void add(long id, int holds, int offset, int size) {
     if (slots + holds > places.length) {
       resize(Math.max(slots + holds, slots + slots / 2 + 16));
@@ -78,7 +110,7 @@ final class Segment {
     liveBytes += isLive ? size : 0;
   }
 
-  /** Frees the index's spare room, once the last entry is in. */
+  /** Frees the spare room, once the last entry is in. */
   void trim() {
     resize(slots);
   }
@@ -124,12 +156,45 @@ final class Segment {
     try (SegmentReader reader = new SegmentReader(disk, name, identity, length)) {
       for (int slot = 0; slot < slots; slot = nextEntry(slot)) {
         if (isLive(slot)) {
-          reader.requireRecord(offset(slot));
-          if (reader.id() != id(slot) || reader.recordSize() != size(slot)) {
-            throw reader.badRecord(offset(slot));
-          }
+          find(slot, reader);
           visitor.visit(reader);
         }
+      }
+    }
+  }
+
+  /** Moves a reader to the entry at a slot, and checks that entry. */
+  void find(int slot, SegmentReader reader) throws IOException {
+    reader.requireRecord(offset(slot));
+    if (!isEntry(slot, reader)) {
+      throw reader.badRecord(offset(slot));
+    }
+  }
+
+  private boolean isEntry(int slot, SegmentReader reader) {
+    return reader.id() == id(slot) && reader.recordSize() == size(slot);
+  }
+
+  /**
+   * Checks every record of the file, and visits each entry, dead or live. Call it from a job, on a
+   * {@link #copy}.
+   */
+  void check(Disk disk, long identity, SegmentReader.Visitor visitor) throws IOException {
+    try (SegmentReader reader = new SegmentReader(disk, name, identity, length)) {
+      reader.requireHeaderOf(this);
+      int slot = 0;
+      for (int at = FileFormat.SEGMENT_HEADER; at < length; at += reader.recordSize()) {
+        reader.requireRecord(at);
+        if (reader.holds() > 0) {
+          if (slot == slots || at != offset(slot) || !isEntry(slot, reader)) {
+            throw reader.damage(at, "entry " + reader.id() + " does not belong there");
+          }
+          visitor.visit(reader);
+          slot = nextEntry(slot);
+        }
+      }
+      if (slot < slots) {
+        throw reader.badRecord(offset(slot));
       }
     }
   }

@@ -14,7 +14,8 @@ import java.util.zip.CRC32C;
  * larger than the window is read in parts, unless its body is asked for as a whole.
  */
 final class SegmentReader implements Closeable {
-  private static final int READ_AHEAD = 2 * ChunkedBuffer.CHUNK;
+  /** A record of up to this size is in {@link #bytes} as a whole once it has been found. */
+  static final int READ_AHEAD = 2 * ChunkedBuffer.CHUNK;
 
   private static final byte[] NONE = {};
 
@@ -93,6 +94,11 @@ final class SegmentReader implements Closeable {
       replay.entry(
           id(), holds(), isHeld, window, at + RecordLayout.HEADER, RecordLayout.length(window, at));
     }
+  }
+
+  /** Has {@link #bytes} hold so much of the body of the record last found, after its header. */
+  void loadStartOfBody(int length) throws IOException {
+    load(windowStart + at, RecordLayout.HEADER + (long) length);
   }
 
   void forEachRelease(LongConsumer action) throws IOException {

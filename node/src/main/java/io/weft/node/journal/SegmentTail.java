@@ -74,6 +74,16 @@ record SegmentTail(int lastBatch, int end, int tornEnd, long[] releases, LogPosi
     return tornEnd > end;
   }
 
+  /** Releases in a segment what the batches release. */
+  void applyTo(Segment segment) {
+    int found = Arrays.binarySearch(releases, segment.firstId);
+    for (int i = found < 0 ? -found - 1 : found;
+        i < releases.length && releases[i] < segment.endId();
+        i++) {
+      segment.release(releases[i]);
+    }
+  }
+
   boolean releases(long id) {
     return Arrays.binarySearch(releases, id) >= 0;
   }

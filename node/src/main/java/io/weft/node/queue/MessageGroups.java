@@ -78,15 +78,6 @@ final class MessageGroups {
     return new LinkedHashMap<>(16, 0.75f, true);
   }
 
-  /** FNV-1a, and never 0. Two groups with one hash would only share their consumer. */
-  static long hash(String id) {
-    long hash = 0xcbf29ce484222325L;
-    for (int i = 0; i < id.length(); i++) {
-      hash = (hash ^ id.charAt(i)) * 0x100000001b3L;
-    }
-    return hash == 0 ? 1 : hash;
-  }
-
   int size() {
     return groups.size();
   }

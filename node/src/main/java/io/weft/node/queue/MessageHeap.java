@@ -5,6 +5,7 @@ import io.weft.core.message.MessageView;
 import io.weft.core.message.PropertyNames;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
+import io.weft.node.store.MessageOutline;
 import org.jspecify.annotations.Nullable;
 
 /** Holds messages, charges each to the {@link MemoryAccount}, and reuses their arrays. */
@@ -107,7 +108,7 @@ public final class MessageHeap {
     message.references = 1;
     message.admitted = false;
     message.group =
-        hint(message, PropertyNames.GROUP_ID) instanceof String id ? MessageGroups.hash(id) : 0;
+        hint(message, PropertyNames.GROUP_ID) instanceof String id ? MessageOutline.groupOf(id) : 0;
     message.chargedAsMessage = true;
     account.charge(MemoryUse.MESSAGES, message.footprint());
     if (length >= LARGE) {

@@ -7,7 +7,9 @@ import io.weft.core.settings.Printable;
 import io.weft.node.memory.IndexShare;
 import io.weft.node.policy.Policies;
 import io.weft.node.policy.Policy;
+import io.weft.node.store.Delays;
 import io.weft.node.store.Entry;
+import io.weft.node.store.MessageOutline;
 import io.weft.node.turn.ConsumerPace;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -99,6 +101,9 @@ public final class MessageQueue {
 
   /** What recovery knows of a message beyond its bytes. */
   public interface History {
+    /** No message with a higher id has failures or a claimant. */
+    long lastMentioned();
+
     /** The id of the entry that counts its failures, or 0. */
     long failuresEntry(long message);
 
@@ -390,7 +395,27 @@ public final class MessageQueue {
     if (lastValues != null) {
       replaceOlder(lastValues, message, Slot.of(chunk, index));
     }
-    long deliveryTime = Delays.deliveryTime(message.bytes);
+    makeReadyAt(Delays.deliveryTime(message.bytes, 0), chunk, index);
+    if (load.mustDropOldest() && !context.store().isReplaying()) {
+      dropOldest(DROPS_AT_ARRIVAL);
+    }
+  }
+
+  /**
+   * Adds a recovered message, whose bytes stay on the disk. Returns false if this is a last-value
+   * queue, which needs them to find the message's key.
+   */
+  public boolean addOutline(MessageOutline message, long hold) {
+    if (lastValues != null) {
+      return false;
+    }
+    Chunk chunk = place(hold, message.priority(), message.length(), message.group());
+    setTimes(chunk, message.timestamp(), message.expiration());
+    makeReadyAt(message.deliveryTime(), chunk, chunk.filled - 1);
+    return true;
+  }
+
+  private void makeReadyAt(long deliveryTime, Chunk chunk, int index) {
     // Even if it is due, a new leader may have recovered it before that; see DeliveryTimers.
     boolean needsLead =
         deliveryTime > 0 && context.store().isReplicated() && !context.store().isReplaying();
@@ -399,37 +424,49 @@ public final class MessageQueue {
     } else {
       markReady(chunk, index);
     }
-    if (load.mustDropOldest() && !context.store().isReplaying()) {
-      dropOldest(DROPS_AT_ARRIVAL);
-    }
   }
 
   /** Gives a message the last place of the chunk that is returned. It is not ready yet. */
   private Chunk append(StoredMessage message, long id) {
-    Chunk chunk = level(Envelope.priority(message.bytes, 0)).append();
-    int index = chunk.filled - 1;
-    added++;
-    load.add(1, message.length, id > 0);
-    chunk.setGroup(index, message.group);
-    chunk.lengths[index] = message.length;
-    chunk.setArrival(index, arrival(message));
-    chunk.ids[index] = id;
+    Chunk chunk = place(id, Envelope.priority(message.bytes, 0), message.length, message.group);
+    setTimes(chunk, Envelope.timestamp(message.bytes, 0), Envelope.expiration(message.bytes, 0));
     if (id > 0) {
-      share.charge(HOLD_BYTES);
-      context.cache().put(chunk, index, message);
+      context.cache().put(chunk, chunk.filled - 1, message);
     } else {
-      chunk.setMessage(index, message.retain());
+      chunk.setMessage(chunk.filled - 1, message.retain());
       bytes += message.footprint();
       if (!isKnownToPaging) {
         isKnownToPaging = true;
         context.paging().watch(this);
       }
     }
-    newest = id;
-    chunk.setExpiration(
-        index,
-        isSchedule ? Envelope.timestamp(message.bytes, 0) : Envelope.expiration(message.bytes, 0));
     return chunk;
+  }
+
+  private Chunk place(long id, int priority, int length, long group) {
+    Chunk chunk = level(priority).append();
+    int index = chunk.filled - 1;
+    added++;
+    load.add(1, length, id > 0);
+    chunk.setGroup(index, group);
+    chunk.lengths[index] = length;
+    chunk.ids[index] = id;
+    if (id > 0) {
+      share.charge(HOLD_BYTES);
+    }
+    newest = id;
+    return chunk;
+  }
+
+  /**
+   * Sets the times of a chunk's last place. The journal keeps no time of arrival, so a recovered
+   * message goes by its sender's clock.
+   */
+  private void setTimes(Chunk chunk, long sent, long expiration) {
+    long now = context.scheduler().now();
+    boolean isRecovered = context.store().isReplaying() && sent > 0;
+    chunk.setArrival(chunk.filled - 1, isRecovered ? Math.min(sent, now) : now);
+    chunk.setExpiration(chunk.filled - 1, isSchedule ? sent : expiration);
   }
 
   /**
@@ -462,13 +499,6 @@ public final class MessageQueue {
     return has;
   }
 
-  /** The journal keeps no time of arrival, so a recovered message goes by its sender's clock. */
-  private long arrival(StoredMessage message) {
-    long now = context.scheduler().now();
-    long sent = context.store().isReplaying() ? Envelope.timestamp(message.bytes, 0) : 0;
-    return sent > 0 ? Math.min(sent, now) : now;
-  }
-
   private void replaceOlder(LastValues values, StoredMessage message, Slot slot) {
     Object key = heap.view(message).property(values.property);
     Slot older = key == null ? null : values.put(key.toString(), slot);
@@ -480,16 +510,16 @@ public final class MessageQueue {
 
   /** Applies what the journal said about the messages after it had added them. */
   public void finishRecovery(History history) {
-    long[] last = {0};
     forEach(
-        chunk -> chunk.live,
-        (chunk, index) -> {
-          long id = chunk.ids[index];
-          last[0] = Math.max(last[0], id);
-          recover(chunk, index, id, history);
-        });
-    records.limitInherited(last[0]);
+        chunk -> hasHistory(chunk.ids[0], history) ? chunk.live : 0,
+        (chunk, index) -> recover(chunk, index, chunk.ids[index], history));
+    records.limitInherited(newest);
     records.withdrawExposure(isEmpty());
+  }
+
+  /** Whether recovery may have to change this message or a later one. */
+  private boolean hasHistory(long id, History history) {
+    return lastValues != null || id <= history.lastMentioned() || records.wasExposed(id);
   }
 
   private void recover(Chunk chunk, int index, long id, History history) {

@@ -1,12 +1,9 @@
 package io.weft.node.store;
 
 import io.weft.node.journal.JournalImage;
-import io.weft.core.codec.Bytes;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
-import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
-import io.weft.core.message.Envelope;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.journal.JournalUsage;
 import io.weft.node.turn.Host;
@@ -33,8 +30,9 @@ public final class Store {
   public static final String DISK_FULL =
       "The node's disk, or its diskLimit, has no room for more persistent messages";
 
+  static final int MESSAGE = 0;
+
   private static final byte[] NOTHING = {};
-  private static final int MESSAGE = 0;
   private static final int ENTRY = 1;
   private static final int SEQUENCE = Entry.CODEC.idOf(Entry.SessionMark.class);
 
@@ -55,6 +53,9 @@ public final class Store {
 
   /** Takes in what the journal holds, in the order in which it was added. */
   public interface Recovery {
+    /** Takes in a message, or returns false to be given its bytes instead. */
+    boolean message(long id, long queue, MessageOutline message);
+
     void message(long id, long queue, byte[] bytes, int offset, int length);
 
     void entry(long id, Entry entry) throws IOException;
@@ -68,41 +69,11 @@ public final class Store {
   /** Replays a journal, and keeps everything in it from now on. */
   public void open(EntryStore.Source source, Host host, Recovery recovery) throws IOException {
     replaying = true;
-    EntryStore opened =
-        source.open(
-            host,
-            (id, holds, isHeld, bytes, offset, length) ->
-                replay(id, isHeld, new Decoder(bytes, offset, length), recovery));
+    EntryStore opened = source.open(host, new EntryReplay(recovery));
     journal = opened;
     replaying = false;
     releasedInReplay.forEach(opened::release);
     releasedInReplay.clear();
-  }
-
-  private static void replay(
-      long id, java.util.function.LongPredicate isHeld, Decoder in, Recovery recovery)
-      throws IOException {
-    try {
-      if (in.getByte() != MESSAGE) {
-        recovery.entry(id, Entry.CODEC.read(in));
-        return;
-      }
-      long holds = in.getVarint();
-      int queues = in.skip(holds * Long.BYTES);
-      Envelope.check(in.array(), in.position(), in.remaining());
-      for (int i = 0; i < holds; i++) {
-        if (isHeld.test(id + i)) {
-          recovery.message(
-              id + i,
-              Bytes.getLong(in.array(), queues + i * Long.BYTES),
-              in.array(),
-              in.position(),
-              in.remaining());
-        }
-      }
-    } catch (MalformedException e) {
-      throw new IOException("The journal's entry " + id + " holds " + e.getMessage(), e);
-    }
   }
 
   public boolean isDurable() {

@@ -17,6 +17,7 @@ import io.weft.node.journal.EntryStore;
 import io.weft.node.journal.Journal;
 import io.weft.node.journal.SimulatedDisk;
 import io.weft.node.policy.PolicyFile;
+import io.weft.node.store.EntryOutliner;
 import io.weft.node.turn.QueuedHost;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
@@ -33,7 +34,7 @@ class MajorityTest {
   private long origins;
 
   MajorityTest() throws IOException {
-    EntryStore.Source journal = Journal.on(new SimulatedDisk(1, 1 << 24), Settings.DEFAULTS);
+    EntryStore.Source journal = Journal.on(new SimulatedDisk(1, 1 << 24), Settings.DEFAULTS, new EntryOutliner());
     broker =
         new Broker(
             Settings.DEFAULTS,

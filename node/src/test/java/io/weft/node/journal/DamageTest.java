@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -112,6 +113,80 @@ class DamageTest {
   void afterACloseEveryDamagedByteIsReported() throws IOException {
     original.close();
     damageEveryByte((damaged, file, offset) -> assertRefused(damaged, file));
+  }
+
+  private void indexAndClose() throws IOException {
+    original.keepIndexes();
+    original.rest();
+    original.close();
+    assertThat(Folders.indexes(disk)).hasSizeGreaterThan(2);
+  }
+
+  @Test
+  void everyDamagedByteOfAnIndexedSegmentStopsTheJournalAndEveryLaterStart() throws IOException {
+    indexAndClose();
+    List<String> indexes = Folders.indexes(disk);
+    damageEveryByte(
+        (damaged, file, offset) -> {
+          if (FileFormat.isIndex(file)) {
+            return;
+          }
+          if (FileFormat.isSegment(file)
+              && indexes.contains(FileFormat.indexName(FileFormat.number(file)))) {
+            assertThatThrownBy(() -> JournalSummary.take(damaged)).hasMessageContaining(file);
+            assertThat(firstFailure(damaged)).hasMessageContainingAll(file, "at offset");
+            damaged.revive();
+          }
+          Map<String, byte[]> before = Folders.contents(damaged);
+          assertThatThrownBy(() -> Opened.indexing(damaged, 700)).hasMessageContaining(file);
+          Folders.assertUnchanged(damaged, before);
+        });
+  }
+
+  /** The failure of opening a journal from its indexes, or else that of its first seconds. */
+  private IOException firstFailure(SimulatedDisk damaged) {
+    try {
+      Opened opened = Opened.indexing(damaged, 700);
+      assertThat(opened.replayed).isEqualTo(held);
+      opened.rest();
+      assertThat(opened.failures).hasSize(1);
+      return opened.failures.get(0);
+    } catch (IOException e) {
+      return e;
+    }
+  }
+
+  @Test
+  void anEntryThatWasReplayedFromItsOutlineIsCheckedWhenItIsRead() throws IOException {
+    indexAndClose();
+    Segment first = new Recovery(disk, ReplayListener.NONE).catalog.segmentOf(held.first());
+    Folders.flip(disk, first.name, first.offset(first.slotOf(held.first())) + 50, 1);
+
+    Opened opened = Opened.indexing(disk, 700);
+    assertThat(opened.read(1, held.first())).isEmpty();
+    assertThat(opened.failures).singleElement().asString().contains(first.name);
+    disk.revive();
+    assertThatThrownBy(() -> Opened.indexing(disk, 700)).hasMessageContaining(first.name);
+  }
+
+  @Test
+  void anIndexWithAnyDamagedByteOrCutShortIsWrittenAgainAndNothingIsLost() throws IOException {
+    indexAndClose();
+    Map<String, byte[]> whole = Folders.contents(disk);
+    damageEveryByte(
+        (damaged, file, offset) -> {
+          if (FileFormat.isIndex(file)) {
+            Map<String, byte[]> cut = new TreeMap<>(whole);
+            cut.put(file, Arrays.copyOf(whole.get(file), offset));
+            for (SimulatedDisk each : List.of(damaged, Folders.diskOf(cut))) {
+              Opened opened = Opened.indexing(each, 700);
+              opened.rest();
+              assertThat(opened.replayed).isEqualTo(held);
+              assertThat(opened.failures).isEmpty();
+              assertThat(Folders.contents(each).get(file)).isEqualTo(whole.get(file));
+            }
+          }
+        });
   }
 
   @Test

@@ -49,6 +49,10 @@ final class Folders {
     return disk.list().stream().filter(FileFormat::isSegment).toList();
   }
 
+  static List<String> indexes(Disk disk) throws IOException {
+    return disk.list().stream().filter(FileFormat::isIndex).toList();
+  }
+
   static long bytes(Disk disk) throws IOException {
     return contents(disk).entrySet().stream()
         .filter(

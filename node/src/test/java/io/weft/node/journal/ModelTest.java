@@ -29,6 +29,17 @@ class ModelTest {
     assertThat(run(7)).isEqualTo(run(7));
   }
 
+  @Test
+  void theSeedsRecoverFromIndexesToo() throws IOException {
+    long outlined = 0;
+    for (long seed = 0; seed < 5; seed++) {
+      Simulation simulation = new Simulation(seed);
+      simulation.run();
+      outlined += simulation.outlined;
+    }
+    assertThat(outlined).isGreaterThan(100);
+  }
+
   private static long run(long seed) {
     try {
       return new Simulation(seed).run();

@@ -8,9 +8,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TreeSet;
+import java.util.function.LongPredicate;
 
 /** An open journal, its host, and what it replayed. An entry's bytes follow from its first id. */
 final class Opened implements AutoCloseable {
+  private static final int OUTLINE = 5;
+  private static final int MOST_OUTLINED_HOLDS = 4;
+
   final SteppedHost host = new SteppedHost();
   final List<IOException> failures = new ArrayList<>();
 
@@ -19,27 +23,72 @@ final class Opened implements AutoCloseable {
 
   final Journal journal;
 
+  /** How many entries were offered as outlines, and how many were read. */
+  int outlined;
+
+  int read;
+
   Opened(Disk disk, long quota, int segmentBytes) throws IOException {
-    journal =
-        Journal.open(
-            disk,
-            quota,
-            segmentBytes,
-            (firstId, holds, isHeld, bytes, offset, length) -> {
-              assertThat(replayed.ceiling(firstId)).as("an id replayed too early").isNull();
-              assertSame(Arrays.copyOfRange(bytes, offset, offset + length), firstId, length);
-              for (long id = firstId; id < firstId + holds; id++) {
-                if (isHeld.test(id)) {
-                  replayed.add(id);
-                }
-              }
-              assertThat(replayed.ceiling(firstId)).as("a hold of " + firstId).isNotNull();
-            });
+    this(disk, quota, segmentBytes, false);
+  }
+
+  /** Unless {@code takesOutlines}, each entry is read and compared, as well as its outline. */
+  Opened(Disk disk, long quota, int segmentBytes, boolean takesOutlines) throws IOException {
+    journal = Journal.open(disk, quota, segmentBytes, listener(takesOutlines));
     journal.start(host, failures::add);
   }
 
   Opened(Disk disk) throws IOException {
     this(disk, 0, 4096);
+  }
+
+  /** Opens a journal that writes indexes, and reads no entry that has an outline. */
+  static Opened indexing(Disk disk, int segmentBytes) throws IOException {
+    Opened opened = new Opened(disk, 0, segmentBytes, true);
+    opened.keepIndexes();
+    return opened;
+  }
+
+  /** An outline is an entry's first bytes. */
+  void keepIndexes() {
+    journal.keepIndexes(
+        (bytes, offset, available, length, out) ->
+            out.putRaw(bytes, offset, Math.min(available, OUTLINE)));
+  }
+
+  ReplayListener listener(boolean takesOutlines) {
+    return new ReplayListener() {
+      @Override
+      public void entry(
+          long firstId, int holds, LongPredicate isHeld, byte[] bytes, int offset, int length) {
+        read++;
+        assertSame(Arrays.copyOfRange(bytes, offset, offset + length), firstId, length);
+        take(firstId, holds, isHeld);
+      }
+
+      @Override
+      public boolean outline(
+          long firstId, int entryLength, LongPredicate isHeld, byte[] bytes, int at, int length) {
+        outlined++;
+        assertThat(Arrays.copyOfRange(bytes, at, at + length))
+            .isEqualTo(
+                Arrays.copyOf(contents(firstId, entryLength), Math.min(entryLength, OUTLINE)));
+        if (takesOutlines) {
+          take(firstId, MOST_OUTLINED_HOLDS, isHeld);
+        }
+        return takesOutlines;
+      }
+    };
+  }
+
+  private void take(long firstId, int holds, LongPredicate isHeld) {
+    assertThat(replayed.ceiling(firstId)).as("an id replayed too early").isNull();
+    for (long id = firstId; id < firstId + holds; id++) {
+      if (isHeld.test(id)) {
+        replayed.add(id);
+      }
+    }
+    assertThat(replayed.ceiling(firstId)).as("a hold of " + firstId).isNotNull();
   }
 
   static byte[] contents(long firstId, int length) {

@@ -37,6 +37,9 @@ final class Simulation {
   private int unansweredReads;
   private Opened opened;
 
+  /** How many entries the recoveries have found in indexes. */
+  long outlined;
+
   Simulation(long seed) {
     random = new Random(new SplittableRandom(seed).nextLong());
     disk = new SimulatedDisk(random.nextLong(), CAPACITY);
@@ -48,6 +51,10 @@ final class Simulation {
   long run() throws IOException {
     for (int life = 0; life < 12; life++) {
       recover();
+      // Some lives write no index, as those of an earlier release would not.
+      if (life % 4 != 0) {
+        opened.keepIndexes();
+      }
       int fault = random.nextInt(6);
       if (fault < 3) {
         disk.crashAtOperation(1 + random.nextInt(400));
@@ -114,6 +121,7 @@ final class Simulation {
     }
     assertThat(identity).isIn(0L, opened.journal.identity());
     identity = opened.journal.identity();
+    outlined += opened.outlined;
     unconfirmed.clear();
     unansweredReads = 0;
     held.clear();
@@ -227,6 +235,7 @@ final class Simulation {
     opened.rest();
     assertThat(opened.failures).isEmpty();
     assertThat(Folders.bytes(disk)).isLessThan(segmentBytes + 200);
+    assertThat(Folders.indexes(disk)).isEmpty();
     assertThat(opened.journal.hasRoomFor(10_000)).isTrue();
   }
 }

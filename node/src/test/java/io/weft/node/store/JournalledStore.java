@@ -29,7 +29,7 @@ public final class JournalledStore implements Store.Recovery {
     this.disk = disk;
     store = new Store(host, false);
     store.open(
-        Journal.on(disk, Settings.DEFAULTS.with(NodeSettings.SEGMENT_SIZE, "64k")), host, this);
+        Journal.on(disk, Settings.DEFAULTS.with(NodeSettings.SEGMENT_SIZE, "64k"), new EntryOutliner()), host, this);
     store.sequences().finishRecovery();
   }
 
@@ -48,8 +48,14 @@ public final class JournalledStore implements Store.Recovery {
   }
 
   @Override
-  public void message(long id, long queue, byte[] bytes, int offset, int length) {
+  public boolean message(long id, long queue, MessageOutline message) {
     holds.put(id, queue);
+    return true;
+  }
+
+  @Override
+  public void message(long id, long queue, byte[] bytes, int offset, int length) {
+    throw new AssertionError("Its outline was enough");
   }
 
   @Override

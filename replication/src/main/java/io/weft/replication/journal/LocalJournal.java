@@ -11,6 +11,7 @@ import io.weft.node.journal.JournalImage;
 import io.weft.node.journal.JournalUsage;
 import io.weft.node.journal.LogPosition;
 import io.weft.node.journal.ReplayListener;
+import io.weft.node.store.EntryOutliner;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -147,6 +148,7 @@ public final class LocalJournal implements AutoCloseable {
     try {
       if (journal == null && !isOver) {
         Journal opened = Journal.open(disk, settings, ReplayListener.NONE);
+        opened.keepIndexes(new EntryOutliner());
         opened.start(worker, this::fail);
         journal = opened;
         position = opened.position();
@@ -169,7 +171,7 @@ public final class LocalJournal implements AutoCloseable {
         throw closed();
       }
       for (String name : disk.list()) {
-        if (JournalImage.isPart(name)) {
+        if (JournalImage.isPart(name) || JournalImage.isIndex(name)) {
           disk.delete(name);
         }
       }

@@ -1,4 +1,4 @@
-package io.weft.node.queue;
+package io.weft.node.store;
 
 import io.weft.core.message.Envelope;
 
@@ -10,8 +10,8 @@ public final class Delays {
    * The time that a message must wait for, or 0. One without a delay never waits, even if its
    * sender's clock is ahead of the node's.
    */
-  public static long deliveryTime(byte[] message) {
-    long time = Envelope.deliveryTime(message, 0);
-    return time > Envelope.timestamp(message, 0) ? time : 0;
+  public static long deliveryTime(byte[] bytes, int offset) {
+    long time = Envelope.deliveryTime(bytes, offset);
+    return time > Envelope.timestamp(bytes, offset) ? time : 0;
   }
 }
