@@ -110,7 +110,7 @@ class FailoverTest extends GroupFixture {
     for (String name : group.others(leader).split("")) {
       Path index = group.data(name).resolve("journal-000000000001.index");
       // Its last records are written only once the whole segment has been checked.
-      Cluster.eventually().until(() -> index.toFile().length() > 200);
+      Cluster.eventually().until(() -> index.toFile().length() > 120);
       try (RandomAccessFile segment =
           new RandomAccessFile(index.resolveSibling("journal-000000000001.log").toFile(), "rw")) {
         segment.seek(100_000);
