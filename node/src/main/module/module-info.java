@@ -8,6 +8,7 @@ module io.weft.node {
   exports io.weft.node;
   exports io.weft.node.access;
   exports io.weft.node.admin;
+  exports io.weft.node.audit;
   exports io.weft.node.broker;
   exports io.weft.node.connection;
   exports io.weft.node.destination;

@@ -1,5 +1,6 @@
 package io.weft.node;
 
+import io.weft.node.audit.AuditLog;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.NodeSettings;
@@ -89,7 +90,8 @@ public final class Node implements RunningNode {
     }
     Services.cleanUp(settings);
     poller = new ConnectionPoller(broker, sleeper);
-    host.start(sleeper);
+    broker.audit().start();
+ host.start(sleeper);
     thread.start();
   }
 
@@ -109,8 +111,9 @@ public final class Node implements RunningNode {
 
   /** Replays the journal, if the settings name a folder. */
   static Broker newBroker(Settings settings, SystemHost host) throws IOException {
-    // Read before the folder is locked, so that a mistake in the file leaves it free.
-    PolicyFile policies = new PolicyFile(settings);
+    // Made before the folder is locked, so that a mistake in either leaves it free.
+AuditLog audit = AuditLog.of(settings);
+PolicyFile policies = new PolicyFile(settings, audit);
     String data = settings.get(NodeSettings.DATA);
     Disk disk;
     try {
@@ -120,8 +123,7 @@ public final class Node implements RunningNode {
     }
     return new Broker(
         settings,
-        policies,
-        host,
+        policies, audit, host,
         new SecureRandom().nextLong(),
         disk == null ? null : Journal.on(disk, settings, new EntryOutliner()),
         null);
@@ -171,7 +173,7 @@ public final class Node implements RunningNode {
 
   private void loadUsers() throws IOException {
     if (!users.areRequired()) {
-      users = Users.of(settings);
+      users = Users.of(settings, broker.audit());
     }
   }
 
@@ -279,8 +281,7 @@ public final class Node implements RunningNode {
     } finally {
       host.stop();
       broker.close();
-      Quietly.close(listening);
-      sleeper.close();
+      Quietly.close(listening); sleeper.close(); broker.audit().flush();
     }
   }
 

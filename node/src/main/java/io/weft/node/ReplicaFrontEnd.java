@@ -1,6 +1,7 @@
 package io.weft.node;
 
 import io.weft.node.hello.GroupDirectory;
+import io.weft.node.audit.AuditLog;
 import io.weft.core.hello.NotLeaderReason;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
@@ -39,7 +40,8 @@ public final class ReplicaFrontEnd implements AutoCloseable {
   private final ReentrantLock lock = new ReentrantLock();
   private final Settings settings;
   private final ReplicaGroup group;
-  private final PolicyFile policies;
+  private final AuditLog audit;
+ private final PolicyFile policies;
   private final AdmissionPolicy leaders;
   private final AdmissionPolicy followers;
   private final ListeningPort port;
@@ -65,8 +67,7 @@ public final class ReplicaFrontEnd implements AutoCloseable {
       throws IOException {
     this.settings = settings;
     this.group = group;
-    policies = new PolicyFile(settings);
-    Users users = Users.of(settings);
+    audit = AuditLog.of(settings); policies = new PolicyFile(settings, audit); Users users = Users.of(settings, audit);
     AdmissionPolicy admissionPolicy = AdmissionPolicy.of(settings, users, address);
     leaders = admissionPolicy.ofLeader(directory);
     followers = admissionPolicy.ofFollower(directory);
@@ -100,7 +101,7 @@ public final class ReplicaFrontEnd implements AutoCloseable {
     SystemHost host = new SystemHost();
     long incarnation = new SecureRandom().nextLong();
     return new Node(
-        settings, new Broker(settings, policies, host, incarnation, entries, group), host);
+        settings, new Broker(settings, policies, audit, host, incarnation, entries, group), host);
   }
 
   private void ask(Runnable snapshotTask) {

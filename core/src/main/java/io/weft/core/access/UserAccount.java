@@ -45,7 +45,9 @@ public final class UserAccount {
     return credential;
   }
 
-  /** For a wildcard, whether the right holds for every topic that it stands for. */
+  public Set<Grant> grants() { return grants; }
+
+ /** For a wildcard, whether the right holds for every topic that it stands for. */
   public boolean allows(Right right, Address address) {
     return !revoked
         && (hasEverywhere(right)
@@ -81,14 +83,16 @@ public final class UserAccount {
    * entry lacks one of the current rights or has another password.
    */
   public boolean growInto(UserAccount newer) {
-    boolean grows = secret().equals(newer.secret()) && newer.grants.containsAll(grants);
+    boolean grows = hasSameSecret(newer) && newer.grants.containsAll(grants);
     if (grows) {
       grants = newer.grants;
     }
     return grows;
   }
 
-  private String secret() {
+  public boolean hasSameSecret(UserAccount other) { return secret().equals(other.secret()); }
+
+ private String secret() {
     return credential == null ? "" : credential.text();
   }
 

@@ -246,7 +246,7 @@ public final class NodeSettings {
           NOTICE_TRAFFIC_CLASS);
 
   public static final List<Setting<?>> ALL =
-      Stream.of(OWN, LimitSettings.ALL, TlsSettings.OF_NODE, MonitorSettings.ALL)
+      Stream.of(OWN, LimitSettings.ALL, TlsSettings.OF_NODE, MonitorSettings.ALL, AuditSettings.ALL)
           .flatMap(List::stream)
           .toList();
 

@@ -1,5 +1,13 @@
 package io.weft.node.access;
 
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import io.weft.core.access.Credential;
+import io.weft.node.audit.Trail;
+import io.weft.node.audit.Outcome;
+import io.weft.node.audit.AuditLog;
+import io.weft.node.audit.AuditEvent;
+import io.weft.node.audit.Initiator;
 import io.weft.core.settings.Printable;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
@@ -9,18 +17,21 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** A hand-edited file that a running node reads again when it changes. Any thread may call. */
 public final class WatchedFile {
-  private final ReentrantLock lock = new ReentrantLock();
+  /** The audit log's memory holds so many changes of ordinary length. */
+ private static final int CHANGES_AT_ONCE = 200;
+
+ private final ReentrantLock lock = new ReentrantLock();
   private final Path file;
   private final String subject;
   private final System.Logger log;
-  private final Reader reader;
+  private final AuditLog audit;
+ private final Reader reader;
   private List<String> applied;
   private List<String> lastSeen = List.of();
   private String lastTrouble = "";
 
-  /** Puts a file's lines in force, or throws and changes nothing. */
-  public interface Reader {
-    void apply(Path file, List<String> lines) throws IOException;
+  /** Puts a file's lines in force and returns what that has changed, or throws and changes nothing. */
+ public interface Reader { List<AuditEvent> apply(Path file, List<String> before, List<String> lines) throws IOException;
   }
 
   /**
@@ -28,10 +39,10 @@ public final class WatchedFile {
    *
    * @param subject what the file holds, in the plural
    */
-  public WatchedFile(String name, String subject, System.Logger log, Reader reader)
+  public WatchedFile(String name, String subject, System.Logger log, AuditLog audit, Reader reader)
       throws IOException {
     this.subject = subject;
-    this.log = log;
+    this.log = log; this.audit = audit;
     this.reader = reader;
     try {
       file = Path.of(name);
@@ -40,8 +51,7 @@ public final class WatchedFile {
           "The " + subject + " file " + Printable.quote(name) + " is not a path", e);
     }
     applied = TextFile.readLines(file);
-    reader.apply(file, applied);
-  }
+    reader.apply(file, applied, applied); recordVersion("file loaded"); }
 
   /**
    * Applies a change once two calls in a row have read the same text, so that a file that an editor
@@ -52,8 +62,7 @@ public final class WatchedFile {
     try {
       List<String> lines = TextFile.readLines(file);
       if (lines.equals(lastSeen) && !lines.equals(applied)) {
-        reader.apply(file, lines);
-        applied = lines;
+        List<AuditEvent> changes = reader.apply(file, applied, lines); applied = lines; recordVersion("file changed"); recordAll(changes);
         log.log(System.Logger.Level.INFO, "The " + subject + " file has changed, and is in force");
       }
       lastSeen = lines;
@@ -63,9 +72,27 @@ public final class WatchedFile {
         lastTrouble = Printable.reason(e);
         log.log(
             System.Logger.Level.WARNING, "The " + subject + " stay as they were. " + lastTrouble);
-      }
-    } finally {
-      lock.unlock();
+ record(AuditEvent.of(subject).with("reason", lastTrouble), Outcome.FAILED); } } finally { lock.unlock(); } }
+
+  /** The digest shows a change that was made while the node was down, too. */
+  private void recordVersion(String change) {
+    if (audit.isOn()) {
+      byte[] text = (String.join("\n", applied) + "\n").getBytes(StandardCharsets.UTF_8);
+      String digest = HexFormat.of().formatHex(Credential.sha256(text));
+      record(AuditEvent.of(subject).with("change", change).with("sha256", digest), Outcome.DONE);
     }
+  }
+
+  private void recordAll(List<AuditEvent> changes) {
+    for (int i = 1; i <= changes.size(); i++) {
+      record(changes.get(i - 1), Outcome.DONE);
+      if (i % CHANGES_AT_ONCE == 0) {
+        audit.flush();
+      }
+    }
+  }
+
+  private void record(AuditEvent event, Outcome outcome) {
+    audit.record(Trail.CHANGES, Initiator.editorOf(file.toAbsolutePath().toString()), event, outcome);
   }
 }

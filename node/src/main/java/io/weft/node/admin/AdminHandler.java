@@ -87,6 +87,11 @@ public final class AdminHandler {
     scan.whenReady(() -> scan.slice(current.mover(), () -> endSlice(current, queues, answer)));
   }
 
+  /** The request that {@link Request.Proceed} would go on with, if there is one. */
+  public Request.@Nullable Managing unfinished() {
+    return job == null ? null : job.request();
+  }
+
   /** Adds or removes a replica. {@code group} is null on a single node, which refuses. */
   public static Reply changeMembership(
       @Nullable ReplicaGroup group, Request.ChangeMembership change, ClientIdentity operator)

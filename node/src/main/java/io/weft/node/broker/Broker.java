@@ -1,5 +1,6 @@
 package io.weft.node.broker;
 
+import io.weft.node.audit.AuditLog;
 import io.weft.core.protocol.ConnectionLimits;
 import io.weft.core.protocol.LargeMessageAssembler;
 import io.weft.core.protocol.NodeSnapshot;
@@ -88,8 +89,7 @@ public final class Broker {
       throws IOException {
     this(
         settings,
-        new PolicyFile(settings),
-        host,
+        new PolicyFile(settings, AuditLog.NONE), AuditLog.NONE, host,
         incarnation,
         disk == null ? null : Journal.on(disk, settings, new EntryOutliner()),
         null);
@@ -101,8 +101,7 @@ public final class Broker {
    */
   public Broker(
       Settings settings,
-      PolicyFile policyFile,
-      Host host,
+      PolicyFile policyFile, AuditLog audit, Host host,
       long incarnation,
       EntryStore.@Nullable Source entries,
       @Nullable ReplicaGroup group)
@@ -164,9 +163,7 @@ public final class Broker {
             destinations,
             temporaries,
             newTransaction,
-            branches,
-            guard,
-            producerCredits,
+            branches, guard, audit, producerCredits,
             paths,
             inboundMemory,
             group,
@@ -219,7 +216,9 @@ public final class Broker {
     return scheduler;
   }
 
-  public long incarnation() {
+  public AuditLog audit() { return forConnections.audit(); }
+
+ public long incarnation() {
     return forConnections.opened().incarnation();
   }
 

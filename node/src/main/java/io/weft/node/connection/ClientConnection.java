@@ -77,6 +77,7 @@ public final class ClientConnection {
   private final AdminHandler admin;
   private final StatsHandler stats;
   private final BackupHandler backup;
+ private final CallAuditor auditor;
   private final long number;
   private @Nullable ClientIdentity client;
 
@@ -140,6 +141,7 @@ public final class ClientConnection {
             node.destinations(), node.router(), node.heap(), node.store(), node.guard());
     stats = new StatsHandler(node.snapshots(), node.scheduler().host(), caller.account());
     backup = new BackupHandler(node.store(), node.scheduler().host(), connections.backups);
+    auditor = new CallAuditor(node, admin, caller);
     if (link instanceof MovableNodeLink movable) {
       movable.onMoved(this::onMoved);
     }
@@ -255,7 +257,7 @@ public final class ClientConnection {
 
     @Override
     public void onCall(int call, int size, Request request) {
-      Consumer<Reply> answer = answerTo(call);
+      Consumer<Reply> answer = auditor.beforeCall(request, client, answerTo(call));
       // A leader that was deposed unawares does not know who has a client id.
       call(
           request instanceof Request.ClaimClientId
@@ -263,6 +265,7 @@ public final class ClientConnection {
               : answer,
           size,
           request);
+      auditor.afterCall();
     }
 
     @Override
@@ -523,8 +526,7 @@ public final class ClientConnection {
 
   private void end(boolean clean) {
     if (!ended) {
-      ended = true;
-      consumers.close(clean);
+      ended = true; auditor.close(); consumers.close(clean);
       producers.close(clean);
       backup.close();
       node.paths().removePeer(output);

@@ -1,5 +1,6 @@
 package io.weft.node.connection;
 
+import io.weft.node.audit.AuditLog;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
 import io.weft.node.admin.ReplicaGroup;
@@ -32,7 +33,7 @@ public record ConnectionContext(
     TemporaryDestinations temporaries,
     Supplier<Transaction> newTransaction,
     XaBranches branches,
-    RequestGuard guard,
+    RequestGuard guard, AuditLog audit,
     ProducerCredits producerCredits,
     DirectPaths paths,
     InboundMemory inboundMemory,

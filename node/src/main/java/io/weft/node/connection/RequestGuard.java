@@ -185,6 +185,21 @@ public final class RequestGuard implements AdminHandler.Guard {
     }
   }
 
+  /** Whether a join would delete a durable subscription that has another topic or selector. */
+  boolean wouldReplace(Request.Join join, ClientIdentity sender) {
+    SubscriptionSpec spec = join.spec();
+    NamedSubscription existing = destinations.subscriptions().find(sender, join.name(), true);
+    try {
+      return spec.durable()
+          && existing != null
+          && !existing
+              .spec()
+              .equals(spec.withTopic(destinations.names().read(spec.topic()).address()));
+    } catch (RefusedException e) {
+      return false;
+    }
+  }
+
   private DestinationName checkUse(ClientIdentity sender, Right right, Address given)
       throws RefusedException {
     checkName(given.name());

@@ -1,5 +1,7 @@
 package io.weft.node.hello;
 
+import io.weft.node.audit.AuditEvent;
+import io.weft.node.audit.Initiator;
 import io.weft.core.access.Credential;
 import io.weft.core.access.UserAccount;
 import io.weft.core.hello.HandshakeMessage;
@@ -72,13 +74,13 @@ final class Authenticator {
     if (throttle.delay(attempt.source, now) > 0) {
       String busy = "too many logins have failed for this user or address; try again later";
       ProcessMetric.LOGINS_PUT_OFF.add(1);
-      rateLimitedLog.warn("put off", refusal(user, peer, busy));
+      refuse("put off", user, peer, busy);
       return new Verdict(new HandshakeMessage.Refusal(busy), null);
     }
     UserAccount account = users.find(user);
     Credential credential = DecoyCredentials.credentialOf(user, account);
     if (attempt.scram.isProof(attempt.proof.bytes(), credential) && account != null) {
-      throttle.succeed(attempt.source);
+      throttle.succeed(attempt.source); users.audit().recordLogin(Initiator.client(user, peer), "password");
       return new Verdict(
           new HandshakeMessage.Admitted(attempt.scram.signature(credential.serverKey())), account);
     }
@@ -101,7 +103,7 @@ final class Authenticator {
     }
     UserAccount account = users.find(certified);
     if (account != null && (claim.user().isEmpty() || claim.user().equals(certified))) {
-      return new Verdict(new HandshakeMessage.Admitted(new byte[0]), account);
+      users.audit().recordLogin(Initiator.client(certified, peer), "certificate"); return new Verdict(new HandshakeMessage.Admitted(new byte[0]), account);
     }
     String reason =
         account == null
@@ -112,11 +114,12 @@ final class Authenticator {
 
   private Verdict deny(String user, String peer, String told, String logged) {
     ProcessMetric.LOGINS_FAILED.add(1);
-    rateLimitedLog.warn("login", refusal(user, peer, logged));
+    refuse("login", user, peer, logged);
     return new Verdict(new HandshakeMessage.Denied(told), null);
   }
 
-  private static String refusal(String user, String peer, String reason) {
-    return "Refused the login of " + Printable.quote(user) + " from " + peer + ": " + reason;
+  private void refuse(String subject, String user, String peer, String reason) {
+ rateLimitedLog.warn(subject, "Refused the login of " + Printable.quote(user) + " from " + peer + ": " + reason);
+ users.audit().recordRefusal(Initiator.client(user, peer), AuditEvent.of("login"), reason);
   }
 }

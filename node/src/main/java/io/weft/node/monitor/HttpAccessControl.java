@@ -1,5 +1,9 @@
 package io.weft.node.monitor;
 
+import io.weft.node.access.Users;
+import io.weft.node.audit.AuditLog;
+import io.weft.node.audit.AuditEvent;
+import io.weft.node.audit.Initiator;
 import com.sun.net.httpserver.HttpExchange;
 import io.weft.core.access.UserAccount;
 import io.weft.core.settings.Printable;
@@ -17,11 +21,10 @@ final class HttpAccessControl {
       "localhost|[0-9]{1,3}(\\.[0-9]{1,3}){3}|\\[[0-9a-f:.]+\\]";
 
   private final @Nullable Pattern hosts;
-  private final HttpLogins logins;
+  private final HttpLogins logins; private final AuditLog audit;
   private final RequestThreads requestThreads;
 
-  HttpAccessControl(InetSocketAddress bind, HttpLogins logins, RequestThreads requestThreads) {
-    this.logins = logins;
+  HttpAccessControl(InetSocketAddress bind, Users users, RequestThreads requestThreads) { logins = new HttpLogins(users); audit = users.audit();
     this.requestThreads = requestThreads;
     hosts =
         bind.getAddress().isLoopbackAddress()
@@ -54,10 +57,10 @@ final class HttpAccessControl {
     UserAccount account =
         logins.check(
             exchange.getRequestHeaders().getFirst("Authorization"),
-            exchange.getRemoteAddress().getAddress());
+            exchange.getRemoteAddress());
     try {
       SnapshotFilter.checkRight(account);
-    } catch (RefusedException e) {
+    } catch (RefusedException e) { audit.recordRefusal(Initiator.http(account.name(), exchange.getRemoteAddress()), AuditEvent.of("access"), Printable.reason(e));
       throw new HttpStatusException(403, Printable.reason(e) + ".");
     }
     requestThreads.admit();

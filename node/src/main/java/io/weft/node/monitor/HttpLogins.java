@@ -1,5 +1,10 @@
 package io.weft.node.monitor;
 
+import java.net.InetSocketAddress;
+import java.util.HashSet;
+import java.util.Set;
+import io.weft.node.audit.AuditEvent;
+import io.weft.node.audit.Initiator;
 import io.weft.core.access.Credential;
 import io.weft.core.access.UserAccount;
 import io.weft.core.metric.ProcessMetric;
@@ -42,8 +47,8 @@ final class HttpLogins {
   private final BiPredicate<Credential, String> slowCheck;
   private final LongSupplier millis;
 
-  @SuppressWarnings("ArrayRecordComponent")
-  private record Remembered(UserAccount account, byte[] digest, long since) {}
+  /** {@code audited} has the addresses from which this login is in the audit log. */
+@SuppressWarnings("ArrayRecordComponent") private record Remembered(UserAccount account, byte[] digest, long since, Set<InetAddress> audited) {}
 
   HttpLogins(Users users) {
     this(users, Credential::matches, () -> Math.floorDiv(System.nanoTime(), 1_000_000));
@@ -57,7 +62,7 @@ final class HttpLogins {
   }
 
   /** The account that an {@code Authorization} header proves. */
-  UserAccount check(@Nullable String header, InetAddress from)
+  UserAccount check(@Nullable String header, InetSocketAddress peer)
       throws HttpStatusException, InterruptedException {
     if (!users.areRequired()) {
       return UserAccount.TRUSTED;
@@ -66,28 +71,27 @@ final class HttpLogins {
     if (given.length < 2) {
       throw new HttpStatusException(401, "Log in as one of the node's users.");
     }
-    LoginThrottle.Source source = LoginThrottle.Source.of(given[0], from);
+    InetAddress from = peer.getAddress(); Initiator initiator = Initiator.http(given[0], peer); LoginThrottle.Source source = LoginThrottle.Source.of(given[0], from);
     Thread.sleep(delay(source));
     lock.lockInterruptibly();
     try {
       if (delay(source) > 0) {
-        ProcessMetric.LOGINS_PUT_OFF.add(1);
+        ProcessMetric.LOGINS_PUT_OFF.add(1); recordRefusal(initiator, "too many logins have failed for this user or address");
         throw new HttpStatusException(
             429, "Too many logins have failed for this user or address. Try again later.");
       }
-      UserAccount account = find(given[0], given[1]);
-      if (account == null) {
-        fail(source, from);
+      Remembered login = find(given[0], given[1]); if (login == null) { fail(source, from); recordRefusal(initiator, "the user name or the password is wrong");
         throw new HttpStatusException(401, "The user name or the password is wrong.");
       }
-      throttle.succeed(source);
-      return account;
+      throttle.succeed(source); if (login.audited().add(from)) { users.audit().recordLogin(initiator, "password"); } return login.account();
     } finally {
       lock.unlock();
     }
   }
 
-  private static String decode(@Nullable String header) {
+  private void recordRefusal(Initiator initiator, String reason) { users.audit().recordRefusal(initiator, AuditEvent.of("login"), reason); }
+
+ private static String decode(@Nullable String header) {
     Matcher basic = BASIC.matcher(Objects.requireNonNullElse(header, ""));
     // Of all lengths, only one more than a multiple of four is not Base64.
     return basic.matches() && basic.group(1).length() % 4 != 1
@@ -104,7 +108,7 @@ final class HttpLogins {
     }
   }
 
-  private @Nullable UserAccount find(String user, String password) {
+  private @Nullable Remembered find(String user, String password) {
     long now = millis.getAsLong();
     remembered
         .values()
@@ -112,15 +116,14 @@ final class HttpLogins {
     byte[] digest = Credential.hmac(key, password.getBytes(StandardCharsets.UTF_8));
     Remembered earlier = remembered.get(user);
     if (earlier != null && MessageDigest.isEqual(earlier.digest(), digest)) {
-      return earlier.account();
+      return earlier;
     }
     UserAccount account = users.find(user);
     if (!slowCheck.test(DecoyCredentials.credentialOf(user, account), password)
         || account == null) {
       return null;
     }
-    remembered.put(user, new Remembered(account, digest, now));
-    return account;
+    Remembered login = new Remembered(account, digest, now, new HashSet<>()); remembered.put(user, login); return login;
   }
 
   private void fail(LoginThrottle.Source source, InetAddress from) {

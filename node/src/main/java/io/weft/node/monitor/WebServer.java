@@ -40,7 +40,7 @@ final class WebServer implements AutoCloseable {
     }
     requestThreads = new RequestThreads(timeout);
     HttpAccessControl accessControl =
-        new HttpAccessControl(bind, new HttpLogins(users), requestThreads);
+        new HttpAccessControl(bind, users, requestThreads);
     server.createContext(
         "/", new HttpRoutes(name, accessControl, () -> snapshots.look(timeout / 2)));
     server.setExecutor(requestThreads);

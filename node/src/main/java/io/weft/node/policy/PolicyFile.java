@@ -1,5 +1,6 @@
 package io.weft.node.policy;
 
+import io.weft.node.audit.AuditLog;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
@@ -16,7 +17,7 @@ public final class PolicyFile {
   private volatile boolean hasHadText;
 
   /** Reads the file that the settings name, if any. The exception's message is for users. */
-  public PolicyFile(Settings settings) throws IOException {
+  public PolicyFile(Settings settings, AuditLog audit) throws IOException {
     String name = settings.get(NodeSettings.POLICIES);
     current = new Policies(settings);
     file =
@@ -25,8 +26,7 @@ public final class PolicyFile {
             : new WatchedFile(
                 name,
                 "policies",
-                System.getLogger("io.weft.node"),
-                (path, lines) -> read(settings, path, lines));
+                System.getLogger("io.weft.node"), audit, (path, before, lines) -> { read(settings, path, lines); return PolicyChanges.between(before, lines); });
   }
 
   /**

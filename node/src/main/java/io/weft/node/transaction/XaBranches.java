@@ -65,6 +65,12 @@ public final class XaBranches {
     }
   }
 
+  /** Whether a branch exists, and belongs to another user than this client's. */
+  public boolean isAnotherUsers(BranchId xid, ClientIdentity client) {
+    XaBranch branch = byId.get(xid);
+    return branch != null && !branch.owner.is(client.account().name());
+  }
+
   private static boolean mayUse(ClientIdentity client, XaBranch branch) {
     return branch.owner.is(client.account().name()) || client.account().hasEverywhere(Right.MANAGE);
   }

@@ -2,6 +2,7 @@ package io.weft.node.monitor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.net.InetSocketAddress;
 import io.weft.core.access.Credential;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HttpLoginsTest {
-  private static final InetAddress HERE = InetAddress.getLoopbackAddress();
+  private static final InetSocketAddress HERE = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
 
   private final List<Credential> checked = new ArrayList<>();
   private final AtomicLong millis = new AtomicLong();

@@ -3,6 +3,7 @@ package io.weft.node.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.node.audit.AuditLog;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.settings.NodeSettings;
@@ -258,7 +259,7 @@ class PoliciesTest {
   void aRunningNodeKeepsItsPoliciesWhileTheFileIsEmpty(@TempDir Path folder) throws IOException {
     Path path = Files.writeString(folder.resolve("policies"), "[queue:q]\ntopic = t");
     PolicyFile file =
-        new PolicyFile(Settings.DEFAULTS.with(NodeSettings.POLICIES, path.toString()));
+        new PolicyFile(Settings.DEFAULTS.with(NodeSettings.POLICIES, path.toString()), AuditLog.NONE);
 
     Files.writeString(path, "\n");
     file.refresh();
