@@ -1,5 +1,6 @@
 package io.weft.client.engine;
 
+import io.weft.core.message.UserStamp;
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
 import io.weft.core.codec.Decoder;
@@ -157,7 +158,7 @@ public final class FeedInbox extends Inbox {
             start.position(),
             start.capacity(),
             (int) window,
-            engine.parameters().maxMessageSize());
+            engine.parameters().maxMessageSize() + UserStamp.LARGEST);
     memory = new FeedMemory(this, feed);
     access = new RingAccess(engine, id, feed);
     if (start.descriptor().length > 0) {

@@ -31,7 +31,7 @@ class InboundPathsTest {
   @BeforeEach
   void open() throws IOException {
     PathEnd end = stub(PathEnd.class, Map.of("ring", ring, "receipts", receipts));
-    PathRules rules = new PathRules(MEBIBYTE, MEBIBYTE, false, new byte[0], 0);
+    PathRules rules = new PathRules(MEBIBYTE, MEBIBYTE, false, new byte[0], 0, "");
     paths = new InboundPaths(List.of(new PathOffer(new byte[0], 0, rules)), List.of(end));
     paths.open(0);
   }

@@ -35,9 +35,12 @@ public record Capabilities(Set<String> names) {
   /** A follower names its leader's address, and relays a client that cannot reach it. */
   public static final String REFERRALS = "referrals";
 
+  /** The client stamps what it receives on a direct path with the user that the offer names. */
+  public static final String USER_STAMPS = "user-stamps";
+
   /** Those of this release. A name has no space in it, and its meaning never changes. */
   public static final Capabilities OWN =
-      new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS, NOTICE_RECORDS, MOVES, REFERRALS));
+      new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS, NOTICE_RECORDS, MOVES, REFERRALS, USER_STAMPS));
 
   public Capabilities {
     names = Set.copyOf(names);

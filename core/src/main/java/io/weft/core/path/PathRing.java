@@ -214,21 +214,22 @@ public final class PathRing {
   }
 
   private byte[] header(long mark) {
-    get(Mark.position(mark), header, HEADER);
+    get(Mark.position(mark), header, 0, HEADER);
     return header;
   }
 
   /** Copies the message at a mark to the start of an array. Check it only afterwards. */
   public void copyMessage(long mark, byte[] into, int length) {
-    get(Mark.position(mark) + HEADER, into, length);
-  }
+    copyMessage(mark, into, 0, length); }
 
-  private void get(int position, byte[] into, int length) {
+ void copyMessage(long mark, byte[] into, int offset, int length) { get(Mark.position(mark) + HEADER, into, offset, length); }
+
+  private void get(int position, byte[] into, int offset, int length) {
     int index = position & (capacity - 1);
     int first = Math.min(length, capacity - index);
-    ring.get(RECORDS + index, into, 0, first);
+    ring.get(RECORDS + index, into, offset, first);
     if (first < length) {
-      ring.get(RECORDS, into, first, length - first);
+      ring.get(RECORDS, into, offset + first, length - first);
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.weft.core.protocol;
 
+import io.weft.core.codec.Added;
+import io.weft.core.message.UserStamp;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Envelope;
 import java.util.Arrays;
@@ -14,10 +16,11 @@ import java.util.Arrays;
  * @param destination the encoded destination that each message must name; empty if its sender may
  *     send anywhere
  * @param origin the producer's connection, for {@code noLocal}; 0 on a queue's path
+ * @param user the producer's user, whose {@link UserStamp} each message gets as it leaves the ring; empty on a node without users
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record PathRules(
-    int longest, int longestHead, boolean persistent, byte[] destination, long origin) {
+    int longest, int longestHead, boolean persistent, byte[] destination, long origin, @Added String user) {
   /** Whether a message may take the path. Its fixed header must be sane. */
   public boolean admits(byte[] bytes, int offset, int length) {
     int head = Envelope.bodyOffset(bytes, offset);
@@ -32,13 +35,13 @@ public record PathRules(
   }
 
   /** Like {@link #admits}, for bytes that have not been checked at all. */
-  public boolean admitsUnchecked(byte[] bytes, int length) {
+  public boolean admitsUnchecked(byte[] bytes, int offset, int length) {
     try {
-      Envelope.check(bytes, 0, length);
+      Envelope.check(bytes, offset, length);
     } catch (MalformedException e) {
       return false;
     }
-    return admits(bytes, 0, length);
+    return admits(bytes, offset, length);
   }
 
   /** Whether the node would do nothing with a message but pass it on. */

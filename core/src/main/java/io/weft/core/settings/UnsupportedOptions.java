@@ -62,7 +62,7 @@ final class UnsupportedOptions {
           new Rule(
               "(broker\\.)?populatejmsxuserid",
               "false",
-              "the property JMSXUserID. Have the sender set a property of its own"),
+              "JMSXUserID as an option. A node with users always sets it, so remove this one"),
           new Rule(
               "validatepropertynames",
               "false",

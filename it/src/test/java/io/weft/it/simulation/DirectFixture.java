@@ -2,6 +2,7 @@ package io.weft.it.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.message.PropertyNames;
 import io.weft.client.ClientException;
 import io.weft.client.OutgoingMessage;
 import io.weft.client.ProducerChannel;
@@ -32,7 +33,10 @@ abstract class DirectFixture {
   /** The number in the body of the last message, which rises over all senders. */
   int sent;
 
-  void start(String... options) throws IOException {
+  /** If set, the JMSXUserID that senders give their messages. */
+ String claimedUser;
+
+ void start(String... options) throws IOException {
     node.paths().log = memories;
     node.start(true, options);
   }
@@ -134,13 +138,9 @@ abstract class DirectFixture {
       for (int i = 0; i < count; i++) {
         ProducerRoute route = client.engine.routes().to(to);
         assertThat(node.reaches(() -> route.isOpen() && stream.isReady())).isTrue();
-        byte[] bytes =
-            new MessageWriter(new Encoder(0), BodyType.BYTES, to)
-                .id(stream.name(), stream.nextSequence())
-                .persistent(persistent)
-                .body()
-                .putInt(++sent)
-                .toArray();
+        MessageWriter writer = new MessageWriter(new Encoder(0), BodyType.BYTES, to).id(stream.name(), stream.nextSequence()).persistent(persistent);
+ if (claimedUser != null) { writer.property(PropertyNames.USER_ID, claimedUser); }
+ byte[] bytes = writer.body().putInt(++sent).toArray();
         Encoded message = new Encoded(length == 0 ? bytes : Arrays.copyOf(bytes, length));
         if (route.isDirect() && direct.prepare(stream, route)) {
           direct.send(0, message, false);

@@ -48,6 +48,6 @@ final class MetaData implements ConnectionMetaData {
   public Enumeration<String> getJMSXPropertyNames() {
     return Collections.enumeration(
         List.of(
-            PropertyNames.GROUP_ID, PropertyNames.GROUP_SEQUENCE, PropertyNames.DELIVERY_COUNT));
+            PropertyNames.GROUP_ID, PropertyNames.GROUP_SEQUENCE, PropertyNames.DELIVERY_COUNT, PropertyNames.USER_ID));
   }
 }

@@ -2,6 +2,7 @@ package io.weft.node.connection;
 
 import io.weft.node.admin.BackupHandler;
 import java.util.List;
+import io.weft.core.message.UserStamp;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
@@ -119,7 +120,7 @@ public final class ClientConnection {
     this.onBlocked = onBlocked;
     account = node.heap().account();
     output = new ConnectionWriter(node.scheduler(), account, caller.capabilities(), this::flush);
-    producers = new ProducerHandler(node, output);
+    producers = new ProducerHandler(node, output, UserStamp.of(caller.account().name()));
     input =
         new ConnectionReader(
             node.inboundMemory(),

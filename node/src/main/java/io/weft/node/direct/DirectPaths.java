@@ -87,7 +87,7 @@ public final class DirectPaths {
     PathSource source = link.pathSource();
     Introducer introducer = ofClient.has(Capabilities.LINKED_PATHS) ? link.introducer() : null;
     if (source != null || introducer != null) {
-      peers.put(sink, new PathPeer(sink, client, source, introducer));
+      peers.put(sink, new PathPeer(sink, client, ofClient, source, introducer));
     }
   }
 
@@ -164,7 +164,8 @@ public final class DirectPaths {
       PathPeer peer = peers.get(consumer.sink);
       if (peer == null) {
         return "a consumer " + UNREACHABLE;
-      } else if (offered.containsKey(consumer.subject)) {
+      } else if (!peer.canStamp && !peer.user().isEmpty()) { return "a consumer is of an earlier release, which cannot set JMSXUserID on a path";
+} else if (offered.containsKey(consumer.subject)) {
         return "a consumer has yet to leave its last paths";
       }
       more.merge(peer, producers.size(), Integer::sum);

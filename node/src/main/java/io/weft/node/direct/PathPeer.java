@@ -1,5 +1,6 @@
 package io.weft.node.direct;
 
+import io.weft.core.codec.Capabilities;
 import io.weft.core.transport.Introducer;
 import io.weft.core.transport.PathSource;
 import io.weft.node.destination.ClientIdentity;
@@ -17,22 +18,27 @@ final class PathPeer {
 
   final DeliverySink sink;
   final ClientIdentity client;
+
+ /** See {@link Capabilities#USER_STAMPS}. */
+ final boolean canStamp;
   private final @Nullable PathSource source;
   private final @Nullable Introducer introducer;
   int paths;
 
   PathPeer(
       DeliverySink sink,
-      ClientIdentity client,
-      @Nullable PathSource source,
+      ClientIdentity client, Capabilities capabilities, @Nullable PathSource source,
       @Nullable Introducer introducer) {
     this.sink = sink;
-    this.client = client;
+    this.client = client; canStamp = capabilities.has(Capabilities.USER_STAMPS);
     this.source = source;
     this.introducer = introducer;
   }
 
-  boolean isLinked() {
+  /** Empty on a node without users. */
+ String user() { return client.account().name(); }
+
+ boolean isLinked() {
     return source == null;
   }
 

@@ -47,7 +47,7 @@ final class QueueHandOver extends HandOver {
               key.length == 0 ? null : RecordSeal.signature(key));
       long seenEnd = endOfRuns(report, i, path);
       for (DirectPath.Copy copy : copies) {
-        path.onHead(Mark.after(copy.mark(), 1, PathRing.HEADER + copy.message().length()));
+        path.onHead(path.markAfter(copy.mark(), copy.message()));
         if (path.indexOf(copy.mark()) < seenEnd || !isAwaiting(path.producer)) {
           place(copy, false);
         } else {
@@ -77,7 +77,7 @@ final class QueueHandOver extends HandOver {
             heap.release(message);
           }
         };
-    if (!upload.drain(span, path.offer.rules(), seal, heap, keep)) {
+    if (!upload.drain(span, path, seal, heap, keep)) {
       destination.warnOfDamage();
     }
     return copies;

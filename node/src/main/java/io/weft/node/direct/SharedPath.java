@@ -135,7 +135,7 @@ final class SharedPath extends DirectPath {
         break;
       } else {
         copies.add(new Copy(this, mark, stamp, message));
-        mark = Mark.after(mark, 1, PathRing.HEADER + message.length());
+        mark = markAfter(mark, message);
       }
     }
     return new Unacked(start, copies, mark == end);
@@ -157,9 +157,9 @@ final class SharedPath extends DirectPath {
     if (length < 0 || length > offer.rules().longest()) {
       return null;
     }
-    byte[] bytes = heap.lend(length);
+    byte[] bytes = heap.lend(length + userStamp.size());
     ring.copyMessage(mark, bytes, length);
-    return offer.rules().admitsUnchecked(bytes, length) ? heap.adopt(bytes, length) : null;
+    return admit(bytes, length, heap);
   }
 
   private static void release(@Nullable StoredMessage message, MessageHeap heap) {

@@ -45,7 +45,7 @@ final class Upload {
    */
   boolean drain(
       PathSpan span,
-      PathRules rules,
+      DirectPath path,
       @Nullable RecordSeal seal,
       MessageHeap heap,
       Visitor visitor) {
@@ -59,14 +59,11 @@ final class Upload {
       if (length < Envelope.SIZE || length > end - start) {
         return false;
       }
-      byte[] message = heap.lend(length);
+      byte[] message = heap.lend(length + path.userStamp.size());
       System.arraycopy(bytes, start, message, 0, length);
-      if (!rules.admitsUnchecked(message, length)
-          || (seal != null
-              && seal.of(mark, message, length) != Bytes.getLong(bytes, at + Integer.BYTES))) {
-        return false;
-      }
-      visitor.visit(mark, heap.adopt(message, length));
+      boolean isGenuine = seal == null || seal.of(mark, message, length) == Bytes.getLong(bytes, at + Integer.BYTES);
+ StoredMessage admitted = isGenuine ? path.admit(message, length, heap) : null;
+ if (admitted == null) { return false; } visitor.visit(mark, admitted);
       mark = Mark.after(mark, 1, PathRing.HEADER + length);
       at = start + length;
     }

@@ -1,5 +1,6 @@
 package io.weft.node.queue;
 
+import io.weft.core.message.UserStamp;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
 import io.weft.core.message.PropertyNames;
@@ -68,6 +69,13 @@ public final class MessageHeap {
     return admit(message, length);
   }
 
+  /** Like {@link #store}, and adds a stamp that the message {@linkplain UserStamp#fits fits}. */
+  public StoredMessage store(byte[] source, int offset, int length, UserStamp stamp) {
+    StoredMessage message = arrayPool.take(length + stamp.size());
+    stamp.copy(source, offset, length, message.bytes);
+    return admit(message, length + stamp.size());
+  }
+
   /** Like {@link #store}, but a large message keeps the array, if it is at the array's end. */
   public StoredMessage take(byte[] source, int offset, int length) {
     if (length < LARGE || offset > length / 16 || offset + length < source.length) {
@@ -101,6 +109,15 @@ public final class MessageHeap {
     StoredMessage message = new StoredMessage(lent);
     message.reusable = lent.length <= ArrayPool.LARGEST;
     return admit(message, length);
+  }
+
+  /** The same with a stamp. The message is copied unless the array has room for that. */
+  public StoredMessage adopt(byte[] lent, int length, UserStamp stamp) {
+    if (lent.length < length + stamp.size()) {
+      return store(lent, 0, length, stamp);
+    }
+    stamp.copy(lent, 0, length, lent);
+    return adopt(lent, length + stamp.size());
   }
 
   private StoredMessage admit(StoredMessage message, int length) {

@@ -2,6 +2,7 @@ package io.weft.node.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.message.Envelope;
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;
@@ -135,7 +136,19 @@ class ImpostorTest {
   }
 
   @Test
-  void aRevokedConnectionIsClosedBeforeItsNextCallInsteadOfRefused(@TempDir Path folder)
+  void aMessageWhoseHeadersWouldHideItsSenderIsRefused() {
+    RawLine ann = connect("ann");
+    byte[] message = message(1, "");
+    // The flag that says whether a reply-to address follows the destination.
+    message[Envelope.SIZE + 3] = 1;
+    message[Envelope.SIZE + 5] = Byte.MAX_VALUE;
+
+    ann.send(message);
+
+    assertThat(ann.peer.isClosed()).isTrue();
+  }
+
+  @Test void aRevokedConnectionIsClosedBeforeItsNextCallInsteadOfRefused(@TempDir Path folder)
       throws IOException {
     Path file = Files.writeString(folder.resolve("users"), "user ann admin certificate");
     Users users = Users.of(Settings.DEFAULTS.with(NodeSettings.USERS, file.toString()));

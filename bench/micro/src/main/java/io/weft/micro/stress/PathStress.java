@@ -60,7 +60,7 @@ public final class PathStress {
       }
       byte[] message = new byte[LENGTH];
       int length = consumer.nextLength();
-      consumer.copy(consumer.advance(LENGTH), message);
+      consumer.copy(consumer.advance(LENGTH), message, 0);
       return length == LENGTH && message[LENGTH - 1] == 1 ? "whole" : "stale";
     }
 
