@@ -58,7 +58,19 @@ class UserCommandTest {
   }
 
   @Test
-  void itKeepsWhatElseIsInTheFileAndRefusesWhatWouldBreakIt() throws Exception {
+  void limitsAreSetOneByOneAndGoWithTheirUser() throws Exception {
+    String ann = "user ann admin certificate";
+    Files.write(file(), List.of(ann, "limit ann maxConnections=5,maxStoredBytes=1k"));
+
+    assertThat(user("", "limit", "ann", "--max-stored-bytes", "lots").output).contains("a size").doesNotContain("Exception");
+    assertThat(user("", "limit", "ann", "--max-connections", "none").status).isZero();
+    assertThat(user("", "list").output).isEqualToIgnoringNewLines("ann admin maxStoredBytes=1KiB");
+    assertThat(user("", "remove", "ann").status).isZero();
+
+    assertThat(file()).isEmptyFile();
+  }
+
+  @Test void itKeepsWhatElseIsInTheFileAndRefusesWhatWouldBreakIt() throws Exception {
     List<String> kept = List.of("# ours", "role r send orders", "user ann r certificate");
     Files.write(file(), Stream.concat(kept.stream(), Stream.of("user bob r certificate")).toList());
 

@@ -27,7 +27,8 @@ public final class UserAccount {
   private final String name;
   private final @Nullable Credential credential;
   private volatile Set<Grant> grants;
-  private volatile boolean revoked;
+  private volatile UserLimits limits = UserLimits.NONE;
+ private volatile boolean revoked;
 
   public UserAccount(String name, @Nullable Credential credential, Set<Grant> grants) {
     this.name = name;
@@ -45,7 +46,11 @@ public final class UserAccount {
     return credential;
   }
 
-  public Set<Grant> grants() { return grants; }
+  public UserLimits limits() { return limits; }
+
+ public void setLimits(UserLimits newLimits) { limits = newLimits; }
+
+ public Set<Grant> grants() { return grants; }
 
  /** For a wildcard, whether the right holds for every topic that it stands for. */
   public boolean allows(Right right, Address address) {
@@ -79,13 +84,13 @@ public final class UserAccount {
   }
 
   /**
-   * Adopts the rights of the same user's newer entry. Returns false, and changes nothing, if that
+   * Adopts the rights and limits of the same user's newer entry. Returns false, and changes nothing, if that
    * entry lacks one of the current rights or has another password.
    */
   public boolean growInto(UserAccount newer) {
     boolean grows = hasSameSecret(newer) && newer.grants.containsAll(grants);
     if (grows) {
-      grants = newer.grants;
+      grants = newer.grants; limits = newer.limits;
     }
     return grows;
   }

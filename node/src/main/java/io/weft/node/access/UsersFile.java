@@ -1,5 +1,6 @@
 package io.weft.node.access;
 
+import io.weft.core.access.UserLimits;
 import io.weft.core.access.Credential;
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
@@ -28,6 +29,7 @@ import java.util.stream.Stream;
  * <pre>
  * role NAME RIGHT,RIGHT PATTERN
  * user NAME ROLE,ROLE HASH
+ * limit NAME maxConnections=N,maxStoredBytes=SIZE
  * </pre>
  */
 public final class UsersFile {
@@ -43,10 +45,15 @@ public final class UsersFile {
   private static final Pattern LINE =
       Pattern.compile("(?i)(user|role)\\s+(\\S+)\\s+([^\\s,]++(?:\\s*+,\\s*+[^\\s,]++)*+)\\s+(.+)");
 
-  private final Map<String, Set<Grant>> roles = new HashMap<>();
+  private static final Pattern LIMIT = Pattern.compile("(?i)limit\\s+(\\S+)\\s+(.+)");
+
+ private final Map<String, Set<Grant>> roles = new HashMap<>();
   private final Map<String, UserAccount> accounts = new LinkedHashMap<>();
 
-  private record Line(int number, boolean isUser, String name, List<String> list, String rest) {}
+  /** In the order in which lines are applied, since each kind refers to the one before. */
+ private enum Kind { ROLE, USER, LIMIT }
+
+ private record Line(int number, Kind kind, String name, List<String> list, String rest) {}
 
   private UsersFile() {
     roles.put(MESSAGING, Grant.everywhere(Right.SEND, Right.CONSUME, Right.CREATE));
@@ -62,14 +69,9 @@ public final class UsersFile {
       while (number < text.size()) {
         split(text.get(number), ++number).ifPresent(lines::add);
       }
-      lines.sort(Comparator.comparing(Line::isUser));
-      for (Line line : lines) {
+      lines.sort(Comparator.comparing(Line::kind)); for (Line line : lines) {
         number = line.number;
-        if (line.isUser) {
-          users.addUser(line);
-        } else {
-          users.addGrants(line);
-        }
+        switch (line.kind) { case ROLE -> users.addGrants(line); case USER -> users.addUser(line); case LIMIT -> users.addLimits(line); }
       }
     } catch (IllegalArgumentException e) {
       throw TextFile.mistake(file, number, Printable.reason(e));
@@ -83,8 +85,13 @@ public final class UsersFile {
   }
 
   public static Optional<String> userOn(String text) {
-    return split(text, 0).filter(Line::isUser).map(Line::name);
-  }
+    return split(text, 0).filter(line -> line.kind == Kind.USER).map(Line::name); }
+
+ /** Like {@link #isLineOf}, for the line with the user's limits. */
+ public static boolean isLimitOf(String user, String text) {
+   return split(text, 0).filter(line -> line.kind == Kind.LIMIT && line.name.equals(user)).isPresent(); }
+
+ public static String limitLineOf(String user, UserLimits limits) { checkName(user); return "limit " + user + " " + limits; }
 
   /** The roles on a user's line. */
   public static List<String> rolesOn(String text) {
@@ -102,16 +109,18 @@ public final class UsersFile {
     if (line.isEmpty() || line.startsWith("#")) {
       return Optional.empty();
     }
-    Matcher parts = LINE.matcher(line);
+    Matcher limit = LIMIT.matcher(line);
+ if (limit.matches()) { return Optional.of(new Line(number, Kind.LIMIT, limit.group(1), List.of(), limit.group(2))); }
+ Matcher parts = LINE.matcher(line);
     if (!parts.matches()) {
       throw new IllegalArgumentException(
-          "a line must be \"role NAME RIGHTS PATTERN\" or \"user NAME ROLES HASH\"");
+          "a line must be \"role NAME RIGHTS PATTERN\", \"user NAME ROLES HASH\" or \"limit NAME LIMITS\"");
     }
     checkName(parts.group(2));
     return Optional.of(
         new Line(
             number,
-            parts.group(1).equalsIgnoreCase("user"),
+            parts.group(1).equalsIgnoreCase("user") ? Kind.USER : Kind.ROLE,
             parts.group(2),
             List.of(COMMA.split(parts.group(3), -1)),
             parts.group(4)));
@@ -160,6 +169,22 @@ public final class UsersFile {
                     "a right is send, consume, create or manage, not " + Printable.quote(text)));
   }
 
+  private void addLimits(Line line) {
+    UserAccount account = accounts.get(line.name);
+    if (account == null) {
+      throw unknown("user", line.name, accounts.keySet());
+    }
+    if (!account.limits().equals(UserLimits.NONE)) {
+      throw new IllegalArgumentException("the limits of " + account + " are here twice; put them on one line");
+    }
+    account.setLimits(UserLimits.parse(line.rest));
+  }
+
+  private static IllegalArgumentException unknown(String what, String name, Set<String> known) {
+    return new IllegalArgumentException("there is no " + what + " " + Printable.quote(name)
+       + Spelling.nearest(name, known).map(near -> "; did you mean " + near + "?").orElse(""));
+  }
+
   private void addUser(Line line) {
     Credential credential =
         line.rest.equalsIgnoreCase(CERTIFICATE) ? null : Credential.parse(line.rest);
@@ -167,12 +192,7 @@ public final class UsersFile {
     for (String role : line.list) {
       Set<Grant> granted = roles.get(role);
       if (granted == null) {
-        throw new IllegalArgumentException(
-            "there is no role "
-                + Printable.quote(role)
-                + Spelling.nearest(role, roles.keySet())
-                    .map(near -> "; did you mean " + near + "?")
-                    .orElse(""));
+        throw unknown("role", role, roles.keySet());
       }
       grants.addAll(granted);
     }

@@ -343,7 +343,7 @@ public final class ClientConnection {
 
   private void open(Request.Open open) throws RefusedException {
     ClientIdentity opened = ClientIdentity.of(open.origin(), caller.account());
-    connections.open(this, opened.id(), node.guard());
+    connections.open(this, opened, node.guard());
     node.temporaries().arrive(opened.id());
     client = opened;
     output.setLargeSize(open.largeSize());
@@ -521,7 +521,7 @@ public final class ClientConnection {
       input.close();
       end(false);
       output.close();
-      connections.onClosed(this);
+      connections.onClosed(this, caller);
     }
   }
 

@@ -29,7 +29,9 @@ public final class ClientConnections {
   private final Map<Long, ClientConnection> opened = new HashMap<>();
 
   private final Set<String> clientIds = new HashSet<>();
-  private long accepted;
+  private final UserCounts linksOfUsers = new UserCounts();
+ private final UserCounts openedOfUsers = new UserCounts();
+ private long accepted;
 
   /**
    * Takes over a link. {@code onBlocked} runs when the connection has output that must wait for
@@ -39,21 +41,19 @@ public final class ClientConnections {
       ConnectionContext node, NodeLink link, Caller caller, Runnable onBlocked) {
     ClientConnection connection =
         new ClientConnection(node, this, ++accepted, link, caller, onBlocked);
-    all.add(connection);
-    if (node.guard().isSwamped(all.size())) {
+    all.add(connection); linksOfUsers.add(caller.account(), 1);
+    if (node.guard().isSwamped(all.size(), caller.account(), linksOfUsers.of(caller.account()))) {
       connection.disconnect("The node has no room for another connection (maxConnections)");
     }
     return connection;
   }
 
   /** Registers a connection under its client's id, in place of that client's earlier connection. */
-  void open(ClientConnection connection, long id, RequestGuard guard) throws RefusedException {
-    ClientConnection earlier = opened.get(id);
+  void open(ClientConnection connection, ClientIdentity client, RequestGuard guard) throws RefusedException { ClientConnection earlier = opened.get(client.id());
     if (earlier != null) {
       earlier.close();
     }
-    guard.checkConnections(opened.size() + 1);
-    opened.put(id, connection);
+    guard.checkConnections(opened.size() + 1, client.account(), openedOfUsers.of(client.account()) + 1); opened.put(client.id(), connection); openedOfUsers.add(client.account(), 1);
   }
 
   void claim(String clientId) throws RefusedException {
@@ -66,12 +66,11 @@ public final class ClientConnections {
 
   /** Frees the ids of a connection that has ended, though its link may still be open. */
   void onEnded(ClientIdentity client) {
-    opened.remove(client.id());
+    opened.remove(client.id()); openedOfUsers.add(client.account(), -1);
     clientIds.remove(client.clientId());
   }
 
-  void onClosed(ClientConnection connection) {
-    all.remove(connection);
+  void onClosed(ClientConnection connection, Caller caller) { all.remove(connection); linksOfUsers.add(caller.account(), -1);
   }
 
   /** Sends a notification to the connection with an id, if that is connected. */

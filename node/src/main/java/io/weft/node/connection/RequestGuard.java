@@ -1,5 +1,6 @@
 package io.weft.node.connection;
 
+import io.weft.core.access.UserAccount;
 import io.weft.core.access.Right;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
@@ -58,7 +59,9 @@ public final class RequestGuard implements AdminHandler.Guard {
     largestFrame = settings.get(LimitSettings.MAX_FRAME_SIZE);
   }
 
-  void checkConnections(int count) throws RefusedException {
+  void checkConnections(int count, UserAccount user, int ofUser) throws RefusedException {
+ long most = user.limits().connections();
+ if (ofUser > most) { throw new RefusedException(ErrorCode.LIMIT, "The node takes at most " + most + " connections from " + user + " (that user's maxConnections)"); }
     atMost(count, mostConnections, LimitSettings.MAX_CONNECTIONS, "connections");
     checkHeap("connection", account.heap() / 64);
   }
@@ -80,11 +83,10 @@ public final class RequestGuard implements AdminHandler.Guard {
   }
 
   /**
-   * Whether there are too many links. Some beyond {@code maxConnections} are allowed, for clients
+   * Whether the node, or a user, has too many links. Some beyond {@code maxConnections} are allowed, for clients
    * that are replacing a connection or are about to be refused.
    */
-  boolean isSwamped(int links) {
-    return links > mostConnections + SPARE_LINKS;
+  boolean isSwamped(int links, UserAccount user, int ofUser) { return links > mostConnections + SPARE_LINKS || ofUser - SPARE_LINKS > user.limits().connections();
   }
 
   void checkFrame(Request request, int size) throws RefusedException {

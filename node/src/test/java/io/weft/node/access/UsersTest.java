@@ -3,6 +3,7 @@ package io.weft.node.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.core.access.UserLimits;
 import io.weft.core.access.Credential;
 import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;
@@ -127,7 +128,11 @@ class UsersTest {
         "role r send orders # mine   | one pattern",
         "role r send orders,invoices | one pattern",
         "role r send temporary:x     | temporary:#",
-        "role admin send orders      | built in"
+        "role admin send orders      | built in",
+        "limit b maxConnections=1    | no user",
+        "limit a connections=1       | maxConnections=N",
+        "limit a maxStoredBytes=lots | a size",
+        "limit a maxConnections=1,maxConnections=2 | at most once"
       })
   void aMistakeIsNamedWithItsLineAndNoPassword(String line, String reason) {
     assertThatThrownBy(() -> load("user a admin " + HASH, line))
@@ -136,7 +141,24 @@ class UsersTest {
   }
 
   @Test
-  void aFileWithoutUsersIsRefused() {
+  void limitsChangeWithoutRevokingTheAccount() throws IOException {
+    String user = "user a admin " + HASH;
+    Users users = load("LIMIT a maxStoredBytes = 2 MiB, maxConnections=3", user);
+    UserAccount account = users.find("a");
+    assertThat(account.limits()).isEqualTo(new UserLimits(3, 2 << 20));
+
+    for (long bytes : new long[] {1, 1000, 1024, 5L << 30, 1L << 50}) {
+      UserLimits limits = new UserLimits(UserLimits.UNLIMITED, bytes);
+      change(users, user, UsersFile.limitLineOf("a", limits));
+      assertThat(account.limits()).isEqualTo(limits);
+    }
+    change(users, user);
+
+    assertThat(account.limits()).isEqualTo(UserLimits.NONE);
+    assertThat(account.isRevoked()).isFalse();
+  }
+
+  @Test void aFileWithoutUsersIsRefused() {
     assertThatThrownBy(() -> load("# nobody yet")).hasMessageContaining("weft user add");
   }
 

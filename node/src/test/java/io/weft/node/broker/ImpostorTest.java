@@ -2,6 +2,7 @@ package io.weft.node.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.access.UserLimits;
 import io.weft.core.message.Envelope;
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
@@ -174,7 +175,18 @@ class ImpostorTest {
   }
 
   @Test
-  void linksThatNeverOpenAreBoundedInNumberAndTime() throws IOException {
+  void oneUsersLinksThatNeverOpenLeaveRoomForOthers() {
+    UserAccount account = new UserAccount("ann", null, Set.of());
+    account.setLimits(new UserLimits(1, UserLimits.UNLIMITED));
+    Caller ann = new Caller(account, "", false, Capabilities.OWN);
+
+    List<RawLine> lines = Stream.generate(() -> new RawLine(broker, ann)).limit(300).toList();
+
+    assertThat(lines.get(299).peer.isClosed()).isTrue();
+    assertThat(connect("bob").peer.isClosed()).isFalse();
+  }
+
+  @Test void linksThatNeverOpenAreBoundedInNumberAndTime() throws IOException {
     List<RawLine> lines =
         Stream.generate(() -> new RawLine(broker, Caller.IN_PROCESS)).limit(300).toList();
     assertThat(lines.get(299).peer.isClosed()).isTrue();
