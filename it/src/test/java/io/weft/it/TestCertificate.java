@@ -23,7 +23,8 @@ public enum TestCertificate {
   NODE("CN=node"),
   ANN("CN=ann,O=Shop"),
   REPLICA("CN=replica"),
-  STRANGER("CN=stranger,O=CN\\=ann");
+  STRANGER("CN=stranger,O=CN\\=ann"),
+  EXPIRED("CN=expired");
 
   public static final String PASSWORD = "store-secret";
 
@@ -50,6 +51,9 @@ public enum TestCertificate {
     command.addAll(List.of("-J-XX:TieredStopAtLevel=1", "-genkeypair", "-keyalg", "EC"));
     command.addAll(List.of("-alias", "key", "-dname", subject, "-ext", "san=ip:" + Schemes.host()));
     command.addAll(List.of("-keystore", file.toString(), "-storepass", PASSWORD));
+    if (this == EXPIRED) {
+      command.addAll(List.of("-startdate", "-2d", "-validity", "1"));
+    }
     Process keytool = new ProcessBuilder(command).redirectErrorStream(true).start();
     String output = new String(keytool.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
     assertThat(keytool.waitFor()).as(output).isZero();

@@ -43,6 +43,15 @@ public record Credential(int iterations, byte[] salt, byte[] storedKey, byte[] s
   public static Credential of(String password, int iterations) {
     byte[] salt = new byte[SALT_BYTES];
     new SecureRandom().nextBytes(salt);
+    return hash(password, salt, iterations);
+  }
+
+  /** Hashes another password with this one's salt and iterations. */
+  public Credential withPassword(String password) {
+    return hash(password, salt, iterations);
+  }
+
+  private static Credential hash(String password, byte[] salt, int iterations) {
     byte[] salted = saltedPassword(password, salt, iterations);
     return new Credential(iterations, salt, sha256(clientKey(salted)), serverKey(salted));
   }

@@ -29,7 +29,7 @@ final class ClientLogin {
     if (!password.isEmpty() && purpose == DialState.Purpose.REPLICATE) {
       throw new LoginDeniedException("it asks for no secret, so it cannot prove that it knows it.");
     }
-    if (!password.isEmpty()) {
+    if (!password.isEmpty() && purpose != DialState.Purpose.REPLICATE_UNPROVEN) {
       LogOnce.warn(
           "The node at " + node + " has no users, so the name and password are not checked.");
     }

@@ -17,7 +17,9 @@ public final class DialState {
      * Another replica. With a password, it also refuses a node that cannot prove that it knows the
      * password.
      */
-    REPLICATE
+    REPLICATE,
+    /** Another replica, which may not have been given the group's secret yet. */
+    REPLICATE_UNPROVEN
   }
 
   final Purpose purpose;

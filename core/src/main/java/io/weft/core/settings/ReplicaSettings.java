@@ -1,5 +1,8 @@
 package io.weft.core.settings;
 
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.List;
 
 /** The settings that make {@code weft node} one replica of a group. */
@@ -30,6 +33,24 @@ public final class ReplicaSettings {
           "The HOST or HOST:PORT at which clients reach this replica, to which the others send them. By default its host in replicas, and its port.",
           ReplicaSettings::advertised);
 
+  public static final Setting<String> ALTERNATE_SECRET =
+      Setting.secret(
+          "replicaAlternateSecret",
+          "A second secret that this replica accepts from the others, while replicaSecret is being changed.");
+
+  public static final Setting<Instant> SECRET_OPTIONAL_UNTIL =
+      new Setting<>(
+          "replicaSecretOptionalUntil",
+          "",
+          "A time, at most a day ahead, until which replicas without a secret are accepted, while a group gets its first.",
+          ReplicaSettings::time);
+
+  public static final Setting<Boolean> ALLOW_PLAIN =
+      Setting.flag(
+          "allowPlainReplicas",
+          "false",
+          "With sslEnabled, talks without TLS to a replica that has none, while TLS is being turned on or off.");
+
   public static final Setting<Long> ELECTION_TIMEOUT =
       Setting.number(
           "electionTimeout",
@@ -47,9 +68,27 @@ public final class ReplicaSettings {
           "How much of the latest changes a replica keeps. One that has missed more gets a snapshot.");
 
   public static final List<Setting<?>> ALL =
-      List.of(NAME, REPLICAS, ADVERTISE, SECRET, ELECTION_TIMEOUT, LOG_SIZE);
+      List.of(
+          NAME,
+          REPLICAS,
+ ADVERTISE,
+          SECRET,
+          ALTERNATE_SECRET,
+          SECRET_OPTIONAL_UNTIL,
+          ALLOW_PLAIN,
+          ELECTION_TIMEOUT,
+          LOG_SIZE);
 
   private ReplicaSettings() {}
+
+  private static Instant time(String text) {
+    try {
+      return text.isEmpty() ? Instant.EPOCH : OffsetDateTime.parse(text).toInstant();
+    } catch (DateTimeParseException e) {
+      throw new IllegalArgumentException(
+          "a time with its zone, such as 2030-01-31T18:00Z or 2030-01-31T19:00+01:00", e);
+    }
+  }
 
   private static String advertised(String text) {
     if (text.isEmpty()) {

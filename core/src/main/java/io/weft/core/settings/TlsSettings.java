@@ -9,6 +9,10 @@ public final class TlsSettings {
       Setting.flag("sslEnabled", "false", "Uses TLS, and refuses an end that does not.");
   public static final Store KEYS =
       store("keyStore", "The file with this end's private key and certificate");
+  public static final Setting<String> CERTIFICATE_PATH =
+      Setting.path(
+          "certificatePath",
+          "A PEM file with this end's certificate and its chain, if keyStorePath is a PEM file of only the key.");
   public static final Store TRUST =
       store("trustStore", "The file of certificates by which the other end's is checked");
   public static final Setting<String> ENABLED_PROTOCOLS =
@@ -20,11 +24,17 @@ public final class TlsSettings {
   public static final Setting<Boolean> VERIFY_HOST =
       Setting.flag(
           "verifyHost", "true", "Checks that the node's certificate names the host in the URL.");
+  public static final Setting<String> SSL_BUNDLE =
+      Setting.text(
+          "sslBundle", "", "Under Spring Boot, the SSL bundle to use in place of the two stores.");
   public static final Setting<Boolean> NEED_CLIENT_AUTH =
       Setting.flag("needClientAuth", "false", "Refuses a client without a trusted certificate.");
   public static final Setting<Boolean> WANT_CLIENT_AUTH =
       Setting.flag(
           "wantClientAuth", "false", "Asks for a client's certificate, but does not need one.");
+  public static final Setting<Boolean> ALLOW_PLAIN_CLIENTS =
+      Setting.flag(
+          "allowPlainClients", "false", "With sslEnabled, also serves clients that have no TLS.");
   public static final Setting<Boolean> TRUSTED_FABRIC =
       Setting.flag(
           "trustedFabric",
@@ -36,14 +46,16 @@ public final class TlsSettings {
           KEYS.path,
           KEYS.password,
           KEYS.type,
+          CERTIFICATE_PATH,
           TRUST.path,
           TRUST.password,
           TRUST.type,
           ENABLED_PROTOCOLS,
           ENABLED_CIPHER_SUITES);
 
-  static final List<Setting<?>> OF_CLIENT = withShared(VERIFY_HOST);
-  static final List<Setting<?>> OF_NODE = withShared(NEED_CLIENT_AUTH, WANT_CLIENT_AUTH);
+  static final List<Setting<?>> OF_CLIENT = withShared(VERIFY_HOST, SSL_BUNDLE);
+  static final List<Setting<?>> OF_NODE =
+      withShared(NEED_CLIENT_AUTH, WANT_CLIENT_AUTH, ALLOW_PLAIN_CLIENTS);
 
   /**
    * The settings that name one file of keys or certificates.
@@ -70,12 +82,21 @@ public final class TlsSettings {
         .toList();
   }
 
+  /** Whether any setting of the key store or the trust store is given. */
+  public static boolean givesStore(Settings settings) {
+    return settings.isGiven(CERTIFICATE_PATH)
+        || Stream.of(KEYS, TRUST)
+            .flatMap(store -> Stream.of(store.path(), store.password(), store.type()))
+            .anyMatch(settings::isGiven);
+  }
+
   /**
    * Throws an {@link IllegalArgumentException} if someone has set TLS up and forgotten to turn it
    * on. An explicit {@code sslEnabled=false} is accepted.
    */
   public static void checkNotForgotten(Settings settings) {
-    for (Setting<?> each : withShared(VERIFY_HOST, NEED_CLIENT_AUTH, WANT_CLIENT_AUTH)) {
+    for (Setting<?> each :
+        withShared(VERIFY_HOST, SSL_BUNDLE, NEED_CLIENT_AUTH, WANT_CLIENT_AUTH)) {
       Setting.require(
           settings.isGiven(SSL_ENABLED)
               || !settings.isGiven(each)

@@ -2,19 +2,19 @@ package io.weft.core.tls;
 
 import io.weft.core.access.Credential;
 import io.weft.core.settings.Printable;
-import io.weft.core.settings.Settings;
-import io.weft.core.settings.TlsSettings;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HexFormat;
 import javax.net.ssl.KeyManager;
@@ -23,56 +23,42 @@ import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
-/** A file of keys or certificates, as it was when it was read. Every error names it, for users. */
+/** A store of keys or certificates, as it was when it was read. Every error names it, for users. */
 final class StoreFile {
   private static final int LARGEST = 16 << 20;
 
-  private final TlsSettings.Store names;
-  private final String path;
-  private final String password;
-  private final String type;
+  private final StoreLocation location;
   private final byte[] bytes;
 
-  private StoreFile(TlsSettings.Store names, String path, String password, String type)
-      throws IOException {
-    this.names = names;
-    this.path = path;
-    this.password = password;
-    this.type = type;
+  StoreFile(StoreLocation location) throws IOException {
+    this.location = location;
+    ByteArrayOutputStream all = new ByteArrayOutputStream();
+    if (!location.certificatePath().isEmpty()) {
+      all.writeBytes(read(location.certificatePath()));
+      all.write('\n');
+    }
+    all.writeBytes(read(location.path()));
+    bytes = all.toByteArray();
+  }
+
+  private byte[] read(String path) throws IOException {
+    String which = location.certificatePath().isEmpty() ? "" : " (" + Printable.quote(path) + ")";
     try (InputStream in =
         Files.newInputStream(
             path.startsWith("file:/") ? Path.of(URI.create(path)) : Path.of(path))) {
-      bytes = in.readNBytes(LARGEST);
+      return in.readNBytes(LARGEST);
     } catch (NoSuchFileException e) {
-      throw unusable("there is no such file", e);
+      throw unusable("there is no such file" + which, e);
     } catch (AccessDeniedException e) {
-      throw unusable("this process may not read it", e);
+      throw unusable("this process may not read it" + which, e);
     } catch (IOException | IllegalArgumentException e) {
-      throw unusable(Printable.reason(e), e);
+      throw unusable(Printable.reason(e) + which, e);
     }
   }
 
-  /** The file that the settings name, or else the JVM's system properties, or null. */
-  static @Nullable StoreFile find(TlsSettings.Store names, Settings settings) throws IOException {
-    String path = settings.get(names.path());
-    String password = settings.get(names.password());
-    String type = settings.get(names.type());
-    if (path.isEmpty()) {
-      path = System.getProperty(names.property(), "");
-      password =
-          password.isEmpty() ? System.getProperty(names.property() + "Password", "") : password;
-      type = type.isEmpty() ? System.getProperty(names.property() + "Type", "") : type;
-    }
-    return path.isEmpty() ? null : new StoreFile(names, path, password, type);
-  }
-
-  /**
-   * A digest of the file's bytes, type and password, so that two files share it only if they would
-   * load alike.
-   */
+  /** A digest of the bytes. */
   String fingerprint() {
-    byte[] how = (type + ":" + password).getBytes(StandardCharsets.UTF_8);
-    return HexFormat.of().formatHex(Credential.hmac(how, bytes));
+    return HexFormat.of().formatHex(Credential.sha256(bytes));
   }
 
   KeyManager[] keyManagers() throws IOException {
@@ -82,7 +68,7 @@ final class StoreFile {
         if (store.isKeyEntry(alias)) {
           KeyManagerFactory factory =
               KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-          factory.init(store, password.toCharArray());
+          factory.init(store, location.password().toCharArray());
           return factory.getKeyManagers();
         }
       }
@@ -90,6 +76,28 @@ final class StoreFile {
       throw unreadable(e);
     }
     throw unusable("it holds no private key with a certificate", null);
+  }
+
+  /** The end of the first key's certificate that is in date. Throws if there is none. */
+  Instant validUntil() throws IOException {
+    Instant now = Instant.now();
+    String reason = "it holds no private key with a certificate";
+    try {
+      KeyStore store = load();
+      for (String alias : Collections.list(store.aliases())) {
+        if (store.isKeyEntry(alias) && store.getCertificate(alias) instanceof X509Certificate own) {
+          Instant from = own.getNotBefore().toInstant();
+          Instant until = own.getNotAfter().toInstant();
+          if (!now.isBefore(from) && now.isBefore(until)) {
+            return until;
+          }
+          reason = "its certificate is valid only from " + from + " to " + until;
+        }
+      }
+    } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
+      throw unreadable(e);
+    }
+    throw unusable(reason, null);
   }
 
   TrustManager[] trustManagers() throws IOException {
@@ -106,10 +114,16 @@ final class StoreFile {
     } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
       throw unreadable(e);
     }
-    throw unusable("it shows no certificate. It may need " + names.password().name(), null);
+    throw unusable(
+        "it shows no certificate. It may need " + location.names().password().name(), null);
   }
 
   private KeyStore load() throws GeneralSecurityException, IOException {
+    String type = location.type();
+    String password = location.password();
+    if (bytes.length == 0) {
+      throw new IOException("it is empty");
+    }
     if (type.isEmpty() ? Pem.matches(bytes) : type.matches("(?i)PEM(CA)?")) {
       return Pem.read(bytes, password.toCharArray());
     }
@@ -122,19 +136,14 @@ final class StoreFile {
   private IOException unreadable(Exception cause) {
     return unusable(
         "%s. Check the file, %s and %s"
-            .formatted(Printable.reason(cause), names.password().name(), names.type().name()),
+            .formatted(
+                Printable.reason(cause),
+                location.names().password().name(),
+                location.names().type().name()),
         cause);
   }
 
   private IOException unusable(String reason, @Nullable Exception cause) {
-    return new IOException(
-        "the "
-            + names.path().name()
-            + " "
-            + Printable.quote(path)
-            + " cannot be used: "
-            + reason
-            + ".",
-        cause);
+    return new IOException("the " + location + " cannot be used: " + reason + ".", cause);
   }
 }

@@ -7,10 +7,8 @@ import io.weft.core.settings.Settings;
 import io.weft.core.settings.TlsSettings;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
@@ -18,51 +16,82 @@ import org.jspecify.annotations.Nullable;
 
 /** The TLS configuration of a client or a node. Errors are for users. Any thread may call. */
 public final class Tls {
-  private static final int MOST_CONTEXTS = 64;
-
-  /**
-   * Clients' contexts, cached by their stores' fingerprints. Loading a store is slow, and a context
-   * lets later connections resume a session.
-   */
-  private static final Map<String, SSLContext> CLIENTS = new ConcurrentHashMap<>();
-
-  private final SSLContext context;
+  private final Supplier<SSLContext> context;
   private final Settings settings;
 
-  private Tls(SSLContext context, Settings settings) throws IOException {
+  /** Null for a client, which has a {@code Tls} for each attempt to connect. */
+  private final @Nullable WatchedStores watched;
+
+  private Tls(Supplier<SSLContext> context, Settings settings, @Nullable WatchedStores watched)
+      throws IOException {
     this.context = context;
     this.settings = settings;
+    this.watched = watched;
     try {
-      restrict(context.createSSLEngine());
+      restrict(context.get().createSSLEngine());
     } catch (IllegalArgumentException e) {
       throw new IOException(
           Printable.reason(e) + ". Check enabledProtocols and enabledCipherSuites.", e);
     }
   }
 
-  /** Null if TLS is off. Reads the files anew, so that a renewed one is taken up. */
+  /**
+   * Null if TLS is off. Reads the files anew, so that a renewed one is taken in. If they have been
+   * usable and no longer are, their last usable contents stand in.
+   */
   public static @Nullable Tls ofClient(Settings settings) throws IOException {
     if (!settings.get(TlsSettings.SSL_ENABLED)) {
       return null;
     }
-    if (Stream.of(TlsSettings.KEYS, TlsSettings.TRUST)
-        .flatMap(store -> Stream.of(store.path(), store.password(), store.type()))
-        .noneMatch(settings::isGiven)) {
-      return new Tls(defaultContext(), settings);
+    SSLContext context = contextOfClient(settings);
+    return new Tls(() -> context, settings, null);
+  }
+
+  private static SSLContext contextOfClient(Settings settings) throws IOException {
+    String bundle = settings.get(TlsSettings.SSL_BUNDLE);
+    if (!bundle.isEmpty()) {
+      return NamedContexts.get(bundle);
     }
-    StoreFile keys = StoreFile.find(TlsSettings.KEYS, settings);
-    StoreFile trust = StoreFile.find(TlsSettings.TRUST, settings);
-    String fingerprint =
-        (keys == null ? "" : keys.fingerprint()) + " " + (trust == null ? "" : trust.fingerprint());
-    SSLContext context = CLIENTS.get(fingerprint);
-    if (context == null) {
-      context = newContext(keys, trust);
-      if (CLIENTS.size() >= MOST_CONTEXTS) {
-        CLIENTS.clear();
-      }
-      CLIENTS.put(fingerprint, context);
+    StoreLocation keys = StoreLocation.find(TlsSettings.KEYS, settings);
+    StoreLocation trust = StoreLocation.find(TlsSettings.TRUST, settings);
+    WatchedStores stores = WatchedStores.of(keys, trust);
+    if (!TlsSettings.givesStore(settings)) {
+      return contextOfJvm(stores);
     }
-    return new Tls(context, settings);
+    if (stores.isLoaded()) {
+      stores.refresh();
+    } else {
+      stores.load();
+    }
+    return stores.context();
+  }
+
+  /**
+   * The JVM's default context. The JVM never reads the files in its properties again, so once they
+   * change, a context that is made from them takes its place.
+   */
+  private static SSLContext contextOfJvm(WatchedStores stores) throws IOException {
+    SSLContext ofJvm;
+    try {
+      ofJvm = SSLContext.getDefault();
+    } catch (GeneralSecurityException e) {
+      throw new IOException("the JVM's javax.net.ssl properties are wrong: " + e, e);
+    }
+    boolean isApplicationsOwn = !ofJvm.getProtocol().equals("Default");
+    if (isApplicationsOwn) {
+      return ofJvm;
+    }
+    if (stores.isLoaded()) {
+      stores.refresh();
+      return stores.context();
+    }
+    try {
+      stores.adopt(ofJvm);
+      return stores.context();
+    } catch (IOException notAFile) {
+      // Such as NONE, for a hardware token.
+      return ofJvm;
+    }
   }
 
   /** Null if TLS is off. */
@@ -78,40 +107,40 @@ public final class Tls {
     if (settings.isGiven(TlsSettings.VERIFY_HOST) && settings.get(TlsSettings.VERIFY_HOST)) {
       throw new IOException("a node does not check its clients' host names. Remove verifyHost.");
     }
-    StoreFile keys = StoreFile.find(TlsSettings.KEYS, settings);
+    boolean needsCertificates = settings.get(TlsSettings.NEED_CLIENT_AUTH);
+    if (needsCertificates && settings.get(TlsSettings.ALLOW_PLAIN_CLIENTS)) {
+      throw new IOException(
+          "allowPlainClients would let clients get round needClientAuth. Use wantClientAuth until all have TLS.");
+    }
+    StoreLocation keys = StoreLocation.find(TlsSettings.KEYS, settings);
     if (keys == null) {
       throw new IOException("TLS needs the node's key and certificate. Give keyStorePath.");
     }
-    StoreFile trust = StoreFile.find(TlsSettings.TRUST, settings);
-    if (trust == null
-        && (settings.get(TlsSettings.NEED_CLIENT_AUTH)
-            || settings.get(TlsSettings.WANT_CLIENT_AUTH))) {
+    StoreLocation trust = StoreLocation.find(TlsSettings.TRUST, settings);
+    if (trust == null && (needsCertificates || settings.get(TlsSettings.WANT_CLIENT_AUTH))) {
       throw new IOException(
           "client certificates need trustStorePath, or any public authority could name a user.");
     }
-    return new Tls(newContext(keys, trust), settings);
+    WatchedStores stores = WatchedStores.of(keys, trust);
+    stores.load();
+    return new Tls(stores::context, settings, stores);
   }
 
-  private static SSLContext defaultContext() throws IOException {
-    try {
-      return SSLContext.getDefault();
-    } catch (GeneralSecurityException e) {
-      throw new IOException("the JVM's javax.net.ssl properties are wrong: " + e, e);
+  /** Whether a node should {@link #refresh} before its next handshake. Does not block. */
+  public boolean isRefreshDue() {
+    return watched != null && watched.isDue();
+  }
+
+  /** Takes in a node's renewed files, if that is due. May block. */
+  public void refresh() {
+    if (watched != null && watched.isDue()) {
+      watched.refresh();
     }
   }
 
-  private static SSLContext newContext(@Nullable StoreFile keys, @Nullable StoreFile trust)
-      throws IOException {
-    try {
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(
-          keys == null ? null : keys.keyManagers(),
-          trust == null ? null : trust.trustManagers(),
-          null);
-      return context;
-    } catch (GeneralSecurityException e) {
-      throw new IOException("TLS cannot be set up: " + Printable.reason(e), e);
-    }
+  /** Whether a node also serves clients that have no TLS. */
+  public boolean isOptional() {
+    return settings.get(TlsSettings.ALLOW_PLAIN_CLIENTS);
   }
 
   /** Whether a connection under this TLS may be carried by a transport. */
@@ -122,7 +151,7 @@ public final class Tls {
   /** Begins a client's handshake. */
   public TlsChannel connect(Endpoint node, StreamDirection source, StreamDirection sink)
       throws IOException {
-    SSLEngine engine = context.createSSLEngine(node.host(), node.port());
+    SSLEngine engine = context.get().createSSLEngine(node.host(), node.port());
     engine.setUseClientMode(true);
     if (settings.get(TlsSettings.VERIFY_HOST)) {
       SSLParameters parameters = engine.getSSLParameters();
@@ -138,9 +167,16 @@ public final class Tls {
     return new TlsChannel(newNodeEngine(), first, source, sink);
   }
 
-  /** With {@link #nodeParameters}, this is for a server that makes its own engines. */
+  /**
+   * With {@link #nodeParameters}, this is for a server that makes its own engines. Making one may
+   * block to {@link #refresh}.
+   */
   public SSLContext context() {
-    return context;
+    return new DelegatingContext(
+        () -> {
+          refresh();
+          return context.get();
+        });
   }
 
   public SSLParameters nodeParameters() {
@@ -148,7 +184,7 @@ public final class Tls {
   }
 
   private SSLEngine newNodeEngine() {
-    SSLEngine engine = context.createSSLEngine();
+    SSLEngine engine = context.get().createSSLEngine();
     engine.setUseClientMode(false);
     if (settings.get(TlsSettings.NEED_CLIENT_AUTH)) {
       engine.setNeedClientAuth(true);

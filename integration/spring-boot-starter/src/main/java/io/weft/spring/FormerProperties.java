@@ -1,6 +1,7 @@
 package io.weft.spring;
 
 import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.RedeliverySettings;
 import java.lang.System.Logger;
@@ -22,7 +23,8 @@ final class FormerProperties {
   private static final Logger LOG = System.getLogger("io.weft.spring");
   private static final String ARTEMIS = "spring.artemis";
   private static final String CLASSIC = "spring.activemq";
-  private static final String DEFAULT_BROKER = "tcp://localhost:61616";
+  private static final String DEFAULT_PORT = "61616";
+  private static final String DEFAULT_BROKER = "tcp://localhost:" + DEFAULT_PORT;
   private static final String DEFAULT_FOLDER = "weft-data-spring";
   private static final int DEFAULT_SESSIONS = 500;
 
@@ -41,6 +43,7 @@ final class FormerProperties {
           .ifPresent(user -> put(PropertyKey.ofClient(ClientSettings.USER), user));
       text(prefix + ".password")
           .ifPresent(password -> put(PropertyKey.ofClient(ClientSettings.PASSWORD), password));
+      text(prefix + ".ssl.bundle").ifPresent(bundle -> put(PropertyKey.SSL_BUNDLE, bundle));
       readPool(prefix + ".pool.");
     }
   }
@@ -86,6 +89,12 @@ final class FormerProperties {
       throw new IllegalArgumentException(ARTEMIS + ".mode must be native or embedded");
     }
     Optional<String> url = text(ARTEMIS + ".broker-url");
+    // Unless they count, host and port are left unread, and so are named in the warning.
+    if (url.isEmpty()
+        && !mode.equals("embedded")
+        && lookup.text(PropertyKey.URL.name()).isEmpty()) {
+      url = urlOfHostAndPort();
+    }
     boolean mayEmbed = flag(ARTEMIS + ".embedded.enabled", true);
     // Boot gives a user only to a broker in another process.
     boolean remote = url.isPresent() || !mayEmbed || text(ARTEMIS + ".user").isPresent();
@@ -102,6 +111,25 @@ final class FormerProperties {
           text(ARTEMIS + ".embedded.data-directory")
               .map(directory -> Path.of(directory, "weft").toString())
               .orElse(DEFAULT_FOLDER));
+    }
+  }
+
+  private Optional<String> urlOfHostAndPort() {
+    Optional<String> host = text(ARTEMIS + ".host").map(String::strip);
+    Optional<String> port = text(ARTEMIS + ".port").map(String::strip);
+    if (host.isEmpty() && port.isEmpty()) {
+      return Optional.empty();
+    }
+    String name = host.orElse("localhost");
+    boolean isBareIpv6 = name.matches("[^\\[]*:.*:.*");
+    String address = (isBareIpv6 ? "[" + name + "]" : name) + ":" + port.orElse(DEFAULT_PORT);
+    try {
+      return Optional.of(Endpoint.parse("tcp", address).toString());
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "%s.host must be only a host's name or address, and %s.port a number up to 65535"
+              .formatted(ARTEMIS, ARTEMIS),
+          e);
     }
   }
 

@@ -3,6 +3,7 @@ package io.weft.spring;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Setting;
+import io.weft.core.settings.TlsSettings;
 import io.weft.jms.pool.WeftPooledConnectionFactory;
 import java.time.Duration;
 import java.util.List;
@@ -28,6 +29,13 @@ record PropertyKey(
           String.class,
           "",
           "The node's URL; vm://name embeds one. By default weft://localhost:7650, or an embedded node with any weft.node property or in a Spring test.");
+  static final PropertyKey SSL_BUNDLE =
+      new PropertyKey(
+          "weft.ssl.bundle",
+          String.class,
+          "",
+          "The SSL bundle that connections use; it turns TLS on.",
+          TlsSettings.SSL_BUNDLE);
   static final PropertyKey HEALTH_TIMEOUT =
       own(
           "health-timeout",
@@ -65,12 +73,15 @@ record PropertyKey(
       Stream.of(
               Stream.of(
                   URL,
+                  SSL_BUNDLE,
                   HEALTH_TIMEOUT,
                   POOL_ENABLED,
                   POOL_MAX_CONNECTIONS,
                   POOL_MAX_WAIT,
                   POOL_IDLE_TIMEOUT),
-              ClientSettings.ALL.stream().map(PropertyKey::ofClient),
+              ClientSettings.ALL.stream()
+                  .filter(each -> !each.equals(TlsSettings.SSL_BUNDLE))
+                  .map(PropertyKey::ofClient),
               NodeSettings.ALL.stream().map(PropertyKey::ofNode),
               Stream.of(ofNode(NodeSettings.LISTEN)))
           .flatMap(Function.identity())

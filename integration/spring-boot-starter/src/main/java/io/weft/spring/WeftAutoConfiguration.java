@@ -2,6 +2,7 @@ package io.weft.spring;
 
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
@@ -48,7 +49,7 @@ public final class WeftAutoConfiguration {
   /** Never lazy, since other processes may be waiting for an embedded node to listen. */
   @Bean
   @Lazy(false)
-  WeftSetup weftProvider(Environment environment) throws JMSException {
-    return new WeftSetup(new WeftProperties(environment));
+  WeftSetup weftProvider(Environment environment, BeanFactory beans) throws JMSException {
+    return new WeftSetup(new WeftProperties(environment), beans);
   }
 }

@@ -4,6 +4,7 @@ import io.weft.core.settings.Printable;
 import io.weft.core.settings.Setting;
 import io.weft.core.settings.Settings;
 import io.weft.core.settings.Spelling;
+import io.weft.core.settings.TlsSettings;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,6 +80,10 @@ final class WeftProperties {
             key.name()
                 + " is for an embedded node, but the URL names a node elsewhere; set it on that node");
       }
+    }
+    if (options.containsKey(TlsSettings.SSL_BUNDLE.name())
+        && !ofUrl.isGiven(TlsSettings.SSL_ENABLED)) {
+      options.putIfAbsent(TlsSettings.SSL_ENABLED.name(), "true");
     }
     return options;
   }

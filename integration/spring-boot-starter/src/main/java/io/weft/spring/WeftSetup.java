@@ -4,6 +4,7 @@ import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
+import io.weft.core.settings.TlsSettings;
 import io.weft.core.transport.Embedder;
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.jms.pool.WeftPooledConnectionFactory;
@@ -17,6 +18,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.jms.connection.CachingConnectionFactory;
 import org.springframework.jms.connection.SingleConnectionFactory;
 
@@ -38,8 +41,9 @@ final class WeftSetup implements AutoCloseable {
   private final HealthProbe probe;
   private final @Nullable SingleConnectionFactory identified;
   private final Embedder.@Nullable Lease node;
+  private final @Nullable SslBundleBinding bundle;
 
-  WeftSetup(WeftProperties properties) throws JMSException {
+  WeftSetup(WeftProperties properties, BeanFactory beans) throws JMSException {
     this.properties = properties;
     properties.checkNames();
     Optional<String> given = properties.get(PropertyKey.URL, String.class);
@@ -48,6 +52,10 @@ final class WeftSetup implements AutoCloseable {
     Endpoint first = parsed.endpoints().get(0);
     boolean embedded = first.isEmbedded();
     Map<String, String> options = properties.options(parsed.settings(), embedded);
+    bundle = bindBundle(beans, ConnectionUrl.parse(url, options).settings(), embedded);
+    if (bundle != null) {
+      options.putAll(bundle.options());
+    }
     factory = newFactory(url, options);
     probe =
         new HealthProbe(
@@ -89,6 +97,23 @@ final class WeftSetup implements AutoCloseable {
                         name ->
                             name.startsWith("org.springframework.test.context.")
                                 || name.startsWith("org.springframework.boot.test.context.")));
+  }
+
+  private static @Nullable SslBundleBinding bindBundle(
+      BeanFactory beans, Settings settings, boolean embedded) {
+    if (settings.get(TlsSettings.SSL_BUNDLE).isEmpty() || !settings.get(TlsSettings.SSL_ENABLED)) {
+      return null;
+    }
+    if (SpringBootVersion.getVersion().startsWith("2.")) {
+      throw new IllegalArgumentException(
+          "Spring Boot 2 has no SSL bundles; set weft.ssl-enabled and weft.trust-store-path instead");
+    }
+    // An embedded node's stores are the node's own.
+    if (!embedded && TlsSettings.givesStore(settings)) {
+      throw new IllegalArgumentException(
+          "Weft is given both an SSL bundle and a key store or trust store; remove one of them");
+    }
+    return new SslBundleBinding(beans, settings);
   }
 
   private static WeftConnectionFactory newFactory(String url, Map<String, String> options) {
@@ -156,6 +181,9 @@ final class WeftSetup implements AutoCloseable {
     probe.close();
     if (node != null) {
       node.close();
+    }
+    if (bundle != null) {
+      bundle.close();
     }
   }
 }

@@ -29,6 +29,12 @@ class FormerPropertiesTest {
           spring.artemis.broker-url=tcp://localhost:1?ha=true                       | tcp://localhost:1
           spring.activemq.brokerUrl=failover:(tcp://localhost:1,tcp://localhost:2)  | tcp://localhost:1
           spring.activemq.broker-url=vm://localhost?broker.persistent=false         | vm://localhost
+          spring.artemis.host=127.0.0.2 spring.artemis.port=1                       | tcp://127.0.0.2:1
+          spring.artemis.host=::1                                                   | tcp://[::1]:61616
+          spring.artemis.port=1                                                     | tcp://localhost:1
+          spring.artemis.port=1 spring.artemis.broker-url=tcp://localhost:2         | tcp://localhost:2
+          spring.artemis.port=tcp://localhost:1 weft.url=tcp://localhost:2          | tcp://localhost:2
+          spring.artemis.port=1 spring.artemis.mode=embedded                        | vm://spring-
           spring.artemis.mode=NATIVE                                                | tcp://localhost:61616
           spring.artemis.user=ada                                                   | tcp://localhost:61616
           spring.artemis.embedded.enabled=false                                     | tcp://localhost:61616
@@ -128,7 +134,10 @@ class FormerPropertiesTest {
           """
           spring.artemis.broker-url=ssl://localhost:1?trustAll=true          | trustAll
           spring.activemq.broker-url=amqps://localhost:1                     | amqps
-          spring.artemis.ssl.bundle=shop                                     | cannot honour spring.artemis.ssl.bundle
+          spring.artemis.ssl.key-alias=shop                                  | cannot honour spring.artemis.ssl.key-alias
+          spring.artemis.host=localhost:1                                    | spring.artemis.host must be only a host
+          spring.artemis.host=localhost?direct=false                         | spring.artemis.host must be only a host
+          spring.artemis.port=65536                                          | spring.artemis.port a number
           spring.activemq.packages.trustd=a.b                                | cannot honour spring.activemq.packages.trustd
           spring.artemis.mode=remote                                         | must be native or embedded
           spring.artemis.broker-url=vm://0 spring.activemq.broker-url=vm://1 | disagree on weft.url
@@ -141,7 +150,7 @@ class FormerPropertiesTest {
   @CsvSource({
     "SPRING_ARTEMIS_SSL_ENABLED,true",
     "SPRING_ACTIVEMQ_KEY_STORE,true",
-    "WEFT_SSL_BUNDLE,true",
+    "WEFT_SSL_KEY_ALIAS,true",
     "WEFT_SSL_ENABLED,false",
     "SPRING_ACTIVEMQ_PACKAGES_TRUST_ALL,false",
     "SPRING_ACTIVEMQ_PACKAGES_TRUSTALL,false",

@@ -30,6 +30,7 @@ final class Replicas implements AutoCloseable {
         "--replicas=" + group,
         "--bind=" + Network.address(name),
         "--allow-anonymous",
+        "--replica-secret=0123456789abcdef",
         "--replica-log-size=4MiB",
         "--segment-size=1MiB",
         "--ring-size=64k",

@@ -138,6 +138,25 @@ class TlsTest {
   }
 
   @Test
+  void aNodeThatAllowsPlainClientsServesBothKindsAndKnowsWhichIsWhich() throws Exception {
+    listen(NODE.shown(), users(), "allowPlainClients=true");
+
+    port.dial("tcp", LOGIN);
+    assertThat(port.nextCaller().encrypted()).isFalse();
+    port.dial("tcp", NODE.trusted(), LOGIN);
+    assertThat(port.nextCaller().encrypted()).isTrue();
+    assertThatThrownBy(() -> port.dial("tcp")).isInstanceOf(LoginDeniedException.class);
+  }
+
+  @Test
+  void aBundleIsRefusedWhereNoFrameworkHasOne() throws Exception {
+    listen(NODE.shown());
+
+    assertThatThrownBy(() -> port.dial("tcp", "sslEnabled=true", "sslBundle=shop"))
+        .hasMessageContainingAll("sslBundle", "Spring Boot");
+  }
+
+  @Test
   void aNodeWithoutTlsIsRefusedWithTheReasonAtBothEnds() throws Exception {
     listen();
 
@@ -387,6 +406,9 @@ class TlsTest {
           sslEnabled=true&keyStorePath=FILE&keyStorePassword=s3cret | keyStorePassword
           SHOWN&trustStorePath=FILE                                 | trustStorePassword
           SHOWN&wantClientAuth=true                                 | need trustStorePath
+          SHOWN&needClientAuth=true&allowPlainClients=true          | get round needClientAuth
+          SHOWN&certificatePath=absent                              | there is no such file
+          sslEnabled=true&certificatePath=FILE                      | certificatePath needs its key
           SHOWN&enabledProtocols=TLSv9                              | enabledProtocols
           SHOWN&verifyHost=true                                     | Remove verifyHost
           """)

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.weft.cli.Weft;
 import io.weft.it.TestCertificate;
 import io.weft.it.TestUsers;
+import io.weft.replication.Replica;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,6 +71,45 @@ class GuardTest extends GroupFixture {
   @Test
   void aNodeWithUsersDoesNotOpenAPortThatGetsRoundThem() throws Exception {
     assertThatThrownBy(() -> group.start("a", users())).hasMessageContaining("bypass the login");
+  }
+
+  /** Only checks the settings, and so listens nowhere. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          replicas=a=192.0.2.1:1&allowAnonymous=true                          | even with allowAnonymous
+          replicas=a=192.0.2.1:1&replicaSecretOptionalUntil=SOON              | the same replicaSecret
+          replicaSecretOptionalUntil=SOON                                     | needs a replicaSecret
+          replicaAlternateSecret=0123456789abcdef                             | needs a replicaSecret
+          SECRET&replicaAlternateSecret=short                                 | too short
+          SECRET&replicaSecretOptionalUntil=2999-01-01T00:00Z                 | more than a day ahead
+          SECRET&replicaSecretOptionalUntil=2030-01-31T18:00                  | a time with its zone
+          SECRET&replicaSecretOptionalUntil=SOON&users=users                  | bypass the login
+          SECRET&sslEnabled=true&needClientAuth=true&allowPlainReplicas=true  | get round needClientAuth
+          """)
+  void settingsThatWouldLetAnyonePoseAsAReplicaAreRefused(String options, String cause) {
+    String given =
+        options.replace("SECRET", SECRET).replace("SOON", "" + Instant.now().plusSeconds(3600));
+
+    assertThatThrownBy(
+            () ->
+                Replica.check(
+                    group.settings("a", "name=a", "replicas=" + group.entry("a"), given),
+                    group.address("a")))
+        .hasMessageContaining(cause);
+  }
+
+  @Test
+  void aReplicaWithoutTheSecretIsCutOffWhenItsTimeIsOver() throws Exception {
+    group.list("ab");
+    group.form();
+    group.stop("a");
+    group.start("a", SECRET, "replicaSecretOptionalUntil=" + Instant.now().plusSeconds(3));
+
+    awaitLogged("No answer from the replica b", "cannot prove that it knows it");
+    awaitLogged("No answer from the replica a", "a password are needed");
   }
 
   @ParameterizedTest

@@ -5,6 +5,7 @@ import io.weft.client.TransactionChannel;
 import io.weft.client.session.NodeProvider;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Settings;
+import io.weft.core.tls.NamedContexts;
 import io.weft.core.transport.Embedder;
 import io.weft.jms.error.Errors;
 import io.weft.jms.session.JmsConnection;
@@ -12,6 +13,7 @@ import io.weft.jms.session.WeftXaSession;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.XASession;
+import javax.net.ssl.SSLContext;
 
 /**
  * What a container does to Weft's connections, sessions and embedded nodes. Any thread may call.
@@ -30,6 +32,15 @@ public final class Containers {
   /** See {@link TransactionChannel#clearAbort}. */
   public static void clearAbort(XASession session) {
     ((WeftXaSession) session).clearAbort();
+  }
+
+  /** See {@link NamedContexts#put}. */
+  public static void putSslContext(String name, SSLContext context) {
+    NamedContexts.put(name, context);
+  }
+
+  public static void removeSslContext(String name) {
+    NamedContexts.remove(name);
   }
 
   /** See {@link NodeProvider#embed}. */

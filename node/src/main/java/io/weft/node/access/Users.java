@@ -26,6 +26,7 @@ public final class Users {
   private final AuditLog audit;
  private volatile @Nullable WatchedFile file;
   private volatile Map<String, UserAccount> accounts = Map.of();
+  private volatile SecretChange secretChange = SecretChange.NONE;
 
   private Users(AuditLog audit) { this.audit = audit; }
 
@@ -47,15 +48,23 @@ public final class Users {
   }
 
   /** One user with no rights, who must log in by a password. */
-  public static Users only(String name, Credential credential) {
-    Users users = new Users(AuditLog.NONE); users.accounts = Map.of(name, new UserAccount(name, credential, Set.of()));
+  public static Users only(String name, Credential credential, SecretChange change) {
+    Users users = new Users(AuditLog.NONE);
+    users.secretChange = change;
+    users.accounts = Map.of(name, new UserAccount(name, credential, Set.of()));
     return users;
   }
 
-  /** Where these users' logins are recorded. */
- public AuditLog audit() { return audit; }
+  public SecretChange secretChange() {
+    return secretChange;
+  }
 
- /** Whether a client must log in. */
+  /** Where these users' logins are recorded. */
+  public AuditLog audit() {
+    return audit;
+  }
+
+  /** Whether a client must log in. */
   public boolean areRequired() {
     return !equals(NONE);
   }

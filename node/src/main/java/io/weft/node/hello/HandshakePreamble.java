@@ -33,6 +33,7 @@ final class HandshakePreamble {
   private Stage stage = Stage.SILENT;
   private byte[] opening = new byte[0];
   private @Nullable TlsChannel channel;
+  private boolean hasRefreshed;
   private int discarded;
 
   private enum Stage {
@@ -63,7 +64,7 @@ final class HandshakePreamble {
   }
 
   boolean allows(String scheme) {
-    return tls == null || tls.allows(scheme);
+    return tls == null || channel == null || tls.allows(scheme);
   }
 
   boolean isPassed() {
@@ -114,7 +115,7 @@ final class HandshakePreamble {
                   ? ". Upgrade that client or replica"
                   : ". Upgrade this node"));
     }
-    if (tls != null && stage == Stage.SILENT) {
+    if (tls != null && stage == Stage.SILENT && !tls.isOptional()) {
       framing.send(
           new HandshakeMessage.Denied("this node needs TLS; add sslEnabled=true to the URL"));
       throw new IncompatiblePeerException(
@@ -145,7 +146,13 @@ final class HandshakePreamble {
       return;
     }
     if (channel == null) {
-      channel = Objects.requireNonNull(tls).accept(opening, socket::read, socket::write);
+      Tls own = Objects.requireNonNull(tls);
+      if (!hasRefreshed && own.isRefreshDue()) {
+        hasRefreshed = true;
+        handshakes.offload(key, own::refresh);
+        return;
+      }
+      channel = own.accept(opening, socket::read, socket::write);
     }
     TlsChannel.Need need;
     try {

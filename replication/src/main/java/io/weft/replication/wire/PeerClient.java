@@ -3,9 +3,6 @@ package io.weft.replication.wire;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
-import io.weft.core.hello.DialState;
-import io.weft.core.hello.Dialer;
-import io.weft.core.hello.LoginDeniedException;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Printable;
 import io.weft.core.wait.Quietly;
@@ -19,6 +16,9 @@ public final class PeerClient implements AutoCloseable {
   private final String name;
   private final Endpoint address;
   private @Nullable PeerChannel channel;
+
+  /** Whether the channel was opened while the other replica did not have to prove the secret. */
+  private boolean mayLackSecret;
 
   PeerClient(PeerDialer dialer, String name, Endpoint address) {
     this.dialer = dialer;
@@ -34,6 +34,9 @@ public final class PeerClient implements AutoCloseable {
   public Decoder call(RpcKind kind, long group, Consumer<Encoder> question) throws IOException {
     Decoder answer;
     String refusal;
+    if (mayLackSecret && !dialer.access.isSecretOptional()) {
+      close();
+    }
     try {
       PeerChannel open = channel == null ? dial() : channel;
       channel = open;
@@ -55,13 +58,8 @@ public final class PeerClient implements AutoCloseable {
   }
 
   private PeerChannel dial() throws IOException {
-    DialState dialState = new DialState(DialState.Purpose.REPLICATE);
-    try {
-      return new PeerChannel(
-          Dialer.dial(address, dialer.settings, dialState), dialer.patienceMillis);
-    } catch (LoginDeniedException e) {
-      throw new IOException(e.getMessage() + " Give all replicas the same replicaSecret.", e);
-    }
+    mayLackSecret = dialer.access.isSecretOptional();
+    return new PeerChannel(dialer.dial(name, address, mayLackSecret), dialer.patienceMillis);
   }
 
   private IOException trouble(String reason) {

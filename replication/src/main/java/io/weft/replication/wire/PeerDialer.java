@@ -1,27 +1,39 @@
 package io.weft.replication.wire;
 
+import io.weft.core.hello.DialState;
+import io.weft.core.hello.Dialer;
+import io.weft.core.hello.LoginDeniedException;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.Printable;
 import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Settings;
+import io.weft.core.settings.TlsSettings;
+import io.weft.core.transport.ClientLink;
+import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
 
 /**
  * Creates the clients for the other replicas, and tracks which replicas are unreachable. Any thread
  * may call.
  */
 public final class PeerDialer {
-  static final String USER = "replica";
   static final String REFUSAL = "It says ";
 
   private static final Logger LOG = System.getLogger("io.weft.replication");
 
-  final Settings settings;
+  final PeerAccess access;
   final long patienceMillis;
+
+  private final Settings settings;
+
+  /** The replicas that were last reached without TLS, each with the reason. */
+  private final Map<String, String> plain = new ConcurrentHashMap<>();
 
   private final Map<String, String> troubles = new ConcurrentHashMap<>();
 
@@ -34,14 +46,61 @@ public final class PeerDialer {
    */
   public PeerDialer(Settings node) {
     patienceMillis = 5 * node.get(ReplicaSettings.ELECTION_TIMEOUT);
+    access = new PeerAccess(node);
     settings =
-        node.with(ClientSettings.USER, USER)
+        node.with(ClientSettings.USER, PeerAccess.USER)
             .with(ClientSettings.PASSWORD, node.get(ReplicaSettings.SECRET))
             .with(ClientSettings.CONNECT_TIMEOUT, Long.toString(patienceMillis));
   }
 
   public PeerClient newClient(String name, Endpoint address) {
     return new PeerClient(this, name, address);
+  }
+
+  /** Connects and logs in. The exception's message is for users. */
+  ClientLink dial(String name, Endpoint address, boolean mayLackSecret) throws IOException {
+    DialState.Purpose purpose =
+        mayLackSecret ? DialState.Purpose.REPLICATE_UNPROVEN : DialState.Purpose.REPLICATE;
+    try {
+      ClientLink link = logIn(address, settings, purpose);
+      if (plain.remove(name) != null) {
+        LOG.log(Level.INFO, "This replica now calls the replica " + name + " with TLS");
+      }
+      return link;
+    } catch (SSLException e) {
+      if (!access.isTlsOptional()) {
+        throw e;
+      }
+      return dialPlain(name, address, purpose, Printable.reason(e));
+    }
+  }
+
+  /**
+   * Follows any failure of TLS, a refused certificate too. Followers do not call each other, so a
+   * wrong trust store would otherwise show only when the leader stops, as an outage.
+   */
+  private ClientLink dialPlain(String name, Endpoint address, DialState.Purpose purpose, String why)
+      throws IOException {
+    ClientLink link;
+    try {
+      link = logIn(address, settings.with(TlsSettings.SSL_ENABLED, "false"), purpose);
+    } catch (IOException e) {
+      throw new IOException(why + " Without TLS: " + Printable.reason(e), e);
+    }
+    if (!why.equals(plain.put(name, why))) {
+      LOG.log(Level.WARNING, "This replica calls the replica " + name + " without TLS. " + why);
+    }
+    return link;
+  }
+
+  private static ClientLink logIn(Endpoint address, Settings own, DialState.Purpose purpose)
+      throws IOException {
+    try {
+      return Dialer.dial(address, own, new DialState(purpose));
+    } catch (LoginDeniedException e) {
+      throw new IOException(
+          e.getMessage() + " Give all replicas the same replicaSecret and sslEnabled.", e);
+    }
   }
 
   /** Logs a failed call, unless the reason is the same as the last one logged for that replica. */

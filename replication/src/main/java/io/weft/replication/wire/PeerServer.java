@@ -1,18 +1,16 @@
 package io.weft.replication.wire;
 
-import io.weft.core.access.Credential;
+import io.weft.core.access.UserAccount;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.LogOnce;
-import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Quietly;
 import io.weft.node.access.Caller;
-import io.weft.node.access.Users;
 import io.weft.node.hello.AdmissionPolicy;
 import io.weft.node.hello.HandshakeListener;
 import io.weft.node.hello.ListeningPort;
@@ -31,7 +29,6 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class PeerServer implements AutoCloseable {
   private static final Logger LOG = System.getLogger("io.weft.replication");
   private static final int MOST_LINKS = 128;
-  private static final int SHORTEST_SECRET = 16;
   private static final long STOP_MILLIS = 10_000;
 
   /** Answers a call, on the thread of its link. */
@@ -45,6 +42,7 @@ public final class PeerServer implements AutoCloseable {
 
   private final Map<Thread, NodeLink> serving = new ConcurrentHashMap<>();
   private final Handler handler;
+  private final PeerAccess access;
   private final long idleMillis;
   private final ListeningPort port;
   private final HandshakeListener handshakeListener;
@@ -54,14 +52,10 @@ public final class PeerServer implements AutoCloseable {
     check(bind, settings);
     this.handler = handler;
     idleMillis = 25 * settings.get(ReplicaSettings.ELECTION_TIMEOUT);
-    String secret = settings.get(ReplicaSettings.SECRET);
-    // A secret is too long to guess, and a slow hash would slow an election.
-    Users users =
-        secret.isEmpty()
-            ? Users.NONE
-            : Users.only(PeerDialer.USER, Credential.of(secret, Credential.FEWEST_ITERATIONS));
-    AdmissionPolicy admissionPolicy = AdmissionPolicy.of(settings, users, bind);
-    port = ListeningPort.bind(bind, !secret.isEmpty(), secret.isEmpty());
+    access = new PeerAccess(settings);
+    AdmissionPolicy admissionPolicy = AdmissionPolicy.of(access.ofPort(), access.users(), bind);
+    port = ListeningPort.bind(bind, access.hasSecret(), !access.hasSecret());
+    access.warnOfExceptions();
     try {
       handshakeListener =
           new HandshakeListener(
@@ -73,26 +67,11 @@ public final class PeerServer implements AutoCloseable {
   }
 
   /**
-   * Throws, with a message for users, if the secret is too short or the replication port would
-   * bypass the node's access control.
+   * Throws, with a message for users, if the secret is missing or too short, or the replication
+   * port would bypass the node's access control.
    */
   public static void check(InetSocketAddress bind, Settings settings) throws IOException {
-    String secret = settings.get(ReplicaSettings.SECRET);
-    String remedy =
-        " Give all replicas the same replicaSecret, of 16 or more random characters, such as the output of: openssl rand -hex 16";
-    if (!secret.isEmpty() && secret.length() < SHORTEST_SECRET) {
-      throw new IOException("The replicas' secret is too short." + remedy);
-    }
-    if (secret.isEmpty() && !settings.get(NodeSettings.USERS).isEmpty()) {
-      throw new IOException(
-          "Without a secret, the replicas' port would let anyone bypass the login." + remedy);
-    }
-    if (secret.isEmpty()
-        && !bind.isUnresolved()
-        && !bind.getAddress().isLoopbackAddress()
-        && !settings.get(NodeSettings.ALLOW_ANONYMOUS)) {
-      throw new IOException("Beyond loopback, anyone could pose as a replica." + remedy);
-    }
+    new PeerAccess(settings).check(bind);
   }
 
   private void admit(NodeLink link, Caller caller) {
@@ -106,9 +85,13 @@ public final class PeerServer implements AutoCloseable {
   }
 
   private void serve(NodeLink link, Caller caller) {
+    boolean lacksSecret = access.hasSecret() && caller.account().equals(UserAccount.TRUSTED);
     try (PeerChannel channel = new PeerChannel(link, idleMillis)) {
       while (true) {
         Decoder call = channel.receive();
+        if (lacksSecret && !access.isSecretOptional()) {
+          throw new IOException("it has no secret, and replicaSecretOptionalUntil has passed");
+        }
         try {
           RpcKind kind = RpcKind.read(call);
           handler.answer(kind, call.getLong(), call, channel.frame().putBoolean(true));

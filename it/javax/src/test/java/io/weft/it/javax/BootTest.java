@@ -1,6 +1,7 @@
 package io.weft.it.javax;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.weft.jms.WeftConnectionFactory;
@@ -56,6 +57,12 @@ class BootTest {
       assertThat(template.convertSendAndReceive("orders", "loom", String.class))
           .isEqualTo("confirmed: loom");
     }
+  }
+
+  @Test
+  void anSslBundleIsRefusedSinceThisBootHasNone() {
+    assertThatThrownBy(() -> start("weft.ssl.bundle=shop", "logging.level.root=off").close())
+        .hasStackTraceContaining("Spring Boot 2 has no SSL bundles");
   }
 
   @Test

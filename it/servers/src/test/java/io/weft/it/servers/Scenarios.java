@@ -1,6 +1,7 @@
 package io.weft.it.servers;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.jms.WeftConnectionFactory;
@@ -61,7 +62,11 @@ abstract class Scenarios {
   }
 
   static String ask(String path) throws IOException, InterruptedException {
-    URI uri = URI.create("http://127.0.0.1:" + Stage.HTTP_PORT + "/scenarios/do/" + path);
+    return get("/scenarios/do/" + path);
+  }
+
+  static String get(String path) throws IOException, InterruptedException {
+    URI uri = URI.create("http://127.0.0.1:" + Stage.HTTP_PORT + path);
     HttpResponse<String> response =
         HttpClient.newBuilder()
             .proxy(HttpClient.Builder.NO_PROXY)
@@ -93,6 +98,20 @@ abstract class Scenarios {
   /** A reply can arrive while another branch of its transaction is still to be committed. */
   static void awaitNothingInDoubt() {
     await().atMost(PATIENCE).until(() -> inDoubt().length == 0);
+  }
+
+  /** Has the server halt between the two phases of a commit that sends to {@code recovered}. */
+  void crashInDoubt() throws XAException {
+    awaitNothingInDoubt();
+    assertThatThrownBy(() -> ask("crash")).isInstanceOf(IOException.class);
+    assertThat(inDoubt()).hasSize(1);
+    assertEmpty("recovered");
+  }
+
+  void assertRecovered() throws XAException {
+    assertThat(next("recovered")).isEqualTo("in doubt");
+    assertThat(inDoubt()).isEmpty();
+    assertEmpty("recovered");
   }
 
   /** The receipt goes to a queue that is named after the item. */

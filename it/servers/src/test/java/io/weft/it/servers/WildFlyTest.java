@@ -1,10 +1,12 @@
 package io.weft.it.servers;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.it.servers.wildfly.Crash;
+import io.weft.it.servers.ear.Checkout;
+import io.weft.it.servers.ear.Invoice;
+import io.weft.it.servers.ear.InvoiceBean;
+import io.weft.it.servers.wildfly.Overrun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +22,9 @@ import org.jboss.as.controller.client.ModelControllerClient;
 import org.jboss.as.controller.client.helpers.Operations;
 import org.jboss.dmr.ModelNode;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
+import org.jboss.shrinkwrap.api.asset.Asset;
+import org.jboss.shrinkwrap.api.spec.EnterpriseArchive;
+import org.jboss.shrinkwrap.api.spec.JavaArchive;
 import org.jboss.shrinkwrap.api.spec.ResourceAdapterArchive;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
 import org.junit.jupiter.api.Tag;
@@ -65,6 +70,8 @@ public class WildFlyTest extends Scenarios {
           String.join(
               " -D",
               Stage.JVM_OPTIONS,
+              "crash.factory=java:/jms/WeftConnectionFactory",
+              "crash.manager=java:/TransactionManager",
               "jboss.server.base.dir=" + Stage.RUN,
               "jboss.http.port=" + Stage.HTTP_PORT,
               "jboss.https.port=" + Stage.freePort(),
@@ -86,7 +93,20 @@ public class WildFlyTest extends Scenarios {
 
   @Deployment(name = "application", managed = false, testable = false)
   public static WebArchive application() {
-    return Stage.application().addPackage(Crash.class.getPackage());
+    return Stage.application().addPackage(Overrun.class.getPackage());
+  }
+
+  @Deployment(name = "ear", managed = false, testable = false)
+  public static EnterpriseArchive ear() {
+    Asset binding = Stage.example().get("/WEB-INF/jboss-ejb3.xml").getAsset();
+    return ShrinkWrap.create(EnterpriseArchive.class, "shop.ear")
+        .addAsLibrary(ShrinkWrap.create(JavaArchive.class, "model.jar").addClass(Invoice.class))
+        .addAsModule(
+            ShrinkWrap.create(JavaArchive.class, "beans.jar")
+                .addClass(InvoiceBean.class)
+                .addAsManifestResource(binding, "jboss-ejb3.xml"))
+        .addAsModule(ShrinkWrap.create(WebArchive.class, "checkout.war").addClass(Checkout.class))
+        .addAsManifestResource("ear-deployment-structure.xml", "jboss-deployment-structure.xml");
   }
 
   @Override
@@ -142,16 +162,25 @@ public class WildFlyTest extends Scenarios {
 
   @Test
   void aTransactionThatACrashLeftInDoubtIsRecovered() throws Exception {
-    awaitNothingInDoubt();
-    assertThatThrownBy(() -> ask("crash")).isInstanceOf(IOException.class);
     try {
-      assertThat(inDoubt()).hasSize(1);
-      assertEmpty("recovered");
+      crashInDoubt();
     } finally {
       servers.stop(SERVER);
       servers.start(SERVER);
     }
-    assertThat(next("recovered")).isEqualTo("in doubt");
-    assertThat(inDoubt()).isEmpty();
+    assertRecovered();
+  }
+
+  @Test
+  void anEarsModulesShareAQueueAndAClassFromItsLibrary() throws Exception {
+    deployer.deploy("ear");
+    try {
+      get("/checkout/buy?twill");
+
+      assertThat(next("invoiced")).isEqualTo("twill at delivery 2");
+      assertEmpty("invoiced");
+    } finally {
+      deployer.undeploy("ear");
+    }
   }
 }

@@ -1,6 +1,5 @@
-package io.weft.it.servers.wildfly;
+package io.weft.it.servers.app;
 
-import jakarta.annotation.Resource;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.servlet.ServletException;
@@ -9,24 +8,25 @@ import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.transaction.TransactionManager;
+import javax.naming.InitialContext;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 
-/** Sends a message in a transaction, and halts the server once it has logged the commit. */
+/**
+ * Sends a message in a transaction, and halts the server once it has logged the commit. Each server
+ * has JNDI names of its own, which come in system properties.
+ */
 @WebServlet("/do/crash")
 public class Crash extends HttpServlet {
   private static final long serialVersionUID = 1;
-
-  @Resource(lookup = "java:/jms/WeftConnectionFactory")
-  private ConnectionFactory factory;
-
-  @Resource(lookup = "java:/TransactionManager")
-  private TransactionManager transactions;
 
   @Override
   protected void doGet(HttpServletRequest request, HttpServletResponse response)
       throws ServletException {
     try {
+      ConnectionFactory factory = InitialContext.doLookup(System.getProperty("crash.factory"));
+      TransactionManager transactions =
+          InitialContext.doLookup(System.getProperty("crash.manager"));
       transactions.begin();
       // Branches commit in the order in which they were enlisted.
       transactions.getTransaction().enlistResource(new Halting());
