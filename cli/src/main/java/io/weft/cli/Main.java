@@ -2,6 +2,7 @@ package io.weft.cli;
 
 import io.weft.cli.process.CommandRunner;
 import io.weft.cli.process.Console;
+import io.weft.cli.process.LogLines;
 import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -58,6 +59,10 @@ public final class Main {
   }
 
   public static void main(String[] arguments) {
+    // A node's log is its record. Every other command prints its outcome itself.
+    if (arguments.length == 0 || !arguments[0].equals("node")) {
+      LogLines.showOnlyWarnings();
+    }
     CommandRunner.run(new Main(Console.ofProcess()), arguments);
   }
 

@@ -1,7 +1,7 @@
 package io.weft.cli;
 
 import io.weft.core.protocol.NamedQueue;
-import io.weft.core.protocol.Reply.Progress;
+import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import io.weft.core.wait.Deadline;
@@ -47,7 +47,7 @@ final class QueueOperation {
   @Option(names = "--json", description = "Writes the outcome as JSON.")
   private boolean json;
 
-  private Progress progress = new Progress(0, 0, 0, false, false);
+  private Reply.Progress progress = new Reply.Progress(0, 0, 0, false, false);
 
   static String messages(long count) {
     return count + (count == 1 ? " message" : " messages");
@@ -66,11 +66,15 @@ final class QueueOperation {
    * @param verb what happens to a message that is taken, as in "Moved"
    * @param patienceMillis how long a slice may go without room
    */
-  Progress run(NodeOptions node, Request first, String verb, long patienceMillis)
+  Reply.Progress run(NodeOptions node, Request first, String verb, long patienceMillis)
       throws IOException, InterruptedException {
-    try (AdminConnection admin = node.connect()) {
+    try (AdminConnection admin = node.connect();
+        Progress line = new Progress(spec.commandLine().getErr())) {
       for (Request next = first; !progress.isOver(); next = new Request.Proceed()) {
-        progress = slice(admin, next, Deadline.afterMillis(patienceMillis));
+        String soFar = verb + " " + messages(progress.taken()) + " so far";
+        line.update(soFar);
+        Runnable onFull = () -> line.update(soFar + ", and waiting for room");
+        progress = slice(admin, next, Deadline.afterMillis(patienceMillis), onFull);
       }
       return progress;
     } catch (JMSException e) {
@@ -79,12 +83,13 @@ final class QueueOperation {
     }
   }
 
-  private static Progress slice(AdminConnection admin, Request request, Deadline deadline)
+  private static Reply.Progress slice(AdminConnection admin, Request request, Deadline deadline, Runnable onFull)
       throws JMSException, InterruptedException {
     while (true) {
       try {
-        return (Progress) admin.call(request);
+        return (Reply.Progress) admin.call(request);
       } catch (ResourceAllocationException full) {
+        onFull.run();
         if (deadline.hasPassed()) {
           throw full;
         }

@@ -7,7 +7,6 @@ import io.weft.node.metric.ReplicaStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.LongFunction;
 
 /** The table of replicas in {@code stat} and {@code top}. */
 final class ReplicaTable {
@@ -18,10 +17,8 @@ final class ReplicaTable {
   /**
    * Returns the table's lines. If this replica does not serve clients, the last line says where the
    * destinations are.
-   *
-   * @param time formats a number of milliseconds
    */
-  static List<String> of(NodeSnapshot snapshot, LongFunction<String> time) {
+  static List<String> of(NodeSnapshot snapshot) {
     ReplicaStatus status = ReplicaStatus.of(snapshot);
     List<String> lines = new ArrayList<>();
     lines.add(SnapshotQuery.format(ROW, "", "role", "lag", "silent", "replica"));
@@ -32,7 +29,7 @@ final class ReplicaTable {
               markOf(row),
               row.role().name().toLowerCase(Locale.ROOT),
               row.lag(),
-              status.listensTo(row) ? time.apply(row.silentMillis()) : "-",
+              status.listensTo(row) ? Units.time(row.silentMillis()) : "-",
               Printable.quote(row.name())
                   + " at "
                   + row.address()

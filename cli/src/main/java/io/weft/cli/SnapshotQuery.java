@@ -37,10 +37,32 @@ final class SnapshotQuery {
     return user + (row.address().isEmpty() ? "the node's process" : row.address());
   }
 
-  /** Says that a list was cut, if it was. */
-  static void noteCut(List<String> lines, int left) {
-    if (left > 0) {
-      lines.add("... and " + left + " more");
+  /**
+   * Adds a blank line and a table, and says how many rows were cut. A table without rows gets no
+   * heading.
+   *
+   * @param things what the rows are, in the plural
+   */
+  static void addTable(
+      List<String> lines, String things, String heading, List<String> rows, int cut) {
+    if (!rows.isEmpty()) {
+      lines.add("");
+      lines.add(heading);
+      lines.addAll(rows);
+      if (cut > 0) {
+        lines.add("... and " + cut + " more");
+      }
+    } else if (cut > 0) {
+      lines.add("");
+      lines.add(things + " not shown: " + cut);
+    }
+  }
+
+  /** Says so if there is no destination that the user may see. */
+  static void noteNoDestinations(NodeSnapshot snapshot, List<String> lines) {
+    if (snapshot.destinations().isEmpty() && snapshot.omitted().destinations() == 0) {
+      lines.add("");
+      lines.add("No destinations.");
     }
   }
 

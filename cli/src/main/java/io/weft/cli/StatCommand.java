@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** Prints one snapshot of a node, in exact figures. */
+/** Prints one snapshot of a node, for people or as JSON. */
 @Command(
     name = "stat",
     description =
@@ -40,7 +40,7 @@ final class StatCommand implements Callable<Integer> {
       description = "The most rows in each list, worst first. Default: ${DEFAULT-VALUE}.")
   private int rows = 500;
 
-  @Option(names = "--json", description = "Prints one JSON object.")
+  @Option(names = "--json", description = "Prints one JSON object, with exact figures.")
   private boolean json;
 
   @Override
@@ -66,115 +66,115 @@ final class StatCommand implements Callable<Integer> {
     List<String> lines = new ArrayList<>();
     ReplicaStatus status = ReplicaStatus.of(snapshot);
     if (status != ReplicaStatus.ALONE) {
-      lines.addAll(ReplicaTable.of(snapshot, millis -> millis + " ms"));
-      if (!status.serves()) {
-        return lines;
-      }
       lines.add("");
+      lines.addAll(ReplicaTable.of(snapshot));
     }
-    addSubscribers(snapshot, lines);
-    lines.add("");
-    addDestinations(snapshot, lines);
-    lines.add("");
-    if (snapshot.metrics().isEmpty()) {
-      lines.add("Connections and the node's metrics need the right manage over #.");
-      return lines;
+    if (status.serves()) {
+      addSubscribers(snapshot, lines);
+      addDestinations(snapshot, lines);
+      addPaths(snapshot, lines);
+      addConnections(snapshot, lines);
+      addMetrics(snapshot, lines);
     }
-    addConnections(snapshot, lines);
-    lines.add("");
-    for (NodeSnapshot.Figure figure : snapshot.metrics()) {
-      lines.add(
-          SnapshotQuery.format("%-26s %d", figure.name().toLowerCase(Locale.ROOT), figure.value()));
-    }
-    return lines;
+    // Each part starts with a blank line, which the first does not need.
+    return lines.subList(1, lines.size());
   }
 
   private static void addSubscribers(NodeSnapshot snapshot, List<String> lines) {
-    lines.add(
+    SnapshotQuery.addTable(
+        lines,
+        "Subscribers",
         SnapshotQuery.format(
-            SUBSCRIBER,
-            "subscriber",
-            "messages",
-            "bytes",
-            "millis",
-            "spilled",
-            "transport",
-            "topic"));
-    for (NodeSnapshot.Subscriber row : snapshot.subscribers()) {
-      Lag lag = row.lag();
-      lines.add(
-          SnapshotQuery.format(
-              SUBSCRIBER,
-              lag.subscriber(),
-              lag.messages(),
-              lag.bytes(),
-              lag.millis(),
-              lag.spilled(),
-              lag.transport(),
-              SnapshotQuery.nameOf(lag)));
-    }
-    SnapshotQuery.noteCut(lines, snapshot.omitted().subscribers());
+            SUBSCRIBER, "subscriber", "messages", "size", "lag", "spilled", "transport", "topic"),
+        snapshot.subscribers().stream().map(row -> line(row.lag())).toList(),
+        snapshot.omitted().subscribers());
+  }
+
+  private static String line(Lag lag) {
+    return SnapshotQuery.format(
+        SUBSCRIBER,
+        lag.subscriber(),
+        lag.messages(),
+        Units.size(lag.bytes()),
+        Units.time(lag.millis()),
+        Units.size(lag.spilled()),
+        lag.transport(),
+        SnapshotQuery.nameOf(lag));
+  }
+
+  private static String line(NodeSnapshot.Backlog row) {
+    NodeSnapshot.Flow flow = row.flow();
+    return SnapshotQuery.format(
+        DESTINATION,
+        flow.depth(),
+        Units.size(flow.bytes()),
+        Units.time(flow.ageMillis()),
+        flow.consumers(),
+        flow.in(),
+        flow.out(),
+        row.kind(),
+        SnapshotQuery.nameOf(row) + (row.full() ? " (full)" : ""));
+  }
+
+  private static String line(NodeSnapshot.Client row) {
+    return SnapshotQuery.format(
+        CONNECTION,
+        row.number(),
+        row.transport(),
+        row.encrypted() ? "yes" : "no",
+        SnapshotQuery.originOf(row) + SnapshotQuery.ofClient(row.clientId()));
   }
 
   private static void addDestinations(NodeSnapshot snapshot, List<String> lines) {
-    lines.add(
+    SnapshotQuery.addTable(
+        lines,
+        "Destinations",
         SnapshotQuery.format(
-            DESTINATION,
-            "depth",
-            "bytes",
-            "millis",
-            "consumers",
-            "in",
-            "out",
-            "kind",
-            "destination"));
-    for (NodeSnapshot.Backlog row : snapshot.destinations()) {
-      NodeSnapshot.Flow flow = row.flow();
-      lines.add(
-          SnapshotQuery.format(
-              DESTINATION,
-              flow.depth(),
-              flow.bytes(),
-              flow.ageMillis(),
-              flow.consumers(),
-              flow.in(),
-              flow.out(),
-              row.kind(),
-              SnapshotQuery.nameOf(row) + (row.full() ? " (full)" : "")));
-    }
-    SnapshotQuery.noteCut(lines, snapshot.omitted().destinations());
-    addPaths(snapshot, lines);
+            DESTINATION, "depth", "size", "oldest", "consumers", "in", "out", "kind", "destination"),
+        snapshot.destinations().stream().map(StatCommand::line).toList(),
+        snapshot.omitted().destinations());
+    SnapshotQuery.noteNoDestinations(snapshot, lines);
   }
 
   private static void addPaths(NodeSnapshot snapshot, List<String> lines) {
-    List<NodeSnapshot.Backlog> rows =
-        snapshot.destinations().stream()
-            .filter(row -> !row.paths().equals(NodeSnapshot.Paths.NONE))
-            .toList();
-    if (!rows.isEmpty()) {
-      lines.add("");
-      lines.add(SnapshotQuery.format(PATHS, "paths", "sent direct", "destination"));
-    }
-    for (NodeSnapshot.Backlog row : rows) {
+    List<String> rows = new ArrayList<>();
+    for (NodeSnapshot.Backlog row : snapshot.destinations()) {
       NodeSnapshot.Paths paths = row.paths();
-      String why = paths.whyNone().isEmpty() ? "" : " (not direct: " + paths.whyNone() + ")";
-      lines.add(
-          SnapshotQuery.format(
-              PATHS, paths.open(), paths.messages(), SnapshotQuery.nameOf(row) + why));
+      if (!paths.equals(NodeSnapshot.Paths.NONE)) {
+        String why = paths.whyNone().isEmpty() ? "" : " (not direct: " + paths.whyNone() + ")";
+        rows.add(
+            SnapshotQuery.format(
+                PATHS, paths.open(), paths.messages(), SnapshotQuery.nameOf(row) + why));
+      }
     }
+    String heading = SnapshotQuery.format(PATHS, "paths", "sent direct", "destination");
+    SnapshotQuery.addTable(lines, "Paths", heading, rows, 0);
   }
 
   private static void addConnections(NodeSnapshot snapshot, List<String> lines) {
-    lines.add(SnapshotQuery.format(CONNECTION, "connection", "transport", "tls", "from"));
-    for (NodeSnapshot.Client row : snapshot.connections()) {
-      lines.add(
-          SnapshotQuery.format(
-              CONNECTION,
-              row.number(),
-              row.transport(),
-              row.encrypted() ? "yes" : "no",
-              SnapshotQuery.originOf(row) + SnapshotQuery.ofClient(row.clientId())));
+    SnapshotQuery.addTable(
+        lines,
+        "Connections",
+        SnapshotQuery.format(CONNECTION, "connection", "transport", "tls", "from"),
+        snapshot.connections().stream().map(StatCommand::line).toList(),
+        snapshot.omitted().connections());
+  }
+
+  private static void addMetrics(NodeSnapshot snapshot, List<String> lines) {
+    lines.add("");
+    if (snapshot.metrics().isEmpty()) {
+      lines.add("Connections and the node's metrics need the right manage over #.");
     }
-    SnapshotQuery.noteCut(lines, snapshot.omitted().connections());
+    for (NodeSnapshot.Figure figure : snapshot.metrics()) {
+      String name = figure.name().toLowerCase(Locale.ROOT);
+      String value = Long.toString(figure.value());
+      if (name.contains("bytes")) {
+        value = Units.size(figure.value());
+      } else if (name.endsWith("_nanos")) {
+        name = name.replace("_nanos", "_time");
+        value = Units.time(figure.value() / 1_000_000);
+      }
+      lines.add(SnapshotQuery.format("%-26s %s", name, value));
+    }
   }
 }

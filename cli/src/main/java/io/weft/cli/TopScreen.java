@@ -22,8 +22,8 @@ record TopScreen(NodeSnapshot snapshot, Rates rates) {
   private static final String SUBSCRIBER = "%-6s %8s %9s %10s  %-9s  %s";
   private static final String DESTINATION = "%-6s %8s %9s %10s %8s %8s %9s  %s";
 
-  /** The headings, the blank lines before them, and the notes that rows were cut. */
-  private static final int FRAME_LINES = 6;
+  /** A table's heading, the blank line before it, and the note that rows were cut. */
+  private static final int FRAME_LINES = 3;
 
   /** At most {@code height} lines, unless that leaves no room for the headings. */
   List<String> lines(int height) {
@@ -32,12 +32,13 @@ record TopScreen(NodeSnapshot snapshot, Rates rates) {
     addSummary(lines, status);
     if (status != ReplicaStatus.ALONE) {
       lines.add("");
-      lines.addAll(ReplicaTable.of(snapshot, TopScreen::age));
+      lines.addAll(ReplicaTable.of(snapshot));
     }
     if (!status.serves()) {
       return lines;
     }
-    int room = Math.max(0, height - lines.size() - FRAME_LINES);
+    int tables = snapshot.subscribers().isEmpty() && snapshot.omitted().subscribers() == 0 ? 1 : 2;
+    int room = Math.max(0, height - lines.size() - tables * FRAME_LINES);
     int subscribers =
         Math.min(
             snapshot.subscribers().size(),
@@ -73,11 +74,11 @@ record TopScreen(NodeSnapshot snapshot, Rates rates) {
               "  sync %.2f ms", rates.rise(NodeMetric.JOURNAL_SYNC_NANOS) / 1e6 / syncs);
     }
     long pinned = snapshot.metric(ProcessMetric.PINNED_BYTES);
-    lines.add(pinned == 0 ? usage : usage + "  pinned " + size(pinned));
+    lines.add(pinned == 0 ? usage : usage + "  pinned " + Units.size(pinned));
   }
 
   private String share(NodeMetric used, NodeMetric limit) {
-    return size(snapshot.metric(used)) + " of " + size(snapshot.metric(limit));
+    return Units.size(snapshot.metric(used)) + " of " + Units.size(snapshot.metric(limit));
   }
 
   private void addSubscribers(List<String> lines, int count) {
@@ -85,47 +86,45 @@ record TopScreen(NodeSnapshot snapshot, Rates rates) {
     snapshot
         .connections()
         .forEach(row -> origins.put(row.number(), " from " + SnapshotQuery.originOf(row)));
-    lines.add("");
-    lines.add(
-        SnapshotQuery.format(SUBSCRIBER, "", "lag", "messages", "size", "transport", "subscriber"));
+    List<String> rows = new ArrayList<>();
     for (NodeSnapshot.Subscriber row : snapshot.subscribers().subList(0, count)) {
       Lag lag = row.lag();
-      lines.add(
+      rows.add(
           SnapshotQuery.format(
               SUBSCRIBER,
               lag.behind() ? "BEHIND" : "",
-              age(lag.millis()),
+              Units.time(lag.millis()),
               lag.messages(),
-              size(lag.bytes()),
+              Units.size(lag.bytes()),
               lag.transport(),
               SnapshotQuery.nameOf(lag) + origins.getOrDefault(row.connection(), "")));
     }
-    SnapshotQuery.noteCut(
-        lines, snapshot.subscribers().size() - count + snapshot.omitted().subscribers());
+    SnapshotQuery.addTable(
+        lines,
+        "Subscribers",
+        SnapshotQuery.format(SUBSCRIBER, "", "lag", "messages", "size", "transport", "subscriber"),
+        rows,
+        snapshot.subscribers().size() - count + snapshot.omitted().subscribers());
   }
 
   private void addDestinations(List<String> lines, int count) {
-    lines.add("");
-    lines.add(
+    List<String> rows =
+        snapshot.destinations().stream()
+            .sorted(
+                Comparator.<Backlog>comparingLong(row -> -row.flow().ageMillis() / 1000)
+                    .thenComparingDouble(
+                        row -> -Objects.requireNonNullElse(rates.of(row, Flow::in), 0.0)))
+            .limit(count)
+            .map(this::line)
+            .toList();
+    SnapshotQuery.addTable(
+        lines,
+        "Destinations",
         SnapshotQuery.format(
-            DESTINATION,
-            "",
-            "oldest",
-            "depth",
-            "size",
-            "in/s",
-            "out/s",
-            "consumers",
-            "destination"));
-    snapshot.destinations().stream()
-        .sorted(
-            Comparator.<Backlog>comparingLong(row -> -row.flow().ageMillis() / 1000)
-                .thenComparingDouble(
-                    row -> -Objects.requireNonNullElse(rates.of(row, Flow::in), 0.0)))
-        .limit(count)
-        .forEach(row -> lines.add(line(row)));
-    SnapshotQuery.noteCut(
-        lines, snapshot.destinations().size() - count + snapshot.omitted().destinations());
+            DESTINATION, "", "oldest", "depth", "size", "in/s", "out/s", "consumers", "destination"),
+        rows,
+        snapshot.destinations().size() - count + snapshot.omitted().destinations());
+    SnapshotQuery.noteNoDestinations(snapshot, lines);
   }
 
   private String line(Backlog row) {
@@ -133,9 +132,9 @@ record TopScreen(NodeSnapshot snapshot, Rates rates) {
     return SnapshotQuery.format(
         DESTINATION,
         row.full() ? "FULL" : "",
-        age(flow.ageMillis()),
+        Units.time(flow.ageMillis()),
         flow.depth(),
-        size(flow.bytes()),
+        Units.size(flow.bytes()),
         rate(rates.of(row, Flow::in)),
         rate(rates.of(row, Flow::out)),
         flow.consumers(),
@@ -146,20 +145,5 @@ record TopScreen(NodeSnapshot snapshot, Rates rates) {
     return perSecond == null
         ? "-"
         : SnapshotQuery.format(perSecond < 10 ? "%.1f" : "%.0f", perSecond);
-  }
-
-  private static String age(long millis) {
-    if (millis < 120_000) {
-      return SnapshotQuery.format("%.1f s", millis / 1e3);
-    }
-    return millis < 7_200_000 ? millis / 60_000 + " min" : millis / 3_600_000 + " h";
-  }
-
-  private static String size(long bytes) {
-    int unit = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10;
-    return unit == 0
-        ? bytes + " B"
-        : SnapshotQuery.format(
-            "%.1f %ciB", bytes / Math.pow(1024, unit), "KMGTPE".charAt(unit - 1));
   }
 }

@@ -52,7 +52,7 @@ class ReplicaTableTest {
         .startsWith(
             "       role           lag     silent  replica",
             "       leader           0          -  \"a\" at a:1 (answered)",
-            "SILENT follower         3    8400 ms  \"b\\u001b\" at b:1",
+            "SILENT follower         3      8.4 s  \"b\\u001b\" at b:1",
             "BEHIND joining       5000      12 ms  \"c\" at c:1",
             "");
     assertThat(lines.subList(5, lines.size())).isEqualTo(StatCommand.text(snapshot(1)));
@@ -63,7 +63,7 @@ class ReplicaTableTest {
     assertThat(top(snapshot(30, LED_FROM_HERE)))
         .hasSizeLessThanOrEqualTo(20)
         .contains("SILENT follower         3      8.4 s  \"b\\u001b\" at b:1")
-        .endsWith("... and 23 more");
+        .endsWith("... and 20 more");
   }
 
   @Test

@@ -2,7 +2,11 @@ package io.weft.distribution;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.weft.jms.WeftConnectionFactory;
+import jakarta.jms.JMSContext;
+import jakarta.jms.Queue;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -34,9 +38,10 @@ class ArchiveTest {
     weft = home.resolve("bin/weft");
     classPath = shell.succeed(weft, "classpath");
     Path log = folder.resolve("node.log");
+    Files.writeString(folder.resolve("policies"), "[queue:small]\nmaxMessages = 1\n");
     node =
         shell
-            .prepare(weft, "node", "--port", "0", "--data", "my data")
+            .prepare(weft, "node", "--port", "0", "--data", "my data", "--policies", "policies")
             .redirectOutput(log.toFile())
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
@@ -178,6 +183,24 @@ class ArchiveTest {
     if (Files.isExecutable(Path.of("/usr/bin/script"))) {
       assertThat(shell.succeed("script", "-qec", browse, "/dev/null")).contains("a\\u001b[2J");
     }
+  }
+
+  @Test
+  void aLongMoveShowsItsProgressOnARealTerminalAndKeepsItOutOfItsOutput() throws Exception {
+    assumeTrue(Files.isExecutable(Path.of("/usr/bin/script")), "script is missing");
+    try (JMSContext context = new WeftConnectionFactory("tcp" + address).createContext()) {
+      Queue large = context.createQueue("large");
+      context.createProducer().send(large, "1").send(large, "2");
+      context.createProducer().send(context.createQueue("small"), "3");
+    }
+    String move =
+        "TERM=xterm '%s' move large small --timeout 1500ms --url=weft%s >moved"
+            .formatted(weft, address);
+
+    assertThat(shell.run("script", "-qec", move, "/dev/null").out())
+        .containsPattern("Moved \\d messages? so far, and waiting for room\r\033\\[Kweft move: ")
+        .doesNotContain("INFO");
+    assertThat(folder.resolve("moved")).isEmptyFile();
   }
 
   @Test

@@ -6,8 +6,6 @@ import java.io.OutputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 
 /**
  * Where a {@link ChildJvm} starts: runs another class's {@code main}, and ends the process when
@@ -22,10 +20,8 @@ final class ChildMain {
   public static void main(String[] arguments) throws ReflectiveOperationException {
     ChildJvm.inBackground("weft-tether", ChildMain::endWithParent);
     LogLines.install();
-    if (System.getProperty("java.util.logging.config.file") == null) {
-      // The parent reports progress, so a child logs only warnings and errors.
-      Logger.getLogger("").setLevel(Level.WARNING);
-    }
+    // The parent reports progress.
+    LogLines.showOnlyWarnings();
     Object rest = Arrays.copyOfRange(arguments, 2, arguments.length);
     try {
       Class.forName(arguments[1]).getMethod("main", String[].class).invoke(null, rest);

@@ -26,6 +26,7 @@ public final class CommandRunner {
     PrintStream err = console.err();
     return line.setExpandAtFiles(false)
         .setOut(new PrintWriter(console.out(), true, StandardCharsets.UTF_8))
+        .setErr(new PrintWriter(err, true, StandardCharsets.UTF_8))
         .setParameterExceptionHandler((misuse, given) -> report(err, misuse))
         .setExecutionExceptionHandler(
             (failure, failed, parsed) -> report(err, nameOf(failed), failure))

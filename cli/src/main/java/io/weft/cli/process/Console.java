@@ -36,21 +36,26 @@ public record Console(
         System.in,
         new FileOutputStream(FileDescriptor.out),
         System.err,
-        writesToTerminal(),
+        writesToTerminal(1),
         question ->
             Optional.ofNullable(System.console())
                 .map(console -> console.readPassword("%s", question))
                 .map(String::new));
   }
 
+  /** Whether this process's standard error is a terminal that can redraw a line. */
+  public static boolean canRedrawErrors() {
+    return writesToTerminal(2) && !"dumb".equals(System.getenv("TERM"));
+  }
+
   /**
-   * Whether standard output is a terminal. Java has a console only if the input is a terminal too,
-   * so {@code /proc} is checked first.
+   * Whether a file descriptor is a terminal. Java has a console only if both input and output are
+   * terminals, so {@code /proc} is checked first.
    */
   @SuppressWarnings("SystemConsoleNull")
-  private static boolean writesToTerminal() {
+  private static boolean writesToTerminal(int descriptor) {
     try {
-      String device = Files.readSymbolicLink(Path.of("/proc/self/fd/1")).toString();
+      String device = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor)).toString();
       return device.matches("/dev/(pts/|tty|console|hvc).*");
     } catch (IOException e) {
       return System.console() != null;

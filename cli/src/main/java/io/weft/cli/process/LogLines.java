@@ -5,12 +5,13 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.logging.Formatter;
 import java.util.logging.Handler;
+import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
 
 /** Shows each log record as one line on standard error. */
-final class LogLines extends Formatter {
+public final class LogLines extends Formatter {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS").withZone(ZoneId.systemDefault());
   private static final Pattern BREAKS = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]+");
@@ -19,11 +20,22 @@ final class LogLines extends Formatter {
 
   /** Does nothing if the user has configured logging. */
   static void install() {
-    if (System.getProperty("java.util.logging.config.file") == null) {
+    if (!isConfigured()) {
       for (Handler handler : Logger.getLogger("").getHandlers()) {
         handler.setFormatter(new LogLines());
       }
     }
+  }
+
+  /** Leaves out all but warnings and errors, unless the user has configured logging. */
+  public static void showOnlyWarnings() {
+    if (!isConfigured()) {
+      Logger.getLogger("").setLevel(Level.WARNING);
+    }
+  }
+
+  private static boolean isConfigured() {
+    return System.getProperty("java.util.logging.config.file") != null;
   }
 
   @Override

@@ -38,8 +38,10 @@ class StatCommandTest {
       try (WeftProcess stat = WeftProcess.weft("stat", "--url", node.url())) {
         assertThat(stat.success())
             .containsPattern(
-                "(?m)^ +1 +20 +2\\d{4} +\\d+ +[12]\\d{4}  shm +\"prices\\\\u000a\" for \"screen\"$")
-            .containsPattern("(?m)^spilled_bytes +[12]\\d{4}$");
+                "(?m)^ +1 +20 +2\\d\\.\\d KiB +[\\d.]+ m?s +[12]\\d\\.\\d KiB  shm +\"prices\\\\u000a\" for \"screen\"$")
+            .containsPattern("(?m)^spilled_bytes +[12]\\d\\.\\d KiB$");
+        assertThat(stat.err()).doesNotContain("INFO");
+        assertThat(node.err()).contains("INFO");
       }
     }
   }
@@ -55,7 +57,7 @@ class StatCommandTest {
           .send(TestNode.queue("b"), "3");
 
       assertThat(new Weft().run("stat", "--url", node.url(), "--rows", "1").success())
-          .containsPattern("(?m)^ +2 +\\d+ +\\d+ +0 +2 +0  queue +\"a\\\\u001b\"\n... and 1 more$")
+          .containsPattern("(?m)^ +2 +\\d+ B +[\\d.]+ m?s +0 +2 +0  queue +\"a\\\\u001b\"\n... and 1 more$")
           .containsPattern("(?m)^ +1  tcp +no +127.0.0.1:\\d+ for \"shop\"$");
       assertThat(new Weft().run("stat", "--url", node.url(), "--json").success())
           .hasLineCount(1)

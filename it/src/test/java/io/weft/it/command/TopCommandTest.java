@@ -101,7 +101,7 @@ class TopCommandTest {
 
     String out = top(new Weft().onTerminal().with("LINES", "15"), "--count", "1").success();
 
-    assertThat(out).startsWith("\u001b[H").endsWith("\u001b[?7h").contains("... and 24 more");
+    assertThat(out).startsWith("\u001b[H").endsWith("\u001b[?7h").contains("... and 21 more");
     assertThat(out.lines()).hasSizeLessThanOrEqualTo(15);
   }
 
