@@ -31,9 +31,23 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>etc/*</include>
-        <include>share/*</include>
+        <include>share/**</include>
       </includes>
+      <excludes>
+        <exclude>share/scripts/*</exclude>
+        <exclude>share/container/health</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>src/main/archive</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>share/scripts/*</include>
+        <include>share/container/health</include>
+      </includes>
+      <fileMode>0755</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>

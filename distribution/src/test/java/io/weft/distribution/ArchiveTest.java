@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -164,6 +165,22 @@ class ArchiveTest {
       assertThat(verdict.status()).as("%s", verdict).isZero();
       assertThat(verdict.err()).doesNotContain("weft");
     }
+  }
+
+  @Test
+  void systemdAcceptsTheBackupsUnits() throws Exception {
+    assumeTrue(Files.isExecutable(Path.of("/usr/bin/systemd-analyze")), "systemd is missing");
+    Path link = Files.createSymbolicLink(folder.resolve("backup-opt"), home);
+    for (String unit : List.of("weft-backup.service", "weft-backup.timer")) {
+      String text = Files.readString(home.resolve("etc").resolve(unit));
+      Files.writeString(folder.resolve(unit), text.replace("/opt/weft", link.toString()));
+    }
+
+    Shell.Outcome verdict =
+        shell.run("systemd-analyze", "verify", "./weft-backup.service", "./weft-backup.timer");
+
+    assertThat(verdict.status()).as("%s", verdict).isZero();
+    assertThat(verdict.err()).doesNotContain("weft");
   }
 
   @Test
