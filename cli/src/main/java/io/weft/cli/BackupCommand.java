@@ -1,30 +1,30 @@
 package io.weft.cli;
 
-import picocli.CommandLine.Spec;
 import io.weft.core.protocol.Reply;
-import java.io.IOException;
-import picocli.CommandLine.Parameters;
-import java.util.stream.Stream;
-import jakarta.jms.JMSException;
-import io.weft.node.journal.JournalSummary;
-import picocli.CommandLine.Mixin;
-import io.weft.core.settings.Printable;
-import io.weft.node.journal.JournalImage;
-import java.util.concurrent.Callable;
 import io.weft.core.protocol.Request;
-import io.weft.node.metric.Json;
-import picocli.CommandLine.Model.CommandSpec;
-import java.util.ArrayList;
-import java.nio.file.Files;
-import io.weft.node.journal.FileDisk;
-import io.weft.node.journal.Disk;
-import java.nio.file.Path;
+import io.weft.core.settings.Printable;
 import io.weft.core.wait.Quietly;
-import java.util.TreeMap;
+import io.weft.node.journal.Disk;
+import io.weft.node.journal.FileDisk;
+import io.weft.node.journal.JournalImage;
+import io.weft.node.journal.JournalSummary;
+import io.weft.node.metric.Json;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** Copies a running node's journal into a new data folder. */
 @Command(
@@ -60,9 +60,20 @@ final class BackupCommand implements Callable<Integer> {
     Main.console(spec)
         .println(
             json
-                ? Json.line(new TreeMap<>(Map.of("folder", folder.toString(), "bytes", bytes, "entries", summary.entries())))
+                ? Json.line(
+                    new TreeMap<>(
+                        Map.of(
+                            "folder",
+                            folder.toString(),
+                            "bytes",
+                            bytes,
+                            "entries",
+                            summary.entries())))
                 : "Backed up %s into %s, and checked every record. Entries: %s."
-                    .formatted(Printable.size(bytes), Printable.quote(folder.toString()), summary.entries()));
+                    .formatted(
+                        Printable.size(bytes),
+                        Printable.quote(folder.toString()),
+                        summary.entries()));
     return 0;
   }
 
@@ -70,23 +81,30 @@ final class BackupCommand implements Callable<Integer> {
     if (Files.isDirectory(folder)) {
       try (Stream<Path> files = Files.list(folder)) {
         // A file system's root has the first, and a backup that failed leaves the second.
-        if (files.anyMatch(each -> !each.endsWith("lost+found") && !each.endsWith("journal.lock"))) {
-          throw new IOException("The folder " + Printable.quote(folder.toString()) + " is not empty. Name a new one for each backup.");
+        if (files.anyMatch(
+            each -> !each.endsWith("lost+found") && !each.endsWith("journal.lock"))) {
+          throw new IOException(
+              "The folder "
+                  + Printable.quote(folder.toString())
+                  + " is not empty. Name a new one for each backup.");
         }
       }
     }
   }
 
-  private static Reply.BackupPart read(AdminConnection admin, long offset) throws IOException, JMSException {
+  private static Reply.BackupPart read(AdminConnection admin, long offset)
+      throws IOException, JMSException {
     Reply.BackupPart part = (Reply.BackupPart) admin.call(new Request.ReadBackup(offset));
     if (!JournalImage.isPart(part.file()) || part.bytes().length == 0) {
-      throw new IOException("The node sent " + Printable.quote(part.file()) + ", which is no part of a journal.");
+      throw new IOException(
+          "The node sent " + Printable.quote(part.file()) + ", which is no part of a journal.");
     }
     return part;
   }
 
   /** Writes and checks the copy. If that fails it deletes it, so that nobody relies on it. */
-  private JournalSummary fill(Disk disk, Reply.BackupPart first, AdminConnection admin) throws IOException, JMSException {
+  private JournalSummary fill(Disk disk, Reply.BackupPart first, AdminConnection admin)
+      throws IOException, JMSException {
     List<String> written = new ArrayList<>();
     try (Progress progress = new Progress(spec.commandLine().getErr())) {
       long done = 0;
@@ -99,7 +117,8 @@ final class BackupCommand implements Callable<Integer> {
             file.write(position, part.bytes(), 0, part.bytes().length);
             position += part.bytes().length;
             done += part.bytes().length;
-            progress.update("Copied " + Printable.size(done) + " of " + Printable.size(first.total()));
+            progress.update(
+                "Copied " + Printable.size(done) + " of " + Printable.size(first.total()));
             part = done < first.total() ? read(admin, done) : null;
           }
           file.sync();

@@ -36,7 +36,10 @@ final class JournalCommand {
         System.out.println("This is a replica's folder. Its log of changes has not been checked.");
       }
       if (summary.position().isKnown()) {
-        System.out.printf(Locale.ROOT, "It has its group's changes up to number %d.%n", summary.position().index());
+        System.out.printf(
+            Locale.ROOT,
+            "It has its group's changes up to number %d.%n",
+            summary.position().index());
       }
     }
   }

@@ -83,7 +83,8 @@ final class QueueOperation {
     }
   }
 
-  private static Reply.Progress slice(AdminConnection admin, Request request, Deadline deadline, Runnable onFull)
+  private static Reply.Progress slice(
+      AdminConnection admin, Request request, Deadline deadline, Runnable onFull)
       throws JMSException, InterruptedException {
     while (true) {
       try {

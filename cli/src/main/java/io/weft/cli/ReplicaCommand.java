@@ -1,11 +1,11 @@
 package io.weft.cli;
 
-import io.weft.core.wait.Deadline;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.ReplicaList;
+import io.weft.core.wait.Deadline;
 import io.weft.node.metric.Json;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -79,12 +79,16 @@ final class ReplicaCommand implements Callable<Integer> {
     Main.console(spec).println(json ? Json.line(Map.of(key, value)) : lead + value);
   }
 
-  private String moveLead(AdminConnection admin) throws IOException, JMSException, InterruptedException {
+  private String moveLead(AdminConnection admin)
+      throws IOException, JMSException, InterruptedException {
     String name = replica.strip();
     Deadline deadline = Deadline.afterMillis(LEAD_MILLIS);
     while (!((Reply.MembershipChange) admin.call(new Request.MoveLead(name))).isOver()) {
       if (deadline.hasPassed()) {
-        throw new IOException("The replica " + name + " has not taken the lead. See in weft stat whether it is behind.");
+        throw new IOException(
+            "The replica "
+                + name
+                + " has not taken the lead. See in weft stat whether it is behind.");
       }
       Thread.sleep(ASK_MILLIS);
     }

@@ -130,7 +130,15 @@ final class StatCommand implements Callable<Integer> {
         lines,
         "Destinations",
         SnapshotQuery.format(
-            DESTINATION, "depth", "size", "oldest", "consumers", "in", "out", "kind", "destination"),
+            DESTINATION,
+            "depth",
+            "size",
+            "oldest",
+            "consumers",
+            "in",
+            "out",
+            "kind",
+            "destination"),
         snapshot.destinations().stream().map(StatCommand::line).toList(),
         snapshot.omitted().destinations());
     SnapshotQuery.noteNoDestinations(snapshot, lines);

@@ -121,7 +121,15 @@ record TopScreen(NodeSnapshot snapshot, Rates rates) {
         lines,
         "Destinations",
         SnapshotQuery.format(
-            DESTINATION, "", "oldest", "depth", "size", "in/s", "out/s", "consumers", "destination"),
+            DESTINATION,
+            "",
+            "oldest",
+            "depth",
+            "size",
+            "in/s",
+            "out/s",
+            "consumers",
+            "destination"),
         rows,
         snapshot.destinations().size() - count + snapshot.omitted().destinations());
     SnapshotQuery.noteNoDestinations(snapshot, lines);

@@ -1,11 +1,10 @@
 package io.weft.cli;
 
-import io.weft.core.settings.Setting;
-import java.util.Map;
+import io.weft.core.access.Credential;
 import io.weft.core.access.UserAccount;
 import io.weft.core.access.UserLimits;
-import io.weft.core.access.Credential;
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.Setting;
 import io.weft.node.access.TextFile;
 import io.weft.node.access.UsersFile;
 import java.io.BufferedReader;
@@ -17,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -119,22 +119,38 @@ final class UserCommand {
     UsersEditor.edit(
         location.file,
         lines -> {
-          find(location.file, lines, name); return lines.stream().filter(line -> !UsersFile.isLineOf(name, line) && !UsersFile.isLimitOf(name, line)).toList();
+          find(location.file, lines, name);
+          return lines.stream()
+              .filter(line -> !UsersFile.isLineOf(name, line) && !UsersFile.isLimitOf(name, line))
+              .toList();
         });
     System.out.println("Removed the user " + Printable.quote(name));
   }
 
   private static UserAccount find(Path file, List<String> lines, String name) throws IOException {
     UserAccount account = UsersFile.parse(file, lines).get(name);
-    if (account == null) { throw new IOException("There is no user " + Printable.quote(name)); }
+    if (account == null) {
+      throw new IOException("There is no user " + Printable.quote(name));
+    }
     return account;
   }
 
-  @Command(name = "limit", description = "Sets a user's limits. One that is not given stays as it is, and none removes one.")
+  @Command(
+      name = "limit",
+      description =
+          "Sets a user's limits. One that is not given stays as it is, and none removes one.")
   void limit(
       @Parameters(paramLabel = "NAME", description = "The user's name.") String name,
-      @Option(names = "--max-connections", paramLabel = "N", description = "The most connections at once.") @Nullable String connections,
-      @Option(names = "--max-stored-bytes", paramLabel = "SIZE", description = "The most that the user's waiting messages may take, as in 512MiB.") @Nullable String storedBytes,
+      @Option(
+              names = "--max-connections",
+              paramLabel = "N",
+              description = "The most connections at once.")
+          @Nullable String connections,
+      @Option(
+              names = "--max-stored-bytes",
+              paramLabel = "SIZE",
+              description = "The most that the user's waiting messages may take, as in 512MiB.")
+          @Nullable String storedBytes,
       @Mixin Location location)
       throws IOException {
     if (connections == null && storedBytes == null) {
@@ -144,13 +160,18 @@ final class UserCommand {
         location.file,
         lines -> {
           UserLimits old = find(location.file, lines, name).limits();
-          UserLimits limits = new UserLimits(
+          UserLimits limits =
+              new UserLimits(
                   limitOf(UserLimits.CONNECTIONS, connections, old.connections()),
                   limitOf(UserLimits.STORED_BYTES, storedBytes, old.storedBytes()));
           List<String> changed = new ArrayList<>();
           for (String line : lines) {
-            if (!UsersFile.isLimitOf(name, line)) { changed.add(line); }
-            if (UsersFile.isLineOf(name, line) && !limits.equals(UserLimits.NONE)) { changed.add(UsersFile.limitLineOf(name, limits)); }
+            if (!UsersFile.isLimitOf(name, line)) {
+              changed.add(line);
+            }
+            if (UsersFile.isLineOf(name, line) && !limits.equals(UserLimits.NONE)) {
+              changed.add(UsersFile.limitLineOf(name, limits));
+            }
           }
           return changed;
         });
@@ -158,19 +179,24 @@ final class UserCommand {
   }
 
   private static long limitOf(Setting<Long> limit, @Nullable String given, long old) {
-    if (given == null) { return old; }
+    if (given == null) {
+      return old;
+    }
     return given.equalsIgnoreCase("none") ? UserLimits.UNLIMITED : limit.parse(given);
   }
 
-  @Command(name = "list", description = "Checks the file, and lists its users with their roles and limits.")
+  @Command(
+      name = "list",
+      description = "Checks the file, and lists its users with their roles and limits.")
   void list(@Mixin Location location) throws IOException {
     List<String> lines = TextFile.readLines(location.file);
     Map<String, UserAccount> accounts = UsersFile.parse(location.file, lines);
- for (String line : lines) {
-   UserAccount user = UsersFile.userOn(line).map(accounts::get).orElse(null);
-   if (user != null) {
-     String roles = String.join(",", UsersFile.rolesOn(line));
-     System.out.println((user.name() + " " + roles + " " + user.limits()).strip());
-   } }
+    for (String line : lines) {
+      UserAccount user = UsersFile.userOn(line).map(accounts::get).orElse(null);
+      if (user != null) {
+        String roles = String.join(",", UsersFile.rolesOn(line));
+        System.out.println((user.name() + " " + roles + " " + user.limits()).strip());
+      }
+    }
   }
 }

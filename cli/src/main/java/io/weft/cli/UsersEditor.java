@@ -21,7 +21,8 @@ final class UsersEditor {
       List.of(
           "# Weft's users and roles. A running node takes in a change within a few seconds.",
           "# role NAME send,consume,create,manage PATTERN",
-          "# user NAME ROLE,ROLE HASH", "# limit NAME maxConnections=N,maxStoredBytes=SIZE");
+          "# user NAME ROLE,ROLE HASH",
+          "# limit NAME maxConnections=N,maxStoredBytes=SIZE");
 
   interface Change {
     List<String> apply(List<String> lines) throws IOException;

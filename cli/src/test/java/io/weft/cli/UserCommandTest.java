@@ -62,7 +62,9 @@ class UserCommandTest {
     String ann = "user ann admin certificate";
     Files.write(file(), List.of(ann, "limit ann maxConnections=5,maxStoredBytes=1k"));
 
-    assertThat(user("", "limit", "ann", "--max-stored-bytes", "lots").output).contains("a size").doesNotContain("Exception");
+    assertThat(user("", "limit", "ann", "--max-stored-bytes", "lots").output)
+        .contains("a size")
+        .doesNotContain("Exception");
     assertThat(user("", "limit", "ann", "--max-connections", "none").status).isZero();
     assertThat(user("", "list").output).isEqualToIgnoringNewLines("ann admin maxStoredBytes=1KiB");
     assertThat(user("", "remove", "ann").status).isZero();
@@ -70,7 +72,8 @@ class UserCommandTest {
     assertThat(file()).isEmptyFile();
   }
 
-  @Test void itKeepsWhatElseIsInTheFileAndRefusesWhatWouldBreakIt() throws Exception {
+  @Test
+  void itKeepsWhatElseIsInTheFileAndRefusesWhatWouldBreakIt() throws Exception {
     List<String> kept = List.of("# ours", "role r send orders", "user ann r certificate");
     Files.write(file(), Stream.concat(kept.stream(), Stream.of("user bob r certificate")).toList());
 

@@ -138,9 +138,7 @@ class GroupTest {
   private void killOneAndThenAnother(Scrape calm) throws Exception {
     replicas.get(2).kill();
     Scrape two =
-        scrapeUntil(
-            seen ->
-                isLedWithoutC(seen, "a", "b") || isLedWithoutC(seen, "b", "a"));
+        scrapeUntil(seen -> isLedWithoutC(seen, "a", "b") || isLedWithoutC(seen, "b", "a"));
     new Promtool(folder, calm, two)
         .fires(0)
         .fires(1, "WeftNodeDown", "WeftReplicaDown")
@@ -148,8 +146,7 @@ class GroupTest {
         .verify();
 
     replicas.get(1).kill();
-    Scrape one =
-        scrapeUntil(seen -> seen.has("up.*", 1) && !seen.has("weft_replica_leader.*", 1));
+    Scrape one = scrapeUntil(seen -> seen.has("up.*", 1) && !seen.has("weft_replica_leader.*", 1));
     new Promtool(folder, two, one).fires(1, "WeftNodeDown", "WeftNoLeader").verify();
 
     Shell.Outcome leaderless = replicas.get(0).health();

@@ -58,7 +58,8 @@ final class Kustomization {
     }
     for (JsonObject entry : items(index, "patches")) {
       for (JsonObject patch : readYaml(folder.resolve(entry.get("path").getAsString()))) {
-        merge(get(at(patch, "kind").getAsString(), at(patch, "metadata.name").getAsString()), patch);
+        merge(
+            get(at(patch, "kind").getAsString(), at(patch, "metadata.name").getAsString()), patch);
       }
     }
     return this;

@@ -57,7 +57,8 @@ class MakeSecretsTest {
 
   @Test
   void aFolderWithOtherFilesIsLeftAlone() throws Exception {
-    Path key = Files.writeString(Files.createDirectory(folder.resolve("mine")).resolve("ca.key"), "k");
+    Path key =
+        Files.writeString(Files.createDirectory(folder.resolve("mine")).resolve("ca.key"), "k");
 
     assertThat(shell.run(script, "mine", "a.example").err()).contains("not empty");
     assertThat(key).hasContent("k");

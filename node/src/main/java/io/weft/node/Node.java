@@ -1,6 +1,5 @@
 package io.weft.node;
 
-import io.weft.node.audit.AuditLog;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.NodeSettings;
@@ -15,6 +14,7 @@ import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
 import io.weft.node.access.Caller;
 import io.weft.node.access.Users;
+import io.weft.node.audit.AuditLog;
 import io.weft.node.broker.Broker;
 import io.weft.node.hello.AdmissionPolicy;
 import io.weft.node.hello.HandshakeListener;
@@ -22,10 +22,10 @@ import io.weft.node.hello.ListeningPort;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.journal.Journal;
-import io.weft.node.store.EntryOutliner;
 import io.weft.node.monitor.Monitor;
 import io.weft.node.monitor.SnapshotSource;
 import io.weft.node.policy.PolicyFile;
+import io.weft.node.store.EntryOutliner;
 import io.weft.node.turn.RepeatedJob;
 import io.weft.node.turn.Scheduler;
 import java.io.IOException;
@@ -91,7 +91,7 @@ public final class Node implements RunningNode {
     Services.cleanUp(settings);
     poller = new ConnectionPoller(broker, sleeper);
     broker.audit().start();
- host.start(sleeper);
+    host.start(sleeper);
     thread.start();
   }
 
@@ -112,8 +112,8 @@ public final class Node implements RunningNode {
   /** Replays the journal, if the settings name a folder. */
   static Broker newBroker(Settings settings, SystemHost host) throws IOException {
     // Made before the folder is locked, so that a mistake in either leaves it free.
-AuditLog audit = AuditLog.of(settings);
-PolicyFile policies = new PolicyFile(settings, audit);
+    AuditLog audit = AuditLog.of(settings);
+    PolicyFile policies = new PolicyFile(settings, audit);
     String data = settings.get(NodeSettings.DATA);
     Disk disk;
     try {
@@ -123,7 +123,9 @@ PolicyFile policies = new PolicyFile(settings, audit);
     }
     return new Broker(
         settings,
-        policies, audit, host,
+        policies,
+        audit,
+        host,
         new SecureRandom().nextLong(),
         disk == null ? null : Journal.on(disk, settings, new EntryOutliner()),
         null);
@@ -281,7 +283,9 @@ PolicyFile policies = new PolicyFile(settings, audit);
     } finally {
       host.stop();
       broker.close();
-      Quietly.close(listening); sleeper.close(); broker.audit().flush();
+      Quietly.close(listening);
+      sleeper.close();
+      broker.audit().flush();
     }
   }
 

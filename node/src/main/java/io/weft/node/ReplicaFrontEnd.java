@@ -1,15 +1,14 @@
 package io.weft.node;
 
-import io.weft.node.hello.GroupDirectory;
-import io.weft.node.audit.AuditLog;
-import io.weft.core.hello.NotLeaderReason;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Quietly;
 import io.weft.node.access.Users;
 import io.weft.node.admin.ReplicaGroup;
+import io.weft.node.audit.AuditLog;
 import io.weft.node.broker.Broker;
 import io.weft.node.hello.AdmissionPolicy;
+import io.weft.node.hello.GroupDirectory;
 import io.weft.node.hello.ListeningPort;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.monitor.Monitor;
@@ -21,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +39,7 @@ public final class ReplicaFrontEnd implements AutoCloseable {
   private final Settings settings;
   private final ReplicaGroup group;
   private final AuditLog audit;
- private final PolicyFile policies;
+  private final PolicyFile policies;
   private final AdmissionPolicy leaders;
   private final AdmissionPolicy followers;
   private final ListeningPort port;
@@ -60,14 +58,13 @@ public final class ReplicaFrontEnd implements AutoCloseable {
    * for users.
    */
   public ReplicaFrontEnd(
-      Settings settings,
-      InetSocketAddress address,
-      ReplicaGroup group,
-      GroupDirectory directory)
+      Settings settings, InetSocketAddress address, ReplicaGroup group, GroupDirectory directory)
       throws IOException {
     this.settings = settings;
     this.group = group;
-    audit = AuditLog.of(settings); policies = new PolicyFile(settings, audit); Users users = Users.of(settings, audit);
+    audit = AuditLog.of(settings);
+    policies = new PolicyFile(settings, audit);
+    Users users = Users.of(settings, audit);
     AdmissionPolicy admissionPolicy = AdmissionPolicy.of(settings, users, address);
     leaders = admissionPolicy.ofLeader(directory);
     followers = admissionPolicy.ofFollower(directory);

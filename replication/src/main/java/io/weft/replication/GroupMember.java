@@ -1,29 +1,29 @@
 package io.weft.replication;
 
-import io.weft.core.settings.Endpoint;
-import io.weft.node.hello.GroupDirectory;
-import io.weft.replication.raft.ClientAddresses;
-import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.hello.NotLeaderReason;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Request;
+import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.ReplicaList;
+import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.node.admin.ReplicaGroup;
 import io.weft.node.destination.RefusedException;
+import io.weft.node.hello.GroupDirectory;
 import io.weft.replication.BootstrapStatus.Stage;
 import io.weft.replication.folder.Membership;
 import io.weft.replication.folder.ReplicaFolder;
 import io.weft.replication.folder.SnapshotStore;
 import io.weft.replication.journal.LocalJournal;
 import io.weft.replication.journal.Threads;
+import io.weft.replication.raft.ClientAddresses;
 import io.weft.replication.raft.LogCompactor;
 import io.weft.replication.raft.MembershipAdmin;
 import io.weft.replication.raft.RatisServer;
@@ -146,7 +146,14 @@ final class GroupMember implements ReplicaGroup, GroupDirectory, AutoCloseable {
   private void startRaft() throws IOException {
     RatisServer started =
         new RatisServer(
-            settings, folder, snapshots, journal, dialer, clientAddresses, peerServer.address(), listener);
+            settings,
+            folder,
+            snapshots,
+            journal,
+            dialer,
+            clientAddresses,
+            peerServer.address(),
+            listener);
     membershipAdmin = new MembershipAdmin(started, folder);
     raft = started;
     LogCompactor compactor = new LogCompactor(started, folder, snapshots, journal, settings);
@@ -267,13 +274,17 @@ final class GroupMember implements ReplicaGroup, GroupDirectory, AutoCloseable {
     String leader = leader();
     String who = "this is the replica " + self.name();
     if (leader.isEmpty() || leader.equals(self.name())) {
-      String why = leader.isEmpty() ? "knows no leader; a majority of the replicas must be up" : "is about to lead";
+      String why =
+          leader.isEmpty()
+              ? "knows no leader; a majority of the replicas must be up"
+              : "is about to lead";
       return new NotLeaderReason(who + ", which " + why, false, "", clientAddresses());
     }
     ClientAddresses.Port port = clientAddresses.of(leader);
     String address = port == null ? "" : port.advertised().hostAndPort();
     String where = port == null ? "; the URL should list every replica" : " at " + address;
-    return new NotLeaderReason(who + ", which follows " + leader + where, true, address, clientAddresses());
+    return new NotLeaderReason(
+        who + ", which follows " + leader + where, true, address, clientAddresses());
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.weft.replication;
 
-import io.weft.replication.raft.ClientAddresses;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
@@ -8,6 +7,7 @@ import io.weft.core.settings.ReplicaList;
 import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Settings;
 import io.weft.replication.folder.Membership;
+import io.weft.replication.raft.ClientAddresses;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -87,13 +87,16 @@ record ReplicaIdentity(String name, ReplicaList replicaList) {
   ClientAddresses.Port clientPort(InetSocketAddress bound, String advertise) {
     String listed = replicaList.endpointOf(name).host();
     InetAddress host = bound.getAddress();
-    boolean isListed = host.isAnyLocalAddress() || host.equals(new InetSocketAddress(listed, 0).getAddress());
-    Endpoint inner = new Endpoint("tcp", isListed ? listed : host.getHostAddress(), bound.getPort());
+    boolean isListed =
+        host.isAnyLocalAddress() || host.equals(new InetSocketAddress(listed, 0).getAddress());
+    Endpoint inner =
+        new Endpoint("tcp", isListed ? listed : host.getHostAddress(), bound.getPort());
     if (advertise.isEmpty()) {
       return new ClientAddresses.Port(inner, inner);
     }
     boolean hasPort = advertise.matches(".*:\\d+");
-    return new ClientAddresses.Port(Endpoint.parse("tcp", hasPort ? advertise : advertise + ":" + bound.getPort()), inner);
+    return new ClientAddresses.Port(
+        Endpoint.parse("tcp", hasPort ? advertise : advertise + ":" + bound.getPort()), inner);
   }
 
   private static boolean isLoopback(Endpoint address) {

@@ -68,7 +68,9 @@ final class Replica implements AutoCloseable {
             new PrintStream(OutputStream.nullOutputStream()),
             false,
             question -> Optional.empty());
-    return Main.execute(console, "stat", "--json", "--url=" + seat.url("tcp") + "?followLeader=false") == 0
+    return Main.execute(
+                console, "stat", "--json", "--url=" + seat.url("tcp") + "?followLeader=false")
+            == 0
         ? new ObjectMapper().readTree(out.toByteArray()).path("replicas")
         : MissingNode.getInstance();
   }

@@ -1,6 +1,5 @@
 package io.weft.client.engine;
 
-import io.weft.core.message.UserStamp;
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters;
 import io.weft.core.codec.Decoder;
@@ -11,6 +10,7 @@ import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
 import io.weft.core.message.PropertyNames;
+import io.weft.core.message.UserStamp;
 import io.weft.core.protocol.DeliveryOutcome;
 import io.weft.core.protocol.FetchFrame;
 import io.weft.core.protocol.PathOffer;

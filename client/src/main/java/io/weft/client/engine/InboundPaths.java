@@ -27,7 +27,7 @@ final class InboundPaths {
   private final List<PathOffer> offers;
   private final List<PathEnd> ends;
   private final UserStamp[] stamps;
- private final boolean isLinked;
+  private final boolean isLinked;
 
   /** One for each path once they are open, and none before. */
   private PathReader[] readers = {};
@@ -59,8 +59,9 @@ final class InboundPaths {
   InboundPaths(List<PathOffer> offers, List<PathEnd> ends) {
     this.offers = offers;
     this.ends = ends;
-    stamps = offers.stream().map(offer -> UserStamp.of(offer.rules().user())).toArray(UserStamp[]::new);
- isLinked = offers.get(0).isLinked();
+    stamps =
+        offers.stream().map(offer -> UserStamp.of(offer.rules().user())).toArray(UserStamp[]::new);
+    isLinked = offers.get(0).isLinked();
     heads = new long[ends.size()];
     awaited = new long[ends.size()];
     awaitedTicks = new int[ends.size()];
@@ -113,8 +114,8 @@ final class InboundPaths {
   }
 
   /**
-   * Takes the message that was sent first, and returns its length with its sender's stamp: 0 if there is none, and -1 if
-   * its producer has damaged the ring.
+   * Takes the message that was sent first, and returns its length with its sender's stamp: 0 if
+   * there is none, and -1 if its producer has damaged the ring.
    *
    * @param window the credit to keep up, or 0 to give none
    */
@@ -130,7 +131,11 @@ final class InboundPaths {
       remember(reader.position());
       if (window > 0) {
         reader.giveCredit(shareOf(window));
-      } return length + stamps[path].size(); } return length; }
+      }
+      return length + stamps[path].size();
+    }
+    return length;
+  }
 
   boolean hasNext() {
     return nextInTurn() >= 0;
@@ -192,12 +197,21 @@ final class InboundPaths {
   }
 
   /**
-   * Copies it into an array of its length, stamps it, and tells whether its producer was allowed to send it.
+   * Copies it into an array of its length, stamps it, and tells whether its producer was allowed to
+   * send it.
    */
   boolean copy(byte[] message) {
-    UserStamp stamp = stamps[path]; int length = message.length - stamp.size(); readers[path].copy(start, message, stamp.size());
- if (!offers.get(path).rules().admitsUnchecked(message, stamp.size(), length) || !stamp.fits(message, stamp.size())) { return false; }
- if (stamp.size() > 0) { stamp.copy(message, stamp.size(), length, message); } return true;
+    UserStamp stamp = stamps[path];
+    int length = message.length - stamp.size();
+    readers[path].copy(start, message, stamp.size());
+    if (!offers.get(path).rules().admitsUnchecked(message, stamp.size(), length)
+        || !stamp.fits(message, stamp.size())) {
+      return false;
+    }
+    if (stamp.size() > 0) {
+      stamp.copy(message, stamp.size(), length, message);
+    }
+    return true;
   }
 
   /** Its sender's connection, if it is a topic's. */

@@ -1,13 +1,11 @@
 package io.weft.client.io;
 
-import io.weft.core.hello.DialRound;
-import java.util.LinkedHashSet;
-import io.weft.core.hello.KnownGroup;
-import java.util.Set;
 import io.weft.client.ClientException;
 import io.weft.core.codec.Capabilities;
+import io.weft.core.hello.DialRound;
 import io.weft.core.hello.DialState;
 import io.weft.core.hello.Dialer;
+import io.weft.core.hello.KnownGroup;
 import io.weft.core.hello.LoginDeniedException;
 import io.weft.core.hello.MoveTicket;
 import io.weft.core.hello.NotLeaderException;
@@ -25,9 +23,10 @@ import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import java.io.IOException;
 import java.security.SecureRandom;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.StringJoiner;
+import java.util.Set;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -134,7 +133,8 @@ public final class NodeDialer implements AutoCloseable {
       throw new ClientException(null, "Interrupted while connecting", e);
     }
     Settings settings = retries.settingsForDial();
-    DialRound round = new DialRound(order.round(), known, settings, dialState, retries.reachMillis());
+    DialRound round =
+        new DialRound(order.round(), known, settings, dialState, retries.reachMillis());
     try {
       ClientLink link = current.isEmbedded() ? dialEmbedded(settings) : round.run();
       if (link == null) {
@@ -151,7 +151,8 @@ public final class NodeDialer implements AutoCloseable {
   }
 
   /** Settles for a follower if that will do, and otherwise throws with every reason. */
-  private ClientLink afterMisses(DialRound round, RetryBackoff retries, Sleeper sleeper) throws ClientException {
+  private ClientLink afterMisses(DialRound round, RetryBackoff retries, Sleeper sleeper)
+      throws ClientException {
     Set<String> reasons = new LinkedHashSet<>();
     IOException last = new IOException();
     for (DialRound.Miss miss : round.misses()) {

@@ -1,9 +1,9 @@
 package io.weft.client.io;
 
-import java.util.ArrayList;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Settings;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;

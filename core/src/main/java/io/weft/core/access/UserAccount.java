@@ -28,7 +28,7 @@ public final class UserAccount {
   private final @Nullable Credential credential;
   private volatile Set<Grant> grants;
   private volatile UserLimits limits = UserLimits.NONE;
- private volatile boolean revoked;
+  private volatile boolean revoked;
 
   public UserAccount(String name, @Nullable Credential credential, Set<Grant> grants) {
     this.name = name;
@@ -46,13 +46,19 @@ public final class UserAccount {
     return credential;
   }
 
-  public UserLimits limits() { return limits; }
+  public UserLimits limits() {
+    return limits;
+  }
 
- public void setLimits(UserLimits newLimits) { limits = newLimits; }
+  public void setLimits(UserLimits newLimits) {
+    limits = newLimits;
+  }
 
- public Set<Grant> grants() { return grants; }
+  public Set<Grant> grants() {
+    return grants;
+  }
 
- /** For a wildcard, whether the right holds for every topic that it stands for. */
+  /** For a wildcard, whether the right holds for every topic that it stands for. */
   public boolean allows(Right right, Address address) {
     return !revoked
         && (hasEverywhere(right)
@@ -84,20 +90,23 @@ public final class UserAccount {
   }
 
   /**
-   * Adopts the rights and limits of the same user's newer entry. Returns false, and changes nothing, if that
-   * entry lacks one of the current rights or has another password.
+   * Adopts the rights and limits of the same user's newer entry. Returns false, and changes
+   * nothing, if that entry lacks one of the current rights or has another password.
    */
   public boolean growInto(UserAccount newer) {
     boolean grows = hasSameSecret(newer) && newer.grants.containsAll(grants);
     if (grows) {
-      grants = newer.grants; limits = newer.limits;
+      grants = newer.grants;
+      limits = newer.limits;
     }
     return grows;
   }
 
-  public boolean hasSameSecret(UserAccount other) { return secret().equals(other.secret()); }
+  public boolean hasSameSecret(UserAccount other) {
+    return secret().equals(other.secret());
+  }
 
- private String secret() {
+  private String secret() {
     return credential == null ? "" : credential.text();
   }
 

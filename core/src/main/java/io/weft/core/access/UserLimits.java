@@ -49,7 +49,8 @@ public record UserLimits(long connections, long storedBytes) {
       items.add(CONNECTIONS.name() + "=" + connections);
     }
     if (storedBytes != UNLIMITED) {
-      items.add(STORED_BYTES.name() + "=" + Printable.size(storedBytes).replaceAll(" (bytes)?", ""));
+      items.add(
+          STORED_BYTES.name() + "=" + Printable.size(storedBytes).replaceAll(" (bytes)?", ""));
     }
     return String.join(",", items);
   }

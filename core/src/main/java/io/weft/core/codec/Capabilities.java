@@ -40,7 +40,8 @@ public record Capabilities(Set<String> names) {
 
   /** Those of this release. A name has no space in it, and its meaning never changes. */
   public static final Capabilities OWN =
-      new Capabilities(Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS, NOTICE_RECORDS, MOVES, REFERRALS, USER_STAMPS));
+      new Capabilities(
+          Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS, NOTICE_RECORDS, MOVES, REFERRALS, USER_STAMPS));
 
   public Capabilities {
     names = Set.copyOf(names);

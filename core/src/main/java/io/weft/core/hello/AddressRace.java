@@ -1,23 +1,23 @@
 package io.weft.core.hello;
 
 import io.weft.core.settings.Endpoint;
-import java.util.function.BiConsumer;
-import java.net.InetAddress;
-import java.io.IOException;
-import java.util.stream.Stream;
-import java.net.InetSocketAddress;
-import io.weft.core.wait.Deadline;
-import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
 import io.weft.core.settings.Settings;
+import io.weft.core.wait.Deadline;
+import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.ConcurrentHashMap;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reaches nodes at a list of addresses, in order, without waiting long for a silent one: the next
@@ -32,7 +32,8 @@ final class AddressRace implements AutoCloseable {
   record Candidate(Endpoint endpoint, long group) {}
 
   /** A hello that has got as far as the node's welcome. Whoever takes it must close it. */
-  record Reached(Candidate candidate, ClientHandshake handshake, HandshakeMessage.Welcome welcome) {}
+  record Reached(
+      Candidate candidate, ClientHandshake handshake, HandshakeMessage.Welcome welcome) {}
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition ended = lock.newCondition();
@@ -51,14 +52,20 @@ final class AddressRace implements AutoCloseable {
    * @param patienceMillis how long an address may be silent, once the nodes are known to be
    *     replicas
    */
-  AddressRace(Settings settings, DialState dialState, long patienceMillis, BiConsumer<Candidate, IOException> onFailure) {
+  AddressRace(
+      Settings settings,
+      DialState dialState,
+      long patienceMillis,
+      BiConsumer<Candidate, IOException> onFailure) {
     this.settings = settings;
     this.dialState = dialState;
     this.patienceMillis = patienceMillis;
     this.onFailure = onFailure;
   }
 
-  /** Adds a candidate at the end. One of a group is not tried at an address that another has had. */
+  /**
+   * Adds a candidate at the end. One of a group is not tried at an address that another has had.
+   */
   void add(Candidate candidate) {
     attempts.add(new Attempt(candidate, null));
   }
@@ -120,7 +127,8 @@ final class AddressRace implements AutoCloseable {
       } else if (each.failure != null) {
         fail(each, each.failure);
       } else {
-        attempts.addAll(place, each.addresses.stream().map(one -> new Attempt(each.candidate, one)).toList());
+        attempts.addAll(
+            place, each.addresses.stream().map(one -> new Attempt(each.candidate, one)).toList());
       }
       nextStart = Deadline.afterMillis(0);
     }
@@ -138,12 +146,15 @@ final class AddressRace implements AutoCloseable {
 
   private @Nullable Attempt nextToStart() {
     boolean mustWait = areIndependent && attempts.stream().anyMatch(Attempt::isRunning);
-    return mustWait ? null : attempts.stream().filter(each -> !each.isStarted).findFirst().orElse(null);
+    return mustWait
+        ? null
+        : attempts.stream().filter(each -> !each.isStarted).findFirst().orElse(null);
   }
 
   private boolean startNext() {
     Attempt next = nextToStart();
-    if (next == null || (!nextStart.hasPassed() && attempts.stream().anyMatch(Attempt::isRunning))) {
+    if (next == null
+        || (!nextStart.hasPassed() && attempts.stream().anyMatch(Attempt::isRunning))) {
       return false;
     }
     next.isStarted = true;
@@ -218,7 +229,8 @@ final class AddressRace implements AutoCloseable {
       InetAddress[] all = ClientHandshake.resolve(candidate.endpoint());
       int port = candidate.endpoint().port();
       // A URL may name one node twice, with different schemes.
-      Predicate<InetAddress> isWanted = each -> tried.add(new InetSocketAddress(each, port)) || candidate.group() == 0;
+      Predicate<InetAddress> isWanted =
+          each -> tried.add(new InetSocketAddress(each, port)) || candidate.group() == 0;
       end(() -> addresses = Stream.of(all).filter(isWanted).toList());
     }
 

@@ -1,7 +1,5 @@
 package io.weft.core.hello;
 
-import java.util.Objects;
-import java.util.List;
 import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.ClientSettings;
@@ -28,6 +26,8 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
+import java.util.List;
+import java.util.Objects;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 

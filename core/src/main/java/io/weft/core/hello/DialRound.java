@@ -1,19 +1,19 @@
 package io.weft.core.hello;
 
-import io.weft.core.settings.Endpoint;
 import io.weft.core.codec.Capabilities;
-import java.io.IOException;
-import io.weft.core.settings.ClientSettings;
-import io.weft.core.settings.Printable;
-import io.weft.core.settings.LogOnce;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import io.weft.core.settings.Settings;
-import java.io.InterruptedIOException;
-import io.weft.core.settings.ReplicaList;
 import io.weft.core.codec.MalformedException;
+import io.weft.core.settings.ClientSettings;
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.LogOnce;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.ReplicaList;
+import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One round of a client's attempts to reach the node that serves a URL. It tries the URL's own
@@ -46,7 +46,12 @@ public final class DialRound {
    * @param listed the URL's endpoints, in the order in which to try them
    * @param patienceMillis how long a replica may be silent
    */
-  public DialRound(List<Endpoint> listed, KnownGroup known, Settings settings, DialState dialState, long patienceMillis) {
+  public DialRound(
+      List<Endpoint> listed,
+      KnownGroup known,
+      Settings settings,
+      DialState dialState,
+      long patienceMillis) {
     this.listed = listed;
     this.known = known;
     this.settings = settings;
@@ -58,7 +63,8 @@ public final class DialRound {
 
   /** Returns the link, or null if {@link #misses} says why there is none. */
   public @Nullable ClientLink run() {
-    try (AddressRace race = new AddressRace(settings, dialState, patienceMillis, this::onUnreached)) {
+    try (AddressRace race =
+        new AddressRace(settings, dialState, patienceMillis, this::onUnreached)) {
       listed.forEach(each -> race.add(new AddressRace.Candidate(each, 0)));
       KnownGroup.Members members = known.members();
       addReplicas(race, members.group(), members.addresses(), endpoint);
@@ -96,7 +102,9 @@ public final class DialRound {
   private void onUnreached(AddressRace.Candidate candidate, IOException cause) {
     // A certificate that does not name an address that the user never gave is no cause to give up.
     boolean isListed = candidate.group() == 0;
-    misses.add(new Miss(candidate.endpoint(), isListed ? cause : new IOException(cause.getMessage(), cause)));
+    misses.add(
+        new Miss(
+            candidate.endpoint(), isListed ? cause : new IOException(cause.getMessage(), cause)));
   }
 
   /** Adds addresses that a node has given, to be reached by the scheme of the given endpoint. */
@@ -108,12 +116,14 @@ public final class DialRound {
       try {
         race.add(new AddressRace.Candidate(Endpoint.parse(like.scheme(), each), group));
       } catch (IllegalArgumentException e) {
-        misses.add(new Miss(like, new IOException("it named a replica at " + Printable.quote(each), e)));
+        misses.add(
+            new Miss(like, new IOException("it named a replica at " + Printable.quote(each), e)));
       }
     }
   }
 
-  private @Nullable ClientLink finish(AddressRace.Reached node, AddressRace race) throws InterruptedIOException {
+  private @Nullable ClientLink finish(AddressRace.Reached node, AddressRace race)
+      throws InterruptedIOException {
     endpoint = node.candidate().endpoint();
     dialState.moveTicket = null;
     try {
@@ -155,7 +165,8 @@ public final class DialRound {
       addReplicas(race, group, answer.replicas(), endpoint);
     } else if (referral == null) {
       referral = new Referral(follower, answer.leader());
-      race.drop(each -> each.group() != 0 && !each.endpoint().hostAndPort().equals(answer.leader()));
+      race.drop(
+          each -> each.group() != 0 && !each.endpoint().hostAndPort().equals(answer.leader()));
       if (known.isOutOfReach(answer.leader())) {
         race.drop(each -> each.group() != 0);
       } else {
@@ -179,7 +190,11 @@ public final class DialRound {
       return link;
     } catch (IOException | ClientHandshake.Declined | MalformedException e) {
       ClientHandshake.checkInterrupt();
-      misses.add(new Miss(endpoint, new IOException(endpoint + " could not relay to the leader: " + Printable.reason(e), e)));
+      misses.add(
+          new Miss(
+              endpoint,
+              new IOException(
+                  endpoint + " could not relay to the leader: " + Printable.reason(e), e)));
       return null;
     }
   }

@@ -4,7 +4,8 @@ import io.weft.core.codec.Capabilities;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state that one connection keeps across its attempts to connect: its purpose, and whether it has met a replica. One thread dials at a time.
+ * The state that one connection keeps across its attempts to connect: its purpose, and whether it
+ * has met a replica. One thread dials at a time.
  */
 public final class DialState {
   /** Why the connection is made. */

@@ -84,7 +84,8 @@ public final class Dialer {
     String failed = "Cannot connect to " + endpoint + ": ";
     if (cause instanceof MalformedException) {
       return new IOException(
-          failed + "it is not a Weft node; it sent " + cause.getMessage() + ". Check the port.", cause);
+          failed + "it is not a Weft node; it sent " + cause.getMessage() + ". Check the port.",
+          cause);
     } else if (cause instanceof SSLException tls) {
       return new SSLException(failed + explain(tls), tls);
     } else if (cause instanceof NotLeaderException referral) {

@@ -1,12 +1,12 @@
 package io.weft.core.hello;
 
-import java.util.List;
 import io.weft.core.access.Credential;
 import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * One message of the hello. After any TLS handshake, and after both ends have sent their magic and
@@ -78,7 +78,12 @@ public sealed interface HandshakeMessage {
       case REFUSAL -> new Refusal(in.getText());
       case CONFIRM -> new Confirm();
       case READY -> new Ready(textIfAny(in), textIfAny(in), addresses(in));
-      case WELCOME -> new Welcome(in.getBoolean(), in.getBoolean(), Capabilities.read(in), in.remaining() == 0 ? 0 : in.getLong());
+      case WELCOME ->
+          new Welcome(
+              in.getBoolean(),
+              in.getBoolean(),
+              Capabilities.read(in),
+              in.remaining() == 0 ? 0 : in.getLong());
       case LOGIN -> new Login(user(in), fixed(in, Scram.NONCE_BYTES));
       case CHALLENGE ->
           new Challenge(
@@ -88,7 +93,9 @@ public sealed interface HandshakeMessage {
       case ADMITTED -> new Admitted(fixed(in, in.getByte()));
       case DENIED -> new Denied(in.getText());
       case MONITOR -> new Monitor();
-      case REFERRED -> new Referred(new NotLeaderReason(in.getText(), in.getBoolean(), textIfAny(in), addresses(in)));
+      case REFERRED ->
+          new Referred(
+              new NotLeaderReason(in.getText(), in.getBoolean(), textIfAny(in), addresses(in)));
       case WANT_MOVE -> new WantMove(in.getText());
       case MOVE -> new Move(in.getText());
       case RELAY -> new Relay();

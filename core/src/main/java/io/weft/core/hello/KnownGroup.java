@@ -1,12 +1,12 @@
 package io.weft.core.hello;
 
 import io.weft.core.settings.Endpoint;
-import io.weft.core.wait.Deadline;
 import io.weft.core.settings.ReplicaList;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.ConcurrentHashMap;
+import io.weft.core.wait.Deadline;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What this process has learned of the replicas behind one URL. All its connections to that URL

@@ -10,7 +10,7 @@ public final class PropertyNames {
   public static final String GROUP_SEQUENCE = "JMSXGroupSeq";
   public static final String DELIVERY_COUNT = "JMSXDeliveryCount";
   public static final String USER_ID = "JMSXUserID";
- public static final String DUPLICATE_ID = "_AMQ_DUPL_ID";
+  public static final String DUPLICATE_ID = "_AMQ_DUPL_ID";
   public static final String LAST_VALUE = "_AMQ_LVQ_NAME";
   public static final String SCHEDULED_DELIVERY = "_AMQ_SCHED_DELIVERY";
 

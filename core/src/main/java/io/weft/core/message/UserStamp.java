@@ -60,18 +60,21 @@ public final class UserStamp {
 
   /**
    * Writes a message that {@link #fits}, with the stamp, to the start of an array that has room for
-   * {@link #size} more bytes. That may be the same array, if the offset is 0 or {@link #size}; in the latter case only the headers move.
+   * {@link #size} more bytes. That may be the same array, if the offset is 0 or {@link #size}; in
+   * the latter case only the headers move.
    */
   public void copy(byte[] source, int offset, int length, byte[] target) {
     int head = properties.length == 0 ? length : propertiesAt(source, offset);
     int body = Envelope.bodyOffset(source, offset);
-    if (source != target || offset != properties.length) { System.arraycopy(source, offset + head, target, head + properties.length, length - head); }
- if (source != target || offset != 0) { System.arraycopy(source, offset, target, 0, head); }
+    if (source != target || offset != properties.length) {
+      System.arraycopy(source, offset + head, target, head + properties.length, length - head);
+    }
+    if (source != target || offset != 0) {
+      System.arraycopy(source, offset, target, 0, head);
+    }
     System.arraycopy(properties, 0, target, head, properties.length);
     Bytes.putInt(target, Envelope.BODY_OFFSET, body + properties.length);
   }
-
-  
 
   private static int propertiesAt(byte[] bytes, int offset) {
     return Sections.atProperties(new Decoder(bytes), bytes, offset).position() - offset;

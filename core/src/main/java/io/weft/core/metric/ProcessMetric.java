@@ -25,7 +25,7 @@ public enum ProcessMetric {
   PATH_QUERIES("Routes that were asked of the fabric."),
   PATH_HITS("Routes that came from the cache."),
   CONNECT_RETRIES("Rounds of connecting that followed a failed one."),
- AUDIT_LINES_DROPPED("Lines that the audit log lacks, because of a flood or a failed write.");
+  AUDIT_LINES_DROPPED("Lines that the audit log lacks, because of a flood or a failed write.");
 
   private final AtomicLong value = new AtomicLong();
   private final String meaning;

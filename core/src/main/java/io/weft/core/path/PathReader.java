@@ -55,7 +55,9 @@ public final class PathReader {
     return start;
   }
 
-  /** Fills an array, from an offset on, with a message that has not been acknowledged. */ public void copy(long start, byte[] into, int offset) { ring.copyMessage(start, into, offset, into.length - offset);
+  /** Fills an array, from an offset on, with a message that has not been acknowledged. */
+  public void copy(long start, byte[] into, int offset) {
+    ring.copyMessage(start, into, offset, into.length - offset);
   }
 
   /** Lets the producer be this far ahead of the reader, unless it may still be half as far. */

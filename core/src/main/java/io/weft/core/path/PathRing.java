@@ -220,9 +220,12 @@ public final class PathRing {
 
   /** Copies the message at a mark to the start of an array. Check it only afterwards. */
   public void copyMessage(long mark, byte[] into, int length) {
-    copyMessage(mark, into, 0, length); }
+    copyMessage(mark, into, 0, length);
+  }
 
- void copyMessage(long mark, byte[] into, int offset, int length) { get(Mark.position(mark) + HEADER, into, offset, length); }
+  void copyMessage(long mark, byte[] into, int offset, int length) {
+    get(Mark.position(mark) + HEADER, into, offset, length);
+  }
 
   private void get(int position, byte[] into, int offset, int length) {
     int index = position & (capacity - 1);

@@ -1,9 +1,9 @@
 package io.weft.core.protocol;
 
 import io.weft.core.codec.Added;
-import io.weft.core.message.UserStamp;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Envelope;
+import io.weft.core.message.UserStamp;
 import java.util.Arrays;
 
 /**
@@ -16,11 +16,17 @@ import java.util.Arrays;
  * @param destination the encoded destination that each message must name; empty if its sender may
  *     send anywhere
  * @param origin the producer's connection, for {@code noLocal}; 0 on a queue's path
- * @param user the producer's user, whose {@link UserStamp} each message gets as it leaves the ring; empty on a node without users
+ * @param user the producer's user, whose {@link UserStamp} each message gets as it leaves the ring;
+ *     empty on a node without users
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record PathRules(
-    int longest, int longestHead, boolean persistent, byte[] destination, long origin, @Added String user) {
+    int longest,
+    int longestHead,
+    boolean persistent,
+    byte[] destination,
+    long origin,
+    @Added String user) {
   /** Whether a message may take the path. Its fixed header must be sane. */
   public boolean admits(byte[] bytes, int offset, int length) {
     int head = Envelope.bodyOffset(bytes, offset);

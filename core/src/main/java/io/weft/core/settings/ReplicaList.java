@@ -61,8 +61,7 @@ public record ReplicaList(SortedMap<String, Endpoint> addresses) {
     Setting.require(
         text.matches(".*:\\d+") && address.port() > 0, "a list that gives each replica's port");
     Setting.require(
-        !address.isWildcard(),
-        "a list of addresses at which the replicas can reach each other");
+        !address.isWildcard(), "a list of addresses at which the replicas can reach each other");
     return address;
   }
 

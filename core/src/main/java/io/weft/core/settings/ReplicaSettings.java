@@ -71,7 +71,7 @@ public final class ReplicaSettings {
       List.of(
           NAME,
           REPLICAS,
- ADVERTISE,
+          ADVERTISE,
           SECRET,
           ALTERNATE_SECRET,
           SECRET_OPTIONAL_UNTIL,
@@ -107,6 +107,8 @@ public final class ReplicaSettings {
   }
 
   public static boolean wantsReplica(Settings settings) {
-    return !settings.get(NAME).isEmpty() || settings.get(REPLICAS).size() > 0 || !settings.get(ADVERTISE).isEmpty();
+    return !settings.get(NAME).isEmpty()
+        || settings.get(REPLICAS).size() > 0
+        || !settings.get(ADVERTISE).isEmpty();
   }
 }

@@ -185,7 +185,11 @@ class AuditTest extends AccessFixture {
     node = TestNode.start("tcp", "data=" + folder.resolve("data"), users, "policies=" + policies);
 
     TestUsers.write(
-        folder, "user root admin certificate", "role r send more", user("eve", "r"), user("cy", "r"));
+        folder,
+        "user root admin certificate",
+        "role r send more",
+        user("eve", "r"),
+        user("cy", "r"));
     Files.writeString(policies, "# a comment\n[a]\nmaxMessages = 2\n");
 
     String ofUsers = "users,outcome:done,user:null,from:/users,via:file,change:";

@@ -38,7 +38,7 @@ class UserLimitsTest extends AccessFixture {
         .atMost(Duration.ofMillis(TestNode.PATIENCE_MILLIS))
         .ignoreExceptions()
         .until(() -> as("ann") != null);
-    
+
     stop();
     assertThat(folder.resolve("data/audit/refusals.jsonl"))
         .content()

@@ -1,23 +1,23 @@
 package io.weft.it.command;
 
-import io.weft.client.io.EngineDriver;
-import io.weft.client.io.ThreadedDriver;
-import io.weft.it.TestUsers;
-import java.nio.file.StandardOpenOption;
-import io.weft.core.settings.ConnectionUrl;
-import java.util.function.Function;
-import io.weft.core.protocol.Request;
-import io.weft.cli.Weft;
-import io.weft.core.protocol.Reply;
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.cli.Weft;
+import io.weft.client.io.EngineDriver;
+import io.weft.client.io.ThreadedDriver;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.ConnectionUrl;
 import io.weft.it.TestNode;
+import io.weft.it.TestUsers;
 import jakarta.jms.JMSContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The procedures that docs/operating/operations.md gives. */
@@ -74,7 +74,12 @@ class BackupTest extends CommandFixture {
   @Test
   void aBackupNeedsTheRightToReadEveryMessage() throws Exception {
     String users =
-        TestUsers.write(folder, "role admin manage #", "role reader consume #", TestUsers.user("ann", "admin"), TestUsers.user("bo", "admin,reader"));
+        TestUsers.write(
+            folder,
+            "role admin manage #",
+            "role reader consume #",
+            TestUsers.user("ann", "admin"),
+            TestUsers.user("bo", "admin,reader"));
     try (TestNode guarded = TestNode.start("tcp", users, "data=" + folder.resolve("data"))) {
       Function<String, Weft.Outcome> backUpAs =
           user ->
@@ -98,11 +103,18 @@ class BackupTest extends CommandFixture {
     EngineDriver slow = ThreadedDriver.connect(ConnectionUrl.parse(node.url()));
     try {
       Reply.BackupPart part = (Reply.BackupPart) slow.call(new Request.ReadBackup(0));
-      assertThat(run("backup", "" + folder.resolve("second")).failure(1)).contains("Another backup");
+      assertThat(run("backup", "" + folder.resolve("second")).failure(1))
+          .contains("Another backup");
       run("purge", "q").success();
-      await().atMost(WeftProcess.PATIENCE).until(() -> !Files.exists(data.resolve("journal-000000000002.log")));
+      await()
+          .atMost(WeftProcess.PATIENCE)
+          .until(() -> !Files.exists(data.resolve("journal-000000000002.log")));
       for (long done = 0; ; part = (Reply.BackupPart) slow.call(new Request.ReadBackup(done))) {
-        Files.write(into.resolve(part.file()), part.bytes(), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        Files.write(
+            into.resolve(part.file()),
+            part.bytes(),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.APPEND);
         done += part.bytes().length;
         if (done == part.total()) {
           break;

@@ -57,7 +57,8 @@ class StatCommandTest {
           .send(TestNode.queue("b"), "3");
 
       assertThat(new Weft().run("stat", "--url", node.url(), "--rows", "1").success())
-          .containsPattern("(?m)^ +2 +\\d+ B +[\\d.]+ m?s +0 +2 +0  queue +\"a\\\\u001b\"\n... and 1 more$")
+          .containsPattern(
+              "(?m)^ +2 +\\d+ B +[\\d.]+ m?s +0 +2 +0  queue +\"a\\\\u001b\"\n... and 1 more$")
           .containsPattern("(?m)^ +1  tcp +no +127.0.0.1:\\d+ for \"shop\"$");
       assertThat(new Weft().run("stat", "--url", node.url(), "--json").success())
           .hasLineCount(1)

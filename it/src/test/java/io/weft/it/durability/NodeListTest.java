@@ -1,11 +1,11 @@
 package io.weft.it.durability;
 
-import io.weft.it.Cable;
-import io.weft.it.jms.Background;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.core.metric.ProcessMetric;
+import io.weft.it.Cable;
+import io.weft.it.jms.Background;
 import io.weft.node.Node;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;

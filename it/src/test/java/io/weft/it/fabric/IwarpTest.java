@@ -1,8 +1,5 @@
 package io.weft.it.fabric;
 
-import io.weft.rdma.cm.SharedDomain;
-import io.weft.rdma.verbs.Device;
-import io.weft.rdma.verbs.CompletionChannel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -13,6 +10,9 @@ import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.InProcess;
 import io.weft.core.wait.Deadline;
+import io.weft.rdma.cm.SharedDomain;
+import io.weft.rdma.verbs.CompletionChannel;
+import io.weft.rdma.verbs.Device;
 import io.weft.rdma.verbs.MemoryRegion;
 import java.io.IOException;
 import java.net.ServerSocket;

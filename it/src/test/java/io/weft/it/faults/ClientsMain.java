@@ -35,7 +35,8 @@ final class ClientsMain {
       throws Exception {
     switch (words[0]) {
       case "stat" -> {
-        String url = "tcp://" + words[1] + "?connectTimeout=2000&reconnectAttempts=0&followLeader=false";
+        String url =
+            "tcp://" + words[1] + "?connectTimeout=2000&reconnectAttempts=0&followLeader=false";
         return new Weft().run("stat", "--json", "--url", url).out().strip();
       }
       case "finish" -> {

@@ -42,7 +42,8 @@ class ClassicApiTest extends OverEveryScheme {
     assertThat(data.getJMSProviderName()).isEqualTo("Weft");
     assertThat(data.getProviderVersion())
         .startsWith(data.getProviderMajorVersion() + "." + data.getProviderMinorVersion());
-    assertThat(properties).contains("JMSXGroupID", "JMSXGroupSeq", "JMSXDeliveryCount", "JMSXUserID");
+    assertThat(properties)
+        .contains("JMSXGroupID", "JMSXGroupSeq", "JMSXDeliveryCount", "JMSXUserID");
   }
 
   @Test

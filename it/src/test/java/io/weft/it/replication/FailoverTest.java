@@ -42,7 +42,8 @@ class FailoverTest extends GroupFixture {
   private static final Topic TOPIC = TestNode.topic("t");
 
   @Test
-  void aLeaderAsksItsGroupForAPersistentSendThatNoStoreKeepsButNotForAConnection() throws Exception {
+  void aLeaderAsksItsGroupForAPersistentSendThatNoStoreKeepsButNotForAConnection()
+      throws Exception {
     group.form();
     String leader = group.awaitLevel();
     long before = group.look(leader).metric(NodeMetric.JOURNAL_SYNCS);
@@ -219,7 +220,9 @@ class FailoverTest extends GroupFixture {
     assertThatThrownBy(() -> connect(group.url(follower, "followLeader=false")))
         .hasMessageContaining("the replica " + follower + ", which follows " + leader);
 
-    EngineDriver visitor = ThreadedDriver.connectForStats(ConnectionUrl.parse(group.url(follower, "followLeader=false")));
+    EngineDriver visitor =
+        ThreadedDriver.connectForStats(
+            ConnectionUrl.parse(group.url(follower, "followLeader=false")));
     own(visitor::close);
     visitor.lock();
     try {

@@ -1,31 +1,32 @@
 package io.weft.it.replication;
 
-import java.nio.file.Files;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.weft.jms.WeftConnectionFactory;
-import java.util.stream.Stream;
-import java.nio.file.Path;
-import io.weft.core.settings.NodeSettings;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.weft.cli.Weft;
-import java.util.concurrent.atomic.AtomicInteger;
-import jakarta.jms.JMSConsumer;
-import io.weft.node.Node;
-import jakarta.jms.JMSContext;
-import io.weft.it.jms.Background;
-import java.util.stream.IntStream;
-import jakarta.jms.JMSProducer;
+import io.weft.cli.WeftProcess;
+import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Settings;
 import io.weft.it.TestNode;
+import io.weft.it.jms.Background;
+import io.weft.jms.WeftConnectionFactory;
+import io.weft.node.Node;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSProducer;
+import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.io.IOException;
-import io.weft.cli.WeftProcess;
-import io.weft.core.settings.Settings;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import org.junit.jupiter.api.Tag;
-import static org.assertj.core.api.Assertions.assertThat;
-import jakarta.jms.Queue;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /**
  * Takes backups while numbers flow through two queues in transactions, and files come and go. In
@@ -42,11 +43,13 @@ class LiveBackupTest extends GroupFixture {
   private final AtomicBoolean isOver = new AtomicBoolean();
 
   /** What had been confirmed when a backup began, and what had been when it ended. */
-  private record Taken(Path folder, int sentBefore, int consumedBefore, int sentAfter, int consumedAfter) {}
+  private record Taken(
+      Path folder, int sentBefore, int consumedBefore, int sentAfter, int consumedAfter) {}
 
   private String startNode(Path data) throws IOException {
     Settings settings = group.settings("unused").with(NodeSettings.DATA, data.toString());
-    return "tcp://127.0.0.1:" + own(Node.start(settings, new InetSocketAddress("127.0.0.1", 0))).address().getPort();
+    return "tcp://127.0.0.1:"
+        + own(Node.start(settings, new InetSocketAddress("127.0.0.1", 0))).address().getPort();
   }
 
   @Test
@@ -63,7 +66,8 @@ class LiveBackupTest extends GroupFixture {
     Files.createDirectory(folder.resolve("next"));
     Files.move(last, next.data("b"));
     next.form();
-    assertThat(drain(connect(next.url("abc")).createSession().createConsumer(SECOND))).hasSizeGreaterThanOrEqualTo(BACKLOG - 1);
+    assertThat(drain(connect(next.url("abc")).createSession().createConsumer(SECOND)))
+        .hasSizeGreaterThanOrEqualTo(BACKLOG - 1);
   }
 
   /** Returns one more backup, which has not been opened. */
@@ -76,7 +80,8 @@ class LiveBackupTest extends GroupFixture {
       Path into = folder.resolve("backup " + i);
       int sentBefore = sent.get();
       int consumedBefore = consumed.get();
-      assertThat(new Weft().run("backup", into.toString(), "--url", url).success()).startsWith("Backed up");
+      assertThat(new Weft().run("backup", into.toString(), "--url", url).success())
+          .startsWith("Backed up");
       backups.add(new Taken(into, sentBefore, consumedBefore, sent.get(), consumed.get()));
     }
     isOver.set(true);
@@ -85,7 +90,9 @@ class LiveBackupTest extends GroupFixture {
     for (Taken each : backups.subList(0, 3)) {
       Session session = connect(startNode(each.folder())).createSession();
       List<Integer> held =
-          Stream.concat(drain(session.createConsumer(SECOND)).stream(), drain(session.createConsumer(QUEUE)).stream())
+          Stream.concat(
+                  drain(session.createConsumer(SECOND)).stream(),
+                  drain(session.createConsumer(QUEUE)).stream())
               .map(text -> Integer.valueOf(text.replace(PADDING, "")))
               .toList();
       int first = held.get(0);
@@ -97,7 +104,8 @@ class LiveBackupTest extends GroupFixture {
   }
 
   private Void flow(String url) {
-    try (JMSContext context = new WeftConnectionFactory(url).createContext(JMSContext.SESSION_TRANSACTED)) {
+    try (JMSContext context =
+        new WeftConnectionFactory(url).createContext(JMSContext.SESSION_TRANSACTED)) {
       JMSProducer producer = context.createProducer();
       JMSConsumer first = context.createConsumer(QUEUE);
       JMSConsumer second = context.createConsumer(SECOND);
@@ -131,7 +139,8 @@ class LiveBackupTest extends GroupFixture {
 
   private long changesOf(String name) throws Exception {
     try (WeftProcess check = WeftProcess.weft("journal", "check", group.data(name).toString())) {
-      return Long.parseLong(check.success().replaceAll("(?s).*changes up to number (\\d+).*", "$1"));
+      return Long.parseLong(
+          check.success().replaceAll("(?s).*changes up to number (\\d+).*", "$1"));
     }
   }
 }

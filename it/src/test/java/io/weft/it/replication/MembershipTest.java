@@ -61,7 +61,9 @@ class MembershipTest extends GroupFixture {
 
     assertThat(group.isVoter("d")).isTrue();
     group.stop(leader);
-    assertThat(group.data(leader).resolve("audit/changes.jsonl")).content().containsPattern("add-replica\",\"outcome\":\"done.*\"replica\":\"d\"");
+    assertThat(group.data(leader).resolve("audit/changes.jsonl"))
+        .content()
+        .containsPattern("add-replica\",\"outcome\":\"done.*\"replica\":\"d\"");
     assertThat(drain(group.url("abd"))).isEqualTo(sent);
   }
 

@@ -1,28 +1,28 @@
 package io.weft.it.replication;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.cli.Weft;
+import io.weft.core.hello.KnownGroup;
+import io.weft.core.settings.ConnectionUrl;
+import io.weft.core.settings.Settings;
 import io.weft.it.Cable;
-import java.net.InetAddress;
-import java.io.IOException;
 import io.weft.it.TestCertificate;
+import io.weft.it.TestNode;
+import io.weft.it.TestUsers;
 import io.weft.jms.WeftConnectionFactory;
+import io.weft.node.Node;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Session;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import io.weft.core.settings.ConnectionUrl;
-import jakarta.jms.Session;
-import org.junit.jupiter.api.Test;
-import io.weft.it.TestNode;
-import org.junit.jupiter.api.Tag;
-import io.weft.node.Node;
-import io.weft.cli.Weft;
-import io.weft.core.settings.Settings;
-import jakarta.jms.JMSContext;
-import jakarta.jms.JMSConsumer;
-import jakarta.jms.MessageProducer;
-import io.weft.core.hello.KnownGroup;
-import io.weft.it.TestUsers;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 @Tag("waiting")
 class OneAddressTest extends GroupFixture {
@@ -56,7 +56,8 @@ class OneAddressTest extends GroupFixture {
     group.stop(given);
 
     producer.send(session.createTextMessage("at one that it was told of"));
-    assertThat(drain(url)).containsExactly("by referral", "at the URL's own", "at one that it was told of");
+    assertThat(drain(url))
+        .containsExactly("by referral", "at the URL's own", "at one that it was told of");
   }
 
   @Test
@@ -84,7 +85,8 @@ class OneAddressTest extends GroupFixture {
   @Test
   void aSilentHostAheadInTheListIsNotWaitedFor() throws Exception {
     group.form();
-    String url = group.url(follower(), PATIENT).replace("(", "(weft://127.0.0.1:" + silentPort() + ",");
+    String url =
+        group.url(follower(), PATIENT).replace("(", "(weft://127.0.0.1:" + silentPort() + ",");
 
     send(url, QUEUE, "through");
 
@@ -97,7 +99,8 @@ class OneAddressTest extends GroupFixture {
     String tls = node.shown() + "&" + node.trusted().replace("sslEnabled=true&", "");
     String[] login = {"user=root", "password=" + TestUsers.password("root"), tls};
     group.use(
-        TestUsers.write(folder, "role all send,consume,create,manage #", TestUsers.user("root", "all")),
+        TestUsers.write(
+            folder, "role all send,consume,create,manage #", TestUsers.user("root", "all")),
         "replicaSecret=0123456789abcdef",
         "advertise=127.0.0.1:" + silentPort(),
         tls);
@@ -112,7 +115,9 @@ class OneAddressTest extends GroupFixture {
     try (JMSContext context = new WeftConnectionFactory(url).createContext()) {
       context.createProducer().send(QUEUE, large);
       assertThat(group.look(leader, login).connections())
-          .anyMatch(each -> each.transport().equals("tcp") && each.encrypted() && each.user().equals("root"));
+          .anyMatch(
+              each ->
+                  each.transport().equals("tcp") && each.encrypted() && each.user().equals("root"));
 
       group.stop(leader);
       balancer.pointAt(group.address(others.replace(group.awaitLevel(login), "")).getPort());
@@ -120,7 +125,8 @@ class OneAddressTest extends GroupFixture {
 
       JMSConsumer consumer = context.createConsumer(QUEUE);
       assertThat(consumer.receiveBody(byte[].class, TestNode.PATIENCE_MILLIS)).isEqualTo(large);
-      assertThat(consumer.receiveBody(String.class, TestNode.PATIENCE_MILLIS)).isEqualTo("after the failover");
+      assertThat(consumer.receiveBody(String.class, TestNode.PATIENCE_MILLIS))
+          .isEqualTo("after the failover");
     }
   }
 
@@ -145,9 +151,12 @@ class OneAddressTest extends GroupFixture {
     group.stop(absent);
     awaitLogged("No answer from the replica " + absent);
 
-    assertThat(new Weft().run("replica", "lead", absent, "--url", url).failure(1)).contains("The replica " + absent);
-    assertThat(new Weft().run("replica", "lead", "z", "--url", url).failure(1)).contains("no replica \"z\"");
+    assertThat(new Weft().run("replica", "lead", absent, "--url", url).failure(1))
+        .contains("The replica " + absent);
+    assertThat(new Weft().run("replica", "lead", "z", "--url", url).failure(1))
+        .contains("no replica \"z\"");
     String leader = group.awaitLevel();
-    assertThat(new Weft().run("replica", "lead", leader, "--url", url).success()).contains("The leader is " + leader);
+    assertThat(new Weft().run("replica", "lead", leader, "--url", url).success())
+        .contains("The leader is " + leader);
   }
 }

@@ -1,14 +1,14 @@
 package io.weft.it.replication;
 
-import java.nio.file.Files;
-import jakarta.jms.TransactionRolledBackRuntimeException;
 import io.weft.jms.WeftConnectionFactory;
-import java.util.function.Consumer;
-import java.nio.file.Path;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
 import jakarta.jms.Topic;
+import jakarta.jms.TransactionRolledBackRuntimeException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Consumer;
 
 /**
  * An application that uses only the public API, so that it runs on an earlier release's jars. It
@@ -34,7 +34,14 @@ public final class UpgradeLoad {
     Queue queue = forwarder.createQueue("forwarded");
     JMSConsumer subscription = forwarder.createSharedDurableConsumer(topic, "all");
     new Thread(() -> publish(factory.createContext(), topic, Path.of(arguments[1]))).start();
-    new Thread(() -> takeInOrder(forwarder, subscription, number -> forwarder.createProducer().send(queue, number), false)).start();
+    new Thread(
+            () ->
+                takeInOrder(
+                    forwarder,
+                    subscription,
+                    number -> forwarder.createProducer().send(queue, number),
+                    false))
+        .start();
     JMSContext reader = factory.createContext(JMSContext.SESSION_TRANSACTED);
     JMSConsumer consumer = reader.createConsumer(queue);
     takeInOrder(reader, consumer, number -> {}, true);
@@ -51,7 +58,8 @@ public final class UpgradeLoad {
     isSending = false;
   }
 
-  private static void takeInOrder(JMSContext context, JMSConsumer from, Consumer<Integer> work, boolean prints) {
+  private static void takeInOrder(
+      JMSContext context, JMSConsumer from, Consumer<Integer> work, boolean prints) {
     for (int next = 0; isSending || next < sent; ) {
       Integer number = from.receiveBody(Integer.class, 100);
       if (number == null) {

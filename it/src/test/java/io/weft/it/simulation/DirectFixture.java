@@ -2,7 +2,6 @@ package io.weft.it.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.message.PropertyNames;
 import io.weft.client.ClientException;
 import io.weft.client.OutgoingMessage;
 import io.weft.client.ProducerChannel;
@@ -15,6 +14,7 @@ import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
 import io.weft.core.message.MessageWriter;
+import io.weft.core.message.PropertyNames;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.transport.PathSource;
@@ -34,9 +34,9 @@ abstract class DirectFixture {
   int sent;
 
   /** If set, the JMSXUserID that senders give their messages. */
- String claimedUser;
+  String claimedUser;
 
- void start(String... options) throws IOException {
+  void start(String... options) throws IOException {
     node.paths().log = memories;
     node.start(true, options);
   }
@@ -138,9 +138,14 @@ abstract class DirectFixture {
       for (int i = 0; i < count; i++) {
         ProducerRoute route = client.engine.routes().to(to);
         assertThat(node.reaches(() -> route.isOpen() && stream.isReady())).isTrue();
-        MessageWriter writer = new MessageWriter(new Encoder(0), BodyType.BYTES, to).id(stream.name(), stream.nextSequence()).persistent(persistent);
- if (claimedUser != null) { writer.property(PropertyNames.USER_ID, claimedUser); }
- byte[] bytes = writer.body().putInt(++sent).toArray();
+        MessageWriter writer =
+            new MessageWriter(new Encoder(0), BodyType.BYTES, to)
+                .id(stream.name(), stream.nextSequence())
+                .persistent(persistent);
+        if (claimedUser != null) {
+          writer.property(PropertyNames.USER_ID, claimedUser);
+        }
+        byte[] bytes = writer.body().putInt(++sent).toArray();
         Encoded message = new Encoded(length == 0 ? bytes : Arrays.copyOf(bytes, length));
         if (route.isDirect() && direct.prepare(stream, route)) {
           direct.send(0, message, false);

@@ -48,6 +48,9 @@ final class MetaData implements ConnectionMetaData {
   public Enumeration<String> getJMSXPropertyNames() {
     return Collections.enumeration(
         List.of(
-            PropertyNames.GROUP_ID, PropertyNames.GROUP_SEQUENCE, PropertyNames.DELIVERY_COUNT, PropertyNames.USER_ID));
+            PropertyNames.GROUP_ID,
+            PropertyNames.GROUP_SEQUENCE,
+            PropertyNames.DELIVERY_COUNT,
+            PropertyNames.USER_ID));
   }
 }

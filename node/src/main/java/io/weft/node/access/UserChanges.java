@@ -39,8 +39,10 @@ final class UserChanges {
     if (!old.hasSameSecret(newer)) {
       events.add(change("password changed", old.name()));
     }
-    if (!old.limits().equals(newer.limits())) { events.add(change("limits changed", old.name()).with("limits", newer.limits())); }
- addRights("right revoked", old, newer);
+    if (!old.limits().equals(newer.limits())) {
+      events.add(change("limits changed", old.name()).with("limits", newer.limits()));
+    }
+    addRights("right revoked", old, newer);
     addRights("right granted", newer, old);
   }
 

@@ -1,12 +1,12 @@
 package io.weft.node.access;
 
-import io.weft.node.audit.AuditEvent;
-import io.weft.node.audit.AuditLog;
 import io.weft.core.access.Credential;
 import io.weft.core.access.UserAccount;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
+import io.weft.node.audit.AuditEvent;
+import io.weft.node.audit.AuditLog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -21,26 +21,32 @@ public final class Users {
   /** Stands for a node without users, where every client is {@link UserAccount#TRUSTED}. */
   public static final Users NONE = new Users(AuditLog.NONE);
 
- private static final System.Logger LOG = System.getLogger("io.weft.access");
+  private static final System.Logger LOG = System.getLogger("io.weft.access");
 
   private final AuditLog audit;
- private volatile @Nullable WatchedFile file;
+  private volatile @Nullable WatchedFile file;
   private volatile Map<String, UserAccount> accounts = Map.of();
   private volatile SecretChange secretChange = SecretChange.NONE;
 
-  private Users(AuditLog audit) { this.audit = audit; }
+  private Users(AuditLog audit) {
+    this.audit = audit;
+  }
 
   /** Reads the file that the settings name, if any. The exception's message is for users. */
   public static Users of(Settings settings) throws IOException {
- return of(settings, AuditLog.NONE); }
+    return of(settings, AuditLog.NONE);
+  }
 
- /** The same, with a log for their logins and for changes to the file. */
- public static Users of(Settings settings, AuditLog audit) throws IOException {
+  /** The same, with a log for their logins and for changes to the file. */
+  public static Users of(Settings settings, AuditLog audit) throws IOException {
     String name = settings.get(NodeSettings.USERS);
     if (name.isEmpty()) {
       return NONE;
     }
-    Users users = new Users(audit); users.file = new WatchedFile(name, "users", LOG, audit, (path, before, lines) -> users.apply(path, lines));
+    Users users = new Users(audit);
+    users.file =
+        new WatchedFile(
+            name, "users", LOG, audit, (path, before, lines) -> users.apply(path, lines));
     if (users.accounts.isEmpty()) {
       throw new IOException(Printable.quote(name) + " has no users. Add one with weft user add.");
     }
@@ -89,7 +95,7 @@ public final class Users {
   private List<AuditEvent> apply(Path from, List<String> lines) throws IOException {
     Map<String, UserAccount> next = new HashMap<>(UsersFile.parse(from, lines));
     List<AuditEvent> changes = file == null ? List.of() : UserChanges.between(accounts, next);
- for (UserAccount old : accounts.values()) {
+    for (UserAccount old : accounts.values()) {
       UserAccount newer = next.get(old.name());
       if (newer != null && old.growInto(newer)) {
         next.put(old.name(), old);
@@ -98,6 +104,6 @@ public final class Users {
     Collection<UserAccount> before = accounts.values();
     accounts = Map.copyOf(next);
     before.stream().filter(old -> !old.equals(next.get(old.name()))).forEach(UserAccount::revoke);
- return changes;
+    return changes;
   }
 }

@@ -1,10 +1,10 @@
 package io.weft.node.access;
 
-import io.weft.core.access.UserLimits;
 import io.weft.core.access.Credential;
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;
+import io.weft.core.access.UserLimits;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Spelling;
 import java.io.IOException;
@@ -47,13 +47,17 @@ public final class UsersFile {
 
   private static final Pattern LIMIT = Pattern.compile("(?i)limit\\s+(\\S+)\\s+(.+)");
 
- private final Map<String, Set<Grant>> roles = new HashMap<>();
+  private final Map<String, Set<Grant>> roles = new HashMap<>();
   private final Map<String, UserAccount> accounts = new LinkedHashMap<>();
 
   /** In the order in which lines are applied, since each kind refers to the one before. */
- private enum Kind { ROLE, USER, LIMIT }
+  private enum Kind {
+    ROLE,
+    USER,
+    LIMIT
+  }
 
- private record Line(int number, Kind kind, String name, List<String> list, String rest) {}
+  private record Line(int number, Kind kind, String name, List<String> list, String rest) {}
 
   private UsersFile() {
     roles.put(MESSAGING, Grant.everywhere(Right.SEND, Right.CONSUME, Right.CREATE));
@@ -69,9 +73,14 @@ public final class UsersFile {
       while (number < text.size()) {
         split(text.get(number), ++number).ifPresent(lines::add);
       }
-      lines.sort(Comparator.comparing(Line::kind)); for (Line line : lines) {
+      lines.sort(Comparator.comparing(Line::kind));
+      for (Line line : lines) {
         number = line.number;
-        switch (line.kind) { case ROLE -> users.addGrants(line); case USER -> users.addUser(line); case LIMIT -> users.addLimits(line); }
+        switch (line.kind) {
+          case ROLE -> users.addGrants(line);
+          case USER -> users.addUser(line);
+          case LIMIT -> users.addLimits(line);
+        }
       }
     } catch (IllegalArgumentException e) {
       throw TextFile.mistake(file, number, Printable.reason(e));
@@ -85,13 +94,20 @@ public final class UsersFile {
   }
 
   public static Optional<String> userOn(String text) {
-    return split(text, 0).filter(line -> line.kind == Kind.USER).map(Line::name); }
+    return split(text, 0).filter(line -> line.kind == Kind.USER).map(Line::name);
+  }
 
- /** Like {@link #isLineOf}, for the line with the user's limits. */
- public static boolean isLimitOf(String user, String text) {
-   return split(text, 0).filter(line -> line.kind == Kind.LIMIT && line.name.equals(user)).isPresent(); }
+  /** Like {@link #isLineOf}, for the line with the user's limits. */
+  public static boolean isLimitOf(String user, String text) {
+    return split(text, 0)
+        .filter(line -> line.kind == Kind.LIMIT && line.name.equals(user))
+        .isPresent();
+  }
 
- public static String limitLineOf(String user, UserLimits limits) { checkName(user); return "limit " + user + " " + limits; }
+  public static String limitLineOf(String user, UserLimits limits) {
+    checkName(user);
+    return "limit " + user + " " + limits;
+  }
 
   /** The roles on a user's line. */
   public static List<String> rolesOn(String text) {
@@ -110,8 +126,10 @@ public final class UsersFile {
       return Optional.empty();
     }
     Matcher limit = LIMIT.matcher(line);
- if (limit.matches()) { return Optional.of(new Line(number, Kind.LIMIT, limit.group(1), List.of(), limit.group(2))); }
- Matcher parts = LINE.matcher(line);
+    if (limit.matches()) {
+      return Optional.of(new Line(number, Kind.LIMIT, limit.group(1), List.of(), limit.group(2)));
+    }
+    Matcher parts = LINE.matcher(line);
     if (!parts.matches()) {
       throw new IllegalArgumentException(
           "a line must be \"role NAME RIGHTS PATTERN\", \"user NAME ROLES HASH\" or \"limit NAME LIMITS\"");
@@ -175,14 +193,19 @@ public final class UsersFile {
       throw unknown("user", line.name, accounts.keySet());
     }
     if (!account.limits().equals(UserLimits.NONE)) {
-      throw new IllegalArgumentException("the limits of " + account + " are here twice; put them on one line");
+      throw new IllegalArgumentException(
+          "the limits of " + account + " are here twice; put them on one line");
     }
     account.setLimits(UserLimits.parse(line.rest));
   }
 
   private static IllegalArgumentException unknown(String what, String name, Set<String> known) {
-    return new IllegalArgumentException("there is no " + what + " " + Printable.quote(name)
-       + Spelling.nearest(name, known).map(near -> "; did you mean " + near + "?").orElse(""));
+    return new IllegalArgumentException(
+        "there is no "
+            + what
+            + " "
+            + Printable.quote(name)
+            + Spelling.nearest(name, known).map(near -> "; did you mean " + near + "?").orElse(""));
   }
 
   private void addUser(Line line) {

@@ -1,37 +1,40 @@
 package io.weft.node.access;
 
-import java.nio.charset.StandardCharsets;
-import java.util.HexFormat;
 import io.weft.core.access.Credential;
-import io.weft.node.audit.Trail;
-import io.weft.node.audit.Outcome;
-import io.weft.node.audit.AuditLog;
-import io.weft.node.audit.AuditEvent;
-import io.weft.node.audit.Initiator;
 import io.weft.core.settings.Printable;
+import io.weft.node.audit.AuditEvent;
+import io.weft.node.audit.AuditLog;
+import io.weft.node.audit.Initiator;
+import io.weft.node.audit.Outcome;
+import io.weft.node.audit.Trail;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** A hand-edited file that a running node reads again when it changes. Any thread may call. */
 public final class WatchedFile {
   /** The audit log's memory holds so many changes of ordinary length. */
- private static final int CHANGES_AT_ONCE = 200;
+  private static final int CHANGES_AT_ONCE = 200;
 
- private final ReentrantLock lock = new ReentrantLock();
+  private final ReentrantLock lock = new ReentrantLock();
   private final Path file;
   private final String subject;
   private final System.Logger log;
   private final AuditLog audit;
- private final Reader reader;
+  private final Reader reader;
   private List<String> applied;
   private List<String> lastSeen = List.of();
   private String lastTrouble = "";
 
-  /** Puts a file's lines in force and returns what that has changed, or throws and changes nothing. */
- public interface Reader { List<AuditEvent> apply(Path file, List<String> before, List<String> lines) throws IOException;
+  /**
+   * Puts a file's lines in force and returns what that has changed, or throws and changes nothing.
+   */
+  public interface Reader {
+    List<AuditEvent> apply(Path file, List<String> before, List<String> lines) throws IOException;
   }
 
   /**
@@ -42,7 +45,8 @@ public final class WatchedFile {
   public WatchedFile(String name, String subject, System.Logger log, AuditLog audit, Reader reader)
       throws IOException {
     this.subject = subject;
-    this.log = log; this.audit = audit;
+    this.log = log;
+    this.audit = audit;
     this.reader = reader;
     try {
       file = Path.of(name);
@@ -51,7 +55,9 @@ public final class WatchedFile {
           "The " + subject + " file " + Printable.quote(name) + " is not a path", e);
     }
     applied = TextFile.readLines(file);
-    reader.apply(file, applied, applied); recordVersion("file loaded"); }
+    reader.apply(file, applied, applied);
+    recordVersion("file loaded");
+  }
 
   /**
    * Applies a change once two calls in a row have read the same text, so that a file that an editor
@@ -62,7 +68,10 @@ public final class WatchedFile {
     try {
       List<String> lines = TextFile.readLines(file);
       if (lines.equals(lastSeen) && !lines.equals(applied)) {
-        List<AuditEvent> changes = reader.apply(file, applied, lines); applied = lines; recordVersion("file changed"); recordAll(changes);
+        List<AuditEvent> changes = reader.apply(file, applied, lines);
+        applied = lines;
+        recordVersion("file changed");
+        recordAll(changes);
         log.log(System.Logger.Level.INFO, "The " + subject + " file has changed, and is in force");
       }
       lastSeen = lines;
@@ -72,7 +81,12 @@ public final class WatchedFile {
         lastTrouble = Printable.reason(e);
         log.log(
             System.Logger.Level.WARNING, "The " + subject + " stay as they were. " + lastTrouble);
- record(AuditEvent.of(subject).with("reason", lastTrouble), Outcome.FAILED); } } finally { lock.unlock(); } }
+        record(AuditEvent.of(subject).with("reason", lastTrouble), Outcome.FAILED);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
 
   /** The digest shows a change that was made while the node was down, too. */
   private void recordVersion(String change) {
@@ -93,6 +107,7 @@ public final class WatchedFile {
   }
 
   private void record(AuditEvent event, Outcome outcome) {
-    audit.record(Trail.CHANGES, Initiator.editorOf(file.toAbsolutePath().toString()), event, outcome);
+    audit.record(
+        Trail.CHANGES, Initiator.editorOf(file.toAbsolutePath().toString()), event, outcome);
   }
 }

@@ -100,11 +100,14 @@ public final class AdminHandler {
   }
 
   /** Like {@link #changeMembership}, for the lead. */
-  public static Reply moveLead(@Nullable ReplicaGroup group, Request.MoveLead move, ClientIdentity operator) throws RefusedException {
+  public static Reply moveLead(
+      @Nullable ReplicaGroup group, Request.MoveLead move, ClientIdentity operator)
+      throws RefusedException {
     return new Reply.MembershipChange(managed(group, operator).moveLead(move.name()));
   }
 
-  private static ReplicaGroup managed(@Nullable ReplicaGroup group, ClientIdentity operator) throws RefusedException {
+  private static ReplicaGroup managed(@Nullable ReplicaGroup group, ClientIdentity operator)
+      throws RefusedException {
     if (!operator.account().hasEverywhere(Right.MANAGE)) {
       throw operator.forbid("needs the right manage over # to change the replicas");
     }

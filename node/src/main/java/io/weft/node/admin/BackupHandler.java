@@ -1,21 +1,21 @@
 package io.weft.node.admin;
 
+import io.weft.core.access.Right;
 import io.weft.core.protocol.ErrorCode;
-import io.weft.node.destination.ClientIdentity;
-import java.io.IOException;
 import io.weft.core.protocol.Reply;
-import java.util.Set;
+import io.weft.core.protocol.Request;
+import io.weft.core.settings.Printable;
+import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.RefusedException;
+import io.weft.node.journal.JournalCopy;
+import io.weft.node.store.Store;
+import io.weft.node.turn.Host;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import io.weft.core.settings.Printable;
 import org.jspecify.annotations.Nullable;
-import io.weft.core.protocol.Request;
-import io.weft.node.turn.Host;
-import io.weft.core.access.Right;
-import io.weft.node.journal.JournalCopy;
-import java.util.Objects;
-import io.weft.node.store.Store;
 
 /**
  * Gives one connection a copy of the journal, a part for each call. So the copy goes at the
@@ -37,15 +37,19 @@ public final class BackupHandler {
   private boolean answering;
   private boolean isClosed;
 
-  /** {@code underWay} is shared by the node's connections, of which one at a time may have a copy. */
+  /**
+   * {@code underWay} is shared by the node's connections, of which one at a time may have a copy.
+   */
   public BackupHandler(Store store, Host host, Set<BackupHandler> underWay) {
     this.store = store;
     this.host = host;
     this.underWay = underWay;
   }
 
-  public void handle(Request.ReadBackup read, ClientIdentity operator, Consumer<Reply> answer) throws RefusedException {
-    if (!operator.account().hasEverywhere(Right.MANAGE) || !operator.account().hasEverywhere(Right.CONSUME)) {
+  public void handle(Request.ReadBackup read, ClientIdentity operator, Consumer<Reply> answer)
+      throws RefusedException {
+    if (!operator.account().hasEverywhere(Right.MANAGE)
+        || !operator.account().hasEverywhere(Right.CONSUME)) {
       throw operator.forbid("needs the rights manage and consume over # to take a backup");
     }
     require(store.isDurable(), "This node has no data folder, so there is nothing to back up");
@@ -57,7 +61,9 @@ public final class BackupHandler {
     } else if (copy == null || read.offset() != offset) {
       throw new RefusedException(
           ErrorCode.ILLEGAL_STATE,
-          "The backup was cut short by a lost link, a change of leader, or " + IDLE_TICKS + " seconds without progress. Take it again");
+          "The backup was cut short by a lost link, a change of leader, or "
+              + IDLE_TICKS
+              + " seconds without progress. Take it again");
     } else {
       readPart(copy, answer);
     }
@@ -107,7 +113,9 @@ public final class BackupHandler {
   private void fail(IOException cause, Consumer<Reply> answer) {
     answering = false;
     end();
-    answer.accept(new Reply.Failed(ErrorCode.ILLEGAL_STATE, "The backup has failed: " + Printable.reason(cause)));
+    answer.accept(
+        new Reply.Failed(
+            ErrorCode.ILLEGAL_STATE, "The backup has failed: " + Printable.reason(cause)));
   }
 
   /** Call about once a second. */

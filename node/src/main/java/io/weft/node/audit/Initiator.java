@@ -1,6 +1,7 @@
 package io.weft.node.audit;
 
 import java.net.InetSocketAddress;
+
 /**
  * Who caused an event, and by which way in. The log has null for what is empty here.
  *
@@ -17,8 +18,9 @@ public record Initiator(String user, String from, String via) {
   }
 
   public static Initiator http(String user, InetSocketAddress peer) {
- String host = peer.getAddress().getHostAddress();
- return new Initiator(user, (host.indexOf(':') < 0 ? host : "[" + host + "]") + ":" + peer.getPort(), "http");
+    String host = peer.getAddress().getHostAddress();
+    return new Initiator(
+        user, (host.indexOf(':') < 0 ? host : "[" + host + "]") + ":" + peer.getPort(), "http");
   }
 
   /** Whoever has edited a file, which the node cannot know. */

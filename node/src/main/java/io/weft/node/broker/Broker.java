@@ -1,6 +1,5 @@
 package io.weft.node.broker;
 
-import io.weft.node.audit.AuditLog;
 import io.weft.core.protocol.ConnectionLimits;
 import io.weft.core.protocol.LargeMessageAssembler;
 import io.weft.core.protocol.NodeSnapshot;
@@ -14,6 +13,7 @@ import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Spin;
 import io.weft.node.access.Caller;
 import io.weft.node.admin.ReplicaGroup;
+import io.weft.node.audit.AuditLog;
 import io.weft.node.connection.ClientConnection;
 import io.weft.node.connection.ClientConnections;
 import io.weft.node.connection.ConnectionContext;
@@ -27,7 +27,6 @@ import io.weft.node.direct.DirectPaths;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.journal.Journal;
-import io.weft.node.store.EntryOutliner;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryAccount.Storage;
 import io.weft.node.memory.MemoryUse;
@@ -35,6 +34,7 @@ import io.weft.node.policy.Policies;
 import io.weft.node.policy.PolicyFile;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.Paging;
+import io.weft.node.store.EntryOutliner;
 import io.weft.node.store.SpillFile;
 import io.weft.node.store.Store;
 import io.weft.node.transaction.Transaction;
@@ -89,7 +89,9 @@ public final class Broker {
       throws IOException {
     this(
         settings,
-        new PolicyFile(settings, AuditLog.NONE), AuditLog.NONE, host,
+        new PolicyFile(settings, AuditLog.NONE),
+        AuditLog.NONE,
+        host,
         incarnation,
         disk == null ? null : Journal.on(disk, settings, new EntryOutliner()),
         null);
@@ -101,7 +103,9 @@ public final class Broker {
    */
   public Broker(
       Settings settings,
-      PolicyFile policyFile, AuditLog audit, Host host,
+      PolicyFile policyFile,
+      AuditLog audit,
+      Host host,
       long incarnation,
       EntryStore.@Nullable Source entries,
       @Nullable ReplicaGroup group)
@@ -163,7 +167,10 @@ public final class Broker {
             destinations,
             temporaries,
             newTransaction,
-            branches, guard, audit, producerCredits,
+            branches,
+            guard,
+            audit,
+            producerCredits,
             paths,
             inboundMemory,
             group,
@@ -216,9 +223,11 @@ public final class Broker {
     return scheduler;
   }
 
-  public AuditLog audit() { return forConnections.audit(); }
+  public AuditLog audit() {
+    return forConnections.audit();
+  }
 
- public long incarnation() {
+  public long incarnation() {
     return forConnections.opened().incarnation();
   }
 

@@ -1,19 +1,19 @@
 package io.weft.node.connection;
 
-import java.util.HashMap;
-import java.util.Map;
-import io.weft.node.admin.AdminHandler;
 import io.weft.core.access.Right;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.node.access.Caller;
-import io.weft.node.audit.Initiator;
+import io.weft.node.admin.AdminHandler;
 import io.weft.node.audit.AuditEvent;
 import io.weft.node.audit.AuditLog;
+import io.weft.node.audit.Initiator;
 import io.weft.node.audit.Outcome;
 import io.weft.node.audit.Trail;
 import io.weft.node.destination.ClientIdentity;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,19 +25,22 @@ import org.jspecify.annotations.Nullable;
 final class CallAuditor {
   private final ConnectionContext node;
   private final AdminHandler admin;
- private final AuditLog log;
+  private final AuditLog log;
   private final Caller caller;
   private final Initiator initiator;
 
-  /** The latest operation of each {@linkplain #kindOf kind} that has started, which a later call may go on with. */
- private final Map<Class<?>, Operation> latest = new HashMap<>();
+  /**
+   * The latest operation of each {@linkplain #kindOf kind} that has started, which a later call may
+   * go on with.
+   */
+  private final Map<Class<?>, Operation> latest = new HashMap<>();
 
   /** The operation of the call that is being handled. */
   private @Nullable Operation current;
 
-  
-
-  CallAuditor(ConnectionContext node, AdminHandler admin, Caller caller) { this.node = node; this.admin = admin;
+  CallAuditor(ConnectionContext node, AdminHandler admin, Caller caller) {
+    this.node = node;
+    this.admin = admin;
     this.caller = caller;
     log = node.audit();
     initiator = Initiator.client(caller.account().name(), caller.address());
@@ -83,9 +86,11 @@ final class CallAuditor {
   }
 
   /** A connection has only one purge, move or deletion at a time. */
- private static Class<?> kindOf(Request request) { return request instanceof Request.Managing ? Request.Managing.class : request.getClass(); }
+  private static Class<?> kindOf(Request request) {
+    return request instanceof Request.Managing ? Request.Managing.class : request.getClass();
+  }
 
- private void onFailed(Request request, Reply.Failed failed) {
+  private void onFailed(Request request, Reply.Failed failed) {
     if (failed.code() == ErrorCode.FORBIDDEN) {
       log.recordRefusal(initiator, AuditEvent.of("access"), failed.reason());
     } else if (request instanceof Request.Open) {
@@ -112,17 +117,18 @@ final class CallAuditor {
   }
 
   void close() {
-    latest.values().forEach(CallAuditor::leave); latest.clear();
+    latest.values().forEach(CallAuditor::leave);
+    latest.clear();
   }
 
   /** One audited operation, from its first call to its last answer. */
-private final class Operation {
+  private final class Operation {
     final Trail trail = caller.account().hasAnywhere(Right.MANAGE) ? Trail.CHANGES : Trail.CLIENTS;
     final Request request;
     AuditEvent event;
     int unanswered;
     boolean hasStarted;
-boolean hasProgress;
+    boolean hasProgress;
     boolean hasEnded;
 
     /** Why its last call failed, or empty. */
@@ -152,7 +158,7 @@ boolean hasProgress;
     private boolean isOver(Reply reply) {
       if (reply instanceof Reply.Progress progress) {
         hasProgress = true;
-event = event.with("messages", progress.taken());
+        event = event.with("messages", progress.taken());
         if (progress.isOver() && request instanceof Request.Delete) {
           event = event.with("deleted", progress.isDeleted());
         }
@@ -164,7 +170,7 @@ event = event.with("messages", progress.taken());
     private void onFailed(Reply.Failed failed) {
       obstacle = failed.reason();
       // The node keeps a scan whose slice has failed, and its client may still proceed with it.
- if (!hasProgress && !(hasStarted && request instanceof Request.Managing)) {
+      if (!hasProgress && !(hasStarted && request instanceof Request.Managing)) {
         end(failed.code() == ErrorCode.FORBIDDEN ? Outcome.REFUSED : Outcome.FAILED);
       }
     }
@@ -172,7 +178,9 @@ event = event.with("messages", progress.taken());
     void end(Outcome outcome) {
       if (!hasEnded) {
         hasEnded = true;
-        boolean hasEffect = hasStarted || outcome == Outcome.DONE; log.record(hasEffect ? trail : Trail.REFUSALS, initiator, event.with("reason", obstacle), outcome);
+        boolean hasEffect = hasStarted || outcome == Outcome.DONE;
+        log.record(
+            hasEffect ? trail : Trail.REFUSALS, initiator, event.with("reason", obstacle), outcome);
       }
     }
   }

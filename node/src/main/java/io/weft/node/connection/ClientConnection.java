@@ -1,11 +1,9 @@
 package io.weft.node.connection;
 
-import io.weft.node.admin.BackupHandler;
-import java.util.List;
-import io.weft.core.message.UserStamp;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
+import io.weft.core.message.UserStamp;
 import io.weft.core.protocol.AckFrame;
 import io.weft.core.protocol.CallFrame;
 import io.weft.core.protocol.ErrorCode;
@@ -20,6 +18,7 @@ import io.weft.core.transport.MovableNodeLink;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.access.Caller;
 import io.weft.node.admin.AdminHandler;
+import io.weft.node.admin.BackupHandler;
 import io.weft.node.admin.StatsHandler;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.RefusedException;
@@ -29,6 +28,7 @@ import io.weft.node.topic.SubscriberCursor;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -78,7 +78,7 @@ public final class ClientConnection {
   private final AdminHandler admin;
   private final StatsHandler stats;
   private final BackupHandler backup;
- private final CallAuditor auditor;
+  private final CallAuditor auditor;
   private final long number;
   private @Nullable ClientIdentity client;
 
@@ -527,7 +527,9 @@ public final class ClientConnection {
 
   private void end(boolean clean) {
     if (!ended) {
-      ended = true; auditor.close(); consumers.close(clean);
+      ended = true;
+      auditor.close();
+      consumers.close(clean);
       producers.close(clean);
       backup.close();
       node.paths().removePeer(output);

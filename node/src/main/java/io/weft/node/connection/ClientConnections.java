@@ -1,12 +1,12 @@
 package io.weft.node.connection;
 
-import io.weft.node.admin.BackupHandler;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
 import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.access.Caller;
+import io.weft.node.admin.BackupHandler;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.RefusedException;
 import java.util.HashMap;
@@ -30,8 +30,8 @@ public final class ClientConnections {
 
   private final Set<String> clientIds = new HashSet<>();
   private final UserCounts linksOfUsers = new UserCounts();
- private final UserCounts openedOfUsers = new UserCounts();
- private long accepted;
+  private final UserCounts openedOfUsers = new UserCounts();
+  private long accepted;
 
   /**
    * Takes over a link. {@code onBlocked} runs when the connection has output that must wait for
@@ -41,7 +41,8 @@ public final class ClientConnections {
       ConnectionContext node, NodeLink link, Caller caller, Runnable onBlocked) {
     ClientConnection connection =
         new ClientConnection(node, this, ++accepted, link, caller, onBlocked);
-    all.add(connection); linksOfUsers.add(caller.account(), 1);
+    all.add(connection);
+    linksOfUsers.add(caller.account(), 1);
     if (node.guard().isSwamped(all.size(), caller.account(), linksOfUsers.of(caller.account()))) {
       connection.disconnect("The node has no room for another connection (maxConnections)");
     }
@@ -49,11 +50,16 @@ public final class ClientConnections {
   }
 
   /** Registers a connection under its client's id, in place of that client's earlier connection. */
-  void open(ClientConnection connection, ClientIdentity client, RequestGuard guard) throws RefusedException { ClientConnection earlier = opened.get(client.id());
+  void open(ClientConnection connection, ClientIdentity client, RequestGuard guard)
+      throws RefusedException {
+    ClientConnection earlier = opened.get(client.id());
     if (earlier != null) {
       earlier.close();
     }
-    guard.checkConnections(opened.size() + 1, client.account(), openedOfUsers.of(client.account()) + 1); opened.put(client.id(), connection); openedOfUsers.add(client.account(), 1);
+    guard.checkConnections(
+        opened.size() + 1, client.account(), openedOfUsers.of(client.account()) + 1);
+    opened.put(client.id(), connection);
+    openedOfUsers.add(client.account(), 1);
   }
 
   void claim(String clientId) throws RefusedException {
@@ -66,11 +72,14 @@ public final class ClientConnections {
 
   /** Frees the ids of a connection that has ended, though its link may still be open. */
   void onEnded(ClientIdentity client) {
-    opened.remove(client.id()); openedOfUsers.add(client.account(), -1);
+    opened.remove(client.id());
+    openedOfUsers.add(client.account(), -1);
     clientIds.remove(client.clientId());
   }
 
-  void onClosed(ClientConnection connection, Caller caller) { all.remove(connection); linksOfUsers.add(caller.account(), -1);
+  void onClosed(ClientConnection connection, Caller caller) {
+    all.remove(connection);
+    linksOfUsers.add(caller.account(), -1);
   }
 
   /** Sends a notification to the connection with an id, if that is connected. */

@@ -1,9 +1,9 @@
 package io.weft.node.connection;
 
-import io.weft.node.audit.AuditLog;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
 import io.weft.node.admin.ReplicaGroup;
+import io.weft.node.audit.AuditLog;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.Router;
 import io.weft.node.direct.DirectPaths;
@@ -33,7 +33,8 @@ public record ConnectionContext(
     TemporaryDestinations temporaries,
     Supplier<Transaction> newTransaction,
     XaBranches branches,
-    RequestGuard guard, AuditLog audit,
+    RequestGuard guard,
+    AuditLog audit,
     ProducerCredits producerCredits,
     DirectPaths paths,
     InboundMemory inboundMemory,

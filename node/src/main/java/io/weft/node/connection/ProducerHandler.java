@@ -1,15 +1,15 @@
 package io.weft.node.connection;
 
-import io.weft.core.protocol.ErrorCode;
-import io.weft.core.message.PropertyNames;
-import io.weft.core.message.MessageView;
-import io.weft.core.message.UserStamp;
 import io.weft.core.access.Right;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Envelope;
+import io.weft.core.message.MessageView;
+import io.weft.core.message.PropertyNames;
+import io.weft.core.message.UserStamp;
 import io.weft.core.protocol.ConfirmFrame;
+import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.IdTable;
 import io.weft.core.protocol.LargeMessageAssembler;
 import io.weft.core.protocol.Reply;
@@ -45,9 +45,9 @@ final class ProducerHandler {
       "The node's heap, or its memoryLimit, has no room for more messages";
 
   /** On a subscriber's dead letter, the {@code JMSXUserID} that the subscriber says it had. */
- private static final String CLAIMED_USER = "JMS_WeftClaimedUserID";
+  private static final String CLAIMED_USER = "JMS_WeftClaimedUserID";
 
- final IdTable<ClientSession> sessions = new IdTable<>("session");
+  final IdTable<ClientSession> sessions = new IdTable<>("session");
   private final IdTable<InboundRoute> routes = new IdTable<>("route");
 
   /** Routes that the client has closed, which a large message may still be using. */
@@ -64,9 +64,11 @@ final class ProducerHandler {
   private final int maxMessageSize;
   private final int maxPropertiesSize;
   private final ConnectionWriter output;
- private final UserStamp stamp;
+  private final UserStamp stamp;
 
-  ProducerHandler(ConnectionContext node, ConnectionWriter output, UserStamp stamp) { this.node = node; this.stamp = stamp;
+  ProducerHandler(ConnectionContext node, ConnectionWriter output, UserStamp stamp) {
+    this.node = node;
+    this.stamp = stamp;
     heap = node.heap();
     store = node.store();
     router = node.router();
@@ -84,11 +86,17 @@ final class ProducerHandler {
     int offset = frame.position();
     int length = frame.remaining();
     route.spend(length);
-    check(bytes, offset, length, 0); route.checkDestination(bytes, offset, length);
+    check(bytes, offset, length, 0);
+    route.checkDestination(bytes, offset, length);
     if (flags == 0 && router.needsOnlyLog(route.destination, bytes, offset)) {
-      if (stamp.size() == 0) { appendToLog(session, route, bytes, offset, length, sender); } else {
+      if (stamp.size() == 0) {
+        appendToLog(session, route, bytes, offset, length, sender);
+      } else {
         StoredMessage stamped = store(session, flags, bytes, offset, length);
-        if (stamped != null) { appendToLog(session, route, stamped.bytes(), 0, stamped.length(), sender); heap.release(stamped); }
+        if (stamped != null) {
+          appendToLog(session, route, stamped.bytes(), 0, stamped.length(), sender);
+          heap.release(stamped);
+        }
       }
       route.renew(false);
     } else {
@@ -97,23 +105,31 @@ final class ProducerHandler {
     }
   }
 
-  private void appendToLog(ClientSession session, InboundRoute route, byte[] bytes, int offset, int length, ClientIdentity sender) {
-      long sequence = Envelope.sequence(bytes, offset);
-      if (isNext(session, sequence, false)) {
-        Objects.requireNonNull(route.direct).onSend(bytes, offset, length, false);
-        router.publishToLog(route.destination, bytes, offset, length, sender);
-        confirm(session, sequence, false, false);
-      }
+  private void appendToLog(
+      ClientSession session,
+      InboundRoute route,
+      byte[] bytes,
+      int offset,
+      int length,
+      ClientIdentity sender) {
+    long sequence = Envelope.sequence(bytes, offset);
+    if (isNext(session, sequence, false)) {
+      Objects.requireNonNull(route.direct).onSend(bytes, offset, length, false);
+      router.publishToLog(route.destination, bytes, offset, length, sender);
+      confirm(session, sequence, false, false);
+    }
   }
 
   /**
-   * Copies a message out of its frame, and stamps it. If the heap has no room, returns null: the client must send
-   * it again, or its transaction fails.
+   * Copies a message out of its frame, and stamps it. If the heap has no room, returns null: the
+   * client must send it again, or its transaction fails.
    */
   private @Nullable StoredMessage store(
       ClientSession session, int flags, byte[] bytes, int offset, int length) {
     try {
-      return stamp.size() == 0 ? heap.store(bytes, offset, length) : heap.store(bytes, offset, length, stamp);
+      return stamp.size() == 0
+          ? heap.store(bytes, offset, length)
+          : heap.store(bytes, offset, length, stamp);
     } catch (OutOfMemoryError e) {
       // Only the copy was being made, so the node is sound.
       heap.dropEvictable();
@@ -249,7 +265,8 @@ final class ProducerHandler {
             ? admission.new QuotaCheck().add(holder, message, sender)
             : null;
     String noDisk = journalled ? admission.whyNoDisk(holder, message.footprint()) : null;
-    if (refusal != null && (awaited || !route.leftBeforeClientKnew(message.length() - stamp.size()))) {
+    if (refusal != null
+        && (awaited || !route.leftBeforeClientKnew(message.length() - stamp.size()))) {
       // A send that nobody waits for cannot fail, so it is repeated until there is room.
       stall(
           session,
@@ -316,14 +333,18 @@ final class ProducerHandler {
   }
 
   /** {@code slack} is how far the message may pass the size limits. */
- private void check(byte[] bytes, int offset, int length, int slack) { if (length - slack > maxMessageSize) {
+  private void check(byte[] bytes, int offset, int length, int slack) {
+    if (length - slack > maxMessageSize) {
       throw new MalformedException(
           "a message of " + length + " bytes, which is past maxMessageSize");
     }
     Envelope.check(bytes, offset, length);
     if (Envelope.bodyOffset(bytes, offset) - slack > maxPropertiesSize) {
-      throw new MalformedException("a message whose properties are past maxPropertiesSize"); }
- if (!stamp.fits(bytes, offset)) { throw new MalformedException("a message whose headers cannot be read"); }
+      throw new MalformedException("a message whose properties are past maxPropertiesSize");
+    }
+    if (!stamp.fits(bytes, offset)) {
+      throw new MalformedException("a message whose headers cannot be read");
+    }
   }
 
   /** Carries out a call, and answers it now or after a sync. */
@@ -414,8 +435,9 @@ final class ProducerHandler {
 
   private void deadLetter(Request.DeadLetter letter, ClientIdentity sender)
       throws RefusedException {
-    byte[] bytes = letter.message(); check(bytes, 0, bytes.length, stamp.size() == 0 ? 0 : UserStamp.LARGEST);
- StoredMessage message = stamp.size() == 0 ? heap.take(bytes, 0, bytes.length) : restamp(bytes);
+    byte[] bytes = letter.message();
+    check(bytes, 0, bytes.length, stamp.size() == 0 ? 0 : UserStamp.LARGEST);
+    StoredMessage message = stamp.size() == 0 ? heap.take(bytes, 0, bytes.length) : restamp(bytes);
     try {
       node.destinations()
           .deadLetters()
@@ -431,9 +453,14 @@ final class ProducerHandler {
 
   /** A subscriber could make up its dead letter, so the letter counts as that subscriber's own. */
   private StoredMessage restamp(byte[] letter) throws RefusedException {
-    Object claimed = new MessageView().wrap(letter, 0, letter.length).property(PropertyNames.USER_ID);
+    Object claimed =
+        new MessageView().wrap(letter, 0, letter.length).property(PropertyNames.USER_ID);
     try {
-      return heap.store(letter, 0, letter.length, claimed instanceof String user ? stamp.and(CLAIMED_USER, user) : stamp);
+      return heap.store(
+          letter,
+          0,
+          letter.length,
+          claimed instanceof String user ? stamp.and(CLAIMED_USER, user) : stamp);
     } catch (OutOfMemoryError e) {
       // Only the copy was being made, so the node is sound.
       heap.dropEvictable();

@@ -1,7 +1,7 @@
 package io.weft.node.connection;
 
-import io.weft.core.access.UserAccount;
 import io.weft.core.access.Right;
+import io.weft.core.access.UserAccount;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
@@ -60,8 +60,16 @@ public final class RequestGuard implements AdminHandler.Guard {
   }
 
   void checkConnections(int count, UserAccount user, int ofUser) throws RefusedException {
- long most = user.limits().connections();
- if (ofUser > most) { throw new RefusedException(ErrorCode.LIMIT, "The node takes at most " + most + " connections from " + user + " (that user's maxConnections)"); }
+    long most = user.limits().connections();
+    if (ofUser > most) {
+      throw new RefusedException(
+          ErrorCode.LIMIT,
+          "The node takes at most "
+              + most
+              + " connections from "
+              + user
+              + " (that user's maxConnections)");
+    }
     atMost(count, mostConnections, LimitSettings.MAX_CONNECTIONS, "connections");
     checkHeap("connection", account.heap() / 64);
   }
@@ -83,10 +91,12 @@ public final class RequestGuard implements AdminHandler.Guard {
   }
 
   /**
-   * Whether the node, or a user, has too many links. Some beyond {@code maxConnections} are allowed, for clients
-   * that are replacing a connection or are about to be refused.
+   * Whether the node, or a user, has too many links. Some beyond {@code maxConnections} are
+   * allowed, for clients that are replacing a connection or are about to be refused.
    */
-  boolean isSwamped(int links, UserAccount user, int ofUser) { return links > mostConnections + SPARE_LINKS || ofUser - SPARE_LINKS > user.limits().connections();
+  boolean isSwamped(int links, UserAccount user, int ofUser) {
+    return links > mostConnections + SPARE_LINKS
+        || ofUser - SPARE_LINKS > user.limits().connections();
   }
 
   void checkFrame(Request request, int size) throws RefusedException {

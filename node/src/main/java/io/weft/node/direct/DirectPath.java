@@ -1,13 +1,13 @@
 package io.weft.node.direct;
 
-import org.jspecify.annotations.Nullable;
-import io.weft.node.queue.MessageHeap;
-import io.weft.core.path.PathRing;
-import io.weft.core.path.Mark;
 import io.weft.core.message.UserStamp;
+import io.weft.core.path.Mark;
+import io.weft.core.path.PathRing;
 import io.weft.core.protocol.PathOffer;
+import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.turn.Scheduler;
+import org.jspecify.annotations.Nullable;
 
 /** The node's view of the path from one producer to one consumer. For the node's thread. */
 abstract sealed class DirectPath permits SharedPath, LinkedPath {
@@ -20,8 +20,8 @@ abstract sealed class DirectPath permits SharedPath, LinkedPath {
   final PathOffer producersOffer;
   final Scheduler scheduler;
 
- /** What each of its messages gets as the node takes it over. */
- final UserStamp userStamp;
+  /** What each of its messages gets as the node takes it over. */
+  final UserStamp userStamp;
 
   /** The time since which the oldest message has been waiting, at the least. */
   long waitingSince;
@@ -39,16 +39,22 @@ abstract sealed class DirectPath permits SharedPath, LinkedPath {
     this.consumer = consumer;
     this.offer = offer;
     this.producersOffer = producersOffer;
-    this.scheduler = scheduler; userStamp = UserStamp.of(offer.rules().user()); }
+    this.scheduler = scheduler;
+    userStamp = UserStamp.of(offer.rules().user());
+  }
 
   /** The mark after the record at a mark, of which this is the stamped copy. */
   final long markAfter(long mark, StoredMessage copy) {
     return Mark.after(mark, 1, PathRing.HEADER + copy.length() - userStamp.size());
   }
 
-  /** Takes over a record's bytes from a lent array, or returns null if the path may not carry them. */
+  /**
+   * Takes over a record's bytes from a lent array, or returns null if the path may not carry them.
+   */
   final @Nullable StoredMessage admit(byte[] lent, int length, MessageHeap heap) {
-    return offer.rules().admitsUnchecked(lent, 0, length) && userStamp.fits(lent, 0) ? heap.adopt(lent, length, userStamp) : null;
+    return offer.rules().admitsUnchecked(lent, 0, length) && userStamp.fits(lent, 0)
+        ? heap.adopt(lent, length, userStamp)
+        : null;
   }
 
   /** Brings the figures up to date. Call it at least once a minute. */

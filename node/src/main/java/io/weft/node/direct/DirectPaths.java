@@ -164,8 +164,9 @@ public final class DirectPaths {
       PathPeer peer = peers.get(consumer.sink);
       if (peer == null) {
         return "a consumer " + UNREACHABLE;
-      } else if (!peer.canStamp && !peer.user().isEmpty()) { return "a consumer is of an earlier release, which cannot set JMSXUserID on a path";
-} else if (offered.containsKey(consumer.subject)) {
+      } else if (!peer.canStamp && !peer.user().isEmpty()) {
+        return "a consumer is of an earlier release, which cannot set JMSXUserID on a path";
+      } else if (offered.containsKey(consumer.subject)) {
         return "a consumer has yet to leave its last paths";
       }
       more.merge(peer, producers.size(), Integer::sum);

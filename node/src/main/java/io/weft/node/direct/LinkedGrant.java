@@ -123,7 +123,8 @@ final class LinkedGrant extends PathGrant {
       PathOffer.Linked forConsumer =
           new PathOffer.Linked(size.capacity(), toAll ? listens.ring() : none, none);
       PathOffer.Linked forProducer =
-          new PathOffer.Linked(size.capacity(), none, toAll ? none : keyFor(consumers.get(i), rules.user()));
+          new PathOffer.Linked(
+              size.capacity(), none, toAll ? none : keyFor(consumers.get(i), rules.user()));
       from.paths.add(
           new LinkedPath(
               from.producer,
@@ -137,11 +138,15 @@ final class LinkedGrant extends PathGrant {
     }
   }
 
-  /** A consumer that could send any message as the producer's user need not prove where one came from. */
- private byte[] keyFor(PathConsumer consumer, String producersUser) {
- PathPeer peer = peerOf(consumer);
- boolean isTrusted = peer.user().equals(producersUser) && peer.client.account().hasEverywhere(Right.SEND);
- byte[] key = new byte[isTrusted ? 0 : KEY_BYTES];
+  /**
+   * A consumer that could send any message as the producer's user need not prove where one came
+   * from.
+   */
+  private byte[] keyFor(PathConsumer consumer, String producersUser) {
+    PathPeer peer = peerOf(consumer);
+    boolean isTrusted =
+        peer.user().equals(producersUser) && peer.client.account().hasEverywhere(Right.SEND);
+    byte[] key = new byte[isTrusted ? 0 : KEY_BYTES];
     RANDOM.nextBytes(key);
     return key;
   }

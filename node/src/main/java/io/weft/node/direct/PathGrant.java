@@ -117,7 +117,8 @@ abstract sealed class PathGrant permits SharedGrant, LinkedGrant {
         directPaths.longestHead,
         persistent,
         producer.header,
-        destination.isBroadcast() ? peerOf(producer).client.origin() : 0, peerOf(producer).user());
+        destination.isBroadcast() ? peerOf(producer).client.origin() : 0,
+        peerOf(producer).user());
   }
 
   /**

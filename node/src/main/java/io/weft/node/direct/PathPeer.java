@@ -19,26 +19,32 @@ final class PathPeer {
   final DeliverySink sink;
   final ClientIdentity client;
 
- /** See {@link Capabilities#USER_STAMPS}. */
- final boolean canStamp;
+  /** See {@link Capabilities#USER_STAMPS}. */
+  final boolean canStamp;
+
   private final @Nullable PathSource source;
   private final @Nullable Introducer introducer;
   int paths;
 
   PathPeer(
       DeliverySink sink,
-      ClientIdentity client, Capabilities capabilities, @Nullable PathSource source,
+      ClientIdentity client,
+      Capabilities capabilities,
+      @Nullable PathSource source,
       @Nullable Introducer introducer) {
     this.sink = sink;
-    this.client = client; canStamp = capabilities.has(Capabilities.USER_STAMPS);
+    this.client = client;
+    canStamp = capabilities.has(Capabilities.USER_STAMPS);
     this.source = source;
     this.introducer = introducer;
   }
 
   /** Empty on a node without users. */
- String user() { return client.account().name(); }
+  String user() {
+    return client.account().name();
+  }
 
- boolean isLinked() {
+  boolean isLinked() {
     return source == null;
   }
 

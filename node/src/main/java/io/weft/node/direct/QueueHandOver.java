@@ -1,7 +1,6 @@
 package io.weft.node.direct;
 
 import io.weft.core.path.Mark;
-import io.weft.core.path.PathRing;
 import io.weft.core.path.RecordSeal;
 import io.weft.core.protocol.PathSpan;
 import io.weft.core.protocol.Request;

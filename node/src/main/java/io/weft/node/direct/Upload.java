@@ -7,7 +7,6 @@ import io.weft.core.message.Envelope;
 import io.weft.core.path.Mark;
 import io.weft.core.path.PathRing;
 import io.weft.core.path.RecordSeal;
-import io.weft.core.protocol.PathRules;
 import io.weft.core.protocol.PathSpan;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
@@ -61,9 +60,14 @@ final class Upload {
       }
       byte[] message = heap.lend(length + path.userStamp.size());
       System.arraycopy(bytes, start, message, 0, length);
-      boolean isGenuine = seal == null || seal.of(mark, message, length) == Bytes.getLong(bytes, at + Integer.BYTES);
- StoredMessage admitted = isGenuine ? path.admit(message, length, heap) : null;
- if (admitted == null) { return false; } visitor.visit(mark, admitted);
+      boolean isGenuine =
+          seal == null
+              || seal.of(mark, message, length) == Bytes.getLong(bytes, at + Integer.BYTES);
+      StoredMessage admitted = isGenuine ? path.admit(message, length, heap) : null;
+      if (admitted == null) {
+        return false;
+      }
+      visitor.visit(mark, admitted);
       mark = Mark.after(mark, 1, PathRing.HEADER + length);
       at = start + length;
     }

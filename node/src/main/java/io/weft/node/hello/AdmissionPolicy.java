@@ -1,12 +1,10 @@
 package io.weft.node.hello;
 
-import io.weft.core.hello.NotLeaderReason;
 import io.weft.core.settings.Settings;
 import io.weft.core.tls.Tls;
 import io.weft.node.access.Users;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param isFollower whether the node admits only clients that ask for metrics, and refers the
  *     others to the leader
  */
-public record AdmissionPolicy(Users users, @Nullable Tls tls, @Nullable GroupDirectory group, boolean isFollower) {
+public record AdmissionPolicy(
+    Users users, @Nullable Tls tls, @Nullable GroupDirectory group, boolean isFollower) {
   /** The policy of a node that is not a replica. The exception's message is for users. */
   public static AdmissionPolicy of(Settings settings, Users users, InetSocketAddress bind)
       throws IOException {

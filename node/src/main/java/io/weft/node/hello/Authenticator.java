@@ -1,7 +1,5 @@
 package io.weft.node.hello;
 
-import io.weft.node.audit.AuditEvent;
-import io.weft.node.audit.Initiator;
 import io.weft.core.access.Credential;
 import io.weft.core.access.UserAccount;
 import io.weft.core.hello.HandshakeMessage;
@@ -9,6 +7,8 @@ import io.weft.core.hello.Scram;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.settings.Printable;
 import io.weft.node.access.Users;
+import io.weft.node.audit.AuditEvent;
+import io.weft.node.audit.Initiator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,7 +82,8 @@ final class Authenticator {
     Credential credential =
         users.secretChange().choose(usual, attempt.scram, attempt.proof.bytes());
     if (attempt.scram.isProof(attempt.proof.bytes(), credential) && account != null) {
-      throttle.succeed(attempt.source); users.audit().recordLogin(Initiator.client(user, peer), "password");
+      throttle.succeed(attempt.source);
+      users.audit().recordLogin(Initiator.client(user, peer), "password");
       return new Verdict(
           new HandshakeMessage.Admitted(attempt.scram.signature(credential.serverKey())), account);
     }
@@ -108,7 +109,8 @@ final class Authenticator {
     }
     UserAccount account = users.find(certified);
     if (account != null && (claim.user().isEmpty() || claim.user().equals(certified))) {
-      users.audit().recordLogin(Initiator.client(certified, peer), "certificate"); return new Verdict(new HandshakeMessage.Admitted(new byte[0]), account);
+      users.audit().recordLogin(Initiator.client(certified, peer), "certificate");
+      return new Verdict(new HandshakeMessage.Admitted(new byte[0]), account);
     }
     String reason =
         account == null
@@ -124,7 +126,8 @@ final class Authenticator {
   }
 
   private void refuse(String subject, String user, String peer, String reason) {
- rateLimitedLog.warn(subject, "Refused the login of " + Printable.quote(user) + " from " + peer + ": " + reason);
- users.audit().recordRefusal(Initiator.client(user, peer), AuditEvent.of("login"), reason);
+    rateLimitedLog.warn(
+        subject, "Refused the login of " + Printable.quote(user) + " from " + peer + ": " + reason);
+    users.audit().recordRefusal(Initiator.client(user, peer), AuditEvent.of("login"), reason);
   }
 }

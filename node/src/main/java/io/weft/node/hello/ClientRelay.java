@@ -1,36 +1,35 @@
 package io.weft.node.hello;
 
-import io.weft.core.settings.Endpoint;
-import java.io.IOException;
-import java.nio.channels.CancelledKeyException;
-import java.net.InetSocketAddress;
-import io.weft.core.wait.Deadline;
-import java.nio.channels.CancelledKeyException;
-import java.net.StandardSocketOptions;
-import io.weft.core.settings.Printable;
-import io.weft.core.settings.LogOnce;
-import org.jspecify.annotations.Nullable;
-import java.nio.channels.SelectionKey;
 import io.weft.core.hello.HandshakeFraming;
-import io.weft.core.settings.Settings;
-import java.nio.channels.Selector;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.nio.ByteBuffer;
-import java.util.concurrent.ConcurrentHashMap;
-import java.nio.channels.SocketChannel;
+import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.LimitSettings;
+import io.weft.core.settings.LogOnce;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
+import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
-import java.util.Objects;
+import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A follower's relay for clients that cannot reach the leader, as behind a load balancer. It copies
- * bytes between each client's socket and one to the leader, and understands none of them: the client
- * logs in at the leader, and its TLS ends there. For the handshake listener's thread. The copying is
- * done by a thread of its own, which starts with the first client.
+ * bytes between each client's socket and one to the leader, and understands none of them: the
+ * client logs in at the leader, and its TLS ends there. For the handshake listener's thread. The
+ * copying is done by a thread of its own, which starts with the first client.
  */
 final class ClientRelay implements AutoCloseable {
   /** The most that is read at once, and so the most that can wait in each direction. */
@@ -52,7 +51,10 @@ final class ClientRelay implements AutoCloseable {
   private volatile boolean isStopping;
 
   ClientRelay(Settings settings) {
-    mostClients = Math.min(settings.get(LimitSettings.MAX_CONNECTIONS), Runtime.getRuntime().maxMemory() / 8 / (2 * BUFFER));
+    mostClients =
+        Math.min(
+            settings.get(LimitSettings.MAX_CONNECTIONS),
+            Runtime.getRuntime().maxMemory() / 8 / (2 * BUFFER));
   }
 
   boolean isFull() {
@@ -82,14 +84,20 @@ final class ClientRelay implements AutoCloseable {
 
   private void connect(Pair pair, Endpoint leader, Selector ready) {
     try {
-      pair.leader.socket.socket().connect(new InetSocketAddress(leader.host(), leader.port()), CONNECT_MILLIS);
+      pair.leader
+          .socket
+          .socket()
+          .connect(new InetSocketAddress(leader.host(), leader.port()), CONNECT_MILLIS);
       connected.add(pair);
       ready.wakeup();
     } catch (IOException e) {
       pair.close();
       LogOnce.inform(
           System.getLogger("io.weft.hello"),
-          "A client was not relayed, since the leader's port at " + leader.hostAndPort() + " cannot be reached: " + Printable.reason(e));
+          "A client was not relayed, since the leader's port at "
+              + leader.hostAndPort()
+              + " cannot be reached: "
+              + Printable.reason(e));
     }
   }
 
@@ -206,7 +214,8 @@ final class ClientRelay implements AutoCloseable {
 
     private void watch(End other) {
       int reading = hasEnded || other.unwritten != null ? 0 : SelectionKey.OP_READ;
-      Objects.requireNonNull(key).interestOps(reading | (unwritten == null ? 0 : SelectionKey.OP_WRITE));
+      Objects.requireNonNull(key)
+          .interestOps(reading | (unwritten == null ? 0 : SelectionKey.OP_WRITE));
     }
   }
 }

@@ -102,9 +102,7 @@ public final class HandshakeListener implements AutoCloseable {
     this.port = port;
     this.ownsPort = ownsPort;
     acceptors = new TransportAcceptors(settings, incarnation);
-    pendingHandshakes =
-        new PendingHandshakes(
-            acceptors, admissionPolicy, settings, onLink);
+    pendingHandshakes = new PendingHandshakes(acceptors, admissionPolicy, settings, onLink);
     try {
       loadWhatNeedsDescriptors();
       selector = Selector.open();

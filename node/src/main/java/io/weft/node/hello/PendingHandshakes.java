@@ -1,11 +1,11 @@
 package io.weft.node.hello;
 
-import io.weft.core.settings.Endpoint;
-import io.weft.core.settings.Settings;
-import io.weft.core.settings.NodeSettings;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.hello.HandshakeFraming;
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
 import io.weft.core.transport.MovableNodeLink;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Deadline;
@@ -62,7 +62,12 @@ final class PendingHandshakes {
     authenticator = new Authenticator(admissionPolicy.users(), rateLimitedLog);
     context =
         new ServerHandshake.Context(
-            acceptors, authenticator, admissionPolicy, handshakes, new MoveTickets(), new ClientRelay(settings));
+            acceptors,
+            authenticator,
+            admissionPolicy,
+            handshakes,
+            new MoveTickets(),
+            new ClientRelay(settings));
   }
 
   /**

@@ -1,14 +1,12 @@
 package io.weft.node.hello;
 
-import io.weft.core.settings.Endpoint;
-import java.util.List;
 import io.weft.core.access.UserAccount;
 import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.hello.HandshakeMessage;
 import io.weft.core.hello.LoginDeniedException;
-import io.weft.core.hello.NotLeaderReason;
 import io.weft.core.hello.Scram;
+import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Printable;
 import io.weft.core.tls.TlsChannel;
 import io.weft.core.tls.TlsLink;
@@ -23,8 +21,8 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 import java.util.Objects;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The node's side of one unfinished hello. Owned by the {@link HandshakeListener}'s thread. */
@@ -184,7 +182,10 @@ final class ServerHandshake {
           .framing()
           .send(
               new HandshakeMessage.Welcome(
-                  account == null, group != null, Capabilities.OWN, group == null ? 0 : group.identity()));
+                  account == null,
+                  group != null,
+                  Capabilities.OWN,
+                  group == null ? 0 : group.identity()));
     }
   }
 
@@ -260,7 +261,11 @@ final class ServerHandshake {
     if (leader == null) {
       preamble.framing().send(new HandshakeMessage.Refusal("it knows no leader"));
     } else if (relay.isFull()) {
-      preamble.framing().send(new HandshakeMessage.Refusal("it relays as many connections as its heap and maxConnections allow"));
+      preamble
+          .framing()
+          .send(
+              new HandshakeMessage.Refusal(
+                  "it relays as many connections as its heap and maxConnections allow"));
     } else {
       preamble.framing().send(new HandshakeMessage.Relaying());
       relayTarget = leader;
@@ -269,7 +274,8 @@ final class ServerHandshake {
 
   private HandshakeMessage ready(String hints, String secret) {
     GroupDirectory group = admissionPolicy.group();
-    return new HandshakeMessage.Ready(hints, secret, group == null ? List.of() : group.clientAddresses());
+    return new HandshakeMessage.Ready(
+        hints, secret, group == null ? List.of() : group.clientAddresses());
   }
 
   private @Nullable NodeLink complete(PendingLink confirmed) throws IOException {

@@ -30,7 +30,11 @@ final class Indexer {
 
   /** {@code onWritten} is told the length of each new index. */
   Indexer(
-      Disk disk, DiskQuota quota, SegmentCatalog catalog, JournalJobs jobs, LongConsumer onWritten) {
+      Disk disk,
+      DiskQuota quota,
+      SegmentCatalog catalog,
+      JournalJobs jobs,
+      LongConsumer onWritten) {
     this.disk = disk;
     this.quota = quota;
     this.catalog = catalog;

@@ -1,10 +1,9 @@
 package io.weft.node.journal;
 
+import io.weft.core.wait.Quietly;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
-import io.weft.core.wait.Quietly;
-import java.util.List;
 
 /**
  * The bytes of a {@link JournalImage}, to be read once, in order, while the journal goes on. It

@@ -11,7 +11,8 @@ import java.util.LongSummaryStatistics;
  * @param hasTornTail whether opening the journal will cut off an unfinished write
  * @param position that of the last change that a replica has applied
  */
-public record JournalSummary(long entries, long bytes, int segments, boolean hasTornTail, LogPosition position) {
+public record JournalSummary(
+    long entries, long bytes, int segments, boolean hasTornTail, LogPosition position) {
   /** Checks every record, whatever indexes there are, and changes nothing. */
   public static JournalSummary take(Disk disk) throws IOException {
     Recovery.requireUsed(disk);

@@ -9,8 +9,8 @@ import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
 /**
- * Recovers a journal from its folder. All that it reads is checked before {@link #repair} makes
- * the first change.
+ * Recovers a journal from its folder. All that it reads is checked before {@link #repair} makes the
+ * first change.
  */
 final class Recovery {
   private static final System.Logger LOG = System.getLogger("io.weft.node");
@@ -192,7 +192,9 @@ final class Recovery {
       }
     }
     for (String name : unlisted) {
-      if (FileFormat.isSegment(name) || FileFormat.isIndex(name) || name.equals(FileFormat.NEXT_CHECKPOINT)) {
+      if (FileFormat.isSegment(name)
+          || FileFormat.isIndex(name)
+          || name.equals(FileFormat.NEXT_CHECKPOINT)) {
         disk.delete(name);
       }
     }

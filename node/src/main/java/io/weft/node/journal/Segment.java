@@ -6,9 +6,9 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the entries of one segment file are. Each hold of each entry has a slot, in id order, and the
- * slots of one entry share its offset and size. It knows only what is durable. Not thread-safe: a
- * job gets a {@link #copy}.
+ * Where the entries of one segment file are. Each hold of each entry has a slot, in id order, and
+ * the slots of one entry share its offset and size. It knows only what is durable. Not thread-safe:
+ * a job gets a {@link #copy}.
  */
 final class Segment {
   /**

@@ -1,13 +1,13 @@
 package io.weft.node.monitor;
 
-import io.weft.node.access.Users;
-import io.weft.node.audit.AuditLog;
-import io.weft.node.audit.AuditEvent;
-import io.weft.node.audit.Initiator;
 import com.sun.net.httpserver.HttpExchange;
 import io.weft.core.access.UserAccount;
 import io.weft.core.settings.Printable;
+import io.weft.node.access.Users;
 import io.weft.node.admin.SnapshotFilter;
+import io.weft.node.audit.AuditEvent;
+import io.weft.node.audit.AuditLog;
+import io.weft.node.audit.Initiator;
 import io.weft.node.destination.RefusedException;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -21,10 +21,13 @@ final class HttpAccessControl {
       "localhost|[0-9]{1,3}(\\.[0-9]{1,3}){3}|\\[[0-9a-f:.]+\\]";
 
   private final @Nullable Pattern hosts;
-  private final HttpLogins logins; private final AuditLog audit;
+  private final HttpLogins logins;
+  private final AuditLog audit;
   private final RequestThreads requestThreads;
 
-  HttpAccessControl(InetSocketAddress bind, Users users, RequestThreads requestThreads) { logins = new HttpLogins(users); audit = users.audit();
+  HttpAccessControl(InetSocketAddress bind, Users users, RequestThreads requestThreads) {
+    logins = new HttpLogins(users);
+    audit = users.audit();
     this.requestThreads = requestThreads;
     hosts =
         bind.getAddress().isLoopbackAddress()
@@ -56,11 +59,14 @@ final class HttpAccessControl {
   UserAccount admit(HttpExchange exchange) throws HttpStatusException, InterruptedException {
     UserAccount account =
         logins.check(
-            exchange.getRequestHeaders().getFirst("Authorization"),
-            exchange.getRemoteAddress());
+            exchange.getRequestHeaders().getFirst("Authorization"), exchange.getRemoteAddress());
     try {
       SnapshotFilter.checkRight(account);
-    } catch (RefusedException e) { audit.recordRefusal(Initiator.http(account.name(), exchange.getRemoteAddress()), AuditEvent.of("access"), Printable.reason(e));
+    } catch (RefusedException e) {
+      audit.recordRefusal(
+          Initiator.http(account.name(), exchange.getRemoteAddress()),
+          AuditEvent.of("access"),
+          Printable.reason(e));
       throw new HttpStatusException(403, Printable.reason(e) + ".");
     }
     requestThreads.admit();

@@ -1,26 +1,26 @@
 package io.weft.node.monitor;
 
-import java.net.InetSocketAddress;
-import java.util.HashSet;
-import java.util.Set;
-import io.weft.node.audit.AuditEvent;
-import io.weft.node.audit.Initiator;
 import io.weft.core.access.Credential;
 import io.weft.core.access.UserAccount;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.settings.Printable;
 import io.weft.node.access.Users;
+import io.weft.node.audit.AuditEvent;
+import io.weft.node.audit.Initiator;
 import io.weft.node.hello.DecoyCredentials;
 import io.weft.node.hello.LoginThrottle;
 import java.lang.System.Logger.Level;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiPredicate;
 import java.util.function.LongSupplier;
@@ -48,7 +48,9 @@ final class HttpLogins {
   private final LongSupplier millis;
 
   /** {@code audited} has the addresses from which this login is in the audit log. */
-@SuppressWarnings("ArrayRecordComponent") private record Remembered(UserAccount account, byte[] digest, long since, Set<InetAddress> audited) {}
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Remembered(
+      UserAccount account, byte[] digest, long since, Set<InetAddress> audited) {}
 
   HttpLogins(Users users) {
     this(users, Credential::matches, () -> Math.floorDiv(System.nanoTime(), 1_000_000));
@@ -71,27 +73,39 @@ final class HttpLogins {
     if (given.length < 2) {
       throw new HttpStatusException(401, "Log in as one of the node's users.");
     }
-    InetAddress from = peer.getAddress(); Initiator initiator = Initiator.http(given[0], peer); LoginThrottle.Source source = LoginThrottle.Source.of(given[0], from);
+    InetAddress from = peer.getAddress();
+    Initiator initiator = Initiator.http(given[0], peer);
+    LoginThrottle.Source source = LoginThrottle.Source.of(given[0], from);
     Thread.sleep(delay(source));
     lock.lockInterruptibly();
     try {
       if (delay(source) > 0) {
-        ProcessMetric.LOGINS_PUT_OFF.add(1); recordRefusal(initiator, "too many logins have failed for this user or address");
+        ProcessMetric.LOGINS_PUT_OFF.add(1);
+        recordRefusal(initiator, "too many logins have failed for this user or address");
         throw new HttpStatusException(
             429, "Too many logins have failed for this user or address. Try again later.");
       }
-      Remembered login = find(given[0], given[1]); if (login == null) { fail(source, from); recordRefusal(initiator, "the user name or the password is wrong");
+      Remembered login = find(given[0], given[1]);
+      if (login == null) {
+        fail(source, from);
+        recordRefusal(initiator, "the user name or the password is wrong");
         throw new HttpStatusException(401, "The user name or the password is wrong.");
       }
-      throttle.succeed(source); if (login.audited().add(from)) { users.audit().recordLogin(initiator, "password"); } return login.account();
+      throttle.succeed(source);
+      if (login.audited().add(from)) {
+        users.audit().recordLogin(initiator, "password");
+      }
+      return login.account();
     } finally {
       lock.unlock();
     }
   }
 
-  private void recordRefusal(Initiator initiator, String reason) { users.audit().recordRefusal(initiator, AuditEvent.of("login"), reason); }
+  private void recordRefusal(Initiator initiator, String reason) {
+    users.audit().recordRefusal(initiator, AuditEvent.of("login"), reason);
+  }
 
- private static String decode(@Nullable String header) {
+  private static String decode(@Nullable String header) {
     Matcher basic = BASIC.matcher(Objects.requireNonNullElse(header, ""));
     // Of all lengths, only one more than a multiple of four is not Base64.
     return basic.matches() && basic.group(1).length() % 4 != 1
@@ -123,7 +137,9 @@ final class HttpLogins {
         || account == null) {
       return null;
     }
-    Remembered login = new Remembered(account, digest, now, new HashSet<>()); remembered.put(user, login); return login;
+    Remembered login = new Remembered(account, digest, now, new HashSet<>());
+    remembered.put(user, login);
+    return login;
   }
 
   private void fail(LoginThrottle.Source source, InetAddress from) {

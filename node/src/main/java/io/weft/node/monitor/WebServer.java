@@ -39,8 +39,7 @@ final class WebServer implements AutoCloseable {
       throw new IOException("Cannot serve HTTP on " + where + ": " + Printable.reason(e), e);
     }
     requestThreads = new RequestThreads(timeout);
-    HttpAccessControl accessControl =
-        new HttpAccessControl(bind, users, requestThreads);
+    HttpAccessControl accessControl = new HttpAccessControl(bind, users, requestThreads);
     server.createContext(
         "/", new HttpRoutes(name, accessControl, () -> snapshots.look(timeout / 2)));
     server.setExecutor(requestThreads);

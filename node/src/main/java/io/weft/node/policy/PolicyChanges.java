@@ -3,7 +3,6 @@ package io.weft.node.policy;
 import io.weft.core.settings.ConfigValue;
 import io.weft.core.settings.Printable;
 import io.weft.node.audit.AuditEvent;
-
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,10 +1,10 @@
 package io.weft.node.policy;
 
-import io.weft.node.audit.AuditLog;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.node.access.WatchedFile;
+import io.weft.node.audit.AuditLog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +26,12 @@ public final class PolicyFile {
             : new WatchedFile(
                 name,
                 "policies",
-                System.getLogger("io.weft.node"), audit, (path, before, lines) -> { read(settings, path, lines); return PolicyChanges.between(before, lines); });
+                System.getLogger("io.weft.node"),
+                audit,
+                (path, before, lines) -> {
+                  read(settings, path, lines);
+                  return PolicyChanges.between(before, lines);
+                });
   }
 
   /**

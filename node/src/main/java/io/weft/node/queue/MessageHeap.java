@@ -1,9 +1,9 @@
 package io.weft.node.queue;
 
-import io.weft.core.message.UserStamp;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
 import io.weft.core.message.PropertyNames;
+import io.weft.core.message.UserStamp;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
 import io.weft.node.store.MessageOutline;

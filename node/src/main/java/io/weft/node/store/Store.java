@@ -1,10 +1,10 @@
 package io.weft.node.store;
 
-import io.weft.node.journal.JournalImage;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.node.journal.EntryStore;
+import io.weft.node.journal.JournalImage;
 import io.weft.node.journal.JournalUsage;
 import io.weft.node.turn.Host;
 import java.io.IOException;
@@ -214,7 +214,9 @@ public final class Store {
     }
   }
 
-  /** Runs a job on an image of the journal that has every change so far. There must be a journal. */
+  /**
+   * Runs a job on an image of the journal that has every change so far. There must be a journal.
+   */
   public void inspect(JournalImage.Job job, Runnable onDone) {
     whenSynced(() -> Objects.requireNonNull(journal).inspect(job, onDone));
   }

@@ -3,10 +3,10 @@ package io.weft.node.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.core.access.UserLimits;
 import io.weft.core.access.Credential;
 import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;
+import io.weft.core.access.UserLimits;
 import io.weft.core.message.Address;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
@@ -158,7 +158,8 @@ class UsersTest {
     assertThat(account.isRevoked()).isFalse();
   }
 
-  @Test void aFileWithoutUsersIsRefused() {
+  @Test
+  void aFileWithoutUsersIsRefused() {
     assertThatThrownBy(() -> load("# nobody yet")).hasMessageContaining("weft user add");
   }
 

@@ -2,15 +2,15 @@ package io.weft.node.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.access.UserLimits;
-import io.weft.core.message.Envelope;
 import io.weft.core.access.Grant;
 import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;
+import io.weft.core.access.UserLimits;
 import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.message.BodyType;
+import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageWriter;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.ErrorCode;
@@ -149,7 +149,8 @@ class ImpostorTest {
     assertThat(ann.peer.isClosed()).isTrue();
   }
 
-  @Test void aRevokedConnectionIsClosedBeforeItsNextCallInsteadOfRefused(@TempDir Path folder)
+  @Test
+  void aRevokedConnectionIsClosedBeforeItsNextCallInsteadOfRefused(@TempDir Path folder)
       throws IOException {
     Path file = Files.writeString(folder.resolve("users"), "user ann admin certificate");
     Users users = Users.of(Settings.DEFAULTS.with(NodeSettings.USERS, file.toString()));
@@ -186,7 +187,8 @@ class ImpostorTest {
     assertThat(connect("bob").peer.isClosed()).isFalse();
   }
 
-  @Test void linksThatNeverOpenAreBoundedInNumberAndTime() throws IOException {
+  @Test
+  void linksThatNeverOpenAreBoundedInNumberAndTime() throws IOException {
     List<RawLine> lines =
         Stream.generate(() -> new RawLine(broker, Caller.IN_PROCESS)).limit(300).toList();
     assertThat(lines.get(299).peer.isClosed()).isTrue();

@@ -1,5 +1,6 @@
 package io.weft.node.broker;
 
+import io.weft.node.audit.AuditLog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.codec.Encoder;
@@ -34,11 +35,12 @@ class MajorityTest {
   private long origins;
 
   MajorityTest() throws IOException {
-    EntryStore.Source journal = Journal.on(new SimulatedDisk(1, 1 << 24), Settings.DEFAULTS, new EntryOutliner());
+    EntryStore.Source journal =
+        Journal.on(new SimulatedDisk(1, 1 << 24), Settings.DEFAULTS, new EntryOutliner());
     broker =
         new Broker(
             Settings.DEFAULTS,
-            new PolicyFile(Settings.DEFAULTS),
+            new PolicyFile(Settings.DEFAULTS, AuditLog.NONE), AuditLog.NONE,
             new QueuedHost(),
             1,
             (host, replay) -> withoutSyncs(journal.open(host, replay)),

@@ -2,7 +2,6 @@ package io.weft.node.monitor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.net.InetSocketAddress;
 import io.weft.core.access.Credential;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
@@ -10,6 +9,7 @@ import io.weft.node.access.Users;
 import io.weft.node.access.UsersFile;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +24,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HttpLoginsTest {
-  private static final InetSocketAddress HERE = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
+  private static final InetSocketAddress HERE =
+      new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
 
   private final List<Credential> checked = new ArrayList<>();
   private final AtomicLong millis = new AtomicLong();

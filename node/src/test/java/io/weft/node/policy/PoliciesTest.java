@@ -3,12 +3,12 @@ package io.weft.node.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.node.audit.AuditLog;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.settings.TopicRule;
+import io.weft.node.audit.AuditLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -259,7 +259,8 @@ class PoliciesTest {
   void aRunningNodeKeepsItsPoliciesWhileTheFileIsEmpty(@TempDir Path folder) throws IOException {
     Path path = Files.writeString(folder.resolve("policies"), "[queue:q]\ntopic = t");
     PolicyFile file =
-        new PolicyFile(Settings.DEFAULTS.with(NodeSettings.POLICIES, path.toString()), AuditLog.NONE);
+        new PolicyFile(
+            Settings.DEFAULTS.with(NodeSettings.POLICIES, path.toString()), AuditLog.NONE);
 
     Files.writeString(path, "\n");
     file.refresh();

@@ -141,7 +141,9 @@ class EntryReplayTest implements Store.Recovery {
     }
   }
 
-  /** Indexes outlast an upgrade, so other bytes need other kinds of record in {@code IndexWriter}. */
+  /**
+   * Indexes outlast an upgrade, so other bytes need other kinds of record in {@code IndexWriter}.
+   */
   @Test
   void theBytesOfAnOutlineNeverChange() {
     byte[] entry = entryOf(message(7, 2, 5, 3, "a"), 1);

@@ -29,7 +29,10 @@ public final class JournalledStore implements Store.Recovery {
     this.disk = disk;
     store = new Store(host, false);
     store.open(
-        Journal.on(disk, Settings.DEFAULTS.with(NodeSettings.SEGMENT_SIZE, "64k"), new EntryOutliner()), host, this);
+        Journal.on(
+            disk, Settings.DEFAULTS.with(NodeSettings.SEGMENT_SIZE, "64k"), new EntryOutliner()),
+        host,
+        this);
     store.sequences().finishRecovery();
   }
 

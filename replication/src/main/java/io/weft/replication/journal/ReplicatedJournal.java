@@ -1,9 +1,9 @@
 package io.weft.replication.journal;
 
-import io.weft.node.journal.JournalImage;
 import io.weft.core.settings.Printable;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.journal.GroupCommit;
+import io.weft.node.journal.JournalImage;
 import io.weft.node.journal.JournalUsage;
 import io.weft.node.turn.Host;
 import java.io.IOException;

@@ -1,22 +1,22 @@
 package io.weft.replication.raft;
 
-import io.weft.core.settings.Endpoint;
 import io.weft.core.codec.Encoder;
-import java.util.SortedMap;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import io.weft.core.settings.Printable;
-import org.jspecify.annotations.Nullable;
-import java.nio.charset.StandardCharsets;
-import io.weft.core.settings.ReplicaList;
-import java.util.TreeMap;
 import io.weft.core.codec.MalformedException;
-import java.util.Objects;
+import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.Printable;
+import io.weft.core.settings.ReplicaList;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.Message;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where each replica serves clients. Each reports its own addresses in an extra protobuf field of
@@ -75,9 +75,13 @@ public final class ClientAddresses {
     ReplicaList current = members.get();
     if (!current.equals(listed)) {
       listed = current;
-      List<String> names = ports.keySet().stream().filter(each -> each.equals(self) || current.contains(each)).toList();
+      List<String> names =
+          ports.keySet().stream()
+              .filter(each -> each.equals(self) || current.contains(each))
+              .toList();
       all = encode(names);
-      advertised = names.stream().map(name -> portOf(name).advertised().hostAndPort()).distinct().toList();
+      advertised =
+          names.stream().map(name -> portOf(name).advertised().hostAndPort()).distinct().toList();
     }
   }
 
@@ -88,7 +92,13 @@ public final class ClientAddresses {
   /** A line for each replica, with its name and its two addresses. */
   private byte[] encode(List<String> names) {
     return names.stream()
-        .map(name -> name + " " + portOf(name).advertised().hostAndPort() + " " + portOf(name).inner().hostAndPort())
+        .map(
+            name ->
+                name
+                    + " "
+                    + portOf(name).advertised().hostAndPort()
+                    + " "
+                    + portOf(name).inner().hostAndPort())
         .collect(Collectors.joining("\n"))
         .getBytes(StandardCharsets.UTF_8);
   }
@@ -103,7 +113,10 @@ public final class ClientAddresses {
   }
 
   private static void put(Encoder message, byte[] field) {
-    message.putVarint(FIELD << 3 | LENGTH_DELIMITED).putVarint(field.length).putRaw(field, 0, field.length);
+    message
+        .putVarint(FIELD << 3 | LENGTH_DELIMITED)
+        .putVarint(field.length)
+        .putRaw(field, 0, field.length);
   }
 
   /** Takes in a follower's answer or a leader's append. An earlier release's has no such field. */

@@ -1,11 +1,11 @@
 package io.weft.replication.raft;
 
-import io.weft.core.settings.Printable;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Replica.Role;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Endpoint;
+import io.weft.core.settings.Printable;
 import io.weft.core.settings.ReplicaList;
 import io.weft.node.admin.ReplicaGroup;
 import io.weft.node.destination.RefusedException;
@@ -21,7 +21,10 @@ import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
 import org.apache.ratis.protocol.exceptions.ReconfigurationTimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Lists, adds and removes a group's replicas, and moves the lead. For one node's thread at a time; it never blocks. */
+/**
+ * Lists, adds and removes a group's replicas, and moves the lead. For one node's thread at a time;
+ * it never blocks.
+ */
 public final class MembershipAdmin implements ReplicaGroup {
   private static final long PATIENCE_MILLIS = 10_000;
 
@@ -139,15 +142,20 @@ public final class MembershipAdmin implements ReplicaGroup {
     ReplicaList members = raft.replicaList();
     FollowerAppender successor = raft.raftTransport.appenders.get(name);
     if (successor == null || !members.contains(name)) {
-      throw new RefusedException(ErrorCode.ILLEGAL_STATE, "There is no replica " + Printable.quote(name) + " among " + members);
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE,
+          "There is no replica " + Printable.quote(name) + " among " + members);
     }
     String replica = "The replica " + name;
     require(successor.isAnswering(), replica + " does not answer, so it cannot lead");
     require(!successor.isFull(), replica + " has no room on its disk, so it cannot lead");
-    require(!successor.isJoining(), replica + " is still catching up. Try again when weft stat shows it as a follower");
+    require(
+        !successor.isJoining(),
+        replica + " is still catching up. Try again when weft stat shows it as a follower");
     handOver =
         CompletableFuture.supplyAsync(
-            () -> handOver(successor), work -> Threads.daemon("weft-replica-hand-over", work).start());
+            () -> handOver(successor),
+            work -> Threads.daemon("weft-replica-hand-over", work).start());
     return false;
   }
 
@@ -156,7 +164,8 @@ public final class MembershipAdmin implements ReplicaGroup {
       raft.handOver(successor.getFollowerId());
       return true;
     } catch (IOException e) {
-      System.getLogger("io.weft.replication").log(Level.WARNING, "The lead has not moved: " + Printable.reason(e));
+      System.getLogger("io.weft.replication")
+          .log(Level.WARNING, "The lead has not moved: " + Printable.reason(e));
       return false;
     }
   }

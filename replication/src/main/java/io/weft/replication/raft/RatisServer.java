@@ -72,7 +72,12 @@ public final class RatisServer implements AutoCloseable {
     machine = new JournalStateMachine(folder, snapshots, journal, listener);
     raftTransport =
         new RaftTransport(
-            folder, snapshots, new ReplicaCapacities(folder, journal, machine), clientAddresses, dialer, address);
+            folder,
+            snapshots,
+            new ReplicaCapacities(folder, journal, machine),
+            clientAddresses,
+            dialer,
+            address);
 
     // A non-voter is given no peers, so until its log has a configuration it only waits for a
     // leader to call.
@@ -86,7 +91,9 @@ public final class RatisServer implements AutoCloseable {
             .setParameters(raftTransport.asParameters())
             .setStateMachine(machine)
             .build();
-    rpcHandler = new RpcHandler(server, folder, snapshots, machine, raftTransport.capacities, clientAddresses);
+    rpcHandler =
+        new RpcHandler(
+            server, folder, snapshots, machine, raftTransport.capacities, clientAddresses);
     try {
       server.start();
       division = server.getDivision(GROUP);
@@ -235,7 +242,12 @@ public final class RatisServer implements AutoCloseable {
     check(
         server.transferLeadership(
             new TransferLeadershipRequest(
-                proposer, server.getId(), GROUP, CallId.getAndIncrement(), successor, division.properties().maxRpcTimeoutMs())));
+                proposer,
+                server.getId(),
+                GROUP,
+                CallId.getAndIncrement(),
+                successor,
+                division.properties().maxRpcTimeoutMs())));
   }
 
   private static RaftClientReply check(RaftClientReply reply) throws IOException {

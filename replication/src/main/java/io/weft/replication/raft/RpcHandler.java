@@ -178,7 +178,8 @@ final class RpcHandler {
       unapplied.put(last.getIndex(), request.getSerializedSize());
     }
     if (reply.getResult() != AppendResult.NOT_LEADER) {
-      clientAddresses.onMessage(request.getServerRequest().getRequestorId().toStringUtf8(), request);
+      clientAddresses.onMessage(
+          request.getServerRequest().getRequestorId().toStringUtf8(), request);
       unapplied.headMap(machine.applied(), true).clear();
       capacities.onAppend(request, unapplied.values().stream().mapToLong(bytes -> bytes).sum());
     }

@@ -79,7 +79,8 @@ class RpcHandlerTest {
             folder,
             snapshots,
             machine,
-            new ReplicaCapacities(folder, journal, machine));
+            new ReplicaCapacities(folder, journal, machine),
+ new ClientAddresses("a", () -> ReplicaList.parse("a=localhost:1")));
   }
 
   @AfterEach

@@ -1,10 +1,10 @@
 package io.weft.rdma.feed;
 
-import io.weft.core.settings.LogOnce;
-import io.weft.core.settings.Printable;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.ring.Ring;
+import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.NodeSettings;
+import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.Announcer;
 import io.weft.core.transport.RingShare;
@@ -14,7 +14,6 @@ import io.weft.rdma.cm.ResourceScope;
 import io.weft.rdma.feed.ExposedRings.Exposure;
 import java.io.IOException;
 import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.net.InetAddress;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

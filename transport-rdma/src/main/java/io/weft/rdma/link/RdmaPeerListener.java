@@ -1,6 +1,5 @@
 package io.weft.rdma.link;
 
-import java.lang.System.Logger.Level;
 import io.weft.core.ring.Ring;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
@@ -20,6 +19,7 @@ import io.weft.rdma.feed.RingExporter;
 import io.weft.rdma.verbs.CmEvent;
 import io.weft.rdma.verbs.PinBudget.Need;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;

@@ -85,9 +85,7 @@ public final class WakeStress {
     }
   }
 
-  /**
-   * An RDMA link arms its bell and polls once more, while another thread delivers a completion.
-   */
+  /** An RDMA link arms its bell and polls once more, while another thread delivers a completion. */
   @JCStressTest
   @JCStressMeta(SeenOrRung.class)
   @State

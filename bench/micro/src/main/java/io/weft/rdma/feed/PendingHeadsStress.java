@@ -12,9 +12,9 @@ import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.JJZ_Result;
 
 /**
- * The node announces two series, while the control thread finds send-queue room for an older
- * head of one of them. The result is the last head that was sent for each, and whether two threads
- * ever sent at once.
+ * The node announces two series, while the control thread finds send-queue room for an older head
+ * of one of them. The result is the last head that was sent for each, and whether two threads ever
+ * sent at once.
  */
 @JCStressTest
 @Outcome(id = "2, 3, false", expect = ACCEPTABLE)
