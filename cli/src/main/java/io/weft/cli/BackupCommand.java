@@ -13,6 +13,8 @@ import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +56,7 @@ final class BackupCommand implements Callable<Integer> {
       Reply.BackupPart first = read(admin, 0);
       bytes = first.total();
       try (Disk disk = FileDisk.open(folder)) {
+        keepOthersOut();
         summary = fill(disk, first, admin);
       }
     }
@@ -92,6 +95,35 @@ final class BackupCommand implements Callable<Integer> {
     }
   }
 
+  /** A folder that was there before may be open to all, and is about to hold every message. */
+  private void keepOthersOut() throws IOException {
+    PosixFileAttributeView rights =
+        Files.getFileAttributeView(folder, PosixFileAttributeView.class);
+    try {
+      if (rights != null) {
+        rights.setPermissions(PosixFilePermissions.fromString("rwx------"));
+      }
+    } catch (IOException e) {
+      throw new IOException(
+          "The folder "
+              + Printable.quote(folder.toString())
+              + " cannot be made private to this user. Name a new folder within it.",
+          e);
+    }
+  }
+
+  private static JournalSummary check(Disk copy) throws IOException {
+    try {
+      return JournalSummary.take(copy);
+    } catch (IOException e) {
+      throw new IOException(
+          "The copy failed its check, and was deleted. If that happens again, the node's own file of the same name is damaged:"
+              + " stop the node, and run weft journal check on its folder. The check said: "
+              + Printable.reason(e),
+          e);
+    }
+  }
+
   private static Reply.BackupPart read(AdminConnection admin, long offset)
       throws IOException, JMSException {
     Reply.BackupPart part = (Reply.BackupPart) admin.call(new Request.ReadBackup(offset));
@@ -126,7 +158,7 @@ final class BackupCommand implements Callable<Integer> {
       }
       disk.syncNames();
       progress.update("Checking the copy");
-      return JournalSummary.take(disk);
+      return check(disk);
     } catch (IOException | JMSException e) {
       written.forEach(name -> Quietly.close(() -> disk.delete(name)));
       throw e;

@@ -57,11 +57,12 @@ final class ReplicaCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, JMSException, InterruptedException {
     Request.ChangeMembership change = action.equals("lead") ? null : change();
+    Deadline leadBy = Deadline.afterMillis(LEAD_MILLIS);
     for (int connections = 1; ; connections++) {
       AdminConnection admin = node.connect();
       try (admin) {
         if (change == null) {
-          print("leader", "The leader is ", moveLead(admin));
+          print("leader", "The leader is ", moveLead(admin, leadBy));
         } else {
           print("replicas", "The replicas are ", carryOut(change, admin));
         }
@@ -79,10 +80,9 @@ final class ReplicaCommand implements Callable<Integer> {
     Main.console(spec).println(json ? Json.line(Map.of(key, value)) : lead + value);
   }
 
-  private String moveLead(AdminConnection admin)
+  private String moveLead(AdminConnection admin, Deadline deadline)
       throws IOException, JMSException, InterruptedException {
     String name = replica.strip();
-    Deadline deadline = Deadline.afterMillis(LEAD_MILLIS);
     while (!((Reply.MembershipChange) admin.call(new Request.MoveLead(name))).isOver()) {
       if (deadline.hasPassed()) {
         throw new IOException(

@@ -173,9 +173,14 @@ public final class Node implements RunningNode {
     return broker.snapshot();
   }
 
+  private void use(Users loaded) {
+    users = loaded;
+    broker.setUsers(loaded);
+  }
+
   private void loadUsers() throws IOException {
     if (!users.areRequired()) {
-      users = Users.of(settings, broker.audit());
+      use(Users.of(settings, broker.audit()));
     }
   }
 
@@ -185,7 +190,7 @@ public final class Node implements RunningNode {
   }
 
   void listen(ListeningPort port, AdmissionPolicy admissionPolicy) throws IOException {
-    users = admissionPolicy.users();
+    use(admissionPolicy.users());
     adopt(
         new HandshakeListener(port, admissionPolicy, settings, broker.incarnation(), this::admit));
   }

@@ -8,6 +8,7 @@ import java.io.InterruptedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -39,12 +40,17 @@ final class AddressRace implements AutoCloseable {
   private final Condition ended = lock.newCondition();
   private final List<Attempt> attempts = new ArrayList<>();
   private final Set<InetSocketAddress> tried = ConcurrentHashMap.newKeySet();
+
+  /** Those of {@link #tried} that have answered or refused, which takes little time to repeat. */
+  private final Set<InetSocketAddress> settled = new HashSet<>();
+
   private final Settings settings;
   private final DialState dialState;
   private final long patienceMillis;
   private final BiConsumer<Candidate, IOException> onFailure;
   private Deadline nextStart = Deadline.afterMillis(0);
   private boolean areIndependent;
+  private boolean hasMetSilence;
 
   /**
    * Makes a race with no candidates.
@@ -68,6 +74,18 @@ final class AddressRace implements AutoCloseable {
    */
   void add(Candidate candidate) {
     attempts.add(new Attempt(candidate, null));
+  }
+
+  /** Like {@link #add}, but tries even an address that has answered or refused before. */
+  void addAgain(Candidate candidate) {
+    tried.removeAll(settled);
+    settled.clear();
+    add(candidate);
+  }
+
+  /** Whether an address has been left because it was silent. */
+  boolean hasMetSilence() {
+    return hasMetSilence;
   }
 
   /** Drops the candidates that match. */
@@ -113,6 +131,10 @@ final class AddressRace implements AutoCloseable {
       }
       int place = attempts.indexOf(each);
       attempts.remove(place);
+      hasMetSilence |= isOverdue;
+      if (each.hasEnded && each.address != null) {
+        settled.add(new InetSocketAddress(each.address, each.candidate.endpoint().port()));
+      }
       Reached reached = each.reached;
       if (reached != null && mayOvertake(reached, attempts.subList(0, place))) {
         return reached;

@@ -32,6 +32,7 @@ public final class DialRound {
   private final DialState dialState;
   private final long patienceMillis;
   private final boolean followsLeader;
+  private final long beganNanos = System.nanoTime();
   private Endpoint endpoint;
   private @Nullable Referral referral;
   private boolean isLeaderReached;
@@ -71,10 +72,19 @@ public final class DialRound {
       for (AddressRace.Reached next = race.next(); next != null; next = race.next()) {
         ClientLink link = finish(next, race);
         if (link != null) {
+          known.onLeaderReached();
           return link;
         }
       }
-      return referral == null || isLeaderReached ? null : relay(referral);
+      if (referral == null || isLeaderReached) {
+        return null;
+      }
+      // A relayed connection stays so. A leader that is only busy gets a second round first.
+      boolean mayBeBusy =
+          race.hasMetSilence()
+              && !known.isOutOfReach(referral.leader())
+              && !known.wasSilent(referral.leader(), beganNanos);
+      return mayBeBusy ? null : relay(referral);
     } catch (InterruptedIOException e) {
       misses.add(new Miss(endpoint, e));
       return null;
@@ -114,7 +124,14 @@ public final class DialRound {
     }
     for (String each : addresses.stream().limit(ReplicaList.MOST + 1).toList()) {
       try {
-        race.add(new AddressRace.Candidate(Endpoint.parse(like.scheme(), each), group));
+        AddressRace.Candidate replica =
+            new AddressRace.Candidate(Endpoint.parse(like.scheme(), each), group);
+        if (referral == null) {
+          race.add(replica);
+        } else {
+          // It may have become the leader since it was tried.
+          race.addAgain(replica);
+        }
       } catch (IllegalArgumentException e) {
         misses.add(
             new Miss(like, new IOException("it named a replica at " + Printable.quote(each), e)));

@@ -25,6 +25,9 @@ public final class KnownGroup {
 
   private record OutOfReach(String leader, Deadline until) {}
 
+  private record Silence(String leader, long sinceNanos) {}
+
+  private volatile @Nullable Silence silence;
   private volatile Members members = new Members(0, List.of());
   private volatile @Nullable OutOfReach outOfReach;
 
@@ -49,6 +52,20 @@ public final class KnownGroup {
   /** Takes a leader's list, or with a group of 0 learns that the URL leads to a single node. */
   public void learn(long group, List<String> addresses) {
     members = new Members(group, addresses.stream().limit(ReplicaList.MOST + 1).toList());
+  }
+
+  /** Notes that a leader is silent, and tells whether it was so before a time too. */
+  boolean wasSilent(String leader, long beforeNanos) {
+    Silence last = silence;
+    if (last != null && last.leader().equals(leader)) {
+      return last.sinceNanos() - beforeNanos < 0;
+    }
+    silence = new Silence(leader, System.nanoTime());
+    return false;
+  }
+
+  void onLeaderReached() {
+    silence = null;
   }
 
   void onRelayed(String leader) {

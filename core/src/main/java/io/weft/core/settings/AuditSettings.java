@@ -16,10 +16,10 @@ public final class AuditSettings {
   public static final Setting<Long> LIMIT =
       Setting.size(
           "auditLimit",
-          "48MiB",
+          "64MiB",
           1 << 20,
           1L << 50,
-          "The most that the audit log may take, a third each for changes, clients and refusals.");
+          "The most that the audit log may take, a quarter for each of its files.");
 
   static final List<Setting<?>> ALL = List.of(ENABLED, FOLDER, LIMIT);
 

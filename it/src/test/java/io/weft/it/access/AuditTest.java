@@ -102,6 +102,22 @@ class AuditTest extends AccessFixture {
             "login,outcome:done,user:root,HERE,via:client,method:password");
   }
 
+  @Test
+  void aBackupIsRecordedAndSoIsAPurgeByAnySpellingAndByAManagerOfOneQueue() throws Exception {
+    start(user("root", "admin"), "role r manage payments", user("eve", "r"));
+    send(as("root"), queue("payments"), "x".repeat(3 << 20));
+
+    run("root", "backup", "" + folder.resolve("backup")).success();
+    run("eve", "purge", "queue://payments").success();
+
+    assertThat(ended("changes"))
+        .singleElement()
+        .asString()
+        .matches("backup,outcome:done,user:root,HERE,via:client,bytes:31\\d{5}");
+    assertThat(ended("changes-scoped"))
+        .containsExactly("purge,outcome:done,user:eve,HERE,via:client,queue:payments,messages:1");
+  }
+
   private XAResource prepare(Xid xid) throws Exception {
     XASession ann = xa("ann");
     XAResource resource = ann.getXAResource();

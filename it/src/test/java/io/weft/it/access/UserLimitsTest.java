@@ -1,5 +1,7 @@
 package io.weft.it.access;
 
+import static io.weft.it.TestNode.queue;
+import static io.weft.it.TestNode.topic;
 import static io.weft.it.TestUsers.user;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,8 +10,16 @@ import static org.awaitility.Awaitility.await;
 import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
 import jakarta.jms.Connection;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
+import jakarta.jms.Session;
+import java.nio.file.Files;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -46,5 +56,92 @@ class UserLimitsTest extends AccessFixture {
     assertThat(folder.resolve("data/audit/changes.jsonl"))
         .content()
         .contains("\"limits changed\",\"name\":\"ann\",\"limits\":\"maxConnections=3\"");
+  }
+
+  private static final String LARGE = "x".repeat(100_000);
+
+  private static void assertAtLimit(Session session) {
+    assertThatThrownBy(() -> send(session, queue("other"), "one more"))
+        .isInstanceOf(ResourceAllocationException.class)
+        .hasMessageContainingAll("ann", "maxStoredBytes");
+  }
+
+  @Test
+  void aUsersWaitingMessagesCountUntilTheyAreConsumedAndAcrossARestartFromIndexes()
+      throws Exception {
+    String[] settings = {
+      "data=" + folder.resolve("data"),
+      "segmentSize=256k",
+      TestUsers.write(folder, users("maxStoredBytes=950000"))
+    };
+    node = TestNode.start("tcp", settings);
+    Session ann = as("ann");
+    Session bob = as("bob");
+    for (int i = 0; i < 10; i++) {
+      send(ann, queue("q"), LARGE);
+      send(bob, queue("q"), LARGE);
+    }
+    assertAtLimit(ann);
+    send(ann, topic("unheld"), "no queue holds this");
+    await()
+        .atMost(Duration.ofMillis(TestNode.PATIENCE_MILLIS))
+        .until(() -> Files.exists(folder.resolve("data/journal-000000000002.index")));
+
+    stop();
+    node = TestNode.start("tcp", settings);
+    ann = as("ann");
+    assertAtLimit(ann);
+
+    Session taking = connect("bob", "").createSession(Session.SESSION_TRANSACTED);
+    next(taking.createConsumer(queue("q")));
+    taking.commit();
+    send(ann, queue("q"), LARGE);
+    assertAtLimit(ann);
+  }
+
+  @Test
+  void aTransactionPastTheLimitRollsBackAndEachSubscriptionCounts() throws Exception {
+    start(users("maxStoredBytes=150000"));
+    Session bob = as("bob");
+    bob.createSharedDurableConsumer(topic("t"), "one").close();
+    bob.createSharedDurableConsumer(topic("t"), "two").close();
+    Session ann = connect("ann", "").createSession(Session.SESSION_TRANSACTED);
+
+    send(ann, topic("t"), LARGE);
+    send(ann, topic("t"), "too many");
+    assertThatThrownBy(ann::commit).hasMessageContaining("maxStoredBytes");
+    send(ann, topic("t"), LARGE);
+    ann.commit();
+
+    assertAtLimit(as("ann"));
+    bob.unsubscribe("one");
+    send(as("ann"), queue("other"), "there is room");
+  }
+
+  @Test
+  void nonPersistentSendsWaitAtTheLimitAndNoneIsLost() throws Exception {
+    start(users("maxStoredBytes=150000"));
+    Session ann = as("ann");
+    MessageProducer producer = ann.createProducer(queue("q"));
+    producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    for (int i = 0; i < 4; i++) {
+      producer.send(ann.createTextMessage(i + LARGE));
+    }
+    Session bob = as("bob");
+    Callable<Integer> depth =
+        () ->
+            Collections.list((Enumeration<?>) bob.createBrowser(queue("q")).getEnumeration())
+                .size();
+    await()
+        .atMost(Duration.ofMillis(TestNode.PATIENCE_MILLIS))
+        .pollInSameThread()
+        .until(depth, count -> count >= 2);
+    assertAtLimit(as("ann"));
+    assertThat(depth.call()).isEqualTo(2);
+
+    MessageConsumer consumer = bob.createConsumer(queue("q"));
+    for (int i = 0; i < 4; i++) {
+      assertThat(next(consumer)).startsWith(i + "x");
+    }
   }
 }

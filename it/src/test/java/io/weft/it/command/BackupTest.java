@@ -1,8 +1,10 @@
 package io.weft.it.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.weft.cli.Weft;
+import io.weft.cli.WeftProcess;
 import io.weft.client.io.EngineDriver;
 import io.weft.client.io.ThreadedDriver;
 import io.weft.core.protocol.Reply;

@@ -3,6 +3,7 @@ package io.weft.it.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.cli.Weft;
+import io.weft.cli.WeftProcess;
 import io.weft.core.hello.KnownGroup;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Settings;
@@ -12,15 +13,24 @@ import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
 import io.weft.jms.WeftConnectionFactory;
 import io.weft.node.Node;
+import jakarta.jms.Connection;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -119,6 +129,13 @@ class OneAddressTest extends GroupFixture {
               each ->
                   each.transport().equals("tcp") && each.encrypted() && each.user().equals("root"));
 
+      Cluster.eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(group.data(others.substring(0, 1)).resolve("audit/clients.jsonl"))
+                      .content()
+                      .contains("\"event\":\"relay\""));
+
       group.stop(leader);
       balancer.pointAt(group.address(others.replace(group.awaitLevel(login), "")).getPort());
       context.createProducer().send(QUEUE, "after the failover");
@@ -128,6 +145,59 @@ class OneAddressTest extends GroupFixture {
       assertThat(consumer.receiveBody(String.class, TestNode.PATIENCE_MILLIS))
           .isEqualTo("after the failover");
     }
+  }
+
+  @Test
+  void aClientGoesToTheAddressThatTheLeaderAdvertises() throws Exception {
+    Map<String, Cable> gateways = new HashMap<>();
+    for (String name : List.of("a", "b", "c")) {
+      gateways.put(name, own(new Cable(group.address(name).getPort())));
+      group.start(
+          name,
+          "advertise="
+              + ConnectionUrl.parse(gateways.get(name).url()).endpoints().get(0).hostAndPort());
+    }
+    String leader = group.awaitLevel();
+    Connection connection =
+        connect(group.url(follower(), "reconnectAttempts=0").replace("weft:", "tcp:"));
+    CompletableFuture<JMSException> lost = new CompletableFuture<>();
+    connection.setExceptionListener(lost::complete);
+
+    gateways.get(leader).close();
+
+    assertThat(lost).succeedsWithin(Duration.ofMillis(TestNode.PATIENCE_MILLIS));
+  }
+
+  /** Runs in a JVM of its own, whose hosts file gives the name several addresses. */
+  public static final class Application {
+    private Application() {}
+
+    public static void main(String[] arguments) {
+      send(arguments[0], QUEUE, "by name");
+    }
+  }
+
+  @Test
+  void aNameWorksThoughItsFirstAddressIsSilentItsSecondRefusesAndItsThirdIsAFollowers()
+      throws Exception {
+    group.form();
+    int port = group.address(follower()).getPort();
+    own(new ServerSocket(port, 1, InetAddress.getByName("127.0.0.3")));
+    Path hosts =
+        Files.writeString(
+            folder.resolve("hosts"), "127.0.0.3 mq.test\n127.0.0.2 mq.test\n127.0.0.1 mq.test\n");
+    List<String> flags = List.of("-Djdk.net.hosts.file=" + hosts);
+
+    try (WeftProcess run =
+        WeftProcess.java(
+            flags,
+            WeftProcess.TEST_CLASS_PATH,
+            Application.class,
+            "tcp://mq.test:" + port + "?" + PATIENT)) {
+      run.success();
+    }
+
+    assertThat(drain(group.url("abc"))).containsExactly("by name");
   }
 
   @Test

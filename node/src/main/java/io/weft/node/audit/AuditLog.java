@@ -6,6 +6,7 @@ import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Quietly;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -54,7 +55,7 @@ public final class AuditLog {
     AuditLog log = new AuditLog();
     long share = settings.get(AuditSettings.LIMIT) / Trail.values().length;
     for (Trail trail : Trail.values()) {
-      log.pending.put(trail, new PendingLines(trail != Trail.CHANGES, millis()));
+      log.pending.put(trail, new PendingLines(!trail.isOfChanges(), millis()));
       log.files.put(trail, new TrailFiles(folder, trail, share));
     }
     return log;
@@ -123,7 +124,7 @@ public final class AuditLog {
     try {
       PendingLines lines = Objects.requireNonNull(pending.get(trail));
       lines.add(() -> event.toLine(initiator, outcome), millis());
-      if (trail == Trail.CHANGES || lines.isHalfFull()) {
+      if (trail.isOfChanges() || lines.isHalfFull()) {
         isUrgent = true;
         urgent.signal();
       }
@@ -145,9 +146,25 @@ public final class AuditLog {
     if (isStarted && writer == null && !pending.values().stream().allMatch(PendingLines::isEmpty)) {
       Thread thread = new Thread(this::write, "weft-audit");
       thread.setDaemon(true);
-      thread.start();
+      thread.setUncaughtExceptionHandler((ended, cause) -> onWriterLost(cause));
       writer = thread;
+      try {
+        thread.start();
+      } catch (OutOfMemoryError e) {
+        onWriterLost(e);
+      }
     }
+  }
+
+  /** Lets the next line start another writer. */
+  private void onWriterLost(Throwable cause) {
+    lock.lock();
+    try {
+      writer = null;
+    } finally {
+      lock.unlock();
+    }
+    System.getLogger("io.weft.audit").log(Level.WARNING, "The audit log may lack lines", cause);
   }
 
   private void write() {

@@ -18,9 +18,13 @@ public record Initiator(String user, String from, String via) {
   }
 
   public static Initiator http(String user, InetSocketAddress peer) {
-    String host = peer.getAddress().getHostAddress();
-    return new Initiator(
-        user, (host.indexOf(':') < 0 ? host : "[" + host + "]") + ":" + peer.getPort(), "http");
+    return new Initiator(user, textOf(peer), "http");
+  }
+
+  /** An IP address and port, as the log has them. */
+  public static String textOf(InetSocketAddress address) {
+    String host = address.getAddress().getHostAddress();
+    return (host.indexOf(':') < 0 ? host : "[" + host + "]") + ":" + address.getPort();
   }
 
   /** Whoever has edited a file, which the node cannot know. */

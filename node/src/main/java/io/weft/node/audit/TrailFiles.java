@@ -59,7 +59,7 @@ final class TrailFiles {
   /** Writes a batch. If that fails, the next one that is written says how many lines are lost. */
   void write(PendingLines.Batch batch) {
     countDropped(batch.dropped());
-    if (trail == Trail.CHANGES && batch.dropped() > 0) {
+    if (trail.isOfChanges() && batch.dropped() > 0) {
       LOG.log(
           Level.WARNING,
           "The audit log lacks " + batch.dropped() + " changes, since its disk did not keep up");
@@ -97,7 +97,7 @@ final class TrailFiles {
           Level.WARNING,
           "Cannot write the audit log " + quoted(file(0)) + ": " + Printable.reason(cause));
     }
-    if (trail == Trail.CHANGES) {
+    if (trail.isOfChanges()) {
       batch.lines().forEach(line -> LOG.log(Level.WARNING, "Not audited: " + line.strip()));
     }
   }
@@ -117,7 +117,7 @@ final class TrailFiles {
         size += line.length;
       } while (size < fileSize && !lines.isEmpty());
       out.flush();
-      if (trail == Trail.CHANGES) {
+      if (trail.isOfChanges()) {
         file.getFD().sync();
       }
     }
@@ -140,7 +140,7 @@ final class TrailFiles {
               .with("until", Files.getLastModifiedTime(oldest));
       Files.delete(oldest);
       lines.addFirst(discarded.toLine(Initiator.NODE, Outcome.DONE));
-      if (trail == Trail.CHANGES) {
+      if (trail.isOfChanges()) {
         LOG.log(
             Level.WARNING,
             "Deleted the oldest changes of the audit log, " + quoted(oldest) + " (auditLimit)");

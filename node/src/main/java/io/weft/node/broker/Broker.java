@@ -12,6 +12,7 @@ import io.weft.core.settings.WaitSettings;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Spin;
 import io.weft.node.access.Caller;
+import io.weft.node.access.Users;
 import io.weft.node.admin.ReplicaGroup;
 import io.weft.node.audit.AuditLog;
 import io.weft.node.connection.ClientConnection;
@@ -122,7 +123,11 @@ public final class Broker {
 
     account.setRegions(host.regions());
     account.watchJournal(store::heapBytes);
-    heap = new MessageHeap(account, orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3));
+    heap =
+        new MessageHeap(
+            account,
+            orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3),
+            !settings.get(NodeSettings.USERS).isEmpty());
     paging = newPaging(settings, host);
     router = new Router(scheduler, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
     destinations =
@@ -221,6 +226,11 @@ public final class Broker {
 
   public Scheduler scheduler() {
     return scheduler;
+  }
+
+  /** Has these users' limits hold for the messages that the node repeats. Any thread may call. */
+  public void setUsers(Users users) {
+    router.admission().setUsers(users);
   }
 
   public AuditLog audit() {

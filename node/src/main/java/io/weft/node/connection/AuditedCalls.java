@@ -1,9 +1,11 @@
 package io.weft.node.connection;
 
+import io.weft.core.message.Address;
 import io.weft.core.protocol.NamedQueue;
 import io.weft.core.protocol.Request;
 import io.weft.node.audit.AuditEvent;
 import io.weft.node.destination.ClientIdentity;
+import io.weft.node.destination.RefusedException;
 import org.jspecify.annotations.Nullable;
 
 /** Says which calls the audit log records, and with which details. For the node's thread. */
@@ -14,11 +16,12 @@ final class AuditedCalls {
   static @Nullable AuditEvent eventOf(
       Request request, ClientIdentity client, ConnectionContext node) {
     if (request instanceof Request.Purge purge) {
-      return scan("purge", purge.source(), purge.selector(), purge.most());
+      return scan("purge", resolved(purge.source(), node), purge.selector(), purge.most());
     } else if (request instanceof Request.Move move) {
-      return scan("move", move.source(), move.selector(), move.most()).with("to", move.target());
+      return scan("move", resolved(move.source(), node), move.selector(), move.most())
+          .with("to", resolved(move.target(), node));
     } else if (request instanceof Request.Delete delete) {
-      return about("delete", delete.source());
+      return about("delete", resolved(delete.source(), node));
     } else if (request instanceof Request.Unsubscribe unsubscribe) {
       return about("delete", new NamedQueue(unsubscribe.name(), true, client.clientId()));
     } else if (request instanceof Request.Join join && node.guard().wouldReplace(join, client)) {
@@ -27,6 +30,10 @@ final class AuditedCalls {
       return AuditEvent.of(change.address().isEmpty() ? "remove-replica" : "add-replica")
           .with("replica", change.name())
           .with("address", change.address());
+    } else if (request instanceof Request.MoveLead move) {
+      return AuditEvent.of("move-lead").with("replica", move.name());
+    } else if (request instanceof Request.ReadBackup) {
+      return AuditEvent.of("backup");
     } else if (request instanceof Request.OfBranch call) {
       String name = settlementOf(call, node.branches().isAnotherUsers(call.xid(), client));
       return name == null ? null : AuditEvent.of(name).with("xid", call.xid());
@@ -44,6 +51,27 @@ final class AuditedCalls {
       return isAnotherUsers ? "xa-commit" : null;
     }
     return isAnotherUsers && call instanceof Request.XaRollback ? "xa-rollback" : null;
+  }
+
+  private static NamedQueue resolved(NamedQueue source, ConnectionContext node) {
+    return source.isSubscription()
+        ? source
+        : new NamedQueue(resolved(source.name(), node), false, source.clientId());
+  }
+
+  /** A queue has several spellings, and a search of the log must find them all. */
+  private static String resolved(String queue, ConnectionContext node) {
+    try {
+      return queue.isEmpty()
+          ? queue
+          : node.destinations()
+              .names()
+              .read(new Address(Address.Kind.QUEUE, queue))
+              .address()
+              .name();
+    } catch (RefusedException e) {
+      return queue;
+    }
   }
 
   private static AuditEvent scan(String name, NamedQueue source, String selector, long most) {

@@ -1,6 +1,7 @@
 package io.weft.node.connection;
 
 import io.weft.core.access.Right;
+import io.weft.core.access.UserAccount;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -68,6 +69,9 @@ final class CallAuditor {
   }
 
   private @Nullable Operation operationOf(Request call, ClientIdentity client) {
+    if (call instanceof Request.ReadBackup read && read.offset() > 0) {
+      return latest.get(kindOf(call));
+    }
     boolean proceeds = call instanceof Request.Proceed;
     // A client may proceed even with a scan whose first call has failed.
     Request request = proceeds ? admin.unfinished() : call;
@@ -112,8 +116,15 @@ final class CallAuditor {
   /** Ends an operation that no further call can go on with. A pending answer will end it later. */
   private static void leave(@Nullable Operation operation) {
     if (operation != null && operation.unanswered == 0) {
-      operation.end(Outcome.UNFINISHED);
+      operation.end(operation.obstacle.isEmpty() ? Outcome.UNFINISHED : Outcome.FAILED);
     }
+  }
+
+  private static Trail trailOf(UserAccount user) {
+    if (user.hasEverywhere(Right.MANAGE)) {
+      return Trail.CHANGES;
+    }
+    return user.hasAnywhere(Right.MANAGE) ? Trail.SCOPED_CHANGES : Trail.CLIENTS;
   }
 
   void close() {
@@ -123,10 +134,11 @@ final class CallAuditor {
 
   /** One audited operation, from its first call to its last answer. */
   private final class Operation {
-    final Trail trail = caller.account().hasAnywhere(Right.MANAGE) ? Trail.CHANGES : Trail.CLIENTS;
+    final Trail trail = trailOf(caller.account());
     final Request request;
     AuditEvent event;
     int unanswered;
+    long copied;
     boolean hasStarted;
     boolean hasProgress;
     boolean hasEnded;
@@ -163,6 +175,12 @@ final class CallAuditor {
           event = event.with("deleted", progress.isDeleted());
         }
         return progress.isOver();
+      }
+      if (reply instanceof Reply.BackupPart part) {
+        hasProgress = true;
+        copied += part.bytes().length;
+        event = event.with("bytes", copied);
+        return copied == part.total();
       }
       return !(reply instanceof Reply.MembershipChange change) || change.isOver();
     }

@@ -258,14 +258,8 @@ public final class ClientConnection {
 
     @Override
     public void onCall(int call, int size, Request request) {
-      Consumer<Reply> answer = auditor.beforeCall(request, client, answerTo(call));
-      // A leader that was deposed unawares does not know who has a client id.
       call(
-          request instanceof Request.ClaimClientId
-              ? reply -> node.store().whenStillLeading(() -> answer.accept(reply))
-              : answer,
-          size,
-          request);
+          auditor.beforeCall(request, client, onceCurrent(request, answerTo(call))), size, request);
       auditor.afterCall();
     }
 
@@ -277,6 +271,28 @@ public final class ClientConnection {
                   ErrorCode.UNSUPPORTED,
                   "This node does not know the client's request (" + what + "). Upgrade the node"));
     }
+  }
+
+  /**
+   * Holds back the answers that a leader which was deposed unawares could get wrong. It does not
+   * know who has a client id, nor which queues and subscriptions there are.
+   */
+  private Consumer<Reply> onceCurrent(Request request, Consumer<Reply> answer) {
+    boolean holdsAll = request instanceof Request.ClaimClientId || request instanceof Request.Find;
+    boolean holdsRefusals =
+        request instanceof Request.Unsubscribe
+            || request instanceof Request.Join
+            || request instanceof Request.Managing;
+    if (!holdsAll && !holdsRefusals) {
+      return answer;
+    }
+    return reply -> {
+      if (holdsAll || reply instanceof Reply.Failed) {
+        node.store().whenStillLeading(() -> answer.accept(reply));
+      } else {
+        answer.accept(reply);
+      }
+    };
   }
 
   private ClientIdentity client() {

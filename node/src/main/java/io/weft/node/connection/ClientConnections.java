@@ -7,6 +7,8 @@ import io.weft.core.settings.Printable;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.access.Caller;
 import io.weft.node.admin.BackupHandler;
+import io.weft.node.audit.AuditEvent;
+import io.weft.node.audit.Initiator;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.RefusedException;
 import java.util.HashMap;
@@ -44,7 +46,14 @@ public final class ClientConnections {
     all.add(connection);
     linksOfUsers.add(caller.account(), 1);
     if (node.guard().isSwamped(all.size(), caller.account(), linksOfUsers.of(caller.account()))) {
-      connection.disconnect("The node has no room for another connection (maxConnections)");
+      String reason =
+          "The node has no room for another connection (its maxConnections, or the user's)";
+      node.audit()
+          .recordRefusal(
+              Initiator.client(caller.account().name(), caller.address()),
+              AuditEvent.of("connect"),
+              reason);
+      connection.disconnect(reason);
     }
     return connection;
   }

@@ -265,12 +265,14 @@ final class ProducerHandler {
             ? admission.new QuotaCheck().add(holder, message, sender)
             : null;
     String noDisk = journalled ? admission.whyNoDisk(holder, message.footprint()) : null;
-    if (refusal != null
-        && (awaited || !route.leftBeforeClientKnew(message.length() - stamp.size()))) {
+    String overLimit = admission.whyOverLimit(sender.account(), holder);
+    if (overLimit != null
+        || (refusal != null
+            && (awaited || !route.leftBeforeClientKnew(message.length() - stamp.size())))) {
       // A send that nobody waits for cannot fail, so it is repeated until there is room.
       stall(
           session,
-          "The message was refused, because " + refusal,
+          "The message was refused, because " + (overLimit == null ? refusal : overLimit),
           awaited ? Envelope.sequence(message.bytes(), 0) : 0);
     } else if (!holder.equals(route.destination) && holder.firstFull() != null) {
       // The route's credit says nothing of the queue of repeating messages.
@@ -435,6 +437,11 @@ final class ProducerHandler {
 
   private void deadLetter(Request.DeadLetter letter, ClientIdentity sender)
       throws RefusedException {
+    String overLimit = router.admission().whyOverLimit(sender.account(), 0);
+    if (overLimit != null) {
+      throw new RefusedException(
+          ErrorCode.LIMIT, "The dead letter was refused, because " + overLimit);
+    }
     byte[] bytes = letter.message();
     check(bytes, 0, bytes.length, stamp.size() == 0 ? 0 : UserStamp.LARGEST);
     StoredMessage message = stamp.size() == 0 ? heap.take(bytes, 0, bytes.length) : restamp(bytes);

@@ -1,6 +1,11 @@
 package io.weft.node.destination;
 
+import io.weft.core.access.UserAccount;
+import io.weft.core.access.UserLimits;
+import io.weft.core.message.PropertyNames;
 import io.weft.core.protocol.FrameKind;
+import io.weft.core.settings.Printable;
+import io.weft.node.access.Users;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.policy.Quota;
 import io.weft.node.queue.MessageHeap;
@@ -15,20 +20,55 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells whether the queues that a send would enter can take it, as far as their quotas and their
- * shares of the disk go. For the node's thread.
+ * Tells whether the queues that a send would enter can take it, as far as their quotas, their
+ * shares of the disk and the sender's limit go. For the node's thread.
  */
 public final class Admission {
   private final List<MessageQueue> scratch = new ArrayList<>();
   private final Routing routing;
   private final Store store;
   private final MemoryAccount account;
+  private final MessageHeap heap;
+  private volatile Users users = Users.NONE;
   private boolean hasQuotas;
 
   Admission(MessageHeap heap, Store store) {
+    this.heap = heap;
     this.store = store;
     account = heap.account();
     routing = new Routing(heap);
+  }
+
+  /** Any thread may call. */
+  public void setUsers(Users value) {
+    users = value;
+  }
+
+  /** The account of a message's {@code JMSXUserID}, or a trusted one if there is no such user. */
+  UserAccount senderOf(StoredMessage message) {
+    UserAccount found =
+        heap.view(message).property(PropertyNames.USER_ID) instanceof String name
+            ? users.find(name)
+            : null;
+    return found == null ? UserAccount.TRUSTED : found;
+  }
+
+  /** Why a user who has so many more bytes on their way may store no further message, or null. */
+  public @Nullable String whyOverLimit(UserAccount user, long pending) {
+    long limit = user.limits().storedBytes();
+    return limit == UserLimits.UNLIMITED || heap.storedBytes().of(user.name()) + pending < limit
+        ? null
+        : "the waiting messages of "
+            + user
+            + " have reached that user's maxStoredBytes ("
+            + Printable.size(limit)
+            + ")";
+  }
+
+  /** The same for a send to a target, which takes any if no queue would hold it. */
+  public @Nullable String whyOverLimit(UserAccount user, SendTarget target) {
+    String reason = whyOverLimit(user, 0);
+    return reason == null || queuesOf(target).isEmpty() ? null : reason;
   }
 
   void setHasQuotas(boolean value) {
@@ -131,14 +171,24 @@ public final class Admission {
     return Store.DISK_FULL + " here: " + cause;
   }
 
-  /** Adds up the sends that are to be published together, and finds a quota that refuses them. */
+  /**
+   * Adds up the sends that are to be published together, and finds a quota or a user's limit that
+   * refuses them.
+   */
   public final class QuotaCheck {
     private final Map<MessageQueue, long[]> added = new HashMap<>();
+    private long addedBytes;
 
     /** Adds a send, and returns why a quota refuses it, or null. */
     public @Nullable String add(SendTarget target, StoredMessage message, ClientIdentity sender) {
       routing.clear();
       target.route(message, sender, routing);
+      String overLimit =
+          routing.queues.isEmpty() ? null : whyOverLimit(sender.account(), addedBytes);
+      if (overLimit != null) {
+        return overLimit;
+      }
+      addedBytes += (long) routing.queues.size() * message.length();
       for (MessageQueue queue : routing.queues) {
         long[] countAndLength = added.computeIfAbsent(queue, key -> new long[2]);
         countAndLength[0]++;

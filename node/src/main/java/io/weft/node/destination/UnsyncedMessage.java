@@ -42,6 +42,7 @@ final class UnsyncedMessage implements Runnable {
     }
     for (int i = 0; i < routing.queues.size(); i++) {
       routing.queues.get(i).load().expect(1, kept.length());
+      heap.storedBytes().add(kept.sender(), kept.length());
     }
     entersLogs = forLogs;
     message = kept.retain();
@@ -65,6 +66,7 @@ final class UnsyncedMessage implements Runnable {
     for (int i = 0; i < routing.queues.size(); i++) {
       MessageQueue queue = routing.queues.get(i);
       queue.load().expect(-1, synced.length());
+      heap.storedBytes().add(synced.sender(), -synced.length());
       queue.add(synced, hold > 0 && queue.records().isDurable() ? hold++ : 0);
     }
     for (int i = 0; i < routing.destinations.size(); i++) {

@@ -8,6 +8,11 @@ import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
+import io.weft.node.audit.AuditEvent;
+import io.weft.node.audit.AuditLog;
+import io.weft.node.audit.Initiator;
+import io.weft.node.audit.Outcome;
+import io.weft.node.audit.Trail;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
@@ -46,11 +51,13 @@ final class ClientRelay implements AutoCloseable {
   private final Set<Pair> pairs = ConcurrentHashMap.newKeySet();
   private final Queue<Pair> connected = new ConcurrentLinkedQueue<>();
   private final long mostClients;
+  private final AuditLog audit;
   private @Nullable Selector selector;
   private @Nullable Thread copier;
   private volatile boolean isStopping;
 
-  ClientRelay(Settings settings) {
+  ClientRelay(Settings settings, AuditLog audit) {
+    this.audit = audit;
     mostClients =
         Math.min(
             settings.get(LimitSettings.MAX_CONNECTIONS),
@@ -62,7 +69,7 @@ final class ClientRelay implements AutoCloseable {
   }
 
   /** Takes over a client's socket. If the leader cannot be reached, the client finds it closed. */
-  void add(SocketChannel client, Endpoint leader) throws IOException {
+  void add(SocketChannel client, Initiator who, Endpoint leader) throws IOException {
     if (selector == null) {
       Selector opened = Selector.open();
       selector = opened;
@@ -72,7 +79,7 @@ final class ClientRelay implements AutoCloseable {
     Pair pair = new Pair(client, SocketChannel.open());
     pairs.add(pair);
     // A name can take long to resolve, and the other clients must not wait for that.
-    start("weft-relay-connect", () -> connect(pair, leader, ready));
+    start("weft-relay-connect", () -> connect(pair, who, leader, ready));
   }
 
   private static Thread start(String name, Runnable work) {
@@ -82,12 +89,14 @@ final class ClientRelay implements AutoCloseable {
     return thread;
   }
 
-  private void connect(Pair pair, Endpoint leader, Selector ready) {
+  private void connect(Pair pair, Initiator who, Endpoint leader, Selector ready) {
     try {
       pair.leader
           .socket
           .socket()
           .connect(new InetSocketAddress(leader.host(), leader.port()), CONNECT_MILLIS);
+      String as = Initiator.textOf((InetSocketAddress) pair.leader.socket.getLocalAddress());
+      audit.record(Trail.CLIENTS, who, AuditEvent.of("relay").with("as", as), Outcome.DONE);
       connected.add(pair);
       ready.wakeup();
     } catch (IOException e) {

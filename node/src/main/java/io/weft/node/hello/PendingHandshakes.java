@@ -67,7 +67,7 @@ final class PendingHandshakes {
             admissionPolicy,
             handshakes,
             new MoveTickets(),
-            new ClientRelay(settings));
+            new ClientRelay(settings, admissionPolicy.users().audit()));
   }
 
   /**
@@ -123,7 +123,7 @@ final class PendingHandshakes {
           } else if (leader != null) {
             key.cancel();
             forget(serverHandshake);
-            context.relay().add((SocketChannel) key.channel(), leader);
+            context.relay().add((SocketChannel) key.channel(), serverHandshake.initiator(), leader);
           } else if (attempt != null) {
             proving.put(serverHandshake, attempt);
           }

@@ -5,6 +5,7 @@ import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.hello.HandshakeMessage;
 import io.weft.core.hello.LoginDeniedException;
+import io.weft.core.hello.NotLeaderReason;
 import io.weft.core.hello.Scram;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Printable;
@@ -17,6 +18,7 @@ import io.weft.core.transport.Services;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.node.access.Caller;
+import io.weft.node.audit.Initiator;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SelectionKey;
@@ -57,6 +59,9 @@ final class ServerHandshake {
   private @Nullable MovableNodeLink moving;
 
   private @Nullable Endpoint relayTarget;
+
+  /** The leader that this hello has referred its client to, or empty. */
+  private String namedLeader = "";
 
   private record Challenged(String user, Scram scram) {}
 
@@ -122,8 +127,12 @@ final class ServerHandshake {
   }
 
   String peer() {
-    String host = peer.getAddress().getHostAddress();
-    return (host.indexOf(':') < 0 ? host : "[" + host + "]") + ":" + peer.getPort();
+    return Initiator.textOf(peer);
+  }
+
+  /** Who has logged in, and from where. */
+  Initiator initiator() {
+    return Initiator.client(Objects.requireNonNull(account).name(), peer());
   }
 
   /**
@@ -231,7 +240,9 @@ final class ServerHandshake {
       throw new MalformedException("more than " + MOST_PROPOSALS + " proposals");
     }
     if (admissionPolicy.isFollower() && !isMonitor) {
-      return new HandshakeMessage.Referred(group().notLeaderReason());
+      NotLeaderReason reason = group().notLeaderReason();
+      namedLeader = reason.leader();
+      return new HandshakeMessage.Referred(reason);
     }
     if (!preamble.allows(proposal.urlScheme())) {
       return new HandshakeMessage.Refusal(
@@ -260,6 +271,9 @@ final class ServerHandshake {
     Endpoint leader = group().leadersPort();
     if (leader == null) {
       preamble.framing().send(new HandshakeMessage.Refusal("it knows no leader"));
+    } else if (!group().notLeaderReason().leader().equals(namedLeader)) {
+      // The client may well reach the new one by itself.
+      preamble.framing().send(new HandshakeMessage.Refusal("its leader has changed"));
     } else if (relay.isFull()) {
       preamble
           .framing()

@@ -49,6 +49,9 @@ final class EntryRead implements Host.Job<List<byte[]>> {
         while (isIn(entries.size(), name)) {
           readNeighbours(file);
         }
+      } catch (IOException e) {
+        IndexWriter.discard(disk, name);
+        throw e;
       } catch (OutOfMemoryError e) {
         // The caller can free memory, and then asks for the rest.
         break;

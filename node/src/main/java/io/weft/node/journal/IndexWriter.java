@@ -1,6 +1,7 @@
 package io.weft.node.journal;
 
 import io.weft.core.codec.Encoder;
+import io.weft.core.wait.Quietly;
 import java.io.IOException;
 import java.util.zip.CRC32C;
 
@@ -14,7 +15,7 @@ import java.util.zip.CRC32C;
  * <pre>
  * places     for each entry, as varints: ids skipped, holds, bytes skipped, size
  * outlines   for each entry: a varint length, which is 0 for a dead one, and its outline
- * end        the header of the segment's last entry; its slot is the number of slots
+ * end        the header of the segment's last entry, and the segment's length (4); its slot is the number of slots
  * </pre>
  *
  * <p>Another layout needs other kinds, since a release ignores an index with a kind it does not
@@ -59,8 +60,9 @@ final class IndexWriter {
   }
 
   /**
-   * The header of a segment's last entry, which has that entry's checksum. It tells the segment
-   * from another of the same name, as after a restore. The file must have its whole length.
+   * The header of a segment's last entry, which has that entry's checksum, and the segment's
+   * length. They tell the segment from another of the same name, as after a restore, and from
+   * itself before it grew. The file must have its whole length.
    */
   static byte[] fingerprint(Disk disk, Segment segment) throws IOException {
     byte[] header = new byte[RecordLayout.HEADER];
@@ -70,7 +72,21 @@ final class IndexWriter {
         file.read(segment.offset(segment.slots() - 1), header, 0, header.length);
       }
     }
-    return header;
+    return new Encoder(0).putRaw(header, 0, header.length).putInt(segment.length).toArray();
+  }
+
+  /**
+   * Deletes the index of a file that is damaged or cannot be read. The next start then reads that
+   * file and refuses it, where it would otherwise serve for a while and stop again.
+   */
+  static void discard(Disk disk, String file) {
+    if (FileFormat.isSegment(file)) {
+      Quietly.close(
+          () -> {
+            disk.delete(FileFormat.indexName(FileFormat.number(file)));
+            disk.syncNames();
+          });
+    }
   }
 
   private void writePlaces() throws IOException {

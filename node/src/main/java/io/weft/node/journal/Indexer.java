@@ -105,8 +105,17 @@ final class Indexer {
     leftToCheck -= segment.length;
     segment.isUnchecked = false;
     Segment copy = segment.copy();
-    jobs.run(
-        Host.Line.COMPACTION, () -> copy.check(disk, catalog.identity, entry -> {}), this::onDone);
+    jobs.run(Host.Line.COMPACTION, () -> checkRecords(copy), this::onDone);
+  }
+
+  /** Runs as a job. */
+  private void checkRecords(Segment segment) throws IOException {
+    try {
+      segment.check(disk, catalog.identity, entry -> {});
+    } catch (IOException e) {
+      IndexWriter.discard(disk, segment.name);
+      throw e;
+    }
   }
 
   private void onDone() {

@@ -1,6 +1,5 @@
 package io.weft.node.journal;
 
-import io.weft.core.wait.Quietly;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.util.Objects;
@@ -82,18 +81,11 @@ final class JournalJobs {
         });
   }
 
-  /** Deletes the index of a segment that is found damaged, so that the next start refuses it. */
   private <T> T attempt(Host.Job<T> job) throws IOException {
     try {
       return job.run();
     } catch (DamageException damage) {
-      if (FileFormat.isSegment(damage.file)) {
-        Quietly.close(
-            () -> {
-              disk.delete(FileFormat.indexName(FileFormat.number(damage.file)));
-              disk.syncNames();
-            });
-      }
+      IndexWriter.discard(disk, damage.file);
       throw damage;
     }
   }

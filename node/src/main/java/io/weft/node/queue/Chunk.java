@@ -13,7 +13,7 @@ final class Chunk {
   static final int SIZE = Long.SIZE;
 
   /** The heap that a chunk takes with its ids and lengths. */
-  private static final int BYTES = 920;
+  private static final int BYTES = 936;
 
   private static final int ARRAY_HEADER = 16;
 
@@ -65,6 +65,11 @@ final class Chunk {
   private long @Nullable [] expirations;
   private long @Nullable [] groups;
   private @Nullable SelectorTags tags;
+
+  /** The sender of the first place, and of all unless there are {@link #senders}. */
+  private long firstSender;
+
+  private long @Nullable [] senders;
   private long firstArrival;
 
   /** Whole seconds after the first arrival; a backlog that grows quickly never needs them. */
@@ -103,6 +108,8 @@ final class Chunk {
     charge(-(failures == null ? 0 : arrayOf(Short.BYTES)));
     charge(-(expirations == null ? 0 : arrayOf(Long.BYTES)));
     charge(-(groups == null ? 0 : arrayOf(Long.BYTES)));
+    charge(-(senders == null ? 0 : arrayOf(Long.BYTES)));
+    senders = null;
     failures = null;
     expirations = null;
     groups = null;
@@ -204,6 +211,25 @@ final class Chunk {
         charge(arrayOf(Long.BYTES));
       }
       groups[index] = group;
+    }
+  }
+
+  /** Whose {@link StoredBytes} a message counts for. */
+  long sender(int index) {
+    return senders == null ? firstSender : senders[index];
+  }
+
+  /** Call it for each place in order. */
+  void setSender(int index, long sender) {
+    if (index == 0) {
+      firstSender = sender;
+    } else if (senders == null && sender != firstSender) {
+      senders = new long[SIZE];
+      Arrays.fill(senders, firstSender);
+      charge(arrayOf(Long.BYTES));
+    }
+    if (senders != null) {
+      senders[index] = sender;
     }
   }
 

@@ -25,13 +25,16 @@ public final class MessageHeap {
   private final ArrayPool arrayPool;
   private final MessageCache cache = new MessageCache(this);
   private final long limit;
+  private final boolean hasUsers;
+  private final StoredBytes storedBytes = new StoredBytes();
   private MessageView view = new MessageView();
   private long staged;
   private long stagedPadding;
 
   /** {@code limit} is the {@code memoryLimit}: the most for messages that are only in the heap. */
-  public MessageHeap(MemoryAccount account, long limit) {
+  public MessageHeap(MemoryAccount account, long limit, boolean hasUsers) {
     this.account = account;
+    this.hasUsers = hasUsers;
     this.limit = limit;
     arrayPool = new ArrayPool(Math.min(Math.min(SPARE_BYTES, limit / 4), account.heap() / 32));
   }
@@ -42,6 +45,15 @@ public final class MessageHeap {
 
   public MessageCache cache() {
     return cache;
+  }
+
+  public StoredBytes storedBytes() {
+    return storedBytes;
+  }
+
+  /** Whose {@link StoredBytes} a recovered message counts for. */
+  long senderOf(MessageOutline message) {
+    return hasUsers ? message.sender() : 0;
   }
 
   public long limit() {
@@ -125,7 +137,8 @@ public final class MessageHeap {
     message.references = 1;
     message.admitted = false;
     message.group =
-        hint(message, PropertyNames.GROUP_ID) instanceof String id ? MessageOutline.groupOf(id) : 0;
+        hint(message, PropertyNames.GROUP_ID) instanceof String id ? MessageOutline.hash(id) : 0;
+    message.sender = hasUsers ? MessageOutline.hashOf(view(message), PropertyNames.USER_ID) : 0;
     message.chargedAsMessage = true;
     account.charge(MemoryUse.MESSAGES, message.footprint());
     if (length >= LARGE) {

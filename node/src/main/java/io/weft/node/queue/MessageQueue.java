@@ -409,7 +409,8 @@ public final class MessageQueue {
     if (lastValues != null) {
       return false;
     }
-    Chunk chunk = place(hold, message.priority(), message.length(), message.group());
+    Chunk chunk =
+        place(hold, message.priority(), message.length(), message.group(), heap.senderOf(message));
     setTimes(chunk, message.timestamp(), message.expiration());
     makeReadyAt(message.deliveryTime(), chunk, chunk.filled - 1);
     return true;
@@ -428,7 +429,9 @@ public final class MessageQueue {
 
   /** Gives a message the last place of the chunk that is returned. It is not ready yet. */
   private Chunk append(StoredMessage message, long id) {
-    Chunk chunk = place(id, Envelope.priority(message.bytes, 0), message.length, message.group);
+    Chunk chunk =
+        place(
+            id, Envelope.priority(message.bytes, 0), message.length, message.group, message.sender);
     setTimes(chunk, Envelope.timestamp(message.bytes, 0), Envelope.expiration(message.bytes, 0));
     if (id > 0) {
       context.cache().put(chunk, chunk.filled - 1, message);
@@ -443,11 +446,13 @@ public final class MessageQueue {
     return chunk;
   }
 
-  private Chunk place(long id, int priority, int length, long group) {
+  private Chunk place(long id, int priority, int length, long group, long sender) {
     Chunk chunk = level(priority).append();
     int index = chunk.filled - 1;
     added++;
     load.add(1, length, id > 0);
+    heap.storedBytes().add(sender, length);
+    chunk.setSender(index, sender);
     chunk.setGroup(index, group);
     chunk.lengths[index] = length;
     chunk.ids[index] = id;
@@ -608,6 +613,7 @@ public final class MessageQueue {
       pace.onConsumed(releaseBytes(chunk, index));
     }
     load.add(-1, chunk.lengths[index], chunk.ids[index] > 0);
+    heap.storedBytes().add(chunk.sender(index), -chunk.lengths[index]);
     chunk.level.remove(chunk, index);
   }
 

@@ -27,6 +27,9 @@ public final class StoredMessage {
   /** A hash of the message's group, read once since each consumer would ask; 0 if it has none. */
   long group;
 
+  /** Whose {@link StoredBytes} it counts for. */
+  long sender;
+
   /** Its array has one of the sizes of {@link ArrayPool}. */
   boolean reusable;
 
@@ -47,6 +50,10 @@ public final class StoredMessage {
 
   public int length() {
     return length;
+  }
+
+  public long sender() {
+    return sender;
   }
 
   /** The heap that it takes. */

@@ -12,7 +12,8 @@ import io.weft.core.message.PropertyNames;
  * again for each message, by one thread at a time.
  *
  * <pre>
- * priority and flags (1) | timestamp (8) | if flagged: expiration (8), delivery time (8), group (8)
+ * priority and flags (1) | timestamp (8) | if flagged: expiration (8), delivery time (8), group (8),
+ *                                                      sender (8)
  * </pre>
  */
 public final class MessageOutline {
@@ -20,6 +21,7 @@ public final class MessageOutline {
   private static final int EXPIRES = 0x10;
   private static final int DELAYED = 0x20;
   private static final int GROUPED = 0x40;
+  private static final int STAMPED = 0x80;
 
   private final MessageView view = new MessageView();
   private int length;
@@ -28,14 +30,16 @@ public final class MessageOutline {
   private long expiration;
   private long deliveryTime;
   private long group;
+  private long sender;
 
   MessageOutline() {}
 
   /**
-   * Hashes a group's id by FNV-1a, and never to 0. Two groups with one hash would only share their
-   * consumer. Indexes hold these hashes, so the function must not change.
+   * Hashes a group's id or a user's name by FNV-1a, and never to 0. Two with one hash would only
+   * share their consumer, or their count of stored bytes. Indexes hold these hashes, so the
+   * function must not change.
    */
-  public static long groupOf(String id) {
+  public static long hash(String id) {
     long hash = 0xcbf29ce484222325L;
     for (int i = 0; i < id.length(); i++) {
       hash = (hash ^ id.charAt(i)) * 0x100000001b3L;
@@ -54,14 +58,17 @@ public final class MessageOutline {
     timestamp = Envelope.timestamp(bytes, offset);
     expiration = Envelope.expiration(bytes, offset);
     deliveryTime = Delays.deliveryTime(bytes, offset);
-    group = 0;
-    if (Envelope.hasHints(bytes, offset)) {
-      if (available < Envelope.bodyOffset(bytes, offset)) {
-        throw new MalformedException("only a part of a message's properties");
-      }
-      Object id = view.wrap(bytes, offset, available).property(PropertyNames.GROUP_ID);
-      group = id instanceof String text ? groupOf(text) : 0;
+    if (available < Envelope.bodyOffset(bytes, offset)) {
+      throw new MalformedException("only a part of a message's properties");
     }
+    view.wrap(bytes, offset, available);
+    group = Envelope.hasHints(bytes, offset) ? hashOf(view, PropertyNames.GROUP_ID) : 0;
+    sender = hashOf(view, PropertyNames.USER_ID);
+  }
+
+  /** The {@link #hash} of a property, or 0 if the message has no such string. */
+  public static long hashOf(MessageView message, String property) {
+    return message.property(property) instanceof String text ? hash(text) : 0;
   }
 
   void write(Encoder out) {
@@ -69,11 +76,13 @@ public final class MessageOutline {
         priority
             | (expiration == 0 ? 0 : EXPIRES)
             | (deliveryTime == 0 ? 0 : DELAYED)
-            | (group == 0 ? 0 : GROUPED));
+            | (group == 0 ? 0 : GROUPED)
+            | (sender == 0 ? 0 : STAMPED));
     out.putLong(timestamp);
     putUnlessZero(expiration, out);
     putUnlessZero(deliveryTime, out);
     putUnlessZero(group, out);
+    putUnlessZero(sender, out);
   }
 
   private static void putUnlessZero(long value, Encoder out) {
@@ -90,6 +99,7 @@ public final class MessageOutline {
     expiration = (flags & EXPIRES) == 0 ? 0 : in.getLong();
     deliveryTime = (flags & DELAYED) == 0 ? 0 : in.getLong();
     group = (flags & GROUPED) == 0 ? 0 : in.getLong();
+    sender = (flags & STAMPED) == 0 ? 0 : in.getLong();
   }
 
   /** The length of the whole message. */
@@ -118,5 +128,10 @@ public final class MessageOutline {
   /** The hash of its group, or 0. */
   public long group() {
     return group;
+  }
+
+  /** The hash of its {@code JMSXUserID}, or 0. */
+  public long sender() {
+    return sender;
   }
 }

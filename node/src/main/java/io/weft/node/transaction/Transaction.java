@@ -1,5 +1,6 @@
 package io.weft.node.transaction;
 
+import io.weft.core.access.UserLimits;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.settings.Printable;
@@ -142,7 +143,8 @@ public final class Transaction {
       SendTarget holder = router.holderOf(send.destination(), send.message());
       if (!holder.equals(send.destination()) && holder.firstFull() != null) {
         overLimit = ScheduledMessages.FULL;
-      } else if (admission.mayRefuse(holder)) {
+      } else if (admission.mayRefuse(holder)
+          || send.sender().account().limits().storedBytes() != UserLimits.UNLIMITED) {
         quotas = quotas == null ? admission.new QuotaCheck() : quotas;
         overLimit = quotas.add(holder, send.message(), send.sender());
       }

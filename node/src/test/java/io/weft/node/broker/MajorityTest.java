@@ -1,6 +1,5 @@
 package io.weft.node.broker;
 
-import io.weft.node.audit.AuditLog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.codec.Encoder;
@@ -14,6 +13,7 @@ import io.weft.core.protocol.Request;
 import io.weft.core.settings.Settings;
 import io.weft.node.access.Caller;
 import io.weft.node.admin.ReplicaGroup;
+import io.weft.node.audit.AuditLog;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.journal.Journal;
 import io.weft.node.journal.SimulatedDisk;
@@ -40,7 +40,8 @@ class MajorityTest {
     broker =
         new Broker(
             Settings.DEFAULTS,
-            new PolicyFile(Settings.DEFAULTS, AuditLog.NONE), AuditLog.NONE,
+            new PolicyFile(Settings.DEFAULTS, AuditLog.NONE),
+            AuditLog.NONE,
             new QueuedHost(),
             1,
             (host, replay) -> withoutSyncs(journal.open(host, replay)),

@@ -30,7 +30,7 @@ class RouterTest {
   private final QueuedHost host = new QueuedHost();
   private final Scheduler scheduler = new Scheduler(host);
   private final MessageHeap heap =
-      new MessageHeap(new MemoryAccount(1 << 30, MemoryAccount.Storage.JOURNAL), 1 << 20);
+      new MessageHeap(new MemoryAccount(1 << 30, MemoryAccount.Storage.JOURNAL), 1 << 20, false);
   private final JournalledStore node = new JournalledStore(host);
   private final Router router = new Router(scheduler, heap, node.store, 10);
   private final Destinations destinations =

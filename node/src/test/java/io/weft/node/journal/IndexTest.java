@@ -3,6 +3,7 @@ package io.weft.node.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -95,6 +96,40 @@ class IndexTest {
     Opened opened = Opened.indexing(Folders.diskOf(files), SEGMENT);
     assertThat(opened.outlined).isZero();
     assertThat(opened.replayed).containsExactly(1L, 2L);
+  }
+
+  /** After a crash a sealed segment can be active again, and an earlier release keeps the index. */
+  @Test
+  void theIndexOfASegmentBeforeItGrewIsIgnored() throws IOException {
+    new Opened(disk).close();
+    SimulatedDisk grown = Folders.diskOf(Folders.contents(disk));
+    Opened shorter = Opened.indexing(disk, SEGMENT);
+    addSegment(shorter, 10, 500);
+    shorter.close();
+    Opened longer = new Opened(grown, 0, 2 * SEGMENT);
+    addSegment(longer, 10, 500);
+    addSegment(longer, 10, 500);
+    longer.close();
+    String index = Folders.indexes(disk).get(0);
+    Map<String, byte[]> files = Folders.contents(grown);
+    files.put(index, Folders.contents(disk).get(index));
+
+    Opened opened = Opened.indexing(Folders.diskOf(files), SEGMENT);
+
+    assertThat(opened.outlined).isZero();
+    assertThat(opened.replayed).hasSize(20);
+  }
+
+  /**
+   * Later releases trust an index whose kinds they know, so these bytes must keep their meaning.
+   */
+  @Test
+  void anIndexHasTheBytesThatReleasesHaveWritten() throws IOException {
+    Opened opened = Opened.indexing(disk, SEGMENT);
+    addSegment(opened, 2, 2500);
+
+    assertThat(HexFormat.of().formatHex(Folders.contents(disk).get(Folders.indexes(disk).get(0))))
+        .isEqualTo("GOLDEN");
   }
 
   @Test

@@ -19,7 +19,7 @@ class MessageHeapTest {
   void aLargeMessageCountsForItsWholeRegionsUntilItIsFreed(int size) {
     MemoryAccount account = new MemoryAccount(HEAP, MemoryAccount.Storage.REPLICAS);
     account.setRegions(HeapRegions.ofG1(HEAP));
-    MessageHeap heap = new MessageHeap(account, HEAP / 3);
+    MessageHeap heap = new MessageHeap(account, HEAP / 3, false);
     byte[] bytes =
         new MessageWriter(new Encoder(0), BodyType.BYTES, new Address(Address.Kind.QUEUE, "q"))
             .body()

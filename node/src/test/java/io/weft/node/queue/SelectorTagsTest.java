@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class SelectorTagsTest {
   private final MessageHeap heap =
-      new MessageHeap(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE), 1 << 20);
+      new MessageHeap(new MemoryAccount(1 << 30, MemoryAccount.Storage.NONE), 1 << 20, false);
   private final Chunk chunk =
       new Chunk(
           new PriorityLevel(

@@ -8,6 +8,7 @@ import io.weft.core.message.BodyType;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageWriter;
 import io.weft.core.message.PropertyNames;
+import io.weft.core.message.UserStamp;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -91,7 +92,7 @@ class EntryReplayTest implements Store.Recovery {
       long queue = random.nextLong();
       byte[] message = message(priority, sent, expires, due, group);
       byte[] entry = entryOf(message, queue);
-      long hash = group.isEmpty() ? 0 : MessageOutline.groupOf(group);
+      long hash = group.isEmpty() ? 0 : MessageOutline.hash(group);
       Object facts =
           List.of(10L, queue, message.length, priority, sent, expires, due > sent ? due : 0, hash);
 
@@ -100,6 +101,18 @@ class EntryReplayTest implements Store.Recovery {
       replay.entry(10, 1, id -> true, entry, 0, entry.length);
       assertThat(seen).containsExactly(facts, facts);
     }
+  }
+
+  /** Indexes on disk hold these bytes, so they must keep their meaning. */
+  @Test
+  void anOutlineHasTheBytesThatReleasesHaveWritten() {
+    byte[] plain = message(7, 0x11, 0x33, 0x22, "group");
+    UserStamp stamp = UserStamp.of("ann");
+    byte[] stamped = new byte[plain.length + stamp.size()];
+    stamp.copy(plain, 0, plain.length, stamped);
+    byte[] entry = entryOf(stamped, 5);
+
+    assertThat(HexFormat.of().formatHex(outlineOf(entry, entry.length))).isEqualTo("GOLDEN");
   }
 
   @Test

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 public final class MembershipAdmin implements ReplicaGroup {
   private static final long PATIENCE_MILLIS = 10_000;
 
+  /** The group takes no change until the successor is level, so it must be nearly so. */
+  private static final long MOST_LAG_TO_LEAD = 32;
+
   private final RatisServer raft;
   private final ReplicaFolder folder;
 
@@ -84,14 +87,18 @@ public final class MembershipAdmin implements ReplicaGroup {
     }
     FollowerAppender appender = raft.raftTransport.appenders.get(name);
     if (appender != null) {
-      long lag = raft.division.getRaftLog().getLastCommittedIndex() - appender.nextIndex() + 1;
       Role role = appender.isJoining() ? Role.JOINING : Role.FOLLOWER;
       return new NodeSnapshot.Replica(
-          name, address, role, false, Math.max(0, lag), appender.silentMillis());
+          name, address, role, false, lagOf(appender), appender.silentMillis());
     }
     Role role = isSelf && !folder.member().isVoter() ? Role.JOINING : Role.FOLLOWER;
     long silence = isSelf || !raft.leader().isEmpty() ? 0 : raft.raftTransport.silentMillis(name);
     return new NodeSnapshot.Replica(name, address, role, isSelf, reportedLag(name), silence);
+  }
+
+  private long lagOf(FollowerAppender follower) {
+    return Math.max(
+        0, raft.division.getRaftLog().getLastCommittedIndex() - follower.nextIndex() + 1);
   }
 
   /** A replica's lag as a follower sees it, from the commit indexes that the leader passes on. */
@@ -152,6 +159,9 @@ public final class MembershipAdmin implements ReplicaGroup {
     require(
         !successor.isJoining(),
         replica + " is still catching up. Try again when weft stat shows it as a follower");
+    if (lagOf(successor) > MOST_LAG_TO_LEAD) {
+      return false;
+    }
     handOver =
         CompletableFuture.supplyAsync(
             () -> handOver(successor),

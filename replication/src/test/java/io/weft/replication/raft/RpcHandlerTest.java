@@ -80,7 +80,7 @@ class RpcHandlerTest {
             snapshots,
             machine,
             new ReplicaCapacities(folder, journal, machine),
- new ClientAddresses("a", () -> ReplicaList.parse("a=localhost:1")));
+            new ClientAddresses("a", () -> ReplicaList.parse("a=localhost:1")));
   }
 
   @AfterEach
