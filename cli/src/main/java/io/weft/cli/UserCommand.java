@@ -178,11 +178,15 @@ final class UserCommand {
     System.out.println("Wrote the limits of the user " + Printable.quote(name));
   }
 
-  private static long limitOf(Setting<Long> limit, @Nullable String given, long old) {
+  private static long limitOf(Setting<Long> limit, @Nullable String given, long old) throws IOException {
     if (given == null) {
       return old;
     }
-    return given.equalsIgnoreCase("none") ? UserLimits.UNLIMITED : limit.parse(given);
+    try {
+      return given.equalsIgnoreCase("none") ? UserLimits.UNLIMITED : limit.parse(given);
+    } catch (IllegalArgumentException e) {
+      throw new IOException(e.getMessage(), e);
+    }
   }
 
   @Command(

@@ -1,5 +1,8 @@
 package io.weft.spring;
 
+import org.junit.jupiter.api.io.TempDir;
+import java.util.stream.Stream;
+import java.nio.file.Path;
 import static io.weft.spring.Contexts.refusal;
 import static io.weft.spring.Contexts.settings;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -27,20 +30,20 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 class PropertiesTest {
   @Test
-  void everySettingOfAConnectionOrANodeCanBeGiven() {
+  void everySettingOfAConnectionOrANodeCanBeGiven(@TempDir Path audit) {
     List<Setting<?>> all = new ArrayList<>(ClientSettings.ALL);
     all.addAll(NodeSettings.ALL);
     all.removeIf(setting -> setting.defaultText().isEmpty());
 
     Settings given =
         settings(
-            all.stream()
+            Stream.concat(Stream.of("weft.node.auditFolder=" + audit), all.stream()
                 .map(
                     each ->
                         (NodeSettings.ALL.contains(each) ? "weft.node." : "weft.")
                             + each.name()
                             + "="
-                            + each.defaultText())
+                            + each.defaultText()))
                 .toArray(String[]::new));
 
     assertThat(all)

@@ -129,7 +129,7 @@ class IndexTest {
     addSegment(opened, 2, 2500);
 
     assertThat(HexFormat.of().formatHex(Folders.contents(disk).get(Folders.indexes(disk).get(0))))
-        .isEqualTo("GOLDEN");
+        .isEqualTo("5746544a01000000d99cb81973d51abb0100000000000000010000000000000022b849d5b060174f" + "2b9995130a0000000100000000000000010000000000000000011ce013000100e013f12f140cec40" + "bc1e0c0000000200000000000000010000000000000005c5e302224005c6e30223401b3c6dc53ef6" + "05a62000000003000000020000000100000000000000e1a2a353b8daeab4c4090000010000000100" + "0000020000000000000000140000");
   }
 
   @Test
@@ -145,7 +145,11 @@ class IndexTest {
     LongStream.rangeClosed(1, 10).forEach(opened.journal::release);
     opened.rest();
     assertThat(Folders.indexes(disk)).isEmpty();
-    assertThat(opened.journal.usage().bytes()).isEqualTo(Folders.bytes(disk));
+    Opened plain = new Opened(new SimulatedDisk(1, 1 << 30), 0, SEGMENT);
+    addSegment(plain, 10, 500);
+    LongStream.rangeClosed(1, 10).forEach(plain.journal::release);
+    plain.rest();
+    assertThat(opened.journal.usage().bytes()).isEqualTo(plain.journal.usage().bytes());
   }
 
   @Test

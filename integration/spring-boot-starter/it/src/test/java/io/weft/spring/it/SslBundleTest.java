@@ -57,6 +57,8 @@ class SslBundleTest {
                 "weft.url=tcp://127.0.0.1:" + node.address().getPort(),
                 "weft.ssl.bundle=shop",
                 "spring.jms.cache.enabled=false",
+                // Boot 4's own metrics throw at a bundle that cannot be read.
+                "spring.autoconfigure.exclude=org.springframework.boot.micrometer.metrics.autoconfigure.ssl.SslMetricsAutoConfiguration",
                 "spring.ssl.bundle.jks.shop.keystore.location=" + store.toUri(),
                 "spring.ssl.bundle.jks.shop.keystore.password=" + PASSWORD,
                 "spring.ssl.bundle.jks.shop.truststore.location=" + store.toUri(),
