@@ -178,7 +178,8 @@ final class UserCommand {
     System.out.println("Wrote the limits of the user " + Printable.quote(name));
   }
 
-  private static long limitOf(Setting<Long> limit, @Nullable String given, long old) throws IOException {
+  private static long limitOf(Setting<Long> limit, @Nullable String given, long old)
+      throws IOException {
     if (given == null) {
       return old;
     }

@@ -1,8 +1,5 @@
 package io.weft.spring;
 
-import org.junit.jupiter.api.io.TempDir;
-import java.util.stream.Stream;
-import java.nio.file.Path;
 import static io.weft.spring.Contexts.refusal;
 import static io.weft.spring.Contexts.settings;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,10 +13,13 @@ import io.weft.core.settings.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -37,13 +37,15 @@ class PropertiesTest {
 
     Settings given =
         settings(
-            Stream.concat(Stream.of("weft.node.auditFolder=" + audit), all.stream()
-                .map(
-                    each ->
-                        (NodeSettings.ALL.contains(each) ? "weft.node." : "weft.")
-                            + each.name()
-                            + "="
-                            + each.defaultText()))
+            Stream.concat(
+                    Stream.of("weft.node.auditFolder=" + audit),
+                    all.stream()
+                        .map(
+                            each ->
+                                (NodeSettings.ALL.contains(each) ? "weft.node." : "weft.")
+                                    + each.name()
+                                    + "="
+                                    + each.defaultText()))
                 .toArray(String[]::new));
 
     assertThat(all)

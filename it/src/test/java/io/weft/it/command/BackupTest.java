@@ -81,7 +81,7 @@ class BackupTest extends CommandFixture {
             "role admin manage #",
             "role reader consume #",
             TestUsers.user("ann", "admin"),
-            TestUsers.user("bo", "admin,reader"));
+            TestUsers.user("bo", "admin", "reader"));
     try (TestNode guarded = TestNode.start("tcp", users, "data=" + folder.resolve("data"))) {
       Function<String, Weft.Outcome> backUpAs =
           user ->

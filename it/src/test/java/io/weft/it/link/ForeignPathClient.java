@@ -161,7 +161,8 @@ final class ForeignPathClient {
           .isInstanceOf(JMSSecurityRuntimeException.class);
       assertThatThrownBy(() -> stranger.createProducer().send(orders, "forged"))
           .isInstanceOf(JMSSecurityRuntimeException.class);
-      assertThat(pathMappings()).as("for a user without the right").isEqualTo(mapped);
+      // The collector may have unmapped the receipts meanwhile.
+      assertThat(pathMappings()).as("for a user without the right").isSubsetOf(mapped);
     }
     System.out.println("damaged");
     Thread.sleep(Long.MAX_VALUE);

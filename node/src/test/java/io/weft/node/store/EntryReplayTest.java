@@ -112,7 +112,15 @@ class EntryReplayTest implements Store.Recovery {
     stamp.copy(plain, 0, plain.length, stamped);
     byte[] entry = entryOf(stamped, 5);
 
-    assertThat(HexFormat.of().formatHex(outlineOf(entry, entry.length))).isEqualTo("00010500000000000000" + "f7" + "1100000000000000" + "3300000000000000" + "2200000000000000" + "8ce0f64629e457dc" + "b8fc1f05199df7e6");
+    assertThat(HexFormat.of().formatHex(outlineOf(entry, entry.length)))
+        .isEqualTo(
+            "00010500000000000000"
+                + "f7"
+                + "1100000000000000"
+                + "3300000000000000"
+                + "2200000000000000"
+                + "8ce0f64629e457dc"
+                + "b8fc1f05199df7e6");
   }
 
   @Test

@@ -28,11 +28,12 @@ public class Crash extends HttpServlet {
       TransactionManager transactions =
           InitialContext.doLookup(System.getProperty("crash.manager"));
       transactions.begin();
-      // Branches commit in the order in which they were enlisted.
+      // Servers differ in the end of the list from which they commit.
       transactions.getTransaction().enlistResource(new Halting());
       try (JMSContext context = factory.createContext()) {
         context.createProducer().send(context.createQueue("recovered"), "in doubt");
       }
+      transactions.getTransaction().enlistResource(new Halting());
       transactions.commit();
     } catch (Exception e) {
       throw new ServletException(e);
