@@ -104,8 +104,8 @@ abstract class Scenarios {
   void crashInDoubt() throws XAException {
     awaitNothingInDoubt();
     assertThatThrownBy(() -> ask("crash")).isInstanceOf(IOException.class);
-    assertThat(inDoubt()).hasSize(1);
     assertEmpty("recovered");
+    assertThat(inDoubt()).hasSize(1);
   }
 
   void assertRecovered() throws XAException {

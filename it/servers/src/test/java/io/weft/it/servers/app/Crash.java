@@ -8,6 +8,7 @@ import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.transaction.TransactionManager;
+import jakarta.transaction.UserTransaction;
 import javax.naming.InitialContext;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -27,14 +28,15 @@ public class Crash extends HttpServlet {
       ConnectionFactory factory = InitialContext.doLookup(System.getProperty("crash.factory"));
       TransactionManager transactions =
           InitialContext.doLookup(System.getProperty("crash.manager"));
-      transactions.begin();
-      // Servers differ in the end of the list from which they commit.
+      // Payara enlists connections only in a transaction that was begun this way.
+      UserTransaction transaction = InitialContext.doLookup("java:comp/UserTransaction");
+      transaction.begin();
+      // Branches commit in the order in which they were enlisted.
       transactions.getTransaction().enlistResource(new Halting());
       try (JMSContext context = factory.createContext()) {
         context.createProducer().send(context.createQueue("recovered"), "in doubt");
       }
-      transactions.getTransaction().enlistResource(new Halting());
-      transactions.commit();
+      transaction.commit();
     } catch (Exception e) {
       throw new ServletException(e);
     }
