@@ -81,7 +81,13 @@ final class BackupCommand implements Callable<Integer> {
   }
 
   private void checkEmpty() throws IOException {
-    if (Files.isDirectory(folder)) {
+    if (folder.toString().isEmpty()) {
+      throw new IOException("DIR is empty. Name a folder for the backup.");
+    } else if (Files.isSymbolicLink(folder) && !Files.exists(folder)) {
+      throw new IOException(
+          Printable.quote(folder.toString())
+              + " is a link to nothing. Make the folder that it names.");
+    } else if (Files.isDirectory(folder)) {
       try (Stream<Path> files = Files.list(folder)) {
         // A file system's root has the first, and a backup that failed leaves the second.
         if (files.anyMatch(
@@ -161,7 +167,12 @@ final class BackupCommand implements Callable<Integer> {
       return check(disk);
     } catch (IOException | JMSException e) {
       written.forEach(name -> Quietly.close(() -> disk.delete(name)));
-      throw e;
+      throw new IOException(
+          Printable.reason(e).replaceFirst("\\.$", "")
+              + ". There is no backup in "
+              + Printable.quote(folder.toString())
+              + ".",
+          e);
     }
   }
 }

@@ -14,6 +14,7 @@ import io.weft.core.tls.Tls;
 import io.weft.node.Node;
 import io.weft.node.RunningNode;
 import io.weft.node.access.Users;
+import io.weft.node.audit.AuditLog;
 import io.weft.node.hello.ListeningPort;
 import io.weft.replication.Replica;
 import java.io.IOException;
@@ -101,6 +102,7 @@ final class NodeCommand implements Callable<Integer> {
     boolean hasUsers = Users.of(config.settings()).areRequired();
     try {
       Tls.ofNode(config.settings());
+      AuditLog.check(config.settings());
       ListeningPort.checkExposure(
           config.address(), hasUsers, config.settings().get(NodeSettings.ALLOW_ANONYMOUS));
       if (ReplicaSettings.wantsReplica(config.settings())) {

@@ -33,6 +33,9 @@ final class ReplicaCommand implements Callable<Integer> {
 
   private static final long LEAD_MILLIS = 10_000;
 
+  /** A new leader is ready by then, so the next connection does not warn that there is none. */
+  private static final long HAND_OVER_MILLIS = 1000;
+
   /** The most connections to try. A change of leader ends one of them. */
   private static final int MOST_CONNECTIONS = 5;
 
@@ -72,6 +75,7 @@ final class ReplicaCommand implements Callable<Integer> {
         if (!isLinkLost || connections == MOST_CONNECTIONS) {
           throw e;
         }
+        Thread.sleep(HAND_OVER_MILLIS);
       }
     }
   }

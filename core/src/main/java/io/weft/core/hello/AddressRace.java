@@ -18,6 +18,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,25 +48,30 @@ final class AddressRace implements AutoCloseable {
   private final Settings settings;
   private final DialState dialState;
   private final long patienceMillis;
+  private final boolean expectsReplicas;
   private final BiConsumer<Candidate, IOException> onFailure;
   private Deadline nextStart = Deadline.afterMillis(0);
   private boolean areIndependent;
   private boolean hasMetSilence;
+  private boolean hasMetBusyPort;
 
   /**
    * Makes a race with no candidates.
    *
    * @param patienceMillis how long an address may be silent, once the nodes are known to be
    *     replicas
+   * @param expectsReplicas whether another connection has found them to be
    */
   AddressRace(
       Settings settings,
       DialState dialState,
       long patienceMillis,
+      boolean expectsReplicas,
       BiConsumer<Candidate, IOException> onFailure) {
     this.settings = settings;
     this.dialState = dialState;
     this.patienceMillis = patienceMillis;
+    this.expectsReplicas = expectsReplicas;
     this.onFailure = onFailure;
   }
 
@@ -86,6 +92,15 @@ final class AddressRace implements AutoCloseable {
   /** Whether an address has been left because it was silent. */
   boolean hasMetSilence() {
     return hasMetSilence;
+  }
+
+  /** Whether an address has accepted a socket, and then stayed silent or hung up. */
+  boolean hasMetBusyPort() {
+    return hasMetBusyPort;
+  }
+
+  private boolean areReplicas() {
+    return expectsReplicas || dialState.hasMetReplica;
   }
 
   /** Drops the candidates that match. */
@@ -125,13 +140,14 @@ final class AddressRace implements AutoCloseable {
   /** Deals with the attempts that have ended or are overdue, up to one that may be used. */
   private @Nullable Reached collect() throws InterruptedIOException {
     for (Attempt each : List.copyOf(attempts)) {
-      boolean isOverdue = each.isRunning() && dialState.hasMetReplica && each.patience.hasPassed();
+      boolean isOverdue = each.isRunning() && areReplicas() && each.patience.hasPassed();
       if (!each.hasEnded && !isOverdue) {
         continue;
       }
       int place = attempts.indexOf(each);
       attempts.remove(place);
       hasMetSilence |= isOverdue;
+      hasMetBusyPort |= each.isUnwelcomed();
       if (each.hasEnded && each.address != null) {
         settled.add(new InetSocketAddress(each.address, each.candidate.endpoint().port()));
       }
@@ -183,7 +199,7 @@ final class AddressRace implements AutoCloseable {
     next.patience = Deadline.afterMillis(patienceMillis);
     nextStart = Deadline.afterMillis(STAGGER_MILLIS);
     boolean cannotBlock = next.address == null && !next.candidate.endpoint().canMove();
-    if (cannotBlock || (attempts.size() == 1 && !dialState.hasMetReplica)) {
+    if (cannotBlock || (attempts.size() == 1 && !areReplicas())) {
       next.run();
     } else {
       Thread thread = new Thread(next, "weft-dial");
@@ -197,7 +213,7 @@ final class AddressRace implements AutoCloseable {
   private long millisUntilDue() {
     long millis = nextToStart() == null ? Integer.MAX_VALUE : nextStart.remainingMillis();
     for (Attempt each : attempts) {
-      if (each.isRunning() && dialState.hasMetReplica) {
+      if (each.isRunning() && areReplicas()) {
         millis = Math.min(millis, each.patience.remainingMillis());
       }
     }
@@ -220,6 +236,7 @@ final class AddressRace implements AutoCloseable {
     List<InetAddress> addresses = List.of();
     @Nullable Reached reached;
     @Nullable Exception failure;
+    private volatile @Nullable ClientHandshake hello;
     private boolean isCancelled;
 
     Attempt(Candidate candidate, @Nullable InetAddress address) {
@@ -229,6 +246,11 @@ final class AddressRace implements AutoCloseable {
 
     boolean isRunning() {
       return isStarted && !hasEnded;
+    }
+
+    boolean isUnwelcomed() {
+      ClientHandshake begun = hello;
+      return begun != null && begun.isAwaitingWelcome() && !(failure instanceof SSLException);
     }
 
     @Override
@@ -258,6 +280,7 @@ final class AddressRace implements AutoCloseable {
 
     private void reach(InetAddress node) throws IOException {
       ClientHandshake handshake = new ClientHandshake(candidate.endpoint(), settings, dialState);
+      hello = handshake;
       boolean isKept = false;
       try {
         HandshakeMessage.Welcome welcome = handshake.reachAt(node, candidate.group());

@@ -58,6 +58,8 @@ final class ClientHandshake implements AutoCloseable {
   /** The timeout of the current wait, for the error message. */
   private long waitMillis;
 
+  private volatile boolean isAwaitingWelcome;
+
   private record HelloSocket(
       SocketChannel socket, HandshakeFraming framing, @Nullable TlsChannel channel) {}
 
@@ -167,6 +169,11 @@ final class ClientHandshake implements AutoCloseable {
     return ready;
   }
 
+  /** Whether something has accepted the socket, and has not welcomed it. Any thread may call. */
+  boolean isAwaitingWelcome() {
+    return isAwaitingWelcome;
+  }
+
   Endpoint endpoint() {
     return endpoint;
   }
@@ -229,6 +236,7 @@ final class ClientHandshake implements AutoCloseable {
     } catch (Declined e) {
       throw new IOException(Printable.reason(e), e);
     }
+    isAwaitingWelcome = false;
     // An address that holds on the replicas' network may lead anywhere on the client's.
     if (group != 0 && heard.group() != group) {
       throw new IOException("another node is there than the replica that was named.");
@@ -311,6 +319,7 @@ final class ClientHandshake implements AutoCloseable {
     try {
       HandshakeFraming.prepare(socket);
       connect(socket, new InetSocketAddress(node, endpoint.port()), toConnect);
+      isAwaitingWelcome = true;
       greeted = greet(socket, toAnswer);
       return greeted;
     } catch (EOFException e) {

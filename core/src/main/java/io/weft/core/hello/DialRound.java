@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * follower to relay. For one thread, and one use.
  */
 public final class DialRound {
+  /** How long a leader may seem busy or new, before it is taken to be out of reach. */
+  private static final long BUSY_NANOS = TimeUnit.SECONDS.toNanos(5);
+
   /** An attempt that has failed. The exception's message is for users. */
   public record Miss(Endpoint endpoint, IOException cause) {}
 
@@ -37,6 +41,9 @@ public final class DialRound {
   private @Nullable Referral referral;
   private boolean isLeaderReached;
   private boolean isDeadEnd;
+
+  /** Whether a replica has broken off a hello or has had no leader, as a new leader does. */
+  private boolean isUnsettled;
 
   /** A follower that has named its leader. Its hello is kept open, in case it is to relay. */
   private record Referral(AddressRace.Reached follower, String leader) {}
@@ -64,10 +71,11 @@ public final class DialRound {
 
   /** Returns the link, or null if {@link #misses} says why there is none. */
   public @Nullable ClientLink run() {
+    KnownGroup.Members members = known.members();
+    boolean isKnown = members.group() != 0;
     try (AddressRace race =
-        new AddressRace(settings, dialState, patienceMillis, this::onUnreached)) {
+        new AddressRace(settings, dialState, patienceMillis, isKnown, this::onUnreached)) {
       listed.forEach(each -> race.add(new AddressRace.Candidate(each, 0)));
-      KnownGroup.Members members = known.members();
       addReplicas(race, members.group(), members.addresses(), endpoint);
       for (AddressRace.Reached next = race.next(); next != null; next = race.next()) {
         ClientLink link = finish(next, race);
@@ -76,15 +84,9 @@ public final class DialRound {
           return link;
         }
       }
-      if (referral == null || isLeaderReached) {
-        return null;
-      }
-      // A relayed connection stays so. A leader that is only busy gets a second round first.
-      boolean mayBeBusy =
-          race.hasMetSilence()
-              && !known.isOutOfReach(referral.leader())
-              && !known.wasSilent(referral.leader(), beganNanos);
-      return mayBeBusy ? null : relay(referral);
+      // Behind a balancer, the next round may land on a replica that answers.
+      dialState.hasMetReplica |= isKnown && race.hasMetSilence();
+      return referral != null && isOutOfReach(referral.leader(), race) ? relay(referral) : null;
     } catch (InterruptedIOException e) {
       misses.add(new Miss(endpoint, e));
       return null;
@@ -93,6 +95,21 @@ public final class DialRound {
         referral.follower().handshake().close();
       }
     }
+  }
+
+  /**
+   * A relayed connection stays so, without RDMA or shared memory. So a leader gets further rounds
+   * if it may only be busy or new, and a second one if packets may have been lost.
+   */
+  private boolean isOutOfReach(String leader, AddressRace race) {
+    if (isLeaderReached) {
+      return false;
+    } else if (known.isOutOfReach(leader)) {
+      return true;
+    } else if (isUnsettled || race.hasMetBusyPort()) {
+      return known.wasMissed(leader, beganNanos - BUSY_NANOS);
+    }
+    return !race.hasMetSilence() || known.wasMissed(leader, beganNanos);
   }
 
   /** Where the link was made. */
@@ -147,10 +164,12 @@ public final class DialRound {
       return linked(Dialer.link(node.handshake(), dialState), node);
     } catch (NotLeaderException e) {
       misses.add(new Miss(endpoint, e));
+      isUnsettled |= !e.answer().hasLeader();
       follow(node, e.answer(), race);
     } catch (IOException | ClientHandshake.Declined | MalformedException e) {
       misses.add(new Miss(endpoint, Dialer.failure(endpoint, e)));
       isLeaderReached |= isNamedLeader(node);
+      isUnsettled = true;
       // Each replica has a users file of its own, and this one's may be behind the leader's.
       if (e instanceof LoginDeniedException && !dialState.hasMetReplica) {
         race.drop(any -> true);

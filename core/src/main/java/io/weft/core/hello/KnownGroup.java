@@ -25,9 +25,9 @@ public final class KnownGroup {
 
   private record OutOfReach(String leader, Deadline until) {}
 
-  private record Silence(String leader, long sinceNanos) {}
+  private record Miss(String leader, long sinceNanos) {}
 
-  private volatile @Nullable Silence silence;
+  private volatile @Nullable Miss firstMiss;
   private volatile Members members = new Members(0, List.of());
   private volatile @Nullable OutOfReach outOfReach;
 
@@ -54,18 +54,20 @@ public final class KnownGroup {
     members = new Members(group, addresses.stream().limit(ReplicaList.MOST + 1).toList());
   }
 
-  /** Notes that a leader is silent, and tells whether it was so before a time too. */
-  boolean wasSilent(String leader, long beforeNanos) {
-    Silence last = silence;
+  /**
+   * Notes that a leader was not reached, and tells whether that has been so since before a time.
+   */
+  boolean wasMissed(String leader, long beforeNanos) {
+    Miss last = firstMiss;
     if (last != null && last.leader().equals(leader)) {
       return last.sinceNanos() - beforeNanos < 0;
     }
-    silence = new Silence(leader, System.nanoTime());
+    firstMiss = new Miss(leader, System.nanoTime());
     return false;
   }
 
   void onLeaderReached() {
-    silence = null;
+    firstMiss = null;
   }
 
   void onRelayed(String leader) {

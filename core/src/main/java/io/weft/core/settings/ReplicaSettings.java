@@ -95,6 +95,7 @@ public final class ReplicaSettings {
       return text;
     }
     Setting.require(!text.contains("//"), "HOST or HOST:PORT, with no scheme");
+    Setting.require(!text.strip().matches("\\d+"), "HOST or HOST:PORT, and not a port alone");
     Endpoint address;
     try {
       address = Endpoint.parse("tcp", text);

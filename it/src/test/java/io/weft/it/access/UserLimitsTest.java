@@ -119,6 +119,25 @@ class UserLimitsTest extends AccessFixture {
   }
 
   @Test
+  void aWorkerAtItsLimitMayForwardWhatItConsumes() throws Exception {
+    start(users("maxStoredBytes=1MiB"));
+    for (int i = 0; i < 5; i++) {
+      send(as("ann"), queue("in"), LARGE);
+    }
+    start(users("maxStoredBytes=1000"));
+    Session worker = connect("ann", "").createSession(Session.SESSION_TRANSACTED);
+    MessageConsumer input = worker.createConsumer(queue("in"));
+
+    for (int i = 0; i < 5; i++) {
+      next(input);
+      send(worker, queue("out"), "done");
+      worker.commit();
+    }
+
+    send(as("ann"), queue("other"), "there is room");
+  }
+
+  @Test
   void nonPersistentSendsWaitAtTheLimitAndNoneIsLost() throws Exception {
     start(users("maxStoredBytes=150000"));
     Session ann = as("ann");

@@ -16,6 +16,7 @@ import jakarta.jms.JMSContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -74,14 +75,28 @@ class BackupTest extends CommandFixture {
   }
 
   @Test
+  void aBackupsFolderIsMadePrivateAndMustHaveAName() throws Exception {
+    restartWith("data=" + folder.resolve("data"));
+    Path open = Files.createDirectory(folder.resolve("open"));
+    Path dangling = Files.createSymbolicLink(folder.resolve("link"), folder.resolve("nothing"));
+
+    run("backup", "" + open).success();
+
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(open)))
+        .isEqualTo("rwx------");
+    assertThat(run("backup", "").failure(1)).contains("Name a folder");
+    assertThat(run("backup", "" + dangling).failure(1)).contains("a link to nothing");
+  }
+
+  @Test
   void aBackupNeedsTheRightToReadEveryMessage() throws Exception {
     String users =
         TestUsers.write(
             folder,
-            "role admin manage #",
+            "role boss manage #",
             "role reader consume #",
-            TestUsers.user("ann", "admin"),
-            TestUsers.user("bo", "admin", "reader"));
+            TestUsers.user("ann", "boss"),
+            TestUsers.user("bo", "boss", "reader"));
     try (TestNode guarded = TestNode.start("tcp", users, "data=" + folder.resolve("data"))) {
       Function<String, Weft.Outcome> backUpAs =
           user ->

@@ -148,6 +148,24 @@ class OneAddressTest extends GroupFixture {
   }
 
   @Test
+  void aLeaderThatHangsUpOrIsSlowForAMomentIsNotRelayedTo() throws Exception {
+    ServerSocket gateway = own(new ServerSocket(0, 500, InetAddress.getLoopbackAddress()));
+    gateway.setSoTimeout((int) TestNode.PATIENCE_MILLIS);
+    group.use("advertise=127.0.0.1:" + gateway.getLocalPort());
+    group.form();
+    String url = group.url(follower());
+    CompletableFuture<Void> sent = CompletableFuture.runAsync(() -> send(url, QUEUE, "in the end"));
+
+    gateway.accept().close();
+    own(gateway.accept());
+    gateway.accept().close();
+    gateway.close();
+
+    assertThat(sent).succeedsWithin(Duration.ofMillis(TestNode.PATIENCE_MILLIS));
+    assertThat(drain(group.url("abc"))).containsExactly("in the end");
+  }
+
+  @Test
   void aClientGoesToTheAddressThatTheLeaderAdvertises() throws Exception {
     Map<String, Cable> gateways = new HashMap<>();
     for (String name : List.of("a", "b", "c")) {

@@ -52,6 +52,10 @@ public final class AuditLog {
     if (folder == null) {
       return NONE;
     }
+    // Only a folder that was asked for is tried at once: a node must start on a full disk.
+    if (!settings.get(AuditSettings.FOLDER).isEmpty()) {
+      makeWritable(folder);
+    }
     AuditLog log = new AuditLog();
     long share = settings.get(AuditSettings.LIMIT) / Trail.values().length;
     for (Trail trail : Trail.values()) {
@@ -61,7 +65,14 @@ public final class AuditLog {
     return log;
   }
 
-  /** Only a folder that was asked for is tried at once: a node must start on a full disk. */
+  /** Throws what {@link #of} would, as far as that can be told without making a folder. */
+  public static void check(Settings settings) throws IOException {
+    Path folder = folderOf(settings);
+    if (folder != null && Files.exists(folder) && !settings.get(AuditSettings.FOLDER).isEmpty()) {
+      makeWritable(folder);
+    }
+  }
+
   private static @Nullable Path folderOf(Settings settings) throws IOException {
     String named = settings.get(AuditSettings.FOLDER);
     String data = settings.get(NodeSettings.DATA);
@@ -78,13 +89,13 @@ public final class AuditLog {
       return null;
     }
     try {
-      return named.isEmpty() ? Path.of(data, "audit") : writable(Path.of(named));
+      return named.isEmpty() ? Path.of(data, "audit") : Path.of(named);
     } catch (InvalidPathException e) {
       throw new IOException("The folder " + Printable.quote(e.getInput()) + " is not a path", e);
     }
   }
 
-  private static Path writable(Path folder) throws IOException {
+  private static void makeWritable(Path folder) throws IOException {
     String problem = "The auditFolder " + TrailFiles.quoted(folder) + " cannot be ";
     try {
       TrailFiles.makeFolder(folder);
@@ -94,7 +105,6 @@ public final class AuditLog {
     if (!Files.isWritable(folder)) {
       throw new IOException(problem + "written by this user");
     }
-    return folder;
   }
 
   private static long millis() {

@@ -266,7 +266,9 @@ final class ProducerHandler {
             : null;
     String noDisk = journalled ? admission.whyNoDisk(holder, message.footprint()) : null;
     String overLimit = admission.whyOverLimit(sender.account(), holder);
-    if (overLimit != null
+    if (overLimit != null && !awaited) {
+      stall(session, "It has no room, because " + overLimit, 0);
+    } else if (overLimit != null
         || (refusal != null
             && (awaited || !route.leftBeforeClientKnew(message.length() - stamp.size())))) {
       // A send that nobody waits for cannot fail, so it is repeated until there is room.

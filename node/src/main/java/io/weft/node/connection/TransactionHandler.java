@@ -125,7 +125,18 @@ final class TransactionHandler {
     check(commit.consumed());
     commit.receipts().forEach(receipt -> consumers.queueConsumer(receipt.consumer()));
     ClientSession session = sessions.get(commit.session());
-    session.transactions.local().check();
+    session
+        .transactions
+        .local()
+        .check(
+            user ->
+                commit.consumed().stream()
+                    .mapToLong(
+                        run ->
+                            consumers
+                                .queueConsumer(run.consumer())
+                                .bytesOf(user, run.first(), run.last()))
+                    .sum());
     boolean hasSends = !session.transactions.local().isEmpty();
     long releases = store.releases();
     store.sequences().advance(session.producerSequence, commit.sequence(), hasSends);

@@ -4,6 +4,7 @@ import io.weft.core.access.UserAccount;
 import io.weft.core.access.UserLimits;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.protocol.FrameKind;
+import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.node.access.Users;
 import io.weft.node.memory.MemoryAccount;
@@ -56,13 +57,17 @@ public final class Admission {
   /** Why a user who has so many more bytes on their way may store no further message, or null. */
   public @Nullable String whyOverLimit(UserAccount user, long pending) {
     long limit = user.limits().storedBytes();
-    return limit == UserLimits.UNLIMITED || heap.storedBytes().of(user.name()) + pending < limit
-        ? null
-        : "the waiting messages of "
+    if (limit == UserLimits.UNLIMITED || heap.storedBytes().of(user.name()) + pending < limit) {
+      return null;
+    }
+    String reason =
+        "the waiting messages of "
             + user
             + " have reached that user's maxStoredBytes ("
             + Printable.size(limit)
             + ")";
+    LogOnce.warn("Sends wait or fail, because " + reason);
+    return reason;
   }
 
   /** The same for a send to a target, which takes any if no queue would hold it. */
@@ -177,18 +182,29 @@ public final class Admission {
    */
   public final class QuotaCheck {
     private final Map<MessageQueue, long[]> added = new HashMap<>();
-    private long addedBytes;
+
+    /** By how much the sender's stored bytes grow. */
+    private long growth;
+
+    public QuotaCheck() {}
+
+    /** For sends that go with the consumption of so many of their sender's stored bytes. */
+    public QuotaCheck(long consumed) {
+      growth = -consumed;
+    }
 
     /** Adds a send, and returns why a quota refuses it, or null. */
     public @Nullable String add(SendTarget target, StoredMessage message, ClientIdentity sender) {
       routing.clear();
       target.route(message, sender, routing);
+      long before = growth;
+      growth += (long) routing.queues.size() * message.length();
+      // Otherwise a worker that forwards its user's messages could never get back under the limit.
       String overLimit =
-          routing.queues.isEmpty() ? null : whyOverLimit(sender.account(), addedBytes);
+          growth <= Math.max(0, before) ? null : whyOverLimit(sender.account(), before);
       if (overLimit != null) {
         return overLimit;
       }
-      addedBytes += (long) routing.queues.size() * message.length();
       for (MessageQueue queue : routing.queues) {
         long[] countAndLength = added.computeIfAbsent(queue, key -> new long[2]);
         countAndLength[0]++;

@@ -219,6 +219,11 @@ final class Chunk {
     return senders == null ? firstSender : senders[index];
   }
 
+  /** A message's length if it is that sender's, and otherwise 0. */
+  int bytesOf(long sender, int index) {
+    return sender(index) == sender ? lengths[index] : 0;
+  }
+
   /** Call it for each place in order. */
   void setSender(int index, long sender) {
     if (index == 0) {

@@ -1,5 +1,7 @@
 package io.weft.node.queue;
 
+import io.weft.node.store.MessageOutline;
+
 /**
  * A delivered message that a global transaction has taken over from its consumer. Settle it once.
  */
@@ -20,6 +22,11 @@ public final class ClaimedDelivery {
   /** The message's hold in the journal, or a negative number if it has none. */
   public long id() {
     return chunk.ids[index];
+  }
+
+  /** How many of a user's {@link StoredBytes} the message is. */
+  public long bytesOf(String user) {
+    return chunk.bytesOf(MessageOutline.hash(user), index);
   }
 
   public void acknowledge() {

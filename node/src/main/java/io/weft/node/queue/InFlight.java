@@ -88,6 +88,23 @@ final class InFlight {
   }
 
   /**
+   * The {@link StoredBytes} of a sender among the deliveries from {@code first} to {@code last}.
+   */
+  long bytesOf(long sender, long first, long last) {
+    long bytes = 0;
+    for (int run = start; run < end && firsts[run] <= last; run++) {
+      long number = firsts[run];
+      for (long rest = places[run]; rest != 0 && number <= last; rest &= rest - 1, number++) {
+        if (number >= first && (unsettled[run] & Long.lowestOneBit(rest)) != 0) {
+          bytes +=
+              Objects.requireNonNull(chunks[run]).bytesOf(sender, Long.numberOfTrailingZeros(rest));
+        }
+      }
+    }
+    return bytes;
+  }
+
+  /**
    * Trims the settled deliveries off a run's end, since the numbers of deliveries that were given
    * back are used again.
    */

@@ -5,6 +5,7 @@ import io.weft.core.protocol.DeliveryOutcome;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.selector.MessageSelector;
+import io.weft.node.store.MessageOutline;
 import io.weft.node.store.Store;
 import io.weft.node.turn.DeliverySink;
 import java.nio.ByteBuffer;
@@ -134,6 +135,11 @@ public final class QueueConsumer {
 
   boolean readsSeveral() {
     return readers.size() > 1;
+  }
+
+  /** How many of a user's {@link StoredBytes} these deliveries are. */
+  public long bytesOf(String user, long first, long last) {
+    return inFlight.bytesOf(MessageOutline.hash(user), first, last);
   }
 
   public int id() {

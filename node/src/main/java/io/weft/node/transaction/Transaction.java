@@ -21,6 +21,7 @@ import io.weft.node.store.Store;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,6 +137,14 @@ public final class Transaction {
    * one of its sends.
    */
   boolean isOverLimit() {
+    return isOverLimit(this::claimedBytesOf);
+  }
+
+  private long claimedBytesOf(String user) {
+    return claims.stream().mapToLong(claim -> claim.bytesOf(user)).sum();
+  }
+
+  private boolean isOverLimit(ToLongFunction<String> consumed) {
     Admission admission = router.admission();
     Admission.QuotaCheck quotas = null;
     for (int i = 0; i < sends.size() && overLimit == null; i++) {
@@ -145,7 +154,10 @@ public final class Transaction {
         overLimit = ScheduledMessages.FULL;
       } else if (admission.mayRefuse(holder)
           || send.sender().account().limits().storedBytes() != UserLimits.UNLIMITED) {
-        quotas = quotas == null ? admission.new QuotaCheck() : quotas;
+        quotas =
+            quotas == null
+                ? admission.new QuotaCheck(consumed.applyAsLong(send.sender().account().name()))
+                : quotas;
         overLimit = quotas.add(holder, send.message(), send.sender());
       }
     }
@@ -161,7 +173,12 @@ public final class Transaction {
    * lacks disk space is kept, and may be tried again.
    */
   public void check() throws RefusedException {
-    String passed = isOverLimit() ? overLimit : null;
+    check(this::claimedBytesOf);
+  }
+
+  /** The same for a local transaction, given how many of a user's stored bytes it consumes. */
+  public void check(ToLongFunction<String> consumed) throws RefusedException {
+    String passed = isOverLimit(consumed) ? overLimit : null;
     if (passed != null) {
       rollback();
       throw new RefusedException(
