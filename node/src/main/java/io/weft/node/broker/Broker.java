@@ -123,11 +123,7 @@ public final class Broker {
 
     account.setRegions(host.regions());
     account.watchJournal(store::heapBytes);
-    heap =
-        new MessageHeap(
-            account,
-            orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3),
-            !settings.get(NodeSettings.USERS).isEmpty());
+    heap = newHeap(settings);
     paging = newPaging(settings, host);
     router = new Router(scheduler, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
     destinations =
@@ -181,6 +177,11 @@ public final class Broker {
             group,
             this::snapshot,
             this::recount);
+  }
+
+  private MessageHeap newHeap(Settings settings) {
+    long limit = orShareOfHeap(settings.get(NodeSettings.MEMORY_LIMIT), 3);
+    return new MessageHeap(account, limit, !settings.get(NodeSettings.USERS).isEmpty());
   }
 
   private Paging newPaging(Settings settings, Host host) {
