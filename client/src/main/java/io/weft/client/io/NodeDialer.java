@@ -135,6 +135,9 @@ public final class NodeDialer implements AutoCloseable {
     Settings settings = retries.settingsForDial();
     DialRound round =
         new DialRound(order.round(), known, settings, dialState, retries.reachMillis());
+    if (takesFollower) {
+      round.relayAtOnce();
+    }
     try {
       ClientLink link = current.isEmbedded() ? dialEmbedded(settings) : round.run();
       if (link == null) {

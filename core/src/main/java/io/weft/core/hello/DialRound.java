@@ -41,6 +41,7 @@ public final class DialRound {
   private @Nullable Referral referral;
   private boolean isLeaderReached;
   private boolean isDeadEnd;
+  private boolean relaysAtOnce;
 
   /** Whether a replica has broken off a hello or has had no leader, as a new leader does. */
   private boolean isUnsettled;
@@ -67,6 +68,13 @@ public final class DialRound {
     this.patienceMillis = patienceMillis;
     followsLeader = settings.get(ClientSettings.FOLLOW_LEADER);
     endpoint = listed.get(0);
+  }
+
+  /**
+   * Has the round relay as soon as it misses the leader. That suits a connection for statistics.
+   */
+  public void relayAtOnce() {
+    relaysAtOnce = true;
   }
 
   /** Returns the link, or null if {@link #misses} says why there is none. */
@@ -104,7 +112,7 @@ public final class DialRound {
   private boolean isOutOfReach(String leader, AddressRace race) {
     if (isLeaderReached) {
       return false;
-    } else if (known.isOutOfReach(leader)) {
+    } else if (relaysAtOnce || known.isOutOfReach(leader)) {
       return true;
     } else if (isUnsettled || race.hasMetBusyPort()) {
       return known.wasMissed(leader, beganNanos - BUSY_NANOS);
@@ -194,7 +202,9 @@ public final class DialRound {
 
   private void follow(AddressRace.Reached follower, NotLeaderReason answer, AddressRace race) {
     long group = follower.welcome().group();
-    isLeaderReached |= isNamedLeader(follower);
+    // A leader may advertise a balancer's address, at which a follower then names that address
+    // again.
+    isLeaderReached |= isNamedLeader(follower) && !answer.leader().equals(endpoint.hostAndPort());
     if (!followsLeader || !follower.welcome().capabilities().has(Capabilities.REFERRALS)) {
       isDeadEnd |= answer.hasLeader();
     } else if (referral == null && answer.leader().isEmpty()) {
@@ -218,7 +228,9 @@ public final class DialRound {
     try {
       follower.handshake().relay(follower.welcome().group(), 2 * patienceMillis);
       ClientLink link = linked(Dialer.relayedLink(follower.handshake()), follower);
-      known.onRelayed(to.leader());
+      if (!relaysAtOnce) {
+        known.onRelayed(to.leader());
+      }
       LogOnce.inform(
           System.getLogger("io.weft.hello"),
           "Connected through %s, which relays, since the leader at %s is out of reach. Its setting advertise can name another address."

@@ -11,6 +11,7 @@ import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
+import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
@@ -135,6 +136,21 @@ class UserLimitsTest extends AccessFixture {
     }
 
     send(as("ann"), queue("other"), "there is room");
+  }
+
+  @Test
+  void aRepeatingMessageThatIsLargerThanTheLimitIsStillDelivered() throws Exception {
+    start(users("maxStoredBytes=1000"));
+    Session ann = as("ann");
+    Message job = ann.createTextMessage(LARGE);
+    job.setIntProperty("AMQ_SCHEDULED_REPEAT", 1);
+    job.setLongProperty("AMQ_SCHEDULED_PERIOD", 10);
+    MessageConsumer consumer = as("bob").createConsumer(queue("q"));
+
+    ann.createProducer(queue("q")).send(job);
+
+    assertThat(next(consumer)).isEqualTo(LARGE);
+    assertThat(next(consumer)).isEqualTo(LARGE);
   }
 
   @Test

@@ -166,6 +166,28 @@ class OneAddressTest extends GroupFixture {
   }
 
   @Test
+  void statisticsAreTheLeadersEvenIfOnlyAFollowerAnswers() throws Exception {
+    group.use("advertise=127.0.0.1:" + silentPort());
+    group.form();
+    send(group.url(group.awaitLevel()), QUEUE, "waiting");
+
+    assertThat(new Weft().run("stat", "--json", "--url", group.url(follower())).success())
+        .contains("\"q\"");
+  }
+
+  @Test
+  void aBalancerThatAllAdvertiseMayAlwaysLandOnAFollower() throws Exception {
+    Cable balancer = own(new Cable(group.address("a").getPort()));
+    group.use("advertise=" + ConnectionUrl.parse(balancer.url()).endpoints().get(0).hostAndPort());
+    group.form();
+    balancer.pointAt(group.address(follower()).getPort());
+
+    send(balancer.url(), QUEUE, "relayed");
+
+    assertThat(drain(group.url("abc"))).containsExactly("relayed");
+  }
+
+  @Test
   void aClientGoesToTheAddressThatTheLeaderAdvertises() throws Exception {
     Map<String, Cable> gateways = new HashMap<>();
     for (String name : List.of("a", "b", "c")) {

@@ -439,11 +439,6 @@ final class ProducerHandler {
 
   private void deadLetter(Request.DeadLetter letter, ClientIdentity sender)
       throws RefusedException {
-    String overLimit = router.admission().whyOverLimit(sender.account(), 0);
-    if (overLimit != null) {
-      throw new RefusedException(
-          ErrorCode.LIMIT, "The dead letter was refused, because " + overLimit);
-    }
     byte[] bytes = letter.message();
     check(bytes, 0, bytes.length, stamp.size() == 0 ? 0 : UserStamp.LARGEST);
     StoredMessage message = stamp.size() == 0 ? heap.take(bytes, 0, bytes.length) : restamp(bytes);
@@ -454,7 +449,8 @@ final class ProducerHandler {
               node.destinations().names().read(letter.from()),
               letter.number() + " of " + sender.id(),
               message,
-              letter.attempts());
+              letter.attempts(),
+              sender.account());
     } finally {
       heap.release(message);
     }

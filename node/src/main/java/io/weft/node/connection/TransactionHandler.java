@@ -11,7 +11,10 @@ import io.weft.node.destination.RefusedException;
 import io.weft.node.store.Store;
 import io.weft.node.transaction.SessionTransactions;
 import io.weft.node.transaction.XaBranches;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -125,18 +128,7 @@ final class TransactionHandler {
     check(commit.consumed());
     commit.receipts().forEach(receipt -> consumers.queueConsumer(receipt.consumer()));
     ClientSession session = sessions.get(commit.session());
-    session
-        .transactions
-        .local()
-        .check(
-            user ->
-                commit.consumed().stream()
-                    .mapToLong(
-                        run ->
-                            consumers
-                                .queueConsumer(run.consumer())
-                                .bytesOf(user, run.first(), run.last()))
-                    .sum());
+    session.transactions.local().check(user -> storedBytesOf(user, commit.consumed()));
     boolean hasSends = !session.transactions.local().isEmpty();
     long releases = store.releases();
     store.sequences().advance(session.producerSequence, commit.sequence(), hasSends);
@@ -150,5 +142,23 @@ final class TransactionHandler {
     if (store.releases() != releases) {
       store.sequences().advance(session.producerSequence, commit.sequence(), true);
     }
+  }
+
+  /** Counts each delivery once, however often the client lists it. */
+  private long storedBytesOf(String user, List<DeliveryNumbers> runs) {
+    Map<Integer, Long> counted = new HashMap<>();
+    long bytes = 0;
+    for (DeliveryNumbers run :
+        runs.stream().sorted(Comparator.comparingLong(DeliveryNumbers::first)).toList()) {
+      long after = counted.getOrDefault(run.consumer(), Long.MIN_VALUE);
+      if (run.last() > after) {
+        bytes +=
+            consumers
+                .queueConsumer(run.consumer())
+                .bytesOf(user, Math.max(run.first(), after + 1), run.last());
+        counted.put(run.consumer(), run.last());
+      }
+    }
+    return bytes;
   }
 }

@@ -45,13 +45,18 @@ public final class Admission {
     users = value;
   }
 
-  /** The account of a message's {@code JMSXUserID}, or a trusted one if there is no such user. */
-  UserAccount senderOf(StoredMessage message) {
-    UserAccount found =
-        heap.view(message).property(PropertyNames.USER_ID) instanceof String name
+  /**
+   * Whether its sender's limit lets the node deliver another copy of a repeating message. The
+   * repeating messages themselves are left out, since no consumer could free their bytes.
+   */
+  boolean mayRepeat(StoredMessage job, SendTarget target) {
+    UserAccount sender =
+        heap.view(job).property(PropertyNames.USER_ID) instanceof String name
             ? users.find(name)
             : null;
-    return found == null ? UserAccount.TRUSTED : found;
+    return sender == null
+        || whyOverLimit(sender, -heap.scheduledBytes().of(sender.name())) == null
+        || queuesOf(target).isEmpty();
   }
 
   /** Why a user who has so many more bytes on their way may store no further message, or null. */

@@ -1,5 +1,6 @@
 package io.weft.node.destination;
 
+import io.weft.core.access.UserAccount;
 import io.weft.core.message.Address;
 import io.weft.core.name.DestinationName;
 import io.weft.core.protocol.ErrorCode;
@@ -139,12 +140,17 @@ public final class DeadLetters implements DeadLetterMoves.Target {
    * @throws RefusedException if there is no room now; the subscriber keeps the message, and tries
    *     again
    */
-  public void handIn(DestinationName from, String id, StoredMessage message, int attempts)
+  public void handIn(
+      DestinationName from, String id, StoredMessage message, int attempts, UserAccount subscriber)
       throws RefusedException {
     Address address =
         destinations.policies().of(from.parts().get(0).address()).deadLetters().of(from.address());
     if (address == null || handedIn.contains(from.address(), id)) {
       return;
+    }
+    String overLimit = router.admission().whyOverLimit(subscriber, 0);
+    if (overLimit != null) {
+      throw new RefusedException(ErrorCode.LIMIT, address.name() + " has no room: " + overLimit);
     }
     QueueDestination target = destinations.queue(address);
     boolean journalled = router.needsJournal(message);

@@ -188,7 +188,7 @@ public final class ScheduledMessages {
   private boolean canTake(SendTarget target, StoredMessage job) {
     Admission admission = router.admission();
     return target.firstFull() == null
-        && admission.whyOverLimit(admission.senderOf(job), target) == null
+        && admission.mayRepeat(job, target)
         && (!router.needsJournal(job) || admission.whyNoDisk(target, job.footprint()) == null)
         && admission.new QuotaCheck().add(target, job, ClientIdentity.NODE) == null;
   }

@@ -27,6 +27,7 @@ public final class MessageHeap {
   private final long limit;
   private final boolean hasUsers;
   private final StoredBytes storedBytes = new StoredBytes();
+  private final StoredBytes scheduledBytes = new StoredBytes();
   private MessageView view = new MessageView();
   private long staged;
   private long stagedPadding;
@@ -49,6 +50,11 @@ public final class MessageHeap {
 
   public StoredBytes storedBytes() {
     return storedBytes;
+  }
+
+  /** The part of {@link #storedBytes} that is in the queue of repeating messages. */
+  public StoredBytes scheduledBytes() {
+    return scheduledBytes;
   }
 
   /** Whose {@link StoredBytes} a recovered message counts for. */

@@ -451,7 +451,7 @@ public final class MessageQueue {
     int index = chunk.filled - 1;
     added++;
     load.add(1, length, id > 0);
-    heap.storedBytes().add(sender, length);
+    countStored(sender, length);
     chunk.setSender(index, sender);
     chunk.setGroup(index, group);
     chunk.lengths[index] = length;
@@ -461,6 +461,13 @@ public final class MessageQueue {
     }
     newest = id;
     return chunk;
+  }
+
+  private void countStored(long sender, int length) {
+    heap.storedBytes().add(sender, length);
+    if (isSchedule) {
+      heap.scheduledBytes().add(sender, length);
+    }
   }
 
   /**
@@ -613,7 +620,7 @@ public final class MessageQueue {
       pace.onConsumed(releaseBytes(chunk, index));
     }
     load.add(-1, chunk.lengths[index], chunk.ids[index] > 0);
-    heap.storedBytes().add(chunk.sender(index), -chunk.lengths[index]);
+    countStored(chunk.sender(index), -chunk.lengths[index]);
     chunk.level.remove(chunk, index);
   }
 

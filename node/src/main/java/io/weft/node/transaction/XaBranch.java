@@ -26,7 +26,7 @@ final class XaBranch {
     LINK_LOST(XAException.XA_RBCOMMFAIL, "was lost with a link to the node"),
     TOO_LARGE(
         XAException.XA_RBOTHER,
-        "was rolled back: the node had no room for its sends (a quota, transactionLimit, memoryLimit, heap or disk)");
+        "was rolled back: the node had no room for its sends (a quota, the user's maxStoredBytes, transactionLimit, memoryLimit, heap or disk)");
     private final int code;
     private final String text;
 
