@@ -1,5 +1,6 @@
 package io.weft.cli.config;
 
+import io.weft.core.settings.AuditSettings;
 import io.weft.core.settings.ConfigValue;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
@@ -171,7 +172,14 @@ public final class NodeConfig {
   }
 
   private String describe(Setting<?> setting) {
-    Given value = given.getOrDefault(setting, new Given(setting.defaultText(), "default"));
+    // These lines must work as a file, in which audit = true would ask for a folder.
+    boolean lacksFolder =
+        setting.equals(AuditSettings.ENABLED)
+            && settings.get(NodeSettings.DATA).isEmpty()
+            && settings.get(AuditSettings.FOLDER).isEmpty();
+    Given value =
+        given.getOrDefault(
+            setting, new Given(lacksFolder ? "false" : setting.defaultText(), "default"));
     String line =
         setting.isSecret() && !value.text.isEmpty()
             ? "# " + setting.name() + " is set, and not shown"
