@@ -30,7 +30,9 @@ import org.jspecify.annotations.Nullable;
 final class AddressRace implements AutoCloseable {
   private static final long STAGGER_MILLIS = 200;
 
-  /** An endpoint to try, at which a node of the group must answer, unless that is 0. */
+  /**
+   * An endpoint to try. Unless {@code group} is 0, only a replica of that group may answer there.
+   */
   record Candidate(Endpoint endpoint, long group) {}
 
   /** A hello that has got as far as the node's welcome. Whoever takes it must close it. */
@@ -76,7 +78,8 @@ final class AddressRace implements AutoCloseable {
   }
 
   /**
-   * Adds a candidate at the end. One of a group is not tried at an address that another has had.
+   * Adds a candidate at the end. If it has a group, it skips the addresses that this race has
+   * already tried.
    */
   void add(Candidate candidate) {
     attempts.add(new Attempt(candidate, null));

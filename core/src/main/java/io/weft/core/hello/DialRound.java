@@ -106,8 +106,9 @@ public final class DialRound {
   }
 
   /**
-   * A relayed connection stays so, without RDMA or shared memory. So a leader gets further rounds
-   * if it may only be busy or new, and a second one if packets may have been lost.
+   * Whether to give up on reaching the leader, and ask for a relay. A relayed connection never gets
+   * RDMA or shared memory, so a leader that may only be busy or new is tried for five seconds, and
+   * a silent one for two rounds.
    */
   private boolean isOutOfReach(String leader, AddressRace race) {
     if (isLeaderReached) {

@@ -25,9 +25,9 @@ public final class KnownGroup {
 
   private record OutOfReach(String leader, Deadline until) {}
 
-  private record Miss(String leader, long sinceNanos) {}
+  private record Unreached(String leader, long sinceNanos) {}
 
-  private volatile @Nullable Miss firstMiss;
+  private volatile @Nullable Unreached unreached;
   private volatile Members members = new Members(0, List.of());
   private volatile @Nullable OutOfReach outOfReach;
 
@@ -58,16 +58,16 @@ public final class KnownGroup {
    * Notes that a leader was not reached, and tells whether that has been so since before a time.
    */
   boolean wasMissed(String leader, long beforeNanos) {
-    Miss last = firstMiss;
+    Unreached last = unreached;
     if (last != null && last.leader().equals(leader)) {
       return last.sinceNanos() - beforeNanos < 0;
     }
-    firstMiss = new Miss(leader, System.nanoTime());
+    unreached = new Unreached(leader, System.nanoTime());
     return false;
   }
 
   void onLeaderReached() {
-    firstMiss = null;
+    unreached = null;
   }
 
   void onRelayed(String leader) {

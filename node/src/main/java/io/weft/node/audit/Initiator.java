@@ -1,5 +1,6 @@
 package io.weft.node.audit;
 
+import io.weft.core.settings.Endpoint;
 import java.net.InetSocketAddress;
 
 /**
@@ -24,7 +25,7 @@ public record Initiator(String user, String from, String via) {
   /** An IP address and port, as the log has them. */
   public static String textOf(InetSocketAddress address) {
     String host = address.getAddress().getHostAddress();
-    return (host.indexOf(':') < 0 ? host : "[" + host + "]") + ":" + address.getPort();
+    return new Endpoint("tcp", host, address.getPort()).hostAndPort();
   }
 
   /** Whoever has edited a file, which the node cannot know. */

@@ -6,15 +6,18 @@ package io.weft.node.audit;
  */
 public enum Trail {
   /**
-   * What operators have changed. A line takes the right manage over all, or access to the node's
-   * files.
+   * What operators have changed. Only a user with the right manage over # can cause a line, or
+   * someone who edits the node's files.
    */
   CHANGES("changes"),
 
-  /** What operators of some destinations have changed. A line takes the right manage anywhere. */
+  /** What has been changed by users who have the right manage over only some destinations. */
   SCOPED_CHANGES("changes-scoped"),
 
-  /** Logins, and what other users have deleted or settled of their own. A line takes a login. */
+  /**
+   * Logins, and what other users have deleted or settled of their own. Any user who can log in can
+   * cause a line.
+   */
   CLIENTS("clients"),
 
   /** What was refused. Anyone who can reach the node can cause a line. */
@@ -26,7 +29,7 @@ public enum Trail {
     this.stem = stem;
   }
 
-  /** Whether its lines are synced at once, at any rate. */
+  /** Whether its lines are synced at once, and are exempt from the rate limit. */
   boolean isOfChanges() {
     return this == CHANGES || this == SCOPED_CHANGES;
   }

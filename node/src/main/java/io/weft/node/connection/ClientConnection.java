@@ -259,7 +259,9 @@ public final class ClientConnection {
     @Override
     public void onCall(int call, int size, Request request) {
       call(
-          auditor.beforeCall(request, client, onceCurrent(request, answerTo(call))), size, request);
+          auditor.beforeCall(request, client, heldUntilLeadConfirmed(request, answerTo(call))),
+          size,
+          request);
       auditor.afterCall();
     }
 
@@ -277,7 +279,7 @@ public final class ClientConnection {
    * Holds back the answers that a leader which was deposed unawares could get wrong. It does not
    * know who has a client id, nor which queues and subscriptions there are.
    */
-  private Consumer<Reply> onceCurrent(Request request, Consumer<Reply> answer) {
+  private Consumer<Reply> heldUntilLeadConfirmed(Request request, Consumer<Reply> answer) {
     boolean holdsAll = request instanceof Request.ClaimClientId || request instanceof Request.Find;
     boolean holdsRefusals =
         request instanceof Request.Unsubscribe

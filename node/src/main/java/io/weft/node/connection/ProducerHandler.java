@@ -41,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ProducerHandler {
 
+  private static final String REFUSED = "The message was refused, because ";
   private static final String MEMORY_FULL =
       "The node's heap, or its memoryLimit, has no room for more messages";
 
@@ -266,16 +267,14 @@ final class ProducerHandler {
             : null;
     String noDisk = journalled ? admission.whyNoDisk(holder, message.footprint()) : null;
     String overLimit = admission.whyOverLimit(sender.account(), holder);
-    if (overLimit != null && !awaited) {
+    if (overLimit != null && awaited) {
+      stall(session, REFUSED + overLimit, Envelope.sequence(message.bytes(), 0));
+    } else if (overLimit != null) {
       stall(session, "It has no room, because " + overLimit, 0);
-    } else if (overLimit != null
-        || (refusal != null
-            && (awaited || !route.leftBeforeClientKnew(message.length() - stamp.size())))) {
+    } else if (refusal != null
+        && (awaited || !route.leftBeforeClientKnew(message.length() - stamp.size()))) {
       // A send that nobody waits for cannot fail, so it is repeated until there is room.
-      stall(
-          session,
-          "The message was refused, because " + (overLimit == null ? refusal : overLimit),
-          awaited ? Envelope.sequence(message.bytes(), 0) : 0);
+      stall(session, REFUSED + refusal, awaited ? Envelope.sequence(message.bytes(), 0) : 0);
     } else if (!holder.equals(route.destination) && holder.firstFull() != null) {
       // The route's credit says nothing of the queue of repeating messages.
       stall(session, ScheduledMessages.FULL, 0);

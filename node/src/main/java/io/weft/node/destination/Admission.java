@@ -59,7 +59,10 @@ public final class Admission {
         || queuesOf(target).isEmpty();
   }
 
-  /** Why a user who has so many more bytes on their way may store no further message, or null. */
+  /**
+   * Why a user's maxStoredBytes refuses a further message, or null. {@code pending} is added to the
+   * user's count first, and may be negative.
+   */
   public @Nullable String whyOverLimit(UserAccount user, long pending) {
     long limit = user.limits().storedBytes();
     if (limit == UserLimits.UNLIMITED || heap.storedBytes().of(user.name()) + pending < limit) {
@@ -75,7 +78,9 @@ public final class Admission {
     return reason;
   }
 
-  /** The same for a send to a target, which takes any if no queue would hold it. */
+  /**
+   * The same for a send to a target. The limit does not apply if no queue would hold the message.
+   */
   public @Nullable String whyOverLimit(UserAccount user, SendTarget target) {
     String reason = whyOverLimit(user, 0);
     return reason == null || queuesOf(target).isEmpty() ? null : reason;

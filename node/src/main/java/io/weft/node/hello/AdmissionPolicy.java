@@ -27,11 +27,11 @@ public record AdmissionPolicy(
     }
   }
 
-  public AdmissionPolicy ofLeader(GroupDirectory of) {
-    return new AdmissionPolicy(users, tls, of, false);
+  public AdmissionPolicy ofLeader(GroupDirectory directory) {
+    return new AdmissionPolicy(users, tls, directory, false);
   }
 
-  public AdmissionPolicy ofFollower(GroupDirectory of) {
-    return new AdmissionPolicy(users, tls, of, true);
+  public AdmissionPolicy ofFollower(GroupDirectory directory) {
+    return new AdmissionPolicy(users, tls, directory, true);
   }
 }

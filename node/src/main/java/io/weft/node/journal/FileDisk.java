@@ -57,8 +57,8 @@ public final class FileDisk implements Disk {
     }
   }
 
-  /** The folder holds every message, so other users of the host must not get into it. */
-  private static FileAttribute<?>[] ownerOnly(Path path) {
+  /** The attributes of a new folder that other users of the host must not get into. */
+  public static FileAttribute<?>[] ownerOnly(Path path) {
     return path.getFileSystem().supportedFileAttributeViews().contains("posix")
         ? new FileAttribute<?>[] {
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"))

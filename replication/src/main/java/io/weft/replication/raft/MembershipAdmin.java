@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
 import org.apache.ratis.protocol.exceptions.ReconfigurationTimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class MembershipAdmin implements ReplicaGroup {
   private static final long PATIENCE_MILLIS = 10_000;
 
-  /** The group takes no change until the successor is level, so it must be nearly so. */
+  /** Ratis accepts no change while a successor catches up, so it must have little left to fetch. */
   private static final long MOST_LAG_TO_LEAD = 32;
 
   private final RatisServer raft;
@@ -36,7 +37,7 @@ public final class MembershipAdmin implements ReplicaGroup {
 
   private @Nullable Attempt attempt;
 
-  private CompletableFuture<Boolean> handOver = CompletableFuture.completedFuture(true);
+  private Future<?> handOver = CompletableFuture.completedFuture(true);
 
   private record Attempt(Request.ChangeMembership change, CompletableFuture<Boolean> outcome) {}
 
@@ -163,20 +164,18 @@ public final class MembershipAdmin implements ReplicaGroup {
       return false;
     }
     handOver =
-        CompletableFuture.supplyAsync(
+        CompletableFuture.runAsync(
             () -> handOver(successor),
             work -> Threads.daemon("weft-replica-hand-over", work).start());
     return false;
   }
 
-  private boolean handOver(FollowerAppender successor) {
+  private void handOver(FollowerAppender successor) {
     try {
       raft.handOver(successor.getFollowerId());
-      return true;
     } catch (IOException e) {
       System.getLogger("io.weft.replication")
           .log(Level.WARNING, "The lead has not moved: " + Printable.reason(e));
-      return false;
     }
   }
 
