@@ -4,10 +4,8 @@ import io.weft.core.message.UserStamp;
 import io.weft.core.path.Mark;
 import io.weft.core.path.PathRing;
 import io.weft.core.protocol.PathOffer;
-import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.turn.Scheduler;
-import org.jspecify.annotations.Nullable;
 
 /** The node's view of the path from one producer to one consumer. For the node's thread. */
 abstract sealed class DirectPath permits SharedPath, LinkedPath {
@@ -46,15 +44,6 @@ abstract sealed class DirectPath permits SharedPath, LinkedPath {
   /** The mark after the record at a mark, of which this is the stamped copy. */
   final long markAfter(long mark, StoredMessage copy) {
     return Mark.after(mark, 1, PathRing.HEADER + copy.length() - userStamp.size());
-  }
-
-  /**
-   * Takes over a record's bytes from a lent array, or returns null if the path may not carry them.
-   */
-  final @Nullable StoredMessage admit(byte[] lent, int length, MessageHeap heap) {
-    return offer.rules().admitsUnchecked(lent, 0, length) && userStamp.fits(lent, 0)
-        ? heap.adopt(lent, length, userStamp)
-        : null;
   }
 
   /** Brings the figures up to date. Call it at least once a minute. */

@@ -76,7 +76,7 @@ final class QueueHandOver extends HandOver {
             heap.release(message);
           }
         };
-    if (!upload.drain(span, path, seal, heap, keep)) {
+    if (!upload.drain(span, path.offer.rules(), seal, heap, keep)) {
       destination.warnOfDamage();
     }
     return copies;

@@ -159,7 +159,7 @@ final class SharedPath extends DirectPath {
     }
     byte[] bytes = heap.lend(length + userStamp.size());
     ring.copyMessage(mark, bytes, length);
-    return admit(bytes, length, heap);
+    return Upload.admit(bytes, length, offer.rules(), userStamp, heap);
   }
 
   private static void release(@Nullable StoredMessage message, MessageHeap heap) {

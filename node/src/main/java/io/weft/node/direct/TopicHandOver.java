@@ -59,7 +59,7 @@ final class TopicHandOver extends HandOver {
           }
           heap.release(message);
         };
-    if (!from.uploads.get(0).drain(spans.get(0), first, null, heap, append)) {
+    if (!from.uploads.get(0).drain(spans.get(0), first.offer.rules(), null, heap, append)) {
       destination.warnOfDamage();
     }
   }

@@ -4,9 +4,11 @@ import io.weft.core.codec.Bytes;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Envelope;
+import io.weft.core.message.UserStamp;
 import io.weft.core.path.Mark;
 import io.weft.core.path.PathRing;
 import io.weft.core.path.RecordSeal;
+import io.weft.core.protocol.PathRules;
 import io.weft.core.protocol.PathSpan;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
@@ -44,10 +46,11 @@ final class Upload {
    */
   boolean drain(
       PathSpan span,
-      DirectPath path,
+      PathRules rules,
       @Nullable RecordSeal seal,
       MessageHeap heap,
       Visitor visitor) {
+    UserStamp stamp = UserStamp.of(rules.user());
     byte[] bytes = records.array();
     int end = span.acknowledged() == span.head() ? 0 : records.size();
     clear();
@@ -58,12 +61,12 @@ final class Upload {
       if (length < Envelope.SIZE || length > end - start) {
         return false;
       }
-      byte[] message = heap.lend(length + path.userStamp.size());
+      byte[] message = heap.lend(length + stamp.size());
       System.arraycopy(bytes, start, message, 0, length);
       boolean isGenuine =
           seal == null
               || seal.of(mark, message, length) == Bytes.getLong(bytes, at + Integer.BYTES);
-      StoredMessage admitted = isGenuine ? path.admit(message, length, heap) : null;
+      StoredMessage admitted = isGenuine ? admit(message, length, rules, stamp, heap) : null;
       if (admitted == null) {
         return false;
       }
@@ -76,5 +79,15 @@ final class Upload {
 
   void clear() {
     records = new Encoder(0);
+  }
+
+  /**
+   * Takes over a record's bytes from a lent array, or returns null if its path may not carry them.
+   */
+  static @Nullable StoredMessage admit(
+      byte[] lent, int length, PathRules rules, UserStamp stamp, MessageHeap heap) {
+    return rules.admitsUnchecked(lent, 0, length) && stamp.fits(lent, 0)
+        ? heap.adopt(lent, length, stamp)
+        : null;
   }
 }
