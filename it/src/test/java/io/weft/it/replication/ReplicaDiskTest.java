@@ -72,6 +72,34 @@ class ReplicaDiskTest extends ProcessFixture {
     awaitAllLevel();
   }
 
+  @Test
+  void aFullFollowerIsNotHeldUpByConsumedMessagesInAnIdleLeadersJournal() throws Exception {
+    Namespace.assumeAvailable();
+    launch("a", 128, List.of());
+    launch("b", 128, List.of());
+    launchOnDisk("c", 16);
+    awaitAllLevel();
+    nodes.get("c").kill();
+    disks.get("c").shell("cat /dev/zero > '%s/filler'; true".formatted(nodes.get("c").data()));
+    try (JMSContext context = new WeftConnectionFactory(group.url("ab")).createContext()) {
+      // Too little for the leader to reclaim for its own sake, and too much for the follower.
+      int count = 7;
+      for (int i = 0; i < count; i++) {
+        context.createProducer().send(QUEUE, new byte[MESSAGE_BYTES]);
+      }
+      JMSConsumer consumer = context.createConsumer(QUEUE);
+      for (int i = 0; i < count; i++) {
+        assertThat(consumer.receive(TestNode.PATIENCE_MILLIS)).isNotNull();
+      }
+    }
+    Cluster.eventually().ignoreExceptions().until(() -> bytesUnder("a", "sm") > 1 << 20);
+
+    nodes.get("c").start();
+
+    awaitAllLevel();
+    assertThat(logOf("a")).contains("The replica c has no room");
+  }
+
   private long bytesUnder(String name, String folderName) throws IOException {
     try (Stream<Path> files = Files.walk(nodes.get(name).data())) {
       return files

@@ -32,6 +32,7 @@ public final class Journal implements EntryStore {
 
   private static final int MOST_HOLDS = 1 << 24;
   private static final int TICKS_BETWEEN_WARNINGS = 60;
+  private static final int SMALL_GARBAGE = 16 << 10;
   private static final long MOST_UNSYNCED = Runtime.getRuntime().maxMemory() / 32;
 
   private final Disk disk;
@@ -347,6 +348,14 @@ public final class Journal implements EntryStore {
     indexer.tick(isShort);
     wasQuiet = true;
     hasRefused = false;
+  }
+
+  /**
+   * Reclaims the last segment if it is mostly garbage, however little that is on this disk. A
+   * replica's snapshot holds that segment, and may have to fit on a fuller disk.
+   */
+  public void shrink() {
+    wantsRoll |= catalog.active().garbage() >= Math.max(catalog.active().liveBytes(), SMALL_GARBAGE);
   }
 
   /** Writes and confirms nothing more. */

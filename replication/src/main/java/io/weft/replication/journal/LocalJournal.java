@@ -236,6 +236,11 @@ public final class LocalJournal implements AutoCloseable {
     }
   }
 
+  /** See {@link Journal#shrink}. */
+  public void shrink() {
+    answer(() -> Optional.ofNullable(journal).ifPresent(Journal::shrink));
+  }
+
   /** The Raft log position of the last change that was applied. Takes no lock. */
   public LogPosition position() {
     return position;

@@ -91,6 +91,11 @@ final class JournalStateMachine extends BaseStateMachine {
     return Message.valueOf(part);
   }
 
+  /** A part that no replica applies, since no entry has its term. */
+  static Message nothing() {
+    return Message.valueOf(UnsafeByteOperations.unsafeWrap(new byte[HEADER]));
+  }
+
   /** Whether these entries go on with a change that an earlier entry has begun. */
   static boolean continuesChange(List<LogEntryProto> entries) {
     for (LogEntryProto entry : entries) {

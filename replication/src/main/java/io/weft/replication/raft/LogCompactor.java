@@ -42,6 +42,9 @@ public final class LogCompactor {
    */
   private static final int STRETCH = 4;
 
+  /** With less room than this, the group's next message may not fit. */
+  private static final long SHORT_BYTES = 1 << 20;
+
   private final RatisServer raft;
   private final ReplicaFolder folder;
   private final SnapshotStore snapshots;
@@ -103,8 +106,28 @@ public final class LogCompactor {
       snapshots.take(whole);
       stale = Deadline.afterMillis(OLDEST_SNAPSHOT_MILLIS);
     }
+    if (isRoomShort()) {
+      makeRoom(whole.getIndex() <= latest);
+    }
     if (cut >= 0) {
       raft.division.getRaftLog().purge(Math.min(cut, snapshots.latestIndex()));
+    }
+  }
+
+  private boolean isRoomShort() {
+    return !journal.usage().hasRoom()
+        || raft.groupRoom() < SHORT_BYTES
+        || raft.raftTransport.appenders.values().stream().anyMatch(FollowerAppender::isFull);
+  }
+
+  /**
+   * Has the next snapshots hold less of what has been consumed. A snapshot is named by its index, so
+   * in an idle group no replica could replace one until the log has another entry.
+   */
+  private void makeRoom(boolean isIdle) throws IOException {
+    journal.shrink();
+    if (isIdle && stale.hasPassed()) {
+      raft.advanceLog();
     }
   }
 

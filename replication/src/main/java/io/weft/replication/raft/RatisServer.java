@@ -1,5 +1,6 @@
 package io.weft.replication.raft;
 
+import org.apache.ratis.protocol.Message;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.settings.LogOnce;
@@ -171,21 +172,37 @@ public final class RatisServer implements AutoCloseable {
     int partBytes = RatisSettings.partBytes(raftTransport.capacities.smallestHeap());
     for (int offset = 0; offset < change.size(); offset += partBytes) {
       checkRoom(Math.min(partBytes, change.size() - offset), offset > 0);
-      RaftClientRequest request =
-          RaftClientRequest.newBuilder()
-              .setClientId(proposer)
-              .setServerId(server.getId())
-              .setGroupId(GROUP)
-              .setCallId(CallId.getAndIncrement())
-              .setType(RaftClientRequest.writeRequestType())
-              .setMessage(JournalStateMachine.part(change, offset, partBytes, term))
-              .build();
-      RaftClientReply reply = check(server.submitClientRequest(request));
+      Message part = JournalStateMachine.part(change, offset, partBytes, term);
+      RaftClientReply reply = check(server.submitClientRequest(write(part)));
       if (reply.getMessage().getContent().equals(JournalStateMachine.STALE.getContent())) {
         throw new IOException("Term " + term + " is over");
       }
     }
     raftTransport.capacities.measure();
+  }
+
+  /**
+   * Appends an entry that changes nothing, if this replica leads and has room. It does not wait for
+   * the outcome.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  void advanceLog() throws IOException {
+    Message nothing = JournalStateMachine.nothing();
+    if (leadingTerm() != 0
+        && raftTransport.capacities.measure().takesEntries(nothing.size(), true)) {
+      server.submitClientRequestAsync(write(nothing));
+    }
+  }
+
+  private RaftClientRequest write(Message part) {
+    return RaftClientRequest.newBuilder()
+        .setClientId(proposer)
+        .setServerId(server.getId())
+        .setGroupId(GROUP)
+        .setCallId(CallId.getAndIncrement())
+        .setType(RaftClientRequest.writeRequestType())
+        .setMessage(part)
+        .build();
   }
 
   /**
