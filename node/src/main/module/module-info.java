@@ -18,6 +18,7 @@ module io.weft.node {
   exports io.weft.node.memory;
   exports io.weft.node.metric;
   exports io.weft.node.monitor;
+  exports io.weft.node.partition;
   exports io.weft.node.policy;
   exports io.weft.node.queue;
   exports io.weft.node.store;

@@ -24,6 +24,7 @@ import io.weft.node.journal.FileDisk;
 import io.weft.node.journal.Journal;
 import io.weft.node.monitor.Monitor;
 import io.weft.node.monitor.SnapshotSource;
+import io.weft.node.partition.Partitions;
 import io.weft.node.policy.PolicyFile;
 import io.weft.node.store.EntryOutliner;
 import io.weft.node.turn.RepeatedJob;
@@ -128,7 +129,8 @@ public final class Node implements RunningNode {
         host,
         new SecureRandom().nextLong(),
         disk == null ? null : Journal.on(disk, settings, new EntryOutliner()),
-        null);
+        null,
+        Partitions.ONE);
   }
 
   /**

@@ -13,6 +13,7 @@ import io.weft.node.hello.ListeningPort;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.monitor.Monitor;
 import io.weft.node.monitor.SnapshotSource;
+import io.weft.node.partition.Partitions;
 import io.weft.node.policy.PolicyFile;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -98,7 +99,9 @@ public final class ReplicaFrontEnd implements AutoCloseable {
     SystemHost host = new SystemHost();
     long incarnation = new SecureRandom().nextLong();
     return new Node(
-        settings, new Broker(settings, policies, audit, host, incarnation, entries, group), host);
+        settings,
+        new Broker(settings, policies, audit, host, incarnation, entries, group, Partitions.ONE),
+        host);
   }
 
   private void ask(Runnable snapshotTask) {

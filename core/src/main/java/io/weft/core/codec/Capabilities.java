@@ -38,10 +38,21 @@ public record Capabilities(Set<String> names) {
   /** The client stamps what it receives on a direct path with the user that the offer names. */
   public static final String USER_STAMPS = "user-stamps";
 
+  /** The end knows partitions, and the calls that reach across them. */
+  public static final String PARTITIONS = "partitions";
+
   /** Those of this release. A name has no space in it, and its meaning never changes. */
   public static final Capabilities OWN =
       new Capabilities(
-          Set.of(IDIOMS, STORES_ONLY, LINKED_PATHS, NOTICE_RECORDS, MOVES, REFERRALS, USER_STAMPS));
+          Set.of(
+              IDIOMS,
+              STORES_ONLY,
+              LINKED_PATHS,
+              NOTICE_RECORDS,
+              MOVES,
+              REFERRALS,
+              USER_STAMPS,
+              PARTITIONS));
 
   public Capabilities {
     names = Set.copyOf(names);

@@ -155,7 +155,7 @@ public final class RecordCodec<T> {
     Class<?> plain = (Class<?>) type;
     if (plain == boolean.class) {
       return in.getBoolean();
-    } else if (plain == int.class) {
+    } else if (plain == int.class || plain == Integer.class) {
       return in.getInt();
     } else if (plain == long.class || plain == Long.class) {
       return in.getLong();

@@ -19,5 +19,9 @@ public enum ErrorCode {
   /** A code of a later release. Add new ones after it. */
   UNKNOWN,
   /** The topic's name stands for a queue, which {@link Request.Consume} opens. */
-  NAMES_QUEUE
+  NAMES_QUEUE,
+  /** The destination or subscription is not in this partition. Locate it again. */
+  ELSEWHERE,
+  /** Another partition, which the call needs, has no leader or does not answer. */
+  UNAVAILABLE
 }

@@ -49,7 +49,10 @@ public sealed interface Reply {
               entry(40, RouteUnkept.class),
               entry(41, NoticeKey.class),
               entry(50, Replicas.class),
-              entry(51, BackupPart.class)));
+              entry(51, BackupPart.class),
+              entry(60, Located.class),
+              entry(61, Part.class),
+              entry(62, PartitionsAdded.class)));
 
   Reply DONE = new Done();
 
@@ -64,6 +67,7 @@ public sealed interface Reply {
    * @param journal a random number that names its journal, or 0 if it has none
    * @param user the client's authenticated user; empty on a node without users
    * @param millis the time of day by its clock
+   * @param partitioning which of the node's partitions has answered
    */
   record Opened(
       long incarnation,
@@ -72,10 +76,12 @@ public sealed interface Reply {
       RedeliveryPolicy redelivery,
       ConnectionLimits limits,
       String user,
-      long millis)
+      long millis,
+      @Added Partitioning partitioning)
       implements Reply {
-    public Opened forUser(String name, long now) {
-      return new Opened(incarnation, journal, maxMessageSize, redelivery, limits, name, now);
+    public Opened forUser(String name, long now, Partitioning current) {
+      return new Opened(
+          incarnation, journal, maxMessageSize, redelivery, limits, name, now, current);
     }
 
     /**
@@ -113,6 +119,15 @@ public sealed interface Reply {
    *     is to be repeated
    */
   record Stalled(int session, String reason, @Added long refused) implements Reply {}
+
+  /** One partition or several, in rising order. */
+  record Located(List<Integer> partitions) implements Reply {}
+
+  /** The id of one partition's part in a transaction across several. */
+  record Part(BranchId xid) implements Reply {}
+
+  /** Unsolicited: there are now so many partitions. */
+  record PartitionsAdded(int count) implements Reply {}
 
   record Vote(int vote) implements Reply {}
 

@@ -71,7 +71,15 @@ public sealed interface Request {
               entry(55, HandOver.class),
               entry(56, ConsumerRest.class),
               entry(70, MoveLead.class),
-              entry(71, ReadBackup.class)));
+              entry(71, ReadBackup.class),
+              entry(80, Locate.class),
+              entry(81, LocateSubscription.class),
+              entry(82, LocateExisting.class),
+              entry(83, LocateBranch.class),
+              entry(84, PreparePart.class),
+              entry(85, CommitAcross.class),
+              entry(86, FinishPart.class),
+              entry(87, XaEnlist.class)));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
@@ -86,6 +94,12 @@ public sealed interface Request {
 
   /** An operator's call. All but {@link Find} are answered with {@link Reply.Progress}. */
   sealed interface Managing extends Request {}
+
+  /**
+   * Asks which partitions a call is for. Any partition answers, with {@link Reply.Located} or with
+   * {@link ErrorCode#UNAVAILABLE}. The call is safe to repeat.
+   */
+  sealed interface Locating extends Request {}
 
   /** A call about one consumer. */
   sealed interface Receiving extends Request {
@@ -241,6 +255,37 @@ public sealed interface Request {
     }
   }
 
+  /**
+   * The first step of a local transaction across partitions, in each but its coordinator: prepares
+   * the session's sends and these deliveries, and is answered with {@link Reply.Part}. The part
+   * then ends as the coordinator decides, with or without the client.
+   *
+   * @param number rises with each such transaction of the connection
+   */
+  record PreparePart(int session, long number, int coordinator, List<DeliveryNumbers> consumed)
+      implements Transacting {}
+
+  /**
+   * The second step, in the coordinator: a commit that also decides for the parts that these
+   * partitions have prepared. It is refused if one of them has already asked for the outcome. It
+   * must go over the link that was up before the first step.
+   */
+  record CommitAcross(Commit commit, long number, List<Integer> partitions)
+      implements Transacting {}
+
+  /**
+   * The third step: tells a part an outcome that the client is sure of, sooner than its coordinator
+   * would. It is answered without a sync, and is safe to repeat.
+   */
+  record FinishPart(BranchId xid, boolean commit) implements OfBranch {}
+
+  /**
+   * Lets a branch of this partition have work in another, and is answered with {@link Reply.Part}.
+   * The client starts and ends a branch of that id there, once. This partition prepares, commits or
+   * rolls it back with its own.
+   */
+  record XaEnlist(BranchId xid, int partition) implements OfBranch {}
+
   /** Drops the session's sends. Its deliveries are given back with {@link Settle}. */
   record Rollback(int session) implements Transacting {}
 
@@ -381,6 +426,27 @@ public sealed interface Request {
 
   /** Frees a detached consumer's id. What it has not settled is delivered again. */
   record Release(int consumer) implements Receiving {}
+
+  /**
+   * Finds the partition for a producer, or those for a consumer, and places what is new. A name
+   * that the node would refuse leads to the first partition, which refuses it.
+   */
+  record Locate(Address name, boolean isForSending) implements Locating {}
+
+  /**
+   * Finds the partitions for a {@link Join}. It is refused as that would be, if the subscription is
+   * in use with a topic of another partition.
+   */
+  record LocateSubscription(String name, SubscriptionSpec spec) implements Locating {}
+
+  /**
+   * Finds the partitions of a queue or durable subscription, and places nothing. One that does not
+   * exist leads to the first partition.
+   */
+  record LocateExisting(NamedQueue queue) implements Locating {}
+
+  /** Finds the partition of a branch. One that no partition has leads to the one that was asked. */
+  record LocateBranch(BranchId xid) implements Locating {}
 
   /** Fails unless a queue exists, and the user may consume it. */
   record Find(String queue) implements Managing {}

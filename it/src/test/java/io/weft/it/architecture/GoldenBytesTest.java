@@ -180,7 +180,7 @@ class GoldenBytesTest {
     counter++;
     if (type == boolean.class) {
       return counter % 2 == 0;
-    } else if (type == int.class) {
+    } else if (type == int.class || type == Integer.class) {
       return counter;
     } else if (type == double.class) {
       return counter + 0.5;

@@ -69,7 +69,8 @@ public final class Errors {
               case LIMIT -> new ResourceAllocationException(reason);
               case ROLLED_BACK, DISK_FULL -> new TransactionRolledBackException(reason);
               case FORBIDDEN -> new JMSSecurityException(reason);
-              case LINK_LOST, UNSUPPORTED, UNKNOWN -> new JMSException(reason);
+              case LINK_LOST, UNSUPPORTED, UNKNOWN, ELSEWHERE, UNAVAILABLE ->
+                  new JMSException(reason);
             };
     Throwable cause = failure.getCause();
     if (cause == null) {

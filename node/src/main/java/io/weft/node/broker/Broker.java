@@ -3,6 +3,7 @@ package io.weft.node.broker;
 import io.weft.core.protocol.ConnectionLimits;
 import io.weft.core.protocol.LargeMessageAssembler;
 import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Partitioning;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.core.protocol.Reply;
 import io.weft.core.settings.LimitSettings;
@@ -31,6 +32,8 @@ import io.weft.node.journal.Journal;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryAccount.Storage;
 import io.weft.node.memory.MemoryUse;
+import io.weft.node.partition.PartitionCall;
+import io.weft.node.partition.Partitions;
 import io.weft.node.policy.Policies;
 import io.weft.node.policy.PolicyFile;
 import io.weft.node.queue.MessageHeap;
@@ -44,6 +47,7 @@ import io.weft.node.turn.Host;
 import io.weft.node.turn.RepeatedJob;
 import io.weft.node.turn.Scheduler;
 import java.io.IOException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +75,7 @@ public final class Broker {
   /** Null on a single node. */
   final @Nullable ReplicaGroup group;
 
+  final Partitions partitions;
   private final Paging paging;
   private final TemporaryDestinations temporaries;
   private final ProducerCredits producerCredits;
@@ -95,7 +100,8 @@ public final class Broker {
         host,
         incarnation,
         disk == null ? null : Journal.on(disk, settings, new EntryOutliner()),
-        null);
+        null,
+        Partitions.ONE);
   }
 
   /**
@@ -109,8 +115,10 @@ public final class Broker {
       Host host,
       long incarnation,
       EntryStore.@Nullable Source entries,
-      @Nullable ReplicaGroup group)
+      @Nullable ReplicaGroup group,
+      Partitions partitions)
       throws IOException {
+    this.partitions = partitions;
     this.group = group;
     spinNanos = settings.get(WaitSettings.WAIT_STRATEGY);
     this.policyFile = policyFile;
@@ -175,6 +183,7 @@ public final class Broker {
             paths,
             inboundMemory,
             group,
+            partitions,
             this::snapshot,
             this::recount);
   }
@@ -203,7 +212,8 @@ public final class Broker {
         RedeliveryPolicy.of(settings),
         ConnectionLimits.of(settings),
         "",
-        0);
+        0,
+        Partitioning.ONE);
   }
 
   /**
@@ -253,6 +263,11 @@ public final class Broker {
    */
   public ClientConnection accept(NodeLink link, Caller caller, Runnable onBlocked) {
     return connections.accept(forConnections, link, caller, onBlocked);
+  }
+
+  /** Carries out another partition's call, and answers it once, now or later. */
+  public void onPartitionCall(PartitionCall call, Consumer<Reply> answer) {
+    answer.accept(Reply.DONE);
   }
 
   /** Does the work that the turn has put off, and tells whether there was any. */

@@ -320,7 +320,11 @@ public final class ClientConnection {
       if (request instanceof Request.Open open && client == null) {
         open(open);
         answer.accept(
-            node.opened().forUser(caller.account().name(), node.scheduler().host().millis()));
+            node.opened()
+                .forUser(
+                    caller.account().name(),
+                    node.scheduler().host().millis(),
+                    node.partitioning()));
       } else {
         checkAllowedOnFollower(request);
         node.guard().checkFrame(request, size);

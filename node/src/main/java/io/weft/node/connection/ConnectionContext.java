@@ -1,12 +1,14 @@
 package io.weft.node.connection;
 
 import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Partitioning;
 import io.weft.core.protocol.Reply;
 import io.weft.node.admin.ReplicaGroup;
 import io.weft.node.audit.AuditLog;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.Router;
 import io.weft.node.direct.DirectPaths;
+import io.weft.node.partition.Partitions;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.store.Store;
 import io.weft.node.transaction.Transaction;
@@ -39,8 +41,13 @@ public record ConnectionContext(
     DirectPaths paths,
     InboundMemory inboundMemory,
     @Nullable ReplicaGroup group,
+    Partitions partitions,
     Supplier<NodeSnapshot> snapshots,
     Runnable recount) {
+  Partitioning partitioning() {
+    return new Partitioning(partitions.self(), partitions.count(), partitions.identity());
+  }
+
   /** Whether the node is a replica that does not lead, and so only serves statistics. */
   boolean isFollower() {
     return group != null && !store.isDurable();

@@ -14,6 +14,7 @@ import io.weft.core.settings.AuditSettings;
 import io.weft.core.settings.Settings;
 import io.weft.node.access.Caller;
 import io.weft.node.audit.AuditLog;
+import io.weft.node.partition.Partitions;
 import io.weft.node.policy.PolicyFile;
 import io.weft.node.turn.QueuedHost;
 import java.io.IOException;
@@ -41,7 +42,7 @@ class AuditedScanTest {
     PolicyFile policies = new PolicyFile(settings, log);
     line =
         new RawLine(
-            new Broker(settings, policies, log, new QueuedHost(), 1, null, null),
+            new Broker(settings, policies, log, new QueuedHost(), 1, null, null, Partitions.ONE),
             Caller.IN_PROCESS);
     line.call(new Request.Open(1, 60_000, Integer.MAX_VALUE));
     line.call(new Request.OpenSession(0, 1));

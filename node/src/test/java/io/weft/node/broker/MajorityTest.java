@@ -17,6 +17,7 @@ import io.weft.node.audit.AuditLog;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.journal.Journal;
 import io.weft.node.journal.SimulatedDisk;
+import io.weft.node.partition.Partitions;
 import io.weft.node.policy.PolicyFile;
 import io.weft.node.store.EntryOutliner;
 import io.weft.node.turn.QueuedHost;
@@ -48,7 +49,8 @@ class MajorityTest {
             proxy(
                 ReplicaGroup.class,
                 (self, method, arguments) ->
-                    method.getName().equals("smallestHeap") ? (Object) Long.MAX_VALUE : false));
+                    method.getName().equals("smallestHeap") ? (Object) Long.MAX_VALUE : false),
+            Partitions.ONE);
   }
 
   private EntryStore withoutSyncs(EntryStore journal) {
