@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Any thread may call. The underlying journal is single-threaded, and is used only under the
  * lock.
  */
-public final class LocalJournal implements AutoCloseable {
+public final class LocalJournal implements AppliedJournal, AutoCloseable {
   private static final long SYNC_MILLIS = 50;
   private static final long SYNC_BYTES = Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 256);
 
@@ -203,6 +203,7 @@ public final class LocalJournal implements AutoCloseable {
   }
 
   /** The identity of the journal, which must be open. */
+  @Override
   public long identity() {
     return locked(() -> Objects.requireNonNull(journal).identity());
   }
@@ -269,6 +270,7 @@ public final class LocalJournal implements AutoCloseable {
   }
 
   /** The heap that changes take until they are in the files. It takes no lock. */
+  @Override
   public long heapBytes() {
     return heapBytes;
   }
@@ -305,6 +307,7 @@ public final class LocalJournal implements AutoCloseable {
   }
 
   /** Runs a job once every change so far is in the files, and waits for it. */
+  @Override
   public void inspect(JournalImage.Job job) throws IOException {
     CompletableFuture<Boolean> inspected =
         whenSynced((synced, done) -> synced.inspect(job, () -> done.accept(true)));
@@ -315,7 +318,8 @@ public final class LocalJournal implements AutoCloseable {
    * Reads entries asynchronously. Their locations are resolved before any later release takes
    * effect.
    */
-  CompletableFuture<List<byte[]>> read(long[] ids, int maxBytes) {
+  @Override
+  public CompletableFuture<List<byte[]>> read(long[] ids, int maxBytes) {
     return whenSynced((synced, done) -> synced.read(ids, maxBytes, done));
   }
 
@@ -339,7 +343,8 @@ public final class LocalJournal implements AutoCloseable {
     return result;
   }
 
-  boolean hasRoomFor(long bytes) {
+  @Override
+  public boolean hasRoomFor(long bytes) {
     lock.lock();
     try {
       return journal != null && journal.hasRoomFor(bytes);
@@ -348,6 +353,7 @@ public final class LocalJournal implements AutoCloseable {
     }
   }
 
+  @Override
   public JournalUsage usage() {
     return usage;
   }

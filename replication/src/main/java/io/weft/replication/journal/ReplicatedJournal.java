@@ -36,7 +36,7 @@ public final class ReplicatedJournal implements EntryStore {
   }
 
   private final GroupCommit groupCommit = new GroupCommit();
-  private final LocalJournal local;
+  private final AppliedJournal local;
   private final Host host;
   private final long identity;
   private final Runnable onLost;
@@ -53,7 +53,7 @@ public final class ReplicatedJournal implements EntryStore {
   private boolean hasWarned;
 
   private ReplicatedJournal(
-      LocalJournal local,
+      AppliedJournal local,
       Host host,
       long nextId,
       Proposer proposer,
@@ -81,7 +81,7 @@ public final class ReplicatedJournal implements EntryStore {
    *     then be stopped
    */
   public static Source on(
-      LocalJournal local, Proposer proposer, LongSupplier groupRoom, Runnable onLost) {
+      AppliedJournal local, Proposer proposer, LongSupplier groupRoom, Runnable onLost) {
     return (host, replay) -> {
       AtomicLong nextId = new AtomicLong();
       local.inspect(

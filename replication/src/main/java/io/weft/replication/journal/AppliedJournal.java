@@ -1,0 +1,29 @@
+package io.weft.replication.journal;
+
+import io.weft.node.journal.JournalImage;
+import io.weft.node.journal.JournalUsage;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What a {@link ReplicatedJournal} needs of the journal to which its replica applies the committed
+ * changes. That is a {@link LocalJournal}, unless a simulation stands in for it. Any thread may
+ * call.
+ */
+public interface AppliedJournal {
+  long identity();
+
+  /** The heap that changes take until they are in the files. */
+  long heapBytes();
+
+  JournalUsage usage();
+
+  boolean hasRoomFor(long bytes);
+
+  /** Reads entries asynchronously, once every change so far is in the files. */
+  CompletableFuture<List<byte[]>> read(long[] ids, int maxBytes);
+
+  /** Runs a job once every change so far is in the files, and waits for it. */
+  void inspect(JournalImage.Job job) throws IOException;
+}
