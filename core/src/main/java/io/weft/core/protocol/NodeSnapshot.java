@@ -14,6 +14,7 @@ import java.util.Locale;
  * @param replicas those of its group, by name; empty on a single node
  * @param metrics empty, like {@code connections} and {@code replicas}, for a user who does not
  *     manage everything
+ * @param partitions all of them, in order; empty if there is only one
  */
 public record NodeSnapshot(
     long incarnation,
@@ -23,11 +24,37 @@ public record NodeSnapshot(
     List<Client> connections,
     List<Replica> replicas,
     List<Figure> metrics,
-    Omitted omitted) {
+    Omitted omitted,
+    @Added List<Partition> partitions) {
+  /** The snapshot of one partition. */
+  public NodeSnapshot(
+      long incarnation,
+      long millis,
+      List<Backlog> destinations,
+      List<Subscriber> subscribers,
+      List<Client> connections,
+      List<Replica> replicas,
+      List<Figure> metrics,
+      Omitted omitted) {
+    this(
+        incarnation,
+        millis,
+        destinations,
+        subscribers,
+        connections,
+        replicas,
+        metrics,
+        omitted,
+        List.of());
+  }
 
   /** The value of a {@code ProcessMetric} or a {@code NodeMetric}; 0 if it is not here. */
   public long metric(Enum<?> metric) {
-    return metrics.stream()
+    return valueIn(metrics, metric);
+  }
+
+  private static long valueIn(List<Figure> figures, Enum<?> metric) {
+    return figures.stream()
         .filter(each -> each.name().equals(metric.name()))
         .mapToLong(Figure::value)
         .sum();
@@ -47,10 +74,21 @@ public record NodeSnapshot(
       boolean durable,
       boolean full,
       Flow flow,
-      @Added Paths paths) {
+      @Added Paths paths,
+      @Added Location location) {
     /** The queue or topic itself. */
     public static Backlog of(Address address, boolean full, Flow flow, Paths paths) {
-      return new Backlog(address, "", "", false, full, flow, paths);
+      return new Backlog(address, "", "", false, full, flow, paths, Location.in(0));
+    }
+
+    /** The messages that wait to be shipped to a queue or topic of another partition. */
+    public static Backlog inTransitTo(Address address, boolean full, Flow flow) {
+      return new Backlog(
+          address, "", "", false, full, flow, Paths.NONE, new Location(List.of(), flow.depth()));
+    }
+
+    public Backlog at(Location other) {
+      return new Backlog(address, subscription, clientId, durable, full, flow, paths, other);
     }
 
     /** The kind of destination, which together with its names identifies this row. */
@@ -61,6 +99,19 @@ public record NodeSnapshot(
       return address.kind() == Address.Kind.TOPIC && Wildcard.isPattern(address.name())
           ? "wildcard"
           : address.kind().name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /**
+   * Where a destination lives.
+   *
+   * @param partitions several for a wildcard or a subscription over one; none if the row has only
+   *     messages in transit
+   * @param inTransit how many messages of its depth still wait in other partitions
+   */
+  public record Location(List<Integer> partitions, long inTransit) {
+    public static Location in(int partition) {
+      return new Location(List.of(partition), 0);
     }
   }
 
@@ -115,6 +166,30 @@ public record NodeSnapshot(
       FOLLOWER,
       /** It does not count towards a majority until it has caught up. */
       JOINING
+    }
+  }
+
+  /**
+   * A partition, as its leader knows it.
+   *
+   * @param up whether it has answered; if not, nothing else is known of it
+   * @param copies its group's replicas, of which {@code self} marks the one on the machine that was
+   *     asked; empty on a single node
+   * @param metrics its own, without those of its process
+   */
+  public record Partition(int number, boolean up, List<Replica> copies, List<Figure> metrics) {
+    /** The name of the replica that leads it; empty if none does. */
+    public String leader() {
+      return copies.stream()
+          .filter(each -> each.role() == Replica.Role.LEADER)
+          .map(Replica::name)
+          .findFirst()
+          .orElse("");
+    }
+
+    /** The value of a {@code NodeMetric}; 0 if it is not here. */
+    public long metric(Enum<?> metric) {
+      return valueIn(metrics, metric);
     }
   }
 

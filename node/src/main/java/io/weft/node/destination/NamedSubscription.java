@@ -38,7 +38,8 @@ public record NamedSubscription(
         key.durable(),
         queue.holdsBackProducers(),
         queue.flow(),
-        NodeSnapshot.Paths.NONE);
+        NodeSnapshot.Paths.NONE,
+        NodeSnapshot.Location.in(0));
   }
 
   boolean wants(MessageView message, ClientIdentity sender) {
