@@ -107,6 +107,8 @@ final class NodeCommand implements Callable<Integer> {
           config.address(), hasUsers, config.settings().get(NodeSettings.ALLOW_ANONYMOUS));
       if (ReplicaSettings.wantsReplica(config.settings())) {
         Replica.check(config.settings(), config.address());
+      } else {
+        Node.checkPartitions(config.settings());
       }
     } catch (IOException e) {
       throw new IOException("The node would not start: " + Printable.reason(e), e);

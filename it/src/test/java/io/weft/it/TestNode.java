@@ -23,6 +23,9 @@ public final class TestNode implements AutoCloseable {
   /** How long a test waits for something that must happen, even on an emulated processor. */
   public static final long PATIENCE_MILLIS = 30_000;
 
+  /** How many partitions a node has unless its test says, as set by {@code -Dweft.partitions}. */
+  public static final int PARTITIONS = Integer.getInteger("weft.partitions", 1);
+
   private static final AtomicInteger NAMES = new AtomicInteger();
 
   private final List<WeftConnectionFactory> factories = new CopyOnWriteArrayList<>();
@@ -44,7 +47,7 @@ public final class TestNode implements AutoCloseable {
       secure.statusPage = plain.statusPage;
       return secure;
     }
-    String embedded = withOptions("vm://test-" + NAMES.incrementAndGet(), settings);
+    String embedded = withPartitions(withOptions("vm://test-" + NAMES.incrementAndGet(), settings));
     if (scheme.equals("vm")) {
       return new TestNode(null, embedded);
     }
@@ -102,6 +105,12 @@ public final class TestNode implements AutoCloseable {
       node.close();
     }
     factories.forEach(WeftConnectionFactory::close);
+  }
+
+  private static String withPartitions(String url) {
+    return PARTITIONS == 1 || url.contains("partitions=")
+        ? url
+        : withOptions(url, "partitions=" + PARTITIONS);
   }
 
   private static String withOptions(String url, String... options) {

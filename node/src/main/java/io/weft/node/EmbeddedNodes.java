@@ -8,7 +8,6 @@ import io.weft.core.transport.ClientLink;
 import io.weft.core.transport.Embedder;
 import io.weft.core.transport.InProcess;
 import io.weft.core.transport.Services;
-import io.weft.node.broker.Broker;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
@@ -60,10 +59,9 @@ public final class EmbeddedNodes implements Embedder {
 
   /** Guarded by {@link #LOCK}. */
   private static final class Embedded {
-    private final SystemHost host = new SystemHost();
     private final String name;
     private final Settings settings;
-    private final Broker broker;
+    private final NodeBrokers brokers;
     private @Nullable Node node;
     private String listening = "";
     private int leases;
@@ -74,8 +72,9 @@ public final class EmbeddedNodes implements Embedder {
       // As on ActiveMQ Classic, broker.persistent=false makes a node that ends with its last
       // connection.
       discarded = !given.get(NodeSettings.PERSISTENT);
-      settings = given.with(NodeSettings.DATA, NodeSettings.dataOfEmbedded(name, given));
-      broker = Node.newBroker(settings, host);
+      brokers =
+          new NodeBrokers(given.with(NodeSettings.DATA, NodeSettings.dataOfEmbedded(name, given)));
+      settings = brokers.settings();
     }
 
     Node retain(Settings wanted) throws IOException {
@@ -92,7 +91,7 @@ public final class EmbeddedNodes implements Embedder {
           throw new IOException("the node already exists with broker.persistent=false");
         }
         if (node == null) {
-          node = new Node(settings, broker, host);
+          node = new Node(brokers);
           node.show("vm://" + name);
         }
         listen(node, wanted.get(NodeSettings.LISTEN));
@@ -126,10 +125,10 @@ public final class EmbeddedNodes implements Embedder {
       }
       node = null;
       listening = "";
-      if (failed || discarded || !broker.isIrreplaceable()) {
+      if (failed || discarded || !brokers.isIrreplaceable()) {
         BY_NAME.remove(name);
       } else {
-        broker.keepCounting();
+        brokers.keepCounting();
       }
     }
   }
@@ -147,9 +146,14 @@ public final class EmbeddedNodes implements Embedder {
     }
 
     @Override
-    public ClientLink connect() {
+    public ClientLink connect(int partition) throws IOException {
+      if (partition < 0 || partition >= node.partitions()) {
+        throw new IOException(
+            "it has no partition %d, since its setting partitions is %d."
+                .formatted(partition, node.partitions()));
+      }
       InProcess.Pair pair = links.newPair();
-      node.admitInProcess(pair.node());
+      node.admitInProcess(partition, pair.node());
       return pair.client();
     }
 

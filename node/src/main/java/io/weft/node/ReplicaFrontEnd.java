@@ -1,15 +1,14 @@
 package io.weft.node;
 
-import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
+import io.weft.core.transport.Services;
 import io.weft.core.wait.Quietly;
 import io.weft.node.access.Users;
 import io.weft.node.admin.ReplicaGroup;
 import io.weft.node.audit.AuditLog;
 import io.weft.node.broker.Broker;
-import io.weft.node.hello.AdmissionPolicy;
 import io.weft.node.hello.GroupDirectory;
-import io.weft.node.hello.ListeningPort;
+import io.weft.node.hello.HandshakeListener;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.monitor.Monitor;
 import io.weft.node.monitor.SnapshotSource;
@@ -24,10 +23,10 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica's client port and monitor, which stay open while the {@link Node} behind them is
- * replaced each time the replica gains or loses the lead. While the replica leads, that node runs
- * on the group's replicated journal. Otherwise it has no journal, and only serves statistics. One
- * thread at a time may call.
+ * A replica's client port and monitor, which stay open while the {@link PartitionThread} behind
+ * them is replaced each time the replica gains or loses the lead. While the replica leads, that
+ * node runs on the group's replicated journal. Otherwise it has no journal, and only serves
+ * statistics. One thread at a time may call.
  */
 public final class ReplicaFrontEnd implements AutoCloseable {
   /** The subfolder of the data folder in which a replica keeps its files other than the journal. */
@@ -41,12 +40,12 @@ public final class ReplicaFrontEnd implements AutoCloseable {
   private final ReplicaGroup group;
   private final AuditLog audit;
   private final PolicyFile policies;
-  private final AdmissionPolicy leaders;
-  private final AdmissionPolicy followers;
-  private final ListeningPort port;
-
+  private final GroupDirectory directory;
+  private final Users users;
+  private final ProcessShare share = new ProcessShare(1);
+  private final HandshakeListener port;
   private @Nullable Monitor monitor;
-  private volatile Node node;
+  private volatile PartitionThread node;
 
   /**
    * The monitor's latest request for a snapshot. The monitor makes no other until this one has run,
@@ -65,13 +64,10 @@ public final class ReplicaFrontEnd implements AutoCloseable {
     this.group = group;
     audit = AuditLog.of(settings);
     policies = new PolicyFile(settings, audit);
-    Users users = Users.of(settings, audit);
-    AdmissionPolicy admissionPolicy = AdmissionPolicy.of(settings, users, address);
-    leaders = admissionPolicy.ofLeader(directory);
-    followers = admissionPolicy.ofFollower(directory);
-    port =
-        ListeningPort.bind(
-            address, users.areRequired(), settings.get(NodeSettings.ALLOW_ANONYMOUS));
+    this.directory = directory;
+    users = Users.of(settings, audit);
+    Services.cleanUp(settings);
+    port = new HandshakeListener(address, settings, users);
     try {
       node = newNode(null);
     } catch (IOException | RuntimeException e) {
@@ -79,7 +75,8 @@ public final class ReplicaFrontEnd implements AutoCloseable {
       throw e;
     }
     try {
-      node.listen(port, followers);
+      port.refer(Partitions.FIRST, directory, node.openEntrance());
+      port.start();
       String name = address.getHostString() + ":" + port.address().getPort();
       monitor =
           new Monitor(
@@ -95,13 +92,16 @@ public final class ReplicaFrontEnd implements AutoCloseable {
     return Files.exists(data.resolve(REPLICA_FOLDER).resolve(MEMBERSHIP_FILE));
   }
 
-  private Node newNode(EntryStore.@Nullable Source entries) throws IOException {
-    SystemHost host = new SystemHost();
+  private PartitionThread newNode(EntryStore.@Nullable Source entries) throws IOException {
+    SystemHost host = new SystemHost(share);
     long incarnation = new SecureRandom().nextLong();
-    return new Node(
-        settings,
-        new Broker(settings, policies, audit, host, incarnation, entries, group, Partitions.ONE),
-        host);
+    Broker broker =
+        new Broker(settings, policies, audit, host, incarnation, entries, group, Partitions.ONE);
+    PartitionThread made =
+        new PartitionThread(Partitions.FIRST, settings, broker, host, PartitionThread.Owner.NONE);
+    made.use(users);
+    made.start();
+    return made;
   }
 
   private void ask(Runnable snapshotTask) {
@@ -120,18 +120,22 @@ public final class ReplicaFrontEnd implements AutoCloseable {
 
   /** Becomes the leader: replays the group's journal, and then serves clients from it. */
   public void lead(EntryStore.Source entries) throws IOException {
-    Node next = newNode(entries);
-    node.close("This replica now leads its group");
-    take(next, leaders);
+    PartitionThread next = newNode(entries);
+    port.serve(Partitions.FIRST, next.openEntrance(), directory);
+    replaceNode(next, "This replica now leads its group");
   }
 
   /** Becomes a follower: drops every client, and all that the node had in memory. */
   public void follow() throws IOException {
-    node.close("This replica no longer leads its group");
-    take(newNode(null), followers);
+    String reason = "This replica no longer leads its group";
+    node.requestStop(reason);
+    PartitionThread next = newNode(null);
+    port.refer(Partitions.FIRST, directory, next.openEntrance());
+    replaceNode(next, reason);
   }
 
-  private void take(Node next, AdmissionPolicy admissionPolicy) throws IOException {
+  private void replaceNode(PartitionThread next, String reason) {
+    node.close(reason);
     lock.lock();
     try {
       node = next;
@@ -139,7 +143,6 @@ public final class ReplicaFrontEnd implements AutoCloseable {
     } finally {
       lock.unlock();
     }
-    next.listen(port, admissionPolicy);
   }
 
   /** Why the node has stopped by itself, if it has. */
@@ -150,7 +153,7 @@ public final class ReplicaFrontEnd implements AutoCloseable {
   @Override
   public void close() {
     Quietly.close(monitor);
-    node.close();
     port.close();
+    node.close();
   }
 }

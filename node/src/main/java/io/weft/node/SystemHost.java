@@ -4,7 +4,7 @@ import io.weft.core.codec.HeapRegions;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.Printable;
 import io.weft.core.wait.Quietly;
-import io.weft.node.hello.HandshakeListener;
+import io.weft.node.hello.Entrance;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -16,18 +16,15 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The real {@link Host}: the system's clock, and threads for jobs that exist while a node runs. */
 public final class SystemHost implements Host {
-  /** The heap bytes that all running nodes of this process together count against their limits. */
-  private static final AtomicLong KEPT = new AtomicLong();
-
+  private final ProcessShare share;
   private final LongSupplier nanoClock;
-  private volatile @Nullable HandshakeListener handshakeListener;
+  private volatile @Nullable Entrance entrance;
   private final Map<Line, ExecutorService> lines = new EnumMap<>(Line.class);
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
 
@@ -35,11 +32,16 @@ public final class SystemHost implements Host {
   private int outstanding;
   private long kept;
 
-  SystemHost() {
-    this(System::nanoTime);
+  SystemHost(ProcessShare share) {
+    this(System::nanoTime, share);
   }
 
   public SystemHost(LongSupplier nanoClock) {
+    this(nanoClock, new ProcessShare(1));
+  }
+
+  public SystemHost(LongSupplier nanoClock, ProcessShare share) {
+    this.share = share;
     this.nanoClock = nanoClock;
   }
 
@@ -48,15 +50,15 @@ public final class SystemHost implements Host {
    */
   public void start(Executor nodeThread) {
     node = nodeThread;
-    handshakeListener = null;
+    entrance = null;
   }
 
   /**
-   * Allocates rings through this handshake listener from now on, so that its clients can share
-   * them. Any thread may call.
+   * Allocates rings through this entrance from now on, so that its clients can share them. Any
+   * thread may call.
    */
-  void allocateWith(HandshakeListener listening) {
-    handshakeListener = listening;
+  void allocateWith(Entrance open) {
+    entrance = open;
   }
 
   public boolean isIdle() {
@@ -74,7 +76,8 @@ public final class SystemHost implements Host {
   private ExecutorService open(Line line) {
     return Executors.newSingleThreadExecutor(
         work -> {
-          Thread thread = Node.daemon("weft-node-" + line.name().toLowerCase(Locale.ROOT), work);
+          Thread thread =
+              PartitionThread.daemon("weft-node-" + line.name().toLowerCase(Locale.ROOT), work);
           threads.add(thread);
           return thread;
         });
@@ -122,14 +125,14 @@ public final class SystemHost implements Host {
 
   @Override
   public Region allocate(int size) {
-    HandshakeListener listening = handshakeListener;
-    return listening == null ? Region.allocate(size) : listening.allocate(size);
+    Entrance open = entrance;
+    return open == null ? Region.allocate(size) : open.allocate(size);
   }
 
   @Override
   public int largestRing() {
-    HandshakeListener listening = handshakeListener;
-    return listening == null ? Integer.MAX_VALUE : listening.largestRing();
+    Entrance open = entrance;
+    return open == null ? Integer.MAX_VALUE : open.largestRing();
   }
 
   @Override
@@ -141,7 +144,12 @@ public final class SystemHost implements Host {
   public long shareHeap(long now) {
     long change = now - kept;
     kept = now;
-    return (change == 0 ? KEPT.get() : KEPT.addAndGet(change)) - now;
+    return share.addKept(change);
+  }
+
+  @Override
+  public long maxHeap() {
+    return share.heap();
   }
 
   /** Every collector but the serial and the parallel one is taken to lay out arrays as G1 does. */
@@ -151,6 +159,6 @@ public final class SystemHost implements Host {
         ModuleLayer.boot().findModule("java.management").isPresent()
             && ManagementFactory.getGarbageCollectorMXBeans().stream()
                 .anyMatch(each -> List.of("Copy", "PS Scavenge").contains(each.getName()));
-    return isContiguous ? HeapRegions.NONE : HeapRegions.ofG1(maxHeap());
+    return isContiguous ? HeapRegions.NONE : HeapRegions.ofG1(Runtime.getRuntime().maxMemory());
   }
 }

@@ -1,9 +1,11 @@
 package io.weft.replication;
 
+import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Quietly;
 import io.weft.node.ReplicaFrontEnd;
 import io.weft.node.RunningNode;
+import io.weft.node.journal.PartitionFolders;
 import io.weft.replication.folder.Membership;
 import io.weft.replication.folder.ReplicaFolder;
 import io.weft.replication.journal.Change;
@@ -76,6 +78,7 @@ public final class Replica implements RunningNode {
    * is for users.
    */
   public static Replica start(Settings settings, InetSocketAddress address) throws IOException {
+    refusePartitions(settings);
     Replica replica = new Replica(settings, address);
     replica.thread.start();
     return replica;
@@ -83,9 +86,18 @@ public final class Replica implements RunningNode {
 
   /** Validates the settings as {@link #start} would, without changing anything. */
   public static void check(Settings settings, InetSocketAddress address) throws IOException {
+    refusePartitions(settings);
     Path data = ReplicaIdentity.dataOf(settings);
     Membership stored = Files.isDirectory(data) ? new ReplicaFolder(data).membership() : null;
     PeerServer.check(ReplicaIdentity.of(settings, stored).bind(address), settings);
+  }
+
+  private static void refusePartitions(Settings settings) throws IOException {
+    if (settings.get(NodeSettings.PARTITIONS) > 1
+        || PartitionFolders.count(ReplicaIdentity.dataOf(settings)) > 1) {
+      throw new IOException(
+          "A replica has one partition, but the setting partitions or the data folder has several.");
+    }
   }
 
   private void run() {

@@ -11,6 +11,7 @@ import io.weft.core.hello.MoveTicket;
 import io.weft.core.hello.NotLeaderException;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Partitioning;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.LogOnce;
@@ -38,6 +39,7 @@ public final class NodeDialer implements AutoCloseable {
    */
   private static final long SEED = new SecureRandom().nextLong();
 
+  private final List<Endpoint> endpoints;
   private final NodeRotation order;
   private final DialState dialState = new DialState(DialState.Purpose.USE);
   private final KnownGroup known;
@@ -46,13 +48,34 @@ public final class NodeDialer implements AutoCloseable {
   private volatile Endpoint current;
   private volatile Embedder.@Nullable Lease lease;
 
-  /** With {@code takesFollower}, a round that finds no leader settles for another replica. */
+  /**
+   * Makes a dialer that takes any partition, until it is {@linkplain #pin pinned}. With {@code
+   * takesFollower}, a round that finds no leader settles for another replica.
+   */
   NodeDialer(List<Endpoint> endpoints, boolean takesFollower) {
     this.takesFollower = takesFollower;
     canMove = endpoints.stream().anyMatch(Endpoint::canMove);
     order = new NodeRotation(endpoints);
     known = KnownGroup.behind(endpoints);
     current = order.current();
+    this.endpoints = endpoints;
+    dialState.want(Partitioning.ANY);
+  }
+
+  /**
+   * Makes a dialer for one partition of the same nodes, which is closed separately. Any thread may
+   * call.
+   */
+  NodeDialer forPartition(int partition) {
+    NodeDialer other = new NodeDialer(endpoints, takesFollower);
+    other.pin(partition);
+    return other;
+  }
+
+  /** Has all later rounds ask for this partition. Any thread may call. */
+  void pin(int partition) {
+    dialState.want(partition);
+    order.seek(partition);
   }
 
   /** Starts an embedded node, unless it is running. */
@@ -168,6 +191,7 @@ public final class NodeDialer implements AutoCloseable {
     if (takesFollower && last instanceof NotLeaderException follower) {
       try {
         DialState visit = new DialState(DialState.Purpose.MONITOR);
+        visit.want(dialState.partition());
         current = follower.replica();
         return attached(Dialer.dial(current, retries.settingsForDial(), visit), sleeper);
       } catch (IOException e) {
@@ -200,7 +224,7 @@ public final class NodeDialer implements AutoCloseable {
     }
     Embedder.Lease held = lease == null ? lease(current, settings) : lease;
     lease = held;
-    return Objects.requireNonNull(held).connect();
+    return Objects.requireNonNull(held).connect(Math.max(0, dialState.partition()));
   }
 
   private static ClientLink attached(ClientLink link, Sleeper sleeper) throws IOException {

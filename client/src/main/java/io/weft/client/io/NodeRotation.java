@@ -18,10 +18,13 @@ public final class NodeRotation {
   private static final int MOST_GROUPS = 1024;
 
   /** Where this process last found each group's leader, so that a dead host delays it only once. */
-  private static final Map<List<Endpoint>, Integer> LEADERS = new ConcurrentHashMap<>();
+  private static final Map<Group, Integer> LEADERS = new ConcurrentHashMap<>();
+
+  private record Group(List<Endpoint> endpoints, int partition) {}
 
   private final List<Endpoint> endpoints;
   private volatile int current;
+  private volatile int partition;
 
   /** A round tries this node, and then the others from the start of the list. */
   private int preferred;
@@ -41,7 +44,7 @@ public final class NodeRotation {
    */
   public void begin(Settings settings, long seed) {
     randomized = settings.get(ClientSettings.RANDOMIZE);
-    Integer leader = begun ? null : LEADERS.get(endpoints);
+    Integer leader = begun ? null : LEADERS.get(new Group(endpoints, partition));
     if (leader != null) {
       current = leader;
     } else if (!begun && randomized) {
@@ -57,12 +60,17 @@ public final class NodeRotation {
     return new SplittableRandom(seed ^ address).nextLong();
   }
 
+  /** Says whose leader is sought. Until then it is that of partition 0. */
+  void seek(int wanted) {
+    partition = wanted;
+  }
+
   /** Has this process's later connections to these nodes begin at the current one. */
   void rememberLeader() {
     if (LEADERS.size() >= MOST_GROUPS) {
       LEADERS.clear();
     }
-    LEADERS.put(endpoints, current);
+    LEADERS.put(new Group(endpoints, partition), current);
   }
 
   public Endpoint current() {

@@ -255,6 +255,7 @@ final class ClientHandshake implements AutoCloseable {
       } else {
         login.skip(endpoint, dialState.purpose);
       }
+      askForPartition(open, welcome);
       if (dialState.purpose == DialState.Purpose.MONITOR) {
         open.framing().send(new HandshakeMessage.Monitor());
       }
@@ -267,6 +268,17 @@ final class ClientHandshake implements AutoCloseable {
       return open;
     } catch (Declined e) {
       throw new IOException(Printable.reason(e), e);
+    }
+  }
+
+  private void askForPartition(HelloSocket open, HandshakeMessage.Welcome welcome)
+      throws IOException {
+    int partition = dialState.partition;
+    if (partition != 0 && welcome.capabilities().has(Capabilities.PARTITIONS)) {
+      open.framing().send(new HandshakeMessage.WantPartition(partition));
+    } else if (partition > 0) {
+      throw new IOException(
+          "it has no partition " + partition + ", since it is of a release without partitions.");
     }
   }
 
@@ -419,6 +431,11 @@ final class ClientHandshake implements AutoCloseable {
     }
     if (answer instanceof HandshakeMessage.Referred referred) {
       throw new NotLeaderException(endpoint, referred.notLeaderReason());
+    }
+    if (answer instanceof HandshakeMessage.NoSuchPartition none) {
+      throw new IOException(
+          "it has no partition %d, since its setting partitions is %d."
+              .formatted(dialState.partition, none.count()));
     }
     if (!expected.isInstance(answer)) {
       throw HandshakeMessage.outOfTurn();

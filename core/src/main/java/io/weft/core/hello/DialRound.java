@@ -36,6 +36,10 @@ public final class DialRound {
   private final DialState dialState;
   private final long patienceMillis;
   private final boolean followsLeader;
+
+  /** The partition whose leader is sought. A client that takes any is referred to the first's. */
+  private final int partition;
+
   private final long beganNanos = System.nanoTime();
   private Endpoint endpoint;
   private @Nullable Referral referral;
@@ -67,6 +71,7 @@ public final class DialRound {
     this.dialState = dialState;
     this.patienceMillis = patienceMillis;
     followsLeader = settings.get(ClientSettings.FOLLOW_LEADER);
+    partition = Math.max(0, dialState.partition);
     endpoint = listed.get(0);
   }
 
@@ -88,7 +93,7 @@ public final class DialRound {
       for (AddressRace.Reached next = race.next(); next != null; next = race.next()) {
         ClientLink link = finish(next, race);
         if (link != null) {
-          known.onLeaderReached();
+          known.onLeaderReached(partition);
           return link;
         }
       }
@@ -113,12 +118,12 @@ public final class DialRound {
   private boolean isOutOfReach(String leader, AddressRace race) {
     if (isLeaderReached) {
       return false;
-    } else if (relaysAtOnce || known.isOutOfReach(leader)) {
+    } else if (relaysAtOnce || known.isOutOfReach(partition, leader)) {
       return true;
     } else if (isUnsettled || race.hasMetBusyPort()) {
-      return known.wasMissed(leader, beganNanos - BUSY_NANOS);
+      return known.wasMissed(partition, leader, beganNanos - BUSY_NANOS);
     }
-    return !race.hasMetSilence() || known.wasMissed(leader, beganNanos);
+    return !race.hasMetSilence() || known.wasMissed(partition, leader, beganNanos);
   }
 
   /** Where the link was made. */
@@ -214,7 +219,7 @@ public final class DialRound {
       referral = new Referral(follower, answer.leader());
       race.drop(
           each -> each.group() != 0 && !each.endpoint().hostAndPort().equals(answer.leader()));
-      if (known.isOutOfReach(answer.leader())) {
+      if (known.isOutOfReach(partition, answer.leader())) {
         race.drop(each -> each.group() != 0);
       } else {
         addReplicas(race, group, List.of(answer.leader()), endpoint);
@@ -230,7 +235,7 @@ public final class DialRound {
       follower.handshake().relay(follower.welcome().group(), 2 * patienceMillis);
       ClientLink link = linked(Dialer.relayedLink(follower.handshake()), follower);
       if (!relaysAtOnce) {
-        known.onRelayed(to.leader());
+        known.onRelayed(partition, to.leader());
       }
       LogOnce.inform(
           System.getLogger("io.weft.hello"),

@@ -26,12 +26,26 @@ public final class DialState {
   final Purpose purpose;
 
   volatile boolean hasMetReplica;
+  volatile int partition;
   long group;
   Capabilities capabilities = Capabilities.OWN;
   @Nullable MoveTicket moveTicket;
 
   public DialState(Purpose purpose) {
     this.purpose = purpose;
+  }
+
+  /**
+   * Has later hellos ask for this partition, or for {@link io.weft.core.protocol.Partitioning#ANY}.
+   * Until then they ask for partition 0. Any thread may call.
+   */
+  public void want(int wanted) {
+    partition = wanted;
+  }
+
+  /** The partition that hellos ask for. */
+  public int partition() {
+    return partition;
   }
 
   /** Whether a node has said that it is a replica. Any thread may call. */

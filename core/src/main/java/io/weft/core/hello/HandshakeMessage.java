@@ -24,6 +24,9 @@ import java.util.List;
  *   Claim(user)      ──►
  *                    ◄──  Admitted or Denied
  *
+ *   (unless it wants partition 0:)
+ *   WantPartition    ──►
+ *
  *   (if it only wants metrics:)
  *   Monitor          ──►
  *
@@ -33,7 +36,7 @@ import java.util.List;
  *   Move(secret)     ──►
  *
  *   Propose(scheme)  ──►
- *                    ◄──  Offer, Refusal or Referred
+ *                    ◄──  Offer, Refusal, Referred or NoSuchPartition
  *   (after Referred, if it cannot reach the leader:)
  *   Relay            ──►
  *                    ◄──  Relaying or Refusal
@@ -67,6 +70,8 @@ public sealed interface HandshakeMessage {
   byte MOVE = 16;
   byte RELAY = 17;
   byte RELAYING = 18;
+  byte WANT_PARTITION = 19;
+  byte NO_SUCH_PARTITION = 20;
 
   void encode(Encoder out);
 
@@ -100,6 +105,8 @@ public sealed interface HandshakeMessage {
       case MOVE -> new Move(in.getText());
       case RELAY -> new Relay();
       case RELAYING -> new Relaying();
+      case WANT_PARTITION -> new WantPartition(in.getInt());
+      case NO_SUCH_PARTITION -> new NoSuchPartition(in.getInt());
       default -> throw new MalformedException("a hello message of the unknown kind " + kind);
     };
   }
@@ -213,6 +220,25 @@ public sealed interface HandshakeMessage {
     @Override
     public void encode(Encoder out) {
       out.putByte(MOVE).putString(secret);
+    }
+  }
+
+  /**
+   * Names a partition, or with -1 leaves the choice to the node. Needs {@link
+   * Capabilities#PARTITIONS}.
+   */
+  record WantPartition(int partition) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(WANT_PARTITION).putInt(partition);
+    }
+  }
+
+  /** Only follows a {@link WantPartition}. The count is of the partitions that the node knows. */
+  record NoSuchPartition(int count) implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(NO_SUCH_PARTITION).putInt(count);
     }
   }
 

@@ -6,11 +6,11 @@ import io.weft.core.wait.Deadline;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What this process has learned of the replicas behind one URL. All its connections to that URL
- * share it, so a new one still gets through when the URL's own hosts are gone. Any thread may call.
+ * share it, so a new one still gets through when the URL's own hosts are gone. What it knows of
+ * leaders is kept by partition. Any thread may call.
  */
 public final class KnownGroup {
   private static final int MOST_URLS = 1024;
@@ -27,9 +27,9 @@ public final class KnownGroup {
 
   private record Unreached(String leader, long sinceNanos) {}
 
-  private volatile @Nullable Unreached unreached;
+  private final Map<Integer, Unreached> unreached = new ConcurrentHashMap<>();
   private volatile Members members = new Members(0, List.of());
-  private volatile @Nullable OutOfReach outOfReach;
+  private final Map<Integer, OutOfReach> outOfReach = new ConcurrentHashMap<>();
 
   private KnownGroup() {}
 
@@ -57,27 +57,27 @@ public final class KnownGroup {
   /**
    * Notes that a leader was not reached, and tells whether that has been so since before a time.
    */
-  boolean wasMissed(String leader, long beforeNanos) {
-    Unreached last = unreached;
+  boolean wasMissed(int partition, String leader, long beforeNanos) {
+    Unreached last = unreached.get(partition);
     if (last != null && last.leader().equals(leader)) {
       return last.sinceNanos() - beforeNanos < 0;
     }
-    unreached = new Unreached(leader, System.nanoTime());
+    unreached.put(partition, new Unreached(leader, System.nanoTime()));
     return false;
   }
 
-  void onLeaderReached() {
-    unreached = null;
+  void onLeaderReached(int partition) {
+    unreached.remove(partition);
   }
 
-  void onRelayed(String leader) {
-    if (!isOutOfReach(leader)) {
-      outOfReach = new OutOfReach(leader, Deadline.afterMillis(RELAY_MILLIS));
+  void onRelayed(int partition, String leader) {
+    if (!isOutOfReach(partition, leader)) {
+      outOfReach.put(partition, new OutOfReach(leader, Deadline.afterMillis(RELAY_MILLIS)));
     }
   }
 
-  boolean isOutOfReach(String leader) {
-    OutOfReach last = outOfReach;
+  boolean isOutOfReach(int partition, String leader) {
+    OutOfReach last = outOfReach.get(partition);
     return last != null && last.leader().equals(leader) && !last.until().hasPassed();
   }
 }

@@ -8,6 +8,9 @@ package io.weft.core.protocol;
  *     are several
  */
 public record Partitioning(int partition, int count, long identity) {
+  /** Stands for a partition's number where any partition will do. */
+  public static final int ANY = -1;
+
   public static final Partitioning ONE = new Partitioning(0, 1, 0);
 
   public boolean hasSeveral() {

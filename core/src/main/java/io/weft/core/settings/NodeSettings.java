@@ -12,6 +12,13 @@ public final class NodeSettings {
       Setting.path(
           "data",
           "The folder for the node's journal. By default weft node uses weft-data, vm://localhost uses weft-data-localhost, and other embedded nodes have none.");
+  public static final Setting<Long> PARTITIONS =
+      Setting.number(
+          "partitions",
+          "1",
+          1,
+          256,
+          "How many partitions share the node's work, each with a thread and a journal; unless given, as many as the data folder has. It can be raised, and never lowered.");
   public static final Setting<Long> DISK_LIMIT =
       Setting.size(
           "diskLimit",
@@ -211,6 +218,7 @@ public final class NodeSettings {
   private static final List<Setting<?>> OWN =
       List.of(
           DATA,
+          PARTITIONS,
           DISK_LIMIT,
           SEGMENT_SIZE,
           USERS,

@@ -7,7 +7,13 @@ import java.io.IOException;
 public interface Embedder {
   /** Keeps a node running. Any thread may call. */
   interface Lease extends AutoCloseable {
-    ClientLink connect() throws IOException;
+    /** Makes a link to partition 0. */
+    default ClientLink connect() throws IOException {
+      return connect(0);
+    }
+
+    /** Makes a link to a partition, and fails if the node does not have it. */
+    ClientLink connect(int partition) throws IOException;
 
     /** Has the node forget what is not in a journal, once its last lease is closed. */
     void discardOnStop();

@@ -40,7 +40,7 @@ class DoorbellTest {
         NodeLink node = links.take()) {
       client.attach(sleeper.newBell(() -> {}));
       node.attach(nodeSleeper.newBell(() -> {}));
-      Region region = handshakeListener.allocate(Ring.DATA_OFFSET + 4096);
+      Region region = handshakeListener.entrance().allocate(Ring.DATA_OFFSET + 4096);
       try (RingShare share = node.share(new Ring(1, region))) {
         // A poll that finds bytes leaves the doorbell that announced them unread.
         client.arm(false);

@@ -334,7 +334,8 @@ class LinkContractTest {
   }
 
   private Ring newRing() {
-    return new Ring(1, port.handshakeListener.allocate(Ring.DATA_OFFSET + RING_CAPACITY));
+    return new Ring(
+        1, port.handshakeListener.entrance().allocate(Ring.DATA_OFFSET + RING_CAPACITY));
   }
 
   private static boolean isFreed(Region region) {

@@ -13,6 +13,8 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** A hand-edited file that a running node reads again when it changes. Any thread may call. */
@@ -27,7 +29,10 @@ public final class WatchedFile {
   private final AuditLog audit;
   private final Reader reader;
   private List<String> applied;
-  private List<String> lastSeen = List.of();
+
+  /** By thread, since the calls of several partitions may come within an instant. */
+  private final Map<Thread, List<String>> lastSeen = new WeakHashMap<>();
+
   private String lastTrouble = "";
 
   /**
@@ -60,21 +65,21 @@ public final class WatchedFile {
   }
 
   /**
-   * Applies a change once two calls in a row have read the same text, so that a file that an editor
-   * is still writing has no effect. An invalid file changes nothing. May block.
+   * Applies a change once two of a thread's calls in a row have read the same text, so that a file
+   * that an editor is still writing has no effect. An invalid file changes nothing. May block.
    */
   public void refresh() {
     lock.lock();
     try {
       List<String> lines = TextFile.readLines(file);
-      if (lines.equals(lastSeen) && !lines.equals(applied)) {
+      if (lines.equals(lastSeen.get(Thread.currentThread())) && !lines.equals(applied)) {
         List<AuditEvent> changes = reader.apply(file, applied, lines);
         applied = lines;
         recordVersion("file changed");
         recordAll(changes);
         log.log(System.Logger.Level.INFO, "The " + subject + " file has changed, and is in force");
       }
-      lastSeen = lines;
+      lastSeen.put(Thread.currentThread(), lines);
       lastTrouble = "";
     } catch (IOException e) {
       if (!lastTrouble.equals(Printable.reason(e))) {

@@ -5,7 +5,10 @@ import io.weft.core.settings.Endpoint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a replica's port knows of its group. Any thread may call, and nothing here may block. */
+/**
+ * What a replica's port knows of one partition's group. Any thread may call, and nothing here may
+ * block.
+ */
 public interface GroupDirectory {
   /** The identity of the group's journal, or 0 until this replica has joined. */
   long identity();

@@ -1,8 +1,6 @@
 package io.weft.node.hello;
 
-import io.weft.core.ring.Region;
 import io.weft.core.settings.NodeSettings;
-import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Deadline;
@@ -20,12 +18,16 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Accepts connections on a node's port, and serves their hellos on a thread of its own. Any thread
- * may call.
+ * Accepts connections on a node's port, and serves their hellos on a thread of its own. Each
+ * partition is served or referred, and that may change while the port stays open. Any thread may
+ * call.
  */
 public final class HandshakeListener implements AutoCloseable {
   private static final Logger LOG = System.getLogger("io.weft.hello");
@@ -46,20 +48,21 @@ public final class HandshakeListener implements AutoCloseable {
   private static final long WARNING_PAUSE_MILLIS = 60_000;
   private static final long STOP_MILLIS = 30_000;
 
-  private final TransportAcceptors acceptors;
+  private final PartitionRoutes routes = new PartitionRoutes();
+  private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+  private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
   private final PendingHandshakes pendingHandshakes;
   private final Selector selector;
   private final ListeningPort port;
-  private final boolean ownsPort;
   private final Thread thread;
-  private final AtomicBoolean warnedOfPrivateRings = new AtomicBoolean();
+  private @Nullable Entrance own;
   private volatile boolean stopping;
   private boolean starved;
   private Deadline nextAccept = Deadline.afterMillis(0);
   private Deadline nextWarning = Deadline.afterMillis(0);
 
   /**
-   * Binds the port and starts to serve.
+   * Binds the port and starts to serve it, with one entrance that is closed with it.
    *
    * @param onLink takes charge of each new link; runs on the listener's thread and must not block
    * @throws IOException with a message for users
@@ -71,16 +74,11 @@ public final class HandshakeListener implements AutoCloseable {
       long incarnation,
       BiConsumer<NodeLink, Caller> onLink)
       throws IOException {
-    this(
-        AdmissionPolicy.of(settings, users, bind),
-        ListeningPort.bind(bind, users.areRequired(), settings.get(NodeSettings.ALLOW_ANONYMOUS)),
-        true,
-        settings,
-        incarnation,
-        onLink);
+    this(bind, settings, users);
+    startAlone(new Entrance(settings, incarnation, onLink));
   }
 
-  /** Starts to serve a port that stays open afterwards. */
+  /** The same with a port that is bound already, which the listener closes when it stops. */
   public HandshakeListener(
       ListeningPort port,
       AdmissionPolicy admissionPolicy,
@@ -88,31 +86,92 @@ public final class HandshakeListener implements AutoCloseable {
       long incarnation,
       BiConsumer<NodeLink, Caller> onLink)
       throws IOException {
-    this(admissionPolicy, port, false, settings, incarnation, onLink);
+    this(admissionPolicy, port, settings);
+    startAlone(new Entrance(settings, incarnation, onLink));
   }
 
-  private HandshakeListener(
-      AdmissionPolicy admissionPolicy,
-      ListeningPort port,
-      boolean ownsPort,
-      Settings settings,
-      long incarnation,
-      BiConsumer<NodeLink, Caller> onLink)
+  /**
+   * Binds the port, where clients wait until {@link #start}. The exception's message is for users.
+   */
+  public HandshakeListener(InetSocketAddress bind, Settings settings, Users users)
+      throws IOException {
+    this(
+        AdmissionPolicy.of(settings, users, bind),
+        ListeningPort.bind(bind, users.areRequired(), settings.get(NodeSettings.ALLOW_ANONYMOUS)),
+        settings);
+  }
+
+  private HandshakeListener(AdmissionPolicy admissionPolicy, ListeningPort port, Settings settings)
       throws IOException {
     this.port = port;
-    this.ownsPort = ownsPort;
-    acceptors = new TransportAcceptors(settings, incarnation);
-    pendingHandshakes = new PendingHandshakes(acceptors, admissionPolicy, settings, onLink);
+    pendingHandshakes = new PendingHandshakes(routes, admissionPolicy, settings);
     try {
       loadWhatNeedsDescriptors();
       selector = Selector.open();
     } catch (IOException e) {
-      Quietly.close(ownsPort ? port : null);
+      port.close();
       throw e;
     }
     thread = new Thread(this::run, "weft-hello-" + address().getPort());
     thread.setDaemon(true);
+  }
+
+  private void startAlone(Entrance only) {
+    own = only;
+    serve(0, only, null);
+    start();
+  }
+
+  /** Begins to answer. Every partition should be served or referred by now. */
+  public void start() {
     thread.start();
+  }
+
+  /**
+   * Admits a partition's clients from now on, and drops those that are relayed to its former
+   * leader.
+   *
+   * @param group null on a single node; else it refers the clients once the entrance is withdrawn
+   */
+  public void serve(int partition, Entrance entrance, @Nullable GroupDirectory group) {
+    route(new PartitionRoutes.Route(partition, entrance, group, true));
+    execute(() -> pendingHandshakes.endRelays(partition));
+  }
+
+  /**
+   * Refers a partition's clients to its leader from now on.
+   *
+   * @param forMetrics admits the clients that only ask for metrics; if null they are referred too
+   */
+  public void refer(int partition, GroupDirectory group, @Nullable Entrance forMetrics) {
+    route(new PartitionRoutes.Route(partition, forMetrics, group, false));
+  }
+
+  private void route(PartitionRoutes.Route route) {
+    Entrance entrance = route.entrance();
+    if (entrance != null) {
+      entrance.onWithdrawal(() -> endHellos(entrance));
+    }
+    routes.put(route);
+  }
+
+  /** Waits for the listener's thread, which may be using the entrance's transports. */
+  private void endHellos(Entrance entrance) {
+    if (!thread.isAlive()) {
+      return;
+    }
+    CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    execute(
+        () -> {
+          pendingHandshakes.endHellosAt(entrance);
+          ended.complete(true);
+        });
+    CompletableFuture.anyOf(ended, stopped).join();
+  }
+
+  private void execute(Runnable task) {
+    tasks.add(task);
+    selector.wakeup();
   }
 
   /**
@@ -125,9 +184,9 @@ public final class HandshakeListener implements AutoCloseable {
     Objects.requireNonNull(ZoneId.systemDefault().getRules());
   }
 
-  /** See {@link TransportAcceptors#largestRing}. */
-  public int largestRing() {
-    return acceptors.largestRing();
+  /** The entrance that the listener was made with. */
+  public Entrance entrance() {
+    return Objects.requireNonNull(own, "This listener has no entrance of its own");
   }
 
   /** The address as bound, with the port that was picked if 0 was asked for. */
@@ -135,29 +194,13 @@ public final class HandshakeListener implements AutoCloseable {
     return port.address();
   }
 
-  /**
-   * Allocates memory for a ring: shared memory if possible, and otherwise private memory. May
-   * block.
-   */
-  public Region allocate(int size) {
-    try {
-      Region shared = acceptors.get("shm").allocate(size);
-      if (shared != null) {
-        return shared;
-      }
-    } catch (IOException e) {
-      LOG.log(
-          warnedOfPrivateRings.getAndSet(true) ? Level.DEBUG : Level.WARNING,
-          "A topic's ring cannot go in shared memory, so its subscribers on this host will be slower: "
-              + Printable.reason(e));
-    }
-    return Region.allocate(size);
-  }
-
   private void run() {
     try {
       SelectionKey accepting = port.channel.register(selector, 0);
       while (!stopping) {
+        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+          task.run();
+        }
         long pause = nextAccept.remainingMillis();
         accepting.interestOps(pause == 0 ? SelectionKey.OP_ACCEPT : 0);
         // Nothing here uses interrupts, and a stray one would end every select at once.
@@ -175,9 +218,17 @@ public final class HandshakeListener implements AutoCloseable {
     } catch (IOException e) {
       LOG.log(Level.ERROR, "The node no longer listens on " + address(), e);
     } finally {
+      release();
+    }
+  }
+
+  private void release() {
+    try {
       pendingHandshakes.clear();
-      Quietly.close(ownsPort ? port : null);
+    } finally {
+      port.close();
       Quietly.close(selector);
+      stopped.complete(true);
     }
   }
 
@@ -225,10 +276,7 @@ public final class HandshakeListener implements AutoCloseable {
     }
   }
 
-  /**
-   * Closes the unfinished hellos, and the port if this listener bound it. No link is handed over
-   * once this has returned.
-   */
+  /** Closes the unfinished hellos, and the port. No link is handed over once this has returned. */
   public void stopListening() {
     stopping = true;
     selector.wakeup();
@@ -236,11 +284,15 @@ public final class HandshakeListener implements AutoCloseable {
   }
 
   /**
-   * Stops listening and frees the transports, so their links and ring shares must have been closed.
+   * Stops listening, and closes the entrance that the listener was made with. Whoever made another
+   * entrance closes it.
    */
   @Override
   public void close() {
     stopListening();
-    acceptors.close();
+    if (thread.getState() == Thread.State.NEW) {
+      release();
+    }
+    Quietly.close(own);
   }
 }

@@ -9,8 +9,8 @@ import java.net.StandardProtocolFamily;
 import java.nio.channels.ServerSocketChannel;
 
 /**
- * A bound port. It can outlast its {@link HandshakeListener}, and connecting clients then wait for
- * the next listener. Any thread may call.
+ * A bound port, at which clients wait until its {@link HandshakeListener} has started. Any thread
+ * may call.
  */
 public final class ListeningPort implements AutoCloseable {
   final ServerSocketChannel channel;

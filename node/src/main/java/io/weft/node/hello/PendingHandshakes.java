@@ -10,7 +10,6 @@ import io.weft.core.transport.MovableNodeLink;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
-import io.weft.node.access.Caller;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -22,9 +21,9 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.ServiceConfigurationError;
 import java.util.Set;
-import java.util.function.BiConsumer;
 
 /**
  * The hellos that are under way, bounded in number and time. Owned by the handshake listener's
@@ -46,23 +45,17 @@ final class PendingHandshakes {
   private final ServerHandshake.Context context;
   private final Authenticator authenticator;
   private final long timeoutMillis;
-  private final BiConsumer<NodeLink, Caller> onLink;
 
   private interface Move {
     void make() throws IOException;
   }
 
-  PendingHandshakes(
-      TransportAcceptors acceptors,
-      AdmissionPolicy admissionPolicy,
-      Settings settings,
-      BiConsumer<NodeLink, Caller> onLink) {
+  PendingHandshakes(PartitionRoutes routes, AdmissionPolicy admissionPolicy, Settings settings) {
     timeoutMillis = settings.get(NodeSettings.HELLO_TIMEOUT);
-    this.onLink = onLink;
     authenticator = new Authenticator(admissionPolicy.users(), rateLimitedLog);
     context =
         new ServerHandshake.Context(
-            acceptors,
+            routes,
             authenticator,
             admissionPolicy,
             handshakes,
@@ -109,6 +102,18 @@ final class PendingHandshakes {
     return false;
   }
 
+  /** Closes the hellos that have been offered a link to an entrance. */
+  void endHellosAt(Entrance entrance) {
+    waiting.stream()
+        .filter(each -> entrance.equals(each.entrance()))
+        .toList()
+        .forEach(each -> drop(each, "its partition is no longer served here"));
+  }
+
+  void endRelays(int partition) {
+    context.relay().drop(partition);
+  }
+
   void serve(SelectionKey key) {
     ServerHandshake serverHandshake = (ServerHandshake) key.attachment();
     guard(
@@ -123,7 +128,13 @@ final class PendingHandshakes {
           } else if (leader != null) {
             key.cancel();
             forget(serverHandshake);
-            context.relay().add((SocketChannel) key.channel(), serverHandshake.initiator(), leader);
+            context
+                .relay()
+                .add(
+                    (SocketChannel) key.channel(),
+                    serverHandshake.initiator(),
+                    serverHandshake.referredPartition(),
+                    leader);
           } else if (attempt != null) {
             proving.put(serverHandshake, attempt);
           }
@@ -139,7 +150,9 @@ final class PendingHandshakes {
     }
     boolean taken = false;
     try {
-      onLink.accept(link, serverHandshake.caller(link));
+      Objects.requireNonNull(serverHandshake.entrance())
+          .onLink
+          .accept(link, serverHandshake.caller(link));
       taken = true;
     } finally {
       if (!taken) {

@@ -34,9 +34,8 @@ final class ServerHandshake {
   private final SocketChannel socket;
   private final InetSocketAddress peer;
   private final HandshakePreamble preamble;
-  private final TransportAcceptors acceptors;
+  private final PartitionRoutes routes;
   private final Authenticator authenticator;
-  private final AdmissionPolicy admissionPolicy;
   private final MoveTickets moveTickets;
   private final ClientRelay relay;
   private final Deadline deadline;
@@ -47,6 +46,15 @@ final class ServerHandshake {
   private int proposals;
   private boolean isMonitor;
   private boolean wantsMove;
+  private boolean hasNamedPartition;
+  private int partition;
+
+  /** The route by which the last proposal was answered. */
+  private PartitionRoutes.@Nullable Route route;
+
+  /** Where the last offer leads. */
+  private @Nullable Entrance entrance;
+
   private Capabilities capabilities = Capabilities.OWN;
   private @Nullable PendingLink pendingLink;
 
@@ -67,7 +75,7 @@ final class ServerHandshake {
 
   /** What all of a port's hellos share. */
   record Context(
-      TransportAcceptors acceptors,
+      PartitionRoutes routes,
       Authenticator authenticator,
       AdmissionPolicy admissionPolicy,
       TlsHandshakePool handshakes,
@@ -77,14 +85,14 @@ final class ServerHandshake {
   ServerHandshake(SelectionKey key, Context context, Deadline deadline) throws IOException {
     this.deadline = deadline;
     socket = (SocketChannel) key.channel();
-    acceptors = context.acceptors;
+    routes = context.routes;
     authenticator = context.authenticator;
-    admissionPolicy = context.admissionPolicy;
     moveTickets = context.moveTickets;
     relay = context.relay;
     peer = (InetSocketAddress) socket.getRemoteAddress();
     preamble =
-        new HandshakePreamble(key, peer.getAddress(), admissionPolicy.tls(), context.handshakes);
+        new HandshakePreamble(
+            key, peer.getAddress(), context.admissionPolicy.tls(), context.handshakes);
   }
 
   Deadline deadline() {
@@ -112,6 +120,16 @@ final class ServerHandshake {
   /** Where the socket is to be relayed to, which ends this hello. Null for most hellos. */
   @Nullable Endpoint relayTarget() {
     return relayTarget;
+  }
+
+  /** The partition whose leader this hello has named. */
+  int referredPartition() {
+    return Objects.requireNonNull(route).partition();
+  }
+
+  /** Null until a link has been offered. */
+  @Nullable Entrance entrance() {
+    return entrance;
   }
 
   Caller caller(NodeLink link) {
@@ -163,6 +181,11 @@ final class ServerHandshake {
       logIn(message);
     } else if (message instanceof HandshakeMessage.Monitor && !isMonitor) {
       isMonitor = true;
+    } else if (message instanceof HandshakeMessage.WantPartition want
+        && !hasNamedPartition
+        && proposals == 0) {
+      hasNamedPartition = true;
+      partition = want.partition();
     } else if (message instanceof HandshakeMessage.WantMove want && !wantsMove) {
       wantsMove = true;
       grantsMove = preamble.allows(want.scheme()) && Services.isInstalled(want.scheme());
@@ -172,7 +195,7 @@ final class ServerHandshake {
       moveSecret = move.secret();
     } else if (message instanceof HandshakeMessage.Propose proposal) {
       preamble.framing().send(answer(proposal, account));
-    } else if (message instanceof HandshakeMessage.Relay && admissionPolicy.isFollower()) {
+    } else if (message instanceof HandshakeMessage.Relay && routes.cluster() != null) {
       relay();
     } else if (message instanceof HandshakeMessage.Confirm && pendingLink != null) {
       return complete(pendingLink);
@@ -185,7 +208,7 @@ final class ServerHandshake {
   private void greet() throws IOException {
     preamble.advance();
     if (preamble.isPassed()) {
-      GroupDirectory group = admissionPolicy.group();
+      GroupDirectory group = routes.cluster();
       account = authenticator.needsLogin() ? null : UserAccount.TRUSTED;
       preamble
           .framing()
@@ -239,39 +262,58 @@ final class ServerHandshake {
     if (++proposals > MOST_PROPOSALS) {
       throw new MalformedException("more than " + MOST_PROPOSALS + " proposals");
     }
-    if (admissionPolicy.isFollower() && !isMonitor) {
-      NotLeaderReason reason = group().notLeaderReason();
-      namedLeader = reason.leader();
-      return new HandshakeMessage.Referred(reason);
+    PartitionRoutes.Route found = routes.find(partition, isMonitor);
+    route = found;
+    if (found == null) {
+      return new HandshakeMessage.NoSuchPartition(routes.count());
+    }
+    Entrance open = found.entranceFor(isMonitor);
+    if (open == null && moveSecret == null) {
+      return refer(found.group());
     }
     if (!preamble.allows(proposal.urlScheme())) {
       return new HandshakeMessage.Refusal(
           "it is not encrypted, and this node has TLS without trustedFabric");
     }
     if (moveSecret != null) {
-      moving = moveTickets.find(moveSecret, user);
-      if (moving == null || proposal.urlScheme().equals("tcp")) {
+      MoveTickets.Holder holder = moveTickets.find(moveSecret, user);
+      if (holder == null || proposal.urlScheme().equals("tcp")) {
         return new HandshakeMessage.Refusal("it has no such connection that could move there");
       }
+      moving = holder.link();
+      open = holder.entrance();
     }
+    return offer(Objects.requireNonNull(open), proposal.scheme(), user);
+  }
+
+  private HandshakeMessage offer(Entrance open, String scheme, UserAccount user) {
+    entrance = open;
     try {
-      pendingLink = acceptors.get(proposal.scheme()).prepareLink(socket, user);
+      pendingLink = open.acceptors.get(scheme).prepareLink(socket, user);
       return new HandshakeMessage.Offer(pendingLink.offer());
     } catch (IOException e) {
       return new HandshakeMessage.Refusal(Printable.reason(e));
     }
   }
 
-  private GroupDirectory group() {
-    return Objects.requireNonNull(admissionPolicy.group());
+  private HandshakeMessage refer(@Nullable GroupDirectory group) {
+    if (group == null) {
+      return new HandshakeMessage.Refusal("it is stopping");
+    }
+    NotLeaderReason reason = group.notLeaderReason();
+    namedLeader = reason.leader();
+    return new HandshakeMessage.Referred(reason);
   }
 
   private void relay() throws IOException {
     cancelPendingLink();
-    Endpoint leader = group().leadersPort();
-    if (leader == null) {
+    entrance = null;
+    route = route == null ? routes.find(partition, isMonitor) : route;
+    GroupDirectory group = route == null ? null : route.group();
+    Endpoint leader = group == null ? null : group.leadersPort();
+    if (group == null || leader == null) {
       preamble.framing().send(new HandshakeMessage.Refusal("it knows no leader"));
-    } else if (!group().notLeaderReason().leader().equals(namedLeader)) {
+    } else if (!group.notLeaderReason().leader().equals(namedLeader)) {
       // The client may well reach the new one by itself.
       preamble.framing().send(new HandshakeMessage.Refusal("its leader has changed"));
     } else if (relay.isFull()) {
@@ -287,7 +329,7 @@ final class ServerHandshake {
   }
 
   private HandshakeMessage ready(String hints, String secret) {
-    GroupDirectory group = admissionPolicy.group();
+    GroupDirectory group = routes.cluster();
     return new HandshakeMessage.Ready(
         hints, secret, group == null ? List.of() : group.clientAddresses());
   }
@@ -315,10 +357,11 @@ final class ServerHandshake {
 
   private NodeLink completeTcp(NodeLink plain) throws IOException {
     String secret = grantsMove ? MoveTickets.newSecret() : "";
-    preamble.framing().send(ready(acceptors.hints(), secret));
+    Entrance open = Objects.requireNonNull(entrance);
+    preamble.framing().send(ready(open.acceptors.hints(), secret));
     TlsChannel tls = preamble.channel();
     NodeLink link = tls == null ? plain : new TlsLink(plain, tls);
-    return grantsMove ? moveTickets.add(secret, link, Objects.requireNonNull(account)) : link;
+    return grantsMove ? moveTickets.add(secret, link, Objects.requireNonNull(account), open) : link;
   }
 
   private void cancelPendingLink() {

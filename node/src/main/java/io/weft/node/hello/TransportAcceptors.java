@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** A node's transports, each started when it is first needed. Any thread may call. */
+/** A partition's transports, each started when it is first needed. Any thread may call. */
 final class TransportAcceptors implements AutoCloseable {
   private final ReentrantLock lock = new ReentrantLock();
   private final Map<String, Acceptor> started = new ConcurrentHashMap<>();

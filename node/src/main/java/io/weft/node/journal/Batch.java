@@ -32,6 +32,12 @@ final class Batch {
 
   private LogPosition position = LogPosition.NONE;
 
+  /** See {@link ChunkedBuffer#fitHeap}. */
+  void fitHeap(long heap) {
+    records.fitHeap(heap);
+    releases.fitHeap(heap);
+  }
+
   boolean isEmpty() {
     return size() == 0;
   }

@@ -15,14 +15,22 @@ public final class ChunkedBuffer {
   /** With its header, an array of this size fills the garbage collector's regions without a gap. */
   public static final int CHUNK = (128 << 10) - 64;
 
-  /** How many arrays an empty buffer keeps, so that a steady stream allocates none. */
-  private static final int KEPT =
-      (int) Math.max(1, Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 256) / CHUNK);
-
   private static final byte[] NONE = {};
 
   private final List<byte[]> chunks = new ArrayList<>();
   private int size;
+
+  /** How many arrays an empty buffer keeps, so that a steady stream allocates none. */
+  private int kept = keptIn(Runtime.getRuntime().maxMemory());
+
+  private static int keptIn(long heap) {
+    return (int) Math.max(1, Math.min(32 << 20, heap / 256) / CHUNK);
+  }
+
+  /** Keeps only as many spare arrays as suit a partition with this share of the heap. */
+  public void fitHeap(long heap) {
+    kept = keptIn(heap);
+  }
 
   public int size() {
     return size;
@@ -97,13 +105,13 @@ public final class ChunkedBuffer {
 
   /** Lets go of the bytes before a position, which must not be read again. */
   public void discardBefore(int position) {
-    for (int i = position / CHUNK - 1; i >= KEPT && chunks.get(i).length > 0; i--) {
+    for (int i = position / CHUNK - 1; i >= kept && chunks.get(i).length > 0; i--) {
       chunks.set(i, NONE);
     }
   }
 
   public void clear() {
-    clear(KEPT);
+    clear(kept);
   }
 
   /** Empties it, and gives back the memory that a burst took. */
@@ -111,9 +119,9 @@ public final class ChunkedBuffer {
     clear(1);
   }
 
-  private void clear(int kept) {
+  private void clear(int most) {
     size = 0;
-    while (chunks.size() > kept) {
+    while (chunks.size() > most) {
       chunks.remove(chunks.size() - 1);
     }
   }

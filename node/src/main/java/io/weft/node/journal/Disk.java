@@ -56,6 +56,11 @@ public interface Disk extends Closeable {
 
   long freeSpace() throws IOException;
 
+  /** How many journals of this process draw on that free space, this one among them. */
+  default int journals() {
+    return 1;
+  }
+
   /** A random number, which a simulation draws from its seed. */
   long random();
 

@@ -40,7 +40,7 @@ final class DiskQuota {
   DiskQuota(Disk disk, long quotaBytes, int wantedSegmentBytes) throws IOException {
     this.disk = disk;
     this.quota = quotaBytes > 0 ? quotaBytes : Long.MAX_VALUE;
-    long capacity = disk.capacity();
+    long capacity = disk.capacity() / disk.journals();
     long limit = Math.min(quota, capacity > 0 ? capacity : Long.MAX_VALUE);
     long largest = Math.min(LARGEST_SEGMENT, limit / 32);
     segmentBytes = (int) Math.max(SMALLEST_SEGMENT, Math.min(wantedSegmentBytes, largest));
@@ -70,7 +70,15 @@ final class DiskQuota {
   }
 
   long free() {
-    return free - keptFree;
+    return share() - keptFree;
+  }
+
+  /**
+   * The free bytes that this journal may count on. The others measure the same space, and may all
+   * fill their shares before any measures again.
+   */
+  private long share() {
+    return free / disk.journals();
   }
 
   /** Says what is in the way of more entries, and what to do about it. */
@@ -99,7 +107,7 @@ final class DiskQuota {
 
   /** The bytes that compaction may use; negative if even the accepted entries may not fit. */
   long spare() {
-    return free - keptFree / 2 + reserve - untouchable();
+    return share() - keptFree / 2 + reserve - untouchable();
   }
 
   /**

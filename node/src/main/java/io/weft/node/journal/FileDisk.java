@@ -34,6 +34,7 @@ public final class FileDisk implements Disk {
   private final Path folder;
   private final FileStore store;
   private final AsynchronousFileChannel lock;
+  private volatile int journals = 1;
 
   private FileDisk(Path folder, FileStore store, AsynchronousFileChannel lock) {
     this.folder = folder;
@@ -106,7 +107,7 @@ public final class FileDisk implements Disk {
             + " is in use by another node. Stop that node, or name another folder.");
   }
 
-  private static void syncFolder(Path folder) throws IOException {
+  static void syncFolder(Path folder) throws IOException {
     if (CAN_SYNC_FOLDERS) {
       try (AsynchronousFileChannel channel = FileHandle.channel(folder, StandardOpenOption.READ)) {
         channel.force(true);
@@ -169,6 +170,16 @@ public final class FileDisk implements Disk {
   @Override
   public long freeSpace() throws IOException {
     return store.getUsableSpace();
+  }
+
+  /** Says how many partitions keep their journals on this disk. Any thread may call. */
+  public void shareAmong(int partitions) {
+    journals = partitions;
+  }
+
+  @Override
+  public int journals() {
+    return journals;
   }
 
   @Override

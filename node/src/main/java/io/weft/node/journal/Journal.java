@@ -33,7 +33,6 @@ public final class Journal implements EntryStore {
   private static final int MOST_HOLDS = 1 << 24;
   private static final int TICKS_BETWEEN_WARNINGS = 60;
   private static final int SMALL_GARBAGE = 16 << 10;
-  private static final long MOST_UNSYNCED = Runtime.getRuntime().maxMemory() / 32;
 
   private final Disk disk;
   private final DiskQuota quota;
@@ -49,6 +48,7 @@ public final class Journal implements EntryStore {
 
   private Batch gathering = new Batch();
   private Batch writing = new Batch();
+  private long mostUnsynced = Long.MAX_VALUE;
   private long nextId;
   private int checkpointBytes;
 
@@ -134,6 +134,10 @@ public final class Journal implements EntryStore {
    * nothing is written or confirmed.
    */
   public void start(Host host, Consumer<IOException> onFatal) {
+    long heap = host.maxHeap();
+    mostUnsynced = heap / 32;
+    gathering.fitHeap(heap);
+    writing.fitHeap(heap);
     jobs.start(host, onFatal);
   }
 
@@ -272,7 +276,7 @@ public final class Journal implements EntryStore {
    */
   @Override
   public boolean isKeepingUp() {
-    return unsyncedBytes() <= Math.min(quota.fullReserve / 2, MOST_UNSYNCED);
+    return unsyncedBytes() <= Math.min(quota.fullReserve / 2, mostUnsynced);
   }
 
   @Override
@@ -355,7 +359,8 @@ public final class Journal implements EntryStore {
    * replica's snapshot holds that segment, and may have to fit on a fuller disk.
    */
   public void shrink() {
-    wantsRoll |= catalog.active().garbage() >= Math.max(catalog.active().liveBytes(), SMALL_GARBAGE);
+    wantsRoll |=
+        catalog.active().garbage() >= Math.max(catalog.active().liveBytes(), SMALL_GARBAGE);
   }
 
   /** Writes and confirms nothing more. */

@@ -83,7 +83,7 @@ public interface Host {
     return PathMode.AFTER_STEADY_TRAFFIC;
   }
 
-  /** The most that the process's heap can hold. */
+  /** The most of the process's heap that this partition may fill. */
   default long maxHeap() {
     return Runtime.getRuntime().maxMemory();
   }
