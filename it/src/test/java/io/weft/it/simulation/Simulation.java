@@ -55,11 +55,11 @@ final class Simulation {
   private final History history;
   private final SimulatedNode node;
 
-  private Simulation(long seed) {
+  private Simulation(long seed) throws IOException {
     world = new World(seed);
     world.isLinked = world.oneIn(2);
     history = new History(world);
-    node = new SimulatedNode(world);
+    node = new SimulatedNode(world, seed % 4 == 0);
     for (int count = world.between(2, 5); count > 0; count--) {
       applications.add(new Application(world, history, node));
     }
@@ -69,8 +69,9 @@ final class Simulation {
 
   /** Returns what happened, or throws an error that says how to replay it. */
   static World run(long seed) {
-    Simulation simulation = new Simulation(seed);
+    Simulation simulation = null;
     try {
+      simulation = new Simulation(seed);
       return simulation.run();
     } catch (IOException | ClientException | RuntimeException | AssertionError e) {
       throw new AssertionError(
@@ -82,7 +83,9 @@ final class Simulation {
               + seed,
           e);
     } finally {
-      simulation.applications.forEach(Application::endThreads);
+      if (simulation != null) {
+        simulation.applications.forEach(Application::endThreads);
+      }
     }
   }
 
@@ -174,18 +177,30 @@ final class Simulation {
                         .anyOf(applications)
                         .wire()
                         .ifPresent(wire -> wire.freeze(world.upTo(5000)))),
-            List.of(node::crash, node::crashInDiskWork),
-            List.of(node::stop),
-            List.of(() -> node.freeze(world.upTo(4000))),
+            List.of(() -> victim().crash(), () -> victim().crashInDiskWork()),
+            List.of(() -> victim().stop()),
+            List.of(() -> victim().freeze(world.upTo(4000))),
             List.of(() -> world.anyOf(applications).freeze(world.upTo(5000))),
             List.of(
                 () -> disturbPeers(Wire::cutSoon),
                 () -> disturbPeers(wire -> wire.freeze(world.upTo(3000)))),
-            List.of(node::fillDisk),
-            List.of(node::slowDisk),
-            List.of(node::failNextSync),
+            List.of(() -> victim().fillDisk()),
+            List.of(() -> victim().slowDisk()),
+            List.of(() -> victim().failNextSync()),
             List.of(() -> world.anyOf(applications).kill()));
     kinds.stream().filter(kind -> world.oneIn(2)).forEach(faults::addAll);
+    if (node.isReplicated) {
+      List<Runnable> ofReplicas =
+          List.of(
+              () -> node.anyPartition().cutAllPower(),
+              () -> node.anyPartition().anyReplica().isolate(world.between(100, 4000)),
+              () -> node.anyPartition().anyReplica().loseNextAnswer());
+      ofReplicas.stream().filter(fault -> !world.oneIn(3)).forEach(faults::add);
+    }
+  }
+
+  private Machine victim() {
+    return node.anyPartition().victim();
   }
 
   private void disturbPeers(Consumer<Wire> fault) {
@@ -206,7 +221,7 @@ final class Simulation {
     drain();
     sources.forEach(Source::endDoubts);
     drain();
-    node.crash();
+    node.partitions.forEach(SimulatedPartition::cutAllPower);
     drain();
     return world;
   }
@@ -242,10 +257,6 @@ final class Simulation {
         .flatMap(application -> application.unfinished().stream())
         .findFirst()
         .or(() -> history.missing(node.incarnation()).map(message -> "lost the " + message))
-        .or(
-            () ->
-                node.wastedSpace().stream()
-                    .mapToObj(bytes -> "the journal keeps " + bytes + " bytes")
-                    .findFirst());
+        .or(node::unfinished);
   }
 }

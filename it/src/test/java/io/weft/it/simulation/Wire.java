@@ -22,6 +22,9 @@ final class Wire {
   /** The node died while it still served this link. */
   boolean isOrphaned;
 
+  /** Another replica has begun to serve in place of this link's. */
+  boolean isToDeposedLeader;
+
   private final World world;
   private final int largestPiece;
 
