@@ -7,6 +7,7 @@ import io.weft.core.protocol.CallFrame;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.FrameReader;
 import io.weft.core.protocol.FrameWriter;
+import io.weft.core.protocol.Partitioning;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.ConnectionUrl;
@@ -30,11 +31,23 @@ public final class RawPeer implements AutoCloseable {
 
   /** {@code direct} is whether it asks for direct paths. */
   public RawPeer(String url, boolean direct) throws IOException {
-    ConnectionUrl parsed = ConnectionUrl.parse(url);
-    link = Dialer.dial(parsed.endpoints().get(0), parsed.settings());
+    this(dial(ConnectionUrl.parse(url)), direct);
+  }
+
+  /** Takes over a link whose hello is over. */
+  public RawPeer(ClientLink link, boolean direct) throws IOException {
+    this.link = link;
     long origin = ORIGINS.incrementAndGet();
     parameters = (Reply.Opened) call(new Request.Open(origin, 600_000, 0, direct));
     call(new Request.OpenSession(0, origin));
+  }
+
+  private static ClientLink dial(ConnectionUrl url) throws IOException {
+    return Dialer.dial(url.endpoints().get(0), url.settings());
+  }
+
+  public Partitioning partitioning() {
+    return parameters.partitioning();
   }
 
   public ClientLink link() {

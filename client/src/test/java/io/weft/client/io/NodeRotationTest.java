@@ -42,6 +42,22 @@ class NodeRotationTest {
   }
 
   @Test
+  void leadersAreRememberedByPartition() {
+    ConnectionUrl url = ConnectionUrl.parse("(tcp://of-first,tcp://of-second)");
+    NodeRotation finder = new NodeRotation(url.endpoints());
+    finder.seek(1);
+    finder.advance();
+    finder.rememberLeader();
+
+    for (int partition = 0; partition < 2; partition++) {
+      NodeRotation next = new NodeRotation(url.endpoints());
+      next.seek(partition);
+      next.begin(url.settings(), 0);
+      assertThat(next.current()).isEqualTo(url.endpoints().get(partition));
+    }
+  }
+
+  @Test
   void aNewConnectionStartsWhereTheGroupsLeaderWasLastFound() {
     String url = "(tcp://dead,tcp://leader,tcp://follower)";
     NodeRotation first = rotation(url, 1);

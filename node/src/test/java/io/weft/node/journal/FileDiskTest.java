@@ -38,6 +38,20 @@ class FileDiskTest {
   }
 
   @Test
+  void partitionsOnOneDiskEachCountOnOnlyTheirShareOfItsFreeSpace() throws IOException {
+    try (FileDisk disk = FileDisk.open(folder)) {
+      DiskQuota quota = new DiskQuota(disk, 0, 4096);
+      long free = quota.measuredFree();
+      assertThat(quota.free()).isEqualTo(free);
+
+      disk.shareAmong(4);
+      assertThat(quota.room(0)).isLessThan(free / 4);
+      assertThat(quota.spare()).isLessThanOrEqualTo(free / 4);
+      assertThat(quota.measuredFree()).isEqualTo(free);
+    }
+  }
+
+  @Test
   void aFolderInUseIsRefusedByNameUntilItIsClosed() throws IOException {
     Path data = folder.resolve("new/data");
     FileDisk first = FileDisk.open(data);
