@@ -18,8 +18,19 @@ groups:
           summary: "{{ $labels.instance }} has no room for more messages"
           description: Senders wait or fail. Find the backlog with weft stat, and consume or purge it, or add disk or heap. A restart does not help.
 
+      # One machine's word is not enough: a machine that is cut off hears from no partition.
+      - alert: WeftPartitionDown
+        expr: max by (job, partition) (weft_partition_up) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The partition {{ $labels.partition }} of {{ $labels.job }} does not answer"
+          description: Its destinations are not served. Among replicas it needs a majority of its copies; weft stat shows which machines are silent.
+
       - alert: WeftDiskFilling
-        expr: weft_disk_bytes / (weft_disk_limit_bytes > 0) > 0.8
+        expr: |
+          max without (partition) (weft_partition_disk_bytes / (weft_partition_disk_limit_bytes > 0)) > 0.8
+          or weft_disk_bytes / (weft_disk_limit_bytes > 0) > 0.8
         for: 5m
         labels: {severity: warning}
         annotations:

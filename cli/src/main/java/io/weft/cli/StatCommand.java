@@ -69,6 +69,7 @@ final class StatCommand implements Callable<Integer> {
       lines.add("");
       lines.addAll(ReplicaTable.of(snapshot));
     }
+    PartitionTable.addTo(lines, snapshot);
     if (status.serves()) {
       addSubscribers(snapshot, lines);
       addDestinations(snapshot, lines);
@@ -102,7 +103,7 @@ final class StatCommand implements Callable<Integer> {
         SnapshotQuery.nameOf(lag));
   }
 
-  private static String line(NodeSnapshot.Backlog row) {
+  private static String line(NodeSnapshot.Backlog row, NodeSnapshot snapshot) {
     NodeSnapshot.Flow flow = row.flow();
     return SnapshotQuery.format(
         DESTINATION,
@@ -113,7 +114,8 @@ final class StatCommand implements Callable<Integer> {
         flow.in(),
         flow.out(),
         row.kind(),
-        SnapshotQuery.nameOf(row) + (row.full() ? " (full)" : ""));
+        PartitionTable.placed(
+            SnapshotQuery.nameOf(row) + (row.full() ? " (full)" : ""), row, snapshot));
   }
 
   private static String line(NodeSnapshot.Client row) {
@@ -138,8 +140,8 @@ final class StatCommand implements Callable<Integer> {
             "in",
             "out",
             "kind",
-            "destination"),
-        snapshot.destinations().stream().map(StatCommand::line).toList(),
+            PartitionTable.destinationHeading(snapshot)),
+        snapshot.destinations().stream().map(row -> line(row, snapshot)).toList(),
         snapshot.omitted().destinations());
     SnapshotQuery.noteNoDestinations(snapshot, lines);
   }

@@ -95,7 +95,7 @@ final class TopCommand implements Callable<Integer> {
     List<Object> rows = new ArrayList<>();
     for (NodeSnapshot.Backlog row : snapshot.destinations()) {
       Map<String, @Nullable Object> cells = Json.object();
-      cells.putAll(MetricTables.DESTINATIONS.cells(row));
+      cells.putAll(MetricTables.cellsOf(row, snapshot));
       cells.put("inPerSecond", rates.of(row, NodeSnapshot.Flow::in));
       cells.put("outPerSecond", rates.of(row, NodeSnapshot.Flow::out));
       rows.add(cells);

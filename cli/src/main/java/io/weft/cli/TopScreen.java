@@ -34,6 +34,7 @@ record TopScreen(NodeSnapshot snapshot, Rates rates) {
       lines.add("");
       lines.addAll(ReplicaTable.of(snapshot));
     }
+    PartitionTable.addSummaryTo(lines, snapshot);
     if (!status.serves()) {
       return lines;
     }
@@ -129,7 +130,7 @@ record TopScreen(NodeSnapshot snapshot, Rates rates) {
             "in/s",
             "out/s",
             "consumers",
-            "destination"),
+            PartitionTable.destinationHeading(snapshot)),
         rows,
         snapshot.destinations().size() - count + snapshot.omitted().destinations());
     SnapshotQuery.noteNoDestinations(snapshot, lines);
@@ -146,7 +147,8 @@ record TopScreen(NodeSnapshot snapshot, Rates rates) {
         rate(rates.of(row, Flow::in)),
         rate(rates.of(row, Flow::out)),
         flow.consumers(),
-        row.kind().replace('_', ' ') + " " + SnapshotQuery.nameOf(row));
+        PartitionTable.placed(
+            row.kind().replace('_', ' ') + " " + SnapshotQuery.nameOf(row), row, snapshot));
   }
 
   private static String rate(@Nullable Double perSecond) {

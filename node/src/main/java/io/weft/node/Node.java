@@ -125,8 +125,7 @@ public final class Node implements RunningNode {
     }
     PartitionThread first = threads.get(Partitions.FIRST);
     monitor.set(
-        new Monitor(
-            name, settings, users, new SnapshotSource(first::atNextTurn, first::takeSnapshot)));
+        new Monitor(name, settings, users, new SnapshotSource(first::atNextTurn, first::gather)));
   }
 
   private void loadUsers() throws IOException {

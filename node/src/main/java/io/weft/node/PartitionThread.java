@@ -11,6 +11,7 @@ import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
 import io.weft.node.access.Caller;
 import io.weft.node.access.Users;
+import io.weft.node.admin.SnapshotScope;
 import io.weft.node.broker.Broker;
 import io.weft.node.hello.Entrance;
 import io.weft.node.turn.RepeatedJob;
@@ -18,6 +19,7 @@ import io.weft.node.turn.Scheduler;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -111,9 +113,9 @@ final class PartitionThread implements AutoCloseable {
     sleeper.execute(() -> broker.scheduler().at(0, task));
   }
 
-  /** Builds a snapshot of the partition's state. For the partition's thread. */
-  NodeSnapshot takeSnapshot() {
-    return broker.snapshot();
+  /** Gathers a snapshot of all partitions. For this partition's thread. */
+  CompletableFuture<NodeSnapshot> gather(SnapshotScope scope) {
+    return broker.gather(scope);
   }
 
   void use(Users loaded) {

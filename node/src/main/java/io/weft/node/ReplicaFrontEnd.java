@@ -80,7 +80,7 @@ public final class ReplicaFrontEnd implements AutoCloseable {
       String name = address.getHostString() + ":" + port.address().getPort();
       monitor =
           new Monitor(
-              name, settings, users, new SnapshotSource(this::ask, () -> node.takeSnapshot()));
+              name, settings, users, new SnapshotSource(this::ask, scope -> node.gather(scope)));
     } catch (IOException | RuntimeException e) {
       close();
       throw e;

@@ -113,6 +113,11 @@ public record NodeSnapshot(
     public static Location in(int partition) {
       return new Location(List.of(partition), 0);
     }
+
+    /** Whether the row has only messages in transit, and not the destination itself. */
+    public boolean isInTransit() {
+      return partitions.isEmpty();
+    }
   }
 
   /** What waits in a destination, and how many messages have come and gone since it was made. */

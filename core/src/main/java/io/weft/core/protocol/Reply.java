@@ -52,7 +52,9 @@ public sealed interface Reply {
               entry(51, BackupPart.class),
               entry(60, Located.class),
               entry(61, Part.class),
-              entry(62, PartitionsAdded.class)));
+              entry(62, PartitionsAdded.class),
+              entry(80, PartitionSnapshot.class),
+              entry(81, BackupCut.class)));
 
   Reply DONE = new Done();
 
@@ -302,4 +304,19 @@ public sealed interface Reply {
 
   /** Unsolicited: the node is closing the link. */
   record Disconnected(String reason) implements Reply {}
+
+  /**
+   * One partition's statistics, for the partition that merges them.
+   *
+   * @param machine the name of the replica that leads it; empty on a single node
+   * @param hasRows false if the snapshot has only the replicas
+   */
+  record PartitionSnapshot(String machine, boolean hasRows, NodeSnapshot snapshot, List<Link> links)
+      implements Reply {
+    /** A link's number in this partition, and the id that its connection has in all of them. */
+    public record Link(long number, long connection) {}
+  }
+
+  /** A step of a backup's cut is done, in a partition that knows of so many. */
+  record BackupCut(int partitions) implements Reply {}
 }

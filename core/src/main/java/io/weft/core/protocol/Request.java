@@ -79,7 +79,8 @@ public sealed interface Request {
               entry(84, PreparePart.class),
               entry(85, CommitAcross.class),
               entry(86, FinishPart.class),
-              entry(87, XaEnlist.class)));
+              entry(87, XaEnlist.class),
+              entry(100, CutBackup.class)));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
@@ -491,4 +492,20 @@ public sealed interface Request {
    * @param offset how many bytes of the copy the client has; 0 begins a new one
    */
   record ReadBackup(long offset) implements Request {}
+
+  /**
+   * One step towards a backup of several partitions, answered with {@link Reply.BackupCut}. The
+   * client takes each step in all of them before the next, and then reads each one's copy.
+   */
+  record CutBackup(Step step) implements Request {
+    /** The steps, in their order. */
+    public enum Step {
+      /** Holds back the journal's writes, for a few seconds at most. */
+      HOLD,
+      /** Opens a copy of what the journal has, and fails if the hold has run out. */
+      OPEN,
+      /** Ends the hold, and fails if the partition has had another leader meanwhile. */
+      RELEASE
+    }
+  }
 }

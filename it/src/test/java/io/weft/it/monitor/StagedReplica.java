@@ -12,6 +12,7 @@ import io.weft.node.monitor.SnapshotSource;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A real HTTP endpoint over snapshots that the test makes up. */
@@ -24,7 +25,11 @@ final class StagedReplica implements AutoCloseable {
     Settings settings =
         Settings.DEFAULTS.with(MonitorSettings.HTTP_PORT, "0").with(MonitorSettings.JMX, "false");
     monitor =
-        new Monitor("staged", settings, Users.NONE, new SnapshotSource(Runnable::run, this::look));
+        new Monitor(
+            "staged",
+            settings,
+            Users.NONE,
+            new SnapshotSource(Runnable::run, scope -> CompletableFuture.completedFuture(look())));
   }
 
   private NodeSnapshot look() {

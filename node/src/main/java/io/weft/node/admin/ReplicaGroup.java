@@ -12,6 +12,15 @@ import java.util.List;
 public interface ReplicaGroup {
   List<NodeSnapshot.Replica> replicas();
 
+  /** The name of this machine's replica, which is the same in the groups of all partitions. */
+  default String ownName() {
+    return replicas().stream()
+        .filter(NodeSnapshot.Replica::self)
+        .map(NodeSnapshot.Replica::name)
+        .findFirst()
+        .orElse("");
+  }
+
   /** Where clients reach the replicas, as HOST:PORT. The call is cheap. */
   List<String> clientAddresses();
 

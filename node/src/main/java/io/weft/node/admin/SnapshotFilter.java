@@ -7,6 +7,7 @@ import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Backlog;
 import io.weft.core.protocol.NodeSnapshot.Client;
+import io.weft.core.protocol.NodeSnapshot.Partition;
 import io.weft.core.protocol.NodeSnapshot.Subscriber;
 import io.weft.node.destination.RefusedException;
 import java.util.Comparator;
@@ -68,6 +69,8 @@ public record SnapshotFilter(UserAccount account, int rows, long letters) {
     int backlogsKept = countFitting(backlogs, SnapshotFilter::lettersIn);
     int subscribersKept = countFitting(subscribers, SnapshotFilter::lettersIn);
     int connectionsKept = countFitting(connections, SnapshotFilter::lettersIn);
+    // What the partitions have cut may include rows that this user must not know of.
+    NodeSnapshot.Omitted earlier = seesAll ? whole.omitted() : NodeSnapshot.Omitted.NOTHING;
     return new NodeSnapshot(
         whole.incarnation(),
         whole.millis(),
@@ -77,9 +80,14 @@ public record SnapshotFilter(UserAccount account, int rows, long letters) {
         whole.replicas(),
         seesAll ? whole.metrics() : List.of(),
         new NodeSnapshot.Omitted(
-            backlogs.size() - backlogsKept,
-            subscribers.size() - subscribersKept,
-            connections.size() - connectionsKept));
+            backlogs.size() - backlogsKept + earlier.destinations(),
+            subscribers.size() - subscribersKept + earlier.subscribers(),
+            connections.size() - connectionsKept + earlier.connections()),
+        whole.partitions().stream().map(each -> seesAll ? each : withoutMetrics(each)).toList());
+  }
+
+  private static Partition withoutMetrics(Partition row) {
+    return new Partition(row.number(), row.up(), row.copies(), List.of());
   }
 
   private <T> int countFitting(List<T> all, ToIntFunction<T> lettersIn) {

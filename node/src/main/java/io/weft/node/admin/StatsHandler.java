@@ -3,7 +3,6 @@ package io.weft.node.admin;
 import io.weft.core.access.UserAccount;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Lag;
-import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
@@ -12,10 +11,10 @@ import io.weft.node.destination.RefusedException;
 import io.weft.node.destination.Topic;
 import io.weft.node.topic.SubscriberCursor;
 import io.weft.node.turn.Host;
+import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Answers one connection's calls that ask how the node and its subscribers are doing. */
@@ -27,16 +26,16 @@ public final class StatsHandler {
    * Three lists of this many characters and {@link Request.GetSnapshot#MOST_ROWS} rows fit in a
    * frame.
    */
-  private static final int MOST_LETTERS = 300_000;
+  static final int MOST_LETTERS = 300_000;
 
-  private final Supplier<NodeSnapshot> snapshots;
+  private final Statistics statistics;
   private final Host host;
   private final UserAccount account;
 
   private boolean answering;
 
-  public StatsHandler(Supplier<NodeSnapshot> snapshots, Host host, UserAccount account) {
-    this.snapshots = snapshots;
+  public StatsHandler(Statistics statistics, Host host, UserAccount account) {
+    this.statistics = statistics;
     this.host = host;
     this.account = account;
   }
@@ -70,16 +69,19 @@ public final class StatsHandler {
     }
     answering = true;
     int rows = Math.min(request.rows(), Request.GetSnapshot.MOST_ROWS);
-    NodeSnapshot whole = snapshots.get();
     Consumer<Reply> finish =
         reply -> {
           answering = false;
           answer.accept(reply);
         };
-    host.offload(
-        () -> new Reply.Snapshot(new SnapshotFilter(account, rows, MOST_LETTERS).of(whole)),
-        finish,
-        failure -> finish.accept(new Reply.Failed(ErrorCode.LIMIT, Printable.reason(failure))));
+    Consumer<IOException> fail =
+        failure -> finish.accept(new Reply.Failed(ErrorCode.LIMIT, Printable.reason(failure)));
+    SnapshotFilter filter = new SnapshotFilter(account, rows, MOST_LETTERS);
+    statistics.gather(
+        SnapshotScope.CLUSTER,
+        account,
+        whole -> host.offload(() -> new Reply.Snapshot(filter.of(whole)), finish, fail),
+        fail);
   }
 
   private static List<Lag> worstFirst(Stream<Lag> lags) {

@@ -1,5 +1,6 @@
 package io.weft.node.broker;
 
+import io.weft.core.access.UserAccount;
 import io.weft.core.protocol.ConnectionLimits;
 import io.weft.core.protocol.LargeMessageAssembler;
 import io.weft.core.protocol.NodeSnapshot;
@@ -15,6 +16,8 @@ import io.weft.core.wait.Spin;
 import io.weft.node.access.Caller;
 import io.weft.node.access.Users;
 import io.weft.node.admin.ReplicaGroup;
+import io.weft.node.admin.SnapshotScope;
+import io.weft.node.admin.Statistics;
 import io.weft.node.audit.AuditLog;
 import io.weft.node.connection.ClientConnection;
 import io.weft.node.connection.ClientConnections;
@@ -47,6 +50,7 @@ import io.weft.node.turn.Host;
 import io.weft.node.turn.RepeatedJob;
 import io.weft.node.turn.Scheduler;
 import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -184,7 +188,7 @@ public final class Broker {
             inboundMemory,
             group,
             partitions,
-            this::snapshot,
+            new Statistics(scheduler, partitions, group, new SnapshotBuilder(this)),
             this::recount);
   }
 
@@ -252,9 +256,18 @@ public final class Broker {
     return forConnections.opened().incarnation();
   }
 
-  /** The statistics of the whole node, unsorted. */
+  /** The statistics of this partition, unsorted. */
   public NodeSnapshot snapshot() {
-    return SnapshotBuilder.of(this);
+    return new SnapshotBuilder(this).snapshot();
+  }
+
+  /** The statistics of all partitions, unsorted. They may come in a later turn. */
+  public CompletableFuture<NodeSnapshot> gather(SnapshotScope scope) {
+    CompletableFuture<NodeSnapshot> whole = new CompletableFuture<>();
+    forConnections
+        .statistics()
+        .gather(scope, UserAccount.TRUSTED, whole::complete, whole::completeExceptionally);
+    return whole;
   }
 
   /**
@@ -267,6 +280,10 @@ public final class Broker {
 
   /** Carries out another partition's call, and answers it once, now or later. */
   public void onPartitionCall(PartitionCall call, Consumer<Reply> answer) {
+    if (call instanceof PartitionCall.Describe describe) {
+      forConnections.statistics().describe(describe, answer);
+      return;
+    }
     answer.accept(Reply.DONE);
   }
 

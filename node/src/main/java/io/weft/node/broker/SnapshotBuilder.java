@@ -3,27 +3,40 @@ package io.weft.node.broker;
 import io.weft.core.metric.ProcessMetric;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Backlog;
+import io.weft.core.protocol.NodeSnapshot.Location;
+import io.weft.core.protocol.Reply;
 import io.weft.node.admin.SnapshotFilter;
+import io.weft.node.admin.Statistics;
 import io.weft.node.destination.Destination;
 import io.weft.node.journal.JournalUsage;
 import io.weft.node.metric.NodeMetric;
+import io.weft.node.partition.Partitions;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Builds a snapshot of a node's state, on the node's thread. It visits each destination and
+ * Builds a snapshot of one partition's state, on the node's thread. It visits each destination and
  * subscriber once, and none of their messages. Sorting and access rights are left to a {@link
  * SnapshotFilter}.
  */
-final class SnapshotBuilder {
-  private SnapshotBuilder() {}
+record SnapshotBuilder(Broker broker) implements Statistics.Source {
+  @Override
+  public List<Reply.PartitionSnapshot.Link> links() {
+    return broker.connections.links();
+  }
 
-  /** Returns a complete snapshot, unsorted. */
-  static NodeSnapshot of(Broker broker) {
+  @Override
+  public NodeSnapshot snapshot() {
     List<Backlog> backlogs = new ArrayList<>();
     for (Destination destination : broker.destinations.all()) {
       destination.describe(backlogs);
     }
+    int partition = broker.partitions.self();
+    if (partition != Partitions.FIRST) {
+      Location here = Location.in(partition);
+      backlogs.replaceAll(row -> row.location().isInTransit() ? row : row.at(here));
+    }
+    long living = backlogs.stream().filter(row -> !row.location().isInTransit()).count();
     List<NodeSnapshot.Subscriber> subscribers = new ArrayList<>();
     List<NodeSnapshot.Client> connections = new ArrayList<>();
     broker.connections.describe(connections, subscribers);
@@ -34,11 +47,11 @@ final class SnapshotBuilder {
         subscribers,
         connections,
         broker.group == null ? List.of() : broker.group.replicas(),
-        metrics(broker, backlogs.size()),
+        metrics(living),
         NodeSnapshot.Omitted.NOTHING);
   }
 
-  private static List<NodeSnapshot.Figure> metrics(Broker broker, int destinations) {
+  private List<NodeSnapshot.Figure> metrics(long destinations) {
     JournalUsage disk = broker.store.usage();
     List<NodeSnapshot.Figure> figures = new ArrayList<>();
     for (NodeMetric metric : NodeMetric.values()) {

@@ -33,12 +33,22 @@ final class AuditedCalls {
     } else if (request instanceof Request.MoveLead move) {
       return AuditEvent.of("move-lead").with("replica", move.name());
     } else if (request instanceof Request.ReadBackup) {
-      return AuditEvent.of("backup");
+      return inPartition(AuditEvent.of("backup"), node);
+    } else if (request instanceof Request.CutBackup cut) {
+      return cut.step() == Request.CutBackup.Step.HOLD
+          ? inPartition(AuditEvent.of("backup-hold"), node)
+          : null;
     } else if (request instanceof Request.OfBranch call) {
       String name = settlementOf(call, node.branches().isAnotherUsers(call.xid(), client));
       return name == null ? null : AuditEvent.of(name).with("xid", call.xid());
     }
     return null;
+  }
+
+  private static AuditEvent inPartition(AuditEvent event, ConnectionContext node) {
+    return node.partitions().count() > 1
+        ? event.with("partition", node.partitions().self())
+        : event;
   }
 
   /** A user's ordinary end of their own transaction is no event. */

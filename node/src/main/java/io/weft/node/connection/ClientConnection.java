@@ -140,8 +140,10 @@ public final class ClientConnection {
     admin =
         new AdminHandler(
             node.destinations(), node.router(), node.heap(), node.store(), node.guard());
-    stats = new StatsHandler(node.snapshots(), node.scheduler().host(), caller.account());
-    backup = new BackupHandler(node.store(), node.scheduler().host(), connections.backups);
+    stats = new StatsHandler(node.statistics(), node.scheduler().host(), caller.account());
+    backup =
+        new BackupHandler(
+            node.store(), node.scheduler().host(), node.partitions(), connections.backups);
     auditor = new CallAuditor(node, admin, caller);
     if (link instanceof MovableNodeLink movable) {
       movable.onMoved(this::onMoved);
@@ -155,6 +157,10 @@ public final class ClientConnection {
       node.paths().addPeer(output, client, link, caller.capabilities());
       producers.onPeerAdded();
     }
+  }
+
+  long number() {
+    return number;
   }
 
   NodeSnapshot.Client describe() {
@@ -392,6 +398,8 @@ public final class ClientConnection {
       answer.accept(AdminHandler.moveLead(node.group(), move, sender));
     } else if (request instanceof Request.ReadBackup read) {
       backup.handle(read, sender, answer);
+    } else if (request instanceof Request.CutBackup cut) {
+      backup.handle(cut, sender, answer);
     } else if (request instanceof Request.Ping) {
       answer.accept(new Reply.Time(node.scheduler().host().millis()));
     } else if (request instanceof Request.Lags) {

@@ -115,6 +115,13 @@ public final class ClientConnections {
     }
   }
 
+  /** The links of the connections that have been opened. */
+  public List<Reply.PartitionSnapshot.Link> links() {
+    return opened.entrySet().stream()
+        .map(each -> new Reply.PartitionSnapshot.Link(each.getValue().number(), each.getKey()))
+        .toList();
+  }
+
   /** Housekeeping, about once a second. */
   public void tick() {
     List.copyOf(all).forEach(ClientConnection::tick);

@@ -1,9 +1,9 @@
 package io.weft.node.connection;
 
-import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Partitioning;
 import io.weft.core.protocol.Reply;
 import io.weft.node.admin.ReplicaGroup;
+import io.weft.node.admin.Statistics;
 import io.weft.node.audit.AuditLog;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.Router;
@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param opened the node's answer to a connection that opens, with its limits
  * @param group null on a single node
- * @param snapshots takes a snapshot of the whole node
  * @param recount brings the node's memory account up to date
  */
 public record ConnectionContext(
@@ -42,7 +41,7 @@ public record ConnectionContext(
     InboundMemory inboundMemory,
     @Nullable ReplicaGroup group,
     Partitions partitions,
-    Supplier<NodeSnapshot> snapshots,
+    Statistics statistics,
     Runnable recount) {
   Partitioning partitioning() {
     return new Partitioning(partitions.self(), partitions.count(), partitions.identity());

@@ -8,15 +8,18 @@ import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Backlog;
 import io.weft.core.protocol.NodeSnapshot.Client;
 import io.weft.core.protocol.NodeSnapshot.Omitted;
+import io.weft.core.protocol.NodeSnapshot.Partition;
 import io.weft.core.protocol.NodeSnapshot.Replica;
 import io.weft.core.protocol.NodeSnapshot.Subscriber;
 import io.weft.node.metric.MetricTable.Label;
 import io.weft.node.metric.MetricTable.Measure;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Every metric that a node shows, declared once for JSON, JMX, Prometheus and the manual. */
@@ -65,6 +68,22 @@ public final class MetricTables {
                   true,
                   "Messages that took a direct path.",
                   row -> row.paths().messages())));
+
+  /** Apart from the destinations' table, whose series must not depend on where they live. */
+  public static final MetricTable<Backlog> LOCATIONS =
+      new MetricTable<>(
+          "locations",
+          "weft_destination_",
+          snapshot -> snapshot.partitions().isEmpty() ? List.of() : snapshot.destinations(),
+          Stream.concat(
+                  DESTINATIONS.labels().stream(),
+                  Stream.of(new Label<Backlog>("partitions", MetricTables::partitionsOf)))
+              .toList(),
+          List.of(
+              gauge(
+                  "inTransit",
+                  "Messages of its depth that are on their way from another partition.",
+                  row -> row.location().inTransit())));
 
   public static final MetricTable<Subscriber> SUBSCRIBERS =
       new MetricTable<>(
@@ -142,6 +161,40 @@ public final class MetricTables {
                   "1 while its silence is over 2 seconds, else 0.",
                   ReplicaStatus::isSilent)));
 
+  private static final Label<Partition> PARTITION =
+      new Label<>("partition", row -> Integer.toString(row.number()));
+
+  public static final MetricTable<Partition> PARTITIONS =
+      new MetricTable<>(
+          "partitions",
+          "weft_partition_",
+          NodeSnapshot::partitions,
+          List.of(PARTITION, new Label<>("leader", Partition::leader)),
+          List.of(
+              flag("up", "1 if the partition has answered, else 0.", Partition::up),
+              gauge(
+                  "copies",
+                  "Its replicas that count towards a majority and are not silent.",
+                  row ->
+                      row.copies().stream()
+                          .filter(copy -> copy.role() != Replica.Role.JOINING)
+                          .filter(copy -> !ReplicaStatus.isSilent(copy))
+                          .count())));
+
+  public static final MetricTable<Partition> PARTITION_USAGE =
+      new MetricTable<>(
+          "partitionUsage",
+          "weft_partition_",
+          snapshot ->
+              snapshot.partitions().stream().filter(row -> !row.metrics().isEmpty()).toList(),
+          List.of(PARTITION),
+          Stream.of(NodeMetric.values())
+              .map(
+                  each ->
+                      new Measure<Partition>(
+                          nameOf(each), each.isCounter(), each.meaning(), row -> row.metric(each)))
+              .toList());
+
   public static final MetricTable<NodeSnapshot> NODE =
       new MetricTable<>(
           "node",
@@ -176,17 +229,34 @@ public final class MetricTables {
                   Omitted::connections)));
 
   public static final List<MetricTable<?>> ALL =
-      List.of(DESTINATIONS, SUBSCRIBERS, CONNECTIONS, REPLICAS, NODE, OMITTED);
+      List.of(
+          DESTINATIONS,
+          LOCATIONS,
+          SUBSCRIBERS,
+          CONNECTIONS,
+          REPLICAS,
+          PARTITIONS,
+          PARTITION_USAGE,
+          NODE,
+          OMITTED);
 
   private MetricTables() {}
 
   private static Measure<NodeSnapshot> measure(Enum<?> metric, boolean counter, String meaning) {
+    return new Measure<>(nameOf(metric), counter, meaning, snapshot -> snapshot.metric(metric));
+  }
+
+  private static String nameOf(Enum<?> metric) {
     String words = metric.name().replace("_NANOS", "_SECONDS").toLowerCase(Locale.ROOT);
-    String name =
-        Pattern.compile("_(.)")
-            .matcher(words)
-            .replaceAll(start -> start.group(1).toUpperCase(Locale.ROOT));
-    return new Measure<>(name, counter, meaning, snapshot -> snapshot.metric(metric));
+    return Pattern.compile("_(.)")
+        .matcher(words)
+        .replaceAll(start -> start.group(1).toUpperCase(Locale.ROOT));
+  }
+
+  private static String partitionsOf(Backlog row) {
+    return row.location().partitions().stream()
+        .map(String::valueOf)
+        .collect(Collectors.joining(","));
   }
 
   /** A snapshot in the shape of its JSON, in a map that can be added to. */
@@ -194,20 +264,43 @@ public final class MetricTables {
     Map<String, Object> tree = new LinkedHashMap<>();
     tree.put("incarnation", Long.toHexString(snapshot.incarnation()));
     tree.put("millis", snapshot.millis());
-    for (MetricTable<?> table : ALL) {
-      List<Map<String, Object>> rows = table.cellsIn(snapshot);
-      if (table.equals(DESTINATIONS)) {
-        // As a label, this would start a new series in Prometheus at each change.
-        for (int i = 0; i < rows.size(); i++) {
-          rows.get(i).put("whyNotDirect", snapshot.destinations().get(i).paths().whyNone());
-        }
-      }
-      if (!table.labels().isEmpty()) {
-        tree.put(table.name(), rows);
-      } else if (!rows.isEmpty()) {
-        tree.put(table.name(), rows.get(0));
-      }
+    List<Map<String, Object>> destinations = new ArrayList<>();
+    for (Backlog row : snapshot.destinations()) {
+      Map<String, Object> cells = cellsOf(row, snapshot);
+      // As a label, this would start a new series in Prometheus at each change.
+      cells.put("whyNotDirect", row.paths().whyNone());
+      destinations.add(cells);
+    }
+    tree.put(DESTINATIONS.name(), destinations);
+    for (MetricTable<?> table : List.of(SUBSCRIBERS, CONNECTIONS, REPLICAS)) {
+      tree.put(table.name(), table.cellsIn(snapshot));
+    }
+    if (!snapshot.partitions().isEmpty()) {
+      tree.put(
+          PARTITIONS.name(), snapshot.partitions().stream().map(MetricTables::cellsOf).toList());
+    }
+    for (MetricTable<?> table : List.of(NODE, OMITTED)) {
+      table.cellsIn(snapshot).forEach(only -> tree.put(table.name(), only));
     }
     return tree;
+  }
+
+  /** One of a snapshot's destinations as JSON, in a map that can be added to. */
+  public static Map<String, Object> cellsOf(Backlog row, NodeSnapshot snapshot) {
+    Map<String, Object> cells = DESTINATIONS.cells(row);
+    if (!snapshot.partitions().isEmpty()) {
+      cells.put("partitions", row.location().partitions());
+      cells.put("inTransit", row.location().inTransit());
+    }
+    return cells;
+  }
+
+  private static Map<String, Object> cellsOf(Partition row) {
+    Map<String, Object> cells = PARTITIONS.cells(row);
+    if (!row.metrics().isEmpty()) {
+      cells.putAll(PARTITION_USAGE.cells(row));
+    }
+    cells.put(REPLICAS.name(), row.copies().stream().map(REPLICAS::cells).toList());
+    return cells;
   }
 }

@@ -1,6 +1,7 @@
 package io.weft.node.metric;
 
 import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.NodeSnapshot.Partition;
 import io.weft.core.protocol.NodeSnapshot.Replica;
 import io.weft.core.protocol.NodeSnapshot.Replica.Role;
 
@@ -12,7 +13,9 @@ public enum ReplicaStatus {
   FOLLOWING,
   /** It knows the leader, but does not count towards a majority. */
   OUTSIDE,
-  LEADERLESS;
+  LEADERLESS,
+  /** It has gathered the snapshot from the leaders of several partitions. */
+  PARTITIONED;
 
   private static final long SILENT_MILLIS = 2000;
   private static final long BEHIND_CHANGES = 1000;
@@ -20,6 +23,9 @@ public enum ReplicaStatus {
   public static ReplicaStatus of(NodeSnapshot snapshot) {
     if (snapshot.replicas().isEmpty()) {
       return ALONE;
+    }
+    if (!snapshot.partitions().isEmpty()) {
+      return snapshot.partitions().stream().anyMatch(Partition::up) ? PARTITIONED : LEADERLESS;
     }
     if (snapshot.replicas().stream().noneMatch(row -> row.role() == Role.LEADER)) {
       return LEADERLESS;
@@ -31,9 +37,9 @@ public enum ReplicaStatus {
         .orElse(OUTSIDE);
   }
 
-  /** Whether the node has destinations and takes clients. */
+  /** Whether the snapshot has destinations and clients. */
   public boolean serves() {
-    return this == ALONE || this == LEADING;
+    return this == ALONE || this == LEADING || this == PARTITIONED;
   }
 
   /**
@@ -41,7 +47,8 @@ public enum ReplicaStatus {
    * been silent.
    */
   public boolean listensTo(Replica row) {
-    return !row.self() && (this == LEADING || this == LEADERLESS || row.role() == Role.LEADER);
+    return this == PARTITIONED
+        || (!row.self() && (this == LEADING || this == LEADERLESS || row.role() == Role.LEADER));
   }
 
   public static boolean isSilent(Replica row) {

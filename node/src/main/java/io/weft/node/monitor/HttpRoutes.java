@@ -5,8 +5,11 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import io.weft.core.access.UserAccount;
 import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.NodeSnapshot.Partition;
+import io.weft.core.protocol.NodeSnapshot.Replica;
 import io.weft.core.settings.Printable;
 import io.weft.node.admin.SnapshotFilter;
+import io.weft.node.admin.SnapshotScope;
 import io.weft.node.metric.Json;
 import io.weft.node.metric.MetricTables;
 import io.weft.node.metric.NodeMetric;
@@ -21,7 +24,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /** Answers the paths of a node's HTTP endpoint. Any thread may call. */
 final class HttpRoutes implements HttpHandler {
@@ -43,11 +46,12 @@ final class HttpRoutes implements HttpHandler {
           "/charts.js", file("charts.js", "text/javascript"),
           "/format.js", file("format.js", "text/javascript"),
           "/replicas.js", file("replicas.js", "text/javascript"),
+          "/partitions.js", file("partitions.js", "text/javascript"),
           "/icon.svg", file("icon.svg", "image/svg+xml"));
 
   private final String name;
   private final HttpAccessControl accessControl;
-  private final Supplier<Optional<NodeSnapshot>> snapshots;
+  private final Function<SnapshotScope, Optional<NodeSnapshot>> snapshots;
 
   private interface Body {
     void writeTo(Writer out) throws IOException;
@@ -60,7 +64,9 @@ final class HttpRoutes implements HttpHandler {
   }
 
   HttpRoutes(
-      String name, HttpAccessControl accessControl, Supplier<Optional<NodeSnapshot>> snapshots) {
+      String name,
+      HttpAccessControl accessControl,
+      Function<SnapshotScope, Optional<NodeSnapshot>> snapshots) {
     this.name = name;
     this.accessControl = accessControl;
     this.snapshots = snapshots;
@@ -98,19 +104,18 @@ final class HttpRoutes implements HttpHandler {
     accessControl.screen(exchange);
     String path = exchange.getRequestURI().getRawPath();
     if (path.equals("/health")) {
-      return snapshots.get().filter(HttpRoutes::isHealthy).isPresent()
+      return snapshots.apply(SnapshotScope.MACHINE).filter(HttpRoutes::isHealthy).isPresent()
           ? Answer.text(200, "ok")
           : Answer.text(503, "unavailable");
     }
     UserAccount account = accessControl.admit(exchange);
     return switch (path) {
-      case "/metrics" -> {
-        NodeSnapshot seen = look(new SnapshotFilter(account, Monitor.MOST_ROWS));
-        yield new Answer(200, PrometheusText.CONTENT_TYPE, out -> PrometheusText.write(seen, out));
-      }
+      case "/metrics" -> metrics(SnapshotScope.MACHINE, account);
+      case "/metrics/cluster" -> metrics(SnapshotScope.CLUSTER, account);
       case "/status.json" -> {
         Map<String, Object> tree =
-            MetricTables.tree(look(new SnapshotFilter(account, PAGE_ROWS, PAGE_LETTERS)));
+            MetricTables.tree(
+                look(SnapshotScope.CLUSTER, new SnapshotFilter(account, PAGE_ROWS, PAGE_LETTERS)));
         tree.put("name", name);
         yield new Answer(200, "application/json", out -> out.write(Json.line(tree)));
       }
@@ -119,18 +124,33 @@ final class HttpRoutes implements HttpHandler {
     };
   }
 
+  private Answer metrics(SnapshotScope scope, UserAccount account) throws HttpStatusException {
+    NodeSnapshot seen = look(scope, new SnapshotFilter(account, Monitor.MOST_ROWS));
+    return new Answer(200, PrometheusText.CONTENT_TYPE, out -> PrometheusText.write(seen, out));
+  }
+
+  /**
+   * A partition without a majority does not fail a machine's check, since the other partitions'
+   * clients must still reach the machine.
+   */
   private static boolean isHealthy(NodeSnapshot snapshot) {
+    boolean isAccepting = snapshot.metric(NodeMetric.ACCEPTING) > 0;
     return switch (ReplicaStatus.of(snapshot)) {
-      case ALONE, LEADING -> snapshot.metric(NodeMetric.ACCEPTING) > 0;
+      case ALONE -> isAccepting && snapshot.partitions().stream().allMatch(Partition::up);
+      case LEADING -> isAccepting;
+      case PARTITIONED ->
+          isAccepting
+              && snapshot.replicas().stream()
+                  .noneMatch(row -> row.self() && row.role() == Replica.Role.JOINING);
       case FOLLOWING -> true;
       case OUTSIDE, LEADERLESS -> false;
     };
   }
 
-  private NodeSnapshot look(SnapshotFilter filter) throws HttpStatusException {
+  private NodeSnapshot look(SnapshotScope scope, SnapshotFilter filter) throws HttpStatusException {
     return filter.of(
         snapshots
-            .get()
+            .apply(scope)
             .orElseThrow(() -> new HttpStatusException(503, "The node's thread does not answer.")));
   }
 

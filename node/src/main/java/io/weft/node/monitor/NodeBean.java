@@ -4,6 +4,7 @@ import io.weft.core.access.UserAccount;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.settings.Printable;
 import io.weft.node.admin.SnapshotFilter;
+import io.weft.node.admin.SnapshotScope;
 import io.weft.node.metric.MetricTable;
 import io.weft.node.metric.MetricTable.Measure;
 import io.weft.node.metric.MetricTables;
@@ -62,6 +63,9 @@ final class NodeBean implements DynamicMBean {
     addTable(MetricTables.SUBSCRIBERS);
     addTable(MetricTables.CONNECTIONS);
     addTable(MetricTables.REPLICAS);
+    addTable(MetricTables.LOCATIONS);
+    addTable(MetricTables.PARTITIONS);
+    addTable(MetricTables.PARTITION_USAGE);
   }
 
   /** Registers a node's bean. Closing the result unregisters the bean. */
@@ -148,7 +152,7 @@ final class NodeBean implements DynamicMBean {
 
   private Optional<NodeSnapshot> look() {
     return snapshots
-        .look(PATIENCE_MILLIS)
+        .look(SnapshotScope.CLUSTER, PATIENCE_MILLIS)
         .map(new SnapshotFilter(UserAccount.TRUSTED, Monitor.MOST_ROWS)::of);
   }
 

@@ -41,7 +41,7 @@ final class WebServer implements AutoCloseable {
     requestThreads = new RequestThreads(timeout);
     HttpAccessControl accessControl = new HttpAccessControl(bind, users, requestThreads);
     server.createContext(
-        "/", new HttpRoutes(name, accessControl, () -> snapshots.look(timeout / 2)));
+        "/", new HttpRoutes(name, accessControl, scope -> snapshots.look(scope, timeout / 2)));
     server.setExecutor(requestThreads);
     // The server's thread is a daemon only if the one that starts it is.
     Thread starter = Monitor.daemon("weft-http", server::start);

@@ -30,6 +30,9 @@ public final class Store {
   public static final String DISK_FULL =
       "The node's disk, or its diskLimit, has no room for more persistent messages";
 
+  /** The longest that {@link #pause} lasts, in ticks of about a second. */
+  public static final int PAUSE_TICKS = 5;
+
   static final int MESSAGE = 0;
 
   private static final byte[] NOTHING = {};
@@ -50,6 +53,7 @@ public final class Store {
   private boolean abandoned;
   private long releases;
   private int unsyncedDeletions;
+  private int pauseTicksLeft;
 
   /** Takes in what the journal holds, in the order in which it was added. */
   public interface Recovery {
@@ -221,6 +225,27 @@ public final class Store {
     whenSynced(() -> Objects.requireNonNull(journal).inspect(job, onDone));
   }
 
+  /**
+   * Starts no more writes, so that nothing which changes from now on is stored or confirmed. It
+   * lasts until {@link #resume}, or for {@link #PAUSE_TICKS}.
+   */
+  public void pause() {
+    pauseTicksLeft = PAUSE_TICKS;
+  }
+
+  public boolean isPaused() {
+    return pauseTicksLeft > 0;
+  }
+
+  public void resume() {
+    pauseTicksLeft = 0;
+  }
+
+  /** Like {@link #inspect}, but waits for no sync: the image has all that has been confirmed. */
+  public void inspectConfirmed(JournalImage.Job job, Runnable onDone) {
+    Objects.requireNonNull(journal).inspect(job, onDone);
+  }
+
   public boolean hasRoomFor(long bytes) {
     return journal == null || journal.hasRoomFor(bytes);
   }
@@ -244,7 +269,7 @@ public final class Store {
    * must flush again.
    */
   public boolean flush() {
-    if (journal == null || abandoned) {
+    if (journal == null || abandoned || isPaused()) {
       return false;
     }
 
@@ -264,7 +289,7 @@ public final class Store {
    * soon.
    */
   public boolean isHeldBack() {
-    return journal != null && !abandoned && journal.isHeldBack();
+    return journal != null && !abandoned && !isPaused() && journal.isHeldBack();
   }
 
   /** Whether syncs are quick and follow each other closely, as of this {@link Host#nanos} time. */
@@ -273,6 +298,7 @@ public final class Store {
   }
 
   public void tick() {
+    pauseTicksLeft = Math.max(0, pauseTicksLeft - 1);
     sequences.tick();
     if (journal != null) {
       journal.tick();

@@ -29,10 +29,11 @@ function stateOf(row, leader) {
 
 export function digestReplicas(now, track) {
   now.leader = now.replicas.find(row => row.leader);
-  now.serves = now.replicas.length === 0 || Boolean(now.leader?.self);
+  const isGathered = now.partitions.some(row => row.up);
+  now.serves = now.replicas.length === 0 || isGathered || Boolean(now.leader?.self);
   for (const row of now.replicas) {
     // The leader hears from every follower, and a follower only from the leader.
-    row.isHeard = !row.self && (now.serves || row === now.leader);
+    row.isHeard = isGathered || (!row.self && (now.serves || row === now.leader));
     row.state = stateOf(row, now.leader);
     row.lags = track(`replica ${row.name}`, row.lagChanges);
   }

@@ -2,11 +2,13 @@
 
 import {HISTORY_MILLIS, drawChart, period, sparkline, swatch} from './charts.js';
 import {age, brief, count, instant, plain, plural, rate, size} from './format.js';
+import {digestPartitions, partitionAlerts} from './partitions.js';
 import {digestReplicas, replicaAlerts} from './replicas.js';
 
 const REFRESH_MILLIS = 1000;
 const PATIENCE_MILLIS = 6000;
 const MOST_ALERTS = 3;
+const MOST_PLACES = 4;
 
 // A queue or named subscription counts as behind when a message has waited this long for its consumers.
 const BEHIND_SECONDS = 5;
@@ -66,6 +68,7 @@ function digest(now, before) {
     histories.set(key, points);
     return points;
   };
+  digestPartitions(now);
   digestReplicas(now, track);
   digestSubscribers(now, track);
   digestDestinations(now, earlier, seconds, track);
@@ -146,7 +149,7 @@ function drawAlerts(now) {
   if (now.serves && now.node?.accepting === 0) {
     lines.unshift(['The node is full: its memory or its disk has no room for more messages.']);
   }
-  lines.unshift(...replicaAlerts(now, named));
+  lines.unshift(...partitionAlerts(now), ...replicaAlerts(now, named));
   fill(byId('alerts'), lines.map(parts => element('p', 'alert', ...parts)));
 }
 
@@ -207,7 +210,10 @@ function drawFigures(now) {
   })), now.time, {least: 2, label: seconds => seconds < 1000 ? `${seconds} s` : age(seconds)});
 }
 
-// A column is its heading, its classes, and what its cell holds.
+// A column is its heading, its classes, what its cell holds, and perhaps when it is shown.
+const hasPartitions = now => now.partitions.length > 0;
+const hasReplicas = now => now.replicas.length > 0;
+const ifKnown = (value, show) => value === undefined ? '–' : show(value);
 const STATE = ['State', 'badge', row => row.state.word];
 const COLUMNS = {
   replicas: [
@@ -219,6 +225,15 @@ const COLUMNS = {
     ['Lag', 'number', row => count(row.lagChanges)],
     ['Trend of lag', 'trend wide', (row, time) =>
       sparkline([{points: row.lags, style: row.state.level === 'bad' ? 'bad' : ''}], time, 100)],
+  ],
+  partitions: [
+    STATE,
+    ['Partition', 'name', row => row.partition],
+    ['Leader', 'name', row => plain(row.leader) || '–', hasReplicas],
+    ['Followers', 'name medium', row => plain(row.followers) || '–', hasReplicas],
+    ['Destinations', 'number medium', row => ifKnown(row.destinations, count)],
+    ['Memory', 'number wide', row => ifKnown(row.memoryBytes, size)],
+    ['Disk', 'number', row => ifKnown(row.diskBytes, size)],
   ],
   subscribers: [
     STATE,
@@ -235,6 +250,8 @@ const COLUMNS = {
     STATE,
     ['Name', 'name', row => plain(row.title)],
     ['Kind', 'kind faint medium', row => row.kind.replace('_', ' ')],
+    ['Partition', 'number medium', placeOf, hasPartitions],
+    ['In transit', 'number wide', row => count(row.inTransit), hasPartitions],
     ['Consumers', 'number wide', row => count(row.consumers)],
     ['Path', 'kind faint wide', pathOf],
     ['In/s', 'number medium', row => rate(row.inRate)],
@@ -260,8 +277,16 @@ function pathOf(row) {
   return cell;
 }
 
+function placeOf(row) {
+  const list = row.partitions.join(', ');
+  const cell = element('span', '', row.partitions.length > MOST_PLACES ? `(${row.partitions.length})` : list || '–');
+  cell.title = list;
+  return cell;
+}
+
 function drawTable(name, now) {
-  const [section, columns, rows, omitted] = [byId(name), COLUMNS[name], now[name], now.omitted[name]];
+  const [section, rows, omitted] = [byId(name), now[name], now.omitted[name]];
+  const columns = COLUMNS[name].filter(([, , , isShown]) => isShown?.(now) ?? true);
   const heading = element('tr', '', ...columns.map(([title, classes]) => element('th', classes, title)));
   const line = row => element('tr', row.state?.level === 'bad' ? 'bad' : '',
       ...columns.map(([, classes, cell]) =>
@@ -272,10 +297,11 @@ function drawTable(name, now) {
       ? 'are shown only to a user who manages everything' : (rows.length ? count(rows.length) : 'none') + cut;
 }
 
-// Only the leader of a group has destinations and clients to show.
+// With one partition, only the leader of a group has destinations and clients to show.
 function drawStanding(now) {
   document.body.classList.toggle('standby', !now.serves);
   byId('replicas').hidden = now.replicas.length === 0;
+  byId('partitions').hidden = !hasPartitions(now);
   byId('elsewhere').hidden = now.serves || !now.leader;
   fill(byId('elsewhere'), now.leader
       ? [element('span', '', 'Destinations and clients are on the leader, ', named(now.leader.name), '.')] : []);

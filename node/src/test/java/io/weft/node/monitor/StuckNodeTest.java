@@ -23,7 +23,8 @@ class StuckNodeTest {
             .with(MonitorSettings.HTTP_TIMEOUT, "1000");
 
     try (Monitor monitor =
-        new Monitor("stuck", settings, Users.NONE, new SnapshotSource(neverRun::add, () -> null))) {
+        new Monitor(
+            "stuck", settings, Users.NONE, new SnapshotSource(neverRun::add, scope -> null))) {
       for (String path : List.of("health", "metrics")) {
         URI address = URI.create(monitor.url().orElseThrow() + path);
         // On a busy machine the request's own time can run out first.
