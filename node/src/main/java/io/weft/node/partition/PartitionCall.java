@@ -23,7 +23,7 @@ public sealed interface PartitionCall {
    *
    * @param machine the name of the replica that asks; empty on a single node
    * @param wantsAll false if only the partitions of that machine are to give their rows
-   * @param managed the patterns over which the user has the right {@code manage}
+   * @param managed the patterns over which the user has the right to manage
    */
   record Describe(String machine, boolean wantsAll, List<String> managed)
       implements PartitionCall {}
