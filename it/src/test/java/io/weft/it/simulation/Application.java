@@ -152,7 +152,7 @@ final class Application {
         .ifPresent(
             wire -> {
               wires.add(wire);
-              down.connect(wire.client, false, Capabilities.OWN);
+              down.connect(wire.client, node.isReplicated, Capabilities.OWN);
             });
   }
 

@@ -59,7 +59,7 @@ final class Simulation {
     world = new World(seed);
     world.isLinked = world.oneIn(2);
     history = new History(world);
-    node = new SimulatedNode(world, seed % 4 == 0);
+    node = new SimulatedNode(world, seed % 5 == 0);
     for (int count = world.between(2, 5); count > 0; count--) {
       applications.add(new Application(world, history, node));
     }
