@@ -54,7 +54,7 @@ public interface Provider {
   /** Asks the node how far subscribers are behind. After so long, returns its last answer. */
   List<Lag> lags(long timeoutMillis);
 
-  /** Fails the connection if it has no link now, which ends every wait for one. True if it did. */
+  /** Fails the connection if it lacks a link now, which ends every wait for one. True if it did. */
   boolean failIfDown(String reason);
 
   /**

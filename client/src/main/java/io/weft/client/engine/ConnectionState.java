@@ -47,6 +47,21 @@ public final class ConnectionState {
     return unanswered.isEmpty();
   }
 
+  /** Takes a client id that the first partition has granted, and that the others just accept. */
+  void adopt(String granted) {
+    if (!granted.equals(clientId)) {
+      clientId = granted;
+      engine.call(new Request.ClaimClientId(granted));
+    }
+  }
+
+  /** Whether anything here needs a link. The nodes finish a transaction's part by themselves. */
+  boolean hasState() {
+    return (!clientId.isEmpty() && engine.partition() == Engines.FIRST_PARTITION)
+        || !temporaries.isEmpty()
+        || unanswered.stream().anyMatch(each -> !(each.request() instanceof Request.FinishPart));
+  }
+
   /** The temporary destinations that have been made and not deleted. */
   public List<Address> temporaries() {
     return List.copyOf(temporaries);
@@ -75,6 +90,7 @@ public final class ConnectionState {
   private void remember(Request request) {
     if (request instanceof Request.ClaimClientId claim) {
       clientId = claim.clientId();
+      engine.engines.shareClientId(clientId);
     } else if (request instanceof Request.CreateTemporary create) {
       temporaries.add(create.address());
     } else if (request instanceof Request.DeleteTemporary delete) {

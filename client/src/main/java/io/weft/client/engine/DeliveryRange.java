@@ -66,6 +66,16 @@ public final class DeliveryRange {
     return index == 0 || moreIds == null ? firstId : moreIds[index];
   }
 
+  /** The engine of the partition from which the deliveries came. */
+  public Engine engine() {
+    return inbox.engine;
+  }
+
+  /** Whether a transaction that has this range must settle it at the node. */
+  public boolean needsNode() {
+    return !settled && !isLocal();
+  }
+
   public boolean isSettled() {
     return settled;
   }
@@ -138,7 +148,10 @@ public final class DeliveryRange {
     return !settled && !isStale() && inbox.commitDirect(this);
   }
 
-  /** Readies this range for an XA transaction, which only the node can hand its messages to. */
+  /**
+   * Readies this range for an XA branch or a prepared part, which only the node can hand its
+   * messages to.
+   */
   public void onXa() {
     if (!settled) {
       inbox.onXa();
@@ -149,7 +162,7 @@ public final class DeliveryRange {
   /** Lists, for a commit request, the unsettled ranges that the node tracks. */
   public static List<DeliveryNumbers> describe(List<DeliveryRange> ranges) {
     return ranges.stream()
-        .filter(each -> !each.settled && !each.isLocal())
+        .filter(DeliveryRange::needsNode)
         .map(each -> new DeliveryNumbers(each.inbox.id, each.first, each.last))
         .toList();
   }

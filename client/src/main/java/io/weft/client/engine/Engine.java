@@ -41,9 +41,10 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The client's side of the protocol for one connection, across successive links. When a link is
- * lost the engine is <em>down</em>; given a new one, it restores what the node knew of it, and is
- * <em>up</em> again.
+ * The client's side of the protocol for one connection in one partition, across successive links.
+ * When a link is lost the engine is <em>down</em>; given a new one, it restores what the node knew
+ * of it, and is <em>up</em> again. One that is down, and for which nobody dials until it is needed,
+ * is <em>dormant</em>.
  */
 public final class Engine {
   /** How often {@link #tick} is to be called. */
@@ -65,7 +66,8 @@ public final class Engine {
   private final NodeLease lease = new NodeLease(this);
   final ConnectionState connectionState = new ConnectionState(this);
   final LagReports lags = new LagReports(this);
-  final ConnectionCounters counts = new ConnectionCounters();
+  final ConnectionCounters counts;
+  final Engines engines;
   final DeadLetterSender deadLetters = new DeadLetterSender(this);
   final NodeClock nodeClock;
   final Settings settings;
@@ -114,13 +116,13 @@ public final class Engine {
   private boolean syncing;
   private long batchesHeard;
   private long restorations;
-  private boolean isFailureKnown;
+  private int partition;
+  private boolean dialing;
+  private boolean isArmed;
+  private boolean isArmedForRoom;
 
-  /**
-   * The first exception thrown for the failure; null if there is none, or the application never saw
-   * it.
-   */
-  private @Nullable ClientException thrownFailure;
+  /** Why the last dialling was given up, while the engine is dormant. */
+  private @Nullable Failure dormancy;
 
   /**
    * Counts the sends that were dropped while their sessions closed, with no caller or listener to
@@ -135,6 +137,28 @@ public final class Engine {
       java.time.Clock wallClock,
       LongSupplier nanoClock,
       ClientMemory memory) {
+    this(settings, origin, wallClock, nanoClock, memory, null);
+  }
+
+  /** Makes the engine for a further partition of the first one's connection. */
+  Engine(Engine first, int partition) {
+    this(first.settings, first.origin, first.wallClock, first.nanoClock, first.memory, first);
+    this.partition = partition;
+    offloader = first.offloader;
+    onBranchEnded = first.onBranchEnded;
+    onWake = first.onWake;
+    inboxes.onGap = first.inboxes.onGap;
+  }
+
+  private Engine(
+      Settings settings,
+      long origin,
+      java.time.Clock wallClock,
+      LongSupplier nanoClock,
+      ClientMemory memory,
+      @Nullable Engine first) {
+    counts = first == null ? new ConnectionCounters() : first.counts;
+    engines = first == null ? new Engines(this) : first.engines;
     this.settings = settings;
     this.memory = memory;
     this.origin = origin;
@@ -166,6 +190,8 @@ public final class Engine {
       return;
     }
     link = newLink;
+    dormancy = null;
+    isArmed = false;
     nodeCapabilities = ofNode;
     counts.setTransport(newLink.scheme());
     reader = new FrameReader();
@@ -182,13 +208,29 @@ public final class Engine {
             settings.get(ClientSettings.DIRECT)),
         reply -> {
           if (reply instanceof Reply.Opened opened) {
-            reader.allowMessagesOf(opened.maxMessageSize());
             nodeClock.onReading(askedAt, opened.millis());
-            connectionState.restore(() -> restore(opened));
+            onOpened(opened);
           } else if (reply instanceof Reply.Failed failed && !PendingCall.LOST.equals(reply)) {
             onRefused(failed);
           }
         });
+  }
+
+  /** Whether the connection has yet to be opened, in whichever partition. */
+  private boolean isNewConnection() {
+    return parameters == null && engines.first() == this;
+  }
+
+  private void onOpened(Reply.Opened opened) {
+    int reached = opened.partitioning().partition();
+    if (isNewConnection()) {
+      partition = reached;
+    } else if (reached != partition) {
+      lose(new IOException("it has no partition " + partition));
+      return;
+    }
+    reader.allowMessagesOf(opened.maxMessageSize());
+    connectionState.restore(() -> restore(opened));
   }
 
   /**
@@ -196,7 +238,7 @@ public final class Engine {
    * link and reconnects, since a full node may have room at the next attempt.
    */
   private void onRefused(Reply.Failed why) {
-    if (parameters == null) {
+    if (isNewConnection()) {
       fail(Failure.of(why));
     } else {
       lose(new IOException(why.reason()));
@@ -214,7 +256,81 @@ public final class Engine {
     if (!first) {
       counts.add(ConnectionCounters.Count.RECONNECTS, 1);
       call(new Request.Sync(), reply -> restorations += reply instanceof Reply.Done ? 1 : 0);
+      engines.relocations.suspectAll();
+    } else if (engines.first() != this) {
+      restorations++;
     }
+    onPartitions(opened.partitioning().count());
+  }
+
+  private void onPartitions(int count) {
+    engines.onPartitions(count);
+    engines.relocations.run();
+  }
+
+  /** This engine and the others of its connection. Needs no lock. */
+  public Engines engines() {
+    return engines;
+  }
+
+  /** The first engine's is known once it has been up, and then stays the same. */
+  public int partition() {
+    return partition;
+  }
+
+  /** Whether it has ever been up, which sessions and consumers need. */
+  public boolean hasOpened() {
+    return parameters != null;
+  }
+
+  /**
+   * Whether the I/O thread must act: the engine has failed, or wants a link that nobody is
+   * dialling.
+   */
+  public boolean needsDial() {
+    return failure != null || (link == null && !dialing && dormancy == null);
+  }
+
+  /** Sets whether a thread in the background is dialling for it. */
+  public void setDialing(boolean value) {
+    dialing = value;
+  }
+
+  public boolean isDormant() {
+    return dormancy != null;
+  }
+
+  /** Drops the link, and wants no other until {@link #demand}. */
+  public void makeDormant(Failure why) {
+    lose(new IOException(why.reason()));
+    dormancy = why;
+    // The threads that wait for this engine must be woken.
+    unfinished = true;
+  }
+
+  /** Has a dormant engine dialled again. */
+  public void demand() {
+    if (dormancy != null) {
+      dormancy = null;
+      onWake.run();
+    }
+  }
+
+  /** Throws if the connection has failed, or the engine is dormant. */
+  public void checkReachable() throws ClientException {
+    checkAlive();
+    if (dormancy != null) {
+      throw dormancy.toException();
+    }
+  }
+
+  /** Whether the connection would lose something, or wait for ever, if no link came again. */
+  boolean hasState() {
+    return connectionState.hasState()
+        || deadLetters.unfinished() > 0
+        || direct.handOvers.countUnconfirmed() > 0
+        || inboxes.table.all().stream().anyMatch(inbox -> inbox.failure == null)
+        || !sendStreams.all().stream().allMatch(SendStream::isSettled);
   }
 
   /** The node's identity, limits and policies, from its reply to opening the latest link. */
@@ -323,41 +439,14 @@ public final class Engine {
     droppedInClosing++;
   }
 
-  /**
-   * Returns how many accepted messages the node may lack without the application having been told.
-   * Call it once, when the connection closes.
-   */
-  public long takeUnconfirmed() {
+  /** See {@link Engines#takeUnconfirmed}. */
+  long takeUnconfirmed() {
     long count = droppedInClosing + deadLetters.unfinished() + direct.handOvers.countUnconfirmed();
     droppedInClosing = 0;
     for (SendStream sendStream : sendStreams.all()) {
       count += sendStream.countUnwatched();
     }
-    return isFailureKnown || thrownFailure != null ? 0 : count;
-  }
-
-  /**
-   * Records that the application's exception listener is being told of a failure, which may be the
-   * connection's.
-   */
-  public void onReported(Failure reported) {
-    isFailureKnown |= reported.equals(failure);
-  }
-
-  /**
-   * Records that an exception will not reach the application, and so does not count as reporting
-   * the failure. Call before releasing the lock under which it was thrown.
-   */
-  @SuppressWarnings("ReferenceEquality") // Each caller gets an exception of its own.
-  public void onIntercepted(ClientException exception) {
-    if (exception == thrownFailure) {
-      thrownFailure = null;
-    }
-  }
-
-  /** Whether every session has closed, which implies that none has an unconfirmed send. */
-  public boolean hasNoSessions() {
-    return sendStreams.all().isEmpty();
+    return count;
   }
 
   /**
@@ -514,6 +603,8 @@ public final class Engine {
       onBranchEnded.accept(ended);
     } else if (reply instanceof Reply.Replicas replicas) {
       onReplicas.accept(replicas.addresses());
+    } else if (reply instanceof Reply.PartitionsAdded added) {
+      onPartitions(added.count());
     } else if (reply instanceof Reply.Queued) {
       heartbeat.onUploaded();
     } else if (reply instanceof Reply.Disconnected disconnected) {
@@ -571,6 +662,8 @@ public final class Engine {
   public void arm() {
     try {
       if (link != null) {
+        isArmed = true;
+        isArmedForRoom = blocked;
         link.arm(blocked);
         inboxes.armPaths(true);
         direct.setArmed(true);
@@ -578,6 +671,11 @@ public final class Engine {
     } catch (IOException e) {
       lose(e);
     }
+  }
+
+  /** Whether the link is new, or has become full, since the last {@link #arm}. */
+  public boolean needsArming() {
+    return link != null && (!isArmed || (blocked && !isArmedForRoom));
   }
 
   public void disarm() {
@@ -607,6 +705,9 @@ public final class Engine {
     memory.receiving.tick(nanoClock.getAsLong());
     memory.sending.tick(nanoClock.getAsLong());
     lags.tick();
+    if (engines.first() == this) {
+      engines.relocations.run();
+    }
     syncIfUseful();
     reader.trim();
     writer.trim();
@@ -668,8 +769,12 @@ public final class Engine {
     writer.discard();
   }
 
-  /** Ends the connection for good, unless it has ended already. */
+  /** Ends the connection for good, in all partitions, unless it has ended already. */
   public void fail(Failure why) {
+    engines.fail(why);
+  }
+
+  void end(Failure why) {
     if (failure == null) {
       failure = why;
       counts.end();
@@ -687,7 +792,7 @@ public final class Engine {
   public void checkAlive() throws ClientException {
     if (failure != null) {
       ClientException exception = failure.toException();
-      thrownFailure = Objects.requireNonNullElse(thrownFailure, exception);
+      engines.onThrown(exception);
       throw exception;
     }
   }

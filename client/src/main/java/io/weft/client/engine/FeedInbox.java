@@ -132,7 +132,7 @@ public final class FeedInbox extends Inbox {
             Math.min(
                 engine.settings.get(ClientSettings.CONSUMER_WINDOW_SIZE),
                 start.descriptor().length == 0 ? 1 << 30 : 256 << 10));
-    boolean again = opening().isDone();
+    boolean again = opening().isDone() || replacesAnother;
     boolean sameLog = incarnation == engine.parameters().incarnation() && ring == start.ring();
     // Go by the numbers, since a message on a direct path may or may not have a place in the log.
     boolean startsAnew = position != start.position() || start.position() == start.head();
@@ -163,7 +163,8 @@ public final class FeedInbox extends Inbox {
     access = new RingAccess(engine, id, feed);
     if (start.descriptor().length > 0) {
       access.onOffer(start.descriptor());
-      if (again) {
+      // Only the thread that opens a consumer maps the ring by itself.
+      if (again || onDisplaced != null) {
         engine.inboxes.awaitingRingView.add(this);
       }
     }

@@ -47,6 +47,12 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   /** The bytes of the messages that listeners have now. */
   long withListeners;
 
+  /** Whether it was opened because another partition no longer had the consumer's destination. */
+  boolean replacesAnother;
+
+  @Nullable Displacement onDisplaced;
+  private @Nullable DeliveryRange latestRange;
+  private boolean isRetrying;
   private boolean listening;
   private boolean hasReturnedLarge;
   private final PendingCall opening = new PendingCall();
@@ -57,6 +63,12 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   private @Nullable RedeliveryPolicy destinationPolicy;
 
   private @Nullable Runnable watcher;
+
+  /** Is told that the partition has refused the inbox, as it does not have the destination. */
+  interface Displacement {
+    /** {@code wasAttached} is false if the last attempt to open it was its first, or a retry. */
+    void run(boolean wasAttached);
+  }
 
   Inbox(Engine engine, Address address) throws ClientException {
     this.engine = engine;
@@ -115,6 +127,8 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   }
 
   private void onAnswer(Reply reply) {
+    boolean wasAttached = opening.isDone() && !isRetrying;
+    isRetrying = false;
     if (reply instanceof Reply.Failed failed) {
       failure = Failure.of(failed);
       closed |= !opening.isDone();
@@ -127,6 +141,21 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
     if (closed) {
       detach();
     }
+    if (isDisplaced() && onDisplaced != null) {
+      onDisplaced.run(wasAttached);
+    }
+  }
+
+  /** Whether its partition has said that the destination is elsewhere. */
+  final boolean isDisplaced() {
+    return failure != null && failure.code() == ErrorCode.ELSEWHERE;
+  }
+
+  /** Asks again for a displaced inbox, whose destination is said to be in this partition. */
+  void reopen() {
+    failure = null;
+    isRetrying = true;
+    onLink();
   }
 
   void onLinkLost() {
@@ -156,7 +185,19 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
       unsettled += range.isLocal() ? 0 : 1;
     }
     range.add(delivery);
+    if (range != latestRange) {
+      latestRange = range;
+    }
     return range;
+  }
+
+  /** The range of the last message that was taken, or null after {@link #endRange}. */
+  public @Nullable DeliveryRange latestRange() {
+    return latestRange;
+  }
+
+  void endRange() {
+    latestRange = null;
   }
 
   /**
@@ -267,10 +308,6 @@ public abstract sealed class Inbox permits QueueInbox, FeedInbox {
   /** Sets the callback that {@link #notifyWatcher} runs. */
   public void watch(Runnable callback) {
     watcher = callback;
-  }
-
-  public boolean isWatched() {
-    return watcher != null;
   }
 
   /**

@@ -1,6 +1,5 @@
 package io.weft.client.engine;
 
-import io.weft.client.ConnectionCounters.Count;
 import io.weft.core.protocol.Lag;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -43,10 +42,7 @@ public final class LagReports {
 
   private void take(List<Lag> lags) {
     latest = lags;
-    List<Lag> own = lags.stream().filter(Lag::own).toList();
-    engine.counts.set(Count.LAG_MESSAGES, own.stream().mapToLong(Lag::messages).max().orElse(0));
-    engine.counts.set(Count.LAG_BYTES, own.stream().mapToLong(Lag::bytes).max().orElse(0));
-    engine.counts.set(Count.LAG_MILLIS, own.stream().mapToLong(Lag::millis).max().orElse(0));
+    engine.engines.onLags();
   }
 
   void tick() {

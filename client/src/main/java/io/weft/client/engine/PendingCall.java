@@ -3,7 +3,9 @@ package io.weft.client.engine;
 import io.weft.client.ClientException;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,11 @@ public final class PendingCall {
     return call;
   }
 
+  /** Returns the condition that all these calls are done. */
+  public static BooleanSupplier allDone(List<PendingCall> calls) {
+    return () -> calls.stream().allMatch(PendingCall::isDone);
+  }
+
   void answer(Reply answer) {
     if (reply == null) {
       reply = answer;
@@ -35,6 +42,11 @@ public final class PendingCall {
 
   public boolean hasFailedWith(ErrorCode code) {
     return reply instanceof Reply.Failed failed && failed.code() == code;
+  }
+
+  /** The answer, which may be a refusal; null until the call is done. */
+  public @Nullable Reply reply() {
+    return reply;
   }
 
   /** The answer of a call that is done. */

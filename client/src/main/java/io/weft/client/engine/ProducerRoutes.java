@@ -34,6 +34,11 @@ public final class ProducerRoutes implements CreditFrame.Handler {
     this.engine = engine;
   }
 
+  /** Whether there is a route to an address, if only one that is still binding. */
+  public boolean has(Address address) {
+    return byAddress.containsKey(address);
+  }
+
   /** The route to an address, which may still be binding. */
   public ProducerRoute to(Address address) throws ClientException {
     ProducerRoute known = byAddress.get(address);

@@ -144,6 +144,10 @@ public final class SendStream {
     return id;
   }
 
+  public Engine engine() {
+    return engine;
+  }
+
   public long name() {
     return name;
   }
@@ -357,6 +361,16 @@ public final class SendStream {
       published.remove(sent);
     }
     return rejections.isEmpty() ? null : rejections.remove(sent);
+  }
+
+  /** Whether nothing that it has sent or committed may have to be repeated or asked about. */
+  boolean isSettled() {
+    return unconfirmed.isEmpty() && toRepeat.isEmpty() && commit == null;
+  }
+
+  /** Whether the node has the sends up to this one, so that no send elsewhere can overtake them. */
+  public boolean hasDelivered(long sent) {
+    return staged == Staged.NOTHING && (confirmed >= sent || isSettled());
   }
 
   boolean isAwaiting() {

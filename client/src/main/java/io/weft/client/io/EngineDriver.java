@@ -3,6 +3,7 @@ package io.weft.client.io;
 import io.weft.client.ClientException;
 import io.weft.client.Provider;
 import io.weft.client.engine.Engine;
+import io.weft.client.engine.Engines;
 import io.weft.client.engine.Failure;
 import io.weft.client.engine.FeedInbox;
 import io.weft.client.engine.Offloader;
@@ -14,20 +15,23 @@ import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Deadline;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * Makes a connection's engine usable from many threads. It has the one lock that guards both the
- * engine and the sessions above it, and provides the blocking waits. Time, chance and threads come
+ * Makes a connection's engines usable from many threads. It has the one lock that guards both the
+ * engines and the sessions above it, and provides the blocking waits. Time, chance and threads come
  * from here too, so that a simulation can stand in for them. Unless a method says otherwise, its
  * caller holds the lock.
  */
 public abstract class EngineDriver implements Offloader {
   protected final Engine engine;
+  protected final Engines engines;
+  private final PartitionFinder finder;
 
   /**
-   * The value of {@link Engine#signsOfLife} when closing last timed out waiting for the node, or
+   * The value of {@link Engines#signsOfLife} when closing last timed out waiting for the node, or
    * -1.
    */
   private long silentSince = -1;
@@ -36,12 +40,24 @@ public abstract class EngineDriver implements Offloader {
 
   protected EngineDriver(Engine engine) {
     this.engine = engine;
+    engines = engine.engines();
+    finder = new PartitionFinder(this, engines);
     engine.setOffloader(this);
   }
 
-  /** Needs no lock. */
+  /** The first engine. Its failure is the connection's. Needs no lock. */
   public final Engine engine() {
     return engine;
+  }
+
+  /** Needs no lock. */
+  public final Engines engines() {
+    return engines;
+  }
+
+  /** Needs no lock. */
+  public final PartitionFinder finder() {
+    return finder;
   }
 
   /** Needs no lock. */
@@ -185,6 +201,19 @@ public abstract class EngineDriver implements Offloader {
   }
 
   /**
+   * Waits for a condition that needs an engine's link. Throws if dialling for it is given up first.
+   */
+  public final void awaitAlive(Engine needed, BooleanSupplier condition) throws ClientException {
+    if (!condition.getAsBoolean()) {
+      needed.demand();
+      awaitAlive(() -> condition.getAsBoolean() || needed.isDormant());
+      if (!condition.getAsBoolean()) {
+        needed.checkReachable();
+      }
+    }
+  }
+
+  /**
    * Waits until a call is done. Heartbeats and the limit on reconnecting bound the wait; an
    * interrupt does not end it, since the call's effect would be unknown.
    */
@@ -227,9 +256,9 @@ public abstract class EngineDriver implements Offloader {
   public final boolean awaitBriefly(BooleanSupplier condition) {
     BooleanSupplier over = () -> condition.getAsBoolean() || engine.failure() != null;
     for (int rounds = 0;
-        silentSince != engine.signsOfLife() && (rounds < 2 || engine.isBlocked());
+        silentSince != engines.signsOfLife() && (rounds < 2 || engines.isBlocked());
         rounds++) {
-      long before = engine.signsOfLife();
+      long before = engines.signsOfLife();
       if (awaitUninterruptibly(over, deadline(Provider.PATIENCE_MILLIS))) {
         break;
       }
@@ -245,6 +274,36 @@ public abstract class EngineDriver implements Offloader {
     lock();
     try {
       return await(engine.call(request));
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Like {@link #call(Request)}, in a partition, for whose link it waits first. Takes the lock. */
+  public final Reply call(int partition, Request request) throws ClientException {
+    lock();
+    try {
+      return await(finder.reach(partition, PartitionFinder.PATIENT).call(request));
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Returns the partitions that a name is in. With only one it makes no call. Takes the lock. */
+  public final List<Integer> locate(Request.Locating request) throws ClientException {
+    lock();
+    try {
+      return finder.locate(request, PartitionFinder.PATIENT);
+    } finally {
+      unlock();
+    }
+  }
+
+  /** How many partitions the node has. Takes the lock. */
+  public final int partitions() {
+    lock();
+    try {
+      return engines.partitions();
     } finally {
       unlock();
     }

@@ -1,10 +1,10 @@
 package io.weft.client.io;
 
 import io.weft.client.engine.Engine;
+import io.weft.client.engine.Engines;
 import io.weft.client.engine.Failure;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.WaitSettings;
-import io.weft.core.transport.ClientLink;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Sleeper;
 import io.weft.core.wait.Spin;
@@ -17,7 +17,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which thread polls a connection's link: one that is waiting anyway, or else the I/O
+ * Decides which thread polls a connection's links: one that is waiting anyway, or else the I/O
  * thread. So a message seldom passes from one thread to another.
  *
  * <p>A thread that waits first <em>spins</em>, polling the link itself. Then it <em>watches</em>,
@@ -46,10 +46,9 @@ final class IoLoop {
   private final List<Waiter> waiters = new ArrayList<>();
   private final Sleeper sleeper;
   private final Engine engine;
+  private final Engines engines;
   private final Thread ioThread;
   private @Nullable Thread watcher;
-  private @Nullable ClientLink watched;
-  private boolean watchingForCredit;
   private boolean spinning;
 
   /** The I/O thread's longest pause, in nanoseconds, while a thread is {@link #spinning}. */
@@ -87,6 +86,7 @@ final class IoLoop {
     this.lock = lock;
     this.maintain = maintain;
     this.engine = engine;
+    engines = engine.engines();
     this.sleeper = sleeper;
     ioThread =
         new Thread(
@@ -118,8 +118,8 @@ final class IoLoop {
     if (condition.getAsBoolean()) {
       return true;
     }
-    engine.flush();
-    boolean mayPoll = Spin.isAllowed() && engine.link() != null;
+    engines.flush();
+    boolean mayPoll = Spin.isAllowed() && engines.hasLink();
     try {
       return (mayPoll
               && spinNanos > 0
@@ -151,7 +151,7 @@ final class IoLoop {
         if (deadline.hasPassedAt(now)) {
           break;
         }
-        if (!engine.flush() && !engine.isUnfinished()) {
+        if (!engines.flush() && !engines.isUnfinished()) {
           long holds = lock.unlockFully();
           Spin.pause(idle, limit);
           lock.relock(holds);
@@ -175,13 +175,13 @@ final class IoLoop {
         if (condition.getAsBoolean()) {
           return true;
         }
-        engine.flushAll();
+        engines.flushAll();
         if (deadline.hasPassed() || waiter.thread.isInterrupted()) {
           return false;
         }
         // While another thread keeps spinning, a watcher would only be woken for nothing.
         boolean busy = spinning || spins != spinsSeen;
-        if (mayWatch && !busy && watcher == null && engine.link() != null) {
+        if (mayWatch && !busy && watcher == null && engines.hasLink()) {
           watch(deadline.remainingMillis());
         } else {
           arrangeCare(busy);
@@ -197,7 +197,7 @@ final class IoLoop {
 
   /** Makes sure that another thread will poll the link for a thread that is about to park. */
   private void arrangeCare(boolean busy) {
-    if (busy || engine.isBlocked() || engine.isUnfinished()) {
+    if (busy || engines.isBlocked() || engines.isUnfinished()) {
       lookWithin(SOON);
     } else if (watcher == null) {
       summoned = true;
@@ -207,11 +207,9 @@ final class IoLoop {
 
   private void watch(long millis) {
     watcher = Thread.currentThread();
-    watched = engine.link();
-    watchingForCredit = engine.isBlocked();
-    engine.arm();
-    boolean busy = turn() || engine.isUnfinished() || (engine.isBlocked() && !watchingForCredit);
-    if (!busy && engine.link() != null) {
+    engines.arm();
+    boolean busy = turn() || engines.isUnfinished() || engines.needsArming();
+    if (!busy && (engines.hasLink() || !engines.needsDial())) {
       Exception trouble = null;
       long holds = lock.unlockFully();
       try {
@@ -227,7 +225,7 @@ final class IoLoop {
       }
     }
     watcher = null;
-    engine.disarm();
+    engines.disarm();
     turn();
     if (busy && lock.hasQueuedThreads()) {
       letOthersIn();
@@ -239,9 +237,9 @@ final class IoLoop {
    * there was any work.
    */
   boolean turn() {
-    boolean worked = engine.poll();
+    boolean worked = engines.poll();
     signal();
-    boolean flushed = engine.flush();
+    boolean flushed = engines.flush();
     if (flushed) {
       signal();
     }
@@ -250,7 +248,7 @@ final class IoLoop {
 
   /** Has the I/O thread take over if an application thread's flush was refused or lost the link. */
   void afterFlush() {
-    if (engine.isBlocked() || engine.isUnfinished() || engine.link() == null) {
+    if (engines.isBlocked() || engines.isUnfinished() || engines.needsDial()) {
       signal();
       lookWithin(SOON);
     }
@@ -265,7 +263,7 @@ final class IoLoop {
         wake(waiter.thread);
       }
     }
-    if (promised != 0 && (engine.link() == null || engine.inboxes().hasAwaitingRingView())) {
+    if (promised != 0 && (engines.needsDial() || engines.hasAwaitingRingView())) {
       lookWithin(0);
     }
   }
@@ -304,12 +302,12 @@ final class IoLoop {
         long now = System.nanoTime();
         if (now - nextTick >= 0) {
           nextTick = now + Engine.TICK_NANOS;
-          engine.tick();
+          engines.tick();
           answerBells();
         }
-        long limit = Math.min(nextTick - now, engine.inboxes().nanosUntilAlarm(now));
+        long limit = Math.min(nextTick - now, engines.nanosUntilAlarm(now));
         turn();
-        engine.flushAll();
+        engines.flushAll();
         rest(limit);
       }
     } catch (RuntimeException | Error e) {
@@ -337,17 +335,14 @@ final class IoLoop {
     wanted = NEVER;
     summoned = false;
     promised = pause;
-    if (engine.link() == null || engine.inboxes().hasAwaitingRingView()) {
+    if (engines.needsDial() || engines.hasAwaitingRingView()) {
       return;
     }
     if (pause == NEVER && watcher == null) {
       watch((limit + 999_999) / 1_000_000);
       return;
     }
-    if (watcher != null
-        && (watched != engine.link()
-            || engine.isUnfinished()
-            || (engine.isBlocked() && !watchingForCredit))) {
+    if (watcher != null && (engines.needsArming() || engines.isUnfinished())) {
       wake(watcher);
     }
     boolean inBackground = pause != NEVER && waiters.isEmpty();

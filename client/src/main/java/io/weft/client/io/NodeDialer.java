@@ -23,6 +23,7 @@ import io.weft.core.transport.Services;
 import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import java.io.IOException;
+import java.nio.channels.ClosedSelectorException;
 import java.security.SecureRandom;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -231,7 +232,7 @@ public final class NodeDialer implements AutoCloseable {
     try {
       link.attach(sleeper.newBell(() -> {}));
       return link;
-    } catch (IOException e) {
+    } catch (IOException | ClosedSelectorException e) {
       link.close();
       throw e;
     }

@@ -1,12 +1,14 @@
 package io.weft.client.io;
 
 import io.weft.client.ClientException;
+import io.weft.client.Provider;
 import io.weft.client.engine.Engine;
 import io.weft.client.engine.Failure;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
+import io.weft.core.wait.Quietly;
 import io.weft.core.wait.Sleeper;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -14,8 +16,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces an engine's lost link, or gives up and fails the engine. The I/O thread calls it, with
- * the lock.
+ * Gets an engine a link whenever it needs one, or gives up. With one partition the I/O thread
+ * dials; with several, each round has a thread of its own, so that the other links are served
+ * meanwhile. Callers hold the lock.
  */
 final class Reconnector {
   private static final Logger LOG = System.getLogger("io.weft.jms");
@@ -26,45 +29,67 @@ final class Reconnector {
   private final Sleeper sleeper;
   private final Settings settings;
   private final LinkMover mover;
+  private final Runnable onDialed;
   private @Nullable RetryBackoff outage;
   private String loss = "";
   private @Nullable Throwable lastTrouble;
   private long restorations;
   private boolean established;
   private boolean connected;
-  private @Nullable Thread dialing;
+  private volatile @Nullable Thread dialing;
 
+  /** Whether the engine's next link replaces a lost one, and is not just newly needed. */
+  private boolean replaces;
+
+  /** {@code onDialed} has the I/O loop take a turn, after a round in the background. */
   Reconnector(
       Engine engine,
       EngineLock lock,
       NodeDialer nodes,
       Sleeper sleeper,
       Settings settings,
-      LinkMover mover) {
+      Runnable onDialed) {
     this.engine = engine;
     this.lock = lock;
     this.nodes = nodes;
     this.sleeper = sleeper;
     this.settings = settings;
-    this.mover = mover;
+    this.onDialed = onDialed;
+    mover = new LinkMover(engine, nodes);
+    replaces = engine.engines().first() == engine;
   }
 
-  /**
-   * Sets whether a lost link is replaced. While this is false, a lost link fails the connection.
-   */
+  Engine engine() {
+    return engine;
+  }
+
+  /** Gives the engine the link that was dialled last. */
+  void use(ClientLink link) {
+    engine.connect(link, nodes.areReplicas(), nodes.capabilities());
+    mover.onLink();
+  }
+
+  /** Sets whether a lost link is replaced. While this is false, a lost link is given up at once. */
   void setEstablished(boolean value) {
     established = value;
   }
 
-  /** Makes one round of connection attempts if there is no link, releasing the lock meanwhile. */
+  /**
+   * Makes one round of connection attempts if there is no link. With one partition it releases the
+   * lock meanwhile.
+   */
   void maintain() {
+    if (dialing != null) {
+      return;
+    }
     if (outage != null && engine.restorations() != restorations) {
       outage = null;
-      LOG.log(Level.INFO, "Connected again, to " + nodes.current());
+      LOG.log(replaces ? Level.INFO : Level.DEBUG, "Connected again, to " + target());
+      replaces = true;
     }
     if (outage != null && outage.isOutOfTime()) {
       giveUp(outage);
-    } else if (engine.link() == null && engine.failure() == null) {
+    } else if (engine.needsDial() && engine.failure() == null) {
       RetryBackoff retries = outage == null ? beginOutage() : outage;
       if (established && retries.hasNext() && !NodeDialer.isDenial(lastTrouble)) {
         redial(retries);
@@ -72,13 +97,26 @@ final class Reconnector {
         giveUp(retries);
       }
     }
+    mover.maintain();
+  }
+
+  private String target() {
+    return engine.engines().hasSeveralPartitions()
+        ? nodes.current() + " (partition " + engine.partition() + ")"
+        : nodes.current().toString();
   }
 
   private RetryBackoff beginOutage() {
-    lastTrouble = Objects.requireNonNull(engine.lastLoss());
-    loss = "The connection to " + nodes.current() + " is lost: " + Printable.reason(lastTrouble);
     restorations = engine.restorations();
     connected = false;
+    if (!replaces) {
+      lastTrouble = null;
+      loss = "Cannot reach the partition " + engine.partition();
+      outage = RetryBackoff.forFurtherLink(settings);
+      return outage;
+    }
+    lastTrouble = Objects.requireNonNull(engine.lastLoss());
+    loss = "The connection to " + target() + " is lost: " + Printable.reason(lastTrouble);
     nodes.onLinkLost();
     outage = RetryBackoff.forLostLink(settings, nodes.canMove());
     if (established && outage.hasNext()) {
@@ -94,24 +132,55 @@ final class Reconnector {
       lastTrouble = engine.lastLoss();
     }
     mover.stop();
+    if (engine.engines().hasSeveralPartitions()) {
+      dialInBackground(retries);
+    } else {
+      dialing = Thread.currentThread();
+      lock.unlock();
+      dial(retries);
+    }
+  }
+
+  private void dialInBackground(RetryBackoff retries) {
+    Thread thread = new Thread(() -> runRound(retries), "weft-dial");
+    thread.setDaemon(true);
+    thread.start();
+    dialing = thread;
+    engine.setDialing(true);
+  }
+
+  private void runRound(RetryBackoff retries) {
+    try {
+      dial(retries);
+    } catch (RuntimeException | Error e) {
+      engine.fail(new Failure(null, "The connection has failed: " + Printable.reason(e), e));
+    } finally {
+      engine.setDialing(false);
+      lock.unlock();
+      onDialed.run();
+    }
+  }
+
+  /** Is called without the lock, and has it when it returns or throws. */
+  private void dial(RetryBackoff retries) {
     ClientLink link = null;
-    dialing = Thread.currentThread();
-    lock.unlock();
+    ClientException trouble = null;
     try {
       link = nodes.dialRound(retries, sleeper);
     } catch (ClientException e) {
-      lastTrouble = e;
+      trouble = e;
     } finally {
       relock();
     }
     connected = link != null;
-    if (link != null) {
-      engine.connect(link, nodes.areReplicas(), nodes.capabilities());
-      mover.onLink();
+    if (link == null) {
+      lastTrouble = trouble;
+    } else {
+      use(link);
     }
   }
 
-  @SuppressWarnings("LockNotBeforeTry") // It restores the caller's hold.
+  @SuppressWarnings("LockNotBeforeTry") // The caller releases it.
   private void relock() {
     lock.lock();
     dialing = null;
@@ -128,13 +197,33 @@ final class Reconnector {
         retries.made() == 0 || lastTrouble == null
             ? ""
             : ". Gave up after " + retries.made() + " attempts: " + Printable.reason(lastTrouble);
-    engine.fail(new Failure(null, loss + tried, lastTrouble));
+    Failure why = new Failure(null, loss + tried, lastTrouble);
+    if (!established && engine.engines().isAnyOtherUp(engine)) {
+      // The connection is closing, and the other partitions have yet to answer its last call.
+      engine.makeDormant(why);
+    } else {
+      engine.engines().giveUp(engine, why);
+    }
+    mover.stop();
+    outage = null;
+    replaces = false;
   }
 
-  /** Ends a round that is under way. Any thread may call, with the lock. */
+  /** Ends what is under way in other threads. */
   void abort() {
-    if (dialing != null) {
-      dialing.interrupt();
+    mover.stop();
+    Thread thread = dialing;
+    if (thread != null) {
+      thread.interrupt();
     }
+  }
+
+  /** Call it after {@link #abort}, without the lock. */
+  void close() {
+    Thread thread = dialing;
+    if (thread != null && engine.engines().hasSeveralPartitions()) {
+      Quietly.join(thread, Provider.PATIENCE_MILLIS);
+    }
+    nodes.close();
   }
 }

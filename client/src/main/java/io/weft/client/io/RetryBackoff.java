@@ -65,6 +65,18 @@ public final class RetryBackoff {
         new SplittableRandom());
   }
 
+  /**
+   * The backoff for a link to a further partition. It is that for reconnecting, but allows one
+   * round even where reconnecting is turned off.
+   */
+  static RetryBackoff forFurtherLink(Settings settings) {
+    RetryBackoff lost = forLostLink(settings, false);
+    long millis =
+        Math.max(lost.deadline.remainingMillis(), settings.get(ClientSettings.CONNECT_TIMEOUT));
+    return new RetryBackoff(
+        settings, Math.max(1, lost.rounds), Deadline.afterMillis(millis), lost.jitter);
+  }
+
   public boolean hasNext() {
     return (awaitsLeader || made < rounds) && !isOutOfTime();
   }

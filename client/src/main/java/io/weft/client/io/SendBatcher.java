@@ -1,6 +1,6 @@
 package io.weft.client.io;
 
-import io.weft.client.engine.Engine;
+import io.weft.client.engine.Engines;
 
 /**
  * Decides when sent messages are written to the link. A send after a pause is written at once.
@@ -25,7 +25,7 @@ final class SendBatcher {
    */
   private static final int STREAM = 8;
 
-  private final Engine engine;
+  private final Engines engines;
   private final IoLoop ioLoop;
   private long writtenAt;
   private long writeCost;
@@ -40,8 +40,8 @@ final class SendBatcher {
    */
   private int refused;
 
-  SendBatcher(Engine engine, IoLoop ioLoop) {
-    this.engine = engine;
+  SendBatcher(Engines engines, IoLoop ioLoop) {
+    this.engines = engines;
     this.ioLoop = ioLoop;
   }
 
@@ -52,7 +52,7 @@ final class SendBatcher {
 
   /** Whether frames are being held back for those that follow. */
   boolean isPacking() {
-    return packed > 0 && !waited && engine.pending() >= packed;
+    return packed > 0 && !waited && engines.pending() >= packed;
   }
 
   /**
@@ -70,13 +70,13 @@ final class SendBatcher {
 
   /** Sends the frames that have just been written, now or soon. */
   void onWritten(int pendingBefore) {
-    int pending = engine.pending();
+    int pending = engines.pending();
     refused = Math.min(refused, pendingBefore);
     if (pending - refused >= (fullBatches < STREAM ? BATCH : STREAM_BATCH)) {
-      engine.flush();
+      engines.flush();
       ioLoop.turn();
       fullBatches = Math.min(2 * STREAM, fullBatches + 1);
-      refused = engine.pending();
+      refused = engines.pending();
       packed = refused;
       looksAtReading = -1;
       writtenAt = System.nanoTime();
@@ -108,7 +108,7 @@ final class SendBatcher {
       return;
     }
     fullBatches = now - writtenAt > LONGEST_PAUSE && !waited ? 0 : Math.max(0, fullBatches - 1);
-    engine.flush();
+    engines.flush();
     writtenAt = System.nanoTime();
     // The estimate falls at once but rises slowly, since a slow write may only have been
     // pre-empted.

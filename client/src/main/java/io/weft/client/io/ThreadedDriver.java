@@ -25,13 +25,15 @@ import io.weft.core.wait.Spin;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * Drives a connection's engine on real links and real time: with a lock, an {@link IoLoop} and a
- * {@link Reconnector}.
+ * Drives a connection's engines on real links and real time: with a lock, an {@link IoLoop}, and a
+ * {@link Reconnector} for each engine.
  */
 public final class ThreadedDriver extends EngineDriver {
   private static final SecureRandom RANDOM = new SecureRandom();
@@ -39,8 +41,11 @@ public final class ThreadedDriver extends EngineDriver {
   private final EngineLock lock = new EngineLock();
   private final IoLoop ioLoop;
   private final SendBatcher batcher;
-  private final Reconnector reconnector;
-  private final LinkMover mover;
+
+  /** The first is that of the first engine. */
+  private final List<Reconnector> reconnectors = new ArrayList<>();
+
+  private final Sleeper sleeper;
   private final Settings settings;
   private final NodeDialer nodes;
   private final long spinNanos;
@@ -60,16 +65,30 @@ public final class ThreadedDriver extends EngineDriver {
     this.settings = settings;
     this.nodes = nodes;
     spinNanos = settings.get(WaitSettings.WAIT_STRATEGY);
-    mover = new LinkMover(engine, nodes);
-    reconnector = new Reconnector(engine, lock, nodes, sleeper, settings, mover);
+    this.sleeper = sleeper;
     ioLoop = new IoLoop(engine, lock, sleeper, this::maintain, this::onEnd);
-    batcher = new SendBatcher(engine, ioLoop);
-    engine.onClockSkew(this::warnOfSkew);
-    engine.onReplicas(nodes::onReplicas);
+    batcher = new SendBatcher(engines, ioLoop);
     engine.onWake(ioLoop::summon);
+    add(engine, nodes);
+    engines.onAdded(this::startDialing);
   }
 
-  private void warnOfSkew(long nodeAheadMillis) {
+  private Reconnector add(Engine added, NodeDialer dialer) {
+    Reconnector reconnector =
+        new Reconnector(added, lock, dialer, sleeper, settings, ioLoop::summon);
+    reconnectors.add(reconnector);
+    added.onClockSkew(millis -> warnOfSkew(dialer, millis));
+    added.onReplicas(dialer::onReplicas);
+    return reconnector;
+  }
+
+  private void startDialing(Engine added) {
+    Reconnector reconnector = add(added, nodes.forPartition(added.partition()));
+    reconnector.setEstablished(!leaving);
+    reconnector.maintain();
+  }
+
+  private static void warnOfSkew(NodeDialer nodes, long nodeAheadMillis) {
     if (LogOnce.isNew("the clock of " + nodes.current())) {
       System.getLogger("io.weft.jms")
           .log(
@@ -147,8 +166,7 @@ public final class ThreadedDriver extends EngineDriver {
     long millis = settings.get(ClientSettings.CONNECT_TIMEOUT);
     lock();
     try {
-      engine.connect(link, nodes.areReplicas(), nodes.capabilities());
-      mover.onLink();
+      reconnectors.get(0).use(link);
       ioLoop.ioThread().start();
       if (!awaitUninterruptibly(
           () -> engine.isUp() || engine.failure() != null, Deadline.afterMillis(millis))) {
@@ -160,19 +178,22 @@ public final class ThreadedDriver extends EngineDriver {
         ioLoop.signal();
       }
       engine.checkAlive();
-      reconnector.setEstablished(true);
+      nodes.pin(engine.partition());
+      reconnectors.get(0).setEstablished(true);
     } finally {
       unlock();
     }
   }
 
   private void maintain() {
-    reconnector.maintain();
-    mover.maintain();
-
-    FeedInbox inbox = engine.inboxes().takeAwaitingRingView();
-    if (inbox != null) {
-      viewRing(inbox);
+    // Both steps may release the lock, and the list may grow meanwhile.
+    for (int i = 0; i < reconnectors.size(); i++) {
+      Reconnector reconnector = reconnectors.get(i);
+      reconnector.maintain();
+      FeedInbox inbox = reconnector.engine().inboxes().takeAwaitingRingView();
+      if (inbox != null) {
+        viewRing(inbox);
+      }
     }
   }
 
@@ -184,7 +205,7 @@ public final class ThreadedDriver extends EngineDriver {
   private void onEnd() {
     lock();
     try {
-      mover.stop();
+      reconnectors.forEach(Reconnector::abort);
     } finally {
       unlock();
     }
@@ -247,13 +268,13 @@ public final class ThreadedDriver extends EngineDriver {
 
   @Override
   public void flush() {
-    engine.flushAll();
+    engines.flushAll();
     ioLoop.afterFlush();
   }
 
   @Override
   public void flushLazily() {
-    if (engine.pending() > 0 && !batcher.isPacking()) {
+    if (engines.pending() > 0 && !batcher.isPacking()) {
       flush();
     } else {
       ioLoop.lookWithin(IoLoop.LATER);
@@ -345,31 +366,36 @@ public final class ThreadedDriver extends EngineDriver {
   @Override
   public long close() {
     long unconfirmed;
+    List<Reconnector> ended;
     lock();
     try {
       leaving = true;
-      if (!awaitBriefly(engine::hasNoSessions) && engine.failure() == null) {
+      if (!awaitBriefly(engines::hasNoSessions) && engine.failure() == null) {
         System.getLogger("io.weft.jms")
             .log(
                 Level.WARNING,
                 "Closing, though " + nodes.current() + " has not confirmed every session's sends");
       }
-      reconnector.setEstablished(false);
-      engine.direct().dropAll();
-      PendingCall goodbye = engine.call(new Request.Goodbye());
+      reconnectors.forEach(reconnector -> reconnector.setEstablished(false));
+      List<PendingCall> goodbyes = new ArrayList<>();
+      for (Engine each : engines.all()) {
+        each.direct().dropAll();
+        goodbyes.add(each.call(new Request.Goodbye()));
+      }
       flush();
-      awaitBriefly(goodbye::isDone);
+      awaitBriefly(PendingCall.allDone(goodbyes));
       // Count before failing the engine: the "closed" exception that another thread may then get
       // would count as a report of the loss, which it is not.
-      unconfirmed = engine.takeUnconfirmed();
+      unconfirmed = engines.takeUnconfirmed();
       engine.fail(new Failure(ErrorCode.ILLEGAL_STATE, "The connection is closed", null));
-      reconnector.abort();
+      ended = List.copyOf(reconnectors);
+      ended.forEach(Reconnector::abort);
       ioLoop.signal();
     } finally {
       unlock();
     }
     join(ioLoop.ioThread());
-    nodes.close();
+    ended.forEach(Reconnector::close);
     return unconfirmed;
   }
 

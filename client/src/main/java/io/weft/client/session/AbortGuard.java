@@ -2,6 +2,7 @@ package io.weft.client.session;
 
 import io.weft.client.ClientException;
 import io.weft.client.engine.DeliveryRange;
+import io.weft.client.engine.Engine;
 import io.weft.client.io.EngineDriver;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.ErrorCode;
@@ -50,7 +51,7 @@ final class AbortGuard {
   private boolean listenerSpansMessages;
 
   /** The thread that ended a branch, and the link over which the node will tell its outcome. */
-  private record Undecided(Thread ender, Reply.Opened link) {}
+  private record Undecided(Thread ender, Engine home, Reply.Opened link) {}
 
   AbortGuard(EngineDriver driver) {
     this.driver = driver;
@@ -64,12 +65,11 @@ final class AbortGuard {
   }
 
   /** Called when the calling thread begins to end the session's current branch. */
-  void onEnding(BranchId branch, boolean suspends, boolean byListener) {
+  void onEnding(BranchId branch, Engine home, boolean suspends, boolean byListener) {
     if (!isApplication(byListener)) {
       endedElsewhere = branch;
       // Work outside a transaction is the very purpose of suspending one.
-      undecided =
-          suspends ? null : new Undecided(Thread.currentThread(), driver.engine().parameters());
+      undecided = suspends ? null : new Undecided(Thread.currentThread(), home, home.parameters());
     }
   }
 
@@ -154,7 +154,9 @@ final class AbortGuard {
    */
   @SuppressWarnings("ReferenceEquality") // Each link has parameters of its own, equal or not.
   @Nullable BranchId aborted() {
-    boolean linkLost = undecided != null && undecided.link() != driver.engine().parameters();
+    boolean linkLost =
+        undecided != null
+            && (undecided.link() != undecided.home().parameters() || undecided.home().isDormant());
     return rolledBack || linkLost ? endedElsewhere : null;
   }
 

@@ -10,7 +10,10 @@ import io.weft.core.protocol.ErrorCode;
 import io.weft.core.wait.Deadline;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,16 +27,14 @@ final class CompletionDispatcher {
 
   private final ArrayDeque<Pending> pending = new ArrayDeque<>();
   private final EngineDriver driver;
-  private final SendStream sendStream;
   private volatile @Nullable Thread thread;
   private boolean abandoned;
   private boolean finished;
 
-  private record Pending(long sequence, ProducerChannel.SendListener listener) {}
+  private record Pending(SendStream stream, long sequence, ProducerChannel.SendListener listener) {}
 
-  CompletionDispatcher(EngineDriver driver, SendStream sendStream) {
+  CompletionDispatcher(EngineDriver driver) {
     this.driver = driver;
-    this.sendStream = sendStream;
   }
 
   private boolean isInside() {
@@ -60,8 +61,8 @@ final class CompletionDispatcher {
     }
   }
 
-  void add(long sequence, ProducerChannel.SendListener listener) {
-    pending.add(new Pending(sequence, listener));
+  void add(SendStream stream, long sequence, ProducerChannel.SendListener listener) {
+    pending.add(new Pending(stream, sequence, listener));
     if (thread == null) {
       thread = driver.spawn("weft-completions", true, this::run);
     }
@@ -74,7 +75,7 @@ final class CompletionDispatcher {
 
   /** Like {@link #awaitAll}, but reports as failed what a silent node has not confirmed. */
   void finish() {
-    if (!driver.awaitBriefly(() -> pending.isEmpty() || isDecided(pending.getLast()))) {
+    if (!driver.awaitBriefly(this::areAllDecided)) {
       abandoned = true;
       driver.signal();
     }
@@ -83,9 +84,23 @@ final class CompletionDispatcher {
     driver.wakeWaiters();
   }
 
+  /** A stream confirms its sends in order, so only the last of each is tested. */
+  private boolean areAllDecided() {
+    Set<SendStream> tested = new LinkedHashSet<>();
+    int streams = driver.engines().all().size();
+    for (Iterator<Pending> sends = pending.descendingIterator();
+        sends.hasNext() && tested.size() < streams; ) {
+      Pending send = sends.next();
+      if (tested.add(send.stream()) && !isDecided(send)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private boolean isDecided(@Nullable Pending send) {
     return send != null
-        && (sendStream.isDecided(send.sequence())
+        && (send.stream().isDecided(send.sequence())
             || abandoned
             || driver.engine().failure() != null);
   }
@@ -112,8 +127,8 @@ final class CompletionDispatcher {
   }
 
   private @Nullable Failure outcome(Pending send) {
-    if (sendStream.isDecided(send.sequence())) {
-      return sendStream.takeRejection(send.sequence());
+    if (send.stream().isDecided(send.sequence())) {
+      return send.stream().takeRejection(send.sequence());
     }
     return Objects.requireNonNullElse(
         driver.engine().failure(),

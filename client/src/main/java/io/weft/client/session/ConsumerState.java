@@ -5,16 +5,17 @@ import io.weft.client.IncomingMessage;
 import io.weft.client.engine.Delivery;
 import io.weft.client.engine.DeliveryRange;
 import io.weft.client.engine.Inbox;
+import io.weft.client.engine.InboxGroup;
 import io.weft.core.settings.DeliverySettings;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves one consumer's messages from its inbox to the session's unacknowledged deliveries, both for
- * {@code receive} and for the thread that calls its listener. Needs the lock.
+ * Moves one consumer's messages from its inboxes to the session's unacknowledged deliveries, both
+ * for {@code receive} and for the thread that calls its listener. Needs the lock.
  */
 final class ConsumerState {
-  final Inbox inbox;
+  final InboxGroup inboxes;
   final @Nullable RateLimit rate;
   @Nullable Consumer<IncomingMessage> listener;
 
@@ -23,14 +24,12 @@ final class ConsumerState {
 
   private final SessionState session;
 
-  /** The range that the next message extends, unless the session has taken its ranges since. */
-  private @Nullable DeliveryRange latest;
-
+  /** The next message extends a range only if the session has not taken its ranges since. */
   private long rangesTaken;
 
-  ConsumerState(SessionState session, Inbox inbox) {
+  ConsumerState(SessionState session, InboxGroup inboxes) {
     this.session = session;
-    this.inbox = inbox;
+    this.inboxes = inboxes;
     rate =
         RateLimit.of(
             session.driver, session.driver.settings().get(DeliverySettings.CONSUMER_MAX_RATE));
@@ -41,17 +40,20 @@ final class ConsumerState {
     return closed ? null : listener;
   }
 
-  /** Takes a message from the inbox into the session's unacknowledged deliveries. */
+  /** Takes the message that was just peeked at into the session's unacknowledged deliveries. */
   Delivery take(Delivery delivery) {
     if (rate != null) {
       rate.count();
     }
-    boolean extendsLatest =
-        session.mode != AckMode.INDIVIDUAL && rangesTaken == session.rangesTaken();
-    DeliveryRange range = inbox.take(delivery, extendsLatest ? latest : null);
-    if (range != latest) {
-      latest = range;
+    if (session.mode == AckMode.INDIVIDUAL || rangesTaken != session.rangesTaken()) {
       rangesTaken = session.rangesTaken();
+      inboxes.endRanges();
+    }
+    Inbox inbox = inboxes.source();
+    DeliveryRange latest = inbox.latestRange();
+    DeliveryRange range = inbox.take(delivery, latest);
+    inboxes.pass();
+    if (range != latest) {
       session.unacked.add(range);
     }
     return session.present(delivery, session.unacked.acknowledger(range));

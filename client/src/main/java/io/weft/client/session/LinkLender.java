@@ -9,6 +9,7 @@ import io.weft.core.protocol.Request;
 import java.lang.System.Logger.Level;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /** Lends one link to one provider after another, and cleans up after each. Any thread may call. */
 final class LinkLender implements Provider.Lender {
@@ -36,7 +37,7 @@ final class LinkLender implements Provider.Lender {
   public boolean canLend() {
     driver.lock();
     try {
-      return !spoiled && driver.engine().isUp();
+      return !spoiled && driver.engines().findUp() != null;
     } finally {
       driver.unlock();
     }
@@ -57,7 +58,7 @@ final class LinkLender implements Provider.Lender {
     try {
       driver.onFailure(LinkLender::onIdleFailure);
       spoiled = !awaitSessionsEnded() || hadOwnClientId || !deleteTemporaries();
-      long unconfirmed = driver.engine().takeUnconfirmed();
+      long unconfirmed = driver.engines().takeUnconfirmed();
       spoiled |= unconfirmed > 0;
       return unconfirmed;
     } finally {
@@ -66,18 +67,24 @@ final class LinkLender implements Provider.Lender {
   }
 
   private boolean awaitSessionsEnded() {
-    return driver.awaitBriefly(
-        () -> driver.engine().hasNoSessions() && driver.engine().connectionState().isAnswered());
+    return driver.awaitBriefly(() -> driver.engines().hasNoSessions() && isAllAnswered());
+  }
+
+  private boolean isAllAnswered() {
+    return states().allMatch(ConnectionState::isAnswered);
+  }
+
+  private Stream<ConnectionState> states() {
+    return driver.engines().all().stream().map(Engine::connectionState);
   }
 
   private boolean deleteTemporaries() {
-    ConnectionState connectionState = driver.engine().connectionState();
-    connectionState
-        .temporaries()
-        .forEach(address -> connectionState.ask(new Request.DeleteTemporary(address)));
+    for (ConnectionState state : states().toList()) {
+      state.temporaries().forEach(address -> state.ask(new Request.DeleteTemporary(address)));
+    }
     driver.flush();
-    return driver.awaitBriefly(connectionState::isAnswered)
-        && connectionState.temporaries().isEmpty();
+    return driver.awaitBriefly(this::isAllAnswered)
+        && states().allMatch(state -> state.temporaries().isEmpty());
   }
 
   /** The last borrower has been told of any messages that this may lose. */

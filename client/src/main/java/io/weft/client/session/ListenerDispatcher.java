@@ -115,19 +115,20 @@ final class ListenerDispatcher {
   }
 
   private boolean isDue(ConsumerState consumer) {
-    return consumer.inbox.peek() != null
-        || (consumer.inbox.failure() != null && !reported.contains(consumer));
+    return consumer.inboxes.peek() != null
+        || (consumer.inboxes.failure() != null && !reported.contains(consumer));
   }
 
   private void serve(ConsumerState consumer) {
-    Delivery delivery = consumer.inbox.peek();
+    Delivery delivery = consumer.inboxes.peek();
     Consumer<IncomingMessage> listener = consumer.activeListener();
-    Failure failure = consumer.inbox.failure();
+    Failure failure = consumer.inboxes.failure();
     if (delivery != null && listener != null) {
       serving = consumer;
-      consumer.inbox.retain(delivery);
+      Inbox inbox = consumer.inboxes.source();
+      inbox.retain(delivery);
       call(listener, consumer.take(delivery));
-      consumer.inbox.release(delivery);
+      inbox.release(delivery);
     } else if (failure != null) {
       reported.add(consumer);
       driver.unlock();

@@ -37,10 +37,10 @@ final class ListenerRoundRobin {
 
   /** Adds a consumer that has been given a listener to the rotation. */
   void enter(ConsumerState consumer) {
-    if (!consumer.inbox.isWatched()) {
-      consumer.inbox.watch(new Place(consumer));
+    if (!consumer.inboxes.isWatched()) {
+      consumer.inboxes.watch(new Place(consumer));
     }
-    consumer.inbox.notifyWatcher();
+    consumer.inboxes.notifyWatcher();
   }
 
   /** The next consumer in turn that is due, which stays the next until {@link #pass}. */
@@ -51,7 +51,7 @@ final class ListenerRoundRobin {
       if (listens && isDue.test(consumer)) {
         return consumer;
       }
-      if (listens && !consumer.inbox.notifiesWatcher()) {
+      if (listens && !consumer.inboxes.notifiesWatcher()) {
         pass();
       } else {
         places.remove().isListed = false;

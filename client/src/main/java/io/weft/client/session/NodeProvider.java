@@ -6,14 +6,16 @@ import io.weft.client.ConnectionCounters;
 import io.weft.client.Provider;
 import io.weft.client.SessionChannel;
 import io.weft.client.engine.Engine;
+import io.weft.client.engine.Engines;
 import io.weft.client.engine.Failure;
-import io.weft.client.engine.LagReports;
+import io.weft.client.engine.PendingCall;
 import io.weft.client.io.EngineDriver;
 import io.weft.client.io.NodeDialer;
 import io.weft.client.io.ThreadedDriver;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Lag;
+import io.weft.core.protocol.NamedQueue;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.settings.ConnectionUrl;
@@ -25,6 +27,7 @@ import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +63,12 @@ public final class NodeProvider implements Provider {
     this.release = release;
     context =
         new ProviderSession.Context(
-            driver, new LocalBranches(), () -> started, this::report, sessions::remove);
+            driver,
+            new LocalBranches(),
+            new BranchHomes(driver),
+            () -> started,
+            this::report,
+            sessions::remove);
   }
 
   /** Connects, and claims the URL's client id if it has one. */
@@ -82,11 +90,12 @@ public final class NodeProvider implements Provider {
     try {
       provider.locked(
           () -> {
-            driver
-                .engine()
-                .onBranchEnded(
-                    ended -> provider.context.branches().finish(ended.xid(), ended.committed()));
-            driver.engine().inboxes().onGap(new GapLog());
+            GapLog gaps = new GapLog();
+            for (Engine engine : driver.engines().all()) {
+              engine.onBranchEnded(
+                  ended -> provider.context.branches().finish(ended.xid(), ended.committed()));
+              engine.inboxes().onGap(gaps);
+            }
             if (!configured.isEmpty()) {
               provider.claim(configured);
             }
@@ -152,7 +161,7 @@ public final class NodeProvider implements Provider {
     }
     driver.lock();
     try {
-      driver.engine().onReported(failure);
+      driver.engines().onReported(failure);
     } finally {
       driver.unlock();
     }
@@ -163,12 +172,16 @@ public final class NodeProvider implements Provider {
     }
   }
 
+  /** Makes a call that is safe to repeat, in the partition that has client ids and temporaries. */
   private void ask(Request request) throws ClientException {
-    locked(
-        () -> {
-          checkOpen();
-          driver.await(driver.engine().connectionState().ask(request));
-        });
+    locked(() -> driver.await(engineOf(Engines.FIRST_PARTITION).connectionState().ask(request)));
+  }
+
+  private Engine engineOf(int partition) throws ClientException {
+    checkOpen();
+    return driver.engines().hasSeveralPartitions()
+        ? driver.finder().reach(partition, this::checkOpen)
+        : driver.engine();
   }
 
   private void checkOpen() throws ClientException {
@@ -212,7 +225,30 @@ public final class NodeProvider implements Provider {
 
   @Override
   public void unsubscribe(String name) throws ClientException {
-    ask(new Request.Unsubscribe(name));
+    locked(() -> unsubscribeEverywhere(name));
+  }
+
+  /** Succeeds if any partition had the subscription, and none has refused to delete it. */
+  private void unsubscribeEverywhere(String name) throws ClientException {
+    checkOpen();
+    NamedQueue subscription = new NamedQueue(name, true, Objects.requireNonNullElse(clientId, ""));
+    List<Engine> engines = new ArrayList<>();
+    for (int partition :
+        driver.finder().locate(new Request.LocateExisting(subscription), this::checkOpen)) {
+      engines.add(engineOf(partition));
+    }
+    PendingCall outcome = null;
+    for (Engine engine : engines) {
+      engine.demand();
+      PendingCall call = driver.settle(engine.connectionState().ask(new Request.Unsubscribe(name)));
+      if (!call.hasFailedWith(ErrorCode.INVALID_DESTINATION)) {
+        call.get();
+        outcome = call;
+      } else if (outcome == null) {
+        outcome = call;
+      }
+    }
+    Objects.requireNonNull(outcome).get();
   }
 
   @Override
@@ -280,9 +316,8 @@ public final class NodeProvider implements Provider {
   public List<Lag> lags(long timeoutMillis) {
     driver.lock();
     try {
-      LagReports reports = driver.engine().lags();
-      driver.awaitUninterruptibly(reports.refresh()::isDone, driver.deadline(timeoutMillis));
-      return reports.latest();
+      driver.awaitUninterruptibly(driver.engines().refreshLags(), driver.deadline(timeoutMillis));
+      return driver.engines().lags();
     } finally {
       driver.unlock();
     }
@@ -292,7 +327,7 @@ public final class NodeProvider implements Provider {
   public boolean failIfDown(String reason) {
     driver.lock();
     try {
-      if (driver.engine().isUp()) {
+      if (driver.engine().failure() == null && !driver.engines().isAnyDown()) {
         return false;
       }
       driver.engine().fail(new Failure(null, reason, null));

@@ -10,17 +10,14 @@ import io.weft.client.SessionChannel;
 import io.weft.client.TransactionChannel;
 import io.weft.client.engine.DeliveryRange;
 import io.weft.client.engine.Failure;
-import io.weft.client.engine.FeedInbox;
-import io.weft.client.engine.Inbox;
-import io.weft.client.engine.Inboxes;
-import io.weft.client.engine.PendingCall;
-import io.weft.client.engine.SendStream;
+import io.weft.client.engine.InboxGroup;
 import io.weft.client.io.EngineDriver;
 import io.weft.core.message.Address;
 import io.weft.core.name.DestinationName;
 import io.weft.core.name.NameOptions;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
 import java.util.LinkedHashSet;
@@ -39,12 +36,11 @@ final class ProviderSession implements SessionChannel {
 
   private final EngineDriver driver;
   private final Context context;
-  private final SendStream sendStream;
   private final CompletionDispatcher completions;
-  private final SessionSender sender;
+  private final SendRouter router;
   private final WeftXaResource xaResource;
   private final SessionCommitter committer;
-  private final Set<Inbox> browsing = new LinkedHashSet<>();
+  private final Set<InboxGroup> browsing = new LinkedHashSet<>();
 
   /**
    * What the sessions of one connection share.
@@ -54,6 +50,7 @@ final class ProviderSession implements SessionChannel {
   record Context(
       EngineDriver driver,
       LocalBranches branches,
+      BranchHomes homes,
       BooleanSupplier isStarted,
       Consumer<Failure> report,
       Consumer<ProviderSession> onClosed) {}
@@ -62,13 +59,13 @@ final class ProviderSession implements SessionChannel {
   ProviderSession(Context context, AckMode mode) throws ClientException {
     this.context = context;
     driver = context.driver();
-    sendStream = new SendStream(driver.engine(), driver.randomName());
     state = new SessionState(driver, mode, context.isStarted());
     listeners = new ListenerDispatcher(state, context.report());
-    completions = new CompletionDispatcher(driver, sendStream);
-    sender = new SessionSender(state, sendStream, completions, listeners);
-    xaResource = new WeftXaResource(state, sendStream, completions, listeners, context.branches());
-    committer = new SessionCommitter(state, sendStream, completions, xaResource);
+    completions = new CompletionDispatcher(driver);
+    xaResource =
+        new WeftXaResource(state, completions, listeners, context.branches(), context.homes());
+    router = new SendRouter(state, completions, listeners, xaResource);
+    committer = new SessionCommitter(state, completions, xaResource);
   }
 
   @Override
@@ -78,12 +75,12 @@ final class ProviderSession implements SessionChannel {
 
   @Override
   public ProducerChannel openProducer() {
-    return sender.new Channel();
+    return router.new Channel();
   }
 
   @Override
   public void checkCanSend(Address address) throws ClientException {
-    sender.checkExists(address);
+    router.checkExists(address);
   }
 
   @Override
@@ -91,40 +88,12 @@ final class ProviderSession implements SessionChannel {
     return committer;
   }
 
-  /** Asks the node for an inbox. Called with the lock. */
-  private interface Opener {
-    Inbox open(Inboxes inboxes) throws ClientException;
-  }
-
-  /**
-   * Opens an inbox and adds it to a set, or closes it again if the session has closed meanwhile.
-   */
-  private Inbox open(Opener opener, Set<Inbox> into) throws ClientException {
-    driver.lock();
-    try {
-      state.checkOpen();
-      Inbox inbox = opener.open(driver.engine().inboxes());
-      driver.await(inbox.opening());
-      if (inbox instanceof FeedInbox subscriber) {
-        driver.viewRing(subscriber);
-      }
-      if (state.isClosed()) {
-        inbox.close();
-        driver.flush();
-        state.checkOpen();
-      }
-      into.add(inbox);
-      return inbox;
-    } finally {
-      driver.unlock();
-    }
-  }
-
-  private ConsumerChannel openConsumer(Opener opener) throws ClientException {
-    Inbox inbox = open(opener, state.inboxes);
+  private ConsumerChannel openConsumer(Request.Locating place, InboxGroup.Opener opener)
+      throws ClientException {
+    InboxGroup inboxes = new InboxOpening(state, place, opener).open(state.inboxes, true);
     return new SessionConsumer(
         state,
-        inbox,
+        inboxes,
         listeners,
         (consumer, wait) ->
             new SessionLoader(
@@ -143,7 +112,9 @@ final class ProviderSession implements SessionChannel {
 
   @Override
   public ConsumerChannel consume(Address queue, String selector) throws ClientException {
-    return openConsumer(inboxes -> inboxes.consume(queue, selector, consumeMode()));
+    return openConsumer(
+        new Request.Locate(queue, false),
+        inboxes -> inboxes.consume(queue, selector, consumeMode()));
   }
 
   @Override
@@ -157,7 +128,8 @@ final class ProviderSession implements SessionChannel {
             "retroactive-" + UUID.randomUUID(),
             new SubscriptionSpec(topic, text, noLocal, false, true));
       }
-      return openConsumer(inboxes -> inboxes.subscribe(topic, selector, noLocal));
+      return openConsumer(
+          new Request.Locate(topic, false), inboxes -> inboxes.subscribe(topic, selector, noLocal));
     } catch (ClientException e) {
       if (e.code() != ErrorCode.NAMES_QUEUE) {
         throw e;
@@ -173,15 +145,19 @@ final class ProviderSession implements SessionChannel {
 
   @Override
   public ConsumerChannel join(String name, SubscriptionSpec spec) throws ClientException {
-    return openConsumer(inboxes -> inboxes.join(name, spec, consumeMode()));
+    return openConsumer(
+        new Request.LocateSubscription(name, spec),
+        inboxes -> inboxes.join(name, spec, consumeMode()));
   }
 
   @Override
   public BrowserChannel browse(Address queue, String selector) throws ClientException {
-    return new SessionBrowser(
-        state,
-        open(inboxes -> inboxes.consume(queue, selector, ConsumeMode.BROWSE), browsing),
-        browsing);
+    InboxOpening opening =
+        new InboxOpening(
+            state,
+            new Request.Locate(queue, false),
+            inboxes -> inboxes.consume(queue, selector, ConsumeMode.BROWSE));
+    return new SessionBrowser(state, opening.open(browsing, false), browsing);
   }
 
   @Override
@@ -229,10 +205,7 @@ final class ProviderSession implements SessionChannel {
       checkMayClose();
       state.beginClosing();
       awaitCallbacks();
-      PendingCall last = finishClosing();
-      if (last != null) {
-        driver.awaitBriefly(last::isDone);
-      }
+      finishClosing().run();
     } finally {
       driver.unlock();
     }
@@ -246,22 +219,22 @@ final class ProviderSession implements SessionChannel {
   }
 
   /**
-   * Closes the session. Returns the call that completes once the node has all its sends, or null if
-   * another thread closed it first.
+   * Closes the session. Returns a brief wait for the node to take all its sends, which does nothing
+   * if another thread closed it first.
    */
-  @Nullable PendingCall finishClosing() {
-    if (state.isClosed()) {
-      return null;
-    }
+  Runnable finishClosing() {
     xaResource.onSessionClosing();
+    if (state.isClosed()) {
+      return () -> {};
+    }
     state.markClosed();
     context.onClosed().accept(this);
-    state.inboxes.forEach(Inbox::close);
-    browsing.forEach(Inbox::close);
+    state.inboxes.forEach(InboxGroup::close);
+    browsing.forEach(InboxGroup::close);
     listeners.unload();
     state.guard.clear();
     state.unacked.takeAll().forEach(DeliveryRange::fail);
-    PendingCall last = sendStream.close();
+    Runnable last = state.streams.close();
     driver.signal();
     return last;
   }

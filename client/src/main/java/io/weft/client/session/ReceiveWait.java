@@ -3,19 +3,18 @@ package io.weft.client.session;
 import io.weft.client.ClientException;
 import io.weft.client.engine.Delivery;
 import io.weft.client.engine.Failure;
-import io.weft.client.engine.Inbox;
+import io.weft.client.engine.InboxGroup;
 import io.weft.client.io.EngineDriver;
-import io.weft.core.protocol.Request;
 import io.weft.core.settings.ClientSettings;
 import io.weft.core.wait.Deadline;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Blocks a receiver until its inbox has a message. Needs the lock. */
+/** Blocks a receiver until one of its inboxes has a message. Needs the lock. */
 final class ReceiveWait {
 
   private final EngineDriver driver;
-  private final Inbox inbox;
+  private final InboxGroup inboxes;
   private final BooleanSupplier mayTake;
   private final BooleanSupplier ended;
   private final BooleanSupplier ready = this::isReady;
@@ -27,22 +26,23 @@ final class ReceiveWait {
    */
   private BooleanSupplier overdue = () -> true;
 
-  ReceiveWait(EngineDriver driver, Inbox inbox, BooleanSupplier mayTake, BooleanSupplier ended) {
+  ReceiveWait(
+      EngineDriver driver, InboxGroup inboxes, BooleanSupplier mayTake, BooleanSupplier ended) {
     this.driver = driver;
-    this.inbox = inbox;
+    this.inboxes = inboxes;
     this.mayTake = mayTake;
     this.ended = ended;
     grace = driver.settings().get(ClientSettings.RECEIVE_GRACE);
   }
 
   @Nullable Delivery peek() {
-    return mayTake.getAsBoolean() && !ended.getAsBoolean() ? inbox.peek() : null;
+    return mayTake.getAsBoolean() && !ended.getAsBoolean() ? inboxes.peek() : null;
   }
 
   private boolean isReady() {
     return peek() != null
         || ended.getAsBoolean()
-        || inbox.failure() != null
+        || inboxes.failure() != null
         || driver.engine().failure() != null;
   }
 
@@ -74,7 +74,7 @@ final class ReceiveWait {
       delivery = ask(driver.deadline(grace - Math.max(0, millis)));
     }
     if (delivery == null && !hasEnded()) {
-      inbox.returnPrefetched();
+      inboxes.returnPrefetched();
       driver.flush();
     }
     return delivery;
@@ -94,10 +94,10 @@ final class ReceiveWait {
     if (delivery != null || hasEnded()) {
       return delivery;
     }
-    BooleanSupplier drained = inbox.drain();
+    BooleanSupplier drained = inboxes.drain();
     BooleanSupplier known = () -> isReady() || drained.getAsBoolean();
     if (!driver.await(known, deadline)) {
-      overdue = driver.engine().call(new Request.Ping())::isDone;
+      overdue = inboxes.ping();
     }
     return peek();
   }
@@ -108,7 +108,7 @@ final class ReceiveWait {
       return true;
     }
     driver.engine().checkAlive();
-    Failure failure = inbox.failure();
+    Failure failure = inboxes.failure();
     if (failure != null) {
       throw failure.toException();
     }

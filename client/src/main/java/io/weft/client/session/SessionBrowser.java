@@ -4,7 +4,7 @@ import io.weft.client.BrowserChannel;
 import io.weft.client.ClientException;
 import io.weft.client.IncomingMessage;
 import io.weft.client.engine.Delivery;
-import io.weft.client.engine.Inbox;
+import io.weft.client.engine.InboxGroup;
 import io.weft.client.io.EngineDriver;
 import io.weft.core.wait.Deadline;
 import java.util.Set;
@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
 /** One pass over a queue, which fetches as it goes. Each method takes the lock. */
 final class SessionBrowser implements BrowserChannel {
   private final EngineDriver driver;
-  private final Inbox inbox;
-  private final Set<Inbox> open;
+  private final InboxGroup inboxes;
+  private final Set<InboxGroup> open;
   private final ReceiveWait receiveWait;
 
   /** {@code open} has the inboxes of the session's open browsers, this one's among them. */
-  SessionBrowser(SessionState session, Inbox inbox, Set<Inbox> open) {
-    this.inbox = inbox;
+  SessionBrowser(SessionState session, InboxGroup inboxes, Set<InboxGroup> open) {
+    this.inboxes = inboxes;
     this.open = open;
     driver = session.driver;
     receiveWait =
         new ReceiveWait(
-            driver, inbox, () -> true, () -> !open.contains(inbox) || session.isClosing());
+            driver, inboxes, () -> true, () -> !open.contains(inboxes) || session.isClosing());
   }
 
   @Override
@@ -33,7 +33,8 @@ final class SessionBrowser implements BrowserChannel {
     try {
       Delivery delivery = receiveWait.ask(Deadline.NEVER);
       if (delivery != null) {
-        inbox.take(delivery, null).acknowledge();
+        inboxes.source().take(delivery, null).acknowledge();
+        inboxes.pass();
         driver.flushLazily();
       } else if (!receiveWait.hasEnded()) {
         close();
@@ -48,8 +49,8 @@ final class SessionBrowser implements BrowserChannel {
   public void close() {
     driver.lock();
     try {
-      open.remove(inbox);
-      inbox.close();
+      open.remove(inboxes);
+      inboxes.close();
       driver.signal();
     } finally {
       driver.unlock();

@@ -10,7 +10,9 @@ import io.weft.client.io.EngineDriver;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import javax.transaction.xa.XAResource;
 
@@ -18,17 +20,14 @@ import javax.transaction.xa.XAResource;
 final class SessionCommitter implements TransactionChannel {
   private final SessionState session;
   private final EngineDriver driver;
-  private final SendStream sendStream;
+  private final SessionStreams streams;
   private final CompletionDispatcher completions;
   private final WeftXaResource xaResource;
 
   SessionCommitter(
-      SessionState session,
-      SendStream sendStream,
-      CompletionDispatcher completions,
-      WeftXaResource xaResource) {
+      SessionState session, CompletionDispatcher completions, WeftXaResource xaResource) {
     this.session = session;
-    this.sendStream = sendStream;
+    streams = session.streams;
     this.completions = completions;
     this.xaResource = xaResource;
     driver = session.driver;
@@ -47,21 +46,59 @@ final class SessionCommitter implements TransactionChannel {
   }
 
   private void commit(List<DeliveryRange> ranges) throws ClientException {
+    List<SendStream> working = streams.all();
     try {
-      driver.await(driver.whileDiskIsFull(() -> tryCommit(ranges)));
+      working = streamsWithWork(ranges);
+      if (working.size() > 1) {
+        new CommitAcrossPartitions(session, working, ranges).run();
+      } else {
+        SendStream only = working.isEmpty() ? streams.latest() : working.get(0);
+        driver.await(driver.whileDiskIsFull(() -> tryCommit(only, ranges)));
+      }
       ranges.forEach(DeliveryRange::onCommitted);
     } catch (ClientException e) {
       ranges.forEach(DeliveryRange::fail);
-      if (!sendStream.isClosing()) {
-        driver.engine().call(new Request.Rollback(sendStream.id()));
-      }
+      rollBackSends(working);
       throw e;
     } finally {
-      sendStream.endTransaction();
+      streams.endTransaction();
     }
   }
 
-  private PendingCall tryCommit(List<DeliveryRange> ranges) throws ClientException {
+  /**
+   * The streams of the partitions that hold some of the transaction's work. If none does, that of a
+   * plain subscriber's messages counts. With one partition, it is always that one.
+   */
+  private List<SendStream> streamsWithWork(List<DeliveryRange> ranges) throws ClientException {
+    if (!driver.engines().hasSeveralPartitions()) {
+      return streams.alone();
+    }
+    List<SendStream> working = new ArrayList<>(2);
+    for (SendStream stream : streams.all()) {
+      if (stream.hasUncommitted()) {
+        working.add(stream);
+      }
+    }
+    for (DeliveryRange range : ranges) {
+      if (range.needsNode() && !working.contains(streams.in(range.engine()))) {
+        working.add(streams.in(range.engine()));
+      }
+    }
+    if (working.isEmpty() && !ranges.isEmpty()) {
+      working.add(streams.in(ranges.get(0).engine()));
+    }
+    return working;
+  }
+
+  private static List<PendingCall> rollBackSends(List<SendStream> working) {
+    return working.stream()
+        .filter(stream -> !stream.isClosing())
+        .map(stream -> stream.engine().call(new Request.Rollback(stream.id())))
+        .toList();
+  }
+
+  private PendingCall tryCommit(SendStream sendStream, List<DeliveryRange> ranges)
+      throws ClientException {
     driver.engine().checkAlive();
     if (sendStream.isClosing()) {
       return PendingCall.answered(
@@ -83,8 +120,8 @@ final class SessionCommitter implements TransactionChannel {
     if (!sendStream.isReady()) {
       // Waiting is safe: if the node had had any of this transaction, the lost link would have
       // doomed it above.
-      driver.awaitAlive(() -> sendStream.isReady() || sendStream.isClosing());
-      return tryCommit(ranges);
+      driver.awaitAlive(sendStream.engine(), () -> sendStream.isReady() || sendStream.isClosing());
+      return tryCommit(sendStream, ranges);
     }
     return driver.settle(
         sendStream.commit(
@@ -101,9 +138,18 @@ final class SessionCommitter implements TransactionChannel {
     driver.lock();
     try {
       prepareToEndTransaction("roll back");
-      session.unacked.fail();
-      sendStream.endTransaction();
-      driver.settle(driver.engine().call(new Request.Rollback(sendStream.id())));
+      List<DeliveryRange> ranges = session.unacked.takeAll();
+      List<SendStream> working = streams.all();
+      try {
+        working = streamsWithWork(ranges);
+      } catch (ClientException tooManySessions) {
+        // The partition that lacks a stream has no sends to drop.
+      }
+      ranges.forEach(DeliveryRange::fail);
+      streams.endTransaction();
+      BooleanSupplier done = PendingCall.allDone(rollBackSends(working));
+      driver.signal();
+      driver.awaitAlive(done);
       driver.engine().checkAlive();
     } finally {
       driver.unlock();

@@ -5,42 +5,43 @@ import io.weft.client.ConsumerChannel;
 import io.weft.client.IncomingMessage;
 import io.weft.client.engine.Delivery;
 import io.weft.client.engine.Inbox;
-import io.weft.client.engine.PendingCall;
+import io.weft.client.engine.InboxGroup;
 import io.weft.client.io.EngineDriver;
 import io.weft.core.protocol.ErrorCode;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Implements one consumer's {@code receive}: takes the next message from its inbox, waiting if need
- * be, and acknowledges it in the automatic modes. It also sets the consumer's listener. Each method
- * takes the lock.
+ * Implements one consumer's {@code receive}: takes the next message from its inboxes, waiting if
+ * need be, and acknowledges it in the automatic modes. It also sets the consumer's listener. Each
+ * method takes the lock.
  */
 final class SessionConsumer implements ConsumerChannel {
   private final SessionState session;
   private final EngineDriver driver;
   private final ConsumerState state;
-  private final Inbox inbox;
+  private final InboxGroup inboxes;
   private final ListenerDispatcher listeners;
   private final ReceiveWait receiveWait;
   private final BiFunction<ConsumerState, ReceiveWait, Loader> loaders;
 
   SessionConsumer(
       SessionState session,
-      Inbox inbox,
+      InboxGroup inboxes,
       ListenerDispatcher listeners,
       BiFunction<ConsumerState, ReceiveWait, Loader> loaders) {
     this.session = session;
-    this.inbox = inbox;
+    this.inboxes = inboxes;
     this.listeners = listeners;
     this.loaders = loaders;
     driver = session.driver;
-    state = new ConsumerState(session, inbox);
+    state = new ConsumerState(session, inboxes);
     receiveWait =
         new ReceiveWait(
             driver,
-            inbox,
+            inboxes,
             session::isRunning,
             () -> state.closed || session.isClosing() || session.guard.aborted() != null);
   }
@@ -58,9 +59,9 @@ final class SessionConsumer implements ConsumerChannel {
     try {
       checkOpen();
       state.listener = listener;
-      inbox.setListening(listener != null);
+      inboxes.setListening(listener != null);
       if (listener == null) {
-        inbox.returnPrefetched();
+        inboxes.returnPrefetched();
       } else {
         listeners.start(state);
       }
@@ -77,7 +78,7 @@ final class SessionConsumer implements ConsumerChannel {
       beginReceive();
       boolean automatic =
           session.mode.isAutomatic() && session.unacked.isEmpty() && state.rate == null;
-      Delivery delivery = automatic && session.isRunning() ? inbox.takeAndAcknowledge() : null;
+      Delivery delivery = automatic && session.isRunning() ? inboxes.takeAndAcknowledge() : null;
       if (delivery != null) {
         driver.flushLazily();
         return session.present(delivery, session.unacked.noAcknowledger());
@@ -96,7 +97,7 @@ final class SessionConsumer implements ConsumerChannel {
       throw new ClientException(
           ErrorCode.ILLEGAL_STATE, "A consumer that has a listener cannot also receive");
     }
-    inbox.beginReceive();
+    inboxes.beginReceive();
   }
 
   private @Nullable Delivery await(long timeoutMillis) throws ClientException {
@@ -107,7 +108,7 @@ final class SessionConsumer implements ConsumerChannel {
   }
 
   private Delivery handOver(Delivery delivery) {
-    inbox.onReturning(delivery);
+    inboxes.source().onReturning(delivery);
     state.take(delivery);
     if (session.mode.isAutomatic()) {
       session.unacked.acknowledgeAutomatically();
@@ -143,6 +144,7 @@ final class SessionConsumer implements ConsumerChannel {
 
   private <T, E extends Exception> @Nullable T inspectWithoutLock(
       Delivery delivery, Inspector<T, E> inspector) throws E {
+    Inbox inbox = inboxes.source();
     if (inbox.announce(delivery)) {
       driver.flush();
     }
@@ -173,10 +175,10 @@ final class SessionConsumer implements ConsumerChannel {
         driver.awaitListeners(() -> !listeners.isServing(state));
       }
       state.closed = true;
-      session.inboxes.remove(inbox);
-      PendingCall detached = inbox.close();
+      session.inboxes.remove(inboxes);
+      BooleanSupplier detached = inboxes.close();
       driver.signal();
-      driver.awaitBriefly(detached::isDone);
+      driver.awaitBriefly(detached);
     } finally {
       driver.unlock();
     }

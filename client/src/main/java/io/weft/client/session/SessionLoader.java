@@ -6,7 +6,7 @@ import io.weft.client.SessionChannel;
 import io.weft.client.engine.Delivery;
 import io.weft.client.engine.Engine;
 import io.weft.client.engine.Failure;
-import io.weft.client.engine.Inbox;
+import io.weft.client.engine.InboxGroup;
 import io.weft.client.io.EngineDriver;
 import io.weft.core.protocol.ErrorCode;
 import java.lang.System.Logger.Level;
@@ -20,7 +20,7 @@ final class SessionLoader implements ConsumerChannel.Loader {
 
   private final SessionState home;
   private final EngineDriver driver;
-  private final Inbox inbox;
+  private final InboxGroup inboxes;
   private final @Nullable RateLimit rate;
   private final ReceiveWait receiveWait;
   private final Function<SessionChannel, ListenerDispatcher> listenersOf;
@@ -33,7 +33,7 @@ final class SessionLoader implements ConsumerChannel.Loader {
       Function<SessionChannel, ListenerDispatcher> listenersOf,
       Consumer<Failure> report) {
     this.home = home;
-    inbox = source.inbox;
+    inboxes = source.inboxes;
     rate = source.rate;
     this.receiveWait = receiveWait;
     this.listenersOf = listenersOf;
@@ -46,12 +46,12 @@ final class SessionLoader implements ConsumerChannel.Loader {
     Failure failure;
     driver.lock();
     try {
-      inbox.setListening(true);
+      inboxes.setListening(true);
       receiveWait.awaitTurn(rate);
       return receiveWait.next(0) != null;
     } catch (ClientException e) {
-      driver.engine().onIntercepted(e);
-      failure = inbox.failure();
+      driver.engines().onIntercepted(e);
+      failure = inboxes.failure();
     } finally {
       driver.unlock();
     }
@@ -69,14 +69,15 @@ final class SessionLoader implements ConsumerChannel.Loader {
         throw new ClientException(ErrorCode.ILLEGAL_STATE, "The session is closed");
       }
       for (int count = 0; count < most && home.isRunning(); count++) {
-        Delivery delivery = inbox.peek();
+        Delivery delivery = inboxes.peek();
         if (delivery == null || (rate != null && rate.isReached())) {
           break;
         }
         if (rate != null) {
           rate.count();
         }
-        listenersOf.apply(target).load(inbox, delivery);
+        listenersOf.apply(target).load(inboxes.source(), delivery);
+        inboxes.pass();
       }
       driver.flushLazily();
     } finally {

@@ -13,6 +13,7 @@ import io.weft.client.engine.Failure;
 import io.weft.client.engine.ProducerRoute;
 import io.weft.client.engine.SendStream;
 import io.weft.client.io.EngineDriver;
+import io.weft.client.io.PartitionFinder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
@@ -27,8 +28,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends one session's messages, waiting for producer credit and for the node's confirmation where
- * necessary.
+ * Sends one session's messages through one partition, waiting for producer credit and for the
+ * node's confirmation where necessary. Needs the lock.
  */
 final class SessionSender {
   /** The most bytes that a connection buffers while its link has no credit. */
@@ -53,41 +54,9 @@ final class SessionSender {
   private final CompletionDispatcher completions;
   private final ListenerDispatcher listeners;
   private final long sendTimeout;
-  private final long maxRate;
   private final boolean confirmsAll;
   private @Nullable Address lastDestination;
   private @Nullable ProducerRoute lastRoute;
-
-  /** One producer's use of the session's sender. */
-  final class Channel implements ProducerChannel {
-    private final @Nullable RateLimit rate = RateLimit.of(driver, maxRate);
-    private volatile boolean closed;
-
-    @Override
-    public void send(
-        Address to, OutgoingMessage message, SendOptions options, @Nullable SendListener listener)
-        throws ClientException {
-      SessionSender.this.send(this, to, message, options, listener);
-    }
-
-    @Override
-    public void close() throws ClientException {
-      completions.checkNotInside("close its own producer");
-      driver.lock();
-      try {
-        completions.awaitAll();
-        closed = true;
-        driver.signal();
-      } finally {
-        driver.unlock();
-      }
-    }
-
-    @Override
-    public boolean isClosed() {
-      return closed;
-    }
-  }
 
   SessionSender(
       SessionState session,
@@ -99,89 +68,107 @@ final class SessionSender {
     this.session = session;
     this.sendStream = sendStream;
     driver = session.driver;
-    engine = driver.engine();
+    engine = sendStream.engine();
     sendTimeout = driver.settings().get(ClientSettings.SEND_TIMEOUT);
-    maxRate = driver.settings().get(DeliverySettings.PRODUCER_MAX_RATE);
     confirmsAll = driver.settings().get(DeliverySettings.BLOCK_ON_NON_DURABLE_SEND);
   }
 
-  void checkExists(Address address) throws ClientException {
-    driver.lock();
-    try {
-      driver.await(engine.routes().to(address).binding());
-    } finally {
-      driver.unlock();
+  SendStream stream() {
+    return sendStream;
+  }
+
+  /** Returns what ends a send's wait to learn its partition, or for its first link there. */
+  PartitionFinder.Check limitOnLocating(ProducerChannel producer, Address destination) {
+    Deadline settling = driver.deadline((listeners.isInside() ? 2 : 1) * SETTLING_MILLIS);
+    Deadline deadline = sendDeadline();
+    return () -> {
+      if (!settling.hasPassed()) {
+        return;
+      }
+      EngineDriver.checkNotInterrupted();
+      session.guard.checkNotAborted();
+      if (session.isClosing() || producer.isClosed()) {
+        throw closedWhileWaiting();
+      } else if (deadline.hasPassed()) {
+        throw timedOut(
+            destination,
+            driver.engines().findUp() == null
+                ? "there was no link to the node"
+                : "a partition that it needs had no leader, or no link");
+      }
+    };
+  }
+
+  /** Waits, within a send's limits, until the stream may send. */
+  void awaitReady(ProducerChannel producer, Address destination) throws ClientException {
+    if (!sendStream.isReady()) {
+      awaitReady(producer, destination, sendDeadline());
     }
   }
 
-  private void send(
-      Channel producer,
+  private void awaitReady(ProducerChannel producer, Address destination, Deadline deadline)
+      throws ClientException {
+    engine.demand();
+    await(() -> sendStream.isReady() || engine.isDormant(), producer, destination, deadline);
+    engine.checkReachable();
+  }
+
+  void send(
+      ProducerChannel producer,
       Address destination,
       OutgoingMessage message,
       SendOptions options,
       @Nullable SendListener listener)
       throws ClientException {
 
-    driver.lock();
-    try {
-      if (producer.rate != null) {
-        producer.rate.await(() -> producer.closed || session.isClosing());
-        producer.rate.count();
+    long size = message.bodySize();
+    boolean large = sendStream.isLarge(size);
+    ProducerRoute route =
+        chooseWay(producer, destination, size, options, listener != null || confirmsAll);
+    if (listener != null) {
+      completions.checkAccepting();
+    }
+    boolean transacted = session.mode == AckMode.TRANSACTED;
+    boolean isDirect = route.isDirect();
+    boolean waits =
+        listener == null
+            && (options.persistent() || confirmsAll || route.needsConfirmation())
+            && !transacted;
+    int flags =
+        (waits || listener != null ? SendFrame.CONFIRMED : 0)
+            | (transacted ? SendFrame.TRANSACTED : 0);
+    if (options.persistent() && !transacted && route.isUnkept()) {
+      flags |= SendFrame.SYNC_OPTIONAL;
+    }
+    long sequence = stamp(message, options);
+    int pending = driver.engines().pending();
+    if (isDirect) {
+      engine.direct().send(flags, message, large);
+    } else if (large) {
+      try {
+        sendLarge(producer, destination, message, flags, listener != null);
+      } finally {
+        sendStream.endEncoding();
       }
+    } else {
+      sendStream.send(route, flags, message);
+      if (!waits) {
+        sendStream.limitUnconfirmed();
+      }
+    }
+    if (waits) {
+      awaitConfirmation(sequence, destination);
+    } else {
       if (listener != null) {
-        completions.awaitRoom();
-      }
-      long size = message.bodySize();
-      boolean large = sendStream.isLarge(size);
-      ProducerRoute route =
-          chooseWay(producer, destination, size, options, listener != null || confirmsAll);
-      if (listener != null) {
-        completions.checkAccepting();
-      }
-      boolean transacted = session.mode == AckMode.TRANSACTED;
-      boolean isDirect = route.isDirect();
-      boolean waits =
-          listener == null
-              && (options.persistent() || confirmsAll || route.needsConfirmation())
-              && !transacted;
-      int flags =
-          (waits || listener != null ? SendFrame.CONFIRMED : 0)
-              | (transacted ? SendFrame.TRANSACTED : 0);
-      if (options.persistent() && !transacted && route.isUnkept()) {
-        flags |= SendFrame.SYNC_OPTIONAL;
-      }
-      long sequence = stamp(message, options);
-      int pending = engine.pending();
-      if (isDirect) {
-        engine.direct().send(flags, message, large);
-      } else if (large) {
-        try {
-          sendLarge(producer, destination, message, flags, listener != null);
-        } finally {
-          sendStream.endEncoding();
-        }
-      } else {
-        sendStream.send(route, flags, message);
-        if (!waits) {
-          sendStream.limitUnconfirmed();
+        completions.add(sendStream, sequence, listener);
+        if (isDirect) {
+          driver.wakeWaiters();
         }
       }
-      if (waits) {
-        awaitConfirmation(sequence, destination);
-      } else {
-        if (listener != null) {
-          completions.add(sequence, listener);
-          if (isDirect) {
-            driver.wakeWaiters();
-          }
-        }
-        driver.sent(pending);
-        if (sendStream.isUploading()) {
-          awaitUpload();
-        }
+      driver.sent(pending);
+      if (sendStream.isUploading()) {
+        awaitUpload();
       }
-    } finally {
-      driver.unlock();
     }
   }
 
@@ -190,7 +177,11 @@ final class SessionSender {
    * is ready for the message; otherwise nothing that went direct can be overtaken.
    */
   private ProducerRoute chooseWay(
-      Channel producer, Address destination, long size, SendOptions options, boolean isConfirmed)
+      ProducerChannel producer,
+      Address destination,
+      long size,
+      SendOptions options,
+      boolean isConfirmed)
       throws ClientException {
     DirectSends direct = engine.direct();
     while (true) {
@@ -258,7 +249,7 @@ final class SessionSender {
 
   /** Encodes without the lock, so that the connection's other sessions go on meanwhile. */
   private void sendLarge(
-      Channel producer,
+      ProducerChannel producer,
       Address destination,
       OutgoingMessage message,
       int flags,
@@ -319,7 +310,7 @@ final class SessionSender {
     return millis > Long.MAX_VALUE - now ? Long.MAX_VALUE : now + millis;
   }
 
-  private ProducerRoute openRoute(Channel producer, Address destination, boolean large)
+  private ProducerRoute openRoute(ProducerChannel producer, Address destination, boolean large)
       throws ClientException {
     ProducerRoute route = destination.equals(lastDestination) ? lastRoute : null;
     Deadline deadline = null;
@@ -328,7 +319,7 @@ final class SessionSender {
         session.guard.awaitOutcome();
       }
       session.checkOpen();
-      if (producer.closed) {
+      if (producer.isClosed()) {
         throw new ClientException(ErrorCode.ILLEGAL_STATE, "The producer is closed");
       }
       engine.checkAlive();
@@ -345,7 +336,7 @@ final class SessionSender {
         deadline = sendDeadline();
       }
       if (route == null || !sendStream.isReady()) {
-        await(sendStream::isReady, producer, destination, deadline);
+        awaitReady(producer, destination, deadline);
       } else {
         awaitRoom(producer, route, large, destination, deadline);
       }
@@ -360,7 +351,11 @@ final class SessionSender {
   }
 
   private void awaitRoom(
-      Channel producer, ProducerRoute route, boolean large, Address destination, Deadline deadline)
+      ProducerChannel producer,
+      ProducerRoute route,
+      boolean large,
+      Address destination,
+      Deadline deadline)
       throws ClientException {
     route.hold();
     try {
@@ -385,7 +380,7 @@ final class SessionSender {
   }
 
   private void await(
-      BooleanSupplier condition, Channel producer, Address destination, Deadline deadline)
+      BooleanSupplier condition, ProducerChannel producer, Address destination, Deadline deadline)
       throws ClientException {
     BooleanSupplier ready =
         () ->
@@ -394,17 +389,25 @@ final class SessionSender {
         () -> ready.getAsBoolean() || session.isClosing() || producer.isClosed(),
         deadline,
         destination)) {
-      throw new ClientException(
-          ErrorCode.LIMIT,
-          "A send to the %s waited for %d ms (sendTimeout), because %s"
-              .formatted(destination, sendTimeout, obstacle()));
+      throw timedOut(destination, obstacle());
     }
     // A listener may finish its work in a closing session, but not wait long for room.
     if (!driver.awaitUninterruptibly(
         ready, driver.deadline(listeners.isInside() ? 2 * SETTLING_MILLIS : 0))) {
-      throw new ClientException(
-          ErrorCode.ILLEGAL_STATE, "The producer was closed while it waited for room");
+      throw closedWhileWaiting();
     }
+  }
+
+  private ClientException timedOut(Address destination, String obstacle) {
+    return new ClientException(
+        ErrorCode.LIMIT,
+        "A send to the %s waited for %d ms (sendTimeout), because %s"
+            .formatted(destination, sendTimeout, obstacle));
+  }
+
+  private static ClientException closedWhileWaiting() {
+    return new ClientException(
+        ErrorCode.ILLEGAL_STATE, "The producer was closed while it waited for room");
   }
 
   /** Like {@link EngineDriver#await}, and logs a long wait, once for each destination and cause. */

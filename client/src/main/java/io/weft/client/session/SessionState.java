@@ -5,7 +5,7 @@ import io.weft.client.Acknowledger;
 import io.weft.client.ClientException;
 import io.weft.client.engine.Delivery;
 import io.weft.client.engine.DeliveryRange;
-import io.weft.client.engine.Inbox;
+import io.weft.client.engine.InboxGroup;
 import io.weft.client.io.EngineDriver;
 import io.weft.core.protocol.ErrorCode;
 import java.util.LinkedHashSet;
@@ -19,11 +19,12 @@ import java.util.function.BooleanSupplier;
  */
 final class SessionState {
   final EngineDriver driver;
+  final SessionStreams streams;
   final UnackedDeliveries unacked;
   final AbortGuard guard;
 
   /** The inboxes of the open consumers. */
-  final Set<Inbox> inboxes = new LinkedHashSet<>();
+  final Set<InboxGroup> inboxes = new LinkedHashSet<>();
 
   /** It changes as an XA session enters and leaves transactions. Read without the lock too. */
   volatile AckMode mode;
@@ -36,8 +37,10 @@ final class SessionState {
 
   private long rangesTaken;
 
-  SessionState(EngineDriver driver, AckMode mode, BooleanSupplier isConnectionStarted) {
+  SessionState(EngineDriver driver, AckMode mode, BooleanSupplier isConnectionStarted)
+      throws ClientException {
     this.driver = driver;
+    streams = new SessionStreams(driver);
     this.mode = mode;
     this.isConnectionStarted = isConnectionStarted;
     unacked = new UnackedDeliveries(driver, () -> this.mode, this::checkOpen);
@@ -108,6 +111,6 @@ final class SessionState {
 
   /** Lets other consumers have what this session has fetched. */
   void returnPrefetched() {
-    inboxes.forEach(Inbox::returnPrefetched);
+    inboxes.forEach(InboxGroup::returnPrefetched);
   }
 }

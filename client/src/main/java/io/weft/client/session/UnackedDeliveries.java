@@ -4,6 +4,7 @@ import io.weft.client.AckMode;
 import io.weft.client.Acknowledger;
 import io.weft.client.ClientException;
 import io.weft.client.engine.DeliveryRange;
+import io.weft.client.engine.Engine;
 import io.weft.client.engine.PendingCall;
 import io.weft.client.io.EngineDriver;
 import io.weft.core.protocol.ErrorCode;
@@ -87,9 +88,10 @@ final class UnackedDeliveries {
           blocking && chosen.stream().anyMatch(each -> each.isPersistent() && !each.isSettled());
       boolean stale =
           waits && chosen.stream().anyMatch(each -> each.isStale() && !each.isSettled());
+      List<Engine> keepers = waits ? keepersOf(chosen) : List.of();
       chosen.forEach(DeliveryRange::acknowledge);
       driver.flush();
-      if (waits && (stale || !sync())) {
+      if (waits && (stale || !sync(keepers))) {
         throw new ClientException(
             ErrorCode.ILLEGAL_STATE,
             "The link to the node was lost before it had the acknowledgement; the messages may come again");
@@ -99,11 +101,22 @@ final class UnackedDeliveries {
     }
   }
 
-  /** Waits for the node's disk, and tells whether the link lasted. */
-  private boolean sync() {
-    PendingCall call = driver.engine().call(new Request.Sync());
-    driver.awaitUninterruptibly(call::isDone, Deadline.NEVER);
-    return !call.hasFailedWith(ErrorCode.LINK_LOST);
+  /** The engines of the partitions that keep unsettled messages of these ranges on disk. */
+  private static List<Engine> keepersOf(List<DeliveryRange> chosen) {
+    List<Engine> keepers = new ArrayList<>(1);
+    for (DeliveryRange range : chosen) {
+      if (range.isPersistent() && !range.isSettled() && !keepers.contains(range.engine())) {
+        keepers.add(range.engine());
+      }
+    }
+    return keepers;
+  }
+
+  /** Waits for these partitions' disks, and tells whether the links lasted. */
+  private boolean sync(List<Engine> keepers) {
+    List<PendingCall> calls = keepers.stream().map(each -> each.call(new Request.Sync())).toList();
+    driver.awaitUninterruptibly(PendingCall.allDone(calls), Deadline.NEVER);
+    return calls.stream().noneMatch(call -> call.hasFailedWith(ErrorCode.LINK_LOST));
   }
 
   /**
@@ -111,6 +124,7 @@ final class UnackedDeliveries {
    * acknowledgement is sent before the next message is delivered.
    */
   void acknowledgeAutomatically() {
+    List<Engine> keepers = blocking ? keepersOf(ranges) : List.of();
     boolean urgent = false;
     for (int i = 0; i < ranges.size(); i++) {
       urgent |= ranges.get(i).isPersistent();
@@ -119,8 +133,8 @@ final class UnackedDeliveries {
     ranges.clear();
     if (!urgent || lazy || mode.get() == AckMode.DUPS_OK) {
       driver.flushLazily();
-    } else if (blocking) {
-      sync();
+    } else if (!keepers.isEmpty()) {
+      sync(keepers);
     } else {
       driver.flush();
     }

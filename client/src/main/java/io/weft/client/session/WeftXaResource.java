@@ -8,11 +8,13 @@ import io.weft.client.engine.Engine;
 import io.weft.client.engine.PendingCall;
 import io.weft.client.engine.SendStream;
 import io.weft.client.io.EngineDriver;
+import io.weft.client.io.PartitionFinder;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
+import io.weft.core.wait.Deadline;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -25,26 +27,25 @@ import org.jspecify.annotations.Nullable;
 
 /** One XA session's part in global transactions. Any thread may call. */
 final class WeftXaResource implements XAResource {
-  private static final Reply LOST =
-      new Reply.XaFailed(
-          XAException.XA_RBCOMMFAIL, "The transaction was lost with the link to the node");
-
   /** See {@link TransactionChannel#xaResource}. */
   volatile Function<ClientException, Exception> asCause = failure -> failure;
 
   private final SessionState session;
   private final EngineDriver driver;
-  private final Engine engine;
   private final LocalBranches branches;
   private final AbortGuard guard;
-  private final SendStream sessionStream;
+  private final BranchHomes homes;
   private final CompletionDispatcher completions;
   private final ListenerDispatcher listeners;
 
-  /** The branch that the session is working in, and the link on which it started. */
-  private @Nullable BranchId current;
+  /** The session's work in the branch that it is in. */
+  private @Nullable BranchWork current;
 
-  private Reply.@Nullable Opened startedOn;
+  /** Whether a thread is waiting for other partitions to take the work that was current. */
+  private boolean isLeaving;
+
+  /** Where the last branch had its work, or null before the first. */
+  private @Nullable SendStream lastWorked;
 
   private volatile int timeoutSeconds;
 
@@ -54,17 +55,16 @@ final class WeftXaResource implements XAResource {
 
   WeftXaResource(
       SessionState session,
-      SendStream sessionStream,
       CompletionDispatcher completions,
       ListenerDispatcher listeners,
-      LocalBranches branches) {
-    this.sessionStream = sessionStream;
+      LocalBranches branches,
+      BranchHomes homes) {
+    this.homes = homes;
     this.completions = completions;
     this.listeners = listeners;
     this.branches = branches;
     this.session = session;
     driver = session.driver;
-    engine = driver.engine();
 
     guard = session.guard;
   }
@@ -114,7 +114,7 @@ final class WeftXaResource implements XAResource {
     } catch (ClientException e) {
       // A transaction manager, such as one that scans for recovery, may not pass this exception on
       // to the application.
-      engine.onIntercepted(e);
+      driver.engines().onIntercepted(e);
       throw (XAException)
           error(XAException.XAER_RMFAIL, Printable.reason(e)).initCause(asCause.apply(e));
     } finally {
@@ -124,8 +124,8 @@ final class WeftXaResource implements XAResource {
   }
 
   /** Waits for the engine to be up, then makes a call and waits for it to complete. */
-  private PendingCall call(Request request) throws ClientException {
-    driver.awaitAlive(engine::isUp);
+  private PendingCall call(Engine engine, Request request) throws ClientException {
+    driver.awaitAlive(engine, engine::isUp);
     return driver.settle(engine.call(request));
   }
 
@@ -155,21 +155,53 @@ final class WeftXaResource implements XAResource {
   private Reply enter(BranchId branch, int flags) throws XAException, ClientException {
     checkNotInCompletionListener();
     awaitSends();
-    driver.awaitAlive(() -> sessionStream.isReady() || session.isClosed());
+    session.checkOpen();
+    Engine engine = flags == TMNOFLAGS ? chooseHome(branch) : homes.locate(branch);
+    SendStream home = session.streams.in(engine);
+    driver.awaitAlive(engine, () -> (home.isReady() && !isLeaving) || session.isClosed());
     session.checkOpen();
     if (current != null) {
-      throw error(XAException.XAER_PROTO, "The session is still in the transaction " + current);
+      throw error(
+          XAException.XAER_PROTO, "The session is still in the transaction " + current.branch);
     }
-    Reply.Opened link = engine.parameters();
-    Request start = new Request.XaStart(sessionStream.id(), branch, flags, timeoutSeconds);
+    BranchWork work = new BranchWork(session, branches, homes, branch, home, timeoutSeconds);
+    Request start = new Request.XaStart(home.id(), branch, flags, timeoutSeconds);
     Reply reply = checked(driver.await(engine.call(start)));
+    if (flags == TMNOFLAGS) {
+      homes.remove(branch);
+    }
+    homes.put(branch, engine);
     // If another thread has closed the session meanwhile, the node has doomed the branch.
     session.checkOpen();
-    current = branch;
-    startedOn = link;
+    current = work;
     guard.onStarted(listeners.isInside());
     session.mode = AckMode.TRANSACTED;
     return reply;
+  }
+
+  /**
+   * Chooses where a new branch lives: where the session is likely to work, so that it needs no
+   * part. A branch that the connection knows goes to its home, which refuses the duplicate.
+   */
+  private Engine chooseHome(BranchId branch) throws ClientException {
+    Engine known = homes.find(branch);
+    if (known != null) {
+      return known;
+    }
+    Engine likely = Objects.requireNonNullElse(lastWorked, session.streams.latest()).engine();
+    return likely.isUp() ? likely : driver.finder().awaitAnyUp(session::checkOpen);
+  }
+
+  /** Whether a send on this stream would miss the session's branch. Needs the lock. */
+  boolean mustEnlist(SendStream stream) {
+    return current != null && current.mustEnlist(stream);
+  }
+
+  /** Gives the session's branch, if it is still in one, a part in a stream's partition. */
+  void enlist(SendStream stream) {
+    if (current != null && current.mustEnlist(stream)) {
+      current.enlist(stream);
+    }
   }
 
   @Override
@@ -180,21 +212,24 @@ final class WeftXaResource implements XAResource {
         () -> {
           checkNotInCompletionListener();
           noteCompletion(branch);
-          if (branch.equals(current)) {
-            guard.onEnding(branch, flags == TMSUSPEND, listeners.isInside());
+          if (current != null && branch.equals(current.branch)) {
+            guard.onEnding(branch, current.home.engine(), flags == TMSUSPEND, listeners.isInside());
           }
           if (flags == TMFAIL) {
             guard.onOutcome(branch, false);
           }
           awaitSends();
-          driver.awaitAlive(() -> flags == TMFAIL || !sessionStream.isUploading());
-          if (branch.equals(current)) {
-            PendingCall call = driver.settle(leave(branch, flags));
+          driver.awaitAlive(
+              () -> !isLeaving && (flags == TMFAIL || !session.streams.isUploading()));
+          if (current != null && branch.equals(current.branch)) {
+            PendingCall call = driver.settle(leave(current, flags, false));
             return checkedOutcome(
-                branch, call.hasFailedWith(ErrorCode.LINK_LOST) ? LOST : call.get());
+                branch, call.hasFailedWith(ErrorCode.LINK_LOST) ? BranchWork.LOST : call.get());
           }
-          driver.awaitAlive(engine::isUp);
-          int id = session.isClosed() ? Request.XaEnd.CLOSED_SESSION : sessionStream.id();
+          Engine engine = homes.locate(branch);
+          driver.awaitAlive(engine, engine::isUp);
+          int id =
+              session.isClosed() ? Request.XaEnd.CLOSED_SESSION : session.streams.in(engine).id();
           Request end = new Request.XaEnd(id, branch, flags, List.of());
           return checkedOutcome(branch, driver.await(engine.call(end)));
         });
@@ -214,46 +249,31 @@ final class WeftXaResource implements XAResource {
   }
 
   /** Hands the session's work to its branch, unless a lost link has rolled that back. */
-  @SuppressWarnings("ReferenceEquality") // Each link has parameters of its own, equal or not.
-  private PendingCall leave(BranchId branch, int flags) {
-    int id = sessionStream.id();
+  private PendingCall leave(BranchWork work, int flags, boolean isClosing) {
     List<DeliveryRange> ranges = session.takeRanges();
     current = null;
     session.mode = AckMode.AUTO;
-    sessionStream.endTransaction();
     guard.onLeft();
     boolean awaitsOutcome = guard.isUndecided();
     if (awaitsOutcome) {
-      branches.watch(branch, guard);
+      branches.watch(work.branch, guard);
     }
-    if (startedOn != engine.parameters()
-        || !engine.isUp()
-        || ranges.stream().anyMatch(DeliveryRange::isStale)) {
-      branches.finish(branch, false);
-      ranges.forEach(DeliveryRange::fail);
-      // What the session has sent over a new link waits in its local transaction.
-      engine.call(new Request.Rollback(id));
-      engine.call(new Request.XaEnd(id, branch, TMFAIL, List.of()));
-      return PendingCall.answered(LOST);
+    isLeaving = true;
+    try {
+      return work.end(flags, ranges, awaitsOutcome, isClosing);
+    } finally {
+      isLeaving = false;
+      lastWorked = work.bestHome();
     }
-    boolean consumed = !ranges.isEmpty();
-    if (consumed) {
-      branches.hold(branch, session, ranges);
-      ranges.forEach(DeliveryRange::onXa);
-    }
-    boolean watch = consumed || awaitsOutcome;
-    PendingCall call =
-        engine.call(new Request.XaEnd(id, branch, flags, DeliveryRange.describe(ranges), watch));
-    ranges.stream().filter(range -> !range.isLocal()).forEach(DeliveryRange::forget);
-    return call;
   }
 
   /**
    * A session may be closed before its transaction ends, and its work stays in it. Needs the lock.
    */
   void onSessionClosing() {
+    driver.awaitUninterruptibly(() -> !isLeaving, Deadline.NEVER);
     if (current != null) {
-      leave(current, TMSUCCESS);
+      leave(current, TMSUCCESS, true);
     }
   }
 
@@ -262,9 +282,12 @@ final class WeftXaResource implements XAResource {
    * the connection's part of the rollback, since the node's notification may be lost.
    */
   private Reply checkedOutcome(BranchId branch, Reply reply) throws XAException {
-    if (isUnknown(reply)
-        || hasCode(reply, XAException.XA_HEURRB)
-        || (reply instanceof Reply.XaFailed failed && failed.code() >= XAException.XA_RBBASE)) {
+    boolean isRolledBack =
+        reply instanceof Reply.XaFailed failed && failed.code() >= XAException.XA_RBBASE;
+    if (isUnknown(reply)) {
+      homes.remove(branch);
+    }
+    if (isUnknown(reply) || hasCode(reply, XAException.XA_HEURRB) || isRolledBack) {
       branches.finish(branch, false);
     }
     return checked(reply);
@@ -276,22 +299,40 @@ final class WeftXaResource implements XAResource {
     return locked(
         () -> {
           noteCommit(branch);
-          Reply reply = decide(branch, () -> call(new Request.XaPrepare(branch)));
+          Engine home = homes.locate(branch);
+          Reply reply = decide(home, branch, () -> call(home, new Request.XaPrepare(branch)));
+          onDecided(branch, reply);
           int vote = ((Reply.Vote) checkedOutcome(branch, reply)).vote();
           if (vote == XA_OK) {
-            branches.onPrepared(branch, engine.parameters());
+            homes.put(branch, home);
+            branches.onPrepared(branch, home.parameters());
+          } else {
+            homes.remove(branch);
           }
           return vote;
         });
   }
 
+  /**
+   * Passes on to a branch's parts what its home has said to a prepare or a commit, if it is final.
+   */
+  private void onDecided(BranchId branch, Reply reply) {
+    boolean isRolledBack =
+        reply instanceof Reply.XaFailed failed && failed.code() >= XAException.XA_RBBASE;
+    if (isRolledBack || reply instanceof Reply.Done) {
+      homes.finishParts(branch, !isRolledBack);
+      homes.remove(branch);
+    }
+  }
+
   /** Prepares or commits an open branch, and rolls it back if the disk stays too full for that. */
-  private Reply decide(BranchId branch, EngineDriver.Attempt attempt) throws ClientException {
+  private Reply decide(Engine home, BranchId branch, EngineDriver.Attempt attempt)
+      throws ClientException {
     PendingCall call = driver.whileDiskIsFull(attempt);
     if (!call.hasFailedWith(ErrorCode.DISK_FULL)) {
       return driver.await(call);
     }
-    repeatUntilAnswered(branch, new Request.XaRollback(branch));
+    repeatUntilAnswered(home, branch, new Request.XaRollback(branch));
     return new Reply.XaFailed(
         XAException.XA_RBOTHER,
         "The transaction was rolled back: the node's disk, or its diskLimit, has no room for it");
@@ -303,8 +344,12 @@ final class WeftXaResource implements XAResource {
     locked(
         () -> {
           noteCommit(branch);
+          Engine home = homes.locate(branch);
           Reply reply =
-              onePhase ? decide(branch, () -> commitAlone(branch)) : commitPrepared(branch);
+              onePhase
+                  ? decide(home, branch, () -> commitAlone(home, branch))
+                  : commitPrepared(home, branch);
+          onDecided(branch, reply);
           // A prepared branch that is unknown has most likely been committed by recovery.
           if (reply instanceof Reply.Done
               || hasCode(reply, XAException.XA_HEURCOM)
@@ -320,11 +365,11 @@ final class WeftXaResource implements XAResource {
    * commit that lost its link took effect. If not, the commit is repeated, since the branch
    * outlives a link that did no work in it.
    */
-  private PendingCall commitAlone(BranchId branch) throws ClientException {
+  private PendingCall commitAlone(Engine engine, BranchId branch) throws ClientException {
     SendStream sendStream = new SendStream(engine, driver.randomName());
     try {
       for (boolean repeated = false; ; repeated = true) {
-        driver.awaitAlive(sendStream::isReady);
+        driver.awaitAlive(engine, sendStream::isReady);
         PendingCall call =
             driver.settle(
                 sendStream.commit(
@@ -333,7 +378,9 @@ final class WeftXaResource implements XAResource {
           return call;
         }
         if (!call.hasFailedWith(ErrorCode.ROLLED_BACK)) {
-          return repeated && isUnknown(driver.await(call)) ? PendingCall.answered(LOST) : call;
+          return repeated && isUnknown(driver.await(call))
+              ? PendingCall.answered(BranchWork.LOST)
+              : call;
         }
       }
     } finally {
@@ -345,24 +392,24 @@ final class WeftXaResource implements XAResource {
    * Commits a prepared branch, with a sequence number as in {@link #commitAlone}. A branch that is
    * unknown on a repeat was therefore not committed by the first try, and is reported as unknown.
    */
-  private Reply commitPrepared(BranchId branch) throws ClientException {
-    Reply.Opened home = homeOf(branch);
+  private Reply commitPrepared(Engine engine, BranchId branch) throws ClientException {
+    Reply.Opened home = homeOf(engine, branch);
     SendStream sendStream = new SendStream(engine, driver.randomName());
     try {
       PendingCall call;
       do {
-        driver.awaitAlive(sendStream::isReady);
+        driver.awaitAlive(engine, sendStream::isReady);
         call =
             driver.settle(
                 sendStream.commit(number -> new Request.XaCommit(sendStream.id(), number, branch)));
       } while (call.hasFailedWith(ErrorCode.ROLLED_BACK));
-      return checkedHome(branch, home, driver.await(call));
+      return checkedHome(engine, branch, home, driver.await(call));
     } finally {
       sendStream.close();
     }
   }
 
-  private Reply.Opened homeOf(BranchId branch) {
+  private Reply.Opened homeOf(Engine engine, BranchId branch) {
     return Objects.requireNonNullElse(branches.preparedOn(branch), engine.parameters());
   }
 
@@ -370,7 +417,7 @@ final class WeftXaResource implements XAResource {
    * Throws if a branch is unknown to a node other than the one that had it. Given XAER_NOTA, a
    * transaction manager would forget a branch that may still be in doubt.
    */
-  private Reply checkedHome(BranchId branch, Reply.Opened home, Reply reply)
+  private Reply checkedHome(Engine engine, BranchId branch, Reply.Opened home, Reply reply)
       throws ClientException {
     if (isUnknown(reply) && !engine.parameters().continues(home)) {
       throw new ClientException(
@@ -384,14 +431,15 @@ final class WeftXaResource implements XAResource {
    * ended by the call whose reply was lost, since the node would still have an operator's heuristic
    * outcome.
    */
-  private Reply repeatUntilAnswered(BranchId branch, Request request) throws ClientException {
-    Reply.Opened home = homeOf(branch);
-    PendingCall call = call(request);
+  private Reply repeatUntilAnswered(Engine engine, BranchId branch, Request request)
+      throws ClientException {
+    Reply.Opened home = homeOf(engine, branch);
+    PendingCall call = call(engine, request);
     boolean repeated = call.hasFailedWith(ErrorCode.LINK_LOST);
     while (call.hasFailedWith(ErrorCode.LINK_LOST)) {
-      call = call(request);
+      call = call(engine, request);
     }
-    Reply reply = checkedHome(branch, home, call.get());
+    Reply reply = checkedHome(engine, branch, home, call.get());
     return repeated && isUnknown(reply) ? Reply.DONE : reply;
   }
 
@@ -404,7 +452,12 @@ final class WeftXaResource implements XAResource {
           guard.onOutcome(branch, false);
           boolean committed = false;
           try {
-            Reply reply = repeatUntilAnswered(branch, new Request.XaRollback(branch));
+            Reply reply =
+                repeatUntilAnswered(homes.locate(branch), branch, new Request.XaRollback(branch));
+            if (reply instanceof Reply.Done) {
+              homes.finishParts(branch, false);
+            }
+            homes.remove(branch);
             committed = hasCode(reply, XAException.XA_HEURCOM);
             return checked(reply);
           } finally {
@@ -416,7 +469,14 @@ final class WeftXaResource implements XAResource {
   @Override
   public void forget(Xid xid) throws XAException {
     BranchId branch = id(xid);
-    locked(() -> checked(repeatUntilAnswered(branch, new Request.XaForget(branch))));
+    locked(
+        () -> {
+          Reply reply =
+              checked(
+                  repeatUntilAnswered(homes.locate(branch), branch, new Request.XaForget(branch)));
+          homes.remove(branch);
+          return reply;
+        });
   }
 
   @Override
@@ -425,17 +485,31 @@ final class WeftXaResource implements XAResource {
     if ((flags & TMSTARTRSCAN) == 0) {
       return new Xid[0];
     }
-    Reply reply = locked(() -> driver.await(engine.connectionState().ask(new Request.XaRecover())));
+    Reply reply = locked(() -> driver.await(askForBranches()));
     Reply.InDoubt found = (Reply.InDoubt) reply;
     return Stream.of(found.xids(), found.committed(), found.rolledBack())
         .flatMap(List::stream)
         .toArray(Xid[]::new);
   }
 
+  private PendingCall askForBranches() throws ClientException {
+    return driver.engines().hasSeveralPartitions()
+        ? driver.finder().askAny(new Request.XaRecover(), PartitionFinder.PATIENT)
+        : driver.engine().connectionState().ask(new Request.XaRecover());
+  }
+
   @Override
   public boolean isSameRM(@Nullable XAResource other) throws XAException {
-    return other instanceof WeftXaResource weft
-        && locked(engine::parameters).continues(weft.locked(weft.engine::parameters));
+    if (!(other instanceof WeftXaResource weft)) {
+      return false;
+    }
+    Reply.Opened own = locked(driver.engine()::parameters);
+    Reply.Opened others = weft.locked(weft.driver.engine()::parameters);
+    long identity = own.partitioning().identity();
+    return own.continues(others)
+        || (identity != 0
+            && identity == others.partitioning().identity()
+            && own.user().equals(others.user()));
   }
 
   @Override
