@@ -15,15 +15,18 @@ module io.weft.node {
   exports io.weft.node.direct;
   exports io.weft.node.hello;
   exports io.weft.node.journal;
+  exports io.weft.node.locate;
   exports io.weft.node.memory;
   exports io.weft.node.metric;
   exports io.weft.node.monitor;
   exports io.weft.node.partition;
+  exports io.weft.node.placement;
   exports io.weft.node.policy;
   exports io.weft.node.queue;
   exports io.weft.node.store;
   exports io.weft.node.topic;
   exports io.weft.node.transaction;
+  exports io.weft.node.transit;
   exports io.weft.node.turn;
 
   provides io.weft.core.transport.Embedder with

@@ -53,8 +53,7 @@ public sealed interface Reply {
               entry(60, Located.class),
               entry(61, Part.class),
               entry(62, PartitionsAdded.class),
-              entry(80, PartitionSnapshot.class),
-              entry(81, BackupCut.class)));
+entry(63, Claimed.class), entry(64, Room.class), entry(80, PartitionSnapshot.class), entry(81, BackupCut.class)));
 
   Reply DONE = new Done();
 
@@ -127,6 +126,12 @@ public sealed interface Reply {
 
   /** The id of one partition's part in a transaction across several. */
   record Part(BranchId xid) implements Reply {}
+
+  /** To another partition: a name lives there, under this epoch of its row in the table. */
+  record Claimed(long epoch) implements Reply {}
+
+  /** To another partition: this run of the node has room for a shipment. */
+  record Room(long incarnation) implements Reply {}
 
   /** Unsolicited: there are now so many partitions. */
   record PartitionsAdded(int count) implements Reply {}

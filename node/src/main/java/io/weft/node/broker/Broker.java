@@ -37,6 +37,7 @@ import io.weft.node.memory.MemoryAccount.Storage;
 import io.weft.node.memory.MemoryUse;
 import io.weft.node.partition.PartitionCall;
 import io.weft.node.partition.Partitions;
+import io.weft.node.placement.Placements;
 import io.weft.node.policy.Policies;
 import io.weft.node.policy.PolicyFile;
 import io.weft.node.queue.MessageHeap;
@@ -44,6 +45,7 @@ import io.weft.node.queue.Paging;
 import io.weft.node.store.EntryOutliner;
 import io.weft.node.store.SpillFile;
 import io.weft.node.store.Store;
+import io.weft.node.transaction.Coordinator;
 import io.weft.node.transaction.Transaction;
 import io.weft.node.transaction.XaBranches;
 import io.weft.node.turn.Host;
@@ -73,6 +75,7 @@ public final class Broker {
   final Router router;
   final Store store;
   final XaBranches branches;
+  final Coordinator coordinator;
   final RequestGuard guard;
   final ClientConnections connections = new ClientConnections();
 
@@ -80,6 +83,7 @@ public final class Broker {
   final @Nullable ReplicaGroup group;
 
   final Partitions partitions;
+  private final Crossings crossings;
   private final Paging paging;
   private final TemporaryDestinations temporaries;
   private final ProducerCredits producerCredits;
@@ -147,25 +151,34 @@ public final class Broker {
             router,
             settings,
             policyFile.current(),
+            new Placements(store, account, partitions),
             () -> group != null && group.hasEarlierRelease());
     temporaries = new TemporaryDestinations(destinations);
     long transactionLimit = settings.get(NodeSettings.TRANSACTION_LIMIT);
     Supplier<Transaction> newTransaction =
         () -> new Transaction(heap, store, router, paging, transactionLimit);
+    coordinator =
+        new Coordinator(store, account, partitions, connections::isConnected, incarnation);
     branches =
         new XaBranches(
-            store, newTransaction, connections::tell, settings.get(LimitSettings.MAX_TRANSACTIONS));
+            store,
+            newTransaction,
+            coordinator,
+            connections::tell,
+            settings.get(LimitSettings.MAX_TRANSACTIONS));
     guard = new RequestGuard(settings, account, destinations, branches);
     producerCredits =
         new ProducerCredits(Math.min(heap.limit() / 8, account.heap() / 24), store, account);
     inboundMemory = new InboundMemory(account, inboundLimit());
     if (entries != null) {
       BrokerRecovery recovery =
-          new BrokerRecovery(store, heap, router, destinations, branches, newTransaction);
+          new BrokerRecovery(
+              store, heap, router, destinations, branches, coordinator, newTransaction);
       store.open(entries, host, recovery);
       recovery.finish();
     }
     destinations.finishRecovery();
+    crossings = new Crossings(this, newTransaction, audit, incarnation);
 
     Reply.Opened opened = opened(settings, incarnation);
     paths =
@@ -181,6 +194,10 @@ public final class Broker {
             temporaries,
             newTransaction,
             branches,
+            coordinator,
+            crossings.parts,
+            crossings.search,
+            crossings.locator,
             guard,
             audit,
             producerCredits,
@@ -282,9 +299,11 @@ public final class Broker {
   public void onPartitionCall(PartitionCall call, Consumer<Reply> answer) {
     if (call instanceof PartitionCall.Describe describe) {
       forConnections.statistics().describe(describe, answer);
-      return;
+    } else if (forConnections.isFollower()) {
+      answer.accept(Partitions.unreachable(partitions.self(), "this replica does not lead it"));
+    } else {
+      crossings.handle(call, answer);
     }
-    answer.accept(Reply.DONE);
   }
 
   /** Does the work that the turn has put off, and tells whether there was any. */
@@ -326,6 +345,9 @@ public final class Broker {
     heap.trim();
     destinations.withdrawExposures();
     branches.tick();
+    if (!forConnections.isFollower()) {
+      crossings.tick();
+    }
     temporaries.tick();
     destinations.subscriptions().tick();
     store.tick();

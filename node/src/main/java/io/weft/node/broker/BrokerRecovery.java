@@ -19,6 +19,7 @@ import io.weft.node.store.Entry;
 import io.weft.node.store.MessageOutline;
 import io.weft.node.store.Owner;
 import io.weft.node.store.Store;
+import io.weft.node.transaction.Coordinator;
 import io.weft.node.transaction.Transaction;
 import io.weft.node.transaction.XaBranches;
 import java.io.IOException;
@@ -39,11 +40,16 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
   private final Map<Long, Staged> staged = new HashMap<>();
   private final Map<Long, Transaction> claimants = new HashMap<>();
   private final Map<Long, Owner> owners = new HashMap<>();
+
+  /** The sends of prepared transactions, whose targets depend on placements that may come later. */
+  private final List<Map.Entry<Transaction, Staged>> preparedSends = new ArrayList<>();
+
   private final Store store;
   private final MessageHeap heap;
   private final Router router;
   private final Destinations destinations;
   private final XaBranches branches;
+  private final Coordinator coordinator;
   private final Supplier<Transaction> newTransaction;
   private long lastMentioned;
 
@@ -58,7 +64,9 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
       Router router,
       Destinations destinations,
       XaBranches branches,
+      Coordinator coordinator,
       Supplier<Transaction> newTransaction) {
+    this.coordinator = coordinator;
     this.store = store;
     this.heap = heap;
     this.router = router;
@@ -146,6 +154,24 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
     } else if (entry instanceof Entry.Prepared prepared) {
       restorePrepared(id, prepared);
     } else {
+      restoreOfPartitions(id, entry);
+    }
+  }
+
+  private void restoreOfPartitions(long id, Entry entry) {
+    if (entry instanceof Entry.Partitioned) {
+      destinations.placements().restorePartitioned();
+    } else if (entry instanceof Entry.Placed placed) {
+      destinations.placements().table().restore(id, placed);
+    } else if (entry instanceof Entry.PlacedHere placed) {
+      destinations.placements().restore(id, placed);
+    } else if (entry instanceof Entry.TransitDefined defined) {
+      define(id, destinations.transit(defined.target()).queue());
+    } else if (entry instanceof Entry.Committed committed) {
+      coordinator.restore(id, committed);
+    } else if (entry instanceof Entry.Enlisted enlisted) {
+      branches.restore(id, enlisted);
+    } else {
       store.release(id);
     }
   }
@@ -175,9 +201,9 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
   private SendTarget targetOf(Staged send) throws RefusedException {
     List<Destination> parts = new ArrayList<>();
     for (Address part : send.parts()) {
-      parts.add(destinations.find(part));
+      parts.add(destinations.findToSend(part));
     }
-    return parts.isEmpty() ? destinations.find(send.to()) : new Composite(send.to(), parts);
+    return parts.isEmpty() ? destinations.findToSend(send.to()) : new Composite(send.to(), parts);
   }
 
   private void define(long id, MessageQueue queue) {
@@ -185,13 +211,12 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
     queues.put(id, queue);
   }
 
-  private void restorePrepared(long id, Entry.Prepared prepared) throws RefusedException {
+  private void restorePrepared(long id, Entry.Prepared prepared) {
     Transaction work = newTransaction.get();
     for (long entry : prepared.staged()) {
       Staged send = staged.remove(entry);
       if (send != null) {
-        work.add(targetOf(send), send.message(), send.sender());
-        heap.release(send.message());
+        preparedSends.add(Map.entry(work, send));
         work.own(entry);
       }
     }
@@ -206,7 +231,17 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
   /**
    * Called once the whole journal has been replayed. Entries that nothing refers to are released.
    */
-  void finish() {
+  void finish() throws IOException {
+    for (Map.Entry<Transaction, Staged> each : preparedSends) {
+      Staged send = each.getValue();
+      try {
+        each.getKey().add(targetOf(send), send.message(), send.sender());
+      } catch (RefusedException e) {
+        throw new IOException(
+            "A prepared transaction cannot be restored: " + Printable.reason(e), e);
+      }
+      heap.release(send.message());
+    }
     store.sequences().finishRecovery();
     queues.values().forEach(queue -> queue.finishRecovery(this));
     failures.values().forEach(counted -> store.release(counted.entry()));

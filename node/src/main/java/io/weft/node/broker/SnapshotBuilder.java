@@ -28,9 +28,7 @@ record SnapshotBuilder(Broker broker) implements Statistics.Source {
   @Override
   public NodeSnapshot snapshot() {
     List<Backlog> backlogs = new ArrayList<>();
-    for (Destination destination : broker.destinations.all()) {
-      destination.describe(backlogs);
-    }
+    broker.destinations.describe(backlogs);
     int partition = broker.partitions.self();
     if (partition != Partitions.FIRST) {
       Location here = Location.in(partition);

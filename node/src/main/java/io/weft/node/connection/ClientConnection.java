@@ -1,5 +1,6 @@
 package io.weft.node.connection;
 
+import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
@@ -24,6 +25,7 @@ import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
+import io.weft.node.partition.Partitions;
 import io.weft.node.topic.SubscriberCursor;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -96,6 +98,7 @@ public final class ClientConnection {
   private long charged;
   private boolean wantsPaths;
   private List<String> toldReplicas = List.of();
+  private int toldPartitions;
 
   /** Whether the link has left the TCP socket, and so any TLS, behind. */
   private boolean hasMoved;
@@ -135,8 +138,7 @@ public final class ClientConnection {
             node.opened().redelivery(),
             link,
             output);
-    transactions =
-        new TransactionHandler(node.store(), node.branches(), producers.sessions, consumers);
+    transactions = new TransactionHandler(node, producers.sessions, consumers);
     admin =
         new AdminHandler(
             node.destinations(), node.router(), node.heap(), node.store(), node.guard());
@@ -335,6 +337,9 @@ public final class ClientConnection {
         checkAllowedOnFollower(request);
         node.guard().checkFrame(request, size);
         node.guard().check(request, client());
+        if (!caller.capabilities().has(Capabilities.PARTITIONS)) {
+          node.locator().checkEarlierClient(request);
+        }
         handle(request, client(), answer);
       }
     } catch (RefusedException refusal) {
@@ -374,6 +379,7 @@ public final class ClientConnection {
     connections.open(this, opened, node.guard());
     node.temporaries().arrive(opened.id());
     client = opened;
+    toldPartitions = node.partitions().count();
     output.setLargeSize(open.largeSize());
     wantsPaths = open.direct();
     if (wantsPaths) {
@@ -390,6 +396,8 @@ public final class ClientConnection {
       producers.handle(sending, sender, answer);
     } else if (request instanceof Request.Transacting transacting) {
       transactions.handle(transacting, sender, answer);
+    } else if (request instanceof Request.Locating locating) {
+      locate(locating, sender, answer);
     } else if (request instanceof Request.Managing managing) {
       admin.handle(managing, sender, answer);
     } else if (request instanceof Request.ChangeMembership change) {
@@ -417,6 +425,18 @@ public final class ClientConnection {
     } else {
       handleAtOnce(request, sender);
       answer.accept(Reply.DONE);
+    }
+  }
+
+  private void locate(Request.Locating request, ClientIdentity sender, Consumer<Reply> answer) {
+    if (request instanceof Request.Locate name) {
+      node.locator().locate(name, sender, answer);
+    } else if (request instanceof Request.LocateSubscription subscription) {
+      node.locator().locate(subscription, sender, caller.address(), answer);
+    } else if (request instanceof Request.LocateExisting existing) {
+      node.locator().locate(existing, answer);
+    } else {
+      node.search().locate(((Request.LocateBranch) request).xid(), answer);
     }
   }
 
@@ -451,7 +471,9 @@ public final class ClientConnection {
         || clientId.length() > Address.LONGEST_NAME) {
       throw new MalformedException("a second, empty or overlong client id");
     }
-    connections.claim(clientId);
+    if (node.partitions().self() == Partitions.FIRST) {
+      connections.claim(clientId);
+    }
     client = sender.withClientId(clientId);
   }
 
@@ -487,6 +509,10 @@ public final class ClientConnection {
       return;
     }
     tellReplicas();
+    if (client != null && !ended && toldPartitions < node.partitions().count()) {
+      toldPartitions = node.partitions().count();
+      tell(new Reply.PartitionsAdded(toldPartitions));
+    }
     backup.tick();
     boolean isUploadUnanswered =
         readSinceTick >= STREAMING_BYTES
@@ -569,6 +595,7 @@ public final class ClientConnection {
         } else {
           node.destinations().subscriptions().stopAwaiting(client.id());
         }
+        node.branches().abandonParts(client.id());
         node.temporaries().leave(client.id(), clean);
         connections.onEnded(client);
       }

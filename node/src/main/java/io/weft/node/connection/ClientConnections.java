@@ -99,6 +99,10 @@ public final class ClientConnections {
     }
   }
 
+  public boolean isConnected(long id) {
+    return opened.containsKey(id);
+  }
+
   public int count() {
     return all.size();
   }

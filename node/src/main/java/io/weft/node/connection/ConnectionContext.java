@@ -8,9 +8,13 @@ import io.weft.node.audit.AuditLog;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.Router;
 import io.weft.node.direct.DirectPaths;
+import io.weft.node.locate.Locator;
 import io.weft.node.partition.Partitions;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.store.Store;
+import io.weft.node.transaction.BranchSearch;
+import io.weft.node.transaction.Coordinator;
+import io.weft.node.transaction.Parts;
 import io.weft.node.transaction.Transaction;
 import io.weft.node.transaction.XaBranches;
 import io.weft.node.turn.Scheduler;
@@ -34,6 +38,10 @@ public record ConnectionContext(
     TemporaryDestinations temporaries,
     Supplier<Transaction> newTransaction,
     XaBranches branches,
+    Coordinator coordinator,
+    Parts parts,
+    BranchSearch search,
+    Locator locator,
     RequestGuard guard,
     AuditLog audit,
     ProducerCredits producerCredits,
@@ -48,7 +56,7 @@ public record ConnectionContext(
   }
 
   /** Whether the node is a replica that does not lead, and so only serves statistics. */
-  boolean isFollower() {
+  public boolean isFollower() {
     return group != null && !store.isDurable();
   }
 }

@@ -142,25 +142,24 @@ final class ConsumerHandler implements AckFrame.Handler, FetchFrame.Handler {
     int id = request.consumer();
     if (request instanceof Request.Subscribe subscribe) {
       NameResolver names = destinations.names();
-      subscribe(
-          subscribe, names.toSubscribe(names.read(subscribe.topic()), client), client, answer);
+      subscribe(subscribe, names.toRead(names.read(subscribe.topic()), client), client, answer);
     } else if (request instanceof Request.Consume consume) {
       answerWhen(id, consume(consume, client), answer);
     } else if (request instanceof Request.Join join) {
       join(join, client);
       answerWhen(id, join.spec().durable(), answer);
     } else if (request instanceof Request.Drain && entries.get(id).consumer != null) {
-      queueConsumer(id).drain(() -> answer.accept(Reply.DONE));
+      QueueConsumer consumer = queueConsumer(id);
+      store.whenCommitsShow(() -> consumer.drain(() -> answer.accept(Reply.DONE)));
     } else if (request instanceof Request.Drain) {
       SubscriberCursor reader = reader(id);
-      entries
-          .get(id)
-          .afterFence
-          .accept(
-              () -> {
-                reader.tellHead();
-                answer.accept(Reply.DONE);
-              });
+      Consumer<Runnable> afterFence = entries.get(id).afterFence;
+      Runnable tell =
+          () -> {
+            reader.tellHead();
+            answer.accept(Reply.DONE);
+          };
+      store.whenCommitsShow(() -> afterFence.accept(tell));
     } else {
       handleAtOnce(request);
       answer.accept(Reply.DONE);

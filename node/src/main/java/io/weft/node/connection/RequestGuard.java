@@ -130,6 +130,12 @@ public final class RequestGuard implements AdminHandler.Guard {
       checkRoom(destinations.exists(create.address()) ? 0 : 1);
     } else if (request instanceof Request.Move move && move.create()) {
       checkUse(sender, Right.MANAGE, new Address(Address.Kind.QUEUE, move.target()));
+    } else if (request instanceof Request.Locate locate) {
+      checkName(locate.name().name());
+    } else if (request instanceof Request.LocateSubscription locate) {
+      checkName(locate.name());
+      checkSelector(locate.spec().selector());
+      checkName(locate.spec().topic().name());
     } else if (request instanceof Request.ClaimClientId claim) {
       checkName(claim.clientId());
       destinations.subscriptions().checkClientId(sender, claim.clientId());

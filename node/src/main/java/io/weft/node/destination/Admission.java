@@ -45,6 +45,14 @@ public final class Admission {
     users = value;
   }
 
+  /** The account of a user who has logged in, or null if the user has been removed since. */
+  @Nullable UserAccount accountOf(String user) {
+    if (user.equals(UserAccount.IN_PROCESS.name())) {
+      return UserAccount.IN_PROCESS;
+    }
+    return user.isEmpty() && !users.areRequired() ? UserAccount.TRUSTED : users.find(user);
+  }
+
   /**
    * Whether its sender's limit lets the node deliver another copy of a repeating message. The
    * repeating messages themselves are left out, since no consumer could free their bytes.

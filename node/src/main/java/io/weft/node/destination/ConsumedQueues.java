@@ -28,6 +28,7 @@ public final class ConsumedQueues {
 
   private final Set<QueueDestination> named = new LinkedHashSet<>(2);
   private final List<Pattern> patterns = new ArrayList<>(0);
+  private final List<Address> sharedQueues = new ArrayList<>(0);
 
   /** The queues that the patterns have matched, each with what runs at its deletion. */
   private final Map<QueueDestination, Runnable> matched = new HashMap<>(0);
@@ -63,6 +64,7 @@ public final class ConsumedQueues {
               ? (filter == null ? selector : filter)
               : filter.and(selector);
       patterns.add(new Pattern(shared.name()::equals, both));
+      sharedQueues.add(shared);
     }
   }
 
@@ -74,6 +76,7 @@ public final class ConsumedQueues {
   /** Has a consumer read the queues, now and as they are made, until {@link #close}. */
   public void open(QueueConsumer reader) {
     consumer = reader;
+    sharedQueues.forEach(each -> destinations.awaited.merge(each, 1, Integer::sum));
     for (QueueDestination queue : named) {
       queue.retain();
       reader.read(queue.queue(), selector);
@@ -123,6 +126,10 @@ public final class ConsumedQueues {
   /** Call it when the consumer has been detached. */
   public void close() {
     destinations.awaitingQueues.remove(this);
+    sharedQueues.forEach(
+        each ->
+            destinations.awaited.computeIfPresent(
+                each, (same, count) -> count == 1 ? null : count - 1));
     named.forEach(Destination::release);
     List.copyOf(matched.keySet()).forEach(this::forget);
   }

@@ -1,12 +1,15 @@
 package io.weft.node.destination;
 
 import io.weft.core.message.Address;
+import io.weft.core.message.Wildcard;
 import io.weft.core.name.DestinationName;
 import io.weft.core.name.DestinationName.Part;
 import io.weft.core.name.NameOptions;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.settings.Printable;
+import io.weft.node.partition.PlacementKey;
+import io.weft.node.partition.TransitTarget;
 import io.weft.node.policy.Policies;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +54,8 @@ public final class NameResolver {
     return name;
   }
 
-  private boolean isLiteral(Address address) {
+  /** Whether an earlier release has stored a destination under this name, syntax and all. */
+  public boolean isLiteral(Address address) {
     Destination known = destinations.existing(address);
     return known != null && known.isLiteral;
   }
@@ -65,7 +69,26 @@ public final class NameResolver {
       checkNotScheduled(part);
     }
     List<Destination> parts = findAll(name, null);
+    for (Part part : name.parts()) {
+      Transit transit = destinations.transitTo(TransitTarget.Way.SEND, part);
+      if (transit != null) {
+        checkShippable(name, part);
+        parts.removeIf(each -> each.address().equals(part.address()));
+        parts.add(transit);
+      }
+    }
     return name.isComposite() ? new Composite(name.base(), parts) : parts.get(0);
+  }
+
+  /** A shipment names only its destination, which may have to be made from that alone. */
+  private void checkShippable(DestinationName name, Part part) throws RefusedException {
+    if (name.isComposite()
+        && !destinations.isHere(part.address())
+        && (part.isFullyQualifiedTopic() || name.options().configuresQueue())) {
+      throw refusal(
+          name.base(),
+          "its parts live in several partitions, and so cannot have :: or a queue's options. Give the queues policies");
+    }
   }
 
   static void checkNotScheduled(Part part) throws RefusedException {
@@ -88,6 +111,15 @@ public final class NameResolver {
     return name.isComposite()
         ? destinations.composite(name.base(), sources)
         : destinations.topicToConsume(name.address(), client.id());
+  }
+
+  /** Like {@link #toSubscribe}, for a plain subscriber, which must be in its topic's partition. */
+  public Topic toRead(DestinationName name, ClientIdentity client) throws RefusedException {
+    Topic topic = toSubscribe(name, client);
+    if (topic.patterns().isEmpty() && !destinations.take(topic.address())) {
+      throw Destinations.elsewhere(topic.address());
+    }
+    return topic;
   }
 
   private static void checkOneKind(DestinationName name) throws RefusedException {
@@ -121,11 +153,14 @@ public final class NameResolver {
     }
     MessageSelector compiled = NamedSubscriptions.compile(selector);
     ConsumedQueues consumed = new ConsumedQueues(destinations, client.account(), compiled);
+    if (name.parts().stream().noneMatch(part -> part.isWildcard() || destinations.take(part))) {
+      throw Destinations.elsewhere(name.base());
+    }
     findAll(name, isBrowser ? null : compiled);
     for (Part part : name.parts()) {
       if (part.isWildcard()) {
         consumed.addWildcard(part.address());
-      } else {
+      } else if (destinations.isHere(part.address())) {
         QueueDestination queue = destinations.queueToConsume(part.address(), client.id());
         consumed.add(queue, sharedSource(part));
       }
@@ -146,7 +181,8 @@ public final class NameResolver {
   }
 
   /**
-   * Finds or makes each part, except wildcards over queues. It makes none if it refuses one.
+   * Finds or makes each part that lives in this partition, except wildcards over queues. It makes
+   * none if it refuses one.
    *
    * @param selector as on Artemis, the filter of a queue that {@code topic::queue} makes for a
    *     consumer
@@ -155,14 +191,17 @@ public final class NameResolver {
       throws RefusedException {
     NameOptions options = name.options();
     MessageSelector filter = NamedSubscriptions.compile(options.get(NameOptions.FILTER));
-    for (Part part : name.parts()) {
+    List<Part> here =
+        name.parts().stream().filter(part -> part.isWildcard() || destinations.take(part)).toList();
+    for (Part part : here) {
       if (destinations.existing(part.address()) instanceof QueueDestination queue) {
         checkAgrees(queue, part, filter);
         checkLastValueKey(queue, options.get(NameOptions.LAST_VALUE_KEY));
       }
+      checkSourceIsHere(part);
     }
     List<Destination> found = new ArrayList<>();
-    for (Part part : name.parts()) {
+    for (Part part : here) {
       if (part.address().isTopic() || !part.isWildcard()) {
         boolean isNew = !destinations.exists(part.address()) && !part.address().isTemporary();
         Destination destination =
@@ -176,6 +215,28 @@ public final class NameResolver {
       }
     }
     return found;
+  }
+
+  /** Only a policy can have a queue collect from another partition. */
+  private void checkSourceIsHere(Part part) throws RefusedException {
+    Address source = destinations.exists(part.address()) ? sharedSource(part) : part.source();
+    if (source == null
+        || !destinations.placements().isPartitioned()
+        || destinations.policies().topicOf(part.address()) != null) {
+      return;
+    }
+    boolean isHeard =
+        Wildcard.isPattern(source.name())
+            ? destinations.placements().table().rowsOf(PlacementKey.of(part.address())).stream()
+                .anyMatch(row -> row.patterns().contains(source.name()))
+            : destinations.take(source);
+    if (!isHeard) {
+      throw refusal(
+          part.address(),
+          "it has been placed apart from the "
+              + source
+              + ". Choose another name, or give both a policy with one partition");
+    }
   }
 
   /** Where a queue gets its messages from, and which it takes, are settled when it is made. */

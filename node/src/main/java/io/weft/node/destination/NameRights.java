@@ -4,6 +4,7 @@ import io.weft.core.access.Right;
 import io.weft.core.message.Address;
 import io.weft.core.name.DestinationName;
 import io.weft.core.name.DestinationName.Part;
+import io.weft.node.partition.PlacementKey;
 import io.weft.node.policy.Policies;
 import java.util.Objects;
 
@@ -45,11 +46,25 @@ public final class NameRights {
       Address address = part.address();
       if (!address.isTemporary()
           && !destinations.exists(address)
-          && (address.isTopic() || !part.isWildcard())) {
+          && (address.isTopic() || !part.isWildcard())
+          && !isLeftToItsPartition(part, right, name)) {
         made += checkCreation(user, part);
       }
     }
     return made;
+  }
+
+  /**
+   * Whether a part that does not exist here needs no right to be made: the policies declare it, or
+   * a consumer asks its partition too. A send may make it in another partition, and so does.
+   */
+  private boolean isLeftToItsPartition(Part part, Right right, DestinationName name) {
+    return destinations.policies().declared().contains(part.address())
+        || (right == Right.CONSUME
+            && name.isComposite()
+            && !part.address().isTopic()
+            && !destinations.isHere(part.address())
+            && !destinations.placements().isNew(PlacementKey.of(part.address())));
   }
 
   /** Whoever reads a queue reads what feeds it. */

@@ -7,6 +7,8 @@ import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NamedQueue;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
+import io.weft.node.partition.PlacementKey;
+import io.weft.node.partition.TransitTarget;
 import io.weft.node.policy.Policies;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
@@ -46,10 +48,10 @@ public final class NamedQueues {
    * consume it.
    */
   public void checkReadable(String name) throws RefusedException {
-    for (DestinationName.Part part :
-        destinations.names().read(new Address(Address.Kind.QUEUE, name)).parts()) {
+    DestinationName read = destinations.names().read(new Address(Address.Kind.QUEUE, name));
+    for (DestinationName.Part part : read.parts()) {
       checkRight(part, Right.CONSUME);
-      if (!part.isWildcard()) {
+      if (!part.isWildcard() && !(read.isComposite() && mayBeElsewhere(part.address()))) {
         existing(part.address());
       }
     }
@@ -130,6 +132,9 @@ public final class NamedQueues {
                       operator.withClientId(origin.clientId()),
                       origin.subscription(),
                       origin.kind() == Origin.Kind.SUBSCRIPTION);
+      if (found == null && origin.kind() != Origin.Kind.SUBSCRIBER) {
+        return transitToSubscription(origin);
+      }
       if (found == null || !found.topic().address().equals(address)) {
         return null;
       }
@@ -138,15 +143,48 @@ public final class NamedQueues {
     }
     if (address.isTemporary()
         || address.equals(Policies.SCHEDULED)
-        || (!destinations.exists(address) && DestinationName.hasSyntax(address))) {
+        || (!destinations.exists(address)
+            && DestinationName.hasSyntax(address)
+            && !mayBeElsewhere(address))) {
       return null;
     }
     checkRight(new DestinationName.Part(address, null, false), Right.MANAGE);
     if (!destinations.exists(address)) {
       room.check();
     }
-    QueueDestination queue = destinations.queue(address);
+    QueueDestination queue = destinations.queueToMoveTo(address);
     return new Place(queue, queue.queue());
+  }
+
+  /** Whether a queue may exist in another partition, under a name that says all about it. */
+  private boolean mayBeElsewhere(Address address) {
+    DestinationName name = DestinationName.of(address);
+    return !destinations.isHere(address)
+        && !destinations.placements().isNew(PlacementKey.of(address))
+        && name.address().equals(address)
+        && !name.isComposite()
+        && !name.parts().get(0).isWildcard();
+  }
+
+  /** The way to a subscription that this partition lacks, or null if no other can have it. */
+  private @Nullable Place transitToSubscription(Origin origin) throws RefusedException {
+    TransitTarget target =
+        new TransitTarget(
+            origin.kind() == Origin.Kind.SUBSCRIPTION
+                ? TransitTarget.Way.MOVE_TO_DURABLE_SUBSCRIPTION
+                : TransitTarget.Way.MOVE_TO_SHARED_SUBSCRIPTION,
+            origin.address(),
+            origin.subscription(),
+            origin.clientId());
+    if (destinations.isHere(origin.address()) || destinations.placements().isNew(target.key())) {
+      return null;
+    }
+    for (DestinationName.Part part : DestinationName.of(origin.address()).parts()) {
+      operator.require(Right.MANAGE, part.address());
+    }
+    room.check();
+    Transit transit = destinations.transit(target);
+    return new Place(transit, transit.queue());
   }
 
   /** Checks a move's target, and returns what will put the messages there. */
@@ -159,6 +197,13 @@ public final class NamedQueues {
     DestinationName name = permitted(move.target(), Right.MANAGE);
     NameResolver.checkNotScheduled(name.parts().get(0));
     Address target = name.address();
+    if (mayBeElsewhere(target)) {
+      if (name.parts().get(0).isFullyQualifiedTopic() || name.options().configuresQueue()) {
+        throw NameResolver.refusal(
+            name.base(), "it lives in another partition, so give its plain name");
+      }
+      return new MessageMover(this, router, heap, source, target);
+    }
     if (!destinations.exists(target) && !move.create()) {
       throw new RefusedException(
           ErrorCode.INVALID_DESTINATION,
@@ -170,7 +215,7 @@ public final class NamedQueues {
     if (move.create()) {
       destinations.names().findAll(name, null);
     }
-    if (existing(target).queue().equals(source)) {
+    if (destinations.isHere(target) && existing(target).queue().equals(source)) {
       throw new RefusedException(
           ErrorCode.INVALID_DESTINATION, "The " + target + " is its own target");
     }

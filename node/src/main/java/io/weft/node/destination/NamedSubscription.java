@@ -5,6 +5,7 @@ import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.settings.Printable;
+import io.weft.node.partition.PlacementKey;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.store.Owner;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,10 @@ public record NamedSubscription(
    * non-durable ones another.
    */
   public record Key(String clientId, String name, boolean durable) {
+    PlacementKey placement() {
+      return PlacementKey.ofSubscription(clientId, name, durable);
+    }
+
     @Override
     public String toString() {
       return "subscription "

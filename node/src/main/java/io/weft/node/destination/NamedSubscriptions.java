@@ -2,11 +2,13 @@ package io.weft.node.destination;
 
 import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;
+import io.weft.core.name.DestinationName;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.selector.SelectorException;
 import io.weft.core.settings.Printable;
+import io.weft.node.partition.PlacementKey;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Origin;
 import io.weft.node.queue.QueueContext;
@@ -38,9 +40,16 @@ public final class NamedSubscriptions {
 
   private final QueueContext context;
   private final TopicHistories histories;
+  private final PlaceCheck placeCheck;
   private long ticks;
 
-  NamedSubscriptions(QueueContext context, TopicHistories histories) {
+  /** Refuses a new subscription that belongs in another partition. */
+  interface PlaceCheck {
+    void check(NamedSubscription.Key key, Topic topic) throws RefusedException;
+  }
+
+  NamedSubscriptions(QueueContext context, TopicHistories histories, PlaceCheck placeCheck) {
+    this.placeCheck = placeCheck;
     this.histories = histories;
     this.context = context;
   }
@@ -71,6 +80,62 @@ public final class NamedSubscriptions {
 
   public @Nullable NamedSubscription find(ClientIdentity client, String name, boolean durable) {
     return byKey.get(new NamedSubscription.Key(client.clientId(), name, durable));
+  }
+
+  @Nullable NamedSubscription find(PlacementKey key) {
+    return byKey.get(
+        new NamedSubscription.Key(
+            key.clientId(), key.name(), key.kind() == PlacementKey.Kind.DURABLE_SUBSCRIPTION));
+  }
+
+  /** Whether {@link #join} and the user's rights would let a new subscription be made. */
+  public static boolean couldCreate(
+      ClientIdentity client, String name, SubscriptionSpec spec, DestinationName topic) {
+    try {
+      checkSpec(client, name, spec);
+      compile(spec.selector());
+    } catch (RefusedException e) {
+      return false;
+    }
+    return !spec.durable()
+        || topic.parts().stream()
+            .allMatch(part -> client.account().allows(Right.CREATE, part.address()));
+  }
+
+  private static void checkSpec(ClientIdentity client, String name, SubscriptionSpec spec)
+      throws RefusedException {
+    Destinations.checkName(name);
+    if (!spec.shared() && client.clientId().isEmpty()) {
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE, "An unshared durable subscription needs a client id");
+    }
+    if (spec.durable() && spec.topic().isTemporary()) {
+      throw new RefusedException(
+          ErrorCode.INVALID_DESTINATION, "A temporary topic cannot have a durable subscription");
+    }
+    if (spec.noLocal() && client.clientId().isEmpty()) {
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE, "A retroactive consumer with noLocal needs a client id");
+    }
+  }
+
+  /**
+   * Deletes the subscription that one with this spec replaces in another partition, and tells
+   * whether there was one. It refuses as {@link #join} would.
+   */
+  public boolean vacate(ClientIdentity client, String name, SubscriptionSpec spec)
+      throws RefusedException {
+    NamedSubscription existing = find(client, name, spec.durable());
+    if (existing != null) {
+      checkOwner(client, existing);
+      checkJoinable(existing, spec);
+      if (existing.spec().equals(spec)) {
+        throw new RefusedException(
+            ErrorCode.UNAVAILABLE, "The " + existing.key() + " is being placed");
+      }
+      delete(existing);
+    }
+    return existing != null;
   }
 
   /** Refuses a client id that would keep another user from their durable subscriptions. */
@@ -128,19 +193,7 @@ public final class NamedSubscriptions {
         context.store().isReplaying() ? compileStored(asked.selector()) : null;
     SubscriptionSpec spec = restored == null ? asked : withSelector(asked, restored.text());
     NamedSubscription.Key key = new NamedSubscription.Key(client.clientId(), name, spec.durable());
-    Destinations.checkName(name);
-    if (!spec.shared() && client.clientId().isEmpty()) {
-      throw new RefusedException(
-          ErrorCode.ILLEGAL_STATE, "An unshared durable subscription needs a client id");
-    }
-    if (spec.durable() && spec.topic().isTemporary()) {
-      throw new RefusedException(
-          ErrorCode.INVALID_DESTINATION, "A temporary topic cannot have a durable subscription");
-    }
-    if (spec.noLocal() && client.clientId().isEmpty()) {
-      throw new RefusedException(
-          ErrorCode.ILLEGAL_STATE, "A retroactive consumer with noLocal needs a client id");
-    }
+    checkSpec(client, name, spec);
     awaySince.remove(key);
     NamedSubscription existing = byKey.get(key);
     boolean isStored = restored != null || (existing != null && existing.spec().equals(spec));
@@ -158,6 +211,9 @@ public final class NamedSubscriptions {
             });
         return claim(client, existing);
       }
+    }
+    placeCheck.check(key, topic);
+    if (existing != null) {
       delete(existing);
     }
     Entry.SubscriptionDefined stored =

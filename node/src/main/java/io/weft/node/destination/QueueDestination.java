@@ -12,7 +12,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link MessageQueue} as a named destination. */
-public final class QueueDestination extends Destination {
+public sealed class QueueDestination extends Destination permits Transit {
   private final MessageQueue queue;
 
   /** The topic that its name has it collect from. It is set when the queue is made or recovered. */

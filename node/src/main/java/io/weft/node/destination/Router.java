@@ -11,6 +11,7 @@ import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Store;
 import io.weft.node.turn.Scheduler;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -234,6 +235,45 @@ public final class Router {
     } else {
       queue.add(message, 0);
     }
+  }
+
+  /** Refuses a shipment of so many bytes unless all that it enters has room. */
+  public void checkRoomToEnter(Destinations.Entrance entrance, long bytes) throws RefusedException {
+    Destination destination = entrance.destination();
+    List<MessageQueue> queues = new ArrayList<>();
+    if (entrance.queue() != null) {
+      queues.add(entrance.queue());
+    } else {
+      destination.listQueues(queues);
+    }
+    String obstacle =
+        queues.stream()
+            .filter(MessageQueue::isFull)
+            .map(MessageQueue::whyFull)
+            .findFirst()
+            .orElse(null);
+    if (obstacle == null && entrance.queue() == null && !destination.hasRoom()) {
+      obstacle = destination.whyFull();
+    } else if (obstacle == null) {
+      obstacle = admission.whyNoDisk(destination, bytes);
+    }
+    if (obstacle != null) {
+      throw new RefusedException(ErrorCode.LIMIT, "It is full: " + obstacle);
+    }
+  }
+
+  /** Takes in a message that another partition has shipped, which shows after the sync. */
+  public void enter(Destinations.Entrance entrance, StoredMessage message) {
+    Destination destination = entrance.destination();
+    MessageQueue queue = entrance.queue();
+    if (queue != null) {
+      put(destination, queue, message, true);
+      return;
+    }
+    UnsyncedMessage waiting = spare();
+    waiting.routing.enter(destination, message, ClientIdentity.NODE);
+    destination.onAccepted(message, ClientIdentity.NODE);
+    awaitSync(waiting, message, ClientIdentity.NODE, true);
   }
 
   private UnsyncedMessage spare() {

@@ -2,6 +2,7 @@ package io.weft.node.destination;
 
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
+import io.weft.core.message.Wildcard;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.settings.TopicRule;
 import io.weft.node.memory.IndexShare;
@@ -80,6 +81,13 @@ public final class Topic extends Destination {
    */
   public List<Address> sources() {
     return sources;
+  }
+
+  /** The names in {@link #sources} of a wildcard or a composite; empty for one topic. */
+  List<String> patterns() {
+    return isComposite() || (!address().isTemporary() && Wildcard.isPattern(address().name()))
+        ? sources.stream().map(Address::name).toList()
+        : List.of();
   }
 
   boolean isComposite() {

@@ -19,6 +19,10 @@ public enum MemoryUse {
   /** The producer sequences, by which a reconnected session's repeated sends are recognized. */
   SESSION_RECORDS(Kind.FIXED),
   DESTINATIONS(Kind.FIXED),
+  /** Which partition has each destination and subscription. */
+  PLACEMENTS(Kind.FIXED),
+  /** The commits that other partitions have yet to be told of. */
+  DECISIONS(Kind.FIXED),
   /** Connections, with their sessions, routes and consumers. */
   CONNECTIONS(Kind.FIXED),
   /** Frames that wait for their links, and the pages that they are cut from. */

@@ -26,7 +26,10 @@ public record Policy(
     List<Forward> forwards,
     boolean forwardOnly,
     boolean direct,
-    boolean autoCreate) {
+    boolean autoCreate,
+    int partition) {
+  /** The {@link #partition} of a destination that the node places. */
+  public static final int ANY_PARTITION = -1;
 
   static Policy of(Settings settings, List<Forward> forwards) {
     return new Policy(
@@ -50,7 +53,8 @@ public record Policy(
         List.copyOf(forwards),
         settings.get(PolicySettings.FORWARD_ONLY),
         settings.get(PolicySettings.DIRECT),
-        settings.get(PolicySettings.AUTO_CREATE));
+        settings.get(PolicySettings.AUTO_CREATE),
+        settings.get(PolicySettings.PARTITION));
   }
 
   private static long orNoLimit(long limit) {

@@ -110,6 +110,12 @@ public final class PolicySettings {
           "direct", "true", "Whether messages may go straight from producers to consumers.");
   public static final Setting<Boolean> AUTO_CREATE =
       Setting.flag("autoCreate", "true", "Whether a destination is made on first use.");
+  public static final Setting<Integer> PARTITION =
+      new Setting<>(
+          "partition",
+          "any",
+          "The partition in which a new destination is made, counted from 0.",
+          PolicySettings::partition);
   public static final Setting<Boolean> DECLARED =
       Setting.flag(
           "declared",
@@ -145,6 +151,7 @@ public final class PolicySettings {
           FORWARD_ONLY,
           DIRECT,
           AUTO_CREATE,
+          PARTITION,
           DECLARED,
           FILTER,
           TOPIC,
@@ -216,6 +223,15 @@ public final class PolicySettings {
             && !text.startsWith("topic:"),
         "one topic's name or wildcard, with no prefix");
     return topic;
+  }
+
+  private static int partition(String text) {
+    if (text.equalsIgnoreCase("any")) {
+      return Policy.ANY_PARTITION;
+    }
+    Setting.require(
+        text.matches("\\d{1,3}") && Integer.parseInt(text) < 256, "any, or a number from 0 to 255");
+    return Integer.parseInt(text);
   }
 
   private static long millis(String text) {

@@ -576,6 +576,11 @@ public final class MessageQueue {
     return readyCount > 0;
   }
 
+  /** Whether a transaction has taken over any of its messages. No consumer may be closing. */
+  public boolean hasClaims() {
+    return holders > consumers().size();
+  }
+
   /** Counts a new consumer, browser or XA claim, any of which keeps the queue in use. */
   void addHolder() {
     holders++;

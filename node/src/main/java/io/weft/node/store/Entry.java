@@ -7,6 +7,9 @@ import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.SubscriptionSpec;
+import io.weft.node.partition.PlacementKey;
+import io.weft.node.partition.TransactionId;
+import io.weft.node.partition.TransitTarget;
 import java.util.List;
 import java.util.Map;
 
@@ -36,7 +39,13 @@ public sealed interface Entry {
               entry(13, Heuristic.class),
               entry(14, QueueAttributes.class),
               entry(15, CompositeSubscriptionDefined.class),
-              entry(16, CompositeStaged.class)));
+              entry(16, CompositeStaged.class),
+              entry(17, Partitioned.class),
+              entry(18, Placed.class),
+              entry(19, PlacedHere.class),
+              entry(20, TransitDefined.class),
+              entry(21, Committed.class),
+              entry(22, Enlisted.class)));
 
   record QueueDefined(Address address) implements Entry {}
 
@@ -134,4 +143,29 @@ public sealed interface Entry {
 
   /** A message that a prepared transaction will send to several destinations. */
   record CompositeStaged(List<Address> parts, Staged send) implements Entry {}
+
+  /** This is the first of several partitions. Until then, all that it had lived here unrecorded. */
+  record Partitioned() implements Entry {}
+
+  /**
+   * A row of the first partition's table. The entry's id is its epoch.
+   *
+   * @param patterns the topics and wildcards that it hears, unless that is one topic
+   * @param isListening whether the partition is known to have made its piece
+   */
+  record Placed(PlacementKey key, int partition, List<String> patterns, boolean isListening)
+      implements Entry {}
+
+  /** A name that lives in this partition, or that has left it unknown to the table. */
+  record PlacedHere(PlacementKey key, long epoch, boolean isLeaving) implements Entry {}
+
+  /** A queue of the messages that are to be shipped to another partition. */
+  record TransitDefined(TransitTarget target) implements Entry {}
+
+  /** A transaction has committed, and its parts in these partitions may not know yet. */
+  record Committed(TransactionId transaction, List<Integer> partitions) implements Entry {}
+
+  /** A {@link Prepared} branch has parts in these partitions. */
+  record Enlisted(StoredXid xid, TransactionId transaction, List<Integer> partitions)
+      implements Entry {}
 }

@@ -54,6 +54,7 @@ public final class Store {
   private long releases;
   private int unsyncedDeletions;
   private int pauseTicksLeft;
+  private int unawaitedCommits;
 
   /** Takes in what the journal holds, in the order in which it was added. */
   public interface Recovery {
@@ -172,6 +173,21 @@ public final class Store {
   /** Whether a crash now could bring back a queue or a durable subscription that was deleted. */
   public boolean isDeletionUnsynced() {
     return unsyncedDeletions > 0;
+  }
+
+  /** Notes a commit in this turn whose client is told of it before the sync. */
+  public void onUnawaitedCommit() {
+    unawaitedCommits++;
+    whenSynced(() -> unawaitedCommits--);
+  }
+
+  /** Runs an action once the queues have the messages of every commit that a client knows of. */
+  public void whenCommitsShow(Runnable action) {
+    if (unawaitedCommits > 0) {
+      whenSynced(action);
+    } else {
+      action.run();
+    }
   }
 
   public long replace(long id, Entry entry) {

@@ -22,7 +22,7 @@ public final class SessionTransactions {
   /** The XA branches in which the session has suspended its work. */
   final Set<XaBranch> suspended = new HashSet<>();
 
-  private final Transaction local;
+  private Transaction local;
 
   public SessionTransactions(Transaction local) {
     this.local = local;
@@ -30,6 +30,13 @@ public final class SessionTransactions {
 
   public Transaction local() {
     return local;
+  }
+
+  /** Gives up the local transaction, and begins the next in an empty one. */
+  Transaction replaceLocal(Transaction empty) {
+    Transaction old = local;
+    local = empty;
+    return old;
   }
 
   /** Adds a send to the transaction that the session is working in. */

@@ -3,6 +3,7 @@ package io.weft.node.transaction;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.node.partition.PartId;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Owner;
 import io.weft.node.store.Store;
@@ -48,6 +49,18 @@ final class XaBranch {
 
   boolean prepared;
 
+  /** Null unless this is a part of a transaction that a {@link Coordinator} decides. */
+  final @Nullable PartId part;
+
+  /** Whether nobody is about to tell this part its outcome. */
+  boolean isAbandoned;
+
+  /** How long this part has existed. */
+  int ticks;
+
+  /** Null unless the branch has parts in other partitions. */
+  @Nullable Enlistment enlistment;
+
   private final Store store;
   private final ObjLongConsumer<Reply> clients;
 
@@ -70,6 +83,7 @@ final class XaBranch {
     this.store = store;
     this.clients = clients;
     this.xid = xid;
+    part = PartId.of(xid);
     this.work = work;
     ticksLeft = timeoutSeconds > 0 ? timeoutSeconds : Request.XaStart.DEFAULT_TIMEOUT_SECONDS;
   }
@@ -145,8 +159,23 @@ final class XaBranch {
     }
   }
 
+  void prepare() {
+    owner.write(store, work.prepare(xid));
+    if (enlistment != null) {
+      enlistment.write(xid);
+    }
+    prepared = true;
+  }
+
+  private void endParts(boolean commit) {
+    if (enlistment != null) {
+      enlistment.end(commit);
+    }
+  }
+
   void commit() {
     tellWatchers(true);
+    endParts(true);
     work.commit();
     owner.release(store);
   }
@@ -200,6 +229,7 @@ final class XaBranch {
     }
     sessions.forEach(session -> session.suspended.remove(this));
     tellWatchers(false);
+    endParts(false);
     work.rollback();
     owner.release(store);
   }

@@ -2,10 +2,12 @@ package io.weft.node.transaction;
 
 import io.weft.core.access.Right;
 import io.weft.core.protocol.BranchId;
+import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.RefusedException;
+import io.weft.node.partition.PartId;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Owner;
 import io.weft.node.store.Store;
@@ -13,11 +15,13 @@ import io.weft.node.transaction.XaBranch.Doom;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
 
 /** The node's XA transaction branches. A call that is out of sequence changes nothing. */
 public final class XaBranches {
@@ -26,6 +30,7 @@ public final class XaBranches {
   private final Store store;
   private final Supplier<Transaction> newTransaction;
   private final ObjLongConsumer<Reply> clients;
+  private final Coordinator coordinator;
   private final long limit;
 
   /**
@@ -37,8 +42,10 @@ public final class XaBranches {
   public XaBranches(
       Store store,
       Supplier<Transaction> newTransaction,
+      Coordinator coordinator,
       ObjLongConsumer<Reply> clients,
       long limit) {
+    this.coordinator = coordinator;
     this.store = store;
     this.newTransaction = newTransaction;
     this.clients = clients;
@@ -53,15 +60,93 @@ public final class XaBranches {
     return branch;
   }
 
+  @Nullable XaBranch existing(BranchId xid) {
+    return byId.get(xid);
+  }
+
+  /** The branches that are {@link Parts}, oldest first. */
+  List<XaBranch> parts() {
+    return byId.values().stream().filter(branch -> branch.part != null).toList();
+  }
+
+  void checkRoomForPart() throws RefusedException {
+    if (byId.size() >= limit) {
+      throw new RefusedException(
+          ErrorCode.ROLLED_BACK,
+          "The transaction was rolled back: it is past the node's limit of "
+              + limit
+              + " open ones (maxTransactions)");
+    }
+  }
+
+  XaBranch add(BranchId xid, Transaction work) {
+    XaBranch part = new XaBranch(store, clients, xid, work, 0);
+    byId.put(xid, part);
+    return part;
+  }
+
+  void finish(XaBranch part, boolean commit) {
+    if (commit) {
+      part.commit();
+    } else {
+      part.doom(Doom.ASKED);
+    }
+    byId.remove(part.xid);
+  }
+
+  /** Returns the id under which a branch may have a further part in a partition. */
+  public BranchId enlist(BranchId xid, int partition) throws XAException, RefusedException {
+    XaBranch branch = find(xid);
+    branch.checkOpen();
+    coordinator.checkPartition(partition);
+    Enlistment enlistment = branch.enlistment == null ? coordinator.begin() : branch.enlistment;
+    branch.enlistment = enlistment;
+    BranchId part = enlistment.add(partition);
+    if (part == null) {
+      throw XaBranch.error(XAException.XAER_PROTO, xid, "is being prepared, or has too many parts");
+    }
+    return part;
+  }
+
+  /** A branch's parts in other partitions, or null if it has none or does not exist. */
+  public @Nullable Enlistment enlistmentOf(BranchId xid) {
+    XaBranch branch = byId.get(xid);
+    return branch == null ? null : branch.enlistment;
+  }
+
+  /** Throws unless a branch could be prepared now, as far as this partition goes. */
+  public void checkFinishable(BranchId xid) throws XAException, RefusedException {
+    finishable(xid);
+  }
+
   /** Refuses a call about another user's branch. */
   public void checkOwner(Request.Transacting request, ClientIdentity client)
       throws RefusedException {
     if (request instanceof Request.OfBranch call) {
+      checkKind(call);
       XaBranch branch = byId.get(call.xid());
       if (branch != null && !mayUse(client, branch)) {
         throw client.forbid(
             "may not use the transaction " + branch.xid + ", which is another user's");
       }
+    }
+  }
+
+  /** A client works in a part, and passes on its outcome, but only its coordinator prepares it. */
+  private static void checkKind(Request.OfBranch call) throws RefusedException {
+    PartId part = PartId.of(call.xid());
+    boolean isForParts =
+        call instanceof Request.FinishPart
+            ? part != null && part.kind() != PartId.Kind.SHIPMENT
+            : part == null
+                || (part.kind() == PartId.Kind.XA
+                    && (call instanceof Request.XaStart || call instanceof Request.XaEnd));
+    if (!isForParts) {
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE,
+          "The call is not for the transaction "
+              + call.xid()
+              + ": Xids of that format are the node's own");
     }
   }
 
@@ -116,17 +201,16 @@ public final class XaBranches {
   /** Returns the branch's vote. */
   public int prepare(BranchId xid) throws XAException, RefusedException {
     XaBranch branch = finishable(xid);
-    if (branch.work.isEmpty() && branch.watchers.isEmpty()) {
+    if (branch.work.isEmpty() && branch.watchers.isEmpty() && branch.enlistment == null) {
       byId.remove(xid);
       return XAResource.XA_RDONLY;
     }
-    branch.owner.write(store, branch.work.prepare(xid));
-    branch.prepared = true;
+    branch.prepare();
     return XAResource.XA_OK;
   }
 
   /** Finds a branch, and checks that it can be prepared or committed in one phase. */
-  private XaBranch finishable(BranchId xid) throws XAException, RefusedException {
+  XaBranch finishable(BranchId xid) throws XAException, RefusedException {
     XaBranch branch = find(xid);
     if (!branch.prepared && (branch.isDoomed() || branch.work.isOverLimit())) {
       branch.doom(Doom.TOO_LARGE);
@@ -197,18 +281,18 @@ public final class XaBranches {
     byId.remove(xid);
   }
 
-  public Reply.InDoubt inDoubt(ClientIdentity client) {
+  /** A user's prepared and heuristically completed branches, or for a manager everyone's. */
+  Reply.InDoubt inDoubt(String user, boolean isManager) {
+    Predicate<XaBranch> isShown =
+        branch -> branch.part == null && (isManager || branch.owner.is(user));
     return new Reply.InDoubt(
-        list(client, branch -> branch.prepared && !branch.isHeuristic()),
-        list(client, branch -> branch.wasDecided(true)),
-        list(client, branch -> branch.wasDecided(false)));
+        list(isShown.and(branch -> branch.prepared && !branch.isHeuristic())),
+        list(isShown.and(branch -> branch.wasDecided(true))),
+        list(isShown.and(branch -> branch.wasDecided(false))));
   }
 
-  private List<BranchId> list(ClientIdentity client, Predicate<XaBranch> wanted) {
-    return byId.values().stream()
-        .filter(branch -> wanted.test(branch) && mayUse(client, branch))
-        .map(branch -> branch.xid)
-        .toList();
+  private List<BranchId> list(Predicate<XaBranch> wanted) {
+    return byId.values().stream().filter(wanted).map(branch -> branch.xid).toList();
   }
 
   /** Recovers a prepared branch, and returns its owner for a later entry to name. */
@@ -217,9 +301,9 @@ public final class XaBranches {
   }
 
   private XaBranch addPrepared(BranchId xid, Transaction work) {
-    XaBranch branch = new XaBranch(store, clients, xid, work, 0);
+    XaBranch branch = add(xid, work);
     branch.prepared = true;
-    byId.put(xid, branch);
+    branch.isAbandoned = true;
     return branch;
   }
 
@@ -228,6 +312,20 @@ public final class XaBranches {
     XaBranch branch = addPrepared(outcome.xid().toBranchId(), newTransaction.get());
     branch.keep(entry, outcome);
     return branch.owner;
+  }
+
+  /** Gives a recovered branch its parts. */
+  public void restore(long entry, Entry.Enlisted enlisted) {
+    Enlistment enlistment = coordinator.resume(enlisted.transaction(), enlisted.partitions());
+    enlistment.restore(entry);
+    Objects.requireNonNull(byId.get(enlisted.xid().toBranchId())).enlistment = enlistment;
+  }
+
+  /** Notes that a connection has ended, and so will tell its parts no outcome. */
+  public void abandonParts(long origin) {
+    for (XaBranch branch : byId.values()) {
+      branch.isAbandoned |= branch.origins.contains(origin);
+    }
   }
 
   /** Rolls back what a lost connection had not prepared. */

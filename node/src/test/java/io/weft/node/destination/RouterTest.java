@@ -10,6 +10,8 @@ import io.weft.core.message.MessageWriter;
 import io.weft.core.settings.Settings;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
+import io.weft.node.partition.Partitions;
+import io.weft.node.placement.Placements;
 import io.weft.node.policy.Policies;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.Paging;
@@ -42,6 +44,7 @@ class RouterTest {
           router,
           Settings.DEFAULTS,
           new Policies(Settings.DEFAULTS),
+          new Placements(node.store, heap.account(), Partitions.ONE),
           () -> hasEarlierReplica);
 
   RouterTest() throws IOException {}

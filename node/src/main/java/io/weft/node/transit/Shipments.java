@@ -1,0 +1,91 @@
+package io.weft.node.transit;
+
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
+import io.weft.node.destination.Destinations;
+import io.weft.node.destination.RefusedException;
+import io.weft.node.destination.Router;
+import io.weft.node.locate.Locator;
+import io.weft.node.memory.MemoryAccount;
+import io.weft.node.partition.PartitionCall;
+import io.weft.node.partition.Partitions;
+import io.weft.node.queue.MessageHeap;
+import io.weft.node.queue.StoredMessage;
+import io.weft.node.store.Store;
+import io.weft.node.transaction.Coordinator;
+import io.weft.node.transaction.Parts;
+import io.weft.node.turn.Scheduler;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Runs a {@link Shipper} for each transit queue, and takes in other partitions' shipments. */
+public final class Shipments {
+  private final Set<Shipper> shippers = new LinkedHashSet<>();
+  private final Context node;
+
+  /** The parts of a node that shipping needs. For the node's thread. */
+  public record Context(
+      Scheduler scheduler,
+      MessageHeap heap,
+      Store store,
+      Router router,
+      Destinations destinations,
+      Locator locator,
+      Parts parts,
+      Coordinator coordinator,
+      Partitions partitions,
+      long incarnation) {
+    MemoryAccount account() {
+      return heap.account();
+    }
+  }
+
+  /** Call it once the journal has been replayed. */
+  public Shipments(Context node) {
+    this.node = node;
+    node.destinations()
+        .transits()
+        .onEach(
+            transit -> {
+              Shipper shipper = new Shipper(transit, node);
+              shippers.add(shipper);
+              transit.watch(() -> shippers.remove(shipper));
+              shipper.resume();
+            });
+  }
+
+  /** Call it about once a second. */
+  public void tick() {
+    List.copyOf(shippers).forEach(Shipper::resume);
+  }
+
+  public void handle(PartitionCall.Shipping call, Consumer<Reply> answer) throws RefusedException {
+    Destinations.Entrance entrance = node.destinations().entranceOf(call.target());
+    if (call instanceof PartitionCall.Ship ship) {
+      take(ship, entrance);
+      node.store().whenSynced(() -> answer.accept(Reply.DONE));
+    } else {
+      node.router().checkRoomToEnter(entrance, 0);
+      answer.accept(new Reply.Room(node.incarnation()));
+    }
+  }
+
+  private void take(PartitionCall.Ship ship, Destinations.Entrance entrance)
+      throws RefusedException {
+    // An earlier run may have told the shipper's partition that this has been rolled back.
+    if (ship.incarnation() != node.incarnation()) {
+      throw new RefusedException(ErrorCode.ROLLED_BACK, "The partition has restarted");
+    }
+    node.coordinator().checkNotAborted(ship.transaction());
+    node.router()
+        .checkRoomToEnter(entrance, ship.messages().stream().mapToLong(each -> each.length).sum());
+    for (byte[] bytes : ship.messages()) {
+      StoredMessage message = node.heap().take(bytes, 0, bytes.length);
+      node.router().enter(entrance, message);
+      node.heap().release(message);
+    }
+    node.coordinator().commit(ship.transaction(), List.of(ship.partition()));
+  }
+}
