@@ -53,7 +53,10 @@ public sealed interface Reply {
               entry(60, Located.class),
               entry(61, Part.class),
               entry(62, PartitionsAdded.class),
-entry(63, Claimed.class), entry(64, Room.class), entry(80, PartitionSnapshot.class), entry(81, BackupCut.class)));
+              entry(63, Claimed.class),
+              entry(64, Room.class),
+              entry(80, PartitionSnapshot.class),
+              entry(81, BackupCut.class)));
 
   Reply DONE = new Done();
 

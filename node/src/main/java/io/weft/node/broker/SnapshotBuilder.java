@@ -7,7 +7,6 @@ import io.weft.core.protocol.NodeSnapshot.Location;
 import io.weft.core.protocol.Reply;
 import io.weft.node.admin.SnapshotFilter;
 import io.weft.node.admin.Statistics;
-import io.weft.node.destination.Destination;
 import io.weft.node.journal.JournalUsage;
 import io.weft.node.metric.NodeMetric;
 import io.weft.node.partition.Partitions;

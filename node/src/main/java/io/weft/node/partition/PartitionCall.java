@@ -33,7 +33,8 @@ public sealed interface PartitionCall {
               entry(13, Settle.class),
               entry(14, Outcomes.class),
               entry(15, HasBranch.class),
-              entry(16, Recover.class), entry(30, Describe.class)));
+              entry(16, Recover.class),
+              entry(30, Describe.class)));
 
   /** Is answered with {@link Reply.Done}. */
   record Ping() implements PartitionCall {}
@@ -47,6 +48,7 @@ public sealed interface PartitionCall {
    */
   record Describe(String machine, boolean wantsAll, List<String> managed)
       implements PartitionCall {}
+
   /** A call about where names live. */
   sealed interface Placing extends PartitionCall {}
 
