@@ -14,6 +14,20 @@ public final class EngineProbe {
         .orElse(null);
   }
 
+  /** Like {@link #sendStream(Engine, long)}, in whichever partition. */
+  public static SendStream sendStream(Engines engines, long name) {
+    Engine engine = engineOf(engines, name);
+    return engine == null ? null : sendStream(engine, name);
+  }
+
+  /** The engine that has a stream, or null. */
+  public static Engine engineOf(Engines engines, long name) {
+    return engines.all().stream()
+        .filter(engine -> sendStream(engine, name) != null)
+        .findAny()
+        .orElse(null);
+  }
+
   public static boolean isDirect(IncomingMessage message) {
     return ((Delivery) message).isDirect;
   }

@@ -3,9 +3,14 @@ package io.weft.it.simulation;
 import io.weft.client.ClientException;
 import io.weft.client.engine.Delivery;
 import io.weft.client.engine.Engine;
+import io.weft.client.engine.Engines;
 import io.weft.client.engine.Failure;
 import io.weft.client.engine.Inbox;
+import io.weft.client.engine.InboxGroup;
 import io.weft.client.engine.PendingCall;
+import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Request;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 abstract class Actor {
   final Application application;
   final World world;
-  final Engine engine;
+  final Engines engines;
+
+  /** The engine of the consumer that it opened last. */
+  Engine engine;
 
   private BooleanSupplier condition = () -> true;
   private Step next = this::begin;
@@ -26,7 +34,7 @@ abstract class Actor {
   Actor(Application application) {
     this.application = application;
     world = application.world;
-    engine = application.engine();
+    engines = application.engines();
   }
 
   abstract void begin() throws ClientException;
@@ -62,14 +70,38 @@ abstract class Actor {
     waitFor(() -> world.millis() >= end, then);
   }
 
-  /** Opens a consumer, and hands it over once the node has taken it. */
-  final void open(Source source, Consumer<Inbox> then) throws ClientException {
-    Inbox inbox = source.open(engine);
+  /** Finds a consumer's partition, opens it there, and hands it over once the node has taken it. */
+  final void open(Request.Locating place, InboxGroup.Opener opener, Consumer<Inbox> then) {
+    Step again = () -> open(place, opener, then);
+    Engine asked = engines.findUp();
+    if (!engines.hasSeveralPartitions()) {
+      proceed(() -> openIn(engines.first(), opener, then));
+    } else if (asked == null) {
+      pause(10, again);
+    } else {
+      PendingCall call = asked.call(place);
+      waitFor(
+          call,
+          () -> {
+            if (call.hasFailedWith(ErrorCode.LINK_LOST)
+                || call.hasFailedWith(ErrorCode.UNAVAILABLE)) {
+              pause(world.upTo(200), again);
+            } else {
+              Engine home = engines.of(((Reply.Located) call.get()).partitions().get(0));
+              waitFor(home::hasOpened, () -> openIn(home, opener, then));
+            }
+          });
+    }
+  }
+
+  private void openIn(Engine home, InboxGroup.Opener opener, Consumer<Inbox> then)
+      throws ClientException {
+    engine = home;
+    Inbox inbox = opener.open(home.inboxes());
     waitFor(
         inbox.opening(),
         () -> {
           inbox.opening().get();
-          source.onOpened();
           then.accept(inbox);
         });
   }

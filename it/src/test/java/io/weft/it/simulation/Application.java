@@ -6,6 +6,7 @@ import io.weft.client.Provider;
 import io.weft.client.engine.ClientMemory;
 import io.weft.client.engine.Engine;
 import io.weft.client.engine.EngineProbe;
+import io.weft.client.engine.Engines;
 import io.weft.client.session.NodeProvider;
 import io.weft.core.codec.Capabilities;
 import io.weft.core.codec.MalformedException;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -26,24 +28,28 @@ import org.jspecify.annotations.Nullable;
 final class Application {
   final World world;
   final History history;
+  final SimulatedNode node;
 
   private final List<Function<Application, Actor>> roles = new ArrayList<>();
   private final List<Actor> actors = new ArrayList<>();
   private final List<Wire> wires = new ArrayList<>();
+  private final Map<Integer, Wire> latestWires = new TreeMap<>();
   private final Map<Address, Consumer<String>> gapListeners = new HashMap<>();
-  private final SimulatedNode node;
   private final Settings settings;
   private @Nullable Engine engine;
   private SimulatedDriver driver;
   private Provider provider;
+  private long origin;
   private long nextTick;
-  private long nextDial;
+  private final long[] nextDials;
+  private long lostLinks;
   private long frozenUntil;
 
   Application(World world, History history, SimulatedNode node) {
     this.world = world;
     this.history = history;
     this.node = node;
+    nextDials = new long[node.partitions.size()];
     settings =
         Settings.DEFAULTS
             .with(ClientSettings.CONNECTION_TTL, "" + world.anyOf(1500, 3000))
@@ -61,17 +67,21 @@ final class Application {
   /** Hears of the gaps of its one subscriber to a topic. */
   void onGap(Address topic, Consumer<String> listener) {
     gapListeners.put(topic, listener);
-    engine()
-        .inboxes()
-        .onGap(
-            reason ->
-                gapListeners.entrySet().stream()
-                    .filter(each -> reason.contains(each.getKey().toString()))
-                    .forEach(each -> each.getValue().accept(reason)));
   }
 
-  Engine engine() {
-    return Objects.requireNonNull(engine);
+  private void reportGap(String reason) {
+    gapListeners.entrySet().stream()
+        .filter(each -> reason.contains(each.getKey().toString()))
+        .forEach(each -> each.getValue().accept(reason));
+  }
+
+  Engines engines() {
+    return Objects.requireNonNull(engine).engines();
+  }
+
+  /** How many of its links it has had to replace. */
+  long lostLinks() {
+    return lostLinks;
   }
 
   SimulatedDriver driver() {
@@ -82,9 +92,9 @@ final class Application {
     return provider;
   }
 
-  /** The latest link, whatever its state. */
+  /** The latest link to one of the partitions, whatever its state. */
   Optional<Wire> wire() {
-    return wires.isEmpty() ? Optional.empty() : Optional.of(wires.get(wires.size() - 1));
+    return Optional.ofNullable(latestWires.get(node.anyPartition().number));
   }
 
   /**
@@ -93,7 +103,7 @@ final class Application {
    * committed.
    */
   boolean isCutOffFrom(IncomingMessage message) {
-    return wire()
+    return Optional.ofNullable(latestWires.get(history.partitionOf(message)))
         .map(wire -> wire.node.isClosed() && !(wire.isOrphaned && EngineProbe.isDirect(message)))
         .orElse(true);
   }
@@ -112,23 +122,27 @@ final class Application {
       // Until then the dead process counts as a second consumer, and order is not promised.
       if (wires.stream().allMatch(wire -> wire.node.isClosed())) {
         wires.clear();
+        latestWires.clear();
+        gapListeners.clear();
         ClientMemory memory = new ClientMemory(world.anyOf(256 << 10, 256 << 20));
-        engine =
-            new Engine(settings, world.random.nextLong(), world.wallClock(), world::nanos, memory);
+        origin = world.random.nextLong();
+        engine = new Engine(settings, origin, world.wallClock(), world::nanos, memory);
         driver = new SimulatedDriver(engine, world);
       }
       return;
     }
-    if (engine.link() == null && world.millis() >= nextDial) {
-      dial(engine);
+    Engines engines = engines();
+    if (engines.needsDial()) {
+      engines.all().stream().filter(Engine::needsDial).forEach(this::dial);
     }
     if (world.nanos() >= nextTick) {
       nextTick = world.nanos() + Engine.TICK_NANOS;
-      engine.tick();
+      engines.tick();
     }
-    engine.poll();
+    engines.poll();
     if (provider == null && engine.isUp()) {
       provider = NodeProvider.on(driver);
+      engines.all().forEach(each -> each.inboxes().onGap(this::reportGap));
       provider.start();
       roles.forEach(role -> actors.add(role.apply(this)));
     }
@@ -137,7 +151,7 @@ final class Application {
     }
     driver.step();
     if (!world.oneIn(4)) {
-      engine.flushAll();
+      engines.flushAll();
     }
     engine.checkAlive();
   }
@@ -147,18 +161,27 @@ final class Application {
     if (loss != null && loss.getCause() instanceof MalformedException) {
       throw new AssertionError("The client could not understand the node", loss);
     }
-    nextDial = world.millis() + world.upTo(300);
-    node.accept()
+    // A new connection asks for any partition.
+    boolean isNew = down == engine && !down.hasOpened();
+    int partition = isNew ? node.anyPartition().number : down.partition();
+    if (world.millis() < nextDials[partition]) {
+      return;
+    }
+    nextDials[partition] = world.millis() + world.upTo(300);
+    node.accept(partition)
         .ifPresent(
             wire -> {
               wires.add(wire);
+              lostLinks += latestWires.put(partition, wire) == null ? 0 : 1;
               down.connect(wire.client, node.isReplicated, Capabilities.OWN);
             });
   }
 
   void kill() {
     world.note(Event.CLIENT_KILLED, "");
-    wire().ifPresent(wire -> wire.client.die(world.oneIn(4)));
+    world.commits.onKilled(origin);
+    boolean silently = world.oneIn(4);
+    latestWires.values().forEach(wire -> wire.client.die(silently));
     actors.forEach(Actor::onDeath);
     actors.clear();
     engine = null;
@@ -175,7 +198,7 @@ final class Application {
 
   /** What it is still busy with, if anything. */
   Optional<String> unfinished() {
-    if (engine == null || !engine.isUp() || actors.size() < roles.size()) {
+    if (engine == null || engines().isAnyDown() || actors.size() < roles.size()) {
       return Optional.of("a client has no link");
     }
     return actors.stream()

@@ -6,9 +6,9 @@ import io.weft.node.audit.AuditLog;
 import io.weft.node.broker.Broker;
 import io.weft.node.connection.ClientConnection;
 import io.weft.node.journal.EntryStore;
-import io.weft.node.partition.Partitions;
 import io.weft.node.policy.PolicyFile;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +20,8 @@ final class BrokerRun {
 
   private final List<Wire> wires = new ArrayList<>();
   private final List<ClientConnection> peers = new ArrayList<>();
+  private final ArrayDeque<Runnable> tasks = new ArrayDeque<>();
+  private final SimulatedCalls.View calls;
   private final World world;
   private long nextTick;
   private boolean isStopping;
@@ -29,6 +31,7 @@ final class BrokerRun {
       throws IOException {
     world = partition.world;
     host = new SimulatedHost(world);
+    calls = partition.node.calls.new View(partition.number, this::atNextTurn);
     broker =
         new Broker(
             partition.settings,
@@ -36,15 +39,19 @@ final class BrokerRun {
             AuditLog.NONE,
             host,
             world.random.nextLong(),
-            entries,
+            world.commits.watch(entries),
             group,
-            Partitions.ONE);
+            calls);
     world.note(Event.NODE_STARTED, partition);
     partition.onStarted(this);
   }
 
   boolean isServing() {
     return !isStopping;
+  }
+
+  void atNextTurn(Runnable task) {
+    tasks.add(task);
   }
 
   Wire accept() {
@@ -71,6 +78,10 @@ final class BrokerRun {
       broker.tick();
     }
     host.answer();
+    while (!tasks.isEmpty()) {
+      tasks.remove().run();
+    }
+    calls.expire(false);
     for (ClientConnection peer : peers) {
       if (!world.oneIn(4)) {
         peer.poll();
@@ -83,6 +94,7 @@ final class BrokerRun {
 
   private boolean windDown() {
     host.answer();
+    calls.expire(true);
     broker.disconnectAll("The node is shutting down");
     broker.endTurn();
     if (!host.isIdle()) {

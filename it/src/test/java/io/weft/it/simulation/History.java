@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Every message of a run, and the checks that hold wherever one arrives. */
 final class History {
@@ -21,8 +22,8 @@ final class History {
   interface Audience {
     void onSent(Sent message);
 
-    /** A message that should have come by now and has not, given the node's current run. */
-    Optional<Sent> missing(long run);
+    /** A message that should have come by now and has not, given which ones no restart has lost. */
+    Optional<Sent> missing(Predicate<Sent> isKept);
   }
 
   History(World world) {
@@ -71,11 +72,16 @@ final class History {
     return message;
   }
 
+  /** The partition that a message was sent to. */
+  int partitionOf(IncomingMessage delivery) {
+    return messages.get(Sent.numberOf(delivery.message())).partition();
+  }
+
   long lastArrival() {
     return lastArrival;
   }
 
-  Optional<Sent> missing(long run) {
-    return audiences.stream().flatMap(audience -> audience.missing(run).stream()).findFirst();
+  Optional<Sent> missing(Predicate<Sent> isKept) {
+    return audiences.stream().flatMap(audience -> audience.missing(isKept).stream()).findFirst();
   }
 }

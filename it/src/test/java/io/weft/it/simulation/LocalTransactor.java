@@ -5,7 +5,6 @@ import io.weft.client.ClientException;
 import io.weft.client.TransactionChannel;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
-import io.weft.core.transport.ClientLink;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,23 +16,23 @@ final class LocalTransactor extends Transactor {
 
   @Override
   void end(TransactionChannel transactions) throws ClientException {
-    ClientLink link = engine.link();
+    long losses = application.lostLinks();
     if (!world.quiet && world.oneIn(8)) {
-      onDecided(false, link);
+      onDecided(false, losses);
       transactions.rollback();
       return;
     }
     work.become(Work.State.ASKED);
     try {
       transactions.commit();
-      onDecided(true, link);
+      onDecided(true, losses);
     } catch (ClientException e) {
       if (e.code() == ErrorCode.DISK_FULL) {
         world.note(Event.COMMIT_FOUND_DISK_FULL, work);
       } else if (e.code() != ErrorCode.ROLLED_BACK) {
         throw e;
       }
-      onDecided(false, link);
+      onDecided(false, losses);
     }
   }
 }

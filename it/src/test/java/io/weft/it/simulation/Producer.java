@@ -10,7 +10,9 @@ import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Sends outside transactions, one at a time or many at once, in one session after another. */
@@ -24,14 +26,16 @@ final class Producer extends ProviderActor {
   private final ArrayDeque<Runnable> outcomes = new ArrayDeque<>();
 
   /** The sends that a closing session stopped waiting for, which its stream must still decide. */
-  private final List<Long> abandoned = new ArrayList<>();
+  private final List<Sending> abandoned = new ArrayList<>();
+
+  /** The names of the session's streams, one in each partition that it has sent to. */
+  private final Set<Long> streams = new LinkedHashSet<>();
 
   private final List<Address> targets;
   private final int mostPending;
   private final int persistentInFour;
   private boolean isSteady;
   private int pending;
-  private long sessionName;
   private boolean closed;
 
   Producer(Application application, List<Address> targets) {
@@ -75,7 +79,7 @@ final class Producer extends ProviderActor {
     boolean persistent = !isPlain && world.between(1, 4) <= persistentInFour;
     Work work = new Work(world, "a send at " + world.nanos() / 1000 + " us");
     work.become(Work.State.ASKED);
-    long restorations = engine.restorations();
+    long losses = application.lostLinks();
     Address to = world.anyOf(targets);
     Sending send =
         isPlain
@@ -83,22 +87,22 @@ final class Producer extends ProviderActor {
             : new Sending(application, work, to, persistent);
     if (persistent && mostPending == 1) {
       try {
-        sessionName = send.through(producer, null);
-        onOutcome(work, restorations, null);
+        streams.add(send.through(producer, null));
+        onOutcome(work, losses, null);
       } catch (ClientException e) {
         // Only a full disk may refuse it, and only a node that has restarted may not know.
         if (e.code() != null && e.code() != ErrorCode.LIMIT) {
           throw e;
         }
-        onOutcome(work, restorations, e);
+        onOutcome(work, losses, e);
       }
     } else if (persistent || world.oneIn(isPlain && world.isLinked ? 100 : 2)) {
       pending++;
-      sessionName =
+      streams.add(
           send.through(
-              producer, failure -> outcomes.add(() -> onHeard(send, work, restorations, failure)));
+              producer, failure -> outcomes.add(() -> onHeard(send, work, losses, failure))));
     } else {
-      sessionName = send.through(producer, null);
+      streams.add(send.through(producer, null));
       unasked.add(work);
     }
   }
@@ -109,19 +113,18 @@ final class Producer extends ProviderActor {
     }
   }
 
-  private void onHeard(
-      Sending send, Work work, long restorations, @Nullable ClientException failure) {
+  private void onHeard(Sending send, Work work, long losses, @Nullable ClientException failure) {
     if (failure != null && failure.getMessage().contains("session was closed")) {
-      abandoned.add(send.sequence());
+      abandoned.add(send);
     }
-    onOutcome(work, restorations, failure);
+    onOutcome(work, losses, failure);
   }
 
-  private void onOutcome(Work work, long restorations, @Nullable ClientException failure) {
+  private void onOutcome(Work work, long losses, @Nullable ClientException failure) {
     if (failure == null) {
       work.become(Work.State.DONE);
       world.note(
-          restorations == engine.restorations() ? Event.CONFIRMED : Event.CONFIRMED_ON_A_LATER_LINK,
+          losses == application.lostLinks() ? Event.CONFIRMED : Event.CONFIRMED_ON_A_LATER_LINK,
           work);
     } else if (failure.code() != null) {
       // A failure that names no problem says that the send's fate is unknown.
@@ -137,12 +140,17 @@ final class Producer extends ProviderActor {
   private void onClosed() {
     collect();
     world.check(pending == 0, "A session closed with sends undecided", pending);
-    SendStream stream = EngineProbe.sendStream(engine, sessionName);
-    block(() -> EngineProbe.sendStream(engine, sessionName) == null);
-    world.check(
-        stream == null || abandoned.stream().allMatch(stream::isDecided),
-        "A stream closed with sends undecided",
-        abandoned);
+    for (long name : streams) {
+      SendStream stream = EngineProbe.sendStream(engines, name);
+      block(() -> EngineProbe.sendStream(engines, name) == null);
+      for (Sending send : abandoned) {
+        world.check(
+            stream == null || send.session() != name || stream.isDecided(send.sequence()),
+            "A stream closed with a send undecided",
+            send.sequence());
+      }
+    }
+    streams.clear();
     abandoned.clear();
     world.note(Event.SESSION_CLOSED, this);
     unasked.forEach(work -> work.become(Work.State.DONE));

@@ -2,8 +2,9 @@ package io.weft.it.simulation;
 
 import io.weft.client.ClientException;
 import io.weft.client.engine.Delivery;
+import io.weft.client.engine.Engine;
+import io.weft.client.engine.Engines;
 import io.weft.client.engine.Inbox;
-import io.weft.client.engine.PendingCall;
 import io.weft.core.protocol.Request;
 
 /** Consumes with automatic acknowledgement. Now and then it falls behind, or closes and reopens. */
@@ -19,15 +20,23 @@ final class Receiver extends Actor {
   @Override
   void begin() throws ClientException {
     if (source.needsClientId()) {
-      PendingCall claim = engine.connectionState().ask(new Request.ClaimClientId("receiver"));
-      waitFor(claim, this::openConsumer);
+      Engine first = engines.of(Engines.FIRST_PARTITION);
+      Request claim = new Request.ClaimClientId("receiver");
+      waitFor(
+          first::hasOpened, () -> waitFor(first.connectionState().ask(claim), this::openConsumer));
     } else {
       openConsumer();
     }
   }
 
-  private void openConsumer() throws ClientException {
-    open(source, inbox -> proceed(() -> receive(inbox)));
+  private void openConsumer() {
+    open(
+        source.place(),
+        source::open,
+        inbox -> {
+          source.onOpened();
+          proceed(() -> receive(inbox));
+        });
   }
 
   private void receive(Inbox inbox) throws ClientException {

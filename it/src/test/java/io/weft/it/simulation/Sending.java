@@ -5,6 +5,8 @@ import io.weft.client.OutgoingMessage;
 import io.weft.client.ProducerChannel;
 import io.weft.client.ProducerChannel.SendListener;
 import io.weft.client.ProducerChannel.SendOptions;
+import io.weft.client.engine.Engine;
+import io.weft.client.engine.EngineProbe;
 import io.weft.core.codec.Encoder;
 import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
@@ -47,6 +49,10 @@ final class Sending implements OutgoingMessage {
   /** Returns the name of the session that it was sent in. */
   long through(ProducerChannel producer, SendListener listener) throws ClientException {
     producer.send(to, this, options, listener);
+    return session();
+  }
+
+  long session() {
     return Envelope.session(encoded, 0);
   }
 
@@ -67,6 +73,7 @@ final class Sending implements OutgoingMessage {
       long deliveryTime,
       long session,
       long sequence) {
+    Engine engine = EngineProbe.engineOf(application.engines(), session);
     Sent message =
         new Sent(
             application.history.nextNumber(),
@@ -75,7 +82,8 @@ final class Sending implements OutgoingMessage {
             to,
             given.persistent(),
             size,
-            application.engine().parameters().incarnation(),
+            engine.partition(),
+            engine.parameters().incarnation(),
             timestamp,
             (int) (deliveryTime - timestamp),
             expiration == 0 ? 0 : (int) (expiration - timestamp),

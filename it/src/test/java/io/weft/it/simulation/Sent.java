@@ -12,7 +12,7 @@ import java.util.SplittableRandom;
 /**
  * A message as its producer knows it. Its number, which rises over the whole run, is in its body.
  *
- * @param run the incarnation of the node that it was first sent to
+ * @param run the incarnation of the broker in {@code partition} that it was first sent to
  * @param delay in milliseconds from {@code time}
  * @param timeToLive likewise, or 0 if it never expires
  */
@@ -23,6 +23,7 @@ record Sent(
     Address to,
     boolean persistent,
     int size,
+    int partition,
     long run,
     long time,
     int delay,

@@ -117,7 +117,7 @@ final class SimulatedDriver extends EngineDriver {
   @Override
   public void flush() {
     if (!dead) {
-      engine.flushAll();
+      engines.flushAll();
     }
   }
 

@@ -11,11 +11,14 @@ import java.util.Optional;
 final class SimulatedNode {
   final List<SimulatedPartition> partitions = new ArrayList<>();
   final boolean isReplicated;
+  final World world;
+  final Settings settings;
+  final SimulatedCalls calls;
 
-  private final World world;
-  private final Settings settings;
+  /** The partition of the queue of dead letters, once a client has found it. */
+  int ofDeadLetters;
 
-  SimulatedNode(World world, boolean isReplicated) throws IOException {
+  SimulatedNode(World world, int count, boolean isReplicated) throws IOException {
     this.world = world;
     this.isReplicated = isReplicated;
     settings =
@@ -26,23 +29,28 @@ final class SimulatedNode {
             .with(NodeSettings.TRANSACTION_LIMIT, "" + world.anyOf(64 << 10, 4 << 20))
             .with(NodeSettings.RING_SIZE, "" + world.anyOf(4096, 64 << 10))
             .with(NodeSettings.MAX_DELIVERY_ATTEMPTS, "" + world.anyOf(-1, -1, 3));
-    partitions.add(new SimulatedPartition(world, settings, 0, isReplicated));
+    calls = new SimulatedCalls(world, partitions);
+    while (partitions.size() < count) {
+      partitions.add(new SimulatedPartition(this, partitions.size()));
+    }
   }
 
   boolean limitsDeliveries() {
     return settings.get(NodeSettings.MAX_DELIVERY_ATTEMPTS) > 0;
   }
 
-  long incarnation() {
-    return partitions.get(0).incarnation();
+  /** Whether no restart can have lost a message that was only in memory. */
+  boolean hasKept(Sent message) {
+    return partitions.get(message.partition()).incarnation() == message.run()
+        && (!limitsDeliveries() || partitions.get(ofDeadLetters).startedAt() <= message.time());
   }
 
   boolean isServing() {
     return partitions.stream().allMatch(SimulatedPartition::isServing);
   }
 
-  Optional<Wire> accept() {
-    return partitions.get(0).anyServing().map(BrokerRun::accept);
+  Optional<Wire> accept(int partition) {
+    return partitions.get(partition).anyServing().map(BrokerRun::accept);
   }
 
   SimulatedPartition anyPartition() {
@@ -50,6 +58,7 @@ final class SimulatedNode {
   }
 
   void step() throws IOException {
+    calls.step();
     for (SimulatedPartition partition : partitions) {
       partition.step();
     }

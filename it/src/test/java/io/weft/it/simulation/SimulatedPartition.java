@@ -11,24 +11,27 @@ import org.jspecify.annotations.Nullable;
 
 /** One partition: a machine of its own, or three replicas. */
 final class SimulatedPartition {
+  final SimulatedNode node;
+  final int number;
   final World world;
   final Settings settings;
   final long capacity;
 
   private final List<Machine> machines = new ArrayList<>();
   private final List<ReplicaMachine> replicas = new ArrayList<>();
-  private final int number;
 
   /** The broker that started last, which may have ended. */
   private @Nullable BrokerRun latest;
 
-  SimulatedPartition(World world, Settings settings, int number, boolean isReplicated)
-      throws IOException {
-    this.world = world;
-    this.settings = settings;
+  private long startedAt;
+
+  SimulatedPartition(SimulatedNode node, int number) throws IOException {
+    this.node = node;
+    world = node.world;
+    settings = node.settings;
     this.number = number;
     capacity = world.anyOf(2 << 20, 4 << 20);
-    if (isReplicated) {
+    if (node.isReplicated) {
       long diskSeed = world.random.nextLong();
       List<RaftModel> group = new ArrayList<>();
       while (replicas.size() < 3) {
@@ -51,11 +54,17 @@ final class SimulatedPartition {
       world.note(Event.LEADER_DEPOSED_UNAWARES, this);
     }
     latest = run;
+    startedAt = world.millis();
     machines.stream().filter(each -> each.run != null).forEach(each -> each.run.onSuperseded());
   }
 
   long incarnation() {
     return latest.broker.incarnation();
+  }
+
+  /** When its latest broker started. */
+  long startedAt() {
+    return startedAt;
   }
 
   /** Any broker that believes that it leads. */

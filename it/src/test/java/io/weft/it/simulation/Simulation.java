@@ -59,7 +59,7 @@ final class Simulation {
     world = new World(seed);
     world.isLinked = world.oneIn(2);
     history = new History(world);
-    node = new SimulatedNode(world, seed % 5 == 0);
+    node = new SimulatedNode(world, seed % 3 == 0 ? world.between(2, 4) : 1, seed % 5 == 0);
     for (int count = world.between(2, 5); count > 0; count--) {
       applications.add(new Application(world, history, node));
     }
@@ -189,6 +189,9 @@ final class Simulation {
             List.of(() -> victim().failNextSync()),
             List.of(() -> world.anyOf(applications).kill()));
     kinds.stream().filter(kind -> world.oneIn(2)).forEach(faults::addAll);
+    if (node.partitions.size() > 1 && world.oneIn(2)) {
+      faults.add(node.calls::isolateAny);
+    }
     if (node.isReplicated) {
       List<Runnable> ofReplicas =
           List.of(
@@ -221,6 +224,7 @@ final class Simulation {
     drain();
     sources.forEach(Source::endDoubts);
     drain();
+    world.commits.onRest();
     node.partitions.forEach(SimulatedPartition::cutAllPower);
     drain();
     return world;
@@ -256,7 +260,7 @@ final class Simulation {
     return applications.stream()
         .flatMap(application -> application.unfinished().stream())
         .findFirst()
-        .or(() -> history.missing(node.incarnation()).map(message -> "lost the " + message))
+        .or(() -> history.missing(node::hasKept).map(message -> "lost the " + message))
         .or(node::unfinished);
   }
 }

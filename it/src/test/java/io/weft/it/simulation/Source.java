@@ -4,16 +4,18 @@ import io.weft.client.ClientException;
 import io.weft.client.ConsumerChannel;
 import io.weft.client.IncomingMessage;
 import io.weft.client.SessionChannel;
-import io.weft.client.engine.Engine;
 import io.weft.client.engine.Inbox;
+import io.weft.client.engine.Inboxes;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SubscriptionSpec;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A queue or a durable subscription, and the checks on what its consumers get. */
@@ -70,10 +72,16 @@ final class Source implements History.Audience {
     return subscription != null && !subscription.shared();
   }
 
-  Inbox open(Engine engine) throws ClientException {
+  Request.Locating place() {
     return subscription == null
-        ? engine.inboxes().consume(address, "", ConsumeMode.AT_LEAST_ONCE)
-        : engine.inboxes().join(name(), subscription, ConsumeMode.AT_LEAST_ONCE);
+        ? new Request.Locate(address, false)
+        : new Request.LocateSubscription(name(), subscription);
+  }
+
+  Inbox open(Inboxes inboxes) throws ClientException {
+    return subscription == null
+        ? inboxes.consume(address, "", ConsumeMode.AT_LEAST_ONCE)
+        : inboxes.join(name(), subscription, ConsumeMode.AT_LEAST_ONCE);
   }
 
   ConsumerChannel open(SessionChannel session) throws ClientException {
@@ -158,9 +166,9 @@ final class Source implements History.Audience {
   }
 
   @Override
-  public Optional<Sent> missing(long run) {
+  public Optional<Sent> missing(Predicate<Sent> isKept) {
     return trails.values().stream()
-        .filter(trail -> trail.message.persistent() || trail.message.run() == run)
+        .filter(trail -> trail.message.persistent() || isKept.test(trail.message))
         .filter(trail -> (trail.owed && trail.message.work().hasHappened()) || trail.seen)
         .filter(trail -> trail.acknowledgedBy == null && !trail.mayBeGone() && !isHeld(trail))
         .map(trail -> trail.message)

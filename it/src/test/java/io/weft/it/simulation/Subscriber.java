@@ -4,6 +4,7 @@ import io.weft.client.ClientException;
 import io.weft.client.engine.Delivery;
 import io.weft.client.engine.Inbox;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.Request;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A plain subscriber. It may miss messages while it has no link, but must be told that it has. */
@@ -48,10 +50,10 @@ final class Subscriber extends Actor implements History.Audience {
           lastGap = world.millis();
           owesFlag = true;
         });
-    Inbox inbox = engine.inboxes().subscribe(topic, null, false);
-    waitFor(
-        inbox.opening(),
-        () -> {
+    open(
+        new Request.Locate(topic, false),
+        inboxes -> inboxes.subscribe(topic, null, false),
+        inbox -> {
           listening = true;
           proceed(() -> receive(inbox));
         });
@@ -104,7 +106,7 @@ final class Subscriber extends Actor implements History.Audience {
   }
 
   @Override
-  public Optional<Sent> missing(long run) {
+  public Optional<Sent> missing(Predicate<Sent> isKept) {
     Stream<Sent> yetToCome =
         awaited.values().stream().flatMap(ArrayDeque::stream).filter(each -> !isExcused(each));
     return Stream.concat(skippedUntold.stream(), yetToCome)

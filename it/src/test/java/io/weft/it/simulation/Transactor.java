@@ -8,7 +8,6 @@ import io.weft.client.ProducerChannel;
 import io.weft.client.SessionChannel;
 import io.weft.client.TransactionChannel;
 import io.weft.core.message.Address;
-import io.weft.core.transport.ClientLink;
 import java.util.List;
 import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
@@ -81,9 +80,9 @@ abstract class Transactor extends ProviderActor {
     }
   }
 
-  /** Records the outcome of a commit that was asked for on this link. */
-  final void onDecided(boolean committed, @Nullable ClientLink askedOn) {
-    boolean doubted = askedOn != null && askedOn != engine.link();
+  /** Records the outcome of a commit that was asked for when so many links had been lost. */
+  final void onDecided(boolean committed, long lostLinks) {
+    boolean doubted = lostLinks != application.lostLinks();
     if (committed) {
       world.note(doubted ? Event.DOUBT_ENDED_IN_COMMIT : Event.COMMITTED, work);
     } else {

@@ -5,10 +5,14 @@ import io.weft.client.engine.Delivery;
 import io.weft.client.engine.Inbox;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ConsumeMode;
+import io.weft.core.protocol.Request;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Empties the queue of dead letters, or that of expired messages. */
 final class Undertaker extends Actor {
+  private final Set<Integer> seen = new HashSet<>();
   private final Address queue;
   private final Consumer<Sent> witness;
 
@@ -20,20 +24,36 @@ final class Undertaker extends Actor {
 
   @Override
   void begin() throws ClientException {
-    Inbox inbox = engine.inboxes().consume(queue, "", ConsumeMode.AT_LEAST_ONCE);
-    proceed(() -> receive(inbox));
+    open(
+        new Request.Locate(queue, false),
+        inboxes -> inboxes.consume(queue, "", ConsumeMode.AT_LEAST_ONCE),
+        inbox -> {
+          if (queue.name().equals("DLQ")) {
+            application.node.ofDeadLetters = engine.partition();
+          }
+          proceed(() -> receive(inbox));
+        });
   }
 
   private void receive(Inbox inbox) throws ClientException {
     Delivery delivery = peek(inbox);
     if (delivery != null) {
-      witness.accept(application.history.identify(delivery));
+      Sent message = application.history.identify(delivery);
+      // Each of a topic's subscriptions may discard its own copy.
+      world.check(
+          delivery.count() > 1 || message.to().isTopic() || seen.add(message.number()),
+          "A message was discarded twice",
+          message);
+      if (message.partition() != engine.partition()) {
+        world.note(Event.DISCARDED_ACROSS_PARTITIONS, message);
+      }
+      witness.accept(message);
       inbox.take(delivery, null).acknowledge();
     }
   }
 
   @Override
   boolean isIdle() {
-    return true;
+    return engine != null;
   }
 }

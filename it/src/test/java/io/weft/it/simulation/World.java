@@ -18,6 +18,7 @@ final class World {
   final Map<Event, Long> counts = new EnumMap<>(Event.class);
 
   final SimulatedPaths paths = new SimulatedPaths(this);
+  final CommitWatch commits = new CommitWatch(this);
   final SimulatedPeers peers = new SimulatedPeers(this);
 
   /**

@@ -6,7 +6,6 @@ import io.weft.client.TransactionChannel;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.ErrorCode;
-import io.weft.core.transport.ClientLink;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
@@ -71,16 +70,16 @@ final class XaTransactor extends Transactor {
   }
 
   private void commitInOnePhase() throws XAException {
-    ClientLink link = engine.link();
+    long losses = application.lostLinks();
     work.become(Work.State.ASKED);
     try {
       resource.commit(branch, true);
-      onDecided(true, link);
+      onDecided(true, losses);
     } catch (XAException e) {
       if (e.errorCode < XAException.XA_RBBASE && e.errorCode != XAException.XAER_NOTA) {
         throw e;
       }
-      onDecided(false, link);
+      onDecided(false, losses);
     }
   }
 
@@ -95,7 +94,7 @@ final class XaTransactor extends Transactor {
 
   private void decide() throws XAException {
     world.note(Event.BRANCH_PREPARED, work);
-    long preparedIn = engine.parameters().incarnation();
+    long preparedIn = engines.first().parameters().incarnation();
     sleep(world.upTo(world.quiet ? 1 : 500));
     world.check(
         List.of(resource.recover(XAResource.TMSTARTRSCAN)).equals(List.of(branch)),
@@ -106,7 +105,7 @@ final class XaTransactor extends Transactor {
       log.add(branch);
     }
     work.become(commits ? Work.State.DONE : Work.State.REFUSED);
-    if (preparedIn != engine.parameters().incarnation()) {
+    if (preparedIn != engines.first().parameters().incarnation()) {
       world.note(
           commits ? Event.BRANCH_COMMITTED_AFTER_RESTART : Event.BRANCH_ROLLED_BACK_AFTER_RESTART,
           work);
