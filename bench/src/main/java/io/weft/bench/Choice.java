@@ -16,16 +16,25 @@ enum Choice {
   IDLE,
   SCALE,
   REPLICATED,
-  FAILOVER;
+  FAILOVER,
+  PARTITIONS,
+  REPLICATED_PARTITIONS;
 
   /** Whether it runs without being asked for. */
   boolean isUsual() {
-    return this != SCALE && this != REPLICATED && this != FAILOVER;
+    return this != SCALE && !hasServersOfItsOwn();
   }
 
   /** Whether it can run against a node that someone else has started. */
   boolean worksWithUrl() {
-    return this != EMBEDDED && this != VM && this != IDLE && this != REPLICATED && this != FAILOVER;
+    return this != EMBEDDED && this != VM && this != IDLE && !hasServersOfItsOwn();
+  }
+
+  private boolean hasServersOfItsOwn() {
+    return this == REPLICATED
+        || this == FAILOVER
+        || this == PARTITIONS
+        || this == REPLICATED_PARTITIONS;
   }
 
   /** Whether its node is a single {@code weft node}, which can be given flags. */

@@ -38,7 +38,7 @@ final class Options {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Any of ${COMPLETION-CANDIDATES}. Default: all but scale, replicated and failover.")
+          "Any of ${COMPLETION-CANDIDATES}. Default: all but scale, replicated, failover and those of partitions.")
   private Set<Choice> workloads = EnumSet.noneOf(Choice.class);
 
   @Option(
@@ -132,13 +132,13 @@ final class Options {
       require(providers.isEmpty(), "--url takes no --providers");
       require(
           workloads.stream().allMatch(Choice::worksWithUrl),
-          "--url cannot run embedded, vm, idle, replicated or failover, which start their own node");
+          "--url cannot run embedded, vm, idle, replicated, failover or those of partitions, which start their own node");
     }
     if (!weftSettings().areDefaults()) {
       require(
           url == null && !frozen && workloads.stream().allMatch(Choice::takesWeftSettings),
-          "--url-options and --node-flag are not for --url, --frozen, embedded, vm, replicated or"
-              + " failover");
+          "--url-options and --node-flag are not for --url, --frozen, embedded, vm, replicated,"
+              + " failover or those of partitions");
       ConnectionUrl.parse(weftSettings().addTo("weft://localhost"));
     }
   }

@@ -69,6 +69,8 @@ final class Plan {
       }
       case REPLICATED -> cells.addAll(ReplicaPlan.rates(options));
       case FAILOVER -> cells.addAll(ReplicaPlan.failovers(options));
+      case PARTITIONS -> cells.addAll(PartitionPlan.of(options, false));
+      case REPLICATED_PARTITIONS -> cells.addAll(PartitionPlan.of(options, true));
     }
   }
 

@@ -8,6 +8,8 @@ public enum Metric {
   P99("p99", "us", "%,.1f"),
   RATE("rate", "messages/s", "%,.0f"),
   CPU("CPU", "% of a core", "%.2f"),
+  BUSIEST_CPU("CPU of the busiest replica", "% of a core", "%.1f"),
+  IDLEST_CPU("CPU of the idlest replica", "% of a core", "%.1f"),
   OUTAGE("time to the next confirmed send", "ms", "%,.0f");
 
   private final String title;
@@ -30,6 +32,11 @@ public enum Metric {
 
   public String format(double value) {
     return String.format(Locale.ROOT, format, value);
+  }
+
+  /** False if it is read against another figure of its subject, and not against other subjects. */
+  public boolean comparesSubjects() {
+    return this != BUSIEST_CPU && this != IDLEST_CPU;
   }
 
   /** How many times better one value is than another; under 1 if it is worse. */

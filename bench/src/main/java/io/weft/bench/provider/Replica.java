@@ -3,7 +3,6 @@ package io.weft.bench.provider;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.weft.bench.measure.JvmFlags;
 import io.weft.bench.measure.Signal;
 import io.weft.cli.Main;
 import io.weft.cli.NodeProcess;
@@ -16,13 +15,18 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** One process of a replica with default settings. For one thread, though any may close it. */
+/** One process of a replica. For one thread, though any may close it. */
 final class Replica implements AutoCloseable {
+  /** How all of a group's replicas are started: the class that runs the command, and the flags. */
+  record Launch(Class<?> main, List<String> jvmFlags, List<String> nodeFlags) {}
+
   /** What stays the same from one of a replica's processes to the next. */
-  record Seat(Class<?> main, String name, String group, int port, Path data) {
+  record Seat(Launch launch, String name, String group, int port, Path data) {
     String url(String scheme) {
       return scheme + "://" + Ports.LOOPBACK + ":" + port;
     }
@@ -34,22 +38,26 @@ final class Replica implements AutoCloseable {
 
   Replica(Seat seat) throws IOException {
     this.seat = seat;
-    child =
-        ChildJvm.start(
-            "replica " + seat.name(),
-            JvmFlags.HEAP,
-            seat.main(),
+    Launch launch = seat.launch();
+    Stream<String> own =
+        Stream.of(
             "node",
             "--name=" + seat.name(),
             "--replicas=" + seat.group(),
             "--bind=" + Ports.LOOPBACK,
             "--port=" + seat.port(),
             "--data=" + seat.data());
+    String[] words = Stream.concat(own, launch.nodeFlags().stream()).toArray(String[]::new);
+    child = ChildJvm.start("replica " + seat.name(), launch.jvmFlags(), launch.main(), words);
     process = ProcessHandle.of(child.pid());
   }
 
   Seat seat() {
     return seat;
+  }
+
+  long pid() {
+    return child.pid();
   }
 
   void awaitReady() throws IOException {

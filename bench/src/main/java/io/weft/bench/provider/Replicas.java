@@ -1,6 +1,7 @@
 package io.weft.bench.provider;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.weft.bench.measure.JvmFlags;
 import io.weft.bench.measure.Outcome;
 import io.weft.bench.measure.Probe;
 import io.weft.bench.measure.Schedule;
@@ -53,6 +54,11 @@ public final class Replicas {
   /** Runs the command by this class, and returns once the group has settled. */
   static Replicas start(Undo undo, Path folder, Class<?> main)
       throws IOException, InterruptedException {
+    return start(undo, folder, new Replica.Launch(main, JvmFlags.HEAP, List.of()));
+  }
+
+  static Replicas start(Undo undo, Path folder, Replica.Launch launch)
+      throws IOException, InterruptedException {
     // This process's clients would tell of every connection that they make or lose.
     Level usual = CLIENT_LOG.getLevel();
     CLIENT_LOG.setLevel(Level.SEVERE);
@@ -65,7 +71,7 @@ public final class Replicas {
     Replicas replicas = new Replicas(undo);
     for (int i = 0; i < NAMES.size(); i++) {
       String name = NAMES.get(i);
-      Seat seat = new Seat(main, name, group.toString(), ports.get(i), folder.resolve(name));
+      Seat seat = new Seat(launch, name, group.toString(), ports.get(i), folder.resolve(name));
       replicas.members.add(undo.add(new Replica(seat)));
     }
     for (Replica member : replicas.members) {
@@ -79,6 +85,10 @@ public final class Replicas {
     return members.stream()
         .map(member -> member.seat().url(provider.scheme()))
         .collect(Collectors.joining(",", "(", ")"));
+  }
+
+  List<Long> pids() {
+    return members.stream().map(Replica::pid).toList();
   }
 
   /** Kills a replica if it still lives, and starts it again on the data that it left. */

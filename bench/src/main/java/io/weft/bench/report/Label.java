@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  * What a measurement is of.
  *
  * @param row the workload's title; only subjects in one row are compared
- * @param baseline the subject that is this one at a tenth of its scale, without replicas, or
- *     without a node
+ * @param baseline the subject that is this one at a tenth of its scale, without replicas, within
+ *     one partition, or without a node
  */
 public record Label(
     String row,

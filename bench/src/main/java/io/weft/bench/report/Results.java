@@ -43,7 +43,7 @@ public final class Results {
    */
   List<Ratio> ratios(Result result, Metric metric) {
     Label label = result.label();
-    if (label.role() != Label.Role.WEFT) {
+    if (label.role() != Label.Role.WEFT || !metric.comparesSubjects()) {
       return List.of();
     }
     List<Result> row = rows.getOrDefault(label.row(), List.of());

@@ -12,8 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The connections of one workload, and the names of its destinations. Every session acknowledges
- * automatically. For one thread, which hands each session to one other.
+ * The connections of one workload, and the names of its destinations. A session acknowledges
+ * automatically unless said. For one thread, which hands each session to one other.
  */
 public final class Stage implements AutoCloseable {
   private final ConnectionFactory factory;
@@ -28,15 +28,23 @@ public final class Stage implements AutoCloseable {
 
   /** The one session of a new connection. */
   Session connect() throws JMSException {
+    return connect(Session.AUTO_ACKNOWLEDGE);
+  }
+
+  Session connect(int mode) throws JMSException {
     Connection connection = factory.createConnection();
     connections.add(connection);
-    Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+    Session session = connection.createSession(mode == Session.SESSION_TRANSACTED, mode);
     connection.start();
     return session;
   }
 
   Queue queue(Session session, int index) throws JMSException {
-    return session.createQueue(prefix + ".queue" + index);
+    return session.createQueue(queueName(prefix, index));
+  }
+
+  public static String queueName(String prefix, int index) {
+    return prefix + ".queue" + index;
   }
 
   Topic topic(Session session) throws JMSException {

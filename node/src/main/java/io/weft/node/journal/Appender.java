@@ -18,6 +18,7 @@ final class Appender implements Closeable {
   private long firstId;
   private int end;
   private long allocated;
+  private JournalThrottle throttle = JournalThrottle.NONE;
 
   Appender(Disk disk, DiskQuota quota, SegmentCatalog catalog) throws IOException {
     this.disk = disk;
@@ -37,8 +38,13 @@ final class Appender implements Closeable {
     }
   }
 
+  void slowTo(JournalThrottle given) {
+    throttle = given;
+  }
+
   void append(Batch batch) throws IOException {
     int size = batch.size();
+    throttle.await(size);
     batch.seal(identity, firstId);
     quota.insist(size, () -> batch.writeTo(file, end));
     end += size;

@@ -114,6 +114,7 @@ public final class Journal implements EntryStore {
     return (host, replay) -> {
       Journal opened = open(disk, settings, replay);
       opened.keepIndexes(outliner);
+      opened.appender.slowTo(JournalThrottle.fromProperty());
       opened.start(
           host,
           failure -> {

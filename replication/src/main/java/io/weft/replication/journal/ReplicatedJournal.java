@@ -4,6 +4,7 @@ import io.weft.core.settings.Printable;
 import io.weft.node.journal.EntryStore;
 import io.weft.node.journal.GroupCommit;
 import io.weft.node.journal.JournalImage;
+import io.weft.node.journal.JournalThrottle;
 import io.weft.node.journal.JournalUsage;
 import io.weft.node.turn.Host;
 import java.io.IOException;
@@ -65,8 +66,10 @@ public final class ReplicatedJournal implements EntryStore {
     this.onLost = onLost;
     identity = local.identity();
     gathering = new Change(nextId);
+    JournalThrottle throttle = JournalThrottle.fromProperty();
     proposal =
         () -> {
+          throttle.await(proposed.size());
           proposer.propose(proposed);
           return true;
         };

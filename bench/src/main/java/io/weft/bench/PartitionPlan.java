@@ -1,0 +1,78 @@
+package io.weft.bench;
+
+import io.weft.bench.measure.Schedule;
+import io.weft.bench.provider.MeasuredProvider;
+import io.weft.bench.provider.PartitionedServer;
+import io.weft.bench.report.Label;
+import io.weft.bench.report.Label.Role;
+import io.weft.bench.workload.PartitionLoad;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a {@link Plan} that measures partitions, on one node or on three replicas. */
+final class PartitionPlan {
+  /** So low that two cores can keep three journals at it, and the journals are the limit. */
+  private static final long JOURNAL_RATE = 1 << 20;
+
+  private static final int PARTITIONS = 3;
+
+  private final List<Cell> cells = new ArrayList<>();
+  private final boolean isReplicated;
+  private final Schedule schedule;
+
+  private PartitionPlan(boolean isReplicated, Schedule schedule) {
+    this.isReplicated = isReplicated;
+    this.schedule = schedule;
+  }
+
+  static List<Cell> of(Options options, boolean isReplicated) {
+    PartitionPlan plan =
+        new PartitionPlan(
+            isReplicated, isReplicated ? options.groupSchedule() : options.schedule(Role.WEFT));
+    for (MeasuredProvider provider : options.weftProviders()) {
+      plan.queues(provider);
+      plan.commits(provider);
+    }
+    return plan.cells;
+  }
+
+  private void queues(MeasuredProvider provider) {
+    String row = "persistent 1 KiB to three queues, with journals of 1 MiB/s";
+    String baseline = null;
+    for (int partitions : new int[] {1, PARTITIONS}) {
+      String subject = provider + ", " + partitions;
+      PartitionedServer server =
+          new PartitionedServer(provider, isReplicated, partitions, JOURNAL_RATE);
+      add(row, subject, baseline, server, PartitionLoad.INDEPENDENT_QUEUES);
+      baseline = subject;
+    }
+  }
+
+  /** With no throttle, whose wait for the same bytes would hide what the extra steps cost. */
+  private void commits(MeasuredProvider provider) {
+    String row = "a transaction of two sends, within a partition and across two";
+    PartitionedServer server = new PartitionedServer(provider, isReplicated, PARTITIONS, 0);
+    String within = provider + ", within";
+    add(row, within, null, server, PartitionLoad.COMMIT_WITHIN);
+    add(row, provider + ", across", within, server, PartitionLoad.COMMIT_ACROSS);
+  }
+
+  private void add(
+      String row,
+      String subject,
+      @Nullable String baseline,
+      PartitionedServer server,
+      PartitionLoad load) {
+    String title = (isReplicated ? "partitions on three replicas, " : "partitions, ") + row;
+    String settings =
+        "partitions=%d, journal bytes a second %s"
+            .formatted(
+                server.partitions(),
+                server.journalRate() == 0 ? "unlimited" : server.journalRate());
+    cells.add(
+        new Cell(
+            new Label(title, subject, Role.WEFT, baseline, settings, schedule),
+            (undo, time, folder) -> server.measure(undo, time, folder, load)));
+  }
+}
