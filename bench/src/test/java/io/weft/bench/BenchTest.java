@@ -90,6 +90,16 @@ class BenchTest {
   }
 
   @Test
+  void threePartitionsAreComparedWithOneWhoseJournalKeepsToItsRate() throws IOException {
+    assertThat(run("--workloads=partitions --providers=weft-tcp --rounds=1"))
+        .as("%s", printed)
+        .isZero();
+    assertThat(printed.toString())
+        .containsSubsequence("% of weft-tcp, 1", "times as long as weft-tcp, within");
+    assertThat(results().at("/results/0/figures/rate/median").doubleValue()).isBetween(1.0, 2000.0);
+  }
+
+  @Test
   void anEmbeddedNodeIsComparedWithAeron() {
     assertThat(run("--workloads=embedded")).as("%s", printed).isZero();
 

@@ -21,6 +21,9 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -166,7 +169,18 @@ public final class HandshakeListener implements AutoCloseable {
           pendingHandshakes.endHellosAt(entrance);
           ended.complete(true);
         });
-    CompletableFuture.anyOf(ended, stopped).join();
+    // A stray interrupt must not cut the wait short.
+    boolean interrupted = Thread.interrupted();
+    try {
+      CompletableFuture.anyOf(ended, stopped).get(STOP_MILLIS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      interrupted = true;
+    } catch (ExecutionException | TimeoutException e) {
+      LOG.log(Level.WARNING, "The thread that accepts connections does not answer", e);
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private void execute(Runnable task) {
