@@ -1,13 +1,12 @@
 package io.weft.cli;
 
 import io.weft.core.protocol.Reply;
-import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import io.weft.core.wait.Quietly;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
-import io.weft.node.journal.JournalImage;
 import io.weft.node.journal.JournalSummary;
+import io.weft.node.journal.PartitionFolders;
 import io.weft.node.metric.Json;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -28,7 +27,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Copies a running node's journal into a new data folder. */
+/** Copies a running node's journals into a new data folder. */
 @Command(
     name = "backup",
     description = {
@@ -36,6 +35,8 @@ import picocli.CommandLine.Spec;
       "The copy is of one moment, and the node's clients go on meanwhile."
     })
 final class BackupCommand implements Callable<Integer> {
+  private static final String LOCK_FILE = "journal.lock";
+
   @Spec private CommandSpec spec = CommandSpec.create();
 
   @Parameters(paramLabel = "DIR", description = "A new or empty folder.")
@@ -47,37 +48,39 @@ final class BackupCommand implements Callable<Integer> {
   @Mixin private NodeOptions node = new NodeOptions();
 
   @Override
-  public Integer call() throws IOException, JMSException {
+  public Integer call() throws IOException, JMSException, InterruptedException {
     checkEmpty();
-    JournalSummary summary;
+    long entries;
     long bytes;
     try (AdminConnection admin = node.connect()) {
       // Asked first, so that a refusal leaves no folder behind.
-      Reply.BackupPart first = read(admin, 0);
-      bytes = first.total();
-      try (Disk disk = FileDisk.open(folder)) {
-        keepOthersOut();
-        summary = fill(disk, first, admin);
-      }
+      List<Reply.BackupPart> firstParts = begin(admin);
+      bytes = firstParts.stream().mapToLong(Reply.BackupPart::total).sum();
+      entries = fill(firstParts, admin);
     }
     Main.console(spec)
         .println(
             json
                 ? Json.line(
                     new TreeMap<>(
-                        Map.of(
-                            "folder",
-                            folder.toString(),
-                            "bytes",
-                            bytes,
-                            "entries",
-                            summary.entries())))
+                        Map.of("folder", folder.toString(), "bytes", bytes, "entries", entries)))
                 : "Backed up %s into %s, and checked every record. Entries: %s."
-                    .formatted(
-                        Printable.size(bytes),
-                        Printable.quote(folder.toString()),
-                        summary.entries()));
+                    .formatted(Units.size(bytes), Printable.quote(folder.toString()), entries));
     return 0;
+  }
+
+  /** Has the node open its copy, and returns the first part of each partition's. */
+  private static List<Reply.BackupPart> begin(AdminConnection admin)
+      throws IOException, JMSException, InterruptedException {
+    int partitions = admin.partitions();
+    if (partitions > 1) {
+      BackupCut.take(admin, partitions);
+    }
+    List<Reply.BackupPart> firstParts = new ArrayList<>();
+    for (int partition = 0; partition < partitions; partition++) {
+      firstParts.add(JournalDownload.read(admin, partition, 0));
+    }
+    return firstParts;
   }
 
   private void checkEmpty() throws IOException {
@@ -90,8 +93,7 @@ final class BackupCommand implements Callable<Integer> {
     } else if (Files.isDirectory(folder)) {
       try (Stream<Path> files = Files.list(folder)) {
         // A file system's root has the first, and a backup that failed leaves the second.
-        if (files.anyMatch(
-            each -> !each.endsWith("lost+found") && !each.endsWith("journal.lock"))) {
+        if (files.anyMatch(each -> !each.endsWith("lost+found") && !each.endsWith(LOCK_FILE))) {
           throw new IOException(
               "The folder "
                   + Printable.quote(folder.toString())
@@ -130,49 +132,74 @@ final class BackupCommand implements Callable<Integer> {
     }
   }
 
-  private static Reply.BackupPart read(AdminConnection admin, long offset)
-      throws IOException, JMSException {
-    Reply.BackupPart part = (Reply.BackupPart) admin.call(new Request.ReadBackup(offset));
-    if (!JournalImage.isPart(part.file()) || part.bytes().length == 0) {
-      throw new IOException(
-          "The node sent " + Printable.quote(part.file()) + ", which is no part of a journal.");
-    }
-    return part;
-  }
-
-  /** Writes and checks the copy. If that fails it deletes it, so that nobody relies on it. */
-  private JournalSummary fill(Disk disk, Reply.BackupPart first, AdminConnection admin)
-      throws IOException, JMSException {
-    List<String> written = new ArrayList<>();
-    try (Progress progress = new Progress(spec.commandLine().getErr())) {
-      long done = 0;
-      Reply.BackupPart part = first;
-      while (part != null) {
-        String name = part.file();
-        written.add(name);
-        try (Disk.Handle file = disk.create(name)) {
-          for (long position = 0; part != null && part.file().equals(name); ) {
-            file.write(position, part.bytes(), 0, part.bytes().length);
-            position += part.bytes().length;
-            done += part.bytes().length;
-            progress.update(
-                "Copied " + Printable.size(done) + " of " + Printable.size(first.total()));
-            part = done < first.total() ? read(admin, done) : null;
-          }
-          file.sync();
+  /**
+   * Writes and checks the copy, and returns its entries. If that fails it deletes the copy, so that
+   * nobody relies on it.
+   */
+  private long fill(List<Reply.BackupPart> firstParts, AdminConnection admin) throws IOException {
+    List<JournalDownload> journals = new ArrayList<>();
+    try {
+      for (Reply.BackupPart first : firstParts) {
+        int partition = journals.size();
+        Disk disk = FileDisk.open(PartitionFolders.of(folder, partition));
+        journals.add(new JournalDownload(admin, partition, disk, first));
+        if (partition == 0) {
+          keepOthersOut();
         }
       }
-      disk.syncNames();
+      return copyOrDiscard(journals);
+    } finally {
+      journals.forEach(JournalDownload::close);
+    }
+  }
+
+  private long copyOrDiscard(List<JournalDownload> journals) throws IOException {
+    try (Progress progress = new Progress(spec.commandLine().getErr())) {
+      copy(journals, progress);
       progress.update("Checking the copy");
-      return check(disk);
+      long entries = 0;
+      for (JournalDownload journal : journals) {
+        entries += check(journal.disk()).entries();
+      }
+      return entries;
     } catch (IOException | JMSException e) {
-      written.forEach(name -> Quietly.close(() -> disk.delete(name)));
+      discard(journals);
       throw new IOException(
           Printable.reason(e).replaceFirst("\\.$", "")
               + ". There is no backup in "
               + Printable.quote(folder.toString())
               + ".",
           e);
+    }
+  }
+
+  /** Reads the partitions by turns, since each gives up a copy that is not read for a minute. */
+  private void copy(List<JournalDownload> journals, Progress progress)
+      throws IOException, JMSException {
+    String total = Units.size(journals.stream().mapToLong(JournalDownload::total).sum());
+    long done = 0;
+    while (!journals.stream().allMatch(JournalDownload::isRead)) {
+      for (JournalDownload journal : journals) {
+        done += journal.isRead() ? 0 : journal.step();
+      }
+      progress.update("Copied " + Units.size(done) + " of " + total);
+    }
+    for (JournalDownload journal : journals.subList(1, journals.size())) {
+      journal.finish();
+    }
+    PartitionFolders.recordCount(folder, journals.size());
+    // The first comes last, so that a command that is killed leaves a folder that no node opens.
+    journals.get(0).finish();
+  }
+
+  private void discard(List<JournalDownload> journals) {
+    journals.forEach(JournalDownload::discard);
+    Quietly.close(() -> Files.deleteIfExists(folder.resolve(PartitionFolders.COUNT_FILE)));
+    for (int partition = 1; partition < journals.size(); partition++) {
+      Path subfolder = PartitionFolders.of(folder, partition);
+      journals.get(partition).close();
+      Quietly.close(() -> Files.delete(subfolder.resolve(LOCK_FILE)));
+      Quietly.close(() -> Files.delete(subfolder));
     }
   }
 }

@@ -1,6 +1,9 @@
 package io.weft.cli;
 
 import io.weft.cli.message.MessagePrinter;
+import io.weft.core.message.Address;
+import io.weft.core.name.DestinationName;
+import io.weft.core.protocol.NamedQueue;
 import io.weft.core.protocol.Request;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.Connection;
@@ -38,7 +41,7 @@ final class BrowseCommand implements Callable<Integer> {
     // Check that the queue exists: a browser would create it, and a mistyped name would look like
     // an empty queue.
     try (AdminConnection admin = node.connect()) {
-      admin.call(new Request.Find(name));
+      checkExists(admin);
     }
     try (WeftConnectionFactory factory = node.factory();
         Connection connection = factory.createConnection()) {
@@ -51,5 +54,17 @@ final class BrowseCommand implements Callable<Integer> {
       }
     }
     return 0;
+  }
+
+  private void checkExists(AdminConnection admin) throws JMSException {
+    Request find = new Request.Find(name);
+    if (DestinationName.of(new Address(Address.Kind.QUEUE, name)).isComposite()) {
+      // Each partition checks its own parts.
+      for (int partition : admin.partitionsOf(new NamedQueue(name, false, ""))) {
+        admin.call(partition, find);
+      }
+    } else {
+      admin.callAtQueue(name, find);
+    }
   }
 }

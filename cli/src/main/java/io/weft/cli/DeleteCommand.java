@@ -23,7 +23,7 @@ final class DeleteCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     NamedQueue source = operation.source();
-    Progress done = operation.run(node, new Request.Delete(source), "Dropped", 0);
+    Progress done = operation.run(node, taken -> new Request.Delete(source), "Dropped", 0);
     String dropped = QueueOperation.messages(done.taken());
     operation.report(
         done.isDeleted()

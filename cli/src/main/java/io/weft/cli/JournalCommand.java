@@ -5,10 +5,13 @@ import io.weft.node.ReplicaFrontEnd;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.journal.JournalSummary;
+import io.weft.node.journal.PartitionFolders;
 import io.weft.node.journal.Salvage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -21,26 +24,49 @@ final class JournalCommand {
   @Command(name = "check", description = "Checks every record, and changes nothing.")
   void check(@Parameters(paramLabel = "DIR", description = "The data folder.") Path folder)
       throws IOException {
-    try (Disk disk = existing(folder)) {
-      JournalSummary summary = JournalSummary.take(disk);
+    try (Disk first = existing(folder)) {
+      int count = PartitionFolders.count(folder);
+      boolean isReplicaFolder = ReplicaFrontEnd.isReplicaFolder(folder);
+      if (count > 1 && !isReplicaFolder) {
+        PartitionFolders.checkWhole(folder);
+      }
+      for (int partition = 0; partition < count; partition++) {
+        String prefix = prefix(partition, count);
+        Path own = PartitionFolders.of(folder, partition);
+        if (count > 1 && !PartitionFolders.hasJournal(own)) {
+          System.out.println(prefix + "This replica has no copy.");
+        } else if (partition == 0) {
+          print(JournalSummary.take(first), prefix, isReplicaFolder);
+        } else {
+          try (Disk disk = FileDisk.open(own)) {
+            print(JournalSummary.take(disk), prefix, isReplicaFolder);
+          }
+        }
+      }
+    }
+  }
+
+  private static String prefix(int partition, int count) {
+    return count == 1 ? "" : "Partition " + partition + ": ";
+  }
+
+  private static void print(JournalSummary summary, String prefix, boolean isReplicaFolder) {
+    System.out.printf(
+        Locale.ROOT,
+        "%sThe journal is sound. Entries: %d, of %d bytes in all. Segments: %d.%n",
+        prefix,
+        summary.entries(),
+        summary.bytes(),
+        summary.segments());
+    if (summary.hasTornTail()) {
+      System.out.println("It ends in an unfinished write, which the node will cut off.");
+    }
+    if (isReplicaFolder) {
+      System.out.println("This is a replica's folder. Its log of changes has not been checked.");
+    }
+    if (summary.position().isKnown()) {
       System.out.printf(
-          Locale.ROOT,
-          "The journal is sound. Entries: %d, of %d bytes in all. Segments: %d.%n",
-          summary.entries(),
-          summary.bytes(),
-          summary.segments());
-      if (summary.hasTornTail()) {
-        System.out.println("It ends in an unfinished write, which the node will cut off.");
-      }
-      if (ReplicaFrontEnd.isReplicaFolder(folder)) {
-        System.out.println("This is a replica's folder. Its log of changes has not been checked.");
-      }
-      if (summary.position().isKnown()) {
-        System.out.printf(
-            Locale.ROOT,
-            "It has its group's changes up to number %d.%n",
-            summary.position().index());
-      }
+          Locale.ROOT, "It has its group's changes up to number %d.%n", summary.position().index());
     }
   }
 
@@ -59,11 +85,36 @@ final class JournalCommand {
       if (Files.exists(target) && Files.isSameFile(folder, target)) {
         throw new IOException("Salvage leaves the original as it is. Name another folder.");
       }
+      int count = PartitionFolders.count(folder);
+      if (count == 1) {
+        PartitionFolders.checkWhole(folder);
+      }
       try (Disk to = FileDisk.open(target)) {
+        List<Salvage.Report> reports = new ArrayList<>(List.of(Salvage.run(from, to)));
+        // From here on, a node refuses the new folder until it has every partition.
+        PartitionFolders.recordCount(target, count);
+        for (int partition = 1; partition < count; partition++) {
+          reports.add(
+              salvagePartition(
+                  PartitionFolders.of(folder, partition), PartitionFolders.of(target, partition)));
+        }
         print(
-            Salvage.run(from, to),
+            new Salvage.Report(
+                reports.stream().mapToLong(Salvage.Report::entries).sum(),
+                reports.stream().flatMap(each -> each.losses().stream()).toList()),
             ReplicaFrontEnd.isReplicaFolder(folder),
             Printable.quote(target.toString()));
+      }
+    }
+  }
+
+  private static Salvage.Report salvagePartition(Path folder, Path target) throws IOException {
+    try (Disk to = FileDisk.open(target)) {
+      if (!PartitionFolders.hasJournal(folder)) {
+        return Salvage.replaceMissing(Printable.quote(folder.toString()), to);
+      }
+      try (Disk from = FileDisk.open(folder)) {
+        return Salvage.run(from, to);
       }
     }
   }

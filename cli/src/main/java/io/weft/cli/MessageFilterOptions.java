@@ -22,4 +22,10 @@ final class MessageFilterOptions {
   long countOr(long otherwise) {
     return count == null ? otherwise : count;
   }
+
+  /** How many more messages may be taken after so many; {@link Long#MAX_VALUE} for no limit. */
+  long countAfter(long taken) {
+    long most = countOr(Long.MAX_VALUE);
+    return most == Long.MAX_VALUE ? most : most - taken;
+  }
 }

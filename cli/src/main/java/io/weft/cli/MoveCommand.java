@@ -7,6 +7,7 @@ import io.weft.core.settings.Printable;
 import io.weft.node.metric.Json;
 import java.io.IOException;
 import java.util.concurrent.Callable;
+import java.util.function.LongFunction;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -55,8 +56,9 @@ final class MoveCommand implements Callable<Integer> {
       throw new ParameterException(spec.commandLine(), "--create needs a TARGET");
     }
     NamedQueue source = operation.source();
-    Request move =
-        new Request.Move(source, filter.selector, filter.countOr(Long.MAX_VALUE), target, create);
+    LongFunction<Request> move =
+        taken ->
+            new Request.Move(source, filter.selector, filter.countAfter(taken), target, create);
     Progress done = operation.run(node, move, "Moved", timeout);
     String where = target.isEmpty() ? "back" : "to the queue " + Printable.quote(target);
     operation.report(

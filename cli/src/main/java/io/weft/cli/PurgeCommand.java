@@ -6,6 +6,7 @@ import io.weft.core.protocol.Request;
 import io.weft.node.metric.Json;
 import java.io.IOException;
 import java.util.concurrent.Callable;
+import java.util.function.LongFunction;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -21,7 +22,8 @@ final class PurgeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     NamedQueue source = operation.source();
-    Request purge = new Request.Purge(source, filter.selector, filter.countOr(Long.MAX_VALUE));
+    LongFunction<Request> purge =
+        taken -> new Request.Purge(source, filter.selector, filter.countAfter(taken));
     Progress done = operation.run(node, purge, "Purged", 0);
     operation.report(
         "Purged " + QueueOperation.messages(done.taken()) + " from the " + source + ".",

@@ -6,10 +6,13 @@ import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import io.weft.core.wait.Deadline;
 import io.weft.node.metric.Json;
+import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -47,7 +50,8 @@ final class QueueOperation {
   @Option(names = "--json", description = "Writes the outcome as JSON.")
   private boolean json;
 
-  private Reply.Progress progress = new Reply.Progress(0, 0, 0, false, false);
+  /** The sum over the pieces so far. It counts as deleted while all of them are. */
+  private Reply.Progress progress = new Reply.Progress(0, 0, 0, false, true);
 
   static String messages(long count) {
     return count + (count == 1 ? " message" : " messages");
@@ -61,20 +65,32 @@ final class QueueOperation {
   }
 
   /**
-   * Runs an operation to its end. If that fails partway, the error says how far it got.
+   * Runs an operation to its end, in each partition that has a piece of its source. If that fails
+   * partway, the error says how far it got.
    *
+   * @param first makes a piece's first request, from how many messages the earlier pieces gave
    * @param verb what happens to a message that is taken, as in "Moved"
    * @param patienceMillis how long a slice may go without room
    */
-  Reply.Progress run(NodeOptions node, Request first, String verb, long patienceMillis)
+  Reply.Progress run(
+      NodeOptions node, LongFunction<Request> first, String verb, long patienceMillis)
       throws IOException, InterruptedException {
     try (AdminConnection admin = node.connect();
         Progress line = new Progress(spec.commandLine().getErr())) {
-      for (Request next = first; !progress.isOver(); next = new Request.Proceed()) {
-        String soFar = verb + " " + messages(progress.taken()) + " so far";
-        line.update(soFar);
-        Runnable onFull = () -> line.update(soFar + ", and waiting for room");
-        progress = slice(admin, next, Deadline.afterMillis(patienceMillis), onFull);
+      List<Integer> partitions = admin.partitionsOf(source());
+      checkTarget(admin, first.apply(0));
+      int missing = 0;
+      for (int partition : partitions) {
+        Reply.Progress earlier = progress;
+        Piece piece = new Piece(admin, partition, line, verb, patienceMillis);
+        try {
+          run(piece, first.apply(earlier.taken()));
+        } catch (InvalidDestinationException e) {
+          // A partition has a piece only once it has had a use for one.
+          if (progress.taken() > earlier.taken() || ++missing == partitions.size()) {
+            throw e;
+          }
+        }
       }
       return progress;
     } catch (JMSException e) {
@@ -83,18 +99,49 @@ final class QueueOperation {
     }
   }
 
-  private static Reply.Progress slice(
-      AdminConnection admin, Request request, Deadline deadline, Runnable onFull)
-      throws JMSException, InterruptedException {
-    while (true) {
-      try {
-        return (Reply.Progress) admin.call(request);
-      } catch (ResourceAllocationException full) {
-        onFull.run();
-        if (deadline.hasPassed()) {
-          throw full;
+  private void run(Piece piece, Request first) throws JMSException, InterruptedException {
+    Reply.Progress earlier = progress;
+    Request next = first;
+    do {
+      Reply.Progress here = piece.slice(next, progress.taken());
+      progress =
+          new Reply.Progress(
+              earlier.taken() + here.taken(),
+              earlier.held() + here.held(),
+              earlier.declined() + here.declined(),
+              here.isOver(),
+              earlier.isDeleted() && here.isDeleted());
+      next = new Request.Proceed();
+    } while (!progress.isOver());
+  }
+
+  /** A move's source cannot tell whether a queue of another partition exists. */
+  private static void checkTarget(AdminConnection admin, Request first) throws JMSException {
+    if (admin.partitions() > 1
+        && first instanceof Request.Move move
+        && !move.target().isEmpty()
+        && !move.create()) {
+      admin.callAtQueue(move.target(), new Request.FindTarget(move.target()));
+    }
+  }
+
+  /** The operation in one partition. */
+  private record Piece(
+      AdminConnection admin, int partition, Progress line, String verb, long patienceMillis) {
+    Reply.Progress slice(Request request, long taken) throws JMSException, InterruptedException {
+      String soFar = verb + " " + messages(taken) + " so far";
+      line.update(soFar);
+      Deadline deadline = Deadline.afterMillis(patienceMillis);
+      while (true) {
+        try {
+          return (Reply.Progress) admin.call(partition, request);
+        } catch (ResourceAllocationException full) {
+          line.update(soFar + ", and waiting for room");
+          if (deadline.hasPassed()) {
+            throw full;
+          }
+          Thread.sleep(RETRY_MILLIS);
         }
-        Thread.sleep(RETRY_MILLIS);
       }
     }
   }

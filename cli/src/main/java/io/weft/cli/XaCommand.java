@@ -94,7 +94,7 @@ final class XaCommand implements Callable<Integer> {
   private void settle(AdminConnection admin, Reply.InDoubt found, boolean commit)
       throws IOException, JMSException, XAException {
     BranchId chosen = choose(found.xids().stream(), "is in doubt; see weft xa list");
-    check(admin.call(new Request.XaDecide(chosen, commit)));
+    check(admin.callAtBranch(new Request.XaDecide(chosen, commit)));
     Main.console(spec).println((commit ? "Committed " : "Rolled back ") + xid);
   }
 
@@ -104,7 +104,7 @@ final class XaCommand implements Callable<Integer> {
         choose(
             Stream.concat(found.committed().stream(), found.rolledBack().stream()),
             "was settled by hand; see weft xa settled");
-    check(admin.call(new Request.XaForget(chosen)));
+    check(admin.callAtBranch(new Request.XaForget(chosen)));
     Main.console(spec).println("Forgot " + xid);
   }
 

@@ -7,6 +7,7 @@ import io.weft.core.ring.Region;
 import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.journal.Journal;
+import io.weft.node.journal.PartitionFolders;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,6 +45,32 @@ class JournalCommandTest {
     assertThat(segment).hasBinaryContent(damaged);
     try (WeftProcess check = WeftProcess.weft("journal", "check", data + "-salvaged")) {
       assertThat(check.success()).contains("Entries: 2");
+    }
+  }
+
+  @Test
+  void eachPartitionIsCheckedAndSalvagedAndALostOneIsReported() throws Exception {
+    Path data = folder.resolve("data");
+    for (int partition : new int[] {0, 2}) {
+      try (Journal journal = open(FileDisk.open(PartitionFolders.of(data, partition)))) {
+        journal.start(new AtOnce(), failure -> {});
+        journal.add(1, new byte[0], 0, new byte[100], 100);
+        journal.flush();
+      }
+    }
+    PartitionFolders.recordCount(data, 3);
+
+    assertFails("the journal of partition 1 is missing", "check", data);
+    assertFails("is one partition of a node", "salvage", PartitionFolders.of(data, 2));
+    try (WeftProcess salvage = WeftProcess.weft("journal", "salvage", data.toString())) {
+      assertThat(salvage.success()).contains("partition-1\" is missing", "Entries saved: 2");
+    }
+    try (WeftProcess check = WeftProcess.weft("journal", "check", data + "-salvaged")) {
+      assertThat(check.success())
+          .contains(
+              "Partition 0: The journal is sound. Entries: 1",
+              "Partition 1: The journal is sound. Entries: 0",
+              "Partition 2: The journal is sound. Entries: 1");
     }
   }
 

@@ -144,6 +144,25 @@ class AlertsTest {
   }
 
   @Test
+  void aPartitionFiresWhenNoMachineHearsFromItOrItsOwnJournalFills() throws Exception {
+    stopTheNode();
+    factory =
+        new WeftConnectionFactory(
+            "vm://partitions?partitions=3&diskLimit=30m&httpBind=%s&httpPort=%d&data=%s"
+                .formatted(HOST, port, folder.resolve("three")));
+    context = factory.createContext();
+    String up = "weft_partition_up\\{partition=\"1\".*";
+    Scrape calm = scrapeWith(up, 1);
+    Scrape down = calm.with(up, 0);
+
+    change(calm, down).fires(0).fires(1, "WeftPartitionDown").verify();
+    change(calm, down.plus("other", "weft_partition_up{partition=\"1\"} 1")).fires(20).verify();
+    change(calm, calm.with("weft_partition_disk_bytes\\{partition=\"2\".*", 9 << 20))
+        .fires(5, "WeftDiskFilling")
+        .verify();
+  }
+
+  @Test
   void aSlowSubscriberAndFailedLoginsFire() throws Exception {
     Topic prices = context.createTopic("prices");
     context.createConsumer(prices);

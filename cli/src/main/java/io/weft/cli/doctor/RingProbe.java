@@ -1,9 +1,11 @@
 package io.weft.cli.doctor;
 
 import io.weft.client.ClientException;
+import io.weft.client.engine.Engine;
 import io.weft.client.engine.FeedInbox;
 import io.weft.client.engine.RingAccess;
 import io.weft.client.io.EngineDriver;
+import io.weft.client.io.PartitionFinder;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.ring.LogRecord;
@@ -12,6 +14,7 @@ import io.weft.core.transport.RingView;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
 import io.weft.jms.destination.WeftDestination;
+import io.weft.node.partition.Partitions;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
@@ -43,6 +46,10 @@ final class RingProbe implements AutoCloseable {
   private static final int LONGEST_BODY = 100_000;
 
   private final EngineDriver driver;
+
+  /** That of the partition which has the temporary destinations. */
+  private final Engine engine;
+
   private final Session session;
   private final MessageProducer publisher;
   private final FeedInbox subscriber;
@@ -63,8 +70,8 @@ final class RingProbe implements AutoCloseable {
     RingAccess.Offer offer;
     driver.lock();
     try {
-      subscriber =
-          driver.engine().inboxes().subscribe(WeftDestination.from(topic).address(), null, false);
+      engine = driver.finder().reach(Partitions.FIRST, PartitionFinder.PATIENT);
+      subscriber = engine.inboxes().subscribe(WeftDestination.from(topic).address(), null, false);
       capacity = ((Reply.Subscribed) driver.await(subscriber.opening())).capacity();
       RingAccess access = subscriber.ringAccess();
       offer = access == null ? null : access.offer();
@@ -92,7 +99,7 @@ final class RingProbe implements AutoCloseable {
   int publishAndRead() throws ClientException, IOException, JMSException {
     publish(bodySize);
     // The node writes the ring in the turn that confirms the send, and answers this in a later one.
-    driver.call(new Request.Ping());
+    driver.call(Partitions.FIRST, new Request.Ping());
     int length = LogRecord.length(read(LogRecord.HEADER), 0);
     if (length < bodySize || length > capacity) {
       throw new IOException("A Read brought a damaged header.");
@@ -119,8 +126,8 @@ final class RingProbe implements AutoCloseable {
     try {
       while (into.hasRemaining()) {
         if (view().read(into.position(), into) == 0) {
-          driver.engine().poll();
-          driver.engine().checkAlive();
+          engine.poll();
+          engine.checkAlive();
           EngineDriver.checkNotInterrupted();
         }
       }

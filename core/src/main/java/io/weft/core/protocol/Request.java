@@ -80,7 +80,8 @@ public sealed interface Request {
               entry(85, CommitAcross.class),
               entry(86, FinishPart.class),
               entry(87, XaEnlist.class),
-              entry(100, CutBackup.class)));
+              entry(100, CutBackup.class),
+              entry(101, FindTarget.class)));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
@@ -93,7 +94,10 @@ public sealed interface Request {
     BranchId xid();
   }
 
-  /** An operator's call. All but {@link Find} are answered with {@link Reply.Progress}. */
+  /**
+   * An operator's call. All but {@link Find} and {@link FindTarget} are answered with {@link
+   * Reply.Progress}.
+   */
   sealed interface Managing extends Request {}
 
   /**
@@ -451,6 +455,9 @@ public sealed interface Request {
 
   /** Fails unless a queue exists, and the user may consume it. */
   record Find(String queue) implements Managing {}
+
+  /** Fails unless a queue exists, and the user may move messages to it. */
+  record FindTarget(String queue) implements Managing {}
 
   /** Begins to drop up to {@code most} waiting messages. */
   record Purge(NamedQueue source, String selector, long most) implements Managing {}

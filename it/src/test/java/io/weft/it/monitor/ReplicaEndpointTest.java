@@ -2,8 +2,10 @@ package io.weft.it.monitor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.protocol.NodeSnapshot.Partition;
 import io.weft.core.protocol.NodeSnapshot.Replica;
 import io.weft.core.protocol.NodeSnapshot.Replica.Role;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,6 +28,25 @@ class ReplicaEndpointTest extends Watched {
   void aReplicaIsHealthyOnceItVotesAndKnowsTheLeader(Role own, Role other, int status)
       throws Exception {
     assertThat(Http.get(staged(own, other).page(), "/health").status()).isEqualTo(status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "LEADER, true, 200",
+    "FOLLOWER, true, 200",
+    "JOINING, true, 503",
+    "FOLLOWER, false, 503"
+  })
+  void onePartitionWithoutAMajorityTakesNoMachineOutOfService(
+      Role own, boolean isOtherUp, int status) throws Exception {
+    StagedReplica replica = staged(own, Role.LEADER);
+    replica.showPartitions(
+        new Partition(0, false, List.of(), List.of()),
+        new Partition(1, isOtherUp, List.of(), List.of()));
+
+    assertThat(Http.get(replica.page(), "/health").status()).isEqualTo(status);
+    assertThat(Http.get(replica.page(), "/metrics").body().lines())
+        .contains("weft_partition_up{partition=\"0\"} 0");
   }
 
   @Test

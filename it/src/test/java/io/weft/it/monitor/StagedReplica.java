@@ -2,6 +2,7 @@ package io.weft.it.monitor;
 
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.NodeSnapshot.Figure;
+import io.weft.core.protocol.NodeSnapshot.Partition;
 import io.weft.core.protocol.NodeSnapshot.Replica;
 import io.weft.core.settings.MonitorSettings;
 import io.weft.core.settings.Settings;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class StagedReplica implements AutoCloseable {
   private final Monitor monitor;
   private volatile @Nullable List<Replica> replicas;
+  private volatile List<Partition> partitions = List.of();
   private volatile boolean full;
 
   StagedReplica() throws IOException {
@@ -42,8 +44,11 @@ final class StagedReplica implements AutoCloseable {
         List.of(),
         List.of(),
         rows,
-        List.of(new Figure(NodeMetric.ACCEPTING.name(), leads && !full ? 1 : 0)),
-        NodeSnapshot.Omitted.NOTHING);
+        List.of(
+            new Figure(
+                NodeMetric.ACCEPTING.name(), (leads || !partitions.isEmpty()) && !full ? 1 : 0)),
+        NodeSnapshot.Omitted.NOTHING,
+        partitions);
   }
 
   String page() {
@@ -53,6 +58,10 @@ final class StagedReplica implements AutoCloseable {
   /** Each group that is shown is another incarnation. */
   void show(Replica... rows) {
     replicas = List.of(rows);
+  }
+
+  void showPartitions(Partition... rows) {
+    partitions = List.of(rows);
   }
 
   void fill() {

@@ -7,12 +7,15 @@ import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.protocol.NodeSnapshot.Partition;
 import io.weft.core.protocol.NodeSnapshot.Replica;
 import io.weft.core.wait.Quietly;
 import io.weft.it.TestNode;
 import io.weft.it.TestUsers;
 import jakarta.jms.JMSContext;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -144,6 +147,37 @@ class StatusPageTest extends Watched {
     assertThat(browser.texts("#state, #elsewhere"))
         .containsExactly("Live", "Destinations and clients are on the leader, " + MARKUP + ".");
     assertThat(shown()).containsExactly("replicas", "elsewhere");
+    assertThat(browser.console()).doesNotContain("Uncaught");
+  }
+
+  @Test
+  void thePageShowsEachPartitionsLeaderAndWhereADestinationLives() throws Exception {
+    StagedReplica replica = keep(new StagedReplica());
+    Replica self = new Replica("a", "a:1", FOLLOWER, true, 0, 0);
+    Replica leader = new Replica("b", "b:1", LEADER, false, 0, 0);
+    replica.show(self, leader);
+    replica.showPartitions(
+        new Partition(0, true, List.of(self, leader), List.of()),
+        new Partition(1, false, List.of(), List.of()));
+
+    browser.open(replica.page());
+
+    awaitAlerts("Partition 1 does not answer. Its destinations are not shown.");
+    assertThat(browser.texts("#partitions tr:has(td)"))
+        .containsExactly("OK 0 b a – – –", "No answer 1 – – – – –");
+    assertThat(shown()).contains("replicas", "partitions", "destinations");
+
+    Path policies = Files.writeString(folder.resolve("policies"), "[orders]\npartition = 2\n");
+    TestNode node = start("httpPort=0", "partitions=3", "policies=" + policies);
+    send(connect(node), queue("orders"), 1, 1);
+    browser.open(node.statusPage());
+
+    eventually(
+        () ->
+            assertThat(browser.texts("#destinations tr"))
+                .anyMatch(row -> row.startsWith("No consumer orders queue 2 0 ")));
+    browser.setWidth(360);
+    assertThat(browser.evaluate("document.documentElement.scrollWidth <= 360")).isEqualTo("true");
     assertThat(browser.console()).doesNotContain("Uncaught");
   }
 

@@ -67,6 +67,11 @@ public final class AdminHandler {
       answer.accept(Reply.DONE);
       return;
     }
+    if (request instanceof Request.FindTarget find) {
+      queues.checkTarget(find.queue());
+      answer.accept(Reply.DONE);
+      return;
+    }
     if (!(request instanceof Request.Proceed)) {
       job = null;
       job = begin(request, queues);

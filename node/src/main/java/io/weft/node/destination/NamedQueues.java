@@ -205,12 +205,7 @@ public final class NamedQueues {
       return new MessageMover(this, router, heap, source, target);
     }
     if (!destinations.exists(target) && !move.create()) {
-      throw new RefusedException(
-          ErrorCode.INVALID_DESTINATION,
-          "There is no "
-              + target
-              + ". Check the name; if it is right, or the queue was empty and unused, give"
-              + " --create");
+      throw missingTarget(target);
     }
     if (move.create()) {
       destinations.names().findAll(name, null);
@@ -220,6 +215,23 @@ public final class NamedQueues {
           ErrorCode.INVALID_DESTINATION, "The " + target + " is its own target");
     }
     return new MessageMover(this, router, heap, source, target);
+  }
+
+  /** Refuses unless this partition has a queue, and the user may move messages to it. */
+  public void checkTarget(String queue) throws RefusedException {
+    DestinationName name = permitted(queue, Right.MANAGE);
+    NameResolver.checkNotScheduled(name.parts().get(0));
+    if (!destinations.exists(name.address())) {
+      throw missingTarget(name.address());
+    }
+  }
+
+  private static RefusedException missingTarget(Address target) {
+    return new RefusedException(
+        ErrorCode.INVALID_DESTINATION,
+        "There is no "
+            + target
+            + ". Check the name; if it is right, or the queue was empty and unused, give --create");
   }
 
   /** Finds a queue or durable subscription that the user may delete. */

@@ -99,7 +99,7 @@ public final class PartitionFolders {
     }
   }
 
-  private static boolean hasJournal(Path folder) throws IOException {
+  public static boolean hasJournal(Path folder) throws IOException {
     return names(folder).stream()
         .anyMatch(name -> name.equals(FileFormat.CHECKPOINT) || FileFormat.isSegment(name));
   }

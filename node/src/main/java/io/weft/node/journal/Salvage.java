@@ -42,10 +42,21 @@ public final class Salvage {
 
   public static Report run(Disk from, Disk to) throws IOException {
     Recovery.requireUsed(from);
+    requireUnused(to);
+    return new Salvage(from, to).run();
+  }
+
+  /** Makes an empty journal in place of a partition's, of which nothing is left in its folder. */
+  public static Report replaceMissing(String folder, Disk to) throws IOException {
+    requireUnused(to);
+    Recovery.create(to, new DiskQuota(to, 0, SEGMENT_BYTES), to.random() | 1, List.of(), ID_GAP);
+    return new Report(0, List.of("The whole journal in " + folder + " is missing."));
+  }
+
+  private static void requireUnused(Disk to) throws IOException {
     if (!Recovery.isUnused(to)) {
       throw new IOException("There is a journal in " + to.locate("") + ". Name an empty folder.");
     }
-    return new Salvage(from, to).run();
   }
 
   private Report run() throws IOException {

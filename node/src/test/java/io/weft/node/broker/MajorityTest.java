@@ -10,6 +10,7 @@ import io.weft.core.protocol.AckFrame;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.protocol.Request.CutBackup.Step;
 import io.weft.core.settings.Settings;
 import io.weft.node.access.Caller;
 import io.weft.node.admin.ReplicaGroup;
@@ -32,6 +33,7 @@ class MajorityTest {
   private static final Address QUEUE = new Address(Address.Kind.QUEUE, "q");
 
   private final ArrayDeque<Runnable> awaitingMajority = new ArrayDeque<>();
+  private final QueuedHost jobs = new QueuedHost();
   private final Broker broker;
   private long origins;
 
@@ -43,7 +45,7 @@ class MajorityTest {
             Settings.DEFAULTS,
             new PolicyFile(Settings.DEFAULTS, AuditLog.NONE),
             AuditLog.NONE,
-            new QueuedHost(),
+            jobs,
             1,
             (host, replay) -> withoutSyncs(journal.open(host, replay)),
             proxy(
@@ -149,5 +151,18 @@ class MajorityTest {
     assertThat(line.call(new Request.Drain(1))).as("a later consumer").isEqualTo(Reply.DONE);
     assertThat(line.call(new Request.Goodbye())).as("with acknowledgements to keep").isNull();
     assertThat(hearMajority(line)).isEqualTo(Reply.DONE);
+  }
+
+  @Test
+  void aBackupsCutCountsOnlyIfAMajorityAnswersAfterItsCopyWasOpened() throws IOException {
+    RawLine line = connect();
+    line.call(new Request.CutBackup(Step.HOLD));
+    assertThat(hearMajority(line)).isInstanceOf(Reply.BackupCut.class);
+    line.call(new Request.CutBackup(Step.OPEN));
+    jobs.runAll();
+    assertThat(line.turn()).isInstanceOf(Reply.BackupCut.class);
+
+    assertThat(line.call(new Request.CutBackup(Step.RELEASE))).isNull();
+    assertThat(hearMajority(line)).isInstanceOf(Reply.BackupCut.class);
   }
 }
