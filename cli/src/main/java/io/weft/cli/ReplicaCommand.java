@@ -1,12 +1,17 @@
 package io.weft.cli;
 
+import io.weft.client.io.ThreadedDriver;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Reply.Machines.Machine;
 import io.weft.core.protocol.Request;
+import io.weft.core.settings.ConnectionUrl;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.ReplicaList;
 import io.weft.core.wait.Deadline;
+import io.weft.jms.error.Errors;
 import io.weft.node.metric.Json;
+import io.weft.node.partition.Partitions;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.util.List;
@@ -21,11 +26,11 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Changes a group's replicas, one at a time, or its leader. */
+/** Shows or changes a group's replicas, one at a time, its leaders or its partitions. */
 @Command(
     name = "replica",
     description = {
-      "Adds a replica to a group, removes one, or makes one the leader.",
+      "Lists the replicas, adds one, removes one, makes one a leader, or adds partitions.",
       "Start a new replica first, with an empty folder; add returns once it has caught up."
     })
 final class ReplicaCommand implements Callable<Integer> {
@@ -41,14 +46,26 @@ final class ReplicaCommand implements Callable<Integer> {
 
   @Spec private CommandSpec spec = CommandSpec.create();
 
-  @Parameters(index = "0", paramLabel = "ACTION", description = "add, remove or lead.")
-  private String action = "";
+  @Parameters(
+      index = "0",
+      arity = "0..1",
+      paramLabel = "ACTION",
+      description = "list, which is the default, add, remove, lead, balance, partitions or copies.")
+  private String action = "list";
 
   @Parameters(
       index = "1",
-      paramLabel = "REPLICA",
-      description = "NAME=HOST:PORT to add, as in --replicas, or the NAME to remove or to lead.")
+      arity = "0..1",
+      paramLabel = "WHICH",
+      description =
+          "NAME=HOST:PORT to add, as in --replicas, the NAME to remove or to lead, or the number of partitions or copies.")
   private String replica = "";
+
+  @Option(
+      names = "--partition",
+      paramLabel = "N",
+      description = "The partition whose lead is to move. Default: 0.")
+  private int partition;
 
   @Option(names = "--json", description = "Writes the outcome as JSON.")
   private boolean json;
@@ -57,18 +74,18 @@ final class ReplicaCommand implements Callable<Integer> {
 
   private boolean hasAsked;
 
+  /** One action, which is begun again on each new connection. */
+  private interface Action {
+    void run(AdminConnection admin) throws IOException, JMSException, InterruptedException;
+  }
+
   @Override
   public Integer call() throws IOException, JMSException, InterruptedException {
-    Request.ChangeMembership change = action.equals("lead") ? null : change();
-    Deadline leadBy = Deadline.afterMillis(LEAD_MILLIS);
+    Action chosen = choose();
     for (int connections = 1; ; connections++) {
-      AdminConnection admin = node.connect();
+      AdminConnection admin = action.equals("list") ? node.connectForStats() : connectToFirst();
       try (admin) {
-        if (change == null) {
-          print("leader", "The leader is ", moveLead(admin, leadBy));
-        } else {
-          print("replicas", "The replicas are ", carryOut(change, admin));
-        }
+        chosen.run(admin);
         return 0;
       } catch (JMSException e) {
         boolean isLinkLost = e.getClass() == JMSException.class;
@@ -80,14 +97,89 @@ final class ReplicaCommand implements Callable<Integer> {
     }
   }
 
-  private void print(String key, String lead, String value) throws IOException {
+  /** The first partition's leader is the one that changes a cluster. */
+  private AdminConnection connectToFirst() throws IOException, JMSException {
+    ConnectionUrl target = node.target();
+    return new AdminConnection(
+        Errors.get(() -> ThreadedDriver.connectTo(target, Partitions.FIRST)));
+  }
+
+  private Action choose() {
+    if (!List.of("list", "add", "remove", "lead", "balance", "partitions", "copies")
+        .contains(action)) {
+      throw misuse(
+          "ACTION must be list, add, remove, lead, balance, partitions or copies, not "
+              + Printable.quote(action));
+    }
+    if (replica.isEmpty() != (action.equals("list") || action.equals("balance"))) {
+      throw misuse(action + (replica.isEmpty() ? " needs WHICH" : " takes no WHICH"));
+    }
+    if (partition != 0 && !action.equals("lead")) {
+      throw misuse("--partition goes only with lead");
+    }
+    Deadline leadBy = Deadline.afterMillis(LEAD_MILLIS);
+    return switch (action) {
+      case "list" -> this::list;
+      case "lead" -> admin -> print("leader", "The leader is ", moveLead(admin, leadBy));
+      case "balance" -> until(new Request.UnpinLeads(), "pinned", "Pinned leads: ", 0);
+      case "partitions" ->
+          until(new Request.AddPartitions(number()), action, "Partitions: ", number());
+      case "copies" ->
+          until(new Request.SetCopies(number()), action, "Copies of each partition: ", number());
+      default -> {
+        Request.ChangeMembership change = change();
+        yield admin -> print("replicas", "The replicas are ", carryOut(change, admin));
+      }
+    };
+  }
+
+  private int number() {
+    if (!replica.matches("\\d{1,9}")) {
+      throw misuse("The " + action + " must be a number, not " + Printable.quote(replica));
+    }
+    return Integer.parseInt(replica);
+  }
+
+  private Action until(Request change, String key, String lead, int value) {
+    return admin -> {
+      repeat(change, admin);
+      print(key, lead, value);
+    };
+  }
+
+  private static void repeat(Request change, AdminConnection admin)
+      throws JMSException, InterruptedException {
+    while (!((Reply.MembershipChange) admin.call(change)).isOver()) {
+      Thread.sleep(ASK_MILLIS);
+    }
+  }
+
+  private void list(AdminConnection admin) throws IOException, JMSException {
+    NodeSnapshot snapshot = SnapshotQuery.take(admin, 0);
+    boolean isGroup = snapshot.partitions().isEmpty() && !snapshot.replicas().isEmpty();
+    Reply.Machines machines = isGroup ? MachineTable.ofGroup(snapshot) : machines(admin);
+    List<String> lines = isGroup ? ReplicaTable.of(snapshot) : MachineTable.of(machines, snapshot);
+    Main.console(spec)
+        .println(
+            json
+                ? Json.line(MachineTable.tree(machines, snapshot))
+                : String.join(System.lineSeparator(), lines));
+  }
+
+  private static Reply.Machines machines(AdminConnection admin) throws JMSException {
+    return (Reply.Machines) admin.call(new Request.GetMachines());
+  }
+
+  private void print(String key, String lead, Object value) throws IOException {
     Main.console(spec).println(json ? Json.line(Map.of(key, value)) : lead + value);
   }
 
   private String moveLead(AdminConnection admin, Deadline deadline)
       throws IOException, JMSException, InterruptedException {
     String name = replica.strip();
-    while (!((Reply.MembershipChange) admin.call(new Request.MoveLead(name))).isOver()) {
+    Request move =
+        partition == 0 ? new Request.MoveLead(name) : new Request.PinLead(name, partition);
+    while (!((Reply.MembershipChange) admin.call(move)).isOver()) {
       if (deadline.hasPassed()) {
         throw new IOException(
             "The replica "
@@ -103,15 +195,11 @@ final class ReplicaCommand implements Callable<Integer> {
     if (action.equals("remove")) {
       return new Request.ChangeMembership(replica.strip(), "");
     }
-    if (!action.equals("add")) {
-      throw misuse("ACTION must be add, remove or lead, not " + Printable.quote(action));
-    }
     ReplicaList added;
     try {
       added = ReplicaList.parse(replica);
     } catch (IllegalArgumentException e) {
-      throw misuse(
-          "REPLICA must be one of " + e.getMessage() + ", not " + Printable.quote(replica));
+      throw misuse("WHICH must be one of " + e.getMessage() + ", not " + Printable.quote(replica));
     }
     if (added.size() != 1) {
       throw misuse("Add one replica at a time, as NAME=HOST:PORT");
@@ -128,7 +216,7 @@ final class ReplicaCommand implements Callable<Integer> {
   private String carryOut(Request.ChangeMembership change, AdminConnection admin)
       throws IOException, JMSException, InterruptedException {
     // The node treats the removal of an unknown name as a harmless repeat, so check the name here.
-    List<NodeSnapshot.Replica> before = SnapshotQuery.take(admin, 0).replicas();
+    List<Machine> before = members(admin);
     if (!hasAsked
         && change.address().isEmpty()
         && !before.isEmpty()
@@ -137,16 +225,21 @@ final class ReplicaCommand implements Callable<Integer> {
           "There is no replica " + Printable.quote(change.name()) + " among " + listOf(before));
     }
     hasAsked = true;
-    while (!((Reply.MembershipChange) admin.call(change)).isOver()) {
-      Thread.sleep(ASK_MILLIS);
-    }
+    repeat(change, admin);
     return listOf(
-        SnapshotQuery.take(admin, 0).replicas().stream()
+        members(admin).stream()
             .filter(each -> !change.address().isEmpty() || !each.name().equals(change.name()))
             .toList());
   }
 
-  private static String listOf(List<NodeSnapshot.Replica> replicas) {
+  /** Asks for the machines only where there are partitions, since an earlier release cannot say. */
+  private static List<Machine> members(AdminConnection admin) throws JMSException {
+    NodeSnapshot snapshot = SnapshotQuery.take(admin, 0);
+    boolean isCluster = !snapshot.partitions().isEmpty() && !snapshot.replicas().isEmpty();
+    return (isCluster ? machines(admin) : MachineTable.ofGroup(snapshot)).machines();
+  }
+
+  private static String listOf(List<Machine> replicas) {
     return replicas.stream()
         .map(each -> each.name() + "=" + each.address())
         .collect(Collectors.joining(","));

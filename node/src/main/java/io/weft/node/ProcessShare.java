@@ -56,6 +56,10 @@ public final class ProcessShare {
     partitions = count;
   }
 
+  public int partitions() {
+    return partitions;
+  }
+
   /** One partition's part of the heap. */
   public long heap() {
     return Runtime.getRuntime().maxMemory() / partitions;

@@ -1,5 +1,6 @@
 package io.weft.replication;
 
+import io.weft.core.codec.Added;
 import io.weft.core.codec.RecordCodec;
 import java.util.Map;
 
@@ -8,8 +9,10 @@ import java.util.Map;
  *
  * @param replicaList in the syntax of the setting {@code replicas}
  * @param group the identity of its group's journal, or 0 if it has no group
+ * @param layout the text of its cluster's layout, or empty if there is one partition
  */
-public record BootstrapStatus(String name, String replicaList, Stage stage, long group) {
+public record BootstrapStatus(
+    String name, String replicaList, Stage stage, long group, @Added String layout) {
   public static final RecordCodec<BootstrapStatus> CODEC =
       RecordCodec.extensible(Map.of(1, BootstrapStatus.class));
 
@@ -32,6 +35,10 @@ public record BootstrapStatus(String name, String replicaList, Stage stage, long
     MEMBER,
     /** The replica belongs to a group that has a leader. */
     LED
+  }
+
+  BootstrapStatus(String name, String replicaList, Stage stage, long group) {
+    this(name, replicaList, stage, group, "");
   }
 
   boolean hasGroup() {

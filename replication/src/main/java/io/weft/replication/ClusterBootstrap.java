@@ -3,9 +3,12 @@ package io.weft.replication;
 import io.weft.core.settings.ReplicaList;
 import io.weft.core.wait.Deadline;
 import io.weft.replication.BootstrapStatus.Stage;
+import io.weft.replication.folder.LayoutFile;
+import io.weft.replication.layout.Layout;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -46,6 +49,12 @@ final class ClusterBootstrap {
   record Found() implements Decision {}
 
   record Join(long group, boolean isVoter) implements Decision {}
+
+  /** The replica is a machine of a cluster with several partitions, and is to follow its layout. */
+  record Adopt(Layout layout) implements Decision {}
+
+  /** There is such a cluster, and an operator has yet to add this machine to it. */
+  record AwaitAdding() implements Decision {}
 
   /** Creates the bootstrap. {@code ask} may block, and returns empty for an unreachable replica. */
   ClusterBootstrap(
@@ -91,7 +100,9 @@ final class ClusterBootstrap {
             .filter(BootstrapStatus::hasGroup)
             .max(Comparator.comparing(BootstrapStatus::stage));
     if (member.isPresent()) {
-      return join(member.get(), others);
+      checkIsEmpty(member.get());
+      Optional<Layout> layout = latestLayout(others);
+      return layout.isPresent() ? adopt(layout.get()) : join(member.get(), others);
     }
     for (BootstrapStatus other : others) {
       if (!ReplicaList.parse(other.replicaList()).equals(replicaList)) {
@@ -125,17 +136,48 @@ final class ClusterBootstrap {
             || others.stream().allMatch(other -> other.name().compareTo(name) > 0));
   }
 
-  private Decision join(BootstrapStatus member, List<BootstrapStatus> others) throws IOException {
+  private static Optional<Layout> latestLayout(List<BootstrapStatus> others) throws IOException {
+    List<Layout> layouts = new ArrayList<>();
+    for (BootstrapStatus other : others) {
+      if (!other.layout().isEmpty()) {
+        layouts.add(LayoutFile.parse(other.layout()));
+      }
+    }
+    return layouts.stream().max(Comparator.comparingLong(Layout::version));
+  }
+
+  private Decision adopt(Layout layout) throws IOException {
+    ReplicaList machines = layout.machines();
+    if (!machines.contains(name)) {
+      sayIsNew();
+      return new AwaitAdding();
+    }
+    if (!machines.endpointOf(name).equals(replicaList.endpointOf(name))) {
+      throw new IOException(
+          "This replica was given the address %s, but the cluster has it at %s. Use that, or a new name."
+              .formatted(replicaList.addressOf(name), machines.addressOf(name)));
+    }
+    return new Adopt(layout);
+  }
+
+  private void sayIsNew() {
+    say("This replica waits for: weft replica add " + name + "=" + replicaList.addressOf(name));
+  }
+
+  private void checkIsEmpty(BootstrapStatus member) throws IOException {
     if (stage == Stage.BRINGING) {
       throw new IOException(
           "The data folder has a single node's journal, but "
               + member.name()
               + " belongs to a group already. Give this replica an empty folder. To start a group from this data, empty the others' folders and start this one first.");
     }
+  }
+
+  private Decision join(BootstrapStatus member, List<BootstrapStatus> others) throws IOException {
     ReplicaList theirs = ReplicaList.parse(member.replicaList());
     boolean isNew = !theirs.contains(name) && replicaList.containsAll(theirs);
     if (isNew) {
-      say("This replica waits for: weft replica add " + name + "=" + replicaList.addressOf(name));
+      sayIsNew();
     } else if (!theirs.equals(replicaList) && member.stage() == Stage.MEMBER) {
       return waitSince(disagreement(member));
     } else if (!theirs.equals(replicaList)) {

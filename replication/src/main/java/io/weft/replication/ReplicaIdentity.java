@@ -6,11 +6,18 @@ import io.weft.core.settings.Printable;
 import io.weft.core.settings.ReplicaList;
 import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Settings;
+import io.weft.node.ProcessShare;
+import io.weft.node.journal.PartitionFolders;
+import io.weft.replication.folder.LayoutFile;
 import io.weft.replication.folder.Membership;
+import io.weft.replication.folder.ReplicaFolder;
+import io.weft.replication.layout.Layout;
+import io.weft.replication.layout.LayoutPlanner;
 import io.weft.replication.raft.ClientAddresses;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +49,60 @@ record ReplicaIdentity(String name, ReplicaList replicaList) {
     }
   }
 
-  static ReplicaIdentity of(Settings settings, @Nullable Membership stored) throws IOException {
+  /** Reads the data folder, and changes nothing. */
+  static ReplicaIdentity of(Settings settings, Path data, LayoutFile layouts) throws IOException {
+    Layout layout = layouts.get();
+    if (layout != null) {
+      return ofCluster(settings, layouts.owner(), layout);
+    }
+    Membership stored =
+        Files.isDirectory(data) ? new ReplicaFolder(data, 0, layouts).membership() : null;
+    if (stored == null) {
+      PartitionFolders.checkWhole(data);
+    }
+    ReplicaIdentity self = ofGroup(settings, stored);
+    ProcessShare.checkHeap(self.expectedCopies(settings, data));
+    return self;
+  }
+
+  /**
+   * A cluster's machines come and go while some are down, so its list may differ from the given
+   * one, which has only served to find the others.
+   */
+  private static ReplicaIdentity ofCluster(Settings settings, String owner, Layout layout)
+      throws IOException {
+    String name = settings.get(ReplicaSettings.NAME);
+    checkOwner(owner, name);
+    if (!layout.machines().contains(name)) {
+      throw new IOException(
+          "This replica has been removed from its cluster. To add it again, empty its data folder first.");
+    }
+    return new ReplicaIdentity(name, layout.machines());
+  }
+
+  private static void checkOwner(String owner, String name) throws IOException {
+    if (!owner.equals(name)) {
+      throw new IOException(
+          "The data folder belongs to the replica " + owner + ", and not to " + name + ".");
+    }
+  }
+
+  /** How many partitions a cluster is to have that this replica founds. */
+  static int partitions(Settings settings, Path data) throws IOException {
+    return Math.max(
+        Math.toIntExact(settings.get(NodeSettings.PARTITIONS)), PartitionFolders.count(data));
+  }
+
+  /** Of how many partitions this replica would hold a copy, if it founded a cluster. */
+  int expectedCopies(Settings settings, Path data) throws IOException {
+    int copies = Math.toIntExact(settings.get(ReplicaSettings.COPIES));
+    return Math.max(
+        PartitionFolders.count(data),
+        LayoutPlanner.copiesOnEach(partitions(settings, data), copies, replicaList.size()));
+  }
+
+  private static ReplicaIdentity ofGroup(Settings settings, @Nullable Membership stored)
+      throws IOException {
     String name = settings.get(ReplicaSettings.NAME);
     ReplicaList given = settings.get(ReplicaSettings.REPLICAS);
     if (stored == null) {
@@ -51,10 +111,7 @@ record ReplicaIdentity(String name, ReplicaList replicaList) {
       }
       return new ReplicaIdentity(name, given);
     }
-    if (!stored.name().equals(name)) {
-      throw new IOException(
-          "The data folder belongs to the replica " + stored.name() + ", and not to " + name + ".");
-    }
+    checkOwner(stored.name(), name);
     if (given.size() > 0 && !given.equals(stored.replicaList())) {
       throw new IOException(
           "The lists of replicas disagree. This one was given %s, and has stored %s. Give the stored one, or none. weft replica add and remove change a group."

@@ -106,6 +106,13 @@ public final class ThreadedDriver extends EngineDriver {
     return connect(url, new NodeDialer(url.endpoints(), false));
   }
 
+  /** Connects to one partition's leader, and to no other's. Needs no lock. */
+  public static ThreadedDriver connectTo(ConnectionUrl url, int partition) throws ClientException {
+    NodeDialer nodes = new NodeDialer(url.endpoints(), false);
+    nodes.pin(partition);
+    return connect(url, nodes);
+  }
+
   /** Connects only to read statistics, which a replica serves even if it is not the leader. */
   public static ThreadedDriver connectForStats(ConnectionUrl url) throws ClientException {
     return connect(url, new NodeDialer(url.endpoints(), true));

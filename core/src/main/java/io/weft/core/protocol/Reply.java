@@ -35,6 +35,7 @@ public sealed interface Reply {
               entry(21, Progress.class),
               entry(22, Queued.class),
               entry(23, MembershipChange.class),
+              entry(70, Machines.class),
               entry(24, NoRecord.class),
               entry(25, Time.class),
               entry(26, RouteConfirms.class),
@@ -213,6 +214,29 @@ public sealed interface Reply {
       implements Reply {}
 
   record MembershipChange(boolean isOver) implements Reply {}
+
+  /**
+   * The machines of a cluster, by name. There are none if the group has one partition.
+   *
+   * @param copies on how many of them a partition is to live
+   */
+  record Machines(int copies, List<Machine> machines) implements Reply {
+    /**
+     * One machine, and the partitions of which it keeps a copy.
+     *
+     * @param arriving those that are moving to it
+     * @param leaving those that are moving away
+     * @param pinned those that an operator wants it to lead
+     */
+    public record Machine(
+        String name,
+        String address,
+        boolean isBeingRemoved,
+        List<Integer> partitions,
+        List<Integer> arriving,
+        List<Integer> leaving,
+        List<Integer> pinned) {}
+  }
 
   /**
    * The next bytes of a file of a backup. Each file comes whole before the next, and the checkpoint

@@ -71,6 +71,11 @@ public sealed interface Request {
               entry(55, HandOver.class),
               entry(56, ConsumerRest.class),
               entry(70, MoveLead.class),
+              entry(90, GetMachines.class),
+              entry(91, AddPartitions.class),
+              entry(92, SetCopies.class),
+              entry(93, PinLead.class),
+              entry(94, UnpinLeads.class),
               entry(71, ReadBackup.class),
               entry(80, Locate.class),
               entry(81, LocateSubscription.class),
@@ -492,6 +497,27 @@ public sealed interface Request {
    * replica says that it is over.
    */
   record MoveLead(String name) implements Request {}
+
+  /**
+   * A call about the layout of a cluster's partitions, for the first partition. All but {@link
+   * GetMachines} are to be repeated like {@link ChangeMembership}.
+   */
+  sealed interface Arranging extends Request {}
+
+  /** Is answered with {@link Reply.Machines}, by any replica. */
+  record GetMachines() implements Arranging {}
+
+  /** Raises the number of partitions to a total. */
+  record AddPartitions(int total) implements Arranging {}
+
+  /** Says on how many machines each partition is to live. */
+  record SetCopies(int copies) implements Arranging {}
+
+  /** Makes a replica the leader of a partition, whenever it can be. */
+  record PinLead(String name, int partition) implements Arranging {}
+
+  /** Undoes every {@link PinLead}. */
+  record UnpinLeads() implements Arranging {}
 
   /**
    * Asks for the next {@link Reply.BackupPart} of a copy of the journal.

@@ -14,7 +14,11 @@ import java.util.stream.Collectors;
  * that differ only in order, spaces or the case of a host are equal. Immutable.
  */
 public record ReplicaList(SortedMap<String, Endpoint> addresses) {
+  /** The most replicas of one group. */
   public static final int MOST = 9;
+
+  /** The most machines of a cluster with several partitions, and so the most in a list. */
+  public static final int MOST_MACHINES = 64;
 
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][\\w.-]{0,63}");
   private static final String SCHEME = "tcp";
@@ -74,7 +78,7 @@ public record ReplicaList(SortedMap<String, Endpoint> addresses) {
     Endpoint added = address(address);
     Setting.require(!contains(name), "a list that has each name once");
     Setting.require(!addresses.containsValue(added), "a list that has each address once");
-    Setting.require(size() < MOST, "a list of at most " + MOST + " replicas");
+    Setting.require(size() < MOST_MACHINES, "a list of at most " + MOST_MACHINES + " replicas");
     SortedMap<String, Endpoint> more = new TreeMap<>(addresses);
     more.put(name(name), added);
     return new ReplicaList(more);

@@ -67,6 +67,22 @@ public final class ReplicaSettings {
           1L << 40,
           "How much of the latest changes a replica keeps. One that has missed more gets a snapshot.");
 
+  public static final Setting<Long> COPIES =
+      Setting.number(
+          "copies",
+          "3",
+          1,
+          ReplicaList.MOST - 2,
+          "On how many machines each of several partitions lives. It is read when a group first gets several; weft replica copies changes it later.");
+
+  public static final Setting<Long> MOVE_RATE =
+      Setting.size(
+          "replicaMoveRate",
+          "64MiB",
+          1 << 20,
+          1L << 40,
+          "The most bytes a second at which this machine sends a partition to a machine that is to hold it.");
+
   public static final List<Setting<?>> ALL =
       List.of(
           NAME,
@@ -77,7 +93,9 @@ public final class ReplicaSettings {
           SECRET_OPTIONAL_UNTIL,
           ALLOW_PLAIN,
           ELECTION_TIMEOUT,
-          LOG_SIZE);
+          LOG_SIZE,
+          COPIES,
+          MOVE_RATE);
 
   private ReplicaSettings() {}
 

@@ -7,9 +7,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -53,11 +56,21 @@ class ReplicaListTest {
           a=h:1,a=h:2                                                 | each name once
           a=h:1,b=H:1                                                 | each address once
           ../a=h:1                                                    | letters, digits
-          a=h:1,b=h:2,c=h:3,d=h:4,e=h:5,f=h:6,g=h:7,h=h:8,i=h:9,j=i:1 | at most 9
           """)
   void aListThatCannotWorkIsRefusedWithTheReason(String list, String reason) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> ReplicaList.parse(list))
         .withMessageContaining(reason);
+  }
+
+  @Test
+  void aListHasAtMostAClustersMachines() {
+    String list =
+        IntStream.rangeClosed(0, ReplicaList.MOST_MACHINES)
+            .mapToObj(each -> "r" + each + "=h:" + (each + 1))
+            .collect(Collectors.joining(","));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> ReplicaList.parse(list))
+        .withMessageContaining("at most 64");
   }
 }

@@ -16,6 +16,7 @@ import io.weft.core.settings.Settings;
 import io.weft.it.TestNode;
 import io.weft.it.durability.Folders;
 import io.weft.jms.error.Errors;
+import io.weft.node.journal.PartitionFolders;
 import io.weft.node.metric.NodeMetric;
 import io.weft.replication.Replica;
 import io.weft.replication.folder.ReplicaFolder;
@@ -222,8 +223,13 @@ final class Cluster implements AutoCloseable {
   }
 
   boolean isVoter(String name) {
+    return isVoter(name, 0);
+  }
+
+  boolean isVoter(String name, int partition) {
     try {
-      return Files.readString(data(name).resolve("replica/membership")).contains("voter true");
+      Path copy = PartitionFolders.of(data(name), partition);
+      return Files.readString(copy.resolve("replica/membership")).contains("voter true");
     } catch (IOException notYet) {
       return false;
     }

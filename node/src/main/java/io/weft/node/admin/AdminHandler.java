@@ -111,6 +111,13 @@ public final class AdminHandler {
     return new Reply.MembershipChange(managed(group, operator).moveLead(move.name()));
   }
 
+  /** Like {@link #changeMembership}, for the layout of the partitions. */
+  public static Reply arrange(
+      @Nullable ReplicaGroup group, Request.Arranging request, ClientIdentity operator)
+      throws RefusedException {
+    return managed(group, operator).arrange(request);
+  }
+
   private static ReplicaGroup managed(@Nullable ReplicaGroup group, ClientIdentity operator)
       throws RefusedException {
     if (!operator.account().hasEverywhere(Right.MANAGE)) {

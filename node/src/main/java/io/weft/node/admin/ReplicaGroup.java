@@ -1,6 +1,8 @@
 package io.weft.node.admin;
 
+import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.node.destination.RefusedException;
 import java.util.List;
@@ -47,4 +49,9 @@ public interface ReplicaGroup {
    * leader that succeeds drops its clients.
    */
   boolean moveLead(String name) throws RefusedException;
+
+  /** Answers a call about the cluster's layout, and starts or continues what it asks for. */
+  default Reply arrange(Request.Arranging request) throws RefusedException {
+    throw new RefusedException(ErrorCode.UNSUPPORTED, "This group's layout cannot be changed");
+  }
 }

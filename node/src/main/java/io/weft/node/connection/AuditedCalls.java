@@ -32,6 +32,16 @@ final class AuditedCalls {
           .with("address", change.address());
     } else if (request instanceof Request.MoveLead move) {
       return AuditEvent.of("move-lead").with("replica", move.name());
+    } else if (request instanceof Request.PinLead pin) {
+      return AuditEvent.of("move-lead")
+          .with("replica", pin.name())
+          .with("partition", pin.partition());
+    } else if (request instanceof Request.UnpinLeads) {
+      return AuditEvent.of("balance-leads");
+    } else if (request instanceof Request.AddPartitions add) {
+      return AuditEvent.of("add-partitions").with("partitions", add.total());
+    } else if (request instanceof Request.SetCopies set) {
+      return AuditEvent.of("set-copies").with("copies", set.copies());
     } else if (request instanceof Request.ReadBackup) {
       return inPartition(AuditEvent.of("backup"), node);
     } else if (request instanceof Request.CutBackup cut) {

@@ -366,6 +366,7 @@ public final class ClientConnection {
   private void checkAllowedOnFollower(Request request) throws RefusedException {
     if (node.isFollower()
         && !(request instanceof Request.GetSnapshot
+            || request instanceof Request.GetMachines
             || request instanceof Request.Ping
             || request instanceof Request.Sync
             || request instanceof Request.Goodbye)) {
@@ -404,6 +405,8 @@ public final class ClientConnection {
       answer.accept(AdminHandler.changeMembership(node.group(), change, sender));
     } else if (request instanceof Request.MoveLead move) {
       answer.accept(AdminHandler.moveLead(node.group(), move, sender));
+    } else if (request instanceof Request.Arranging arranging) {
+      answer.accept(AdminHandler.arrange(node.group(), arranging, sender));
     } else if (request instanceof Request.ReadBackup read) {
       backup.handle(read, sender, answer);
     } else if (request instanceof Request.CutBackup cut) {

@@ -27,7 +27,7 @@ final class DiskQuota {
   final int fullReserve;
 
   private final Disk disk;
-  private final long quota;
+  private volatile long quota;
   private final long heldBack;
   private final ReentrantLock reserveLock = new ReentrantLock();
   private volatile long reserve;
@@ -53,6 +53,10 @@ final class DiskQuota {
       }
     }
     measure();
+  }
+
+  void setQuota(long quotaBytes) {
+    quota = quotaBytes > 0 ? quotaBytes : Long.MAX_VALUE;
   }
 
   /** Whether {@code more} bytes fit besides the {@code used} ones that segments take. */

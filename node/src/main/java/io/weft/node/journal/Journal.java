@@ -186,6 +186,11 @@ public final class Journal implements EntryStore {
     quota.keepFree(bytes);
   }
 
+  /** Changes the most that the files may take; 0 for no limit. The segments keep their size. */
+  public void setQuota(long bytes) {
+    quota.setQuota(bytes);
+  }
+
   /** The disk's free bytes as last measured, which {@link #usage} and admission go by. */
   public long measuredFreeSpace() {
     return quota.measuredFree();

@@ -17,13 +17,16 @@ import java.util.regex.Pattern;
  */
 public record Membership(
     String name, long group, ReplicaList replicaList, long listedAt, boolean isVoter) {
-  /** The format version of everything in the replica's folder, including the changes in its log. */
-  private static final int FORMAT = 2;
+  /**
+   * The format version of everything in the replica's folder, including the changes in its log. A
+   * group with one partition writes the one before it, which earlier releases can read.
+   */
+  private static final int FORMAT = 3;
 
   private static final Pattern VERSION = Pattern.compile("format (\\d{1,9})\n");
   private static final Pattern TEXT =
       Pattern.compile(
-          "format [12]\nname (\\S+)\ngroup (\\p{XDigit}{1,16})\nreplicas (\\S+)\nlisted (\\d{1,18})\nvoter (true|false)\n");
+          "format [123]\nname (\\S+)\ngroup (\\p{XDigit}{1,16})\nreplicas (\\S+)\nlisted (\\d{1,18})\nvoter (true|false)\n");
 
   /**
    * Parses the membership file. A failure is an {@link IllegalArgumentException} whose message is
@@ -52,9 +55,9 @@ public record Membership(
     throw new IllegalArgumentException("is damaged, or has been edited.");
   }
 
-  String text() {
+  String text(boolean isPartitioned) {
     return "format "
-        + FORMAT
+        + (isPartitioned ? FORMAT : FORMAT - 1)
         + "\nname "
         + name
         + "\ngroup "

@@ -3,11 +3,13 @@ package io.weft.replication.folder;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.node.ReplicaFrontEnd;
+import io.weft.replication.layout.LayoutText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,10 +32,13 @@ import org.apache.ratis.util.SizeInBytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica's part of the data folder. The data folder must be locked. Any thread may call.
+ * A replica's part of a partition's folder, which must be locked. Any thread may call.
  *
  * <pre>
  * replica/membership
+ * replica/layout           the cluster's layout; only in the first partition's folder
+ * replica/attempt          marks a copy whose group the layout has yet to name
+ * replica/erasing          marks a copy that is being deleted
  * replica/synced           the last entry that the log is known to have had
  * replica/smallest-heap    the group's smallest heap, as last reported
  * replica/GROUP/current/   Ratis's log, term and vote
@@ -43,10 +48,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class ReplicaFolder {
-  /**
-   * The Raft group id. Ratis can run many groups in a process, but a replica has only one, so every
-   * Weft group uses the same id.
-   */
+  /** The first partition's Raft group id, in every cluster. The others' count up from it. */
   public static final UUID GROUP = new UUID(0x57454654L, 1);
 
   /** The maximum size of one log entry. */
@@ -60,13 +62,22 @@ public final class ReplicaFolder {
   final Path data;
 
   private final ReentrantLock lock = new ReentrantLock();
+  private final int partition;
+  private final LayoutFile layouts;
   private final Path file;
   private final LogSync logSync;
   private volatile @Nullable Membership membership;
   private volatile long storedHeap;
 
-  /** The exception's message is for users. */
+  /** The first partition's. The exception's message is for users. */
   public ReplicaFolder(Path data) throws IOException {
+    this(data, 0, new LayoutFile(data));
+  }
+
+  /** The exception's message is for users. */
+  public ReplicaFolder(Path data, int partition, LayoutFile layouts) throws IOException {
+    this.partition = partition;
+    this.layouts = layouts;
     this.data = data.toRealPath();
     file = root().resolve(ReplicaFrontEnd.MEMBERSHIP_FILE);
     logSync = new LogSync(root().resolve("synced"), ofRatis().resolve("current"));
@@ -88,7 +99,61 @@ public final class ReplicaFolder {
   }
 
   Path ofRatis() {
-    return root().resolve(GROUP.toString());
+    return root().resolve(ratisGroup().toString());
+  }
+
+  public int partition() {
+    return partition;
+  }
+
+  public UUID ratisGroup() {
+    return new UUID(GROUP.getMostSignificantBits(), GROUP.getLeastSignificantBits() + partition);
+  }
+
+  public boolean isPartitioned() {
+    return layouts.get() != null;
+  }
+
+  /** The words that name the partition in a log line, or none if there is only one. */
+  public String ofPartition() {
+    return isPartitioned() ? " of the partition " + partition : "";
+  }
+
+  /** The cluster's layout, which must exist. */
+  public String layoutText() {
+    return LayoutText.of(Objects.requireNonNull(layouts.get()));
+  }
+
+  /** Stores a layout from the group's log or its snapshot, unless a later one is known. */
+  public void adoptLayout(String text) throws IOException {
+    layouts.adopt(member().name(), LayoutFile.parse(text));
+    upgrade();
+  }
+
+  /**
+   * The {@code since} of the founding for which this copy was made, as long as the layout has not
+   * named its group. Such a copy has never served a client.
+   */
+  public OptionalLong attempt() throws IOException {
+    Path marker = root().resolve("attempt");
+    try {
+      return OptionalLong.of(Long.parseLong(Files.readString(marker).strip()));
+    } catch (NoSuchFileException e) {
+      return OptionalLong.empty();
+    } catch (NumberFormatException e) {
+      throw new IOException(
+          Printable.quote(marker.toString()) + " is damaged, or has been edited.", e);
+    }
+  }
+
+  public void beginAttempt(long since) throws IOException {
+    DurableFiles.makeFolder(root());
+    DurableFiles.replace(root().resolve("attempt"), since + "\n");
+  }
+
+  public void endAttempt() throws IOException {
+    Files.deleteIfExists(root().resolve("attempt"));
+    DurableFiles.sync(root());
   }
 
   /** Null until the replica has joined a group. */
@@ -157,15 +222,21 @@ public final class ReplicaFolder {
    * Rewrites the membership file with the current format version. Must be called before anything is
    * written in that format.
    */
-  void upgrade() throws IOException {
-    if (!Files.readString(file, StandardCharsets.ISO_8859_1).equals(member().text())) {
-      store(member());
+  public void upgrade() throws IOException {
+    lock.lock();
+    try {
+      if (!Files.readString(file, StandardCharsets.ISO_8859_1)
+          .equals(member().text(isPartitioned()))) {
+        store(member());
+      }
+    } finally {
+      lock.unlock();
     }
   }
 
   private void store(Membership joined) throws IOException {
     DurableFiles.makeFolder(root());
-    DurableFiles.replace(file, joined.text());
+    DurableFiles.replace(file, joined.text(isPartitioned()));
     membership = joined;
   }
 

@@ -17,6 +17,11 @@ public interface AppliedJournal {
   /** The heap that changes take until they are in the files. */
   long heapBytes();
 
+  /** The part of the process's heap that is this partition's. The call is cheap. */
+  default long heapShare() {
+    return Runtime.getRuntime().maxMemory();
+  }
+
   JournalUsage usage();
 
   boolean hasRoomFor(long bytes);

@@ -1,10 +1,10 @@
 package io.weft.replication.journal;
 
+import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Quietly;
 import io.weft.node.SystemHost;
-import io.weft.node.journal.Disk;
 import io.weft.node.journal.FileDisk;
 import io.weft.node.journal.Journal;
 import io.weft.node.journal.JournalImage;
@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LocalJournal implements AppliedJournal, AutoCloseable {
   private static final long SYNC_MILLIS = 50;
-  private static final long SYNC_BYTES = Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 256);
+  private static final long SYNC_BYTES = 4 << 20;
 
   /** Puts another journal's files in the folder. */
   public interface Filler {
@@ -50,15 +50,16 @@ public final class LocalJournal implements AppliedJournal, AutoCloseable {
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition jobDone = lock.newCondition();
   private final List<CompletableFuture<?>> awaited = new ArrayList<>();
-  private final SystemHost worker = new SystemHost(() -> 0);
+  private final SystemHost worker;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(work -> Threads.daemon("weft-replica-sync", work));
   private final Path folder;
   private final Settings settings;
   private final Consumer<IOException> onFatal;
 
+  private final CopyShare share;
   private final LogSpace logSpace;
-  private Disk disk;
+  private FileDisk disk;
   private @Nullable Journal journal;
   private long unflushedBytes;
   private volatile long heapBytes;
@@ -68,21 +69,30 @@ public final class LocalJournal implements AppliedJournal, AutoCloseable {
   private boolean isOver;
 
   /** Locks the folder, and changes nothing in it. */
-  public LocalJournal(Path folder, Settings settings, Consumer<IOException> onFatal)
+  public LocalJournal(
+      Path folder, Settings settings, CopyShare share, Consumer<IOException> onFatal)
       throws IOException {
     this.folder = folder;
     this.settings = settings;
+    this.share = share;
+    worker = new SystemHost(() -> 0, share.ofProcess());
     this.onFatal = onFatal;
     disk = FileDisk.open(folder);
     try {
-      logSpace = new LogSpace(folder, settings);
+      logSpace = new LogSpace(folder, settings, share);
     } catch (IOException e) {
       Quietly.close(disk);
       throw e;
     }
     worker.start(this::answer);
     every(SYNC_MILLIS, Journal::flush);
-    every(1000, Journal::tick);
+    every(1000, this::tick);
+  }
+
+  private void tick(Journal open) {
+    disk.shareAmong(share.ofProcess().partitions());
+    open.setQuota(share.diskLimit(settings));
+    open.tick();
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Failures go to onFatal.
@@ -147,7 +157,10 @@ public final class LocalJournal implements AppliedJournal, AutoCloseable {
     lock.lock();
     try {
       if (journal == null && !isOver) {
-        Journal opened = Journal.open(disk, settings, ReplayListener.NONE);
+        disk.shareAmong(share.ofProcess().partitions());
+        Settings own =
+            settings.with(NodeSettings.DISK_LIMIT, Long.toString(share.diskLimit(settings)));
+        Journal opened = Journal.open(disk, own, ReplayListener.NONE);
         opened.keepIndexes(new EntryOutliner());
         opened.start(worker, this::fail);
         journal = opened;
@@ -208,6 +221,15 @@ public final class LocalJournal implements AppliedJournal, AutoCloseable {
     return locked(() -> Objects.requireNonNull(journal).identity());
   }
 
+  @Override
+  public long heapShare() {
+    return share.heap();
+  }
+
+  public CopyShare share() {
+    return share;
+  }
+
   public LogSpace logSpace() {
     return logSpace;
   }
@@ -220,8 +242,8 @@ public final class LocalJournal implements AppliedJournal, AutoCloseable {
    */
   public long freeSpace() throws IOException {
     long free = logSpace.free();
-    boolean isShort = free < logSpace.keptFree();
-    if ((!isShort && free <= measuredFree) || !lock.tryLock()) {
+    boolean isShort = share.of(free) < logSpace.keptFree();
+    if ((!isShort && share.of(free) <= measuredFree) || !lock.tryLock()) {
       return free;
     }
     try {
@@ -291,7 +313,7 @@ public final class LocalJournal implements AppliedJournal, AutoCloseable {
         }
         publishFigures();
         unflushedBytes += heapBytes - before;
-        if (unflushedBytes >= SYNC_BYTES) {
+        if (unflushedBytes >= Math.min(SYNC_BYTES, share.heap() / 256)) {
           unflushedBytes = 0;
           open.flush();
         }

@@ -1,7 +1,5 @@
 package io.weft.replication.journal;
 
-import io.weft.core.settings.NodeSettings;
-import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
 import java.nio.file.FileStore;
@@ -15,14 +13,14 @@ public final class LogSpace {
   private final FileStore store;
   private final long fileBytes;
 
-  LogSpace(Path folder, Settings settings) throws IOException {
+  LogSpace(Path folder, Settings settings, CopyShare share) throws IOException {
     store = Files.getFileStore(folder);
-    long quota = settings.get(NodeSettings.DISK_LIMIT);
-    long total = store.getTotalSpace();
+    long quota = share.diskLimit(settings);
+    long total = share.of(store.getTotalSpace());
     long disk = Math.min(quota > 0 ? quota : Long.MAX_VALUE, total > 0 ? total : Long.MAX_VALUE);
     // Ratis has its open file in memory, and reads an older one as a whole.
-    long memory = Runtime.getRuntime().maxMemory() / 128;
-    long logSize = settings.get(ReplicaSettings.LOG_SIZE);
+    long memory = share.heap() / 128;
+    long logSize = share.logSize(settings);
     fileBytes = Math.min(Math.min(LARGEST_FILE, logSize / 4), Math.min(memory, disk / 64));
   }
 

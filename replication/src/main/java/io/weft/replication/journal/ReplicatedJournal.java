@@ -25,8 +25,7 @@ import java.util.function.LongSupplier;
  * from stale state. After one failed proposal nothing more is confirmed. For the node's thread.
  */
 public final class ReplicatedJournal implements EntryStore {
-  private static final long MOST_UNSYNCED =
-      Math.min(8 << 20, Runtime.getRuntime().maxMemory() / 32);
+  private static final long MOST_UNSYNCED = 8 << 20;
 
   /**
    * Replicates a change to a majority and applies it to the local journal. It blocks. If it throws,
@@ -171,7 +170,7 @@ public final class ReplicatedJournal implements EntryStore {
 
   @Override
   public boolean isKeepingUp() {
-    return unsyncedBytes() <= MOST_UNSYNCED;
+    return unsyncedBytes() <= Math.min(MOST_UNSYNCED, local.heapShare() / 32);
   }
 
   @Override

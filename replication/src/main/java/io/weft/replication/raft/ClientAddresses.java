@@ -5,6 +5,7 @@ import io.weft.core.codec.MalformedException;
 import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.ReplicaList;
+import io.weft.replication.layout.Gossip;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +36,12 @@ public final class ClientAddresses {
    * @param advertised as clients reach it
    * @param inner as the other replicas reach it
    */
-  public record Port(Endpoint advertised, Endpoint inner) {}
+  public record Port(Endpoint advertised, Endpoint inner) {
+    public static Port of(Gossip.Port told) {
+      return new Port(
+          Endpoint.parse("tcp", told.advertised()), Endpoint.parse("tcp", told.inner()));
+    }
+  }
 
   private final String self;
   private final Supplier<ReplicaList> members;
@@ -105,16 +111,16 @@ public final class ClientAddresses {
 
   synchronized void addToCall(Encoder call) {
     refresh();
-    put(call, all);
+    put(call, FIELD, all);
   }
 
   synchronized void addToAnswer(Encoder answer) {
-    put(answer, own);
+    put(answer, FIELD, own);
   }
 
-  private static void put(Encoder message, byte[] field) {
+  static void put(Encoder message, int number, byte[] field) {
     message
-        .putVarint(FIELD << 3 | LENGTH_DELIMITED)
+        .putVarint(number << 3 | LENGTH_DELIMITED)
         .putVarint(field.length)
         .putRaw(field, 0, field.length);
   }

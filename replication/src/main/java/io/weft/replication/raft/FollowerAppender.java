@@ -285,7 +285,8 @@ final class FollowerAppender extends LogAppenderBase {
     releaseCache();
   }
 
-  private void install(PeerClient client, SnapshotInfo snapshot) throws IOException {
+  private void install(PeerClient client, SnapshotInfo snapshot)
+      throws IOException, InterruptedException {
     cameEmpty = cameEmpty || next == 0;
     refusedBytes = 0;
     for (InstallSnapshotRequestProto chunk :
@@ -295,6 +296,7 @@ final class FollowerAppender extends LogAppenderBase {
         return;
       }
       follower.updateLastRpcSendTime(false);
+      long began = System.nanoTime();
       InstallSnapshotReplyProto reply =
           raftTransport.call(client, RpcKind.SNAPSHOT, chunk, InstallSnapshotReplyProto.parser());
       InstallSnapshotResult result = reply.getResult();
@@ -306,6 +308,10 @@ final class FollowerAppender extends LogAppenderBase {
       onAnswer();
       if (result == InstallSnapshotResult.ALREADY_INSTALLED) {
         break;
+      }
+      if (getLeaderState().isFollowerBootstrapping(follower)) {
+        long least = raftTransport.nanosToMove(chunk.getSerializedSize());
+        TimeUnit.NANOSECONDS.sleep(least - (System.nanoTime() - began));
       }
     }
     next = snapshot.getIndex() + 1;

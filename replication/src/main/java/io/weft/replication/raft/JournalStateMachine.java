@@ -14,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -21,8 +22,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.StateMachineStorage;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
@@ -37,7 +41,8 @@ import org.jspecify.annotations.Nullable;
  * one for each entry of the log, and takes effect with its last.
  *
  * <pre>
- * a part:  flags (1) | the term of the node that made it (8) | bytes of the change
+ * a part:    flags (1) | the term of the node that made it (8) | bytes of the change
+ * a layout:  flags (1) | 0 (8) | its text
  * </pre>
  *
  * <p>Ratis applies on one thread. It reports events on any thread, with its locks held.
@@ -52,16 +57,18 @@ final class JournalStateMachine extends BaseStateMachine {
 
   private static final int FIRST = 1;
   private static final int LAST = 2;
+  private static final int LAYOUT = 4;
   private static final int HEADER = 1 + Long.BYTES;
 
   private final ReplicaFolder folder;
   private final SnapshotStore snapshots;
   private final LocalJournal journal;
-  private final RatisServer.Listener listener;
+  private final RatisDivision.Listener listener;
 
   /** The parts received so far of an incomplete change, and the term of their entries. */
   private final Queue<ByteBuffer> gathered = new ArrayDeque<>();
 
+  private volatile RaftServer.@Nullable Division division;
   private long gatheredIn;
   private final AtomicLong gatheredBytes = new AtomicLong();
   private volatile TermIndex whole = TermIndex.INITIAL_VALUE;
@@ -70,7 +77,7 @@ final class JournalStateMachine extends BaseStateMachine {
       ReplicaFolder folder,
       SnapshotStore snapshots,
       LocalJournal journal,
-      RatisServer.Listener listener) {
+      RatisDivision.Listener listener) {
     this.folder = folder;
     this.snapshots = snapshots;
     this.journal = journal;
@@ -94,6 +101,31 @@ final class JournalStateMachine extends BaseStateMachine {
   /** A part that no replica applies, since no entry has its term. */
   static Message nothing() {
     return Message.valueOf(UnsafeByteOperations.unsafeWrap(new byte[HEADER]));
+  }
+
+  /**
+   * An entry with the cluster's next layout. Of two with the same version only the first takes
+   * effect, so a leader that planned from an old layout changes nothing.
+   */
+  static Message layout(String text) {
+    byte[] header = new Encoder(HEADER).putByte(LAYOUT).putLong(0).toArray();
+    return Message.valueOf(ByteString.copyFrom(header).concat(ByteString.copyFromUtf8(text)));
+  }
+
+  @Override
+  public void initialize(RaftServer server, RaftGroupId group, RaftStorage storage)
+      throws IOException {
+    super.initialize(server, group, storage);
+    division = server.getDivision(group);
+  }
+
+  /** Whether Ratis has begun to start this machine's division, and so must be told to close it. */
+  boolean hasDivision() {
+    return division != null;
+  }
+
+  RaftServer.Division division() {
+    return Objects.requireNonNull(division);
   }
 
   /** Whether these entries go on with a change that an earlier entry has begun. */
@@ -174,6 +206,10 @@ final class JournalStateMachine extends BaseStateMachine {
   private boolean apply(ByteString part, long term, long index) throws IOException {
     Decoder header = new Decoder(part.substring(0, HEADER).toByteArray());
     int flags = header.getByte();
+    if (flags == LAYOUT) {
+      folder.adoptLayout(part.substring(HEADER).toStringUtf8());
+      return true;
+    }
     // The part is from an earlier term: its replica lost the leadership and regained it, and the
     // node that made the part noticed neither.
     if (header.getLong() != term) {

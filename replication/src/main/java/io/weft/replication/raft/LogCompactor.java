@@ -1,6 +1,5 @@
 package io.weft.replication.raft;
 
-import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Settings;
 import io.weft.core.wait.Deadline;
 import io.weft.replication.folder.ReplicaFolder;
@@ -31,10 +30,10 @@ public final class LogCompactor {
   private static final long OLDEST_SNAPSHOT_MILLIS = 10_000;
 
   /**
-   * The most entries to keep. Ratis indexes its log in memory, at about 200 bytes an entry, so this
-   * limits the index to about a tenth of the heap.
+   * The heap for each entry that is kept. Ratis indexes its log in memory, at about 200 bytes an
+   * entry, so this limits the index to about a tenth of the heap.
    */
-  private static final long MOST_ENTRIES = Runtime.getRuntime().maxMemory() / 2048;
+  private static final long HEAP_PER_ENTRY = 2048;
 
   /**
    * While a follower catches up, the log may grow to this multiple of its limit, plus the journal's
@@ -45,18 +44,18 @@ public final class LogCompactor {
   /** With less room than this, the group's next message may not fit. */
   private static final long SHORT_BYTES = 1 << 20;
 
-  private final RatisServer raft;
+  private final RatisDivision raft;
   private final ReplicaFolder folder;
   private final SnapshotStore snapshots;
   private final LocalJournal journal;
-  private final long logBytes;
+  private final Settings settings;
 
   private Deadline stale = Deadline.afterMillis(OLDEST_SNAPSHOT_MILLIS);
   private Deadline nextTrim = Deadline.afterMillis(TRIM_MILLIS);
   private long appliedAtTrim;
 
   public LogCompactor(
-      RatisServer raft,
+      RatisDivision raft,
       ReplicaFolder folder,
       SnapshotStore snapshots,
       LocalJournal journal,
@@ -65,7 +64,7 @@ public final class LogCompactor {
     this.folder = folder;
     this.snapshots = snapshots;
     this.journal = journal;
-    logBytes = settings.get(ReplicaSettings.LOG_SIZE);
+    this.settings = settings;
   }
 
   /**
@@ -74,7 +73,8 @@ public final class LogCompactor {
    * of new messages, and their senders would be told that the disk is full.
    */
   public void tick() throws IOException {
-    long free = raft.raftTransport.capacities.measure().free();
+    long free = freeShare();
+    long logBytes = journal.share().logSize(settings);
     long applied = raft.machine.applied();
     if (nextTrim.hasPassed() || (free / DISK_DIVISOR < logBytes && applied != appliedAtTrim)) {
       nextTrim = Deadline.afterMillis(TRIM_MILLIS);
@@ -91,15 +91,15 @@ public final class LogCompactor {
   private void trim() throws IOException {
     folder.logSync().sync();
     List<ReplicaFolder.LogFile> files = folder.sealedLog();
-    long space =
-        raft.raftTransport.capacities.measure().free()
-            + files.stream().mapToLong(ReplicaFolder.LogFile::bytes).sum();
+    long logBytes = journal.share().logSize(settings);
+    long mostEntries = journal.heapShare() / HEAP_PER_ENTRY;
+    long space = freeShare() + files.stream().mapToLong(ReplicaFolder.LogFile::bytes).sum();
     long roomToCatchUp = Math.min(STRETCH * logBytes + journal.usage().bytes(), space / 2);
-    if (isFollowerCatchingUp() && lastBeyond(files, roomToCatchUp, STRETCH * MOST_ENTRIES) < 0) {
+    if (isFollowerCatchingUp() && lastBeyond(files, roomToCatchUp, STRETCH * mostEntries) < 0) {
       return;
     }
     snapshots.prune();
-    long cut = lastBeyond(files, Math.min(logBytes, space / DISK_DIVISOR), MOST_ENTRIES);
+    long cut = lastBeyond(files, Math.min(logBytes, space / DISK_DIVISOR), mostEntries);
     TermIndex whole = raft.machine.whole();
     long latest = snapshots.latestIndex();
     if (whole.getIndex() > latest && (cut > latest || stale.hasPassed())) {
@@ -114,6 +114,10 @@ public final class LogCompactor {
     }
   }
 
+  private long freeShare() throws IOException {
+    return journal.share().of(raft.raftTransport.capacities.measure().free());
+  }
+
   private boolean isRoomShort() {
     return !journal.usage().hasRoom()
         || raft.groupRoom() < SHORT_BYTES
@@ -121,8 +125,8 @@ public final class LogCompactor {
   }
 
   /**
-   * Has the next snapshots hold less of what has been consumed. A snapshot is named by its index, so
-   * in an idle group no replica could replace one until the log has another entry.
+   * Has the next snapshots hold less of what has been consumed. A snapshot is named by its index,
+   * so in an idle group no replica could replace one until the log has another entry.
    */
   private void makeRoom(boolean isIdle) throws IOException {
     journal.shrink();

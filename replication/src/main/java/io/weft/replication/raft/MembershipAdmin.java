@@ -13,7 +13,9 @@ import io.weft.replication.folder.ReplicaFolder;
 import io.weft.replication.journal.Threads;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -32,16 +34,16 @@ public final class MembershipAdmin implements ReplicaGroup {
   /** Ratis accepts no change while a successor catches up, so it must have little left to fetch. */
   private static final long MOST_LAG_TO_LEAD = 32;
 
-  private final RatisServer raft;
+  private final RatisDivision raft;
   private final ReplicaFolder folder;
 
-  private @Nullable Attempt attempt;
+  private volatile @Nullable Attempt attempt;
 
   private Future<?> handOver = CompletableFuture.completedFuture(true);
 
   private record Attempt(Request.ChangeMembership change, CompletableFuture<Boolean> outcome) {}
 
-  public MembershipAdmin(RatisServer raft, ReplicaFolder folder) {
+  public MembershipAdmin(RatisDivision raft, ReplicaFolder folder) {
     this.raft = raft;
     this.folder = folder;
   }
@@ -200,7 +202,8 @@ public final class MembershipAdmin implements ReplicaGroup {
   private void carryOut(ReplicaList wanted, CompletableFuture<Boolean> outcome) {
     try {
       raft.changeMembership(wanted);
-      System.getLogger("io.weft.replication").log(Level.INFO, "The replicas are now " + wanted);
+      System.getLogger("io.weft.replication")
+          .log(Level.INFO, "The replicas" + folder.ofPartition() + " are now " + wanted);
       outcome.complete(true);
     } catch (ReconfigurationTimeoutException e) {
       outcome.completeExceptionally(e);
@@ -235,21 +238,84 @@ public final class MembershipAdmin implements ReplicaGroup {
       throw new RefusedException(ErrorCode.ILLEGAL_STATE, "The replicas must be " + e.getMessage());
     }
     require(
+        wanted.size() <= ReplicaList.MOST || folder.isPartitioned(),
+        "The replicas must be a list of at most " + ReplicaList.MOST + " replicas");
+    require(
         others.equals(current) || wanted.equals(current),
         "The replicas are " + current + ". Remove " + change.name() + " first, or use a new name");
     return wanted;
   }
 
   private long countSound(ReplicaList replicaList) {
-    return replicaList.names().stream()
+    return replicaList.names().stream().filter(this::isSound).count();
+  }
+
+  private boolean isSound(String name) {
+    FollowerAppender appender = raft.raftTransport.appenders.get(name);
+    return appender == null
+        ? name.equals(folder.member().name())
+        : appender.isAnswering() && !appender.isJoining();
+  }
+
+  /** The committed members, or none while they are being changed. */
+  public List<String> members() {
+    return raft.isSettled() ? List.copyOf(raft.replicaList().names()) : List.of();
+  }
+
+  /** The members that answer this leader, have caught up and have room, and the leader itself. */
+  public List<String> ready() {
+    return raft.replicaList().names().stream()
         .filter(
             name -> {
               FollowerAppender appender = raft.raftTransport.appenders.get(name);
-              return appender == null
-                  ? name.equals(folder.member().name())
-                  : appender.isAnswering() && !appender.isJoining();
+              return isSound(name) && (appender == null || !appender.isFull());
             })
-        .count();
+        .toList();
+  }
+
+  /**
+   * The members of a group that can be given more partitions now: none is being added or removed,
+   * and each has said that it can run them.
+   */
+  public Optional<ReplicaList> divisible() {
+    ReplicaList members = raft.replicaList();
+    boolean areAble =
+        members.without(folder.member().name()).names().stream()
+            .allMatch(raft.raftTransport.capacities::knowsPartitions);
+    return areAble && !isChanging() ? Optional.of(members) : Optional.empty();
+  }
+
+  private boolean isChanging() {
+    Attempt last = attempt;
+    return !raft.isSettled() || (last != null && !last.outcome.isDone());
+  }
+
+  /**
+   * Takes this leader's group one step towards the machines that the layout gives it. A new copy
+   * has caught up before an old one is dropped, and a leader that is to leave hands over first.
+   */
+  public void approach(ReplicaList holders, String joining) throws RefusedException {
+    ReplicaList current = raft.replicaList();
+    if (isChanging() || current.equals(holders)) {
+      return;
+    }
+    List<String> missing =
+        holders.names().stream().filter(each -> !current.contains(each)).toList();
+    List<String> extra = current.names().stream().filter(each -> !holders.contains(each)).toList();
+    if (missing.contains(joining) || (extra.isEmpty() && !missing.isEmpty())) {
+      String added = missing.contains(joining) ? joining : missing.get(0);
+      changeMembership(new Request.ChangeMembership(added, holders.addressOf(added)));
+    } else if (extra.isEmpty() || (!joining.isEmpty() && !hasJoined(joining))) {
+      return;
+    } else if (extra.contains(folder.member().name())) {
+      Optional<String> successor =
+          ready().stream().filter(holders::contains).max(Comparator.comparing(joining::equals));
+      if (successor.isPresent()) {
+        moveLead(successor.get());
+      }
+    } else {
+      changeMembership(new Request.ChangeMembership(extra.get(0), ""));
+    }
   }
 
   private static void require(boolean holds, String otherwise) throws RefusedException {

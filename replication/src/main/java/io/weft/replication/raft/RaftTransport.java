@@ -10,16 +10,11 @@ import io.weft.replication.wire.PeerDialer;
 import io.weft.replication.wire.RpcKind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
-import java.util.Collection;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import org.apache.ratis.conf.Parameters;
-import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
-import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
-import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
@@ -28,26 +23,23 @@ import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
-import org.apache.ratis.rpc.RpcFactory;
-import org.apache.ratis.rpc.RpcType;
-import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.RaftServerRpc;
-import org.apache.ratis.server.ServerFactory;
-import org.apache.ratis.server.leader.FollowerInfo;
-import org.apache.ratis.server.leader.LeaderState;
-import org.apache.ratis.server.leader.LogAppender;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.Message;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
 
 /**
- * The RPC transport for Ratis: it sends Ratis's calls to the other replicas, whose {@link
- * RpcHandler} receives them. It keeps a replica from standing for election until it {@linkplain
- * Membership#isVoter may vote}. Any thread may call.
+ * Sends one partition's Ratis calls to its other replicas, whose {@link RpcHandler} receives them.
+ * It keeps a replica from standing for election until it {@linkplain Membership#isVoter may vote}.
+ * Any thread may call.
+ *
+ * <p>Each follower of each partition has a link of its own, so a partition that waits for its disk
+ * delays no other's heartbeats.
  */
-public final class RaftTransport implements ServerFactory, RaftServerRpc {
-  private static final String PARAMETER = "weft.carrier";
+final class RaftTransport {
+  /** The extra protobuf field in which the first partition's snapshot carries the layout. */
+  private static final int LAYOUT = 1011;
 
   /** The running appenders, by follower name. Only a leader has any. */
   final Map<String, FollowerAppender> appenders = new ConcurrentHashMap<>();
@@ -55,46 +47,33 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
   final ReplicaCapacities capacities;
   final ClientAddresses clientAddresses;
 
-  private final Map<RaftPeerId, RaftPeer> peers = new ConcurrentHashMap<>();
   private final ReplicaFolder folder;
   private final SnapshotStore snapshots;
+  private final JournalStateMachine machine;
   private final PeerDialer dialer;
-  private final InetSocketAddress address;
-
+  private final long moveRate;
   private volatile boolean isDismissed;
-
-  /** The RPC type by whose class name Ratis finds this transport. */
-  public static final class Type implements RpcType {
-    @Override
-    public String name() {
-      return Type.class.getName();
-    }
-
-    @Override
-    public RpcFactory newFactory(Parameters parameters) {
-      return parameters.getNonNull(PARAMETER, RaftTransport.class);
-    }
-  }
 
   RaftTransport(
       ReplicaFolder folder,
       SnapshotStore snapshots,
+      JournalStateMachine machine,
       ReplicaCapacities capacities,
       ClientAddresses clientAddresses,
       PeerDialer dialer,
-      InetSocketAddress address) {
+      long moveRate) {
     this.folder = folder;
+    this.machine = machine;
     this.capacities = capacities;
     this.clientAddresses = clientAddresses;
     this.snapshots = snapshots;
     this.dialer = dialer;
-    this.address = address;
+    this.moveRate = moveRate;
   }
 
-  Parameters asParameters() {
-    Parameters parameters = new Parameters();
-    parameters.put(PARAMETER, this, RaftTransport.class);
-    return parameters;
+  /** The least time that so many bytes may take to a machine to which the partition is moving. */
+  long nanosToMove(long bytes) {
+    return folder.isPartitioned() ? bytes * 1_000_000_000 / moveRate : 0;
   }
 
   /** Whether a leader has said that this replica is no longer one of the group. */
@@ -117,6 +96,11 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
           write(question, out);
           capacities.addToCall(out);
           clientAddresses.addToCall(out);
+          if (kind == RpcKind.SNAPSHOT && folder.partition() == 0 && folder.isPartitioned()) {
+            // The snapshot stands in for entries of the log, of which some may have changed the
+            // layout.
+            ClientAddresses.put(out, LAYOUT, folder.layoutText().getBytes(StandardCharsets.UTF_8));
+          }
         };
     A answer = read(parser, client.call(kind, folder.member().group(), call));
     capacities.onAnswer(client.name(), answer, kind != RpcKind.APPEND_LAST);
@@ -127,10 +111,17 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
   private <A extends Message> A callOnce(
       RaftRpcRequestProto to, RpcKind kind, MessageLite question, Parser<A> answer)
       throws IOException {
-    RaftPeer peer = Objects.requireNonNull(peers.get(RaftPeerId.valueOf(to.getReplyId())));
+    RaftPeer peer = machine.division().getRaftConf().getPeer(RaftPeerId.valueOf(to.getReplyId()));
+    if (peer == null) {
+      throw new IOException("that replica has left the group");
+    }
     try (PeerClient client = newClient(peer)) {
       return call(client, kind, question, answer);
     }
+  }
+
+  static List<ByteString> layoutsIn(InstallSnapshotRequestProto request) {
+    return request.getUnknownFields().getField(LAYOUT).getLengthDelimitedList();
   }
 
   static <T> T read(Parser<T> parser, Decoder in) throws IOException {
@@ -147,8 +138,7 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
     }
   }
 
-  @Override
-  public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+  RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
     folder.member().checkMayVote();
     if (snapshots.latestIndex() < 0) {
       throw new IOException("this replica has no journal to lead with");
@@ -164,8 +154,7 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
     return reply;
   }
 
-  @Override
-  public StartLeaderElectionReplyProto startLeaderElection(StartLeaderElectionRequestProto request)
+  StartLeaderElectionReplyProto startLeaderElection(StartLeaderElectionRequestProto request)
       throws IOException {
     return callOnce(
         request.getServerRequest(),
@@ -173,52 +162,4 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
         request,
         StartLeaderElectionReplyProto.parser());
   }
-
-  @Override
-  public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request) {
-    throw new UnsupportedOperationException("FollowerAppender sends this RPC itself");
-  }
-
-  @Override
-  public InstallSnapshotReplyProto installSnapshot(InstallSnapshotRequestProto request) {
-    throw new UnsupportedOperationException("FollowerAppender sends this RPC itself");
-  }
-
-  @Override
-  public LogAppender newLogAppender(
-      RaftServer.Division division, LeaderState leader, FollowerInfo follower) {
-    return new FollowerAppender(division, leader, follower, this);
-  }
-
-  @Override
-  public RaftServerRpc newRaftServerRpc(RaftServer server) {
-    return this;
-  }
-
-  @Override
-  public RpcType getRpcType() {
-    return new Type();
-  }
-
-  @Override
-  public void addRaftPeers(Collection<RaftPeer> more) {
-    more.forEach(peer -> peers.put(peer.getId(), peer));
-  }
-
-  @Override
-  public InetSocketAddress getInetSocketAddress() {
-    return address;
-  }
-
-  @Override
-  public void handleException(RaftPeerId peer, Exception failure, boolean reconnect) {}
-
-  /**
-   * Does nothing: the replication port opens before Ratis starts, and closes independently of it.
-   */
-  @Override
-  public void start() {}
-
-  @Override
-  public void close() {}
 }

@@ -4,6 +4,8 @@ import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Settings;
 import io.weft.node.journal.ChunkedBuffer;
 import io.weft.replication.folder.ReplicaFolder;
+import io.weft.replication.journal.LocalJournal;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.RaftConfigKeys;
@@ -15,7 +17,6 @@ import org.apache.ratis.util.TimeDuration;
 
 /** Ratis's settings, where its defaults do not suit. */
 public final class RatisSettings {
-  static final long HEAP = Runtime.getRuntime().maxMemory();
 
   /**
    * The largest part of a change in one log entry. With its RPC overhead, it still fits in one heap
@@ -41,13 +42,31 @@ public final class RatisSettings {
     return (int) Math.min(LARGEST_PART, heap / 256);
   }
 
-  static RaftProperties of(Settings settings, ReplicaFolder folder, long fileBytes) {
+  /** The settings that all partitions share. {@code data} must have no folder of a Ratis group. */
+  static RaftProperties of(Settings settings, Path data) {
     RaftProperties properties = new RaftProperties();
-    RaftConfigKeys.Rpc.setType(properties, new RaftTransport.Type());
-    RaftServerConfigKeys.setStorageDir(properties, List.of(folder.root().toFile()));
+    RaftConfigKeys.Rpc.setType(properties, new RaftRouter.Type());
+    RaftServerConfigKeys.setStorageDir(properties, List.of(data.toFile()));
     setTimes(properties, settings.get(ReplicaSettings.ELECTION_TIMEOUT));
-    setLog(properties, fileBytes);
+    setLog(properties);
     return properties;
+  }
+
+  /** Sets what is one partition's own. Ratis reads these as it starts that partition's division. */
+  static void setDivision(RaftProperties properties, ReplicaFolder folder, LocalJournal journal) {
+    RaftServerConfigKeys.setStorageDir(properties, List.of(folder.root().toFile()));
+    long fileBytes = journal.logSpace().fileBytes();
+    Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(fileBytes));
+    Log.setPreallocatedSize(properties, SizeInBytes.valueOf(fileBytes));
+    Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(2 * fileBytes));
+    // The write buffer must hold the largest entry. Only the first partition can have those of an
+    // earlier release, which were larger than a part is now.
+    long entry =
+        folder.partition() == 0 ? ReplicaFolder.LARGEST_ENTRY.getSize() : LARGEST_PART + 1024;
+    Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(entry));
+    Log.setWriteBufferSize(properties, SizeInBytes.valueOf(entry + 1024));
+    Log.Appender.setSnapshotChunkSizeMax(
+        properties, SizeInBytes.valueOf(partBytes(journal.heapShare())));
   }
 
   private static void setTimes(RaftProperties properties, long electionMillis) {
@@ -65,14 +84,8 @@ public final class RatisSettings {
     RaftServerConfigKeys.RetryCache.setExpiryTime(properties, millis(100));
   }
 
-  private static void setLog(RaftProperties properties, long fileBytes) {
-    Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(fileBytes));
-    Log.setPreallocatedSize(properties, SizeInBytes.valueOf(fileBytes));
+  private static void setLog(RaftProperties properties) {
     Log.setSegmentCacheNumMax(properties, 2);
-    Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(2 * fileBytes));
-    Log.Appender.setBufferByteLimit(properties, ReplicaFolder.LARGEST_ENTRY);
-    Log.setWriteBufferSize(properties, SizeInBytes.valueOf(3 << 20));
-    Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf(partBytes(HEAP)));
     Log.setPurgeGap(properties, 1);
     // A metadata entry for each commit would double the syncs.
     Log.setLogMetadataEnabled(properties, false);

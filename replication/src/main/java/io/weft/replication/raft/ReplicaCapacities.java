@@ -32,6 +32,9 @@ final class ReplicaCapacities {
   /** It is 1 from a replica that can read the journal entries of {@code Capabilities.IDIOMS}. */
   private static final int IDIOMS = 1006;
 
+  /** It is 1 from a replica that can run several partitions. */
+  private static final int PARTITIONS = 1007;
+
   /** Protobuf's wire type of eight little-endian bytes. */
   private static final int FIXED64 = 1;
 
@@ -72,6 +75,7 @@ final class ReplicaCapacities {
   private final Map<String, Long> heaps = new ConcurrentHashMap<>();
   private final Map<String, DiskRoom> disks = new ConcurrentHashMap<>();
   private final Set<String> earlierReleases = ConcurrentHashMap.newKeySet();
+  private final Set<String> withPartitions = ConcurrentHashMap.newKeySet();
   private final ReplicaFolder folder;
   private final LocalJournal journal;
   private final JournalStateMachine machine;
@@ -92,11 +96,21 @@ final class ReplicaCapacities {
     this.journal = journal;
     this.machine = machine;
     inheritedHeap = folder.smallestHeap().orElse(UNKNOWN);
-    smallestHeap = Math.min(RatisSettings.HEAP, inheritedHeap);
+    smallestHeap = Math.min(journal.heapShare(), inheritedHeap);
+  }
+
+  /** This copy's share of the process's heap. */
+  long ownHeap() {
+    return journal.heapShare();
   }
 
   long smallestHeap() {
-    return smallestHeap;
+    return Math.min(smallestHeap, ownHeap());
+  }
+
+  /** Whether a replica has told this leader that it can run several partitions. */
+  boolean knowsPartitions(String follower) {
+    return withPartitions.contains(follower);
   }
 
   /** Whether a member has answered this leader without {@link #IDIOMS}. */
@@ -126,10 +140,12 @@ final class ReplicaCapacities {
     long gathered = machine.gatheredBytes();
     long unwritten = waiting + gathered + journal.heapBytes();
     LogSpace log = journal.logSpace();
-    long room = (free - unwritten - log.keptFree()) / 2;
+    // The machine's other copies write to the same disk at the same time.
+    long own = journal.share().of(free);
+    long room = (own - unwritten - log.keptFree()) / 2;
     ownRoom = room;
     // An entry that waits to be applied may be the change's last part.
-    return new DiskRoom(free, free - unwritten - log.floor(), waiting == 0 ? gathered : 0, room);
+    return new DiskRoom(free, own - unwritten - log.floor(), waiting == 0 ? gathered : 0, room);
   }
 
   void addToCall(Encoder call) {
@@ -142,8 +158,9 @@ final class ReplicaCapacities {
     inheritedHeap = get(append, HEAP, inheritedHeap);
     heaps.clear();
     earlierReleases.clear();
+    withPartitions.clear();
     disks.clear();
-    setSmallestHeap(Math.min(RatisSettings.HEAP, inheritedHeap));
+    setSmallestHeap(Math.min(ownHeap(), inheritedHeap));
   }
 
   /**
@@ -160,7 +177,7 @@ final class ReplicaCapacities {
     JournalUsage usage = journal.usage();
     long inJournal = usage.hasRoom() ? usage.limit() - usage.bytes() : 0;
     inJournal -= unapplied + machine.gatheredBytes() + journal.heapBytes();
-    put(answer, HEAP, RatisSettings.HEAP);
+    put(answer, HEAP, ownHeap());
     put(answer, FREE, disk.free());
     put(answer, SPARE, disk.spare());
     put(answer, UNFINISHED, disk.unfinished());
@@ -170,6 +187,7 @@ final class ReplicaCapacities {
         usage.equals(JournalUsage.NONE) ? disk.room() : Math.min(disk.room(), inJournal));
     put(answer, USED, usage.bytes());
     put(answer, IDIOMS, 1);
+    put(answer, PARTITIONS, 1);
   }
 
   /**
@@ -184,6 +202,11 @@ final class ReplicaCapacities {
       earlierReleases.add(name);
     } else {
       earlierReleases.remove(name);
+    }
+    if (get(answer, PARTITIONS, 0) == 0) {
+      withPartitions.remove(name);
+    } else {
+      withPartitions.add(name);
     }
     long free = get(answer, FREE, UNKNOWN);
     disks.put(
@@ -200,7 +223,7 @@ final class ReplicaCapacities {
 
   private void sumUp() {
     Membership self = folder.member();
-    long smallest = RatisSettings.HEAP;
+    long smallest = ownHeap();
     List<Long> rooms = new ArrayList<>();
     for (String each : self.replicaList().names()) {
       DiskRoom disk = disks.get(each);

@@ -29,6 +29,7 @@ import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.server.protocol.RaftServerProtocol;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 
 /**
@@ -42,7 +43,9 @@ final class RpcHandler {
    * applied. Ratis keeps an entry in memory until it is applied, and about two strides may be
    * waiting.
    */
-  static final long STRIDE_BYTES = Math.min(8 << 20, RatisSettings.HEAP / 128);
+  static long strideBytes(long heap) {
+    return Math.min(8 << 20, heap / 128);
+  }
 
   private static final long LOCK_TIMEOUT_MILLIS = 1000;
   private static final long PATIENCE_MILLIS = 20;
@@ -96,7 +99,8 @@ final class RpcHandler {
         case TAKE_OVER ->
             ratis.startLeaderElection(
                 RaftTransport.read(StartLeaderElectionRequestProto.parser(), in));
-        case STATUS -> throw new IllegalArgumentException("STATUS is not a Ratis RPC");
+        case STATUS, COPY_STATUS, GOSSIP, PARTITION_CALLS ->
+            throw new IllegalArgumentException(kind + " is not a Ratis RPC");
       };
     } finally {
       callLock.unlock();
@@ -141,7 +145,7 @@ final class RpcHandler {
     for (LogEntryProto entry : request.getEntriesList()) {
       checkAgrees(request.getLeaderTerm(), TermIndex.valueOf(entry));
     }
-    boolean beginsStride = taken >= STRIDE_BYTES && count > 0;
+    boolean beginsStride = taken >= strideBytes(capacities.ownHeap()) && count > 0;
     if ((beginsStride && !awaitApplied(due)) || (count > 0 && !hasRoomFor(request))) {
       return putOff(request);
     }
@@ -156,7 +160,8 @@ final class RpcHandler {
       taken += request.getSerializedSize();
       if (kind == RpcKind.APPEND_LAST && !folder.member().isVoter()) {
         folder.amend(Membership::asVoter);
-        System.getLogger("io.weft.replication").log(Level.INFO, "This replica has caught up");
+        System.getLogger("io.weft.replication")
+            .log(Level.INFO, "This replica" + folder.ofPartition() + " has caught up");
       }
     }
     return reply;
@@ -239,6 +244,9 @@ final class RpcHandler {
           .setResult(InstallSnapshotResult.NOT_LEADER)
           .setTerm(term)
           .build();
+    }
+    for (ByteString layout : RaftTransport.layoutsIn(request)) {
+      folder.adoptLayout(layout.toStringUtf8());
     }
     SnapshotChunkProto chunk = request.getSnapshotChunk();
     machine.checkAgreesWith(TermIndex.valueOf(chunk.getTermIndex()));

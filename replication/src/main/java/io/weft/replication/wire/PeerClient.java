@@ -43,7 +43,7 @@ public final class PeerClient implements AutoCloseable {
       question.accept(open.frame().putByte(kind.code()).putLong(group));
       open.send();
       answer = open.receive();
-      refusal = answer.getBoolean() ? "" : PeerDialer.REFUSAL + Printable.quote(answer.getText());
+      refusal = answer.getBoolean() ? "" : "It says " + Printable.quote(answer.getText());
     } catch (IOException | MalformedException e) {
       String at = channel == null ? "" : "The link to " + address + " is lost: ";
       close();
@@ -51,10 +51,20 @@ public final class PeerClient implements AutoCloseable {
     }
     dialer.onHeard(name);
     if (!refusal.isEmpty()) {
-      throw trouble(refusal);
+      dialer.onRefusal(name, group, refusal);
+      throw new IOException(refusal);
     }
-    dialer.onAnswer(name, kind);
+    dialer.onAnswer(name, group);
     return answer;
+  }
+
+  /** Opens the link, unless it is open. If this throws, nothing has been sent. */
+  public void connect() throws IOException {
+    try {
+      channel = channel == null ? dial() : channel;
+    } catch (IOException | MalformedException e) {
+      throw trouble(Printable.reason(e));
+    }
   }
 
   private PeerChannel dial() throws IOException {

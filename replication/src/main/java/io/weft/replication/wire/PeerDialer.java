@@ -23,7 +23,6 @@ import javax.net.ssl.SSLException;
  * may call.
  */
 public final class PeerDialer {
-  static final String REFUSAL = "It says ";
 
   private static final Logger LOG = System.getLogger("io.weft.replication");
 
@@ -37,8 +36,13 @@ public final class PeerDialer {
 
   private final Map<String, String> troubles = new ConcurrentHashMap<>();
 
+  /** A replica may refuse one group's calls, and answer another's or a question for its status. */
+  private final Map<Call, String> refusals = new ConcurrentHashMap<>();
+
   private final Map<String, Long> heardAt = new ConcurrentHashMap<>();
   private volatile long expectedSince = System.nanoTime();
+
+  private record Call(String name, long group) {}
 
   /**
    * Takes the node's settings, so that a replica connects with its node's key and trusted
@@ -130,14 +134,18 @@ public final class PeerDialer {
         Math.min(now - since, now - heardAt.getOrDefault(name, since)));
   }
 
-  /**
-   * Notes a successful call. A status reply does not clear an earlier refusal, since a replica may
-   * answer those and still refuse all other RPCs.
-   */
-  void onAnswer(String name, RpcKind kind) {
-    boolean stillRefuses =
-        kind == RpcKind.STATUS && troubles.getOrDefault(name, "").startsWith(REFUSAL);
-    if (!stillRefuses && troubles.remove(name) != null) {
+  /** Logs a refusal, unless it is the same as the last one of that group's calls. */
+  void onRefusal(String name, long group, String reason) {
+    troubles.remove(name);
+    if (!reason.equals(refusals.put(new Call(name, group), reason))) {
+      LOG.log(Level.WARNING, "No answer from the replica " + name + ". " + reason);
+    }
+  }
+
+  /** Notes a successful call. */
+  void onAnswer(String name, long group) {
+    boolean hadRefused = !refusals.isEmpty() && refusals.remove(new Call(name, group)) != null;
+    if (troubles.remove(name) != null || hadRefused) {
       LOG.log(Level.INFO, "The replica " + name + " answers");
     }
   }

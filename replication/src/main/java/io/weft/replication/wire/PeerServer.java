@@ -28,7 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class PeerServer implements AutoCloseable {
   private static final Logger LOG = System.getLogger("io.weft.replication");
-  private static final int MOST_LINKS = 128;
+  private static final int SPARE_LINKS = 128;
   private static final long STOP_MILLIS = 10_000;
 
   /** Answers a call, on the thread of its link. */
@@ -41,6 +41,7 @@ public final class PeerServer implements AutoCloseable {
   }
 
   private final Map<Thread, NodeLink> serving = new ConcurrentHashMap<>();
+  private volatile int mostLinks = SPARE_LINKS;
   private final Handler handler;
   private final PeerAccess access;
   private final long idleMillis;
@@ -74,8 +75,17 @@ public final class PeerServer implements AutoCloseable {
     new PeerAccess(settings).check(bind);
   }
 
+  /**
+   * Allows for a cluster. A copy has a link from its leader, and in an election one from each other
+   * copy. A machine has one for its reports and one for its partitions' calls. A link whose caller
+   * has died stays for a while.
+   */
+  public void expect(int machines, int copies) {
+    mostLinks = SPARE_LINKS + 4 * machines + 8 * copies;
+  }
+
   private void admit(NodeLink link, Caller caller) {
-    if (serving.size() >= MOST_LINKS) {
+    if (serving.size() >= mostLinks) {
       link.close();
       return;
     }

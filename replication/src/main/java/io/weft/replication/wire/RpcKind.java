@@ -12,16 +12,25 @@ import java.util.List;
  * a call:     kind (1) | the caller's group (8) | the question
  * an answer:  1 (1) | the answer      or      0 (1) | the reason why not
  * </pre>
+ *
+ * <p>The group is the identity of a partition's journal, which leads Ratis's messages to that
+ * partition. In the other calls it is the first partition's.
  */
 public enum RpcKind {
-  /** Asks for a replica's bootstrap status. All the other kinds carry Ratis's messages. */
+  /** Asks for a replica's bootstrap status. The next five carry Ratis's messages. */
   STATUS,
   VOTE,
   APPEND,
   /** An append after which the follower has the leader's whole log. */
   APPEND_LAST,
   SNAPSHOT,
-  TAKE_OVER;
+  TAKE_OVER,
+  /** Asks for the bootstrap status of a machine's copy of one partition. */
+  COPY_STATUS,
+  /** A machine's report to its hub. */
+  GOSSIP,
+  /** Fragments of the partitions' calls to each other, and of their replies. */
+  PARTITION_CALLS;
 
   private static final List<RpcKind> ALL = List.of(values());
 

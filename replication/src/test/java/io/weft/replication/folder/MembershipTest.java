@@ -14,7 +14,9 @@ class MembershipTest {
 
   @Test
   void itsTextStaysAsItIs() {
-    assertThat(MEMBER.text()).isEqualTo(TEXT);
+    assertThat(MEMBER.text(false)).isEqualTo(TEXT);
+    assertThat(MEMBER.text(true)).isEqualTo(TEXT.replace("format 2", "format 3"));
+    assertThat(Membership.parse(MEMBER.text(true))).isEqualTo(MEMBER);
     assertThat(Membership.parse(TEXT)).isEqualTo(MEMBER);
     assertThat(Membership.parse(TEXT.replace("format 2", "format 1"))).isEqualTo(MEMBER);
   }
@@ -32,8 +34,8 @@ class MembershipTest {
   @Test
   void aLaterFormatIsRefusedAsSuch() {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> Membership.parse("format 3\nanything"))
-        .withMessageContaining("has format 3, but this Weft reads up to 2");
+        .isThrownBy(() -> Membership.parse("format 4\nanything"))
+        .withMessageContaining("has format 4, but this Weft reads up to 3");
   }
 
   @Test

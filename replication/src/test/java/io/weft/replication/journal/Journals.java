@@ -16,7 +16,8 @@ public final class Journals {
   private Journals() {}
 
   public static LocalJournal open(Path folder) throws IOException {
-    LocalJournal journal = new LocalJournal(folder, SMALL, IOException::printStackTrace);
+    LocalJournal journal =
+        new LocalJournal(folder, SMALL, new CopyShare(), IOException::printStackTrace);
     journal.open();
     return journal;
   }

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class JournalStateMachineTest implements RatisServer.Listener {
+class JournalStateMachineTest implements RatisDivision.Listener {
   private static final int PART = 300_000;
   private static final String LARGE = "x".repeat(PART);
 

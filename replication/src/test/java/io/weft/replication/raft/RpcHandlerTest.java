@@ -43,7 +43,8 @@ class RpcHandlerTest {
       RaftRpcRequestProto.newBuilder().setReplyId(ByteString.copyFromUtf8("a")).build();
   private static final long TERM = 5;
   private static final ByteString PART =
-      ByteString.copyFrom(new byte[(int) (RpcHandler.STRIDE_BYTES / 8)]);
+      ByteString.copyFrom(
+          new byte[(int) (RpcHandler.strideBytes(Runtime.getRuntime().maxMemory()) / 8)]);
 
   private final List<Object> calls = new CopyOnWriteArrayList<>();
   private final Semaphore disk = new Semaphore(1000);
