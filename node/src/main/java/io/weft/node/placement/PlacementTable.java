@@ -1,8 +1,10 @@
 package io.weft.node.placement;
 
 import io.weft.core.message.Wildcard;
+import io.weft.core.protocol.Reply;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.memory.MemoryUse;
+import io.weft.node.partition.PartitionCall;
 import io.weft.node.partition.Partitions;
 import io.weft.node.partition.PlacementKey;
 import io.weft.node.store.Entry;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +29,16 @@ public final class PlacementTable {
   /** How long an offer waits for its claim. */
   private static final int OFFER_TICKS = 60;
 
+  /** How long after a claim its partition is asked whether it has the row, and asked again. */
+  private static final int CONFIRM_TICKS = 5;
+
+  private static final int MOST_CONFIRMED_AT_ONCE = 512;
+
   private final Map<PlacementKey, List<Row>> rows = new HashMap<>();
   private final Set<Row> offers = new LinkedHashSet<>();
+
+  /** The claimed rows whose partitions may have missed the answer, or lost it in a crash. */
+  private final Set<Row> unconfirmed = new LinkedHashSet<>();
 
   /** The keys whose rows have patterns. */
   private final Set<PlacementKey> listening = new LinkedHashSet<>();
@@ -163,6 +174,8 @@ public final class PlacementTable {
       return 0;
     }
     offers.remove(row);
+    unconfirmed.add(row);
+    row.ticks = 0;
     row.isListening |= isListening;
     row.entry =
         store.replace(row.entry, new Entry.Placed(key, partition, row.patterns, row.isListening));
@@ -183,6 +196,7 @@ public final class PlacementTable {
       listening.remove(key);
     }
     offers.remove(row);
+    unconfirmed.remove(row);
     count(row, -1);
     store.release(row.entry);
     return true;
@@ -192,14 +206,43 @@ public final class PlacementTable {
     Row row = add(new Row(placed.key(), placed.partition(), placed.patterns()));
     row.entry = id;
     row.epoch = id;
+    unconfirmed.add(row);
     row.isListening = placed.isListening();
   }
 
-  void tick() {
+  void tick(Partitions partitions) {
+    confirm(partitions);
     for (Row row : List.copyOf(offers)) {
       if (++row.ticks > OFFER_TICKS) {
         forget(row.key, row.partition, 0);
       }
     }
+  }
+
+  /** Has partitions adopt their rows, since only a partition that knows of a row gives it up. */
+  private void confirm(Partitions partitions) {
+    Map<Integer, List<Row>> due = new TreeMap<>();
+    for (Row row : unconfirmed) {
+      List<Row> batch = due.computeIfAbsent(row.partition, any -> new ArrayList<>());
+      if (++row.ticks >= CONFIRM_TICKS && batch.size() < MOST_CONFIRMED_AT_ONCE) {
+        row.ticks = 0;
+        batch.add(row);
+      }
+    }
+    due.values().removeIf(List::isEmpty);
+    due.forEach(
+        (partition, batch) -> {
+          List<Long> epochs = batch.stream().map(Row::epoch).toList();
+          partitions.call(
+              partition,
+              new PartitionCall.Adopt(batch.stream().map(row -> row.key).toList()),
+              reply -> {
+                for (int i = 0; i < batch.size() && reply instanceof Reply.Done; i++) {
+                  if (batch.get(i).epoch == epochs.get(i)) {
+                    unconfirmed.remove(batch.get(i));
+                  }
+                }
+              });
+        });
   }
 }

@@ -264,7 +264,7 @@ public final class Placements {
 
   /** Gives up the keys that have long been unused. Call it about once a second. */
   public void tick(Function<PlacementKey, Use> uses) {
-    table.tick();
+    table.tick(partitions);
     int calls = 0;
     for (PlacementKey key : List.copyOf(held.keySet())) {
       if (calls < MOST_CALLS_IN_A_TICK && !claims.containsKey(key) && tend(key, uses)) {
