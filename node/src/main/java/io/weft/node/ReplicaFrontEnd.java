@@ -74,8 +74,8 @@ public final class ReplicaFrontEnd implements AutoCloseable {
   private int routed = 1;
 
   /**
-   * The monitor's latest request for a snapshot. The monitor makes no other until this one has run,
-   * so a new thread must take it over.
+   * The monitor's latest request for a snapshot, which serves all who wait. The thread that had it
+   * may stop before it answers, so a new thread must take it over.
    */
   private Runnable lastSnapshotTask = () -> {};
 

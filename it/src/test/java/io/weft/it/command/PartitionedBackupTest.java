@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
  * Each worker passes a token round the partitions, and writes each move into a ledger in all three,
  * in one transaction. A policy forwards the first partition's ledgers to the third.
  */
-class PartitionedBackupTest extends PartitionedFixture {
+class PartitionedBackupTest extends ThreePartitions {
   private static final int WORKERS = 4;
   private static final int BACKUPS = 4;
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What the commands do that one partition cannot show. */
-class PartitionedCommandsTest extends PartitionedFixture {
+class PartitionedCommandsTest extends ThreePartitions {
   @BeforeEach
   void start() throws IOException {
     startPartitions("maxDeliveryAttempts=1", "httpPort=0");

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 
 /** A node with three partitions, in which a name's second word says where it lives. */
-abstract class PartitionedFixture extends CommandFixture {
+abstract class ThreePartitions extends CommandFixture {
   private static final String PLACES =
       """
       [*.p0.#]
