@@ -8,6 +8,7 @@ import io.weft.client.engine.Failure;
 import io.weft.client.engine.Inbox;
 import io.weft.client.engine.InboxGroup;
 import io.weft.client.engine.PendingCall;
+import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
@@ -71,13 +72,34 @@ abstract class Actor {
   }
 
   /** Finds a consumer's partition, opens it there, and hands it over once the node has taken it. */
-  final void open(Request.Locating place, InboxGroup.Opener opener, Consumer<Inbox> then) {
-    Step again = () -> open(place, opener, then);
+  final void open(
+      Address address, Request.Locating place, InboxGroup.Opener opener, Consumer<Inbox> then) {
+    Step again = () -> pause(world.upTo(200), () -> open(address, place, opener, then));
+    locate(
+        place,
+        () -> {
+          Inbox inbox = opener.open(engine.inboxes());
+          waitFor(
+              inbox.opening(),
+              () -> {
+                if (inbox.opening().hasFailedWith(ErrorCode.ELSEWHERE)) {
+                  again.run();
+                } else {
+                  inbox.opening().get();
+                  world.homes.put(address, engine.partition());
+                  then.accept(inbox);
+                }
+              });
+        });
+  }
+
+  private void locate(Request.Locating place, Step then) {
     Engine asked = engines.findUp();
     if (!engines.hasSeveralPartitions()) {
-      proceed(() -> openIn(engines.first(), opener, then));
+      engine = engines.first();
+      proceed(then);
     } else if (asked == null) {
-      pause(10, again);
+      pause(10, () -> locate(place, then));
     } else {
       PendingCall call = asked.call(place);
       waitFor(
@@ -85,25 +107,13 @@ abstract class Actor {
           () -> {
             if (call.hasFailedWith(ErrorCode.LINK_LOST)
                 || call.hasFailedWith(ErrorCode.UNAVAILABLE)) {
-              pause(world.upTo(200), again);
+              pause(world.upTo(200), () -> locate(place, then));
             } else {
-              Engine home = engines.of(((Reply.Located) call.get()).partitions().get(0));
-              waitFor(home::hasOpened, () -> openIn(home, opener, then));
+              engine = engines.of(((Reply.Located) call.get()).partitions().get(0));
+              waitFor(engine::hasOpened, then);
             }
           });
     }
-  }
-
-  private void openIn(Engine home, InboxGroup.Opener opener, Consumer<Inbox> then)
-      throws ClientException {
-    engine = home;
-    Inbox inbox = opener.open(home.inboxes());
-    waitFor(
-        inbox.opening(),
-        () -> {
-          inbox.opening().get();
-          then.accept(inbox);
-        });
   }
 
   final @Nullable Delivery peek(Inbox inbox) throws ClientException {

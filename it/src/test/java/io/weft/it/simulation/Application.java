@@ -35,13 +35,18 @@ final class Application {
   private final List<Wire> wires = new ArrayList<>();
   private final Map<Integer, Wire> latestWires = new TreeMap<>();
   private final Map<Address, Consumer<String>> gapListeners = new HashMap<>();
+  private final long[] nextDials = new long[SimulatedNode.MOST_PARTITIONS];
   private final Settings settings;
+
+  /** Whether it sends through its first link, as if it had located every name there. */
+  private final boolean misroutes;
+
   private @Nullable Engine engine;
   private SimulatedDriver driver;
   private Provider provider;
+  private Runnable commitListener = () -> {};
   private long origin;
   private long nextTick;
-  private final long[] nextDials;
   private long lostLinks;
   private long frozenUntil;
 
@@ -49,7 +54,7 @@ final class Application {
     this.world = world;
     this.history = history;
     this.node = node;
-    nextDials = new long[node.partitions.size()];
+    misroutes = node.isPartitioned && world.oneIn(4);
     settings =
         Settings.DEFAULTS
             .with(ClientSettings.CONNECTION_TTL, "" + world.anyOf(1500, 3000))
@@ -84,6 +89,13 @@ final class Application {
     return lostLinks;
   }
 
+  /** Call it before a send, which takes any route that is open. */
+  void chooseRoute(Address to) throws ClientException {
+    if (misroutes && engine.isUp()) {
+      engine.routes().to(to);
+    }
+  }
+
   SimulatedDriver driver() {
     return driver;
   }
@@ -102,10 +114,19 @@ final class Application {
    * yet. A node that dies takes back nothing from a direct path, so such a message can still be
    * committed.
    */
-  boolean isCutOffFrom(IncomingMessage message) {
-    return Optional.ofNullable(latestWires.get(history.partitionOf(message)))
+  boolean isCutOffFrom(int partition, IncomingMessage message) {
+    return Optional.ofNullable(latestWires.get(partition))
         .map(wire -> wire.node.isClosed() && !(wire.isOrphaned && EngineProbe.isDirect(message)))
         .orElse(true);
+  }
+
+  /** Tells that one of its threads is about to prepare or commit. */
+  void onCommitting() {
+    commitListener.run();
+  }
+
+  void setCommitListener(Runnable listener) {
+    commitListener = listener;
   }
 
   /** Stops all of its threads for a while. */

@@ -62,11 +62,6 @@ final class BrokerRun {
     return wire;
   }
 
-  /** Another replica's broker has started, which this one may not know. */
-  void onSuperseded() {
-    wires.forEach(wire -> wire.isToDeposedLeader = true);
-  }
-
   /** Takes a turn, and tells whether the broker has now closed. */
   boolean turn() {
     if (isStopping) {

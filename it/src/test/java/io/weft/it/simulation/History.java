@@ -58,6 +58,9 @@ final class History {
     world.check(!message.hasExpired(world.millis()), "An expired message was delivered", message);
     world.check(
         world.millis() >= message.time() + message.delay(), "A message came early", message);
+    if (message.partition() != world.homes.get(from)) {
+      world.note(Event.DELIVERED_AFTER_TRANSIT, message);
+    }
     if (message.delay() > 0) {
       world.note(Event.DELIVERED_AFTER_DELAY, message);
     }
@@ -70,11 +73,6 @@ final class History {
     message.work().onEffect();
     lastArrival = world.millis();
     return message;
-  }
-
-  /** The partition that a message was sent to. */
-  int partitionOf(IncomingMessage delivery) {
-    return messages.get(Sent.numberOf(delivery.message())).partition();
   }
 
   long lastArrival() {

@@ -23,6 +23,7 @@ final class LocalTransactor extends Transactor {
       return;
     }
     work.become(Work.State.ASKED);
+    application.onCommitting();
     try {
       transactions.commit();
       onDecided(true, losses);

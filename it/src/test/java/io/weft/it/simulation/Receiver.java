@@ -31,6 +31,7 @@ final class Receiver extends Actor {
 
   private void openConsumer() {
     open(
+        source.address,
         source.place(),
         source::open,
         inbox -> {

@@ -48,6 +48,7 @@ final class Sending implements OutgoingMessage {
 
   /** Returns the name of the session that it was sent in. */
   long through(ProducerChannel producer, SendListener listener) throws ClientException {
+    application.chooseRoute(to);
     producer.send(to, this, options, listener);
     return session();
   }

@@ -28,7 +28,7 @@ final class SimulatedCalls {
 
   private record Packet(long due, Runnable arrival) {}
 
-  /** The list is complete before the first call. */
+  /** The list may grow. */
   SimulatedCalls(World world, List<SimulatedPartition> partitions) {
     this.world = world;
     this.partitions = partitions;

@@ -1,5 +1,6 @@
 package io.weft.it.simulation;
 
+import io.weft.core.message.Address;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
@@ -9,16 +10,24 @@ import java.util.Optional;
 
 /** All that the clients see as one node. */
 final class SimulatedNode {
+  static final int MOST_PARTITIONS = 4;
+  static final Address DEAD_LETTERS = new Address(Address.Kind.QUEUE, "DLQ");
+
   final List<SimulatedPartition> partitions = new ArrayList<>();
   final boolean isReplicated;
   final World world;
   final Settings settings;
   final SimulatedCalls calls;
 
-  /** The partition of the queue of dead letters, once a client has found it. */
-  int ofDeadLetters;
+  /** Whether it has several partitions, or soon will. */
+  final boolean isPartitioned;
 
-  SimulatedNode(World world, int count, boolean isReplicated) throws IOException {
+  private final int count;
+  private long nextAdded;
+
+  SimulatedNode(World world, boolean isPartitioned, boolean isReplicated) throws IOException {
+    this.isPartitioned = isPartitioned;
+    count = isPartitioned ? world.between(2, MOST_PARTITIONS) : 1;
     this.world = world;
     this.isReplicated = isReplicated;
     settings =
@@ -30,9 +39,11 @@ final class SimulatedNode {
             .with(NodeSettings.RING_SIZE, "" + world.anyOf(4096, 64 << 10))
             .with(NodeSettings.MAX_DELIVERY_ATTEMPTS, "" + world.anyOf(-1, -1, 3));
     calls = new SimulatedCalls(world, partitions);
-    while (partitions.size() < count) {
+    int atFirst = world.oneIn(4) ? world.between(1, count) : count;
+    while (partitions.size() < atFirst) {
       partitions.add(new SimulatedPartition(this, partitions.size()));
     }
+    nextAdded = world.millis() + world.upTo(1000);
   }
 
   boolean limitsDeliveries() {
@@ -42,7 +53,13 @@ final class SimulatedNode {
   /** Whether no restart can have lost a message that was only in memory. */
   boolean hasKept(Sent message) {
     return partitions.get(message.partition()).incarnation() == message.run()
-        && (!limitsDeliveries() || partitions.get(ofDeadLetters).startedAt() <= message.time());
+        && hasKeptInTransit(message, message.to())
+        && (!limitsDeliveries() || hasKeptInTransit(message, DEAD_LETTERS));
+  }
+
+  private boolean hasKeptInTransit(Sent message, Address to) {
+    int home = world.homes.getOrDefault(to, message.partition());
+    return home == message.partition() || partitions.get(home).startedAt() <= message.time();
   }
 
   boolean isServing() {
@@ -58,6 +75,11 @@ final class SimulatedNode {
   }
 
   void step() throws IOException {
+    if (partitions.size() < count && world.millis() >= nextAdded) {
+      world.note(Event.PARTITION_ADDED, partitions.size());
+      partitions.add(new SimulatedPartition(this, partitions.size()));
+      nextAdded = world.millis() + world.upTo(1000);
+    }
     calls.step();
     for (SimulatedPartition partition : partitions) {
       partition.step();

@@ -55,7 +55,6 @@ final class SimulatedPartition {
     }
     latest = run;
     startedAt = world.millis();
-    machines.stream().filter(each -> each.run != null).forEach(each -> each.run.onSuperseded());
   }
 
   long incarnation() {
@@ -114,6 +113,10 @@ final class SimulatedPartition {
     } catch (IOException e) {
       // The machine's next step tells a late fault from a damaged journal.
       return Optional.of(e.toString());
+    }
+    if (latest.broker.snapshot().destinations().stream()
+        .anyMatch(each -> each.location().inTransit() > 0)) {
+      return Optional.of(this + " has messages in transit");
     }
     return machines.stream().flatMap(machine -> machine.wastedSpace().stream()).findFirst();
   }

@@ -38,6 +38,7 @@ final class Simulation {
   private static final Address SOLO = new Address(Address.Kind.QUEUE, "solo");
   private static final Address AUDITED = new Address(Address.Kind.QUEUE, "audited");
   private static final Address SHARED = new Address(Address.Kind.QUEUE, "shared");
+  private static final Address EXPIRED = new Address(Address.Kind.QUEUE, "ExpiryQueue");
   private static final Address TICKS = new Address(Address.Kind.TOPIC, "ticks");
   private static final Address NEWS = new Address(Address.Kind.TOPIC, "news");
   private static final Address ALERTS = new Address(Address.Kind.TOPIC, "alerts");
@@ -54,12 +55,14 @@ final class Simulation {
   private final World world;
   private final History history;
   private final SimulatedNode node;
+  private @Nullable Runnable aimed;
+  private long aimedAt;
 
   private Simulation(long seed) throws IOException {
     world = new World(seed);
     world.isLinked = world.oneIn(2);
     history = new History(world);
-    node = new SimulatedNode(world, seed % 3 == 0 ? world.between(2, 4) : 1, seed % 5 == 0);
+    node = new SimulatedNode(world, seed % 3 == 0, seed % 5 == 0);
     for (int count = world.between(2, 5); count > 0; count--) {
       applications.add(new Application(world, history, node));
     }
@@ -117,9 +120,13 @@ final class Simulation {
     applications.get(world.between(0, reader - 1)).employ(app -> Subscriber.ofUnkept(app, ALERTS));
     employ(app -> new Producer(app, List.of(ALERTS, ALERTS, DIRECT)));
     employSteadyActors();
-    employ(app -> new Undertaker(app, "DLQ", message -> onDiscarded(Event.DEAD_LETTERED, message)));
     employ(
-        app -> new Undertaker(app, "ExpiryQueue", message -> onDiscarded(Event.EXPIRED, message)));
+        app ->
+            new Undertaker(
+                app,
+                SimulatedNode.DEAD_LETTERS,
+                message -> onDiscarded(Event.DEAD_LETTERED, message)));
+    employ(app -> new Undertaker(app, EXPIRED, message -> onDiscarded(Event.EXPIRED, message)));
   }
 
   /** Their messages seldom need the node, so their direct paths last. */
@@ -189,8 +196,12 @@ final class Simulation {
             List.of(() -> victim().failNextSync()),
             List.of(() -> world.anyOf(applications).kill()));
     kinds.stream().filter(kind -> world.oneIn(2)).forEach(faults::addAll);
-    if (node.partitions.size() > 1 && world.oneIn(2)) {
+    if (node.isPartitioned && world.oneIn(2)) {
       faults.add(node.calls::isolateAny);
+    }
+    if (node.isPartitioned && !world.oneIn(3)) {
+      int oneIn = world.anyOf(20, 100);
+      applications.forEach(application -> aimAtCommitsOf(application, oneIn));
     }
     if (node.isReplicated) {
       List<Runnable> ofReplicas =
@@ -200,6 +211,22 @@ final class Simulation {
               () -> node.anyPartition().anyReplica().loseNextAnswer());
       ofReplicas.stream().filter(fault -> !world.oneIn(3)).forEach(faults::add);
     }
+  }
+
+  /** Has a fault follow the start of some commits, since chance seldom hits their short steps. */
+  private void aimAtCommitsOf(Application application, int oneIn) {
+    List<Runnable> kinds =
+        List.of(
+            application::kill,
+            () -> application.wire().ifPresent(Wire::cut),
+            () -> victim().crash());
+    application.setCommitListener(
+        () -> {
+          if (aimed == null && world.oneIn(oneIn)) {
+            aimed = world.anyOf(kinds);
+            aimedAt = world.millis() + world.between(0, world.anyOf(20, 100));
+          }
+        });
   }
 
   private Machine victim() {
@@ -217,6 +244,10 @@ final class Simulation {
     for (long end = world.millis() + FAULTY_MILLIS; world.millis() < end; ) {
       if (world.oneIn(roundsPerFault)) {
         world.anyOf(faults).run();
+      }
+      if (aimed != null && world.millis() >= aimedAt) {
+        aimed.run();
+        aimed = null;
       }
       round(3000);
     }

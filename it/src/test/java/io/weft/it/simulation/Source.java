@@ -20,11 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue or a durable subscription, and the checks on what its consumers get. */
 final class Source implements History.Audience {
+  final Address address;
+
   private final Map<Integer, Trail> trails = new LinkedHashMap<>();
   private final Map<Sent.Series, Integer> latest = new HashMap<>();
   private final World world;
   private final History history;
-  private final Address address;
   private final @Nullable SubscriptionSpec subscription;
   private int consumers;
   private boolean exists;

@@ -51,6 +51,7 @@ final class Subscriber extends Actor implements History.Audience {
           owesFlag = true;
         });
     open(
+        topic,
         new Request.Locate(topic, false),
         inboxes -> inboxes.subscribe(topic, null, false),
         inbox -> {

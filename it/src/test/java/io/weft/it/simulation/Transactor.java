@@ -50,6 +50,9 @@ abstract class Transactor extends ProviderActor {
     recover(session.transactions());
     ProducerChannel producer = session.openProducer();
     ConsumerChannel consumer = source == null ? null : source.open(session);
+    if (consumer != null) {
+      world.homes.put(source.address, application.driver().locate(source.place()).get(0));
+    }
     while (consumer != null || !world.quiet) {
       int longest = consumer == null ? 300 : !world.quiet && world.oneIn(30) ? 4000 : 1;
       sleep(world.upTo(longest) - 1);
@@ -74,7 +77,8 @@ abstract class Transactor extends ProviderActor {
     IncomingMessage message = consumer.receive(0);
     idle = false;
     for (int wanted = world.upTo(12); message != null; ) {
-      source.onTaken(message, work, application.isCutOffFrom(message));
+      source.onTaken(
+          message, work, application.isCutOffFrom(world.homes.get(source.address), message));
       maybeYield();
       message = --wanted == 0 ? null : consumer.receive(world.upTo(100));
     }

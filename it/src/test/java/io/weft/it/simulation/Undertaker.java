@@ -16,23 +16,19 @@ final class Undertaker extends Actor {
   private final Address queue;
   private final Consumer<Sent> witness;
 
-  Undertaker(Application application, String queue, Consumer<Sent> witness) {
+  Undertaker(Application application, Address queue, Consumer<Sent> witness) {
     super(application);
-    this.queue = new Address(Address.Kind.QUEUE, queue);
+    this.queue = queue;
     this.witness = witness;
   }
 
   @Override
   void begin() throws ClientException {
     open(
+        queue,
         new Request.Locate(queue, false),
         inboxes -> inboxes.consume(queue, "", ConsumeMode.AT_LEAST_ONCE),
-        inbox -> {
-          if (queue.name().equals("DLQ")) {
-            application.node.ofDeadLetters = engine.partition();
-          }
-          proceed(() -> receive(inbox));
-        });
+        inbox -> proceed(() -> receive(inbox)));
   }
 
   private void receive(Inbox inbox) throws ClientException {

@@ -22,9 +22,6 @@ final class Wire {
   /** The node died while it still served this link. */
   boolean isOrphaned;
 
-  /** Another replica has begun to serve in place of this link's. */
-  boolean isToDeposedLeader;
-
   private final World world;
   private final int largestPiece;
 
@@ -54,7 +51,7 @@ final class Wire {
   }
 
   /** Some of what is under way still arrives. Each end then hears of the break, or nothing. */
-  private void cut() {
+  void cut() {
     world.note(Event.LINK_CUT, "");
     client.sever(world.oneIn(6));
     node.sever(world.oneIn(6));

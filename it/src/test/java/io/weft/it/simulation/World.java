@@ -1,10 +1,12 @@
 package io.weft.it.simulation;
 
+import io.weft.core.message.Address;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -16,6 +18,9 @@ final class World {
 
   final Random random;
   final Map<Event, Long> counts = new EnumMap<>(Event.class);
+
+  /** The partition of each destination that a consumer has found. */
+  final Map<Address, Integer> homes = new HashMap<>();
 
   final SimulatedPaths paths = new SimulatedPaths(this);
   final CommitWatch commits = new CommitWatch(this);

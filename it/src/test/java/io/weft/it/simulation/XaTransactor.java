@@ -58,6 +58,7 @@ final class XaTransactor extends Transactor {
       return;
     }
     maybeYield();
+    application.onCommitting();
     if (!world.quiet && world.oneIn(10)) {
       rollBack();
     } else if (world.oneIn(4)) {
@@ -115,6 +116,7 @@ final class XaTransactor extends Transactor {
 
   /** The second phase, which must not fail, whatever happens to the link or the node. */
   private void finishPrepared() throws XAException {
+    application.onCommitting();
     if (log.contains(branch)) {
       resource.commit(branch, false);
     } else {
