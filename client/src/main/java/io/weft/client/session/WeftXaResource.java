@@ -493,9 +493,14 @@ final class WeftXaResource implements XAResource {
   }
 
   private PendingCall askForBranches() throws ClientException {
-    return driver.engines().hasSeveralPartitions()
-        ? driver.finder().askAny(new Request.XaRecover(), PartitionFinder.PATIENT)
-        : driver.engine().connectionState().ask(new Request.XaRecover());
+    if (!driver.engines().hasSeveralPartitions()) {
+      PendingCall call = driver.engine().connectionState().ask(new Request.XaRecover());
+      // The node may have gained a partition, and not have said so yet.
+      if (!driver.settle(call).hasFailedWith(ErrorCode.UNAVAILABLE)) {
+        return call;
+      }
+    }
+    return driver.finder().askAny(new Request.XaRecover(), PartitionFinder.PATIENT);
   }
 
   @Override
