@@ -45,8 +45,8 @@ import io.weft.node.queue.Paging;
 import io.weft.node.store.EntryOutliner;
 import io.weft.node.store.SpillFile;
 import io.weft.node.store.Store;
-import io.weft.node.transaction.Coordinator;
 import io.weft.node.transaction.Transaction;
+import io.weft.node.transaction.TransactionCoordinator;
 import io.weft.node.transaction.XaBranches;
 import io.weft.node.turn.Host;
 import io.weft.node.turn.RepeatedJob;
@@ -75,7 +75,7 @@ public final class Broker {
   final Router router;
   final Store store;
   final XaBranches branches;
-  final Coordinator coordinator;
+  final TransactionCoordinator coordinator;
   final RequestGuard guard;
   final ClientConnections connections = new ClientConnections();
 
@@ -83,7 +83,7 @@ public final class Broker {
   final @Nullable ReplicaGroup group;
 
   final Partitions partitions;
-  private final Crossings crossings;
+  private final PartitionServices services;
   private final Paging paging;
   private final TemporaryDestinations temporaries;
   private final ProducerCredits producerCredits;
@@ -134,38 +134,20 @@ public final class Broker {
     store = new Store(host, group != null);
     scheduler = new Scheduler(host);
 
-    Storage storage = entries == null ? Storage.NONE : Storage.JOURNAL;
-    account = new MemoryAccount(smallestHeap(), group == null ? storage : Storage.REPLICAS);
-
-    account.setRegions(host.regions());
-    account.watchJournal(store::heapBytes);
+    account = newAccount(entries == null ? Storage.NONE : Storage.JOURNAL);
     heap = newHeap(settings);
     paging = newPaging(settings, host);
     router = new Router(scheduler, heap, store, settings.get(NodeSettings.ID_CACHE_SIZE));
-    destinations =
-        new Destinations(
-            scheduler,
-            heap,
-            store,
-            paging,
-            router,
-            settings,
-            policyFile.current(),
-            new Placements(store, account, partitions),
-            () -> group != null && group.hasEarlierRelease());
+    destinations = newDestinations(settings);
     temporaries = new TemporaryDestinations(destinations);
     long transactionLimit = settings.get(NodeSettings.TRANSACTION_LIMIT);
     Supplier<Transaction> newTransaction =
         () -> new Transaction(heap, store, router, paging, transactionLimit);
     coordinator =
-        new Coordinator(store, account, partitions, connections::isConnected, incarnation);
-    branches =
-        new XaBranches(
-            store,
-            newTransaction,
-            coordinator,
-            connections::tell,
-            settings.get(LimitSettings.MAX_TRANSACTIONS));
+        new TransactionCoordinator(
+            store, account, partitions, connections::isConnected, incarnation);
+    long mostBranches = settings.get(LimitSettings.MAX_TRANSACTIONS);
+    branches = new XaBranches(store, newTransaction, coordinator, connections::tell, mostBranches);
     guard = new RequestGuard(settings, account, destinations, branches);
     producerCredits =
         new ProducerCredits(Math.min(heap.limit() / 8, account.heap() / 24), store, account);
@@ -178,7 +160,7 @@ public final class Broker {
       recovery.finish();
     }
     destinations.finishRecovery();
-    crossings = new Crossings(this, newTransaction, audit, incarnation);
+    services = new PartitionServices(this, newTransaction, audit, incarnation);
 
     Reply.Opened opened = opened(settings, incarnation);
     paths =
@@ -195,9 +177,9 @@ public final class Broker {
             newTransaction,
             branches,
             coordinator,
-            crossings.parts,
-            crossings.search,
-            crossings.locator,
+            services.parts,
+            services.search,
+            services.locator,
             guard,
             audit,
             producerCredits,
@@ -207,6 +189,27 @@ public final class Broker {
             partitions,
             new Statistics(scheduler, partitions, group, new SnapshotBuilder(this)),
             this::recount);
+  }
+
+  private MemoryAccount newAccount(Storage ofSingleNode) {
+    MemoryAccount made =
+        new MemoryAccount(smallestHeap(), group == null ? ofSingleNode : Storage.REPLICAS);
+    made.setRegions(scheduler.host().regions());
+    made.watchJournal(store::heapBytes);
+    return made;
+  }
+
+  private Destinations newDestinations(Settings settings) {
+    return new Destinations(
+        scheduler,
+        heap,
+        store,
+        paging,
+        router,
+        settings,
+        policyFile.current(),
+        new Placements(store, account, partitions),
+        () -> group != null && group.hasEarlierRelease());
   }
 
   private MessageHeap newHeap(Settings settings) {
@@ -302,7 +305,7 @@ public final class Broker {
     } else if (forConnections.isFollower()) {
       answer.accept(Partitions.unreachable(partitions.self(), "this replica does not lead it"));
     } else {
-      crossings.handle(call, answer);
+      services.handle(call, answer);
     }
   }
 
@@ -346,7 +349,7 @@ public final class Broker {
     destinations.withdrawExposures();
     branches.tick();
     if (!forConnections.isFollower()) {
-      crossings.tick();
+      services.tick();
     }
     temporaries.tick();
     destinations.subscriptions().tick();

@@ -19,8 +19,8 @@ import io.weft.node.store.Entry;
 import io.weft.node.store.MessageOutline;
 import io.weft.node.store.Owner;
 import io.weft.node.store.Store;
-import io.weft.node.transaction.Coordinator;
 import io.weft.node.transaction.Transaction;
+import io.weft.node.transaction.TransactionCoordinator;
 import io.weft.node.transaction.XaBranches;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -49,7 +49,7 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
   private final Router router;
   private final Destinations destinations;
   private final XaBranches branches;
-  private final Coordinator coordinator;
+  private final TransactionCoordinator coordinator;
   private final Supplier<Transaction> newTransaction;
   private long lastMentioned;
 
@@ -64,7 +64,7 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
       Router router,
       Destinations destinations,
       XaBranches branches,
-      Coordinator coordinator,
+      TransactionCoordinator coordinator,
       Supplier<Transaction> newTransaction) {
     this.coordinator = coordinator;
     this.store = store;

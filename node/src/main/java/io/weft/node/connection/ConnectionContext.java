@@ -13,9 +13,9 @@ import io.weft.node.partition.Partitions;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.store.Store;
 import io.weft.node.transaction.BranchSearch;
-import io.weft.node.transaction.Coordinator;
 import io.weft.node.transaction.Parts;
 import io.weft.node.transaction.Transaction;
+import io.weft.node.transaction.TransactionCoordinator;
 import io.weft.node.transaction.XaBranches;
 import io.weft.node.turn.Scheduler;
 import java.util.function.Supplier;
@@ -38,7 +38,7 @@ public record ConnectionContext(
     TemporaryDestinations temporaries,
     Supplier<Transaction> newTransaction,
     XaBranches branches,
-    Coordinator coordinator,
+    TransactionCoordinator coordinator,
     Parts parts,
     BranchSearch search,
     Locator locator,

@@ -49,7 +49,7 @@ final class XaBranch {
 
   boolean prepared;
 
-  /** Null unless this is a part of a transaction that a {@link Coordinator} decides. */
+  /** Null unless this is a part of a transaction that a {@link TransactionCoordinator} decides. */
   final @Nullable PartId part;
 
   /** Whether nobody is about to tell this part its outcome. */

@@ -30,7 +30,7 @@ public final class XaBranches {
   private final Store store;
   private final Supplier<Transaction> newTransaction;
   private final ObjLongConsumer<Reply> clients;
-  private final Coordinator coordinator;
+  private final TransactionCoordinator coordinator;
   private final long limit;
 
   /**
@@ -42,7 +42,7 @@ public final class XaBranches {
   public XaBranches(
       Store store,
       Supplier<Transaction> newTransaction,
-      Coordinator coordinator,
+      TransactionCoordinator coordinator,
       ObjLongConsumer<Reply> clients,
       long limit) {
     this.coordinator = coordinator;

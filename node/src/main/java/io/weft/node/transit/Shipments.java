@@ -12,8 +12,8 @@ import io.weft.node.partition.Partitions;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Store;
-import io.weft.node.transaction.Coordinator;
 import io.weft.node.transaction.Parts;
+import io.weft.node.transaction.TransactionCoordinator;
 import io.weft.node.turn.Scheduler;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,7 +34,7 @@ public final class Shipments {
       Destinations destinations,
       Locator locator,
       Parts parts,
-      Coordinator coordinator,
+      TransactionCoordinator coordinator,
       Partitions partitions,
       long incarnation) {
     MemoryAccount account() {

@@ -143,10 +143,14 @@ final class Shipper implements DeliverySink {
   @Override
   public void deliver(
       int id, int epoch, long delivery, long messageId, int count, byte[] message, int length) {
-    batch.add(Arrays.copyOf(message, length));
+    add(delivery, Arrays.copyOf(message, length));
+  }
+
+  private void add(long delivery, byte[] message) {
+    batch.add(message);
     delivered = delivery;
     node.account().charge(MemoryUse.LEAVING, -batchBytes);
-    batchBytes += node.account().footprint(length);
+    batchBytes += node.account().footprint(message.length);
     node.account().charge(MemoryUse.LEAVING, batchBytes);
     node.scheduler().soon(ship);
   }
@@ -160,7 +164,9 @@ final class Shipper implements DeliverySink {
       int count,
       ByteBuffer message,
       Runnable onSent) {
-    deliver(id, epoch, delivery, messageId, count, message.array(), message.remaining());
+    byte[] copy = new byte[message.remaining()];
+    message.get(copy);
+    add(delivery, copy);
     onSent.run();
   }
 

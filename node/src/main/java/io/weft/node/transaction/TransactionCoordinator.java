@@ -31,7 +31,7 @@ import java.util.function.LongPredicate;
  * such a record counts as rolled back, so whoever is told that must see to it that no commit
  * follows. For the node's thread.
  */
-public final class Coordinator {
+public final class TransactionCoordinator {
   private static final int MOST_IN_A_CALL = 4096;
 
   /** About the heap that a decision takes. */
@@ -68,7 +68,7 @@ public final class Coordinator {
   }
 
   /** {@code isConnected} tells whether the connection with an id is open here. */
-  public Coordinator(
+  public TransactionCoordinator(
       Store store,
       MemoryAccount account,
       Partitions partitions,

@@ -8,16 +8,16 @@ import io.weft.node.locate.Locator;
 import io.weft.node.partition.PartitionCall;
 import io.weft.node.store.Store;
 import io.weft.node.transaction.BranchSearch;
-import io.weft.node.transaction.Coordinator;
 import io.weft.node.transaction.Parts;
 import io.weft.node.transaction.Transaction;
+import io.weft.node.transaction.TransactionCoordinator;
 import io.weft.node.transit.Shipments;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Puts together all that reaches across partitions, and takes the others' calls about it. */
-final class Crossings {
-  final Coordinator coordinator;
+final class PartitionServices {
+  final TransactionCoordinator coordinator;
   final Parts parts;
   final BranchSearch search;
   final Locator locator;
@@ -26,7 +26,8 @@ final class Crossings {
   private final Shipments shipments;
 
   /** Call it once the journal has been replayed. */
-  Crossings(Broker broker, Supplier<Transaction> newTransaction, AuditLog audit, long incarnation) {
+  PartitionServices(
+      Broker broker, Supplier<Transaction> newTransaction, AuditLog audit, long incarnation) {
     destinations = broker.destinations;
     store = broker.store;
     coordinator = broker.coordinator;
