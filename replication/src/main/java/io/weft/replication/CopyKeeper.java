@@ -1,8 +1,10 @@
 package io.weft.replication;
 
 import io.weft.core.codec.MalformedException;
+import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.ReplicaList;
 import io.weft.core.wait.Deadline;
+import io.weft.node.ProcessShare;
 import io.weft.node.ReplicaFrontEnd;
 import io.weft.node.journal.PartitionFolders;
 import io.weft.node.partition.Partitions;
@@ -79,6 +81,7 @@ final class CopyKeeper {
     if (layout.version() != version) {
       version = layout.version();
       machine.share().setCopies(kept.size());
+      warnOfSmallHeap(kept.size());
       frontEnd.route(layout.count());
       // So that the folder never passes for a single node's with fewer partitions.
       PartitionFolders.recordCount(machine.data(), layout.announced());
@@ -92,6 +95,14 @@ final class CopyKeeper {
       keep(copies.open(partition), layout);
     }
     silent.clear();
+  }
+
+  private static void warnOfSmallHeap(int copies) {
+    try {
+      ProcessShare.checkHeap(copies);
+    } catch (IOException e) {
+      LogOnce.warn("This replica holds too many copies. " + e.getMessage());
+    }
   }
 
   private void drop(int partition, Assignment assigned) throws IOException {

@@ -145,7 +145,7 @@ final class Machine implements ReplicaFrontEnd.Cluster, AutoCloseable {
       found();
     } else if (decision instanceof ClusterBootstrap.Join join) {
       context.share().setCopies(1);
-      copies.first().join(server, join.group(), listOfOneGroup(), join.isVoter());
+      copies.first().join(server, join.group(), context.self().replicaList(), join.isVoter());
     } else if (decision instanceof ClusterBootstrap.Adopt adopt) {
       context.layouts().adopt(context.name(), adopt.layout());
     } else if (decision instanceof ClusterBootstrap.AwaitAdding) {
@@ -153,22 +153,12 @@ final class Machine implements ReplicaFrontEnd.Cluster, AutoCloseable {
     }
   }
 
-  private ReplicaList listOfOneGroup() throws IOException {
-    ReplicaList replicas = context.self().replicaList();
-    if (replicas.size() > ReplicaList.MOST) {
-      throw new IOException(
-          "A group with one partition has at most %d replicas, and this one was given %d. More machines need the setting partitions."
-              .formatted(ReplicaList.MOST, replicas.size()));
-    }
-    return replicas;
-  }
-
   /** A cluster is founded by storing its first layout, which then has each partition founded. */
   private void found() throws IOException {
     ReplicaList replicas = context.self().replicaList();
     int count = ReplicaIdentity.partitions(context.settings(), context.data());
     if (count == 1) {
-      copies.first().found(server, listOfOneGroup());
+      copies.first().found(server, replicas);
     } else {
       copies.first().journal.open();
       int wanted = Math.toIntExact(context.settings().get(ReplicaSettings.COPIES));

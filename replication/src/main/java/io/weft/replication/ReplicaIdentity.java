@@ -61,6 +61,11 @@ record ReplicaIdentity(String name, ReplicaList replicaList) {
       PartitionFolders.checkWhole(data);
     }
     ReplicaIdentity self = ofGroup(settings, stored);
+    if (self.replicaList.size() > ReplicaList.MOST && partitions(settings, data) == 1) {
+      throw new IOException(
+          "A group with one partition has at most %d replicas, and this one was given %d. More machines need the setting partitions."
+              .formatted(ReplicaList.MOST, self.replicaList.size()));
+    }
     ProcessShare.checkHeap(self.expectedCopies(settings, data));
     return self;
   }

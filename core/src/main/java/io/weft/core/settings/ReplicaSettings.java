@@ -79,7 +79,7 @@ public final class ReplicaSettings {
       Setting.size(
           "replicaMoveRate",
           "64MiB",
-          1 << 20,
+          4 << 20,
           1L << 40,
           "The most bytes a second at which this machine sends a partition to a machine that is to hold it.");
 

@@ -26,6 +26,7 @@ import io.weft.core.ring.LogRecord;
 import io.weft.core.transport.FakeLink;
 import io.weft.node.store.Entry;
 import io.weft.replication.BootstrapStatus;
+import io.weft.replication.layout.Gossip;
 import io.weft.replication.wire.RpcKind;
 import java.io.IOException;
 import java.lang.reflect.ParameterizedType;
@@ -68,6 +69,7 @@ class GoldenBytesTest {
     records(Request.CODEC, Request.class);
     records(Reply.CODEC, Reply.class);
     records(BootstrapStatus.CODEC, BootstrapStatus.class);
+    records(Gossip.CODEC, Gossip.class);
     Stream.of(FrameKind.class, RpcKind.class, BodyType.class).forEach(this::constants);
     frame("Call", out -> CallFrame.write(out, 1, new Request.Ping()));
     frame("Answer", out -> AnswerFrame.write(out, 1, Reply.DONE));

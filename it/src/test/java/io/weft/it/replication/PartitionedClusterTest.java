@@ -8,6 +8,8 @@ import io.weft.node.Node;
 import jakarta.jms.JMSRuntimeException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -113,6 +115,39 @@ class PartitionedClusterTest extends PartitionedFixture {
     assertThat(group.data(founder).resolve("replica/membership")).content().startsWith("format 3");
     assertThat(drain(group.url(founder), 0)).containsExactly("in the only one");
     assertThat(drain(group.url(founder), 1)).containsExactly(large);
+  }
+
+  @Test
+  void aMachineRelaysToAPartitionThatItLacksAndACopyMovesNoFasterThanTheRate() throws Exception {
+    group.list("ab");
+    group.use(
+        "partitions=2",
+        "copies=1",
+        "replicaMoveRate=4m",
+        "replicaLogSize=2m",
+        "advertise=127.0.0.1:" + group.replicaPort("nobody"),
+        policies());
+    group.start("ab");
+    awaitLevel("a", 2, 1);
+    assertThat(leaders("a")).isEqualTo("ab");
+    String[] texts = Collections.nCopies(16, "x".repeat(1 << 20)).toArray(String[]::new);
+    send(group.url("a"), queueIn(1), texts);
+    Cluster.eventually().ignoreExceptions().until(() -> group.bytes("b", "/sm/") > 13 << 20);
+
+    long began = System.nanoTime();
+    replica("a", "copies", "2").success();
+
+    assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThan(Duration.ofSeconds(3));
+    awaitLevel("a", 2, 2);
+    replica("a", "lead", "a", "--partition", "1").success();
+    assertThat(drain(group.url("b"), 1)).hasSize(texts.length);
+  }
+
+  @Test
+  void moreThanNineReplicasNeedSeveralPartitions() throws Exception {
+    group.list("abcdefghij");
+    assertThatIOException().isThrownBy(() -> group.start("a")).withMessageContaining("at most 9");
+    group.start("a", "partitions=2");
   }
 
   @Test

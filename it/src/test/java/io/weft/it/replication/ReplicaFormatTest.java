@@ -48,7 +48,7 @@ class ReplicaFormatTest extends GroupFixture {
     Folders.delete(folder);
   }
 
-  private static void copy(Path from, Path to, String pattern) throws IOException {
+  static void copy(Path from, Path to, String pattern) throws IOException {
     try (Stream<Path> files = Files.walk(from)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         String name = from.relativize(file).toString();

@@ -112,7 +112,8 @@ public final class PartitionCalls implements AutoCloseable {
 
     /** Goes on to the next machine, since this one is certain not to have carried the call out. */
     void onRefusedBy(String machine) {
-      if (holder.compareAndSet(machine, self)) {
+      String asked = holder.get();
+      if (machine.equals(asked) && holder.compareAndSet(asked, self)) {
         route(this);
       }
     }
