@@ -59,7 +59,11 @@ public final class ConnectionState {
   boolean hasState() {
     return (!clientId.isEmpty() && engine.partition() == Engines.FIRST_PARTITION)
         || !temporaries.isEmpty()
-        || unanswered.stream().anyMatch(each -> !(each.request() instanceof Request.FinishPart));
+        || unanswered.stream()
+            .map(Question::request)
+            .anyMatch(
+                each ->
+                    !(each instanceof Request.FinishPart || each instanceof Request.RollbackPart));
   }
 
   /** The temporary destinations that have been made and not deleted. */

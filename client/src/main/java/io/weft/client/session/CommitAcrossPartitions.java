@@ -139,6 +139,13 @@ final class CommitAcrossPartitions {
       rangesIn(stream).forEach(DeliveryRange::forget);
       return true;
     }
+    if (call.hasFailedWith(ErrorCode.LINK_LOST)) {
+      // It may be prepared, and its messages must be back before the next are delivered.
+      stream
+          .engine()
+          .connectionState()
+          .ask(new Request.RollbackPart(number, coordinator.engine().partition()));
+    }
     return false;
   }
 

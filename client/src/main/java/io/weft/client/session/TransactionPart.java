@@ -1,7 +1,6 @@
 package io.weft.client.session;
 
 import io.weft.client.engine.Engine;
-import io.weft.client.engine.PendingCall;
 import io.weft.client.io.EngineDriver;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.Request;
@@ -26,7 +25,8 @@ record TransactionPart(Engine engine, BranchId xid) {
   }
 
   private BooleanSupplier finish(boolean commit) {
-    PendingCall call = engine.connectionState().ask(new Request.FinishPart(xid, commit));
-    return () -> call.isDone() || !engine.isUp();
+    // The outcome is repeated until it is synced, but it is enough to wait until it has arrived.
+    engine.connectionState().ask(new Request.FinishPart(xid, commit));
+    return engine.call(new Request.Ping())::isDone;
   }
 }

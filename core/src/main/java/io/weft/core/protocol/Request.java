@@ -85,6 +85,7 @@ public sealed interface Request {
               entry(85, CommitAcross.class),
               entry(86, FinishPart.class),
               entry(87, XaEnlist.class),
+              entry(88, RollbackPart.class),
               entry(100, CutBackup.class),
               entry(101, FindTarget.class)));
 
@@ -285,9 +286,12 @@ public sealed interface Request {
 
   /**
    * The third step: tells a part an outcome that the client is sure of, sooner than its coordinator
-   * would. It is answered without a sync, and is safe to repeat.
+   * would. It is safe to repeat, and is answered after a sync that the client need not wait for.
    */
   record FinishPart(BranchId xid, boolean commit) implements OfBranch {}
+
+  /** Like a {@link FinishPart} that rolls back, for a {@link PreparePart} whose answer was lost. */
+  record RollbackPart(long number, int coordinator) implements Transacting {}
 
   /**
    * Lets a branch of this partition have work in another, and is answered with {@link Reply.Part}.

@@ -6,6 +6,7 @@ import io.weft.node.journal.EntryStore;
 import io.weft.node.journal.ReplayListener;
 import io.weft.node.partition.PartId;
 import io.weft.node.partition.PartitionCall;
+import io.weft.node.partition.TransactionId;
 import io.weft.node.store.Entry;
 import io.weft.node.store.StoreProbe;
 import java.io.IOException;
@@ -102,7 +103,7 @@ final class CommitWatch {
 
   private void onOutcome(PartId part, boolean isCommitted) {
     Event event;
-    if (part.kind() == PartId.Kind.SHIPMENT) {
+    if (part.kind() == TransactionId.Kind.SHIPMENT) {
       event = isCommitted ? Event.SHIPMENT_FOUND_COMMITTED : Event.SHIPMENT_FOUND_ROLLED_BACK;
     } else if (killedClients.contains(part.transaction().origin())) {
       event = isCommitted ? Event.DEAD_CLIENTS_PART_COMMITTED : Event.DEAD_CLIENTS_PART_ROLLED_BACK;

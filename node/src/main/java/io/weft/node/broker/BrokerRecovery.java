@@ -160,13 +160,13 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
 
   private void restoreOfPartitions(long id, Entry entry) {
     if (entry instanceof Entry.Partitioned) {
-      destinations.placements().restorePartitioned();
+      destinations.homes().placements().restorePartitioned();
     } else if (entry instanceof Entry.Placed placed) {
-      destinations.placements().table().restore(id, placed);
+      destinations.homes().placements().table().restore(id, placed);
     } else if (entry instanceof Entry.PlacedHere placed) {
-      destinations.placements().restore(id, placed);
+      destinations.homes().placements().restore(id, placed);
     } else if (entry instanceof Entry.TransitDefined defined) {
-      define(id, destinations.transit(defined.target()).queue());
+      define(id, destinations.homes().transit(defined.target()).queue());
     } else if (entry instanceof Entry.Committed committed) {
       coordinator.restore(id, committed);
     } else if (entry instanceof Entry.Enlisted enlisted) {
@@ -201,9 +201,11 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
   private SendTarget targetOf(Staged send) throws RefusedException {
     List<Destination> parts = new ArrayList<>();
     for (Address part : send.parts()) {
-      parts.add(destinations.findToSend(part));
+      parts.add(destinations.homes().findToSend(part));
     }
-    return parts.isEmpty() ? destinations.findToSend(send.to()) : new Composite(send.to(), parts);
+    return parts.isEmpty()
+        ? destinations.homes().findToSend(send.to())
+        : new Composite(send.to(), parts);
   }
 
   private void define(long id, MessageQueue queue) {

@@ -50,7 +50,7 @@ final class PartitionServices {
   }
 
   void handle(PartitionCall call, Consumer<Reply> answer) {
-    destinations.notePartitions();
+    destinations.homes().notePartitions();
     try {
       if (call instanceof PartitionCall.Placing placing) {
         locator.handle(placing, answer);
@@ -80,9 +80,9 @@ final class PartitionServices {
 
   /** Call it when the node starts, and about once a second. */
   void tick() {
-    destinations.notePartitions();
-    if (destinations.placements().isPartitioned()) {
-      destinations.tendPlacements();
+    destinations.homes().notePartitions();
+    if (destinations.homes().placements().isPartitioned()) {
+      destinations.homes().tick();
       locator.tick();
       coordinator.tick();
       parts.tick();

@@ -85,8 +85,7 @@ final class TransactionHandler {
       Consumer<Reply> answer) {
     if (request instanceof Request.XaStart
         || request instanceof Request.XaEnd
-        || request instanceof Request.XaEnlist
-        || request instanceof Request.FinishPart) {
+        || request instanceof Request.XaEnlist) {
       answer.accept(reply);
     } else if (enlistment != null) {
       coordinator.tellParts(enlistment, () -> answer.accept(reply));
@@ -171,6 +170,8 @@ final class TransactionHandler {
       commit(across, client);
     } else if (request instanceof Request.FinishPart finish) {
       parts.finish(finish.xid(), finish.commit());
+    } else if (request instanceof Request.RollbackPart rollback) {
+      parts.finish(Parts.ofLocal(client, rollback.number(), rollback.coordinator()), false);
     } else if (request instanceof Request.XaEnlist enlist) {
       return new Reply.Part(branches.enlist(enlist.xid(), enlist.partition()));
     } else if (request instanceof Request.Rollback rollback) {
@@ -272,7 +273,7 @@ final class TransactionHandler {
   }
 
   private void commit(Request.CommitAcross across, ClientIdentity client) throws RefusedException {
-    TransactionId id = new TransactionId(client.id(), across.number());
+    TransactionId id = new TransactionId(TransactionId.Kind.LOCAL, client.id(), across.number());
     for (int partition : across.partitions()) {
       coordinator.checkPartition(partition);
     }

@@ -76,7 +76,7 @@ public final class ConsumedQueues {
   /** Has a consumer read the queues, now and as they are made, until {@link #close}. */
   public void open(QueueConsumer reader) {
     consumer = reader;
-    sharedQueues.forEach(each -> destinations.awaited.merge(each, 1, Integer::sum));
+    sharedQueues.forEach(each -> destinations.homes().awaited.merge(each, 1, Integer::sum));
     for (QueueDestination queue : named) {
       queue.retain();
       reader.read(queue.queue(), selector);
@@ -128,8 +128,10 @@ public final class ConsumedQueues {
     destinations.awaitingQueues.remove(this);
     sharedQueues.forEach(
         each ->
-            destinations.awaited.computeIfPresent(
-                each, (same, count) -> count == 1 ? null : count - 1));
+            destinations
+                .homes()
+                .awaited
+                .computeIfPresent(each, (same, count) -> count == 1 ? null : count - 1));
     named.forEach(Destination::release);
     List.copyOf(matched.keySet()).forEach(this::forget);
   }

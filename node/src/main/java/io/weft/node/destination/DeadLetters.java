@@ -66,7 +66,7 @@ public final class DeadLetters implements DeadLetterMoves.Target {
       remove.run();
       return true;
     }
-    QueueDestination target = destinations.queueToMoveTo(address);
+    QueueDestination target = destinations.homes().queueToMoveTo(address);
     BooleanSupplier move =
         () -> move(new Letter(message, from.origin(), reason, failures), target, remove);
     return reason == Reason.EXPIRED
@@ -152,7 +152,7 @@ public final class DeadLetters implements DeadLetterMoves.Target {
     if (overLimit != null) {
       throw new RefusedException(ErrorCode.LIMIT, address.name() + " has no room: " + overLimit);
     }
-    QueueDestination target = destinations.queueToMoveTo(address);
+    QueueDestination target = destinations.homes().queueToMoveTo(address);
     boolean journalled = router.needsJournal(message);
     if (journalled
         && !(router.admission().whyNoDisk(target, message.footprint()) == null

@@ -2,19 +2,14 @@ package io.weft.node.destination;
 
 import io.weft.core.access.UserAccount;
 import io.weft.core.message.Address;
-import io.weft.core.message.Wildcard;
 import io.weft.core.name.DestinationName;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.node.memory.MemoryAccount;
-import io.weft.node.partition.Partitions;
-import io.weft.node.partition.PlacementKey;
-import io.weft.node.partition.TransitTarget;
 import io.weft.node.placement.Placements;
 import io.weft.node.policy.Policies;
-import io.weft.node.policy.PolicySettings;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.Origin;
@@ -23,17 +18,14 @@ import io.weft.node.queue.QueueContext;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
 import io.weft.node.topic.TopicLogs;
-import io.weft.node.turn.DeferredTask;
 import io.weft.node.turn.Scheduler;
 import java.lang.System.Logger.Level;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -60,12 +52,7 @@ public final class Destinations {
   private final TopicLogs logs;
   private final NamedSubscriptions subscriptions;
   private final NameResolver names;
-  private final Placements placements;
-  private final Transits transits;
-  private final DeferredTask reapplyPolicies = new DeferredTask(() -> setPolicies(policies()));
-
-  /** The queues that consumers read without making them, which must stay in this partition. */
-  final Map<Address, Integer> awaited = new HashMap<>();
+  private final Homes homes;
 
   private Policies policies;
 
@@ -91,7 +78,6 @@ public final class Destinations {
       Policies policies,
       Placements placements,
       BooleanSupplier hasEarlierReplica) {
-    this.placements = placements;
     this.router = router;
     this.policies = policies;
     names = new NameResolver(this, hasEarlierReplica);
@@ -101,17 +87,12 @@ public final class Destinations {
     context = new QueueContext(scheduler, heap, store, paging, scheduled.before(deadLetters));
     logs = new TopicLogs(scheduler, heap.account(), settings, heap.limit() / 4);
     histories = new TopicHistories(heap, scheduler);
-    subscriptions = new NamedSubscriptions(context, histories, this::checkHere);
-    transits = new Transits(context);
-    placements.onAdopted(this::onAdopted);
+    homes = new Homes(this, placements, context);
+    subscriptions = new NamedSubscriptions(context, histories, homes::checkHere);
   }
 
-  public Placements placements() {
-    return placements;
-  }
-
-  public Transits transits() {
-    return transits;
+  public Homes homes() {
+    return homes;
   }
 
   /** The identity under which this partition acts for a user whom another has let in. */
@@ -169,210 +150,8 @@ public final class Destinations {
                         each.address().isTopic() ? "its durable subscriptions" : "the queue"));
       }
     }
-    notePartitions();
+    homes.notePartitions();
     setPolicies(policies);
-  }
-
-  /** Records that all that exists lives here, if the node has just got further partitions. */
-  public void notePartitions() {
-    if (placements.isDueForPartitioning()) {
-      Map<PlacementKey, List<String>> existing = new LinkedHashMap<>();
-      for (Destination each : byAddress.values()) {
-        if (each instanceof QueueDestination queue && hasPlace(each.address())) {
-          boolean hearsPattern =
-              queue.ownTopic != null && Wildcard.isPattern(queue.ownTopic.name());
-          existing.put(
-              PlacementKey.of(each.address()),
-              hearsPattern ? List.of(Objects.requireNonNull(queue.ownTopic).name()) : List.of());
-        } else if (each instanceof Topic topic) {
-          if (hasPlace(each.address()) && topic.patterns().isEmpty()) {
-            existing.put(PlacementKey.of(each.address()), List.of());
-          }
-          topic.subscriptions.forEach(one -> existing.put(one.key().placement(), topic.patterns()));
-        }
-      }
-      placements.beginPartitioning(existing);
-    }
-  }
-
-  /**
-   * A temporary destination is always in the first partition, and each has a queue of schedules.
-   */
-  private static boolean hasPlace(Address address) {
-    return !address.isTemporary() && !address.equals(Policies.SCHEDULED);
-  }
-
-  /**
-   * Whether a queue or a topic lives in this partition. A wildcard does so only if it is the one.
-   */
-  public boolean isHere(Address address) {
-    return !placements.isPartitioned()
-        || !hasPlace(address)
-        || placements.has(PlacementKey.of(address))
-        || names.isLiteral(address);
-  }
-
-  /**
-   * Like {@link #isHere}, for a destination that is about to be used. The first partition takes one
-   * that has no place yet, unless its policy or its source gives it another.
-   */
-  boolean take(DestinationName.Part part) {
-    Address address = part.address();
-    Address source = part.source();
-    return isHere(address)
-        || (placements.isFirst()
-            && !policies.declared().contains(address)
-            && policies.of(address).partition() <= Partitions.FIRST
-            && (source == null || (!Wildcard.isPattern(source.name()) && take(source)))
-            && placements.takeIfNew(PlacementKey.of(address)));
-  }
-
-  boolean take(Address address) {
-    return take(new DestinationName.Part(address, null, false));
-  }
-
-  static RefusedException elsewhere(Object what) {
-    return new RefusedException(
-        ErrorCode.ELSEWHERE,
-        "The "
-            + what
-            + " lives in another partition. A client of an earlier release reaches only the first");
-  }
-
-  /** Refuses to make a subscription unless both it and its topic live here. */
-  private void checkHere(NamedSubscription.Key key, Topic topic) throws RefusedException {
-    if (placements.isPartitioned() && !context.store().isReplaying()) {
-      boolean isOneTopic = topic.patterns().isEmpty() || topic.isLiteral;
-      if (isOneTopic && !take(topic.address())) {
-        throw elsewhere(topic.address());
-      }
-      if (!placements.has(key.placement())
-          && !(isOneTopic && placements.takeIfNew(key.placement()))) {
-        throw elsewhere(key);
-      }
-    }
-  }
-
-  private void onAdopted(PlacementKey key) {
-    if (!key.isSubscription() && policies.declared().contains(key.address())) {
-      context.scheduler().soon(reapplyPolicies);
-    }
-  }
-
-  /** Gives up the places of what no longer exists. Call it about once a second. */
-  public void tendPlacements() {
-    transits.sweep(this::isHere, () -> context.scheduler().soon(reapplyPolicies));
-    placements.tick(this::useOf);
-  }
-
-  private Placements.Use useOf(PlacementKey key) {
-    if (!key.isSubscription()) {
-      return exists(key.address()) || awaited.containsKey(key.address())
-          ? Placements.Use.SOMETHING
-          : Placements.Use.NOTHING;
-    }
-    NamedSubscription subscription = subscriptions.find(key);
-    if (subscription == null) {
-      return Placements.Use.NOTHING;
-    }
-    return subscription.topic().patterns().isEmpty()
-        ? Placements.Use.SOMETHING
-        : Placements.Use.LISTENER;
-  }
-
-  /** Finds or makes a transit queue. */
-  public Transit transit(TransitTarget target) {
-    Transit transit = transits.existing(target);
-    if (transit == null) {
-      transit = transits.create(target, policies.of(target.address()));
-      if (appliesPolicyOnCreation) {
-        applyPolicy(transit);
-      }
-    }
-    return transit;
-  }
-
-  /**
-   * The transit queue through which messages must reach a destination, or null if they can go
-   * straight there. One that holds messages is not passed, even if the destination lives here.
-   */
-  @Nullable Transit transitTo(TransitTarget.Way way, DestinationName.Part part) {
-    if (!placements.isPartitioned()) {
-      return null;
-    }
-    TransitTarget target = new TransitTarget(way, part.address());
-    Transit known = transits.existing(target);
-    return take(part) && (known == null || known.holdsNothing()) ? null : transit(target);
-  }
-
-  /**
-   * Finds or makes the queue that dead letters or an operator's moves go to, or its transit queue.
-   */
-  QueueDestination queueToMoveTo(Address address) {
-    Transit transit =
-        transitTo(TransitTarget.Way.MOVE_TO_QUEUE, new DestinationName.Part(address, null, false));
-    return transit == null ? queue(address) : transit;
-  }
-
-  /** Finds or makes what a prepared transaction had sent to, or its transit queue. */
-  public Destination findToSend(Address address) throws RefusedException {
-    Transit transit =
-        transitTo(TransitTarget.Way.SEND, new DestinationName.Part(address, null, false));
-    return transit == null ? find(address) : transit;
-  }
-
-  /** What a policy's forward leads to. */
-  private Destination forwardTarget(Address address) {
-    Transit transit = transitForPolicy(address);
-    return transit == null ? findOrCreate(address) : transit;
-  }
-
-  private @Nullable Transit transitForPolicy(Address address) {
-    TransitTarget target = new TransitTarget(TransitTarget.Way.SEND, address);
-    Transit known = transits.existing(target);
-    if (isHere(address) && (known == null || (!known.isRouted && known.isUnused()))) {
-      return null;
-    }
-    Transit transit = transit(target);
-    transit.isInPolicies = true;
-    return transit;
-  }
-
-  /**
-   * Where a shipment's messages enter.
-   *
-   * @param queue the one queue that they are moved to, or null if they enter as sends do
-   */
-  public record Entrance(Destination destination, @Nullable MessageQueue queue) {}
-
-  /** Finds or makes what another partition's transit queue stands for. */
-  public Entrance entranceOf(TransitTarget target) throws RefusedException {
-    Address address = target.address();
-    if (target.key().isSubscription()) {
-      NamedSubscription found = subscriptions.find(target.key());
-      if (found != null && found.topic().address().equals(address)) {
-        return new Entrance(found.topic(), found.queue());
-      }
-      // It has been deleted, so its dead letters go back.
-      Address letters = policies.of(address).deadLetters().of(address);
-      QueueDestination back =
-          queueToMoveTo(
-              Objects.requireNonNullElse(
-                  letters,
-                  new Address(Address.Kind.QUEUE, PolicySettings.DEAD_LETTER_QUEUE.defaultText())));
-      return new Entrance(back, back.queue());
-    }
-    if (!isHere(address)) {
-      throw elsewhere(address);
-    }
-    Destination found = existing(address);
-    Destination destination =
-        found == null ? create(DestinationName.of(address).parts().get(0)) : found;
-    return new Entrance(
-        destination,
-        target.way() != TransitTarget.Way.SEND && destination instanceof QueueDestination queue
-            ? queue.queue()
-            : null);
   }
 
   /** Applies policies to every destination, and makes those that they declare. */
@@ -380,17 +159,17 @@ public final class Destinations {
     policies = newPolicies;
     appliesPolicyOnCreation = false;
     for (Address address : policies.declared()) {
-      if (!exists(address) && isHere(address)) {
+      if (!exists(address) && homes.isHere(address)) {
         create(DestinationName.of(address).parts().get(0));
       }
     }
     appliesPolicyOnCreation = true;
-    transits.beginPolicies();
+    homes.transits().beginPolicies();
     List.copyOf(byAddress.values()).forEach(this::applyPolicy);
-    transits.all().forEach(this::applyPolicy);
+    homes.transits().all().forEach(this::applyPolicy);
     for (Address address : policies.declared()) {
       Address topic = policies.topicOf(address);
-      Transit transit = topic == null ? null : transitForPolicy(address);
+      Transit transit = topic == null ? null : homes.transitForPolicy(address);
       if (topic != null && transit != null) {
         transit.collectFrom((Topic) findOrCreate(topic));
         if (existing(address) instanceof QueueDestination queue) {
@@ -401,12 +180,19 @@ public final class Destinations {
     router.admission().setHasQuotas(policies.hasQuotas());
   }
 
+  /** Gives a new transit queue its forwards, unless all policies are about to be applied. */
+  void onMade(Transit transit) {
+    if (appliesPolicyOnCreation) {
+      applyPolicy(transit);
+    }
+  }
+
   private void applyPolicy(Destination destination) {
     Address address = destination.address();
     destination.isDeclared = policies.declared().contains(address);
     destination.setPolicy(
         policies.of(destination instanceof Topic topic ? topic.sources().get(0) : address),
-        this::forwardTarget);
+        homes::forwardTarget);
     if (destination instanceof QueueDestination queue && !(destination instanceof Transit)) {
       Address topic =
           queue.ownTopic == null && !queue.isLiteral ? policies.topicOf(address) : queue.ownTopic;
@@ -426,7 +212,7 @@ public final class Destinations {
     return findOrCreate(address);
   }
 
-  private Destination findOrCreate(Address address) {
+  Destination findOrCreate(Address address) {
     Destination found = byAddress.get(address);
     return found == null ? create(new DestinationName.Part(address, null, false)) : found;
   }
@@ -455,7 +241,7 @@ public final class Destinations {
   public int count() {
     return byAddress.size()
         + subscriptions.count()
-        + transits.count()
+        + homes.transits().count()
         + (int) (matches.count() / MATCHES_FOR_ONE);
   }
 
@@ -601,16 +387,17 @@ public final class Destinations {
   /** Whether no destination holds anything. */
   public boolean isBlank() {
     return byAddress.values().stream().allMatch(Destination::holdsNothing)
-        && transits.all().stream().allMatch(Destination::holdsNothing);
+        && homes.transits().all().stream().allMatch(Destination::holdsNothing);
   }
 
   /** Adds the statistics of what lives here, and of what waits to be shipped. */
   public void describe(List<NodeSnapshot.Backlog> rows) {
     for (Destination each : byAddress.values()) {
-      if (isHere(each.address()) || (each instanceof Topic topic && !topic.patterns().isEmpty())) {
+      if (homes.isHere(each.address())
+          || (each instanceof Topic topic && !topic.patterns().isEmpty())) {
         each.describe(rows);
       }
     }
-    transits.all().forEach(each -> each.describe(rows));
+    homes.transits().all().forEach(each -> each.describe(rows));
   }
 }

@@ -70,7 +70,7 @@ public final class NameResolver {
     }
     List<Destination> parts = findAll(name, null);
     for (Part part : name.parts()) {
-      Transit transit = destinations.transitTo(TransitTarget.Way.SEND, part);
+      Transit transit = destinations.homes().transitTo(TransitTarget.Way.SEND, part);
       if (transit != null) {
         checkShippable(name, part);
         parts.removeIf(each -> each.address().equals(part.address()));
@@ -83,7 +83,7 @@ public final class NameResolver {
   /** A shipment names only its destination, which may have to be made from that alone. */
   private void checkShippable(DestinationName name, Part part) throws RefusedException {
     if (name.isComposite()
-        && !destinations.isHere(part.address())
+        && !destinations.homes().isHere(part.address())
         && (part.isFullyQualifiedTopic() || name.options().configuresQueue())) {
       throw refusal(
           name.base(),
@@ -116,8 +116,8 @@ public final class NameResolver {
   /** Like {@link #toSubscribe}, for a plain subscriber, which must be in its topic's partition. */
   public Topic toRead(DestinationName name, ClientIdentity client) throws RefusedException {
     Topic topic = toSubscribe(name, client);
-    if (topic.patterns().isEmpty() && !destinations.take(topic.address())) {
-      throw Destinations.elsewhere(topic.address());
+    if (topic.patterns().isEmpty() && !destinations.homes().take(topic.address())) {
+      throw Homes.elsewhere(topic.address());
     }
     return topic;
   }
@@ -153,14 +153,15 @@ public final class NameResolver {
     }
     MessageSelector compiled = NamedSubscriptions.compile(selector);
     ConsumedQueues consumed = new ConsumedQueues(destinations, client.account(), compiled);
-    if (name.parts().stream().noneMatch(part -> part.isWildcard() || destinations.take(part))) {
-      throw Destinations.elsewhere(name.base());
+    if (name.parts().stream()
+        .noneMatch(part -> part.isWildcard() || destinations.homes().take(part))) {
+      throw Homes.elsewhere(name.base());
     }
     findAll(name, isBrowser ? null : compiled);
     for (Part part : name.parts()) {
       if (part.isWildcard()) {
         consumed.addWildcard(part.address());
-      } else if (destinations.isHere(part.address())) {
+      } else if (destinations.homes().isHere(part.address())) {
         QueueDestination queue = destinations.queueToConsume(part.address(), client.id());
         consumed.add(queue, sharedSource(part));
       }
@@ -192,7 +193,9 @@ public final class NameResolver {
     NameOptions options = name.options();
     MessageSelector filter = NamedSubscriptions.compile(options.get(NameOptions.FILTER));
     List<Part> here =
-        name.parts().stream().filter(part -> part.isWildcard() || destinations.take(part)).toList();
+        name.parts().stream()
+            .filter(part -> part.isWildcard() || destinations.homes().take(part))
+            .toList();
     for (Part part : here) {
       if (destinations.existing(part.address()) instanceof QueueDestination queue) {
         checkAgrees(queue, part, filter);
@@ -221,15 +224,20 @@ public final class NameResolver {
   private void checkSourceIsHere(Part part) throws RefusedException {
     Address source = destinations.exists(part.address()) ? sharedSource(part) : part.source();
     if (source == null
-        || !destinations.placements().isPartitioned()
+        || !destinations.homes().placements().isPartitioned()
         || destinations.policies().topicOf(part.address()) != null) {
       return;
     }
     boolean isHeard =
         Wildcard.isPattern(source.name())
-            ? destinations.placements().table().rowsOf(PlacementKey.of(part.address())).stream()
+            ? destinations
+                .homes()
+                .placements()
+                .table()
+                .rowsOf(PlacementKey.of(part.address()))
+                .stream()
                 .anyMatch(row -> row.patterns().contains(source.name()))
-            : destinations.take(source);
+            : destinations.homes().take(source);
     if (!isHeard) {
       throw refusal(
           part.address(),

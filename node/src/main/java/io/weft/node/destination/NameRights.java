@@ -63,8 +63,8 @@ public final class NameRights {
         || (right == Right.CONSUME
             && name.isComposite()
             && !part.address().isTopic()
-            && !destinations.isHere(part.address())
-            && !destinations.placements().isNew(PlacementKey.of(part.address())));
+            && !destinations.homes().isHere(part.address())
+            && !destinations.homes().placements().isNew(PlacementKey.of(part.address())));
   }
 
   /** Whoever reads a queue reads what feeds it. */

@@ -152,15 +152,15 @@ public final class NamedQueues {
     if (!destinations.exists(address)) {
       room.check();
     }
-    QueueDestination queue = destinations.queueToMoveTo(address);
+    QueueDestination queue = destinations.homes().queueToMoveTo(address);
     return new Place(queue, queue.queue());
   }
 
   /** Whether a queue may exist in another partition, under a name that says all about it. */
   private boolean mayBeElsewhere(Address address) {
     DestinationName name = DestinationName.of(address);
-    return !destinations.isHere(address)
-        && !destinations.placements().isNew(PlacementKey.of(address))
+    return !destinations.homes().isHere(address)
+        && !destinations.homes().placements().isNew(PlacementKey.of(address))
         && name.address().equals(address)
         && !name.isComposite()
         && !name.parts().get(0).isWildcard();
@@ -176,14 +176,15 @@ public final class NamedQueues {
             origin.address(),
             origin.subscription(),
             origin.clientId());
-    if (destinations.isHere(origin.address()) || destinations.placements().isNew(target.key())) {
+    if (destinations.homes().isHere(origin.address())
+        || destinations.homes().placements().isNew(target.key())) {
       return null;
     }
     for (DestinationName.Part part : DestinationName.of(origin.address()).parts()) {
       operator.require(Right.MANAGE, part.address());
     }
     room.check();
-    Transit transit = destinations.transit(target);
+    Transit transit = destinations.homes().transit(target);
     return new Place(transit, transit.queue());
   }
 
@@ -210,7 +211,7 @@ public final class NamedQueues {
     if (move.create()) {
       destinations.names().findAll(name, null);
     }
-    if (destinations.isHere(target) && existing(target).queue().equals(source)) {
+    if (destinations.homes().isHere(target) && existing(target).queue().equals(source)) {
       throw new RefusedException(
           ErrorCode.INVALID_DESTINATION, "The " + target + " is its own target");
     }

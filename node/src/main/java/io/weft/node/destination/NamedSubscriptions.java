@@ -38,6 +38,7 @@ public final class NamedSubscriptions {
   /** For each durable subscription without a consumer, the first tick that found it so. */
   private final Map<NamedSubscription.Key, Long> awaySince = new HashMap<>();
 
+  private final Map<NamedSubscription.Key, Long> vacateTickets = new HashMap<>();
   private final QueueContext context;
   private final TopicHistories histories;
   private final PlaceCheck placeCheck;
@@ -120,22 +121,34 @@ public final class NamedSubscriptions {
   }
 
   /**
-   * Deletes the subscription that one with this spec replaces in another partition, and tells
-   * whether there was one. It refuses as {@link #join} would.
+   * Returns the ticket for deleting a subscription that exists, and that one with this spec is to
+   * replace in another partition. It refuses as {@link #join} would.
    */
-  public boolean vacate(ClientIdentity client, String name, SubscriptionSpec spec)
+  public long offerToVacate(ClientIdentity client, String name, SubscriptionSpec spec)
       throws RefusedException {
-    NamedSubscription existing = find(client, name, spec.durable());
-    if (existing != null) {
-      checkOwner(client, existing);
-      checkJoinable(existing, spec);
-      if (existing.spec().equals(spec)) {
-        throw new RefusedException(
-            ErrorCode.UNAVAILABLE, "The " + existing.key() + " is being placed");
-      }
-      delete(existing);
+    NamedSubscription existing = Objects.requireNonNull(find(client, name, spec.durable()));
+    checkOwner(client, existing);
+    checkJoinable(existing, spec);
+    if (existing.spec().equals(spec)) {
+      throw contended(existing.key());
     }
-    return existing != null;
+    long ticket = context.scheduler().stamp();
+    vacateTickets.put(existing.key(), ticket);
+    return ticket;
+  }
+
+  /** Deletes a subscription, unless it has been joined since its ticket was given. */
+  public void vacate(ClientIdentity client, String name, boolean durable, long ticket)
+      throws RefusedException {
+    NamedSubscription.Key key = new NamedSubscription.Key(client.clientId(), name, durable);
+    if (!vacateTickets.remove(key, ticket)) {
+      throw contended(key);
+    }
+    delete(Objects.requireNonNull(byKey.get(key)));
+  }
+
+  private static RefusedException contended(NamedSubscription.Key key) {
+    return new RefusedException(ErrorCode.UNAVAILABLE, "Another client is making the " + key);
   }
 
   /** Refuses a client id that would keep another user from their durable subscriptions. */
@@ -195,6 +208,7 @@ public final class NamedSubscriptions {
     NamedSubscription.Key key = new NamedSubscription.Key(client.clientId(), name, spec.durable());
     checkSpec(client, name, spec);
     awaySince.remove(key);
+    vacateTickets.remove(key);
     NamedSubscription existing = byKey.get(key);
     boolean isStored = restored != null || (existing != null && existing.spec().equals(spec));
     MessageSelector selector = isStored ? restored : compile(spec.selector());
@@ -340,6 +354,7 @@ public final class NamedSubscriptions {
   void delete(NamedSubscription subscription) {
     byKey.remove(subscription.key());
     awaySince.remove(subscription.key());
+    vacateTickets.remove(subscription.key());
     absent.remove(subscription.key());
     subscription.topic().subscriptions.remove(subscription);
     subscription.queue().delete();

@@ -238,7 +238,7 @@ public final class Router {
   }
 
   /** Refuses a shipment of so many bytes unless all that it enters has room. */
-  public void checkRoomToEnter(Destinations.Entrance entrance, long bytes) throws RefusedException {
+  public void checkRoomToEnter(Homes.Entrance entrance, long bytes) throws RefusedException {
     Destination destination = entrance.destination();
     List<MessageQueue> queues = new ArrayList<>();
     if (entrance.queue() != null) {
@@ -263,7 +263,7 @@ public final class Router {
   }
 
   /** Takes in a message that another partition has shipped, which shows after the sync. */
-  public void enter(Destinations.Entrance entrance, StoredMessage message) {
+  public void enter(Homes.Entrance entrance, StoredMessage message) {
     Destination destination = entrance.destination();
     MessageQueue queue = entrance.queue();
     if (queue != null) {

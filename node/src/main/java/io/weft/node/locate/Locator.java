@@ -67,7 +67,7 @@ public final class Locator {
     this.partitions = partitions;
     this.store = store;
     this.audit = audit;
-    placements = destinations.placements();
+    placements = destinations.homes().placements();
     placer = new Placer(destinations, placements.table(), partitions, store);
   }
 
@@ -321,8 +321,17 @@ public final class Locator {
     }
     ClientIdentity client =
         destinations.identityOf(call.caller().user()).withClientId(key.clientId());
-    if (destinations.subscriptions().vacate(client, key.name(), call.spec())
-        && call.spec().durable()) {
+    NamedSubscriptions subscriptions = destinations.subscriptions();
+    boolean exists = subscriptions.find(client, key.name(), call.spec().durable()) != null;
+    if (exists && call.ticket() == 0) {
+      answer.accept(
+          new Reply.Claimed(subscriptions.offerToVacate(client, key.name(), call.spec())));
+      return;
+    }
+    if (exists) {
+      subscriptions.vacate(client, key.name(), call.spec().durable(), call.ticket());
+    }
+    if (exists && call.spec().durable()) {
       audit.record(
           Trail.CLIENTS,
           Initiator.client(call.caller().user(), call.caller().address()),

@@ -6,6 +6,7 @@ import io.weft.core.name.DestinationName;
 import io.weft.core.name.DestinationName.Part;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.node.destination.Destinations;
@@ -235,22 +236,15 @@ final class Placer {
       DestinationName topic,
       List<PlacementTable.Row> former,
       Consumer<Reply> answer) {
-    PartitionCall vacate =
-        new PartitionCall.Vacate(call.key(), call.spec().withTopic(topic.address()), call.caller());
+    SubscriptionSpec spec = call.spec().withTopic(topic.address());
     Replies.gather(
         former,
-        (row, onReply) -> {
-          long epoch = row.epoch();
-          partitions.call(
-              row.partition(),
-              vacate,
-              reply ->
-                  onReply.accept(
-                      reply instanceof Reply.Failed
-                              || table.forget(call.key(), row.partition(), epoch)
-                          ? reply
-                          : Locator.CONTENDED));
-        },
+        (row, onReply) ->
+            vacate(
+                row,
+                row.epoch(),
+                new PartitionCall.Vacate(call.key(), spec, call.caller(), 0),
+                onReply),
         replies -> {
           try {
             if (Replies.failureOr(replies, Reply.DONE) instanceof Reply.Failed failed) {
@@ -260,6 +254,26 @@ final class Placer {
             }
           } catch (RefusedException refusal) {
             answer.accept(refusal.toReply());
+          }
+        });
+  }
+
+  private void vacate(
+      PlacementTable.Row row, long epoch, PartitionCall.Vacate call, Consumer<Reply> answer) {
+    partitions.call(
+        row.partition(),
+        call,
+        reply -> {
+          if (reply instanceof Reply.Claimed ticket) {
+            vacate(
+                row,
+                epoch,
+                new PartitionCall.Vacate(call.key(), call.spec(), call.caller(), ticket.epoch()),
+                answer);
+          } else {
+            boolean isSettled =
+                reply instanceof Reply.Failed || table.forget(call.key(), row.partition(), epoch);
+            answer.accept(isSettled ? reply : Locator.CONTENDED);
           }
         });
   }

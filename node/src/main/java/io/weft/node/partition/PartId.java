@@ -1,6 +1,7 @@
 package io.weft.node.partition;
 
 import io.weft.core.protocol.BranchId;
+import io.weft.node.partition.TransactionId.Kind;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
@@ -13,21 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param coordinator the partition that decides
  * @param serial tells apart the parts of one transaction
  */
-public record PartId(Kind kind, TransactionId transaction, int coordinator, int serial) {
+public record PartId(TransactionId transaction, int coordinator, int serial) {
   private static final int FORMAT = 0x57667450;
   private static final int GLOBAL_BYTES = 2 * Long.BYTES;
   private static final int BRANCH_BYTES = 1 + 2 * Integer.BYTES;
   private static final List<Kind> KINDS = List.of(Kind.values());
-
-  /** What the transaction is. Journals hold the positions. */
-  public enum Kind {
-    /** A session's local transaction. */
-    LOCAL,
-    /** An XA branch whose home is the coordinator. */
-    XA,
-    /** The move of some messages from a transit queue to their destination. */
-    SHIPMENT
-  }
 
   /** Reads a branch's id, or returns null if that is an application's. */
   public static @Nullable PartId of(BranchId xid) {
@@ -42,10 +33,13 @@ public record PartId(Kind kind, TransactionId transaction, int coordinator, int 
     return kind >= KINDS.size()
         ? null
         : new PartId(
-            KINDS.get(kind),
-            new TransactionId(global.getLong(), global.getLong()),
+            new TransactionId(KINDS.get(kind), global.getLong(), global.getLong()),
             branch.getInt(),
             branch.getInt());
+  }
+
+  public Kind kind() {
+    return transaction.kind();
   }
 
   public BranchId toBranchId() {
@@ -55,7 +49,7 @@ public record PartId(Kind kind, TransactionId transaction, int coordinator, int 
             .putLong(transaction.number());
     ByteBuffer branch =
         ByteBuffer.allocate(BRANCH_BYTES)
-            .put((byte) KINDS.indexOf(kind))
+            .put((byte) KINDS.indexOf(kind()))
             .putInt(coordinator)
             .putInt(serial);
     HexFormat hex = HexFormat.of();

@@ -85,8 +85,15 @@ public sealed interface PartitionCall {
   /** Is answered with a {@link Reply.Located} of the positions of the keys that live there. */
   record Has(List<PlacementKey> keys) implements Placing {}
 
-  /** Deletes a subscription that one with this spec is to replace, and gives up its key. */
-  record Vacate(PlacementKey key, SubscriptionSpec spec, Caller caller) implements Placing {}
+  /**
+   * Deletes a subscription that one with this spec is to replace, and gives up its key. So that a
+   * late call does no harm, it takes two: the first is answered with {@link Reply.Claimed}, and the
+   * second shows that epoch as its ticket. A consumer that joins in between voids the ticket.
+   *
+   * @param ticket 0 in the first call
+   */
+  record Vacate(PlacementKey key, SubscriptionSpec spec, Caller caller, long ticket)
+      implements Placing {}
 
   /** A call about the messages of a transit queue. */
   sealed interface Shipping extends PartitionCall {

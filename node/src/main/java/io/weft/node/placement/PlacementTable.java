@@ -115,7 +115,12 @@ public final class PlacementTable {
    */
   public boolean mayHost(int partition, String topic) {
     for (PlacementKey key : listening) {
-      List<Row> pieces = rowsOf(key).stream().filter(row -> row.isListening).toList();
+      // Until a piece is reported, the subscription may have been made wherever it was claimed.
+      boolean isReported = rowsOf(key).stream().anyMatch(row -> row.isListening);
+      List<Row> pieces =
+          rowsOf(key).stream()
+              .filter(row -> isReported ? row.isListening : row.epoch != 0)
+              .toList();
       if (pieces.stream().noneMatch(row -> row.partition == partition)
           && pieces.stream()
               .flatMap(row -> row.wildcards.stream())

@@ -53,7 +53,7 @@ public final class Enlistment {
   }
 
   private BranchId idOf(int serial) {
-    return new PartId(PartId.Kind.XA, id, home, serial).toBranchId();
+    return new PartId(id, home, serial).toBranchId();
   }
 
   /** Takes no more parts, and returns those that there are by their partitions. */

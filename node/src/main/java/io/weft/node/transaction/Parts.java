@@ -72,13 +72,7 @@ public final class Parts {
       ClientIdentity client,
       Consumer<Transaction> addClaims)
       throws RefusedException {
-    PartId id =
-        new PartId(
-            PartId.Kind.LOCAL,
-            new TransactionId(client.id(), call.number()),
-            call.coordinator(),
-            0);
-    BranchId xid = id.toBranchId();
+    BranchId xid = ofLocal(client, call.number(), call.coordinator());
     if (call.coordinator() < 0
         || call.coordinator() >= partitions.count()
         || branches.existing(xid) != null) {
@@ -95,11 +89,19 @@ public final class Parts {
     return xid;
   }
 
+  /** The id of a part in one of a connection's local transactions. */
+  public static BranchId ofLocal(ClientIdentity client, long number, int coordinator) {
+    TransactionId transaction = new TransactionId(TransactionId.Kind.LOCAL, client.id(), number);
+    return new PartId(transaction, coordinator, 0).toBranchId();
+  }
+
   /** Prepares the removal of a batch from a transit queue. */
   public PartId prepareShipment(int coordinator, Consumer<Transaction> addClaims) {
     PartId id =
         new PartId(
-            PartId.Kind.SHIPMENT, new TransactionId(incarnation, ++shipments), coordinator, 0);
+            new TransactionId(TransactionId.Kind.SHIPMENT, incarnation, ++shipments),
+            coordinator,
+            0);
     Transaction work = newTransaction.get();
     addClaims.accept(work);
     branches.add(id.toBranchId(), work).prepare();
@@ -162,7 +164,8 @@ public final class Parts {
     Map<Integer, List<BranchId>> due = new TreeMap<>();
     for (XaBranch each : branches.parts()) {
       PartId id = idOf(each);
-      if (each.isAbandoned || each.ticks > (id.kind() == PartId.Kind.XA ? XA_TICKS : LOCAL_TICKS)) {
+      if (each.isAbandoned
+          || each.ticks > (id.kind() == TransactionId.Kind.XA ? XA_TICKS : LOCAL_TICKS)) {
         due.computeIfAbsent(id.coordinator(), any -> new ArrayList<>()).add(each.xid);
       }
     }

@@ -90,8 +90,9 @@ public final class TransactionCoordinator {
 
   /** Refuses a local transaction or a shipment whose parts may have been told of a rollback. */
   public void checkNotAborted(TransactionId id) throws RefusedException {
-    if (id.number() <= abortedOfClients.getOrDefault(id.origin(), Long.MIN_VALUE)
-        || id.number() <= abortedShipments.getOrDefault(id.origin(), Long.MIN_VALUE)
+    Map<Long, Long> aborted =
+        id.kind() == TransactionId.Kind.LOCAL ? abortedOfClients : abortedShipments;
+    if (id.number() <= aborted.getOrDefault(id.origin(), Long.MIN_VALUE)
         || commits.containsKey(id)) {
       throw new RefusedException(
           ErrorCode.ROLLED_BACK,
@@ -121,7 +122,7 @@ public final class TransactionCoordinator {
 
   /** Begins an XA transaction that has parts. */
   Enlistment begin() {
-    return resume(new TransactionId(incarnation, ++enlisted), List.of());
+    return resume(new TransactionId(TransactionId.Kind.XA, incarnation, ++enlisted), List.of());
   }
 
   Enlistment resume(TransactionId id, List<Integer> parts) {
@@ -189,9 +190,9 @@ public final class TransactionCoordinator {
    */
   private void abort(PartId part) {
     TransactionId id = part.transaction();
-    if (part.kind() == PartId.Kind.SHIPMENT) {
+    if (part.kind() == TransactionId.Kind.SHIPMENT) {
       abortedShipments.merge(id.origin(), id.number(), Math::max);
-    } else if (part.kind() == PartId.Kind.LOCAL && isConnected.test(id.origin())) {
+    } else if (part.kind() == TransactionId.Kind.LOCAL && isConnected.test(id.origin())) {
       abortedOfClients.merge(id.origin(), id.number(), Math::max);
     }
   }

@@ -8,6 +8,7 @@ import io.weft.core.protocol.Request;
 import io.weft.node.destination.ClientIdentity;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.partition.PartId;
+import io.weft.node.partition.TransactionId;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Owner;
 import io.weft.node.store.Store;
@@ -137,9 +138,9 @@ public final class XaBranches {
     PartId part = PartId.of(call.xid());
     boolean isForParts =
         call instanceof Request.FinishPart
-            ? part != null && part.kind() != PartId.Kind.SHIPMENT
+            ? part != null && part.kind() != TransactionId.Kind.SHIPMENT
             : part == null
-                || (part.kind() == PartId.Kind.XA
+                || (part.kind() == TransactionId.Kind.XA
                     && (call instanceof Request.XaStart || call instanceof Request.XaEnd));
     if (!isForParts) {
       throw new RefusedException(

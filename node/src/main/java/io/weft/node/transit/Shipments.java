@@ -3,6 +3,7 @@ package io.weft.node.transit;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import io.weft.node.destination.Destinations;
+import io.weft.node.destination.Homes;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.destination.Router;
 import io.weft.node.locate.Locator;
@@ -46,6 +47,7 @@ public final class Shipments {
   public Shipments(Context node) {
     this.node = node;
     node.destinations()
+        .homes()
         .transits()
         .onEach(
             transit -> {
@@ -62,7 +64,7 @@ public final class Shipments {
   }
 
   public void handle(PartitionCall.Shipping call, Consumer<Reply> answer) throws RefusedException {
-    Destinations.Entrance entrance = node.destinations().entranceOf(call.target());
+    Homes.Entrance entrance = node.destinations().homes().entranceOf(call.target());
     if (call instanceof PartitionCall.Ship ship) {
       take(ship, entrance);
       node.store().whenSynced(() -> answer.accept(Reply.DONE));
@@ -72,8 +74,7 @@ public final class Shipments {
     }
   }
 
-  private void take(PartitionCall.Ship ship, Destinations.Entrance entrance)
-      throws RefusedException {
+  private void take(PartitionCall.Ship ship, Homes.Entrance entrance) throws RefusedException {
     // An earlier run may have told the shipper's partition that this has been rolled back.
     if (ship.incarnation() != node.incarnation()) {
       throw new RefusedException(ErrorCode.ROLLED_BACK, "The partition has restarted");

@@ -20,6 +20,7 @@ import io.weft.core.settings.Settings;
 import io.weft.node.access.Caller;
 import io.weft.node.broker.SteppedPartitions.Line;
 import io.weft.node.memory.MemoryUse;
+import io.weft.node.partition.PartitionCall;
 import io.weft.node.partition.PlacementKey;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -103,7 +104,9 @@ class PlacementTest {
 
   private List<Integer> owners(Address address) {
     return IntStream.range(0, count)
-        .filter(each -> node.broker(each).destinations.placements().has(PlacementKey.of(address)))
+        .filter(
+            each ->
+                node.broker(each).destinations.homes().placements().has(PlacementKey.of(address)))
         .boxed()
         .toList();
   }
@@ -229,6 +232,49 @@ class PlacementTest {
   }
 
   @Test
+  void aLateCallToReplaceASubscriptionSparesOneThatHasBeenJoinedSince() throws IOException {
+    start(3, "[topic:a]", "partition = 1", "[topic:b]", "partition = 2");
+    subscribe(durable("a")).get(0).call(new Request.Goodbye());
+    node.isDelayed = call -> call instanceof PartitionCall.Vacate vacate && vacate.ticket() != 0;
+    assertRefused(
+        node.connect(0).call(new Request.LocateSubscription("s", durable("b"))),
+        ErrorCode.UNAVAILABLE,
+        "partition 1");
+    subscribe(durable("a")).get(0).call(new Request.Goodbye());
+    send(1, topic("a"), 1);
+
+    node.deliverLate();
+
+    assertThat(depth(1, topic("a"), false)).isEqualTo(1);
+  }
+
+  @Test
+  void aClientCannotDecideAShipmentByTakingAPartitionsNumberForItsOwn() throws IOException {
+    start(2, "[queue:q]", "partition = 1");
+    Line impostor = node.new Line(1, Caller.IN_PROCESS, node.broker(0).incarnation());
+    impostor.call(new Request.OpenSession(0, ++sessions));
+    impostor.call(new Request.CommitAcross(new Request.Commit(0, 1, List.of()), 1, List.of(0)));
+
+    send(0, queue("q"), 1);
+    node.pass(3);
+
+    assertThat(depth(1, queue("q"), false)).isEqualTo(1);
+  }
+
+  @Test
+  void aWildcardSubscriptionHoldsItsTopicsFromItsFirstMoment() throws IOException {
+    start(2);
+    home(queue("a"));
+    home(queue("b"));
+    subscribe(durable("prices.#"));
+
+    count = 3;
+    node.growTo(count);
+
+    assertThat(home(topic("prices.a"))).isNotEqualTo(2);
+  }
+
+  @Test
   void forwardsAndCollectingQueuesReachAcrossPartitionsAndWaitWhileOneIsDown() throws IOException {
     start(
         3,
@@ -325,12 +371,17 @@ class PlacementTest {
     idle.forEach(
         each ->
             assertThat(
-                    node.broker(0).destinations.placements().table().rowsOf(PlacementKey.of(each)))
+                    node.broker(0)
+                        .destinations
+                        .homes()
+                        .placements()
+                        .table()
+                        .rowsOf(PlacementKey.of(each)))
                 .isEmpty());
     for (int partition = 0; partition < count; partition++) {
       assertThat(node.broker(partition).account.used(MemoryUse.DECISIONS)).isZero();
       assertThat(node.broker(partition).branches.isEmpty()).isTrue();
-      assertThat(node.broker(partition).destinations.transits().all()).isEmpty();
+      assertThat(node.broker(partition).destinations.homes().transits().all()).isEmpty();
     }
   }
 }

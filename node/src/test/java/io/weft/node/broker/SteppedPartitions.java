@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Brokers on the test's thread, whose calls to each other wait until the test lets them pass. */
 final class SteppedPartitions {
@@ -28,6 +29,9 @@ final class SteppedPartitions {
 
   /** The share of calls and of replies that is lost. A lost call may still arrive, late. */
   double loss;
+
+  /** The calls that are given up as lost, and arrive only by {@link #deliverLate}. */
+  Predicate<PartitionCall> isDelayed = call -> false;
 
   private final List<Member> members = new ArrayList<>();
   private final List<Runnable> underWay = new ArrayList<>();
@@ -77,7 +81,7 @@ final class SteppedPartitions {
     public void call(int partition, PartitionCall call, Consumer<Reply> onReply) {
       Reply lost = Partitions.unreachable(partition, "the test has lost the call");
       boolean isCut = index != partition && (cutOff.contains(index) || cutOff.contains(partition));
-      if (isCut || random.nextDouble() < loss) {
+      if (isCut || isDelayed.test(call) || random.nextDouble() < loss) {
         underWay.add(() -> reply(onReply, lost));
         if (!isCut) {
           late.add(() -> members.get(partition).broker.onPartitionCall(call, unheard -> {}));
@@ -118,8 +122,12 @@ final class SteppedPartitions {
     final RawLine raw;
 
     Line(int partition, Caller caller) {
+      this(partition, caller, ++origins);
+    }
+
+    Line(int partition, Caller caller, long origin) {
       raw = new RawLine(members.get(partition).broker, caller);
-      call(new Request.Open(++origins, 1L << 40, Integer.MAX_VALUE));
+      call(new Request.Open(origin, 1L << 40, Integer.MAX_VALUE));
     }
 
     /** Returns the last reply once all partitions have come to rest. */
