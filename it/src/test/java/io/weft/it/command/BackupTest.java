@@ -112,7 +112,7 @@ class BackupTest extends CommandFixture {
   @Test
   void aSlowBackupOutlastsTheFilesThatItCopiesAndKeepsASecondOut() throws Exception {
     Path data = folder.resolve("data");
-    restartWith("data=" + data, "segmentSize=256k");
+    restartWith("data=" + data, "segmentSize=256k", "partitions=1");
     String body = "x".repeat(100_000);
     IntStream.range(0, 20).forEach(i -> send("q", i + body));
     Path into = Files.createDirectory(folder.resolve("backup"));

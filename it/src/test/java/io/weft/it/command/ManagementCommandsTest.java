@@ -184,7 +184,7 @@ class ManagementCommandsTest extends CommandFixture {
 
   @Test
   void aMoveStopsAtAFullTargetAndGoesOnAsThatIsConsumed() throws Exception {
-    restartWith("memoryLimit=256k");
+    restartWith("memoryLimit=256k", "partitions=1");
     send("q", Collections.nCopies(100, "x".repeat(900)).toArray(String[]::new));
     send("r", Collections.nCopies(100, "y".repeat(900)).toArray(String[]::new));
 

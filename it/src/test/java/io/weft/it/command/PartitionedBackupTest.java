@@ -1,15 +1,21 @@
 package io.weft.it.command;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.client.io.EngineDriver;
 import io.weft.client.io.ThreadedDriver;
+import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.protocol.Request.CutBackup.Step;
 import io.weft.core.settings.ConnectionUrl;
 import io.weft.it.TestNode;
+import io.weft.node.journal.PartitionFolders;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +32,7 @@ import org.junit.jupiter.api.Test;
  */
 class PartitionedBackupTest extends ThreePartitions {
   private static final int WORKERS = 4;
-  private static final int BACKUPS = 4;
+  private static final int BACKUPS = 3;
 
   private final AtomicIntegerArray confirmed = new AtomicIntegerArray(WORKERS);
   private volatile boolean isOver;
@@ -79,7 +85,12 @@ class PartitionedBackupTest extends ThreePartitions {
       for (int i = 0; i < BACKUPS; i++) {
         Path into = folder.resolve("backup" + i);
         List<Integer> before = confirmed();
-        assertThat(run("backup", "" + into).success()).matches("(?s)Backed up [\\d.]+ .iB into .*");
+        if (i == 0) {
+          backUpSlowly(into);
+        } else {
+          assertThat(run("backup", "" + into).success())
+              .matches("(?s)Backed up [\\d.]+ .iB into .*");
+        }
         backups.add(new Backup(into, before, confirmed()));
       }
     } finally {
@@ -96,6 +107,32 @@ class PartitionedBackupTest extends ThreePartitions {
       for (int worker = 0; worker < WORKERS; worker++) {
         checkHistory(worker, backup);
       }
+    }
+  }
+
+  /** Leaves time for many transactions between the copies, which the command opens all at once. */
+  private void backUpSlowly(Path into) throws Exception {
+    EngineDriver client = ThreadedDriver.connect(ConnectionUrl.parse(node.url()));
+    try {
+      for (Step step : Step.values()) {
+        for (int partition = 0; partition < 3; partition++) {
+          client.call(partition, new Request.CutBackup(step));
+          Thread.sleep(step == Step.OPEN ? 100 : 0);
+        }
+      }
+      for (int partition = 0; partition < 3; partition++) {
+        Path own = Files.createDirectories(PartitionFolders.of(into, partition));
+        long done = 0;
+        Reply.BackupPart part;
+        do {
+          part = (Reply.BackupPart) client.call(partition, new Request.ReadBackup(done));
+          Files.write(own.resolve(part.file()), part.bytes(), CREATE, APPEND);
+          done += part.bytes().length;
+        } while (done < part.total());
+      }
+      PartitionFolders.recordCount(into, 3);
+    } finally {
+      client.close();
     }
   }
 
@@ -124,7 +161,7 @@ class PartitionedBackupTest extends ThreePartitions {
     try {
       assertThatThrownBy(() -> other.call(new Request.ReadBackup(0)))
           .hasMessageContaining("has 3 partitions");
-      for (Request.CutBackup.Step step : Request.CutBackup.Step.values()) {
+      for (Step step : Step.values()) {
         other.call(2, new Request.CutBackup(step));
       }
 

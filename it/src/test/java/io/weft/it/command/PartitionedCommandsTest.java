@@ -13,6 +13,7 @@ import java.io.InputStream;
 import java.net.Proxy;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -102,6 +103,23 @@ class PartitionedCommandsTest extends ThreePartitions {
     assertThat(run("move", "from.p1", "to.p2").success()).startsWith("Moved 3 ");
 
     eventually(() -> assertThat(waiting("to.p2")).containsExactly("first", "a", "b", "c"));
+  }
+
+  @Test
+  void whatAFullTargetCannotTakeIsCountedWithItAsInTransit() throws Exception {
+    startPartitions("memoryLimit=768k");
+    send("from.p1", Collections.nCopies(100, "x".repeat(900)).toArray(String[]::new));
+    send("to.p2", Collections.nCopies(100, "y".repeat(900)).toArray(String[]::new));
+
+    assertThat(run("move", "from.p1", "to.p2", "--count=60").success()).startsWith("Moved 60 ");
+    eventually(() -> assertThat(run("stat").success()).contains("\"to.p2\" (full)"));
+    assertThat(run("move", "from.p1", "to.p2", "--count=10").success()).startsWith("Moved 10 ");
+
+    eventually(
+        () ->
+            assertThat(run("stat").success())
+                .containsPattern("(?m)^ +170 .* 2  \"to.p2\" \\(full\\) \\(\\d+ in transit\\)$"));
+    assertThat(run("receive", "to.p2", "--count=170", "--timeout=1m").success()).hasLineCount(170);
   }
 
   @Test

@@ -48,7 +48,7 @@ class StatCommandTest {
 
   @Test
   void itShowsDestinationsAndConnectionsAndWhatItHasCut() throws Exception {
-    try (TestNode node = TestNode.start("tcp");
+    try (TestNode node = TestNode.start("tcp", "partitions=1");
         JMSContext context = node.factory("clientID=shop").createContext()) {
       context
           .createProducer()

@@ -22,7 +22,7 @@ class TopCommandTest {
 
   @BeforeEach
   void start() throws IOException {
-    node = TestNode.start("tcp", "ringSize=4096");
+    node = TestNode.start("tcp", "ringSize=4096", "partitions=1");
     context = node.factory("clientID=screen").createContext();
   }
 

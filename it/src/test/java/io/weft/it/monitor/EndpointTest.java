@@ -44,7 +44,7 @@ class EndpointTest extends Watched {
 
   @Test
   void theMetricsAreInPrometheusFormatWithNamesEscaped() throws Exception {
-    TestNode node = start(ON);
+    TestNode node = start(ON, "partitions=1");
     JMSContext context = connect(node, "clientID=screen");
     context.createConsumer(topic("prices"));
     send(context, topic("prices"), 2, 1);

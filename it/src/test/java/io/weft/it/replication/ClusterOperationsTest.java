@@ -104,8 +104,12 @@ class ClusterOperationsTest extends PartitionedFixture {
                     .containsPattern("(?m)^DOWN +1 ")
                     .contains("2  \"in2\""));
     assertThat(run(group.url(asked), "purge", "in2").success()).startsWith("Purged 2 ");
-    assertThat(run(group.url(asked), "backup", "" + folder.resolve("backup")).failure(1))
-        .contains("Cannot back up partition 0");
+    String impatient = group.url(asked, "reconnectTimeout=300", "connectTimeout=1000");
+    Cluster.eventually()
+        .untilAsserted(
+            () ->
+                assertThat(run(impatient, "backup", "" + folder.resolve("backup")).failure(1))
+                    .contains("Cannot back up partition 0"));
     try (WeftProcess check = WeftProcess.weft("journal", "check", "" + group.data(stopped))) {
       assertThat(check.success())
           .contains("Partition 1: The journal is sound", "Partition 2: This replica has no copy");
