@@ -6,6 +6,7 @@ import io.weft.core.protocol.Request.CutBackup.Step;
 import io.weft.core.settings.Printable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -51,7 +52,11 @@ final class BackupCut {
         replies[partition] = answers.get(partition).get();
       } catch (ExecutionException e) {
         throw new IOException(
-            "Cannot back up partition " + partition + ". " + Printable.reason(e.getCause()), e);
+            "Cannot back up partition "
+                + partition
+                + ". "
+                + Printable.reason(Objects.requireNonNullElse(e.getCause(), e)),
+            e);
       }
     }
     return List.of(replies);
