@@ -1,6 +1,7 @@
 package io.weft.client.engine;
 
 import io.weft.client.IncomingMessage;
+import io.weft.core.message.Address;
 
 /** Shows tests what an engine keeps to itself. */
 public final class EngineProbe {
@@ -26,6 +27,18 @@ public final class EngineProbe {
         .filter(engine -> sendStream(engine, name) != null)
         .findAny()
         .orElse(null);
+  }
+
+  /** The engine in which a consumer of an address is open, or null while it has none. */
+  public static Engine consuming(Engines engines, Address address) {
+    for (Engine engine : engines.all()) {
+      for (Inbox inbox : engine.inboxes.table.all()) {
+        if (inbox.address.equals(address) && inbox.failure == null) {
+          return engine;
+        }
+      }
+    }
+    return null;
   }
 
   public static boolean isDirect(IncomingMessage message) {

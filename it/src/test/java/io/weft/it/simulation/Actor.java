@@ -3,6 +3,7 @@ package io.weft.it.simulation;
 import io.weft.client.ClientException;
 import io.weft.client.engine.Delivery;
 import io.weft.client.engine.Engine;
+import io.weft.client.engine.EngineProbe;
 import io.weft.client.engine.Engines;
 import io.weft.client.engine.Failure;
 import io.weft.client.engine.Inbox;
@@ -12,6 +13,7 @@ import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -73,8 +75,12 @@ abstract class Actor {
 
   /** Finds a consumer's partition, opens it there, and hands it over once the node has taken it. */
   final void open(
-      Address address, Request.Locating place, InboxGroup.Opener opener, Consumer<Inbox> then) {
+      Address address,
+      Request.Locating place,
+      InboxGroup.Opener opener,
+      Consumer<InboxGroup> then) {
     Step again = () -> pause(world.upTo(200), () -> open(address, place, opener, then));
+    long locatedAt = engines.placementVersion();
     locate(
         place,
         () -> {
@@ -86,8 +92,10 @@ abstract class Actor {
                   again.run();
                 } else {
                   inbox.opening().get();
-                  world.homes.put(address, engine.partition());
-                  then.accept(inbox);
+                  InboxGroup consumer = new InboxGroup(engines, place, opener, List.of(inbox));
+                  consumer.followPlacement(locatedAt);
+                  noteHome(address);
+                  then.accept(consumer);
                 }
               });
         });
@@ -116,12 +124,26 @@ abstract class Actor {
     }
   }
 
-  final @Nullable Delivery peek(Inbox inbox) throws ClientException {
-    Failure failure = inbox.failure();
+  /** Notes in which partition its consumer is now. A restart may have had the name placed anew. */
+  final void noteHome(Address address) {
+    Engine home =
+        engines.hasSeveralPartitions() ? EngineProbe.consuming(engines, address) : engines.first();
+    if (home != null) {
+      engine = home;
+      world.homes.put(address, home.partition());
+    }
+  }
+
+  final @Nullable Delivery peek(InboxGroup consumer, Address address) throws ClientException {
+    Failure failure = consumer.failure();
     if (failure != null) {
       throw failure.toException();
     }
-    return inbox.peek();
+    Delivery next = consumer.peek();
+    if (next != null) {
+      noteHome(address);
+    }
+    return next;
   }
 
   @Override

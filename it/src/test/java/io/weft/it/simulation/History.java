@@ -58,7 +58,7 @@ final class History {
     world.check(!message.hasExpired(world.millis()), "An expired message was delivered", message);
     world.check(
         world.millis() >= message.time() + message.delay(), "A message came early", message);
-    if (message.partition() != world.homes.get(from)) {
+    if (message.partition() != world.homes.getOrDefault(from, message.partition())) {
       world.note(Event.DELIVERED_AFTER_TRANSIT, message);
     }
     if (message.delay() > 0) {

@@ -4,7 +4,7 @@ import io.weft.client.ClientException;
 import io.weft.client.engine.Delivery;
 import io.weft.client.engine.Engine;
 import io.weft.client.engine.Engines;
-import io.weft.client.engine.Inbox;
+import io.weft.client.engine.InboxGroup;
 import io.weft.core.protocol.Request;
 
 /** Consumes with automatic acknowledgement. Now and then it falls behind, or closes and reopens. */
@@ -34,30 +34,30 @@ final class Receiver extends Actor {
         source.address,
         source.place(),
         source::open,
-        inbox -> {
+        consumer -> {
           source.onOpened();
-          proceed(() -> receive(inbox));
+          proceed(() -> receive(consumer));
         });
   }
 
-  private void receive(Inbox inbox) throws ClientException {
+  private void receive(InboxGroup consumer) throws ClientException {
     receiving = true;
-    Delivery delivery = peek(inbox);
+    Delivery delivery = peek(consumer, source.address);
     if (delivery == null) {
       return;
     }
-    source.onAcknowledged(delivery, inbox);
-    inbox.take(delivery, null).acknowledge();
+    source.onAcknowledged(delivery, consumer.source());
+    consumer.source().take(delivery, null).acknowledge();
     if (delivery.isPersistent()) {
       engine.flushAll();
     }
     if (!world.quiet && world.oneIn(80)) {
       receiving = false;
       if (world.oneIn(2)) {
-        pause(world.upTo(4000), () -> receive(inbox));
+        pause(world.upTo(4000), () -> receive(consumer));
       } else {
         world.note(Event.CONSUMER_CLOSED, this);
-        waitFor(inbox.close(), () -> pause(world.upTo(4000), this::openConsumer));
+        waitFor(consumer.close(), () -> pause(world.upTo(4000), this::openConsumer));
       }
     }
   }

@@ -38,8 +38,8 @@ final class SimulatedCalls {
   }
 
   /** Loses all that goes between one partition and the others for a while. */
-  void isolateAny() {
-    isolated = world.between(0, partitions.size() - 1);
+  void isolate(SimulatedPartition partition) {
+    isolated = partition.number;
     isolatedUntil = world.millis() + world.between(100, 4000);
     world.note(Event.PARTITION_ISOLATED, isolated);
   }

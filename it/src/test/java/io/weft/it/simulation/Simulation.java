@@ -197,7 +197,7 @@ final class Simulation {
             List.of(() -> world.anyOf(applications).kill()));
     kinds.stream().filter(kind -> world.oneIn(2)).forEach(faults::addAll);
     if (node.isPartitioned && world.oneIn(2)) {
-      faults.add(node.calls::isolateAny);
+      faults.add(() -> node.calls.isolate(node.anyPartition()));
     }
     if (node.isPartitioned && !world.oneIn(3)) {
       int oneIn = world.anyOf(20, 100);
@@ -219,7 +219,13 @@ final class Simulation {
         List.of(
             application::kill,
             () -> application.wire().ifPresent(Wire::cut),
-            () -> victim().crash());
+            () -> victim().crash(),
+            () -> {
+              // Its parts then stay in doubt while its clients go on.
+              Machine victim = victim();
+              victim.crash();
+              node.calls.isolate(victim.partition);
+            });
     application.setCommitListener(
         () -> {
           if (aimed == null && world.oneIn(oneIn)) {

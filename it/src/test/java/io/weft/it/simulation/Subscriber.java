@@ -2,7 +2,7 @@ package io.weft.it.simulation;
 
 import io.weft.client.ClientException;
 import io.weft.client.engine.Delivery;
-import io.weft.client.engine.Inbox;
+import io.weft.client.engine.InboxGroup;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.Request;
 import java.util.ArrayDeque;
@@ -54,9 +54,9 @@ final class Subscriber extends Actor implements History.Audience {
         topic,
         new Request.Locate(topic, false),
         inboxes -> inboxes.subscribe(topic, null, false),
-        inbox -> {
+        consumer -> {
           listening = true;
-          proceed(() -> receive(inbox));
+          proceed(() -> receive(consumer));
         });
   }
 
@@ -67,13 +67,13 @@ final class Subscriber extends Actor implements History.Audience {
     }
   }
 
-  private void receive(Inbox inbox) throws ClientException {
-    Delivery delivery = peek(inbox);
+  private void receive(InboxGroup consumer) throws ClientException {
+    Delivery delivery = peek(consumer, topic);
     if (delivery == null) {
       return;
     }
     Sent message = application.history.identify(delivery, topic);
-    inbox.take(delivery, null).acknowledge();
+    consumer.source().take(delivery, null).acknowledge();
     world.check(!seen.get(message.number()), "A subscriber got a message twice", message);
     world.check(
         owesFlag == (delivery.missed() != 0), "A gap is not flagged on the next message", message);
@@ -83,7 +83,7 @@ final class Subscriber extends Actor implements History.Audience {
       passTo(message);
     }
     if (!world.quiet && world.oneIn(100)) {
-      pause(world.upTo(2000), () -> receive(inbox));
+      pause(world.upTo(2000), () -> receive(consumer));
     }
   }
 
@@ -101,6 +101,7 @@ final class Subscriber extends Actor implements History.Audience {
 
   /** Either a gap covers it, or it was for no store and went to a node that had died. */
   private boolean isExcused(Sent message) {
+    noteHome(topic);
     return lastGap >= message.time()
         || ((isUnkept || !message.persistent())
             && message.run() != engine.parameters().incarnation());

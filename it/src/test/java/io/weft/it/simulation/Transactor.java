@@ -51,7 +51,7 @@ abstract class Transactor extends ProviderActor {
     ProducerChannel producer = session.openProducer();
     ConsumerChannel consumer = source == null ? null : source.open(session);
     if (consumer != null) {
-      world.homes.put(source.address, application.driver().locate(source.place()).get(0));
+      noteHome(source.address);
     }
     while (consumer != null || !world.quiet) {
       int longest = consumer == null ? 300 : !world.quiet && world.oneIn(30) ? 4000 : 1;
@@ -77,8 +77,8 @@ abstract class Transactor extends ProviderActor {
     IncomingMessage message = consumer.receive(0);
     idle = false;
     for (int wanted = world.upTo(12); message != null; ) {
-      source.onTaken(
-          message, work, application.isCutOffFrom(world.homes.get(source.address), message));
+      noteHome(source.address);
+      source.onTaken(message, work, application.isCutOffFrom(engine.partition(), message));
       maybeYield();
       message = --wanted == 0 ? null : consumer.receive(world.upTo(100));
     }

@@ -2,7 +2,7 @@ package io.weft.it.simulation;
 
 import io.weft.client.ClientException;
 import io.weft.client.engine.Delivery;
-import io.weft.client.engine.Inbox;
+import io.weft.client.engine.InboxGroup;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.ConsumeMode;
 import io.weft.core.protocol.Request;
@@ -28,11 +28,11 @@ final class Undertaker extends Actor {
         queue,
         new Request.Locate(queue, false),
         inboxes -> inboxes.consume(queue, "", ConsumeMode.AT_LEAST_ONCE),
-        inbox -> proceed(() -> receive(inbox)));
+        consumer -> proceed(() -> receive(consumer)));
   }
 
-  private void receive(Inbox inbox) throws ClientException {
-    Delivery delivery = peek(inbox);
+  private void receive(InboxGroup consumer) throws ClientException {
+    Delivery delivery = peek(consumer, queue);
     if (delivery != null) {
       Sent message = application.history.identify(delivery);
       // Each of a topic's subscriptions may discard its own copy.
@@ -44,7 +44,7 @@ final class Undertaker extends Actor {
         world.note(Event.DISCARDED_ACROSS_PARTITIONS, message);
       }
       witness.accept(message);
-      inbox.take(delivery, null).acknowledge();
+      consumer.source().take(delivery, null).acknowledge();
     }
   }
 
