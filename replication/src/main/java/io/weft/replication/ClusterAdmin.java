@@ -18,8 +18,10 @@ import io.weft.replication.layout.Layout;
 import io.weft.replication.layout.LayoutPlanner;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -33,15 +35,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClusterAdmin {
   /** For so many election time-outs an obstacle may be only an election, or a late report. */
-  private static final int PATIENCE = 25;
+  private static final int PATIENCE = 12;
+
+  /** A command that has not asked again within this time has ended. */
+  private static final long ASKED_AGAIN_MILLIS = 1000;
 
   private final MachineContext machine;
   private final LocalCopies copies;
   private final Coordinator coordinator;
+  private final Map<String, Wish> wishes = new HashMap<>();
   private @Nullable Probe probe;
   private String obstacle = "";
   private Deadline obstacleLasts = Deadline.NEVER;
   private Deadline obstacleForgotten = Deadline.NEVER;
+
+  private record Wish(Object value, Deadline forgotten) {}
 
   private record Probe(
       Request.ChangeMembership change, CompletableFuture<Optional<BootstrapStatus>> status) {}
@@ -62,11 +70,29 @@ final class ClusterAdmin {
   private boolean waitOut(String reason) throws RefusedException {
     if (!reason.equals(obstacle) || obstacleForgotten.hasPassed()) {
       obstacle = reason;
-      obstacleLasts = Deadline.afterMillis(PATIENCE * machine.electionMillis() / 2);
+      obstacleLasts = Deadline.afterMillis(PATIENCE * machine.electionMillis());
     }
-    obstacleForgotten = Deadline.afterMillis(1000);
+    obstacleForgotten = Deadline.afterMillis(ASKED_AGAIN_MILLIS);
     require(!obstacleLasts.hasPassed(), reason);
     return false;
+  }
+
+  /** Refuses a change while its opposite is still being asked for, or each would undo the other. */
+  private void claim(String subject, Object value) throws RefusedException {
+    wishes.values().removeIf(each -> each.forgotten.hasPassed());
+    Wish other = wishes.get(subject);
+    require(
+        other == null || other.value.equals(value),
+        "Another command is changing " + subject + ". Wait for that, or interrupt it");
+    wishes.put(subject, new Wish(value, Deadline.afterMillis(ASKED_AGAIN_MILLIS)));
+  }
+
+  /** Lets the next command through at once, if this one is over. */
+  private boolean release(String subject, boolean isOver) {
+    if (isOver) {
+      wishes.remove(subject);
+    }
+    return isOver;
   }
 
   private boolean propose(Layout next) {
@@ -103,11 +129,20 @@ final class ClusterAdmin {
 
   synchronized boolean changeMembership(Layout layout, Request.ChangeMembership change)
       throws RefusedException {
+    String subject = "the replica " + Printable.quote(change.name());
+    claim(subject, change);
     ClusterState state = state(layout);
-    return state != null
-        && (change.address().isEmpty()
-            ? remove(layout, state, change.name())
-            : add(layout, state, change));
+    try {
+      return release(
+          subject,
+          state != null
+              && (change.address().isEmpty()
+                  ? remove(layout, state, change.name())
+                  : add(layout, state, change)));
+    } catch (RefusedException e) {
+      release(subject, true);
+      throw e;
+    }
   }
 
   private boolean add(Layout layout, ClusterState state, Request.ChangeMembership change)
@@ -192,9 +227,14 @@ final class ClusterAdmin {
     Set<String> departing = new HashSet<>(layout.departing());
     if (departing.add(name)) {
       checkHeap(layout.count(), layout.copies(), others.size());
-      propose(layout.withMachines(layout.machines(), departing));
+      return propose(layout.withMachines(layout.machines(), departing));
     }
-    return false;
+    boolean isMoving = layout.partitions().stream().anyMatch(Assignment::isMoving);
+    return !isMoving
+        && !state.up().containsAll(others)
+        && waitOut(
+            "The replica %s is being removed, but no machine that is up can take its copies. The removal goes on once those that are down are started, or removed too"
+                .formatted(name));
   }
 
   /** Raises the number of partitions, of a group that has one too. */
@@ -238,12 +278,13 @@ final class ClusterAdmin {
     } catch (IllegalArgumentException e) {
       throw new RefusedException(ErrorCode.ILLEGAL_STATE, Printable.reason(e));
     }
+    checkHeap(layout.count(), wanted, layout.staying().size());
+    claim("the copies", wanted);
     if (wanted != layout.copies()) {
-      checkHeap(layout.count(), wanted, layout.staying().size());
       return propose(layout.withCopies(wanted));
     }
     ClusterState state = state(layout);
-    return state != null && isAtRest(layout, state);
+    return release("the copies", state != null && isAtRest(layout, state));
   }
 
   /** Has a machine lead a partition, now and whenever it can. */
@@ -265,13 +306,15 @@ final class ClusterAdmin {
       return waitOut(
           "The replica " + name + " is silent, full or still catching up, so it cannot lead");
     }
+    String subject = "the lead of the partition " + partition;
+    claim(subject, name);
     if (!assigned.pinned().equals(name)) {
       List<Assignment> partitions = new ArrayList<>(layout.partitions());
       partitions.set(partition, assigned.pinnedTo(name));
       return propose(layout.withPartitions(partitions));
     }
     controller.handOver(group, name);
-    return group.leader().equals(name);
+    return release(subject, group.leader().equals(name));
   }
 
   /** Lets the controller choose every leader again. */

@@ -71,8 +71,7 @@ final class Coordinator implements AutoCloseable {
   private void step(Layout layout, HubClient hubs) {
     Directory directory = machine.directory();
     directory.retain(layout);
-    List<GroupState> groups =
-        copies.all().stream().flatMap(each -> each.state(layout).stream()).toList();
+    List<GroupState> groups = copies.all().stream().flatMap(each -> each.state().stream()).toList();
     long leading = leadingTerm();
     if (leading != 0 && controller() == null) {
       LongSupplier millis = () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime());

@@ -14,9 +14,9 @@ import io.weft.replication.folder.ReplicaFolder;
 import io.weft.replication.folder.SnapshotStore;
 import io.weft.replication.journal.LocalJournal;
 import io.weft.replication.journal.Threads;
+import io.weft.replication.layout.Assignment;
 import io.weft.replication.layout.Gossip;
 import io.weft.replication.layout.GroupState;
-import io.weft.replication.layout.Layout;
 import io.weft.replication.raft.ClientAddresses;
 import io.weft.replication.raft.LogCompactor;
 import io.weft.replication.raft.MembershipAdmin;
@@ -58,6 +58,7 @@ final class GroupMember implements AutoCloseable {
   private volatile @Nullable MembershipAdmin admin;
   private volatile @Nullable Thread watcher;
   private volatile OptionalLong attempt;
+  private volatile long actsSince = -1;
   private volatile boolean isClosed;
 
   private final class Listener implements RatisDivision.Listener {
@@ -238,15 +239,20 @@ final class GroupMember implements AutoCloseable {
     return isUnused ? Stage.FOUNDER : Stage.MEMBER;
   }
 
+  /** Notes that no change of the group will be begun by an earlier line of the layout. */
+  void actBy(Assignment assigned) {
+    actsSince = assigned.since();
+  }
+
   /** The state of the group, if this copy leads it. */
-  Optional<GroupState> state(Layout layout) {
+  Optional<GroupState> state() {
     RatisDivision running = raft;
     MembershipAdmin known = admin;
     long term = running == null ? 0 : running.leadingTerm();
-    if (term == 0 || known == null || partition >= layout.count()) {
+    if (term == 0 || known == null) {
       return Optional.empty();
     }
-    long since = attempt.orElse(layout.of(partition).since());
+    long since = attempt.orElse(actsSince);
     return Optional.of(
         new GroupState(
             partition, machine.name(), term, group(), since, known.members(), known.ready()));

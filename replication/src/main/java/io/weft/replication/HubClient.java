@@ -4,7 +4,6 @@ import io.weft.core.codec.Decoder;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Quietly;
-import io.weft.node.partition.Partitions;
 import io.weft.replication.journal.Threads;
 import io.weft.replication.layout.Gossip;
 import io.weft.replication.layout.GroupState;
@@ -14,7 +13,6 @@ import io.weft.replication.wire.RpcKind;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -27,8 +25,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Sends this machine's reports to its hub, which is the first partition's leader. While that does
- * not answer, the first machine by name that does stands in, so the machines still learn who leads
- * the other partitions. For one thread, which it never blocks.
+ * not answer, the next that does stands in, so the machines still learn who leads the other
+ * partitions. For one thread, which it never blocks.
  */
 final class HubClient implements AutoCloseable {
   private static final Logger LOG = System.getLogger("io.weft.replication");
@@ -58,18 +56,15 @@ final class HubClient implements AutoCloseable {
   }
 
   void report(Layout layout, List<GroupState> groups) {
-    List<String> candidates = new ArrayList<>(layout.machines().names());
-    candidates.add(0, machine.directory().leaderOf(Partitions.FIRST).name());
     Set<String> used = new HashSet<>();
-    for (String name : candidates) {
-      if (!name.equals(machine.name()) && layout.machines().contains(name) && used.add(name)) {
-        Hub hub = hubs.computeIfAbsent(name, unused -> newHub(name, layout));
-        if (!hub.isBusy) {
-          begin(hub, layout, groups);
-        }
-        if (!hub.hasFailed && !hub.overdue.hasPassed()) {
-          break;
-        }
+    for (String name : machine.directory().hubs(layout)) {
+      used.add(name);
+      Hub hub = hubs.computeIfAbsent(name, unused -> newHub(name, layout));
+      if (!hub.isBusy) {
+        begin(hub, layout, groups);
+      }
+      if (!hub.hasFailed && !hub.overdue.hasPassed()) {
+        break;
       }
     }
     closeAllBut(used);

@@ -107,6 +107,9 @@ final class LeadKeeper {
     if (layout != null && layout.of(member.partition).group() != member.group()) {
       return;
     }
+    if (layout != null) {
+      member.actBy(layout.of(member.partition));
+    }
     noteLeader(raft);
     long term = raft.leadingTerm();
     boolean isAnnounced = layout == null || member.partition < layout.announced();

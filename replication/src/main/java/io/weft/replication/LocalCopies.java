@@ -7,13 +7,13 @@ import io.weft.replication.folder.CopyEraser;
 import io.weft.replication.journal.Threads;
 import io.weft.replication.raft.RatisDivision;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,19 +77,30 @@ final class LocalCopies implements AutoCloseable {
 
   /** Hands over each lead, all at once, so that no election time-out need pass. */
   void handOver() {
-    List<Thread> handing = new ArrayList<>();
-    for (GroupMember each : members.values()) {
-      RatisDivision raft = each.raft();
-      if (raft != null && raft.leadingTerm() != 0) {
-        handing.add(Threads.daemon("weft-replica-hand-over", () -> Quietly.close(raft::handOver)));
-      }
-    }
-    handing.forEach(Thread::start);
-    handing.forEach(thread -> Quietly.join(thread, Long.MAX_VALUE));
+    inParallel(
+        "weft-replica-hand-over",
+        each -> {
+          RatisDivision raft = each.raft();
+          if (raft != null && raft.leadingTerm() != 0) {
+            Quietly.close(raft::handOver);
+          }
+        });
   }
 
+  /** Closes them all at once, since Ratis takes up to a second for each. */
   @Override
   public void close() {
-    members.values().forEach(GroupMember::close);
+    inParallel("weft-replica-close", GroupMember::close);
+  }
+
+  private void inParallel(String name, Consumer<GroupMember> work) {
+    List<Thread> others =
+        members.values().stream()
+            .filter(each -> each.partition != Partitions.FIRST)
+            .map(each -> Threads.daemon(name, () -> work.accept(each)))
+            .toList();
+    others.forEach(Thread::start);
+    work.accept(first());
+    others.forEach(thread -> Quietly.join(thread, Long.MAX_VALUE));
   }
 }

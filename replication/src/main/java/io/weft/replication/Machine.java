@@ -197,6 +197,16 @@ final class Machine implements ReplicaFrontEnd.Cluster, AutoCloseable {
     }
   }
 
+  /**
+   * Asks the other replicas whether the group has got more partitions. If so, this replica may have
+   * lost only its copy of the first. It blocks.
+   */
+  boolean findsLayout() {
+    ReplicaList others = copies.first().members().without(context.name());
+    others.names().forEach(other -> context.ask(other, others).ifPresent(this::adoptIfListed));
+    return context.layout() != null;
+  }
+
   /** This replica's group may have got more partitions while it was down, or waited to be added. */
   private void adoptIfListed(BootstrapStatus other) {
     try {

@@ -131,7 +131,7 @@ public final class Replica implements RunningNode {
     } else {
       LeadKeeper keeper = copyKeeper.keeperOf(first);
       keeper.step();
-      goOn(keeper.isDismissed() && context.layout() == null, 1);
+      goOn(keeper.isDismissed() && !machine.findsLayout(), 1);
     }
   }
 

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +59,18 @@ public final class Directory {
   public synchronized @Nullable Port portOf(String machine) {
     Known<Port> known = ports.get(machine);
     return known == null ? null : known.value;
+  }
+
+  /**
+   * The other machines, in the order in which to try them as the hub. The first partition's holders
+   * come before the rest, since only they are sure to hear of its next leader.
+   */
+  public List<String> hubs(Layout layout) {
+    return Stream.of(List.of(leaderOf(0).name()), layout.of(0).holders(), layout.machines().names())
+        .flatMap(Collection::stream)
+        .filter(name -> !name.equals(self) && layout.machines().contains(name))
+        .distinct()
+        .toList();
   }
 
   /** How many leaders and ports it holds. */

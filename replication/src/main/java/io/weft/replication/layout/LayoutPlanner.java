@@ -169,15 +169,15 @@ public final class LayoutPlanner {
     return now.isFounded() && !now.isMoving() && group != null && !group.members().isEmpty();
   }
 
-  /** Takes a partition off a departing machine, or gives it the number of copies that is wanted. */
+  /**
+   * Takes a partition off a departing machine, or gives it the number of copies that is wanted. A
+   * copy is never dropped for want of a machine that is up: it waits for one.
+   */
   private void keepCopies(int partition) {
     List<String> holders = partitions.get(partition).holders();
     String from = holders.stream().filter(layout.departing()::contains).findFirst().orElse("");
     long kept = holders.stream().filter(each -> !layout.departing().contains(each)).count();
-    boolean hasSpare =
-        layout.staying().stream()
-            .anyMatch(each -> !holders.contains(each) && !state.lost().contains(each));
-    if (kept < layout.copies() && hasSpare) {
+    if (kept < layout.wantedCopies()) {
       available.stream()
           .filter(each -> !holders.contains(each) && !receiving.contains(each))
           .min(loads.emptiestFor(partition))

@@ -16,8 +16,10 @@ import java.lang.System.Logger.Level;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
@@ -38,6 +40,9 @@ public final class MembershipAdmin implements ReplicaGroup {
   private final ReplicaFolder folder;
 
   private volatile @Nullable Attempt attempt;
+
+  /** The replica that the last change has failed to add, or empty. */
+  private volatile String unreachable = "";
 
   private Future<?> handOver = CompletableFuture.completedFuture(true);
 
@@ -137,7 +142,7 @@ public final class MembershipAdmin implements ReplicaGroup {
     }
     CompletableFuture<Boolean> outcome = new CompletableFuture<>();
     attempt = new Attempt(change, outcome);
-    Threads.daemon("weft-replica-regroup", () -> carryOut(wanted, outcome)).start();
+    Threads.daemon("weft-replica-regroup", () -> carryOut(change, wanted, outcome)).start();
     return false;
   }
 
@@ -199,13 +204,16 @@ public final class MembershipAdmin implements ReplicaGroup {
     return false;
   }
 
-  private void carryOut(ReplicaList wanted, CompletableFuture<Boolean> outcome) {
+  private void carryOut(
+      Request.ChangeMembership change, ReplicaList wanted, CompletableFuture<Boolean> outcome) {
     try {
       raft.changeMembership(wanted);
+      unreachable = "";
       System.getLogger("io.weft.replication")
           .log(Level.INFO, "The replicas" + folder.ofPartition() + " are now " + wanted);
       outcome.complete(true);
     } catch (ReconfigurationTimeoutException e) {
+      unreachable = change.name();
       outcome.completeExceptionally(e);
     } catch (IOException | RuntimeException e) {
       // Leadership was lost. The request is repeated to whichever replica leads next.
@@ -257,9 +265,18 @@ public final class MembershipAdmin implements ReplicaGroup {
         : appender.isAnswering() && !appender.isJoining();
   }
 
-  /** The committed members, or none while they are being changed. */
+  /**
+   * The committed members, and any replica that may yet become one. There are none while a change
+   * is being committed.
+   */
   public List<String> members() {
-    return raft.isSettled() ? List.copyOf(raft.replicaList().names()) : List.of();
+    Set<String> names = new TreeSet<>(raft.raftTransport.appenders.keySet());
+    Attempt last = attempt;
+    if (last != null && !last.outcome.isDone()) {
+      names.add(last.change.name());
+    }
+    names.addAll(raft.replicaList().names());
+    return raft.isSettled() ? List.copyOf(names) : List.of();
   }
 
   /** The members that answer this leader, have caught up and have room, and the leader itself. */
@@ -302,14 +319,20 @@ public final class MembershipAdmin implements ReplicaGroup {
     List<String> missing =
         holders.names().stream().filter(each -> !current.contains(each)).toList();
     List<String> extra = current.names().stream().filter(each -> !holders.contains(each)).toList();
-    if (missing.contains(joining) || (extra.isEmpty() && !missing.isEmpty())) {
+    List<String> ready = ready();
+    Optional<String> successor =
+        ready.stream().filter(holders::contains).max(Comparator.comparing(joining::equals));
+    // After a move is turned back, a silent replica must not keep the other change waiting.
+    boolean isAddingFirst =
+        extra.isEmpty()
+            || successor.isEmpty()
+            || (ready.containsAll(extra) && !missing.contains(unreachable));
+    if (missing.contains(joining) || (!missing.isEmpty() && isAddingFirst)) {
       String added = missing.contains(joining) ? joining : missing.get(0);
       changeMembership(new Request.ChangeMembership(added, holders.addressOf(added)));
     } else if (extra.isEmpty() || (!joining.isEmpty() && !hasJoined(joining))) {
       return;
     } else if (extra.contains(folder.member().name())) {
-      Optional<String> successor =
-          ready().stream().filter(holders::contains).max(Comparator.comparing(joining::equals));
       if (successor.isPresent()) {
         moveLead(successor.get());
       }

@@ -7,6 +7,7 @@ import io.weft.core.settings.Printable;
 import io.weft.core.settings.ReplicaList;
 import io.weft.core.settings.ReplicaSettings;
 import io.weft.core.settings.Settings;
+import io.weft.replication.folder.LayoutFile;
 import io.weft.replication.folder.Membership;
 import io.weft.replication.folder.ReplicaFolder;
 import io.weft.replication.folder.SnapshotStore;
@@ -149,7 +150,10 @@ public final class RatisDivision implements AutoCloseable {
    * the folder shows whether it has taken effect.
    */
   public CompletableFuture<?> proposeLayout(Layout next) throws IOException {
-    Message entry = JournalStateMachine.layout(LayoutText.of(next));
+    String text = LayoutText.of(next);
+    // Once in the log, a layout that cannot be read would stop every replica, at every start.
+    LayoutFile.parse(text);
+    Message entry = JournalStateMachine.layout(text);
     if (!raftTransport.capacities.measure().takesEntries(entry.size(), true)) {
       throw new IOException("The disk of " + folder + " has no room for the cluster's layout");
     }

@@ -218,6 +218,7 @@ final class ReplicaCapacities {
   /** Stops counting a replica's disk space while it does not answer. */
   void onSilence(String name) {
     disks.remove(name);
+    withPartitions.remove(name);
     sumUp();
   }
 

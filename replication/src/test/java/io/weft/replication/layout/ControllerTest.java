@@ -3,9 +3,11 @@ package io.weft.replication.layout;
 import static io.weft.replication.layout.SimulatedCluster.name;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.settings.ReplicaList;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,6 +98,32 @@ class ControllerTest {
 
     assertThat(cluster.layout.machines().contains(name(0))).isFalse();
     assertWhole(cluster, copies);
+  }
+
+  @Test
+  void aDepartingMachineKeepsItsCopiesWhileTheOnlySpareIsDown() {
+    SimulatedCluster cluster = settled(4, 8);
+    cluster.down.add(name(3));
+    cluster.remove(name(0));
+    cluster.settle();
+    assertWhole(cluster, 3);
+
+    cluster.down.clear();
+    cluster.settle();
+    assertThat(cluster.layout.machines().contains(name(0))).isFalse();
+    assertWhole(cluster, 3);
+  }
+
+  @Test
+  void aMachineThatKnowsNoControllerTriesTheFirstPartitionsHoldersFirst() {
+    Assignment first = new Assignment(1, 1, List.of("c", "d"), "", "", "", "");
+    ReplicaList machines = ReplicaList.parse("a=h:1,b=h:2,c=h:3,d=h:4");
+    Layout layout = new Layout(1, 1, 2, 1, machines, Set.of(), List.of(first));
+    Directory directory = new Directory("a", 1);
+    assertThat(directory.hubs(layout)).containsExactly("c", "d", "b");
+
+    directory.learn(new Gossip.Leader(0, 1, "d"));
+    assertThat(directory.hubs(layout)).containsExactly("d", "c", "b");
   }
 
   @Test
