@@ -37,6 +37,9 @@ final class ClusterAdmin {
   /** For so many election time-outs an obstacle may be only an election, or a late report. */
   private static final int PATIENCE = 12;
 
+  /** This leaves the controller the time to have a partition founded on other machines. */
+  private static final int FOUNDING_PATIENCE = 75;
+
   /** A command that has not asked again within this time has ended. */
   private static final long ASKED_AGAIN_MILLIS = 1000;
 
@@ -68,9 +71,13 @@ final class ClusterAdmin {
 
   /** Returns false while an obstacle is new, and refuses once it has lasted. */
   private boolean waitOut(String reason) throws RefusedException {
+    return waitOut(reason, PATIENCE);
+  }
+
+  private boolean waitOut(String reason, int timeOuts) throws RefusedException {
     if (!reason.equals(obstacle) || obstacleForgotten.hasPassed()) {
       obstacle = reason;
-      obstacleLasts = Deadline.afterMillis(PATIENCE * machine.electionMillis());
+      obstacleLasts = Deadline.afterMillis(timeOuts * machine.electionMillis());
     }
     obstacleForgotten = Deadline.afterMillis(ASKED_AGAIN_MILLIS);
     require(!obstacleLasts.hasPassed(), reason);
@@ -120,7 +127,8 @@ final class ClusterAdmin {
       if (!state.groups().containsKey(partition)) {
         return waitOut(
             "The change is recorded, but the partition %d has no leader. It goes on once that has one"
-                .formatted(partition));
+                .formatted(partition),
+            layout.of(partition).isFounded() ? PATIENCE : FOUNDING_PATIENCE);
       }
     }
     return layout.partitions().stream().allMatch(each -> each.isFounded() && !each.isMoving())
