@@ -432,6 +432,8 @@ public final class ClientConnection {
   }
 
   private void locate(Request.Locating request, ClientIdentity sender, Consumer<Reply> answer) {
+    // The client may have been told of further partitions since the last tick.
+    node.destinations().homes().notePartitions();
     if (request instanceof Request.Locate name) {
       node.locator().locate(name, sender, answer);
     } else if (request instanceof Request.LocateSubscription subscription) {

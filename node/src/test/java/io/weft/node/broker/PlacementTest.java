@@ -174,6 +174,9 @@ class PlacementTest {
     count = 3;
     node.growTo(count);
 
+    assertThat(partitionsIn(node.connect(0).call(new Request.Locate(topic("any.#"), false))))
+        .as("before the first partition's next tick")
+        .containsExactly(0, 1, 2);
     assertThat(home(queue("old"))).isZero();
     assertThat(home(queue("new"))).isNotZero();
     assertThat(home(topic("prices.a"))).as("where its subscription hears it").isZero();
