@@ -32,7 +32,8 @@ final class PartitionPlan {
             isReplicated, isReplicated ? options.groupSchedule() : options.schedule(Role.WEFT));
     for (MeasuredProvider provider : options.weftProviders()) {
       plan.queues(provider);
-      plan.commits(provider);
+      plan.commits(provider, "with journals of 1 MiB/s", JOURNAL_RATE);
+      plan.commits(provider, "with no throttle", 0);
     }
     return plan.cells;
   }
@@ -49,10 +50,11 @@ final class PartitionPlan {
     }
   }
 
-  /** With no throttle, whose wait for the same bytes would hide what the extra steps cost. */
-  private void commits(MeasuredProvider provider) {
-    String row = "a transaction of two sends, within a partition and across two";
-    PartitionedServer server = new PartitionedServer(provider, isReplicated, PARTITIONS, 0);
+  /** A throttle weighs the bytes that a commit writes, and without one the syncs count most. */
+  private void commits(MeasuredProvider provider, String condition, long journalRate) {
+    String row = "a transaction within a partition and across two, " + condition;
+    PartitionedServer server =
+        new PartitionedServer(provider, isReplicated, PARTITIONS, journalRate);
     String within = provider + ", within";
     add(row, within, null, server, PartitionLoad.COMMIT_WITHIN);
     add(row, provider + ", across", within, server, PartitionLoad.COMMIT_ACROSS);
