@@ -39,7 +39,7 @@ public record PartitionedServer(
     String url;
     if (isReplicated) {
       Replicas replicas =
-          Replicas.start(undo, folder, new Replica.Launch(Main.class, jvmFlags, flags));
+          Replicas.start(undo, folder, new Replica.Launch(Main.class, jvmFlags, flags), partitions);
       url = replicas.url(provider);
       replicas.pids().forEach(pid -> arguments.add(pid.toString()));
     } else {

@@ -31,9 +31,11 @@ public final class Replicas {
 
   private final List<Replica> members = new ArrayList<>();
   private final Undo undo;
+  private final int leaders;
 
-  private Replicas(Undo undo) {
+  private Replicas(Undo undo, int partitions) {
     this.undo = undo;
+    leaders = Math.min(partitions, NAMES.size());
   }
 
   /** Fails unless both followers are there at the end, and have caught up. */
@@ -54,10 +56,11 @@ public final class Replicas {
   /** Runs the command by this class, and returns once the group has settled. */
   static Replicas start(Undo undo, Path folder, Class<?> main)
       throws IOException, InterruptedException {
-    return start(undo, folder, new Replica.Launch(main, JvmFlags.HEAP, List.of()));
+    return start(undo, folder, new Replica.Launch(main, JvmFlags.HEAP, List.of()), 1);
   }
 
-  static Replicas start(Undo undo, Path folder, Replica.Launch launch)
+  /** The same for replicas whose flags give them so many partitions. */
+  static Replicas start(Undo undo, Path folder, Replica.Launch launch, int partitions)
       throws IOException, InterruptedException {
     // This process's clients would tell of every connection that they make or lose.
     Level usual = CLIENT_LOG.getLevel();
@@ -68,7 +71,7 @@ public final class Replicas {
     for (int i = 0; i < NAMES.size(); i++) {
       group.add(NAMES.get(i) + "=" + Ports.LOOPBACK + ":" + ports.get(NAMES.size() + i));
     }
-    Replicas replicas = new Replicas(undo);
+    Replicas replicas = new Replicas(undo, partitions);
     for (int i = 0; i < NAMES.size(); i++) {
       String name = NAMES.get(i);
       Seat seat = new Seat(launch, name, group.toString(), ports.get(i), folder.resolve(name));
@@ -99,7 +102,10 @@ public final class Replicas {
     next.awaitReady();
   }
 
-  /** Waits until one replica leads and says that the others have caught up, and returns it. */
+  /**
+   * Waits until one replica leads and says that the others have caught up, and returns it. With
+   * several partitions, the leads must also be spread out.
+   */
   Replica awaitSettled() throws IOException, InterruptedException {
     Deadline deadline = Deadline.afterMillis(NumberedMessages.PATIENCE_MILLIS);
     while (true) {
@@ -118,15 +124,23 @@ public final class Replicas {
     }
   }
 
-  private static boolean isSettled(JsonNode view, String leader) {
-    int settled = 0;
+  private boolean isSettled(JsonNode view, String leader) {
+    List<String> leading = new ArrayList<>();
+    int following = 0;
     for (JsonNode replica : view) {
-      String role = replica.path("name").asText().equals(leader) ? "leader" : "follower";
-      if (replica.path("role").asText().equals(role)
-          && replica.required("lagChanges").asLong() <= CAUGHT_UP_CHANGES) {
-        settled++;
+      String role = replica.path("role").asText();
+      if (role.equals("leader") && hasCaughtUp(replica)) {
+        leading.add(replica.path("name").asText());
+      } else if (role.equals("follower") && hasCaughtUp(replica)) {
+        following++;
       }
     }
-    return settled == NAMES.size();
+    return leading.contains(leader)
+        && leading.size() == leaders
+        && leaders + following == NAMES.size();
+  }
+
+  private static boolean hasCaughtUp(JsonNode replica) {
+    return replica.required("lagChanges").asLong() <= CAUGHT_UP_CHANGES;
   }
 }
