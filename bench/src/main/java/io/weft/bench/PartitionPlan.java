@@ -13,17 +13,25 @@ import org.jspecify.annotations.Nullable;
 /** The part of a {@link Plan} that measures partitions, on one node or on three replicas. */
 final class PartitionPlan {
   /** So low that two cores can keep three journals at it, and the journals are the limit. */
-  private static final long JOURNAL_RATE = 1 << 20;
+  private static final long KIB_PER_SECOND = 1024;
+
+  /** The same for replicas, where those cores must run nine journals and their Raft groups. */
+  private static final long KIB_PER_SECOND_ON_REPLICAS = 256;
 
   private static final int PARTITIONS = 3;
 
   private final List<Cell> cells = new ArrayList<>();
   private final boolean isReplicated;
   private final Schedule schedule;
+  private final long journalRate;
+  private final String throttled;
 
   private PartitionPlan(boolean isReplicated, Schedule schedule) {
     this.isReplicated = isReplicated;
     this.schedule = schedule;
+    long kib = isReplicated ? KIB_PER_SECOND_ON_REPLICAS : KIB_PER_SECOND;
+    journalRate = kib * 1024;
+    throttled = "with journals of " + kib + " KiB/s";
   }
 
   static List<Cell> of(Options options, boolean isReplicated) {
@@ -32,29 +40,28 @@ final class PartitionPlan {
             isReplicated, isReplicated ? options.groupSchedule() : options.schedule(Role.WEFT));
     for (MeasuredProvider provider : options.weftProviders()) {
       plan.queues(provider);
-      plan.commits(provider, "with journals of 1 MiB/s", JOURNAL_RATE);
+      plan.commits(provider, plan.throttled, plan.journalRate);
       plan.commits(provider, "with no throttle", 0);
     }
     return plan.cells;
   }
 
   private void queues(MeasuredProvider provider) {
-    String row = "persistent 1 KiB to three queues, with journals of 1 MiB/s";
+    String row = "persistent 1 KiB to three queues, " + throttled;
     String baseline = null;
     for (int partitions : new int[] {1, PARTITIONS}) {
       String subject = provider + ", " + partitions;
       PartitionedServer server =
-          new PartitionedServer(provider, isReplicated, partitions, JOURNAL_RATE);
+          new PartitionedServer(provider, isReplicated, partitions, journalRate);
       add(row, subject, baseline, server, PartitionLoad.INDEPENDENT_QUEUES);
       baseline = subject;
     }
   }
 
   /** A throttle weighs the bytes that a commit writes, and without one the syncs count most. */
-  private void commits(MeasuredProvider provider, String condition, long journalRate) {
+  private void commits(MeasuredProvider provider, String condition, long rate) {
     String row = "a transaction within a partition and across two, " + condition;
-    PartitionedServer server =
-        new PartitionedServer(provider, isReplicated, PARTITIONS, journalRate);
+    PartitionedServer server = new PartitionedServer(provider, isReplicated, PARTITIONS, rate);
     String within = provider + ", within";
     add(row, within, null, server, PartitionLoad.COMMIT_WITHIN);
     add(row, provider + ", across", within, server, PartitionLoad.COMMIT_ACROSS);
