@@ -2,6 +2,7 @@ package io.weft.it.jms;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.it.TestNode;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.Message;
@@ -100,11 +101,20 @@ class ArtemisFeaturesTest extends OverEveryScheme {
     send(session.createQueue("news.queued"), "not a topic");
 
     assertThat(drain(subscribers.get("news.*"))).containsExactly("news.eu");
-    assertThat(drain(subscribers.get("news.#"))).isEqualTo(names.subList(0, 3));
+    assertFromSeveralTopics(drain(subscribers.get("news.#")), names.subList(0, 3));
     assertThat(drain(subscribers.get("*.eu.*"))).containsExactly("news.eu.sport");
-    assertThat(drain(subscribers.get("#.sport"))).containsExactly("news.eu.sport", "sport");
-    assertThat(drain(subscribers.get("#"))).isEqualTo(names);
+    assertFromSeveralTopics(drain(subscribers.get("#.sport")), List.of("news.eu.sport", "sport"));
+    assertFromSeveralTopics(drain(subscribers.get("#")), names);
     assertThat(drain(subscribers.get("news"))).containsExactly("news");
+  }
+
+  /** Messages of different topics keep their order only within a partition. */
+  private static void assertFromSeveralTopics(List<String> received, List<String> sent) {
+    if (TestNode.PARTITIONS == 1) {
+      assertThat(received).isEqualTo(sent);
+    } else {
+      assertThat(received).containsExactlyInAnyOrderElementsOf(sent);
+    }
   }
 
   @Test

@@ -26,7 +26,9 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
@@ -42,6 +44,7 @@ abstract class JmsFixture {
   static final Queue EXPIRY_QUEUE = TestNode.queue("ExpiryQueue");
   static final int PRE_ACKNOWLEDGE = 100;
   static final int INDIVIDUAL_ACKNOWLEDGE = 101;
+  private static final Pattern MEMORY_LIMIT = Pattern.compile("(?<=memoryLimit=)\\d+");
 
   /** A listener's body, which may throw. */
   interface Handler {
@@ -71,13 +74,27 @@ abstract class JmsFixture {
   @BeforeEach
   void open(TestInfo test) throws Exception {
     NodeWith settings = test.getTestMethod().orElseThrow().getAnnotation(NodeWith.class);
-    node = closing(TestNode.start(scheme, settings == null ? new String[0] : settings.value()));
+    node =
+        closing(
+            TestNode.start(
+                scheme, settings == null ? new String[0] : forEachPartition(settings.value())));
     factory = node.factory(options());
     connection = closing(factory.createConnection());
     connection.start();
     session = connection.createSession();
     senderSession = connection.createSession();
     sender = senderSession.createProducer(null);
+  }
+
+  /** A node divides its memoryLimit, and a test's is meant for the partition of its destination. */
+  private static String[] forEachPartition(String[] settings) {
+    return Stream.of(settings)
+        .map(
+            setting ->
+                MEMORY_LIMIT
+                    .matcher(setting)
+                    .replaceAll(size -> "" + Long.parseLong(size.group()) * TestNode.PARTITIONS))
+        .toArray(String[]::new);
   }
 
   @AfterEach

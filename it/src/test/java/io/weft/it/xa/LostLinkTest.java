@@ -128,8 +128,12 @@ class LostLinkTest extends XaFixture {
   @Test
   void aLostEndRollsBack() throws Exception {
     work(relayed);
+    relay.swallow(Cable.Way.TO_NODE);
 
-    assertFails(XA_RBCOMMFAIL, () -> losingCall(() -> relayed.end(XID)));
+    // With several partitions, the first call that is lost may name only a part of the branch.
+    Callable<Boolean> isLost =
+        () -> TestNode.PARTITIONS > 1 || relay.hasSwallowed(BranchId.of(XID).global());
+    assertFails(XA_RBCOMMFAIL, () -> cutDuring(() -> relayed.end(XID), isLost));
 
     assertRolledBack();
   }
