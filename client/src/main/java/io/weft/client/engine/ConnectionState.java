@@ -42,9 +42,15 @@ public final class ConnectionState {
     }
   }
 
-  /** Whether the node has answered all that was asked. */
+  /**
+   * Whether the node has answered all that was asked, apart from the outcomes of transactions'
+   * parts, which the nodes also settle by themselves.
+   */
   public boolean isAnswered() {
-    return unanswered.isEmpty();
+    return unanswered.stream()
+        .map(Question::request)
+        .allMatch(
+            each -> each instanceof Request.FinishPart || each instanceof Request.RollbackPart);
   }
 
   /** Takes a client id that the first partition has granted, and that the others just accept. */
@@ -55,15 +61,11 @@ public final class ConnectionState {
     }
   }
 
-  /** Whether anything here needs a link. The nodes finish a transaction's part by themselves. */
+  /** Whether anything here needs a link. */
   boolean hasState() {
     return (!clientId.isEmpty() && engine.partition() == Engines.FIRST_PARTITION)
         || !temporaries.isEmpty()
-        || unanswered.stream()
-            .map(Question::request)
-            .anyMatch(
-                each ->
-                    !(each instanceof Request.FinishPart || each instanceof Request.RollbackPart));
+        || !isAnswered();
   }
 
   /** The temporary destinations that have been made and not deleted. */

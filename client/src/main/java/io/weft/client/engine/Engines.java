@@ -143,11 +143,11 @@ public final class Engines {
   }
 
   /**
-   * Stops dialling for an engine. That fails the connection if it would lose something there, or
-   * has no other link; otherwise the engine becomes dormant.
+   * Stops dialling for an engine. That fails the connection if it would lose something there, or is
+   * trying no other partition; otherwise the engine becomes dormant.
    */
   public void giveUp(Engine engine, Failure why) {
-    if (engine.hasState() || !isAnyOtherUp(engine)) {
+    if (engine.hasState() || Stream.of(all).allMatch(each -> each == engine || each.isDormant())) {
       fail(why);
     } else {
       engine.makeDormant(why);

@@ -19,6 +19,9 @@ public final class InboxGroup {
   private final Opener opener;
   private final List<Inbox> members;
 
+  /** The engines that were dialled for an inbox when the consumer was last located. */
+  private final List<Engine> awaited = new ArrayList<>(0);
+
   /** The inbox whose turn it is. It keeps the turn until its message is taken, or it has none. */
   private Inbox source;
 
@@ -71,7 +74,7 @@ public final class InboxGroup {
 
   void relocate() {
     Engine asked = engines.findUp();
-    if (closed || engines.knownPlace(place) != null) {
+    if (closed || failure != null || engines.knownPlace(place) != null) {
       return;
     } else if (asked == null || locating) {
       engines.relocations.suspect(this);
@@ -90,14 +93,31 @@ public final class InboxGroup {
 
   private void onLocated(Reply reply) {
     if (reply instanceof Reply.Located located) {
+      checkAwaited(located.partitions());
       located.partitions().forEach(partition -> openIn(engines.of(partition)));
     } else if (reply instanceof Reply.Failed failed) {
-      if (failed.code() == ErrorCode.LINK_LOST || failed.code() == ErrorCode.UNAVAILABLE) {
-        engines.relocations.suspect(this);
-      } else if (members.stream().allMatch(Inbox::isDisplaced)) {
+      boolean isPassing =
+          failed.code() == ErrorCode.LINK_LOST || failed.code() == ErrorCode.UNAVAILABLE;
+      if (!isPassing && members.stream().allMatch(Inbox::isDisplaced)) {
         fail(Failure.of(failed));
+      } else {
+        engines.relocations.suspect(this);
       }
     }
+  }
+
+  /** Fails the consumer if the connection has given up on a partition that it still needs. */
+  private void checkAwaited(List<Integer> needed) {
+    for (Engine engine : awaited) {
+      try {
+        if (engine.isDormant() && needed.contains(engine.partition())) {
+          engine.checkReachable();
+        }
+      } catch (ClientException e) {
+        fail(new Failure(e.code(), String.valueOf(e.getMessage()), null));
+      }
+    }
+    awaited.clear();
   }
 
   private void openIn(Engine engine) {
@@ -105,6 +125,7 @@ public final class InboxGroup {
     if (known != null && !known.isDisplaced()) {
       return;
     } else if (!engine.isUp()) {
+      awaited.add(engine);
       engines.relocations.suspect(this);
       return;
     } else if (known != null && !known.closed) {

@@ -255,6 +255,10 @@ public abstract class EngineDriver implements Offloader {
   /** Waits for a condition during closing, but gives up once the node shows no sign of life. */
   public final boolean awaitBriefly(BooleanSupplier condition) {
     BooleanSupplier over = () -> condition.getAsBoolean() || engine.failure() != null;
+    if (engines.hasSeveralPartitions() && engines.findUp() != null) {
+      // The partition that was silent may not be the one that is needed now.
+      silentSince = -1;
+    }
     for (int rounds = 0;
         silentSince != engines.signsOfLife() && (rounds < 2 || engines.isBlocked());
         rounds++) {

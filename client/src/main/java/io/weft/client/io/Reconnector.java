@@ -132,7 +132,7 @@ final class Reconnector {
       lastTrouble = engine.lastLoss();
     }
     mover.stop();
-    if (engine.engines().hasSeveralPartitions()) {
+    if (engine.engines().hasSeveralPartitions() || engine.engines().first() != engine) {
       dialInBackground(retries);
     } else {
       dialing = Thread.currentThread();

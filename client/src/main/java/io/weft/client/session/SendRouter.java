@@ -9,6 +9,7 @@ import io.weft.client.engine.SendStream;
 import io.weft.client.io.EngineDriver;
 import io.weft.client.io.PartitionFinder;
 import io.weft.core.message.Address;
+import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.DeliverySettings;
 import java.util.HashMap;
@@ -150,13 +151,19 @@ final class SendRouter {
     driver.lock();
     try {
       Engine engine =
-          engines.hasSeveralPartitions() ? find(address, PartitionFinder.PATIENT) : engines.first();
+          engines.hasSeveralPartitions() ? find(address, this::checkNotClosing) : engines.first();
       if (engines.hasSeveralPartitions()) {
         streams.in(engine);
       }
       driver.await(engine.routes().to(address).binding());
     } finally {
       driver.unlock();
+    }
+  }
+
+  private void checkNotClosing() throws ClientException {
+    if (session.isClosing()) {
+      throw new ClientException(ErrorCode.ILLEGAL_STATE, "The session is closing");
     }
   }
 
