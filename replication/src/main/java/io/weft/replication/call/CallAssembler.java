@@ -15,6 +15,7 @@ final class CallAssembler {
 
   private record Key(String sender, long number) {}
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Unfinished(byte[] bytes, int filled, Deadline abandoned) {}
 
   private final Map<Key, Unfinished> unfinished = new ConcurrentHashMap<>();
