@@ -95,7 +95,7 @@ abstract class PartitionedFixture extends GroupFixture {
   /** Waits until each partition's journal is on its holders, and on no other of these machines. */
   void awaitOnlyOnHolders(String machines, List<Partition> partitions) {
     for (Partition partition : partitions) {
-      for (String name : machines.split("")) {
+      for (String name : machines.chars().mapToObj(Character::toString).toList()) {
         Path membership =
             PartitionFolders.of(group.data(name), partition.number()).resolve("replica/membership");
         Cluster.eventually()
