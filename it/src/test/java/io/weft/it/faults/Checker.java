@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToIntFunction;
 
 /**
  * Finds the broken promises in a history. Each queue must have had one reader at a time, and must
@@ -29,7 +30,7 @@ final class Checker {
     OUT_OF_ORDER,
     /** It came a second time, and was not flagged as redelivered. */
     UNFLAGGED_REPEAT,
-    /** Its send began, and was confirmed, while there was no majority. */
+    /** Its send began, and was confirmed, while its partition had no majority. */
     CONFIRMED_WITHOUT_MAJORITY
   }
 
@@ -47,13 +48,19 @@ final class Checker {
   private final Set<Letter> settled = new HashSet<>();
   private final Map<Long, List<Letter>> receipts = new HashMap<>();
   private final Map<List<String>, Long> highestSettled = new HashMap<>();
-  private final Map<Long, Letter> sentWithoutMajority = new HashMap<>();
-  private boolean hasMajority = true;
 
-  private Checker() {}
+  /** For each partition that has no majority now, the works that have since begun a send to it. */
+  private final Map<Integer, Map<Long, Letter>> sentWithoutMajority = new HashMap<>();
 
-  static List<Finding> check(List<Event> history) {
-    Checker checker = new Checker();
+  private final ToIntFunction<Letter> partitionOf;
+
+  private Checker(ToIntFunction<Letter> partitionOf) {
+    this.partitionOf = partitionOf;
+  }
+
+  /** {@code partitionOf} gives the partition that confirms a letter's send. */
+  static List<Finding> check(List<Event> history, ToIntFunction<Letter> partitionOf) {
+    Checker checker = new Checker(partitionOf);
     for (Event event : history) {
       if (event.kind() == Kind.CONFIRMED || event.kind() == Kind.ROLLED_BACK) {
         checker.outcomes.put(event.work(), event.kind());
@@ -73,11 +80,8 @@ final class Checker {
       case EARLY -> find(Flaw.EARLY, event.letter());
       case CONFIRMED -> onConfirmed(event.work());
       case ROLLED_BACK -> receipts.remove(event.work());
-      case MAJORITY_LOST -> hasMajority = false;
-      case MAJORITY_BACK -> {
-        hasMajority = true;
-        sentWithoutMajority.clear();
-      }
+      case MAJORITY_LOST -> sentWithoutMajority.put((int) event.work(), new HashMap<>());
+      case MAJORITY_BACK -> sentWithoutMajority.remove((int) event.work());
     }
   }
 
@@ -89,8 +93,9 @@ final class Checker {
     if (outcomes.get(work) == Kind.CONFIRMED && !letter.producer().equals(Letter.EXPIRING)) {
       owed.add(letter);
     }
-    if (!hasMajority) {
-      sentWithoutMajority.put(work, letter);
+    Map<Long, Letter> unconfirmable = sentWithoutMajority.get(partitionOf.applyAsInt(letter));
+    if (unconfirmable != null) {
+      unconfirmable.put(work, letter);
     }
   }
 
@@ -108,8 +113,10 @@ final class Checker {
   }
 
   private void onConfirmed(long work) {
-    if (sentWithoutMajority.containsKey(work)) {
-      find(Flaw.CONFIRMED_WITHOUT_MAJORITY, sentWithoutMajority.get(work));
+    for (Map<Long, Letter> unconfirmable : sentWithoutMajority.values()) {
+      if (unconfirmable.containsKey(work)) {
+        find(Flaw.CONFIRMED_WITHOUT_MAJORITY, unconfirmable.get(work));
+      }
     }
     receipts.getOrDefault(work, List.of()).forEach(this::settle);
     receipts.remove(work);

@@ -12,9 +12,15 @@ class CheckerTest {
   private static final String SETTLED = "RECEIVED 2 in p 0; CONFIRMED 2";
 
   private static List<String> findings(String... parts) {
+    return findings(Shape.GROUP, parts);
+  }
+
+  private static List<String> findings(Shape shape, String... parts) {
     List<Event> history =
         Stream.of(String.join("; ", parts).split("; ")).map(Event::parse).toList();
-    return Checker.check(history).stream().map(each -> each.flaw() + " " + each.letter()).toList();
+    return Checker.check(history, shape::partitionOf).stream()
+        .map(each -> each.flaw() + " " + each.letter())
+        .toList();
   }
 
   @Test
@@ -130,5 +136,24 @@ class CheckerTest {
     assertThat(findings("SENDING 1 in p 0; MAJORITY_LOST 0; CONFIRMED 1", SETTLED)).isEmpty();
     assertThat(findings("MAJORITY_LOST 0; SENDING 1 in p 0; MAJORITY_BACK 0; CONFIRMED 1", SETTLED))
         .isEmpty();
+  }
+
+  @Test
+  void aMajorityCountsOnlyForItsOwnPartition() {
+    assertThat(findings(Shape.CLUSTER, "MAJORITY_LOST 2", SENT, SETTLED)).isEmpty();
+    assertThat(
+            findings(
+                Shape.CLUSTER, "MAJORITY_LOST 1; MAJORITY_LOST 2; MAJORITY_BACK 2", SENT, SETTLED))
+        .containsExactly("CONFIRMED_WITHOUT_MAJORITY in p 0");
+  }
+
+  @Test
+  void aTransactionNeedsAMajorityInEachPartitionThatItSendsTo() {
+    assertThat(
+            findings(
+                Shape.CLUSTER,
+                "MAJORITY_LOST 3; SENDING 1 out p 0; SENDING 1 in p 0; CONFIRMED 1",
+                "MAJORITY_BACK 3; RECEIVED 2 in p 0; RECEIVED 2 out p 0; CONFIRMED 2"))
+        .containsExactly("CONFIRMED_WITHOUT_MAJORITY out p 0");
   }
 }

@@ -26,7 +26,7 @@ final class Coordinator {
   private volatile boolean toHold;
   private volatile boolean holding;
 
-  Coordinator(History history, XAJMSContext context, Reader reader, Letter kept)
+  Coordinator(History history, XAJMSContext context, Reader reader, List<Letter> kept)
       throws JMSException, XAException {
     this.reader = reader;
     xa = context.getXAResource();
@@ -36,7 +36,9 @@ final class Coordinator {
     } while (!prepares(
         work,
         each -> {
-          context.createProducer().send(queue(kept.place()), each.sending(kept, context));
+          for (Letter letter : kept) {
+            context.createProducer().send(queue(letter.place()), each.sending(letter, context));
+          }
           return true;
         }));
     lasting = work;

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
  * One line of a history.
  *
  * @param work numbers what happens whole or not at all: a lone send, a lone receipt or a
- *     transaction. The outcome of one without an end is unknown.
+ *     transaction. The outcome of one without an end is unknown. In an event of a majority, it is
+ *     the partition.
  */
 record Event(Kind kind, long work, @Nullable Letter letter) {
   enum Kind {
@@ -23,7 +24,7 @@ record Event(Kind kind, long work, @Nullable Letter letter) {
     CONFIRMED,
     /** The application has been told that the work is undone. */
     ROLLED_BACK,
-    /** Written once no replica can reach another. */
+    /** Written once none of a partition's copies can reach another. */
     MAJORITY_LOST,
     /** Written before they can again. */
     MAJORITY_BACK

@@ -2,11 +2,16 @@ package io.weft.it.faults;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 
-/** The kinds of harm that the {@link Saboteur} does. */
+/**
+ * The kinds of harm that the {@link Saboteur} does. The leader and the follower are those of one
+ * partition, and the harm is done to their whole machine. Those after {@link #ALL_KILLED} are only
+ * for a cluster.
+ */
 enum Fault {
   LEADER_KILLED,
   /** Until another leads. */
@@ -30,17 +35,46 @@ enum Fault {
   FOLLOWER_EMPTIED,
   /** No replica reaches another, for a moment. */
   ALL_CUT,
-  ALL_KILLED;
+  ALL_KILLED,
+  /** No holder of one partition reaches another, while the other machines reach them all. */
+  HOLDERS_CUT,
+  /** The leader and a follower, so that some partitions have no majority and others have one. */
+  TWO_KILLED,
+  /** By {@code weft replica lead}. */
+  LEAD_MOVED,
+  /** By {@code weft replica remove}, and then added again with an empty folder. */
+  LEADER_REPLACED,
+  /** Killed, then removed, and added again with an empty folder. */
+  DEAD_LEADER_REPLACED,
+  /** While a follower is being removed, and again while that is being added. */
+  LEADER_KILLED_AS_COPIES_MOVE;
 
-  /** Goes in rounds that have each kind once. The first are a kill, a freeze and two cuts. */
-  static List<Fault> plan(int count, Random random) {
+  /**
+   * Goes in rounds that have each kind once. A group's first are a kill, a freeze and two cuts, and
+   * a cluster's a lost majority, and a kill with a change of members.
+   */
+  static List<Fault> plan(Shape shape, int count, Random random) {
+    boolean isGroup = shape == Shape.GROUP;
+    List<Fault> kinds =
+        List.copyOf(
+            isGroup ? EnumSet.range(LEADER_KILLED, ALL_KILLED) : EnumSet.allOf(Fault.class));
+    List<Fault> first = isGroup ? kinds.subList(0, 4) : List.of(HOLDERS_CUT, DEAD_LEADER_REPLACED);
     List<Fault> plan = new ArrayList<>();
     while (plan.size() < count) {
-      List<Fault> round = new ArrayList<>(List.of(values()));
-      Collections.shuffle(round.subList(plan.isEmpty() ? 4 : 0, round.size()), random);
+      List<Fault> round = new ArrayList<>(kinds);
+      if (plan.isEmpty()) {
+        round.removeAll(first);
+        plan.addAll(first);
+      }
+      Collections.shuffle(round, random);
       plan.addAll(round);
     }
     return plan.subList(0, count);
+  }
+
+  /** Whether it must wait until every copy has caught up, and none is moving. */
+  boolean needsSoundCopies() {
+    return this == FOLLOWER_EMPTIED || compareTo(ALL_KILLED) > 0;
   }
 
   @Override

@@ -40,8 +40,8 @@ final class History {
     return new Work(application, works.incrementAndGet());
   }
 
-  void note(Kind kind) {
-    file.println(new Event(kind, 0, null));
+  void note(Kind kind, int partition) {
+    file.println(new Event(kind, partition, null));
   }
 
   long latestWork() {

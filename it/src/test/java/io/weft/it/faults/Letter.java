@@ -26,13 +26,16 @@ record Letter(String place, String producer, long number) {
   /** The producer whose messages live so briefly that they need not arrive. */
   static final String EXPIRING = "expiring";
 
+  /** The producer whose messages arrive by expiring, in no order. */
+  static final String DOOMED = "doomed";
+
   static Letter of(String place, Message message) throws JMSException {
     return new Letter(
         place, message.getStringProperty("producer"), message.getLongProperty("number"));
   }
 
   boolean isOrdered() {
-    return !producer.equals(DELAYED) && !producer.equals(MIXED);
+    return !producer.equals(DELAYED) && !producer.equals(MIXED) && !producer.equals(DOOMED);
   }
 
   Letter at(String otherPlace) {

@@ -5,16 +5,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A namespace for each replica and one for the clients, joined by a bridge in a further one. The
  * bridge drops packets in silence, as a broken network does.
  */
 final class Network implements AutoCloseable {
-  static final List<String> REPLICAS = List.of("a", "b", "c");
   static final String CLIENTS = "clients";
 
-  private static final List<String> HOSTS = List.of("a", "b", "c", CLIENTS);
+  private static final List<String> HOSTS = List.of("a", "b", "c", CLIENTS, "d", "e");
   private static final String BRIDGE = "bridge";
 
   private final Map<String, Namespace> namespaces = new HashMap<>();
@@ -37,13 +37,20 @@ final class Network implements AutoCloseable {
     return matches;
   }
 
-  void build() throws IOException, InterruptedException {
+  /** Matches all packets among these hosts. */
+  static List<String> among(List<String> hosts) {
+    return hosts.stream()
+        .flatMap(from -> hosts.stream().filter(to -> !to.equals(from)).map(to -> packets(from, to)))
+        .toList();
+  }
+
+  void build(List<String> machines) throws IOException, InterruptedException {
     Namespace bridge = add(BRIDGE);
     bridge.ip("link add hub type bridge", "link set hub up");
     bridge.nft(
         "add table bridge faults",
         "add chain bridge faults cuts { type filter hook forward priority 0; }");
-    for (String host : HOSTS) {
+    for (String host : Stream.concat(machines.stream(), Stream.of(CLIENTS)).toList()) {
       Namespace namespace = add(host);
       bridge.ip(
           "link add to-" + host + " type veth peer name wire netns " + namespace.pid(),

@@ -119,10 +119,14 @@ final class Reader {
     }
     Deadline deadline = Deadline.afterMillis(Crew.PATIENCE_MILLIS);
     while (history.underway(last.producer()) > 0 && !deadline.hasPassed()) {
-      Work work = begin();
-      if (take(work, 100)) {
-        commit(work);
-      }
+      commitWhatComes();
+    }
+  }
+
+  void commitWhatComes() throws JMSException {
+    Work work = begin();
+    if (take(work, 100)) {
+      commit(work);
     }
   }
 

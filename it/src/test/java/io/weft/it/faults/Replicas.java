@@ -4,13 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.it.durability.KillableNode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Three real {@code weft node} processes, each in its namespace and with its folder. */
+/** Real {@code weft node} processes, each in its namespace and with its folder. */
 final class Replicas implements AutoCloseable {
   /** Where they call each other. */
   static final int PEER_PORT = 7660;
@@ -19,40 +21,51 @@ final class Replicas implements AutoCloseable {
 
   private final Map<String, KillableNode> nodes = new HashMap<>();
 
-  Replicas(Network network, Path folder) throws IOException {
-    String group =
-        Network.REPLICAS.stream()
-            .map(name -> name + "=" + Network.address(name) + ":" + PEER_PORT)
-            .collect(Collectors.joining(","));
-    for (String name : Network.REPLICAS) {
-      String[] flags = {
-        "--name=" + name,
-        "--replicas=" + group,
-        "--bind=" + Network.address(name),
-        "--allow-anonymous",
-        "--replica-secret=0123456789abcdef",
-        "--replica-log-size=4MiB",
-        "--segment-size=1MiB",
-        "--ring-size=64k",
-        "--max-delivery-attempts=-1"
-      };
+  Replicas(Shape shape, Network network, Path folder) throws IOException {
+    List<String> jvmFlags = new ArrayList<>(KillableNode.QUICK_START);
+    List<String> common =
+        new ArrayList<>(
+            List.of(
+                "--replicas="
+                    + shape.machines.stream().map(Replicas::entry).collect(Collectors.joining(",")),
+                "--allow-anonymous",
+                "--replica-secret=0123456789abcdef",
+                "--segment-size=1MiB",
+                "--ring-size=64k",
+                "--max-delivery-attempts=-1"));
+    if (shape == Shape.GROUP) {
+      common.add("--replica-log-size=4MiB");
+    } else {
+      // A machine divides its heap and its log among up to six copies.
+      jvmFlags.addAll(List.of("-Xms256m", "-Xmx512m"));
+      common.add("--replica-log-size=24MiB");
+      // These leave a small host more time for a machine that is starting.
+      jvmFlags.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"));
+      common.add("--wait-strategy=1us");
+      common.add("--partitions=" + shape.partitions);
+      common.add("--policies=" + Files.writeString(folder.resolve("policies"), Shape.policies()));
+    }
+    for (String name : shape.machines) {
+      List<String> flags = new ArrayList<>(common);
+      flags.addAll(List.of("--name=" + name, "--bind=" + Network.address(name)));
       nodes.put(
           name,
           new KillableNode(
               network.launcher(name),
               CLIENT_PORT,
               folder.resolve(name),
-              KillableNode.QUICK_START,
-              flags));
+              jvmFlags,
+              flags.toArray(String[]::new)));
     }
+  }
+
+  /** Its part of the setting {@code replicas}. */
+  static String entry(String name) {
+    return name + "=" + Network.address(name) + ":" + PEER_PORT;
   }
 
   static String endpoint(String name) {
     return Network.address(name) + ":" + CLIENT_PORT;
-  }
-
-  static List<String> besides(String name) {
-    return Network.REPLICAS.stream().filter(other -> !other.equals(name)).toList();
   }
 
   KillableNode get(String name) {

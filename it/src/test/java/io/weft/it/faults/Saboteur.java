@@ -1,40 +1,55 @@
 package io.weft.it.faults;
 
-import static io.weft.it.faults.Network.REPLICAS;
-import static io.weft.it.faults.Replicas.besides;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.it.durability.Folders;
 import io.weft.it.durability.KillableNode;
-import java.util.ArrayList;
+import io.weft.it.faults.Watch.Roles;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** Does one fault at a time, sees the applications go on in spite of it, and repairs it. */
 final class Saboteur {
+  private final Shape shape;
   private final Network network;
   private final Replicas replicas;
   private final Clients clients;
   private final Watch watch;
+  private final Operator operator;
   private final Random random;
   private final Consumer<String> diary;
 
   /** The diary is told of each step. */
   Saboteur(
-      Network network, Replicas replicas, Clients clients, Random random, Consumer<String> diary) {
+      Shape shape,
+      Network network,
+      Replicas replicas,
+      Clients clients,
+      Random random,
+      Consumer<String> diary) {
+    this.shape = shape;
     this.network = network;
     this.replicas = replicas;
     this.clients = clients;
     this.random = random;
     this.diary = diary;
-    watch = new Watch(replicas, clients);
+    watch =
+        shape == Shape.GROUP
+            ? new GroupWatch(replicas, clients)
+            : new ClusterWatch(replicas, clients);
+    operator = new Operator(replicas, clients, diary);
   }
 
   /** Waits until the load runs, over both transports. */
   void begin() throws Exception {
     clients.awaitProgress();
     watch.awaitTransports(List.of("shm", "tcp"));
+    if (watch instanceof ClusterWatch cluster) {
+      cluster.awaitPlacements();
+    }
   }
 
   /** A follower may still be catching up from the fault before. */
@@ -42,11 +57,21 @@ final class Saboteur {
     if (withPreparedBranch) {
       clients.holdBranch();
     }
-    String leader =
-        fault == Fault.FOLLOWER_EMPTIED ? watch.awaitSound() : watch.awaitLeaderAmong(REPLICAS);
-    String follower = besides(leader).get(random.nextInt(2));
+    List<Roles> all =
+        fault.needsSoundCopies() ? watch.awaitSound() : watch.awaitLeadersAmong(shape.machines);
+    int partition = shape == Shape.GROUP ? 0 : random.nextInt(shape.partitions);
+    Roles roles = all.get(partition);
+    String follower = roles.followers().get(random.nextInt(2));
     Thread.sleep(random.nextInt(50));
-    diary.accept(fault + " (leader " + leader + ", follower " + follower + ")");
+    diary.accept(
+        "%s (partition %d, follower %s) among %s".formatted(fault, partition, follower, all));
+    harm(fault, all, partition, follower);
+    diary.accept("  repaired");
+    clients.awaitProgress();
+  }
+
+  private void harm(Fault fault, List<Roles> all, int partition, String follower) throws Exception {
+    String leader = all.get(partition).leader();
     switch (fault) {
       case LEADER_KILLED -> kill(leader);
       case LEADER_FROZEN -> freeze(leader, () -> goOnWithout(leader));
@@ -65,29 +90,42 @@ final class Saboteur {
       case LEADER_TERMINATED -> terminate(leader);
       case FOLLOWER_KILLED -> kill(follower);
       case FOLLOWER_CUT -> cut(follower, Network.between(follower, besides(follower)));
-      case FOLLOWER_UNCALLED -> {
-        network.drop(List.of(calls(leader, follower)));
-        linger();
-        clients.awaitProgress();
-        network.heal();
-      }
+      case FOLLOWER_UNCALLED -> dropCalls(leader, follower);
       case FOLLOWER_EMPTIED -> empty(follower);
-      case ALL_CUT -> cutAll();
+      case ALL_CUT -> cutAmong(shape.machines, all);
       case ALL_KILLED -> killAll();
+      case HOLDERS_CUT ->
+          cutAmong(shape.machines.stream().filter(all.get(partition)::includes).toList(), all);
+      case TWO_KILLED -> killBoth(leader, follower, all);
+      case LEAD_MOVED -> operator.moveLead(partition, follower);
+      case LEADER_REPLACED -> replace(leader);
+      case DEAD_LEADER_REPLACED -> {
+        replicas.get(leader).kill();
+        replace(leader);
+      }
+      case LEADER_KILLED_AS_COPIES_MOVE -> {
+        operator.remove(follower, () -> restartSoon(leader));
+        operator.add(follower, () -> restartSoon(leader));
+      }
     }
-    diary.accept("  repaired");
-    clients.awaitProgress();
   }
 
   /** Has the clients finish, and then read what a replica that only followed has left. */
   boolean finish() throws Exception {
-    String leader = watch.awaitSound();
+    String leader = watch.awaitSound().get(0).leader();
     diary.accept("finishing (leader " + leader + ")");
     boolean arrived = clients.finish();
     replicas.get(leader).kill();
-    diary.accept("sweeping (leader " + watch.awaitLeaderAmong(besides(leader)) + ")");
+    diary.accept("sweeping among " + watch.awaitLeadersAmong(besides(leader)));
     clients.sweep();
+    if (watch instanceof ClusterWatch cluster) {
+      cluster.awaitEmpty(besides(leader));
+    }
     return arrived;
+  }
+
+  private List<String> besides(String name) {
+    return shape.besides(name);
   }
 
   private static String calls(String from, String to) {
@@ -100,7 +138,7 @@ final class Saboteur {
   }
 
   private void goOnWithout(String victim) throws Exception {
-    diary.accept("  " + watch.awaitLeaderAmong(besides(victim)) + " leads");
+    diary.accept("  now " + watch.awaitLeadersAmong(besides(victim)));
     clients.awaitProgress();
   }
 
@@ -139,21 +177,55 @@ final class Saboteur {
     watch.awaitSound();
   }
 
-  private void cutAll() throws Exception {
-    List<String> matches = new ArrayList<>();
-    REPLICAS.forEach(
-        name -> besides(name).forEach(other -> matches.add(Network.packets(name, other))));
-    network.drop(matches);
-    clients.note(Event.Kind.MAJORITY_LOST);
+  /** A cluster's transactions wait meanwhile, if those two lead partitions that they span. */
+  private void dropCalls(String from, String to) throws Exception {
+    network.drop(List.of(calls(from, to)));
     linger();
-    clients.note(Event.Kind.MAJORITY_BACK);
+    if (shape == Shape.GROUP) {
+      clients.awaitProgress();
+    }
     network.heal();
   }
 
+  private void cutAmong(List<String> victims, List<Roles> all) throws Exception {
+    network.drop(Network.among(victims));
+    lingerWithoutMajority(
+        all, roles -> victims.contains(roles.leader()) && victims.containsAll(roles.followers()));
+    network.heal();
+  }
+
+  private void killBoth(String one, String other, List<Roles> all) throws Exception {
+    replicas.get(one).kill();
+    replicas.get(other).kill();
+    lingerWithoutMajority(all, roles -> roles.includes(one) && roles.includes(other));
+    replicas.start(List.of(one, other));
+  }
+
+  private void lingerWithoutMajority(List<Roles> all, Predicate<Roles> hasNone) throws Exception {
+    List<Integer> partitions =
+        IntStream.range(0, all.size()).filter(each -> hasNone.test(all.get(each))).boxed().toList();
+    clients.note(Event.Kind.MAJORITY_LOST, partitions);
+    linger();
+    clients.note(Event.Kind.MAJORITY_BACK, partitions);
+  }
+
   private void killAll() throws Exception {
-    for (String name : REPLICAS) {
+    for (String name : shape.machines) {
       replicas.get(name).kill();
     }
-    replicas.start(REPLICAS);
+    replicas.start(shape.machines);
+  }
+
+  private void replace(String victim) throws Exception {
+    operator.remove(victim);
+    goOnWithout(victim);
+    operator.add(victim);
+  }
+
+  private void restartSoon(String victim) throws Exception {
+    Thread.sleep(300 + random.nextInt(2000));
+    replicas.get(victim).kill();
+    diary.accept("  killed " + victim);
+    replicas.get(victim).start();
   }
 }

@@ -3,6 +3,7 @@ package io.weft.it.faults;
 import static io.weft.it.TestNode.queue;
 import static io.weft.it.TestNode.topic;
 
+import io.weft.core.wait.Deadline;
 import io.weft.it.faults.History.Work;
 import io.weft.jms.WeftConnectionFactory;
 import jakarta.jms.CompletionListener;
@@ -13,11 +14,12 @@ import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
 import jakarta.jms.XAJMSContext;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
 import javax.transaction.xa.XAException;
 
 /**
@@ -33,6 +35,14 @@ import javax.transaction.xa.XAException;
  *                            └─► shared ─► a lasting transaction
  * keeper, a lasting prepared branch ─► kept, which is read only at the end
  * </pre>
+ *
+ * <p>In a cluster each of those transactions that forwards spans two partitions. These cross too:
+ *
+ * <pre>
+ * doomed ─► brief ─► expiry ─► expired ─► transaction
+ * relaying ─► relay ─► a policy's forward ─► relayed ─► transaction
+ * the lasting branch ─► also-kept
+ * </pre>
  */
 final class Workload {
   static final String TOPIC = "news";
@@ -46,10 +56,18 @@ final class Workload {
   /** The one queue that is read outside a transaction. */
   static final String ACKNOWLEDGED = "direct";
 
+  static final String KEPT = "kept";
+  static final String ALSO_KEPT = "also-kept";
+  static final String BRIEF = "brief";
+  static final String EXPIRED = "expired";
+  static final String RELAY = "relay";
+  static final String RELAYED = "relayed";
+
   private static final String OPTIONS =
       "?initialConnectAttempts=-1&reconnectAttempts=-1&maxRetryInterval=200";
   private static final String ASYNCHRONOUS = "asynchronous";
-  private static final String KEPT = "kept";
+  private static final String BRANCH = "branch";
+  private static final String RELAYING = "relaying";
 
   /** A producer pauses after each send, and while it has {@code most} messages underway. */
   private record Source(String producer, String place, int pauseMillis, long most) {}
@@ -65,20 +83,25 @@ final class Workload {
           new Source(Letter.EXPIRING, MIXED, 50, Long.MAX_VALUE),
           new Source("keeper", KEPT, 20, Long.MAX_VALUE));
 
+  /** Those whose messages the cluster itself ships to another partition. */
+  private static final List<Source> SHIPPED =
+      List.of(new Source(Letter.DOOMED, EXPIRED, 10, 200), new Source(RELAYING, RELAYED, 5, 100));
+
+  private final List<Source> sources = new ArrayList<>(SOURCES);
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
   private final Crew senders = new Crew(failure);
   private final Crew readers = new Crew(failure);
   private final List<JMSContext> contexts = new ArrayList<>();
   private final History history;
-  private final List<String> nodes;
+  private final Shape shape;
   private final Random seeds;
   private final Coordinator coordinator;
   private volatile boolean isHolding;
 
-  /** Starts the applications. Each node is a host and a port. */
-  Workload(History history, List<String> nodes, long seed) throws JMSException, XAException {
+  /** Starts the applications. */
+  Workload(History history, Shape shape, long seed) throws JMSException, XAException {
     this.history = history;
-    this.nodes = nodes;
+    this.shape = shape;
     seeds = new Random(seed);
     transact("in", "middle");
     transact("out");
@@ -94,21 +117,48 @@ final class Workload {
     readers.repeat(shared.name(), () -> shared.transactWhile(() -> isHolding));
     XAJMSContext context = own(factory().createXAContext());
     Reader middle = new Reader(history, context, "middle", "out");
-    coordinator = new Coordinator(history, context, middle, new Letter(KEPT, "branch", 0));
+    List<Letter> kept = new ArrayList<>(List.of(new Letter(KEPT, BRANCH, 0)));
+    if (shape == Shape.CLUSTER) {
+      kept.add(new Letter(ALSO_KEPT, BRANCH, 0));
+      SHIPPED.forEach(source -> transact(source.place));
+      sources.addAll(SHIPPED);
+    }
+    coordinator = new Coordinator(history, context, middle, kept);
     Random random = new Random(seeds.nextLong());
     readers.repeat(middle.name(), () -> coordinator.transact(random));
-    SOURCES.forEach(this::send);
+    sources.forEach(this::send);
   }
 
   static Destination destination(String place) {
     return place.equals(TOPIC) || place.equals(MIXED) ? topic(place) : queue(place);
   }
 
+  /** The destination to which a letter is sent. */
+  static String entranceOf(Letter letter) {
+    if (letter.place().equals(DURABLE) || letter.place().equals(SHARED)) {
+      return MIXED;
+    }
+    return switch (letter.producer()) {
+      case Letter.DOOMED -> BRIEF;
+      case RELAYING -> RELAY;
+      default -> letter.place();
+    };
+  }
+
+  /** What {@link #sweep} reads. */
+  static List<String> swept(Shape shape) {
+    List<String> places =
+        new ArrayList<>(List.of(KEPT, "in", "middle", "out", TOPIC, "later", "DLQ"));
+    if (shape == Shape.CLUSTER) {
+      places.addAll(List.of(ALSO_KEPT, EXPIRED, RELAYED));
+    }
+    return places;
+  }
+
   private WeftConnectionFactory factory() {
-    String scheme = contexts.size() % 2 == 0 ? "tcp://" : "weft://";
-    String list =
-        nodes.stream().map(node -> scheme + node).collect(Collectors.joining(",", "(", ")"));
-    return new WeftConnectionFactory(list + OPTIONS);
+    String waiting = shape == Shape.GROUP ? "" : "&waitStrategy=1us";
+    return new WeftConnectionFactory(
+        shape.url(contexts.size() % 2 == 0 ? "tcp" : "weft") + OPTIONS + waiting);
   }
 
   private JMSContext connect(int mode) {
@@ -129,6 +179,9 @@ final class Workload {
 
   private void send(Source source) {
     JMSContext context = connect(JMSContext.AUTO_ACKNOWLEDGE);
+    // Five machines leave a small host too little time to restart one under the full load.
+    int pauseMillis =
+        shape == Shape.GROUP ? source.pauseMillis : Math.min(500, 5 * source.pauseMillis);
     AtomicLong numbers = new AtomicLong();
     senders.repeat(
         source.producer,
@@ -136,7 +189,7 @@ final class Workload {
           if (history.underway(source.producer) < source.most) {
             send(context, new Letter(source.place, source.producer, numbers.getAndIncrement()));
           }
-          Thread.sleep(source.pauseMillis);
+          Thread.sleep(pauseMillis);
         });
   }
 
@@ -147,6 +200,8 @@ final class Workload {
       producer.setAsync(confirming(work));
     } else if (letter.producer().equals(Letter.DELAYED)) {
       producer.setDeliveryDelay(100 + letter.number() % 10 * 300);
+    } else if (letter.producer().equals(Letter.DOOMED)) {
+      producer.setTimeToLive(1 + letter.number() % 10 * 20);
     }
     Message message;
     if (letter.place().equals(MIXED)) {
@@ -156,7 +211,7 @@ final class Workload {
     } else {
       message = work.sending(letter, context);
     }
-    producer.send(destination(letter.place()), message);
+    producer.send(destination(entranceOf(letter)), message);
     if (producer.getAsync() == null) {
       work.confirmed();
     }
@@ -213,7 +268,7 @@ final class Workload {
     boolean arrived =
         readers.comesTrue(
             () ->
-                SOURCES.stream()
+                sources.stream()
                     .allMatch(
                         source ->
                             source.most == Long.MAX_VALUE
@@ -233,8 +288,16 @@ final class Workload {
     try (XAJMSContext recovery = factory.createXAContext();
         JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
       coordinator.recover(recovery.getXAResource());
-      for (String place : List.of(KEPT, "in", "middle", "out", TOPIC, "later", "DLQ")) {
-        new Reader(history, context, place).drain();
+      Map<String, Reader> sweepers = new HashMap<>();
+      for (String place : swept(shape)) {
+        sweepers.put(place, new Reader(history, context, place));
+        sweepers.get(place).drain();
+      }
+      // A part that its home could not reach, as just after an election, commits a moment later.
+      Deadline deadline = Deadline.afterMillis(Crew.PATIENCE_MILLIS);
+      while (shape == Shape.CLUSTER && history.underway(BRANCH) > 0 && !deadline.hasPassed()) {
+        sweepers.get(KEPT).commitWhatComes();
+        sweepers.get(ALSO_KEPT).commitWhatComes();
       }
     }
   }
