@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Timeout;
  */
 @Tag("computing")
 class SimulationTest {
-  private static final int USUAL_SEEDS = 270;
+  private static final int USUAL_SEEDS = 300;
   private static final Logger NODE_LOG = Logger.getLogger("io.weft.node");
   private static final Logger CLIENT_LOG = Logger.getLogger("io.weft.jms");
 

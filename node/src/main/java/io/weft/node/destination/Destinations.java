@@ -88,6 +88,7 @@ public final class Destinations {
     logs = new TopicLogs(scheduler, heap.account(), settings, heap.limit() / 4);
     histories = new TopicHistories(heap, scheduler);
     homes = new Homes(this, placements, context);
+    router.setStoresOf(homes::storesOf);
     subscriptions = new NamedSubscriptions(context, histories, homes::checkHere);
   }
 

@@ -198,6 +198,12 @@ public final class Homes {
     return transit == null ? destinations.find(address) : transit;
   }
 
+  Destination storesOf(Address topic) {
+    return isHere(topic)
+        ? destinations.findOrCreate(topic)
+        : transit(new TransitTarget(TransitTarget.Way.SEND_TO_STORES, topic));
+  }
+
   /** What a policy's forward leads to. */
   Destination forwardTarget(Address address) {
     Transit transit = transitForPolicy(address);
@@ -220,8 +226,10 @@ public final class Homes {
    * Where a shipment's messages enter.
    *
    * @param queue the one queue that they are moved to, or null if they enter as sends do
+   * @param isForStores whether only journalled queues and durable subscriptions are to get them
    */
-  public record Entrance(Destination destination, @Nullable MessageQueue queue) {}
+  public record Entrance(
+      Destination destination, @Nullable MessageQueue queue, boolean isForStores) {}
 
   /** Finds or makes what another partition's transit queue stands for. */
   public Entrance entranceOf(TransitTarget target) throws RefusedException {
@@ -229,7 +237,7 @@ public final class Homes {
     if (target.key().isSubscription()) {
       NamedSubscription found = destinations.subscriptions().find(target.key());
       if (found != null && found.topic().address().equals(address)) {
-        return new Entrance(found.topic(), found.queue());
+        return new Entrance(found.topic(), found.queue(), false);
       }
       // It has been deleted, so its dead letters go back.
       Address letters = destinations.policies().of(address).deadLetters().of(address);
@@ -238,7 +246,7 @@ public final class Homes {
               Objects.requireNonNullElse(
                   letters,
                   new Address(Address.Kind.QUEUE, PolicySettings.DEAD_LETTER_QUEUE.defaultText())));
-      return new Entrance(back, back.queue());
+      return new Entrance(back, back.queue(), false);
     }
     if (!isHere(address)) {
       throw elsewhere(address);
@@ -250,6 +258,7 @@ public final class Homes {
         destination,
         target.way() != TransitTarget.Way.SEND && destination instanceof QueueDestination queue
             ? queue.queue()
-            : null);
+            : null,
+        target.way() == TransitTarget.Way.SEND_TO_STORES);
   }
 }

@@ -1,5 +1,6 @@
 package io.weft.node.destination;
 
+import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.protocol.ErrorCode;
@@ -13,7 +14,9 @@ import io.weft.node.turn.Scheduler;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +38,7 @@ public final class Router {
   private final Store store;
   private long[] durable = {};
   private @Nullable ScheduledMessages scheduled;
+  private @Nullable Function<Address, Destination> storesOf;
 
   public Router(Scheduler scheduler, MessageHeap heap, Store store, long idCacheSize) {
     this.scheduler = scheduler;
@@ -67,6 +71,11 @@ public final class Router {
 
   void setScheduled(ScheduledMessages messages) {
     scheduled = messages;
+  }
+
+  /** Sets what gives a topic, or the transit queue to its stores if it lives elsewhere. */
+  void setStoresOf(Function<Address, Destination> finder) {
+    storesOf = finder;
   }
 
   public Admission admission() {
@@ -146,7 +155,19 @@ public final class Router {
    */
   public void publishToStores(SendTarget target, StoredMessage message, ClientIdentity sender) {
     UnsyncedMessage waiting = spare();
-    target.route(message, sender, waiting.routing);
+    Routing into = waiting.routing;
+    target.route(message, sender, into);
+    for (Destination each : List.copyOf(into.destinations)) {
+      // An ordinary shipment would give it to a topic's plain subscribers too.
+      if (each instanceof Transit transit && transit.address().isTopic()) {
+        into.queues.remove(transit.queue());
+        into.enter(Objects.requireNonNull(storesOf).apply(transit.address()), message, sender);
+      }
+    }
+    keepInStores(waiting, message, sender);
+  }
+
+  private void keepInStores(UnsyncedMessage waiting, StoredMessage message, ClientIdentity sender) {
     waiting.routing.queues.removeIf(queue -> !queue.records().isDurable());
     awaitSync(waiting, message, sender, false);
   }
@@ -272,8 +293,12 @@ public final class Router {
     }
     UnsyncedMessage waiting = spare();
     waiting.routing.enter(destination, message, ClientIdentity.NODE);
-    destination.onAccepted(message, ClientIdentity.NODE);
-    awaitSync(waiting, message, ClientIdentity.NODE, true);
+    if (entrance.isForStores()) {
+      keepInStores(waiting, message, ClientIdentity.NODE);
+    } else {
+      destination.onAccepted(message, ClientIdentity.NODE);
+      awaitSync(waiting, message, ClientIdentity.NODE, true);
+    }
   }
 
   private UnsyncedMessage spare() {

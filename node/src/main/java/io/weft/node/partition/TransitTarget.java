@@ -17,7 +17,9 @@ public record TransitTarget(Way way, Address address, String subscription, Strin
     /** As a dead letter or an operator's move does: past any filter, into one queue. */
     MOVE_TO_QUEUE,
     MOVE_TO_DURABLE_SUBSCRIPTION,
-    MOVE_TO_SHARED_SUBSCRIPTION
+    MOVE_TO_SHARED_SUBSCRIPTION,
+    /** As a repeated send does that plain subscribers may have had: only where it is journalled. */
+    SEND_TO_STORES
   }
 
   public TransitTarget(Way way, Address address) {

@@ -220,6 +220,9 @@ public final class Transaction {
   }
 
   public void commit() {
+    // First, so that even a message that nothing journals shows only once a restart cannot find the
+    // transaction prepared, and commit it again.
+    releaseEntries();
     for (Send send : sends) {
       router.publish(send.destination(), send.message(), send.sender(), true);
     }
@@ -233,10 +236,14 @@ public final class Transaction {
   private void end(Consumer<ClaimedDelivery> settle) {
     claims.forEach(settle);
     claims = emptied(claims);
-    entries.forEach(store::release);
-    entries.clear();
+    releaseEntries();
     dropSends();
     overLimit = null;
+  }
+
+  private void releaseEntries() {
+    entries.forEach(store::release);
+    entries.clear();
   }
 
   private void dropSends() {

@@ -82,11 +82,12 @@ public final class Shipments {
     node.coordinator().checkNotAborted(ship.transaction());
     node.router()
         .checkRoomToEnter(entrance, ship.messages().stream().mapToLong(each -> each.length).sum());
+    // First, so that even a message that nothing journals shows only once the commit is synced.
+    node.coordinator().commit(ship.transaction(), List.of(ship.partition()));
     for (byte[] bytes : ship.messages()) {
       StoredMessage message = node.heap().take(bytes, 0, bytes.length);
       node.router().enter(entrance, message);
       node.heap().release(message);
     }
-    node.coordinator().commit(ship.transaction(), List.of(ship.partition()));
   }
 }

@@ -14,6 +14,7 @@ import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import io.weft.core.protocol.SendFrame;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.settings.NodeSettings;
 import io.weft.core.settings.Settings;
@@ -22,6 +23,8 @@ import io.weft.node.broker.SteppedPartitions.Line;
 import io.weft.node.memory.MemoryUse;
 import io.weft.node.partition.PartitionCall;
 import io.weft.node.partition.PlacementKey;
+import io.weft.node.partition.TransactionId;
+import io.weft.node.partition.TransitTarget;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,6 +37,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PlacementTest {
   private static final Settings SMALL = Settings.DEFAULTS.with(NodeSettings.SEGMENT_SIZE, "64k");
@@ -78,17 +82,20 @@ class PlacementTest {
     return partitionsIn(node.connect(count - 1).call(new Request.Locate(address, true))).get(0);
   }
 
+  private static byte[] message(Address to, long session, long sequence) {
+    return new MessageWriter(new Encoder(0), BodyType.NONE, to)
+        .persistent(true)
+        .id(session, sequence)
+        .body()
+        .toArray();
+  }
+
   private void send(int partition, Address to, int messages) {
     Line line = node.connect(partition);
     line.call(new Request.OpenSession(0, ++sessions));
     assertThat(line.call(new Request.Bind(0, to))).isEqualTo(Reply.DONE);
     for (int i = 1; i <= messages; i++) {
-      line.raw.send(
-          new MessageWriter(new Encoder(0), BodyType.NONE, to)
-              .persistent(true)
-              .id(sessions, i)
-              .body()
-              .toArray());
+      line.raw.send(message(to, sessions, i));
     }
     assertThat(line.call(new Request.Resume(0))).isEqualTo(new Reply.LastSequence(messages));
     line.call(new Request.Goodbye());
@@ -99,6 +106,14 @@ class PlacementTest {
         .filter(row -> row.address().equals(address) && row.location().isInTransit() == isInTransit)
         .map(NodeSnapshot.Backlog::flow)
         .mapToLong(NodeSnapshot.Flow::depth)
+        .sum();
+  }
+
+  /** How many messages a topic has had for its plain subscribers. */
+  private long published(int partition, Address topic) {
+    return node.broker(partition).snapshot().destinations().stream()
+        .filter(row -> row.address().equals(topic) && row.subscription().isEmpty())
+        .mapToLong(row -> row.flow().in())
         .sum();
   }
 
@@ -302,6 +317,62 @@ class PlacementTest {
     assertThat(depth(2, queue("audit"), false)).isEqualTo(3);
     assertThat(depth(2, queue("all"), false)).isEqualTo(3);
     assertThat(depth(1, queue("audit"), true)).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, SendFrame.STORES_ONLY})
+  void aSendThatPlainSubscribersMayHaveHadIsShippedOnlyToStores(int flags) throws IOException {
+    start(3, "[topic:a]", "partition = 1");
+    subscribe(durable("a"));
+    Line line = node.connect(2);
+    line.call(new Request.OpenSession(0, 1));
+    line.call(new Request.Bind(0, topic("a")));
+
+    byte[] message = message(topic("a"), 1, 1);
+    SendFrame.begin(line.raw.writer, 0, 0, flags).putRaw(message, 0, message.length);
+    line.raw.writer.end();
+    line.call(new Request.Sync());
+    node.pass(2);
+
+    assertThat(depth(1, topic("a"), false)).isEqualTo(1);
+    assertThat(published(1, topic("a"))).isEqualTo(flags == 0 ? 1 : 0);
+  }
+
+  @Test
+  void aPartsMessageForATopicWithoutStoresShowsOnlyOnceItsCommitIsSynced() throws IOException {
+    start(2, "[topic:a]", "partition = 1");
+    Line line = node.connect(home(topic("a")));
+    line.call(new Request.OpenSession(0, 1));
+    line.call(new Request.Bind(0, topic("a")));
+    byte[] message = message(topic("a"), 1, 1);
+    SendFrame.begin(line.raw.writer, 0, 0, SendFrame.TRANSACTED).putRaw(message, 0, message.length);
+    line.raw.writer.end();
+    Reply.Part part = (Reply.Part) line.call(new Request.PreparePart(0, 1, 0, List.of()));
+
+    line.raw.call(new Request.FinishPart(part.xid(), true));
+
+    assertThat(published(1, topic("a"))).isZero();
+    node.settle();
+    assertThat(published(1, topic("a"))).isEqualTo(1);
+  }
+
+  @Test
+  void aShipmentForATopicWithoutStoresShowsOnlyOnceItsCommitIsSynced() throws IOException {
+    start(2, "[topic:a]", "partition = 1");
+    Broker broker = node.broker(home(topic("a")));
+
+    broker.onPartitionCall(
+        new PartitionCall.Ship(
+            new TransitTarget(TransitTarget.Way.SEND, topic("a")),
+            new TransactionId(TransactionId.Kind.SHIPMENT, 1, 1),
+            0,
+            broker.incarnation(),
+            List.of(message(topic("a"), 1, 1))),
+        reply -> {});
+
+    assertThat(published(1, topic("a"))).isZero();
+    node.settle();
+    assertThat(published(1, topic("a"))).isEqualTo(1);
   }
 
   @Test
