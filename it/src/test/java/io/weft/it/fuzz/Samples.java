@@ -57,6 +57,8 @@ final class Samples {
                 true,
                 int.class,
                 0,
+                Integer.class,
+                0,
                 long.class,
                 1L,
                 Long.class,

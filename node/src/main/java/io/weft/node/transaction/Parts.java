@@ -73,9 +73,8 @@ public final class Parts {
       Consumer<Transaction> addClaims)
       throws RefusedException {
     BranchId xid = ofLocal(client, call.number(), call.coordinator());
-    if (call.coordinator() < 0
-        || call.coordinator() >= partitions.count()
-        || branches.existing(xid) != null) {
+    checkPartition(call.coordinator(), partitions);
+    if (branches.existing(xid) != null) {
       throw new RefusedException(
           ErrorCode.ILLEGAL_STATE, "The transaction " + xid + " cannot be prepared here");
     }
@@ -87,6 +86,14 @@ public final class Parts {
     part.owner.claim(client.account().name());
     part.prepare();
     return xid;
+  }
+
+  /** Refuses a partition that does not exist, and any on a node that has only one. */
+  static void checkPartition(int partition, Partitions partitions) throws RefusedException {
+    if (partitions.count() == 1 || partition < 0 || partition >= partitions.count()) {
+      throw new RefusedException(
+          ErrorCode.ILLEGAL_STATE, "There is no other partition " + partition);
+    }
   }
 
   /** The id of a part in one of a connection's local transactions. */

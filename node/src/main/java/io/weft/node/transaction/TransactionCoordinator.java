@@ -83,9 +83,7 @@ public final class TransactionCoordinator {
 
   /** Refuses a partition that cannot have a part. */
   public void checkPartition(int partition) throws RefusedException {
-    if (partition < 0 || partition >= partitions.count()) {
-      throw new RefusedException(ErrorCode.ILLEGAL_STATE, "There is no partition " + partition);
-    }
+    Parts.checkPartition(partition, partitions);
   }
 
   /** Refuses a local transaction or a shipment whose parts may have been told of a rollback. */

@@ -376,6 +376,18 @@ class PlacementTest {
   }
 
   @Test
+  void aNodeWithOnePartitionPreparesNoPart() throws IOException {
+    start(1);
+    Line line = node.connect(0);
+    line.call(new Request.OpenSession(0, 1));
+
+    assertRefused(
+        line.call(new Request.PreparePart(0, 1, 0, List.of())),
+        ErrorCode.ILLEGAL_STATE,
+        "no other partition");
+  }
+
+  @Test
   void aFullDestinationLeavesItsMessagesInTransit() throws IOException {
     start(2, "[queue:q]", "partition = 1", "maxMessages = 2");
     send(home(queue("q")), queue("q"), 2);
