@@ -129,7 +129,7 @@ final class Frames {
       return List.of(randomValue(list.getActualTypeArguments()[0], random));
     } else if (type == boolean.class) {
       return random.nextBoolean();
-    } else if (type == int.class) {
+    } else if (type == int.class || type == Integer.class) {
       return random.nextInt(4) == 0 ? random.nextInt(4) : QUEUE_ID;
     } else if (type == long.class || type == Long.class) {
       return randomLong(random);
