@@ -17,11 +17,11 @@ import java.util.function.Supplier;
 
 /** Puts together all that reaches across partitions, and takes the others' calls about it. */
 final class PartitionServices {
-  final TransactionCoordinator coordinator;
   final Parts parts;
   final BranchSearch search;
   final Locator locator;
   private final Destinations destinations;
+  private final TransactionCoordinator coordinator;
   private final Store store;
   private final Shipments shipments;
 
@@ -78,7 +78,7 @@ final class PartitionServices {
     return Reply.DONE;
   }
 
-  /** Call it when the node starts, and about once a second. */
+  /** Call it about once a second. */
   void tick() {
     destinations.homes().notePartitions();
     if (destinations.homes().placements().isPartitioned()) {

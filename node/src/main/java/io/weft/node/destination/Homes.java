@@ -75,14 +75,16 @@ public final class Homes {
   }
 
   /**
-   * A temporary destination is always in the first partition, and each has a queue of schedules.
+   * Whether the table places a destination. Temporary ones are always in the first partition, and
+   * every partition has its own queue of repeating messages.
    */
   private static boolean hasPlace(Address address) {
     return !address.isTemporary() && !address.equals(Policies.SCHEDULED);
   }
 
   /**
-   * Whether a queue or a topic lives in this partition. A wildcard does so only if it is the one.
+   * Whether a queue or a topic lives in this partition. With several partitions, a wildcard or a
+   * composite lives in none.
    */
   public boolean isHere(Address address) {
     return !placements.isPartitioned()
@@ -171,7 +173,8 @@ public final class Homes {
 
   /**
    * The transit queue through which messages must reach a destination, or null if they can go
-   * straight there. One that holds messages is not passed, even if the destination lives here.
+   * straight there. A transit queue that holds messages is used even if the destination lives here,
+   * so that none is overtaken.
    */
   @Nullable Transit transitTo(TransitTarget.Way way, DestinationName.Part part) {
     if (!placements.isPartitioned()) {
@@ -198,13 +201,14 @@ public final class Homes {
     return transit == null ? destinations.find(address) : transit;
   }
 
+  /** Finds or makes a topic, or the transit queue that leads only to its journalled queues. */
   Destination storesOf(Address topic) {
     return isHere(topic)
         ? destinations.findOrCreate(topic)
         : transit(new TransitTarget(TransitTarget.Way.SEND_TO_STORES, topic));
   }
 
-  /** What a policy's forward leads to. */
+  /** Finds or makes the target of a policy's forward, or its transit queue. */
   Destination forwardTarget(Address address) {
     Transit transit = transitForPolicy(address);
     return transit == null ? destinations.findOrCreate(address) : transit;

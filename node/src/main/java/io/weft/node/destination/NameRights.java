@@ -55,8 +55,9 @@ public final class NameRights {
   }
 
   /**
-   * Whether a part that does not exist here needs no right to be made: the policies declare it, or
-   * a consumer asks its partition too. A send may make it in another partition, and so does.
+   * Whether this partition can skip the check of the right to make a part that it lacks. It can if
+   * the policies declare the part, or if the part is for a consumer, which that part's own
+   * partition checks. A send to a composite is checked only here.
    */
   private boolean isLeftToItsPartition(Part part, Right right, DestinationName name) {
     return destinations.policies().declared().contains(part.address())

@@ -64,7 +64,7 @@ public final class Transits {
   void sweep(Predicate<Address> isHere, Runnable onReplaced) {
     for (Transit each : all()) {
       each.sweep();
-      if (each.isUnused() && (!each.isInPolicies || isHere.test(each.address()))) {
+      if (isNeedless(each, isHere)) {
         boolean wasRouted = each.isRouted;
         each.isRouted = false;
         if (!wasRouted) {
@@ -75,10 +75,13 @@ public final class Transits {
     }
   }
 
+  private static boolean isNeedless(Transit transit, Predicate<Address> isHere) {
+    return transit.isUnused() && (!transit.isInPolicies || isHere.test(transit.address()));
+  }
+
   private void discardIfUnused(Transit transit, Predicate<Address> isHere, Runnable onReplaced) {
     if (!transit.isRouted
-        && transit.isUnused()
-        && (!transit.isInPolicies || isHere.test(transit.address()))
+        && isNeedless(transit, isHere)
         && byTarget.remove(transit.target(), transit)) {
       transit.delete();
       if (transit.isInPolicies) {

@@ -44,7 +44,6 @@ public final class Locator {
       new Reply.Failed(
           ErrorCode.UNAVAILABLE, "Another client is making a subscription of that name");
 
-  private static final Reply IN_FIRST = new Reply.Located(List.of(Partitions.FIRST));
   private static final int MOST_UNDER_WAY = 10_000;
 
   private final Destinations destinations;
@@ -75,7 +74,7 @@ public final class Locator {
     Right right = request.isForSending() ? Right.SEND : Right.CONSUME;
     DestinationName name = readIfAllowed(request.name(), right, client);
     if (name == null || name.base().isTemporary()) {
-      answer.accept(IN_FIRST);
+      answer.accept(Spans.IN_FIRST);
       return;
     }
     boolean mayCreate =
@@ -127,7 +126,7 @@ public final class Locator {
     if (name == null
         || request.name().length() > Address.LONGEST_NAME
         || !name.parts().stream().allMatch(part -> part.address().isTopic())) {
-      answer.accept(IN_FIRST);
+      answer.accept(Spans.IN_FIRST);
       return;
     }
     PlacementKey key =
@@ -166,7 +165,7 @@ public final class Locator {
     Address address = new Address(Address.Kind.QUEUE, queue.name());
     DestinationName name = readIfAllowed(address, Right.CONSUME, ClientIdentity.NODE);
     if (name == null) {
-      answer.accept(IN_FIRST);
+      answer.accept(Spans.IN_FIRST);
     } else {
       ask(
           queryFor(name, false, new PartitionCall.FindPlaced(PlacementKey.of(address))),
@@ -211,7 +210,7 @@ public final class Locator {
 
   private void callFirst(PartitionCall call, Consumer<Reply> answer) {
     if (!placements.isPartitioned()) {
-      answer.accept(IN_FIRST);
+      answer.accept(Spans.IN_FIRST);
     } else if (underWay >= MOST_UNDER_WAY) {
       answer.accept(Partitions.unreachable(Partitions.FIRST, "too many calls are under way"));
     } else {
@@ -344,9 +343,9 @@ public final class Locator {
     store.whenSynced(() -> answer.accept(Reply.DONE));
   }
 
-  /** Call it when the node starts, and about once a second. */
+  /** Call it about once a second, while there are several partitions. */
   public void tick() {
-    if (placements.isPartitioned() && placements.isFirst()) {
+    if (placements.isFirst()) {
       placer.tick();
     }
   }

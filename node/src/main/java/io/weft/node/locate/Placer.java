@@ -42,7 +42,6 @@ final class Placer {
   private static final int AVOIDED_TICKS = 10;
 
   private static final int ANY = Policy.ANY_PARTITION;
-  private static final Reply IN_FIRST = new Reply.Located(List.of(Partitions.FIRST));
 
   private final Map<Integer, Integer> avoided = new HashMap<>();
   private final Destinations destinations;
@@ -72,7 +71,7 @@ final class Placer {
   void place(PartitionCall.Place call, Consumer<Reply> answer) throws RefusedException {
     DestinationName name = destinations.names().read(call.name());
     if (destinations.names().isLiteral(name.base())) {
-      answer.accept(IN_FIRST);
+      answer.accept(Spans.IN_FIRST);
       return;
     }
     Adoptions adoptions = new Adoptions();
@@ -284,7 +283,7 @@ final class Placer {
     Reply located;
     if (asked.isSubscription()) {
       List<Integer> homes = homesOf(asked);
-      located = homes.isEmpty() ? IN_FIRST : new Reply.Located(homes);
+      located = homes.isEmpty() ? Spans.IN_FIRST : new Reply.Located(homes);
     } else {
       DestinationName name = destinations.names().read(asked.address());
       List<Integer> homes =

@@ -10,6 +10,8 @@ import java.util.stream.IntStream;
 
 /** Which partitions the use of a name needs. */
 final class Spans {
+  static final Reply IN_FIRST = new Reply.Located(List.of(Partitions.FIRST));
+
   private Spans() {}
 
   static List<Integer> all(int count) {
@@ -36,7 +38,7 @@ final class Spans {
     if (!isForSending && isEverywhere(name)) {
       return new Reply.Located(all(count));
     } else if (homes.isEmpty()) {
-      return new Reply.Located(List.of(Partitions.FIRST));
+      return IN_FIRST;
     }
     return new Reply.Located(
         isForSending ? homes.subList(0, 1) : homes.stream().distinct().sorted().toList());

@@ -5,15 +5,11 @@ import io.weft.core.wait.Deadline;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One partition's view of the others in its process. A call and its reply each pass through the
@@ -21,8 +17,7 @@ import org.jspecify.annotations.Nullable;
  * partition up while it has none.
  */
 public final class LocalPartitions implements Partitions {
-  private final Queue<Runnable> inbox = new ConcurrentLinkedQueue<>();
-  private final AtomicBoolean isDrainDue = new AtomicBoolean();
+  private final CallInbox inbox = new CallInbox();
 
   /** Oldest first, which is also the order of their deadlines. */
   private final Set<Pending> unanswered = new LinkedHashSet<>();
@@ -31,7 +26,6 @@ public final class LocalPartitions implements Partitions {
   private final List<LocalPartitions> all;
   private final LongSupplier identity;
   private final long patienceMillis;
-  private volatile @Nullable Executor nextTurn;
   private BiConsumer<PartitionCall, Consumer<Reply>> handler = (call, answer) -> {};
 
   private final class Pending {
@@ -79,8 +73,7 @@ public final class LocalPartitions implements Partitions {
    */
   public void attach(Executor atNextTurn, BiConsumer<PartitionCall, Consumer<Reply>> onCall) {
     handler = onCall;
-    nextTurn = atNextTurn;
-    atNextTurn.execute(this::drain);
+    inbox.attach(atNextTurn);
   }
 
   @Override
@@ -103,28 +96,12 @@ public final class LocalPartitions implements Partitions {
     Pending pending = new Pending(partition, onReply);
     unanswered.add(pending);
     if (partition < 0 || partition >= all.size()) {
-      post(() -> pending.fail("this node has only " + all.size()));
+      inbox.post(() -> pending.fail("this node has only " + all.size()));
       return;
     }
     LocalPartitions callee = all.get(partition);
-    callee.post(() -> callee.handler.accept(call, reply -> post(() -> pending.answer(reply))));
-  }
-
-  /** Any thread may call. */
-  private void post(Runnable task) {
-    inbox.add(task);
-    Executor thread = nextTurn;
-    if (thread != null && !isDrainDue.getAndSet(true)) {
-      thread.execute(this::drain);
-    }
-  }
-
-  /** What the tasks themselves post waits for a later turn. */
-  private void drain() {
-    isDrainDue.set(false);
-    for (int left = inbox.size(); left > 0; left--) {
-      inbox.remove().run();
-    }
+    callee.inbox.post(
+        () -> callee.handler.accept(call, reply -> inbox.post(() -> pending.answer(reply))));
   }
 
   /** Fails the calls that have waited too long. Call it about once a second. */

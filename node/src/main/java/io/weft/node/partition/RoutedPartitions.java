@@ -3,28 +3,22 @@ package io.weft.node.partition;
 import io.weft.core.protocol.Reply;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The view that a replica's broker has of its cluster's partitions. It lasts as long as that
  * broker. For the broker's thread, or for whoever sets it up, except where noted.
  */
 public final class RoutedPartitions implements Partitions {
-  private final Queue<Runnable> inbox = new ConcurrentLinkedQueue<>();
-  private final AtomicBoolean isDrainDue = new AtomicBoolean();
+  private final CallInbox inbox = new CallInbox();
   private final Set<Pending> made = new LinkedHashSet<>();
   private final Set<Pending> taken = ConcurrentHashMap.newKeySet();
   private final int self;
   private final CallRouter router;
-  private volatile @Nullable Executor nextTurn;
   private volatile boolean isStopping;
   private BiConsumer<PartitionCall, Consumer<Reply>> handler = (call, answer) -> {};
 
@@ -53,8 +47,7 @@ public final class RoutedPartitions implements Partitions {
   /** See {@link LocalPartitions#attach}. */
   public void attach(Executor atNextTurn, BiConsumer<PartitionCall, Consumer<Reply>> onCall) {
     handler = onCall;
-    nextTurn = atNextTurn;
-    atNextTurn.execute(this::drain);
+    inbox.attach(atNextTurn);
   }
 
   @Override
@@ -77,7 +70,7 @@ public final class RoutedPartitions implements Partitions {
     Pending pending = new Pending(partition, onReply);
     made.add(pending);
     if (!isStopping) {
-      router.call(partition, call, reply -> post(() -> pending.answer(made, reply)));
+      router.call(partition, call, reply -> inbox.post(() -> pending.answer(made, reply)));
     }
   }
 
@@ -92,7 +85,7 @@ public final class RoutedPartitions implements Partitions {
     if (isStopping) {
       return !taken.remove(pending);
     }
-    post(
+    inbox.post(
         () -> {
           if (taken.contains(pending)) {
             handler.accept(call, reply -> pending.answer(taken, reply));
@@ -101,26 +94,10 @@ public final class RoutedPartitions implements Partitions {
     return true;
   }
 
-  /** Any thread may call. */
-  private void post(Runnable task) {
-    inbox.add(task);
-    Executor thread = nextTurn;
-    if (thread != null && !isStopping && !isDrainDue.getAndSet(true)) {
-      thread.execute(this::drain);
-    }
-  }
-
-  /** What the tasks themselves post waits for a later turn. */
-  private void drain() {
-    isDrainDue.set(false);
-    for (int left = inbox.size(); left > 0; left--) {
-      inbox.remove().run();
-    }
-  }
-
   /** Fails the calls that wait, its own and the others', since the broker is about to stop. */
   public void failUnanswered() {
     isStopping = true;
+    inbox.detach();
     for (Pending each : List.copyOf(taken)) {
       each.answer(taken, Partitions.unreachable(self, "its leader has stepped down"));
     }
