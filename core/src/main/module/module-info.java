@@ -10,6 +10,7 @@ module io.weft.core {
   exports io.weft.core.hello;
   exports io.weft.core.message;
   exports io.weft.core.metric;
+  exports io.weft.core.multiplex;
   exports io.weft.core.name;
   exports io.weft.core.path;
   exports io.weft.core.protocol;

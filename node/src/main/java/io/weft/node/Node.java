@@ -1,6 +1,7 @@
 package io.weft.node;
 
 import io.weft.core.settings.MonitorSettings;
+import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.transport.Services;
@@ -19,6 +20,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class Node implements RunningNode {
   private final List<PartitionThread> threads = new CopyOnWriteArrayList<>();
   private final AtomicReference<@Nullable Monitor> monitor = new AtomicReference<>();
+  private final AtomicInteger stopped = new AtomicInteger();
   private final Settings settings;
   private final AuditLog audit;
   private volatile @Nullable HandshakeListener handshakeListener;
@@ -43,7 +46,12 @@ public final class Node implements RunningNode {
     }
 
     @Override
-    public void onTick() {
+    public void onTick() throws IOException {
+      HandshakeListener port = handshakeListener;
+      Throwable trouble = port == null ? null : port.failure();
+      if (trouble != null) {
+        throw new IOException("its port has failed: " + Printable.reason(trouble), trouble);
+      }
       if (calls != null) {
         calls.tick();
       }
@@ -52,7 +60,14 @@ public final class Node implements RunningNode {
     @Override
     public void onStopping() {
       requestStop();
-      closeShared();
+      stopListening();
+    }
+
+    @Override
+    public void onStopped() {
+      if (stopped.incrementAndGet() == threads.size()) {
+        Quietly.close(handshakeListener);
+      }
     }
 
     @Override
@@ -140,7 +155,7 @@ public final class Node implements RunningNode {
     loadUsers();
     HandshakeListener listening = new HandshakeListener(address, settings, users);
     for (int partition = 0; partition < threads.size(); partition++) {
-      listening.serve(partition, threads.get(partition).openEntrance(), null);
+      listening.serve(partition, threads.get(partition).openEntrance(listening.transports()), null);
     }
     listening.start();
     handshakeListener = listening;
@@ -180,9 +195,12 @@ public final class Node implements RunningNode {
     threads.forEach(each -> each.requestStop(reason));
   }
 
-  private void closeShared() {
+  private void stopListening() {
     Quietly.close(monitor.getAndSet(null));
-    Quietly.close(handshakeListener);
+    HandshakeListener port = handshakeListener;
+    if (port != null) {
+      port.stopListening();
+    }
   }
 
   @Override
@@ -190,6 +208,7 @@ public final class Node implements RunningNode {
     requestStop();
     threads.forEach(PartitionThread::close);
     // A node that failed at once may have stopped before its port or its monitor was opened.
-    closeShared();
+    stopListening();
+    Quietly.close(handshakeListener);
   }
 }

@@ -14,6 +14,7 @@ import io.weft.node.access.Users;
 import io.weft.node.admin.SnapshotScope;
 import io.weft.node.broker.Broker;
 import io.weft.node.hello.Entrance;
+import io.weft.node.hello.TransportAcceptors;
 import io.weft.node.turn.RepeatedJob;
 import io.weft.node.turn.Scheduler;
 import java.io.IOException;
@@ -58,13 +59,16 @@ final class PartitionThread implements AutoCloseable {
     Owner NONE = new Owner() {};
 
     /** Runs about once a second, at the start of a turn. */
-    default void onTick() {}
+    default void onTick() throws IOException {}
 
     /** Runs once, before the clients are disconnected, whether or not the partition has failed. */
     default void onStopping() {}
 
     /** Runs in each of the turns that follow, until no background job is left. */
     default void onLastTurns() {}
+
+    /** Runs last, when the partition's links and ring shares have been closed. */
+    default void onStopped() {}
   }
 
   /**
@@ -88,7 +92,7 @@ final class PartitionThread implements AutoCloseable {
       broker.close();
       throw e;
     }
-    entrance = new Entrance(settings, broker.incarnation(), this::admit);
+    entrance = new Entrance(this::admit);
     poller = new ConnectionPoller(broker, sleeper);
   }
 
@@ -125,10 +129,10 @@ final class PartitionThread implements AutoCloseable {
 
   /**
    * Returns the entrance for a port to lead to, and has new rings made so that its clients can
-   * share them. Call it after {@link #start}. The thread withdraws and closes it when it stops.
+   * share them. Call it after {@link #start}. The thread withdraws it when it stops.
    */
-  Entrance openEntrance() {
-    host.allocateWith(entrance);
+  Entrance openEntrance(TransportAcceptors transports) {
+    host.allocateWith(transports);
     return entrance;
   }
 
@@ -136,14 +140,15 @@ final class PartitionThread implements AutoCloseable {
   void admit(NodeLink link, Caller caller) {
     admission.lock();
     try {
-      if (stopping) {
-        link.close();
-      } else {
+      if (!stopping) {
         sleeper.execute(() -> poller.add(link, caller));
+        return;
       }
     } finally {
       admission.unlock();
     }
+    // Closing a channel takes its link's lock, whose holder may be admitting another channel.
+    link.close();
   }
 
   private void run() {
@@ -209,9 +214,9 @@ final class PartitionThread implements AutoCloseable {
     } finally {
       host.stop();
       broker.close();
-      Quietly.close(entrance);
       sleeper.close();
       broker.audit().flush();
+      owner.onStopped();
     }
   }
 

@@ -101,7 +101,10 @@ public final class ReplicaFrontEnd implements AutoCloseable {
       throw e;
     }
     try {
-      port.refer(Partitions.FIRST, cluster.directory(Partitions.FIRST), first.openEntrance());
+      port.refer(
+          Partitions.FIRST,
+          cluster.directory(Partitions.FIRST),
+          first.openEntrance(port.transports()));
       route(Math.max(cluster.count(), Math.toIntExact(settings.get(NodeSettings.PARTITIONS))));
       port.start();
       String name = address.getHostString() + ":" + port.address().getPort();
@@ -172,7 +175,8 @@ public final class ReplicaFrontEnd implements AutoCloseable {
   public void lead(int partition, EntryStore.Source entries) throws IOException {
     Running next = start(partition, entries);
     led.put(partition, next);
-    port.serve(partition, next.thread.openEntrance(), cluster.directory(partition));
+    port.serve(
+        partition, next.thread.openEntrance(port.transports()), cluster.directory(partition));
     if (partition == Partitions.FIRST) {
       replaceFirst(next.thread, "This replica now leads its group");
     }
@@ -185,7 +189,7 @@ public final class ReplicaFrontEnd implements AutoCloseable {
     former.requestStop(reason);
     if (partition == Partitions.FIRST) {
       PartitionThread next = start(partition, null).thread;
-      port.refer(partition, cluster.directory(partition), next.openEntrance());
+      port.refer(partition, cluster.directory(partition), next.openEntrance(port.transports()));
       replaceFirst(next, reason);
     } else {
       port.refer(partition, cluster.directory(partition), null);
@@ -218,21 +222,22 @@ public final class ReplicaFrontEnd implements AutoCloseable {
     return Stream.concat(Stream.of(first), led.values().stream().map(Running::thread)).toList();
   }
 
-  /** Why a partition's thread has stopped by itself, if one has. */
+  /** Why a partition's thread or the port has stopped by itself, if one has. */
   public @Nullable Throwable failure() {
     return threads().stream()
         .map(PartitionThread::failure)
         .filter(Objects::nonNull)
         .findFirst()
-        .orElse(null);
+        .orElse(port.failure());
   }
 
   /** No lead may be changing. */
   @Override
   public void close() {
     Quietly.close(monitor);
-    port.close();
+    port.stopListening();
     threads().forEach(each -> each.requestStop("The node is shutting down"));
     threads().forEach(PartitionThread::close);
+    port.close();
   }
 }

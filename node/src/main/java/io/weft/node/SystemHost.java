@@ -4,7 +4,7 @@ import io.weft.core.codec.HeapRegions;
 import io.weft.core.ring.Region;
 import io.weft.core.settings.Printable;
 import io.weft.core.wait.Quietly;
-import io.weft.node.hello.Entrance;
+import io.weft.node.hello.TransportAcceptors;
 import io.weft.node.turn.Host;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class SystemHost implements Host {
   private final ProcessShare share;
   private final LongSupplier nanoClock;
-  private volatile @Nullable Entrance entrance;
+  private volatile @Nullable TransportAcceptors transports;
   private final Map<Line, ExecutorService> lines = new EnumMap<>(Line.class);
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
 
@@ -50,15 +50,15 @@ public final class SystemHost implements Host {
    */
   public void start(Executor nodeThread) {
     node = nodeThread;
-    entrance = null;
+    transports = null;
   }
 
   /**
-   * Allocates rings through this entrance from now on, so that its clients can share them. Any
+   * Allocates rings through these transports from now on, so that their clients can share them. Any
    * thread may call.
    */
-  void allocateWith(Entrance open) {
-    entrance = open;
+  void allocateWith(TransportAcceptors open) {
+    transports = open;
   }
 
   public boolean isIdle() {
@@ -125,13 +125,13 @@ public final class SystemHost implements Host {
 
   @Override
   public Region allocate(int size) {
-    Entrance open = entrance;
+    TransportAcceptors open = transports;
     return open == null ? Region.allocate(size) : open.allocate(size);
   }
 
   @Override
   public int largestRing() {
-    Entrance open = entrance;
+    TransportAcceptors open = transports;
     return open == null ? Integer.MAX_VALUE : open.largestRing();
   }
 

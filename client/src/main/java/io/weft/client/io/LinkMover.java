@@ -1,8 +1,11 @@
 package io.weft.client.io;
 
+import io.weft.client.ConnectionCounters;
 import io.weft.client.engine.Engine;
 import io.weft.core.hello.MoveTicket;
+import io.weft.core.settings.Endpoint;
 import io.weft.core.settings.Printable;
+import io.weft.core.settings.Settings;
 import io.weft.core.wait.Deadline;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -20,53 +23,40 @@ final class LinkMover {
   private static final long FIRST_PAUSE_MILLIS = 2000;
   private static final long LONGEST_PAUSE_MILLIS = 64_000;
 
-  private final Engine engine;
-  private final NodeDialer nodes;
-
-  /** Null unless the engine's link can still move. */
-  private @Nullable MoveTicket ticket;
-
+  private final MoveTicket ticket;
+  private final Settings settings;
   private @Nullable Thread attempt;
   private Deadline nextAttempt = Deadline.NEVER;
   private int attempts;
 
-  LinkMover(Engine engine, NodeDialer nodes) {
-    this.engine = engine;
-    this.nodes = nodes;
+  LinkMover(MoveTicket ticket, Endpoint node, Engine engine) {
+    this.ticket = ticket;
+    settings = engine.settings();
+    pause();
+    ticket.link().onMoved(() -> onMoved(ticket.link().scheme(), node, engine.counts()));
   }
 
-  /** Starts afresh, for the link that was dialled last. */
-  void onLink() {
-    stop();
-    MoveTicket given = nodes.moveTicket();
-    if (given != null) {
-      ticket = given;
-      attempts = 0;
-      pause();
-      given.link().onMoved(() -> onMoved(given.link().scheme()));
-    }
+  private static void onMoved(String scheme, Endpoint node, ConnectionCounters counts) {
+    counts.setTransport(scheme);
+    LOG.log(Level.INFO, "The connection to " + node + " has moved from tcp to " + scheme);
   }
 
-  private void onMoved(String scheme) {
-    engine.counts().setTransport(scheme);
-    LOG.log(
-        Level.INFO, "The connection to " + nodes.current() + " has moved from tcp to " + scheme);
-  }
-
-  /** Starts an attempt if one is due. The I/O thread calls it at each turn. */
-  void maintain() {
-    MoveTicket held = ticket;
-    if (held == null || (attempt != null && attempt.isAlive())) {
-      return;
-    }
-    if (!held.link().canMove()) {
+  /**
+   * Starts an attempt if one is due. The I/O thread calls it at each turn.
+   *
+   * @return false once the link has moved or is closed
+   */
+  boolean maintain() {
+    if (!ticket.link().canMove()) {
       stop();
-    } else if (attempt != null) {
+      return false;
+    } else if (attempt == null && nextAttempt.hasPassed()) {
+      start();
+    } else if (attempt != null && !attempt.isAlive()) {
       attempt = null;
       pause();
-    } else if (nextAttempt.hasPassed()) {
-      start(held);
     }
+    return true;
   }
 
   private void pause() {
@@ -79,8 +69,8 @@ final class LinkMover {
     return (long) (full * jitter.nextDouble(0.5, 1));
   }
 
-  private void start(MoveTicket held) {
-    Thread thread = new Thread(() -> redeem(held), "weft-move");
+  private void start() {
+    Thread thread = new Thread(this::redeem, "weft-move");
     thread.setDaemon(true);
     attempt = thread;
     try {
@@ -91,20 +81,18 @@ final class LinkMover {
     }
   }
 
-  private void redeem(MoveTicket held) {
+  private void redeem() {
     try {
-      held.redeem(engine.settings());
+      ticket.redeem(settings);
     } catch (IOException e) {
       LOG.log(Level.DEBUG, () -> "A connection stays on TCP for now: " + Printable.reason(e));
     }
   }
 
-  /** Ends an attempt that is under way, and makes no more for this link. */
+  /** Ends an attempt that is under way. */
   void stop() {
     if (attempt != null) {
       attempt.interrupt();
     }
-    attempt = null;
-    ticket = null;
   }
 }

@@ -47,7 +47,19 @@ public final class NodeDialer implements AutoCloseable {
   private final boolean takesFollower;
   private final boolean canMove;
   private volatile Endpoint current;
+
+  /** Set while the link is a channel of one that another dialer has made. */
+  private volatile @Nullable Reached borrowed;
+
   private volatile Embedder.@Nullable Lease lease;
+
+  /**
+   * What a hello has found out about its node.
+   *
+   * @param process as in {@link DialState#process}
+   */
+  record Reached(
+      Endpoint endpoint, boolean isReplica, Capabilities capabilities, long group, long process) {}
 
   /**
    * Makes a dialer that takes any partition, until it is {@linkplain #pin pinned}. With {@code
@@ -61,6 +73,7 @@ public final class NodeDialer implements AutoCloseable {
     current = order.current();
     this.endpoints = endpoints;
     dialState.want(Partitioning.ANY);
+    dialState.allowSharing();
   }
 
   /**
@@ -102,12 +115,27 @@ public final class NodeDialer implements AutoCloseable {
 
   /** Takes the addresses that the current link's leader has given for its replicas. */
   void onReplicas(List<String> addresses) {
-    known.learn(dialState.group(), addresses);
+    known.learn(reached().group(), addresses);
   }
 
-  /** Those of the node that was reached last. */
-  Capabilities capabilities() {
-    return dialState.capabilities();
+  /** The node that the last link leads to. */
+  Reached reached() {
+    Reached other = borrowed;
+    return other != null
+        ? other
+        : new Reached(
+            current,
+            dialState.hasMetReplica(),
+            dialState.capabilities(),
+            dialState.group(),
+            dialState.process());
+  }
+
+  /** Notes that the link is a channel to this node, in place of one that a round has made. */
+  void onChannel(Reached node) {
+    borrowed = node;
+    current = node.endpoint();
+    order.turnTo(current);
   }
 
   /** That of the link that was made last, or null if that link cannot move. */
@@ -116,7 +144,7 @@ public final class NodeDialer implements AutoCloseable {
   }
 
   boolean areReplicas() {
-    return dialState.hasMetReplica();
+    return dialState.hasMetReplica() || reached().isReplica();
   }
 
   /** Whether any node is named by a host name, whose address may change. */
@@ -144,8 +172,8 @@ public final class NodeDialer implements AutoCloseable {
     return failure != null && failure.getCause() instanceof LoginDeniedException;
   }
 
-  /** Waits, then tries each node once. An interrupt ends it, and its flag is kept. */
-  ClientLink dialRound(RetryBackoff retries, Sleeper sleeper) throws ClientException {
+  /** Starts a round with its pause. An interrupt ends that, and its flag is kept. */
+  void beginRound(RetryBackoff retries) throws ClientException {
     order.begin(retries.settingsForDial(), SEED);
     if (retries.made() > 0) {
       ProcessMetric.CONNECT_RETRIES.add(1);
@@ -156,6 +184,11 @@ public final class NodeDialer implements AutoCloseable {
       Thread.currentThread().interrupt();
       throw new ClientException(null, "Interrupted while connecting", e);
     }
+  }
+
+  /** Tries each node once. An interrupt ends it, and its flag is kept. */
+  ClientLink dialRound(RetryBackoff retries, Sleeper sleeper) throws ClientException {
+    borrowed = null;
     Settings settings = retries.settingsForDial();
     DialRound round =
         new DialRound(order.round(), known, settings, dialState, retries.reachMillis());

@@ -9,7 +9,6 @@ import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.wait.Quietly;
-import io.weft.core.wait.Sleeper;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Objects;
@@ -26,9 +25,8 @@ final class Reconnector {
   private final Engine engine;
   private final EngineLock lock;
   private final NodeDialer nodes;
-  private final Sleeper sleeper;
+  private final ConnectionLinks links;
   private final Settings settings;
-  private final LinkMover mover;
   private final Runnable onDialed;
   private @Nullable RetryBackoff outage;
   private String loss = "";
@@ -46,16 +44,15 @@ final class Reconnector {
       Engine engine,
       EngineLock lock,
       NodeDialer nodes,
-      Sleeper sleeper,
+      ConnectionLinks links,
       Settings settings,
       Runnable onDialed) {
     this.engine = engine;
     this.lock = lock;
     this.nodes = nodes;
-    this.sleeper = sleeper;
+    this.links = links;
     this.settings = settings;
     this.onDialed = onDialed;
-    mover = new LinkMover(engine, nodes);
     replaces = engine.engines().first() == engine;
   }
 
@@ -65,8 +62,7 @@ final class Reconnector {
 
   /** Gives the engine the link that was dialled last. */
   void use(ClientLink link) {
-    engine.connect(link, nodes.areReplicas(), nodes.capabilities());
-    mover.onLink();
+    engine.connect(link, nodes.areReplicas(), nodes.reached().capabilities());
   }
 
   /** Sets whether a lost link is replaced. While this is false, a lost link is given up at once. */
@@ -97,7 +93,6 @@ final class Reconnector {
         giveUp(retries);
       }
     }
-    mover.maintain();
   }
 
   private String target() {
@@ -131,7 +126,6 @@ final class Reconnector {
       nodes.rotate();
       lastTrouble = engine.lastLoss();
     }
-    mover.stop();
     if (engine.engines().hasSeveralPartitions() || engine.engines().first() != engine) {
       dialInBackground(retries);
     } else {
@@ -163,20 +157,18 @@ final class Reconnector {
 
   /** Is called without the lock, and has it when it returns or throws. */
   private void dial(RetryBackoff retries) {
-    ClientLink link = null;
+    boolean hasFailedAfterLink = connected;
     ClientException trouble = null;
     try {
-      link = nodes.dialRound(retries, sleeper);
+      links.reach(engine.partition(), nodes, retries, !hasFailedAfterLink, this::use);
     } catch (ClientException e) {
       trouble = e;
     } finally {
       relock();
     }
-    connected = link != null;
-    if (link == null) {
+    connected = trouble == null;
+    if (trouble != null) {
       lastTrouble = trouble;
-    } else {
-      use(link);
     }
   }
 
@@ -204,14 +196,12 @@ final class Reconnector {
     } else {
       engine.engines().giveUp(engine, why);
     }
-    mover.stop();
     outage = null;
     replaces = false;
   }
 
   /** Ends what is under way in other threads. */
   void abort() {
-    mover.stop();
     Thread thread = dialing;
     if (thread != null) {
       thread.interrupt();

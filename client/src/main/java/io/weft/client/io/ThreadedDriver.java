@@ -45,7 +45,7 @@ public final class ThreadedDriver extends EngineDriver {
   /** The first is that of the first engine. */
   private final List<Reconnector> reconnectors = new ArrayList<>();
 
-  private final Sleeper sleeper;
+  private final ConnectionLinks links;
   private final Settings settings;
   private final NodeDialer nodes;
   private final long spinNanos;
@@ -65,8 +65,8 @@ public final class ThreadedDriver extends EngineDriver {
     this.settings = settings;
     this.nodes = nodes;
     spinNanos = settings.get(WaitSettings.WAIT_STRATEGY);
-    this.sleeper = sleeper;
     ioLoop = new IoLoop(engine, lock, sleeper, this::maintain, this::onEnd);
+    links = new ConnectionLinks(engine, lock, ioLoop, sleeper);
     batcher = new SendBatcher(engines, ioLoop);
     engine.onWake(ioLoop::summon);
     add(engine, nodes);
@@ -74,8 +74,7 @@ public final class ThreadedDriver extends EngineDriver {
   }
 
   private Reconnector add(Engine added, NodeDialer dialer) {
-    Reconnector reconnector =
-        new Reconnector(added, lock, dialer, sleeper, settings, ioLoop::summon);
+    Reconnector reconnector = new Reconnector(added, lock, dialer, links, settings, ioLoop::summon);
     reconnectors.add(reconnector);
     added.onClockSkew(millis -> warnOfSkew(dialer, millis));
     added.onReplicas(dialer::onReplicas);
@@ -150,6 +149,7 @@ public final class ThreadedDriver extends EngineDriver {
     }
     ClientLink link;
     try {
+      nodes.beginRound(retries);
       link = nodes.dialRound(retries, sleeper);
     } catch (ClientException e) {
       sleeper.close();
@@ -173,7 +173,7 @@ public final class ThreadedDriver extends EngineDriver {
     long millis = settings.get(ClientSettings.CONNECT_TIMEOUT);
     lock();
     try {
-      reconnectors.get(0).use(link);
+      reconnectors.get(0).use(links.adopt(link, nodes));
       ioLoop.ioThread().start();
       if (!awaitUninterruptibly(
           () -> engine.isUp() || engine.failure() != null, Deadline.afterMillis(millis))) {
@@ -193,6 +193,7 @@ public final class ThreadedDriver extends EngineDriver {
   }
 
   private void maintain() {
+    links.maintain();
     // Both steps may release the lock, and the list may grow meanwhile.
     for (int i = 0; i < reconnectors.size(); i++) {
       Reconnector reconnector = reconnectors.get(i);
@@ -213,6 +214,7 @@ public final class ThreadedDriver extends EngineDriver {
     lock();
     try {
       reconnectors.forEach(Reconnector::abort);
+      links.abort();
     } finally {
       unlock();
     }

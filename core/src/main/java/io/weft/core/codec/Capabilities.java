@@ -41,6 +41,9 @@ public record Capabilities(Set<String> names) {
   /** The end knows partitions, and the calls that reach across them. */
   public static final String PARTITIONS = "partitions";
 
+  /** The node can carry the channels of several partitions on one link. */
+  public static final String SHARED_LINKS = "shared-links";
+
   /** Those of this release. A name has no space in it, and its meaning never changes. */
   public static final Capabilities OWN =
       new Capabilities(
@@ -52,7 +55,8 @@ public record Capabilities(Set<String> names) {
               MOVES,
               REFERRALS,
               USER_STAMPS,
-              PARTITIONS));
+              PARTITIONS,
+              SHARED_LINKS));
 
   public Capabilities {
     names = Set.copyOf(names);

@@ -44,7 +44,7 @@ final class ClientHandshake implements AutoCloseable {
   /** The node's first message, until the login that follows it. */
   private HandshakeMessage.@Nullable Welcome welcome;
 
-  private HandshakeMessage.Ready ready = new HandshakeMessage.Ready("", "", List.of());
+  private HandshakeMessage.Ready ready = new HandshakeMessage.Ready("", "", List.of(), 0);
 
   /** The one address to connect to. If null, the endpoint's are tried in turn. */
   private @Nullable InetAddress address;
@@ -111,6 +111,7 @@ final class ClientHandshake implements AutoCloseable {
     try {
       ready = ask(open, new HandshakeMessage.Confirm(), HandshakeMessage.Ready.class, deadline);
       isReady = true;
+      dialState.process = ready.process();
       TlsChannel channel = open.channel();
       return channel != null && scheme.equals("tcp") ? new TlsLink(link, channel) : link;
     } finally {
@@ -256,6 +257,9 @@ final class ClientHandshake implements AutoCloseable {
         login.skip(endpoint, dialState.purpose);
       }
       askForPartition(open, welcome);
+      if (dialState.wantsSharing && welcome.capabilities().has(Capabilities.SHARED_LINKS)) {
+        open.framing().send(new HandshakeMessage.WantSharing());
+      }
       if (dialState.purpose == DialState.Purpose.MONITOR) {
         open.framing().send(new HandshakeMessage.Monitor());
       }

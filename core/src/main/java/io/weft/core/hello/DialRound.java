@@ -84,6 +84,7 @@ public final class DialRound {
 
   /** Returns the link, or null if {@link #misses} says why there is none. */
   public @Nullable ClientLink run() {
+    dialState.process = 0;
     KnownGroup.Members members = known.members();
     boolean isKnown = members.group() != 0;
     try (AddressRace race =

@@ -28,6 +28,8 @@ public final class DialState {
   volatile boolean hasMetReplica;
   volatile int partition;
   long group;
+  long process;
+  boolean wantsSharing;
   Capabilities capabilities = Capabilities.OWN;
   @Nullable MoveTicket moveTicket;
 
@@ -41,6 +43,16 @@ public final class DialState {
    */
   public void want(int wanted) {
     partition = wanted;
+  }
+
+  /** Lets the node answer later hellos with a shared link. Call it before the first. */
+  public void allowSharing() {
+    wantsSharing = true;
+  }
+
+  /** Names the process that the last link leads to if that link is a shared one, and else is 0. */
+  public long process() {
+    return process;
   }
 
   /** The partition that hellos ask for. */

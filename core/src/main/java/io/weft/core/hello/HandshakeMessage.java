@@ -27,6 +27,9 @@ import java.util.List;
  *   (unless it wants partition 0:)
  *   WantPartition    ──►
  *
+ *   (if the link may carry the channels of several partitions, which Ready then says:)
+ *   WantSharing      ──►
+ *
  *   (if it only wants metrics:)
  *   Monitor          ──►
  *
@@ -72,6 +75,7 @@ public sealed interface HandshakeMessage {
   byte RELAYING = 18;
   byte WANT_PARTITION = 19;
   byte NO_SUCH_PARTITION = 20;
+  byte WANT_SHARING = 21;
 
   void encode(Encoder out);
 
@@ -82,13 +86,9 @@ public sealed interface HandshakeMessage {
       case OFFER -> new Offer(fixed(in, in.remaining()));
       case REFUSAL -> new Refusal(in.getText());
       case CONFIRM -> new Confirm();
-      case READY -> new Ready(textIfAny(in), textIfAny(in), addresses(in));
+      case READY -> new Ready(textIfAny(in), textIfAny(in), addresses(in), longIfAny(in));
       case WELCOME ->
-          new Welcome(
-              in.getBoolean(),
-              in.getBoolean(),
-              Capabilities.read(in),
-              in.remaining() == 0 ? 0 : in.getLong());
+          new Welcome(in.getBoolean(), in.getBoolean(), Capabilities.read(in), longIfAny(in));
       case LOGIN -> new Login(user(in), fixed(in, Scram.NONCE_BYTES));
       case CHALLENGE ->
           new Challenge(
@@ -107,6 +107,7 @@ public sealed interface HandshakeMessage {
       case RELAYING -> new Relaying();
       case WANT_PARTITION -> new WantPartition(in.getInt());
       case NO_SUCH_PARTITION -> new NoSuchPartition(in.getInt());
+      case WANT_SHARING -> new WantSharing();
       default -> throw new MalformedException("a hello message of the unknown kind " + kind);
     };
   }
@@ -119,6 +120,10 @@ public sealed interface HandshakeMessage {
 
   private static String textIfAny(Decoder in) {
     return in.remaining() == 0 ? "" : in.getText();
+  }
+
+  private static long longIfAny(Decoder in) {
+    return in.remaining() == 0 ? 0 : in.getLong();
   }
 
   private static List<String> addresses(Decoder in) {
@@ -234,6 +239,14 @@ public sealed interface HandshakeMessage {
     }
   }
 
+  /** Needs {@link Capabilities#SHARED_LINKS}. */
+  record WantSharing() implements HandshakeMessage {
+    @Override
+    public void encode(Encoder out) {
+      out.putByte(WANT_SHARING);
+    }
+  }
+
   /** Only follows a {@link WantPartition}. The count is of the partitions that the node knows. */
   record NoSuchPartition(int count) implements HandshakeMessage {
     @Override
@@ -308,13 +321,20 @@ public sealed interface HandshakeMessage {
   /**
    * The node's {@link TransportHints} come only with a TCP link, and so does the secret, which is
    * empty unless the node grants a {@link WantMove}. A leader gives its replicas' addresses.
+   *
+   * @param process 0 unless the node grants a {@link WantSharing}; else a random number that names
+   *     its process
    */
-  record Ready(String hints, String moveSecret, List<String> replicas) implements HandshakeMessage {
+  record Ready(String hints, String moveSecret, List<String> replicas, long process)
+      implements HandshakeMessage {
     @Override
     public void encode(Encoder out) {
       out.putByte(READY);
-      if (!hints.isEmpty() || !moveSecret.isEmpty() || !replicas.isEmpty()) {
+      if (!hints.isEmpty() || !moveSecret.isEmpty() || !replicas.isEmpty() || process != 0) {
         out.putString(hints).putString(moveSecret).putString(String.join(",", replicas));
+      }
+      if (process != 0) {
+        out.putLong(process);
       }
     }
   }

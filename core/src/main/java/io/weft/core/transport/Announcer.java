@@ -1,6 +1,9 @@
 package io.weft.core.transport;
 
-/** Sends notices of a ring's head. Called on the node's thread; never blocks and never fails. */
+/**
+ * Sends notices of a ring's head. It never blocks and never fails. A partition's thread calls it,
+ * perhaps while another partition calls it too, or uses the same link.
+ */
 public interface Announcer {
   void announce(long head);
 

@@ -13,9 +13,8 @@ import java.nio.channels.SocketChannel;
 public final class ControlSocket implements AutoCloseable {
   private final SocketChannel socket;
   private final ByteBuffer drained = ByteBuffer.allocate(64);
-  private final ByteBuffer doorbell = ByteBuffer.allocate(1);
   private volatile boolean readable;
-  private boolean cut;
+  private volatile boolean cut;
 
   public ControlSocket(SocketChannel socket) {
     this.socket = socket;
@@ -40,7 +39,9 @@ public final class ControlSocket implements AutoCloseable {
     if (readable) {
       readable = false;
       try {
-        cut |= socket.read(drained.clear()) < 0;
+        if (socket.read(drained.clear()) < 0) {
+          cut = true;
+        }
       } catch (IOException e) {
         cut = true;
       }
@@ -49,12 +50,12 @@ public final class ControlSocket implements AutoCloseable {
   }
 
   /**
-   * Wakes the peer. If the socket is full, the peer already has unread doorbells. Only the thread
-   * that is using the link may call.
+   * Wakes the peer. If the socket is full, the peer already has unread doorbells. Any thread may
+   * call.
    */
   public void ring() {
     try {
-      socket.write(doorbell.clear());
+      socket.write(ByteBuffer.allocate(1));
     } catch (IOException e) {
       cut = true;
     }

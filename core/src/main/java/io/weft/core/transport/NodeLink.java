@@ -16,6 +16,17 @@ public interface NodeLink extends Link {
    */
   @Nullable RingShare share(Ring ring) throws IOException;
 
+  /**
+   * Sets what runs inside the {@link #poll} in which the link has moved to another transport. Most
+   * links never do.
+   */
+  default void onMoved(Runnable listener) {}
+
+  /** The most heap that the link takes, beyond the little that every link does. */
+  default int heapBytes() {
+    return 0;
+  }
+
   /** False if {@link #share} never succeeds, so that no ring need be made for it. */
   default boolean canShare() {
     return true;

@@ -68,7 +68,6 @@ class RdmaHostTest {
                 new InetSocketAddress(Schemes.host(), 0),
                 settings,
                 Users.NONE,
-                1,
                 (link, caller) -> arrived.add(link));
         Link client =
             Dialer.dial(new Endpoint("weft", Schemes.host(), port.address().getPort()), patient);

@@ -29,7 +29,6 @@ class DoorbellTest {
                 new InetSocketAddress("127.0.0.1", 0),
                 Settings.DEFAULTS,
                 Users.NONE,
-                1,
                 (link, caller) -> links.add(link));
         Sleeper sleeper = new Sleeper();
         Sleeper nodeSleeper = new Sleeper();
@@ -40,7 +39,7 @@ class DoorbellTest {
         NodeLink node = links.take()) {
       client.attach(sleeper.newBell(() -> {}));
       node.attach(nodeSleeper.newBell(() -> {}));
-      Region region = handshakeListener.entrance().allocate(Ring.DATA_OFFSET + 4096);
+      Region region = handshakeListener.transports().allocate(Ring.DATA_OFFSET + 4096);
       try (RingShare share = node.share(new Ring(1, region))) {
         // A poll that finds bytes leaves the doorbell that announced them unread.
         client.arm(false);

@@ -225,7 +225,7 @@ class HandshakeListenerTest {
       assertThatThrownBy(() -> port.dial("tcp")).hasMessageContaining("refused");
       client.send(new byte[] {42});
       assertThat(node.receive(1)).containsExactly(42);
-      Region region = port.handshakeListener.entrance().allocate(4096);
+      Region region = port.handshakeListener.transports().allocate(4096);
       assertThat(region.file()).exists();
       region.release();
     }
@@ -238,8 +238,8 @@ class HandshakeListenerTest {
     String notAFolder = Files.createFile(folder.resolve("file")).toString();
     try (Port other =
         Port.onLoopback(Settings.DEFAULTS.with(NodeSettings.SHM_FOLDER, notAFolder))) {
-      assertThat(other.handshakeListener.entrance().allocate(4096).file()).isNull();
-      assertThat(other.handshakeListener.entrance().allocate(8192).buffer().capacity())
+      assertThat(other.handshakeListener.transports().allocate(4096).file()).isNull();
+      assertThat(other.handshakeListener.transports().allocate(8192).buffer().capacity())
           .isEqualTo(8192);
     }
     assertThat(log.lines()).singleElement().asString().contains("shmFolder");
@@ -259,7 +259,7 @@ class HandshakeListenerTest {
     assertThatThrownBy(
             () ->
                 new HandshakeListener(
-                        taken, Settings.DEFAULTS, Users.NONE, 1, (link, caller) -> link.close())
+                        taken, Settings.DEFAULTS, Users.NONE, (link, caller) -> link.close())
                     .close())
         .isInstanceOf(IOException.class)
         .hasMessageContainingAll("Cannot listen", "port " + taken.getPort());

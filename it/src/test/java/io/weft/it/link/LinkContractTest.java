@@ -335,7 +335,7 @@ class LinkContractTest {
 
   private Ring newRing() {
     return new Ring(
-        1, port.handshakeListener.entrance().allocate(Ring.DATA_OFFSET + RING_CAPACITY));
+        1, port.handshakeListener.transports().allocate(Ring.DATA_OFFSET + RING_CAPACITY));
   }
 
   private static boolean isFreed(Region region) {

@@ -28,7 +28,6 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -120,18 +119,14 @@ class PartitionHelloTest {
         .withMessageContaining("no partition 2");
   }
 
-  private HandshakeListener listener() throws IOException {
+  private HandshakeListener listener(String... settings) throws IOException {
     return own(
         new HandshakeListener(
-            new InetSocketAddress("127.0.0.1", 0), Settings.DEFAULTS, Users.NONE));
+            new InetSocketAddress("127.0.0.1", 0), Port.settings(settings), Users.NONE));
   }
 
-  private Entrance entrance(String name, String... settings) {
-    return own(
-        new Entrance(
-            Port.settings(settings),
-            new SecureRandom().nextLong(),
-            (link, caller) -> arrivals.add(new Arrival(name, own(link)))));
+  private Entrance entrance(String name) {
+    return new Entrance((link, caller) -> arrivals.add(new Arrival(name, own(link))));
   }
 
   private static Endpoint endpoint(String scheme, HandshakeListener listener) {
@@ -215,15 +210,13 @@ class PartitionHelloTest {
     assertThat(nextArrival().entrance()).isEqualTo("staying");
   }
 
-  /** Only the second partition's shared memory ever works, so no other could take the move. */
   @Test
   void aLinkThatMovesStaysWithItsPartition() throws Exception {
     System.setProperty("weft.moveTo", "shm");
-    Path never = Files.createFile(folder.resolve("never"));
     Path later = Files.createFile(folder.resolve("later"));
-    HandshakeListener port = listener();
-    port.serve(0, entrance("first", "shmFolder=" + never), null);
-    port.serve(1, entrance("second", "shmFolder=" + later), null);
+    HandshakeListener port = listener("shmFolder=" + later);
+    port.serve(0, entrance("first"), null);
+    port.serve(1, entrance("second"), null);
     port.start();
     DialState state = wanting(1);
     try (LinkEnd<ClientLink> client =

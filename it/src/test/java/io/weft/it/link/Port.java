@@ -14,7 +14,6 @@ import io.weft.node.hello.HandshakeListener;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.security.SecureRandom;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
@@ -35,7 +34,6 @@ final class Port implements AutoCloseable {
             new InetSocketAddress(host, 0),
             settings,
             Users.of(settings),
-            new SecureRandom().nextLong(),
             (link, caller) -> {
               links.add(link);
               arrived.add(link);

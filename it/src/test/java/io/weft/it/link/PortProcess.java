@@ -31,7 +31,6 @@ final class PortProcess {
                 new InetSocketAddress("127.0.0.1", 0),
                 settings,
                 Users.NONE,
-                1,
                 (link, caller) -> {
                   links.add(link);
                   welcome(link, sleeper);

@@ -15,7 +15,6 @@ import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.settings.Printable;
-import io.weft.core.transport.MovableNodeLink;
 import io.weft.core.transport.NodeLink;
 import io.weft.node.access.Caller;
 import io.weft.node.admin.AdminHandler;
@@ -147,9 +146,7 @@ public final class ClientConnection {
         new BackupHandler(
             node.store(), node.scheduler().host(), node.partitions(), connections.backups);
     auditor = new CallAuditor(node, admin, caller);
-    if (link instanceof MovableNodeLink movable) {
-      movable.onMoved(this::onMoved);
-    }
+    link.onMoved(this::onMoved);
   }
 
   /** Lets the connection have the direct paths that TCP ruled out. */
@@ -353,6 +350,7 @@ public final class ClientConnection {
         ended
             ? 0
             : CONNECTION_BYTES
+                + link.heapBytes()
                 + (long) producers.sessions.size() * SESSION_BYTES
                 + (long) producers.countRoutes() * ROUTE_BYTES
                 + (long) consumers.count() * CONSUMER_BYTES;

@@ -81,13 +81,14 @@ public final class DirectPaths {
 
   /**
    * Notes a connection that wants direct paths, if its link allows any, until {@link #removePeer}.
+   * A second call changes nothing.
    */
   public void addPeer(
       DeliverySink sink, ClientIdentity client, NodeLink link, Capabilities ofClient) {
     PathSource source = link.pathSource();
     Introducer introducer = ofClient.has(Capabilities.LINKED_PATHS) ? link.introducer() : null;
     if (source != null || introducer != null) {
-      peers.put(sink, new PathPeer(sink, client, ofClient, source, introducer));
+      peers.putIfAbsent(sink, new PathPeer(sink, client, ofClient, source, introducer));
     }
   }
 

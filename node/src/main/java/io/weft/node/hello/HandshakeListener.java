@@ -14,6 +14,7 @@ import java.net.InetSocketAddress;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import java.security.SecureRandom;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,31 +55,29 @@ public final class HandshakeListener implements AutoCloseable {
   private final PartitionRoutes routes = new PartitionRoutes();
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+  private final SharedLinks sharedLinks = new SharedLinks(routes, this::fail);
+  private final TransportAcceptors acceptors;
   private final PendingHandshakes pendingHandshakes;
   private final Selector selector;
   private final ListeningPort port;
   private final Thread thread;
-  private @Nullable Entrance own;
+  private volatile @Nullable Throwable failure;
   private volatile boolean stopping;
   private boolean starved;
   private Deadline nextAccept = Deadline.afterMillis(0);
   private Deadline nextWarning = Deadline.afterMillis(0);
 
   /**
-   * Binds the port and starts to serve it, with one entrance that is closed with it.
+   * Binds the port and starts to serve it, for one partition.
    *
    * @param onLink takes charge of each new link; runs on the listener's thread and must not block
    * @throws IOException with a message for users
    */
   public HandshakeListener(
-      InetSocketAddress bind,
-      Settings settings,
-      Users users,
-      long incarnation,
-      BiConsumer<NodeLink, Caller> onLink)
+      InetSocketAddress bind, Settings settings, Users users, BiConsumer<NodeLink, Caller> onLink)
       throws IOException {
     this(bind, settings, users);
-    startAlone(new Entrance(settings, incarnation, onLink));
+    startAlone(onLink);
   }
 
   /** The same with a port that is bound already, which the listener closes when it stops. */
@@ -86,11 +85,10 @@ public final class HandshakeListener implements AutoCloseable {
       ListeningPort port,
       AdmissionPolicy admissionPolicy,
       Settings settings,
-      long incarnation,
       BiConsumer<NodeLink, Caller> onLink)
       throws IOException {
     this(admissionPolicy, port, settings);
-    startAlone(new Entrance(settings, incarnation, onLink));
+    startAlone(onLink);
   }
 
   /**
@@ -107,7 +105,9 @@ public final class HandshakeListener implements AutoCloseable {
   private HandshakeListener(AdmissionPolicy admissionPolicy, ListeningPort port, Settings settings)
       throws IOException {
     this.port = port;
-    pendingHandshakes = new PendingHandshakes(routes, admissionPolicy, settings);
+    acceptors = new TransportAcceptors(settings, new SecureRandom().nextLong());
+    pendingHandshakes =
+        new PendingHandshakes(routes, acceptors, sharedLinks, admissionPolicy, settings);
     try {
       loadWhatNeedsDescriptors();
       selector = Selector.open();
@@ -119,9 +119,8 @@ public final class HandshakeListener implements AutoCloseable {
     thread.setDaemon(true);
   }
 
-  private void startAlone(Entrance only) {
-    own = only;
-    serve(0, only, null);
+  private void startAlone(BiConsumer<NodeLink, Caller> onLink) {
+    serve(0, new Entrance(onLink), null);
     start();
   }
 
@@ -158,7 +157,7 @@ public final class HandshakeListener implements AutoCloseable {
     routes.put(route);
   }
 
-  /** Waits for the listener's thread, which may be using the entrance's transports. */
+  /** Waits for the listener's thread, which may be handing a link to the entrance. */
   private void endHellos(Entrance entrance) {
     if (!thread.isAlive()) {
       return;
@@ -198,9 +197,19 @@ public final class HandshakeListener implements AutoCloseable {
     Objects.requireNonNull(ZoneId.systemDefault().getRules());
   }
 
-  /** The entrance that the listener was made with. */
-  public Entrance entrance() {
-    return Objects.requireNonNull(own, "This listener has no entrance of its own");
+  /** The transports of all the port's links, which last until {@link #close}. */
+  public TransportAcceptors transports() {
+    return acceptors;
+  }
+
+  /** Why one of the port's threads has stopped by itself, if one has. */
+  public @Nullable Throwable failure() {
+    return failure;
+  }
+
+  private void fail(Throwable cause) {
+    failure = cause;
+    LOG.log(Level.ERROR, "The node no longer serves " + address(), cause);
   }
 
   /** The address as bound, with the port that was picked if 0 was asked for. */
@@ -229,8 +238,8 @@ public final class HandshakeListener implements AutoCloseable {
           accept();
         }
       }
-    } catch (IOException e) {
-      LOG.log(Level.ERROR, "The node no longer listens on " + address(), e);
+    } catch (IOException | RuntimeException | Error e) {
+      fail(e);
     } finally {
       release();
     }
@@ -249,7 +258,7 @@ public final class HandshakeListener implements AutoCloseable {
   private void accept() {
     List<SocketChannel> spare = new ArrayList<>();
     List<SocketChannel> accepted = new ArrayList<>();
-    IOException failure = null;
+    IOException trouble = null;
     try {
       while (spare.size() < SPARE_DESCRIPTORS) {
         spare.add(SocketChannel.open());
@@ -260,12 +269,12 @@ public final class HandshakeListener implements AutoCloseable {
         starved = false;
       }
     } catch (IOException e) {
-      failure = e;
+      trouble = e;
     }
     spare.forEach(Quietly::close);
     accepted.forEach(socket -> pendingHandshakes.admit(socket, selector));
-    if (failure != null) {
-      makeRoom(failure);
+    if (trouble != null) {
+      makeRoom(trouble);
     }
   }
 
@@ -274,7 +283,7 @@ public final class HandshakeListener implements AutoCloseable {
    * and retrying at once would spin. Silent connections are evicted only from the second failure in
    * a row, so that the real clients among them have one pause in which to speak.
    */
-  private void makeRoom(IOException failure) {
+  private void makeRoom(IOException trouble) {
     nextAccept = Deadline.afterMillis(ACCEPT_PAUSE_MILLIS);
     int evicted = 0;
     while (starved && evicted < ACCEPTS_PER_TURN && pendingHandshakes.evictSilent()) {
@@ -286,7 +295,7 @@ public final class HandshakeListener implements AutoCloseable {
       LOG.log(
           Level.WARNING,
           "Cannot accept a connection on %s: %s. If descriptors have run out, raise ulimit -n."
-              .formatted(address(), failure.getMessage()));
+              .formatted(address(), trouble.getMessage()));
     }
   }
 
@@ -297,16 +306,14 @@ public final class HandshakeListener implements AutoCloseable {
     Quietly.join(thread, STOP_MILLIS);
   }
 
-  /**
-   * Stops listening, and closes the entrance that the listener was made with. Whoever made another
-   * entrance closes it.
-   */
+  /** Stops listening, and frees the transports, so their ring shares must have been closed. */
   @Override
   public void close() {
     stopListening();
     if (thread.getState() == Thread.State.NEW) {
       release();
     }
-    Quietly.close(own);
+    sharedLinks.close();
+    acceptors.close();
   }
 }

@@ -19,8 +19,7 @@ final class MoveTickets {
 
   private final Map<String, Holder> holders = new ConcurrentHashMap<>();
 
-  /** A link that may move, and the entrance of the partition that it must stay with. */
-  record Holder(MovableNodeLink link, UserAccount account, Entrance entrance) {}
+  private record Holder(MovableNodeLink link, UserAccount account) {}
 
   static String newSecret() {
     byte[] bytes = new byte[SECRET_BYTES];
@@ -29,20 +28,17 @@ final class MoveTickets {
   }
 
   /** Wraps a link, so that it can be found by the secret until it has moved or is closed. */
-  MovableNodeLink add(String secret, NodeLink link, UserAccount account, Entrance entrance) {
+  MovableNodeLink add(String secret, NodeLink link, UserAccount account) {
     MovableNodeLink movable = new MovableNodeLink(link, () -> holders.remove(secret));
-    holders.put(secret, new Holder(movable, account, entrance));
+    holders.put(secret, new Holder(movable, account));
     return movable;
   }
 
   /** Null if the secret is unknown, spent, or another account's. */
-  @Nullable Holder find(String secret, UserAccount account) {
+  @Nullable MovableNodeLink find(String secret, UserAccount account) {
     Holder holder = holders.get(secret);
-    return holder != null
-            && holder.account.equals(account)
-            && holder.link.canMove()
-            && !holder.entrance.isWithdrawn()
-        ? holder
+    return holder != null && holder.account.equals(account) && holder.link.canMove()
+        ? holder.link
         : null;
   }
 }

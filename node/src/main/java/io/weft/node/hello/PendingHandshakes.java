@@ -44,18 +44,27 @@ final class PendingHandshakes {
   private final TlsHandshakePool handshakes = new TlsHandshakePool();
   private final ServerHandshake.Context context;
   private final Authenticator authenticator;
+  private final SharedLinks sharedLinks;
   private final long timeoutMillis;
 
   private interface Move {
     void make() throws IOException;
   }
 
-  PendingHandshakes(PartitionRoutes routes, AdmissionPolicy admissionPolicy, Settings settings) {
+  PendingHandshakes(
+      PartitionRoutes routes,
+      TransportAcceptors acceptors,
+      SharedLinks sharedLinks,
+      AdmissionPolicy admissionPolicy,
+      Settings settings) {
+    this.sharedLinks = sharedLinks;
     timeoutMillis = settings.get(NodeSettings.HELLO_TIMEOUT);
     authenticator = new Authenticator(admissionPolicy.users(), rateLimitedLog);
     context =
         new ServerHandshake.Context(
             routes,
+            acceptors,
+            sharedLinks.process(),
             authenticator,
             admissionPolicy,
             handshakes,
@@ -141,7 +150,7 @@ final class PendingHandshakes {
         });
   }
 
-  private void handOver(ServerHandshake serverHandshake, NodeLink link) {
+  private void handOver(ServerHandshake serverHandshake, NodeLink link) throws IOException {
     forget(serverHandshake);
     MovableNodeLink moving = serverHandshake.moving();
     if (moving != null) {
@@ -150,9 +159,12 @@ final class PendingHandshakes {
     }
     boolean taken = false;
     try {
-      Objects.requireNonNull(serverHandshake.entrance())
-          .onLink
-          .accept(link, serverHandshake.caller(link));
+      Entrance entrance = Objects.requireNonNull(serverHandshake.entrance());
+      if (serverHandshake.isShared()) {
+        sharedLinks.add(link, serverHandshake.caller(link), entrance);
+      } else {
+        entrance.onLink.accept(link, serverHandshake.caller(link));
+      }
       taken = true;
     } finally {
       if (!taken) {

@@ -35,6 +35,8 @@ final class ServerHandshake {
   private final InetSocketAddress peer;
   private final HandshakePreamble preamble;
   private final PartitionRoutes routes;
+  private final TransportAcceptors acceptors;
+  private final long process;
   private final Authenticator authenticator;
   private final MoveTickets moveTickets;
   private final ClientRelay relay;
@@ -46,6 +48,8 @@ final class ServerHandshake {
   private int proposals;
   private boolean isMonitor;
   private boolean wantsMove;
+  private boolean wantsSharing;
+  private boolean isShared;
   private boolean hasNamedPartition;
   private int partition;
 
@@ -73,9 +77,11 @@ final class ServerHandshake {
 
   private record Challenged(String user, Scram scram) {}
 
-  /** What all of a port's hellos share. */
+  /** What all of a port's hellos share. {@code process} is as in {@link HandshakeMessage.Ready}. */
   record Context(
       PartitionRoutes routes,
+      TransportAcceptors acceptors,
+      long process,
       Authenticator authenticator,
       AdmissionPolicy admissionPolicy,
       TlsHandshakePool handshakes,
@@ -86,6 +92,8 @@ final class ServerHandshake {
     this.deadline = deadline;
     socket = (SocketChannel) key.channel();
     routes = context.routes;
+    acceptors = context.acceptors;
+    process = context.process;
     authenticator = context.authenticator;
     moveTickets = context.moveTickets;
     relay = context.relay;
@@ -127,7 +135,12 @@ final class ServerHandshake {
     return Objects.requireNonNull(route).partition();
   }
 
-  /** Null until a link has been offered. */
+  /** Whether the link that this hello has made carries channels. */
+  boolean isShared() {
+    return isShared;
+  }
+
+  /** Null until a link has been offered, and for the new link of a move. */
   @Nullable Entrance entrance() {
     return entrance;
   }
@@ -186,6 +199,8 @@ final class ServerHandshake {
         && proposals == 0) {
       hasNamedPartition = true;
       partition = want.partition();
+    } else if (message instanceof HandshakeMessage.WantSharing && !wantsSharing) {
+      wantsSharing = true;
     } else if (message instanceof HandshakeMessage.WantMove want && !wantsMove) {
       wantsMove = true;
       grantsMove = preamble.allows(want.scheme()) && Services.isInstalled(want.scheme());
@@ -276,20 +291,18 @@ final class ServerHandshake {
           "it is not encrypted, and this node has TLS without trustedFabric");
     }
     if (moveSecret != null) {
-      MoveTickets.Holder holder = moveTickets.find(moveSecret, user);
-      if (holder == null || proposal.urlScheme().equals("tcp")) {
+      moving = moveTickets.find(moveSecret, user);
+      if (moving == null || proposal.urlScheme().equals("tcp")) {
         return new HandshakeMessage.Refusal("it has no such connection that could move there");
       }
-      moving = holder.link();
-      open = holder.entrance();
     }
-    return offer(Objects.requireNonNull(open), proposal.scheme(), user);
+    entrance = moving == null ? open : null;
+    return offer(proposal.scheme(), user);
   }
 
-  private HandshakeMessage offer(Entrance open, String scheme, UserAccount user) {
-    entrance = open;
+  private HandshakeMessage offer(String scheme, UserAccount user) {
     try {
-      pendingLink = open.acceptors.get(scheme).prepareLink(socket, user);
+      pendingLink = acceptors.get(scheme).prepareLink(socket, user);
       return new HandshakeMessage.Offer(pendingLink.offer());
     } catch (IOException e) {
       return new HandshakeMessage.Refusal(Printable.reason(e));
@@ -330,8 +343,10 @@ final class ServerHandshake {
 
   private HandshakeMessage ready(String hints, String secret) {
     GroupDirectory group = routes.cluster();
+    // With one partition, channels would only cost time.
+    isShared = wantsSharing && !isMonitor && moving == null && routes.count() > 1;
     return new HandshakeMessage.Ready(
-        hints, secret, group == null ? List.of() : group.clientAddresses());
+        hints, secret, group == null ? List.of() : group.clientAddresses(), isShared ? process : 0);
   }
 
   private @Nullable NodeLink complete(PendingLink confirmed) throws IOException {
@@ -357,11 +372,10 @@ final class ServerHandshake {
 
   private NodeLink completeTcp(NodeLink plain) throws IOException {
     String secret = grantsMove ? MoveTickets.newSecret() : "";
-    Entrance open = Objects.requireNonNull(entrance);
-    preamble.framing().send(ready(open.acceptors.hints(), secret));
+    preamble.framing().send(ready(acceptors.hints(), secret));
     TlsChannel tls = preamble.channel();
     NodeLink link = tls == null ? plain : new TlsLink(plain, tls);
-    return grantsMove ? moveTickets.add(secret, link, Objects.requireNonNull(account), open) : link;
+    return grantsMove ? moveTickets.add(secret, link, Objects.requireNonNull(account)) : link;
   }
 
   private void cancelPendingLink() {

@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
-import java.security.SecureRandom;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -58,9 +57,7 @@ public final class PeerServer implements AutoCloseable {
     port = ListeningPort.bind(bind, access.hasSecret(), !access.hasSecret());
     access.warnOfExceptions();
     try {
-      handshakeListener =
-          new HandshakeListener(
-              port, admissionPolicy, settings, new SecureRandom().nextLong(), this::admit);
+      handshakeListener = new HandshakeListener(port, admissionPolicy, settings, this::admit);
     } catch (IOException e) {
       port.close();
       throw e;

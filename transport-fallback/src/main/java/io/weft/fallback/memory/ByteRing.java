@@ -51,7 +51,7 @@ final class ByteRing {
   private final ByteBuffer memory;
   private final ByteBuffer readersMemory;
   private final boolean isSplit;
-  private long lastRequest;
+  private volatile long lastRequest;
   private long written;
   private long read;
   private long freed;
@@ -155,8 +155,9 @@ final class ByteRing {
    */
   void want(long events) {
     if (isSplit && events != 0) {
-      lastRequest += NEXT_REQUEST;
-      LONG.setVolatile(memory, WANTS, lastRequest | events);
+      long request = lastRequest + NEXT_REQUEST;
+      lastRequest = request;
+      LONG.setVolatile(memory, WANTS, request | events);
     } else if ((long) LONG.getVolatile(memory, WANTS) != events) {
       LONG.setVolatile(memory, WANTS, events);
     }
@@ -164,7 +165,7 @@ final class ByteRing {
 
   /**
    * For the reader: whether the other end waits for an event. If so, this uses up its request, and
-   * the caller must ring the doorbell.
+   * the caller must ring the doorbell. Several threads may call at once, and at worst all ring it.
    */
   boolean claimWakeUp(long event) {
     long request = (long) LONG.getVolatile(memory, WANTS);

@@ -42,7 +42,7 @@ public abstract class MemoryLink implements Link {
   private final Announcer announcer = new WakeReader();
   private @Nullable Bell bell;
   private boolean refused;
-  private boolean closed;
+  private volatile boolean closed;
 
   /** Takes over one reference to a region, whose last {@link #SIZE} bytes it uses. */
   protected MemoryLink(Region region, End end, Doorbell doorbell) {

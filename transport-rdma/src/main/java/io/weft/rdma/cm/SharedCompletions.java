@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The completion queues of the links that one thread serves: all of a node's, or a client's link
- * and its direct paths. There is one for each device, while it has links. Any thread may call.
+ * The completion queues that some links share: all of a node's, or a client's link and its direct
+ * paths. There is one for each device, while it has links. Any thread may call.
  */
 public final class SharedCompletions {
   /** Room for one client link. */

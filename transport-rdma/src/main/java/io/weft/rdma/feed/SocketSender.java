@@ -26,12 +26,15 @@ import java.nio.channels.DatagramChannel;
 final class SocketSender implements NoticeSender {
   private static final Logger LOG = System.getLogger("io.weft.rdma");
 
+  /** Several partitions may announce at once. */
+  private static final ThreadLocal<ByteBuffer> NOTICE =
+      ThreadLocal.withInitial(
+          () -> ByteBuffer.allocateDirect(Notice.LARGEST).order(ByteOrder.LITTLE_ENDIAN));
+
   private final ResourceScope scope;
   private final long incarnation;
   private final DatagramChannel socket;
-  private final ByteBuffer notice =
-      ByteBuffer.allocateDirect(Notice.LARGEST).order(ByteOrder.LITTLE_ENDIAN);
-  private boolean toldOfFailure;
+  private volatile boolean toldOfFailure;
 
   SocketSender(ResourceScope scope, InetAddress address, Settings settings, long incarnation)
       throws IOException {
@@ -63,22 +66,18 @@ final class SocketSender implements NoticeSender {
 
       @Override
       public void announce(long head) {
-        notice.clear().limit(Notice.SIZE);
-        sendHead(head);
+        sendHead(NOTICE.get().clear().limit(Notice.SIZE), head);
       }
 
       @Override
       public void announce(SealedRecords records) {
-        notice
-            .clear()
-            .limit(Notice.SIZE + records.bytes().length)
-            .put(Notice.SIZE, records.bytes());
-        sendHead(records.head());
+        ByteBuffer notice = NOTICE.get().clear().limit(Notice.SIZE + records.bytes().length);
+        sendHead(notice.put(Notice.SIZE, records.bytes()), records.head());
       }
 
-      private void sendHead(long head) {
+      private void sendHead(ByteBuffer notice, long head) {
         Notice.write(notice, 0, incarnation, series, head, sent + 1);
-        sent += send() ? 1 : 0;
+        sent += send(notice) ? 1 : 0;
       }
 
       @Override
@@ -93,7 +92,7 @@ final class SocketSender implements NoticeSender {
     };
   }
 
-  private boolean send() {
+  private boolean send(ByteBuffer notice) {
     try {
       boolean sent = socket.write(notice) > 0;
       (sent ? ProcessMetric.NOTICES_SENT : ProcessMetric.NOTICES_MERGED).add(1);

@@ -1,0 +1,114 @@
+package io.weft.core.multiplex;
+
+import io.weft.core.transport.ClientLink;
+import io.weft.core.transport.PathEnd;
+import io.weft.core.transport.PeerListener;
+import io.weft.core.transport.RingView;
+import io.weft.core.wait.Bell;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * The client's end of a shared link, which opens the channels.
+ *
+ * <p>The channels' ring views use the link too, so one thread at a time may call this, its channels
+ * and their views. All channels ring the link's own bell, and whoever answers it must poll them
+ * all.
+ */
+public final class ClientMultiplexer extends Multiplexer {
+  private final ByteBuffer staging = newStagingBuffer();
+  private final ClientLink carrier;
+  private final Channel first;
+  private int lastId;
+
+  /** Takes ownership of a link, which has been attached to this bell. */
+  public ClientMultiplexer(ClientLink link, Bell bell, ChannelBudget budget) {
+    super(link, bell, budget);
+    carrier = link;
+    first = add(new Channel(0));
+  }
+
+  /** The channel that the hello has opened. */
+  public Channel first() {
+    return first;
+  }
+
+  /**
+   * Asks for a channel to a partition, which the node refuses unless it serves that partition. The
+   * answer arrives while any channel is polled.
+   */
+  public Channel open(int partition) {
+    lock.lock();
+    try {
+      Channel channel = add(new Channel(++lastId));
+      send(ChannelFrame.OPEN, channel.id, partition);
+      if (end() != null) {
+        channel.onPeerClosed();
+      }
+      return channel;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Whether it has a channel that is open at both ends. */
+  public boolean isInUse() {
+    return anyChannel(each -> each.isAccepted() && !each.isClosed() && !each.hasPeerClosed());
+  }
+
+  public boolean hasEnded() {
+    return end() != null;
+  }
+
+  @Override
+  ByteBuffer stagingBuffer() {
+    return staging;
+  }
+
+  @Override
+  void onOpen(int id, int partition) throws IOException {
+    throw new IOException("the node has tried to open a channel");
+  }
+
+  /** A client disarms all its channels at once. */
+  @Override
+  void onChannelDisarmed() {
+    link.disarm();
+  }
+
+  /** A channel, which has the rings and direct paths of its link. */
+  public final class Channel extends LinkChannel implements ClientLink {
+    private Channel(int id) {
+      super(ClientMultiplexer.this, id);
+    }
+
+    /** Whether the node has accepted it, and not closed it since. */
+    public boolean isOpen() {
+      return isAccepted() && !hasPeerClosed();
+    }
+
+    public boolean isRefused() {
+      return hasPeerClosed();
+    }
+
+    @Override
+    public RingView view(byte[] descriptor) throws IOException {
+      return carrier.view(descriptor);
+    }
+
+    @Override
+    public PathEnd joinPath(byte[] descriptor, PathEnd.Role role) throws IOException {
+      return carrier.joinPath(descriptor, role);
+    }
+
+    @Override
+    public PeerListener listenForPeers(byte[] terms, int count) throws IOException {
+      return carrier.listenForPeers(terms, count);
+    }
+
+    @Override
+    public ClientLink connectToPeer(byte[] offer) throws IOException {
+      return carrier.connectToPeer(offer);
+    }
+  }
+}
