@@ -147,7 +147,7 @@ final class PartitionThread implements AutoCloseable {
     } finally {
       admission.unlock();
     }
-    // Closing a channel takes its link's lock, whose holder may be admitting another channel.
+    // Closing a sublink takes its link's lock, whose holder may be admitting another sublink.
     link.close();
   }
 

@@ -3,9 +3,10 @@ package io.weft.client.io;
 import io.weft.client.ClientException;
 import io.weft.client.engine.Engine;
 import io.weft.core.hello.MoveTicket;
-import io.weft.core.multiplex.ChannelBudget;
 import io.weft.core.multiplex.ClientMultiplexer;
+import io.weft.core.multiplex.ClientMultiplexer.ClientSublink;
 import io.weft.core.multiplex.Multiplexer;
+import io.weft.core.multiplex.SublinkBudget;
 import io.weft.core.transport.ClientLink;
 import io.weft.core.wait.Deadline;
 import io.weft.core.wait.Sleeper;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A connection's links. A process that has several partitions gives one shared link, on which each
- * engine gets a channel. So an engine asks on the links that there are before it dials a new one.
+ * engine gets a sublink. So an engine asks on the links that there are before it dials a new one.
  * Callers hold the lock, unless a method says otherwise.
  */
 final class ConnectionLinks {
@@ -61,10 +62,10 @@ final class ConnectionLinks {
     if (nodes.reached().process() == 0) {
       return link;
     }
-    ClientMultiplexer channels =
-        new ClientMultiplexer(link, sleeper.newBell(() -> {}), ChannelBudget.PROCESS);
-    shared.add(new Shared(channels, nodes.reached()));
-    return channels.first();
+    ClientMultiplexer sublinks =
+        new ClientMultiplexer(link, sleeper.newBell(() -> {}), SublinkBudget.PROCESS);
+    shared.add(new Shared(sublinks, nodes.reached()));
+    return sublinks.first();
   }
 
   /**
@@ -83,7 +84,7 @@ final class ConnectionLinks {
     nodes.beginRound(retries);
     boolean hasTurn = takeTurn();
     try {
-      if (asksFirst && useChannel(partition, nodes, use)) {
+      if (asksFirst && useSublink(partition, nodes, use)) {
         return;
       }
       useDialled(nodes.dialRound(retries, sleeper), partition, nodes, use);
@@ -103,14 +104,14 @@ final class ConnectionLinks {
     }
   }
 
-  private boolean useChannel(int partition, NodeDialer nodes, Consumer<ClientLink> use) {
+  private boolean useSublink(int partition, NodeDialer nodes, Consumer<ClientLink> use) {
     lock.lock();
     try {
-      ClientLink channel = ask(each -> true, partition, ASKING_MILLIS, nodes);
-      if (channel != null) {
-        use.accept(channel);
+      ClientLink sublink = ask(each -> true, partition, ASKING_MILLIS, nodes);
+      if (sublink != null) {
+        use.accept(sublink);
       }
-      return channel != null;
+      return sublink != null;
     } finally {
       lock.unlock();
     }
@@ -122,21 +123,21 @@ final class ConnectionLinks {
     long process = nodes.reached().process();
     lock.lock();
     try {
-      ClientLink channel =
+      ClientLink sublink =
           ask(each -> each.node.process() == process, partition, ASKING_AGAIN_MILLIS, nodes);
-      if (channel != null) {
+      if (sublink != null) {
         link.close();
       }
-      use.accept(channel == null ? adopt(link, nodes) : channel);
+      use.accept(sublink == null ? adopt(link, nodes) : sublink);
     } finally {
       lock.unlock();
     }
   }
 
-  /** Asks for a channel on some links at once, and keeps the first that is accepted. */
+  /** Asks for a sublink on some links at once, and keeps the first that is accepted. */
   private @Nullable ClientLink ask(
       Predicate<Shared> which, int partition, long millis, NodeDialer nodes) {
-    Map<ClientMultiplexer.Channel, NodeDialer.Reached> asked = new LinkedHashMap<>();
+    Map<ClientSublink, NodeDialer.Reached> asked = new LinkedHashMap<>();
     for (Shared each : shared) {
       // Only the engines poll, so no answer would be read from a link that none of them uses.
       if (each.link.isInUse() && which.test(each)) {
@@ -145,19 +146,19 @@ final class ConnectionLinks {
     }
     ioLoop.await(
         () ->
-            asked.keySet().stream().anyMatch(ClientMultiplexer.Channel::isOpen)
-                || asked.keySet().stream().allMatch(ClientMultiplexer.Channel::isRefused),
+            asked.keySet().stream().anyMatch(ClientSublink::isOpen)
+                || asked.keySet().stream().allMatch(ClientSublink::isRefused),
         Deadline.afterMillis(millis),
         0,
         IoLoop.LATER);
-    ClientMultiplexer.Channel kept = null;
-    for (Map.Entry<ClientMultiplexer.Channel, NodeDialer.Reached> each : asked.entrySet()) {
-      ClientMultiplexer.Channel channel = each.getKey();
-      if (kept == null && channel.isOpen()) {
-        kept = channel;
-        nodes.onChannel(each.getValue());
+    ClientSublink kept = null;
+    for (Map.Entry<ClientSublink, NodeDialer.Reached> each : asked.entrySet()) {
+      ClientSublink sublink = each.getKey();
+      if (kept == null && sublink.isOpen()) {
+        kept = sublink;
+        nodes.onSublink(each.getValue());
       } else {
-        channel.close();
+        sublink.close();
       }
     }
     return kept;

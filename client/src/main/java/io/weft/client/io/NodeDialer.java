@@ -48,7 +48,7 @@ public final class NodeDialer implements AutoCloseable {
   private final boolean canMove;
   private volatile Endpoint current;
 
-  /** Set while the link is a channel of one that another dialer has made. */
+  /** Set while the link is a sublink of one that another dialer has made. */
   private volatile @Nullable Reached borrowed;
 
   private volatile Embedder.@Nullable Lease lease;
@@ -131,8 +131,8 @@ public final class NodeDialer implements AutoCloseable {
             dialState.process());
   }
 
-  /** Notes that the link is a channel to this node, in place of one that a round has made. */
-  void onChannel(Reached node) {
+  /** Notes that the link is a sublink to this node, in place of one that a round has made. */
+  void onSublink(Reached node) {
     borrowed = node;
     current = node.endpoint();
     order.turnTo(current);

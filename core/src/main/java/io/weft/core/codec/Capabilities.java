@@ -41,7 +41,7 @@ public record Capabilities(Set<String> names) {
   /** The end knows partitions, and the calls that reach across them. */
   public static final String PARTITIONS = "partitions";
 
-  /** The node can carry the channels of several partitions on one link. */
+  /** The node can carry the sublinks of several partitions on one link. */
   public static final String SHARED_LINKS = "shared-links";
 
   /** Those of this release. A name has no space in it, and its meaning never changes. */

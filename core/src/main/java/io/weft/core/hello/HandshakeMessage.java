@@ -27,7 +27,7 @@ import java.util.List;
  *   (unless it wants partition 0:)
  *   WantPartition    ──►
  *
- *   (if the link may carry the channels of several partitions, which Ready then says:)
+ *   (if the link may carry the sublinks of several partitions, which Ready then says:)
  *   WantSharing      ──►
  *
  *   (if it only wants metrics:)

@@ -9,51 +9,51 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * The client's end of a shared link, which opens the channels.
+ * The client's end of a shared link, which opens the sublinks.
  *
- * <p>The channels' ring views use the link too, so one thread at a time may call this, its channels
- * and their views. All channels ring the link's own bell, and whoever answers it must poll them
+ * <p>The sublinks' ring views use the link too, so one thread at a time may call this, its sublinks
+ * and their views. All sublinks ring the link's own bell, and whoever answers it must poll them
  * all.
  */
 public final class ClientMultiplexer extends Multiplexer {
   private final ByteBuffer staging = newStagingBuffer();
   private final ClientLink carrier;
-  private final Channel first;
+  private final ClientSublink first;
   private int lastId;
 
   /** Takes ownership of a link, which has been attached to this bell. */
-  public ClientMultiplexer(ClientLink link, Bell bell, ChannelBudget budget) {
+  public ClientMultiplexer(ClientLink link, Bell bell, SublinkBudget budget) {
     super(link, bell, budget);
     carrier = link;
-    first = add(new Channel(0));
+    first = add(new ClientSublink(0));
   }
 
-  /** The channel that the hello has opened. */
-  public Channel first() {
+  /** The sublink that the hello has opened. */
+  public ClientSublink first() {
     return first;
   }
 
   /**
-   * Asks for a channel to a partition, which the node refuses unless it serves that partition. The
-   * answer arrives while any channel is polled.
+   * Asks for a sublink to a partition, which the node refuses unless it serves that partition. The
+   * answer arrives while any sublink is polled.
    */
-  public Channel open(int partition) {
+  public ClientSublink open(int partition) {
     lock.lock();
     try {
-      Channel channel = add(new Channel(++lastId));
-      send(ChannelFrame.OPEN, channel.id, partition);
+      ClientSublink sublink = add(new ClientSublink(++lastId));
+      send(SublinkFrame.OPEN, sublink.id, partition);
       if (end() != null) {
-        channel.onPeerClosed();
+        sublink.onPeerClosed();
       }
-      return channel;
+      return sublink;
     } finally {
       lock.unlock();
     }
   }
 
-  /** Whether it has a channel that is open at both ends. */
+  /** Whether it has a sublink that is open at both ends. */
   public boolean isInUse() {
-    return anyChannel(each -> each.isAccepted() && !each.isClosed() && !each.hasPeerClosed());
+    return anySublink(each -> each.isAccepted() && !each.isClosed() && !each.hasPeerClosed());
   }
 
   public boolean hasEnded() {
@@ -67,18 +67,18 @@ public final class ClientMultiplexer extends Multiplexer {
 
   @Override
   void onOpen(int id, int partition) throws IOException {
-    throw new IOException("the node has tried to open a channel");
+    throw new IOException("the node has tried to open a sublink");
   }
 
-  /** A client disarms all its channels at once. */
+  /** A client disarms all its sublinks at once. */
   @Override
-  void onChannelDisarmed() {
+  void onSublinkDisarmed() {
     link.disarm();
   }
 
-  /** A channel, which has the rings and direct paths of its link. */
-  public final class Channel extends LinkChannel implements ClientLink {
-    private Channel(int id) {
+  /** A sublink, which has the rings and direct paths of its link. */
+  public final class ClientSublink extends Sublink implements ClientLink {
+    private ClientSublink(int id) {
       super(ClientMultiplexer.this, id);
     }
 

@@ -11,47 +11,48 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a shared link, which carries several {@link LinkChannel}s. It closes the link when the
+ * One end of a shared link, which carries several {@link Sublink}s. It closes the link when the
  * last of them is closed.
  *
- * <p>It has no thread. Whoever polls a channel reads the link, leaves the other channels' bytes
- * with them, and rings their bells. Each channel has credit of its own, so there is always room for
- * those bytes, and a channel that nobody reads holds up no other.
+ * <p>It has no thread. Whoever polls a sublink reads the link, leaves the other sublinks' bytes
+ * with them, and rings their bells. Each sublink has credit of its own, so there is always room for
+ * those bytes, and a sublink that nobody reads holds up no other.
  *
- * <p>Any thread may call the public methods. The others, here and in the channels, need the lock.
+ * <p>Any thread may call the public methods. The others, here and in the sublinks, need the lock.
  */
 public abstract class Multiplexer {
   /** How often {@link #trim} is to be called. */
   public static final long TRIM_MILLIS = 5000;
 
-  /** Bounds one poll, however much the peer sends for other channels. */
+  /** Bounds one poll, however much the peer sends for other sublinks. */
   private static final int MOST_READS = 16;
 
-  /** Far more frames than wait for a peer that reads: so many, and so many for each channel. */
-  private static final int MOST_UNSENT = 512;
+  /**
+   * More bytes than wait for a peer that reads: one long frame, and a short one of each sublink.
+   */
+  private static final int MOST_UNSENT = 2 * SendQueue.LONGEST_DATA;
 
-  private static final int MOST_UNSENT_EACH = 16;
-
-  private static final Runnable NOTHING = () -> {};
+  private static final int MOST_UNSENT_EACH = ReceiveWindow.SMALLEST + 256;
 
   final ReentrantLock lock = new ReentrantLock();
-  final ChannelBudget budget;
+  final SublinkBudget budget;
   final Link link;
   final Bell bell;
 
-  /** The channels that either end has yet to close. */
-  private final Map<Integer, LinkChannel> channels = new HashMap<>();
+  /** The sublinks that either end has yet to close. */
+  private final Map<Integer, Sublink> sublinks = new HashMap<>();
 
   private final ByteBuffer noRoom = ByteBuffer.allocate(0);
+  private final ByteBuffer headerAlone = ByteBuffer.allocate(SublinkFrame.HEADER_BYTES);
   private final SendQueue unsent;
 
   private long header;
   private int headerBytes;
 
-  /** The bytes that are still to come of the current frame, which are dropped without a channel. */
+  /** The bytes that are still to come of the current frame, which are dropped without a sublink. */
   private int dataLeft;
 
-  private @Nullable LinkChannel receiver;
+  private @Nullable Sublink receiver;
 
   /** Why nothing more arrives. The link is closed once this is set. */
   private @Nullable IOException end;
@@ -60,7 +61,7 @@ public abstract class Multiplexer {
   private @Nullable IOException sendFailure;
 
   /** Takes ownership of a link, whose own bell this is. */
-  Multiplexer(Link link, Bell bell, ChannelBudget budget) {
+  Multiplexer(Link link, Bell bell, SublinkBudget budget) {
     this.link = link;
     this.bell = bell;
     this.budget = budget;
@@ -68,7 +69,7 @@ public abstract class Multiplexer {
   }
 
   static ByteBuffer newStagingBuffer() {
-    return ByteBuffer.allocate(2 * ChannelFrame.HEADER_BYTES + SendQueue.LONGEST_DATA);
+    return ByteBuffer.allocate(2 * SublinkFrame.HEADER_BYTES + SendQueue.LONGEST_DATA);
   }
 
   /** A {@link #newStagingBuffer}. It holds nothing between calls, so it serves both ways. */
@@ -76,51 +77,51 @@ public abstract class Multiplexer {
 
   abstract void onOpen(int id, int partition) throws IOException;
 
-  /** A channel's thread is polling it, or has been woken to. */
-  void onChannelAwake() {}
+  /** A sublink's thread is polling it, or has been woken to. */
+  void onSublinkAwake() {}
 
-  void onChannelArmed() throws IOException {
+  void onSublinkArmed() throws IOException {
     armLink();
   }
 
-  void onChannelDisarmed() {}
+  void onSublinkDisarmed() {}
 
   final void armLink() throws IOException {
     link.arm(unsent.size() > 0);
   }
 
-  final <C extends LinkChannel> C add(C channel) {
-    channels.put(channel.id, channel);
-    return channel;
+  final <C extends Sublink> C add(C sublink) {
+    sublinks.put(sublink.id, sublink);
+    return sublink;
   }
 
   final boolean has(int id) {
-    return channels.containsKey(id);
+    return sublinks.containsKey(id);
   }
 
-  final int countChannels() {
-    return channels.size();
+  final int countSublinks() {
+    return sublinks.size();
   }
 
-  final boolean anyChannel(Predicate<LinkChannel> test) {
-    return channels.values().stream().anyMatch(test);
+  final boolean anySublink(Predicate<Sublink> test) {
+    return sublinks.values().stream().anyMatch(test);
   }
 
   final void wakeAll() {
-    channels.values().forEach(LinkChannel::wake);
+    sublinks.values().forEach(Sublink::wake);
   }
 
   final @Nullable IOException end() {
     return end;
   }
 
-  /** Reads the link for all channels, and sends what waits. */
+  /** Reads the link for all sublinks, and sends what waits. */
   final void poll() {
     poll(null, noRoom);
   }
 
-  /** The same, but stops as soon as some of one channel's bytes have gone straight to a buffer. */
-  final void poll(@Nullable LinkChannel reader, ByteBuffer into) {
+  /** The same, but stops as soon as some of one sublink's bytes have gone straight to a buffer. */
+  final void poll(@Nullable Sublink reader, ByteBuffer into) {
     int start = into.position();
     try {
       for (int reads = 0; end == null && into.position() == start; reads++) {
@@ -138,14 +139,16 @@ public abstract class Multiplexer {
       fail(e);
     }
     try {
-      unsent.flush();
+      if (unsent.flush()) {
+        sublinks.values().forEach(Sublink::wakeIfCanSend);
+      }
     } catch (IOException e) {
       onSendFailed(e);
     }
   }
 
-  @SuppressWarnings("ReferenceEquality") // Channels have no other identity.
-  private void sort(ByteBuffer arrived, @Nullable LinkChannel reader, ByteBuffer into)
+  @SuppressWarnings("ReferenceEquality") // Sublinks have no other identity.
+  private void sort(ByteBuffer arrived, @Nullable Sublink reader, ByteBuffer into)
       throws IOException {
     while (arrived.hasRemaining() && end == null) {
       if (dataLeft > 0) {
@@ -158,7 +161,7 @@ public abstract class Multiplexer {
         arrived.position(next);
       } else {
         header = (header << Byte.SIZE) | Byte.toUnsignedInt(arrived.get());
-        headerBytes = (headerBytes + 1) % ChannelFrame.HEADER_BYTES;
+        headerBytes = (headerBytes + 1) % SublinkFrame.HEADER_BYTES;
         if (headerBytes == 0) {
           onHeader();
         }
@@ -167,19 +170,19 @@ public abstract class Multiplexer {
   }
 
   private void onHeader() throws IOException {
-    ChannelFrame kind = ChannelFrame.kindOf(header);
-    int id = ChannelFrame.channelOf(header);
-    int value = ChannelFrame.valueOf(header);
-    LinkChannel channel = channels.get(id);
-    if (kind == ChannelFrame.DATA || kind == ChannelFrame.LAST_DATA) {
+    SublinkFrame kind = SublinkFrame.kindOf(header);
+    int id = SublinkFrame.sublinkOf(header);
+    int value = SublinkFrame.valueOf(header);
+    Sublink sublink = sublinks.get(id);
+    if (kind == SublinkFrame.DATA || kind == SublinkFrame.LAST_DATA) {
       dataLeft = value;
-      receiver = channel;
+      receiver = sublink;
     }
-    if (kind == ChannelFrame.OPEN) {
+    if (kind == SublinkFrame.OPEN) {
       onOpen(id, value);
-    } else if (channel != null) {
-      channel.onFrame(kind, value);
-      forgetIfDone(channel);
+    } else if (sublink != null) {
+      sublink.onFrame(kind, value);
+      forgetIfDone(sublink);
     }
   }
 
@@ -195,26 +198,32 @@ public abstract class Multiplexer {
   }
 
   /** See {@link SendQueue#send}. A failure shows in {@link #checkCanSend}. */
-  final boolean send(ByteBuffer frame, boolean isLarge, Runnable onSent) {
+  final long send(ByteBuffer frame, boolean isLarge) {
+    if (end != null || sendFailure != null) {
+      return 0;
+    }
     try {
-      if (end != null || sendFailure != null || unsent.send(frame, isLarge, onSent)) {
-        return true;
+      boolean wasEmpty = unsent.size() == 0;
+      long ticket = unsent.send(frame, isLarge);
+      if (unsent.size() > MOST_UNSENT + MOST_UNSENT_EACH * sublinks.size()) {
+        fail(new IOException("the other end does not read its link"));
+      } else if (wasEmpty && unsent.size() > 0) {
+        // The link may be armed, but not for credit.
+        bell.ring();
       }
+      return ticket;
     } catch (IOException e) {
       onSendFailed(e);
-      return true;
+      return 0;
     }
-    if (unsent.size() == 1) {
-      // The link may be armed, but not for credit.
-      bell.ring();
-    } else if (unsent.size() > MOST_UNSENT + MOST_UNSENT_EACH * channels.size()) {
-      fail(new IOException("the other end does not read its link"));
-    }
-    return false;
   }
 
-  final void send(ChannelFrame kind, int id, int value) {
-    send(kind.alone(id, value), false, NOTHING);
+  final void send(SublinkFrame kind, int id, int value) {
+    send(headerAlone.clear().putLong(kind.header(id, value)).flip(), false);
+  }
+
+  final boolean hasSent(long ticket) {
+    return unsent.hasSent(ticket);
   }
 
   private void onSendFailed(IOException cause) {
@@ -223,20 +232,20 @@ public abstract class Multiplexer {
     wakeAll();
   }
 
-  final void onChannelClosed(LinkChannel channel) {
-    forgetIfDone(channel);
-    if (!anyChannel(each -> !each.isClosed())) {
+  final void onSublinkClosed(Sublink sublink) {
+    forgetIfDone(sublink);
+    if (!anySublink(each -> !each.isClosed())) {
       fail(new IOException("the link is closed"));
     }
   }
 
-  private void forgetIfDone(LinkChannel channel) {
-    if (channel.isClosed() && channel.hasPeerClosed()) {
-      channels.remove(channel.id);
+  private void forgetIfDone(Sublink sublink) {
+    if (sublink.isClosed() && sublink.hasPeerClosed()) {
+      sublinks.remove(sublink.id);
     }
   }
 
-  /** Closes the link. Each channel ends once it has been read to its end. */
+  /** Closes the link. Each sublink ends once it has been read to its end. */
   public final void fail(IOException cause) {
     lock.lock();
     try {
@@ -244,7 +253,7 @@ public abstract class Multiplexer {
         end = cause;
         link.close();
         unsent.clear();
-        channels.values().forEach(LinkChannel::onPeerClosed);
+        sublinks.values().forEach(Sublink::onPeerClosed);
         onEnded();
       }
     } finally {
@@ -255,12 +264,13 @@ public abstract class Multiplexer {
   void onEnded() {}
 
   /**
-   * Gives back the credit and the memory of the channels that have been idle since the last call.
+   * Gives back the credit and the memory of the sublinks that have been idle since the last call.
    */
   public final void trim() {
     lock.lock();
     try {
-      channels.values().forEach(LinkChannel::trim);
+      sublinks.values().forEach(Sublink::trim);
+      unsent.trim();
     } finally {
       lock.unlock();
     }

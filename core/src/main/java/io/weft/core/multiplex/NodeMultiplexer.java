@@ -16,24 +16,24 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The node's end of a shared link, whose channels belong to the threads of different partitions.
+ * The node's end of a shared link, whose sublinks belong to the threads of different partitions.
  * Some further thread must answer the link's own bell with {@link #tend}, so that a partition that
  * sleeps is woken whatever the others do.
  */
 public final class NodeMultiplexer extends Multiplexer {
   /** Enough for each partition to have one that is open and one that is closing. */
-  private static final int MOST_CHANNELS = 1024;
+  private static final int MOST_SUBLINKS = 1024;
 
-  /** How long a client may take to close a channel that the node has closed. */
+  /** How long a client may take to close a sublink that the node has closed. */
   private static final long CLOSING_MILLIS = 500;
 
   /** A node has many links, and few threads that poll them. */
   private static final ThreadLocal<ByteBuffer> STAGING =
       ThreadLocal.withInitial(Multiplexer::newStagingBuffer);
 
-  /** Where a link's channels lead. Any thread may call, and neither method may block. */
+  /** Where a link's sublinks lead. Any thread may call, and neither method may block. */
   public interface Owner {
-    /** Returns whoever takes a partition's channels, or null if it is not served here. */
+    /** Returns whoever takes a partition's sublinks, or null if it is not served here. */
     @Nullable Consumer<NodeLink> takerFor(int partition);
 
     /** Runs once, when the link has been closed. */
@@ -44,11 +44,11 @@ public final class NodeMultiplexer extends Multiplexer {
   private final Owner owner;
   private volatile boolean hasMoved;
 
-  /** Whether a channel's thread has been awake since the link was last armed or tended. */
+  /** Whether a sublink's thread has been awake since the link was last armed or tended. */
   private boolean isPolled;
 
   /** Takes ownership of a link that has no bell yet. */
-  public NodeMultiplexer(NodeLink link, Bell bell, ChannelBudget budget, Owner owner) {
+  public NodeMultiplexer(NodeLink link, Bell bell, SublinkBudget budget, Owner owner) {
     super(link, bell, budget);
     carrier = link;
     this.owner = owner;
@@ -59,12 +59,12 @@ public final class NodeMultiplexer extends Multiplexer {
         });
   }
 
-  /** Makes the channel that the hello has opened. Call it once, before all else. */
+  /** Makes the sublink that the hello has opened. Call it once, before all else. */
   public NodeLink openFirst() {
-    return add(new Channel(0));
+    return add(new NodeSublink(0));
   }
 
-  /** Attaches the link to its bell, and rings that. If this fails, the channels find it dead. */
+  /** Attaches the link to its bell, and rings that. If this fails, the sublinks find it dead. */
   public void attach() {
     lock.lock();
     try {
@@ -110,26 +110,26 @@ public final class NodeMultiplexer extends Multiplexer {
 
   @Override
   void onOpen(int id, int partition) throws IOException {
-    if (has(id) || countChannels() == MOST_CHANNELS) {
-      throw new IOException("the client has opened a channel twice, or too many");
+    if (has(id) || countSublinks() == MOST_SUBLINKS) {
+      throw new IOException("the client has opened a sublink twice, or too many");
     }
     Consumer<NodeLink> taker = owner.takerFor(partition);
     if (taker == null) {
-      send(ChannelFrame.CLOSE, id, 0);
+      send(SublinkFrame.CLOSE, id, 0);
     } else {
-      Channel channel = add(new Channel(id));
-      send(ChannelFrame.ACCEPT, id, 0);
-      taker.accept(channel);
+      NodeSublink sublink = add(new NodeSublink(id));
+      send(SublinkFrame.ACCEPT, id, 0);
+      taker.accept(sublink);
     }
   }
 
   @Override
-  void onChannelAwake() {
+  void onSublinkAwake() {
     isPolled = true;
   }
 
   @Override
-  void onChannelArmed() throws IOException {
+  void onSublinkArmed() throws IOException {
     isPolled = false;
     armLink();
   }
@@ -139,7 +139,7 @@ public final class NodeMultiplexer extends Multiplexer {
     owner.onEnded();
   }
 
-  private final class Channel extends LinkChannel implements NodeLink {
+  private final class NodeSublink extends Sublink implements NodeLink {
     private final CountDownLatch closedByClient = new CountDownLatch(1);
     private volatile @Nullable Deadline closing;
     private Runnable onMoved = () -> {};
@@ -147,7 +147,7 @@ public final class NodeMultiplexer extends Multiplexer {
     /** Another thread may move the link at any time, but this one learns of it only in a poll. */
     private boolean knowsOfMove;
 
-    Channel(int id) {
+    NodeSublink(int id) {
       super(NodeMultiplexer.this, id);
     }
 
@@ -206,7 +206,7 @@ public final class NodeMultiplexer extends Multiplexer {
       super.close();
     }
 
-    /** If the node has closed this channel, waits briefly for the client to do the same. */
+    /** If the node has closed this sublink, waits briefly for the client to do the same. */
     @SuppressWarnings("CheckReturnValue") // A client that is late loses its link, and reconnects.
     void awaitClosing() {
       Deadline deadline = closing;
@@ -222,9 +222,9 @@ public final class NodeMultiplexer extends Multiplexer {
 
   /**
    * A ring that the client reads by RDMA. A Read after its end would break the link for all
-   * channels, so it outlasts its own channel until the client has closed that too.
+   * sublinks, so it outlasts its own sublink until the client has closed that too.
    */
-  private record PinnedShare(RingShare share, Channel channel) implements RingShare {
+  private record PinnedShare(RingShare share, NodeSublink sublink) implements RingShare {
     @Override
     public byte[] descriptor() {
       return share.descriptor();
@@ -242,7 +242,7 @@ public final class NodeMultiplexer extends Multiplexer {
 
     @Override
     public void close() {
-      channel.awaitClosing();
+      sublink.awaitClosing();
       share.close();
     }
   }

@@ -4,11 +4,11 @@ import java.io.IOException;
 import java.util.function.LongSupplier;
 
 /**
- * Counts the credit that one channel gives its peer. The window is the sum of the peer's credit,
+ * Counts the credit that one sublink gives its peer. The window is the sum of the peer's credit,
  * the bytes that wait to be read, and the credit that is owed for bytes that have been read.
  *
  * <p>The window doubles while it holds the sender back and passes quickly, and halves when it takes
- * long to pass. So on a slow network one channel's bytes never delay another's heartbeats by much
+ * long to pass. So on a slow network one sublink's bytes never delay another's heartbeats by much
  * more than a second. Not thread-safe.
  */
 final class ReceiveWindow {
@@ -18,7 +18,7 @@ final class ReceiveWindow {
   private static final long QUICK_NANOS = 500_000_000;
   private static final long SLOW_NANOS = 2 * QUICK_NANOS;
 
-  private final ChannelBudget budget;
+  private final SublinkBudget budget;
   private final LongSupplier clock;
   private int size = SMALLEST;
   private int peersCredit = SMALLEST;
@@ -33,7 +33,7 @@ final class ReceiveWindow {
   private int arrivedInRound;
   private boolean heldBackInRound;
 
-  ReceiveWindow(ChannelBudget budget, LongSupplier clock) {
+  ReceiveWindow(SublinkBudget budget, LongSupplier clock) {
     this.budget = budget;
     this.clock = clock;
     roundBegan = clock.getAsLong();
@@ -55,7 +55,7 @@ final class ReceiveWindow {
 
   private void spend(int bytes) throws IOException {
     if (bytes > peersCredit) {
-      throw new IOException("the other end has used more credit on a channel than it had");
+      throw new IOException("the other end has used more credit on a sublink than it had");
     }
     peersCredit -= bytes;
   }

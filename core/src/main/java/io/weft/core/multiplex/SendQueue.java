@@ -3,78 +3,110 @@ package io.weft.core.multiplex;
 import io.weft.core.transport.Link;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 
 /**
- * Writes whole frames to a link, and keeps in order those that it has not taken yet. Not
- * thread-safe.
+ * Writes whole frames to a link, and keeps in order the bytes that it has not taken yet. Its owner
+ * limits how many those are. Not thread-safe.
  */
 final class SendQueue {
   /** The most data in a frame. */
   static final int LONGEST_DATA = 64 * 1024;
 
-  private final ArrayDeque<Unsent> frames = new ArrayDeque<>();
   private final Link link;
-  private final ChannelBudget budget;
+  private final SublinkBudget budget;
 
-  private record Unsent(ByteBuffer bytes, boolean isLarge, Runnable onSent) {
-    /** What it takes beyond that for which its channel is charged. */
-    int borrowed() {
-      return Math.max(0, bytes.capacity() - ReceiveWindow.SMALLEST);
-    }
-  }
+  /** The bytes between its position and its limit wait. Its capacity is taken from the budget. */
+  private ByteBuffer kept = ByteBuffer.allocate(0);
 
-  SendQueue(Link link, ChannelBudget budget) {
+  /** How many bytes have ever been kept. */
+  private long total;
+
+  /** The bytes kept before this count go by {@link Link#offerLarge}. */
+  private long largeUntil;
+
+  SendQueue(Link link, SublinkBudget budget) {
     this.link = link;
     this.budget = budget;
   }
 
+  /** How many bytes wait. */
   int size() {
-    return frames.size();
+    return kept.remaining();
   }
 
   /** The most data that the next frame may have, since it may have to be kept. */
   int longestData() {
-    return frames.isEmpty() && budget.allows(LONGEST_DATA) ? LONGEST_DATA : ReceiveWindow.SMALLEST;
+    return size() == 0 && (kept.capacity() >= LONGEST_DATA || budget.allows(LONGEST_DATA))
+        ? LONGEST_DATA
+        : ReceiveWindow.SMALLEST;
   }
 
   /**
-   * Sends a frame, or keeps a copy of what the link does not take.
+   * Sends a frame, and keeps a copy of what the link does not take.
    *
    * @param isLarge whether it goes by {@link Link#offerLarge}
-   * @param onSent runs once the link has taken such a copy
-   * @return false if a copy is kept
+   * @return a ticket for {@link #hasSent}
    */
-  boolean send(ByteBuffer frame, boolean isLarge, Runnable onSent) throws IOException {
-    if (frames.isEmpty() && offer(frame, isLarge)) {
-      return true;
+  long send(ByteBuffer frame, boolean isLarge) throws IOException {
+    if (size() == 0) {
+      offer(frame, isLarge);
     }
-    Unsent rest =
-        new Unsent(ByteBuffer.allocate(frame.remaining()).put(frame).flip(), isLarge, onSent);
-    budget.take(rest.borrowed());
-    frames.add(rest);
-    return false;
+    if (frame.hasRemaining()) {
+      total += frame.remaining();
+      largeUntil = isLarge ? total : largeUntil;
+      keep(frame);
+    }
+    return total;
   }
 
-  void flush() throws IOException {
-    for (Unsent next = frames.peek();
-        next != null && offer(next.bytes, next.isLarge);
-        next = frames.peek()) {
-      budget.giveBack(frames.remove().borrowed());
-      next.onSent.run();
+  private void keep(ByteBuffer frame) {
+    int needed = size() + frame.remaining();
+    if (needed > kept.capacity()) {
+      replace(ByteBuffer.allocate(needed + needed / 4).put(kept).flip());
     }
+    if (frame.remaining() > kept.capacity() - kept.limit()) {
+      kept.compact().flip();
+    }
+    int end = kept.limit();
+    kept.limit(end + frame.remaining()).put(end, frame, frame.position(), frame.remaining());
   }
 
-  private boolean offer(ByteBuffer bytes, boolean isLarge) throws IOException {
+  private void replace(ByteBuffer next) {
+    budget.giveBack(kept.capacity());
+    budget.take(next.capacity());
+    kept = next;
+  }
+
+  boolean hasSent(long ticket) {
+    return total - size() >= ticket;
+  }
+
+  /** Returns whether the link has taken anything. */
+  boolean flush() throws IOException {
+    int before = size();
+    if (before > 0) {
+      offer(kept, !hasSent(largeUntil));
+    }
+    return size() < before;
+  }
+
+  private void offer(ByteBuffer bytes, boolean isLarge) throws IOException {
     int taken;
     do {
       taken = isLarge ? link.offerLarge(bytes) : link.offer(bytes);
     } while (taken > 0 && bytes.hasRemaining());
-    return !bytes.hasRemaining();
+  }
+
+  /** Frees the memory if nothing waits. */
+  void trim() {
+    if (size() == 0) {
+      clear();
+    }
   }
 
   void clear() {
-    frames.forEach(each -> budget.giveBack(each.borrowed()));
-    frames.clear();
+    if (kept.capacity() > 0) {
+      replace(ByteBuffer.allocate(0));
+    }
   }
 }

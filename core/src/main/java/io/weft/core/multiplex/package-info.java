@@ -1,4 +1,4 @@
-/** Channels that share one link: one for each partition that a connection uses in a process. */
+/** Sublinks, which share one link: one for each partition that a connection uses in a process. */
 @Internal
 @NullMarked
 package io.weft.core.multiplex;

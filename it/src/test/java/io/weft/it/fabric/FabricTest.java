@@ -2,6 +2,7 @@ package io.weft.it.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.it.TestNode;
 import io.weft.it.fabric.Guests.Device;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
@@ -128,7 +129,11 @@ class FabricTest {
     List<String> suite =
         GuestJvm.command(
             FabricSuite.class,
-            List.of("-Dweft.schemes=rdma", "-Dweft.host=" + host, "-Dweft.paths=" + PATHS),
+            List.of(
+                "-Dweft.schemes=rdma",
+                "-Dweft.host=" + host,
+                "-Dweft.paths=" + PATHS,
+                "-Dweft.partitions=" + TestNode.PARTITIONS),
             arguments.toArray(String[]::new));
 
     long start = System.nanoTime();

@@ -19,7 +19,7 @@ final class HelloBytes {
   static final byte[] WELCOME_WITH_CAPABILITIES =
       step(
           6,
-          "\0\0\247\1idioms moves notice-records partitions peer-links referrals stores-only user-stamps"
+          "\0\0\301\1idioms moves notice-records partitions peer-links referrals shared-links stores-only user-stamps"
               .getBytes(StandardCharsets.ISO_8859_1));
 
   static final byte[] WELCOME_TO_LOG_IN = step(6, new byte[] {1, 0, 1});

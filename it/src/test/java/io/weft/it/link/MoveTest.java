@@ -43,6 +43,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Connections that fell back to TCP move to a faster transport. Shared memory stands in for RDMA,
@@ -66,12 +68,14 @@ class MoveTest {
     System.clearProperty(MOVE_TO);
   }
 
-  @Test
-  void busyConnectionsMoveWithoutATraceButOneLineEach() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"partitions=1", "partitions=3"})
+  void busyConnectionsMoveWithoutATraceButOneLineEach(String partitions) throws Exception {
     String users = writeUsers();
-    try (TestNode plain = TestNode.start("weft", "shmFolder=" + shared);
+    try (TestNode plain = TestNode.start("weft", "shmFolder=" + shared, partitions);
         TestNode secure =
-            TestNode.start("weft", "shmFolder=" + shared, users, TestCertificate.NODE.shown());
+            TestNode.start(
+                "weft", "shmFolder=" + shared, partitions, users, TestCertificate.NODE.shown());
         HelloLog clientLog = new HelloLog("io.weft.jms");
         HelloLog nodeLog = new HelloLog("io.weft.node");
         HelloLog helloLog = new HelloLog()) {

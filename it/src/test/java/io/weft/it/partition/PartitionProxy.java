@@ -1,37 +1,48 @@
 package io.weft.it.partition;
 
+import io.weft.core.codec.Bytes;
 import io.weft.core.codec.Decoder;
-import io.weft.core.codec.MalformedException;
+import io.weft.core.hello.HandshakeMessage;
 import io.weft.core.protocol.FrameKind;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.wait.Quietly;
 import io.weft.it.Schemes;
+import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A TCP proxy that reads the calls on each partition's link, and can cut one link at a chosen call.
- * It takes each read for whole frames, so messages must be small. Any thread may call.
+ * A TCP proxy that reads the calls on each partition's sublink, and can cut one sublink at a chosen
+ * call. A link that is not shared counts as one sublink. Any thread may call.
  */
 final class PartitionProxy implements AutoCloseable {
-  /** When a link is cut, around a call. */
+  /** When a sublink is cut, around a call. */
   enum Moment {
     BEFORE_THE_NODE_HAS_IT,
     BEFORE_ITS_ANSWER
   }
 
+  private static final int DATA = 0;
+  private static final int LAST_DATA = 1;
+  private static final int CLOSE = 6;
+
   private final ServerSocket port;
+  private final List<Sublink> sublinks = new CopyOnWriteArrayList<>();
   private final List<Pair> pairs = new CopyOnWriteArrayList<>();
   private final List<Request> calls = new CopyOnWriteArrayList<>();
   private final Set<Integer> unplugged = ConcurrentHashMap.newKeySet();
@@ -55,7 +66,7 @@ final class PartitionProxy implements AutoCloseable {
     target = newTarget;
   }
 
-  /** Cuts the link that carries the next call of a type. */
+  /** Cuts the sublink that carries the next call of a type. */
   void cutAt(Class<? extends Request> type, Moment moment) {
     trap.set(new Trap(type, moment, false));
   }
@@ -75,10 +86,10 @@ final class PartitionProxy implements AutoCloseable {
   }
 
   void cut(int partition) {
-    pairs.stream().filter(pair -> pair.partition == partition).forEach(Pair::close);
+    sublinks.stream().filter(each -> each.partition == partition).forEach(Sublink::cut);
   }
 
-  /** Cuts a partition's links, and each new one as it opens, until {@link #mend}. */
+  /** Cuts a partition's sublinks, and each new one as it opens, until {@link #mend}. */
   void unplug(int partition) {
     unplugged.add(partition);
     cut(partition);
@@ -88,9 +99,23 @@ final class PartitionProxy implements AutoCloseable {
     unplugged.clear();
   }
 
-  /** The partitions of the open links. */
+  /** Cuts all links, with all their sublinks. */
+  void cutAll() {
+    pairs.forEach(Pair::close);
+  }
+
+  /** How many sockets of clients are open. */
+  int sockets() {
+    return pairs.size();
+  }
+
+  /** The partitions of the open sublinks. */
   List<Integer> links() {
-    return pairs.stream().map(pair -> pair.partition).filter(each -> each >= 0).sorted().toList();
+    return sublinks.stream()
+        .map(sublink -> sublink.partition)
+        .filter(each -> each >= 0)
+        .sorted()
+        .toList();
   }
 
   /** How many calls of a type have passed. */
@@ -117,14 +142,14 @@ final class PartitionProxy implements AutoCloseable {
   @Override
   public void close() {
     Quietly.close(port);
-    pairs.forEach(Pair::close);
+    cutAll();
   }
 
   private final class Pair {
-    volatile int partition = -1;
+    private final Map<Integer, Sublink> byId = new ConcurrentHashMap<>();
+    private final CompletableFuture<Boolean> isShared = new CompletableFuture<>();
     private final Socket client;
     private final Socket node = new Socket();
-    private volatile int doomedCall = -1;
 
     Pair(Socket client) {
       this.client = client;
@@ -134,11 +159,119 @@ final class PartitionProxy implements AutoCloseable {
       pairs.add(this);
       try {
         node.connect(new InetSocketAddress(port.getInetAddress(), target));
-        spawn(() -> carry(client, node, FrameKind.CALL, this::passesCall));
-        spawn(() -> carry(node, client, FrameKind.ANSWER, this::passesAnswer));
+        spawn(() -> carry(client, node, FrameKind.CALL));
+        spawn(() -> carry(node, client, FrameKind.ANSWER));
       } catch (IOException nodeIsDown) {
         close();
       }
+    }
+
+    private void carry(Socket from, Socket to, FrameKind kind) {
+      try {
+        to.setTcpNoDelay(true);
+        DataInputStream in = new DataInputStream(from.getInputStream());
+        carryHello(in, to);
+        while (true) {
+          if (isShared.join()) {
+            carrySublinkFrame(in, to, kind);
+          } else {
+            byte[] frame = readFrame(in);
+            if (sublink(0).passes(frame, kind)) {
+              write(to, frame);
+            }
+          }
+        }
+      } catch (IOException ended) {
+        close();
+      }
+    }
+
+    private void carryHello(DataInputStream in, Socket to) throws IOException {
+      write(to, read(in, Long.BYTES));
+      HandshakeMessage message;
+      do {
+        byte[] step = readFrame(in);
+        message = HandshakeMessage.decode(new Decoder(step, 4, step.length - 4));
+        if (message instanceof HandshakeMessage.Ready ready) {
+          isShared.complete(ready.process() != 0);
+        }
+        write(to, step);
+      } while (!(message instanceof HandshakeMessage.Ready
+          || message instanceof HandshakeMessage.Confirm));
+    }
+
+    private void carrySublinkFrame(DataInputStream in, Socket to, FrameKind kind)
+        throws IOException {
+      long header = in.readLong();
+      Sublink sublink = sublink((int) (header >> 32));
+      int code = (int) header >>> 24;
+      byte[] data = read(in, code == DATA || code == LAST_DATA ? (int) header & 0xFFFFFF : 0);
+      if (sublink.passes(data, kind)) {
+        write(to, ByteBuffer.allocate(8 + data.length).putLong(header).put(data).array());
+        if (code == CLOSE) {
+          sublinks.remove(sublink);
+        }
+      }
+    }
+
+    private Sublink sublink(int id) {
+      return byId.computeIfAbsent(id, absent -> new Sublink(this, id));
+    }
+
+    void cut(int id) {
+      byte[] close = ByteBuffer.allocate(8).putInt(id).putInt(CLOSE << 24).array();
+      try {
+        if (isShared.join()) {
+          write(client, close);
+          write(node, close);
+          return;
+        }
+      } catch (IOException ended) {
+        // The whole link is closed instead.
+      }
+      close();
+    }
+
+    void close() {
+      pairs.remove(this);
+      sublinks.removeAll(byId.values());
+      isShared.complete(false);
+      Quietly.close(client);
+      Quietly.close(node);
+    }
+  }
+
+  private static byte[] read(DataInputStream in, int length) throws IOException {
+    byte[] bytes = new byte[length];
+    in.readFully(bytes);
+    return bytes;
+  }
+
+  private static byte[] readFrame(DataInputStream in) throws IOException {
+    byte[] length = read(in, Integer.BYTES);
+    byte[] rest = read(in, Bytes.getInt(length, 0));
+    return ByteBuffer.allocate(length.length + rest.length).put(length).put(rest).array();
+  }
+
+  private static void write(Socket to, byte[] bytes) throws IOException {
+    OutputStream out = to.getOutputStream();
+    synchronized (to) {
+      out.write(bytes);
+    }
+  }
+
+  private final class Sublink {
+    volatile int partition = -1;
+    private final Map<FrameKind, byte[]> begun = new ConcurrentHashMap<>();
+    private final Pair pair;
+    private final int id;
+    private volatile int doomedCall = -1;
+    private volatile boolean isCut;
+
+    Sublink(Pair pair, int id) {
+      this.pair = pair;
+      this.id = id;
+      sublinks.add(this);
     }
 
     private boolean passesCall(int call, Decoder frame) {
@@ -166,44 +299,33 @@ final class PartitionProxy implements AutoCloseable {
       return call != doomedCall;
     }
 
-    private void carry(
-        Socket from, Socket to, FrameKind kind, BiPredicate<Integer, Decoder> passes) {
-      byte[] buffer = new byte[1 << 20];
-      try {
-        to.setTcpNoDelay(true);
-        for (int length = from.getInputStream().read(buffer);
-            length >= 0 && allPass(new Decoder(buffer, 0, length), kind, passes);
-            length = from.getInputStream().read(buffer)) {
-          to.getOutputStream().write(buffer, 0, length);
-        }
-      } catch (IOException ended) {
-        // The same as the end of the stream.
-      }
-      close();
-    }
-
+    /** Looks at the frames that these bytes complete, and cuts the sublink unless all may pass. */
     @SuppressWarnings("EnumOrdinal") // It is the kind's code on the wire.
-    private boolean allPass(Decoder bytes, FrameKind kind, BiPredicate<Integer, Decoder> passes) {
-      try {
-        while (bytes.remaining() > 0) {
-          int length = bytes.getInt();
-          Decoder frame = new Decoder(bytes.array(), bytes.skip(length), length);
-          int code = frame.getByte();
-          if ((code == FrameKind.SEND.ordinal() && unplugged.contains(partition))
-              || (code == kind.ordinal() && !passes.test(frame.getInt(), frame))) {
-            return false;
-          }
+    boolean passes(byte[] more, FrameKind kind) {
+      byte[] old = begun.getOrDefault(kind, new byte[0]);
+      byte[] bytes = ByteBuffer.allocate(old.length + more.length).put(old).put(more).array();
+      int at = 0;
+      while (!isCut && bytes.length - at > 4 && bytes.length - at - 4 >= Bytes.getInt(bytes, at)) {
+        Decoder frame = new Decoder(bytes, at + 4, Bytes.getInt(bytes, at));
+        at += 4 + frame.remaining();
+        int code = frame.getByte();
+        if ((code == FrameKind.SEND.ordinal() && unplugged.contains(partition))
+            || (code == kind.ordinal() && !passes(frame.getInt(), frame, kind))) {
+          cut();
         }
-      } catch (MalformedException hello) {
-        // The steps of a hello are not frames.
       }
-      return true;
+      begun.put(kind, Arrays.copyOfRange(bytes, at, bytes.length));
+      return !isCut;
     }
 
-    void close() {
-      pairs.remove(this);
-      Quietly.close(client);
-      Quietly.close(node);
+    private boolean passes(int call, Decoder frame, FrameKind kind) {
+      return kind == FrameKind.CALL ? passesCall(call, frame) : passesAnswer(call, frame);
+    }
+
+    void cut() {
+      isCut = true;
+      sublinks.remove(this);
+      pair.cut(id);
     }
   }
 }

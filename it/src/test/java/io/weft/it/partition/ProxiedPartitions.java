@@ -65,7 +65,7 @@ abstract class ProxiedPartitions {
   final void replaceNode(int partitions, String policies) throws Exception {
     startNode(partitions, policies);
     proxy.pointAt(node.port());
-    proxy.links().forEach(proxy::cut);
+    proxy.cutAll();
     // The clients must close before the node that they now use.
     opened.addLast(node);
     opened.removeFirstOccurrence(node);

@@ -24,7 +24,7 @@ public final class Entrance {
     return isWithdrawn;
   }
 
-  /** Ends the hellos that lead here. A channel that is being opened may still be handed over. */
+  /** Ends the hellos that lead here. A sublink that is being opened may still be handed over. */
   public void withdraw() {
     isWithdrawn = true;
     endHellos.run();

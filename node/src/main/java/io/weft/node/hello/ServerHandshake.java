@@ -135,7 +135,7 @@ final class ServerHandshake {
     return Objects.requireNonNull(route).partition();
   }
 
-  /** Whether the link that this hello has made carries channels. */
+  /** Whether the link that this hello has made carries sublinks. */
   boolean isShared() {
     return isShared;
   }
@@ -343,7 +343,7 @@ final class ServerHandshake {
 
   private HandshakeMessage ready(String hints, String secret) {
     GroupDirectory group = routes.cluster();
-    // With one partition, channels would only cost time.
+    // With one partition, sublinks would only cost time.
     isShared = wantsSharing && !isMonitor && moving == null && routes.count() > 1;
     return new HandshakeMessage.Ready(
         hints, secret, group == null ? List.of() : group.clientAddresses(), isShared ? process : 0);

@@ -1,8 +1,8 @@
 package io.weft.node.hello;
 
-import io.weft.core.multiplex.ChannelBudget;
 import io.weft.core.multiplex.Multiplexer;
 import io.weft.core.multiplex.NodeMultiplexer;
+import io.weft.core.multiplex.SublinkBudget;
 import io.weft.core.transport.NodeLink;
 import io.weft.core.wait.Bell;
 import io.weft.core.wait.Deadline;
@@ -65,7 +65,7 @@ final class SharedLinks {
     first.onLink.accept(new Served(link, caller, running).start(), caller);
   }
 
-  /** One link, all of whose channels have the caller that its hello has admitted. */
+  /** One link, all of whose sublinks have the caller that its hello has admitted. */
   private final class Served implements NodeMultiplexer.Owner {
     private final Caller caller;
     private final NodeMultiplexer shared;
@@ -74,7 +74,7 @@ final class SharedLinks {
     Served(NodeLink link, Caller caller, Sleeper running) {
       this.caller = caller;
       Bell bell = running.newBell(this::tend);
-      shared = new NodeMultiplexer(link, bell, ChannelBudget.PROCESS, this);
+      shared = new NodeMultiplexer(link, bell, SublinkBudget.PROCESS, this);
       first = shared.openFirst();
     }
 
@@ -96,7 +96,7 @@ final class SharedLinks {
     public @Nullable Consumer<NodeLink> takerFor(int partition) {
       PartitionRoutes.Route route = routes.find(partition, false);
       Entrance entrance = route == null ? null : route.entranceFor(false);
-      return entrance == null ? null : channel -> entrance.onLink.accept(channel, caller);
+      return entrance == null ? null : sublink -> entrance.onLink.accept(sublink, caller);
     }
 
     @Override

@@ -9,10 +9,10 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * A link that is carried by a shared one. Its user calls as {@link Link} says, and need not know of
- * the threads that use the other channels.
+ * the threads that use the other sublinks.
  */
-public abstract class LinkChannel implements Link {
-  /** The most heap that it takes outside the {@link ChannelBudget}: a window, and a frame. */
+public abstract class Sublink implements Link {
+  /** The most heap that it takes outside the {@link SublinkBudget}: a window, and a frame. */
   static final int HEAP_BYTES = 2 * ReceiveWindow.SMALLEST;
 
   final int id;
@@ -21,17 +21,19 @@ public abstract class LinkChannel implements Link {
   private final ReentrantLock lock;
   private final ReceiveWindow window;
   private final ByteQueue unread = new ByteQueue();
-  private final Runnable onFrameSent = this::onFrameSent;
   private Bell bell;
   private int credit = ReceiveWindow.SMALLEST;
   private long sentSinceTrim;
 
-  /** A channel has at most one frame of data waiting for a full link, so all get their turns. */
-  private boolean hasFrameWaiting;
+  /**
+   * The ticket of its last frame of data. It sends no other until the link has taken that, so all
+   * sublinks get their turns on a full link.
+   */
+  private long lastFrame;
 
   private boolean wasRefused;
 
-  /** Read without the lock only by the channel's user, who alone sets it to true. */
+  /** Read without the lock only by the sublink's user, who alone sets it to true. */
   private volatile boolean isArmed;
 
   private boolean wantsData;
@@ -40,7 +42,7 @@ public abstract class LinkChannel implements Link {
   private boolean hasPeerClosed;
   private boolean isClosed;
 
-  LinkChannel(Multiplexer shared, int id) {
+  Sublink(Multiplexer shared, int id) {
     this.shared = shared;
     this.id = id;
     lock = shared.lock;
@@ -96,7 +98,7 @@ public abstract class LinkChannel implements Link {
   }
 
   private boolean canSend() {
-    return credit > 0 && !hasFrameWaiting;
+    return credit > 0 && shared.hasSent(lastFrame);
   }
 
   private void sendFrame(ByteBuffer bytes, boolean isLarge) {
@@ -105,11 +107,11 @@ public abstract class LinkChannel implements Link {
     sentSinceTrim += length;
     ByteBuffer frame = shared.stagingBuffer().clear();
     if (window.isCreditWelcome()) {
-      frame.putLong(ChannelFrame.CREDIT.header(id, window.grant()));
+      frame.putLong(SublinkFrame.CREDIT.header(id, window.grant()));
     }
-    frame.putLong((credit == 0 ? ChannelFrame.LAST_DATA : ChannelFrame.DATA).header(id, length));
+    frame.putLong((credit == 0 ? SublinkFrame.LAST_DATA : SublinkFrame.DATA).header(id, length));
     transfer(bytes, frame, length);
-    hasFrameWaiting = !shared.send(frame.flip(), isLarge, onFrameSent);
+    lastFrame = shared.send(frame.flip(), isLarge);
   }
 
   private static void transfer(ByteBuffer from, ByteBuffer to, int length) {
@@ -117,12 +119,7 @@ public abstract class LinkChannel implements Link {
     from.position(from.position() + length);
   }
 
-  private void onFrameSent() {
-    hasFrameWaiting = false;
-    wakeIfCanSend();
-  }
-
-  private void wakeIfCanSend() {
+  final void wakeIfCanSend() {
     if (wantsCredit && canSend()) {
       wake();
     }
@@ -146,7 +143,7 @@ public abstract class LinkChannel implements Link {
 
   private int read(ByteBuffer into) throws IOException {
     if (!isArmed) {
-      shared.onChannelAwake();
+      shared.onSublinkAwake();
     }
     int start = into.position();
     if (unread.moveTo(into) == 0) {
@@ -166,7 +163,7 @@ public abstract class LinkChannel implements Link {
 
   private void grantIfDue() {
     if (window.isCreditDue() && !hasPeerClosed) {
-      shared.send(ChannelFrame.CREDIT, id, window.grant());
+      shared.send(SublinkFrame.CREDIT, id, window.grant());
     }
   }
 
@@ -187,33 +184,33 @@ public abstract class LinkChannel implements Link {
     }
   }
 
-  final void onFrame(ChannelFrame kind, int value) throws IOException {
-    if (kind == ChannelFrame.CLOSE) {
+  final void onFrame(SublinkFrame kind, int value) throws IOException {
+    if (kind == SublinkFrame.CLOSE) {
       onPeerClosed();
     } else if (isClosed) {
       return;
-    } else if (kind == ChannelFrame.ACCEPT) {
+    } else if (kind == SublinkFrame.ACCEPT) {
       isAccepted = true;
-    } else if (kind == ChannelFrame.CREDIT) {
+    } else if (kind == SublinkFrame.CREDIT) {
       onCredit(value);
-    } else if (kind == ChannelFrame.UNUSED_CREDIT) {
+    } else if (kind == SublinkFrame.UNUSED_CREDIT) {
       window.onUnused(value);
       unread.trimTo(0);
       grantIfDue();
     } else {
-      window.onArrival(value, kind == ChannelFrame.LAST_DATA);
+      window.onArrival(value, kind == SublinkFrame.LAST_DATA);
     }
   }
 
   private void onCredit(int bytes) throws IOException {
     if (bytes > ReceiveWindow.LARGEST - credit) {
-      throw new IOException("the other end has given a channel more credit than any window has");
+      throw new IOException("the other end has given a sublink more credit than any window has");
     }
     credit += bytes;
     wakeIfCanSend();
   }
 
-  /** The peer has closed this channel, or the link has ended. */
+  /** The peer has closed this sublink, or the link has ended. */
   void onPeerClosed() {
     hasPeerClosed = true;
     wake();
@@ -223,14 +220,14 @@ public abstract class LinkChannel implements Link {
   final void wake() {
     if (isArmed) {
       isArmed = false;
-      shared.onChannelAwake();
+      shared.onSublinkAwake();
       bell.ring();
     }
   }
 
   final void trim() {
     if (sentSinceTrim < ReceiveWindow.SMALLEST && credit > ReceiveWindow.SMALLEST && !isClosed) {
-      shared.send(ChannelFrame.UNUSED_CREDIT, id, credit - ReceiveWindow.SMALLEST);
+      shared.send(SublinkFrame.UNUSED_CREDIT, id, credit - ReceiveWindow.SMALLEST);
       credit = ReceiveWindow.SMALLEST;
     }
     sentSinceTrim = 0;
@@ -268,7 +265,7 @@ public abstract class LinkChannel implements Link {
   private void armShared() {
     try {
       if (shared.end() == null) {
-        shared.onChannelArmed();
+        shared.onSublinkArmed();
       }
     } catch (IOException e) {
       shared.fail(e);
@@ -280,7 +277,7 @@ public abstract class LinkChannel implements Link {
     lock.lock();
     try {
       isArmed = false;
-      shared.onChannelDisarmed();
+      shared.onSublinkDisarmed();
     } finally {
       lock.unlock();
     }
@@ -321,8 +318,8 @@ public abstract class LinkChannel implements Link {
         isArmed = false;
         unread.clear();
         window.close();
-        shared.send(ChannelFrame.CLOSE, id, 0);
-        shared.onChannelClosed(this);
+        shared.send(SublinkFrame.CLOSE, id, 0);
+        shared.onSublinkClosed(this);
       }
     } finally {
       lock.unlock();

@@ -3,19 +3,19 @@ package io.weft.core.multiplex;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The heap that busy channels may take beyond {@link LinkChannel#HEAP_BYTES} each: for larger
- * windows, and for the rest of a large frame that a link has taken in part. Any thread may call.
+ * The heap that busy sublinks may take beyond {@link Sublink#HEAP_BYTES} each: for larger windows,
+ * and for frames that wait for a full link. Any thread may call.
  */
-public final class ChannelBudget {
-  public static final ChannelBudget PROCESS =
-      new ChannelBudget(Runtime.getRuntime().maxMemory() / 32);
+public final class SublinkBudget {
+  public static final SublinkBudget PROCESS =
+      new SublinkBudget(Runtime.getRuntime().maxMemory() / 32);
 
   /** One taker gets at most this fraction of what is free, so that later ones get some too. */
   private static final int SHARE = 8;
 
   private final AtomicLong free;
 
-  public ChannelBudget(long bytes) {
+  public SublinkBudget(long bytes) {
     free = new AtomicLong(bytes);
   }
 
