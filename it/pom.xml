@@ -142,7 +142,7 @@
             </goals>
             <configuration>
               <groups>everyScheme | computing | patient</groups>
-              <forkCount>2</forkCount>
+              <forkCount>3</forkCount>
             </configuration>
           </execution>
           <!-- These leave the processors idle, while they wait for elections and time-outs. -->
@@ -153,7 +153,7 @@
             </goals>
             <configuration>
               <groups>waiting</groups>
-              <forkCount>3</forkCount>
+              <forkCount>4</forkCount>
               <systemPropertyVariables>
                 <!-- Without the second $, Maven takes this for a property of its own and passes nothing. -->
                 <weft.fork>$${surefire.forkNumber}</weft.fork>

@@ -687,6 +687,9 @@ public final class Engine {
   }
 
   public void tick() {
+    if (link != null) {
+      heartbeat.noteProcess(link.signsOfProcess());
+    }
     String trouble = link == null ? null : heartbeat.tick(calls, blocked);
     if (trouble != null) {
       lose(new IOException(trouble));

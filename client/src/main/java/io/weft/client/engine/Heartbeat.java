@@ -26,6 +26,11 @@ final class Heartbeat {
   private final long callLimit;
   private long silenceLimit;
   private long silent;
+
+  /** Like {@link #silent}, but also ended by what the same link carries for other partitions. */
+  private long silentProcess;
+
+  private long signsOfProcess;
   private long sincePing;
   private long patientTicks;
   private int unansweredPings;
@@ -48,6 +53,7 @@ final class Heartbeat {
 
   void onHeard() {
     silent = 0;
+    silentProcess = 0;
   }
 
   /**
@@ -55,8 +61,17 @@ final class Heartbeat {
    * far behind.
    */
   void onUploaded() {
-    silent = 0;
+    onHeard();
     uploading = true;
+  }
+
+  /**
+   * Takes {@link io.weft.core.transport.ClientLink#signsOfProcess}. A partition that is silent in a
+   * process that is not runs into {@code callTimeout} instead.
+   */
+  void noteProcess(long signs) {
+    silentProcess = signs == signsOfProcess ? silentProcess : 0;
+    signsOfProcess = signs;
   }
 
   /** The clock by which calls time out: the ticks in which the node could have answered. */
@@ -81,7 +96,8 @@ final class Heartbeat {
     boolean isSlow = (isLinkFull || unansweredPings > 0) && silent < LATELY_TICKS;
     patientTicks += uploading || isSlow ? 0 : 1;
     uploading = false;
-    if (++silent > silenceLimit) {
+    silent++;
+    if (++silentProcess > silenceLimit) {
       return silenceLimit == nodeSilenceLimit
           ? "it was silent for longer than connectionTTL"
           : "it was silent for 2 s, the limit for a replica unless connectionTTL is given";

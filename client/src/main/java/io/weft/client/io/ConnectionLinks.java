@@ -72,19 +72,19 @@ final class ConnectionLinks {
    * Makes one round of attempts to reach a partition, and passes the link to {@code use} under the
    * lock. Call it without the lock. An interrupt ends it, and its flag is kept.
    *
-   * @param asksFirst false to dial even if a link that there is might serve
+   * @param suspect a process that is used only if dialling leads there, or 0
    */
   void reach(
-      int partition,
-      NodeDialer nodes,
-      RetryBackoff retries,
-      boolean asksFirst,
-      Consumer<ClientLink> use)
+      int partition, NodeDialer nodes, RetryBackoff retries, long suspect, Consumer<ClientLink> use)
       throws ClientException {
     nodes.beginRound(retries);
-    boolean hasTurn = takeTurn();
+    if (useSublink(partition, nodes, suspect, use)) {
+      return;
+    }
+    boolean mustWait = !dialing.tryAcquire();
+    boolean hasTurn = !mustWait || takeTurn();
     try {
-      if (asksFirst && useSublink(partition, nodes, use)) {
+      if (mustWait && useSublink(partition, nodes, suspect, use)) {
         return;
       }
       useDialled(nodes.dialRound(retries, sleeper), partition, nodes, use);
@@ -104,10 +104,12 @@ final class ConnectionLinks {
     }
   }
 
-  private boolean useSublink(int partition, NodeDialer nodes, Consumer<ClientLink> use) {
+  private boolean useSublink(
+      int partition, NodeDialer nodes, long suspect, Consumer<ClientLink> use) {
     lock.lock();
     try {
-      ClientLink sublink = ask(each -> true, partition, ASKING_MILLIS, nodes);
+      ClientLink sublink =
+          ask(each -> each.node.process() != suspect, partition, ASKING_MILLIS, nodes);
       if (sublink != null) {
         use.accept(sublink);
       }

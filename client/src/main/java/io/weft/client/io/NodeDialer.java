@@ -134,6 +134,9 @@ public final class NodeDialer implements AutoCloseable {
   /** Notes that the link is a sublink to this node, in place of one that a round has made. */
   void onSublink(Reached node) {
     borrowed = node;
+    if (node.isReplica()) {
+      dialState.onReplicaMet();
+    }
     current = node.endpoint();
     order.turnTo(current);
   }
@@ -144,7 +147,7 @@ public final class NodeDialer implements AutoCloseable {
   }
 
   boolean areReplicas() {
-    return dialState.hasMetReplica() || reached().isReplica();
+    return dialState.hasMetReplica();
   }
 
   /** Whether any node is named by a host name, whose address may change. */

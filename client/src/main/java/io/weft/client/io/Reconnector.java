@@ -157,10 +157,11 @@ final class Reconnector {
 
   /** Is called without the lock, and has it when it returns or throws. */
   private void dial(RetryBackoff retries) {
-    boolean hasFailedAfterLink = connected;
+    // A node that has just failed this engine, or a leader that may be deposed, would accept again.
+    long suspect = connected || nodes.areReplicas() ? nodes.reached().process() : 0;
     ClientException trouble = null;
     try {
-      links.reach(engine.partition(), nodes, retries, !hasFailedAfterLink, this::use);
+      links.reach(engine.partition(), nodes, retries, suspect, this::use);
     } catch (ClientException e) {
       trouble = e;
     } finally {

@@ -7,15 +7,37 @@ import io.weft.core.settings.Settings;
 import io.weft.core.transport.ClientLink;
 import java.lang.reflect.Proxy;
 import java.time.Clock;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import org.junit.jupiter.api.Test;
 
 class HeartbeatTest {
-  static final ClientLink SILENT =
-      (ClientLink)
-          Proxy.newProxyInstance(
-              HeartbeatTest.class.getClassLoader(),
-              new Class<?>[] {ClientLink.class},
-              (self, method, arguments) -> method.getName().equals("scheme") ? "tcp" : null);
+  static final ClientLink SILENT = silentBeside(() -> 0);
+
+  private static ClientLink silentBeside(LongSupplier otherPartitions) {
+    return (ClientLink)
+        Proxy.newProxyInstance(
+            HeartbeatTest.class.getClassLoader(),
+            new Class<?>[] {ClientLink.class},
+            (self, method, arguments) ->
+                switch (method.getName()) {
+                  case "scheme" -> "tcp";
+                  case "signsOfProcess" -> otherPartitions.getAsLong();
+                  default -> null;
+                });
+  }
+
+  @Test
+  void aPartitionThatIsSilentWhileItsLinkIsNotRunsIntoCallTimeoutInstead() {
+    Engine engine =
+        new Engine(Settings.DEFAULTS, 1, Clock.systemUTC(), () -> 0, ClientMemory.PROCESS);
+    engine.connect(silentBeside(new AtomicLong()::incrementAndGet), true, Capabilities.OWN);
+
+    for (int tick = 0; tick < 10_000 && engine.link() != null; tick++) {
+      engine.tick();
+    }
+    assertThat(engine.lastLoss()).hasMessageContaining("callTimeout");
+  }
 
   @Test
   void aReplicaIsAskedForASignOfLifeWhileItsWelcomeIsAwaitedAndIsGivenUpAfterTwoSeconds() {

@@ -65,6 +65,11 @@ public final class DialState {
     return hasMetReplica;
   }
 
+  /** Notes a replica that the connection has reached in another way. Any thread may call. */
+  public void onReplicaMet() {
+    hasMetReplica = true;
+  }
+
   /** That of the link that was made last, or null if that link cannot move. */
   public @Nullable MoveTicket moveTicket() {
     return moveTicket;

@@ -73,7 +73,7 @@ public final class ClientMultiplexer extends Multiplexer {
   /** A client disarms all its sublinks at once. */
   @Override
   void onSublinkDisarmed() {
-    link.disarm();
+    disarmLink();
   }
 
   /** A sublink, which has the rings and direct paths of its link. */
@@ -89,6 +89,11 @@ public final class ClientMultiplexer extends Multiplexer {
 
     public boolean isRefused() {
       return hasPeerClosed();
+    }
+
+    @Override
+    public long signsOfProcess() {
+      return batchesHeard();
     }
 
     @Override

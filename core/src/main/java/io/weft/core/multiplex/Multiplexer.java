@@ -46,6 +46,8 @@ public abstract class Multiplexer {
   private final ByteBuffer headerAlone = ByteBuffer.allocate(SublinkFrame.HEADER_BYTES);
   private final SendQueue unsent;
 
+  private boolean isLinkArmed;
+  private long batchesHeard;
   private long header;
   private int headerBytes;
 
@@ -87,7 +89,13 @@ public abstract class Multiplexer {
   void onSublinkDisarmed() {}
 
   final void armLink() throws IOException {
+    isLinkArmed = true;
     link.arm(unsent.size() > 0);
+  }
+
+  final void disarmLink() {
+    isLinkArmed = false;
+    link.disarm();
   }
 
   final <C extends Sublink> C add(C sublink) {
@@ -115,28 +123,33 @@ public abstract class Multiplexer {
     return end;
   }
 
-  /** Reads the link for all sublinks, and sends what waits. */
-  final void poll() {
-    poll(null, noRoom);
+  /**
+   * Reads the link for all sublinks, and sends what waits.
+   *
+   * @return false if it has stopped short, and no bell need ring for the rest
+   */
+  final boolean poll() {
+    return poll(null, noRoom);
   }
 
-  /** The same, but stops as soon as some of one sublink's bytes have gone straight to a buffer. */
-  final void poll(@Nullable Sublink reader, ByteBuffer into) {
+  /** The same, but is done once some of one sublink's bytes have gone straight to a buffer. */
+  final boolean poll(@Nullable Sublink reader, ByteBuffer into) {
     int start = into.position();
+    int reads = 0;
     try {
-      for (int reads = 0; end == null && into.position() == start; reads++) {
-        if (reads == MOST_READS) {
-          bell.ring();
-          break;
-        }
+      while (end == null && into.position() == start && reads < MOST_READS) {
         ByteBuffer arrived = stagingBuffer().clear();
         if (link.poll(arrived) == 0) {
           break;
         }
+        reads++;
+        batchesHeard++;
         sort(arrived.flip(), reader, into);
       }
     } catch (IOException e) {
       fail(e);
+    } catch (OutOfMemoryError e) {
+      failForMemory(e);
     }
     try {
       if (unsent.flush()) {
@@ -145,6 +158,17 @@ public abstract class Multiplexer {
     } catch (IOException e) {
       onSendFailed(e);
     }
+    return reads < MOST_READS;
+  }
+
+  /** Some bytes are lost, which may have been any sublink's. */
+  private void failForMemory(OutOfMemoryError cause) {
+    fail(new IOException("the heap has no room for the link's bytes", cause));
+  }
+
+  /** A counter that rises whenever anything arrives. */
+  final long batchesHeard() {
+    return batchesHeard;
   }
 
   @SuppressWarnings("ReferenceEquality") // Sublinks have no other identity.
@@ -207,15 +231,17 @@ public abstract class Multiplexer {
       long ticket = unsent.send(frame, isLarge);
       if (unsent.size() > MOST_UNSENT + MOST_UNSENT_EACH * sublinks.size()) {
         fail(new IOException("the other end does not read its link"));
-      } else if (wasEmpty && unsent.size() > 0) {
-        // The link may be armed, but not for credit.
+      } else if (isLinkArmed && wasEmpty && unsent.size() > 0) {
+        // It must be armed again, this time for credit.
         bell.ring();
       }
       return ticket;
     } catch (IOException e) {
       onSendFailed(e);
-      return 0;
+    } catch (OutOfMemoryError e) {
+      failForMemory(e);
     }
+    return 0;
   }
 
   final void send(SublinkFrame kind, int id, int value) {

@@ -85,14 +85,14 @@ public final class NodeMultiplexer extends Multiplexer {
   public boolean tend() {
     lock.lock();
     try {
-      poll();
-      if (!isPolled && end() == null) {
+      boolean isDrained = poll();
+      if (isDrained && !isPolled && end() == null) {
         armLink();
-        poll();
+        isDrained = poll();
       }
-      if (isPolled && end() == null) {
+      if ((isPolled || !isDrained) && end() == null) {
         isPolled = false;
-        link.disarm();
+        disarmLink();
         return false;
       }
     } catch (IOException e) {

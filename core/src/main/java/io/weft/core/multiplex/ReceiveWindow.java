@@ -8,15 +8,14 @@ import java.util.function.LongSupplier;
  * the bytes that wait to be read, and the credit that is owed for bytes that have been read.
  *
  * <p>The window doubles while it holds the sender back and passes quickly, and halves when it takes
- * long to pass. So on a slow network one sublink's bytes never delay another's heartbeats by much
- * more than a second. Not thread-safe.
+ * long to pass, so on a slow network it holds about a second's worth, and little waits ahead of
+ * another sublink's bytes. Not thread-safe.
  */
 final class ReceiveWindow {
   static final int SMALLEST = 8 * 1024;
   static final int LARGEST = 1024 * 1024;
 
   private static final long QUICK_NANOS = 500_000_000;
-  private static final long SLOW_NANOS = 2 * QUICK_NANOS;
 
   private final SublinkBudget budget;
   private final LongSupplier clock;
@@ -29,6 +28,9 @@ final class ReceiveWindow {
 
   /** A round lasts until a window's worth of bytes has arrived. */
   private long roundBegan;
+
+  /** About a round trip, so that a distant peer is not taken for a slow one. */
+  private long shortestRound = Long.MAX_VALUE;
 
   private int arrivedInRound;
   private boolean heldBackInRound;
@@ -63,9 +65,12 @@ final class ReceiveWindow {
   private void endRound() {
     long now = clock.getAsLong();
     int growth = Math.min(size, LARGEST - size);
-    if (now - roundBegan > SLOW_NANOS) {
+    long took = now - roundBegan;
+    shortestRound = Math.min(shortestRound, took);
+    long quick = Math.max(QUICK_NANOS, shortestRound + shortestRound / 2);
+    if (took > 2 * quick) {
       excess = Math.min(size / 2, size - SMALLEST);
-    } else if (heldBackInRound && now - roundBegan < QUICK_NANOS && budget.allows(growth)) {
+    } else if (heldBackInRound && took < quick && budget.allows(growth)) {
       budget.take(growth);
       size += growth;
       owed += growth;

@@ -146,8 +146,8 @@ public abstract class Sublink implements Link {
       shared.onSublinkAwake();
     }
     int start = into.position();
-    if (unread.moveTo(into) == 0) {
-      shared.poll(this, into);
+    if (unread.moveTo(into) == 0 && !shared.poll(this, into)) {
+      shared.bell.ring();
     }
     int count = into.position() - start;
     if (count > 0) {

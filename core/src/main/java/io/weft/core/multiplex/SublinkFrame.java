@@ -32,6 +32,7 @@ enum SublinkFrame {
   private static final SublinkFrame[] ALL = values();
   private static final int VALUE_BITS = 24;
 
+  @SuppressWarnings("EnumOrdinal") // It is the kind's code on the wire.
   long header(int sublink, int value) {
     return ((long) sublink << Integer.SIZE) | ((long) ordinal() << VALUE_BITS) | value;
   }

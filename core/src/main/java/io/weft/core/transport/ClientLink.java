@@ -5,6 +5,14 @@ import java.io.IOException;
 /** The client's end of a link. */
 public interface ClientLink extends Link {
   /**
+   * If this link shares another, a counter that rises whenever that one hears from the node's
+   * process. This link's own bytes may then be waiting behind the others'.
+   */
+  default long signsOfProcess() {
+    return 0;
+  }
+
+  /**
    * Opens a ring that the node has shared. Unlike the link's other methods this may block, and may
    * be called while another thread uses or closes the link.
    *

@@ -41,6 +41,19 @@ class ReceiveWindowTest {
   }
 
   @Test
+  void aDistantPeerIsNotTakenForASlowOne() throws IOException {
+    ReceiveWindow window = window(new SublinkBudget(1 << 30));
+    int credit = ReceiveWindow.SMALLEST;
+    for (int round = 0; round < 10; round++) {
+      nanos += TimeUnit.MILLISECONDS.toNanos(700);
+      window.onArrival(credit, true);
+      window.onRead(credit);
+      credit = window.grant();
+    }
+    assertThat(window.size()).isEqualTo(ReceiveWindow.LARGEST);
+  }
+
+  @Test
   void aWindowThatHoldsNobodyBackStaysSmall() throws IOException {
     ReceiveWindow window = window(new SublinkBudget(1 << 30));
     for (int i = 0; i < 1000; i++) {

@@ -69,22 +69,22 @@ final class ClientRelay implements AutoCloseable {
   }
 
   /** Takes over a client's socket. If the leader cannot be reached, the client finds it closed. */
-  void add(SocketChannel client, Initiator who, int partition, Endpoint leader) throws IOException {
+  void add(SocketChannel client, Initiator who, Endpoint leader) throws IOException {
     if (selector == null) {
       Selector opened = Selector.open();
       selector = opened;
       copier = start("weft-relay", () -> copy(opened));
     }
     Selector ready = selector;
-    Pair pair = new Pair(partition, client, SocketChannel.open());
+    Pair pair = new Pair(client, SocketChannel.open());
     pairs.add(pair);
     // A name can take long to resolve, and the other clients must not wait for that.
     start("weft-relay-connect", () -> connect(pair, who, leader, ready));
   }
 
-  /** Closes the clients that are relayed to a partition's leader. */
-  void drop(int partition) {
-    pairs.stream().filter(each -> each.partition == partition).forEach(Pair::close);
+  /** Closes all relayed clients. */
+  void dropAll() {
+    pairs.forEach(Pair::close);
     if (selector != null) {
       // A registered socket is closed only at its selector's next turn.
       selector.wakeup();
@@ -150,13 +150,11 @@ final class ClientRelay implements AutoCloseable {
   }
 
   private final class Pair {
-    final int partition;
     final End client;
     final End leader;
     Deadline linger = Deadline.NEVER;
 
-    Pair(int partition, SocketChannel ofClient, SocketChannel ofLeader) {
-      this.partition = partition;
+    Pair(SocketChannel ofClient, SocketChannel ofLeader) {
       client = new End(this, ofClient);
       leader = new End(this, ofLeader);
     }

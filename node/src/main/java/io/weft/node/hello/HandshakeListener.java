@@ -130,14 +130,16 @@ public final class HandshakeListener implements AutoCloseable {
   }
 
   /**
-   * Admits a partition's clients from now on, and drops those that are relayed to its former
-   * leader.
+   * Admits a partition's clients from now on. If it is the only one, those that are relayed to its
+   * former leader are dropped; otherwise their links may carry other partitions too.
    *
    * @param group null on a single node; else it refers the clients once the entrance is withdrawn
    */
   public void serve(int partition, Entrance entrance, @Nullable GroupDirectory group) {
     route(new PartitionRoutes.Route(partition, entrance, group, true));
-    execute(() -> pendingHandshakes.endRelays(partition));
+    if (routes.count() == 1) {
+      execute(pendingHandshakes::endRelays);
+    }
   }
 
   /**

@@ -119,8 +119,8 @@ final class PendingHandshakes {
         .forEach(each -> drop(each, "its partition is no longer served here"));
   }
 
-  void endRelays(int partition) {
-    context.relay().drop(partition);
+  void endRelays() {
+    context.relay().dropAll();
   }
 
   void serve(SelectionKey key) {
@@ -137,13 +137,7 @@ final class PendingHandshakes {
           } else if (leader != null) {
             key.cancel();
             forget(serverHandshake);
-            context
-                .relay()
-                .add(
-                    (SocketChannel) key.channel(),
-                    serverHandshake.initiator(),
-                    serverHandshake.referredPartition(),
-                    leader);
+            context.relay().add((SocketChannel) key.channel(), serverHandshake.initiator(), leader);
           } else if (attempt != null) {
             proving.put(serverHandshake, attempt);
           }

@@ -130,11 +130,6 @@ final class ServerHandshake {
     return relayTarget;
   }
 
-  /** The partition whose leader this hello has named. */
-  int referredPartition() {
-    return Objects.requireNonNull(route).partition();
-  }
-
   /** Whether the link that this hello has made carries sublinks. */
   boolean isShared() {
     return isShared;

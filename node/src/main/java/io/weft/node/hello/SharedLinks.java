@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SharedLinks {
   /** How often the thread looks at a link that it has left to the partitions. */
-  private static final long LOOK_MILLIS = 2;
+  private static final long LOOK_MILLIS = 5;
 
   private static final long STOP_MILLIS = 30_000;
 
@@ -38,15 +37,15 @@ final class SharedLinks {
 
   private final PartitionRoutes routes;
   private final Consumer<Throwable> onFailure;
-  private final Thread thread = new Thread(this::run, "weft-links");
-  private volatile @Nullable Sleeper sleeper;
+  private volatile @Nullable Running running;
   private volatile boolean isClosed;
+
+  private record Running(Thread thread, Sleeper sleeper) {}
 
   /** {@code onFailure} runs on the thread if that cannot go on. */
   SharedLinks(PartitionRoutes routes, Consumer<Throwable> onFailure) {
     this.routes = routes;
     this.onFailure = onFailure;
-    thread.setDaemon(true);
   }
 
   /** A random number other than 0, by which a client knows that two links lead here. */
@@ -56,13 +55,22 @@ final class SharedLinks {
 
   /** Takes over a link, unless this throws. For the handshake listener's thread. */
   void add(NodeLink link, Caller caller, Entrance first) throws IOException {
-    Sleeper running = sleeper;
-    if (running == null) {
-      running = new Sleeper();
-      sleeper = running;
-      thread.start();
+    Running started = running == null ? start() : running;
+    first.onLink.accept(new Served(link, caller, started.sleeper).start(), caller);
+  }
+
+  private Running start() throws IOException {
+    Sleeper sleeper = new Sleeper();
+    Running started = new Running(new Thread(() -> run(sleeper), "weft-links"), sleeper);
+    started.thread.setDaemon(true);
+    try {
+      started.thread.start();
+    } catch (OutOfMemoryError noThread) {
+      sleeper.close();
+      throw noThread;
     }
-    first.onLink.accept(new Served(link, caller, running).start(), caller);
+    running = started;
+    return started;
   }
 
   /** One link, all of whose sublinks have the caller that its hello has admitted. */
@@ -71,9 +79,9 @@ final class SharedLinks {
     private final NodeMultiplexer shared;
     private final NodeLink first;
 
-    Served(NodeLink link, Caller caller, Sleeper running) {
+    Served(NodeLink link, Caller caller, Sleeper sleeper) {
       this.caller = caller;
-      Bell bell = running.newBell(this::tend);
+      Bell bell = sleeper.newBell(this::tend);
       shared = new NodeMultiplexer(link, bell, SublinkBudget.PROCESS, this);
       first = shared.openFirst();
     }
@@ -95,7 +103,9 @@ final class SharedLinks {
     @Override
     public @Nullable Consumer<NodeLink> takerFor(int partition) {
       PartitionRoutes.Route route = routes.find(partition, false);
-      Entrance entrance = route == null ? null : route.entranceFor(false);
+      // A client whose rights have changed must log in again.
+      Entrance entrance =
+          route == null || caller.account().isRevoked() ? null : route.entranceFor(false);
       return entrance == null ? null : sublink -> entrance.onLink.accept(sublink, caller);
     }
 
@@ -105,14 +115,14 @@ final class SharedLinks {
     }
   }
 
-  private void run() {
-    try (Sleeper own = Objects.requireNonNull(sleeper)) {
+  private void run(Sleeper sleeper) {
+    try (sleeper) {
       Deadline look = Deadline.afterMillis(LOOK_MILLIS);
       Deadline trim = Deadline.afterMillis(Multiplexer.TRIM_MILLIS);
       while (!isClosed) {
         // Nothing here uses interrupts, and a stray one would end every sleep at once.
         Thread.interrupted();
-        own.sleep(Math.max(1, (unarmed.isEmpty() ? trim : look).remainingMillis()));
+        sleeper.sleep(Math.max(1, (unarmed.isEmpty() ? trim : look).remainingMillis()));
         if (look.hasPassed()) {
           look = Deadline.afterMillis(LOOK_MILLIS);
           unarmed.removeIf(NodeMultiplexer::tend);
@@ -130,10 +140,10 @@ final class SharedLinks {
   /** Call it once no more links can be added. */
   void close() {
     isClosed = true;
-    Sleeper running = sleeper;
-    if (running != null) {
-      running.execute(() -> {});
-      Quietly.join(thread, STOP_MILLIS);
+    Running started = running;
+    if (started != null) {
+      started.sleeper.execute(() -> {});
+      Quietly.join(started.thread, STOP_MILLIS);
     }
     List.copyOf(all).forEach(each -> each.fail(new IOException("the node has stopped")));
   }
