@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.client.io.EngineDriver;
+import io.weft.core.multiplex.Sublink;
 import io.weft.it.TestNode;
 import io.weft.it.jms.Background;
 import jakarta.jms.Connection;
@@ -22,7 +23,7 @@ import jnr.ffi.LibraryLoader;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.platform.commons.support.HierarchyTraversalMode;
 import org.junit.platform.commons.support.ReflectionSupport;
 
@@ -51,9 +52,19 @@ class BrokenLinkTest {
           .load("libibverbs.so.1");
 
   @ParameterizedTest
-  @ValueSource(ints = {DeliveryMode.NON_PERSISTENT, DeliveryMode.PERSISTENT})
-  void aStreamWhoseLinksBreakArrivesOnceAndInOrder(int mode, @TempDir Path data) throws Exception {
-    try (TestNode node = TestNode.start("rdma", "data=" + data, "diskLimit=64m");
+  @CsvSource({
+    DeliveryMode.NON_PERSISTENT + ",1",
+    DeliveryMode.PERSISTENT + ",1",
+    DeliveryMode.PERSISTENT + ",2"
+  })
+  void aStreamWhoseLinksBreakArrivesOnceAndInOrder(int mode, int partitions, @TempDir Path data)
+      throws Exception {
+    try (TestNode node =
+            TestNode.start(
+                "rdma",
+                "data=" + data,
+                "diskLimit=" + 64 * partitions + "m",
+                "partitions=" + partitions);
         Connection sending = node.factory().createConnection();
         Connection receiving = node.factory().createConnection()) {
       Session session = sending.createSession();
@@ -100,10 +111,11 @@ class BrokenLinkTest {
     // The lock keeps the link from being closed meanwhile.
     client.lock();
     try {
+      Object link = client.engine().link();
       long pair =
           (long)
               follow(
-                  client.engine().link(),
+                  link instanceof Sublink ? follow(link, "shared", "link") : link,
                   "wire",
                   "sendBuffers",
                   "requests",
