@@ -582,6 +582,8 @@ public final class Engine {
       sendStreams.get(stalled.session()).onStalled(stalled);
     } else if (reply instanceof Reply.RouteConfirms confirms) {
       routes.onConfirms(confirms);
+    } else if (reply instanceof Reply.RouteInTransit inTransit) {
+      routes.onInTransit(inTransit.route());
     } else if (reply instanceof Reply.RouteUnkept unkept) {
       routes.get(unkept.route()).unkept = unkept.isUnkept();
     } else if (reply instanceof Reply.ListenForPaths terms) {

@@ -41,7 +41,7 @@ public final class PendingCall {
   }
 
   public boolean hasFailedWith(ErrorCode code) {
-    return reply instanceof Reply.Failed failed && failed.code() == code;
+    return reply != null && reply.isRefusal(code);
   }
 
   /** The answer, which may be a refusal; null until the call is done. */

@@ -1,5 +1,6 @@
 package io.weft.client.engine;
 
+import io.weft.core.protocol.ErrorCode;
 import io.weft.client.ClientException;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
@@ -27,6 +28,10 @@ public final class ProducerRoutes implements CreditFrame.Handler {
   private final IdTable<ProducerRoute> table = new IdTable<>("route");
   private final Map<Address, ProducerRoute> byAddress = new HashMap<>();
   private final Set<SendStream> waiting = new LinkedHashSet<>();
+
+  /** The addresses whose messages may wait in this partition's transit queues. It outlasts links. */
+  private final Set<Address> inTransit = new LinkedHashSet<>();
+
   private final Engine engine;
   private int ticks;
 
@@ -34,9 +39,12 @@ public final class ProducerRoutes implements CreditFrame.Handler {
     this.engine = engine;
   }
 
-  /** Whether there is a route to an address, if only one that is still binding. */
-  public boolean has(Address address) {
-    return byAddress.containsKey(address);
+  /**
+   * Whether sends to an address must stay with this partition: it has a route there, if only one
+   * that is still binding, or it may have earlier sends in transit.
+   */
+  public boolean carries(Address address) {
+    return byAddress.containsKey(address) || inTransit.contains(address);
   }
 
   /** The route to an address, which may still be binding. */
@@ -92,6 +100,24 @@ public final class ProducerRoutes implements CreditFrame.Handler {
     if (++ticks % IDLE_TICKS == 0) {
       closeUnused();
       onChange();
+      List.copyOf(inTransit).forEach(this::checkShipped);
+    }
+  }
+
+  void onInTransit(int id) {
+    inTransit.add(table.get(id).address);
+  }
+
+  /** The node answers in order, so a route that is bound meanwhile marks the address again. */
+  private void checkShipped(Address address) {
+    if (!byAddress.containsKey(address)) {
+      engine.call(
+          new Request.CheckShipped(address),
+          reply -> {
+            if (!PendingCall.LOST.equals(reply) && !reply.isRefusal(ErrorCode.UNAVAILABLE)) {
+              inTransit.remove(address);
+            }
+          });
     }
   }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Chooses the partition for each of a session's sends, and has the session's sender there make it.
  * Any partition takes any send, but the sends to one address keep their order only through one. So
- * the choice stands until that partition has them all. Needs the lock, except where it says.
+ * the choice stands until that partition has them all, and has shipped any that are for another. Needs the lock, except where it says.
  */
 final class SendRouter {
   private static final int FEWEST_PRUNED = 64;
@@ -37,8 +37,8 @@ final class SendRouter {
   private @Nullable Choice lastChoice;
   private int pruneAt = FEWEST_PRUNED;
 
-  /** The last send that was made while the node had one partition, or -1 while it has. */
-  private long lastSentAlone = -1;
+  /** The last send that was made while the node had one partition; 0 once it is delivered. */
+  private long lastSentAlone;
 
   private static final class Choice {
     final Address address;
@@ -55,7 +55,7 @@ final class SendRouter {
 
     boolean stands() {
       return inProgress > 0
-          || sender.stream().engine().routes().has(address)
+          || sender.stream().engine().routes().carries(address)
           || !sender.stream().hasDelivered(lastSent);
     }
   }
@@ -82,10 +82,20 @@ final class SendRouter {
         if (engines.hasSeveralPartitions()) {
           route(to, message, options, listener);
         } else {
-          first.send(this, to, message, options, listener);
+          sendAlone(to, message, options, listener);
         }
       } finally {
         driver.unlock();
+      }
+    }
+
+    private void sendAlone(
+        Address to, OutgoingMessage message, SendOptions options, @Nullable SendListener listener)
+        throws ClientException {
+      try {
+        first.send(this, to, message, options, listener);
+      } finally {
+        lastSentAlone = first.stream().nextSequence() - 1;
       }
     }
 
@@ -184,7 +194,6 @@ final class SendRouter {
   private Choice chooseAnew(ProducerChannel producer, Address address) throws ClientException {
     session.checkOpen();
     SendStream alone = streams.first();
-    lastSentAlone = lastSentAlone < 0 ? alone.nextSequence() - 1 : lastSentAlone;
     if (lastSentAlone > 0 && alone.hasDelivered(lastSentAlone)) {
       lastSentAlone = 0;
     }
@@ -204,7 +213,7 @@ final class SendRouter {
 
   private Engine find(Address address, PartitionFinder.Check check) throws ClientException {
     for (Engine engine : engines.all()) {
-      if (engine.routes().has(address)) {
+      if (engine.routes().carries(address)) {
         return engine;
       }
     }

@@ -56,10 +56,16 @@ public sealed interface Reply {
               entry(62, PartitionsAdded.class),
               entry(63, Claimed.class),
               entry(64, Room.class),
+ entry(65, RouteInTransit.class),
               entry(80, PartitionSnapshot.class),
               entry(81, BackupCut.class)));
 
   Reply DONE = new Done();
+
+  /** Whether this is a {@link Failed} with that code. */
+  default boolean isRefusal(ErrorCode code) {
+    return this instanceof Failed failed && failed.code() == code;
+  }
 
   record Done() implements Reply {}
 
@@ -252,6 +258,12 @@ public sealed interface Reply {
 
   /** Unsolicited: the route's destination has been deleted. */
   record RouteClosed(int route) implements Reply {}
+
+  /**
+   * Unsolicited: the route's messages may still wait in a transit queue after they are confirmed, so
+   * a send through another partition could overtake them. See {@link Request.CheckShipped}.
+   */
+  record RouteInTransit(int route) implements Reply {}
 
   /**
    * Unsolicited: whether each send on the route must wait for its confirmation, since a quota may

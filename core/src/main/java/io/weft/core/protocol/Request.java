@@ -86,6 +86,7 @@ public sealed interface Request {
               entry(86, FinishPart.class),
               entry(87, XaEnlist.class),
               entry(88, RollbackPart.class),
+ entry(89, CheckShipped.class),
               entry(100, CutBackup.class),
               entry(101, FindTarget.class)));
 
@@ -179,6 +180,12 @@ public sealed interface Request {
   record Bind(int route, Address address) implements Sending {}
 
   record Unbind(int route) implements Sending {}
+
+  /**
+   * Asks whether all that was sent to an address through this partition has left its transit queues.
+   * It is refused with {@link ErrorCode#UNAVAILABLE} until then.
+   */
+  record CheckShipped(Address address) implements Sending {}
 
   /** Takes up {@link Reply.PathsForProducer}: no send on the route follows until it has left. */
   record ProducerJoined(int route, long grant) implements Sending {}

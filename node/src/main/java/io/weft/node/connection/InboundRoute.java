@@ -27,7 +27,7 @@ final class InboundRoute {
   /** A shorter wait for credit is ordinary flow control. */
   private static final long STUCK_MILLIS = 3000;
 
-  private final int id;
+  final int id;
   private final byte[] header;
   private final ConnectionWriter output;
   private final ProducerCredits producerCredits;

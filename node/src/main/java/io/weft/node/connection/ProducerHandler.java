@@ -1,5 +1,7 @@
 package io.weft.node.connection;
 
+import io.weft.core.name.DestinationName;
+import io.weft.core.message.Address;
 import io.weft.core.access.Right;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
@@ -383,6 +385,7 @@ final class ProducerHandler {
       }
       NameResolver names = node.destinations().names();
       SendTarget destination = names.toSend(names.read(bind.address()));
+      tellIfInTransit(bind.route(), destination);
       routes.put(
           bind.route(),
           new InboundRoute(
@@ -399,6 +402,8 @@ final class ProducerHandler {
       unbound.removeIf(InboundRoute::isGone);
       route.unbind();
       unbound.add(route);
+    } else if (request instanceof Request.CheckShipped check) {
+      checkShipped(check.address());
     } else if (request instanceof Request.ProducerJoined joined) {
       join(joined.route(), joined.grant());
     } else if (request instanceof Request.ProducerLeft left) {
@@ -411,6 +416,25 @@ final class ProducerHandler {
       return;
     }
     answer.accept(Reply.DONE);
+  }
+
+  /** Call it before the route gets credit, so that the client knows before its first send. */
+  private void tellIfInTransit(int route, SendTarget target) {
+    List<Address> sentTo = target.parts().isEmpty() ? List.of(target.address()) : target.parts();
+    if (node.destinations().homes().leadsToTransit(sentTo)) {
+      output.tell(new Reply.RouteInTransit(route));
+    }
+  }
+
+  private void checkShipped(Address address) throws RefusedException {
+    List<Address> sentTo =
+        node.destinations().names().read(address).parts().stream()
+            .map(DestinationName.Part::address)
+            .toList();
+    if (!node.destinations().homes().hasShipped(sentTo)) {
+      throw new RefusedException(
+          ErrorCode.UNAVAILABLE, "Messages for the " + address + " may still be in transit");
+    }
   }
 
   /** Lets a route go direct once none of its earlier sends can be overtaken. */
@@ -486,7 +510,10 @@ final class ProducerHandler {
   }
 
   void onPolicies() {
-    routes.all().forEach(InboundRoute::reviewQuotas);
+    for (InboundRoute route : routes.all()) {
+      route.reviewQuotas();
+      tellIfInTransit(route.id, route.destination);
+    }
   }
 
   /** Has the routes that are already open count for direct paths, which the link now allows. */

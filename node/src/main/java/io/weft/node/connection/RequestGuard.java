@@ -113,6 +113,11 @@ public final class RequestGuard implements AdminHandler.Guard {
     if (request instanceof Request.Bind bind) {
       checkUse(sender, Right.SEND, bind.address());
       checkHeap("producer", account.heap() / 64);
+    } else if (request instanceof Request.CheckShipped check) {
+      checkName(check.address().name());
+      for (DestinationName.Part part : destinations.names().read(check.address()).parts()) {
+        sender.require(Right.SEND, part.address());
+      }
     } else if (request instanceof Request.Receiving receiving) {
       checkReceiving(receiving, sender);
     } else if (request instanceof Request.Transacting transacting) {

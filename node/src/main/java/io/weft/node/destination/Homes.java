@@ -1,5 +1,8 @@
 package io.weft.node.destination;
 
+import java.util.stream.Stream;
+import java.util.HashSet;
+import java.util.Set;
 import io.weft.core.message.Address;
 import io.weft.core.message.Wildcard;
 import io.weft.core.name.DestinationName;
@@ -185,6 +188,27 @@ public final class Homes {
     return take(part) && (known == null || known.holdsNothing()) ? null : transit(target);
   }
 
+  /** Whether a send to one of these destinations may enter a transit queue. */
+  public boolean leadsToTransit(List<Address> sentTo) {
+    return transitsFrom(sentTo).findAny().isPresent();
+  }
+
+  /** Whether no send to these destinations is in a transit queue, or can still enter one. */
+  public boolean hasShipped(List<Address> sentTo) {
+    return transitsFrom(sentTo).allMatch(Transit::isUnused);
+  }
+
+  private Stream<Transit> transitsFrom(List<Address> sentTo) {
+    if (transits.count() == 0) {
+      return Stream.empty();
+    }
+    Set<Address> entered = new HashSet<>(sentTo);
+    for (Address each : sentTo) {
+      destinations.policies().of(each).forwards().forEach(to -> entered.add(to.target()));
+    }
+    return transits.all().stream().filter(transit -> transit.takesFrom(entered));
+  }
+
   /**
    * Finds or makes the queue that dead letters or an operator's moves go to, or its transit queue.
    */
@@ -232,16 +256,16 @@ public final class Homes {
    * @param queue the one queue that they are moved to, or null if they enter as sends do
    * @param isForStores whether only journalled queues and durable subscriptions are to get them
    */
-  public record Entrance(
+  public record Arrival(
       Destination destination, @Nullable MessageQueue queue, boolean isForStores) {}
 
   /** Finds or makes what another partition's transit queue stands for. */
-  public Entrance entranceOf(TransitTarget target) throws RefusedException {
+  public Arrival arrivalOf(TransitTarget target) throws RefusedException {
     Address address = target.address();
     if (target.key().isSubscription()) {
       NamedSubscription found = destinations.subscriptions().find(target.key());
       if (found != null && found.topic().address().equals(address)) {
-        return new Entrance(found.topic(), found.queue(), false);
+        return new Arrival(found.topic(), found.queue(), false);
       }
       // It has been deleted, so its dead letters go back.
       Address letters = destinations.policies().of(address).deadLetters().of(address);
@@ -250,7 +274,7 @@ public final class Homes {
               Objects.requireNonNullElse(
                   letters,
                   new Address(Address.Kind.QUEUE, PolicySettings.DEAD_LETTER_QUEUE.defaultText())));
-      return new Entrance(back, back.queue(), false);
+      return new Arrival(back, back.queue(), false);
     }
     if (!isHere(address)) {
       throw elsewhere(address);
@@ -258,7 +282,7 @@ public final class Homes {
     Destination found = destinations.existing(address);
     Destination destination =
         found == null ? destinations.create(DestinationName.of(address).parts().get(0)) : found;
-    return new Entrance(
+    return new Arrival(
         destination,
         target.way() != TransitTarget.Way.SEND && destination instanceof QueueDestination queue
             ? queue.queue()

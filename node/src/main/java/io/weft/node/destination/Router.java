@@ -259,11 +259,11 @@ public final class Router {
   }
 
   /** Refuses a shipment of so many bytes unless all that it enters has room. */
-  public void checkRoomToEnter(Homes.Entrance entrance, long bytes) throws RefusedException {
-    Destination destination = entrance.destination();
+  public void checkRoomToEnter(Homes.Arrival arrival, long bytes) throws RefusedException {
+    Destination destination = arrival.destination();
     List<MessageQueue> queues = new ArrayList<>();
-    if (entrance.queue() != null) {
-      queues.add(entrance.queue());
+    if (arrival.queue() != null) {
+      queues.add(arrival.queue());
     } else {
       destination.listQueues(queues);
     }
@@ -273,7 +273,7 @@ public final class Router {
             .map(MessageQueue::whyFull)
             .findFirst()
             .orElse(null);
-    if (obstacle == null && entrance.queue() == null && !destination.hasRoom()) {
+    if (obstacle == null && arrival.queue() == null && !destination.hasRoom()) {
       obstacle = destination.whyFull();
     } else if (obstacle == null) {
       obstacle = admission.whyNoDisk(destination, bytes);
@@ -284,16 +284,16 @@ public final class Router {
   }
 
   /** Takes in a message that another partition has shipped, which shows after the sync. */
-  public void enter(Homes.Entrance entrance, StoredMessage message) {
-    Destination destination = entrance.destination();
-    MessageQueue queue = entrance.queue();
+  public void enter(Homes.Arrival arrival, StoredMessage message) {
+    Destination destination = arrival.destination();
+    MessageQueue queue = arrival.queue();
     if (queue != null) {
       put(destination, queue, message, true);
       return;
     }
     UnsyncedMessage waiting = spare();
     waiting.routing.enter(destination, message, ClientIdentity.NODE);
-    if (entrance.isForStores()) {
+    if (arrival.isForStores()) {
       keepInStores(waiting, message, ClientIdentity.NODE);
     } else {
       destination.onAccepted(message, ClientIdentity.NODE);

@@ -1,5 +1,7 @@
 package io.weft.node.destination;
 
+import io.weft.core.message.Wildcard;
+import java.util.Set;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.RedeliveryPolicy;
@@ -82,6 +84,21 @@ public final class Transit extends QueueDestination {
   void addQueues(StoredMessage message, ClientIdentity sender, Routing into) {
     isRouted = true;
     super.addQueues(message, sender, into);
+  }
+
+  /** Whether it stands in for one of these destinations, or collects from one. */
+  boolean takesFrom(Set<Address> entered) {
+    Address topic = topic();
+    return entered.contains(address())
+        || (topic != null
+            && entered.stream()
+                .anyMatch(each -> each.isTopic() && new Wildcard(topic.name()).matches(each.name())));
+  }
+
+  /** A message that waits for its sync counts too, since it must not be overtaken either. */
+  @Override
+  boolean holdsNothing() {
+    return super.holdsNothing() && !queue().load().isExpecting();
   }
 
   @Override

@@ -199,7 +199,7 @@ public final class Locator {
       callFirst(
           query.call(),
           reply -> {
-            if (Replies.hasCode(reply, ErrorCode.UNAVAILABLE) && !placements.isFirst()) {
+            if (reply.isRefusal(ErrorCode.UNAVAILABLE) && !placements.isFirst()) {
               askOthers(query, answer, () -> answer.accept(reply));
             } else {
               answer.accept(reply);
@@ -220,7 +220,7 @@ public final class Locator {
           call,
           reply -> {
             underWay--;
-            isFirstDown = Replies.hasCode(reply, ErrorCode.UNAVAILABLE);
+            isFirstDown = reply.isRefusal(ErrorCode.UNAVAILABLE);
             answer.accept(reply);
           });
     }

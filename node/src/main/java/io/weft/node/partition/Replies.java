@@ -36,8 +36,4 @@ public final class Replies {
   public static Reply failureOr(List<Reply> replies, Reply otherwise) {
     return replies.stream().filter(Reply.Failed.class::isInstance).findFirst().orElse(otherwise);
   }
-
-  public static boolean hasCode(Reply reply, ErrorCode code) {
-    return reply instanceof Reply.Failed failed && failed.code() == code;
-  }
 }

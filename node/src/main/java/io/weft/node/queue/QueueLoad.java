@@ -73,6 +73,11 @@ public final class QueueLoad {
     expectedLength += (long) count * messageLength;
   }
 
+  /** Whether a message that has been accepted for it still waits for its sync. */
+  public boolean isExpecting() {
+    return expected > 0;
+  }
+
   /** Whether the quota keeps further messages out, by making them wait or fail. */
   public boolean isAtQuota() {
     return quota.whenFull() != Quota.WhenFull.DROP_OLDEST

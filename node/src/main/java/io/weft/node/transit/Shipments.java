@@ -64,29 +64,29 @@ public final class Shipments {
   }
 
   public void handle(PartitionCall.Shipping call, Consumer<Reply> answer) throws RefusedException {
-    Homes.Entrance entrance = node.destinations().homes().entranceOf(call.target());
+    Homes.Arrival arrival = node.destinations().homes().arrivalOf(call.target());
     if (call instanceof PartitionCall.Ship ship) {
-      take(ship, entrance);
+      take(ship, arrival);
       node.store().whenSynced(() -> answer.accept(Reply.DONE));
     } else {
-      node.router().checkRoomToEnter(entrance, 0);
+      node.router().checkRoomToEnter(arrival, 0);
       answer.accept(new Reply.Room(node.incarnation()));
     }
   }
 
-  private void take(PartitionCall.Ship ship, Homes.Entrance entrance) throws RefusedException {
+  private void take(PartitionCall.Ship ship, Homes.Arrival arrival) throws RefusedException {
     // An earlier run may have told the shipper's partition that this has been rolled back.
     if (ship.incarnation() != node.incarnation()) {
       throw new RefusedException(ErrorCode.ROLLED_BACK, "The partition has restarted");
     }
     node.coordinator().checkNotAborted(ship.transaction());
     node.router()
-        .checkRoomToEnter(entrance, ship.messages().stream().mapToLong(each -> each.length).sum());
+        .checkRoomToEnter(arrival, ship.messages().stream().mapToLong(each -> each.length).sum());
     // First, so that even a message that nothing journals shows only once the commit is synced.
     node.coordinator().commit(ship.transaction(), List.of(ship.partition()));
     for (byte[] bytes : ship.messages()) {
       StoredMessage message = node.heap().take(bytes, 0, bytes.length);
-      node.router().enter(entrance, message);
+      node.router().enter(arrival, message);
       node.heap().release(message);
     }
   }
