@@ -2,10 +2,12 @@ package io.weft.cli;
 
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.Reply;
+import io.weft.core.protocol.Reply.PreparedParts.Row;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Printable;
 import jakarta.jms.JMSException;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -36,7 +38,8 @@ final class XaCommand implements Callable<Integer> {
   @Parameters(
       index = "0",
       paramLabel = "ACTION",
-      description = "list, commit, rollback, settled (lists the outcomes that are kept) or forget.")
+      description =
+          "list, commit, rollback, settled (lists the outcomes that are kept), forget, or parts (lists what waits for another partition).")
   private String action = "";
 
   @Parameters(
@@ -52,6 +55,10 @@ final class XaCommand implements Callable<Integer> {
   public Integer call() throws IOException, JMSException, XAException {
     checkArguments();
     try (AdminConnection admin = node.connect()) {
+      if (action.equals("parts")) {
+        printParts((Reply.PreparedParts) admin.call(new Request.ListParts()));
+        return 0;
+      }
       Reply.InDoubt found = (Reply.InDoubt) admin.call(new Request.XaRecover());
       switch (action) {
         case "list" -> print(found.xids(), "");
@@ -72,13 +79,34 @@ final class XaCommand implements Callable<Integer> {
     }
   }
 
+  /** Prints what there is, and then fails if that may not be all. */
+  private void printParts(Reply.PreparedParts found) throws IOException, XAException {
+    Comparator<Row> order = Comparator.comparingInt(Row::partition);
+    for (Row part : found.parts().stream().sorted(order).toList()) {
+      Main.console(spec)
+          .println(
+              "%s %s in partition %d, decided by partition %d, %d s old"
+                  .formatted(
+                      part.xid(),
+                      part.kind(),
+                      part.partition(),
+                      part.coordinator(),
+                      part.seconds()));
+    }
+    if (!found.silent().isEmpty()) {
+      throw new XAException(
+          "The list lacks the parts in the partitions that did not answer: "
+              + found.silent().stream().sorted().toList());
+    }
+  }
+
   private void checkArguments() {
-    if (!List.of("list", "commit", "rollback", "settled", "forget").contains(action)) {
+    if (!List.of("list", "commit", "rollback", "settled", "forget", "parts").contains(action)) {
       throw misuse(
-          "ACTION must be list, commit, rollback, settled or forget, not "
+          "ACTION must be list, commit, rollback, settled, forget or parts, not "
               + Printable.quote(action));
     }
-    if (List.of("list", "settled").contains(action) != (xid == null)) {
+    if (List.of("list", "settled", "parts").contains(action) != (xid == null)) {
       throw misuse(action + (xid == null ? " needs an XID" : " takes no XID"));
     }
   }

@@ -54,7 +54,10 @@ public interface Provider {
   /** Asks the node how far subscribers are behind. After so long, returns its last answer. */
   List<Lag> lags(long timeoutMillis);
 
-  /** Fails the connection if it lacks a link now, which ends every wait for one. True if it did. */
+  /**
+   * Fails the connection if it lacks a link that it needs, which ends every wait for one. True if
+   * it did.
+   */
   boolean failIfDown(String reason);
 
   /**

@@ -4,6 +4,7 @@ import io.weft.core.message.Address;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -119,7 +120,13 @@ public final class ConnectionState {
           if (reply instanceof Reply.Done) {
             then.run();
           } else if (!PendingCall.LOST.equals(reply) && reply instanceof Reply.Failed failed) {
-            engine.fail(Failure.of(failed));
+            if (failed.code() == ErrorCode.UNAVAILABLE) {
+              // A partition with a subscription of that id is down, and may be back for the next
+              // link.
+              engine.lose(new IOException(failed.reason()));
+            } else {
+              engine.fail(Failure.of(failed));
+            }
           }
         });
   }

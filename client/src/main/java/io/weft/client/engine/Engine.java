@@ -118,6 +118,10 @@ public final class Engine {
   private long restorations;
   private int partition;
   private boolean dialing;
+
+  /** While the engine is down: whether a thread may be waiting for its next link. */
+  private boolean isAwaited = true;
+
   private boolean isArmed;
   private boolean isArmedForRoom;
 
@@ -308,8 +312,9 @@ public final class Engine {
     unfinished = true;
   }
 
-  /** Has a dormant engine dialled again. */
+  /** Says that a link is needed, and has a dormant engine dialled again. */
   public void demand() {
+    isAwaited = true;
     if (dormancy != null) {
       dormancy = null;
       onWake.run();
@@ -331,6 +336,11 @@ public final class Engine {
         || direct.handOvers.countUnconfirmed() > 0
         || inboxes.table.all().stream().anyMatch(inbox -> inbox.failure == null)
         || !sendStreams.all().stream().allMatch(SendStream::isSettled);
+  }
+
+  /** Whether it is being dialled for, and something or somebody needs that link. */
+  boolean isMissed() {
+    return !up && dormancy == null && (isAwaited || hasState());
   }
 
   /** The node's identity, limits and policies, from its reply to opening the latest link. */
@@ -568,6 +578,11 @@ public final class Engine {
   }
 
   private void onAnswer(int call, Reply reply) {
+    if (reply.isRefusal(ErrorCode.UNAVAILABLE)) {
+      // The caller will ask again until some other partition is back, and the reply does not say
+      // which.
+      engines.all().forEach(each -> each.isAwaited = true);
+    }
     if (!calls.answer(call, reply)) {
       onNotification(reply);
     }
@@ -760,6 +775,9 @@ public final class Engine {
         cause instanceof MalformedException
             ? new IOException("it sent " + cause.getMessage(), cause)
             : cause;
+    if (up) {
+      isAwaited = !sendStreams.all().stream().allMatch(SendStream::isReady);
+    }
     up = false;
     blocked = false;
     inboxes.onLinkLost();

@@ -114,6 +114,11 @@ public final class Engines {
     return Stream.of(all).anyMatch(engine -> !engine.isUp() && !engine.isDormant());
   }
 
+  /** Whether the connection has no link at all, or lacks one to a partition that it is using. */
+  public boolean isHeldUp() {
+    return findUp() == null || Stream.of(all).anyMatch(Engine::isMissed);
+  }
+
   /** The partitions for a name if they are certain without asking the node, and otherwise null. */
   public @Nullable List<Integer> knownPlace(Request.Locating request) {
     if (!hasSeveralPartitions()) {
@@ -192,9 +197,13 @@ public final class Engines {
     return isFailureKnown || thrownFailure != null ? 0 : count;
   }
 
-  /** Whether every session has closed, which implies that none has an unconfirmed send. */
+  /**
+   * Whether every session has closed, which implies that none has an unconfirmed send. A partition
+   * in which a closed session had left nothing need not have answered.
+   */
   public boolean hasNoSessions() {
-    return Stream.of(all).allMatch(engine -> engine.sendStreams.size() == 0);
+    return Stream.of(all)
+        .allMatch(engine -> engine.sendStreams.all().stream().allMatch(SendStream::isDismissed));
   }
 
   /**

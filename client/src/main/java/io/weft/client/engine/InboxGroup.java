@@ -173,6 +173,11 @@ public final class InboxGroup {
     return next;
   }
 
+  /** Whether one of its inboxes is in an engine's partition. */
+  public boolean readsFrom(Engine engine) {
+    return members.stream().anyMatch(inbox -> inbox.engine == engine);
+  }
+
   /** The inbox of the message that {@link #peek} has just returned. */
   public Inbox source() {
     return source;

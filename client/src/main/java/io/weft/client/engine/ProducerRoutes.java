@@ -1,13 +1,14 @@
 package io.weft.client.engine;
 
-import io.weft.core.protocol.ErrorCode;
 import io.weft.client.ClientException;
 import io.weft.core.codec.MalformedException;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.CreditFrame;
+import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.IdTable;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,8 +30,13 @@ public final class ProducerRoutes implements CreditFrame.Handler {
   private final Map<Address, ProducerRoute> byAddress = new HashMap<>();
   private final Set<SendStream> waiting = new LinkedHashSet<>();
 
-  /** The addresses whose messages may wait in this partition's transit queues. It outlasts links. */
+  /**
+   * The addresses whose messages may wait in this partition's transit queues. It outlasts links.
+   */
   private final Set<Address> inTransit = new LinkedHashSet<>();
+
+  /** The routes that the node could not open for want of another partition, until the next tick. */
+  private final List<ProducerRoute> putOff = new ArrayList<>(0);
 
   private final Engine engine;
   private int ticks;
@@ -61,18 +67,30 @@ public final class ProducerRoutes implements CreditFrame.Handler {
         new ProducerRoute(Engine.freeId(table, IdTable.LIMIT, "destinations in use"), address);
     table.put(route.id, route);
     byAddress.put(address, route);
-    engine.call(
-        new Request.Bind(route.id, address),
-        reply -> {
-          route.binding.answer(PendingCall.LOST.equals(reply) ? Reply.DONE : reply);
-          if (reply instanceof Reply.Failed) {
-            route.closed = true;
-            byAddress.remove(address);
-            table.remove(route.id);
-            onChange();
-          }
-        });
+    engine.call(new Request.Bind(route.id, address), reply -> onBound(route, reply));
     return route;
+  }
+
+  private void onBound(ProducerRoute route, Reply reply) {
+    if (reply instanceof Reply.Failed failed && failed.code() == ErrorCode.UNAVAILABLE) {
+      Engine.warnOnce("Sends to the " + route.address + " wait. " + failed.reason());
+      putOff.add(route);
+      return;
+    }
+    route.binding.answer(PendingCall.LOST.equals(reply) ? Reply.DONE : reply);
+    if (reply instanceof Reply.Failed) {
+      route.closed = true;
+      byAddress.remove(route.address);
+      table.remove(route.id);
+      onChange();
+    }
+  }
+
+  /** Ends the routes that were put off as a lost link would, so that their senders bind again. */
+  private void dropPutOff() {
+    List<ProducerRoute> due = List.copyOf(putOff);
+    putOff.clear();
+    due.forEach(route -> onBound(route, PendingCall.LOST));
   }
 
   /** Has a send stream retry its resends when any route next gets producer credit or closes. */
@@ -89,6 +107,7 @@ public final class ProducerRoutes implements CreditFrame.Handler {
   }
 
   void onLinkLost() {
+    dropPutOff();
     for (ProducerRoute route : table.all()) {
       route.closed = true;
       table.remove(route.id);
@@ -97,6 +116,10 @@ public final class ProducerRoutes implements CreditFrame.Handler {
   }
 
   void tick() {
+    if (!putOff.isEmpty()) {
+      dropPutOff();
+      engine.markUnfinished();
+    }
     if (++ticks % IDLE_TICKS == 0) {
       closeUnused();
       onChange();

@@ -110,6 +110,7 @@ public final class SendStream {
   private boolean uploading;
 
   private boolean hasWarned;
+  private boolean isDismissed;
 
   /** The outcome of the commit that is under way. */
   private @Nullable PendingCall commit;
@@ -463,6 +464,27 @@ public final class SendStream {
       closeIfDone();
     }
     return closed;
+  }
+
+  /**
+   * Whether nothing depends on when its partition hears that it has closed: it has no send to
+   * confirm or roll back, and the next session need not wait for its id.
+   */
+  public boolean isIdle() {
+    return isSettled()
+        && staged == Staged.NOTHING
+        && !uploading
+        && engine.sendStreams.size() < node.limits().sessions();
+  }
+
+  /** Says that nobody need wait for a stream that was {@linkplain #isIdle idle} as it closed. */
+  public void dismiss() {
+    isDismissed = true;
+  }
+
+  /** Closing may have brought back sends from direct paths, which must be confirmed after all. */
+  public boolean isDismissed() {
+    return isDismissed && isSettled() && engine.direct.handOvers.countUnconfirmed() == 0;
   }
 
   private boolean mustAskToClose() {

@@ -327,7 +327,7 @@ public final class NodeProvider implements Provider {
   public boolean failIfDown(String reason) {
     driver.lock();
     try {
-      if (driver.engine().failure() == null && !driver.engines().isAnyDown()) {
+      if (driver.engine().failure() == null && !driver.engines().isHeldUp()) {
         return false;
       }
       driver.engine().fail(new Failure(null, reason, null));

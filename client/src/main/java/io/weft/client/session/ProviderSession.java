@@ -21,6 +21,7 @@ import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
@@ -233,8 +234,13 @@ final class ProviderSession implements SessionChannel {
     browsing.forEach(InboxGroup::close);
     listeners.unload();
     state.guard.clear();
-    state.unacked.takeAll().forEach(DeliveryRange::fail);
-    Runnable last = state.streams.close();
+    List<DeliveryRange> unacked = state.unacked.takeAll();
+    unacked.forEach(DeliveryRange::fail);
+    Runnable last =
+        state.streams.close(
+            engine ->
+                unacked.stream().anyMatch(range -> range.engine() == engine)
+                    || state.inboxes.stream().anyMatch(consumer -> consumer.readsFrom(engine)));
     driver.signal();
     return last;
   }

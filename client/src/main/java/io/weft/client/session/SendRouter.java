@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Chooses the partition for each of a session's sends, and has the session's sender there make it.
  * Any partition takes any send, but the sends to one address keep their order only through one. So
- * the choice stands until that partition has them all, and has shipped any that are for another. Needs the lock, except where it says.
+ * the choice stands until that partition has them all, and has shipped any that are for another.
+ * Needs the lock, except where it says.
  */
 final class SendRouter {
   private static final int FEWEST_PRUNED = 64;

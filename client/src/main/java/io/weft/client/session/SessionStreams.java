@@ -8,21 +8,22 @@ import io.weft.client.io.EngineDriver;
 import io.weft.core.protocol.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /**
  * One session's send streams: one in each partition that it uses, and one in the connection's first
  * from the start, where the limit on sessions applies. Needs the lock.
  */
 final class SessionStreams {
-  /** How long closing waits for a partition that the session has not used. */
-  private static final long UNUSED_MILLIS = 100;
+  /** How long closing waits for a partition in which the session has nothing left. */
+  private static final long IDLE_MILLIS = 100;
 
   private final EngineDriver driver;
   private final List<SendStream> all = new ArrayList<>(1);
   private final SendStream first;
   private final List<SendStream> alone;
   private SendStream latest;
-  private boolean isFirstUsed;
 
   SessionStreams(EngineDriver driver) throws ClientException {
     this.driver = driver;
@@ -54,7 +55,6 @@ final class SessionStreams {
   /** Returns the stream in an engine that has been up, and makes it if need be. */
   SendStream in(Engine engine) throws ClientException {
     latest = find(engine);
-    isFirstUsed |= latest == first;
     return latest;
   }
 
@@ -87,14 +87,28 @@ final class SessionStreams {
     }
   }
 
-  /** Closes the streams, and returns a wait for the partitions to take all their sends. */
-  Runnable close() {
-    List<PendingCall> closing = all.stream().map(SendStream::close).toList();
-    int unused = isFirstUsed || all.size() == 1 || first.nextSequence() > 1 ? 0 : 1;
+  /**
+   * Closes the streams, and returns a wait for the partitions to take all their sends. Among
+   * several, one in which the session has nothing left is waited for only briefly.
+   *
+   * @param isConsumedFrom whether the session has had consumers or deliveries there until now
+   */
+  Runnable close(Predicate<Engine> isConsumedFrom) {
+    List<PendingCall> calls = new ArrayList<>();
+    List<BooleanSupplier> needed = new ArrayList<>();
+    for (SendStream stream : all) {
+      if (driver.engines().hasSeveralPartitions()
+          && stream.isIdle()
+          && !isConsumedFrom.test(stream.engine())) {
+        stream.dismiss();
+      }
+      PendingCall call = stream.close();
+      calls.add(call);
+      needed.add(() -> call.isDone() || stream.isDismissed());
+    }
     return () -> {
-      driver.awaitBriefly(PendingCall.allDone(closing.subList(unused, closing.size())));
-      if (unused > 0) {
-        driver.awaitUninterruptibly(closing.get(0)::isDone, driver.deadline(UNUSED_MILLIS));
+      if (driver.awaitBriefly(() -> needed.stream().allMatch(BooleanSupplier::getAsBoolean))) {
+        driver.awaitUninterruptibly(PendingCall.allDone(calls), driver.deadline(IDLE_MILLIS));
       }
     };
   }

@@ -4,6 +4,7 @@ import static java.util.Map.entry;
 
 import io.weft.core.codec.Added;
 import io.weft.core.codec.RecordCodec;
+import io.weft.core.message.Address;
 import java.util.List;
 import java.util.Map;
 
@@ -56,7 +57,10 @@ public sealed interface Reply {
               entry(62, PartitionsAdded.class),
               entry(63, Claimed.class),
               entry(64, Room.class),
- entry(65, RouteInTransit.class),
+              entry(65, RouteInTransit.class),
+              entry(66, ClientIdUse.class),
+              entry(67, Found.class),
+              entry(68, PreparedParts.class),
               entry(80, PartitionSnapshot.class),
               entry(81, BackupCut.class)));
 
@@ -142,6 +146,30 @@ public sealed interface Reply {
 
   /** To another partition: this run of the node has room for a shipment. */
   record Room(long incarnation) implements Reply {}
+
+  /**
+   * To another partition: whether a subscription here has a client id, and whether the user may use
+   * one of those.
+   */
+  record ClientIdUse(boolean isUsed, boolean isAllowed) implements Reply {}
+
+  /** To another partition: those of the destinations that it asked about which live here. */
+  record Found(List<Address> addresses) implements Reply {}
+
+  /**
+   * The prepared parts of transactions across partitions.
+   *
+   * @param silent the partitions that did not answer, whose parts are missing
+   */
+  record PreparedParts(List<Row> parts, List<Integer> silent) implements Reply {
+    /**
+     * One part, which waits for its coordinator.
+     *
+     * @param kind {@code local}, {@code xa} or {@code shipment}
+     * @param seconds how long this run of its partition has had it
+     */
+    public record Row(BranchId xid, int partition, int coordinator, String kind, int seconds) {}
+  }
 
   /** Unsolicited: there are now so many partitions. */
   record PartitionsAdded(int count) implements Reply {}
@@ -260,8 +288,8 @@ public sealed interface Reply {
   record RouteClosed(int route) implements Reply {}
 
   /**
-   * Unsolicited: the route's messages may still wait in a transit queue after they are confirmed, so
-   * a send through another partition could overtake them. See {@link Request.CheckShipped}.
+   * Unsolicited: the route's messages may still wait in a transit queue after they are confirmed,
+   * so a send through another partition could overtake them. See {@link Request.CheckShipped}.
    */
   record RouteInTransit(int route) implements Reply {}
 

@@ -86,9 +86,10 @@ public sealed interface Request {
               entry(86, FinishPart.class),
               entry(87, XaEnlist.class),
               entry(88, RollbackPart.class),
- entry(89, CheckShipped.class),
+              entry(89, CheckShipped.class),
               entry(100, CutBackup.class),
-              entry(101, FindTarget.class)));
+              entry(101, FindTarget.class),
+              entry(102, ListParts.class)));
 
   /** A call about sending. */
   sealed interface Sending extends Request {}
@@ -182,8 +183,8 @@ public sealed interface Request {
   record Unbind(int route) implements Sending {}
 
   /**
-   * Asks whether all that was sent to an address through this partition has left its transit queues.
-   * It is refused with {@link ErrorCode#UNAVAILABLE} until then.
+   * Asks whether all that was sent to an address through this partition has left its transit
+   * queues. It is refused with {@link ErrorCode#UNAVAILABLE} until then.
    */
   record CheckShipped(Address address) implements Sending {}
 
@@ -353,6 +354,9 @@ public sealed interface Request {
   record XaRollback(BranchId xid) implements OfBranch {}
 
   record XaRecover() implements Transacting {}
+
+  /** Asks for {@link Reply.PreparedParts}: the user's own, or for a manager everyone's. */
+  record ListParts() implements Transacting {}
 
   /**
    * Dead-letters a message whose delivery to a plain subscriber has failed too often. {@code

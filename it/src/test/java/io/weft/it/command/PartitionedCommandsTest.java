@@ -164,10 +164,16 @@ class PartitionedCommandsTest extends ThreePartitions {
     }
 
     assertThat(run("xa", "list").success().lines()).containsExactly("7:aa:01");
+    assertThat(run("xa", "parts").success().lines())
+        .map(line -> line.replaceAll("^\\S+ |, \\d+ s old$", ""))
+        .containsExactly(
+            "xa in partition 1, decided by partition 0",
+            "xa in partition 2, decided by partition 0");
     run("xa", "commit", "7:aa:01").success();
 
     eventually(() -> assertThat(waiting("q.*")).containsExactlyInAnyOrder("one", "two"));
     run("xa", "forget", "7:aa:01").success();
+    assertThat(run("xa", "parts").success()).isEmpty();
     assertThat(run("xa", "settled").success()).isEmpty();
   }
 }

@@ -35,6 +35,7 @@ final class PartitionProxy implements AutoCloseable {
   private final List<Pair> pairs = new CopyOnWriteArrayList<>();
   private final List<Request> calls = new CopyOnWriteArrayList<>();
   private final Set<Integer> unplugged = ConcurrentHashMap.newKeySet();
+  private final Set<Integer> silenced = ConcurrentHashMap.newKeySet();
   private final AtomicReference<@Nullable Trap> trap = new AtomicReference<>();
   private volatile int target;
 
@@ -84,7 +85,14 @@ final class PartitionProxy implements AutoCloseable {
     cut(partition);
   }
 
+  /** Drops all that is sent to a partition, and leaves its links open, until {@link #mend}. */
+  void silence(int partition) {
+    silenced.add(partition);
+  }
+
   void mend() {
+    silenced.forEach(this::cut);
+    silenced.clear();
     unplugged.clear();
   }
 
@@ -174,7 +182,9 @@ final class PartitionProxy implements AutoCloseable {
         for (int length = from.getInputStream().read(buffer);
             length >= 0 && allPass(new Decoder(buffer, 0, length), kind, passes);
             length = from.getInputStream().read(buffer)) {
-          to.getOutputStream().write(buffer, 0, length);
+          if (!silenced.contains(partition)) {
+            to.getOutputStream().write(buffer, 0, length);
+          }
         }
       } catch (IOException ended) {
         // The same as the end of the stream.

@@ -2,11 +2,15 @@ package io.weft.it.partition;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.weft.client.Provider;
 import io.weft.core.protocol.Request;
 import io.weft.it.TestNode;
+import io.weft.jms.spi.Containers;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.Connection;
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -17,12 +21,15 @@ import jakarta.jms.QueueBrowser;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
 import jakarta.jms.Topic;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -256,5 +263,140 @@ class SessionAcrossPartitionsTest extends ProxiedPartitions {
 
     send(onlooker, TWO, "a");
     assertThat(receive(consumer)).isEqualTo("a");
+  }
+
+  @Test
+  void aSendThatWasRepeatedIntoATransitQueueIsNotOvertakenAfterAFailover() throws Exception {
+    replaceNode(1, "[#]\nmaxDeliveryAttempts = 5\n");
+    Session session = connect("sendTimeout=" + TestNode.PATIENCE_MILLIS).createSession();
+    MessageProducer producer = session.createProducer(TWO);
+    CompletableFuture<Message> confirmed = new CompletableFuture<>();
+    send(session, TWO, "to the old node");
+    proxy.unplugAtNextSend(0);
+    producer.send(session.createTextMessage("a"), completing(confirmed));
+    // The full queue keeps the repeated send in transit.
+    replaceNode(3, "[p2.#]\npartition = 2\nmaxMessages = 2\n");
+    send(onlooker, TWO, "x", "y");
+    proxy.mend();
+    confirmed.get(TestNode.PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+    awaitRedialAfter(() -> proxy.cut(0));
+
+    producer.send(session.createTextMessage("b"));
+
+    assertComes(TWO, "x", "y", "a", "b");
+  }
+
+  private static CompletionListener completing(CompletableFuture<Message> outcome) {
+    return new CompletionListener() {
+      @Override
+      public void onCompletion(Message message) {
+        outcome.complete(message);
+      }
+
+      @Override
+      public void onException(Message message, Exception exception) {
+        outcome.completeExceptionally(exception);
+      }
+    };
+  }
+
+  private void awaitRedialAfter(Runnable fault) {
+    long before = proxy.count(Request.Open.class);
+    fault.run();
+    eventually().until(() -> proxy.count(Request.Open.class) > before);
+  }
+
+  @Test
+  void noLocalHidesWhatReachesATopicThroughAnotherPartition() throws Exception {
+    Topic news = TestNode.topic("p2.news");
+    Queue both = TestNode.queue("p1.work,topic://p2.news");
+    String large = "x".repeat(300_000);
+    Connection connection = closing(node.factory("clientID=me").createConnection());
+    connection.start();
+    Session session = connection.createSession();
+    List<MessageConsumer> choosy =
+        List.of(
+            session.createConsumer(news, null, true),
+            session.createDurableConsumer(news, "s", null, true));
+    MessageConsumer ofAll = session.createConsumer(news);
+    Session transacted = connection.createSession(Session.SESSION_TRANSACTED);
+
+    send(session, both, "persistent", large);
+    session
+        .createProducer(both)
+        .send(session.createTextMessage("passing"), DeliveryMode.NON_PERSISTENT, 4, 0);
+    send(transacted, both, "committed");
+    transacted.commit();
+    assertThat(List.of(receive(ofAll), receive(ofAll), receive(ofAll), receive(ofAll)))
+        .containsExactly("persistent", large, "passing", "committed");
+    send(onlooker, both, "foreign");
+
+    for (MessageConsumer each : choosy) {
+      assertThat(receive(each)).isEqualTo("foreign");
+    }
+    assertComes(ONE, "persistent", large, "passing", "committed", "foreign");
+  }
+
+  @Test
+  void aCompositeGivesItsPartsInOtherPartitionsTheirTopicsAndFilters() throws Exception {
+    send(onlooker, TestNode.queue("p1.work,topic://p2.news::p2.copy"), "sent");
+    assertComes(TestNode.queue("p2.copy"), "sent");
+    send(onlooker, TestNode.topic("p2.news"), "published");
+    assertComes(TestNode.queue("p2.copy"), "published");
+
+    MessageProducer producer =
+        onlooker.createProducer(TestNode.queue("p0.work,p2.work?filter-string=JMSPriority%3D4"));
+    producer.send(onlooker.createTextMessage("filtered"), DeliveryMode.PERSISTENT, 5, 0);
+    producer.send(onlooker.createTextMessage("taken"));
+    assertComes(TWO, "taken");
+
+    assertThatThrownBy(() -> send(onlooker, TestNode.queue("p1.work,p2.work?exclusive=true"), "no"))
+        .hasMessageContaining("several partitions");
+  }
+
+  @Test
+  void closingASessionDoesNotWaitForASilentPartitionInWhichItHasNothingLeft() throws Exception {
+    Session session = connect().createSession();
+    send(session, ONE, "a");
+    send(session, TWO, "b");
+    proxy.silence(1);
+
+    long began = System.nanoTime();
+    session.close();
+    Duration took = Duration.ofNanos(System.nanoTime() - began);
+    proxy.mend();
+
+    assertThat(took).isLessThan(Duration.ofMillis(Provider.PATIENCE_MILLIS));
+  }
+
+  @Test
+  void aConnectionIsDownOnlyForWantOfAPartitionThatItIsUsing() throws Exception {
+    Connection connection = connect();
+    connection.setExceptionListener(expected -> {});
+    Session session = connection.createSession();
+    send(session, ONE, "a");
+    session.createConsumer(TWO);
+
+    awaitRedialAfter(() -> proxy.unplug(1));
+    assertThat(Containers.failIfDown(connection, "down")).isFalse();
+
+    proxy.unplug(2);
+    eventually().until(() -> Containers.failIfDown(connection, "down"));
+  }
+
+  @Test
+  void aConnectionIsDownWhileASendWaitsForAPartition() throws Exception {
+    Connection connection = connect();
+    connection.setExceptionListener(expected -> {});
+    Session session = connection.createSession();
+    send(session, ONE, "a");
+    awaitRedialAfter(() -> proxy.unplug(1));
+
+    CompletableFuture<Throwable> sending =
+        CompletableFuture.supplyAsync(() -> catchThrowable(() -> send(session, ONE, "b")));
+    eventually().until(() -> Containers.failIfDown(connection, "given up"));
+
+    assertThat(sending.get(TestNode.PATIENCE_MILLIS, TimeUnit.MILLISECONDS))
+        .hasMessageContaining("given up");
   }
 }

@@ -181,6 +181,8 @@ public final class Broker {
             services.search,
             services.locator,
             guard,
+            services.clientIdGuard,
+            services.remotePartGuard,
             audit,
             producerCredits,
             paths,

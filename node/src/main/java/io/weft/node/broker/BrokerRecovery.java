@@ -162,7 +162,7 @@ final class BrokerRecovery implements Store.Recovery, MessageQueue.History {
     if (entry instanceof Entry.Partitioned) {
       destinations.homes().placements().restorePartitioned();
     } else if (entry instanceof Entry.Placed placed) {
-      destinations.homes().placements().table().restore(id, placed);
+      owners.put(id, destinations.homes().placements().table().restore(id, placed));
     } else if (entry instanceof Entry.PlacedHere placed) {
       destinations.homes().placements().restore(id, placed);
     } else if (entry instanceof Entry.TransitDefined defined) {

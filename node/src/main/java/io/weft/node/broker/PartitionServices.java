@@ -2,6 +2,8 @@ package io.weft.node.broker;
 
 import io.weft.core.protocol.Reply;
 import io.weft.node.audit.AuditLog;
+import io.weft.node.connection.ClientIdGuard;
+import io.weft.node.connection.RemotePartGuard;
 import io.weft.node.destination.Destinations;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.locate.Locator;
@@ -20,6 +22,8 @@ final class PartitionServices {
   final Parts parts;
   final BranchSearch search;
   final Locator locator;
+  final ClientIdGuard clientIdGuard;
+  final RemotePartGuard remotePartGuard;
   private final Destinations destinations;
   private final TransactionCoordinator coordinator;
   private final Store store;
@@ -33,7 +37,9 @@ final class PartitionServices {
     coordinator = broker.coordinator;
     parts = new Parts(broker.branches, store, broker.partitions, newTransaction, incarnation);
     search = new BranchSearch(broker.branches, broker.partitions, store);
-    locator = new Locator(destinations, broker.partitions, store, audit);
+    locator = new Locator(destinations, broker.partitions, store, audit, broker.connections::holds);
+    clientIdGuard = new ClientIdGuard(destinations, broker.partitions);
+    remotePartGuard = new RemotePartGuard(destinations, broker.guard, broker.partitions);
     shipments =
         new Shipments(
             new Shipments.Context(
@@ -59,7 +65,7 @@ final class PartitionServices {
       } else if (call instanceof PartitionCall.Searching searching) {
         search.handle(searching, answer);
       } else {
-        Reply reply = transact(call);
+        Reply reply = decide(call);
         store.whenSynced(() -> answer.accept(reply));
       }
     } catch (RefusedException refusal) {
@@ -67,8 +73,12 @@ final class PartitionServices {
     }
   }
 
-  private Reply transact(PartitionCall call) throws RefusedException {
-    if (call instanceof PartitionCall.Outcomes outcomes) {
+  private Reply decide(PartitionCall call) throws RefusedException {
+    if (call instanceof PartitionCall.CheckClientId check) {
+      return clientIdGuard.answer(check);
+    } else if (call instanceof PartitionCall.CheckParts check) {
+      return remotePartGuard.answer(check);
+    } else if (call instanceof PartitionCall.Outcomes outcomes) {
       return coordinator.outcomes(outcomes.parts());
     } else if (call instanceof PartitionCall.PrepareParts prepare) {
       parts.prepare(prepare);

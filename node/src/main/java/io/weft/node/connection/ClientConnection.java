@@ -97,6 +97,7 @@ public final class ClientConnection {
   private int unreadTicks;
   private long charged;
   private boolean wantsPaths;
+  private boolean isClaiming;
   private List<String> toldReplicas = List.of();
   private int toldPartitions;
 
@@ -336,14 +337,54 @@ public final class ClientConnection {
       } else {
         checkAllowedOnFollower(request);
         node.guard().checkFrame(request, size);
-        node.guard().check(request, client());
-        if (!caller.capabilities().has(Capabilities.PARTITIONS)) {
-          node.locator().checkEarlierClient(request);
-        }
+        checkAndHandle(request, answer);
+      }
+    } catch (RefusedException refusal) {
+      answer.accept(refusal.toReply());
+    }
+    recount();
+  }
+
+  private void checkAndHandle(Request request, Consumer<Reply> answer) throws RefusedException {
+    if (request instanceof Request.Bind bind
+        && node.remotePartGuard().mustAsk(client(), bind.address())) {
+      node.guard().checkRoomForProducer();
+      node.remotePartGuard()
+          .check(client(), bind.address(), verdict -> onVerdict(verdict, request, answer));
+      return;
+    }
+    node.guard().check(request, client());
+    if (!caller.capabilities().has(Capabilities.PARTITIONS)) {
+      node.locator().checkEarlierClient(request);
+    }
+    if (request instanceof Request.ClaimClientId claim) {
+      checkClaimable(claim.clientId());
+      isClaiming = true;
+      node.clientIdGuard()
+          .check(
+              client(),
+              claim.clientId(),
+              verdict -> {
+                isClaiming = false;
+                onVerdict(verdict, request, answer);
+              });
+    } else {
+      handle(request, client(), answer);
+    }
+  }
+
+  /** Goes on with a call whose check may have waited for other partitions. */
+  private void onVerdict(Reply verdict, Request request, Consumer<Reply> answer) {
+    try {
+      if (verdict instanceof Reply.Failed) {
+        answer.accept(verdict);
+      } else if (!ended) {
         handle(request, client(), answer);
       }
     } catch (RefusedException refusal) {
       answer.accept(refusal.toReply());
+    } catch (MalformedException e) {
+      expel(e.getMessage());
     }
     recount();
   }
@@ -470,14 +511,18 @@ public final class ClientConnection {
     }
   }
 
-  private void claim(ClientIdentity sender, String clientId) throws RefusedException {
-    if (!sender.clientId().isEmpty()
+  private void checkClaimable(String clientId) {
+    if (isClaiming
+        || !client().clientId().isEmpty()
         || clientId.isEmpty()
         || clientId.length() > Address.LONGEST_NAME) {
       throw new MalformedException("a second, empty or overlong client id");
     }
+  }
+
+  private void claim(ClientIdentity sender, String clientId) throws RefusedException {
     if (node.partitions().self() == Partitions.FIRST) {
-      connections.claim(clientId);
+      connections.claim(clientId, sender.account());
     }
     client = sender.withClientId(clientId);
   }

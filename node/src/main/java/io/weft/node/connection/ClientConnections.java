@@ -1,5 +1,6 @@
 package io.weft.node.connection;
 
+import io.weft.core.access.UserAccount;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.Reply;
@@ -30,7 +31,9 @@ public final class ClientConnections {
   /** The connections that have been opened and have not ended, by {@link ClientIdentity#id}. */
   private final Map<Long, ClientConnection> opened = new HashMap<>();
 
-  private final Set<String> clientIds = new HashSet<>();
+  /** The user who holds each client id. */
+  private final Map<String, String> clientIds = new HashMap<>();
+
   private final UserCounts linksOfUsers = new UserCounts();
   private final UserCounts openedOfUsers = new UserCounts();
   private long accepted;
@@ -71,12 +74,17 @@ public final class ClientConnections {
     openedOfUsers.add(client.account(), 1);
   }
 
-  void claim(String clientId) throws RefusedException {
-    if (!clientIds.add(clientId)) {
+  void claim(String clientId, UserAccount user) throws RefusedException {
+    if (clientIds.putIfAbsent(clientId, user.name()) != null) {
       throw new RefusedException(
           ErrorCode.INVALID_CLIENT_ID,
           "Another connection has the client id " + Printable.quote(clientId));
     }
+  }
+
+  /** Whether a connection of this user has claimed a client id here. */
+  public boolean holds(String user, String clientId) {
+    return user.equals(clientIds.get(clientId));
   }
 
   /** Frees the ids of a connection that has ended, though its link may still be open. */

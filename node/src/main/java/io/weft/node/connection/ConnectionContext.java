@@ -43,6 +43,8 @@ public record ConnectionContext(
     BranchSearch search,
     Locator locator,
     RequestGuard guard,
+    ClientIdGuard clientIdGuard,
+    RemotePartGuard remotePartGuard,
     AuditLog audit,
     ProducerCredits producerCredits,
     DirectPaths paths,

@@ -1,15 +1,15 @@
 package io.weft.node.connection;
 
-import io.weft.core.name.DestinationName;
-import io.weft.core.message.Address;
 import io.weft.core.access.Right;
 import io.weft.core.codec.Decoder;
 import io.weft.core.codec.Encoder;
 import io.weft.core.codec.MalformedException;
+import io.weft.core.message.Address;
 import io.weft.core.message.Envelope;
 import io.weft.core.message.MessageView;
 import io.weft.core.message.PropertyNames;
 import io.weft.core.message.UserStamp;
+import io.weft.core.name.DestinationName;
 import io.weft.core.protocol.ConfirmFrame;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.IdTable;

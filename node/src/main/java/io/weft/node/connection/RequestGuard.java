@@ -22,6 +22,7 @@ import io.weft.node.destination.NameRights;
 import io.weft.node.destination.NamedSubscription;
 import io.weft.node.destination.RefusedException;
 import io.weft.node.memory.MemoryAccount;
+import io.weft.node.partition.PlacementKey;
 import io.weft.node.transaction.XaBranches;
 import java.util.List;
 
@@ -112,7 +113,7 @@ public final class RequestGuard implements AdminHandler.Guard {
   void check(Request request, ClientIdentity sender) throws RefusedException {
     if (request instanceof Request.Bind bind) {
       checkUse(sender, Right.SEND, bind.address());
-      checkHeap("producer", account.heap() / 64);
+      checkRoomForProducer();
     } else if (request instanceof Request.CheckShipped check) {
       checkName(check.address().name());
       for (DestinationName.Part part : destinations.names().read(check.address()).parts()) {
@@ -132,7 +133,10 @@ public final class RequestGuard implements AdminHandler.Guard {
     } else if (request instanceof Request.CreateTemporary create) {
       checkName(create.address().name());
       sender.require(Right.CREATE, create.address());
-      checkRoom(destinations.exists(create.address()) ? 0 : 1);
+      if (!destinations.exists(create.address())) {
+        checkRoom(1);
+        destinations.homes().checkRoomInAll(1);
+      }
     } else if (request instanceof Request.Move move && move.create()) {
       checkUse(sender, Right.MANAGE, new Address(Address.Kind.QUEUE, move.target()));
     } else if (request instanceof Request.Locate locate) {
@@ -143,8 +147,11 @@ public final class RequestGuard implements AdminHandler.Guard {
       checkName(locate.spec().topic().name());
     } else if (request instanceof Request.ClaimClientId claim) {
       checkName(claim.clientId());
-      destinations.subscriptions().checkClientId(sender, claim.clientId());
     }
+  }
+
+  void checkRoomForProducer() throws RefusedException {
+    checkHeap("producer", account.heap() / 64);
   }
 
   /**
@@ -205,6 +212,12 @@ public final class RequestGuard implements AdminHandler.Guard {
     }
     if (existing == null) {
       checkRoom(destinations.exists(topic.address()) ? 1 : 2);
+      destinations
+          .homes()
+          .checkRoomToPlace(
+              topic,
+              false,
+              List.of(PlacementKey.ofSubscription(sender.clientId(), name, spec.durable())));
     }
   }
 
@@ -227,8 +240,13 @@ public final class RequestGuard implements AdminHandler.Guard {
       throws RefusedException {
     checkName(given.name());
     DestinationName name = destinations.names().read(given);
-    checkRoom(rights.check(sender, right, name));
+    checkUse(sender, right, name);
     return name;
+  }
+
+  void checkUse(ClientIdentity sender, Right right, DestinationName name) throws RefusedException {
+    checkRoom(rights.check(sender, right, name));
+    destinations.homes().checkRoomToPlace(name, right != Right.CONSUME, List.of());
   }
 
   @Override
@@ -243,7 +261,7 @@ public final class RequestGuard implements AdminHandler.Guard {
     }
   }
 
-  private void checkName(String name) throws RefusedException {
+  void checkName(String name) throws RefusedException {
     atMost(name.length(), longestName, LimitSettings.MAX_NAME_LENGTH, "characters in a name");
   }
 

@@ -57,6 +57,8 @@ final class TransactionHandler {
         request instanceof Request.OfBranch call ? branches.enlistmentOf(call.xid()) : null;
     if (request instanceof Request.XaRecover) {
       search.recover(client, answer);
+    } else if (request instanceof Request.ListParts) {
+      search.listParts(client, answer);
     } else if (enlistment != null && request instanceof Request.XaPrepare prepare) {
       prepareParts(prepare, enlistment, null, client, answer);
     } else if (enlistment != null && request instanceof Request.XaCommitAlone alone) {

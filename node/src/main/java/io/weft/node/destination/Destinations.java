@@ -5,6 +5,7 @@ import io.weft.core.message.Address;
 import io.weft.core.name.DestinationName;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.NodeSnapshot;
+import io.weft.core.settings.LimitSettings;
 import io.weft.core.settings.Printable;
 import io.weft.core.settings.Settings;
 import io.weft.node.memory.MemoryAccount;
@@ -55,6 +56,7 @@ public final class Destinations {
   private final Homes homes;
 
   private Policies policies;
+  private int temporaries;
 
   /**
    * Whether new destinations get their forwards and topics at once. They do not while the journal
@@ -87,7 +89,7 @@ public final class Destinations {
     context = new QueueContext(scheduler, heap, store, paging, scheduled.before(deadLetters));
     logs = new TopicLogs(scheduler, heap.account(), settings, heap.limit() / 4);
     histories = new TopicHistories(heap, scheduler);
-    homes = new Homes(this, placements, context);
+    homes = new Homes(this, placements, context, settings.get(LimitSettings.MAX_DESTINATIONS));
     router.setStoresOf(homes::storesOf);
     subscriptions = new NamedSubscriptions(context, histories, homes::checkHere);
   }
@@ -246,6 +248,10 @@ public final class Destinations {
         + (int) (matches.count() / MATCHES_FOR_ONE);
   }
 
+  int countTemporaries() {
+    return temporaries;
+  }
+
   public static RefusedException deleted(Address address) {
     return new RefusedException(
         ErrorCode.INVALID_DESTINATION, "The " + address + " has been deleted");
@@ -299,6 +305,7 @@ public final class Destinations {
 
   private void register(Destination made) {
     byAddress.put(made.address(), made);
+    temporaries += made.address().isTemporary() ? 1 : 0;
     if (appliesPolicyOnCreation) {
       applyPolicy(made);
     }
@@ -356,7 +363,9 @@ public final class Destinations {
 
   /** Deletes a destination, such as a temporary one whose connection has ended. */
   public void discard(Destination destination) {
-    byAddress.remove(destination.address());
+    if (byAddress.remove(destination.address()) != null && destination.address().isTemporary()) {
+      temporaries--;
+    }
     destination.delete();
     if (destination instanceof Topic topic) {
       matches.remove(topic);

@@ -1,8 +1,5 @@
 package io.weft.node.destination;
 
-import java.util.stream.Stream;
-import java.util.HashSet;
-import java.util.Set;
 import io.weft.core.message.Address;
 import io.weft.core.message.Wildcard;
 import io.weft.core.name.DestinationName;
@@ -17,10 +14,13 @@ import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueContext;
 import io.weft.node.turn.DeferredTask;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +37,11 @@ public final class Homes {
   private final Transits transits;
   private final DeferredTask reapplyPolicies;
 
-  Homes(Destinations destinations, Placements placements, QueueContext context) {
+  /** The setting {@code maxDestinations}. Its default, 0, follows each partition's own heap. */
+  private final long mostInAll;
+
+  Homes(Destinations destinations, Placements placements, QueueContext context, long mostInAll) {
+    this.mostInAll = mostInAll;
     this.destinations = destinations;
     this.placements = placements;
     this.context = context;
@@ -113,6 +117,56 @@ public final class Homes {
 
   boolean take(Address address) {
     return take(new DestinationName.Part(address, null, false));
+  }
+
+  /**
+   * Like {@link #checkRoomInAll}, for what would get a place if a name were used, and for these
+   * further keys. The destinations that the node itself needs are never refused.
+   */
+  public void checkRoomToPlace(
+      DestinationName name, boolean isForSending, List<PlacementKey> further)
+      throws RefusedException {
+    if (isCountingAll()) {
+      Policies policies = destinations.policies();
+      Stream<PlacementKey> named =
+          name.parts().stream()
+              .filter(part -> !part.isWildcard())
+              .filter(part -> isForSending || !name.isComposite() || !part.address().isTopic())
+              .flatMap(
+                  part -> Stream.concat(Stream.of(part.address()), Stream.ofNullable(part.topic())))
+              .filter(each -> hasPlace(each) && !Wildcard.isPattern(each.name()))
+              .filter(each -> !policies.declared().contains(each) && !policies.isLetterQueue(each))
+              .map(PlacementKey::of);
+      checkRoomInAll(
+          Stream.concat(named, further.stream())
+              .distinct()
+              .filter(key -> placements.table().rowsOf(key).isEmpty())
+              .count());
+    }
+  }
+
+  /** In the first of several partitions, refuses what would pass {@code maxDestinations} in all. */
+  public void checkRoomInAll(long more) throws RefusedException {
+    if (more > 0 && isCountingAll() && countInAll() + more > mostInAll) {
+      throw new RefusedException(
+          ErrorCode.LIMIT,
+          "The node takes at most "
+              + mostInAll
+              + " destinations and subscriptions (maxDestinations)");
+    }
+  }
+
+  /** Whether the places of what no longer exists may soon keep something from being made. */
+  public boolean isCrowded() {
+    return isCountingAll() && 2 * countInAll() >= mostInAll;
+  }
+
+  private boolean isCountingAll() {
+    return mostInAll > 0 && placements.isFirst() && placements.isPartitioned();
+  }
+
+  private long countInAll() {
+    return (long) placements.table().size() + destinations.countTemporaries();
   }
 
   static RefusedException elsewhere(Object what) {

@@ -62,17 +62,11 @@ public final class NameResolver {
 
   /** The destinations for a producer, which are made if need be. */
   public SendTarget toSend(DestinationName name) throws RefusedException {
-    for (Part part : name.parts()) {
-      if (part.isWildcard() && !isLiteral(part.address())) {
-        throw refusal(name.base(), "a message cannot be sent to a wildcard");
-      }
-      checkNotScheduled(part);
-    }
+    checkSendable(name);
     List<Destination> parts = findAll(name, null);
     for (Part part : name.parts()) {
       Transit transit = destinations.homes().transitTo(TransitTarget.Way.SEND, part);
       if (transit != null) {
-        checkShippable(name, part);
         parts.removeIf(each -> each.address().equals(part.address()));
         parts.add(transit);
       }
@@ -80,14 +74,24 @@ public final class NameResolver {
     return name.isComposite() ? new Composite(name.base(), parts) : parts.get(0);
   }
 
-  /** A shipment names only its destination, which may have to be made from that alone. */
-  private void checkShippable(DestinationName name, Part part) throws RefusedException {
+  /** Refuses a name that no producer in this partition can have. */
+  public void checkSendable(DestinationName name) throws RefusedException {
+    for (Part part : name.parts()) {
+      if (part.isWildcard() && !isLiteral(part.address())) {
+        throw refusal(name.base(), "a message cannot be sent to a wildcard");
+      }
+      checkNotScheduled(part);
+    }
+    // A queue forgets these options whenever it is empty and unused, and no route from here keeps
+    // it.
+    boolean hasPassingOptions =
+        !name.options().lastValueKey().isEmpty() || name.options().get(NameOptions.EXCLUSIVE);
     if (name.isComposite()
-        && !destinations.homes().isHere(part.address())
-        && (part.isFullyQualifiedTopic() || name.options().configuresQueue())) {
+        && hasPassingOptions
+        && !name.parts().stream().allMatch(destinations.homes()::take)) {
       throw refusal(
           name.base(),
-          "its parts live in several partitions, and so cannot have :: or a queue's options. Give the queues policies");
+          "its parts live in several partitions, and so cannot have the options last-value and exclusive. Give the queues policies");
     }
   }
 

@@ -4,6 +4,7 @@ import io.weft.core.access.Right;
 import io.weft.core.access.UserAccount;
 import io.weft.core.name.DestinationName;
 import io.weft.core.protocol.ErrorCode;
+import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.SubscriptionSpec;
 import io.weft.core.selector.MessageSelector;
 import io.weft.core.selector.SelectorException;
@@ -151,18 +152,12 @@ public final class NamedSubscriptions {
     return new RefusedException(ErrorCode.UNAVAILABLE, "Another client is making the " + key);
   }
 
-  /** Refuses a client id that would keep another user from their durable subscriptions. */
-  public void checkClientId(ClientIdentity client, String clientId) throws RefusedException {
-    if (!client.account().hasEverywhere(Right.MANAGE)) {
-      List<NamedSubscription> held =
-          byKey.values().stream().filter(each -> each.key().clientId().equals(clientId)).toList();
-      if (!held.isEmpty() && held.stream().noneMatch(each -> mayUse(client, each))) {
-        throw client.forbid(
-            "may not take the client id "
-                + Printable.quote(clientId)
-                + ", which another user's subscription has");
-      }
-    }
+  /** Whether a subscription has a client id, and whether the client may use one of those. */
+  public Reply.ClientIdUse useOfClientId(ClientIdentity client, String clientId) {
+    List<NamedSubscription> held =
+        byKey.values().stream().filter(each -> each.key().clientId().equals(clientId)).toList();
+    return new Reply.ClientIdUse(
+        !held.isEmpty(), held.stream().anyMatch(each -> mayUse(client, each)));
   }
 
   private static boolean mayUse(ClientIdentity client, NamedSubscription subscription) {

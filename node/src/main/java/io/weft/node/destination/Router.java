@@ -6,6 +6,7 @@ import io.weft.core.message.PropertyNames;
 import io.weft.core.protocol.ErrorCode;
 import io.weft.core.settings.LogOnce;
 import io.weft.node.memory.MemoryAccount;
+import io.weft.node.partition.Sender;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.StoredMessage;
@@ -102,7 +103,18 @@ public final class Router {
   public long costOf(SendTarget target, StoredMessage message) {
     return (store.isDurable() ? UnsyncedMessage.BYTES : 0)
         + (needsJournal(message) ? message.length() : 0)
+        + (isCopiedForTransit(target) ? 2L * message.length() : 0)
         + (long) admission.queuesOf(target).size() * MessageQueue.PLACE_BYTES;
+  }
+
+  private static boolean isCopiedForTransit(SendTarget target) {
+    List<Destination> reach = target.reach();
+    for (int i = 0; i < reach.size(); i++) {
+      if (reach.get(i) instanceof Transit transit && transit.target().keepsSenders()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /**
@@ -188,6 +200,9 @@ public final class Router {
       only.queue().add(message, 0);
     } else {
       route(target, message, sender, routing);
+      if (routing.needsSender) {
+        putInTransit(routing, message, sender, false);
+      }
       for (int i = 0; i < routing.queues.size(); i++) {
         routing.queues.get(i).add(message, 0);
       }
@@ -196,6 +211,26 @@ public final class Router {
       }
       routing.clear();
     }
+  }
+
+  /** Takes the topics' transit queues out of a routing, and gives them a copy with its sender. */
+  private void putInTransit(
+      Routing routed, StoredMessage message, ClientIdentity sender, boolean afterSync) {
+    UnsyncedMessage waiting = spare();
+    routed.moveSenderKeepers(waiting.routing);
+    byte[] trailer = new Sender(sender.origin(), sender.clientId()).toTrailer();
+    byte[] bytes = heap.lend(message.length() + trailer.length);
+    System.arraycopy(message.bytes(), 0, bytes, 0, message.length());
+    System.arraycopy(trailer, 0, bytes, message.length(), trailer.length);
+    StoredMessage copy = heap.adopt(bytes, message.length() + trailer.length);
+    if (afterSync) {
+      awaitSync(waiting, copy, sender, false);
+    } else {
+      waiting.routing.queues.forEach(queue -> queue.add(copy, 0));
+      waiting.routing.clear();
+      free(waiting);
+    }
+    heap.release(copy);
   }
 
   private static void route(
@@ -284,20 +319,21 @@ public final class Router {
   }
 
   /** Takes in a message that another partition has shipped, which shows after the sync. */
-  public void enter(Homes.Arrival arrival, StoredMessage message) {
+  public void enter(Homes.Arrival arrival, StoredMessage message, Sender from) {
     Destination destination = arrival.destination();
     MessageQueue queue = arrival.queue();
     if (queue != null) {
       put(destination, queue, message, true);
       return;
     }
+    ClientIdentity sender = new ClientIdentity(from.origin(), from.clientId());
     UnsyncedMessage waiting = spare();
-    waiting.routing.enter(destination, message, ClientIdentity.NODE);
+    waiting.routing.enter(destination, message, sender);
     if (arrival.isForStores()) {
-      keepInStores(waiting, message, ClientIdentity.NODE);
+      keepInStores(waiting, message, sender);
     } else {
-      destination.onAccepted(message, ClientIdentity.NODE);
-      awaitSync(waiting, message, ClientIdentity.NODE, true);
+      destination.onAccepted(message, sender);
+      awaitSync(waiting, message, sender, true);
     }
   }
 
@@ -307,6 +343,9 @@ public final class Router {
 
   private void awaitSync(
       UnsyncedMessage waiting, StoredMessage message, ClientIdentity sender, boolean entersLogs) {
+    if (waiting.routing.needsSender) {
+      putInTransit(waiting.routing, message, sender, true);
+    }
     long hold = needsJournal(message) ? journal(message, waiting.routing.queues) : 0;
     waiting.keep(message, hold, scheduler.stamp(), sender.origin(), entersLogs);
     store.whenSynced(waiting);

@@ -19,6 +19,9 @@ final class Routing {
    */
   final List<MessageQueue> queues = new ArrayList<>();
 
+  /** Whether one of the queues may be a transit queue that keeps its messages' senders. */
+  boolean needsSender;
+
   private final MessageHeap heap;
 
   Routing(MessageHeap heap) {
@@ -37,7 +40,21 @@ final class Routing {
     }
   }
 
+  /** Hands the transit queues that keep their messages' senders to another routing. */
+  void moveSenderKeepers(Routing into) {
+    for (Destination each : destinations) {
+      if (each instanceof Transit transit
+          && transit.target().keepsSenders()
+          && queues.remove(transit.queue())) {
+        into.destinations.add(transit);
+        into.queues.add(transit.queue());
+      }
+    }
+    needsSender = false;
+  }
+
   void clear() {
+    needsSender = false;
     destinations.clear();
     queues.clear();
   }

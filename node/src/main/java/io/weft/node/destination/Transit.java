@@ -1,8 +1,7 @@
 package io.weft.node.destination;
 
-import io.weft.core.message.Wildcard;
-import java.util.Set;
 import io.weft.core.message.Address;
+import io.weft.core.message.Wildcard;
 import io.weft.core.protocol.NodeSnapshot;
 import io.weft.core.protocol.RedeliveryPolicy;
 import io.weft.node.partition.TransitTarget;
@@ -14,6 +13,7 @@ import io.weft.node.queue.QueueContext;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Entry;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -83,6 +83,7 @@ public final class Transit extends QueueDestination {
   @Override
   void addQueues(StoredMessage message, ClientIdentity sender, Routing into) {
     isRouted = true;
+    into.needsSender |= target.keepsSenders();
     super.addQueues(message, sender, into);
   }
 
@@ -92,7 +93,8 @@ public final class Transit extends QueueDestination {
     return entered.contains(address())
         || (topic != null
             && entered.stream()
-                .anyMatch(each -> each.isTopic() && new Wildcard(topic.name()).matches(each.name())));
+                .anyMatch(
+                    each -> each.isTopic() && new Wildcard(topic.name()).matches(each.name())));
   }
 
   /** A message that waits for its sync counts too, since it must not be overtaken either. */

@@ -28,6 +28,7 @@ import io.weft.node.store.Store;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -61,13 +62,19 @@ public final class Locator {
   private record Query(
       PartitionCall call, List<PlacementKey> keys, Function<List<Integer>, Reply> fromHomes) {}
 
-  public Locator(Destinations destinations, Partitions partitions, Store store, AuditLog audit) {
+  /** {@code holdsClientId} tells whether this partition has granted a user a client id. */
+  public Locator(
+      Destinations destinations,
+      Partitions partitions,
+      Store store,
+      AuditLog audit,
+      BiPredicate<String, String> holdsClientId) {
     this.destinations = destinations;
     this.partitions = partitions;
     this.store = store;
     this.audit = audit;
     placements = destinations.homes().placements();
-    placer = new Placer(destinations, placements.table(), partitions, store);
+    placer = new Placer(destinations, placements.table(), partitions, store, holdsClientId);
   }
 
   public void locate(Request.Locate request, ClientIdentity client, Consumer<Reply> answer) {
@@ -299,6 +306,9 @@ public final class Locator {
           adopt.keys(),
           placements::adopt,
           replies -> answer.accept(Replies.failureOr(replies, Reply.DONE)));
+    } else if (call instanceof PartitionCall.Reclaim) {
+      placements.hurry();
+      answer.accept(Reply.DONE);
     } else if (call instanceof PartitionCall.Has has) {
       List<PlacementKey> keys = has.keys();
       answer.accept(

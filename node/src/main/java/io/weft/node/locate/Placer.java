@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -48,6 +49,7 @@ final class Placer {
   private final PlacementTable table;
   private final Partitions partitions;
   private final Store store;
+  private final BiPredicate<String, String> holdsClientId;
   private boolean isPlacingDeclared;
   private @Nullable Policies placedPolicies;
 
@@ -61,7 +63,13 @@ final class Placer {
     }
   }
 
-  Placer(Destinations destinations, PlacementTable table, Partitions partitions, Store store) {
+  Placer(
+      Destinations destinations,
+      PlacementTable table,
+      Partitions partitions,
+      Store store,
+      BiPredicate<String, String> holdsClientId) {
+    this.holdsClientId = holdsClientId;
     this.destinations = destinations;
     this.table = table;
     this.partitions = partitions;
@@ -73,6 +81,9 @@ final class Placer {
     if (destinations.names().isLiteral(name.base())) {
       answer.accept(Spans.IN_FIRST);
       return;
+    }
+    if (call.mayCreate()) {
+      destinations.homes().checkRoomToPlace(name, call.isForSending(), List.of());
     }
     Adoptions adoptions = new Adoptions();
     Set<Integer> found = new LinkedHashSet<>();
@@ -199,7 +210,11 @@ final class Placer {
 
   /** Places a subscription with its topic, once the partitions that had it have given it up. */
   void place(PartitionCall.PlaceSubscription call, Consumer<Reply> answer) throws RefusedException {
+    checkClientId(call);
     DestinationName name = destinations.names().read(call.spec().topic());
+    destinations
+        .homes()
+        .checkRoomToPlace(name, false, call.mayCreate() ? List.of(call.key()) : List.of());
     Adoptions adoptions = new Adoptions();
     List<String> patterns = Spans.patternsOf(name);
     List<Integer> homes;
@@ -223,11 +238,30 @@ final class Placer {
         table.offer(call.key(), home, patterns);
         adoptions.add(home, call.key());
       }
+      if (!call.key().clientId().isEmpty()) {
+        table.setUser(call.key(), call.caller().user());
+      }
     } else if (call.mayCreate()) {
       vacate(call, name, former, answer);
       return;
     }
     adopt(adoptions, new Reply.Located(homes), answer);
+  }
+
+  /**
+   * The other partitions take any client id on trust. A user must not make a subscription under one
+   * that this partition has not granted, since that would then earn them the id.
+   */
+  private void checkClientId(PartitionCall.PlaceSubscription call) throws RefusedException {
+    String user = call.caller().user();
+    String clientId = call.key().clientId();
+    if (!user.isEmpty() && !clientId.isEmpty() && !holdsClientId.test(user, clientId)) {
+      throw new RefusedException(
+          ErrorCode.UNAVAILABLE,
+          "The connection has not claimed the client id "
+              + Printable.quote(clientId)
+              + " in partition 0");
+    }
   }
 
   private void vacate(
@@ -305,6 +339,10 @@ final class Placer {
     avoided.replaceAll((partition, ticks) -> ticks - 1);
     avoided.values().removeIf(ticks -> ticks <= 0);
     placeDeclared();
+    if (destinations.homes().isCrowded()) {
+      Spans.all(partitions.count())
+          .forEach(each -> partitions.call(each, new PartitionCall.Reclaim(), ignored -> {}));
+    }
   }
 
   /** Gives the destinations that the policies declare their partitions, which then make them. */

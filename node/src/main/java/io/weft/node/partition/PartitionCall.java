@@ -2,6 +2,7 @@ package io.weft.node.partition;
 
 import static java.util.Map.entry;
 
+import io.weft.core.codec.Added;
 import io.weft.core.codec.RecordCodec;
 import io.weft.core.message.Address;
 import io.weft.core.protocol.BranchId;
@@ -34,6 +35,10 @@ public sealed interface PartitionCall {
               entry(14, Outcomes.class),
               entry(15, HasBranch.class),
               entry(16, Recover.class),
+              entry(17, CheckClientId.class),
+              entry(18, CheckParts.class),
+              entry(19, Reclaim.class),
+              entry(20, ListParts.class),
               entry(30, Describe.class)));
 
   /** Is answered with {@link Reply.Done}. */
@@ -95,6 +100,18 @@ public sealed interface PartitionCall {
   record Vacate(PlacementKey key, SubscriptionSpec spec, Caller caller, long ticket)
       implements Placing {}
 
+  /** Has a partition give up its unused names early, since they count towards maxDestinations. */
+  record Reclaim() implements Placing {}
+
+  /** Asks for a {@link Reply.ClientIdUse}. */
+  record CheckClientId(String clientId, String user) implements PartitionCall {}
+
+  /**
+   * Has a partition check a producer's name as if it were bound there, for those of these parts
+   * that it has. It is answered with {@link Reply.Found}, or with the refusal.
+   */
+  record CheckParts(Address name, List<Address> parts, String user) implements PartitionCall {}
+
   /** A call about the messages of a transit queue. */
   sealed interface Shipping extends PartitionCall {
     TransitTarget target();
@@ -108,13 +125,16 @@ public sealed interface PartitionCall {
    * their removal.
    *
    * @param incarnation the run of the called partition, which no other run takes the call for
+   * @param senders one for each message if the target {@linkplain TransitTarget#keepsSenders keeps
+   *     them}, and otherwise none
    */
   record Ship(
       TransitTarget target,
       TransactionId transaction,
       int partition,
       long incarnation,
-      List<byte[]> messages)
+      List<byte[]> messages,
+      @Added List<Sender> senders)
       implements Shipping {}
 
   /** Prepares the parts of an XA branch. It is safe to repeat. */
@@ -126,7 +146,7 @@ public sealed interface PartitionCall {
   /** Asks a coordinator about parts, and is answered with {@link Reply.InDoubt}. */
   record Outcomes(List<BranchId> parts) implements PartitionCall {}
 
-  /** A question about applications' XA branches. */
+  /** A question about XA branches. */
   sealed interface Searching extends PartitionCall {}
 
   /** Is answered with a {@link Reply.Located} that has the called partition, or is empty. */
@@ -134,4 +154,7 @@ public sealed interface PartitionCall {
 
   /** Asks for a user's {@link Reply.InDoubt}, or for everyone's. */
   record Recover(String user, boolean isManager) implements Searching {}
+
+  /** Asks for a user's {@link Reply.PreparedParts}, or for everyone's. */
+  record ListParts(String user, boolean isManager) implements Searching {}
 }

@@ -1,6 +1,5 @@
 package io.weft.node.partition;
 
-import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -32,4 +32,9 @@ public record TransitTarget(Way way, Address address, String subscription, Strin
         : PlacementKey.ofSubscription(
             clientId, subscription, way == Way.MOVE_TO_DURABLE_SUBSCRIPTION);
   }
+
+  /** Whether its messages are sends to a topic, each of which waits with its {@link Sender}. */
+  public boolean keepsSenders() {
+    return address.isTopic() && (way == Way.SEND || way == Way.SEND_TO_STORES);
+  }
 }

@@ -8,6 +8,7 @@ import io.weft.node.partition.PartitionCall;
 import io.weft.node.partition.Partitions;
 import io.weft.node.partition.PlacementKey;
 import io.weft.node.store.Entry;
+import io.weft.node.store.Owner;
 import io.weft.node.store.Store;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,6 +57,7 @@ public final class PlacementTable {
     private final int partition;
     private final List<String> patterns;
     private final List<Wildcard> wildcards;
+    private Owner user = new Owner();
     private long entry;
     private long epoch;
     private boolean isListening;
@@ -77,6 +79,11 @@ public final class PlacementTable {
       return patterns;
     }
 
+    /** Whether this user was the last to open it while holding its client id. */
+    public boolean isFor(String name) {
+      return user.is(name);
+    }
+
     /** It is 0 for an offer. */
     public long epoch() {
       return epoch;
@@ -94,6 +101,33 @@ public final class PlacementTable {
 
   public List<Row> rowsOf(PlacementKey key) {
     return List.copyOf(rows.getOrDefault(key, List.of()));
+  }
+
+  /** The rows of the subscriptions that have a client id. */
+  public List<Row> rowsOfClientId(String clientId) {
+    return rows.entrySet().stream()
+        .filter(each -> each.getKey().isSubscription() && each.getKey().clientId().equals(clientId))
+        .flatMap(each -> each.getValue().stream())
+        .toList();
+  }
+
+  /**
+   * Records for whom a subscription is placed, so that this is known while its partition is down.
+   */
+  public void setUser(PlacementKey key, String user) {
+    for (Row row : rowsOf(key)) {
+      if (!row.isFor(user)) {
+        row.user.release(store);
+        row.user = new Owner();
+        row.user.claim(user);
+        row.user.write(store, row.entry);
+      }
+    }
+  }
+
+  /** How many destinations and subscriptions have a place. */
+  public int size() {
+    return rows.size();
   }
 
   private @Nullable Row find(PlacementKey key, int partition) {
@@ -184,6 +218,8 @@ public final class PlacementTable {
     row.isListening |= isListening;
     row.entry =
         store.replace(row.entry, new Entry.Placed(key, partition, row.patterns, row.isListening));
+    row.user.release(store);
+    row.user.write(store, row.entry);
     row.epoch = store.isDurable() ? row.entry : ++lastEpoch;
     return row.epoch;
   }
@@ -204,15 +240,18 @@ public final class PlacementTable {
     unconfirmed.remove(row);
     count(row, -1);
     store.release(row.entry);
+    row.user.release(store);
     return true;
   }
 
-  public void restore(long id, Entry.Placed placed) {
+  /** Recovers a row, and returns its user for a later entry to name. */
+  public Owner restore(long id, Entry.Placed placed) {
     Row row = add(new Row(placed.key(), placed.partition(), placed.patterns()));
     row.entry = id;
     row.epoch = id;
     unconfirmed.add(row);
     row.isListening = placed.isListening();
+    return row.user;
   }
 
   void tick(Partitions partitions) {

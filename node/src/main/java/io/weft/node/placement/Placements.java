@@ -7,7 +7,6 @@ import io.weft.node.memory.MemoryUse;
 import io.weft.node.partition.PartitionCall;
 import io.weft.node.partition.Partitions;
 import io.weft.node.partition.PlacementKey;
-import io.weft.node.partition.Replies;
 import io.weft.node.store.Entry;
 import io.weft.node.store.Store;
 import java.util.ArrayList;
@@ -29,6 +28,9 @@ public final class Placements {
   /** How long a key stays here while nothing of that name exists. */
   private static final int IDLE_TICKS = 60;
 
+  /** The same while places are short. */
+  private static final int HURRIED_IDLE_TICKS = 3;
+
   private static final int MOST_CALLS_IN_A_TICK = 4096;
 
   private final Map<PlacementKey, Held> held = new LinkedHashMap<>();
@@ -44,6 +46,7 @@ public final class Placements {
   /** Until then everything lives here, and nothing is recorded. */
   private boolean isPartitioned;
 
+  private int idleLimit = IDLE_TICKS;
   private Consumer<PlacementKey> onAdopted = key -> {};
 
   /** What exists under a key. */
@@ -271,6 +274,12 @@ public final class Placements {
         calls++;
       }
     }
+    idleLimit = IDLE_TICKS;
+  }
+
+  /** Has the next tick give up the keys that have been unused for only seconds. */
+  public void hurry() {
+    idleLimit = HURRIED_IDLE_TICKS;
   }
 
   /** Tells whether it has called the table. */
@@ -280,7 +289,7 @@ public final class Placements {
     each.idleTicks = use == Use.NOTHING ? each.idleTicks + 1 : 0;
     if (each.isLeaving && !each.isTellingTable) {
       tellTable(key, each);
-    } else if (!each.isLeaving && each.idleTicks > IDLE_TICKS) {
+    } else if (!each.isLeaving && each.idleTicks > idleLimit) {
       leave(key);
     } else if (!each.isLeaving && use == Use.LISTENER && !each.isKnownToListen) {
       store.whenSynced(() -> claim(key, true, ignored -> {}));

@@ -4,12 +4,15 @@ import io.weft.core.access.Right;
 import io.weft.core.protocol.BranchId;
 import io.weft.core.protocol.Reply;
 import io.weft.node.destination.ClientIdentity;
+import io.weft.node.partition.PartId;
 import io.weft.node.partition.PartitionCall;
 import io.weft.node.partition.Partitions;
 import io.weft.node.partition.Replies;
 import io.weft.node.store.Store;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -97,10 +100,50 @@ public final class BranchSearch {
         .toList();
   }
 
+  /** Answers a {@link Request.ListParts}, with what the partitions that are up have. */
+  public void listParts(ClientIdentity client, Consumer<Reply> answer) {
+    PartitionCall.ListParts call =
+        new PartitionCall.ListParts(
+            client.account().name(), client.account().hasEverywhere(Right.MANAGE));
+    List<Reply.PreparedParts.Row> rows = new ArrayList<>(preparedParts(call));
+    List<Integer> silent = new ArrayList<>();
+    Replies.gather(
+        others(),
+        (partition, onReply) ->
+            partitions.call(
+                partition,
+                call,
+                reply -> {
+                  if (reply instanceof Reply.PreparedParts found) {
+                    rows.addAll(found.parts());
+                  } else {
+                    silent.add(partition);
+                  }
+                  onReply.accept(reply);
+                }),
+        replies -> answer.accept(new Reply.PreparedParts(rows, silent)));
+  }
+
+  private List<Reply.PreparedParts.Row> preparedParts(PartitionCall.ListParts call) {
+    List<Reply.PreparedParts.Row> rows = new ArrayList<>();
+    for (XaBranch each : branches.parts()) {
+      PartId id = Objects.requireNonNull(each.part);
+      if (each.prepared && (call.isManager() || each.owner.is(call.user()))) {
+        String kind = id.kind().name().toLowerCase(Locale.ROOT);
+        rows.add(
+            new Reply.PreparedParts.Row(
+                each.xid, partitions.self(), id.coordinator(), kind, each.ticks));
+      }
+    }
+    return rows;
+  }
+
   public void handle(PartitionCall.Searching call, Consumer<Reply> answer) {
     Reply reply;
     if (call instanceof PartitionCall.Recover recover) {
       reply = branches.inDoubt(recover.user(), recover.isManager());
+    } else if (call instanceof PartitionCall.ListParts list) {
+      reply = new Reply.PreparedParts(preparedParts(list), List.of());
     } else {
       boolean has = branches.existing(((PartitionCall.HasBranch) call).xid()) != null;
       reply = new Reply.Located(has ? List.of(partitions.self()) : List.of());

@@ -10,6 +10,7 @@ import io.weft.node.locate.Locator;
 import io.weft.node.memory.MemoryAccount;
 import io.weft.node.partition.PartitionCall;
 import io.weft.node.partition.Partitions;
+import io.weft.node.partition.Sender;
 import io.weft.node.queue.MessageHeap;
 import io.weft.node.queue.StoredMessage;
 import io.weft.node.store.Store;
@@ -84,9 +85,11 @@ public final class Shipments {
         .checkRoomToEnter(arrival, ship.messages().stream().mapToLong(each -> each.length).sum());
     // First, so that even a message that nothing journals shows only once the commit is synced.
     node.coordinator().commit(ship.transaction(), List.of(ship.partition()));
-    for (byte[] bytes : ship.messages()) {
+    for (int i = 0; i < ship.messages().size(); i++) {
+      byte[] bytes = ship.messages().get(i);
       StoredMessage message = node.heap().take(bytes, 0, bytes.length);
-      node.router().enter(arrival, message);
+      node.router()
+          .enter(arrival, message, ship.senders().isEmpty() ? Sender.NONE : ship.senders().get(i));
       node.heap().release(message);
     }
   }

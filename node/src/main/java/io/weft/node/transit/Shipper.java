@@ -10,14 +10,13 @@ import io.weft.node.destination.Transit;
 import io.weft.node.memory.MemoryUse;
 import io.weft.node.partition.PartId;
 import io.weft.node.partition.PartitionCall;
-import io.weft.node.partition.Replies;
+import io.weft.node.partition.Sender;
 import io.weft.node.queue.ConsumerOptions;
 import io.weft.node.queue.QueueConsumer;
 import io.weft.node.turn.DeferredTask;
 import io.weft.node.turn.DeliverySink;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -37,6 +36,7 @@ final class Shipper implements DeliverySink {
   /** The deliveries that have not been prepared, up to {@link #delivered}. */
   private List<byte[]> batch = new ArrayList<>();
 
+  private final List<Sender> senders = new ArrayList<>();
   private long delivered;
   private long batchBytes;
   private State state = State.PAUSED;
@@ -85,7 +85,12 @@ final class Shipper implements DeliverySink {
             .prepareShipment(coordinator, work -> consumer.yieldTo(0, delivered, work::claim));
     PartitionCall call =
         new PartitionCall.Ship(
-            transit.target(), part.transaction(), node.partitions().self(), incarnation, messages);
+            transit.target(),
+            part.transaction(),
+            node.partitions().self(),
+            incarnation,
+            messages,
+            List.copyOf(senders));
     node.store()
         .whenSynced(
             () -> node.partitions().call(coordinator, call, reply -> onShipped(part, reply)));
@@ -136,6 +141,7 @@ final class Shipper implements DeliverySink {
   private void endBatch() {
     state = State.PAUSED;
     batch = new ArrayList<>();
+    senders.clear();
     node.account().charge(MemoryUse.LEAVING, -batchBytes);
     batchBytes = 0;
   }
@@ -143,10 +149,15 @@ final class Shipper implements DeliverySink {
   @Override
   public void deliver(
       int id, int epoch, long delivery, long messageId, int count, byte[] message, int length) {
-    add(delivery, Arrays.copyOf(message, length));
+    add(delivery, ByteBuffer.wrap(message, 0, length));
   }
 
-  private void add(long delivery, byte[] message) {
+  private void add(long delivery, ByteBuffer stored) {
+    if (transit.target().keepsSenders()) {
+      senders.add(Sender.takeTrailer(stored));
+    }
+    byte[] message = new byte[stored.remaining()];
+    stored.get(message);
     batch.add(message);
     delivered = delivery;
     node.account().charge(MemoryUse.LEAVING, -batchBytes);
@@ -164,9 +175,7 @@ final class Shipper implements DeliverySink {
       int count,
       ByteBuffer message,
       Runnable onSent) {
-    byte[] copy = new byte[message.remaining()];
-    message.get(copy);
-    add(delivery, copy);
+    add(delivery, message.slice());
     onSent.run();
   }
 

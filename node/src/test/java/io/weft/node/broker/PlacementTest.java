@@ -367,7 +367,8 @@ class PlacementTest {
             new TransactionId(TransactionId.Kind.SHIPMENT, 1, 1),
             0,
             broker.incarnation(),
-            List.of(message(topic("a"), 1, 1))),
+            List.of(message(topic("a"), 1, 1)),
+            List.of()),
         reply -> {});
 
     assertThat(published(1, topic("a"))).isZero();
@@ -397,6 +398,62 @@ class PlacementTest {
 
     assertThat(depth(1, queue("q"), false)).isEqualTo(2);
     assertThat(depth(0, queue("q"), true)).isEqualTo(1);
+  }
+
+  @Test
+  void aPartitionHasNotShippedUntilTheDestinationHasTheMessages() throws IOException {
+    start(2, "[queue:q]", "partition = 1");
+    Request check = new Request.CheckShipped(queue("near,q"));
+    node.cutOff.add(1);
+    send(0, queue("q"), 1);
+    node.restart(0);
+    node.pass(2);
+    assertRefused(node.connect(0).call(check), ErrorCode.UNAVAILABLE, "in transit");
+
+    node.cutOff.clear();
+    node.pass(3);
+
+    assertThat(depth(1, queue("q"), false)).isEqualTo(1);
+    assertThat(node.connect(0).call(check)).isEqualTo(Reply.DONE);
+  }
+
+  @Test
+  void aMessageInTransitKeepsItsSenderForNoLocalAcrossARestart() throws IOException {
+    start(2, "[topic:a]", "partition = 1");
+    SubscriptionSpec spec = new SubscriptionSpec(topic("a"), "", true, true, false);
+    Line subscriber = node.connect(1);
+    subscriber.call(new Request.ClaimClientId("me"));
+    subscriber.call(new Request.LocateSubscription("s", spec));
+    assertThat(subscriber.call(join(spec))).isEqualTo(Reply.DONE);
+    node.cutOff.add(1);
+    Line own = node.connect(0);
+    own.call(new Request.ClaimClientId("me"));
+    own.call(new Request.OpenSession(0, ++sessions));
+    own.call(new Request.Bind(0, topic("a")));
+    own.raw.send(message(topic("a"), sessions, 1));
+    send(0, topic("a"), 2);
+
+    node.restart(0);
+    node.cutOff.clear();
+    node.pass(3);
+
+    assertThat(published(1, topic("a"))).isEqualTo(3);
+    assertThat(depth(1, topic("a"), false)).isEqualTo(2);
+  }
+
+  @Test
+  void preparedPartsAreListedWhileTheirCoordinatorIsDown() throws IOException {
+    start(3);
+    Line line = node.connect(1);
+    line.call(new Request.OpenSession(0, 1));
+    Reply.Part part = (Reply.Part) line.call(new Request.PreparePart(0, 1, 2, List.of()));
+    node.cutOff.add(2);
+    node.pass(4);
+
+    assertThat(node.connect(0).call(new Request.ListParts()))
+        .isEqualTo(
+            new Reply.PreparedParts(
+                List.of(new Reply.PreparedParts.Row(part.xid(), 1, 2, "local", 4)), List.of(2)));
   }
 
   @Test

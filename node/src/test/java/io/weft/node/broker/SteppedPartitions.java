@@ -1,9 +1,11 @@
 package io.weft.node.broker;
 
+import io.weft.core.codec.Capabilities;
 import io.weft.core.protocol.Reply;
 import io.weft.core.protocol.Request;
 import io.weft.core.settings.Settings;
 import io.weft.node.access.Caller;
+import io.weft.node.access.Users;
 import io.weft.node.audit.AuditLog;
 import io.weft.node.journal.Journal;
 import io.weft.node.journal.SimulatedDisk;
@@ -37,6 +39,7 @@ final class SteppedPartitions {
   private final List<Runnable> underWay = new ArrayList<>();
   private final List<Runnable> late = new ArrayList<>();
   private final Settings settings;
+  private final Users users;
   private final Random random;
   private long origins;
   private int count;
@@ -60,6 +63,7 @@ final class SteppedPartitions {
               Journal.on(disk, settings, new EntryOutliner()),
               null,
               this);
+      broker.setUsers(users);
     }
 
     @Override
@@ -141,6 +145,7 @@ final class SteppedPartitions {
 
   SteppedPartitions(long seed, Settings settings, int count) throws IOException {
     this.settings = settings;
+    users = Users.of(settings);
     random = new Random(seed);
     growTo(count);
   }
@@ -158,6 +163,10 @@ final class SteppedPartitions {
 
   Line connect(int partition) {
     return new Line(partition, Caller.IN_PROCESS);
+  }
+
+  Line connect(int partition, String user) {
+    return new Line(partition, new Caller(users.find(user), "", false, Capabilities.OWN));
   }
 
   /** Cuts a partition's power, and starts it again. Call it only while no call is under way. */
