@@ -1,5 +1,6 @@
 package io.weft.client.engine;
 
+import io.weft.core.protocol.ErrorCode;
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters.Count;
 import io.weft.core.protocol.Lag;
@@ -132,6 +133,15 @@ public final class Engines {
   /** A number that changes whenever a name that has been located may have other partitions. */
   public long placementVersion() {
     return relocations.version();
+  }
+
+  /** Applies {@code maxConsumers} to the whole connection, since each partition counts only its own. */
+  public void checkRoomForConsumer() throws ClientException {
+    int most = first.parameters().limits().consumers();
+    if (hasSeveralPartitions() && relocations.countOpen() >= most) {
+      throw new ClientException(
+          ErrorCode.LIMIT, "A connection can have at most " + most + " consumers (maxConsumers)");
+    }
   }
 
   /** Passes on a client id that the first partition has granted. */

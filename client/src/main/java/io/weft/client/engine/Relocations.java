@@ -15,6 +15,10 @@ final class Relocations {
     return version;
   }
 
+  int countOpen() {
+ return open.size();
+}
+
   void add(InboxGroup consumer) {
     open.add(consumer);
   }

@@ -42,6 +42,7 @@ final class InboxOpening {
     try {
       for (int attempt = 1; ; attempt++) {
         session.checkOpen();
+        driver.engines().checkRoomForConsumer();
         long version = driver.engines().placementVersion();
         try {
           InboxGroup group = new InboxGroup(driver.engines(), place, opener, openAll(locate()));

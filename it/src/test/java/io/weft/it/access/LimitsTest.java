@@ -82,9 +82,10 @@ class LimitsTest {
     assertStillServes();
   }
 
-  @Test
-  void consumers() throws Exception {
-    start("maxConsumers=2");
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void consumers(int partitions) throws Exception {
+    start("maxConsumers=2&partitions=" + partitions);
     MessageConsumer first = session.createConsumer(queue("a"));
     session.createConsumer(topic("b"));
 
@@ -94,9 +95,10 @@ class LimitsTest {
     assertStillServes();
   }
 
-  @Test
-  void destinationsOfEveryKind() throws Exception {
-    start("maxDestinations=3");
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void destinationsOfEveryKind(int partitions) throws Exception {
+    start("maxDestinations=3&partitions=" + partitions);
     AccessFixture.send(session, queue("q"), "served");
     session.createSharedDurableConsumer(topic("t"), "s");
 
