@@ -46,6 +46,7 @@ final class PartitionProxy implements AutoCloseable {
   private final List<Pair> pairs = new CopyOnWriteArrayList<>();
   private final List<Request> calls = new CopyOnWriteArrayList<>();
   private final Set<Integer> unplugged = ConcurrentHashMap.newKeySet();
+  private final Set<Integer> silenced = ConcurrentHashMap.newKeySet();
   private final AtomicReference<@Nullable Trap> trap = new AtomicReference<>();
   private volatile int target;
 
@@ -95,7 +96,14 @@ final class PartitionProxy implements AutoCloseable {
     cut(partition);
   }
 
+  /** Drops all that is sent to a partition, and leaves its sublinks open, until {@link #mend}. */
+  void silence(int partition) {
+    silenced.add(partition);
+  }
+
   void mend() {
+    silenced.forEach(this::cut);
+    silenced.clear();
     unplugged.clear();
   }
 
@@ -315,7 +323,7 @@ final class PartitionProxy implements AutoCloseable {
         }
       }
       begun.put(kind, Arrays.copyOfRange(bytes, at, bytes.length));
-      return !isCut;
+      return !isCut && !silenced.contains(partition);
     }
 
     private boolean passes(int call, Decoder frame, FrameKind kind) {
