@@ -578,7 +578,7 @@ public final class Engine {
   }
 
   private void onAnswer(int call, Reply reply) {
-    if (reply.isRefusal(ErrorCode.UNAVAILABLE)) {
+    if (Reply.hasCode(reply, ErrorCode.UNAVAILABLE)) {
       // The caller will ask again until some other partition is back, and the reply does not say
       // which.
       engines.all().forEach(each -> each.isAwaited = true);

@@ -41,7 +41,7 @@ public final class PendingCall {
   }
 
   public boolean hasFailedWith(ErrorCode code) {
-    return reply != null && reply.isRefusal(code);
+    return Reply.hasCode(reply, code);
   }
 
   /** The answer, which may be a refusal; null until the call is done. */

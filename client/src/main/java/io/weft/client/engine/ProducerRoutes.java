@@ -137,7 +137,7 @@ public final class ProducerRoutes implements CreditFrame.Handler {
       engine.call(
           new Request.CheckShipped(address),
           reply -> {
-            if (!PendingCall.LOST.equals(reply) && !reply.isRefusal(ErrorCode.UNAVAILABLE)) {
+            if (!PendingCall.LOST.equals(reply) && !Reply.hasCode(reply, ErrorCode.UNAVAILABLE)) {
               inTransit.remove(address);
             }
           });

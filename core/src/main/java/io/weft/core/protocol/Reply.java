@@ -1,5 +1,6 @@
 package io.weft.core.protocol;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Map.entry;
 
 import io.weft.core.codec.Added;
@@ -66,9 +67,9 @@ public sealed interface Reply {
 
   Reply DONE = new Done();
 
-  /** Whether this is a {@link Failed} with that code. */
-  default boolean isRefusal(ErrorCode code) {
-    return this instanceof Failed failed && failed.code() == code;
+  /** Whether a reply is a {@link Failed} with that code. */
+  static boolean hasCode(@Nullable Reply reply, ErrorCode code) {
+    return reply instanceof Failed failed && failed.code() == code;
   }
 
   record Done() implements Reply {}

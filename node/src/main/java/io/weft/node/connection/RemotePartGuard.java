@@ -147,7 +147,7 @@ public final class RemotePartGuard {
             if (!isOver) {
               end(
                   replies.stream()
-                      .filter(each -> each.isRefusal(ErrorCode.UNAVAILABLE))
+                      .filter(each -> Reply.hasCode(each, ErrorCode.UNAVAILABLE))
                       .findFirst()
                       .orElseGet(this::checkMissing));
             }
@@ -160,8 +160,8 @@ public final class RemotePartGuard {
         if (missing.isEmpty()) {
           end(Reply.DONE);
         }
-      } else if (!reply.isRefusal(ErrorCode.UNAVAILABLE)
-          && !reply.isRefusal(ErrorCode.UNSUPPORTED)) {
+      } else if (!Reply.hasCode(reply, ErrorCode.UNAVAILABLE)
+          && !Reply.hasCode(reply, ErrorCode.UNSUPPORTED)) {
         end(reply);
       }
     }

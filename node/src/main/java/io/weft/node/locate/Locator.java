@@ -206,7 +206,7 @@ public final class Locator {
       callFirst(
           query.call(),
           reply -> {
-            if (reply.isRefusal(ErrorCode.UNAVAILABLE) && !placements.isFirst()) {
+            if (Reply.hasCode(reply, ErrorCode.UNAVAILABLE) && !placements.isFirst()) {
               askOthers(query, answer, () -> answer.accept(reply));
             } else {
               answer.accept(reply);
@@ -227,7 +227,7 @@ public final class Locator {
           call,
           reply -> {
             underWay--;
-            isFirstDown = reply.isRefusal(ErrorCode.UNAVAILABLE);
+            isFirstDown = Reply.hasCode(reply, ErrorCode.UNAVAILABLE);
             answer.accept(reply);
           });
     }

@@ -230,7 +230,7 @@ public final class Placements {
       held.remove(key);
       store.release(leaving.entry);
       account.charge(MemoryUse.PLACEMENTS, -key.heapBytes());
-    } else if (reply.isRefusal(ErrorCode.ILLEGAL_STATE)) {
+    } else if (Reply.hasCode(reply, ErrorCode.ILLEGAL_STATE)) {
       // The answer to a claim was lost. Learn the row's epoch, and leave when the key is idle
       // again.
       claim(key, false, ignored -> {});

@@ -131,7 +131,7 @@ final class Shipper implements DeliverySink {
     partition = UNKNOWN;
     consumer.settle(0, delivered, DeliveryOutcome.UNSEEN);
     endBatch();
-    if (why instanceof Reply.Failed failed && !why.isRefusal(ErrorCode.ROLLED_BACK)) {
+    if (why instanceof Reply.Failed failed && !Reply.hasCode(why, ErrorCode.ROLLED_BACK)) {
       LogOnce.warn(
           "Messages for the %s wait in partition %d. %s"
               .formatted(transit.address(), node.partitions().self(), failed.reason()));

@@ -60,7 +60,7 @@ class GuardsAcrossPartitionsTest {
   }
 
   private static void assertRefused(Reply reply, ErrorCode code, String reason) {
-    assertThat(reply.isRefusal(code)).as("%s is %s", reply, code).isTrue();
+    assertThat(Reply.hasCode(reply, code)).as("%s is %s", reply, code).isTrue();
     assertThat(((Reply.Failed) reply).reason()).contains(reason);
   }
 
