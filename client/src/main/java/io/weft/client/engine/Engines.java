@@ -1,8 +1,8 @@
 package io.weft.client.engine;
 
-import io.weft.core.protocol.ErrorCode;
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters.Count;
+import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Lag;
 import io.weft.core.protocol.Request;
 import java.util.Arrays;
@@ -135,7 +135,9 @@ public final class Engines {
     return relocations.version();
   }
 
-  /** Applies {@code maxConsumers} to the whole connection, since each partition counts only its own. */
+  /**
+   * Applies {@code maxConsumers} to the whole connection, since each partition counts only its own.
+   */
   public void checkRoomForConsumer() throws ClientException {
     int most = first.parameters().limits().consumers();
     if (hasSeveralPartitions() && relocations.countOpen() >= most) {

@@ -16,8 +16,8 @@ final class Relocations {
   }
 
   int countOpen() {
- return open.size();
-}
+    return open.size();
+  }
 
   void add(InboxGroup consumer) {
     open.add(consumer);

@@ -1,6 +1,5 @@
 package io.weft.core.protocol;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Map.entry;
 
 import io.weft.core.codec.Added;
@@ -8,6 +7,7 @@ import io.weft.core.codec.RecordCodec;
 import io.weft.core.message.Address;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A node's answer to a call, or an unsolicited notification. */
 public sealed interface Reply {
