@@ -2,6 +2,7 @@ package io.weft.client.engine;
 
 import io.weft.client.ClientException;
 import io.weft.client.ConnectionCounters.Count;
+import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Lag;
 import io.weft.core.protocol.Request;
 import java.util.Arrays;
@@ -114,6 +115,11 @@ public final class Engines {
     return Stream.of(all).anyMatch(engine -> !engine.isUp() && !engine.isDormant());
   }
 
+  /** Whether the connection has no link at all, or lacks one to a partition that it is using. */
+  public boolean isHeldUp() {
+    return findUp() == null || Stream.of(all).anyMatch(Engine::isMissed);
+  }
+
   /** The partitions for a name if they are certain without asking the node, and otherwise null. */
   public @Nullable List<Integer> knownPlace(Request.Locating request) {
     if (!hasSeveralPartitions()) {
@@ -127,6 +133,17 @@ public final class Engines {
   /** A number that changes whenever a name that has been located may have other partitions. */
   public long placementVersion() {
     return relocations.version();
+  }
+
+  /**
+   * Applies {@code maxConsumers} to the whole connection, since each partition counts only its own.
+   */
+  public void checkRoomForConsumer() throws ClientException {
+    int most = first.parameters().limits().consumers();
+    if (hasSeveralPartitions() && relocations.countOpen() >= most) {
+      throw new ClientException(
+          ErrorCode.LIMIT, "A connection can have at most " + most + " consumers (maxConsumers)");
+    }
   }
 
   /** Passes on a client id that the first partition has granted. */
@@ -192,9 +209,13 @@ public final class Engines {
     return isFailureKnown || thrownFailure != null ? 0 : count;
   }
 
-  /** Whether every session has closed, which implies that none has an unconfirmed send. */
+  /**
+   * Whether every session has closed, which implies that none has an unconfirmed send. A partition
+   * in which a closed session had left nothing need not have answered.
+   */
   public boolean hasNoSessions() {
-    return Stream.of(all).allMatch(engine -> engine.sendStreams.size() == 0);
+    return Stream.of(all)
+        .allMatch(engine -> engine.sendStreams.all().stream().allMatch(SendStream::isDismissed));
   }
 
   /**

@@ -4,8 +4,10 @@ import static java.util.Map.entry;
 
 import io.weft.core.codec.Added;
 import io.weft.core.codec.RecordCodec;
+import io.weft.core.message.Address;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A node's answer to a call, or an unsolicited notification. */
 public sealed interface Reply {
@@ -56,10 +58,19 @@ public sealed interface Reply {
               entry(62, PartitionsAdded.class),
               entry(63, Claimed.class),
               entry(64, Room.class),
+              entry(65, RouteInTransit.class),
+              entry(66, ClientIdUse.class),
+              entry(67, Found.class),
+              entry(68, PreparedParts.class),
               entry(80, PartitionSnapshot.class),
               entry(81, BackupCut.class)));
 
   Reply DONE = new Done();
+
+  /** Whether a reply is a {@link Failed} with that code. */
+  static boolean hasCode(@Nullable Reply reply, ErrorCode code) {
+    return reply instanceof Failed failed && failed.code() == code;
+  }
 
   record Done() implements Reply {}
 
@@ -136,6 +147,30 @@ public sealed interface Reply {
 
   /** To another partition: this run of the node has room for a shipment. */
   record Room(long incarnation) implements Reply {}
+
+  /**
+   * To another partition: whether a subscription here has a client id, and whether the user may use
+   * one of those.
+   */
+  record ClientIdUse(boolean isUsed, boolean isAllowed) implements Reply {}
+
+  /** To another partition: those of the destinations that it asked about which live here. */
+  record Found(List<Address> addresses) implements Reply {}
+
+  /**
+   * The prepared parts of transactions across partitions.
+   *
+   * @param silent the partitions that did not answer, whose parts are missing
+   */
+  record PreparedParts(List<Row> parts, List<Integer> silent) implements Reply {
+    /**
+     * One part, which waits for its coordinator.
+     *
+     * @param kind {@code local}, {@code xa} or {@code shipment}
+     * @param seconds how long this run of its partition has had it
+     */
+    public record Row(BranchId xid, int partition, int coordinator, String kind, int seconds) {}
+  }
 
   /** Unsolicited: there are now so many partitions. */
   record PartitionsAdded(int count) implements Reply {}
@@ -252,6 +287,12 @@ public sealed interface Reply {
 
   /** Unsolicited: the route's destination has been deleted. */
   record RouteClosed(int route) implements Reply {}
+
+  /**
+   * Unsolicited: the route's messages may still wait in a transit queue after they are confirmed,
+   * so a send through another partition could overtake them. See {@link Request.CheckShipped}.
+   */
+  record RouteInTransit(int route) implements Reply {}
 
   /**
    * Unsolicited: whether each send on the route must wait for its confirmation, since a quota may

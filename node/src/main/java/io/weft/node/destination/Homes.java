@@ -14,10 +14,13 @@ import io.weft.node.queue.MessageQueue;
 import io.weft.node.queue.QueueContext;
 import io.weft.node.turn.DeferredTask;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +37,11 @@ public final class Homes {
   private final Transits transits;
   private final DeferredTask reapplyPolicies;
 
-  Homes(Destinations destinations, Placements placements, QueueContext context) {
+  /** The setting {@code maxDestinations}. Its default, 0, follows each partition's own heap. */
+  private final long mostInAll;
+
+  Homes(Destinations destinations, Placements placements, QueueContext context, long mostInAll) {
+    this.mostInAll = mostInAll;
     this.destinations = destinations;
     this.placements = placements;
     this.context = context;
@@ -112,6 +119,56 @@ public final class Homes {
     return take(new DestinationName.Part(address, null, false));
   }
 
+  /**
+   * Like {@link #checkRoomInAll}, for what would get a place if a name were used, and for these
+   * further keys. The destinations that the node itself needs are never refused.
+   */
+  public void checkRoomToPlace(
+      DestinationName name, boolean isForSending, List<PlacementKey> further)
+      throws RefusedException {
+    if (isCountingAll()) {
+      Policies policies = destinations.policies();
+      Stream<PlacementKey> named =
+          name.parts().stream()
+              .filter(part -> !part.isWildcard())
+              .filter(part -> isForSending || !name.isComposite() || !part.address().isTopic())
+              .flatMap(
+                  part -> Stream.concat(Stream.of(part.address()), Stream.ofNullable(part.topic())))
+              .filter(each -> hasPlace(each) && !Wildcard.isPattern(each.name()))
+              .filter(each -> !policies.declared().contains(each) && !policies.isLetterQueue(each))
+              .map(PlacementKey::of);
+      checkRoomInAll(
+          Stream.concat(named, further.stream())
+              .distinct()
+              .filter(key -> placements.table().rowsOf(key).isEmpty())
+              .count());
+    }
+  }
+
+  /** In the first of several partitions, refuses what would pass {@code maxDestinations} in all. */
+  public void checkRoomInAll(long more) throws RefusedException {
+    if (more > 0 && isCountingAll() && countInAll() + more > mostInAll) {
+      throw new RefusedException(
+          ErrorCode.LIMIT,
+          "The node takes at most "
+              + mostInAll
+              + " destinations and subscriptions (maxDestinations)");
+    }
+  }
+
+  /** Whether the places of what no longer exists may soon keep something from being made. */
+  public boolean isCrowded() {
+    return isCountingAll() && 2 * countInAll() >= mostInAll;
+  }
+
+  private boolean isCountingAll() {
+    return mostInAll > 0 && placements.isFirst() && placements.isPartitioned();
+  }
+
+  private long countInAll() {
+    return (long) placements.table().size() + destinations.countTemporaries();
+  }
+
   static RefusedException elsewhere(Object what) {
     return new RefusedException(
         ErrorCode.ELSEWHERE,
@@ -185,6 +242,27 @@ public final class Homes {
     return take(part) && (known == null || known.holdsNothing()) ? null : transit(target);
   }
 
+  /** Whether a send to one of these destinations may enter a transit queue. */
+  public boolean leadsToTransit(List<Address> sentTo) {
+    return transitsFrom(sentTo).findAny().isPresent();
+  }
+
+  /** Whether no send to these destinations is in a transit queue, or can still enter one. */
+  public boolean hasShipped(List<Address> sentTo) {
+    return transitsFrom(sentTo).allMatch(Transit::isUnused);
+  }
+
+  private Stream<Transit> transitsFrom(List<Address> sentTo) {
+    if (transits.count() == 0) {
+      return Stream.empty();
+    }
+    Set<Address> entered = new HashSet<>(sentTo);
+    for (Address each : sentTo) {
+      destinations.policies().of(each).forwards().forEach(to -> entered.add(to.target()));
+    }
+    return transits.all().stream().filter(transit -> transit.takesFrom(entered));
+  }
+
   /**
    * Finds or makes the queue that dead letters or an operator's moves go to, or its transit queue.
    */
@@ -232,16 +310,16 @@ public final class Homes {
    * @param queue the one queue that they are moved to, or null if they enter as sends do
    * @param isForStores whether only journalled queues and durable subscriptions are to get them
    */
-  public record Entrance(
+  public record Arrival(
       Destination destination, @Nullable MessageQueue queue, boolean isForStores) {}
 
   /** Finds or makes what another partition's transit queue stands for. */
-  public Entrance entranceOf(TransitTarget target) throws RefusedException {
+  public Arrival arrivalOf(TransitTarget target) throws RefusedException {
     Address address = target.address();
     if (target.key().isSubscription()) {
       NamedSubscription found = destinations.subscriptions().find(target.key());
       if (found != null && found.topic().address().equals(address)) {
-        return new Entrance(found.topic(), found.queue(), false);
+        return new Arrival(found.topic(), found.queue(), false);
       }
       // It has been deleted, so its dead letters go back.
       Address letters = destinations.policies().of(address).deadLetters().of(address);
@@ -250,7 +328,7 @@ public final class Homes {
               Objects.requireNonNullElse(
                   letters,
                   new Address(Address.Kind.QUEUE, PolicySettings.DEAD_LETTER_QUEUE.defaultText())));
-      return new Entrance(back, back.queue(), false);
+      return new Arrival(back, back.queue(), false);
     }
     if (!isHere(address)) {
       throw elsewhere(address);
@@ -258,7 +336,7 @@ public final class Homes {
     Destination found = destinations.existing(address);
     Destination destination =
         found == null ? destinations.create(DestinationName.of(address).parts().get(0)) : found;
-    return new Entrance(
+    return new Arrival(
         destination,
         target.way() != TransitTarget.Way.SEND && destination instanceof QueueDestination queue
             ? queue.queue()

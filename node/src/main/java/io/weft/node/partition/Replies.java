@@ -1,6 +1,5 @@
 package io.weft.node.partition;
 
-import io.weft.core.protocol.ErrorCode;
 import io.weft.core.protocol.Reply;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -35,9 +34,5 @@ public final class Replies {
   /** The first failure among the replies, or else the given reply. */
   public static Reply failureOr(List<Reply> replies, Reply otherwise) {
     return replies.stream().filter(Reply.Failed.class::isInstance).findFirst().orElse(otherwise);
-  }
-
-  public static boolean hasCode(Reply reply, ErrorCode code) {
-    return reply instanceof Reply.Failed failed && failed.code() == code;
   }
 }
