@@ -324,6 +324,9 @@ public final class Broker {
       // A replica's journal frees its memory on another thread and signals nothing, so poll.
       scheduler.stayAwake();
     }
+    if (store.isDeferring()) {
+      scheduler.stayAwake();
+    }
     return tasksRun > 0;
   }
 
@@ -383,6 +386,7 @@ public final class Broker {
 
   /** Ends every connection and frees the rings. Waiting messages stay. */
   public void disconnectAll(String reason) {
+    store.stopDeferring();
     connections.disconnectAll(reason);
     destinations.closeLogs();
     destinations.withdrawExposures();

@@ -61,6 +61,8 @@ final class TransactionHandler {
       prepareParts(prepare, enlistment, null, client, answer);
     } else if (enlistment != null && request instanceof Request.XaCommitAlone alone) {
       prepareParts(alone, enlistment, sessions.get(alone.session()), client, answer);
+    } else if (request instanceof Request.FinishPart finish && finish.commit()) {
+      parts.commitForClient(finish.xid(), () -> answer.accept(Reply.DONE));
     } else {
       answer(request, enlistment, attempt(() -> decide(request, client)), answer);
     }
@@ -89,6 +91,8 @@ final class TransactionHandler {
       answer.accept(reply);
     } else if (enlistment != null) {
       coordinator.tellParts(enlistment, () -> answer.accept(reply));
+    } else if (request instanceof Request.PreparePart || request instanceof Request.CommitAcross) {
+      store.whenStepSynced(() -> answer.accept(reply));
     } else {
       store.whenSynced(() -> answer.accept(reply));
     }
@@ -169,7 +173,7 @@ final class TransactionHandler {
     } else if (request instanceof Request.CommitAcross across) {
       commit(across, client);
     } else if (request instanceof Request.FinishPart finish) {
-      parts.finish(finish.xid(), finish.commit());
+      parts.finish(finish.xid(), false);
     } else if (request instanceof Request.RollbackPart rollback) {
       parts.finish(Parts.ofLocal(client, rollback.number(), rollback.coordinator()), false);
     } else if (request instanceof Request.XaEnlist enlist) {

@@ -45,6 +45,8 @@ public final class Store {
 
   private final Encoder head = new Encoder(256);
   private final ProducerSequences sequences;
+  private final SyncDeferral deferral = new SyncDeferral();
+  private final Host host;
   private final ArrayDeque<Runnable> awaitingSequences = new ArrayDeque<>();
   private final List<Long> releasedInReplay = new ArrayList<>();
   private @Nullable EntryStore journal;
@@ -55,6 +57,7 @@ public final class Store {
   private int unsyncedDeletions;
   private int pauseTicksLeft;
   private int unawaitedCommits;
+  private boolean isDeferring;
 
   /** Takes in what the journal holds, in the order in which it was added. */
   public interface Recovery {
@@ -67,6 +70,7 @@ public final class Store {
   }
 
   public Store(Host host, boolean replicated) {
+    this.host = host;
     this.replicated = replicated;
     sequences = new ProducerSequences(this, host);
   }
@@ -213,6 +217,7 @@ public final class Store {
 
   /** Runs an action, in order with the others, once every change so far is on the disk. */
   public void whenSynced(Runnable action) {
+    deferral.onRequest();
     if (journal == null) {
       action.run();
     } else if (sequences.isDirty()) {
@@ -220,6 +225,39 @@ public final class Store {
     } else {
       journal.whenSynced(action);
     }
+  }
+
+  /**
+   * Like {@link #whenSynced}, for the answer to a part's prepare or to a coordinator's commit. The
+   * changes that follow may then wait for that session's next transaction: see {@link
+   * SyncDeferral}.
+   */
+  public void whenStepSynced(Runnable answer) {
+    long began = host.nanos();
+    long request = deferral.onStep(began);
+    whenSynced(
+        () -> {
+          deferral.onStepSynced(request, began, host.nanos());
+          answer.run();
+        });
+  }
+
+  /** Runs a part's commit, which may share its sync with the prepare of the next part. */
+  public void commitPart(Runnable commit) {
+    deferral.commitPart(commit, host.nanos());
+  }
+
+  /**
+   * Whether the last flush put off changes that no client waits for. If so, another must follow in
+   * about a millisecond.
+   */
+  public boolean isDeferring() {
+    return isDeferring;
+  }
+
+  /** Has the next flush put off nothing. */
+  public void stopDeferring() {
+    deferral.onRequest();
   }
 
   /**
@@ -285,7 +323,8 @@ public final class Store {
    * must flush again.
    */
   public boolean flush() {
-    if (journal == null || abandoned || isPaused()) {
+    isDeferring = deferral.isBetweenSteps() && deferral.isDeferring(host.nanos());
+    if (journal == null || abandoned || isPaused() || isDeferring) {
       return false;
     }
 

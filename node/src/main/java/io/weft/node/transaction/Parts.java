@@ -138,6 +138,18 @@ public final class Parts {
     }
   }
 
+  /**
+   * Commits a part, unless it has ended, on the word of its client. That client does not wait for
+   * {@code onSynced}.
+   */
+  public void commitForClient(BranchId xid, Runnable onSynced) {
+    store.commitPart(
+        () -> {
+          finish(xid, true);
+          store.whenSynced(onSynced);
+        });
+  }
+
   /** Ends the parts of these transactions, in the order in which they began. */
   public void settle(PartitionCall.Settle call) {
     Set<TransactionId> decided = Set.copyOf(call.transactions());

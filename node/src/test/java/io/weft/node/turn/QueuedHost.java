@@ -12,11 +12,17 @@ public final class QueuedHost implements Host {
   private final ArrayDeque<Queued> jobs = new ArrayDeque<>();
 
   public long millis;
+  public long nanos;
   public long maxHeap = Host.super.maxHeap();
 
   @Override
   public long millis() {
     return millis;
+  }
+
+  @Override
+  public long nanos() {
+    return nanos;
   }
 
   @Override
