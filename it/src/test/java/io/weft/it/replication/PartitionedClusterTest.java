@@ -143,6 +143,25 @@ class PartitionedClusterTest extends PartitionedFixture {
     assertThat(drain(group.url("b"), 1)).hasSize(texts.length);
   }
 
+  /** The messages are too recent to be in a snapshot, and too few for the log to be trimmed. */
+  @Test
+  void theLogThatFollowsACopysSnapshotMovesNoFasterThanTheRate() throws Exception {
+    group.list("ab");
+    group.use("partitions=2", "copies=1", "replicaMoveRate=4m", policies());
+    group.start("ab");
+    awaitLevel("a", 2, 1);
+    String[] texts = Collections.nCopies(200, "x".repeat(64 << 10)).toArray(String[]::new);
+    send(group.url("a"), queueIn(1), texts);
+
+    long began = System.nanoTime();
+    replica("a", "copies", "2").success();
+
+    assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThan(Duration.ofSeconds(2));
+    awaitLevel("a", 2, 2);
+    replica("a", "lead", "a", "--partition", "1").success();
+    assertThat(drain(group.url("a"), 1)).hasSize(texts.length);
+  }
+
   @Test
   void moreThanNineReplicasNeedSeveralPartitions() throws Exception {
     group.list("abcdefghij");

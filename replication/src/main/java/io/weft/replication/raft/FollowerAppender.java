@@ -43,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 final class FollowerAppender extends LogAppenderBase {
   private static final Logger LOG = System.getLogger("io.weft.replication");
   private static final long RETRY_MILLIS = 50;
+  private static final long PACE_STEP_NANOS = 1_000_000;
 
   /** Upper bounds on the encoding overhead of an append RPC, and of each entry in it. */
   private static final int APPEND_HEADER = 4096;
@@ -186,10 +187,11 @@ final class FollowerAppender extends LogAppenderBase {
    * cannot be read and a snapshot must be sent instead.
    */
   private boolean appendNext(PeerClient client, TermIndex previous, SnapshotInfo snapshot)
-      throws IOException {
+      throws IOException, InterruptedException {
     if (isFull() && !disk().takesEntries(refusedBytes, refusedContinuesChange)) {
       return false;
     }
+    long began = System.nanoTime();
     long end = getRaftLog().getNextIndex();
     List<LogEntryProto> entries;
     try {
@@ -212,12 +214,26 @@ final class FollowerAppender extends LogAppenderBase {
       return false;
     }
     refusedBytes = 0;
-    append(
-        client,
-        previous,
-        entries,
-        next + entries.size() == end ? RpcKind.APPEND_LAST : RpcKind.APPEND);
+    boolean isLast = next + entries.size() == end;
+    append(client, previous, entries, isLast ? RpcKind.APPEND_LAST : RpcKind.APPEND);
+    if (!isLast) {
+      pace(began + raftTransport.nanosToMove(bytes), end + (entries.size() + 1) / 2);
+    }
     return true;
+  }
+
+  /**
+   * Holds a new member's backlog of entries to the rate of a move, by waiting until a time. The
+   * wait ends early once the log reaches {@code busyIndex}, which is half an append further on, so
+   * that the member gains on a partition that is written faster than that rate. A member that
+   * counts towards the majority never waits.
+   */
+  private void pace(long untilNanos, long busyIndex) throws InterruptedException {
+    while (System.nanoTime() - untilNanos < 0
+        && getRaftLog().getNextIndex() < busyIndex
+        && getLeaderState().isFollowerBootstrapping(follower)) {
+      TimeUnit.NANOSECONDS.sleep(Math.min(untilNanos - System.nanoTime(), PACE_STEP_NANOS));
+    }
   }
 
   private void append(

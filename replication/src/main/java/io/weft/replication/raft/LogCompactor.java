@@ -137,7 +137,7 @@ public final class LogCompactor {
 
   /**
    * Whether a follower is receiving the latest snapshot or the log before it, so that both must be
-   * kept.
+   * kept. The same goes for a new member until it has caught up, since its backlog is paced.
    */
   private boolean isFollowerCatchingUp() {
     return raft.raftTransport.appenders.values().stream()
@@ -145,7 +145,7 @@ public final class LogCompactor {
             each ->
                 each.isAnswering()
                     && !each.isFull()
-                    && each.nextIndex() <= snapshots.latestIndex());
+                    && (each.nextIndex() <= snapshots.latestIndex() || each.isJoining()));
   }
 
   /** The last index of the newest file that does not fit within the limits, or -1. */
