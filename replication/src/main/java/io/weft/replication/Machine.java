@@ -123,7 +123,8 @@ final class Machine implements ReplicaFrontEnd.Cluster, AutoCloseable {
   /** Opens the journals that a single node or a backup has left, and returns their identities. */
   private List<Long> journals() throws IOException {
     List<Long> identities = new ArrayList<>();
-    for (int partition = 0; partition < PartitionFolders.count(context.data()); partition++) {
+    int count = PartitionFolders.count(context.data());
+    for (int partition = 0; partition < count; partition++) {
       GroupMember member = copies.open(partition);
       if (member.group() != 0) {
         throw new IOException(

@@ -107,6 +107,17 @@ public final class FileDisk implements Disk {
             + " is in use by another node. Stop that node, or name another folder.");
   }
 
+  /** Replaces a small file so that a power failure leaves either the old text or the new. */
+  public static void replace(Path file, String text) throws IOException {
+    Path next = file.resolveSibling(file.getFileName() + ".new");
+    Files.writeString(next, text);
+    try (AsynchronousFileChannel channel = FileHandle.channel(next, StandardOpenOption.WRITE)) {
+      channel.force(true);
+    }
+    Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+    syncFolder(file.toAbsolutePath().resolveSibling(""));
+  }
+
   static void syncFolder(Path folder) throws IOException {
     if (CAN_SYNC_FOLDERS) {
       try (AsynchronousFileChannel channel = FileHandle.channel(folder, StandardOpenOption.READ)) {

@@ -48,6 +48,11 @@ public final class JournalImage {
     return FileFormat.isIndex(name);
   }
 
+  /** Whether a file in a data folder is the journal's reserve of space, which holds nothing. */
+  public static boolean isReserve(String name) {
+    return name.equals(FileFormat.RESERVE);
+  }
+
   /** Whether a folder has a journal. */
   public static boolean isIn(Disk folder) throws IOException {
     return !Recovery.isUnused(folder);

@@ -4,8 +4,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -63,19 +61,9 @@ public final class PartitionFolders {
    * partition's journal is on disk, and before any is used.
    */
   public static void recordCount(Path data, int count) throws IOException {
-    if (count <= recordedCount(data)) {
-      return;
+    if (count > recordedCount(data)) {
+      FileDisk.replace(data.resolve(COUNT_FILE), count + "\n");
     }
-    Path draft = data.resolve(COUNT_FILE + ".new");
-    Files.writeString(
-        draft,
-        count + "\n",
-        StandardOpenOption.CREATE,
-        StandardOpenOption.TRUNCATE_EXISTING,
-        StandardOpenOption.WRITE,
-        StandardOpenOption.SYNC);
-    Files.move(draft, data.resolve(COUNT_FILE), StandardCopyOption.ATOMIC_MOVE);
-    FileDisk.syncFolder(data);
   }
 
   /** Throws if a folder is only one of a node's partitions, or if one of its own has gone. */

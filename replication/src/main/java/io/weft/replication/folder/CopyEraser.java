@@ -29,11 +29,11 @@ public final class CopyEraser {
     Path root = folder.resolve(ReplicaFrontEnd.REPLICA_FOLDER);
     try (Disk locked = FileDisk.open(folder)) {
       DurableFiles.makeFolder(root);
-      DurableFiles.replace(root.resolve(MARKER), "");
+      FileDisk.replace(root.resolve(MARKER), "");
       for (String name : locked.list()) {
         if (JournalImage.isPart(name)
             || JournalImage.isIndex(name)
-            || name.equals("journal.reserve")) {
+            || JournalImage.isReserve(name)) {
           locked.delete(name);
         }
       }

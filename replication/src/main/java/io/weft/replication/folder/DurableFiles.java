@@ -30,12 +30,6 @@ final class DurableFiles {
     }
   }
 
-  static void replace(Path file, String text) throws IOException {
-    Path next = file.resolveSibling(file.getFileName() + ".new");
-    sync(Files.writeString(next, text));
-    move(next, file);
-  }
-
   static void move(Path from, Path to) throws IOException {
     Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
     sync(parentOf(to));

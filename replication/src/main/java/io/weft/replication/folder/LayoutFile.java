@@ -2,6 +2,7 @@ package io.weft.replication.folder;
 
 import io.weft.core.settings.Printable;
 import io.weft.node.ReplicaFrontEnd;
+import io.weft.node.journal.FileDisk;
 import io.weft.replication.layout.Layout;
 import io.weft.replication.layout.LayoutText;
 import java.io.IOException;
@@ -78,7 +79,7 @@ public final class LayoutFile {
       }
       if (known == null || next.version() > known.version()) {
         DurableFiles.makeFolder(root);
-        DurableFiles.replace(file, "name " + machine + "\n" + LayoutText.of(next));
+        FileDisk.replace(file, "name " + machine + "\n" + LayoutText.of(next));
         owner = machine;
         layout = next;
         onChange.run();

@@ -3,6 +3,7 @@ package io.weft.replication.folder;
 import io.weft.core.settings.LogOnce;
 import io.weft.core.settings.Printable;
 import io.weft.node.ReplicaFrontEnd;
+import io.weft.node.journal.FileDisk;
 import io.weft.replication.layout.LayoutText;
 import java.io.IOException;
 import java.io.InputStream;
@@ -148,7 +149,7 @@ public final class ReplicaFolder {
 
   public void beginAttempt(long since) throws IOException {
     DurableFiles.makeFolder(root());
-    DurableFiles.replace(root().resolve("attempt"), since + "\n");
+    FileDisk.replace(root().resolve("attempt"), since + "\n");
   }
 
   public void endAttempt() throws IOException {
@@ -236,7 +237,7 @@ public final class ReplicaFolder {
 
   private void store(Membership joined) throws IOException {
     DurableFiles.makeFolder(root());
-    DurableFiles.replace(file, joined.text(isPartitioned()));
+    FileDisk.replace(file, joined.text(isPartitioned()));
     membership = joined;
   }
 
@@ -272,7 +273,7 @@ public final class ReplicaFolder {
     lock.lock();
     try {
       storedHeap = bytes;
-      DurableFiles.replace(heapFile(), bytes + "\n");
+      FileDisk.replace(heapFile(), bytes + "\n");
     } catch (ClosedByInterruptException e) {
       // Ratis interrupts an appender that it replaces. The next caller writes instead.
       storedHeap = 0;

@@ -257,7 +257,7 @@ public final class SnapshotStore implements StateMachineStorage {
             link(part.getPath().getFileName().toString(), source, folder.data);
           }
           DurableFiles.sync(folder.data);
-          DurableFiles.replace(source.resolve(ADOPTED), "");
+          FileDisk.replace(source.resolve(ADOPTED), "");
         });
     return arrived.getTermIndex();
   }
