@@ -18,7 +18,9 @@ enum Choice {
   REPLICATED,
   FAILOVER,
   PARTITIONS,
-  REPLICATED_PARTITIONS;
+  REPLICATED_PARTITIONS,
+  PARTITION_COMMITS,
+  REPLICATED_PARTITION_COMMITS;
 
   /** Whether it runs without being asked for. */
   boolean isUsual() {
@@ -34,7 +36,9 @@ enum Choice {
     return this == REPLICATED
         || this == FAILOVER
         || this == PARTITIONS
-        || this == REPLICATED_PARTITIONS;
+        || this == REPLICATED_PARTITIONS
+        || this == PARTITION_COMMITS
+        || this == REPLICATED_PARTITION_COMMITS;
   }
 
   /** Whether its node is a single {@code weft node}, which can be given flags. */

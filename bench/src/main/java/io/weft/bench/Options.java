@@ -185,6 +185,19 @@ final class Options {
     return schedule(60, 10, 5);
   }
 
+  /**
+   * The compilers go on in bursts after the warm-up. In a short time, one replica's burst would
+   * pass for an uneven load.
+   */
+  Schedule groupBalanceSchedule() {
+    return schedule(60, 30, 5);
+  }
+
+  /** One transaction at a time runs each method less often, so the compilers take longer still. */
+  Schedule groupCommitSchedule() {
+    return schedule(120, 30, 5);
+  }
+
   Schedule failoverSchedule() {
     return schedule(3, 7, 7);
   }

@@ -16,7 +16,7 @@ final class PartitionPlan {
   private static final long KIB_PER_SECOND = 1024;
 
   /** The same for replicas, where those cores must run nine journals and their Raft groups. */
-  private static final long KIB_PER_SECOND_ON_REPLICAS = 256;
+  private static final long KIB_PER_SECOND_ON_REPLICAS = 512;
 
   private static final int PARTITIONS = 3;
 
@@ -34,15 +34,26 @@ final class PartitionPlan {
     throttled = "with journals of " + kib + " KiB/s";
   }
 
-  static List<Cell> of(Options options, boolean isReplicated) {
+  /** The rates and the transactions, all with journals of one rate. */
+  static List<Cell> throttled(Options options, boolean isReplicated) {
     PartitionPlan plan =
         new PartitionPlan(
-            isReplicated, isReplicated ? options.groupSchedule() : options.schedule(Role.WEFT));
+            isReplicated,
+            isReplicated ? options.groupBalanceSchedule() : options.schedule(Role.WEFT));
     for (MeasuredProvider provider : options.weftProviders()) {
       plan.queues(provider);
       plan.commits(provider, plan.throttled, plan.journalRate);
-      plan.commits(provider, "with no throttle", 0);
     }
+    return plan.cells;
+  }
+
+  /** A throttle weighs the bytes that a commit writes, and without one the syncs count most. */
+  static List<Cell> unthrottledCommits(Options options, boolean isReplicated) {
+    PartitionPlan plan =
+        new PartitionPlan(
+            isReplicated,
+            isReplicated ? options.groupCommitSchedule() : options.schedule(Role.WEFT));
+    options.weftProviders().forEach(provider -> plan.commits(provider, "with no throttle", 0));
     return plan.cells;
   }
 
@@ -58,13 +69,9 @@ final class PartitionPlan {
     }
   }
 
-  /** A throttle weighs the bytes that a commit writes, and without one the syncs count most. */
   private void commits(MeasuredProvider provider, String condition, long rate) {
-    String row = "a transaction within a partition and across two, " + condition;
     PartitionedServer server = new PartitionedServer(provider, isReplicated, PARTITIONS, rate);
-    String within = provider + ", within";
-    add(row, within, null, server, PartitionLoad.COMMIT_WITHIN);
-    add(row, provider + ", across", within, server, PartitionLoad.COMMIT_ACROSS);
+    add("transactions, " + condition, provider.toString(), null, server, PartitionLoad.COMMITS);
   }
 
   private void add(

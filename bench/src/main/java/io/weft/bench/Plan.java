@@ -69,8 +69,11 @@ final class Plan {
       }
       case REPLICATED -> cells.addAll(ReplicaPlan.rates(options));
       case FAILOVER -> cells.addAll(ReplicaPlan.failovers(options));
-      case PARTITIONS -> cells.addAll(PartitionPlan.of(options, false));
-      case REPLICATED_PARTITIONS -> cells.addAll(PartitionPlan.of(options, true));
+      case PARTITIONS -> cells.addAll(PartitionPlan.throttled(options, false));
+      case REPLICATED_PARTITIONS -> cells.addAll(PartitionPlan.throttled(options, true));
+      case PARTITION_COMMITS -> cells.addAll(PartitionPlan.unthrottledCommits(options, false));
+      case REPLICATED_PARTITION_COMMITS ->
+          cells.addAll(PartitionPlan.unthrottledCommits(options, true));
     }
   }
 

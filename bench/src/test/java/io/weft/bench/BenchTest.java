@@ -91,11 +91,13 @@ class BenchTest {
 
   @Test
   void threePartitionsAreComparedWithOneWhoseJournalKeepsToItsRate() throws IOException {
-    assertThat(run("--workloads=partitions --providers=weft-tcp --rounds=1"))
+    assertThat(run("--workloads=partitions,partition-commits --providers=weft-tcp --rounds=1"))
         .as("%s", printed)
         .isZero();
     assertThat(printed.toString())
-        .containsSubsequence("% of weft-tcp, 1", "times as long as weft-tcp, within");
+        .containsSubsequence(
+            "% of weft-tcp, 1",
+            "KiB/s: median across to median within", "no throttle: median across to median within");
     assertThat(results().at("/results/0/figures/rate/median").doubleValue()).isBetween(1.0, 2000.0);
   }
 

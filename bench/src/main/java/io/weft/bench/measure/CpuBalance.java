@@ -6,7 +6,7 @@ import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Compares the CPU time of a group's replicas, round by round. For one thread. */
+/** Compares the CPU time of a group's replicas, over all the rounds together. For one thread. */
 public final class CpuBalance {
   private final List<Long> pids;
   private final List<Reading> readings = new ArrayList<>();
@@ -34,18 +34,20 @@ public final class CpuBalance {
             () -> new IllegalStateException("A replica has ended, or its CPU time is not known"));
   }
 
-  /** The share of a core that the busiest and the idlest process had in each round. */
+  /** The shares of a core that the busiest and the idlest process had, and how far apart. */
   public Figures figures() {
     if (pids.isEmpty()) {
       return Figures.NONE;
     }
-    List<DoubleSummaryStatistics> rounds =
-        IntStream.range(1, readings.size())
-            .mapToObj(round -> percentages(readings.get(round - 1), readings.get(round)))
-            .toList();
-    List<Double> most = rounds.stream().map(DoubleSummaryStatistics::getMax).toList();
-    List<Double> least = rounds.stream().map(DoubleSummaryStatistics::getMin).toList();
-    return Figures.of(Metric.BUSIEST_CPU, most).and(Figures.of(Metric.IDLEST_CPU, least));
+    DoubleSummaryStatistics shares =
+        percentages(readings.get(0), readings.get(readings.size() - 1));
+    Figures both =
+        Figures.of(Metric.BUSIEST_CPU, List.of(shares.getMax()))
+            .and(Figures.of(Metric.IDLEST_CPU, List.of(shares.getMin())));
+    return shares.getMin() > 0
+        ? both.and(
+            Figures.of(Metric.CPU_EXCESS, List.of(100 * (shares.getMax() / shares.getMin() - 1))))
+        : both;
   }
 
   private static DoubleSummaryStatistics percentages(Reading before, Reading after) {

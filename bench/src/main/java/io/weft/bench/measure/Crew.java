@@ -15,6 +15,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.SingleWriterRecorder;
 
@@ -32,6 +33,8 @@ public final class Crew implements AutoCloseable {
   public interface Step {
     int run() throws Exception;
   }
+
+  private static final long TURNS_IN_A_ROUND = 3;
 
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final BlockingQueue<Future<Boolean>> ended = new LinkedBlockingQueue<>();
@@ -78,6 +81,42 @@ public final class Crew implements AutoCloseable {
       List<Histogram> readings = crew.run(schedule, nanos::getIntervalHistogram);
       return Figures.ofTimes(readings.subList(1, readings.size())).withCpu(crew.cpuShares);
     }
+  }
+
+  /**
+   * Repeats steps on one thread, and gives how long each took. Each has three turns in a round, so
+   * all of them meet the same compiled code and the same noise.
+   */
+  public static List<Figures> timesInTurn(Schedule schedule, List<Job> steps) throws Exception {
+    long turnNanos = schedule.round().toNanos() / (TURNS_IN_A_ROUND * steps.size());
+    List<SingleWriterRecorder> nanos =
+        steps.stream().map(step -> new SingleWriterRecorder(3)).toList();
+    try (Crew crew = new Crew()) {
+      crew.start(
+          () -> {
+            for (int turn = 0; !crew.isOver(); turn = (turn + 1) % steps.size()) {
+              repeat(steps.get(turn), turnNanos, nanos.get(turn));
+            }
+          });
+      List<List<Histogram>> readings =
+          crew.run(
+              schedule,
+              () -> nanos.stream().map(SingleWriterRecorder::getIntervalHistogram).toList());
+      return IntStream.range(0, steps.size())
+          .mapToObj(step -> readings.stream().skip(1).map(round -> round.get(step)).toList())
+          .map(Figures::ofTimes)
+          .toList();
+    }
+  }
+
+  private static void repeat(Job step, long forNanos, SingleWriterRecorder nanos) throws Exception {
+    long start = System.nanoTime();
+    long began = start;
+    do {
+      step.run();
+      nanos.recordValue(System.nanoTime() - began);
+      began = System.nanoTime();
+    } while (began - start < forNanos);
   }
 
   public void start(Job job) {

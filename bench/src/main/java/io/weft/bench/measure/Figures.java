@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.HdrHistogram.Histogram;
 
@@ -58,6 +59,11 @@ public record Figures(Map<Metric, List<Double>> rounds, List<Point> curve, Map<P
     both.putAll(other.rounds);
     return new Figures(
         both, curve.isEmpty() ? other.curve : curve, cpu.isEmpty() ? other.cpu : cpu);
+  }
+
+  /** The rounds of one metric, which these figures must have, under the name of another. */
+  public Figures only(Metric metric, Metric name) {
+    return of(name, Objects.requireNonNull(rounds.get(metric)));
   }
 
   public Figures withCpu(Map<Party, Double> shares) {

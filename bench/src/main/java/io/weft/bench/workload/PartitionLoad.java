@@ -2,9 +2,9 @@ package io.weft.bench.workload;
 
 import io.weft.bench.measure.Counter;
 import io.weft.bench.measure.CpuBalance;
-import io.weft.bench.measure.CpuMeter;
 import io.weft.bench.measure.Crew;
 import io.weft.bench.measure.Figures;
+import io.weft.bench.measure.Metric;
 import io.weft.bench.measure.Schedule;
 import io.weft.cli.demo.NumberedMessages;
 import jakarta.jms.JMSException;
@@ -20,10 +20,11 @@ import java.util.List;
 public enum PartitionLoad {
   /** Three queues, each with eight producers and a consumer. */
   INDEPENDENT_QUEUES,
-  /** One transaction at a time, which sends to two queues that share one of three partitions. */
-  COMMIT_WITHIN,
-  /** The same, to queues of two partitions. */
-  COMMIT_ACROSS;
+  /**
+   * One transaction at a time, which sends to two queues. Queues that share one of three partitions
+   * take turns with queues of two partitions.
+   */
+  COMMITS;
 
   /** The queues' numbers are below this. */
   public static final int QUEUES = 5;
@@ -37,8 +38,7 @@ public enum PartitionLoad {
       Figures figures =
           switch (this) {
             case INDEPENDENT_QUEUES -> flow(stage, receivers, schedule, balance);
-            case COMMIT_WITHIN -> commit(stage, receivers, schedule, 1, 4);
-            case COMMIT_ACROSS -> commit(stage, receivers, schedule, 1, 2);
+            case COMMITS -> commit(stage, receivers, schedule);
           };
       receivers.awaitAll();
       return figures;
@@ -73,29 +73,42 @@ public enum PartitionLoad {
     }
   }
 
-  private static Figures commit(Stage stage, Crew receivers, Schedule schedule, int... queues)
-      throws Exception {
+  private static Figures commit(Stage stage, Crew receivers, Schedule schedule) throws Exception {
     Session session = stage.connect(Session.SESSION_TRANSACTED);
     List<Outbox> outboxes = new ArrayList<>();
-    for (int queue : queues) {
+    for (int queue : new int[] {1, 4, 2}) {
       receive(stage, receivers, queue, 1);
       outboxes.add(outbox(stage, session, queue, 0));
     }
-    Figures figures =
-        Crew.timesOf(
+    List<Figures> times =
+        Crew.timesInTurn(
             schedule,
-            CpuMeter.NONE,
-            () -> {
-              for (Outbox each : outboxes) {
-                each.send();
-              }
-              session.commit();
-            });
+            List.of(
+                () -> commit(session, outboxes.get(0), outboxes.get(1)),
+                () -> commit(session, outboxes.get(0), outboxes.get(2))));
     for (Outbox each : outboxes) {
       each.end();
     }
     session.commit();
-    return figures;
+    return compare(times.get(0), times.get(1));
+  }
+
+  private static void commit(Session session, Outbox first, Outbox second) throws JMSException {
+    first.send();
+    second.send();
+    session.commit();
+  }
+
+  private static Figures compare(Figures within, Figures across) {
+    double ratio =
+        across.spread(Metric.MEDIAN).orElseThrow().median()
+            / within.spread(Metric.MEDIAN).orElseThrow().median();
+    return within
+        .only(Metric.MEDIAN, Metric.MEDIAN_WITHIN)
+        .and(within.only(Metric.P99, Metric.P99_WITHIN))
+        .and(across.only(Metric.MEDIAN, Metric.MEDIAN_ACROSS))
+        .and(across.only(Metric.P99, Metric.P99_ACROSS))
+        .and(Figures.of(Metric.ACROSS_TO_WITHIN, List.of(ratio)));
   }
 
   private static Outbox outbox(Stage stage, Session session, int queue, int sender)
