@@ -72,15 +72,21 @@ public final class ProcessShare {
     if (partition > 0 && !data.isEmpty()) {
       own = own.with(NodeSettings.DATA, PartitionFolders.of(Path.of(data), partition).toString());
     }
-    int count = partitions;
     for (Setting<Long> limit : DIVIDED) {
       long whole = ofNode.get(limit);
-      // A limit of 0 has a meaning of its own, so no other may become it.
-      if (count > 1 && whole > 0) {
-        own = own.with(limit, Long.toString(Math.max(1, whole / count)));
+      long part = ofLimit(whole);
+      if (part != whole) {
+        own = own.with(limit, Long.toString(part));
       }
     }
     return own;
+  }
+
+  /**
+   * One partition's part of a limit. A limit of 0 has a meaning of its own, so no other becomes it.
+   */
+  public long ofLimit(long whole) {
+    return whole > 0 ? Math.max(1, whole / partitions) : whole;
   }
 
   /**

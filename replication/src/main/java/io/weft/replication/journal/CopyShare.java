@@ -32,7 +32,7 @@ public final class CopyShare {
   /** The share of {@code diskLimit}, which is 0 if there is no limit. */
   long diskLimit(Settings settings) {
     long whole = settings.get(NodeSettings.DISK_LIMIT);
-    return whole == 0 ? 0 : Math.max(Math.min(whole, 1 << 20), of(whole));
+    return Math.max(Math.min(whole, 1 << 20), process.ofLimit(whole));
   }
 
   /** The share of {@code replicaLogSize}. */
