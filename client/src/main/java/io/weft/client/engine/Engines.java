@@ -23,6 +23,10 @@ public final class Engines {
   public static final int FIRST_PARTITION = 0;
 
   final Relocations relocations = new Relocations();
+
+  /** The consumers and browsers that are open. */
+  int openGroups;
+
   private final Engine first;
 
   /** An array, since each turn of the I/O loop goes through it. */
@@ -140,7 +144,7 @@ public final class Engines {
    */
   public void checkRoomForConsumer() throws ClientException {
     int most = first.parameters().limits().consumers();
-    if (hasSeveralPartitions() && relocations.countOpen() >= most) {
+    if (hasSeveralPartitions() && openGroups >= most) {
       throw new ClientException(
           ErrorCode.LIMIT, "A connection can have at most " + most + " consumers (maxConsumers)");
     }

@@ -48,6 +48,7 @@ public final class InboxGroup {
     members = new ArrayList<>(opened);
     source = opened.get(0);
     hasSeveral = opened.size() > 1;
+    engines.openGroups++;
   }
 
   /**
@@ -277,6 +278,7 @@ public final class InboxGroup {
    * prefetched.
    */
   public BooleanSupplier close() {
+    engines.openGroups -= closed ? 0 : 1;
     closed = true;
     engines.relocations.remove(this);
     return PendingCall.allDone(members.stream().map(Inbox::close).toList());

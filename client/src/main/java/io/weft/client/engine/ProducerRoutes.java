@@ -137,7 +137,9 @@ public final class ProducerRoutes implements CreditFrame.Handler {
       engine.call(
           new Request.CheckShipped(address),
           reply -> {
-            if (!PendingCall.LOST.equals(reply) && !Reply.hasCode(reply, ErrorCode.UNAVAILABLE)) {
+            if (!PendingCall.LOST.equals(reply)
+                && !Reply.hasCode(reply, ErrorCode.UNAVAILABLE)
+                && !Reply.hasCode(reply, ErrorCode.UNSUPPORTED)) {
               inTransit.remove(address);
             }
           });

@@ -15,10 +15,6 @@ final class Relocations {
     return version;
   }
 
-  int countOpen() {
-    return open.size();
-  }
-
   void add(InboxGroup consumer) {
     open.add(consumer);
   }

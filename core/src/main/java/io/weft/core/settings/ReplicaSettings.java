@@ -81,7 +81,7 @@ public final class ReplicaSettings {
           "64MiB",
           4 << 20,
           1L << 40,
-          "The most bytes a second at which this machine sends a partition to a machine that is to hold it.");
+          "The bytes a second at which this machine sends a partition to a machine that is to hold it; more only to catch up with a busy one.");
 
   public static final List<Setting<?>> ALL =
       List.of(

@@ -11,6 +11,7 @@ import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
+import jakarta.jms.QueueBrowser;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
@@ -92,6 +93,12 @@ class LimitsTest {
     assertPast("maxConsumers", () -> session.createConsumer(queue("c")));
 
     first.close();
+    session.createProducer(queue("d")).send(session.createMessage());
+    QueueBrowser browser = session.createBrowser(queue("d"));
+    assertThat(browser.getEnumeration().hasMoreElements()).isTrue();
+    assertPast("maxConsumers", () -> session.createConsumer(queue("c")));
+
+    browser.close();
     assertStillServes();
   }
 

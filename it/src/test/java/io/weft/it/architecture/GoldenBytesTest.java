@@ -24,6 +24,7 @@ import io.weft.core.protocol.Request;
 import io.weft.core.protocol.SendFrame;
 import io.weft.core.ring.LogRecord;
 import io.weft.core.transport.FakeLink;
+import io.weft.node.partition.Sender;
 import io.weft.node.store.Entry;
 import io.weft.replication.BootstrapStatus;
 import io.weft.replication.layout.Gossip;
@@ -105,6 +106,7 @@ class GoldenBytesTest {
   void theJournalsEntriesKeepTheirBytes() throws Exception {
     records(Entry.CODEC, Entry.class);
     add("a message", MESSAGE);
+    add("a sender's trailer", new Sender(1, "c").toTrailer());
 
     Golden.assertMatches("journal.txt", lines);
   }

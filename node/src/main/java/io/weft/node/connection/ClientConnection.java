@@ -559,7 +559,7 @@ public final class ClientConnection {
     tellReplicas();
     if (client != null && !ended && toldPartitions < node.partitions().count()) {
       toldPartitions = node.partitions().count();
-      tell(new Reply.PartitionsAdded(toldPartitions));
+      output.tellIfUnderstood(new Reply.PartitionsAdded(toldPartitions));
     }
     backup.tick();
     boolean isUploadUnanswered =
@@ -594,7 +594,7 @@ public final class ClientConnection {
     List<String> addresses = node.group() == null ? toldReplicas : node.group().clientAddresses();
     if (client != null && !ended && !addresses.equals(toldReplicas)) {
       toldReplicas = addresses;
-      tell(new Reply.Replicas(addresses));
+      output.tellIfUnderstood(new Reply.Replicas(addresses));
     }
   }
 

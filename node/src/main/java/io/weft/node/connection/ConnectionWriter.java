@@ -184,8 +184,8 @@ final class ConnectionWriter implements DeliverySink {
   }
 
   /**
-   * Sends a notification about policies, unless the client is of an earlier release. Such a client
-   * would not know it, and would drop its link.
+   * Sends a notification, unless the client is of a release from before policies. Such a client
+   * drops its link at one that it does not know.
    */
   void tellIfUnderstood(Reply notification) {
     if (knowsPolicies) {

@@ -422,7 +422,7 @@ final class ProducerHandler {
   private void tellIfInTransit(int route, SendTarget target) {
     List<Address> sentTo = target.parts().isEmpty() ? List.of(target.address()) : target.parts();
     if (node.destinations().homes().leadsToTransit(sentTo)) {
-      output.tell(new Reply.RouteInTransit(route));
+      output.tellIfUnderstood(new Reply.RouteInTransit(route));
     }
   }
 

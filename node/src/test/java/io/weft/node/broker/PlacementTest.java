@@ -475,6 +475,26 @@ class PlacementTest {
         "Upgrade the client");
   }
 
+  @Test
+  void suchAClientGetsNoNotificationThatItWouldDropItsLinkAt() throws IOException {
+    start(2, "[queue:far]", "partition = 1");
+    Line old =
+        node.new Line(0, new Caller(UserAccount.TRUSTED, "", false, new Capabilities(Set.of())));
+    Line current = node.connect(0);
+    home(queue("far"));
+    node.growTo(3);
+    node.pass(2);
+    for (Line each : List.of(old, current)) {
+      each.call(new Request.Bind(0, queue("far")));
+    }
+
+    assertThat(current.raw.heard)
+        .contains(new Reply.RouteInTransit(0), new Reply.PartitionsAdded(3));
+    assertThat(old.raw.heard)
+        .contains(Reply.DONE)
+        .allMatch(each -> each instanceof Reply.Opened || each instanceof Reply.Done);
+  }
+
   static LongStream seeds() {
     return LongStream.rangeClosed(1, 15);
   }

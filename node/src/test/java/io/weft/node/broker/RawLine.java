@@ -12,6 +12,8 @@ import io.weft.node.access.Caller;
 import io.weft.node.connection.ClientConnection;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Both ends of a link, with the broker's turns taken as they are needed. */
 final class RawLine {
@@ -20,6 +22,7 @@ final class RawLine {
   private final Broker broker;
   final FakeLink near = new FakeLink();
   final FrameWriter writer = new FrameWriter();
+  final List<Reply> heard = new ArrayList<>();
   private final FrameReader reader = new FrameReader();
 
   RawLine(Broker broker, Caller caller) {
@@ -55,7 +58,10 @@ final class RawLine {
       while (reader.poll(near) > 0) {
         for (FrameKind kind = reader.next(); kind != null; kind = reader.next()) {
           reader.body().getInt();
-          last = kind == FrameKind.ANSWER ? Reply.CODEC.read(reader.body()) : last;
+          if (kind == FrameKind.ANSWER) {
+            last = Reply.CODEC.read(reader.body());
+            heard.add(last);
+          }
           deliveries += kind == FrameKind.DELIVER ? 1 : 0;
         }
       }
