@@ -30,7 +30,7 @@ final class BrokerRun {
   BrokerRun(SimulatedPartition partition, EntryStore.Source entries, @Nullable ReplicaGroup group)
       throws IOException {
     world = partition.world;
-    host = new SimulatedHost(world);
+    host = new SimulatedHost(world, partition.node.isPartitioned);
     calls = partition.node.calls.new View(partition.number, this::atNextTurn);
     broker =
         new Broker(

@@ -35,7 +35,7 @@ final class ReplicaJournal implements AppliedJournal {
 
   ReplicaJournal(World world, SimulatedDisk disk, Settings settings) throws IOException {
     this.world = world;
-    host = new SimulatedHost(world);
+    host = new SimulatedHost(world, false);
     syncMillis = world.anyOf(50, 50, 500);
     journal = Journal.open(disk, settings, ReplayListener.NONE);
     journal.keepIndexes(new EntryOutliner());

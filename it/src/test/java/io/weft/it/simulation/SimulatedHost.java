@@ -18,6 +18,7 @@ final class SimulatedHost implements Host {
   private final World world;
   private final int slowestMillis;
   private final PathMode pathMode;
+  private final boolean timesSyncs;
   private Rest prolonged = () -> true;
   private long stuckUntil;
 
@@ -37,7 +38,9 @@ final class SimulatedHost implements Host {
     }
   }
 
-  SimulatedHost(World world) {
+  /** Only with {@code timesSyncs} does the store ever hold a sync back for later changes. */
+  SimulatedHost(World world, boolean timesSyncs) {
+    this.timesSyncs = timesSyncs;
     this.world = world;
     slowestMillis = world.anyOf(2, 10, 50);
     pathMode = world.anyOf(List.of(PathMode.AT_ONCE, PathMode.AT_ONCE, PathMode.AT_RANDOM));
@@ -46,6 +49,11 @@ final class SimulatedHost implements Host {
   @Override
   public long millis() {
     return world.millis();
+  }
+
+  @Override
+  public long nanos() {
+    return timesSyncs ? world.millis() * 1_000_000 : 0;
   }
 
   @Override
