@@ -585,7 +585,11 @@ public final class ClientConnection {
         tell(new Reply.Queued());
       }
     } else if (++silentTicks > allowedSilence) {
-      LOG.log(Level.INFO, "Closed a connection that was silent for " + allowedSilence + " seconds");
+      LOG.log(
+          Level.INFO,
+          "Closed a connection%s that was silent for %s seconds"
+              .formatted(
+                  caller.address().isEmpty() ? "" : " from " + caller.address(), allowedSilence));
       close();
     }
   }

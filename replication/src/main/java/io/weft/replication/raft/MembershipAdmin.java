@@ -182,7 +182,12 @@ public final class MembershipAdmin implements ReplicaGroup {
       raft.handOver(successor.getFollowerId());
     } catch (IOException e) {
       System.getLogger("io.weft.replication")
-          .log(Level.WARNING, "The lead has not moved: " + Printable.reason(e));
+          .log(
+              Level.WARNING,
+              "The replica "
+                  + successor.getFollowerId()
+                  + " has not taken the lead yet: "
+                  + Printable.reason(e));
     }
   }
 
