@@ -10,7 +10,10 @@ public enum ErrorCode {
   ROLLED_BACK,
   /** Nothing has changed, and the call can be made again. */
   DISK_FULL,
-  /** Set by the client itself: the link was lost before the node's answer came. */
+  /**
+   * Set by the client itself: the link was lost before the node's answer came. From another
+   * partition: a part was lost with its client's link.
+   */
   LINK_LOST,
   /** The user lacks the right, or could not log in. */
   FORBIDDEN,

@@ -98,6 +98,23 @@ class XaAcrossPartitionsTest extends ProxiedPartitions {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
+  void aPartThatWasLostWithItsLinkIsAFailureOfCommunication(boolean onePhase) throws Exception {
+    work();
+    xa.end(XID, XAResource.TMSUCCESS);
+    proxy.unplug(1);
+    assertComes(ONE, "b");
+
+    // Another connection asks, since it knows nothing of the loss.
+    XAResource manager = elsewhere();
+    assertThatThrownBy(onePhase ? () -> manager.commit(XID, true) : () -> manager.prepare(XID))
+        .isInstanceOfSatisfying(
+            XAException.class, e -> assertThat(e.errorCode).isEqualTo(XAException.XA_RBCOMMFAIL));
+    assertComes(TWO);
+    proxy.mend();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
   void aRollbackReachesEveryPartition(boolean isPrepared) throws Exception {
     work();
     xa.end(XID, XAResource.TMSUCCESS);

@@ -158,8 +158,9 @@ final class TransactionHandler {
     // An earlier call may have prepared the branch, which then only its manager can roll back.
     branches.checkFinishable(request.xid());
     branches.rollback(request.xid());
+    boolean isLost = failed.code() == ErrorCode.UNAVAILABLE || failed.code() == ErrorCode.LINK_LOST;
     return new Reply.XaFailed(
-        failed.code() == ErrorCode.UNAVAILABLE ? XAException.XA_RBCOMMFAIL : XAException.XA_RBOTHER,
+        isLost ? XAException.XA_RBCOMMFAIL : XAException.XA_RBOTHER,
         "The transaction "
             + request.xid()
             + " was rolled back in another partition. "

@@ -125,7 +125,11 @@ public final class Parts {
         }
       }
     } catch (XAException e) {
-      throw new RefusedException(ErrorCode.ROLLED_BACK, Printable.reason(e));
+      // A part is unknown if its partition has restarted, or has a new leader.
+      boolean isLost =
+          e.errorCode == XAException.XAER_NOTA || e.errorCode == XAException.XA_RBCOMMFAIL;
+      throw new RefusedException(
+          isLost ? ErrorCode.LINK_LOST : ErrorCode.ROLLED_BACK, Printable.reason(e));
     }
   }
 
