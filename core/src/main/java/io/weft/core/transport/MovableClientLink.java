@@ -37,6 +37,11 @@ public final class MovableClientLink extends MovableLink<ClientLink> implements 
   }
 
   @Override
+  public long signsOfProcess() {
+    return current().signsOfProcess();
+  }
+
+  @Override
   public RingView view(byte[] descriptor) throws IOException {
     return current().view(descriptor);
   }

@@ -66,6 +66,11 @@ public final class MovableNodeLink extends MovableLink<NodeLink> implements Node
   }
 
   @Override
+  public int heapBytes() {
+    return current().heapBytes();
+  }
+
+  @Override
   public boolean canShare() {
     return current().canShare();
   }

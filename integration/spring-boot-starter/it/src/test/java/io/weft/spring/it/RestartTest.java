@@ -49,6 +49,9 @@ class RestartTest {
         public Object postProcessAfterInitialization(Object bean, String name) {
           if (bean instanceof DefaultJmsListenerContainerFactory containers) {
             containers.setRecoveryInterval(100L);
+            // Boot gives the containers the caching factory as their exception listener. A commit
+            // that fails would then close the template's session, perhaps in the test's next send.
+            containers.setExceptionListener(lost -> {});
           }
           return bean;
         }
