@@ -90,7 +90,10 @@ class FuzzTest {
     // They look for injections into APIs that Weft does not call, and take seconds to start.
     command.add(
         "--disabled_hooks=" + String.join(File.pathSeparator, Constants.SANITIZER_HOOK_NAMES));
-    command.addAll(List.of("-timeout=60", "-reload=0", "-max_len=8192"));
+    // The limit is in real time, and the first input pays for instrumenting the classes. At the
+    // idle priority of .ci/run that can take minutes.
+    command.addAll(
+        List.of(SECONDS > 0 ? "-timeout=60" : "-timeout=600", "-reload=0", "-max_len=8192"));
     if (SECONDS > 0) {
       command.addAll(List.of("-max_total_time=" + SECONDS, "--keep_going=10"));
     } else {
