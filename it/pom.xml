@@ -142,7 +142,7 @@
             </goals>
             <configuration>
               <groups>everyScheme | computing | patient</groups>
-              <forkCount>3</forkCount>
+              <forkCount>2</forkCount>
             </configuration>
           </execution>
           <!-- These leave the processors idle, while they wait for elections and time-outs. -->
