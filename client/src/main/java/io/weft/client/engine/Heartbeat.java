@@ -66,8 +66,8 @@ final class Heartbeat {
   }
 
   /**
-   * Takes {@link io.weft.core.transport.ClientLink#signsOfProcess}. A partition that is silent in a
-   * process that is not runs into {@code callTimeout} instead.
+   * Takes {@link io.weft.core.transport.ClientLink#signsOfProcess}. While that rises, silence does
+   * not end the link, and a partition that is stuck runs into {@code callTimeout} instead.
    */
   void noteProcess(long signs) {
     silentProcess = signs == signsOfProcess ? silentProcess : 0;

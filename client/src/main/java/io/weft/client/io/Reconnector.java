@@ -157,7 +157,8 @@ final class Reconnector {
 
   /** Is called without the lock, and has it when it returns or throws. */
   private void dial(RetryBackoff retries) {
-    // A node that has just failed this engine, or a leader that may be deposed, would accept again.
+    // Do not ask the last process for a sublink first: it would accept, even if it has just failed
+    // this engine or has been deposed.
     long suspect = connected || nodes.areReplicas() ? nodes.reached().process() : 0;
     ClientException trouble = null;
     try {

@@ -28,7 +28,8 @@ public abstract class Multiplexer {
   private static final int MOST_READS = 16;
 
   /**
-   * More bytes than wait for a peer that reads: one long frame, and a short one of each sublink.
+   * The link is closed if more bytes wait to be sent. For a peer that reads, at most one long frame
+   * waits, and one short frame of each sublink.
    */
   private static final int MOST_UNSENT = 2 * SendQueue.LONGEST_DATA;
 
@@ -126,7 +127,7 @@ public abstract class Multiplexer {
   /**
    * Reads the link for all sublinks, and sends what waits.
    *
-   * @return false if it has stopped short, and no bell need ring for the rest
+   * @return false if bytes may be left in the link. No bell rings for those, so poll again.
    */
   final boolean poll() {
     return poll(null, noRoom);

@@ -1,5 +1,6 @@
 package io.weft.core.multiplex;
 
+import io.weft.core.protocol.FrameWriter;
 import io.weft.core.transport.Link;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -49,7 +50,7 @@ final class SendQueue {
    */
   long send(ByteBuffer frame, boolean isLarge) throws IOException {
     if (size() == 0) {
-      offer(frame, isLarge);
+      FrameWriter.offer(link, frame, isLarge);
     }
     if (frame.hasRemaining()) {
       total += frame.remaining();
@@ -83,18 +84,7 @@ final class SendQueue {
 
   /** Returns whether the link has taken anything. */
   boolean flush() throws IOException {
-    int before = size();
-    if (before > 0) {
-      offer(kept, !hasSent(largeUntil));
-    }
-    return size() < before;
-  }
-
-  private void offer(ByteBuffer bytes, boolean isLarge) throws IOException {
-    int taken;
-    do {
-      taken = isLarge ? link.offerLarge(bytes) : link.offer(bytes);
-    } while (taken > 0 && bytes.hasRemaining());
+    return FrameWriter.offer(link, kept, !hasSent(largeUntil)) > 0;
   }
 
   /** Frees the memory if nothing waits. */

@@ -283,10 +283,6 @@ public abstract class Sublink implements Link {
     }
   }
 
-  final boolean isArmed() {
-    return isArmed;
-  }
-
   final boolean isAccepted() {
     return isAccepted;
   }

@@ -16,7 +16,7 @@ enum SublinkFrame {
   DATA,
   /** The same, from a sender that now has no credit left. */
   LAST_DATA,
-  /** The receiver may send so many more bytes. */
+  /** The end that gets this frame may send so many more bytes. */
   CREDIT,
   /** An idle sender gives back so much credit. */
   UNUSED_CREDIT,

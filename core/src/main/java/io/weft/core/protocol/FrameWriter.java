@@ -193,7 +193,8 @@ public final class FrameWriter {
     return taken;
   }
 
-  private static int offer(Link link, ByteBuffer bytes, boolean large) throws IOException {
+  /** Offers bytes until the link takes no more, and returns how many it took. */
+  public static int offer(Link link, ByteBuffer bytes, boolean large) throws IOException {
     int taken = 0;
     for (int step = 1; step > 0 && bytes.hasRemaining(); taken += step) {
       step = large ? link.offerLarge(bytes) : link.offer(bytes);

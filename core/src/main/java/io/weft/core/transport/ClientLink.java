@@ -5,8 +5,8 @@ import java.io.IOException;
 /** The client's end of a link. */
 public interface ClientLink extends Link {
   /**
-   * If this link shares another, a counter that rises whenever that one hears from the node's
-   * process. This link's own bytes may then be waiting behind the others'.
+   * On a sublink, a counter that rises whenever its shared link receives bytes, for any partition.
+   * So it shows that the node's process is alive while this sublink is silent. Otherwise 0.
    */
   default long signsOfProcess() {
     return 0;
