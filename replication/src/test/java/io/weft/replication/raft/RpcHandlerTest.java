@@ -62,7 +62,12 @@ class RpcHandlerTest {
     Path log = Files.createDirectories(folder.root().resolve(ReplicaFolder.GROUP + "/current"));
     Files.writeString(log.resolve("raft-meta"), "term=" + TERM + "\nvotedFor=\n");
     snapshots = new SnapshotStore(folder, journal);
-    machine = new JournalStateMachine(folder, snapshots, journal, null);
+    Object deaf =
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {RatisDivision.Listener.class},
+            (self, method, arguments) -> null);
+    machine = new JournalStateMachine(folder, snapshots, journal, (RatisDivision.Listener) deaf);
     Object ratis =
         Proxy.newProxyInstance(
             getClass().getClassLoader(),
@@ -128,6 +133,15 @@ class RpcHandlerTest {
     disk.release(2);
     assertThat(first.get().getResult()).isEqualTo(AppendResult.SUCCESS);
     assertThat(append(2).getResult()).isEqualTo(AppendResult.SUCCESS);
+  }
+
+  @Test
+  void noAppendReachesRatisOnceAWriteHasFailed() {
+    machine.notifyLogFailed(new IOException("Input/output error"), null);
+
+    assertThatIOException().isThrownBy(() -> append(2)).withMessageContaining("cannot write");
+
+    assertThat(calls).isEmpty();
   }
 
   @Test
