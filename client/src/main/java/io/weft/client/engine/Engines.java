@@ -114,11 +114,6 @@ public final class Engines {
     return Stream.of(all).anyMatch(other -> other != engine && other.isUp());
   }
 
-  /** Whether a link is wanted that is not up. */
-  public boolean isAnyDown() {
-    return Stream.of(all).anyMatch(engine -> !engine.isUp() && !engine.isDormant());
-  }
-
   /** Whether the connection has no link at all, or lacks one to a partition that it is using. */
   public boolean isHeldUp() {
     return findUp() == null || Stream.of(all).anyMatch(Engine::isMissed);

@@ -13,6 +13,7 @@ import java.nio.channels.SocketChannel;
 public final class ControlSocket implements AutoCloseable {
   private final SocketChannel socket;
   private final ByteBuffer drained = ByteBuffer.allocate(64);
+  private final ByteBuffer doorbell = ByteBuffer.allocate(1);
   private volatile boolean readable;
   private volatile boolean cut;
 
@@ -55,7 +56,9 @@ public final class ControlSocket implements AutoCloseable {
    */
   public void ring() {
     try {
-      socket.write(ByteBuffer.allocate(1));
+      synchronized (doorbell) {
+        socket.write(doorbell.clear());
+      }
     } catch (IOException e) {
       cut = true;
     }

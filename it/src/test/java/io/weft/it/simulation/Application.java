@@ -217,9 +217,13 @@ final class Application {
     provider = null;
   }
 
+  private boolean isAnyLinkDown() {
+    return engines().all().stream().anyMatch(each -> !each.isUp() && !each.isDormant());
+  }
+
   /** What it is still busy with, if anything. */
   Optional<String> unfinished() {
-    if (engine == null || engines().isAnyDown() || actors.size() < roles.size()) {
+    if (engine == null || isAnyLinkDown() || actors.size() < roles.size()) {
       return Optional.of("a client has no link");
     }
     return actors.stream()

@@ -68,9 +68,7 @@ public final class ClientIdGuard {
         rows.get(0).partition(),
         call,
         reply -> {
-          if (Reply.hasCode(reply, ErrorCode.UNSUPPORTED)) {
-            onReply.accept(new Reply.ClientIdUse(false, false));
-          } else if (Reply.hasCode(reply, ErrorCode.UNAVAILABLE)
+          if (Reply.hasCode(reply, ErrorCode.UNAVAILABLE)
               && rows.stream().anyMatch(row -> row.isFor(call.user()))) {
             onReply.accept(new Reply.ClientIdUse(true, true));
           } else {

@@ -160,8 +160,7 @@ public final class RemotePartGuard {
         if (missing.isEmpty()) {
           end(Reply.DONE);
         }
-      } else if (!Reply.hasCode(reply, ErrorCode.UNAVAILABLE)
-          && !Reply.hasCode(reply, ErrorCode.UNSUPPORTED)) {
+      } else if (!Reply.hasCode(reply, ErrorCode.UNAVAILABLE)) {
         end(reply);
       }
     }
