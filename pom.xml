@@ -61,6 +61,11 @@
     <unpublished>true${module.name}</unpublished>
     <!-- The files that a product's Javadoc shows, separated by commas. -->
     <javadoc.sources>**/*.java</javadoc.sources>
+    <!--
+      The flags of the tests' JVMs. In a short run the optimising compiler takes about half of the processor time.
+      A module on the path of each message clears this, so that its races and allocations show as in production.
+    -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
   </properties>
 
   <dependencyManagement>

@@ -16,6 +16,7 @@
   <properties>
     <module.name>io.weft.client</module.name>
     <javadoc.sources>**/package-info.java,io/weft/*/*.java</javadoc.sources>
+    <argLine/>
   </properties>
 
   <dependencies>

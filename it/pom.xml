@@ -13,6 +13,11 @@
   <name>Weft integration tests</name>
   <description>Tests across modules, processes and guests.</description>
 
+  <properties>
+    <argLine/>
+    <side-by-side.forks>2</side-by-side.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.weft</groupId>
@@ -142,7 +147,7 @@
             </goals>
             <configuration>
               <groups>everyScheme | computing | patient</groups>
-              <forkCount>2</forkCount>
+              <forkCount>${side-by-side.forks}</forkCount>
             </configuration>
           </execution>
           <!-- These leave the processors idle, while they wait for elections and time-outs. -->
@@ -154,6 +159,7 @@
             <configuration>
               <groups>waiting</groups>
               <forkCount>4</forkCount>
+              <argLine>-XX:TieredStopAtLevel=1</argLine>
               <systemPropertyVariables>
                 <!-- Without the second $, Maven takes this for a property of its own and passes nothing. -->
                 <weft.fork>$${surefire.forkNumber}</weft.fork>

@@ -16,6 +16,7 @@
   <properties>
     <module.name>io.weft.jms</module.name>
     <javadoc.sources>io/weft/jms/*.java,io/weft/jms/congestion/*.java,io/weft/jms/jndi/*.java,io/weft/jms/pool/*.java</javadoc.sources>
+    <argLine/>
   </properties>
 
   <dependencies>

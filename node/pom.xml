@@ -16,6 +16,7 @@
   <properties>
     <module.name>io.weft.node</module.name>
     <javadoc.sources>**/package-info.java,io/weft/*/*.java</javadoc.sources>
+    <argLine/>
   </properties>
 
   <dependencies>

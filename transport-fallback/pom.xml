@@ -16,6 +16,7 @@
   <properties>
     <module.name>io.weft.fallback</module.name>
     <javadoc.sources>**/package-info.java,**/*Transport.java</javadoc.sources>
+    <argLine/>
   </properties>
 
   <dependencies>

@@ -17,6 +17,7 @@
   <properties>
     <jmh.version>1.37</jmh.version>
     <jcstress.version>0.16</jcstress.version>
+    <argLine/>
   </properties>
 
   <dependencies>

@@ -15,7 +15,6 @@
   <description>The artifacts for javax.jms under Spring 5.3, Boot 2.7, JMeter and Payara Micro 5.</description>
 
   <properties>
-    <argLine>-XX:TieredStopAtLevel=1</argLine>
     <servers.folder>${project.build.directory}/servers</servers.folder>
     <skipTests>false</skipTests>
     <excludedGroups>payara</excludedGroups>

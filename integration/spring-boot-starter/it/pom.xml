@@ -19,8 +19,6 @@
     <spring-boot.version>${spring-boot-4.version}</spring-boot.version>
     <camel.version>4.22.3</camel.version>
     <artemis.group>org.apache.artemis</artemis.group>
-    <!-- Many short-lived contexts start sooner without the optimising compiler. -->
-    <argLine>-XX:TieredStopAtLevel=1</argLine>
   </properties>
 
   <dependencyManagement>
