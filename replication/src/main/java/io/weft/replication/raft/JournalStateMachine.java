@@ -72,7 +72,6 @@ final class JournalStateMachine extends BaseStateMachine {
   private long gatheredIn;
   private final AtomicLong gatheredBytes = new AtomicLong();
   private volatile TermIndex whole = TermIndex.INITIAL_VALUE;
-  private volatile boolean hasLogFailed;
 
   JournalStateMachine(
       ReplicaFolder folder,
@@ -309,13 +308,7 @@ final class JournalStateMachine extends BaseStateMachine {
 
   @Override
   public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
-    hasLogFailed = true;
     listener.onFatal(
         new IOException("The replica's log cannot be written: " + Printable.reason(cause), cause));
-  }
-
-  /** It is true before Ratis fails the append that could not be written. Any thread may call. */
-  boolean hasLogFailed() {
-    return hasLogFailed;
   }
 }

@@ -89,9 +89,6 @@ public final class RatisSettings {
     Log.setPurgeGap(properties, 1);
     // A metadata entry for each commit would double the syncs.
     Log.setLogMetadataEnabled(properties, false);
-    // RpcHandler already passes appends one at a time. Ratis would queue each on the common pool,
-    // which on one or two processors starts a thread for it.
-    Log.setAppendEntriesComposeEnabled(properties, false);
     // Otherwise a write torn by a crash would keep the replica from starting. SnapshotStore tells
     // real damage from a torn write before Ratis starts.
     Log.setCorruptionPolicy(properties, Log.CorruptionPolicy.WARN_AND_RETURN);

@@ -174,10 +174,6 @@ final class RpcHandler {
 
   /** Gives Ratis an append, and makes durable what Ratis leaves unsynced. */
   private AppendEntriesReplyProto pass(AppendEntriesRequestProto request) throws IOException {
-    if (machine.hasLogFailed()) {
-      // Ratis still has the unwritten entries in memory, and would acknowledge a retry of them.
-      throw new IOException("this replica cannot write its log");
-    }
     AppendEntriesReplyProto reply = ratis.appendEntries(request);
     syncTerm(reply.getTerm());
     if (reply.getResult() == AppendResult.SUCCESS && request.getEntriesCount() > 0) {

@@ -62,12 +62,7 @@ class RpcHandlerTest {
     Path log = Files.createDirectories(folder.root().resolve(ReplicaFolder.GROUP + "/current"));
     Files.writeString(log.resolve("raft-meta"), "term=" + TERM + "\nvotedFor=\n");
     snapshots = new SnapshotStore(folder, journal);
-    Object deaf =
-        Proxy.newProxyInstance(
-            getClass().getClassLoader(),
-            new Class<?>[] {RatisDivision.Listener.class},
-            (self, method, arguments) -> null);
-    machine = new JournalStateMachine(folder, snapshots, journal, (RatisDivision.Listener) deaf);
+    machine = new JournalStateMachine(folder, snapshots, journal, null);
     Object ratis =
         Proxy.newProxyInstance(
             getClass().getClassLoader(),
@@ -133,15 +128,6 @@ class RpcHandlerTest {
     disk.release(2);
     assertThat(first.get().getResult()).isEqualTo(AppendResult.SUCCESS);
     assertThat(append(2).getResult()).isEqualTo(AppendResult.SUCCESS);
-  }
-
-  @Test
-  void noAppendReachesRatisOnceAWriteHasFailed() {
-    machine.notifyLogFailed(new IOException("Input/output error"), null);
-
-    assertThatIOException().isThrownBy(() -> append(2)).withMessageContaining("cannot write");
-
-    assertThat(calls).isEmpty();
   }
 
   @Test
