@@ -59,11 +59,25 @@ public final class Main {
   }
 
   public static void main(String[] arguments) {
-    // A node's log is its record. Every other command prints its outcome itself.
-    if (arguments.length == 0 || !arguments[0].equals("node")) {
+    if (arguments.length > 0 && arguments[0].equals("node")) {
+      widenCommonPool();
+    } else {
+      // A node's log is its record. Every other command prints its outcome itself.
       LogLines.showOnlyWarnings();
     }
     CommandRunner.run(new Main(Console.ofProcess()), arguments);
+  }
+
+  /**
+   * Ratis hands each of a follower's appends to the common pool. Before JDK 25, a pool of one
+   * thread, which is the default on two processors, makes that start a new thread every time. The
+   * pool reads its size once, so this must come before any use of it.
+   */
+  private static void widenCommonPool() {
+    if (Runtime.getRuntime().availableProcessors() <= 2) {
+      System.getProperties()
+          .putIfAbsent("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
+    }
   }
 
   /** Runs a command within this process, and returns its exit status. */

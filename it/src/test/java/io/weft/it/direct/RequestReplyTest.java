@@ -14,6 +14,7 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -24,10 +25,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A conversation as applications write it, which goes direct with no setting. */
 class RequestReplyTest {
   @ParameterizedTest
-  @CsvSource({"shm, sleep", "vm, sleep", "shm, 2ms"})
-  void requestsAndPersistentRepliesGoDirect(String scheme, String wait, @TempDir Path data)
-      throws Exception {
-    try (TestNode node = TestNode.start(scheme, "data=" + data);
+  @CsvSource({"shm, sleep, 1", "vm, sleep, 1", "shm, 2ms, 1", "shm, sleep, 3"})
+  void requestsAndPersistentRepliesGoDirect(
+      String scheme, String wait, int partitions, @TempDir Path folder) throws Exception {
+    // The replies' temporary queue is always in the first partition.
+    Path policies =
+        Files.writeString(
+            folder.resolve("policies.conf"), "[requests]\npartition = " + (partitions - 1));
+    try (TestNode node =
+            TestNode.start(
+                scheme,
+                "data=" + folder.resolve("data"),
+                "partitions=" + partitions,
+                "policies=" + policies);
         NodeView view = new NodeView(node);
         Connection server = node.factory("waitStrategy=" + wait).createConnection();
         Connection client = node.factory("waitStrategy=" + wait).createConnection()) {
@@ -37,6 +47,7 @@ class RequestReplyTest {
       Background<Integer> asking = Background.start(() -> ask(client, requests, isOver));
 
       view.awaitDirect(2);
+      assertThat(view.row("requests").location().partitions()).containsExactly(partitions - 1);
 
       isOver.set(true);
       long count = asking.result();

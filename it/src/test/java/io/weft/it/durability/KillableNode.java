@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 
 /** A real {@code weft node} on one folder and port, which can be killed and started again. */
@@ -98,6 +99,17 @@ public final class KillableNode implements AutoCloseable {
       assertThat(total).as(() -> "the histogram's last line, after: " + log()).startsWith("Total");
       return Long.parseLong(total.substring(total.lastIndexOf(' ') + 1));
     }
+  }
+
+  /** How many threads its JVM has ever started. */
+  public long threadsStarted() throws IOException {
+    Properties counters = new Properties();
+    Process jcmd =
+        new ProcessBuilder(tool("jcmd"), "" + process.pid(), "PerfCounter.print").start();
+    try (BufferedReader lines = jcmd.inputReader()) {
+      counters.load(lines);
+    }
+    return Long.parseLong(counters.getProperty("java.threads.started"));
   }
 
   /** How many mappings its process has. Only Linux says. */

@@ -84,6 +84,10 @@ public final class RatisSettings {
     RaftServerConfigKeys.RetryCache.setExpiryTime(properties, millis(100));
   }
 
+  /**
+   * Ratis's chaining of appends must stay on, although they reach it one at a time. Without it, a
+   * follower whose truncation has failed would acknowledge a retry that it never writes.
+   */
   private static void setLog(RaftProperties properties) {
     Log.setSegmentCacheNumMax(properties, 2);
     Log.setPurgeGap(properties, 1);
