@@ -16,6 +16,8 @@
   <properties>
     <argLine/>
     <side-by-side.forks>2</side-by-side.forks>
+    <!-- The orders here and below begin the long classes early, so that the JVMs end together. -->
+    <surefire.runOrder>alphabetical</surefire.runOrder>
   </properties>
 
   <dependencies>
@@ -158,7 +160,8 @@
             </goals>
             <configuration>
               <groups>waiting</groups>
-              <forkCount>4</forkCount>
+              <forkCount>6</forkCount>
+              <runOrder>reversealphabetical</runOrder>
               <argLine>-XX:TieredStopAtLevel=1</argLine>
               <systemPropertyVariables>
                 <!-- Without the second $, Maven takes this for a property of its own and passes nothing. -->
