@@ -175,7 +175,9 @@ final class ClusterAdmin {
     }
     require(
         !state.lost().contains(name),
-        "The replica " + name + " is in the cluster, but does not answer");
+        "The replica "
+            + name
+            + " is in the cluster, but does not answer. It gets its copies once it runs again");
     return state.up().contains(name) && isAtRest(layout, state);
   }
 

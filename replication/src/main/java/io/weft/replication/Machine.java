@@ -246,7 +246,7 @@ final class Machine implements ReplicaFrontEnd.Cluster, AutoCloseable {
 
   private IOException noSuchGroup() {
     if (context.layout() != null) {
-      return new IOException("this replica has no copy of that partition now");
+      return new IOException("this replica has not opened a copy of that partition");
     }
     return copies.first().raft() == null
         ? new IOException("this replica is starting")

@@ -230,7 +230,7 @@ public final class MembershipAdmin implements ReplicaGroup {
   private static void report(Attempt ended) throws RefusedException {
     require(
         !ended.outcome.isCompletedExceptionally(),
-        "The replica %s does not answer at %s. Start it first, with an empty folder and a list that has it"
+        "The replica %s does not answer at %s. Start it first. If it is new, give it an empty folder and a list that has it"
             .formatted(ended.change.name(), ended.change.address()));
   }
 
