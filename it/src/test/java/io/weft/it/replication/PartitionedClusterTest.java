@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.it.jms.Background;
 import io.weft.node.Node;
+import io.weft.node.journal.PartitionFolders;
 import jakarta.jms.JMSRuntimeException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +14,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -160,6 +163,41 @@ class PartitionedClusterTest extends PartitionedFixture {
     awaitLevel("a", 2, 2);
     replica("a", "lead", "a", "--partition", "1").success();
     assertThat(drain(group.url("a"), 1)).hasSize(texts.length);
+  }
+
+  /** The next leader's snapshot is ahead of the new copy, so it sends only entries of its log. */
+  @Test
+  void aMoveGoesOnUnderAnotherLeaderWithTheSnapshotThatTheFirstHasSent() throws Exception {
+    group.list("abcd");
+    group.use("partitions=2", "replicaMoveRate=4m", policies());
+    group.start("abcd");
+    awaitLevel("a", 2, 3);
+    String joiner =
+        Stream.of("a", "b", "c", "d")
+            .filter(each -> Files.notExists(secondPartitionOf(each)))
+            .findAny()
+            .orElseThrow();
+    String[] texts = Collections.nCopies(40, "x".repeat(1 << 20)).toArray(String[]::new);
+    send(group.url("abcd"), queueIn(1), texts);
+    String leader = leaders("a").substring(1);
+    Background<String> copying = Background.start(() -> replica(joiner, "copies", "4").success());
+    for (char holder : group.others(joiner).replace(leader, "").toCharArray()) {
+      Cluster.eventually()
+          .ignoreExceptions()
+          .until(() -> group.bytes("" + holder, "/sm/") > 30 << 20);
+    }
+
+    group.stop(leader);
+    group.start(leader);
+
+    awaitLevel(joiner, 2, 4);
+    copying.result();
+    replica(joiner, "lead", joiner, "--partition", "1").success();
+    assertThat(drain(group.url("abcd"), 1)).hasSize(texts.length);
+  }
+
+  private Path secondPartitionOf(String name) {
+    return PartitionFolders.of(group.data(name), 1);
   }
 
   @Test

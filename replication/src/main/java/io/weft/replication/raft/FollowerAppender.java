@@ -259,6 +259,9 @@ final class FollowerAppender extends LogAppenderBase {
     }
     cameEmpty = cameEmpty && kind != RpcKind.APPEND_LAST;
     getLeaderState().onFollowerCommitIndex(follower, reply.getFollowerCommit());
+    if (getLeaderState().isFollowerBootstrapping(follower)) {
+      creditJoiner(previous);
+    }
     // A heartbeat reply must not advance the match index: only a reply to entries shows that they
     // are on the follower's disk.
     if (!entries.isEmpty()) {
@@ -266,6 +269,17 @@ final class FollowerAppender extends LogAppenderBase {
       follower.updateMatchIndex(next - 1);
       getLeaderState().onFollowerSuccessAppendEntries(follower);
     }
+  }
+
+  /**
+   * Tells Ratis what a joining replica has from an earlier leader or attempt. Ratis adds it only
+   * once it has been offered a snapshot and its match index is near the commit index, and would
+   * wait for ever if it needs no snapshot or no entry. Only committed entries are credited, so this
+   * cannot commit any.
+   */
+  private void creditJoiner(TermIndex matched) {
+    follower.setAttemptedToInstallSnapshot();
+    follower.updateMatchIndex(Math.min(matched.getIndex(), getRaftLog().getLastCommittedIndex()));
   }
 
   private List<LogEntryProto> read(long from, long end) throws IOException {
