@@ -16,8 +16,6 @@
   <properties>
     <argLine/>
     <side-by-side.forks>2</side-by-side.forks>
-    <!-- The orders here and below begin the long classes early, so that the JVMs end together. -->
-    <surefire.runOrder>alphabetical</surefire.runOrder>
   </properties>
 
   <dependencies>
@@ -160,8 +158,7 @@
             </goals>
             <configuration>
               <groups>waiting</groups>
-              <forkCount>6</forkCount>
-              <runOrder>reversealphabetical</runOrder>
+              <forkCount>4</forkCount>
               <argLine>-XX:TieredStopAtLevel=1</argLine>
               <systemPropertyVariables>
                 <!-- Without the second $, Maven takes this for a property of its own and passes nothing. -->

@@ -43,17 +43,13 @@ import org.awaitility.core.ConditionFactory;
 
 /** Replicas in this JVM, each of which keeps its folder and ports when it is started again. */
 final class Cluster implements AutoCloseable {
-  private static final int PORTS_IN_A_JVM = 1600;
-
   /**
    * Below those that the system gives to outgoing connections, which would take a stopped one's.
    * Each of the JVMs that run side by side has a range of its own.
    */
-  private static final int FIRST_PORT =
-      20_000 + Integer.getInteger("weft.fork", 0) % 6 * PORTS_IN_A_JVM;
+  private static final int FIRST_PORT = 20_000 + Integer.getInteger("weft.fork", 0) % 4 * 2500;
 
-  private static final AtomicInteger PORTS =
-      new AtomicInteger(new Random().nextInt(PORTS_IN_A_JVM));
+  private static final AtomicInteger PORTS = new AtomicInteger(new Random().nextInt(2500));
 
   private final Map<String, Replica> running = new ConcurrentHashMap<>();
   private final Map<String, Integer> ports = new HashMap<>();
@@ -88,7 +84,7 @@ final class Cluster implements AutoCloseable {
 
   private static int freePort() {
     while (true) {
-      int port = FIRST_PORT + PORTS.incrementAndGet() % PORTS_IN_A_JVM;
+      int port = FIRST_PORT + PORTS.incrementAndGet() % 2500;
       try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
         return probe.getLocalPort();
       } catch (IOException taken) {
