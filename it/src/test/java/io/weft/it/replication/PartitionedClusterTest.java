@@ -181,6 +181,7 @@ class PartitionedClusterTest extends PartitionedFixture {
     send(group.url("abcd"), queueIn(1), texts);
     String leader = leaders("a").substring(1);
     Background<String> copying = Background.start(() -> replica(joiner, "copies", "4").success());
+    // Wait for the followers' next snapshots. The leader takes none while a copy catches up.
     for (char holder : group.others(joiner).replace(leader, "").toCharArray()) {
       Cluster.eventually()
           .ignoreExceptions()

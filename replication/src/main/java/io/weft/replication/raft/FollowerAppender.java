@@ -262,8 +262,8 @@ final class FollowerAppender extends LogAppenderBase {
     if (getLeaderState().isFollowerBootstrapping(follower)) {
       creditJoiner(previous);
     }
-    // A heartbeat reply must not advance the match index: only a reply to entries shows that they
-    // are on the follower's disk.
+    // A heartbeat reply must not advance the match index past the commit index: only a reply to
+    // entries shows that they are on the follower's disk.
     if (!entries.isEmpty()) {
       next = previous.getIndex() + 1 + entries.size();
       follower.updateMatchIndex(next - 1);

@@ -85,8 +85,9 @@ public final class RatisSettings {
   }
 
   /**
-   * Ratis's chaining of appends must stay on, although they reach it one at a time. Without it, a
-   * follower whose truncation has failed would acknowledge a retry that it never writes.
+   * Leave {@code Log.setAppendEntriesComposeEnabled} on, although appends reach Ratis one at a
+   * time. It fails every append after one that has failed. Without that, a follower whose
+   * truncation has failed would acknowledge a retry that it never writes.
    */
   private static void setLog(RaftProperties properties) {
     Log.setSegmentCacheNumMax(properties, 2);
